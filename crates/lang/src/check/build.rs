@@ -1,0 +1,100 @@
+//! Builds typed expressions, folding constants on the way.
+
+use crate::ast::BinaryOp;
+use crate::ir::{Expr, ExprKind};
+use crate::ops::Op;
+use crate::source::Span;
+use crate::types::{Class, Scalar, Type, TypeKind};
+
+pub fn constant(bits: u64, ty: impl Into<Type>, span: Span) -> Expr {
+    Expr::new(ExprKind::Constant(bits), ty, span)
+}
+
+pub fn integer(value: i128, scalar: Scalar, span: Span) -> Expr {
+    convert(constant(value as u64, Scalar::LongLong, span), scalar)
+}
+
+pub fn operation(op: Op, operands: Vec<Expr>, ty: impl Into<Type>, span: Span) -> Expr {
+    let mut values = [0; 3];
+    let all_constant = (operands.iter().zip(&mut values))
+        .all(|(operand, value)| operand.constant().map(|bits| *value = bits).is_some());
+    // A division by zero is left for the run to report.
+    if all_constant && !(op.divides_integers() && values[1] == 0) {
+        return constant(op.evaluate(values), ty, span);
+    }
+    Expr::new(ExprKind::Op(op, operands), ty, span)
+}
+
+/// Applies `op` to operands that already have their common type. `None` if C has no such operator.
+pub fn arithmetic(op: BinaryOp, left: Expr, right: Expr, span: Span) -> Option<Expr> {
+    let scalar = left.ty.scalar()?;
+    let ty = if op.is_comparison() { Scalar::Bool } else { scalar };
+    Some(operation(Op::binary(op, scalar.class())?, vec![left, right], ty, span))
+}
+
+pub fn retype(expr: Expr, ty: impl Into<Type>) -> Expr {
+    let (ty, span) = (ty.into(), expr.span);
+    if ty == expr.ty {
+        expr
+    } else if expr.is_place() || ty.is_void() || matches!(expr.kind, ExprKind::Offset { .. }) {
+        Expr::new(ExprKind::Retype(expr.into()), ty, span)
+    } else if let ExprKind::Constant(_) | ExprKind::Op(..) | ExprKind::Retype(_) = expr.kind {
+        Expr { ty, ..expr }
+    } else {
+        Expr::new(ExprKind::Retype(expr.into()), ty, span)
+    }
+}
+
+/// Converts a number or an address by C's rules.
+pub fn convert(expr: Expr, to: Scalar) -> Expr {
+    let (from, span) = (expr.ty.scalar().unwrap_or(to), expr.span);
+    if from == to {
+        return retype(expr, to);
+    }
+    if to == Scalar::Bool {
+        let op = Op::binary(BinaryOp::Ne, from.class()).unwrap_or(Op::Ne32);
+        return operation(op, vec![expr, constant(0, from, span)], to, span);
+    }
+    // A float becomes a narrow integer by way of `int`, and a wide integer by dropping a half.
+    let is_narrow = to.size() < 4;
+    let expr = match Op::conversion(from.class(), if is_narrow { Class::I32 } else { to.class() }) {
+        Some(op) => operation(op, vec![expr], to.promoted(), span),
+        None => expr,
+    };
+    if !is_narrow || from == Scalar::Bool {
+        retype(expr, to)
+    } else if to.is_signed() {
+        operation(if to.size() == 1 { Op::Extend8 } else { Op::Extend16 }, vec![expr], to, span)
+    } else {
+        let mask = constant((1 << (8 * to.size())) - 1, Scalar::UInt, span);
+        operation(Op::And32, vec![expr, mask], to, span)
+    }
+}
+
+pub fn conditional(condition: Expr, then: Expr, otherwise: Expr, span: Span) -> Expr {
+    let ty = then.ty.clone();
+    match condition.constant() {
+        Some(0) => Expr { span, ..otherwise },
+        Some(_) => Expr { span, ..then },
+        None => Expr::new(ExprKind::Conditional([condition, then, otherwise].into()), ty, span),
+    }
+}
+
+pub fn not(condition: Expr, span: Span) -> Expr {
+    operation(Op::Eq32, vec![condition, constant(0, Scalar::Bool, span)], Scalar::Bool, span)
+}
+
+pub fn deref(pointer: Expr, span: Span) -> Expr {
+    let ty = match &pointer.ty.kind {
+        TypeKind::Pointer(target) | TypeKind::Reference(target) => (**target).clone(),
+        _ => Type::VOID,
+    };
+    Expr::new(ExprKind::Deref(pointer.into()), ty, span)
+}
+
+pub fn assign(place: Expr, value: Expr, span: Span) -> Expr {
+    let ty = place.ty.unqualified();
+    let kind =
+        ExprKind::Assign { place: place.into(), value: value.into(), yields_previous: false };
+    Expr::new(kind, ty, span)
+}

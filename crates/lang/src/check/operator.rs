@@ -1,0 +1,207 @@
+//! Unary, binary, conditional and assignment operators.
+
+use super::{Checker, build};
+use crate::ast::{self, BinaryOp, UnaryOp};
+use crate::diagnostic::{Error, Result, bail};
+use crate::ir::{Expr, ExprKind, Space};
+use crate::ops::Op;
+use crate::source::Span;
+use crate::types::{Scalar, Type, TypeKind};
+
+impl Checker<'_> {
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: &ast::Expr, span: Span) -> Result<Expr> {
+        match op {
+            UnaryOp::Not => return Ok(build::not(self.condition(operand)?, span)),
+            UnaryOp::Deref => return dereference(self.value(operand)?, span),
+            UnaryOp::AddressOf => {
+                let place = self.expression(operand)?;
+                return match place.kind {
+                    ExprKind::Function(_) => Ok(place),
+                    _ if place.is_place() => Ok(Expr { span, ..self.address_of(place) }),
+                    _ => bail!(span, "this value has no address"; "store it in a variable first"),
+                };
+            }
+            _ => {}
+        }
+        let value = self.value(operand)?;
+        let Some(scalar) = value.ty.arithmetic().map(Scalar::promoted) else {
+            bail!(span, "expected a number, found `{}`", value.ty);
+        };
+        let value = build::convert(value, scalar);
+        match (op, scalar) {
+            (UnaryOp::Plus, _) => Ok(value),
+            (UnaryOp::Minus, Scalar::Float) => {
+                Ok(build::operation(Op::NegF32, vec![value], scalar, span))
+            }
+            (UnaryOp::Minus, Scalar::Double) => {
+                Ok(build::operation(Op::NegF64, vec![value], scalar, span))
+            }
+            (UnaryOp::Minus, _) => {
+                binary(BinaryOp::Sub, build::constant(0, scalar, span), value, span)
+            }
+            _ if scalar.is_float() => bail!(span, "`~` needs an integer, not `{scalar}`"),
+            _ => binary(BinaryOp::BitXor, value, build::integer(-1, scalar, span), span),
+        }
+    }
+
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: &ast::Expr,
+        right: &ast::Expr,
+        span: Span,
+    ) -> Result<Expr> {
+        match op {
+            BinaryOp::And | BinaryOp::Or => {
+                let (left, right) = (self.condition(left)?, self.condition(right)?);
+                let decided = build::constant((op == BinaryOp::Or) as u64, Scalar::Bool, span);
+                let (then, otherwise) =
+                    if op == BinaryOp::Or { (decided, right) } else { (right, decided) };
+                Ok(build::conditional(left, then, otherwise, span))
+            }
+            BinaryOp::Comma => {
+                let (first, second) = (self.expression(left)?, self.value(right)?);
+                let ty = second.ty.unqualified();
+                Ok(Expr::new(ExprKind::Sequence(first.into(), second.into()), ty, span))
+            }
+            _ => binary(op, self.value(left)?, self.value(right)?, span),
+        }
+    }
+
+    pub(super) fn conditional(&mut self, parts: &[ast::Expr; 3], span: Span) -> Result<Expr> {
+        let condition = self.condition(&parts[0])?;
+        let (then, otherwise) = (self.value(&parts[1])?, self.value(&parts[2])?);
+        let ty: Type = match (then.ty.arithmetic(), otherwise.ty.arithmetic()) {
+            _ if then.ty.is_void() && otherwise.ty.is_void() => {
+                return Ok(build::conditional(condition, then, otherwise, span));
+            }
+            (Some(a), Some(b)) if then.ty.kind != otherwise.ty.kind => a.common(b).into(),
+            _ if self.rank(&otherwise, &then.ty).is_some() => then.ty.unqualified(),
+            _ => otherwise.ty.unqualified(),
+        };
+        let (then, otherwise) = (self.convert(then, &ty)?, self.convert(otherwise, &ty)?);
+        let result = build::conditional(condition, then, otherwise, span);
+        Ok(if result.is_place() { result } else { Expr { ty, ..result } })
+    }
+
+    pub(super) fn assignment(
+        &mut self,
+        place: &ast::Expr,
+        value: &ast::Expr,
+        span: Span,
+    ) -> Result<Expr> {
+        let place = self.assignable(place)?;
+        let value = self.initial_value(value, &place.ty)?;
+        Ok(build::assign(place, value, span))
+    }
+
+    /// `place op= operand`, and `++` and `--`.
+    pub(super) fn update(
+        &mut self,
+        op: BinaryOp,
+        place: &ast::Expr,
+        operand: Expr,
+        yields_previous: bool,
+        span: Span,
+    ) -> Result<Expr> {
+        let place = self.assignable(place)?;
+        let ty = place.ty.unqualified();
+        let previous = Expr::new(ExprKind::Previous, ty.clone(), place.span);
+        let value = self.convert(binary(op, previous, operand, span)?, &ty)?;
+        let kind = ExprKind::Assign { place: place.into(), value: value.into(), yields_previous };
+        Ok(Expr::new(kind, ty, span))
+    }
+
+    fn assignable(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        let place = self.expression(expr)?;
+        if !place.is_place() {
+            bail!(place.span, "this is a value, not a variable that can be assigned to");
+        }
+        if place.ty.is_const {
+            bail!(place.span, "this is `const` and cannot be changed");
+        }
+        if matches!(place.ty.kind, TypeKind::Array(..) | TypeKind::Function(_)) {
+            bail!(place.span, "an array cannot be assigned to"; "copy its elements one by one");
+        }
+        match place.outermost_object().kind {
+            ExprKind::Local(id) => self.body.locals[id].reassigned = true,
+            ExprKind::Global(id) if self.program.globals[id].space == Space::Constant => {
+                bail!(place.span, "`__constant__` memory cannot be assigned to";
+                    "set it from the host with `cudaMemcpyToSymbol`");
+            }
+            _ => {}
+        }
+        Ok(place)
+    }
+}
+
+pub fn dereference(pointer: Expr, span: Span) -> Result<Expr> {
+    match pointer.ty.pointee() {
+        None => bail!(pointer.span, "expected a pointer or an array, found `{}`", pointer.ty),
+        Some(target) if target.is_void() => {
+            bail!(span, "a `void *` points to no particular type"; "cast it first, as in `(int *)`");
+        }
+        Some(_) => Ok(build::deref(pointer, span)),
+    }
+}
+
+/// Applies an arithmetic, bitwise or comparison operator to two values.
+pub fn binary(op: BinaryOp, left: Expr, right: Expr, span: Span) -> Result<Expr> {
+    let (left_type, right_type) = (left.ty.unqualified(), right.ty.unqualified());
+    let is_address = |expr: &Expr| {
+        matches!(expr.ty.kind, TypeKind::Pointer(_) | TypeKind::Null) || expr.integer() == Some(0)
+    };
+    let result = match (op, left_type.arithmetic(), right_type.arithmetic()) {
+        (BinaryOp::Shl | BinaryOp::Shr, Some(a), Some(b)) if !b.is_float() => build::arithmetic(
+            op,
+            build::convert(left, a.promoted()),
+            build::convert(right, Scalar::UInt),
+            span,
+        ),
+        (_, Some(a), Some(b)) => {
+            let common = a.common(b);
+            build::arithmetic(op, build::convert(left, common), build::convert(right, common), span)
+        }
+        (BinaryOp::Add | BinaryOp::Sub, ..)
+            if left_type.pointee().is_some() && right_type.is_integer() =>
+        {
+            Some(offset(left, right, if op == BinaryOp::Sub { -1 } else { 1 }, span)?)
+        }
+        (BinaryOp::Add, ..) if left_type.is_integer() && right_type.pointee().is_some() => {
+            Some(offset(right, left, 1, span)?)
+        }
+        (BinaryOp::Sub, ..) if left_type.pointee().is_some() && right_type.pointee().is_some() => {
+            let size = build::constant(element_size(&left)?, Scalar::Long, span);
+            let bytes = build::operation(Op::Sub64, vec![left, right], Scalar::Long, span);
+            build::arithmetic(BinaryOp::Div, bytes, size, span)
+        }
+        _ if op.is_comparison() && is_address(&left) && is_address(&right) => build::arithmetic(
+            op,
+            build::convert(left, Scalar::ULong),
+            build::convert(right, Scalar::ULong),
+            span,
+        ),
+        _ => None,
+    };
+    result.ok_or_else(|| {
+        let on_numbers = left_type.arithmetic().is_some() && right_type.arithmetic().is_some();
+        Error::new(span, format!("`{op}` cannot be used on `{left_type}` and `{right_type}`"))
+            .hint((op == BinaryOp::Rem && on_numbers).then(|| "use `fmodf` for floats".to_string()))
+    })
+}
+
+fn element_size(pointer: &Expr) -> Result<u64> {
+    match pointer.ty.pointee().and_then(Type::size) {
+        Some(size) => Ok(size.max(1)),
+        None => bail!(pointer.span, "the size of what `{}` points to is unknown", pointer.ty),
+    }
+}
+
+fn offset(pointer: Expr, index: Expr, sign: i64, span: Span) -> Result<Expr> {
+    let (scale, ty) = (sign * element_size(&pointer)? as i64, pointer.ty.unqualified());
+    Ok(Expr::new(
+        ExprKind::Offset { pointer: pointer.into(), index: index.into(), scale },
+        ty,
+        span,
+    ))
+}

@@ -1,0 +1,247 @@
+// The CUDA runtime.
+
+#define ERRORS(F) \
+    F(cudaSuccess, 0, "no error") \
+    F(cudaErrorInvalidValue, 1, "invalid argument") \
+    F(cudaErrorMemoryAllocation, 2, "out of memory") \
+    F(cudaErrorInitializationError, 3, "initialization error") \
+    F(cudaErrorInvalidConfiguration, 9, "invalid configuration argument") \
+    F(cudaErrorInvalidPitchValue, 12, "invalid pitch argument") \
+    F(cudaErrorInvalidSymbol, 13, "invalid device symbol") \
+    F(cudaErrorInvalidDevicePointer, 17, "invalid device pointer") \
+    F(cudaErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy") \
+    F(cudaErrorInvalidDeviceFunction, 98, "invalid device function") \
+    F(cudaErrorNoDevice, 100, "no CUDA-capable device is detected") \
+    F(cudaErrorInvalidDevice, 101, "invalid device ordinal") \
+    F(cudaErrorInvalidResourceHandle, 400, "invalid resource handle") \
+    F(cudaErrorNotReady, 600, "device not ready") \
+    F(cudaErrorIllegalAddress, 700, "an illegal memory access was encountered") \
+    F(cudaErrorLaunchOutOfResources, 701, "too many resources requested for launch") \
+    F(cudaErrorAssert, 710, "device-side assert triggered") \
+    F(cudaErrorMisalignedAddress, 716, "misaligned address") \
+    F(cudaErrorLaunchFailure, 719, "unspecified launch failure") \
+    F(cudaErrorCooperativeLaunchTooLarge, 720, "too many blocks in cooperative launch") \
+    F(cudaErrorNotSupported, 801, "operation not supported") \
+    F(cudaErrorUnknown, 999, "unknown error")
+#define AS_VALUE(name, code, text) name = code,
+#define AS_NAME(name, code, text) case code: return #name;
+#define AS_TEXT(name, code, text) case code: return text;
+
+/// A status that calls to the CUDA runtime return.
+typedef enum cudaError { ERRORS(AS_VALUE) } cudaError_t;
+/// Describes an error code.
+const char *cudaGetErrorString(cudaError_t error) { switch (error) { ERRORS(AS_TEXT) } return "unrecognized error code"; }
+const char *cudaGetErrorName(cudaError_t error) { switch (error) { ERRORS(AS_NAME) } return "unrecognized error code"; }
+/// The last error, which this call also clears. It is the only way to see that a launch failed.
+cudaError_t cudaGetLastError() asm("CudaGetLastError");
+/// The last error, without clearing it.
+cudaError_t cudaPeekAtLastError() asm("CudaPeekAtLastError");
+
+cudaError_t __status(cudaError_t error = cudaSuccess) asm("CudaSetError");
+typedef struct CUstream_st *cudaStream_t;
+typedef struct CUevent_st *cudaEvent_t;
+#define cudaMemAttachGlobal 1
+#define cudaMemAttachHost 2
+#define cudaHostAllocDefault 0
+#define cudaHostAllocPortable 1
+#define cudaHostAllocMapped 2
+#define cudaHostAllocWriteCombined 4
+#define cudaEventDefault 0
+#define cudaEventBlockingSync 1
+#define cudaEventDisableTiming 2
+#define cudaStreamDefault 0
+#define cudaStreamNonBlocking 1
+#define cudaDeviceMapHost 8
+#define cudaCpuDeviceId (-1)
+
+/// The direction of a copy.
+enum cudaMemcpyKind { cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice, cudaMemcpyDefault };
+/// Allocates GPU memory. Host code cannot read it directly, and it starts unwritten.
+template <typename T> cudaError_t cudaMalloc(T **pointer, size_t bytes) asm("CudaMalloc");
+/// Allocates memory that both the host and the GPU can use.
+template <typename T> cudaError_t cudaMallocManaged(T **pointer, size_t bytes, unsigned flags = 1) asm("CudaMallocManaged");
+/// Allocates pinned host memory, which kernels can reach too.
+template <typename T> cudaError_t cudaMallocHost(T **pointer, size_t bytes, unsigned flags = 0) asm("CudaMallocHost");
+template <typename T> cudaError_t cudaHostAlloc(T **pointer, size_t bytes, unsigned flags) asm("CudaMallocHost");
+template <typename T> cudaError_t cudaHostGetDevicePointer(T **device, void *host, unsigned flags) { *device = (T *)host; return __status(); }
+/// Allocates rows of GPU memory, each padded to `*pitch` bytes.
+template <typename T> cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height) {
+    *pitch = (width + 511) / 512 * 512;
+    return cudaMalloc(pointer, *pitch * height);
+}
+/// Waits for the GPU, then releases memory.
+cudaError_t cudaFree(void *pointer) asm("CudaFree");
+cudaError_t cudaFreeHost(void *pointer) asm("CudaFreeHost");
+/// Waits for earlier launches, then copies bytes between the host and the GPU.
+cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind kind) asm("CudaMemcpy");
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream = 0) asm("CudaMemcpyAsync");
+cudaError_t cudaMemcpy2D(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t width, size_t height, cudaMemcpyKind kind) {
+    cudaError_t error = __status(width > toPitch || width > fromPitch ? cudaErrorInvalidPitchValue : cudaSuccess);
+    for (size_t row = 0; row < height && !error; row++)
+        error = cudaMemcpy((char *)to + row * toPitch, (const char *)from + row * fromPitch, width, kind);
+    return error;
+}
+/// Sets every byte (not every element) of GPU memory to `value`.
+cudaError_t cudaMemset(void *to, int value, size_t bytes) asm("CudaMemset");
+cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream = 0) asm("CudaMemset");
+cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {
+    cudaError_t error = cudaSuccess;
+    for (size_t row = 0; row < height && !error; row++) error = cudaMemset((char *)to + row * pitch, value, width);
+    return error;
+}
+/// Copies to or from a `__device__` or `__constant__` variable, which is given by name, without `&`.
+template <typename T> cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t bytes, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice) asm("CudaMemcpyToSymbol");
+template <typename T> cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t bytes, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDeviceToHost) asm("CudaMemcpyFromSymbol");
+/// The GPU address or the size of a `__device__` variable.
+template <typename T> cudaError_t cudaGetSymbolAddress(void **address, const T &symbol) { *address = (void *)&symbol; return __status(); }
+template <typename T> cudaError_t cudaGetSymbolSize(size_t *size, const T &symbol) { *size = sizeof(T); return __status(); }
+/// Waits until the GPU has finished everything so far, and prints what kernels have buffered.
+cudaError_t cudaDeviceSynchronize() asm("CudaSynchronize");
+cudaError_t cudaThreadSynchronize() asm("CudaSynchronize");
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) asm("CudaSynchronize");
+cudaError_t cudaEventSynchronize(cudaEvent_t event) asm("CudaSynchronize");
+cudaError_t cudaStreamQuery(cudaStream_t stream) asm("CudaSynchronize");
+cudaError_t cudaEventQuery(cudaEvent_t event) asm("CudaSynchronize");
+/// Waits for the GPU, then releases all of its memory and clears its errors.
+cudaError_t cudaDeviceReset() asm("CudaDeviceReset");
+cudaError_t cudaThreadExit() asm("CudaDeviceReset");
+/// Makes an event, which marks a point in the GPU's work.
+cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags = 0) asm("CudaEventCreate");
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) asm("CudaEventCreate");
+cudaError_t cudaEventDestroy(cudaEvent_t event) { return __status(); }
+/// Notes the time at which the GPU finishes everything before this call.
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = 0) asm("CudaEventRecord");
+/// The modelled time between two recorded events.
+cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) asm("CudaEventElapsedTime");
+/// Streams. Here all work runs in the order it was issued, which is one of the legal orders.
+cudaError_t cudaStreamCreate(cudaStream_t *stream) { return cudaEventCreate((cudaEvent_t *)stream); }
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) { return cudaStreamCreate(stream); }
+cudaError_t cudaStreamDestroy(cudaStream_t stream) { return __status(); }
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags = 0) { return __status(); }
+/// There is one simulated GPU, with the number 0.
+cudaError_t cudaGetDeviceCount(int *count) { *count = 1; return cudaSuccess; }
+cudaError_t cudaGetDevice(int *device) { *device = 0; return cudaSuccess; }
+cudaError_t cudaSetDevice(int device) { return __status(device ? cudaErrorInvalidDevice : cudaSuccess); }
+/// The version of CUDA that Warpscope follows.
+cudaError_t cudaRuntimeGetVersion(int *version) { *version = CUDART_VERSION; return cudaSuccess; }
+cudaError_t cudaDriverGetVersion(int *version) { *version = CUDART_VERSION; return cudaSuccess; }
+
+enum cudaFuncCache { cudaFuncCachePreferNone, cudaFuncCachePreferShared, cudaFuncCachePreferL1, cudaFuncCachePreferEqual };
+enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
+/// A hint to the driver or a profiler, which changes nothing here.
+cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, int device, cudaStream_t stream = 0) { return __status(); }
+cudaError_t cudaSetDeviceFlags(unsigned flags) { return __status(); }
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) { return __status(); }
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) { return __status(); }
+cudaError_t cudaFuncSetCacheConfig(const void *kernel, cudaFuncCache preference) { return __status(); }
+cudaError_t cudaProfilerStart() { return __status(); }
+cudaError_t cudaProfilerStop() { return __status(); }
+
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8, cudaFuncAttributePreferredSharedMemoryCarveout };
+cudaError_t __allow_shared_memory(const void *kernel, int bytes) asm("CudaAllowSharedMemory");
+/// Lets a kernel use more than 48 KiB of dynamic shared memory.
+cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute, int value) {
+    return attribute == cudaFuncAttributeMaxDynamicSharedMemorySize ? __allow_shared_memory(kernel, value) : __status();
+}
+/// How many blocks of this kernel fit on one SM at a time.
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads, size_t sharedBytes) asm("CudaOccupancy");
+
+// The simulator reads these by number.
+enum cudaDeviceAttr {
+    cudaDevAttrMaxThreadsPerBlock = 1, cudaDevAttrMaxBlockDimX, cudaDevAttrMaxBlockDimY, cudaDevAttrMaxBlockDimZ,
+    cudaDevAttrMaxGridDimX, cudaDevAttrMaxGridDimY, cudaDevAttrMaxGridDimZ, cudaDevAttrMaxSharedMemoryPerBlock,
+    cudaDevAttrTotalConstantMemory, cudaDevAttrWarpSize, cudaDevAttrMaxPitch, cudaDevAttrMaxRegistersPerBlock,
+    cudaDevAttrClockRate, cudaDevAttrTextureAlignment, cudaDevAttrGpuOverlap, cudaDevAttrMultiProcessorCount,
+    cudaDevAttrKernelExecTimeout, cudaDevAttrIntegrated, cudaDevAttrCanMapHostMemory, cudaDevAttrComputeMode,
+    cudaDevAttrConcurrentKernels = 31, cudaDevAttrMemoryClockRate = 36, cudaDevAttrGlobalMemoryBusWidth,
+    cudaDevAttrL2CacheSize, cudaDevAttrMaxThreadsPerMultiProcessor, cudaDevAttrAsyncEngineCount,
+    cudaDevAttrUnifiedAddressing, cudaDevAttrComputeCapabilityMajor = 75, cudaDevAttrComputeCapabilityMinor,
+    cudaDevAttrMaxSharedMemoryPerMultiprocessor = 81, cudaDevAttrMaxRegistersPerMultiprocessor, cudaDevAttrManagedMemory,
+    cudaDevAttrConcurrentManagedAccess = 89, cudaDevAttrCooperativeLaunch = 95, cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
+    cudaDevAttrMaxBlocksPerMultiprocessor = 106, cudaDevAttrReservedSharedMemoryPerBlock = 111,
+    __cudaDevAttrTotalMemory = 1000
+};
+long __attribute_of_device(cudaDeviceAttr attribute) asm("CudaDeviceAttribute");
+void __name_of_device(char *name) asm("CudaDeviceName");
+size_t __memory_in_use() asm("CudaMemoryInUse");
+
+#define PROPERTIES(F) \
+    F(size_t, totalGlobalMem, __cudaDevAttrTotalMemory) \
+    F(size_t, sharedMemPerBlock, cudaDevAttrMaxSharedMemoryPerBlock) \
+    F(size_t, sharedMemPerBlockOptin, cudaDevAttrMaxSharedMemoryPerBlockOptin) \
+    F(size_t, sharedMemPerMultiprocessor, cudaDevAttrMaxSharedMemoryPerMultiprocessor) \
+    F(size_t, reservedSharedMemPerBlock, cudaDevAttrReservedSharedMemoryPerBlock) \
+    F(size_t, totalConstMem, cudaDevAttrTotalConstantMemory) \
+    F(size_t, memPitch, cudaDevAttrMaxPitch) \
+    F(size_t, textureAlignment, cudaDevAttrTextureAlignment) \
+    F(int, regsPerBlock, cudaDevAttrMaxRegistersPerBlock) \
+    F(int, regsPerMultiprocessor, cudaDevAttrMaxRegistersPerMultiprocessor) \
+    F(int, warpSize, cudaDevAttrWarpSize) \
+    F(int, maxThreadsPerBlock, cudaDevAttrMaxThreadsPerBlock) \
+    F(int, maxThreadsPerMultiProcessor, cudaDevAttrMaxThreadsPerMultiProcessor) \
+    F(int, maxBlocksPerMultiProcessor, cudaDevAttrMaxBlocksPerMultiprocessor) \
+    F(int, multiProcessorCount, cudaDevAttrMultiProcessorCount) \
+    F(int, major, cudaDevAttrComputeCapabilityMajor) \
+    F(int, minor, cudaDevAttrComputeCapabilityMinor) \
+    F(int, clockRate, cudaDevAttrClockRate) \
+    F(int, memoryClockRate, cudaDevAttrMemoryClockRate) \
+    F(int, memoryBusWidth, cudaDevAttrGlobalMemoryBusWidth) \
+    F(int, l2CacheSize, cudaDevAttrL2CacheSize) \
+    F(int, deviceOverlap, cudaDevAttrGpuOverlap) \
+    F(int, asyncEngineCount, cudaDevAttrAsyncEngineCount) \
+    F(int, concurrentKernels, cudaDevAttrConcurrentKernels) \
+    F(int, kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout) \
+    F(int, integrated, cudaDevAttrIntegrated) \
+    F(int, computeMode, cudaDevAttrComputeMode) \
+    F(int, canMapHostMemory, cudaDevAttrCanMapHostMemory) \
+    F(int, unifiedAddressing, cudaDevAttrUnifiedAddressing) \
+    F(int, managedMemory, cudaDevAttrManagedMemory) \
+    F(int, concurrentManagedAccess, cudaDevAttrConcurrentManagedAccess) \
+    F(int, cooperativeLaunch, cudaDevAttrCooperativeLaunch)
+#define AS_MEMBER(T, name, attribute) T name;
+#define AS_QUERY(T, name, attribute) properties->name = __attribute_of_device(attribute);
+struct cudaDeviceProp { char name[256]; int maxThreadsDim[3], maxGridSize[3]; PROPERTIES(AS_MEMBER) };
+
+/// Describes the simulated GPU.
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
+    if (device) return __status(cudaErrorInvalidDevice);
+    __name_of_device(properties->name);
+    for (int axis = 0; axis < 3; axis++) {
+        properties->maxThreadsDim[axis] = __attribute_of_device((cudaDeviceAttr)(cudaDevAttrMaxBlockDimX + axis));
+        properties->maxGridSize[axis] = __attribute_of_device((cudaDeviceAttr)(cudaDevAttrMaxGridDimX + axis));
+    }
+    PROPERTIES(AS_QUERY)
+    return cudaSuccess;
+}
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device) {
+    *value = __attribute_of_device(attribute);
+    return __status(device ? cudaErrorInvalidDevice : cudaSuccess);
+}
+/// How many bytes of GPU memory are free, and how many there are.
+cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
+    *total = __attribute_of_device(__cudaDevAttrTotalMemory);
+    *available = *total - __memory_in_use();
+    return __status();
+}
+/// The largest block size that fills an SM best, and how many such blocks fill the GPU.
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int *gridSize, int *blockSize, const void *kernel, size_t sharedBytes = 0, int limit = 0) {
+    int best = 0;
+    for (int threads = limit ? min(limit, 1024) : 1024; threads > 0; threads = (threads - 1) / 32 * 32) {
+        int blocks;
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, sharedBytes);
+        if (blocks * threads > best) {
+            best = blocks * threads;
+            *blockSize = threads;
+            *gridSize = blocks * __attribute_of_device(cudaDevAttrMultiProcessorCount);
+        }
+    }
+    return __status();
+}
+
+#undef ERRORS
+#undef AS_VALUE
+#undef AS_NAME
+#undef AS_TEXT
+#undef PROPERTIES
+#undef AS_MEMBER
+#undef AS_QUERY

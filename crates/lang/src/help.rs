@@ -1,0 +1,85 @@
+//! Help on every builtin, read from the built-in headers' own declarations and `///` comments.
+
+use crate::check::{Callable, Checker, Symbol};
+use crate::diagnostic::Diagnostics;
+use crate::source::{Sources, Span};
+use crate::types::Signature;
+use crate::{Input, headers, parser, preprocess};
+
+#[derive(Clone, Debug)]
+pub struct Builtin {
+    pub name: String,
+    /// How it is declared; for an overloaded function, its first form.
+    pub declaration: String,
+    pub summary: String,
+    pub is_function: bool,
+}
+
+/// The documented functions, variables and constants, by name.
+pub fn builtins() -> Vec<Builtin> {
+    let mut sources = Sources::default();
+    sources.add("<built-in>", headers::TEXT);
+    sources.add("", "");
+    let mut diagnostics = Diagnostics::default();
+    let input = Input { name: "", text: "", arch: 0, include: &|_, _| None };
+    let tokens = preprocess::preprocess(&input, None, &mut sources, &mut diagnostics);
+    let unit = parser::parse(tokens, Span::default(), &mut diagnostics);
+    let mut checker = Checker::new(0, &mut diagnostics);
+    checker.unit(&unit);
+
+    let describe = |(name, symbol): (&crate::Name, &Symbol)| {
+        let (declaration, span) = match symbol {
+            Symbol::Value(value) => (value.ty.declare(name), value.span),
+            Symbol::Functions(overloads) => {
+                let first = &overloads[0];
+                let written = || {
+                    sources
+                        .text(first.declaration.span)
+                        .split(['{', ';'])
+                        .next()
+                        .unwrap_or_default()
+                };
+                let template = || {
+                    written()
+                        .split(" asm(")
+                        .next()
+                        .unwrap_or_default()
+                        .replace("BOTH ", "")
+                        .trim()
+                        .into()
+                };
+                (
+                    first.signature().map_or_else(template, |it| prototype(first, it)),
+                    first.name.span,
+                )
+            }
+            _ => return None,
+        };
+        let is_function = matches!(symbol, Symbol::Functions(_));
+        Some(Builtin { name: name.to_string(), declaration, summary: summary(span)?, is_function })
+    };
+    let mut builtins: Vec<_> = checker.builtins().filter_map(describe).collect();
+    builtins.sort_by(|a, b| a.name.cmp(&b.name));
+    builtins
+}
+
+/// The nearest `///` comment above a declaration, within its paragraph.
+fn summary(span: Span) -> Option<String> {
+    let paragraph = headers::TEXT[..span.start as usize].rsplit("\n\n").next()?;
+    let above = paragraph.lines().rev().map(|line| line.trim().strip_prefix("/// "));
+    let mut lines: Vec<_> = above.skip_while(Option::is_none).map_while(|line| line).collect();
+    lines.reverse();
+    Some(lines.join(" ")).filter(|text| !text.is_empty())
+}
+
+/// A function's declaration, with the names of its parameters.
+pub(crate) fn prototype(callable: &Callable, signature: &Signature) -> String {
+    let names = callable
+        .parameters()
+        .iter()
+        .map(|it| it.ty.declarator.name.as_ref().map_or("", |name| &name.name));
+    let mut parameters: Vec<_> =
+        signature.parameters.iter().zip(names).map(|(ty, name)| ty.declare(name)).collect();
+    parameters.extend(signature.variadic.then(|| "...".to_string()));
+    signature.result.declare(&format!("{}({})", callable.name.name, parameters.join(", ")))
+}

@@ -1,0 +1,151 @@
+//! Operations that a back end provides. The built-in headers bind names to them with `asm("…")`.
+
+use strum::EnumString;
+
+use crate::math::MathFunction;
+use crate::ops::Op;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    Op(Op),
+    Math(MathFunction),
+    /// Builds the result's struct from one argument per field.
+    Construct,
+    Atomic(Atomic, Scope),
+    Fence(Scope),
+    Barrier(Barrier),
+    Collective(Collective),
+    ActiveMask,
+    Clock,
+    Library(Library),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Atomic {
+    /// Stores `op(old, value)`.
+    Update(Op),
+    Exchange,
+    CompareAndSwap,
+}
+
+/// Which threads an atomic or a fence holds for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+pub enum Scope {
+    Block,
+    Device,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+pub enum Barrier {
+    Plain,
+    Count,
+    And,
+    Or,
+}
+
+/// A `*_sync` operation among the lanes that its mask names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+pub enum Collective {
+    SyncWarp,
+    Shuffle,
+    ShuffleUp,
+    ShuffleDown,
+    ShuffleXor,
+    Ballot,
+    Any,
+    All,
+    MatchAny,
+    #[strum(disabled)]
+    Reduce(Op),
+}
+
+/// The coordinates that CUDA gives each thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+pub enum Coordinate {
+    ThreadIdx,
+    BlockIdx,
+    BlockDim,
+    GridDim,
+}
+
+/// The part of the C library and the CUDA runtime that cannot be written in the language itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+pub enum Library {
+    Printf,
+    Fprintf,
+    Snprintf,
+    Sprintf,
+    AssertFailed,
+    Trap,
+    Exit,
+    Malloc,
+    Calloc,
+    Realloc,
+    Free,
+    Memmove,
+    Memset,
+    Rand,
+    Srand,
+    Strtod,
+    Nanoseconds,
+    CudaMalloc,
+    CudaMallocManaged,
+    CudaMallocHost,
+    CudaFree,
+    CudaFreeHost,
+    CudaMemcpy,
+    CudaMemcpyAsync,
+    CudaMemset,
+    CudaMemcpyToSymbol,
+    CudaMemcpyFromSymbol,
+    CudaSynchronize,
+    CudaDeviceReset,
+    CudaGetLastError,
+    CudaPeekAtLastError,
+    CudaSetError,
+    CudaEventCreate,
+    CudaEventRecord,
+    CudaEventElapsedTime,
+    CudaDeviceAttribute,
+    CudaDeviceName,
+    CudaMemoryInUse,
+    CudaAllowSharedMemory,
+    CudaOccupancy,
+}
+
+impl Intrinsic {
+    /// Reads a binding such as `Op Popcount32` or `Atomic Device Add32`.
+    pub(crate) fn parse(binding: &str) -> Option<Self> {
+        let words: Vec<_> = binding.split(' ').collect();
+        Some(match words[..] {
+            ["Op", op] => Self::Op(op.parse().ok()?),
+            ["Math", function] => Self::Math(function.parse().ok()?),
+            ["Construct"] => Self::Construct,
+            ["Atomic", scope, kind] => {
+                let atomic = match kind {
+                    "Exchange" => Atomic::Exchange,
+                    "CompareAndSwap" => Atomic::CompareAndSwap,
+                    op => Atomic::Update(op.parse().ok()?),
+                };
+                Self::Atomic(atomic, scope.parse().ok()?)
+            }
+            ["Fence", scope] => Self::Fence(scope.parse().ok()?),
+            ["Barrier", kind] => Self::Barrier(kind.parse().ok()?),
+            ["Warp", "Reduce", op] => Self::Collective(Collective::Reduce(op.parse().ok()?)),
+            ["Warp", kind] => Self::Collective(kind.parse().ok()?),
+            ["ActiveMask"] => Self::ActiveMask,
+            ["Clock"] => Self::Clock,
+            [function] => Self::Library(function.parse().ok()?),
+            _ => return None,
+        })
+    }
+
+    /// The first compute capability that has this, as in `__CUDA_ARCH__`.
+    pub(crate) fn first_arch(self) -> u32 {
+        match self {
+            Self::Collective(Collective::MatchAny) => 700,
+            Self::Collective(Collective::Reduce(_)) => 800,
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,256 @@
+//! The typed, structured program that back ends consume.
+//!
+//! Names are resolved, every conversion is explicit, references are pointers, and constant
+//! expressions are folded. A *place* (`Local`, `Global`, `Deref`, or a `Field` of a place) that is
+//! used as a value is read.
+
+use std::rc::Rc;
+
+use crate::intrinsic::{Coordinate, Intrinsic};
+use crate::lexer::Name;
+use crate::ops::Op;
+use crate::source::Span;
+use crate::types::{Record, Type};
+
+pub type FunctionId = usize;
+pub type GlobalId = usize;
+pub type LocalId = usize;
+pub type LabelId = usize;
+
+#[derive(Debug, Default)]
+pub struct Program {
+    pub functions: Vec<Function>,
+    pub globals: Vec<Global>,
+    /// Runs the initialisers that are not constant, then `main`, and exits with its result.
+    pub entry: FunctionId,
+    pub(crate) records: Vec<Rc<Record>>,
+}
+
+impl Drop for Program {
+    /// A struct that points to its own type is a cycle of `Rc`s.
+    fn drop(&mut self) {
+        for record in &self.records {
+            record.layout.take();
+        }
+    }
+}
+
+/// Where a function can run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Side {
+    #[default]
+    Host,
+    Device,
+    Both,
+    Kernel,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Name,
+    pub span: Span,
+    pub side: Side,
+    pub result: Type,
+    /// The first locals are the parameters.
+    pub parameter_count: usize,
+    pub locals: Vec<Local>,
+    /// `None` for a function that nothing calls and that was never defined or checked.
+    pub body: Option<Stmt>,
+    /// From `__launch_bounds__`.
+    pub max_threads: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub name: Name,
+    pub ty: Type,
+    pub span: Span,
+    pub address_taken: bool,
+    pub reassigned: bool,
+    pub(crate) constant: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Host,
+    Device,
+    Constant,
+    Managed,
+    Shared,
+    /// `extern __shared__`: all such arrays name the same bytes, sized by the launch.
+    DynamicShared,
+    /// String literals and constant tables, which both sides may read.
+    Literal,
+}
+
+/// A variable that outlives calls. It starts as zeros, overwritten by `initial`.
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub name: Name,
+    pub ty: Type,
+    pub span: Span,
+    pub space: Space,
+    pub initial: Vec<(u64, Initial)>,
+    pub(crate) constant: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Initial {
+    Bytes(Vec<u8>),
+    Address(GlobalId, i64),
+    Function(FunctionId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StmtKind {
+    Expr(Expr),
+    Declare(Vec<(LocalId, Init)>),
+    /// A scope: its locals end with it.
+    Block(Vec<Stmt>),
+    If {
+        condition: Expr,
+        then: Box<Stmt>,
+        otherwise: Option<Box<Stmt>>,
+    },
+    Loop {
+        condition: Option<Expr>,
+        step: Option<Expr>,
+        body: Box<Stmt>,
+        tests_first: bool,
+    },
+    /// The labels stand somewhere in `body`.
+    Switch {
+        value: Expr,
+        cases: Vec<(u64, LabelId)>,
+        default: Option<LabelId>,
+        body: Box<Stmt>,
+    },
+    Label(LabelId),
+    Goto(LabelId),
+    Break,
+    Continue,
+    Return(Option<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Init {
+    None,
+    Value(Expr),
+    /// An array whose size in bytes is known only now.
+    Bytes(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Constant(u64),
+    Local(LocalId),
+    Global(GlobalId),
+    Deref(Box<Expr>),
+    /// The member at a byte offset.
+    Field(Box<Expr>, u64),
+    AddressOf(Box<Expr>),
+    Function(FunctionId),
+    /// One axis of a coordinate.
+    Coordinate(Coordinate, u8),
+    /// The same bits under this expression's type; for `void`, the operand's effects alone.
+    Retype(Box<Expr>),
+    Op(Op, Vec<Expr>),
+    /// `pointer + index * scale` bytes.
+    Offset {
+        pointer: Box<Expr>,
+        index: Box<Expr>,
+        scale: i64,
+    },
+    /// Stores `value`, in which [`ExprKind::Previous`] is what `place` held.
+    Assign {
+        place: Box<Expr>,
+        value: Box<Expr>,
+        yields_previous: bool,
+    },
+    Previous,
+    /// `&&` and `||` are conditionals too.
+    Conditional(Box<[Expr; 3]>),
+    Sequence(Box<Expr>, Box<Expr>),
+    /// A struct or array of zeros, with these values at these byte offsets.
+    Aggregate(Vec<(u64, Expr)>),
+    /// The callee is a pointer to a function, usually [`ExprKind::Function`].
+    Call(Box<Expr>, Vec<Expr>),
+    Intrinsic(Intrinsic, Vec<Expr>),
+    /// The configuration is grid, block, bytes of dynamic shared memory, and stream.
+    Launch {
+        kernel: Box<Expr>,
+        configuration: Vec<Expr>,
+        arguments: Vec<Expr>,
+    },
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, ty: impl Into<Type>, span: Span) -> Self {
+        Self { kind, ty: ty.into(), span }
+    }
+
+    pub fn is_place(&self) -> bool {
+        match &self.kind {
+            ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Deref(_) => true,
+            ExprKind::Field(object, _) => object.is_place(),
+            _ => false,
+        }
+    }
+
+    /// The expression itself, or the struct that it is a member of.
+    pub fn outermost_object(&self) -> &Expr {
+        match &self.kind {
+            ExprKind::Field(object, _) => object.outermost_object(),
+            _ => self,
+        }
+    }
+
+    /// Whether `test` holds for this expression or any inside it.
+    pub fn any(&self, test: &impl Fn(&Expr) -> bool) -> bool {
+        use ExprKind::*;
+        let in_list = |list: &[Expr]| list.iter().any(|expr| expr.any(test));
+        test(self)
+            || match &self.kind {
+                Constant(_) | Local(_) | Global(_) | Function(_) | Coordinate(..) | Previous => {
+                    false
+                }
+                Deref(a) | Field(a, _) | AddressOf(a) | Retype(a) => a.any(test),
+                Offset { pointer: a, index: b, .. }
+                | Assign { place: a, value: b, .. }
+                | Sequence(a, b) => a.any(test) || b.any(test),
+                Op(_, list) | Intrinsic(_, list) => in_list(list),
+                Conditional(parts) => in_list(&parts[..]),
+                Aggregate(parts) => parts.iter().any(|(_, part)| part.any(test)),
+                Call(callee, list) => callee.any(test) || in_list(list),
+                Launch { kernel, configuration, arguments } => {
+                    kernel.any(test) || in_list(configuration) || in_list(arguments)
+                }
+            }
+    }
+
+    pub fn constant(&self) -> Option<u64> {
+        match self.kind {
+            ExprKind::Constant(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// The value of an integer constant.
+    pub fn integer(&self) -> Option<i128> {
+        let scalar = self.ty.arithmetic().filter(|scalar| !scalar.is_float())?;
+        Some(scalar.integer(self.constant()?))
+    }
+}

@@ -1,0 +1,87 @@
+//! Text to preprocessing tokens.
+
+use std::rc::Rc;
+
+use logos::Logos;
+
+use crate::source::{FileId, Span};
+
+/// The spelling of a token, cheap to copy.
+pub type Name = Rc<str>;
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    #[regex(r"[A-Za-z_$][A-Za-z0-9_$]*")]
+    Word,
+    #[regex(r"\.?[0-9]([0-9A-Za-z_.]|'[0-9A-Fa-f]|[eEpP][+-])*")]
+    Number,
+    #[regex(r"'([^'\\\n]|\\[^\n])*'")]
+    Character,
+    #[regex(r#""([^"\\\n]|\\[^\n]|\\\n)*""#)]
+    Text,
+    #[regex(r"[-+*/%&|^!=<>]=?|[~?:;,.(){}\[\]#]")]
+    #[regex(r"\+\+|--|&&|\|\||<<=?|>>=?|<<<|>>>|->|::|##|\.\.\.")]
+    Punctuation,
+    #[regex(r"[ \t\x0b\x0c\u{a0}\u{2000}-\u{200b}\u{202f}\u{3000}\u{feff}]+|\\[ \t]*\n")]
+    #[token("//", skip_line_comment)]
+    #[token("/*", skip_block_comment)]
+    Space,
+    #[token("\n")]
+    Newline,
+    /// Text that is no token. It is an error only if it survives preprocessing.
+    Stray,
+    End,
+}
+
+fn skip_line_comment(lexer: &mut logos::Lexer<TokenKind>) {
+    let rest = lexer.remainder();
+    let mut line_ends = rest.match_indices('\n').map(|(at, _)| at);
+    lexer.bump(line_ends.find(|&at| !rest[..at].ends_with('\\')).unwrap_or(rest.len()));
+}
+
+fn skip_block_comment(lexer: &mut logos::Lexer<TokenKind>) -> bool {
+    let end = lexer.remainder().find("*/");
+    lexer.bump(end.map_or(lexer.remainder().len(), |at| at + 2));
+    end.is_some()
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub text: Name,
+    pub span: Span,
+    pub starts_line: bool,
+    pub after_space: bool,
+    /// Set on a macro's name inside its own expansion, where it must stay as it is.
+    pub frozen: bool,
+}
+
+impl Token {
+    pub fn new(kind: TokenKind, text: &str, span: Span) -> Self {
+        Self { kind, text: text.into(), span, starts_line: false, after_space: true, frozen: false }
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        &*self.text == text
+    }
+}
+
+pub fn tokenize(text: &str, file: FileId) -> Vec<Token> {
+    let mut tokens = Vec::new();
+    let (mut starts_line, mut after_space) = (true, false);
+    let mut lexer = TokenKind::lexer(text);
+    while let Some(kind) = lexer.next() {
+        match kind.unwrap_or(TokenKind::Stray) {
+            TokenKind::Space => after_space = true,
+            TokenKind::Newline => (starts_line, after_space) = (true, true),
+            kind => {
+                let range = lexer.span();
+                let span = Span { file, start: range.start as u32, end: range.end as u32 };
+                let token = Token::new(kind, lexer.slice(), span);
+                tokens.push(Token { starts_line, after_space, ..token });
+                (starts_line, after_space) = (false, false);
+            }
+        }
+    }
+    tokens
+}

@@ -1,0 +1,77 @@
+//! The front end: CUDA source to a typed, structured [`ir::Program`], or to diagnostics.
+//!
+//! Text goes through the lexer, the preprocessor, the parser and the checker, in that order.
+
+mod ast;
+mod check;
+mod diagnostic;
+mod headers;
+pub mod help;
+pub mod intrinsic;
+pub mod ir;
+mod lexer;
+mod literal;
+pub mod math;
+pub mod ops;
+mod parser;
+mod preprocess;
+pub mod source;
+pub mod types;
+
+pub use diagnostic::Diagnostic;
+use diagnostic::{Diagnostics, Error};
+pub use lexer::Name;
+use source::{FileId, Sources, Span};
+
+pub const MAX_SOURCE_BYTES: usize = 1 << 20;
+
+/// Finds a header, given its name and the name of the including file. Gives its name and text.
+pub type IncludeResolver<'a> = &'a dyn Fn(&str, &str) -> Option<(String, String)>;
+
+pub struct Input<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+    /// The value of `__CUDA_ARCH__` in device code.
+    pub arch: u32,
+    pub include: IncludeResolver<'a>,
+}
+
+pub struct Compilation {
+    pub sources: Sources,
+    pub result: Result<ir::Program, Vec<Diagnostic>>,
+}
+
+pub fn compile(input: &Input) -> Compilation {
+    let mut sources = Sources::default();
+    sources.add("<built-in>", headers::TEXT);
+    let mut diagnostics = Diagnostics::default();
+    let start = Span { file: FileId::MAIN, start: 0, end: 0 };
+    let refusal = if input.text.len() > MAX_SOURCE_BYTES {
+        Some(format!("the source is larger than {} KB", MAX_SOURCE_BYTES / 1024))
+    } else {
+        input.text.contains('\0').then(|| "this is a binary file, not CUDA source".to_string())
+    };
+    if let Some(message) = refusal {
+        sources.add(input.name, "");
+        diagnostics.report(Error::new(start, message));
+        return Compilation { sources, result: Err(diagnostics.0) };
+    }
+    sources.add(input.name, input.text);
+
+    // Like nvcc, read the text once for each side, and check it twice only if it differs.
+    let host = preprocess::preprocess(input, None, &mut sources, &mut diagnostics);
+    let device = sources
+        .mention("__CUDA_ARCH__")
+        .then(|| preprocess::preprocess(input, Some(input.arch), &mut sources, &mut diagnostics));
+    // What follows a missing header or a broken macro would only be errors about their names.
+    if !diagnostics.0.is_empty() {
+        return Compilation { sources, result: Err(diagnostics.0) };
+    }
+    let host = parser::parse(host, start, &mut diagnostics);
+    let device = device.map(|tokens| parser::parse(tokens, start, &mut diagnostics));
+    let program = check::check(&host, device.as_ref(), input.arch, &mut diagnostics);
+
+    diagnostics.0.sort_by_key(|diagnostic| diagnostic.span);
+    let result = if diagnostics.0.is_empty() { Ok(program) } else { Err(diagnostics.0) };
+    Compilation { sources, result }
+}

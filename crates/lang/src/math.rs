@@ -1,0 +1,45 @@
+//! The math library. It is computed in software, so results are the same on every platform.
+
+use crate::ops::Bits;
+
+macro_rules! functions {
+    (unary: $($unary:ident)*; binary: $($binary:ident)*;) => {
+        /// A function of `<math.h>`, under its C name.
+        #[allow(non_camel_case_types)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+        pub enum MathFunction { $($unary,)* $($binary,)* }
+
+        impl MathFunction {
+            fn on_doubles(self, a: f64, b: f64) -> f64 {
+                match self {
+                    $(Self::$unary => libm::$unary(a),)*
+                    $(Self::$binary => libm::$binary(a, b),)*
+                }
+            }
+        }
+    };
+}
+
+functions! {
+    unary: sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1
+        log log2 log10 log1p cbrt erf erfc tgamma lgamma floor ceil trunc round rint;
+    binary: pow atan2 hypot fmod remainder copysign fdim;
+}
+
+impl MathFunction {
+    /// The `float` form rounds the `double` result, which is well within CUDA's error bounds.
+    pub fn evaluate(self, is_double: bool, a: u64, b: u64) -> u64 {
+        if is_double {
+            return self.on_doubles(f64::from_word(a), f64::from_word(b)).to_word();
+        }
+        (self.on_doubles(f32::from_word(a).into(), f32::from_word(b).into()) as f32).to_word()
+    }
+
+    /// Whether hardware does this in about one instruction.
+    pub fn is_cheap(self) -> bool {
+        matches!(
+            self,
+            Self::floor | Self::ceil | Self::trunc | Self::round | Self::rint | Self::copysign
+        )
+    }
+}

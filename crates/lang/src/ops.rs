@@ -1,0 +1,203 @@
+//! What every scalar operation means. Constant folding, the host and the device all use this table.
+//!
+//! Where C leaves a result open, it is the GPU's: integers wrap, shifts clamp at the width,
+//! conversions to integers saturate, and a division by zero gives all ones.
+
+use crate::ast::BinaryOp;
+use crate::types::Class;
+
+/// A value that fits in one or two 32-bit registers.
+pub trait Bits: Copy {
+    const WIDE: bool;
+    fn from_word(word: u64) -> Self;
+    fn to_word(self) -> u64;
+}
+
+macro_rules! bits {
+    ($($ty:ty, $wide:literal, |$word:ident| $from:expr, |$value:ident| $to:expr;)*) => {$(
+        impl Bits for $ty {
+            const WIDE: bool = $wide;
+            #[inline(always)]
+            fn from_word($word: u64) -> Self { $from }
+            #[inline(always)]
+            fn to_word(self) -> u64 { let $value = self; $to }
+        }
+    )*};
+}
+
+bits! {
+    bool, false, |word| word as u32 != 0, |value| value as u64;
+    i32, false, |word| word as i32, |value| value as u32 as u64;
+    u32, false, |word| word as u32, |value| value as u64;
+    i64, true, |word| word as i64, |value| value as u64;
+    u64, true, |word| word, |value| value;
+    f32, false, |word| f32::from_bits(word as u32), |value| value.to_bits() as u64;
+    f64, true, |word| f64::from_bits(word), |value| value.to_bits();
+}
+
+/// Receives an operation as a plain function, so that it can be inlined into a loop over lanes.
+/// Operands that an operation lacks have the type [`Unused`].
+pub trait Apply {
+    type Output;
+    fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) -> Self::Output;
+}
+
+#[derive(Clone, Copy)]
+pub struct Unused;
+
+bits! { Unused, false, |_word| Unused, |_value| 0; }
+
+macro_rules! function {
+    (($a:ident: $A:ty) $body:block) => {
+        |$a: $A, _: Unused, _: Unused| $body
+    };
+    (($a:ident: $A:ty, $b:ident: $B:ty) $body:block) => {
+        |$a: $A, $b: $B, _: Unused| $body
+    };
+    (($a:ident: $A:ty, $b:ident: $B:ty, $c:ident: $C:ty) $body:block) => {
+        |$a: $A, $b: $B, $c: $C| $body
+    };
+}
+
+/// Each row defines one operation per `Name: type` pair, with `T` standing for the type.
+macro_rules! operations {
+    ($([$($name:ident: $ty:ty),+] $parameters:tt $body:block)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+        pub enum Op { $($($name,)+)* }
+
+        impl Op {
+            #[inline(always)]
+            #[allow(clippy::unnecessary_cast, reason = "one body serves several types")]
+            pub fn apply<V: Apply>(self, visitor: V) -> V::Output {
+                match self {
+                    $($(Self::$name => {
+                        type T = $ty;
+                        visitor.apply(function!($parameters $body))
+                    })+)*
+                }
+            }
+        }
+    };
+}
+
+operations! {
+    [Move32: u32, Move64: u64] (a: T) { a }
+    [Select32: u32, Select64: u64] (test: bool, a: T, b: T) { if test { a } else { b } }
+
+    [Add32: u32, Add64: u64] (a: T, b: T) { a.wrapping_add(b) }
+    [Sub32: u32, Sub64: u64] (a: T, b: T) { a.wrapping_sub(b) }
+    [Mul32: u32, Mul64: u64] (a: T, b: T) { a.wrapping_mul(b) }
+    [MulAdd32: u32, MulAdd64: u64] (a: T, b: T, c: T) { a.wrapping_mul(b).wrapping_add(c) }
+    [DivI32: i32, DivU32: u32, DivI64: i64, DivU64: u64] (a: T, b: T) { if b == 0 { !0 } else { a.wrapping_div(b) } }
+    [RemI32: i32, RemU32: u32, RemI64: i64, RemU64: u64] (a: T, b: T) { if b == 0 { a } else { a.wrapping_rem(b) } }
+    // Adds `b` to a negative `a`, so that a shift by the bits of `b` rounds towards zero.
+    [BiasI32: i32, BiasI64: i64] (a: T, b: T) { a.wrapping_add(a >> (T::BITS - 1) & b) }
+    // The remainder of a division by the power of two `b + 1`.
+    [RemMaskI32: i32, RemMaskI64: i64] (a: T, b: T) { a.wrapping_sub(a.wrapping_add(a >> (T::BITS - 1) & b) & !b) }
+    [And32: u32, And64: u64] (a: T, b: T) { a & b }
+    [Or32: u32, Or64: u64] (a: T, b: T) { a | b }
+    [Xor32: u32, Xor64: u64] (a: T, b: T) { a ^ b }
+    [Shl32: u32, Shl64: u64] (a: T, b: u32) { a.unbounded_shl(b) }
+    [ShrI32: i32, ShrU32: u32, ShrI64: i64, ShrU64: u64] (a: T, b: u32) { a.unbounded_shr(b) }
+    [MinI32: i32, MinU32: u32, MinI64: i64, MinU64: u64, MinF32: f32, MinF64: f64] (a: T, b: T) { a.min(b) }
+    [MaxI32: i32, MaxU32: u32, MaxI64: i64, MaxU64: u64, MaxF32: f32, MaxF64: f64] (a: T, b: T) { a.max(b) }
+    [AbsI32: i32, AbsI64: i64] (a: T) { a.wrapping_abs() }
+    [MulHighI32: i32, MulHighU32: u32] (a: T, b: T) { ((a as i64).wrapping_mul(b as i64) >> 32) as T }
+    [MulHighI64: i64, MulHighU64: u64] (a: T, b: T) { ((a as i128).wrapping_mul(b as i128) >> 64) as T }
+    [Popcount32: u32, Popcount64: u64] (a: T) { a.count_ones() }
+    [LeadingZeros32: u32, LeadingZeros64: u64] (a: T) { a.leading_zeros() }
+    [FirstSet32: u32, FirstSet64: u64] (a: T) { if a == 0 { 0 } else { a.trailing_zeros() + 1 } }
+    [Reverse32: u32, Reverse64: u64] (a: T) { a.reverse_bits() }
+    [WrapInc32: u32] (a: T, limit: T) { if a >= limit { 0 } else { a + 1 } }
+    [WrapDec32: u32] (a: T, limit: T) { if a == 0 || a > limit { limit } else { a - 1 } }
+
+    [AddF32: f32, AddF64: f64] (a: T, b: T) { a + b }
+    [SubF32: f32, SubF64: f64] (a: T, b: T) { a - b }
+    [MulF32: f32, MulF64: f64] (a: T, b: T) { a * b }
+    [DivF32: f32, DivF64: f64] (a: T, b: T) { a / b }
+    [NegF32: f32, NegF64: f64] (a: T) { -a }
+    [AbsF32: f32, AbsF64: f64] (a: T) { a.abs() }
+    [SqrtF32: f32, SqrtF64: f64] (a: T) { a.sqrt() }
+    [RsqrtF32: f32, RsqrtF64: f64] (a: T) { (1.0 / (a as f64).sqrt()) as T }
+    [FmaF32: f32, FmaF64: f64] (a: T, b: T, c: T) { libm::Libm::<T>::fma(a, b, c) }
+
+    [Eq32: u32, Eq64: u64, EqF32: f32, EqF64: f64] (a: T, b: T) { a == b }
+    [Ne32: u32, Ne64: u64, NeF32: f32, NeF64: f64] (a: T, b: T) { a != b }
+    [LtI32: i32, LtU32: u32, LtI64: i64, LtU64: u64, LtF32: f32, LtF64: f64] (a: T, b: T) { a < b }
+    [LeI32: i32, LeU32: u32, LeI64: i64, LeU64: u64, LeF32: f32, LeF64: f64] (a: T, b: T) { a <= b }
+    [GtI32: i32, GtU32: u32, GtI64: i64, GtU64: u64, GtF32: f32, GtF64: f64] (a: T, b: T) { a > b }
+    [GeI32: i32, GeU32: u32, GeI64: i64, GeU64: u64, GeF32: f32, GeF64: f64] (a: T, b: T) { a >= b }
+
+    [Extend8: i8, Extend16: i16] (a: u32) { a as T as i32 }
+    [WidenI32: i32, WidenU32: u32] (a: T) { a as i64 }
+    [I32ToF32: i32, U32ToF32: u32, I64ToF32: i64, U64ToF32: u64, F64ToF32: f64] (a: T) { a as f32 }
+    [I32ToF64: i32, U32ToF64: u32, I64ToF64: i64, U64ToF64: u64, F32ToF64: f32] (a: T) { a as f64 }
+    [F32ToI32: i32, F32ToU32: u32, F32ToI64: i64, F32ToU64: u64] (a: f32) { a as T }
+    [F64ToI32: i32, F64ToU32: u32, F64ToI64: i64, F64ToU64: u64] (a: f64) { a as T }
+}
+
+impl Op {
+    /// The operation on one set of operands. Those it lacks are ignored.
+    pub fn evaluate(self, operands: [u64; 3]) -> u64 {
+        struct Once([u64; 3]);
+        impl Apply for Once {
+            type Output = u64;
+            fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) -> u64 {
+                let [a, b, c] = self.0;
+                f(A::from_word(a), B::from_word(b), C::from_word(c)).to_word()
+            }
+        }
+        self.apply(Once(operands))
+    }
+
+    /// Whether a zero second operand is a fault.
+    pub fn divides_integers(self) -> bool {
+        use Op::*;
+        matches!(self, DivI32 | DivU32 | DivI64 | DivU64 | RemI32 | RemU32 | RemI64 | RemU64)
+    }
+
+    /// `None` where C has no such operator for the class.
+    pub(crate) fn binary(op: BinaryOp, class: Class) -> Option<Self> {
+        use Op::*;
+        let by_class: &[Op] = match op {
+            BinaryOp::Add => &[Add32, Add32, Add64, Add64, AddF32, AddF64],
+            BinaryOp::Sub => &[Sub32, Sub32, Sub64, Sub64, SubF32, SubF64],
+            BinaryOp::Mul => &[Mul32, Mul32, Mul64, Mul64, MulF32, MulF64],
+            BinaryOp::Div => &[DivI32, DivU32, DivI64, DivU64, DivF32, DivF64],
+            BinaryOp::Rem => &[RemI32, RemU32, RemI64, RemU64],
+            BinaryOp::Shl => &[Shl32, Shl32, Shl64, Shl64],
+            BinaryOp::Shr => &[ShrI32, ShrU32, ShrI64, ShrU64],
+            BinaryOp::BitAnd => &[And32, And32, And64, And64],
+            BinaryOp::BitOr => &[Or32, Or32, Or64, Or64],
+            BinaryOp::BitXor => &[Xor32, Xor32, Xor64, Xor64],
+            BinaryOp::Eq => &[Eq32, Eq32, Eq64, Eq64, EqF32, EqF64],
+            BinaryOp::Ne => &[Ne32, Ne32, Ne64, Ne64, NeF32, NeF64],
+            BinaryOp::Lt => &[LtI32, LtU32, LtI64, LtU64, LtF32, LtF64],
+            BinaryOp::Le => &[LeI32, LeU32, LeI64, LeU64, LeF32, LeF64],
+            BinaryOp::Gt => &[GtI32, GtU32, GtI64, GtU64, GtF32, GtF64],
+            BinaryOp::Ge => &[GeI32, GeU32, GeI64, GeU64, GeF32, GeF64],
+            BinaryOp::And | BinaryOp::Or | BinaryOp::Comma => &[],
+        };
+        by_class.get(class as usize).copied()
+    }
+
+    /// `None` where the bits stay as they are.
+    pub(crate) fn conversion(from: Class, to: Class) -> Option<Self> {
+        use Class::*;
+        use Op::*;
+        Some(match (from, to) {
+            (I32 | U32, I32 | U32) | (I64 | U64, I64 | U64) | (F32, F32) | (F64, F64) => {
+                return None;
+            }
+            (I64 | U64, I32 | U32) => Move32,
+            (I32, I64 | U64) => WidenI32,
+            (U32, I64 | U64) => WidenU32,
+            (F64, F32) => F64ToF32,
+            (F32, F64) => F32ToF64,
+            (_, F32) => [I32ToF32, U32ToF32, I64ToF32, U64ToF32][from as usize],
+            (_, F64) => [I32ToF64, U32ToF64, I64ToF64, U64ToF64][from as usize],
+            (F32, _) => [F32ToI32, F32ToU32, F32ToI64, F32ToU64][to as usize],
+            (F64, _) => [F64ToI32, F64ToU32, F64ToI64, F64ToU64][to as usize],
+        })
+    }
+}

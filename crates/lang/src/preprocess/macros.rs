@@ -1,0 +1,265 @@
+//! Defining and expanding macros.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::macro_name;
+use crate::diagnostic::{Error, Result, bail};
+use crate::lexer::{Name, Token, TokenKind, tokenize};
+use crate::literal::quote;
+use crate::source::{Sources, Span};
+
+/// Tokens that all expansions together may produce.
+const MAX_EXPANDED_TOKENS: usize = 2_000_000;
+/// How deeply macro calls may nest inside each other's arguments.
+const MAX_ARGUMENT_DEPTH: usize = 100;
+
+struct Macro {
+    /// `None` for a macro without parentheses. A variadic macro's last name takes the rest.
+    parameters: Option<Vec<Name>>,
+    variadic: bool,
+    body: Vec<Token>,
+}
+
+#[derive(Default)]
+pub struct Macros {
+    definitions: FxHashMap<Name, Rc<Macro>>,
+    /// The macros whose replacement is being read, which must not expand again.
+    expanding: Vec<Name>,
+    produced: usize,
+}
+
+/// Input still to be read, last first.
+enum Pending {
+    Token(Token),
+    EndOfExpansion,
+}
+
+impl Macros {
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.definitions.contains_key(name)
+    }
+
+    pub fn undefine(&mut self, name: &str) {
+        self.definitions.remove(name);
+    }
+
+    pub fn define(&mut self, tokens: &[Token], directive: Span) -> Result<()> {
+        let name = macro_name(tokens, directive)?.text.clone();
+        let mut definition = Macro { parameters: None, variadic: false, body: Vec::new() };
+        let mut body = &tokens[1..];
+        if body.first().is_some_and(|token| token.is("(") && !token.after_space) {
+            let Some(close) = body.iter().position(|token| token.is(")")) else {
+                bail!(directive, "the parameters of `{name}` have no closing `)`");
+            };
+            let mut parameters = Vec::new();
+            for parameter in body[1..close].split(|token| token.is(",")).filter(|_| close > 1) {
+                definition.variadic = parameter.last().is_some_and(|token| token.is("..."));
+                parameters.push(match parameter {
+                    [_] if definition.variadic => "__VA_ARGS__".into(),
+                    _ => macro_name(parameter, directive)?.text.clone(),
+                });
+            }
+            definition.parameters = Some(parameters);
+            body = &body[close + 1..];
+        }
+        definition.body = body.to_vec();
+        self.definitions.insert(name, Rc::new(definition));
+        Ok(())
+    }
+
+    pub fn expand(&mut self, tokens: Vec<Token>, sources: &Sources) -> Result<Vec<Token>> {
+        self.expanding.clear();
+        self.expand_nested(tokens, sources, 0)
+    }
+
+    fn expand_nested(
+        &mut self,
+        tokens: Vec<Token>,
+        sources: &Sources,
+        depth: usize,
+    ) -> Result<Vec<Token>> {
+        let mut input: Vec<_> = tokens.into_iter().rev().map(Pending::Token).collect();
+        let mut output = Vec::new();
+        while let Some(mut token) = self.next(&mut input) {
+            let definition = match token.kind {
+                TokenKind::Word if !token.frozen => self.definitions.get(&token.text).cloned(),
+                _ => None,
+            };
+            let Some(definition) = definition else {
+                output.push(expand_place(token, sources));
+                continue;
+            };
+            token.frozen = self.expanding.contains(&token.text);
+            let following = input.iter().rev().find_map(|pending| match pending {
+                Pending::Token(token) => Some(token),
+                Pending::EndOfExpansion => None,
+            });
+            let is_called = following.is_some_and(|next| next.is("("));
+            if token.frozen || definition.parameters.is_some() && !is_called {
+                output.push(token);
+                continue;
+            }
+            if depth > MAX_ARGUMENT_DEPTH || self.expanding.len() > 10 * MAX_ARGUMENT_DEPTH {
+                bail!(token.span, "macros are nested too deeply");
+            }
+            let arguments = self.arguments(&mut token, &definition, &mut input)?;
+            let mut replacement =
+                self.substitute(&token, &definition, &arguments, sources, depth)?;
+            if let Some(first) = replacement.first_mut() {
+                first.after_space = token.after_space;
+            }
+            self.expanding.push(token.text);
+            input.push(Pending::EndOfExpansion);
+            input.extend(replacement.into_iter().rev().map(Pending::Token));
+        }
+        Ok(output)
+    }
+
+    fn next(&mut self, input: &mut Vec<Pending>) -> Option<Token> {
+        loop {
+            match input.pop()? {
+                Pending::Token(token) => return Some(token),
+                Pending::EndOfExpansion => self.expanding.pop(),
+            };
+        }
+    }
+
+    /// Reads the arguments of a call, and widens `name` to cover the whole call.
+    fn arguments(
+        &mut self,
+        name: &mut Token,
+        definition: &Macro,
+        input: &mut Vec<Pending>,
+    ) -> Result<Vec<Vec<Token>>> {
+        let Some(parameters) = &definition.parameters else { return Ok(Vec::new()) };
+        self.next(input);
+        let (mut arguments, mut argument, mut nesting) = (Vec::new(), Vec::new(), 0);
+        loop {
+            let Some(token) = self.next(input) else {
+                bail!(name.span, "this use of the macro `{}` has no closing `)`", name.text);
+            };
+            let takes_rest = definition.variadic && arguments.len() + 1 == parameters.len();
+            if nesting == 0 && token.is(")") {
+                name.span = name.span.to(token.span);
+                break;
+            } else if nesting == 0 && token.is(",") && !takes_rest {
+                arguments.push(std::mem::take(&mut argument));
+            } else {
+                nesting += token.is("(") as i32 - token.is(")") as i32;
+                argument.push(token);
+            }
+        }
+        if !(parameters.is_empty() && argument.is_empty()) {
+            arguments.push(argument);
+        }
+        if definition.variadic && arguments.len() + 1 == parameters.len() {
+            arguments.push(Vec::new());
+        }
+        if arguments.len() != parameters.len() {
+            bail!(
+                name.span,
+                "the macro `{}` takes {} arguments, but this gives it {}",
+                name.text,
+                parameters.len(),
+                arguments.len()
+            );
+        }
+        Ok(arguments)
+    }
+
+    fn substitute(
+        &mut self,
+        call: &Token,
+        definition: &Macro,
+        arguments: &[Vec<Token>],
+        sources: &Sources,
+        depth: usize,
+    ) -> Result<Vec<Token>> {
+        let parameter = |token: &Token| {
+            definition.parameters.as_ref()?.iter().position(|name| *name == token.text)
+        };
+        let mut output: Vec<Token> = Vec::new();
+        let (mut pastes, mut left_is_empty) = (false, true);
+        let mut body = definition.body.iter().peekable();
+        while let Some(token) = body.next() {
+            if token.is("##") {
+                pastes = true;
+                continue;
+            }
+            let next = body.peek().copied();
+            let mut piece = match (parameter(token), next.and_then(parameter)) {
+                (_, Some(index)) if token.is("#") => {
+                    body.next();
+                    vec![stringize(&arguments[index], call.span)]
+                }
+                (Some(index), _) if pastes || next.is_some_and(|next| next.is("##")) => {
+                    arguments[index].clone()
+                }
+                (Some(index), _) => {
+                    self.expand_nested(arguments[index].clone(), sources, depth + 1)?
+                }
+                // Errors and steps inside a macro are shown where it is used.
+                (None, _) => vec![Token { span: call.span, ..token.clone() }],
+            };
+            self.produced += piece.len() + 1;
+            if self.produced > MAX_EXPANDED_TOKENS {
+                bail!(call.span, "macros expand to more than {MAX_EXPANDED_TOKENS} tokens");
+            }
+            let is_empty = piece.is_empty();
+            if let Some(first) = piece.first_mut() {
+                first.after_space = token.after_space;
+            }
+            if pastes
+                && !left_is_empty
+                && let Some(left) = output.pop()
+            {
+                // In `, ##__VA_ARGS__` the comma stays only if arguments follow.
+                let optional_comma = left.is(",") && definition.variadic;
+                match piece.first_mut() {
+                    Some(right) if !optional_comma => *right = paste(&left, right, call.span)?,
+                    None if optional_comma => {}
+                    _ => output.push(left),
+                }
+            }
+            left_is_empty = is_empty && (left_is_empty || !pastes);
+            pastes = false;
+            output.append(&mut piece);
+        }
+        Ok(output)
+    }
+}
+
+/// Replaces `__LINE__` and `__FILE__`.
+fn expand_place(token: Token, sources: &Sources) -> Token {
+    let span = token.span;
+    match &*token.text {
+        "__LINE__" => Token::new(TokenKind::Number, &sources.line(span).to_string(), span),
+        "__FILE__" => Token::new(TokenKind::Text, &quote(&sources.file(span.file).name), span),
+        _ => token,
+    }
+}
+
+fn stringize(tokens: &[Token], span: Span) -> Token {
+    let mut text = String::new();
+    for token in tokens {
+        if token.after_space && !text.is_empty() {
+            text.push(' ');
+        }
+        text.push_str(&token.text);
+    }
+    Token::new(TokenKind::Text, &quote(&text), span)
+}
+
+fn paste(left: &Token, right: &Token, span: Span) -> Result<Token> {
+    const LONGEST: usize = 1000;
+    match &tokenize(&format!("{}{}", left.text, right.text), span.file)[..] {
+        [token] if token.text.len() <= LONGEST => {
+            Ok(Token { after_space: left.after_space, ..Token::new(token.kind, &token.text, span) })
+        }
+        _ => {
+            Err(Error::new(span, format!("`##` cannot join `{}` and `{}`", left.text, right.text)))
+        }
+    }
+}

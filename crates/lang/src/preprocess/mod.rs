@@ -1,0 +1,210 @@
+//! The preprocessor: directives here, macro expansion in [`macros`].
+
+mod macros;
+
+use rustc_hash::FxHashSet;
+
+use self::macros::Macros;
+use crate::diagnostic::{Diagnostics, Error, Result, bail, did_you_mean};
+use crate::lexer::{Token, TokenKind, tokenize};
+use crate::source::{FileId, Sources, Span};
+use crate::{Input, MAX_SOURCE_BYTES, check, headers};
+
+const MAX_INCLUDE_DEPTH: usize = 32;
+const MAX_INCLUDES: usize = 1000;
+
+/// Preprocesses the built-in headers and then the main file. `arch` defines `__CUDA_ARCH__`.
+pub fn preprocess(
+    input: &Input,
+    arch: Option<u32>,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Vec<Token> {
+    let mut preprocessor = Preprocessor {
+        input,
+        sources,
+        diagnostics,
+        macros: Macros::default(),
+        included_once: FxHashSet::default(),
+        includes: 0,
+        output: Vec::new(),
+    };
+    if let Some(arch) = arch {
+        let definition = tokenize(&format!("__CUDA_ARCH__ {arch}"), FileId::BUILTIN);
+        let defined = preprocessor.macros.define(&definition, Span::default());
+        preprocessor.diagnostics.recover(defined);
+    }
+    preprocessor.file(FileId::BUILTIN, 0);
+    preprocessor.file(FileId::MAIN, 0);
+    preprocessor.output
+}
+
+struct Preprocessor<'a> {
+    input: &'a Input<'a>,
+    sources: &'a mut Sources,
+    diagnostics: &'a mut Diagnostics,
+    macros: Macros,
+    included_once: FxHashSet<FileId>,
+    includes: usize,
+    output: Vec<Token>,
+}
+
+/// An `#if` whose `#endif` is still to come.
+struct Conditional {
+    span: Span,
+    active: bool,
+    /// No later arm may be taken: one was, or the whole `#if` is inside skipped text.
+    decided: bool,
+}
+
+impl Preprocessor<'_> {
+    fn file(&mut self, file: FileId, depth: usize) {
+        let tokens = tokenize(&self.sources.file(file).text, file);
+        let mut open: Vec<Conditional> = Vec::new();
+        let mut text = Vec::new();
+        for line in tokens.chunk_by(|_, next| !next.starts_line) {
+            if line[0].is("#") {
+                // A directive may stand among a macro's arguments, which then stay together.
+                let depth_of = |bracket| text.iter().filter(|t: &&Token| t.is(bracket)).count();
+                if text.len() > 1000 || depth_of("(") <= depth_of(")") {
+                    self.emit(std::mem::take(&mut text));
+                }
+                let result = self.directive(line, &mut open, depth);
+                self.diagnostics.recover(result);
+            } else if open.last().is_none_or(|conditional| conditional.active) {
+                text.extend_from_slice(line);
+            }
+        }
+        self.emit(text);
+        if let Some(conditional) = open.pop() {
+            self.diagnostics.report(Error::new(conditional.span, "this `#if` has no `#endif`"));
+        }
+    }
+
+    fn emit(&mut self, text: Vec<Token>) {
+        let expanded = self.macros.expand(text, self.sources);
+        self.output.extend(self.diagnostics.recover(expanded).unwrap_or_default());
+    }
+
+    fn directive(
+        &mut self,
+        line: &[Token],
+        open: &mut Vec<Conditional>,
+        depth: usize,
+    ) -> Result<()> {
+        let [hash, name, rest @ ..] = line else { return Ok(()) };
+        let span = hash.span.to(line[line.len() - 1].span);
+        let active = open.last().is_none_or(|conditional| conditional.active);
+        match &*name.text {
+            "if" | "ifdef" | "ifndef" | "elif" | "else" => {
+                if name.text.starts_with("if") {
+                    open.push(Conditional { span, active: false, decided: !active });
+                }
+                let Some(conditional) = open.last_mut() else {
+                    bail!(span, "`#{}` without `#if`", name.text);
+                };
+                conditional.active = false;
+                if !conditional.decided {
+                    conditional.active = self.condition(&name.text, rest, span)?;
+                    conditional.decided = conditional.active;
+                }
+            }
+            "endif" if open.pop().is_none() => bail!(span, "`#endif` without `#if`"),
+            "endif" => {}
+            _ if !active => {}
+            "define" => self.macros.define(rest, span)?,
+            "undef" => self.macros.undefine(&macro_name(rest, span)?.text),
+            "include" => self.include(rest, span, depth)?,
+            "error" => bail!(span, "{}", self.sources.text(span)),
+            "pragma" if rest.first().is_some_and(|token| token.is("once")) => {
+                self.included_once.insert(span.file);
+            }
+            "pragma" if rest.first().is_some_and(|token| token.is("pack")) => {
+                bail!(span, "`#pragma pack` is not supported");
+            }
+            // The other pragmas, such as `unroll`, do not change what a program computes.
+            "pragma" | "warning" => {}
+            other => {
+                let known = ["define", "include", "ifdef", "ifndef", "endif", "pragma", "undef"];
+                return Err(Error::new(span, format!("unknown directive `#{other}`"))
+                    .hint(did_you_mean(other, known)));
+            }
+        }
+        Ok(())
+    }
+
+    fn condition(&mut self, directive: &str, mut rest: &[Token], span: Span) -> Result<bool> {
+        match directive {
+            "else" => return Ok(true),
+            "ifdef" => return Ok(self.macros.is_defined(&macro_name(rest, span)?.text)),
+            "ifndef" => return Ok(!self.macros.is_defined(&macro_name(rest, span)?.text)),
+            _ => {}
+        }
+        let truth = |value| Token::new(TokenKind::Number, if value { "1L" } else { "0L" }, span);
+        let mut tokens = Vec::new();
+        while let [first, tail @ ..] = rest {
+            rest = tail;
+            if !first.is("defined") {
+                tokens.push(first.clone());
+                continue;
+            }
+            let parenthesized = rest.first().is_some_and(|token| token.is("(")) as usize;
+            let name = macro_name(&rest[parenthesized..], span)?;
+            tokens.push(truth(self.macros.is_defined(&name.text)));
+            rest = rest.get(1 + 2 * parenthesized..).unwrap_or_default();
+        }
+        let mut tokens = self.macros.expand(tokens, self.sources)?;
+        for token in &mut tokens {
+            match token.kind {
+                TokenKind::Word => *token = truth(token.is("true")),
+                // All arithmetic in `#if` is done in 64 bits.
+                TokenKind::Number if !token.text.contains(['l', 'L']) => {
+                    token.text = format!("{}L", token.text).into();
+                }
+                _ => {}
+            }
+        }
+        check::preprocessor_condition(tokens, span)
+    }
+
+    fn include(&mut self, rest: &[Token], span: Span, depth: usize) -> Result<()> {
+        let name = match rest {
+            [quoted] if quoted.kind == TokenKind::Text => quoted.text.trim_matches('"').to_string(),
+            [open, name @ .., close] if open.is("<") && close.is(">") => {
+                name.iter().map(|token| &*token.text).collect()
+            }
+            _ => bail!(span, "expected a file name after `#include`";
+                "write `#include <stdio.h>`; a web page may have hidden the part in `<>`"),
+        };
+        if headers::provides(&name) {
+            return Ok(());
+        }
+        let from = &self.sources.file(span.file).name;
+        let Some((path, text)) = (self.input.include)(&name, from) else {
+            if rest[0].is("<") {
+                bail!(span, "the header <{name}> is not supported";
+                    "Warpscope has the CUDA runtime and the everyday C library");
+            }
+            bail!(span, "cannot find the header \"{name}\""; "paste its text in place of this line");
+        };
+        self.includes += 1;
+        if depth >= MAX_INCLUDE_DEPTH || self.includes > MAX_INCLUDES {
+            bail!(span, "too many nested includes"; "does \"{name}\" include itself?");
+        }
+        if text.len() > MAX_SOURCE_BYTES {
+            bail!(span, "\"{name}\" is larger than {} KB", MAX_SOURCE_BYTES / 1024);
+        }
+        let file = self.sources.add(&path, &text);
+        if !self.included_once.contains(&file) {
+            self.file(file, depth + 1);
+        }
+        Ok(())
+    }
+}
+
+fn macro_name(tokens: &[Token], directive: Span) -> Result<&Token> {
+    match tokens.first() {
+        Some(token) if token.kind == TokenKind::Word => Ok(token),
+        _ => bail!(directive, "expected the name of a macro"),
+    }
+}

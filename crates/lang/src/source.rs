@@ -1,0 +1,104 @@
+//! Source files and places in them.
+
+/// Names one file of a [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub u16);
+
+impl FileId {
+    /// The built-in headers, which every program sees.
+    pub const BUILTIN: Self = Self(0);
+    /// The file that the user asked to run.
+    pub const MAIN: Self = Self(1);
+}
+
+/// A range of bytes in one file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// The smallest span that covers both, or `self` if they are in different files.
+    pub fn to(self, other: Self) -> Self {
+        if self.file != other.file {
+            return self;
+        }
+        Self { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
+    pub fn is_builtin(self) -> bool {
+        self.file == FileId::BUILTIN
+    }
+}
+
+#[derive(Debug)]
+pub struct SourceFile {
+    pub name: String,
+    pub text: String,
+    line_starts: Vec<u32>,
+}
+
+/// Every file that one compilation has read.
+#[derive(Debug, Default)]
+pub struct Sources {
+    files: Vec<SourceFile>,
+}
+
+impl Sources {
+    /// Adds a file, or finds the one that already has this name.
+    pub fn add(&mut self, name: &str, text: &str) -> FileId {
+        if let Some(known) = self.files.iter().skip(1).position(|file| file.name == name) {
+            return FileId(known as u16 + 1);
+        }
+        // An editor shows neither a byte-order mark nor the kind of line ending.
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let after_newlines = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let line_starts = std::iter::once(0).chain(after_newlines).collect();
+        self.files.push(SourceFile { name: name.into(), text, line_starts });
+        FileId(self.files.len() as u16 - 1)
+    }
+
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+
+    /// Whether any of the user's files contains this text.
+    pub(crate) fn mention(&self, text: &str) -> bool {
+        self.files.iter().skip(1).any(|file| file.text.contains(text))
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.file(span.file).text[span.start as usize..span.end as usize]
+    }
+
+    /// The text of a span on one line, cut to a length that fits in a sentence.
+    pub fn excerpt(&self, span: Span) -> String {
+        const LONGEST: usize = 56;
+        let words = self.text(span).split_whitespace().take(LONGEST).collect::<Vec<_>>().join(" ");
+        let words = words.trim_end_matches(';');
+        match words.char_indices().nth(LONGEST) {
+            Some((cut, _)) => format!("{}…", &words[..cut]),
+            None => words.into(),
+        }
+    }
+
+    /// The line on which a span starts, counted from 1.
+    pub fn line(&self, span: Span) -> u32 {
+        self.file(span.file).line_starts.partition_point(|&start| start <= span.start) as u32
+    }
+
+    /// The column at which a span starts, in characters, counted from 1.
+    pub fn column(&self, span: Span) -> u32 {
+        let start = self.file(span.file).line_starts[self.line(span) as usize - 1];
+        self.text(Span { start, end: span.start, ..span }).chars().count() as u32 + 1
+    }
+
+    /// The span in UTF-16 code units, which is how browsers count.
+    pub fn utf16_range(&self, span: Span) -> (u32, u32) {
+        let units = |span| self.text(span).encode_utf16().count() as u32;
+        let from = units(Span { start: 0, end: span.start, ..span });
+        (from, from + units(span))
+    }
+}
