@@ -1,0 +1,59 @@
+//! Diagnostics and findings with excerpts of the source.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use warpscope_lang::source::{Sources, Span};
+use warpscope_sim::Refusal;
+use warpscope_sim::explain::grouped;
+use warpscope_sim::finding::{Finding, Severity};
+
+pub fn diagnostics(refusal: &Refusal) -> String {
+    let rendered = refusal.diagnostics.iter().map(|diagnostic| {
+        let group = Group::with_title(Level::ERROR.primary_title(&diagnostic.message));
+        render(
+            group,
+            &refusal.sources,
+            &[diagnostic.span],
+            &[],
+            diagnostic.hint.as_deref().unwrap_or_default(),
+        )
+    });
+    rendered.collect()
+}
+
+pub fn findings(findings: &[Finding], sources: &Sources) -> String {
+    let rendered = findings.iter().map(|Finding { kind, places, explanation, count, .. }| {
+        let level = if kind.severity() == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let times =
+            if *count > 1 { format!(" ({} times)", grouped(*count)) } else { String::new() };
+        let title =
+            level.primary_title(format!("{}{times}", explanation.message)).id(kind.to_string());
+        render(Group::with_title(title), sources, places, &explanation.labels, &explanation.hint)
+    });
+    rendered.collect()
+}
+
+fn render<'a>(
+    mut group: Group<'a>,
+    sources: &'a Sources,
+    places: &[Span],
+    labels: &'a [String],
+    hint: &'a str,
+) -> String {
+    let mut files: Vec<_> = places.iter().map(|span| span.file).collect();
+    files.dedup();
+    for id in files {
+        let file = sources.file(id);
+        let annotations =
+            places.iter().enumerate().filter(|(_, span)| span.file == id).map(|(index, span)| {
+                let kind =
+                    if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+                kind.span(span.start as usize..span.end as usize).label(labels.get(index))
+            });
+        group =
+            group.element(Snippet::source(&file.text).path(&file.name).annotations(annotations));
+    }
+    if !hint.is_empty() {
+        group = group.element(Level::HELP.message(hint));
+    }
+    Renderer::styled().render(&[group]) + "\n\n"
+}

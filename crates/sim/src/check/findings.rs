@@ -1,0 +1,87 @@
+//! Collects faults into findings: one for each kind and set of source lines, in order of appearance.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::code::{Code, Pc};
+use crate::event::Fault;
+use crate::finding::{Finding, Kind};
+
+const MAX_FINDINGS: usize = 50;
+
+pub struct Findings {
+    code: Rc<Code>,
+    pub list: Vec<Finding>,
+    /// The finding that each kind and pair of instructions counts towards.
+    known: FxHashMap<(Kind, Pc, Pc), Option<usize>>,
+}
+
+impl Findings {
+    pub fn new(code: Rc<Code>) -> Self {
+        Self { code, list: Vec::new(), known: FxHashMap::default() }
+    }
+
+    pub fn add(&mut self, fault: &Fault) {
+        let place = |index: usize| fault.places.get(index).copied().unwrap_or(0);
+        let key = (fault.kind, place(0), place(1));
+        let index = self.known.get(&key).copied().unwrap_or_else(|| self.find_or_make(fault));
+        self.known.insert(key, index);
+        if let Some(index) = index {
+            self.list[index].count += u64::from(fault.count);
+        }
+    }
+
+    fn find_or_make(&mut self, fault: &Fault) -> Option<usize> {
+        // Work that did not happen leaves memory unwritten, and saying so again helps nobody.
+        let skips_work = |it: &Finding| {
+            matches!(
+                it.kind,
+                Kind::InvalidLaunch
+                    | Kind::BadPointer
+                    | Kind::Misaligned
+                    | Kind::Assert
+                    | Kind::OutOfBounds
+            )
+        };
+        if fault.kind == Kind::Uninitialized && self.list.iter().any(skips_work) {
+            return None;
+        }
+        let places: Vec<_> = fault.places.iter().map(|&pc| self.code.span(pc)).collect();
+        let lines = |places: &[warpscope_lang::source::Span]| {
+            // An undefined value is one mistake, wherever it is then used.
+            let deciding = if fault.kind == Kind::Uninitialized { 1 } else { 2 };
+            let mut lines: Vec<_> = places
+                .iter()
+                .take(deciding)
+                .map(|&span| (span.file, self.code.sources.line(span)))
+                .collect();
+            lines.sort_unstable();
+            lines
+        };
+        let same = self
+            .list
+            .iter()
+            .position(|it| it.kind == fault.kind && lines(&it.places) == lines(&places));
+        let has_room =
+            self.list.len() < MAX_FINDINGS || matches!(fault.kind, Kind::Deadlock | Kind::Limit);
+        same.or_else(|| {
+            has_room.then(|| {
+                self.list.push(Finding {
+                    kind: fault.kind,
+                    places,
+                    explanation: (fault.explain)(),
+                    count: 0,
+                    moment: fault.moment,
+                });
+                self.list.len() - 1
+            })
+        })
+    }
+
+    /// Takes back the `limit` that ended the run, because the run goes on.
+    pub fn withdraw_limit(&mut self) {
+        self.list.pop_if(|last| last.kind == Kind::Limit);
+        self.known.retain(|key, _| key.0 != Kind::Limit);
+    }
+}

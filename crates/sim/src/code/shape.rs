@@ -1,0 +1,69 @@
+//! Which values live in registers, and how they are spread over them.
+
+use warpscope_lang::types::{Scalar, Type};
+
+use super::Reg;
+
+/// Larger structs live in memory, as do all arrays and unions.
+const MAX_LEAVES: usize = 16;
+
+/// One scalar of a value.
+#[derive(Clone, Copy, Debug)]
+pub struct Leaf {
+    pub offset: u64,
+    pub scalar: Scalar,
+    /// Its first register, counted from the value's.
+    pub row: u32,
+}
+
+pub fn scalar_rows(scalar: Scalar) -> u32 {
+    scalar.size().div_ceil(4) as u32
+}
+
+/// The scalars of a value that fits in registers.
+pub fn leaves(ty: &Type) -> Option<Vec<Leaf>> {
+    let mut leaves = Vec::new();
+    collect(ty, 0, &mut leaves)?;
+    Some(leaves).filter(|leaves| !leaves.is_empty())
+}
+
+fn collect(ty: &Type, offset: u64, leaves: &mut Vec<Leaf>) -> Option<()> {
+    let Some(scalar) = ty.scalar() else {
+        let layout = ty.layout()?;
+        let fields = layout.fields.iter();
+        return fields
+            .into_iter()
+            .try_for_each(|field| collect(&field.ty, offset + field.offset, leaves));
+    };
+    let last = leaves.last();
+    let overlaps = last.is_some_and(|last| offset < last.offset + last.scalar.size());
+    let row = last.map_or(0, |last| last.row + scalar_rows(last.scalar));
+    leaves.push(Leaf { offset, scalar, row });
+    (!overlaps && leaves.len() <= MAX_LEAVES).then_some(())
+}
+
+pub fn in_registers(ty: &Type) -> bool {
+    ty.scalar().is_some() || leaves(ty).is_some()
+}
+
+/// The registers that a value takes. One that lives in memory is represented by its address.
+pub fn rows(ty: &Type) -> u32 {
+    match ty.scalar() {
+        Some(scalar) => scalar_rows(scalar),
+        None if ty.is_void() => 0,
+        None => {
+            leaves(ty).map_or(2, |leaves| leaves.iter().map(|leaf| scalar_rows(leaf.scalar)).sum())
+        }
+    }
+}
+
+/// The first register of each of several values that follow one another.
+pub fn consecutive(first: Reg, types: &[Type]) -> impl Iterator<Item = (Reg, &Type)> {
+    types.iter().scan(first, |next, ty| Some((std::mem::replace(next, next.plus(rows(ty))), ty)))
+}
+
+/// The register of the member at `offset`, counted from the value's first.
+pub fn row_at(ty: &Type, offset: u64) -> u32 {
+    let leaves = leaves(ty).unwrap_or_default();
+    leaves.iter().find(|leaf| leaf.offset >= offset).map_or(0, |leaf| leaf.row)
+}

@@ -1,0 +1,299 @@
+//! A warp's loads, stores and atomics.
+
+use std::array::from_fn;
+
+use warpscope_lang::intrinsic::Atomic;
+use warpscope_lang::ops::Op;
+
+use super::execute::Execution;
+use super::timing::{Pipe, Ready, Stall};
+use super::traffic::{BANK_BYTES, BANKS, Footprint};
+use super::transfer::Transfer;
+use crate::code::{Opcode, Processor};
+use crate::event::{Access, AccessKind, Event, Traffic};
+use crate::exec::{Mark, Registers, Row, Use, lanes_where, select};
+use crate::explain::BadAccess;
+use crate::gpu::WARP_SIZE;
+use crate::host::CudaError;
+use crate::lanes;
+use crate::memory::{Kind, PAGE_BYTES, Pointer, Problem, Region, View};
+
+type Lanes = Row<WARP_SIZE>;
+
+/// How far past an object an access can go before hardware notices and aborts the kernel.
+const UNNOTICED_GLOBAL_BYTES: i64 = 1 << 20;
+const UNNOTICED_ON_CHIP_BYTES: i64 = 512;
+/// Cycles of work that a memory queue holds before it stalls a warp, in latencies.
+const QUEUE_DEPTH: u64 = 2;
+
+impl Execution<'_, '_> {
+    pub fn view(&mut self) -> View<'_> {
+        View {
+            processor: Processor::Device,
+            heap: self.context.heap,
+            stack: &mut self.warp.threads.stack,
+            shared: &mut self.block.shared,
+        }
+    }
+
+    #[inline(never)]
+    pub fn access(&mut self) {
+        let (instr, mask) = (self.instr, self.mask);
+        let (kind, [low, high]) = match (instr.opcode, self.registers()) {
+            (Opcode::Atomic(scope), registers) => (
+                AccessKind::Atomic(scope),
+                [*registers.row(instr.a), *registers.row(instr.a.plus(1))],
+            ),
+            (Opcode::Load, registers) => (AccessKind::Read, registers.addresses(instr, mask)),
+            (_, registers) => (AccessKind::Write, registers.addresses(instr, mask)),
+        };
+        let mut traffic = Traffic {
+            pc: self.user_pc(),
+            kind,
+            lanes: mask,
+            width: instr.access.width.into(),
+            sectors: 0,
+            wavefronts: 0,
+        };
+        // Nearly always, all lanes name the same object and this runs once.
+        let mut remaining = mask;
+        while let Some(first) = lanes(remaining).next() {
+            let group = lanes_where::<WARP_SIZE>(|lane| high[lane] == high[first]) & remaining;
+            let offsets =
+                if group == u32::MAX { low } else { select(group, &low, &[low[first]; WARP_SIZE]) };
+            let start = Pointer(u64::from(high[first]) << 32);
+            remaining &= !match self.access_object(start, &offsets, group, &mut traffic) {
+                Some(()) => group,
+                None => self.refuse(start, &offsets, group, kind != AccessKind::Read),
+            };
+        }
+        self.charge(traffic);
+    }
+
+    /// `None`, with nothing done, unless the access is legal in all of these lanes.
+    #[inline(always)]
+    fn access_object(
+        &mut self,
+        start: Pointer,
+        offsets: &Lanes,
+        group: u32,
+        traffic: &mut Traffic,
+    ) -> Option<()> {
+        let (instr, kind, width, moment) = (self.instr, traffic.kind, traffic.width, self.moment());
+        let (pc, base, context) = (self.pc(), self.base(), &mut *self.context);
+        let threads = &mut self.warp.threads;
+        let mut view = View {
+            processor: Processor::Device,
+            heap: context.heap,
+            stack: &mut threads.stack,
+            shared: &mut self.block.shared,
+        };
+        let target = view.target(start, group, kind != AccessKind::Read).ok()?;
+        // Objects are smaller than 2 GiB, so signed comparisons, which SIMD has, are enough.
+        let bits = offsets.iter().fold(0, |bits, offset| bits | offset);
+        let lowest =
+            offsets.iter().fold(i32::MAX, |least, &offset| least.min(offset as i32)) as u32;
+        let highest = offsets.iter().fold(0, |most, &offset| most.max(offset as i32)) as u32;
+        if start.offset() != 0
+            || bits & (1 << 31 | (width - 1)) != 0
+            || highest + width > target.size
+        {
+            return None;
+        }
+
+        let (region, object_bytes, space) = (start.region(), target.size, target.kind);
+        let own: Lanes;
+        let (located, one_page) = if region == Region::DeviceStack {
+            own = from_fn(|lane| offsets[lane] + lane as u32 * target.stride);
+            (&own, target.buffer.size() as usize <= PAGE_BYTES)
+        } else {
+            (offsets, (lowest ^ highest) < PAGE_BYTES as u32)
+        };
+        let registers = Registers {
+            rows: &mut threads.rows[base as usize..],
+            constants: &context.setup.constants,
+        };
+        let reports_undefined = region == Region::Heap && !instr.access.is_copy;
+        let mut transfer = Transfer {
+            instr,
+            pc,
+            base,
+            registers,
+            marks: &mut threads.marks,
+            buffer: target.buffer,
+            offsets: located,
+            group,
+            one_page,
+            reports_undefined,
+            stored: Mark::default(),
+        };
+        let changed = match kind {
+            AccessKind::Read => transfer.load(),
+            AccessKind::Write => transfer.store(),
+            AccessKind::Atomic(_) => transfer.update(
+                context.code.atomics[instr.target as usize],
+                context.across.random.below(32) as u32,
+            ),
+        };
+        let stored = transfer.stored;
+        if changed != 0 {
+            context.across.progress += 1;
+            self.warp.spin.note_write();
+        }
+        if instr.access.is_volatile || matches!(kind, AccessKind::Atomic(_)) {
+            self.warp.spin.note_poll(pc, lowest);
+        }
+
+        if region == Region::Shared
+            || region == Region::Heap && !matches!(space, Some(Kind::Constant | Kind::Literal))
+        {
+            let access = Access {
+                pc: traffic.pc,
+                kind,
+                is_volatile: instr.access.is_volatile,
+                slot: self.block.slot,
+                moment,
+                lanes: group,
+                changed,
+                object: start,
+                object_bytes,
+                offsets,
+                lowest,
+                highest,
+                width,
+                heap: context.heap,
+                shared: &self.block.shared,
+            };
+            context.observer.on(&Event::Access(&access));
+            self.count(
+                &Footprint { offsets, lanes: group, width, lowest, highest },
+                start,
+                traffic,
+            );
+        }
+        if stored.lanes != 0 {
+            self.use_undefined(Use::Store, stored);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn count(&mut self, footprint: &Footprint, object: Pointer, traffic: &mut Traffic) {
+        let is_atomic = matches!(traffic.kind, AccessKind::Atomic(_));
+        match object.region() {
+            Region::Shared if is_atomic => {
+                traffic.wavefronts += footprint.most_lanes_per(|offset| offset / BANK_BYTES % BANKS)
+            }
+            Region::Shared => {
+                traffic.wavefronts += footprint.wavefronts(traffic.kind == AccessKind::Read)
+            }
+            _ => traffic.sectors += footprint.sectors(),
+        }
+        if is_atomic && object.region() == Region::Heap {
+            self.contend(footprint, object);
+        }
+    }
+
+    /// Global atomics on one address take turns, across the whole GPU.
+    fn contend(&mut self, footprint: &Footprint, object: Pointer) {
+        const CYCLES_EACH: u64 = 3;
+        // The compiler adds up a warp's integers first when they all go to one address.
+        let is_merged = footprint.lowest == footprint.highest
+            && matches!(self.context.code.atomics[self.instr.target as usize], Atomic::Update(op) if !matches!(op, Op::AddF32 | Op::AddF64));
+        let units = &mut self.context.across.atomic_units;
+        for lane in lanes(footprint.lanes).take(if is_merged { 1 } else { WARP_SIZE }) {
+            let unit = (footprint.offsets[lane] as usize / 4 + object.object() * 61) % units.len();
+            let done = units[unit].serve(self.cycle, CYCLES_EACH * Pipe::CYCLE);
+            let latency = u64::from(self.context.settings.gpu.global_latency);
+            self.cost.result =
+                self.cost.result.max(Ready::at(done + latency, Stall::LongScoreboard));
+        }
+    }
+
+    /// Queues the traffic, and works out when its result is back.
+    #[inline(always)]
+    fn charge(&mut self, traffic: Traffic) {
+        let gpu = &self.context.settings.gpu;
+        let (pipe, work, latency, stall) = match traffic {
+            Traffic { sectors: 1.., .. } => {
+                let work = u64::from(traffic.sectors) * self.context.setup.sector_work;
+                (&mut self.pipes.global, work, gpu.global_latency, Stall::LongScoreboard)
+            }
+            Traffic { wavefronts: 1.., .. } => (
+                &mut self.pipes.shared,
+                u64::from(traffic.wavefronts) * Pipe::CYCLE,
+                gpu.shared_latency,
+                Stall::ShortScoreboard,
+            ),
+            // Constants and locals cost about what registers do.
+            _ => return,
+        };
+        let (done, latency) = (pipe.serve(self.cycle, work), u64::from(latency));
+        let delay = self.context.across.random.delay(latency as u32);
+        self.cost.result = self.cost.result.max(Ready::at(done + latency + delay - 1, stall));
+        self.cost.next = self
+            .cost
+            .next
+            .max(Ready::at(done.saturating_sub(QUEUE_DEPTH * latency), Stall::Throttle));
+        self.context.observer.on(&Event::Traffic(traffic));
+    }
+
+    /// Reports the lanes whose access is illegal, and gives them. They read zero and write nothing.
+    #[cold]
+    fn refuse(&mut self, start: Pointer, offsets: &Lanes, group: u32, writes: bool) -> u32 {
+        let (instr, width) = (self.instr, u64::from(self.instr.access.width));
+        let (mut refused, mut first) = (0, None);
+        for lane in lanes(group) {
+            let pointer = Pointer(start.0 | u64::from(offsets[lane]));
+            let problem = match self.view().range(pointer, width, lane, writes) {
+                Err(problem) => problem,
+                Ok(_) if !pointer.0.is_multiple_of(width) => Problem::Misaligned,
+                Ok(_) => continue,
+            };
+            if first.get_or_insert((pointer, problem)).1 == problem {
+                refused |= 1 << lane;
+            }
+        }
+        let Some((pointer, problem)) = first else { return group };
+        self.bad_access(pointer, problem, width, writes, refused);
+        (0..instr.rows.into())
+            .for_each(|row| self.registers().fill(instr.dst.plus(row), 1, 0, refused));
+        refused
+    }
+
+    pub fn bad_access(
+        &mut self,
+        pointer: Pointer,
+        problem: Problem,
+        bytes: u64,
+        writes: bool,
+        at_fault: u32,
+    ) {
+        let (code, pc) = (self.context.code, self.user_pc());
+        let object = self.view().describe(code, pointer);
+        let slack = if pointer.region() == Region::Heap {
+            UNNOTICED_GLOBAL_BYTES
+        } else {
+            UNNOTICED_ON_CHIP_BYTES
+        };
+        let is_near = object
+            .as_ref()
+            .is_some_and(|it| (-slack..i64::from(it.size) + slack).contains(&pointer.offset()));
+        let access = BadAccess {
+            code,
+            pc,
+            processor: Processor::Device,
+            problem,
+            pointer,
+            bytes,
+            writes,
+            object,
+        };
+        self.fault(problem.kind(), &[pc], at_fault, &|who| access.explain(who));
+        match problem {
+            Problem::OutOfBounds if is_near => {}
+            Problem::Misaligned => self.abort(CudaError::MisalignedAddress),
+            _ => self.abort(CudaError::IllegalAddress),
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! `__syncthreads`. Arrivals count per thread, or per warp on a lockstep GPU.
+
+use warpscope_lang::intrinsic;
+
+use super::execute::Execution;
+use super::grid::Context;
+use super::{Block, Path, Wait};
+use crate::code::{Code, Opcode, Pc};
+use crate::event::{Event, Fault};
+use crate::exec::{Position, lanes_where};
+use crate::explain::{count, lane_list};
+use crate::finding::{Explanation, Kind, Moment};
+use crate::gpu::WARP_SIZE;
+
+#[derive(Clone, Default)]
+pub struct Barrier {
+    /// Threads counted so far. In lockstep, a warp counts with all of its live lanes.
+    pub arrived: u32,
+    /// Threads that really arrived, and those of them whose predicate was true.
+    votes: (u32, u32),
+    /// The first arrival.
+    pub first: Option<Arrival>,
+    /// Lanes that a lockstep warp left behind with nothing to do but exit.
+    leaving: u32,
+    /// The votes of the last completed barrier.
+    result: (u32, u32),
+    /// How many barriers the block has passed.
+    pub passed: u64,
+}
+
+#[derive(Clone)]
+pub struct Arrival {
+    pub at: Position,
+    thread: usize,
+    moment: Moment,
+}
+
+fn same_call(a: &Position, b: &Position) -> bool {
+    a.pc == b.pc
+        && a.calls.iter().map(|frame| frame.call).eq(b.calls.iter().map(|frame| frame.call))
+}
+
+/// The instructions at which two positions part ways: their barriers, or calls that lead to one.
+fn parting(a: &Position, b: &Position) -> [Pc; 2] {
+    let calls = a.calls.iter().zip(&b.calls).map(|(a, b)| [a.call, b.call]);
+    calls.filter(|_| a.pc == b.pc).find(|[a, b]| a != b).unwrap_or([a.pc, b.pc])
+}
+
+impl Execution<'_, '_> {
+    pub fn arrive(&mut self) {
+        let (mask, operand) = (self.mask, self.instr.a);
+        let predicate = *self.registers().row(operand);
+        let in_favour = lanes_where::<WARP_SIZE>(|lane| predicate[lane] != 0) & mask;
+        let at = &self.warp.paths.current.at;
+        match &self.block.barrier.first {
+            None => {
+                let thread = self.number * WARP_SIZE + mask.trailing_zeros() as usize;
+                self.block.barrier.first =
+                    Some(Arrival { at: at.clone(), thread, moment: self.moment() });
+            }
+            Some(first) if !same_call(&first.at, at) => {
+                self.report_different_barriers(parting(at, &first.at), first.thread)
+            }
+            Some(_) => {}
+        }
+        let mut counted = mask;
+        if self.context.settings.gpu.is_lockstep() {
+            counted = self.warp.paths.live;
+            self.check_converged();
+        }
+        let barrier = &mut self.block.barrier;
+        barrier.arrived += counted.count_ones();
+        barrier.votes =
+            (barrier.votes.0 + mask.count_ones(), barrier.votes.1 + in_favour.count_ones());
+        self.warp.paths.block(Wait::Barrier);
+        self.warp.paths.settle();
+    }
+
+    pub fn depart(&mut self, kind: intrinsic::Barrier) {
+        let (voters, in_favour) = self.block.barrier.result;
+        let result = match kind {
+            intrinsic::Barrier::Plain => return,
+            intrinsic::Barrier::Count => in_favour,
+            intrinsic::Barrier::And => (in_favour == voters).into(),
+            intrinsic::Barrier::Or => (in_favour > 0).into(),
+        };
+        let (dst, mask) = (self.instr.dst, self.mask);
+        self.registers().fill(dst, 1, result.into(), mask);
+    }
+
+    fn report_different_barriers(&mut self, places: [Pc; 2], other: usize) {
+        let (code, other) = (self.context.code, self.context.setup.launch.block.name(other as u64));
+        self.fault(Kind::BarrierDivergence, &places, self.mask, &|who| {
+            let message = format!(
+                "The block's threads wait at different barriers: {who} at {}, and thread {other} at {}. \
+                 CUDA requires the same call. Hardware may pair the two up silently, or hang.",
+                code.place(places[0]),
+                code.place(places[1]),
+            );
+            Explanation::new(message, "Move the barrier out of the branch, so that every thread reaches the same one.")
+                .labelled(["some threads wait here", "others wait here"])
+        });
+    }
+
+    /// A lockstep warp arrives as a whole, whichever of its lanes are really there.
+    fn check_converged(&mut self) {
+        let (code, paths) = (self.context.code, &self.warp.paths);
+        let is_leaving =
+            |path: &&Path| code.instr(code.destination(path.at.pc)).opcode == Opcode::Exit;
+        let leaving = paths
+            .active()
+            .chain(paths.parked())
+            .filter(is_leaving)
+            .fold(0, |lanes, path| lanes | path.mask);
+        let (absent, pc) = (paths.live & !self.mask & !leaving, self.user_pc());
+        self.block.barrier.leaving += leaving.count_ones();
+        if absent != 0 {
+            self.fault(Kind::BarrierDivergence, &[pc], self.mask, &|who| {
+                let message = format!(
+                    "The warp of {who} reaches this barrier without {}. This GPU counts arrivals per warp, \
+                     so the barrier opens without them, and later barriers pair up wrongly.",
+                    lane_list(absent),
+                );
+                Explanation::new(message, "Move the barrier out of the branch, so that the whole warp reaches it together.")
+            });
+        }
+    }
+}
+
+/// Opens the barrier if it waits for nobody any more.
+pub fn release_if_complete(block: &mut Block, context: &mut Context) -> bool {
+    let common = &mut block.common;
+    if common.barrier.arrived != common.live_threads {
+        return false;
+    }
+    let Some(first) = common.barrier.first.take() else { return false };
+    let gone =
+        context.setup.launch.threads_per_block() - common.live_threads + common.barrier.leaving;
+    if gone > 0 {
+        let barrier = first.at.user_pc(context.code);
+        let places = [barrier, common.last_exit.unwrap_or(barrier)];
+        let explain = &|| after_exit(context.code, places, gone);
+        context.observer.on(&Event::Fault(&Fault {
+            kind: Kind::BarrierAfterExit,
+            places: &places,
+            moment: Some(first.moment),
+            count: 1,
+            explain,
+        }));
+    }
+    let Barrier { votes, result, passed, .. } = common.barrier;
+    context.across.progress += u64::from(votes != result);
+    common.barrier = Barrier { result: votes, passed: passed + 1, ..Barrier::default() };
+    block.warps.iter_mut().for_each(|warp| warp.paths.wake(Wait::Barrier, u32::MAX));
+    context.observer.on(&Event::Barrier { slot: common.slot });
+    true
+}
+
+fn after_exit(code: &Code, [barrier, exit]: [Pc; 2], gone: u32) -> Explanation {
+    let message = format!(
+        "{} of the block never reach{} the barrier at {}. Threads that have exited no longer count, so it opens, \
+         but CUDA does not promise that.",
+        count(gone, "thread"),
+        if gone == 1 { "es" } else { "" },
+        code.place(barrier),
+    );
+    let labels = ["the others wait here", "threads exit here"];
+    Explanation::new(
+        message,
+        "Keep every thread until the last barrier, and guard only its work with the condition.",
+    )
+    .labelled(labels.into_iter().take(if barrier == exit { 1 } else { 2 }))
+}

@@ -1,0 +1,116 @@
+//! A resident block and its warps.
+
+use super::barrier::Barrier;
+use super::spin::Spin;
+use super::timing::{Ready, Scoreboard};
+use super::{Launch, Path, Paths};
+use crate::code::{Code, FunctionCode, Pc, Reg};
+use crate::exec::{Row, Threads, select};
+use crate::gpu::WARP_SIZE;
+use crate::memory::{Buffer, Stack};
+
+#[derive(Clone, Default)]
+pub struct Warp {
+    pub paths: Paths,
+    /// When its next instruction can issue.
+    pub ready: Ready,
+    /// The cycle after its last instruction.
+    pub waiting_since: u64,
+    pub issued: u64,
+    /// The value of `issued` at which the learner wants it held back.
+    pub hold_at: Option<u64>,
+    pub threads: Threads<WARP_SIZE>,
+    pub(super) scoreboard: Scoreboard,
+    pub(super) spin: Spin,
+}
+
+impl Warp {
+    pub fn is_held(&self) -> bool {
+        self.hold_at.is_some_and(|at| self.issued >= at)
+    }
+
+    /// The value of a register in a frame, for looking at from outside.
+    pub fn register<'a>(
+        &'a self,
+        register: Reg,
+        base: u32,
+        constants: &'a [Row<WARP_SIZE>],
+    ) -> &'a Row<WARP_SIZE> {
+        let row = if register.is_constant() {
+            constants.get(register.index())
+        } else {
+            self.threads.rows.get((base + register.0) as usize)
+        };
+        row.unwrap_or(&[0; WARP_SIZE])
+    }
+
+    /// The live lanes that the masks of a path at a collective name.
+    pub fn named_lanes(&self, path: &Path, code: &Code, constants: &[Row<WARP_SIZE>]) -> u32 {
+        let masks = self.register(code.instr(path.at.pc).a, path.at.base, constants);
+        select(path.mask, masks, &[0; WARP_SIZE]).iter().fold(0, |named, mask| named | mask)
+            & self.paths.live
+    }
+}
+
+/// What the warps of a block have in common.
+#[derive(Clone, Default)]
+pub struct Common {
+    /// Its position in the grid, with x counting fastest.
+    pub index: u64,
+    pub coordinates: [u32; 3],
+    pub sm: usize,
+    /// Its place among all the blocks that are resident at one time.
+    pub slot: usize,
+    pub shared: Vec<Buffer>,
+    pub barrier: Barrier,
+    pub live_threads: u32,
+    /// The latest `return` or closing brace that threads left by.
+    pub last_exit: Option<Pc>,
+}
+
+#[derive(Clone, Default)]
+pub struct Block {
+    pub common: Common,
+    pub warps: Vec<Warp>,
+}
+
+impl Block {
+    /// Makes this the block at `index`, reusing the registers of the one that was here.
+    pub(super) fn start(
+        &mut self,
+        index: u64,
+        launch: &Launch,
+        kernel: &FunctionCode,
+        code: &Code,
+        lockstep: bool,
+    ) {
+        let mut shared = std::mem::take(&mut self.common.shared);
+        shared.resize(code.shared.len(), Buffer::default());
+        shared[0] = Buffer::new(launch.dynamic_shared, false);
+        for (buffer, variable) in shared.iter_mut().zip(&code.shared).skip(1) {
+            let bytes = variable.and_then(|id| code.program.globals[id].ty.size());
+            *buffer = Buffer::new(bytes.unwrap_or(0) as u32, false);
+        }
+        self.common = Common {
+            index,
+            coordinates: launch.grid.coordinates(index),
+            shared,
+            barrier: Barrier::default(),
+            live_threads: launch.threads_per_block(),
+            last_exit: None,
+            ..self.common
+        };
+        self.warps.resize_with(launch.warps_per_block(), Warp::default);
+        for (number, warp) in self.warps.iter_mut().enumerate() {
+            warp.paths = Paths::new(kernel.entry, launch.lanes_of(number), lockstep);
+            (warp.issued, warp.hold_at, warp.spin) = (0, None, Spin::default());
+            (warp.threads.marks, warp.threads.stack) = (Default::default(), Stack::default());
+            warp.threads.rows.resize(kernel.rows as usize, [0; WARP_SIZE]);
+            warp.scoreboard.reset(kernel.rows as usize);
+        }
+    }
+
+    pub fn is_resident(&self) -> bool {
+        self.common.live_threads > 0
+    }
+}

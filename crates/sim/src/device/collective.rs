@@ -1,0 +1,212 @@
+//! Shuffles, votes and `__syncwarp`: operations among the lanes that a mask names.
+
+use std::array::from_fn;
+
+use warpscope_lang::intrinsic::Collective;
+
+use super::execute::Execution;
+use super::{Path, Wait};
+use crate::code::Pc;
+use crate::event::Event;
+use crate::exec::{Mark, Row, lanes_where};
+use crate::explain::{capitalized, lane_list};
+use crate::finding::{Explanation, Kind};
+use crate::gpu::WARP_SIZE;
+use crate::lanes;
+
+/// The operands of the lanes that meet, which may come from several paths.
+#[derive(Default)]
+struct Meeting {
+    present: u32,
+    masks: Row<WARP_SIZE>,
+    values: [u64; WARP_SIZE],
+    sources: Row<WARP_SIZE>,
+    widths: Row<WARP_SIZE>,
+    undefined: Mark,
+}
+
+impl Execution<'_, '_> {
+    pub fn collective(&mut self) {
+        let (mask, operand, pc) = (self.mask, self.instr.a, self.user_pc());
+        let masks = *self.registers().row(operand);
+        let code = self.context.code;
+        let unnamed = lanes_where::<WARP_SIZE>(|lane| masks[lane] >> lane & 1 == 0) & mask;
+        self.fault(Kind::WarpMask, &[pc], unnamed, &|who| {
+            let named = masks[unnamed.trailing_zeros() as usize];
+            let message = format!("{} calls `{}`, but the mask {named:#010x} leaves out {}.", capitalized(who), code.quote(pc), lane_list(unnamed));
+            Explanation::new(message, "Every lane that makes the call must be in the mask. `__ballot_sync` before the branch gives the right one.")
+        });
+        let absent = self.named_by(&self.warp.paths.current) & !mask;
+        if absent != 0 && self.context.settings.gpu.is_lockstep() {
+            self.fault(Kind::WarpMask, &[pc], mask, &|_| {
+                let message = format!("The mask of `{}` names {} on another path. A lockstep warp cannot wait for them.", code.quote(pc), lane_list(absent));
+                Explanation::new(message, "Make the call outside the branch, or name only the lanes that took it.")
+            });
+        }
+        self.warp.paths.block(Wait::Collective);
+        self.complete_collectives();
+    }
+
+    /// The live lanes that a path at a collective waits for, its own included.
+    fn named_by(&self, path: &Path) -> u32 {
+        self.warp.named_lanes(path, self.context.code, &self.context.setup.constants)
+    }
+
+    /// Runs every waiting collective whose lanes have all arrived or exited, and picks the next path.
+    pub fn complete_collectives(&mut self) {
+        let code = self.context.code;
+        let kind_of = |path: &Path| code.collectives[code.instr(path.at.pc).target as usize];
+        let mut index = 0;
+        while let Some(path) = self.warp.paths.others.get(index) {
+            index += 1;
+            if path.wait != Wait::Collective {
+                continue;
+            }
+            let kind = kind_of(path);
+            let alike = || {
+                self.warp
+                    .paths
+                    .others
+                    .iter()
+                    .filter(|it| it.wait == Wait::Collective && kind_of(it) == kind)
+            };
+            // Grow the meeting until it holds everyone that any of its lanes names.
+            let (mut present, mut wanted) = (0, path.mask);
+            while let Some(next) = alike().find(|it| it.mask & wanted & !present != 0) {
+                (present, wanted) = (present | next.mask, wanted | self.named_by(next));
+            }
+            if wanted & !present == 0 || self.context.settings.gpu.is_lockstep() {
+                self.meet(kind, present);
+                self.warp.paths.wake(Wait::Collective, present);
+                index = 0;
+            }
+        }
+        self.warp.paths.settle();
+    }
+
+    fn meet(&mut self, kind: Collective, present: u32) {
+        let (code, constants, warp) =
+            (self.context.code, &self.context.setup.constants, &mut *self.warp);
+        let paths = || warp.paths.others.iter().filter(|path| path.mask & present != 0);
+        let mut meeting = Meeting { present, ..Meeting::default() };
+        for path in paths() {
+            let instr = code.instr(path.at.pc);
+            meeting.undefined = meeting.undefined.or(warp
+                .threads
+                .marks
+                .get(path.at.base, instr.b)
+                .within(path.mask));
+            let registers = warp.threads.registers(path.at.base, constants);
+            for lane in lanes(path.mask) {
+                meeting.masks[lane] = registers.row(instr.a)[lane];
+                meeting.values[lane] =
+                    registers.lane(instr.b, instr.access.width.div_ceil(4).into(), lane);
+                (meeting.sources[lane], meeting.widths[lane]) =
+                    (registers.row(instr.c)[lane], registers.row(instr.c.plus(1))[lane]);
+            }
+        }
+        let (results, from_undefined, from_absent) = meeting.exchange(kind);
+        let first_mask = meeting.masks[present.trailing_zeros() as usize];
+        let masks_differ =
+            lanes_where::<WARP_SIZE>(|lane| meeting.masks[lane] != first_mask) & present != 0;
+        for path in paths() {
+            let (instr, base) = (code.instr(path.at.pc), path.at.base);
+            let mut registers = warp.threads.registers(base, constants);
+            lanes(path.mask).for_each(|lane| {
+                registers.set_lane(instr.dst, instr.rows.into(), lane, results[lane])
+            });
+            let mark = Mark { lanes: from_undefined, ..meeting.undefined }
+                .or(Mark { lanes: from_absent, origin: path.at.pc });
+            (0..instr.rows.into())
+                .for_each(|row| warp.threads.marks.set(base + instr.dst.0 + row, path.mask, mark));
+        }
+        if masks_differ {
+            let places: Vec<_> = paths().map(|path| path.at.user_pc(code)).collect();
+            self.check_masks_agree(&meeting, &places);
+        }
+        let mut unsynced = if kind == Collective::SyncWarp { present } else { 0 };
+        while let Some(lane) = lanes(unsynced).next() {
+            let together = meeting.masks[lane] & present | 1 << lane;
+            self.context.observer.on(&Event::WarpSync {
+                slot: self.block.slot,
+                warp: self.number,
+                lanes: together,
+            });
+            unsynced &= !together;
+        }
+    }
+
+    fn check_masks_agree(&mut self, meeting: &Meeting, places: &[Pc]) {
+        let differing = |lane: usize| {
+            lanes_where::<WARP_SIZE>(|other| meeting.masks[other] != meeting.masks[lane])
+                & meeting.masks[lane]
+                & meeting.present
+        };
+        let Some((lane, other)) =
+            lanes(meeting.present).find_map(|lane| Some((lane, lanes(differing(lane)).next()?)))
+        else {
+            return;
+        };
+        self.fault(Kind::WarpMask, places, 1 << lane, &|who| {
+            let (own, others) = (meeting.masks[lane], meeting.masks[other]);
+            let message = format!("{} passes the mask {own:#010x}, which names lane {other}, but that lane passes {others:#010x}.", capitalized(who));
+            Explanation::new(message, "All lanes that a mask names must pass that same mask.")
+        });
+    }
+}
+
+impl Meeting {
+    /// Each lane's result, the lanes that got an undefined value, and those that read an absent lane.
+    fn exchange(&self, kind: Collective) -> ([u64; WARP_SIZE], u32, u32) {
+        let in_favour = lanes_where::<WARP_SIZE>(|lane| self.values[lane] != 0);
+        let (mut from_undefined, mut from_absent) = (0, 0);
+        let results = from_fn(|lane| {
+            let peers = (self.masks[lane] | 1 << lane) & self.present;
+            if self.present >> lane & 1 == 0 {
+                return 0;
+            }
+            let source = self.source(kind, lane);
+            from_undefined |=
+                u32::from(self.undefined.lanes & source.map_or(peers, |source| 1 << source) != 0)
+                    << lane;
+            match (kind, source) {
+                (_, Some(source)) if peers >> source & 1 == 1 => self.values[source],
+                (_, Some(_)) => {
+                    from_absent |= 1 << lane;
+                    0
+                }
+                (Collective::Ballot, _) => (in_favour & peers).into(),
+                (Collective::Any, _) => (in_favour & peers != 0).into(),
+                (Collective::All, _) => (in_favour & peers == peers).into(),
+                (Collective::MatchAny, _) => {
+                    (lanes_where::<WARP_SIZE>(|other| self.values[other] == self.values[lane])
+                        & peers)
+                        .into()
+                }
+                (Collective::Reduce(op), _) => lanes(peers)
+                    .map(|peer| self.values[peer])
+                    .reduce(|a, b| op.evaluate([a, b, 0]))
+                    .unwrap_or(0),
+                _ => 0,
+            }
+        });
+        (results, from_undefined, from_absent)
+    }
+
+    /// The lane that a shuffle reads from. Past the edge of its segment, a lane reads itself.
+    fn source(&self, kind: Collective, lane: usize) -> Option<usize> {
+        let (within, argument) = (
+            (self.widths[lane] as usize).wrapping_sub(1) % WARP_SIZE,
+            self.sources[lane] as usize % WARP_SIZE,
+        );
+        let (first, last) = (lane & !within, lane | within);
+        let source = match kind {
+            Collective::Shuffle => Some(first | argument & within),
+            Collective::ShuffleUp => lane.checked_sub(argument).filter(|&source| source >= first),
+            Collective::ShuffleDown => Some(lane + argument),
+            Collective::ShuffleXor => Some(lane ^ argument),
+            _ => return None,
+        };
+        Some(source.filter(|&source| source <= last).unwrap_or(lane))
+    }
+}

@@ -1,0 +1,299 @@
+//! One warp runs one instruction.
+
+use warpscope_lang::intrinsic::{Coordinate, Scope};
+
+use super::Warp;
+use super::block::Common;
+use super::grid::{Context, Outcome};
+use super::timing::{Cost, Pipes, Ready, Stall};
+use crate::code::{Instr, Opcode, Pc};
+use crate::event::{Event, Fault};
+use crate::exec::{self, Flow, Mark, Registers, Threads, Use, lanes_where};
+use crate::finding::{Explanation, Kind, Moment, WarpId};
+use crate::gpu::WARP_SIZE;
+use crate::host::CudaError;
+use crate::memory::Pointer;
+use crate::{explain, lanes};
+
+pub struct Execution<'a, 'c> {
+    pub context: &'a mut Context<'c>,
+    pub pipes: &'a mut Pipes,
+    pub block: &'a mut Common,
+    pub warp: &'a mut Warp,
+    /// The warp's number in its block.
+    pub number: usize,
+    pub instr: &'a Instr,
+    pub mask: u32,
+    pub cycle: u64,
+    /// Starts as the unit's cost. Memory and fences add to it.
+    pub cost: Cost,
+}
+
+impl Execution<'_, '_> {
+    /// Runs the instruction, and gives the lanes that took a branch.
+    #[inline(always)]
+    pub fn run(&mut self) -> u32 {
+        if self.warp.threads.marks.any() {
+            self.follow_undefined();
+        }
+        let (instr, mask, pc) = (self.instr, self.mask, self.pc());
+        match exec::step(instr, &mut self.registers(), mask) {
+            Flow::Next => {}
+            Flow::Load | Flow::Store => self.access(),
+            Flow::Branch(taken) => {
+                self.branch(taken);
+                return taken;
+            }
+            Flow::Other => return self.other(),
+        }
+        self.warp.paths.go_to(pc + 1);
+        0
+    }
+
+    #[inline(always)]
+    pub fn pc(&self) -> Pc {
+        self.warp.paths.current.at.pc
+    }
+
+    #[inline(always)]
+    pub fn base(&self) -> u32 {
+        self.warp.paths.current.at.base
+    }
+
+    pub fn user_pc(&self) -> Pc {
+        self.warp.paths.current.at.user_pc(self.context.code)
+    }
+
+    #[inline(always)]
+    pub fn registers(&mut self) -> Registers<'_, WARP_SIZE> {
+        self.warp.threads.registers(self.warp.paths.current.at.base, &self.context.setup.constants)
+    }
+
+    #[inline(always)]
+    fn branch(&mut self, taken: u32) {
+        let (pc, target) = (self.pc(), self.instr.target);
+        if taken == 0 {
+            return self.warp.paths.go_to(pc + 1);
+        } else if taken == self.mask {
+            self.warp.paths.go_to(target);
+        } else {
+            self.split(&mut [(pc + 1, self.mask & !taken), (target, taken)], self.instr.join);
+        }
+        if target <= pc {
+            self.lap(pc, taken);
+        }
+    }
+
+    fn split(&mut self, groups: &mut [(Pc, u32)], join: Pc) {
+        self.context.across.random.shuffle(groups);
+        self.warp.paths.split(groups, join);
+    }
+
+    /// Groups the active lanes by a value, in the order of their first lanes.
+    fn group_by<T: Copy + PartialEq + Default>(
+        &mut self,
+        value: impl Fn(&Registers<WARP_SIZE>, usize) -> T,
+    ) -> Vec<(T, u32)> {
+        let (mut values, mut remaining) = ([T::default(); WARP_SIZE], self.mask);
+        let registers = self.registers();
+        lanes(remaining).for_each(|lane| values[lane] = value(&registers, lane));
+        let mut groups = Vec::new();
+        while let Some(first) = lanes(remaining).next() {
+            let group = lanes_where::<WARP_SIZE>(|lane| values[lane] == values[first]) & remaining;
+            groups.push((values[first], group));
+            remaining &= !group;
+        }
+        groups
+    }
+
+    #[inline(never)]
+    fn other(&mut self) -> u32 {
+        let (instr, mask, pc) = (self.instr, self.mask, self.pc());
+        let (code, setup) = (self.context.code, self.context.setup);
+        match instr.opcode {
+            Opcode::Coordinate(coordinate) => {
+                let axis = instr.target as usize;
+                let row = match coordinate {
+                    Coordinate::ThreadIdx => setup.thread_indices[self.number][axis],
+                    _ => [self.block.coordinates[axis]; WARP_SIZE],
+                };
+                self.registers().write(instr.dst, &row, mask);
+            }
+            Opcode::Divide(op) => {
+                let zeros = exec::divide(op, instr, &mut self.registers(), mask);
+                let at = self.user_pc();
+                self.fault(Kind::DivisionByZero, &[at], zeros, &|who| {
+                    explain::division_by_zero(code, at, who, false)
+                });
+            }
+            Opcode::Atomic(_) => self.access(),
+            Opcode::Switch => {
+                let mut groups = self
+                    .group_by(|registers, lane| exec::switch_target(code, instr, registers, lane));
+                groups.sort_unstable();
+                match groups[..] {
+                    [(target, _)] => self.warp.paths.go_to(target),
+                    _ => self.split(&mut groups, instr.join),
+                }
+                return groups[0].1;
+            }
+            Opcode::Call => {
+                self.call();
+                return 0;
+            }
+            Opcode::Return => {
+                self.warp.threads.leave(&mut self.warp.paths.current.at, mask);
+                self.warp.paths.go_to(self.pc());
+                return 0;
+            }
+            Opcode::Exit => {
+                (self.block.live_threads, self.block.last_exit) =
+                    (self.block.live_threads - mask.count_ones(), Some(pc));
+                self.warp.paths.retire();
+                self.complete_collectives();
+                return 0;
+            }
+            Opcode::Arrive => {
+                self.arrive();
+                return 0;
+            }
+            Opcode::Collective => {
+                self.collective();
+                return 0;
+            }
+            Opcode::Depart(kind) => self.depart(kind),
+            Opcode::Allocate | Opcode::Reallocate => {
+                if self
+                    .warp
+                    .threads
+                    .allocate(
+                        instr,
+                        &self.warp.paths.current.at,
+                        &setup.constants,
+                        mask,
+                        setup.room,
+                    )
+                    .is_err()
+                {
+                    self.overflow();
+                }
+            }
+            Opcode::Undefine => {
+                self.warp.threads.undefine(instr, &self.warp.paths.current.at, mask)
+            }
+            Opcode::Fence(scope) => {
+                let gpu = &self.context.settings.gpu;
+                let latency =
+                    if scope == Scope::Block { gpu.shared_latency } else { 2 * gpu.global_latency };
+                self.cost.next = Ready::at(self.cycle + u64::from(latency), Stall::Membar);
+                self.context.observer.on(&Event::Fence {
+                    slot: self.block.slot,
+                    warp: self.number,
+                    lanes: mask,
+                    scope,
+                });
+            }
+            Opcode::ActiveMask => self.registers().fill(instr.dst, 1, mask.into(), mask),
+            Opcode::Clock => {
+                let now = setup.first_cycle + self.cycle;
+                self.registers().fill(instr.dst, 2, now, mask);
+                self.context.across.progress += 1;
+            }
+            Opcode::Library => self.library(),
+            _ => {}
+        }
+        self.warp.paths.go_to(pc + 1);
+        0
+    }
+
+    fn call(&mut self) {
+        let (instr, pc, code) = (self.instr, self.pc(), self.context.code);
+        let first = self.mask.trailing_zeros() as usize;
+        let pointer = self.registers().lane(instr.a, 2, first);
+        if !instr.a.is_constant() {
+            // Lanes that call different functions take turns, and meet after the call.
+            let groups = self.group_by(|registers, lane| registers.lane(instr.a, 2, lane));
+            if groups.len() > 1 {
+                return self.split(
+                    &mut groups.iter().map(|group| (pc, group.1)).collect::<Vec<_>>(),
+                    pc + 1,
+                );
+            }
+        }
+        let Some(function) = Threads::<WARP_SIZE>::callee(code, Pointer(pointer)) else {
+            self.fault(Kind::BadPointer, &[self.user_pc()], self.mask, &explain::not_a_function);
+            return self.abort(CudaError::IllegalAddress);
+        };
+        let warp = &mut *self.warp;
+        match warp.threads.call(
+            instr,
+            function,
+            &mut warp.paths.current.at,
+            self.context.setup.room,
+        ) {
+            Ok(()) => warp.scoreboard.grow(warp.threads.rows.len()),
+            Err(exec::Overflow) => self.overflow(),
+        }
+    }
+
+    fn overflow(&mut self) {
+        self.fault(Kind::Limit, &[self.user_pc()], self.mask, &explain::stack_overflow);
+        self.context.outcome = Some(Outcome::Stopped);
+    }
+
+    pub fn abort(&mut self, error: CudaError) {
+        self.context.outcome = Some(Outcome::Failed(error));
+    }
+
+    #[cold]
+    fn follow_undefined(&mut self) {
+        let (base, threads) = (self.base(), &mut self.warp.threads);
+        let registers = Registers {
+            rows: &mut threads.rows[base as usize..],
+            constants: &self.context.setup.constants,
+        };
+        if let Some((how, mark)) = threads.marks.follow(self.instr, &registers, base, self.mask) {
+            self.use_undefined(how, mark);
+        }
+    }
+
+    pub fn use_undefined(&mut self, how: Use, mark: Mark) {
+        let (code, at) = (self.context.code, self.user_pc());
+        let origin = if code.span(mark.origin).is_builtin() { at } else { mark.origin };
+        let kind = explain::undefined_kind(code, origin);
+        self.fault(kind, &[origin, at], mark.lanes, &|who| {
+            explain::undefined(code, origin, at, how, who)
+        });
+    }
+
+    pub fn moment(&self) -> Moment {
+        let warp = WarpId {
+            launch: self.context.setup.launch.index,
+            block: self.block.index,
+            warp: self.number as u32,
+        };
+        Moment { warp, issued: self.warp.issued }
+    }
+
+    /// Raises a fault of some lanes, if there are any. `explain` gets the name of the first.
+    pub fn fault(
+        &mut self,
+        kind: Kind,
+        places: &[Pc],
+        at_fault: u32,
+        explain: &dyn Fn(&str) -> Explanation,
+    ) {
+        let Some(lane) = lanes(at_fault).next() else { return };
+        let (launch, block, thread) =
+            (&self.context.setup.launch, self.block.index, self.number * WARP_SIZE + lane);
+        let explain = &|| explain(&launch.thread_name(block, thread));
+        let fault = Fault {
+            kind,
+            places,
+            moment: Some(self.moment()),
+            count: at_fault.count_ones(),
+            explain,
+        };
+        self.context.observer.on(&Event::Fault(&fault));
+    }
+}

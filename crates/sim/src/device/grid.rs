@@ -1,0 +1,233 @@
+//! A running launch: hands blocks to SMs, and advances the SMs through time.
+
+use std::array::from_fn;
+use std::rc::Rc;
+
+use super::sm::{NEVER, Sm};
+use super::timing::{self, Cost, Pipe};
+use super::{Block, Launch, Printed, stuck};
+use crate::code::{Code, FunctionCode, Processor, Reg};
+use crate::event::Observer;
+use crate::exec::Row;
+use crate::finding::WarpId;
+use crate::gpu::WARP_SIZE;
+use crate::host::CudaError;
+use crate::machine::Settings;
+use crate::memory::{Heap, MAX_BYTES};
+use crate::random::Random;
+
+/// Why [`Grid::advance`] returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    OutOfFuel,
+    /// An observer asked for it.
+    Paused,
+    Finished,
+    /// CUDA aborts the kernel, and the host goes on with this error.
+    Failed(CudaError),
+    /// No thread can ever make progress.
+    Stuck,
+    /// This warp has run for longer than any should.
+    Endless(WarpId),
+    /// A limit of the simulator was reached and reported.
+    Stopped,
+}
+
+/// What stays the same throughout a launch.
+pub struct Setup {
+    pub launch: Rc<Launch>,
+    pub kernel: FunctionCode,
+    pub constants: Vec<Row<WARP_SIZE>>,
+    /// `threadIdx` along each axis, for each warp of a block.
+    pub thread_indices: Vec<[Row<WARP_SIZE>; 3]>,
+    pub costs: Vec<Cost>,
+    pub sector_work: u64,
+    /// Bytes that each warp may use for registers and locals.
+    pub room: u64,
+    /// The GPU's cycle counter when the launch began.
+    pub first_cycle: u64,
+    /// Block `n` to start is number `(n * stride + first) % count`.
+    order: (u64, u64),
+}
+
+/// What the SMs of a launch share.
+#[derive(Clone)]
+pub struct Across {
+    pub started_blocks: u64,
+    pub finished_blocks: u64,
+    /// Changes whenever anything happens that a spinning thread could notice.
+    pub progress: u64,
+    /// The units that serialise global atomics, chosen by address.
+    pub atomic_units: Vec<Pipe>,
+    pub random: Random,
+    pub last_cycle: u64,
+}
+
+/// Everything that an instruction can reach beyond its own SM.
+pub struct Context<'a> {
+    pub code: &'a Code,
+    pub settings: &'a Settings,
+    pub setup: &'a Setup,
+    pub across: &'a mut Across,
+    pub heap: &'a mut Heap,
+    pub printed: &'a mut Printed,
+    pub observer: &'a mut dyn Observer,
+    /// Set to end [`Grid::advance`] after the current instruction.
+    pub outcome: Option<Outcome>,
+}
+
+impl Context<'_> {
+    pub fn next_block(&mut self) -> Option<u64> {
+        let (count, (stride, first)) = (self.setup.launch.grid.volume(), self.setup.order);
+        let turn = Some(self.across.started_blocks).filter(|&turn| turn < count)?;
+        self.across.started_blocks += 1;
+        Some(
+            ((u128::from(turn) * u128::from(stride) + u128::from(first)) % u128::from(count))
+                as u64,
+        )
+    }
+}
+
+#[derive(Clone)]
+pub struct Grid {
+    pub setup: Rc<Setup>,
+    pub across: Across,
+    pub sms: Vec<Sm>,
+    /// SMs take turns to run up to this cycle. No SM can see another's store sooner than that.
+    horizon: u64,
+    turn: usize,
+}
+
+impl Grid {
+    /// `None` if the registers of the resident warps would not fit in the simulator's memory.
+    pub fn new(
+        launch: Rc<Launch>,
+        code: &Code,
+        settings: &Settings,
+        start_ns: u64,
+    ) -> Option<Self> {
+        let gpu = &settings.gpu;
+        let kernel = code.function(launch.kernel, Processor::Device)?.clone();
+        let mut constants = code.device_constants.clone();
+        let dimensions = launch.block.0.iter().chain(&launch.grid.0);
+        for (index, &value) in (Reg::DIMENSIONS.index()..)
+            .zip(dimensions)
+            .chain((kernel.parameters as usize..).zip(&launch.arguments))
+        {
+            constants[index] = [value; WARP_SIZE];
+        }
+        let thread_indices = (0..launch.warps_per_block()).map(|warp| {
+            let lanes: [_; WARP_SIZE] =
+                from_fn(|lane| launch.block.coordinates((warp * WARP_SIZE + lane) as u64));
+            from_fn(|axis| lanes.map(|coordinates| coordinates[axis]))
+        });
+
+        let blocks = launch.grid.volume();
+        let sms = blocks.min(gpu.sms.into());
+        let slots = blocks.div_ceil(sms).min(launch.occupancy.blocks_per_sm.into());
+        let room = MAX_BYTES / (sms * slots * launch.warps_per_block() as u64);
+        if u64::from(kernel.rows) * size_of::<Row<WARP_SIZE>>() as u64 > room {
+            return None;
+        }
+        let mut random = Random::new(settings.seed, launch.index);
+        let setup = Setup {
+            thread_indices: thread_indices.collect(),
+            constants,
+            kernel,
+            costs: timing::costs(gpu),
+            sector_work: timing::sector_work(gpu, sms as usize),
+            room,
+            first_cycle: start_ns * u64::from(gpu.clock_mhz) / 1000,
+            order: random.permutation(blocks),
+            launch: launch.clone(),
+        };
+        Some(Self {
+            setup: Rc::new(setup),
+            across: Across {
+                started_blocks: 0,
+                finished_blocks: 0,
+                progress: 1,
+                atomic_units: vec![Pipe::default(); 256],
+                random,
+                last_cycle: 0,
+            },
+            sms: (0..sms as usize)
+                .map(|index| Sm::new(index, slots as usize, launch.warps_per_block(), gpu))
+                .collect(),
+            horizon: 0,
+            turn: 0,
+        })
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.sms.iter().flat_map(|sm| &sm.blocks)
+    }
+
+    /// The cycles so far, or in all once it has finished.
+    pub fn cycles(&self) -> u64 {
+        let drained = self
+            .sms
+            .iter()
+            .map(|sm| sm.pipes.global.free_at())
+            .chain(self.across.atomic_units.iter().map(|unit| unit.free_at()));
+        drained.fold(self.across.last_cycle, u64::max)
+    }
+
+    /// Issues up to `fuel` instructions.
+    pub fn advance(
+        &mut self,
+        fuel: &mut u64,
+        code: &Code,
+        settings: &Settings,
+        heap: &mut Heap,
+        printed: &mut Printed,
+        observer: &mut dyn Observer,
+    ) -> Outcome {
+        let mut context = Context {
+            code,
+            settings,
+            setup: &self.setup,
+            across: &mut self.across,
+            heap,
+            printed,
+            observer,
+            outcome: None,
+        };
+        if context.across.started_blocks == 0 {
+            for slot in 0..self.sms[0].blocks.len() {
+                self.sms.iter_mut().for_each(|sm| sm.start_block(slot, 0, &mut context));
+            }
+        }
+        loop {
+            while let Some(sm) = self.sms.get_mut(self.turn) {
+                sm.run(self.horizon, fuel, &mut context);
+                if let Some(outcome) = context.outcome {
+                    return outcome;
+                }
+                self.turn += 1;
+            }
+            if context.across.finished_blocks == self.setup.launch.grid.volume() {
+                return Outcome::Finished;
+            }
+            let progress = context.across.progress;
+            if self
+                .sms
+                .iter()
+                .flat_map(|sm| &sm.blocks)
+                .all(|block| stuck::is_stuck(block, progress))
+            {
+                let released = self
+                    .sms
+                    .iter_mut()
+                    .fold(false, |any, sm| sm.release_held(self.horizon, &mut context) | any);
+                if !released {
+                    return Outcome::Stuck;
+                }
+            }
+            let earliest = self.sms.iter().map(Sm::next_cycle).min().unwrap_or(NEVER);
+            self.horizon =
+                earliest.max(self.horizon) + u64::from(settings.gpu.global_latency).max(1);
+            self.turn = 0;
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The C library in device code: `printf`, `assert`, `malloc` and `free`.
+
+use warpscope_lang::intrinsic::Library;
+
+use super::execute::Execution;
+use super::grid::Outcome;
+use crate::exec::Use;
+use crate::finding::{Explanation, Kind};
+use crate::host::CudaError;
+use crate::machine::MAX_OUTPUT_BYTES;
+use crate::memory::{self, Pointer};
+use crate::{explain, format, lanes};
+
+impl Execution<'_, '_> {
+    pub fn library(&mut self) {
+        let (instr, code, pc, base) = (self.instr, self.context.code, self.user_pc(), self.base());
+        let call = &code.calls[instr.target as usize];
+        if let Some(mark) =
+            self.warp.threads.marks.in_arguments(instr, &call.parameters, base, self.mask)
+        {
+            self.use_undefined(Use::Argument, mark);
+        }
+        self.context.across.progress += 1;
+        for lane in lanes(self.mask) {
+            let arguments = self.registers().arguments(instr, &call.parameters, lane);
+            let first = Pointer(arguments.first().copied().unwrap_or(0));
+            let result = match call.function {
+                Library::Printf => self.print(&arguments, lane),
+                Library::Malloc => self
+                    .context
+                    .heap
+                    .allocate(memory::Kind::Device, first.0, false, pc)
+                    .map_or(0, |it| it.0),
+                Library::Free => {
+                    if let Err(problem) =
+                        self.context.heap.release(first, &[memory::Kind::Device], pc)
+                    {
+                        self.bad_access(first, problem, 0, true, 1 << lane);
+                    }
+                    0
+                }
+                Library::AssertFailed => {
+                    let condition = self.view().text(first, usize::MAX, lane).unwrap_or_default();
+                    self.fault(Kind::Assert, &[pc], self.mask, &|who| {
+                        explain::assertion(&condition, who)
+                    });
+                    return self.abort(CudaError::Assert);
+                }
+                _ => {
+                    self.fault(Kind::Assert, &[pc], self.mask, &|who| {
+                        Explanation::new(format!("`__trap` aborts the kernel in {who}."), "")
+                    });
+                    return self.abort(CudaError::LaunchFailure);
+                }
+            };
+            self.registers().set_lane(instr.dst, instr.rows.into(), lane, result);
+        }
+    }
+
+    /// Gives the number of arguments, which is what `printf` returns on a GPU.
+    fn print(&mut self, arguments: &[u64], lane: usize) -> u64 {
+        let pc = self.user_pc();
+        match format::format(&mut self.view(), arguments, lane) {
+            Err((pointer, problem)) => self.bad_access(pointer, problem, 1, false, 1 << lane),
+            Ok(text) if self.context.printed.text.len() + text.len() > MAX_OUTPUT_BYTES => {
+                self.fault(Kind::Limit, &[pc], 1 << lane, &|_| explain::too_much_output());
+                self.context.outcome = Some(Outcome::Stopped);
+            }
+            Ok(text) => {
+                self.context.printed.first.get_or_insert([pc, self.context.setup.launch.pc]);
+                self.context.printed.text.extend(text);
+            }
+        }
+        arguments.len() as u64 - 1
+    }
+}

@@ -1,0 +1,62 @@
+//! The GPU: a queue of launches, of which one at a time runs on the SMs.
+
+mod access;
+mod barrier;
+mod block;
+mod collective;
+mod execute;
+mod grid;
+mod launch;
+mod library;
+mod paths;
+mod sm;
+mod spin;
+mod stuck;
+pub mod timing;
+pub mod traffic;
+mod transfer;
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+pub use self::block::{Block, Warp};
+pub use self::grid::{Grid, Outcome};
+pub use self::launch::{Dim3, Launch};
+pub use self::paths::{Path, Paths, Wait};
+pub use self::stuck::{Waiting, why_waiting};
+pub use self::timing::Stall;
+use crate::code::Pc;
+use crate::host::CudaError;
+
+#[derive(Clone)]
+pub enum Command {
+    Launch(Rc<Launch>),
+    RecordEvent { event: usize, not_before_ns: u64 },
+}
+
+#[derive(Clone, Default)]
+pub struct Device {
+    pub queue: VecDeque<Command>,
+    pub running: Option<Box<Grid>>,
+    /// The modelled time at which everything run so far was done.
+    pub clock_ns: u64,
+    /// When each event was reached.
+    pub events: Vec<Option<u64>>,
+    pub printed: Printed,
+    /// The error of a kernel that was aborted. Every later call returns it.
+    pub failure: Option<CudaError>,
+}
+
+/// What kernels have printed, held back until the host synchronises.
+#[derive(Clone, Default)]
+pub struct Printed {
+    pub text: Vec<u8>,
+    /// The first `printf` in the buffer, and its launch.
+    pub first: Option<[Pc; 2]>,
+}
+
+impl Device {
+    pub fn is_idle(&self) -> bool {
+        self.queue.is_empty() && self.running.is_none()
+    }
+}

@@ -1,0 +1,224 @@
+//! Divergence and reconvergence within one warp.
+//!
+//! A split makes one [`Path`] per direction and a [`Join`] at the branch's post-dominator. In
+//! lockstep this is the classic stack: the newest path runs until it reaches its join. With
+//! independent thread scheduling, a path that blocks or spins makes way for its siblings, and when
+//! none of them can run, lanes parked at a join go on without the rest.
+
+use crate::code::Pc;
+use crate::exec::Position;
+
+const NOWHERE: Pc = Pc::MAX;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wait {
+    #[default]
+    None,
+    /// It polled in vain and has yielded. It runs again when nothing else can.
+    Spinning,
+    Barrier,
+    /// At a `*_sync`, for lanes that its mask names.
+    Collective,
+}
+
+/// Lanes that run together.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Path {
+    pub at: Position,
+    pub mask: u32,
+    /// Where it meets its siblings next.
+    pub join: Option<usize>,
+    pub wait: Wait,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Join {
+    pub pc: Pc,
+    depth: usize,
+    /// The lanes that must arrive. Zero in an unused entry.
+    pub expected: u32,
+    /// The lanes that have, as the path they will become.
+    pub parked: Path,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Paths {
+    /// The path that issues next. Its mask is zero when none can.
+    pub current: Path,
+    /// The `pc` of the current path's join, kept here because every instruction tests it.
+    join_pc: Pc,
+    /// Oldest first.
+    pub others: Vec<Path>,
+    pub joins: Vec<Join>,
+    /// The lanes that have not exited.
+    pub live: u32,
+    lockstep: bool,
+}
+
+impl Paths {
+    pub fn new(entry: Pc, lanes: u32, lockstep: bool) -> Self {
+        let current = Path {
+            at: Position { pc: entry, ..Position::default() },
+            mask: lanes,
+            ..Path::default()
+        };
+        Self { current, join_pc: NOWHERE, live: lanes, lockstep, ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn can_run(&self) -> bool {
+        self.current.mask != 0
+    }
+
+    pub fn is_lockstep(&self) -> bool {
+        self.lockstep
+    }
+
+    /// The running path and the others, without those parked at joins.
+    pub fn active(&self) -> impl Iterator<Item = &Path> {
+        std::iter::once(&self.current).chain(self.others.iter().rev()).filter(|path| path.mask != 0)
+    }
+
+    pub fn parked(&self) -> impl Iterator<Item = &Path> {
+        self.joins.iter().map(|join| &join.parked).filter(|path| path.mask != 0)
+    }
+
+    #[inline(always)]
+    pub fn go_to(&mut self, pc: Pc) {
+        self.current.at.pc = pc;
+        if pc == self.join_pc {
+            self.settle();
+        }
+    }
+
+    /// Sends each group of the current lanes to its own place. The first group runs first.
+    pub fn split(&mut self, groups: &[(Pc, u32)], join_pc: Pc) {
+        let depth = self.current.at.calls.len();
+        // A loop splits again and again at the same join, and needs only one entry.
+        if !self.current.join.is_some_and(|join| self.joins[join].is_at(join_pc, depth)) {
+            let index =
+                self.joins.iter().rposition(|join| join.expected != 0).map_or(0, |last| last + 1);
+            self.joins.truncate(index);
+            let parked = Path { join: self.current.join, ..Path::default() };
+            self.joins.push(Join { pc: join_pc, depth, expected: self.current.mask, parked });
+            self.current.join = Some(index);
+        }
+        let whole = std::mem::take(&mut self.current);
+        for &(pc, mask) in groups.iter().rev() {
+            self.current = Path { at: Position { pc, ..whole.at.clone() }, mask, ..whole };
+            if !self.park() {
+                self.others.push(std::mem::take(&mut self.current));
+            }
+        }
+        self.settle();
+    }
+
+    /// The current lanes leave the kernel. Call [`Self::settle`] once those who waited for them are woken.
+    pub fn retire(&mut self) {
+        let lanes = std::mem::take(&mut self.current).mask;
+        self.live &= !lanes;
+        for join in &mut self.joins {
+            join.expected &= !lanes;
+            self.others.extend(join.complete());
+        }
+    }
+
+    /// The current lanes wait. Call [`Self::settle`] once it is known whether they must.
+    pub fn block(&mut self, wait: Wait) {
+        self.others.push(Path { wait, ..std::mem::take(&mut self.current) });
+    }
+
+    /// Whether a yield would let lanes run that are not spinning themselves.
+    pub fn has_others_to_run(&self) -> bool {
+        !self.lockstep
+            && (self.others.iter().any(|path| path.wait == Wait::None)
+                || self.parked().next().is_some())
+    }
+
+    /// Lets other lanes run instead of the current ones, which are spinning.
+    pub fn yield_spinning(&mut self) {
+        if !self.lockstep && self.current.mask != self.live {
+            self.others
+                .insert(0, Path { wait: Wait::Spinning, ..std::mem::take(&mut self.current) });
+            self.settle();
+        }
+    }
+
+    /// Lets the waiting paths that overlap `lanes` go on to their next instruction, together where
+    /// they are at the same one.
+    pub fn wake(&mut self, wait: Wait, lanes: u32) {
+        let mut index = 0;
+        while let Some(path) = self.others.get_mut(index) {
+            index += 1;
+            if path.wait != wait || path.mask & lanes == 0 {
+                continue;
+            }
+            (path.wait, path.at.pc) = (Wait::None, path.at.pc + 1);
+            let (earlier, [path, ..]) = self.others.split_at_mut(index - 1) else { continue };
+            let is_twin = |other: &&mut Path| {
+                other.wait == Wait::None && other.at == path.at && other.join == path.join
+            };
+            if let Some(twin) = earlier.iter_mut().find(is_twin) {
+                twin.mask |= path.mask;
+                index -= 1;
+                self.others.remove(index);
+            }
+        }
+        self.settle();
+    }
+
+    /// Parks lanes that have reached their join, and picks a path until one can issue or none is left.
+    pub fn settle(&mut self) {
+        while self.park() || !self.can_run() && self.pick() {}
+        self.join_pc = self.current.join.map_or(NOWHERE, |join| self.joins[join].pc);
+    }
+
+    fn park(&mut self) -> bool {
+        let Path { at, join: Some(join), mask: 1.., .. } = &self.current else { return false };
+        let join = &mut self.joins[*join];
+        if !join.is_at(at.pc, at.calls.len()) {
+            return false;
+        }
+        let arrived = std::mem::take(&mut self.current);
+        (join.parked.at, join.parked.mask) = (arrived.at, join.parked.mask | arrived.mask);
+        self.current = join.complete().unwrap_or_default();
+        true
+    }
+
+    fn pick(&mut self) -> bool {
+        // In lockstep, one waiting path holds up the whole warp.
+        if self.lockstep && self.others.iter().any(|path| path.wait != Wait::None) {
+            return false;
+        }
+        if let Some(newest) = self.others.iter().rposition(|path| path.wait == Wait::None) {
+            self.current = self.others.remove(newest);
+        } else if let Some(join) = self.joins.iter_mut().rfind(|join| join.parked.mask != 0) {
+            join.expected &= !join.parked.mask;
+            self.current = join.take_parked();
+        } else if let Some(longest) =
+            self.others.iter().rposition(|path| path.wait == Wait::Spinning)
+        {
+            self.current = Path { wait: Wait::None, ..self.others.remove(longest) };
+        }
+        self.can_run()
+    }
+}
+
+impl Join {
+    fn is_at(&self, pc: Pc, depth: usize) -> bool {
+        self.pc == pc && self.depth == depth
+    }
+
+    fn take_parked(&mut self) -> Path {
+        let empty = Path { join: self.parked.join, ..Path::default() };
+        std::mem::replace(&mut self.parked, empty)
+    }
+
+    /// The joined path, once nobody else is expected.
+    fn complete(&mut self) -> Option<Path> {
+        (self.parked.mask == self.expected && self.expected != 0).then(|| {
+            self.expected = 0;
+            self.take_parked()
+        })
+    }
+}

@@ -1,0 +1,266 @@
+//! Who waits for whom, and the proof that nobody ever will stop waiting.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Block, Grid, Path, Wait, Warp};
+use crate::code::{Code, Pc};
+use crate::event::{Event, Fault, Observer};
+use crate::explain::{capitalized, count, grouped, lane_list};
+use crate::finding::{Explanation, Kind, Moment, WarpId};
+
+/// Whether a block can never change anything again, unless another block does first.
+pub fn is_stuck(block: &Block, progress: u64) -> bool {
+    let proof = |warp: &Warp| warp.spin.proof(progress);
+    let barrier_opens =
+        || block.warps.iter().any(|warp| proof(warp).is_some_and(|it| it.passes_barriers));
+    let is_waiting = |warp: &Warp| {
+        warp.paths.live == 0 || (!warp.paths.can_run() || warp.is_held()) && !barrier_opens()
+    };
+    block.warps.iter().all(|warp| proof(warp).is_some() || is_waiting(warp))
+}
+
+/// One link in a chain of waiting.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Waiting {
+    /// "lanes 1–31 of warp 0", or "36 blocks".
+    pub who: String,
+    /// "wait at the barrier for".
+    pub what: String,
+    pub line: u32,
+    pub warp: Option<WarpId>,
+    /// In the last link of a deadlock, the earlier link that it waits for in turn.
+    pub back_to: Option<usize>,
+    #[serde(skip)]
+    pub(crate) pc: Pc,
+}
+
+/// Follows the waits from one lane until they end at someone who runs, or close a circle.
+pub fn why_waiting(
+    grid: &Grid,
+    code: &Code,
+    block: &Block,
+    warp: usize,
+    lane: usize,
+) -> Vec<Waiting> {
+    let mut chain: Vec<Waiting> = Vec::new();
+    let mut visited: Vec<(usize, u32)> = Vec::new();
+    let mut next = Some((warp, lane));
+    while let Some((number, lane)) = next {
+        if let Some(earlier) =
+            visited.iter().position(|&(warp, lanes)| warp == number && lanes >> lane & 1 == 1)
+        {
+            chain.last_mut().into_iter().for_each(|last| last.back_to = Some(earlier));
+            break;
+        }
+        let Some(link) = link(grid, code, block, number, lane) else { break };
+        let who = if link.lanes == grid.setup.launch.lanes_of(number) {
+            format!("warp {number}")
+        } else {
+            format!("{} of warp {number}", lane_list(link.lanes))
+        };
+        let id = WarpId {
+            launch: grid.setup.launch.index,
+            block: block.common.index,
+            warp: number as u32,
+        };
+        chain.push(Waiting {
+            who,
+            what: link.what,
+            line: code.line(link.pc),
+            warp: Some(id),
+            back_to: None,
+            pc: link.pc,
+        });
+        visited.push((number, link.lanes));
+        next = link.next;
+        if link.polls && next.is_none() {
+            chain.extend(queued_blocks(grid, code, chain.len() - 1));
+        }
+    }
+    chain
+}
+
+struct Link {
+    lanes: u32,
+    pc: Pc,
+    what: String,
+    polls: bool,
+    next: Option<(usize, usize)>,
+}
+
+fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> Option<Link> {
+    let warp = block.warps.get(number)?;
+    let (paths, has_lane) = (&warp.paths, |path: &&Path| path.mask >> lane & 1 == 1);
+    let first_of = |lanes: u32| crate::lanes(lanes).next().map(|lane| (number, lane));
+    let link = |path: &Path, what: &str, next| Link {
+        lanes: path.mask,
+        pc: path.at.user_pc(code),
+        what: what.into(),
+        polls: false,
+        next,
+    };
+    if let Some(join) = paths.joins.iter().find(|join| has_lane(&&join.parked)) {
+        let parked = link(
+            &join.parked,
+            "waiting for the rest of the warp to get here",
+            first_of(join.expected & !join.parked.mask),
+        );
+        return Some(Link { pc: code.destination(parked.pc), ..parked });
+    }
+    let path = paths.active().find(has_lane)?;
+    let proof = warp
+        .spin
+        .proof(grid.across.progress)
+        .filter(|proof| proof.lanes >> lane & 1 == 1 || path.wait == Wait::Spinning);
+    Some(match (path.wait, proof) {
+        (_, Some(proof)) => {
+            // In lockstep, the lanes that would end the wait are the ones held back in this warp.
+            let held_back = paths
+                .active()
+                .chain(paths.parked())
+                .find(|it| it.mask & path.mask == 0 && it.wait == Wait::None);
+            let what = if proof.polls {
+                "spinning until another thread changes memory"
+            } else {
+                "in a loop that changes nothing, and so never ends"
+            };
+            let next = held_back.filter(|_| proof.polls).and_then(|it| first_of(it.mask));
+            Link { pc: proof.pc, polls: proof.polls, ..link(path, what, next) }
+        }
+        (Wait::Barrier, _) => {
+            let absent = |warp: &Warp| {
+                let arrived = warp
+                    .paths
+                    .active()
+                    .filter(|it| it.wait == Wait::Barrier)
+                    .fold(0, |lanes, it| lanes | it.mask);
+                if arrived != 0 && warp.paths.is_lockstep() {
+                    0
+                } else {
+                    warp.paths.live & !arrived
+                }
+            };
+            let straggler = block
+                .warps
+                .iter()
+                .enumerate()
+                .find_map(|(number, warp)| Some((number, crate::lanes(absent(warp)).next()?)));
+            let missing = block.common.live_threads - block.common.barrier.arrived;
+            link(
+                path,
+                &format!("waiting at the barrier for {} more", count(missing, "thread")),
+                straggler,
+            )
+        }
+        (Wait::Collective, _) => {
+            let absent = warp.named_lanes(path, code, &grid.setup.constants) & !path.mask;
+            link(
+                path,
+                &format!("waiting for {}, which the mask names", lane_list(absent)),
+                first_of(absent),
+            )
+        }
+        _ if path.mask != paths.current.mask => {
+            let other = paths.active().find(|other| other.mask != path.mask);
+            link(
+                path,
+                "waiting for a turn, because a warp runs one path at a time",
+                other.and_then(|it| first_of(it.mask)),
+            )
+        }
+        _ if warp.is_held() => link(path, "held back by you", None),
+        _ if warp.ready.cycle() > warp.waiting_since + 8 => {
+            link(path, warp.ready.stall().describe(), None)
+        }
+        _ => link(path, "running", None),
+    })
+}
+
+/// The blocks that cannot start while the spinning ones keep their places.
+fn queued_blocks(grid: &Grid, code: &Code, spinner: usize) -> Option<Waiting> {
+    let launch = &grid.setup.launch;
+    let queued =
+        Some(launch.grid.volume() - grid.across.started_blocks).filter(|&queued| queued > 0)?;
+    let resident = grouped(grid.across.started_blocks - grid.across.finished_blocks);
+    let what = format!("waiting to start until one of the {resident} resident blocks finishes");
+    Some(Waiting {
+        who: count(queued, "block"),
+        what,
+        line: code.line(launch.pc),
+        warp: None,
+        back_to: Some(spinner),
+        pc: launch.pc,
+    })
+}
+
+impl Grid {
+    /// Raises the finding for a launch that is stuck.
+    pub fn report_deadlock(&self, code: &Code, observer: &mut dyn Observer) {
+        let Some(block) = self.blocks().find(|block| block.is_resident()) else { return };
+        let live = block.warps.iter().enumerate().filter(|(_, warp)| warp.paths.live != 0);
+        // Start from a lane that spins or waits in a collective: a barrier only passes the wait on.
+        let is_cause = |path: &&Path| path.wait != Wait::Barrier;
+        let causes = live
+            .clone()
+            .filter_map(|(number, warp)| Some((number, warp.paths.active().find(is_cause)?.mask)));
+        let Some((number, lanes)) =
+            causes.chain(live.map(|(number, warp)| (number, warp.paths.live))).next()
+        else {
+            return;
+        };
+        let chain = why_waiting(self, code, block, number, lanes.trailing_zeros() as usize);
+        let places: Vec<_> = chain.iter().map(|link| link.pc).collect();
+        let warp = WarpId {
+            launch: self.setup.launch.index,
+            block: block.common.index,
+            warp: number as u32,
+        };
+        let moment = Some(Moment { warp, issued: block.warps[number].issued.saturating_sub(1) });
+        let explain = &|| self.explain_deadlock(&chain, block);
+        observer.on(&Event::Fault(&Fault {
+            kind: Kind::Deadlock,
+            places: &places,
+            moment,
+            count: 1,
+            explain,
+        }));
+    }
+
+    fn explain_deadlock(&self, chain: &[Waiting], block: &Block) -> Explanation {
+        let links: Vec<_> = chain
+            .iter()
+            .map(|link| format!("{} (line {}): {}.", capitalized(&link.who), link.line, link.what))
+            .collect();
+        let has = |text| chain.iter().any(|link| link.what.contains(text));
+        let (cause, hint) = if chain.iter().any(|link| link.warp.is_none()) {
+            (
+                "Blocks keep their SM until they finish, so they cannot wait for blocks that do not fit.",
+                "End the kernel here and launch a second one, or launch no more blocks than fit at once.",
+            )
+        } else if has("spinning") && has("the rest of the warp") {
+            (
+                "On this GPU a warp runs in lockstep, so lanes that have left the loop cannot go on before the others.",
+                "Do the work and the release inside the loop, in the branch that won, or let one lane per warp take the lock.",
+            )
+        } else if has("the mask names") {
+            ("", "Let every lane in the mask make the call, or name only the lanes that do.")
+        } else if has("spinning") {
+            (
+                "No thread is left that could change it.",
+                "Check who should end the wait, and whether they can get there.",
+            )
+        } else {
+            (
+                "",
+                "Check the loop's condition, and that something in the loop changes it. A flag that another thread sets must be `volatile` or read with an atomic.",
+            )
+        };
+        let message = format!(
+            "The kernel can never finish. In block {}: {} {cause}",
+            self.setup.launch.grid.name(block.common.index),
+            links.join(" ")
+        );
+        Explanation::new(message.trim_end(), hint)
+            .labelled(chain.iter().map(|link| format!("{}: {}", link.who, link.what)))
+    }
+}

@@ -1,0 +1,155 @@
+//! Moves the data of an access that is known to be legal, and the marks of undefined values with it.
+
+use std::array::from_fn;
+
+use warpscope_lang::intrinsic::Atomic;
+
+use crate::code::{Instr, Pc};
+use crate::exec::{Mark, Marks, Registers, Row};
+use crate::gpu::WARP_SIZE;
+use crate::lanes;
+use crate::memory::{Buffer, PAGE_BYTES, Page};
+
+pub struct Transfer<'a> {
+    pub instr: &'a Instr,
+    pub pc: Pc,
+    pub base: u32,
+    pub registers: Registers<'a, WARP_SIZE>,
+    pub marks: &'a mut Marks,
+    pub buffer: &'a mut Buffer,
+    /// Valid in every lane, also outside `group`.
+    pub offsets: &'a Row<WARP_SIZE>,
+    pub group: u32,
+    pub one_page: bool,
+    /// Storing an undefined value here is a fault, noted in `stored`, rather than just a copy.
+    pub reports_undefined: bool,
+    pub stored: Mark,
+}
+
+/// Each method gives the lanes that changed memory.
+impl Transfer<'_> {
+    /// The bytes that go to or from each register, and the number of registers.
+    fn shape(&self) -> (usize, u32) {
+        let width = self.instr.access.width;
+        (width.min(4).into(), width.div_ceil(4).into())
+    }
+
+    #[inline(always)]
+    pub fn load(&mut self) -> u32 {
+        let (width, rows) = self.shape();
+        for row in 0..rows {
+            let at = |lane: usize| (self.offsets[lane] + 4 * row) as usize % PAGE_BYTES;
+            let page = self
+                .buffer
+                .page(self.offsets[0])
+                .filter(|page| self.one_page && page.is_all_defined());
+            let mut values = match (page, width) {
+                (Some(page), 4) => from_fn(|lane| page.get(at(lane), 4)),
+                (Some(page), _) => from_fn(|lane| page.get(at(lane), width)),
+                (None, _) => self.load_each(row, width),
+            };
+            if width < 4 {
+                values = values.map(|value| self.instr.access.extend(value));
+            }
+            self.registers.write(self.instr.dst.plus(row), &values, self.group);
+        }
+        0
+    }
+
+    fn load_each(&mut self, row: u32, width: usize) -> Row<WARP_SIZE> {
+        let (mut values, mut mark) = ([0; WARP_SIZE], Mark::default());
+        for lane in lanes(self.group) {
+            let (value, origin) = self.buffer.load(
+                self.offsets[lane] + 4 * row,
+                width,
+                self.instr.access.is_copy,
+                self.pc,
+            );
+            values[lane] = value;
+            if let Some(origin) = origin {
+                mark = mark.or(Mark { lanes: 1 << lane, origin });
+            }
+        }
+        if mark.lanes != 0 {
+            self.marks.set(self.base + self.instr.dst.0 + row, self.group, mark);
+            // Half of a 64-bit number is no use.
+            if !self.instr.access.is_copy {
+                self.marks.set(self.base + self.instr.dst.0, mark.lanes, mark);
+            }
+        }
+        values
+    }
+
+    #[inline(always)]
+    pub fn store(&mut self) -> u32 {
+        let (width, rows) = self.shape();
+        let mut changed = 0;
+        for row in 0..rows {
+            let values = self.registers.row(self.instr.c.plus(row));
+            let mut put = |page: &mut Page, lane: usize, width| {
+                let at = (self.offsets[lane] + 4 * row) as usize % PAGE_BYTES;
+                changed |= u32::from(page.replace(at, width, values[lane])) << lane;
+            };
+            if self.one_page && width == 4 {
+                let page = self.buffer.page_mut(self.offsets[0]);
+                lanes(self.group).for_each(|lane| put(page, lane, 4));
+            } else {
+                lanes(self.group)
+                    .for_each(|lane| put(self.buffer.page_mut(self.offsets[lane]), lane, width));
+            }
+            if self.marks.any() {
+                let mark = self.marks.get(self.base, self.instr.c.plus(row)).within(self.group);
+                self.store_undefined(mark, 4 * row, width);
+            }
+        }
+        changed
+    }
+
+    fn store_undefined(&mut self, mark: Mark, offset: u32, width: usize) {
+        if self.reports_undefined {
+            self.stored = self.stored.or(mark);
+            return;
+        }
+        for offset in lanes(mark.lanes).map(|lane| self.offsets[lane] + offset) {
+            self.buffer.page_mut(offset).undefine(offset as usize % PAGE_BYTES, width, mark.origin);
+        }
+    }
+
+    /// Lanes take their turns from `first_lane` on: hardware promises no order.
+    pub fn update(&mut self, atomic: Atomic, first_lane: u32) -> u32 {
+        let (instr, (width, rows)) = (self.instr, self.shape());
+        let (mut changed, mut mark) = (0, Mark::default());
+        for lane in lanes(self.group.rotate_right(first_lane))
+            .map(|turn| (turn + first_lane as usize) % WARP_SIZE)
+        {
+            let (page, at) = (
+                self.buffer.page_mut(self.offsets[lane]),
+                self.offsets[lane] as usize % PAGE_BYTES,
+            );
+            let high = if rows == 2 { page.get(at + 4, 4) } else { 0 };
+            let old = u64::from(high) << 32 | u64::from(page.get(at, width));
+            if page.undefined_bytes(at, width) != 0 {
+                mark =
+                    mark.or(Mark { lanes: 1 << lane, origin: page.origin(at).unwrap_or(self.pc) });
+            }
+            let value = self.registers.lane(instr.b, rows, lane);
+            let new = match atomic {
+                Atomic::Update(op) => op.evaluate([old, value, 0]),
+                Atomic::CompareAndSwap if old != self.registers.lane(instr.c, rows, lane) => old,
+                Atomic::CompareAndSwap | Atomic::Exchange => value,
+            };
+            let differs = page.replace(at, width, new as u32)
+                | (rows == 2 && page.replace(at + 4, 4, (new >> 32) as u32));
+            changed |= u32::from(differs) << lane;
+            self.registers.set_lane(instr.dst, rows, lane, old);
+        }
+        if mark.lanes != 0 {
+            (0..rows)
+                .for_each(|row| self.marks.set(self.base + instr.dst.0 + row, self.group, mark));
+            if atomic != Atomic::Exchange {
+                self.store_undefined(mark, 0, instr.access.width.into());
+            }
+        }
+        changed
+    }
+}

@@ -1,0 +1,216 @@
+//! The interpreter, generic over its lane count: 32 for a warp, and 1 for the host.
+
+mod registers;
+mod undefined;
+
+use warpscope_lang::ops::Op;
+
+pub use self::registers::{Registers, Row, lanes_where, select};
+pub use self::undefined::{Mark, Marks, Use};
+use crate::code::{Code, FunctionCode, Instr, Opcode, Pc, Processor};
+use crate::memory::{Pointer, Region, Stack};
+
+/// What [`step`] leaves for its caller to do.
+pub enum Flow {
+    Next,
+    /// These lanes go to the instruction's target.
+    Branch(u32),
+    Load,
+    Store,
+    Other,
+}
+
+/// Runs an instruction that needs nothing but registers.
+#[inline(always)]
+pub fn step<const N: usize>(instr: &Instr, registers: &mut Registers<N>, mask: u32) -> Flow {
+    let test = |op| Flow::Branch(registers.test(op, instr) & mask);
+    match instr.opcode {
+        Opcode::Alu(op) => registers.compute(op, instr, mask),
+        Opcode::BranchEq => return test(Op::Eq32),
+        Opcode::BranchNe => return test(Op::Ne32),
+        Opcode::BranchLt => return test(Op::LtI32),
+        Opcode::BranchLe => return test(Op::LeI32),
+        Opcode::BranchBelow => return test(Op::LtU32),
+        Opcode::BranchBelowOrEq => return test(Op::LeU32),
+        Opcode::Jump => return Flow::Branch(mask),
+        Opcode::Offset => {
+            let [low, high] = registers.addresses(instr, mask);
+            registers.write(instr.dst, &low, mask);
+            registers.write(instr.dst.plus(1), &high, mask);
+        }
+        Opcode::Math(function) => {
+            for lane in crate::lanes(mask) {
+                let [a, b] =
+                    [instr.a, instr.b].map(|it| registers.lane(it, instr.rows.into(), lane));
+                registers.set_lane(
+                    instr.dst,
+                    instr.rows.into(),
+                    lane,
+                    function.evaluate(instr.rows == 2, a, b),
+                );
+            }
+        }
+        Opcode::Load => return Flow::Load,
+        Opcode::Store => return Flow::Store,
+        _ => return Flow::Other,
+    }
+    Flow::Next
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub call: Pc,
+    pub base: u32,
+}
+
+/// Where some lanes are, and how they got there.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    pub pc: Pc,
+    /// The first register of the current frame.
+    pub base: u32,
+    pub calls: Vec<Frame>,
+}
+
+impl Position {
+    /// The innermost instruction that the user wrote: built-in code is blamed on its caller.
+    #[inline]
+    pub fn user_pc(&self, code: &Code) -> Pc {
+        if self.calls.is_empty() {
+            return self.pc;
+        }
+        let mut outwards =
+            std::iter::once(self.pc).chain(self.calls.iter().rev().map(|frame| frame.call));
+        outwards.find(|&pc| !code.span(pc).is_builtin()).unwrap_or(self.pc)
+    }
+}
+
+/// The stack has no more room.
+pub struct Overflow;
+
+/// The private state of `N` threads. Paths in different calls share rows, because their lanes differ.
+#[derive(Clone, Default)]
+pub struct Threads<const N: usize> {
+    pub rows: Vec<Row<N>>,
+    pub marks: Marks,
+    pub stack: Stack,
+}
+
+impl<const N: usize> Threads<N> {
+    const PROCESSOR: Processor = if N == 1 { Processor::Host } else { Processor::Device };
+    const MAX_CALL_DEPTH: usize = if N == 1 { 200_000 } else { 1024 };
+
+    pub fn registers<'a>(&'a mut self, base: u32, constants: &'a [Row<N>]) -> Registers<'a, N> {
+        Registers { rows: &mut self.rows[base as usize..], constants }
+    }
+
+    /// Sets up a frame at `base`, within `room` bytes for everything.
+    pub fn enter(&mut self, function: &FunctionCode, base: u32, room: u64) -> Result<(), Overflow> {
+        let end = (base + function.rows) as usize;
+        if end > self.rows.len() {
+            if (end * N * 4) as u64 + self.stack.bytes > room {
+                return Err(Overflow);
+            }
+            self.rows.resize(end, [0; N]);
+        }
+        if N == 1 {
+            let (first, constants) = &function.frame_constants;
+            let first = base + first;
+            self.rows.as_flattened_mut()[first as usize..][..constants.len()]
+                .copy_from_slice(constants);
+            self.marks.clear(first, constants.len() as u32, 1);
+        }
+        Ok(())
+    }
+
+    /// The function that a pointer names, if this side can run it.
+    pub fn callee(code: &Code, pointer: Pointer) -> Option<&FunctionCode> {
+        let function = code.function(pointer.object(), Self::PROCESSOR)?;
+        let is_kernel =
+            code.program.functions[pointer.object()].side == warpscope_lang::ir::Side::Kernel;
+        (pointer == Pointer::to(Region::Function, pointer.object()) && !is_kernel)
+            .then_some(function)
+    }
+
+    pub fn call(
+        &mut self,
+        instr: &Instr,
+        function: &FunctionCode,
+        at: &mut Position,
+        room: u64,
+    ) -> Result<(), Overflow> {
+        if at.calls.len() == Self::MAX_CALL_DEPTH {
+            return Err(Overflow);
+        }
+        self.enter(function, at.base + instr.dst.0, room)?;
+        at.calls.push(Frame { call: at.pc, base: at.base });
+        (at.pc, at.base) = (function.entry, at.base + instr.dst.0);
+        Ok(())
+    }
+
+    pub fn leave(&mut self, at: &mut Position, mask: u32) {
+        self.stack.leave(at.calls.len(), mask);
+        if let Some(frame) = at.calls.pop() {
+            (at.pc, at.base) = (frame.call + 1, frame.base);
+        }
+    }
+
+    /// Runs `Allocate` or `Reallocate`.
+    pub fn allocate(
+        &mut self,
+        instr: &Instr,
+        at: &Position,
+        constants: &[Row<N>],
+        mask: u32,
+        room: u64,
+    ) -> Result<(), Overflow> {
+        let (variable, depth) = (instr.target, at.calls.len());
+        let size =
+            self.registers(at.base, constants).lane(instr.a, 2, mask.trailing_zeros() as usize);
+        let existing =
+            self.stack.find(variable, depth).filter(|_| instr.opcode == Opcode::Reallocate);
+        let fresh = mask & !existing.map_or(0, |index| self.stack.objects[index].live);
+        let index =
+            self.stack.allocate(variable, depth, size, fresh, N as u32, room).ok_or(Overflow)?;
+        let pointer =
+            Pointer::to(if N == 1 { Region::HostStack } else { Region::DeviceStack }, index);
+        self.registers(at.base, constants).fill(instr.dst, 2, pointer.0, mask);
+        Ok(())
+    }
+
+    pub fn undefine(&mut self, instr: &Instr, at: &Position, mask: u32) {
+        for row in 0..instr.rows.into() {
+            self.marks.set(at.base + instr.dst.0 + row, mask, Mark { lanes: mask, origin: at.pc });
+        }
+        let mut registers = self.registers(at.base, &[]);
+        (0..instr.rows.into()).for_each(|row| registers.fill(instr.dst.plus(row), 1, 0, mask));
+    }
+}
+
+/// Where a `Switch` sends one lane.
+pub fn switch_target<const N: usize>(
+    code: &Code,
+    instr: &Instr,
+    registers: &Registers<N>,
+    lane: usize,
+) -> Pc {
+    let table = &code.switches[instr.target as usize];
+    let value = registers.lane(instr.a, 1 + table.is_wide as u32, lane);
+    table.cases.iter().find(|case| case.0 == value).map_or(table.default, |case| case.1)
+}
+
+/// Runs a `Divide`, and gives the lanes that divided by zero.
+pub fn divide<const N: usize>(
+    op: Op,
+    instr: &Instr,
+    registers: &mut Registers<N>,
+    mask: u32,
+) -> u32 {
+    let (low, high) = (registers.row(instr.b), registers.row(instr.b.plus(instr.rows as u32 - 1)));
+    let zeros = lanes_where::<N>(|lane| low[lane] | high[lane] == 0) & mask;
+    for lane in crate::lanes(mask) {
+        let [a, b] = [instr.a, instr.b].map(|it| registers.lane(it, instr.rows.into(), lane));
+        registers.set_lane(instr.dst, instr.rows.into(), lane, op.evaluate([a, b, 0]));
+    }
+    zeros
+}

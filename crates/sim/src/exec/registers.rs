@@ -1,0 +1,201 @@
+//! A frame's registers. Each is a row of 32-bit lanes, and the loops here compile to SIMD.
+
+use std::array::from_fn;
+
+use warpscope_lang::ops::{Apply, Bits, Op};
+use warpscope_lang::types::Type;
+
+use crate::code::{Index, Instr, Reg, shape};
+use crate::memory::Pointer;
+
+pub type Row<const N: usize> = [u32; N];
+
+pub struct Registers<'a, const N: usize> {
+    pub rows: &'a mut [Row<N>],
+    pub constants: &'a [Row<N>],
+}
+
+/// Each lane's own bit. A table, because SIMD cannot shift each lane by a different amount.
+const LANE_BITS: Row<32> = {
+    let (mut bits, mut lane) = ([0; 32], 0);
+    while lane < 32 {
+        bits[lane] = 1 << lane;
+        lane += 1;
+    }
+    bits
+};
+
+#[inline(always)]
+pub fn lanes_where<const N: usize>(test: impl Fn(usize) -> bool) -> u32 {
+    let bits: Row<N> = from_fn(|lane| if test(lane) { LANE_BITS[lane] } else { 0 });
+    bits.iter().fold(0, |mask, bit| mask | bit)
+}
+
+/// `chosen` in the lanes of `mask`, and `others` elsewhere.
+#[inline(always)]
+pub fn select<const N: usize>(mask: u32, chosen: &Row<N>, others: &Row<N>) -> Row<N> {
+    from_fn(|lane| {
+        let bits = if mask & LANE_BITS[lane] == 0 { 0 } else { !0 };
+        chosen[lane] & bits | others[lane] & !bits
+    })
+}
+
+impl<const N: usize> Registers<'_, N> {
+    #[inline(always)]
+    pub fn row(&self, register: Reg) -> &Row<N> {
+        // The host's constants are in its frames.
+        if N == 1 {
+            return &self.rows[register.0 as usize];
+        }
+        let rows = if register.is_constant() { self.constants } else { &*self.rows };
+        &rows[register.index()]
+    }
+
+    #[inline(always)]
+    pub fn write(&mut self, register: Reg, values: &Row<N>, mask: u32) {
+        let row = &mut self.rows[register.0 as usize];
+        if N == 1 || mask == u32::MAX { *row = *values } else { blend(row, values, mask) }
+    }
+
+    /// One lane of a value of one or two rows.
+    #[inline(always)]
+    pub fn lane(&self, register: Reg, rows: u32, lane: usize) -> u64 {
+        let high = if rows == 2 { self.row(register.plus(1))[lane] } else { 0 };
+        u64::from(high) << 32 | u64::from(self.row(register)[lane])
+    }
+
+    #[inline(always)]
+    pub fn set_lane(&mut self, register: Reg, rows: u32, lane: usize, value: u64) {
+        for row in 0..rows.min(2) {
+            self.rows[(register.0 + row) as usize][lane] = (value >> (32 * row)) as u32;
+        }
+    }
+
+    /// Gives every lane in `mask` the same value.
+    pub fn fill(&mut self, register: Reg, rows: u32, value: u64, mask: u32) {
+        for row in 0..rows.min(2) {
+            self.write(register.plus(row), &[(value >> (32 * row)) as u32; N], mask);
+        }
+    }
+
+    /// One lane's arguments of a library call. An `int` is widened with its sign.
+    pub fn arguments(&self, instr: &Instr, parameters: &[Type], lane: usize) -> Vec<u64> {
+        let value = |(register, ty): (Reg, &Type)| {
+            let bits = self.lane(register, shape::rows(ty), lane);
+            ty.scalar().map_or(bits, |scalar| scalar.integer(bits) as u64)
+        };
+        shape::consecutive(instr.b, parameters).map(value).collect()
+    }
+
+    /// Reads an operand as a function of the lane.
+    #[inline(always)]
+    fn operand<T: Bits>(&self, register: Reg) -> impl Fn(usize) -> T {
+        let low = if size_of::<T>() == 0 { &[0; N] } else { self.row(register) };
+        let high = if T::WIDE { self.row(register.plus(1)) } else { &[0; N] };
+        move |lane| T::from_word(u64::from(high[lane]) << 32 | u64::from(low[lane]))
+    }
+
+    #[inline(always)]
+    pub fn compute(&mut self, op: Op, instr: &Instr, mask: u32) {
+        op.apply(Compute { registers: self, instr, mask });
+    }
+
+    /// The lanes, active or not, in which a comparison holds.
+    #[inline(always)]
+    pub fn test(&self, op: Op, instr: &Instr) -> u32 {
+        op.apply(Test { registers: self, instr })
+    }
+
+    /// The address that an instruction names in one lane.
+    #[inline(always)]
+    pub fn address(&self, instr: &Instr, lane: usize) -> Pointer {
+        let scale = i64::from(instr.scale());
+        let distance = match instr.access.index {
+            Index::Unsigned => i64::from(self.row(instr.b)[lane]) * scale,
+            Index::Signed => i64::from(self.row(instr.b)[lane] as i32) * scale,
+            Index::Wide => (self.lane(instr.b, 2, lane) as i64).wrapping_mul(scale),
+        };
+        Pointer(self.lane(instr.a, 2, lane)).plus(distance.wrapping_add(instr.offset().into()))
+    }
+
+    /// The low and high halves of the address in each lane of `mask`.
+    #[inline(always)]
+    pub fn addresses(&self, instr: &Instr, mask: u32) -> [Row<N>; 2] {
+        if N > 1 {
+            // Usually nothing carries into the high half, and 32 bits are enough.
+            let any_bits = |row: &Row<N>| {
+                let active = if mask == u32::MAX { *row } else { select(mask, row, &[0; N]) };
+                u64::from(active.iter().fold(0, |bits, value| bits | value))
+            };
+            let (base, index) = (self.row(instr.a), self.row(instr.b));
+            let (scale, offset) = (instr.scale() as u32, instr.offset() as u32);
+            let farthest = any_bits(base) + any_bits(index) * u64::from(scale) + u64::from(offset);
+            let is_narrow =
+                instr.access.index != Index::Wide || any_bits(self.row(instr.b.plus(1))) == 0;
+            if farthest < 1 << 31 && is_narrow {
+                let low = from_fn(|lane| {
+                    base[lane].wrapping_add(index[lane].wrapping_mul(scale)).wrapping_add(offset)
+                });
+                return [low, *self.row(instr.a.plus(1))];
+            }
+        }
+        let [mut low, mut high] = [[0; N]; 2];
+        for lane in crate::lanes(mask) {
+            let Pointer(address) = self.address(instr, lane);
+            (low[lane], high[lane]) = (address as u32, (address >> 32) as u32);
+        }
+        [low, high]
+    }
+}
+
+/// Out of line, so that each operation's loop is not followed by a copy of it.
+#[inline(never)]
+fn blend<const N: usize>(row: &mut Row<N>, values: &Row<N>, mask: u32) {
+    *row = select(mask, values, row);
+}
+
+struct Compute<'r, 'a, const N: usize> {
+    registers: &'r mut Registers<'a, N>,
+    instr: &'r Instr,
+    mask: u32,
+}
+
+impl<const N: usize> Apply for Compute<'_, '_, N> {
+    type Output = ();
+
+    #[inline(always)]
+    fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) {
+        let Self { registers, instr, mask } = self;
+        let [mut low, mut high] = [[0; N]; 2];
+        {
+            let (a, b, c) = (
+                registers.operand(instr.a),
+                registers.operand(instr.b),
+                registers.operand(instr.c),
+            );
+            for lane in 0..N {
+                let word = f(a(lane), b(lane), c(lane)).to_word();
+                (low[lane], high[lane]) = (word as u32, (word >> 32) as u32);
+            }
+        }
+        registers.write(instr.dst, &low, mask);
+        if R::WIDE {
+            registers.write(instr.dst.plus(1), &high, mask);
+        }
+    }
+}
+
+struct Test<'r, 'a, const N: usize> {
+    registers: &'r Registers<'a, N>,
+    instr: &'r Instr,
+}
+
+impl<const N: usize> Apply for Test<'_, '_, N> {
+    type Output = u32;
+
+    #[inline(always)]
+    fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) -> u32 {
+        let (a, b) = (self.registers.operand(self.instr.a), self.registers.operand(self.instr.b));
+        lanes_where::<N>(|lane| f(a(lane), b(lane), C::from_word(0)).to_word() != 0)
+    }
+}

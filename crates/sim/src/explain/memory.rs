@@ -1,0 +1,189 @@
+//! Naming objects and elements, and explaining accesses that went wrong.
+
+use warpscope_lang::types::{Type, TypeKind};
+
+use super::{capitalized, count};
+use crate::code::{Code, Pc, Processor};
+use crate::finding::{Explanation, Kind};
+use crate::memory::{Description, Pointer, Problem, Region};
+
+/// The variable that the instruction at `pc` reaches an object through, and its element size.
+fn through(code: &Code, pc: Pc) -> Option<(&str, u32)> {
+    code.origin(pc).array.as_ref().map(|(name, size)| (&**name, (*size).max(1)))
+}
+
+pub fn object_name(code: &Code, object: &Description) -> String {
+    match object.made_at {
+        Some(pc) if object.name.is_empty() => format!("the allocation at {}", code.place(pc)),
+        _ if object.name.is_empty() => "a temporary".into(),
+        _ if object.name.contains(' ') && object.made_at.is_none() => object.name.to_string(),
+        _ => format!("`{}`", object.name),
+    }
+}
+
+/// Names what lies at an offset, as in `tile[3][7]` or `points[2].x`.
+pub fn element(code: &Code, pc: Pc, object: &Description, offset: i64) -> String {
+    if let Some(ty) = object.ty.as_ref().filter(|_| !object.name.contains(' ')) {
+        return format!("`{}{}`", object.name, path(ty, offset, true));
+    }
+    match through(code, pc) {
+        // An allocation has no type, so the access lends it one, and its name if it has none.
+        Some((name, size)) if object.made_at.is_some() => {
+            format!(
+                "`{}[{}]`",
+                if object.name.is_empty() { name } else { &object.name },
+                offset.div_euclid(size.into())
+            )
+        }
+        _ => format!("byte {offset} of {}", object_name(code, object)),
+    }
+}
+
+fn path(ty: &Type, offset: i64, is_outermost: bool) -> String {
+    if let TypeKind::Array(inner, _) = &ty.kind {
+        let size = inner.size().unwrap_or(1).max(1) as i64;
+        return format!(
+            "[{}]{}",
+            offset.div_euclid(size),
+            path(inner, offset.rem_euclid(size), false)
+        );
+    }
+    let size = ty.size().unwrap_or(1).max(1) as i64;
+    if is_outermost && !(0..size).contains(&offset) {
+        return format!("[{}]", offset.div_euclid(size));
+    }
+    let layout = ty.layout();
+    let field = layout
+        .iter()
+        .flat_map(|layout| &layout.fields)
+        .rfind(|field| field.offset as i64 <= offset);
+    field.map_or(String::new(), |field| {
+        format!(".{}{}", field.name, path(&field.ty, offset - field.offset as i64, false))
+    })
+}
+
+/// An access that was not allowed.
+pub struct BadAccess<'a> {
+    pub code: &'a Code,
+    pub pc: Pc,
+    pub processor: Processor,
+    pub problem: Problem,
+    pub pointer: Pointer,
+    pub bytes: u64,
+    pub writes: bool,
+    pub object: Option<Description>,
+}
+
+impl Problem {
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::OutOfBounds => Kind::OutOfBounds,
+            Self::Misaligned => Kind::Misaligned,
+            _ => Kind::BadPointer,
+        }
+    }
+}
+
+impl BadAccess<'_> {
+    pub fn explain(&self, who: &str) -> Explanation {
+        let (code, who) = (self.code, capitalized(who));
+        let does = format!("{who} {}", if self.writes { "writes" } else { "reads" });
+        let text = code.quote(self.pc);
+        let name =
+            self.object.as_ref().map_or("that memory".into(), |object| object_name(code, object));
+        let (message, hint) = match (self.problem, &self.object) {
+            (Problem::OutOfBounds, Some(object)) => return self.out_of_bounds(&does, object),
+            (Problem::Null, _) => (
+                format!("{does} through a null pointer in `{text}`."),
+                "Was the memory allocated, and did the allocation succeed?",
+            ),
+            (Problem::WrongSide, _) if self.processor == Processor::Host => (
+                format!(
+                    "{does} GPU memory in `{text}`. The host cannot reach {name}, and crashes."
+                ),
+                "Copy it with `cudaMemcpy` (or `cudaMemcpyToSymbol` and `cudaMemcpyFromSymbol`), or use managed memory.",
+            ),
+            (Problem::WrongSide, _) => (
+                format!(
+                    "{does} host memory in `{text}`. A kernel cannot reach {name}, so the launch fails with an illegal address."
+                ),
+                "Pass the pointer from `cudaMalloc` after copying the data to it, or use `cudaMallocManaged`.",
+            ),
+            (Problem::Freed(at), _) => (
+                format!("{who} uses {name} in `{text}`, after {} freed it.", code.place(at)),
+                "Free memory once, after its last use.",
+            ),
+            (Problem::Dangling, _) => (
+                format!(
+                    "{does} {name} in `{text}`, a local of a call that is over or of another thread."
+                ),
+                "Do not keep or share the address of a local variable.",
+            ),
+            (Problem::ReadOnly, _) => {
+                (format!("{does} to {name} in `{text}`, which is read-only."), "")
+            }
+            (Problem::NotAllocated, _) => (
+                format!("`{text}` is given a pointer that its kind of allocation did not return."),
+                "`malloc` goes with `free`, `cudaMalloc` and `cudaMallocManaged` with `cudaFree`, and `cudaMallocHost` with `cudaFreeHost`.",
+            ),
+            (Problem::Misaligned, _) => (
+                format!(
+                    "{does} {} bytes at byte {} of {name} in `{text}`. A GPU needs the address to be a multiple of {0}, so the launch fails.",
+                    self.bytes,
+                    self.pointer.offset()
+                ),
+                "Pad the data so that it is aligned, or copy it byte by byte with `memcpy`.",
+            ),
+            _ => (
+                format!("{does} through a pointer that leads to no object in `{text}`."),
+                "Was the pointer ever set?",
+            ),
+        };
+        Explanation::new(message, hint)
+    }
+
+    fn out_of_bounds(&self, does: &str, object: &Description) -> Explanation {
+        let (code, offset, name) =
+            (self.code, self.pointer.offset(), object_name(self.code, object));
+        let Some((_, element_size)) = through(code, self.pc) else {
+            let start = if offset == 0 { String::new() } else { format!(" from byte {offset} on") };
+            let message = format!(
+                "{does} {}{start} in `{}`, but {name} has only {}.",
+                count(self.bytes, "byte"),
+                code.quote(self.pc),
+                count(object.size, "byte")
+            );
+            return Explanation::new(
+                message,
+                "Sizes are in bytes: check both the allocation and this use.",
+            );
+        };
+        let is_dynamic = self.pointer.region() == Region::Shared && self.pointer.object() == 0;
+        let size = match &object.ty {
+            Some(ty @ Type { kind: TypeKind::Array(_, Some(_)), .. }) => {
+                format!("it is declared as `{}`", ty.declare(&object.name))
+            }
+            _ => format!(
+                "{name} has room for {} ({})",
+                count(object.size / element_size, "element"),
+                count(object.size, "byte")
+            ),
+        };
+        let hint = match offset {
+            _ if is_dynamic => {
+                "The third value in `<<<…>>>` is the size of dynamic shared memory in bytes, not in elements."
+            }
+            _ if offset < 0 || offset / i64::from(element_size) > i32::MAX.into() => {
+                "The index is below zero. An unsigned one then wraps around to a huge number."
+            }
+            _ if self.processor == Processor::Host => {
+                "Check the loop's bound against the size of the array."
+            }
+            _ => {
+                "Guard the access, as in `if (i < n)`: a grid often has more threads than there are elements."
+            }
+        };
+        let target = element(code, self.pc, object, offset);
+        Explanation::new(format!("{does} {target} in `{}`, but {size}.", code.quote(self.pc)), hint)
+    }
+}

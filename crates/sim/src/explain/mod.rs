@@ -1,0 +1,142 @@
+//! The words of findings that the host and the device share.
+
+mod memory;
+
+pub use self::memory::{BadAccess, element, object_name};
+use crate::code::{Code, Opcode, Pc};
+use crate::exec::Use;
+use crate::finding::{Explanation, Kind};
+
+/// "1 lane", "5 lanes".
+pub fn count(number: impl Into<u64>, noun: &str) -> String {
+    let number = number.into();
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// "1,048,576".
+pub fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// "lane 3", "lanes 0–15 and 20", or just a count when a list would be long.
+pub fn lane_list(mask: u32) -> String {
+    let (firsts, lasts) = (crate::lanes(mask & !(mask << 1)), crate::lanes(mask & !(mask >> 1)));
+    let runs: Vec<_> = firsts
+        .zip(lasts)
+        .map(
+            |(first, last)| {
+                if first == last { first.to_string() } else { format!("{first}–{last}") }
+            },
+        )
+        .collect();
+    match &runs[..] {
+        [only] if mask.count_ones() == 1 => format!("lane {only}"),
+        [only] => format!("lanes {only}"),
+        [most @ .., last] if most.len() < 3 => format!("lanes {} and {last}", most.join(", ")),
+        _ => count(mask.count_ones(), "lane"),
+    }
+}
+
+pub fn capitalized(text: &str) -> String {
+    let mut characters = text.chars();
+    characters
+        .next()
+        .map(|first| first.to_uppercase().chain(characters).collect())
+        .unwrap_or_default()
+}
+
+/// An undefined value is reported under the kind of its origin.
+pub fn undefined_kind(code: &Code, origin: Pc) -> Kind {
+    if code.instr(origin).opcode == Opcode::Collective {
+        Kind::WarpMask
+    } else {
+        Kind::Uninitialized
+    }
+}
+
+pub fn undefined(code: &Code, origin: Pc, used_at: Pc, how: Use, who: &str) -> Explanation {
+    let text = code.quote(origin);
+    let (cause, label, hint) = match code.instr(origin).opcode {
+        Opcode::Collective => (
+            format!(
+                "`{text}` reads from a lane that is not taking part, so its result is undefined"
+            ),
+            "reads an absent lane",
+            "Use the result only where the source lane is in the mask, or let all 32 lanes take part with a neutral value.",
+        ),
+        Opcode::Undefine if text == "}" => (
+            format!("The function that ends at {} returns no value", code.place(origin)),
+            "ends without a return",
+            "Return a value on every path.",
+        ),
+        Opcode::Undefine => (
+            format!("`{text}` is used before it has a value"),
+            "declared without a value",
+            "Give it a value where it is declared.",
+        ),
+        _ => (
+            format!("`{text}` reads memory that nothing has written"),
+            "reads unwritten memory",
+            "Write it first. `cudaMalloc`, `malloc`, local arrays and `__shared__` memory do not start as zeros.",
+        ),
+    };
+    let effect = match how {
+        Use::Branch => "decides a branch by that value",
+        Use::Address => "makes an address from that value",
+        Use::Store => "stores that value",
+        Use::Argument => "passes that value on",
+    };
+    let message = format!("{cause}. At {}, {who} {effect}.", code.place(used_at));
+    Explanation::new(message, hint).labelled([label, "the value matters here"])
+}
+
+pub fn division_by_zero(code: &Code, pc: Pc, who: &str, on_host: bool) -> Explanation {
+    let result = if on_host {
+        "That crashes the program."
+    } else {
+        "A GPU raises no error and carries on with a meaningless result."
+    };
+    Explanation::new(
+        format!(
+            "{} divides an integer by zero in `{}`. {result}",
+            capitalized(who),
+            code.quote(pc)
+        ),
+        "Test the divisor first.",
+    )
+}
+
+pub fn assertion(condition: &[u8], who: &str) -> Explanation {
+    Explanation::new(
+        format!("The assertion `{}` fails in {who}.", String::from_utf8_lossy(condition)),
+        "",
+    )
+}
+
+pub fn stack_overflow(who: &str) -> Explanation {
+    Explanation::new(
+        format!("{} has run out of stack.", capitalized(who)),
+        "Look for a recursion that never stops, or move very large local arrays to allocated memory.",
+    )
+}
+
+pub fn not_a_function(who: &str) -> Explanation {
+    Explanation::new(
+        format!(
+            "{} calls through a pointer that is not to a function of its side.",
+            capitalized(who)
+        ),
+        "Take the address of a `__device__` function in device code, and of a host function in host code.",
+    )
+}
+
+pub fn too_much_output() -> Explanation {
+    let limit = crate::machine::MAX_OUTPUT_BYTES >> 20;
+    Explanation::new(
+        format!("The program prints more than {limit} MB, so it was stopped."),
+        "Print from fewer threads, or fewer rounds of the loop.",
+    )
+}

@@ -1,0 +1,85 @@
+//! Findings: what is wrong with a program that compiled.
+
+use serde::{Deserialize, Serialize};
+use warpscope_lang::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Kind {
+    Race,
+    BarrierDivergence,
+    Deadlock,
+    WarpMask,
+    OutOfBounds,
+    BadPointer,
+    Misaligned,
+    Uninitialized,
+    InvalidLaunch,
+    Assert,
+    DivisionByZero,
+    Limit,
+    SameValueRace,
+    BarrierAfterExit,
+    LostOutput,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Kind {
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::SameValueRace | Self::BarrierAfterExit | Self::LostOutput => Severity::Warning,
+            _ => Severity::Error,
+        }
+    }
+}
+
+/// One warp of a run. Blocks are numbered with x counting fastest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct WarpId {
+    pub launch: u32,
+    pub block: u64,
+    pub warp: u32,
+}
+
+/// A point in one run: a warp, and how many instructions it had run before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Moment {
+    pub warp: WarpId,
+    pub issued: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Explanation {
+    pub message: String,
+    /// The usual fix.
+    pub hint: String,
+    /// What happens at each of the finding's places.
+    pub labels: Vec<String>,
+}
+
+impl Explanation {
+    pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { message: message.into(), hint: hint.into(), labels: Vec::new() }
+    }
+
+    pub fn labelled(self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { labels: labels.into_iter().map(Into::into).collect(), ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub kind: Kind,
+    pub places: Vec<Span>,
+    pub explanation: Explanation,
+    /// How often it happened. The explanation is of the first time.
+    pub count: u64,
+    pub moment: Option<Moment>,
+}

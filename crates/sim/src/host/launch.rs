@@ -1,0 +1,215 @@
+//! `<<<…>>>`: checks a launch as CUDA does, and queues it.
+
+use std::rc::Rc;
+
+use warpscope_lang::ir::{FunctionId, Side};
+
+use super::runtime::Status;
+use super::{CudaError, Halt, Process, Step};
+use crate::code::{Instr, Processor, shape};
+use crate::device::{Command, Dim3, Launch};
+use crate::event::Event;
+use crate::explain::grouped;
+use crate::finding::{Explanation, Kind};
+use crate::gpu::{DEFAULT_SHARED_BYTES, MAX_BLOCK_SIZE, MAX_BLOCK_THREADS, MAX_GRID_SIZE};
+use crate::memory::{self, Pointer, Region};
+use crate::occupancy::{Demand, occupancy};
+
+/// What a launch costs the host, and what the first one adds for loading the code.
+const LAUNCH_NS: u64 = 3_500;
+const FIRST_LAUNCH_NS: u64 = 150_000;
+/// What the GPU needs to begin and end any piece of work.
+pub const START_NS: u64 = 2_000;
+/// As in CUDA, the host blocks when this much work is queued.
+const QUEUE_LENGTH: usize = 1024;
+/// The rows of the grid, the block, the shared bytes and the stream.
+const CONFIGURATION_ROWS: usize = 10;
+
+impl Process<'_> {
+    pub(super) fn wait_for_queue_room(&self) -> Step {
+        if self.device.queue.len() < QUEUE_LENGTH { Ok(()) } else { Err(Halt::Wait) }
+    }
+
+    pub(super) fn launch(&mut self, instr: &Instr) -> Step {
+        self.wait_for_queue_room()?;
+        let types = &self.code.launches[instr.target as usize];
+        self.check_arguments(instr, types);
+        self.flush_printed()?;
+        let registers = self.registers();
+        let kernel = Pointer(registers.lane(instr.a, 2, 0));
+        let rows = types.iter().map(shape::rows).sum::<u32>() as usize;
+        let words = registers.rows[instr.b.index()..][..rows].as_flattened().to_vec();
+        let (grid, block) =
+            (Dim3([words[0], words[1], words[2]]), Dim3([words[3], words[4], words[5]]));
+        let dynamic_shared = if words[7] == 0 { words[6] } else { u32::MAX };
+        let checked = self.kernel(kernel).and_then(|kernel| {
+            self.check_launch(kernel, grid, block, dynamic_shared).map(|()| kernel)
+        });
+        let Ok(kernel) = checked else {
+            self.note(checked.map(drop));
+            return Ok(());
+        };
+
+        // Structs too large for registers are passed by address, so they are copied now.
+        let (mut arguments, mut argument_objects) =
+            (words[CONFIGURATION_ROWS..].to_vec(), Vec::new());
+        for (register, ty) in shape::consecutive(crate::code::Reg(0), &types[4..])
+            .filter(|(_, ty)| !shape::in_registers(ty))
+        {
+            let (halves, bytes) = (&mut arguments[register.index()..][..2], ty.size().unwrap_or(0));
+            let original = Pointer(u64::from(halves[1]) << 32 | u64::from(halves[0]));
+            self.touch(original, bytes, false, false)?;
+            let copy = self.allocate(memory::Kind::Constant, bytes, false)?;
+            self.copy(copy, original, bytes);
+            halves.copy_from_slice(&[copy.0 as u32, (copy.0 >> 32) as u32]);
+            argument_objects.push(copy.object());
+        }
+        self.host.waited_ns +=
+            LAUNCH_NS + if self.host.launches == 0 { FIRST_LAUNCH_NS } else { 0 };
+        let demand = self.demand(kernel, block.volume(), dynamic_shared.into());
+        let launch = Rc::new(Launch {
+            index: self.host.launches,
+            pc: self.pc(),
+            kernel,
+            grid,
+            block,
+            dynamic_shared,
+            arguments,
+            argument_objects,
+            demand,
+            occupancy: occupancy(&self.settings.gpu, demand),
+            queued_at_ns: self.host.now_ns(),
+        });
+        (self.host.launches, self.host.unsynchronized) = (self.host.launches + 1, true);
+        self.extra_work += 2000;
+        self.observer.on(&Event::LaunchQueued(&launch));
+        self.device.queue.push_back(Command::Launch(launch));
+        Ok(())
+    }
+
+    fn kernel(&self, pointer: Pointer) -> Result<FunctionId, CudaError> {
+        let id = pointer.object();
+        let is_compiled = pointer == Pointer::to(Region::Function, id)
+            && self.code.function(id, Processor::Device).is_some();
+        if is_compiled && self.code.program.functions[id].side == Side::Kernel {
+            Ok(id)
+        } else {
+            Err(CudaError::InvalidDeviceFunction)
+        }
+    }
+
+    fn demand(&self, kernel: FunctionId, threads: u64, dynamic_shared: u64) -> Demand {
+        let static_shared =
+            self.code.function(kernel, Processor::Device).map_or(0, |it| it.shared_bytes);
+        let clamp = |value: u64| value.min(1 << 30) as u32;
+        Demand {
+            threads: clamp(threads),
+            registers: self.settings.registers,
+            shared_bytes: static_shared + clamp(dynamic_shared),
+        }
+    }
+
+    fn check_launch(
+        &mut self,
+        kernel: FunctionId,
+        grid: Dim3,
+        block: Dim3,
+        dynamic_shared: u32,
+    ) -> Result<(), CudaError> {
+        if let Some(failure) = self.known_failure() {
+            return Err(failure);
+        }
+        let (function, threads) = (&self.code.program.functions[kernel], block.volume());
+        let demand = self.demand(kernel, threads, dynamic_shared.into());
+        let opted_in = self
+            .host
+            .allowed_shared
+            .get(&kernel)
+            .map(|bytes| bytes + demand.shared_bytes - dynamic_shared.min(1 << 30));
+        let allowed_shared = opted_in.unwrap_or(DEFAULT_SHARED_BYTES);
+        let over = |size: Dim3, limits: [u32; 3]| {
+            (0..3)
+                .find(|&axis| size.0[axis] > limits[axis])
+                .map(|axis| (["x", "y", "z"][axis], size.0[axis], limits[axis]))
+        };
+        let mut error = CudaError::InvalidValue;
+        let (problem, hint) = if grid.volume() == 0 {
+            (
+                "its grid has no blocks".into(),
+                "Round the division up: `(n + threads - 1) / threads`.",
+            )
+        } else if threads == 0 {
+            ("its blocks have no threads".into(), "")
+        } else if threads > MAX_BLOCK_THREADS.into() {
+            let shape =
+                if block.0[0] as u64 == threads { String::new() } else { format!(" ({block})") };
+            (
+                format!("a block has {} threads{shape}, and the limit is 1,024", grouped(threads)),
+                "Use more blocks of fewer threads. The grid comes first: `<<<blocks, threads>>>`.",
+            )
+        } else if let Some((axis, size, limit)) = over(block, MAX_BLOCK_SIZE) {
+            (format!("its block is {size} along {axis}, and the limit is {limit}"), "")
+        } else if let Some((axis, size, limit)) = over(grid, MAX_GRID_SIZE) {
+            (
+                format!("its grid is {size} along {axis}, and the limit is {limit}"),
+                "Only x can be longer than 65,535.",
+            )
+        } else if let Some(bound) = function.max_threads.filter(|&bound| threads > bound.into()) {
+            (format!("a block has {threads} threads, and `__launch_bounds__` allows {bound}"), "")
+        } else if demand.shared_bytes > allowed_shared {
+            (
+                format!(
+                    "a block needs {} bytes of shared memory, and the limit is {}",
+                    grouped(demand.shared_bytes.into()),
+                    grouped(allowed_shared.into())
+                ),
+                "Ask for less, or raise the limit with `cudaFuncSetAttribute`.",
+            )
+        } else if let fit = occupancy(&self.settings.gpu, demand)
+            && fit.blocks_per_sm == 0
+        {
+            error = CudaError::LaunchOutOfResources;
+            (
+                format!("not even one block fits in an SM's {}", fit.limited_by[0]),
+                "Use smaller blocks.",
+            )
+        } else {
+            return Ok(());
+        };
+        let name = function.name.clone();
+        self.fault(Kind::InvalidLaunch, &|| {
+            Explanation::new(format!("`{name}` never runs: {problem}. CUDA says nothing unless you call `cudaGetLastError`."), hint)
+        });
+        Err(error)
+    }
+
+    pub(super) fn allow_shared_memory(
+        &mut self,
+        kernel: Pointer,
+        bytes: u64,
+    ) -> Result<(), CudaError> {
+        let kernel = self.kernel(kernel)?;
+        if self.demand(kernel, 1, bytes).shared_bytes > self.settings.gpu.shared_per_block {
+            return Err(CudaError::InvalidValue);
+        }
+        self.host.allowed_shared.insert(kernel, bytes as u32);
+        Ok(())
+    }
+
+    pub(super) fn report_occupancy(
+        &mut self,
+        result: u64,
+        kernel: Pointer,
+        threads: u64,
+        shared: u64,
+    ) -> Status {
+        match self.kernel(kernel) {
+            Ok(kernel) => {
+                let blocks = occupancy(&self.settings.gpu, self.demand(kernel, threads, shared))
+                    .blocks_per_sm;
+                self.put(result, &blocks.to_le_bytes()).map(Ok)
+            }
+            Err(error) => Ok(Err(error)),
+        }
+    }
+}

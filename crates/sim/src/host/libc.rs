@@ -1,0 +1,153 @@
+//! The part of the C library that is not written in the language itself.
+
+use warpscope_lang::intrinsic::Library;
+
+use super::rand::Rand;
+use super::{ABORTED, CRASHED, Halt, Process, Step, WHO};
+use crate::finding::{Explanation, Kind};
+use crate::machine::MAX_OUTPUT_BYTES;
+use crate::memory::{self, MAX_BYTES, Pointer, Problem};
+use crate::{explain, format};
+
+const STDERR: u64 = 2;
+
+impl Process<'_> {
+    /// Runs a library function, and gives its result.
+    pub(super) fn library(&mut self, function: Library, arguments: &[u64]) -> Step<u64> {
+        let [a, b, c] = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0));
+        Ok(match function {
+            Library::Rand => self.host.rand.next().into(),
+            Library::Srand => {
+                self.host.rand = Rand::new(a as u32);
+                0
+            }
+            Library::Printf => self.print(false, arguments)?,
+            Library::Fprintf => self.print(a == STDERR, &arguments[1..])?,
+            Library::Sprintf => self.print_into(a, u64::MAX, &arguments[1..])?,
+            Library::Snprintf => self.print_into(a, b, &arguments[2..])?,
+            Library::AssertFailed => {
+                let condition = self.text(a)?;
+                return self.crash(Kind::Assert, ABORTED, &|| explain::assertion(&condition, WHO));
+            }
+            Library::Exit => return Err(Halt::Exit((a as u8).into())),
+            Library::Malloc => self.allocate(memory::Kind::Host, a, false)?.0,
+            Library::Calloc => self.allocate(memory::Kind::Host, a.saturating_mul(b), true)?.0,
+            Library::Realloc => {
+                let (old, new) = (Pointer(a), self.allocate(memory::Kind::Host, b, false)?);
+                if let Some(size) =
+                    self.heap.object(old).filter(|_| old.offset() == 0).map(|it| it.buffer.size())
+                {
+                    self.copy(new, old, b.min(size.into()));
+                }
+                self.free(old)?;
+                new.0
+            }
+            Library::Free => self.free(Pointer(a)).map(|()| 0)?,
+            Library::Memmove | Library::Memset if c == 0 => a,
+            Library::Memmove => {
+                self.touch(Pointer(b), c, false, false)?;
+                self.touch(Pointer(a), c, true, false)?;
+                self.copy(Pointer(a), Pointer(b), c);
+                a
+            }
+            Library::Memset => {
+                let (buffer, offset) = self.touch(Pointer(a), c, true, false)?;
+                buffer.fill(offset, c as u32, b as u8);
+                self.extra_work += c / 64;
+                a
+            }
+            Library::Strtod => self.parse_double(a, b)?.to_bits(),
+            Library::Nanoseconds => {
+                self.host.waited_ns += a;
+                self.host.now_ns()
+            }
+            _ => self.runtime(function, arguments)?,
+        })
+    }
+
+    pub(super) fn allocate(
+        &mut self,
+        kind: memory::Kind,
+        bytes: u64,
+        zeroed: bool,
+    ) -> Step<Pointer> {
+        let pc = self.pc();
+        self.heap.allocate(kind, bytes, zeroed, pc).map_or_else(
+            || {
+                let (wanted, in_use) = (explain::grouped(bytes), explain::grouped(self.heap.bytes));
+                self.stop(&|| {
+                    let message = format!("This asks for {wanted} bytes with {in_use} in use. Warpscope simulates up to {} GiB, in up to 4 million allocations.", MAX_BYTES >> 30);
+                    Explanation::new(message, "Make the problem smaller: the warps behave the same.")
+                })
+            },
+            Ok,
+        )
+    }
+
+    fn free(&mut self, pointer: Pointer) -> Step {
+        let pc = self.pc();
+        self.heap.release(pointer, &[memory::Kind::Host], pc).map_err(|problem| {
+            self.bad_access(pointer, problem, 0, true);
+            Halt::Exit(ABORTED)
+        })
+    }
+
+    fn or_crash<T>(&mut self, result: Result<T, (Pointer, Problem)>) -> Step<T> {
+        result.map_err(|(pointer, problem)| {
+            self.bad_access(pointer, problem, 1, false);
+            Halt::Exit(CRASHED)
+        })
+    }
+
+    fn text(&mut self, pointer: u64) -> Step<Vec<u8>> {
+        let text = self.view().text(Pointer(pointer), usize::MAX, 0);
+        self.or_crash(text)
+    }
+
+    fn formatted(&mut self, arguments: &[u64]) -> Step<Vec<u8>> {
+        let text = format::format(&mut self.view(), arguments, 0);
+        self.extra_work += 100;
+        self.or_crash(text)
+    }
+
+    fn print(&mut self, to_stderr: bool, arguments: &[u64]) -> Step<u64> {
+        let text = self.formatted(arguments)?;
+        self.emit(to_stderr, &text)?;
+        Ok(text.len() as u64)
+    }
+
+    pub(super) fn emit(&mut self, to_stderr: bool, text: &[u8]) -> Step {
+        let stream = if to_stderr { &mut self.output.stderr } else { &mut self.output.stdout };
+        if stream.len() + text.len() > MAX_OUTPUT_BYTES {
+            return self.stop(&explain::too_much_output);
+        }
+        stream.extend(text);
+        Ok(())
+    }
+
+    fn print_into(&mut self, buffer: u64, size: u64, arguments: &[u64]) -> Step<u64> {
+        let mut text = self.formatted(arguments)?;
+        let length = text.len() as u64;
+        if size > 0 {
+            text.truncate(length.min(size - 1) as usize);
+            text.push(0);
+            self.put(buffer, &text)?;
+        }
+        Ok(length)
+    }
+
+    /// `strtod`: the longest start of the text that is a number.
+    fn parse_double(&mut self, text: u64, end: u64) -> Step<f64> {
+        const LONGEST: usize = 400;
+        let bytes = self.text(text)?;
+        let parse = |length: usize| {
+            Some((str::from_utf8(&bytes[..length]).ok()?.trim_start().parse().ok()?, length))
+        };
+        let (value, length) =
+            (1..=bytes.len().min(LONGEST)).rev().find_map(parse).unwrap_or((0.0, 0));
+        if end != 0 {
+            self.put(end, &(text + length as u64).to_le_bytes())?;
+        }
+        Ok(value)
+    }
+}

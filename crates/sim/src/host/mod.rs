@@ -1,0 +1,296 @@
+//! The host: one thread that runs `main`, with the C library and the CUDA runtime.
+
+mod access;
+mod attributes;
+mod launch;
+mod libc;
+mod rand;
+mod runtime;
+
+use rustc_hash::FxHashMap;
+use warpscope_lang::ir::FunctionId;
+
+pub use self::launch::START_NS;
+use self::rand::Rand;
+pub use self::runtime::CudaError;
+use crate::code::{Code, Instr, Opcode, Pc, Processor};
+use crate::device::Device;
+use crate::event::Observer;
+use crate::exec::{self, Flow, Mark, Position, Registers, Threads, Use};
+use crate::explain;
+use crate::finding::{Explanation, Kind};
+use crate::machine::{Output, Settings};
+use crate::memory::{self, Heap, Pointer, View};
+
+const STACK_BYTES: u64 = 256 << 20;
+const WHO: &str = "the host";
+/// The exit codes that a shell reports for a crash, an abort and a division by zero.
+const CRASHED: i32 = 139;
+const ABORTED: i32 = 134;
+const DIVIDED_BY_ZERO: i32 = 136;
+
+/// Why the host cannot go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    /// The GPU must finish its queue first. The instruction then runs again.
+    Wait,
+    /// The host polls memory, so the GPU should get as far as it can.
+    Poll,
+    Exit(i32),
+    /// A limit of the simulator was reached and reported.
+    Stopped,
+}
+
+type Step<T = ()> = Result<T, Halt>;
+
+#[derive(Clone, Default)]
+pub struct Host {
+    threads: Threads<1>,
+    pub at: Position,
+    instructions: u64,
+    /// Modelled time spent on anything but instructions.
+    waited_ns: u64,
+    rand: Rand,
+    /// The code that `cudaGetLastError` would return.
+    last_error: u64,
+    pub launches: u32,
+    /// Whether there are launches that the host has not waited for.
+    unsynchronized: bool,
+    /// Dynamic shared memory that kernels have opted in to.
+    allowed_shared: FxHashMap<FunctionId, u32>,
+}
+
+impl Host {
+    pub fn new(code: &Code, heap: &mut Heap, arguments: &[String]) -> Self {
+        let mut host = Self::default();
+        let Some(entry) = code.function(code.program.entry, Processor::Host) else { return host };
+        let mut store = |bytes: &[u8]| {
+            let pointer =
+                heap.allocate(memory::Kind::Host, bytes.len() as u64 + 8, true, entry.entry);
+            pointer
+                .inspect(|it| heap.objects[it.object()].buffer.write(0, bytes))
+                .map_or(0, |it| it.0)
+        };
+        let pointers: Vec<_> =
+            arguments.iter().flat_map(|it| store(it.as_bytes()).to_le_bytes()).collect();
+        let list = store(&pointers);
+        _ = host.threads.enter(entry, 0, u64::MAX);
+        host.threads.rows[..3].copy_from_slice(&[
+            [arguments.len() as u32],
+            [list as u32],
+            [(list >> 32) as u32],
+        ]);
+        host.at.pc = entry.entry;
+        host
+    }
+
+    /// Modelled time. A simple instruction takes a quarter of a nanosecond.
+    fn now_ns(&self) -> u64 {
+        self.instructions / 4 + self.waited_ns
+    }
+
+    fn wait_until(&mut self, time_ns: u64) {
+        self.waited_ns += time_ns.saturating_sub(self.now_ns());
+    }
+}
+
+/// The host, with everything that it can reach.
+pub struct Process<'a> {
+    pub host: &'a mut Host,
+    pub code: &'a Code,
+    pub settings: &'a Settings,
+    pub heap: &'a mut Heap,
+    pub device: &'a mut Device,
+    pub output: &'a mut Output,
+    pub observer: &'a mut dyn Observer,
+    /// Work beyond single instructions, such as large copies.
+    pub extra_work: u64,
+}
+
+impl Process<'_> {
+    /// Runs up to `fuel` instructions. It returns early after a call that did much work.
+    pub fn run(&mut self, fuel: &mut u64) -> Step {
+        while *fuel > 0 && self.extra_work == 0 {
+            let done = if self.host.threads.marks.any() {
+                self.run_simple::<true>(*fuel)
+            } else {
+                self.run_simple::<false>(*fuel)
+            };
+            (self.host.instructions, *fuel) = (self.host.instructions + done, *fuel - done);
+            if *fuel > 0 {
+                self.run_one()?;
+                (self.host.instructions, *fuel) = (self.host.instructions + 1, *fuel - 1);
+            }
+        }
+        Ok(())
+    }
+
+    /// The inner loop. It stops before the first instruction that is in any way special.
+    #[inline(never)]
+    fn run_simple<const MARKED: bool>(&mut self, fuel: u64) -> u64 {
+        let Host { threads, at, unsynchronized, .. } = &mut *self.host;
+        let mut registers =
+            Registers { rows: &mut threads.rows[at.base as usize..], constants: &[] };
+        let mut view = View {
+            processor: Processor::Host,
+            heap: self.heap,
+            stack: &mut threads.stack,
+            shared: &mut [],
+        };
+        let (instrs, is_watched, fuel) =
+            (&self.code.instrs[..], *unsynchronized, fuel.min(u32::MAX.into()) as u32);
+        let (mut pc, mut left) = (at.pc as usize, fuel);
+        while left > 0 {
+            let instr = &instrs[pc];
+            if MARKED && threads.marks.touch(instr, at.base) {
+                break;
+            }
+            match exec::step(instr, &mut registers, 1) {
+                Flow::Next | Flow::Branch(0) => pc += 1,
+                Flow::Branch(_) => pc = instr.target as usize,
+                Flow::Load
+                    if access::load_simply(instr, &mut registers, &mut view, is_watched)
+                        .is_some() =>
+                {
+                    pc += 1
+                }
+                Flow::Store
+                    if access::store_simply(instr, &registers, &mut view, is_watched).is_some() =>
+                {
+                    pc += 1
+                }
+                _ => break,
+            }
+            left -= 1;
+        }
+        at.pc = pc as Pc;
+        (fuel - left).into()
+    }
+
+    fn run_one(&mut self) -> Step {
+        let (code, base) = (self.code, self.host.at.base);
+        let instr = code.instr(self.host.at.pc);
+        if self.host.threads.marks.any() {
+            let threads = &mut self.host.threads;
+            let registers = Registers { rows: &mut threads.rows[base as usize..], constants: &[] };
+            if let Some((how, mark)) = threads.marks.follow(instr, &registers, base, 1) {
+                self.use_undefined(how, mark);
+            }
+        }
+        match exec::step(instr, &mut self.registers(), 1) {
+            Flow::Next | Flow::Branch(0) => {}
+            Flow::Branch(_) => return self.go_to(instr.target),
+            Flow::Load => self.load(instr)?,
+            Flow::Store => self.store(instr)?,
+            Flow::Other => return self.other(instr),
+        }
+        self.go_to(self.host.at.pc + 1)
+    }
+
+    fn go_to(&mut self, pc: Pc) -> Step {
+        self.host.at.pc = pc;
+        Ok(())
+    }
+
+    fn other(&mut self, instr: &Instr) -> Step {
+        let code = self.code;
+        let Host { threads, at, .. } = &mut *self.host;
+        match instr.opcode {
+            Opcode::Call => {
+                let pointer = Pointer(threads.registers(at.base, &[]).lane(instr.a, 2, 0));
+                let Some(function) = Threads::<1>::callee(code, pointer) else {
+                    return self.crash(Kind::BadPointer, CRASHED, &|| explain::not_a_function(WHO));
+                };
+                return threads.call(instr, function, at, STACK_BYTES).or_else(|_| self.overflow());
+            }
+            Opcode::Return => {
+                threads.leave(at, 1);
+                return Ok(());
+            }
+            Opcode::Switch => {
+                let target = exec::switch_target(code, instr, &self.registers(), 0);
+                return self.go_to(target);
+            }
+            Opcode::Divide(op)
+                if exec::divide(op, instr, &mut threads.registers(at.base, &[]), 1) != 0 =>
+            {
+                let pc = self.pc();
+                return self.crash(Kind::DivisionByZero, DIVIDED_BY_ZERO, &|| {
+                    explain::division_by_zero(code, pc, WHO, true)
+                });
+            }
+            Opcode::Allocate | Opcode::Reallocate => {
+                threads.allocate(instr, at, &[], 1, STACK_BYTES).or_else(|_| self.overflow())?
+            }
+            Opcode::Undefine => threads.undefine(instr, at, 1),
+            Opcode::Library => {
+                let call = &code.calls[instr.target as usize];
+                self.check_arguments(instr, &call.parameters);
+                let arguments = self.registers().arguments(instr, &call.parameters, 0);
+                let result = self.library(call.function, &arguments)?;
+                self.registers().set_lane(instr.dst, instr.rows.into(), 0, result);
+            }
+            Opcode::Launch => self.launch(instr)?,
+            _ => {}
+        }
+        self.go_to(self.host.at.pc + 1)
+    }
+
+    /// The instruction that the user would say is running.
+    fn pc(&self) -> Pc {
+        self.host.at.user_pc(self.code)
+    }
+
+    fn registers(&mut self) -> Registers<'_, 1> {
+        self.host.threads.registers(self.host.at.base, &[])
+    }
+
+    fn view(&mut self) -> View<'_> {
+        View {
+            processor: Processor::Host,
+            heap: self.heap,
+            stack: &mut self.host.threads.stack,
+            shared: &mut [],
+        }
+    }
+
+    fn fault(&mut self, kind: Kind, explain: &dyn Fn() -> Explanation) {
+        let pc = self.pc();
+        self.observer.fault(kind, &[pc], explain);
+    }
+
+    fn crash<T>(
+        &mut self,
+        kind: Kind,
+        exit_code: i32,
+        explain: &dyn Fn() -> Explanation,
+    ) -> Step<T> {
+        self.fault(kind, explain);
+        Err(Halt::Exit(exit_code))
+    }
+
+    fn stop<T>(&mut self, explain: &dyn Fn() -> Explanation) -> Step<T> {
+        self.fault(Kind::Limit, explain);
+        Err(Halt::Stopped)
+    }
+
+    fn overflow(&mut self) -> Step {
+        self.stop(&|| explain::stack_overflow(WHO))
+    }
+
+    fn check_arguments(&mut self, instr: &Instr, parameters: &[warpscope_lang::types::Type]) {
+        if let Some(mark) =
+            self.host.threads.marks.in_arguments(instr, parameters, self.host.at.base, 1)
+        {
+            self.use_undefined(Use::Argument, mark);
+        }
+    }
+
+    fn use_undefined(&mut self, how: Use, mark: Mark) {
+        let (code, at) = (self.code, self.pc());
+        let origin = if code.span(mark.origin).is_builtin() { at } else { mark.origin };
+        self.observer.fault(explain::undefined_kind(code, origin), &[origin, at], &|| {
+            explain::undefined(code, origin, at, how, WHO)
+        });
+    }
+}

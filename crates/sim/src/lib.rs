@@ -1,0 +1,78 @@
+//! The machine: it runs a typed CUDA program on a simulated host and GPU.
+//!
+//! [`build`] turns source into bytecode, a [`Machine`] runs it and raises [`event`]s, and observers
+//! such as the [`check`]ers make findings and counters of those. A [`watch::Session`] adds going
+//! back and forth in time for one warp. A run is a pure function of its source and [`Settings`].
+
+pub mod check;
+pub mod code;
+pub mod device;
+pub mod event;
+mod exec;
+pub mod explain;
+pub mod finding;
+mod format;
+pub mod gpu;
+mod host;
+mod machine;
+mod memory;
+pub mod occupancy;
+mod random;
+pub mod report;
+
+use std::rc::Rc;
+
+use warpscope_lang::source::Sources;
+use warpscope_lang::{Diagnostic, Input};
+
+use self::check::Checkers;
+use self::code::Code;
+pub use self::machine::{Machine, Settings, Status};
+use self::report::Report;
+
+/// A source that cannot run, and why.
+pub struct Refusal {
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Refusal {
+    pub fn report(&self) -> Report {
+        Report::of_diagnostics(&self.diagnostics, &self.sources)
+    }
+}
+
+pub fn build(input: &Input) -> Result<Rc<Code>, Refusal> {
+    let warpscope_lang::Compilation { sources, result } = warpscope_lang::compile(input);
+    match result {
+        Ok(program) => code::lower(program, sources).map(Rc::new),
+        Err(diagnostics) => Err(Refusal { sources, diagnostics }),
+    }
+}
+
+/// Builds a source that stands alone, without headers of its own.
+pub fn build_text(text: &str, settings: &Settings) -> Result<Rc<Code>, Refusal> {
+    build(&Input { name: "main.cu", text, arch: settings.gpu.arch, include: &|_, _| None })
+}
+
+/// Runs a source to its end, with every check on.
+pub fn run(text: &str, settings: Settings) -> Report {
+    let code = match build_text(text, &settings) {
+        Ok(code) => code,
+        Err(refusal) => return refusal.report(),
+    };
+    let mut machine = Machine::new(code, settings);
+    let mut checkers = Checkers::new(&machine);
+    machine.run(u64::MAX, &mut checkers);
+    Report::of_run(&machine, &checkers)
+}
+
+/// The lanes in a mask, lowest first.
+#[inline(always)]
+pub fn lanes(mut mask: u32) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(lane)
+    })
+}

@@ -1,0 +1,315 @@
+//! The whole computer. It runs in slices, can stop anywhere, and a clone of it is a checkpoint.
+
+use std::rc::Rc;
+
+use crate::code::Code;
+use crate::device::{Command, Device, Grid, Outcome};
+use crate::event::{Event, Fault, Observer};
+use crate::explain::{count, grouped};
+use crate::finding::{Explanation, Kind, Moment, WarpId};
+use crate::gpu::{Gpu, Preset};
+use crate::host::{Halt, Host, Process, START_NS};
+use crate::memory::Heap;
+use crate::occupancy::DEFAULT_REGISTERS;
+
+pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
+/// Work is counted in host instructions, and a warp's instruction takes about this many times as long.
+const WARP_WORK: u64 = 16;
+const WORK_BUDGET: u64 = 3_000_000_000;
+const WARP_BUDGET: u64 = 40_000_000;
+
+/// With the source, everything that a run depends on.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub gpu: Gpu,
+    pub seed: u64,
+    /// Registers per thread, which only a compiler could tell.
+    pub registers: u32,
+    /// `argv`, starting with the program's name.
+    pub arguments: Vec<String>,
+    /// Warps that stop at these moments until nothing else can run.
+    pub holds: Vec<Moment>,
+    /// Multiplies the budgets after which a run is taken to be endless.
+    pub patience: u64,
+}
+
+impl Settings {
+    pub fn new(preset: Preset) -> Self {
+        Self {
+            gpu: preset.gpu(),
+            seed: 0,
+            registers: DEFAULT_REGISTERS,
+            arguments: vec!["program".into()],
+            holds: Vec::new(),
+            patience: 1,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn warp_budget(&self) -> u64 {
+        WARP_BUDGET.saturating_mul(self.patience)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Output {
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Running,
+    /// An observer asked for a pause.
+    Paused,
+    Exited(i32),
+    /// It could go on with more [`Settings::patience`].
+    OverBudget,
+    /// A deadlock, or a limit that no patience helps with.
+    Stopped,
+}
+
+#[derive(Clone)]
+pub struct Machine {
+    pub code: Rc<Code>,
+    pub settings: Rc<Settings>,
+    pub(crate) heap: Heap,
+    pub(crate) host: Host,
+    pub(crate) device: Device,
+    pub output: Output,
+    /// Why the host is not running.
+    halt: Option<Halt>,
+    pub work: u64,
+    status: Status,
+}
+
+impl Machine {
+    pub fn new(code: Rc<Code>, settings: Settings) -> Self {
+        let mut heap = Heap::new(&code.program);
+        let host = Host::new(&code, &mut heap, &settings.arguments);
+        Self {
+            code,
+            settings: Rc::new(settings),
+            heap,
+            host,
+            device: Device::default(),
+            output: Output::default(),
+            halt: None,
+            work: 0,
+            status: Status::Running,
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// What is running right now, and for a launch the share of its blocks that are done.
+    pub fn describe_progress(&self) -> (String, Option<f32>) {
+        let Some(grid) = &self.device.running else {
+            return (
+                format!("host code, {}", self.code.place(self.host.at.user_pc(&self.code))),
+                None,
+            );
+        };
+        let (launch, done) = (&grid.setup.launch, grid.across.finished_blocks);
+        let (name, all) = (&self.code.program.functions[launch.kernel].name, launch.grid.volume());
+        (
+            format!("{name}, {} of {} done", grouped(done), count(all, "block")),
+            Some(done as f32 / all as f32),
+        )
+    }
+
+    pub fn is_over(&self) -> bool {
+        !matches!(self.status, Status::Running | Status::Paused)
+    }
+
+    /// Lets a run that is over its budget go on.
+    pub fn set_patience(&mut self, patience: u64) {
+        if patience != self.settings.patience {
+            Rc::make_mut(&mut self.settings).patience = patience;
+            if self.status == Status::OverBudget {
+                self.status = Status::Running;
+            }
+        }
+    }
+
+    /// Does about `work` more. How a run is cut into slices makes no difference to it.
+    pub fn run(&mut self, work: u64, observer: &mut dyn Observer) -> Status {
+        if self.status == Status::Paused {
+            self.status = Status::Running;
+        }
+        let budget = WORK_BUDGET.saturating_mul(self.settings.patience);
+        let until = self.work.saturating_add(work).min(budget);
+        while self.status == Status::Running && self.work < until {
+            match self.halt {
+                None => self.run_host(until - self.work, observer),
+                Some(Halt::Stopped) => self.status = Status::Stopped,
+                Some(_) if !self.device.is_idle() => self.run_device(until - self.work, observer),
+                Some(Halt::Exit(code)) => self.exit(code, observer),
+                Some(Halt::Wait | Halt::Poll) => self.halt = None,
+            }
+        }
+        if self.status == Status::Running && self.work >= budget {
+            self.give_up(None, observer);
+        }
+        self.status
+    }
+
+    fn run_host(&mut self, work: u64, observer: &mut dyn Observer) {
+        let Self { host, code, settings, heap, device, output, .. } = self;
+        let (mut process, mut fuel) =
+            (Process { host, code, settings, heap, device, output, observer, extra_work: 0 }, work);
+        self.halt = process.run(&mut fuel).err();
+        self.work += work - fuel + process.extra_work;
+    }
+
+    fn run_device(&mut self, work: u64, observer: &mut dyn Observer) {
+        let device = &mut self.device;
+        let Some(grid) = &mut device.running else { return self.start_next_command(observer) };
+        let granted = work.div_ceil(WARP_WORK);
+        let mut fuel = granted;
+        let outcome = grid.advance(
+            &mut fuel,
+            &self.code,
+            &self.settings,
+            &mut self.heap,
+            &mut device.printed,
+            observer,
+        );
+        self.work += (granted - fuel) * WARP_WORK;
+        match outcome {
+            Outcome::OutOfFuel => {}
+            Outcome::Paused => self.status = Status::Paused,
+            Outcome::Finished => self.end_launch(observer),
+            Outcome::Failed(error) => {
+                device.failure = Some(error);
+                self.end_launch(observer);
+            }
+            // The kernel may be waiting for the host, which is only polling.
+            Outcome::Stuck if self.halt == Some(Halt::Poll) => {
+                grid.across.progress += 1;
+                self.halt = None;
+            }
+            Outcome::Stuck => {
+                grid.report_deadlock(&self.code, observer);
+                self.status = Status::Stopped;
+            }
+            Outcome::Endless(warp) => self.give_up(Some(warp), observer),
+            Outcome::Stopped => self.status = Status::Stopped,
+        }
+    }
+
+    fn start_next_command(&mut self, observer: &mut dyn Observer) {
+        let device = &mut self.device;
+        match device.queue.pop_front() {
+            Some(Command::RecordEvent { event, not_before_ns }) => {
+                device.clock_ns = device.clock_ns.max(not_before_ns);
+                device.events[event] = Some(device.clock_ns);
+            }
+            Some(Command::Launch(launch)) if device.failure.is_none() => {
+                device.clock_ns = device.clock_ns.max(launch.queued_at_ns) + START_NS;
+                device.running =
+                    Grid::new(launch.clone(), &self.code, &self.settings, device.clock_ns)
+                        .map(Box::new);
+                if device.running.is_some() {
+                    observer.on(&Event::LaunchStarted(&launch));
+                } else {
+                    observer.fault(Kind::Limit, &[launch.pc], &|| {
+                        Explanation::new(
+                            "This kernel has too many variables to simulate for so many threads.",
+                            "Launch fewer threads.",
+                        )
+                    });
+                    self.status = Status::Stopped;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn end_launch(&mut self, observer: &mut dyn Observer) {
+        let Some(grid) = self.device.running.take() else { return };
+        let (launch, cycles) = (&grid.setup.launch, grid.cycles());
+        self.device.clock_ns += self.settings.gpu.nanoseconds(cycles);
+        launch.argument_objects.iter().for_each(|&object| self.heap.free(object, launch.pc));
+        observer.on(&Event::LaunchEnded { launch, cycles });
+    }
+
+    fn exit(&mut self, code: i32, observer: &mut dyn Observer) {
+        if let Some(places) = self.device.printed.first {
+            observer.fault(Kind::LostOutput, &places, &|| {
+                let message = "The program ends while this `printf`'s text is still in the GPU's buffer, so it is never shown.";
+                Explanation::new(message, "Call `cudaDeviceSynchronize()` after the launch.").labelled(["prints into a buffer", "nothing waits for this launch"])
+            });
+        }
+        self.status = Status::Exited(code);
+    }
+
+    /// Reports a run that is over its budget, at `endless` or else at whatever is running.
+    fn give_up(&mut self, endless: Option<WarpId>, observer: &mut dyn Observer) {
+        self.status = Status::OverBudget;
+        let loop_hint =
+            "If it should have ended by now, check the condition of the loop around this line.";
+        let Some(grid) = self.device.running.as_ref().filter(|_| self.halt.is_some()) else {
+            let message =
+                "The host code is still running after billions of instructions, so it was stopped.";
+            return observer.fault(Kind::Limit, &[self.host.at.user_pc(&self.code)], &|| {
+                Explanation::new(message, loop_hint)
+            });
+        };
+        let launch = &grid.setup.launch;
+        let warps = grid.blocks().flat_map(|block| {
+            (0..).zip(&block.warps).map(|(warp, state)| {
+                (WarpId { launch: launch.index, block: block.common.index, warp }, state)
+            })
+        });
+        let Some((id, warp)) = warps
+            .filter(|(id, warp)| endless.map_or(warp.paths.can_run(), |it| it == *id))
+            .min_by_key(|(id, _)| (id.block, id.warp))
+        else {
+            return observer.fault(Kind::Limit, &[launch.pc], &|| {
+                Explanation::new(
+                    "The program is still running at the end of its budget, so it was stopped.",
+                    "",
+                )
+            });
+        };
+        let (done, all) = (grid.across.finished_blocks, launch.grid.volume());
+        let is_just_large = endless.is_none() && done > 0;
+        let explain = &|| {
+            if is_just_large {
+                let message = format!(
+                    "The run is too long to simulate whole. It was stopped with {} of this launch's {} blocks done.",
+                    grouped(done),
+                    grouped(all)
+                );
+                return Explanation::new(
+                    message,
+                    "Make the problem smaller: the warps behave the same.",
+                );
+            }
+            let message = format!(
+                "Warp {} of block {} is still running after {} instructions, so the run was stopped.",
+                id.warp,
+                launch.grid.name(id.block),
+                grouped(warp.issued)
+            );
+            Explanation::new(message, loop_hint)
+        };
+        let place = if is_just_large {
+            launch.pc
+        } else {
+            warp.paths.active().next().map_or(launch.pc, |path| path.at.user_pc(&self.code))
+        };
+        let moment =
+            (!is_just_large).then_some(Moment { warp: id, issued: warp.issued.saturating_sub(1) });
+        observer.on(&Event::Fault(&Fault {
+            kind: Kind::Limit,
+            places: &[place],
+            moment,
+            count: 1,
+            explain,
+        }));
+    }
+}

@@ -1,0 +1,255 @@
+//! The bytes of one object: paged, copy-on-write, and knowing which were never written.
+
+use std::rc::Rc;
+
+use crate::code::Pc;
+
+pub const PAGE_BYTES: usize = 1 << 16;
+
+#[derive(Clone)]
+pub struct Page {
+    pub bytes: Box<[u8]>,
+    /// One bit per byte that holds no defined value. Empty while `undefined_count` is zero.
+    undefined: Vec<u8>,
+    undefined_count: u32,
+    /// Per word, the instruction where an undefined value stored here began, or zero.
+    origins: Vec<Pc>,
+}
+
+impl Page {
+    fn new(size: usize, defined: bool) -> Self {
+        let bytes = vec![0; size.next_multiple_of(16)].into();
+        let mut page =
+            Self { bytes, undefined: Vec::new(), undefined_count: 0, origins: Vec::new() };
+        page.set_defined(0, size, defined);
+        page
+    }
+
+    #[inline(always)]
+    pub fn is_all_defined(&self) -> bool {
+        self.undefined_count == 0
+    }
+
+    /// One bit for each undefined byte of an aligned value of up to 8 bytes.
+    #[inline(always)]
+    pub fn undefined_bytes(&self, at: usize, width: usize) -> u32 {
+        if self.is_all_defined() {
+            0
+        } else {
+            u32::from(self.undefined[at / 8] >> (at % 8)) & ((1 << width) - 1)
+        }
+    }
+
+    /// Marks an aligned value of up to 8 bytes as written, and tells whether that is news.
+    #[inline(always)]
+    pub fn define(&mut self, at: usize, width: usize) -> bool {
+        let bits = self.undefined_bytes(at, width);
+        if bits != 0 {
+            self.undefined[at / 8] &= !((bits << (at % 8)) as u8);
+            self.undefined_count -=
+                if bits == (1 << width) - 1 { width as u32 } else { bits.count_ones() };
+        }
+        bits != 0
+    }
+
+    pub fn set_defined(&mut self, at: usize, length: usize, defined: bool) {
+        if defined && self.is_all_defined() || length == 0 {
+            return;
+        }
+        self.undefined.resize(self.bytes.len() / 8, 0);
+        let (first, last) = (at / 8, (at + length - 1) / 8);
+        for (index, group) in (first..).zip(&mut self.undefined[first..=last]) {
+            let low = if index == first { 0xff << (at % 8) } else { 0xff };
+            let high = if index == last { 0xff >> (7 - (at + length - 1) % 8) } else { 0xff };
+            let changed = low & high & if defined { *group } else { !*group };
+            *group ^= changed;
+            let count = if changed == 0xff { 8 } else { changed.count_ones() };
+            self.undefined_count =
+                if defined { self.undefined_count - count } else { self.undefined_count + count };
+        }
+    }
+
+    /// Notes that a store put an undefined value here, which began at `origin`.
+    pub fn undefine(&mut self, at: usize, width: usize, origin: Pc) {
+        self.set_defined(at, width, false);
+        self.origins.resize(self.bytes.len() / 4, 0);
+        self.origins[at / 4] = origin;
+    }
+
+    pub fn origin(&self, at: usize) -> Option<Pc> {
+        self.origins.get(at / 4).copied().filter(|&origin| origin != 0)
+    }
+
+    /// An aligned value of 1, 2 or 4 bytes.
+    #[inline(always)]
+    pub fn get(&self, at: usize, width: usize) -> u32 {
+        match width {
+            1 => self.bytes[at].into(),
+            2 => u16::from_le_bytes(self.bytes.as_chunks().0[at / 2]).into(),
+            _ => u32::from_le_bytes(self.bytes.as_chunks().0[at / 4]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, at: usize, width: usize, value: u32) {
+        match width {
+            1 => self.bytes[at] = value as u8,
+            2 => self.bytes.as_chunks_mut().0[at / 2] = (value as u16).to_le_bytes(),
+            _ => self.bytes.as_chunks_mut().0[at / 4] = value.to_le_bytes(),
+        }
+    }
+
+    /// Stores a value, and tells whether that changed anything.
+    #[inline(always)]
+    pub fn replace(&mut self, at: usize, width: usize, value: u32) -> bool {
+        let old = self.get(at, width);
+        self.set(at, width, value);
+        self.define(at, width) | (old != self.get(at, width))
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Buffer {
+    size: u32,
+    /// Whether untouched bytes count as zeros, as in a static variable, or as never written.
+    zeroed: bool,
+    pages: Vec<Option<Rc<Page>>>,
+}
+
+impl Buffer {
+    pub fn new(size: u32, zeroed: bool) -> Self {
+        Self { size, zeroed, pages: vec![None; (size as usize).div_ceil(PAGE_BYTES)] }
+    }
+
+    #[inline(always)]
+    pub fn size(&self) -> u32 {
+        self.size
+    }
+
+    /// The page around an offset, unless it was never touched.
+    #[inline(always)]
+    pub fn page(&self, offset: u32) -> Option<&Page> {
+        self.pages.get(offset as usize / PAGE_BYTES)?.as_deref()
+    }
+
+    #[inline(always)]
+    pub fn page_mut(&mut self, offset: u32) -> &mut Page {
+        let (index, size, zeroed) = (offset as usize / PAGE_BYTES, self.size as usize, self.zeroed);
+        Rc::make_mut(
+            self.pages[index].get_or_insert_with(|| new_page(size - index * PAGE_BYTES, zeroed)),
+        )
+    }
+
+    /// An aligned value of up to 4 bytes, and where its being undefined began, if it is. That is
+    /// `reader` for memory never written. A struct copy minds only words with nothing defined.
+    #[inline]
+    pub fn load(&self, offset: u32, width: usize, is_copy: bool, reader: Pc) -> (u32, Option<Pc>) {
+        let Some(page) = self.page(offset) else {
+            return (0, Some(reader).filter(|_| !self.zeroed));
+        };
+        let at = offset as usize % PAGE_BYTES;
+        let missing = page.undefined_bytes(at, width);
+        let is_undefined = if is_copy { missing == (1 << width) - 1 } else { missing != 0 };
+        (page.get(at, width), is_undefined.then(|| page.origin(at).unwrap_or(reader)))
+    }
+
+    /// A byte, and whether it is defined.
+    pub fn byte(&self, offset: u32) -> (u8, bool) {
+        let at = offset as usize % PAGE_BYTES;
+        self.page(offset)
+            .map_or((0, self.zeroed), |page| (page.bytes[at], page.undefined_bytes(at, 1) == 0))
+    }
+
+    /// A little-endian value of up to 8 bytes at any offset, or `None` if part of it is undefined.
+    pub fn value(&self, offset: u32, width: u32) -> Option<u64> {
+        (0..width).rev().try_fold(0, |value, index| {
+            let (byte, defined) = self.byte(offset + index);
+            defined.then_some(value << 8 | u64::from(byte))
+        })
+    }
+
+    /// Calls `visit` with the position in the range, the page's offset and the length of each
+    /// stretch of a range that lies within one page.
+    fn stretches(offset: u32, length: u32, mut visit: impl FnMut(usize, u32, usize)) {
+        let mut done = 0;
+        while done < length {
+            let count =
+                (length - done).min(PAGE_BYTES as u32 - (offset + done) % PAGE_BYTES as u32);
+            visit(done as usize, offset + done, count as usize);
+            done += count;
+        }
+    }
+
+    pub fn write(&mut self, offset: u32, bytes: &[u8]) {
+        self.update(offset, bytes.len() as u32, |done, to| {
+            to.copy_from_slice(&bytes[done..done + to.len()])
+        });
+    }
+
+    pub fn fill(&mut self, offset: u32, length: u32, byte: u8) {
+        self.update(offset, length, |_, to| to.fill(byte));
+    }
+
+    fn update(&mut self, offset: u32, length: u32, mut write: impl FnMut(usize, &mut [u8])) {
+        Self::stretches(offset, length, |done, offset, count| {
+            let (page, at) = (self.page_mut(offset), offset as usize % PAGE_BYTES);
+            write(done, &mut page.bytes[at..at + count]);
+            page.set_defined(at, count, true);
+        });
+    }
+
+    /// Makes a range unwritten again.
+    pub fn forget(&mut self, offset: u32, length: u32) {
+        Self::stretches(offset, length, |_, offset, count| {
+            if self.page(offset).is_some() {
+                let page = self.page_mut(offset);
+                page.set_defined(offset as usize % PAGE_BYTES, count, false);
+                page.origins.clear();
+            }
+        });
+    }
+
+    /// The pages that a range lies in, as a buffer of their own that later writes leave alone.
+    pub fn excerpt(&self, offset: u32, length: u32) -> Self {
+        let pages = offset as usize / PAGE_BYTES..((offset + length) as usize).div_ceil(PAGE_BYTES);
+        Self { pages: self.pages[pages].to_vec(), ..*self }
+    }
+
+    /// Copies a range, undefined bytes included. Whole pages are shared rather than copied.
+    pub fn copy(&mut self, offset: u32, source: &Self, from: u32, length: u32) {
+        Self::stretches(offset, length, |done, offset, count| {
+            let from = from + done as u32;
+            if count == PAGE_BYTES
+                && (from as usize).is_multiple_of(PAGE_BYTES)
+                && source.page(from).is_some()
+            {
+                return self.pages[offset as usize / PAGE_BYTES]
+                    .clone_from(&source.pages[from as usize / PAGE_BYTES]);
+            }
+            let (page, start) = (self.page_mut(offset), offset as usize % PAGE_BYTES);
+            Self::stretches(from, count as u32, |done, from, count| {
+                let (at, source_at) = (start + done, from as usize % PAGE_BYTES);
+                let Some(source) = source.page(from) else {
+                    page.bytes[at..at + count].fill(0);
+                    return page.set_defined(at, count, source.zeroed);
+                };
+                page.bytes[at..at + count]
+                    .copy_from_slice(&source.bytes[source_at..source_at + count]);
+                page.set_defined(at, count, true);
+                for index in
+                    (0..count).filter(|index| source.undefined_bytes(source_at + index, 1) != 0)
+                {
+                    page.set_defined(at + index, 1, false);
+                    if let Some(origin) = source.origin(source_at + index) {
+                        page.undefine(at + index, 1, origin);
+                    }
+                }
+            });
+        });
+    }
+}
+
+#[cold]
+fn new_page(remaining: usize, zeroed: bool) -> Rc<Page> {
+    Rc::new(Page::new(remaining.min(PAGE_BYTES), zeroed))
+}

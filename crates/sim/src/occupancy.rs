@@ -1,0 +1,87 @@
+//! How many blocks fit on an SM at once, by NVIDIA's rules.
+
+use serde::{Deserialize, Serialize};
+
+use crate::gpu::{Gpu, MAX_BLOCK_THREADS, REGISTERS_PER_SM, WARP_SIZE};
+
+/// Only a compiler knows a kernel's registers per thread. This many never limits occupancy.
+pub const DEFAULT_REGISTERS: u32 = 32;
+
+/// What one block needs.
+#[derive(Clone, Copy, Debug)]
+pub struct Demand {
+    pub threads: u32,
+    pub registers: u32,
+    pub shared_bytes: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum Resource {
+    #[strum(serialize = "warp slots")]
+    Warps,
+    #[strum(serialize = "block slots")]
+    Blocks,
+    #[strum(serialize = "registers")]
+    Registers,
+    #[strum(serialize = "shared memory")]
+    SharedMemory,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Occupancy {
+    pub blocks_per_sm: u32,
+    pub warps_per_sm: u32,
+    /// The share of an SM's warp slots in use.
+    pub occupancy: f32,
+    pub limited_by: Vec<Resource>,
+    /// How many blocks each resource in use would allow by itself.
+    pub limits: Vec<(Resource, u32)>,
+}
+
+pub fn occupancy(gpu: &Gpu, demand: Demand) -> Occupancy {
+    let warps = demand.threads.div_ceil(WARP_SIZE as u32).max(1);
+    let by_warps = if (1..=MAX_BLOCK_THREADS).contains(&demand.threads) {
+        gpu.warps_per_sm / warps
+    } else {
+        0
+    };
+    let limits = [
+        (Resource::Warps, Some(by_warps)),
+        (Resource::Blocks, Some(gpu.blocks_per_sm)),
+        (Resource::Registers, by_registers(demand.registers, warps)),
+        (Resource::SharedMemory, by_shared_memory(gpu, demand.shared_bytes)),
+    ];
+    let limits: Vec<_> =
+        limits.into_iter().filter_map(|(resource, limit)| Some((resource, limit?))).collect();
+    let blocks_per_sm = limits.iter().map(|limit| limit.1).min().unwrap_or(0);
+    Occupancy {
+        blocks_per_sm,
+        warps_per_sm: blocks_per_sm * warps,
+        occupancy: (blocks_per_sm * warps) as f32 / gpu.warps_per_sm as f32,
+        limited_by: limits
+            .iter()
+            .filter(|limit| limit.1 == blocks_per_sm)
+            .map(|limit| limit.0)
+            .collect(),
+        limits,
+    }
+}
+
+fn by_registers(registers: u32, warps: u32) -> Option<u32> {
+    /// Each quarter of an SM has its own registers, and a warp lives in one of them.
+    const QUARTERS: u32 = 4;
+    if registers > 255 {
+        return Some(0);
+    }
+    let per_warp = (registers * WARP_SIZE as u32).next_multiple_of(256);
+    Some(QUARTERS * (REGISTERS_PER_SM / QUARTERS).checked_div(per_warp)? / warps)
+}
+
+fn by_shared_memory(gpu: &Gpu, bytes: u32) -> Option<u32> {
+    if bytes > gpu.shared_per_block {
+        return Some(0);
+    }
+    let unit = if gpu.arch >= 800 { 128 } else { 256 };
+    gpu.shared_per_sm.checked_div((bytes + gpu.reserved_shared()).next_multiple_of(unit))
+}

@@ -1,0 +1,186 @@
+//! The result of a run as plain data: what `--json` prints, and what an embed sends its parent.
+
+use serde::{Deserialize, Serialize};
+use warpscope_lang::Diagnostic;
+use warpscope_lang::source::{FileId, Sources, Span};
+
+use crate::check::{Checkers, Counters};
+use crate::device::Dim3;
+use crate::finding::{Finding, Kind, Moment, Severity};
+use crate::machine::{Machine, Status};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub backend: String,
+    pub stdout: String,
+    pub stderr: String,
+    /// `None` if the program was refused, hung, or was stopped.
+    pub exit_code: Option<i32>,
+    pub diagnostics: Vec<DiagnosticReport>,
+    pub findings: Vec<FindingReport>,
+    pub launches: Vec<LaunchReport>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DiagnosticReport {
+    pub severity: Severity,
+    pub line: u32,
+    pub message: String,
+    pub hint: String,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FindingReport {
+    pub kind: Kind,
+    pub severity: Severity,
+    pub lines: Vec<u32>,
+    pub message: String,
+    pub hint: String,
+    pub count: u64,
+    pub places: Vec<Place>,
+    pub moment: Option<Moment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    pub in_main_file: bool,
+    pub line: u32,
+    pub column: u32,
+    /// The range in the file, in UTF-16 code units, with line endings as one.
+    pub from: u32,
+    pub to: u32,
+    pub label: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LaunchReport {
+    pub kernel: String,
+    pub line: u32,
+    pub grid: Dim3,
+    pub block: Dim3,
+    pub cycles: u64,
+    pub counters: Counters,
+}
+
+impl Place {
+    fn new(sources: &Sources, span: Span, label: String) -> Self {
+        let (from, to) = sources.utf16_range(span);
+        let (file, in_main_file) =
+            (sources.file(span.file).name.clone(), span.file == FileId::MAIN);
+        Self {
+            file,
+            in_main_file,
+            line: sources.line(span),
+            column: sources.column(span),
+            from,
+            to,
+            label,
+        }
+    }
+}
+
+impl FindingReport {
+    pub fn new(finding: &Finding, sources: &Sources) -> Self {
+        let Finding { kind, count, moment, explanation, .. } = finding.clone();
+        let labels = explanation.labels.into_iter().chain(std::iter::repeat(String::new()));
+        let places: Vec<_> = finding
+            .places
+            .iter()
+            .zip(labels)
+            .map(|(&span, label)| Place::new(sources, span, label))
+            .collect();
+        let mut lines: Vec<_> = places.iter().map(|place| place.line).collect();
+        lines.sort_unstable();
+        lines.dedup();
+        Self {
+            kind,
+            severity: kind.severity(),
+            lines,
+            message: explanation.message,
+            hint: explanation.hint,
+            count,
+            places,
+            moment,
+        }
+    }
+}
+
+impl Report {
+    fn empty() -> Self {
+        let (stdout, stderr) = Default::default();
+        Self {
+            backend: "sim".into(),
+            stdout,
+            stderr,
+            exit_code: None,
+            diagnostics: Vec::new(),
+            findings: Vec::new(),
+            launches: Vec::new(),
+        }
+    }
+
+    pub fn of_diagnostics(diagnostics: &[Diagnostic], sources: &Sources) -> Self {
+        let report = |diagnostic: &Diagnostic| DiagnosticReport {
+            severity: Severity::Error,
+            line: sources.line(diagnostic.span),
+            message: diagnostic.message.clone(),
+            hint: diagnostic.hint.clone().unwrap_or_default(),
+            place: Place::new(sources, diagnostic.span, String::new()),
+        };
+        Self { diagnostics: diagnostics.iter().map(report).collect(), ..Self::empty() }
+    }
+
+    /// A refusal that is about no place in the source, such as an unknown GPU.
+    pub fn of_refusal(message: String) -> Self {
+        let place = Place {
+            file: String::new(),
+            in_main_file: false,
+            line: 0,
+            column: 0,
+            from: 0,
+            to: 0,
+            label: String::new(),
+        };
+        Self {
+            diagnostics: vec![DiagnosticReport {
+                severity: Severity::Error,
+                line: 0,
+                message,
+                hint: String::new(),
+                place,
+            }],
+            ..Self::empty()
+        }
+    }
+
+    pub fn of_run(machine: &Machine, checkers: &Checkers) -> Self {
+        let code = &machine.code;
+        let launches = checkers.profile.launches.iter().map(|record| LaunchReport {
+            kernel: code.program.functions[record.launch.kernel].name.to_string(),
+            line: code.line(record.launch.pc),
+            grid: record.launch.grid,
+            block: record.launch.block,
+            cycles: record.cycles,
+            counters: record.counters,
+        });
+        Self {
+            stdout: String::from_utf8_lossy(&machine.output.stdout).into(),
+            stderr: String::from_utf8_lossy(&machine.output.stderr).into(),
+            exit_code: if let Status::Exited(code) = machine.status() { Some(code) } else { None },
+            findings: checkers
+                .findings
+                .list
+                .iter()
+                .map(|finding| FindingReport::new(finding, &code.sources))
+                .collect(),
+            launches: launches.collect(),
+            ..Self::empty()
+        }
+    }
+
+    pub fn has_error(&self) -> bool {
+        self.findings.iter().any(|finding| finding.severity == Severity::Error)
+    }
+}
