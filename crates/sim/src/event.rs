@@ -13,7 +13,11 @@ use crate::memory::{Buffer, Heap, Pointer};
 
 pub enum Event<'a> {
     LaunchQueued(&'a Rc<Launch>),
-    LaunchStarted(&'a Rc<Launch>),
+    /// `is_awaited` tells that the host will not run again before it has synchronised.
+    LaunchStarted {
+        launch: &'a Rc<Launch>,
+        is_awaited: bool,
+    },
     LaunchEnded {
         launch: &'a Launch,
         cycles: u64,
@@ -59,6 +63,8 @@ pub enum Event<'a> {
     },
     /// The host has waited for every launch so far.
     Synchronized,
+    /// The host has released this heap object.
+    Freed(usize),
     Fault(&'a Fault<'a>),
 }
 

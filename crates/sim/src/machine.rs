@@ -147,7 +147,7 @@ impl Machine {
                 Some(Halt::Stopped) => self.status = Status::Stopped,
                 Some(_) if !self.device.is_idle() => self.run_device(until - self.work, observer),
                 Some(Halt::Exit(code)) => self.exit(code, observer),
-                Some(Halt::Wait | Halt::Poll) => self.halt = None,
+                Some(Halt::Wait | Halt::Synchronize | Halt::Poll) => self.halt = None,
             }
         }
         if self.status == Status::Running && self.work >= budget {
@@ -213,7 +213,8 @@ impl Machine {
                     Grid::new(launch.clone(), &self.code, &self.settings, device.clock_ns)
                         .map(Box::new);
                 if device.running.is_some() {
-                    observer.on(&Event::LaunchStarted(&launch));
+                    let is_awaited = matches!(self.halt, Some(Halt::Synchronize | Halt::Exit(_)));
+                    observer.on(&Event::LaunchStarted { launch: &launch, is_awaited });
                 } else {
                     observer.fault(Kind::Limit, &[launch.pc], &|| {
                         Explanation::new(

@@ -4,6 +4,7 @@
 mod support;
 
 use support::programs;
+use warpscope_sim::finding::Severity;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::occupancy::{Demand, occupancy};
 
@@ -87,5 +88,36 @@ fn occupancy_matches_nvidias_calculator() {
             numbers[3],
             "{row}"
         );
+    }
+}
+
+#[test]
+fn faulty_programs_give_their_finding_and_correct_ones_none_under_every_seed() {
+    let all = programs("tests/conformance/findings");
+    assert_eq!(all.len(), 48);
+    for program in all {
+        let marked: Vec<u32> = (1..)
+            .zip(program.source.lines())
+            .filter(|(_, line)| line.ends_with("// here"))
+            .map(|(number, _)| number)
+            .collect();
+        let expectations = program
+            .source
+            .lines()
+            .filter_map(|line| line.strip_prefix("// expect ")?.split_once(": "));
+        for ((gpu, kind), seed) in
+            expectations.flat_map(|expectation| (0..20).map(move |seed| (expectation, seed)))
+        {
+            let findings = program.run(gpu.parse().unwrap(), seed).findings;
+            let context = format!("{} on {gpu} with seed {seed}: {findings:#?}", program.name());
+            let first_error = findings.iter().find(|finding| finding.severity == Severity::Error);
+            match first_error.or(findings.first()) {
+                None => assert_eq!(kind, "clean", "{context}"),
+                Some(first) => {
+                    assert_eq!(first.kind.to_string(), kind, "{context}");
+                    assert!(first.lines.iter().any(|line| marked.contains(line)), "{context}");
+                }
+            }
+        }
     }
 }

@@ -56,7 +56,7 @@ pub struct Profile {
 impl Profile {
     #[inline(always)]
     pub fn on(&mut self, event: &Event) {
-        if let Event::LaunchStarted(launch) = event {
+        if let Event::LaunchStarted { launch, .. } = event {
             self.launches.push(LaunchRecord {
                 launch: Rc::clone(launch),
                 cycles: 0,

@@ -2,22 +2,34 @@
 
 mod counters;
 mod findings;
+mod host_races;
+mod race;
 
 use std::rc::Rc;
 
 pub use self::counters::{Counters, LaunchRecord, Profile};
 pub use self::findings::Findings;
+use self::host_races::HostRaces;
+use self::race::Races;
 use crate::event::{Event, Observer};
 use crate::machine::Machine;
 
 pub struct Checkers {
     pub findings: Findings,
     pub profile: Profile,
+    races: Races,
+    host_races: HostRaces,
 }
 
 impl Checkers {
     pub fn new(machine: &Machine) -> Self {
-        Self { findings: Findings::new(Rc::clone(&machine.code)), profile: Profile::default() }
+        let code = || Rc::clone(&machine.code);
+        Self {
+            findings: Findings::new(code()),
+            profile: Profile::default(),
+            races: Races::new(code(), machine.settings.gpu.is_lockstep()),
+            host_races: HostRaces::new(code()),
+        }
     }
 }
 
@@ -25,6 +37,8 @@ impl Observer for Checkers {
     #[inline(always)]
     fn on(&mut self, event: &Event) -> bool {
         self.profile.on(event);
+        self.races.on(event, &mut self.findings);
+        self.host_races.on(event, &mut self.findings);
         if let Event::Fault(fault) = event {
             self.findings.add(fault);
         }

@@ -34,6 +34,8 @@ const DIVIDED_BY_ZERO: i32 = 136;
 pub enum Halt {
     /// The GPU must finish its queue first. The instruction then runs again.
     Wait,
+    /// The same, in a call that then counts as having waited for the GPU.
+    Synchronize,
     /// The host polls memory, so the GPU should get as far as it can.
     Poll,
     Exit(i32),

@@ -116,7 +116,7 @@ impl Process<'_> {
     }
 
     fn synchronize(&mut self) -> Status {
-        self.drain()?;
+        self.drain().or(Err(Halt::Synchronize))?;
         self.host.wait_until(self.device.clock_ns);
         self.host.unsynchronized = false;
         self.observer.on(&Event::Synchronized);
@@ -151,11 +151,14 @@ impl Process<'_> {
 
     fn cuda_free(&mut self, pointer: Pointer, kinds: &[Kind]) -> Status {
         let (status, pc) = (self.synchronize()?, self.pc());
-        Ok(status.and_then(|()| {
+        let released = |()| {
             self.heap
                 .release(pointer, kinds, pc)
                 .map_err(|problem| self.refuse(pointer, problem, 0, true))
-        }))
+        };
+        Ok(status
+            .and_then(released)
+            .inspect(|()| _ = self.observer.on(&Event::Freed(pointer.object()))))
     }
 
     /// Reports an argument that CUDA only answers with an error code.
@@ -227,7 +230,13 @@ impl Process<'_> {
         direction: u64,
         blocks: bool,
     ) -> Status {
-        self.drain()?;
+        let is_on_device = |pointer| {
+            self.heap
+                .object(pointer)
+                .is_some_and(|it| it.kind != Kind::Host && it.kind != Kind::Pinned)
+        };
+        let will_wait = blocks && !(is_on_device(to) && is_on_device(from));
+        self.drain().map_err(|halt| if will_wait { Halt::Synchronize } else { halt })?;
         if direction > DEFAULT_DIRECTION {
             return Ok(Err(CudaError::InvalidMemcpyDirection));
         } else if bytes == 0 {

@@ -1,0 +1,122 @@
+//! The words of a race: what is shared, by whom, why nothing orders them, and the usual fix.
+
+use super::order::Order;
+use super::shadow::{Class, Record};
+use crate::code::{Code, Opcode};
+use crate::device::Launch;
+use crate::event::Access;
+use crate::explain::{capitalized, element};
+use crate::finding::{Explanation, Kind};
+use crate::memory::Description;
+
+fn verb(class: Class) -> &'static str {
+    match class {
+        Class::Atomic | Class::BlockAtomic => "atomically updates",
+        _ if class.is_write() => "writes",
+        _ => "reads",
+    }
+}
+
+pub fn race(
+    code: &Code,
+    launch: &Launch,
+    access: &Access,
+    order: &Order,
+    kind: Kind,
+    old: Record,
+    new: Record,
+) -> Explanation {
+    let object = Description::of(code, access.heap, access.shared, access.object);
+    let target = object.map_or("the same memory".into(), |object| {
+        element(code, new.pc, &object, access.offsets[new.lane()].into())
+    });
+    let name = |record: Record| launch.thread_name(record.block.into(), record.thread.into());
+    let (first, second) = (capitalized(&name(old)), name(new));
+    let there = if code.line(old.pc) == code.line(new.pc) {
+        "on the same line".into()
+    } else {
+        format!("at {}", code.place(new.pc))
+    };
+    let labels = [new, old].map(|record| format!("{} {}", name(record), verb(record.class)));
+    if kind == Kind::SameValueRace {
+        let message = format!(
+            "{first} writes {target} at {}, and {second} writes the same value {there}, in no fixed order. Either order gives the same result, but CUDA does not promise that.",
+            code.place(old.pc)
+        );
+        return Explanation::new(
+            message,
+            "Let one thread write it, or use `atomicExch` or `atomicOr`.",
+        )
+        .labelled(labels);
+    }
+
+    let (why, mut hint) = cause(launch, access, order, old, new);
+    // A store to the very place that it was just loaded from is an update, such as `+=`.
+    let is_update = |record: Record| {
+        (record.pc.saturating_sub(24)..record.pc).any(|pc| {
+            code.instr(pc).opcode == Opcode::Load
+                && code.line(pc) == code.line(record.pc)
+                && code.quote(pc) == code.quote(record.pc)
+        })
+    };
+    let same_expression = code.quote(old.pc) == code.quote(new.pc);
+    if same_expression
+        && [old, new].into_iter().any(|record| record.class.is_write() && is_update(record))
+    {
+        hint = "Reading, changing and writing back are separate steps, so updates get lost. Use an atomic such as `atomicAdd`.";
+    } else if old.pc == new.pc {
+        hint = "Give each thread its own element, let only one thread write, or choose the winner with an atomic such as `atomicMax`.";
+    }
+    let message = format!(
+        "{first} {} {target} at {}, and {second} {} it {there}. Nothing orders the two: {why}.",
+        verb(old.class),
+        code.place(old.pc),
+        verb(new.class)
+    );
+    Explanation::new(message, hint).labelled(labels)
+}
+
+fn cause(
+    launch: &Launch,
+    access: &Access,
+    order: &Order,
+    old: Record,
+    new: Record,
+) -> (String, &'static str) {
+    let block = &order.blocks[access.slot];
+    if order.releases.lacks_only_second_fence(block, &old, &new) {
+        let why = "the second thread saw the first one's flag, but has no fence of wide enough scope after that";
+        (why.into(), "Call `__threadfence()` after seeing the flag or taking the lock, too.")
+    } else if old.block != new.block {
+        let [a, b] = [old, new].map(|record| launch.grid.name(record.block.into()));
+        if old.class == Class::BlockAtomic || new.class == Class::BlockAtomic {
+            return (
+                format!(
+                    "a `_block` atomic only holds within one block, and these are blocks {a} and {b}"
+                ),
+                "Use the plain atomic, without `_block`.",
+            );
+        }
+        let why =
+            format!("`__syncthreads()` only covers one block, and these are blocks {a} and {b}");
+        (
+            why,
+            "Split the work into two launches, or hand the data over with `__threadfence()` on both sides of an atomic flag.",
+        )
+    } else if old.warp() != new.warp() {
+        let why = format!(
+            "they are in warps {} and {}, with no `__syncthreads()` between them",
+            old.warp(),
+            new.warp()
+        );
+        (why, "Put `__syncthreads()` between the two, where every thread of the block reaches it.")
+    } else if order.lockstep {
+        ("when lanes store to one place together, only one of them wins".into(), "")
+    } else {
+        let why = "they are lanes of one warp, which since Volta need not stay in step, and there is no `__syncwarp()` between them";
+        (
+            why.into(),
+            "Read into a local variable, call `__syncwarp()`, then write; or exchange the values with a shuffle.",
+        )
+    }
+}

@@ -1,0 +1,308 @@
+//! Finds races between GPU threads by happens-before, so the schedule's luck does not matter.
+//!
+//! [`shadow`] remembers who last used each piece of memory, [`order`] knows what barriers and
+//! fences have ordered, and [`explain`] words the result.
+
+mod explain;
+mod order;
+mod release;
+mod shadow;
+
+use std::rc::Rc;
+
+use warpscope_lang::intrinsic::Scope;
+
+use self::order::{BlockOrder, Order};
+use self::shadow::{Class, Column, LINE, Record, Shadow};
+use super::Findings;
+use crate::code::Code;
+use crate::device::Launch;
+use crate::event::{Access, AccessKind, Event, Fault};
+use crate::exec::lanes_where;
+use crate::finding::Kind;
+use crate::gpu::WARP_SIZE;
+use crate::lanes;
+use crate::memory::Region;
+
+pub struct Races {
+    code: Rc<Code>,
+    launch: Option<Rc<Launch>>,
+    order: Order,
+    /// By heap object.
+    global: Vec<Shadow>,
+    /// By resident slot, then by variable.
+    shared: Vec<Vec<Shadow>>,
+}
+
+impl Races {
+    pub fn new(code: Rc<Code>, lockstep: bool) -> Self {
+        Self {
+            code,
+            launch: None,
+            order: Order::new(lockstep),
+            global: Vec::new(),
+            shared: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn on(&mut self, event: &Event, findings: &mut Findings) {
+        match *event {
+            Event::Access(access) => self.access(access, findings),
+            Event::Issued(_) | Event::Traffic(_) => {}
+            _ => self.on_synchronization(event),
+        }
+    }
+
+    fn on_synchronization(&mut self, event: &Event) {
+        match *event {
+            Event::LaunchStarted { launch, .. } => {
+                self.launch = Some(launch.clone());
+                self.order.start_launch();
+            }
+            Event::BlockStarted { block, .. } => {
+                self.order.start_block(
+                    block.common.slot,
+                    block.common.index as u32,
+                    block.warps.len(),
+                );
+                self.shared.resize_with(self.shared.len().max(block.common.slot + 1), Vec::new);
+            }
+            Event::Barrier { slot } => self.order.barrier(slot),
+            Event::WarpSync { slot, warp, lanes } => self.order.warp_sync(slot, warp, lanes),
+            Event::Fence { slot, warp, lanes, scope } => self.order.fence(slot, warp, lanes, scope),
+            Event::Freed(object) => _ = self.global.get_mut(object).map(std::mem::take),
+            _ => {}
+        }
+    }
+
+    #[inline(never)]
+    fn access(&mut self, access: &Access, findings: &mut Findings) {
+        let Some(launch) = &self.launch else { return };
+        let (order, block) = (&self.order, &self.order.blocks[access.slot]);
+        let (table, stamp) = match access.object.region() {
+            Region::Shared => (&mut self.shared[access.slot], block.stamp),
+            _ => (&mut self.global, order.launch_stamp),
+        };
+        if table.len() <= access.object.object() {
+            table.resize_with(access.object.object() + 1, Shadow::default);
+        }
+        let shadow = &mut table[access.object.object()];
+        let class = match access.kind {
+            AccessKind::Read if access.is_volatile => Class::VolatileRead,
+            AccessKind::Read => Class::Read,
+            AccessKind::Write if access.is_volatile => Class::VolatileWrite,
+            AccessKind::Write => Class::Write,
+            AccessKind::Atomic(Scope::Device) => Class::Atomic,
+            AccessKind::Atomic(Scope::Block) => Class::BlockAtomic,
+        };
+        shadow.prepare(
+            access.object_bytes,
+            access.width,
+            class,
+            access.object.region() == Region::Shared,
+        );
+        let first_thread = (access.moment.warp.warp as usize * WARP_SIZE) as u16;
+        let record = Record {
+            block: block.id,
+            time: block.clock,
+            pc: access.pc,
+            thread: first_thread,
+            class,
+        };
+        let mut check = Check {
+            code: &self.code,
+            launch,
+            order,
+            block,
+            access,
+            record,
+            stamp,
+            shadow,
+            findings,
+            reported: None,
+        };
+        check.run();
+        if !matches!(class, Class::Read | Class::Write) {
+            self.order.communicate(access);
+        }
+    }
+}
+
+/// The checking of one access.
+struct Check<'a> {
+    code: &'a Code,
+    launch: &'a Launch,
+    order: &'a Order,
+    block: &'a BlockOrder,
+    access: &'a Access<'a>,
+    /// The access as lane 0 makes it.
+    record: Record,
+    /// Records with another stamp are from before a launch, or in shared memory a barrier.
+    stamp: u32,
+    shadow: &'a mut Shadow,
+    findings: &'a mut Findings,
+    /// The lane and the other instruction of the last report, so that it is counted once.
+    reported: Option<(usize, u32)>,
+}
+
+impl Check<'_> {
+    #[inline(always)]
+    fn run(&mut self) {
+        let (access, shift) = (self.access, self.shadow.unit_shift);
+        let line_shift = shift + LINE.trailing_zeros();
+        let mut remaining = access.lanes;
+        while let Some(first) = lanes(remaining).next() {
+            let line = (access.offsets[first] >> line_shift) as usize;
+            let group = if (access.lowest ^ access.highest) >> line_shift == 0 {
+                remaining
+            } else if (access.highest - access.lowest) >> line_shift >= 8 {
+                // Scattered lanes seldom share a line, so it is not worth looking for company.
+                1 << first
+            } else {
+                lanes_where::<WARP_SIZE>(|lane| {
+                    (access.offsets[lane] >> line_shift) as usize == line
+                }) & remaining
+            };
+            remaining &= !group;
+            self.line(line, group);
+        }
+    }
+
+    /// Checks and records the lanes that fall in one line.
+    #[inline(always)]
+    fn line(&mut self, line: usize, group: u32) {
+        let (access, shift, class) = (self.access, self.shadow.unit_shift, self.record.class);
+        let [writes, reads, atomics] = self.shadow.used(line, self.stamp);
+        let rivals = match class {
+            Class::Read | Class::VolatileRead => writes | atomics,
+            Class::Atomic if !self.shadow.has_block_atomics => writes | reads,
+            _ => writes | reads | atomics,
+        };
+        // Once far-apart threads have shared a unit, one more of them adds nothing.
+        let settled = if self.block.has_acquired() {
+            0
+        } else {
+            self.shadow.settled(line, self.stamp, class)
+        } & !rivals;
+        if settled == u32::MAX {
+            return;
+        }
+        if access.width == 1 << shift && group.count_ones() > 1 {
+            let start = (line * LINE) << shift;
+            let in_place = lanes_where::<WARP_SIZE>(|lane| {
+                access.offsets[lane] as usize == start + (lane << shift)
+            });
+            if in_place & group == group
+                && (group & !settled == 0 || self.whole_line(line, group, rivals))
+            {
+                return;
+            }
+        }
+        // Two lanes of one instruction say all that can be said about reading a unit.
+        let (mut once, mut twice) = (settled, settled);
+        for lane in lanes(group) {
+            let first_unit = (access.offsets[lane] >> shift) as usize % LINE;
+            for unit in first_unit..first_unit + (access.width >> shift) as usize {
+                let bit = 1 << unit;
+                if twice & bit != 0 && rivals & bit == 0 && !class.is_write() {
+                    continue;
+                }
+                let record = self.record_of(lane);
+                if rivals & bit != 0 || class.is_write() {
+                    self.check_unit(line, unit, record, once & bit != 0);
+                }
+                self.shadow.remember(line, unit, self.stamp, record, |old| {
+                    self.order.distance(self.block, old, &record)
+                });
+                (once, twice) = (once | bit, twice | once & bit);
+            }
+        }
+    }
+
+    /// The usual case: lane `i` uses unit `i`, and so did whoever came before. One lane then stands
+    /// for all. Returns false if it cannot.
+    #[inline(always)]
+    fn whole_line(&mut self, line: usize, units: u32, rivals: u32) -> bool {
+        let record = self.record;
+        if record.class == Class::VolatileWrite {
+            return false;
+        }
+        if rivals & units != 0 {
+            let is_harmless = |old: &Record| {
+                !old.class.conflicts_with(record.class, old.block == record.block)
+                    || self.order.plainly_precedes(self.block, old, &record)
+            };
+            if !self
+                .shadow
+                .spread_records(line, self.stamp, units)
+                .is_some_and(|mut all| all.all(is_harmless))
+            {
+                return false;
+            }
+        }
+        self.shadow.remember_spread(line, units, self.stamp, record, |old| {
+            self.order.distance(self.block, old, &record)
+        })
+    }
+
+    fn record_of(&self, lane: usize) -> Record {
+        let thread = self.record.thread + lane as u16;
+        let is_release = self.record.class == Class::VolatileWrite && self.block.has_fenced(thread);
+        Record {
+            thread,
+            class: if is_release { Class::Release } else { self.record.class },
+            ..self.record
+        }
+    }
+
+    /// `repeated` tells that an earlier lane of this very instruction used the unit too.
+    fn check_unit(&mut self, line: usize, unit: usize, new: Record, repeated: bool) {
+        let Shadow { writes, reads, atomics, .. } = &*self.shadow;
+        let races = |old: &Record| {
+            old.class.conflicts_with(new.class, old.block == new.block)
+                && !self.order.precedes(self.block, old, &new)
+        };
+        let [write] = Column::at(writes, line, unit, self.stamp);
+        let (reads, atomics) = (
+            Column::at(reads, line, unit, self.stamp),
+            Column::at(atomics, line, unit, self.stamp),
+        );
+        // Even in lockstep, nothing orders the lanes of one store.
+        let collides = repeated && new.class.is_write();
+        let lost_update = || {
+            reads.into_iter().find(|read| {
+                collides
+                    && read.class != Class::None
+                    && read.thread != new.thread
+                    && read.is_same_warp(&new)
+                    && read.time == new.time
+            })
+        };
+        let rival = reads.into_iter().chain(atomics).find(races).or_else(lost_update);
+        let write = Some(write).filter(|write| collides || races(write));
+        let is_same_value = new.class.is_write() && self.access.changed >> new.lane() & 1 == 0;
+        if let Some(write) = write.filter(|_| !is_same_value || rival.is_none()) {
+            self.report(if is_same_value { Kind::SameValueRace } else { Kind::Race }, write, new);
+        }
+        if let Some(rival) = rival {
+            self.report(Kind::Race, rival, new);
+        }
+    }
+
+    #[cold]
+    fn report(&mut self, kind: Kind, old: Record, new: Record) {
+        if self.reported.replace((new.lane(), old.pc)) == Some((new.lane(), old.pc)) {
+            return;
+        }
+        let explain =
+            &|| explain::race(self.code, self.launch, self.access, self.order, kind, old, new);
+        self.findings.add(&Fault {
+            kind,
+            places: &[new.pc, old.pc],
+            moment: Some(self.access.moment),
+            count: 1,
+            explain,
+        });
+    }
+}
