@@ -80,7 +80,7 @@ impl Run {
 
         let mut checkers = Checkers::new(&machine);
         self.run_with_progress(&mut machine, &mut checkers);
-        let report = Report::of_run(&machine, &checkers);
+        let report = Report::of_run(&machine, &mut checkers);
         if self.json {
             print_json(&report);
         } else {

@@ -49,7 +49,10 @@ pub fn compile(input: &Input) -> Compilation {
     let refusal = if input.text.len() > MAX_SOURCE_BYTES {
         Some(format!("the source is larger than {} KB", MAX_SOURCE_BYTES / 1024))
     } else {
-        input.text.contains('\0').then(|| "this is a binary file, not CUDA source".to_string())
+        input
+            .text
+            .contains('\0')
+            .then(|| "this file is binary, or UTF-16 text; save the source as UTF-8".to_string())
     };
     if let Some(message) = refusal {
         sources.add(input.name, "");

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use warpscope_lang::intrinsic::Scope;
 
-use crate::code::Pc;
+use crate::code::{Instr, Pc};
 use crate::device::{Block, Launch, Stall};
 use crate::exec::Row;
 use crate::finding::{Explanation, Kind, Moment};
@@ -74,6 +74,9 @@ pub struct Issue<'a> {
     pub block: &'a Block,
     pub warp: usize,
     pub pc: Pc,
+    pub instr: &'a Instr,
+    /// In built-in code, the call to it; otherwise `pc`.
+    pub user_pc: Pc,
     /// The frame that it ran in, and how many calls deep that is.
     pub base: u32,
     pub depth: usize,
@@ -136,18 +139,21 @@ pub struct Fault<'a> {
     pub moment: Option<Moment>,
     /// How many threads did it.
     pub count: u32,
+    /// A later fault of greater reach explains the finding better: a race between blocks needs
+    /// another fix than one between lanes.
+    pub reach: u8,
     pub explain: &'a dyn Fn() -> Explanation,
 }
 
 pub trait Observer {
-    /// Returning true from [`Event::Issued`] pauses the machine.
+    /// Returning true pauses the machine, after an instruction or at either end of a launch.
     fn on(&mut self, event: &Event) -> bool;
 }
 
 impl dyn Observer + '_ {
     /// Raises a fault that has no moment on the GPU.
     pub fn fault(&mut self, kind: Kind, places: &[Pc], explain: &dyn Fn() -> Explanation) {
-        self.on(&Event::Fault(&Fault { kind, places, moment: None, count: 1, explain }));
+        self.on(&Event::Fault(&Fault { kind, places, moment: None, count: 1, reach: 0, explain }));
     }
 }
 

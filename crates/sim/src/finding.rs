@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use warpscope_lang::source::Span;
 
+use crate::device::Waiting;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -62,11 +64,13 @@ pub struct Explanation {
     pub hint: String,
     /// What happens at each of the finding's places.
     pub labels: Vec<String>,
+    /// For a deadlock, who waits for whom.
+    pub chain: Vec<Waiting>,
 }
 
 impl Explanation {
     pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: hint.into(), labels: Vec::new() }
+        Self { message: message.into(), hint: hint.into(), ..Self::default() }
     }
 
     pub fn labelled(self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
@@ -79,7 +83,8 @@ pub struct Finding {
     pub kind: Kind,
     pub places: Vec<Span>,
     pub explanation: Explanation,
-    /// How often it happened. The explanation is of the first time.
+    /// How often it happened. The explanation is of one of those times.
     pub count: u64,
     pub moment: Option<Moment>,
+    pub(crate) reach: u8,
 }

@@ -6,6 +6,7 @@
 
 pub mod check;
 pub mod code;
+pub mod config;
 pub mod device;
 pub mod event;
 mod exec;
@@ -19,6 +20,7 @@ mod memory;
 pub mod occupancy;
 mod random;
 pub mod report;
+pub mod watch;
 
 use std::rc::Rc;
 
@@ -27,6 +29,7 @@ use warpscope_lang::{Diagnostic, Input};
 
 use self::check::Checkers;
 use self::code::Code;
+use self::config::File;
 pub use self::machine::{Machine, Settings, Status};
 use self::report::Report;
 
@@ -50,21 +53,29 @@ pub fn build(input: &Input) -> Result<Rc<Code>, Refusal> {
     }
 }
 
-/// Builds a source that stands alone, without headers of its own.
-pub fn build_text(text: &str, settings: &Settings) -> Result<Rc<Code>, Refusal> {
-    build(&Input { name: "main.cu", text, arch: settings.gpu.arch, include: &|_, _| None })
+/// Builds the first of some files, which may include the others by name.
+pub fn build_files(files: &[File], settings: &Settings) -> Result<Rc<Code>, Refusal> {
+    let base_name = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or_default().to_string();
+    let include = |header: &str, _: &str| {
+        let exact = files.iter().find(|file| file.name == header);
+        let file = exact
+            .or_else(|| files.iter().find(|file| base_name(&file.name) == base_name(header)))?;
+        Some((file.name.clone(), file.text.clone()))
+    };
+    let (name, text) = files.first().map_or(("", ""), |main| (&main.name, &main.text));
+    build(&Input { name, text, arch: settings.gpu.arch, include: &include })
 }
 
 /// Runs a source to its end, with every check on.
 pub fn run(text: &str, settings: Settings) -> Report {
-    let code = match build_text(text, &settings) {
+    let code = match build_files(&[File::main(text)], &settings) {
         Ok(code) => code,
         Err(refusal) => return refusal.report(),
     };
     let mut machine = Machine::new(code, settings);
     let mut checkers = Checkers::new(&machine);
     machine.run(u64::MAX, &mut checkers);
-    Report::of_run(&machine, &checkers)
+    Report::of_run(&machine, &mut checkers)
 }
 
 /// The lanes in a mask, lowest first.

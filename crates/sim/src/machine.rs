@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::code::Code;
+use crate::config::{Hold, Regroup};
 use crate::device::{Command, Device, Grid, Outcome};
 use crate::event::{Event, Fault, Observer};
 use crate::explain::{count, grouped};
@@ -27,8 +28,9 @@ pub struct Settings {
     pub registers: u32,
     /// `argv`, starting with the program's name.
     pub arguments: Vec<String>,
-    /// Warps that stop at these moments until nothing else can run.
-    pub holds: Vec<Moment>,
+    pub holds: Vec<Hold>,
+    /// Regroups the threads of the launches on one line into blocks of this size.
+    pub regroup: Option<Regroup>,
     /// Multiplies the budgets after which a run is taken to be endless.
     pub patience: u64,
 }
@@ -41,6 +43,7 @@ impl Settings {
             registers: DEFAULT_REGISTERS,
             arguments: vec!["program".into()],
             holds: Vec::new(),
+            regroup: None,
             patience: 1,
         }
     }
@@ -214,7 +217,10 @@ impl Machine {
                         .map(Box::new);
                 if device.running.is_some() {
                     let is_awaited = matches!(self.halt, Some(Halt::Synchronize | Halt::Exit(_)));
-                    observer.on(&Event::LaunchStarted { launch: &launch, is_awaited });
+                    device.launches_started = launch.index + 1;
+                    if observer.on(&Event::LaunchStarted { launch: &launch, is_awaited }) {
+                        self.status = Status::Paused;
+                    }
                 } else {
                     observer.fault(Kind::Limit, &[launch.pc], &|| {
                         Explanation::new(
@@ -234,7 +240,10 @@ impl Machine {
         let (launch, cycles) = (&grid.setup.launch, grid.cycles());
         self.device.clock_ns += self.settings.gpu.nanoseconds(cycles);
         launch.argument_objects.iter().for_each(|&object| self.heap.free(object, launch.pc));
-        observer.on(&Event::LaunchEnded { launch, cycles });
+        if observer.on(&Event::LaunchEnded { launch, cycles }) {
+            self.status = Status::Paused;
+        }
+        self.device.aborted = self.device.failure.map(|_| grid);
     }
 
     fn exit(&mut self, code: i32, observer: &mut dyn Observer) {
@@ -310,6 +319,7 @@ impl Machine {
             places: &[place],
             moment,
             count: 1,
+            reach: 0,
             explain,
         }));
     }

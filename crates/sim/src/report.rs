@@ -5,9 +5,10 @@ use warpscope_lang::Diagnostic;
 use warpscope_lang::source::{FileId, Sources, Span};
 
 use crate::check::{Checkers, Counters};
-use crate::device::Dim3;
+use crate::device::{Dim3, Waiting};
 use crate::finding::{Finding, Kind, Moment, Severity};
 use crate::machine::{Machine, Status};
+use crate::occupancy::Occupancy;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -40,6 +41,7 @@ pub struct FindingReport {
     pub count: u64,
     pub places: Vec<Place>,
     pub moment: Option<Moment>,
+    pub chain: Vec<Waiting>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,6 +64,11 @@ pub struct LaunchReport {
     pub block: Dim3,
     pub cycles: u64,
     pub counters: Counters,
+    pub occupancy: Occupancy,
+    /// The mean share of warp slots in use, on SMs that have any block.
+    pub achieved_occupancy: f32,
+    /// The share of those SMs' scheduler cycles in which something issues.
+    pub scheduler_use: f32,
 }
 
 impl Place {
@@ -103,6 +110,7 @@ impl FindingReport {
             count,
             places,
             moment,
+            chain: explanation.chain,
         }
     }
 }
@@ -155,7 +163,8 @@ impl Report {
         }
     }
 
-    pub fn of_run(machine: &Machine, checkers: &Checkers) -> Self {
+    pub fn of_run(machine: &Machine, checkers: &mut Checkers) -> Self {
+        checkers.profile.add_up();
         let code = &machine.code;
         let launches = checkers.profile.launches.iter().map(|record| LaunchReport {
             kernel: code.program.functions[record.launch.kernel].name.to_string(),
@@ -164,6 +173,9 @@ impl Report {
             block: record.launch.block,
             cycles: record.cycles,
             counters: record.counters,
+            occupancy: record.launch.occupancy.clone(),
+            achieved_occupancy: record.achieved_occupancy(&machine.settings.gpu),
+            scheduler_use: record.scheduler_use(&machine.settings.gpu),
         });
         Self {
             stdout: String::from_utf8_lossy(&machine.output.stdout).into(),

@@ -27,8 +27,10 @@ impl Findings {
         let key = (fault.kind, place(0), place(1));
         let index = self.known.get(&key).copied().unwrap_or_else(|| self.find_or_make(fault));
         self.known.insert(key, index);
-        if let Some(index) = index {
-            self.list[index].count += u64::from(fault.count);
+        let Some(finding) = index.map(|index| &mut self.list[index]) else { return };
+        finding.count += u64::from(fault.count);
+        if fault.reach > finding.reach {
+            *finding = describe(&self.code, fault, finding.count);
         }
     }
 
@@ -67,13 +69,7 @@ impl Findings {
             self.list.len() < MAX_FINDINGS || matches!(fault.kind, Kind::Deadlock | Kind::Limit);
         same.or_else(|| {
             has_room.then(|| {
-                self.list.push(Finding {
-                    kind: fault.kind,
-                    places,
-                    explanation: (fault.explain)(),
-                    count: 0,
-                    moment: fault.moment,
-                });
+                self.list.push(describe(&self.code, fault, 0));
                 self.list.len() - 1
             })
         })
@@ -83,5 +79,17 @@ impl Findings {
     pub fn withdraw_limit(&mut self) {
         self.list.pop_if(|last| last.kind == Kind::Limit);
         self.known.retain(|key, _| key.0 != Kind::Limit);
+    }
+}
+
+fn describe(code: &Code, fault: &Fault, count: u64) -> Finding {
+    let places = fault.places.iter().map(|&pc| code.span(pc)).collect();
+    Finding {
+        kind: fault.kind,
+        places,
+        explanation: (fault.explain)(),
+        count,
+        moment: fault.moment,
+        reach: fault.reach,
     }
 }

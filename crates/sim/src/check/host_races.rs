@@ -177,6 +177,7 @@ impl HostRaces {
             places: &[host.0.pc, device.0.pc, launch],
             moment: device.0.moment,
             count: 1,
+            reach: 0,
             explain,
         });
     }

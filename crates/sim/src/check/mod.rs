@@ -1,15 +1,15 @@
 //! The observers that every first run has. A replay goes without them.
 
-mod counters;
 mod findings;
 mod host_races;
+mod profile;
 mod race;
 
 use std::rc::Rc;
 
-pub use self::counters::{Counters, LaunchRecord, Profile};
 pub use self::findings::Findings;
 use self::host_races::HostRaces;
+pub use self::profile::{Counters, LaunchRecord, LineCost, Profile};
 use self::race::Races;
 use crate::event::{Event, Observer};
 use crate::machine::Machine;
@@ -26,7 +26,7 @@ impl Checkers {
         let code = || Rc::clone(&machine.code);
         Self {
             findings: Findings::new(code()),
-            profile: Profile::default(),
+            profile: Profile::new(code()),
             races: Races::new(code(), machine.settings.gpu.is_lockstep()),
             host_races: HostRaces::new(code()),
         }

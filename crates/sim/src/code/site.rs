@@ -2,7 +2,7 @@
 
 use warpscope_lang::Name;
 use warpscope_lang::source::{FileId, Span};
-use warpscope_lang::types::Type;
+use warpscope_lang::types::{Scalar, Type};
 
 use super::{Code, Pc, Reg};
 
@@ -21,6 +21,8 @@ pub struct Origin {
     pub scope: Option<usize>,
     /// For a memory access, the variable that the address starts from, and the element size.
     pub array: Option<(Name, u32)>,
+    /// For the access of one number, its type.
+    pub scalar: Option<Scalar>,
 }
 
 /// A statement, or the test of one: what a step runs.

@@ -145,6 +145,7 @@ pub fn release_if_complete(block: &mut Block, context: &mut Context) -> bool {
             places: &places,
             moment: Some(first.moment),
             count: 1,
+            reach: 0,
             explain,
         }));
     }

@@ -5,6 +5,7 @@ use super::spin::Spin;
 use super::timing::{Ready, Scoreboard};
 use super::{Launch, Path, Paths};
 use crate::code::{Code, FunctionCode, Pc, Reg};
+use crate::config::Hold;
 use crate::exec::{Row, Threads, select};
 use crate::gpu::WARP_SIZE;
 use crate::memory::{Buffer, Stack};
@@ -17,16 +18,24 @@ pub struct Warp {
     /// The cycle after its last instruction.
     pub waiting_since: u64,
     pub issued: u64,
-    /// The value of `issued` at which the learner wants it held back.
-    pub hold_at: Option<u64>,
+    /// Its occurrence counts down as the warp passes the line.
+    pub(super) hold: Option<Hold>,
+    pub is_held: bool,
     pub threads: Threads<WARP_SIZE>,
     pub(super) scoreboard: Scoreboard,
     pub(super) spin: Spin,
 }
 
 impl Warp {
-    pub fn is_held(&self) -> bool {
-        self.hold_at.is_some_and(|at| self.issued >= at)
+    /// Follows the warp towards its hold. `issued` is the instruction that it has just run, if any.
+    #[cold]
+    pub(super) fn approach_hold(&mut self, issued: Option<Pc>, code: &Code) {
+        let Some(hold) = &mut self.hold else { return };
+        let line = hold.line;
+        let begins_line = |pc| code.origin(pc).starts_site && code.statement_line(pc) == line;
+        hold.occurrence = hold.occurrence.saturating_sub(issued.is_some_and(begins_line).into());
+        self.is_held =
+            hold.occurrence == 0 && self.paths.can_run() && begins_line(self.paths.current.at.pc);
     }
 
     /// The value of a register in a frame, for looking at from outside.
@@ -103,7 +112,7 @@ impl Block {
         self.warps.resize_with(launch.warps_per_block(), Warp::default);
         for (number, warp) in self.warps.iter_mut().enumerate() {
             warp.paths = Paths::new(kernel.entry, launch.lanes_of(number), lockstep);
-            (warp.issued, warp.hold_at, warp.spin) = (0, None, Spin::default());
+            (warp.issued, warp.hold, warp.is_held, warp.spin) = (0, None, false, Spin::default());
             (warp.threads.marks, warp.threads.stack) = (Default::default(), Stack::default());
             warp.threads.rows.resize(kernel.rows as usize, [0; WARP_SIZE]);
             warp.scoreboard.reset(kernel.rows as usize);

@@ -292,6 +292,7 @@ impl Execution<'_, '_> {
             places,
             moment: Some(self.moment()),
             count: at_fault.count_ones(),
+            reach: 0,
             explain,
         };
         self.context.observer.on(&Event::Fault(&fault));

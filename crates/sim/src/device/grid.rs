@@ -76,15 +76,13 @@ pub struct Context<'a> {
     pub outcome: Option<Outcome>,
 }
 
-impl Context<'_> {
-    pub fn next_block(&mut self) -> Option<u64> {
-        let (count, (stride, first)) = (self.setup.launch.grid.volume(), self.setup.order);
-        let turn = Some(self.across.started_blocks).filter(|&turn| turn < count)?;
-        self.across.started_blocks += 1;
-        Some(
-            ((u128::from(turn) * u128::from(stride) + u128::from(first)) % u128::from(count))
-                as u64,
-        )
+impl Setup {
+    /// The block that is the `turn`th to start.
+    pub fn block_at(&self, turn: u64) -> Option<u64> {
+        let (count, (stride, first)) = (self.launch.grid.volume(), self.order);
+        (turn < count).then(|| {
+            ((u128::from(turn) * u128::from(stride) + u128::from(first)) % u128::from(count)) as u64
+        })
     }
 }
 
@@ -161,6 +159,22 @@ impl Grid {
 
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
         self.sms.iter().flat_map(|sm| &sm.blocks)
+    }
+
+    /// Whether a block is sure not to have started. With a seed's order, no block is.
+    pub fn is_yet_to_start(&self, block: u64) -> bool {
+        self.across.started_blocks == 0
+            || self.setup.order == (1, 0) && block >= self.across.started_blocks
+    }
+
+    /// No SM has run past this cycle.
+    pub fn horizon(&self) -> u64 {
+        self.horizon
+    }
+
+    /// Every SM has run up to this cycle.
+    pub fn floor(&self) -> u64 {
+        self.sms.iter().map(Sm::next_cycle).min().unwrap_or(NEVER)
     }
 
     /// The cycles so far, or in all once it has finished.

@@ -38,6 +38,9 @@ pub enum Command {
 pub struct Device {
     pub queue: VecDeque<Command>,
     pub running: Option<Box<Grid>>,
+    /// The last launch as it was when it failed, to be looked at.
+    pub aborted: Option<Box<Grid>>,
+    pub launches_started: u32,
     /// The modelled time at which everything run so far was done.
     pub clock_ns: u64,
     /// When each event was reached.

@@ -32,8 +32,7 @@ impl Scheduler {
 
     #[inline(always)]
     fn enqueue(&mut self, place: usize, warp: &Warp) {
-        let cycle =
-            if warp.paths.can_run() && !warp.is_held() { warp.ready.cycle() } else { NEVER };
+        let cycle = if warp.paths.can_run() && !warp.is_held { warp.ready.cycle() } else { NEVER };
         self.queue[place] = cycle << INDEX_BITS | place as u64;
     }
 }
@@ -80,7 +79,8 @@ impl Sm {
 
     /// Puts the next block of the grid, if there is one, into a free slot.
     pub(super) fn start_block(&mut self, slot: usize, cycle: u64, context: &mut Context) {
-        let Some(index) = context.next_block() else { return };
+        let Some(index) = context.setup.block_at(context.across.started_blocks) else { return };
+        context.across.started_blocks += 1;
         let (launch, block) = (&context.setup.launch, &mut self.blocks[slot]);
         block.start(
             index,
@@ -95,11 +95,10 @@ impl Sm {
             .iter()
             .filter(|it| (it.warp.launch, it.warp.block) == (launch.index, index))
         {
-            block
-                .warps
-                .get_mut(hold.warp.warp as usize)
-                .into_iter()
-                .for_each(|warp| warp.hold_at = Some(hold.issued));
+            if let Some(warp) = block.warps.get_mut(hold.warp.warp as usize) {
+                warp.hold = Some(*hold);
+                warp.approach_hold(None, context.code);
+            }
         }
         block.warps.iter_mut().for_each(|warp| warp.waiting_since = cycle);
         context.observer.on(&Event::BlockStarted { launch, block, cycle });
@@ -122,8 +121,8 @@ impl Sm {
     pub(super) fn release_held(&mut self, cycle: u64, context: &mut Context) -> bool {
         let mut any = false;
         for slot in 0..self.blocks.len() {
-            let held = self.blocks[slot].warps.iter_mut().filter(|warp| warp.is_held());
-            if held.map(|warp| warp.hold_at = None).count() > 0 {
+            let held = self.blocks[slot].warps.iter_mut().filter(|warp| warp.is_held);
+            if held.map(|warp| (warp.hold, warp.is_held) = (None, false)).count() > 0 {
                 self.wake_block(slot, Ready::at(cycle, Stall::NotSelected), context);
                 any = true;
             }
@@ -165,6 +164,7 @@ impl Sm {
         let warp = &mut block.warps[number];
         let (code, setup, path) = (context.code, context.setup, &warp.paths.current);
         let (pc, base, depth, mask) = (path.at.pc, path.at.base, path.at.calls.len(), path.mask);
+        let user_pc = path.at.user_pc(code);
         let (instr, waited, waiting_since) = (code.instr(pc), warp.ready, warp.waiting_since);
         let mut cost = setup.costs[instr.unit as usize].starting_at(cycle);
         if instr.unit == Unit::Free {
@@ -188,6 +188,9 @@ impl Sm {
         warp.scoreboard.write(instr, base, cost.result, mask == warp.paths.live);
         (warp.issued, warp.waiting_since) = (warp.issued + 1, cycle + cost.slots);
         warp.ready = next_ready(warp, cost.next, code);
+        if warp.hold.is_some() {
+            warp.approach_hold(Some(pc), code);
+        }
         scheduler.free_at = cycle + cost.slots;
         scheduler.enqueue(place, warp);
         scheduler.choose();
@@ -200,6 +203,8 @@ impl Sm {
             block,
             warp: number,
             pc,
+            instr,
+            user_pc,
             base,
             depth,
             mask,

@@ -7,6 +7,7 @@ use crate::code::{Code, Pc};
 use crate::event::{Event, Fault, Observer};
 use crate::explain::{capitalized, count, grouped, lane_list};
 use crate::finding::{Explanation, Kind, Moment, WarpId};
+use crate::report::LaunchReport;
 
 /// Whether a block can never change anything again, unless another block does first.
 pub fn is_stuck(block: &Block, progress: u64) -> bool {
@@ -14,7 +15,7 @@ pub fn is_stuck(block: &Block, progress: u64) -> bool {
     let barrier_opens =
         || block.warps.iter().any(|warp| proof(warp).is_some_and(|it| it.passes_barriers));
     let is_waiting = |warp: &Warp| {
-        warp.paths.live == 0 || (!warp.paths.can_run() || warp.is_held()) && !barrier_opens()
+        warp.paths.live == 0 || (!warp.paths.can_run() || warp.is_held) && !barrier_opens()
     };
     block.warps.iter().all(|warp| proof(warp).is_some() || is_waiting(warp))
 }
@@ -24,7 +25,7 @@ pub fn is_stuck(block: &Block, progress: u64) -> bool {
 pub struct Waiting {
     /// "lanes 1–31 of warp 0", or "36 blocks".
     pub who: String,
-    /// "wait at the barrier for".
+    /// "waiting at the barrier for 32 more threads".
     pub what: String,
     pub line: u32,
     pub warp: Option<WarpId>,
@@ -32,6 +33,32 @@ pub struct Waiting {
     pub back_to: Option<usize>,
     #[serde(skip)]
     pub(crate) pc: Pc,
+}
+
+impl Waiting {
+    /// Why a block of a launch has not started.
+    pub fn for_room(launch: &LaunchReport, block: u64) -> Vec<Self> {
+        let limits: Vec<_> = launch.occupancy.limited_by.iter().map(ToString::to_string).collect();
+        let fit = count(launch.occupancy.blocks_per_sm, "block");
+        let link =
+            |who, what| Self { who, what, line: launch.line, warp: None, back_to: None, pc: 0 };
+        vec![
+            link(format!("block {}", launch.grid.name(block)), "waiting for room on an SM".into()),
+            link(
+                "every SM".into(),
+                format!(
+                    "full with {fit}, limited by its {}, until one of them finishes",
+                    limits.join(" and ")
+                ),
+            ),
+        ]
+    }
+
+    /// "is spinning…" or "are waiting…", to go with `who`.
+    fn state(&self) -> String {
+        let is_one = ["warp ", "lane ", "1 block"].iter().any(|start| self.who.starts_with(start));
+        format!("{} {}", if is_one { "is" } else { "are" }, self.what)
+    }
 }
 
 /// Follows the waits from one lane until they end at someone who runs, or close a circle.
@@ -148,7 +175,7 @@ fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> 
             let missing = block.common.live_threads - block.common.barrier.arrived;
             link(
                 path,
-                &format!("waiting at the barrier for {} more", count(missing, "thread")),
+                &format!("waiting at the barrier for {}", count(missing, "more thread")),
                 straggler,
             )
         }
@@ -168,7 +195,7 @@ fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> 
                 other.and_then(|it| first_of(it.mask)),
             )
         }
-        _ if warp.is_held() => link(path, "held back by you", None),
+        _ if warp.is_held => link(path, "held back by you", None),
         _ if warp.ready.cycle() > warp.waiting_since + 8 => {
             link(path, warp.ready.stall().describe(), None)
         }
@@ -222,6 +249,7 @@ impl Grid {
             places: &places,
             moment,
             count: 1,
+            reach: 0,
             explain,
         }));
     }
@@ -229,7 +257,9 @@ impl Grid {
     fn explain_deadlock(&self, chain: &[Waiting], block: &Block) -> Explanation {
         let links: Vec<_> = chain
             .iter()
-            .map(|link| format!("{} (line {}): {}.", capitalized(&link.who), link.line, link.what))
+            .map(|link| {
+                format!("{}, at line {}, {}.", capitalized(&link.who), link.line, link.state())
+            })
             .collect();
         let has = |text| chain.iter().any(|link| link.what.contains(text));
         let (cause, hint) = if chain.iter().any(|link| link.warp.is_none()) {
@@ -256,11 +286,12 @@ impl Grid {
             )
         };
         let message = format!(
-            "The kernel can never finish. In block {}: {} {cause}",
+            "Block {} can never finish. {} {cause}",
             self.setup.launch.grid.name(block.common.index),
             links.join(" ")
         );
-        Explanation::new(message.trim_end(), hint)
-            .labelled(chain.iter().map(|link| format!("{}: {}", link.who, link.what)))
+        let explanation =
+            Explanation { chain: chain.to_vec(), ..Explanation::new(message.trim_end(), hint) };
+        explanation.labelled(chain.iter().map(|link| format!("{}: {}", link.who, link.what)))
     }
 }

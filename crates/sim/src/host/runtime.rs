@@ -233,7 +233,7 @@ impl Process<'_> {
         let is_on_device = |pointer| {
             self.heap
                 .object(pointer)
-                .is_some_and(|it| it.kind != Kind::Host && it.kind != Kind::Pinned)
+                .is_some_and(|it| matches!(it.kind, Kind::Device | Kind::Constant))
         };
         let will_wait = blocks && !(is_on_device(to) && is_on_device(from));
         self.drain().map_err(|halt| if will_wait { Halt::Synchronize } else { halt })?;
@@ -262,7 +262,7 @@ impl Process<'_> {
         if self.device.failure.is_none() {
             self.copy(to, from, bytes);
         }
-        if to_device && from_device {
+        if to_device && from_device && !will_wait {
             self.occupy_device(2 * bytes);
             return Ok(Ok(()));
         }

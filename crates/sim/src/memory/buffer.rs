@@ -198,6 +198,11 @@ impl Buffer {
         });
     }
 
+    pub fn has_same_bytes(&self, other: &Self) -> bool {
+        let bytes = |page: &Option<Rc<Page>>| page.as_ref().map(|page| page.bytes.clone());
+        self.pages.iter().map(bytes).eq(other.pages.iter().map(bytes))
+    }
+
     /// Makes a range unwritten again.
     pub fn forget(&mut self, offset: u32, length: u32) {
         Self::stretches(offset, length, |_, offset, count| {

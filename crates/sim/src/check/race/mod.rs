@@ -279,7 +279,10 @@ impl Check<'_> {
                     && read.time == new.time
             })
         };
-        let rival = reads.into_iter().chain(atomics).find(races).or_else(lost_update);
+        let rivals = reads.into_iter().chain(atomics).filter(races);
+        let rival = rivals
+            .max_by_key(|old| self.order.distance(self.block, old, &new))
+            .or_else(lost_update);
         let write = Some(write).filter(|write| collides || races(write));
         let is_same_value = new.class.is_write() && self.access.changed >> new.lane() & 1 == 0;
         if let Some(write) = write.filter(|_| !is_same_value || rival.is_none()) {
@@ -302,6 +305,7 @@ impl Check<'_> {
             places: &[new.pc, old.pc],
             moment: Some(self.access.moment),
             count: 1,
+            reach: self.order.distance(self.block, &old, &new) as u8,
             explain,
         });
     }

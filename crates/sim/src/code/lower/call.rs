@@ -91,7 +91,7 @@ impl Lowering<'_, '_> {
                 };
                 let index = self.linker.code.atomics.len() as u32;
                 self.linker.code.atomics.push(atomic);
-                self.origin.array = array;
+                (self.origin.array, self.origin.scalar) = (array, result.arithmetic());
                 let instr = self.emit_into(Opcode::Atomic(scope), dst, rows, operands);
                 (instr.target, instr.access.width) = (index, result.size().unwrap_or(4) as u8);
             }

@@ -81,6 +81,7 @@ impl Lowering<'_, '_> {
         };
         let Some(leaves) = shape::leaves(ty) else { return self.pointer(address, dst) };
         let pieces = pieces(ty, &leaves);
+        self.origin.scalar = ty.arithmetic();
         // Several loads must not overwrite the pointer that they use, as in `node = *node.next`.
         let first =
             self.destination(dst.filter(|_| pieces.as_ref().is_none_or(|it| it.len() == 1)), ty);
@@ -122,6 +123,7 @@ impl Lowering<'_, '_> {
             Place::Memory(address) => address,
         };
         let Some(leaves) = shape::leaves(ty) else { return self.fill(address, ty, Some(value)) };
+        self.origin.scalar = ty.arithmetic();
         if let Some(pieces) = pieces(ty, &leaves) {
             return pieces.iter().for_each(|piece| {
                 self.store(&address.plus(piece.offset), piece.access, value.plus(piece.row))

@@ -211,6 +211,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
                 decides: None,
                 scope: None,
                 array: None,
+                scalar: None,
             },
         }
     }
@@ -414,7 +415,8 @@ impl<'a, 'p> Lowering<'a, 'p> {
     fn push(&mut self, instr: Instr) -> &mut Instr {
         let code = &mut self.linker.code;
         code.origins.push(self.origin.clone());
-        (self.origin.starts_site, self.origin.decides, self.origin.array) = (false, None, None);
+        self.origin =
+            Origin { starts_site: false, decides: None, array: None, scalar: None, ..self.origin };
         code.instrs.push_mut(instr)
     }
 

@@ -1,0 +1,63 @@
+//! A scenario is everything needed to show the same picture again. [`link`] puts one in a URL, and
+//! [`stored`] is the versioned JSON inside links and drafts.
+
+pub mod link;
+pub mod stored;
+
+use warpscope_sim::config::{Config, File};
+use warpscope_sim::finding::WarpId;
+use warpscope_sim::watch::Anchor;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scenario {
+    /// The first has `main`, and may include the others.
+    pub files: Vec<File>,
+    pub config: Config,
+    /// A second run, shown beside the first.
+    pub compare: Option<Config>,
+    pub view: View,
+    pub watch: WarpId,
+    pub lane: Option<u32>,
+    /// `None` plays from the start.
+    pub moment: Option<Anchor>,
+    pub note: String,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::EnumString,
+    strum::Display,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum View {
+    #[default]
+    Warp,
+    Gpu,
+    Memory,
+    Profile,
+}
+
+impl Scenario {
+    pub fn of_source(text: &str) -> Self {
+        Self { files: vec![File::main(text)], ..Self::default() }
+    }
+}
+
+/// Why a link or a draft cannot be opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Error {
+    #[strum(serialize = "this link is cut off or damaged; ask for it again, or copy all of it")]
+    Damaged,
+    #[strum(
+        serialize = "this link was made by a newer Warpscope; open it there, or update this one"
+    )]
+    Newer,
+    #[strum(serialize = "a link can hold at most 2 MB of text, and this one is larger")]
+    TooLarge,
+}

@@ -1,0 +1,38 @@
+//! Links. The fragment is a format version, a dot, and the stored JSON in zlib and base64url.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+
+use crate::{Error, Scenario, stored};
+
+const MAX_BYTES: usize = 2 << 20;
+
+/// A link to the page at `base`, without whatever query or fragment that had.
+pub fn make(scenario: &Scenario, base: &str, query: &str) -> Result<String, Error> {
+    let json = stored::write(scenario);
+    if json.len() > MAX_BYTES {
+        return Err(Error::TooLarge);
+    }
+    let packed =
+        URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), 9));
+    let (page, mark) = (
+        base.split(['?', '#']).next().unwrap_or_default(),
+        if query.is_empty() { "" } else { "?" },
+    );
+    // Chat programs drop a final `-` or `_` from a link, so it ends in a letter.
+    Ok(format!("{page}{mark}{query}#{}.{packed}.w", stored::VERSION))
+}
+
+/// Reads a whole link, or just its fragment.
+pub fn open(link: &str) -> Result<Scenario, Error> {
+    let mut parts = link.rsplit('#').next().unwrap_or_default().trim().split('.');
+    let version = parts.next().and_then(|version| version.parse().ok()).ok_or(Error::Damaged)?;
+    stored::check_version(version)?;
+    let packed =
+        URL_SAFE_NO_PAD.decode(parts.next().unwrap_or_default()).or(Err(Error::Damaged))?;
+    let json = decompress_to_vec_zlib_with_limit(&packed, MAX_BYTES).map_err(|error| {
+        if error.status == TINFLStatus::HasMoreOutput { Error::TooLarge } else { Error::Damaged }
+    })?;
+    stored::read(version, str::from_utf8(&json).or(Err(Error::Damaged))?)
+}

@@ -1,0 +1,124 @@
+//! What a person chooses for a run, as plain data. It is checked on its way into [`Settings`].
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Settings;
+use crate::device::Dim3;
+use crate::finding::WarpId;
+use crate::gpu::{Gpu, Preset};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct File {
+    pub name: String,
+    pub text: String,
+}
+
+impl File {
+    pub fn main(text: &str) -> Self {
+        Self { name: "main.cu".into(), text: text.into() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Config {
+    pub preset: Preset,
+    pub seed: u64,
+    /// Departures from the preset, at most one for each knob.
+    pub edits: Vec<(Knob, u32)>,
+    pub regroup: Option<Regroup>,
+    pub holds: Vec<Hold>,
+}
+
+/// Stops a warp before the `occurrence`th statement it begins on `line`, counted from zero, until
+/// nothing else can run. This lets a learner cause a race by hand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hold {
+    pub warp: WarpId,
+    pub line: u32,
+    pub occurrence: u32,
+}
+
+/// A number of the simulated GPU that can be changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::VariantArray)]
+pub enum Knob {
+    Sms,
+    WarpsPerSm,
+    BlocksPerSm,
+    GlobalLatency,
+    Registers,
+}
+
+impl Knob {
+    pub fn range(self) -> RangeInclusive<u32> {
+        match self {
+            Self::Sms => 1..=256,
+            Self::WarpsPerSm => 1..=64,
+            Self::BlocksPerSm => 1..=32,
+            Self::GlobalLatency => 1..=5000,
+            Self::Registers => 1..=255,
+        }
+    }
+
+    fn of(self, settings: &mut Settings) -> &mut u32 {
+        let Settings {
+            gpu: Gpu { sms, warps_per_sm, blocks_per_sm, global_latency, .. },
+            registers,
+            ..
+        } = settings;
+        match self {
+            Self::Sms => sms,
+            Self::WarpsPerSm => warps_per_sm,
+            Self::BlocksPerSm => blocks_per_sm,
+            Self::GlobalLatency => global_latency,
+            Self::Registers => registers,
+        }
+    }
+}
+
+/// The same threads in blocks of another size, for the launches on one line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Regroup {
+    pub line: u32,
+    pub threads: u32,
+}
+
+impl Regroup {
+    /// The new grid and block, if the launch is one-dimensional and divides evenly.
+    pub fn apply(self, grid: Dim3, block: Dim3) -> Option<(Dim3, Dim3)> {
+        let ([blocks, 1, 1], [threads, 1, 1]) = (grid.0, block.0) else { return None };
+        let all = u64::from(blocks) * u64::from(threads);
+        let blocks = u32::try_from(all.checked_div(self.threads.into())?).ok()?;
+        all.is_multiple_of(self.threads.into())
+            .then_some((Dim3([blocks, 1, 1]), Dim3([self.threads, 1, 1])))
+    }
+}
+
+impl Config {
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings {
+            seed: self.seed,
+            regroup: self.regroup,
+            holds: self.holds.clone(),
+            ..Settings::new(self.preset)
+        };
+        for &(knob, value) in &self.edits {
+            *knob.of(&mut settings) = value.clamp(*knob.range().start(), *knob.range().end());
+        }
+        settings
+    }
+
+    pub fn get(&self, knob: Knob) -> u32 {
+        *knob.of(&mut self.settings())
+    }
+
+    pub fn with(&self, knob: Knob, value: u32) -> Self {
+        let mut edited = self.clone();
+        edited.edits.retain(|edit| edit.0 != knob);
+        if edited.get(knob) != value {
+            edited.edits.push((knob, value));
+        }
+        edited
+    }
+}

@@ -1,0 +1,137 @@
+//! The block view: how far each warp has got, and the barrier as a gate.
+
+use super::frame::Scene;
+use super::trace::StepKind;
+use super::view::{BlockView, Gate, WarpState, WarpView};
+use crate::code::{Opcode, Pc};
+use crate::device::{Path, Stall, Wait, Warp};
+use crate::exec::Position;
+
+/// Where lanes are in the kernel's own code, whatever they have called.
+fn in_kernel(at: &Position) -> Pc {
+    at.calls.first().map_or(at.pc, |frame| frame.call)
+}
+
+impl Scene<'_> {
+    pub fn block_view(&self) -> BlockView {
+        let gate = self.gate();
+        let warps =
+            self.block.warps.iter().enumerate().map(|(number, warp)| {
+                self.warp_view(number, warp, gate.as_ref().map(|gate| gate.0))
+            });
+        BlockView {
+            name: self.grid.setup.launch.grid.name(self.watch.block),
+            warps: warps.collect(),
+            gate: gate.map(|gate| gate.1),
+        }
+    }
+
+    /// A path that the barrier has let go still counts as being there until the gate is seen to open.
+    fn is_at_gate(&self, path: &Path) -> bool {
+        let is_departing = matches!(self.code.instr(path.at.pc).opcode, Opcode::Depart(_));
+        path.wait == Wait::Barrier
+            || is_departing && matches!(self.step.kind, StepKind::Arrival { .. })
+    }
+
+    /// The barrier that matters now, and where it is in the kernel.
+    fn gate(&self) -> Option<(Pc, Gate)> {
+        let (common, kernel) = (&self.block.common, &self.grid.setup.kernel);
+        let own =
+            self.detail.paths.active().next().map_or(self.step.pc, |path| in_kernel(&path.at));
+        let own = if self.detail.depth == 0 { self.step.pc } else { own };
+        let barriers =
+            (kernel.entry..kernel.end).filter(|&pc| self.code.instr(pc).opcode == Opcode::Arrive);
+        let is_open = self.step.kind == StepKind::Release
+            || common.barrier.first.is_none()
+                && common.barrier.passed > 0
+                && barriers.clone().all(|pc| pc < own);
+        let (place, pc) = match (self.step.kind, &common.barrier.first) {
+            (StepKind::Release, _) => (own - u32::from(self.detail.depth == 0), self.step.pc),
+            (_, Some(first)) => (in_kernel(&first.at), first.at.pc),
+            (StepKind::Arrival { .. }, _) => self
+                .warp
+                .paths
+                .active()
+                .find(|path| self.is_at_gate(path))
+                .map(|path| (in_kernel(&path.at), path.at.pc))?,
+            _ => barriers
+                .clone()
+                .find(|&pc| pc >= own)
+                .or(barriers.clone().next_back())
+                .map(|pc| (pc, pc))?,
+        };
+        let warps = || self.block.warps.iter().filter(|warp| warp.paths.live != 0);
+        let (arrived, expected) = match self.step.kind {
+            _ if self.is_lockstep() => (
+                warps().filter(|warp| warp.paths.active().any(|path| self.is_at_gate(path))).count()
+                    as u32,
+                warps().count() as u32,
+            ),
+            StepKind::Arrival { arrived, expected, .. } => (arrived.into(), expected.into()),
+            _ => (common.barrier.arrived, common.live_threads),
+        };
+        let is_open = is_open && !matches!(self.step.kind, StepKind::Arrival { .. });
+        Some((
+            place,
+            Gate {
+                text: self.code.quote(pc),
+                line: self.code.line(pc),
+                arrived,
+                expected,
+                counts_warps: self.is_lockstep(),
+                is_open,
+            },
+        ))
+    }
+
+    fn warp_view(&self, number: usize, warp: &Warp, gate: Option<Pc>) -> WarpView {
+        let (kernel, lanes) = (&self.grid.setup.kernel, self.grid.setup.launch.lanes_of(number));
+        let is_watched = number == self.watch.warp as usize
+            && !matches!(self.step.kind, StepKind::Arrival { .. });
+        let paths = if is_watched { &self.detail.paths } else { &warp.paths };
+        let Some(path) = paths.active().next() else {
+            return WarpView {
+                mask: 0,
+                lanes,
+                line: self.code.line(kernel.end - 1),
+                state: WarpState::Finished,
+                position: 2.0,
+            };
+        };
+        let is_slow = warp.ready.cycle()
+            > self.step.cycle + 2 * u64::from(self.machine.settings.gpu.arithmetic_latency);
+        let state = match path.wait {
+            _ if is_watched => WarpState::Running,
+            _ if self.is_at_gate(path) => WarpState::AtBarrier,
+            Wait::Collective => WarpState::Blocked,
+            _ if warp.is_held => WarpState::Held,
+            _ if is_slow
+                && matches!(warp.ready.stall(), Stall::LongScoreboard | Stall::ShortScoreboard) =>
+            {
+                WarpState::Stalled(warp.ready.stall())
+            }
+            _ => WarpState::Running,
+        };
+        let mask = if state == WarpState::AtBarrier {
+            paths.active().filter(|it| self.is_at_gate(it)).fold(0, |all, it| all | it.mask)
+        } else {
+            path.mask
+        };
+        let (pc, share) =
+            (in_kernel(&path.at), |part: Pc, whole: Pc| part as f32 / whole.max(1) as f32);
+        let position = match gate {
+            _ if state == WarpState::AtBarrier => 1.0,
+            None => 1.9 * share(pc - kernel.entry, kernel.end - 1 - kernel.entry),
+            Some(gate) if pc < gate || pc == gate && self.step.kind != StepKind::Release => {
+                0.9 * share(pc - kernel.entry, gate - kernel.entry)
+            }
+            Some(gate) => 1.1 + 0.8 * share(pc - gate, kernel.end - 1 - gate),
+        };
+        let line = if is_watched {
+            self.step.line(self.code)
+        } else {
+            self.code.statement_line(path.at.user_pc(self.code))
+        };
+        WarpView { mask, lanes, line, state, position }
+    }
+}

@@ -1,0 +1,440 @@
+//! A run that can be explored while it is still being computed. All work is done in slices.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::activity::Survey;
+use super::frame::Scene;
+use super::memory::{Cell, WriterSearch};
+use super::trace::{MAX_STEPS, Target, Trace};
+use super::tracer::Tracer;
+use super::view::{Activity, Frame, LaunchShape, Mark, MarkKind, Rows, Timeline};
+use crate::check::{Checkers, LineCost};
+use crate::code::Code;
+use crate::device::Waiting;
+use crate::finding::WarpId;
+use crate::machine::{Machine, Settings, Status};
+use crate::report::Report;
+
+/// The work between two checkpoints at first: what can be replayed in a fraction of a second.
+const CHECKPOINT_WORK: u64 = 40_000_000;
+const MAX_CHECKPOINTS: u64 = 16;
+/// The most that checkpoints may hold if the program rewrites all of its memory between them.
+const CHECKPOINT_BYTES: u64 = 600 << 20;
+/// After a long replay, a checkpoint is left this many steps back, so that stepping back is quick.
+const STEPS_KEPT_NEAR: usize = 24;
+const LONG_REPLAY_WORK: u64 = 4_000_000;
+
+/// A machine, and its place among the watched warp's steps.
+#[derive(Clone)]
+pub(super) struct Runner {
+    pub machine: Machine,
+    pub tracer: Tracer,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Question {
+    Rows {
+        middle: u32,
+    },
+    /// Why a lane of the watched block waits at the current step. `None` takes any of the warp's.
+    Why {
+        warp: u32,
+        lane: Option<u32>,
+    },
+    Profile,
+    /// What the GPU does during some cycles of a launch.
+    Activity {
+        launch: u32,
+        sm: u32,
+        from: u64,
+        cycles: u64,
+    },
+    Writer(Cell),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Answer {
+    Frame(Box<Frame>),
+    Rows(Rows),
+    Why(Vec<Waiting>),
+    Profile(Vec<LineCost>),
+    Activity(Box<Activity>),
+    Writer(String),
+}
+
+/// Changes whenever [`Session::timeline`] would.
+pub type Version = (WarpId, usize, bool, usize, usize, bool);
+
+pub struct Session {
+    first: Runner,
+    checkers: Checkers,
+    is_stopped: bool,
+    /// In order of time. The first is the very start.
+    checkpoints: Vec<Runner>,
+    checkpoint_work: u64,
+    /// Checkpoints that are of use only for the current watch.
+    at_launch: Option<Runner>,
+    nearby: Option<Runner>,
+    watch: WarpId,
+    pub(super) trace: Trace,
+    /// Traces a warp that the first run had passed before it was picked.
+    scout: Option<Runner>,
+    cursor: Option<Runner>,
+    /// Where the cursor is going, and the work it had done when it set out.
+    target: Option<Target>,
+    set_out_at: u64,
+    /// The window of each array to show, if memory is wanted at all.
+    pub memory: Option<Vec<(String, u32)>>,
+    survey: Option<(Machine, Survey)>,
+    search: Option<(Runner, WriterSearch)>,
+    answers: Vec<Answer>,
+}
+
+impl Session {
+    pub fn new(code: Rc<Code>, settings: Settings, watch: WarpId) -> Self {
+        let machine = Machine::new(code.clone(), settings);
+        let start = Runner { machine, tracer: Tracer::new(code, watch) };
+        let mut first = start.clone();
+        first.tracer.pauses_at_launch = true;
+        Self {
+            checkers: Checkers::new(&first.machine),
+            first,
+            is_stopped: false,
+            checkpoints: vec![start],
+            checkpoint_work: CHECKPOINT_WORK,
+            at_launch: None,
+            nearby: None,
+            watch,
+            trace: Trace::default(),
+            scout: None,
+            cursor: None,
+            target: None,
+            set_out_at: 0,
+            memory: None,
+            survey: None,
+            search: None,
+            answers: Vec::new(),
+        }
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.first.machine
+    }
+
+    /// Whether the first run has ended or was stopped.
+    pub fn is_over(&self) -> bool {
+        self.is_stopped || self.first.machine.is_over()
+    }
+
+    pub fn report(&mut self) -> Report {
+        Report::of_run(&self.first.machine, &mut self.checkers)
+    }
+
+    pub fn finding_count(&self) -> usize {
+        self.checkers.findings.list.len()
+    }
+
+    pub fn stop(&mut self) {
+        self.is_stopped = true;
+        self.trace.is_complete |= self.scout.is_none();
+    }
+
+    /// Goes on after [`Self::stop`], or with a larger budget after running out.
+    pub fn keep_going(&mut self) {
+        if self.first.machine.status() == Status::OverBudget {
+            self.checkers.findings.withdraw_limit();
+            self.first.machine.set_patience(self.first.machine.settings.patience * 4);
+        }
+        self.is_stopped = false;
+        self.watch_anew(self.watch);
+    }
+
+    pub fn watch(&mut self, warp: WarpId) {
+        if warp != self.watch {
+            self.watch_anew(warp);
+        }
+    }
+
+    fn watch_anew(&mut self, warp: WarpId) {
+        self.at_launch.take_if(|_| warp.launch != self.watch.launch);
+        (self.watch, self.trace, self.cursor, self.nearby, self.search) =
+            (warp, Trace::default(), None, None, None);
+        self.first.tracer = Tracer::new(self.first.machine.code.clone(), warp);
+        self.first.tracer.pauses_at_launch = true;
+        self.scout = None;
+        if !is_before(&self.first.machine, warp) || self.is_over() {
+            self.first.tracer.finish();
+            self.scout = Some(self.rewind(0));
+        }
+    }
+
+    pub fn seek(&mut self, target: Target) {
+        self.target = Some(target);
+        self.set_out_at = self.cursor.as_ref().map_or(0, |cursor| cursor.machine.work);
+    }
+
+    pub fn ask(&mut self, question: Question) {
+        let code = self.first.machine.code.clone();
+        match question {
+            Question::Rows { middle } => {
+                self.answers.push(Answer::Rows(self.trace.rows_around(middle as usize, &code)))
+            }
+            Question::Why { warp, lane } => {
+                let chain = self.scene().map(|scene| scene.why(warp as usize, lane));
+                self.answers.push(Answer::Why(chain.unwrap_or_default()));
+            }
+            Question::Profile => {
+                self.checkers.profile.add_up();
+                let record = self.checkers.profile.launches.get(self.watch.launch as usize);
+                self.answers.push(Answer::Profile(
+                    record.map(|record| record.lines(&code)).unwrap_or_default(),
+                ));
+            }
+            Question::Activity { launch, sm, from, cycles } => {
+                let is_early = |runner: &&Runner| {
+                    let device = &runner.machine.device;
+                    device.launches_started <= launch
+                        || device.launches_started == launch + 1
+                            && device.running.as_ref().is_some_and(|grid| grid.horizon() <= from)
+                };
+                let start = self
+                    .all_checkpoints()
+                    .filter(is_early)
+                    .max_by_key(|runner| runner.machine.work);
+                let machine = self.resume(start.unwrap_or(&self.checkpoints[0])).machine;
+                self.survey =
+                    Some((machine.clone(), Survey::new(&machine, launch, sm, from, cycles)));
+            }
+            Question::Writer(cell) => {
+                let search = self.scene().and_then(|scene| WriterSearch::new(&scene, &cell));
+                let mut runner = self.resume(&self.checkpoints[0]);
+                runner.tracer.pause_at =
+                    self.cursor.as_ref().map_or(0, |cursor| cursor.tracer.count);
+                self.search = search.map(|search| (runner, search));
+            }
+        }
+    }
+
+    pub fn has_answers(&self) -> bool {
+        !self.answers.is_empty()
+    }
+
+    pub fn take_answers(&mut self) -> Vec<Answer> {
+        std::mem::take(&mut self.answers)
+    }
+
+    /// Does about `work` of whatever is most urgent. Returns false if there is nothing to do.
+    pub fn advance(&mut self, work: u64) -> bool {
+        let code = self.first.machine.code.clone();
+        if let Some(index) =
+            self.target.as_ref().and_then(|target| self.trace.resolve(target, &code))
+        {
+            self.target = Some(Target::Step(index as u32));
+            self.move_cursor(index, work);
+        } else if self.scout.is_some() {
+            self.run_scout(work);
+        } else if let Some((machine, survey)) = &mut self.survey {
+            if let Some(activity) = survey.advance(machine, work) {
+                self.answers.extend(activity.map(|it| Answer::Activity(it.into())));
+                self.survey = None;
+            }
+        } else if let Some((runner, search)) = &mut self.search {
+            runner.machine.run(work, &mut (&mut runner.tracer, &mut *search));
+            if runner.tracer.count >= runner.tracer.pause_at || runner.machine.is_over() {
+                self.answers.push(Answer::Writer(search.describe()));
+                self.search = None;
+            }
+        } else if !self.is_over() {
+            self.run_first(work);
+        } else if self.trace.steps.is_empty() && self.watch != WarpId::default() && !self.is_stopped
+        {
+            // The watched launch is gone since the last edit, or its block never started.
+            let launch =
+                self.watch.launch.min(self.first.machine.device.launches_started.saturating_sub(1));
+            self.watch_anew(
+                if (launch, 0, 0) == (self.watch.launch, self.watch.block, self.watch.warp) {
+                    WarpId::default()
+                } else {
+                    WarpId { launch, ..WarpId::default() }
+                },
+            );
+        } else {
+            return false;
+        }
+        true
+    }
+
+    fn run_first(&mut self, work: u64) {
+        let first = &mut self.first;
+        let status = first.machine.run(work, &mut (&mut self.checkers, &mut first.tracer));
+        if first.machine.is_over() {
+            first.tracer.finish();
+        }
+        if !self.trace.is_complete {
+            (self.watch, self.trace.is_complete) = (first.tracer.watch, first.tracer.is_done);
+            self.trace.steps.append(&mut first.tracer.fresh);
+        }
+        if status == Status::Paused {
+            self.at_launch = Some(first.clone());
+        }
+        let last = self.checkpoints.last().map_or(0, |checkpoint| checkpoint.machine.work);
+        if status == Status::Running && first.machine.work >= last + self.checkpoint_work {
+            self.checkpoints.push(first.clone());
+            let most =
+                (CHECKPOINT_BYTES / first.machine.heap.bytes.max(1)).clamp(2, MAX_CHECKPOINTS);
+            if self.checkpoints.len() as u64 > most {
+                self.checkpoints =
+                    std::mem::take(&mut self.checkpoints).into_iter().step_by(2).collect();
+                self.checkpoint_work *= 2;
+            }
+        }
+    }
+
+    fn run_scout(&mut self, work: u64) {
+        let Some(scout) = &mut self.scout else { return };
+        scout.tracer.pauses_at_launch = self.at_launch.is_none();
+        if scout.machine.run(work, &mut scout.tracer) == Status::Paused {
+            self.at_launch = Some(scout.clone());
+        }
+        if scout.machine.is_over()
+            || self.is_stopped && scout.machine.work >= self.first.machine.work
+        {
+            scout.tracer.finish();
+        }
+        self.trace.steps.append(&mut scout.tracer.fresh);
+        (self.watch, self.trace.is_complete) = (scout.tracer.watch, scout.tracer.is_done);
+        self.scout.take_if(|scout| scout.tracer.is_done);
+    }
+
+    fn move_cursor(&mut self, index: usize, work: u64) {
+        let wanted = index + 1;
+        let best = self.best_checkpoint(index).machine.work;
+        if self.cursor.as_ref().is_none_or(|cursor| {
+            cursor.tracer.count > wanted
+                || cursor.machine.work < best && cursor.tracer.count < wanted
+        }) {
+            self.cursor = Some(self.rewind(index));
+            self.set_out_at = best;
+        }
+        let Some(cursor) = &mut self.cursor else { return };
+        if cursor.tracer.count < wanted {
+            let near = wanted.saturating_sub(STEPS_KEPT_NEAR);
+            cursor.tracer.pause_at = if cursor.tracer.count < near { near } else { wanted };
+            cursor.machine.run(work, &mut cursor.tracer);
+            cursor.tracer.fresh.clear();
+            if cursor.tracer.count == near
+                && near > 0
+                && cursor.machine.work > self.set_out_at + LONG_REPLAY_WORK
+            {
+                self.nearby = Some(cursor.clone());
+                self.set_out_at = cursor.machine.work;
+            }
+            if cursor.machine.is_over() && cursor.tracer.count < wanted {
+                cursor.tracer.finish();
+            } else if cursor.tracer.count < wanted {
+                return;
+            }
+        }
+        self.target = None;
+        let frame = self.scene().map(|scene| scene.frame(self.memory.as_deref()));
+        self.answers.extend(frame.map(|frame| Answer::Frame(frame.into())));
+    }
+
+    fn scene(&self) -> Option<Scene<'_>> {
+        Scene::new(self.cursor.as_ref()?, &self.trace)
+    }
+
+    fn all_checkpoints(&self) -> impl Iterator<Item = &Runner> {
+        self.checkpoints.iter().chain(&self.at_launch).chain(&self.nearby)
+    }
+
+    /// The latest checkpoint from which the watched warp has yet to finish a step.
+    fn best_checkpoint(&self, step: usize) -> &Runner {
+        let is_tracing = |runner: &Runner| {
+            runner.tracer.watch == self.watch
+                && !runner.tracer.is_done
+                && (1..=step).contains(&runner.tracer.count)
+        };
+        let usable = self
+            .all_checkpoints()
+            .filter(|runner| is_before(&runner.machine, self.watch) || is_tracing(runner));
+        usable.max_by_key(|runner| runner.machine.work).unwrap_or(&self.checkpoints[0])
+    }
+
+    fn rewind(&self, step: usize) -> Runner {
+        self.resume(self.best_checkpoint(step))
+    }
+
+    fn resume(&self, checkpoint: &Runner) -> Runner {
+        let mut runner = checkpoint.clone();
+        runner.machine.set_patience(self.first.machine.settings.patience);
+        if is_before(&runner.machine, self.watch) {
+            runner.tracer = Tracer::new(runner.machine.code.clone(), self.watch);
+        }
+        (runner.tracer.pause_at, runner.tracer.pauses_at_launch) = (usize::MAX, false);
+        runner
+    }
+
+    pub fn timeline(&self) -> Timeline {
+        let (code, steps) = (&self.first.machine.code, &self.trace.steps);
+        let mut marks = self.trace.marks();
+        let moments = self
+            .checkers
+            .findings
+            .list
+            .iter()
+            .filter_map(|finding| finding.moment)
+            .filter(|moment| moment.warp == self.watch);
+        let found = moments
+            .filter_map(|moment| self.trace.resolve(&Target::Instruction(moment.issued), code));
+        marks.extend(found.map(|step| Mark {
+            step: step as u32,
+            cycle: steps[step].cycle,
+            kind: MarkKind::Finding,
+        }));
+        let launches = &self.checkers.profile.launches;
+        let launch = launches.get(self.watch.launch as usize).map(|record| LaunchShape {
+            kernel: code.program.functions[record.launch.kernel].name.to_string(),
+            line: code.line(record.launch.pc),
+            grid: record.launch.grid,
+            block: record.launch.block,
+            cycles: record.cycles.max(steps.last().map_or(0, |step| step.cycle + 1)),
+        });
+        let (is_complete, is_cut) = (self.trace.is_complete, steps.len() == MAX_STEPS);
+        Timeline {
+            watch: self.watch,
+            steps: steps.len() as u32,
+            is_complete,
+            is_cut,
+            marks,
+            launch_count: launches.len() as u32,
+            launch,
+        }
+    }
+
+    pub fn version(&self) -> Version {
+        (
+            self.watch,
+            self.trace.steps.len(),
+            self.trace.is_complete,
+            self.checkers.profile.launches.len(),
+            self.finding_count(),
+            self.is_over(),
+        )
+    }
+}
+
+/// Whether a warp's block is sure not to have started yet.
+fn is_before(machine: &Machine, warp: WarpId) -> bool {
+    let device = &machine.device;
+    let is_queued = |grid: &crate::device::Grid| {
+        let launch = &grid.setup.launch;
+        launch.index == warp.launch
+            && warp.block < launch.grid.volume()
+            && (warp.warp as usize) < launch.warps_per_block()
+            && grid.is_yet_to_start(warp.block)
+    };
+    device.launches_started <= warp.launch || device.running.as_deref().is_some_and(is_queued)
+}
