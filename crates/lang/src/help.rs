@@ -12,7 +12,6 @@ pub struct Builtin {
     /// How it is declared; for an overloaded function, its first form.
     pub declaration: String,
     pub summary: String,
-    pub is_function: bool,
 }
 
 /// The documented functions, variables and constants, by name.
@@ -55,8 +54,7 @@ pub fn builtins() -> Vec<Builtin> {
             }
             _ => return None,
         };
-        let is_function = matches!(symbol, Symbol::Functions(_));
-        Some(Builtin { name: name.to_string(), declaration, summary: summary(span)?, is_function })
+        Some(Builtin { name: name.to_string(), declaration, summary: summary(span)? })
     };
     let mut builtins: Vec<_> = checker.builtins().filter_map(describe).collect();
     builtins.sort_by(|a, b| a.name.cmp(&b.name));

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 pub use self::findings::Findings;
 use self::host_races::HostRaces;
-pub use self::profile::{Counters, LaunchRecord, LineCost, Profile};
+pub use self::profile::{Counters, LaunchRecord, LineCost, Profile, worst_line};
 use self::race::Races;
 use crate::event::{Event, Observer};
 use crate::machine::Machine;

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use strum::EnumCount;
+use strum::{EnumCount, VariantArray};
 use warpscope_lang::source::FileId;
 
 use crate::code::{Code, Opcode, Pc, Unit};
 use crate::device::traffic::{BANK_BYTES, BANKS};
 use crate::device::{Launch, Stall};
 use crate::event::{AccessKind, Event, Issue, Traffic};
+use crate::explain::count;
 use crate::gpu::{Gpu, WARP_SIZE};
 
 /// Later launches keep their totals, but not their lines.
@@ -248,4 +249,42 @@ impl Profile {
         record.sm_cycles = self.busy_until.iter().sum();
         record.cycles = self.busy_until.iter().copied().fold(record.cycles, u64::max);
     }
+}
+
+/// The line where warps spend most time, and a sentence on why.
+pub fn worst_line(lines: &[LineCost]) -> Option<(u32, String)> {
+    let LineCost { line, counters, .. } =
+        lines.iter().max_by_key(|line| line.counters.warp_cycles())?;
+    let share =
+        ratio(counters.warp_cycles(), lines.iter().map(|line| line.counters.warp_cycles()).sum())?;
+    let (stall, cycles) =
+        Stall::VARIANTS.iter().zip(counters.stall_cycles).max_by_key(|&(_, cycles)| cycles)?;
+    let mostly =
+        if cycles > counters.issue_cycles { stall.describe() } else { "issuing instructions" };
+    let mut sentence = format!(
+        "Line {line} costs most: warps spend {:.0}% of their time there, mostly {mostly}.",
+        100.0 * share
+    );
+    // A load's cost shows where its value is used, so the cause may be on another line.
+    let most = |key: &dyn Fn(&Counters) -> u64| {
+        lines.iter().max_by_key(|line| key(&line.counters)).filter(|line| key(&line.counters) > 0)
+    };
+    let scattered = most(&|it| {
+        (it.global_load_sectors + it.global_store_sectors)
+            * u64::from(it.sectors_per_request() > Some(16.0))
+    });
+    if let Some(LineCost { line, counters, .. }) = most(&|it| it.bank_conflicts) {
+        sentence +=
+            &format!(" Line {line} has {}.", count(counters.bank_conflicts, "bank conflict"));
+    } else if let Some(LineCost { line, counters, .. }) = scattered {
+        sentence += &format!(
+            " Line {line} is not coalesced: it moves {:.0} sectors per request.",
+            counters.sectors_per_request()?
+        );
+    } else if let Some(efficiency) =
+        counters.simd_efficiency().filter(|&efficiency| efficiency < 0.7)
+    {
+        sentence += &format!(" Only {:.0}% of the lanes are active there.", 100.0 * efficiency);
+    }
+    Some((*line, sentence))
 }

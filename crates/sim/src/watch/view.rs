@@ -295,3 +295,9 @@ impl WarpState {
         }
     }
 }
+
+impl Residence {
+    pub fn is_resident(&self, cycle: u64) -> bool {
+        (self.start..self.end).contains(&cycle)
+    }
+}

@@ -1,0 +1,151 @@
+//! Everything that can happen to the page.
+
+use std::rc::Rc;
+
+use warpscope_scenario::View;
+use warpscope_sim::config::{Config, File};
+use warpscope_sim::finding::{Moment, WarpId};
+use warpscope_sim::watch::view::Axis;
+use warpscope_sim::watch::{Cell, Target};
+use warpscope_web::protocol::Response;
+
+use crate::browser::embed::EmbedOptions;
+use crate::model::{Dialog, InfoTab, Theme};
+
+pub enum Action {
+    Document(Document),
+    Playback(Playback),
+    Inspect(Inspect),
+    Layout(Layout),
+    Worker(Response),
+    WorkerDied,
+}
+
+/// Changes to what is run.
+#[derive(Clone)]
+pub enum Document {
+    /// `is_new` tells that most of the text has just been pasted.
+    Edit {
+        text: String,
+        is_new: bool,
+    },
+    Run,
+    Stop,
+    KeepGoing,
+    Configure(Config),
+    Compare(Option<Config>),
+    OpenExample(usize),
+    OpenDraft(u64),
+    DeleteDraft(u64),
+    OpenFiles(Vec<File>),
+    /// The fragment of the page's address has changed.
+    OpenLink,
+    /// The parent of an embed sends a program, or a request that makes no sense.
+    Load(Result<(String, Config), String>),
+    Note(String),
+    Download,
+}
+
+#[derive(Clone)]
+pub enum Playback {
+    Toggle,
+    Pause,
+    Tick,
+    /// By a statement or a cycle, whichever is the unit.
+    Step {
+        backwards: bool,
+    },
+    NextEvent {
+        backwards: bool,
+    },
+    RunToLine(u32),
+    Seek(Target),
+    Faster(i32),
+    ByCycle(bool),
+    Breakpoints(Vec<u32>),
+    Watch(WarpId),
+    GoTo(Moment),
+    /// Whether any of an embed is on screen.
+    Visible(bool),
+}
+
+#[derive(Clone)]
+pub enum Inspect {
+    Lane(u32),
+    Why {
+        warp: u32,
+        lane: Option<u32>,
+    },
+    /// A block in the GPU view that has no place yet.
+    WhyQueued(u64),
+    CloseWhy,
+    Hold,
+    Prove(u32),
+    Rows {
+        side: usize,
+        middle: u32,
+    },
+    Sm(u32),
+    Zoom(i32),
+    Sweep(Axis),
+    PlotSchedulerUse(bool),
+    Cell(Cell),
+    ArrayWindow(String, u32),
+    Pin(bool),
+}
+
+#[derive(Clone)]
+pub enum Layout {
+    View(View),
+    Info(InfoTab),
+    File(usize),
+    Reveal(u32),
+    Theme(Theme),
+    Present(bool),
+    Dialog(Option<Dialog>),
+    EmbedOptions(Rc<EmbedOptions>),
+    Notice(Option<String>),
+    ExportPicture,
+    Redraw,
+}
+
+macro_rules! into_action {
+    ($($kind:ident)*) => {$(
+        impl From<$kind> for Action {
+            fn from(action: $kind) -> Self {
+                Self::$kind(action)
+            }
+        }
+    )*};
+}
+
+into_action!(Document Playback Inspect Layout);
+
+/// Sends actions to the app.
+#[derive(Clone, PartialEq)]
+pub struct Dispatch(pub yew::Callback<Action>);
+
+impl Dispatch {
+    pub fn send(&self, action: impl Into<Action>) {
+        self.0.emit(action.into());
+    }
+
+    /// A handler that sends the same action whatever its event.
+    pub fn on<E: 'static>(&self, action: impl Into<Action> + Clone + 'static) -> yew::Callback<E> {
+        self.0.reform(move |_| action.clone().into())
+    }
+
+    /// A handler for a form control. `action` gets the control's value.
+    pub fn on_value<E: AsRef<web_sys::Event> + 'static, A: Into<Action>>(
+        &self,
+        action: impl Fn(String) -> Option<A> + 'static,
+    ) -> yew::Callback<E> {
+        let send = self.0.clone();
+        yew::Callback::from(move |event: E| {
+            let value = event.as_ref().target().and_then(|control| {
+                js_sys::Reflect::get(&control, &"value".into()).ok()?.as_string()
+            });
+            value.and_then(&action).into_iter().for_each(|action| send.emit(action.into()));
+        })
+    }
+}

@@ -1,0 +1,51 @@
+//! What is on show: tabs, dialogs, the theme and present mode.
+
+use gloo_utils::document_element;
+
+use super::App;
+use crate::action::Layout;
+use crate::browser::{files, storage};
+use crate::model::Theme;
+
+impl App {
+    pub(super) fn layout(&mut self, action: Layout) {
+        let model = &mut self.model;
+        match action {
+            Layout::View(view) => {
+                model.scenario.view = view;
+                self.show_view();
+                self.refresh_launch();
+            }
+            Layout::Info(tab) => model.info_tab = tab,
+            Layout::File(index) => (model.open_file, model.revision) = (index, model.revision + 1),
+            Layout::Reveal(line) => model.reveal = (line, model.reveal.1 + 1),
+            Layout::Theme(theme) => {
+                model.theme = theme;
+                apply_theme(theme);
+                storage::set_theme(theme);
+            }
+            Layout::Present(presents) => {
+                if std::mem::replace(&mut model.is_presenting, presents) != presents {
+                    self.pause();
+                }
+            }
+            Layout::Dialog(dialog) => {
+                model.dialog = dialog;
+                self.pause();
+            }
+            Layout::EmbedOptions(options) => model.embed_draft = options,
+            Layout::Notice(notice) => model.notice = notice,
+            Layout::ExportPicture => {
+                let phrases = model.frame().into_iter().flat_map(|frame| &frame.narration);
+                _ = files::download_picture(
+                    &phrases.map(|phrase| phrase.text.as_str()).collect::<String>(),
+                );
+            }
+            Layout::Redraw => {}
+        }
+    }
+}
+
+pub fn apply_theme(theme: Theme) {
+    _ = document_element().set_attribute("data-theme", &theme.to_string());
+}

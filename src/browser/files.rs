@@ -1,0 +1,79 @@
+//! Files in and out: opening sources, and downloading them or the picture.
+
+use gloo_utils::{document, window};
+use js_sys::Array;
+use warpscope_lang::MAX_SOURCE_BYTES;
+use warpscope_sim::config::File;
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{Blob, FileList, HtmlAnchorElement, HtmlCanvasElement, Url};
+
+use crate::action::{Dispatch, Document};
+use crate::pictures::painter::{Painter, Rect};
+
+pub fn open(list: &FileList, dispatch: &Dispatch) {
+    let (chosen, dispatch): (Vec<_>, _) = (
+        (0..list.length().min(32)).filter_map(|index| list.get(index)).collect(),
+        dispatch.clone(),
+    );
+    spawn_local(async move {
+        let mut files = Vec::new();
+        for file in chosen {
+            // A little more than the limit is enough to refuse a huge file without reading it.
+            let Ok(start) = file.slice_with_i32_and_i32(0, MAX_SOURCE_BYTES as i32 + 8) else {
+                continue;
+            };
+            let text = JsFuture::from(start.text()).await.ok().and_then(|text| text.as_string());
+            files.extend(text.map(|text| File { name: file.name(), text }));
+        }
+        if !files.is_empty() {
+            dispatch.send(Document::OpenFiles(files));
+        }
+    });
+}
+
+fn download(name: &str, url: &str) -> Result<(), JsValue> {
+    let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
+    link.set_href(url);
+    link.set_download(name);
+    link.click();
+    Ok(())
+}
+
+pub fn download_text(file: &File) {
+    let is_source = [".cu", ".cuh", ".h", ".hpp"].iter().any(|ending| file.name.ends_with(ending));
+    let name = if is_source { file.name.clone() } else { format!("{}.cu", file.name) };
+    let blob = Blob::new_with_str_sequence(&Array::of1(&file.text.as_str().into()));
+    _ = blob.and_then(|blob| download(&name, &Url::create_object_url_with_blob(&blob)?));
+}
+
+/// Saves the canvases of the main view side by side, with the narration under them.
+pub fn download_picture(caption: &str) -> Result<(), JsValue> {
+    const MARGIN: f64 = 16.0;
+    let found = document().query_selector_all(".stage canvas")?;
+    let sources: Vec<HtmlCanvasElement> =
+        (0..found.length()).filter_map(|index| Some(found.get(index)?.unchecked_into())).collect();
+    let width = sources.iter().map(|source| f64::from(source.client_width()) + MARGIN).sum::<f64>()
+        + MARGIN;
+    let top = f64::from(sources.iter().map(|source| source.client_height()).max().unwrap_or(0))
+        + 2.0 * MARGIN;
+
+    let target: HtmlCanvasElement = document().create_element("canvas")?.unchecked_into();
+    let painter = |height| {
+        Painter::new(&target, sources.first()?, (width, height), window().device_pixel_ratio())
+    };
+    let height =
+        painter(1.0).ok_or(JsValue::NULL)?.paragraph(caption, (MARGIN, top), "text") + MARGIN;
+    let mut painter = painter(height).ok_or(JsValue::NULL)?;
+    painter.fill(Rect::new(0.0, 0.0, width, height), 0.0, "panel");
+    let mut left = MARGIN;
+    for source in &sources {
+        let (width, height) = (source.client_width().into(), source.client_height().into());
+        painter.context.draw_image_with_html_canvas_element_and_dw_and_dh(
+            source, left, MARGIN, width, height,
+        )?;
+        left += width + MARGIN;
+    }
+    painter.paragraph(caption, (MARGIN, top), "text");
+    download("warpscope.png", &target.to_data_url()?)
+}

@@ -1,0 +1,140 @@
+//! Events of the whole window. They last as long as the page.
+
+use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
+use gloo_utils::{document, document_element, window};
+use js_sys::Array;
+use warpscope_sim::watch::Target;
+use wasm_bindgen::JsCast;
+use wasm_bindgen::closure::Closure;
+use web_sys::{
+    DragEvent, Element, Event, EventTarget, IntersectionObserver, IntersectionObserverEntry,
+    KeyboardEvent,
+};
+
+use super::{embed, files, storage};
+use crate::action::{Action, Dispatch, Document, Layout, Playback};
+use crate::model::Dialog;
+
+pub fn install(dispatch: &Dispatch, is_embedded: bool) {
+    let on = |target: &EventTarget, name: &'static str, handle: fn(&Event, &Dispatch)| {
+        let (dispatch, options) = (
+            dispatch.clone(),
+            EventListenerOptions { phase: EventListenerPhase::Capture, passive: false },
+        );
+        EventListener::new_with_options(target, name, options, move |event| {
+            handle(event, &dispatch)
+        })
+        .forget();
+    };
+    let redraw = |_: &Event, dispatch: &Dispatch| dispatch.send(Layout::Redraw);
+    on(&window(), "keydown", on_key);
+    on(&window(), "click", close_menus);
+    on(&window(), "hashchange", |_, dispatch| dispatch.send(Document::OpenLink));
+    // Canvases take their colours and fonts from the page, and must be drawn again when those change.
+    on(&document().fonts(), "loadingdone", redraw);
+    window()
+        .match_media("(prefers-color-scheme: dark)")
+        .into_iter()
+        .flatten()
+        .for_each(|query| on(&query, "change", redraw));
+    if is_embedded {
+        on(&window(), "message", |event, dispatch| {
+            embed::read_message(event.unchecked_ref())
+                .into_iter()
+                .for_each(|action| dispatch.send(action))
+        });
+        on(&window(), "resize", |_, _| embed::post_height());
+        watch_visibility(dispatch.clone());
+    } else {
+        on(&window(), "pagehide", |_, _| storage::set_running(false));
+        on(&window(), "dragover", on_drag);
+        on(&window(), "drop", on_drag);
+    }
+}
+
+fn watch_visibility(dispatch: Dispatch) {
+    let on_change = Closure::<dyn Fn(Array)>::new(move |entries: Array| {
+        dispatch.send(Playback::Visible(
+            entries.at(-1).unchecked_into::<IntersectionObserverEntry>().is_intersecting(),
+        ));
+    });
+    IntersectionObserver::new(on_change.into_js_value().unchecked_ref())
+        .into_iter()
+        .for_each(|observer| observer.observe(&document_element()));
+}
+
+fn on_drag(event: &Event, dispatch: &Dispatch) {
+    let Some(transfer) = event
+        .unchecked_ref::<DragEvent>()
+        .data_transfer()
+        .filter(|it| it.types().includes(&"Files".into(), 0))
+    else {
+        return;
+    };
+    event.prevent_default();
+    event.stop_propagation();
+    transfer
+        .files()
+        .filter(|_| event.type_() == "drop")
+        .into_iter()
+        .for_each(|list| files::open(&list, dispatch));
+}
+
+fn within(event: &Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
+/// A menu closes on a click elsewhere, or on one of its items.
+fn close_menus(event: &Event, _: &Dispatch) {
+    let kept = within(event, "details.menu")
+        .filter(|_| within(event, ".item").is_none() && event.type_() == "click");
+    let Ok(open) = document().query_selector_all("details.menu[open]") else { return };
+    let menus =
+        (0..open.length()).filter_map(|index| Some(open.get(index)?.unchecked_into::<Element>()));
+    menus
+        .filter(|menu| Some(menu) != kept.as_ref())
+        .for_each(|menu| _ = menu.remove_attribute("open"));
+}
+
+fn on_key(event: &Event, dispatch: &Dispatch) {
+    let Some(key) = event.dyn_ref::<KeyboardEvent>() else { return };
+    if key.ctrl_key() || key.meta_key() || key.alt_key() || within(event, "dialog").is_some() {
+        return;
+    }
+    let is_typing =
+        within(event, "input:not([type=range]), textarea, select, [contenteditable=true]")
+            .is_some();
+    let is_presenting = document().query_selector(".presenting").ok().flatten().is_some();
+    let backwards = key.shift_key();
+    let action: Action = match key.key().as_str() {
+        "F8" => Playback::Toggle.into(),
+        "F10" => Playback::Step { backwards }.into(),
+        "Escape" => {
+            close_menus(event, dispatch);
+            return dispatch.send(Layout::Present(false));
+        }
+        // These are what a clicker sends.
+        name @ ("PageDown" | "PageUp") if is_presenting => {
+            Playback::Step { backwards: name == "PageUp" }.into()
+        }
+        _ if is_typing => return,
+        " " if within(event, "button, summary, a").is_none() => Playback::Toggle.into(),
+        name @ ("ArrowRight" | "ArrowLeft") if backwards => {
+            Playback::NextEvent { backwards: name == "ArrowLeft" }.into()
+        }
+        name @ ("ArrowRight" | "ArrowLeft") => {
+            Playback::Step { backwards: name == "ArrowLeft" }.into()
+        }
+        name @ ("ArrowDown" | "ArrowUp") if is_presenting => {
+            Playback::Step { backwards: name == "ArrowUp" }.into()
+        }
+        "Home" => Playback::Seek(Target::Step(0)).into(),
+        "End" => Playback::Seek(Target::Step(u32::MAX)).into(),
+        "+" | "=" => Playback::Faster(1).into(),
+        "-" => Playback::Faster(-1).into(),
+        "?" => Layout::Dialog(Some(Dialog::Help)).into(),
+        _ => return,
+    };
+    event.prevent_default();
+    dispatch.send(action);
+}

@@ -1,0 +1,87 @@
+//! The page's end of the worker.
+
+use gloo_events::EventListener;
+use gloo_utils::document;
+use js_sys::{Array, Uint8Array};
+use warpscope_web::protocol::Request;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Blob, BlobPropertyBag, MessageEvent, Url};
+
+use crate::action::{Action, Dispatch};
+
+pub struct Worker {
+    worker: Option<(web_sys::Worker, [EventListener; 2])>,
+    /// Requests made before it has loaded. `None` once it has.
+    waiting: Option<Vec<Vec<u8>>>,
+}
+
+impl Worker {
+    pub fn start(dispatch: &Dispatch) -> Self {
+        let worker =
+            spawn().inspect_err(|_| dispatch.send(Action::WorkerDied)).ok().map(|worker| {
+                let (on_message, on_error) = (dispatch.clone(), dispatch.clone());
+                let messages = EventListener::new(&worker, "message", move |event| {
+                    let bytes =
+                        Uint8Array::new(&event.unchecked_ref::<MessageEvent>().data()).to_vec();
+                    on_message.send(
+                        postcard::from_bytes(&bytes).map_or(Action::WorkerDied, Action::Worker),
+                    );
+                });
+                let errors = EventListener::new(&worker, "error", move |_| {
+                    on_error.send(Action::WorkerDied)
+                });
+                (worker, [messages, errors])
+            });
+        Self { worker, waiting: Some(Vec::new()) }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.waiting.is_none()
+    }
+
+    pub fn set_ready(&mut self) {
+        self.waiting.take().into_iter().flatten().for_each(|bytes| self.post(&bytes));
+    }
+
+    pub fn send(&mut self, request: &Request) {
+        let bytes = postcard::to_allocvec(request).unwrap_or_default();
+        match &mut self.waiting {
+            Some(waiting) => waiting.push(bytes),
+            None => self.post(&bytes),
+        }
+    }
+
+    fn post(&self, bytes: &[u8]) {
+        self.worker
+            .iter()
+            .for_each(|(worker, _)| _ = worker.post_message(&Uint8Array::from(bytes)));
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.worker.iter().for_each(|(worker, _)| worker.terminate());
+    }
+}
+
+/// A sandboxed iframe cannot start a worker from a URL, but it can from a blob that loads one.
+fn spawn() -> Result<web_sys::Worker, JsValue> {
+    // The worker's files have fixed names, so the app's hashed name keeps a cached old one away.
+    let app = document()
+        .query_selector("link[rel=modulepreload]")?
+        .and_then(|link| link.get_attribute("href"));
+    let build = app.unwrap_or_default().replace(|it: char| !it.is_ascii_alphanumeric(), "");
+    let url = |file: &str| {
+        Url::new_with_base(&format!("{file}?{build}"), &super::address())
+            .map(|url| serde_json::Value::from(url.href()))
+    };
+    let script = format!(
+        "importScripts({}); wasm_bindgen({{ module_or_path: {} }}).catch(reportError);",
+        url("worker.js")?,
+        url("worker_bg.wasm")?
+    );
+    let options = BlobPropertyBag::new();
+    options.set_type("text/javascript");
+    let blob = Blob::new_with_str_sequence_and_options(&Array::of1(&script.into()), &options)?;
+    web_sys::Worker::new(&Url::create_object_url_with_blob(&blob)?)
+}

@@ -1,0 +1,132 @@
+//! The code editor: a thin component over CodeMirror, which `editor.ts` sets up.
+
+mod marks;
+
+use std::rc::Rc;
+
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+use yew::{Component, Context, Html, NodeRef, Properties, html};
+
+use crate::action::{Dispatch, Document, Playback};
+use crate::model::Model;
+
+#[wasm_bindgen]
+extern "C" {
+    type WarpscopeEditor;
+
+    #[wasm_bindgen(constructor)]
+    fn new(
+        parent: &Element,
+        on_edit: JsValue,
+        on_breakpoints: JsValue,
+        on_run_to_line: JsValue,
+    ) -> WarpscopeEditor;
+    #[wasm_bindgen(method)]
+    fn open(this: &WarpscopeEditor, text: &str, is_read_only: bool);
+    #[wasm_bindgen(method, js_name = setBuiltins)]
+    fn set_builtins(this: &WarpscopeEditor, json: &str);
+    #[wasm_bindgen(method, js_name = setProblems)]
+    fn set_problems(this: &WarpscopeEditor, json: &str);
+    #[wasm_bindgen(method, js_name = setMarks)]
+    fn set_marks(this: &WarpscopeEditor, json: &str);
+    #[wasm_bindgen(method)]
+    fn reveal(this: &WarpscopeEditor, line: u32);
+    #[wasm_bindgen(method)]
+    fn destroy(this: &WarpscopeEditor);
+}
+
+#[derive(Clone, PartialEq, Properties)]
+struct Props {
+    dispatch: Dispatch,
+    /// The text is read only when this changes. In between, the editor has the newer one.
+    revision: u32,
+    text: Rc<str>,
+    is_read_only: bool,
+    builtins: Rc<str>,
+    /// `None` while a run is on its way, and the old underlines follow the typing.
+    problems: Option<String>,
+    marks: String,
+    reveal: (u32, u32),
+}
+
+pub fn editor(model: &Model, dispatch: &Dispatch) -> Html {
+    let props = Props {
+        dispatch: dispatch.clone(),
+        revision: model.revision,
+        text: model.file().map_or("", |file| &file.text).into(),
+        is_read_only: model.embed.as_ref().is_some_and(|embed| embed.is_read_only),
+        builtins: model.builtins.clone(),
+        problems: marks::problems(model),
+        marks: marks::marks(model),
+        reveal: model.reveal,
+    };
+    html! { <Editor ..props /> }
+}
+
+#[derive(Default)]
+struct Editor {
+    parent: NodeRef,
+    mounted: Option<WarpscopeEditor>,
+    shown: Option<Props>,
+}
+
+impl Component for Editor {
+    type Message = ();
+    type Properties = Props;
+
+    fn create(_: &Context<Self>) -> Self {
+        Self::default()
+    }
+
+    fn view(&self, _: &Context<Self>) -> Html {
+        html! { <div class="editor" ref={&self.parent}></div> }
+    }
+
+    fn rendered(&mut self, context: &Context<Self>, _: bool) {
+        let (new, Some(parent)) = (context.props(), self.parent.cast::<Element>()) else { return };
+        let editor = self.mounted.get_or_insert_with(|| mount(&parent, &new.dispatch));
+        let old = self.shown.replace(new.clone()).filter(|old| old.revision == new.revision);
+        let old = old.as_ref();
+        if old.is_none() {
+            editor.open(&new.text, new.is_read_only);
+        }
+        if old.is_none_or(|old| !Rc::ptr_eq(&old.builtins, &new.builtins))
+            && !new.builtins.is_empty()
+        {
+            editor.set_builtins(&new.builtins);
+        }
+        if let Some(problems) =
+            new.problems.as_ref().filter(|_| old.is_none_or(|old| old.problems != new.problems))
+        {
+            editor.set_problems(problems);
+        }
+        if old.is_none_or(|old| old.marks != new.marks) {
+            editor.set_marks(&new.marks);
+        }
+        if old.is_some_and(|old| old.reveal != new.reveal) {
+            editor.reveal(new.reveal.0);
+        }
+    }
+
+    fn destroy(&mut self, _: &Context<Self>) {
+        self.mounted.iter().for_each(WarpscopeEditor::destroy);
+    }
+}
+
+fn mount(parent: &Element, dispatch: &Dispatch) -> WarpscopeEditor {
+    let [edits, breakpoints, runs] = [(); 3].map(|()| dispatch.clone());
+    WarpscopeEditor::new(
+        parent,
+        Closure::<dyn Fn(String, bool)>::new(move |text, is_new| {
+            edits.send(Document::Edit { text, is_new })
+        })
+        .into_js_value(),
+        Closure::<dyn Fn(Vec<u32>)>::new(move |lines| {
+            breakpoints.send(Playback::Breakpoints(lines))
+        })
+        .into_js_value(),
+        Closure::<dyn Fn(u32)>::new(move |line| runs.send(Playback::RunToLine(line)))
+            .into_js_value(),
+    )
+}

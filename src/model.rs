@@ -1,0 +1,226 @@
+//! All of the page's state.
+
+use std::rc::Rc;
+
+use warpscope_scenario::{Scenario, View};
+use warpscope_sim::check::LineCost;
+use warpscope_sim::config::File;
+use warpscope_sim::device::Waiting;
+use warpscope_sim::report::{DiagnosticReport, FindingReport, LaunchReport, Report};
+use warpscope_sim::watch::Cell;
+use warpscope_sim::watch::view::{Activity, Axis, Frame, Point, Rows, Timeline};
+
+use crate::browser::embed::EmbedOptions;
+
+/// Multiples of the normal pace.
+pub const SPEEDS: [f64; 7] = [0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 64.0];
+const NORMAL_SPEED: i32 = 2;
+const STEP_MS: f64 = 1000.0;
+
+#[derive(Default)]
+pub struct Model {
+    pub scenario: Scenario,
+    pub open_file: usize,
+    /// Goes up when the editor's text is replaced from outside.
+    pub revision: u32,
+    /// The editor's help, as JSON.
+    pub builtins: Rc<str>,
+
+    pub status: RunStatus,
+    pub diagnostics: Vec<DiagnosticReport>,
+    /// The run, and the one that it is compared with.
+    pub sides: [Side; 2],
+    pub difference: Option<(u32, String)>,
+
+    pub is_playing: bool,
+    /// Steps up or down [`SPEEDS`] from the normal pace.
+    pub speed: i32,
+    /// The cycle on show, while the scrubber counts cycles rather than statements.
+    pub cycle: Option<u64>,
+    pub breakpoints: Vec<u32>,
+
+    pub why: Option<Vec<Waiting>>,
+    pub proof: ProofStatus,
+    pub gpu: GpuState,
+    pub array_windows: Vec<(String, u32)>,
+    pub cell: Option<(Cell, String)>,
+    pub profile: Rc<Vec<LineCost>>,
+    pub pinned: Option<(LaunchReport, Rc<Vec<LineCost>>)>,
+
+    pub info_tab: InfoTab,
+    /// A line to scroll the editor to, and a count so that the same one can be asked for again.
+    pub reveal: (u32, u32),
+    pub theme: Theme,
+    pub is_presenting: bool,
+    pub dialog: Option<Dialog>,
+    pub notice: Option<String>,
+    /// How this page is embedded, if it is.
+    pub embed: Option<EmbedOptions>,
+    /// The choices in the Embed dialog.
+    pub embed_draft: Rc<EmbedOptions>,
+    /// The id and title of each saved draft, newest first.
+    pub drafts: Vec<(u64, String)>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub enum RunStatus {
+    /// Nothing has been run, and nothing will be until someone asks.
+    #[default]
+    Waiting,
+    Starting,
+    Computing(String, Option<f32>),
+    Ended {
+        can_go_on: bool,
+    },
+    Refused,
+}
+
+#[derive(Default)]
+pub struct Side {
+    pub timeline: Option<Rc<Timeline>>,
+    pub frame: Option<Rc<Frame>>,
+    /// Rows fetched by scrolling away from the frame's own.
+    pub rows: Rc<Rows>,
+    pub report: Option<Rc<Report>>,
+    /// The frame follows straight on from the last one, so the change can be animated.
+    pub has_stepped: bool,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub enum ProofStatus {
+    #[default]
+    NotTried,
+    Searching,
+    Found(String),
+    NotFound(u64),
+}
+
+#[derive(Default)]
+pub struct GpuState {
+    pub activity: Option<Rc<Activity>>,
+    /// The chosen SM. Without one, it is the watched block's.
+    pub sm: Option<u32>,
+    /// Doublings of the number of cycles on show.
+    pub zoom: i32,
+    /// The cycle shown before this one, which blocks move from.
+    pub previous_cycle: u64,
+    pub axis: Option<Axis>,
+    /// `None` until the sweep has been started.
+    pub points: Option<Rc<Vec<Point>>>,
+    pub plots_scheduler_use: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum InfoTab {
+    Output,
+    Findings,
+    #[default]
+    Variables,
+}
+
+#[derive(
+    Clone, Copy, Default, PartialEq, strum::EnumString, strum::Display, strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum Theme {
+    #[default]
+    Auto,
+    Light,
+    Dark,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialog {
+    Share,
+    Embed,
+    Help,
+}
+
+impl Model {
+    pub fn frame(&self) -> Option<&Rc<Frame>> {
+        self.sides[0].frame.as_ref()
+    }
+
+    pub fn timeline(&self) -> Option<&Timeline> {
+        self.sides[0].timeline.as_deref()
+    }
+
+    pub fn findings(&self) -> &[FindingReport] {
+        self.sides[0].report.as_ref().map_or(&[], |report| &report.findings)
+    }
+
+    pub fn launch(&self) -> Option<&LaunchReport> {
+        self.sides[0].report.as_ref()?.launches.get(self.timeline()?.watch.launch as usize)
+    }
+
+    pub fn file(&self) -> Option<&File> {
+        self.scenario.files.get(self.open_file)
+    }
+
+    pub fn is_comparing(&self) -> bool {
+        self.scenario.compare.is_some()
+    }
+
+    pub fn shows(&self, view: View) -> bool {
+        self.scenario.view == view && !self.is_comparing()
+    }
+
+    /// The picture is of an earlier text.
+    pub fn is_stale(&self) -> bool {
+        !self.diagnostics.is_empty() && self.frame().is_some()
+    }
+
+    /// The current step. Of two compared runs, one may have ended before it.
+    pub fn step(&self) -> u32 {
+        self.sides
+            .iter()
+            .filter_map(|side| side.frame.as_ref())
+            .map(|frame| frame.step)
+            .max()
+            .unwrap_or(0)
+    }
+
+    pub fn step_count(&self) -> u32 {
+        self.sides
+            .iter()
+            .filter_map(|side| side.timeline.as_ref())
+            .map(|timeline| timeline.steps)
+            .max()
+            .unwrap_or(0)
+    }
+
+    pub fn shown_cycle(&self) -> u64 {
+        self.cycle.or(self.frame().map(|frame| frame.cycle)).unwrap_or(0)
+    }
+
+    pub fn cycle_count(&self) -> u64 {
+        self.timeline()
+            .and_then(|timeline| timeline.launch.as_ref())
+            .map_or(0, |launch| launch.cycles)
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        let is_last = self
+            .cycle
+            .map_or(self.step() + 1 >= self.step_count(), |cycle| cycle >= self.cycle_count());
+        is_last && self.timeline().is_some_and(|timeline| timeline.is_complete)
+    }
+
+    pub fn pace(&self) -> f64 {
+        SPEEDS[(NORMAL_SPEED + self.speed) as usize]
+    }
+
+    pub fn change_speed(&mut self, by: i32) {
+        self.speed =
+            (NORMAL_SPEED + self.speed + by).clamp(0, SPEEDS.len() as i32 - 1) - NORMAL_SPEED;
+    }
+
+    pub fn step_ms(&self) -> f64 {
+        STEP_MS / self.pace()
+    }
+
+    /// How long the move from one step to the next takes.
+    pub fn motion_ms(&self) -> f64 {
+        if self.is_playing { (0.55 * self.step_ms()).min(700.0) } else { 380.0 }
+    }
+}

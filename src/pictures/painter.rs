@@ -1,0 +1,280 @@
+//! Drawing on a canvas in the page's own colours and fonts, and noting what can be clicked.
+
+use std::collections::HashMap;
+
+use gloo_utils::window;
+use wasm_bindgen::JsCast;
+use web_sys::{CanvasRenderingContext2d, CssStyleDeclaration, Element, HtmlCanvasElement};
+
+use crate::action::Action;
+
+/// The name of a path's colour in the stylesheet. Zero is the undivided warp.
+pub fn path_colour(colour: u8) -> &'static str {
+    const PATHS: [&str; 6] = ["path-1", "path-2", "path-3", "path-4", "path-5", "path-6"];
+    colour.checked_sub(1).map_or("path-0", |index| PATHS[usize::from(index) % PATHS.len()])
+}
+
+pub fn mix(from: f64, to: f64, progress: f64) -> f64 {
+    from + (to - from) * progress
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Rect {
+    pub fn new(x: f64, y: f64, width: f64, height: f64) -> Self {
+        Self { x, y, width, height }
+    }
+
+    pub fn inset(self, x: f64, y: f64) -> Self {
+        Self::new(self.x + x, self.y + y, self.width - 2.0 * x, self.height - 2.0 * y)
+    }
+
+    pub fn centre(self) -> (f64, f64) {
+        (self.x + self.width / 2.0, self.y + self.height / 2.0)
+    }
+
+    pub fn contains(self, (x, y): (f64, f64)) -> bool {
+        (self.x..self.x + self.width).contains(&x) && (self.y..self.y + self.height).contains(&y)
+    }
+
+    pub fn towards(self, to: Self, progress: f64) -> Self {
+        let at = |from, to| mix(from, to, progress);
+        Self::new(
+            at(self.x, to.x),
+            at(self.y, to.y),
+            at(self.width, to.width),
+            at(self.height, to.height),
+        )
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Align {
+    Left,
+    Centre,
+    Right,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Font {
+    Normal,
+    Strong,
+    Small,
+    Code,
+    SmallCode,
+}
+
+/// What a click does, given how far across and down its region it is, from 0 to 1.
+pub type Click = Box<dyn Fn(f64, f64) -> Action>;
+
+pub struct Painter {
+    pub context: CanvasRenderingContext2d,
+    style: CssStyleDeclaration,
+    variables: HashMap<&'static str, String>,
+    /// The names of the current fill and font. Setting either costs more than drawing a box.
+    fill: &'static str,
+    font: Option<Font>,
+    pub width: f64,
+    pub height: f64,
+    /// The size of normal text, which every other size follows.
+    pub em: f64,
+    /// How far the view is scrolled, and how far the current motion has got, from 0 to 1.
+    pub scroll: f64,
+    pub progress: f64,
+    /// Set by the picture: its whole height, and a stretch of it to keep in view.
+    pub content_height: f64,
+    pub focus: Option<(f64, f64)>,
+    pub clicks: Vec<(Rect, Click)>,
+    /// Data that the picture lacks.
+    pub request: Option<Action>,
+}
+
+impl Painter {
+    /// Sizes and clears `canvas`. Colours and fonts come from `styled`.
+    pub fn new(
+        canvas: &HtmlCanvasElement,
+        styled: &Element,
+        (width, height): (f64, f64),
+        scale: f64,
+    ) -> Option<Self> {
+        let pixels = ((width * scale).round() as u32, (height * scale).round() as u32);
+        if (canvas.width(), canvas.height()) != pixels {
+            canvas.set_width(pixels.0);
+            canvas.set_height(pixels.1);
+        }
+        let context: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
+        context.set_transform(scale, 0.0, 0.0, scale, 0.0, 0.0).ok()?;
+        context.clear_rect(0.0, 0.0, width, height);
+        context.set_text_baseline("middle");
+        context.set_global_alpha(1.0);
+        let style = window().get_computed_style(styled).ok()??;
+        let em = style.get_property_value("font-size").ok()?.trim_end_matches("px").parse().ok()?;
+        let (variables, clicks) = Default::default();
+        let mut painter = Self {
+            context,
+            style,
+            variables,
+            fill: "",
+            font: None,
+            width,
+            height,
+            em,
+            scroll: 0.0,
+            progress: 1.0,
+            content_height: 0.0,
+            focus: None,
+            clicks,
+            request: None,
+        };
+        painter.font(Font::Normal);
+        Some(painter)
+    }
+
+    fn variable(&mut self, name: &'static str) -> String {
+        let style = &self.style;
+        self.variables
+            .entry(name)
+            .or_insert_with(|| style.get_property_value(&format!("--{name}")).unwrap_or_default())
+            .clone()
+    }
+
+    fn use_fill(&mut self, colour: &'static str) {
+        if std::mem::replace(&mut self.fill, colour) != colour {
+            let value = self.variable(colour);
+            self.context.set_fill_style_str(&value);
+        }
+    }
+
+    pub fn font(&mut self, font: Font) {
+        if self.font.replace(font) != Some(font) {
+            let family = self.variable(if matches!(font, Font::Code | Font::SmallCode) {
+                "mono"
+            } else {
+                "sans"
+            });
+            let small = self.variable("small").trim().parse().unwrap_or(1.0);
+            let size =
+                self.em * if matches!(font, Font::Small | Font::SmallCode) { small } else { 1.0 };
+            self.context.set_font(&format!(
+                "{} {size}px {family}",
+                if font == Font::Strong { 600 } else { 400 }
+            ));
+        }
+    }
+
+    pub fn alpha(&self, alpha: f64) {
+        self.context.set_global_alpha(alpha);
+    }
+
+    pub fn fill(&mut self, rect: Rect, radius: f64, colour: &'static str) {
+        self.use_fill(colour);
+        if radius <= 0.0 || rect.width.min(rect.height) < 5.0 {
+            return self.context.fill_rect(rect.x, rect.y, rect.width, rect.height);
+        }
+        self.context.begin_path();
+        _ = self.context.round_rect_with_f64(rect.x, rect.y, rect.width, rect.height, radius);
+        self.context.fill();
+    }
+
+    pub fn outline(&mut self, rect: Rect, radius: f64, width: f64, colour: &'static str) {
+        self.stroke(width, colour, |path| {
+            _ = path.round_rect_with_f64(rect.x, rect.y, rect.width, rect.height, radius)
+        });
+    }
+
+    pub fn dot(&mut self, (x, y): (f64, f64), radius: f64, colour: &'static str) {
+        self.fill(Rect::new(x - radius, y - radius, 2.0 * radius, 2.0 * radius), radius, colour);
+    }
+
+    pub fn stroke(
+        &mut self,
+        width: f64,
+        colour: &'static str,
+        trace: impl FnOnce(&CanvasRenderingContext2d),
+    ) {
+        let value = self.variable(colour);
+        self.context.set_stroke_style_str(&value);
+        self.context.set_line_width(width);
+        self.context.begin_path();
+        trace(&self.context);
+        self.context.stroke();
+    }
+
+    /// A line that leaves and arrives vertically.
+    pub fn link(&mut self, from: (f64, f64), to: (f64, f64), width: f64, colour: &'static str) {
+        let middle = (from.1 + to.1) / 2.0;
+        self.stroke(width, colour, |path| {
+            path.move_to(from.0, from.1);
+            path.bezier_curve_to(from.0, middle, to.0, middle, to.0, to.1);
+        });
+    }
+
+    /// Draws only within `rect`.
+    pub fn clipped(&mut self, rect: Rect, draw: impl FnOnce(&mut Self)) {
+        self.context.save();
+        self.context.begin_path();
+        self.context.rect(rect.x, rect.y, rect.width, rect.height);
+        self.context.clip();
+        draw(self);
+        self.context.restore();
+        (self.fill, self.font) = ("", None);
+    }
+
+    pub fn text(&mut self, text: &str, (x, y): (f64, f64), align: Align, colour: &'static str) {
+        self.use_fill(colour);
+        self.context.set_text_align(["left", "center", "right"][align as usize]);
+        _ = self.context.fill_text(text, x, y);
+    }
+
+    pub fn measure(&self, text: &str) -> f64 {
+        self.context.measure_text(text).map_or(0.0, |metrics| metrics.width())
+    }
+
+    /// Text cut to fit, going by the width of a digit.
+    pub fn shortened(&self, text: &str, width: f64) -> String {
+        let room = (width / self.measure("0")) as usize;
+        if text.chars().count() <= room {
+            text.into()
+        } else {
+            text.chars().take(room.saturating_sub(1)).chain(['…']).collect()
+        }
+    }
+
+    pub fn wrap(&self, text: &str, width: f64) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        for word in text.split(' ') {
+            match lines.last_mut().filter(|line| self.measure(&format!("{line} {word}")) <= width) {
+                Some(line) => line.extend([" ", word]),
+                None => lines.push(word.into()),
+            }
+        }
+        lines
+    }
+
+    /// Writes wrapped text from `y` down, and gives the `y` below it.
+    pub fn paragraph(&mut self, text: &str, (x, mut y): (f64, f64), colour: &'static str) -> f64 {
+        for line in self.wrap(text, self.width - 2.0 * x) {
+            self.text(&line, (x, y + 0.75 * self.em), Align::Left, colour);
+            y += 1.45 * self.em;
+        }
+        y
+    }
+
+    pub fn on_click(&mut self, rect: Rect, action: impl Into<Action> + Clone + 'static) {
+        self.on_click_at(rect, move |_, _| action.clone());
+    }
+
+    pub fn on_click_at<A: Into<Action>>(
+        &mut self,
+        rect: Rect,
+        click: impl Fn(f64, f64) -> A + 'static,
+    ) {
+        self.clicks.push((rect, Box::new(move |x, y| click(x, y).into())));
+    }
+}

@@ -1,0 +1,74 @@
+//! The messages between the page and its worker.
+
+use serde::{Deserialize, Serialize};
+use warpscope_sim::config::{Config, File};
+use warpscope_sim::finding::WarpId;
+use warpscope_sim::report::Report;
+use warpscope_sim::watch::view::{Axis, Point, Timeline};
+use warpscope_sim::watch::{Answer, Question, Target};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Cancels whatever runs. There is one config, or two to compare.
+    Run {
+        id: u32,
+        files: Vec<File>,
+        configs: Vec<Config>,
+        watch: WarpId,
+        at: Target,
+    },
+    Watch(WarpId, Target),
+    Seek(Target),
+    /// Whether frames have memory in them, and from which cell of some arrays.
+    ShowMemory(Option<Vec<(String, u32)>>),
+    Ask {
+        side: usize,
+        question: Question,
+    },
+    Stop,
+    KeepGoing,
+    /// Looks for a seed under which this launch gives another result.
+    Prove {
+        launch: u32,
+    },
+    Sweep(Axis),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Response {
+    Ready(Vec<Help>),
+    /// `side` is 1 for the second of two compared runs.
+    Update {
+        run: u32,
+        side: usize,
+        update: Box<Update>,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Update {
+    Refused(Report),
+    Started,
+    /// What runs, how far it has got, and the results so far.
+    Progress(String, Option<f32>, Report),
+    Report(Report),
+    /// Every side has sent its last report.
+    Ended {
+        can_go_on: bool,
+    },
+    Timeline(Timeline),
+    Answer(Answer),
+    /// The first step at which compared runs differ, and how.
+    Difference(Option<(u32, String)>),
+    /// How many seeds were tried, and the one that differs with how it does.
+    Proof(u64, Option<(u64, String)>),
+    Point(Axis, Point),
+}
+
+/// The editor's help on one builtin.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Help {
+    pub name: String,
+    pub declaration: String,
+    pub summary: String,
+}

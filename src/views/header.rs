@@ -1,0 +1,140 @@
+//! The bar at the top: examples and drafts, the GPU, and the ways to pass a scenario on.
+
+use strum::VariantArray;
+use warpscope_sim::config::{Config, Knob};
+use warpscope_sim::gpu::Preset;
+use web_sys::HtmlInputElement;
+use yew::{Callback, Event, Html, TargetCast, html};
+
+use super::widgets::{number, select};
+use crate::action::{Dispatch, Document, Layout};
+use crate::browser::files;
+use crate::examples::EXAMPLES;
+use crate::model::{Dialog, Model, Theme};
+
+pub fn header(model: &Model, dispatch: &Dispatch) -> Html {
+    let config = &model.scenario.config;
+    // Lockstep against independent threads is the comparison with most to show.
+    let other = Config {
+        preset: if config.preset == Preset::Gtx1080 { Preset::H100 } else { Preset::Gtx1080 },
+        ..Config::default()
+    };
+    let themes = Theme::VARIANTS
+        .iter()
+        .map(|&theme| (format!("Theme: {theme}"), Layout::Theme(theme)))
+        .collect();
+    html! {
+        <header>
+            <h1>{"Warpscope"}</h1>
+            {examples(model, dispatch)}
+            <span class="spacer" />
+            <label class="gpu"><span>{"Simulated GPU"}</span>{gpu_list(config, dispatch, Document::Configure)}</label>
+            {settings(config, dispatch)}
+            <button aria-pressed={model.is_comparing().to_string()}
+                onclick={dispatch.on(Document::Compare((!model.is_comparing()).then_some(other)))}>{"Compare"}</button>
+            <details class="menu to-left">
+                <summary>{"More"}</summary>
+                <div class="sheet">
+                    <button class="item" onclick={dispatch.on(Layout::Present(true))}>{"Present"}</button>
+                    <button class="item" onclick={dispatch.on(Layout::Dialog(Some(Dialog::Embed)))}>{"Embed…"}</button>
+                    <button class="item" onclick={dispatch.on(Document::Download)}>{"Download the source"}</button>
+                    <button class="item" onclick={dispatch.on(Layout::ExportPicture)}
+                        disabled={model.frame().is_none() || model.shows(warpscope_scenario::View::Profile)}>{"Save the picture as PNG"}</button>
+                    <button class="item" onclick={dispatch.on(Layout::Dialog(Some(Dialog::Help)))}>{"Keys and terms"}</button>
+                    {select("Theme", themes, model.theme as usize, dispatch)}
+                </div>
+            </details>
+            <button class="primary" onclick={dispatch.on(Layout::Dialog(Some(Dialog::Share)))}>{"Share"}</button>
+        </header>
+    }
+}
+
+fn examples(model: &Model, dispatch: &Dispatch) -> Html {
+    let opener = dispatch.clone();
+    let on_files = Callback::from(move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        input.files().into_iter().for_each(|list| files::open(&list, &opener));
+        input.set_value("");
+    });
+    html! {
+        <details class="menu">
+            <summary>{"Examples"}</summary>
+            <div class="sheet">
+                for (index, example) in EXAMPLES.iter().enumerate() {
+                    <button class="item" onclick={dispatch.on(Document::OpenExample(index))}>{example.title}</button>
+                }
+                <hr />
+                <label class="item">{"Open a file…"}
+                    <input class="unseen" type="file" multiple=true accept=".cu,.cuh,.h,.hpp,.c,.cpp,.txt" onchange={on_files} />
+                </label>
+                if !model.drafts.is_empty() {
+                    <h2>{"Your drafts"}</h2>
+                }
+                for (id, title) in &model.drafts {
+                    <div class="draft">
+                        <button class="item" onclick={dispatch.on(Document::OpenDraft(*id))}>{title}</button>
+                        <button class="quiet" aria-label={format!("Delete {title}")} onclick={dispatch.on(Document::DeleteDraft(*id))}>{"×"}</button>
+                    </div>
+                }
+            </div>
+        </details>
+    }
+}
+
+pub fn gpu_list(config: &Config, dispatch: &Dispatch, action: fn(Config) -> Document) -> Html {
+    let option = |&preset: &Preset| {
+        let gpu = preset.gpu();
+        let remark = match preset {
+            Preset::Mini => " (4 SMs)",
+            _ if gpu.is_lockstep() => " (lockstep)",
+            _ => "",
+        };
+        (
+            format!("{}{remark}", gpu.title),
+            action(Config { preset, edits: Vec::new(), ..config.clone() }),
+        )
+    };
+    select(
+        "Simulated GPU",
+        Preset::VARIANTS.iter().map(option).collect(),
+        config.preset as usize,
+        dispatch,
+    )
+}
+
+pub fn seed_field(config: &Config, dispatch: &Dispatch, action: fn(Config) -> Document) -> Html {
+    let edited = config.clone();
+    number("Seed", config.seed, 0..=999_999, dispatch, move |seed| {
+        action(Config { seed, ..edited.clone() })
+    })
+}
+
+fn settings(config: &Config, dispatch: &Dispatch) -> Html {
+    let field = |&knob: &Knob| {
+        let name = match knob {
+            Knob::Sms => "SMs",
+            Knob::WarpsPerSm => "Warps per SM",
+            Knob::BlocksPerSm => "Blocks per SM",
+            Knob::GlobalLatency => "Memory latency, in cycles",
+            Knob::Registers => "Registers per thread",
+        };
+        let (edited, range) =
+            (config.clone(), (*knob.range().start()).into()..=(*knob.range().end()).into());
+        let action = move |value| Document::Configure(edited.with(knob, value as u32));
+        html! { <label class="field">{name}{number(name, config.get(knob).into(), range, dispatch, action)}</label> }
+    };
+    let plain = Config { preset: config.preset, ..Config::default() };
+    html! {
+        <details class="menu to-left">
+            <summary>{if *config == plain { "Settings" } else { "Settings, changed" }}</summary>
+            <div class="sheet">
+                <label class="field">{"Seed"}{seed_field(config, dispatch, Document::Configure)}</label>
+                <p class="hint">{"A run is one legal schedule. Each seed picks another order of blocks, warps and paths."}</p>
+                <hr />
+                {for Knob::VARIANTS.iter().map(field)}
+                <p class="hint">{"Registers are an assumption: only the real compiler knows how many a kernel needs."}</p>
+                <button class="item" disabled={*config == plain} onclick={dispatch.on(Document::Configure(plain.clone()))}>{"Reset"}</button>
+            </div>
+        </details>
+    }
+}

@@ -1,0 +1,67 @@
+//! The model as HTML. Each view is a plain function of it.
+
+mod block;
+mod code;
+mod compare;
+mod dialogs;
+mod gpu;
+mod header;
+mod info;
+mod picker;
+mod profile;
+mod stage;
+mod transport;
+mod waiting;
+mod widgets;
+
+use warpscope_scenario::View;
+use yew::{Html, classes, html};
+
+use crate::action::{Dispatch, Layout};
+use crate::browser::embed::Pane;
+use crate::model::Model;
+
+pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
+    let shows = |pane| match &model.embed {
+        Some(embed) => embed.panes.contains(&pane),
+        None => !model.is_presenting || matches!(pane, Pane::Code | Pane::View),
+    };
+    let pane = |pane, view: fn(&Model, &Dispatch) -> Html| {
+        if shows(pane) { view(model, dispatch) } else { Html::default() }
+    };
+    let (stage, below): (fn(&_, &_) -> _, fn(&_, &_) -> _) = match model.scenario.view {
+        _ if model.is_comparing() => (compare::compare, |_, _| Html::default()),
+        View::Gpu => (stage::stage, gpu::occupancy),
+        _ => (stage::stage, block::block),
+    };
+    let class = classes!(
+        "app",
+        model.embed.is_some().then_some("embedded"),
+        model.is_presenting.then_some("presenting"),
+        model.is_stale().then_some("stale"),
+        model.is_comparing().then_some("comparing")
+    );
+    html! {
+        <div {class} style={format!("--motion: {}ms", model.motion_ms())}>
+            if model.embed.is_none() && !model.is_presenting {
+                {header::header(model, dispatch)}
+            }
+            <div class="notices">
+                if let Some(notice) = &model.notice {
+                    <p class="notice" role="alert">
+                        {notice}<button onclick={dispatch.on(Layout::Notice(None))}>{"Dismiss"}</button>
+                    </p>
+                }
+                if !model.scenario.note.is_empty() && model.dialog.is_none() && !model.is_presenting {
+                    <p class="note" tabindex="0">{&model.scenario.note}</p>
+                }
+            </div>
+            <main>
+                <div class="column left">{pane(Pane::Code, code::code)}{pane(Pane::Output, info::info)}</div>
+                <div class="column right">{pane(Pane::View, stage)}{pane(Pane::Block, below)}</div>
+            </main>
+            {transport::transport(model, dispatch)}
+            {dialogs::dialog(model, dispatch)}
+        </div>
+    }
+}

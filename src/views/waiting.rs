@@ -1,0 +1,43 @@
+//! Chains of who waits for whom, with the circle drawn when there is one.
+
+use warpscope_sim::device::Waiting;
+use warpscope_sim::explain::capitalized;
+use yew::{Html, classes, html};
+
+use crate::action::{Dispatch, Inspect, Layout};
+use crate::model::Model;
+
+pub fn chain(links: &[Waiting], dispatch: &Dispatch) -> Html {
+    let back_to = links.last().and_then(|last| last.back_to);
+    let item = |(index, link): (usize, &Waiting)| {
+        let class =
+            classes!(back_to.filter(|&start| index >= start).map(|start| if index == start {
+                "circle start"
+            } else {
+                "circle"
+            }));
+        html! {
+            <li {class}><button onclick={dispatch.on(Layout::Reveal(link.line))}>
+                <b>{capitalized(&link.who)}</b>{format!(", line {}: {}", link.line, link.what)}
+            </button></li>
+        }
+    };
+    html! {
+        <>
+            <ol class="chain">{for links.iter().enumerate().map(item)}</ol>
+            if let Some(start) = back_to {
+                <p class="hint">{format!("That leads back to {}, so nobody can go on.", links[start].who)}</p>
+            }
+        </>
+    }
+}
+
+pub fn popover(model: &Model, dispatch: &Dispatch) -> Html {
+    let Some(links) = &model.why else { return Html::default() };
+    html! {
+        <aside class="why" aria-label="Why is this waiting?">
+            <h2>{"Why is this waiting?"}<button class="quiet" aria-label="Close" onclick={dispatch.on(Inspect::CloseWhy)}>{"×"}</button></h2>
+            {if links.is_empty() { html! { <p>{"It has finished."}</p> } } else { chain(links, dispatch) }}
+        </aside>
+    }
+}

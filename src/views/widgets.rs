@@ -1,0 +1,160 @@
+//! Small pieces that several views use.
+
+use std::fmt::Write;
+
+use warpscope_sim::lanes;
+use warpscope_sim::watch::view::{Phrase, Style};
+use web_sys::HtmlSelectElement;
+use yew::{
+    AttrValue, Callback, Event, Html, Properties, classes, component, html, use_effect,
+    use_node_ref,
+};
+
+use crate::action::{Action, Dispatch};
+use crate::pictures::painter::path_colour;
+
+pub const GLOSSARY: [(&str, &str); 9] = [
+    ("lane", "One of the 32 places in a warp. Each runs one thread."),
+    ("warp", "32 threads that the GPU runs together, one instruction at a time."),
+    ("mask", "One bit per lane, set for the lanes that take part in an instruction."),
+    ("block", "Up to 1,024 threads that run on one SM, share memory, and can wait for each other."),
+    (
+        "barrier",
+        "A point, such as __syncthreads(), that no thread of a block passes until all have arrived.",
+    ),
+    (
+        "SM",
+        "A streaming multiprocessor. It holds some blocks, and issues instructions from their warps.",
+    ),
+    ("launch", "One run of a kernel, on a grid of blocks."),
+    (
+        "occupancy",
+        "The share of an SM's warp slots in use. More warps give it more to do while some wait.",
+    ),
+    (
+        "cycle",
+        "One tick of the GPU's clock. Here cycles are a model, good for comparing and not for predicting.",
+    ),
+];
+
+/// A word of the glossary, which explains itself on hover, focus or tap.
+pub fn term(text: &str) -> Html {
+    let meaning =
+        GLOSSARY.iter().find(|(word, _)| text.to_lowercase().starts_with(&word.to_lowercase()));
+    html! { <span class="term" tabindex="0" data-meaning={meaning.map(|entry| entry.1)}>{text}</span> }
+}
+
+/// 32 lanes in a row. Those in `mask` are tall if they run, and short if they wait.
+pub fn lane_mask(mask: u32, present: u32, colour: &str, is_running: bool) -> Html {
+    let path = |mask, top: u32| {
+        lanes(mask).fold(String::new(), |mut path, lane| {
+            _ = write!(path, "M{} {top}h3V{}h-3z", 4 * lane, 14 - top);
+            path
+        })
+    };
+    html! {
+        <svg class="mask" viewBox="0 0 127 14" preserveAspectRatio="none" aria-hidden="true" data-mask={format!("{mask:08x}")}>
+            <path d={path(present & !mask, 0)} fill="var(--track)" />
+            <path d={path(mask, if is_running { 0 } else { 4 })} fill={format!("var(--{colour})")} />
+        </svg>
+    }
+}
+
+/// Text in which `backticks` mark code.
+pub fn prose(text: &str) -> Html {
+    let part = |(index, part): (usize, &str)| {
+        if index % 2 == 1 {
+            html! { <code>{part}</code> }
+        } else {
+            html! { {part} }
+        }
+    };
+    text.split('`').enumerate().map(part).collect()
+}
+
+pub fn phrases(phrases: &[Phrase]) -> Html {
+    let phrase = |Phrase { text, style }: &Phrase| match style {
+        Style::Plain => html! { {text} },
+        Style::Code => html! { <code>{text}</code> },
+        Style::Strong => html! { <b>{text}</b> },
+        Style::Path(colour) => {
+            html! { <b style={format!("color: var(--{}-text)", path_colour(*colour))}>{text}</b> }
+        }
+        Style::Barrier => html! { <b style="color: var(--barrier-text)">{text}</b> },
+    };
+    phrases.iter().map(phrase).collect()
+}
+
+pub fn tab(
+    label: impl Into<Html>,
+    is_open: bool,
+    action: impl Into<Action> + Clone + 'static,
+    dispatch: &Dispatch,
+) -> Html {
+    html! {
+        <button class={classes!("tab", is_open.then_some("open"))} aria-pressed={is_open.to_string()} onclick={dispatch.on(action)}>
+            {label.into()}
+        </button>
+    }
+}
+
+pub fn percent(share: f32) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+/// A drop-down list of labels, each with what choosing it does.
+pub fn select<A: Into<Action> + Clone + 'static>(
+    name: &'static str,
+    options: Vec<(String, A)>,
+    chosen: usize,
+    dispatch: &Dispatch,
+) -> Html {
+    let labels: Vec<_> = options.iter().map(|option| option.0.clone()).collect();
+    let onchange =
+        dispatch.on_value(move |index| Some(options.get(index.parse::<usize>().ok()?)?.1.clone()));
+    html! { <Select {name} {labels} {chosen} {onchange} /> }
+}
+
+#[derive(PartialEq, Properties)]
+struct SelectProps {
+    name: AttrValue,
+    labels: Vec<String>,
+    chosen: usize,
+    onchange: Callback<Event>,
+}
+
+/// Once someone has used a list, only its property says what is selected, not its markup.
+#[component]
+fn Select(props: &SelectProps) -> Html {
+    let node = use_node_ref();
+    let (list, chosen) = (node.clone(), props.chosen);
+    use_effect(move || {
+        list.cast::<HtmlSelectElement>()
+            .into_iter()
+            .for_each(|list| list.set_selected_index(chosen as i32))
+    });
+    html! {
+        <select ref={node} aria-label={&props.name} onchange={&props.onchange}>
+            for (index, label) in props.labels.iter().enumerate() {
+                <option value={index.to_string()}>{label}</option>
+            }
+        </select>
+    }
+}
+
+/// A field for a whole number, which is kept within its range.
+pub fn number<A: Into<Action>>(
+    name: &str,
+    value: u64,
+    range: std::ops::RangeInclusive<u64>,
+    dispatch: &Dispatch,
+    action: impl Fn(u64) -> A + 'static,
+) -> Html {
+    let (least, most) = range.into_inner();
+    let onchange =
+        dispatch.on_value(move |text| Some(action(text.parse::<u64>().ok()?.clamp(least, most))));
+    html! {
+        <input type="number" aria-label={name.to_string()} value={value.to_string()} min={least.to_string()} max={most.to_string()}
+            style={format!("--digits: {}", most.to_string().len().min(7))} disabled={least == most} {onchange} />
+    }
+}

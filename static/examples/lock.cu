@@ -1,0 +1,20 @@
+// In lockstep, the lane that wins the lock waits
+// for the lanes that wait for the lock.
+// Press Compare to see it finish on an H100.
+__device__ int lock;
+__managed__ int total;
+
+__global__ void add() {
+    while (atomicCAS(&lock, 0, 1) != 0) {
+    }
+    __threadfence();
+    total += threadIdx.x;
+    __threadfence();
+    atomicExch(&lock, 0);
+}
+
+int main() {
+    add<<<1, 4>>>();
+    cudaDeviceSynchronize();
+    printf("total: %d\n", total);
+}

@@ -1,0 +1,42 @@
+//! What the page takes from npm: the editor's bundle and the fonts, with their licences.
+
+use std::path::Path;
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+const FONTS: [&str; 2] = ["inter", "jetbrains-mono"];
+/// The packages and scopes that end up in the site.
+const SHIPPED: [&str; 7] = [
+    "@codemirror",
+    "@lezer",
+    "@marijn",
+    "@fontsource-variable",
+    "crelt",
+    "style-mod",
+    "w3c-keyname",
+];
+
+pub fn build(shell: &Shell, npm: &Path) -> Result<()> {
+    cmd!(shell, "{npm} run --silent bundle").run()?;
+    let fonts = shell.create_dir("static/generated/fonts")?;
+    for font in FONTS {
+        shell.copy_file(
+            format!(
+                "node_modules/@fontsource-variable/{font}/files/{font}-latin-wght-normal.woff2"
+            ),
+            &fonts,
+        )?;
+    }
+    let mut licences = String::new();
+    for name in SHIPPED {
+        let folder = Path::new("node_modules").join(name);
+        for package in if name.starts_with('@') { shell.read_dir(folder)? } else { vec![folder] } {
+            let own_name = package.file_name().unwrap_or_default().to_string_lossy();
+            let title =
+                if name.starts_with('@') { format!("{name}/{own_name}") } else { name.into() };
+            licences += &format!("# {title}\n\n{}\n\n", shell.read_file(package.join("LICENSE"))?);
+        }
+    }
+    Ok(shell.write_file("static/generated/licences.txt", licences)?)
+}

@@ -1,0 +1,101 @@
+//! Finds each tool at its pinned version, or installs it in a cache of Warpscope's own.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+const TRUNK: &str = "0.21.14";
+const WASM: &str = "wasm32-unknown-unknown";
+const BROWSERS: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "chrome"];
+
+/// Gets everything that Trunk calls onto the shell's path, and gives Trunk's own.
+pub fn for_the_page(shell: &Shell) -> Result<PathBuf> {
+    wasm_target(shell)?;
+    npm_packages(shell)?;
+    // `wasm-opt` comes from npm.
+    prepend_to_path(shell, shell.current_dir().join("node_modules/.bin"))?;
+    cargo_tool(shell, "wasm-bindgen-cli", "wasm-bindgen", &locked_version(shell, "wasm-bindgen")?)?;
+    // Trunk reads this variable as a flag of its own, and refuses the usual value `1`.
+    if shell.var_os("NO_COLOR").is_some() {
+        shell.set_var("NO_COLOR", "true");
+    }
+    cargo_tool(shell, "trunk", "trunk", TRUNK)
+}
+
+pub fn wasm_target(shell: &Shell) -> Result<()> {
+    let libraries = cmd!(shell, "rustc --print target-libdir --target {WASM}").read()?;
+    if !shell.path_exists(libraries) {
+        cmd!(shell, "rustup target add {WASM}")
+            .run()
+            .context("install Rust's WebAssembly target")?;
+    }
+    Ok(())
+}
+
+/// Installs what `package-lock.json` lists unless that is there already, and gives npm's path.
+pub fn npm_packages(shell: &Shell) -> Result<PathBuf> {
+    const INSTALLED: &str = "node_modules/.installed-lock.json";
+    let npm = which::which("npm").context("Warpscope needs Node.js 20 or later, with npm")?;
+    let lock = shell.read_file("package-lock.json")?;
+    if shell.read_file(INSTALLED).ok().as_ref() != Some(&lock) {
+        cmd!(shell, "{npm} ci").run()?;
+        shell.write_file(INSTALLED, lock)?;
+    }
+    Ok(npm)
+}
+
+/// Sets `CHROMIUM` for the browser tests, or else installs Playwright's own browser.
+pub fn chromium(shell: &Shell) -> Result<()> {
+    let found = shell
+        .var_os("CHROMIUM")
+        .map(PathBuf::from)
+        .or_else(|| BROWSERS.iter().find_map(|name| which::which(name).ok()));
+    if let Some(path) = found {
+        shell.set_var("CHROMIUM", path);
+        return Ok(());
+    }
+    let npm = npm_packages(shell)?;
+    let installed = cmd!(shell, "{npm} exec -- playwright install chromium").run();
+    installed.context("no Chromium found: install it (as with `apt-get install chromium`), or set CHROMIUM to its path")
+}
+
+fn cargo_tool(shell: &Shell, package: &str, program: &str, version: &str) -> Result<PathBuf> {
+    let root = cache()?.join(format!("{package}-{version}"));
+    prepend_to_path(shell, root.join("bin"))?;
+    let has_version = |path: &PathBuf| {
+        cmd!(shell, "{path} --version")
+            .read()
+            .is_ok_and(|text| text.split_whitespace().any(|word| word == version))
+    };
+    let find = || which::which_in(program, shell.var_os("PATH"), shell.current_dir());
+    if !find().is_ok_and(|path| has_version(&path)) {
+        eprintln!(
+            "Installing {package} {version} in {}. This takes some minutes, once.",
+            root.display()
+        );
+        cmd!(shell, "cargo install --locked {package} --version {version} --root {root}").run()?;
+    }
+    Ok(find()?)
+}
+
+fn cache() -> Result<PathBuf> {
+    let general = env::var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cache")));
+    Ok(general.context("set XDG_CACHE_HOME to a folder for tools")?.join("warpscope"))
+}
+
+fn prepend_to_path(shell: &Shell, folder: PathBuf) -> Result<()> {
+    let path = shell.var_os("PATH").unwrap_or_default();
+    shell.set_var("PATH", env::join_paths(std::iter::once(folder).chain(env::split_paths(&path)))?);
+    Ok(())
+}
+
+fn locked_version(shell: &Shell, package: &str) -> Result<String> {
+    let lock = shell.read_file("Cargo.lock")?;
+    let mut entry = lock.lines().skip_while(|line| *line != format!("name = \"{package}\""));
+    let version = entry.nth(1).and_then(|line| line.split('"').nth(1));
+    Ok(version.with_context(|| format!("Cargo.lock has no {package}"))?.into())
+}
