@@ -157,14 +157,12 @@ impl GpuPicture {
         let order = |key: fn(&Residence) -> u64, keep: &dyn Fn(&Residence) -> bool| {
             let mut indices: Vec<_> =
                 (0..blocks.len()).filter(|&index| keep(&blocks[index])).collect();
-            indices.sort_by_key(|&index| (key(&blocks[index]), blocks[index].block));
+            indices.sort_by_key(|&index| key(&blocks[index]));
             indices
         };
         let mut places: Vec<_> =
             blocks.iter().map(|block| (board.slot(block.sm, block.slot), true)).collect();
-        for (rank, index) in
-            order(|block| block.start, &|block| block.start > cycle).into_iter().enumerate()
-        {
+        for (rank, index) in order(|_| 0, &|block| block.start > cycle).into_iter().enumerate() {
             places[index] = (board.chip(board.queue, rank, 1.0), rank < board.chips);
         }
         for (rank, index) in

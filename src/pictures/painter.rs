@@ -113,6 +113,8 @@ impl Painter {
         context.clear_rect(0.0, 0.0, width, height);
         context.set_text_baseline("middle");
         context.set_global_alpha(1.0);
+        // This turns off ligatures, which would draw `!=` as one sign.
+        js_sys::Reflect::set(&context, &"textRendering".into(), &"optimizeSpeed".into()).ok()?;
         let style = window().get_computed_style(styled).ok()??;
         let em = style.get_property_value("font-size").ok()?.trim_end_matches("px").parse().ok()?;
         let (variables, clicks) = Default::default();

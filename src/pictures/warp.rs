@@ -197,7 +197,7 @@ impl WarpPicture {
     }
 }
 
-/// Running lanes are boxes, waiting lanes are thin lines, and exited lanes leave a gap.
+/// Running lanes are boxes, waiting lanes are thin lines, and those without a thread are dots.
 fn draw_row(
     painter: &mut Painter,
     columns: &Columns,
@@ -226,6 +226,9 @@ fn draw_row(
         painter.alpha(alpha);
         lanes(running)
             .for_each(|lane| painter.fill(columns.cell(lane, y), 2.5, path_colour(colour)));
+    }
+    for lane in lanes(row.paths.iter().fold(u32::MAX, |gone, path| gone & !path.0)) {
+        painter.dot(columns.cell(lane, y).centre(), 1.0, "border-strong");
     }
     if let Some((share, is_open)) = row.gate {
         draw_gate(painter, columns, y, share.into(), if is_open { 1.0 } else { 0.0 });

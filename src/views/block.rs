@@ -19,7 +19,8 @@ pub fn block(model: &Model, dispatch: &Dispatch) -> Html {
         view.warps.len() > 1 || model.launch().is_some_and(|launch| launch.grid.volume() > 1);
     let class = classes!(
         "tracks",
-        (view.warps.len() > 5).then_some("dense"),
+        (5..=8).contains(&view.warps.len()).then_some("dense"),
+        (view.warps.len() > 8).then_some("crowded"),
         view.gate.is_none().then_some("ungated")
     );
     html! {
@@ -37,7 +38,7 @@ pub fn block(model: &Model, dispatch: &Dispatch) -> Html {
                     {for (0..).zip(&view.warps).map(|(number, warp)| track(frame, number, warp, dispatch))}
                     if let Some(gate) = &view.gate {
                         <div class={classes!("gate", gate.is_open.then_some("open"))}>
-                            <i style={format!("height: {}%", if gate.is_open { 100 } else { 100 * gate.arrived / gate.expected.max(1) })} />
+                            <i style={format!("height: {}%", if gate.is_open { 0 } else { 100 * gate.arrived / gate.expected.max(1) })} />
                         </div>
                     }
                 </div>

@@ -54,6 +54,7 @@ pub fn lane_mask(mask: u32, present: u32, colour: &str, is_running: bool) -> Htm
     };
     html! {
         <svg class="mask" viewBox="0 0 127 14" preserveAspectRatio="none" aria-hidden="true" data-mask={format!("{mask:08x}")}>
+            <path d={path(!present, 6)} fill="var(--border-strong)" />
             <path d={path(present & !mask, 0)} fill="var(--track)" />
             <path d={path(mask, if is_running { 0 } else { 4 })} fill={format!("var(--{colour})")} />
         </svg>

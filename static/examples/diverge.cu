@@ -5,7 +5,7 @@ __global__ void diverge(int *out) {
     if (t % 4 == 0) {
         v = 100;
     } else {
-        for (int i = 0; i < t % 4; i++)
+        for (int i = 0; i < t % 4 + t / 32; i++)
             v += t;
     }
     cell[t] = v;

@@ -1,8 +1,12 @@
 //! The `warpscope` command.
 
+mod link;
+mod occupancy;
 mod render;
 mod run;
+mod source;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -24,6 +28,19 @@ enum Command {
     ///
     /// Exits with 1 after an error finding or a non-zero exit, and with 2 if the source is refused.
     Run(run::Run),
+    /// Tells how many blocks fit on one SM at a time, and what limits that.
+    Occupancy(occupancy::Occupancy),
+    /// Prints a link that opens a program in the page.
+    Link(link::Link),
+}
+
+const FAILED: u8 = 1;
+const REFUSED: u8 = 2;
+
+/// A reader that has gone away, such as `head`, is no reason to fail.
+fn print_json(report: &impl serde::Serialize) {
+    _ = serde_json::to_writer_pretty(std::io::stdout().lock(), report);
+    _ = writeln!(std::io::stdout());
 }
 
 fn gpu_names() -> impl TypedValueParser<Value = Preset> {
@@ -33,5 +50,7 @@ fn gpu_names() -> impl TypedValueParser<Value = Preset> {
 fn main() -> ExitCode {
     match Arguments::parse().command {
         Command::Run(run) => run.execute(),
+        Command::Occupancy(occupancy) => occupancy.execute(),
+        Command::Link(link) => link.execute(),
     }
 }

@@ -1,32 +1,30 @@
 //! `warpscope run`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
-use warpscope_lang::Input;
+use warpscope_scenario::{Scenario, link};
 use warpscope_sim::check::Checkers;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
 use warpscope_sim::{Machine, Settings, Status};
 
-use crate::render;
-
-const FAILED: u8 = 1;
-const REFUSED: u8 = 2;
+use crate::{FAILED, REFUSED, print_json, render, source};
 
 #[derive(clap::Args)]
 pub struct Run {
-    /// The CUDA source, with a main()
-    file: PathBuf,
-    /// The GPU to simulate
-    #[arg(long, default_value_t, value_parser = crate::gpu_names())]
-    gpu: Preset,
-    /// Picks another legal order of blocks, warps and divergent paths
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
+    /// A CUDA source file with a main(), or a Warpscope link
+    #[arg(value_name = "FILE|LINK")]
+    program: PathBuf,
+    /// The GPU to simulate [default: the link's, or h100]
+    #[arg(long, value_parser = crate::gpu_names())]
+    gpu: Option<Preset>,
+    /// Picks another legal order of blocks, warps and divergent paths [default: the link's, or 0]
+    #[arg(long)]
+    seed: Option<u64>,
     /// Prints only a JSON report, which holds the output and the findings
     #[arg(long)]
     json: bool,
@@ -44,36 +42,36 @@ pub struct Run {
     arguments: Vec<String>,
 }
 
-/// Bytes that are not UTF-8 can only stand in comments and strings, where they do no harm.
-fn read(path: &Path) -> std::io::Result<String> {
-    Ok(String::from_utf8_lossy(&std::fs::read(path)?).into())
-}
-
 impl Run {
     pub fn execute(self) -> ExitCode {
-        let name = self.file.to_string_lossy();
-        let text = match read(&self.file) {
-            Ok(text) => text,
-            Err(error) => {
-                let message = format!("cannot read {name}: {error}");
+        let name = self.program.to_string_lossy();
+        let is_link = !self.program.exists() && (name.contains('#') || name.contains("://"));
+        let opened = if is_link {
+            link::open(&name).map_err(|error| error.to_string())
+        } else {
+            source::open(&self.program)
+        };
+        let Scenario { files, mut config, .. } = match opened {
+            Ok(scenario) => scenario,
+            Err(message) => {
                 return self
                     .refuse(&Report::of_refusal(message.clone()), &format!("error: {message}\n"));
             }
         };
-        let arguments = std::iter::once(name.to_string()).chain(self.arguments.clone()).collect();
-        let settings = Settings {
-            seed: self.seed,
-            patience: self.patience,
-            arguments,
-            ..Settings::new(self.gpu)
+        if let Some(preset) = self.gpu {
+            (config.preset, config.edits) = (preset, Vec::new());
+        }
+        config.seed = self.seed.unwrap_or(config.seed);
+        let arguments =
+            std::iter::once(files[0].name.clone()).chain(self.arguments.clone()).collect();
+        let settings = Settings { patience: self.patience, arguments, ..config.settings() };
+        // A link may come from anyone, so it can include only what it holds itself.
+        let built = if is_link {
+            warpscope_sim::build_files(&files, &settings)
+        } else {
+            source::build(&files[0], &self.include, &settings).0
         };
-        let input = Input {
-            name: &name,
-            text: &text,
-            arch: settings.gpu.arch,
-            include: &|header, from| self.find_header(header, from),
-        };
-        let mut machine = match warpscope_sim::build(&input) {
+        let mut machine = match built {
             Ok(code) => Machine::new(code, settings),
             Err(refusal) => return self.refuse(&refusal.report(), &render::diagnostics(&refusal)),
         };
@@ -98,14 +96,6 @@ impl Run {
         ExitCode::from(if report.has_error() || report.exit_code != Some(0) { FAILED } else { 0 })
     }
 
-    fn find_header(&self, header: &str, from: &str) -> Option<(String, String)> {
-        let folders =
-            Path::new(from).parent().into_iter().chain(self.include.iter().map(PathBuf::as_path));
-        let path = folders.map(|folder| folder.join(header)).find(|path| path.is_file())?;
-        // The same header must get the same name however it is reached, for `#pragma once`.
-        Some((path.canonicalize().ok()?.to_string_lossy().into(), read(&path).ok()?))
-    }
-
     fn refuse(&self, report: &Report, rendered: &str) -> ExitCode {
         if self.json {
             print_json(report);
@@ -124,7 +114,6 @@ impl Run {
             machine.run(SLICE, checkers);
             let (stdout, stderr) = (&machine.output.stdout, &machine.output.stderr);
             if !self.json {
-                // A reader that has gone away, such as `head`, is no reason to fail.
                 spinner.suspend(|| {
                     _ = std::io::stdout()
                         .write_all(&stdout[shown.0..])
@@ -139,9 +128,4 @@ impl Run {
         }
         spinner.finish_and_clear();
     }
-}
-
-pub fn print_json(report: &impl serde::Serialize) {
-    _ = serde_json::to_writer_pretty(std::io::stdout().lock(), report);
-    _ = writeln!(std::io::stdout());
 }

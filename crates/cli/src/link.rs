@@ -1,0 +1,66 @@
+//! `warpscope link`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use warpscope_scenario::link;
+use warpscope_sim::gpu::Preset;
+
+use crate::{REFUSED, source};
+
+#[derive(clap::Args)]
+pub struct Link {
+    /// The CUDA source. The headers that it includes go into the link too
+    file: PathBuf,
+    /// Where Warpscope is hosted
+    #[arg(long, value_name = "URL")]
+    base: String,
+    /// The GPU to simulate
+    #[arg(long, default_value_t, value_parser = crate::gpu_names())]
+    gpu: Preset,
+    /// Links to the compact page for iframes
+    #[arg(long)]
+    embed: bool,
+    /// Another folder to look for headers in
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+}
+
+impl Link {
+    pub fn execute(self) -> ExitCode {
+        match self.make() {
+            Ok(link) => println!("{link}"),
+            Err(message) => {
+                eprintln!("error: {message}");
+                return ExitCode::from(REFUSED);
+            }
+        }
+        ExitCode::SUCCESS
+    }
+
+    fn make(&self) -> Result<String, String> {
+        let mut scenario = source::open(&self.file)?;
+        scenario.config.preset = self.gpu;
+        // A program with errors is worth a link too, so only its headers matter here.
+        let (_, headers) =
+            source::build(&scenario.files[0], &self.include, &scenario.config.settings());
+        scenario.files.extend(headers);
+        // Where the files are on this computer is nobody else's business.
+        for file in &mut scenario.files {
+            file.name =
+                Path::new(&file.name).file_name().unwrap_or_default().to_string_lossy().into();
+        }
+        let files = &scenario.files;
+        if let Some(twin) = files
+            .iter()
+            .find(|file| files.iter().filter(|other| other.name == file.name).count() > 1)
+        {
+            return Err(format!(
+                "two files are called {}, and a link has no folders; rename one",
+                twin.name
+            ));
+        }
+        link::make(&scenario, &self.base, if self.embed { "embed" } else { "" })
+            .map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,48 @@
+//! `warpscope occupancy`.
+
+use std::process::ExitCode;
+
+use warpscope_sim::explain::count;
+use warpscope_sim::gpu::Preset;
+use warpscope_sim::occupancy::{DEFAULT_REGISTERS, Demand, occupancy};
+
+#[derive(clap::Args)]
+pub struct Occupancy {
+    #[arg(long, default_value_t, value_parser = crate::gpu_names())]
+    gpu: Preset,
+    /// Threads per block
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
+    threads: u32,
+    /// Registers per thread, as `nvcc --resource-usage` reports them
+    #[arg(long, default_value_t = DEFAULT_REGISTERS)]
+    registers: u32,
+    /// Shared memory per block, static and dynamic. Above 48 KiB, the kernel must opt in
+    #[arg(long, default_value_t = 0, value_name = "BYTES")]
+    shared: u32,
+    #[arg(long)]
+    json: bool,
+}
+
+impl Occupancy {
+    pub fn execute(self) -> ExitCode {
+        let gpu = self.gpu.gpu();
+        let fit = occupancy(
+            &gpu,
+            Demand { threads: self.threads, registers: self.registers, shared_bytes: self.shared },
+        );
+        if self.json {
+            crate::print_json(&fit);
+        } else {
+            let (blocks, share) = (count(fit.blocks_per_sm, "block"), 100.0 * fit.occupancy);
+            println!(
+                "{blocks} per SM: {} of {} warps, {share:.0}% occupancy",
+                fit.warps_per_sm, gpu.warps_per_sm
+            );
+            for (resource, blocks) in fit.limits {
+                let mark = if fit.limited_by.contains(&resource) { "  <- the limit" } else { "" };
+                println!("  {:<14} room for {blocks}{mark}", resource.to_string());
+            }
+        }
+        ExitCode::SUCCESS
+    }
+}

@@ -1,0 +1,39 @@
+// Times the benchmarks, whole and with every check on: the median of five runs in each place.
+
+import { execFileSync, spawn } from "node:child_process";
+import { setTimeout } from "node:timers/promises";
+import { chromium } from "@playwright/test";
+import { embed, launchOptions, PORT, programs } from "./support.mjs";
+
+const command = `${process.env.CARGO_TARGET_DIR ?? "target"}/release/warpscope`;
+const server = spawn(process.execPath, ["tests/browser/server.mjs", PORT]);
+const browser = await chromium.launch(launchOptions);
+
+async function median(expected, run) {
+  const times = [];
+  for (let round = 0; round < 5; round++) {
+    const { stdout, milliseconds } = await run();
+    if (stdout !== expected) throw new Error(`wrong output: ${stdout}`);
+    times.push(milliseconds);
+  }
+  return Math.round(times.sort((a, b) => a - b)[2]);
+}
+
+function natively(name) {
+  const started = performance.now();
+  const stdout = execFileSync(command, ["run", `tests/bench/${name}.cu`], { encoding: "utf8" });
+  return { stdout, milliseconds: performance.now() - started };
+}
+
+try {
+  await setTimeout(500);
+  const { load } = await embed(await browser.newPage());
+  console.log("| program | command line, ms | Chromium, ms |\n|---|--:|--:|");
+  for (const { name, source, output } of programs("tests/bench")) {
+    const inPage = await median(output, () => load(source));
+    console.log(`| ${name} | ${await median(output, () => natively(name))} | ${inPage} |`);
+  }
+} finally {
+  await browser.close();
+  server.kill();
+}

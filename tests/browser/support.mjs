@@ -1,0 +1,54 @@
+// What the browser tests and the benchmark share.
+
+import { readdirSync, readFileSync } from "node:fs";
+
+export const PORT = 8731;
+export const SITE = `http://127.0.0.1:${PORT}/course/warpscope/`;
+/** An empty page on another origin. */
+export const COURSE = `http://localhost:${PORT + 1}/`;
+
+export const launchOptions = {
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-background-networking", "--disable-component-update"],
+};
+
+export const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+
+/** The programs in a folder of the repository, each with its recorded output. */
+export function programs(folder) {
+  const names = readdirSync(new URL(`../../${folder}`, import.meta.url)).filter((name) => name.endsWith(".cu"));
+  return names.map((file) => {
+    const name = file.slice(0, -3);
+    return { name, source: read(`${folder}/${file}`), output: read(`${folder}/${name}.out`) };
+  });
+}
+
+/** Puts an embed in a page of another origin. `load` sends it a program and gives the report. */
+export async function embed(page, { url = `${SITE}index.html?embed`, sandbox } = {}) {
+  await page.goto(COURSE);
+  await page.evaluate(
+    ({ url, sandbox }) => {
+      const frame = Object.assign(document.createElement("iframe"), { src: url, width: 1100, height: 680 });
+      if (sandbox) frame.sandbox = sandbox;
+      window.messages = [];
+      addEventListener("message", ({ data }) => window.messages.push(data));
+      window.next = (kind) =>
+        new Promise((resolve) => addEventListener("message", ({ data }) => data.warpscope === kind && resolve(data)));
+      window.send = (message) => frame.contentWindow.postMessage(message, "*");
+      document.body.append(frame);
+      return window.next("ready");
+    },
+    { url, sandbox },
+  );
+  const load = (source, more = {}) =>
+    page.evaluate(
+      async (message) => {
+        const started = performance.now();
+        window.send({ warpscope: "load", ...message });
+        const { report } = await window.next("result");
+        return { ...report, milliseconds: performance.now() - started };
+      },
+      { source, ...more },
+    );
+  return { load, frame: page.frameLocator("iframe") };
+}
