@@ -37,7 +37,10 @@ const language = clike({
   },
 });
 
-export const cuda: Extension = [StreamLanguage.define(language), syntaxHighlighting(classHighlighter)];
+export const cuda: Extension = [
+  StreamLanguage.define(language),
+  syntaxHighlighting(classHighlighter),
+];
 
 function card(builtin: Builtin): HTMLElement {
   const element = document.createElement("div");
@@ -50,9 +53,14 @@ function card(builtin: Builtin): HTMLElement {
   return element;
 }
 
-export function complete(context: CompletionContext, builtins: Map<string, Builtin>): CompletionResult | null {
+export function complete(
+  context: CompletionContext,
+  builtins: Map<string, Builtin>,
+): CompletionResult | null {
   const word = context.matchBefore(/\.?[A-Za-z_]\w*/);
-  const inProse = /comment|string/i.test(syntaxTree(context.state).resolveInner(context.pos, -1).name);
+  const inProse = /comment|string/i.test(
+    syntaxTree(context.state).resolveInner(context.pos, -1).name,
+  );
   const names = new Set([...words(KEYWORDS), ...words(TYPES), ...builtins.keys()]);
   if (!word || inProse || word.text.startsWith(".")) {
     return null;
@@ -63,10 +71,12 @@ export function complete(context: CompletionContext, builtins: Map<string, Built
   }
   const plain = (name: string) => name.replace(/^_+/, "").toLowerCase();
   const fitting = [...names].filter((name) => plain(name).startsWith(plain(word.text)));
-  const options = fitting.sort((a, b) => a.length - b.length).map((label): Completion => {
-    const builtin = builtins.get(label);
-    return builtin ? { label, info: () => card(builtin) } : { label };
-  });
+  const options = fitting
+    .sort((a, b) => a.length - b.length)
+    .map((label): Completion => {
+      const builtin = builtins.get(label);
+      return builtin ? { label, info: () => card(builtin) } : { label };
+    });
   return { from: word.from, options, filter: false };
 }
 
@@ -74,6 +84,8 @@ export function builtinHelp(builtins: () => Map<string, Builtin>): Extension {
   return hoverTooltip((view, position) => {
     const word = view.state.wordAt(position);
     const builtin = word && builtins().get(view.state.sliceDoc(word.from, word.to));
-    return builtin ? { pos: word.from, end: word.to, above: true, create: () => ({ dom: card(builtin) }) } : null;
+    return builtin
+      ? { pos: word.from, end: word.to, above: true, create: () => ({ dom: card(builtin) }) }
+      : null;
   });
 }

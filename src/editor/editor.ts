@@ -102,7 +102,8 @@ class WarpscopeEditor {
         const { doc } = view.state;
         const block = view.lineBlockAt(doc.line(Math.max(1, Math.min(line, doc.lines))).from);
         const { scrollTop, clientHeight } = view.scrollDOM;
-        const isVisible = block.top >= scrollTop && block.bottom + block.height <= scrollTop + clientHeight;
+        const isVisible =
+          block.top >= scrollTop && block.bottom + block.height <= scrollTop + clientHeight;
         return isVisible ? scrollTop : block.top - clientHeight / 3;
       },
       write: (top, view) => {

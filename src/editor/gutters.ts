@@ -1,7 +1,20 @@
 // What stands beside the text: breakpoints, line numbers, lane masks and heat.
 
-import { type EditorState, type Extension, RangeSet, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, GutterMarker, gutter, gutterLineClass, lineNumbers } from "@codemirror/view";
+import {
+  type EditorState,
+  type Extension,
+  RangeSet,
+  StateEffect,
+  StateField,
+} from "@codemirror/state";
+import {
+  Decoration,
+  EditorView,
+  GutterMarker,
+  gutter,
+  gutterLineClass,
+  lineNumbers,
+} from "@codemirror/view";
 
 interface Group {
   line: number;
@@ -114,9 +127,15 @@ export function gutters(onRunToLine: (line: number) => void): Extension {
   return [
     marks,
     breakpoints,
-    EditorView.decorations.compute([marks, "doc"], (state) => Decoration.set(current(state).map((at) => currentText.range(at)))),
-    gutterLineClass.compute([marks, "doc"], (state) => RangeSet.of(current(state).map((at) => currentGutter.range(at)))),
-    lineNumbers({ domEventHandlers: { mousedown: (view, line) => toggleBreakpoint(view, line.from) } }),
+    EditorView.decorations.compute([marks, "doc"], (state) =>
+      Decoration.set(current(state).map((at) => currentText.range(at))),
+    ),
+    gutterLineClass.compute([marks, "doc"], (state) =>
+      RangeSet.of(current(state).map((at) => currentGutter.range(at))),
+    ),
+    lineNumbers({
+      domEventHandlers: { mousedown: (view, line) => toggleBreakpoint(view, line.from) },
+    }),
     gutter({
       class: "lane-gutter",
       renderEmptyElements: true,

@@ -16,7 +16,9 @@ export const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.
 
 /** The programs in a folder of the repository, each with its recorded output. */
 export function programs(folder) {
-  const names = readdirSync(new URL(`../../${folder}`, import.meta.url)).filter((name) => name.endsWith(".cu"));
+  const names = readdirSync(new URL(`../../${folder}`, import.meta.url)).filter((name) =>
+    name.endsWith(".cu"),
+  );
   return names.map((file) => {
     const name = file.slice(0, -3);
     return { name, source: read(`${folder}/${file}`), output: read(`${folder}/${name}.out`) };
@@ -28,12 +30,18 @@ export async function embed(page, { url = `${SITE}index.html?embed`, sandbox } =
   await page.goto(COURSE);
   await page.evaluate(
     ({ url, sandbox }) => {
-      const frame = Object.assign(document.createElement("iframe"), { src: url, width: 1100, height: 680 });
+      const frame = Object.assign(document.createElement("iframe"), {
+        src: url,
+        width: 1100,
+        height: 680,
+      });
       if (sandbox) frame.sandbox = sandbox;
       window.messages = [];
       addEventListener("message", ({ data }) => window.messages.push(data));
       window.next = (kind) =>
-        new Promise((resolve) => addEventListener("message", ({ data }) => data.warpscope === kind && resolve(data)));
+        new Promise((resolve) =>
+          addEventListener("message", ({ data }) => data.warpscope === kind && resolve(data)),
+        );
       window.send = (message) => frame.contentWindow.postMessage(message, "*");
       document.body.append(frame);
       return window.next("ready");

@@ -5,10 +5,9 @@ use std::rc::Rc;
 use warpscope_lang::intrinsic::Scope;
 
 use crate::code::{Instr, Pc};
+use crate::device::traffic::Footprint;
 use crate::device::{Block, Launch, Stall};
-use crate::exec::Row;
 use crate::finding::{Explanation, Kind, Moment};
-use crate::gpu::WARP_SIZE;
 use crate::memory::{Buffer, Heap, Pointer};
 
 pub enum Event<'a> {
@@ -104,17 +103,12 @@ pub struct Access<'a> {
     pub is_volatile: bool,
     pub slot: usize,
     pub moment: Moment,
-    pub lanes: u32,
     /// The lanes whose store changed what was there.
     pub changed: u32,
     /// The start of the object.
     pub object: Pointer,
     pub object_bytes: u32,
-    /// Lanes outside `lanes` repeat the offset of one inside.
-    pub offsets: &'a Row<WARP_SIZE>,
-    pub lowest: u32,
-    pub highest: u32,
-    pub width: u32,
+    pub footprint: &'a Footprint<'a>,
     pub heap: &'a Heap,
     pub shared: &'a [Buffer],
 }

@@ -120,9 +120,9 @@ impl HostRaces {
             return;
         }
         let (writes, launch) = (access.kind != AccessKind::Read, access.moment.warp.launch);
-        let starts =
-            lanes(access.lanes).map(|lane| access.object.0 + u64::from(access.offsets[lane]));
-        for (line, bytes) in starts.flat_map(|start| lines(start, access.width.into())) {
+        let starts = lanes(access.footprint.lanes)
+            .map(|lane| access.object.0 + u64::from(access.footprint.offsets[lane]));
+        for (line, bytes) in starts.flat_map(|start| lines(start, access.footprint.width.into())) {
             let uses = Uses { bytes, pc: access.pc, launch, moment: Some(access.moment) };
             // What the host did before this launch precedes it.
             if let Some(host) =

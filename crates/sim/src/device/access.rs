@@ -39,13 +39,10 @@ impl Execution<'_, '_> {
     #[inline(never)]
     pub fn access(&mut self) {
         let (instr, mask) = (self.instr, self.mask);
-        let (kind, [low, high]) = match (instr.opcode, self.registers()) {
-            (Opcode::Atomic(scope), registers) => (
-                AccessKind::Atomic(scope),
-                [*registers.row(instr.a), *registers.row(instr.a.plus(1))],
-            ),
-            (Opcode::Load, registers) => (AccessKind::Read, registers.addresses(instr, mask)),
-            (_, registers) => (AccessKind::Write, registers.addresses(instr, mask)),
+        let kind = match instr.opcode {
+            Opcode::Atomic(scope) => AccessKind::Atomic(scope),
+            Opcode::Load => AccessKind::Read,
+            _ => AccessKind::Write,
         };
         let mut traffic = Traffic {
             pc: self.user_pc(),
@@ -54,6 +51,11 @@ impl Execution<'_, '_> {
             width: instr.access.width.into(),
             sectors: 0,
             wavefronts: 0,
+        };
+        let registers = self.registers();
+        let [low, high] = match kind {
+            AccessKind::Atomic(_) => [*registers.row(instr.a), *registers.row(instr.a.plus(1))],
+            _ => registers.addresses(instr, mask),
         };
         // Nearly always, all lanes name the same object and this runs once.
         let mut remaining = mask;
@@ -89,15 +91,9 @@ impl Execution<'_, '_> {
             shared: &mut self.block.shared,
         };
         let target = view.target(start, group, kind != AccessKind::Read).ok()?;
-        // Objects are smaller than 2 GiB, so signed comparisons, which SIMD has, are enough.
-        let bits = offsets.iter().fold(0, |bits, offset| bits | offset);
-        let lowest =
-            offsets.iter().fold(i32::MAX, |least, &offset| least.min(offset as i32)) as u32;
-        let highest = offsets.iter().fold(0, |most, &offset| most.max(offset as i32)) as u32;
-        if start.offset() != 0
-            || bits & (1 << 31 | (width - 1)) != 0
-            || highest + width > target.size
-        {
+        let footprint = Footprint::new(offsets, group, width)?;
+        let Footprint { lowest, highest, is_consecutive, .. } = footprint;
+        if start.offset() != 0 || highest + width > target.size {
             return None;
         }
 
@@ -124,6 +120,7 @@ impl Execution<'_, '_> {
             offsets: located,
             group,
             one_page,
+            is_consecutive: is_consecutive && region != Region::DeviceStack,
             reports_undefined,
             stored: Mark::default(),
         };
@@ -153,23 +150,15 @@ impl Execution<'_, '_> {
                 is_volatile: instr.access.is_volatile,
                 slot: self.block.slot,
                 moment,
-                lanes: group,
                 changed,
                 object: start,
                 object_bytes,
-                offsets,
-                lowest,
-                highest,
-                width,
+                footprint: &footprint,
                 heap: context.heap,
                 shared: &self.block.shared,
             };
             context.observer.on(&Event::Access(&access));
-            self.count(
-                &Footprint { offsets, lanes: group, width, lowest, highest },
-                start,
-                traffic,
-            );
+            self.count(&footprint, start, traffic);
         }
         if stored.lanes != 0 {
             self.use_undefined(Use::Store, stored);

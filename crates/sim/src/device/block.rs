@@ -6,7 +6,7 @@ use super::timing::{Ready, Scoreboard};
 use super::{Launch, Path, Paths};
 use crate::code::{Code, FunctionCode, Pc, Reg};
 use crate::config::Hold;
-use crate::exec::{Row, Threads, select};
+use crate::exec::{Row, Threads, any_bits};
 use crate::gpu::WARP_SIZE;
 use crate::memory::{Buffer, Stack};
 
@@ -56,8 +56,7 @@ impl Warp {
     /// The live lanes that the masks of a path at a collective name.
     pub fn named_lanes(&self, path: &Path, code: &Code, constants: &[Row<WARP_SIZE>]) -> u32 {
         let masks = self.register(code.instr(path.at.pc).a, path.at.base, constants);
-        select(path.mask, masks, &[0; WARP_SIZE]).iter().fold(0, |named, mask| named | mask)
-            & self.paths.live
+        any_bits(masks, path.mask) & self.paths.live
     }
 }
 

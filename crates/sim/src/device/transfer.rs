@@ -21,6 +21,7 @@ pub struct Transfer<'a> {
     pub offsets: &'a Row<WARP_SIZE>,
     pub group: u32,
     pub one_page: bool,
+    pub is_consecutive: bool,
     /// Storing an undefined value here is a fault, noted in `stored`, rather than just a copy.
     pub reports_undefined: bool,
     pub stored: Mark,
@@ -44,7 +45,8 @@ impl Transfer<'_> {
                 .page(self.offsets[0])
                 .filter(|page| self.one_page && page.is_all_defined());
             let mut values = match (page, width) {
-                (Some(page), 4) => from_fn(|lane| page.get(at(lane), 4)),
+                (Some(page), 4) if self.is_consecutive && rows == 1 => page.get_words(at(0)),
+                (Some(page), 4) => page.gather(self.offsets, row),
                 (Some(page), _) => from_fn(|lane| page.get(at(lane), width)),
                 (None, _) => self.load_each(row, width),
             };
@@ -83,6 +85,13 @@ impl Transfer<'_> {
     #[inline(always)]
     pub fn store(&mut self) -> u32 {
         let (width, rows) = self.shape();
+        if self.is_consecutive && self.one_page && (width, rows) == (4, 1) && !self.marks.any() {
+            let (page, at) =
+                (self.buffer.page_mut(self.offsets[0]), self.offsets[0] as usize % PAGE_BYTES);
+            if let Some(changed) = page.replace_words(at, self.registers.row(self.instr.c)) {
+                return changed;
+            }
+        }
         let mut changed = 0;
         for row in 0..rows {
             let values = self.registers.row(self.instr.c.plus(row));

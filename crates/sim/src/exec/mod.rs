@@ -5,7 +5,7 @@ mod undefined;
 
 use warpscope_lang::ops::Op;
 
-pub use self::registers::{Registers, Row, lanes_where, select};
+pub use self::registers::{Registers, Row, any_bits, lanes_where, select};
 pub use self::undefined::{Mark, Marks, Use};
 use crate::code::{Code, FunctionCode, Instr, Opcode, Pc, Processor};
 use crate::memory::{Pointer, Region, Stack};

@@ -1,7 +1,5 @@
 //! A frame's registers. Each is a row of 32-bit lanes, and the loops here compile to SIMD.
 
-use std::array::from_fn;
-
 use warpscope_lang::ops::{Apply, Bits, Op};
 use warpscope_lang::types::Type;
 
@@ -27,17 +25,30 @@ const LANE_BITS: Row<32> = {
 
 #[inline(always)]
 pub fn lanes_where<const N: usize>(test: impl Fn(usize) -> bool) -> u32 {
-    let bits: Row<N> = from_fn(|lane| if test(lane) { LANE_BITS[lane] } else { 0 });
-    bits.iter().fold(0, |mask, bit| mask | bit)
+    (0..N).fold(0, |mask, lane| mask | LANE_BITS[lane] & all_or_none(test(lane)))
+}
+
+#[inline(always)]
+fn all_or_none(test: bool) -> u32 {
+    u32::from(test).wrapping_neg()
 }
 
 /// `chosen` in the lanes of `mask`, and `others` elsewhere.
 #[inline(always)]
 pub fn select<const N: usize>(mask: u32, chosen: &Row<N>, others: &Row<N>) -> Row<N> {
-    from_fn(|lane| {
-        let bits = if mask & LANE_BITS[lane] == 0 { 0 } else { !0 };
-        chosen[lane] & bits | others[lane] & !bits
-    })
+    let mut row = [0; N];
+    for lane in 0..N {
+        let bits = all_or_none(mask & LANE_BITS[lane] == LANE_BITS[lane]);
+        row[lane] = chosen[lane] & bits | others[lane] & !bits;
+    }
+    row
+}
+
+/// The bits that are set in any lane of `mask`.
+#[inline(always)]
+pub fn any_bits<const N: usize>(row: &Row<N>, mask: u32) -> u32 {
+    let or = |row: &Row<N>| row.iter().fold(0, |bits, value| bits | value);
+    if mask == u32::MAX { or(row) } else { or(&select(mask, row, &[0; N])) }
 }
 
 impl<const N: usize> Registers<'_, N> {
@@ -118,26 +129,36 @@ impl<const N: usize> Registers<'_, N> {
         Pointer(self.lane(instr.a, 2, lane)).plus(distance.wrapping_add(instr.offset().into()))
     }
 
+    /// The low half of each lane's address, if the high half is the base's. Usually nothing
+    /// carries into it.
+    #[inline(always)]
+    pub fn near_addresses(&self, instr: &Instr, mask: u32) -> Option<Row<N>> {
+        let (base, index) = (self.row(instr.a), self.row(instr.b));
+        let (scale, offset) = (instr.scale() as u32, instr.offset() as u32);
+        let base_bits = if instr.a.is_constant() { base[0] } else { any_bits(base, mask) };
+        let farthest = u64::from(base_bits)
+            + u64::from(any_bits(index, mask)) * u64::from(scale)
+            + u64::from(offset);
+        if farthest >= 1 << 31
+            || instr.access.index == Index::Wide && any_bits(self.row(instr.b.plus(1)), mask) != 0
+        {
+            return None;
+        }
+        let mut low = [0; N];
+        for lane in 0..N {
+            low[lane] =
+                base[lane].wrapping_add(index[lane].wrapping_mul(scale)).wrapping_add(offset);
+        }
+        Some(low)
+    }
+
     /// The low and high halves of the address in each lane of `mask`.
     #[inline(always)]
     pub fn addresses(&self, instr: &Instr, mask: u32) -> [Row<N>; 2] {
-        if N > 1 {
-            // Usually nothing carries into the high half, and 32 bits are enough.
-            let any_bits = |row: &Row<N>| {
-                let active = if mask == u32::MAX { *row } else { select(mask, row, &[0; N]) };
-                u64::from(active.iter().fold(0, |bits, value| bits | value))
-            };
-            let (base, index) = (self.row(instr.a), self.row(instr.b));
-            let (scale, offset) = (instr.scale() as u32, instr.offset() as u32);
-            let farthest = any_bits(base) + any_bits(index) * u64::from(scale) + u64::from(offset);
-            let is_narrow =
-                instr.access.index != Index::Wide || any_bits(self.row(instr.b.plus(1))) == 0;
-            if farthest < 1 << 31 && is_narrow {
-                let low = from_fn(|lane| {
-                    base[lane].wrapping_add(index[lane].wrapping_mul(scale)).wrapping_add(offset)
-                });
-                return [low, *self.row(instr.a.plus(1))];
-            }
+        if N > 1
+            && let Some(low) = self.near_addresses(instr, mask)
+        {
+            return [low, *self.row(instr.a.plus(1))];
         }
         let [mut low, mut high] = [[0; N]; 2];
         for lane in crate::lanes(mask) {

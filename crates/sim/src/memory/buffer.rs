@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use crate::code::Pc;
+use crate::exec::{Row, lanes_where};
+use crate::gpu::WARP_SIZE;
 
 pub const PAGE_BYTES: usize = 1 << 16;
 
@@ -21,7 +23,11 @@ impl Page {
         let bytes = vec![0; size.next_multiple_of(16)].into();
         let mut page =
             Self { bytes, undefined: Vec::new(), undefined_count: 0, origins: Vec::new() };
-        page.set_defined(0, size, defined);
+        if !defined {
+            (page.undefined, page.undefined_count) = (vec![0xff; size / 8], (size / 8 * 8) as u32);
+            page.undefined.resize(page.bytes.len() / 8, 0);
+            page.set_defined(size / 8 * 8, size % 8, false);
+        }
         page
     }
 
@@ -99,6 +105,58 @@ impl Page {
         }
     }
 
+    /// A warp's worth of consecutive words.
+    #[inline(always)]
+    pub fn get_words(&self, at: usize) -> Row<WARP_SIZE> {
+        let mut row = [0; WARP_SIZE];
+        row.iter_mut()
+            .zip(self.bytes[at..][..4 * WARP_SIZE].as_chunks().0)
+            .for_each(|(word, bytes)| *word = u32::from_le_bytes(*bytes));
+        row
+    }
+
+    /// The word that lies `skipped` words after each offset.
+    #[inline(always)]
+    pub fn gather(&self, offsets: &Row<WARP_SIZE>, skipped: u32) -> Row<WARP_SIZE> {
+        let (words, mut row) = (
+            self.bytes.as_chunks().0,
+            offsets.map(|offset| offset % PAGE_BYTES as u32 / 4 + skipped),
+        );
+        row.iter_mut().for_each(|word| *word = u32::from_le_bytes(words[*word as usize]));
+        row
+    }
+
+    /// Stores consecutive words, and gives the lanes that changed anything. It declines, with
+    /// `None`, a range that is only partly defined.
+    #[inline(always)]
+    pub fn replace_words(&mut self, at: usize, values: &Row<WARP_SIZE>) -> Option<u32> {
+        const BYTES: usize = 4 * WARP_SIZE;
+        let old = self.get_words(at);
+        let mut changed = lanes_where::<WARP_SIZE>(|lane| old[lane] != values[lane]);
+        if !self.is_all_defined() {
+            let undefined = self
+                .undefined
+                .get_mut(at / 8..)?
+                .first_chunk_mut()
+                .filter(|_| at.is_multiple_of(8))?;
+            match u128::from_le_bytes(*undefined) {
+                0 => {}
+                u128::MAX => {
+                    (*undefined, self.undefined_count, changed) =
+                        ([0; BYTES / 8], self.undefined_count - BYTES as u32, u32::MAX)
+                }
+                _ => return None,
+            }
+        }
+        self.bytes[at..][..BYTES]
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(values)
+            .for_each(|(bytes, word)| *bytes = word.to_le_bytes());
+        Some(changed)
+    }
+
     /// Stores a value, and tells whether that changed anything.
     #[inline(always)]
     pub fn replace(&mut self, at: usize, width: usize, value: u32) -> bool {
@@ -135,9 +193,12 @@ impl Buffer {
     #[inline(always)]
     pub fn page_mut(&mut self, offset: u32) -> &mut Page {
         let (index, size, zeroed) = (offset as usize / PAGE_BYTES, self.size as usize, self.zeroed);
-        Rc::make_mut(
-            self.pages[index].get_or_insert_with(|| new_page(size - index * PAGE_BYTES, zeroed)),
-        )
+        let page =
+            self.pages[index].get_or_insert_with(|| new_page(size - index * PAGE_BYTES, zeroed));
+        if Rc::strong_count(page) > 1 {
+            unshare(page);
+        }
+        Rc::get_mut(page).unwrap_or_else(|| unreachable!("nothing else holds the page"))
     }
 
     /// An aligned value of up to 4 bytes, and where its being undefined began, if it is. That is
@@ -257,4 +318,10 @@ impl Buffer {
 #[cold]
 fn new_page(remaining: usize, zeroed: bool) -> Rc<Page> {
     Rc::new(Page::new(remaining.min(PAGE_BYTES), zeroed))
+}
+
+/// Apart from [`Buffer::page_mut`], so that the usual case there is small enough to inline.
+#[cold]
+fn unshare(page: &mut Rc<Page>) {
+    Rc::make_mut(page);
 }

@@ -251,10 +251,10 @@ impl Observer for WriterSearch {
             {
                 let (warp, offset) = (access.moment.warp, self.cell.offset() as u32);
                 let covers = |&lane: &usize| {
-                    access.offsets[lane] < offset + self.size
-                        && offset < access.offsets[lane] + access.width
+                    access.footprint.offsets[lane] < offset + self.size
+                        && offset < access.footprint.offsets[lane] + access.footprint.width
                 };
-                let writer = lanes(access.lanes)
+                let writer = lanes(access.footprint.lanes)
                     .filter(covers)
                     .last()
                     .filter(|_| self.owner.is_none_or(|owner| owner == (warp.launch, warp.block)));

@@ -108,14 +108,19 @@ impl Tracer {
             Event::Access(access)
                 if access.moment.warp == self.watch && self.next.touches.len() < 16 =>
             {
-                let (pc, kind, lanes, object, width) =
-                    (access.pc, access.kind, access.lanes, access.object, access.width);
+                let (pc, kind, lanes, object, width) = (
+                    access.pc,
+                    access.kind,
+                    access.footprint.lanes,
+                    access.object,
+                    access.footprint.width,
+                );
                 self.next.touches.push(Touch {
                     pc,
                     kind,
                     lanes,
                     object,
-                    offsets: *access.offsets,
+                    offsets: *access.footprint.offsets,
                     width,
                     traffic: None,
                 });

@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use warpscope_sim::Settings;
+use warpscope_sim::finding::Kind;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
 
@@ -57,4 +58,12 @@ pub fn run_on(preset: Preset, source: &str) -> Report {
     let report = warpscope_sim::run(source, Settings::new(preset));
     assert_eq!(report.diagnostics, []);
     report
+}
+
+pub fn kinds(report: &Report) -> Vec<Kind> {
+    report.findings.iter().map(|finding| finding.kind).collect()
+}
+
+pub fn read(path: &str) -> String {
+    std::fs::read_to_string(repository(path)).unwrap()
 }

@@ -28,7 +28,7 @@ pub fn race(
 ) -> Explanation {
     let object = Description::of(code, access.heap, access.shared, access.object);
     let target = object.map_or("the same memory".into(), |object| {
-        element(code, new.pc, &object, access.offsets[new.lane()].into())
+        element(code, new.pc, &object, access.footprint.offsets[new.lane()].into())
     });
     let name = |record: Record| launch.thread_name(record.block.into(), record.thread.into());
     let (first, second) = (capitalized(&name(old)), name(new));

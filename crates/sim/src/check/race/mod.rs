@@ -98,7 +98,7 @@ impl Races {
         };
         shadow.prepare(
             access.object_bytes,
-            access.width,
+            access.footprint.width,
             class,
             access.object.region() == Region::Shared,
         );
@@ -151,17 +151,17 @@ impl Check<'_> {
     fn run(&mut self) {
         let (access, shift) = (self.access, self.shadow.unit_shift);
         let line_shift = shift + LINE.trailing_zeros();
-        let mut remaining = access.lanes;
+        let mut remaining = access.footprint.lanes;
         while let Some(first) = lanes(remaining).next() {
-            let line = (access.offsets[first] >> line_shift) as usize;
-            let group = if (access.lowest ^ access.highest) >> line_shift == 0 {
+            let line = (access.footprint.offsets[first] >> line_shift) as usize;
+            let group = if (access.footprint.lowest ^ access.footprint.highest) >> line_shift == 0 {
                 remaining
-            } else if (access.highest - access.lowest) >> line_shift >= 8 {
+            } else if (access.footprint.highest - access.footprint.lowest) >> line_shift >= 8 {
                 // Scattered lanes seldom share a line, so it is not worth looking for company.
                 1 << first
             } else {
                 lanes_where::<WARP_SIZE>(|lane| {
-                    (access.offsets[lane] >> line_shift) as usize == line
+                    (access.footprint.offsets[lane] >> line_shift) as usize == line
                 }) & remaining
             };
             remaining &= !group;
@@ -188,10 +188,10 @@ impl Check<'_> {
         if settled == u32::MAX {
             return;
         }
-        if access.width == 1 << shift && group.count_ones() > 1 {
+        if access.footprint.width == 1 << shift && group.count_ones() > 1 {
             let start = (line * LINE) << shift;
             let in_place = lanes_where::<WARP_SIZE>(|lane| {
-                access.offsets[lane] as usize == start + (lane << shift)
+                access.footprint.offsets[lane] as usize == start + (lane << shift)
             });
             if in_place & group == group
                 && (group & !settled == 0 || self.whole_line(line, group, rivals))
@@ -202,8 +202,8 @@ impl Check<'_> {
         // Two lanes of one instruction say all that can be said about reading a unit.
         let (mut once, mut twice) = (settled, settled);
         for lane in lanes(group) {
-            let first_unit = (access.offsets[lane] >> shift) as usize % LINE;
-            for unit in first_unit..first_unit + (access.width >> shift) as usize {
+            let first_unit = (access.footprint.offsets[lane] >> shift) as usize % LINE;
+            for unit in first_unit..first_unit + (access.footprint.width >> shift) as usize {
                 let bit = 1 << unit;
                 if twice & bit != 0 && rivals & bit == 0 && !class.is_write() {
                     continue;

@@ -194,10 +194,11 @@ impl Releases {
         let owner = if access.object.region() == Region::Shared { block.id } else { 0 };
         let mut history =
             self.histories.get_mut(&block.id).filter(|_| access.kind != AccessKind::Read);
-        let key = |lane: usize| (access.object.0 + u64::from(access.offsets[lane]), owner);
+        let key =
+            |lane: usize| (access.object.0 + u64::from(access.footprint.offsets[lane]), owner);
         let thread_of = |lane: usize| (access.moment.warp.warp as usize * WARP_SIZE + lane) as u16;
         // The lanes of one atomic go in no known order, so each may have seen all the others.
-        for lane in lanes(access.lanes) {
+        for lane in lanes(access.footprint.lanes) {
             let Some(history) = &mut history else { break };
             let (thread, id) =
                 (block.fenced.threads.entry(thread_of(lane)).or_default(), self.flags.len() as u32);
@@ -223,7 +224,7 @@ impl Releases {
                 });
             }
         }
-        for lane in lanes(access.lanes).filter(|_| access.kind != AccessKind::Write) {
+        for lane in lanes(access.footprint.lanes).filter(|_| access.kind != AccessKind::Write) {
             if let Some(flag) = self.flags.get(&key(lane)) {
                 block
                     .fenced

@@ -1,7 +1,8 @@
 //! Where things are stored, and the addresses of those in memory.
 
 use warpscope_lang::Name;
-use warpscope_lang::ir::{Expr, ExprKind, LocalId};
+use warpscope_lang::ir::{Expr, ExprKind, LocalId, Space};
+use warpscope_lang::ops::Op;
 use warpscope_lang::source::Span;
 use warpscope_lang::types::{Class, Type};
 
@@ -22,6 +23,8 @@ pub struct Address {
     scale: i32,
     offset: i32,
     is_volatile: bool,
+    /// Whether it is known to lie in shared memory.
+    is_shared: bool,
     /// The expression and the variable to name in messages.
     span: Option<Span>,
     array: Option<(Name, u32)>,
@@ -29,7 +32,16 @@ pub struct Address {
 
 impl Address {
     pub fn at(base: Reg) -> Self {
-        Self { base, index: None, scale: 0, offset: 0, is_volatile: false, span: None, array: None }
+        Self {
+            base,
+            index: None,
+            scale: 0,
+            offset: 0,
+            is_volatile: false,
+            is_shared: false,
+            span: None,
+            array: None,
+        }
     }
 
     pub fn indexed(base: Reg, bytes: Reg) -> Self {
@@ -102,7 +114,8 @@ impl Lowering<'_, '_> {
             }
             ExprKind::Global(id) => {
                 let global = &self.linker.program.globals[*id];
-                Place::Memory(Address::named(self.global(*id), &global.name, &global.ty))
+                let named = Address::named(self.global(*id), &global.name, &global.ty);
+                Place::Memory(Address { is_shared: global.space == Space::Shared, ..named })
             }
             ExprKind::Deref(pointer) => Place::Memory(self.address(pointer)),
             ExprKind::Field(object, offset) => {
@@ -138,17 +151,20 @@ impl Lowering<'_, '_> {
                 if let Some(bytes) = bytes.filter(|bytes| bytes.abs() < 1 << 29) {
                     return Address { offset: bytes as i32, ..address };
                 }
+                let kind = match index.ty.scalar().map(|scalar| scalar.class()) {
+                    Some(Class::I32) => Index::Signed,
+                    Some(Class::U32) => Index::Unsigned,
+                    _ => Index::Wide,
+                };
+                if let Some(merged) = self.merge_indices(&address, index, kind, *scale) {
+                    return merged;
+                }
                 if address.index.is_some() {
                     address = Address {
                         array: address.array.clone(),
                         ..Address::at(self.pointer(&address, None))
                     };
                 }
-                let kind = match index.ty.scalar().map(|scalar| scalar.class()) {
-                    Some(Class::I32) => Index::Signed,
-                    Some(Class::U32) => Index::Unsigned,
-                    _ => Index::Wide,
-                };
                 Address {
                     index: Some((self.value(index, None), kind)),
                     scale: *scale as i32,
@@ -165,6 +181,30 @@ impl Lowering<'_, '_> {
             }
             _ => Address::at(self.value(pointer, None)),
         }
+    }
+
+    /// Makes one index of the two in `tile[y][x]`. Shared memory has 32-bit addresses, so there
+    /// that is just what hardware does.
+    fn merge_indices(
+        &mut self,
+        outer: &Address,
+        index: &Expr,
+        kind: Index,
+        scale: i64,
+    ) -> Option<Address> {
+        let (row, _) = outer
+            .index
+            .filter(|(_, outer_kind)| *outer_kind != Index::Wide && kind != Index::Wide)?;
+        if !outer.is_shared || i64::from(outer.scale) % scale != 0 {
+            return None;
+        }
+        let (length, column) = (
+            self.constant((i64::from(outer.scale) / scale) as u32 as u64),
+            self.value(index, None),
+        );
+        let merged = self.temporary(1);
+        self.emit_into(Opcode::Alu(Op::MulAdd32), merged, 1, [row, length, column]);
+        Some(Address { index: Some((merged, Index::Signed)), scale: scale as i32, ..outer.clone() })
     }
 
     /// An address as a value.
