@@ -111,6 +111,14 @@ pub enum Library {
     CudaMemoryInUse,
     CudaAllowSharedMemory,
     CudaOccupancy,
+    /// Stands around a launch argument that is the host's address of a device variable.
+    CudaPassSymbol,
+}
+
+impl Collective {
+    pub fn is_shuffle(self) -> bool {
+        matches!(self, Self::Shuffle | Self::ShuffleUp | Self::ShuffleDown | Self::ShuffleXor)
+    }
 }
 
 impl Intrinsic {

@@ -210,6 +210,16 @@ impl Expr {
         }
     }
 
+    /// Whether this is a place, or a `?:` between two that can be changed.
+    pub(crate) fn has_address(&self) -> bool {
+        match &self.kind {
+            ExprKind::Conditional(parts) => {
+                parts[1..].iter().all(|arm| arm.has_address() && arm.ty == self.ty)
+            }
+            _ => self.is_place(),
+        }
+    }
+
     /// The expression itself, or the struct that it is a member of.
     pub fn outermost_object(&self) -> &Expr {
         match &self.kind {

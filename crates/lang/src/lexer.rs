@@ -54,11 +54,21 @@ pub struct Token {
     pub after_space: bool,
     /// Set on a macro's name inside its own expansion, where it must stay as it is.
     pub frozen: bool,
+    /// It was written in a `#define`, and not where its span is.
+    pub from_macro: bool,
 }
 
 impl Token {
     pub fn new(kind: TokenKind, text: &str, span: Span) -> Self {
-        Self { kind, text: text.into(), span, starts_line: false, after_space: true, frozen: false }
+        Self {
+            kind,
+            text: text.into(),
+            span,
+            starts_line: false,
+            after_space: true,
+            frozen: false,
+            from_macro: false,
+        }
     }
 
     pub fn is(&self, text: &str) -> bool {

@@ -132,8 +132,10 @@ operations! {
     [WidenI32: i32, WidenU32: u32] (a: T) { a as i64 }
     [I32ToF32: i32, U32ToF32: u32, I64ToF32: i64, U64ToF32: u64, F64ToF32: f64] (a: T) { a as f32 }
     [I32ToF64: i32, U32ToF64: u32, I64ToF64: i64, U64ToF64: u64, F32ToF64: f32] (a: T) { a as f64 }
-    [F32ToI32: i32, F32ToU32: u32, F32ToI64: i64, F32ToU64: u64] (a: f32) { a as T }
-    [F64ToI32: i32, F64ToU32: u32, F64ToI64: i64, F64ToU64: u64] (a: f64) { a as T }
+    [F32ToI32: i32, F32ToU32: u32] (a: f32) { a as T }
+    // With 64 bits on either side, a NaN becomes the highest bit alone rather than zero.
+    [F32ToI64: i64, F32ToU64: u64] (a: f32) { if a.is_nan() { 1 << (T::BITS - 1) } else { a as T } }
+    [F64ToI32: i32, F64ToU32: u32, F64ToI64: i64, F64ToU64: u64] (a: f64) { if a.is_nan() { 1 << (T::BITS - 1) } else { a as T } }
 }
 
 impl Op {

@@ -150,6 +150,8 @@ pub struct Field {
     pub name: Name,
     pub ty: Type,
     pub offset: u64,
+    /// It belongs to a later member of a union, which a list without names passes over.
+    pub is_alternative: bool,
 }
 
 impl PartialEq for Record {

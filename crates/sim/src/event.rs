@@ -60,11 +60,21 @@ pub enum Event<'a> {
         is_volatile: bool,
         heap: &'a Heap,
     },
+    /// A copy that the host does not wait for uses this pinned or managed memory.
+    CopyQueued(QueuedCopy),
     /// The host has waited for every launch so far.
     Synchronized,
     /// The host has released this heap object.
     Freed(usize),
     Fault(&'a Fault<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub struct QueuedCopy {
+    pub pc: Pc,
+    pub pointer: Pointer,
+    pub bytes: u64,
+    pub writes: bool,
 }
 
 pub struct Issue<'a> {
@@ -155,5 +165,14 @@ impl<A: Observer, B: Observer> Observer for (&mut A, &mut B) {
     #[inline(always)]
     fn on(&mut self, event: &Event) -> bool {
         self.0.on(event) | self.1.on(event)
+    }
+}
+
+/// Pauses the machine at the end of one launch.
+pub struct PauseAfter(pub u32);
+
+impl Observer for PauseAfter {
+    fn on(&mut self, event: &Event) -> bool {
+        matches!(event, Event::LaunchEnded { launch, .. } if launch.index == self.0)
     }
 }

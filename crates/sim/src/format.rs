@@ -118,7 +118,7 @@ impl Spec {
             ),
             b'e' => scientific(value, precision, false),
             b'g' => general(value, precision.max(1), !self.alternate),
-            _ => hexadecimal(value),
+            _ => hexadecimal(value, self.precision),
         };
         if conversion.is_ascii_uppercase() {
             text.make_ascii_uppercase();
@@ -182,12 +182,18 @@ pub fn general(value: f64, digits: usize, trims: bool) -> String {
     if trims { without_trailing_zeros(&text).into() } else { text }
 }
 
-fn hexadecimal(value: f64) -> String {
+fn hexadecimal(value: f64, precision: Option<usize>) -> String {
+    const DIGITS: usize = 13;
     let (exponent, fraction) = ((value.to_bits() >> 52) as i32, value.to_bits() & ((1 << 52) - 1));
-    let mantissa = format!("{}.{fraction:013x}", u8::from(exponent != 0));
+    let kept = precision.unwrap_or(DIGITS).min(DIGITS);
+    let whole = (u64::from(exponent != 0) << 52 | fraction) as f64;
+    let rounded = (whole / (1u64 << (4 * (DIGITS - kept))) as f64).round_ties_even() as u64;
+    let mut mantissa = format!("{rounded:00$x}", kept + 1);
+    mantissa.insert(1, '.');
+    mantissa += &"0".repeat(precision.unwrap_or(0).min(MAX_WIDTH).saturating_sub(DIGITS));
     format!(
         "0x{}p{:+}",
-        without_trailing_zeros(&mantissa),
+        if precision.unwrap_or(0) == 0 { without_trailing_zeros(&mantissa) } else { &mantissa },
         if value == 0.0 { 0 } else { exponent.max(1) - 1023 }
     )
 }

@@ -33,6 +33,8 @@ pub struct Settings {
     pub regroup: Option<Regroup>,
     /// Multiplies the budgets after which a run is taken to be endless.
     pub patience: u64,
+    /// A launch, and a cycle of it after which every SM pauses for good.
+    pub last_cycle: Option<(u32, u64)>,
 }
 
 impl Settings {
@@ -45,6 +47,7 @@ impl Settings {
             holds: Vec::new(),
             regroup: None,
             patience: 1,
+            last_cycle: None,
         }
     }
 

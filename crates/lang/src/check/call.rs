@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::conversion::{Rank, mismatch};
+use super::initializer::static_address;
 use super::template::Binding;
 use super::{Callable, Checker, Symbol, build};
 use crate::ast::{self, ExprKind as Syntax, Ident, TypeOrValue};
 use crate::diagnostic::{Error, Result, bail};
-use crate::intrinsic::Intrinsic;
-use crate::ir::{Expr, ExprKind, Side};
+use crate::intrinsic::{Intrinsic, Library};
+use crate::ir::{Expr, ExprKind, Side, Space};
 use crate::source::Span;
 use crate::types::{Scalar, Signature, Type, TypeKind};
 
@@ -261,11 +262,20 @@ impl Checker<'_> {
             let example = first
                 .signature()
                 .map(|it| format!("one form is `{}`", crate::help::prototype(first, it)));
+            let wants_address = first.first_parameter().is_some_and(|ty| ty.pointee().is_some())
+                && arguments
+                    .first()
+                    .is_some_and(|it| it.is_place() && it.ty.arithmetic().is_some());
+            let hint = if wants_address {
+                Some("use `&` to pass the first argument's address".into())
+            } else {
+                example
+            };
             return Err(Error::new(
                 span,
                 format!("no form of `{}` takes ({})", name.name, types()),
             )
-            .hint(example));
+            .hint(hint));
         }
         if viable.iter().any(|it| self.can_call(it.callable.side)) {
             viable.retain(|it| self.can_call(it.callable.side));
@@ -340,6 +350,24 @@ impl Checker<'_> {
         Ok(passed)
     }
 
+    /// nvcc accepts a device variable's address as an argument, so it is for the run to object.
+    fn flag_symbol(&self, argument: Expr) -> Expr {
+        match static_address(&argument).map(|(id, _)| self.program.globals[id].space) {
+            Some(Space::Device | Space::Constant) => {
+                let (ty, span) = (argument.ty.clone(), argument.span);
+                Expr::new(
+                    ExprKind::Intrinsic(
+                        Intrinsic::Library(Library::CudaPassSymbol),
+                        vec![argument],
+                    ),
+                    ty,
+                    span,
+                )
+            }
+            _ => argument,
+        }
+    }
+
     pub(super) fn launch(
         &mut self,
         kernel: &ast::Expr,
@@ -373,6 +401,7 @@ impl Checker<'_> {
             let (pointer, _, arguments) = self.indirect(kernel, arguments, span)?;
             (pointer, arguments)
         };
+        let arguments = arguments.into_iter().map(|it| self.flag_symbol(it)).collect();
         Ok(Expr::new(
             ExprKind::Launch { kernel: kernel.into(), configuration, arguments },
             Type::VOID,

@@ -51,6 +51,17 @@ impl Checker<'_> {
             let object = build::deref(self.address_of((**object).clone()), span);
             return self.address_of(Expr { kind: ExprKind::Field(object.into(), *offset), ..expr });
         }
+        if expr.has_address()
+            && let ExprKind::Conditional(parts) = expr.kind
+        {
+            let [condition, then, otherwise] = *parts;
+            return build::conditional(
+                condition,
+                self.address_of(then),
+                self.address_of(otherwise),
+                span,
+            );
+        }
         if !expr.is_place() {
             let temporary = self.new_local("".into(), expr.ty.unqualified(), span);
             let address = self.address_of(temporary.clone());
@@ -74,7 +85,7 @@ impl Checker<'_> {
     /// `None` if there is no implicit conversion.
     pub(super) fn rank(&self, expr: &Expr, to: &Type) -> Option<Rank> {
         if let Some(target) = to.referent() {
-            if expr.is_place()
+            if expr.has_address()
                 && let Some(rank) = adds_qualifiers(&expr.ty, target)
             {
                 return Some(rank);
@@ -108,7 +119,7 @@ impl Checker<'_> {
         let span = expr.span;
         let Some(rank) = self.rank(&expr, to) else { return Err(mismatch(&expr, to)) };
         if let Some(target) = to.referent() {
-            let binds = expr.is_place() && adds_qualifiers(&expr.ty, target).is_some();
+            let binds = expr.has_address() && adds_qualifiers(&expr.ty, target).is_some();
             let object = if binds { expr } else { self.convert(expr, target)? };
             return Ok(self.address_of(object));
         }

@@ -158,8 +158,9 @@ impl Checker<'_> {
                             bail!(name.span, "`{ty}` has no member `{}`", name.name);
                         };
                         count = index as u64;
-                    } else if layout.is_union && count > 0 {
-                        break;
+                    } else {
+                        let rest = layout.fields.iter().skip(count as usize);
+                        count += rest.take_while(|field| field.is_alternative).count() as u64;
                     }
                     let Some(field) = layout.fields.get(count as usize) else { break };
                     (&field.ty, field.offset)
@@ -230,7 +231,7 @@ pub fn static_value(value: &Expr) -> Option<Vec<(u64, Initial)>> {
     }
 }
 
-fn static_address(pointer: &Expr) -> Option<(GlobalId, i64)> {
+pub fn static_address(pointer: &Expr) -> Option<(GlobalId, i64)> {
     fn of_place(place: &Expr) -> Option<(GlobalId, i64)> {
         match &place.kind {
             ExprKind::Global(id) => Some((*id, 0)),

@@ -17,7 +17,7 @@ impl Checker<'_> {
                 let place = self.expression(operand)?;
                 return match place.kind {
                     ExprKind::Function(_) => Ok(place),
-                    _ if place.is_place() => Ok(Expr { span, ..self.address_of(place) }),
+                    _ if place.has_address() => Ok(Expr { span, ..self.address_of(place) }),
                     _ => bail!(span, "this value has no address"; "store it in a variable first"),
                 };
             }
@@ -106,16 +106,36 @@ impl Checker<'_> {
     ) -> Result<Expr> {
         let place = self.assignable(place)?;
         let ty = place.ty.unqualified();
+        // The right side comes first, which shows if either has effects and the place is computed.
+        let has_effects =
+            |it: &Expr| matches!(it.kind, ExprKind::Assign { .. } | ExprKind::Call(..));
+        let (operand, first) = if matches!(place.outermost_object().kind, ExprKind::Deref(_))
+            && operand.ty.scalar().is_some()
+            && operand.constant().is_none()
+            && (place.any(&has_effects) || operand.any(&has_effects))
+        {
+            let kept = self.new_local("".into(), operand.ty.unqualified(), operand.span);
+            (kept.clone(), Some(build::assign(kept, operand, span)))
+        } else {
+            (operand, None)
+        };
         let previous = Expr::new(ExprKind::Previous, ty.clone(), place.span);
         let value = self.convert(binary(op, previous, operand, span)?, &ty)?;
         let kind = ExprKind::Assign { place: place.into(), value: value.into(), yields_previous };
-        Ok(Expr::new(kind, ty, span))
+        let update = Expr::new(kind, ty.clone(), span);
+        Ok(match first {
+            Some(first) => Expr::new(ExprKind::Sequence(first.into(), update.into()), ty, span),
+            None => update,
+        })
     }
 
     fn assignable(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        let place = self.expression(expr)?;
-        if !place.is_place() {
+        let mut place = self.expression(expr)?;
+        if !place.has_address() {
             bail!(place.span, "this is a value, not a variable that can be assigned to");
+        }
+        if !place.is_place() {
+            place = build::deref(self.address_of(place), expr.span);
         }
         if place.ty.is_const {
             bail!(place.span, "this is `const` and cannot be changed");
@@ -185,8 +205,15 @@ pub fn binary(op: BinaryOp, left: Expr, right: Expr, span: Span) -> Result<Expr>
     };
     result.ok_or_else(|| {
         let on_numbers = left_type.arithmetic().is_some() && right_type.arithmetic().is_some();
+        let on_function =
+            left_type.pointee().is_some_and(|it| matches!(it.kind, TypeKind::Function(_)));
+        let hint = match op {
+            BinaryOp::Rem if on_numbers => Some("use `fmodf` for floats"),
+            BinaryOp::Shl | BinaryOp::Lt if on_function => Some(crate::parser::LAUNCH_BRACKETS),
+            _ => None,
+        };
         Error::new(span, format!("`{op}` cannot be used on `{left_type}` and `{right_type}`"))
-            .hint((op == BinaryOp::Rem && on_numbers).then(|| "use `fmodf` for floats".to_string()))
+            .hint(hint.map(String::from))
     })
 }
 

@@ -157,17 +157,18 @@ impl Checker<'_> {
         for member in members {
             let base = self.base_type(&member.specifiers)?;
             let requested = self.alignment(&member.specifiers.alignment)?;
+            let follows_in_union = |layout: &Layout| syntax.is_union && !layout.fields.is_empty();
             // The members of an unnamed struct or union become this one's own.
             if let (BaseType::Record(ast::Record { name: None, .. }), [], Some(inner)) =
                 (&member.specifiers.base, &member.declarators[..], base.layout())
             {
-                let start = place_member(&mut layout, &base, requested);
-                layout.fields.extend(
-                    inner
-                        .fields
-                        .iter()
-                        .map(|field| Field { offset: start + field.offset, ..field.clone() }),
-                );
+                let (is_later, start) =
+                    (follows_in_union(&layout), place_member(&mut layout, &base, requested));
+                layout.fields.extend(inner.fields.iter().map(|field| Field {
+                    offset: start + field.offset,
+                    is_alternative: field.is_alternative || is_later,
+                    ..field.clone()
+                }));
             }
             for ast::InitDeclarator { declarator, initializer, .. } in &member.declarators {
                 let Some(name) = &declarator.name else { continue };
@@ -191,7 +192,8 @@ impl Checker<'_> {
                     bail!(name.span, "there is already a member `{}`", name.name);
                 }
                 let offset = place_member(&mut layout, &ty, requested);
-                layout.fields.push(Field { name: name.name.clone(), ty, offset });
+                let is_alternative = follows_in_union(&layout);
+                layout.fields.push(Field { name: name.name.clone(), ty, offset, is_alternative });
             }
         }
         layout.size = layout.size.max(1).next_multiple_of(layout.alignment);

@@ -8,6 +8,13 @@
 #define __cplusplus 201703L
 #define __linux__ 1
 #define NULL 0L
+#define and &&
+#define or ||
+#define not !
+#define xor ^
+#define bitand &
+#define bitor |
+#define compl ~
 
 // These tune the compiler and change no result.
 #define __restrict__
@@ -18,6 +25,7 @@
 #define __inline inline
 #define __grid_constant__
 #define register
+#define _Pragma(text)
 #define __align__(bytes) alignas(bytes)
 #define __FUNCTION__ __func__
 #define __PRETTY_FUNCTION__ __func__

@@ -158,6 +158,22 @@ BOTH double frexp(double x, int *power) {
 BOTH float frexpf(float x, int *power) { return frexp(x, power); }
 BOTH int ilogb(double x) { int n; frexp(x, &n); return n - 1; }
 BOTH int ilogbf(float x) { return ilogb(x); }
+BOTH double logb(double x) { return floor(log2(fabs(x))); }
+BOTH float logbf(float x) { return logb(x); }
+/// The next number after x in the direction of y.
+BOTH double nextafter(double x, double y) {
+    if (x == y || x != x || y != y) return x == y ? y : x + y;
+    if (x == 0) return copysign(4.9406564584124654e-324, y);
+    *(long *)&x += x < y == x > 0 ? 1 : -1;
+    return x;
+}
+BOTH float nextafterf(float x, float y) {
+    if (x == y || x != x || y != y) return x == y ? y : x + y;
+    if (x == 0) return copysignf(1.40129846e-45f, y);
+    *(int *)&x += x < y == x > 0 ? 1 : -1;
+    return x;
+}
+BOTH float nextafter(float x, float y) { return nextafterf(x, y); }
 /// Splits x into its whole part and its fraction.
 BOTH double modf(double x, double *whole) { *whole = trunc(x); return x - trunc(x); }
 BOTH float modff(float x, float *whole) { *whole = truncf(x); return x - truncf(x); }
@@ -230,6 +246,29 @@ __device__ double __int2double_rn(int x) asm("Op I32ToF64");
 __device__ double __uint2double_rn(unsigned x) asm("Op U32ToF64");
 __device__ double __ll2double_rn(long long x) asm("Op I64ToF64");
 __device__ double __ull2double_rn(unsigned long long x) asm("Op U64ToF64");
+
+// `excess` has the sign of the exact result minus `nearest`. `way` is 1 up, -1 down, 0 towards zero.
+template <typename T> __device__ T __redirect(T nearest, double excess, int way) {
+    bool moves = way ? excess != 0 && excess > 0 == way > 0 : nearest != 0 && excess != 0 && excess > 0 != nearest > 0;
+    return moves && excess == excess ? nextafter(nearest, (T)copysign(HUGE_VAL, excess)) : nearest;
+}
+__device__ double __lost_in_sum(double x, double y) { double s = x + y, t = s - x; return (x - (s - t)) + (y - t); }
+__device__ float __narrow(double x, double lost, int way) { return __redirect((float)x, x - (float)x + lost, way); }
+
+#define DIRECTED(r, way) \
+    __device__ float __double2float_##r(double x) { return __narrow(x, 0, way); } \
+    __device__ float __int2float_##r(int x) { return __narrow(x, 0, way); } \
+    __device__ float __uint2float_##r(unsigned x) { return __narrow(x, 0, way); } \
+    __device__ float __fmaf_##r(float x, float y, float z) { double p = (double)x * y; return __narrow(p + z, __lost_in_sum(p, z), way); } \
+    __device__ float __fadd_##r(float x, float y) { return __fmaf_##r(x, 1, y); } \
+    __device__ float __fsub_##r(float x, float y) { return __fmaf_##r(x, 1, -y); } \
+    __device__ float __fmul_##r(float x, float y) { return __narrow((double)x * y, 0, way); } \
+    __device__ float __fdiv_##r(float x, float y) { return __narrow((double)x / y, 0, way); } \
+    __device__ float __frcp_##r(float x) { return __fdiv_##r(1, x); } \
+    __device__ float __fsqrt_##r(float x) { return __narrow(sqrt((double)x), 0, way); }
+
+/// Rounds its result towards zero (`rz`), down (`rd`) or up (`ru`).
+DIRECTED(rz, 0) DIRECTED(rd, -1) DIRECTED(ru, 1)
 /// Counts the bits that are set.
 __device__ int __popc(unsigned x) asm("Op Popcount32");
 __device__ int __popcll(unsigned long long x) asm("Op Popcount64");
@@ -280,3 +319,4 @@ __device__ unsigned __byte_perm(unsigned x, unsigned y, unsigned pick) {
 #undef BINARY
 #undef EXTREME
 #undef ROUNDINGS
+#undef DIRECTED

@@ -15,6 +15,9 @@ use crate::source::Span;
 /// Bounds the depth of the tree, and so the stack that every later stage needs.
 const MAX_DEPTH: usize = 400;
 
+pub const LAUNCH_BRACKETS: &str =
+    "a launch has three brackets on each side: `<<<blocks, threads>>>`";
+
 pub struct Unit {
     pub items: Vec<Stmt>,
     /// Names in text that could not be parsed. They may have been declared there.
@@ -136,7 +139,7 @@ impl<'a> Parser<'a> {
     }
 
     fn unexpected(&self, expected: &str) -> Error {
-        let Token { kind, text, span, .. } = self.peek();
+        let Token { kind, text, span, from_macro, .. } = self.peek();
         if let Some(feature) = specifiers::unsupported_feature(text) {
             return Error::new(*span, format!("{feature} not supported"));
         }
@@ -146,7 +149,13 @@ impl<'a> Parser<'a> {
                 format!("expected {expected}, but the text ends here"),
             ),
             TokenKind::Stray => stray(text, *span),
-            _ => Error::new(*span, format!("expected {expected}, found `{text}`")),
+            _ if &**text == ")" && self.tokens[self.position.saturating_sub(2)].is(">>") => {
+                Error::new(*span, "this is not a launch").hint(LAUNCH_BRACKETS.to_string())
+            }
+            _ => Error::new(*span, format!("expected {expected}, found `{text}`")).hint(
+                from_macro
+                    .then(|| format!("the `{text}` comes from this macro: check its `#define`")),
+            ),
         }
     }
 

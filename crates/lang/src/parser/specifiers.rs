@@ -205,6 +205,9 @@ impl Parser<'_> {
     }
 
     fn enumeration(&mut self) -> Result<BaseType> {
+        if self.at("class") || self.at("struct") {
+            bail!(self.peek().span, "`enum class` is not supported"; "use a plain `enum`");
+        }
         let name = self.tag()?;
         let underlying = if self.eat(":") { Some(Box::new(self.type_name()?)) } else { None };
         let mut values = None;

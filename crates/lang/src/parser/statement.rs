@@ -121,7 +121,13 @@ impl Parser<'_> {
     }
 
     fn condition(&mut self) -> Result<Expr> {
+        if self.at("constexpr") {
+            bail!(self.peek().span, "`if constexpr` is not supported"; "a plain `if` on a constant costs nothing");
+        }
         self.expect("(")?;
+        if self.at_declaration() && !self.ahead(1).is("(") {
+            bail!(self.peek().span, "declarations in a condition are not supported"; "declare the variable on the line before");
+        }
         let condition = self.expression()?;
         self.expect(")")?;
         Ok(condition)

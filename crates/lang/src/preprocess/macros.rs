@@ -28,6 +28,7 @@ pub struct Macros {
     /// The macros whose replacement is being read, which must not expand again.
     expanding: Vec<Name>,
     produced: usize,
+    counter: usize,
 }
 
 /// Input still to be read, last first.
@@ -88,7 +89,7 @@ impl Macros {
                 _ => None,
             };
             let Some(definition) = definition else {
-                output.push(expand_place(token, sources));
+                output.push(self.expand_special(token, sources));
                 continue;
             };
             token.frozen = self.expanding.contains(&token.text);
@@ -201,7 +202,7 @@ impl Macros {
                     self.expand_nested(arguments[index].clone(), sources, depth + 1)?
                 }
                 // Errors and steps inside a macro are shown where it is used.
-                (None, _) => vec![Token { span: call.span, ..token.clone() }],
+                (None, _) => vec![Token { span: call.span, from_macro: true, ..token.clone() }],
             };
             self.produced += piece.len() + 1;
             if self.produced > MAX_EXPANDED_TOKENS {
@@ -229,15 +230,19 @@ impl Macros {
         }
         Ok(output)
     }
-}
 
-/// Replaces `__LINE__` and `__FILE__`.
-fn expand_place(token: Token, sources: &Sources) -> Token {
-    let span = token.span;
-    match &*token.text {
-        "__LINE__" => Token::new(TokenKind::Number, &sources.line(span).to_string(), span),
-        "__FILE__" => Token::new(TokenKind::Text, &quote(&sources.file(span.file).name), span),
-        _ => token,
+    /// Replaces the macros whose value depends on where they stand.
+    fn expand_special(&mut self, token: Token, sources: &Sources) -> Token {
+        let span = token.span;
+        match &*token.text {
+            "__LINE__" => Token::new(TokenKind::Number, &sources.line(span).to_string(), span),
+            "__FILE__" => Token::new(TokenKind::Text, &quote(&sources.file(span.file).name), span),
+            "__COUNTER__" => {
+                self.counter += 1;
+                Token::new(TokenKind::Number, &(self.counter - 1).to_string(), span)
+            }
+            _ => token,
+        }
     }
 }
 

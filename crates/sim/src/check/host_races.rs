@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Findings;
 use crate::code::{Code, Pc};
-use crate::event::{Access, AccessKind, Event, Fault};
+use crate::event::{Access, AccessKind, Event, Fault, QueuedCopy};
 use crate::explain::element;
 use crate::finding::{Explanation, Kind, Moment};
 use crate::lanes;
@@ -33,6 +33,7 @@ pub struct HostRaces {
     /// The `<<<…>>>` of each launch that the host has not waited for.
     launches: FxHashMap<u32, Pc>,
     queued: u32,
+    copies: Vec<QueuedCopy>,
     host: Side,
     device: Side,
     /// The host may run on before it waits for the current launch, so its accesses must be kept.
@@ -58,6 +59,10 @@ fn conflict(other: &Side, line: u64, bytes: u64, writes: bool) -> Option<(Uses, 
         .find(|(uses, is_write)| uses.bytes & bytes != 0 && (writes || *is_write))
 }
 
+fn verb(writes: bool) -> &'static str {
+    if writes { "writes" } else { "reads" }
+}
+
 fn remember(side: &mut Side, line: u64, writes: bool, uses: Uses) {
     let slot = &mut side.entry(line).or_default()[usize::from(writes)];
     *slot = Uses { bytes: slot.bytes | uses.bytes, ..uses };
@@ -69,6 +74,7 @@ impl HostRaces {
             code,
             launches: FxHashMap::default(),
             queued: 0,
+            copies: Vec::new(),
             host: Side::default(),
             device: Side::default(),
             is_exposed: false,
@@ -90,8 +96,9 @@ impl HostRaces {
             Event::HostAccess { pc, pointer, bytes, writes, is_volatile: false, heap } => {
                 self.host_access(pc, pointer, bytes, writes, heap, findings)
             }
-            Event::Synchronized if !self.launches.is_empty() => {
-                (self.launches, self.host, self.device) = Default::default()
+            Event::CopyQueued(copy) => self.copies.push(copy),
+            Event::Synchronized => {
+                (self.launches, self.copies, self.host, self.device) = Default::default()
             }
             _ => {}
         }
@@ -106,6 +113,32 @@ impl HostRaces {
         heap: &Heap,
         findings: &mut Findings,
     ) {
+        let collides = |copy: &&QueuedCopy| {
+            (writes || copy.writes)
+                && pointer.0 < copy.pointer.0 + copy.bytes
+                && copy.pointer.0 < pointer.0 + length
+        };
+        if let Some(copy) = self.copies.iter().find(collides) {
+            let explain = &|| {
+                let message = format!(
+                    "The host {} {} at {}, while the copy at {} may still be under way: an asynchronous copy returns at once.",
+                    verb(writes),
+                    self.name(heap, pc, pointer),
+                    self.code.place(pc),
+                    self.code.place(copy.pc),
+                );
+                Explanation::new(message, "Synchronise before the host uses the memory.")
+                    .labelled([format!("the host {}", verb(writes)), "does not wait".into()])
+            };
+            findings.add(&Fault {
+                kind: Kind::Race,
+                places: &[pc, copy.pc],
+                moment: None,
+                count: 1,
+                reach: 0,
+                explain,
+            });
+        }
         for (line, bytes) in lines(pointer.0, length) {
             let uses = Uses { bytes, pc, launch: self.queued, moment: None };
             if let Some(device) = conflict(&self.device, line, bytes, writes) {
@@ -136,6 +169,11 @@ impl HostRaces {
         }
     }
 
+    fn name(&self, heap: &Heap, pc: Pc, pointer: Pointer) -> String {
+        let object = Description::of(&self.code, heap, &[], pointer.base());
+        object.map_or("memory".into(), |object| element(&self.code, pc, &object, pointer.offset()))
+    }
+
     fn report(
         &self,
         line: u64,
@@ -144,15 +182,12 @@ impl HostRaces {
         heap: &Heap,
         findings: &mut Findings,
     ) {
-        let (code, verb) = (&*self.code, |writes| if writes { "writes" } else { "reads" });
+        let code = &*self.code;
         let launch = self.launches.get(&device.0.launch).copied().unwrap_or(device.0.pc);
         let explain = &|| {
             let pointer =
                 Pointer(line + u64::from((host.0.bytes & device.0.bytes).trailing_zeros()));
-            let object = Description::of(code, heap, &[], pointer.base());
-            let target = object.map_or("memory".into(), |object| {
-                element(code, host.0.pc, &object, pointer.offset())
-            });
+            let target = self.name(heap, host.0.pc, pointer);
             let message = format!(
                 "The host {} {target} at {}, and a kernel {} it at {}. Nothing orders the two: the launch at {} returns at once, and the host has not waited for it.",
                 verb(host.1),

@@ -13,6 +13,7 @@ use crate::code::{Opcode, Processor};
 use crate::event::{Access, AccessKind, Event, Traffic};
 use crate::exec::{Mark, Registers, Row, Use, lanes_where, select};
 use crate::explain::BadAccess;
+use crate::finding::{self, Explanation};
 use crate::gpu::WARP_SIZE;
 use crate::host::CudaError;
 use crate::lanes;
@@ -64,6 +65,9 @@ impl Execution<'_, '_> {
             let offsets =
                 if group == u32::MAX { low } else { select(group, &low, &[low[first]; WARP_SIZE]) };
             let start = Pointer(u64::from(high[first]) << 32);
+            if start.region() == Region::DeviceStack && matches!(kind, AccessKind::Atomic(_)) {
+                self.refuse_local_atomic(group);
+            }
             remaining &= !match self.access_object(start, &offsets, group, &mut traffic) {
                 Some(()) => group,
                 None => self.refuse(start, &offsets, group, kind != AccessKind::Read),
@@ -225,6 +229,15 @@ impl Execution<'_, '_> {
             .next
             .max(Ready::at(done.saturating_sub(QUEUE_DEPTH * latency), Stall::Throttle));
         self.context.observer.on(&Event::Traffic(traffic));
+    }
+
+    #[cold]
+    fn refuse_local_atomic(&mut self, group: u32) {
+        self.fault(finding::Kind::BadPointer, &[self.user_pc()], group, &|who| {
+            let message = format!("Atomics work only on global and shared memory, and {who} uses one on a local variable.");
+            Explanation::new(message, "Each thread has its own copy of a local. Declare the variable `__shared__`, or use global memory.")
+        });
+        self.abort(CudaError::LaunchFailure);
     }
 
     /// Reports the lanes whose access is illegal, and gives them. They read zero and write nothing.

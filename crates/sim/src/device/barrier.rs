@@ -159,10 +159,10 @@ pub fn release_if_complete(block: &mut Block, context: &mut Context) -> bool {
 
 fn after_exit(code: &Code, [barrier, exit]: [Pc; 2], gone: u32) -> Explanation {
     let message = format!(
-        "{} of the block never reach{} the barrier at {}. Threads that have exited no longer count, so it opens, \
+        "{} of the block exit{} while the others wait at the barrier at {}. Threads that have exited no longer count, so it opens, \
          but CUDA does not promise that.",
         count(gone, "thread"),
-        if gone == 1 { "es" } else { "" },
+        if gone == 1 { "s" } else { "" },
         code.place(barrier),
     );
     let labels = ["the others wait here", "threads exit here"];

@@ -36,6 +36,21 @@ impl Execution<'_, '_> {
             let message = format!("{} calls `{}`, but the mask {named:#010x} leaves out {}.", capitalized(who), code.quote(pc), lane_list(unnamed));
             Explanation::new(message, "Every lane that makes the call must be in the mask. `__ballot_sync` before the branch gives the right one.")
         });
+        if code.collectives[self.instr.target as usize].is_shuffle() {
+            let width = self.instr.c.plus(1);
+            let widths = *self.registers().row(width);
+            let odd = lanes_where::<WARP_SIZE>(|lane| {
+                widths[lane].count_ones() != 1 || widths[lane] > 32
+            });
+            self.fault(Kind::WarpMask, &[pc], odd & mask, &|who| {
+                let width = widths[(odd & mask).trailing_zeros() as usize];
+                let message = format!(
+                    "{} shuffles with a width of {width}, for which the result is undefined.",
+                    capitalized(who)
+                );
+                Explanation::new(message, "The width must be a power of two, up to 32.")
+            });
+        }
         let absent = self.named_by(&self.warp.paths.current) & !mask;
         if absent != 0 && self.context.settings.gpu.is_lockstep() {
             self.fault(Kind::WarpMask, &[pc], mask, &|_| {

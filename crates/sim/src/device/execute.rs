@@ -163,16 +163,9 @@ impl Execution<'_, '_> {
             }
             Opcode::Depart(kind) => self.depart(kind),
             Opcode::Allocate | Opcode::Reallocate => {
-                if self
-                    .warp
-                    .threads
-                    .allocate(
-                        instr,
-                        &self.warp.paths.current.at,
-                        &setup.constants,
-                        mask,
-                        setup.room,
-                    )
+                let Warp { threads, paths, .. } = &mut *self.warp;
+                if threads
+                    .allocate(instr, &paths.current.at, &setup.constants, mask, setup.room)
                     .is_err()
                 {
                     self.overflow();

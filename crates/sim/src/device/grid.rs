@@ -212,9 +212,11 @@ impl Grid {
                 self.sms.iter_mut().for_each(|sm| sm.start_block(slot, 0, &mut context));
             }
         }
+        let last = settings.last_cycle.filter(|last| last.0 == self.setup.launch.index);
+        let end = last.map_or(NEVER, |last| last.1 + 1);
         loop {
             while let Some(sm) = self.sms.get_mut(self.turn) {
-                sm.run(self.horizon, fuel, &mut context);
+                sm.run(self.horizon.min(end), fuel, &mut context);
                 if let Some(outcome) = context.outcome {
                     return outcome;
                 }
@@ -222,6 +224,8 @@ impl Grid {
             }
             if context.across.finished_blocks == self.setup.launch.grid.volume() {
                 return Outcome::Finished;
+            } else if self.horizon >= end {
+                return Outcome::Paused;
             }
             let progress = context.across.progress;
             if self

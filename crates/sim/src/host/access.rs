@@ -122,7 +122,7 @@ impl Process<'_> {
         Ok(())
     }
 
-    fn is_common(&self, pointer: Pointer) -> bool {
+    pub(super) fn is_common(&self, pointer: Pointer) -> bool {
         self.heap.object(pointer).is_some_and(|object| object.kind.is_common())
     }
 

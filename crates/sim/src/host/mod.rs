@@ -58,6 +58,7 @@ pub struct Host {
     pub launches: u32,
     /// Whether there are launches that the host has not waited for.
     unsynchronized: bool,
+    untimed_events: Vec<u64>,
     /// Dynamic shared memory that kernels have opted in to.
     allowed_shared: FxHashMap<FunctionId, u32>,
 }

@@ -4,7 +4,7 @@ use warpscope_lang::intrinsic::Library;
 
 use super::{Halt, Process, Step, attributes};
 use crate::device::Command;
-use crate::event::Event;
+use crate::event::{Event, QueuedCopy};
 use crate::finding::{self, Explanation};
 use crate::memory::{Kind, Pointer, Problem};
 
@@ -32,6 +32,7 @@ const HOST_TO_DEVICE: u64 = 1;
 const DEVICE_TO_HOST: u64 = 2;
 const DEVICE_TO_DEVICE: u64 = 3;
 const DEFAULT_DIRECTION: u64 = 4;
+const EVENT_WITHOUT_TIMING: u64 = 2;
 
 /// A copy over PCIe: its fixed cost, and its rate.
 const COPY_NS: u64 = 8_000;
@@ -51,6 +52,13 @@ impl Process<'_> {
                 return self
                     .put(a, format!("Simulated {}\0", self.settings.gpu.title).as_bytes())
                     .map(|()| 0);
+            }
+            Library::CudaPassSymbol => {
+                self.fault(finding::Kind::BadPointer, &|| {
+                    let message = "The host passes the address of a `__device__` or `__constant__` variable to a kernel. On the host that name is only a stand-in, so the kernel gets a pointer that it cannot use, here null.";
+                    Explanation::new(message, "Use the variable by name inside the kernel, or get its address with `cudaGetSymbolAddress`.")
+                });
+                return Ok(0);
             }
             Library::CudaMemoryInUse => return Ok(self.device_bytes()),
             Library::CudaSetError if a != 0 => {
@@ -82,6 +90,9 @@ impl Process<'_> {
             Library::CudaMemset => self.cuda_fill(Pointer(a), b as u8, c)?,
             Library::CudaEventCreate => {
                 self.device.events.push(None);
+                if b & EVENT_WITHOUT_TIMING != 0 {
+                    self.host.untimed_events.push(self.device.events.len() as u64);
+                }
                 self.put(a, &(self.device.events.len() as u64).to_le_bytes()).map(Ok)?
             }
             Library::CudaEventRecord => self.record_event(a)?,
@@ -270,7 +281,21 @@ impl Process<'_> {
             self.device.clock_ns.max(self.host.now_ns()) + COPY_NS + bytes / BUS_BYTES_PER_NS;
         // A copy back to memory that is not pinned blocks, whatever it is called.
         let is_pinned = self.heap.object(to).is_some_and(|object| object.kind == Kind::Pinned);
-        if blocks || !to_device && !is_pinned { self.synchronize() } else { Ok(Ok(())) }
+        if blocks || !to_device && !is_pinned {
+            return self.synchronize();
+        }
+        for (pointer, writes) in [(to, true), (from, false)] {
+            if self.is_common(pointer) {
+                self.host.unsynchronized = true;
+                self.observer.on(&Event::CopyQueued(QueuedCopy {
+                    pc: self.pc(),
+                    pointer,
+                    bytes,
+                    writes,
+                }));
+            }
+        }
+        Ok(Ok(()))
     }
 
     fn cuda_fill(&mut self, to: Pointer, byte: u8, bytes: u64) -> Status {
@@ -308,7 +333,9 @@ impl Process<'_> {
     fn elapsed_time(&mut self, result: u64, start: u64, end: u64) -> Status {
         self.drain()?;
         let time = |handle| {
-            self.device.events[self.event(handle)?].ok_or(CudaError::InvalidResourceHandle)
+            self.device.events[self.event(handle)?]
+                .filter(|_| !self.host.untimed_events.contains(&handle))
+                .ok_or(CudaError::InvalidResourceHandle)
         };
         match (time(start), time(end)) {
             (Ok(start), Ok(end))

@@ -2,7 +2,7 @@
 
 use super::order::Order;
 use super::shadow::{Class, Record};
-use crate::code::{Code, Opcode};
+use crate::code::{Code, Instr, Opcode};
 use crate::device::Launch;
 use crate::event::Access;
 use crate::explain::{capitalized, element};
@@ -50,7 +50,9 @@ pub fn race(
         .labelled(labels);
     }
 
-    let (why, mut hint) = cause(launch, access, order, old, new);
+    let hand_over = faulty_hand_over(code, access, order, old, new);
+    let (why, mut hint) =
+        hand_over.map_or_else(|| cause(launch, order, old, new), |(why, hint)| (why.into(), hint));
     // A store to the very place that it was just loaded from is an update, such as `+=`.
     let is_update = |record: Record| {
         (record.pc.saturating_sub(24)..record.pc).any(|pc| {
@@ -60,11 +62,12 @@ pub fn race(
         })
     };
     let same_expression = code.quote(old.pc) == code.quote(new.pc);
-    if same_expression
+    if hand_over.is_none()
+        && same_expression
         && [old, new].into_iter().any(|record| record.class.is_write() && is_update(record))
     {
         hint = "Reading, changing and writing back are separate steps, so updates get lost. Use an atomic such as `atomicAdd`.";
-    } else if old.pc == new.pc {
+    } else if hand_over.is_none() && old.pc == new.pc {
         hint = "Give each thread its own element, let only one thread write, or choose the winner with an atomic such as `atomicMax`.";
     }
     let message = format!(
@@ -76,18 +79,36 @@ pub fn race(
     Explanation::new(message, hint).labelled(labels)
 }
 
-fn cause(
-    launch: &Launch,
+/// The cause and the fix, if the two threads try to order themselves by a flag or a lock.
+fn faulty_hand_over(
+    code: &Code,
     access: &Access,
     order: &Order,
     old: Record,
     new: Record,
-) -> (String, &'static str) {
-    let block = &order.blocks[access.slot];
-    if order.releases.lacks_only_second_fence(block, &old, &new) {
-        let why = "the second thread saw the first one's flag, but has no fence of wide enough scope after that";
-        (why.into(), "Call `__threadfence()` after seeing the flag or taking the lock, too.")
-    } else if old.block != new.block {
+) -> Option<(&'static str, &'static str)> {
+    if order.releases.lacks_only_second_fence(&order.blocks[access.slot], &old, &new) {
+        return Some((
+            "the second thread saw the first one's flag, but has no fence of wide enough scope after that",
+            "Call `__threadfence()` after seeing the flag or taking the lock, too.",
+        ));
+    }
+    let in_function = |instr: &&Instr| !matches!(instr.opcode, Opcode::Return | Opcode::Exit);
+    let is_signal =
+        |instr: &Instr| instr.access.is_volatile || matches!(instr.opcode, Opcode::Atomic(_));
+    let mut after_old = code.instrs[old.pc as usize..].iter().take_while(in_function);
+    let mut before_new = code.instrs[..new.pc as usize].iter().rev().take_while(in_function);
+    let is_data = |record: Record| matches!(record.class, Class::Read | Class::Write);
+    let is_signalled =
+        is_data(old) && is_data(new) && after_old.any(is_signal) && before_new.any(is_signal);
+    (old.block != new.block && is_signalled).then_some((
+        "they are in different blocks, and a flag or a lock only orders other memory together with a `__threadfence()` on each side",
+        "Call `__threadfence()` before setting the flag or freeing the lock, and after seeing or taking it. `__threadfence_block()` covers only one block.",
+    ))
+}
+
+fn cause(launch: &Launch, order: &Order, old: Record, new: Record) -> (String, &'static str) {
+    if old.block != new.block {
         let [a, b] = [old, new].map(|record| launch.grid.name(record.block.into()));
         if old.class == Class::BlockAtomic || new.class == Class::BlockAtomic {
             return (

@@ -10,12 +10,12 @@ mod shadow;
 
 use std::rc::Rc;
 
-use warpscope_lang::intrinsic::Scope;
+use warpscope_lang::intrinsic::{Atomic, Scope};
 
 use self::order::{BlockOrder, Order};
 use self::shadow::{Class, Column, LINE, Record, Shadow};
 use super::Findings;
-use crate::code::Code;
+use crate::code::{Code, Opcode};
 use crate::device::Launch;
 use crate::event::{Access, AccessKind, Event, Fault};
 use crate::exec::lanes_where;
@@ -127,6 +127,20 @@ impl Races {
             self.order.communicate(access);
         }
     }
+}
+
+/// Whether `read` only fetches the value that the `atomicCAS` of `swap` then starts from. A stale
+/// one costs another round of the loop and no more, and NVIDIA's own examples are written so.
+fn is_first_guess(code: &Code, read: &Record, swap: &Record) -> bool {
+    const MOST_BETWEEN: u32 = 100;
+    let instr = code.instr(swap.pc);
+    let has_effect =
+        |pc| matches!(code.instr(pc).opcode, Opcode::Store | Opcode::Atomic(_) | Opcode::Return);
+    read.class == Class::Read
+        && matches!(instr.opcode, Opcode::Atomic(_))
+        && code.atomics[instr.target as usize] == Atomic::CompareAndSwap
+        && swap.pc.wrapping_sub(read.pc) < MOST_BETWEEN
+        && !(read.pc..swap.pc).any(has_effect)
 }
 
 /// The checking of one access.
@@ -262,6 +276,8 @@ impl Check<'_> {
         let races = |old: &Record| {
             old.class.conflicts_with(new.class, old.block == new.block)
                 && !self.order.precedes(self.block, old, &new)
+                && !is_first_guess(self.code, old, &new)
+                && !is_first_guess(self.code, &new, old)
         };
         let [write] = Column::at(writes, line, unit, self.stamp);
         let (reads, atomics) = (

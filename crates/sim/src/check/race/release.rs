@@ -10,6 +10,7 @@ use warpscope_lang::intrinsic::Scope;
 
 use super::order::BlockOrder;
 use super::shadow::{Class, Record};
+use crate::code::Pc;
 use crate::event::{Access, AccessKind};
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
@@ -99,6 +100,13 @@ impl Fenced {
         self.threads.get(&thread).is_some_and(|thread| thread.fences[0].time != 0)
     }
 
+    fn knows(&self, thread: u16, release: &Release, clock: impl Fn(&Knowledge) -> &Clock) -> bool {
+        let own = self.threads.get(&thread).map(|thread| &thread.knowledge);
+        own.into_iter()
+            .chain([&self.common])
+            .any(|it| clock(it).has_seen(release.flag, release.number))
+    }
+
     pub fn merge_all(&mut self) {
         if std::mem::take(&mut self.has_news) {
             self.threads
@@ -124,6 +132,7 @@ impl Fenced {
 }
 
 struct Release {
+    pc: Pc,
     thread: u16,
     time: u32,
     /// The block's last barrier. Fences that any thread made before it are released too.
@@ -215,6 +224,7 @@ impl Releases {
                 flag.clock.advance(flag.id, flag.count);
                 let (thread, fences) = (thread_of(lane), thread.fences);
                 history.releases.push(Release {
+                    pc: access.pc,
                     thread,
                     time: block.clock,
                     barrier: block.barrier,
@@ -243,11 +253,24 @@ impl Releases {
     pub fn orders(&self, block: &BlockOrder, old: &Record, new: &Record) -> bool {
         // Volatile and atomic accesses bypass the cache, so they need no second fence.
         let is_cached = matches!(new.class, Class::Read | Class::Write);
-        self.reaches(block, old, new, |knowledge| match is_cached {
-            false => &knowledge.seen,
-            true if old.block == new.block => &knowledge.after_block_fence,
-            true => &knowledge.after_device_fence,
-        })
+        self.is_seen_signal(block, old, new)
+            || self.reaches(block, old, new, |knowledge| match is_cached {
+                false => &knowledge.seen,
+                true if old.block == new.block => &knowledge.after_block_fence,
+                true => &knowledge.after_device_fence,
+            })
+    }
+
+    /// Whether `old` is itself a release that the thread of `new` has seen. That thread may then
+    /// write the flag, as the next holder of a lock does, or the last block with its counter.
+    fn is_seen_signal(&self, block: &BlockOrder, old: &Record, new: &Record) -> bool {
+        let Some(History { releases, .. }) = self.histories.get(&old.block) else { return false };
+        let from_then = &releases[releases.partition_point(|release| release.time < old.time)..];
+        from_then
+            .iter()
+            .take_while(|release| release.time == old.time)
+            .filter(|release| (release.pc, release.thread) == (old.pc, old.thread))
+            .any(|release| block.fenced.knows(new.thread, release, |knowledge| &knowledge.seen))
     }
 
     /// Whether only a fence by the thread of `new` is missing.
@@ -284,15 +307,10 @@ impl Releases {
             };
             old.time < fenced_until || own_fence.is_some_and(|own| own.0 < release.barrier)
         };
-        let thread = block.fenced.threads.get(&new.thread).map(|thread| clock(&thread.knowledge));
-        let is_known = |it: &Release| {
-            thread
-                .into_iter()
-                .chain([clock(&block.fenced.common)])
-                .any(|clock| clock.has_seen(it.flag, it.number))
-        };
         let later = &history.releases
             [history.releases.partition_point(|release| release.time <= old.time)..];
-        later.iter().any(|release| covers(release) && is_known(release))
+        later
+            .iter()
+            .any(|release| covers(release) && block.fenced.knows(new.thread, release, &clock))
     }
 }

@@ -1,0 +1,108 @@
+//! What a person is told about a source that cannot run.
+#![cfg(test)]
+
+use proptest::prelude::*;
+use warpscope_lang::{Input, compile};
+
+/// The line, message and hint of each error.
+fn errors(text: &str) -> Vec<(u32, String, String)> {
+    let compiled = compile(&Input { name: "main.cu", text, arch: 900, include: &|_, _| None });
+    let errors = compiled.result.err().unwrap_or_default().into_iter();
+    errors
+        .map(|it| (compiled.sources.line(it.span), it.message, it.hint.unwrap_or_default()))
+        .collect()
+}
+
+#[track_caller]
+fn assert_says(text: &str, words: &str) {
+    let errors = errors(text);
+    let said = errors.first().map(|(_, message, hint)| format!("{message}; {hint}"));
+    assert!(said.is_some_and(|said| said.contains(words)), "{text}\nwanted {words}: {errors:?}");
+}
+
+#[test]
+fn several_errors_are_reported_at_once() {
+    let found = errors(
+        "__global__ void k(int *p) {
+            int i = threadidx.x;
+            p[i] = (1 + ;
+            p[i] = 2
+            p[i].x = 3;
+        }
+        int main() { k<<<1, 1>>>(); }",
+    );
+    assert_eq!(found.iter().map(|error| error.0).collect::<Vec<_>>(), [2, 3, 4, 5, 7]);
+    assert!(found[0].2.contains("did you mean `threadIdx`?"), "{found:?}");
+}
+
+#[test]
+fn the_sides_are_kept_apart() {
+    assert_says("void f() {} __global__ void k() { f(); } int main() {}", "__device__");
+    assert_says("__device__ void f() {} int main() { f(); }", "host code cannot call");
+    assert_says("__global__ void k() {} int main() { k(); }", "<<<");
+    assert_says("int main() { return threadIdx.x; }", "threadIdx");
+    assert_says("int main() { __syncthreads(); }", "__syncthreads");
+    assert_says("__global__ int k() { return 1; } int main() {}", "void");
+}
+
+#[test]
+fn common_slips_get_their_own_hint() {
+    assert_says("__global__ void k() {} int main() { k<<1, 1>>(); }", "<<<");
+    assert_says("__global__ void k(float *p) { atomicAdd(p[0], 1); } int main() {}", "`&`");
+    assert_says("__global__ void k(int n) {} int main() { k<<1, 1>>(4); }", "<<<");
+    assert_says("#define N 32;\nint a[N]; int main() {}", "#define");
+    assert_says("int main() { const int n = 1; n = 2; }", "const");
+    assert_says("#include \"mine.h\"\nint main() {}", "mine.h");
+    assert_says("__global__ void k() {}", "main");
+}
+
+#[test]
+fn what_is_missing_is_named() {
+    assert_says("class A {}; int main() {}", "classes");
+    assert_says("namespace a {} int main() {}", "namespaces");
+    assert_says("struct A { int a : 3; }; int main() {}", "bit-fields");
+    assert_says("int main() { auto f = [](int a) { return a; }; }", "lambdas");
+    assert_says("i\0n\0t\0", "UTF-8");
+}
+
+#[test]
+fn sources_that_would_exhaust_the_machine_are_refused() {
+    let (open, close) = ("(".repeat(100_000), ")".repeat(100_000));
+    let doubling: String = (0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1)).collect();
+    let checks = move || {
+        assert_says(&format!("int main() {{ return {open}0{close}; }}"), "nested");
+        assert_says(&format!("#define M0 ;\n{doubling} int main() {{ M40 }}"), "macro");
+        assert_says(&" ".repeat(2 << 20), "larger");
+    };
+    // A program's main thread has this much stack, and a test's has less.
+    std::thread::Builder::new().stack_size(8 << 20).spawn(checks).unwrap().join().unwrap();
+}
+
+#[test]
+fn files_as_editors_save_them_are_read() {
+    let text = "#define TWO 1 + \\\n 1\n// caf\u{e9}\nint main() {\n\treturn TWO;\n}";
+    for saved in [format!("\u{feff}{text}"), text.replace('\n', "\r\n"), text.replace('\n', "\r")] {
+        assert_eq!(errors(&saved), []);
+        assert_eq!(errors(&saved.replace("return TWO", "return x"))[0].0, 5);
+    }
+}
+
+#[test]
+fn builtins_have_help() {
+    let builtins = warpscope_lang::help::builtins();
+    let help = builtins.iter().find(|builtin| builtin.name == "__syncthreads").unwrap();
+    assert_eq!(help.declaration, "void __syncthreads()");
+    assert!(help.summary.contains("block"));
+}
+
+proptest! {
+    /// Half-typed programs are the editor's usual input.
+    #[test]
+    fn any_cut_gives_errors_within_the_text(start in 0..900usize, length in 0..60usize, filler in "[ -~]{0,3}") {
+        let mut text = include_str!("../../../tests/bench/matmul.cu").to_string();
+        text.replace_range(start..start + length, &filler);
+        for (line, message, _) in errors(&text) {
+            prop_assert!(line as usize <= text.lines().count() + 1 && !message.is_empty());
+        }
+    }
+}

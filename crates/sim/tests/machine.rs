@@ -1,0 +1,74 @@
+//! The machine's limits, its buffering of output, and its costs.
+#![cfg(test)]
+
+mod support;
+
+use support::{kinds, run};
+use warpscope_sim::finding::Kind;
+
+#[test]
+fn device_output_waits_for_the_host_to_synchronise() {
+    let report = run(r#"__global__ void k() { printf("b"); }
+        int main() { k<<<1, 1>>>(); printf("a"); cudaDeviceSynchronize(); printf("c"); }"#);
+    assert_eq!(report.stdout, "abc");
+}
+
+#[test]
+fn runaway_programs_end_with_a_message() {
+    for source in [
+        "int f(int n) { return f(n + 1) + 1; } int main() { return f(0); }",
+        "__device__ int f(int n) { return f(n + 1) + 1; }
+         __global__ void k() { f(0); } int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }",
+        r#"int main() { for (;;) printf("%1000d", 0); }"#,
+        "__global__ void k() { for (size_t i = 1; i; i++) {} }
+         int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }",
+    ] {
+        assert_eq!(kinds(&run(source)), [Kind::Limit], "{source}");
+    }
+}
+
+#[test]
+fn wild_pointers_are_findings() {
+    for (statement, kind) in [
+        ("p[4] = 1", Kind::OutOfBounds),
+        ("p[-1] = 1", Kind::OutOfBounds),
+        ("*(int *)0 = 1", Kind::BadPointer),
+        ("*(int *)((char *)p + 1) = 1", Kind::Misaligned),
+    ] {
+        let report = run(&format!(
+            "__global__ void k(int *p) {{ {statement}; }}
+             int main() {{ int *p; cudaMalloc(&p, 16); k<<<1, 1>>>(p); cudaDeviceSynchronize(); }}"
+        ));
+        assert_eq!(kinds(&report), [kind], "{statement}");
+    }
+}
+
+#[test]
+fn a_short_if_is_predicated_and_a_simple_choice_is_a_select() {
+    let launch = |statement: &str| {
+        let report = run(&format!(
+            "__managed__ int out[32];
+             __global__ void k() {{
+                 int v = threadIdx.x;
+                 for (int i = 0; i < 200; i++) {{ {statement} }}
+                 out[threadIdx.x] = v;
+             }}
+             int main() {{ k<<<1, 32>>>(); cudaDeviceSynchronize(); }}"
+        ));
+        report.launches[0].clone()
+    };
+    let arithmetic = launch("v += (v % 2 != 0) * 3;");
+    assert!(launch("if (v % 2 != 0) v += 3;").cycles <= arithmetic.cycles);
+    assert_eq!(
+        launch("v = v % 2 != 0 ? v + 3 : v;").counters.branches,
+        arithmetic.counters.branches
+    );
+}
+
+#[test]
+fn only_the_examples_of_faults_have_findings() {
+    for example in support::programs("static/examples") {
+        let expected: &[Kind] = if example.name() == "race" { &[Kind::Race] } else { &[] };
+        assert_eq!(kinds(&run(&example.source)), expected, "{}", example.name());
+    }
+}

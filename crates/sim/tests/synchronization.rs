@@ -1,0 +1,111 @@
+//! Idioms that must stay clean, and faults beyond those in `tests/conformance/findings`.
+#![cfg(test)]
+
+mod support;
+
+use support::{kinds, run};
+use warpscope_sim::Settings;
+use warpscope_sim::finding::Kind;
+use warpscope_sim::gpu::Preset;
+
+/// A program whose kernel has this body, and which prints `total`.
+fn program(launch: &str, body: &str) -> String {
+    format!(
+        "__managed__ int total;
+        __device__ int lock, next, parts[8];
+        __device__ volatile int serving;
+        __global__ void k() {{
+            {body}
+        }}
+        int main() {{ k<<<{launch}>>>(); cudaDeviceSynchronize(); printf(\"%d\", total); }}"
+    )
+}
+
+#[track_caller]
+fn assert_clean(launch: &str, body: &str, total: &str) {
+    for seed in 0..20 {
+        let settings = Settings { seed, ..Settings::new(Preset::H100) };
+        let report = warpscope_sim::run(&program(launch, body), settings);
+        assert_eq!((report.diagnostics, report.findings), (vec![], vec![]), "seed {seed}");
+        assert_eq!(report.stdout, total);
+    }
+}
+
+#[test]
+fn the_last_block_may_reset_the_counter() {
+    let body = "parts[blockIdx.x] = 2;
+        __threadfence();
+        if (atomicAdd(&next, 1) == 7) {
+            __threadfence();
+            for (int i = 0; i < 8; i++) total += parts[i];
+            next = 0;
+        }";
+    assert_clean("8, 1", body, "16");
+    assert_eq!(
+        kinds(&run(&program("8, 1", &body.replace("== 7", "== 3")))).first(),
+        Some(&Kind::Race)
+    );
+}
+
+#[test]
+fn a_swap_loop_may_start_from_a_plain_read() {
+    let body = "int seen = total, expected;
+        do { expected = seen; seen = atomicCAS(&total, expected, expected + 1); } while (seen != expected);";
+    assert_clean("2, 64", body, "128");
+    let unchecked = program("2, 64", "parts[0] = total; atomicAdd(&total, 1);");
+    assert!(run(&unchecked).findings.iter().any(|it| it.message.contains("`total`")));
+}
+
+#[test]
+fn locks_may_be_freed_by_a_volatile_store() {
+    let guarded = "__threadfence(); total++; __threadfence();";
+    let ticket =
+        format!("int t = atomicAdd(&next, 1); while (serving != t); {guarded} serving = t + 1;");
+    assert_clean("16, 1", &ticket, "16");
+    let swap = format!("while (atomicCAS(&lock, 0, 1)); {guarded} *(volatile int *)&lock = 0;");
+    assert_clean("16, 1", &swap, "16");
+}
+
+#[test]
+fn a_lock_without_fences_is_told_to_add_them() {
+    let report =
+        run(&program("4, 1", "while (atomicCAS(&lock, 0, 1)); total++; atomicExch(&lock, 0);"));
+    assert_eq!(kinds(&report), [Kind::Race]);
+    assert!(report.findings[0].hint.starts_with("Call `__threadfence()` before"));
+}
+
+#[test]
+fn an_asynchronous_copy_must_be_waited_for() {
+    let source = "int main() {
+        int *host, *device;
+        cudaMallocHost(&host, 8);
+        cudaMalloc(&device, 4);
+        cudaMemset(device, 0, 4);
+        cudaMemcpyAsync(host, device, 4, cudaMemcpyDeviceToHost);
+        host[1] = 1;
+        cudaDeviceSynchronize();
+        return host[0];
+    }";
+    assert_eq!(kinds(&run(source)), []);
+    assert_eq!(kinds(&run(&source.replace("cudaDeviceSynchronize();", ""))), [Kind::Race]);
+}
+
+#[test]
+fn a_shuffle_needs_a_power_of_two_for_its_width() {
+    assert_eq!(kinds(&run(&program("1, 32", "__shfl_sync(~0u, 1, 0, 12);"))), [Kind::WarpMask]);
+}
+
+/// The error codes are an H100's.
+#[test]
+fn pointers_that_a_kernel_cannot_use_abort_it() {
+    for (body, argument, code) in
+        [("*p = 1", "cells", 700), ("int a = 0; atomicAdd(&a, 1)", "0", 719)]
+    {
+        let report = run(&format!(
+            "__device__ int cells[4];
+             __global__ void k(int *p) {{ {body}; }}
+             int main() {{ k<<<1, 1>>>({argument}); printf(\"%d\", cudaDeviceSynchronize()); }}"
+        ));
+        assert_eq!((kinds(&report)[0], report.stdout), (Kind::BadPointer, code.to_string()));
+    }
+}
