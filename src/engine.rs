@@ -91,10 +91,15 @@ impl Engine {
 
     fn start(&mut self, id: u32, files: &[File], configs: Vec<Config>, watch: WarpId, at: &Target) {
         (self.run, self.proof, self.sweep) = (id, None, None);
+        let is_compared = configs.len() > 1;
         let build = |config: Config| {
             let settings = config.settings();
-            let session =
-                Session::new(warpscope_sim::build_files(files, &settings)?, settings, watch);
+            let session = Session::new(
+                warpscope_sim::build_files(files, &settings)?,
+                settings,
+                watch,
+                is_compared,
+            );
             Ok::<_, Refusal>(Side { config, session, version: None, has_ended: false })
         };
         match configs.into_iter().map(build).collect() {

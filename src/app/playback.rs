@@ -45,6 +45,9 @@ impl App {
             Playback::RunToLine(line) => {
                 self.stop_at(Target::Line { from: step, lines: vec![line], wraps: true })
             }
+            Playback::Seek(Target::Step(u32::MAX)) if self.model.cycle.is_some() => {
+                self.stop_at(Target::Cycle(u64::MAX))
+            }
             Playback::Seek(Target::Step(step)) => {
                 self.stop_at(Target::Step(step.min(self.model.step_count().saturating_sub(1))))
             }

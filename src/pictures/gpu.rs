@@ -245,11 +245,11 @@ impl GpuPicture {
             let bar =
                 Rect::new(area.x + left + f64::from(warp) * width, area.y, width, area.height)
                     .inset((0.1 * width).min(1.0), 0.25 * area.height);
-            painter.fill(
-                bar,
-                2.0,
-                segment.map_or("border-strong", |segment| timeline::colour(segment.stall)),
-            );
+            // Only the chosen SM's states are recorded, and any colour would look like one.
+            match segment {
+                Some(segment) => painter.fill(bar, 2.0, timeline::colour(segment.stall)),
+                None => painter.outline(bar, 2.0, 1.0, "muted"),
+            }
         }
         painter
             .on_click(area, Playback::Watch(WarpId { block: block.block, warp: 0, ..self.watch }));

@@ -42,7 +42,8 @@ pub fn busy_share(activity: &Activity) -> f64 {
 /// Draws from `top` down, and gives the `y` below it.
 pub fn draw(painter: &mut Painter, activity: &Activity, grid: Dim3, cycle: u64, top: f64) -> f64 {
     let (em, slots, schedulers) = (painter.em, activity.warps.len(), activity.schedulers as usize);
-    let (left, width) = (6.6 * em, painter.width - 7.6 * em);
+    let left = (0.2 * painter.width).clamp(6.6 * em, 10.0 * em);
+    let width = painter.width - left - em;
     let x_of = |cycle: u64| {
         left + width * (cycle - activity.from) as f64 / (activity.to - activity.from) as f64
     };
@@ -79,13 +80,23 @@ pub fn draw(painter: &mut Painter, activity: &Activity, grid: Dim3, cycle: u64, 
         }
     }
     let block_height = f64::from(activity.warps_per_block) * pitch;
-    for block in activity.blocks.iter().filter(|block| block.sm == activity.sm) {
+    let blocks = || {
+        activity.blocks.iter().filter(|block| block.sm == activity.sm && block.start < activity.to)
+    };
+    for slot in (0..activity.slots_per_sm).filter(|_| block_height >= 0.9 * em) {
+        let names: Vec<_> =
+            blocks().filter(|it| it.slot == slot).map(|it| grid.name(it.block)).collect();
+        let label = match names.len() {
+            0 => continue,
+            1 => format!("block {}", names[0]),
+            _ => format!("blocks {}", names.join(", ")),
+        };
+        let y = rows_top + (f64::from(slot) + 0.5) * block_height - gap / 2.0;
+        painter.text(&painter.shortened(&label, left - 1.2 * em), (em, y), Align::Left, "muted");
+    }
+    for block in blocks() {
         let y = rows_top + f64::from(block.slot) * block_height;
-        if block.is_resident(cycle) && block_height >= 0.9 * em {
-            let name = painter.shortened(&format!("block {}", grid.name(block.block)), left);
-            painter.text(&name, (em, y + (block_height - gap) / 2.0), Align::Left, "muted");
-        }
-        if block.start > activity.from && block.start < activity.to {
+        if block.start > activity.from {
             painter.fill(
                 Rect::new(x_of(block.start) - 1.5, y, 1.5, block_height - gap),
                 0.0,

@@ -328,15 +328,26 @@ fn draw_labels(painter: &mut Painter, columns: &Columns, row: &Row, y: f64, alph
     }
 }
 
-/// A bar across the lanes that fills as threads arrive, and then slides apart.
+/// A bar across the lanes that fills as threads arrive, and then slides apart. Its words keep it
+/// from being read as a mask.
 fn draw_gate(painter: &mut Painter, columns: &Columns, y: f64, share: f64, opening: f64) {
-    let bar = Rect::new(columns.lanes, y - 0.3 * columns.em, 32.0 * columns.lane, 0.6 * columns.em);
+    let height = 0.78 * columns.pitch;
+    let bar = Rect::new(columns.lanes, y - height / 2.0, 32.0 * columns.lane, height);
+    let rail = Rect { y: y + height / 2.0 - 0.25 * columns.em, height: 0.25 * columns.em, ..bar };
+    painter.fill(bar, 4.0, "panel");
+    painter.outline(bar, 4.0, 1.0, "barrier");
+    painter.font(Font::Small);
+    let text = if opening == 0.0 {
+        format!("barrier {:.0}% full", (100.0 * share).floor())
+    } else {
+        "barrier open".into()
+    };
+    painter.text(&text, (bar.centre().0, y - 0.1 * columns.em), Align::Centre, "barrier-text");
     if opening == 0.0 {
-        painter.fill(bar, bar.height / 2.0, "track");
-        return painter.fill(Rect { width: bar.width * share, ..bar }, bar.height / 2.0, "barrier");
+        return painter.fill(Rect { width: rail.width * share, ..rail }, 2.0, "barrier");
     }
-    let width = mix(bar.width / 2.0, 1.5 * columns.lane, opening);
-    for x in [bar.x, bar.x + bar.width - width] {
-        painter.fill(Rect { x, width, ..bar }, bar.height / 2.0, "barrier");
+    let width = mix(rail.width / 2.0, 0.0, opening);
+    for x in [rail.x, rail.x + rail.width - width] {
+        painter.fill(Rect { x, width, ..rail }, 2.0, "barrier");
     }
 }

@@ -1,6 +1,6 @@
 //! The block view: each warp on its own track, and the barrier as a gate across them.
 
-use warpscope_sim::explain::count;
+use warpscope_sim::explain::{count, grouped};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::watch::view::{Frame, Gate, WarpState, WarpView};
 use yew::{Html, classes, html};
@@ -52,7 +52,7 @@ fn tally(gate: &Gate) -> Html {
     html! {
         <p class="tally">
             {term("Barrier")}{format!(" on line {}: ", gate.line)}
-            <b>{if gate.is_open { "open".into() } else { format!("{} of {expected} arrived", gate.arrived) }}</b>
+            <b>{if gate.is_open { "open".into() } else { format!("{} of {expected} arrived", grouped(gate.arrived.into())) }}</b>
         </p>
     }
 }
@@ -70,9 +70,11 @@ fn track(frame: &Frame, number: u32, warp: &WarpView, dispatch: &Dispatch) -> Ht
         ),
         _ => path_colour(0),
     };
-    let (is_finished, is_running) =
-        (warp.state == WarpState::Finished, warp.state == WarpState::Running);
-    let state = if is_finished {
+    let (is_absent, is_running) = (
+        matches!(warp.state, WarpState::Finished | WarpState::Queued),
+        warp.state == WarpState::Running,
+    );
+    let state = if is_absent {
         warp.state.describe().into()
     } else {
         format!("line {} · {}", warp.line, warp.state.describe())
@@ -86,7 +88,7 @@ fn track(frame: &Frame, number: u32, warp: &WarpView, dispatch: &Dispatch) -> Ht
     html! {
         <div class={classes!("track", is_watched.then_some("watched"))} key={number}>
             <button class="name" onclick={dispatch.on(Playback::Watch(WarpId { warp: number, ..frame.watch }))}>{format!("warp {number}")}</button>
-            <button class="state" disabled={is_finished || is_running} title={(!is_finished && !is_running).then_some("Why is this waiting?")}
+            <button class="state" disabled={is_absent || is_running} title={(!is_absent && !is_running).then_some("Why is this waiting?")}
                 onclick={dispatch.on(Inspect::Why { warp: number, lane: None })}>{state}</button>
             <div class="rail"><div class="runner" {style}>{lane_mask(warp.mask, warp.lanes, colour, is_running)}</div></div>
         </div>

@@ -1,6 +1,7 @@
 //! Two runs of the same program side by side, stepped together.
 
 use warpscope_sim::config::Config;
+use warpscope_sim::report::Report;
 use warpscope_sim::watch::Target;
 use yew::{Html, html};
 
@@ -26,7 +27,7 @@ pub fn compare(model: &Model, dispatch: &Dispatch) -> Html {
                     {format!("This warp first differs at step {}: {how}.", step + 1)}
                     <button onclick={dispatch.on(Playback::Seek(Target::Step(*step)))}>{"Go there"}</button>
                 } else if matches!(model.status, RunStatus::Ended { .. }) {
-                    {"This warp runs the same lines and reads the same values in both."}
+                    {likeness(model)}
                 }
             </p>
             <div class="body sides">
@@ -39,6 +40,25 @@ pub fn compare(model: &Model, dispatch: &Dispatch) -> Html {
     }
 }
 
+/// What is left to say when the watched warp does the same in both runs.
+fn likeness(model: &Model) -> &'static str {
+    let [Some(left), Some(right)] = model.sides.each_ref().map(|side| side.report.as_deref())
+    else {
+        return "";
+    };
+    if left.stdout != right.stdout {
+        "The output differs, though this warp does the same in both. Try another warp."
+    } else if !kinds(left).eq(kinds(right)) {
+        "The findings differ, though this warp happens to do the same in both."
+    } else {
+        "This warp runs the same lines and reads the same values in both."
+    }
+}
+
+fn kinds(report: &Report) -> impl Iterator<Item = String> {
+    report.findings.iter().map(|finding| finding.kind.to_string())
+}
+
 fn side(
     model: &Model,
     index: usize,
@@ -48,8 +68,7 @@ fn side(
 ) -> Html {
     let state = &model.sides[index];
     let outcome = state.report.as_ref().map(|report| {
-        let mut kinds: Vec<_> =
-            report.findings.iter().map(|finding| finding.kind.to_string()).collect();
+        let mut kinds: Vec<_> = kinds(report).collect();
         kinds.dedup();
         let ending = if report.exit_code.is_some() { "Finishes" } else { "Does not finish" };
         let found = if kinds.is_empty() { "no findings".into() } else { kinds.join(", ") };

@@ -25,7 +25,11 @@ pub fn info(model: &Model, dispatch: &Dispatch) -> Html {
     let open =
         |label: Html, which| tab(label, model.info_tab == which, Layout::Info(which), dispatch);
     let body = match model.info_tab {
-        InfoTab::Output => output(&model.sides[0], model.is_at_end()),
+        InfoTab::Output => {
+            let is_last_launch =
+                model.timeline().is_some_and(|it| it.watch.launch + 1 >= it.launch_count);
+            output(&model.sides[0], is_last_launch && model.is_at_end())
+        }
         InfoTab::Findings if findings.is_empty() => {
             let has_run = matches!(model.status, RunStatus::Ended { can_go_on: false });
             html! { <p class="empty">{if has_run { "No races, deadlocks or bad accesses in this run." } else { "Nothing found so far." }}</p> }

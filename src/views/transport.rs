@@ -25,7 +25,7 @@ pub fn transport(model: &Model, dispatch: &Dispatch) -> Html {
         ("by statement".into(), Playback::ByCycle(false)),
         ("by cycle".into(), Playback::ByCycle(true)),
     ];
-    let is_cut = model.timeline().is_some_and(|timeline| timeline.is_cut) && model.is_at_end();
+
     let outside = model
         .embed
         .as_ref()
@@ -35,7 +35,6 @@ pub fn transport(model: &Model, dispatch: &Dispatch) -> Html {
         <footer class="panel">
             <p class="narration" aria-live={if model.is_playing { "off" } else { "polite" }}>
                 {model.frame().filter(|_| !model.is_comparing()).map(|frame| phrases(&frame.narration))}
-                {is_cut.then_some(" The warp runs on, but only this many steps are kept.")}
             </p>
             <div class="controls">
                 {button("back", "Back", "Step back (←)", Playback::Step { backwards: true })}

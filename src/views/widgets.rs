@@ -81,6 +81,7 @@ pub fn phrases(phrases: &[Phrase]) -> Html {
         Style::Path(colour) => {
             html! { <b style={format!("color: var(--{}-text)", path_colour(*colour))}>{text}</b> }
         }
+        Style::Fault => html! { <b class="bad">{text}</b> },
         Style::Barrier => html! { <b style="color: var(--barrier-text)">{text}</b> },
     };
     phrases.iter().map(phrase).collect()

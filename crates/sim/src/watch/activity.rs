@@ -75,7 +75,7 @@ impl Survey {
             machine.device.running.as_deref().filter(|_| self.is_in_launch && !self.has_ended);
         if !self.has_ended
             && !machine.is_over()
-            && !grid.is_some_and(|grid| grid.floor() >= self.activity.to)
+            && grid.is_none_or(|grid| grid.floor() < self.activity.to)
         {
             return None;
         }

@@ -27,10 +27,15 @@ impl Scene<'_> {
     }
 
     /// A path that the barrier has let go still counts as being there until the gate is seen to open.
-    fn is_at_gate(&self, path: &Path) -> bool {
+    pub fn is_at_gate(&self, path: &Path) -> bool {
         let is_departing = matches!(self.code.instr(path.at.pc).opcode, Opcode::Depart(_));
         path.wait == Wait::Barrier
-            || is_departing && matches!(self.step.kind, StepKind::Arrival { .. })
+            || is_departing && matches!(self.kind(), Some(StepKind::Arrival { .. }))
+    }
+
+    /// What has just happened, unless the machine has run on since.
+    fn kind(&self) -> Option<StepKind> {
+        self.later.is_none().then_some(self.step.kind)
     }
 
     /// The barrier that matters now, and where it is in the kernel.
@@ -39,16 +44,17 @@ impl Scene<'_> {
         let own =
             self.detail.paths.active().next().map_or(self.step.pc, |path| in_kernel(&path.at));
         let own = if self.detail.depth == 0 { self.step.pc } else { own };
-        let barriers =
-            (kernel.entry..kernel.end).filter(|&pc| self.code.instr(pc).opcode == Opcode::Arrive);
-        let is_open = self.step.kind == StepKind::Release
+        let is_ahead = !self.trace.is_complete || self.trace.arrives_from(self.index);
+        let barriers = (kernel.entry..kernel.end)
+            .filter(|&pc| self.code.instr(pc).opcode == Opcode::Arrive && (pc < own || is_ahead));
+        let is_open = self.kind() == Some(StepKind::Release)
             || common.barrier.first.is_none()
                 && common.barrier.passed > 0
                 && barriers.clone().all(|pc| pc < own);
-        let (place, pc) = match (self.step.kind, &common.barrier.first) {
-            (StepKind::Release, _) => (own - u32::from(self.detail.depth == 0), self.step.pc),
+        let (place, pc) = match (self.kind(), &common.barrier.first) {
+            (Some(StepKind::Release), _) => (own - u32::from(self.detail.depth == 0), self.step.pc),
             (_, Some(first)) => (in_kernel(&first.at), first.at.pc),
-            (StepKind::Arrival { .. }, _) => self
+            (Some(StepKind::Arrival { .. }), _) => self
                 .warp
                 .paths
                 .active()
@@ -61,16 +67,16 @@ impl Scene<'_> {
                 .map(|pc| (pc, pc))?,
         };
         let warps = || self.block.warps.iter().filter(|warp| warp.paths.live != 0);
-        let (arrived, expected) = match self.step.kind {
+        let (arrived, expected) = match self.kind() {
             _ if self.is_lockstep() => (
                 warps().filter(|warp| warp.paths.active().any(|path| self.is_at_gate(path))).count()
                     as u32,
                 warps().count() as u32,
             ),
-            StepKind::Arrival { arrived, expected, .. } => (arrived.into(), expected.into()),
+            Some(StepKind::Arrival { arrived, expected, .. }) => (arrived.into(), expected.into()),
             _ => (common.barrier.arrived, common.live_threads),
         };
-        let is_open = is_open && !matches!(self.step.kind, StepKind::Arrival { .. });
+        let is_open = is_open && !matches!(self.kind(), Some(StepKind::Arrival { .. }));
         Some((
             place,
             Gate {
@@ -87,7 +93,7 @@ impl Scene<'_> {
     fn warp_view(&self, number: usize, warp: &Warp, gate: Option<Pc>) -> WarpView {
         let (kernel, lanes) = (&self.grid.setup.kernel, self.grid.setup.launch.lanes_of(number));
         let is_watched = number == self.watch.warp as usize
-            && !matches!(self.step.kind, StepKind::Arrival { .. });
+            && !matches!(self.kind(), None | Some(StepKind::Arrival { .. }));
         let paths = if is_watched { &self.detail.paths } else { &warp.paths };
         let Some(path) = paths.active().next() else {
             return WarpView {
@@ -99,7 +105,8 @@ impl Scene<'_> {
             };
         };
         let is_slow = warp.ready.cycle()
-            > self.step.cycle + 2 * u64::from(self.machine.settings.gpu.arithmetic_latency);
+            > self.later.unwrap_or(self.step.cycle)
+                + 2 * u64::from(self.machine.settings.gpu.arithmetic_latency);
         let state = match path.wait {
             _ if is_watched => WarpState::Running,
             _ if self.is_at_gate(path) => WarpState::AtBarrier,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Session;
 use crate::code::Code;
-use crate::event::{Event, Observer};
+use crate::event::PauseAfter;
 use crate::explain::object_name;
 use crate::machine::{Machine, Settings, Status};
 use crate::memory::{Description, Heap, Pointer, Region};
@@ -54,14 +54,6 @@ pub struct Proof {
     in_memory: Option<(u64, String)>,
     pub tried: u64,
     work: u64,
-}
-
-struct PauseAfter(u32);
-
-impl Observer for PauseAfter {
-    fn on(&mut self, event: &Event) -> bool {
-        matches!(event, Event::LaunchEnded { launch, .. } if launch.index == self.0)
-    }
 }
 
 impl Proof {

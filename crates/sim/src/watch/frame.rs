@@ -22,15 +22,14 @@ pub struct Scene<'a> {
     pub index: usize,
     pub step: &'a Step,
     pub detail: &'a Detail,
+    /// The cycle that the machine is at, if that is not the end of the step.
+    pub later: Option<u64>,
 }
 
 impl<'a> Scene<'a> {
     pub fn new(Runner { machine, tracer }: &'a Runner, trace: &'a Trace) -> Option<Self> {
         let (watch, index) = (tracer.watch, tracer.count.checked_sub(1)?);
-        let grid = machine.device.running.as_deref().or(machine.device.aborted.as_deref())?;
-        let block = grid
-            .blocks()
-            .find(|block| block.common.index == watch.block && !block.warps.is_empty())?;
+        let (grid, block) = Self::block_of(machine, watch)?;
         let (warp, step) = (block.warps.get(watch.warp as usize)?, trace.steps.get(index)?);
         Some(Self {
             code: &machine.code,
@@ -43,7 +42,22 @@ impl<'a> Scene<'a> {
             index,
             step,
             detail: &tracer.detail,
+            later: None,
         })
+    }
+
+    /// A warp's block, from its start until another takes its place or the launch ends.
+    pub fn block_of(machine: &Machine, warp: WarpId) -> Option<(&Grid, &Block)> {
+        let grid = machine.device.running.as_deref().or(machine.device.aborted.as_deref())?;
+        let block = grid
+            .blocks()
+            .find(|block| block.common.index == warp.block && !block.warps.is_empty())?;
+        Some((grid, block))
+    }
+
+    /// Whether the last of the warp's lanes leave the kernel in this step.
+    pub fn is_exit(&self) -> bool {
+        self.index + 1 == self.trace.steps.len() && self.warp.paths.live == 0
     }
 
     pub fn frame(&self, memory: Option<&[(String, u32)]>) -> Frame {
@@ -100,6 +114,9 @@ impl<'a> Scene<'a> {
         let line =
             if is_running { self.step.line(self.code) } else { self.code.statement_line(pc) };
         let state = match strand.state {
+            State::Running if matches!(self.step.kind, StepKind::Arrival { .. }) => {
+                format!("arriving at the barrier, line {line}")
+            }
             State::Running => format!("running line {line}"),
             State::Queued => format!("next to run line {line}"),
             State::Waiting(Wait::Barrier) => format!("at the barrier, line {line}"),

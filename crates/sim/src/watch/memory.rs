@@ -155,6 +155,7 @@ impl Scene<'_> {
             first,
             cells: (first..array.length.min(first + span)).map(value).collect(),
             touched,
+            is_shared: array.start.region() == Region::Shared,
             name: array.name,
         }
     }
@@ -169,7 +170,7 @@ impl Scene<'_> {
             let (moved, used) =
                 (traffic.sectors * SECTOR_BYTES, offsets.len() as u32 * touch.width);
             let waste = if moved > used {
-                format!(", of which {} are wasted", moved - used)
+                format!(", and wastes {} of those bytes", moved - used)
             } else {
                 ", and uses them all".into()
             };

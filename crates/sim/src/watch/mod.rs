@@ -4,6 +4,7 @@
 //! checkpoints. Everything else is read from a second machine that replays to the step in question.
 
 mod activity;
+mod between;
 mod block;
 mod compare;
 mod frame;

@@ -9,7 +9,7 @@ use super::tracer::Touch;
 use super::view::{Phrase, Style};
 use crate::code::SiteKind;
 use crate::device::traffic::SECTOR_BYTES;
-use crate::explain::{capitalized, count};
+use crate::explain::{capitalized, count, grouped};
 use crate::gpu::WARP_SIZE;
 
 #[derive(Default)]
@@ -41,10 +41,10 @@ impl Scene<'_> {
             StepKind::Release => {
                 let warps =
                     self.block.warps.iter().filter(|warp| warp.paths.live != 0).count() as u64;
-                let who = if warps == 1 {
-                    "the warp goes on".into()
-                } else {
-                    format!("all {warps} warps go on")
+                let who = match warps {
+                    1 => "the warp goes on".into(),
+                    2 => "both warps go on".into(),
+                    _ => format!("all {warps} warps go on"),
                 };
                 sentence
                     .say("Nobody is missing, so ")
@@ -244,9 +244,10 @@ impl Scene<'_> {
             });
         }
         let gate = self.block_view().gate.filter(|gate| gate.counts_warps);
-        let tally = gate.map_or(format!("{arrived} of {}", count(expected, "thread")), |gate| {
-            format!("{} of {}", gate.arrived, count(gate.expected, "warp"))
-        });
+        let tally = gate.map_or(
+            format!("{} of {}", grouped(arrived.into()), count(expected, "thread")),
+            |gate| format!("{} of {}", gate.arrived, count(gate.expected, "warp")),
+        );
         sentence.styled(tally, Style::Barrier);
         match (arrived == expected, mask) {
             (true, _) => sentence.say(", so it is full."),
@@ -256,6 +257,14 @@ impl Scene<'_> {
                 .say(" so far. This GPU counts the whole warp, with the lanes that are not there."),
             _ => sentence.say(" so far. The other lanes must get there too, or exit."),
         };
+        let paths = self.block.warps.iter().flat_map(|warp| warp.paths.active());
+        let mut lines =
+            paths.filter(|path| self.is_at_gate(path)).map(|path| self.code.line(path.at.pc));
+        if let Some(other) = lines.find(|&line| line != self.code.line(self.step.pc)) {
+            let text =
+                format!(" But some are at another barrier, on line {other}, which CUDA forbids.");
+            sentence.styled(text, Style::Fault);
+        }
     }
 
     /// What an access costs, if that is more than it might.

@@ -5,15 +5,16 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::activity::Survey;
+use super::between::Between;
 use super::frame::Scene;
 use super::memory::{Cell, WriterSearch};
 use super::trace::{MAX_STEPS, Target, Trace};
 use super::tracer::Tracer;
-use super::view::{Activity, Frame, LaunchShape, Mark, MarkKind, Rows, Timeline};
+use super::view::{Activity, Frame, LaunchShape, Mark, MarkKind, Phrase, Rows, Style, Timeline};
 use crate::check::{Checkers, LineCost};
 use crate::code::Code;
 use crate::device::Waiting;
-use crate::finding::WarpId;
+use crate::finding::{Kind, WarpId};
 use crate::machine::{Machine, Settings, Status};
 use crate::report::Report;
 
@@ -85,6 +86,11 @@ pub struct Session {
     /// Where the cursor is going, and the work it had done when it set out.
     target: Option<Target>,
     set_out_at: u64,
+    /// The cycle that was asked for, and the replay on to it from the cursor's step.
+    cycle: Option<u64>,
+    between: Option<Between>,
+    /// Tells, with the next frame, why that is not what was asked for.
+    remark: Option<String>,
     /// The window of each array to show, if memory is wanted at all.
     pub memory: Option<Vec<(String, u32)>>,
     survey: Option<(Machine, Survey)>,
@@ -93,9 +99,11 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(code: Rc<Code>, settings: Settings, watch: WarpId) -> Self {
+    /// A run that is compared with another leaves out the other warps' arrivals at barriers. Their
+    /// number varies with the schedule, and would put the two runs out of step.
+    pub fn new(code: Rc<Code>, settings: Settings, watch: WarpId, is_compared: bool) -> Self {
         let machine = Machine::new(code.clone(), settings);
-        let start = Runner { machine, tracer: Tracer::new(code, watch) };
+        let start = Runner { machine, tracer: Tracer::new(code, watch, !is_compared) };
         let mut first = start.clone();
         first.tracer.pauses_at_launch = true;
         Self {
@@ -112,6 +120,9 @@ impl Session {
             cursor: None,
             target: None,
             set_out_at: 0,
+            cycle: None,
+            between: None,
+            remark: None,
             memory: None,
             survey: None,
             search: None,
@@ -161,9 +172,9 @@ impl Session {
         self.at_launch.take_if(|_| warp.launch != self.watch.launch);
         (self.watch, self.trace, self.cursor, self.nearby, self.search) =
             (warp, Trace::default(), None, None, None);
-        self.first.tracer = Tracer::new(self.first.machine.code.clone(), warp);
+        self.first.tracer.restart(warp);
         self.first.tracer.pauses_at_launch = true;
-        self.scout = None;
+        (self.scout, self.between) = (None, None);
         if !is_before(&self.first.machine, warp) || self.is_over() {
             self.first.tracer.finish();
             self.scout = Some(self.rewind(0));
@@ -171,7 +182,8 @@ impl Session {
     }
 
     pub fn seek(&mut self, target: Target) {
-        self.target = Some(target);
+        self.cycle = if let Target::Cycle(cycle) = target { Some(cycle) } else { None };
+        (self.target, self.between) = (Some(target), None);
         self.set_out_at = self.cursor.as_ref().map_or(0, |cursor| cursor.machine.work);
     }
 
@@ -193,17 +205,7 @@ impl Session {
                 ));
             }
             Question::Activity { launch, sm, from, cycles } => {
-                let is_early = |runner: &&Runner| {
-                    let device = &runner.machine.device;
-                    device.launches_started <= launch
-                        || device.launches_started == launch + 1
-                            && device.running.as_ref().is_some_and(|grid| grid.horizon() <= from)
-                };
-                let start = self
-                    .all_checkpoints()
-                    .filter(is_early)
-                    .max_by_key(|runner| runner.machine.work);
-                let machine = self.resume(start.unwrap_or(&self.checkpoints[0])).machine;
+                let machine = self.machine_before(launch, from);
                 self.survey =
                     Some((machine.clone(), Survey::new(&machine, launch, sm, from, cycles)));
             }
@@ -215,6 +217,19 @@ impl Session {
                 self.search = search.map(|search| (runner, search));
             }
         }
+    }
+
+    /// The latest machine at hand that has not got to a cycle of a launch.
+    fn machine_before(&self, launch: u32, cycle: u64) -> Machine {
+        let is_early = |runner: &&Runner| {
+            let device = &runner.machine.device;
+            device.launches_started <= launch
+                || device.launches_started == launch + 1
+                    && device.running.as_ref().is_some_and(|grid| grid.horizon() <= cycle)
+        };
+        let start =
+            self.all_checkpoints().filter(is_early).max_by_key(|runner| runner.machine.work);
+        self.resume(start.unwrap_or(&self.checkpoints[0])).machine
     }
 
     pub fn has_answers(&self) -> bool {
@@ -231,8 +246,18 @@ impl Session {
         if let Some(index) =
             self.target.as_ref().and_then(|target| self.trace.resolve(target, &code))
         {
-            self.target = Some(Target::Step(index as u32));
+            if let Some(Target::Line { lines, wraps: true, .. }) =
+                self.target.replace(Target::Step(index as u32))
+                && !lines.contains(&self.trace.steps[index].line(&code))
+            {
+                self.remark =
+                    lines.first().map(|line| format!("This warp never runs line {line}."));
+            }
             self.move_cursor(index, work);
+        } else if let Some(between) = &mut self.between {
+            if between.advance(work) {
+                self.answer_with_frame();
+            }
         } else if self.scout.is_some() {
             self.run_scout(work);
         } else if let Some((machine, survey)) = &mut self.survey {
@@ -251,6 +276,8 @@ impl Session {
         } else if self.trace.steps.is_empty() && self.watch != WarpId::default() && !self.is_stopped
         {
             // The watched launch is gone since the last edit, or its block never started.
+            self.remark =
+                Some("The warp that was picked never starts, so this is the first one.".into());
             let launch =
                 self.watch.launch.min(self.first.machine.device.launches_started.saturating_sub(1));
             self.watch_anew(
@@ -338,8 +365,65 @@ impl Session {
             }
         }
         self.target = None;
-        let frame = self.scene().map(|scene| scene.frame(self.memory.as_deref()));
-        self.answers.extend(frame.map(|frame| Answer::Frame(frame.into())));
+        self.between = self.cycle.and_then(|cycle| self.replay_to(cycle));
+        if self.between.is_none() {
+            self.answer_with_frame();
+        }
+    }
+
+    fn replay_to(&self, cycle: u64) -> Option<Between> {
+        let (scene, launch) = (self.scene()?, self.watch.launch);
+        let earlier = self.machine_before(launch, cycle);
+        // At the cursor, other SMs may be past the cycle. That shows only in global memory.
+        let is_usable = scene.step.cycle <= cycle
+            && scene.machine.device.running.is_some()
+            && (self.memory.is_none() || scene.grid.horizon() <= cycle);
+        let is_nearer = is_usable && scene.machine.work > earlier.work;
+        Some(Between::new(if is_nearer { scene.machine.clone() } else { earlier }, launch, cycle))
+    }
+
+    fn answer_with_frame(&mut self) {
+        let (between, remark) = (self.between.take(), self.remark.take());
+        let Some(scene) = self.scene() else { return };
+        let mut frame = scene.frame(self.memory.as_deref());
+        let trouble = self.trouble(&scene);
+        frame.narration.extend(trouble.map(|text| Phrase { text, style: Style::Fault }));
+        between.inspect(|between| between.update(&mut frame, scene, self.memory.as_deref()));
+        frame
+            .narration
+            .splice(..0, remark.map(|text| Phrase { text: text + " ", style: Style::Strong }));
+        self.answers.push(Answer::Frame(frame.into()));
+    }
+
+    /// What goes wrong in a step: a finding, or an end that is not the warp's own.
+    fn trouble(&self, scene: &Scene) -> Option<String> {
+        let is_last = self.trace.is_complete && scene.index + 1 == self.trace.steps.len();
+        if is_last && !scene.is_exit() {
+            let has_hung = self.checkers.findings.list.iter().any(|it| it.kind == Kind::Deadlock);
+            return Some(
+                match () {
+                    _ if self.trace.steps.len() == MAX_STEPS => {
+                        " The warp runs on, but only this many steps are kept."
+                    }
+                    _ if has_hung => " From here on the kernel hangs: see Findings.",
+                    _ if self.first.machine.device.aborted.is_some() => {
+                        " Then an error aborts the kernel: see Findings."
+                    }
+                    _ => " The run was stopped here.",
+                }
+                .into(),
+            );
+        }
+        let (_, kind) = self.findings_by_step().find(|(step, _)| *step == scene.index)?;
+        Some(format!(" This step has a finding: {kind}."))
+    }
+
+    fn findings_by_step(&self) -> impl Iterator<Item = (usize, Kind)> {
+        self.checkers.findings.list.iter().filter_map(|finding| {
+            let moment = finding.moment.filter(|moment| moment.warp == self.watch)?;
+            let target = Target::Instruction(moment.issued);
+            Some((self.trace.resolve(&target, &self.first.machine.code)?, finding.kind))
+        })
     }
 
     fn scene(&self) -> Option<Scene<'_>> {
@@ -371,7 +455,7 @@ impl Session {
         let mut runner = checkpoint.clone();
         runner.machine.set_patience(self.first.machine.settings.patience);
         if is_before(&runner.machine, self.watch) {
-            runner.tracer = Tracer::new(runner.machine.code.clone(), self.watch);
+            runner.tracer.restart(self.watch);
         }
         (runner.tracer.pause_at, runner.tracer.pauses_at_launch) = (usize::MAX, false);
         runner
@@ -380,16 +464,7 @@ impl Session {
     pub fn timeline(&self) -> Timeline {
         let (code, steps) = (&self.first.machine.code, &self.trace.steps);
         let mut marks = self.trace.marks();
-        let moments = self
-            .checkers
-            .findings
-            .list
-            .iter()
-            .filter_map(|finding| finding.moment)
-            .filter(|moment| moment.warp == self.watch);
-        let found = moments
-            .filter_map(|moment| self.trace.resolve(&Target::Instruction(moment.issued), code));
-        marks.extend(found.map(|step| Mark {
+        marks.extend(self.findings_by_step().map(|(step, _)| Mark {
             step: step as u32,
             cycle: steps[step].cycle,
             kind: MarkKind::Finding,
@@ -402,12 +477,11 @@ impl Session {
             block: record.launch.block,
             cycles: record.cycles.max(steps.last().map_or(0, |step| step.cycle + 1)),
         });
-        let (is_complete, is_cut) = (self.trace.is_complete, steps.len() == MAX_STEPS);
+
         Timeline {
             watch: self.watch,
             steps: steps.len() as u32,
-            is_complete,
-            is_cut,
+            is_complete: self.trace.is_complete,
             marks,
             launch_count: launches.len() as u32,
             launch,

@@ -83,10 +83,12 @@ impl Sweep {
         if !machine.is_over() {
             return None;
         }
-        let report = Report::of_run(machine, checkers);
+        let (report, is_aborted) =
+            (Report::of_run(machine, checkers), machine.device.failure.is_some());
         let (x, config) = self.remaining.pop()?;
         self.running = None;
         let is_valid = report.exit_code.is_some()
+            && !is_aborted
             && self
                 .expected
                 .as_ref()

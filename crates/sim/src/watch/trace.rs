@@ -156,6 +156,11 @@ impl Trace {
         found.filter(|&index| index <= last).or(self.is_complete.then_some(last))
     }
 
+    /// Whether the warp comes to a barrier in this step or a later one.
+    pub fn arrives_from(&self, index: usize) -> bool {
+        self.steps[index..].iter().any(|step| self.is_own_arrival(step))
+    }
+
     fn is_own_arrival(&self, step: &Step) -> bool {
         matches!(step.kind, StepKind::Arrival { .. }) && step.mask != 0
     }

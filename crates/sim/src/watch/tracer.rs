@@ -51,6 +51,8 @@ pub struct Tracer {
     pub pause_at: usize,
     /// The machine is also paused as the watched launch starts, which is a good place for a checkpoint.
     pub pauses_at_launch: bool,
+    /// Whether other warps' arrivals are steps while this one waits at a barrier.
+    shows_arrivals: bool,
     pub detail: Detail,
     open: Option<Step>,
     strands: Strands,
@@ -62,8 +64,9 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    pub fn new(code: Rc<Code>, watch: WarpId) -> Self {
+    pub fn new(code: Rc<Code>, watch: WarpId, shows_arrivals: bool) -> Self {
         Self {
+            shows_arrivals,
             code,
             watch,
             slot: None,
@@ -80,6 +83,11 @@ impl Tracer {
             last_decision: None,
             rounds: FxHashMap::default(),
         }
+    }
+
+    /// Forgets everything, to trace a warp whose block has yet to start.
+    pub fn restart(&mut self, watch: WarpId) {
+        *self = Self::new(self.code.clone(), watch, self.shows_arrivals);
     }
 
     /// Ends the trace, keeping a step that was cut short.
@@ -187,10 +195,9 @@ impl Tracer {
             return;
         }
         let is_idle = self.shown.iter().all(|strand| strand.state != State::Running);
-        let waiting = self
-            .shown
-            .iter()
-            .find(|strand| is_idle && strand.state == State::Waiting(Wait::Barrier));
+        let waiting = self.shown.iter().find(|strand| {
+            self.shows_arrivals && is_idle && strand.state == State::Waiting(Wait::Barrier)
+        });
         if let Some((pc, site)) =
             waiting.and_then(|strand| Some((strand.pc, self.code.origin(strand.pc).site?)))
         {

@@ -17,8 +17,6 @@ data! {
         pub watch: WarpId,
         pub steps: u32,
         pub is_complete: bool,
-        /// The warp ran on beyond the steps that are kept.
-        pub is_cut: bool,
         pub marks: Vec<Mark>,
         pub launch_count: u32,
         pub launch: Option<LaunchShape>,
@@ -122,6 +120,7 @@ data! {
         Strong,
         Path(u8),
         Barrier,
+        Fault,
     }
 
     pub struct BlockView {
@@ -146,6 +145,7 @@ data! {
         AtBarrier,
         Blocked,
         Held,
+        Queued,
         Finished,
     }
 
@@ -174,6 +174,7 @@ data! {
         pub name: String,
         /// "shared float[16][16]".
         pub description: String,
+        pub is_shared: bool,
         pub length: u32,
         /// The length of a row, if it has rows.
         pub columns: Option<u32>,
@@ -291,6 +292,7 @@ impl WarpState {
             Self::AtBarrier => "at the barrier",
             Self::Blocked => "waiting for its lanes",
             Self::Held => "held back",
+            Self::Queued => "not started",
             Self::Finished => "finished",
         }
     }

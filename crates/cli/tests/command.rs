@@ -1,0 +1,74 @@
+//! The `warpscope` command, as a shell sees it.
+#![cfg(test)]
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+const RACE: &str = include_str!("../../../static/examples/race.cu");
+
+/// Runs the command in a folder with these files. Gives its exit code, stdout and stderr.
+fn warpscope(files: &[(&str, &str)], arguments: &[&str]) -> (i32, String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let mut command = Command::new(env!("CARGO_BIN_EXE_warpscope"));
+    let output = command.args(arguments).current_dir(&folder).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+#[test]
+fn a_clean_program_prints_only_its_output() {
+    let source = r#"int main(int argc, char **argv) { printf("%s\n", argv[1]); }"#;
+    let result = warpscope(&[("a.cu", source)], &["run", "a.cu", "--", "hello"]);
+    assert_eq!(result, (0, "hello\n".into(), String::new()));
+}
+
+#[test]
+fn a_finding_is_shown_with_both_its_lines() {
+    let (code, _, stderr) = warpscope(&[("a.cu", RACE)], &["run", "a.cu"]);
+    assert_eq!(code, 1);
+    for part in ["race", "cell[t] *= 2;", "out[t] = cell[63 - t];", "__syncthreads()"] {
+        assert!(stderr.contains(part), "{stderr}");
+    }
+}
+
+#[test]
+fn the_json_report_is_all_that_is_printed() {
+    let (code, stdout, stderr) = warpscope(&[("a.cu", RACE)], &["run", "a.cu", "--json"]);
+    let report: Value = serde_json::from_str(&stdout).unwrap();
+    assert_eq!((code, stderr.as_str(), &report["exit_code"]), (1, "", &json!(0)));
+    assert_eq!(report["findings"][0]["kind"], "race");
+    assert_eq!(report["findings"][0]["lines"], json!([9, 11]));
+    assert_eq!(report["launches"][0]["block"], json!([64, 1, 1]));
+}
+
+#[test]
+fn what_cannot_run_exits_with_2() {
+    for (argument, words) in [("a.cu", "`x`"), ("b.cu", "cannot read b.cu"), ("#1.abc", "damaged")]
+    {
+        let (code, stdout, stderr) =
+            warpscope(&[("a.cu", "int main() { x; }")], &["run", argument]);
+        assert_eq!((code, stdout.as_str()), (2, ""));
+        assert!(stderr.contains(words), "{stderr}");
+    }
+}
+
+#[test]
+fn a_link_carries_its_headers_and_reads_no_others() {
+    let main = ("a.cu", "#include \"n.h\"\nint main() { printf(\"%d\", N); }");
+    let header = ("n.h", "#define N 42");
+    let link = |files| warpscope(files, &["link", "a.cu", "--base", "https://example.org/"]).1;
+    let (both, alone) = ([main, header], [main]);
+    assert_eq!(warpscope(&[], &["run", link(&both).trim()]).1, "42");
+    assert_eq!(warpscope(&[header], &["run", link(&alone).trim()]).0, 2);
+}
+
+#[test]
+fn occupancy_names_its_limit() {
+    let (_, stdout, _) = warpscope(&[], &["occupancy", "--threads", "256", "--registers", "64"]);
+    assert!(stdout.starts_with("4 blocks per SM: 32 of 64 warps, 50% occupancy"), "{stdout}");
+    assert!(stdout.lines().any(|line| line.contains("registers") && line.ends_with("the limit")));
+}

@@ -1,0 +1,95 @@
+//! Links must open for good. Never edit or remove a file in `links/`: add one for a new version.
+#![cfg(test)]
+
+use proptest::prelude::*;
+use warpscope_scenario::{Error, Scenario, View, link};
+use warpscope_sim::config::{Config, File, Hold, Knob, Regroup};
+use warpscope_sim::finding::WarpId;
+use warpscope_sim::gpu::Preset;
+use warpscope_sim::watch::Anchor;
+
+const BASE: &str = "https://example.org/warpscope/";
+
+fn with_everything() -> Scenario {
+    let watch = WarpId { launch: 1, block: 70_000, warp: 3 };
+    let edits = vec![
+        (Knob::Sms, 2),
+        (Knob::WarpsPerSm, 8),
+        (Knob::BlocksPerSm, 3),
+        (Knob::GlobalLatency, 900),
+        (Knob::Registers, 64),
+    ];
+    Scenario {
+        files: vec![
+            File::main("#include \"k.cuh\"\nint main() {}\n"),
+            File { name: "k.cuh".into(), text: "// größe\n".into() },
+        ],
+        config: Config {
+            preset: Preset::Mini,
+            seed: 7,
+            edits,
+            regroup: Some(Regroup { line: 12, threads: 64 }),
+            holds: vec![Hold { warp: watch, line: 5, occurrence: 2 }],
+        },
+        compare: Some(Config { preset: Preset::Gtx1080, ..Config::default() }),
+        view: View::Memory,
+        watch,
+        lane: Some(31),
+        moment: Some(Anchor { line: 9, occurrence: 4, extra: 1 }),
+        note: "Why is <b>lane 31</b> idle?".into(),
+    }
+}
+
+#[test]
+fn version_1_opens_whole() {
+    assert_eq!(link::open(include_str!("links/version-1.txt")), Ok(with_everything()));
+}
+
+#[test]
+fn a_new_link_opens_whole() {
+    let made = link::make(&with_everything(), BASE, "embed").unwrap();
+    assert!(made.starts_with("https://example.org/warpscope/?embed#1."));
+    assert_eq!(link::open(&made), Ok(with_everything()));
+}
+
+#[test]
+fn sixty_lines_fit_in_2000_characters() {
+    let (first, second) = (
+        include_str!("../../../tests/bench/matmul.cu"),
+        include_str!("../../../tests/bench/collatz.cu"),
+    );
+    let lines: Vec<_> = first.lines().chain(second.lines()).take(60).collect();
+    assert_eq!(lines.len(), 60);
+    assert!(link::make(&Scenario::of_source(&lines.join("\n")), BASE, "").unwrap().len() < 2000);
+}
+
+#[test]
+fn a_link_cut_anywhere_in_its_data_is_refused() {
+    let made = link::make(&with_everything(), BASE, "").unwrap();
+    for end in BASE.len()..made.len() - ".w".len() {
+        assert_eq!(link::open(&made[..end]), Err(Error::Damaged), "{end}");
+    }
+}
+
+#[test]
+fn a_newer_link_says_so() {
+    assert_eq!(link::open("#2.anything.w"), Err(Error::Newer));
+}
+
+#[test]
+fn the_size_limit_holds_both_ways() {
+    use base64::Engine;
+    let huge = " ".repeat(3 << 20);
+    assert_eq!(link::make(&Scenario::of_source(&huge), BASE, ""), Err(Error::TooLarge));
+    let packed = miniz_oxide::deflate::compress_to_vec_zlib(huge.as_bytes(), 6);
+    let data = base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(packed);
+    assert_eq!(link::open(&format!("#1.{data}.w")), Err(Error::TooLarge));
+}
+
+proptest! {
+    #[test]
+    fn any_text_survives(text: String, note: String) {
+        let scenario = Scenario { note, ..Scenario::of_source(&text) };
+        prop_assert_eq!(link::open(&link::make(&scenario, BASE, "").unwrap()), Ok(scenario));
+    }
+}
