@@ -1,0 +1,100 @@
+// The page in an iframe on another origin.
+
+import { expect, test } from "./page.mjs";
+import { COURSE, embed, programs, read, SITE } from "./support.mjs";
+
+const DIVERGE = read("static/examples/diverge.cu");
+const messages = (page) => page.evaluate(() => window.messages);
+
+test("every program prints what an H100 prints", async ({ page }) => {
+  const { load } = await embed(page);
+  const core = programs("tests/conformance/run/core");
+  expect(core).toHaveLength(42);
+  for (const { name, source, output } of [...core, ...programs("tests/programs")]) {
+    expect(await load(source), name).toMatchObject({ stdout: output, findings: [], exit_code: 0 });
+  }
+});
+
+for (const sandbox of [undefined, "allow-scripts allow-same-origin", "allow-scripts"]) {
+  test(`an embed runs and steps with sandbox ${sandbox}`, async ({ page }) => {
+    const { load, frame } = await embed(page, { sandbox });
+    const report = await load(read("static/examples/lock.cu"), { gpu: "gtx1080" });
+    expect(report.findings.map((it) => it.kind)).toEqual(["deadlock"]);
+    expect((await load("int main() { x; }")).diagnostics[0].line).toBe(1);
+    await load(DIVERGE);
+    await expect(frame.locator(".position")).toContainText("of 19");
+    expect(await page.evaluate(() => document.activeElement.tagName)).toBe("BODY");
+    await frame.getByLabel("Moment").fill("2");
+    await expect(frame.locator(".groups .mask").first()).toHaveAttribute("data-mask", "11111111");
+    expect(await messages(page)).toContainEqual({ subject: "lti.frameResize", height: 670 });
+  });
+}
+
+test("a load cancels the run before it, and only the parent is heard", async ({ page }) => {
+  const { load } = await embed(page);
+  const printing = (text) => `int main() { printf("${text}"); }`;
+  await page
+    .frames()[1]
+    .evaluate((source) => postMessage({ warpscope: "load", source }, "*"), printing("stranger"));
+  await page.waitForTimeout(500);
+  await page.evaluate(() =>
+    window.send({ warpscope: "load", source: "int main() { for (long i = 1; i; i++); }" }),
+  );
+  await load(printing("parent"));
+  const results = (await messages(page)).filter((it) => it.warpscope === "result");
+  expect(results.map((it) => it.report.stdout)).toEqual(["parent"]);
+});
+
+test("an embed pauses off screen and when its slide is left", async ({ page }) => {
+  const { load, frame } = await embed(page);
+  const position = frame.locator(".position");
+  await load(DIVERGE);
+  await expect(position).toHaveText("step 2 of 19");
+  await page.locator("iframe").evaluate((it) => {
+    it.style.marginTop = "3000px";
+  });
+  await page.waitForTimeout(500);
+  const before = await position.textContent();
+  await page.waitForTimeout(2200);
+  expect([await position.textContent(), await page.evaluate(() => scrollY)]).toEqual([before, 0]);
+  await page.locator("iframe").scrollIntoViewIfNeeded();
+  await expect(position).not.toHaveText(before);
+  await page.evaluate(() => window.send("slide:stop"));
+  await expect(frame.locator("button.play")).toHaveText("Play");
+});
+
+test("the Embed dialog's iframe shows what was chosen", async ({ app, page }) => {
+  await app.goTo(3);
+  await app.menu("More", "Embed");
+  for (const option of ["Output", "Read-only", "Play at once", "Start at this moment"]) {
+    await page.getByRole("checkbox", { name: option }).click();
+  }
+  await expect(page.frameLocator(".preview").locator(".position")).toHaveText("step 3 of 19");
+  const html = await page.getByLabel("HTML").inputValue();
+  await page.goto(COURSE);
+  await page.setContent(html);
+  const frame = page.frameLocator("iframe");
+  await expect(frame.locator(".narration")).toContainText("8 lanes run v = 100");
+  await expect(frame.locator(".info")).toHaveCount(0);
+  await expect(frame.getByLabel("CUDA source")).toHaveAttribute("aria-readonly", "true");
+  await expect(frame.getByRole("link", { name: "Open in Warpscope" })).toHaveAttribute(
+    "href",
+    /#1\./,
+  );
+});
+
+test("embed.js brings ten code blocks to life", async ({ page }) => {
+  await page.goto(COURSE);
+  const block = `<pre class="warpscope">${DIVERGE.replaceAll("<", "&lt;")}</pre>`;
+  await page.setContent(`${block.repeat(10)}<script src="${SITE}embed.js"></script>`);
+  await expect(page.locator("iframe")).toHaveCount(10);
+  for (const frame of await page.locator("iframe").all()) {
+    await frame.scrollIntoViewIfNeeded();
+    await expect(frame.contentFrame().locator(".position")).toContainText("of 19");
+  }
+});
+
+test("the example course page plays", async ({ page }) => {
+  await page.goto("course.html");
+  await expect(page.frameLocator("iframe").first().locator(".narration")).toContainText("lanes");
+});

@@ -1,0 +1,81 @@
+// The GPU, occupancy, memory and profile views. A picture's label holds what it draws.
+
+import { expect, test } from "./page.mjs";
+import { read } from "./support.mjs";
+
+test("blocks go from the queue through the SMs, cycle by cycle", async ({ app, page }) => {
+  await app.example("Hiding latency", "int i = blockIdx.x");
+  await expect(app.picture).toHaveAttribute(
+    "aria-label",
+    /on 4 SMs: 32 blocks waiting, 16 resident, 0 finished/,
+  );
+  await expect(page.locator(".legend")).toContainText("global memory");
+  await page.getByLabel("Unit of a step").selectOption({ label: "by cycle" });
+  await app.key("Home");
+  const cycle = Number((await app.position.textContent()).match(/\d+/));
+  await app.press("Step");
+  await expect(app.position).toContainText(`cycle ${cycle + 1} of`);
+  await app.key("End");
+  await expect(app.picture).toHaveAttribute(
+    "aria-label",
+    /0 blocks waiting, 0 resident, 48 finished/,
+  );
+  await expect(app.narration).toContainText("This warp finished at cycle");
+});
+
+test("an H100 holds 1,056 blocks of 256 threads", async ({ app }) => {
+  await app.example("A million threads", "int i = blockIdx.x");
+  await expect(app.picture).toHaveAttribute(
+    "aria-label",
+    /on 132 SMs: 3040 blocks waiting, 1056 resident/,
+  );
+});
+
+test("occupancy names its limit, and a point of the sweep opens its run", async ({ app, page }) => {
+  await app.example("Hiding latency", "int i = blockIdx.x");
+  const [summary, chart] = [".summary", ".picture"].map((part) =>
+    page.locator(`.occupancy ${part}`).first(),
+  );
+  await expect(summary).toContainText("25% in theory");
+  await expect(summary).toContainText("4 blocks (8 warps), limited by its block slots");
+  await expect(chart).toHaveAttribute("aria-label", /24: \d+/);
+  const cycles = [...(await chart.getAttribute("aria-label")).matchAll(/: (\d+)/g)].map((it) =>
+    Number(it[1]),
+  );
+  expect((await app.picture.boundingBox()).height).toBeGreaterThan(400);
+  expect(cycles[0]).toBeGreaterThan(2 * cycles.at(-1));
+  await chart.click({ position: { x: 40, y: 40 } });
+  await expect(summary).toContainText("1 block (2 warps)");
+});
+
+test("memory shows banks, sectors and who wrote a cell", async ({ app, page }) => {
+  await app.example("Coalescing", "int x = threadIdx.x");
+  await app.goTo(36);
+  await expect(app.picture).toHaveAttribute(
+    "aria-label",
+    /tile\[x\]\[y\] has a bank conflict: it takes 32 passes/,
+  );
+  await expect(app.picture).toHaveAttribute(
+    "aria-label",
+    /moves 4 sectors \(128 bytes\), and uses them all/,
+  );
+  await app.picture.click({ position: { x: 300, y: 300 } });
+  await expect(page.locator(".caption")).toHaveText(
+    /tile\[(\d+)\]\[(\d+)\] is \d+, last written by thread \(\2, \1\) at line 6/,
+  );
+});
+
+test("the profile names the worst line, and a pinned run shows the change", async ({
+  app,
+  page,
+}) => {
+  await app.example("Coalescing", "int x = threadIdx.x");
+  await app.press("Profile");
+  // Each of the 32 warps needs 31 extra passes.
+  await expect(page.locator(".profile .summary")).toContainText("Line 8 has 992 bank conflicts");
+  await app.press("Pin this run");
+  await app.type(read("static/examples/transpose.cu").replace("tile[32][32];", "tile[32][33];"));
+  await expect(
+    page.locator(".profile dl div", { hasText: "Bank conflicts" }).locator("dd"),
+  ).toHaveText("992 0");
+});
