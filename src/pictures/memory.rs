@@ -26,7 +26,10 @@ impl MemoryPicture {
         let (em, top) = (painter.em, -painter.scroll);
         // The space for an access is always there, so that the arrays stay where they are.
         let room = (painter.width / (17.0 * em)).max(1.0) as usize;
-        let shown = &memory.accesses[memory.accesses.len().saturating_sub(room)..];
+        let mut shown: Vec<_> = memory.accesses.iter().collect();
+        while shown.len() > room {
+            shown.remove(shown.iter().position(|access| !access.is_wasteful).unwrap_or(0));
+        }
         let width = (painter.width - em) / shown.len().max(1) as f64;
         for (index, access) in shown.iter().enumerate() {
             self.draw_access(

@@ -65,7 +65,8 @@ pub fn draw(painter: &mut Painter, activity: &Activity, grid: Dim3, cycle: u64, 
 
     let (rows_top, lane) = (top + 1.8 * em, if schedulers == 1 { 1.1 } else { 0.6 } * em);
     let room = painter.height - painter.scroll - rows_top - 2.2 * em - lane * schedulers as f64;
-    let pitch = (room / slots as f64).clamp(2.0, 1.6 * em).floor();
+    let pitch =
+        (room / slots as f64).clamp((7.0 * em / slots as f64).clamp(2.0, em), 1.6 * em).floor();
     let gap = if pitch > 6.0 { 2.0 } else { 0.0 };
     painter.font(Font::Small);
     for (stall, colour, ..) in STATES.into_iter().rev() {

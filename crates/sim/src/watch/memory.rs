@@ -108,6 +108,7 @@ impl Scene<'_> {
             width: touch.width,
             offsets: lanes(touch.lanes).map(|lane| (lane as u8, touch.offsets[lane])).collect(),
             cost: self.cost(touch),
+            is_wasteful: self.waste(touch).is_some(),
         };
         MemoryView {
             arrays: arrays.collect(),

@@ -268,7 +268,7 @@ impl Scene<'_> {
     }
 
     /// What an access costs, if that is more than it might.
-    fn waste(&self, touch: &Touch) -> Option<String> {
+    pub fn waste(&self, touch: &Touch) -> Option<String> {
         let traffic = touch.traffic?;
         let fewest_sectors = (traffic.lanes.count_ones() * traffic.width).div_ceil(SECTOR_BYTES);
         (traffic.wavefronts > traffic.fewest_wavefronts() || traffic.sectors > fewest_sectors + 1)

@@ -202,6 +202,7 @@ data! {
         /// Each active lane, with its offset in bytes.
         pub offsets: Vec<(u8, u32)>,
         pub cost: String,
+        pub is_wasteful: bool,
     }
 
     /// What the GPU does during some cycles of a launch.
