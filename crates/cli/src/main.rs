@@ -5,6 +5,8 @@ mod occupancy;
 mod render;
 mod run;
 mod source;
+mod webgpu;
+mod wgsl;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -32,6 +34,8 @@ enum Command {
     Occupancy(occupancy::Occupancy),
     /// Prints a link that opens a program in the page.
     Link(link::Link),
+    /// Prints each kernel as the WGSL shader that runs it through WebGPU.
+    Wgsl(wgsl::Wgsl),
 }
 
 const FAILED: u8 = 1;
@@ -52,5 +56,6 @@ fn main() -> ExitCode {
         Command::Run(run) => run.execute(),
         Command::Occupancy(occupancy) => occupancy.execute(),
         Command::Link(link) => link.execute(),
+        Command::Wgsl(wgsl) => wgsl.execute(),
     }
 }

@@ -1,17 +1,17 @@
 //! Diagnostics and findings with excerpts of the source.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use warpscope_lang::Diagnostic;
 use warpscope_lang::source::{Sources, Span};
-use warpscope_sim::Refusal;
 use warpscope_sim::explain::grouped;
 use warpscope_sim::finding::{Finding, Severity};
 
-pub fn diagnostics(refusal: &Refusal) -> String {
-    let rendered = refusal.diagnostics.iter().map(|diagnostic| {
+pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) -> String {
+    let rendered = diagnostics.iter().map(|diagnostic| {
         let group = Group::with_title(Level::ERROR.primary_title(&diagnostic.message));
         render(
             group,
-            &refusal.sources,
+            sources,
             &[diagnostic.span],
             &[],
             diagnostic.hint.as_deref().unwrap_or_default(),

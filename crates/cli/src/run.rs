@@ -3,16 +3,18 @@
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 use warpscope_scenario::{Scenario, link};
 use warpscope_sim::check::Checkers;
+use warpscope_sim::code::Code;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
 use warpscope_sim::{Machine, Settings, Status};
 
-use crate::{FAILED, REFUSED, print_json, render, source};
+use crate::{FAILED, REFUSED, print_json, render, source, webgpu};
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -32,8 +34,11 @@ pub struct Run {
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
     /// What runs the kernels
-    #[arg(long, default_value = "sim", value_parser = ["sim"])]
+    #[arg(long, default_value = "sim", value_parser = ["sim", "webgpu"])]
     backend: String,
+    /// With WebGPU, does arithmetic on doubles in float, where it would otherwise be refused
+    #[arg(long)]
+    float: bool,
     /// Lets the run go on this many times longer before it is taken to be endless
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     patience: u64,
@@ -71,17 +76,47 @@ impl Run {
         } else {
             source::build(&files[0], &self.include, &settings).0
         };
-        let mut machine = match built {
-            Ok(code) => Machine::new(code, settings),
-            Err(refusal) => return self.refuse(&refusal.report(), &render::diagnostics(&refusal)),
+        let code = match built {
+            Ok(code) => code,
+            Err(refusal) => {
+                return self.refuse(
+                    &refusal.report(),
+                    &render::diagnostics(&refusal.diagnostics, &refusal.sources),
+                );
+            }
         };
-
-        let mut checkers = Checkers::new(&machine);
-        self.run_with_progress(&mut machine, &mut checkers);
-        let report = Report::of_run(&machine, &mut checkers);
+        let report = if self.backend == "sim" {
+            self.simulate(Machine::new(code, settings))
+        } else {
+            self.run_for_real(code, settings)
+        };
         if self.json {
             print_json(&report);
-        } else {
+        }
+        ExitCode::from(match report.exit_code {
+            _ if !report.diagnostics.is_empty() => REFUSED,
+            Some(0) if !report.has_error() => 0,
+            _ => FAILED,
+        })
+    }
+
+    fn run_for_real(&self, code: Rc<Code>, settings: Settings) -> Report {
+        let report = webgpu::run(code, settings, self.float).unwrap_or_else(|| {
+            Report::of_refusal(
+                "this build has no WebGPU; install it with `--features webgpu`".into(),
+            )
+        });
+        if !self.json {
+            _ = std::io::stdout().write_all(report.stdout.as_bytes());
+            eprint!("{}{}", report.stderr, webgpu::summary(&report));
+        }
+        report
+    }
+
+    fn simulate(&self, mut machine: Machine) -> Report {
+        let mut checkers = Checkers::new(&machine);
+        self.run_with_progress(&mut machine, &mut checkers);
+        if !self.json {
             anstream::eprint!(
                 "{}",
                 render::findings(&checkers.findings.list, &machine.code.sources)
@@ -93,12 +128,12 @@ impl Run {
                 );
             }
         }
-        ExitCode::from(if report.has_error() || report.exit_code != Some(0) { FAILED } else { 0 })
+        Report::of_run(&machine, &mut checkers)
     }
 
     fn refuse(&self, report: &Report, rendered: &str) -> ExitCode {
         if self.json {
-            print_json(report);
+            print_json(&Report { backend: self.backend.clone(), ..report.clone() });
         } else {
             anstream::eprint!("{rendered}");
         }

@@ -197,6 +197,43 @@ pub enum ExprKind {
     },
 }
 
+impl Stmt {
+    /// The expressions and the statements directly inside this one.
+    pub fn parts(&self) -> (Vec<&Expr>, Vec<&Stmt>) {
+        use StmtKind::*;
+        match &self.kind {
+            Expr(expr) | Return(Some(expr)) => (vec![expr], Vec::new()),
+            Declare(locals) => {
+                (locals.iter().filter_map(|local| local.1.expr()).collect(), Vec::new())
+            }
+            Block(statements) => (Vec::new(), statements.iter().collect()),
+            If { condition, then, otherwise } => {
+                (vec![condition], [&**then].into_iter().chain(otherwise.as_deref()).collect())
+            }
+            Loop { condition, step, body, .. } => {
+                (condition.iter().chain(step).collect(), vec![body])
+            }
+            Switch { value, body, .. } => (vec![value], vec![body]),
+            Label(_) | Goto(_) | Break | Continue | Return(None) => Default::default(),
+        }
+    }
+
+    /// Whether `test` holds for any label in this statement.
+    pub fn has_entry(&self, test: &impl Fn(LabelId) -> bool) -> bool {
+        matches!(self.kind, StmtKind::Label(label) if test(label))
+            || self.parts().1.iter().any(|inner| inner.has_entry(test))
+    }
+}
+
+impl Init {
+    fn expr(&self) -> Option<&Expr> {
+        match self {
+            Self::None => None,
+            Self::Value(expr) | Self::Bytes(expr) => Some(expr),
+        }
+    }
+}
+
 impl Expr {
     pub fn new(kind: ExprKind, ty: impl Into<Type>, span: Span) -> Self {
         Self { kind, ty: ty.into(), span }
@@ -249,6 +286,19 @@ impl Expr {
                     kernel.any(test) || in_list(configuration) || in_list(arguments)
                 }
             }
+    }
+
+    /// Whether this is the value of an update such as `+=`, rather than one that merely holds another.
+    pub fn starts_from_previous(&self) -> bool {
+        match &self.kind {
+            ExprKind::Previous => true,
+            ExprKind::Op(_, operands) => operands.iter().any(Self::starts_from_previous),
+            ExprKind::Retype(inner) => inner.starts_from_previous(),
+            ExprKind::Offset { pointer, index, .. } => {
+                pointer.starts_from_previous() || index.starts_from_previous()
+            }
+            _ => false,
+        }
     }
 
     pub fn constant(&self) -> Option<u64> {

@@ -33,6 +33,8 @@ pub struct Settings {
     pub regroup: Option<Regroup>,
     /// Multiplies the budgets after which a run is taken to be endless.
     pub patience: u64,
+    /// Leaves launches to another back end, which also measures their time.
+    pub is_external: bool,
     /// A launch, and a cycle of it after which every SM pauses for good.
     pub last_cycle: Option<(u32, u64)>,
 }
@@ -48,6 +50,7 @@ impl Settings {
             regroup: None,
             patience: 1,
             last_cycle: None,
+            is_external: false,
         }
     }
 
@@ -212,6 +215,9 @@ impl Machine {
             Some(Command::RecordEvent { event, not_before_ns }) => {
                 device.clock_ns = device.clock_ns.max(not_before_ns);
                 device.events[event] = Some(device.clock_ns);
+            }
+            Some(Command::Launch(launch)) if self.settings.is_external => {
+                (device.external, self.status) = (Some(launch), Status::Paused)
             }
             Some(Command::Launch(launch)) if device.failure.is_none() => {
                 device.clock_ns = device.clock_ns.max(launch.queued_at_ns) + START_NS;

@@ -6,6 +6,7 @@ use warpscope_lang::source::{FileId, Sources, Span};
 
 use crate::check::{Checkers, Counters};
 use crate::device::{Dim3, Waiting};
+use crate::explain::duration;
 use crate::finding::{Finding, Kind, Moment, Severity};
 use crate::machine::{Machine, Status};
 use crate::occupancy::Occupancy;
@@ -20,6 +21,70 @@ pub struct Report {
     pub diagnostics: Vec<DiagnosticReport>,
     pub findings: Vec<FindingReport>,
     pub launches: Vec<LaunchReport>,
+    pub webgpu: Option<RealRun>,
+}
+
+/// What a run on a real GPU adds.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RealRun {
+    /// Browsers may keep this to themselves.
+    pub adapter: String,
+    pub is_software: bool,
+    /// Without them, times are taken on the host, and include its overheads.
+    pub has_timestamps: bool,
+    pub in_float: bool,
+    /// For the first launch of each kernel, line and shape.
+    pub timings: Vec<Timing>,
+    /// `None` if the program is too large to simulate first.
+    pub simulated_stdout: Option<String>,
+    /// As the last launch left them.
+    pub buffers: Vec<BufferCheck>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    pub kernel: String,
+    pub line: u32,
+    pub grid: Dim3,
+    pub block: Dim3,
+    pub first_ms: f64,
+    pub median_ms: f64,
+    pub fastest_ms: f64,
+    pub slowest_ms: f64,
+    pub wgsl: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BufferCheck {
+    pub name: String,
+    pub length: u32,
+    pub differing: u32,
+    /// The first difference from the simulator, and its likely cause.
+    pub first: Option<String>,
+}
+
+impl RealRun {
+    pub fn describe(&self) -> String {
+        let kind =
+            if self.is_software { "a software renderer, not a real GPU" } else { "your GPU" };
+        let name =
+            if self.adapter.is_empty() { String::new() } else { format!(" ({})", self.adapter) };
+        let precision = if self.in_float { ", with doubles computed in float" } else { "" };
+        let clock = if self.has_timestamps {
+            ""
+        } else {
+            " It has no timer of its own, so times include overheads."
+        };
+        format!("Ran on {kind}{name}{precision}.{clock}")
+    }
+}
+
+impl Timing {
+    pub fn describe(&self) -> String {
+        let [median, fastest, slowest, first] =
+            [self.median_ms, self.fastest_ms, self.slowest_ms, self.first_ms].map(duration);
+        format!("{median} (from {fastest} to {slowest}; first run {first})")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,7 +109,7 @@ pub struct FindingReport {
     pub chain: Vec<Waiting>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub file: String,
     pub in_main_file: bool,
@@ -126,6 +191,7 @@ impl Report {
             diagnostics: Vec::new(),
             findings: Vec::new(),
             launches: Vec::new(),
+            webgpu: None,
         }
     }
 
@@ -142,25 +208,18 @@ impl Report {
 
     /// A refusal that is about no place in the source, such as an unknown GPU.
     pub fn of_refusal(message: String) -> Self {
-        let place = Place {
-            file: String::new(),
-            in_main_file: false,
-            line: 0,
-            column: 0,
-            from: 0,
-            to: 0,
-            label: String::new(),
+        Self::of_refusal_at(message, "", Place::default())
+    }
+
+    pub fn of_refusal_at(message: String, hint: &str, place: Place) -> Self {
+        let error = DiagnosticReport {
+            severity: Severity::Error,
+            line: place.line,
+            message,
+            hint: hint.into(),
+            place,
         };
-        Self {
-            diagnostics: vec![DiagnosticReport {
-                severity: Severity::Error,
-                line: 0,
-                message,
-                hint: String::new(),
-                place,
-            }],
-            ..Self::empty()
-        }
+        Self { diagnostics: vec![error], ..Self::empty() }
     }
 
     pub fn of_run(machine: &Machine, checkers: &mut Checkers) -> Self {

@@ -1,9 +1,9 @@
 //! One launch: its shape, its arguments, and the names of its threads.
 
 use serde::{Deserialize, Serialize};
-use warpscope_lang::ir::FunctionId;
+use warpscope_lang::ir::{Function, FunctionId, Local};
 
-use crate::code::Pc;
+use crate::code::{Pc, shape};
 use crate::gpu::WARP_SIZE;
 use crate::occupancy::{Demand, Occupancy};
 
@@ -59,6 +59,19 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// Each of the kernel's parameters, with its registers.
+    pub fn arguments_of<'a>(
+        &'a self,
+        kernel: &'a Function,
+    ) -> impl Iterator<Item = (&'a Local, &'a [u32])> {
+        kernel.locals[..kernel.parameter_count].iter().scan(
+            &self.arguments[..],
+            |rest, parameter| {
+                Some((parameter, rest.split_off(..shape::rows(&parameter.ty) as usize)?))
+            },
+        )
+    }
+
     pub fn threads_per_block(&self) -> u32 {
         self.block.volume() as u32
     }

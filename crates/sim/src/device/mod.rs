@@ -40,6 +40,8 @@ pub struct Device {
     pub running: Option<Box<Grid>>,
     /// The last launch as it was when it failed, to be looked at.
     pub aborted: Option<Box<Grid>>,
+    /// A launch for another back end to take.
+    pub external: Option<Rc<Launch>>,
     pub launches_started: u32,
     /// The modelled time at which everything run so far was done.
     pub clock_ns: u64,

@@ -140,3 +140,11 @@ pub fn too_much_output() -> Explanation {
         "Print from fewer threads, or fewer rounds of the loop.",
     )
 }
+
+pub fn duration(milliseconds: f64) -> String {
+    match milliseconds {
+        ..0.1 => format!("{:.1} µs", 1e3 * milliseconds),
+        ..10.0 => format!("{milliseconds:.3} ms"),
+        _ => format!("{milliseconds:.1} ms"),
+    }
+}

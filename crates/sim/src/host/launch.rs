@@ -59,15 +59,17 @@ impl Process<'_> {
             .filter(|(_, ty)| !shape::in_registers(ty))
         {
             let (halves, bytes) = (&mut arguments[register.index()..][..2], ty.size().unwrap_or(0));
-            let original = Pointer(u64::from(halves[1]) << 32 | u64::from(halves[0]));
+            let original = Pointer::of_words(halves);
             self.touch(original, bytes, false, false)?;
             let copy = self.allocate(memory::Kind::Constant, bytes, false)?;
             self.copy(copy, original, bytes);
             halves.copy_from_slice(&[copy.0 as u32, (copy.0 >> 32) as u32]);
             argument_objects.push(copy.object());
         }
-        self.host.waited_ns +=
-            LAUNCH_NS + if self.host.launches == 0 { FIRST_LAUNCH_NS } else { 0 };
+        if !self.settings.is_external {
+            self.host.waited_ns +=
+                LAUNCH_NS + if self.host.launches == 0 { FIRST_LAUNCH_NS } else { 0 };
+        }
         let demand = self.demand(kernel, block.volume(), dynamic_shared.into());
         let launch = Rc::new(Launch {
             index: self.host.launches,

@@ -241,6 +241,12 @@ impl Buffer {
         }
     }
 
+    /// The parts that have been touched, by offset. The last may be padded to a multiple of 16.
+    pub fn stored(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        let pages = self.pages.iter().enumerate();
+        pages.filter_map(|(index, page)| Some((index * PAGE_BYTES, &*page.as_ref()?.bytes)))
+    }
+
     pub fn write(&mut self, offset: u32, bytes: &[u8]) {
         self.update(offset, bytes.len() as u32, |done, to| {
             to.copy_from_slice(&bytes[done..done + to.len()])

@@ -33,6 +33,11 @@ impl Pointer {
         Self(((region as u64) << OBJECT_BITS | object as u64) << OFFSET_BITS | BIAS)
     }
 
+    /// From the low word and the high one.
+    pub fn of_words(words: &[u32]) -> Self {
+        Self(u64::from(words[1]) << 32 | u64::from(words[0]))
+    }
+
     #[inline(always)]
     pub fn region(self) -> Region {
         Region::from_repr((self.0 >> (OFFSET_BITS + OBJECT_BITS)) as u8).unwrap_or(Region::Nowhere)

@@ -39,7 +39,7 @@ struct Array {
 }
 
 /// The one kind of number in a type, or else words; and how many of them make a row.
-fn cells_of(element: &Type) -> (Scalar, Option<u32>) {
+pub fn cells_of(element: &Type) -> (Scalar, Option<u32>) {
     let mut inner = element;
     while let TypeKind::Array(next, _) = &inner.kind {
         inner = next;

@@ -19,7 +19,8 @@ mod variables;
 pub mod view;
 
 pub use self::compare::{Proof, first_difference};
-pub use self::memory::Cell;
+pub use self::memory::{Cell, cells_of};
 pub use self::session::{Answer, Question, Session, Version};
 pub use self::sweep::Sweep;
 pub use self::trace::{Anchor, Target};
+pub use self::variables::{number_kind, widened};

@@ -108,7 +108,7 @@ impl Lowering<'_, '_> {
 
     fn assign(&mut self, target: &Expr, value: &Expr, yields_previous: bool) -> Reg {
         let ty = &target.ty;
-        let is_update = starts_from_previous(value);
+        let is_update = value.starts_from_previous();
         // C++ evaluates the right side first, which shows in `a[i++] = i` or with `rand()`.
         let is_plain_local = matches!(target.outermost_object().kind, ExprKind::Local(_));
         let early = (!is_update && !is_plain_local).then(|| self.value(value, None));
@@ -128,7 +128,7 @@ impl Lowering<'_, '_> {
     fn operation(&mut self, expr: &Expr, op: Op, operands: &[Expr], dst: Option<Reg>) -> Reg {
         let (op, mut operands) = fuse(op, operands);
         let divisor = operands.get(1).and_then(|it| it.integer()).filter(|_| op.divides_integers());
-        let is_update = starts_from_previous(operands[0]);
+        let is_update = operands[0].starts_from_previous();
         let free = self.free;
         // In `x += f()`, `x` is read after the call.
         if is_update {
@@ -227,19 +227,6 @@ impl Lowering<'_, '_> {
             ExprKind::Retype(_) | ExprKind::Conditional(_) | ExprKind::Offset { .. } => true,
             _ => false,
         }
-    }
-}
-
-/// Whether this is the value of an update such as `+=`, rather than one that merely holds another.
-fn starts_from_previous(value: &Expr) -> bool {
-    match &value.kind {
-        ExprKind::Previous => true,
-        ExprKind::Op(_, operands) => operands.iter().any(starts_from_previous),
-        ExprKind::Retype(inner) => starts_from_previous(inner),
-        ExprKind::Offset { pointer, index, .. } => {
-            starts_from_previous(pointer) || starts_from_previous(index)
-        }
-        _ => false,
     }
 }
 

@@ -1,0 +1,59 @@
+//! `warpscope wgsl`.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use warpscope_sim::device::Dim3;
+use warpscope_sim::gpu::Preset;
+use warpscope_sim::{Machine, Settings};
+use warpscope_webgpu::wgsl::{Shape, kernels, translate};
+
+use crate::{REFUSED, render, source};
+
+#[derive(clap::Args)]
+pub struct Wgsl {
+    /// A CUDA source file with a main()
+    file: PathBuf,
+    /// Does arithmetic on doubles in float, where it would otherwise be refused
+    #[arg(long)]
+    float: bool,
+    /// Another folder to look for headers in
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+}
+
+impl Wgsl {
+    pub fn execute(self) -> ExitCode {
+        match self.shaders() {
+            Ok(text) => _ = std::io::stdout().write_all(text.as_bytes()),
+            Err(message) => {
+                anstream::eprint!("{message}");
+                return ExitCode::from(REFUSED);
+            }
+        }
+        ExitCode::SUCCESS
+    }
+
+    fn shaders(&self) -> Result<String, String> {
+        let scenario = source::open(&self.file).map_err(|message| format!("error: {message}\n"))?;
+        let settings = Settings { is_external: true, ..Settings::new(Preset::default()) };
+        let built = source::build(&scenario.files[0], &self.include, &settings).0;
+        let code =
+            built.map_err(|refusal| render::diagnostics(&refusal.diagnostics, &refusal.sources))?;
+        let launches = Machine::new(code.clone(), settings).first_launches();
+        let shader = |kernel| {
+            let launch = launches.iter().find(|launch| launch.kernel == kernel);
+            let (block, dynamic_shared) =
+                launch.map_or((Dim3([256, 1, 1]), 0), |it| (it.block, it.dynamic_shared));
+            let shader =
+                translate(&code, Shape { kernel, block, dynamic_shared, in_float: self.float });
+            let text = shader.map_err(|error| render::diagnostics(&[error], &code.sources))?.text;
+            Ok(format!(
+                "// ---- {}, for blocks of {block} threads ----\n\n{text}\n",
+                code.program.functions[kernel].name
+            ))
+        };
+        kernels(&code).map(shader).collect()
+    }
+}

@@ -1,0 +1,55 @@
+//! Launches that another back end runs. With [`Settings::is_external`](crate::Settings), the machine
+//! pauses at each of them, and goes on once it has the result.
+
+use std::rc::Rc;
+
+use crate::Machine;
+use crate::check::Checkers;
+use crate::code::Processor;
+use crate::device::{Command, Launch};
+use crate::memory::{Heap, Stack, View};
+
+impl Machine {
+    pub fn heap(&self) -> &Heap {
+        &self.heap
+    }
+
+    pub fn heap_mut(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
+
+    /// Whether another launch follows before the host runs again.
+    pub fn has_queued_launch(&self) -> bool {
+        self.device.queue.iter().any(|command| matches!(command, Command::Launch(_)))
+    }
+
+    /// The launch that the machine has paused at. [`Self::finish_launch`] must follow.
+    pub fn take_launch(&mut self) -> Option<Rc<Launch>> {
+        self.device.external.take()
+    }
+
+    pub fn finish_launch(&mut self, launch: &Launch, printed: &[u8], nanoseconds: u64) {
+        self.device.clock_ns = self.device.clock_ns.max(launch.queued_at_ns) + nanoseconds;
+        self.device.printed.text.extend(printed);
+        launch.argument_objects.iter().for_each(|&object| self.heap.free(object, launch.pc));
+    }
+
+    /// The launches that the host makes, as far as it gets in a moment without running them.
+    pub fn first_launches(mut self) -> Vec<Rc<Launch>> {
+        const WORK: u64 = 200_000_000;
+        let (mut launches, mut checkers) = (Vec::new(), Checkers::new(&self));
+        while !self.is_over() && self.work < WORK {
+            self.run(WORK, &mut checkers);
+            launches.extend(self.take_launch());
+        }
+        launches
+    }
+
+    /// The text of a device `printf`, unless one of its strings cannot be read.
+    pub fn format(&mut self, arguments: &[u64]) -> Option<Vec<u8>> {
+        let stack = &mut Stack::default();
+        let mut view =
+            View { processor: Processor::Device, heap: &mut self.heap, stack, shared: &mut [] };
+        crate::format::format(&mut view, arguments, 0).ok()
+    }
+}

@@ -1,0 +1,101 @@
+//! Dispatching a launch, and measuring how long it takes.
+
+use web_time::Instant;
+
+use super::Failure;
+use super::device::Gpu;
+
+const SAMPLES: usize = 9;
+const FEWEST_SAMPLES: usize = 3;
+const BUDGET_MS: f64 = 400.0;
+/// Browsers round times to 0.1 ms, so a sample is the mean of as many runs as fill this.
+const SAMPLE_MS: f64 = 3.0;
+const MOST_RUNS: u32 = 64;
+
+pub struct Dispatch<'a> {
+    pub gpu: &'a Gpu,
+    pub pipeline: &'a wgpu::ComputePipeline,
+    pub bindings: wgpu::BindGroup,
+    pub groups: [u32; 2],
+    pub heap: &'a wgpu::Buffer,
+    pub journal: &'a wgpu::Buffer,
+}
+
+fn milliseconds_since(start: Instant) -> f64 {
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+impl Dispatch<'_> {
+    /// A copy of memory to start each repetition from, so that they all do the same work.
+    pub fn save(&self) -> wgpu::Buffer {
+        let saved = self.gpu.storage(self.heap.size());
+        self.gpu.submit(|encoder| encoder.copy_buffer_to_buffer(self.heap, 0, &saved, 0, None));
+        saved
+    }
+
+    /// Runs some times, and gives the mean in milliseconds.
+    pub async fn run(&self, runs: u32, from: Option<&wgpu::Buffer>) -> Result<f64, Failure> {
+        let (gpu, device) = (self.gpu, &self.gpu.device);
+        let queries = device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
+            device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: None,
+                ty: wgpu::QueryType::Timestamp,
+                count: 2 * runs,
+            })
+        });
+        let stamps = gpu.buffer(
+            16 * u64::from(runs),
+            wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
+        );
+        let start = Instant::now();
+        gpu.submit(|encoder| {
+            for run in 0..runs {
+                from.inspect(|saved| encoder.copy_buffer_to_buffer(saved, 0, self.heap, 0, None));
+                encoder.clear_buffer(self.journal, 0, Some(8));
+                let timestamp_writes =
+                    queries.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
+                        query_set,
+                        beginning_of_pass_write_index: Some(2 * run),
+                        end_of_pass_write_index: Some(2 * run + 1),
+                    });
+                let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                    label: None,
+                    timestamp_writes,
+                });
+                pass.set_pipeline(self.pipeline);
+                pass.set_bind_group(0, &self.bindings, &[]);
+                pass.dispatch_workgroups(self.groups[0], self.groups[1], 1);
+            }
+            queries
+                .iter()
+                .for_each(|queries| encoder.resolve_query_set(queries, 0..2 * runs, &stamps, 0));
+        });
+        let ticks = |bytes: &[u8]| {
+            let stamps: Vec<_> =
+                bytes.as_chunks().0.iter().map(|&stamp| u64::from_le_bytes(stamp)).collect();
+            stamps.chunks(2).map(|pair| pair[1].saturating_sub(pair[0])).sum::<u64>()
+        };
+        let ticks = gpu.read(&stamps, stamps.size(), ticks).await?;
+        let total = match queries {
+            Some(_) => ticks as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6,
+            None => milliseconds_since(start),
+        };
+        Ok(total / f64::from(runs))
+    }
+
+    /// Warms up, and then gives samples from the fastest to the slowest.
+    pub async fn samples(&self, saved: &wgpu::Buffer) -> Result<Vec<f64>, Failure> {
+        let start = Instant::now();
+        let warm = self.run(1, Some(saved)).await?;
+        let runs = ((SAMPLE_MS / warm).min(BUDGET_MS / milliseconds_since(start)) as u32)
+            .clamp(1, MOST_RUNS);
+        let mut samples = Vec::new();
+        while samples.len() < FEWEST_SAMPLES
+            || samples.len() < SAMPLES && milliseconds_since(start) < BUDGET_MS
+        {
+            samples.push(self.run(runs, Some(saved)).await?);
+        }
+        samples.sort_by(f64::total_cmp);
+        Ok(samples)
+    }
+}

@@ -1,0 +1,145 @@
+//! Atomics, barriers, warp operations and `printf`.
+
+use std::collections::BTreeSet;
+
+use warpscope_lang::intrinsic::{Atomic, Barrier, Collective, Intrinsic, Library};
+use warpscope_lang::ir::Expr;
+
+use super::call::Body;
+use super::expression::has_effects;
+use super::value::{Ty, Value, call};
+use super::{Result, Site, library};
+
+impl Body<'_, '_> {
+    pub fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        arguments: &[Expr],
+        expr: &Expr,
+    ) -> Result<Value> {
+        match intrinsic {
+            Intrinsic::Math(function) => self.math(function, arguments, expr),
+            Intrinsic::Atomic(atomic, _) => self.atomic(atomic, arguments, expr),
+            Intrinsic::Barrier(Barrier::Plain) => {
+                self.out.for_all("syncthreads();");
+                Ok(Value::nothing())
+            }
+            Intrinsic::Barrier(kind) => {
+                let vote = self.value(&arguments[0])?;
+                let vote = self.keep(vote).to(Ty::Bool);
+                let text = match kind {
+                    Barrier::And => format!("u32(syncthreads_count(!{vote}) == 0u)"),
+                    Barrier::Or => format!("min(syncthreads_count({vote}), 1u)"),
+                    _ => format!("syncthreads_count({vote})"),
+                };
+                Ok(self.for_all(&text, Ty::U32))
+            }
+            Intrinsic::Collective(kind) => self.collective(kind, arguments),
+            Intrinsic::ActiveMask => Ok(self.for_all("active_mask()", Ty::U32)),
+            Intrinsic::Library(Library::Printf) => self.print(arguments),
+            Intrinsic::Library(Library::AssertFailed | Library::Trap) => {
+                let site = self.module.site(Site::Stop("this assertion failed on the GPU", "the simulator can show why"));
+                self.out.line(&format!("stop({site});"));
+                Ok(Value::nothing())
+            }
+            Intrinsic::Fence(_) => self.module.refuse(
+                "WebGPU has no fences, so one thread cannot hand data to another through a flag or a lock",
+                "use `__syncthreads()` within a block, and a second launch between blocks",
+            ),
+            Intrinsic::Clock => self.module.refuse("a shader has no clock", "time the whole launch with events"),
+            _ => self.module.refuse("a shader cannot call this", "allocate memory on the host, and pass a pointer"),
+        }
+    }
+
+    fn atomic(&mut self, atomic: Atomic, arguments: &[Expr], expr: &Expr) -> Result<Value> {
+        if expr.ty.size() != Some(4) {
+            return self.module.refuse(
+                "WebGPU's atomics are all 32 bits wide",
+                "use `int`, `unsigned` or `float`",
+            );
+        }
+        let verb = match atomic {
+            Atomic::Update(op) => format!("atomic_{}", library::name_of(op)),
+            Atomic::Exchange => "atomic_exchange".into(),
+            Atomic::CompareAndSwap => "atomic_swap".into(),
+        };
+        let mut pointer = self.address(&arguments[0])?;
+        if arguments[1..].iter().any(has_effects) {
+            pointer = self.keep(pointer);
+        }
+        let operands = self.values(&arguments[1..])?.into_iter().map(|value| value.to(Ty::U32));
+        let site = self.module.site(Site::Stop(
+            "so many threads contend for this atomic that it was stopped; WebGPU can only do it by retrying",
+            "add up within each block first",
+        ));
+        let texts: Vec<_> = [pointer.text].into_iter().chain(operands).chain([site]).collect();
+        Ok(self
+            .keep(Value::new(call(&self.space_of(&arguments[0]).function(&verb), &texts), Ty::U32)))
+    }
+
+    /// A warp is 32 consecutive threads here, whatever the adapter's own subgroups are.
+    fn collective(&mut self, kind: Collective, arguments: &[Expr]) -> Result<Value> {
+        let values: Vec<_> =
+            self.values(arguments)?.into_iter().map(|value| self.keep(value)).collect();
+        let site = self.module.site(Site::Stop(
+            "the mask names lanes that are on another path, and through WebGPU lanes can only meet at the same call",
+            "make the call outside the branch, or name only the lanes that took it",
+        ));
+        let (mask, given) =
+            (values[0].to(Ty::U32), values.get(1).cloned().unwrap_or_else(Value::nothing));
+        let mut words = Vec::new();
+        for index in 0..given.ty.words() {
+            let word = given.word(index);
+            let is_vote = matches!(kind, Collective::Ballot | Collective::Any | Collective::All);
+            let vote = if is_vote { given.to(Ty::Bool) } else { "false".into() };
+            self.out.for_all(&format!("meet({mask}, {word}, {vote}, {site});"));
+            let shuffle = |name| call(name, &[values[2].to(Ty::U32), values[3].to(Ty::U32)]);
+            let result = match kind {
+                Collective::SyncWarp => {
+                    self.out.for_all("storageBarrier();");
+                    return Ok(Value::nothing());
+                }
+                Collective::Shuffle => shuffle("shuffle"),
+                Collective::ShuffleUp => shuffle("shuffle_up"),
+                Collective::ShuffleDown => shuffle("shuffle_down"),
+                Collective::ShuffleXor => shuffle("shuffle_xor"),
+                Collective::Ballot => "ballot()".into(),
+                Collective::Any => "u32(ballot() != 0u)".into(),
+                Collective::All => "u32(ballot() == peers)".into(),
+                Collective::MatchAny => format!("matching({word})"),
+                Collective::Reduce(op) => {
+                    let total = self.temporary(Ty::U32);
+                    self.out.line(&format!("{} = from_lane(firstTrailingBit(peers));", total.text));
+                    self.out.open(
+                        "for (var rest = peers & (peers - 1u); rest != 0u; rest &= rest - 1u)",
+                    );
+                    let next = Value::new("from_lane(firstTrailingBit(rest))", Ty::U32);
+                    let combined = self.apply(op, vec![total.clone(), next])?.to(Ty::U32);
+                    self.out.line(&format!("{} = {combined};", total.text));
+                    self.out.close(BTreeSet::new());
+                    total.text
+                }
+            };
+            words.push(self.keep(Value::new(result, Ty::U32)).text);
+        }
+        Ok(match kind {
+            Collective::MatchAny => Value::new(format!("({})", words.join(" & ")), Ty::U32),
+            _ => Value::of_words(
+                words.into_iter(),
+                if given.ty == Ty::Wide { Ty::Wide } else { Ty::U32 },
+            ),
+        })
+    }
+
+    /// Logs the arguments, for the host to format.
+    fn print(&mut self, arguments: &[Expr]) -> Result<Value> {
+        let values = self.values(arguments)?;
+        let site =
+            self.module.site(Site::Print(arguments.iter().map(|it| it.ty.clone()).collect()));
+        self.out.line(&format!("begin_print({site}, {}u);", values.len()));
+        for value in &values {
+            self.out.line(&format!("print({});", value.to(Ty::Wide)));
+        }
+        Ok(Value::constant(values.len() as u64 - 1, Ty::I32))
+    }
+}

@@ -1,0 +1,144 @@
+//! WGSL expressions without effects, and their types.
+
+use std::fmt;
+
+use warpscope_lang::types::{Class, Scalar, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ty {
+    Bool,
+    I32,
+    U32,
+    F32,
+    /// Any 64 bits, the low word first.
+    Wide,
+    /// A struct, as it lies in memory.
+    Words(usize),
+}
+
+impl Ty {
+    pub fn of(ty: &Type) -> Self {
+        match ty.scalar() {
+            None => Self::Words(ty.size().unwrap_or(1).div_ceil(4) as usize),
+            Some(Scalar::Bool) => Self::Bool,
+            Some(scalar) => match scalar.class() {
+                Class::I32 => Self::I32,
+                Class::U32 => Self::U32,
+                Class::F32 => Self::F32,
+                Class::I64 | Class::U64 | Class::F64 => Self::Wide,
+            },
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Bool, Self::I32, Self::U32, Self::F32, Self::Wide]
+            .into_iter()
+            .find(|ty| ty.to_string() == name)
+    }
+
+    pub fn words(self) -> usize {
+        match self {
+            Self::Wide => 2,
+            Self::Words(count) => count,
+            _ => 1,
+        }
+    }
+}
+
+impl fmt::Display for Ty {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Wide => f.write_str("vec2u"),
+            Self::Words(count) => write!(f, "array<u32, {count}>"),
+            scalar => f.write_str(&format!("{scalar:?}").to_lowercase()),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Value {
+    /// In parentheses if it has an operator.
+    pub text: String,
+    pub ty: Ty,
+    pub constant: Option<u64>,
+}
+
+impl Value {
+    pub fn new(text: impl Into<String>, ty: Ty) -> Self {
+        Self { text: text.into(), ty, constant: None }
+    }
+
+    /// What a `void` expression gives.
+    pub fn nothing() -> Self {
+        Self::constant(0, Ty::U32)
+    }
+
+    pub fn constant(bits: u64, ty: Ty) -> Self {
+        let (low, high) = (bits as u32, (bits >> 32) as u32);
+        let text = match ty {
+            Ty::Bool => (low != 0).to_string(),
+            Ty::I32 if (low as i32) < 0 => format!("i32({})", low as i32),
+            Ty::I32 => format!("{low}i"),
+            Ty::U32 => format!("{low}u"),
+            Ty::F32 if low == 0 || f32::from_bits(low).is_normal() => {
+                format!("{:?}f", f32::from_bits(low))
+            }
+            // WGSL refuses an infinite constant, but not the result of a call.
+            Ty::F32 => format!("float_of({low:#x}u)"),
+            Ty::Wide if high == 0 => format!("vec2u({low}u, 0u)"),
+            Ty::Wide => format!("vec2u({low:#x}u, {high:#x}u)"),
+            Ty::Words(_) => format!("{ty}()"),
+        };
+        Self { text, ty, constant: Some(bits) }
+    }
+
+    pub fn of_words(words: impl Iterator<Item = String>, ty: Ty) -> Self {
+        let list = words.collect::<Vec<_>>().join(", ");
+        match ty {
+            Ty::Wide | Ty::Words(_) => Self::new(format!("{ty}({list})"), ty),
+            _ => Self::new(list, Ty::U32).retyped(ty),
+        }
+    }
+
+    /// The same bits as another type. Of 64, that is the low 32.
+    pub fn retyped(self, ty: Ty) -> Self {
+        let text = &self.text;
+        match (self.ty, ty, self.constant) {
+            _ if self.ty == ty => self,
+            (_, _, Some(bits)) => Self::constant(bits, ty),
+            (Ty::Wide, ..) => Self::new(format!("{text}.x"), Ty::U32).retyped(ty),
+            (_, Ty::Wide, _) => Self::new(format!("vec2u({}, 0u)", self.to(Ty::U32)), ty),
+            (Ty::F32, ..) | (_, Ty::F32, _) => {
+                Self::new(format!("bitcast<{ty}>({})", bare(text)), ty)
+            }
+            _ => Self::new(format!("{ty}({})", bare(text)), ty),
+        }
+    }
+
+    pub fn to(&self, ty: Ty) -> String {
+        self.clone().retyped(ty).text
+    }
+
+    pub fn word(&self, index: usize) -> String {
+        match self.ty {
+            Ty::Wide | Ty::Words(_) => format!("{}[{index}]", self.text),
+            _ => self.to(Ty::U32),
+        }
+    }
+}
+
+/// Without the parentheses around all of it.
+pub fn bare(text: &str) -> &str {
+    let Some(inner) = text.strip_prefix('(').and_then(|it| it.strip_suffix(')')) else {
+        return text;
+    };
+    let mut depths = inner.chars().scan(0, |depth, character| {
+        *depth += i32::from(character == '(') - i32::from(character == ')');
+        Some(*depth)
+    });
+    if depths.all(|depth| depth >= 0) { inner } else { text }
+}
+
+pub fn call(name: &str, arguments: &[String]) -> String {
+    format!("{name}({})", arguments.iter().map(|it| bare(it)).collect::<Vec<_>>().join(", "))
+}
