@@ -30,6 +30,10 @@ pub enum Document {
         is_new: bool,
     },
     Run,
+    /// On the visitor's own GPU.
+    RunForReal {
+        in_float: bool,
+    },
     Stop,
     KeepGoing,
     Configure(Config),
@@ -41,9 +45,16 @@ pub enum Document {
     /// The fragment of the page's address has changed.
     OpenLink,
     /// The parent of an embed sends a program, or a request that makes no sense.
-    Load(Result<(String, Config), String>),
+    Load(Result<Load, String>),
     Note(String),
     Download,
+}
+
+#[derive(Clone)]
+pub struct Load {
+    pub source: String,
+    pub config: Config,
+    pub is_for_real: bool,
 }
 
 #[derive(Clone)]

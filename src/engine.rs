@@ -80,6 +80,8 @@ impl Engine {
             Request::Prove { launch } => {
                 self.proof = sessions.next().map(|session| Proof::new(session, launch))
             }
+            // That needs a browser, so the worker itself sees to it.
+            Request::RunForReal(..) => {}
             Request::Sweep(axis) => {
                 self.sweep = self
                     .sides

@@ -6,7 +6,7 @@ use warpscope_scenario::{Scenario, View};
 use warpscope_sim::check::LineCost;
 use warpscope_sim::config::File;
 use warpscope_sim::device::Waiting;
-use warpscope_sim::report::{DiagnosticReport, FindingReport, LaunchReport, Report};
+use warpscope_sim::report::{DiagnosticReport, FindingReport, LaunchReport, Report, Timing};
 use warpscope_sim::watch::Cell;
 use warpscope_sim::watch::view::{Activity, Axis, Frame, Point, Rows, Timeline};
 
@@ -46,6 +46,8 @@ pub struct Model {
     pub cell: Option<(Cell, String)>,
     pub profile: Rc<Vec<LineCost>>,
     pub pinned: Option<(LaunchReport, Rc<Vec<LineCost>>)>,
+
+    pub real: RealState,
 
     pub info_tab: InfoTab,
     /// A line to scroll the editor to, and a count so that the same one can be asked for again.
@@ -108,6 +110,24 @@ pub struct GpuState {
     /// `None` until the sweep has been started.
     pub points: Option<Rc<Vec<Point>>>,
     pub plots_scheduler_use: bool,
+}
+
+/// The run on the visitor's own GPU.
+#[derive(Default)]
+pub struct RealState {
+    pub is_running: bool,
+    pub report: Option<Report>,
+    /// The times of the run before, to compare with.
+    pub earlier: Vec<Timing>,
+}
+
+impl RealState {
+    pub fn clear(&mut self) {
+        self.is_running = false;
+        if let Some(real) = self.report.take().and_then(|report| report.webgpu) {
+            self.earlier = real.timings;
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

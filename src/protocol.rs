@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
-use warpscope_sim::report::Report;
+use warpscope_sim::report::{FindingReport, Report};
 use warpscope_sim::watch::view::{Axis, Point, Timeline};
 use warpscope_sim::watch::{Answer, Question, Target};
 
@@ -32,6 +32,17 @@ pub enum Request {
         launch: u32,
     },
     Sweep(Axis),
+    /// Runs on the visitor's GPU, and answers for the run with this id.
+    RunForReal(u32, RealJob),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct RealJob {
+    pub files: Vec<File>,
+    pub config: Config,
+    pub in_float: bool,
+    /// What the simulator has found so far.
+    pub findings: Vec<FindingReport>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -63,6 +74,7 @@ pub enum Update {
     /// How many seeds were tried, and the one that differs with how it does.
     Proof(u64, Option<(u64, String)>),
     Point(Axis, Point),
+    Real(Report),
 }
 
 /// The editor's help on one builtin.

@@ -1,19 +1,19 @@
 //! Editing, opening and running programs.
 
 use warpscope_lang::MAX_SOURCE_BYTES;
-use warpscope_scenario::{Scenario, link};
+use warpscope_scenario::{Scenario, View, link};
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::explain::capitalized;
-use warpscope_sim::finding::WarpId;
-use warpscope_sim::report::Report;
+use warpscope_sim::finding::{Kind, WarpId};
+use warpscope_sim::report::{FindingReport, Report};
 use warpscope_sim::watch::Target;
-use warpscope_web::protocol::{Request, Update};
+use warpscope_web::protocol::{RealJob, Request, Update};
 
 use super::App;
-use crate::action::Document;
+use crate::action::{Document, Load};
 use crate::browser::{self, files, storage};
 use crate::examples::EXAMPLES;
-use crate::model::{ProofStatus, RunStatus, Side};
+use crate::model::{ProofStatus, RealState, RunStatus, Side};
 
 /// The pause in typing after which the program runs.
 const TYPING_PAUSE_MS: f64 = 120.0;
@@ -23,8 +23,15 @@ impl App {
         match action {
             Document::Edit { text, is_new } => self.edit(text, is_new),
             Document::Run => self.start_run(),
+            Document::RunForReal { in_float } => {
+                // The last edit may not have been run yet.
+                if self.edit_timer.is_some() {
+                    self.start_run();
+                }
+                self.run_for_real(in_float);
+            }
             Document::Stop => {
-                self.model.proof = ProofStatus::NotTried;
+                (self.model.proof, self.model.real.is_running) = (ProofStatus::NotTried, false);
                 self.send(Request::Stop);
             }
             Document::KeepGoing => {
@@ -60,11 +67,13 @@ impl App {
             }
             Document::OpenFiles(files) => self.open_files(files),
             Document::OpenLink => _ = self.open_link(),
-            Document::Load(Ok((source, config))) => self.open(Scenario {
-                config,
-                view: self.model.scenario.view,
-                ..Scenario::of_source(&source)
-            }),
+            Document::Load(Ok(Load { source, config, is_for_real })) => {
+                let view = if is_for_real { View::Real } else { self.model.scenario.view };
+                self.open(Scenario { config, view, ..Scenario::of_source(&source) });
+                if is_for_real {
+                    self.run_for_real(false);
+                }
+            }
             Document::Load(Err(message)) => self.refuse(message),
             Document::Note(note) => self.model.scenario.note = note,
             Document::Download => self.model.file().into_iter().for_each(files::download_text),
@@ -117,7 +126,7 @@ impl App {
             (scenario, Default::default(), 0, model.revision + 1);
         (model.breakpoints, model.array_windows, model.gpu, model.cycle, model.pinned) =
             Default::default();
-        self.is_new_program = true;
+        (model.real, self.is_new_program) = (RealState::default(), true);
         self.show_view();
         self.start_run();
         self.list_drafts();
@@ -194,6 +203,7 @@ impl App {
             (self.run + 1, None, None, None, true);
         (model.status, model.why, model.cell, model.proof) =
             (RunStatus::Starting, None, None, ProofStatus::NotTried);
+        model.real.clear();
         if self.drafts.is_some() {
             storage::set_running(true);
         }
@@ -204,9 +214,23 @@ impl App {
         self.send(Request::Run { id: self.run, files, configs, watch, at });
     }
 
+    fn run_for_real(&mut self, in_float: bool) {
+        let model = &mut self.model;
+        // A limit may only mean that the program is too large to simulate.
+        let is_current =
+            |it: &&FindingReport| model.status != RunStatus::Starting && it.kind != Kind::Limit;
+        let findings = model.findings().iter().filter(is_current).cloned().collect();
+        let Scenario { files, config, .. } = model.scenario.clone();
+        model.real.clear();
+        model.real.is_running = true;
+        self.pause();
+        self.send(Request::RunForReal(self.run, RealJob { files, config, in_float, findings }));
+    }
+
     /// Ends the current run with an error that is not the source's.
     pub(super) fn refuse(&mut self, message: String) {
         self.run += 1;
+        self.model.real.clear();
         self.send(Request::Stop);
         self.apply(0, Update::Refused(Report::of_refusal(message)));
     }

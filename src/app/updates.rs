@@ -65,6 +65,10 @@ impl App {
                 model.sides[side].timeline = Some(timeline.into());
             }
             Update::Answer(answer) => self.answer(side, answer),
+            Update::Real(report) => {
+                model.embed.iter().for_each(|_| embed::post_result(&report));
+                (model.real.is_running, model.real.report) = (false, Some(report));
+            }
             Update::Difference(difference) => model.difference = difference,
             Update::Proof(_, Some((seed, what))) => {
                 let other = Config { seed, ..model.scenario.config.clone() };
@@ -106,10 +110,10 @@ impl App {
     }
 
     fn conclude(&self, report: &Report) {
-        if self.model.embed.is_some() {
-            embed::post_result(report);
-        } else {
+        if self.model.embed.is_none() {
             storage::set_running(false);
+        } else if !self.model.real.is_running && self.model.real.report.is_none() {
+            embed::post_result(report);
         }
     }
 

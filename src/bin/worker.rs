@@ -6,7 +6,8 @@ use std::rc::Rc;
 use gloo_events::EventListener;
 use js_sys::{Array, Date, Uint8Array};
 use warpscope_web::engine::Engine;
-use warpscope_web::protocol::Response;
+use warpscope_web::protocol::{Request, Response, Update};
+use warpscope_web::real;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent};
 
@@ -18,6 +19,8 @@ struct Worker {
     /// Posting to ourselves yields to the page's messages without a timer's delay.
     channel: MessageChannel,
     engine: Engine,
+    /// Keeps a run on the visitor's GPU going.
+    real: Option<Rc<()>>,
     is_turn_due: bool,
     progress_due_at: Option<f64>,
 }
@@ -26,6 +29,12 @@ impl Worker {
     fn post(&self, response: &Response) {
         let bytes = Uint8Array::from(&postcard::to_allocvec(response).unwrap_or_default()[..]);
         _ = self.scope.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
+    }
+
+    fn handle(&mut self, request: Request) {
+        self.real.take_if(|_| matches!(request, Request::Run { .. } | Request::Stop));
+        self.engine.handle(request);
+        self.ask_for_turn();
     }
 
     fn ask_for_turn(&mut self) {
@@ -59,8 +68,14 @@ fn main() -> Result<(), JsValue> {
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
     let (channel, engine) = (MessageChannel::new()?, Engine::default());
     let port = channel.port1();
-    let worker =
-        Worker { scope: scope.clone(), channel, engine, is_turn_due: false, progress_due_at: None };
+    let worker = Worker {
+        scope: scope.clone(),
+        channel,
+        engine,
+        real: None,
+        is_turn_due: false,
+        progress_due_at: None,
+    };
     worker.post(&Engine::ready());
 
     let worker = Rc::new(RefCell::new(worker));
@@ -69,9 +84,20 @@ fn main() -> Result<(), JsValue> {
     port.start();
     let on_message = move |event: &web_sys::Event| {
         let bytes = Uint8Array::new(&event.unchecked_ref::<MessageEvent>().data()).to_vec();
-        if let Ok(request) = postcard::from_bytes(&bytes) {
-            worker.borrow_mut().engine.handle(request);
-            worker.borrow_mut().ask_for_turn();
+        match postcard::from_bytes(&bytes) {
+            Ok(Request::RunForReal(run, job)) => {
+                let poster = worker.clone();
+                let deliver = move |report| {
+                    poster.borrow().post(&Response::Update {
+                        run,
+                        side: 0,
+                        update: Update::Real(report).into(),
+                    })
+                };
+                worker.borrow_mut().real = Some(real::start(job, deliver));
+            }
+            Ok(request) => worker.borrow_mut().handle(request),
+            Err(_) => {}
         }
     };
     EventListener::new(&scope, "message", on_message).forget();

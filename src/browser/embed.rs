@@ -10,7 +10,7 @@ use warpscope_sim::report::Report;
 use wasm_bindgen::JsValue;
 use web_sys::{MessageEvent, UrlSearchParams};
 
-use crate::action::{Action, Document, Playback};
+use crate::action::{Action, Document, Load, Playback};
 use crate::model::Theme;
 
 #[derive(Clone, Copy, PartialEq, strum::EnumString, strum::Display, strum::VariantArray)]
@@ -127,9 +127,13 @@ pub fn read_message(event: &MessageEvent) -> Option<Action> {
     field("warpscope").filter(|kind| kind == "load")?;
     let load = || {
         let source = field("source").ok_or("a `load` message needs a `source` that is a string")?;
-        if let Some(backend) = field("backend").filter(|backend| backend != "sim") {
-            return Err(format!("there is no back end `{backend}`; this version has only `sim`"));
-        }
+        let is_for_real = match field("backend").as_deref() {
+            None | Some("sim") => false,
+            Some("webgpu") => true,
+            Some(other) => {
+                return Err(format!("there is no back end `{other}`; choose `sim` or `webgpu`"));
+            }
+        };
         let unknown = |gpu: &str| {
             format!(
                 "there is no GPU `{gpu}`; choose one of {}",
@@ -137,7 +141,11 @@ pub fn read_message(event: &MessageEvent) -> Option<Action> {
             )
         };
         let preset = field("gpu").map(|gpu| gpu.parse().map_err(|_| unknown(&gpu))).transpose()?;
-        Ok((source, Config { preset: preset.unwrap_or_default(), ..Config::default() }))
+        Ok(Load {
+            source,
+            config: Config { preset: preset.unwrap_or_default(), ..Config::default() },
+            is_for_real,
+        })
     };
     Some(Document::Load(load()).into())
 }

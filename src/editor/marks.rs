@@ -18,6 +18,7 @@ pub fn problems(model: &Model) -> Option<String> {
     let errors = model
         .diagnostics
         .iter()
+        .chain(model.real.report.iter().flat_map(|report| &report.diagnostics))
         .filter_map(|it| problem(&it.place, it.severity, &it.message, &it.hint));
     let findings = model.findings().iter().filter(|_| model.status != RunStatus::Refused);
     let findings = findings.flat_map(|it| {

@@ -1,6 +1,7 @@
 //! The bar at the top: examples and drafts, the GPU, and the ways to pass a scenario on.
 
 use strum::VariantArray;
+use warpscope_scenario::View;
 use warpscope_sim::config::{Config, Knob};
 use warpscope_sim::gpu::Preset;
 use web_sys::HtmlInputElement;
@@ -39,7 +40,7 @@ pub fn header(model: &Model, dispatch: &Dispatch) -> Html {
                     <button class="item" onclick={dispatch.on(Layout::Dialog(Some(Dialog::Embed)))}>{"Embed…"}</button>
                     <button class="item" onclick={dispatch.on(Document::Download)}>{"Download the source"}</button>
                     <button class="item" onclick={dispatch.on(Layout::ExportPicture)}
-                        disabled={model.frame().is_none() || model.shows(warpscope_scenario::View::Profile)}>{"Save the picture as PNG"}</button>
+                        disabled={model.frame().is_none() || model.shows(View::Profile) || model.shows(View::Real)}>{"Save the picture as PNG"}</button>
                     <button class="item" onclick={dispatch.on(Layout::Dialog(Some(Dialog::Help)))}>{"Keys and terms"}</button>
                     {select("Theme", themes, model.theme as usize, dispatch)}
                 </div>

@@ -51,7 +51,7 @@ pub fn info(model: &Model, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn abridged(text: &str) -> String {
+pub fn abridged(text: &str) -> String {
     if text.len() <= SHOWN_BYTES {
         return text.into();
     }

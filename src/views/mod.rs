@@ -9,6 +9,7 @@ mod header;
 mod info;
 mod picker;
 mod profile;
+mod real;
 mod stage;
 mod transport;
 mod waiting;
@@ -31,6 +32,7 @@ pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
     };
     let (stage, below): (fn(&_, &_) -> _, fn(&_, &_) -> _) = match model.scenario.view {
         _ if model.is_comparing() => (compare::compare, |_, _| Html::default()),
+        View::Real => (stage::stage, |_, _| Html::default()),
         View::Gpu => (stage::stage, gpu::occupancy),
         _ => (stage::stage, block::block),
     };

@@ -9,7 +9,7 @@ use warpscope_sim::watch::view::{Frame, MarkKind};
 use yew::{Html, html};
 
 use super::widgets::{lane_mask, prose, tab, term};
-use super::{gpu, picker, profile, waiting};
+use super::{gpu, picker, profile, real, waiting};
 use crate::action::{Dispatch, Inspect, Layout};
 use crate::model::{Model, RunStatus};
 use crate::pictures::canvas::{Canvas, Draw};
@@ -20,13 +20,14 @@ use crate::pictures::warp::WarpPicture;
 pub fn stage(model: &Model, dispatch: &Dispatch) -> Html {
     let tabs = View::VARIANTS.iter().map(|&view| {
         tab(
-            ["Warp", "GPU", "Memory", "Profile"][view as usize],
+            ["Warp", "GPU", "Memory", "Profile", "My GPU"][view as usize],
             model.shows(view),
             Layout::View(view),
             dispatch,
         )
     });
     let body = match (model.frame(), model.scenario.view) {
+        (_, View::Real) => real::real(model, dispatch),
         (None, _) => nothing_to_show(model),
         (Some(frame), View::Warp) => {
             html! { <>{warp_canvas(model, 0, dispatch)}{groups(frame, dispatch)}</> }
@@ -37,7 +38,7 @@ pub fn stage(model: &Model, dispatch: &Dispatch) -> Html {
     };
     html! {
         <section class="panel stage" aria-label="Picture of the run">
-            <div class="bar"><div class="tabs">{for tabs}</div>{picker::picker(model, dispatch)}</div>
+            <div class="bar"><div class="tabs">{for tabs}</div>{(!model.shows(View::Real)).then(|| picker::picker(model, dispatch))}</div>
             <div class="body" key={model.scenario.view.to_string()}>{body}</div>
             {stale_mark(model)}
             {waiting::popover(model, dispatch)}

@@ -7,7 +7,7 @@ for (const colorScheme of ["light", "dark"]) {
   test(`every view passes WCAG A and AA in the ${colorScheme} theme`, async ({ app, page }) => {
     await page.emulateMedia({ colorScheme });
     await app.goTo(8);
-    for (const view of ["Warp", "GPU", "Memory", "Profile"]) {
+    for (const view of ["Warp", "GPU", "Memory", "Profile", "My GPU"]) {
       await app.press(view);
       await page.waitForTimeout(600);
       const { violations } = await new AxeBuilder({ page })

@@ -9,7 +9,12 @@ export const COURSE = `http://localhost:${PORT + 1}/`;
 
 export const launchOptions = {
   executablePath: process.env.CHROMIUM,
-  args: ["--disable-background-networking", "--disable-component-update"],
+  args: [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--enable-unsafe-webgpu",
+    "--use-webgpu-adapter=swiftshader",
+  ],
 };
 
 export const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");

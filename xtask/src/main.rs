@@ -41,7 +41,8 @@ fn main() -> Result<()> {
             tools::wasm_target(shell)?;
             let npm = npm()?;
             cmd!(shell, "cargo fmt --all --check").run()?;
-            cmd!(shell, "cargo clippy --workspace --all-targets -- -D warnings").run()?;
+            cmd!(shell, "cargo clippy --workspace --all-targets --all-features -- -D warnings")
+                .run()?;
             cmd!(
                 shell,
                 "cargo clippy --all-targets --target wasm32-unknown-unknown -- -D warnings"

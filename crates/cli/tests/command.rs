@@ -72,3 +72,13 @@ fn occupancy_names_its_limit() {
     assert!(stdout.starts_with("4 blocks per SM: 32 of 64 warps, 50% occupancy"), "{stdout}");
     assert!(stdout.lines().any(|line| line.contains("registers") && line.ends_with("the limit")));
 }
+
+#[test]
+fn wgsl_is_printed_for_the_launched_shape_or_refused_with_its_line() {
+    let (code, stdout, _) = warpscope(&[("a.cu", RACE)], &["wgsl", "a.cu"]);
+    assert_eq!(code, 0);
+    assert!(stdout.contains("const THREADS = 64u;") && stdout.contains("workgroupBarrier()"));
+    let fenced = RACE.replace("*= 2;", "*= 2; __threadfence();");
+    let (code, _, stderr) = warpscope(&[("a.cu", &fenced)], &["wgsl", "a.cu"]);
+    assert!(code == 2 && stderr.contains("no fences") && stderr.contains("a.cu:9"), "{stderr}");
+}

@@ -218,10 +218,9 @@ impl Stmt {
         }
     }
 
-    /// Whether `test` holds for any label in this statement.
-    pub fn has_entry(&self, test: &impl Fn(LabelId) -> bool) -> bool {
-        matches!(self.kind, StmtKind::Label(label) if test(label))
-            || self.parts().1.iter().any(|inner| inner.has_entry(test))
+    /// Whether `test` holds for this statement or any inside it.
+    pub fn any(&self, test: &impl Fn(&Stmt) -> bool) -> bool {
+        test(self) || self.parts().1.iter().any(|inner| inner.any(test))
     }
 }
 

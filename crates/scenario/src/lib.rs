@@ -41,6 +41,8 @@ pub enum View {
     Gpu,
     Memory,
     Profile,
+    /// The visitor's own GPU. Opening it runs nothing there.
+    Real,
 }
 
 impl Scenario {

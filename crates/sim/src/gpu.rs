@@ -9,6 +9,8 @@ pub const MAX_GRID_SIZE: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 pub const REGISTERS_PER_SM: u32 = 65_536;
 /// Shared memory that a block may use without asking for more.
 pub const DEFAULT_SHARED_BYTES: u32 = 48 * 1024;
+/// From Volta on, the threads of a warp are scheduled independently.
+pub const FIRST_INDEPENDENT_ARCH: u32 = 700;
 pub const CONSTANT_BYTES: u32 = 64 * 1024;
 
 #[derive(
@@ -193,7 +195,7 @@ impl Preset {
 impl Gpu {
     /// Before Volta, a warp has one program counter and a reconvergence stack.
     pub fn is_lockstep(&self) -> bool {
-        self.arch < 700
+        self.arch < FIRST_INDEPENDENT_ARCH
     }
 
     /// Shared memory that the system takes from every block.

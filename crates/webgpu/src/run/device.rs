@@ -57,6 +57,10 @@ impl Gpu {
         Ok(Self { device, queue, info: adapter.get_info(), error })
     }
 
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == wgpu::DeviceType::Cpu
+    }
+
     pub fn buffer(&self, bytes: u64, usage: BufferUsages) -> Buffer {
         let (size, usage) = (bytes.max(16).next_multiple_of(16), usage | BufferUsages::COPY_DST);
         self.device.create_buffer(&wgpu::BufferDescriptor {

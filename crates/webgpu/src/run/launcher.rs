@@ -84,11 +84,11 @@ impl Launcher {
             false => Err(Diagnostic {
                 span: self.code.span(launch.pc),
                 message: format!(
-                    "this launch has {} {what}, and this GPU allows WebGPU {}",
+                    "this launch has {} {what}, and WebGPU allows {} on this GPU",
                     grouped(needed),
                     grouped(most.into())
                 ),
-                hint: Some("use fewer".into()),
+                hint: Some("change the launch to stay within that".into()),
             }),
         };
         fits("blocks", launch.grid.volume(), i32::MAX as u32)?;
@@ -167,7 +167,8 @@ impl Launcher {
         let mut milliseconds = dispatch.run(1, None).await?;
         let mut length = journal::check(gpu, &self.journal, shader, span).await?;
         if let Some(saved) = saved {
-            let (first_ms, samples) = (milliseconds, dispatch.samples(&saved).await?);
+            let is_cold = self.timings.is_empty() && !gpu.is_software();
+            let (first_ms, samples) = (milliseconds, dispatch.samples(&saved, is_cold).await?);
             saved.destroy();
             (milliseconds, length) = (
                 samples[samples.len() / 2],
@@ -201,7 +202,7 @@ impl Launcher {
     pub fn finish(self) -> RealRun {
         RealRun {
             adapter: self.gpu.info.name.clone(),
-            is_software: self.gpu.info.device_type == wgpu::DeviceType::Cpu,
+            is_software: self.gpu.is_software(),
             has_timestamps: self.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY),
             in_float: self.in_float,
             timings: self.timings,

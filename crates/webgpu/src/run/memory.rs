@@ -14,8 +14,8 @@ const ALIGNMENT: u64 = 256;
 
 pub struct Memory {
     pub heap: wgpu::Buffer,
-    /// The word at which each object starts.
     pub objects: wgpu::Buffer,
+    /// The word at which each object starts, as `objects` has it too.
     starts: Vec<u32>,
 }
 

@@ -15,6 +15,7 @@ use warpscope_sim::check::Checkers;
 use warpscope_sim::code::Code;
 use warpscope_sim::event::{Event, Observer};
 use warpscope_sim::finding::Kind;
+use warpscope_sim::gpu::{FIRST_INDEPENDENT_ARCH, Gpu};
 use warpscope_sim::memory::Heap;
 use warpscope_sim::report::{FindingReport, Report};
 use warpscope_sim::{Machine, Settings, Status};
@@ -69,18 +70,28 @@ pub async fn run(
     goes_on: impl AsyncFn() -> bool,
 ) -> Option<Report> {
     let rehearsal = rehearse(Machine::new(code.clone(), settings.clone()), &goes_on).await?;
-    let mut machine = Machine::new(code.clone(), Settings { is_external: true, ..settings });
     let findings =
         if options.findings.is_empty() { &rehearsal.report.findings } else { &options.findings };
-    let mut report = match findings.iter().find(|finding| is_unsafe(finding.kind)) {
-        Some(finding) => Report::of_refusal_at(
-            format!(
-                "this is not sent to a real GPU, because the simulator finds `{}` here",
-                finding.kind
-            ),
-            "mend that first",
-            finding.places.first().cloned().unwrap_or_default(),
-        ),
+    let mut objection = findings.iter().find(|finding| is_unsafe(finding.kind)).map(|finding| {
+        let message = format!(
+            "this is not sent to a real GPU, because the simulator finds `{}` here",
+            finding.kind
+        );
+        refusal(message, "see the finding, and mend that first", finding)
+    });
+    if objection.is_none() && settings.gpu.is_lockstep() && race(findings).is_none() {
+        let independent = Settings {
+            gpu: Gpu { arch: FIRST_INDEPENDENT_ARCH, ..settings.gpu },
+            ..settings.clone()
+        };
+        let report = rehearse(Machine::new(code.clone(), independent), &goes_on).await?.report;
+        let message = "this relies on a warp running in lockstep, which WebGPU does not promise";
+        objection =
+            race(&report.findings).map(|race| refusal(message.into(), "add `__syncwarp()`", race));
+    }
+    let mut machine = Machine::new(code.clone(), Settings { is_external: true, ..settings });
+    let mut report = match objection {
+        Some(report) => report,
         None => match perform(&mut machine, &rehearsal, options.in_float, &goes_on).await {
             Ok(report) => report,
             Err(Failure::InSource(diagnostic)) => {
@@ -96,6 +107,14 @@ pub async fn run(
     }
     report.launches = rehearsal.report.launches;
     Some(report)
+}
+
+fn race(findings: &[FindingReport]) -> Option<&FindingReport> {
+    findings.iter().find(|finding| finding.kind == Kind::Race)
+}
+
+fn refusal(message: String, hint: &str, finding: &FindingReport) -> Report {
+    Report::of_refusal_at(message, hint, finding.places.first().cloned().unwrap_or_default())
 }
 
 /// Whether a program with this finding could hang a GPU, or would mean something else there.

@@ -7,6 +7,8 @@ use super::device::Gpu;
 
 const SAMPLES: usize = 9;
 const FEWEST_SAMPLES: usize = 3;
+/// An idle GPU runs at a fraction of its clock, and takes a while to speed up.
+const WARM_UP_MS: f64 = 400.0;
 const BUDGET_MS: f64 = 400.0;
 /// Browsers round times to 0.1 ms, so a sample is the mean of as many runs as fill this.
 const SAMPLE_MS: f64 = 3.0;
@@ -84,11 +86,16 @@ impl Dispatch<'_> {
     }
 
     /// Warms up, and then gives samples from the fastest to the slowest.
-    pub async fn samples(&self, saved: &wgpu::Buffer) -> Result<Vec<f64>, Failure> {
+    pub async fn samples(&self, saved: &wgpu::Buffer, is_cold: bool) -> Result<Vec<f64>, Failure> {
         let start = Instant::now();
-        let warm = self.run(1, Some(saved)).await?;
-        let runs = ((SAMPLE_MS / warm).min(BUDGET_MS / milliseconds_since(start)) as u32)
+        let once = self.run(1, Some(saved)).await?;
+        let runs = ((SAMPLE_MS / once).min(BUDGET_MS / milliseconds_since(start)) as u32)
             .clamp(1, MOST_RUNS);
+        while is_cold && milliseconds_since(start) < WARM_UP_MS {
+            self.run(MOST_RUNS.min(8 * runs).min((WARM_UP_MS / once) as u32).max(1), Some(saved))
+                .await?;
+        }
+        let start = Instant::now();
         let mut samples = Vec::new();
         while samples.len() < FEWEST_SAMPLES
             || samples.len() < SAMPLES && milliseconds_since(start) < BUDGET_MS

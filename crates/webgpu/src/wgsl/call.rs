@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use warpscope_lang::intrinsic::Intrinsic;
 use warpscope_lang::ir::{self, Expr, ExprKind, FunctionId, LabelId, Side, Stmt};
+use warpscope_sim::memory::{Pointer, Region};
 
 use super::place::{Place, Space};
 use super::statement::Target;
@@ -21,6 +22,8 @@ pub struct Body<'m, 'a> {
     pub locals: Vec<Option<Place>>,
     /// Where the pointers that are never reassigned lead.
     pub spaces: Vec<Space>,
+    /// The locals that are the same in every thread of the block.
+    pub uniform: Vec<bool>,
     /// Where `return` skips to, if the function has a barrier in it.
     pub end: Option<u32>,
     pub breaks: Vec<Target>,
@@ -30,10 +33,12 @@ pub struct Body<'m, 'a> {
     pub assigned: Vec<Place>,
     /// The current statement has a barrier in it, which temporaries must outlive.
     pub is_split: bool,
+    /// Global memory may have been used since the last barrier. Ordering it is slow.
+    pub needs_storage_barrier: bool,
 }
 
 /// A name that WGSL does not reserve, and that no other thing in the shader has.
-fn identifier(name: &str, number: impl std::fmt::Display) -> String {
+pub fn identifier(name: &str, number: impl std::fmt::Display) -> String {
     let name: String = name.chars().filter(|&it| it.is_ascii_alphanumeric() || it == '_').collect();
     let name = name.trim_start_matches(|it: char| !it.is_ascii_alphabetic());
     format!("{}_{number}", if name.is_empty() { "unnamed" } else { name })
@@ -63,6 +68,7 @@ impl Module<'_> {
             out: Writer::default(),
             variables: Vec::new(),
             locals: vec![None; source.locals.len()],
+            uniform: vec![false; source.locals.len()],
             spaces: vec![Space::Any; source.locals.len()],
             end,
             breaks: Vec::new(),
@@ -70,6 +76,7 @@ impl Module<'_> {
             labels: HashMap::new(),
             assigned: Vec::new(),
             is_split: false,
+            needs_storage_barrier: source.side != Side::Kernel,
         };
         let text = body.translate(&name)?;
         self.functions.push(text);
@@ -126,8 +133,9 @@ impl Body<'_, '_> {
                 self.write(&place, &local.ty, Value::new(&given, ty))?;
             } else {
                 self.locals[id] = Some(Place::Variable(given.clone(), 0, ty));
-                self.spaces[id] =
-                    if source.side == Side::Kernel { Space::Global } else { Space::Any };
+                if source.side == Side::Kernel {
+                    (self.spaces[id], self.uniform[id]) = (Space::Global, true);
+                }
             }
             parameters.push(format!("{given}: {ty}"));
         }
@@ -169,7 +177,11 @@ impl Body<'_, '_> {
         let place = if local.address_taken {
             let offset = self.module.local_bytes.next_multiple_of(local.ty.alignment().max(4));
             self.module.local_bytes = offset + local.ty.size().unwrap_or(0);
-            Place::Memory(Space::Local.pointer(offset), Space::Local)
+            let name = identifier(&local.name, format!("l{}", self.module.fresh()));
+            self.module
+                .pointers
+                .insert(name.clone(), Pointer::to(Region::DeviceStack, 0).plus(offset as i64));
+            Place::named(name, Space::Local)
         } else {
             let ty = Ty::of(&local.ty);
             Place::Variable(self.variable(identifier(&local.name, id), ty), 0, ty)
@@ -182,6 +194,13 @@ impl Body<'_, '_> {
         name
     }
 
+    pub fn declare_once(&mut self, declaration: &str) {
+        let line = format!("    {declaration}\n");
+        if !self.variables.contains(&line) {
+            self.variables.push(line);
+        }
+    }
+
     pub fn temporary(&mut self, ty: Ty) -> Value {
         let name = format!("t{}", self.module.fresh());
         Value::new(self.variable(name, ty), ty)
@@ -189,7 +208,7 @@ impl Body<'_, '_> {
 
     /// Evaluates a value now, so that later effects do not change it.
     pub fn keep(&mut self, value: Value) -> Value {
-        if value.constant.is_some() {
+        if value.is_fixed {
             return value;
         }
         let (kept, keyword) = match self.is_split {

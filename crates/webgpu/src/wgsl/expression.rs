@@ -5,8 +5,10 @@ use warpscope_lang::ir::{Expr, ExprKind};
 
 use super::Result;
 use super::call::Body;
-use super::place::Place;
+use super::place::{Place, scaled};
 use super::value::{Ty, Value, bare, call};
+
+const LONGEST_TEXT: usize = 120;
 
 pub fn has_effects(expr: &Expr) -> bool {
     expr.any(&|it| match it.kind {
@@ -22,7 +24,8 @@ impl Body<'_, '_> {
         self.module.span = if expr.span.is_builtin() { outer } else { expr.span };
         let value = self.value_here(expr)?;
         self.module.span = outer;
-        Ok(value)
+        // Some uses repeat the text, which in deep nesting would double it again and again.
+        Ok(if value.text.len() > LONGEST_TEXT { self.keep(value) } else { value })
     }
 
     fn value_here(&mut self, expr: &Expr) -> Result<Value> {
@@ -37,19 +40,16 @@ impl Body<'_, '_> {
                 let place = self.place(expr)?;
                 self.read(&place, &expr.ty)?
             }
-            ExprKind::AddressOf(place) => match self.place(place)? {
-                Place::Memory(pointer, _) => pointer,
-                Place::Variable(..) => {
-                    return self
-                        .module
-                        .refuse("this has no address in a shader", "copy it to a variable first");
-                }
-            },
+            ExprKind::AddressOf(_) => Value::new(self.address(expr)?.pointer("moved"), Ty::Wide),
             ExprKind::Coordinate(coordinate, axis) => {
                 let name = match coordinate {
                     Coordinate::ThreadIdx => "threadIdx",
                     Coordinate::BlockIdx => "blockIdx",
-                    Coordinate::BlockDim => "blockDim",
+                    Coordinate::BlockDim => {
+                        // As a constant, it would make C's wrapping arithmetic an error.
+                        self.declare_once("let blockDim = vec3u(BLOCK_X, BLOCK_Y, BLOCK_Z);");
+                        "blockDim"
+                    }
                     Coordinate::GridDim => "launch.gridDim",
                 };
                 Value::new(format!("{name}.{}", ["x", "y", "z"][usize::from(*axis)]), Ty::U32)
@@ -60,8 +60,11 @@ impl Body<'_, '_> {
             ExprKind::Retype(inner) => self.value(inner)?.retyped(ty),
             ExprKind::Op(op, operands) => self.operation(*op, operands, expr)?.retyped(ty),
             ExprKind::Offset { pointer, index, scale } => {
-                let (pointer, bytes) = self.offset(pointer, index, *scale)?;
-                Value::new(call("moved", &[pointer.text, bytes]), Ty::Wide)
+                let values = self.values([&**pointer, index])?;
+                Value::new(
+                    call("moved", &[values[0].text.clone(), scaled(&values[1], *scale).text]),
+                    Ty::Wide,
+                )
             }
             ExprKind::Assign { place, value, yields_previous } => {
                 self.assign(place, value, Some(*yields_previous))?
@@ -110,18 +113,6 @@ impl Body<'_, '_> {
         }
     }
 
-    /// A pointer, and the bytes to add to it as an `i32`. No object is larger than that.
-    pub fn offset(&mut self, pointer: &Expr, index: &Expr, scale: i64) -> Result<(Value, String)> {
-        let values = self.values([pointer, index])?;
-        let index = values[1].clone().retyped(Ty::I32);
-        let bytes = match index.constant {
-            Some(bits) => Value::constant(bits.wrapping_mul(scale as u64), Ty::I32).text,
-            None if scale == 1 => index.text,
-            None => format!("({} * {})", index.text, Value::constant(scale as u64, Ty::I32).text),
-        };
-        Ok((values[0].clone(), bytes))
-    }
-
     /// `yields_previous` is `None` if nothing uses the result.
     fn assign(
         &mut self,
@@ -135,8 +126,9 @@ impl Body<'_, '_> {
             early = Some(if has_effects(target) { self.keep(new) } else { new });
         }
         let mut place = self.place(target)?;
-        if let (Place::Memory(pointer, _), None) = (&mut place, &early) {
-            *pointer = self.keep(pointer.clone());
+        if let (Place::Memory(address), true) = (&mut place, early.is_none() && has_effects(value))
+        {
+            self.keep_address(address);
         }
         let previous = match yields_previous {
             Some(true) => Some(self.read(&place, &target.ty).map(|old| self.keep(old))?),

@@ -22,6 +22,9 @@ impl Body<'_, '_> {
             Intrinsic::Atomic(atomic, _) => self.atomic(atomic, arguments, expr),
             Intrinsic::Barrier(Barrier::Plain) => {
                 self.out.for_all("syncthreads();");
+                if std::mem::take(&mut self.needs_storage_barrier) {
+                    self.out.for_all("storageBarrier();");
+                }
                 Ok(Value::nothing())
             }
             Intrinsic::Barrier(kind) => {
@@ -63,18 +66,18 @@ impl Body<'_, '_> {
             Atomic::Exchange => "atomic_exchange".into(),
             Atomic::CompareAndSwap => "atomic_swap".into(),
         };
-        let mut pointer = self.address(&arguments[0])?;
+        let mut address = self.address(&arguments[0])?;
         if arguments[1..].iter().any(has_effects) {
-            pointer = self.keep(pointer);
+            self.keep_address(&mut address);
         }
         let operands = self.values(&arguments[1..])?.into_iter().map(|value| value.to(Ty::U32));
         let site = self.module.site(Site::Stop(
             "so many threads contend for this atomic that it was stopped; WebGPU can only do it by retrying",
             "add up within each block first",
         ));
-        let texts: Vec<_> = [pointer.text].into_iter().chain(operands).chain([site]).collect();
-        Ok(self
-            .keep(Value::new(call(&self.space_of(&arguments[0]).function(&verb), &texts), Ty::U32)))
+        let texts: Vec<_> =
+            [address.pointer("at")].into_iter().chain(operands).chain([site]).collect();
+        Ok(self.keep(Value::new(call(&address.space.function(&verb), &texts), Ty::U32)))
     }
 
     /// A warp is 32 consecutive threads here, whatever the adapter's own subgroups are.

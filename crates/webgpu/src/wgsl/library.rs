@@ -153,8 +153,10 @@ pub fn support(own: &str, module: &Module) -> (String, u32) {
         sizes.iter().filter(|it| used.contains_key(it.0)).map(|it| it.1.next_multiple_of(16)).sum();
 
     let mut declarations: Vec<_> = used.into_values().collect();
-    declarations.sort_by_key(|text| text.contains("fn "));
-    let mut text = declarations.join("\n\n") + "\n";
+    declarations.sort_by_key(|text| (text.contains("fn "), text.contains('\n')));
+    let spaced =
+        |text: &String| format!("{}{text}\n", if text.contains(['{', '\n']) { "\n" } else { "" });
+    let mut text: String = declarations.iter().map(spaced).collect();
     // An array is atomic as a whole or not at all, and plain words are faster.
     for array in ["heap", "block_memory"] {
         let (load, store) = (

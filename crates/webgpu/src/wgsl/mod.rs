@@ -8,20 +8,22 @@ mod call;
 mod expression;
 mod intrinsic;
 mod library;
+mod loops;
 mod operation;
 mod place;
 mod statement;
 mod value;
 mod writer;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use warpscope_lang::Diagnostic;
-use warpscope_lang::ir::{FunctionId, GlobalId, Side};
+use warpscope_lang::ir::{FunctionId, Side};
 use warpscope_lang::source::Span;
 use warpscope_lang::types::Type;
 use warpscope_sim::code::Code;
 use warpscope_sim::device::Dim3;
+use warpscope_sim::memory::Pointer;
 
 /// The start of the message for arithmetic that [`Shape::in_float`] would allow.
 pub const NEEDS_DOUBLE: &str = "WebGPU has no arithmetic in `double`";
@@ -66,7 +68,8 @@ struct Module<'a> {
     /// `None` while a function is being translated.
     names: HashMap<FunctionId, Option<String>>,
     synchronizing: HashMap<FunctionId, bool>,
-    shared: HashMap<GlobalId, u32>,
+    /// The variables that live in memory, by name.
+    pointers: BTreeMap<String, Pointer>,
     shared_bytes: u32,
     local_bytes: u64,
     has_volatile: bool,
@@ -108,7 +111,7 @@ pub fn translate(code: &Code, shape: Shape) -> Result<Shader> {
         functions: Vec::new(),
         names: HashMap::new(),
         synchronizing: HashMap::new(),
-        shared: HashMap::new(),
+        pointers: BTreeMap::new(),
         shared_bytes: shape.dynamic_shared,
         local_bytes: 0,
         has_volatile: false,
@@ -143,7 +146,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
 }}\n",
         arguments.join(", ")
     );
-    let own = format!("{}\n{main}", module.functions.join("\n"));
+    let constant = |(name, pointer): (&String, &Pointer)| {
+        format!("const {name} = {};\n", value::Value::constant(pointer.0, value::Ty::Wide).text)
+    };
+    let pointers: String = module.pointers.iter().map(constant).collect();
+    let own =
+        format!("{pointers}\n{}\n{main}", module.functions.join("\n")).trim_start().to_string();
     let (support, workgroup_bytes) = library::support(&own, &module);
     let text = format!("{own}\n// What CUDA has and WGSL lacks.\n\n{support}");
     Ok(Shader { text, workgroup_bytes, sites: module.sites })

@@ -139,10 +139,9 @@ impl Body<'_, '_> {
             return Ok(values[0].clone());
         }
         // WGSL agrees with CUDA on a division or a shift by these constants.
-        let is_tame = values
-            .get(1)
-            .and_then(|it| it.constant)
-            .is_some_and(|by| by != 0 && (op.divides_integers() || by < 32));
+        let is_tame = values.get(1).and_then(|it| it.constant).is_some_and(|by| {
+            by != 0 && (op.divides_integers() || by < 32 && values[1].ty != Ty::F32)
+        });
         let native = operator(&format!("{op:?}"));
         let own = library_call(&library::name_of(op), &values);
         if let Some(own) = own.filter(|_| !is_tame || native.is_none()) {

@@ -1,11 +1,13 @@
 //! Where values are kept, and reading and writing them by words, halves and bytes.
 
+use warpscope_lang::intrinsic::Intrinsic;
 use warpscope_lang::ir::{self, Expr, ExprKind};
 use warpscope_lang::types::{Scalar, Type};
 use warpscope_sim::memory::{Pointer, Region};
 
 use super::Result;
-use super::call::Body;
+use super::call::{Body, identifier};
+use super::expression::has_effects;
 use super::value::{Ty, Value, bare, call};
 
 /// A larger struct is not copied as a whole.
@@ -25,11 +27,58 @@ impl Space {
     pub fn function(self, verb: &str) -> String {
         format!("{verb}_{}", ["global", "shared", "local", "any"][self as usize])
     }
+}
 
-    /// A pointer into the block's or the thread's one array.
-    pub fn pointer(self, offset: u64) -> Value {
-        let name = if self == Self::Shared { "SHARED" } else { "LOCAL" };
-        Value::new(format!("vec2u({offset}u, {name})"), Ty::Wide)
+/// A pointer and an index in words. Drivers make better code of that than of bytes.
+#[derive(Clone)]
+pub struct Address {
+    base: Value,
+    index: Value,
+    /// The word of global memory that `base` leads to, if it was looked up ahead of any loop.
+    start: Option<String>,
+    pub space: Space,
+}
+
+impl Address {
+    pub fn new(base: Value, space: Space) -> Self {
+        Self { base, index: Value::constant(0, Ty::I32), start: None, space }
+    }
+
+    fn plus(mut self, count: &Value, bytes_each: i64) -> Self {
+        if bytes_each % 4 != 0 {
+            self.start = None;
+            self.base =
+                Value::new(call("at", &[self.base.text, scaled(count, bytes_each).text]), Ty::Wide);
+            return self;
+        }
+        let words = scaled(count, bytes_each / 4);
+        self.index = match (self.index.constant, words.constant) {
+            (Some(a), Some(b)) => Value::constant(a.wrapping_add(b), Ty::I32),
+            (Some(0), _) => words,
+            _ => Value::new(format!("({} + {})", self.index.text, words.text), Ty::I32),
+        };
+        self
+    }
+
+    /// As one pointer. `add` is `moved`, or `at` if it is about to be followed and so needs no carry.
+    pub fn pointer(&self, add: &str) -> String {
+        match self.index.constant {
+            Some(0) => self.base.text.clone(),
+            _ => call(add, &[self.base.text.clone(), scaled(&self.index, 4).text]),
+        }
+    }
+}
+
+/// A product as an `i32`. No object is larger than that.
+pub fn scaled(count: &Value, scale: i64) -> Value {
+    let count = count.clone().retyped(Ty::I32);
+    match count.constant {
+        Some(bits) => Value::constant(bits.wrapping_mul(scale as u64), Ty::I32),
+        None if scale == 1 => count,
+        None => Value::new(
+            format!("({} * {})", count.text, Value::constant(scale as u64, Ty::I32).text),
+            Ty::I32,
+        ),
     }
 }
 
@@ -37,18 +86,22 @@ impl Space {
 pub enum Place {
     /// A WGSL variable of this type, from a byte offset on.
     Variable(String, u64, Ty),
-    Memory(Value, Space),
+    Memory(Address),
 }
 
 impl Place {
+    /// What one of the module's named pointers leads to.
+    pub fn named(name: String, space: Space) -> Self {
+        Self::Memory(Address::new(Value::fixed(name, Ty::Wide), space))
+    }
+
     fn plus(&self, bytes: u64) -> Self {
-        match self {
-            _ if bytes == 0 => self.clone(),
-            Self::Variable(name, offset, ty) => Self::Variable(name.clone(), offset + bytes, *ty),
-            Self::Memory(pointer, space) => Self::Memory(
-                Value::new(format!("at({}, {bytes}i)", pointer.text), Ty::Wide),
-                *space,
-            ),
+        match self.clone() {
+            same if bytes == 0 => same,
+            Self::Variable(name, offset, ty) => Self::Variable(name, offset + bytes, ty),
+            Self::Memory(address) => {
+                Self::Memory(address.plus(&Value::constant(1, Ty::I32), bytes as i64))
+            }
         }
     }
 
@@ -58,10 +111,13 @@ impl Place {
             Self::Variable(name, offset, _) => {
                 (format!("{name}[{}]", offset / 4), format!("{}u", offset % 4 * 8))
             }
-            Self::Memory(pointer, space) => (
-                format!("{}({})", space.function("read"), pointer.text),
-                format!("bit_of({})", pointer.text),
-            ),
+            Self::Memory(Address { base, index, start, space }) => {
+                let (name, from) =
+                    start.clone().map_or((space.function("read"), base.text.clone()), |start| {
+                        ("read_from".into(), start)
+                    });
+                (call(&name, &[from, index.text.clone()]), format!("bit_of({})", base.text))
+            }
         };
         if width == 4 { word } else { format!("extractBits({word}, {shift}, {}u)", 8 * width) }
     }
@@ -74,14 +130,19 @@ impl Place {
                 let word = format!("{name}[{}]", offset / 4);
                 format!("{word} = insertBits({word}, {bits}, {}u, {}u);", offset % 4 * 8, 8 * width)
             }
-            (Self::Memory(pointer, space), 4) => {
-                format!("{}({}, {bits});", space.function("write"), pointer.text)
+            (Self::Memory(Address { base, index, space, .. }), 4) => {
+                format!(
+                    "{}({}, {}, {bits});",
+                    space.function("write"),
+                    base.text,
+                    bare(&index.text)
+                )
             }
-            (Self::Memory(pointer, space), _) => {
+            (Self::Memory(address), _) => {
                 format!(
                     "{}({}, {bits}, {}u);",
-                    space.function("write_part"),
-                    pointer.text,
+                    address.space.function("write_part"),
+                    address.pointer("at"),
                     8 * width
                 )
             }
@@ -113,9 +174,7 @@ impl Body<'_, '_> {
             ExprKind::Local(id) => self.local(*id),
             ExprKind::Global(id) => self.global(*id),
             ExprKind::Field(object, offset) => self.place(object)?.plus(*offset),
-            ExprKind::Deref(pointer) => {
-                Place::Memory(self.address(pointer)?, self.space_of(pointer))
-            }
+            ExprKind::Deref(pointer) => Place::Memory(self.address(pointer)?),
             ExprKind::Previous if let Some(place) = self.assigned.last() => place.clone(),
             _ => {
                 let value = self.value(expr)?;
@@ -126,34 +185,71 @@ impl Body<'_, '_> {
         })
     }
 
-    /// A pointer that is about to be followed, and so needs no carry into its high word.
-    pub fn address(&mut self, pointer: &Expr) -> Result<Value> {
-        let ExprKind::Offset { pointer, index, scale } = &pointer.kind else {
-            return self.value(pointer);
-        };
-        let (pointer, bytes) = self.offset(pointer, index, *scale)?;
-        Ok(Value::new(call("at", &[pointer.text, bytes]), Ty::Wide))
+    pub fn address(&mut self, pointer: &Expr) -> Result<Address> {
+        match &pointer.kind {
+            ExprKind::Offset { pointer, index, scale } => {
+                let mut address = self.address(pointer)?;
+                if has_effects(index) {
+                    self.keep_address(&mut address);
+                }
+                Ok(address.plus(&self.value(index)?, *scale))
+            }
+            ExprKind::AddressOf(place) => match self.place(place)? {
+                Place::Memory(address) => Ok(address),
+                Place::Variable(..) => self
+                    .module
+                    .refuse("this has no address in a shader", "copy it to a variable first"),
+            },
+            ExprKind::Local(id) if *id < self.source.parameter_count && self.uniform[*id] => {
+                let base = self.value(pointer)?;
+                let start = format!("{}_start", base.text);
+                self.declare_once(&format!("let {start} = word_global({});", base.text));
+                Ok(Address { start: Some(start), ..Address::new(base, Space::Global) })
+            }
+            _ => Ok(Address::new(self.value(pointer)?, self.space_of(pointer))),
+        }
+    }
+
+    /// Evaluates an address now, so that later effects do not change it.
+    pub fn keep_address(&mut self, address: &mut Address) {
+        (address.base, address.index) =
+            (self.keep(address.base.clone()), self.keep(address.index.clone()));
     }
 
     fn global(&mut self, id: ir::GlobalId) -> Place {
         let module = &mut *self.module;
         let global = &module.code.program.globals[id];
-        let offset = match global.space {
-            ir::Space::DynamicShared => 0,
-            ir::Space::Shared => *module.shared.entry(id).or_insert_with(|| {
+        let name = identifier(&global.name, format!("g{id}"));
+        let is_shared = matches!(global.space, ir::Space::Shared | ir::Space::DynamicShared);
+        if !module.pointers.contains_key(&name) {
+            let mut pointer = Pointer::to(
+                if is_shared { Region::Shared } else { Region::Heap },
+                if is_shared { 0 } else { id },
+            );
+            if global.space == ir::Space::Shared {
                 let offset =
                     module.shared_bytes.next_multiple_of(global.ty.alignment().max(4) as u32);
-                module.shared_bytes = offset + global.ty.size().unwrap_or(0) as u32;
-                offset
-            }),
-            _ => {
-                return Place::Memory(
-                    Value::constant(Pointer::to(Region::Heap, id).0, Ty::Wide),
-                    Space::Global,
-                );
+                (module.shared_bytes, pointer) =
+                    (offset + global.ty.size().unwrap_or(0) as u32, pointer.plus(offset.into()));
             }
-        };
-        Place::Memory(Space::Shared.pointer(offset.into()), Space::Shared)
+            module.pointers.insert(name.clone(), pointer);
+        }
+        Place::named(name, if is_shared { Space::Shared } else { Space::Global })
+    }
+
+    /// Whether an expression may read or write global memory.
+    pub fn uses_global_memory(&self, expr: &Expr) -> bool {
+        let is_global =
+            |pointer: &Expr| matches!(self.space_of(pointer), Space::Global | Space::Any);
+        expr.any(&|it| match &it.kind {
+            ExprKind::Deref(pointer) => is_global(pointer),
+            ExprKind::Intrinsic(Intrinsic::Atomic(..), arguments) => is_global(&arguments[0]),
+            ExprKind::Global(id) => matches!(
+                self.module.code.program.globals[*id].space,
+                ir::Space::Device | ir::Space::Managed
+            ),
+            kind => matches!(kind, ExprKind::Call(..)),
+        })
     }
 
     /// Where a pointer leads, as far as the source tells.
@@ -218,8 +314,8 @@ impl Body<'_, '_> {
         let (mut place, (offsets, width)) = (place.clone(), pieces(ty));
         if ty.size() > Some(width) {
             value = self.keep(value);
-            if let Place::Memory(pointer, _) = &mut place {
-                *pointer = self.keep(pointer.clone());
+            if let Place::Memory(address) = &mut place {
+                self.keep_address(address);
             }
         }
         for offset in offsets {
@@ -239,8 +335,8 @@ impl Body<'_, '_> {
         };
         self.out.line(&match place {
             Place::Variable(name, _, own) => format!("{name} = {own}();"),
-            Place::Memory(pointer, _) => {
-                format!("clear_local({}, {}u);", pointer.text, Ty::of(ty).words())
+            Place::Memory(address) => {
+                format!("clear_local({}, {}u);", address.pointer("at"), Ty::of(ty).words())
             }
         });
         for (offset, part) in parts {

@@ -2,21 +2,37 @@
 
 use std::collections::BTreeSet;
 
-use warpscope_lang::ir::{Expr, Init, LabelId, Stmt, StmtKind};
+use warpscope_lang::ir::{Expr, Init, LabelId, LocalId, Stmt, StmtKind};
 
+use super::Result;
 use super::call::Body;
+use super::loops::Loop;
 use super::value::{Ty, Value, bare};
-use super::{Result, Site};
 
 /// Where `break` or `continue` skips to. With `None`, it is WGSL's own.
 pub type Target = Option<u32>;
 
 impl Body<'_, '_> {
     pub fn statement(&mut self, stmt: &Stmt) -> Result<()> {
+        self.statement_after(stmt, None)
+    }
+
+    /// `counter` is the one variable that the statement before has declared, with its value.
+    fn statement_after(&mut self, stmt: &Stmt, counter: Option<(LocalId, &Expr)>) -> Result<()> {
         if !stmt.span.is_builtin() {
             self.module.span = stmt.span;
         }
         self.is_split = stmt.parts().0.into_iter().any(|expr| self.module.waits_in(expr));
+        // A loop's accesses come before its barriers too, and it may not run at all.
+        let uses_global =
+            |stmt: &Stmt| stmt.parts().0.iter().any(|expr| self.uses_global_memory(expr));
+        let is_loop = matches!(stmt.kind, StmtKind::Loop { .. });
+        let is_unordered = if is_loop {
+            self.needs_storage_barrier || stmt.any(&uses_global)
+        } else {
+            uses_global(stmt)
+        };
+        self.needs_storage_barrier |= is_unordered;
         match &stmt.kind {
             StmtKind::Expr(expr) => self.discard(expr)?,
             StmtKind::Declare(locals) => {
@@ -25,13 +41,25 @@ impl Body<'_, '_> {
                         let (place, local) = (self.local(*id), &self.source.locals[*id]);
                         self.initialize(&place, &local.ty, value)?;
                         if !local.reassigned && !local.address_taken {
-                            self.spaces[*id] = self.space_of(value);
+                            (self.spaces[*id], self.uniform[*id]) =
+                                (self.space_of(value), self.is_uniform(value, None));
                         }
                     }
                 }
             }
             StmtKind::Block(statements) => {
-                statements.iter().try_for_each(|it| self.statement(it))?
+                let mut declared = None;
+                for stmt in statements {
+                    self.statement_after(stmt, declared)?;
+                    declared = match &stmt.kind {
+                        StmtKind::Declare(locals)
+                            if let [(id, Init::Value(first))] = &locals[..] =>
+                        {
+                            Some((*id, first))
+                        }
+                        _ => None,
+                    };
+                }
             }
             StmtKind::If { condition, then, otherwise } => {
                 let (test, waits) = (self.test(condition)?, self.module.has_barrier(stmt));
@@ -43,15 +71,8 @@ impl Body<'_, '_> {
             StmtKind::Loop { condition, step, body, tests_first } => {
                 let [before, after] =
                     [*tests_first, !tests_first].map(|here| condition.as_ref().filter(|_| here));
-                let fuel = self.module.site(Site::Stop(
-                    "this loop ran for so long that it was stopped, to keep the GPU from hanging",
-                    "check its condition, or make the problem smaller; a thread cannot wait for another in a loop here",
-                ));
-                if self.module.has_barrier(stmt) {
-                    self.common_loop(&fuel, [before, step.as_ref(), after], body)?
-                } else {
-                    self.own_loop(&fuel, [before, step.as_ref(), after], body)?
-                }
+                let waits = self.module.has_barrier(stmt);
+                self.repeat(&Loop { before, after, step: step.as_ref(), body, counter }, waits)?;
             }
             StmtKind::Switch { value, cases, default, body } => {
                 let (value, end) = (self.value(value)?, self.module.fresh());
@@ -97,6 +118,7 @@ impl Body<'_, '_> {
                 );
             }
         }
+        self.needs_storage_barrier |= is_unordered;
         Ok(())
     }
 
@@ -145,73 +167,6 @@ impl Body<'_, '_> {
         let jumps = if has_else { self.out.otherwise() } else { BTreeSet::new() };
         arm(self, 1)?;
         self.out.close(jumps);
-        Ok(())
-    }
-
-    fn loop_body(&mut self, body: &Stmt, on_break: Target, on_continue: Target) -> Result<()> {
-        let is_split = self.is_split;
-        self.breaks.push(on_break);
-        self.continues.push(on_continue);
-        self.statement(body)?;
-        (_, _, self.is_split) = (self.breaks.pop(), self.continues.pop(), is_split);
-        Ok(())
-    }
-
-    /// A loop that each thread leaves by itself.
-    fn own_loop(
-        &mut self,
-        fuel: &str,
-        [before, step, after]: [Option<&Expr>; 3],
-        body: &Stmt,
-    ) -> Result<()> {
-        self.out.open("loop");
-        if let Some(condition) = before {
-            let test = self.test(condition)?;
-            self.out.line(&format!("if !{test} {{ break; }}"));
-        }
-        self.out.line(&format!("if is_spent({fuel}) {{ break; }}"));
-        self.loop_body(body, None, None)?;
-        let jumps = self.out.leave_if_skipping();
-        if step.or(after).is_some() {
-            self.out.open("continuing");
-            step.map_or(Ok(()), |step| self.discard(step))?;
-            if let Some(condition) = after {
-                let test = self.test(condition)?;
-                self.out.line(&format!("break if !{test};"));
-            }
-            self.out.close(BTreeSet::new());
-        }
-        self.out.close(jumps);
-        Ok(())
-    }
-
-    /// A loop with a barrier in it. The block goes round until none of its threads wants to.
-    fn common_loop(
-        &mut self,
-        fuel: &str,
-        [before, step, after]: [Option<&Expr>; 3],
-        body: &Stmt,
-    ) -> Result<()> {
-        let (next, end) = (self.module.fresh(), self.module.fresh());
-        // Threads that are on their way to a label inside would be left behind by the vote.
-        if body.has_entry(&|label| self.labels.contains_key(&label)) {
-            return self.refuse_jump();
-        }
-        self.out.open_for_all(&format!("for (var round{end} = 1u; ; round{end}++)"));
-        self.out.expect(end);
-        let leave_unless = |body: &mut Self, condition: Option<&Expr>| {
-            condition
-                .map_or(Ok(()), |it| body.test(it).map(|test| body.out.skip_unless(&test, end)))
-        };
-        leave_unless(self, before)?;
-        self.out.line(&format!("if is_spent({fuel}) {{ skip = {end}u; }}"));
-        self.out.for_all(&format!("if !anyone_goes_on(round{end}) {{ break; }}"));
-        self.loop_body(body, Some(end), Some(next))?;
-        self.out.resume(next);
-        step.map_or(Ok(()), |step| self.discard(step))?;
-        leave_unless(self, after)?;
-        self.out.close_for_all();
-        self.out.resume(end);
         Ok(())
     }
 }

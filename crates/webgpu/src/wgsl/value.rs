@@ -61,11 +61,19 @@ pub struct Value {
     pub text: String,
     pub ty: Ty,
     pub constant: Option<u64>,
+    /// No later effect can change it.
+    pub is_fixed: bool,
+    /// What this is a cast of, so that casting back leaves no trace.
+    original: Option<Box<Value>>,
 }
 
 impl Value {
     pub fn new(text: impl Into<String>, ty: Ty) -> Self {
-        Self { text: text.into(), ty, constant: None }
+        Self { text: text.into(), ty, constant: None, is_fixed: false, original: None }
+    }
+
+    pub fn fixed(name: String, ty: Ty) -> Self {
+        Self { is_fixed: true, ..Self::new(name, ty) }
     }
 
     /// What a `void` expression gives.
@@ -80,16 +88,19 @@ impl Value {
             Ty::I32 if (low as i32) < 0 => format!("i32({})", low as i32),
             Ty::I32 => format!("{low}i"),
             Ty::U32 => format!("{low}u"),
-            Ty::F32 if low == 0 || f32::from_bits(low).is_normal() => {
+            Ty::F32
+                if low == 0
+                    || (f32::MIN_POSITIVE..f32::MAX).contains(&f32::from_bits(low).abs()) =>
+            {
                 format!("{:?}f", f32::from_bits(low))
             }
-            // WGSL refuses an infinite constant, but not the result of a call.
+            // WGSL refuses constants at the ends of the range, but not the result of a call.
             Ty::F32 => format!("float_of({low:#x}u)"),
             Ty::Wide if high == 0 => format!("vec2u({low}u, 0u)"),
             Ty::Wide => format!("vec2u({low:#x}u, {high:#x}u)"),
             Ty::Words(_) => format!("{ty}()"),
         };
-        Self { text, ty, constant: Some(bits) }
+        Self { text, ty, constant: Some(bits), is_fixed: true, original: None }
     }
 
     pub fn of_words(words: impl Iterator<Item = String>, ty: Ty) -> Self {
@@ -108,10 +119,16 @@ impl Value {
             (_, _, Some(bits)) => Self::constant(bits, ty),
             (Ty::Wide, ..) => Self::new(format!("{text}.x"), Ty::U32).retyped(ty),
             (_, Ty::Wide, _) => Self::new(format!("vec2u({}, 0u)", self.to(Ty::U32)), ty),
-            (Ty::F32, ..) | (_, Ty::F32, _) => {
-                Self::new(format!("bitcast<{ty}>({})", bare(text)), ty)
+            _ if let Some(original) = &self.original => original.clone().retyped(ty),
+            _ => {
+                let cast = if [self.ty, ty].contains(&Ty::F32) {
+                    format!("bitcast<{ty}>")
+                } else {
+                    ty.to_string()
+                };
+                let result = Self::new(format!("{cast}({})", bare(text)), ty);
+                Self { original: (ty != Ty::Bool).then(|| self.into()), ..result }
             }
-            _ => Self::new(format!("{ty}({})", bare(text)), ty),
         }
     }
 

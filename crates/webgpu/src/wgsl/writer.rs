@@ -51,7 +51,12 @@ impl Writer {
         self.put(line);
     }
 
-    pub fn may_skip(&self) -> bool {
+    /// Whether every thread that entered the function acts here.
+    pub fn is_common(&self) -> bool {
+        self.outer.is_empty() && !self.may_skip()
+    }
+
+    fn may_skip(&self) -> bool {
         !self.level.pending.is_empty()
     }
 
@@ -67,7 +72,8 @@ impl Writer {
     }
 
     pub fn skip_unless(&mut self, condition: &str, point: u32) {
-        self.line(&format!("if !{condition} {{ skip = {point}u; }}"));
+        let guard = if self.may_skip() && !self.level.is_guarded { "skip == 0u && " } else { "" };
+        self.put(&format!("if {guard}!{condition} {{ skip = {point}u; }}"));
         self.expect(point);
     }
 

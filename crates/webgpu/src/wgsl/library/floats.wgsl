@@ -19,6 +19,25 @@ fn max_f32(x: f32, y: f32) -> f32 {
     return select(select(max(x, y), x, is_nan(y)), y, is_nan(x));
 }
 
+// CUDA's division is correctly rounded, and WGSL's is not, so the remainder mends the last digits.
+fn div_f32(x: f32, y: f32) -> f32 {
+    let bits = bitcast<vec2u>(vec2f(x, y));
+    let powers = vec2i((bits >> vec2u(23u)) & vec2u(255u));
+    let digits = vec2i((bits & vec2u(0x7fffffu)) | vec2u(0x800000u));
+    let is_less = digits.x < digits.y;
+    let power = powers.x - powers.y + 126 - i32(is_less);
+    let sign_bit = (bits.x ^ bits.y) & 0x80000000u;
+    if any(powers == vec2i(0)) || any(powers == vec2i(255)) || u32(power) > 253u {
+        return copysignf(x / y, float_of(sign_bit | 0x3f800000u));
+    }
+    let scaled = digits.x << (23u + u32(is_less));
+    let inverse = 1 / f32(digits.y);
+    var quotient = i32(f32(digits.x) * inverse * select(0x1p23f, 0x1p24f, is_less));
+    quotient += i32(floor(f32(scaled - quotient * digits.y) * inverse));
+    quotient += i32(2 * (scaled - quotient * digits.y) > digits.y);
+    return float_of(sign_bit | u32((power << 23u) + quotient));
+}
+
 fn sqrt_f32(x: f32) -> f32 { return sqrt(x); }
 
 fn rsqrt_f32(x: f32) -> f32 { return inverseSqrt(x); }

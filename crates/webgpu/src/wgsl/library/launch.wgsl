@@ -14,8 +14,6 @@ var<private> threadIdx: vec3u;
 
 var<private> blockIdx: vec3u;
 
-var<private> blockDim: vec3u;
-
 var<private> thread: u32;
 
 var<private> block: u32;
@@ -30,7 +28,6 @@ fn begin(number: u32, index: u32) {
     block = number;
     thread = index;
     fuel = launch.fuel;
-    blockDim = vec3u(BLOCK_X, BLOCK_Y, BLOCK_Z);
     threadIdx = vec3u(index % BLOCK_X, index / BLOCK_X % BLOCK_Y, index / (BLOCK_X * BLOCK_Y));
     blockIdx = vec3u(number, 0u, 0u);
     let grid = launch.gridDim;

@@ -18,14 +18,19 @@ fn word_global(p: vec2u) -> u32 { return objects[(p.y >> 6u) & 0x3fffffu] + (p.x
 
 fn word_shared(p: vec2u) -> u32 { return p.x >> 2u; }
 
-fn read_SPACE(p: vec2u) -> u32 {
-    let word = word_SPACE(p);
+fn read_SPACE(p: vec2u, index: i32) -> u32 {
+    let word = word_SPACE(p) + u32(index);
     return atomicLoad(&ARRAY[word]);
 }
 
-fn write_SPACE(p: vec2u, value: u32) {
-    let word = word_SPACE(p);
+fn write_SPACE(p: vec2u, index: i32, value: u32) {
+    let word = word_SPACE(p) + u32(index);
     atomicStore(&ARRAY[word], value);
+}
+
+fn read_from(start: u32, index: i32) -> u32 {
+    let word = start + u32(index);
+    return atomicLoad(&heap[word]);
 }
 
 // Other threads may be writing the rest of the word.
@@ -34,12 +39,12 @@ fn write_part_SPACE(p: vec2u, value: u32, bits: u32) {
     atomicOr(&ARRAY[word_SPACE(p)], insertBits(0u, value, bit_of(p), bits));
 }
 
-fn read_local(p: vec2u) -> u32 { return thread_memory[p.x >> 2u]; }
+fn read_local(p: vec2u, index: i32) -> u32 { return thread_memory[(p.x >> 2u) + u32(index)]; }
 
-fn write_local(p: vec2u, value: u32) { thread_memory[p.x >> 2u] = value; }
+fn write_local(p: vec2u, index: i32, value: u32) { thread_memory[(p.x >> 2u) + u32(index)] = value; }
 
 fn write_part_local(p: vec2u, value: u32, bits: u32) {
-    write_local(p, insertBits(read_local(p), value, bit_of(p), bits));
+    write_local(p, 0, insertBits(read_local(p, 0), value, bit_of(p), bits));
 }
 
 fn clear_local(p: vec2u, count: u32) {
@@ -90,7 +95,7 @@ fn atomic_exchange_SPACE(p: vec2u, value: u32, site: u32) -> u32 {
 }
 
 fn atomic_add_f32_SPACE(p: vec2u, value: u32, site: u32) -> u32 {
-    var old = read_SPACE(p);
+    var old = read_SPACE(p, 0);
     loop {
         let wanted = bitcast<u32>(bitcast<f32>(old) + bitcast<f32>(value));
         if wanted == old { break; }
@@ -102,7 +107,7 @@ fn atomic_add_f32_SPACE(p: vec2u, value: u32, site: u32) -> u32 {
 }
 
 fn atomic_min_i32_SPACE(p: vec2u, value: u32, site: u32) -> u32 {
-    var old = read_SPACE(p);
+    var old = read_SPACE(p, 0);
     loop {
         let wanted = u32(min(i32(old), i32(value)));
         if wanted == old { break; }
@@ -114,7 +119,7 @@ fn atomic_min_i32_SPACE(p: vec2u, value: u32, site: u32) -> u32 {
 }
 
 fn atomic_max_i32_SPACE(p: vec2u, value: u32, site: u32) -> u32 {
-    var old = read_SPACE(p);
+    var old = read_SPACE(p, 0);
     loop {
         let wanted = u32(max(i32(old), i32(value)));
         if wanted == old { break; }
@@ -126,7 +131,7 @@ fn atomic_max_i32_SPACE(p: vec2u, value: u32, site: u32) -> u32 {
 }
 
 fn atomic_wrap_inc32_SPACE(p: vec2u, value: u32, site: u32) -> u32 {
-    var old = read_SPACE(p);
+    var old = read_SPACE(p, 0);
     loop {
         let wanted = select(old + 1u, 0u, old >= value);
         if wanted == old { break; }
@@ -138,7 +143,7 @@ fn atomic_wrap_inc32_SPACE(p: vec2u, value: u32, site: u32) -> u32 {
 }
 
 fn atomic_wrap_dec32_SPACE(p: vec2u, value: u32, site: u32) -> u32 {
-    var old = read_SPACE(p);
+    var old = read_SPACE(p, 0);
     loop {
         let wanted = select(old - 1u, value, old == 0u || old > value);
         if wanted == old { break; }

@@ -3,7 +3,6 @@ var<private> meetings: u32;
 
 fn syncthreads() {
     workgroupBarrier();
-    storageBarrier();
     meetings += 1u;
 }
 

@@ -1,0 +1,227 @@
+// The real back end, on Chromium's software adapter. Only a browser checks WGSL's rules for barriers.
+
+import { expect, test } from "./page.mjs";
+import { randomProgram } from "./random-kernels.mjs";
+import { embed, programs, read } from "./support.mjs";
+
+const REAL = { backend: "webgpu" };
+const REFUSED = {
+  dot_product_shared: "double",
+  every_atomic: "32 bits",
+  float_math_functions: "double",
+  last_block_done: "fences",
+  mandelbrot_ascii: "double",
+  printf_formats: "double",
+  recursion_depths: "recursion",
+  shuffle_widths: "double",
+  spin_lock_accounts: "fences",
+  struct_particles: "double",
+  wide_integers: "double",
+};
+
+/** One launch of `body`, with `out` printed afterwards. */
+const program = (launch, body, type = "int", format = "%d") => `__managed__ ${type} out[64];
+__global__ void k() {
+  int t = threadIdx.x;
+  ${body}
+}
+int main() { k<<<${launch}>>>(); cudaDeviceSynchronize(); for (int i = 0; i < 64; i++) printf("${format} ", out[i]); }`;
+
+for (const folder of ["tests/conformance/run/core", "tests/bench"]) {
+  test(`${folder} prints what an H100 prints, or is refused with a reason`, async ({ page }) => {
+    test.slow();
+    const { load } = await embed(page);
+    for (const { name, source, output } of programs(folder)) {
+      const { backend, stdout, diagnostics } = await load(source, REAL);
+      const reasons = diagnostics.filter((it) => it.line > 0).map((it) => it.message);
+      const expected = REFUSED[name]
+        ? ["", [expect.stringContaining(REFUSED[name])]]
+        : [output, []];
+      expect
+        .soft([backend, stdout, reasons], `${name}: ${diagnostics[0]?.message}`)
+        .toEqual(["webgpu", ...expected]);
+    }
+  });
+}
+
+test("random kernels give the same on both back ends", async ({ page }) => {
+  test.slow();
+  const { load } = await embed(page);
+  for (let seed = 1; seed <= 20; seed++) {
+    const source = randomProgram(seed);
+    const [simulated, real] = [await load(source), await load(source, REAL)];
+    expect(
+      simulated.findings.filter((it) => it.severity === "error"),
+      source,
+    ).toEqual([]);
+    expect(simulated.stdout, source).toMatch(/^[0-9a-f]+ /);
+    expect([real.diagnostics, real.stdout], source).toEqual([[], simulated.stdout]);
+  }
+});
+
+test("maths functions are accurate over a wide range", async ({ page }) => {
+  const { load } = await embed(page);
+  const calls = [
+    ...[
+      "sinf",
+      "cosf",
+      "tanf",
+      "atanf",
+      "expf",
+      "expm1f",
+      "sinhf",
+      "coshf",
+      "tanhf",
+      "cbrtf",
+      "roundf",
+      "rintf",
+    ].map((f) => `${f}(x)`),
+    ...["logf", "log2f", "log10f", "log1pf", "sqrtf", "rsqrtf"].map((f) => `${f}(fabsf(x))`),
+    ...[
+      "asinf(x / 31)",
+      "acosf(x / 31)",
+      "atan2f(1.5f, x)",
+      "powf(x, 3)",
+      "powf(1.5f, x)",
+      "fmodf(x, 0.7f)",
+      "hypotf(x, 2)",
+    ],
+  ];
+  const cases = calls.map((call, index) => `case ${index}: y = ${call}; break;`).join("\n");
+  const source = `__managed__ float out[${calls.length}][64];
+    __global__ void k() {
+      float d = threadIdx.x - 31.5f, x = d * d * d / 1024, y = 0;
+      switch (blockIdx.x) { ${cases} }
+      out[blockIdx.x][threadIdx.x] = y;
+    }
+    int main() {
+      k<<<${calls.length}, 64>>>(); cudaDeviceSynchronize();
+      for (int i = 0; i < ${calls.length} * 64; i++) printf("%.9g ", out[i / 64][i % 64]);
+    }`;
+  const numbers = async (more) => (await load(source, more)).stdout.trim().split(" ").map(Number);
+  const [exact, real] = [await numbers(), await numbers(REAL)];
+  expect(real).toHaveLength(64 * calls.length);
+  const wrong = exact.flatMap((value, index) =>
+    Math.abs(real[index] - value) <= 2e-5 * Math.abs(value)
+      ? []
+      : [`${calls[index >> 6]}: ${real[index]} for ${value}`],
+  );
+  expect(wrong).toEqual([]);
+});
+
+test("double literals work where float gives the same result", async ({ page }) => {
+  const { load } = await embed(page);
+  const source = program(
+    "1, 64",
+    "float d = t / 10.0f; d *= 0.5; out[t] = (d < 0.5) + 2 * (d <= 0.1) + 4 * (d == 0.3);",
+  );
+  expect((await load(source, REAL)).stdout).toBe((await load(source)).stdout);
+});
+
+test("pointers in memory, aliasing and 8-bit data work", async ({ page }) => {
+  const { load } = await embed(page);
+  const source = `struct Node { Node *next; char *text; uchar3 colour; };
+    __global__ void k(Node *head, char *same, char **last) {
+      Node *n = head;
+      for (int i = 0; i < threadIdx.x; i++) n = n->next;
+      for (char *p = n->text + 2; p >= n->text; p--) *p += n->colour.z;
+      n->colour = make_uchar3(n->colour.z, n->text - same, 9);
+      if (!n->next) *last = n->text + 1;
+    }
+    int main() {
+      Node *nodes; char *text, **last;
+      cudaMallocManaged(&nodes, 3 * sizeof(Node)); cudaMallocManaged(&text, 10); cudaMallocManaged(&last, 8);
+      strcpy(text, "aaaaaaaaa");
+      for (int i = 0; i < 3; i++) nodes[i] = {i < 2 ? nodes + i + 1 : NULL, text + 3 * i, make_uchar3(0, 0, i)};
+      k<<<1, 3>>>(nodes, text, last); cudaDeviceSynchronize();
+      printf("%s %s %d %d", text, *last, nodes[2].colour.x, nodes[2].colour.y);
+    }`;
+  expect((await load(source, REAL)).stdout).toBe("aaabbbccc cc 2 6");
+});
+
+test("what could hang or go wrong is refused with its line", async ({ page }) => {
+  const { load } = await embed(page);
+  for (const [launch, body, line, words] of [
+    ["1, 64", "out[t + 1] = 1;", 4, "out-of-bounds"],
+    ["1, 32", "while (atomicAdd(out, 0) == 0) {}", 4, "deadlock"],
+    ["1, 1", "for (size_t i = 1; i; i++) out[0] = i;", 4, "ran for so long"],
+    [
+      "1, 32",
+      "if (t % 2) out[t] = __shfl_sync(~0u, t, 0); else out[t] = __shfl_sync(~0u, t, 1);",
+      4,
+      "same call",
+    ],
+    ["1, 1024", "out[0] + t;", 6, "1,024 threads in a block"],
+  ]) {
+    const { stdout, diagnostics } = await load(program(launch, body), REAL);
+    expect({ stdout, diagnostics }).toMatchObject({
+      stdout: "",
+      diagnostics: [{ line, message: expect.stringContaining(words) }],
+    });
+  }
+});
+
+test("a kernel that relies on lockstep is refused", async ({ page }) => {
+  const { load } = await embed(page);
+  const source = read("tests/conformance/findings/last_warp_sum_without_syncwarp.cu");
+  const { diagnostics } = await load(source, { ...REAL, gpu: "gtx1080" });
+  expect(diagnostics[0].message).toContain("lockstep");
+});
+
+test("events read the measured time", async ({ page }) => {
+  const { load } = await embed(page);
+  const launch = "saxpy<<<(n + 255) / 256, 256>>>(n, 2.0f, x, y);";
+  const timed = `cudaEvent_t a, b; cudaEventCreate(&a); cudaEventCreate(&b); cudaEventRecord(a); ${launch}
+    cudaEventRecord(b); cudaEventSynchronize(b); float ms; cudaEventElapsedTime(&ms, a, b); printf("%f ", ms);`;
+  const { stdout, webgpu } = await load(
+    read("static/examples/saxpy.cu").replace(launch, timed),
+    REAL,
+  );
+  expect(Number.parseFloat(stdout)).toBeCloseTo(webgpu.timings[0].median_ms, 3);
+  // The repetitions must not add up in `y`.
+  expect(stdout).toContain("last: 11");
+});
+
+test("the page runs only on a click, and compares with the simulator", async ({ app, page }) => {
+  await app.press("My GPU");
+  await page.waitForTimeout(500);
+  await expect(page.locator(".adapter")).toHaveCount(0);
+  await app.press("Run on my GPU");
+  await expect(page.locator(".adapter")).toContainText(/a software renderer.*swiftshader/);
+  await expect(page.locator(".buffers")).toHaveText(
+    "out is the same as in the simulator (128 values).",
+  );
+  await expect(page.locator(".wgsl")).toContainText("workgroupBarrier()");
+  const median = await page.locator(".times b").textContent();
+  expect(median).toMatch(/\d (µs|ms)$/);
+
+  await page.locator(".cm-line", { hasText: "v += t;" }).click();
+  await page.keyboard.press("End");
+  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.type(" * 0.1");
+  await app.press("Run on my GPU");
+  await expect(page.locator(".refusal")).toContainText("Line 9 WebGPU has no arithmetic in double");
+  await app.press("Run it in float");
+  await expect(page.locator(".adapter")).toContainText("with doubles computed in float");
+  await expect(page.locator(".times td").last()).toHaveText(median);
+});
+
+test("a difference is named with its likely cause", async ({ page }) => {
+  const { load } = await embed(page);
+  const { webgpu } = await load(program("1, 64", "out[t] = tanf(t);", "float", "%g"), REAL);
+  expect(webgpu.buffers[0].first).toMatch(/^`out\[\d+\]` is .* The likely cause is float accuracy/);
+});
+
+test("without WebGPU there is a plain message, and the rest works", async ({ page }) => {
+  await page.route("**/worker.js*", async (route) => {
+    const script = await (await route.fetch()).text();
+    await route.fulfill({
+      contentType: "text/javascript",
+      body: `delete WorkerNavigator.prototype.gpu;\n${script}`,
+    });
+  });
+  const { load } = await embed(page);
+  const source = program("1, 64", "out[t] = 1;");
+  expect((await load(source, REAL)).diagnostics[0].message).toContain("WebGPU finds no GPU here");
+  expect((await load(source)).stdout).toContain("1 1 1");
+});
