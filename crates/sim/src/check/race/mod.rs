@@ -17,6 +17,7 @@ use self::shadow::{Class, Column, LINE, Record, Shadow};
 use super::Findings;
 use crate::code::{Code, Opcode};
 use crate::device::Launch;
+use crate::device::traffic::Footprint;
 use crate::event::{Access, AccessKind, Event, Fault};
 use crate::exec::lanes_where;
 use crate::finding::Kind;
@@ -121,6 +122,7 @@ impl Races {
             shadow,
             findings,
             reported: None,
+            repeats: None,
         };
         check.run();
         if !matches!(class, Class::Read | Class::Write) {
@@ -158,6 +160,7 @@ struct Check<'a> {
     findings: &'a mut Findings,
     /// The lane and the other instruction of the last report, so that it is counted once.
     reported: Option<(usize, u32)>,
+    repeats: Option<u32>,
 }
 
 impl Check<'_> {
@@ -171,8 +174,9 @@ impl Check<'_> {
             let group = if (access.footprint.lowest ^ access.footprint.highest) >> line_shift == 0 {
                 remaining
             } else if (access.footprint.highest - access.footprint.lowest) >> line_shift >= 8 {
-                // Scattered lanes seldom share a line, so it is not worth looking for company.
-                1 << first
+                // Scattered lanes seldom share a line, unless with neighbours on the same address.
+                let run = (self.repeats() >> first >> 1).trailing_ones();
+                u32::MAX >> (31 - run) << first & remaining
             } else {
                 lanes_where::<WARP_SIZE>(|lane| {
                     (access.footprint.offsets[lane] >> line_shift) as usize == line
@@ -183,9 +187,20 @@ impl Check<'_> {
         }
     }
 
+    /// The lanes whose offset is that of the lane before.
+    #[inline(always)]
+    fn repeats(&mut self) -> u32 {
+        let offsets = self.access.footprint.offsets;
+        *self.repeats.get_or_insert_with(|| {
+            let shifted: [u32; WARP_SIZE] =
+                std::array::from_fn(|lane| offsets[lane.saturating_sub(1)]);
+            lanes_where::<WARP_SIZE>(|lane| offsets[lane] == shifted[lane]) & !1
+        })
+    }
+
     /// Checks and records the lanes that fall in one line.
     #[inline(always)]
-    fn line(&mut self, line: usize, group: u32) {
+    fn line(&mut self, line: usize, mut group: u32) {
         let (access, shift, class) = (self.access, self.shadow.unit_shift, self.record.class);
         let [writes, reads, atomics] = self.shadow.used(line, self.stamp);
         let rivals = match class {
@@ -199,7 +214,12 @@ impl Check<'_> {
         } else {
             self.shadow.settled(line, self.stamp, class)
         } & !rivals;
-        if settled == u32::MAX {
+        let Footprint { lowest, highest, width, .. } = *access.footprint;
+        let unit_of =
+            |offset: u32| ((offset >> shift) as usize).saturating_sub(line * LINE).min(LINE - 1);
+        let within_reach =
+            u32::MAX << unit_of(lowest) & u32::MAX >> (LINE - 1 - unit_of(highest + width - 1));
+        if within_reach & !settled == 0 {
             return;
         }
         if access.footprint.width == 1 << shift && group.count_ones() > 1 {
@@ -214,6 +234,10 @@ impl Check<'_> {
             }
         }
         // Two lanes of one instruction say all that can be said about reading a unit.
+        if rivals & within_reach == 0 && !class.is_write() && group.count_ones() > 2 {
+            let follows_twin = self.repeats() & group << 1;
+            group &= !(follows_twin & follows_twin << 1);
+        }
         let (mut once, mut twice) = (settled, settled);
         for lane in lanes(group) {
             let first_unit = (access.footprint.offsets[lane] >> shift) as usize % LINE;
