@@ -13,6 +13,7 @@ mod narration;
 mod session;
 mod strands;
 mod sweep;
+mod timeline;
 mod trace;
 mod tracer;
 mod variables;
@@ -20,7 +21,8 @@ pub mod view;
 
 pub use self::compare::{Proof, first_difference};
 pub use self::memory::{Cell, cells_of};
-pub use self::session::{Answer, Question, Session, Version};
+pub use self::session::{Answer, Question, Session};
 pub use self::sweep::Sweep;
+pub use self::timeline::Version;
 pub use self::trace::{Anchor, Target};
 pub use self::variables::{number_kind, widened};

@@ -8,13 +8,13 @@ use super::activity::Survey;
 use super::between::Between;
 use super::frame::Scene;
 use super::memory::{Cell, WriterSearch};
-use super::trace::{MAX_STEPS, Target, Trace};
+use super::trace::{Target, Trace};
 use super::tracer::Tracer;
-use super::view::{Activity, Frame, LaunchShape, Mark, MarkKind, Phrase, Rows, Style, Timeline};
+use super::view::{Activity, Frame, Phrase, Rows, Style};
 use crate::check::{Checkers, LineCost};
 use crate::code::Code;
 use crate::device::Waiting;
-use crate::finding::{Kind, WarpId};
+use crate::finding::WarpId;
 use crate::machine::{Machine, Settings, Status};
 use crate::report::Report;
 
@@ -65,12 +65,9 @@ pub enum Answer {
     Writer(String),
 }
 
-/// Changes whenever [`Session::timeline`] would.
-pub type Version = (WarpId, usize, bool, usize, usize, bool);
-
 pub struct Session {
     first: Runner,
-    checkers: Checkers,
+    pub(super) checkers: Checkers,
     is_stopped: bool,
     /// In order of time. The first is the very start.
     checkpoints: Vec<Runner>,
@@ -78,7 +75,7 @@ pub struct Session {
     /// Checkpoints that are of use only for the current watch.
     at_launch: Option<Runner>,
     nearby: Option<Runner>,
-    watch: WarpId,
+    pub(super) watch: WarpId,
     pub(super) trace: Trace,
     /// Traces a warp that the first run had passed before it was picked.
     scout: Option<Runner>,
@@ -395,37 +392,6 @@ impl Session {
         self.answers.push(Answer::Frame(frame.into()));
     }
 
-    /// What goes wrong in a step: a finding, or an end that is not the warp's own.
-    fn trouble(&self, scene: &Scene) -> Option<String> {
-        let is_last = self.trace.is_complete && scene.index + 1 == self.trace.steps.len();
-        if is_last && !scene.is_exit() {
-            let has_hung = self.checkers.findings.list.iter().any(|it| it.kind == Kind::Deadlock);
-            return Some(
-                match () {
-                    _ if self.trace.steps.len() == MAX_STEPS => {
-                        " The warp runs on, but only this many steps are kept."
-                    }
-                    _ if has_hung => " From here on the kernel hangs: see Findings.",
-                    _ if self.first.machine.device.aborted.is_some() => {
-                        " Then an error aborts the kernel: see Findings."
-                    }
-                    _ => " The run was stopped here.",
-                }
-                .into(),
-            );
-        }
-        let (_, kind) = self.findings_by_step().find(|(step, _)| *step == scene.index)?;
-        Some(format!(" This step has a finding: {kind}."))
-    }
-
-    fn findings_by_step(&self) -> impl Iterator<Item = (usize, Kind)> {
-        self.checkers.findings.list.iter().filter_map(|finding| {
-            let moment = finding.moment.filter(|moment| moment.warp == self.watch)?;
-            let target = Target::Instruction(moment.issued);
-            Some((self.trace.resolve(&target, &self.first.machine.code)?, finding.kind))
-        })
-    }
-
     fn scene(&self) -> Option<Scene<'_>> {
         Scene::new(self.cursor.as_ref()?, &self.trace)
     }
@@ -459,44 +425,6 @@ impl Session {
         }
         (runner.tracer.pause_at, runner.tracer.pauses_at_launch) = (usize::MAX, false);
         runner
-    }
-
-    pub fn timeline(&self) -> Timeline {
-        let (code, steps) = (&self.first.machine.code, &self.trace.steps);
-        let mut marks = self.trace.marks();
-        marks.extend(self.findings_by_step().map(|(step, _)| Mark {
-            step: step as u32,
-            cycle: steps[step].cycle,
-            kind: MarkKind::Finding,
-        }));
-        let launches = &self.checkers.profile.launches;
-        let launch = launches.get(self.watch.launch as usize).map(|record| LaunchShape {
-            kernel: code.program.functions[record.launch.kernel].name.to_string(),
-            line: code.line(record.launch.pc),
-            grid: record.launch.grid,
-            block: record.launch.block,
-            cycles: record.cycles.max(steps.last().map_or(0, |step| step.cycle + 1)),
-        });
-
-        Timeline {
-            watch: self.watch,
-            steps: steps.len() as u32,
-            is_complete: self.trace.is_complete,
-            marks,
-            launch_count: launches.len() as u32,
-            launch,
-        }
-    }
-
-    pub fn version(&self) -> Version {
-        (
-            self.watch,
-            self.trace.steps.len(),
-            self.trace.is_complete,
-            self.checkers.profile.launches.len(),
-            self.finding_count(),
-            self.is_over(),
-        )
     }
 }
 
