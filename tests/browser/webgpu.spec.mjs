@@ -118,6 +118,25 @@ test("double literals work where float gives the same result", async ({ page }) 
   expect((await load(source, REAL)).stdout).toBe((await load(source)).stdout);
 });
 
+test("a pointer to before its array can be indexed back into it", async ({ page }) => {
+  const { load } = await embed(page);
+  const body = `__shared__ int cells[64]; int own[2] = {t, 1};
+    int *global = out - 3, *shared = cells - 64, *local = own - 1, *any = t % 2 ? shared + 63 : local;
+    shared[64 + t] = local[1] + 5; __syncthreads();
+    global[t + 3] = 100 * any[1] + shared[127 - t];`;
+  const expected = Array.from({ length: 64 }, (_, t) => `${100 * (t % 2 ? 5 : t) + 68 - t} `);
+  expect((await load(program("1, 64", body), REAL)).stdout).toBe(expected.join(""));
+});
+
+test("conversions and scaling are exact", async ({ page }) => {
+  const { load } = await embed(page);
+  const body = `int n; unsigned u = t * 123456789u; float f = frexpf(ldexpf(t - 9.5f, t - 40), &n);
+    double all[] = {(float)u, (float)(u * -3001ll), (double)u, (double)(int)u, f, (double)n, (double)signbit(f)};
+    out[t] = all[t % 7];`;
+  const source = program("1, 64", body, "double", "%a");
+  expect((await load(source, REAL)).stdout).toBe((await load(source)).stdout);
+});
+
 test("pointers in memory, aliasing and 8-bit data work", async ({ page }) => {
   const { load } = await embed(page);
   const source = `struct Node { Node *next; char *text; uchar3 colour; };

@@ -136,17 +136,25 @@ __device__ double __hiloint2double(int hi, int lo) { return __longlong_as_double
 template <typename T> BOTH bool isnan(T x) { return x != x; }
 template <typename T> BOTH bool isinf(T x) { return fabs(x) == INFINITY; }
 template <typename T> BOTH bool isfinite(T x) { return fabs(x) < INFINITY; }
-template <typename T> BOTH bool signbit(T x) { return copysign(1.0, (double)x) < 0; }
+template <typename T> BOTH bool signbit(T x) { return copysignf(1, x) < 0; }
 /// Not a number.
 BOTH float nanf(const char *tag) { return NAN; }
 BOTH double nan(const char *tag) { return NAN; }
 /// x times two to the power n.
 BOTH double ldexp(double x, int n) { return x * exp2((double)(n / 2)) * exp2((double)(n - n / 2)); }
-BOTH float ldexpf(float x, int n) { return ldexp(x, n); }
+BOTH float ldexpf(float x, int n) {
+    // Going down, the odd step comes first, so that only the last one rounds.
+    for (n = max(min(n, 300), -300); n; ) {
+        int step = n % 100 ? n % 100 : n > 0 ? 100 : -100;
+        x *= __int_as_float(127 + step << 23);
+        n -= step;
+    }
+    return x;
+}
 BOTH double scalbn(double x, int n) { return ldexp(x, n); }
-BOTH float scalbnf(float x, int n) { return ldexp(x, n); }
+BOTH float scalbnf(float x, int n) { return ldexpf(x, n); }
 /// Splits x into a fraction in [0.5, 1) and a power of two.
-BOTH double frexp(double x, int *power) {
+template <typename T> BOTH T __split(T x, int *power) {
     int n = 0;
     if (x != 0 && isfinite(x)) {
         for (; fabs(x) >= 1; n++) x /= 2;
@@ -155,9 +163,10 @@ BOTH double frexp(double x, int *power) {
     *power = n;
     return x;
 }
-BOTH float frexpf(float x, int *power) { return frexp(x, power); }
+BOTH double frexp(double x, int *power) { return __split(x, power); }
+BOTH float frexpf(float x, int *power) { return __split(x, power); }
 BOTH int ilogb(double x) { int n; frexp(x, &n); return n - 1; }
-BOTH int ilogbf(float x) { return ilogb(x); }
+BOTH int ilogbf(float x) { int n; frexpf(x, &n); return n - 1; }
 BOTH double logb(double x) { return floor(log2(fabs(x))); }
 BOTH float logbf(float x) { return logb(x); }
 /// The next number after x in the direction of y.

@@ -98,13 +98,15 @@ fn for_any_space(name: &str, module: &Module) -> Option<String> {
         [("shared", module.shared_bytes > 0), ("local", module.local_bytes > 0)].into_iter();
     let tests: String = others
         .filter(|&(space, exists)| exists && DECLARATIONS.contains_key(&format!("{verb}_{space}")))
-        .map(|(space, _)| format!("    if p.y == {} {{ {} }}\n", space.to_uppercase(), call(space)))
+        .map(|(space, _)| {
+            format!("    if (p.y >> 28u) == {} {{ {} }}\n", space.to_uppercase(), call(space))
+        })
         .collect();
     Some(format!("fn {name}({declared}){result}{{\n{tests}    {}\n}}", call("global")))
 }
 
 fn constant(name: &str, module: &Module) -> Option<String> {
-    let (block, high) = (module.shape.block, |region| Pointer::to(region, 0).0 >> 32);
+    let (block, top_bits) = (module.shape.block, |region| Pointer::to(region, 0).0 >> 60);
     let value = match name {
         "BLOCK_X" => block.0[0].into(),
         "BLOCK_Y" => block.0[1].into(),
@@ -116,8 +118,8 @@ fn constant(name: &str, module: &Module) -> Option<String> {
         "ARGUMENT_VECTORS" => ARGUMENT_WORDS as u64 / 4,
         "LOG_WORDS" => LOG_WORDS.into(),
         "EXITED" => writer::EXITED.into(),
-        "SHARED" => high(Region::Shared),
-        "LOCAL" => high(Region::DeviceStack),
+        "SHARED" => top_bits(Region::Shared),
+        "LOCAL" => top_bits(Region::DeviceStack),
         _ => return None,
     };
     Some(format!("const {name} = {value}u;"))

@@ -71,7 +71,7 @@ impl Body<'_, '_> {
     pub fn repeat(&mut self, it: &Loop, waits: bool) -> Result<()> {
         let fuel = self.module.site(Site::Stop(
             "this loop ran for so long that it was stopped, to keep the GPU from hanging",
-            "check its condition, or make the problem smaller; a thread cannot wait for another in a loop here",
+            "check its condition, or launch fewer threads, so that each may run longer; a thread cannot wait for another in a loop here",
         ));
         let counter = it.counter.filter(|&(id, _)| !self.source.locals[id].address_taken);
         let it = &Loop { counter, ..*it };

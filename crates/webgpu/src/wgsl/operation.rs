@@ -122,7 +122,11 @@ impl Body<'_, '_> {
     ) -> Result<Value> {
         let is_double = |expr: &Expr| expr.ty.scalar() == Some(Scalar::Double);
         if !self.module.shape.in_float && (is_double(expr) || operands.iter().any(is_double)) {
-            return self.module.refuse(NEEDS_DOUBLE, "use `float`, and literals such as `0.1f`");
+            let hint = match self.source.span.is_builtin() {
+                true => &format!("`{}` needs it for an accurate result", self.source.name),
+                false => "use `float`, and literals such as `0.1f`",
+            };
+            return self.module.refuse(NEEDS_DOUBLE, hint);
         }
         let narrowed =
             values.into_iter().zip(operands).map(|(value, operand)| match is_double(operand) {

@@ -46,12 +46,13 @@ fn fma_f32(x: f32, y: f32, z: f32) -> f32 { return fma(x, y, z); }
 
 fn i32_to_f32(a: i32) -> f32 { return f32(a); }
 
-fn u32_to_f32(a: u32) -> f32 { return f32(a); }
+// WGSL's own conversion may round either way. Here only the sum is rounded.
+fn u32_to_f32(a: u32) -> f32 { return f32(a >> 8u) * 256 + f32(a & 255u); }
 
 fn u64_to_f32(a: vec2u) -> f32 {
     let by = 32u - countLeadingZeros(a.y);
     let sticky = u32(shl32(a.x, 32u - by) != 0u);
-    return f32(shr_u64(a, by).x | sticky) * float_of((127u + by) << 23u);
+    return u32_to_f32(shr_u64(a, by).x | sticky) * float_of((127u + by) << 23u);
 }
 
 fn i64_to_f32(a: vec2u) -> f32 {
@@ -92,6 +93,13 @@ fn f32_to_f64(x: f32) -> vec2u {
     }
     return vec2u(digits << 29u, (bits - size) | (high + (digits >> 3u)));
 }
+
+fn u32_to_f64(a: u32) -> vec2u {
+    let top = firstLeadingBit(a);
+    return select(add64(shl64(widen_u32(a), 52u - top), vec2u(0u, (1022u + top) << 20u)), vec2u(), a == 0u);
+}
+
+fn i32_to_f64(a: i32) -> vec2u { return u32_to_f64(u32(abs(a))) | vec2u(0u, u32(a) & 0x80000000u); }
 
 fn f64_to_f32(a: vec2u) -> f32 {
     let sign_bit = a.y & 0x80000000u;

@@ -12,11 +12,14 @@ fn at(p: vec2u, bytes: i32) -> vec2u { return vec2u(p.x + u32(bytes), p.y); }
 
 fn moved(p: vec2u, bytes: i32) -> vec2u { return add64(p, widen_i32(bytes)); }
 
+// The offset is negative in a pointer to before its array, which an index may bring back.
+fn word_of(p: vec2u) -> u32 { return u32(i32(p.x) >> 2u); }
+
 fn bit_of(p: vec2u) -> u32 { return (p.x & 3u) * 8u; }
 
-fn word_global(p: vec2u) -> u32 { return objects[(p.y >> 6u) & 0x3fffffu] + (p.x >> 2u); }
+fn word_global(p: vec2u) -> u32 { return objects[(p.y >> 6u) & 0x3fffffu] + word_of(p); }
 
-fn word_shared(p: vec2u) -> u32 { return p.x >> 2u; }
+fn word_shared(p: vec2u) -> u32 { return word_of(p); }
 
 fn read_SPACE(p: vec2u, index: i32) -> u32 {
     let word = word_SPACE(p) + u32(index);
@@ -39,16 +42,16 @@ fn write_part_SPACE(p: vec2u, value: u32, bits: u32) {
     atomicOr(&ARRAY[word_SPACE(p)], insertBits(0u, value, bit_of(p), bits));
 }
 
-fn read_local(p: vec2u, index: i32) -> u32 { return thread_memory[(p.x >> 2u) + u32(index)]; }
+fn read_local(p: vec2u, index: i32) -> u32 { return thread_memory[word_of(p) + u32(index)]; }
 
-fn write_local(p: vec2u, index: i32, value: u32) { thread_memory[(p.x >> 2u) + u32(index)] = value; }
+fn write_local(p: vec2u, index: i32, value: u32) { thread_memory[word_of(p) + u32(index)] = value; }
 
 fn write_part_local(p: vec2u, value: u32, bits: u32) {
     write_local(p, 0, insertBits(read_local(p, 0), value, bit_of(p), bits));
 }
 
 fn clear_local(p: vec2u, count: u32) {
-    for (var i = 0u; i < count; i++) { thread_memory[(p.x >> 2u) + i] = 0u; }
+    for (var i = 0u; i < count; i++) { thread_memory[word_of(p) + i] = 0u; }
 }
 
 // WGSL's exchange may fail for no reason, and CUDA's may not.
