@@ -1,13 +1,14 @@
 //! Small pieces that several views use.
 
 use std::fmt::Write;
+use std::ops::RangeInclusive;
 
 use warpscope_sim::lanes;
 use warpscope_sim::watch::view::{Phrase, Style};
-use web_sys::HtmlSelectElement;
+use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::{
-    AttrValue, Callback, Event, Html, Properties, classes, component, html, use_effect,
-    use_node_ref,
+    AttrValue, Callback, Event, Html, Properties, TargetCast, classes, component, html, use_effect,
+    use_effect_with, use_node_ref,
 };
 
 use crate::action::{Action, Dispatch};
@@ -148,15 +149,39 @@ fn Select(props: &SelectProps) -> Html {
 pub fn number<A: Into<Action>>(
     name: &str,
     value: u64,
-    range: std::ops::RangeInclusive<u64>,
+    range: RangeInclusive<u64>,
     dispatch: &Dispatch,
     action: impl Fn(u64) -> A + 'static,
 ) -> Html {
-    let (least, most) = range.into_inner();
-    let onchange =
-        dispatch.on_value(move |text| Some(action(text.parse::<u64>().ok()?.clamp(least, most))));
+    let onchange = dispatch.0.reform(move |value| action(value).into());
+    html! { <Number name={name.to_string()} {value} {range} {onchange} /> }
+}
+
+#[derive(PartialEq, Properties)]
+struct NumberProps {
+    name: AttrValue,
+    value: u64,
+    range: RangeInclusive<u64>,
+    onchange: Callback<u64>,
+}
+
+/// The text is set only when the value changes, or each redraw would undo what is being typed.
+#[component]
+fn Number(props: &NumberProps) -> Html {
+    let node = use_node_ref();
+    use_effect_with((node.clone(), props.value), |(node, value)| {
+        node.cast::<HtmlInputElement>().inspect(|input| input.set_value(&value.to_string()));
+    });
+    let ((least, most), current, report) =
+        (props.range.clone().into_inner(), props.value, props.onchange.clone());
+    let onchange = move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        let value = input.value().parse().map_or(current, |value: u64| value.clamp(least, most));
+        input.set_value(&value.to_string());
+        report.emit(value);
+    };
     html! {
-        <input type="number" aria-label={name.to_string()} value={value.to_string()} min={least.to_string()} max={most.to_string()}
+        <input ref={node} type="number" aria-label={&props.name} min={least.to_string()} max={most.to_string()}
             style={format!("--digits: {}", most.to_string().len().min(7))} disabled={least == most} {onchange} />
     }
 }

@@ -154,6 +154,13 @@ test("any warp of a million threads can be picked", async ({ app, page }) => {
   await expect(page.locator(".variables")).toContainText("1048575");
 });
 
+test("a number being typed survives the steps that play meanwhile", async ({ app, page }) => {
+  await page.getByLabel("Warp", { exact: true }).fill("3");
+  await expect(app.position).toHaveText("step 3 of 19");
+  await page.keyboard.press("Enter");
+  await expect(app.picture).toHaveAttribute("aria-label", /^Warp 3/);
+});
+
 test("an endless loop can be stopped, and the page stays alive", async ({ app }) => {
   await app.type(DIVERGE.replace("v = 100;", "for (size_t i = 1; i; i++) v++;"));
   await app.press("Stop");
