@@ -30,7 +30,7 @@ const SLICE: u64 = 4_000_000;
 pub struct Options {
     /// See [`crate::wgsl::Shape::in_float`].
     pub in_float: bool,
-    /// What a longer run of the simulator has found already.
+    /// What another run of the simulator has found so far.
     pub findings: Vec<FindingReport>,
 }
 
@@ -72,7 +72,9 @@ pub async fn run(
     let rehearsal = rehearse(Machine::new(code.clone(), settings.clone()), &goes_on).await?;
     let findings =
         if options.findings.is_empty() { &rehearsal.report.findings } else { &options.findings };
-    let mut objection = findings.iter().find(|finding| is_unsafe(finding.kind)).map(|finding| {
+    // The caller's run may be longer than the rehearsal, or not have got as far yet.
+    let mut known = options.findings.iter().chain(&rehearsal.report.findings);
+    let mut objection = known.find(|finding| is_unsafe(finding.kind)).map(|finding| {
         let message = format!(
             "this is not sent to a real GPU, because the simulator finds `{}` here",
             finding.kind
