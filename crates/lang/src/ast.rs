@@ -1,10 +1,16 @@
 //! The syntax tree. It holds no meaning, so a template can check the same tree again.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::lexer::Name;
 use crate::source::Span;
 use crate::types::Scalar;
+
+/// What special members are declared as. No program can spell these.
+pub const CONSTRUCTOR: &str = "(constructor)";
+pub const DESTRUCTOR: &str = "(destructor)";
+pub const CONVERSION: &str = "(conversion)";
 
 #[derive(Clone, Debug)]
 pub struct Ident {
@@ -12,14 +18,73 @@ pub struct Ident {
     pub span: Span,
 }
 
-/// Declares variables, functions or types. A function's definition has one declarator and a body.
+impl Ident {
+    pub fn new(name: &str, span: Span) -> Self {
+        Self { name: name.into(), span }
+    }
+}
+
+/// A name and its template arguments.
+#[derive(Debug)]
+pub struct Segment {
+    pub name: Ident,
+    pub arguments: Option<Vec<TypeOrValue>>,
+}
+
+/// `std::vector<int>::iterator`.
+#[derive(Debug)]
+pub struct Path {
+    /// It starts with `::`.
+    pub from_root: bool,
+    pub qualifiers: Vec<Segment>,
+    pub last: Segment,
+}
+
+impl Path {
+    pub fn of(name: Ident) -> Self {
+        Self { from_root: false, qualifiers: Vec::new(), last: Segment { name, arguments: None } }
+    }
+
+    pub fn is_qualified(&self) -> bool {
+        self.from_root || !self.qualifiers.is_empty()
+    }
+
+    /// The name, if that is all there is.
+    pub fn plain(&self) -> Option<&Name> {
+        (!self.is_qualified() && self.last.arguments.is_none()).then_some(&self.last.name.name)
+    }
+}
+
+/// Declares variables, functions or types. A function's definition has one declarator.
 #[derive(Debug)]
 pub struct Declaration {
     pub template: Option<Vec<TemplateParameter>>,
+    /// For a member defined outside its class template, that template's parameters.
+    pub class_template: Option<Vec<TemplateParameter>>,
     pub specifiers: Specifiers,
     pub declarators: Vec<InitDeclarator>,
-    pub body: Option<Stmt>,
+    /// A method's body is parsed only once its whole class is known.
+    pub definition: OnceCell<Definition>,
     pub span: Span,
+}
+
+impl Declaration {
+    pub fn new(specifiers: Specifiers, declarators: Vec<InitDeclarator>, span: Span) -> Self {
+        let definition = OnceCell::new();
+        Self { template: None, class_template: None, specifiers, declarators, definition, span }
+    }
+
+    pub fn template_parameters(&self) -> &[TemplateParameter] {
+        self.template.as_deref().unwrap_or_default()
+    }
+}
+
+#[derive(Debug)]
+pub enum Definition {
+    /// A constructor's list of members and bases, and the body.
+    Code(Vec<(Path, Initializer)>, Stmt),
+    Defaulted,
+    Deleted,
 }
 
 #[derive(Debug)]
@@ -28,6 +93,7 @@ pub struct TemplateParameter {
     /// The type of a value parameter, or `None` for a `typename`.
     pub value_type: Option<TypeName>,
     pub default: Option<TypeOrValue>,
+    pub is_pack: bool,
 }
 
 #[derive(Debug)]
@@ -46,6 +112,12 @@ pub struct Specifiers {
     pub span: Span,
 }
 
+impl Specifiers {
+    pub fn of(base: BaseType, span: Span) -> Self {
+        Self { base, keywords: Keywords::default(), alignment: None, launch_bounds: None, span }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Keywords {
     pub is_const: bool,
@@ -54,6 +126,9 @@ pub struct Keywords {
     pub is_static: bool,
     pub is_extern: bool,
     pub is_typedef: bool,
+    pub is_explicit: bool,
+    pub is_friend: bool,
+    pub is_mutable: bool,
     pub host: bool,
     pub device: bool,
     pub global: bool,
@@ -67,22 +142,33 @@ pub enum BaseType {
     Void,
     Auto,
     Scalar(Scalar),
-    Named(Ident),
-    Record(Record),
+    Named(Path),
+    Decltype(Box<Expr>),
+    Record(Rc<Record>),
     Enum(Enum),
 }
 
 #[derive(Debug)]
 pub struct Record {
-    pub name: Option<Ident>,
+    /// With arguments, it specialises a template.
+    pub name: Option<Segment>,
     pub is_union: bool,
     pub alignment: Option<Box<Expr>>,
-    pub members: Option<Vec<Declaration>>,
+    pub bases: Vec<Path>,
+    pub members: Option<Vec<Member>>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Member {
+    pub stmt: Stmt,
+    pub is_public: bool,
 }
 
 #[derive(Debug)]
 pub struct Enum {
     pub name: Option<Ident>,
+    pub is_scoped: bool,
     pub underlying: Option<Box<TypeName>>,
     pub values: Option<Vec<(Ident, Option<Expr>)>>,
 }
@@ -97,6 +183,7 @@ pub struct InitDeclarator {
 
 #[derive(Debug)]
 pub enum Initializer {
+    /// `= value`, or a list in braces.
     Value(Expr),
     Arguments(Vec<Expr>),
 }
@@ -104,23 +191,41 @@ pub enum Initializer {
 #[derive(Debug, Default)]
 pub struct Declarator {
     pub name: Option<Ident>,
+    /// The class or namespace of something that is defined outside it.
+    pub qualifiers: Vec<Segment>,
+    /// Those of the function template that this specialises.
+    pub arguments: Option<Vec<TypeOrValue>>,
+    /// The names in `auto [first, second]`.
+    pub parts: Vec<Ident>,
     /// Applied to the base type in order: `int *a[3]` is a pointer, then an array.
     pub derived: Vec<Derived>,
+    /// It has `...`, and stands for one type of each in a pack.
+    pub is_pack: bool,
 }
 
 #[derive(Debug)]
 pub enum Derived {
     Pointer { is_const: bool, is_volatile: bool },
-    Reference,
+    Reference { is_rvalue: bool },
     Array(Option<Expr>),
-    Function { parameters: Vec<Parameter>, variadic: bool },
+    Function(Function),
+}
+
+#[derive(Debug, Default)]
+pub struct Function {
+    pub parameters: Vec<Parameter>,
+    pub variadic: bool,
+    /// A method that leaves its object as it is.
+    pub is_const: bool,
+    /// The type after `->`.
+    pub result: Option<Box<TypeName>>,
 }
 
 impl Declarator {
-    /// The parameters, if this declares a function.
-    pub fn parameters(&self) -> Option<&[Parameter]> {
+    /// The parameter list and what follows it, if this declares a function.
+    pub fn function(&self) -> Option<&Function> {
         match self.derived.last()? {
-            Derived::Function { parameters, .. } => Some(parameters),
+            Derived::Function(function) => Some(function),
             _ => None,
         }
     }
@@ -149,11 +254,16 @@ pub enum StmtKind {
     Expr(Expr),
     Declaration(Rc<Declaration>),
     StaticAssert(Expr, String),
+    Namespace(Ident, Vec<Stmt>),
+    NamespaceAlias(Ident, Path),
+    UsingNamespace(Path),
+    Using(Path),
     Block(Vec<Stmt>),
     If {
         condition: Expr,
         then: Box<Stmt>,
         otherwise: Option<Box<Stmt>>,
+        is_constexpr: bool,
     },
     Loop(Box<Loop>),
     Switch {
@@ -190,7 +300,8 @@ pub enum ExprKind {
     Number(Scalar, u64),
     Text(Vec<u8>),
     Null,
-    Name(Ident, Option<Vec<TypeOrValue>>),
+    This,
+    Name(Path),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     /// `a = b`, or `a op= b`.
@@ -204,7 +315,7 @@ pub enum ExprKind {
     Index(Box<Expr>, Box<Expr>),
     Member {
         object: Box<Expr>,
-        name: Ident,
+        name: Path,
         through_pointer: bool,
     },
     Call(Box<Expr>, Vec<Expr>),
@@ -220,15 +331,58 @@ pub enum ExprKind {
     List(Vec<(Option<Ident>, Expr)>),
     SizeOf(TypeOrValue),
     AlignOf(TypeOrValue),
+    PackSize(Ident),
+    /// `pattern...`, with the names in the pattern.
+    Expand(Box<Expr>, Vec<Ident>),
+    Lambda(Box<Lambda>),
+    New(Box<New>),
+    Delete {
+        pointer: Box<Expr>,
+        is_array: bool,
+    },
+    Throw,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Debug)]
+pub struct Lambda {
+    pub captures: Vec<Capture>,
+    /// `[&]` is `Some(true)`, and `[=]` is `Some(false)`.
+    pub rest_by_reference: Option<bool>,
+    /// Every name in its body, of which some may have to be captured.
+    pub mentions: Vec<Ident>,
+    /// Its `operator()`.
+    pub call: Rc<Declaration>,
+}
+
+#[derive(Debug)]
+pub struct Capture {
+    pub name: Ident,
+    pub by_reference: bool,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
+pub struct New {
+    pub placement: Vec<Expr>,
+    pub ty: TypeName,
+    /// The first length of an array.
+    pub count: Option<Expr>,
+    pub initializer: Option<Initializer>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::Display)]
 pub enum UnaryOp {
+    #[strum(serialize = "+")]
     Plus,
+    #[strum(serialize = "-")]
     Minus,
+    #[strum(serialize = "!")]
     Not,
+    #[strum(serialize = "~")]
     Complement,
+    #[strum(serialize = "*")]
     Deref,
+    #[strum(serialize = "&")]
     AddressOf,
 }
 

@@ -3,7 +3,9 @@
 use crate::source::Span;
 
 /// More errors than this are noise, usually from text that is not CUDA at all.
-const MAX_DIAGNOSTICS: usize = 20;
+pub(crate) const MAX_SHOWN: usize = 20;
+/// Many more are collected, because those in unused functions may not count.
+const MAX_COLLECTED: usize = 500;
 
 /// An error in the source, with a way out where we know one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,6 +13,19 @@ pub struct Diagnostic {
     pub span: Span,
     pub message: String,
     pub hint: Option<String>,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Cause {
+    #[default]
+    Mistake,
+    /// It may well be right, but lies outside what Warpscope runs.
+    Unsupported,
+    /// A name or a type that nothing declares.
+    Undeclared,
+    MissingHeader(String),
+    MissingMain,
 }
 
 /// Abandons the current construct. It is empty when an earlier error already tells the cause.
@@ -23,7 +38,32 @@ impl Error {
     pub const ALREADY_REPORTED: Self = Self(None);
 
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self(Some(Box::new(Diagnostic { span, message: message.into(), hint: None })))
+        Self(Some(Box::new(Diagnostic { span, message: message.into(), hint: None, cause: Cause::Mistake })))
+    }
+
+    /// `what` is the subject and its verb, as in "bit-fields are".
+    pub fn unsupported(span: Span, what: impl std::fmt::Display) -> Self {
+        Self::new(span, format!("{what} not supported")).because(Cause::Unsupported)
+    }
+
+    /// `likely` is what it may be a misspelling of.
+    pub fn undeclared(span: Span, message: String, name: &str, likely: Option<String>) -> Self {
+        let error = Self::new(span, message);
+        match crate::headers::explain_missing(name, likely.is_some()) {
+            Some(why) => error.hint(why).because(Cause::Unsupported),
+            None => error.hint(likely).because(Cause::Undeclared),
+        }
+    }
+
+    pub fn because(mut self, cause: Cause) -> Self {
+        self.0.iter_mut().for_each(|diagnostic| diagnostic.cause = cause.clone());
+        self
+    }
+
+    /// Moves an error out of the built-in headers, which nobody can edit.
+    pub fn blame(mut self, span: Span) -> Self {
+        self.0.iter_mut().filter(|it| it.span.is_builtin()).for_each(|it| it.span = span);
+        self
     }
 
     pub fn hint(mut self, hint: impl Into<Option<String>>) -> Self {
@@ -44,13 +84,18 @@ macro_rules! bail {
 pub(crate) use bail;
 
 #[derive(Debug, Default)]
-pub(crate) struct Diagnostics(pub Vec<Diagnostic>);
+pub(crate) struct Diagnostics {
+    pub list: Vec<Diagnostic>,
+    /// The statement being read, and those that failed only because of an error elsewhere.
+    pub statement: Span,
+    pub consequences: Vec<Span>,
+}
 
 impl Diagnostics {
     pub fn report(&mut self, error: Error) {
-        let Some(diagnostic) = error.0 else { return };
-        if !self.is_full() && !self.0.iter().any(|known| known.span == diagnostic.span) {
-            self.0.push(*diagnostic);
+        let Some(diagnostic) = error.0 else { return self.consequences.push(self.statement) };
+        if !self.is_full() && !self.list.iter().any(|known| known.span == diagnostic.span) {
+            self.list.push(*diagnostic);
         }
     }
 
@@ -59,8 +104,13 @@ impl Diagnostics {
         result.map_err(|error| self.report(error)).ok()
     }
 
+    /// How many failures there have been, said or not.
+    pub fn count(&self) -> usize {
+        self.list.len() + self.consequences.len()
+    }
+
     pub fn is_full(&self) -> bool {
-        self.0.len() >= MAX_DIAGNOSTICS
+        self.list.len() >= MAX_COLLECTED
     }
 }
 

@@ -21,7 +21,7 @@ pub fn builtins() -> Vec<Builtin> {
     sources.add("", "");
     let mut diagnostics = Diagnostics::default();
     let input = Input { name: "", text: "", arch: 0, include: &|_, _| None };
-    let tokens = preprocess::preprocess(&input, None, &mut sources, &mut diagnostics);
+    let tokens = preprocess::preprocess(&input, None, &mut sources, &mut diagnostics).tokens;
     let unit = parser::parse(tokens, Span::default(), &mut diagnostics);
     let mut checker = Checker::new(0, &mut diagnostics);
     checker.unit(&unit);
@@ -48,7 +48,7 @@ pub fn builtins() -> Vec<Builtin> {
                         .into()
                 };
                 (
-                    first.signature().map_or_else(template, |it| prototype(first, it)),
+                    first.signature.as_ref().map_or_else(template, |it| prototype(name, first, it)),
                     first.name.span,
                 )
             }
@@ -71,13 +71,14 @@ fn summary(span: Span) -> Option<String> {
 }
 
 /// A function's declaration, with the names of its parameters.
-pub(crate) fn prototype(callable: &Callable, signature: &Signature) -> String {
+pub(crate) fn prototype(name: &str, callable: &Callable, signature: &Signature) -> String {
     let names = callable
         .parameters()
         .iter()
         .map(|it| it.ty.declarator.name.as_ref().map_or("", |name| &name.name));
     let mut parameters: Vec<_> =
-        signature.parameters.iter().zip(names).map(|(ty, name)| ty.declare(name)).collect();
+        callable.written(signature).iter().zip(names.chain(std::iter::repeat(""))).map(|(ty, name)| ty.declare(name)).collect();
     parameters.extend(signature.variadic.then(|| "...".to_string()));
-    signature.result.declare(&format!("{}({})", callable.name.name, parameters.join(", ")))
+    let text = format!("{name}({})", parameters.join(", "));
+    if callable.name.name.starts_with('(') { text } else { signature.result.declare(&text) }
 }

@@ -10,7 +10,7 @@ use crate::intrinsic::{Coordinate, Intrinsic};
 use crate::lexer::Name;
 use crate::ops::Op;
 use crate::source::Span;
-use crate::types::{Record, Type};
+use crate::types::{Record, Type, TypeKind};
 
 pub type FunctionId = usize;
 pub type GlobalId = usize;
@@ -142,6 +142,8 @@ pub enum StmtKind {
 pub enum Init {
     None,
     Value(Expr),
+    /// A call that fills the variable through its address.
+    InPlace(Expr),
     /// An array whose size in bytes is known only now.
     Bytes(Expr),
 }
@@ -228,7 +230,7 @@ impl Init {
     fn expr(&self) -> Option<&Expr> {
         match self {
             Self::None => None,
-            Self::Value(expr) | Self::Bytes(expr) => Some(expr),
+            Self::Value(expr) | Self::InPlace(expr) | Self::Bytes(expr) => Some(expr),
         }
     }
 }
@@ -246,12 +248,27 @@ impl Expr {
         }
     }
 
-    /// Whether this is a place, or a `?:` between two that can be changed.
+    pub fn local(&self) -> Option<LocalId> {
+        if let ExprKind::Local(id) = self.kind { Some(id) } else { None }
+    }
+
+    pub(crate) fn has_effects(&self) -> bool {
+        self.any(&|it| matches!(it.kind, ExprKind::Assign { .. } | ExprKind::Call(..)))
+    }
+
+    /// Whether it has an address, and was not given up by `std::move`.
+    pub(crate) fn is_lvalue(&self) -> bool {
+        let is_expiring = |it: &Expr| !it.is_place() && matches!(it.ty.kind, TypeKind::Reference(_, true));
+        self.has_address() && !matches!(&self.kind, ExprKind::Deref(pointer) if is_expiring(pointer))
+    }
+
+    /// Whether this is a place, an assignment to one, or a `?:` between two.
     pub(crate) fn has_address(&self) -> bool {
         match &self.kind {
             ExprKind::Conditional(parts) => {
                 parts[1..].iter().all(|arm| arm.has_address() && arm.ty == self.ty)
             }
+            ExprKind::Assign { yields_previous, .. } => !yields_previous,
             _ => self.is_place(),
         }
     }

@@ -18,6 +18,7 @@ pub enum TokenKind {
     #[regex(r"'([^'\\\n]|\\[^\n])*'")]
     Character,
     #[regex(r#""([^"\\\n]|\\[^\n]|\\\n)*""#)]
+    #[token("R\"", skip_raw_text)]
     Text,
     #[regex(r"[-+*/%&|^!=<>]=?|[~?:;,.(){}\[\]#]")]
     #[regex(r"\+\+|--|&&|\|\||<<=?|>>=?|<<<|>>>|->|::|##|\.\.\.")]
@@ -42,6 +43,18 @@ fn skip_line_comment(lexer: &mut logos::Lexer<TokenKind>) {
 fn skip_block_comment(lexer: &mut logos::Lexer<TokenKind>) -> bool {
     let end = lexer.remainder().find("*/");
     lexer.bump(end.map_or(lexer.remainder().len(), |at| at + 2));
+    end.is_some()
+}
+
+/// `R"end(…)end"`.
+fn skip_raw_text(lexer: &mut logos::Lexer<TokenKind>) -> bool {
+    const LONGEST_DELIMITER: usize = 16;
+    let rest = lexer.remainder();
+    let Some(open) = rest.bytes().take(LONGEST_DELIMITER + 1).position(|byte| byte == b'(') else {
+        return false;
+    };
+    let end = rest[open..].find(&format!("){}\"", &rest[..open]));
+    lexer.bump(end.map_or(rest.len(), |at| 2 * open + at + 2));
     end.is_some()
 }
 
@@ -77,6 +90,11 @@ impl Token {
 }
 
 pub fn tokenize(text: &str, file: FileId) -> Vec<Token> {
+    tokenize_from(text, file, 0)
+}
+
+/// Reads a text that starts `offset` bytes into its file.
+pub fn tokenize_from(text: &str, file: FileId, offset: u32) -> Vec<Token> {
     let mut tokens = Vec::new();
     let (mut starts_line, mut after_space) = (true, false);
     let mut lexer = TokenKind::lexer(text);
@@ -86,7 +104,7 @@ pub fn tokenize(text: &str, file: FileId) -> Vec<Token> {
             TokenKind::Newline => (starts_line, after_space) = (true, true),
             kind => {
                 let range = lexer.span();
-                let span = Span { file, start: range.start as u32, end: range.end as u32 };
+                let span = Span { file, start: offset + range.start as u32, end: offset + range.end as u32 };
                 let token = Token::new(kind, lexer.slice(), span);
                 tokens.push(Token { starts_line, after_space, ..token });
                 (starts_line, after_space) = (false, false);

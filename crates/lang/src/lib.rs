@@ -17,9 +17,10 @@ mod parser;
 mod preprocess;
 pub mod source;
 pub mod types;
+mod unused;
 
-pub use diagnostic::Diagnostic;
-use diagnostic::{Diagnostics, Error};
+pub use diagnostic::{Cause, Diagnostic};
+use diagnostic::{Diagnostics, Error, MAX_SHOWN};
 pub use lexer::Name;
 use source::{FileId, Sources, Span};
 
@@ -57,7 +58,7 @@ pub fn compile(input: &Input) -> Compilation {
     if let Some(message) = refusal {
         sources.add(input.name, "");
         diagnostics.report(Error::new(start, message));
-        return Compilation { sources, result: Err(diagnostics.0) };
+        return Compilation { sources, result: Err(diagnostics.list) };
     }
     sources.add(input.name, input.text);
 
@@ -67,14 +68,14 @@ pub fn compile(input: &Input) -> Compilation {
         .mention("__CUDA_ARCH__")
         .then(|| preprocess::preprocess(input, Some(input.arch), &mut sources, &mut diagnostics));
     // What follows a missing header or a broken macro would only be errors about their names.
-    if !diagnostics.0.is_empty() {
-        return Compilation { sources, result: Err(diagnostics.0) };
+    if !diagnostics.list.is_empty() {
+        diagnostics.list.truncate(MAX_SHOWN);
+        return Compilation { sources, result: Err(diagnostics.list) };
     }
-    let host = parser::parse(host, start, &mut diagnostics);
-    let device = device.map(|tokens| parser::parse(tokens, start, &mut diagnostics));
-    let program = check::check(&host, device.as_ref(), input.arch, &mut diagnostics);
-
-    diagnostics.0.sort_by_key(|diagnostic| diagnostic.span);
-    let result = if diagnostics.0.is_empty() { Ok(program) } else { Err(diagnostics.0) };
-    Compilation { sources, result }
+    let mut unit = parser::parse(host.tokens, start, &mut diagnostics);
+    let device = device.map(|it| parser::parse(it.tokens, start, &mut diagnostics));
+    let program = check::check(&unit, device.as_ref(), input.arch, &mut diagnostics);
+    unit.parts.extend(device.into_iter().flat_map(|it| it.parts));
+    let errors = unused::errors_that_count(diagnostics, host.unknown_headers, &unit.parts, &program);
+    Compilation { sources, result: if errors.is_empty() { Ok(program) } else { Err(errors) } }
 }

@@ -11,7 +11,8 @@ pub fn number(token: &Token) -> Result<(Scalar, u64)> {
     let is_float =
         if text.starts_with("0x") { text.contains('p') } else { text.contains(['.', 'e']) };
     if is_float && text.ends_with('l') {
-        bail!(token.span, "`long double` is not supported"; "drop the `L` to use `double`");
+        let error = Error::unsupported(token.span, "`long double` is");
+        return Err(error.hint("drop the `L` to use `double`".to_string()));
     }
     let value = if is_float { float(&text) } else { integer(&text) };
     value.ok_or_else(|| {
@@ -74,6 +75,10 @@ pub fn character(token: &Token) -> Result<i8> {
 
 /// What stands between a literal's quotes, with its escapes resolved.
 pub fn bytes(token: &Token) -> Result<Vec<u8>> {
+    let raw = token.text.strip_prefix("R\"").and_then(|raw| raw.split_once('('));
+    if let Some((delimiter, rest)) = raw {
+        return Ok(rest.as_bytes()[..rest.len() - delimiter.len() - 2].to_vec());
+    }
     let mut rest = &token.text.as_bytes()[1..token.text.len() - 1];
     let mut bytes = Vec::new();
     loop {

@@ -28,6 +28,15 @@ impl Span {
         Self { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
     }
 
+    pub fn overlaps(self, other: Self) -> bool {
+        self.file == other.file && self.start < other.end && other.start < self.end
+    }
+
+    /// Its last character, such as the closing brace of a block.
+    pub fn last(self) -> Self {
+        Self { start: self.end.saturating_sub(1).max(self.start), ..self }
+    }
+
     pub fn is_builtin(self) -> bool {
         self.file == FileId::BUILTIN
     }

@@ -112,11 +112,13 @@ pub enum TypeKind {
     Scalar(Scalar),
     Enum(Name, Scalar),
     Pointer(Rc<Type>),
-    /// Held as a pointer. Only declarations have this type, never expressions.
-    Reference(Rc<Type>),
+    /// Held as a pointer. Only declarations have this type, never expressions. True for `&&`.
+    Reference(Rc<Type>, bool),
     Array(Rc<Type>, Option<u64>),
     Record(Rc<Record>),
     Function(Rc<Signature>),
+    /// A list in braces, with its designators, until the checker has given it a real type.
+    List(Rc<[Option<Name>]>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -126,10 +128,12 @@ pub struct Signature {
     pub variadic: bool,
 }
 
-/// A struct or a union. Two records are the same type only if they are the same object.
+/// A struct, a class or a union. Two records are the same type only if they are the same object.
 pub struct Record {
     pub name: Name,
-    /// The first `typedef` of it, which is what people call it.
+    /// Where the checker keeps its members.
+    pub(crate) class: usize,
+    /// If it has no name, its first `typedef`.
     pub(crate) alias: OnceCell<Name>,
     /// `None` until the closing brace.
     pub(crate) layout: RefCell<Option<Rc<Layout>>>,
@@ -145,6 +149,13 @@ pub struct Layout {
     pub(crate) depth: usize,
 }
 
+impl Layout {
+    pub(crate) fn new(alignment: u64, is_union: bool) -> Self {
+        Self { fields: Vec::new(), size: 0, alignment, is_union, depth: 0 }
+    }
+}
+
+/// A data member. Those of bases and of anonymous members count as the record's own.
 #[derive(Clone, Debug)]
 pub struct Field {
     pub name: Name,
@@ -185,6 +196,32 @@ impl Type {
         TypeKind::Pointer(Rc::new(self)).into()
     }
 
+    /// A reference to a reference is `&&` only if both are.
+    pub(crate) fn reference_to(self, is_rvalue: bool) -> Self {
+        match self.kind {
+            TypeKind::Reference(target, was_rvalue) => TypeKind::Reference(target, is_rvalue && was_rvalue).into(),
+            _ => TypeKind::Reference(Rc::new(self), is_rvalue).into(),
+        }
+    }
+
+    /// Takes qualifiers away, from an array's elements too.
+    pub(crate) fn without(&self, is_const: bool, is_volatile: bool) -> Self {
+        let kind = match &self.kind {
+            TypeKind::Array(element, length) => TypeKind::Array(Rc::new(element.without(is_const, is_volatile)), *length),
+            kind => kind.clone(),
+        };
+        Self { kind, is_const: self.is_const && !is_const, is_volatile: self.is_volatile && !is_volatile }
+    }
+
+    /// The type itself, or what an array of any rank holds.
+    pub fn innermost_element(&self) -> &Self {
+        if let TypeKind::Array(element, _) = &self.kind { element.innermost_element() } else { self }
+    }
+
+    pub(crate) fn class(&self) -> Option<usize> {
+        if let TypeKind::Record(record) = &self.kind { Some(record.class) } else { None }
+    }
+
     pub fn unqualified(&self) -> Self {
         self.kind.clone().into()
     }
@@ -192,6 +229,7 @@ impl Type {
     /// Adds qualifiers. An array passes them on to its elements.
     pub fn qualified(&self, is_const: bool, is_volatile: bool) -> Self {
         let kind = match &self.kind {
+            TypeKind::Reference(..) => return self.clone(),
             TypeKind::Array(element, length) if is_const || is_volatile => {
                 TypeKind::Array(Rc::new(element.qualified(is_const, is_volatile)), *length)
             }
@@ -228,7 +266,7 @@ impl Type {
     /// The scalar that holds a value of this type. Addresses are `unsigned long`.
     pub fn scalar(&self) -> Option<Scalar> {
         match self.kind {
-            TypeKind::Pointer(_) | TypeKind::Reference(_) | TypeKind::Null => Some(Scalar::ULong),
+            TypeKind::Pointer(_) | TypeKind::Reference(..) | TypeKind::Null => Some(Scalar::ULong),
             _ => self.arithmetic(),
         }
     }
@@ -242,7 +280,7 @@ impl Type {
 
     pub fn referent(&self) -> Option<&Type> {
         match &self.kind {
-            TypeKind::Reference(target) => Some(target),
+            TypeKind::Reference(target, _) => Some(target),
             _ => None,
         }
     }
@@ -279,7 +317,7 @@ impl Type {
     pub(crate) fn depth(&self) -> usize {
         1 + match &self.kind {
             TypeKind::Array(inner, _) => inner.depth(),
-            TypeKind::Pointer(inner) | TypeKind::Reference(inner) if inner.layout().is_none() => {
+            TypeKind::Pointer(inner) | TypeKind::Reference(inner, _) if inner.layout().is_none() => {
                 inner.depth()
             }
             TypeKind::Record(_) => self.layout().map_or(0, |layout| layout.depth),
@@ -305,7 +343,8 @@ impl Type {
             TypeKind::Enum(name, _) => named(name),
             TypeKind::Record(record) => named(record.alias.get().unwrap_or(&record.name)),
             TypeKind::Pointer(target) => target.declare(&format!("*{qualifiers}{inner}")),
-            TypeKind::Reference(target) => target.declare(&format!("&{inner}")),
+            TypeKind::Reference(target, is_rvalue) => target.declare(&format!("&{}{inner}", if *is_rvalue { "&" } else { "" })),
+            TypeKind::List(_) => named(&"{…}"),
             TypeKind::Array(element, Some(length)) => {
                 element.declare(&format!("{grouped}[{length}]"))
             }

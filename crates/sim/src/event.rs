@@ -6,7 +6,7 @@ use warpscope_lang::intrinsic::Scope;
 
 use crate::code::{Instr, Pc};
 use crate::device::traffic::Footprint;
-use crate::device::{Block, Launch, Stall};
+use crate::device::{Block, Launch, Point, Stall, Work};
 use crate::finding::{Explanation, Kind, Moment};
 use crate::memory::{Buffer, Heap, Pointer};
 
@@ -16,6 +16,10 @@ pub enum Event<'a> {
     LaunchStarted {
         launch: &'a Rc<Launch>,
         is_awaited: bool,
+        work: Work,
+        start: &'a Point,
+        /// Work in other streams may be in no order with it.
+        has_streams: bool,
     },
     LaunchEnded {
         launch: &'a Launch,
@@ -60,21 +64,13 @@ pub enum Event<'a> {
         is_volatile: bool,
         heap: &'a Heap,
     },
-    /// A copy that the host does not wait for uses this pinned or managed memory.
-    CopyQueued(QueuedCopy),
-    /// The host has waited for every launch so far.
-    Synchronized,
+    /// A copy or a fill uses memory that other work may use too.
+    Copied { pc: Pc, pointer: Pointer, bytes: u64, writes: bool, work: Work, start: &'a Point, is_awaited: bool, heap: &'a Heap },
+    /// The host has waited for some of the GPU's work, or for all so far.
+    Synchronized { awaited: &'a Point, is_all: bool },
     /// The host has released this heap object.
     Freed(usize),
     Fault(&'a Fault<'a>),
-}
-
-#[derive(Clone, Copy)]
-pub struct QueuedCopy {
-    pub pc: Pc,
-    pub pointer: Pointer,
-    pub bytes: u64,
-    pub writes: bool,
 }
 
 pub struct Issue<'a> {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::Machine;
 use crate::check::Checkers;
 use crate::code::Processor;
-use crate::device::{Command, Launch};
+use crate::device::{Command, Engine, Launch};
 use crate::memory::{Heap, Stack, View};
 
 impl Machine {
@@ -29,7 +29,8 @@ impl Machine {
     }
 
     pub fn finish_launch(&mut self, launch: &Launch, printed: &[u8], nanoseconds: u64) {
-        self.device.clock_ns = self.device.clock_ns.max(launch.queued_at_ns) + nanoseconds;
+        self.device.streams.start(launch.stream, Engine::Compute, &launch.issued);
+        self.device.streams.spend(launch.stream, Engine::Compute, nanoseconds);
         self.device.printed.text.extend(printed);
         launch.argument_objects.iter().for_each(|&object| self.heap.free(object, launch.pc));
     }

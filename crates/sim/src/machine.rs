@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::code::Code;
 use crate::config::{Hold, Regroup};
-use crate::device::{Command, Device, Grid, Outcome};
+use crate::device::{Command, Device, Engine, Grid, Outcome};
 use crate::event::{Event, Fault, Observer};
 use crate::explain::{count, grouped};
 use crate::finding::{Explanation, Kind, Moment, WarpId};
@@ -212,22 +212,25 @@ impl Machine {
     fn start_next_command(&mut self, observer: &mut dyn Observer) {
         let device = &mut self.device;
         match device.queue.pop_front() {
-            Some(Command::RecordEvent { event, not_before_ns }) => {
-                device.clock_ns = device.clock_ns.max(not_before_ns);
-                device.events[event] = Some(device.clock_ns);
+            Some(Command::RecordEvent { event, stream, issued }) => {
+                device.events[event] = Some(device.streams.wait(stream, &issued).clone());
+            }
+            Some(Command::WaitForEvent { event, stream }) => {
+                device.events[event].iter().for_each(|point| _ = device.streams.wait(stream, point));
             }
             Some(Command::Launch(launch)) if self.settings.is_external => {
                 (device.external, self.status) = (Some(launch), Status::Paused)
             }
             Some(Command::Launch(launch)) if device.failure.is_none() => {
-                device.clock_ns = device.clock_ns.max(launch.queued_at_ns) + START_NS;
+                let (work, start) = device.streams.start(launch.stream, Engine::Compute, &launch.issued);
                 device.running =
-                    Grid::new(launch.clone(), &self.code, &self.settings, device.clock_ns)
+                    Grid::new(launch.clone(), &self.code, &self.settings, start.ns + START_NS)
                         .map(Box::new);
                 if device.running.is_some() {
                     let is_awaited = matches!(self.halt, Some(Halt::Synchronize | Halt::Exit(_)));
                     device.launches_started = launch.index + 1;
-                    if observer.on(&Event::LaunchStarted { launch: &launch, is_awaited }) {
+                    let (launch, start, has_streams) = (&launch, &start, device.streams.can_overlap());
+ if observer.on(&Event::LaunchStarted { launch, is_awaited, work, start, has_streams }) {
                         self.status = Status::Paused;
                     }
                 } else {
@@ -247,7 +250,7 @@ impl Machine {
     fn end_launch(&mut self, observer: &mut dyn Observer) {
         let Some(grid) = self.device.running.take() else { return };
         let (launch, cycles) = (&grid.setup.launch, grid.cycles());
-        self.device.clock_ns += self.settings.gpu.nanoseconds(cycles);
+        self.device.streams.spend(launch.stream, Engine::Compute, START_NS + self.settings.gpu.nanoseconds(cycles));
         launch.argument_objects.iter().for_each(|&object| self.heap.free(object, launch.pc));
         if observer.on(&Event::LaunchEnded { launch, cycles }) {
             self.status = Status::Paused;

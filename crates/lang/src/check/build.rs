@@ -1,7 +1,7 @@
 //! Builds typed expressions, folding constants on the way.
 
 use crate::ast::BinaryOp;
-use crate::ir::{Expr, ExprKind};
+use crate::ir::{Expr, ExprKind, Stmt, StmtKind};
 use crate::ops::Op;
 use crate::source::Span;
 use crate::types::{Class, Scalar, Type, TypeKind};
@@ -86,7 +86,7 @@ pub fn not(condition: Expr, span: Span) -> Expr {
 
 pub fn deref(pointer: Expr, span: Span) -> Expr {
     let ty = match &pointer.ty.kind {
-        TypeKind::Pointer(target) | TypeKind::Reference(target) => (**target).clone(),
+        TypeKind::Pointer(target) | TypeKind::Reference(target, _) => (**target).clone(),
         _ => Type::VOID,
     };
     Expr::new(ExprKind::Deref(pointer.into()), ty, span)
@@ -97,4 +97,69 @@ pub fn assign(place: Expr, value: Expr, span: Span) -> Expr {
     let kind =
         ExprKind::Assign { place: place.into(), value: value.into(), yields_previous: false };
     Expr::new(kind, ty, span)
+}
+
+pub fn set(flag: &Expr, value: bool) -> Expr {
+    assign(flag.clone(), constant(value.into(), Scalar::Bool, flag.span), flag.span)
+}
+
+pub fn statement(expr: Expr) -> Stmt {
+    Stmt { span: expr.span, kind: StmtKind::Expr(expr) }
+}
+
+pub fn nothing(span: Span) -> Expr {
+    retype(constant(0, Scalar::Int, span), Type::VOID)
+}
+
+pub fn zero(ty: &Type, span: Span) -> Expr {
+    match ty.scalar() {
+        _ if ty.is_void() => nothing(span),
+        Some(_) => constant(0, ty.unqualified(), span),
+        None => Expr::new(ExprKind::Aggregate(Vec::new()), ty.unqualified(), span),
+    }
+}
+
+pub fn sequence(first: Expr, second: Expr) -> Expr {
+    let (ty, span) = (second.ty.unqualified(), second.span);
+    Expr::new(ExprKind::Sequence(first.into(), second.into()), ty, span)
+}
+
+/// A balanced tree, so that many steps are not deep.
+pub fn sequence_of(mut steps: Vec<Expr>, span: Span) -> Expr {
+    if steps.len() < 2 {
+        return steps.pop().unwrap_or(nothing(span));
+    }
+    let later = steps.split_off(steps.len() / 2);
+    sequence(sequence_of(steps, span), sequence_of(later, span))
+}
+
+/// The value in a place, which is then no longer that place.
+pub fn copied(expr: Expr) -> Expr {
+    let (ty, span) = (expr.ty.unqualified(), expr.span);
+    if expr.has_address() { Expr::new(ExprKind::Retype(expr.into()), ty, span) } else { expr }
+}
+
+/// A pointer moved by some bytes.
+pub fn moved(pointer: Expr, bytes: i64) -> Expr {
+    let (ty, span) = (pointer.ty.clone(), pointer.span);
+    let index = integer(bytes.into(), Scalar::Int, span).into();
+    Expr::new(ExprKind::Offset { pointer: pointer.into(), index, scale: 1 }, ty, span)
+}
+
+/// Some object of a type, for working out types and overloads.
+pub fn stand_in(ty: &Type, span: Span) -> Expr {
+    deref(constant(0, if ty.referent().is_some() { ty.clone() } else { ty.clone().pointer_to() }, span), span)
+}
+
+/// Something small that fits the same parameters as an expression.
+pub fn likeness(expr: &Expr) -> Expr {
+    let kind = match &expr.kind {
+        ExprKind::Aggregate(all) if matches!(expr.ty.kind, TypeKind::List(_)) => {
+            ExprKind::Aggregate(all.iter().map(|(at, it)| (*at, likeness(it))).collect())
+        }
+        ExprKind::Constant(bits) => ExprKind::Constant(*bits),
+        _ if expr.is_lvalue() => return stand_in(&expr.ty, expr.span),
+        _ => ExprKind::Previous,
+    };
+    Expr::new(kind, expr.ty.clone(), expr.span)
 }

@@ -1,7 +1,11 @@
 //! Reading values, implicit conversions and casts.
 
-use super::{Checker, build};
-use crate::ast;
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use super::overload::Call;
+use super::{Callable, Checker, build};
+use crate::ast::{self, CONVERSION};
 use crate::diagnostic::{Error, Result, bail};
 use crate::ir::{Expr, ExprKind};
 use crate::source::Span;
@@ -14,25 +18,57 @@ pub enum Rank {
     Qualified,
     Promotion,
     Conversion,
-    Constructor,
+    /// By a constructor or a conversion operator.
+    Custom,
     Variadic,
 }
 
+#[derive(Clone, Copy)]
+pub struct Fit {
+    pub rank: Rank,
+    /// Decides between two references, or two conversion operators, of the same rank.
+    pub tie: Option<u8>,
+}
+
+impl From<Rank> for Fit {
+    fn from(rank: Rank) -> Self {
+        Self { rank, tie: None }
+    }
+}
+
+impl Fit {
+    pub fn compare(self, other: Self) -> Ordering {
+        self.rank.cmp(&other.rank).then(self.tie.zip(other.tie).map_or(Ordering::Equal, |(a, b)| a.cmp(&b)))
+    }
+}
+
 impl Checker<'_> {
-    /// Checks an expression whose value is wanted.
+    /// Checks an expression whose value is wanted as a number or a pointer, if it can be one.
     pub(super) fn value(&mut self, expr: &ast::Expr) -> Result<Expr> {
         let expr = self.expression(expr)?;
+        self.number(expr)
+    }
+
+    pub(super) fn number(&mut self, expr: Expr) -> Result<Expr> {
+        let is_scalar = |it: &Rc<Callable>| it.signature.as_ref().is_some_and(|it| it.result.scalar().is_some());
+        let expr = match self.conversions(&expr, false).into_iter().find(is_scalar) {
+            Some(conversion) => self.convert_with(conversion, expr)?,
+            None => expr,
+        };
         Ok(self.read(expr))
+    }
+
+    fn known_value(&self, expr: &Expr) -> Option<u64> {
+        match expr.kind {
+            ExprKind::Local(id) => self.body.locals[id].constant,
+            ExprKind::Global(id) => self.program.globals[id].constant,
+            _ => None,
+        }
     }
 
     /// Turns arrays into pointers, and variables whose value is known into constants.
     pub(super) fn read(&mut self, expr: Expr) -> Expr {
-        let known = match expr.kind {
-            ExprKind::Local(id) => self.body.locals[id].constant,
-            ExprKind::Global(id) => self.program.globals[id].constant,
-            _ => None,
-        };
-        match (&expr.ty.kind, known) {
+        match (&expr.ty.kind, self.known_value(&expr)) {
             (_, Some(bits)) => build::constant(bits, expr.ty.unqualified(), expr.span),
             (TypeKind::Array(..) | TypeKind::Function(_), _) => {
                 let ty = expr.ty.decayed();
@@ -42,59 +78,83 @@ impl Checker<'_> {
         }
     }
 
-    /// The address of a place. Any other value is first put in a temporary.
-    pub(super) fn address_of(&mut self, expr: Expr) -> Expr {
-        let (ty, span) = (expr.ty.clone().pointer_to(), expr.span);
-        if let ExprKind::Field(object, offset) = &expr.kind
-            && !expr.is_place()
-        {
-            let object = build::deref(self.address_of((**object).clone()), span);
-            return self.address_of(Expr { kind: ExprKind::Field(object.into(), *offset), ..expr });
-        }
-        if expr.has_address()
-            && let ExprKind::Conditional(parts) = expr.kind
-        {
-            let [condition, then, otherwise] = *parts;
-            return build::conditional(
-                condition,
-                self.address_of(then),
-                self.address_of(otherwise),
-                span,
-            );
-        }
-        if !expr.is_place() {
-            let temporary = self.new_local("".into(), expr.ty.unqualified(), span);
-            let address = self.address_of(temporary.clone());
-            let store = build::assign(temporary, expr, span);
-            return Expr::new(ExprKind::Sequence(store.into(), address.into()), ty, span);
-        }
-        if let ExprKind::Local(id) = expr.outermost_object().kind {
-            self.body.locals[id].address_taken = true;
-        }
-        Expr::new(ExprKind::AddressOf(expr.into()), ty, span)
+    pub(super) fn condition(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        let value = self.expression(expr)?;
+        self.truth(value)
     }
 
-    pub(super) fn condition(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        let value = self.value(expr)?;
+    pub(super) fn truth(&mut self, mut value: Expr) -> Result<Expr> {
+        if let Some((conversion, _)) = self.conversion_to(&value, &Scalar::Bool.into(), true) {
+            value = self.convert_with(conversion, value)?;
+        }
+        let value = self.read(value);
         if value.ty.scalar().is_none() {
             bail!(value.span, "a `{}` is neither true nor false", value.ty);
         }
         Ok(build::convert(value, Scalar::Bool))
     }
 
-    /// `None` if there is no implicit conversion.
-    pub(super) fn rank(&self, expr: &Expr, to: &Type) -> Option<Rank> {
-        if let Some(target) = to.referent() {
-            if expr.has_address()
-                && let Some(rank) = adds_qualifiers(&expr.ty, target)
-            {
-                return Some(rank);
-            }
-            return self.rank(expr, target).filter(|_| target.is_const);
+    /// The conversion operators that can be used on a value.
+    fn conversions(&self, expr: &Expr, allows_explicit: bool) -> Vec<Rc<Callable>> {
+        let lineage = expr.ty.class().map(|class| self.lineage(class)).unwrap_or_default();
+        let all = lineage.into_iter().flat_map(|class| self.own_methods(class, CONVERSION));
+        let is_const = |it: &Callable| it.declarator().declarator.function().is_some_and(|it| it.is_const);
+        all.filter(|it| (allows_explicit || !it.keywords().is_explicit) && (is_const(it) || !expr.ty.is_const)).collect()
+    }
+
+    fn conversion_to(&mut self, expr: &Expr, to: &Type, allows_explicit: bool) -> Option<(Rc<Callable>, Rank)> {
+        let all = self.conversions(expr, allows_explicit);
+        let with_rank = |callable: Rc<Callable>| {
+            let result = build::stand_in(&callable.signature.as_ref()?.result, expr.span);
+            Some((callable, self.converting(|checker| checker.fit(&result, to))?.rank))
+        };
+        all.into_iter().filter_map(with_rank).min_by_key(|it| it.1)
+    }
+
+    fn convert_with(&mut self, conversion: Rc<Callable>, expr: Expr) -> Result<Expr> {
+        let call = Call::new(CONVERSION, Vec::new(), expr.span);
+        self.call_overloaded(&[conversion], Call { object: Some(expr), ..call })
+    }
+
+    /// Runs `check` with no further conversion by a constructor or an operator allowed.
+    pub(super) fn converting<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.in_conversion, true);
+        let result = check(self);
+        self.in_conversion = outer;
+        result
+    }
+
+    /// How an object of type `from` can be seen as a `to`, without a copy.
+    fn view_as(&self, from: &Type, to: &Type) -> Option<Rank> {
+        let is_derived = from.class().zip(to.class()).is_some_and(|(a, b)| a != b && self.base_offset(a, b).is_some());
+        match is_derived {
+            true => adds_qualifiers(&Type { kind: to.kind.clone(), ..*from }, to).map(|_| Rank::Conversion),
+            false => adds_qualifiers(from, to),
         }
+    }
+
+    /// `None` if there is no implicit conversion.
+    pub(super) fn fit(&mut self, expr: &Expr, to: &Type) -> Option<Fit> {
+        let TypeKind::Reference(target, is_rvalue) = &to.kind else { return self.fit_value(expr, to) };
+        let (direct, is_lvalue) = (self.view_as(&expr.ty, target), expr.is_lvalue());
+        let takes_temporary = *is_rvalue || target.is_const && !target.is_volatile;
+        let unlike = 2 * u8::from(!is_rvalue && !(is_lvalue && direct.is_some()));
+        match direct {
+            Some(_) if is_lvalue && *is_rvalue || !is_lvalue && !takes_temporary => None,
+            Some(rank) => {
+                let tie = Some(unlike + u8::from(target.is_const != expr.ty.is_const));
+                Some(Fit { rank: if rank == Rank::Qualified { Rank::Exact } else { rank }, tie })
+            }
+            None if !takes_temporary || *is_rvalue && expr.ty.kind == target.kind => None,
+            None => self.fit_value(expr, target).map(|fit| Fit { tie: fit.tie.or(Some(unlike)), ..fit }),
+        }
+    }
+
+    fn fit_value(&mut self, expr: &Expr, to: &Type) -> Option<Fit> {
         let from = expr.ty.decayed();
-        match (&from.kind, &to.kind) {
+        let rank = match (&from.kind, &to.kind) {
             (TypeKind::Void, _) => None,
+            (TypeKind::List(_), _) => self.deeper(4, expr.span, |it| Ok(it.list_rank(expr, to))).ok()?,
             (a, b) if a == b => Some(Rank::Exact),
             (TypeKind::Scalar(a) | TypeKind::Enum(_, a), TypeKind::Scalar(b)) => {
                 let promoted = if *a == Scalar::Float { Scalar::Double } else { a.promoted() };
@@ -103,66 +163,97 @@ impl Checker<'_> {
             (TypeKind::Pointer(a), TypeKind::Pointer(b)) if b.is_void() && !a.is_void() => {
                 adds_qualifiers(&Type { kind: TypeKind::Void, ..**a }, b).map(|_| Rank::Conversion)
             }
-            (TypeKind::Pointer(a), TypeKind::Pointer(b)) => adds_qualifiers(a, b),
-            (TypeKind::Pointer(_), TypeKind::Scalar(Scalar::Bool))
-            | (TypeKind::Null, TypeKind::Pointer(_)) => Some(Rank::Conversion),
-            (_, TypeKind::Pointer(_)) => (expr.integer() == Some(0)).then_some(Rank::Conversion),
-            (_, TypeKind::Record(_)) => {
-                self.converts_by_constructor(expr, to).then_some(Rank::Constructor)
+            (TypeKind::Pointer(a), TypeKind::Pointer(b)) => self.view_as(a, b),
+            (TypeKind::Pointer(_), TypeKind::Scalar(Scalar::Bool)) | (TypeKind::Null, TypeKind::Pointer(_)) => Some(Rank::Conversion),
+            (TypeKind::Scalar(_), TypeKind::Pointer(_)) => (expr.integer() == Some(0)).then_some(Rank::Conversion),
+            (TypeKind::Record(_), TypeKind::Record(_)) if self.view_as(&from, &to.unqualified()).is_some() => Some(Rank::Conversion),
+            _ if self.in_conversion => None,
+            _ if let Some((_, rank)) = self.conversion_to(expr, to, false) => {
+                return Some(Fit { rank: Rank::Custom, tie: Some(rank as u8) });
             }
-            _ => None,
-        }
+            (_, TypeKind::Record(_)) => {
+                let arguments = vec![build::likeness(expr)];
+                self.converting(|it| it.can_construct(to, arguments, expr.span)).then_some(Rank::Custom)
+            }
+            _ => self.lambda_as_function(&from, to).map(|_| Rank::Custom),
+        };
+        rank.map(Fit::from)
     }
 
     /// Converts implicitly. For a reference, this gives the address to bind it to.
     pub(super) fn convert(&mut self, expr: Expr, to: &Type) -> Result<Expr> {
-        let span = expr.span;
-        let Some(rank) = self.rank(&expr, to) else { return Err(mismatch(&expr, to)) };
+        let (span, is_list) = (expr.span, matches!(expr.ty.kind, TypeKind::List(_)));
+        if let TypeKind::Array(..) = to.kind {
+            return self.array_value(expr, to);
+        } else if is_list && to.referent().is_none() {
+            return self.deeper(4, span, |checker| checker.list(expr, to));
+        }
+        let Some(Fit { rank, .. }) = self.fit(&expr, to) else { return Err(mismatch(&expr, to)) };
         if let Some(target) = to.referent() {
-            let binds = expr.has_address() && adds_qualifiers(&expr.ty, target).is_some();
-            let object = if binds { expr } else { self.convert(expr, target)? };
+            // A constant may be named where its variable is out of reach.
+            let is_far = matches!(expr.kind, ExprKind::Global(_)) && self.known_value(&expr).is_some() && self.on_device();
+            let object = match (self.view_as(&expr.ty, target), target.class()) {
+                (Some(_), Some(class)) => self.as_base(expr, class),
+                (Some(_), None) if !is_far => expr,
+                _ => self.convert(expr, &target.unqualified()).map(build::copied)?,
+            };
             return Ok(self.address_of(object));
         }
-        if rank == Rank::Constructor {
-            return self.construct_from(to, vec![expr], span);
+        if rank == Rank::Custom {
+            if let Some((conversion, _)) = self.conversion_to(&expr, to, false) {
+                let value = self.convert_with(conversion, expr)?;
+                return self.convert(value, to);
+            } else if let Some(mut function) = self.lambda_as_function(&expr.ty, to) {
+                return self.refer_to(&mut function, span);
+            }
+        }
+        if to.class().is_some() {
+            return self.copy_or_construct(to, expr, rank == Rank::Custom);
         }
         let value = self.read(expr);
-        Ok(match to.kind {
-            TypeKind::Record(_) => value,
-            _ => convert_scalar(value, to),
-        })
+        Ok(self.convert_scalar(value, to))
     }
 
-    pub(super) fn cast(&mut self, expr: Expr, to: &Type, span: Span) -> Result<Expr> {
-        if let Some(target) = to.referent()
-            && expr.is_place()
-        {
-            let pointer = build::retype(self.address_of(expr), target.clone().pointer_to());
-            return Ok(build::deref(pointer, span));
+    pub(super) fn cast(&mut self, mut expr: Expr, to: &Type, span: Span) -> Result<Expr> {
+        if let Some(target) = to.referent() {
+            let pointer = match expr.has_address() {
+                true => self.address_of(expr),
+                false => self.convert(expr, to)?,
+            };
+            let pointer = self.convert_scalar(pointer, &target.clone().pointer_to());
+            return Ok(build::deref(build::retype(pointer, to.clone()), span));
+        } else if to.is_void() {
+            return Ok(Expr { span, ..build::retype(self.discard(expr), Type::VOID) });
+        }
+        if let Some((conversion, _)) = self.conversion_to(&expr, to, true) {
+            expr = self.convert_with(conversion, expr)?;
+        } else if to.class().is_some() && !matches!(expr.ty.kind, TypeKind::List(_)) {
+            return self.construct(to, vec![expr], span).map(build::copied);
         }
         let value = self.read(expr);
-        let mixes_float_and_pointer = |a: &Type, b: &Type| {
-            a.pointee().is_some() && b.arithmetic().is_some_and(Scalar::is_float)
-        };
-        let result = if to.is_void() {
-            build::retype(value, Type::VOID)
-        } else if value.ty.scalar().is_none() || to.scalar().is_none() || to.referent().is_some() {
-            self.convert(value, to.referent().unwrap_or(to))?
+        let mixes_float_and_pointer = |a: &Type, b: &Type| a.pointee().is_some() && b.arithmetic().is_some_and(Scalar::is_float);
+        let result = if value.ty.scalar().is_none() || to.scalar().is_none() {
+            self.convert(value, to)?
         } else if mixes_float_and_pointer(&value.ty, to) || mixes_float_and_pointer(to, &value.ty) {
             bail!(span, "cannot cast `{}` to `{to}`", value.ty.unqualified());
         } else {
-            convert_scalar(value, to)
+            self.convert_scalar(value, to)
         };
         Ok(Expr { span, ..result })
     }
-}
 
-fn convert_scalar(value: Expr, to: &Type) -> Expr {
-    match to.scalar() {
-        Some(scalar) if value.ty.scalar() != Some(scalar) => {
-            build::retype(build::convert(value, scalar), to.unqualified())
-        }
-        _ => build::retype(value, to.unqualified()),
+    fn convert_scalar(&self, value: Expr, to: &Type) -> Expr {
+        let classes = value.ty.pointee().and_then(Type::class).zip(to.pointee().and_then(Type::class));
+        let distance = |(from, to)| {
+            let up = self.base_offset(from, to).map(|offset| offset as i64);
+            up.or_else(|| Some(-(self.base_offset(to, from)? as i64)))
+        };
+        let value = match (to.scalar(), classes.and_then(distance)) {
+            (_, Some(bytes)) if bytes != 0 => build::moved(value, bytes),
+            (Some(scalar), _) if value.ty.scalar() != Some(scalar) => build::convert(value, scalar),
+            _ => value,
+        };
+        build::retype(value, to.unqualified())
     }
 }
 

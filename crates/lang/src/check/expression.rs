@@ -1,10 +1,11 @@
-//! Expressions: names, members and literals here, and the dispatch to everything else.
+//! Expressions: names and literals here, and the dispatch to everything else.
 
 use std::rc::Rc;
 
-use super::{Checker, Symbol, build, operator};
-use crate::ast::{self, BinaryOp, ExprKind as Syntax, Ident, TypeOrValue};
-use crate::diagnostic::{Error, Result, bail, did_you_mean};
+use super::member::not_captured;
+use super::{Checker, Symbol, build};
+use crate::ast::{self, ExprKind as Syntax, Ident, Path, TypeOrValue};
+use crate::diagnostic::{Result, bail};
 use crate::ir::{Expr, ExprKind, Global, Initial, Side, Space};
 use crate::source::Span;
 use crate::types::{Scalar, Type, TypeKind};
@@ -12,101 +13,105 @@ use crate::types::{Scalar, Type, TypeKind};
 impl Checker<'_> {
     /// Checks an expression. The result may be a place; see [`Checker::value`].
     pub(super) fn expression(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        self.deeper(1, expr.span, |checker| checker.expression_here(expr))
+    }
+
+    fn expression_here(&mut self, expr: &ast::Expr) -> Result<Expr> {
         let span = expr.span;
+        let count = |count: u64| Ok(build::constant(count, Scalar::ULong, span));
         match &expr.kind {
             Syntax::Number(scalar, bits) => Ok(build::constant(*bits, *scalar, span)),
             Syntax::Text(bytes) => Ok(self.text(bytes, span)),
             Syntax::Null => Ok(build::constant(0, TypeKind::Null, span)),
-            Syntax::Name(name, arguments) => self.name(name, arguments.as_deref(), span),
+            Syntax::This => self.this_pointer(span),
+            Syntax::Name(path) => self.name(path, span),
             Syntax::Unary(op, operand) => self.unary(*op, operand, span),
             Syntax::Binary(op, left, right) => self.binary(*op, left, right, span),
-            Syntax::Assign(None, place, value) => self.assignment(place, value, span),
-            Syntax::Assign(Some(op), place, operand) => {
-                let operand = self.value(operand)?;
-                self.update(*op, place, operand, false, span)
-            }
-            Syntax::Increment { op, postfix, place } => {
-                self.update(*op, place, build::constant(1, Scalar::Int, span), *postfix, span)
-            }
+            Syntax::Assign(op, place, value) => self.assignment(*op, place, value, span),
+            Syntax::Increment { op, postfix, place } => self.increment(*op, *postfix, place, span),
             Syntax::Conditional(parts) => self.conditional(parts, span),
             Syntax::Index(array, index) => self.index(array, index, span),
-            Syntax::Member { object, name, through_pointer } => {
-                self.member(object, name, *through_pointer, span)
-            }
+            Syntax::Member { object, name, through_pointer } => self.member(object, name, *through_pointer, span),
             Syntax::Call(callee, arguments) => self.call(callee, arguments, span),
-            Syntax::Launch { kernel, configuration, arguments } => {
-                self.launch(kernel, configuration, arguments, span)
-            }
-            Syntax::Cast(ty, operand) => {
-                let ty = self.type_name(ty)?;
-                if let Syntax::List(_) = operand.kind {
-                    return self.initial_value(operand, &ty);
-                }
-                let operand = self.expression(operand)?;
-                self.cast(operand, &ty, span)
-            }
-            Syntax::Construct(ty, arguments) => {
-                let ty = self.type_name(ty)?;
-                self.construct(&ty, arguments, span)
-            }
-            Syntax::List(_) => bail!(span, "a `{{…}}` list can only initialise a variable"),
-            Syntax::SizeOf(operand) => match self.operand_type(operand)?.size() {
-                Some(size) => Ok(build::constant(size, Scalar::ULong, span)),
+            Syntax::Launch { kernel, configuration, arguments } => self.launch(kernel, configuration, arguments, span),
+            Syntax::Cast(ty, operand) => self.written_cast(ty, std::slice::from_ref(operand), span),
+            Syntax::Construct(ty, arguments) => self.written_cast(ty, arguments, span),
+            Syntax::List(_) => bail!(span, "a `{{…}}` list can only initialise something"),
+            Syntax::Expand(..) => bail!(span, "`...` can only expand a pack in a list"),
+            Syntax::SizeOf(operand) => match self.operand_type(operand, span)?.size() {
+                Some(size) => count(size),
                 None => bail!(span, "the size of this is not known at compile time"),
             },
-            Syntax::AlignOf(operand) => {
-                Ok(build::constant(self.operand_type(operand)?.alignment(), Scalar::ULong, span))
-            }
+            Syntax::AlignOf(operand) => count(self.operand_type(operand, span)?.alignment()),
+            Syntax::PackSize(name) => count(self.expand(std::slice::from_ref(name), span, |_| Ok(()))?.len() as u64),
+            Syntax::Lambda(lambda) => self.lambda(lambda, span),
+            Syntax::New(new) => self.new_object(new, span),
+            Syntax::Delete { pointer, is_array } => self.delete(pointer, *is_array, span),
+            Syntax::Throw => self.call_builtin("__throw", Vec::new(), span),
         }
     }
 
-    fn operand_type(&mut self, operand: &TypeOrValue) -> Result<Type> {
-        match operand {
-            TypeOrValue::Type(ty) => self.type_name(ty),
-            TypeOrValue::Value(expr) => {
-                let outer = std::mem::replace(&mut self.body.unevaluated, true);
-                let expr = self.expression(expr);
-                self.body.unevaluated = outer;
-                Ok(expr?.ty)
-            }
+    /// `(T)x`, `T(x, y)` or `T{x, y}`.
+    fn written_cast(&mut self, ty: &ast::TypeName, arguments: &[ast::Expr], span: Span) -> Result<Expr> {
+        let (ty, mut arguments) = (self.type_name(ty)?, self.arguments(arguments)?);
+        match arguments.len() {
+            1 => self.cast(arguments.remove(0), &ty, span),
+            _ => self.construct(&ty, arguments, span),
         }
+    }
+
+    fn operand_type(&mut self, operand: &TypeOrValue, span: Span) -> Result<Type> {
+        let ty = match operand {
+            TypeOrValue::Type(ty) => self.type_name(ty)?,
+            TypeOrValue::Value(expr) => self.unevaluated(expr)?.ty,
+        };
+        let ty = ty.referent().cloned().unwrap_or(ty);
+        self.complete(&ty, span).map(|()| ty)
     }
 
     fn text(&mut self, bytes: &[u8], span: Span) -> Expr {
-        let element = Type::from(Scalar::Char);
-        let ty = Type::from(TypeKind::Array(Rc::new(element), Some(bytes.len() as u64 + 1)));
-        let initial = vec![(0, Initial::Bytes(bytes.to_vec()))];
-        let (name, space) = ("a string literal".into(), Space::Literal);
-        self.program.globals.push(Global {
-            name,
-            ty: ty.clone(),
-            span,
-            space,
-            initial,
-            constant: None,
-        });
-        Expr::new(ExprKind::Global(self.program.globals.len() - 1), ty, span)
+        let ty = TypeKind::Array(Rc::new(Scalar::Char.into()), Some(bytes.len() as u64 + 1));
+        let literal = self.add_global("a string literal".into(), ty.into(), Space::Literal, span);
+        if let Some(global) = self.program.globals.last_mut() {
+            global.initial = vec![(0, Initial::Bytes(bytes.to_vec()))];
+        }
+        literal
     }
 
-    fn name(
-        &mut self,
-        name: &Ident,
-        arguments: Option<&[TypeOrValue]>,
-        span: Span,
-    ) -> Result<Expr> {
-        if &*name.name == "__func__" {
+    fn name(&mut self, path: &Path, span: Span) -> Result<Expr> {
+        if &*path.last.name.name == "__func__" {
             return Ok(self.text(self.body.name.clone().as_bytes(), span));
         }
-        let expr = match self.lookup(name)? {
-            Symbol::Value(expr) => Expr { span, ..expr },
-            Symbol::Functions(overloads) => {
-                return self.function_pointer(name, &overloads, arguments);
-            }
-            _ => bail!(span, "`{}` is a type, not a value", name.name),
+        match self.resolve_path(path)? {
+            Symbol::Functions(overloads) => self.function_pointer(path, &overloads),
+            symbol => self.symbol_value(symbol, None, &path.last.name, span),
+        }
+    }
+
+    fn member(&mut self, object: &ast::Expr, path: &Path, through_pointer: bool, span: Span) -> Result<Expr> {
+        let object = self.object(object, through_pointer, span)?;
+        match self.member_symbol(&object, path, span)? {
+            Symbol::Functions(overloads) => self.function_pointer(path, &overloads),
+            symbol => self.symbol_value(symbol, Some(object), &path.last.name, span),
+        }
+    }
+
+    pub(super) fn symbol_value(&mut self, symbol: Symbol, object: Option<Expr>, name: &Ident, span: Span) -> Result<Expr> {
+        let expr = match symbol {
+            Symbol::Member(member) => return self.member_value(&member, object, name, span),
+            Symbol::Value(expr) => expr,
+            Symbol::Local { body, place, .. } if body == self.body.id => place,
+            Symbol::Local { place, constant: Some(bits), .. } => build::constant(bits, place.ty.unqualified(), span),
+            Symbol::Local { place, .. } if self.body.unevaluated => build::stand_in(&place.ty, span),
+            Symbol::Local { .. } => return Err(not_captured(name)),
+            Symbol::Pack(_) => bail!(span, "`{}` is a pack, and needs `...` after it", name.name),
+            Symbol::Broken => return Err(crate::diagnostic::Error::ALREADY_REPORTED),
+            _ => bail!(span, "`{}` is not a value", name.name),
         };
-        if !self.body.unevaluated {
+        if !self.body.unevaluated && !self.body.is_either {
             self.check_visible(name, &expr)?;
         }
+        let expr = Expr { span, ..expr };
         Ok(if expr.ty.referent().is_some() { build::deref(expr, span) } else { expr })
     }
 
@@ -119,6 +124,9 @@ impl Checker<'_> {
                     "mark this function `__global__` or `__device__`");
             }
             ExprKind::Global(id) => match &self.program.globals[*id] {
+                Global { space: Space::Host, constant: None, span, .. } if self.on_device() && span.is_builtin() => {
+                    bail!(name.span, "`{}` is not available in device code", name.name; "a kernel prints with `printf`");
+                }
                 Global { space: Space::Host, constant: None, .. } if self.on_device() => {
                     bail!(name.span, "`{}` is a host variable, which device code cannot see", name.name;
                         "pass it as an argument, or declare it `__device__` or `__managed__`");
@@ -130,61 +138,5 @@ impl Checker<'_> {
             },
             _ => Ok(()),
         }
-    }
-
-    fn index(&mut self, array: &ast::Expr, index: &ast::Expr, span: Span) -> Result<Expr> {
-        let (array, index) = (self.value(array)?, self.value(index)?);
-        if array.ty.pointee().is_none() && index.ty.pointee().is_none() {
-            bail!(array.span, "expected an array or a pointer, found `{}`", array.ty);
-        }
-        if !index.ty.is_integer() && !array.ty.is_integer() {
-            bail!(index.span, "an index must be an integer, not `{}`", index.ty);
-        }
-        operator::dereference(operator::binary(BinaryOp::Add, array, index, span)?, span)
-    }
-
-    fn member(
-        &mut self,
-        object: &ast::Expr,
-        name: &Ident,
-        through_pointer: bool,
-        span: Span,
-    ) -> Result<Expr> {
-        let mut object = self.expression(object)?;
-        if through_pointer {
-            let pointer = self.read(object);
-            if pointer.ty.layout().is_some() {
-                bail!(span, "`{}` is not a pointer", pointer.ty; "use `.` in place of `->`");
-            }
-            let pointer_span = pointer.span;
-            object = operator::dereference(pointer, pointer_span)?;
-        }
-        let Some(layout) = object.ty.layout() else {
-            if matches!(&object.ty.kind, TypeKind::Record(_)) && !self.diagnostics.0.is_empty() {
-                return Err(Error::ALREADY_REPORTED);
-            }
-            let is_pointer = object.ty.pointee().is_some_and(|target| target.layout().is_some());
-            return Err(Error::new(span, format!("`{}` has no members", object.ty))
-                .hint(is_pointer.then(|| "use `->` on a pointer".to_string())));
-        };
-        let Some(field) = layout.fields.iter().find(|field| field.name == name.name) else {
-            let names = || layout.fields.iter().map(|field| &*field.name);
-            let all = || {
-                (names().count() <= 8)
-                    .then(|| format!("it has {}", names().collect::<Vec<_>>().join(", ")))
-            };
-            let message = format!("`{}` has no member `{}`", object.ty.unqualified(), name.name);
-            return Err(
-                Error::new(name.span, message).hint(did_you_mean(&name.name, names()).or_else(all))
-            );
-        };
-        if let ExprKind::Aggregate(axes) = &object.kind
-            && axes.iter().all(|(_, axis)| matches!(axis.kind, ExprKind::Coordinate(..)))
-            && let Some((_, axis)) = axes.iter().find(|(offset, _)| *offset == field.offset)
-        {
-            return Ok(Expr { span, ..axis.clone() });
-        }
-        let ty = field.ty.qualified(object.ty.is_const, object.ty.is_volatile);
-        Ok(Expr::new(ExprKind::Field(object.into(), field.offset), ty, span))
     }
 }

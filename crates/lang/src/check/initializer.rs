@@ -1,126 +1,170 @@
-//! Initial values: brace lists, constructors, and the bytes that static variables start with.
+//! Initial values, and lists in braces.
 
 use std::iter::Peekable;
-use std::slice::Iter;
+use std::rc::Rc;
 
+use super::conversion::Rank;
+use super::overload::Call;
+use super::special::Special;
+use super::template::Binding;
 use super::{Checker, Symbol, build};
-use crate::ast::{self, ExprKind as Syntax, Ident};
-use crate::diagnostic::{Result, bail};
-use crate::ir::{Expr, ExprKind, GlobalId, Initial};
+use crate::ast::{self, CONSTRUCTOR, Ident, Initializer};
+use crate::diagnostic::{Error, Result, bail};
+use crate::ir::{Expr, ExprKind, Initial, Space};
+use crate::lexer::Name;
 use crate::source::Span;
 use crate::types::{Scalar, Type, TypeKind};
 
-type Elements<'a> = Peekable<Iter<'a, (Option<Ident>, ast::Expr)>>;
+/// Objects that a list leaves out are constructed one by one, up to this many.
+const MAX_LEFT_OUT: u64 = 10_000;
 
+type Elements = Peekable<std::vec::IntoIter<(Option<Name>, Expr)>>;
 /// The values of a list so far, by byte offset.
 type Parts = Vec<(u64, Expr)>;
 
+fn elements(list: Expr) -> Vec<(Option<Name>, Expr)> {
+    let (TypeKind::List(names), ExprKind::Aggregate(values)) = (list.ty.kind, list.kind) else { return Vec::new() };
+    names.iter().cloned().zip(values.into_iter().map(|it| it.1)).collect()
+}
+
 impl Checker<'_> {
+    /// Checks an expression, or a list that is still to get its type.
+    pub(super) fn operand(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        let ast::ExprKind::List(elements) = &expr.kind else { return self.expression(expr) };
+        let (mut names, mut values) = (Vec::new(), Vec::new());
+        for (name, element) in elements {
+            for value in self.arguments(std::slice::from_ref(element))? {
+                names.push(name.as_ref().map(|name| name.name.clone()));
+                values.push((0, value));
+            }
+        }
+        Ok(Expr::new(ExprKind::Aggregate(values), TypeKind::List(names.into()), expr.span))
+    }
+
     /// The value that `expr` gives to an object of type `ty`. An array of unknown length gets one.
     pub(super) fn initial_value(&mut self, expr: &ast::Expr, ty: &Type) -> Result<Expr> {
-        let span = expr.span;
-        match (&expr.kind, &ty.kind) {
-            (Syntax::List(elements), _) => self.list(elements, ty, span),
-            (Syntax::Text(bytes), TypeKind::Array(element, length))
-                if element.size() == Some(1) =>
-            {
+        let value = self.operand(expr)?;
+        self.convert(value, ty)
+    }
+
+    pub(super) fn initializer(&mut self, initializer: &Initializer, ty: &Type, span: Span) -> Result<Expr> {
+        match initializer {
+            Initializer::Value(value) => self.initial_value(value, ty),
+            Initializer::Arguments(arguments) => {
+                let mut arguments = self.arguments(arguments)?;
+                match &arguments[..] {
+                    [only] if ty.class().is_none() && only.ty.class().is_none() || ty.referent().is_some() => self.convert(arguments.remove(0), ty),
+                    [_] => self.cast(arguments.remove(0), ty, span),
+                    _ => self.construct(ty, arguments, span),
+                }
+            }
+        }
+    }
+
+    /// The bytes of a string literal that can initialise `ty`.
+    fn text_for(&self, value: &Expr, ty: &Type) -> Option<&[u8]> {
+        let (ExprKind::Global(id), TypeKind::Array(element, _)) = (&value.kind, &ty.kind) else { return None };
+        let global = &self.program.globals[*id];
+        match &global.initial[..] {
+            [(_, Initial::Bytes(bytes))] if global.space == Space::Literal && global.span == value.span && element.size() == Some(1) && element.is_integer() => Some(bytes),
+            _ => None,
+        }
+    }
+
+    pub(super) fn array_value(&mut self, value: Expr, ty: &Type) -> Result<Expr> {
+        let span = value.span;
+        match (self.text_for(&value, ty), &ty.kind) {
+            (Some(bytes), TypeKind::Array(element, length)) => {
                 let needed = bytes.len() as u64 + 1;
                 if length.is_some_and(|length| length < needed) {
                     bail!(span, "this text needs {needed} bytes, with its closing zero");
                 }
-                let character = |byte: &u8| {
-                    build::integer(*byte as i128, element.scalar().unwrap_or(Scalar::Char), span)
-                };
+                let character = |byte: &u8| build::integer(*byte as i128, element.scalar().unwrap_or(Scalar::Char), span);
                 let parts = (0..).zip(bytes.iter().map(character)).collect();
-                let ty = TypeKind::Array(element.clone(), length.or(Some(needed)));
-                Ok(Expr::new(ExprKind::Aggregate(parts), ty, span))
+                Ok(Expr::new(ExprKind::Aggregate(parts), TypeKind::Array(element.clone(), length.or(Some(needed))), span))
             }
-            (_, TypeKind::Array(..)) => {
-                bail!(span, "an array is initialised with a list in braces")
-            }
-            _ => {
-                let value = self.expression(expr)?;
-                self.convert(value, ty)
-            }
+            _ if matches!(value.ty.kind, TypeKind::List(_)) => self.deeper(4, span, |it| it.list(value, ty)),
+            _ => bail!(span, "an array is initialised with a list in braces"),
         }
     }
 
-    /// `T(arguments)`.
-    pub(super) fn construct(
-        &mut self,
-        ty: &Type,
-        arguments: &[ast::Expr],
-        span: Span,
-    ) -> Result<Expr> {
-        match arguments {
-            [list @ ast::Expr { kind: Syntax::List(_), .. }] => self.initial_value(list, ty),
-            [only] => {
-                let value = self.expression(only)?;
-                self.cast(value, ty, span)
-            }
-            [] => self.list(&[], ty, span),
-            _ => {
-                let arguments = self.arguments(arguments)?;
-                self.construct_from(ty, arguments, span)
-            }
-        }
+    /// The `T` of `std::initializer_list<T>`.
+    pub(super) fn list_element(&self, ty: &Type) -> Option<Type> {
+        let (template, bindings) = self.template_of(ty)?;
+        let is_list = &*template.name.name == "initializer_list" && template.name.span.is_builtin();
+        if let (true, [Binding::Type(element)]) = (is_list, &bindings[..]) { Some(element.clone()) } else { None }
     }
 
-    /// A built-in struct's constructors are the built-in functions that share its name.
-    pub(super) fn constructors(&self, ty: &Type) -> &[std::rc::Rc<super::Callable>] {
-        let (TypeKind::Record(record), Some(builtins)) = (&ty.kind, self.scopes.first()) else {
-            return &[];
+    pub(super) fn initializer_list_of(&mut self, element: Type, span: Span) -> Result<Type> {
+        let Symbol::Template(template) = self.builtin(&["std", "initializer_list"])? else { return Err(Error::ALREADY_REPORTED) };
+        let Symbol::Type(ty) = self.instance(&template, vec![Binding::Type(element)], span)? else { return Err(Error::ALREADY_REPORTED) };
+        self.complete(&ty, span).map(|()| ty)
+    }
+
+    fn has_constructors(&self, ty: &Type) -> bool {
+        ty.class().is_some_and(|it| self.own_methods(it, CONSTRUCTOR).iter().any(|it| !it.is_defaulted()))
+    }
+
+    /// Whether a class has a constructor that takes a whole list as a `std::initializer_list`.
+    fn takes_whole(&mut self, ty: &Type, list: &Expr) -> bool {
+        let mut constructors = ty.class().map(|it| self.own_methods(it, CONSTRUCTOR)).unwrap_or_default();
+        constructors.retain(|it| {
+            let first = it.signature.as_ref().and_then(|signature| it.written(signature).first());
+            first.is_some_and(|ty| self.list_element(ty.referent().unwrap_or(ty)).is_some())
+        });
+        !constructors.is_empty() && !self.viable(&constructors, &Call::new(CONSTRUCTOR, vec![build::likeness(list)], list.span)).is_empty()
+    }
+
+    pub(super) fn list_rank(&mut self, list: &Expr, ty: &Type) -> Option<Rank> {
+        let ExprKind::Aggregate(values) = &list.kind else { return None };
+        self.complete(ty, list.span).ok()?;
+        let outer = std::mem::take(&mut self.in_conversion);
+        let mut worst = |ty: &Type| values.iter().try_fold(Rank::Exact, |worst, it| Some(self.fit(&it.1, ty)?.rank.max(worst)));
+        let rank = match (&ty.kind, &values[..]) {
+            (TypeKind::Array(element, _), _) => worst(element),
+            (_, [] | [_]) if ty.scalar().is_some() => worst(ty),
+            (_, [(_, only)]) if only.ty.kind == ty.kind => Some(Rank::Exact),
+            _ if let Some(element) = self.list_element(ty) => {
+                values.iter().try_fold(Rank::Exact, |worst, it| Some(self.fit(&it.1, &element)?.rank.max(worst)))
+            }
+            _ if self.has_constructors(ty) => {
+                let arguments = values.iter().map(|it| build::likeness(&it.1)).collect();
+                (self.takes_whole(ty, list) || self.can_construct(ty, arguments, list.span)).then_some(Rank::Custom)
+            }
+            _ => ty.layout().and_then(|layout| {
+                let is_flat = layout.fields.iter().all(|field| field.ty.scalar().is_some());
+                let fits = |(field, (_, value)): (&crate::types::Field, &(u64, Expr))| self.fit(value, &field.ty).is_some();
+                (!is_flat || values.len() <= layout.fields.len() && layout.fields.iter().zip(values).all(fits)).then_some(Rank::Custom)
+            }),
         };
-        match (builtins.symbols.get(&record.name), builtins.tags.get(&record.name)) {
-            (Some(Symbol::Functions(overloads)), Some(tag)) if tag.kind == ty.kind => overloads,
-            _ => &[],
+        self.in_conversion = outer;
+        rank
+    }
+
+    pub(super) fn list(&mut self, list: Expr, ty: &Type) -> Result<Expr> {
+        let span = list.span;
+        self.complete(ty, span)?;
+        let is_empty = matches!(&list.kind, ExprKind::Aggregate(all) if all.is_empty());
+        if !is_empty && let Some(element) = self.list_element(ty) {
+            let array = self.list(list, &TypeKind::Array(Rc::new(element.clone()), None).into())?;
+            let count = array.ty.size().unwrap_or(0) / element.size().unwrap_or(1);
+            let parts = vec![(0, self.read(array)), (8, build::constant(count, Scalar::ULong, span))];
+            return Ok(Expr::new(ExprKind::Aggregate(parts), ty.unqualified(), span));
+        } else if !is_empty && self.takes_whole(ty, &list) {
+            return self.construct(ty, vec![list], span);
         }
-    }
-
-    pub(super) fn converts_by_constructor(&self, expr: &Expr, ty: &Type) -> bool {
-        let first_parameters = self.constructors(ty).iter().filter_map(|it| it.first_parameter());
-        first_parameters.into_iter().any(|parameter| self.rank(expr, parameter).is_some())
-    }
-
-    pub(super) fn construct_from(
-        &mut self,
-        ty: &Type,
-        arguments: Vec<Expr>,
-        span: Span,
-    ) -> Result<Expr> {
-        let constructors = self.constructors(ty).to_vec();
-        let Some(first) = constructors.first() else {
-            bail!(span, "`{ty}` has no constructor"; "give its members in braces: `{{…}}`");
-        };
-        let name = Ident { name: first.name.name.clone(), span };
-        self.call_overloaded(&name, &constructors, None, arguments, span)
-    }
-
-    fn list(
-        &mut self,
-        elements: &[(Option<Ident>, ast::Expr)],
-        ty: &Type,
-        span: Span,
-    ) -> Result<Expr> {
-        if !self.constructors(ty).is_empty() {
-            let arguments = elements.iter().map(|(_, element)| self.expression(element));
-            let arguments = arguments.collect::<Result<_>>()?;
-            return self.construct_from(ty, arguments, span);
-        }
+        let mut elements = elements(list);
         let is_array = matches!(ty.kind, TypeKind::Array(..));
-        match elements {
-            [] if ty.scalar().is_some() && ty.referent().is_none() => {
-                Ok(build::constant(0, ty.unqualified(), span))
+        match &elements[..] {
+            [] if ty.size().is_some() => self.construct(ty, Vec::new(), span),
+            [(None, only)] if ty.scalar().is_some() || self.text_for(only, ty).is_some() || !is_array && only.ty.kind == ty.kind => {
+                self.convert(elements.remove(0).1, ty)
             }
-            [(None, only)] if ty.scalar().is_some() || is_text_for(only, ty) => {
-                self.initial_value(only, ty)
-            }
-            _ if !is_array && ty.layout().is_none() => {
-                bail!(span, "a `{ty}` cannot be made from this list")
-            }
+            _ if self.has_constructors(ty) => self.construct(ty, elements.into_iter().map(|it| it.1).collect(), span),
+            _ if !is_array && ty.layout().is_none() => bail!(span, "a `{ty}` cannot be made from this list"),
             _ => {
-                let (mut elements, mut parts) = (elements.iter().peekable(), Vec::new());
-                let count = self.fill(&mut elements, ty, 0, &mut parts)?;
+                let (mut elements, mut parts) = (elements.into_iter().peekable(), Vec::new());
+                let count = self.fill(&mut elements, ty, 0, &mut parts, span)?;
                 if let Some((_, extra)) = elements.next() {
                     bail!(extra.span, "too many values for `{ty}`");
                 }
@@ -134,28 +178,15 @@ impl Checker<'_> {
     }
 
     /// Takes as many elements as an array or a record has room for, and counts its members.
-    fn fill(
-        &mut self,
-        elements: &mut Elements,
-        ty: &Type,
-        base: u64,
-        parts: &mut Parts,
-    ) -> Result<u64> {
-        let layout = ty.layout();
-        let mut count = 0;
-        while let Some((designator, _)) = elements.peek() {
+    fn fill(&mut self, elements: &mut Elements, ty: &Type, base: u64, parts: &mut Parts, span: Span) -> Result<u64> {
+        let (layout, mut count, mut filled) = (ty.layout(), 0, Vec::new());
+        while let Some((designator, value)) = elements.peek() {
             let (member, offset) = match (&ty.kind, &layout) {
-                (TypeKind::Array(element, length), _)
-                    if length.is_none_or(|length| count < length) =>
-                {
-                    (&**element, count * element.size().unwrap_or(0))
-                }
+                (TypeKind::Array(element, length), _) if length.is_none_or(|length| count < length) => (&**element, count * element.size().unwrap_or(0)),
                 (_, Some(layout)) => {
                     if let Some(name) = designator {
-                        let Some(index) =
-                            layout.fields.iter().position(|field| field.name == name.name)
-                        else {
-                            bail!(name.span, "`{ty}` has no member `{}`", name.name);
+                        let Some(index) = layout.fields.iter().position(|field| field.name == *name) else {
+                            bail!(value.span, "`{ty}` has no member `{name}`");
                         };
                         count = index as u64;
                     } else {
@@ -163,6 +194,7 @@ impl Checker<'_> {
                         count += rest.take_while(|field| field.is_alternative).count() as u64;
                     }
                     let Some(field) = layout.fields.get(count as usize) else { break };
+                    filled.push(field.offset);
                     (&field.ty, field.offset)
                 }
                 _ => break,
@@ -174,81 +206,54 @@ impl Checker<'_> {
             }
             count += 1;
         }
+        if self.needs(ty, Special::Zero) {
+            self.fill_rest(ty, count, &filled, span)?.into_iter().for_each(|(at, value)| add_part(parts, base + at, value));
+        }
         Ok(count)
     }
 
-    fn fill_member(
-        &mut self,
-        elements: &mut Elements,
-        ty: &Type,
-        offset: u64,
-        parts: &mut Parts,
-    ) -> Result<()> {
-        let Some((_, element)) = elements.peek().copied() else { return Ok(()) };
-        let is_whole = matches!(element.kind, Syntax::List(_))
+    /// The values of the members that a list leaves out, where zeros will not do.
+    fn fill_rest(&mut self, ty: &Type, count: u64, filled: &[u64], span: Span) -> Result<Parts> {
+        let mut parts = Vec::new();
+        if let TypeKind::Array(element, Some(length)) = &ty.kind {
+            if length - count > MAX_LEFT_OUT {
+                return Err(Error::unsupported(span, "a list that leaves out so many objects is"));
+            }
+            for index in count..*length {
+                parts.push((index * element.size().unwrap_or(0), self.construct(element, Vec::new(), span)?));
+            }
+        } else if let (Some(class), Some(layout)) = (ty.class(), ty.layout()) {
+            for field in layout.fields.iter().filter(|it| !it.is_alternative && !filled.contains(&it.offset)) {
+                if let Symbol::Member(member) = self.lookup(Some(self.classes[class].scope), &Ident::new(&field.name, span))? {
+                    parts.extend(self.part_default(&member, Special::Zero, span)?.map(|it| (field.offset, it)));
+                }
+            }
+        }
+        Ok(parts)
+    }
+
+    fn fill_member(&mut self, elements: &mut Elements, ty: &Type, offset: u64, parts: &mut Parts) -> Result<()> {
+        let Some((_, value)) = elements.peek() else { return Ok(()) };
+        let is_whole = matches!(value.ty.kind, TypeKind::List(_))
             || ty.scalar().is_some()
-            || is_text_for(element, ty);
-        let value = if is_whole {
-            self.initial_value(element, ty)?
-        } else {
-            let value = self.expression(element)?;
-            if ty.layout().is_none() || self.rank(&value, ty).is_none() {
-                // The inner braces were left out, as in `int m[2][2] = {1, 2, 3, 4}`.
-                return self.fill(elements, ty, offset, parts).map(drop);
-            }
-            self.convert(value, ty)?
-        };
-        elements.next();
-        match value.kind {
-            ExprKind::Aggregate(inner) => {
-                parts.extend(inner.into_iter().map(|(at, part)| (offset + at, part)))
-            }
-            _ => parts.push((offset, value)),
+            || self.has_constructors(ty)
+            || self.text_for(value, ty).is_some()
+            || ty.class().is_some() && self.fit(value, ty).is_some();
+        if !is_whole {
+            // The inner braces were left out, as in `int m[2][2] = {1, 2, 3, 4}`.
+            let span = value.span;
+            return self.fill(elements, ty, offset, parts, span).map(drop);
+        }
+        if let Some((_, value)) = elements.next() {
+            add_part(parts, offset, self.convert(value, ty)?);
         }
         Ok(())
     }
 }
 
-fn is_text_for(expr: &ast::Expr, ty: &Type) -> bool {
-    matches!((&expr.kind, &ty.kind), (Syntax::Text(_), TypeKind::Array(element, _))
-        if element.size() == Some(1) && element.is_integer())
-}
-
-/// The bytes of a value that is known before the program starts.
-pub fn static_value(value: &Expr) -> Option<Vec<(u64, Initial)>> {
-    let scalar = |value: &Expr| match value.kind {
-        ExprKind::Constant(bits) => {
-            Some(Initial::Bytes(bits.to_le_bytes()[..value.ty.size()? as usize].to_vec()))
-        }
-        ExprKind::Function(id) => Some(Initial::Function(id)),
-        _ => static_address(value).map(|(id, offset)| Initial::Address(id, offset)),
-    };
-    match &value.kind {
-        ExprKind::Aggregate(parts) => {
-            parts.iter().map(|(at, part)| Some((*at, scalar(part)?))).collect()
-        }
-        _ => Some(vec![(0, scalar(value)?)]),
-    }
-}
-
-pub fn static_address(pointer: &Expr) -> Option<(GlobalId, i64)> {
-    fn of_place(place: &Expr) -> Option<(GlobalId, i64)> {
-        match &place.kind {
-            ExprKind::Global(id) => Some((*id, 0)),
-            ExprKind::Field(object, offset) => {
-                of_place(object).map(|(id, at)| (id, at.wrapping_add(*offset as i64)))
-            }
-            ExprKind::Deref(pointer) => static_address(pointer),
-            _ => None,
-        }
-    }
-    match &pointer.kind {
-        ExprKind::AddressOf(place) => of_place(place),
-        ExprKind::Retype(inner) => static_address(inner),
-        ExprKind::Offset { pointer, index, scale } => {
-            let (id, at) = static_address(pointer)?;
-            Some((id, at.wrapping_add((index.integer()? as i64).wrapping_mul(*scale))))
-        }
-        _ => None,
+fn add_part(parts: &mut Parts, offset: u64, value: Expr) {
+    match value.kind {
+        ExprKind::Aggregate(inner) => parts.extend(inner.into_iter().map(|(at, part)| (offset + at, part))),
+        _ => parts.push((offset, value)),
     }
 }

@@ -1,13 +1,27 @@
-//! The checker: a syntax tree to the typed program. This file holds its state and scopes.
+//! The checker: a syntax tree to the typed program. This file holds its state.
 
+mod allocation;
 mod build;
 mod call;
+mod class;
+mod constant;
 mod conversion;
+mod deduce;
+mod definition;
+mod enumeration;
 mod expression;
 mod function;
 mod initializer;
+mod lambda;
+mod launch;
+mod lifetime;
+mod member;
 mod operator;
+mod overload;
+mod scope;
+mod special;
 mod statement;
+mod statics;
 mod template;
 mod type_name;
 mod variable;
@@ -16,11 +30,15 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::class::{Class, ClassId};
+use self::definition::Pending;
 pub(crate) use self::function::Callable;
-use self::function::Deferred;
+use self::lifetime::Cleanup;
+pub(crate) use self::scope::Symbol;
+use self::scope::{Scope, ScopeId, ScopeKind};
 use self::statement::Jumps;
-use crate::ast::{self, Ident};
-use crate::diagnostic::{Diagnostics, Error, Result, bail, did_you_mean};
+use crate::ast::{self, Declaration};
+use crate::diagnostic::{Cause, Diagnostics, Error, Result, bail};
 use crate::intrinsic::{Intrinsic, Library};
 use crate::ir::*;
 use crate::lexer::{Name, Token};
@@ -28,34 +46,28 @@ use crate::parser::{self, Unit};
 use crate::source::{FileId, Span};
 use crate::types::{Scalar, Type};
 
-#[derive(Clone)]
-pub(crate) enum Symbol {
-    /// A variable, an enumerator or a coordinate.
-    Value(Expr),
-    Type(Type),
-    Functions(Vec<Rc<Callable>>),
-    /// Its declaration had an error, so its uses are not reported.
-    Broken,
-}
+/// Bounds the stack, which templates and `auto` functions add to by checking one thing inside another.
+const MAX_DEPTH: usize = 900;
 
-#[derive(Default)]
-struct Scope {
-    symbols: FxHashMap<Name, Symbol>,
-    /// `struct` and `enum` names, which a variable or function does not hide.
-    tags: FxHashMap<Name, Type>,
-}
-
-/// The built-in headers have the outermost scope, so that the user's file may reuse their names.
-const FILE_SCOPES: usize = 2;
-
-/// The function being checked. At file level, it is the program's entry.
+/// The function being checked, or the initialiser of something outside any.
 #[derive(Default)]
 struct Body {
+    /// Tells its locals from those of the function around a lambda or a class.
+    id: usize,
+    function: Option<FunctionId>,
     name: Name,
     side: Side,
-    result: Option<Type>,
+    /// Nobody chose its side, so it is judged on the side that calls it.
+    is_either: bool,
+    /// The class of `this`, which is then the first local.
+    class: Option<ClassId>,
+    /// Its declaration, while its `auto` result waits for a `return`.
+    undeduced: Option<Rc<Declaration>>,
     locals: Vec<Local>,
     jumps: Jumps,
+    /// What to destroy on leaving the open scopes, and at the end of the current expression.
+    cleanups: Vec<Cleanup>,
+    temporaries: Vec<Cleanup>,
     /// Inside `sizeof`, nothing runs, so either side may be named.
     unevaluated: bool,
 }
@@ -63,21 +75,35 @@ struct Body {
 pub(crate) struct Checker<'a> {
     program: Program,
     scopes: Vec<Scope>,
+    scope: ScopeId,
+    /// The user's file has a scope inside that of the built-in headers, so it may reuse their names.
+    builtins: ScopeId,
+    root: ScopeId,
+    classes: Vec<Class>,
+    enumerations: FxHashMap<Name, ScopeId>,
     body: Body,
+    bodies: usize,
+    depth: usize,
     arch: u32,
     /// Which side's text this is, when `__CUDA_ARCH__` makes them differ.
     pass: Option<Side>,
     skipped_names: FxHashSet<Name>,
-    deferred: Vec<Deferred>,
+    /// Bodies that are checked at the end, unless something needs them sooner.
+    pending: FxHashMap<FunctionId, Pending>,
     /// The first use of each function, for the error if it is never defined.
     first_uses: FxHashMap<FunctionId, Span>,
-    /// Kernels by signature and file-level variables by place: the two passes share them.
+    constexpr: FxHashSet<FunctionId>,
+    /// Only one conversion by a constructor or an operator may happen to a value.
+    in_conversion: bool,
+    /// Kernels by signature, file-level variables and lambdas by place: the two passes share them.
     kernels: FxHashMap<String, FunctionId>,
     host_pass_globals: FxHashMap<(Name, Span), GlobalId>,
+    lambdas: FxHashMap<(Name, Span), usize>,
     /// Globals declared `extern`, which may be declared again.
     externs: FxHashSet<GlobalId>,
-    /// Initialisers of file-level variables that must run before `main`.
+    /// What static variables need done before `main`, and after it.
     startup: Vec<Stmt>,
+    shutdown: Vec<Stmt>,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -89,13 +115,13 @@ pub fn check(
 ) -> Program {
     let mut checker = Checker::new(arch, diagnostics);
     checker.pass = device.map(|_| Side::Host);
-    // The machine passes `argc` and `argv` to the entry.
-    checker.new_local("".into(), Scalar::Int.into(), Span::default());
-    checker.new_local("".into(), Type::VOID.pointer_to(), Span::default());
     checker.unit(host);
-    let entry = checker.entry();
-    checker.diagnostics.recover(entry);
+    let main = checker.main_function();
     checker.finish_unit();
+    checker.diagnostics.statement = Span::default();
+    if let Some(main) = checker.diagnostics.recover(main) {
+        checker.entry(main);
+    }
     if let Some(device) = device {
         let host_kernels = std::mem::take(&mut checker.kernels);
         checker.pass = Some(Side::Device);
@@ -123,90 +149,128 @@ impl<'a> Checker<'a> {
     pub(crate) fn new(arch: u32, diagnostics: &'a mut Diagnostics) -> Self {
         Self {
             program: Program::default(),
-            scopes: Vec::new(),
+            scopes: vec![Scope::default()],
+            scope: 0,
+            builtins: 0,
+            root: 0,
+            classes: Vec::new(),
+            enumerations: FxHashMap::default(),
             body: Body::default(),
+            bodies: 0,
+            depth: 0,
             arch,
             pass: None,
             skipped_names: FxHashSet::default(),
-            deferred: Vec::new(),
+            pending: FxHashMap::default(),
             first_uses: FxHashMap::default(),
+            constexpr: FxHashSet::default(),
+            in_conversion: false,
             kernels: FxHashMap::default(),
             host_pass_globals: FxHashMap::default(),
+            lambdas: FxHashMap::default(),
             externs: FxHashSet::default(),
             startup: Vec::new(),
+            shutdown: Vec::new(),
             diagnostics,
         }
     }
 
     pub(crate) fn unit(&mut self, unit: &Unit) {
         self.skipped_names.clone_from(&unit.skipped_names);
-        self.scopes = vec![Scope::default()];
-        let builtins = unit.items.iter().take_while(|item| item.span.is_builtin()).count();
-        self.statements(&unit.items[..builtins]);
+        (self.scope, self.builtins) = (self.scopes.len(), self.scopes.len());
         self.scopes.push(Scope::default());
-        let mut initializers = self.statements(&unit.items[builtins..]);
-        self.startup.append(&mut initializers);
+        let builtins = unit.items.iter().take_while(|item| item.span.is_builtin()).count();
+        self.root = self.builtins;
+        self.statements(&unit.items[..builtins]);
+        self.root = self.new_scope(self.builtins, ScopeKind::Namespace);
+        self.scope = self.root;
+        self.statements(&unit.items[builtins..]);
     }
 
     pub(crate) fn builtins(&self) -> impl Iterator<Item = (&Name, &Symbol)> {
-        self.scopes[0].symbols.iter()
+        self.scopes[self.builtins].symbols.iter()
     }
 
-    /// Checks what was put off until its first use, and finds calls that lead nowhere.
-    pub(crate) fn finish_unit(&mut self) {
-        while let Some(deferred) = self.deferred.pop() {
-            self.check_deferred(deferred);
+    /// Checks what was put off, and finds calls that lead nowhere.
+    fn finish_unit(&mut self) {
+        let mut id = 0;
+        while id < self.program.functions.len() {
+            self.define_now(id);
+            id += 1;
         }
         let mut uses: Vec<_> = self.first_uses.drain().collect();
         uses.sort_unstable();
-        for (id, span) in uses {
-            let function = &self.program.functions[id];
-            if function.body.is_none() && !self.skipped_names.contains(&function.name) {
-                let message = format!("`{}` is declared but never defined", function.name);
-                self.diagnostics.report(Error::new(span, message));
-            }
+        for (id, span) in uses.into_iter().filter(|it| self.program.functions[it.0].body.is_none()) {
+            let name = &self.program.functions[id].name;
+            let error = Error::new(span, format!("`{name}` is declared but never defined"));
+            self.diagnostics.statement = span;
+            self.diagnostics.report(match self.skipped_names.contains(name) {
+                true => Error::ALREADY_REPORTED,
+                false => error.because(Cause::Unsupported),
+            });
         }
     }
 
-    fn entry(&mut self) -> Result<()> {
-        let start = Span { file: FileId::MAIN, start: 0, end: 0 };
-        let Some(Symbol::Functions(mains)) = self.scopes[FILE_SCOPES - 1].symbols.get("main")
-        else {
-            if !self.diagnostics.0.is_empty() {
-                return Ok(());
+    fn main_function(&mut self) -> Result<FunctionId> {
+        let Some(Symbol::Functions(mains)) = self.scopes[self.root].symbols.get("main") else {
+            if self.skipped_names.contains("main") {
+                return Err(Error::ALREADY_REPORTED);
             }
-            let kernel =
-                self.program.functions.iter().find(|function| function.side == Side::Kernel);
+            let start = Span { file: FileId::MAIN, start: 0, end: 0 };
+            let kernel = self.program.functions.iter().find(|it| it.side == Side::Kernel);
             let name = kernel.map_or("kernel", |kernel| &kernel.name);
-            bail!(kernel.map_or(start, |kernel| kernel.span), "there is no `main` to launch a kernel";
-                "add `int main() {{ {name}<<<1, 32>>>(…); cudaDeviceSynchronize(); }}`");
+            let error = Error::new(kernel.map_or(start, |it| it.span), "there is no `main` to launch a kernel");
+            let hint = format!("add `int main() {{ {name}<<<1, 32>>>(…); cudaDeviceSynchronize(); }}`");
+            return Err(error.hint(hint).because(Cause::MissingMain));
         };
-        let main = mains[0].clone();
-        let (id, signature) = self.main_function(&main)?;
-        let span = main.name.span;
-        let callee = Expr::new(ExprKind::Function(id), Type::VOID.pointer_to(), span);
-        let argument = |(id, ty): (_, &Type)| Expr::new(ExprKind::Local(id), ty.clone(), span);
-        let arguments = signature.parameters.iter().enumerate().map(argument).collect();
-        let status = Expr::new(ExprKind::Call(callee.into(), arguments), Scalar::Int, span);
-        let exit = ExprKind::Intrinsic(Intrinsic::Library(Library::Exit), vec![status]);
+        let (main, int) = (mains[0].clone(), Type::from(Scalar::Int));
+        let signature = main.signature.clone().filter(|signature| {
+            let takes_arguments = matches!(&signature.parameters[..], [count, values] if *count == int && values.pointee().is_some());
+            signature.result == int && main.side == Side::Host && (signature.parameters.is_empty() || takes_arguments)
+        });
+        let Some(signature) = signature else {
+            bail!(main.name.span, "`main` must be `int main()` or `int main(int argc, char **argv)`");
+        };
+        let id = self.function_id(&main, &[], &signature, main.name.span)?;
+        self.first_uses.insert(id, main.name.span);
+        Ok(id)
+    }
+
+    /// Makes the function that the machine starts with, and passes `argc` and `argv` to.
+    fn entry(&mut self, main: FunctionId) {
+        let Function { span, parameter_count, .. } = self.program.functions[main];
+        self.body.locals.clear();
+        let types = [Scalar::Int.into(), Type::VOID.pointer_to(), Scalar::Int.into()];
+        let [count, values, status] = types.map(|ty| self.new_local("".into(), ty, span));
+        let callee = Expr::new(ExprKind::Function(main), Type::VOID.pointer_to(), span);
+        let arguments = [count, values].into_iter().take(parameter_count).collect();
+        let call = Expr::new(ExprKind::Call(callee.into(), arguments), Scalar::Int, span);
+        let exit = ExprKind::Intrinsic(Intrinsic::Library(Library::Exit), vec![status.clone()]);
         let mut statements = std::mem::take(&mut self.startup);
-        statements.push(Stmt { kind: StmtKind::Expr(Expr::new(exit, Type::VOID, span)), span });
-        self.program.entry = self.program.functions.len();
+        statements.push(build::statement(build::assign(status, call, span)));
+        statements.extend(self.shutdown.drain(..).rev());
+        statements.push(build::statement(Expr::new(exit, Type::VOID, span)));
+        let locals = std::mem::take(&mut self.body.locals);
+        self.program.entry = self.add_routine(locals, 2, statements, span);
+    }
+
+    /// Adds a nameless host function that returns nothing.
+    fn add_routine(&mut self, locals: Vec<Local>, parameter_count: usize, statements: Vec<Stmt>, span: Span) -> FunctionId {
         self.program.functions.push(Function {
             name: "".into(),
             span,
             side: Side::Host,
             result: Type::VOID,
-            parameter_count: 2,
-            locals: std::mem::take(&mut self.body.locals),
+            parameter_count,
+            locals,
             body: Some(Stmt { kind: StmtKind::Block(statements), span }),
             max_threads: None,
         });
-        Ok(())
+        self.program.functions.len() - 1
     }
 
     fn at_file_level(&self) -> bool {
-        self.body.result.is_none()
+        self.body.function.is_none()
     }
 
     /// Whether the current code must be able to run on the GPU.
@@ -218,59 +282,30 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
-        self.scopes.push(Scope::default());
+    /// Checks something as part of another body, in another scope. Gives that body back too.
+    fn elsewhere<T>(&mut self, body: Body, scope: ScopeId, check: impl FnOnce(&mut Self) -> T) -> (T, Body) {
+        self.bodies += 1;
+        let outer = std::mem::replace(&mut self.body, Body { id: self.bodies, ..body });
+        let state = (std::mem::take(&mut self.in_conversion), self.diagnostics.statement);
+        let result = self.in_scope(scope, check);
+        (self.in_conversion, self.diagnostics.statement) = state;
+        (result, std::mem::replace(&mut self.body, outer))
+    }
+
+    /// Counts `levels` towards [`MAX_DEPTH`] during `check`.
+    fn deeper<T>(&mut self, levels: usize, span: Span, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth > MAX_DEPTH {
+            bail!(span, "this is nested too deeply"; "does a template ask for itself without end?");
+        }
+        self.depth += levels;
         let result = check(self);
-        self.scopes.pop();
+        self.depth -= levels;
         result
     }
 
-    fn innermost(&mut self) -> &mut Scope {
-        let last = self.scopes.len() - 1;
-        &mut self.scopes[last]
-    }
-
-    fn declare(&mut self, name: &Ident, symbol: Symbol) -> Result<()> {
-        let previous = self.innermost().symbols.insert(name.name.clone(), symbol.clone());
-        match (previous, symbol) {
-            (None | Some(Symbol::Broken), _) => Ok(()),
-            (Some(Symbol::Type(old)), Symbol::Type(new)) if old == new => Ok(()),
-            _ => bail!(name.span, "`{}` is already declared in this scope", name.name),
-        }
-    }
-
-    fn lookup(&self, name: &Ident) -> Result<Symbol> {
-        let mut found = self.scopes.iter().rev().filter_map(|scope| {
-            let tag = || scope.tags.get(&name.name).cloned().map(Symbol::Type);
-            scope.symbols.get(&name.name).cloned().or_else(tag)
-        });
-        match found.next() {
-            Some(Symbol::Broken) => Err(Error::ALREADY_REPORTED),
-            Some(Symbol::Functions(mut overloads)) => {
-                for outer in found {
-                    if let Symbol::Functions(more) = outer {
-                        overloads.extend(more);
-                    }
-                }
-                Ok(Symbol::Functions(overloads))
-            }
-            Some(symbol) => Ok(symbol),
-            None if self.skipped_names.contains(&name.name) => Err(Error::ALREADY_REPORTED),
-            None => {
-                let names = self.scopes.iter().flat_map(|scope| scope.symbols.keys());
-                let hint = crate::headers::explain_missing(&name.name)
-                    .or_else(|| did_you_mean(&name.name, names.map(|name| &**name)));
-                Err(Error::new(name.span, format!("`{}` is not declared", name.name)).hint(hint))
-            }
-        }
-    }
-
-    fn lookup_tag(&self, name: &str) -> Option<Type> {
-        self.scopes.iter().rev().find_map(|scope| scope.tags.get(name).cloned())
-    }
-
     fn integer_constant(&mut self, expr: &ast::Expr) -> Result<i128> {
-        match self.value(expr)?.integer() {
+        let value = self.value(expr)?;
+        match self.folded(value).integer() {
             Some(value) => Ok(value),
             None => bail!(expr.span, "this must be a whole number known at compile time";
                 "use a literal, a `#define` or a `const int`"),

@@ -1,6 +1,8 @@
 //! Unary, binary, conditional and assignment operators.
 
-use super::{Checker, build};
+use super::conversion::Rank;
+use super::overload::Call;
+use super::{Checker, Symbol, build};
 use crate::ast::{self, BinaryOp, UnaryOp};
 use crate::diagnostic::{Error, Result, bail};
 use crate::ir::{Expr, ExprKind, Space};
@@ -8,22 +10,67 @@ use crate::ops::Op;
 use crate::source::Span;
 use crate::types::{Scalar, Type, TypeKind};
 
+/// The call of an overloaded operator, or else the operands back.
+type Overloaded = std::result::Result<Expr, (Expr, Vec<Expr>)>;
+
 impl Checker<'_> {
-    pub(super) fn unary(&mut self, op: UnaryOp, operand: &ast::Expr, span: Span) -> Result<Expr> {
-        match op {
-            UnaryOp::Not => return Ok(build::not(self.condition(operand)?, span)),
-            UnaryOp::Deref => return dereference(self.value(operand)?, span),
-            UnaryOp::AddressOf => {
-                let place = self.expression(operand)?;
-                return match place.kind {
-                    ExprKind::Function(_) => Ok(place),
-                    _ if place.has_address() => Ok(Expr { span, ..self.address_of(place) }),
-                    _ => bail!(span, "this value has no address"; "store it in a variable first"),
-                };
-            }
-            _ => {}
+    pub(super) fn overloaded(&mut self, op: impl std::fmt::Display, first: Expr, rest: Vec<Expr>, span: Span) -> Result<Overloaded> {
+        let any = |test: fn(&TypeKind) -> bool| [&first].into_iter().chain(&rest).any(|it| test(&it.ty.kind));
+        let has_class = any(|kind| matches!(kind, TypeKind::Record(_)));
+        if !has_class && !any(|kind| matches!(kind, TypeKind::Enum(..))) {
+            return Ok(Err((first, rest)));
         }
-        let value = self.value(operand)?;
+        self.complete(&first.ty, span)?;
+        let name = format!("operator{op}");
+        let methods = first.ty.class().and_then(|class| self.find_in(self.classes[class].scope, &name));
+        let functions = |symbol| if let Some(Symbol::Functions(all)) = symbol { all } else { Vec::new() };
+        let mut overloads = [methods, self.find(self.scope, &name, true)].map(functions).concat();
+        let mut call = Call { object: Some(first), is_operator: true, ..Call::new(&name, rest, span) };
+        self.add_associated(&mut overloads, &call);
+        let mut viable = self.viable(&overloads, &call);
+        viable.retain(|it| has_class || it.fits.iter().all(|fit| fit.rank != Rank::Custom) && it.signature.parameters.iter().any(|it| matches!(it.referent().unwrap_or(it).kind, TypeKind::Enum(..))));
+        match call.object.take_if(|_| viable.is_empty()) {
+            Some(first) => Ok(Err((first, call.arguments))),
+            None => self.invoke(self.best(viable, &call)?, call).map(Ok),
+        }
+    }
+
+    /// Applies an overloaded operator with two operands, or else `built_in`.
+    fn with_two(&mut self, op: impl std::fmt::Display, operands: [&ast::Expr; 2], span: Span, built_in: impl FnOnce(&mut Self, Expr, Expr) -> Result<Expr>) -> Result<Expr> {
+        let (left, right) = (self.expression(operands[0])?, self.operand(operands[1])?);
+        match self.overloaded(op, left, vec![right], span)? {
+            Ok(call) => Ok(call),
+            Err((left, mut rest)) => built_in(self, left, rest.remove(0)),
+        }
+    }
+
+    pub(super) fn index(&mut self, array: &ast::Expr, index: &ast::Expr, span: Span) -> Result<Expr> {
+        self.with_two("[]", [array, index], span, |checker, array, index| {
+            let (array, index) = (checker.number(array)?, checker.number(index)?);
+            if array.ty.pointee().is_none() && index.ty.pointee().is_none() {
+                bail!(array.span, "expected an array or a pointer, found `{}`", array.ty);
+            }
+            if !index.ty.is_integer() && !array.ty.is_integer() {
+                bail!(index.span, "an index must be an integer, not `{}`", index.ty);
+            }
+            dereference(binary(BinaryOp::Add, array, index, span)?, span)
+        })
+    }
+
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: &ast::Expr, span: Span) -> Result<Expr> {
+        let operand = self.expression(operand)?;
+        let operand = match self.overloaded(op, operand, Vec::new(), span)? {
+            Ok(call) => return Ok(call),
+            Err((operand, _)) => operand,
+        };
+        let value = match (op, &operand.kind) {
+            (UnaryOp::Not, _) => return Ok(build::not(self.truth(operand)?, span)),
+            (UnaryOp::Deref, _) => return dereference(self.number(operand)?, span),
+            (UnaryOp::AddressOf, ExprKind::Function(_)) => return Ok(operand),
+            (UnaryOp::AddressOf, _) if operand.has_address() => return Ok(Expr { span, ..self.address_of(operand) }),
+            (UnaryOp::AddressOf, _) => bail!(span, "this value has no address"; "store it in a variable first"),
+            _ => self.number(operand)?,
+        };
         let Some(scalar) = value.ty.arithmetic().map(Scalar::promoted) else {
             bail!(span, "expected a number, found `{}`", value.ty);
         };
@@ -60,23 +107,33 @@ impl Checker<'_> {
                 Ok(build::conditional(left, then, otherwise, span))
             }
             BinaryOp::Comma => {
-                let (first, second) = (self.expression(left)?, self.value(right)?);
-                let ty = second.ty.unqualified();
-                Ok(Expr::new(ExprKind::Sequence(first.into(), second.into()), ty, span))
+                let (first, second) = (self.expression(left)?, self.expression(right)?);
+                let first = self.discard(first);
+                Ok(match second.ty.class().is_some() && second.has_address() {
+                    true => build::deref(build::sequence(first, self.address_of(second)), span),
+                    false => Expr { span, ..build::sequence(first, self.read(second)) },
+                })
             }
-            _ => binary(op, self.value(left)?, self.value(right)?, span),
+            _ => self.with_two(op, [left, right], span, |checker, left, right| {
+                binary(op, checker.number(left)?, checker.number(right)?, span)
+            }),
         }
     }
 
     pub(super) fn conditional(&mut self, parts: &[ast::Expr; 3], span: Span) -> Result<Expr> {
         let condition = self.condition(&parts[0])?;
-        let (then, otherwise) = (self.value(&parts[1])?, self.value(&parts[2])?);
+        let (then, otherwise) = (self.expression(&parts[1])?, self.expression(&parts[2])?);
+        let (then, otherwise) = (self.read(then), self.read(otherwise));
+        if then.ty.class().is_some() && then.ty.kind == otherwise.ty.kind && then.is_lvalue() && otherwise.is_lvalue() {
+            let ty = then.ty.qualified(otherwise.ty.is_const, otherwise.ty.is_volatile);
+            return Ok(build::conditional(condition, Expr { ty: ty.clone(), ..then }, Expr { ty, ..otherwise }, span));
+        }
         let ty: Type = match (then.ty.arithmetic(), otherwise.ty.arithmetic()) {
             _ if then.ty.is_void() && otherwise.ty.is_void() => {
                 return Ok(build::conditional(condition, then, otherwise, span));
             }
             (Some(a), Some(b)) if then.ty.kind != otherwise.ty.kind => a.common(b).into(),
-            _ if self.rank(&otherwise, &then.ty).is_some() => then.ty.unqualified(),
+            _ if self.fit(&otherwise, &then.ty.unqualified()).is_some() => then.ty.unqualified(),
             _ => otherwise.ty.unqualified(),
         };
         let (then, otherwise) = (self.convert(then, &ty)?, self.convert(otherwise, &ty)?);
@@ -84,35 +141,40 @@ impl Checker<'_> {
         Ok(if result.is_place() { result } else { Expr { ty, ..result } })
     }
 
-    pub(super) fn assignment(
-        &mut self,
-        place: &ast::Expr,
-        value: &ast::Expr,
-        span: Span,
-    ) -> Result<Expr> {
+    pub(super) fn assignment(&mut self, op: Option<BinaryOp>, place: &ast::Expr, value: &ast::Expr, span: Span) -> Result<Expr> {
+        if let Some(op) = op {
+            return self.with_two(format_args!("{op}="), [place, value], span, |checker, place, operand| {
+                let operand = checker.number(operand)?;
+                checker.update(op, place, operand, false, span)
+            });
+        }
+        let (place, value) = (self.expression(place)?, self.operand(value)?);
+        if place.ty.class().is_some() {
+            return self.assign_object(place, value, span);
+        }
         let place = self.assignable(place)?;
-        let value = self.initial_value(value, &place.ty)?;
+        let value = self.convert(value, &place.ty.unqualified())?;
         Ok(build::assign(place, value, span))
     }
 
+    pub(super) fn increment(&mut self, op: BinaryOp, is_postfix: bool, place: &ast::Expr, span: Span) -> Result<Expr> {
+        let (place, one) = (self.expression(place)?, build::constant(1, Scalar::Int, span));
+        let mark = is_postfix.then(|| one.clone()).into_iter().collect();
+        match self.overloaded(format_args!("{op}{op}"), place, mark, span)? {
+            Ok(call) => Ok(call),
+            Err((place, _)) => self.update(op, place, one, is_postfix, span),
+        }
+    }
+
     /// `place op= operand`, and `++` and `--`.
-    pub(super) fn update(
-        &mut self,
-        op: BinaryOp,
-        place: &ast::Expr,
-        operand: Expr,
-        yields_previous: bool,
-        span: Span,
-    ) -> Result<Expr> {
+    fn update(&mut self, op: BinaryOp, place: Expr, operand: Expr, yields_previous: bool, span: Span) -> Result<Expr> {
         let place = self.assignable(place)?;
         let ty = place.ty.unqualified();
         // The right side comes first, which shows if either has effects and the place is computed.
-        let has_effects =
-            |it: &Expr| matches!(it.kind, ExprKind::Assign { .. } | ExprKind::Call(..));
         let (operand, first) = if matches!(place.outermost_object().kind, ExprKind::Deref(_))
             && operand.ty.scalar().is_some()
             && operand.constant().is_none()
-            && (place.any(&has_effects) || operand.any(&has_effects))
+            && (place.has_effects() || operand.has_effects())
         {
             let kept = self.new_local("".into(), operand.ty.unqualified(), operand.span);
             (kept.clone(), Some(build::assign(kept, operand, span)))
@@ -129,13 +191,13 @@ impl Checker<'_> {
         })
     }
 
-    fn assignable(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        let mut place = self.expression(expr)?;
+    pub(super) fn assignable(&mut self, mut place: Expr) -> Result<Expr> {
+        let span = place.span;
         if !place.has_address() {
             bail!(place.span, "this is a value, not a variable that can be assigned to");
         }
         if !place.is_place() {
-            place = build::deref(self.address_of(place), expr.span);
+            place = build::deref(self.address_of(place), span);
         }
         if place.ty.is_const {
             bail!(place.span, "this is `const` and cannot be changed");

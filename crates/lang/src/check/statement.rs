@@ -2,27 +2,32 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Checker, build};
+use super::{Checker, Symbol, build};
 use crate::ast::{self, Ident, StmtKind as Syntax};
 use crate::diagnostic::{Error, Result, bail};
-use crate::ir::{Expr, LabelId, Stmt, StmtKind};
+use crate::ir::{Expr, ExprKind, Function, LabelId, Stmt, StmtKind};
 use crate::lexer::Name;
 use crate::source::Span;
-use crate::types::Scalar;
+use crate::types::{Scalar, Type};
 
 /// What the jumps in one function can reach.
 #[derive(Default)]
 pub struct Jumps {
     labels: FxHashMap<Name, NamedLabel>,
     label_count: usize,
-    loops: usize,
     switches: Vec<Switch>,
+    /// How many objects are alive where `break` and `continue` lead, innermost last.
+    breaks: Vec<usize>,
+    continues: Vec<usize>,
+    /// The same at the start of each open block, with the labels that are directly in it.
+    blocks: Vec<(usize, Vec<Name>)>,
 }
 
 struct NamedLabel {
     id: LabelId,
     first_use: Span,
-    defined: bool,
+    /// How many objects are alive at the label, once it has been passed.
+    objects: Option<usize>,
 }
 
 struct Switch {
@@ -34,12 +39,12 @@ struct Switch {
 impl Jumps {
     fn named(&mut self, name: &Ident) -> &mut NamedLabel {
         self.label_count += 1;
-        let label = NamedLabel { id: self.label_count, first_use: name.span, defined: false };
+        let label = NamedLabel { id: self.label_count, first_use: name.span, objects: None };
         self.labels.entry(name.name.clone()).or_insert(label)
     }
 
     pub fn missing_labels(&self) -> impl Iterator<Item = Error> {
-        let missing = self.labels.iter().filter(|(_, label)| !label.defined);
+        let missing = self.labels.iter().filter(|(_, label)| label.objects.is_none());
         missing
             .map(|(name, label)| Error::new(label.first_use, format!("there is no label `{name}`")))
     }
@@ -48,89 +53,157 @@ impl Jumps {
 impl Checker<'_> {
     /// Checks statements in the current scope. One with an error is reported and left out.
     pub(super) fn statements(&mut self, statements: &[ast::Stmt]) -> Vec<Stmt> {
-        let mut output = Vec::new();
+        let (mut output, outer) = (Vec::new(), self.diagnostics.statement);
         for stmt in statements {
             if self.diagnostics.is_full() {
                 break;
             }
-            if let Syntax::Declaration(declaration) = &stmt.kind {
-                self.declaration(declaration, &mut output);
-            } else {
-                let kind = self.statement(stmt);
-                output.extend(
-                    self.diagnostics.recover(kind).map(|kind| Stmt { kind, span: stmt.span }),
-                );
-            }
+            self.diagnostics.statement = stmt.span;
+            let result = self.deeper(1, stmt.span, |checker| match &stmt.kind {
+                Syntax::Declaration(declaration) => checker.declaration(declaration, &mut output),
+                _ => checker.statement(stmt).map(|kind| output.push(Stmt { kind, span: stmt.span })),
+            });
+            self.body.temporaries.clear();
+            self.diagnostics.recover(result);
         }
+        self.diagnostics.statement = outer;
         output
     }
 
-    fn nested(&mut self, stmt: &ast::Stmt) -> Box<Stmt> {
-        let kind =
-            StmtKind::Block(self.scoped(|checker| checker.statements(std::slice::from_ref(stmt))));
-        Box::new(Stmt { kind, span: stmt.span })
+    /// The statements of a block, and then the end of the objects that they declare.
+    pub(super) fn contents(&mut self, statements: &[ast::Stmt], span: Span) -> Vec<Stmt> {
+        let label = |stmt: &ast::Stmt| if let Syntax::Label(it) = &stmt.kind { Some(it.name.clone()) } else { None };
+        let objects = self.body.cleanups.len();
+        self.body.jumps.blocks.push((objects, statements.iter().filter_map(label).collect()));
+        let mut output = self.statements(statements);
+        self.body.jumps.blocks.pop();
+        output.extend(self.end_objects(objects, span));
+        output
     }
 
-    fn statement(&mut self, stmt: &ast::Stmt) -> Result<StmtKind> {
-        let (span, jumps) = (stmt.span, &mut self.body.jumps);
-        Ok(match &stmt.kind {
-            Syntax::Expr(expr) => StmtKind::Expr(self.expression(expr)?),
-            Syntax::Declaration(_) => self.nested(stmt).kind,
-            Syntax::StaticAssert(condition, message) => match self.integer_constant(condition)? {
-                0 => bail!(span, "static assertion failed: {message}"),
-                _ => StmtKind::Block(Vec::new()),
-            },
-            Syntax::Block(statements) => {
-                StmtKind::Block(self.scoped(|checker| checker.statements(statements)))
+    fn end_objects(&mut self, kept: usize, span: Span) -> Vec<Stmt> {
+        let statements = self.cleanups_since(kept, None, span.last());
+        self.body.cleanups.truncate(kept);
+        statements
+    }
+
+    fn nested(&mut self, stmt: &ast::Stmt) -> Box<Stmt> {
+        let inner = self.scoped(|checker| checker.contents(std::slice::from_ref(stmt), stmt.span));
+        Box::new(Stmt { kind: StmtKind::Block(inner), span: stmt.span })
+    }
+
+    pub(super) fn statement(&mut self, stmt: &ast::Stmt) -> Result<StmtKind> {
+        let (span, objects, jumps) = (stmt.span, self.body.cleanups.len(), &mut self.body.jumps);
+        let (jump, kept) = match &stmt.kind {
+            Syntax::Expr(expr) => return self.effect(expr).map(StmtKind::Expr),
+            Syntax::Block(statements) => return Ok(StmtKind::Block(self.scoped(|it| it.contents(statements, span)))),
+            Syntax::If { condition, then, otherwise, is_constexpr: true } => {
+                let arm = if self.integer_constant(condition)? != 0 { Some(then) } else { otherwise.as_ref() };
+                return Ok(arm.map_or(StmtKind::Block(Vec::new()), |arm| self.nested(arm).kind));
             }
-            Syntax::If { condition, then, otherwise } => {
-                let (condition, then) = (self.condition(condition), self.nested(then));
+            Syntax::If { condition, then, otherwise, .. } => {
+                let (condition, then) = (self.test(condition), self.nested(then));
                 let otherwise = otherwise.as_ref().map(|otherwise| self.nested(otherwise));
-                StmtKind::If { condition: condition?, then, otherwise }
+                return Ok(StmtKind::If { condition: condition?, then, otherwise });
             }
-            Syntax::Loop(syntax) => self.scoped(|checker| checker.loop_statement(syntax, span))?,
-            Syntax::Switch { value, body } => self.switch(value, body)?,
-            Syntax::Case(value) => StmtKind::Label(self.case(value.as_ref(), span)?),
+            Syntax::Loop(syntax) => return self.scoped(|checker| checker.loop_statement(syntax, span)),
+            Syntax::Switch { value, body } => return self.switch(value, body),
+            Syntax::Case(value) => return self.case(value.as_ref(), span).map(StmtKind::Label),
+            Syntax::Return(value) => return self.result(value.as_ref(), span),
             Syntax::Label(name) => {
                 let label = jumps.named(name);
-                if std::mem::replace(&mut label.defined, true) {
+                if label.objects.replace(objects).is_some() {
                     bail!(name.span, "there is already a label `{}`", name.name);
                 }
-                StmtKind::Label(label.id)
+                return Ok(StmtKind::Label(label.id));
             }
-            Syntax::Goto(name) => StmtKind::Goto(jumps.named(name).id),
-            Syntax::Break if jumps.loops + jumps.switches.len() == 0 => {
-                bail!(span, "`break` is not inside a loop or a `switch`")
+            Syntax::Goto(name) => {
+                let home = jumps.blocks.iter().position(|block| block.1.contains(&name.name));
+                let ahead = home.and_then(|home| jumps.blocks.get(home + 1)).map_or(objects, |block| block.0);
+                let label = jumps.named(name);
+                (StmtKind::Goto(label.id), label.objects.unwrap_or(ahead))
             }
-            Syntax::Break => StmtKind::Break,
-            Syntax::Continue if jumps.loops == 0 => bail!(span, "`continue` is not inside a loop"),
-            Syntax::Continue => StmtKind::Continue,
-            Syntax::Return(value) => StmtKind::Return(self.result(value.as_ref(), span)?),
-        })
+            Syntax::Break => match jumps.breaks.last() {
+                Some(&kept) => (StmtKind::Break, kept),
+                None => bail!(span, "`break` is not inside a loop or a `switch`"),
+            },
+            Syntax::Continue => match jumps.continues.last() {
+                Some(&kept) => (StmtKind::Continue, kept),
+                None => bail!(span, "`continue` is not inside a loop"),
+            },
+            _ => return self.directive(stmt).map(|()| StmtKind::Block(Vec::new())),
+        };
+        Ok(after(self.cleanups_since(kept, None, span), jump, span))
+    }
+
+    /// A statement that does nothing at run time.
+    fn directive(&mut self, stmt: &ast::Stmt) -> Result<()> {
+        match &stmt.kind {
+            Syntax::StaticAssert(condition, message) if self.integer_constant(condition)? == 0 => {
+                bail!(stmt.span, "static assertion failed: {message}")
+            }
+            Syntax::Namespace(name, items) => self.namespace(name, items)?,
+            Syntax::NamespaceAlias(name, path) => {
+                let scope = self.named_namespace(path)?;
+                self.innermost().symbols.insert(name.name.clone(), Symbol::Namespace(scope));
+            }
+            Syntax::UsingNamespace(path) => {
+                let scope = self.named_namespace(path)?;
+                self.innermost().includes.push(scope);
+            }
+            Syntax::Using(path) => self.import(path)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn effect(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        let mut expr = self.expression(expr)?;
+        expr = self.discard(expr);
+        // The object that `a = b` or `out << x` gives back is not wanted, so it is not read.
+        if expr.ty.scalar().is_none() && expr.is_place() {
+            expr = if let ExprKind::Deref(pointer) = expr.kind { *pointer } else { expr };
+        }
+        if !self.body.temporaries.is_empty() {
+            expr = build::retype(expr, Type::VOID);
+        }
+        Ok(self.full(expr))
+    }
+
+    fn test(&mut self, condition: &ast::Expr) -> Result<Expr> {
+        self.condition(condition).map(|it| self.full(it))
     }
 
     fn loop_statement(&mut self, syntax: &ast::Loop, span: Span) -> Result<StmtKind> {
+        let outside = self.body.cleanups.len();
+        self.body.jumps.blocks.push((outside, Vec::new()));
         let mut statements = self.statements(syntax.init.as_slice());
-        let condition =
-            syntax.condition.as_ref().map(|condition| self.condition(condition)).transpose();
+        let condition = syntax.condition.as_ref().map(|it| self.test(it)).transpose();
         let condition = self.diagnostics.recover(condition).flatten();
-        let step = syntax.step.as_ref().map(|step| self.expression(step)).transpose();
-        self.body.jumps.loops += 1;
+        let step = syntax.step.as_ref().map(|step| self.effect(step)).transpose();
+        let (objects, jumps) = (self.body.cleanups.len(), &mut self.body.jumps);
+        jumps.breaks.push(objects);
+        jumps.continues.push(objects);
         let body = self.nested(&syntax.body);
-        self.body.jumps.loops -= 1;
+        let jumps = &mut self.body.jumps;
+        _ = (jumps.breaks.pop(), jumps.continues.pop(), jumps.blocks.pop());
+        let ends = self.end_objects(outside, span);
         let kind = StmtKind::Loop { condition, step: step?, body, tests_first: syntax.tests_first };
         statements.push(Stmt { kind, span });
+        statements.extend(ends);
         Ok(StmtKind::Block(statements))
     }
 
     fn switch(&mut self, value: &ast::Expr, body: &ast::Stmt) -> Result<StmtKind> {
-        let value = self.value(value)?;
+        let value = self.value(value).map(|it| self.full(it))?;
         let Some(scalar) = value.ty.arithmetic().filter(|it| !it.is_float()).map(Scalar::promoted)
         else {
             bail!(value.span, "`switch` needs an integer, not `{}`", value.ty);
         };
         self.body.jumps.switches.push(Switch { scalar, cases: Vec::new(), default: None });
+        self.body.jumps.breaks.push(self.body.cleanups.len());
         let body = self.nested(body);
+        self.body.jumps.breaks.pop();
         let Switch { cases, default, .. } =
             self.body.jumps.switches.pop().ok_or(Error::ALREADY_REPORTED)?;
         Ok(StmtKind::Switch { value: build::convert(value, scalar), cases, default, body })
@@ -154,16 +227,43 @@ impl Checker<'_> {
         Ok(label)
     }
 
-    fn result(&mut self, value: Option<&ast::Expr>, span: Span) -> Result<Option<Expr>> {
-        let ty = self.body.result.clone().ok_or(Error::ALREADY_REPORTED)?;
-        match value {
-            None if ty.is_void() => Ok(None),
-            None => bail!(span, "`{}` must return a `{ty}`", self.body.name),
-            Some(value) if ty.is_void() => match self.value(value)? {
-                value if value.ty.is_void() => Ok(Some(value)),
-                value => bail!(value.span, "`{}` is `void` and returns no value", self.body.name),
-            },
-            Some(value) => self.initial_value(value, &ty).map(Some),
+    fn result(&mut self, value: Option<&ast::Expr>, span: Span) -> Result<StmtKind> {
+        let id = self.body.function.ok_or(Error::ALREADY_REPORTED)?;
+        let value = value.map(|value| self.operand(value)).transpose()?;
+        if let (Some(declaration), Some(value)) = (self.body.undeduced.take(), &value) {
+            let derived = &declaration.declarators[0].declarator.derived;
+            let ty = self.deduce_auto(&declaration.specifiers, &derived[..derived.len() - 1], value)?;
+            self.program.functions[id].result = ty.unqualified();
         }
+        let Function { result: ty, name, parameter_count, .. } = &self.program.functions[id];
+        let ty = ty.clone();
+        // A local that is returned becomes the result, and a parameter is moved from.
+        let is_owned = |id: &usize| self.body.cleanups.iter().any(|it| it.local == Some(*id));
+        let own = value.as_ref().filter(|it| it.ty.kind == ty.kind).and_then(Expr::local).filter(is_owned);
+        let spared = own.filter(|id| id >= parameter_count);
+        let value = match value {
+            None if !ty.is_void() => bail!(span, "`{name}` must return a `{ty}`"),
+            Some(value) if ty.is_void() && !value.ty.is_void() => bail!(value.span, "`{name}` is `void` and returns no value"),
+            Some(value) if !ty.is_void() && spared.is_none() => {
+                let value = if own.is_some() { self.expiring(value) } else { value };
+                Some(self.convert(value, &ty)?)
+            }
+            value => value,
+        };
+        let (mut value, mut before) = (value.map(|it| self.full(it)), self.cleanups_since(0, spared, span));
+        if let Some(early) = value.take_if(|_| !before.is_empty()) {
+            value = (!ty.is_void()).then(|| self.new_local("".into(), ty, span));
+            let store = value.iter().fold(early, |early, kept| build::assign(kept.clone(), early, span));
+            before.insert(0, build::statement(store));
+        }
+        Ok(after(before, StmtKind::Return(value), span))
     }
+}
+
+fn after(mut statements: Vec<Stmt>, kind: StmtKind, span: Span) -> StmtKind {
+    if statements.is_empty() {
+        return kind;
+    }
+    statements.push(Stmt { kind, span });
+    StmtKind::Block(statements)
 }

@@ -1,17 +1,18 @@
-//! Type syntax to types, and the layout of structs.
+//! Type syntax to types.
 
-use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use super::template::pack_names;
 use super::{Checker, Symbol, build};
-use crate::ast::{self, BaseType, Derived, Specifiers, TypeName};
-use crate::diagnostic::{Result, bail};
+use crate::ast::{self, BaseType, Declaration, Derived, Path, Specifiers, TypeName};
+use crate::diagnostic::{Cause, Error, Result, bail};
+use crate::ir::{Expr, ExprKind};
 use crate::source::Span;
-use crate::types::{Field, Layout, Record, Scalar, Signature, Type, TypeKind};
+use crate::types::{Signature, Type, TypeKind};
 
 /// The largest array or struct that can be declared.
-const MAX_OBJECT_BYTES: u64 = 1 << 30;
-const MAX_TYPE_DEPTH: usize = 100;
+pub const MAX_OBJECT_BYTES: u64 = 1 << 30;
+pub const MAX_TYPE_DEPTH: usize = 100;
 
 impl Checker<'_> {
     pub(super) fn type_name(&mut self, name: &TypeName) -> Result<Type> {
@@ -19,54 +20,75 @@ impl Checker<'_> {
         self.derive(base, &name.declarator.derived, name.specifiers.span)
     }
 
-    pub(super) fn base_type(&mut self, specifiers: &Specifiers) -> Result<Type> {
-        let ty = match &specifiers.base {
-            BaseType::Void => Type::VOID,
-            BaseType::Scalar(scalar) => (*scalar).into(),
-            BaseType::Auto => {
-                bail!(specifiers.span, "`auto` needs a variable with an initial value")
-            }
-            BaseType::Named(name) => match (self.lookup(name)?, self.lookup_tag(&name.name)) {
-                (Symbol::Type(ty), _) | (_, Some(ty)) => ty,
-                _ => bail!(name.span, "`{}` is not a type", name.name),
-            },
-            BaseType::Record(record) => self.record(record, specifiers.span)?,
-            BaseType::Enum(enumeration) => self.enumeration(enumeration, specifiers.span)?,
-        };
+    /// The type that a declaration's declarators start from. That of `auto` is still to be found.
+    pub(super) fn declared_base(&mut self, declaration: &Declaration) -> Result<Type> {
+        match &declaration.specifiers.base {
+            BaseType::Auto => Ok(Type::VOID),
+            BaseType::Record(record) if declaration.declarators.is_empty() => self.record(record, true),
+            _ => self.base_type(&declaration.specifiers),
+        }
+    }
+
+    fn base_type(&mut self, specifiers: &Specifiers) -> Result<Type> {
+        let span = specifiers.span;
+        let ty = self.deeper(2, span, |checker| match &specifiers.base {
+            BaseType::Void => Ok(Type::VOID),
+            BaseType::Scalar(scalar) => Ok((*scalar).into()),
+            BaseType::Auto => bail!(span, "`auto` needs a variable with an initial value"),
+            BaseType::Named(path) => checker.named_type(path),
+            BaseType::Decltype(expr) => checker.declared_type(expr),
+            BaseType::Record(record) => checker.record(record, false),
+            BaseType::Enum(enumeration) => checker.enumeration(enumeration, span),
+        })?;
         Ok(ty.qualified(specifiers.keywords.is_const, specifiers.keywords.is_volatile))
+    }
+
+    pub(super) fn named_type(&mut self, path: &Path) -> Result<Type> {
+        let name = &path.last.name;
+        let ty = match self.resolve_path(path)? {
+            Symbol::Type(ty) => ty,
+            Symbol::Template(_) => {
+                let error = Error::new(name.span, format!("`{}` needs its arguments in `<…>`", name.name));
+                return Err(error.because(Cause::Unsupported));
+            }
+            _ if let Some(ty) = self.lookup_tag(&name.name) => ty,
+            _ => bail!(name.span, "`{}` is not a type", name.name),
+        };
+        self.complete_if_possible(&ty, name.span)?;
+        Ok(ty)
+    }
+
+    /// `decltype`: the type of a variable, or of an expression with a reference if it is a place.
+    fn declared_type(&mut self, syntax: &ast::Expr) -> Result<Type> {
+        let expr = self.unevaluated(syntax)?;
+        let is_name = matches!(syntax.kind, ast::ExprKind::Name(_) | ast::ExprKind::Member { .. });
+        Ok(match &expr.kind {
+            ExprKind::Deref(pointer) if pointer.ty.referent().is_some() => pointer.ty.clone(),
+            _ if expr.is_place() && !is_name => expr.ty.reference_to(false),
+            _ => expr.ty,
+        })
+    }
+
+    pub(super) fn unevaluated(&mut self, syntax: &ast::Expr) -> Result<Expr> {
+        let outer = std::mem::replace(&mut self.body.unevaluated, true);
+        let (temporaries, expr) = (self.body.temporaries.len(), self.expression(syntax));
+        self.body.temporaries.truncate(temporaries);
+        self.body.unevaluated = outer;
+        expr
     }
 
     /// Applies a declarator's pointers, arrays and parameter lists to a base type.
     pub(super) fn derive(&mut self, mut ty: Type, derived: &[Derived], span: Span) -> Result<Type> {
         for step in derived {
-            if ty.referent().is_some() && !matches!(step, Derived::Function { .. }) {
-                bail!(span, "there are no pointers to, or arrays of, references");
-            }
             ty = match step {
-                Derived::Pointer { is_const, is_volatile } => {
-                    ty.pointer_to().qualified(*is_const, *is_volatile)
+                Derived::Pointer { .. } | Derived::Array(_) if ty.referent().is_some() => {
+                    bail!(span, "there are no pointers to, or arrays of, references")
                 }
-                Derived::Reference if ty.is_void() => {
-                    bail!(span, "there are no references to `void`")
-                }
-                Derived::Reference => TypeKind::Reference(Rc::new(ty)).into(),
+                Derived::Pointer { is_const, is_volatile } => ty.pointer_to().qualified(*is_const, *is_volatile),
+                Derived::Reference { .. } if ty.is_void() => bail!(span, "there are no references to `void`"),
+                Derived::Reference { is_rvalue } => ty.reference_to(*is_rvalue),
                 Derived::Array(length) => self.array(ty, length.as_ref(), span)?,
-                Derived::Function { parameters, variadic } => {
-                    if ty.size().is_none() && !ty.is_void()
-                        || matches!(ty.kind, TypeKind::Array(..))
-                    {
-                        bail!(span, "a function cannot return `{ty}`");
-                    }
-                    let parameters =
-                        parameters.iter().map(|it| Ok(self.parameter_type(&it.ty)?.unqualified()));
-                    let parameters = parameters.collect::<Result<_>>()?;
-                    TypeKind::Function(Rc::new(Signature {
-                        result: ty.unqualified(),
-                        parameters,
-                        variadic: *variadic,
-                    }))
-                    .into()
-                }
+                Derived::Function(function) => TypeKind::Function(self.function_type(ty, function, span)?.into()).into(),
             };
             if ty.depth() > MAX_TYPE_DEPTH {
                 bail!(span, "this type is nested too deeply");
@@ -75,7 +97,40 @@ impl Checker<'_> {
         Ok(ty)
     }
 
-    pub(super) fn parameter_type(&mut self, name: &TypeName) -> Result<Type> {
+    fn function_type(&mut self, mut result: Type, function: &ast::Function, span: Span) -> Result<Signature> {
+        let mut parameters = Vec::new();
+        let mut names = Vec::new();
+        for parameter in &function.parameters {
+            let types = self.parameter_types(&parameter.ty)?;
+            let stand_in = |ty: &Type| Symbol::Value(build::stand_in(ty, span));
+            let symbol = match &types[..] {
+                [only] if !parameter.ty.declarator.is_pack => stand_in(only),
+                all => Symbol::Pack(all.iter().map(stand_in).collect()),
+            };
+            names.extend(parameter.ty.declarator.name.as_ref().map(|it| (it.name.clone(), symbol)));
+            parameters.extend(types.iter().map(Type::unqualified));
+        }
+        if let Some(written) = &function.result {
+            result = self.scoped(|checker| {
+                checker.innermost().symbols.extend(names);
+                checker.type_name(written)
+            })?;
+        }
+        if matches!(result.kind, TypeKind::Array(..) | TypeKind::Function(_)) {
+            bail!(span, "a function cannot return `{result}`");
+        }
+        Ok(Signature { result: result.unqualified(), parameters, variadic: function.variadic })
+    }
+
+    /// The type of a parameter, or of each one in a pack.
+    pub(super) fn parameter_types(&mut self, name: &TypeName) -> Result<Vec<Type>> {
+        if !name.declarator.is_pack {
+            return Ok(vec![self.parameter_type(name)?]);
+        }
+        self.expand(&pack_names(name), name.specifiers.span, |checker| checker.parameter_type(name))
+    }
+
+    fn parameter_type(&mut self, name: &TypeName) -> Result<Type> {
         let (base, span) = (self.base_type(&name.specifiers)?, name.specifiers.span);
         // The first length of an array parameter means nothing, so it need not be constant.
         if let [element @ .., Derived::Array(_)] = &name.declarator.derived[..] {
@@ -84,14 +139,13 @@ impl Checker<'_> {
         let ty = self.derive(base, &name.declarator.derived, span)?;
         match ty.kind {
             TypeKind::Array(..) | TypeKind::Function(_) => Ok(ty.decayed()),
-            _ if ty.size().is_none() => {
-                bail!(span, "a parameter cannot have the incomplete type `{ty}`")
-            }
+            TypeKind::Void => bail!(span, "a parameter cannot be `void`"),
             _ => Ok(ty),
         }
     }
 
     fn array(&mut self, element: Type, length: Option<&ast::Expr>, span: Span) -> Result<Type> {
+        self.complete(&element, span)?;
         let Some(element_size) = element.size() else {
             bail!(span, "an array cannot hold `{element}`, whose size is unknown");
         };
@@ -109,155 +163,4 @@ impl Checker<'_> {
         let (is_const, is_volatile) = (element.is_const, element.is_volatile);
         Ok(Type { kind: TypeKind::Array(Rc::new(element), count), is_const, is_volatile })
     }
-
-    fn record(&mut self, syntax: &ast::Record, span: Span) -> Result<Type> {
-        let known = syntax.name.as_ref().and_then(|name| match syntax.members {
-            Some(_) => self.innermost().tags.get(&name.name).cloned(),
-            None => self.lookup_tag(&name.name),
-        });
-        let ty = known.unwrap_or_else(|| {
-            let name = syntax.name.as_ref().map_or("struct".into(), |name| name.name.clone());
-            let record =
-                Rc::new(Record { name, alias: OnceCell::new(), layout: RefCell::new(None) });
-            self.program.records.push(record.clone());
-            TypeKind::Record(record).into()
-        });
-        if let Some(name) = &syntax.name
-            && (syntax.members.is_some() || self.lookup_tag(&name.name).is_none())
-        {
-            self.innermost().tags.insert(name.name.clone(), ty.clone());
-        }
-        if let Some(members) = &syntax.members {
-            let (TypeKind::Record(record), None) = (&ty.kind, ty.layout()) else {
-                bail!(span, "`{ty}` is already defined");
-            };
-            let layout = self.lay_out(syntax, members, span)?;
-            record.layout.replace(Some(Rc::new(layout)));
-        }
-        Ok(ty)
-    }
-
-    fn alignment(&mut self, requested: &Option<Box<ast::Expr>>) -> Result<u64> {
-        let Some(expr) = requested else { return Ok(1) };
-        match self.integer_constant(expr)? {
-            value @ 1..=4096 if (value as u64).is_power_of_two() => Ok(value as u64),
-            value => bail!(expr.span, "an alignment is a power of two up to 4096, not {value}"),
-        }
-    }
-
-    fn lay_out(
-        &mut self,
-        syntax: &ast::Record,
-        members: &[ast::Declaration],
-        span: Span,
-    ) -> Result<Layout> {
-        let alignment = self.alignment(&syntax.alignment)?;
-        let mut layout =
-            Layout { fields: Vec::new(), size: 0, alignment, is_union: syntax.is_union, depth: 0 };
-        for member in members {
-            let base = self.base_type(&member.specifiers)?;
-            let requested = self.alignment(&member.specifiers.alignment)?;
-            let follows_in_union = |layout: &Layout| syntax.is_union && !layout.fields.is_empty();
-            // The members of an unnamed struct or union become this one's own.
-            if let (BaseType::Record(ast::Record { name: None, .. }), [], Some(inner)) =
-                (&member.specifiers.base, &member.declarators[..], base.layout())
-            {
-                let (is_later, start) =
-                    (follows_in_union(&layout), place_member(&mut layout, &base, requested));
-                layout.fields.extend(inner.fields.iter().map(|field| Field {
-                    offset: start + field.offset,
-                    is_alternative: field.is_alternative || is_later,
-                    ..field.clone()
-                }));
-            }
-            for ast::InitDeclarator { declarator, initializer, .. } in &member.declarators {
-                let Some(name) = &declarator.name else { continue };
-                let ty = self.derive(base.clone(), &declarator.derived, name.span)?;
-                if declarator.parameters().is_some() {
-                    bail!(name.span, "member functions are not supported");
-                }
-                if initializer.is_some()
-                    || member.specifiers.keywords.is_static
-                    || ty.referent().is_some()
-                {
-                    bail!(
-                        name.span,
-                        "static members, reference members and default values are not supported"
-                    );
-                }
-                if ty.size().is_none() {
-                    bail!(name.span, "a member cannot have the incomplete type `{ty}`");
-                }
-                if layout.fields.iter().any(|field| field.name == name.name) {
-                    bail!(name.span, "there is already a member `{}`", name.name);
-                }
-                let offset = place_member(&mut layout, &ty, requested);
-                let is_alternative = follows_in_union(&layout);
-                layout.fields.push(Field { name: name.name.clone(), ty, offset, is_alternative });
-            }
-        }
-        layout.size = layout.size.max(1).next_multiple_of(layout.alignment);
-        if layout.size > MAX_OBJECT_BYTES || layout.depth > MAX_TYPE_DEPTH {
-            bail!(span, "this struct is too large, or nested too deeply");
-        }
-        Ok(layout)
-    }
-
-    fn enumeration(&mut self, syntax: &ast::Enum, span: Span) -> Result<Type> {
-        let name = syntax.name.as_ref().map_or("enum".into(), |name| name.name.clone());
-        let Some(values) = &syntax.values else {
-            return self
-                .lookup_tag(&name)
-                .map_or_else(|| bail!(span, "`enum {name}` is not defined"), Ok);
-        };
-        let mut scalar = Scalar::Int;
-        if let Some(underlying) = &syntax.underlying {
-            let Some(fixed) = self.type_name(underlying)?.arithmetic().filter(|it| !it.is_float())
-            else {
-                bail!(span, "an enum must be based on an integer type");
-            };
-            scalar = fixed;
-        }
-        // Later values may use earlier ones, whose type is settled only at the end.
-        let numbers = self.scoped(|checker| {
-            let mut numbers: Vec<i128> = Vec::new();
-            for (name, value) in values {
-                let next = numbers.last().map_or(0, |last| last + 1);
-                let number =
-                    value.as_ref().map_or(Ok(next), |value| checker.integer_constant(value))?;
-                checker.declare(
-                    name,
-                    Symbol::Value(build::integer(number, Scalar::Long, name.span)),
-                )?;
-                numbers.push(number);
-            }
-            Result::Ok(numbers)
-        })?;
-        let holds = |scalar: &Scalar| {
-            numbers.iter().all(|&n| build::integer(n, *scalar, span).integer() == Some(n))
-        };
-        if syntax.underlying.is_none() {
-            scalar = [Scalar::Int, Scalar::UInt, Scalar::Long]
-                .into_iter()
-                .find(holds)
-                .unwrap_or(Scalar::ULong);
-        }
-        let ty = Type::from(TypeKind::Enum(name.clone(), scalar));
-        self.innermost().tags.insert(name, ty.clone());
-        for ((name, _), number) in values.iter().zip(numbers) {
-            let value = build::retype(build::integer(number, scalar, name.span), ty.clone());
-            self.declare(name, Symbol::Value(value))?;
-        }
-        Ok(ty)
-    }
-}
-
-/// Makes room for a member and gives its offset.
-fn place_member(layout: &mut Layout, ty: &Type, requested_alignment: u64) -> u64 {
-    let alignment = ty.alignment().max(requested_alignment);
-    let offset = if layout.is_union { 0 } else { layout.size.next_multiple_of(alignment) };
-    layout.size = layout.size.max(offset + ty.size().unwrap_or(0));
-    layout.alignment = layout.alignment.max(alignment);
-    layout.depth = layout.depth.max(ty.depth());
-    offset
 }

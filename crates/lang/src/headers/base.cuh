@@ -25,6 +25,8 @@
 #define __inline inline
 #define __grid_constant__
 #define register
+#define CUDART_CB
+#define __cdecl
 #define _Pragma(text)
 #define __align__(bytes) alignas(bytes)
 #define __FUNCTION__ __func__
@@ -109,7 +111,10 @@ VECTORS(float, float, 8, 16)
 VECTORS(double, double, 16, 16)
 #undef VECTORS
 
-struct dim3 { unsigned x, y, z; };
 /// The size of a grid or a block. Dimensions that are left out are 1.
-BOTH dim3 dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) asm("Construct");
-BOTH dim3 dim3(uint3 v) { return dim3(v.x, v.y, v.z); }
+struct dim3 {
+    unsigned x, y, z;
+    constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) asm("Construct");
+    constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+    constexpr operator uint3() const { return {x, y, z}; }
+};

@@ -30,6 +30,21 @@ int putchar(int c) { return fputc(c, stdout); }
 void perror(const char *text) { fprintf(stderr, "%s\n", text); }
 /// Does nothing here, because host output is never held back.
 int fflush(FILE *stream) { return 0; }
+/// A simulated program has no files. One opened for writing keeps nothing, and none opens for reading.
+FILE *fopen(const char *name, const char *mode) {
+    fprintf(stderr, "(Warpscope has no files, so \"%s\" is not %s.)\n", name, *mode == 'r' ? "read" : "written");
+    return *mode == 'r' ? NULL : (FILE *)3;
+}
+int fclose(FILE *stream) { return 0; }
+size_t fwrite(const void *data, size_t size, size_t count, FILE *stream) {
+    if (stream != (FILE *)3) fprintf(stream, "%.*s", (int)(size * count), (const char *)data);
+    return count;
+}
+/// A simulated program has no keyboard, environment or shell, so these find nothing.
+int getchar() { return EOF; }
+char *getenv(const char *name) { return NULL; }
+int system(const char *command) { return -1; }
+
 /// Ends the program with an exit code.
 void exit(int code) asm("Exit");
 void abort() { exit(134); }
@@ -42,6 +57,7 @@ BOTH void *malloc(size_t bytes) asm("Malloc");
 void *calloc(size_t count, size_t size) asm("Calloc");
 void *realloc(void *pointer, size_t bytes) asm("Realloc");
 void *aligned_alloc(size_t alignment, size_t bytes) { return malloc(bytes); }
+int posix_memalign(void **pointer, size_t alignment, size_t bytes) { *pointer = malloc(bytes); return 0; }
 /// Releases memory from `malloc`.
 BOTH void free(void *pointer) asm("Free");
 /// Copies bytes on one side. Between host and GPU, use `cudaMemcpy`.

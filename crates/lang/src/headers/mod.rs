@@ -4,62 +4,70 @@
 //! has an ordinary body, which is checked only if a program calls it. A `///` comment is the
 //! editor's help for the declarations below it, up to the next blank line.
 
-pub const TEXT: &str = concat!(
-    include_str!("base.cuh"),
-    "\n",
-    include_str!("math.cuh"),
-    "\n",
-    include_str!("libc.cuh"),
-    "\n",
-    include_str!("device.cuh"),
-    "\n",
-    include_str!("runtime.cuh"),
-    "\n",
-    // These shorthands would be in the way of programs that use the same names.
-    "#undef BOTH\n",
-);
+use std::ops::Range;
 
-/// Whether `#include` of this name asks for something that every program already sees.
-pub fn provides(header: &str) -> bool {
-    const C: [&str; 14] = [
-        "assert", "ctype", "errno", "float", "inttypes", "limits", "math", "stdbool", "stddef",
-        "stdint", "stdio", "stdlib", "string", "time",
-    ];
-    // Programs include the last few out of habit, often without using them.
-    const OTHERS: [&str; 17] = [
-        "cuda.h",
-        "cuda_runtime.h",
-        "cuda_runtime_api.h",
-        "cuda_profiler_api.h",
-        "device_launch_parameters.h",
-        "device_functions.h",
-        "device_atomic_functions.h",
-        "driver_types.h",
-        "vector_types.h",
-        "vector_functions.h",
-        "math_constants.h",
-        "sys/time.h",
-        "sys/types.h",
-        "unistd.h",
-        "malloc.h",
-        "memory.h",
-        "iostream",
-    ];
-    let c_name = header.strip_suffix(".h").or(header.strip_prefix('c'));
-    c_name.is_some_and(|name| C.contains(&name)) || OTHERS.contains(&header)
+use crate::lexer::Token;
+
+/// Puts the parts in one text, so that they are one file, and names the range of each.
+macro_rules! parts {
+    ($($name:ident: $($file:literal),+;)+) => {
+        pub const TEXT: &str = concat!($($(include_str!($file), "\n",)+ "#undef BOTH\n",)+);
+        parts!(0, $($name: concat!($(include_str!($file), "\n",)+ "#undef BOTH\n").len();)+);
+    };
+    ($start:expr, $name:ident: $length:expr; $($rest:tt)*) => {
+        pub const $name: Range<usize> = $start..$start + $length;
+        parts!($name.end, $($rest)*);
+    };
+    ($start:expr,) => {};
 }
 
-/// Says why a name that real CUDA or C knows is not declared.
-pub fn explain_missing(name: &str) -> Option<String> {
-    Some(match name {
+parts! {
+    CORE: "base.cuh", "math.cuh", "libc.cuh", "language.cuh", "device.cuh", "runtime.cuh", "streams.cuh", "samples.cuh";
+    STANDARD: "std/utility.cuh", "std/algorithm.cuh", "std/containers.cuh", "std/string.cuh", "std/iostream.cuh",
+        "std/chrono.cuh", "std/random.cuh", "std/memory.cuh";
+    GROUPS: "groups.cuh";
+}
+
+/// The libraries that a program names. The others would only slow its compilation down.
+pub fn libraries(program: &[Token]) -> impl Iterator<Item = Range<usize>> {
+    let all = [("std", STANDARD), ("cooperative_groups", GROUPS)].into_iter();
+    all.filter(|(name, _)| program.iter().any(|token| token.is(name))).map(|(_, range)| range)
+}
+
+/// Whether `#include` of this name asks for something that is built in.
+pub fn provides(header: &str) -> bool {
+    const C: &str = "assert ctype errno float inttypes limits math stdbool stddef stdint stdio stdlib string time";
+    const OTHERS: &str = "cuda.h cuda_runtime.h cuda_runtime_api.h cuda_profiler_api.h device_launch_parameters.h \
+        device_functions.h device_atomic_functions.h driver_types.h vector_types.h vector_functions.h \
+        math_constants.h math_functions.h cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h \
+        helper_cuda.h helper_functions.h nvToolsExt.h nvtx3/nvToolsExt.h sys/time.h sys/types.h unistd.h malloc.h \
+        memory.h algorithm array chrono exception fstream functional initializer_list iomanip ios iostream iterator \
+        limits memory new numeric ostream random ratio sstream stdexcept string type_traits utility vector";
+    let c_name = header.strip_suffix(".h").or(header.strip_prefix('c'));
+    C.split(' ').any(|name| Some(name) == c_name) || OTHERS.split(' ').any(|name| name == header)
+}
+
+/// Says why a name that real CUDA or C++ may know is not declared. `is_near_ours` tells that it
+/// looks like a slip for a name that is.
+pub fn explain_missing(name: &str, is_near_ours: bool) -> Option<String> {
+    const LIBRARIES: &str = "std:: thrust cub:: cuda:: cublas curand cufft cudnn cusparse cusolver CUBLAS nvcuda wmma \
+        MPI_ omp_ pthread_ cudaGraph cudaStreamBeginCapture cudaStreamEndCapture";
+    let starts_with_any = |prefixes: &str| prefixes.split(' ').any(|prefix| name.starts_with(prefix));
+    Some(match name.trim_start_matches("std::") {
         "__shfl" | "__shfl_up" | "__shfl_down" | "__shfl_xor" | "__ballot" | "__any" | "__all" => {
             format!("CUDA replaced it with `{name}_sync`, whose first argument is a mask of lanes")
         }
-        "fopen" | "fread" | "fscanf" | "scanf" | "getchar" | "getenv" | "system" => {
-            "a simulated program has no files, keyboard or environment; make its data in code"
-                .into()
+        "scanf" | "fscanf" | "fread" | "fgets" | "fseek" | "cin" | "ifstream" | "getline" => {
+            "a simulated program has no files or keyboard; make its data in code".into()
         }
-        "cout" | "cerr" | "endl" => "C++ streams are not supported; use `printf`".into(),
+        "cout" | "cerr" | "endl" | "vector" | "string" if !name.starts_with("std::") => format!("write `std::{name}`"),
+        _ if starts_with_any("half __half __nv_bfloat __float2half") => "half precision is not supported".into(),
+        _ if starts_with_any("texture tex1D tex2D tex3D surf cudaTexture cudaArray cudaBindTexture cudaCreateTexture") => {
+            "textures and surfaces are not supported".into()
+        }
+        _ if !is_near_ours && (starts_with_any(LIBRARIES) || starts_with_any("cuda __ cooperative_groups:: cg::")) => {
+            "it is outside the part of CUDA and its libraries that Warpscope has".into()
+        }
         _ => return None,
     })
 }

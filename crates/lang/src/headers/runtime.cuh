@@ -81,6 +81,12 @@ cudaError_t cudaMemcpy2D(void *to, size_t toPitch, const void *from, size_t from
         error = cudaMemcpy((char *)to + row * toPitch, (const char *)from + row * fromPitch, width, kind);
     return error;
 }
+cudaError_t cudaMemcpy2DAsync(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream = 0) {
+    cudaError_t error = __status(width > toPitch || width > fromPitch ? cudaErrorInvalidPitchValue : cudaSuccess);
+    for (size_t row = 0; row < height && !error; row++)
+        error = cudaMemcpyAsync((char *)to + row * toPitch, (const char *)from + row * fromPitch, width, kind, stream);
+    return error;
+}
 /// Sets every byte (not every element) of GPU memory to `value`.
 cudaError_t cudaMemset(void *to, int value, size_t bytes) asm("CudaMemset");
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream = 0) asm("CudaMemset");
@@ -98,26 +104,9 @@ template <typename T> cudaError_t cudaGetSymbolSize(size_t *size, const T &symbo
 /// Waits until the GPU has finished everything so far, and prints what kernels have buffered.
 cudaError_t cudaDeviceSynchronize() asm("CudaSynchronize");
 cudaError_t cudaThreadSynchronize() asm("CudaSynchronize");
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) asm("CudaSynchronize");
-cudaError_t cudaEventSynchronize(cudaEvent_t event) asm("CudaSynchronize");
-cudaError_t cudaStreamQuery(cudaStream_t stream) asm("CudaSynchronize");
-cudaError_t cudaEventQuery(cudaEvent_t event) asm("CudaSynchronize");
 /// Waits for the GPU, then releases all of its memory and clears its errors.
 cudaError_t cudaDeviceReset() asm("CudaDeviceReset");
 cudaError_t cudaThreadExit() asm("CudaDeviceReset");
-/// Makes an event, which marks a point in the GPU's work.
-cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags = 0) asm("CudaEventCreate");
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) asm("CudaEventCreate");
-cudaError_t cudaEventDestroy(cudaEvent_t event) { return __status(); }
-/// Notes the time at which the GPU finishes everything before this call.
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = 0) asm("CudaEventRecord");
-/// The modelled time between two recorded events.
-cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) asm("CudaEventElapsedTime");
-/// Streams. Here all work runs in the order it was issued, which is one of the legal orders.
-cudaError_t cudaStreamCreate(cudaStream_t *stream) { return cudaEventCreate((cudaEvent_t *)stream); }
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) { return cudaStreamCreate(stream); }
-cudaError_t cudaStreamDestroy(cudaStream_t stream) { return __status(); }
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags = 0) { return __status(); }
 /// There is one simulated GPU, with the number 0.
 cudaError_t cudaGetDeviceCount(int *count) { *count = 1; return cudaSuccess; }
 cudaError_t cudaGetDevice(int *device) { *device = 0; return cudaSuccess; }
@@ -128,8 +117,25 @@ cudaError_t cudaDriverGetVersion(int *version) { *version = CUDART_VERSION; retu
 
 enum cudaFuncCache { cudaFuncCachePreferNone, cudaFuncCachePreferShared, cudaFuncCachePreferL1, cudaFuncCachePreferEqual };
 enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
+enum cudaSharedMemConfig { cudaSharedMemBankSizeDefault, cudaSharedMemBankSizeFourByte, cudaSharedMemBankSizeEightByte };
+enum cudaMemoryAdvise {
+    cudaMemAdviseSetReadMostly = 1, cudaMemAdviseUnsetReadMostly, cudaMemAdviseSetPreferredLocation,
+    cudaMemAdviseUnsetPreferredLocation, cudaMemAdviseSetAccessedBy, cudaMemAdviseUnsetAccessedBy
+};
+enum cudaMemLocationType { cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice, cudaMemLocationTypeHost };
+struct cudaMemLocation { cudaMemLocationType type; int id; };
+enum cudaComputeMode { cudaComputeModeDefault, cudaComputeModeExclusive, cudaComputeModeProhibited, cudaComputeModeExclusiveProcess };
 /// A hint to the driver or a profiler, which changes nothing here.
 cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, int device, cudaStream_t stream = 0) { return __status(); }
+cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, cudaMemLocation where, unsigned flags, cudaStream_t stream = 0) { return __status(); }
+cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, int device) { return __status(); }
+cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation where) { return __status(); }
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig banks) { return __status(); }
+cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, cudaSharedMemConfig banks) { return __status(); }
+int nvtxRangePushA(const char *name) { return -1; }
+int nvtxRangePush(const char *name) { return -1; }
+int nvtxRangePop() { return -1; }
+void nvtxMarkA(const char *name) {}
 cudaError_t cudaSetDeviceFlags(unsigned flags) { return __status(); }
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) { return __status(); }
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) { return __status(); }
@@ -153,7 +159,8 @@ enum cudaDeviceAttr {
     cudaDevAttrTotalConstantMemory, cudaDevAttrWarpSize, cudaDevAttrMaxPitch, cudaDevAttrMaxRegistersPerBlock,
     cudaDevAttrClockRate, cudaDevAttrTextureAlignment, cudaDevAttrGpuOverlap, cudaDevAttrMultiProcessorCount,
     cudaDevAttrKernelExecTimeout, cudaDevAttrIntegrated, cudaDevAttrCanMapHostMemory, cudaDevAttrComputeMode,
-    cudaDevAttrConcurrentKernels = 31, cudaDevAttrMemoryClockRate = 36, cudaDevAttrGlobalMemoryBusWidth,
+    cudaDevAttrConcurrentKernels = 31, cudaDevAttrEccEnabled, cudaDevAttrPciBusId, cudaDevAttrPciDeviceId, cudaDevAttrPciDomainId = 50,
+    cudaDevAttrMemoryClockRate = 36, cudaDevAttrGlobalMemoryBusWidth,
     cudaDevAttrL2CacheSize, cudaDevAttrMaxThreadsPerMultiProcessor, cudaDevAttrAsyncEngineCount,
     cudaDevAttrUnifiedAddressing, cudaDevAttrComputeCapabilityMajor = 75, cudaDevAttrComputeCapabilityMinor,
     cudaDevAttrMaxSharedMemoryPerMultiprocessor = 81, cudaDevAttrMaxRegistersPerMultiprocessor, cudaDevAttrManagedMemory,
@@ -192,6 +199,10 @@ size_t __memory_in_use() asm("CudaMemoryInUse");
     F(int, concurrentKernels, cudaDevAttrConcurrentKernels) \
     F(int, kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout) \
     F(int, integrated, cudaDevAttrIntegrated) \
+    F(int, ECCEnabled, cudaDevAttrEccEnabled) \
+    F(int, pciBusID, cudaDevAttrPciBusId) \
+    F(int, pciDeviceID, cudaDevAttrPciDeviceId) \
+    F(int, pciDomainID, cudaDevAttrPciDomainId) \
     F(int, computeMode, cudaDevAttrComputeMode) \
     F(int, canMapHostMemory, cudaDevAttrCanMapHostMemory) \
     F(int, unifiedAddressing, cudaDevAttrUnifiedAddressing) \

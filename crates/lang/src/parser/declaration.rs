@@ -1,253 +1,279 @@
-//! Declarations, declarators and function definitions.
+//! Declarations, with namespaces, templates and the bodies of functions.
 
 use std::rc::Rc;
 
-use super::{NameKind, Parser};
+use super::Parser;
+use super::names::NameKind;
 use crate::ast::*;
-use crate::diagnostic::{Result, bail};
+use crate::diagnostic::{Error, Result, bail};
 use crate::lexer::TokenKind;
 
 impl Parser<'_> {
     /// Parses one thing at file level.
-    pub(super) fn item(&mut self, items: &mut Vec<Stmt>) -> Result<()> {
-        if self.eat(";") {
-            return Ok(());
-        }
-        if self.at("}") {
-            bail!(self.peek().span, "this `}}` closes nothing");
-        }
-        if self.at("extern") && self.ahead(1).kind == TokenKind::Text {
-            self.position += 2;
-            if self.eat("{") {
-                while !self.eat("}") {
-                    self.nested(|parser| parser.item(items))?;
+    pub(super) fn item(&mut self, items: &mut Vec<Stmt>) {
+        let start = self.peek().span;
+        let is_linkage = self.at("extern") && self.ahead(1).kind == TokenKind::Text;
+        let is_namespace = self.at("namespace") || self.at("inline") && self.ahead(1).is("namespace");
+        self.recovering(|parser| {
+            if parser.at("}") {
+                bail!(start, "this `}}` closes nothing");
+            } else if is_namespace {
+                parser.nested(|parser| parser.namespace(items))?;
+            } else if is_linkage {
+                parser.position += 2;
+                if parser.at("{") {
+                    items.append(&mut parser.nested(Self::items)?);
                 }
+            } else if !parser.eat(";") {
+                items.push(parser.declaration_statement()?);
             }
-            return Ok(());
+            Ok(())
+        });
+        if !is_linkage && !is_namespace {
+            self.unit.parts.push(self.span_from(start));
         }
-        items.push(self.declaration_statement()?);
+    }
+
+    fn items(&mut self) -> Result<Vec<Stmt>> {
+        self.expect("{")?;
+        let mut items = Vec::new();
+        while !self.at("}") && !self.at_end() {
+            self.item(&mut items);
+        }
+        self.expect("}").map(|()| items)
+    }
+
+    fn namespace(&mut self, items: &mut Vec<Stmt>) -> Result<()> {
+        if self.ahead(2).is("=") {
+            return self.declaration_statement().map(|alias| items.push(alias));
+        }
+        let is_inline = self.eat("inline");
+        let start = self.advance().span;
+        // There is one file, so a namespace without a name hides nothing.
+        if self.at("{") {
+            return self.items().map(|mut inner| items.append(&mut inner));
+        }
+        let name = self.identifier()?;
+        self.names.declare(&name.name, NameKind::Namespace);
+        let inner = self.scoped(Some(&name.name), |parser| {
+            let mut inner = Vec::new();
+            if parser.at("::") { parser.namespace(&mut inner).map(|()| inner) } else { parser.items() }
+        })?;
+        let span = self.span_from(start);
+        items.push(Stmt { kind: StmtKind::Namespace(name.clone(), inner), span });
+        if is_inline {
+            self.names.include(&name.name);
+            items.push(Stmt { kind: StmtKind::UsingNamespace(Path::of(name)), span });
+        }
         Ok(())
     }
 
     pub(super) fn declaration_statement(&mut self) -> Result<Stmt> {
         let start = self.peek().span;
+        let is_alias = self.ahead(2).is("=");
         let kind = if self.eat("static_assert") {
             self.expect("(")?;
             let condition = self.assignment()?;
             let message = if self.eat(",") { self.text()? } else { Vec::new() };
             self.expect(")")?;
-            self.expect_semicolon()?;
             StmtKind::StaticAssert(condition, String::from_utf8_lossy(&message).into())
-        } else if self.eat("using") {
+        } else if is_alias && self.eat("namespace") {
+            let (name, _, path) = (self.identifier()?, self.advance(), self.path()?);
+            self.names.declare(&name.name, NameKind::Namespace);
+            self.names.alias(&name.name, &path.last.name.name);
+            StmtKind::NamespaceAlias(name, path)
+        } else if !is_alias && self.eat("using") {
             self.using()?
-        } else if self.eat("template") {
-            let declaration = self.scoped(Self::template)?;
-            for name in declaration.declarators.iter().filter_map(|d| d.declarator.name.as_ref()) {
-                self.declare(name, NameKind::Template);
-            }
-            StmtKind::Declaration(Rc::new(declaration))
         } else {
-            StmtKind::Declaration(Rc::new(self.declaration(None)?))
+            self.position += usize::from(self.at("extern") && self.ahead(1).is("template"));
+            // An explicit instance asks for what a use would make anyway.
+            let is_instance = !self.ahead(1).is("<") && self.eat("template");
+            let declaration = self.templated()?;
+            let kind = match is_instance {
+                true => StmtKind::Block(Vec::new()),
+                false => StmtKind::Declaration(Rc::new(declaration)),
+            };
+            return Ok(Stmt { kind, span: self.span_from(start) });
         };
+        self.expect_semicolon()?;
         Ok(Stmt { kind, span: self.span_from(start) })
     }
 
     fn using(&mut self) -> Result<StmtKind> {
-        // The C library is all that `std` would hold, and it is visible already.
-        if self.at("namespace") && self.ahead(1).is("std") {
-            self.position += 2;
-            self.expect_semicolon()?;
-            return Ok(StmtKind::Block(Vec::new()));
+        if self.eat("namespace") {
+            let path = self.path()?;
+            self.names.include(&path.last.name.name);
+            return Ok(StmtKind::UsingNamespace(path));
         }
+        self.eat("typename");
+        let (kind, path) = (self.scan_path(0).and_then(|path| path.kind), self.path()?);
+        kind.inspect(|&kind| self.names.declare(&path.last.name.name, kind));
+        Ok(StmtKind::Using(path))
+    }
+
+    /// A declaration after any number of `template <…>`.
+    fn templated(&mut self) -> Result<Declaration> {
+        if !self.eat("template") {
+            return if self.eat("using") { self.alias() } else { self.declaration() };
+        }
+        self.expect("<")?;
+        self.scoped(None, |parser| {
+            let parameters = parser.list(">", Self::template_parameter)?;
+            parser.names.begin_template();
+            let mut declaration = parser.templated()?;
+            let qualifiers = declaration.declarators.iter().flat_map(|it| &it.declarator.qualifiers);
+            if qualifiers.into_iter().any(|it| it.arguments.is_some()) {
+                declaration.template = declaration.class_template.replace(parameters);
+            } else {
+                declaration.template = Some(parameters);
+            }
+            Ok(declaration)
+        })
+    }
+
+    fn template_parameter(&mut self) -> Result<TemplateParameter> {
+        let start = self.peek().span;
+        if self.at("template") {
+            return Err(Error::unsupported(start, "templates as parameters of templates are"));
+        }
+        let is_type = self.at("class") || self.at("typename") && !self.ahead(2).is("::") && !self.ahead(2).is("<");
+        self.position += usize::from(is_type);
+        let mut value_type = if is_type { None } else { Some(self.type_name()?) };
+        let (is_pack, name) = match &mut value_type {
+            Some(ty) => (ty.declarator.is_pack, ty.declarator.name.take()),
+            None => (self.eat("..."), self.identifier().ok()),
+        };
+        let name = name.unwrap_or_else(|| Ident::new("", start));
+        self.names.declare(&name.name, if is_type { NameKind::Type } else { NameKind::Value });
+        let default = if self.eat("=") { Some(self.type_or_value()?) } else { None };
+        Ok(TemplateParameter { name, value_type, default, is_pack })
+    }
+
+    /// `using Name = Type;`, which is a `typedef`.
+    fn alias(&mut self) -> Result<Declaration> {
         let name = self.identifier()?;
         self.expect("=")?;
         let TypeName { mut specifiers, mut declarator } = self.type_name()?;
         self.expect_semicolon()?;
-        self.declare(&name, NameKind::Type);
         let span = self.span_from(name.span);
-        specifiers.keywords.is_typedef = true;
-        declarator.name = Some(name);
+        (specifiers.keywords.is_typedef, declarator.name) = (true, Some(name));
+        self.declare(&specifiers, &declarator);
         let declarators = vec![InitDeclarator { declarator, initializer: None, intrinsic: None }];
-        let alias = Declaration { template: None, specifiers, declarators, body: None, span };
-        Ok(StmtKind::Declaration(Rc::new(alias)))
+        Ok(Declaration::new(specifiers, declarators, span))
     }
 
-    fn template(&mut self) -> Result<Declaration> {
-        let start = self.previous_span();
-        self.expect("<")?;
-        let parameters = self.list(">", |parser| {
-            let is_type = parser.eat("typename") || parser.eat("class");
-            let value_type = if is_type {
-                None
-            } else {
-                Some(TypeName {
-                    specifiers: parser.specifiers()?,
-                    declarator: Declarator::default(),
-                })
-            };
-            let name = parser.identifier()?;
-            parser.declare(&name, if is_type { NameKind::Type } else { NameKind::Value });
-            let default = if parser.eat("=") { Some(parser.type_or_value()?) } else { None };
-            Ok(TemplateParameter { name, value_type, default })
-        })?;
-        if parameters.is_empty() {
-            bail!(start, "template specialisations are not supported");
-        }
-        let declaration = self.declaration(Some(parameters))?;
-        match &declaration.declarators[..] {
-            [only] if only.declarator.parameters().is_some() => Ok(declaration),
-            _ => bail!(start, "only functions can be templates"),
+    pub(super) fn declare(&mut self, specifiers: &Specifiers, declarator: &Declarator) {
+        let is_type = specifiers.keywords.is_typedef;
+        let names = declarator.name.iter().chain(&declarator.parts);
+        for Ident { name, .. } in names.filter(|_| declarator.qualifiers.is_empty()) {
+            self.names.declare(name, if is_type { NameKind::Type } else { NameKind::Value });
         }
     }
 
-    pub(super) fn declaration(
-        &mut self,
-        template: Option<Vec<TemplateParameter>>,
-    ) -> Result<Declaration> {
+    fn declaration(&mut self) -> Result<Declaration> {
         let specifiers = self.specifiers()?;
-        let kind = if specifiers.keywords.is_typedef { NameKind::Type } else { NameKind::Value };
-        let (mut declarators, mut body) = (Vec::new(), None);
+        let span = specifiers.span;
+        let mut declaration = Declaration::new(specifiers, Vec::new(), span);
         let mut more = !self.at(";");
         while more {
-            let declarator = self.declarator()?;
-            let Some(name) = &declarator.name else { return Err(self.unexpected("a name")) };
-            self.declare(name, kind);
-            let mut intrinsic = None;
-            if name.span.is_builtin() && self.eat("asm") {
-                self.expect("(")?;
-                intrinsic = Some(String::from_utf8_lossy(&self.text()?).into());
-                self.expect(")")?;
-            }
-            let mut initializer = None;
-            match declarator.parameters() {
-                Some(parameters) if self.at("{") && declarators.is_empty() => {
-                    body = Some(self.function_body(parameters)?);
+            let declarator = self.init_declarator(&declaration.specifiers)?;
+            let is_function = declarator.declarator.function().is_some();
+            declaration.declarators.push(declarator);
+            if self.at_body(&declaration) {
+                // A class comes back for the bodies of its methods.
+                if self.class.is_none() {
+                    self.definition(&declaration)?;
                 }
-                Some(_) => {}
-                None => initializer = self.initializer()?,
+                return Ok(Declaration { span: self.span_from(span), ..declaration });
+            } else if is_function && self.eat("=") {
+                let definition = if self.at("delete") { Definition::Deleted } else { Definition::Defaulted };
+                if !self.eat("delete") {
+                    self.expect("default")?;
+                }
+                _ = declaration.definition.set(definition);
             }
-            declarators.push(InitDeclarator { declarator, initializer, intrinsic });
-            more = body.is_none() && self.eat(",");
+            more = self.eat(",");
         }
-        if body.is_none() {
-            self.expect_semicolon()?;
-        }
-        let span = self.span_from(specifiers.span);
-        Ok(Declaration { template, specifiers, declarators, body, span })
+        self.expect_semicolon()?;
+        Ok(Declaration { span: self.span_from(span), ..declaration })
     }
 
-    fn function_body(&mut self, parameters: &[Parameter]) -> Result<Stmt> {
-        self.scoped(|parser| {
-            for name in parameters.iter().filter_map(|p| p.ty.declarator.name.as_ref()) {
-                parser.declare(name, NameKind::Value);
+    pub(super) fn init_declarator(&mut self, specifiers: &Specifiers) -> Result<InitDeclarator> {
+        let declarator = self.declarator()?;
+        let Some(name) = &declarator.name else { return Err(self.unexpected("a name")) };
+        self.declare(specifiers, &declarator);
+        let (mut intrinsic, mut initializer) = (None, None);
+        if name.span.is_builtin() && self.eat("asm") {
+            self.expect("(")?;
+            intrinsic = Some(String::from_utf8_lossy(&self.text()?).into());
+            self.expect(")")?;
+        }
+        if declarator.function().is_none() {
+            if self.class.is_some() && self.at(":") {
+                return Err(Error::unsupported(self.peek().span, "bit-fields are"));
             }
-            parser.block()
-        })
+            initializer = match self.eat("=") {
+                true => Some(Initializer::Value(self.assignment()?)),
+                false => self.direct_initializer()?,
+            };
+        }
+        Ok(InitDeclarator { declarator, initializer, intrinsic })
     }
 
-    fn initializer(&mut self) -> Result<Option<Initializer>> {
-        if self.at(":") {
-            bail!(self.peek().span, "bit-fields and range-based `for` are not supported");
-        }
-        Ok(if self.eat("=") || self.at("{") {
-            Some(Initializer::Value(self.assignment()?))
+    /// `(arguments)` or `{list}`, if one is here.
+    pub(super) fn direct_initializer(&mut self) -> Result<Option<Initializer>> {
+        Ok(if self.at("{") {
+            Some(Initializer::Value(self.nested(Self::primary)?))
         } else if self.eat("(") {
-            Some(Initializer::Arguments(self.list(")", Self::assignment)?))
+            Some(Initializer::Arguments(self.arguments()?))
         } else {
             None
         })
     }
 
-    pub(super) fn type_name(&mut self) -> Result<TypeName> {
-        Ok(TypeName { specifiers: self.specifiers()?, declarator: self.declarator()? })
+    /// Whether the body of this declaration comes next.
+    pub(super) fn at_body(&self, declaration: &Declaration) -> bool {
+        matches!(&declaration.declarators[..], [only] if only.declarator.function().is_some())
+            && (self.at("{") || self.at(":"))
     }
 
-    pub(super) fn type_or_value(&mut self) -> Result<TypeOrValue> {
-        Ok(if self.is_type_start(0) {
-            TypeOrValue::Type(Box::new(self.type_name()?))
-        } else {
-            TypeOrValue::Value(Box::new(self.assignment()?))
-        })
-    }
-
-    fn declarator(&mut self) -> Result<Declarator> {
-        self.nested(|parser| {
-            let mut derived = parser.pointers()?;
-            let mut inner = Declarator::default();
-            if parser.at("(") && (parser.ahead(1).is("*") || parser.ahead(1).is("&")) {
-                parser.advance();
-                inner = parser.declarator()?;
-                parser.expect(")")?;
-            } else if parser.at_identifier() {
-                inner.name = Some(parser.identifier()?);
+    /// Parses a function's body, and a constructor's list before it.
+    pub(super) fn definition(&mut self, declaration: &Declaration) -> Result<()> {
+        let declarator = &declaration.declarators[0].declarator;
+        let outer = (std::mem::replace(&mut self.in_function, true), self.class.take());
+        let closer = std::mem::take(&mut self.closer);
+        let definition = self.within(&declarator.qualifiers, |parser| {
+            for TemplateParameter { name, value_type, .. } in declaration.template_parameters() {
+                let kind = if value_type.is_some() { NameKind::Value } else { NameKind::Type };
+                parser.names.declare(&name.name, kind);
             }
-            derived.extend(parser.suffixes()?.into_iter().rev());
-            derived.append(&mut inner.derived);
-            Ok(Declarator { name: inner.name, derived })
-        })
-    }
-
-    fn pointers(&mut self) -> Result<Vec<Derived>> {
-        let mut derived = Vec::new();
-        loop {
-            self.deepen()?;
-            if self.eat("&") {
-                derived.push(Derived::Reference);
-            } else if self.eat("*") {
-                let mut is_const = self.eat("const");
-                let is_volatile = self.eat("volatile");
-                is_const |= self.eat("const");
-                derived.push(Derived::Pointer { is_const, is_volatile });
-            } else {
-                return Ok(derived);
+            for Parameter { ty, .. } in declarator.function().iter().flat_map(|it| &it.parameters) {
+                parser.declare(&ty.specifiers, &ty.declarator);
             }
-        }
-    }
-
-    fn suffixes(&mut self) -> Result<Vec<Derived>> {
-        let mut suffixes = Vec::new();
-        loop {
-            self.deepen()?;
-            if self.eat("[") {
-                suffixes.push(Derived::Array(self.optional_expression("]")?));
-            } else if self.at_parameters() {
-                self.advance();
-                suffixes.push(self.parameters()?);
-            } else {
-                return Ok(suffixes);
+            let mut members = Vec::new();
+            while parser.eat(if members.is_empty() { ":" } else { "," }) {
+                let (name, value) = (parser.path()?, parser.direct_initializer()?);
+                members.push((name, value.ok_or_else(|| parser.unexpected("`(`"))?));
             }
-        }
-    }
-
-    /// Tells `f(int n)` from the arguments in `dim3 block(16, 16)`.
-    fn at_parameters(&self) -> bool {
-        let (first, second) = (self.ahead(1), self.ahead(2));
-        let is_cast = second.is("(") && !self.ahead(3).is("*") && !self.ahead(3).is("&");
-        let is_unknown_type = first.kind == TokenKind::Word
-            && self.name_kind(&first.text).is_none()
-            && (second.kind == TokenKind::Word || second.is("*"))
-            && !first.is("sizeof");
-        self.at("(")
-            && (first.is(")")
-                || first.is("...")
-                || is_unknown_type
-                || self.is_type_start(1) && !is_cast)
-    }
-
-    fn parameters(&mut self) -> Result<Derived> {
-        if self.at("void") && self.ahead(1).is(")") {
-            self.advance();
-        }
-        let mut variadic = false;
-        let parameters = self.list(")", |parser| {
-            if parser.eat("...") {
-                variadic = true;
-                return Ok(None);
-            }
-            let ty = parser.type_name()?;
-            let default = if parser.eat("=") { Some(parser.assignment()?) } else { None };
-            Ok(Some(Parameter { ty, default }))
+            Ok(Definition::Code(members, parser.block()?))
         })?;
-        Ok(Derived::Function { parameters: parameters.into_iter().flatten().collect(), variadic })
+        if outer.1.is_some() && !outer.0 {
+            self.unit.parts.push(self.span_from(declaration.span));
+        }
+        ((self.in_function, self.class), self.closer) = (outer, closer);
+        _ = declaration.definition.set(definition);
+        Ok(())
+    }
+
+    /// Parses in a new scope inside the class or namespace that some qualifiers name.
+    pub(super) fn within<T>(
+        &mut self,
+        qualifiers: &[Segment],
+        parse: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        qualifiers.iter().for_each(|owner| self.names.enter(Some(&owner.name.name)));
+        let result = self.scoped(None, parse);
+        qualifiers.iter().for_each(|_| self.names.leave());
+        result
     }
 }

@@ -1,8 +1,8 @@
 //! Expressions, by precedence climbing.
 
-use super::{NameKind, Parser};
+use super::Parser;
 use crate::ast::*;
-use crate::diagnostic::{Result, bail};
+use crate::diagnostic::{Error, Result};
 use crate::lexer::TokenKind;
 use crate::literal;
 use crate::ops::Bits;
@@ -15,7 +15,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn expression(&mut self) -> Result<Expr> {
-        let outer = std::mem::replace(&mut self.in_angles, false);
+        let outer = std::mem::take(&mut self.closer);
         let result = self.nested(|parser| {
             let mut left = parser.assignment()?;
             while parser.eat(",") {
@@ -26,7 +26,7 @@ impl Parser<'_> {
             }
             Ok(left)
         });
-        self.in_angles = outer;
+        self.closer = outer;
         result
     }
 
@@ -39,6 +39,9 @@ impl Parser<'_> {
 
     pub(super) fn assignment(&mut self) -> Result<Expr> {
         self.nested(|parser| {
+            if parser.at("throw") {
+                return parser.throw();
+            }
             let left = parser.binary(1)?;
             let start = left.span;
             if parser.eat("?") {
@@ -58,11 +61,34 @@ impl Parser<'_> {
         })
     }
 
+    /// A run ends at a `throw`, so what is thrown does not matter.
+    fn throw(&mut self) -> Result<Expr> {
+        let start = self.advance().span;
+        if !self.at(";") {
+            self.assignment()?;
+        }
+        Ok(self.expr(start, ExprKind::Throw))
+    }
+
+    /// One of a list, where `...` after it expands the packs in it.
+    pub(super) fn argument(&mut self) -> Result<Expr> {
+        let (start, value) = (self.position, self.assignment()?);
+        if !self.eat("...") {
+            return Ok(value);
+        }
+        Ok(self.expr(value.span, ExprKind::Expand(value.into(), self.mentions(start))))
+    }
+
+    /// What follows the `(` of a call.
+    pub(super) fn arguments(&mut self) -> Result<Vec<Expr>> {
+        self.list(")", Self::argument)
+    }
+
     fn binary(&mut self, weakest: u8) -> Result<Expr> {
         let depth = self.depth;
         let mut left = self.unary()?;
         while let Some(op) = self.binary_operator().filter(|op| op.precedence() >= weakest) {
-            self.advance();
+            self.position += if op == BinaryOp::Shr { 2 } else { 1 };
             self.deepen()?;
             let (start, right) = (left.span, self.binary(op.precedence() + 1)?);
             left = self.expr(start, ExprKind::Binary(op, left.into(), right.into()));
@@ -73,43 +99,58 @@ impl Parser<'_> {
 
     fn binary_operator(&self) -> Option<BinaryOp> {
         let op = self.peek().text.parse().ok()?;
-        let next = self.ahead(1);
-        let closes = match op {
-            BinaryOp::Gt => true,
-            BinaryOp::Shr => next.is(">") || next.is("("),
-            _ => false,
-        };
-        (!(self.in_angles && closes)).then_some(op)
+        let [second, third] = [1, 2].map(|ahead| self.ahead(ahead).is(">"));
+        match (op, self.closer) {
+            (BinaryOp::Gt, ">") => None,
+            (BinaryOp::Gt, ">>>") if second && third => None,
+            (BinaryOp::Gt, _) if second && !self.ahead(1).after_space => Some(BinaryOp::Shr),
+            _ => Some(op),
+        }
     }
 
     fn unary(&mut self) -> Result<Expr> {
         self.nested(|parser| {
             let start = parser.peek().span;
-            let op = match &*parser.peek().text {
-                "+" => UnaryOp::Plus,
-                "-" => UnaryOp::Minus,
-                "!" => UnaryOp::Not,
-                "~" => UnaryOp::Complement,
-                "*" => UnaryOp::Deref,
-                "&" => UnaryOp::AddressOf,
+            if parser.at("::") && matches!(&*parser.ahead(1).text, "new" | "delete") {
+                parser.advance();
+            }
+            let kind = match &*parser.peek().text {
+                op if let Ok(op) = op.parse() => {
+                    parser.advance();
+                    ExprKind::Unary(op, parser.unary()?.into())
+                }
                 "++" | "--" => {
                     let (op, place) = (parser.increment(), parser.unary()?.into());
-                    return Ok(
-                        parser.expr(start, ExprKind::Increment { op, postfix: false, place })
-                    );
+                    ExprKind::Increment { op, postfix: false, place }
                 }
-                "sizeof" | "alignof" => return parser.size_of(),
+                "sizeof" | "alignof" => parser.size_of()?,
+                "new" => ExprKind::New(parser.allocation()?.into()),
+                "delete" => {
+                    parser.advance();
+                    let is_array = parser.eat("[") && parser.eat("]");
+                    ExprKind::Delete { pointer: parser.unary()?.into(), is_array }
+                }
                 "(" if parser.at_parenthesized_type() => {
-                    let ty = parser.parenthesized_type()?;
-                    let operand = parser.unary()?;
-                    return Ok(parser.expr(start, ExprKind::Cast(ty, operand.into())));
+                    ExprKind::Cast(parser.parenthesized_type()?, parser.unary()?.into())
                 }
                 _ => return parser.postfix(),
             };
-            parser.advance();
-            let operand = parser.unary()?;
-            Ok(parser.expr(start, ExprKind::Unary(op, operand.into())))
+            Ok(parser.expr(start, kind))
         })
+    }
+
+    fn allocation(&mut self) -> Result<New> {
+        self.advance();
+        let placement = if self.eat("(") { self.arguments()? } else { Vec::new() };
+        let (specifiers, mut derived) = (self.specifiers()?, self.pointers()?);
+        let count = if self.eat("[") { self.optional_expression("]")? } else { None };
+        let rows = derived.len();
+        while self.eat("[") {
+            self.deepen()?;
+            derived.insert(rows, Derived::Array(self.optional_expression("]")?));
+        }
+        let ty = TypeName { specifiers, declarator: Declarator { derived, ..Declarator::default() } };
+        Ok(New { placement, ty, count, initializer: self.direct_initializer()? })
     }
 
     fn increment(&mut self) -> BinaryOp {
@@ -118,9 +159,12 @@ impl Parser<'_> {
 
     /// Tells `(float)` and `(int (*)[4])` from `(float(n) / 2)`.
     fn at_parenthesized_type(&self) -> bool {
-        let is_pointer = self.ahead(3).is("*") && (self.ahead(4).is(")") || self.ahead(4).is("*"));
-        let constructs = self.ahead(2).is("(") && !is_pointer || self.ahead(2).is("{");
-        self.at("(") && self.is_type_start(1) && !constructs
+        // `(half *)` can only be a cast, whose type is then unknown.
+        let is_unknown = || {
+            let unknown = self.scan_path(1).filter(|path| path.kind.is_none());
+            unknown.is_some_and(|it| self.ahead(it.end).is("*") && self.ahead(it.end + 1).is(")"))
+        };
+        self.at("(") && (self.is_type_start(1) && !self.is_construction(1) || is_unknown())
     }
 
     fn parenthesized_type(&mut self) -> Result<Box<TypeName>> {
@@ -130,15 +174,20 @@ impl Parser<'_> {
         Ok(ty.into())
     }
 
-    fn size_of(&mut self) -> Result<Expr> {
+    fn size_of(&mut self) -> Result<ExprKind> {
         let keyword = self.advance();
+        if self.eat("...") {
+            self.expect("(")?;
+            let pack = self.identifier()?;
+            return self.expect(")").map(|()| ExprKind::PackSize(pack));
+        }
         let operand = if self.at_parenthesized_type() {
             TypeOrValue::Type(self.parenthesized_type()?)
         } else {
             TypeOrValue::Value(self.unary()?.into())
         };
         let kind = if keyword.is("sizeof") { ExprKind::SizeOf } else { ExprKind::AlignOf };
-        Ok(self.expr(keyword.span, kind(operand)))
+        Ok(kind(operand))
     }
 
     fn postfix(&mut self) -> Result<Expr> {
@@ -150,16 +199,16 @@ impl Parser<'_> {
                 self.expect("]")?;
                 ExprKind::Index(expr.into(), index.into())
             } else if self.eat("(") {
-                ExprKind::Call(expr.into(), self.list(")", Self::assignment)?)
+                ExprKind::Call(expr.into(), self.arguments()?)
             } else if self.at(".") || self.at("->") {
                 let through_pointer = self.advance().is("->");
-                ExprKind::Member { object: expr.into(), name: self.identifier()?, through_pointer }
+                ExprKind::Member { object: expr.into(), name: self.member_path()?, through_pointer }
             } else if self.at("++") || self.at("--") {
                 ExprKind::Increment { op: self.increment(), postfix: true, place: expr.into() }
             } else if self.eat_launch_opening() {
                 let configuration = self.list(">>>", Self::assignment)?;
                 self.expect("(")?;
-                let arguments = self.list(")", Self::assignment)?;
+                let arguments = self.arguments()?;
                 ExprKind::Launch { kernel: expr.into(), configuration, arguments }
             } else {
                 return Ok(expr);
@@ -176,7 +225,7 @@ impl Parser<'_> {
         is_spaced || self.eat("<<<")
     }
 
-    fn primary(&mut self) -> Result<Expr> {
+    pub(super) fn primary(&mut self) -> Result<Expr> {
         let token = self.peek().clone();
         let kind = match token.kind {
             TokenKind::Number => {
@@ -192,6 +241,7 @@ impl Parser<'_> {
                 ExprKind::Number(Scalar::Bool, token.is("true") as u64)
             }
             _ if self.eat("nullptr") => ExprKind::Null,
+            _ if self.eat("this") => ExprKind::This,
             _ if self.eat("(") => {
                 let inner = self.expression()?;
                 self.expect(")")?;
@@ -204,39 +254,28 @@ impl Parser<'_> {
             {
                 self.expect("<")?;
                 let ty = self.type_name()?;
-                self.close(">")?;
+                self.expect(">")?;
                 self.expect("(")?;
                 let operand = self.expression()?;
                 self.expect(")")?;
                 ExprKind::Cast(ty.into(), operand.into())
             }
-            _ if self.is_type_start(0) && (self.ahead(1).is("(") || self.ahead(1).is("{")) => {
-                let ty =
-                    TypeName { specifiers: self.specifiers()?, declarator: Declarator::default() };
-                let arguments = if self.eat("(") {
-                    self.list(")", Self::assignment)?
-                } else {
-                    vec![self.primary()?]
-                };
-                ExprKind::Construct(ty.into(), arguments)
+            _ if self.is_construction(0) || self.is_type_start(0) && self.ahead(1).is("(") => {
+                let class = self.class.take();
+                let ty = TypeName { specifiers: self.specifiers()?, declarator: Declarator::default() };
+                self.class = class;
+                match self.direct_initializer()? {
+                    Some(Initializer::Value(list)) => ExprKind::Cast(ty.into(), list.into()),
+                    Some(Initializer::Arguments(arguments)) => ExprKind::Construct(ty.into(), arguments),
+                    None => return Err(self.unexpected("`(`")),
+                }
             }
-            _ if self.at("[") => bail!(token.span, "lambdas are not supported"),
-            _ if self.at_identifier() => self.name()?,
+            _ if self.at("[") => ExprKind::Lambda(self.scoped(None, Self::lambda)?.into()),
+            _ if self.is_identifier(0) || self.at("::") || self.at("operator") => ExprKind::Name(self.path()?),
+            _ if self.at("...") => return Err(Error::unsupported(token.span, "fold expressions are")),
             _ => return Err(self.unexpected("a value")),
         };
         Ok(self.expr(token.span, kind))
-    }
-
-    fn name(&mut self) -> Result<ExprKind> {
-        let name = self.identifier()?;
-        if self.at("::") {
-            bail!(name.span.to(self.ahead(1).span), "`{}::{}` is not supported", name.name, self.ahead(1).text;
-                "Warpscope runs C-style CUDA, with the C library and no namespaces");
-        }
-        let has_arguments = self.name_kind(&name.name) == Some(NameKind::Template) && self.eat("<");
-        let arguments =
-            if has_arguments { Some(self.list(">", Self::type_or_value)?) } else { None };
-        Ok(ExprKind::Name(name, arguments))
     }
 
     fn list_element(&mut self) -> Result<(Option<Ident>, Expr)> {
@@ -245,7 +284,7 @@ impl Parser<'_> {
             field = Some(self.identifier()?);
             self.expect("=")?;
         }
-        Ok((field, self.assignment()?))
+        Ok((field, self.argument()?))
     }
 
     /// Adjacent string literals, joined.

@@ -1,12 +1,21 @@
 //! Tokens to a syntax tree. Parsing never gives up: it reports an error and finds its feet again.
 
+mod class;
 mod declaration;
+mod declarator;
 mod expression;
+mod keywords;
+mod lambda;
+mod names;
 mod specifiers;
 mod statement;
+mod sugar;
+mod tidy;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+pub use self::keywords::is_keyword;
+use self::names::Names;
 use crate::ast::{Expr, Ident, Stmt};
 use crate::diagnostic::{Diagnostics, Error, Result, bail};
 use crate::lexer::{Name, Token, TokenKind};
@@ -18,19 +27,22 @@ const MAX_DEPTH: usize = 400;
 pub const LAUNCH_BRACKETS: &str =
     "a launch has three brackets on each side: `<<<blocks, threads>>>`";
 
+#[derive(Default)]
 pub struct Unit {
     pub items: Vec<Stmt>,
     /// Names in text that could not be parsed. They may have been declared there.
     pub skipped_names: FxHashSet<Name>,
+    /// Every function and every declaration outside one. A program may not need all of them.
+    pub parts: Vec<Span>,
 }
 
 pub fn parse(tokens: Vec<Token>, end: Span, diagnostics: &mut Diagnostics) -> Unit {
     let mut parser = Parser::new(tokens, end, diagnostics);
     let mut items = Vec::new();
     while !parser.at_end() {
-        parser.recovering(|parser| parser.item(&mut items));
+        parser.item(&mut items);
     }
-    Unit { items, skipped_names: parser.skipped_names }
+    Unit { items, ..parser.unit }
 }
 
 /// Parses tokens that must form exactly one expression.
@@ -41,35 +53,33 @@ pub fn parse_expression(tokens: Vec<Token>, end: Span) -> Result<Expr> {
     if parser.at_end() { Ok(expr) } else { Err(parser.unexpected("the end of the line")) }
 }
 
-/// What C's grammar needs to know about a name.
-#[derive(Clone, Copy, PartialEq)]
-enum NameKind {
-    Type,
-    Template,
-    Value,
-}
-
 struct Parser<'a> {
     tokens: Vec<Token>,
     position: usize,
     depth: usize,
-    scopes: Vec<FxHashMap<Name, NameKind>>,
-    /// The brackets around this point end with `>`, which is then no operator.
-    in_angles: bool,
-    skipped_names: FxHashSet<Name>,
+    names: Names,
+    /// What closes the innermost list. Before `>` or `>>>`, a `>` may be no operator.
+    closer: &'static str,
+    in_function: bool,
+    /// The class whose members are being declared.
+    class: Option<Name>,
+    unit: Unit,
     diagnostics: &'a mut Diagnostics,
 }
 
 impl<'a> Parser<'a> {
-    fn new(mut tokens: Vec<Token>, end: Span, diagnostics: &'a mut Diagnostics) -> Self {
+    fn new(tokens: Vec<Token>, end: Span, diagnostics: &'a mut Diagnostics) -> Self {
+        let mut tokens = tidy::tidy(tokens);
         tokens.push(Token::new(TokenKind::End, "", end));
         Self {
             tokens,
             position: 0,
             depth: 0,
-            scopes: vec![FxHashMap::default()],
-            in_angles: false,
-            skipped_names: FxHashSet::default(),
+            names: Names::default(),
+            closer: "",
+            in_function: false,
+            class: None,
+            unit: Unit::default(),
             diagnostics,
         }
     }
@@ -126,30 +136,43 @@ impl<'a> Parser<'a> {
         self.expect(";")
     }
 
-    fn at_identifier(&self) -> bool {
-        self.peek().kind == TokenKind::Word && !specifiers::is_keyword(&self.peek().text)
+    fn is_identifier(&self, ahead: usize) -> bool {
+        self.ahead(ahead).kind == TokenKind::Word && !is_keyword(&self.ahead(ahead).text)
     }
 
     fn identifier(&mut self) -> Result<Ident> {
-        if !self.at_identifier() {
+        if !self.is_identifier(0) {
             return Err(self.unexpected("a name"));
         }
         let token = self.advance();
         Ok(Ident { name: token.text, span: token.span })
     }
 
+    /// The different names from the token at `start` up to here, without those of members.
+    fn mentions(&self, start: usize) -> Vec<Ident> {
+        let mut seen = FxHashSet::default();
+        let pairs = self.tokens[start.max(1) - 1..self.position].windows(2);
+        pairs
+            .filter(|pair| !matches!(&*pair[0].text, "." | "->" | "::"))
+            .map(|pair| &pair[1])
+            .filter(|token| token.kind == TokenKind::Word && seen.insert(&token.text))
+            .map(|token| Ident { name: token.text.clone(), span: token.span })
+            .collect()
+    }
+
     fn unexpected(&self, expected: &str) -> Error {
         let Token { kind, text, span, from_macro, .. } = self.peek();
-        if let Some(feature) = specifiers::unsupported_feature(text) {
-            return Error::new(*span, format!("{feature} not supported"));
+        if let Some(feature) = keywords::unsupported_feature(text) {
+            return Error::unsupported(*span, feature);
         }
+        let before = &self.tokens[self.position.saturating_sub(3)..self.position];
         match kind {
             TokenKind::End => Error::new(
                 self.previous_span(),
                 format!("expected {expected}, but the text ends here"),
             ),
             TokenKind::Stray => stray(text, *span),
-            _ if &**text == ")" && self.tokens[self.position.saturating_sub(2)].is(">>") => {
+            _ if &**text == ")" && before.iter().map(|it| &*it.text).eq([">", ">", "("]) => {
                 Error::new(*span, "this is not a launch").hint(LAUNCH_BRACKETS.to_string())
             }
             _ => Error::new(*span, format!("expected {expected}, found `{text}`")).hint(
@@ -162,34 +185,22 @@ impl<'a> Parser<'a> {
     /// Parses items separated by commas, up to and including `close`.
     fn list<T>(
         &mut self,
-        close: &str,
+        close: &'static str,
         mut item: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let outer = std::mem::replace(&mut self.in_angles, close.starts_with('>'));
+        let outer = std::mem::replace(&mut self.closer, close);
         let mut items = Vec::new();
-        let mut more = !self.at(close);
+        let mut more = !self.at(&close[..1]);
         while more {
             items.push(item(self)?);
             more = self.eat(",") && !(close == "}" && self.at(close));
         }
-        self.in_angles = outer;
-        self.close(close)?;
+        self.closer = outer;
+        // Angle brackets count one by one, so `>> >` closes a launch.
+        if !close.chars().all(|_| self.eat(&close[..1])) {
+            return Err(self.unexpected(&format!("`{close}`")));
+        }
         Ok(items)
-    }
-
-    /// Expects a closing bracket. Angle brackets count one by one, so `>> >` closes a launch.
-    fn close(&mut self, bracket: &str) -> Result<()> {
-        if !bracket.starts_with('>') {
-            return self.expect(bracket);
-        }
-        for _ in 0..bracket.len() {
-            match self.peek().text.strip_prefix('>') {
-                Some("") => self.position += 1,
-                Some(rest) => self.tokens[self.position].text = rest.into(),
-                None => return Err(self.unexpected(&format!("`{bracket}`"))),
-            }
-        }
-        Ok(())
     }
 
     /// Counts one more level of the tree, until the enclosing [`Self::nested`] ends.
@@ -208,36 +219,26 @@ impl<'a> Parser<'a> {
         result
     }
 
-    fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.scopes.push(FxHashMap::default());
+    /// Parses in a scope of its own, or in that of the class or namespace `owner`.
+    fn scoped<T>(
+        &mut self,
+        owner: Option<&Name>,
+        parse: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.names.enter(owner);
         let result = self.nested(parse);
-        self.scopes.pop();
+        self.names.leave();
         result
-    }
-
-    fn declare(&mut self, name: &Ident, kind: NameKind) {
-        if let Some(scope) = self.scopes.last_mut() {
-            let known = scope.entry(name.name.clone()).or_insert(kind);
-            // An overload does not hide a template, nor a constructor its type.
-            let keeps = *known == NameKind::Template || name.span.is_builtin();
-            if kind != NameKind::Value || !keeps {
-                *known = kind;
-            }
-        }
-    }
-
-    fn name_kind(&self, name: &str) -> Option<NameKind> {
-        self.scopes.iter().rev().find_map(|scope| scope.get(name).copied())
     }
 
     /// Runs `parse`; on an error, reports it and skips to the end of the statement.
     fn recovering(&mut self, parse: impl FnOnce(&mut Self) -> Result<()>) {
-        let start = self.position;
+        let (start, context) = (self.position, (self.in_function, self.class.clone()));
         let Err(error) = parse(self) else { return };
+        self.diagnostics.statement = self.tokens[start].span;
         self.diagnostics.report(error);
-        self.in_angles = false;
-        let failed_at = self.position;
-        self.position = start;
+        (self.closer, (self.in_function, self.class)) = ("", context);
+        let failed_at = std::mem::replace(&mut self.position, start);
         let (mut braces, mut in_for_header) = (0, false);
         while self.peek().kind != TokenKind::End {
             if self.at("}") && braces == 0 && self.position > start {
@@ -248,8 +249,9 @@ impl<'a> Parser<'a> {
             in_for_header =
                 token.is("for") || in_for_header && !token.is("{") && !self.peek().starts_line;
             let ends = token.is(";") && !in_for_header || token.is("}");
-            self.skipped_names.insert(token.text);
-            if ends && braces <= 0 && self.position >= failed_at && !self.at("else") {
+            self.unit.skipped_names.insert(token.text);
+            let goes_on = self.at("else") || self.at(")") || self.at(",");
+            if ends && braces <= 0 && self.position >= failed_at && !goes_on {
                 break;
             }
         }
@@ -257,16 +259,10 @@ impl<'a> Parser<'a> {
 }
 
 fn stray(text: &str, span: Span) -> Error {
-    let first = text.chars().next().unwrap_or_default();
-    let retype =
-        |plain: &str| format!("a word processor or web page changed it: type {plain} instead");
-    let (message, hint) = match first {
-        '/' => ("this comment is never closed".into(), Some("end it with `*/`".into())),
-        '"' | '\'' => (format!("this {first} is never closed"), None),
-        '“' | '”' => (format!("{first} is a curly quote"), Some(retype("\""))),
-        '‘' | '’' => (format!("{first} is a curly quote"), Some(retype("'"))),
-        '−' | '–' | '—' => (format!("{first} is not a plain minus sign"), Some(retype("-"))),
-        _ => (format!("the character {first:?} cannot be used here"), None),
-    };
-    Error::new(span, message).hint(hint)
+    match text.chars().next().unwrap_or_default() {
+        '/' => Error::new(span, "this comment is never closed").hint("end it with `*/`".to_string()),
+        'R' => Error::new(span, "this raw string is never closed"),
+        quote @ ('"' | '\'') => Error::new(span, format!("this {quote} is never closed")),
+        other => Error::new(span, format!("the character {other:?} cannot be used here")),
+    }
 }

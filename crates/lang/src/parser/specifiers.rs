@@ -1,86 +1,37 @@
 //! The words before a declared name: its base type, qualifiers and CUDA keywords.
 
-use super::{NameKind, Parser};
-use crate::ast::{BaseType, Enum, Expr, Ident, Keywords, Record, Specifiers};
+use super::Parser;
+use super::keywords::{CUDA_WORDS, SCALAR_WORDS, is_specifier};
+use super::names::NameKind;
+use crate::ast::{BaseType, Enum, Expr, Keywords, Specifiers};
 use crate::diagnostic::{Error, Result, bail, did_you_mean};
-use crate::lexer::TokenKind;
 use crate::types::Scalar;
-
-const SCALAR_WORDS: [&str; 10] =
-    ["void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned"];
-const CUDA_WORDS: [&str; 6] =
-    ["__global__", "__device__", "__host__", "__shared__", "__constant__", "__managed__"];
-
-fn is_specifier(word: &str) -> bool {
-    SCALAR_WORDS.contains(&word)
-        || CUDA_WORDS.contains(&word)
-        || matches!(
-            word,
-            "const"
-                | "constexpr"
-                | "volatile"
-                | "static"
-                | "extern"
-                | "typedef"
-                | "struct"
-                | "union"
-                | "enum"
-                | "auto"
-                | "alignas"
-                | "__launch_bounds__"
-                | "inline"
-        )
-}
-
-pub fn is_keyword(word: &str) -> bool {
-    is_specifier(word)
-        || unsupported_feature(word).is_some()
-        || matches!(
-            word,
-            "if" | "else"
-                | "for"
-                | "while"
-                | "do"
-                | "switch"
-                | "case"
-                | "default"
-                | "break"
-                | "continue"
-                | "return"
-                | "goto"
-                | "sizeof"
-                | "alignof"
-                | "true"
-                | "false"
-                | "nullptr"
-                | "template"
-                | "typename"
-                | "using"
-                | "static_assert"
-        )
-}
-
-/// Names the part of C++ that a token belongs to, if it is outside the subset.
-pub fn unsupported_feature(token: &str) -> Option<&'static str> {
-    Some(match token {
-        "class" | "public" | "private" | "protected" | "this" | "virtual" | "friend" => {
-            "classes are"
-        }
-        "namespace" | "::" => "namespaces and `::` are",
-        "new" | "delete" => "`new` and `delete` are",
-        "operator" => "operator overloading is",
-        "try" | "catch" | "throw" => "exceptions are",
-        "asm" | "__asm__" => "inline assembly is",
-        "decltype" => "`decltype` is",
-        _ => return None,
-    })
-}
 
 impl Parser<'_> {
     pub(super) fn is_type_start(&self, ahead: usize) -> bool {
-        let token = self.ahead(ahead);
-        token.kind == TokenKind::Word
-            && (is_specifier(&token.text) || self.name_kind(&token.text) == Some(NameKind::Type))
+        is_specifier(&self.ahead(ahead).text)
+            || self.scan_path(ahead).is_some_and(|path| path.kind.is_some_and(NameKind::is_type))
+    }
+
+    /// Whether a value is made from a type here, as in `float(n)` or `Point{1, 2}`.
+    pub(super) fn is_construction(&self, ahead: usize) -> bool {
+        let start = ahead + usize::from(self.ahead(ahead).is("typename"));
+        let end = match self.scan_path(start) {
+            Some(path) if start > ahead || path.kind.is_some_and(NameKind::is_type) => path.end,
+            _ if SCALAR_WORDS.contains(&&*self.ahead(ahead).text) => ahead + 1,
+            _ => return false,
+        };
+        self.ahead(end).is("{") || self.ahead(end).is("(") && !self.is_grouped_declarator(end)
+    }
+
+    /// Whether a declarator starts here that has no type before it, as a constructor's.
+    fn at_special_member(&self) -> bool {
+        let is_constructor = self.class.as_ref() == Some(&self.peek().text)
+            && self.ahead(1).is("(")
+            && !self.is_grouped_declarator(1);
+        is_constructor
+            || self.class.is_some() && (self.at("~") || self.at("operator"))
+            || self.scan_path(0).is_some_and(|path| path.is_special)
     }
 
     pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
@@ -88,26 +39,20 @@ impl Parser<'_> {
         let mut keywords = Keywords::default();
         let (mut base, mut alignment, mut launch_bounds) = (None, None, None);
         let mut scalar_words = Vec::new();
-        while self.is_type_start(0) {
+        loop {
             let has_type = base.is_some() || !scalar_words.is_empty();
-            if has_type && self.at_identifier() {
-                break;
+            if !is_specifier(&self.peek().text) {
+                base = Some(match () {
+                    _ if has_type => break,
+                    _ if self.at_special_member() => BaseType::Void,
+                    _ if self.is_type_start(0) => BaseType::Named(self.path()?),
+                    _ => return Err(self.missing_type()),
+                });
+                continue;
             }
             let token = self.advance();
             match &*token.text {
-                "const" => keywords.is_const = true,
-                "constexpr" => keywords.is_constexpr = true,
-                "volatile" => keywords.is_volatile = true,
-                "static" => keywords.is_static = true,
-                "extern" => keywords.is_extern = true,
-                "typedef" => keywords.is_typedef = true,
-                "__host__" => keywords.host = true,
-                "__device__" => keywords.device = true,
-                "__global__" => keywords.global = true,
-                "__shared__" => keywords.shared = true,
-                "__constant__" => keywords.constant = true,
-                "__managed__" => keywords.managed = true,
-                "inline" => {}
+                word if set_keyword(&mut keywords, word) => {}
                 "alignas" => alignment = self.first_argument()?,
                 "__launch_bounds__" => launch_bounds = self.first_argument()?,
                 word if base.is_none() && SCALAR_WORDS.contains(&word) => {
@@ -115,111 +60,93 @@ impl Parser<'_> {
                 }
                 word if has_type => bail!(token.span, "`{word}` follows another type";
                     "is a `;` missing before it?"),
-                "struct" | "union" => base = Some(self.nested(|p| p.record(token.is("union")))?),
                 "enum" => base = Some(self.nested(Self::enumeration)?),
                 "auto" => base = Some(BaseType::Auto),
-                _ => base = Some(BaseType::Named(Ident { name: token.text, span: token.span })),
+                "typename" => base = Some(BaseType::Named(self.path()?)),
+                "decltype" => {
+                    self.expect("(")?;
+                    base = Some(BaseType::Decltype(self.expression()?.into()));
+                    self.expect(")")?;
+                }
+                _ => base = Some(self.nested(|parser| parser.record(&token))?),
             }
         }
         let span = self.span_from(start);
-        let base = match base {
-            Some(base) => base,
-            None if scalar_words.is_empty() => return Err(self.missing_type()),
-            None => {
-                let mut words: Vec<&str> = scalar_words.iter().map(|word| &**word).collect();
-                words.sort_unstable();
-                scalar_type(&words).ok_or_else(|| {
-                    Error::new(
-                        span,
-                        format!("the type `{}` is not supported", scalar_words.join(" ")),
-                    )
-                })?
-            }
-        };
+        let mut words: Vec<&str> = scalar_words.iter().map(|word| &**word).collect();
+        words.sort_unstable();
+        let base = base.or_else(|| scalar_type(&words)).ok_or_else(|| {
+            Error::unsupported(span, format!("the type `{}` is", scalar_words.join(" ")))
+        })?;
         Ok(Specifiers { base, keywords, alignment, launch_bounds, span })
     }
 
-    fn first_argument(&mut self) -> Result<Option<Box<Expr>>> {
+    pub(super) fn first_argument(&mut self) -> Result<Option<Box<Expr>>> {
         self.expect("(")?;
         Ok(self.list(")", Self::assignment)?.into_iter().next().map(Box::new))
     }
 
     fn missing_type(&mut self) -> Error {
-        if self.ahead(1).is("::") {
-            self.advance();
-        }
-        if !self.at_identifier() {
-            return self.unexpected("a type");
-        }
-        let token = self.peek();
-        if self.skipped_names.contains(&token.text) {
+        let Some(path) = self.scan_path(0) else { return self.unexpected("a type") };
+        let name: String = (0..path.end).map(|at| &*self.ahead(at).text).collect();
+        let span = self.peek().span.to(self.ahead(path.end - 1).span);
+        if self.unit.skipped_names.contains(&*name) {
             return Error::ALREADY_REPORTED;
         }
-        if self.ahead(1).is("(") {
-            return Error::new(token.span, format!("`{}` has no return type", token.text)).hint(
+        if self.ahead(path.end).is("(") {
+            return Error::new(span, format!("`{name}` has no return type")).hint(
                 "write `void` or another type before it; statements go inside a function"
                     .to_string(),
             );
         }
-        let declared = self.scopes.iter().flatten().filter(|(_, kind)| **kind == NameKind::Type);
-        let candidates = declared.map(|(name, _)| &**name).chain(SCALAR_WORDS).chain(CUDA_WORDS);
-        let candidates = candidates.chain(["const", "static", "struct", "return"]);
-        Error::new(token.span, format!("unknown type `{}`", token.text))
-            .hint(did_you_mean(&token.text, candidates))
-    }
-
-    fn tag(&mut self) -> Result<Option<Ident>> {
-        if self.at("{") || self.at(":") {
-            return Ok(None);
-        }
-        let name = self.identifier()?;
-        self.declare(&name, NameKind::Type);
-        Ok(Some(name))
-    }
-
-    fn record(&mut self, is_union: bool) -> Result<BaseType> {
-        let alignment = if self.eat("alignas") { self.first_argument()? } else { None };
-        let name = self.tag()?;
-        if self.at(":") {
-            bail!(self.peek().span, "inheritance is not supported");
-        }
-        let mut members = None;
-        if self.eat("{") {
-            let members = members.insert(Vec::new());
-            self.scoped(|parser| {
-                while !parser.eat("}") {
-                    let is_constructor = name.as_ref().is_some_and(|name| {
-                        (0..3).any(|at| {
-                            parser.ahead(at).is(&name.name) && parser.ahead(at + 1).is("(")
-                        })
-                    });
-                    if is_constructor {
-                        bail!(parser.peek().span, "constructors are not supported");
-                    }
-                    members.push(parser.declaration(None)?);
-                }
-                Ok(())
-            })?;
-        }
-        Ok(BaseType::Record(Record { name, is_union, alignment, members }))
+        let candidates = self.names.visible_types().chain(SCALAR_WORDS).chain(CUDA_WORDS);
+        let likely = did_you_mean(&name, candidates.chain(["const", "static", "struct", "return"]));
+        Error::undeclared(span, format!("unknown type `{name}`"), &name, likely)
     }
 
     fn enumeration(&mut self) -> Result<BaseType> {
-        if self.at("class") || self.at("struct") {
-            bail!(self.peek().span, "`enum class` is not supported"; "use a plain `enum`");
-        }
-        let name = self.tag()?;
+        let is_scoped = self.eat("class") || self.eat("struct");
+        let name = if self.at("{") || self.at(":") { None } else { Some(self.identifier()?) };
+        name.iter().for_each(|name| self.names.declare(&name.name, NameKind::Type));
         let underlying = if self.eat(":") { Some(Box::new(self.type_name()?)) } else { None };
         let mut values = None;
         if self.eat("{") {
-            values = Some(self.list("}", |parser| {
-                let name = parser.identifier()?;
-                parser.declare(&name, NameKind::Value);
-                Ok((name, if parser.eat("=") { Some(parser.assignment()?) } else { None }))
-            })?);
+            let list = self.scoped(name.as_ref().map(|name| &name.name), |parser| {
+                parser.list("}", |parser| {
+                    let name = parser.identifier()?;
+                    parser.names.declare(&name.name, NameKind::Value);
+                    Ok((name, if parser.eat("=") { Some(parser.assignment()?) } else { None }))
+                })
+            })?;
+            for (name, _) in list.iter().filter(|_| !is_scoped) {
+                self.names.declare(&name.name, NameKind::Value);
+            }
+            values = Some(list);
         }
-        Ok(BaseType::Enum(Enum { name, underlying, values }))
+        Ok(BaseType::Enum(Enum { name, is_scoped, underlying, values }))
     }
+}
+
+/// Notes a word that only sets a flag, and tells whether it is one.
+pub fn set_keyword(keywords: &mut Keywords, word: &str) -> bool {
+    *match word {
+        "const" => &mut keywords.is_const,
+        "constexpr" => &mut keywords.is_constexpr,
+        "volatile" => &mut keywords.is_volatile,
+        "static" => &mut keywords.is_static,
+        "extern" => &mut keywords.is_extern,
+        "typedef" => &mut keywords.is_typedef,
+        "explicit" => &mut keywords.is_explicit,
+        "friend" => &mut keywords.is_friend,
+        "mutable" => &mut keywords.is_mutable,
+        "__host__" => &mut keywords.host,
+        "__device__" => &mut keywords.device,
+        "__global__" => &mut keywords.global,
+        "__shared__" => &mut keywords.shared,
+        "__constant__" => &mut keywords.constant,
+        "__managed__" => &mut keywords.managed,
+        _ => return word == "inline",
+    } = true;
+    true
 }
 
 /// The type that some sorted keywords spell.

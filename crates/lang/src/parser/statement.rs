@@ -1,7 +1,7 @@
 //! Statements.
 
-use super::Parser;
-use crate::ast::{Expr, Loop, Stmt, StmtKind};
+use super::{Parser, sugar};
+use crate::ast::{Declaration, Expr, ExprKind, Loop, Path, Stmt, StmtKind};
 use crate::diagnostic::{Error, Result, bail};
 use crate::lexer::TokenKind;
 
@@ -10,7 +10,7 @@ impl Parser<'_> {
         let open = self.peek().span;
         self.expect("{")?;
         let mut statements = Vec::new();
-        self.scoped(|parser| {
+        self.scoped(None, |parser| {
             while !parser.eat("}") {
                 // A kernel or `main` cannot stand in a block, so the block lost its end.
                 if parser.at_end()
@@ -53,14 +53,16 @@ impl Parser<'_> {
     }
 
     fn at_declaration(&self) -> bool {
-        // Two names in a row on a line can only be a declaration, whose type is then misspelt.
-        let next = self.ahead(1);
-        let two_names = self.at_identifier() && next.kind == TokenKind::Word && !next.starts_line;
-        self.is_type_start(0) || two_names || self.at("using") || self.at("static_assert")
+        // Two names in a row on a line can only be a declaration, whose type is then unknown.
+        let unknown = self.scan_path(0).filter(|path| path.kind.is_none());
+        let next = unknown.map(|path| self.ahead(self.arguments_end(path.end).unwrap_or(path.end)));
+        next.is_some_and(|next| next.kind == TokenKind::Word && !next.starts_line)
+            || self.is_type_start(0) && !self.is_construction(0)
+            || matches!(&*self.peek().text, "using" | "namespace" | "static_assert")
     }
 
     fn statement_kind(&mut self) -> Result<StmtKind> {
-        if self.at_identifier() && self.ahead(1).is(":") {
+        if self.is_identifier(0) && self.ahead(1).is(":") {
             let label = self.identifier()?;
             self.advance();
             return Ok(StmtKind::Label(label));
@@ -70,34 +72,32 @@ impl Parser<'_> {
         let kind = match &*first.text {
             ";" => return Ok(StmtKind::Block(Vec::new())),
             "if" => {
-                let condition = self.condition()?;
-                let then = Box::new(self.body()?);
-                let otherwise = if self.eat("else") { Some(Box::new(self.body()?)) } else { None };
-                return Ok(StmtKind::If { condition, then, otherwise });
+                let is_constexpr = self.eat("constexpr");
+                return self.conditioned(|parser, condition| {
+                    let then = Box::new(parser.body()?);
+                    let otherwise = if parser.eat("else") { Some(Box::new(parser.body()?)) } else { None };
+                    Ok(StmtKind::If { condition, then, otherwise, is_constexpr })
+                });
             }
             "else" => bail!(first.span, "this `else` has no `if`";
                 "an `if` with several statements needs braces, and no `;` after its condition"),
             "switch" => {
-                return Ok(StmtKind::Switch {
-                    value: self.condition()?,
-                    body: Box::new(self.body()?),
-                });
+                return self.conditioned(|parser, value| Ok(StmtKind::Switch { value, body: parser.body()?.into() }));
             }
+            "try" => return self.attempt(),
             "case" | "default" => {
                 let value = if first.is("case") { Some(self.assignment()?) } else { None };
                 self.expect(":")?;
                 return Ok(StmtKind::Case(value));
             }
-            "for" => return self.scoped(Self::for_loop),
-            "while" => {
-                let (condition, body) = (Some(self.condition()?), self.body()?);
-                let it = Loop { init: None, condition, step: None, body, tests_first: true };
-                return Ok(StmtKind::Loop(Box::new(it)));
-            }
+            "for" => return self.scoped(None, Self::for_loop),
+            "while" => return self.scoped(None, Self::while_loop),
             "do" => {
                 let body = self.body()?;
                 self.expect("while")?;
-                let condition = Some(self.condition()?);
+                self.expect("(")?;
+ let condition = Some(self.expression()?);
+ self.expect(")")?;
                 StmtKind::Loop(Box::new(Loop {
                     init: None,
                     condition,
@@ -120,27 +120,91 @@ impl Parser<'_> {
         Ok(kind)
     }
 
-    fn condition(&mut self) -> Result<Expr> {
-        if self.at("constexpr") {
-            bail!(self.peek().span, "`if constexpr` is not supported"; "a plain `if` on a constant costs nothing");
+    /// A run ends at a `throw`, so the handlers are never needed.
+    fn attempt(&mut self) -> Result<StmtKind> {
+        let block = self.block()?;
+        while self.eat("catch") {
+            self.scoped(None, |parser| parser.parameters().and_then(|_| parser.block()))?;
         }
+        Ok(block.kind)
+    }
+
+    /// An expression or a declaration, without its `;`.
+    fn clause(&mut self) -> Result<Stmt> {
+        let start = self.peek().span;
+        if !self.at_declaration() {
+            return Ok(Stmt { kind: StmtKind::Expr(self.expression()?), span: self.span_from(start) });
+        }
+        self.variables().map(sugar::declare)
+    }
+
+    fn variables(&mut self) -> Result<Declaration> {
+        let specifiers = self.specifiers()?;
+        let mut declarators = vec![self.init_declarator(&specifiers)?];
+        while self.eat(",") {
+            declarators.push(self.init_declarator(&specifiers)?);
+        }
+        let span = self.span_from(specifiers.span);
+        Ok(Declaration::new(specifiers, declarators, span))
+    }
+
+    /// `(value)`, `(T x = value)` or `(first; value)`: what runs first, and what is tested.
+    fn condition(&mut self) -> Result<(Vec<Stmt>, Expr)> {
         self.expect("(")?;
-        if self.at_declaration() && !self.ahead(1).is("(") {
-            bail!(self.peek().span, "declarations in a condition are not supported"; "declare the variable on the line before");
+        let (mut first, mut last) = (Vec::new(), self.clause()?);
+        if self.eat(";") {
+            first.push(std::mem::replace(&mut last, self.clause()?));
         }
-        let condition = self.expression()?;
         self.expect(")")?;
-        Ok(condition)
+        let name = match last.kind {
+            StmtKind::Expr(value) => return Ok((first, value)),
+            StmtKind::Declaration(ref it) => it.declarators[0].declarator.name.clone(),
+            _ => None,
+        };
+        let name = name.ok_or_else(|| self.unexpected("a condition"))?;
+        first.push(last);
+        Ok((first, Expr { span: name.span, kind: ExprKind::Name(Path::of(name)) }))
+    }
+
+    fn conditioned(&mut self, rest: impl FnOnce(&mut Self, Expr) -> Result<StmtKind>) -> Result<StmtKind> {
+        self.names.enter(None);
+        let start = self.previous_span();
+        let parsed = self.condition().and_then(|(first, value)| Ok((first, rest(self, value)?)));
+        self.names.leave();
+        let (mut first, kind) = parsed?;
+        if first.is_empty() {
+            return Ok(kind);
+        }
+        first.push(Stmt { kind, span: self.span_from(start) });
+        Ok(StmtKind::Block(first))
+    }
+
+    fn while_loop(&mut self) -> Result<StmtKind> {
+        let ((mut first, condition), body) = (self.condition()?, self.body()?);
+        if first.len() > 1 || first.iter().any(|it| matches!(it.kind, StmtKind::Expr(_))) {
+            bail!(condition.span, "a `while` has one condition"; "did you mean `for`?");
+        } else if let Some(declaration) = first.pop() {
+            return Ok(sugar::while_declared(declaration, condition, body));
+        }
+        let it = Loop { init: None, condition: Some(condition), step: None, body, tests_first: true };
+        Ok(StmtKind::Loop(Box::new(it)))
     }
 
     fn for_loop(&mut self) -> Result<StmtKind> {
         self.expect("(")?;
-        let init = if self.at_declaration() {
-            Some(self.declaration_statement()?)
-        } else {
-            let init = self.optional_expression(";")?;
-            init.map(|expr| Stmt { span: expr.span, kind: StmtKind::Expr(expr) })
-        };
+        let mut init = None;
+        if self.at_declaration() {
+            let declaration = self.variables()?;
+            if self.eat(":") {
+                let range = self.expression()?;
+                self.expect(")")?;
+                return Ok(sugar::range_for(declaration, range, self.body()?));
+            }
+            init = Some(sugar::declare(declaration));
+        } else if !self.at(";") {
+            init = Some(self.clause()?);
+        }
+        self.expect(";")?;
         let condition = self.optional_expression(";")?;
         let step = self.optional_expression(")")?;
         let body = self.body()?;

@@ -22,7 +22,7 @@ struct Macro {
     body: Vec<Token>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Macros {
     definitions: FxHashMap<Name, Rc<Macro>>,
     /// The macros whose replacement is being read, which must not expand again.

@@ -2,24 +2,27 @@
 
 mod macros;
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
 use self::macros::Macros;
-use crate::diagnostic::{Diagnostics, Error, Result, bail, did_you_mean};
-use crate::lexer::{Token, TokenKind, tokenize};
+use crate::diagnostic::{Cause, Diagnostics, Error, Result, bail, did_you_mean};
+use crate::lexer::{Token, TokenKind, tokenize, tokenize_from};
 use crate::source::{FileId, Sources, Span};
 use crate::{Input, MAX_SOURCE_BYTES, check, headers};
 
 const MAX_INCLUDE_DEPTH: usize = 32;
 const MAX_INCLUDES: usize = 1000;
 
+pub struct Preprocessed {
+    pub tokens: Vec<Token>,
+    /// For each `<header>` that we do not have. They matter only if something is then missing.
+    pub unknown_headers: Vec<Error>,
+}
+
 /// Preprocesses the built-in headers and then the main file. `arch` defines `__CUDA_ARCH__`.
-pub fn preprocess(
-    input: &Input,
-    arch: Option<u32>,
-    sources: &mut Sources,
-    diagnostics: &mut Diagnostics,
-) -> Vec<Token> {
+pub fn preprocess(input: &Input, arch: Option<u32>, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Preprocessed {
     let mut preprocessor = Preprocessor {
         input,
         sources,
@@ -27,16 +30,25 @@ pub fn preprocess(
         macros: Macros::default(),
         included_once: FxHashSet::default(),
         includes: 0,
+        included_bytes: 0,
         output: Vec::new(),
+        unknown_headers: Vec::new(),
     };
     if let Some(arch) = arch {
         let definition = tokenize(&format!("__CUDA_ARCH__ {arch}"), FileId::BUILTIN);
         let defined = preprocessor.macros.define(&definition, Span::default());
         preprocessor.diagnostics.recover(defined);
     }
-    preprocessor.file(FileId::BUILTIN, 0);
+    preprocessor.builtin(headers::CORE);
+    let (macros, mut tokens) = (preprocessor.macros.clone(), std::mem::take(&mut preprocessor.output));
     preprocessor.file(FileId::MAIN, 0);
-    preprocessor.output
+    let own = std::mem::take(&mut preprocessor.output);
+    // A library goes before the program that names it, untouched by that program's macros.
+    preprocessor.macros = macros;
+    headers::libraries(&own).for_each(|library| preprocessor.builtin(library));
+    tokens.append(&mut preprocessor.output);
+    tokens.extend(own);
+    Preprocessed { tokens, unknown_headers: preprocessor.unknown_headers }
 }
 
 struct Preprocessor<'a> {
@@ -46,7 +58,9 @@ struct Preprocessor<'a> {
     macros: Macros,
     included_once: FxHashSet<FileId>,
     includes: usize,
+    included_bytes: usize,
     output: Vec<Token>,
+    unknown_headers: Vec<Error>,
 }
 
 /// An `#if` whose `#endif` is still to come.
@@ -58,8 +72,15 @@ struct Conditional {
 }
 
 impl Preprocessor<'_> {
+    fn builtin(&mut self, range: Range<usize>) {
+        self.lines(&tokenize_from(&headers::TEXT[range.clone()], FileId::BUILTIN, range.start as u32), 0);
+    }
+
     fn file(&mut self, file: FileId, depth: usize) {
-        let tokens = tokenize(&self.sources.file(file).text, file);
+        self.lines(&tokenize(&self.sources.file(file).text, file), depth);
+    }
+
+    fn lines(&mut self, tokens: &[Token], depth: usize) {
         let mut open: Vec<Conditional> = Vec::new();
         let mut text = Vec::new();
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
@@ -120,7 +141,7 @@ impl Preprocessor<'_> {
                 self.included_once.insert(span.file);
             }
             "pragma" if rest.first().is_some_and(|token| token.is("pack")) => {
-                bail!(span, "`#pragma pack` is not supported");
+                return Err(Error::unsupported(span, "`#pragma pack` is"));
             }
             // The other pragmas, such as `unroll`, do not change what a program computes.
             "pragma" | "warning" => {}
@@ -176,23 +197,27 @@ impl Preprocessor<'_> {
             _ => bail!(span, "expected a file name after `#include`";
                 "write `#include <stdio.h>`; a web page may have hidden the part in `<>`"),
         };
-        if headers::provides(&name) {
-            return Ok(());
-        }
-        let from = &self.sources.file(span.file).name;
-        let Some((path, text)) = (self.input.include)(&name, from) else {
-            if rest[0].is("<") {
-                bail!(span, "the header <{name}> is not supported";
-                    "Warpscope has the CUDA runtime and the everyday C library");
+        let (is_ours, is_system) = (headers::provides(&name), rest[0].is("<"));
+        // A program's own "helper_cuda.h" or "time.h" comes before ours.
+        let own = if is_ours && is_system { None } else { (self.input.include)(&name, &self.sources.file(span.file).name) };
+        let Some((path, text)) = own else {
+            if is_system && !is_ours {
+                let error = Error::unsupported(span, format!("the header <{name}> is"));
+                let hint = "Warpscope has the CUDA runtime and the everyday parts of the C and C++ libraries";
+                self.unknown_headers.push(error.hint(hint.to_string()));
+            } else if !is_ours {
+                let error = Error::new(span, format!("cannot find the header \"{name}\""));
+                return Err(error.because(Cause::MissingHeader(name)));
             }
-            bail!(span, "cannot find the header \"{name}\""; "paste its text in place of this line");
+            return Ok(());
         };
         self.includes += 1;
         if depth >= MAX_INCLUDE_DEPTH || self.includes > MAX_INCLUDES {
             bail!(span, "too many nested includes"; "does \"{name}\" include itself?");
         }
-        if text.len() > MAX_SOURCE_BYTES {
-            bail!(span, "\"{name}\" is larger than {} KB", MAX_SOURCE_BYTES / 1024);
+        self.included_bytes += text.len();
+        if text.len() > MAX_SOURCE_BYTES || self.included_bytes > 8 * MAX_SOURCE_BYTES {
+            bail!(span, "\"{name}\" makes the source larger than {} KB", MAX_SOURCE_BYTES / 1024);
         }
         let file = self.sources.add(&path, &text);
         if !self.included_once.contains(&file) {

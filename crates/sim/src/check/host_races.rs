@@ -1,4 +1,4 @@
-//! Finds races between the host and kernels that it has not waited for, in managed and pinned memory.
+//! Finds races among whole pieces of work: the host's code, launches, and asynchronous copies.
 
 use std::rc::Rc;
 
@@ -6,214 +6,199 @@ use rustc_hash::FxHashMap;
 
 use super::Findings;
 use crate::code::{Code, Pc};
-use crate::event::{Access, AccessKind, Event, Fault, QueuedCopy};
-use crate::explain::element;
+use crate::device::{Point, Work};
+use crate::event::{Access, AccessKind, Event, Fault};
+use crate::explain::{capitalized, element};
 use crate::finding::{Explanation, Kind, Moment};
 use crate::lanes;
 use crate::memory::{Description, Heap, Pointer};
 
-const LINE_BYTES: u64 = 64;
+const LINE_BYTES: u64 = 128;
 
-/// The reads or the writes of one side, in one line of memory.
-#[derive(Clone, Copy, Default)]
-struct Uses {
-    bytes: u64,
-    /// The latest of them.
+#[derive(Clone, Copy, PartialEq)]
+enum Actor {
+    /// With how many launches it had made.
+    Host(u32),
+    /// With the launch's number and its `<<<…>>>`.
+    Kernel(Work, u32, Pc),
+    Copy(Work),
+}
+
+/// One actor's use of some bytes of a line.
+#[derive(Clone, Copy)]
+struct Use {
+    bytes: u128,
+    actor: Actor,
+    kind: AccessKind,
+    /// The latest instruction.
     pc: Pc,
-    /// For the host, how many launches it had made; for a kernel, which launch it is.
-    launch: u32,
     moment: Option<Moment>,
 }
 
-/// By the address of the line: reads, then writes.
-type Side = FxHashMap<u64, [Uses; 2]>;
-
 pub struct HostRaces {
     code: Rc<Code>,
-    /// The `<<<…>>>` of each launch that the host has not waited for.
-    launches: FxHashMap<u32, Pc>,
+    /// By the address of the line.
+    uses: FxHashMap<u64, Vec<Use>>,
     queued: u32,
-    copies: Vec<QueuedCopy>,
-    host: Side,
-    device: Side,
-    /// The host may run on before it waits for the current launch, so its accesses must be kept.
+    awaited: Point,
+    /// The running launch, and what it comes after.
+    kernel: (Actor, Point),
+    /// Something may come later that is in no order with the running launch.
     is_exposed: bool,
+    /// Streams may race too, and so in memory that the host cannot reach.
+    has_streams: bool,
 }
 
 /// The lines that a range of bytes lies in, each with a mask of its bytes.
-fn lines(start: u64, bytes: u64) -> impl Iterator<Item = (u64, u64)> {
+fn lines(start: u64, bytes: u64) -> impl Iterator<Item = (u64, u128)> {
     (start / LINE_BYTES..(start + bytes).div_ceil(LINE_BYTES)).map(move |line| {
-        let (from, to) = (
-            start.saturating_sub(line * LINE_BYTES),
-            (start + bytes - line * LINE_BYTES).min(LINE_BYTES),
-        );
-        (line * LINE_BYTES, u64::MAX >> (LINE_BYTES - (to - from)) << from)
+        let from = start.saturating_sub(line * LINE_BYTES);
+        let to = (start + bytes - line * LINE_BYTES).min(LINE_BYTES);
+        (line * LINE_BYTES, u128::MAX >> (LINE_BYTES - (to - from)) << from)
     })
 }
 
-/// The other side's use that conflicts with a use of `bytes`, and whether it is a write.
-fn conflict(other: &Side, line: u64, bytes: u64, writes: bool) -> Option<(Uses, bool)> {
-    let [reads, stores] = *other.get(&line)?;
-    [(stores, true), (reads, false)]
-        .into_iter()
-        .find(|(uses, is_write)| uses.bytes & bytes != 0 && (writes || *is_write))
-}
+impl Use {
+    fn precedes(&self, later: Actor, after: &Point) -> bool {
+        match (self.actor, later) {
+            (Actor::Kernel(work, ..) | Actor::Copy(work), _) => after.follows(work),
+            // Only a launch is run later than it is issued.
+            (Actor::Host(launched), Actor::Kernel(_, launch, _)) => launched <= launch,
+            (Actor::Host(_), _) => true,
+        }
+    }
 
-fn verb(writes: bool) -> &'static str {
-    if writes { "writes" } else { "reads" }
-}
+    fn conflicts_with(&self, other: &Self) -> bool {
+        use AccessKind::*;
+        self.bytes & other.bytes != 0 && !matches!((self.kind, other.kind), (Read, Read) | (Atomic(_), Atomic(_)))
+    }
 
-fn remember(side: &mut Side, line: u64, writes: bool, uses: Uses) {
-    let slot = &mut side.entry(line).or_default()[usize::from(writes)];
-    *slot = Uses { bytes: slot.bytes | uses.bytes, ..uses };
+    fn describe(&self) -> String {
+        let who = match self.actor {
+            Actor::Host(_) => "the host",
+            Actor::Kernel(..) => "a kernel",
+            Actor::Copy(_) => "a copy",
+        };
+        format!("{who} {}", if self.kind == AccessKind::Read { "reads" } else { "writes" })
+    }
 }
 
 impl HostRaces {
     pub fn new(code: Rc<Code>) -> Self {
-        Self {
-            code,
-            launches: FxHashMap::default(),
-            queued: 0,
-            copies: Vec::new(),
-            host: Side::default(),
-            device: Side::default(),
-            is_exposed: false,
-        }
+        let (uses, awaited) = Default::default();
+        let kernel = (Actor::Host(0), Point::default());
+        Self { code, uses, queued: 0, awaited, kernel, is_exposed: false, has_streams: false }
     }
 
     #[inline(always)]
     pub fn on(&mut self, event: &Event, findings: &mut Findings) {
         match *event {
-            Event::Access(access) if self.is_exposed || !self.host.is_empty() => {
-                self.device_access(access, findings)
+            Event::Access(access) if self.is_exposed || !self.uses.is_empty() => self.device_access(access, findings),
+            Event::Access(_) | Event::Issued(_) | Event::Traffic(_) => {}
+            _ => self.on_host_event(event, findings),
+        }
+    }
+
+    fn on_host_event(&mut self, event: &Event, findings: &mut Findings) {
+        let kind = |writes| if writes { AccessKind::Write } else { AccessKind::Read };
+        match *event {
+            Event::LaunchQueued(launch) => self.queued = launch.index + 1,
+            Event::LaunchStarted { launch, work, start, is_awaited, has_streams } => {
+                self.kernel = (Actor::Kernel(work, launch.index, launch.pc), start.clone());
+                (self.is_exposed, self.has_streams) = (!is_awaited || has_streams, has_streams);
             }
-            Event::LaunchQueued(launch) => {
-                self.launches.insert(launch.index, launch.pc);
-                self.queued = launch.index + 1;
-            }
-            Event::LaunchStarted { is_awaited, .. } => self.is_exposed = !is_awaited,
             // A volatile flag is how the two sides are meant to talk while a kernel runs.
             Event::HostAccess { pc, pointer, bytes, writes, is_volatile: false, heap } => {
-                self.host_access(pc, pointer, bytes, writes, heap, findings)
+                for (line, bytes) in lines(pointer.0, bytes) {
+                    let new = Use { bytes, actor: Actor::Host(self.queued), kind: kind(writes), pc, moment: None };
+                    self.add(line, new, None, true, heap, findings);
+                }
             }
-            Event::CopyQueued(copy) => self.copies.push(copy),
-            Event::Synchronized => {
-                (self.launches, self.copies, self.host, self.device) = Default::default()
+            Event::Copied { pc, pointer, bytes, writes, work, start, is_awaited, heap } if !is_awaited || !self.uses.is_empty() => {
+                for (line, bytes) in lines(pointer.0, bytes) {
+                    let new = Use { bytes, actor: Actor::Copy(work), kind: kind(writes), pc, moment: None };
+                    self.add(line, new, Some(start), !is_awaited, heap, findings);
+                }
+            }
+            Event::Synchronized { awaited, is_all } => {
+                self.awaited.clone_from(awaited);
+                if is_all {
+                    self.uses = FxHashMap::default();
+                }
             }
             _ => {}
         }
     }
 
-    fn host_access(
-        &mut self,
-        pc: Pc,
-        pointer: Pointer,
-        length: u64,
-        writes: bool,
-        heap: &Heap,
-        findings: &mut Findings,
-    ) {
-        let collides = |copy: &&QueuedCopy| {
-            (writes || copy.writes)
-                && pointer.0 < copy.pointer.0 + copy.bytes
-                && copy.pointer.0 < pointer.0 + length
-        };
-        if let Some(copy) = self.copies.iter().find(collides) {
-            let explain = &|| {
-                let message = format!(
-                    "The host {} {} at {}, while the copy at {} may still be under way: an asynchronous copy returns at once.",
-                    verb(writes),
-                    self.name(heap, pc, pointer),
-                    self.code.place(pc),
-                    self.code.place(copy.pc),
-                );
-                Explanation::new(message, "Synchronise before the host uses the memory.")
-                    .labelled([format!("the host {}", verb(writes)), "does not wait".into()])
-            };
-            findings.add(&Fault {
-                kind: Kind::Race,
-                places: &[pc, copy.pc],
-                moment: None,
-                count: 1,
-                reach: 0,
-                explain,
-            });
-        }
-        for (line, bytes) in lines(pointer.0, length) {
-            let uses = Uses { bytes, pc, launch: self.queued, moment: None };
-            if let Some(device) = conflict(&self.device, line, bytes, writes) {
-                self.report(line, (uses, writes), device, heap, findings);
-            }
-            remember(&mut self.host, line, writes, uses);
-        }
-    }
-
     fn device_access(&mut self, access: &Access, findings: &mut Findings) {
-        if !access.heap.object(access.object).is_some_and(|object| object.kind.is_common()) {
+        if !access.heap.object(access.object).is_some_and(|it| self.has_streams || it.kind.is_common()) {
             return;
         }
-        let (writes, launch) = (access.kind != AccessKind::Read, access.moment.warp.launch);
-        let starts = lanes(access.footprint.lanes)
-            .map(|lane| access.object.0 + u64::from(access.footprint.offsets[lane]));
-        for (line, bytes) in starts.flat_map(|start| lines(start, access.footprint.width.into())) {
-            let uses = Uses { bytes, pc: access.pc, launch, moment: Some(access.moment) };
-            // What the host did before this launch precedes it.
-            if let Some(host) =
-                conflict(&self.host, line, bytes, writes).filter(|(host, _)| host.launch > launch)
-            {
-                self.report(line, host, (uses, writes), access.heap, findings);
-            }
-            if self.is_exposed {
-                remember(&mut self.device, line, writes, uses);
-            }
+        let (footprint, moment) = (access.footprint, Some(access.moment));
+        let (starts, length) = match footprint.is_consecutive {
+            true => (1, footprint.highest - footprint.lowest + footprint.width),
+            false => (footprint.lanes, footprint.width),
+        };
+        let start = |lane: usize| access.object.0 + u64::from(footprint.offsets[lane]);
+        for (line, bytes) in lanes(starts).flat_map(|lane| lines(start(lane), length.into())) {
+            let new = Use { bytes, actor: self.kernel.0, kind: access.kind, pc: access.pc, moment };
+            self.add(line, new, None, self.is_exposed, access.heap, findings);
         }
     }
 
-    fn name(&self, heap: &Heap, pc: Pc, pointer: Pointer) -> String {
-        let object = Description::of(&self.code, heap, &[], pointer.base());
-        object.map_or("memory".into(), |object| element(&self.code, pc, &object, pointer.offset()))
+    /// Checks a use against earlier ones. `start` is what a copy comes after.
+    #[inline]
+    fn add(&mut self, line: u64, new: Use, start: Option<&Point>, keeps: bool, heap: &Heap, findings: &mut Findings) {
+        let after = start.unwrap_or(if let Actor::Host(_) = new.actor { &self.awaited } else { &self.kernel.1 });
+        let uses = if keeps { Some(self.uses.entry(line).or_default()) } else { self.uses.get_mut(&line) };
+        let Some(uses) = uses else { return };
+        if let Some(old) = uses.iter().find(|old| old.conflicts_with(&new) && !old.precedes(new.actor, after)) {
+            report(&self.code, line, [*old, new], heap, findings);
+        }
+        if let Some(own) = uses.iter_mut().find(|old| (old.actor, old.kind) == (new.actor, new.kind)) {
+            *own = Use { bytes: own.bytes | new.bytes, ..new };
+        } else if keeps {
+            // Whatever races with a use that this one follows and covers, races with this one too.
+            let is_alike = |old: &Use| matches!(old.actor, Actor::Host(_)) == matches!(new.actor, Actor::Host(_));
+            let covers = |old: &Use| old.bytes & !new.bytes == 0 && (old.kind == new.kind || new.kind == AccessKind::Write);
+            uses.retain(|old| !(is_alike(old) && covers(old) && old.precedes(new.actor, after)));
+            uses.reserve_exact(1);
+            uses.push(new);
+        }
     }
+}
 
-    fn report(
-        &self,
-        line: u64,
-        host: (Uses, bool),
-        device: (Uses, bool),
-        heap: &Heap,
-        findings: &mut Findings,
-    ) {
-        let code = &*self.code;
-        let launch = self.launches.get(&device.0.launch).copied().unwrap_or(device.0.pc);
-        let explain = &|| {
-            let pointer =
-                Pointer(line + u64::from((host.0.bytes & device.0.bytes).trailing_zeros()));
-            let target = self.name(heap, host.0.pc, pointer);
-            let message = format!(
-                "The host {} {target} at {}, and a kernel {} it at {}. Nothing orders the two: the launch at {} returns at once, and the host has not waited for it.",
-                verb(host.1),
-                code.place(host.0.pc),
-                verb(device.1),
-                code.place(device.0.pc),
-                code.place(launch),
-            );
-            let labels = [
-                format!("the host {}", verb(host.1)),
-                format!("the kernel {}", verb(device.1)),
-                "does not wait".into(),
-            ];
-            Explanation::new(
-                message,
+#[cold]
+fn report(code: &Code, line: u64, [old, new]: [Use; 2], heap: &Heap, findings: &mut Findings) {
+    let [first, second] = if let Actor::Host(_) = old.actor { [old, new] } else { [new, old] };
+    let issued = if let Actor::Kernel(_, _, launch) = second.actor { launch } else { second.pc };
+    let explain = &|| {
+        let pointer = Pointer(line + u64::from((old.bytes & new.bytes).trailing_zeros()));
+        let object = Description::of(code, heap, &[], pointer.base());
+        let target = object.map_or("memory".into(), |it| element(code, first.pc, &it, pointer.offset()));
+        let (why, hint) = match (first.actor, second.actor) {
+            (Actor::Host(_), Actor::Kernel(..)) => (
+                format!("the launch at {} returns at once, and the host has not waited for it", code.place(issued)),
                 "Call `cudaDeviceSynchronize()` before the host uses the memory.",
-            )
-            .labelled(labels)
+            ),
+            (Actor::Host(_), _) => (
+                "an asynchronous copy returns at once, and the host has not waited for it".into(),
+                "Synchronise with the copy's stream before the host uses the memory.",
+            ),
+            _ => (
+                "they are in different streams".into(),
+                "Put them in one stream, or make one wait with `cudaEventRecord` and `cudaStreamWaitEvent`.",
+            ),
         };
-        findings.add(&Fault {
-            kind: Kind::Race,
-            places: &[host.0.pc, device.0.pc, launch],
-            moment: device.0.moment,
-            count: 1,
-            reach: 0,
-            explain,
-        });
-    }
+        let (one, other) = (first.describe(), second.describe());
+        let message = format!(
+            "{} {target} at {}, and {other} it at {}. Nothing orders the two: {why}.",
+            capitalized(&one),
+            code.place(first.pc),
+            code.place(second.pc),
+        );
+        Explanation::new(message, hint).labelled([one, other, "does not wait".into()])
+    };
+    let places = &[first.pc, second.pc, issued][..if issued == second.pc { 2 } else { 3 }];
+    findings.add(&Fault { kind: Kind::Race, places, moment: new.moment.or(old.moment), count: 1, reach: 0, explain });
 }

@@ -24,7 +24,7 @@ pub fn scalar_rows(scalar: Scalar) -> u32 {
 pub fn leaves(ty: &Type) -> Option<Vec<Leaf>> {
     let mut leaves = Vec::new();
     collect(ty, 0, &mut leaves)?;
-    Some(leaves).filter(|leaves| !leaves.is_empty())
+    Some(leaves)
 }
 
 fn collect(ty: &Type, offset: u64, leaves: &mut Vec<Leaf>) -> Option<()> {

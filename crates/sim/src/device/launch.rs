@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use warpscope_lang::ir::{Function, FunctionId, Local};
 
+use super::Point;
 use crate::code::{Pc, shape};
 use crate::gpu::WARP_SIZE;
 use crate::occupancy::{Demand, Occupancy};
@@ -55,7 +56,10 @@ pub struct Launch {
     pub argument_objects: Vec<usize>,
     pub demand: Demand,
     pub occupancy: Occupancy,
-    pub queued_at_ns: u64,
+    pub stream: usize,
+    pub issued: Point,
+    /// All of its blocks are resident at once, so that they may wait for each other.
+    pub is_cooperative: bool,
 }
 
 impl Launch {

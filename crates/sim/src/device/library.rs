@@ -20,6 +20,9 @@ impl Execution<'_, '_> {
         {
             self.use_undefined(Use::Argument, mark);
         }
+        if call.function == Library::RequireCooperativeLaunch {
+            return self.require_cooperative_launch();
+        }
         self.context.across.progress += 1;
         for lane in lanes(self.mask) {
             let arguments = self.registers().arguments(instr, &call.parameters, lane);
@@ -31,7 +34,8 @@ impl Execution<'_, '_> {
                     .heap
                     .allocate(memory::Kind::Device, first.0, false, pc)
                     .map_or(0, |it| it.0),
-                Library::Free => {
+                Library::AllocationSize => self.context.heap.size_of(first),
+ Library::Free => {
                     if let Err(problem) =
                         self.context.heap.release(first, &[memory::Kind::Device], pc)
                     {
@@ -54,6 +58,17 @@ impl Execution<'_, '_> {
                 }
             };
             self.registers().set_lane(instr.dst, instr.rows.into(), lane, result);
+        }
+    }
+
+    fn require_cooperative_launch(&mut self) {
+        let launch = &self.context.setup.launch;
+        if !launch.is_cooperative {
+            self.fault(Kind::InvalidLaunch, &[self.user_pc(), launch.pc], self.mask, &|_| {
+                let message = "`grid.sync()` aborts the kernel, because an ordinary launch does not promise that all blocks run at once.";
+                Explanation::new(message, "Launch the kernel with `cudaLaunchCooperativeKernel`.").labelled(["waits for the grid", "an ordinary launch"])
+            });
+            self.abort(CudaError::LaunchFailure);
         }
     }
 

@@ -11,6 +11,7 @@ mod library;
 mod paths;
 mod sm;
 mod spin;
+mod streams;
 mod stuck;
 pub mod timing;
 pub mod traffic;
@@ -23,6 +24,7 @@ pub use self::block::{Block, Warp};
 pub use self::grid::{Grid, Outcome};
 pub use self::launch::{Dim3, Launch};
 pub use self::paths::{Path, Paths, Wait};
+pub use self::streams::{Engine, Point, Streams, Work};
 pub use self::stuck::{Waiting, why_waiting};
 pub use self::timing::Stall;
 use crate::code::Pc;
@@ -31,7 +33,8 @@ use crate::host::CudaError;
 #[derive(Clone)]
 pub enum Command {
     Launch(Rc<Launch>),
-    RecordEvent { event: usize, not_before_ns: u64 },
+    RecordEvent { event: usize, stream: usize, issued: Point },
+    WaitForEvent { event: usize, stream: usize },
 }
 
 #[derive(Clone, Default)]
@@ -43,10 +46,9 @@ pub struct Device {
     /// A launch for another back end to take.
     pub external: Option<Rc<Launch>>,
     pub launches_started: u32,
-    /// The modelled time at which everything run so far was done.
-    pub clock_ns: u64,
-    /// When each event was reached.
-    pub events: Vec<Option<u64>>,
+    pub streams: Streams,
+    /// Where each event was last recorded.
+    pub events: Vec<Option<Point>>,
     pub printed: Printed,
     /// The error of a kernel that was aborted. Every later call returns it.
     pub failure: Option<CudaError>,

@@ -193,6 +193,12 @@ impl Process<'_> {
         self.fault(problem.kind(), &|| access.explain(WHO));
     }
 
+    /// Reads a number of up to 8 bytes that a library call is pointed to.
+    pub(super) fn get(&mut self, pointer: Pointer, bytes: u64) -> Step<u64> {
+        let (buffer, offset) = self.touch(pointer, bytes, false, false)?;
+        Ok(buffer.value(offset, bytes as u32).unwrap_or(0))
+    }
+
     /// Stores the result of a library call through a pointer argument.
     pub(super) fn put(&mut self, pointer: u64, bytes: &[u8]) -> Step {
         let (buffer, offset) = self.touch(Pointer(pointer), bytes.len() as u64, true, false)?;

@@ -26,8 +26,8 @@ pub fn attribute(gpu: &Gpu, number: u64) -> u64 {
         97 => gpu.shared_per_block,
         106 => gpu.blocks_per_sm,
         111 => gpu.reserved_shared(),
-        // Overlap, mapped and managed memory, concurrent kernels and unified addresses.
-        15 | 19 | 31 | 41 | 83 | 89 => 1,
+        // Overlap, mapped and managed memory, concurrent kernels, unified addresses, cooperative launches.
+        15 | 19 | 31 | 41 | 83 | 89 | 95 => 1,
         // Our own, for `totalGlobalMem`.
         1000 => return gpu.memory_bytes,
         _ => 0,

@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use warpscope_lang::ir::{FunctionId, Side};
 
+use warpscope_lang::types::Type;
+
 use super::runtime::Status;
 use super::{CudaError, Halt, Process, Step};
-use crate::code::{Instr, Processor, shape};
+use crate::code::{Access, Instr, Processor, shape};
 use crate::device::{Command, Dim3, Launch};
 use crate::event::Event;
 use crate::explain::grouped;
@@ -34,28 +36,52 @@ impl Process<'_> {
         self.wait_for_queue_room()?;
         let types = &self.code.launches[instr.target as usize];
         self.check_arguments(instr, types);
-        self.flush_printed()?;
         let registers = self.registers();
         let kernel = Pointer(registers.lane(instr.a, 2, 0));
         let rows = types.iter().map(shape::rows).sum::<u32>() as usize;
         let words = registers.rows[instr.b.index()..][..rows].as_flattened().to_vec();
+        self.queue_launch(kernel, &words, &types[4..], false).map(drop)
+    }
+
+    /// `cudaLaunchKernel` and its cooperative form, whose arguments lie behind pointers.
+    pub(super) fn launch_by_call(&mut self, instr: &Instr) -> Step<u64> {
+        self.wait_for_queue_room()?;
+        let given = self.registers().rows[instr.b.index()..][..5 + CONFIGURATION_ROWS].as_flattened().to_vec();
+        let (kernel, list, mut words) = (Pointer::of_words(&given), Pointer::of_words(&given[2..]), given[5..].to_vec());
+        let function = self.kernel(kernel).ok().map(|id| &self.code.program.functions[id]);
+        let types: Vec<_> = function.iter().flat_map(|it| &it.locals[..it.parameter_count]).map(|it| it.ty.clone()).collect();
+        for (index, ty) in (0..).zip(&types) {
+            let argument = Pointer(self.get(list.plus(8 * index), 8)?);
+            let Some(leaves) = shape::leaves(ty) else {
+                words.extend([argument.0 as u32, (argument.0 >> 32) as u32]);
+                continue;
+            };
+            for shape::Leaf { offset, scalar, .. } in leaves {
+                let bits = self.get(argument.plus(offset as i64), scalar.size())?;
+                let access = Access { width: scalar.size() as u8, sign_extends: scalar.is_signed(), ..Access::default() };
+                words.extend(&[access.extend(bits as u32), (bits >> 32) as u32][..shape::scalar_rows(scalar) as usize]);
+            }
+        }
+        self.queue_launch(kernel, &words, &types, given[4] != 0)
+    }
+
+    /// `words` are the configuration and then the arguments. Gives CUDA's status.
+    fn queue_launch(&mut self, kernel: Pointer, words: &[u32], types: &[Type], is_cooperative: bool) -> Step<u64> {
+        self.flush_printed()?;
         let (grid, block) =
             (Dim3([words[0], words[1], words[2]]), Dim3([words[3], words[4], words[5]]));
         let regroup = self.settings.regroup.filter(|it| it.line == self.code.line(self.pc()));
         let (grid, block) = regroup.and_then(|it| it.apply(grid, block)).unwrap_or((grid, block));
         let dynamic_shared = if words[7] == 0 { words[6] } else { u32::MAX };
         let checked = self.kernel(kernel).and_then(|kernel| {
-            self.check_launch(kernel, grid, block, dynamic_shared).map(|()| kernel)
+            self.check_launch(kernel, grid, block, dynamic_shared, is_cooperative)?;
+            Ok((kernel, self.stream(Pointer::of_words(&words[8..]).0)?))
         });
-        let Ok(kernel) = checked else {
-            self.note(checked.map(drop));
-            return Ok(());
-        };
-
+        let Ok((kernel, stream)) = checked else { return Ok(self.note(checked.map(drop))) };
         // Structs too large for registers are passed by address, so they are copied now.
         let (mut arguments, mut argument_objects) =
             (words[CONFIGURATION_ROWS..].to_vec(), Vec::new());
-        for (register, ty) in shape::consecutive(crate::code::Reg(0), &types[4..])
+        for (register, ty) in shape::consecutive(crate::code::Reg(0), types)
             .filter(|(_, ty)| !shape::in_registers(ty))
         {
             let (halves, bytes) = (&mut arguments[register.index()..][..2], ty.size().unwrap_or(0));
@@ -82,13 +108,15 @@ impl Process<'_> {
             argument_objects,
             demand,
             occupancy: occupancy(&self.settings.gpu, demand),
-            queued_at_ns: self.host.now_ns(),
+            stream,
+ issued: self.now(),
+ is_cooperative,
         });
         (self.host.launches, self.host.unsynchronized) = (self.host.launches + 1, true);
         self.extra_work += 2000;
         self.observer.on(&Event::LaunchQueued(&launch));
         self.device.queue.push_back(Command::Launch(launch));
-        Ok(())
+        Ok(0)
     }
 
     fn kernel(&self, pointer: Pointer) -> Result<FunctionId, CudaError> {
@@ -119,6 +147,7 @@ impl Process<'_> {
         grid: Dim3,
         block: Dim3,
         dynamic_shared: u32,
+ is_cooperative: bool,
     ) -> Result<(), CudaError> {
         if let Some(failure) = self.known_failure() {
             return Err(failure);
@@ -176,6 +205,14 @@ impl Process<'_> {
             (
                 format!("not even one block fits in an SM's {}", fit.limited_by[0]),
                 "Use smaller blocks.",
+            )
+        } else if let room = u64::from(occupancy(&self.settings.gpu, demand).blocks_per_sm * self.settings.gpu.sms)
+            && is_cooperative && grid.volume() > room
+        {
+            error = CudaError::CooperativeLaunchTooLarge;
+            (
+                format!("a cooperative launch needs all of its {} blocks on the GPU at once, and {} fit", grouped(grid.volume()), grouped(room)),
+                "Launch no more blocks than SMs times `cudaOccupancyMaxActiveBlocksPerMultiprocessor`, and use a grid-stride loop.",
             )
         } else {
             return Ok(());

@@ -10,6 +10,8 @@ use crate::memory::{self, MAX_BYTES, Pointer, Problem};
 use crate::{explain, format};
 
 const STDERR: u64 = 2;
+/// What `fopen` gives for writing.
+const NO_FILE: u64 = 3;
 
 impl Process<'_> {
     /// Runs a library function, and gives its result.
@@ -22,7 +24,8 @@ impl Process<'_> {
                 0
             }
             Library::Printf => self.print(false, arguments)?,
-            Library::Fprintf => self.print(a == STDERR, &arguments[1..])?,
+            Library::Fprintf if a == NO_FILE => self.formatted(&arguments[1..])?.len() as u64,
+ Library::Fprintf => self.print(a == STDERR, &arguments[1..])?,
             Library::Sprintf => self.print_into(a, u64::MAX, &arguments[1..])?,
             Library::Snprintf => self.print_into(a, b, &arguments[2..])?,
             Library::AssertFailed => {
@@ -55,6 +58,11 @@ impl Process<'_> {
                 buffer.fill(offset, c as u32, b as u8);
                 self.extra_work += c / 64;
                 a
+            }
+            Library::AllocationSize => self.heap.size_of(Pointer(a)),
+            Library::Throw => {
+                let message = "The program throws an exception here, and Warpscope does not simulate what follows.";
+                return self.stop(&|| Explanation::new(message, "Look at the condition that leads to it."));
             }
             Library::Strtod => self.parse_double(a, b)?.to_bits(),
             Library::Nanoseconds => {

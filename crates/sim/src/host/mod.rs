@@ -6,15 +6,17 @@ mod launch;
 mod libc;
 mod rand;
 mod runtime;
+mod streams;
 
 use rustc_hash::FxHashMap;
+use warpscope_lang::intrinsic::Library;
 use warpscope_lang::ir::FunctionId;
 
 pub use self::launch::START_NS;
 use self::rand::Rand;
 pub use self::runtime::CudaError;
 use crate::code::{Code, Instr, Opcode, Pc, Processor};
-use crate::device::Device;
+use crate::device::{Device, Point};
 use crate::event::Observer;
 use crate::exec::{self, Flow, Mark, Position, Registers, Threads, Use};
 use crate::explain;
@@ -56,7 +58,8 @@ pub struct Host {
     /// The code that `cudaGetLastError` would return.
     last_error: u64,
     pub launches: u32,
-    /// Whether there are launches that the host has not waited for.
+    /// The work that the host has waited for, and whether there is any other.
+    awaited: Point,
     unsynchronized: bool,
     untimed_events: Vec<u64>,
     /// Dynamic shared memory that kernels have opted in to.
@@ -230,7 +233,10 @@ impl Process<'_> {
                 let call = &code.calls[instr.target as usize];
                 self.check_arguments(instr, &call.parameters);
                 let arguments = self.registers().arguments(instr, &call.parameters, 0);
-                let result = self.library(call.function, &arguments)?;
+                let result = match call.function {
+                    Library::CudaLaunch => self.launch_by_call(instr)?,
+                    function => self.library(function, &arguments)?,
+                };
                 self.registers().set_lane(instr.dst, instr.rows.into(), 0, result);
             }
             Opcode::Launch => self.launch(instr)?,

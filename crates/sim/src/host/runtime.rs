@@ -2,9 +2,9 @@
 
 use warpscope_lang::intrinsic::Library;
 
-use super::{Halt, Process, Step, attributes};
-use crate::device::Command;
-use crate::event::{Event, QueuedCopy};
+use super::{Process, Step, attributes};
+use crate::device::Engine;
+use crate::event::Event;
 use crate::finding::{self, Explanation};
 use crate::memory::{Kind, Pointer, Problem};
 
@@ -23,6 +23,7 @@ pub enum CudaError {
     Assert = 710,
     MisalignedAddress = 716,
     LaunchFailure = 719,
+    CooperativeLaunchTooLarge = 720,
 }
 
 /// What a runtime call reports, unless the host halts.
@@ -32,7 +33,6 @@ const HOST_TO_DEVICE: u64 = 1;
 const DEVICE_TO_HOST: u64 = 2;
 const DEVICE_TO_DEVICE: u64 = 3;
 const DEFAULT_DIRECTION: u64 = 4;
-const EVENT_WITHOUT_TIMING: u64 = 2;
 
 /// A copy over PCIe: its fixed cost, and its rate.
 const COPY_NS: u64 = 8_000;
@@ -40,7 +40,7 @@ const BUS_BYTES_PER_NS: u64 = 12;
 
 impl Process<'_> {
     pub(super) fn runtime(&mut self, function: Library, arguments: &[u64]) -> Step<u64> {
-        let [a, b, c, d, _] =
+        let [a, b, c, d, e] =
             std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0));
         let status = match function {
             Library::CudaGetLastError => return Ok(std::mem::take(&mut self.host.last_error)),
@@ -67,35 +67,33 @@ impl Process<'_> {
             }
             Library::CudaDeviceReset => self.reset()?,
             Library::CudaSynchronize => self.synchronize()?,
+ Library::CudaStreamSynchronize => self.synchronize_stream(a)?,
+ Library::CudaEventSynchronize => self.synchronize_event(a)?,
             _ if let Some(failure) = self.known_failure() => Err(failure),
             Library::CudaMalloc => self.cuda_allocate(Kind::Device, a, b)?,
             Library::CudaMallocManaged => self.cuda_allocate(Kind::Managed, a, b)?,
             Library::CudaMallocHost => self.cuda_allocate(Kind::Pinned, a, b)?,
             Library::CudaFree => self.cuda_free(Pointer(a), &[Kind::Device, Kind::Managed])?,
             Library::CudaFreeHost => self.cuda_free(Pointer(a), &[Kind::Pinned])?,
-            Library::CudaMemcpy => self.cuda_copy(Pointer(a), Pointer(b), c, d, true)?,
-            Library::CudaMemcpyAsync => self.cuda_copy(Pointer(a), Pointer(b), c, d, false)?,
+            Library::CudaMemcpy => self.cuda_copy(Pointer(a), Pointer(b), c, d, None)?,
+            Library::CudaMemcpyAsync => self.cuda_copy(Pointer(a), Pointer(b), c, d, Some(e))?,
             Library::CudaMemcpyToSymbol if !self.is_symbol(Pointer(a)) => {
                 Err(CudaError::InvalidSymbol)
             }
             Library::CudaMemcpyToSymbol => {
-                self.cuda_copy(Pointer(a).plus(d as i64), Pointer(b), c, DEFAULT_DIRECTION, true)?
+                self.cuda_copy(Pointer(a).plus(d as i64), Pointer(b), c, DEFAULT_DIRECTION, None)?
             }
             Library::CudaMemcpyFromSymbol if !self.is_symbol(Pointer(b)) => {
                 Err(CudaError::InvalidSymbol)
             }
             Library::CudaMemcpyFromSymbol => {
-                self.cuda_copy(Pointer(a), Pointer(b).plus(d as i64), c, DEFAULT_DIRECTION, true)?
+                self.cuda_copy(Pointer(a), Pointer(b).plus(d as i64), c, DEFAULT_DIRECTION, None)?
             }
-            Library::CudaMemset => self.cuda_fill(Pointer(a), b as u8, c)?,
-            Library::CudaEventCreate => {
-                self.device.events.push(None);
-                if b & EVENT_WITHOUT_TIMING != 0 {
-                    self.host.untimed_events.push(self.device.events.len() as u64);
-                }
-                self.put(a, &(self.device.events.len() as u64).to_le_bytes()).map(Ok)?
-            }
-            Library::CudaEventRecord => self.record_event(a)?,
+            Library::CudaMemset => self.cuda_fill(Pointer(a), b as u8, c, d)?,
+            Library::CudaStreamCreate => self.create_stream(a, b)?,
+            Library::CudaEventCreate => self.create_event(a, b)?,
+            Library::CudaEventRecord => self.queue_event(a, b, true)?,
+            Library::CudaStreamWaitEvent => self.queue_event(b, a, false)?,
             Library::CudaEventElapsedTime => self.elapsed_time(a, b, c)?,
             Library::CudaAllowSharedMemory => self.allow_shared_memory(Pointer(a), b),
             Library::CudaOccupancy => self.report_occupancy(a, Pointer(b), c, d)?,
@@ -116,23 +114,9 @@ impl Process<'_> {
         self.device.failure.filter(|_| !self.host.unsynchronized)
     }
 
-    /// Lets the GPU catch up, so that what follows comes after it in stream order.
-    pub(super) fn drain(&self) -> Step {
-        if self.device.is_idle() { Ok(()) } else { Err(Halt::Wait) }
-    }
-
     pub(super) fn flush_printed(&mut self) -> Step {
         let printed = std::mem::take(&mut self.device.printed);
         self.emit(false, &printed.text)
-    }
-
-    fn synchronize(&mut self) -> Status {
-        self.drain().or(Err(Halt::Synchronize))?;
-        self.host.wait_until(self.device.clock_ns);
-        self.host.unsynchronized = false;
-        self.observer.on(&Event::Synchronized);
-        self.flush_printed()?;
-        Ok(self.device.failure.map_or(Ok(()), Err))
     }
 
     fn reset(&mut self) -> Status {
@@ -239,15 +223,17 @@ impl Process<'_> {
         from: Pointer,
         bytes: u64,
         direction: u64,
-        blocks: bool,
+        // A plain `cudaMemcpy` has none.
+        asynchronous_stream: Option<u64>,
     ) -> Status {
         let is_on_device = |pointer| {
             self.heap
                 .object(pointer)
                 .is_some_and(|it| matches!(it.kind, Kind::Device | Kind::Constant))
         };
-        let will_wait = blocks && !(is_on_device(to) && is_on_device(from));
-        self.drain().map_err(|halt| if will_wait { Halt::Synchronize } else { halt })?;
+        let will_wait = asynchronous_stream.is_none() && !(is_on_device(to) && is_on_device(from));
+        let Ok(stream) = self.stream(asynchronous_stream.unwrap_or(0)) else { return Ok(Err(CudaError::InvalidResourceHandle)) };
+        self.drain(will_wait && !self.device.streams.can_overlap())?;
         if direction > DEFAULT_DIRECTION {
             return Ok(Err(CudaError::InvalidMemcpyDirection));
         } else if bytes == 0 {
@@ -273,80 +259,46 @@ impl Process<'_> {
         if self.device.failure.is_none() {
             self.copy(to, from, bytes);
         }
-        if to_device && from_device && !will_wait {
-            self.occupy_device(2 * bytes);
-            return Ok(Ok(()));
-        }
-        self.device.clock_ns =
-            self.device.clock_ns.max(self.host.now_ns()) + COPY_NS + bytes / BUS_BYTES_PER_NS;
+        let (engine, nanoseconds) = match (to_device, from_device) {
+            (true, true) if !will_wait => (Engine::Compute, self.memory_time(2 * bytes)),
+            (true, _) => (Engine::Upload, COPY_NS + bytes / BUS_BYTES_PER_NS),
+            (false, _) => (Engine::Download, COPY_NS + bytes / BUS_BYTES_PER_NS),
+        };
         // A copy back to memory that is not pinned blocks, whatever it is called.
-        let is_pinned = self.heap.object(to).is_some_and(|object| object.kind == Kind::Pinned);
-        if blocks || !to_device && !is_pinned {
-            return self.synchronize();
-        }
-        for (pointer, writes) in [(to, true), (from, false)] {
-            if self.is_common(pointer) {
-                self.host.unsynchronized = true;
-                self.observer.on(&Event::CopyQueued(QueuedCopy {
-                    pc: self.pc(),
-                    pointer,
-                    bytes,
-                    writes,
-                }));
-            }
-        }
-        Ok(Ok(()))
+        let blocks = will_wait || !to_device && !self.is_common(to);
+        self.transfer(stream, (engine, nanoseconds), &[(to, true), (from, false)], bytes, blocks);
+        if blocks { self.synchronize_stream(stream as u64) } else { Ok(Ok(())) }
     }
 
-    fn cuda_fill(&mut self, to: Pointer, byte: u8, bytes: u64) -> Status {
-        self.drain()?;
-        Ok(self.check_range(to, bytes, true, true).map(|_| {
+    fn cuda_fill(&mut self, to: Pointer, byte: u8, bytes: u64, stream: u64) -> Status {
+        self.drain(false)?;
+        Ok(self.stream(stream).and_then(|stream| {
+            self.check_range(to, bytes, true, true)?;
             self.buffer(to).fill(to.offset() as u32, bytes as u32, byte);
             self.extra_work += bytes / 64;
-            self.occupy_device(bytes);
+            // CUDA waits for the fill of memory that the host can use too.
+            let is_awaited = stream == 0 && self.is_common(to);
+            self.transfer(stream, (Engine::Compute, self.memory_time(bytes)), &[(to, true)], bytes, is_awaited);
+            Ok(())
         }))
     }
 
-    /// Keeps the GPU busy for as long as its memory needs for this many bytes.
-    fn occupy_device(&mut self, bytes: u64) {
+    /// How long the GPU's memory needs for this many bytes.
+    fn memory_time(&self, bytes: u64) -> u64 {
         let gpu = &self.settings.gpu;
-        let duration = super::launch::START_NS
-            + gpu.nanoseconds((bytes as f64 / gpu.bytes_per_cycle()) as u64);
-        self.device.clock_ns = self.device.clock_ns.max(self.host.now_ns()) + duration;
+        super::launch::START_NS + gpu.nanoseconds((bytes as f64 / gpu.bytes_per_cycle()) as u64)
     }
 
-    fn event(&self, handle: u64) -> Result<usize, CudaError> {
-        (1..=self.device.events.len() as u64)
-            .contains(&handle)
-            .then(|| handle as usize - 1)
-            .ok_or(CudaError::InvalidResourceHandle)
-    }
-
-    fn record_event(&mut self, handle: u64) -> Status {
-        self.wait_for_queue_room()?;
-        let not_before_ns = self.host.now_ns();
-        Ok(self.event(handle).map(|event| {
-            self.device.queue.push_back(Command::RecordEvent { event, not_before_ns })
-        }))
-    }
-
-    fn elapsed_time(&mut self, result: u64, start: u64, end: u64) -> Status {
-        self.drain()?;
-        let time = |handle| {
-            self.device.events[self.event(handle)?]
-                .filter(|_| !self.host.untimed_events.contains(&handle))
-                .ok_or(CudaError::InvalidResourceHandle)
-        };
-        match (time(start), time(end)) {
-            (Ok(start), Ok(end))
-                if start.max(end) > self.host.now_ns() && self.host.unsynchronized =>
-            {
-                Ok(Err(CudaError::NotReady))
-            }
-            (Ok(start), Ok(end)) => self
-                .put(result, &(((end as f64 - start as f64) / 1e6) as f32).to_le_bytes())
-                .map(Ok),
-            (Err(error), _) | (_, Err(error)) => Ok(Err(error)),
+    /// Puts a copy or a fill in a stream. Each range is a start, and whether it is written.
+    fn transfer(&mut self, stream: usize, (engine, nanoseconds): (Engine, u64), ranges: &[(Pointer, bool)], bytes: u64, is_awaited: bool) {
+        let (now, pc, streams) = (self.now(), self.pc(), &mut self.device.streams);
+        let (work, start) = &streams.start(stream, engine, &now);
+        streams.spend(stream, engine, nanoseconds);
+        let has_streams = streams.can_overlap();
+        let is_contested = |kind: Kind| kind.is_common() || has_streams && matches!(kind, Kind::Device | Kind::Constant);
+        for &(pointer, writes) in ranges.iter().filter(|it| self.heap.object(it.0).is_some_and(|it| is_contested(it.kind))) {
+            self.host.unsynchronized |= !is_awaited;
+            self.observer.on(&Event::Copied { pc, pointer, bytes, writes, work: *work, start, is_awaited, heap: self.heap });
         }
     }
 }

@@ -99,6 +99,10 @@ impl Heap {
         self.objects.get(pointer.object()).filter(|_| pointer.region() == Region::Heap)
     }
 
+    pub fn size_of(&self, pointer: Pointer) -> u64 {
+        self.object(pointer).map_or(0, |object| object.buffer.size().into())
+    }
+
     pub fn free(&mut self, object: usize, at: Pc) {
         let object = &mut self.objects[object];
         self.bytes -= u64::from(std::mem::take(&mut object.buffer).size());

@@ -82,7 +82,7 @@ struct Module<'a> {
 
 impl Module<'_> {
     fn refuse<T>(&self, message: impl Into<String>, hint: &str) -> Result<T> {
-        Err(Diagnostic { span: self.span, message: message.into(), hint: Some(hint.into()) })
+        Err(Diagnostic { span: self.span, message: message.into(), hint: Some(hint.into()), cause: Default::default() })
     }
 
     fn fresh(&mut self) -> u32 {

@@ -37,7 +37,9 @@ impl Body<'_, '_> {
             StmtKind::Expr(expr) => self.discard(expr)?,
             StmtKind::Declare(locals) => {
                 for (id, init) in locals {
-                    if let Init::Value(value) = init {
+                    if let Init::InPlace(call) = init {
+ self.discard(call)?;
+ } else if let Init::Value(value) = init {
                         let (place, local) = (self.local(*id), &self.source.locals[*id]);
                         self.initialize(&place, &local.ty, value)?;
                         if !local.reassigned && !local.address_taken {

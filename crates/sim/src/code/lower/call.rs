@@ -2,7 +2,7 @@
 
 use warpscope_lang::Name;
 use warpscope_lang::intrinsic::{Atomic, Intrinsic, Library};
-use warpscope_lang::ir::{Expr, ExprKind, Side};
+use warpscope_lang::ir::{Expr, ExprKind, FunctionId, Side};
 use warpscope_lang::types::Type;
 
 use super::Lowering;
@@ -12,27 +12,32 @@ impl Lowering<'_, '_> {
     /// Computes arguments into consecutive registers at the top of the frame.
     fn arguments<'e>(&mut self, arguments: impl IntoIterator<Item = &'e Expr>) -> Reg {
         let first = self.temporary(0);
-        let mut slots: Vec<_> =
-            arguments.into_iter().map(|it| (it, self.temporary(shape::rows(&it.ty)))).collect();
-        // The order is open in C++. These are the orders of gcc and of nvcc's device compiler.
-        if self.processor == Processor::Host {
-            slots.reverse();
-        }
+        let slots: Vec<_> = arguments.into_iter().map(|it| (it, self.temporary(shape::rows(&it.ty)))).collect();
         let free = self.free;
-        for (argument, slot) in slots {
+        for (argument, slot) in self.argument_order(slots.len()).map(|index| slots[index]) {
             self.value(argument, Some(slot));
             self.free = free;
         }
         first
     }
 
+    /// The order is open in C++. These are the orders of gcc and of nvcc's device compiler.
+    pub(super) fn argument_order(&self, count: usize) -> impl Iterator<Item = usize> + use<> {
+        let is_reversed = self.processor == Processor::Host;
+        (0..count).map(move |index| if is_reversed { count - 1 - index } else { index })
+    }
+
+    pub(super) fn require_side_of(&mut self, id: FunctionId) {
+        match self.linker.program.functions[id].side {
+            Side::Host => self.require(Processor::Host),
+            Side::Device | Side::Kernel => self.require(Processor::Device),
+            Side::Both => {}
+        }
+    }
+
     pub(super) fn call(&mut self, callee: &Expr, arguments: &[Expr], result: &Type) -> Reg {
         if let ExprKind::Function(id) = callee.kind {
-            match self.linker.program.functions[id].side {
-                Side::Host => self.require(Processor::Host),
-                Side::Device | Side::Kernel => self.require(Processor::Device),
-                Side::Both => {}
-            }
+            self.require_side_of(id);
         }
         let function = self.value(callee, None);
         let returns_in_memory = !result.is_void() && !shape::in_registers(result);
@@ -126,8 +131,8 @@ impl Lowering<'_, '_> {
 
     fn library(&mut self, function: Library, arguments: &[Expr], dst: Reg, rows: u32) {
         match function {
-            Library::Printf | Library::AssertFailed | Library::Malloc | Library::Free => {}
-            Library::Trap => self.require(Processor::Device),
+            Library::Printf | Library::AssertFailed | Library::Malloc | Library::Free | Library::AllocationSize => {}
+            Library::Trap | Library::RequireCooperativeLaunch => self.require(Processor::Device),
             _ => self.require(Processor::Host),
         }
         let first = self.arguments(arguments);
@@ -139,10 +144,10 @@ impl Lowering<'_, '_> {
     }
 
     /// The `d_x` of `(void **)&d_x`.
-    fn pointed_to(&self, pointer: &Expr) -> Option<Name> {
+    pub(super) fn pointed_to(&self, pointer: &Expr) -> Option<Name> {
         match &pointer.kind {
             ExprKind::Retype(inner) => self.pointed_to(inner),
-            ExprKind::AddressOf(place) => Some(self.linker.code.sources.excerpt(place.span).into()),
+            ExprKind::AddressOf(place) if !place.span.is_builtin() => Some(self.linker.code.sources.excerpt(place.span).into()),
             _ => None,
         }
     }

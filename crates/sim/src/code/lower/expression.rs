@@ -66,6 +66,9 @@ impl Lowering<'_, '_> {
                 self.initialize(&Place::Memory(Address::at(pointer)), expr);
                 pointer
             }
+            ExprKind::Call(..) if let Some((id, body)) = self.inlinable(expr) => {
+                return self.inline(id, expr, |it| if ty.is_void() { it.discard(body); Reg::ZERO } else { it.value(body, dst) });
+            }
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, ty),
             ExprKind::Intrinsic(intrinsic, arguments) => {
                 return self.intrinsic(*intrinsic, arguments, ty, dst);

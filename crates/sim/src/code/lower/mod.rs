@@ -3,6 +3,7 @@
 mod call;
 mod copy;
 mod expression;
+mod inline;
 mod place;
 mod statement;
 
@@ -10,7 +11,7 @@ use rustc_hash::FxHashMap;
 use warpscope_lang::ir::{self, FunctionId, GlobalId, Initial, Program, Side, Space};
 use warpscope_lang::source::{Sources, Span};
 use warpscope_lang::types::Type;
-use warpscope_lang::{Diagnostic, Name};
+use warpscope_lang::{Cause, Diagnostic, Name};
 
 use self::place::Place;
 use super::{
@@ -82,7 +83,7 @@ impl Linker<'_> {
     }
 
     fn error(&mut self, span: Span, message: String, hint: Option<&str>) {
-        self.errors.push(Diagnostic { span, message, hint: hint.map(String::from) });
+        self.errors.push(Diagnostic { span, message, hint: hint.map(String::from), cause: Cause::Mistake });
     }
 
     /// Gives each kernel the variables of its callees, and checks the sizes that nvcc checks.
@@ -177,6 +178,8 @@ struct Lowering<'a, 'p> {
     assigned: Vec<Place>,
     /// Local objects in scope, which a jump may have skipped the making of.
     objects: Vec<Instr>,
+    /// The functions whose expression is being lowered in place of a call.
+    inlined: Vec<FunctionId>,
     origin: Origin,
 }
 
@@ -204,6 +207,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
             end: Label(0),
             assigned: Vec::new(),
             objects: Vec::new(),
+ inlined: Vec::new(),
             origin: Origin {
                 span: source.span,
                 site: None,
@@ -376,8 +380,14 @@ impl<'a, 'p> Lowering<'a, 'p> {
         sites.push(Site { span, kind, scope: self.origin.scope });
     }
 
+    /// Built-in code that stands in place of a call counts as that call.
+    fn is_inlined_builtin(&self, span: Span) -> bool {
+        span.is_builtin() && !self.inlined.is_empty()
+    }
+
     /// Attributes what `lower` emits to `span`.
     fn at<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let span = if self.is_inlined_builtin(span) { self.origin.span } else { span };
         let outer = std::mem::replace(&mut self.origin.span, span);
         let result = lower(self);
         self.origin.span = outer;

@@ -54,10 +54,7 @@ impl Address {
     }
 
     fn named(base: Reg, name: &Name, ty: &Type) -> Self {
-        let mut element = ty.pointee().unwrap_or(ty);
-        while let warpscope_lang::types::TypeKind::Array(inner, _) = &element.kind {
-            element = inner;
-        }
+        let element = ty.pointee().unwrap_or(ty).innermost_element();
         Self { array: Some((name.clone(), element.size().unwrap_or(1) as u32)), ..Self::at(base) }
     }
 }
@@ -128,7 +125,7 @@ impl Lowering<'_, '_> {
         match place {
             Place::Memory(address) => Place::Memory(Address {
                 is_volatile: expr.ty.is_volatile,
-                span: Some(expr.span),
+                span: Some(expr.span).filter(|_| !self.is_inlined_builtin(expr.span)),
                 ..address
             }),
             registers => registers,
@@ -170,6 +167,12 @@ impl Lowering<'_, '_> {
                     scale: *scale as i32,
                     ..address
                 }
+            }
+            ExprKind::Call(_, arguments) if let Some((id, body)) = self.inlinable(pointer) => {
+                let address = self.inline(id, pointer, |it| it.address(body));
+                // An element of a container is named after the container.
+                let owner = arguments.first().filter(|_| address.index.is_some()).and_then(|it| self.pointed_to(it));
+                Address { array: owner.map(|name| (name, address.scale as u32)).or(address.array.clone()), ..address }
             }
             ExprKind::Local(id) => {
                 let local = &self.source.locals[*id];

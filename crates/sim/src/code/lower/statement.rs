@@ -106,6 +106,7 @@ impl Lowering<'_, '_> {
             let free = self.free;
             match (init, &place) {
                 (Init::Value(value), _) => self.initialize(&place, value),
+                (Init::InPlace(call), _) => self.discard(call),
                 (_, Place::Registers(first)) => {
                     self.at(local.span, |it| {
                         it.emit_into(Opcode::Undefine, *first, shape::rows(&local.ty), []);

@@ -1,0 +1,181 @@
+//! Works out a template's arguments by laying the types as written over the types that are given.
+//! What does not fit is passed over, and fails once the arguments are put in.
+
+use super::Checker;
+use super::template::{Binding, pack_names};
+use crate::ast::{self, BaseType, Derived, Ident, Parameter, Specifiers, TemplateParameter, TypeName, TypeOrValue};
+use crate::diagnostic::{Result, bail};
+use crate::ir::{Expr, ExprKind};
+use crate::source::Span;
+use crate::types::{Scalar, Type, TypeKind};
+
+pub struct Deduction<'t> {
+    pub parameters: &'t [TemplateParameter],
+    pub found: Vec<Option<Binding>>,
+    /// How many were written out, and so are not worked out.
+    explicit: usize,
+    span: Span,
+}
+
+impl<'t> Deduction<'t> {
+    pub fn new(parameters: &'t [TemplateParameter], given: Vec<Binding>, name: &Ident) -> Result<Self> {
+        let (explicit, mut given) = (given.len(), given.into_iter().peekable());
+        let take = |parameter: &TemplateParameter| match parameter.is_pack && given.peek().is_some() {
+            true => Some(Binding::Pack(given.by_ref().collect())),
+            false => given.next(),
+        };
+        let found = parameters.iter().map(take).collect();
+        if given.next().is_some() {
+            bail!(name.span, "`{}` takes {} template arguments", name.name, parameters.len());
+        }
+        Ok(Self { parameters, found, explicit, span: name.span })
+    }
+
+    fn index(&self, path: &ast::Path) -> Option<usize> {
+        let name = path.plain()?;
+        let index = self.parameters.iter().position(|it| it.name.name == *name);
+        index.filter(|&index| index >= self.explicit)
+    }
+
+    fn settle(&mut self, path: &ast::Path, binding: Binding) -> Result<()> {
+        let Some(index) = self.index(path) else { return Ok(()) };
+        match (self.found[index].get_or_insert_with(|| binding.clone()), &binding) {
+            (Binding::Value(known, _), Binding::Value(value, _)) if known == value => Ok(()),
+            (known, _) if *known == binding => Ok(()),
+            (known, _) => bail!(self.span, "`{}` would have to be both `{known}` and `{binding}`", path.last.name.name),
+        }
+    }
+
+    fn settle_value(&mut self, pattern: &ast::Expr, binding: Binding) -> Result<()> {
+        if let ast::ExprKind::Name(path) = &pattern.kind { self.settle(path, binding) } else { Ok(()) }
+    }
+
+    /// Matches a pattern with `...` against each of `given`, and makes a pack of what that finds.
+    fn each<T>(&mut self, pattern: &TypeName, given: &[T], mut one: impl FnMut(&mut Self, &T) -> Result<()>) -> Result<()> {
+        let names = pack_names(pattern);
+        let is_named = |it: &TemplateParameter| it.is_pack && names.iter().any(|name| name.name == it.name.name);
+        let Some(index) = self.parameters.iter().position(is_named).filter(|&it| it >= self.explicit) else {
+            return Ok(());
+        };
+        let mut all = Vec::new();
+        for item in given {
+            self.found[index] = None;
+            one(self, item)?;
+            all.extend(self.found[index].take());
+        }
+        self.found[index] = Some(Binding::Pack(all));
+        Ok(())
+    }
+
+    fn in_order<T>(&mut self, parameters: &[Parameter], given: &[T], mut one: impl FnMut(&mut Self, &TypeName, &T) -> Result<()>) -> Result<()> {
+        for (index, Parameter { ty, .. }) in parameters.iter().enumerate().take(given.len()) {
+            match ty.declarator.is_pack {
+                true => self.each(ty, &given[index..], |deduction, item| one(deduction, ty, item))?,
+                false => one(self, ty, &given[index])?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn match_call(&self, deduction: &mut Deduction, parameters: &[Parameter], arguments: &[&Expr]) -> Result<()> {
+        deduction.in_order(parameters, arguments, |deduction, pattern, argument| {
+            self.match_argument(deduction, pattern, argument)
+        })
+    }
+
+    pub(super) fn match_parameters(&self, deduction: &mut Deduction, parameters: &[Parameter], types: &[Type]) -> Result<()> {
+        deduction.in_order(parameters, types, |deduction, pattern, ty| {
+            self.match_type(deduction, &pattern.specifiers, &pattern.declarator.derived, ty)
+        })
+    }
+
+    pub(super) fn match_argument(&self, deduction: &mut Deduction, pattern: &TypeName, argument: &Expr) -> Result<()> {
+        let (specifiers, derived) = (&pattern.specifiers, &pattern.declarator.derived[..]);
+        if let (TypeKind::List(_), ExprKind::Aggregate(elements)) = (&argument.ty.kind, &argument.kind) {
+            if let BaseType::Named(path) = &specifiers.base
+                && let ("initializer_list", Some([TypeOrValue::Type(element)])) = (&*path.last.name.name, path.last.arguments.as_deref())
+            {
+                elements.iter().try_for_each(|(_, it)| self.match_argument(deduction, element, it))?;
+            }
+            return Ok(());
+        }
+        let (derived, ty) = match derived {
+            // `T &&` takes a variable as a reference, and any other value as it is.
+            [Derived::Reference { is_rvalue: true }] if argument.is_lvalue() && matches!(&specifiers.base, BaseType::Named(path) if path.plain().is_some()) => {
+                (&[][..], argument.ty.clone().reference_to(false))
+            }
+            [inner @ .., Derived::Reference { .. }] => (inner, argument.ty.clone()),
+            [inner @ .., Derived::Array(_) ] if let Some(element) = argument.ty.decayed().pointee() => (inner, element.clone()),
+            [.., Derived::Function(_)] if let Some(function) = argument.ty.pointee() => (derived, function.clone()),
+            all => (all, argument.ty.decayed()),
+        };
+        self.match_type(deduction, specifiers, derived, &ty)
+    }
+
+    pub(super) fn match_type(&self, deduction: &mut Deduction, specifiers: &Specifiers, derived: &[Derived], mut ty: &Type) -> Result<()> {
+        for step in derived.iter().rev() {
+            ty = match (step, &ty.kind) {
+                (Derived::Pointer { .. }, TypeKind::Pointer(inner)) | (Derived::Reference { .. }, TypeKind::Reference(inner, _)) => inner,
+                (Derived::Array(pattern), TypeKind::Array(inner, length)) => {
+                    if let (Some(pattern), Some(length)) = (pattern, length) {
+                        deduction.settle_value(pattern, Binding::Value((*length).into(), Scalar::ULong.into()))?;
+                    }
+                    inner
+                }
+                (Derived::Function(pattern), TypeKind::Function(signature)) => {
+                    self.match_parameters(deduction, &pattern.parameters, &signature.parameters)?;
+                    &signature.result
+                }
+                _ => return Ok(()),
+            };
+        }
+        let BaseType::Named(path) = &specifiers.base else { return Ok(()) };
+        let Some(pattern) = &path.last.arguments else {
+            let keywords = specifiers.keywords;
+            return deduction.settle(path, Binding::Type(ty.without(keywords.is_const, keywords.is_volatile)));
+        };
+        let lineage = ty.class().map(|class| self.lineage(class)).unwrap_or_default();
+        let mut instances = lineage.iter().filter_map(|&class| self.classes[class].instance_of.as_ref());
+        match instances.find(|(template, _)| template.name.name == path.last.name.name) {
+            Some((_, bindings)) => self.match_arguments(deduction, pattern, &Binding::flatten(bindings)),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn match_arguments(&self, deduction: &mut Deduction, patterns: &[TypeOrValue], given: &[Binding]) -> Result<()> {
+        let one = |deduction: &mut Deduction, pattern: &TypeName, binding: &Binding| match binding {
+            Binding::Type(ty) => self.match_type(deduction, &pattern.specifiers, &pattern.declarator.derived, ty),
+            _ => Ok(()),
+        };
+        for (index, pattern) in patterns.iter().enumerate().take(given.len()) {
+            match pattern {
+                TypeOrValue::Type(ty) if ty.declarator.is_pack => deduction.each(ty, &given[index..], |deduction, it| one(deduction, ty, it))?,
+                TypeOrValue::Type(ty) => one(deduction, ty, &given[index])?,
+                TypeOrValue::Value(value) => deduction.settle_value(value, given[index].clone())?,
+            }
+        }
+        Ok(())
+    }
+
+    /// What `auto`, with a declarator's `derived`, is for a value.
+    pub(super) fn deduce_auto(&mut self, specifiers: &Specifiers, derived: &[Derived], value: &Expr) -> Result<Type> {
+        let (keywords, span) = (specifiers.keywords, value.span);
+        let ty = match (&value.ty.kind, &value.kind) {
+            (TypeKind::List(_), ExprKind::Aggregate(all)) if let [(_, first), ..] = &all[..] => self.initializer_list_of(first.ty.decayed(), span)?,
+            (TypeKind::List(_), _) => bail!(span, "an empty list has no type for `auto`"),
+            _ => value.ty.clone(),
+        };
+        let mut base = match derived {
+            [Derived::Reference { is_rvalue: true }] if value.is_lvalue() => ty.reference_to(false),
+            [.., Derived::Reference { .. }] => ty,
+            _ => ty.decayed(),
+        };
+        for _ in derived.iter().filter(|step| matches!(step, Derived::Pointer { .. })) {
+            let Some(target) = base.pointee() else { bail!(span, "`auto *` needs a pointer, not `{base}`") };
+            base = target.clone();
+        }
+        self.derive(base.qualified(keywords.is_const, keywords.is_volatile), derived, span)
+    }
+}

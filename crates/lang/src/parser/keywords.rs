@@ -1,0 +1,39 @@
+//! The words that cannot be names.
+
+pub const SCALAR_WORDS: [&str; 10] =
+    ["void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned"];
+pub const CUDA_WORDS: [&str; 6] =
+    ["__global__", "__device__", "__host__", "__shared__", "__constant__", "__managed__"];
+
+#[rustfmt::skip]
+pub fn is_specifier(word: &str) -> bool {
+    SCALAR_WORDS.contains(&word) || CUDA_WORDS.contains(&word) || matches!(
+        word,
+        "const" | "constexpr" | "volatile" | "static" | "extern" | "typedef" | "inline" | "explicit"
+            | "friend" | "mutable" | "struct" | "class" | "union" | "enum" | "auto" | "typename"
+            | "decltype" | "alignas" | "__launch_bounds__"
+    )
+}
+
+#[rustfmt::skip]
+pub fn is_keyword(word: &str) -> bool {
+    is_specifier(word) || unsupported_feature(word).is_some() || matches!(
+        word,
+        "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default" | "break" | "continue"
+            | "return" | "goto" | "sizeof" | "alignof" | "true" | "false" | "nullptr" | "template"
+            | "using" | "namespace" | "static_assert" | "this" | "operator" | "new" | "delete"
+            | "public" | "private" | "protected" | "try" | "catch" | "throw" | "noexcept"
+            | "static_cast" | "reinterpret_cast" | "const_cast"
+    )
+}
+
+/// Names the part of C++ that a word belongs to, if it is outside the subset.
+pub fn unsupported_feature(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "virtual" | "dynamic_cast" => "virtual functions are",
+        "typeid" => "`typeid` is",
+        "asm" | "__asm__" | "__asm" => "inline assembly is",
+        "__packed__" => "packed and vector attributes are",
+        _ => return None,
+    })
+}
