@@ -38,7 +38,12 @@ impl Error {
     pub const ALREADY_REPORTED: Self = Self(None);
 
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self(Some(Box::new(Diagnostic { span, message: message.into(), hint: None, cause: Cause::Mistake })))
+        Self(Some(Box::new(Diagnostic {
+            span,
+            message: message.into(),
+            hint: None,
+            cause: Cause::Mistake,
+        })))
     }
 
     /// `what` is the subject and its verb, as in "bit-fields are".

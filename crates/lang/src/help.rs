@@ -76,8 +76,12 @@ pub(crate) fn prototype(name: &str, callable: &Callable, signature: &Signature) 
         .parameters()
         .iter()
         .map(|it| it.ty.declarator.name.as_ref().map_or("", |name| &name.name));
-    let mut parameters: Vec<_> =
-        callable.written(signature).iter().zip(names.chain(std::iter::repeat(""))).map(|(ty, name)| ty.declare(name)).collect();
+    let mut parameters: Vec<_> = callable
+        .written(signature)
+        .iter()
+        .zip(names.chain(std::iter::repeat("")))
+        .map(|(ty, name)| ty.declare(name))
+        .collect();
     parameters.extend(signature.variadic.then(|| "...".to_string()));
     let text = format!("{name}({})", parameters.join(", "));
     if callable.name.name.starts_with('(') { text } else { signature.result.declare(&text) }

@@ -258,8 +258,10 @@ impl Expr {
 
     /// Whether it has an address, and was not given up by `std::move`.
     pub(crate) fn is_lvalue(&self) -> bool {
-        let is_expiring = |it: &Expr| !it.is_place() && matches!(it.ty.kind, TypeKind::Reference(_, true));
-        self.has_address() && !matches!(&self.kind, ExprKind::Deref(pointer) if is_expiring(pointer))
+        let is_expiring =
+            |it: &Expr| !it.is_place() && matches!(it.ty.kind, TypeKind::Reference(_, true));
+        self.has_address()
+            && !matches!(&self.kind, ExprKind::Deref(pointer) if is_expiring(pointer))
     }
 
     /// Whether this is a place, an assignment to one, or a `?:` between two.

@@ -104,7 +104,11 @@ pub fn tokenize_from(text: &str, file: FileId, offset: u32) -> Vec<Token> {
             TokenKind::Newline => (starts_line, after_space) = (true, true),
             kind => {
                 let range = lexer.span();
-                let span = Span { file, start: offset + range.start as u32, end: offset + range.end as u32 };
+                let span = Span {
+                    file,
+                    start: offset + range.start as u32,
+                    end: offset + range.end as u32,
+                };
                 let token = Token::new(kind, lexer.slice(), span);
                 tokens.push(Token { starts_line, after_space, ..token });
                 (starts_line, after_space) = (false, false);

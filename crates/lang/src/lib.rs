@@ -76,6 +76,7 @@ pub fn compile(input: &Input) -> Compilation {
     let device = device.map(|it| parser::parse(it.tokens, start, &mut diagnostics));
     let program = check::check(&unit, device.as_ref(), input.arch, &mut diagnostics);
     unit.parts.extend(device.into_iter().flat_map(|it| it.parts));
-    let errors = unused::errors_that_count(diagnostics, host.unknown_headers, &unit.parts, &program);
+    let errors =
+        unused::errors_that_count(diagnostics, host.unknown_headers, &unit.parts, &program);
     Compilation { sources, result: if errors.is_empty() { Ok(program) } else { Err(errors) } }
 }

@@ -199,7 +199,9 @@ impl Type {
     /// A reference to a reference is `&&` only if both are.
     pub(crate) fn reference_to(self, is_rvalue: bool) -> Self {
         match self.kind {
-            TypeKind::Reference(target, was_rvalue) => TypeKind::Reference(target, is_rvalue && was_rvalue).into(),
+            TypeKind::Reference(target, was_rvalue) => {
+                TypeKind::Reference(target, is_rvalue && was_rvalue).into()
+            }
             _ => TypeKind::Reference(Rc::new(self), is_rvalue).into(),
         }
     }
@@ -207,15 +209,25 @@ impl Type {
     /// Takes qualifiers away, from an array's elements too.
     pub(crate) fn without(&self, is_const: bool, is_volatile: bool) -> Self {
         let kind = match &self.kind {
-            TypeKind::Array(element, length) => TypeKind::Array(Rc::new(element.without(is_const, is_volatile)), *length),
+            TypeKind::Array(element, length) => {
+                TypeKind::Array(Rc::new(element.without(is_const, is_volatile)), *length)
+            }
             kind => kind.clone(),
         };
-        Self { kind, is_const: self.is_const && !is_const, is_volatile: self.is_volatile && !is_volatile }
+        Self {
+            kind,
+            is_const: self.is_const && !is_const,
+            is_volatile: self.is_volatile && !is_volatile,
+        }
     }
 
     /// The type itself, or what an array of any rank holds.
     pub fn innermost_element(&self) -> &Self {
-        if let TypeKind::Array(element, _) = &self.kind { element.innermost_element() } else { self }
+        if let TypeKind::Array(element, _) = &self.kind {
+            element.innermost_element()
+        } else {
+            self
+        }
     }
 
     pub(crate) fn class(&self) -> Option<usize> {
@@ -317,7 +329,9 @@ impl Type {
     pub(crate) fn depth(&self) -> usize {
         1 + match &self.kind {
             TypeKind::Array(inner, _) => inner.depth(),
-            TypeKind::Pointer(inner) | TypeKind::Reference(inner, _) if inner.layout().is_none() => {
+            TypeKind::Pointer(inner) | TypeKind::Reference(inner, _)
+                if inner.layout().is_none() =>
+            {
                 inner.depth()
             }
             TypeKind::Record(_) => self.layout().map_or(0, |layout| layout.depth),
@@ -343,7 +357,9 @@ impl Type {
             TypeKind::Enum(name, _) => named(name),
             TypeKind::Record(record) => named(record.alias.get().unwrap_or(&record.name)),
             TypeKind::Pointer(target) => target.declare(&format!("*{qualifiers}{inner}")),
-            TypeKind::Reference(target, is_rvalue) => target.declare(&format!("&{}{inner}", if *is_rvalue { "&" } else { "" })),
+            TypeKind::Reference(target, is_rvalue) => {
+                target.declare(&format!("&{}{inner}", if *is_rvalue { "&" } else { "" }))
+            }
             TypeKind::List(_) => named(&"{…}"),
             TypeKind::Array(element, Some(length)) => {
                 element.declare(&format!("{grouped}[{length}]"))

@@ -7,17 +7,35 @@ use crate::ir::{ExprKind, Initial, Program, Stmt};
 use crate::source::{FileId, Span};
 
 /// `parts` are the functions and file-level declarations, any of which a program may do without.
-pub fn errors_that_count(mut found: Diagnostics, unknown_headers: Vec<Error>, parts: &[Span], program: &Program) -> Vec<Diagnostic> {
+pub fn errors_that_count(
+    mut found: Diagnostics,
+    unknown_headers: Vec<Error>,
+    parts: &[Span],
+    program: &Program,
+) -> Vec<Diagnostic> {
     if found.count() == 0 {
         return Vec::new();
     }
-    let part_of = |span: Span| parts.iter().filter(|part| part.overlaps(span)).min_by_key(|it| it.end - it.start);
+    let part_of = |span: Span| {
+        parts.iter().filter(|part| part.overlaps(span)).min_by_key(|it| it.end - it.start)
+    };
     // An unknown header may have declared any name.
-    let is_excuse = |it: &&Diagnostic| it.cause == Cause::Unsupported || it.cause == Cause::Undeclared && !unknown_headers.is_empty();
+    let is_excuse = |it: &&Diagnostic| {
+        it.cause == Cause::Unsupported
+            || it.cause == Cause::Undeclared && !unknown_headers.is_empty()
+    };
     let used = used_bodies(program);
-    let suspects = found.list.iter().filter(is_excuse).map(|it| it.span).chain(found.consequences.iter().copied());
+    let suspects = found
+        .list
+        .iter()
+        .filter(is_excuse)
+        .map(|it| it.span)
+        .chain(found.consequences.iter().copied());
     let mut excused: Vec<_> = suspects.take(2000).filter_map(part_of).collect();
-    excused.retain(|part| !found.is_full() && used.as_ref().is_some_and(|used| !used.iter().any(|it| it.overlaps(**part))));
+    excused.retain(|part| {
+        !found.is_full()
+            && used.as_ref().is_some_and(|used| !used.iter().any(|it| it.overlaps(**part)))
+    });
     let counts = |span: Span| part_of(span).is_none_or(|part| !excused.contains(&part));
     let own: Vec<_> = found.list.iter().filter(|it| counts(it.span)).cloned().collect();
     let is_blocked = found.consequences.iter().any(|&span| counts(span));
@@ -30,7 +48,10 @@ pub fn errors_that_count(mut found: Diagnostics, unknown_headers: Vec<Error>, pa
     unknown_headers.into_iter().filter(|_| needs_header).for_each(|error| found.report(error));
     if found.list.is_empty() {
         let span = found.consequences.iter().copied().find(|it| !it.is_builtin());
-        found.report(Error::unsupported(span.unwrap_or(Span { file: FileId::MAIN, start: 0, end: 0 }), "this is"));
+        found.report(Error::unsupported(
+            span.unwrap_or(Span { file: FileId::MAIN, start: 0, end: 0 }),
+            "this is",
+        ));
     }
     found.list.sort_by_key(|it| (it.cause == Cause::MissingMain, it.span));
     // Other errors are reason enough not to find a `main`.
@@ -42,9 +63,13 @@ pub fn errors_that_count(mut found: Diagnostics, unknown_headers: Vec<Error>, pa
 
 /// Where the functions are that a run can reach. `None` if the program has no entry.
 fn used_bodies(program: &Program) -> Option<Vec<Span>> {
-    program.functions.get(program.entry).filter(|entry| entry.parameter_count == 2 && entry.name.is_empty())?;
+    program
+        .functions
+        .get(program.entry)
+        .filter(|entry| entry.parameter_count == 2 && entry.name.is_empty())?;
     let pointed_to = program.globals.iter().flat_map(|it| &it.initial);
-    let pointed_to = pointed_to.filter_map(|it| if let Initial::Function(id) = it.1 { Some(id) } else { None });
+    let pointed_to =
+        pointed_to.filter_map(|it| if let Initial::Function(id) = it.1 { Some(id) } else { None });
     let wanted = RefCell::new(pointed_to.chain([program.entry]).collect::<Vec<_>>());
     let (mut is_used, mut spans) = (vec![false; program.functions.len()], Vec::new());
     let note_calls = |stmt: &Stmt| {
@@ -58,7 +83,9 @@ fn used_bodies(program: &Program) -> Option<Vec<Span>> {
         })
     };
     while let Some(id) = { wanted.borrow_mut().pop() } {
-        if let (false, Some(body)) = (std::mem::replace(&mut is_used[id], true), &program.functions[id].body) {
+        if let (false, Some(body)) =
+            (std::mem::replace(&mut is_used[id], true), &program.functions[id].body)
+        {
             spans.push(body.span);
             body.any(&note_calls);
         }

@@ -65,9 +65,21 @@ pub enum Event<'a> {
         heap: &'a Heap,
     },
     /// A copy or a fill uses memory that other work may use too.
-    Copied { pc: Pc, pointer: Pointer, bytes: u64, writes: bool, work: Work, start: &'a Point, is_awaited: bool, heap: &'a Heap },
+    Copied {
+        pc: Pc,
+        pointer: Pointer,
+        bytes: u64,
+        writes: bool,
+        work: Work,
+        start: &'a Point,
+        is_awaited: bool,
+        heap: &'a Heap,
+    },
     /// The host has waited for some of the GPU's work, or for all so far.
-    Synchronized { awaited: &'a Point, is_all: bool },
+    Synchronized {
+        awaited: &'a Point,
+        is_all: bool,
+    },
     /// The host has released this heap object.
     Freed(usize),
     Fault(&'a Fault<'a>),

@@ -216,21 +216,31 @@ impl Machine {
                 device.events[event] = Some(device.streams.wait(stream, &issued).clone());
             }
             Some(Command::WaitForEvent { event, stream }) => {
-                device.events[event].iter().for_each(|point| _ = device.streams.wait(stream, point));
+                device.events[event]
+                    .iter()
+                    .for_each(|point| _ = device.streams.wait(stream, point));
             }
             Some(Command::Launch(launch)) if self.settings.is_external => {
                 (device.external, self.status) = (Some(launch), Status::Paused)
             }
             Some(Command::Launch(launch)) if device.failure.is_none() => {
-                let (work, start) = device.streams.start(launch.stream, Engine::Compute, &launch.issued);
+                let (work, start) =
+                    device.streams.start(launch.stream, Engine::Compute, &launch.issued);
                 device.running =
                     Grid::new(launch.clone(), &self.code, &self.settings, start.ns + START_NS)
                         .map(Box::new);
                 if device.running.is_some() {
                     let is_awaited = matches!(self.halt, Some(Halt::Synchronize | Halt::Exit(_)));
                     device.launches_started = launch.index + 1;
-                    let (launch, start, has_streams) = (&launch, &start, device.streams.can_overlap());
- if observer.on(&Event::LaunchStarted { launch, is_awaited, work, start, has_streams }) {
+                    let (launch, start, has_streams) =
+                        (&launch, &start, device.streams.can_overlap());
+                    if observer.on(&Event::LaunchStarted {
+                        launch,
+                        is_awaited,
+                        work,
+                        start,
+                        has_streams,
+                    }) {
                         self.status = Status::Paused;
                     }
                 } else {
@@ -250,7 +260,11 @@ impl Machine {
     fn end_launch(&mut self, observer: &mut dyn Observer) {
         let Some(grid) = self.device.running.take() else { return };
         let (launch, cycles) = (&grid.setup.launch, grid.cycles());
-        self.device.streams.spend(launch.stream, Engine::Compute, START_NS + self.settings.gpu.nanoseconds(cycles));
+        self.device.streams.spend(
+            launch.stream,
+            Engine::Compute,
+            START_NS + self.settings.gpu.nanoseconds(cycles),
+        );
         launch.argument_objects.iter().for_each(|&object| self.heap.free(object, launch.pc));
         if observer.on(&Event::LaunchEnded { launch, cycles }) {
             self.status = Status::Paused;

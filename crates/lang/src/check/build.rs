@@ -148,7 +148,14 @@ pub fn moved(pointer: Expr, bytes: i64) -> Expr {
 
 /// Some object of a type, for working out types and overloads.
 pub fn stand_in(ty: &Type, span: Span) -> Expr {
-    deref(constant(0, if ty.referent().is_some() { ty.clone() } else { ty.clone().pointer_to() }, span), span)
+    deref(
+        constant(
+            0,
+            if ty.referent().is_some() { ty.clone() } else { ty.clone().pointer_to() },
+            span,
+        ),
+        span,
+    )
 }
 
 /// Something small that fits the same parameters as an expression.

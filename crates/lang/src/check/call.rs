@@ -23,16 +23,25 @@ impl Checker<'_> {
         let mut checked = Vec::new();
         for argument in arguments {
             match &argument.kind {
-                Syntax::Expand(pattern, names) => checked.extend(self.expand(names, argument.span, |it| it.operand(pattern))?),
+                Syntax::Expand(pattern, names) => {
+                    checked.extend(self.expand(names, argument.span, |it| it.operand(pattern))?)
+                }
                 _ => checked.push(self.operand(argument)?),
             }
         }
         Ok(checked)
     }
 
-    pub(super) fn callee(&mut self, callee: &ast::Expr, arguments: &[ast::Expr], span: Span) -> Result<Callee> {
+    pub(super) fn callee(
+        &mut self,
+        callee: &ast::Expr,
+        arguments: &[ast::Expr],
+        span: Span,
+    ) -> Result<Callee> {
         let (object, path, symbol) = match &callee.kind {
-            Syntax::Name(path) if &*path.last.name.name != "__func__" => (None, path, self.resolve_path(path)),
+            Syntax::Name(path) if &*path.last.name.name != "__func__" => {
+                (None, path, self.resolve_path(path))
+            }
             Syntax::Member { object, name, through_pointer } => {
                 let object = self.object(object, *through_pointer, callee.span)?;
                 let symbol = self.member_symbol(&object, name, callee.span)?;
@@ -41,17 +50,24 @@ impl Checker<'_> {
             _ => return Ok(Callee::Value(self.expression(callee)?, self.arguments(arguments)?)),
         };
         let name = &path.last.name;
-        let mut call = Call { name: name.clone(), ..Call::new("", self.arguments(arguments)?, span) };
+        let mut call =
+            Call { name: name.clone(), ..Call::new("", self.arguments(arguments)?, span) };
         let mut overloads = match &symbol {
             Ok(Symbol::Functions(overloads)) => overloads.clone(),
-            Ok(other) => return Ok(Callee::Value(self.symbol_value(other.clone(), object, name, callee.span)?, call.arguments)),
+            Ok(other) => {
+                return Ok(Callee::Value(
+                    self.symbol_value(other.clone(), object, name, callee.span)?,
+                    call.arguments,
+                ));
+            }
             Err(_) => Vec::new(),
         };
         let class = overloads.iter().find_map(|it| it.class);
         if object.is_none() && class.is_none() && !path.is_qualified() {
             self.add_associated(&mut overloads, &call);
             // The library's iterators are pointers here, which lead to no namespace as its own do.
-            if let (true, Ok(Symbol::Functions(standard))) = (overloads.is_empty(), self.builtin(&["std", &name.name]))
+            if let (true, Ok(Symbol::Functions(standard))) =
+                (overloads.is_empty(), self.builtin(&["std", &name.name]))
                 && call.arguments.iter().any(|it| it.ty.pointee().is_some())
             {
                 overloads = standard;
@@ -65,7 +81,12 @@ impl Checker<'_> {
         Ok(Callee::Overloads(overloads, call))
     }
 
-    pub(super) fn call(&mut self, callee: &ast::Expr, arguments: &[ast::Expr], span: Span) -> Result<Expr> {
+    pub(super) fn call(
+        &mut self,
+        callee: &ast::Expr,
+        arguments: &[ast::Expr],
+        span: Span,
+    ) -> Result<Expr> {
         if let Syntax::Member { object, name, through_pointer } = &callee.kind
             && &*name.last.name.name == DESTRUCTOR
         {
@@ -75,39 +96,71 @@ impl Checker<'_> {
         match self.callee(callee, arguments, span)? {
             Callee::Overloads(overloads, call) => self.call_overloaded(&overloads, call),
             Callee::Value(object, arguments) if let Some(class) = object.ty.class() => {
-                let Some(Symbol::Functions(overloads)) = self.find_in(self.classes[class].scope, "operator()") else {
+                let Some(Symbol::Functions(overloads)) =
+                    self.find_in(self.classes[class].scope, "operator()")
+                else {
                     bail!(callee.span, "a `{}` cannot be called", object.ty);
                 };
-                self.call_overloaded(&overloads, Call { object: Some(object), ..Call::new("operator()", arguments, span) })
+                self.call_overloaded(
+                    &overloads,
+                    Call { object: Some(object), ..Call::new("operator()", arguments, span) },
+                )
             }
             Callee::Value(pointer, arguments) => {
                 let (pointer, signature, arguments) = self.indirect(pointer, arguments, span)?;
-                Ok(result(Expr::new(ExprKind::Call(pointer.into(), arguments), signature.result.clone(), span)))
+                Ok(result(Expr::new(
+                    ExprKind::Call(pointer.into(), arguments),
+                    signature.result.clone(),
+                    span,
+                )))
             }
         }
     }
 
-    pub(super) fn indirect(&mut self, pointer: Expr, arguments: Vec<Expr>, span: Span) -> Result<(Expr, Rc<Signature>, Vec<Expr>)> {
+    pub(super) fn indirect(
+        &mut self,
+        pointer: Expr,
+        arguments: Vec<Expr>,
+        span: Span,
+    ) -> Result<(Expr, Rc<Signature>, Vec<Expr>)> {
         let pointer = self.read(pointer);
-        let Some(TypeKind::Function(signature)) = pointer.ty.pointee().map(|ty| ty.kind.clone()) else {
+        let Some(TypeKind::Function(signature)) = pointer.ty.pointee().map(|ty| ty.kind.clone())
+        else {
             bail!(pointer.span, "this is a `{}`, not a function", pointer.ty);
         };
         if arguments.len() != signature.parameters.len() {
-            bail!(span, "this function takes {} arguments, but gets {}", signature.parameters.len(), arguments.len());
+            bail!(
+                span,
+                "this function takes {} arguments, but gets {}",
+                signature.parameters.len(),
+                arguments.len()
+            );
         }
-        let arguments = arguments.into_iter().zip(&signature.parameters).map(|(it, ty)| self.convert(it, ty));
+        let arguments =
+            arguments.into_iter().zip(&signature.parameters).map(|(it, ty)| self.convert(it, ty));
         let arguments = arguments.collect::<Result<_>>()?;
         Ok((pointer, signature, arguments))
     }
 
-    pub(super) fn call_overloaded(&mut self, overloads: &[Rc<Callable>], call: Call) -> Result<Expr> {
+    pub(super) fn call_overloaded(
+        &mut self,
+        overloads: &[Rc<Callable>],
+        call: Call,
+    ) -> Result<Expr> {
         let chosen = self.resolve(overloads, &call)?;
         self.invoke(chosen, call)
     }
 
     /// Calls a function of the built-in headers.
-    pub(super) fn call_builtin(&mut self, name: &str, arguments: Vec<Expr>, span: Span) -> Result<Expr> {
-        let Symbol::Functions(overloads) = self.builtin(&[name])? else { return Err(Error::ALREADY_REPORTED) };
+    pub(super) fn call_builtin(
+        &mut self,
+        name: &str,
+        arguments: Vec<Expr>,
+        span: Span,
+    ) -> Result<Expr> {
+        let Symbol::Functions(overloads) = self.builtin(&[name])? else {
+            return Err(Error::ALREADY_REPORTED);
+        };
         self.call_overloaded(&overloads, Call::new(name, arguments, span))
     }
 
@@ -119,16 +172,25 @@ impl Checker<'_> {
             arguments.splice(0..0, object.take());
         }
         let mut passed = self.pass(&chosen, arguments, span)?;
-        let made = callable.class.filter(|_| &*callable.name.name == CONSTRUCTOR).map(|it| self.classes[it].ty.clone());
+        let made = callable
+            .class
+            .filter(|_| &*callable.name.name == CONSTRUCTOR)
+            .map(|it| self.classes[it].ty.clone());
         if let Some(intrinsic) = callable.intrinsic() {
-            return Ok(result(self.intrinsic(intrinsic, passed, made.unwrap_or(chosen.signature.result.clone()), span)));
+            return Ok(result(self.intrinsic(
+                intrinsic,
+                passed,
+                made.unwrap_or(chosen.signature.result.clone()),
+                span,
+            )));
         }
         let function = self.refer_to(&mut chosen, name.span)?;
         if let Some(ty) = made {
             return Ok(self.constructed(&ty, function, passed, span));
         }
         // The object comes before the arguments, and the left side of `<<` before the right.
-        let is_ordered = callable.class.is_some() && !name.name.ends_with('=') || matches!(&*name.name, "operator<<" | "operator>>");
+        let is_ordered = callable.class.is_some() && !name.name.ends_with('=')
+            || matches!(&*name.name, "operator<<" | "operator>>");
         let mut first = None;
         match (object, callable.class) {
             (Some(object), Some(class)) => {
@@ -146,11 +208,21 @@ impl Checker<'_> {
             let kept = self.new_local("".into(), early.ty.clone(), early.span);
             first = Some(build::assign(kept.clone(), std::mem::replace(early, kept), span));
         }
-        let call = Expr::new(ExprKind::Call(function.into(), passed), chosen.signature.result.clone(), span);
+        let call = Expr::new(
+            ExprKind::Call(function.into(), passed),
+            chosen.signature.result.clone(),
+            span,
+        );
         Ok(result(first.into_iter().fold(call, |call, first| build::sequence(first, call))))
     }
 
-    pub(super) fn intrinsic(&self, intrinsic: Intrinsic, arguments: Vec<Expr>, ty: Type, span: Span) -> Expr {
+    pub(super) fn intrinsic(
+        &self,
+        intrinsic: Intrinsic,
+        arguments: Vec<Expr>,
+        ty: Type,
+        span: Span,
+    ) -> Expr {
         let kind = match intrinsic {
             Intrinsic::Op(op) => return build::operation(op, arguments, ty, span),
             Intrinsic::Math(function) if arguments.iter().all(|it| it.constant().is_some()) => {
@@ -159,7 +231,8 @@ impl Checker<'_> {
             }
             Intrinsic::Construct => {
                 let fields = ty.layout().map(|layout| layout.fields.clone()).unwrap_or_default();
-                let mut parts: Vec<_> = fields.iter().map(|field| field.offset).zip(arguments).collect();
+                let mut parts: Vec<_> =
+                    fields.iter().map(|field| field.offset).zip(arguments).collect();
                 // Host compilers evaluate arguments last to first, which `rand()` makes visible.
                 if !self.on_device() {
                     parts.reverse();
@@ -179,18 +252,28 @@ impl Checker<'_> {
                 bail!(span, "this form of `{}` is deleted", name())
             }
             _ if self.body.unevaluated => Ok(()),
-            Side::Kernel => bail!(span, "`{}` is a kernel, which is launched rather than called", name();
-                "write `{}<<<blocks, threads>>>(…)`", name()),
+            Side::Kernel => {
+                bail!(span, "`{}` is a kernel, which is launched rather than called", name();
+                "write `{}<<<blocks, threads>>>(…)`", name())
+            }
             _ if first_arch > self.arch && self.pass != Some(Side::Host) => {
                 bail!(span, "`{}` needs compute capability {}.0", name(), first_arch / 100; "choose a newer GPU");
             }
             // Device code is not what the host's text is read for.
-            _ if self.can_call(callable.side) || self.pass == Some(Side::Host) && self.on_device() => Ok(()),
+            _ if self.can_call(callable.side)
+                || self.pass == Some(Side::Host) && self.on_device() =>
+            {
+                Ok(())
+            }
             // A GPU variable's first value is worked out while compiling.
             _ if self.at_file_level() && self.body.is_either => Ok(()),
-            Side::Host if callable.name.span.is_builtin() => bail!(span, "`{}` is not available in device code", name()),
-            Side::Host => bail!(span, "`{}` is a host function, which device code cannot call", name();
-                "mark it `__device__`, or `__host__ __device__` for both sides"),
+            Side::Host if callable.name.span.is_builtin() => {
+                bail!(span, "`{}` is not available in device code", name())
+            }
+            Side::Host => {
+                bail!(span, "`{}` is a host function, which device code cannot call", name();
+                "mark it `__device__`, or `__host__ __device__` for both sides")
+            }
             _ => bail!(span, "`{}` runs on the GPU, and host code cannot call it", name();
                 "call it from a kernel, which is marked `__global__`"),
         }
@@ -217,11 +300,17 @@ impl Checker<'_> {
         Ok(Expr::new(ExprKind::Function(id), ty, span))
     }
 
-    pub(super) fn function_pointer(&mut self, path: &Path, overloads: &[Rc<Callable>]) -> Result<Expr> {
+    pub(super) fn function_pointer(
+        &mut self,
+        path: &Path,
+        overloads: &[Rc<Callable>],
+    ) -> Result<Expr> {
         let name = &path.last.name;
         let mut call = Call::new(&name.name, Vec::new(), name.span);
         call.explicit = self.bindings(path.last.arguments.as_deref().unwrap_or_default())?;
-        let mut own = overloads.iter().filter(|it| it.name.span.is_builtin() == overloads[0].name.span.is_builtin());
+        let mut own = overloads
+            .iter()
+            .filter(|it| it.name.span.is_builtin() == overloads[0].name.span.is_builtin());
         match (own.next(), own.next()) {
             (Some(method), _) if method.class.is_some() => {
                 bail!(name.span, "`{}` is a method", name.name; "call it with `{}(…)`", name.name)
@@ -230,20 +319,34 @@ impl Checker<'_> {
                 let mut chosen = self.instantiate(only, &call, &[])?;
                 self.refer_to(&mut chosen, name.span)
             }
-            _ => bail!(name.span, "`{}` is a function with several forms", name.name; "call it with `{}(…)`", name.name),
+            _ => {
+                bail!(name.span, "`{}` is a function with several forms", name.name; "call it with `{}(…)`", name.name)
+            }
         }
     }
 
     /// Converts the arguments to the parameters' types, and adds the defaults.
-    pub(super) fn pass(&mut self, chosen: &Candidate, arguments: Vec<Expr>, span: Span) -> Result<Vec<Expr>> {
-        let (callable, mut arguments, mut passed) = (&chosen.callable, arguments.into_iter(), Vec::new());
+    pub(super) fn pass(
+        &mut self,
+        chosen: &Candidate,
+        arguments: Vec<Expr>,
+        span: Span,
+    ) -> Result<Vec<Expr>> {
+        let (callable, mut arguments, mut passed) =
+            (&chosen.callable, arguments.into_iter(), Vec::new());
         for (index, ty) in callable.written(&chosen.signature).iter().enumerate() {
             let default = callable.parameters().get(index).and_then(|it| it.default.as_ref());
             passed.push(match (arguments.next(), default) {
                 (Some(argument), _) => self.convert(argument, ty)?,
                 (None, Some(default)) => {
-                    let scope = self.bind(callable.scope, callable.declaration.template_parameters(), &chosen.bindings);
-                    let value = self.in_scope(scope, |it| it.deeper(4, span, |it| it.initial_value(default, ty)));
+                    let scope = self.bind(
+                        callable.scope,
+                        callable.declaration.template_parameters(),
+                        &chosen.bindings,
+                    );
+                    let value = self.in_scope(scope, |it| {
+                        it.deeper(4, span, |it| it.initial_value(default, ty))
+                    });
                     Expr { span, ..value.map_err(|error| error.blame(span))? }
                 }
                 (None, None) => bail!(span, "an argument is missing"),
@@ -255,8 +358,10 @@ impl Checker<'_> {
                 (Some(Scalar::Float), _) => build::convert(value, Scalar::Double),
                 (Some(scalar), _) => build::convert(value, scalar.promoted()),
                 (None, Some(_)) => value,
-                (None, None) => bail!(value.span, "a `{}` cannot be printed as a whole", value.ty.unqualified();
-                    "pass its members one by one, or a string's `c_str()`"),
+                (None, None) => {
+                    bail!(value.span, "a `{}` cannot be printed as a whole", value.ty.unqualified();
+                    "pass its members one by one, or a string's `c_str()`")
+                }
             });
         }
         Ok(passed)

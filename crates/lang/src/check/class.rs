@@ -71,10 +71,12 @@ impl Member {
 
 impl Checker<'_> {
     pub(super) fn new_class(&mut self, name: &str, parent: ScopeId) -> ClassId {
-        let (id, name) = (self.classes.len(), Name::from(format!("{}{name}", self.scopes[parent].prefix)));
+        let (id, name) =
+            (self.classes.len(), Name::from(format!("{}{name}", self.scopes[parent].prefix)));
         let scope = self.new_scope(parent, ScopeKind::Class(id));
         self.scopes[scope].prefix = format!("{name}::").into();
-        let record = Rc::new(Record { name, class: id, alias: OnceCell::new(), layout: RefCell::new(None) });
+        let record =
+            Rc::new(Record { name, class: id, alias: OnceCell::new(), layout: RefCell::new(None) });
         self.program.records.push(record.clone());
         self.classes.push(Class {
             ty: TypeKind::Record(record).into(),
@@ -118,9 +120,12 @@ impl Checker<'_> {
 
     pub(super) fn define_class(&mut self, class: ClassId, syntax: &ast::Record) -> Result<()> {
         let Class { scope, ref ty, .. } = self.classes[class];
-        self.scopes[scope].tags.extend(syntax.name.iter().map(|it| (it.name.name.clone(), ty.clone())));
+        self.scopes[scope]
+            .tags
+            .extend(syntax.name.iter().map(|it| (it.name.name.clone(), ty.clone())));
         self.classes[class].state = State::Opened;
-        let fill = |checker: &mut Self| checker.deeper(8, syntax.span, |it| it.members(class, syntax));
+        let fill =
+            |checker: &mut Self| checker.deeper(8, syntax.span, |it| it.members(class, syntax));
         match self.elsewhere(Body::default(), scope, fill).0 {
             Ok(layout) => self.close_class(class, layout, syntax.span),
             Err(error) => {
@@ -130,7 +135,12 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn close_class(&mut self, class: ClassId, mut layout: Layout, span: Span) -> Result<()> {
+    pub(super) fn close_class(
+        &mut self,
+        class: ClassId,
+        mut layout: Layout,
+        span: Span,
+    ) -> Result<()> {
         layout.size = layout.size.max(1).next_multiple_of(layout.alignment);
         if layout.size > MAX_OBJECT_BYTES || layout.depth > MAX_TYPE_DEPTH {
             bail!(span, "this struct is too large, or nested too deeply");
@@ -149,7 +159,12 @@ impl Checker<'_> {
             let Some(inherited) = base.class() else { bail!(span, "`{base}` is not a class") };
             let scope = self.classes[inherited].scope;
             self.innermost().includes.push(scope);
-            self.add_member(&mut layout, Member { is_base: true, ..Member::new("".into(), class, base) }, 1, span)?;
+            self.add_member(
+                &mut layout,
+                Member { is_base: true, ..Member::new("".into(), class, base) },
+                1,
+                span,
+            )?;
         }
         let mut has_friends = false;
         for ast::Member { stmt, is_public } in syntax.members.iter().flatten() {
@@ -159,11 +174,16 @@ impl Checker<'_> {
             };
             let keywords = declaration.specifiers.keywords;
             let names = declaration.declarators.iter().filter_map(|it| it.declarator.name.as_ref());
-            let is_function = declaration.declarators.iter().any(|it| it.declarator.function().is_some());
+            let is_function =
+                declaration.declarators.iter().any(|it| it.declarator.function().is_some());
             if keywords.is_friend {
                 has_friends = true;
                 self.friend(class, declaration)?;
-            } else if is_function || keywords.is_static || keywords.is_typedef || declaration.template.is_some() {
+            } else if is_function
+                || keywords.is_static
+                || keywords.is_typedef
+                || declaration.template.is_some()
+            {
                 self.declaration(declaration, &mut Vec::new())?;
             } else {
                 self.data_members(class, declaration, &mut layout)?;
@@ -176,7 +196,12 @@ impl Checker<'_> {
         Ok(layout)
     }
 
-    fn data_members(&mut self, class: ClassId, declaration: &Rc<Declaration>, layout: &mut Layout) -> Result<()> {
+    fn data_members(
+        &mut self,
+        class: ClassId,
+        declaration: &Rc<Declaration>,
+        layout: &mut Layout,
+    ) -> Result<()> {
         let ast::Specifiers { keywords, alignment, span, .. } = &declaration.specifiers;
         let (base, alignment) = (self.declared_base(declaration)?, self.alignment(alignment)?);
         if keywords.shared || keywords.constant || keywords.device || keywords.managed {
@@ -187,10 +212,12 @@ impl Checker<'_> {
             && record.name.is_none()
         {
             // The members of an unnamed struct or union become this one's own.
-            let start = self.add_member(layout, Member::new("".into(), class, base), alignment, *span)?;
+            let start =
+                self.add_member(layout, Member::new("".into(), class, base), alignment, *span)?;
             for (name, symbol) in self.scopes[self.classes[inner].scope].symbols.clone() {
                 if let Symbol::Member(member) = symbol {
-                    let member = Member { class, offset: start + member.offset, ..(*member).clone() };
+                    let member =
+                        Member { class, offset: start + member.offset, ..(*member).clone() };
                     self.declare(&Ident { name, span: *span }, Symbol::Member(member.into()))?;
                 }
             }
@@ -200,14 +227,24 @@ impl Checker<'_> {
             let Some(name) = &declarator.declarator.name else { continue };
             let ty = self.derive(base.clone(), &declarator.declarator.derived, name.span)?;
             let default = declarator.initializer.as_ref().map(|_| (declaration.clone(), index));
-            let member = Member { is_mutable: keywords.is_mutable, default, ..Member::new(name.name.clone(), class, ty) };
+            let member = Member {
+                is_mutable: keywords.is_mutable,
+                default,
+                ..Member::new(name.name.clone(), class, ty)
+            };
             self.add_member(layout, member, alignment, name.span)?;
         }
         Ok(())
     }
 
     /// Makes room for a member and gives its offset.
-    pub(super) fn add_member(&mut self, layout: &mut Layout, mut member: Member, alignment: u64, span: Span) -> Result<u64> {
+    pub(super) fn add_member(
+        &mut self,
+        layout: &mut Layout,
+        mut member: Member,
+        alignment: u64,
+        span: Span,
+    ) -> Result<u64> {
         self.complete(&member.ty, span)?;
         let Some(size) = member.ty.size() else {
             bail!(span, "a member cannot have the incomplete type `{}`", member.ty);
@@ -215,24 +252,36 @@ impl Checker<'_> {
         let inner = member.ty.layout().filter(|_| member.name.is_empty());
         let is_empty_base = member.is_base && inner.as_ref().is_some_and(|it| it.fields.is_empty());
         let alignment = member.ty.alignment().max(alignment);
-        let offset = if layout.is_union || is_empty_base { 0 } else { layout.size.next_multiple_of(alignment) };
+        let offset = if layout.is_union || is_empty_base {
+            0
+        } else {
+            layout.size.next_multiple_of(alignment)
+        };
         layout.size = layout.size.max(if is_empty_base { 0 } else { offset + size });
         layout.alignment = layout.alignment.max(alignment);
         layout.depth = layout.depth.max(member.ty.depth());
         let is_alternative = layout.is_union && !layout.fields.is_empty();
-        let own = [Field { name: member.name.clone(), ty: member.ty.clone(), offset: 0, is_alternative }];
-        layout.fields.extend(inner.as_ref().map_or(&own[..], |it| &it.fields).iter().map(|field| Field {
-            offset: offset + field.offset,
-            is_alternative: field.is_alternative || is_alternative,
-            ..field.clone()
-        }));
+        let own =
+            [Field { name: member.name.clone(), ty: member.ty.clone(), offset: 0, is_alternative }];
+        layout.fields.extend(inner.as_ref().map_or(&own[..], |it| &it.fields).iter().map(
+            |field| Field {
+                offset: offset + field.offset,
+                is_alternative: field.is_alternative || is_alternative,
+                ..field.clone()
+            },
+        ));
         if layout.fields.len() > 10_000 {
             bail!(span, "this struct has too many members");
         }
         member.offset = offset;
         let (scope, member) = (self.classes[member.class].scope, Rc::new(member));
         self.classes[member.class].parts.push(member.clone());
-        if !member.name.is_empty() && self.scopes[scope].symbols.insert(member.name.clone(), Symbol::Member(member.clone())).is_some() {
+        if !member.name.is_empty()
+            && self.scopes[scope]
+                .symbols
+                .insert(member.name.clone(), Symbol::Member(member.clone()))
+                .is_some()
+        {
             bail!(span, "there is already a member `{}`", member.name);
         }
         Ok(offset)
@@ -259,7 +308,8 @@ impl Checker<'_> {
     /// Where in an object of class `from` its part of class `to` is.
     pub(super) fn base_offset(&self, from: ClassId, to: ClassId) -> Option<u64> {
         let mut bases = self.classes[from].parts.iter().filter(|part| part.is_base);
-        let within = |base: &Rc<Member>| Some(base.offset + self.base_offset(base.ty.class()?, to)?);
+        let within =
+            |base: &Rc<Member>| Some(base.offset + self.base_offset(base.ty.class()?, to)?);
         if from == to { Some(0) } else { bases.find_map(within) }
     }
 

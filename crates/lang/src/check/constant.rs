@@ -48,9 +48,22 @@ impl Checker<'_> {
         }
         let (objects, globals, frame, assigned) = Default::default();
         let depth = self.depth as u32;
-        let mut evaluator = Evaluator { checker: self, calls_anything, objects, globals, frame, function: None, assigned, steps: 0, depth };
+        let mut evaluator = Evaluator {
+            checker: self,
+            calls_anything,
+            objects,
+            globals,
+            frame,
+            function: None,
+            assigned,
+            steps: 0,
+            depth,
+        };
         let mut parts = Vec::new();
-        match evaluator.value(&expr).and_then(|bytes| take_apart(&bytes, &expr.ty, 0, expr.span, &mut parts)) {
+        match evaluator
+            .value(&expr)
+            .and_then(|bytes| take_apart(&bytes, &expr.ty, 0, expr.span, &mut parts))
+        {
             None => expr,
             Some(()) if expr.ty.scalar().is_some() => parts.remove(0).1,
             Some(()) => Expr { kind: ExprKind::Aggregate(parts), ..expr },
@@ -59,21 +72,40 @@ impl Checker<'_> {
 }
 
 /// The numbers in a value. `None` if it points to anything, because those objects end here.
-fn take_apart(bytes: &[u8], ty: &Type, at: u64, span: Span, parts: &mut Vec<(u64, Expr)>) -> Option<()> {
+fn take_apart(
+    bytes: &[u8],
+    ty: &Type,
+    at: u64,
+    span: Span,
+    parts: &mut Vec<(u64, Expr)>,
+) -> Option<()> {
     if let TypeKind::Array(element, length) = &ty.kind {
         let size = element.size()?;
-        return (0..(*length)?).try_for_each(|index| take_apart(bytes, element, at + index * size, span, parts));
+        return (0..(*length)?)
+            .try_for_each(|index| take_apart(bytes, element, at + index * size, span, parts));
     } else if let Some(layout) = ty.layout() {
-        return layout.fields.iter().try_for_each(|it| take_apart(bytes, &it.ty, at + it.offset, span, parts));
+        return layout
+            .fields
+            .iter()
+            .try_for_each(|it| take_apart(bytes, &it.ty, at + it.offset, span, parts));
     }
     let bits = to_bits(bytes.get(at as usize..)?, ty)?;
-    (ty.arithmetic().is_some() || bits == 0).then(|| parts.push((at, build::constant(bits, ty.unqualified(), span))))
+    (ty.arithmetic().is_some() || bits == 0)
+        .then(|| parts.push((at, build::constant(bits, ty.unqualified(), span))))
 }
 
 fn to_bits(bytes: &[u8], ty: &Type) -> Option<u64> {
     let scalar = ty.scalar()?;
-    let bits = bytes.get(..scalar.size() as usize)?.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-    if scalar.size() < 4 { build::integer(bits.into(), scalar, Span::default()).constant() } else { Some(bits) }
+    let bits = bytes
+        .get(..scalar.size() as usize)?
+        .iter()
+        .rev()
+        .fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+    if scalar.size() < 4 {
+        build::integer(bits.into(), scalar, Span::default()).constant()
+    } else {
+        Some(bits)
+    }
 }
 
 fn to_bytes(bits: u64, ty: &Type) -> Bytes {
@@ -90,7 +122,10 @@ impl Evaluator<'_, '_> {
 
     fn bytes(&mut self, pointer: Pointer, length: usize) -> Option<&mut [u8]> {
         self.steps += length as u32 / 64;
-        self.objects.get_mut(((pointer >> 32) as usize).checked_sub(1)?)?.get_mut(pointer as u32 as usize..)?.get_mut(..length)
+        self.objects
+            .get_mut(((pointer >> 32) as usize).checked_sub(1)?)?
+            .get_mut(pointer as u32 as usize..)?
+            .get_mut(..length)
     }
 
     fn store(&mut self, pointer: Pointer, value: &[u8]) -> Option<()> {
@@ -105,7 +140,12 @@ impl Evaluator<'_, '_> {
         if !self.frame.contains_key(&id) {
             let local = match self.function {
                 Some(function) => self.checker.program.functions[function].locals.get(id)?,
-                None => self.checker.body.locals.get(id).filter(|it| it.name.is_empty() || it.constant.is_some())?,
+                None => self
+                    .checker
+                    .body
+                    .locals
+                    .get(id)
+                    .filter(|it| it.name.is_empty() || it.constant.is_some())?,
             };
             let (ty, constant) = (local.ty.clone(), local.constant);
             let pointer = self.allocate(&ty)?;
@@ -118,7 +158,8 @@ impl Evaluator<'_, '_> {
     fn global(&mut self, id: GlobalId) -> Option<Pointer> {
         if !self.globals.contains_key(&id) {
             let global = &self.checker.program.globals[id];
-            let global = (global.space == Space::Literal || global.constant.is_some()).then(|| global.clone())?;
+            let global = (global.space == Space::Literal || global.constant.is_some())
+                .then(|| global.clone())?;
             let pointer = self.allocate(&global.ty)?;
             for (offset, initial) in &global.initial {
                 let Initial::Bytes(bytes) = initial else { return None };
@@ -145,7 +186,8 @@ impl Evaluator<'_, '_> {
 
     fn step<T>(&mut self, run: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         (self.steps, self.depth) = (self.steps + 1, self.depth + 1);
-        let result = if self.steps < MAX_STEPS && self.depth < MAX_DEPTH { run(self) } else { None };
+        let result =
+            if self.steps < MAX_STEPS && self.depth < MAX_DEPTH { run(self) } else { None };
         self.depth -= 1;
         result
     }
@@ -158,46 +200,65 @@ impl Evaluator<'_, '_> {
         let size = expr.ty.size().unwrap_or(0) as usize;
         let operands = |it: &mut Self, all: &[Expr]| {
             let mut values = [0; 3];
-            all.iter().zip(&mut values).try_for_each(|(operand, value)| it.bits(operand).map(|bits| *value = bits))?;
+            all.iter()
+                .zip(&mut values)
+                .try_for_each(|(operand, value)| it.bits(operand).map(|bits| *value = bits))?;
             Some(values)
         };
         let bits = match &expr.kind {
             ExprKind::Constant(bits) => *bits,
-            ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Deref(_) | ExprKind::Field(..) | ExprKind::Previous => {
+            ExprKind::Local(_)
+            | ExprKind::Global(_)
+            | ExprKind::Deref(_)
+            | ExprKind::Field(..)
+            | ExprKind::Previous => {
                 let pointer = self.place(expr)?;
                 return Some(self.bytes(pointer, size)?.to_vec());
             }
             ExprKind::AddressOf(place) => self.place(place)?,
             ExprKind::Retype(inner) if expr.ty.scalar().is_some() => self.bits(inner)?,
             ExprKind::Retype(inner) => return self.value(inner),
-            ExprKind::Op(op, all) => op.evaluate(operands(self, all).filter(|it| !op.divides_integers() || it[1] != 0)?),
+            ExprKind::Op(op, all) => {
+                op.evaluate(operands(self, all).filter(|it| !op.divides_integers() || it[1] != 0)?)
+            }
             ExprKind::Intrinsic(Intrinsic::Math(function), all) => {
                 operands(self, all).map(|[a, b, _]| function.evaluate(size == 8, a, b))?
             }
             ExprKind::Offset { pointer, index, scale } => {
-                let (pointer, count) = (self.bits(pointer)?, index.ty.scalar()?.integer(self.bits(index)?));
+                let (pointer, count) =
+                    (self.bits(pointer)?, index.ty.scalar()?.integer(self.bits(index)?));
                 pointer.wrapping_add_signed((count as i64).wrapping_mul(*scale))
             }
             ExprKind::Assign { place, value, yields_previous } => {
                 // Only a call's own variables, and temporaries, may change.
-                let pointer = self.place(place).filter(|it| !self.globals.values().any(|global| global >> 32 == it >> 32))?;
+                let pointer = self
+                    .place(place)
+                    .filter(|it| !self.globals.values().any(|global| global >> 32 == it >> 32))?;
                 let old = self.bytes(pointer, size)?.to_vec();
                 self.assigned.push(pointer);
                 let new = self.value(value)?;
                 self.assigned.pop();
-                return self.store(pointer, &new).map(|()| if *yields_previous { old } else { new });
+                return self
+                    .store(pointer, &new)
+                    .map(|()| if *yields_previous { old } else { new });
             }
             ExprKind::Conditional(parts) => {
                 let chosen = if self.bits(&parts[0])? != 0 { 1 } else { 2 };
                 return self.value(&parts[chosen]);
             }
-            ExprKind::Sequence(first, second) => return self.value(first).and_then(|_| self.value(second)),
+            ExprKind::Sequence(first, second) => {
+                return self.value(first).and_then(|_| self.value(second));
+            }
             ExprKind::Aggregate(parts) => {
                 let pointer = self.allocate(&expr.ty)?;
-                parts.iter().try_for_each(|(at, part)| self.value(part).and_then(|it| self.store(pointer + at, &it)))?;
+                parts.iter().try_for_each(|(at, part)| {
+                    self.value(part).and_then(|it| self.store(pointer + at, &it))
+                })?;
                 return Some(self.bytes(pointer, size)?.to_vec());
             }
-            ExprKind::Call(callee, arguments) if let ExprKind::Function(id) = callee.kind => return self.call(id, arguments),
+            ExprKind::Call(callee, arguments) if let ExprKind::Function(id) = callee.kind => {
+                return self.call(id, arguments);
+            }
             _ => return None,
         };
         Some(to_bytes(bits, &expr.ty))
@@ -214,11 +275,18 @@ impl Evaluator<'_, '_> {
         self.checker.depth = depth;
         let body = self.checker.program.functions[id].body.clone()?;
         let outer = (std::mem::take(&mut self.frame), self.function.replace(id));
-        arguments.iter().enumerate().try_for_each(|(id, value)| self.local(id).and_then(|to| self.store(to, value)))?;
+        arguments
+            .iter()
+            .enumerate()
+            .try_for_each(|(id, value)| self.local(id).and_then(|to| self.store(to, value)))?;
         self.steps += 20;
         let flow = self.run(&body)?;
         (self.frame, self.function) = outer;
-        if let Flow::Return(value) = flow { Some(value) } else { self.checker.program.functions[id].result.is_void().then(Vec::new) }
+        if let Flow::Return(value) = flow {
+            Some(value)
+        } else {
+            self.checker.program.functions[id].result.is_void().then(Vec::new)
+        }
     }
 
     fn run(&mut self, stmt: &Stmt) -> Option<Flow> {
@@ -232,7 +300,10 @@ impl Evaluator<'_, '_> {
                 for (id, init) in locals {
                     match init {
                         Init::None => {}
-                        Init::Value(value) => self.value(value).zip(self.local(*id)).and_then(|(value, to)| self.store(to, &value))?,
+                        Init::Value(value) => self
+                            .value(value)
+                            .zip(self.local(*id))
+                            .and_then(|(value, to)| self.store(to, &value))?,
                         Init::InPlace(call) => _ = self.value(call)?,
                         Init::Bytes(_) => return None,
                     }
@@ -245,7 +316,9 @@ impl Evaluator<'_, '_> {
             }
             StmtKind::Loop { condition, step, body, tests_first } => {
                 let mut tests = *tests_first;
-                while !std::mem::replace(&mut tests, true) || condition.as_ref().map_or(Some(1), |it| self.bits(it))? != 0 {
+                while !std::mem::replace(&mut tests, true)
+                    || condition.as_ref().map_or(Some(1), |it| self.bits(it))? != 0
+                {
                     match self.run(body)? {
                         Flow::Break => break,
                         done @ Flow::Return(_) => return Some(done),
@@ -256,7 +329,12 @@ impl Evaluator<'_, '_> {
             StmtKind::Label(_) => {}
             StmtKind::Break => return Some(Flow::Break),
             StmtKind::Continue => return Some(Flow::Continue),
-            StmtKind::Return(value) => return value.as_ref().map_or(Some(Vec::new()), |it| self.value(it)).map(Flow::Return),
+            StmtKind::Return(value) => {
+                return value
+                    .as_ref()
+                    .map_or(Some(Vec::new()), |it| self.value(it))
+                    .map(Flow::Return);
+            }
             StmtKind::Switch { .. } | StmtKind::Goto(_) => return None,
         }
         Some(Flow::Next)

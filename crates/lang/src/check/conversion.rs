@@ -38,7 +38,9 @@ impl From<Rank> for Fit {
 
 impl Fit {
     pub fn compare(self, other: Self) -> Ordering {
-        self.rank.cmp(&other.rank).then(self.tie.zip(other.tie).map_or(Ordering::Equal, |(a, b)| a.cmp(&b)))
+        self.rank
+            .cmp(&other.rank)
+            .then(self.tie.zip(other.tie).map_or(Ordering::Equal, |(a, b)| a.cmp(&b)))
     }
 }
 
@@ -50,7 +52,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn number(&mut self, expr: Expr) -> Result<Expr> {
-        let is_scalar = |it: &Rc<Callable>| it.signature.as_ref().is_some_and(|it| it.result.scalar().is_some());
+        let is_scalar = |it: &Rc<Callable>| {
+            it.signature.as_ref().is_some_and(|it| it.result.scalar().is_some())
+        };
         let expr = match self.conversions(&expr, false).into_iter().find(is_scalar) {
             Some(conversion) => self.convert_with(conversion, expr)?,
             None => expr,
@@ -98,11 +102,20 @@ impl Checker<'_> {
     fn conversions(&self, expr: &Expr, allows_explicit: bool) -> Vec<Rc<Callable>> {
         let lineage = expr.ty.class().map(|class| self.lineage(class)).unwrap_or_default();
         let all = lineage.into_iter().flat_map(|class| self.own_methods(class, CONVERSION));
-        let is_const = |it: &Callable| it.declarator().declarator.function().is_some_and(|it| it.is_const);
-        all.filter(|it| (allows_explicit || !it.keywords().is_explicit) && (is_const(it) || !expr.ty.is_const)).collect()
+        let is_const =
+            |it: &Callable| it.declarator().declarator.function().is_some_and(|it| it.is_const);
+        all.filter(|it| {
+            (allows_explicit || !it.keywords().is_explicit) && (is_const(it) || !expr.ty.is_const)
+        })
+        .collect()
     }
 
-    fn conversion_to(&mut self, expr: &Expr, to: &Type, allows_explicit: bool) -> Option<(Rc<Callable>, Rank)> {
+    fn conversion_to(
+        &mut self,
+        expr: &Expr,
+        to: &Type,
+        allows_explicit: bool,
+    ) -> Option<(Rc<Callable>, Rank)> {
         let all = self.conversions(expr, allows_explicit);
         let with_rank = |callable: Rc<Callable>| {
             let result = build::stand_in(&callable.signature.as_ref()?.result, expr.span);
@@ -126,16 +139,22 @@ impl Checker<'_> {
 
     /// How an object of type `from` can be seen as a `to`, without a copy.
     fn view_as(&self, from: &Type, to: &Type) -> Option<Rank> {
-        let is_derived = from.class().zip(to.class()).is_some_and(|(a, b)| a != b && self.base_offset(a, b).is_some());
+        let is_derived = from
+            .class()
+            .zip(to.class())
+            .is_some_and(|(a, b)| a != b && self.base_offset(a, b).is_some());
         match is_derived {
-            true => adds_qualifiers(&Type { kind: to.kind.clone(), ..*from }, to).map(|_| Rank::Conversion),
+            true => adds_qualifiers(&Type { kind: to.kind.clone(), ..*from }, to)
+                .map(|_| Rank::Conversion),
             false => adds_qualifiers(from, to),
         }
     }
 
     /// `None` if there is no implicit conversion.
     pub(super) fn fit(&mut self, expr: &Expr, to: &Type) -> Option<Fit> {
-        let TypeKind::Reference(target, is_rvalue) = &to.kind else { return self.fit_value(expr, to) };
+        let TypeKind::Reference(target, is_rvalue) = &to.kind else {
+            return self.fit_value(expr, to);
+        };
         let (direct, is_lvalue) = (self.view_as(&expr.ty, target), expr.is_lvalue());
         let takes_temporary = *is_rvalue || target.is_const && !target.is_volatile;
         let unlike = 2 * u8::from(!is_rvalue && !(is_lvalue && direct.is_some()));
@@ -146,7 +165,9 @@ impl Checker<'_> {
                 Some(Fit { rank: if rank == Rank::Qualified { Rank::Exact } else { rank }, tie })
             }
             None if !takes_temporary || *is_rvalue && expr.ty.kind == target.kind => None,
-            None => self.fit_value(expr, target).map(|fit| Fit { tie: fit.tie.or(Some(unlike)), ..fit }),
+            None => {
+                self.fit_value(expr, target).map(|fit| Fit { tie: fit.tie.or(Some(unlike)), ..fit })
+            }
         }
     }
 
@@ -154,7 +175,9 @@ impl Checker<'_> {
         let from = expr.ty.decayed();
         let rank = match (&from.kind, &to.kind) {
             (TypeKind::Void, _) => None,
-            (TypeKind::List(_), _) => self.deeper(4, expr.span, |it| Ok(it.list_rank(expr, to))).ok()?,
+            (TypeKind::List(_), _) => {
+                self.deeper(4, expr.span, |it| Ok(it.list_rank(expr, to))).ok()?
+            }
             (a, b) if a == b => Some(Rank::Exact),
             (TypeKind::Scalar(a) | TypeKind::Enum(_, a), TypeKind::Scalar(b)) => {
                 let promoted = if *a == Scalar::Float { Scalar::Double } else { a.promoted() };
@@ -164,16 +187,24 @@ impl Checker<'_> {
                 adds_qualifiers(&Type { kind: TypeKind::Void, ..**a }, b).map(|_| Rank::Conversion)
             }
             (TypeKind::Pointer(a), TypeKind::Pointer(b)) => self.view_as(a, b),
-            (TypeKind::Pointer(_), TypeKind::Scalar(Scalar::Bool)) | (TypeKind::Null, TypeKind::Pointer(_)) => Some(Rank::Conversion),
-            (TypeKind::Scalar(_), TypeKind::Pointer(_)) => (expr.integer() == Some(0)).then_some(Rank::Conversion),
-            (TypeKind::Record(_), TypeKind::Record(_)) if self.view_as(&from, &to.unqualified()).is_some() => Some(Rank::Conversion),
+            (TypeKind::Pointer(_), TypeKind::Scalar(Scalar::Bool))
+            | (TypeKind::Null, TypeKind::Pointer(_)) => Some(Rank::Conversion),
+            (TypeKind::Scalar(_), TypeKind::Pointer(_)) => {
+                (expr.integer() == Some(0)).then_some(Rank::Conversion)
+            }
+            (TypeKind::Record(_), TypeKind::Record(_))
+                if self.view_as(&from, &to.unqualified()).is_some() =>
+            {
+                Some(Rank::Conversion)
+            }
             _ if self.in_conversion => None,
             _ if let Some((_, rank)) = self.conversion_to(expr, to, false) => {
                 return Some(Fit { rank: Rank::Custom, tie: Some(rank as u8) });
             }
             (_, TypeKind::Record(_)) => {
                 let arguments = vec![build::likeness(expr)];
-                self.converting(|it| it.can_construct(to, arguments, expr.span)).then_some(Rank::Custom)
+                self.converting(|it| it.can_construct(to, arguments, expr.span))
+                    .then_some(Rank::Custom)
             }
             _ => self.lambda_as_function(&from, to).map(|_| Rank::Custom),
         };
@@ -191,7 +222,9 @@ impl Checker<'_> {
         let Some(Fit { rank, .. }) = self.fit(&expr, to) else { return Err(mismatch(&expr, to)) };
         if let Some(target) = to.referent() {
             // A constant may be named where its variable is out of reach.
-            let is_far = matches!(expr.kind, ExprKind::Global(_)) && self.known_value(&expr).is_some() && self.on_device();
+            let is_far = matches!(expr.kind, ExprKind::Global(_))
+                && self.known_value(&expr).is_some()
+                && self.on_device();
             let object = match (self.view_as(&expr.ty, target), target.class()) {
                 (Some(_), Some(class)) => self.as_base(expr, class),
                 (Some(_), None) if !is_far => expr,
@@ -231,7 +264,9 @@ impl Checker<'_> {
             return self.construct(to, vec![expr], span).map(build::copied);
         }
         let value = self.read(expr);
-        let mixes_float_and_pointer = |a: &Type, b: &Type| a.pointee().is_some() && b.arithmetic().is_some_and(Scalar::is_float);
+        let mixes_float_and_pointer = |a: &Type, b: &Type| {
+            a.pointee().is_some() && b.arithmetic().is_some_and(Scalar::is_float)
+        };
         let result = if value.ty.scalar().is_none() || to.scalar().is_none() {
             self.convert(value, to)?
         } else if mixes_float_and_pointer(&value.ty, to) || mixes_float_and_pointer(to, &value.ty) {
@@ -243,7 +278,8 @@ impl Checker<'_> {
     }
 
     fn convert_scalar(&self, value: Expr, to: &Type) -> Expr {
-        let classes = value.ty.pointee().and_then(Type::class).zip(to.pointee().and_then(Type::class));
+        let classes =
+            value.ty.pointee().and_then(Type::class).zip(to.pointee().and_then(Type::class));
         let distance = |(from, to)| {
             let up = self.base_offset(from, to).map(|offset| offset as i64);
             up.or_else(|| Some(-(self.base_offset(to, from)? as i64)))

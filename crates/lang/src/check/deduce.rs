@@ -3,7 +3,9 @@
 
 use super::Checker;
 use super::template::{Binding, pack_names};
-use crate::ast::{self, BaseType, Derived, Ident, Parameter, Specifiers, TemplateParameter, TypeName, TypeOrValue};
+use crate::ast::{
+    self, BaseType, Derived, Ident, Parameter, Specifiers, TemplateParameter, TypeName, TypeOrValue,
+};
 use crate::diagnostic::{Result, bail};
 use crate::ir::{Expr, ExprKind};
 use crate::source::Span;
@@ -18,9 +20,14 @@ pub struct Deduction<'t> {
 }
 
 impl<'t> Deduction<'t> {
-    pub fn new(parameters: &'t [TemplateParameter], given: Vec<Binding>, name: &Ident) -> Result<Self> {
+    pub fn new(
+        parameters: &'t [TemplateParameter],
+        given: Vec<Binding>,
+        name: &Ident,
+    ) -> Result<Self> {
         let (explicit, mut given) = (given.len(), given.into_iter().peekable());
-        let take = |parameter: &TemplateParameter| match parameter.is_pack && given.peek().is_some() {
+        let take = |parameter: &TemplateParameter| match parameter.is_pack && given.peek().is_some()
+        {
             true => Some(Binding::Pack(given.by_ref().collect())),
             false => given.next(),
         };
@@ -42,19 +49,36 @@ impl<'t> Deduction<'t> {
         match (self.found[index].get_or_insert_with(|| binding.clone()), &binding) {
             (Binding::Value(known, _), Binding::Value(value, _)) if known == value => Ok(()),
             (known, _) if *known == binding => Ok(()),
-            (known, _) => bail!(self.span, "`{}` would have to be both `{known}` and `{binding}`", path.last.name.name),
+            (known, _) => bail!(
+                self.span,
+                "`{}` would have to be both `{known}` and `{binding}`",
+                path.last.name.name
+            ),
         }
     }
 
     fn settle_value(&mut self, pattern: &ast::Expr, binding: Binding) -> Result<()> {
-        if let ast::ExprKind::Name(path) = &pattern.kind { self.settle(path, binding) } else { Ok(()) }
+        if let ast::ExprKind::Name(path) = &pattern.kind {
+            self.settle(path, binding)
+        } else {
+            Ok(())
+        }
     }
 
     /// Matches a pattern with `...` against each of `given`, and makes a pack of what that finds.
-    fn each<T>(&mut self, pattern: &TypeName, given: &[T], mut one: impl FnMut(&mut Self, &T) -> Result<()>) -> Result<()> {
+    fn each<T>(
+        &mut self,
+        pattern: &TypeName,
+        given: &[T],
+        mut one: impl FnMut(&mut Self, &T) -> Result<()>,
+    ) -> Result<()> {
         let names = pack_names(pattern);
-        let is_named = |it: &TemplateParameter| it.is_pack && names.iter().any(|name| name.name == it.name.name);
-        let Some(index) = self.parameters.iter().position(is_named).filter(|&it| it >= self.explicit) else {
+        let is_named = |it: &TemplateParameter| {
+            it.is_pack && names.iter().any(|name| name.name == it.name.name)
+        };
+        let Some(index) =
+            self.parameters.iter().position(is_named).filter(|&it| it >= self.explicit)
+        else {
             return Ok(());
         };
         let mut all = Vec::new();
@@ -67,10 +91,17 @@ impl<'t> Deduction<'t> {
         Ok(())
     }
 
-    fn in_order<T>(&mut self, parameters: &[Parameter], given: &[T], mut one: impl FnMut(&mut Self, &TypeName, &T) -> Result<()>) -> Result<()> {
+    fn in_order<T>(
+        &mut self,
+        parameters: &[Parameter],
+        given: &[T],
+        mut one: impl FnMut(&mut Self, &TypeName, &T) -> Result<()>,
+    ) -> Result<()> {
         for (index, Parameter { ty, .. }) in parameters.iter().enumerate().take(given.len()) {
             match ty.declarator.is_pack {
-                true => self.each(ty, &given[index..], |deduction, item| one(deduction, ty, item))?,
+                true => {
+                    self.each(ty, &given[index..], |deduction, item| one(deduction, ty, item))?
+                }
                 false => one(self, ty, &given[index])?,
             }
         }
@@ -79,48 +110,87 @@ impl<'t> Deduction<'t> {
 }
 
 impl Checker<'_> {
-    pub(super) fn match_call(&self, deduction: &mut Deduction, parameters: &[Parameter], arguments: &[&Expr]) -> Result<()> {
+    pub(super) fn match_call(
+        &self,
+        deduction: &mut Deduction,
+        parameters: &[Parameter],
+        arguments: &[&Expr],
+    ) -> Result<()> {
         deduction.in_order(parameters, arguments, |deduction, pattern, argument| {
             self.match_argument(deduction, pattern, argument)
         })
     }
 
-    pub(super) fn match_parameters(&self, deduction: &mut Deduction, parameters: &[Parameter], types: &[Type]) -> Result<()> {
+    pub(super) fn match_parameters(
+        &self,
+        deduction: &mut Deduction,
+        parameters: &[Parameter],
+        types: &[Type],
+    ) -> Result<()> {
         deduction.in_order(parameters, types, |deduction, pattern, ty| {
             self.match_type(deduction, &pattern.specifiers, &pattern.declarator.derived, ty)
         })
     }
 
-    pub(super) fn match_argument(&self, deduction: &mut Deduction, pattern: &TypeName, argument: &Expr) -> Result<()> {
+    pub(super) fn match_argument(
+        &self,
+        deduction: &mut Deduction,
+        pattern: &TypeName,
+        argument: &Expr,
+    ) -> Result<()> {
         let (specifiers, derived) = (&pattern.specifiers, &pattern.declarator.derived[..]);
-        if let (TypeKind::List(_), ExprKind::Aggregate(elements)) = (&argument.ty.kind, &argument.kind) {
+        if let (TypeKind::List(_), ExprKind::Aggregate(elements)) =
+            (&argument.ty.kind, &argument.kind)
+        {
             if let BaseType::Named(path) = &specifiers.base
-                && let ("initializer_list", Some([TypeOrValue::Type(element)])) = (&*path.last.name.name, path.last.arguments.as_deref())
+                && let ("initializer_list", Some([TypeOrValue::Type(element)])) =
+                    (&*path.last.name.name, path.last.arguments.as_deref())
             {
-                elements.iter().try_for_each(|(_, it)| self.match_argument(deduction, element, it))?;
+                elements
+                    .iter()
+                    .try_for_each(|(_, it)| self.match_argument(deduction, element, it))?;
             }
             return Ok(());
         }
         let (derived, ty) = match derived {
             // `T &&` takes a variable as a reference, and any other value as it is.
-            [Derived::Reference { is_rvalue: true }] if argument.is_lvalue() && matches!(&specifiers.base, BaseType::Named(path) if path.plain().is_some()) => {
+            [Derived::Reference { is_rvalue: true }]
+                if argument.is_lvalue()
+                    && matches!(&specifiers.base, BaseType::Named(path) if path.plain().is_some()) =>
+            {
                 (&[][..], argument.ty.clone().reference_to(false))
             }
             [inner @ .., Derived::Reference { .. }] => (inner, argument.ty.clone()),
-            [inner @ .., Derived::Array(_) ] if let Some(element) = argument.ty.decayed().pointee() => (inner, element.clone()),
-            [.., Derived::Function(_)] if let Some(function) = argument.ty.pointee() => (derived, function.clone()),
+            [inner @ .., Derived::Array(_)]
+                if let Some(element) = argument.ty.decayed().pointee() =>
+            {
+                (inner, element.clone())
+            }
+            [.., Derived::Function(_)] if let Some(function) = argument.ty.pointee() => {
+                (derived, function.clone())
+            }
             all => (all, argument.ty.decayed()),
         };
         self.match_type(deduction, specifiers, derived, &ty)
     }
 
-    pub(super) fn match_type(&self, deduction: &mut Deduction, specifiers: &Specifiers, derived: &[Derived], mut ty: &Type) -> Result<()> {
+    pub(super) fn match_type(
+        &self,
+        deduction: &mut Deduction,
+        specifiers: &Specifiers,
+        derived: &[Derived],
+        mut ty: &Type,
+    ) -> Result<()> {
         for step in derived.iter().rev() {
             ty = match (step, &ty.kind) {
-                (Derived::Pointer { .. }, TypeKind::Pointer(inner)) | (Derived::Reference { .. }, TypeKind::Reference(inner, _)) => inner,
+                (Derived::Pointer { .. }, TypeKind::Pointer(inner))
+                | (Derived::Reference { .. }, TypeKind::Reference(inner, _)) => inner,
                 (Derived::Array(pattern), TypeKind::Array(inner, length)) => {
                     if let (Some(pattern), Some(length)) = (pattern, length) {
-                        deduction.settle_value(pattern, Binding::Value((*length).into(), Scalar::ULong.into()))?;
+                        deduction.settle_value(
+                            pattern,
+                            Binding::Value((*length).into(), Scalar::ULong.into()),
+                        )?;
                     }
                     inner
                 }
@@ -134,24 +204,37 @@ impl Checker<'_> {
         let BaseType::Named(path) = &specifiers.base else { return Ok(()) };
         let Some(pattern) = &path.last.arguments else {
             let keywords = specifiers.keywords;
-            return deduction.settle(path, Binding::Type(ty.without(keywords.is_const, keywords.is_volatile)));
+            return deduction
+                .settle(path, Binding::Type(ty.without(keywords.is_const, keywords.is_volatile)));
         };
         let lineage = ty.class().map(|class| self.lineage(class)).unwrap_or_default();
-        let mut instances = lineage.iter().filter_map(|&class| self.classes[class].instance_of.as_ref());
+        let mut instances =
+            lineage.iter().filter_map(|&class| self.classes[class].instance_of.as_ref());
         match instances.find(|(template, _)| template.name.name == path.last.name.name) {
-            Some((_, bindings)) => self.match_arguments(deduction, pattern, &Binding::flatten(bindings)),
+            Some((_, bindings)) => {
+                self.match_arguments(deduction, pattern, &Binding::flatten(bindings))
+            }
             None => Ok(()),
         }
     }
 
-    pub(super) fn match_arguments(&self, deduction: &mut Deduction, patterns: &[TypeOrValue], given: &[Binding]) -> Result<()> {
+    pub(super) fn match_arguments(
+        &self,
+        deduction: &mut Deduction,
+        patterns: &[TypeOrValue],
+        given: &[Binding],
+    ) -> Result<()> {
         let one = |deduction: &mut Deduction, pattern: &TypeName, binding: &Binding| match binding {
-            Binding::Type(ty) => self.match_type(deduction, &pattern.specifiers, &pattern.declarator.derived, ty),
+            Binding::Type(ty) => {
+                self.match_type(deduction, &pattern.specifiers, &pattern.declarator.derived, ty)
+            }
             _ => Ok(()),
         };
         for (index, pattern) in patterns.iter().enumerate().take(given.len()) {
             match pattern {
-                TypeOrValue::Type(ty) if ty.declarator.is_pack => deduction.each(ty, &given[index..], |deduction, it| one(deduction, ty, it))?,
+                TypeOrValue::Type(ty) if ty.declarator.is_pack => {
+                    deduction.each(ty, &given[index..], |deduction, it| one(deduction, ty, it))?
+                }
                 TypeOrValue::Type(ty) => one(deduction, ty, &given[index])?,
                 TypeOrValue::Value(value) => deduction.settle_value(value, given[index].clone())?,
             }
@@ -160,10 +243,17 @@ impl Checker<'_> {
     }
 
     /// What `auto`, with a declarator's `derived`, is for a value.
-    pub(super) fn deduce_auto(&mut self, specifiers: &Specifiers, derived: &[Derived], value: &Expr) -> Result<Type> {
+    pub(super) fn deduce_auto(
+        &mut self,
+        specifiers: &Specifiers,
+        derived: &[Derived],
+        value: &Expr,
+    ) -> Result<Type> {
         let (keywords, span) = (specifiers.keywords, value.span);
         let ty = match (&value.ty.kind, &value.kind) {
-            (TypeKind::List(_), ExprKind::Aggregate(all)) if let [(_, first), ..] = &all[..] => self.initializer_list_of(first.ty.decayed(), span)?,
+            (TypeKind::List(_), ExprKind::Aggregate(all)) if let [(_, first), ..] = &all[..] => {
+                self.initializer_list_of(first.ty.decayed(), span)?
+            }
             (TypeKind::List(_), _) => bail!(span, "an empty list has no type for `auto`"),
             _ => value.ty.clone(),
         };
@@ -173,7 +263,9 @@ impl Checker<'_> {
             _ => ty.decayed(),
         };
         for _ in derived.iter().filter(|step| matches!(step, Derived::Pointer { .. })) {
-            let Some(target) = base.pointee() else { bail!(span, "`auto *` needs a pointer, not `{base}`") };
+            let Some(target) = base.pointee() else {
+                bail!(span, "`auto *` needs a pointer, not `{base}`")
+            };
             base = target.clone();
         }
         self.derive(base.qualified(keywords.is_const, keywords.is_volatile), derived, span)

@@ -8,7 +8,9 @@ use super::scope::{ScopeId, ScopeKind};
 use super::special::Special;
 use super::template::Binding;
 use super::{Body, Callable, Checker, Symbol, build};
-use crate::ast::{self, CONSTRUCTOR, DESTRUCTOR, Declaration, Definition, Initializer, Parameter, Path};
+use crate::ast::{
+    self, CONSTRUCTOR, DESTRUCTOR, Declaration, Definition, Initializer, Parameter, Path,
+};
 use crate::diagnostic::{Result, bail};
 use crate::ir::{Expr, FunctionId, Side, Stmt, StmtKind};
 use crate::source::Span;
@@ -25,7 +27,8 @@ impl Checker<'_> {
     /// Checks a function's body, unless that has been done or there is none yet.
     pub(super) fn define_now(&mut self, id: FunctionId) {
         let Some(pending) = self.pending.remove(&id) else { return };
-        let Some((declaration, scope)) = self.find_definition(&pending.callable, &pending.bindings) else {
+        let Some((declaration, scope)) = self.find_definition(&pending.callable, &pending.bindings)
+        else {
             self.pending.insert(id, pending);
             return;
         };
@@ -43,23 +46,33 @@ impl Checker<'_> {
         };
         let (reported, first_new) = (self.diagnostics.list.len(), self.program.functions.len());
         let consequences = self.diagnostics.consequences.len();
-        let check = |checker: &mut Self| checker.deeper(8, used_at, |it| it.define(id, &callable, &declaration));
+        let check = |checker: &mut Self| {
+            checker.deeper(8, used_at, |it| it.define(id, &callable, &declaration))
+        };
         let (result, body) = self.elsewhere(body, scope, check);
         self.diagnostics.recover(result);
         body.jumps.missing_labels().for_each(|error| self.diagnostics.report(error));
         self.program.functions[id].locals = body.locals;
         // Nobody can edit a built-in header, so what goes wrong there belongs to the call.
         let errors = self.diagnostics.list[reported..].iter_mut().map(|it| &mut it.span);
-        let mut spans: Vec<_> = errors.chain(&mut self.diagnostics.consequences[consequences..]).collect();
-        spans.extend(self.pending.iter_mut().filter(|it| *it.0 >= first_new).map(|it| &mut it.1.used_at));
+        let mut spans: Vec<_> =
+            errors.chain(&mut self.diagnostics.consequences[consequences..]).collect();
+        spans.extend(
+            self.pending.iter_mut().filter(|it| *it.0 >= first_new).map(|it| &mut it.1.used_at),
+        );
         spans.into_iter().filter(|span| span.is_builtin()).for_each(|span| *span = used_at);
     }
 
     /// The declaration that has a function's body, and the scope around it.
-    fn find_definition(&mut self, callable: &Callable, bindings: &[Binding]) -> Option<(Rc<Declaration>, ScopeId)> {
+    fn find_definition(
+        &mut self,
+        callable: &Callable,
+        bindings: &[Binding],
+    ) -> Option<(Rc<Declaration>, ScopeId)> {
         let later = callable.definitions.borrow().clone();
         let special = later.iter().find(|it| it.0.as_deref() == Some(bindings));
-        let own = Some(&callable.declaration).filter(|it| it.definition.get().is_some() || callable.intrinsic().is_some());
+        let own = Some(&callable.declaration)
+            .filter(|it| it.definition.get().is_some() || callable.intrinsic().is_some());
         let found = special.or(later.iter().find(|it| it.0.is_none())).map(|it| &it.1).or(own);
         if let Some(declaration) = found {
             return Some((declaration.clone(), callable.scope));
@@ -74,13 +87,22 @@ impl Checker<'_> {
     }
 
     /// The definitions of a member that stand outside its class template, each with its scope.
-    pub(super) fn members_outside(&mut self, class: ClassId, name: &str) -> Vec<(Rc<Declaration>, ScopeId)> {
-        let Some((template, bindings)) = self.classes[class].instance_of.clone() else { return Vec::new() };
+    pub(super) fn members_outside(
+        &mut self,
+        class: ClassId,
+        name: &str,
+    ) -> Vec<(Rc<Declaration>, ScopeId)> {
+        let Some((template, bindings)) = self.classes[class].instance_of.clone() else {
+            return Vec::new();
+        };
         let outside = template.outside.borrow().clone();
         let in_instance = |declaration: Rc<Declaration>| {
             let declarator = &declaration.declarators[0].declarator;
             declarator.name.as_ref().filter(|it| &*it.name == name)?;
-            let (parameters, pattern) = (declaration.class_template.as_ref()?, declarator.qualifiers.last()?.arguments.as_ref()?);
+            let (parameters, pattern) = (
+                declaration.class_template.as_ref()?,
+                declarator.qualifiers.last()?.arguments.as_ref()?,
+            );
             let own = self.specialize(&template, parameters, pattern, &bindings)?;
             let scope = self.bind(self.classes[class].scope, parameters, &own);
             Some((declaration.clone(), scope))
@@ -88,11 +110,25 @@ impl Checker<'_> {
         outside.into_iter().filter_map(in_instance).collect()
     }
 
-    fn define(&mut self, id: FunctionId, callable: &Callable, declaration: &Declaration) -> Result<()> {
-        let declarator = if callable.intrinsic().is_some() { callable.declarator() } else { &declaration.declarators[0] };
-        let (Some(name), Some(function)) = (&declarator.declarator.name, declarator.declarator.function()) else { return Ok(()) };
+    fn define(
+        &mut self,
+        id: FunctionId,
+        callable: &Callable,
+        declaration: &Declaration,
+    ) -> Result<()> {
+        let declarator = if callable.intrinsic().is_some() {
+            callable.declarator()
+        } else {
+            &declaration.declarators[0]
+        };
+        let (Some(name), Some(function)) =
+            (&declarator.declarator.name, declarator.declarator.function())
+        else {
+            return Ok(());
+        };
         // A failure leaves an empty body, so that nobody is also told that there is none.
-        self.program.functions[id].body = Some(Stmt { kind: StmtKind::Block(Vec::new()), span: declaration.span });
+        self.program.functions[id].body =
+            Some(Stmt { kind: StmtKind::Block(Vec::new()), span: declaration.span });
         self.program.functions[id].span = name.span;
         self.diagnostics.statement = name.span;
         let result = self.program.functions[id].result.clone();
@@ -101,7 +137,8 @@ impl Checker<'_> {
             bail!(name.span, "a function cannot return the incomplete type `{result}`");
         }
         if let Some(class) = callable.class {
-            let this = self.classes[class].ty.qualified(function.is_const, false).reference_to(false);
+            let this =
+                self.classes[class].ty.qualified(function.is_const, false).reference_to(false);
             self.new_local("this".into(), this, name.span);
         }
         let mut parameters = Vec::new();
@@ -113,7 +150,10 @@ impl Checker<'_> {
             self.own(parameter.clone())?;
         }
         let (members, statements, span) = match declaration.definition.get() {
-            Some(Definition::Code(members, ast::Stmt { kind: ast::StmtKind::Block(all), span })) => (&members[..], &all[..], *span),
+            Some(Definition::Code(
+                members,
+                ast::Stmt { kind: ast::StmtKind::Block(all), span },
+            )) => (&members[..], &all[..], *span),
             _ => (&[][..], &[][..], declaration.span),
         };
         let mut output = match (&*name.name, callable.class, callable.intrinsic()) {
@@ -136,7 +176,8 @@ impl Checker<'_> {
             let zero = build::constant(0, Scalar::Int, span.last());
             output.push(Stmt { kind: StmtKind::Return(Some(zero)), span: span.last() });
         }
-        let bounds = declaration.specifiers.launch_bounds.as_ref().map(|it| self.integer_constant(it));
+        let bounds =
+            declaration.specifiers.launch_bounds.as_ref().map(|it| self.integer_constant(it));
         let function = &mut self.program.functions[id];
         function.max_threads = bounds.transpose()?.map(|threads| threads as u32);
         function.body = Some(Stmt { kind: StmtKind::Block(output), span });
@@ -145,7 +186,10 @@ impl Checker<'_> {
 
     fn declare_parameter(&mut self, parameter: &Parameter) -> Result<Vec<Expr>> {
         let declarator = &parameter.ty.declarator;
-        let (name, span) = declarator.name.as_ref().map_or(("".into(), parameter.ty.specifiers.span), |it| (it.name.clone(), it.span));
+        let (name, span) = declarator
+            .name
+            .as_ref()
+            .map_or(("".into(), parameter.ty.specifiers.span), |it| (it.name.clone(), it.span));
         let mut locals = Vec::new();
         for ty in self.parameter_types(&parameter.ty)? {
             self.complete(&ty, span)?;
@@ -154,8 +198,13 @@ impl Checker<'_> {
             }
             locals.push(self.new_local(name.clone(), ty, span));
         }
-        let mut symbols = locals.iter().map(|it| Symbol::Local { body: self.body.id, place: it.clone(), constant: None });
-        let symbol = if declarator.is_pack { Some(Symbol::Pack(symbols.collect())) } else { symbols.next() };
+        let mut symbols = locals.iter().map(|it| Symbol::Local {
+            body: self.body.id,
+            place: it.clone(),
+            constant: None,
+        });
+        let symbol =
+            if declarator.is_pack { Some(Symbol::Pack(symbols.collect())) } else { symbols.next() };
         if let (Some(name), Some(symbol)) = (&declarator.name, symbol) {
             self.declare(name, symbol)?;
         }
@@ -163,7 +212,12 @@ impl Checker<'_> {
     }
 
     /// What a constructor does before its body.
-    fn initialize_members(&mut self, class: ClassId, written: &[(Path, Initializer)], span: Span) -> Result<Vec<Stmt>> {
+    fn initialize_members(
+        &mut self,
+        class: ClassId,
+        written: &[(Path, Initializer)],
+        span: Span,
+    ) -> Result<Vec<Stmt>> {
         let (parts, mut given) = (self.classes[class].parts.clone(), Vec::new());
         for (path, initializer) in written {
             let name = &path.last.name;
@@ -175,22 +229,34 @@ impl Checker<'_> {
             let part = match &symbol {
                 Symbol::Member(member) if member.class == class => Some(member),
                 Symbol::Type(ty) if ty.class() == Some(class) => {
-                    let (this, value) = (self.this(span), self.initializer(initializer, ty, name.span)?);
+                    let (this, value) =
+                        (self.this(span), self.initializer(initializer, ty, name.span)?);
                     let delegation = self.emplace(this, value);
                     return Ok(vec![build::statement(self.full(delegation))]);
                 }
-                Symbol::Type(ty) => parts.iter().find(|part| part.is_base && part.ty.kind == ty.kind),
+                Symbol::Type(ty) => {
+                    parts.iter().find(|part| part.is_base && part.ty.kind == ty.kind)
+                }
                 _ => None,
             };
-            let Some(part) = part else { bail!(name.span, "`{}` is not a member or a base of this class", name.name) };
+            let Some(part) = part else {
+                bail!(name.span, "`{}` is not a member or a base of this class", name.name)
+            };
             given.push((part.clone(), initializer, name.span));
         }
         let mut output = Vec::new();
         for part in &parts {
             // What is inside an anonymous union is given by its own name.
-            let is_inside = |offset| (part.offset..part.offset + part.ty.size().unwrap_or(0)).contains(&offset);
+            let is_inside =
+                |offset| (part.offset..part.offset + part.ty.size().unwrap_or(0)).contains(&offset);
             let is_anonymous = part.name.is_empty() && !part.is_base;
-            let named: Vec<_> = given.iter().filter(|it| Rc::ptr_eq(&it.0, part) || is_anonymous && !it.0.is_base && is_inside(it.0.offset)).collect();
+            let named: Vec<_> = given
+                .iter()
+                .filter(|it| {
+                    Rc::ptr_eq(&it.0, part)
+                        || is_anonymous && !it.0.is_base && is_inside(it.0.offset)
+                })
+                .collect();
             if named.is_empty() {
                 output.extend(self.build_part(part, Special::Default, span)?.map(build::statement));
             }

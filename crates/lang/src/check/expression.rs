@@ -31,9 +31,13 @@ impl Checker<'_> {
             Syntax::Increment { op, postfix, place } => self.increment(*op, *postfix, place, span),
             Syntax::Conditional(parts) => self.conditional(parts, span),
             Syntax::Index(array, index) => self.index(array, index, span),
-            Syntax::Member { object, name, through_pointer } => self.member(object, name, *through_pointer, span),
+            Syntax::Member { object, name, through_pointer } => {
+                self.member(object, name, *through_pointer, span)
+            }
             Syntax::Call(callee, arguments) => self.call(callee, arguments, span),
-            Syntax::Launch { kernel, configuration, arguments } => self.launch(kernel, configuration, arguments, span),
+            Syntax::Launch { kernel, configuration, arguments } => {
+                self.launch(kernel, configuration, arguments, span)
+            }
             Syntax::Cast(ty, operand) => self.written_cast(ty, std::slice::from_ref(operand), span),
             Syntax::Construct(ty, arguments) => self.written_cast(ty, arguments, span),
             Syntax::List(_) => bail!(span, "a `{{…}}` list can only initialise something"),
@@ -43,7 +47,9 @@ impl Checker<'_> {
                 None => bail!(span, "the size of this is not known at compile time"),
             },
             Syntax::AlignOf(operand) => count(self.operand_type(operand, span)?.alignment()),
-            Syntax::PackSize(name) => count(self.expand(std::slice::from_ref(name), span, |_| Ok(()))?.len() as u64),
+            Syntax::PackSize(name) => {
+                count(self.expand(std::slice::from_ref(name), span, |_| Ok(()))?.len() as u64)
+            }
             Syntax::Lambda(lambda) => self.lambda(lambda, span),
             Syntax::New(new) => self.new_object(new, span),
             Syntax::Delete { pointer, is_array } => self.delete(pointer, *is_array, span),
@@ -52,7 +58,12 @@ impl Checker<'_> {
     }
 
     /// `(T)x`, `T(x, y)` or `T{x, y}`.
-    fn written_cast(&mut self, ty: &ast::TypeName, arguments: &[ast::Expr], span: Span) -> Result<Expr> {
+    fn written_cast(
+        &mut self,
+        ty: &ast::TypeName,
+        arguments: &[ast::Expr],
+        span: Span,
+    ) -> Result<Expr> {
         let (ty, mut arguments) = (self.type_name(ty)?, self.arguments(arguments)?);
         match arguments.len() {
             1 => self.cast(arguments.remove(0), &ty, span),
@@ -88,7 +99,13 @@ impl Checker<'_> {
         }
     }
 
-    fn member(&mut self, object: &ast::Expr, path: &Path, through_pointer: bool, span: Span) -> Result<Expr> {
+    fn member(
+        &mut self,
+        object: &ast::Expr,
+        path: &Path,
+        through_pointer: bool,
+        span: Span,
+    ) -> Result<Expr> {
         let object = self.object(object, through_pointer, span)?;
         match self.member_symbol(&object, path, span)? {
             Symbol::Functions(overloads) => self.function_pointer(path, &overloads),
@@ -96,13 +113,23 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn symbol_value(&mut self, symbol: Symbol, object: Option<Expr>, name: &Ident, span: Span) -> Result<Expr> {
+    pub(super) fn symbol_value(
+        &mut self,
+        symbol: Symbol,
+        object: Option<Expr>,
+        name: &Ident,
+        span: Span,
+    ) -> Result<Expr> {
         let expr = match symbol {
             Symbol::Member(member) => return self.member_value(&member, object, name, span),
             Symbol::Value(expr) => expr,
             Symbol::Local { body, place, .. } if body == self.body.id => place,
-            Symbol::Local { place, constant: Some(bits), .. } => build::constant(bits, place.ty.unqualified(), span),
-            Symbol::Local { place, .. } if self.body.unevaluated => build::stand_in(&place.ty, span),
+            Symbol::Local { place, constant: Some(bits), .. } => {
+                build::constant(bits, place.ty.unqualified(), span)
+            }
+            Symbol::Local { place, .. } if self.body.unevaluated => {
+                build::stand_in(&place.ty, span)
+            }
             Symbol::Local { .. } => return Err(not_captured(name)),
             Symbol::Pack(_) => bail!(span, "`{}` is a pack, and needs `...` after it", name.name),
             Symbol::Broken => return Err(crate::diagnostic::Error::ALREADY_REPORTED),
@@ -124,7 +151,9 @@ impl Checker<'_> {
                     "mark this function `__global__` or `__device__`");
             }
             ExprKind::Global(id) => match &self.program.globals[*id] {
-                Global { space: Space::Host, constant: None, span, .. } if self.on_device() && span.is_builtin() => {
+                Global { space: Space::Host, constant: None, span, .. }
+                    if self.on_device() && span.is_builtin() =>
+                {
                     bail!(name.span, "`{}` is not available in device code", name.name; "a kernel prints with `printf`");
                 }
                 Global { space: Space::Host, constant: None, .. } if self.on_device() => {

@@ -23,7 +23,9 @@ type Elements = Peekable<std::vec::IntoIter<(Option<Name>, Expr)>>;
 type Parts = Vec<(u64, Expr)>;
 
 fn elements(list: Expr) -> Vec<(Option<Name>, Expr)> {
-    let (TypeKind::List(names), ExprKind::Aggregate(values)) = (list.ty.kind, list.kind) else { return Vec::new() };
+    let (TypeKind::List(names), ExprKind::Aggregate(values)) = (list.ty.kind, list.kind) else {
+        return Vec::new();
+    };
     names.iter().cloned().zip(values.into_iter().map(|it| it.1)).collect()
 }
 
@@ -47,13 +49,23 @@ impl Checker<'_> {
         self.convert(value, ty)
     }
 
-    pub(super) fn initializer(&mut self, initializer: &Initializer, ty: &Type, span: Span) -> Result<Expr> {
+    pub(super) fn initializer(
+        &mut self,
+        initializer: &Initializer,
+        ty: &Type,
+        span: Span,
+    ) -> Result<Expr> {
         match initializer {
             Initializer::Value(value) => self.initial_value(value, ty),
             Initializer::Arguments(arguments) => {
                 let mut arguments = self.arguments(arguments)?;
                 match &arguments[..] {
-                    [only] if ty.class().is_none() && only.ty.class().is_none() || ty.referent().is_some() => self.convert(arguments.remove(0), ty),
+                    [only]
+                        if ty.class().is_none() && only.ty.class().is_none()
+                            || ty.referent().is_some() =>
+                    {
+                        self.convert(arguments.remove(0), ty)
+                    }
                     [_] => self.cast(arguments.remove(0), ty, span),
                     _ => self.construct(ty, arguments, span),
                 }
@@ -63,10 +75,19 @@ impl Checker<'_> {
 
     /// The bytes of a string literal that can initialise `ty`.
     fn text_for(&self, value: &Expr, ty: &Type) -> Option<&[u8]> {
-        let (ExprKind::Global(id), TypeKind::Array(element, _)) = (&value.kind, &ty.kind) else { return None };
+        let (ExprKind::Global(id), TypeKind::Array(element, _)) = (&value.kind, &ty.kind) else {
+            return None;
+        };
         let global = &self.program.globals[*id];
         match &global.initial[..] {
-            [(_, Initial::Bytes(bytes))] if global.space == Space::Literal && global.span == value.span && element.size() == Some(1) && element.is_integer() => Some(bytes),
+            [(_, Initial::Bytes(bytes))]
+                if global.space == Space::Literal
+                    && global.span == value.span
+                    && element.size() == Some(1)
+                    && element.is_integer() =>
+            {
+                Some(bytes)
+            }
             _ => None,
         }
     }
@@ -79,11 +100,19 @@ impl Checker<'_> {
                 if length.is_some_and(|length| length < needed) {
                     bail!(span, "this text needs {needed} bytes, with its closing zero");
                 }
-                let character = |byte: &u8| build::integer(*byte as i128, element.scalar().unwrap_or(Scalar::Char), span);
+                let character = |byte: &u8| {
+                    build::integer(*byte as i128, element.scalar().unwrap_or(Scalar::Char), span)
+                };
                 let parts = (0..).zip(bytes.iter().map(character)).collect();
-                Ok(Expr::new(ExprKind::Aggregate(parts), TypeKind::Array(element.clone(), length.or(Some(needed))), span))
+                Ok(Expr::new(
+                    ExprKind::Aggregate(parts),
+                    TypeKind::Array(element.clone(), length.or(Some(needed))),
+                    span,
+                ))
             }
-            _ if matches!(value.ty.kind, TypeKind::List(_)) => self.deeper(4, span, |it| it.list(value, ty)),
+            _ if matches!(value.ty.kind, TypeKind::List(_)) => {
+                self.deeper(4, span, |it| it.list(value, ty))
+            }
             _ => bail!(span, "an array is initialised with a list in braces"),
         }
     }
@@ -92,49 +121,77 @@ impl Checker<'_> {
     pub(super) fn list_element(&self, ty: &Type) -> Option<Type> {
         let (template, bindings) = self.template_of(ty)?;
         let is_list = &*template.name.name == "initializer_list" && template.name.span.is_builtin();
-        if let (true, [Binding::Type(element)]) = (is_list, &bindings[..]) { Some(element.clone()) } else { None }
+        if let (true, [Binding::Type(element)]) = (is_list, &bindings[..]) {
+            Some(element.clone())
+        } else {
+            None
+        }
     }
 
     pub(super) fn initializer_list_of(&mut self, element: Type, span: Span) -> Result<Type> {
-        let Symbol::Template(template) = self.builtin(&["std", "initializer_list"])? else { return Err(Error::ALREADY_REPORTED) };
-        let Symbol::Type(ty) = self.instance(&template, vec![Binding::Type(element)], span)? else { return Err(Error::ALREADY_REPORTED) };
+        let Symbol::Template(template) = self.builtin(&["std", "initializer_list"])? else {
+            return Err(Error::ALREADY_REPORTED);
+        };
+        let Symbol::Type(ty) = self.instance(&template, vec![Binding::Type(element)], span)? else {
+            return Err(Error::ALREADY_REPORTED);
+        };
         self.complete(&ty, span).map(|()| ty)
     }
 
     fn has_constructors(&self, ty: &Type) -> bool {
-        ty.class().is_some_and(|it| self.own_methods(it, CONSTRUCTOR).iter().any(|it| !it.is_defaulted()))
+        ty.class()
+            .is_some_and(|it| self.own_methods(it, CONSTRUCTOR).iter().any(|it| !it.is_defaulted()))
     }
 
     /// Whether a class has a constructor that takes a whole list as a `std::initializer_list`.
     fn takes_whole(&mut self, ty: &Type, list: &Expr) -> bool {
-        let mut constructors = ty.class().map(|it| self.own_methods(it, CONSTRUCTOR)).unwrap_or_default();
+        let mut constructors =
+            ty.class().map(|it| self.own_methods(it, CONSTRUCTOR)).unwrap_or_default();
         constructors.retain(|it| {
             let first = it.signature.as_ref().and_then(|signature| it.written(signature).first());
             first.is_some_and(|ty| self.list_element(ty.referent().unwrap_or(ty)).is_some())
         });
-        !constructors.is_empty() && !self.viable(&constructors, &Call::new(CONSTRUCTOR, vec![build::likeness(list)], list.span)).is_empty()
+        !constructors.is_empty()
+            && !self
+                .viable(
+                    &constructors,
+                    &Call::new(CONSTRUCTOR, vec![build::likeness(list)], list.span),
+                )
+                .is_empty()
     }
 
     pub(super) fn list_rank(&mut self, list: &Expr, ty: &Type) -> Option<Rank> {
         let ExprKind::Aggregate(values) = &list.kind else { return None };
         self.complete(ty, list.span).ok()?;
         let outer = std::mem::take(&mut self.in_conversion);
-        let mut worst = |ty: &Type| values.iter().try_fold(Rank::Exact, |worst, it| Some(self.fit(&it.1, ty)?.rank.max(worst)));
+        let mut worst = |ty: &Type| {
+            values
+                .iter()
+                .try_fold(Rank::Exact, |worst, it| Some(self.fit(&it.1, ty)?.rank.max(worst)))
+        };
         let rank = match (&ty.kind, &values[..]) {
             (TypeKind::Array(element, _), _) => worst(element),
             (_, [] | [_]) if ty.scalar().is_some() => worst(ty),
             (_, [(_, only)]) if only.ty.kind == ty.kind => Some(Rank::Exact),
             _ if let Some(element) = self.list_element(ty) => {
-                values.iter().try_fold(Rank::Exact, |worst, it| Some(self.fit(&it.1, &element)?.rank.max(worst)))
+                values.iter().try_fold(Rank::Exact, |worst, it| {
+                    Some(self.fit(&it.1, &element)?.rank.max(worst))
+                })
             }
             _ if self.has_constructors(ty) => {
                 let arguments = values.iter().map(|it| build::likeness(&it.1)).collect();
-                (self.takes_whole(ty, list) || self.can_construct(ty, arguments, list.span)).then_some(Rank::Custom)
+                (self.takes_whole(ty, list) || self.can_construct(ty, arguments, list.span))
+                    .then_some(Rank::Custom)
             }
             _ => ty.layout().and_then(|layout| {
                 let is_flat = layout.fields.iter().all(|field| field.ty.scalar().is_some());
-                let fits = |(field, (_, value)): (&crate::types::Field, &(u64, Expr))| self.fit(value, &field.ty).is_some();
-                (!is_flat || values.len() <= layout.fields.len() && layout.fields.iter().zip(values).all(fits)).then_some(Rank::Custom)
+                let fits = |(field, (_, value)): (&crate::types::Field, &(u64, Expr))| {
+                    self.fit(value, &field.ty).is_some()
+                };
+                (!is_flat
+                    || values.len() <= layout.fields.len()
+                        && layout.fields.iter().zip(values).all(fits))
+                .then_some(Rank::Custom)
             }),
         };
         self.in_conversion = outer;
@@ -148,7 +205,8 @@ impl Checker<'_> {
         if !is_empty && let Some(element) = self.list_element(ty) {
             let array = self.list(list, &TypeKind::Array(Rc::new(element.clone()), None).into())?;
             let count = array.ty.size().unwrap_or(0) / element.size().unwrap_or(1);
-            let parts = vec![(0, self.read(array)), (8, build::constant(count, Scalar::ULong, span))];
+            let parts =
+                vec![(0, self.read(array)), (8, build::constant(count, Scalar::ULong, span))];
             return Ok(Expr::new(ExprKind::Aggregate(parts), ty.unqualified(), span));
         } else if !is_empty && self.takes_whole(ty, &list) {
             return self.construct(ty, vec![list], span);
@@ -157,11 +215,19 @@ impl Checker<'_> {
         let is_array = matches!(ty.kind, TypeKind::Array(..));
         match &elements[..] {
             [] if ty.size().is_some() => self.construct(ty, Vec::new(), span),
-            [(None, only)] if ty.scalar().is_some() || self.text_for(only, ty).is_some() || !is_array && only.ty.kind == ty.kind => {
+            [(None, only)]
+                if ty.scalar().is_some()
+                    || self.text_for(only, ty).is_some()
+                    || !is_array && only.ty.kind == ty.kind =>
+            {
                 self.convert(elements.remove(0).1, ty)
             }
-            _ if self.has_constructors(ty) => self.construct(ty, elements.into_iter().map(|it| it.1).collect(), span),
-            _ if !is_array && ty.layout().is_none() => bail!(span, "a `{ty}` cannot be made from this list"),
+            _ if self.has_constructors(ty) => {
+                self.construct(ty, elements.into_iter().map(|it| it.1).collect(), span)
+            }
+            _ if !is_array && ty.layout().is_none() => {
+                bail!(span, "a `{ty}` cannot be made from this list")
+            }
             _ => {
                 let (mut elements, mut parts) = (elements.into_iter().peekable(), Vec::new());
                 let count = self.fill(&mut elements, ty, 0, &mut parts, span)?;
@@ -178,14 +244,27 @@ impl Checker<'_> {
     }
 
     /// Takes as many elements as an array or a record has room for, and counts its members.
-    fn fill(&mut self, elements: &mut Elements, ty: &Type, base: u64, parts: &mut Parts, span: Span) -> Result<u64> {
+    fn fill(
+        &mut self,
+        elements: &mut Elements,
+        ty: &Type,
+        base: u64,
+        parts: &mut Parts,
+        span: Span,
+    ) -> Result<u64> {
         let (layout, mut count, mut filled) = (ty.layout(), 0, Vec::new());
         while let Some((designator, value)) = elements.peek() {
             let (member, offset) = match (&ty.kind, &layout) {
-                (TypeKind::Array(element, length), _) if length.is_none_or(|length| count < length) => (&**element, count * element.size().unwrap_or(0)),
+                (TypeKind::Array(element, length), _)
+                    if length.is_none_or(|length| count < length) =>
+                {
+                    (&**element, count * element.size().unwrap_or(0))
+                }
                 (_, Some(layout)) => {
                     if let Some(name) = designator {
-                        let Some(index) = layout.fields.iter().position(|field| field.name == *name) else {
+                        let Some(index) =
+                            layout.fields.iter().position(|field| field.name == *name)
+                        else {
                             bail!(value.span, "`{ty}` has no member `{name}`");
                         };
                         count = index as u64;
@@ -207,7 +286,9 @@ impl Checker<'_> {
             count += 1;
         }
         if self.needs(ty, Special::Zero) {
-            self.fill_rest(ty, count, &filled, span)?.into_iter().for_each(|(at, value)| add_part(parts, base + at, value));
+            self.fill_rest(ty, count, &filled, span)?
+                .into_iter()
+                .for_each(|(at, value)| add_part(parts, base + at, value));
         }
         Ok(count)
     }
@@ -220,19 +301,35 @@ impl Checker<'_> {
                 return Err(Error::unsupported(span, "a list that leaves out so many objects is"));
             }
             for index in count..*length {
-                parts.push((index * element.size().unwrap_or(0), self.construct(element, Vec::new(), span)?));
+                parts.push((
+                    index * element.size().unwrap_or(0),
+                    self.construct(element, Vec::new(), span)?,
+                ));
             }
         } else if let (Some(class), Some(layout)) = (ty.class(), ty.layout()) {
-            for field in layout.fields.iter().filter(|it| !it.is_alternative && !filled.contains(&it.offset)) {
-                if let Symbol::Member(member) = self.lookup(Some(self.classes[class].scope), &Ident::new(&field.name, span))? {
-                    parts.extend(self.part_default(&member, Special::Zero, span)?.map(|it| (field.offset, it)));
+            for field in
+                layout.fields.iter().filter(|it| !it.is_alternative && !filled.contains(&it.offset))
+            {
+                if let Symbol::Member(member) =
+                    self.lookup(Some(self.classes[class].scope), &Ident::new(&field.name, span))?
+                {
+                    parts.extend(
+                        self.part_default(&member, Special::Zero, span)?
+                            .map(|it| (field.offset, it)),
+                    );
                 }
             }
         }
         Ok(parts)
     }
 
-    fn fill_member(&mut self, elements: &mut Elements, ty: &Type, offset: u64, parts: &mut Parts) -> Result<()> {
+    fn fill_member(
+        &mut self,
+        elements: &mut Elements,
+        ty: &Type,
+        offset: u64,
+        parts: &mut Parts,
+    ) -> Result<()> {
         let Some((_, value)) = elements.peek() else { return Ok(()) };
         let is_whole = matches!(value.ty.kind, TypeKind::List(_))
             || ty.scalar().is_some()
@@ -253,7 +350,9 @@ impl Checker<'_> {
 
 fn add_part(parts: &mut Parts, offset: u64, value: Expr) {
     match value.kind {
-        ExprKind::Aggregate(inner) => parts.extend(inner.into_iter().map(|(at, part)| (offset + at, part))),
+        ExprKind::Aggregate(inner) => {
+            parts.extend(inner.into_iter().map(|(at, part)| (offset + at, part)))
+        }
         _ => parts.push((offset, value)),
     }
 }

@@ -21,18 +21,34 @@ impl Checker<'_> {
         for ast::Capture { name, by_reference, value } in lambda.captures.iter().chain(&implied) {
             let value = self.expression(value)?;
             let (ty, value) = match value.ty.kind {
-                _ if *by_reference => (value.ty.clone().reference_to(false), self.address_of(value)),
+                _ if *by_reference => {
+                    (value.ty.clone().reference_to(false), self.address_of(value))
+                }
                 TypeKind::Array(..) => (value.ty.clone(), self.copy_array(value)?),
-                _ => (value.ty.unqualified(), self.convert(value.clone(), &value.ty.unqualified())?),
+                _ => {
+                    (value.ty.unqualified(), self.convert(value.clone(), &value.ty.unqualified())?)
+                }
             };
-            values.push((self.add_member(&mut layout, Member::new(name.name.clone(), class, ty), 1, name.span)?, value));
+            values.push((
+                self.add_member(
+                    &mut layout,
+                    Member::new(name.name.clone(), class, ty),
+                    1,
+                    name.span,
+                )?,
+                value,
+            ));
         }
         self.close_class(class, layout, span)?;
         let (scope, side) = (self.classes[class].scope, self.lambda_side(&lambda.call));
-        let call = self.in_scope(scope, |checker| checker.callable(&lambda.call, 0, Some(class), side))?;
-        self.scopes[scope].symbols.insert(call.name.name.clone(), Symbol::Functions(vec![call.clone()]));
+        let call =
+            self.in_scope(scope, |checker| checker.callable(&lambda.call, 0, Some(class), side))?;
+        self.scopes[scope]
+            .symbols
+            .insert(call.name.name.clone(), Symbol::Functions(vec![call.clone()]));
         if values.is_empty() {
-            self.classes[class].as_function = Some(self.in_scope(scope, |it| it.callable(&lambda.call, 0, None, side))?);
+            self.classes[class].as_function =
+                Some(self.in_scope(scope, |it| it.callable(&lambda.call, 0, None, side))?);
         }
         if let Some(signature) = &call.signature {
             let id = self.function_id(&call, &[], signature, span)?;
@@ -44,8 +60,14 @@ impl Checker<'_> {
     /// What `[=]` or `[&]` captures: the variables that the body names, and `this` for any member.
     fn implied_captures(&self, lambda: &Lambda) -> Vec<ast::Capture> {
         let Some(by_reference) = lambda.rest_by_reference else { return Vec::new() };
-        let parameters = lambda.call.declarators[0].declarator.function().into_iter().flat_map(|it| &it.parameters);
-        let own = parameters.filter_map(|it| it.ty.declarator.name.as_ref()).chain(lambda.captures.iter().map(|it| &it.name));
+        let parameters = lambda.call.declarators[0]
+            .declarator
+            .function()
+            .into_iter()
+            .flat_map(|it| &it.parameters);
+        let own = parameters
+            .filter_map(|it| it.ty.declarator.name.as_ref())
+            .chain(lambda.captures.iter().map(|it| &it.name));
         let mut taken: Vec<_> = own.map(|it| it.name.clone()).collect();
         let mut captures = Vec::new();
         for mention in &lambda.mentions {
@@ -59,13 +81,19 @@ impl Checker<'_> {
             };
             let (name, kind) = match is_variable {
                 true => (mention.clone(), Syntax::Name(Path::of(mention.clone()))),
-                false if self.written_this(mention.span).is_some() => (Ident::new("this", mention.span), Syntax::This),
+                false if self.written_this(mention.span).is_some() => {
+                    (Ident::new("this", mention.span), Syntax::This)
+                }
                 false => continue,
             };
             if !taken.contains(&name.name) {
                 taken.push(name.name.clone());
                 let value = ast::Expr { kind, span: name.span };
-                captures.push(ast::Capture { name, by_reference: by_reference && is_variable, value });
+                captures.push(ast::Capture {
+                    name,
+                    by_reference: by_reference && is_variable,
+                    value,
+                });
             }
         }
         captures
@@ -73,10 +101,14 @@ impl Checker<'_> {
 
     /// The function that a lambda is, if it captures nothing and `to` can point to it.
     pub(super) fn lambda_as_function(&mut self, from: &Type, to: &Type) -> Option<Candidate> {
-        let (callable, TypeKind::Function(wanted)) = (self.classes[from.class()?].as_function.clone()?, &to.pointee()?.kind) else {
+        let (callable, TypeKind::Function(wanted)) =
+            (self.classes[from.class()?].as_function.clone()?, &to.pointee()?.kind)
+        else {
             return None;
         };
-        let candidate = self.instantiate(&callable, &Call::new("", Vec::new(), callable.name.span), &[]).ok()?;
+        let candidate = self
+            .instantiate(&callable, &Call::new("", Vec::new(), callable.name.span), &[])
+            .ok()?;
         (candidate.signature.parameters == wanted.parameters).then_some(candidate)
     }
 

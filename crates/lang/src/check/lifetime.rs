@@ -36,7 +36,12 @@ impl Checker<'_> {
             _ if !expr.has_address() => self.materialize(expr),
             ExprKind::Conditional(parts) => {
                 let [condition, then, otherwise] = *parts;
-                build::conditional(condition, self.address_of(then), self.address_of(otherwise), span)
+                build::conditional(
+                    condition,
+                    self.address_of(then),
+                    self.address_of(otherwise),
+                    span,
+                )
             }
             ExprKind::Assign { place, value, .. } => {
                 let pointer = self.new_local("".into(), ty, span);
@@ -56,23 +61,39 @@ impl Checker<'_> {
         if let Some(action) = self.diagnostics.recover(destruction).flatten() {
             let flag = self.new_local("".into(), Scalar::Bool.into(), span);
             fill = build::sequence(fill, build::set(&flag, true));
-            self.body.temporaries.push(Cleanup { local: temporary.local(), action, flag: Some(flag) });
+            self.body.temporaries.push(Cleanup {
+                local: temporary.local(),
+                action,
+                flag: Some(flag),
+            });
         }
         build::sequence(fill, self.address_of(temporary))
     }
 
     /// The value that `function` makes at the address that it gets before `arguments`.
-    pub(super) fn constructed(&mut self, ty: &Type, function: Expr, mut arguments: Vec<Expr>, span: Span) -> Expr {
+    pub(super) fn constructed(
+        &mut self,
+        ty: &Type,
+        function: Expr,
+        mut arguments: Vec<Expr>,
+        span: Span,
+    ) -> Expr {
         let temporary = self.new_local("".into(), ty.unqualified(), span);
         arguments.insert(0, self.address_of(temporary.clone()));
-        build::sequence(Expr::new(ExprKind::Call(function.into(), arguments), Type::VOID, span), temporary)
+        build::sequence(
+            Expr::new(ExprKind::Call(function.into(), arguments), Type::VOID, span),
+            temporary,
+        )
     }
 
     /// The temporary of a value from [`Self::constructed`].
     pub(super) fn construction_site(&self, value: &Expr) -> Option<LocalId> {
         let ExprKind::Sequence(call, result) = &value.kind else { return None };
-        let (ExprKind::Call(_, arguments), Some(id)) = (&call.kind, result.local()) else { return None };
-        let is_site = matches!(&arguments.first()?.kind, ExprKind::AddressOf(it) if it.local() == Some(id));
+        let (ExprKind::Call(_, arguments), Some(id)) = (&call.kind, result.local()) else {
+            return None;
+        };
+        let is_site =
+            matches!(&arguments.first()?.kind, ExprKind::AddressOf(it) if it.local() == Some(id));
         (is_site && self.body.locals[id].name.is_empty()).then_some(id)
     }
 
@@ -94,7 +115,11 @@ impl Checker<'_> {
 
     /// An expression whose value nothing takes.
     pub(super) fn discard(&mut self, expr: Expr) -> Expr {
-        if !expr.has_address() && self.needs(&expr.ty, Special::Destroy) { self.materialize(expr) } else { expr }
+        if !expr.has_address() && self.needs(&expr.ty, Special::Destroy) {
+            self.materialize(expr)
+        } else {
+            expr
+        }
     }
 
     /// Ends an outermost expression, and with it its temporaries.
@@ -103,7 +128,8 @@ impl Checker<'_> {
         if temporaries.is_empty() {
             return expr;
         }
-        let result = (!expr.ty.is_void()).then(|| self.new_local("".into(), expr.ty.unqualified(), span));
+        let result =
+            (!expr.ty.is_void()).then(|| self.new_local("".into(), expr.ty.unqualified(), span));
         let flags = temporaries.iter().filter_map(|it| it.flag.as_ref());
         let mut steps: Vec<_> = flags.map(|flag| build::set(flag, false)).collect();
         steps.push(match &result {
@@ -111,7 +137,9 @@ impl Checker<'_> {
             None => expr,
         });
         for Cleanup { action, flag, .. } in temporaries.into_iter().rev() {
-            steps.extend(flag.map(|flag| build::conditional(flag, action, build::nothing(span), span)));
+            steps.extend(
+                flag.map(|flag| build::conditional(flag, action, build::nothing(span), span)),
+            );
         }
         steps.extend(result.map(build::copied));
         Expr { span, ..build::sequence_of(steps, span) }
@@ -127,16 +155,26 @@ impl Checker<'_> {
     /// Lets the temporary that a variable of type `ty` refers to live as long as the variable.
     pub(super) fn extend_lifetime(&mut self, ty: &Type, value: &Expr) {
         let bound = match &value.kind {
-            ExprKind::Sequence(_, address) if let ExprKind::AddressOf(it) = &address.kind => it.local(),
+            ExprKind::Sequence(_, address) if let ExprKind::AddressOf(it) = &address.kind => {
+                it.local()
+            }
             _ => None,
         };
         let is_list = self.list_element(ty.referent().unwrap_or(ty)).is_some();
-        let extended = self.body.temporaries.pop_if(|last| is_list || ty.referent().is_some() && last.local == bound);
+        let extended = self
+            .body
+            .temporaries
+            .pop_if(|last| is_list || ty.referent().is_some() && last.local == bound);
         self.body.cleanups.extend(extended);
     }
 
     /// Destroys what was made after the first `kept` objects, but for one that is being returned.
-    pub(super) fn cleanups_since(&self, kept: usize, spared: Option<LocalId>, span: Span) -> Vec<Stmt> {
+    pub(super) fn cleanups_since(
+        &self,
+        kept: usize,
+        spared: Option<LocalId>,
+        span: Span,
+    ) -> Vec<Stmt> {
         let all = self.body.cleanups.iter().skip(kept).rev();
         let wanted = all.filter(|it| spared.is_none() || it.local != spared);
         wanted.map(|it| build::statement(Expr { span, ..it.action.clone() })).collect()

@@ -200,7 +200,8 @@ impl<'a> Checker<'a> {
         }
         let mut uses: Vec<_> = self.first_uses.drain().collect();
         uses.sort_unstable();
-        for (id, span) in uses.into_iter().filter(|it| self.program.functions[it.0].body.is_none()) {
+        for (id, span) in uses.into_iter().filter(|it| self.program.functions[it.0].body.is_none())
+        {
             let name = &self.program.functions[id].name;
             let error = Error::new(span, format!("`{name}` is declared but never defined"));
             self.diagnostics.statement = span;
@@ -219,8 +220,12 @@ impl<'a> Checker<'a> {
             let start = Span { file: FileId::MAIN, start: 0, end: 0 };
             let kernel = self.program.functions.iter().find(|it| it.side == Side::Kernel);
             let name = kernel.map_or("kernel", |kernel| &kernel.name);
-            let error = Error::new(kernel.map_or(start, |it| it.span), "there is no `main` to launch a kernel");
-            let hint = format!("add `int main() {{ {name}<<<1, 32>>>(…); cudaDeviceSynchronize(); }}`");
+            let error = Error::new(
+                kernel.map_or(start, |it| it.span),
+                "there is no `main` to launch a kernel",
+            );
+            let hint =
+                format!("add `int main() {{ {name}<<<1, 32>>>(…); cudaDeviceSynchronize(); }}`");
             return Err(error.hint(hint).because(Cause::MissingMain));
         };
         let (main, int) = (mains[0].clone(), Type::from(Scalar::Int));
@@ -229,7 +234,10 @@ impl<'a> Checker<'a> {
             signature.result == int && main.side == Side::Host && (signature.parameters.is_empty() || takes_arguments)
         });
         let Some(signature) = signature else {
-            bail!(main.name.span, "`main` must be `int main()` or `int main(int argc, char **argv)`");
+            bail!(
+                main.name.span,
+                "`main` must be `int main()` or `int main(int argc, char **argv)`"
+            );
         };
         let id = self.function_id(&main, &[], &signature, main.name.span)?;
         self.first_uses.insert(id, main.name.span);
@@ -255,7 +263,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Adds a nameless host function that returns nothing.
-    fn add_routine(&mut self, locals: Vec<Local>, parameter_count: usize, statements: Vec<Stmt>, span: Span) -> FunctionId {
+    fn add_routine(
+        &mut self,
+        locals: Vec<Local>,
+        parameter_count: usize,
+        statements: Vec<Stmt>,
+        span: Span,
+    ) -> FunctionId {
         self.program.functions.push(Function {
             name: "".into(),
             span,
@@ -283,7 +297,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks something as part of another body, in another scope. Gives that body back too.
-    fn elsewhere<T>(&mut self, body: Body, scope: ScopeId, check: impl FnOnce(&mut Self) -> T) -> (T, Body) {
+    fn elsewhere<T>(
+        &mut self,
+        body: Body,
+        scope: ScopeId,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Body) {
         self.bodies += 1;
         let outer = std::mem::replace(&mut self.body, Body { id: self.bodies, ..body });
         let state = (std::mem::take(&mut self.in_conversion), self.diagnostics.statement);
@@ -293,7 +312,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Counts `levels` towards [`MAX_DEPTH`] during `check`.
-    fn deeper<T>(&mut self, levels: usize, span: Span, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn deeper<T>(
+        &mut self,
+        levels: usize,
+        span: Span,
+        check: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         if self.depth > MAX_DEPTH {
             bail!(span, "this is nested too deeply"; "does a template ask for itself without end?");
         }

@@ -14,21 +14,40 @@ use crate::types::{Scalar, Type, TypeKind};
 type Overloaded = std::result::Result<Expr, (Expr, Vec<Expr>)>;
 
 impl Checker<'_> {
-    pub(super) fn overloaded(&mut self, op: impl std::fmt::Display, first: Expr, rest: Vec<Expr>, span: Span) -> Result<Overloaded> {
-        let any = |test: fn(&TypeKind) -> bool| [&first].into_iter().chain(&rest).any(|it| test(&it.ty.kind));
+    pub(super) fn overloaded(
+        &mut self,
+        op: impl std::fmt::Display,
+        first: Expr,
+        rest: Vec<Expr>,
+        span: Span,
+    ) -> Result<Overloaded> {
+        let any = |test: fn(&TypeKind) -> bool| {
+            [&first].into_iter().chain(&rest).any(|it| test(&it.ty.kind))
+        };
         let has_class = any(|kind| matches!(kind, TypeKind::Record(_)));
         if !has_class && !any(|kind| matches!(kind, TypeKind::Enum(..))) {
             return Ok(Err((first, rest)));
         }
         self.complete(&first.ty, span)?;
         let name = format!("operator{op}");
-        let methods = first.ty.class().and_then(|class| self.find_in(self.classes[class].scope, &name));
-        let functions = |symbol| if let Some(Symbol::Functions(all)) = symbol { all } else { Vec::new() };
+        let methods =
+            first.ty.class().and_then(|class| self.find_in(self.classes[class].scope, &name));
+        let functions =
+            |symbol| if let Some(Symbol::Functions(all)) = symbol { all } else { Vec::new() };
         let mut overloads = [methods, self.find(self.scope, &name, true)].map(functions).concat();
-        let mut call = Call { object: Some(first), is_operator: true, ..Call::new(&name, rest, span) };
+        let mut call =
+            Call { object: Some(first), is_operator: true, ..Call::new(&name, rest, span) };
         self.add_associated(&mut overloads, &call);
         let mut viable = self.viable(&overloads, &call);
-        viable.retain(|it| has_class || it.fits.iter().all(|fit| fit.rank != Rank::Custom) && it.signature.parameters.iter().any(|it| matches!(it.referent().unwrap_or(it).kind, TypeKind::Enum(..))));
+        viable.retain(|it| {
+            has_class
+                || it.fits.iter().all(|fit| fit.rank != Rank::Custom)
+                    && it
+                        .signature
+                        .parameters
+                        .iter()
+                        .any(|it| matches!(it.referent().unwrap_or(it).kind, TypeKind::Enum(..)))
+        });
         match call.object.take_if(|_| viable.is_empty()) {
             Some(first) => Ok(Err((first, call.arguments))),
             None => self.invoke(self.best(viable, &call)?, call).map(Ok),
@@ -36,7 +55,13 @@ impl Checker<'_> {
     }
 
     /// Applies an overloaded operator with two operands, or else `built_in`.
-    fn with_two(&mut self, op: impl std::fmt::Display, operands: [&ast::Expr; 2], span: Span, built_in: impl FnOnce(&mut Self, Expr, Expr) -> Result<Expr>) -> Result<Expr> {
+    fn with_two(
+        &mut self,
+        op: impl std::fmt::Display,
+        operands: [&ast::Expr; 2],
+        span: Span,
+        built_in: impl FnOnce(&mut Self, Expr, Expr) -> Result<Expr>,
+    ) -> Result<Expr> {
         let (left, right) = (self.expression(operands[0])?, self.operand(operands[1])?);
         match self.overloaded(op, left, vec![right], span)? {
             Ok(call) => Ok(call),
@@ -44,7 +69,12 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn index(&mut self, array: &ast::Expr, index: &ast::Expr, span: Span) -> Result<Expr> {
+    pub(super) fn index(
+        &mut self,
+        array: &ast::Expr,
+        index: &ast::Expr,
+        span: Span,
+    ) -> Result<Expr> {
         self.with_two("[]", [array, index], span, |checker, array, index| {
             let (array, index) = (checker.number(array)?, checker.number(index)?);
             if array.ty.pointee().is_none() && index.ty.pointee().is_none() {
@@ -67,8 +97,12 @@ impl Checker<'_> {
             (UnaryOp::Not, _) => return Ok(build::not(self.truth(operand)?, span)),
             (UnaryOp::Deref, _) => return dereference(self.number(operand)?, span),
             (UnaryOp::AddressOf, ExprKind::Function(_)) => return Ok(operand),
-            (UnaryOp::AddressOf, _) if operand.has_address() => return Ok(Expr { span, ..self.address_of(operand) }),
-            (UnaryOp::AddressOf, _) => bail!(span, "this value has no address"; "store it in a variable first"),
+            (UnaryOp::AddressOf, _) if operand.has_address() => {
+                return Ok(Expr { span, ..self.address_of(operand) });
+            }
+            (UnaryOp::AddressOf, _) => {
+                bail!(span, "this value has no address"; "store it in a variable first")
+            }
             _ => self.number(operand)?,
         };
         let Some(scalar) = value.ty.arithmetic().map(Scalar::promoted) else {
@@ -124,9 +158,18 @@ impl Checker<'_> {
         let condition = self.condition(&parts[0])?;
         let (then, otherwise) = (self.expression(&parts[1])?, self.expression(&parts[2])?);
         let (then, otherwise) = (self.read(then), self.read(otherwise));
-        if then.ty.class().is_some() && then.ty.kind == otherwise.ty.kind && then.is_lvalue() && otherwise.is_lvalue() {
+        if then.ty.class().is_some()
+            && then.ty.kind == otherwise.ty.kind
+            && then.is_lvalue()
+            && otherwise.is_lvalue()
+        {
             let ty = then.ty.qualified(otherwise.ty.is_const, otherwise.ty.is_volatile);
-            return Ok(build::conditional(condition, Expr { ty: ty.clone(), ..then }, Expr { ty, ..otherwise }, span));
+            return Ok(build::conditional(
+                condition,
+                Expr { ty: ty.clone(), ..then },
+                Expr { ty, ..otherwise },
+                span,
+            ));
         }
         let ty: Type = match (then.ty.arithmetic(), otherwise.ty.arithmetic()) {
             _ if then.ty.is_void() && otherwise.ty.is_void() => {
@@ -141,12 +184,23 @@ impl Checker<'_> {
         Ok(if result.is_place() { result } else { Expr { ty, ..result } })
     }
 
-    pub(super) fn assignment(&mut self, op: Option<BinaryOp>, place: &ast::Expr, value: &ast::Expr, span: Span) -> Result<Expr> {
+    pub(super) fn assignment(
+        &mut self,
+        op: Option<BinaryOp>,
+        place: &ast::Expr,
+        value: &ast::Expr,
+        span: Span,
+    ) -> Result<Expr> {
         if let Some(op) = op {
-            return self.with_two(format_args!("{op}="), [place, value], span, |checker, place, operand| {
-                let operand = checker.number(operand)?;
-                checker.update(op, place, operand, false, span)
-            });
+            return self.with_two(
+                format_args!("{op}="),
+                [place, value],
+                span,
+                |checker, place, operand| {
+                    let operand = checker.number(operand)?;
+                    checker.update(op, place, operand, false, span)
+                },
+            );
         }
         let (place, value) = (self.expression(place)?, self.operand(value)?);
         if place.ty.class().is_some() {
@@ -157,7 +211,13 @@ impl Checker<'_> {
         Ok(build::assign(place, value, span))
     }
 
-    pub(super) fn increment(&mut self, op: BinaryOp, is_postfix: bool, place: &ast::Expr, span: Span) -> Result<Expr> {
+    pub(super) fn increment(
+        &mut self,
+        op: BinaryOp,
+        is_postfix: bool,
+        place: &ast::Expr,
+        span: Span,
+    ) -> Result<Expr> {
         let (place, one) = (self.expression(place)?, build::constant(1, Scalar::Int, span));
         let mark = is_postfix.then(|| one.clone()).into_iter().collect();
         match self.overloaded(format_args!("{op}{op}"), place, mark, span)? {
@@ -167,7 +227,14 @@ impl Checker<'_> {
     }
 
     /// `place op= operand`, and `++` and `--`.
-    fn update(&mut self, op: BinaryOp, place: Expr, operand: Expr, yields_previous: bool, span: Span) -> Result<Expr> {
+    fn update(
+        &mut self,
+        op: BinaryOp,
+        place: Expr,
+        operand: Expr,
+        yields_previous: bool,
+        span: Span,
+    ) -> Result<Expr> {
         let place = self.assignable(place)?;
         let ty = place.ty.unqualified();
         // The right side comes first, which shows if either has effects and the place is computed.

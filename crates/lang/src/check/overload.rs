@@ -75,7 +75,12 @@ impl Checker<'_> {
     }
 
     /// A template's instance for some arguments. Whether they fit it is not checked.
-    pub(super) fn instantiate(&mut self, callable: &Rc<Callable>, call: &Call, arguments: &[&Expr]) -> Result<Candidate> {
+    pub(super) fn instantiate(
+        &mut self,
+        callable: &Rc<Callable>,
+        call: &Call,
+        arguments: &[&Expr],
+    ) -> Result<Candidate> {
         let mut bindings = Vec::new();
         if callable.signature.is_none() || !call.explicit.is_empty() {
             let parameters = callable.declaration.template_parameters();
@@ -83,7 +88,8 @@ impl Checker<'_> {
             self.match_call(&mut deduction, callable.parameters(), arguments)?;
             bindings = self.complete_bindings(deduction, callable.scope, &call.name)?;
         }
-        let signature = self.signature_with(callable, &bindings).map_err(|it| it.blame(call.span))?;
+        let signature =
+            self.signature_with(callable, &bindings).map_err(|it| it.blame(call.span))?;
         Ok(Candidate { callable: callable.clone(), bindings, signature, fits: Vec::new() })
     }
 
@@ -95,7 +101,9 @@ impl Checker<'_> {
         let mut candidate = self.instantiate(callable, call, &arguments)?;
         let signature = candidate.signature.clone();
         let parameters = callable.written(&signature);
-        let required = parameters.len().saturating_sub(callable.parameters().iter().filter(|it| it.default.is_some()).count());
+        let required = parameters
+            .len()
+            .saturating_sub(callable.parameters().iter().filter(|it| it.default.is_some()).count());
         if arguments.len() < required || arguments.len() > parameters.len() && !signature.variadic {
             let (name, plural) = (self.title(callable), if required == 1 { "" } else { "s" });
             bail!(call.span, "`{name}` takes {required} argument{plural}, but gets {}", arguments.len();
@@ -103,13 +111,22 @@ impl Checker<'_> {
         }
         match (&call.object, signature.parameters.first().and_then(|it| it.referent())) {
             _ if callable.class.is_none() && call.is_operator => {}
-            _ if callable.class.is_none() || &*callable.name.name == CONSTRUCTOR => candidate.fits.push(Rank::Exact.into()),
-            (Some(object), Some(this)) if this.is_const || !object.ty.is_const => {
-                candidate.fits.push(Fit { rank: Rank::Exact, tie: Some((this.is_const != object.ty.is_const).into()) });
+            _ if callable.class.is_none() || &*callable.name.name == CONSTRUCTOR => {
+                candidate.fits.push(Rank::Exact.into())
             }
-            (Some(_), _) => bail!(call.span, "`{}` may change its object, which is `const` here", self.title(callable);
-                "write `const` after its parameters if it does not"),
-            (None, _) => bail!(call.span, "`{}` is a method, and needs an object", self.title(callable)),
+            (Some(object), Some(this)) if this.is_const || !object.ty.is_const => {
+                candidate.fits.push(Fit {
+                    rank: Rank::Exact,
+                    tie: Some((this.is_const != object.ty.is_const).into()),
+                });
+            }
+            (Some(_), _) => {
+                bail!(call.span, "`{}` may change its object, which is `const` here", self.title(callable);
+                "write `const` after its parameters if it does not")
+            }
+            (None, _) => {
+                bail!(call.span, "`{}` is a method, and needs an object", self.title(callable))
+            }
         }
         for (index, argument) in arguments.into_iter().enumerate() {
             candidate.fits.push(match parameters.get(index) {
@@ -126,37 +143,53 @@ impl Checker<'_> {
 
     pub(super) fn resolve(&mut self, overloads: &[Rc<Callable>], call: &Call) -> Result<Candidate> {
         let viable = self.viable(overloads, call);
-        let ([first, rest @ ..], []) = (overloads, &viable[..]) else { return self.best(viable, call) };
+        let ([first, rest @ ..], []) = (overloads, &viable[..]) else {
+            return self.best(viable, call);
+        };
         if rest.first().is_none_or(|it| it.name.span.is_builtin() != first.name.span.is_builtin()) {
             return self.candidate(first, call);
         }
         let (name, signature) = (self.title(first), first.signature.as_ref());
         let wants_address = signature.and_then(|it| first.written(it).first()?.pointee()).is_some()
-            && call.arguments.first().is_some_and(|it| it.is_place() && it.ty.arithmetic().is_some());
+            && call
+                .arguments
+                .first()
+                .is_some_and(|it| it.is_place() && it.ty.arithmetic().is_some());
         let hint = match wants_address {
             true => Some("use `&` to pass the first argument's address".into()),
             false => signature.map(|it| format!("one form is `{}`", prototype(&name, first, it))),
         };
-        Err(Error::new(call.span, format!("no form of `{name}` takes ({})", call.types())).hint(hint))
+        Err(Error::new(call.span, format!("no form of `{name}` takes ({})", call.types()))
+            .hint(hint))
     }
 
     pub(super) fn best(&self, mut viable: Vec<Candidate>, call: &Call) -> Result<Candidate> {
         let suits = |it: &Candidate| match (self.body.side, it.callable.side) {
-            (Side::Both, side) if self.pass.is_some() => side == Side::Both || (side == Side::Device) == self.on_device(),
+            (Side::Both, side) if self.pass.is_some() => {
+                side == Side::Both || (side == Side::Device) == self.on_device()
+            }
             (_, side) => self.can_call(side),
         };
         if viable.iter().any(suits) {
             viable.retain(suits);
         }
-        let fits_as_well = |a: &Candidate, b: &Candidate| a.fits.iter().zip(&b.fits).all(|(a, b)| a.compare(*b) != Ordering::Greater);
+        let fits_as_well = |a: &Candidate, b: &Candidate| {
+            a.fits.iter().zip(&b.fits).all(|(a, b)| a.compare(*b) != Ordering::Greater)
+        };
         // Among equals: the user's own, a plain function, one for exactly this side, the most specific.
         let preference = |it: &Candidate| {
             let is_other_side = (it.callable.side == Side::Both) != (self.body.side == Side::Both);
             let is_template = it.callable.signature.is_none();
-            (it.callable.name.span.is_builtin(), is_template, is_other_side, if is_template { -it.specificity() } else { 0 })
+            (
+                it.callable.name.span.is_builtin(),
+                is_template,
+                is_other_side,
+                if is_template { -it.specificity() } else { 0 },
+            )
         };
         let is_best = |a: &Candidate| {
-            let beats = |b| fits_as_well(a, b) && (!fits_as_well(b, a) || preference(a) < preference(b));
+            let beats =
+                |b| fits_as_well(a, b) && (!fits_as_well(b, a) || preference(a) < preference(b));
             viable.iter().all(|b| std::ptr::eq(a, b) || beats(b))
         };
         match viable.iter().position(is_best) {

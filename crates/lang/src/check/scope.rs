@@ -20,7 +20,11 @@ pub enum Symbol {
     /// A static variable, an enumerator or a coordinate.
     Value(Expr),
     /// A variable of one body. Other bodies can use only its `constant` value.
-    Local { body: usize, place: Expr, constant: Option<u64> },
+    Local {
+        body: usize,
+        place: Expr,
+        constant: Option<u64>,
+    },
     Member(Rc<Member>),
     Type(Type),
     Functions(Vec<Rc<Callable>>),
@@ -138,7 +142,9 @@ impl Checker<'_> {
                 _ => (scope.own(name), &scope.includes[..]),
             };
             let hides_outer = matches!(own, Some(Symbol::Functions(_))) && id != self.root;
-            for symbol in own.into_iter().chain(used.iter().filter_map(|&it| self.find_in(it, name))) {
+            for symbol in
+                own.into_iter().chain(used.iter().filter_map(|&it| self.find_in(it, name)))
+            {
                 match symbol {
                     Symbol::Functions(more) => add_overloads(&mut overloads, &more),
                     Symbol::Local { body, constant: None, .. } if body != self.body.id => {
@@ -174,8 +180,14 @@ impl Checker<'_> {
                 let scopes = self.outwards(owner.unwrap_or(self.scope)).take(depth);
                 let names = scopes.flat_map(|scope| self.scopes[scope].symbols.keys());
                 let likely = did_you_mean(&name.name, names.map(|name| &**name));
-                let full = format!("{}{}", owner.map_or("", |it| &self.scopes[it].prefix), name.name);
-                Err(Error::undeclared(name.span, format!("`{full}` is not declared"), &full, likely))
+                let full =
+                    format!("{}{}", owner.map_or("", |it| &self.scopes[it].prefix), name.name);
+                Err(Error::undeclared(
+                    name.span,
+                    format!("`{full}` is not declared"),
+                    &full,
+                    likely,
+                ))
             }
         }
     }
@@ -200,7 +212,11 @@ impl Checker<'_> {
     }
 
     /// The scope that some qualifiers name, if there are any.
-    pub(super) fn owner(&mut self, from_root: bool, qualifiers: &[Segment]) -> Result<Option<ScopeId>> {
+    pub(super) fn owner(
+        &mut self,
+        from_root: bool,
+        qualifiers: &[Segment],
+    ) -> Result<Option<ScopeId>> {
         let mut owner = from_root.then_some(self.root);
         for segment in qualifiers {
             let symbol = self.resolve_segment(owner, segment)?;
@@ -228,7 +244,8 @@ impl Checker<'_> {
             // What a program adds to `std` sees the program's own names.
             known => {
                 let scope = self.new_scope(self.scope, ScopeKind::Namespace);
-                self.scopes[scope].prefix = format!("{}{}::", self.innermost().prefix, name.name).into();
+                self.scopes[scope].prefix =
+                    format!("{}{}::", self.innermost().prefix, name.name).into();
                 match known {
                     Some(Symbol::Namespace(builtin)) => self.scopes[scope].includes.push(builtin),
                     None if &*name.name == "std" => self.scopes[scope].includes.push(self.builtins),
@@ -256,7 +273,9 @@ impl Checker<'_> {
         let symbol = self.resolve_path(path);
         let known = self.innermost().symbols.entry(name.name.clone()).or_insert(Symbol::Broken);
         match (known, symbol?) {
-            (Symbol::Functions(overloads), Symbol::Functions(more)) => add_overloads(overloads, &more),
+            (Symbol::Functions(overloads), Symbol::Functions(more)) => {
+                add_overloads(overloads, &more)
+            }
             (known, symbol) => *known = symbol,
         }
         Ok(())
@@ -268,6 +287,8 @@ impl Checker<'_> {
             Symbol::Namespace(scope) => self.scopes[scope].own(name),
             _ => None,
         };
-        path.iter().try_fold(Symbol::Namespace(self.builtins), inside).ok_or(Error::ALREADY_REPORTED)
+        path.iter()
+            .try_fold(Symbol::Namespace(self.builtins), inside)
+            .ok_or(Error::ALREADY_REPORTED)
     }
 }

@@ -61,7 +61,9 @@ impl Checker<'_> {
             self.diagnostics.statement = stmt.span;
             let result = self.deeper(1, stmt.span, |checker| match &stmt.kind {
                 Syntax::Declaration(declaration) => checker.declaration(declaration, &mut output),
-                _ => checker.statement(stmt).map(|kind| output.push(Stmt { kind, span: stmt.span })),
+                _ => {
+                    checker.statement(stmt).map(|kind| output.push(Stmt { kind, span: stmt.span }))
+                }
             });
             self.body.temporaries.clear();
             self.diagnostics.recover(result);
@@ -72,7 +74,9 @@ impl Checker<'_> {
 
     /// The statements of a block, and then the end of the objects that they declare.
     pub(super) fn contents(&mut self, statements: &[ast::Stmt], span: Span) -> Vec<Stmt> {
-        let label = |stmt: &ast::Stmt| if let Syntax::Label(it) = &stmt.kind { Some(it.name.clone()) } else { None };
+        let label = |stmt: &ast::Stmt| {
+            if let Syntax::Label(it) = &stmt.kind { Some(it.name.clone()) } else { None }
+        };
         let objects = self.body.cleanups.len();
         self.body.jumps.blocks.push((objects, statements.iter().filter_map(label).collect()));
         let mut output = self.statements(statements);
@@ -96,9 +100,15 @@ impl Checker<'_> {
         let (span, objects, jumps) = (stmt.span, self.body.cleanups.len(), &mut self.body.jumps);
         let (jump, kept) = match &stmt.kind {
             Syntax::Expr(expr) => return self.effect(expr).map(StmtKind::Expr),
-            Syntax::Block(statements) => return Ok(StmtKind::Block(self.scoped(|it| it.contents(statements, span)))),
+            Syntax::Block(statements) => {
+                return Ok(StmtKind::Block(self.scoped(|it| it.contents(statements, span))));
+            }
             Syntax::If { condition, then, otherwise, is_constexpr: true } => {
-                let arm = if self.integer_constant(condition)? != 0 { Some(then) } else { otherwise.as_ref() };
+                let arm = if self.integer_constant(condition)? != 0 {
+                    Some(then)
+                } else {
+                    otherwise.as_ref()
+                };
                 return Ok(arm.map_or(StmtKind::Block(Vec::new()), |arm| self.nested(arm).kind));
             }
             Syntax::If { condition, then, otherwise, .. } => {
@@ -106,7 +116,9 @@ impl Checker<'_> {
                 let otherwise = otherwise.as_ref().map(|otherwise| self.nested(otherwise));
                 return Ok(StmtKind::If { condition: condition?, then, otherwise });
             }
-            Syntax::Loop(syntax) => return self.scoped(|checker| checker.loop_statement(syntax, span)),
+            Syntax::Loop(syntax) => {
+                return self.scoped(|checker| checker.loop_statement(syntax, span));
+            }
             Syntax::Switch { value, body } => return self.switch(value, body),
             Syntax::Case(value) => return self.case(value.as_ref(), span).map(StmtKind::Label),
             Syntax::Return(value) => return self.result(value.as_ref(), span),
@@ -119,7 +131,9 @@ impl Checker<'_> {
             }
             Syntax::Goto(name) => {
                 let home = jumps.blocks.iter().position(|block| block.1.contains(&name.name));
-                let ahead = home.and_then(|home| jumps.blocks.get(home + 1)).map_or(objects, |block| block.0);
+                let ahead = home
+                    .and_then(|home| jumps.blocks.get(home + 1))
+                    .map_or(objects, |block| block.0);
                 let label = jumps.named(name);
                 (StmtKind::Goto(label.id), label.objects.unwrap_or(ahead))
             }
@@ -232,28 +246,37 @@ impl Checker<'_> {
         let value = value.map(|value| self.operand(value)).transpose()?;
         if let (Some(declaration), Some(value)) = (self.body.undeduced.take(), &value) {
             let derived = &declaration.declarators[0].declarator.derived;
-            let ty = self.deduce_auto(&declaration.specifiers, &derived[..derived.len() - 1], value)?;
+            let ty =
+                self.deduce_auto(&declaration.specifiers, &derived[..derived.len() - 1], value)?;
             self.program.functions[id].result = ty.unqualified();
         }
         let Function { result: ty, name, parameter_count, .. } = &self.program.functions[id];
         let ty = ty.clone();
         // A local that is returned becomes the result, and a parameter is moved from.
         let is_owned = |id: &usize| self.body.cleanups.iter().any(|it| it.local == Some(*id));
-        let own = value.as_ref().filter(|it| it.ty.kind == ty.kind).and_then(Expr::local).filter(is_owned);
+        let own = value
+            .as_ref()
+            .filter(|it| it.ty.kind == ty.kind)
+            .and_then(Expr::local)
+            .filter(is_owned);
         let spared = own.filter(|id| id >= parameter_count);
         let value = match value {
             None if !ty.is_void() => bail!(span, "`{name}` must return a `{ty}`"),
-            Some(value) if ty.is_void() && !value.ty.is_void() => bail!(value.span, "`{name}` is `void` and returns no value"),
+            Some(value) if ty.is_void() && !value.ty.is_void() => {
+                bail!(value.span, "`{name}` is `void` and returns no value")
+            }
             Some(value) if !ty.is_void() && spared.is_none() => {
                 let value = if own.is_some() { self.expiring(value) } else { value };
                 Some(self.convert(value, &ty)?)
             }
             value => value,
         };
-        let (mut value, mut before) = (value.map(|it| self.full(it)), self.cleanups_since(0, spared, span));
+        let (mut value, mut before) =
+            (value.map(|it| self.full(it)), self.cleanups_since(0, spared, span));
         if let Some(early) = value.take_if(|_| !before.is_empty()) {
             value = (!ty.is_void()).then(|| self.new_local("".into(), ty, span));
-            let store = value.iter().fold(early, |early, kept| build::assign(kept.clone(), early, span));
+            let store =
+                value.iter().fold(early, |early, kept| build::assign(kept.clone(), early, span));
             before.insert(0, build::statement(store));
         }
         Ok(after(before, StmtKind::Return(value), span))

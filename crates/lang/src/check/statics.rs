@@ -28,39 +28,57 @@ impl Checker<'_> {
             Keywords { constant: true, .. } => Space::Constant,
             Keywords { managed: true, .. } => Space::Managed,
             Keywords { device: true, .. } => Space::Device,
-            _ if !keywords.is_static && !keywords.is_extern && !self.at_file_level() => return Ok(None),
+            _ if !keywords.is_static && !keywords.is_extern && !self.at_file_level() => {
+                return Ok(None);
+            }
             _ if self.on_device() && !keywords.is_constexpr => Space::Device,
             _ => Space::Host,
         }))
     }
 
     pub(super) fn add_global(&mut self, name: Name, ty: Type, space: Space, span: Span) -> Expr {
-        let global = Global { name, ty: ty.clone(), span, space, initial: Vec::new(), constant: None };
+        let global =
+            Global { name, ty: ty.clone(), span, space, initial: Vec::new(), constant: None };
         self.program.globals.push(global);
         Expr::new(ExprKind::Global(self.program.globals.len() - 1), ty, span)
     }
 
-    pub(super) fn static_variable(&mut self, mut variable: Variable, space: Space, output: &mut Vec<Stmt>) -> Result<()> {
+    pub(super) fn static_variable(
+        &mut self,
+        mut variable: Variable,
+        space: Space,
+        output: &mut Vec<Stmt>,
+    ) -> Result<()> {
         let (name, ty, keywords) = (variable.name, variable.ty.clone(), variable.keywords);
         let (span, is_shared) = (name.span, matches!(space, Space::Shared | Space::DynamicShared));
         if is_shared && variable.initializer.is_some() {
             bail!(span, "a `__shared__` variable cannot have an initial value";
                 "let one thread assign it, then call `__syncthreads()`");
         }
-        let class = if let ScopeKind::Class(class) = self.innermost().kind { Some(class) } else { None };
-        let is_defined_elsewhere = variable.initializer.is_none() && (keywords.is_extern || class.is_some() && keywords.is_static);
+        let class =
+            if let ScopeKind::Class(class) = self.innermost().kind { Some(class) } else { None };
+        let is_defined_elsewhere = variable.initializer.is_none()
+            && (keywords.is_extern || class.is_some() && keywords.is_static);
         let id = self.global(name, &ty, space, is_defined_elsewhere)?;
         if is_shared || is_defined_elsewhere {
             let outside = class.and_then(|class| self.members_outside(class, &name.name).pop());
             let Some((declaration, scope)) = outside else { return Ok(()) };
             let initializer = declaration.declarators[0].initializer.as_ref();
-            return self.in_scope(scope, |it| it.initialize_static(id, &mut Variable { initializer, ..variable }, output));
+            return self.in_scope(scope, |it| {
+                it.initialize_static(id, &mut Variable { initializer, ..variable }, output)
+            });
         }
         self.initialize_static(id, &mut variable, output)
     }
 
-    fn initialize_static(&mut self, id: GlobalId, variable: &mut Variable, output: &mut Vec<Stmt>) -> Result<()> {
-        let (space, ty, span) = (self.program.globals[id].space, variable.ty.clone(), variable.name.span);
+    fn initialize_static(
+        &mut self,
+        id: GlobalId,
+        variable: &mut Variable,
+        output: &mut Vec<Stmt>,
+    ) -> Result<()> {
+        let (space, ty, span) =
+            (self.program.globals[id].space, variable.ty.clone(), variable.name.span);
         let place = Expr::new(ExprKind::Global(id), ty.clone(), span);
         let mut value = self.first_value(variable)?;
         if space != Space::Host {
@@ -71,23 +89,31 @@ impl Checker<'_> {
             let global = &mut self.program.globals[id];
             if let Some(initial) = static_value(&value) {
                 global.initial = initial;
-                global.constant = known_value(&ty, &value).filter(|_| matches!(space, Space::Host | Space::Literal));
+                global.constant = known_value(&ty, &value)
+                    .filter(|_| matches!(space, Space::Host | Space::Literal));
                 if variable.keywords.is_constexpr && space == Space::Host {
                     global.space = Space::Literal;
                 }
             } else if space != Space::Host {
-                bail!(value.span, "the initial value of a GPU variable must be known at compile time");
+                bail!(
+                    value.span,
+                    "the initial value of a GPU variable must be known at compile time"
+                );
             } else {
                 let call = self.emplace(place.clone(), value);
                 store = Some(build::statement(self.full(call)));
             }
         }
-        let destruction = if space == Space::Host { self.destroy(place)?.map(build::statement) } else { None };
+        let destruction =
+            if space == Space::Host { self.destroy(place)?.map(build::statement) } else { None };
         if self.at_file_level() {
             if let Some(store) = store {
                 let locals = std::mem::take(&mut self.body.locals);
                 let routine = ExprKind::Function(self.add_routine(locals, 0, vec![store], span));
-                let call = ExprKind::Call(Expr::new(routine, Type::VOID.pointer_to(), span).into(), Vec::new());
+                let call = ExprKind::Call(
+                    Expr::new(routine, Type::VOID.pointer_to(), span).into(),
+                    Vec::new(),
+                );
                 self.startup.push(build::statement(Expr::new(call, Type::VOID, span)));
             }
             self.shutdown.extend(destruction);
@@ -98,7 +124,8 @@ impl Checker<'_> {
                 let then = Box::new(Stmt { kind: StmtKind::Block(statements), span });
                 Stmt { kind: StmtKind::If { condition, then, otherwise: None }, span }
             };
-            let first = [build::statement(build::set(&made, true))].into_iter().chain(store).collect();
+            let first =
+                [build::statement(build::set(&made, true))].into_iter().chain(store).collect();
             output.push(when(build::not(made.clone(), span), first));
             self.shutdown.extend(destruction.map(|it| when(made, vec![it])));
         }
@@ -106,18 +133,30 @@ impl Checker<'_> {
     }
 
     /// Declares a global, or finds it again after `extern` or in the second pass.
-    fn global(&mut self, name: &Ident, ty: &Type, space: Space, is_extern: bool) -> Result<GlobalId> {
-        let home = if self.at_file_level() { self.scope } else { self.namespace_around(self.scope) };
-        if let Some(Symbol::Value(Expr { kind: ExprKind::Global(id), ty: known, .. })) = self.scopes[home].symbols.get(&name.name)
+    fn global(
+        &mut self,
+        name: &Ident,
+        ty: &Type,
+        space: Space,
+        is_extern: bool,
+    ) -> Result<GlobalId> {
+        let home =
+            if self.at_file_level() { self.scope } else { self.namespace_around(self.scope) };
+        if let Some(Symbol::Value(Expr { kind: ExprKind::Global(id), ty: known, .. })) =
+            self.scopes[home].symbols.get(&name.name)
             && known == ty
-            && (is_extern || self.at_file_level() && (self.externs.contains(id) || self.scopes[home].kind != ScopeKind::Namespace))
+            && (is_extern
+                || self.at_file_level()
+                    && (self.externs.contains(id)
+                        || self.scopes[home].kind != ScopeKind::Namespace))
         {
             return Ok(*id);
         }
         let prefix = if self.at_file_level() { &self.scopes[home].prefix } else { "" };
         let key = (Name::from(format!("{prefix}{}", name.name)), name.span);
         let from_host_pass = self.host_pass_globals.get(&key).copied();
-        let same = from_host_pass.filter(|&id| self.at_file_level() && self.program.globals[id].ty.size() == ty.size());
+        let same = from_host_pass
+            .filter(|&id| self.at_file_level() && self.program.globals[id].ty.size() == ty.size());
         let id = same.unwrap_or_else(|| {
             self.add_global(key.0.clone(), ty.clone(), space, name.span);
             self.program.globals.len() - 1

@@ -42,7 +42,8 @@ impl Binding {
 
     /// The arguments one by one, as they would be written.
     pub fn flatten(bindings: &[Self]) -> Vec<Self> {
-        let each = |it: &Self| if let Self::Pack(all) = it { all.clone() } else { vec![it.clone()] };
+        let each =
+            |it: &Self| if let Self::Pack(all) = it { all.clone() } else { vec![it.clone()] };
         bindings.iter().flat_map(each).collect()
     }
 }
@@ -52,7 +53,9 @@ impl fmt::Display for Binding {
         match self {
             Self::Type(ty) => ty.fmt(f),
             Self::Value(value, _) => value.fmt(f),
-            Self::Pack(all) => f.write_str(&all.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
+            Self::Pack(all) => {
+                f.write_str(&all.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            }
         }
     }
 }
@@ -92,30 +95,56 @@ pub fn pack_names(name: &TypeName) -> Vec<Ident> {
 impl Checker<'_> {
     pub(super) fn declare_template(&mut self, declaration: &Rc<Declaration>) -> Result<()> {
         let (name, record) = match (&declaration.specifiers.base, &declaration.declarators[..]) {
-            (BaseType::Record(record), []) if let Some(name) = &record.name => (&name.name, Some(record)),
-            (_, [only]) if let Some(name) = &only.declarator.name
-                && only.declarator.arguments.is_none() => (name, None),
+            (BaseType::Record(record), []) if let Some(name) = &record.name => {
+                (&name.name, Some(record))
+            }
+            (_, [only])
+                if let Some(name) = &only.declarator.name
+                    && only.declarator.arguments.is_none() =>
+            {
+                (name, None)
+            }
             _ => return Err(Error::unsupported(declaration.span, "this kind of template is")),
         };
-        let is_special = record.is_some_and(|it| it.name.as_ref().is_some_and(|it| it.arguments.is_some()));
-        let known = if is_special { Some(self.lookup(None, name)?) } else { self.innermost().symbols.get(&name.name).cloned() };
+        let is_special =
+            record.is_some_and(|it| it.name.as_ref().is_some_and(|it| it.arguments.is_some()));
+        let known = if is_special {
+            Some(self.lookup(None, name)?)
+        } else {
+            self.innermost().symbols.get(&name.name).cloned()
+        };
         let template = match known {
             Some(Symbol::Template(template)) if record.is_some() => template,
             _ => {
                 let (definitions, outside, instances) = Default::default();
                 let (scope, first) = (self.scope, declaration.clone());
-                let template = Rc::new(Template { name: name.clone(), scope, first, definitions, outside, instances });
+                let template = Rc::new(Template {
+                    name: name.clone(),
+                    scope,
+                    first,
+                    definitions,
+                    outside,
+                    instances,
+                });
                 self.declare(name, Symbol::Template(template.clone()))?;
                 template
             }
         };
         let defined = record.filter(|record| record.members.is_some());
-        template.definitions.borrow_mut().extend(defined.map(|it| (declaration.clone(), it.clone())));
+        template
+            .definitions
+            .borrow_mut()
+            .extend(defined.map(|it| (declaration.clone(), it.clone())));
         Ok(())
     }
 
     /// Checks a pattern once for each element of the packs that it names.
-    pub(super) fn expand<T>(&mut self, names: &[Ident], span: Span, mut check: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub(super) fn expand<T>(
+        &mut self,
+        names: &[Ident],
+        span: Span,
+        mut check: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let pack = |name: &Ident| match self.find(self.scope, &name.name, false)? {
             Symbol::Pack(all) => Some((name.name.clone(), all)),
             _ => None,
@@ -158,13 +187,21 @@ impl Checker<'_> {
             }
         }
         if bindings.len() > MAX_INSTANCES {
-            return Err(Error::unsupported(self.diagnostics.statement, "so many template arguments are"));
+            return Err(Error::unsupported(
+                self.diagnostics.statement,
+                "so many template arguments are",
+            ));
         }
         Ok(bindings)
     }
 
     /// A new scope inside `parent`, in which parameters stand for their arguments.
-    pub(super) fn bind(&mut self, parent: ScopeId, parameters: &[TemplateParameter], bindings: &[Binding]) -> ScopeId {
+    pub(super) fn bind(
+        &mut self,
+        parent: ScopeId,
+        parameters: &[TemplateParameter],
+        bindings: &[Binding],
+    ) -> ScopeId {
         let scope = self.new_scope(parent, ScopeKind::Block);
         let names = parameters.iter().map(|it| it.name.name.clone());
         self.scopes[scope].symbols.extend(names.zip(bindings.iter().map(Binding::symbol)));
@@ -172,25 +209,38 @@ impl Checker<'_> {
     }
 
     /// Adds the defaults to the arguments that are known, and gives each value its parameter's type.
-    pub(super) fn complete_bindings(&mut self, deduction: Deduction, parent: ScopeId, name: &Ident) -> Result<Vec<Binding>> {
+    pub(super) fn complete_bindings(
+        &mut self,
+        deduction: Deduction,
+        parent: ScopeId,
+        name: &Ident,
+    ) -> Result<Vec<Binding>> {
         let (span, scope) = (name.span, self.new_scope(parent, ScopeKind::Block));
         let complete = |(parameter, known): (&TemplateParameter, Option<Binding>)| {
             let binding = match (known, &parameter.default) {
                 (Some(binding), _) => Some(binding),
                 _ if parameter.is_pack => Some(Binding::Pack(Vec::new())),
-                (_, Some(default)) => self.in_scope(scope, |it| it.bindings(std::slice::from_ref(default)))?.pop(),
+                (_, Some(default)) => {
+                    self.in_scope(scope, |it| it.bindings(std::slice::from_ref(default)))?.pop()
+                }
                 _ => None,
             };
-            let wanted = parameter.value_type.as_ref().map(|ty| self.in_scope(scope, |it| it.type_name(ty)));
+            let wanted =
+                parameter.value_type.as_ref().map(|ty| self.in_scope(scope, |it| it.type_name(ty)));
             let binding = match (binding, wanted.transpose()?) {
                 (None, _) => bail!(span, "`{}` cannot be worked out here", parameter.name.name;
                     "give it in angle brackets: `{}<…>`", name.name),
                 (Some(it @ Binding::Type(_)), None) | (Some(it @ Binding::Pack(_)), _) => it,
-                (Some(Binding::Value(value, given)), Some(ty)) if ty.is_integer() && given.is_integer() || ty.decayed() == given => {
-                    let narrowed = ty.arithmetic().and_then(|it| build::integer(value, it, span).integer());
+                (Some(Binding::Value(value, given)), Some(ty))
+                    if ty.is_integer() && given.is_integer() || ty.decayed() == given =>
+                {
+                    let narrowed =
+                        ty.arithmetic().and_then(|it| build::integer(value, it, span).integer());
                     Binding::Value(narrowed.unwrap_or(value), ty.decayed())
                 }
-                _ => bail!(span, "this is the wrong kind of argument for `{}`", parameter.name.name),
+                _ => {
+                    bail!(span, "this is the wrong kind of argument for `{}`", parameter.name.name)
+                }
             };
             self.scopes[scope].symbols.insert(parameter.name.name.clone(), binding.symbol());
             Ok(binding)
@@ -198,14 +248,26 @@ impl Checker<'_> {
         deduction.parameters.iter().zip(deduction.found).map(complete).collect()
     }
 
-    pub(super) fn instance(&mut self, template: &Rc<Template>, given: Vec<Binding>, span: Span) -> Result<Symbol> {
+    pub(super) fn instance(
+        &mut self,
+        template: &Rc<Template>,
+        given: Vec<Binding>,
+        span: Span,
+    ) -> Result<Symbol> {
         let name = Ident { span, ..template.name.clone() };
-        self.deeper(8, span, |checker| checker.find_instance(template, given, &name)).map_err(|error| error.blame(span))
+        self.deeper(8, span, |checker| checker.find_instance(template, given, &name))
+            .map_err(|error| error.blame(span))
     }
 
-    fn find_instance(&mut self, template: &Rc<Template>, given: Vec<Binding>, name: &Ident) -> Result<Symbol> {
+    fn find_instance(
+        &mut self,
+        template: &Rc<Template>,
+        given: Vec<Binding>,
+        name: &Ident,
+    ) -> Result<Symbol> {
         let parameters = template.first.template_parameters();
-        let bindings = self.complete_bindings(Deduction::new(parameters, given, name)?, template.scope, name)?;
+        let bindings =
+            self.complete_bindings(Deduction::new(parameters, given, name)?, template.scope, name)?;
         if let Some((_, symbol)) = template.instances.borrow().iter().find(|it| it.0 == bindings) {
             return Ok(symbol.clone());
         } else if template.instances.borrow().len() >= MAX_INSTANCES {
@@ -219,7 +281,10 @@ impl Checker<'_> {
         } else {
             let scope = self.bind(template.scope, parameters, &bindings);
             self.scopes[scope].prefix = format!("{full}::").into();
-            self.elsewhere(Body::default(), scope, |it| it.declarators(&template.first, &mut Vec::new())).0?;
+            self.elsewhere(Body::default(), scope, |it| {
+                it.declarators(&template.first, &mut Vec::new())
+            })
+            .0?;
             self.lookup(Some(scope), name)?
         };
         template.instances.borrow_mut().push((bindings, symbol.clone()));
@@ -241,35 +306,50 @@ impl Checker<'_> {
     }
 
     pub(super) fn instantiate_class(&mut self, class: ClassId, span: Span) -> Result<()> {
-        let Some((template, bindings)) = self.classes[class].instance_of.clone() else { return Ok(()) };
+        let Some((template, bindings)) = self.classes[class].instance_of.clone() else {
+            return Ok(());
+        };
         let definitions = template.definitions.borrow().clone();
         let mut fitting = Vec::new();
         for (declaration, record) in &definitions {
             let parameters = declaration.template_parameters();
             let own = match record.name.as_ref().and_then(|name| name.arguments.as_ref()) {
-                Some(pattern) => self.specialize(&template, parameters, pattern, &bindings).map(|own| (parameters.len(), own)),
+                Some(pattern) => self
+                    .specialize(&template, parameters, pattern, &bindings)
+                    .map(|own| (parameters.len(), own)),
                 None => Some((usize::MAX, bindings.clone())),
             };
             fitting.extend(own.map(|(freedom, own)| (freedom, own, parameters, record)));
         }
         // The specialisation with the fewest parameters stands for the most specialised.
-        let Some((_, own, parameters, record)) = fitting.into_iter().min_by_key(|it| it.0) else { return Ok(()) };
+        let Some((_, own, parameters, record)) = fitting.into_iter().min_by_key(|it| it.0) else {
+            return Ok(());
+        };
         if self.classes[class].state != State::Declared {
             return Ok(());
         }
-        let (scope, parent) = (self.classes[class].scope, self.bind(template.scope, parameters, &own));
+        let (scope, parent) =
+            (self.classes[class].scope, self.bind(template.scope, parameters, &own));
         self.scopes[scope].parent = Some(parent);
         self.define_class(class, record).map_err(|error| error.blame(span))
     }
 
     /// The arguments that make a specialisation's pattern the instance for `bindings`.
-    pub(super) fn specialize(&mut self, template: &Template, parameters: &[TemplateParameter], pattern: &[TypeOrValue], bindings: &[Binding]) -> Option<Vec<Binding>> {
+    pub(super) fn specialize(
+        &mut self,
+        template: &Template,
+        parameters: &[TemplateParameter],
+        pattern: &[TypeOrValue],
+        bindings: &[Binding],
+    ) -> Option<Vec<Binding>> {
         let mut deduction = Deduction::new(parameters, Vec::new(), &template.name).ok()?;
         self.match_arguments(&mut deduction, pattern, &Binding::flatten(bindings)).ok()?;
         let own = self.complete_bindings(deduction, template.scope, &template.name).ok()?;
         let scope = self.bind(template.scope, parameters, &own);
         let written = self.in_scope(scope, |checker| checker.bindings(pattern)).ok()?;
-        let written = Deduction::new(template.first.template_parameters(), written, &template.name).ok()?;
-        (self.complete_bindings(written, template.scope, &template.name).ok()? == bindings).then_some(own)
+        let written =
+            Deduction::new(template.first.template_parameters(), written, &template.name).ok()?;
+        (self.complete_bindings(written, template.scope, &template.name).ok()? == bindings)
+            .then_some(own)
     }
 }

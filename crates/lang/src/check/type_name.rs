@@ -24,7 +24,9 @@ impl Checker<'_> {
     pub(super) fn declared_base(&mut self, declaration: &Declaration) -> Result<Type> {
         match &declaration.specifiers.base {
             BaseType::Auto => Ok(Type::VOID),
-            BaseType::Record(record) if declaration.declarators.is_empty() => self.record(record, true),
+            BaseType::Record(record) if declaration.declarators.is_empty() => {
+                self.record(record, true)
+            }
             _ => self.base_type(&declaration.specifiers),
         }
     }
@@ -48,7 +50,8 @@ impl Checker<'_> {
         let ty = match self.resolve_path(path)? {
             Symbol::Type(ty) => ty,
             Symbol::Template(_) => {
-                let error = Error::new(name.span, format!("`{}` needs its arguments in `<…>`", name.name));
+                let error =
+                    Error::new(name.span, format!("`{}` needs its arguments in `<…>`", name.name));
                 return Err(error.because(Cause::Unsupported));
             }
             _ if let Some(ty) = self.lookup_tag(&name.name) => ty,
@@ -84,11 +87,17 @@ impl Checker<'_> {
                 Derived::Pointer { .. } | Derived::Array(_) if ty.referent().is_some() => {
                     bail!(span, "there are no pointers to, or arrays of, references")
                 }
-                Derived::Pointer { is_const, is_volatile } => ty.pointer_to().qualified(*is_const, *is_volatile),
-                Derived::Reference { .. } if ty.is_void() => bail!(span, "there are no references to `void`"),
+                Derived::Pointer { is_const, is_volatile } => {
+                    ty.pointer_to().qualified(*is_const, *is_volatile)
+                }
+                Derived::Reference { .. } if ty.is_void() => {
+                    bail!(span, "there are no references to `void`")
+                }
                 Derived::Reference { is_rvalue } => ty.reference_to(*is_rvalue),
                 Derived::Array(length) => self.array(ty, length.as_ref(), span)?,
-                Derived::Function(function) => TypeKind::Function(self.function_type(ty, function, span)?.into()).into(),
+                Derived::Function(function) => {
+                    TypeKind::Function(self.function_type(ty, function, span)?.into()).into()
+                }
             };
             if ty.depth() > MAX_TYPE_DEPTH {
                 bail!(span, "this type is nested too deeply");
@@ -97,7 +106,12 @@ impl Checker<'_> {
         Ok(ty)
     }
 
-    fn function_type(&mut self, mut result: Type, function: &ast::Function, span: Span) -> Result<Signature> {
+    fn function_type(
+        &mut self,
+        mut result: Type,
+        function: &ast::Function,
+        span: Span,
+    ) -> Result<Signature> {
         let mut parameters = Vec::new();
         let mut names = Vec::new();
         for parameter in &function.parameters {

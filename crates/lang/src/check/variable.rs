@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use super::special::Special;
 use super::{Checker, Symbol, build, operator};
-use crate::ast::{BaseType, BinaryOp, Declaration, Derived, Ident, InitDeclarator, Initializer, Keywords};
+use crate::ast::{
+    BaseType, BinaryOp, Declaration, Derived, Ident, InitDeclarator, Initializer, Keywords,
+};
 use crate::diagnostic::{Error, Result, bail};
 use crate::ir::*;
 use crate::lexer::Name;
@@ -23,40 +25,64 @@ pub struct Variable<'v> {
 
 impl Checker<'_> {
     /// Declares everything in a declaration, and adds what it does at run time to `output`.
-    pub(super) fn declaration(&mut self, declaration: &Rc<Declaration>, output: &mut Vec<Stmt>) -> Result<()> {
+    pub(super) fn declaration(
+        &mut self,
+        declaration: &Rc<Declaration>,
+        output: &mut Vec<Stmt>,
+    ) -> Result<()> {
         let first = declaration.declarators.first().map(|it| &it.declarator);
-        if let (Some(_), Some([outer @ .., class])) = (&declaration.class_template, first.map(|it| &it.qualifiers[..])) {
+        if let (Some(_), Some([outer @ .., class])) =
+            (&declaration.class_template, first.map(|it| &it.qualifiers[..]))
+        {
             let owner = self.owner(false, outer)?;
             let Symbol::Template(template) = self.lookup(owner, &class.name)? else {
-                return Err(Error::unsupported(class.name.span, "a member of a nested class, outside its template, is"));
+                return Err(Error::unsupported(
+                    class.name.span,
+                    "a member of a nested class, outside its template, is",
+                ));
             };
             template.outside.borrow_mut().insert(0, declaration.clone());
             return Ok(());
         }
-        let is_function = first.is_some_and(|it| it.function().is_some()) && !declaration.specifiers.keywords.is_typedef;
+        let is_function = first.is_some_and(|it| it.function().is_some())
+            && !declaration.specifiers.keywords.is_typedef;
         match declaration.template {
             Some(_) if !is_function => self.declare_template(declaration),
             _ => self.declarators(declaration, output),
         }
     }
 
-    pub(super) fn declarators(&mut self, declaration: &Rc<Declaration>, output: &mut Vec<Stmt>) -> Result<()> {
+    pub(super) fn declarators(
+        &mut self,
+        declaration: &Rc<Declaration>,
+        output: &mut Vec<Stmt>,
+    ) -> Result<()> {
         let keywords = declaration.specifiers.keywords;
-        let only_functions = matches!(&declaration.declarators[..], [only] if only.declarator.function().is_some());
+        let only_functions =
+            matches!(&declaration.declarators[..], [only] if only.declarator.function().is_some());
         let (base, mut outcome) = match only_functions && !keywords.is_typedef {
             true => (Some(Type::VOID), Ok(())),
-            false => self.declared_base(declaration).map_or_else(|error| (None, Err(error)), |base| (Some(base), Ok(()))),
+            false => self
+                .declared_base(declaration)
+                .map_or_else(|error| (None, Err(error)), |base| (Some(base), Ok(()))),
         };
         let mut locals = Vec::new();
         for (index, declarator) in declaration.declarators.iter().enumerate() {
             let Some(name) = &declarator.declarator.name else { continue };
             let result = match &base {
                 None => Err(Error::ALREADY_REPORTED),
-                Some(base) if keywords.is_typedef => self.alias(name, base, &declarator.declarator.derived),
-                Some(_) if declarator.declarator.function().is_some() => self.declare_function(declaration, index, name),
-                Some(base) => self.variable(declaration, declarator, name, base, &mut locals, output),
+                Some(base) if keywords.is_typedef => {
+                    self.alias(name, base, &declarator.declarator.derived)
+                }
+                Some(_) if declarator.declarator.function().is_some() => {
+                    self.declare_function(declaration, index, name)
+                }
+                Some(base) => {
+                    self.variable(declaration, declarator, name, base, &mut locals, output)
+                }
             };
-            for name in declarator.declarator.parts.iter().chain([name]).filter(|_| result.is_err()) {
+            for name in declarator.declarator.parts.iter().chain([name]).filter(|_| result.is_err())
+            {
                 self.innermost().symbols.entry(name.name.clone()).or_insert(Symbol::Broken);
             }
             outcome = outcome.and(result);
@@ -70,7 +96,8 @@ impl Checker<'_> {
     fn alias(&mut self, name: &Ident, base: &Type, derived: &[Derived]) -> Result<()> {
         let ty = self.derive(base.clone(), derived, name.span)?;
         if let TypeKind::Record(record) = &ty.kind
-            && (record.name.ends_with("struct") || name.span.is_builtin() && matches!(&*name.name, "FILE"))
+            && (record.name.ends_with("struct")
+                || name.span.is_builtin() && matches!(&*name.name, "FILE"))
         {
             record.alias.get_or_init(|| name.name.clone());
         }
@@ -78,23 +105,45 @@ impl Checker<'_> {
     }
 
     pub(super) fn new_local(&mut self, name: Name, ty: Type, span: Span) -> Expr {
-        let local = Local { name, ty: ty.clone(), span, address_taken: false, reassigned: false, constant: None };
+        let local = Local {
+            name,
+            ty: ty.clone(),
+            span,
+            address_taken: false,
+            reassigned: false,
+            constant: None,
+        };
         self.body.locals.push(local);
         Expr::new(ExprKind::Local(self.body.locals.len() - 1), ty, span)
     }
 
-    fn variable(&mut self, declaration: &Declaration, declarator: &InitDeclarator, name: &Ident, base: &Type, locals: &mut Vec<(LocalId, Init)>, output: &mut Vec<Stmt>) -> Result<()> {
+    fn variable(
+        &mut self,
+        declaration: &Declaration,
+        declarator: &InitDeclarator,
+        name: &Ident,
+        base: &Type,
+        locals: &mut Vec<(LocalId, Init)>,
+        output: &mut Vec<Stmt>,
+    ) -> Result<()> {
         let (specifiers, derived) = (&declaration.specifiers, &declarator.declarator.derived[..]);
         let (keywords, initializer) = (specifiers.keywords, declarator.initializer.as_ref());
         let mut space = self.space(keywords, name)?;
         if self.at_file_level() {
             (self.body.locals, self.body.is_either) = (Vec::new(), space != Some(Space::Host));
         }
-        if space.is_none() && let Some((ty, bytes)) = self.variable_length_array(base, derived, name)? {
+        if space.is_none()
+            && let Some((ty, bytes)) = self.variable_length_array(base, derived, name)?
+        {
             if initializer.is_some() {
-                bail!(name.span, "an array whose length is not constant cannot have initial values");
+                bail!(
+                    name.span,
+                    "an array whose length is not constant cannot have initial values"
+                );
             }
-            return self.declare_local(name, ty).map(|(id, _)| locals.push((id, Init::Bytes(bytes))));
+            return self
+                .declare_local(name, ty)
+                .map(|(id, _)| locals.push((id, Init::Bytes(bytes))));
         }
         let (mut ty, mut value) = (None, None);
         if let BaseType::Auto = specifiers.base {
@@ -102,10 +151,24 @@ impl Checker<'_> {
             let deduced = ty.insert(self.deduce_auto(specifiers, derived, &given)?).clone();
             value = Some(self.convert(given, &deduced)?);
         }
-        let mut ty = ty.map_or_else(|| self.derive(base.clone(), derived, name.span), Ok)?.qualified(keywords.is_constexpr, false);
+        let mut ty = ty
+            .map_or_else(|| self.derive(base.clone(), derived, name.span), Ok)?
+            .qualified(keywords.is_constexpr, false);
         if let Some(coordinate) = declarator.intrinsic.as_ref().and_then(|it| it.parse().ok()) {
-            let axis = |axis| (4 * axis as u64, Expr::new(ExprKind::Coordinate(coordinate, axis), Scalar::UInt, name.span));
-            return self.declare(name, Symbol::Value(Expr::new(ExprKind::Aggregate((0..3).map(axis).collect()), ty, name.span)));
+            let axis = |axis| {
+                (
+                    4 * axis as u64,
+                    Expr::new(ExprKind::Coordinate(coordinate, axis), Scalar::UInt, name.span),
+                )
+            };
+            return self.declare(
+                name,
+                Symbol::Value(Expr::new(
+                    ExprKind::Aggregate((0..3).map(axis).collect()),
+                    ty,
+                    name.span,
+                )),
+            );
         }
         if let (TypeKind::Array(_, None), Some(initializer)) = (&ty.kind, initializer) {
             ty.kind = value.insert(self.initializer(initializer, &ty, name.span)?).ty.kind.clone();
@@ -120,17 +183,30 @@ impl Checker<'_> {
         match space {
             Some(space) => {
                 let owner = self.owner(false, &declarator.declarator.qualifiers)?;
-                self.in_scope(owner.unwrap_or(self.scope), |it| it.static_variable(variable, space, output))
+                self.in_scope(owner.unwrap_or(self.scope), |it| {
+                    it.static_variable(variable, space, output)
+                })
             }
-            None => self.local(variable, &declarator.declarator.parts).map(|local| locals.push(local)),
+            None => {
+                self.local(variable, &declarator.declarator.parts).map(|local| locals.push(local))
+            }
         }
     }
 
-    fn auto_value(&mut self, initializer: Option<&Initializer>, derived: &[Derived], name: &Ident) -> Result<Expr> {
+    fn auto_value(
+        &mut self,
+        initializer: Option<&Initializer>,
+        derived: &[Derived],
+        name: &Ident,
+    ) -> Result<Expr> {
         use crate::ast::ExprKind::List;
         match initializer {
-            Some(Initializer::Value(value)) if let (List(all), []) = (&value.kind, derived)
-                && let [(None, only)] = &all[..] => self.operand(only),
+            Some(Initializer::Value(value))
+                if let (List(all), []) = (&value.kind, derived)
+                    && let [(None, only)] = &all[..] =>
+            {
+                self.operand(only)
+            }
             Some(Initializer::Value(value)) => self.operand(value),
             Some(Initializer::Arguments(all)) if let [only] = &all[..] => self.operand(only),
             _ => bail!(name.span, "`auto` needs an initial value after `=`"),
@@ -140,12 +216,20 @@ impl Checker<'_> {
     fn declare_local(&mut self, name: &Ident, ty: Type) -> Result<(LocalId, Expr)> {
         let shown = if name.name.starts_with('(') { "".into() } else { name.name.clone() };
         let place = self.new_local(shown, ty, name.span);
-        self.declare(name, Symbol::Local { body: self.body.id, place: place.clone(), constant: None })?;
+        self.declare(
+            name,
+            Symbol::Local { body: self.body.id, place: place.clone(), constant: None },
+        )?;
         Ok((self.body.locals.len() - 1, place))
     }
 
     /// The type and size in bytes of `int a[n]`, which only host code may have.
-    fn variable_length_array(&mut self, base: &Type, derived: &[Derived], name: &Ident) -> Result<Option<(Type, Expr)>> {
+    fn variable_length_array(
+        &mut self,
+        base: &Type,
+        derived: &[Derived],
+        name: &Ident,
+    ) -> Result<Option<(Type, Expr)>> {
         let [element @ .., Derived::Array(Some(length))] = derived else { return Ok(None) };
         let length = self.value(length)?;
         let length = self.folded(length);
@@ -154,7 +238,10 @@ impl Checker<'_> {
         }
         let element = self.derive(base.clone(), element, name.span)?;
         if self.needs(&element, Special::Default) || self.needs(&element, Special::Destroy) {
-            return Err(Error::unsupported(name.span, "an array of objects whose length is not constant is"));
+            return Err(Error::unsupported(
+                name.span,
+                "an array of objects whose length is not constant is",
+            ));
         }
         let size = build::constant(element.size().unwrap_or(0), Scalar::Long, name.span);
         let bytes = operator::binary(BinaryOp::Mul, length, size, name.span)?;
@@ -165,10 +252,15 @@ impl Checker<'_> {
     pub(super) fn first_value(&mut self, variable: &mut Variable) -> Result<Option<Expr>> {
         let value = match (variable.value.take(), variable.initializer) {
             (Some(value), _) => Some(value),
-            (None, Some(initializer)) => Some(self.initializer(initializer, &variable.ty, variable.name.span)?),
-            (None, None) => self.default_value(&variable.ty, Special::Default, variable.name.span)?,
+            (None, Some(initializer)) => {
+                Some(self.initializer(initializer, &variable.ty, variable.name.span)?)
+            }
+            (None, None) => {
+                self.default_value(&variable.ty, Special::Default, variable.name.span)?
+            }
         };
-        let is_fixed = variable.keywords.is_constexpr || variable.ty.is_const && variable.ty.is_integer();
+        let is_fixed =
+            variable.keywords.is_constexpr || variable.ty.is_const && variable.ty.is_integer();
         Ok(value.map(|value| if is_fixed { self.folded(value) } else { value }))
     }
 
@@ -204,7 +296,8 @@ impl Checker<'_> {
         }
         for (name, field) in names.iter().zip(fields) {
             let ty = field.ty.qualified(whole.ty.is_const, false);
-            let place = Expr::new(ExprKind::Field(whole.clone().into(), field.offset), ty, name.span);
+            let place =
+                Expr::new(ExprKind::Field(whole.clone().into(), field.offset), ty, name.span);
             self.declare(name, Symbol::Local { body: self.body.id, place, constant: None })?;
         }
         Ok(())

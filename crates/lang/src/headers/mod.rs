@@ -52,7 +52,8 @@ pub fn provides(header: &str) -> bool {
 pub fn explain_missing(name: &str, is_near_ours: bool) -> Option<String> {
     const LIBRARIES: &str = "std:: thrust cub:: cuda:: cublas curand cufft cudnn cusparse cusolver CUBLAS nvcuda wmma \
         MPI_ omp_ pthread_ cudaGraph cudaStreamBeginCapture cudaStreamEndCapture";
-    let starts_with_any = |prefixes: &str| prefixes.split(' ').any(|prefix| name.starts_with(prefix));
+    let starts_with_any =
+        |prefixes: &str| prefixes.split(' ').any(|prefix| name.starts_with(prefix));
     Some(match name.trim_start_matches("std::") {
         "__shfl" | "__shfl_up" | "__shfl_down" | "__shfl_xor" | "__ballot" | "__any" | "__all" => {
             format!("CUDA replaced it with `{name}_sync`, whose first argument is a mask of lanes")
@@ -60,12 +61,22 @@ pub fn explain_missing(name: &str, is_near_ours: bool) -> Option<String> {
         "scanf" | "fscanf" | "fread" | "fgets" | "fseek" | "cin" | "ifstream" | "getline" => {
             "a simulated program has no files or keyboard; make its data in code".into()
         }
-        "cout" | "cerr" | "endl" | "vector" | "string" if !name.starts_with("std::") => format!("write `std::{name}`"),
-        _ if starts_with_any("half __half __nv_bfloat __float2half") => "half precision is not supported".into(),
-        _ if starts_with_any("texture tex1D tex2D tex3D surf cudaTexture cudaArray cudaBindTexture cudaCreateTexture") => {
+        "cout" | "cerr" | "endl" | "vector" | "string" if !name.starts_with("std::") => {
+            format!("write `std::{name}`")
+        }
+        _ if starts_with_any("half __half __nv_bfloat __float2half") => {
+            "half precision is not supported".into()
+        }
+        _ if starts_with_any(
+            "texture tex1D tex2D tex3D surf cudaTexture cudaArray cudaBindTexture cudaCreateTexture",
+        ) =>
+        {
             "textures and surfaces are not supported".into()
         }
-        _ if !is_near_ours && (starts_with_any(LIBRARIES) || starts_with_any("cuda __ cooperative_groups:: cg::")) => {
+        _ if !is_near_ours
+            && (starts_with_any(LIBRARIES)
+                || starts_with_any("cuda __ cooperative_groups:: cg::")) =>
+        {
             "it is outside the part of CUDA and its libraries that Warpscope has".into()
         }
         _ => return None,

@@ -13,7 +13,8 @@ impl Parser<'_> {
     pub(super) fn item(&mut self, items: &mut Vec<Stmt>) {
         let start = self.peek().span;
         let is_linkage = self.at("extern") && self.ahead(1).kind == TokenKind::Text;
-        let is_namespace = self.at("namespace") || self.at("inline") && self.ahead(1).is("namespace");
+        let is_namespace =
+            self.at("namespace") || self.at("inline") && self.ahead(1).is("namespace");
         self.recovering(|parser| {
             if parser.at("}") {
                 bail!(start, "this `}}` closes nothing");
@@ -57,7 +58,11 @@ impl Parser<'_> {
         self.names.declare(&name.name, NameKind::Namespace);
         let inner = self.scoped(Some(&name.name), |parser| {
             let mut inner = Vec::new();
-            if parser.at("::") { parser.namespace(&mut inner).map(|()| inner) } else { parser.items() }
+            if parser.at("::") {
+                parser.namespace(&mut inner).map(|()| inner)
+            } else {
+                parser.items()
+            }
         })?;
         let span = self.span_from(start);
         items.push(Stmt { kind: StmtKind::Namespace(name.clone(), inner), span });
@@ -121,7 +126,8 @@ impl Parser<'_> {
             let parameters = parser.list(">", Self::template_parameter)?;
             parser.names.begin_template();
             let mut declaration = parser.templated()?;
-            let qualifiers = declaration.declarators.iter().flat_map(|it| &it.declarator.qualifiers);
+            let qualifiers =
+                declaration.declarators.iter().flat_map(|it| &it.declarator.qualifiers);
             if qualifiers.into_iter().any(|it| it.arguments.is_some()) {
                 declaration.template = declaration.class_template.replace(parameters);
             } else {
@@ -136,7 +142,8 @@ impl Parser<'_> {
         if self.at("template") {
             return Err(Error::unsupported(start, "templates as parameters of templates are"));
         }
-        let is_type = self.at("class") || self.at("typename") && !self.ahead(2).is("::") && !self.ahead(2).is("<");
+        let is_type = self.at("class")
+            || self.at("typename") && !self.ahead(2).is("::") && !self.ahead(2).is("<");
         self.position += usize::from(is_type);
         let mut value_type = if is_type { None } else { Some(self.type_name()?) };
         let (is_pack, name) = match &mut value_type {
@@ -186,7 +193,8 @@ impl Parser<'_> {
                 }
                 return Ok(Declaration { span: self.span_from(span), ..declaration });
             } else if is_function && self.eat("=") {
-                let definition = if self.at("delete") { Definition::Deleted } else { Definition::Defaulted };
+                let definition =
+                    if self.at("delete") { Definition::Deleted } else { Definition::Defaulted };
                 if !self.eat("delete") {
                     self.expect("default")?;
                 }

@@ -10,7 +10,9 @@ use crate::lexer::TokenKind;
 impl Parser<'_> {
     pub(super) fn type_name(&mut self) -> Result<TypeName> {
         let outer = self.class.take();
-        let name = self.nested(|it| Ok(TypeName { specifiers: it.specifiers()?, declarator: it.declarator()? }));
+        let name = self.nested(|it| {
+            Ok(TypeName { specifiers: it.specifiers()?, declarator: it.declarator()? })
+        });
         self.class = outer;
         name
     }
@@ -50,7 +52,8 @@ impl Parser<'_> {
                 inner.parts = parser.list("]", Self::identifier)?;
                 inner.name = Some(Ident::new("(parts)", parser.span_from(start)));
             } else if parser.is_identifier(0) || parser.at("operator") || parser.at("~") {
-                let Path { qualifiers, last: Segment { mut name, arguments }, .. } = parser.path()?;
+                let Path { qualifiers, last: Segment { mut name, arguments }, .. } =
+                    parser.path()?;
                 if parser.class.as_ref() == Some(&name.name) && parser.at("(") {
                     name.name = CONSTRUCTOR.into();
                 } else if &*name.name == CONVERSION {
@@ -64,7 +67,9 @@ impl Parser<'_> {
             if parser.at("(") || parser.at("[") {
                 suffixes = parser.within(&inner.qualifiers, Self::suffixes)?;
             }
-            if let (Some(Derived::Function(function)), Some(ty)) = (suffixes.first_mut(), converts_to) {
+            if let (Some(Derived::Function(function)), Some(ty)) =
+                (suffixes.first_mut(), converts_to)
+            {
                 function.result = Some(ty);
             }
             // Every object is aligned as widely as any access needs.
@@ -80,7 +85,8 @@ impl Parser<'_> {
     /// Whether the brackets of `auto [a, b]` are next.
     fn at_parts(&self) -> bool {
         let mut before = self.tokens[..self.position].iter().rev().take(2);
-        self.at("[") && before.find(|it| !it.is("&") && !it.is("&&")).is_some_and(|it| it.is("auto"))
+        self.at("[")
+            && before.find(|it| !it.is("&") && !it.is("&&")).is_some_and(|it| it.is("auto"))
     }
 
     pub(super) fn pointers(&mut self) -> Result<Vec<Derived>> {
@@ -122,7 +128,9 @@ impl Parser<'_> {
         let is_unknown_type = || {
             let path = self.scan_path(ahead + 1).filter(|path| path.kind.is_none());
             let after = path.map(|path| self.ahead(path.end)).filter(|_| !self.in_function);
-            after.is_some_and(|it| it.kind == TokenKind::Word || matches!(&*it.text, "*" | "&" | "<"))
+            after.is_some_and(|it| {
+                it.kind == TokenKind::Word || matches!(&*it.text, "*" | "&" | "<")
+            })
         };
         self.ahead(ahead).is("(")
             && (first.is(")")
@@ -143,7 +151,10 @@ impl Parser<'_> {
                 return Ok(None);
             }
             let ty = parser.type_name()?;
-            ty.declarator.name.iter().for_each(|it| parser.names.declare(&it.name, NameKind::Value));
+            ty.declarator
+                .name
+                .iter()
+                .for_each(|it| parser.names.declare(&it.name, NameKind::Value));
             let default = if parser.eat("=") { Some(parser.assignment()?) } else { None };
             Ok(Some(Parameter { ty, default }))
         })?;

@@ -149,7 +149,8 @@ impl Parser<'_> {
             self.deepen()?;
             derived.insert(rows, Derived::Array(self.optional_expression("]")?));
         }
-        let ty = TypeName { specifiers, declarator: Declarator { derived, ..Declarator::default() } };
+        let ty =
+            TypeName { specifiers, declarator: Declarator { derived, ..Declarator::default() } };
         Ok(New { placement, ty, count, initializer: self.direct_initializer()? })
     }
 
@@ -262,17 +263,24 @@ impl Parser<'_> {
             }
             _ if self.is_construction(0) || self.is_type_start(0) && self.ahead(1).is("(") => {
                 let class = self.class.take();
-                let ty = TypeName { specifiers: self.specifiers()?, declarator: Declarator::default() };
+                let ty =
+                    TypeName { specifiers: self.specifiers()?, declarator: Declarator::default() };
                 self.class = class;
                 match self.direct_initializer()? {
                     Some(Initializer::Value(list)) => ExprKind::Cast(ty.into(), list.into()),
-                    Some(Initializer::Arguments(arguments)) => ExprKind::Construct(ty.into(), arguments),
+                    Some(Initializer::Arguments(arguments)) => {
+                        ExprKind::Construct(ty.into(), arguments)
+                    }
                     None => return Err(self.unexpected("`(`")),
                 }
             }
             _ if self.at("[") => ExprKind::Lambda(self.scoped(None, Self::lambda)?.into()),
-            _ if self.is_identifier(0) || self.at("::") || self.at("operator") => ExprKind::Name(self.path()?),
-            _ if self.at("...") => return Err(Error::unsupported(token.span, "fold expressions are")),
+            _ if self.is_identifier(0) || self.at("::") || self.at("operator") => {
+                ExprKind::Name(self.path()?)
+            }
+            _ if self.at("...") => {
+                return Err(Error::unsupported(token.span, "fold expressions are"));
+            }
             _ => return Err(self.unexpected("a value")),
         };
         Ok(self.expr(token.span, kind))

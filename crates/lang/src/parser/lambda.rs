@@ -36,7 +36,12 @@ impl Parser<'_> {
         let body = self.position;
         self.definition(&call)?;
         let captures = captures.into_iter().flatten().collect();
-        Ok(Lambda { captures, rest_by_reference, mentions: self.mentions(body), call: Rc::new(call) })
+        Ok(Lambda {
+            captures,
+            rest_by_reference,
+            mentions: self.mentions(body),
+            call: Rc::new(call),
+        })
     }
 
     fn lambda_keywords(&mut self, keywords: &mut Keywords) {

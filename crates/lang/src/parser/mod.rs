@@ -260,7 +260,9 @@ impl<'a> Parser<'a> {
 
 fn stray(text: &str, span: Span) -> Error {
     match text.chars().next().unwrap_or_default() {
-        '/' => Error::new(span, "this comment is never closed").hint("end it with `*/`".to_string()),
+        '/' => {
+            Error::new(span, "this comment is never closed").hint("end it with `*/`".to_string())
+        }
         'R' => Error::new(span, "this raw string is never closed"),
         quote @ ('"' | '\'') => Error::new(span, format!("this {quote} is never closed")),
         other => Error::new(span, format!("the character {other:?} cannot be used here")),

@@ -134,7 +134,8 @@ impl Names {
         };
         let own = self.owners.get(owner).and_then(|&scope| self.find(scope, name));
         // The C library is in `std` too.
-        let outer = || if matches!(owner, "" | "std") { self.find(0, name) } else { self.member(name) };
+        let outer =
+            || if matches!(owner, "" | "std") { self.find(0, name) } else { self.member(name) };
         own.or_else(outer)
     }
 
@@ -192,7 +193,11 @@ impl Parser<'_> {
             let opens = || {
                 let before = &self.ahead(at - 1).text;
                 let is_member = self.ahead(at - 2).is("::");
-                let kind = if is_member { self.names.member(before) } else { self.names.kind(None, before) };
+                let kind = if is_member {
+                    self.names.member(before)
+                } else {
+                    self.names.kind(None, before)
+                };
                 kind.is_some_and(NameKind::is_template) || before.ends_with("_cast")
             };
             match &*self.ahead(at).text {

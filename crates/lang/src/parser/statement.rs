@@ -75,14 +75,17 @@ impl Parser<'_> {
                 let is_constexpr = self.eat("constexpr");
                 return self.conditioned(|parser, condition| {
                     let then = Box::new(parser.body()?);
-                    let otherwise = if parser.eat("else") { Some(Box::new(parser.body()?)) } else { None };
+                    let otherwise =
+                        if parser.eat("else") { Some(Box::new(parser.body()?)) } else { None };
                     Ok(StmtKind::If { condition, then, otherwise, is_constexpr })
                 });
             }
             "else" => bail!(first.span, "this `else` has no `if`";
                 "an `if` with several statements needs braces, and no `;` after its condition"),
             "switch" => {
-                return self.conditioned(|parser, value| Ok(StmtKind::Switch { value, body: parser.body()?.into() }));
+                return self.conditioned(|parser, value| {
+                    Ok(StmtKind::Switch { value, body: parser.body()?.into() })
+                });
             }
             "try" => return self.attempt(),
             "case" | "default" => {
@@ -96,8 +99,8 @@ impl Parser<'_> {
                 let body = self.body()?;
                 self.expect("while")?;
                 self.expect("(")?;
- let condition = Some(self.expression()?);
- self.expect(")")?;
+                let condition = Some(self.expression()?);
+                self.expect(")")?;
                 StmtKind::Loop(Box::new(Loop {
                     init: None,
                     condition,
@@ -133,7 +136,10 @@ impl Parser<'_> {
     fn clause(&mut self) -> Result<Stmt> {
         let start = self.peek().span;
         if !self.at_declaration() {
-            return Ok(Stmt { kind: StmtKind::Expr(self.expression()?), span: self.span_from(start) });
+            return Ok(Stmt {
+                kind: StmtKind::Expr(self.expression()?),
+                span: self.span_from(start),
+            });
         }
         self.variables().map(sugar::declare)
     }
@@ -166,7 +172,10 @@ impl Parser<'_> {
         Ok((first, Expr { span: name.span, kind: ExprKind::Name(Path::of(name)) }))
     }
 
-    fn conditioned(&mut self, rest: impl FnOnce(&mut Self, Expr) -> Result<StmtKind>) -> Result<StmtKind> {
+    fn conditioned(
+        &mut self,
+        rest: impl FnOnce(&mut Self, Expr) -> Result<StmtKind>,
+    ) -> Result<StmtKind> {
         self.names.enter(None);
         let start = self.previous_span();
         let parsed = self.condition().and_then(|(first, value)| Ok((first, rest(self, value)?)));
@@ -186,7 +195,8 @@ impl Parser<'_> {
         } else if let Some(declaration) = first.pop() {
             return Ok(sugar::while_declared(declaration, condition, body));
         }
-        let it = Loop { init: None, condition: Some(condition), step: None, body, tests_first: true };
+        let it =
+            Loop { init: None, condition: Some(condition), step: None, body, tests_first: true };
         Ok(StmtKind::Loop(Box::new(it)))
     }
 

@@ -14,9 +14,21 @@ pub fn range_for(mut element: Declaration, range: Expr, body: Stmt) -> StmtKind 
     let current = expr(ExprKind::Unary(UnaryOp::Deref, name("(at)").into()));
     element.declarators[0].initializer = Some(Initializer::Value(current));
     let repeat = Loop {
-        init: Some(auto(span, [("(at)", of_range("__begin")), ("(end)", of_range("__end"))], false)),
-        condition: Some(expr(ExprKind::Binary(BinaryOp::Ne, name("(at)").into(), name("(end)").into()))),
-        step: Some(expr(ExprKind::Increment { op: BinaryOp::Add, postfix: false, place: name("(at)").into() })),
+        init: Some(auto(
+            span,
+            [("(at)", of_range("__begin")), ("(end)", of_range("__end"))],
+            false,
+        )),
+        condition: Some(expr(ExprKind::Binary(
+            BinaryOp::Ne,
+            name("(at)").into(),
+            name("(end)").into(),
+        ))),
+        step: Some(expr(ExprKind::Increment {
+            op: BinaryOp::Add,
+            postfix: false,
+            place: name("(at)").into(),
+        })),
         body: Stmt { span: body.span, kind: StmtKind::Block(vec![declare(element), body]) },
         tests_first: true,
     };
@@ -41,7 +53,10 @@ fn auto<const N: usize>(span: Span, variables: [(&str, Expr); N], by_reference: 
     let declarators = variables.map(|(name, value)| InitDeclarator {
         declarator: Declarator {
             name: Some(Ident::new(name, span)),
-            derived: by_reference.then_some(Derived::Reference { is_rvalue: true }).into_iter().collect(),
+            derived: by_reference
+                .then_some(Derived::Reference { is_rvalue: true })
+                .into_iter()
+                .collect(),
             ..Declarator::default()
         },
         initializer: Some(Initializer::Value(value)),

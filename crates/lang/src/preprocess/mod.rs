@@ -22,7 +22,12 @@ pub struct Preprocessed {
 }
 
 /// Preprocesses the built-in headers and then the main file. `arch` defines `__CUDA_ARCH__`.
-pub fn preprocess(input: &Input, arch: Option<u32>, sources: &mut Sources, diagnostics: &mut Diagnostics) -> Preprocessed {
+pub fn preprocess(
+    input: &Input,
+    arch: Option<u32>,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Preprocessed {
     let mut preprocessor = Preprocessor {
         input,
         sources,
@@ -40,7 +45,8 @@ pub fn preprocess(input: &Input, arch: Option<u32>, sources: &mut Sources, diagn
         preprocessor.diagnostics.recover(defined);
     }
     preprocessor.builtin(headers::CORE);
-    let (macros, mut tokens) = (preprocessor.macros.clone(), std::mem::take(&mut preprocessor.output));
+    let (macros, mut tokens) =
+        (preprocessor.macros.clone(), std::mem::take(&mut preprocessor.output));
     preprocessor.file(FileId::MAIN, 0);
     let own = std::mem::take(&mut preprocessor.output);
     // A library goes before the program that names it, untouched by that program's macros.
@@ -73,7 +79,10 @@ struct Conditional {
 
 impl Preprocessor<'_> {
     fn builtin(&mut self, range: Range<usize>) {
-        self.lines(&tokenize_from(&headers::TEXT[range.clone()], FileId::BUILTIN, range.start as u32), 0);
+        self.lines(
+            &tokenize_from(&headers::TEXT[range.clone()], FileId::BUILTIN, range.start as u32),
+            0,
+        );
     }
 
     fn file(&mut self, file: FileId, depth: usize) {
@@ -199,7 +208,11 @@ impl Preprocessor<'_> {
         };
         let (is_ours, is_system) = (headers::provides(&name), rest[0].is("<"));
         // A program's own "helper_cuda.h" or "time.h" comes before ours.
-        let own = if is_ours && is_system { None } else { (self.input.include)(&name, &self.sources.file(span.file).name) };
+        let own = if is_ours && is_system {
+            None
+        } else {
+            (self.input.include)(&name, &self.sources.file(span.file).name)
+        };
         let Some((path, text)) = own else {
             if is_system && !is_ours {
                 let error = Error::unsupported(span, format!("the header <{name}> is"));

@@ -70,7 +70,8 @@ impl Use {
 
     fn conflicts_with(&self, other: &Self) -> bool {
         use AccessKind::*;
-        self.bytes & other.bytes != 0 && !matches!((self.kind, other.kind), (Read, Read) | (Atomic(_), Atomic(_)))
+        self.bytes & other.bytes != 0
+            && !matches!((self.kind, other.kind), (Read, Read) | (Atomic(_), Atomic(_)))
     }
 
     fn describe(&self) -> String {
@@ -93,7 +94,9 @@ impl HostRaces {
     #[inline(always)]
     pub fn on(&mut self, event: &Event, findings: &mut Findings) {
         match *event {
-            Event::Access(access) if self.is_exposed || !self.uses.is_empty() => self.device_access(access, findings),
+            Event::Access(access) if self.is_exposed || !self.uses.is_empty() => {
+                self.device_access(access, findings)
+            }
             Event::Access(_) | Event::Issued(_) | Event::Traffic(_) => {}
             _ => self.on_host_event(event, findings),
         }
@@ -110,13 +113,27 @@ impl HostRaces {
             // A volatile flag is how the two sides are meant to talk while a kernel runs.
             Event::HostAccess { pc, pointer, bytes, writes, is_volatile: false, heap } => {
                 for (line, bytes) in lines(pointer.0, bytes) {
-                    let new = Use { bytes, actor: Actor::Host(self.queued), kind: kind(writes), pc, moment: None };
+                    let new = Use {
+                        bytes,
+                        actor: Actor::Host(self.queued),
+                        kind: kind(writes),
+                        pc,
+                        moment: None,
+                    };
                     self.add(line, new, None, true, heap, findings);
                 }
             }
-            Event::Copied { pc, pointer, bytes, writes, work, start, is_awaited, heap } if !is_awaited || !self.uses.is_empty() => {
+            Event::Copied { pc, pointer, bytes, writes, work, start, is_awaited, heap }
+                if !is_awaited || !self.uses.is_empty() =>
+            {
                 for (line, bytes) in lines(pointer.0, bytes) {
-                    let new = Use { bytes, actor: Actor::Copy(work), kind: kind(writes), pc, moment: None };
+                    let new = Use {
+                        bytes,
+                        actor: Actor::Copy(work),
+                        kind: kind(writes),
+                        pc,
+                        moment: None,
+                    };
                     self.add(line, new, Some(start), !is_awaited, heap, findings);
                 }
             }
@@ -131,7 +148,11 @@ impl HostRaces {
     }
 
     fn device_access(&mut self, access: &Access, findings: &mut Findings) {
-        if !access.heap.object(access.object).is_some_and(|it| self.has_streams || it.kind.is_common()) {
+        if !access
+            .heap
+            .object(access.object)
+            .is_some_and(|it| self.has_streams || it.kind.is_common())
+        {
             return;
         }
         let (footprint, moment) = (access.footprint, Some(access.moment));
@@ -148,19 +169,41 @@ impl HostRaces {
 
     /// Checks a use against earlier ones. `start` is what a copy comes after.
     #[inline]
-    fn add(&mut self, line: u64, new: Use, start: Option<&Point>, keeps: bool, heap: &Heap, findings: &mut Findings) {
-        let after = start.unwrap_or(if let Actor::Host(_) = new.actor { &self.awaited } else { &self.kernel.1 });
-        let uses = if keeps { Some(self.uses.entry(line).or_default()) } else { self.uses.get_mut(&line) };
+    fn add(
+        &mut self,
+        line: u64,
+        new: Use,
+        start: Option<&Point>,
+        keeps: bool,
+        heap: &Heap,
+        findings: &mut Findings,
+    ) {
+        let after = start.unwrap_or(if let Actor::Host(_) = new.actor {
+            &self.awaited
+        } else {
+            &self.kernel.1
+        });
+        let uses =
+            if keeps { Some(self.uses.entry(line).or_default()) } else { self.uses.get_mut(&line) };
         let Some(uses) = uses else { return };
-        if let Some(old) = uses.iter().find(|old| old.conflicts_with(&new) && !old.precedes(new.actor, after)) {
+        if let Some(old) =
+            uses.iter().find(|old| old.conflicts_with(&new) && !old.precedes(new.actor, after))
+        {
             report(&self.code, line, [*old, new], heap, findings);
         }
-        if let Some(own) = uses.iter_mut().find(|old| (old.actor, old.kind) == (new.actor, new.kind)) {
+        if let Some(own) =
+            uses.iter_mut().find(|old| (old.actor, old.kind) == (new.actor, new.kind))
+        {
             *own = Use { bytes: own.bytes | new.bytes, ..new };
         } else if keeps {
             // Whatever races with a use that this one follows and covers, races with this one too.
-            let is_alike = |old: &Use| matches!(old.actor, Actor::Host(_)) == matches!(new.actor, Actor::Host(_));
-            let covers = |old: &Use| old.bytes & !new.bytes == 0 && (old.kind == new.kind || new.kind == AccessKind::Write);
+            let is_alike = |old: &Use| {
+                matches!(old.actor, Actor::Host(_)) == matches!(new.actor, Actor::Host(_))
+            };
+            let covers = |old: &Use| {
+                old.bytes & !new.bytes == 0
+                    && (old.kind == new.kind || new.kind == AccessKind::Write)
+            };
             uses.retain(|old| !(is_alike(old) && covers(old) && old.precedes(new.actor, after)));
             uses.reserve_exact(1);
             uses.push(new);
@@ -175,10 +218,14 @@ fn report(code: &Code, line: u64, [old, new]: [Use; 2], heap: &Heap, findings: &
     let explain = &|| {
         let pointer = Pointer(line + u64::from((old.bytes & new.bytes).trailing_zeros()));
         let object = Description::of(code, heap, &[], pointer.base());
-        let target = object.map_or("memory".into(), |it| element(code, first.pc, &it, pointer.offset()));
+        let target =
+            object.map_or("memory".into(), |it| element(code, first.pc, &it, pointer.offset()));
         let (why, hint) = match (first.actor, second.actor) {
             (Actor::Host(_), Actor::Kernel(..)) => (
-                format!("the launch at {} returns at once, and the host has not waited for it", code.place(issued)),
+                format!(
+                    "the launch at {} returns at once, and the host has not waited for it",
+                    code.place(issued)
+                ),
                 "Call `cudaDeviceSynchronize()` before the host uses the memory.",
             ),
             (Actor::Host(_), _) => (
@@ -200,5 +247,12 @@ fn report(code: &Code, line: u64, [old, new]: [Use; 2], heap: &Heap, findings: &
         Explanation::new(message, hint).labelled([one, other, "does not wait".into()])
     };
     let places = &[first.pc, second.pc, issued][..if issued == second.pc { 2 } else { 3 }];
-    findings.add(&Fault { kind: Kind::Race, places, moment: new.moment.or(old.moment), count: 1, reach: 0, explain });
+    findings.add(&Fault {
+        kind: Kind::Race,
+        places,
+        moment: new.moment.or(old.moment),
+        count: 1,
+        reach: 0,
+        explain,
+    });
 }

@@ -35,7 +35,7 @@ impl Execution<'_, '_> {
                     .allocate(memory::Kind::Device, first.0, false, pc)
                     .map_or(0, |it| it.0),
                 Library::AllocationSize => self.context.heap.size_of(first),
- Library::Free => {
+                Library::Free => {
                     if let Err(problem) =
                         self.context.heap.release(first, &[memory::Kind::Device], pc)
                     {

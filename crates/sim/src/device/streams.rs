@@ -23,7 +23,11 @@ impl Point {
     }
 
     pub fn follows_all(&self, other: &Self) -> bool {
-        other.done.iter().enumerate().all(|(stream, &number)| number == 0 || self.follows(Work { stream, number }))
+        other
+            .done
+            .iter()
+            .enumerate()
+            .all(|(stream, &number)| number == 0 || self.follows(Work { stream, number }))
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -86,12 +90,18 @@ impl Streams {
     /// What a stream's next work comes after. The default stream takes turns with blocking ones.
     pub fn end(&self, stream: usize) -> Point {
         let is_blocking = !self.streams[stream].is_non_blocking;
-        self.end_of(|index, other| index == stream || index == 0 && is_blocking || stream == 0 && !other.is_non_blocking)
+        self.end_of(|index, other| {
+            index == stream || index == 0 && is_blocking || stream == 0 && !other.is_non_blocking
+        })
     }
 
     fn end_of(&self, counts: impl Fn(usize, &Stream) -> bool) -> Point {
         let mut end = Point::default();
-        self.streams.iter().enumerate().filter(|it| counts(it.0, it.1)).for_each(|it| end.merge(&it.1.end));
+        self.streams
+            .iter()
+            .enumerate()
+            .filter(|it| counts(it.0, it.1))
+            .for_each(|it| end.merge(&it.1.end));
         end
     }
 

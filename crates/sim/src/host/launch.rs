@@ -46,10 +46,17 @@ impl Process<'_> {
     /// `cudaLaunchKernel` and its cooperative form, whose arguments lie behind pointers.
     pub(super) fn launch_by_call(&mut self, instr: &Instr) -> Step<u64> {
         self.wait_for_queue_room()?;
-        let given = self.registers().rows[instr.b.index()..][..5 + CONFIGURATION_ROWS].as_flattened().to_vec();
-        let (kernel, list, mut words) = (Pointer::of_words(&given), Pointer::of_words(&given[2..]), given[5..].to_vec());
+        let given = self.registers().rows[instr.b.index()..][..5 + CONFIGURATION_ROWS]
+            .as_flattened()
+            .to_vec();
+        let (kernel, list, mut words) =
+            (Pointer::of_words(&given), Pointer::of_words(&given[2..]), given[5..].to_vec());
         let function = self.kernel(kernel).ok().map(|id| &self.code.program.functions[id]);
-        let types: Vec<_> = function.iter().flat_map(|it| &it.locals[..it.parameter_count]).map(|it| it.ty.clone()).collect();
+        let types: Vec<_> = function
+            .iter()
+            .flat_map(|it| &it.locals[..it.parameter_count])
+            .map(|it| it.ty.clone())
+            .collect();
         for (index, ty) in (0..).zip(&types) {
             let argument = Pointer(self.get(list.plus(8 * index), 8)?);
             let Some(leaves) = shape::leaves(ty) else {
@@ -58,15 +65,28 @@ impl Process<'_> {
             };
             for shape::Leaf { offset, scalar, .. } in leaves {
                 let bits = self.get(argument.plus(offset as i64), scalar.size())?;
-                let access = Access { width: scalar.size() as u8, sign_extends: scalar.is_signed(), ..Access::default() };
-                words.extend(&[access.extend(bits as u32), (bits >> 32) as u32][..shape::scalar_rows(scalar) as usize]);
+                let access = Access {
+                    width: scalar.size() as u8,
+                    sign_extends: scalar.is_signed(),
+                    ..Access::default()
+                };
+                words.extend(
+                    &[access.extend(bits as u32), (bits >> 32) as u32]
+                        [..shape::scalar_rows(scalar) as usize],
+                );
             }
         }
         self.queue_launch(kernel, &words, &types, given[4] != 0)
     }
 
     /// `words` are the configuration and then the arguments. Gives CUDA's status.
-    fn queue_launch(&mut self, kernel: Pointer, words: &[u32], types: &[Type], is_cooperative: bool) -> Step<u64> {
+    fn queue_launch(
+        &mut self,
+        kernel: Pointer,
+        words: &[u32],
+        types: &[Type],
+        is_cooperative: bool,
+    ) -> Step<u64> {
         self.flush_printed()?;
         let (grid, block) =
             (Dim3([words[0], words[1], words[2]]), Dim3([words[3], words[4], words[5]]));
@@ -109,8 +129,8 @@ impl Process<'_> {
             demand,
             occupancy: occupancy(&self.settings.gpu, demand),
             stream,
- issued: self.now(),
- is_cooperative,
+            issued: self.now(),
+            is_cooperative,
         });
         (self.host.launches, self.host.unsynchronized) = (self.host.launches + 1, true);
         self.extra_work += 2000;
@@ -147,7 +167,7 @@ impl Process<'_> {
         grid: Dim3,
         block: Dim3,
         dynamic_shared: u32,
- is_cooperative: bool,
+        is_cooperative: bool,
     ) -> Result<(), CudaError> {
         if let Some(failure) = self.known_failure() {
             return Err(failure);
@@ -206,12 +226,18 @@ impl Process<'_> {
                 format!("not even one block fits in an SM's {}", fit.limited_by[0]),
                 "Use smaller blocks.",
             )
-        } else if let room = u64::from(occupancy(&self.settings.gpu, demand).blocks_per_sm * self.settings.gpu.sms)
-            && is_cooperative && grid.volume() > room
+        } else if let room =
+            u64::from(occupancy(&self.settings.gpu, demand).blocks_per_sm * self.settings.gpu.sms)
+            && is_cooperative
+            && grid.volume() > room
         {
             error = CudaError::CooperativeLaunchTooLarge;
             (
-                format!("a cooperative launch needs all of its {} blocks on the GPU at once, and {} fit", grouped(grid.volume()), grouped(room)),
+                format!(
+                    "a cooperative launch needs all of its {} blocks on the GPU at once, and {} fit",
+                    grouped(grid.volume()),
+                    grouped(room)
+                ),
                 "Launch no more blocks than SMs times `cudaOccupancyMaxActiveBlocksPerMultiprocessor`, and use a grid-stride loop.",
             )
         } else {

@@ -25,7 +25,7 @@ impl Process<'_> {
             }
             Library::Printf => self.print(false, arguments)?,
             Library::Fprintf if a == NO_FILE => self.formatted(&arguments[1..])?.len() as u64,
- Library::Fprintf => self.print(a == STDERR, &arguments[1..])?,
+            Library::Fprintf => self.print(a == STDERR, &arguments[1..])?,
             Library::Sprintf => self.print_into(a, u64::MAX, &arguments[1..])?,
             Library::Snprintf => self.print_into(a, b, &arguments[2..])?,
             Library::AssertFailed => {
@@ -62,7 +62,9 @@ impl Process<'_> {
             Library::AllocationSize => self.heap.size_of(Pointer(a)),
             Library::Throw => {
                 let message = "The program throws an exception here, and Warpscope does not simulate what follows.";
-                return self.stop(&|| Explanation::new(message, "Look at the condition that leads to it."));
+                return self.stop(&|| {
+                    Explanation::new(message, "Look at the condition that leads to it.")
+                });
             }
             Library::Strtod => self.parse_double(a, b)?.to_bits(),
             Library::Nanoseconds => {

@@ -67,8 +67,8 @@ impl Process<'_> {
             }
             Library::CudaDeviceReset => self.reset()?,
             Library::CudaSynchronize => self.synchronize()?,
- Library::CudaStreamSynchronize => self.synchronize_stream(a)?,
- Library::CudaEventSynchronize => self.synchronize_event(a)?,
+            Library::CudaStreamSynchronize => self.synchronize_stream(a)?,
+            Library::CudaEventSynchronize => self.synchronize_event(a)?,
             _ if let Some(failure) = self.known_failure() => Err(failure),
             Library::CudaMalloc => self.cuda_allocate(Kind::Device, a, b)?,
             Library::CudaMallocManaged => self.cuda_allocate(Kind::Managed, a, b)?,
@@ -232,7 +232,9 @@ impl Process<'_> {
                 .is_some_and(|it| matches!(it.kind, Kind::Device | Kind::Constant))
         };
         let will_wait = asynchronous_stream.is_none() && !(is_on_device(to) && is_on_device(from));
-        let Ok(stream) = self.stream(asynchronous_stream.unwrap_or(0)) else { return Ok(Err(CudaError::InvalidResourceHandle)) };
+        let Ok(stream) = self.stream(asynchronous_stream.unwrap_or(0)) else {
+            return Ok(Err(CudaError::InvalidResourceHandle));
+        };
         self.drain(will_wait && !self.device.streams.can_overlap())?;
         if direction > DEFAULT_DIRECTION {
             return Ok(Err(CudaError::InvalidMemcpyDirection));
@@ -278,7 +280,13 @@ impl Process<'_> {
             self.extra_work += bytes / 64;
             // CUDA waits for the fill of memory that the host can use too.
             let is_awaited = stream == 0 && self.is_common(to);
-            self.transfer(stream, (Engine::Compute, self.memory_time(bytes)), &[(to, true)], bytes, is_awaited);
+            self.transfer(
+                stream,
+                (Engine::Compute, self.memory_time(bytes)),
+                &[(to, true)],
+                bytes,
+                is_awaited,
+            );
             Ok(())
         }))
     }
@@ -290,15 +298,36 @@ impl Process<'_> {
     }
 
     /// Puts a copy or a fill in a stream. Each range is a start, and whether it is written.
-    fn transfer(&mut self, stream: usize, (engine, nanoseconds): (Engine, u64), ranges: &[(Pointer, bool)], bytes: u64, is_awaited: bool) {
+    fn transfer(
+        &mut self,
+        stream: usize,
+        (engine, nanoseconds): (Engine, u64),
+        ranges: &[(Pointer, bool)],
+        bytes: u64,
+        is_awaited: bool,
+    ) {
         let (now, pc, streams) = (self.now(), self.pc(), &mut self.device.streams);
         let (work, start) = &streams.start(stream, engine, &now);
         streams.spend(stream, engine, nanoseconds);
         let has_streams = streams.can_overlap();
-        let is_contested = |kind: Kind| kind.is_common() || has_streams && matches!(kind, Kind::Device | Kind::Constant);
-        for &(pointer, writes) in ranges.iter().filter(|it| self.heap.object(it.0).is_some_and(|it| is_contested(it.kind))) {
+        let is_contested = |kind: Kind| {
+            kind.is_common() || has_streams && matches!(kind, Kind::Device | Kind::Constant)
+        };
+        for &(pointer, writes) in ranges
+            .iter()
+            .filter(|it| self.heap.object(it.0).is_some_and(|it| is_contested(it.kind)))
+        {
             self.host.unsynchronized |= !is_awaited;
-            self.observer.on(&Event::Copied { pc, pointer, bytes, writes, work: *work, start, is_awaited, heap: self.heap });
+            self.observer.on(&Event::Copied {
+                pc,
+                pointer,
+                bytes,
+                writes,
+                work: *work,
+                start,
+                is_awaited,
+                heap: self.heap,
+            });
         }
     }
 }

@@ -31,13 +31,17 @@ impl Process<'_> {
     }
 
     pub(super) fn synchronize_stream(&mut self, handle: u64) -> Status {
-        let Ok(stream) = self.stream(handle) else { return Ok(Err(CudaError::InvalidResourceHandle)) };
+        let Ok(stream) = self.stream(handle) else {
+            return Ok(Err(CudaError::InvalidResourceHandle));
+        };
         self.drain(stream == 0 && !self.device.streams.can_overlap())?;
         self.wait_for(&self.device.streams.end(stream))
     }
 
     pub(super) fn synchronize_event(&mut self, handle: u64) -> Status {
-        let Ok(event) = self.event(handle) else { return Ok(Err(CudaError::InvalidResourceHandle)) };
+        let Ok(event) = self.event(handle) else {
+            return Ok(Err(CudaError::InvalidResourceHandle));
+        };
         let is_last = matches!(self.device.queue.back(), Some(Command::RecordEvent { event: last, stream: 0, .. }) if *last == event);
         self.drain(is_last && !self.device.streams.can_overlap())?;
         self.wait_for(&self.device.events[event].clone().unwrap_or_default())
@@ -46,14 +50,22 @@ impl Process<'_> {
     fn wait_for(&mut self, point: &Point) -> Status {
         self.host.wait_until(point.ns);
         self.host.awaited.merge(point);
-        self.host.unsynchronized = !self.host.awaited.follows_all(&self.device.streams.end_of_all());
-        self.observer.on(&Event::Synchronized { awaited: &self.host.awaited, is_all: !self.host.unsynchronized });
+        self.host.unsynchronized =
+            !self.host.awaited.follows_all(&self.device.streams.end_of_all());
+        self.observer.on(&Event::Synchronized {
+            awaited: &self.host.awaited,
+            is_all: !self.host.unsynchronized,
+        });
         self.flush_printed()?;
         Ok(self.device.failure.map_or(Ok(()), Err))
     }
 
     pub(super) fn stream(&self, handle: u64) -> Result<usize, CudaError> {
-        self.device.streams.exists(handle).then_some(handle as usize).ok_or(CudaError::InvalidResourceHandle)
+        self.device
+            .streams
+            .exists(handle)
+            .then_some(handle as usize)
+            .ok_or(CudaError::InvalidResourceHandle)
     }
 
     pub(super) fn create_stream(&mut self, result: u64, flags: u64) -> Status {
@@ -91,12 +103,20 @@ impl Process<'_> {
     pub(super) fn elapsed_time(&mut self, result: u64, start: u64, end: u64) -> Status {
         self.drain(false)?;
         let time = |handle| {
-            let point = self.device.events[self.event(handle)?].as_ref().filter(|_| !self.host.untimed_events.contains(&handle));
+            let point = self.device.events[self.event(handle)?]
+                .as_ref()
+                .filter(|_| !self.host.untimed_events.contains(&handle));
             point.map(|point| point.ns).ok_or(CudaError::InvalidResourceHandle)
         };
         match (time(start), time(end)) {
-            (Ok(start), Ok(end)) if start.max(end) > self.host.now_ns() && self.host.unsynchronized => Ok(Err(CudaError::NotReady)),
-            (Ok(start), Ok(end)) => self.put(result, &(((end as f64 - start as f64) / 1e6) as f32).to_le_bytes()).map(Ok),
+            (Ok(start), Ok(end))
+                if start.max(end) > self.host.now_ns() && self.host.unsynchronized =>
+            {
+                Ok(Err(CudaError::NotReady))
+            }
+            (Ok(start), Ok(end)) => self
+                .put(result, &(((end as f64 - start as f64) / 1e6) as f32).to_le_bytes())
+                .map(Ok),
             (Err(error), _) | (_, Err(error)) => Ok(Err(error)),
         }
     }

@@ -14,7 +14,8 @@ use crate::wgsl::{LOG_WORDS, Shader, Site};
 const HEADER_WORDS: u32 = 2;
 
 fn refusal(span: Span, message: &str, hint: &str) -> Failure {
-    Diagnostic { span, message: message.into(), hint: Some(hint.into()), cause: Default::default() }.into()
+    Diagnostic { span, message: message.into(), hint: Some(hint.into()), cause: Default::default() }
+        .into()
 }
 
 /// How many words have been printed, unless the kernel was stopped.

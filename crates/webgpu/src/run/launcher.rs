@@ -82,7 +82,7 @@ impl Launcher {
         let fits = |what: &str, needed: u64, most: u32| match needed <= most.into() {
             true => Ok(()),
             false => Err(Diagnostic {
- cause: Default::default(),
+                cause: Default::default(),
                 span: self.code.span(launch.pc),
                 message: format!(
                     "this launch has {} {what}, and WebGPU allows {} on this GPU",

@@ -82,7 +82,12 @@ struct Module<'a> {
 
 impl Module<'_> {
     fn refuse<T>(&self, message: impl Into<String>, hint: &str) -> Result<T> {
-        Err(Diagnostic { span: self.span, message: message.into(), hint: Some(hint.into()), cause: Default::default() })
+        Err(Diagnostic {
+            span: self.span,
+            message: message.into(),
+            hint: Some(hint.into()),
+            cause: Default::default(),
+        })
     }
 
     fn fresh(&mut self) -> u32 {

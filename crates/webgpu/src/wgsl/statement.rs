@@ -38,8 +38,8 @@ impl Body<'_, '_> {
             StmtKind::Declare(locals) => {
                 for (id, init) in locals {
                     if let Init::InPlace(call) = init {
- self.discard(call)?;
- } else if let Init::Value(value) = init {
+                        self.discard(call)?;
+                    } else if let Init::Value(value) = init {
                         let (place, local) = (self.local(*id), &self.source.locals[*id]);
                         self.initialize(&place, &local.ty, value)?;
                         if !local.reassigned && !local.address_taken {

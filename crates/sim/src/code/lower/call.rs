@@ -12,7 +12,8 @@ impl Lowering<'_, '_> {
     /// Computes arguments into consecutive registers at the top of the frame.
     fn arguments<'e>(&mut self, arguments: impl IntoIterator<Item = &'e Expr>) -> Reg {
         let first = self.temporary(0);
-        let slots: Vec<_> = arguments.into_iter().map(|it| (it, self.temporary(shape::rows(&it.ty)))).collect();
+        let slots: Vec<_> =
+            arguments.into_iter().map(|it| (it, self.temporary(shape::rows(&it.ty)))).collect();
         let free = self.free;
         for (argument, slot) in self.argument_order(slots.len()).map(|index| slots[index]) {
             self.value(argument, Some(slot));
@@ -131,7 +132,11 @@ impl Lowering<'_, '_> {
 
     fn library(&mut self, function: Library, arguments: &[Expr], dst: Reg, rows: u32) {
         match function {
-            Library::Printf | Library::AssertFailed | Library::Malloc | Library::Free | Library::AllocationSize => {}
+            Library::Printf
+            | Library::AssertFailed
+            | Library::Malloc
+            | Library::Free
+            | Library::AllocationSize => {}
             Library::Trap | Library::RequireCooperativeLaunch => self.require(Processor::Device),
             _ => self.require(Processor::Host),
         }
@@ -147,7 +152,9 @@ impl Lowering<'_, '_> {
     pub(super) fn pointed_to(&self, pointer: &Expr) -> Option<Name> {
         match &pointer.kind {
             ExprKind::Retype(inner) => self.pointed_to(inner),
-            ExprKind::AddressOf(place) if !place.span.is_builtin() => Some(self.linker.code.sources.excerpt(place.span).into()),
+            ExprKind::AddressOf(place) if !place.span.is_builtin() => {
+                Some(self.linker.code.sources.excerpt(place.span).into())
+            }
             _ => None,
         }
     }

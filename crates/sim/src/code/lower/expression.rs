@@ -67,7 +67,14 @@ impl Lowering<'_, '_> {
                 pointer
             }
             ExprKind::Call(..) if let Some((id, body)) = self.inlinable(expr) => {
-                return self.inline(id, expr, |it| if ty.is_void() { it.discard(body); Reg::ZERO } else { it.value(body, dst) });
+                return self.inline(id, expr, |it| {
+                    if ty.is_void() {
+                        it.discard(body);
+                        Reg::ZERO
+                    } else {
+                        it.value(body, dst)
+                    }
+                });
             }
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, ty),
             ExprKind::Intrinsic(intrinsic, arguments) => {

@@ -13,10 +13,15 @@ const MAX_DEPTH: usize = 6;
 fn only_expression(function: &Function) -> Option<&Expr> {
     let StmtKind::Block(statements) = &function.body.as_ref()?.kind else { return None };
     let is_plain = function.locals.len() == function.parameter_count
-        && function.locals.iter().all(|it| !it.address_taken && !it.reassigned && shape::in_registers(&it.ty));
+        && function
+            .locals
+            .iter()
+            .all(|it| !it.address_taken && !it.reassigned && shape::in_registers(&it.ty));
     match statements.as_slice() {
         [only] if let StmtKind::Return(Some(value)) = &only.kind => Some(value),
-        [only] if let (StmtKind::Expr(effect), true) = (&only.kind, function.result.is_void()) => Some(effect),
+        [only] if let (StmtKind::Expr(effect), true) = (&only.kind, function.result.is_void()) => {
+            Some(effect)
+        }
         _ => None,
     }
     .filter(|_| is_plain && (function.result.is_void() || shape::in_registers(&function.result)))
@@ -28,13 +33,22 @@ impl<'p> Lowering<'_, 'p> {
         let ExprKind::Call(callee, _) = &call.kind else { return None };
         let ExprKind::Function(id) = callee.kind else { return None };
         let function = &self.linker.program.functions[id];
-        let may = (function.span.is_builtin() || self.processor == Processor::Host) && self.inlined.len() < MAX_DEPTH;
-        only_expression(function).filter(|_| may && !self.inlined.contains(&id)).map(|expr| (id, expr))
+        let may = (function.span.is_builtin() || self.processor == Processor::Host)
+            && self.inlined.len() < MAX_DEPTH;
+        only_expression(function)
+            .filter(|_| may && !self.inlined.contains(&id))
+            .map(|expr| (id, expr))
     }
 
     /// Runs `lower` with a call's arguments as the locals of the function that it calls.
-    pub(super) fn inline<T>(&mut self, id: FunctionId, call: &Expr, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let arguments = if let ExprKind::Call(_, arguments) = &call.kind { &arguments[..] } else { &[] };
+    pub(super) fn inline<T>(
+        &mut self,
+        id: FunctionId,
+        call: &Expr,
+        lower: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let arguments =
+            if let ExprKind::Call(_, arguments) = &call.kind { &arguments[..] } else { &[] };
         self.require_side_of(id);
         let has_effects = call.any(&|it| matches!(it.kind, ExprKind::Assign { .. }));
         let mut registers = vec![Reg::ZERO; arguments.len()];
@@ -44,7 +58,10 @@ impl<'p> Lowering<'_, 'p> {
         }
         let locals = registers.into_iter().map(|it| Some(Place::Registers(it))).collect();
         let source = &self.linker.program.functions[id];
-        let outer = (std::mem::replace(&mut self.source, source), std::mem::replace(&mut self.locals, locals));
+        let outer = (
+            std::mem::replace(&mut self.source, source),
+            std::mem::replace(&mut self.locals, locals),
+        );
         self.inlined.push(id);
         let result = lower(self);
         self.inlined.pop();

@@ -83,7 +83,12 @@ impl Linker<'_> {
     }
 
     fn error(&mut self, span: Span, message: String, hint: Option<&str>) {
-        self.errors.push(Diagnostic { span, message, hint: hint.map(String::from), cause: Cause::Mistake });
+        self.errors.push(Diagnostic {
+            span,
+            message,
+            hint: hint.map(String::from),
+            cause: Cause::Mistake,
+        });
     }
 
     /// Gives each kernel the variables of its callees, and checks the sizes that nvcc checks.
@@ -207,7 +212,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
             end: Label(0),
             assigned: Vec::new(),
             objects: Vec::new(),
- inlined: Vec::new(),
+            inlined: Vec::new(),
             origin: Origin {
                 span: source.span,
                 site: None,

@@ -171,8 +171,14 @@ impl Lowering<'_, '_> {
             ExprKind::Call(_, arguments) if let Some((id, body)) = self.inlinable(pointer) => {
                 let address = self.inline(id, pointer, |it| it.address(body));
                 // An element of a container is named after the container.
-                let owner = arguments.first().filter(|_| address.index.is_some()).and_then(|it| self.pointed_to(it));
-                Address { array: owner.map(|name| (name, address.scale as u32)).or(address.array.clone()), ..address }
+                let owner = arguments
+                    .first()
+                    .filter(|_| address.index.is_some())
+                    .and_then(|it| self.pointed_to(it));
+                Address {
+                    array: owner.map(|name| (name, address.scale as u32)).or(address.array.clone()),
+                    ..address
+                }
             }
             ExprKind::Local(id) => {
                 let local = &self.source.locals[*id];
