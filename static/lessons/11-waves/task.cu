@@ -1,0 +1,30 @@
+#include <stdio.h>
+
+__device__ void walk(const int *next, int *end, int job) {
+    int at = threadIdx.x, hops = job % 16 == 0 ? 80 : 2;
+    for (int hop = 0; hop < hops; hop++)
+        at = next[at];
+    end[job * blockDim.x + threadIdx.x] = at + job;
+}
+
+__global__ void work(const int *next, int *end, int jobs) {
+    for (int job = blockIdx.x; job < jobs; job += gridDim.x)
+        walk(next, end, job);
+}
+
+int main() {
+    const int jobs = 256;
+    const int threads = 32;
+    int sms, sum = 0, *next, *end;
+    cudaDeviceGetAttribute(
+        &sms, cudaDevAttrMultiProcessorCount, 0);
+    cudaMallocManaged(&next, 128 * sizeof(int));
+    cudaMallocManaged(&end, jobs * threads * sizeof(int));
+    for (int i = 0; i < 128; i++)
+        next[i] = (i + 1) % 101;
+    work<<<4 * sms, threads>>>(next, end, jobs);
+    cudaDeviceSynchronize();
+    for (int i = 0; i < jobs * threads; i++)
+        sum += end[i];
+    printf("sum %d\n", sum);
+}
