@@ -1,0 +1,19 @@
+#include <stdio.h>
+
+__device__ int lock;
+__managed__ int total;
+
+__global__ void add() {
+    while (atomicCAS(&lock, 0, 1) != 0) {
+    }
+    __threadfence();
+    total += 1;
+    __threadfence();
+    atomicExch(&lock, 0);
+}
+
+int main() {
+    add<<<1, 4>>>();
+    cudaDeviceSynchronize();
+    printf("total %d\n", total);
+}
