@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use warpscope_scenario::link;
+use warpscope_scenario::{Scenario, link};
 use warpscope_sim::gpu::Preset;
 
-use crate::{REFUSED, source};
+use crate::{lesson, source};
 
 #[derive(clap::Args)]
 pub struct Link {
-    /// The CUDA source. The headers that it includes go into the link too
+    /// A CUDA source or a lesson. The headers or programs that it names go into the link too
     file: PathBuf,
     /// Where Warpscope is hosted
     #[arg(long, value_name = "URL")]
@@ -27,18 +27,17 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn execute(self) -> ExitCode {
-        match self.make() {
-            Ok(link) => println!("{link}"),
-            Err(message) => {
-                eprintln!("error: {message}");
-                return ExitCode::from(REFUSED);
-            }
-        }
-        ExitCode::SUCCESS
+    pub fn execute(self) -> Result<ExitCode, String> {
+        let scenario = match self.file.extension().is_some_and(|it| it == "md") {
+            true => Scenario { files: lesson::open(&self.file, false)?, ..Scenario::default() },
+            false => self.program()?,
+        };
+        let link = link::make(&scenario, &self.base, if self.embed { "embed" } else { "" });
+        println!("{}", link.map_err(|error| error.to_string())?);
+        Ok(ExitCode::SUCCESS)
     }
 
-    fn make(&self) -> Result<String, String> {
+    fn program(&self) -> Result<Scenario, String> {
         let mut scenario = source::open(&self.file)?;
         scenario.config.preset = self.gpu;
         // A program with errors is worth a link too, so only its headers matter here.
@@ -60,7 +59,6 @@ impl Link {
                 twin.name
             ));
         }
-        link::make(&scenario, &self.base, if self.embed { "embed" } else { "" })
-            .map_err(|error| error.to_string())
+        Ok(scenario)
     }
 }

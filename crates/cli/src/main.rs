@@ -1,5 +1,7 @@
 //! The `warpscope` command.
 
+mod grade;
+mod lesson;
 mod link;
 mod occupancy;
 mod render;
@@ -36,6 +38,10 @@ enum Command {
     Link(link::Link),
     /// Prints each kernel as the WGSL shader that runs it through WebGPU.
     Wgsl(wgsl::Wgsl),
+    /// Runs everything in a lesson, prints its text, and says what does not hold.
+    Lesson(lesson::Check),
+    /// Grades answers to a lesson's exercise, and prints a CSV row for each.
+    Grade(grade::Grade),
 }
 
 const FAILED: u8 = 1;
@@ -52,10 +58,16 @@ fn gpu_names() -> impl TypedValueParser<Value = Preset> {
 }
 
 fn main() -> ExitCode {
-    match Arguments::parse().command {
-        Command::Run(run) => run.execute(),
-        Command::Occupancy(occupancy) => occupancy.execute(),
+    let outcome = match Arguments::parse().command {
+        Command::Run(run) => Ok(run.execute()),
+        Command::Occupancy(occupancy) => Ok(occupancy.execute()),
         Command::Link(link) => link.execute(),
-        Command::Wgsl(wgsl) => wgsl.execute(),
-    }
+        Command::Wgsl(wgsl) => Ok(wgsl.execute()),
+        Command::Lesson(check) => check.execute(),
+        Command::Grade(grade) => grade.execute(),
+    };
+    outcome.unwrap_or_else(|message| {
+        eprintln!("error: {message}");
+        ExitCode::from(REFUSED)
+    })
 }

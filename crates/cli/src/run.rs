@@ -50,7 +50,7 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> ExitCode {
         let name = self.program.to_string_lossy();
-        let is_link = !self.program.exists() && (name.contains('#') || name.contains("://"));
+        let is_link = source::is_link(&self.program);
         let opened = if is_link {
             link::open(&name).map_err(|error| error.to_string())
         } else {

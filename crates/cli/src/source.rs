@@ -11,11 +11,17 @@ use warpscope_sim::config::File;
 use warpscope_sim::{Refusal, Settings};
 
 /// Bytes that are not UTF-8 can only stand in comments and strings, where they do no harm.
-fn read(path: &Path) -> std::io::Result<File> {
+pub fn read(path: &Path) -> std::io::Result<File> {
     Ok(File {
         name: path.to_string_lossy().into(),
         text: String::from_utf8_lossy(&std::fs::read(path)?).into(),
     })
+}
+
+/// Whether an argument that should be a file or a link is the latter.
+pub fn is_link(argument: &Path) -> bool {
+    let text = argument.to_string_lossy();
+    !argument.exists() && (text.contains('#') || text.contains("://"))
 }
 
 pub fn open(path: &Path) -> Result<Scenario, String> {

@@ -13,6 +13,7 @@ mod lexer;
 mod literal;
 pub mod math;
 pub mod ops;
+pub mod outline;
 mod parser;
 mod preprocess;
 pub mod source;

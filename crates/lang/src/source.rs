@@ -42,6 +42,11 @@ impl Span {
     }
 }
 
+/// A text as an editor shows it: without a byte-order mark, and with one kind of line end.
+pub fn plain(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
 #[derive(Debug)]
 pub struct SourceFile {
     pub name: String,
@@ -61,8 +66,7 @@ impl Sources {
         if let Some(known) = self.files.iter().skip(1).position(|file| file.name == name) {
             return FileId(known as u16 + 1);
         }
-        // An editor shows neither a byte-order mark nor the kind of line ending.
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = plain(text);
         let after_newlines = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(after_newlines).collect();
         self.files.push(SourceFile { name: name.into(), text, line_starts });

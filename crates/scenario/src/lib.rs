@@ -1,16 +1,19 @@
 //! A scenario is everything needed to show the same picture again. [`link`] puts one in a URL, and
 //! [`stored`] is the versioned JSON inside links and drafts.
 
+pub mod hand_in;
+pub mod lesson;
 pub mod link;
 pub mod stored;
 
+use serde::{Deserialize, Serialize};
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::watch::Anchor;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scenario {
-    /// The first has `main`, and may include the others.
+    /// The first has `main`, and may include the others. Or else it is a lesson, with its programs.
     pub files: Vec<File>,
     pub config: Config,
     /// A second run, shown beside the first.
@@ -30,6 +33,8 @@ pub struct Scenario {
     Default,
     PartialEq,
     Eq,
+    Serialize,
+    Deserialize,
     strum::EnumString,
     strum::Display,
     strum::VariantArray,

@@ -87,7 +87,7 @@ impl Timing {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DiagnosticReport {
     pub severity: Severity,
     pub line: u32,

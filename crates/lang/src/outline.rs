@@ -1,0 +1,143 @@
+//! A source as a list of its outermost parts, found from the tokens alone. It works on text that
+//! does not compile, and lets a part be moved or replaced as it was written.
+
+use std::ops::Range;
+
+use crate::lexer::{Token, TokenKind, tokenize};
+use crate::source::FileId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// `#define` or `#undef`.
+    Macro,
+    Directive,
+    Kernel,
+    /// A function or a variable of the GPU alone.
+    Device,
+    HostFunction,
+    /// A type, a constant, or a function for both sides.
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// With the comments and blank lines before it.
+    pub range: Range<usize>,
+    pub name: String,
+    pub role: Role,
+    pub(crate) tokens: Vec<Token>,
+}
+
+pub(crate) fn range(token: &Token) -> Range<usize> {
+    token.span.start as usize..token.span.end as usize
+}
+
+/// `text` must have plain line ends; see [`crate::source::plain`].
+pub fn outline(text: &str) -> Vec<Item> {
+    let tokens = tokenize(text, FileId::MAIN);
+    let (mut items, mut rest, mut start) = (Vec::new(), &tokens[..], 0);
+    while !rest.is_empty() {
+        let (own, after) = rest.split_at(item_length(rest));
+        let mut end = range(&own[own.len() - 1]).end;
+        // A comment at the end of its last line belongs to it.
+        let gap = &text[end..after.first().map_or(text.len(), |next| range(next).start)];
+        end += gap.find('\n').filter(|&at| !gap[..at].contains("/*")).map_or(0, |at| at + 1);
+        let (name, role) = classify(own);
+        items.push(Item { range: start..end, name, role, tokens: own.to_vec() });
+        (rest, start) = (after, end);
+    }
+    items
+}
+
+fn item_length(tokens: &[Token]) -> usize {
+    if tokens[0].is("#") {
+        return 1 + tokens[1..].iter().take_while(|token| !token.starts_line).count();
+    }
+    let (mut depth, mut ends_at_brace) = (0, tokens[0].is("namespace"));
+    for (at, token) in tokens.iter().enumerate() {
+        let before = &tokens[at.saturating_sub(1)];
+        match &*token.text {
+            "{" if depth == 0 => ends_at_brace |= before.is(")") || before.is("const") || before.kind == TokenKind::Text,
+            "=" if depth == 0 && !tokens[0].is("template") && !before.is("operator") => ends_at_brace = false,
+            _ => {}
+        }
+        depth += i32::from(matches!(&*token.text, "{" | "(" | "[")) - i32::from(matches!(&*token.text, "}" | ")" | "]"));
+        let is_lambda = || tokens.get(at + 1).is_some_and(|next| next.is(";"));
+        if depth <= 0 && (token.is(";") || token.is("}") && ends_at_brace && !is_lambda()) {
+            return at + 1;
+        }
+    }
+    tokens.len()
+}
+
+/// The tokens before an item's parameters, value or body, without any `template <…>`.
+pub(crate) fn head(tokens: &[Token]) -> &[Token] {
+    let mut start = 0;
+    if tokens[0].is("template") {
+        let mut depth = 0;
+        let closes = |token: &Token| {
+            depth += i32::from(token.is("<")) - token.text.bytes().filter(|&it| it == b'>').count() as i32;
+            depth <= 0
+        };
+        start = tokens[1..].iter().position(closes).map_or(0, |at| at + 2);
+    }
+    let is_attribute = |at: usize| at > 0 && matches!(&*tokens[at - 1].text, "__launch_bounds__" | "__align__" | "alignas");
+    let ends = |&at: &usize| matches!(&*tokens[at].text, "(" | "=" | "[" | "{" | ";" | ":") && !is_attribute(at);
+    &tokens[start..(start..tokens.len()).find(ends).unwrap_or(tokens.len())]
+}
+
+fn classify(tokens: &[Token]) -> (String, Role) {
+    if let [hash, word, name, ..] = tokens
+        && hash.is("#")
+        && (word.is("define") || word.is("undef"))
+    {
+        return (name.text.to_string(), Role::Macro);
+    } else if tokens[0].is("#") {
+        return (String::new(), Role::Directive);
+    }
+    let (head, last) = (head(tokens), &tokens[tokens.len() - 1]);
+    let is_group = matches!(&*tokens[0].text, "namespace" | "extern") && last.is("}");
+    let has = |word: &str| if is_group { tokens } else { head }.iter().any(|token| token.is(word));
+    let name = match &*tokens[0].text {
+        "typedef" => tokens.iter().rfind(|token| token.kind == TokenKind::Word),
+        _ => head.iter().rfind(|token| token.kind == TokenKind::Word),
+    };
+    let after_head = head.last().and_then(|end| tokens.iter().find(|token| token.span.start > end.span.start));
+    let role = if has("__global__") {
+        Role::Kernel
+    } else if !has("__host__") && ["__device__", "__constant__", "__managed__", "__shared__"].into_iter().any(has) {
+        Role::Device
+    } else if after_head.is_some_and(|it| it.is("(")) && !["__device__", "constexpr", "const", "typedef", "static_assert"].into_iter().any(has) {
+        Role::HostFunction
+    } else {
+        Role::Other
+    };
+    (name.map(|token| token.text.to_string()).unwrap_or_default(), role)
+}
+
+/// The macros that a text defines, wherever it does.
+pub fn defined_macros(text: &str) -> Vec<String> {
+    let tokens = tokenize(text, FileId::MAIN);
+    let definitions = tokens.windows(3).filter(|it| it[0].is("#") && it[1].is("define"));
+    definitions.filter(|it| it[2].kind == TokenKind::Word).map(|it| it[2].text.to_string()).collect()
+}
+
+/// Gives another value to the first `const T name = …` or `#define name …`.
+pub fn set_constant(text: &str, name: &str, value: &str) -> Option<String> {
+    let tokens = tokenize(text, FileId::MAIN);
+    let old = (1..tokens.len()).filter(|&at| tokens[at].is(name)).find_map(|at| {
+        let rest = &tokens[at + 1..];
+        if tokens[at - 1].is("define") {
+            return rest.get(..rest.iter().take_while(|token| !token.starts_line).count());
+        }
+        let mut before = tokens[..at].iter().rev().take_while(|it| !matches!(&*it.text, ";" | "{" | "}"));
+        let is_constant = rest.first()?.is("=") && before.any(|it| it.is("const") || it.is("constexpr"));
+        let mut depth = 0;
+        let ends = |token: &Token| {
+            depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+            depth <= 0 && (token.is(";") || token.is(","))
+        };
+        rest.get(1..rest.iter().position(ends)?).filter(|_| is_constant)
+    })?;
+    Some(format!("{}{value}{}", &text[..range(old.first()?).start], &text[range(old.last()?).end..]))
+}
