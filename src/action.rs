@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use warpscope_scenario::View;
+use warpscope_lang::assist::Form;
+use warpscope_scenario::{Scenario, View};
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::{Moment, WarpId};
 use warpscope_sim::watch::view::Axis;
@@ -17,8 +18,10 @@ pub enum Action {
     Playback(Playback),
     Inspect(Inspect),
     Layout(Layout),
+    Learn(Learn),
     Worker(Response),
     WorkerDied,
+    ErrandsDied,
 }
 
 /// Changes to what is run.
@@ -29,6 +32,10 @@ pub enum Document {
         text: String,
         is_new: bool,
     },
+    /// Replaces the main file, in a way that can be undone.
+    Rewrite(Rc<str>),
+    AddHeader(String),
+    Launch(Form),
     Run,
     /// On the visitor's own GPU.
     RunForReal {
@@ -120,6 +127,21 @@ pub enum Layout {
     Redraw,
 }
 
+#[derive(Clone)]
+pub enum Learn {
+    /// A lesson of the course by its folder, or another by its address.
+    Open(String),
+    Close,
+    GoTo(usize),
+    Predict(String),
+    Hint,
+    Check,
+    Replay(Box<Scenario>),
+    Restart,
+    Name(String),
+    Download,
+}
+
 macro_rules! into_action {
     ($($kind:ident)*) => {$(
         impl From<$kind> for Action {
@@ -130,7 +152,7 @@ macro_rules! into_action {
     )*};
 }
 
-into_action!(Document Playback Inspect Layout);
+into_action!(Document Playback Inspect Layout Learn);
 
 /// Sends actions to the app.
 #[derive(Clone, PartialEq)]

@@ -1,10 +1,15 @@
 //! The worker's side of the protocol. It knows no browser, and does its work in small slices.
 
+use std::rc::Rc;
+
+use warpscope_lang::Cause;
+use warpscope_lang::assist::{Form, offers};
+use warpscope_sim::code::Code;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::watch::view::Axis;
 use warpscope_sim::watch::{Answer, Proof, Session, Sweep, Target, Version, first_difference};
-use warpscope_sim::{Refusal, Status};
+use warpscope_sim::{Refusal, Status, build_files, with_input};
 
 use crate::protocol::{Help, Request, Response, Update};
 
@@ -52,8 +57,9 @@ impl Engine {
     pub fn handle(&mut self, request: Request) {
         let mut sessions = self.sides.iter_mut().map(|side| &mut side.session);
         match request {
-            Request::Run { id, files, configs, watch, at } => {
-                self.start(id, &files, configs, watch, &at)
+            Request::Run { id, files, configs, watch, at, form } => {
+                self.run = id;
+                self.load(files, configs, form, watch, &at)
             }
             Request::Watch(warp, at) => {
                 sessions.for_each(|session| session.watch(warp));
@@ -80,8 +86,6 @@ impl Engine {
             Request::Prove { launch } => {
                 self.proof = sessions.next().map(|session| Proof::new(session, launch))
             }
-            // That needs a browser, so the worker itself sees to it.
-            Request::RunForReal(..) => {}
             Request::Sweep(axis) => {
                 self.sweep = self
                     .sides
@@ -91,35 +95,59 @@ impl Engine {
         }
     }
 
-    fn start(&mut self, id: u32, files: &[File], configs: Vec<Config>, watch: WarpId, at: &Target) {
-        (self.run, self.proof, self.sweep) = (id, None, None);
-        let is_compared = configs.len() > 1;
-        let build = |config: Config| {
-            let settings = config.settings();
-            let session = Session::new(
-                warpscope_sim::build_files(files, &settings)?,
-                settings,
-                watch,
-                is_compared,
-            );
-            Ok::<_, Refusal>(Side { config, session, version: None, has_ended: false })
-        };
-        match configs.into_iter().map(build).collect() {
-            Ok(sides) => {
-                self.sides = sides;
-                self.handle(Request::ShowMemory(self.memory.clone()));
-                self.seek(at);
-                self.send(0, Update::Started);
-            }
-            // The last good run stays, to be looked at, but computes no further.
-            Err(refusal) => {
-                for side in &mut self.sides {
-                    side.session.stop();
-                    side.has_ended = true;
-                }
-                self.send(0, Update::Refused(refusal.report()));
-            }
+    /// A kernel that has no `main` gets one from its form.
+    fn load(
+        &mut self,
+        mut files: Vec<File>,
+        configs: Vec<Config>,
+        form: Option<Form>,
+        watch: WarpId,
+        at: &Target,
+    ) {
+        (self.proof, self.sweep) = (None, None);
+        let mut built = build(&files, &configs);
+        let lacks_only_main =
+            matches!(&built, Err(it) if it.diagnostics[0].cause == Cause::MissingMain);
+        let form = files.first_mut().filter(|_| lacks_only_main).and_then(|file| {
+            let edited = form.unwrap_or_default();
+            let form = Form::guess(&file.text, &edited.kernel)?.with_edits(&edited);
+            file.text = form.complete(&file.text);
+            Some(form)
+        });
+        if form.is_some() {
+            built = build(&files, &configs);
         }
+        // A slip in the kernel does not take its form away.
+        if form.is_some() || built.is_ok() {
+            self.send(0, Update::Form(form));
+        }
+        match built {
+            Ok(codes) => self.start(codes, configs, watch, at),
+            Err(refusal) => self.refuse(&refusal, &files, &configs[0]),
+        }
+    }
+
+    fn start(&mut self, codes: Vec<Rc<Code>>, configs: Vec<Config>, watch: WarpId, at: &Target) {
+        let is_compared = configs.len() > 1;
+        let side = |(code, config): (_, Config)| {
+            let session = Session::new(code, config.settings(), watch, is_compared);
+            Side { config, session, version: None, has_ended: false }
+        };
+        self.sides = codes.into_iter().zip(configs).map(side).collect();
+        self.handle(Request::ShowMemory(self.memory.clone()));
+        self.seek(at);
+        self.send(0, Update::Started);
+    }
+
+    /// The last good run stays, to be looked at, but computes no further.
+    fn refuse(&mut self, refusal: &Refusal, files: &[File], config: &Config) {
+        for side in &mut self.sides {
+            side.session.stop();
+            side.has_ended = true;
+        }
+        let offers =
+            with_input(files, &config.settings(), |input| offers(input, &refusal.diagnostics));
+        self.send(0, Update::Refused(refusal.report(), offers));
     }
 
     /// A search is done in the first run, and the second then follows to the same step.
@@ -199,4 +227,8 @@ impl Engine {
     fn send(&mut self, side: usize, update: Update) {
         self.outbox.push(Response::Update { run: self.run, side, update: update.into() });
     }
+}
+
+fn build(files: &[File], configs: &[Config]) -> Result<Vec<Rc<Code>>, Refusal> {
+    configs.iter().map(|config| build_files(files, &config.settings())).collect()
 }

@@ -6,6 +6,7 @@
 mod action;
 mod app;
 mod browser;
+mod course;
 mod editor;
 mod examples;
 mod model;

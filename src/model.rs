@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use warpscope_lang::assist::{Form, Offer};
+pub use warpscope_scenario::lesson::Tab as InfoTab;
 use warpscope_scenario::{Scenario, View};
 use warpscope_sim::check::LineCost;
 use warpscope_sim::config::File;
@@ -11,6 +13,7 @@ use warpscope_sim::watch::Cell;
 use warpscope_sim::watch::view::{Activity, Axis, Frame, Point, Rows, Timeline};
 
 use crate::browser::embed::EmbedOptions;
+use crate::course::OpenLesson;
 
 /// Multiples of the normal pace.
 pub const SPEEDS: [f64; 7] = [0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 64.0];
@@ -28,6 +31,16 @@ pub struct Model {
 
     pub status: RunStatus,
     pub diagnostics: Vec<DiagnosticReport>,
+    pub offers: Vec<Offer>,
+    /// A text for the editor to take as an edit, and a count of those.
+    pub rewrite: (Rc<str>, u32),
+    /// How a kernel without `main` is launched, and whether that is more than a guess.
+    pub form: Option<Form>,
+    pub is_form_edited: bool,
+    pub lesson: Option<OpenLesson>,
+    pub is_loading_lesson: bool,
+    /// For each lesson of the course that has been begun, whether it is done.
+    pub course: Vec<Option<bool>>,
     /// The run, and the one that it is compared with.
     pub sides: [Side; 2],
     pub difference: Option<(u32, String)>,
@@ -130,14 +143,6 @@ impl RealState {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum InfoTab {
-    Output,
-    Findings,
-    #[default]
-    Variables,
-}
-
 #[derive(
     Clone, Copy, Default, PartialEq, strum::EnumString, strum::Display, strum::VariantArray,
 )]
@@ -154,6 +159,7 @@ pub enum Dialog {
     Share,
     Embed,
     Help,
+    HandIn,
 }
 
 impl Model {
@@ -175,6 +181,27 @@ impl Model {
 
     pub fn file(&self) -> Option<&File> {
         self.scenario.files.get(self.open_file)
+    }
+
+    /// What to store or pass on. A form that someone has filled in goes along as its `main`.
+    pub fn whole_scenario(&self) -> Scenario {
+        let mut scenario = self.scenario.clone();
+        if let (Some(form), Some(file), true) =
+            (&self.form, scenario.files.first_mut(), self.is_form_edited)
+        {
+            file.text = form.complete(&file.text);
+        }
+        scenario
+    }
+
+    /// A prediction is open, so nothing may show what the run does.
+    pub fn is_concealed(&self) -> bool {
+        self.lesson.as_ref().is_some_and(|open| open.is_unanswered(open.step()))
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.embed.as_ref().is_some_and(|embed| embed.is_read_only)
+            || self.lesson.as_ref().is_some_and(|open| open.is_replaying)
     }
 
     pub fn is_comparing(&self) -> bool {

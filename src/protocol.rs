@@ -1,6 +1,8 @@
-//! The messages between the page and its worker.
+//! The messages between the page and its two workers.
 
 use serde::{Deserialize, Serialize};
+use warpscope_lang::assist::{Form, Offer};
+use warpscope_scenario::lesson::{Lesson, Verdict};
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::report::{FindingReport, Report};
@@ -16,6 +18,8 @@ pub enum Request {
         configs: Vec<Config>,
         watch: WarpId,
         at: Target,
+        /// The launch form, if someone has changed it.
+        form: Option<Form>,
     },
     Watch(WarpId, Target),
     Seek(Target),
@@ -32,8 +36,23 @@ pub enum Request {
         launch: u32,
     },
     Sweep(Axis),
-    /// Runs on the visitor's GPU, and answers for the run with this id.
+}
+
+/// For the second worker. Each answer carries the number that its errand had.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Errand {
+    /// Runs on the visitor's GPU.
     RunForReal(u32, RealJob),
+    StopReal,
+    OpenLesson(u32, LessonSource),
+    /// A lesson's files, and an answer to its exercise.
+    Grade(u32, Vec<File>, String),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum LessonSource {
+    Address(String),
+    Files(Vec<File>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -48,6 +67,9 @@ pub struct RealJob {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Response {
     Ready(Vec<Help>),
+    ErrandsReady,
+    Lesson(u32, Result<(Lesson, Vec<File>), String>),
+    Verdict(u32, Result<Verdict, String>),
     /// `side` is 1 for the second of two compared runs.
     Update {
         run: u32,
@@ -58,7 +80,9 @@ pub enum Response {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Update {
-    Refused(Report),
+    /// How a kernel without `main` is launched.
+    Form(Option<Form>),
+    Refused(Report, Vec<Offer>),
     Started,
     /// What runs, how far it has got, and the results so far.
     Progress(String, Option<f32>, Report),

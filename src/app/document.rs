@@ -1,13 +1,14 @@
 //! Editing, opening and running programs.
 
 use warpscope_lang::MAX_SOURCE_BYTES;
+use warpscope_scenario::lesson::is_lesson;
 use warpscope_scenario::{Scenario, View, link};
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::explain::capitalized;
 use warpscope_sim::finding::{Kind, WarpId};
 use warpscope_sim::report::{FindingReport, Report};
 use warpscope_sim::watch::Target;
-use warpscope_web::protocol::{RealJob, Request, Update};
+use warpscope_web::protocol::{Errand, LessonSource, RealJob, Request, Update};
 
 use super::App;
 use crate::action::{Document, Load};
@@ -22,6 +23,30 @@ impl App {
     pub(super) fn document(&mut self, action: Document) {
         match action {
             Document::Edit { text, is_new } => self.edit(text, is_new),
+            Document::Rewrite(text) => {
+                let model = &mut self.model;
+                model.revision += u32::from(std::mem::take(&mut model.open_file) != 0);
+                (model.rewrite, model.form, model.is_playing) =
+                    ((text, model.rewrite.1 + 1), None, true);
+            }
+            Document::AddHeader(name) => {
+                let model = &mut self.model;
+                (model.open_file, model.revision) =
+                    (model.scenario.files.len(), model.revision + 1);
+                model
+                    .scenario
+                    .files
+                    .push(File { text: format!("// Paste the text of {name} here.\n"), name });
+                self.save();
+                self.start_run();
+            }
+            Document::Launch(form) => {
+                (self.model.is_form_edited, self.model.scenario.watch) = (true, WarpId::default());
+                let only_names_kernel = form.kernels.is_empty();
+                self.model.form = Some(form);
+                self.start_run();
+                if only_names_kernel { self.model.form = None } else { self.save() }
+            }
             Document::Run => self.start_run(),
             Document::RunForReal { in_float } => {
                 // The last edit may not have been run yet.
@@ -56,6 +81,7 @@ impl App {
             Document::OpenDraft(id) => {
                 if let Some(scenario) = self.drafts.as_mut().and_then(|drafts| drafts.open(id)) {
                     browser::clear_fragment();
+                    self.close_lesson();
                     self.open(scenario);
                 }
             }
@@ -68,6 +94,7 @@ impl App {
             Document::OpenFiles(files) => self.open_files(files),
             Document::OpenLink => _ = self.open_link(),
             Document::Load(Ok(Load { source, config, is_for_real })) => {
+                self.close_lesson();
                 let view = if is_for_real { View::Real } else { self.model.scenario.view };
                 self.open(Scenario { config, view, ..Scenario::of_source(&source) });
                 if is_for_real {
@@ -82,9 +109,15 @@ impl App {
 
     pub(super) fn open_first_scenario(&mut self) {
         self.list_drafts();
-        if self.open_link() {
-            return;
+        self.list_progress();
+        match browser::lesson() {
+            _ if self.open_link() => {}
+            Some(lesson) => self.fetch_lesson(&lesson),
+            None => self.open_own_scenario(),
         }
+    }
+
+    pub(super) fn open_own_scenario(&mut self) {
         let Some(drafts) = &mut self.drafts else {
             // An embed without a link waits for its parent to send a program.
             self.model.scenario = Scenario::of_source("");
@@ -106,7 +139,11 @@ impl App {
             opened.as_ref().err().map(|error| format!("{}.", capitalized(&error.to_string())));
         let Ok(scenario) = opened else { return false };
         self.drafts.iter_mut().for_each(|drafts| drafts.leave());
-        self.open(scenario);
+        self.model.lesson = None;
+        match is_lesson(&scenario.files) {
+            true => self.load_lesson(LessonSource::Files(scenario.files)),
+            false => self.open(scenario),
+        }
         true
     }
 
@@ -114,11 +151,12 @@ impl App {
     fn visit(&mut self, scenario: Scenario) {
         self.drafts.iter_mut().for_each(|drafts| drafts.leave());
         browser::clear_fragment();
+        self.close_lesson();
         self.model.notice = None;
         self.open(scenario);
     }
 
-    fn open(&mut self, scenario: Scenario) {
+    pub(super) fn open(&mut self, scenario: Scenario) {
         let model = &mut self.model;
         model.is_playing =
             model.embed.as_ref().map_or(scenario.moment.is_none(), |embed| embed.autoplay);
@@ -127,12 +165,13 @@ impl App {
         (model.breakpoints, model.array_windows, model.gpu, model.cycle, model.pinned) =
             Default::default();
         (model.real, self.is_new_program) = (RealState::default(), true);
+        (model.form, model.is_form_edited) = (None, false);
         self.show_view();
         self.start_run();
         self.list_drafts();
     }
 
-    /// A file with `main` starts a new scenario. Headers alone join the current one.
+    /// A file with `main` starts a new scenario, and one in Markdown a lesson. Headers alone join the current one.
     fn open_files(&mut self, mut files: Vec<File>) {
         if let Some(file) =
             files.iter().find(|file| file.text.len() > MAX_SOURCE_BYTES || file.text.contains('\0'))
@@ -142,6 +181,11 @@ impl App {
                 file.name
             ));
             return;
+        }
+        files.sort_by_key(|file| !file.name.ends_with(".md"));
+        if is_lesson(&files) {
+            browser::set_lesson(None);
+            return self.load_lesson(LessonSource::Files(files));
         }
         let is_header =
             |file: &File| [".h", ".cuh", ".hpp"].iter().any(|ending| file.name.ends_with(ending));
@@ -169,6 +213,7 @@ impl App {
             (model.scenario.moment, model.scenario.watch, model.is_playing) =
                 (None, WarpId::default(), true);
             (model.cycle, model.scenario.note, self.is_new_program) = (None, String::new(), true);
+            (model.form, model.is_form_edited) = (None, false);
         }
         self.save();
         if is_new {
@@ -179,11 +224,14 @@ impl App {
     }
 
     fn save(&mut self) {
+        if self.save_answer() {
+            return;
+        }
         let Some(drafts) = &mut self.drafts else { return };
         let is_new = !drafts.is_open();
-        if drafts.save(&Scenario { moment: None, ..self.model.scenario.clone() }) {
+        if drafts.save(&Scenario { moment: None, ..self.model.whole_scenario() }) {
             // A reload should now bring back the edits, not the link that they began from.
-            browser::clear_fragment();
+            self.model.lesson.is_none().then(browser::clear_fragment);
         } else {
             self.model.notice = Some("This browser cannot save your draft. Download it, or share it as a link, before you leave.".into());
         }
@@ -211,7 +259,8 @@ impl App {
             [config].into_iter().chain(compare).collect(),
             moment.map_or(Target::Step(0), Target::Anchor),
         );
-        self.send(Request::Run { id: self.run, files, configs, watch, at });
+        let form = self.model.form.clone().filter(|_| self.model.is_form_edited);
+        self.send(Request::Run { id: self.run, files, configs, watch, at, form });
     }
 
     fn run_for_real(&mut self, in_float: bool) {
@@ -220,11 +269,17 @@ impl App {
         let is_current =
             |it: &&FindingReport| model.status != RunStatus::Starting && it.kind != Kind::Limit;
         let findings = model.findings().iter().filter(is_current).cloned().collect();
-        let Scenario { files, config, .. } = model.scenario.clone();
+        let Scenario { mut files, config, .. } = model.scenario.clone();
+        if let (Some(form), Some(file)) = (&model.form, files.first_mut()) {
+            file.text = form.complete(&file.text);
+        }
         model.real.clear();
         model.real.is_running = true;
         self.pause();
-        self.send(Request::RunForReal(self.run, RealJob { files, config, in_float, findings }));
+        self.send_errand(&Errand::RunForReal(
+            self.run,
+            RealJob { files, config, in_float, findings },
+        ));
     }
 
     /// Ends the current run with an error that is not the source's.
@@ -232,6 +287,6 @@ impl App {
         self.run += 1;
         self.model.real.clear();
         self.send(Request::Stop);
-        self.apply(0, Update::Refused(Report::of_refusal(message)));
+        self.apply(0, Update::Refused(Report::of_refusal(message), Vec::new()));
     }
 }

@@ -3,15 +3,16 @@
 mod document;
 mod inspect;
 mod layout;
+mod learn;
 mod playback;
 mod updates;
 
 use gloo_timers::callback::Timeout;
 use warpscope_sim::watch::Question;
-use warpscope_web::protocol::Request;
+use warpscope_web::protocol::{Errand, Request};
 use yew::{Component, Context, Html};
 
-use crate::action::{Action, Dispatch};
+use crate::action::{Action, Dispatch, Playback};
 use crate::browser::drafts::Drafts;
 use crate::browser::worker::Worker;
 use crate::browser::{embed, listeners, storage};
@@ -22,6 +23,9 @@ pub struct App {
     model: Model,
     dispatch: Dispatch,
     worker: Worker,
+    /// The second worker, once it has been needed, and the number of its latest errand for a lesson.
+    errands: Option<Worker>,
+    errand: u32,
     /// An embed has none.
     drafts: Option<Drafts>,
     /// Numbers the runs, so that what a cancelled one still sends is dropped.
@@ -51,7 +55,9 @@ impl Component for App {
         let theme = embed.as_ref().map_or_else(storage::theme, |embed| embed.theme);
         listeners::install(&dispatch, embed.is_some());
         let mut app = Self {
-            worker: Worker::start(&dispatch),
+            worker: Worker::start("worker", &dispatch, || Action::WorkerDied),
+            errands: None,
+            errand: 0,
             drafts: embed.is_none().then(Drafts::default),
             is_on_screen: embed.is_none(),
             model: Model { embed, theme, ..Model::default() },
@@ -74,11 +80,15 @@ impl Component for App {
     fn update(&mut self, _: &Context<Self>, action: Action) -> bool {
         match action {
             Action::Document(action) => self.document(action),
+            Action::Playback(action)
+                if self.model.is_concealed() && !matches!(action, Playback::Visible(_)) => {}
             Action::Playback(action) => self.playback(action),
+            Action::Learn(action) => self.learn(action),
             Action::Inspect(action) => self.inspect(action),
             Action::Layout(action) => self.layout(action),
             Action::Worker(response) => self.receive(response),
             Action::WorkerDied => self.replace_worker(),
+            Action::ErrandsDied => self.lose_errands(),
         }
         self.fetch_activity();
         true
@@ -91,7 +101,16 @@ impl Component for App {
 
 impl App {
     fn send(&mut self, request: Request) {
+        if let (Request::Run { .. } | Request::Stop, Some(errands)) = (&request, &mut self.errands)
+        {
+            errands.send(&Errand::StopReal);
+        }
         self.worker.send(&request);
+    }
+
+    fn send_errand(&mut self, errand: &Errand) {
+        let start = || Worker::start("errands", &self.dispatch, || Action::ErrandsDied);
+        self.errands.get_or_insert_with(start).send(errand);
     }
 
     fn ask(&mut self, question: Question) {

@@ -9,7 +9,7 @@ use warpscope_sim::watch::{Answer, Target};
 use warpscope_web::protocol::{Response, Update};
 
 use super::App;
-use crate::action::Document;
+use crate::action::{Action, Document};
 use crate::browser::worker::Worker;
 use crate::browser::{embed, storage};
 use crate::model::{InfoTab, ProofStatus, RunStatus};
@@ -25,7 +25,14 @@ impl App {
                 self.model.builtins = serde_json::to_string(&builtins).unwrap_or_default().into();
             }
             Response::Update { run, side, update } if run == self.run => self.apply(side, *update),
-            Response::Update { .. } => {}
+            Response::ErrandsReady => self.errands.iter_mut().for_each(Worker::set_ready),
+            Response::Lesson(errand, opened) if errand == self.errand => {
+                self.receive_lesson(opened)
+            }
+            Response::Verdict(errand, verdict) if errand == self.errand => {
+                self.receive_verdict(verdict)
+            }
+            _ => {}
         }
     }
 
@@ -33,21 +40,35 @@ impl App {
         if !self.worker.is_ready() {
             return self.refuse("The simulator could not be loaded. Reload the page; in a sandboxed frame, the server must send CORS headers.".into());
         }
-        self.worker = Worker::start(&self.dispatch);
+        self.worker = Worker::start("worker", &self.dispatch, || Action::WorkerDied);
         self.refuse("The simulator ran out of memory or failed on this program. Your text is safe, and the next edit runs it again.".into());
         self.show_view();
+    }
+
+    pub(super) fn lose_errands(&mut self) {
+        let why = "a part of Warpscope could not be loaded, or ran out of memory; try again";
+        self.errands = None;
+        if self.model.is_loading_lesson {
+            self.receive_lesson(Err(why.into()));
+        } else if self.model.real.is_running {
+            self.apply(0, Update::Real(Report::of_refusal(why.into())));
+        } else {
+            self.receive_verdict(Err(why.into()));
+        }
     }
 
     pub(super) fn apply(&mut self, side: usize, update: Update) {
         let model = &mut self.model;
         match update {
-            Update::Refused(report) => {
+            Update::Form(form) => model.form = form,
+            Update::Refused(report, offers) => {
+                model.offers = offers;
                 (model.status, model.diagnostics) =
                     (RunStatus::Refused, report.diagnostics.clone());
                 self.conclude(&report);
             }
             Update::Started => {
-                model.diagnostics.clear();
+                (model.diagnostics, model.offers) = Default::default();
                 (model.gpu.points, model.difference, self.asked_activity, self.asked_rows) =
                     (None, None, None, None);
                 model.sides.iter_mut().for_each(|side| side.rows = Rc::default());

@@ -4,35 +4,26 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use gloo_events::EventListener;
-use js_sys::{Array, Date, Uint8Array};
+use js_sys::Date;
 use warpscope_web::engine::Engine;
-use warpscope_web::protocol::{Request, Response, Update};
-use warpscope_web::real;
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent};
+use warpscope_web::port;
+use warpscope_web::protocol::Request;
+use wasm_bindgen::JsValue;
+use web_sys::MessageChannel;
 
 const TURN_MS: f64 = 12.0;
 const PROGRESS_MS: f64 = 200.0;
 
 struct Worker {
-    scope: DedicatedWorkerGlobalScope,
     /// Posting to ourselves yields to the page's messages without a timer's delay.
     channel: MessageChannel,
     engine: Engine,
-    /// Keeps a run on the visitor's GPU going.
-    real: Option<Rc<()>>,
     is_turn_due: bool,
     progress_due_at: Option<f64>,
 }
 
 impl Worker {
-    fn post(&self, response: &Response) {
-        let bytes = Uint8Array::from(&postcard::to_allocvec(response).unwrap_or_default()[..]);
-        _ = self.scope.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
-    }
-
     fn handle(&mut self, request: Request) {
-        self.real.take_if(|_| matches!(request, Request::Run { .. } | Request::Stop));
         self.engine.handle(request);
         self.ask_for_turn();
     }
@@ -52,7 +43,7 @@ impl Worker {
         let now = Date::now();
         let with_progress = now >= *self.progress_due_at.get_or_insert(start + PROGRESS_MS);
         let responses = self.engine.responses(with_progress);
-        responses.iter().for_each(|response| self.post(response));
+        responses.iter().for_each(port::post);
         if with_progress || !is_busy {
             // A large report is sent less often, so that reporting never takes over.
             self.progress_due_at = is_busy.then(|| now + PROGRESS_MS + 20.0 * (Date::now() - now));
@@ -65,41 +56,21 @@ impl Worker {
 }
 
 fn main() -> Result<(), JsValue> {
-    let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
     let (channel, engine) = (MessageChannel::new()?, Engine::default());
-    let port = channel.port1();
-    let worker = Worker {
-        scope: scope.clone(),
+    let turns = channel.port1();
+    let worker = Rc::new(RefCell::new(Worker {
         channel,
         engine,
-        real: None,
         is_turn_due: false,
         progress_due_at: None,
-    };
-    worker.post(&Engine::ready());
-
-    let worker = Rc::new(RefCell::new(worker));
+    }));
     let on_turn = worker.clone();
-    EventListener::new(&port, "message", move |_| on_turn.borrow_mut().take_turn()).forget();
-    port.start();
-    let on_message = move |event: &web_sys::Event| {
-        let bytes = Uint8Array::new(&event.unchecked_ref::<MessageEvent>().data()).to_vec();
-        match postcard::from_bytes(&bytes) {
-            Ok(Request::RunForReal(run, job)) => {
-                let poster = worker.clone();
-                let deliver = move |report| {
-                    poster.borrow().post(&Response::Update {
-                        run,
-                        side: 0,
-                        update: Update::Real(report).into(),
-                    })
-                };
-                worker.borrow_mut().real = Some(real::start(job, deliver));
-            }
-            Ok(request) => worker.borrow_mut().handle(request),
-            Err(_) => {}
-        }
+    EventListener::new(&turns, "message", move |_| on_turn.borrow_mut().take_turn()).forget();
+    turns.start();
+    let on_message = move |event: &_| {
+        port::read(event).into_iter().for_each(|it| worker.borrow_mut().handle(it))
     };
-    EventListener::new(&scope, "message", on_message).forget();
+    EventListener::new(&port::scope(), "message", on_message).forget();
+    port::post(&Engine::ready());
     Ok(())
 }

@@ -6,10 +6,21 @@ use warpscope_lang::MAX_SOURCE_BYTES;
 use warpscope_sim::config::File;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{Blob, FileList, HtmlAnchorElement, HtmlCanvasElement, Url};
+use web_sys::{Blob, FileList, HtmlAnchorElement, HtmlCanvasElement, HtmlInputElement, Url};
+use yew::TargetCast;
 
 use crate::action::{Dispatch, Document};
 use crate::pictures::painter::{Painter, Rect};
+
+/// Opens what was chosen in a file input.
+pub fn on_chosen(dispatch: &Dispatch) -> yew::Callback<web_sys::Event> {
+    let dispatch = dispatch.clone();
+    yew::Callback::from(move |event: web_sys::Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        input.files().into_iter().for_each(|list| open(&list, &dispatch));
+        input.set_value("");
+    })
+}
 
 pub fn open(list: &FileList, dispatch: &Dispatch) {
     let (chosen, dispatch): (Vec<_>, _) = (

@@ -9,6 +9,7 @@ pub mod worker;
 
 use gloo_utils::window;
 use wasm_bindgen::JsValue;
+use web_sys::Url;
 
 pub fn address() -> String {
     window().location().href().unwrap_or_default()
@@ -22,6 +23,28 @@ pub fn clear_fragment() {
     if let (Some(_), Ok(history)) = (fragment(), window().history()) {
         _ = history.replace_state_with_url(&JsValue::NULL, "", address().split('#').next());
     }
+}
+
+/// The lesson that the page's address names.
+pub fn lesson() -> Option<String> {
+    Url::new(&address()).ok()?.search_params().get("lesson")
+}
+
+/// Makes a reload open this lesson, or none.
+pub fn set_lesson(name: Option<&str>) {
+    let (Ok(url), Ok(history)) = (Url::new(&address()), window().history()) else { return };
+    match name {
+        Some(name) => url.search_params().set("lesson", name),
+        None => url.search_params().delete("lesson"),
+    }
+    url.set_hash("");
+    _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&url.href()));
+}
+
+/// An address in full, if it is one on the web.
+pub fn web_address(relative: &str) -> Option<String> {
+    let url = Url::new_with_base(relative, &address()).ok()?;
+    matches!(&*url.protocol(), "http:" | "https:").then(|| url.href())
 }
 
 /// Whether the page's address means nothing on anyone else's computer.

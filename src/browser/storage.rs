@@ -1,11 +1,14 @@
 //! Local storage, which may be blocked or full. The page works without it.
 
 use gloo_utils::window;
+use warpscope_scenario::progress::Progress;
 use web_sys::Storage;
 
 use crate::model::Theme;
 
 const THEME: &str = "warpscope.theme";
+/// Followed by the title.
+const LESSON: &str = "warpscope.lesson.";
 const RUNNING: &str = "warpscope.running";
 
 fn storage() -> Option<Storage> {
@@ -40,6 +43,14 @@ pub fn theme() -> Theme {
 
 pub fn set_theme(theme: Theme) {
     set(THEME, &theme.to_string());
+}
+
+pub fn progress(title: &str) -> Progress {
+    get(&format!("{LESSON}{title}")).and_then(|it| Progress::read(&it)).unwrap_or_default()
+}
+
+pub fn set_progress(title: &str, progress: &Progress) -> bool {
+    set(&format!("{LESSON}{title}"), &progress.write())
 }
 
 /// The mark stays only if the tab dies in the middle of a run.

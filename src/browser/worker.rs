@@ -1,11 +1,11 @@
-//! The page's end of the worker.
+//! The page's end of a worker.
 
 use gloo_events::EventListener;
 use gloo_utils::document;
 use js_sys::{Array, Uint8Array};
-use warpscope_web::protocol::Request;
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, BlobPropertyBag, MessageEvent, Url};
+use warpscope_web::port;
+use wasm_bindgen::JsValue;
+use web_sys::{Blob, BlobPropertyBag, Url};
 
 use crate::action::{Action, Dispatch};
 
@@ -16,22 +16,16 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(dispatch: &Dispatch) -> Self {
-        let worker =
-            spawn().inspect_err(|_| dispatch.send(Action::WorkerDied)).ok().map(|worker| {
-                let (on_message, on_error) = (dispatch.clone(), dispatch.clone());
-                let messages = EventListener::new(&worker, "message", move |event| {
-                    let bytes =
-                        Uint8Array::new(&event.unchecked_ref::<MessageEvent>().data()).to_vec();
-                    on_message.send(
-                        postcard::from_bytes(&bytes).map_or(Action::WorkerDied, Action::Worker),
-                    );
-                });
-                let errors = EventListener::new(&worker, "error", move |_| {
-                    on_error.send(Action::WorkerDied)
-                });
-                (worker, [messages, errors])
+    /// `died` is sent if it cannot be loaded, or fails later.
+    pub fn start(name: &str, dispatch: &Dispatch, died: fn() -> Action) -> Self {
+        let worker = spawn(name).inspect_err(|_| dispatch.send(died())).ok().map(|worker| {
+            let (on_message, on_error) = (dispatch.clone(), dispatch.clone());
+            let messages = EventListener::new(&worker, "message", move |event| {
+                on_message.send(port::read(event).map_or_else(died, Action::Worker));
             });
+            let errors = EventListener::new(&worker, "error", move |_| on_error.send(died()));
+            (worker, [messages, errors])
+        });
         Self { worker, waiting: Some(Vec::new()) }
     }
 
@@ -43,7 +37,7 @@ impl Worker {
         self.waiting.take().into_iter().flatten().for_each(|bytes| self.post(&bytes));
     }
 
-    pub fn send(&mut self, request: &Request) {
+    pub fn send(&mut self, request: &impl serde::Serialize) {
         let bytes = postcard::to_allocvec(request).unwrap_or_default();
         match &mut self.waiting {
             Some(waiting) => waiting.push(bytes),
@@ -65,7 +59,7 @@ impl Drop for Worker {
 }
 
 /// A sandboxed iframe cannot start a worker from a URL, but it can from a blob that loads one.
-fn spawn() -> Result<web_sys::Worker, JsValue> {
+fn spawn(name: &str) -> Result<web_sys::Worker, JsValue> {
     // The worker's files have fixed names, so the app's hashed name keeps a cached old one away.
     let app = document()
         .query_selector("link[rel=modulepreload]")?
@@ -77,8 +71,8 @@ fn spawn() -> Result<web_sys::Worker, JsValue> {
     };
     let script = format!(
         "importScripts({}); wasm_bindgen({{ module_or_path: {} }}).catch(reportError);",
-        url("worker.js")?,
-        url("worker_bg.wasm")?
+        url(&format!("{name}.js"))?,
+        url(&format!("{name}_bg.wasm"))?
     );
     let options = BlobPropertyBag::new();
     options.set_type("text/javascript");

@@ -55,6 +55,10 @@ class WarpscopeEditor {
     this.currentLine = null;
   }
 
+  rewrite(text: string): void {
+    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert: text } });
+  }
+
   private changed(update: ViewUpdate): void {
     // The Rust side may be in the middle of drawing, so it hears of changes just afterwards.
     if (update.docChanged) {

@@ -20,7 +20,10 @@ pub fn problems(model: &Model) -> Option<String> {
         .iter()
         .chain(model.real.report.iter().flat_map(|report| &report.diagnostics))
         .filter_map(|it| problem(&it.place, it.severity, &it.message, &it.hint));
-    let findings = model.findings().iter().filter(|_| model.status != RunStatus::Refused);
+    let findings = model
+        .findings()
+        .iter()
+        .filter(|_| model.status != RunStatus::Refused && !model.is_concealed());
     let findings = findings.flat_map(|it| {
         it.places.iter().filter_map(|place| problem(place, it.severity, &it.message, &it.hint))
     });
@@ -31,7 +34,7 @@ pub fn problems(model: &Model) -> Option<String> {
 pub fn marks(model: &Model) -> String {
     let is_here =
         |file: &str| model.file().is_some_and(|open| open.name == file) && !model.is_stale();
-    let frame = model.frame();
+    let frame = model.frame().filter(|_| !model.is_concealed());
     let groups = frame
         .iter()
         .flat_map(|frame| &frame.groups)
@@ -39,7 +42,11 @@ pub fn marks(model: &Model) -> String {
     let groups = groups.map(|it| json!({ "line": it.line, "mask": it.mask, "colour": path_colour(it.colour), "isRunning": it.is_running }));
 
     let lines = model.profile.iter().filter(|line| {
-        line.in_main_file && model.open_file == 0 && model.shows(View::Profile) && !model.is_stale()
+        line.in_main_file
+            && model.open_file == 0
+            && model.shows(View::Profile)
+            && !model.is_stale()
+            && !model.is_concealed()
     });
     let total = model.profile.iter().map(|line| line.counters.warp_cycles()).sum::<u64>().max(1);
     let heat = lines.map(|line| json!({ "line": line.line, "share": line.counters.warp_cycles() as f64 / total as f64 }));

@@ -24,6 +24,8 @@ extern "C" {
     ) -> WarpscopeEditor;
     #[wasm_bindgen(method)]
     fn open(this: &WarpscopeEditor, text: &str, is_read_only: bool);
+    #[wasm_bindgen(method)]
+    fn rewrite(this: &WarpscopeEditor, text: &str);
     #[wasm_bindgen(method, js_name = setBuiltins)]
     fn set_builtins(this: &WarpscopeEditor, json: &str);
     #[wasm_bindgen(method, js_name = setProblems)]
@@ -42,6 +44,7 @@ struct Props {
     /// The text is read only when this changes. In between, the editor has the newer one.
     revision: u32,
     text: Rc<str>,
+    rewrite: (Rc<str>, u32),
     is_read_only: bool,
     builtins: Rc<str>,
     /// `None` while a run is on its way, and the old underlines follow the typing.
@@ -55,7 +58,8 @@ pub fn editor(model: &Model, dispatch: &Dispatch) -> Html {
         dispatch: dispatch.clone(),
         revision: model.revision,
         text: model.file().map_or("", |file| &file.text).into(),
-        is_read_only: model.embed.as_ref().is_some_and(|embed| embed.is_read_only),
+        rewrite: model.rewrite.clone(),
+        is_read_only: model.is_read_only(),
         builtins: model.builtins.clone(),
         problems: marks::problems(model),
         marks: marks::marks(model),
@@ -86,10 +90,14 @@ impl Component for Editor {
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
         let (new, Some(parent)) = (context.props(), self.parent.cast::<Element>()) else { return };
         let editor = self.mounted.get_or_insert_with(|| mount(&parent, &new.dispatch));
+        let is_rewritten = self.shown.as_ref().is_some_and(|old| old.rewrite.1 != new.rewrite.1);
         let old = self.shown.replace(new.clone()).filter(|old| old.revision == new.revision);
         let old = old.as_ref();
         if old.is_none() {
             editor.open(&new.text, new.is_read_only);
+        }
+        if is_rewritten {
+            editor.rewrite(&new.rewrite.0);
         }
         if old.is_none_or(|old| !Rc::ptr_eq(&old.builtins, &new.builtins))
             && !new.builtins.is_empty()

@@ -1,11 +1,13 @@
 //! The editor's panel, with the state of the run and any errors in the source.
 
+use warpscope_lang::assist::Offer;
 use warpscope_sim::config::Config;
 use warpscope_sim::explain::{capitalized, count};
 use yew::{Html, html};
 
 use super::widgets::{prose, tab};
-use crate::action::{Dispatch, Document, Layout};
+use crate::action::{Dispatch, Document, Layout, Learn};
+use crate::browser::files;
 use crate::editor::editor;
 use crate::model::{Model, ProofStatus, RunStatus};
 
@@ -29,7 +31,23 @@ pub fn code(model: &Model, dispatch: &Dispatch) -> Html {
                     </button></li>
                 }
             </ul>
+            <div class="offers">{for model.offers.iter().filter(|_| !model.is_read_only()).map(|it| offer(it, dispatch))}</div>
+            {super::launch::launch_form(model, dispatch)}
         </section>
+    }
+}
+
+fn offer(offer: &Offer, dispatch: &Dispatch) -> Html {
+    match offer {
+        Offer::Rewrite(label, text) => {
+            html! { <button class="primary" onclick={dispatch.on(Document::Rewrite((**text).into()))}>{label}</button> }
+        }
+        Offer::AddHeader(name) => html! {
+            <>
+                <button class="primary" onclick={dispatch.on(Document::AddHeader(name.clone()))}>{format!("Paste {name}")}</button>
+                <label class="button">{"Choose the file…"}<input class="unseen" type="file" multiple=true accept=".cuh,.h,.hpp" onchange={files::on_chosen(dispatch)} /></label>
+            </>
+        },
     }
 }
 
@@ -44,6 +62,10 @@ fn status(model: &Model, dispatch: &Dispatch) -> Html {
         )
     };
     match &model.status {
+        _ if model.is_concealed() || model.is_loading_lesson => Html::default(),
+        _ if let Some(open) = model.lesson.as_ref().filter(|open| open.is_replaying) => {
+            html! { <>{"The case that fails"}<button class="primary" onclick={dispatch.on(Learn::GoTo(open.index))}>{"Back to my answer"}</button></> }
+        }
         RunStatus::Waiting if model.embed.is_none() => html! { <>{"Not run yet"}{button("Run", Document::Run)}</> },
         RunStatus::Computing(what, share) => html! {
             <>

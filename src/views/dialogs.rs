@@ -1,10 +1,10 @@
-//! The Share, Embed and Help dialogs.
+//! The Share, Embed, Hand in and Help dialogs.
 
 use std::rc::Rc;
 
 use gloo_utils::window;
 use strum::VariantArray;
-use warpscope_scenario::{Scenario, link};
+use warpscope_scenario::{Scenario, hand_in, link};
 use warpscope_sim::explain::capitalized;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{HtmlDialogElement, HtmlInputElement};
@@ -14,7 +14,7 @@ use yew::{
 };
 
 use super::widgets::{GLOSSARY, select};
-use crate::action::{Dispatch, Document, Layout};
+use crate::action::{Dispatch, Document, Layout, Learn};
 use crate::browser::{self, embed::EmbedOptions, embed::Pane};
 use crate::model::{Dialog, Model, Theme};
 
@@ -35,6 +35,7 @@ pub fn dialog(model: &Model, dispatch: &Dispatch) -> Html {
         None => return Html::default(),
         Some(Dialog::Share) => ("Share this moment", share(model, dispatch)),
         Some(Dialog::Embed) => ("Embed in a page", embed(model, dispatch)),
+        Some(Dialog::HandIn) => ("Hand in your answer", hand_in(model, dispatch)),
         Some(Dialog::Help) => ("Keys and terms", help()),
     };
     html! { <Modal {title} onclose={dispatch.on(Layout::Dialog(None))}>{body}</Modal> }
@@ -46,7 +47,7 @@ fn local_warning() -> Html {
 }
 
 fn share(model: &Model, dispatch: &Dispatch) -> Html {
-    let made = link::make(&model.scenario, &browser::address(), "");
+    let made = link::make(&model.whole_scenario(), &browser::address(), "");
     html! {
         <>
             <p>{"The link holds the program, the GPU and this very step. Nothing is uploaded."}</p>
@@ -56,6 +57,21 @@ fn share(model: &Model, dispatch: &Dispatch) -> Html {
             {made.map_or_else(refusal, |text| html! { <Copyable name="Link" {text} /> })}
             {local_warning()}
             <p><button onclick={dispatch.on(Layout::Dialog(Some(Dialog::Embed)))}>{"Embed it in a page instead"}</button></p>
+        </>
+    }
+}
+
+fn hand_in(model: &Model, dispatch: &Dispatch) -> Html {
+    let Some(open) = &model.lesson else { return Html::default() };
+    let answer = Scenario::of_source(&hand_in::write(&open.progress.name, open.answer()));
+    html! {
+        <>
+            <p>{"Give your instructor the link or the file. Both hold your name and your code, and nothing is uploaded."}</p>
+            <label class="options">{"Your name"}
+                <input type="text" maxlength="200" value={open.progress.name.clone()} oninput={dispatch.on_value(|name| Some(Learn::Name(name)))} />
+            </label>
+            {link::make(&answer, &browser::address(), "").map_or_else(refusal, |text| html! { <Copyable name="Link" {text} /> })}
+            <p><button onclick={dispatch.on(Learn::Download)}>{"Download the file"}</button></p>
         </>
     }
 }
@@ -91,7 +107,7 @@ fn embed(model: &Model, dispatch: &Dispatch) -> Html {
         .collect();
     let scenario = Scenario {
         moment: model.scenario.moment.filter(|_| options.starts_here),
-        ..model.scenario.clone()
+        ..model.whole_scenario()
     };
     let height = options.height(i32::MAX);
     let result = link::make(&scenario, &browser::address(), &options.query()).map_or_else(refusal, |src| {

@@ -4,12 +4,12 @@ use strum::VariantArray;
 use warpscope_scenario::View;
 use warpscope_sim::config::{Config, Knob};
 use warpscope_sim::gpu::Preset;
-use web_sys::HtmlInputElement;
-use yew::{Callback, Event, Html, TargetCast, html};
+use yew::{Html, html};
 
 use super::widgets::{number, select};
-use crate::action::{Dispatch, Document, Layout};
+use crate::action::{Dispatch, Document, Layout, Learn};
 use crate::browser::files;
+use crate::course::course;
 use crate::examples::EXAMPLES;
 use crate::model::{Dialog, Model, Theme};
 
@@ -27,7 +27,11 @@ pub fn header(model: &Model, dispatch: &Dispatch) -> Html {
     html! {
         <header>
             <h1>{"Warpscope"}</h1>
+            {lessons(model, dispatch)}
             {examples(model, dispatch)}
+            if let Some((first, _)) = course().next().filter(|_| model.course.iter().all(Option::is_none) && model.lesson.is_none()) {
+                <button class="primary" onclick={dispatch.on(Learn::Open(first.into()))}>{"Start lesson 1"}</button>
+            }
             <span class="spacer" />
             <label class="gpu"><span>{"Simulated GPU"}</span>{gpu_list(config, dispatch, Document::Configure)}</label>
             {settings(config, dispatch)}
@@ -50,13 +54,27 @@ pub fn header(model: &Model, dispatch: &Dispatch) -> Html {
     }
 }
 
+fn lessons(model: &Model, dispatch: &Dispatch) -> Html {
+    html! {
+        <details class="menu">
+            <summary>{"Lessons"}</summary>
+            <div class="sheet course">
+                for (index, ((folder, title), state)) in course().zip(&model.course).enumerate() {
+                    <button class="item" onclick={dispatch.on(Learn::Open(folder.into()))}>
+                        <span class="done">{state.map(|is_done| if is_done { "✓ done" } else { "begun" })}</span>
+                        {format!("{}. {title}", index + 1)}
+                    </button>
+                }
+                <hr />
+                <label class="item">{"Open a lesson…"}
+                    <input class="unseen" type="file" multiple=true accept=".md,.cu,.txt" onchange={files::on_chosen(dispatch)} />
+                </label>
+            </div>
+        </details>
+    }
+}
+
 fn examples(model: &Model, dispatch: &Dispatch) -> Html {
-    let opener = dispatch.clone();
-    let on_files = Callback::from(move |event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        input.files().into_iter().for_each(|list| files::open(&list, &opener));
-        input.set_value("");
-    });
     html! {
         <details class="menu">
             <summary>{"Examples"}</summary>
@@ -66,7 +84,7 @@ fn examples(model: &Model, dispatch: &Dispatch) -> Html {
                 }
                 <hr />
                 <label class="item">{"Open a file…"}
-                    <input class="unseen" type="file" multiple=true accept=".cu,.cuh,.h,.hpp,.c,.cpp,.txt" onchange={on_files} />
+                    <input class="unseen" type="file" multiple=true accept=".cu,.cuh,.h,.hpp,.c,.cpp,.txt" onchange={files::on_chosen(dispatch)} />
                 </label>
                 if !model.drafts.is_empty() {
                     <h2>{"Your drafts"}</h2>

@@ -7,6 +7,8 @@ mod dialogs;
 mod gpu;
 mod header;
 mod info;
+mod launch;
+mod lesson;
 mod picker;
 mod profile;
 mod real;
@@ -59,10 +61,24 @@ pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
                 }
             </div>
             <main>
-                <div class="column left">{pane(Pane::Code, code::code)}{pane(Pane::Output, info::info)}</div>
-                <div class="column right">{pane(Pane::View, stage)}{pane(Pane::Block, below)}</div>
+                if model.lesson.is_some() || model.is_loading_lesson {
+                    <div class="column left">{lesson::lesson(model, dispatch)}{pane(Pane::Code, code::code)}</div>
+                    <div class="column right">
+                        if model.is_concealed() {
+                            <section class="panel" aria-label="Picture of the run"><p class="empty">{"Read the code and make your prediction. The run then settles it here."}</p></section>
+                        } else {
+                            {pane(Pane::View, stage)}
+                            <div class="pair">{pane(Pane::Output, info::info)}{pane(Pane::Block, below)}</div>
+                        }
+                    </div>
+                } else {
+                    <div class="column left">{pane(Pane::Code, code::code)}{pane(Pane::Output, info::info)}</div>
+                    <div class="column right">{pane(Pane::View, stage)}{pane(Pane::Block, below)}</div>
+                }
             </main>
-            {transport::transport(model, dispatch)}
+            if !model.is_concealed() {
+                {transport::transport(model, dispatch)}
+            }
             {dialogs::dialog(model, dispatch)}
         </div>
     }

@@ -52,6 +52,7 @@ pub fn stale_mark(model: &Model) -> Html {
 
 pub fn nothing_to_show(model: &Model) -> Html {
     let text = match &model.status {
+        RunStatus::Waiting if model.is_loading_lesson => "",
         RunStatus::Waiting if model.embed.is_some() => "Waiting for a program.",
         RunStatus::Waiting => {
             "The page closed while this program was running, so it has not been started again. Edit it, or press Run."

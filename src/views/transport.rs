@@ -30,7 +30,7 @@ pub fn transport(model: &Model, dispatch: &Dispatch) -> Html {
         .embed
         .as_ref()
         .filter(|embed| embed.links_out)
-        .and_then(|_| link::make(&model.scenario, &browser::address(), "").ok());
+        .and_then(|_| link::make(&model.whole_scenario(), &browser::address(), "").ok());
     html! {
         <footer class="panel">
             <p class="narration" aria-live={if model.is_playing { "off" } else { "polite" }}>

@@ -185,3 +185,29 @@ fn Number(props: &NumberProps) -> Html {
             style={format!("--digits: {}", most.to_string().len().min(7))} disabled={least == most} {onchange} />
     }
 }
+
+/// A field for a short text, which counts once it is left or Enter is pressed.
+pub fn text_field<A: Into<Action>>(
+    name: String,
+    value: &str,
+    dispatch: &Dispatch,
+    action: impl Fn(String) -> A + 'static,
+) -> Html {
+    html! { <TextField {name} value={value.to_string()} onchange={dispatch.on_value(move |text| Some(action(text)))} /> }
+}
+
+#[derive(PartialEq, Properties)]
+struct TextFieldProps {
+    name: AttrValue,
+    value: AttrValue,
+    onchange: Callback<Event>,
+}
+
+#[component]
+fn TextField(props: &TextFieldProps) -> Html {
+    let node = use_node_ref();
+    use_effect_with((node.clone(), props.value.clone()), |(node, value)| {
+        node.cast::<HtmlInputElement>().inspect(|input| input.set_value(value));
+    });
+    html! { <input ref={node} type="text" spellcheck="false" aria-label={&props.name} style={format!("--digits: {}", props.value.len().max(3))} onchange={&props.onchange} /> }
+}

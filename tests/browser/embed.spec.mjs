@@ -10,7 +10,9 @@ test("every program prints what an H100 prints", async ({ page }) => {
   const { load } = await embed(page);
   const core = programs("tests/conformance/run/core");
   expect(core).toHaveLength(42);
-  for (const { name, source, output } of [...core, ...programs("tests/programs")]) {
+  const cpp = programs("tests/conformance/run/cpp");
+  expect(cpp).toHaveLength(14);
+  for (const { name, source, output } of [...core, ...cpp, ...programs("tests/programs")]) {
     expect(await load(source), name).toMatchObject({ stdout: output, findings: [], exit_code: 0 });
   }
 });

@@ -24,11 +24,25 @@ pub struct Grade {
 impl Grade {
     pub fn execute(self) -> Result<ExitCode, String> {
         let exercise = Exercise::read(&crate::lesson::open(&self.lesson, true)?)?;
-        let submissions = self.submissions.iter().map(|path| expand(path)).collect::<Result<Vec<_>, _>>()?.concat();
+        let submissions = self
+            .submissions
+            .iter()
+            .map(|path| expand(path))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat();
         let mut table = csv::Writer::from_writer(std::io::stdout());
-        let mut write = |row: Vec<String>| table.write_record(row.iter().map(|it| inert(it))).map_err(|error| error.to_string());
+        let mut write = |row: Vec<String>| {
+            table.write_record(row.iter().map(|it| inert(it))).map_err(|error| error.to_string())
+        };
         let words = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
-        write([words(&["submission", "name", "result"]), exercise.goals(), words(&["reason", "replay"])].concat())?;
+        write(
+            [
+                words(&["submission", "name", "result"]),
+                exercise.goals(),
+                words(&["reason", "replay"]),
+            ]
+            .concat(),
+        )?;
         for path in submissions.iter().progress() {
             let (name, verdict) = match read(path) {
                 Ok((name, answer)) => (name, exercise.grade(&answer)),
@@ -46,9 +60,16 @@ impl Grade {
             Check::NotTried => "not tried",
         };
         let failure = verdict.failures().next();
-        let replay = failure.filter(|it| !it.replay.files.is_empty()).and_then(|it| link::make(&it.replay, &self.base, "").ok());
-        let overall = [if verdict.has_passed() { "pass" } else { "fail" }].into_iter().chain(verdict.checks.iter().map(word));
-        overall.map(String::from).chain([failure.map(|it| it.reason.clone()), replay].map(Option::unwrap_or_default)).collect()
+        let replay = failure
+            .filter(|it| !it.replay.files.is_empty())
+            .and_then(|it| link::make(&it.replay, &self.base, "").ok());
+        let overall = [if verdict.has_passed() { "pass" } else { "fail" }]
+            .into_iter()
+            .chain(verdict.checks.iter().map(word));
+        overall
+            .map(String::from)
+            .chain([failure.map(|it| it.reason.clone()), replay].map(Option::unwrap_or_default))
+            .collect()
     }
 }
 
@@ -59,10 +80,17 @@ fn expand(path: &Path) -> Result<Vec<PathBuf>, String> {
     } else if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let is_shown = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-    let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown);
+    let is_shown = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    };
+    let entries =
+        walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown);
     // A link to elsewhere on this computer is no submission.
-    Ok(entries.flatten().filter(|it| it.file_type().is_file()).map(walkdir::DirEntry::into_path).collect())
+    Ok(entries
+        .flatten()
+        .filter(|it| it.file_type().is_file())
+        .map(walkdir::DirEntry::into_path)
+        .collect())
 }
 
 /// The learner's name and source.

@@ -1,8 +1,8 @@
 //! Diagnostics and findings with excerpts of the source.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use warpscope_lang::Diagnostic;
 use warpscope_lang::source::{Sources, Span};
+use warpscope_lang::{Cause, Diagnostic};
 use warpscope_sim::explain::grouped;
 use warpscope_sim::finding::{Finding, Severity};
 
@@ -14,7 +14,12 @@ pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) -> String {
             sources,
             &[diagnostic.span],
             &[],
-            diagnostic.hint.as_deref().unwrap_or_default(),
+            match diagnostic.cause {
+                Cause::MissingHeader(_) => {
+                    "put it beside the file that includes it, or give its folder with -I"
+                }
+                _ => diagnostic.hint.as_deref().unwrap_or_default(),
+            },
         )
     });
     rendered.collect()

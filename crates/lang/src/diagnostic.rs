@@ -26,6 +26,8 @@ pub enum Cause {
     Undeclared,
     MissingHeader(String),
     MissingMain,
+    /// Copying it out of a book or a web page has changed it.
+    Damaged,
 }
 
 /// Abandons the current construct. It is empty when an earlier error already tells the cause.

@@ -2,6 +2,7 @@
 //!
 //! Text goes through the lexer, the preprocessor, the parser and the checker, in that order.
 
+pub mod assist;
 mod ast;
 mod check;
 mod diagnostic;
@@ -20,6 +21,7 @@ pub mod source;
 pub mod types;
 mod unused;
 
+use assist::repair::{self, Repair};
 pub use diagnostic::{Cause, Diagnostic};
 use diagnostic::{Diagnostics, Error, MAX_SHOWN};
 pub use lexer::Name;
@@ -43,7 +45,32 @@ pub struct Compilation {
     pub result: Result<ir::Program, Vec<Diagnostic>>,
 }
 
+/// If the errors come of damage to pasted text, or of another language, that is the only one given.
 pub fn compile(input: &Input) -> Compilation {
+    let mut compiled = compile_as_it_is(input);
+    let Err(errors) = &mut compiled.result else { return compiled };
+    let text = &compiled.sources.file(FileId::MAIN).text;
+    let helps =
+        |repair: &Repair| match compile_as_it_is(&Input { text: &repair.text, ..*input }).result {
+            Ok(_) => true,
+            Err(left) => left.len() < errors.len() || left[0].message != errors[0].message,
+        };
+    let (at, message, hint, cause) = match (repair::other_language(text), repair::repair(text)) {
+        (Some((at, language)), _) => (
+            at,
+            format!("this is {language}"),
+            Some("Warpscope runs CUDA C++: paste a `__global__` kernel".into()),
+            Cause::Mistake,
+        ),
+        (_, Some(repair)) if helps(&repair) => (repair.at, repair.cause, None, Cause::Damaged),
+        _ => return compiled,
+    };
+    let span = Span { file: FileId::MAIN, start: at.start as u32, end: at.end as u32 };
+    *errors = vec![Diagnostic { span, message, hint, cause }];
+    compiled
+}
+
+fn compile_as_it_is(input: &Input) -> Compilation {
     let mut sources = Sources::default();
     sources.add("<built-in>", headers::TEXT);
     let mut diagnostics = Diagnostics::default();

@@ -57,11 +57,17 @@ fn item_length(tokens: &[Token]) -> usize {
     for (at, token) in tokens.iter().enumerate() {
         let before = &tokens[at.saturating_sub(1)];
         match &*token.text {
-            "{" if depth == 0 => ends_at_brace |= before.is(")") || before.is("const") || before.kind == TokenKind::Text,
-            "=" if depth == 0 && !tokens[0].is("template") && !before.is("operator") => ends_at_brace = false,
+            "{" if depth == 0 => {
+                ends_at_brace |=
+                    before.is(")") || before.is("const") || before.kind == TokenKind::Text
+            }
+            "=" if depth == 0 && !tokens[0].is("template") && !before.is("operator") => {
+                ends_at_brace = false
+            }
             _ => {}
         }
-        depth += i32::from(matches!(&*token.text, "{" | "(" | "[")) - i32::from(matches!(&*token.text, "}" | ")" | "]"));
+        depth += i32::from(matches!(&*token.text, "{" | "(" | "["))
+            - i32::from(matches!(&*token.text, "}" | ")" | "]"));
         let is_lambda = || tokens.get(at + 1).is_some_and(|next| next.is(";"));
         if depth <= 0 && (token.is(";") || token.is("}") && ends_at_brace && !is_lambda()) {
             return at + 1;
@@ -76,13 +82,18 @@ pub(crate) fn head(tokens: &[Token]) -> &[Token] {
     if tokens[0].is("template") {
         let mut depth = 0;
         let closes = |token: &Token| {
-            depth += i32::from(token.is("<")) - token.text.bytes().filter(|&it| it == b'>').count() as i32;
+            depth += i32::from(token.is("<"))
+                - token.text.bytes().filter(|&it| it == b'>').count() as i32;
             depth <= 0
         };
         start = tokens[1..].iter().position(closes).map_or(0, |at| at + 2);
     }
-    let is_attribute = |at: usize| at > 0 && matches!(&*tokens[at - 1].text, "__launch_bounds__" | "__align__" | "alignas");
-    let ends = |&at: &usize| matches!(&*tokens[at].text, "(" | "=" | "[" | "{" | ";" | ":") && !is_attribute(at);
+    let is_attribute = |at: usize| {
+        at > 0 && matches!(&*tokens[at - 1].text, "__launch_bounds__" | "__align__" | "alignas")
+    };
+    let ends = |&at: &usize| {
+        matches!(&*tokens[at].text, "(" | "=" | "[" | "{" | ";" | ":") && !is_attribute(at)
+    };
     &tokens[start..(start..tokens.len()).find(ends).unwrap_or(tokens.len())]
 }
 
@@ -102,12 +113,17 @@ fn classify(tokens: &[Token]) -> (String, Role) {
         "typedef" => tokens.iter().rfind(|token| token.kind == TokenKind::Word),
         _ => head.iter().rfind(|token| token.kind == TokenKind::Word),
     };
-    let after_head = head.last().and_then(|end| tokens.iter().find(|token| token.span.start > end.span.start));
+    let after_head =
+        head.last().and_then(|end| tokens.iter().find(|token| token.span.start > end.span.start));
     let role = if has("__global__") {
         Role::Kernel
-    } else if !has("__host__") && ["__device__", "__constant__", "__managed__", "__shared__"].into_iter().any(has) {
+    } else if !has("__host__")
+        && ["__device__", "__constant__", "__managed__", "__shared__"].into_iter().any(has)
+    {
         Role::Device
-    } else if after_head.is_some_and(|it| it.is("(")) && !["__device__", "constexpr", "const", "typedef", "static_assert"].into_iter().any(has) {
+    } else if after_head.is_some_and(|it| it.is("("))
+        && !["__device__", "constexpr", "const", "typedef", "static_assert"].into_iter().any(has)
+    {
         Role::HostFunction
     } else {
         Role::Other
@@ -119,7 +135,10 @@ fn classify(tokens: &[Token]) -> (String, Role) {
 pub fn defined_macros(text: &str) -> Vec<String> {
     let tokens = tokenize(text, FileId::MAIN);
     let definitions = tokens.windows(3).filter(|it| it[0].is("#") && it[1].is("define"));
-    definitions.filter(|it| it[2].kind == TokenKind::Word).map(|it| it[2].text.to_string()).collect()
+    definitions
+        .filter(|it| it[2].kind == TokenKind::Word)
+        .map(|it| it[2].text.to_string())
+        .collect()
 }
 
 /// Gives another value to the first `const T name = …` or `#define name …`.
@@ -130,8 +149,10 @@ pub fn set_constant(text: &str, name: &str, value: &str) -> Option<String> {
         if tokens[at - 1].is("define") {
             return rest.get(..rest.iter().take_while(|token| !token.starts_line).count());
         }
-        let mut before = tokens[..at].iter().rev().take_while(|it| !matches!(&*it.text, ";" | "{" | "}"));
-        let is_constant = rest.first()?.is("=") && before.any(|it| it.is("const") || it.is("constexpr"));
+        let mut before =
+            tokens[..at].iter().rev().take_while(|it| !matches!(&*it.text, ";" | "{" | "}"));
+        let is_constant =
+            rest.first()?.is("=") && before.any(|it| it.is("const") || it.is("constexpr"));
         let mut depth = 0;
         let ends = |token: &Token| {
             depth += i32::from(token.is("(")) - i32::from(token.is(")"));
@@ -139,5 +160,9 @@ pub fn set_constant(text: &str, name: &str, value: &str) -> Option<String> {
         };
         rest.get(1..rest.iter().position(ends)?).filter(|_| is_constant)
     })?;
-    Some(format!("{}{value}{}", &text[..range(old.first()?).start], &text[range(old.last()?).end..]))
+    Some(format!(
+        "{}{value}{}",
+        &text[..range(old.first()?).start],
+        &text[range(old.last()?).end..]
+    ))
 }

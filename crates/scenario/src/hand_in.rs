@@ -6,7 +6,10 @@ const NAME: &str = "// Handed in by: ";
 
 pub fn write(name: &str, source: &str) -> String {
     // A final backslash would carry the comment on to the next line.
-    format!("{NAME}{}\n{source}", name.replace(|it: char| it.is_control() || it == '\\', " ").trim())
+    format!(
+        "{NAME}{}\n{source}",
+        name.replace(|it: char| it.is_control() || it == '\\', " ").trim()
+    )
 }
 
 /// The name and the source in a file, or in the link that the file holds.

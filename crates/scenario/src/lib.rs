@@ -4,6 +4,7 @@
 pub mod hand_in;
 pub mod lesson;
 pub mod link;
+pub mod progress;
 pub mod stored;
 
 use serde::{Deserialize, Serialize};

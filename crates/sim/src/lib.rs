@@ -56,6 +56,10 @@ pub fn build(input: &Input) -> Result<Rc<Code>, Refusal> {
 
 /// Builds the first of some files, which may include the others by name.
 pub fn build_files(files: &[File], settings: &Settings) -> Result<Rc<Code>, Refusal> {
+    with_input(files, settings, build)
+}
+
+pub fn with_input<T>(files: &[File], settings: &Settings, read: impl FnOnce(&Input) -> T) -> T {
     let base_name = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or_default().to_string();
     let include = |header: &str, _: &str| {
         let exact = files.iter().find(|file| file.name == header);
@@ -64,7 +68,7 @@ pub fn build_files(files: &[File], settings: &Settings) -> Result<Rc<Code>, Refu
         Some((file.name.clone(), file.text.clone()))
     };
     let (name, text) = files.first().map_or(("", ""), |main| (&main.name, &main.text));
-    build(&Input { name, text, arch: settings.gpu.arch, include: &include })
+    read(&Input { name, text, arch: settings.gpu.arch, include: &include })
 }
 
 /// Runs a source to its end, with every check on.

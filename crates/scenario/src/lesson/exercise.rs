@@ -16,7 +16,8 @@ use crate::Scenario;
 
 const SEEDS: u64 = 3;
 /// Every exercise has these goals before its own.
-const COMMON_GOALS: [&str; 3] = ["It compiles and ends", "The output is right", "There is no finding"];
+const COMMON_GOALS: [&str; 3] =
+    ["It compiles and ends", "The output is right", "There is no finding"];
 
 pub struct Exercise {
     files: Vec<File>,
@@ -60,7 +61,9 @@ impl Verdict {
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &Failure> {
-        self.checks.iter().filter_map(|check| if let Check::Failed(it) = check { Some(&**it) } else { None })
+        self.checks
+            .iter()
+            .filter_map(|check| if let Check::Failed(it) = check { Some(&**it) } else { None })
     }
 
     /// Keeps the first failure of each goal.
@@ -68,14 +71,20 @@ impl Verdict {
         const LONGEST: usize = 400;
         if self.checks[goal] == Check::Passed {
             let reason = capitalized(&reason.chars().take(LONGEST).collect::<String>());
-            self.checks[goal] = Check::Failed(Box::new(Failure { replay: Scenario { note: reason.clone(), ..replay }, reason }));
+            self.checks[goal] = Check::Failed(Box::new(Failure {
+                replay: Scenario { note: reason.clone(), ..replay },
+                reason,
+            }));
         }
     }
 
     /// The answer cannot be judged any further.
     fn abandon(mut self, reason: String, replay: Scenario) -> Self {
         self.fail(0, reason, replay);
-        self.checks.iter_mut().filter(|it| **it == Check::Passed).for_each(|it| *it = Check::NotTried);
+        self.checks
+            .iter_mut()
+            .filter(|it| **it == Check::Passed)
+            .for_each(|it| *it = Check::NotTried);
         self
     }
 }
@@ -84,7 +93,8 @@ impl Exercise {
     pub fn read(files: &[File]) -> Result<Self> {
         let document = Document::read(files.first().ok_or("there is no lesson")?);
         let mut blocks = document.steps.iter().flat_map(|step| &step.blocks);
-        let block = blocks.find(|block| block.kind == "exercise").ok_or("this lesson has no exercise")?;
+        let block =
+            blocks.find(|block| block.kind == "exercise").ok_or("this lesson has no exercise")?;
         Ok(Self { files: files.to_vec(), ..Self::of_block(block, &Runner::new(files))? })
     }
 
@@ -93,17 +103,28 @@ impl Exercise {
         let (mut goals, mut hints) = (Vec::new(), Vec::new());
         for line in &block.lines {
             match line.field()? {
-                ("starter", run) => starter = Some(Run::default().changed(run, runner).map_err(|why| line.blame(why))?),
+                ("starter", run) => {
+                    starter =
+                        Some(Run::default().changed(run, runner).map_err(|why| line.blame(why))?)
+                }
                 ("solution", name) => solution = runner.file(name).map(|file| file.text),
                 ("case", _) => case_lines.push(line.clone()),
-                ("more", name) => case_lines.extend(runner.file(name).iter().flat_map(|it| Line::all(name, 1, &it.text))),
-                ("goal", text) => goals.push(line.halves(text).map(|(text, condition)| (text.into(), condition.into()))?),
+                ("more", name) => case_lines
+                    .extend(runner.file(name).iter().flat_map(|it| Line::all(name, 1, &it.text))),
+                ("goal", text) => goals.push(
+                    line.halves(text).map(|(text, condition)| (text.into(), condition.into()))?,
+                ),
                 ("hint", text) => hints.push(text.into()),
-                _ => return Err(line.blame("expected `starter`, `solution`, `case`, `more`, `goal` or `hint`")),
+                _ => {
+                    return Err(line.blame(
+                        "expected `starter`, `solution`, `case`, `more`, `goal` or `hint`",
+                    ));
+                }
             }
         }
         let starter = starter.filter(|_| !case_lines.is_empty());
-        let starter = starter.ok_or_else(|| block.line.blame("an exercise needs a `starter` and a `case`"))?;
+        let starter = starter
+            .ok_or_else(|| block.line.blame("an exercise needs a `starter` and a `case`"))?;
         let case = |line: &Line| {
             let (changes, output) = line.halves(line.field()?.1)?;
             let run = starter.changed(changes, runner).map_err(|why| line.blame(why))?;
@@ -114,12 +135,22 @@ impl Exercise {
     }
 
     pub fn goals(&self) -> Vec<String> {
-        COMMON_GOALS.map(String::from).into_iter().chain(self.goals.iter().map(|goal| goal.0.clone())).collect()
+        COMMON_GOALS
+            .map(String::from)
+            .into_iter()
+            .chain(self.goals.iter().map(|goal| goal.0.clone()))
+            .collect()
     }
 
     pub(super) fn task(&self, runner: &mut Runner) -> Result<Task> {
-        let mut fill = |texts: &[String]| texts.iter().map(|it| value::fill_in(it, &self.starter, runner)).collect::<Result<_>>();
-        Ok(Task { goals: fill(&self.goals())?, hints: fill(&self.hints)?, solution: self.solution.clone() })
+        let mut fill = |texts: &[String]| {
+            texts.iter().map(|it| value::fill_in(it, &self.starter, runner)).collect::<Result<_>>()
+        };
+        Ok(Task {
+            goals: fill(&self.goals())?,
+            hints: fill(&self.hints)?,
+            solution: self.solution.clone(),
+        })
     }
 
     /// The verdict on something that cannot be read at all.
@@ -139,7 +170,9 @@ impl Exercise {
         }
         let (mut verdict, mut runner) = (self.unblemished(), Runner::new(&self.files));
         let answered = |case: &Case| Run { answer: Some(answer.into()), ..case.run.clone() };
-        for (later, case) in (0..SEEDS).flat_map(|later| self.cases.iter().map(move |case| (later, case))) {
+        for (later, case) in
+            (0..SEEDS).flat_map(|later| self.cases.iter().map(move |case| (later, case)))
+        {
             let mut run = answered(case);
             run.config.seed = run.config.seed.wrapping_add(later);
             let with = format!("with {} seed={}", case.changes, run.config.seed).replace("  ", " ");
@@ -150,18 +183,31 @@ impl Exercise {
             let printed = one_line(&report.stdout);
             if printed != case.output {
                 let shown: String = printed.chars().take(100).collect();
-                verdict.fail(1, format!("{with}, it prints \"{shown}\" and should print \"{}\"", case.output), run.scenario());
+                verdict.fail(
+                    1,
+                    format!("{with}, it prints \"{shown}\" and should print \"{}\"", case.output),
+                    run.scenario(),
+                );
             }
             if let Some(finding) = worst_finding(&report) {
-                let line = finding.places.first().map(|place| place.line).filter(|_| finding.moment.is_some());
+                let line = finding
+                    .places
+                    .first()
+                    .map(|place| place.line)
+                    .filter(|_| finding.moment.is_some());
                 let moment = line.map(|line| Anchor { line, ..Anchor::default() });
-                let replay = Scenario { watch: finding.moment.map(|it| it.warp).unwrap_or_default(), moment, ..run.scenario() };
+                let replay = Scenario {
+                    watch: finding.moment.map(|it| it.warp).unwrap_or_default(),
+                    moment,
+                    ..run.scenario()
+                };
                 verdict.fail(2, format!("{with}, {}: {}", finding.kind, finding.message), replay);
             }
         }
         let first = answered(&self.cases[0]);
         for (index, (_, condition)) in (COMMON_GOALS.len()..).zip(&self.goals) {
-            if let Some(why) = value::objection(condition, &first, &mut runner).unwrap_or_else(Some) {
+            if let Some(why) = value::objection(condition, &first, &mut runner).unwrap_or_else(Some)
+            {
                 verdict.fail(index, why, first.scenario());
             }
         }

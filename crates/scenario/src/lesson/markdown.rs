@@ -1,6 +1,8 @@
 //! A lesson's Markdown, as steps of text and blocks. What comes out can hold no HTML and no script.
 
-use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag as Markdown, TextMergeWithOffset};
+use pulldown_cmark::{
+    CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag as Markdown, TextMergeWithOffset,
+};
 use serde::{Deserialize, Serialize};
 use warpscope_lang::source::plain;
 use warpscope_sim::config::File;
@@ -42,11 +44,21 @@ impl Node {
     pub fn text(&self) -> String {
         match self {
             Self::Text(text) => text.clone(),
-            Self::Element(_, children) => children.iter().map(Self::text).collect(),
+            Self::Element(tag, children) => {
+                let separator = match tag {
+                    Tag::Ul | Tag::Ol | Tag::Table => "\n",
+                    Tag::Tr => " | ",
+                    _ => "",
+                };
+                children.iter().map(Self::text).collect::<Vec<_>>().join(separator)
+            }
         }
     }
 
-    pub(super) fn edit_text(&mut self, edit: &mut impl FnMut(&str) -> Result<String>) -> Result<()> {
+    pub(super) fn edit_text(
+        &mut self,
+        edit: &mut impl FnMut(&str) -> Result<String>,
+    ) -> Result<()> {
         match self {
             Self::Text(text) => edit(text).map(|new| *text = new),
             // `{{` is common in C.
@@ -85,7 +97,10 @@ pub struct Line {
 impl Line {
     /// The lines of a text that are not blank, numbered from `first`.
     pub fn all(file: &str, first: usize, text: &str) -> Vec<Self> {
-        let line = |(number, text): (usize, &str)| Self { place: format!("{file}, line {number}"), text: text.trim().into() };
+        let line = |(number, text): (usize, &str)| Self {
+            place: format!("{file}, line {number}"),
+            text: text.trim().into(),
+        };
         (first..).zip(text.lines()).map(line).filter(|line| !line.text.is_empty()).collect()
     }
 
@@ -94,27 +109,35 @@ impl Line {
     }
 
     pub fn field(&self) -> Result<(&str, &str)> {
-        let (key, value) = self.text.split_once(':').ok_or_else(|| self.blame("expected `name: value`"))?;
+        let (key, value) =
+            self.text.split_once(':').ok_or_else(|| self.blame("expected `name: value`"))?;
         Ok((key.trim(), value.trim()))
     }
 
     /// What stands on each side of the last lone `|` in a part of this line.
     pub fn halves<'t>(&self, part: &'t str) -> Result<(&'t str, &'t str)> {
         let halves = part.rsplit_once(" | ").or(part.strip_prefix("| ").map(|right| ("", right)));
-        halves.map(|(left, right)| (left.trim(), right.trim())).ok_or_else(|| self.blame("expected two parts, with ` | ` between them"))
+        halves
+            .map(|(left, right)| (left.trim(), right.trim()))
+            .ok_or_else(|| self.blame("expected two parts, with ` | ` between them"))
     }
 }
 
 impl Document {
     pub fn read(file: &File) -> Self {
-        let (text, mut document, mut section) = (plain(&file.text), Self::default(), Section::default());
-        let mut events = TextMergeWithOffset::new(Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter());
+        let (text, mut document, mut section) =
+            (plain(&file.text), Self::default(), Section::default());
+        let mut events = TextMergeWithOffset::new(
+            Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter(),
+        );
         let mut line = (0, 1);
         while let Some((event, range)) = events.next() {
             let node = node(event.clone(), &mut events.by_ref().map(|it| it.0), 0, false);
             line = (range.start, line.1 + text[line.0..range.start].matches('\n').count());
             match event {
-                Event::Start(Markdown::Heading { level: HeadingLevel::H1, .. }) => document.title = node.text(),
+                Event::Start(Markdown::Heading { level: HeadingLevel::H1, .. }) => {
+                    document.title = node.text()
+                }
                 Event::Start(Markdown::Heading { level: HeadingLevel::H2, .. }) => {
                     // What comes before the first step belongs to it.
                     if !section.title.is_empty() {
@@ -122,8 +145,13 @@ impl Document {
                     }
                     section.title = node.text();
                 }
-                Event::Start(Markdown::CodeBlock(CodeBlockKind::Fenced(kind))) if matches!(&*kind, "show" | "predict" | "check" | "exercise") => {
-                    let (lines, line) = (Line::all(&file.name, line.1 + 1, &node.text()), Line::all(&file.name, line.1, &kind).remove(0));
+                Event::Start(Markdown::CodeBlock(CodeBlockKind::Fenced(kind)))
+                    if matches!(&*kind, "show" | "predict" | "check" | "exercise") =>
+                {
+                    let (lines, line) = (
+                        Line::all(&file.name, line.1 + 1, &node.text()),
+                        Line::all(&file.name, line.1, &kind).remove(0),
+                    );
                     section.blocks.push(Block { kind: kind.to_string(), line, lines });
                 }
                 _ => section.text.push(node),
@@ -135,11 +163,18 @@ impl Document {
 }
 
 /// The node that starts with `event`.
-fn node<'t>(event: Event<'t>, events: &mut dyn Iterator<Item = Event<'t>>, depth: usize, in_header: bool) -> Node {
+fn node<'t>(
+    event: Event<'t>,
+    events: &mut dyn Iterator<Item = Event<'t>>,
+    depth: usize,
+    in_header: bool,
+) -> Node {
     let start = match event {
         Event::Start(start) if depth < MAX_DEPTH => start,
         Event::Code(code) => return Node::Element(Tag::Code, vec![Node::Text(code.to_string())]),
-        Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => return Node::Text(text.to_string()),
+        Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+            return Node::Text(text.to_string());
+        }
         _ => return Node::Text(" ".into()),
     };
     let tag = match &start {
@@ -156,7 +191,11 @@ fn node<'t>(event: Event<'t>, events: &mut dyn Iterator<Item = Event<'t>>, depth
         Markdown::TableHead | Markdown::TableRow => Tag::Tr,
         Markdown::TableCell if in_header => Tag::Th,
         Markdown::TableCell => Tag::Td,
-        Markdown::Link { dest_url, .. } if dest_url.starts_with("https://") || dest_url.starts_with("http://") => Tag::A(dest_url.to_string()),
+        Markdown::Link { dest_url, .. }
+            if dest_url.starts_with("https://") || dest_url.starts_with("http://") =>
+        {
+            Tag::A(dest_url.to_string())
+        }
         _ => Tag::Span,
     };
     let (mut children, mut flattened) = (Vec::new(), 0);

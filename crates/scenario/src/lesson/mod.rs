@@ -77,12 +77,21 @@ pub fn is_lesson(files: &[File]) -> bool {
 pub fn named_files(lesson: &File) -> Vec<(String, bool)> {
     let document = Document::read(lesson);
     let lines = document.steps.iter().flat_map(|step| &step.blocks).flat_map(|block| &block.lines);
-    let is_private = |line: &Line| line.text.starts_with("solution:") || line.text.starts_with("more:");
+    let is_private =
+        |line: &Line| line.text.starts_with("solution:") || line.text.starts_with("more:");
     let (private, public): (Vec<_>, Vec<_>) = lines.partition(|line| is_private(line));
     let in_values = lesson.text.split("{{").skip(1).filter_map(|rest| rest.split("}}").next());
-    let public = public.iter().filter(|it| !it.text.starts_with("hint:")).map(|it| it.text.rsplit('|').next().unwrap_or_default()).chain(in_values);
-    let public = public.flat_map(|text| text.split([' ', ':'])).filter(|word| word.ends_with(".cu"));
-    let private = private.iter().filter_map(|line| line.field().ok()).map(|field| (field.1.to_string(), true));
+    let public = public
+        .iter()
+        .filter(|it| !it.text.starts_with("hint:"))
+        .map(|it| it.text.rsplit('|').next().unwrap_or_default())
+        .chain(in_values);
+    let public =
+        public.flat_map(|text| text.split([' ', ':'])).filter(|word| word.ends_with(".cu"));
+    let private = private
+        .iter()
+        .filter_map(|line| line.field().ok())
+        .map(|field| (field.1.to_string(), true));
     let mut names: Vec<_> = public.map(|name| (name.to_string(), false)).chain(private).collect();
     names.sort();
     names.dedup_by(|later, first| later.0 == first.0);
@@ -101,7 +110,8 @@ impl Lesson {
         for source in document.steps {
             let mut step = Step { title: source.title, ..Step::default() };
             // The other blocks, and the text, are about the run that these set.
-            let (setting, others): (Vec<_>, Vec<_>) = source.blocks.iter().partition(|it| matches!(&*it.kind, "exercise" | "show"));
+            let (setting, others): (Vec<_>, Vec<_>) =
+                source.blocks.iter().partition(|it| matches!(&*it.kind, "exercise" | "show"));
             for block in setting.iter().filter(|it| it.kind == "exercise") {
                 if lesson.steps.iter().any(|step| step.task.is_some()) {
                     return Err(block.line.blame("a lesson has at most one exercise"));
@@ -120,7 +130,10 @@ impl Lesson {
                 }
             }
             step.text = source.text;
-            let mut fill = |text: &str| value::fill_in(text, &run, &mut runner).map_err(|why| format!("in the step \"{}\": {why}", step.title));
+            let mut fill = |text: &str| {
+                value::fill_in(text, &run, &mut runner)
+                    .map_err(|why| format!("in the step \"{}\": {why}", step.title))
+            };
             step.text.iter_mut().try_for_each(|node| node.edit_text(&mut fill))?;
             lesson.steps.push(step);
         }
@@ -132,7 +145,8 @@ fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Resul
     let (mut scenario, mut compare) = (Scenario::default(), None);
     for line in &block.lines {
         let (key, text) = line.field()?;
-        let numbers: Vec<u32> = text.split_whitespace().map_while(|word| word.parse().ok()).collect();
+        let numbers: Vec<u32> =
+            text.split_whitespace().map_while(|word| word.parse().ok()).collect();
         let unknown = |_| line.blame(format!("there is no {key} `{text}`"));
         match (key, &numbers[..]) {
             ("run", _) => {
@@ -166,7 +180,8 @@ fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Resul
 }
 
 fn prediction(block: &Block, run: &Run, runner: &mut Runner) -> Result<Prediction> {
-    let (options, question): (Vec<_>, Vec<_>) = block.lines.iter().partition(|line| line.text.starts_with("- "));
+    let (options, question): (Vec<_>, Vec<_>) =
+        block.lines.iter().partition(|line| line.text.starts_with("- "));
     let question = question.iter().map(|line| &*line.text).collect::<Vec<_>>().join(" ");
     let question = value::fill_in(&question, run, runner).map_err(|why| block.line.blame(why))?;
     let (mut texts, mut holding) = (Vec::new(), Vec::new());
@@ -178,7 +193,9 @@ fn prediction(block: &Block, run: &Run, runner: &mut Runner) -> Result<Predictio
     }
     match holding[..] {
         [answer] => Ok(Prediction { question, options: texts, answer }),
-        _ => Err(block.line.blame(format!("exactly one option must hold, and {} do", holding.len()))),
+        _ => {
+            Err(block.line.blame(format!("exactly one option must hold, and {} do", holding.len())))
+        }
     }
 }
 
@@ -193,9 +210,12 @@ fn doubts(block: &Block, run: &Run, runner: &mut Runner) -> Result<Vec<String>> 
 /// Everything in a lesson that does not hold: its checks, its programs and its exercise.
 pub fn problems(lesson: &Lesson, files: &[File]) -> Result<Vec<String>> {
     let (mut problems, mut runner) = (lesson.doubts.clone(), Runner::new(files));
-    for Scenario { files, config, compare, .. } in lesson.steps.iter().filter_map(|step| step.scenario.clone()) {
+    for Scenario { files, config, compare, .. } in
+        lesson.steps.iter().filter_map(|step| step.scenario.clone())
+    {
         for config in [config].into_iter().chain(compare) {
-            problems.extend(runner.report(&Run { file: files[0].clone(), config, answer: None }).err());
+            problems
+                .extend(runner.report(&Run { file: files[0].clone(), config, answer: None }).err());
         }
     }
     if lesson.steps.iter().any(|step| step.task.is_some()) {
@@ -204,7 +224,12 @@ pub fn problems(lesson: &Lesson, files: &[File]) -> Result<Vec<String>> {
             problems.push("the starter passes its own exercise".into());
         }
         let verdict = exercise.solution.as_ref().map(|solution| exercise.grade(solution));
-        problems.extend(verdict.iter().flat_map(Verdict::failures).map(|it| format!("the solution fails: {}", it.reason)));
+        problems.extend(
+            verdict
+                .iter()
+                .flat_map(Verdict::failures)
+                .map(|it| format!("the solution fails: {}", it.reason)),
+        );
     }
     Ok(problems)
 }

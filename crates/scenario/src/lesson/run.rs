@@ -34,7 +34,8 @@ pub struct Run {
 
 impl Run {
     pub fn changed(&self, changes: &str, runner: &Runner) -> Result<Self> {
-        let (mut run, (settings, files)): (_, (Vec<_>, Vec<_>)) = (self.clone(), changes.split_whitespace().partition(|word| word.contains('=')));
+        let (mut run, (settings, files)): (_, (Vec<_>, Vec<_>)) =
+            (self.clone(), changes.split_whitespace().partition(|word| word.contains('=')));
         for name in files {
             let file = runner.file(name).ok_or(format!("the file `{name}` is missing"))?;
             (run.file, run.answer) = (file, None);
@@ -42,13 +43,19 @@ impl Run {
         for (name, value) in settings.iter().filter_map(|word| word.split_once('=')) {
             let not_a_number = |_| format!("`{name}` needs a whole number, not `{value}`");
             match (name, KNOBS.iter().find(|knob| knob.0 == name)) {
-                ("gpu", _) => run.config.preset = value.parse().or(Err(format!("there is no GPU `{value}`")))?,
+                ("gpu", _) => {
+                    run.config.preset =
+                        value.parse().or(Err(format!("there is no GPU `{value}`")))?
+                }
                 ("seed", _) => run.config.seed = value.parse().map_err(not_a_number)?,
                 (_, Some(&(_, knob))) => {
                     run.config.edits.retain(|edit| edit.0 != knob);
                     run.config.edits.push((knob, value.parse().map_err(not_a_number)?));
                 }
-                _ => run.file.text = set_constant(&run.file.text, name, value).ok_or(format!("{} has no constant `{name}`", run.file.name))?,
+                _ => {
+                    run.file.text = set_constant(&run.file.text, name, value)
+                        .ok_or(format!("{} has no constant `{name}`", run.file.name))?
+                }
             }
         }
         Ok(run)
@@ -93,7 +100,10 @@ impl<'f> Runner<'f> {
             format!("{name} does not compile: line {}: {}", first.line, first.message)
         })?;
         if run.spliced().is_some_and(|it| it.runs_answer_on_host(&code)) {
-            return Err("it has code of its own that would run on the host, and only device code is graded".into());
+            return Err(
+                "it has code of its own that would run on the host, and only device code is graded"
+                    .into(),
+            );
         }
         let mut machine = Machine::new(code, settings);
         let mut checkers = Checkers::new(&machine);

@@ -25,7 +25,9 @@ impl Value {
     fn text(&self) -> String {
         match *self {
             Self::Text(ref text) => text.clone(),
-            Self::Number(number) if number >= 10.0 || number >= 0.0 && number.fract() == 0.0 => grouped(number.round() as u64),
+            Self::Number(number) if number >= 10.0 || number >= 0.0 && number.fract() == 0.0 => {
+                grouped(number.round() as u64)
+            }
             Self::Number(number) if number.abs() < 1.0 => format!("{number:.2}"),
             Self::Number(number) => format!("{number:.1}"),
         }
@@ -43,7 +45,9 @@ pub fn worst_finding(report: &Report) -> Option<&FindingReport> {
 
 /// Replaces each `{{value}}`.
 pub fn fill_in(text: &str, run: &Run, runner: &mut Runner) -> Result<String> {
-    let Some((before, (inside, after))) = text.split_once("{{").and_then(|(a, rest)| Some((a, rest.split_once("}}")?))) else {
+    let Some((before, (inside, after))) =
+        text.split_once("{{").and_then(|(a, rest)| Some((a, rest.split_once("}}")?)))
+    else {
         return Ok(text.into());
     };
     let mut filled = format!("{before}{}", evaluate(inside, run, runner)?.text());
@@ -56,15 +60,26 @@ pub fn fill_in(text: &str, run: &Run, runner: &mut Runner) -> Result<String> {
 /// Why a condition does not hold, if it does not.
 pub fn objection(condition: &str, run: &Run, runner: &mut Runner) -> Result<Option<String>> {
     for part in split_outside_quotes(condition, " and ") {
-        let sides = COMPARISONS.iter().find_map(|op| Some((op.trim(), <[_; 2]>::try_from(split_outside_quotes(part, op)).ok()?)));
-        let (op, [left, right]) = sides.ok_or(format!("`{part}` needs one comparison, with a space on each side"))?;
+        let sides = COMPARISONS.iter().find_map(|op| {
+            Some((op.trim(), <[_; 2]>::try_from(split_outside_quotes(part, op)).ok()?))
+        });
+        let (op, [left, right]) =
+            sides.ok_or(format!("`{part}` needs one comparison, with a space on each side"))?;
         let (a, b) = (evaluate(left, run, runner)?, evaluate(right, run, runner)?);
         let holds = match (op, a.number().zip(b.number())) {
             ("contains", _) => a.text().contains(&b.text()),
             ("=" | "!=", None) => (a.text() == b.text()) == (op == "="),
-            (_, None) => return Err(format!("`{op}` needs numbers, and gets \"{}\" and \"{}\"", a.text(), b.text())),
+            (_, None) => {
+                return Err(format!(
+                    "`{op}` needs numbers, and gets \"{}\" and \"{}\"",
+                    a.text(),
+                    b.text()
+                ));
+            }
             ("!=", Some((a, b))) => a != b,
-            (_, Some((a, b))) => op.contains('=') && a == b || op.contains('<') && a < b || op.contains('>') && a > b,
+            (_, Some((a, b))) => {
+                op.contains('=') && a == b || op.contains('<') && a < b || op.contains('>') && a > b
+            }
         };
         if !holds {
             return Ok(Some(format!("`{left}` is {}, and should be {op} {}", a.text(), b.text())));
@@ -75,7 +90,9 @@ pub fn objection(condition: &str, run: &Run, runner: &mut Runner) -> Result<Opti
 
 fn split_outside_quotes<'t>(text: &'t str, separator: &str) -> Vec<&'t str> {
     let (mut parts, mut start) = (Vec::new(), 0);
-    for (at, _) in text.match_indices(separator).filter(|(at, _)| text[..*at].matches('"').count() % 2 == 0) {
+    for (at, _) in
+        text.match_indices(separator).filter(|(at, _)| text[..*at].matches('"').count() % 2 == 0)
+    {
         parts.push(text[start..at].trim());
         start = at + separator.len();
     }
@@ -84,9 +101,14 @@ fn split_outside_quotes<'t>(text: &'t str, separator: &str) -> Vec<&'t str> {
 }
 
 fn evaluate(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
-    let [dividend, divisor] = split_outside_quotes(text, " / ")[..] else { return single(text.trim(), run, runner) };
-    let numbers = single(dividend, run, runner)?.number().zip(single(divisor, run, runner)?.number());
-    numbers.map(|(a, b)| Value::Number(a / b)).ok_or(format!("`{text}` divides something that is not a number"))
+    let [dividend, divisor] = split_outside_quotes(text, " / ")[..] else {
+        return single(text.trim(), run, runner);
+    };
+    let numbers =
+        single(dividend, run, runner)?.number().zip(single(divisor, run, runner)?.number());
+    numbers
+        .map(|(a, b)| Value::Number(a / b))
+        .ok_or(format!("`{text}` divides something that is not a number"))
 }
 
 fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
@@ -96,24 +118,43 @@ fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
         return Ok(Value::Number(number));
     }
     let (name, rest) = text.split_once(' ').unwrap_or((text, ""));
-    let part = |key: &str| rest.split(' ').find_map(|word| word.strip_prefix(key)?.parse::<usize>().ok());
-    let changes = rest.split(' ').filter(|word| !["launch=", "line=", "word="].iter().any(|key| word.starts_with(key)));
+    let part =
+        |key: &str| rest.split(' ').find_map(|word| word.strip_prefix(key)?.parse::<usize>().ok());
+    let changes = rest
+        .split(' ')
+        .filter(|word| !["launch=", "line=", "word="].iter().any(|key| word.starts_with(key)));
     let run = run.changed(&changes.collect::<Vec<_>>().join(" "), runner)?;
     let report = runner.report(&run)?;
-    let pick = |mut parts: Box<dyn Iterator<Item = &str> + '_>, number: usize| parts.nth(number.wrapping_sub(1)).unwrap_or_default().to_string();
+    let pick = |mut parts: Box<dyn Iterator<Item = &str> + '_>, number: usize| {
+        parts.nth(number.wrapping_sub(1)).unwrap_or_default().to_string()
+    };
     Ok(match name {
         "launches" => Value::Number(report.launches.len() as f64),
         "findings" => Value::Number(report.findings.len() as f64),
-        "exit_code" => report.exit_code.map_or(Value::Text("none".into()), |code| Value::Number(code.into())),
-        "finding" => Value::Text(worst_finding(&report).map_or("none".into(), |it| it.kind.to_string())),
+        "exit_code" => {
+            report.exit_code.map_or(Value::Text("none".into()), |code| Value::Number(code.into()))
+        }
+        "finding" => {
+            Value::Text(worst_finding(&report).map_or("none".into(), |it| it.kind.to_string()))
+        }
         "output" => {
-            let line = part("line=").map_or(report.stdout.clone(), |line| pick(Box::new(report.stdout.lines()), line));
-            Value::Text(part("word=").map_or(one_line(&line), |word| pick(Box::new(line.split_whitespace()), word)))
+            let line = part("line=")
+                .map_or(report.stdout.clone(), |line| pick(Box::new(report.stdout.lines()), line));
+            Value::Text(
+                part("word=")
+                    .map_or(one_line(&line), |word| pick(Box::new(line.split_whitespace()), word)),
+            )
         }
         _ => {
             let index = part("launch=").unwrap_or(0);
-            let launch = report.launches.get(index).ok_or(format!("`{text}`: the run has no launch {index}"))?;
-            Value::Number(of_launch(name, launch, run.config.settings().gpu.sms).ok_or(format!("there is no value `{name}`"))?)
+            let launch = report
+                .launches
+                .get(index)
+                .ok_or(format!("`{text}`: the run has no launch {index}"))?;
+            Value::Number(
+                of_launch(name, launch, run.config.settings().gpu.sms)
+                    .ok_or(format!("there is no value `{name}`"))?,
+            )
         }
     })
 }
@@ -125,7 +166,10 @@ fn of_launch(name: &str, launch: &LaunchReport, sms: u32) -> Option<f64> {
         "blocks" => launch.grid.volume() as f64,
         "threads" => launch.block.volume() as f64,
         "blocks_per_sm" => launch.occupancy.blocks_per_sm.into(),
-        "waves" => launch.grid.volume().div_ceil((launch.occupancy.blocks_per_sm * sms).max(1).into()) as f64,
+        "waves" => {
+            launch.grid.volume().div_ceil((launch.occupancy.blocks_per_sm * sms).max(1).into())
+                as f64
+        }
         "simd_efficiency" => percent(counters.simd_efficiency().unwrap_or(0.0)),
         "occupancy" => percent(launch.occupancy.occupancy),
         "achieved_occupancy" => percent(launch.achieved_occupancy),

@@ -1,0 +1,23 @@
+//! Messages as bytes between the page and a worker.
+
+use js_sys::{Array, Uint8Array};
+use serde::de::DeserializeOwned;
+use wasm_bindgen::JsCast;
+use web_sys::{DedicatedWorkerGlobalScope, Event, MessageEvent};
+
+use crate::protocol::Response;
+
+pub fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+/// Sends from a worker to the page.
+pub fn post(response: &Response) {
+    let bytes = Uint8Array::from(&postcard::to_allocvec(response).unwrap_or_default()[..]);
+    _ = scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
+}
+
+pub fn read<T: DeserializeOwned>(event: &Event) -> Option<T> {
+    postcard::from_bytes(&Uint8Array::new(&event.unchecked_ref::<MessageEvent>().data()).to_vec())
+        .ok()
+}

@@ -1,0 +1,171 @@
+//! The lesson's panel: the step's text, its prediction or exercise, and the way on.
+
+use warpscope_scenario::lesson::{Check, Node, Prediction, Tag, Task};
+use web_sys::HtmlElement;
+use yew::{AttrValue, Html, Properties, classes, component, html, use_effect_with, use_node_ref};
+
+use super::widgets::prose;
+use crate::action::{Dispatch, Layout, Learn};
+use crate::course::{OpenLesson, course};
+use crate::model::{Dialog, Model};
+
+pub fn lesson(model: &Model, dispatch: &Dispatch) -> Html {
+    let Some(open) = &model.lesson else {
+        return html! { if model.is_loading_lesson { <section class="panel lesson" aria-label="Lesson"><p class="empty" role="status">{"Opening the lesson…"}</p></section> } };
+    };
+    let (step, index, count) = (open.step(), open.index, open.lesson.steps.len());
+    let mut ours = course()
+        .skip_while(|(_, title)| *title != open.lesson.title)
+        .filter(|_| model.embed.is_none());
+    html! {
+        <section class={classes!("panel", "lesson", model.is_concealed().then_some("asking"))} aria-label="Lesson">
+            <div class="scroll" tabindex="0" key={format!("{}{index}", open.lesson.title)}>
+                <p class="where">{format!("{} · step {} of {count}", open.lesson.title, index + 1)}</p>
+                <Title text={step.title.clone()} takes_focus={model.embed.is_none() || index > 0} />
+                {for step.text.iter().map(node)}
+                {step.prediction.as_ref().map(|it| prediction(it, open.choice(step), dispatch))}
+                {step.task.as_ref().map(|task| exercise(task, open, dispatch))}
+            </div>
+            <nav aria-label="Steps">
+                <button disabled={index == 0} onclick={dispatch.on(Learn::GoTo(index.saturating_sub(1)))}>{"Previous"}</button>
+                if model.embed.is_none() {
+                    <button class="quiet" onclick={dispatch.on(Learn::Close)}>{"Leave"}</button>
+                }
+                <span class="spacer" />
+                if step.task.is_some() {
+                    <button onclick={dispatch.on(Layout::Dialog(Some(Dialog::HandIn)))}>{"Hand in"}</button>
+                    <button class={classes!((!open.progress.is_done).then_some("primary"))} onclick={dispatch.on(Learn::Check)}>{"Check my answer"}</button>
+                }
+                if index + 1 < count {
+                    <button class="primary" disabled={index == open.last_reachable()} onclick={dispatch.on(Learn::GoTo(index + 1))}>{"Next"}</button>
+                } else if let Some((folder, _)) = ours.nth(1) {
+                    <button class={classes!(open.progress.is_done.then_some("primary"))} onclick={dispatch.on(Learn::Open(folder.into()))}>{"Next lesson"}</button>
+                }
+            </nav>
+        </section>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct TitleProps {
+    text: AttrValue,
+    takes_focus: bool,
+}
+
+/// The focus moves here with each step, so that a screen reader starts to read it.
+#[component]
+fn Title(props: &TitleProps) -> Html {
+    let (node, takes_focus) = (use_node_ref(), props.takes_focus);
+    use_effect_with(node.clone(), move |node| {
+        _ = node
+            .cast::<HtmlElement>()
+            .filter(|_| takes_focus && gloo_utils::document().has_focus() == Ok(true))
+            .map(|it| it.focus())
+    });
+    html! { <h2 ref={node} tabindex="-1">{&props.text}</h2> }
+}
+
+fn node(node: &Node) -> Html {
+    let (tag, children) = match node {
+        Node::Text(text) => return html! { {text} },
+        Node::Element(tag, children) => (tag, children.iter().map(self::node).collect::<Html>()),
+    };
+    match tag {
+        Tag::A(address) => {
+            html! { <a href={address.clone()} target="_blank" rel="noopener noreferrer">{children}</a> }
+        }
+        Tag::Pre => html! { <pre tabindex="0">{children}</pre> },
+        _ => html! { <@{<&'static str>::from(tag)}>{children}</@> },
+    }
+}
+
+fn prediction(prediction: &Prediction, chosen: Option<usize>, dispatch: &Dispatch) -> Html {
+    let option = |(index, text): (usize, &String)| {
+        let (class, mark) = match chosen {
+            Some(_) if index == prediction.answer => ("right", "✓ "),
+            Some(chosen) if index == chosen => ("wrong", "✗ "),
+            _ => ("", ""),
+        };
+        html! { <button {class} disabled={chosen.is_some()} onclick={dispatch.on(Learn::Predict(text.clone()))}>{mark}{prose(text)}</button> }
+    };
+    html! {
+        <div class="prediction">
+            <p><b>{"Predict. "}</b>{prose(&prediction.question)}</p>
+            <div class="choices">{for prediction.options.iter().enumerate().map(option)}</div>
+            <p role="status">{chosen.map(|it| if it == prediction.answer { "The run agrees with you." } else { "The run says otherwise. Watch it, then go on to see why." })}</p>
+        </div>
+    }
+}
+
+fn exercise(task: &Task, open: &OpenLesson, dispatch: &Dispatch) -> Html {
+    let goal = |(index, goal): (usize, &String)| {
+        let check = open.verdict.as_ref().and_then(|verdict| verdict.checks.get(index));
+        let (class, mark, meaning) = match check {
+            Some(Check::Passed) => ("right", "✓", "met"),
+            Some(Check::Failed(_)) => ("wrong", "✗", "not met"),
+            _ => ("", "○", "not checked"),
+        };
+        html! {
+            <li {class}>
+                <span class="mark" role="img" aria-label={meaning}>{mark}</span>
+                <div>
+                    {prose(goal)}
+                    if let Some(Check::Failed(failure)) = check {
+                        <p class="hint">{prose(&failure.reason)}</p>
+                        if !failure.replay.files.is_empty() {
+                            <button onclick={dispatch.on(Learn::Replay(failure.replay.clone().into()))}>{"Show this run"}</button>
+                        }
+                    }
+                </div>
+            </li>
+        }
+    };
+    let state = match &open.verdict {
+        _ if open.is_checking => "Checking…",
+        Some(verdict) if verdict.has_passed() => {
+            "Your answer passes, on every launch shape and seed."
+        }
+        Some(_) => "Not yet.",
+        None => "",
+    };
+    html! {
+        <div class="exercise">
+            <Outcome text={state} />
+            <ul class="goals">{for task.goals.iter().enumerate().map(goal)}</ul>
+            for hint in task.hints.iter().take(open.hints_shown) {
+                <p><b>{"Hint. "}</b>{prose(hint)}</p>
+            }
+            <div class="choices">
+                if open.hints_shown < task.hints.len() {
+                    <button onclick={dispatch.on(Learn::Hint)}>{"Give me a hint"}</button>
+                }
+                if open.progress.answer.is_some() {
+                    <button onclick={dispatch.on(Learn::Restart)}>{"Start again"}</button>
+                }
+            </div>
+            if let Some(solution) = &task.solution {
+                <details><summary>{"Show a solution"}</summary><pre tabindex="0">{solution}</pre></details>
+            }
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct OutcomeProps {
+    text: &'static str,
+}
+
+/// The panel scrolls to each new outcome, which may lie below the step's text.
+#[component]
+fn Outcome(props: &OutcomeProps) -> Html {
+    let node = use_node_ref();
+    use_effect_with((node.clone(), props.text), |(node, text)| {
+        let line = node.cast::<HtmlElement>().filter(|_| !text.is_empty());
+        if let Some((panel, line)) =
+            line.and_then(|line| Some((line.closest(".scroll").ok()??, line)))
+        {
+            panel.set_scroll_top(line.offset_top() - 16);
+        }
+    });
+    html! { <p ref={node} class="outcome" role="status">{props.text}</p> }
+}
