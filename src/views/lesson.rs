@@ -18,12 +18,12 @@ pub fn lesson(model: &Model, dispatch: &Dispatch) -> Html {
         .skip_while(|(_, title)| *title != open.lesson.title)
         .filter(|_| model.embed.is_none());
     html! {
-        <section class={classes!("panel", "lesson", model.is_concealed().then_some("asking"))} aria-label="Lesson">
-            <div class="scroll" tabindex="0" key={format!("{}{index}", open.lesson.title)}>
+        <section class="panel lesson" aria-label="Lesson">
+            <div class="scroll" tabindex="0" key={format!("{}{index}{}", open.lesson.title, model.is_concealed())}>
                 <p class="where">{format!("{} · step {} of {count}", open.lesson.title, index + 1)}</p>
                 <Title text={step.title.clone()} takes_focus={model.embed.is_none() || index > 0} />
                 {for step.text.iter().map(node)}
-                {step.prediction.as_ref().map(|it| prediction(it, open.choice(step), dispatch))}
+                {step.prediction.as_ref().zip(open.choice(step)).map(|(it, chosen)| settled(it, chosen))}
                 {step.task.as_ref().map(|task| exercise(task, open, dispatch))}
             </div>
             <nav aria-label="Steps">
@@ -79,20 +79,35 @@ fn node(node: &Node) -> Html {
     }
 }
 
-fn prediction(prediction: &Prediction, chosen: Option<usize>, dispatch: &Dispatch) -> Html {
-    let option = |(index, text): (usize, &String)| {
-        let (class, mark) = match chosen {
-            Some(_) if index == prediction.answer => ("right", "✓ "),
-            Some(chosen) if index == chosen => ("wrong", "✗ "),
-            _ => ("", ""),
-        };
-        html! { <button {class} disabled={chosen.is_some()} onclick={dispatch.on(Learn::Predict(text.clone()))}>{mark}{prose(text)}</button> }
+/// An open prediction stands where the picture will be.
+pub fn question(model: &Model, dispatch: &Dispatch) -> Html {
+    let Some(prediction) = model.lesson.as_ref().and_then(|open| open.step().prediction.as_ref())
+    else {
+        return Html::default();
     };
     html! {
+        <section class="panel" aria-label="Prediction">
+            <div class="prediction open">
+                <h2>{"Predict"}</h2>
+                <p>{prose(&prediction.question)}</p>
+                for option in &prediction.options {
+                    <button onclick={dispatch.on(Learn::Predict(option.clone()))}>{prose(option)}</button>
+                }
+                <p class="hint">{"Read the code and choose. The run then settles it here."}</p>
+            </div>
+        </section>
+    }
+}
+
+fn settled(prediction: &Prediction, chosen: usize) -> Html {
+    let right = prose(&prediction.options[prediction.answer]);
+    html! {
         <div class="prediction">
-            <p><b>{"Predict. "}</b>{prose(&prediction.question)}</p>
-            <div class="choices">{for prediction.options.iter().enumerate().map(option)}</div>
-            <p role="status">{chosen.map(|it| if it == prediction.answer { "The run agrees with you." } else { "The run says otherwise. Watch it, then go on to see why." })}</p>
+            <p>{prose(&prediction.question)}</p>
+            if chosen != prediction.answer {
+                <p><b class="wrong">{"✗ You said: "}</b>{prose(&prediction.options[chosen])}</p>
+            }
+            <p><b class="right">{if chosen == prediction.answer { "✓ The run agrees: " } else { "✓ The run shows: " }}</b>{right}</p>
         </div>
     }
 }
@@ -167,5 +182,5 @@ fn Outcome(props: &OutcomeProps) -> Html {
             panel.set_scroll_top(line.offset_top() - 16);
         }
     });
-    html! { <p ref={node} class="outcome" role="status">{props.text}</p> }
+    html! { <p ref={node} class="verdict" role="status">{props.text}</p> }
 }

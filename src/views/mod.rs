@@ -65,7 +65,7 @@ pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
                     <div class="column left">{lesson::lesson(model, dispatch)}{pane(Pane::Code, code::code)}</div>
                     <div class="column right">
                         if model.is_concealed() {
-                            <section class="panel" aria-label="Picture of the run"><p class="empty">{"Read the code and make your prediction. The run then settles it here."}</p></section>
+                            {lesson::question(model, dispatch)}
                         } else {
                             {pane(Pane::View, stage)}
                             <div class="pair">{pane(Pane::Output, info::info)}{pane(Pane::Block, below)}</div>

@@ -29,12 +29,12 @@ test("a first visitor finishes lesson 1, and keeps their progress", async ({ app
   await app.press("Start lesson 1");
   await reachExercise(page);
   await app.press("Check my answer");
-  await expect(page.locator(".outcome")).toHaveText("Not yet.");
+  await expect(page.locator(".verdict")).toHaveText("Not yet.");
   await app.press("Give me a hint");
   await expect(page.locator(".exercise")).toContainText("Hint.");
 
   await answer(page, page, `// mine\n${read("static/lessons/01-threads/solution.cu")}`);
-  await expect(page.locator(".outcome")).toContainText("passes");
+  await expect(page.locator(".verdict")).toContainText("passes");
   await page.reload();
   await expect(app.editor).toContainText("// mine");
   await page.locator("summary", { hasText: "Lessons" }).click();
@@ -67,7 +67,7 @@ test("an instructor's lesson is finished inside an embed", async ({ page }) => {
   await expect(button(frame, "Next")).toBeDisabled();
   await expect(frame.locator(".info, .narration, .stage, .cm-lintRange")).toHaveCount(0);
   await button(frame, "All of it").click();
-  await expect(frame.locator(".prediction .right")).toContainText("Well under all");
+  await expect(frame.locator(".prediction")).toContainText("The run shows: Well under all");
   await expect(frame.locator(".narration")).toContainText("i % 2");
 
   await reachExercise(frame);
@@ -78,7 +78,7 @@ test("an instructor's lesson is finished inside an embed", async ({ page }) => {
   await button(frame, "Back to my answer").click();
   await expect(frame.getByLabel("CUDA source")).toContainText("// draft");
   await answer(frame, page, read("tests/lesson/solution.cu"));
-  await expect(frame.locator(".outcome")).toContainText("passes");
+  await expect(frame.locator(".verdict")).toContainText("passes");
 
   await button(frame, "Hand in").click();
   await frame.getByLabel("Your name").fill("Learner 7");
