@@ -58,11 +58,90 @@ fn common_slips_get_their_own_hint() {
 
 #[test]
 fn what_is_missing_is_named() {
-    assert_says("class A {}; int main() {}", "classes");
-    assert_says("namespace a {} int main() {}", "namespaces");
-    assert_says("struct A { int a : 3; }; int main() {}", "bit-fields");
-    assert_says("int main() { auto f = [](int a) { return a; }; }", "lambdas");
+    for (text, words) in [
+        ("struct A { int a : 3; }; int main() { A a; a.a = 1; }", "bit-fields"),
+        (
+            "struct A { virtual int f() { return 1; } }; int main() { A().f(); }",
+            "virtual functions",
+        ),
+        (
+            "struct A { A(int) {} }; struct B : A { using A::A; }; int main() { B b(1); }",
+            "inherited",
+        ),
+        ("struct A { int a; }; struct B : A { int b; }; int main() { B b{{1}, 2}; }", "base class"),
+        ("struct A { int a; }; int main() { int A::*p; }", "pointers to members"),
+        ("template <class... T> int f(T... t) { return (t + ...); } int main() { f(1); }", "fold"),
+        ("void f(int) {} void f(float) {} int main() { void (*p)(int) = f; }", "as a value is not"),
+        ("int main() { std::vector v{1}; }", "from a constructor is not"),
+        ("#include <map>\nint main() { std::map<int, int> m; }", "<map>"),
+        ("int main() { int n; std::cin >> n; }", "keyboard"),
+        ("int main() { cudaGraph_t graph; }", "outside the part of CUDA"),
+        (
+            "namespace cg = cooperative_groups;
+  __global__ void k() { cg::tiled_partition<64>(cg::this_thread_block()); } int main() {}",
+            "tiles of",
+        ),
+    ] {
+        assert_says(text, words);
+    }
     assert_says("i\0n\0t\0", "UTF-8");
+}
+
+#[test]
+fn what_is_missing_blocks_only_a_program_that_uses_it() {
+    for (unused, usage) in [
+        ("void f() { int n; std::cin >> n; }", "f();"),
+        ("__global__ void k() { asm(\"exit;\"); }", "k<<<1, 1>>>();"),
+        ("__device__ void f() { asm(\"exit;\"); } __global__ void k() { f(); }", "k<<<1, 1>>>();"),
+        ("struct A { void f() {} void g() { long double x; } };", "A().g();"),
+        ("struct A { int a : 3; };", "A a; a.a = 1;"),
+        ("#include <cublas_v2.h>\nvoid f() { cublasHandle_t handle; }", "f();"),
+    ] {
+        assert_eq!(errors(&format!("{unused} int main() {{}}")), [], "{unused}");
+        assert_ne!(errors(&format!("{unused} int main() {{ {usage} }}")), [], "{unused}");
+    }
+    assert_says("void f() { int *p = 1.5; } int main() {}", "expected `int *`");
+}
+
+#[test]
+fn classes_keep_their_rules() {
+    assert_says("class A { int n; }; int main() { A().n; }", "private");
+    assert_says("struct A { void f() {} }; int main() { const A a = {}; a.f(); }", "`const`");
+    assert_says(
+        "struct A { void f() {} }; __global__ void k(A a) { a.f(); } int main() {}",
+        "__device__",
+    );
+    assert_says("int main() { int n; [] { return n; }; }", "capture");
+    assert_says("int main() { std::unique_ptr<int> a, b = a; }", "deleted");
+}
+
+/// A program's main thread has this much stack, and a test's has less.
+fn on_a_main_threads_stack(checks: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(8 << 20).spawn(checks).unwrap().join().unwrap();
+}
+
+#[test]
+fn templates_and_constants_without_end_are_refused() {
+    on_a_main_threads_stack(|| {
+        for (text, words) in [
+            ("template <int N> struct A { enum { v = A<N + 1>::v }; }; int n = A<0>::v;", "nested"),
+            ("template <class T> struct A : A<A<T>> {}; A<int> a;", "nested"),
+            ("template <class T> void f(T t) { f(&t); } void g() { f(1); }", "nested"),
+            (
+                "template <int N> void f() { f<2 * N>(); f<2 * N + 1>(); } void g() { f<1>(); }",
+                "instances",
+            ),
+            (
+                "template <class... T> void f(T... t) { f(t..., t...); } void g() { f(1); }",
+                "nested",
+            ),
+            ("struct A { int n; A(int = A().n); }; A a;", "nested"),
+            ("constexpr int f(int n) { return f(n + 1); } int a[f(0)];", "compile time"),
+            ("constexpr int f() { while (true) {} } int a[f()];", "compile time"),
+        ] {
+            assert_says(&format!("{text} int main() {{}}"), words);
+        }
+    });
 }
 
 #[test]
@@ -74,8 +153,7 @@ fn sources_that_would_exhaust_the_machine_are_refused() {
         assert_says(&format!("#define M0 ;\n{doubling} int main() {{ M40 }}"), "macro");
         assert_says(&" ".repeat(2 << 20), "larger");
     };
-    // A program's main thread has this much stack, and a test's has less.
-    std::thread::Builder::new().stack_size(8 << 20).spawn(checks).unwrap().join().unwrap();
+    on_a_main_threads_stack(checks);
 }
 
 #[test]

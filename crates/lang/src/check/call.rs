@@ -91,7 +91,11 @@ impl Checker<'_> {
             && &*name.last.name.name == DESTRUCTOR
         {
             let object = self.object(object, *through_pointer, span)?;
-            return Ok(self.destroy(object)?.unwrap_or(build::nothing(span)));
+            // With nothing to destroy, finding the object may still have effects.
+            return Ok(match self.destroy(object.clone())? {
+                Some(call) => call,
+                None => build::retype(self.address_of(object), Type::VOID),
+            });
         }
         match self.callee(callee, arguments, span)? {
             Callee::Overloads(overloads, call) => self.call_overloaded(&overloads, call),
@@ -320,7 +324,10 @@ impl Checker<'_> {
                 self.refer_to(&mut chosen, name.span)
             }
             _ => {
-                bail!(name.span, "`{}` is a function with several forms", name.name; "call it with `{}(…)`", name.name)
+                let what =
+                    format!("`{}` has several forms, and using one as a value is", name.name);
+                Err(Error::unsupported(name.span, what)
+                    .hint(format!("call it with `{}(…)`, if need be inside a lambda", name.name)))
             }
         }
     }

@@ -94,6 +94,17 @@ fn take_apart(
         .then(|| parts.push((at, build::constant(bits, ty.unqualified(), span))))
 }
 
+/// The statements of a `switch` from one of its labels on, unless that is in an inner block.
+fn statements_from(label: LabelId, body: &Stmt) -> Option<&[Stmt]> {
+    let StmtKind::Block(statements) = &body.kind else { return None };
+    if let [only @ Stmt { kind: StmtKind::Block(_), .. }] = &statements[..] {
+        return statements_from(label, only);
+    }
+    let start =
+        statements.iter().position(|it| matches!(it.kind, StmtKind::Label(id) if id == label))?;
+    Some(&statements[start..])
+}
+
 fn to_bits(bytes: &[u8], ty: &Type) -> Option<u64> {
     let scalar = ty.scalar()?;
     let bits = bytes
@@ -335,7 +346,15 @@ impl Evaluator<'_, '_> {
                     .map_or(Some(Vec::new()), |it| self.value(it))
                     .map(Flow::Return);
             }
-            StmtKind::Switch { .. } | StmtKind::Goto(_) => return None,
+            StmtKind::Switch { value, cases, default, body } => {
+                let bits = self.bits(value)?;
+                let chosen = cases.iter().find(|case| case.0 == bits).map(|case| case.1);
+                if let Some(label) = chosen.or(*default) {
+                    let flow = self.run_all(statements_from(label, body)?)?;
+                    return Some(if let Flow::Break = flow { Flow::Next } else { flow });
+                }
+            }
+            StmtKind::Goto(_) => return None,
         }
         Some(Flow::Next)
     }

@@ -26,7 +26,7 @@ pub enum Rank {
 #[derive(Clone, Copy)]
 pub struct Fit {
     pub rank: Rank,
-    /// Decides between two references, or two conversion operators, of the same rank.
+    /// Decides between two references, pointers or conversion operators of the same rank.
     pub tie: Option<u8>,
 }
 
@@ -183,12 +183,22 @@ impl Checker<'_> {
                 let promoted = if *a == Scalar::Float { Scalar::Double } else { a.promoted() };
                 Some(if promoted == *b { Rank::Promotion } else { Rank::Conversion })
             }
+            // A pointer prefers a base class to `void`, and that to `bool`.
             (TypeKind::Pointer(a), TypeKind::Pointer(b)) if b.is_void() && !a.is_void() => {
-                adds_qualifiers(&Type { kind: TypeKind::Void, ..**a }, b).map(|_| Rank::Conversion)
+                adds_qualifiers(&Type { kind: TypeKind::Void, ..**a }, b)?;
+                return Some(Fit {
+                    rank: Rank::Conversion,
+                    tie: Some(1 + u8::from(b.is_const != a.is_const)),
+                });
             }
-            (TypeKind::Pointer(a), TypeKind::Pointer(b)) => self.view_as(a, b),
-            (TypeKind::Pointer(_), TypeKind::Scalar(Scalar::Bool))
-            | (TypeKind::Null, TypeKind::Pointer(_)) => Some(Rank::Conversion),
+            (TypeKind::Pointer(a), TypeKind::Pointer(b)) => match self.view_as(a, b)? {
+                Rank::Conversion => return Some(Fit { rank: Rank::Conversion, tie: Some(0) }),
+                rank => Some(rank),
+            },
+            (TypeKind::Pointer(_), TypeKind::Scalar(Scalar::Bool)) => {
+                return Some(Fit { rank: Rank::Conversion, tie: Some(3) });
+            }
+            (TypeKind::Null, TypeKind::Pointer(_)) => Some(Rank::Conversion),
             (TypeKind::Scalar(_), TypeKind::Pointer(_)) => {
                 (expr.integer() == Some(0)).then_some(Rank::Conversion)
             }
@@ -277,7 +287,17 @@ impl Checker<'_> {
         Ok(Expr { span, ..result })
     }
 
-    fn convert_scalar(&self, value: Expr, to: &Type) -> Expr {
+    /// A pointer as `other` is, if that points to a base of its class.
+    pub(super) fn towards_base(&mut self, pointer: Expr, other: &Type) -> Expr {
+        let classes =
+            pointer.ty.pointee().and_then(Type::class).zip(other.pointee().and_then(Type::class));
+        match classes.and_then(|(from, to)| self.base_offset(from, to)) {
+            Some(1..) => self.convert_scalar(pointer, other),
+            _ => pointer,
+        }
+    }
+
+    fn convert_scalar(&mut self, value: Expr, to: &Type) -> Expr {
         let classes =
             value.ty.pointee().and_then(Type::class).zip(to.pointee().and_then(Type::class));
         let distance = |(from, to)| {
@@ -285,7 +305,16 @@ impl Checker<'_> {
             up.or_else(|| Some(-(self.base_offset(to, from)? as i64)))
         };
         let value = match (to.scalar(), classes.and_then(distance)) {
-            (_, Some(bytes)) if bytes != 0 => build::moved(value, bytes),
+            (_, Some(bytes)) if bytes != 0 && matches!(value.kind, ExprKind::AddressOf(_)) => {
+                build::moved(value, bytes)
+            }
+            // A null pointer stays null.
+            (_, Some(bytes)) if bytes != 0 => {
+                let (span, null) = (value.span, build::zero(&value.ty, value.span));
+                let kept = self.new_local("".into(), value.ty.unqualified(), span);
+                let is_set = build::convert(build::assign(kept.clone(), value, span), Scalar::Bool);
+                build::conditional(is_set, build::moved(kept, bytes), null, span)
+            }
             (Some(scalar), _) if value.ty.scalar() != Some(scalar) => build::convert(value, scalar),
             _ => value,
         };

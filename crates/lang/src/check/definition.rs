@@ -74,12 +74,23 @@ impl Checker<'_> {
         let own = Some(&callable.declaration)
             .filter(|it| it.definition.get().is_some() || callable.intrinsic().is_some());
         let found = special.or(later.iter().find(|it| it.0.is_none())).map(|it| &it.1).or(own);
-        if let Some(declaration) = found {
-            return Some((declaration.clone(), callable.scope));
-        }
+        // One outside a class template may specialise the one inside it.
+        self.definition_outside(callable, bindings).or(found.map(|it| (it.clone(), callable.scope)))
+    }
+
+    fn definition_outside(
+        &mut self,
+        callable: &Callable,
+        bindings: &[Binding],
+    ) -> Option<(Rc<Declaration>, ScopeId)> {
         let ScopeKind::Class(class) = self.scopes[callable.scope].kind else { return None };
+        let mut outside = self.members_outside(class, &callable.name.name);
+        outside.retain(|it| {
+            it.0.template_parameters().len() == bindings.len() && it.0.definition.get().is_some()
+        });
+        outside.sort_by_key(|it| it.0.class_template.as_ref().map(Vec::len));
         let wanted = self.signature_with(callable, bindings).ok()?;
-        self.members_outside(class, &callable.name.name).into_iter().find(|(declaration, scope)| {
+        outside.into_iter().find(|(declaration, scope)| {
             let scope = self.bind(*scope, declaration.template_parameters(), bindings);
             let signature = self.in_scope(scope, |it| it.signature(declaration, 0, callable.class));
             signature.is_ok_and(|signature| signature.parameters == wanted.parameters)

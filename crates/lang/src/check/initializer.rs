@@ -7,7 +7,7 @@ use super::conversion::Rank;
 use super::overload::Call;
 use super::special::Special;
 use super::template::Binding;
-use super::{Checker, Symbol, build};
+use super::{Callable, Checker, Symbol, build};
 use crate::ast::{self, CONSTRUCTOR, Ident, Initializer};
 use crate::diagnostic::{Error, Result, bail};
 use crate::ir::{Expr, ExprKind, Initial, Space};
@@ -143,14 +143,19 @@ impl Checker<'_> {
             .is_some_and(|it| self.own_methods(it, CONSTRUCTOR).iter().any(|it| !it.is_defaulted()))
     }
 
-    /// Whether a class has a constructor that takes a whole list as a `std::initializer_list`.
-    fn takes_whole(&mut self, ty: &Type, list: &Expr) -> bool {
+    /// The constructors that take a whole list as a `std::initializer_list`.
+    fn list_constructors(&self, ty: &Type) -> Vec<Rc<Callable>> {
         let mut constructors =
             ty.class().map(|it| self.own_methods(it, CONSTRUCTOR)).unwrap_or_default();
         constructors.retain(|it| {
             let first = it.signature.as_ref().and_then(|signature| it.written(signature).first());
             first.is_some_and(|ty| self.list_element(ty.referent().unwrap_or(ty)).is_some())
         });
+        constructors
+    }
+
+    fn takes_whole(&mut self, ty: &Type, list: &Expr) -> bool {
+        let constructors = self.list_constructors(ty);
         !constructors.is_empty()
             && !self
                 .viable(
@@ -173,9 +178,10 @@ impl Checker<'_> {
             (TypeKind::Array(element, _), _) => worst(element),
             (_, [] | [_]) if ty.scalar().is_some() => worst(ty),
             (_, [(_, only)]) if only.ty.kind == ty.kind => Some(Rank::Exact),
+            // This beats making any other class from the list.
             _ if let Some(element) = self.list_element(ty) => {
                 values.iter().try_fold(Rank::Exact, |worst, it| {
-                    Some(self.fit(&it.1, &element)?.rank.max(worst))
+                    Some(self.fit(&it.1, &element)?.rank.min(Rank::Conversion).max(worst))
                 })
             }
             _ if self.has_constructors(ty) => {
@@ -209,7 +215,10 @@ impl Checker<'_> {
                 vec![(0, self.read(array)), (8, build::constant(count, Scalar::ULong, span))];
             return Ok(Expr::new(ExprKind::Aggregate(parts), ty.unqualified(), span));
         } else if !is_empty && self.takes_whole(ty, &list) {
-            return self.construct(ty, vec![list], span);
+            return self.call_overloaded(
+                &self.list_constructors(ty),
+                Call::new(CONSTRUCTOR, vec![list], span),
+            );
         }
         let mut elements = elements(list);
         let is_array = matches!(ty.kind, TypeKind::Array(..));
@@ -223,10 +232,13 @@ impl Checker<'_> {
                 self.convert(elements.remove(0).1, ty)
             }
             _ if self.has_constructors(ty) => {
-                self.construct(ty, elements.into_iter().map(|it| it.1).collect(), span)
+                self.construct_in_order(ty, elements.into_iter().map(|it| it.1).collect(), span)
             }
             _ if !is_array && ty.layout().is_none() => {
                 bail!(span, "a `{ty}` cannot be made from this list")
+            }
+            [(None, first), ..] if self.starts_with_base(ty, first) => {
+                Err(Error::unsupported(first.span, "giving a base class its own part of a list is"))
             }
             _ => {
                 let (mut elements, mut parts) = (elements.into_iter().peekable(), Vec::new());
@@ -241,6 +253,37 @@ impl Checker<'_> {
                 Ok(Expr::new(ExprKind::Aggregate(parts), kind, span))
             }
         }
+    }
+
+    /// A constructor's arguments in braces are worked out first to last, unlike those of a call.
+    fn construct_in_order(
+        &mut self,
+        ty: &Type,
+        mut arguments: Vec<Expr>,
+        span: Span,
+    ) -> Result<Expr> {
+        let may_have_effects = |it: &Expr| {
+            it.has_effects() || it.any(&|it| matches!(it.kind, ExprKind::Intrinsic(..)))
+        };
+        let mut steps = Vec::new();
+        if arguments.iter().filter(|it| may_have_effects(it)).count() > 1 {
+            for argument in arguments
+                .iter_mut()
+                .filter(|it| may_have_effects(it) && it.ty.scalar().is_some() && !it.has_address())
+            {
+                let kept = self.new_local("".into(), argument.ty.unqualified(), argument.span);
+                let value = std::mem::replace(argument, build::copied(kept.clone()));
+                steps.push(build::assign(kept, value, span));
+            }
+        }
+        steps.push(self.construct(ty, arguments, span)?);
+        Ok(build::sequence_of(steps, span))
+    }
+
+    /// Whether a list's first element is meant for a whole base, whose members count one by one here.
+    fn starts_with_base(&self, ty: &Type, first: &Expr) -> bool {
+        let has_base = ty.class().is_some_and(|class| self.lineage(class).len() > 1);
+        has_base && (matches!(first.ty.kind, TypeKind::List(_)) || first.ty.class().is_some())
     }
 
     /// Takes as many elements as an array or a record has room for, and counts its members.

@@ -52,6 +52,7 @@ impl Checker<'_> {
         }
         if let Some(signature) = &call.signature {
             let id = self.function_id(&call, &[], signature, span)?;
+            self.constexpr.insert(id);
             self.define_now(id);
         }
         Ok(Expr::new(ExprKind::Aggregate(values), self.classes[class].ty.clone(), span))

@@ -154,12 +154,7 @@ impl Checker<'_> {
 
     /// Lets the temporary that a variable of type `ty` refers to live as long as the variable.
     pub(super) fn extend_lifetime(&mut self, ty: &Type, value: &Expr) {
-        let bound = match &value.kind {
-            ExprKind::Sequence(_, address) if let ExprKind::AddressOf(it) = &address.kind => {
-                it.local()
-            }
-            _ => None,
-        };
+        let bound = object_behind(value);
         let is_list = self.list_element(ty.referent().unwrap_or(ty)).is_some();
         let extended = self
             .body
@@ -178,5 +173,19 @@ impl Checker<'_> {
         let all = self.body.cleanups.iter().skip(kept).rev();
         let wanted = all.filter(|it| spared.is_none() || it.local != spared);
         wanted.map(|it| build::statement(Expr { span, ..it.action.clone() })).collect()
+    }
+}
+
+/// The local that an address is of, or of a member or a base of.
+fn object_behind(address: &Expr) -> Option<LocalId> {
+    match &address.kind {
+        ExprKind::AddressOf(place) => match &place.outermost_object().kind {
+            ExprKind::Deref(pointer) => object_behind(pointer),
+            _ => place.outermost_object().local(),
+        },
+        ExprKind::Sequence(_, inner)
+        | ExprKind::Retype(inner)
+        | ExprKind::Offset { pointer: inner, .. } => object_behind(inner),
+        _ => None,
     }
 }

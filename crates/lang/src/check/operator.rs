@@ -149,7 +149,10 @@ impl Checker<'_> {
                 })
             }
             _ => self.with_two(op, [left, right], span, |checker, left, right| {
-                binary(op, checker.number(left)?, checker.number(right)?, span)
+                let (left, right) = (checker.number(left)?, checker.number(right)?);
+                let left = checker.towards_base(left, &right.ty);
+                let right = checker.towards_base(right, &left.ty);
+                binary(op, left, right, span)
             }),
         }
     }
@@ -157,7 +160,13 @@ impl Checker<'_> {
     pub(super) fn conditional(&mut self, parts: &[ast::Expr; 3], span: Span) -> Result<Expr> {
         let condition = self.condition(&parts[0])?;
         let (then, otherwise) = (self.expression(&parts[1])?, self.expression(&parts[2])?);
-        let (then, otherwise) = (self.read(then), self.read(otherwise));
+        let (mut then, mut otherwise) = (self.read(then), self.read(otherwise));
+        // A `throw` has the type of the other arm.
+        if matches!(parts[1].kind, ast::ExprKind::Throw) {
+            then = build::sequence(then, build::zero(&otherwise.ty, span));
+        } else if matches!(parts[2].kind, ast::ExprKind::Throw) {
+            otherwise = build::sequence(otherwise, build::zero(&then.ty, span));
+        }
         if then.ty.class().is_some()
             && then.ty.kind == otherwise.ty.kind
             && then.is_lvalue()

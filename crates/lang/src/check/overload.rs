@@ -1,6 +1,6 @@
 //! Overload resolution: which function a call means.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::rc::Rc;
 
 use super::conversion::{Fit, Rank, mismatch};
@@ -13,7 +13,7 @@ use crate::diagnostic::{Error, Result, bail};
 use crate::help::prototype;
 use crate::ir::{Expr, Side};
 use crate::source::Span;
-use crate::types::Signature;
+use crate::types::{Signature, TypeKind};
 
 pub struct Call {
     pub name: Ident,
@@ -50,24 +50,38 @@ pub struct Candidate {
 
 impl Candidate {
     /// How much of its parameters' types a template spells out.
-    fn specificity(&self) -> i32 {
+    fn specificity(&self) -> (i32, usize, Reverse<usize>) {
         let each = self.callable.parameters().iter().map(|it| {
             let is_parameter = |name| self.callable.declaration.template_parameters().iter().any(|it| it.name.name == name);
             let is_open = matches!(&it.ty.specifiers.base, BaseType::Named(path) if path.plain().cloned().is_some_and(is_parameter));
             it.ty.declarator.derived.len() as i32 - 4 * i32::from(is_open) - 8 * i32::from(it.ty.declarator.is_pack)
         });
-        each.sum()
+        let constants =
+            self.callable.parameters().iter().filter(|it| it.ty.specifiers.keywords.is_const);
+        (
+            each.sum(),
+            constants.count(),
+            Reverse(self.callable.declaration.template_parameters().len()),
+        )
     }
 }
 
 impl Checker<'_> {
-    /// Adds the functions that are declared beside the classes of a call's arguments.
+    /// Adds the functions that are declared beside the classes and enums of a call's arguments.
     pub(super) fn add_associated(&self, overloads: &mut Vec<Rc<Callable>>, call: &Call) {
         let classes = call.operands().filter_map(|it| it.ty.pointee().unwrap_or(&it.ty).class());
+        let enumeration = |it: &Expr| match &it.ty.kind {
+            TypeKind::Enum(name, _) => self.enumerations.get(name).copied(),
+            _ => None,
+        };
+        let mut homes: Vec<_> = call.operands().filter_map(enumeration).collect();
         for class in classes.flat_map(|class| self.lineage(class)) {
             let class = &self.classes[class];
             add_overloads(overloads, class.friends.get(&call.name.name).map_or(&[], Vec::as_slice));
-            let namespace = &self.scopes[self.namespace_around(class.scope)];
+            homes.push(class.scope);
+        }
+        for home in homes {
+            let namespace = &self.scopes[self.namespace_around(home)];
             if let Some(Symbol::Functions(more)) = namespace.symbols.get(&call.name.name) {
                 add_overloads(overloads, more);
             }
@@ -184,7 +198,7 @@ impl Checker<'_> {
                 it.callable.name.span.is_builtin(),
                 is_template,
                 is_other_side,
-                if is_template { -it.specificity() } else { 0 },
+                is_template.then(|| Reverse(it.specificity())),
             )
         };
         let is_best = |a: &Candidate| {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::special::Special;
 use super::{Checker, Symbol, build};
 use crate::ast::{self, Ident, StmtKind as Syntax};
 use crate::diagnostic::{Error, Result, bail};
@@ -253,12 +254,12 @@ impl Checker<'_> {
         let Function { result: ty, name, parameter_count, .. } = &self.program.functions[id];
         let ty = ty.clone();
         // A local that is returned becomes the result, and a parameter is moved from.
-        let is_owned = |id: &usize| self.body.cleanups.iter().any(|it| it.local == Some(*id));
+        let is_object = self.needs(&ty, Special::Copy) || self.needs(&ty, Special::Destroy);
         let own = value
             .as_ref()
             .filter(|it| it.ty.kind == ty.kind)
             .and_then(Expr::local)
-            .filter(is_owned);
+            .filter(|_| is_object);
         let spared = own.filter(|id| id >= parameter_count);
         let value = match value {
             None if !ty.is_void() => bail!(span, "`{name}` must return a `{ty}`"),

@@ -321,8 +321,12 @@ impl Checker<'_> {
             };
             fitting.extend(own.map(|(freedom, own)| (freedom, own, parameters, record)));
         }
-        // The specialisation with the fewest parameters stands for the most specialised.
-        let Some((_, own, parameters, record)) = fitting.into_iter().min_by_key(|it| it.0) else {
+        // The most specialised has the fewest parameters, and leaves the least for them to stand for.
+        let generality =
+            |freedom, own: &[Binding]| (freedom, Binding::Pack(own.to_vec()).to_string().len());
+        let Some((_, own, parameters, record)) =
+            fitting.into_iter().min_by_key(|it| generality(it.0, &it.1))
+        else {
             return Ok(());
         };
         if self.classes[class].state != State::Declared {

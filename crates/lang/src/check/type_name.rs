@@ -51,7 +51,8 @@ impl Checker<'_> {
             Symbol::Type(ty) => ty,
             Symbol::Template(_) => {
                 let error =
-                    Error::new(name.span, format!("`{}` needs its arguments in `<…>`", name.name));
+                    Error::new(name.span, format!("`{}` needs its arguments in `<…>`", name.name))
+                        .hint("working them out from a constructor is not supported".to_string());
                 return Err(error.because(Cause::Unsupported));
             }
             _ if let Some(ty) = self.lookup_tag(&name.name) => ty,

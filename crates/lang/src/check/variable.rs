@@ -148,8 +148,15 @@ impl Checker<'_> {
         let (mut ty, mut value) = (None, None);
         if let BaseType::Auto = specifiers.base {
             let given = self.auto_value(initializer, derived, name)?;
-            let deduced = ty.insert(self.deduce_auto(specifiers, derived, &given)?).clone();
-            value = Some(self.convert(given, &deduced)?);
+            let copies_array = !declarator.declarator.parts.is_empty()
+                && derived.is_empty()
+                && matches!(given.ty.kind, TypeKind::Array(..));
+            (ty, value) = if copies_array {
+                (Some(given.ty.clone()), Some(self.copy_array(given)?))
+            } else {
+                let deduced = self.deduce_auto(specifiers, derived, &given)?;
+                (Some(deduced.clone()), Some(self.convert(given, &deduced)?))
+            };
         }
         let mut ty = ty
             .map_or_else(|| self.derive(base.clone(), derived, name.span), Ok)?
@@ -291,13 +298,21 @@ impl Checker<'_> {
         let span = whole.span;
         let whole = if whole.ty.referent().is_some() { build::deref(whole, span) } else { whole };
         let fields = whole.ty.layout().map(|layout| layout.fields.clone()).unwrap_or_default();
-        if !names.is_empty() && names.len() != fields.len() {
+        let is_wrapper = self.template_of(&whole.ty).is_some_and(|it| &*it.0.name.name == "array");
+        let parts: Vec<_> =
+            match &fields.first().filter(|_| is_wrapper).map_or(&whole.ty, |it| &it.ty).kind {
+                TypeKind::Array(element, Some(length)) if *length == names.len() as u64 => (0
+                    ..*length)
+                    .map(|index| ((**element).clone(), index * element.size().unwrap_or(0)))
+                    .collect(),
+                _ => fields.into_iter().map(|field| (field.ty, field.offset)).collect(),
+            };
+        if !names.is_empty() && names.len() != parts.len() {
             bail!(span, "`{}` does not have {} members", whole.ty, names.len());
         }
-        for (name, field) in names.iter().zip(fields) {
-            let ty = field.ty.qualified(whole.ty.is_const, false);
-            let place =
-                Expr::new(ExprKind::Field(whole.clone().into(), field.offset), ty, name.span);
+        for (name, (ty, offset)) in names.iter().zip(parts) {
+            let ty = ty.qualified(whole.ty.is_const, false);
+            let place = Expr::new(ExprKind::Field(whole.clone().into(), offset), ty, name.span);
             self.declare(name, Symbol::Local { body: self.body.id, place, constant: None })?;
         }
         Ok(())

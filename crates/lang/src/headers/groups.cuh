@@ -42,8 +42,18 @@ struct grid_group {
 };
 __device__ grid_group this_grid() { return {}; }
 
+// A group shuffles any type, word by word.
+#define ANY_TYPE(name, Lane) using ::name; \
+    template <typename T> __device__ T name(unsigned mask, T value, Lane lane, int width = 32) { \
+        int words[(sizeof(T) + 3) / 4] = {}; \
+        memcpy(words, &value, sizeof(T)); \
+        for (int &word : words) word = name(mask, word, lane, width); \
+        return *(T *)memcpy(&value, words, sizeof(T)); \
+    }
+ANY_TYPE(__shfl_sync, int) ANY_TYPE(__shfl_up_sync, unsigned) ANY_TYPE(__shfl_down_sync, unsigned) ANY_TYPE(__shfl_xor_sync, int)
+#undef ANY_TYPE
+
 template <unsigned Size, typename Parent = void> struct thread_block_tile {
-    static_assert(Size <= 32 && (Size & (Size - 1)) == 0, "here a tile has 1, 2, 4, 8, 16 or 32 threads");
     unsigned __parent_rank, __parent_size;
     static __device__ unsigned __first() { return Size == 32 ? 0 : __lane() & ~(Size - 1); }
     static __device__ unsigned __mask() { return 0xffffffffu >> (32 - Size) << __first(); }
@@ -63,6 +73,7 @@ template <unsigned Size, typename Parent = void> struct thread_block_tile {
     static __device__ int all(int predicate) { return __all_sync(__mask(), predicate); }
 };
 template <unsigned Size, typename Parent> __device__ thread_block_tile<Size> tiled_partition(Parent parent) {
+    static_assert(Size <= 32 && (Size & (Size - 1)) == 0, "only tiles of 1, 2, 4, 8, 16 or 32 threads are supported");
     return {parent.thread_rank(), parent.size()};
 }
 
@@ -73,6 +84,11 @@ struct coalesced_group {
     __device__ unsigned num_threads() const { return size(); }
     __device__ unsigned thread_rank() const { return __popc(__lanes & ((1u << __lane()) - 1)); }
     __device__ void sync() const { __syncwarp(__lanes); }
+    __device__ unsigned ballot(int predicate) const {
+        unsigned votes = __ballot_sync(__lanes, predicate), by_rank = 0, rank = 0;
+        for (unsigned rest = __lanes; rest; rest &= rest - 1) by_rank |= (votes >> (__ffs(rest) - 1) & 1) << rank++;
+        return by_rank;
+    }
     __device__ int any(int predicate) const { return __any_sync(__lanes, predicate); }
     __device__ int all(int predicate) const { return __all_sync(__lanes, predicate); }
     template <typename T> __device__ T shfl(T value, unsigned rank) const {
@@ -84,6 +100,11 @@ struct coalesced_group {
     template <typename T> __device__ T shfl_down(T value, unsigned delta) const { return shfl(value, thread_rank() + (thread_rank() + delta < size() ? delta : 0)); }
 };
 __device__ coalesced_group coalesced_threads() { return {__activemask()}; }
+template <typename Group> __device__ coalesced_group binary_partition(Group group, bool side) {
+    unsigned votes = __ballot_sync(group.__mask(), side);
+    return {side ? votes : group.__mask() & ~votes};
+}
+template <typename Group> __device__ coalesced_group labeled_partition(Group group, int label) { return {__match_any_sync(group.__mask(), label)}; }
 
 // Some lanes of a warp, or with none named the whole block.
 struct thread_group {

@@ -19,6 +19,10 @@ template <typename T, size_t N> constexpr T *__end(T (&array)[N]) { return array
 template <typename Range> constexpr auto __begin(Range &range) -> decltype(range.begin()) { return range.begin(); }
 template <typename Range> constexpr auto __end(Range &range) -> decltype(range.end()) { return range.end(); }
 
+namespace std { struct nothrow_t {}; constexpr nothrow_t nothrow = {}; }
+BOTH void *operator new(size_t bytes, std::nothrow_t) { return malloc(bytes); }
+BOTH void *operator new[](size_t bytes, std::nothrow_t) { return malloc(bytes); }
+
 namespace std {
 template <typename T> struct initializer_list {
     const T *__first;

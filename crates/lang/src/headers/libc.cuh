@@ -45,6 +45,21 @@ int getchar() { return EOF; }
 char *getenv(const char *name) { return NULL; }
 int system(const char *command) { return -1; }
 
+char *optarg;
+int optind = 1, optopt, __option_letter;
+/// The next option in the arguments, `'?'` for a wrong one, or -1 at the first that is no option.
+int getopt(int count, char *const *arguments, const char *options) {
+    if (optind >= count || arguments[optind][0] != '-' || !arguments[optind][1]) return -1;
+    if (arguments[optind][1] == '-' && !arguments[optind][2]) return optind++, -1;
+    char *rest = arguments[optind] + 2 + __option_letter++;
+    optopt = rest[-1];
+    while (*options && *options != optopt) options++;
+    bool takes_value = *options && options[1] == ':';
+    if (takes_value || !*rest) optind++, __option_letter = 0;
+    optarg = !takes_value ? NULL : *rest ? rest : optind < count ? arguments[optind++] : NULL;
+    return *options && (optarg || !takes_value) ? optopt : '?';
+}
+
 /// Ends the program with an exit code.
 void exit(int code) asm("Exit");
 void abort() { exit(134); }

@@ -40,7 +40,7 @@ pub fn provides(header: &str) -> bool {
     const OTHERS: &str = "cuda.h cuda_runtime.h cuda_runtime_api.h cuda_profiler_api.h device_launch_parameters.h \
         device_functions.h device_atomic_functions.h driver_types.h vector_types.h vector_functions.h \
         math_constants.h math_functions.h cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h \
-        helper_cuda.h helper_functions.h nvToolsExt.h nvtx3/nvToolsExt.h sys/time.h sys/types.h unistd.h malloc.h \
+        helper_cuda.h helper_functions.h nvToolsExt.h nvtx3/nvToolsExt.h sys/time.h sys/types.h unistd.h getopt.h malloc.h \
         memory.h algorithm array chrono exception fstream functional initializer_list iomanip ios iostream iterator \
         limits memory new numeric ostream random ratio sstream stdexcept string type_traits utility vector";
     let c_name = header.strip_suffix(".h").or(header.strip_prefix('c'));

@@ -51,6 +51,10 @@ typedef struct CUevent_st *cudaEvent_t;
 #define cudaEventDisableTiming 2
 #define cudaStreamDefault 0
 #define cudaStreamNonBlocking 1
+#define cudaDeviceScheduleAuto 0
+#define cudaDeviceScheduleSpin 1
+#define cudaDeviceScheduleYield 2
+#define cudaDeviceScheduleBlockingSync 4
 #define cudaDeviceMapHost 8
 #define cudaCpuDeviceId (-1)
 
@@ -164,7 +168,9 @@ enum cudaDeviceAttr {
     cudaDevAttrL2CacheSize, cudaDevAttrMaxThreadsPerMultiProcessor, cudaDevAttrAsyncEngineCount,
     cudaDevAttrUnifiedAddressing, cudaDevAttrComputeCapabilityMajor = 75, cudaDevAttrComputeCapabilityMinor,
     cudaDevAttrMaxSharedMemoryPerMultiprocessor = 81, cudaDevAttrMaxRegistersPerMultiprocessor, cudaDevAttrManagedMemory,
-    cudaDevAttrConcurrentManagedAccess = 89, cudaDevAttrCooperativeLaunch = 95, cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
+    cudaDevAttrHostNativeAtomicSupported = 86, cudaDevAttrPageableMemoryAccess = 88,
+    cudaDevAttrConcurrentManagedAccess, cudaDevAttrPageableMemoryAccessUsesHostPageTables = 100,
+    cudaDevAttrDirectManagedMemAccessFromHost, cudaDevAttrCooperativeLaunch = 95, cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
     cudaDevAttrMaxBlocksPerMultiprocessor = 106, cudaDevAttrReservedSharedMemoryPerBlock = 111,
     __cudaDevAttrTotalMemory = 1000
 };
@@ -208,6 +214,10 @@ size_t __memory_in_use() asm("CudaMemoryInUse");
     F(int, unifiedAddressing, cudaDevAttrUnifiedAddressing) \
     F(int, managedMemory, cudaDevAttrManagedMemory) \
     F(int, concurrentManagedAccess, cudaDevAttrConcurrentManagedAccess) \
+    F(int, hostNativeAtomicSupported, cudaDevAttrHostNativeAtomicSupported) \
+    F(int, pageableMemoryAccess, cudaDevAttrPageableMemoryAccess) \
+    F(int, pageableMemoryAccessUsesHostPageTables, cudaDevAttrPageableMemoryAccessUsesHostPageTables) \
+    F(int, directManagedMemAccessFromHost, cudaDevAttrDirectManagedMemAccessFromHost) \
     F(int, cooperativeLaunch, cudaDevAttrCooperativeLaunch)
 #define AS_MEMBER(T, name, attribute) T name;
 #define AS_QUERY(T, name, attribute) properties->name = __attribute_of_device(attribute);

@@ -30,6 +30,16 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, void (*function)(void *), vo
 template <typename T> cudaError_t cudaMallocAsync(T **pointer, size_t bytes, cudaStream_t stream) asm("CudaMalloc");
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) asm("CudaFree");
 
+/// Copies to or from a `__device__` or `__constant__` variable in a stream.
+template <typename T> cudaError_t cudaMemcpyToSymbolAsync(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
+    cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t stream = 0) { return cudaMemcpyAsync((char *)&symbol + offset, from, bytes, kind, stream); }
+template <typename T> cudaError_t cudaMemcpyFromSymbolAsync(void *to, const T &symbol, size_t bytes, size_t offset = 0,
+    cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t stream = 0) { return cudaMemcpyAsync(to, (char *)&symbol + offset, bytes, kind, stream); }
+
+#define cudaMemAttachSingle 4
+/// Ties managed memory to one stream, which changes nothing here.
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t bytes = 0, unsigned flags = cudaMemAttachSingle) { return __status(); }
+
 /// Makes an event, which marks a point in a stream's work.
 cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags = 0) asm("CudaEventCreate");
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) asm("CudaEventCreate");

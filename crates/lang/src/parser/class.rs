@@ -6,7 +6,7 @@ use super::Parser;
 use super::names::NameKind;
 use super::tidy::balanced;
 use crate::ast::{BaseType, Member, Path, Record, StmtKind};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::lexer::Token;
 
 const ACCESS: [&str; 3] = ["public", "private", "protected"];
@@ -18,7 +18,12 @@ impl Parser<'_> {
         let mut name = None;
         if !self.at("{") && !self.at(":") {
             let path = self.path()?;
-            if path.is_qualified() {
+            if path.is_qualified() && self.at("{") {
+                return Err(Error::unsupported(
+                    path.last.name.span,
+                    "defining a class outside its own scope is",
+                ));
+            } else if path.is_qualified() {
                 return Ok(BaseType::Named(path));
             }
             self.eat("final");

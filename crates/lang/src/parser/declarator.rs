@@ -47,10 +47,16 @@ impl Parser<'_> {
                 parser.advance();
                 inner = parser.declarator()?;
                 parser.expect(")")?;
+            } else if parser.is_identifier(0) && parser.ahead(1).is("::") && parser.ahead(2).is("*")
+            {
+                return Err(Error::unsupported(start, "pointers to members are"));
             } else if parser.at_parts() {
                 parser.advance();
                 inner.parts = parser.list("]", Self::identifier)?;
-                inner.name = Some(Ident::new("(parts)", parser.span_from(start)));
+                inner.name = Some(Ident::new(
+                    &format!("(parts {})", parser.position),
+                    parser.span_from(start),
+                ));
             } else if parser.is_identifier(0) || parser.at("operator") || parser.at("~") {
                 let Path { qualifiers, last: Segment { mut name, arguments }, .. } =
                     parser.path()?;

@@ -63,6 +63,9 @@ impl Parser<'_> {
                 "enum" => base = Some(self.nested(Self::enumeration)?),
                 "auto" => base = Some(BaseType::Auto),
                 "typename" => base = Some(BaseType::Named(self.path()?)),
+                "decltype" if self.ahead(1).is("auto") => {
+                    return Err(Error::unsupported(token.span, "`decltype(auto)` is"));
+                }
                 "decltype" => {
                     self.expect("(")?;
                     base = Some(BaseType::Decltype(self.expression()?.into()));

@@ -24,13 +24,20 @@ template <typename I, typename Less = less<>> constexpr I min_element(I first, I
 template <typename I, typename Less = less<>> constexpr I max_element(I first, I last, Less is_less = {}) {
     return std::min_element(first, last, [&](const auto &a, const auto &b) { return is_less(b, a); });
 }
-template <typename I> pair<I, I> minmax_element(I first, I last) { return {std::min_element(first, last), std::max_element(first, last)}; }
+template <typename I> pair<I, I> minmax_element(I first, I last) {
+    // Of equal largest elements, this gives the last.
+    return {std::min_element(first, last), std::min_element(first, last, [](auto &a, auto &b) { return !(a < b); })};
+}
 template <typename T> constexpr T min(T a, T b) { return b < a ? b : a; }
 template <typename T> constexpr T max(T a, T b) { return a < b ? b : a; }
+template <typename T, typename Less> constexpr T min(T a, T b, Less is_less) { return is_less(b, a) ? b : a; }
+template <typename T, typename Less> constexpr T max(T a, T b, Less is_less) { return is_less(a, b) ? b : a; }
+template <typename T> constexpr pair<T, T> minmax(T a, T b) { return {b < a ? b : a, b < a ? a : b}; }
 template <typename T> constexpr T min(initializer_list<T> all) { return *std::min_element(all.begin(), all.end()); }
 template <typename T> constexpr T max(initializer_list<T> all) { return *std::max_element(all.begin(), all.end()); }
 template <typename T> constexpr T clamp(T value, T low, T high) { return value < low ? low : high < value ? high : value; }
 template <typename T> constexpr T gcd(T a, T b) { return b ? gcd<T>(b, a % b) : a < 0 ? -a : a; }
+template <typename T> constexpr T lcm(T a, T b) { return a && b ? gcd<T>(a / gcd(a, b) * b, 0) : 0; }
 
 template <typename I, typename F> F for_each(I first, I last, F f) { for (; first != last; ++first) f(*first); return f; }
 template <typename O, typename T> void fill(O first, O last, T value) { for (; first != last; ++first) *first = value; }
@@ -61,6 +68,13 @@ template <typename I, typename J, typename O, typename F> O transform(I first, I
 }
 template <typename I> void reverse(I first, I last) { for (; first != last && first != --last; ++first) swap(*first, *last); }
 
+template <typename I> I rotate(I first, I middle, I last) {
+    std::reverse(first, middle);
+    std::reverse(middle, last);
+    std::reverse(first, last);
+    return first + (last - middle);
+}
+template <typename I, typename T> void replace(I first, I last, T old, T value) { for (; first != last; ++first) if (*first == old) *first = value; }
 template <typename I, typename F> I find_if(I first, I last, F test) { while (first != last && !test(*first)) ++first; return first; }
 template <typename I, typename T> I find(I first, I last, T value) { while (first != last && !(*first == value)) ++first; return first; }
 template <typename I, typename F> long count_if(I first, I last, F test) { long count = 0; for (; first != last; ++first) count += !!test(*first); return count; }
@@ -84,34 +98,47 @@ template <typename I, typename F> I partition_point(I first, I last, F test) {
     }
     return first;
 }
-template <typename I, typename T> I lower_bound(I first, I last, T value) { return std::partition_point(first, last, [&](auto &it) { return it < value; }); }
-template <typename I, typename T> I upper_bound(I first, I last, T value) { return std::partition_point(first, last, [&](auto &it) { return !(value < it); }); }
+template <typename I, typename T, typename Less = less<>> I lower_bound(I first, I last, T value, Less is_less = {}) {
+    return std::partition_point(first, last, [&](auto &it) { return is_less(it, value); });
+}
+template <typename I, typename T, typename Less = less<>> I upper_bound(I first, I last, T value, Less is_less = {}) {
+    return std::partition_point(first, last, [&](auto &it) { return !is_less(value, it); });
+}
 template <typename I, typename T> bool binary_search(I first, I last, T value) { return std::lower_bound(first, last, value) != std::upper_bound(first, last, value); }
 template <typename I, typename Less = less<>> bool is_sorted(I first, I last, Less is_less = {}) {
     return first == last || std::equal(first + 1, last, first, [&](auto &a, auto &b) { return !is_less(a, b); });
 }
-template <typename T, typename Less> void __merge_sort(T *first, T *last, T *spare, Less &is_less) {
-    if (last - first < 2) return;
-    T *middle = first + (last - first) / 2, *left = spare;
+template <typename I, typename J, typename O, typename Less = less<>> O merge(I a, I a_end, J b, J b_end, O to, Less is_less = {}) {
+    for (; a != a_end && b != b_end; ++to) *to = is_less(*b, *a) ? *b++ : *a++;
+    return std::copy(b, b_end, std::copy(a, a_end, to));
+}
+template <typename I, typename T, typename Less> void __merge_sort(I first, I last, T *spare, Less &is_less) {
+    long half = (last - first) / 2;
+    if (half == 0) return;
+    I middle = first + half;
     __merge_sort(first, middle, spare, is_less);
     __merge_sort(middle, last, spare, is_less);
-    for (T *end = std::copy(first, middle, spare); left != end; ++first)
-        *first = middle != last && is_less(*middle, *left) ? *middle++ : *left++;
-}
-template <typename T, typename Less = less<>> void stable_sort(T *first, T *last, Less is_less = {}) {
-    size_t half = (last - first) / 2;
-    T *spare = (T *)malloc(half * sizeof(T));
-    __copy_each(spare, half, first);
-    __merge_sort(first, last, spare, is_less);
+    for (long i = 0; i < half; i++) new (spare + i) T(std::move(first[i]));
+    for (T *left = spare; left != spare + half; ++first)
+        *first = std::move(middle != last && is_less(*middle, *left) ? *middle++ : *left++);
     __destroy_each(spare, half);
+}
+template <typename I, typename Less = less<>> void stable_sort(I first, I last, Less is_less = {}) {
+    auto spare = (decay_t<decltype(*first)> *)malloc((last - first) / 2 * sizeof(*first));
+    __merge_sort(first, last, spare, is_less);
     free(spare);
 }
-template <typename T, typename Less = less<>> void sort(T *first, T *last, Less is_less = {}) { std::stable_sort(first, last, is_less); }
+template <typename I, typename Less = less<>> void sort(I first, I last, Less is_less = {}) { std::stable_sort(first, last, is_less); }
+template <typename I, typename Less = less<>> void nth_element(I first, I, I last, Less is_less = {}) { std::stable_sort(first, last, is_less); }
 
 template <typename I, typename T> T accumulate(I first, I last, T sum) { for (; first != last; ++first) sum = sum + *first; return sum; }
 template <typename I, typename T, typename F> T accumulate(I first, I last, T sum, F f) { for (; first != last; ++first) sum = f(sum, *first); return sum; }
 template <typename I, typename T = decay_t<decltype(*declval<I>())>, typename F = plus<>> T reduce(I first, I last, T sum = {}, F f = {}) {
     return std::accumulate(first, last, sum, f);
+}
+template <typename I, typename T, typename F, typename G> T transform_reduce(I first, I last, T sum, F f, G each) {
+    for (; first != last; ++first) sum = f(sum, each(*first));
+    return sum;
 }
 template <typename I, typename J, typename T> T inner_product(I first, I last, J other, T sum) {
     for (; first != last; ++first, ++other) sum = sum + *first * *other;

@@ -27,6 +27,11 @@ template <typename T> struct reverse_iterator {
     T *operator->() const { return __after - 1; }
     reverse_iterator &operator++() { --__after; return *this; }
     reverse_iterator operator++(int) { return {__after--}; }
+    reverse_iterator &operator--() { ++__after; return *this; }
+    reverse_iterator operator+(long by) const { return {__after - by}; }
+    reverse_iterator operator-(long by) const { return {__after + by}; }
+    long operator-(reverse_iterator other) const { return other.__after - __after; }
+    T &operator[](long index) const { return __after[-1 - index]; }
     bool operator==(reverse_iterator other) const { return __after == other.__after; }
     bool operator!=(reverse_iterator other) const { return __after != other.__after; }
 };
@@ -58,7 +63,7 @@ template <typename T> struct vector {
     bool operator!=(const vector &other) const { return !(*this == other); }
 
     size_t capacity() const { return __room; }
-    void shrink_to_fit() {}
+    void shrink_to_fit() { free(__move_to(__count)); }
     void reserve(size_t room) { if (room > __room) free(__move_to(room)); }
     void clear() { __shrink(0); }
     void pop_back() { __shrink(__count - 1); }

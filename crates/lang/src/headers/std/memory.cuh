@@ -1,4 +1,4 @@
-// `unique_ptr` and `function`, which own what they point to.
+// `unique_ptr`, `shared_ptr` and `function`, which own what they point to.
 
 namespace std {
 template <typename T> struct default_delete { typedef T element; void operator()(T *object) const { delete object; } };
@@ -50,4 +50,37 @@ template <typename Result, typename... Arguments> struct function<Result(Argumen
     explicit operator bool() const { return __target; }
     Result operator()(Arguments... arguments) const { return __call(__target, std::forward<Arguments>(arguments)...); }
 };
+
+template <typename Owned> struct shared_ptr {
+    typedef typename default_delete<Owned>::element T;
+    struct __Share { long owners; function<void()> release; };
+    T *__object = nullptr;
+    __Share *__share = nullptr;
+    shared_ptr() {}
+    shared_ptr(nullptr_t) {}
+    explicit shared_ptr(T *object) : shared_ptr(object, default_delete<Owned>()) {}
+    template <typename Deleter> shared_ptr(T *object, Deleter deleter) : __object(object), __share(new __Share{1, [=] { deleter(object); }}) {}
+    shared_ptr(const shared_ptr &other) : __object(other.__object), __share(other.__share) { if (__share) __share->owners++; }
+    shared_ptr(shared_ptr &&other) { swap(other); }
+    ~shared_ptr() {
+        if (!__share || --__share->owners) return;
+        __share->release();
+        delete __share;
+    }
+    shared_ptr &operator=(shared_ptr other) { swap(other); return *this; }
+    void swap(shared_ptr &other) { std::swap(__object, other.__object); std::swap(__share, other.__share); }
+    void reset() { *this = nullptr; }
+    void reset(T *object) { *this = shared_ptr(object); }
+    long use_count() const { return __share ? __share->owners : 0; }
+    T *get() const { return __object; }
+    T *operator->() const { return __object; }
+    auto &operator*() const { return *__object; }
+    auto &operator[](size_t index) const { return __object[index]; }
+    explicit operator bool() const { return __object; }
+    bool operator==(const shared_ptr &other) const { return __object == other.__object; }
+    bool operator!=(const shared_ptr &other) const { return __object != other.__object; }
+};
+template <typename T, typename... Arguments> shared_ptr<T> make_shared(Arguments &&...arguments) {
+    return shared_ptr<T>(new T(std::forward<Arguments>(arguments)...));
+}
 }

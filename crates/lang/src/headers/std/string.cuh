@@ -6,7 +6,7 @@ struct string {
     // It ends with a zero, unless it is empty.
     vector<char> __text;
     static constexpr size_t npos = -1;
-    SEQUENCE(, (char *)c_str(), length())
+    SEQUENCE(, ((char *)c_str()), length())
 
     string() {}
     string(const char *text) { append(text, strlen(text)); }
@@ -33,6 +33,14 @@ struct string {
         return found ? found - c_str() : npos;
     }
     size_t find(char c, size_t start = 0) const { return find(string(1, c), start); }
+    size_t rfind(char c) const { const char *found = strrchr(c_str(), c); return found ? found - c_str() : npos; }
+    size_t find_first_of(const string &any) const { size_t at = npos; for (char c : any) at = std::min(at, find(c)); return at; }
+    size_t find_last_of(const string &any) const { size_t after = 0; for (char c : any) after = std::max(after, rfind(c) + 1); return after - 1; }
+    string &replace(size_t start, size_t count, const string &part) {
+        return *this = substr(0, start) + part + substr(start + substr(start, count).length());
+    }
+    string &insert(size_t start, const string &part) { return replace(start, 0, part); }
+    string &erase(size_t start = 0, size_t count = npos) { return replace(start, count, ""); }
     int compare(const string &other) const { return strcmp(c_str(), other.c_str()); }
 
     friend string operator+(string a, const string &b) { a += b; return a; }

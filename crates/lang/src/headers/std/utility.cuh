@@ -21,6 +21,8 @@ template <bool Holds, typename A, typename B> using conditional_t = typename con
 STRIP(remove_reference) STRIPS(remove_reference, T &) STRIPS(remove_reference, T &&)
 STRIP(remove_const) STRIPS(remove_const, const T) STRIP(remove_pointer) STRIPS(remove_pointer, T *)
 template <typename T> struct decay { typedef remove_const_t<remove_reference_t<T>> type; };
+template <typename T, size_t N> struct decay<T[N]> { typedef T *type; };
+template <typename T, size_t N> struct decay<T (&)[N]> { typedef T *type; };
 template <typename T> using decay_t = typename decay<T>::type;
 
 #define TRAIT(name, holds) template <typename T> constexpr bool name##_v = holds; \
@@ -31,12 +33,13 @@ TRAIT(is_unsigned, IS(bool) || IS(unsigned char) || IS(unsigned short) || IS(uns
 TRAIT(is_signed, is_floating_point_v<T> || IS(char) || IS(signed char) || IS(short) || IS(int) || IS(long) || IS(long long))
 TRAIT(is_arithmetic, is_signed_v<T> || is_unsigned_v<T>)
 TRAIT(is_integral, is_arithmetic_v<T> && !is_floating_point_v<T>)
-TRAIT(is_pointer, !IS(remove_pointer_t<T>))
+TRAIT(is_pointer, !IS(remove_pointer_t<remove_const_t<T>>))
 
 template <typename T> T &&declval();
 template <typename T> constexpr remove_reference_t<T> &&move(T &&value) { return static_cast<remove_reference_t<T> &&>(value); }
 template <typename T> constexpr T &&forward(remove_reference_t<T> &value) { return static_cast<T &&>(value); }
 template <typename T> constexpr void swap(T &a, T &b) { T kept = std::move(a); a = std::move(b); b = std::move(kept); }
+template <typename T, size_t N> constexpr void swap(T (&a)[N], T (&b)[N]) { for (size_t i = 0; i < N; i++) swap(a[i], b[i]); }
 template <typename T, typename U> constexpr T exchange(T &place, U &&value) { T old = std::move(place); place = std::forward<U>(value); return old; }
 
 template <typename A, typename B> struct pair {
@@ -54,7 +57,7 @@ template <typename A, typename B> constexpr pair<A, B> make_pair(A a, B b) { ret
 
 template <typename T> struct numeric_limits {
     static constexpr bool is_integer = is_integral_v<T>, is_signed = is_signed_v<T>;
-    static constexpr int digits = 8 * sizeof(T) - is_signed;
+    static constexpr int digits = is_same_v<T, bool> ? 1 : 8 * sizeof(T) - is_signed;
     static constexpr T max() { return ~0ull >> (64 - digits); }
     static constexpr T min() { return is_signed ? -max() - 1 : 0; }
     static constexpr T lowest() { return min(); }
@@ -71,12 +74,12 @@ template <typename T> struct numeric_limits {
     static constexpr T quiet_NaN() { return NAN; } };
 LIMITS(float, FLT, 9) LIMITS(double, DBL, 17)
 
-#define FUNCTOR(name, op) template <typename T = void> struct name { \
-        constexpr auto operator()(const T &a, const T &b) const { return a op b; } }; \
+#define FUNCTOR(name, op, Result) template <typename T = void> struct name { \
+        constexpr Result operator()(const T &a, const T &b) const { return a op b; } }; \
     template <> struct name<void> { \
         template <typename A, typename B> constexpr auto operator()(const A &a, const B &b) const { return a op b; } };
-FUNCTOR(plus, +) FUNCTOR(minus, -) FUNCTOR(multiplies, *) FUNCTOR(divides, /)
-FUNCTOR(less, <) FUNCTOR(greater, >) FUNCTOR(equal_to, ==) FUNCTOR(bit_xor, ^)
+FUNCTOR(plus, +, T) FUNCTOR(minus, -, T) FUNCTOR(multiplies, *, T) FUNCTOR(divides, /, T) FUNCTOR(bit_xor, ^, T)
+FUNCTOR(less, <, bool) FUNCTOR(greater, >, bool) FUNCTOR(equal_to, ==, bool)
 }
 
 #undef STRIP
