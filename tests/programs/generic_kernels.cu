@@ -13,7 +13,8 @@ template <typename T> struct Shared {
         return (T *)words;
     }
 };
-template <typename T> struct Larger { __device__ T operator()(T a, T b) const { return a < b ? b : a; } };
+template <typename T> __device__ const T &larger(const T &a, const T &b) { return a < b ? b : a; }
+template <typename T> struct Larger { __device__ T operator()(T a, T b) const { return larger(a, b); } };
 template <typename T> struct Zero { static constexpr T value = 0; };
 template <> struct Zero<float> { static constexpr float value = -1e9f; };
 

@@ -75,6 +75,8 @@ fn what_is_missing_is_named() {
         ("int main() { std::vector v{1}; }", "from a constructor is not"),
         ("#include <map>\nint main() { std::map<int, int> m; }", "<map>"),
         ("int main() { int n; std::cin >> n; }", "keyboard"),
+        ("int main() { int n; std::stringstream s; s >> n; }", "reading from a stream is not"),
+        ("const int &five = 5; int main() { return five; }", "refers to a temporary"),
         ("int main() { cudaGraph_t graph; }", "outside the part of CUDA"),
         (
             "namespace cg = cooperative_groups;

@@ -152,6 +152,13 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// Whether a variable of type `ty` would refer to a temporary in `value`.
+    pub(super) fn binds_temporary(&self, ty: &Type, value: &Expr) -> bool {
+        let is_temporary = |id: LocalId| self.body.locals[id].name.is_empty();
+        let is_list = self.list_element(ty).is_some() && value.has_effects();
+        is_list || ty.referent().is_some() && object_behind(value).is_some_and(is_temporary)
+    }
+
     /// Lets the temporary that a variable of type `ty` refers to live as long as the variable.
     pub(super) fn extend_lifetime(&mut self, ty: &Type, value: &Expr) {
         let bound = object_behind(value);

@@ -134,20 +134,21 @@ impl Checker<'_> {
     ) -> Result<Expr> {
         match op {
             BinaryOp::And | BinaryOp::Or => {
-                let (left, right) = (self.condition(left)?, self.condition(right)?);
-                let decided = build::constant((op == BinaryOp::Or) as u64, Scalar::Bool, span);
-                let (then, otherwise) =
-                    if op == BinaryOp::Or { (decided, right) } else { (right, decided) };
-                Ok(build::conditional(left, then, otherwise, span))
-            }
-            BinaryOp::Comma => {
-                let (first, second) = (self.expression(left)?, self.expression(right)?);
-                let first = self.discard(first);
-                Ok(match second.ty.class().is_some() && second.has_address() {
-                    true => build::deref(build::sequence(first, self.address_of(second)), span),
-                    false => Expr { span, ..build::sequence(first, self.read(second)) },
+                self.with_two(op, [left, right], span, |checker, left, right| {
+                    let (left, right) = (checker.truth(left)?, checker.truth(right)?);
+                    let decided = build::constant((op == BinaryOp::Or) as u64, Scalar::Bool, span);
+                    let (then, otherwise) =
+                        if op == BinaryOp::Or { (decided, right) } else { (right, decided) };
+                    Ok(build::conditional(left, then, otherwise, span))
                 })
             }
+            BinaryOp::Comma => self.with_two(op, [left, right], span, |checker, first, second| {
+                let first = checker.discard(first);
+                Ok(match second.ty.class().is_some() && second.has_address() {
+                    true => build::deref(build::sequence(first, checker.address_of(second)), span),
+                    false => Expr { span, ..build::sequence(first, checker.read(second)) },
+                })
+            }),
             _ => self.with_two(op, [left, right], span, |checker, left, right| {
                 let (left, right) = (checker.number(left)?, checker.number(right)?);
                 let left = checker.towards_base(left, &right.ty);
@@ -167,8 +168,9 @@ impl Checker<'_> {
         } else if matches!(parts[2].kind, ast::ExprKind::Throw) {
             otherwise = build::sequence(otherwise, build::zero(&then.ty, span));
         }
-        if then.ty.class().is_some()
-            && then.ty.kind == otherwise.ty.kind
+        // Between two variables of one type, the result is one of them and no copy.
+        if then.ty.kind == otherwise.ty.kind
+            && (then.ty.class().is_some() || then.ty.is_volatile == otherwise.ty.is_volatile)
             && then.is_lvalue()
             && otherwise.is_lvalue()
         {

@@ -155,6 +155,10 @@ impl Checker<'_> {
     fn directive(&mut self, stmt: &ast::Stmt) -> Result<()> {
         match &stmt.kind {
             Syntax::StaticAssert(condition, message) if self.integer_constant(condition)? == 0 => {
+                // The built-in headers name what they leave out this way.
+                if stmt.span.is_builtin() {
+                    return Err(Error::unsupported(stmt.span, message));
+                }
                 bail!(stmt.span, "static assertion failed: {message}")
             }
             Syntax::Namespace(name, items) => self.namespace(name, items)?,

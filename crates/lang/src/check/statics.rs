@@ -4,7 +4,7 @@ use super::scope::ScopeKind;
 use super::variable::{Variable, known_value};
 use super::{Checker, Symbol, build};
 use crate::ast::{Ident, Keywords};
-use crate::diagnostic::{Result, bail};
+use crate::diagnostic::{Error, Result, bail};
 use crate::ir::*;
 use crate::lexer::Name;
 use crate::source::Span;
@@ -81,6 +81,13 @@ impl Checker<'_> {
             (self.program.globals[id].space, variable.ty.clone(), variable.name.span);
         let place = Expr::new(ExprKind::Global(id), ty.clone(), span);
         let mut value = self.first_value(variable)?;
+        if value.as_ref().is_some_and(|value| self.binds_temporary(&ty, value)) {
+            return Err(Error::unsupported(
+                span,
+                "a global or `static` that refers to a temporary is",
+            )
+            .hint("declare an ordinary variable or an array".to_string()));
+        }
         if space != Space::Host {
             value = value.map(|value| self.evaluated(value, true));
         }

@@ -53,7 +53,11 @@ __device__ grid_group this_grid() { return {}; }
 ANY_TYPE(__shfl_sync, int) ANY_TYPE(__shfl_up_sync, unsigned) ANY_TYPE(__shfl_down_sync, unsigned) ANY_TYPE(__shfl_xor_sync, int)
 #undef ANY_TYPE
 
-template <unsigned Size, typename Parent = void> struct thread_block_tile {
+// A tile's parent changes nothing here, though a program may name it.
+template <unsigned Size, typename Parent = void> struct thread_block_tile : thread_block_tile<Size> {
+    __device__ thread_block_tile(thread_block_tile<Size> tile) : thread_block_tile<Size>(tile) {}
+};
+template <unsigned Size> struct thread_block_tile<Size, void> {
     unsigned __parent_rank, __parent_size;
     static __device__ unsigned __first() { return Size == 32 ? 0 : __lane() & ~(Size - 1); }
     static __device__ unsigned __mask() { return 0xffffffffu >> (32 - Size) << __first(); }
@@ -73,9 +77,11 @@ template <unsigned Size, typename Parent = void> struct thread_block_tile {
     static __device__ int all(int predicate) { return __all_sync(__mask(), predicate); }
 };
 template <unsigned Size, typename Parent> __device__ thread_block_tile<Size> tiled_partition(Parent parent) {
-    static_assert(Size <= 32 && (Size & (Size - 1)) == 0, "only tiles of 1, 2, 4, 8, 16 or 32 threads are supported");
+    static_assert(Size <= 32 && (Size & (Size - 1)) == 0, "tiles of other than 1, 2, 4, 8, 16 or 32 threads are");
     return {parent.thread_rank(), parent.size()};
 }
+
+__device__ thread_block_tile<1> this_thread() { return tiled_partition<1>(this_thread_block()); }
 
 struct coalesced_group {
     unsigned __lanes;

@@ -101,6 +101,8 @@ template <typename T> struct vector {
         if (index < before) { std::reverse(__items + index, __items + before); std::reverse(__items + before, end()); std::reverse(__items + index, end()); }
         return __items + index;
     }
+    T *insert(const T *at, size_t count, const T &value) { vector all(count, value); return insert(at, all.begin(), all.end()); }
+    T *insert(const T *at, initializer_list<T> all) { return insert(at, all.begin(), all.end()); }
     T *insert(const T *at, T value) { return insert(at, &value, &value + 1); }
     T *erase(const T *first, const T *last) {
         T *to = (T *)first;

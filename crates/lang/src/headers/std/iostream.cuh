@@ -95,6 +95,8 @@ ostream cout(stdout), cerr(stderr), clog(stderr);
 
 struct ostringstream : ostream {
     ostringstream() : ostream(NULL) {}
+    template <typename T> explicit ostringstream(const T &) : ostream(NULL) { static_assert(!sizeof(T), "a stream that starts with text is"); }
+    template <typename T> ostringstream &operator>>(T &) { static_assert(!sizeof(T), "reading from a stream is"); }
     string str() const { return __text; }
     void str(const string &text) { __text = text; }
     void clear() {}

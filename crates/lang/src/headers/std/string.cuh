@@ -23,6 +23,7 @@ struct string {
     string &append(const char *text, size_t count) { __text.resize(length()); __text.__append(text, count); __text.push_back(0); return *this; }
     string &append(string other) { return append(other.c_str(), other.length()); }
     string &operator+=(const string &other) { return append(other); }
+    string &operator=(char c) { return *this = string(1, c); }
     string &operator+=(char c) { return append(&c, 1); }
     string substr(size_t start = 0, size_t count = npos) const {
         if (start > length()) throw;

@@ -57,7 +57,7 @@ template <typename A, typename B> constexpr pair<A, B> make_pair(A a, B b) { ret
 
 template <typename T> struct numeric_limits {
     static constexpr bool is_integer = is_integral_v<T>, is_signed = is_signed_v<T>;
-    static constexpr int digits = is_same_v<T, bool> ? 1 : 8 * sizeof(T) - is_signed;
+    static constexpr int digits = is_same_v<T, bool> ? 1 : 8 * sizeof(T) - is_signed, digits10 = digits * 30103 / 100000;
     static constexpr T max() { return ~0ull >> (64 - digits); }
     static constexpr T min() { return is_signed ? -max() - 1 : 0; }
     static constexpr T lowest() { return min(); }
