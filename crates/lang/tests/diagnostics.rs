@@ -80,7 +80,8 @@ fn what_is_missing_is_named() {
         ("int main() { cudaGraph_t graph; }", "outside the part of CUDA"),
         (
             "namespace cg = cooperative_groups;
-  __global__ void k() { cg::tiled_partition<64>(cg::this_thread_block()); } int main() {}",
+  __global__ void k() { cg::tiled_partition<64>(cg::this_thread_block()); }
+              int main() { k<<<1, 64>>>(); }",
             "tiles of",
         ),
     ] {
@@ -97,6 +98,12 @@ fn what_is_missing_blocks_only_a_program_that_uses_it() {
         ("__device__ void f() { asm(\"exit;\"); } __global__ void k() { f(); }", "k<<<1, 1>>>();"),
         ("struct A { void f() {} void g() { long double x; } };", "A().g();"),
         ("struct A { int a : 3; };", "A a; a.a = 1;"),
+        ("int n = scanf(\"\");", "return n;"),
+        ("struct A { static int n; }; int A::n = scanf(\"\");", "return A::n;"),
+        ("struct A { int n = scanf(\"\"); };", "A a;"),
+        ("struct A { int n = scanf(\"\"); }; void f() { A a; }", "A a;"),
+        ("struct A { int n = scanf(\"\"); A() {} };", "A a;"),
+        ("void f(int = scanf(\"\"));\nvoid f(int) {}", "f();"),
         ("#include <cublas_v2.h>\nvoid f() { cublasHandle_t handle; }", "f();"),
     ] {
         assert_eq!(errors(&format!("{unused} int main() {{}}")), [], "{unused}");

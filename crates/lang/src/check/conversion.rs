@@ -157,7 +157,7 @@ impl Checker<'_> {
         };
         let (direct, is_lvalue) = (self.view_as(&expr.ty, target), expr.is_lvalue());
         let takes_temporary = *is_rvalue || target.is_const && !target.is_volatile;
-        let unlike = 2 * u8::from(!is_rvalue && !(is_lvalue && direct.is_some()));
+        let unlike = 2 * u8::from(!(*is_rvalue || is_lvalue && direct.is_some()));
         match direct {
             Some(_) if is_lvalue && *is_rvalue || !is_lvalue && !takes_temporary => None,
             Some(rank) => {

@@ -19,6 +19,9 @@ use crate::ir::{Function, FunctionId, Side};
 use crate::source::Span;
 use crate::types::{Signature, Type, TypeKind};
 
+/// A later declaration that has a body: a specialisation, or without arguments the general one.
+type LaterDefinition = (Option<Vec<Binding>>, Rc<Declaration>);
+
 /// One overload of a name.
 pub struct Callable {
     pub name: Ident,
@@ -31,8 +34,7 @@ pub struct Callable {
     pub class: Option<ClassId>,
     /// `None` for a template.
     pub signature: Option<Rc<Signature>>,
-    /// Later declarations that have a body: the general one without arguments, and specialisations.
-    pub definitions: RefCell<Vec<(Option<Vec<Binding>>, Rc<Declaration>)>>,
+    pub definitions: RefCell<Vec<LaterDefinition>>,
     instances: RefCell<Vec<(Vec<Binding>, FunctionId)>>,
 }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::special::Special;
 use super::{Checker, Symbol, build};
 use crate::ast::{self, Ident, StmtKind as Syntax};
-use crate::diagnostic::{Error, Result, bail};
+use crate::diagnostic::{Cause, Error, Result, bail};
 use crate::ir::{Expr, ExprKind, Function, LabelId, Stmt, StmtKind};
 use crate::lexer::Name;
 use crate::source::Span;
@@ -67,10 +67,26 @@ impl Checker<'_> {
                 }
             });
             self.body.temporaries.clear();
-            self.diagnostics.recover(result);
+            if let Err(error) = result {
+                self.leave_out(stmt.span, error);
+            }
         }
         self.diagnostics.statement = outer;
         output
+    }
+
+    /// Reports why a statement failed. The cause may lie in something that looks unused and is
+    /// passed over, such as a member's default value, so the statement itself is marked too.
+    fn leave_out(&mut self, statement: Span, error: Error) {
+        let earlier = self.diagnostics.list.len();
+        self.diagnostics.report(error);
+        let list = &self.diagnostics.list;
+        // An error that adds nothing repeats one of the earlier ones.
+        let causes = if list.len() > earlier { &list[earlier..] } else { list };
+        let may_be_passed_over = causes.iter().any(|it| it.cause != Cause::Mistake);
+        if may_be_passed_over && !list.iter().any(|it| it.span.overlaps(statement)) {
+            self.diagnostics.report(Error::ALREADY_REPORTED);
+        }
     }
 
     /// The statements of a block, and then the end of the objects that they declare.

@@ -68,7 +68,12 @@ impl Checker<'_> {
                 it.initialize_static(id, &mut Variable { initializer, ..variable }, output)
             });
         }
-        self.initialize_static(id, &mut variable, output)
+        let outcome = self.initialize_static(id, &mut variable, output);
+        if outcome.is_err() {
+            // Its error may be passed over as unused, so a use must fail too.
+            self.innermost().symbols.insert(name.name.clone(), Symbol::Broken);
+        }
+        outcome
     }
 
     fn initialize_static(
