@@ -134,22 +134,26 @@ impl Checker<'_> {
     ) -> Result<Expr> {
         match op {
             BinaryOp::And | BinaryOp::Or => {
-                let (left, right) = (self.condition(left)?, self.condition(right)?);
-                let decided = build::constant((op == BinaryOp::Or) as u64, Scalar::Bool, span);
-                let (then, otherwise) =
-                    if op == BinaryOp::Or { (decided, right) } else { (right, decided) };
-                Ok(build::conditional(left, then, otherwise, span))
-            }
-            BinaryOp::Comma => {
-                let (first, second) = (self.expression(left)?, self.expression(right)?);
-                let first = self.discard(first);
-                Ok(match second.ty.class().is_some() && second.has_address() {
-                    true => build::deref(build::sequence(first, self.address_of(second)), span),
-                    false => Expr { span, ..build::sequence(first, self.read(second)) },
+                self.with_two(op, [left, right], span, |checker, left, right| {
+                    let (left, right) = (checker.truth(left)?, checker.truth(right)?);
+                    let decided = build::constant((op == BinaryOp::Or) as u64, Scalar::Bool, span);
+                    let (then, otherwise) =
+                        if op == BinaryOp::Or { (decided, right) } else { (right, decided) };
+                    Ok(build::conditional(left, then, otherwise, span))
                 })
             }
+            BinaryOp::Comma => self.with_two(op, [left, right], span, |checker, first, second| {
+                let first = checker.discard(first);
+                Ok(match second.ty.class().is_some() && second.has_address() {
+                    true => build::deref(build::sequence(first, checker.address_of(second)), span),
+                    false => Expr { span, ..build::sequence(first, checker.read(second)) },
+                })
+            }),
             _ => self.with_two(op, [left, right], span, |checker, left, right| {
-                binary(op, checker.number(left)?, checker.number(right)?, span)
+                let (left, right) = (checker.number(left)?, checker.number(right)?);
+                let left = checker.towards_base(left, &right.ty);
+                let right = checker.towards_base(right, &left.ty);
+                binary(op, left, right, span)
             }),
         }
     }
@@ -157,9 +161,16 @@ impl Checker<'_> {
     pub(super) fn conditional(&mut self, parts: &[ast::Expr; 3], span: Span) -> Result<Expr> {
         let condition = self.condition(&parts[0])?;
         let (then, otherwise) = (self.expression(&parts[1])?, self.expression(&parts[2])?);
-        let (then, otherwise) = (self.read(then), self.read(otherwise));
-        if then.ty.class().is_some()
-            && then.ty.kind == otherwise.ty.kind
+        let (mut then, mut otherwise) = (self.read(then), self.read(otherwise));
+        // A `throw` has the type of the other arm.
+        if matches!(parts[1].kind, ast::ExprKind::Throw) {
+            then = build::sequence(then, build::zero(&otherwise.ty, span));
+        } else if matches!(parts[2].kind, ast::ExprKind::Throw) {
+            otherwise = build::sequence(otherwise, build::zero(&then.ty, span));
+        }
+        // Between two variables of one type, the result is one of them and no copy.
+        if then.ty.kind == otherwise.ty.kind
+            && (then.ty.class().is_some() || then.ty.is_volatile == otherwise.ty.is_volatile)
             && then.is_lvalue()
             && otherwise.is_lvalue()
         {

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::special::Special;
 use super::{Checker, Symbol, build};
 use crate::ast::{self, Ident, StmtKind as Syntax};
-use crate::diagnostic::{Error, Result, bail};
+use crate::diagnostic::{Cause, Error, Result, bail};
 use crate::ir::{Expr, ExprKind, Function, LabelId, Stmt, StmtKind};
 use crate::lexer::Name;
 use crate::source::Span;
@@ -66,10 +67,26 @@ impl Checker<'_> {
                 }
             });
             self.body.temporaries.clear();
-            self.diagnostics.recover(result);
+            if let Err(error) = result {
+                self.leave_out(stmt.span, error);
+            }
         }
         self.diagnostics.statement = outer;
         output
+    }
+
+    /// Reports why a statement failed. The cause may lie in something that looks unused and is
+    /// passed over, such as a member's default value, so the statement itself is marked too.
+    fn leave_out(&mut self, statement: Span, error: Error) {
+        let earlier = self.diagnostics.list.len();
+        self.diagnostics.report(error);
+        let list = &self.diagnostics.list;
+        // An error that adds nothing repeats one of the earlier ones.
+        let causes = if list.len() > earlier { &list[earlier..] } else { list };
+        let may_be_passed_over = causes.iter().any(|it| it.cause != Cause::Mistake);
+        if may_be_passed_over && !list.iter().any(|it| it.span.overlaps(statement)) {
+            self.diagnostics.report(Error::ALREADY_REPORTED);
+        }
     }
 
     /// The statements of a block, and then the end of the objects that they declare.
@@ -154,6 +171,10 @@ impl Checker<'_> {
     fn directive(&mut self, stmt: &ast::Stmt) -> Result<()> {
         match &stmt.kind {
             Syntax::StaticAssert(condition, message) if self.integer_constant(condition)? == 0 => {
+                // The built-in headers name what they leave out this way.
+                if stmt.span.is_builtin() {
+                    return Err(Error::unsupported(stmt.span, message));
+                }
                 bail!(stmt.span, "static assertion failed: {message}")
             }
             Syntax::Namespace(name, items) => self.namespace(name, items)?,
@@ -253,12 +274,12 @@ impl Checker<'_> {
         let Function { result: ty, name, parameter_count, .. } = &self.program.functions[id];
         let ty = ty.clone();
         // A local that is returned becomes the result, and a parameter is moved from.
-        let is_owned = |id: &usize| self.body.cleanups.iter().any(|it| it.local == Some(*id));
+        let is_object = self.needs(&ty, Special::Copy) || self.needs(&ty, Special::Destroy);
         let own = value
             .as_ref()
             .filter(|it| it.ty.kind == ty.kind)
             .and_then(Expr::local)
-            .filter(is_owned);
+            .filter(|_| is_object);
         let spared = own.filter(|id| id >= parameter_count);
         let value = match value {
             None if !ty.is_void() => bail!(span, "`{name}` must return a `{ty}`"),
