@@ -8,7 +8,7 @@ use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::{Moment, WarpId};
 use warpscope_sim::watch::view::Axis;
 use warpscope_sim::watch::{Cell, Target};
-use warpscope_web::protocol::Response;
+use warpscope_workers::protocol::Response;
 
 use crate::browser::embed::EmbedOptions;
 use crate::model::{Dialog, InfoTab, Theme};

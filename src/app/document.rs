@@ -8,7 +8,7 @@ use warpscope_sim::explain::capitalized;
 use warpscope_sim::finding::{Kind, WarpId};
 use warpscope_sim::report::{FindingReport, Report};
 use warpscope_sim::watch::Target;
-use warpscope_web::protocol::{Errand, LessonSource, RealJob, Request, Update};
+use warpscope_workers::protocol::{Errand, LessonSource, RealJob, Request, Update};
 
 use super::App;
 use crate::action::{Document, Load};

@@ -6,7 +6,7 @@ use warpscope_sim::device::Waiting;
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::watch::Question;
 use warpscope_sim::watch::view::Axis;
-use warpscope_web::protocol::Request;
+use warpscope_workers::protocol::Request;
 
 use super::App;
 use crate::action::{Document, Inspect};

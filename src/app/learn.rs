@@ -4,7 +4,7 @@ use warpscope_scenario::hand_in;
 use warpscope_scenario::lesson::{Lesson, Verdict};
 use warpscope_sim::config::File;
 use warpscope_sim::explain::capitalized;
-use warpscope_web::protocol::{Errand, LessonSource};
+use warpscope_workers::protocol::{Errand, LessonSource};
 
 use super::App;
 use crate::action::Learn;

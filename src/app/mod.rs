@@ -9,7 +9,7 @@ mod updates;
 
 use gloo_timers::callback::Timeout;
 use warpscope_sim::watch::Question;
-use warpscope_web::protocol::{Errand, Request};
+use warpscope_workers::protocol::{Errand, Request};
 use yew::{Component, Context, Html};
 
 use crate::action::{Action, Dispatch, Playback};

@@ -2,7 +2,7 @@
 
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::watch::Target;
-use warpscope_web::protocol::Request;
+use warpscope_workers::protocol::Request;
 
 use super::App;
 use crate::action::Playback;

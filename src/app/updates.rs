@@ -6,7 +6,7 @@ use warpscope_sim::config::Config;
 use warpscope_sim::report::Report;
 use warpscope_sim::watch::view::Frame;
 use warpscope_sim::watch::{Answer, Target};
-use warpscope_web::protocol::{Response, Update};
+use warpscope_workers::protocol::{Response, Update};
 
 use super::App;
 use crate::action::{Action, Document};

@@ -3,7 +3,7 @@
 use gloo_events::EventListener;
 use gloo_utils::document;
 use js_sys::{Array, Uint8Array};
-use warpscope_web::port;
+use warpscope_workers::port;
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, BlobPropertyBag, Url};
 

@@ -120,7 +120,8 @@ impl Execution<'_, '_> {
                 self.registers().write(instr.dst, &row, mask);
             }
             Opcode::Divide(op) => {
-                let zeros = exec::divide(op, instr, &mut self.registers(), mask);
+                let zeros = self.registers().zero_divisors(instr) & mask;
+                self.registers().compute_apart(op, instr, mask);
                 let at = self.user_pc();
                 self.fault(Kind::DivisionByZero, &[at], zeros, &|who| {
                     explain::division_by_zero(code, at, who, false)

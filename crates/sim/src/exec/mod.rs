@@ -25,7 +25,9 @@ pub enum Flow {
 pub fn step<const N: usize>(instr: &Instr, registers: &mut Registers<N>, mask: u32) -> Flow {
     let test = |op| Flow::Branch(registers.test(op, instr) & mask);
     match instr.opcode {
-        Opcode::Alu(op) => registers.compute(op, instr, mask),
+        Opcode::Divide(_) if registers.zero_divisors(instr) & mask != 0 => return Flow::Other,
+        Opcode::Alu(op) | Opcode::Divide(op) if N == 1 => registers.compute(op, instr, mask),
+        Opcode::Alu(op) | Opcode::Divide(op) => registers.compute_apart(op, instr, mask),
         Opcode::BranchEq => return test(Op::Eq32),
         Opcode::BranchNe => return test(Op::Ne32),
         Opcode::BranchLt => return test(Op::LtI32),
@@ -197,20 +199,4 @@ pub fn switch_target<const N: usize>(
     let table = &code.switches[instr.target as usize];
     let value = registers.lane(instr.a, 1 + table.is_wide as u32, lane);
     table.cases.iter().find(|case| case.0 == value).map_or(table.default, |case| case.1)
-}
-
-/// Runs a `Divide`, and gives the lanes that divided by zero.
-pub fn divide<const N: usize>(
-    op: Op,
-    instr: &Instr,
-    registers: &mut Registers<N>,
-    mask: u32,
-) -> u32 {
-    let (low, high) = (registers.row(instr.b), registers.row(instr.b.plus(instr.rows as u32 - 1)));
-    let zeros = lanes_where::<N>(|lane| low[lane] | high[lane] == 0) & mask;
-    for lane in crate::lanes(mask) {
-        let [a, b] = [instr.a, instr.b].map(|it| registers.lane(it, instr.rows.into(), lane));
-        registers.set_lane(instr.dst, instr.rows.into(), lane, op.evaluate([a, b, 0]));
-    }
-    zeros
 }

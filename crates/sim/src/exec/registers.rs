@@ -108,7 +108,27 @@ impl<const N: usize> Registers<'_, N> {
 
     #[inline(always)]
     pub fn compute(&mut self, op: Op, instr: &Instr, mask: u32) {
-        op.apply(Compute { registers: self, instr, mask });
+        op.apply(Compute::<N, false> { registers: self, instr, mask });
+    }
+
+    /// The same in a function of its own, where a whole warp's loops do not crowd their caller.
+    #[inline(never)]
+    pub fn compute_apart(&mut self, op: Op, instr: &Instr, mask: u32) {
+        // SIMD can shift only by one amount for all lanes.
+        let by_constant = Compute::<N, true> { registers: self, instr, mask };
+        match op {
+            Op::Shl32 if instr.b.is_constant() => Op::Shl32.apply(by_constant),
+            Op::ShrI32 if instr.b.is_constant() => Op::ShrI32.apply(by_constant),
+            Op::ShrU32 if instr.b.is_constant() => Op::ShrU32.apply(by_constant),
+            _ => self.compute(op, instr, mask),
+        }
+    }
+
+    /// The lanes, active or not, in which a `Divide` divides by zero.
+    #[inline(always)]
+    pub fn zero_divisors(&self, instr: &Instr) -> u32 {
+        let (low, high) = (self.row(instr.b), self.row(instr.b.plus(u32::from(instr.rows) - 1)));
+        lanes_where::<N>(|lane| low[lane] | high[lane] == 0)
     }
 
     /// The lanes, active or not, in which a comparison holds.
@@ -175,13 +195,14 @@ fn blend<const N: usize>(row: &mut Row<N>, values: &Row<N>, mask: u32) {
     *row = select(mask, values, row);
 }
 
-struct Compute<'r, 'a, const N: usize> {
+/// `SAME_B` promises that all lanes have the same second operand.
+struct Compute<'r, 'a, const N: usize, const SAME_B: bool> {
     registers: &'r mut Registers<'a, N>,
     instr: &'r Instr,
     mask: u32,
 }
 
-impl<const N: usize> Apply for Compute<'_, '_, N> {
+impl<const N: usize, const SAME_B: bool> Apply for Compute<'_, '_, N, SAME_B> {
     type Output = ();
 
     #[inline(always)]
@@ -195,7 +216,7 @@ impl<const N: usize> Apply for Compute<'_, '_, N> {
                 registers.operand(instr.c),
             );
             for lane in 0..N {
-                let word = f(a(lane), b(lane), c(lane)).to_word();
+                let word = f(a(lane), b(if SAME_B { 0 } else { lane }), c(lane)).to_word();
                 (low[lane], high[lane]) = (word as u32, (word >> 32) as u32);
             }
         }

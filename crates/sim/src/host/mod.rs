@@ -117,11 +117,7 @@ impl Process<'_> {
     /// Runs up to `fuel` instructions. It returns early after a call that did much work.
     pub fn run(&mut self, fuel: &mut u64) -> Step {
         while *fuel > 0 && self.extra_work == 0 {
-            let done = if self.host.threads.marks.any() {
-                self.run_simple::<true>(*fuel)
-            } else {
-                self.run_simple::<false>(*fuel)
-            };
+            let done = self.run_simple(*fuel);
             (self.host.instructions, *fuel) = (self.host.instructions + done, *fuel - done);
             if *fuel > 0 {
                 self.run_one()?;
@@ -133,7 +129,7 @@ impl Process<'_> {
 
     /// The inner loop. It stops before the first instruction that is in any way special.
     #[inline(never)]
-    fn run_simple<const MARKED: bool>(&mut self, fuel: u64) -> u64 {
+    fn run_simple(&mut self, fuel: u64) -> u64 {
         let Host { threads, at, unsynchronized, .. } = &mut *self.host;
         let mut registers =
             Registers { rows: &mut threads.rows[at.base as usize..], constants: &[] };
@@ -145,10 +141,10 @@ impl Process<'_> {
         };
         let (instrs, is_watched, fuel) =
             (&self.code.instrs[..], *unsynchronized, fuel.min(u32::MAX.into()) as u32);
-        let (mut pc, mut left) = (at.pc as usize, fuel);
+        let (mut pc, mut left, is_marked) = (at.pc as usize, fuel, threads.marks.any());
         while left > 0 {
             let instr = &instrs[pc];
-            if MARKED && threads.marks.touch(instr, at.base) {
+            if is_marked && threads.marks.touch(instr, at.base) {
                 break;
             }
             match exec::step(instr, &mut registers, 1) {
@@ -217,9 +213,7 @@ impl Process<'_> {
                 let target = exec::switch_target(code, instr, &self.registers(), 0);
                 return self.go_to(target);
             }
-            Opcode::Divide(op)
-                if exec::divide(op, instr, &mut threads.registers(at.base, &[]), 1) != 0 =>
-            {
+            Opcode::Divide(_) => {
                 let pc = self.pc();
                 return self.crash(Kind::DivisionByZero, DIVIDED_BY_ZERO, &|| {
                     explain::division_by_zero(code, pc, WHO, true)

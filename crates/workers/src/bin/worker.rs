@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use gloo_events::EventListener;
 use js_sys::Date;
-use warpscope_web::engine::Engine;
-use warpscope_web::port;
-use warpscope_web::protocol::Request;
+use warpscope_workers::engine::Engine;
+use warpscope_workers::port;
+use warpscope_workers::protocol::Request;
 use wasm_bindgen::JsValue;
 use web_sys::MessageChannel;
 

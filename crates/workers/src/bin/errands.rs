@@ -5,8 +5,8 @@ use std::cell::Cell;
 
 use gloo_events::EventListener;
 use warpscope_scenario::lesson::Exercise;
-use warpscope_web::protocol::{Errand, Response, Update};
-use warpscope_web::{lesson, port, real};
+use warpscope_workers::protocol::{Errand, Response, Update};
+use warpscope_workers::{lesson, port, real};
 
 fn main() {
     // Keeps a run on the visitor's GPU going.
