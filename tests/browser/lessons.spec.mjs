@@ -59,10 +59,15 @@ test("an instructor's lesson is finished inside an embed", async ({ page }) => {
     const name = route.request().url().split("/").pop();
     const headers = { "Access-Control-Allow-Origin": "*" };
     if (!["lesson.md", "task.cu"].includes(name)) return route.fulfill({ status: 404, headers });
-    const body = read(`tests/lesson/${name}`).replace("Odd and even lanes", "<img src=x> Odd and even lanes");
+    const body = read(`tests/lesson/${name}`).replace(
+      "Odd and even lanes",
+      "<img src=x> Odd and even lanes",
+    );
     return route.fulfill({ body, headers });
   });
-  const { frame } = await embed(page, { url: `${SITE}index.html?embed&lesson=${COURSE}week1/lesson.md` });
+  const { frame } = await embed(page, {
+    url: `${SITE}index.html?embed&lesson=${COURSE}week1/lesson.md`,
+  });
   await expect(frame.locator(".lesson")).toContainText("<img src=x> Odd and even");
   await expect(button(frame, "Next")).toBeDisabled();
   await expect(frame.locator(".info, .narration, .stage, .cm-lintRange")).toHaveCount(0);

@@ -39,7 +39,9 @@ test("bare statements are wrapped in one click, and play", async ({ app }) => {
 });
 
 test("damage is named, fixed in one click, and the fix can be undone", async ({ app, page }) => {
-  await app.type(`// ядро 😀\nglobal void k() { printf(“%d\\n”, 2 − 5); }\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }`);
+  await app.type(
+    `// ядро 😀\nglobal void k() { printf(“%d\\n”, 2 − 5); }\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }`,
+  );
   await expect(page.locator(".errors")).toContainText("curly quote");
   await expect(page.locator(".cm-lintRange-error")).toHaveText("“");
   await app.press("Fix it");
@@ -64,17 +66,25 @@ test("what is too much gets a useful answer, and the worker lives on", async ({ 
   expect(await refusal("int a;\n".repeat(1_500_000))).toContain("larger than");
   expect(await refusal("\x7fELF\0\0\x01")).toContain("binary");
   expect(await refusal("import torch\nprint(torch.ones(3))")).toContain("Python");
-  expect(await refusal("template <int N> struct A : A<N + 1> {}; A<0> a; int main() {}")).toContain("deep");
-  const chain = `int main() { std::cout${" << 1".repeat(380)}; }`;
-  expect((await load(chain)).stdout).toHaveLength(380);
+  expect(await refusal("template <int N> struct A : A<N + 1> {}; A<0> a; int main() {}")).toContain(
+    "deep",
+  );
+  const chain = (length) => `int main() { std::cout${" << 1".repeat(length)}; }`;
+  expect((await load(chain(250))).stdout).toHaveLength(250);
+  expect(await refusal(chain(380))).toContain("nested too deeply");
   const huge = await load("int main() { char *p; cudaMalloc(&p, 40ull << 30); }");
   expect(huge.findings[0].message).toContain("1 GiB");
-  const chatty = await load('__global__ void k() { printf("x\\n"); } int main() { k<<<1000, 1000>>>(); cudaDeviceSynchronize(); }');
+  const chatty = await load(
+    '__global__ void k() { printf("x\\n"); } int main() { k<<<1000, 1000>>>(); cudaDeviceSynchronize(); }',
+  );
   expect(chatty.stdout).toHaveLength(2_000_000);
-  const many = await load("__global__ void k() {} int main() { for (int i = 0; i < 1000; i++) k<<<2, 64>>>(); }");
+  const many = await load(
+    "__global__ void k() {} int main() { for (int i = 0; i < 1000; i++) k<<<2, 64>>>(); }",
+  );
   expect(many.launches).toHaveLength(1000);
 
-  const source = "__global__ void k() { int i = threadIdx.x; } int main() { k<<<1 << 30, 1024>>>(); }";
+  const source =
+    "__global__ void k() { int i = threadIdx.x; } int main() { k<<<1 << 30, 1024>>>(); }";
   await page.evaluate((source) => window.send({ warpscope: "load", source }), source);
   await expect(frame.locator(".status")).toContainText("of 1,073,741,824 blocks");
   await expect(frame.locator(".narration")).toContainText("threadIdx.x");

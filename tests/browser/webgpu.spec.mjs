@@ -7,6 +7,7 @@ import { embed, programs, read } from "./support.mjs";
 const REAL = { backend: "webgpu" };
 const REFUSED = {
   dot_product_shared: "double",
+  doubles: "double",
   every_atomic: "32 bits",
   float_math_functions: "double",
   last_block_done: "fences",

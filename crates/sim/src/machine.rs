@@ -56,7 +56,7 @@ impl Settings {
 
     #[inline]
     pub(crate) fn warp_budget(&self) -> u64 {
-        WARP_BUDGET.saturating_mul(self.patience)
+        WARP_BUDGET * self.patience.min(u64::MAX / WARP_BUDGET)
     }
 }
 

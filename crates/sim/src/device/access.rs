@@ -54,6 +54,18 @@ impl Execution<'_, '_> {
             wavefronts: 0,
         };
         let registers = self.registers();
+        // An array that the kernel names, or takes as an argument, is the same for all lanes.
+        if instr.a.is_constant()
+            && mask == u32::MAX
+            && !matches!(kind, AccessKind::Atomic(_))
+            && let Some(offsets) = registers.near_addresses(instr, mask)
+        {
+            let start = Pointer::of_words(&[0, registers.row(instr.a.plus(1))[0]]);
+            if self.access_object(start, &offsets, mask, &mut traffic).is_some() {
+                return self.charge(traffic);
+            }
+        }
+        let registers = self.registers();
         let [low, high] = match kind {
             AccessKind::Atomic(_) => [*registers.row(instr.a), *registers.row(instr.a.plus(1))],
             _ => registers.addresses(instr, mask),
@@ -77,7 +89,7 @@ impl Execution<'_, '_> {
     }
 
     /// `None`, with nothing done, unless the access is legal in all of these lanes.
-    #[inline(always)]
+    #[inline(never)]
     fn access_object(
         &mut self,
         start: Pointer,

@@ -19,6 +19,9 @@ impl Dim3 {
     /// The coordinates of a position, with x counting fastest.
     pub fn coordinates(self, position: u64) -> [u32; 3] {
         let [x, y, _] = self.0.map(|size| u64::from(size.max(1)));
+        if position < x {
+            return [position as u32, 0, 0];
+        }
         [position % x, position / x % y, position / x / y].map(|it| it as u32)
     }
 

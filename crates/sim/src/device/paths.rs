@@ -105,7 +105,9 @@ impl Paths {
         }
         let whole = std::mem::take(&mut self.current);
         for &(pc, mask) in groups.iter().rev() {
-            self.current = Path { at: Position { pc, ..whole.at.clone() }, mask, ..whole };
+            // Cloning even an empty stack of calls is slow enough to show.
+            let calls = if depth == 0 { Vec::new() } else { whole.at.calls.clone() };
+            self.current = Path { at: Position { pc, base: whole.at.base, calls }, mask, ..whole };
             if !self.park() {
                 self.others.push(std::mem::take(&mut self.current));
             }
@@ -173,6 +175,7 @@ impl Paths {
         self.join_pc = self.current.join.map_or(NOWHERE, |join| self.joins[join].pc);
     }
 
+    #[inline(always)]
     fn park(&mut self) -> bool {
         let Path { at, join: Some(join), mask: 1.., .. } = &self.current else { return false };
         let join = &mut self.joins[*join];

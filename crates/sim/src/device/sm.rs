@@ -26,7 +26,9 @@ struct Scheduler {
 impl Scheduler {
     #[inline(always)]
     fn choose(&mut self) {
-        let least = self.queue.iter().copied().min().unwrap_or(u64::MAX);
+        // In fours, so that the comparisons do not all wait for each other.
+        let fours = self.queue.as_chunks().0.iter();
+        let least = fours.fold(u64::MAX, |least, &[a, b, c, d]| least.min(a.min(b).min(c.min(d))));
         self.next = least.max(self.free_at << INDEX_BITS | least & ((1 << INDEX_BITS) - 1));
     }
 
@@ -59,7 +61,7 @@ impl Sm {
                 .map(|it| ((it / warps_per_block) as u8, (it % warps_per_block) as u8))
                 .collect();
             Scheduler {
-                queue: vec![NEVER << INDEX_BITS; warps.len()],
+                queue: vec![NEVER << INDEX_BITS; warps.len().next_multiple_of(4)],
                 warps,
                 free_at: 0,
                 next: NEVER << INDEX_BITS,
@@ -131,32 +133,34 @@ impl Sm {
     }
 
     /// Issues instructions, cycle by cycle, until `horizon` or until there is an outcome.
+    #[inline(never)]
     pub(super) fn run(&mut self, horizon: u64, fuel: &mut u64, context: &mut Context) {
-        while context.outcome.is_none() {
-            if let Some((slot, cycle)) = self.vacated {
-                self.vacated = None;
+        'cycles: while context.outcome.is_none() {
+            if let Some((slot, cycle)) = self.vacated.take() {
                 self.start_block(slot, cycle, context);
             }
-            let earliest = self
-                .schedulers
-                .iter()
-                .enumerate()
-                .map(|(index, it)| (it.next >> INDEX_BITS) << 2 | index as u64)
-                .min();
-            let Some(earliest) = earliest.filter(|earliest| earliest >> 2 < horizon) else {
-                return;
-            };
-            if *fuel == 0 {
-                context.outcome = Some(Outcome::OutOfFuel);
+            let cycle = self.next_cycle();
+            if cycle >= horizon {
                 return;
             }
-            *fuel -= 1;
-            self.issue(earliest as usize & 3, earliest >> 2, context);
+            for index in 0..self.schedulers.len() {
+                while self.schedulers[index].next >> INDEX_BITS == cycle {
+                    if *fuel == 0 {
+                        context.outcome = Some(Outcome::OutOfFuel);
+                        return;
+                    }
+                    *fuel -= 1;
+                    if self.issue(index, cycle, context) || context.outcome.is_some() {
+                        continue 'cycles;
+                    }
+                }
+            }
         }
     }
 
+    /// Tells whether the other schedulers' queues may change, as when a barrier opens.
     #[inline(always)]
-    fn issue(&mut self, scheduler: usize, cycle: u64, context: &mut Context) {
+    fn issue(&mut self, scheduler: usize, cycle: u64, context: &mut Context) -> bool {
         let scheduler = &mut self.schedulers[scheduler];
         let place = scheduler.next as usize % (1 << INDEX_BITS);
         let (slot, number) = (scheduler.warps[place].0 as usize, scheduler.warps[place].1 as usize);
@@ -219,7 +223,7 @@ impl Sm {
         }
         if released {
             self.wake_block(slot, Ready::at(cost.next.cycle(), Stall::Barrier), context);
-        } else if !block.is_resident() {
+        } else if may_release && !block.is_resident() {
             context.observer.on(&Event::BlockEnded { launch, block, cycle: cycle + 1 });
             let across = &mut *context.across;
             (across.finished_blocks, across.progress) =
@@ -232,6 +236,7 @@ impl Sm {
                 WarpId { launch: launch.index, block: block.common.index, warp: number as u32 };
             context.outcome = Some(Outcome::Endless(warp));
         }
+        may_release
     }
 }
 

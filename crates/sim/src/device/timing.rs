@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::FromRepr;
 
-use crate::code::{Instr, Unit};
+use crate::code::{Instr, Reg, Unit};
 use crate::gpu::Gpu;
 
 /// Why a warp does not issue, in Nsight Compute's terms.
@@ -85,23 +85,28 @@ impl Scoreboard {
     }
 
     pub fn grow(&mut self, rows: usize) {
-        self.0.resize(rows.max(self.0.len()), Ready::default());
+        self.0.resize((rows + 1).max(self.0.len()), Ready::default());
     }
 
-    /// Constants lie beyond the table, and are always ready.
+    /// Constants lie beyond the table. They share its last entry, which is always ready.
     #[inline(always)]
     pub fn operands(&self, instr: &Instr, base: u32) -> Ready {
-        let ready = |register: crate::code::Reg| {
-            self.0.get((base + register.0) as usize).copied().unwrap_or_default()
-        };
+        let Some(last) = self.0.len().checked_sub(1) else { return Ready::default() };
+        let ready = |register: Reg| self.0[last.min((base + register.0) as usize)];
         ready(instr.a).max(ready(instr.b)).max(ready(instr.c))
     }
 
     /// A write by only some lanes leaves the register waiting for the others' values too.
     #[inline(always)]
     pub fn write(&mut self, instr: &Instr, base: u32, ready: Ready, all_lanes: bool) {
-        for slot in self.0.iter_mut().skip((base + instr.dst.0) as usize).take(instr.rows.into()) {
+        let mut write = |row: u8| {
+            let slot = &mut self.0[(base + instr.dst.0) as usize + usize::from(row)];
             *slot = if all_lanes { ready } else { ready.max(*slot) };
+        };
+        match instr.rows {
+            0 => {}
+            1 => write(0),
+            rows => (0..rows).for_each(write),
         }
     }
 }

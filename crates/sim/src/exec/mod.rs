@@ -3,6 +3,7 @@
 mod registers;
 mod undefined;
 
+use warpscope_lang::math::MathFunction;
 use warpscope_lang::ops::Op;
 
 pub use self::registers::{Registers, Row, any_bits, lanes_where, select};
@@ -35,28 +36,37 @@ pub fn step<const N: usize>(instr: &Instr, registers: &mut Registers<N>, mask: u
         Opcode::BranchBelow => return test(Op::LtU32),
         Opcode::BranchBelowOrEq => return test(Op::LeU32),
         Opcode::Jump => return Flow::Branch(mask),
-        Opcode::Offset => {
-            let [low, high] = registers.addresses(instr, mask);
-            registers.write(instr.dst, &low, mask);
-            registers.write(instr.dst.plus(1), &high, mask);
+        Opcode::Offset if N == 1 => {
+            registers.set_lane(instr.dst, 2, 0, registers.address(instr, 0).0)
         }
-        Opcode::Math(function) => {
-            for lane in crate::lanes(mask) {
-                let [a, b] =
-                    [instr.a, instr.b].map(|it| registers.lane(it, instr.rows.into(), lane));
-                registers.set_lane(
-                    instr.dst,
-                    instr.rows.into(),
-                    lane,
-                    function.evaluate(instr.rows == 2, a, b),
-                );
-            }
-        }
+        Opcode::Offset => offset(instr, registers, mask),
+        Opcode::Math(function) => math(function, instr, registers, mask),
         Opcode::Load => return Flow::Load,
         Opcode::Store => return Flow::Store,
         _ => return Flow::Other,
     }
     Flow::Next
+}
+
+#[inline(never)]
+fn offset<const N: usize>(instr: &Instr, registers: &mut Registers<N>, mask: u32) {
+    let [low, high] = registers.addresses(instr, mask);
+    registers.write(instr.dst, &low, mask);
+    registers.write(instr.dst.plus(1), &high, mask);
+}
+
+#[inline(never)]
+fn math<const N: usize>(
+    function: MathFunction,
+    instr: &Instr,
+    registers: &mut Registers<N>,
+    mask: u32,
+) {
+    let rows = instr.rows.into();
+    for lane in crate::lanes(mask) {
+        let [a, b] = [instr.a, instr.b].map(|it| registers.lane(it, rows, lane));
+        registers.set_lane(instr.dst, rows, lane, function.evaluate(rows == 2, a, b));
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,13 +1,9 @@
-// Times the benchmarks, whole and with every check on: the median of five runs in each place.
+// Times whole programs with every check on: the median of five runs in each place.
 
-import { execFileSync, spawn } from "node:child_process";
-import { setTimeout } from "node:timers/promises";
-import { chromium } from "@playwright/test";
-import { embed, launchOptions, PORT, programs } from "./support.mjs";
+import { execFileSync } from "node:child_process";
+import { embed, programs } from "../support.mjs";
 
 const command = `${process.env.CARGO_TARGET_DIR ?? "target"}/release/warpscope`;
-const server = spawn(process.execPath, ["tests/browser/server.mjs", PORT]);
-const browser = await chromium.launch(launchOptions);
 
 async function median(expected, run) {
   const times = [];
@@ -25,15 +21,13 @@ function natively(name) {
   return { stdout, milliseconds: performance.now() - started };
 }
 
-try {
-  await setTimeout(500);
-  const { load } = await embed(await browser.newPage());
+export async function simulation(browser) {
+  const page = await browser.newPage();
+  const { load } = await embed(page);
   console.log("| program | command line, ms | Chromium, ms |\n|---|--:|--:|");
   for (const { name, source, output } of programs("tests/bench")) {
     const inPage = await median(output, () => load(source));
     console.log(`| ${name} | ${await median(output, () => natively(name))} | ${inPage} |`);
   }
-} finally {
-  await browser.close();
-  server.kill();
+  await page.close();
 }

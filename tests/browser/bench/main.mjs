@@ -1,0 +1,20 @@
+// Prints the benchmark's tables. Name "simulation" or "page" to get only that one.
+
+import { spawn } from "node:child_process";
+import { setTimeout } from "node:timers/promises";
+import { chromium } from "@playwright/test";
+import { launchOptions, PORT } from "../support.mjs";
+import { page } from "./page.mjs";
+import { simulation } from "./simulation.mjs";
+
+const server = spawn(process.execPath, ["tests/browser/server.mjs", PORT]);
+const browser = await chromium.launch(launchOptions);
+try {
+  await setTimeout(500);
+  for (const table of [simulation, page]) {
+    if (table.name === (process.argv[2] ?? table.name)) await table(browser);
+  }
+} finally {
+  await browser.close();
+  server.kill();
+}
