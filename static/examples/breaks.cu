@@ -1,5 +1,5 @@
-// Each lane looks for two factors of its own number.
-// Lanes that break out wait for the others.
+// Each lane seeks two factors. Those that break wait.
+#include <cstdio>
 __global__ void factor(int *smaller) {
     int n = threadIdx.x + 4, found = 0;
     for (int a = 2; a <= 3; a++) {

@@ -1,6 +1,6 @@
-// In lockstep, the lane that wins the lock waits
-// for the lanes that wait for the lock.
+// In lockstep, the lock's winner waits for the losers.
 // Press Compare to see it finish on an H100.
+#include <cstdio>
 __device__ int lock;
 __managed__ int total;
 

@@ -1,5 +1,7 @@
 // 20 threads fill only part of a warp, and the
 // last 8 of them have no element to work on.
+#include <cstdio>
+
 __global__ void square(int *values, int n) {
     int i = threadIdx.x;
     if (i >= n)

@@ -1,6 +1,6 @@
-// Each thread takes a value from the other warp,
-// which may not have doubled it yet. Try "Prove it",
-// then add __syncthreads() on the empty line.
+// The other warp may not have doubled its cells yet.
+// Try "Prove it", then add __syncthreads() on line 10.
+#include <cstdio>
 __global__ void swap(int *out) {
     __shared__ int cell[64];
     int t = threadIdx.x;

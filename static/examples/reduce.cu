@@ -1,5 +1,7 @@
 // Each round halves the threads that work.
 // The barrier keeps the rounds apart.
+#include <cstdio>
+
 __global__ void sum(const int *in, int *total) {
     __shared__ int part[128];
     int t = threadIdx.x;

@@ -1,5 +1,7 @@
 // 4,096 blocks take turns on 132 SMs. Pick any block,
 // or play by cycle to watch them move through.
+#include <cstdio>
+
 __global__ void saxpy(int n, float a, float *x, float *y) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)

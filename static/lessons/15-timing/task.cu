@@ -15,13 +15,15 @@ __global__ void probe(int *next, int hops, int *result) {
 int main() {
     const int n = 101;
     const int hops = 50;
-    int *next, *result;
-    cudaMallocManaged(&next, n * sizeof(int));
-    cudaMallocManaged(&result, 2 * sizeof(int));
+    int chain[n], result[2], *next, *out;
     for (int i = 0; i < n; i++)
-        next[i] = (i + 7) % n;
-    probe<<<1, 1>>>(next, hops, result);
-    cudaDeviceSynchronize();
+        chain[i] = (i + 7) % n;
+    // Managed memory would add its move to the time.
+    cudaMalloc(&next, sizeof chain);
+    cudaMalloc(&out, sizeof result);
+    cudaMemcpy(next, chain, sizeof chain, cudaMemcpyDefault);
+    probe<<<1, 1>>>(next, hops, out);
+    cudaMemcpy(result, out, sizeof result, cudaMemcpyDefault);
     int top = 8;
     while (top < result[1] && top < 1000000)
         top *= 2;
