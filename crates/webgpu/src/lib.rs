@@ -4,3 +4,11 @@
 #[cfg(feature = "run")]
 pub mod run;
 pub mod wgsl;
+
+use warpscope_lang::source::Span;
+use warpscope_lang::{Cause, Diagnostic};
+
+/// Why WebGPU cannot run this part of the source, and the way out.
+fn refusal(span: Span, message: impl Into<String>, hint: &str) -> Diagnostic {
+    Diagnostic { span, message: message.into(), hint: Some(hint.into()), cause: Cause::default() }
+}

@@ -1,12 +1,6 @@
-//! The launch form: guesses from a kernel's text how to launch it, and writes that as a `main`.
-
-use std::fmt::Write;
+//! The launch form: how to launch a kernel, and the `main` that does so.
 
 use serde::{Deserialize, Serialize};
-
-use crate::lexer::{Token, TokenKind};
-use crate::outline::{Item, Role, head, outline};
-use crate::source::plain;
 
 /// Every field is an expression in C.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,56 +27,7 @@ pub struct Argument {
     pub is_result: bool,
 }
 
-/// What the guesses are made from.
-struct Clues<'a> {
-    items: &'a [Item],
-    kernel: &'a [Token],
-    /// The names of the template's parameters, each with what it is taken to be.
-    template: Vec<(String, String)>,
-}
-
 impl Form {
-    /// A form for the kernel called `wanted`, or else the first.
-    pub fn guess(text: &str, wanted: &str) -> Option<Self> {
-        let items = outline(&plain(text));
-        let is_defined = |it: &&Item| {
-            it.role == Role::Kernel && it.tokens.last().is_some_and(|last| last.is("}"))
-        };
-        let kernels: Vec<_> = items.iter().filter(is_defined).collect();
-        let kernel = kernels.iter().find(|it| it.name == wanted).or(kernels.first())?;
-        let (tokens, name) = (&kernel.tokens[..], head(&kernel.tokens).last()?);
-        let mut clues = Clues { items: &items, kernel: tokens, template: Vec::new() };
-        let (threads, blocks, rank) = clues.shape();
-        let template = if tokens[0].is("template") { list(&tokens[1..], ">") } else { Vec::new() };
-        for parameter in
-            template.iter().filter(|it| it.len() > 1 && !it.iter().any(|token| token.is("=")))
-        {
-            let is_type = parameter[0].is("typename") || parameter[0].is("class");
-            let value = if is_type { "float".into() } else { threads.to_string() };
-            clues.template.push((parameter[parameter.len() - 1].text.to_string(), value));
-        }
-        let parameters =
-            list(&tokens[tokens.iter().position(|it| it.span == name.span)? + 1..], ")");
-        let parameters = parameters.iter().filter(|it| !matches!(it, [only] if only.is("void")));
-        let extent = clues.extent().unwrap_or(threads * blocks);
-        let along_each_axis = |size: u64| vec![size.to_string(); rank as usize].join(", ");
-        let values: Vec<_> = clues.template.iter().map(|it| &*it.1).collect();
-        Some(Self {
-            kernels: kernels.iter().map(|kernel| kernel.name.clone()).collect(),
-            kernel: kernel.name.clone(),
-            template: (!template.is_empty()).then(|| values.join(", ")),
-            shared_bytes: clues
-                .says(&["extern", "__shared__"])
-                .then(|| (16 * threads.pow(rank)).to_string()),
-            blocks: along_each_axis(blocks),
-            threads: along_each_axis(threads),
-            arguments: parameters
-                .enumerate()
-                .map(|(index, it)| clues.argument(index, it, extent, rank))
-                .collect(),
-        })
-    }
-
     /// Takes over what someone has changed in an earlier form, where it still applies. A form that
     /// only names a kernel has nothing to take.
     pub fn with_edits(mut self, edited: &Self) -> Self {
@@ -107,228 +52,53 @@ impl Form {
 
     /// The kernel's text with a `main` after it.
     pub fn complete(&self, text: &str) -> String {
-        let (mut setup, mut results) = (String::new(), String::new());
+        // An array's length or values may use a scalar.
         let (arrays, scalars): (Vec<_>, Vec<_>) =
             self.arguments.iter().partition(|it| it.length.is_some());
-        for Argument { name, ty, value, .. } in scalars {
-            _ = writeln!(
-                setup,
-                "    {ty} {name} = {};",
-                if value.is_empty() { "{}" } else { value }
-            );
-        }
-        for Argument { name, ty, length, value, is_result } in arrays {
-            let length = length.as_deref().unwrap_or_default();
-            let count = if length.chars().all(char::is_alphanumeric) {
-                length.into()
-            } else {
-                format!("({length})")
-            };
-            let (element, rows) = ty.split_at(ty.find('[').unwrap_or(ty.len()));
-            _ = match rows {
-                "" => writeln!(setup, "    {element} *{name};"),
-                _ => writeln!(setup, "    {element} (*{name}){rows};"),
-            };
-            _ = writeln!(setup, "    cudaMallocManaged(&{name}, {count} * sizeof *{name});");
-            _ = match &**value {
-                "" => writeln!(setup, "    memset({name}, 0, {count} * sizeof *{name});"),
-                _ => writeln!(setup, "    for (int i = 0; i < {count}; i++) {name}[i] = {value};"),
-            };
-            if *is_result && !value.is_empty() {
-                _ = writeln!(
-                    results,
-                    "    for (int i = 0; i < {count} && i < 8; i++)\n        printf(\"{name}[%d] = %g\\n\", i, (double){name}[i]);"
-                );
-            }
-        }
+        let setup: String = scalars.iter().chain(&arrays).map(|it| it.setup()).collect();
+        let results: String = arrays.iter().filter_map(|it| it.printing()).collect();
         let size =
             |size: &str| if size.contains(',') { format!("dim3({size})") } else { size.into() };
+        let template = self.template.as_ref().map_or(String::new(), |it| format!("<{it}>"));
+        let shape = [size(&self.blocks), size(&self.threads)].into_iter();
+        let shape = shape.chain(self.shared_bytes.clone()).collect::<Vec<_>>().join(", ");
         let names: Vec<_> = self.arguments.iter().map(|argument| &*argument.name).collect();
-        format!(
-            "{}\n\nint main() {{\n{setup}    {}{}<<<{}, {}{}>>>({});\n    cudaDeviceSynchronize();\n{results}}}\n",
-            text.trim_end(),
-            self.kernel,
-            self.template.as_ref().map_or(String::new(), |it| format!("<{it}>")),
-            size(&self.blocks),
-            size(&self.threads),
-            self.shared_bytes.as_ref().map_or(String::new(), |it| format!(", {it}")),
-            names.join(", "),
-        )
+        let launch = format!("{}{template}<<<{shape}>>>({});", self.kernel, names.join(", "));
+        let body = format!("{setup}    {launch}\n    cudaDeviceSynchronize();\n{results}");
+        format!("{}\n\nint main() {{\n{body}}}\n", text.trim_end())
     }
 }
 
-/// The parts of the list that the first token opens and `close` ends.
-fn list<'t>(tokens: &'t [Token], close: &str) -> Vec<&'t [Token]> {
-    let (mut parts, mut start, mut depth) = (Vec::new(), 1, 0);
-    for (at, token) in tokens.iter().enumerate().skip(1) {
-        if depth == 0 && (token.is(",") || token.is(close)) {
-            parts.extend(Some(&tokens[start..at]).filter(|part| !part.is_empty()));
-            start = at + 1;
-            if token.is(close) {
-                break;
-            }
-        }
-        depth += i32::from(matches!(&*token.text, "(" | "[" | "<"))
-            - i32::from(matches!(&*token.text, ")" | "]" | ">"));
-    }
-    parts
-}
-
-impl Clues<'_> {
-    fn says(&self, words: &[&str]) -> bool {
-        let devices = self
-            .items
-            .iter()
-            .filter(|it| matches!(it.role, Role::Device | Role::Macro))
-            .map(|it| &it.tokens[..]);
-        devices.chain([self.kernel]).any(|tokens| {
-            tokens
-                .windows(words.len())
-                .any(|it| it.iter().map(|it| &*it.text).eq(words.iter().copied()))
-        })
+impl Argument {
+    /// An array's length, as a factor.
+    fn count(&self) -> Option<String> {
+        let length = self.length.as_ref()?;
+        let is_simple = length.chars().all(char::is_alphanumeric);
+        Some(if is_simple { length.clone() } else { format!("({length})") })
     }
 
-    /// The value of a number, or of a macro or a constant that is one.
-    fn number(&self, token: &Token) -> Option<u64> {
-        let definition =
-            self.items.iter().find(|it| *it.name == *token.text && it.role != Role::Kernel);
-        let value = definition
-            .into_iter()
-            .flat_map(|it| &it.tokens)
-            .skip_while(|it| it.text != token.text)
-            .skip(1);
-        let value: Vec<_> =
-            value.filter(|it| !matches!(&*it.text, "=" | ";" | "(" | ")")).collect();
-        match (token.text.parse().ok(), &value[..]) {
-            (None, [only]) => only.text.parse().ok(),
-            (None, [one, shift, by]) if shift.is("<<") => {
-                one.text.parse::<u64>().ok()?.checked_shl(by.text.parse().ok()?)
-            }
-            (number, _) => number,
-        }
-    }
-
-    /// The size of the problem along an axis, if a constant that the kernel compares with tells it.
-    fn extent(&self) -> Option<u64> {
-        let is_size = |it: &Token| {
-            matches!(
-                &*it.text.to_uppercase(),
-                "N" | "SIZE" | "DSIZE" | "WIDTH" | "DIM" | "LENGTH" | "COUNT"
-            )
+    /// The lines that declare it and give it its value.
+    fn setup(&self) -> String {
+        let Self { name, ty, value, .. } = self;
+        let Some(count) = self.count() else {
+            return format!("    {ty} {name} = {};\n", if value.is_empty() { "{}" } else { value });
         };
-        self.kernel
-            .iter()
-            .filter(|it| is_size(it))
-            .find_map(|it| self.number(it))
-            .filter(|size| (1..1 << 26).contains(size))
-    }
-
-    /// Threads and blocks along each axis, and how many axes there are.
-    fn shape(&self) -> (u64, u64, u32) {
-        let uses =
-            |axis| ["threadIdx", "blockIdx"].iter().any(|name| self.says(&[name, ".", axis]));
-        let rank = if uses("z") { 3 } else { 1 + u32::from(uses("y")) };
-        // A block is usually as wide as its shared array.
-        let shared = self
-            .kernel
-            .split(|it| it.is(";"))
-            .filter(|it| it.iter().any(|token| token.is("__shared__")));
-        let widths = shared
-            .filter_map(|it| it.iter().skip_while(|it| !it.is("[")).nth(1))
-            .filter_map(|it| self.number(it));
-        let fits = |width: &u64| *width >= 4 && width.saturating_pow(rank) <= 1024;
-        let threads = widths.into_iter().find(fits).unwrap_or([64, 8, 4][rank as usize - 1]);
-        let is_wide = self.says(&["blockIdx"]) || self.says(&["this_grid"]);
-        let blocks =
-            if is_wide { self.extent().map_or(2, |extent| extent.div_ceil(threads)) } else { 1 };
-        (
-            if is_wide { threads } else { self.extent().filter(fits).unwrap_or(threads) },
-            blocks,
-            rank,
-        )
-    }
-
-    fn argument(&self, index: usize, tokens: &[Token], extent: u64, rank: u32) -> Argument {
-        let tokens = tokens.split(|it| it.is("=")).next().unwrap_or_default();
-        let (declared, brackets) =
-            tokens.split_at(tokens.iter().position(|it| it.is("[")).unwrap_or(tokens.len()));
-        let mut words: Vec<&str> = declared
-            .iter()
-            .map(|it| &*it.text)
-            .filter(|it| !matches!(*it, "const" | "volatile" | "__restrict__" | "__restrict" | "&"))
-            .collect();
-        let is_named = words.len() > 1
-            && declared.last().is_some_and(|it| {
-                it.kind == TokenKind::Word && !crate::parser::is_keyword(&it.text)
-            });
-        let name = words.pop_if(|_| is_named).map_or(format!("argument{index}"), String::from);
-        let is_array = !brackets.is_empty() || words.pop_if(|last| *last == "*").is_some();
-        let resolved = |word: &&str| {
-            self.template
-                .iter()
-                .find(|it| it.0 == *word)
-                .map_or(word.to_string(), |it| it.1.clone())
+        let declaration = match ty.split_once('[') {
+            None => format!("{ty} *{name};"),
+            Some((element, rows)) => format!("{element} (*{name})[{rows};"),
         };
-        let rows: String =
-            brackets.iter().skip_while(|it| !it.is("]")).skip(1).map(|it| &*it.text).collect();
-        let ty =
-            words.iter().map(resolved).collect::<Vec<_>>().join(" ").replace(" :: ", "::") + &rows;
-        let is_class = |word: &&str| {
-            self.items.iter().any(|it| it.name == *word && it.tokens.iter().any(|it| it.is("{")))
+        let bytes = format!("{count} * sizeof *{name}");
+        let filling = match &**value {
+            "" => format!("memset({name}, 0, {bytes});"),
+            _ => format!("for (int i = 0; i < {count}; i++) {name}[i] = {value};"),
         };
-        let is_vector =
-            ty.ends_with(['1', '2', '3', '4']) && !ty.contains(['_', '6']) && !ty.ends_with("32");
-        let is_number = !is_vector
-            && !ty.contains(['*', '[', '<'])
-            && !words.iter().any(is_class)
-            && ty != "void";
-        let (lower, cells) = (name.to_lowercase(), extent.saturating_pow(rank));
-        let is_any = |parts: &[&str]| parts.iter().any(|part| lower.contains(part));
-        let value = match () {
-            _ if !is_number => String::new(),
-            _ if is_array => if self.reads(&name) { "i % 10" } else { "0" }.into(),
-            _ if ty.contains("float") || ty.contains("double") => "2".into(),
-            _ if is_any(&["iter", "step", "round", "repeat"]) => "4".into(),
-            _ if is_any(&["offset", "start", "begin", "first"]) => "0".into(),
-            _ if is_any(&["bin"]) => "10".into(),
-            _ if is_any(&["radius", "mask", "kernel", "filter", "channel"]) => "3".into(),
-            _ if ty == "bool" || rank == 1 && is_any(&["stride", "shift"]) => "1".into(),
-            _ if lower.len() == 1 && !"nmkwh".contains(&lower)
-                || is_any(&["val", "alpha", "factor", "scale"]) =>
-            {
-                "2".into()
-            }
-            _ => extent.to_string(),
-        };
-        // A thread of a reduction or a colour image takes several elements.
-        let each = [4, 3, 2]
-            .into_iter()
-            .find(|it| self.says(&["*", &it.to_string()]) || self.says(&[&it.to_string(), "*"]));
-        let length = is_array.then(|| cells.saturating_mul(each.unwrap_or(1)).to_string());
-        let is_result = is_array
-            && !declared.first().is_some_and(|it| it.is("const"))
-            && self.uses(&name).any(|it| it);
-        Argument { name, ty: ty.replace("void", "char"), length, value, is_result }
+        format!("    {declaration}\n    cudaMallocManaged(&{name}, {bytes});\n    {filling}\n")
     }
 
-    /// For each use of an array in the kernel's body, whether it gives an element a value.
-    fn uses(&self, name: &str) -> impl Iterator<Item = bool> {
-        let body = &self.kernel[self.kernel.iter().position(|it| it.is("{")).unwrap_or(0)..];
-        (1..body.len()).filter(move |&at| body[at].is(name)).map(|at| {
-            let mut depth = 0;
-            let after = body[at + 1..].iter().find(|it| {
-                depth += i32::from(it.is("[")) - i32::from(it.is("]"));
-                depth <= 0 && !it.is("]")
-            });
-            let is_atomic = body[..at].iter().rev().take(3).any(|it| it.text.starts_with("atomic"));
-            is_atomic
-                || after
-                    .is_some_and(|it| matches!(&*it.text, "=" | "+=" | "-=" | "*=" | "/=" | "++"))
-        })
-    }
-
-    fn reads(&self, name: &str) -> bool {
-        let scales = self.kernel.iter().any(|it| it.is("*=") || it.is("/="));
-        scales || self.uses(name).any(|writes| !writes)
+    /// The lines that print the first elements, if it is an array of results that are numbers.
+    fn printing(&self) -> Option<String> {
+        let count = self.count().filter(|_| self.is_result && !self.value.is_empty())?;
+        let print = format!("printf(\"{0}[%d] = %g\\n\", i, (double){0}[i]);", self.name);
+        Some(format!("    for (int i = 0; i < {count} && i < 8; i++)\n        {print}\n"))
     }
 }

@@ -150,7 +150,10 @@ fn typography(text: &str) -> Damage {
             in_string ^= (character == '"' || plain.as_ref().is_some_and(|it| it.0 == "\""))
                 && !line[..at].ends_with('\\');
             if let Some((plain, what)) = plain {
-                cause.get_or_insert_with(|| format!("{character} is {what}, which a word processor or web page put in place of {plain}"));
+                cause.get_or_insert_with(|| {
+                    let culprit = "a word processor or web page";
+                    format!("{character} is {what}, which {culprit} put in place of {plain}")
+                });
                 edits.push((start + at..start + at + character.len_utf8(), plain));
             }
         }

@@ -3,7 +3,7 @@
 use super::{Errors, Offer};
 use crate::Cause;
 use crate::lexer::{Token, TokenKind, tokenize};
-use crate::outline::{Role, outline};
+use crate::outline::{Item, Role, head, outline};
 use crate::source::FileId;
 
 /// Each round finds at most one missing name in each statement.
@@ -17,8 +17,8 @@ enum Guess {
 
 pub fn wrap(text: &str, errors_in: Errors) -> Option<Offer> {
     let items = outline(text);
-    let is_definition = |item: &crate::outline::Item| {
-        let head = crate::outline::head(&item.tokens);
+    let is_definition = |item: &Item| {
+        let head = head(&item.tokens);
         item.role == Role::HostFunction
             && head.len() > 1
             && !matches!(&*head[0].text, "else" | "do" | "return")

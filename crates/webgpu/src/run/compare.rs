@@ -67,7 +67,11 @@ impl Arrays {
                 _ => "the order of atomics, or float accuracy on the way",
             };
             let first = differences.next().map(|(index, ours, theirs)| {
-                format!("`{name}[{index}]` is {} here and {} in the simulator. The likely cause is {cause}.", text(theirs), text(ours))
+                let (ours, theirs) = (text(ours), text(theirs));
+                format!(
+                    "`{name}[{index}]` is {theirs} here and {ours} in the simulator. \
+                     The likely cause is {cause}."
+                )
             });
             let differing = u32::from(first.is_some()) + differences.count() as u32;
             (length > 0).then(|| BufferCheck { name: name.clone(), length, differing, first })

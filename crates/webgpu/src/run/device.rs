@@ -24,7 +24,9 @@ impl Gpu {
     /// Asks for the fastest adapter, with its highest limits.
     pub async fn open() -> Result<Self, Failure> {
         let missing = || {
-            Failure::OfDevice("WebGPU finds no GPU here. In a browser it needs https and a recent version; the simulator works without it".into())
+            let why = "WebGPU finds no GPU here. In a browser it needs https and a recent version; \
+                       the simulator works without it";
+            Failure::OfDevice(why.into())
         };
         if wgpu::Instance::enabled_backend_features().is_empty() {
             return Err(missing());

@@ -2,21 +2,16 @@
 
 use std::collections::HashMap;
 
-use warpscope_lang::Diagnostic;
 use warpscope_lang::source::Span;
 use warpscope_sim::Machine;
 use warpscope_sim::memory::{Kind, Pointer};
 
 use super::Failure;
 use super::device::Gpu;
+use crate::refusal;
 use crate::wgsl::{LOG_WORDS, Shader, Site};
 
 const HEADER_WORDS: u32 = 2;
-
-fn refusal(span: Span, message: &str, hint: &str) -> Failure {
-    Diagnostic { span, message: message.into(), hint: Some(hint.into()), cause: Default::default() }
-        .into()
-}
 
 /// How many words have been printed, unless the kernel was stopped.
 pub async fn check(
@@ -27,12 +22,11 @@ pub async fn check(
 ) -> Result<u32, Failure> {
     let header = gpu.read_words(journal, HEADER_WORDS).await?;
     match shader.sites.get((header[1] as usize).wrapping_sub(1)) {
-        Some(&(span, Site::Stop(message, hint))) => Err(refusal(span, message, hint)),
-        _ if header[0] > LOG_WORDS - HEADER_WORDS => Err(refusal(
-            launch,
-            "this launch prints more than WebGPU's buffer holds",
-            "print from fewer threads",
-        )),
+        Some(&(span, Site::Stop(message, hint))) => Err(refusal(span, message, hint).into()),
+        _ if header[0] > LOG_WORDS - HEADER_WORDS => {
+            let message = "this launch prints more than WebGPU's buffer holds";
+            Err(refusal(launch, message, "print from fewer threads").into())
+        }
         _ => Ok(header[0]),
     }
 }

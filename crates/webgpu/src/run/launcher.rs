@@ -79,18 +79,15 @@ impl Launcher {
             in_float: self.in_float,
         };
         let (device, limits) = (&self.gpu.device, self.gpu.device.limits());
-        let fits = |what: &str, needed: u64, most: u32| match needed <= most.into() {
-            true => Ok(()),
-            false => Err(Diagnostic {
-                cause: Default::default(),
-                span: self.code.span(launch.pc),
-                message: format!(
-                    "this launch has {} {what}, and WebGPU allows {} on this GPU",
-                    grouped(needed),
-                    grouped(most.into())
-                ),
-                hint: Some("change the launch to stay within that".into()),
-            }),
+        let fits = |what: &str, needed: u64, most: u32| {
+            if needed <= most.into() {
+                return Ok(());
+            }
+            let (needed, most) = (grouped(needed), grouped(most.into()));
+            let message =
+                format!("this launch has {needed} {what}, and WebGPU allows {most} on this GPU");
+            let hint = "change the launch to stay within that";
+            Err(crate::refusal(self.code.span(launch.pc), message, hint))
         };
         fits("blocks", launch.grid.volume(), i32::MAX as u32)?;
         if let Some(index) = self.pipelines.iter().position(|it| it.0 == shape) {

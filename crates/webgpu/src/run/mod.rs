@@ -6,6 +6,7 @@ mod device;
 mod journal;
 mod launcher;
 mod memory;
+mod rehearsal;
 mod timing;
 
 use std::rc::Rc;
@@ -13,17 +14,13 @@ use std::rc::Rc;
 use warpscope_lang::Diagnostic;
 use warpscope_sim::check::Checkers;
 use warpscope_sim::code::Code;
-use warpscope_sim::event::{Event, Observer};
-use warpscope_sim::finding::Kind;
 use warpscope_sim::gpu::{FIRST_INDEPENDENT_ARCH, Gpu};
-use warpscope_sim::memory::Heap;
 use warpscope_sim::report::{FindingReport, Report};
-use warpscope_sim::{Machine, Settings, Status};
+use warpscope_sim::{Machine, Settings};
 
 use self::launcher::Launcher;
+use self::rehearsal::{Rehearsal, danger, race, rehearse, reliance_on_lockstep};
 
-/// The work after which a program counts as too large to simulate first: a second or two.
-const REHEARSAL_WORK: u64 = 400_000_000;
 const SLICE: u64 = 4_000_000;
 
 #[derive(Default)]
@@ -48,20 +45,6 @@ impl From<Diagnostic> for Failure {
     }
 }
 
-/// The simulator's run, with its memory as the last launch left it.
-struct Rehearsal {
-    report: Report,
-    heap: Option<Heap>,
-}
-
-struct PauseAfterLaunches;
-
-impl Observer for PauseAfterLaunches {
-    fn on(&mut self, event: &Event) -> bool {
-        matches!(event, Event::LaunchEnded { .. })
-    }
-}
-
 /// `goes_on` is awaited between slices of work. Once it gives false, the result is `None`.
 pub async fn run(
     code: Rc<Code>,
@@ -73,23 +56,11 @@ pub async fn run(
     let findings =
         if options.findings.is_empty() { &rehearsal.report.findings } else { &options.findings };
     // The caller's run may be longer than the rehearsal, or not have got as far yet.
-    let mut known = options.findings.iter().chain(&rehearsal.report.findings);
-    let mut objection = known.find(|finding| is_unsafe(finding.kind)).map(|finding| {
-        let message = format!(
-            "this is not sent to a real GPU, because the simulator finds `{}` here",
-            finding.kind
-        );
-        refusal(message, "see the finding, and mend that first", finding)
-    });
+    let mut objection = danger(options.findings.iter().chain(&rehearsal.report.findings));
     if objection.is_none() && settings.gpu.is_lockstep() && race(findings).is_none() {
-        let independent = Settings {
-            gpu: Gpu { arch: FIRST_INDEPENDENT_ARCH, ..settings.gpu },
-            ..settings.clone()
-        };
-        let report = rehearse(Machine::new(code.clone(), independent), &goes_on).await?.report;
-        let message = "this relies on a warp running in lockstep, which WebGPU does not promise";
-        objection =
-            race(&report.findings).map(|race| refusal(message.into(), "add `__syncwarp()`", race));
+        let gpu = Gpu { arch: FIRST_INDEPENDENT_ARCH, ..settings.gpu };
+        let independent = Machine::new(code.clone(), Settings { gpu, ..settings.clone() });
+        objection = reliance_on_lockstep(&rehearse(independent, &goes_on).await?.report.findings);
     }
     let mut machine = Machine::new(code.clone(), Settings { is_external: true, ..settings });
     let mut report = match objection {
@@ -109,45 +80,6 @@ pub async fn run(
     }
     report.launches = rehearsal.report.launches;
     Some(report)
-}
-
-fn race(findings: &[FindingReport]) -> Option<&FindingReport> {
-    findings.iter().find(|finding| finding.kind == Kind::Race)
-}
-
-fn refusal(message: String, hint: &str, finding: &FindingReport) -> Report {
-    Report::of_refusal_at(message, hint, finding.places.first().cloned().unwrap_or_default())
-}
-
-/// Whether a program with this finding could hang a GPU, or would mean something else there.
-fn is_unsafe(kind: Kind) -> bool {
-    use Kind::*;
-    matches!(
-        kind,
-        Deadlock
-            | Limit
-            | BarrierDivergence
-            | WarpMask
-            | OutOfBounds
-            | BadPointer
-            | Misaligned
-            | Assert
-    )
-}
-
-async fn rehearse(mut machine: Machine, goes_on: &impl AsyncFn() -> bool) -> Option<Rehearsal> {
-    let (mut checkers, mut heap) = (Checkers::new(&machine), None);
-    while !machine.is_over() && machine.work < REHEARSAL_WORK {
-        let status = machine.run(SLICE, &mut (&mut checkers, &mut PauseAfterLaunches));
-        if status == Status::Paused && !machine.has_queued_launch() {
-            heap = Some(machine.heap().clone());
-        }
-        goes_on().await.then_some(())?;
-    }
-    Some(Rehearsal {
-        report: Report::of_run(&machine, &mut checkers),
-        heap: heap.filter(|_| machine.is_over()),
-    })
 }
 
 async fn perform(

@@ -6,7 +6,8 @@ use warpscope_lang::intrinsic::Intrinsic;
 use warpscope_lang::ir::{self, Expr, ExprKind, FunctionId, LabelId, Side, Stmt};
 use warpscope_sim::memory::{Pointer, Region};
 
-use super::place::{Place, Space};
+use super::address::Space;
+use super::place::Place;
 use super::statement::Target;
 use super::value::{Ty, Value, bare, call};
 use super::writer::{EXITED, Writer};
@@ -221,10 +222,7 @@ impl Body<'_, '_> {
 
     pub fn call(&mut self, callee: &Expr, arguments: &[Expr]) -> Result<Value> {
         let ExprKind::Function(id) = callee.kind else {
-            return self.module.refuse(
-                "WebGPU has no pointers to functions",
-                "choose the function with a `switch`",
-            );
+            return self.refuse_function_pointer();
         };
         let (name, function) = (self.module.function(id)?, &self.module.code.program.functions[id]);
         let waits = self.module.synchronizes(id);
@@ -244,6 +242,11 @@ impl Body<'_, '_> {
                 Value::nothing()
             }
         })
+    }
+
+    pub fn refuse_function_pointer(&self) -> Result<Value> {
+        let hint = "choose the function with a `switch`";
+        self.module.refuse("WebGPU has no pointers to functions", hint)
     }
 
     /// The result of a call that every thread makes.

@@ -4,8 +4,9 @@ use warpscope_lang::intrinsic::{Coordinate, Intrinsic};
 use warpscope_lang::ir::{Expr, ExprKind};
 
 use super::Result;
+use super::address::scaled;
 use super::call::Body;
-use super::place::{Place, scaled};
+use super::place::Place;
 use super::value::{Ty, Value, bare, call};
 
 const LONGEST_TEXT: usize = 120;
@@ -83,12 +84,7 @@ impl Body<'_, '_> {
             ExprKind::Intrinsic(intrinsic, arguments) => {
                 self.intrinsic(*intrinsic, arguments, expr)?.retyped(ty)
             }
-            ExprKind::Function(_) | ExprKind::Launch { .. } => {
-                return self.module.refuse(
-                    "WebGPU has no pointers to functions",
-                    "choose the function with a `switch`",
-                );
-            }
+            ExprKind::Function(_) | ExprKind::Launch { .. } => self.refuse_function_pointer()?,
         })
     }
 

@@ -41,16 +41,25 @@ impl Body<'_, '_> {
             Intrinsic::ActiveMask => Ok(self.for_all("active_mask()", Ty::U32)),
             Intrinsic::Library(Library::Printf) => self.print(arguments),
             Intrinsic::Library(Library::AssertFailed | Library::Trap) => {
-                let site = self.module.site(Site::Stop("this assertion failed on the GPU", "the simulator can show why"));
+                let site = self.module.site(Site::Stop(
+                    "this assertion failed on the GPU",
+                    "the simulator can show why",
+                ));
                 self.out.line(&format!("stop({site});"));
                 Ok(Value::nothing())
             }
             Intrinsic::Fence(_) => self.module.refuse(
-                "WebGPU has no fences, so one thread cannot hand data to another through a flag or a lock",
+                "WebGPU has no fences, so one thread cannot hand data to another \
+                 through a flag or a lock",
                 "use `__syncthreads()` within a block, and a second launch between blocks",
             ),
-            Intrinsic::Clock => self.module.refuse("a shader has no clock", "time the whole launch with events"),
-            _ => self.module.refuse("a shader cannot call this", "allocate memory on the host, and pass a pointer"),
+            Intrinsic::Clock => {
+                self.module.refuse("a shader has no clock", "time the whole launch with events")
+            }
+            _ => self.module.refuse(
+                "a shader cannot call this",
+                "allocate memory on the host, and pass a pointer",
+            ),
         }
     }
 
@@ -72,7 +81,8 @@ impl Body<'_, '_> {
         }
         let operands = self.values(&arguments[1..])?.into_iter().map(|value| value.to(Ty::U32));
         let site = self.module.site(Site::Stop(
-            "so many threads contend for this atomic that it was stopped; WebGPU can only do it by retrying",
+            "so many threads contend for this atomic that it was stopped; \
+             WebGPU can only do it by retrying",
             "add up within each block first",
         ));
         let texts: Vec<_> =
@@ -85,7 +95,8 @@ impl Body<'_, '_> {
         let values: Vec<_> =
             self.values(arguments)?.into_iter().map(|value| self.keep(value)).collect();
         let site = self.module.site(Site::Stop(
-            "the mask names lanes that are on another path, and through WebGPU lanes can only meet at the same call",
+            "the mask names lanes that are on another path, \
+             and through WebGPU lanes can only meet at the same call",
             "make the call outside the branch, or name only the lanes that took it",
         ));
         let (mask, given) =

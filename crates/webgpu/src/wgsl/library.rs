@@ -36,22 +36,10 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn declared_name(text: &str) -> Option<&str> {
+    const PREAMBLE: &str =
+        "fn var const struct group binding private workgroup uniform storage read read_write";
     let is_preamble = |word: &&str| {
-        [
-            "fn",
-            "var",
-            "const",
-            "struct",
-            "group",
-            "binding",
-            "private",
-            "workgroup",
-            "uniform",
-            "storage",
-            "read",
-            "read_write",
-        ]
-        .contains(word)
+        PREAMBLE.split(' ').any(|it| it == *word)
             || word.starts_with(|it: char| it.is_ascii_digit())
     };
     words(text).find(|word| !is_preamble(word))

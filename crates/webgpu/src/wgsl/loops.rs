@@ -30,7 +30,10 @@ fn is_local(expr: &Expr, id: LocalId) -> bool {
 impl Loop<'_> {
     /// Whether only the step changes the counter.
     fn has_own_counter(&self, id: LocalId) -> bool {
-        let assigns = |it: &Expr| matches!(&it.kind, ExprKind::Assign { place, .. } if is_local(place.outermost_object(), id));
+        let assigns = |it: &Expr| match &it.kind {
+            ExprKind::Assign { place, .. } => is_local(place.outermost_object(), id),
+            _ => false,
+        };
         !self.body.any(&|stmt| stmt.parts().0.iter().any(|expr| expr.any(&assigns)))
     }
 
@@ -71,7 +74,8 @@ impl Body<'_, '_> {
     pub fn repeat(&mut self, it: &Loop, waits: bool) -> Result<()> {
         let fuel = self.module.site(Site::Stop(
             "this loop ran for so long that it was stopped, to keep the GPU from hanging",
-            "check its condition, or launch fewer threads, so that each may run longer; a thread cannot wait for another in a loop here",
+            "check its condition, or launch fewer threads, so that each may run longer; \
+             a thread cannot wait for another in a loop here",
         ));
         let counter = it.counter.filter(|&(id, _)| !self.source.locals[id].address_taken);
         let it = &Loop { counter, ..*it };

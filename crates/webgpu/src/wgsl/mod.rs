@@ -4,6 +4,7 @@
 //! memory is one buffer of words, and so are a block's shared memory and a thread's arrays.
 //! What cannot be translated faithfully is refused.
 
+mod address;
 mod call;
 mod expression;
 mod intrinsic;
@@ -82,12 +83,7 @@ struct Module<'a> {
 
 impl Module<'_> {
     fn refuse<T>(&self, message: impl Into<String>, hint: &str) -> Result<T> {
-        Err(Diagnostic {
-            span: self.span,
-            message: message.into(),
-            hint: Some(hint.into()),
-            cause: Default::default(),
-        })
+        Err(crate::refusal(self.span, message, hint))
     }
 
     fn fresh(&mut self) -> u32 {
@@ -136,13 +132,15 @@ pub fn translate(code: &Code, shape: Shape) -> Result<Shader> {
     module.span = kernel.span;
     if next > ARGUMENT_WORDS || module.local_bytes > MAX_LOCAL_BYTES {
         return module.refuse(
-            "this kernel needs more than 4 KB of arguments or 8 KB of local arrays, which is what WebGPU promises",
+            "this kernel needs more than 4 KB of arguments or 8 KB of local arrays, \
+             which is what WebGPU promises",
             "keep large arrays in global memory",
         );
     }
     let main = format!(
         "@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) index: u32) {{
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, \
+@builtin(local_invocation_index) index: u32) {{
     let number = group.y * groups.x + group.x;
     if number < launch.blocks {{
         begin(number, index);

@@ -171,7 +171,7 @@ impl Body<'_, '_> {
 }
 
 /// A call of the library's function of this name, if there is one.
-pub fn library_call(name: &str, values: &[Value]) -> Option<Value> {
+fn library_call(name: &str, values: &[Value]) -> Option<Value> {
     let (parameters, result) = library::signature(name)?;
     let arguments: Vec<_> = values.iter().zip(parameters).map(|(value, ty)| value.to(ty)).collect();
     Some(Value::new(call(name, &arguments), result))
