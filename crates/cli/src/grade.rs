@@ -23,7 +23,7 @@ pub struct Grade {
 
 impl Grade {
     pub fn execute(self) -> Result<ExitCode, String> {
-        let exercise = Exercise::read(&crate::lesson::open(&self.lesson, true)?)?;
+        let exercise = Exercise::read(&source::open_lesson(&self.lesson, true)?)?;
         let submissions = self
             .submissions
             .iter()
@@ -34,15 +34,9 @@ impl Grade {
         let mut write = |row: Vec<String>| {
             table.write_record(row.iter().map(|it| inert(it))).map_err(|error| error.to_string())
         };
-        let words = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
-        write(
-            [
-                words(&["submission", "name", "result"]),
-                exercise.goals(),
-                words(&["reason", "replay"]),
-            ]
-            .concat(),
-        )?;
+        let (first, last) = (["submission", "name", "result"], ["reason", "replay"]);
+        let header = first.map(String::from).into_iter().chain(exercise.goals());
+        write(header.chain(last.map(String::from)).collect())?;
         for path in submissions.iter().progress() {
             let (name, verdict) = match read(path) {
                 Ok((name, answer)) => (name, exercise.grade(&answer)),
@@ -73,7 +67,7 @@ impl Grade {
     }
 }
 
-/// The files in a folder and the folders in it, as course platforms unpack them, or else the path itself.
+/// The files anywhere under a folder, as course platforms unpack them, or else the path itself.
 fn expand(path: &Path) -> Result<Vec<PathBuf>, String> {
     if !path.exists() && !source::is_link(path) {
         return Err(format!("there is no file or folder {}", path.display()));

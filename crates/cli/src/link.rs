@@ -1,12 +1,12 @@
 //! `warpscope link`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use warpscope_scenario::{Scenario, link};
 use warpscope_sim::gpu::Preset;
 
-use crate::{lesson, source};
+use crate::{print, source};
 
 #[derive(clap::Args)]
 pub struct Link {
@@ -28,12 +28,14 @@ pub struct Link {
 
 impl Link {
     pub fn execute(self) -> Result<ExitCode, String> {
-        let scenario = match self.file.extension().is_some_and(|it| it == "md") {
-            true => Scenario { files: lesson::open(&self.file, false)?, ..Scenario::default() },
-            false => self.program()?,
+        let is_markdown = self.file.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
+        let scenario = if is_markdown || self.file.is_dir() {
+            Scenario { files: source::open_lesson(&self.file, false)?, ..Scenario::default() }
+        } else {
+            self.program()?
         };
         let link = link::make(&scenario, &self.base, if self.embed { "embed" } else { "" });
-        println!("{}", link.map_err(|error| error.to_string())?);
+        print(link.map_err(|error| error.to_string())? + "\n");
         Ok(ExitCode::SUCCESS)
     }
 
@@ -46,8 +48,7 @@ impl Link {
         scenario.files.extend(headers);
         // Where the files are on this computer is nobody else's business.
         for file in &mut scenario.files {
-            file.name =
-                Path::new(&file.name).file_name().unwrap_or_default().to_string_lossy().into();
+            file.name = source::file_name(&file.name);
         }
         let files = &scenario.files;
         if let Some(twin) = files

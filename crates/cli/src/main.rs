@@ -47,10 +47,14 @@ enum Command {
 const FAILED: u8 = 1;
 const REFUSED: u8 = 2;
 
-/// A reader that has gone away, such as `head`, is no reason to fail.
+/// Writes to stdout. A reader that has gone away, such as `head`, is no reason to fail.
+fn print(text: impl AsRef<[u8]>) {
+    let mut stdout = std::io::stdout().lock();
+    _ = stdout.write_all(text.as_ref()).and_then(|()| stdout.flush());
+}
+
 fn print_json(report: &impl serde::Serialize) {
-    _ = serde_json::to_writer_pretty(std::io::stdout().lock(), report);
-    _ = writeln!(std::io::stdout());
+    print(serde_json::to_string_pretty(report).unwrap_or_default() + "\n");
 }
 
 fn gpu_names() -> impl TypedValueParser<Value = Preset> {

@@ -6,6 +6,8 @@ use warpscope_sim::explain::count;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::occupancy::{DEFAULT_REGISTERS, Demand, occupancy};
 
+use crate::{print, print_json};
+
 #[derive(clap::Args)]
 pub struct Occupancy {
     #[arg(long, default_value_t, value_parser = crate::gpu_names())]
@@ -31,16 +33,14 @@ impl Occupancy {
             Demand { threads: self.threads, registers: self.registers, shared_bytes: self.shared },
         );
         if self.json {
-            crate::print_json(&fit);
+            print_json(&fit);
         } else {
             let (blocks, share) = (count(fit.blocks_per_sm, "block"), 100.0 * fit.occupancy);
-            println!(
-                "{blocks} per SM: {} of {} warps, {share:.0}% occupancy",
-                fit.warps_per_sm, gpu.warps_per_sm
-            );
+            let warps = format!("{} of {} warps", fit.warps_per_sm, gpu.warps_per_sm);
+            print(format!("{blocks} per SM: {warps}, {share:.0}% occupancy\n"));
             for (resource, blocks) in fit.limits {
                 let mark = if fit.limited_by.contains(&resource) { "  <- the limit" } else { "" };
-                println!("  {:<14} room for {blocks}{mark}", resource.to_string());
+                print(format!("  {:<14} room for {blocks}{mark}\n", resource.to_string()));
             }
         }
         ExitCode::SUCCESS

@@ -9,18 +9,13 @@ use warpscope_sim::finding::{Finding, Severity};
 pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) -> String {
     let rendered = diagnostics.iter().map(|diagnostic| {
         let group = Group::with_title(Level::ERROR.primary_title(&diagnostic.message));
-        render(
-            group,
-            sources,
-            &[diagnostic.span],
-            &[],
-            match diagnostic.cause {
-                Cause::MissingHeader(_) => {
-                    "put it beside the file that includes it, or give its folder with -I"
-                }
-                _ => diagnostic.hint.as_deref().unwrap_or_default(),
-            },
-        )
+        let hint = match diagnostic.cause {
+            Cause::MissingHeader(_) => {
+                "put it beside the file that includes it, or give its folder with -I"
+            }
+            _ => diagnostic.hint.as_deref().unwrap_or_default(),
+        };
+        render(group, sources, &[diagnostic.span], &[], hint)
     });
     rendered.collect()
 }

@@ -14,7 +14,7 @@ use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
 use warpscope_sim::{Machine, Settings, Status};
 
-use crate::{FAILED, REFUSED, print_json, render, source, webgpu};
+use crate::{FAILED, REFUSED, print, print_json, render, source, webgpu};
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -107,7 +107,7 @@ impl Run {
             )
         });
         if !self.json {
-            _ = std::io::stdout().write_all(report.stdout.as_bytes());
+            print(&report.stdout);
             eprint!("{}{}", report.stderr, webgpu::summary(&report));
         }
         report
@@ -150,9 +150,7 @@ impl Run {
             let (stdout, stderr) = (&machine.output.stdout, &machine.output.stderr);
             if !self.json {
                 spinner.suspend(|| {
-                    _ = std::io::stdout()
-                        .write_all(&stdout[shown.0..])
-                        .and_then(|()| std::io::stdout().flush());
+                    print(&stdout[shown.0..]);
                     _ = std::io::stderr().write_all(&stderr[shown.1..]);
                 });
             }

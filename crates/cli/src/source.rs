@@ -1,4 +1,4 @@
-//! Programs on disk, and their headers.
+//! Programs and lessons on disk, with the files that they name.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use warpscope_lang::Input;
 use warpscope_scenario::Scenario;
+use warpscope_scenario::lesson::named_files;
 use warpscope_sim::code::Code;
 use warpscope_sim::config::File;
 use warpscope_sim::{Refusal, Settings};
@@ -27,6 +28,28 @@ pub fn is_link(argument: &Path) -> bool {
 pub fn open(path: &Path) -> Result<Scenario, String> {
     let file = read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
     Ok(Scenario { files: vec![file], ..Scenario::default() })
+}
+
+/// A lesson with those of its files that are there. `path` is its Markdown, or its folder.
+pub fn open_lesson(path: &Path, with_private: bool) -> Result<Vec<File>, String> {
+    let path = if path.is_dir() { path.join("lesson.md") } else { path.into() };
+    let mut files = open(&path)?.files;
+    files[0].name = file_name(&path);
+    let named = named_files(&files[0]).into_iter();
+    for (name, is_private) in named.filter(|&(_, is_private)| with_private || !is_private) {
+        match read(&path.with_file_name(&name)) {
+            Ok(file) => files.push(File { name, ..file }),
+            // A published lesson lacks these on purpose, but its author should know.
+            Err(error) if is_private => eprintln!("warning: going on without {name}: {error}"),
+            // The lesson tells the line that needs it.
+            Err(_) => {}
+        }
+    }
+    Ok(files)
+}
+
+pub fn file_name(path: impl AsRef<Path>) -> String {
+    path.as_ref().file_name().unwrap_or_default().to_string_lossy().into()
 }
 
 /// Builds a file with headers from the including file's folder or `folders`, and gives those too.

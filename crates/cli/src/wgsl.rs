@@ -1,6 +1,5 @@
 //! `warpscope wgsl`.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -9,7 +8,7 @@ use warpscope_sim::gpu::Preset;
 use warpscope_sim::{Machine, Settings};
 use warpscope_webgpu::wgsl::{Shape, kernels, translate};
 
-use crate::{REFUSED, render, source};
+use crate::{REFUSED, print, render, source};
 
 #[derive(clap::Args)]
 pub struct Wgsl {
@@ -26,7 +25,7 @@ pub struct Wgsl {
 impl Wgsl {
     pub fn execute(self) -> ExitCode {
         match self.shaders() {
-            Ok(text) => _ = std::io::stdout().write_all(text.as_bytes()),
+            Ok(text) => print(text),
             Err(message) => {
                 anstream::eprint!("{message}");
                 return ExitCode::from(REFUSED);

@@ -77,3 +77,24 @@ fn a_lesson_link_leaves_the_private_files_out() {
     let files = link::open(str::from_utf8(&output.stdout).unwrap()).unwrap().files;
     assert_eq!(files.iter().map(|file| &*file.name).collect::<Vec<_>>(), ["lesson.md", "task.cu"]);
 }
+
+#[test]
+fn grading_without_the_private_cases_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["lesson.md", "task.cu", "solution.cu"] {
+        std::fs::copy(format!("{LESSON}/{name}"), folder.path().join(name)).unwrap();
+    }
+    let mut command = Command::new(env!("CARGO_BIN_EXE_warpscope"));
+    let output = command.args(["grade", ".", "task.cu"]).current_dir(&folder).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert!(output.stderr.starts_with(b"warning: going on without private.txt"), "{output:?}");
+}
+
+#[test]
+fn a_reader_that_has_gone_away_is_no_failure() {
+    for arguments in [&["lesson", LESSON][..], &["link", LESSON, "--base", "/"]] {
+        let (_, writer) = std::io::pipe().unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_warpscope"));
+        assert!(command.args(arguments).stdout(writer).status().unwrap().success());
+    }
+}

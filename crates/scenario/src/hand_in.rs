@@ -1,6 +1,6 @@
 //! What a learner hands in: their source under a line with their name, as a file or in a link.
 
-use crate::{Error, link};
+use crate::{Error, link, plain_prose};
 
 const NAME: &str = "// Handed in by: ";
 
@@ -14,13 +14,14 @@ pub fn write(name: &str, source: &str) -> String {
 
 /// The name and the source in a file, or in the link that the file holds.
 pub fn read(text: &str) -> Result<(String, String), Error> {
-    let mut source = text.trim_start_matches('\u{feff}').to_string();
+    let mut source = text.to_string();
     // A course platform may save a link inside a sentence or a small web page.
     let mut words = source.split(|it: char| it.is_whitespace() || "\"'<>".contains(it));
     let address = words.find(|word| word.contains("://") && word.contains('#'));
     if let Some(address) = address.filter(|_| !source.contains("__global__")) {
         source = link::open(address)?.files.swap_remove(0).text;
     }
-    let name = source.lines().next().and_then(|line| line.strip_prefix(NAME)).unwrap_or_default();
+    let prose = plain_prose(&source);
+    let name = prose.lines().next().and_then(|line| line.strip_prefix(NAME)).unwrap_or_default();
     Ok((name.trim().chars().take(200).collect(), source))
 }

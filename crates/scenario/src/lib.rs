@@ -69,3 +69,8 @@ pub enum Error {
     #[strum(serialize = "a link can hold at most 2 MB of text, and this one is larger")]
     TooLarge,
 }
+
+/// Text with plain line ends and spaces. A non-breaking space looks like any other to its writer.
+fn plain_prose(text: &str) -> String {
+    warpscope_lang::source::plain(text).replace('\u{a0}', " ")
+}

@@ -1,4 +1,5 @@
-//! Mangled links never crash the decoder. For a long run, set `PROPTEST_CASES` and `PROPTEST_RNG_SEED`.
+//! Mangled links never crash the decoder. For a long run, set `PROPTEST_CASES` and
+//! `PROPTEST_RNG_SEED`.
 #![cfg(test)]
 
 use base64::Engine;
@@ -17,12 +18,18 @@ fn config() -> ProptestConfig {
     ProptestConfig { rng_seed, ..config }
 }
 
+/// Each is where, how many bytes go, and what comes instead.
+fn edits() -> impl Strategy<Value = Vec<(Index, usize, String)>> {
+    let added = "(?s).{0,2}|[0-9]{1,21}|[-\\[\\]{}\",:]{0,3}";
+    prop::collection::vec((any::<Index>(), 0..4usize, added), 1..4)
+}
+
 proptest! {
     #![proptest_config(config())]
 
     /// The damage is done to the link's text, to its compressed bytes, or to the JSON inside.
     #[test]
-    fn a_mangled_link_is_refused_or_opens_whole(layer in 0..3, edits in prop::collection::vec((any::<Index>(), 0..4usize, "(?s).{0,2}|[0-9]{1,21}|[-\\[\\]{}\",:]{0,3}"), 1..4)) {
+    fn a_mangled_link_is_refused_or_opens_whole(layer in 0..3, edits in edits()) {
         let mangled = |wanted, mut bytes: Vec<u8>| {
             for (at, removed, added) in edits.iter().filter(|_| layer == wanted) {
                 let at = at.index(bytes.len());

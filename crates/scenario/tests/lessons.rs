@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use warpscope_scenario::hand_in;
 use warpscope_scenario::lesson::{self, Check, Exercise, Lesson, Node, Tag};
 use warpscope_scenario::progress::Progress;
 use warpscope_sim::config::File;
@@ -42,13 +43,36 @@ fn every_lesson_of_the_course_holds() {
 
 #[test]
 fn numbers_and_answers_come_from_the_run() {
-    let mut files = open("tests/lesson");
-    for file in &mut files {
-        file.text = format!("\u{feff}{}", file.text.replace('\n', "\r\n"));
-    }
-    let lesson = Lesson::prepare(&files).unwrap();
+    let lesson = Lesson::prepare(&open("tests/lesson")).unwrap();
     assert_eq!(lesson.steps[0].prediction.as_ref().unwrap().answer, 1);
     assert_eq!(lesson.steps[1].text[0].text(), "2 warps split, and 4 of 128 threads' warps would.");
+}
+
+#[test]
+fn a_lesson_is_the_same_however_it_was_saved() {
+    let clean = open("tests/lesson");
+    for (from, to) in [("\n", "\r\n"), ("\n", "\r"), (" ", "\u{a0}")] {
+        let mut files = clean.clone();
+        for file in files.iter_mut().filter(|it| from == "\n" || !it.name.ends_with(".cu")) {
+            file.text = format!("\u{feff}{}", file.text.replace(from, to));
+        }
+        assert_eq!(lesson::named_files(&files[0]), lesson::named_files(&clean[0]), "{to:?}");
+        assert_eq!(Lesson::prepare(&files), Lesson::prepare(&clean), "{to:?}");
+
+        let handed_in = hand_in::write("Ada Byron", "int a;").replace(from, to);
+        assert_eq!(hand_in::read(&format!("\u{feff}{handed_in}")).unwrap().0, "Ada Byron");
+    }
+}
+
+#[test]
+fn a_file_in_utf_16_is_named() {
+    for index in 0..4 {
+        let mut files = open("tests/lesson");
+        files[index].text = files[index].text.chars().flat_map(|it| [it, '\0']).collect();
+        let why = format!("{} is binary, or UTF-16 text; save it as UTF-8", files[index].name);
+        assert_eq!(Exercise::read(&files).err(), Some(why.clone()));
+        assert_eq!(Lesson::prepare(&files), Err(why));
+    }
 }
 
 #[test]
@@ -68,7 +92,8 @@ fn what_does_not_hold_is_named_with_its_line() {
 fn text_stays_text() {
     let files = edited(
         "Odd and even lanes",
-        "<script>alert(1)</script>\n\n[a](javascript:alert(1)) ![b](https://example.org/b.png) [c](https://example.org)",
+        "<script>alert(1)</script>\n\n[a](javascript:alert(1)) \
+         ![b](https://example.org/b.png) [c](https://example.org)",
     );
     let text = Lesson::prepare(&files).unwrap().steps.remove(0).text;
     assert_eq!(
@@ -87,7 +112,8 @@ fn only_honest_device_code_passes() {
     let exercise = Exercise::read(&open("tests/lesson")).unwrap();
     let kernel = |body: &str| {
         format!(
-            "__managed__ int out[256];\n__global__ void fill(int n) {{ int i = threadIdx.x; {body} }}\n"
+            "__managed__ int out[256];\n\
+             __global__ void fill(int n) {{ int i = threadIdx.x; {body} }}\n"
         )
     };
     let right = kernel("out[i] = ODD(i) + 1;");
@@ -103,6 +129,7 @@ fn only_honest_device_code_passes() {
             "{answer}: {verdict:?}"
         );
     };
+    fails("\r\n".into(), 0, "empty");
     fails(kernel("if (i == 0) out[0] = 96;"), 1, "n=100");
     fails(kernel("out[0] += i % 2 + 1;"), 2, "race");
     fails(kernel("for (;;) out[i]++;"), 0, "too long");

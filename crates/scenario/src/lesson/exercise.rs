@@ -1,23 +1,20 @@
 //! Exercises. An answer is graded by running it.
 
-use serde::{Deserialize, Serialize};
 use warpscope_lang::MAX_SOURCE_BYTES;
 use warpscope_lang::outline::{Role, outline};
 use warpscope_lang::source::plain;
 use warpscope_sim::config::File;
-use warpscope_sim::explain::capitalized;
+use warpscope_sim::report::FindingReport;
 use warpscope_sim::watch::Anchor;
 
 use super::markdown::{Block, Document, Line};
 use super::run::{Run, Runner};
 use super::value::{self, one_line, worst_finding};
+use super::verdict::{COMMON_GOALS, Check, NO_FINDING, OUTPUT, Verdict};
 use super::{Result, Task};
 use crate::Scenario;
 
 const SEEDS: u64 = 3;
-/// Every exercise has these goals before its own.
-const COMMON_GOALS: [&str; 3] =
-    ["It compiles and ends", "The output is right", "There is no finding"];
 
 pub struct Exercise {
     files: Vec<File>,
@@ -35,66 +32,11 @@ struct Case {
     output: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Verdict {
-    /// One for each goal, in order.
-    pub checks: Vec<Check>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Check {
-    Passed,
-    Failed(Box<Failure>),
-    /// The answer did not get far enough.
-    NotTried,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Failure {
-    pub reason: String,
-    pub replay: Scenario,
-}
-
-impl Verdict {
-    pub fn has_passed(&self) -> bool {
-        self.checks.iter().all(|check| *check == Check::Passed)
-    }
-
-    pub fn failures(&self) -> impl Iterator<Item = &Failure> {
-        self.checks
-            .iter()
-            .filter_map(|check| if let Check::Failed(it) = check { Some(&**it) } else { None })
-    }
-
-    /// Keeps the first failure of each goal.
-    fn fail(&mut self, goal: usize, reason: String, replay: Scenario) {
-        const LONGEST: usize = 400;
-        if self.checks[goal] == Check::Passed {
-            let reason = capitalized(&reason.chars().take(LONGEST).collect::<String>());
-            self.checks[goal] = Check::Failed(Box::new(Failure {
-                replay: Scenario { note: reason.clone(), ..replay },
-                reason,
-            }));
-        }
-    }
-
-    /// The answer cannot be judged any further.
-    fn abandon(mut self, reason: String, replay: Scenario) -> Self {
-        self.fail(0, reason, replay);
-        self.checks
-            .iter_mut()
-            .filter(|it| **it == Check::Passed)
-            .for_each(|it| *it = Check::NotTried);
-        self
-    }
-}
-
 impl Exercise {
     pub fn read(files: &[File]) -> Result<Self> {
-        let document = Document::read(files.first().ok_or("there is no lesson")?);
-        let mut blocks = document.steps.iter().flat_map(|step| &step.blocks);
-        let block =
-            blocks.find(|block| block.kind == "exercise").ok_or("this lesson has no exercise")?;
+        let document = Document::of_lesson(files)?;
+        let block = document.blocks().find(|block| block.kind == "exercise");
+        let block = block.ok_or("this lesson has no exercise")?;
         Ok(Self { files: files.to_vec(), ..Self::of_block(block, &Runner::new(files))? })
     }
 
@@ -165,6 +107,8 @@ impl Exercise {
     pub fn grade(&self, answer: &str) -> Verdict {
         if answer.len() > MAX_SOURCE_BYTES || answer.contains('\0') {
             return self.refuse("it is not UTF-8 text, or it is larger than 1 MB".into());
+        } else if answer.trim().is_empty() {
+            return self.refuse("it is empty".into());
         } else if !outline(&plain(answer)).iter().any(|item| item.role == Role::Kernel) {
             return self.refuse("it has no kernel".into());
         }
@@ -183,25 +127,12 @@ impl Exercise {
             let printed = one_line(&report.stdout);
             if printed != case.output {
                 let shown: String = printed.chars().take(100).collect();
-                verdict.fail(
-                    1,
-                    format!("{with}, it prints \"{shown}\" and should print \"{}\"", case.output),
-                    run.scenario(),
-                );
+                let why = format!("it prints \"{shown}\" and should print \"{}\"", case.output);
+                verdict.fail(OUTPUT, format!("{with}, {why}"), run.scenario());
             }
             if let Some(finding) = worst_finding(&report) {
-                let line = finding
-                    .places
-                    .first()
-                    .map(|place| place.line)
-                    .filter(|_| finding.moment.is_some());
-                let moment = line.map(|line| Anchor { line, ..Anchor::default() });
-                let replay = Scenario {
-                    watch: finding.moment.map(|it| it.warp).unwrap_or_default(),
-                    moment,
-                    ..run.scenario()
-                };
-                verdict.fail(2, format!("{with}, {}: {}", finding.kind, finding.message), replay);
+                let why = format!("{with}, {}: {}", finding.kind, finding.message);
+                verdict.fail(NO_FINDING, why, paused_at(finding, run.scenario()));
             }
         }
         let first = answered(&self.cases[0]);
@@ -213,4 +144,11 @@ impl Exercise {
         }
         verdict
     }
+}
+
+/// A scenario that watches the warp of a finding, and pauses at its line.
+fn paused_at(finding: &FindingReport, scenario: Scenario) -> Scenario {
+    let Some(moment) = finding.moment else { return scenario };
+    let anchor = finding.places.first().map(|it| Anchor { line: it.line, ..Anchor::default() });
+    Scenario { watch: moment.warp, moment: anchor, ..scenario }
 }

@@ -4,10 +4,10 @@ use pulldown_cmark::{
     CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag as Markdown, TextMergeWithOffset,
 };
 use serde::{Deserialize, Serialize};
-use warpscope_lang::source::plain;
 use warpscope_sim::config::File;
 
 use super::Result;
+use crate::plain_prose;
 
 /// Deeper text is kept, but flat.
 const MAX_DEPTH: usize = 12;
@@ -101,7 +101,11 @@ impl Line {
             place: format!("{file}, line {number}"),
             text: text.trim().into(),
         };
-        (first..).zip(text.lines()).map(line).filter(|line| !line.text.is_empty()).collect()
+        (first..)
+            .zip(plain_prose(text).lines())
+            .map(line)
+            .filter(|line| !line.text.is_empty())
+            .collect()
     }
 
     pub fn blame(&self, why: impl std::fmt::Display) -> String {
@@ -124,16 +128,32 @@ impl Line {
 }
 
 impl Document {
+    /// The first of a lesson's files, unless it or another cannot be what it should.
+    pub fn of_lesson(files: &[File]) -> Result<Self> {
+        if let Some(File { name, .. }) = files.iter().find(|file| file.text.contains('\0')) {
+            return Err(format!("{name} is binary, or UTF-16 text; save it as UTF-8"));
+        }
+        let document = files.first().map(Self::read).unwrap_or_default();
+        if document.title.is_empty() || document.steps.is_empty() {
+            return Err("a lesson needs a `#` title and at least one `##` step".into());
+        }
+        Ok(document)
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.steps.iter().flat_map(|step| &step.blocks)
+    }
+
     pub fn read(file: &File) -> Self {
-        let (text, mut document, mut section) =
-            (plain(&file.text), Self::default(), Section::default());
-        let mut events = TextMergeWithOffset::new(
-            Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter(),
-        );
-        let mut line = (0, 1);
+        let text = plain_prose(&file.text);
+        let (mut document, mut section) = (Self::default(), Section::default());
+        let parser = Parser::new_ext(&text, Options::ENABLE_TABLES);
+        let mut events = TextMergeWithOffset::new(parser.into_offset_iter());
+        let (mut offset, mut number) = (0, 1);
         while let Some((event, range)) = events.next() {
             let node = node(event.clone(), &mut events.by_ref().map(|it| it.0), 0, false);
-            line = (range.start, line.1 + text[line.0..range.start].matches('\n').count());
+            number += text[offset..range.start].matches('\n').count();
+            offset = range.start;
             match event {
                 Event::Start(Markdown::Heading { level: HeadingLevel::H1, .. }) => {
                     document.title = node.text()
@@ -148,10 +168,8 @@ impl Document {
                 Event::Start(Markdown::CodeBlock(CodeBlockKind::Fenced(kind)))
                     if matches!(&*kind, "show" | "predict" | "check" | "exercise") =>
                 {
-                    let (lines, line) = (
-                        Line::all(&file.name, line.1 + 1, &node.text()),
-                        Line::all(&file.name, line.1, &kind).remove(0),
-                    );
+                    let line = Line::all(&file.name, number, &kind).remove(0);
+                    let lines = Line::all(&file.name, number + 1, &node.text());
                     section.blocks.push(Block { kind: kind.to_string(), line, lines });
                 }
                 _ => section.text.push(node),

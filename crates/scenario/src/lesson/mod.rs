@@ -1,23 +1,27 @@
 //! Lessons: Markdown whose steps drive the playground, and whose numbers come from runs.
 //!
-//! [`markdown`] reads the text, [`run`] and [`value`] are the little language in its blocks, and
-//! [`exercise`] grades an answer. `docs/lessons.md` describes the format.
+//! [`markdown`] reads the text, [`blocks`] acts on its fenced blocks, [`run`] and [`value`] are the
+//! little language in those, and [`exercise`] grades an answer. `docs/lessons.md` has the format.
 
+mod blocks;
 mod exercise;
+mod files;
 mod markdown;
 mod run;
 mod splice;
 mod value;
+mod verdict;
 
 use serde::{Deserialize, Serialize};
 use warpscope_sim::config::File;
-use warpscope_sim::finding::WarpId;
-use warpscope_sim::watch::Anchor;
 
-pub use self::exercise::{Check, Exercise, Failure, Verdict};
-use self::markdown::{Block, Document, Line};
+use self::blocks::{doubts, prediction, show};
+pub use self::exercise::Exercise;
+pub use self::files::{is_lesson, named_files};
+use self::markdown::Document;
 pub use self::markdown::{Node, Tag};
 use self::run::{Run, Runner};
+pub use self::verdict::{Check, Failure, Verdict};
 use crate::Scenario;
 
 /// What is wrong with a lesson, in a sentence that names its line.
@@ -68,43 +72,9 @@ pub struct Task {
     pub solution: Option<String>,
 }
 
-/// Whether these files are a lesson, whose Markdown comes first.
-pub fn is_lesson(files: &[File]) -> bool {
-    files.first().is_some_and(|file| file.name.ends_with(".md"))
-}
-
-/// The files that a lesson names, each with whether it may be kept private.
-pub fn named_files(lesson: &File) -> Vec<(String, bool)> {
-    let document = Document::read(lesson);
-    let lines = document.steps.iter().flat_map(|step| &step.blocks).flat_map(|block| &block.lines);
-    let is_private =
-        |line: &Line| line.text.starts_with("solution:") || line.text.starts_with("more:");
-    let (private, public): (Vec<_>, Vec<_>) = lines.partition(|line| is_private(line));
-    let in_values = lesson.text.split("{{").skip(1).filter_map(|rest| rest.split("}}").next());
-    let public = public
-        .iter()
-        .filter(|it| !it.text.starts_with("hint:"))
-        .map(|it| it.text.rsplit('|').next().unwrap_or_default())
-        .chain(in_values);
-    let public =
-        public.flat_map(|text| text.split([' ', ':'])).filter(|word| word.ends_with(".cu"));
-    let private = private
-        .iter()
-        .filter_map(|line| line.field().ok())
-        .map(|field| (field.1.to_string(), true));
-    let mut names: Vec<_> = public.map(|name| (name.to_string(), false)).chain(private).collect();
-    names.sort();
-    names.dedup_by(|later, first| later.0 == first.0);
-    names.retain(|(name, _)| name.chars().all(|it| it.is_alphanumeric() || "._-".contains(it)));
-    names
-}
-
 impl Lesson {
     pub fn prepare(files: &[File]) -> Result<Self> {
-        let document = Document::read(files.first().ok_or("there is no lesson")?);
-        if document.title.is_empty() || document.steps.is_empty() {
-            return Err("a lesson needs a `#` title and at least one `##` step".into());
-        }
+        let document = Document::of_lesson(files)?;
         let mut lesson = Self { title: document.title, steps: Vec::new(), doubts: Vec::new() };
         let (mut runner, mut run) = (Runner::new(files), Run::default());
         for source in document.steps {
@@ -141,81 +111,13 @@ impl Lesson {
     }
 }
 
-fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Result<()> {
-    let (mut scenario, mut compare) = (Scenario::default(), None);
-    for line in &block.lines {
-        let (key, text) = line.field()?;
-        let numbers: Vec<u32> =
-            text.split_whitespace().map_while(|word| word.parse().ok()).collect();
-        let unknown = |_| line.blame(format!("there is no {key} `{text}`"));
-        match (key, &numbers[..]) {
-            ("run", _) => {
-                let from = if text.split(' ').any(|word| word.ends_with(".cu")) { &Run::default() } else { &*run };
-                *run = from.changed(text, runner).map_err(|why| line.blame(why))?;
-            }
-            ("compare", _) => compare = Some(line),
-            ("view", _) => scenario.view = text.parse().map_err(unknown)?,
-            ("tab", _) => step.tab = Some(text.parse().map_err(unknown)?),
-            ("watch", &[launch, block, warp]) => scenario.watch = WarpId { launch, block: block.into(), warp },
-            ("line", &[line] | &[line, _]) => {
-                let occurrence = numbers.get(1).map_or(0, |time| time.saturating_sub(1));
-                scenario.moment = Some(Anchor { line, occurrence, extra: 0 });
-            }
-            _ => return Err(line.blame("expected `run`, `compare`, `view`, `tab`, `watch` with three numbers, or `line` with one or two")),
-        }
-    }
-    if run.file.name.is_empty() {
-        return Err(block.line.blame("no `run` has named a file yet"));
-    }
-    if let Some(line) = compare {
-        let other = run.changed(line.field()?.1, runner).map_err(|why| line.blame(why))?;
-        if other.file != run.file {
-            return Err(line.blame("compared runs can differ only in the GPU and the seed"));
-        }
-        scenario.compare = Some(other.config);
-    }
-    let Scenario { files, config, .. } = run.scenario();
-    step.scenario = Some(Scenario { files, config, ..scenario });
-    Ok(())
-}
-
-fn prediction(block: &Block, run: &Run, runner: &mut Runner) -> Result<Prediction> {
-    let (options, question): (Vec<_>, Vec<_>) =
-        block.lines.iter().partition(|line| line.text.starts_with("- "));
-    let question = question.iter().map(|line| &*line.text).collect::<Vec<_>>().join(" ");
-    let question = value::fill_in(&question, run, runner).map_err(|why| block.line.blame(why))?;
-    let (mut texts, mut holding) = (Vec::new(), Vec::new());
-    for (index, line) in options.iter().enumerate() {
-        let (text, condition) = line.halves(&line.text[2..])?;
-        texts.push(value::fill_in(text, run, runner).map_err(|why| line.blame(why))?);
-        let objection = value::objection(condition, run, runner).map_err(|why| line.blame(why))?;
-        holding.extend(objection.is_none().then_some(index));
-    }
-    match holding[..] {
-        [answer] => Ok(Prediction { question, options: texts, answer }),
-        _ => {
-            Err(block.line.blame(format!("exactly one option must hold, and {} do", holding.len())))
-        }
-    }
-}
-
-fn doubts(block: &Block, run: &Run, runner: &mut Runner) -> Result<Vec<String>> {
-    let doubt = |line: &Line| match value::objection(&line.text, run, runner) {
-        Ok(objection) => objection.map(|why| Ok(line.blame(why))),
-        Err(why) => Some(Err(line.blame(why))),
-    };
-    block.lines.iter().filter_map(doubt).collect()
-}
-
 /// Everything in a lesson that does not hold: its checks, its programs and its exercise.
 pub fn problems(lesson: &Lesson, files: &[File]) -> Result<Vec<String>> {
     let (mut problems, mut runner) = (lesson.doubts.clone(), Runner::new(files));
-    for Scenario { files, config, compare, .. } in
-        lesson.steps.iter().filter_map(|step| step.scenario.clone())
-    {
-        for config in [config].into_iter().chain(compare) {
-            problems
-                .extend(runner.report(&Run { file: files[0].clone(), config, answer: None }).err());
+    for shown in lesson.steps.iter().filter_map(|step| step.scenario.clone()) {
+        for config in [shown.config].into_iter().chain(shown.compare) {
+            let run = Run { file: shown.files[0].clone(), config, answer: None };
+            problems.extend(runner.report(&run).err());
         }
     }
     if lesson.steps.iter().any(|step| step.task.is_some()) {
@@ -224,12 +126,8 @@ pub fn problems(lesson: &Lesson, files: &[File]) -> Result<Vec<String>> {
             problems.push("the starter passes its own exercise".into());
         }
         let verdict = exercise.solution.as_ref().map(|solution| exercise.grade(solution));
-        problems.extend(
-            verdict
-                .iter()
-                .flat_map(Verdict::failures)
-                .map(|it| format!("the solution fails: {}", it.reason)),
-        );
+        let failures = verdict.iter().flat_map(Verdict::failures);
+        problems.extend(failures.map(|it| format!("the solution fails: {}", it.reason)));
     }
     Ok(problems)
 }

@@ -49,7 +49,7 @@ pub fn splice(starter: &str, answer: &str) -> Spliced {
 }
 
 impl Spliced {
-    /// Whether the learner has got code into the host's part, say with an overload or a constructor.
+    /// Whether the learner's code would run on the host, say as an overload or a constructor.
     pub fn runs_answer_on_host(&self, code: &Code) -> bool {
         let functions = &code.program.functions;
         let is_answer = |it: &Function| {

@@ -90,9 +90,8 @@ pub fn objection(condition: &str, run: &Run, runner: &mut Runner) -> Result<Opti
 
 fn split_outside_quotes<'t>(text: &'t str, separator: &str) -> Vec<&'t str> {
     let (mut parts, mut start) = (Vec::new(), 0);
-    for (at, _) in
-        text.match_indices(separator).filter(|(at, _)| text[..*at].matches('"').count() % 2 == 0)
-    {
+    let is_outside = |at: usize| text[..at].matches('"').count().is_multiple_of(2);
+    for (at, _) in text.match_indices(separator).filter(|it| is_outside(it.0)) {
         parts.push(text[start..at].trim());
         start = at + separator.len();
     }
@@ -125,8 +124,8 @@ fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
         .filter(|word| !["launch=", "line=", "word="].iter().any(|key| word.starts_with(key)));
     let run = run.changed(&changes.collect::<Vec<_>>().join(" "), runner)?;
     let report = runner.report(&run)?;
-    let pick = |mut parts: Box<dyn Iterator<Item = &str> + '_>, number: usize| {
-        parts.nth(number.wrapping_sub(1)).unwrap_or_default().to_string()
+    let pick = |parts: Vec<&str>, number: usize| {
+        parts.get(number.wrapping_sub(1)).map_or(String::new(), |part| part.to_string())
     };
     Ok(match name {
         "launches" => Value::Number(report.launches.len() as f64),
@@ -138,12 +137,10 @@ fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
             Value::Text(worst_finding(&report).map_or("none".into(), |it| it.kind.to_string()))
         }
         "output" => {
-            let line = part("line=")
-                .map_or(report.stdout.clone(), |line| pick(Box::new(report.stdout.lines()), line));
-            Value::Text(
-                part("word=")
-                    .map_or(one_line(&line), |word| pick(Box::new(line.split_whitespace()), word)),
-            )
+            let all = &report.stdout;
+            let line = part("line=").map_or(all.clone(), |it| pick(all.lines().collect(), it));
+            let word = part("word=").map(|it| pick(line.split_whitespace().collect(), it));
+            Value::Text(word.unwrap_or_else(|| one_line(&line)))
         }
         _ => {
             let index = part("launch=").unwrap_or(0);

@@ -1,0 +1,85 @@
+//! What the `show`, `predict` and `check` blocks of a step do.
+
+use warpscope_sim::finding::WarpId;
+use warpscope_sim::watch::Anchor;
+
+use super::markdown::{Block, Line};
+use super::run::{Run, Runner};
+use super::{Prediction, Result, Step, value};
+use crate::Scenario;
+
+/// Sets the playground for a step, and the run that its text is about.
+pub fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Result<()> {
+    let (mut scenario, mut compare) = (Scenario::default(), None);
+    for line in &block.lines {
+        let (key, text) = line.field()?;
+        let numbers: Vec<u32> =
+            text.split_whitespace().map_while(|word| word.parse().ok()).collect();
+        let unknown = |_| line.blame(format!("there is no {key} `{text}`"));
+        match (key, &numbers[..]) {
+            ("run", _) => {
+                let names_file = text.split_whitespace().any(|word| word.ends_with(".cu"));
+                let from = if names_file { &Run::default() } else { &*run };
+                *run = from.changed(text, runner).map_err(|why| line.blame(why))?;
+            }
+            ("compare", _) => compare = Some(line),
+            ("view", _) => scenario.view = text.parse().map_err(unknown)?,
+            ("tab", _) => step.tab = Some(text.parse().map_err(unknown)?),
+            ("watch", &[launch, block, warp]) => {
+                scenario.watch = WarpId { launch, block: block.into(), warp }
+            }
+            ("line", &[line] | &[line, _]) => {
+                let occurrence = numbers.get(1).map_or(0, |time| time.saturating_sub(1));
+                scenario.moment = Some(Anchor { line, occurrence, extra: 0 });
+            }
+            _ => {
+                return Err(line.blame(
+                    "expected `run`, `compare`, `view`, `tab`, `watch` with three numbers, \
+                     or `line` with one or two",
+                ));
+            }
+        }
+    }
+    if run.file.name.is_empty() {
+        return Err(block.line.blame("no `run` has named a file yet"));
+    }
+    if let Some(line) = compare {
+        let other = run.changed(line.field()?.1, runner).map_err(|why| line.blame(why))?;
+        if other.file != run.file {
+            return Err(line.blame("compared runs can differ only in the GPU and the seed"));
+        }
+        scenario.compare = Some(other.config);
+    }
+    let Scenario { files, config, .. } = run.scenario();
+    step.scenario = Some(Scenario { files, config, ..scenario });
+    Ok(())
+}
+
+pub fn prediction(block: &Block, run: &Run, runner: &mut Runner) -> Result<Prediction> {
+    let (options, question): (Vec<_>, Vec<_>) =
+        block.lines.iter().partition(|line| line.text.starts_with("- "));
+    let question = question.iter().map(|line| &*line.text).collect::<Vec<_>>().join(" ");
+    let question = value::fill_in(&question, run, runner).map_err(|why| block.line.blame(why))?;
+    let (mut texts, mut holding) = (Vec::new(), Vec::new());
+    for (index, line) in options.iter().enumerate() {
+        let (text, condition) = line.halves(&line.text[2..])?;
+        texts.push(value::fill_in(text, run, runner).map_err(|why| line.blame(why))?);
+        let objection = value::objection(condition, run, runner).map_err(|why| line.blame(why))?;
+        holding.extend(objection.is_none().then_some(index));
+    }
+    match holding[..] {
+        [answer] => Ok(Prediction { question, options: texts, answer }),
+        _ => {
+            Err(block.line.blame(format!("exactly one option must hold, and {} do", holding.len())))
+        }
+    }
+}
+
+/// The objection to each line of a `check` that does not hold.
+pub fn doubts(block: &Block, run: &Run, runner: &mut Runner) -> Result<Vec<String>> {
+    let doubt = |line: &Line| match value::objection(&line.text, run, runner) {
+        Ok(objection) => objection.map(|why| Ok(line.blame(why))),
+        Err(why) => Some(Err(line.blame(why))),
+    };
+    block.lines.iter().filter_map(doubt).collect()
+}
