@@ -81,4 +81,8 @@ fn wgsl_is_printed_for_the_launched_shape_or_refused_with_its_line() {
     let fenced = RACE.replace("*= 2;", "*= 2; __threadfence();");
     let (code, _, stderr) = warpscope(&[("a.cu", &fenced)], &["wgsl", "a.cu"]);
     assert!(code == 2 && stderr.contains("no fences") && stderr.contains("a.cu:9"), "{stderr}");
+    let grid = RACE.replace("*= 2;", "*= 2; cooperative_groups::this_grid().sync();");
+    let grid = grid.replace("<cstdio>", "<cooperative_groups.h>");
+    let (code, _, stderr) = warpscope(&[("a.cu", &grid)], &["wgsl", "a.cu"]);
+    assert!(code == 2 && stderr.contains("whole grid") && stderr.contains("a.cu:9"), "{stderr}");
 }

@@ -53,6 +53,10 @@ impl Body<'_, '_> {
                  through a flag or a lock",
                 "use `__syncthreads()` within a block, and a second launch between blocks",
             ),
+            Intrinsic::Library(Library::RequireCooperativeLaunch) => self.module.refuse(
+                "WebGPU has no barrier for the whole grid",
+                "end the kernel here, and do the rest in a second launch",
+            ),
             Intrinsic::Clock => {
                 self.module.refuse("a shader has no clock", "time the whole launch with events")
             }
