@@ -55,7 +55,7 @@ test("a cut-off link and a newer one say so", async ({ app, page }) => {
 test("markup in a note, a file name and output stays text", async ({ app, page, browser }) => {
   const source = DIVERGE.replace("cudaDeviceSynchronize();", `$& printf("${MARKUP}");`);
   await page
-    .locator("input[type=file]")
+    .getByLabel("Open a file…")
     .setInputFiles({ name: `${MARKUP}.cu`, mimeType: "text/plain", buffer: Buffer.from(source) });
   await expect(app.output).toContainText(MARKUP);
   const visitor = appIn(await browser.newPage());

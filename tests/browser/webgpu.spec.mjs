@@ -233,7 +233,7 @@ test("a difference is named with its likely cause", async ({ page }) => {
 });
 
 test("without WebGPU there is a plain message, and the rest works", async ({ page }) => {
-  await page.route("**/worker.js*", async (route) => {
+  await page.route("**/errands.js*", async (route) => {
     const script = await (await route.fetch()).text();
     await route.fulfill({
       contentType: "text/javascript",

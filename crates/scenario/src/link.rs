@@ -26,7 +26,9 @@ pub fn make(scenario: &Scenario, base: &str, query: &str) -> Result<String, Erro
 
 /// Reads a whole link, or just its fragment.
 pub fn open(link: &str) -> Result<Scenario, Error> {
-    let mut parts = link.rsplit('#').next().unwrap_or_default().trim().split('.');
+    // Mail programs wrap long lines.
+    let fragment: String = link.rsplit('#').next().unwrap_or_default().split_whitespace().collect();
+    let mut parts = fragment.split('.');
     let version = parts.next().and_then(|version| version.parse().ok()).ok_or(Error::Damaged)?;
     stored::check_version(version)?;
     let packed =

@@ -46,6 +46,13 @@ fn version_1_opens_whole() {
 }
 
 #[test]
+fn a_link_wrapped_over_lines_opens_whole() {
+    let mut wrapped = include_str!("links/version-1.txt").to_string();
+    wrapped.insert_str(wrapped.len() / 2, "\r\n ");
+    assert_eq!(link::open(&wrapped), Ok(with_everything()));
+}
+
+#[test]
 fn a_new_link_opens_whole() {
     let made = link::make(&with_everything(), BASE, "embed").unwrap();
     assert!(made.starts_with("https://example.org/warpscope/?embed#1."));

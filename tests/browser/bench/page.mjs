@@ -160,6 +160,7 @@ async function resting(page, app) {
     ms(1000 * ((await metric("ProcessTime")) - before)),
   );
 
+  await response(page, () => app.type(read("static/examples/race.cu")));
   await app.open(SITE);
   await app.editor.click();
   await page.keyboard.press("ControlOrMeta+End");

@@ -4,6 +4,7 @@ mod flow;
 mod lower;
 pub mod shape;
 mod site;
+mod unit;
 
 use rustc_hash::FxHashMap;
 use warpscope_lang::intrinsic::{Atomic, Barrier, Collective, Coordinate, Library, Scope};
@@ -15,6 +16,7 @@ use warpscope_lang::types::Type;
 
 pub use self::lower::lower;
 pub use self::site::{Origin, Site, SiteId, SiteKind, Variable};
+pub use self::unit::Unit;
 use crate::gpu::WARP_SIZE;
 
 pub type Pc = u32;
@@ -127,25 +129,6 @@ impl Access {
             _ => value,
         }
     }
-}
-
-/// The hardware that an instruction needs, which decides its cost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
-pub enum Unit {
-    /// A compiler would remove it: a move, or the bookkeeping of an inlined call.
-    Free,
-    Arithmetic,
-    Double,
-    Conversion,
-    Special,
-    Divide,
-    Math,
-    /// A branch around so little code that hardware would predicate it.
-    Predicate,
-    Branch,
-    Memory,
-    Shuffle,
-    Sync,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -4,160 +4,25 @@ mod call;
 mod copy;
 mod expression;
 mod inline;
+mod link;
 mod place;
 mod statement;
 
 use rustc_hash::FxHashMap;
-use warpscope_lang::ir::{self, FunctionId, GlobalId, Initial, Program, Side, Space};
-use warpscope_lang::source::{Sources, Span};
+use warpscope_lang::Name;
+use warpscope_lang::ir::{self, FunctionId, GlobalId, Side, Space};
+use warpscope_lang::source::Span;
 use warpscope_lang::types::Type;
-use warpscope_lang::{Cause, Diagnostic, Name};
 
+use self::link::Linker;
+pub use self::link::lower;
 use self::place::Place;
 use super::{
-    Code, FunctionCode, Instr, Opcode, Origin, Pc, Processor, Reg, Site, SiteId, SiteKind, Unit,
-    flow, shape,
+    FunctionCode, Instr, Opcode, Origin, Pc, Processor, Reg, Site, SiteId, SiteKind, Unit, flow,
+    shape,
 };
-use crate::Refusal;
-use crate::gpu::{CONSTANT_BYTES, DEFAULT_SHARED_BYTES, WARP_SIZE};
-use crate::memory::{MAX_BYTES, Pointer, Region};
-
-/// Lowers everything that `main` can reach. The errors are those that depend on what calls what.
-pub fn lower(program: Program, sources: Sources) -> Result<Code, Refusal> {
-    let mut code = Code { sources, shared: vec![None], ..Code::default() };
-    code.functions.resize(program.functions.len(), [None, None]);
-    code.device_constants.resize(Reg::DIMENSIONS.index() + 6, [0; WARP_SIZE]);
-    let mut unit = Linker {
-        program: &program,
-        code,
-        wanted: Vec::new(),
-        callees: Vec::new(),
-        constants: FxHashMap::default(),
-        errors: Vec::new(),
-    };
-    unit.wanted.push((program.entry, Processor::Host));
-    for global in &program.globals {
-        for (_, initial) in &global.initial {
-            if let Initial::Function(id) = initial {
-                unit.want(
-                    *id,
-                    if global.space == Space::Host { Processor::Host } else { Processor::Device },
-                );
-            }
-        }
-    }
-    while let Some((id, processor)) = unit.wanted.pop() {
-        if unit.code.function(id, processor).is_none() {
-            let function = Lowering::new(&mut unit, id, processor).function();
-            unit.code.functions[id][processor as usize] = Some(function);
-        }
-    }
-    unit.add_up_memory();
-    let Linker { mut code, errors, .. } = unit;
-    code.program = program;
-    if errors.is_empty() {
-        Ok(code)
-    } else {
-        Err(Refusal { sources: code.sources, diagnostics: errors })
-    }
-}
-
-/// What the functions of one program share.
-struct Linker<'a> {
-    program: &'a Program,
-    code: Code,
-    wanted: Vec<(FunctionId, Processor)>,
-    /// Pairs of a device function and one that it names.
-    callees: Vec<(FunctionId, FunctionId)>,
-    constants: FxHashMap<u64, Reg>,
-    errors: Vec<Diagnostic>,
-}
-
-impl Linker<'_> {
-    fn want(&mut self, id: FunctionId, caller: Processor) {
-        self.wanted.push(match self.program.functions[id].side {
-            Side::Host => (id, Processor::Host),
-            Side::Both => (id, caller),
-            Side::Device | Side::Kernel => (id, Processor::Device),
-        });
-    }
-
-    fn error(&mut self, span: Span, message: String, hint: Option<&str>) {
-        self.errors.push(Diagnostic {
-            span,
-            message,
-            hint: hint.map(String::from),
-            cause: Cause::Mistake,
-        });
-    }
-
-    /// Gives each kernel the variables of its callees, and checks the sizes that nvcc checks.
-    fn add_up_memory(&mut self) {
-        let program = self.program;
-        let size = |id: GlobalId| program.globals[id].ty.size().unwrap_or(0);
-        for (id, kernel) in
-            program.functions.iter().enumerate().filter(|(_, it)| it.side == Side::Kernel)
-        {
-            let (mut reached, mut shared, mut globals) = (vec![id], Vec::new(), Vec::new());
-            let mut visited = 0;
-            while let Some(&caller) = reached.get(visited) {
-                visited += 1;
-                for &(_, callee) in self.callees.iter().filter(|pair| pair.0 == caller) {
-                    if !reached.contains(&callee) {
-                        reached.push(callee);
-                    }
-                }
-                if let Some(function) = self.code.function(caller, Processor::Device) {
-                    shared.extend(&function.shared);
-                    globals.extend(&function.globals);
-                }
-            }
-            for list in [&mut shared, &mut globals] {
-                list.sort_unstable();
-                list.dedup();
-            }
-            let bytes: u64 = shared
-                .iter()
-                .filter(|&&it| it > 0)
-                .filter_map(|&it| self.code.shared[it])
-                .map(size)
-                .sum();
-            if bytes > DEFAULT_SHARED_BYTES.into() {
-                let message = format!(
-                    "`{}` declares {bytes} bytes of shared memory, and the limit is {DEFAULT_SHARED_BYTES}",
-                    kernel.name
-                );
-                self.error(
-                    kernel.span,
-                    message,
-                    Some("use smaller tiles, or dynamic shared memory with `cudaFuncSetAttribute`"),
-                );
-            }
-            if let Some(function) = &mut self.code.functions[id][Processor::Device as usize] {
-                (function.shared_bytes, function.shared, function.globals) =
-                    (bytes as u32, shared, globals);
-            }
-        }
-        let (mut constant, mut all) = (0, 0);
-        for (id, global) in program.globals.iter().enumerate() {
-            constant += if global.space == Space::Constant { size(id) } else { 0 };
-            all += size(id);
-            if constant > CONSTANT_BYTES.into() {
-                return self.error(
-                    global.span,
-                    "`__constant__` variables take more than 64 KiB".into(),
-                    None,
-                );
-            } else if all > MAX_BYTES {
-                return self.error(
-                    global.span,
-                    "variables take more than the 1 GiB that Warpscope simulates".into(),
-                    None,
-                );
-            }
-        }
-    }
-}
+use crate::gpu::WARP_SIZE;
+use crate::memory::{Pointer, Region};
 
 /// A place in the code that may not exist yet.
 #[derive(Clone, Copy)]
@@ -412,7 +277,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
     ) -> &mut Instr {
         let [a, b, c] =
             std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Reg::ZERO));
-        let (unit, access) = (unit(opcode), Default::default());
+        let (unit, access) = (Unit::of(opcode), Default::default());
         self.push(Instr {
             opcode,
             unit,
@@ -449,44 +314,5 @@ impl<'a, 'p> Lowering<'a, 'p> {
                 Some("separate the two sides with `#ifdef __CUDA_ARCH__`"),
             );
         }
-    }
-}
-
-fn unit(opcode: Opcode) -> Unit {
-    use warpscope_lang::ops::Op::*;
-    match opcode {
-        Opcode::Alu(op) | Opcode::Divide(op) => match op {
-            Move32 | Move64 => Unit::Free,
-            AddF64 | SubF64 | MulF64 | FmaF64 | MinF64 | MaxF64 | EqF64 | NeF64 | LtF64 | LeF64
-            | GtF64 | GeF64 => Unit::Double,
-            F32ToI32 | F32ToU32 | F32ToI64 | F32ToU64 | F64ToI32 | F64ToU32 | F64ToI64
-            | F64ToU64 | F64ToF32 | F32ToF64 | I64ToF32 | U64ToF32 | I32ToF64 | U32ToF64
-            | I64ToF64 | U64ToF64 | Popcount32 | Popcount64 | LeadingZeros32 | LeadingZeros64
-            | FirstSet32 | FirstSet64 | Reverse32 | Reverse64 => Unit::Conversion,
-            RsqrtF32 | SqrtF32 => Unit::Special,
-            DivF32 => Unit::Divide,
-            DivF64 | SqrtF64 | RsqrtF64 => Unit::Math,
-            // A compiler turns division by a constant into a few multiplications.
-            _ if op.divides_integers() && opcode == Opcode::Alu(op) => Unit::Conversion,
-            _ if op.divides_integers() => Unit::Divide,
-            _ => Unit::Arithmetic,
-        },
-        Opcode::Math(function) if function.is_cheap() => Unit::Conversion,
-        Opcode::Math(_) | Opcode::Library => Unit::Math,
-        Opcode::Load | Opcode::Store | Opcode::Atomic(_) => Unit::Memory,
-        Opcode::Call
-        | Opcode::Return
-        | Opcode::Allocate
-        | Opcode::Reallocate
-        | Opcode::Undefine
-        | Opcode::Depart(_) => Unit::Free,
-        Opcode::Offset
-        | Opcode::Coordinate(_)
-        | Opcode::ActiveMask
-        | Opcode::Clock
-        | Opcode::Exit => Unit::Arithmetic,
-        Opcode::Collective => Unit::Shuffle,
-        Opcode::Arrive | Opcode::Fence(_) => Unit::Sync,
-        _ => Unit::Branch,
     }
 }

@@ -1,13 +1,15 @@
 //! The whole computer. It runs in slices, can stop anywhere, and a clone of it is a checkpoint.
 
+mod over_budget;
+
 use std::rc::Rc;
 
 use crate::code::Code;
 use crate::config::{Hold, Regroup};
 use crate::device::{Command, Device, Engine, Grid, Outcome};
-use crate::event::{Event, Fault, Observer};
+use crate::event::{Event, Observer};
 use crate::explain::{count, grouped};
-use crate::finding::{Explanation, Kind, Moment, WarpId};
+use crate::finding::{Explanation, Kind};
 use crate::gpu::{Gpu, Preset};
 use crate::host::{Halt, Host, Process, START_NS};
 use crate::memory::Heap;
@@ -280,73 +282,5 @@ impl Machine {
             });
         }
         self.status = Status::Exited(code);
-    }
-
-    /// Reports a run that is over its budget, at `endless` or else at whatever is running.
-    fn give_up(&mut self, endless: Option<WarpId>, observer: &mut dyn Observer) {
-        self.status = Status::OverBudget;
-        let loop_hint =
-            "If it should have ended by now, check the condition of the loop around this line.";
-        let Some(grid) = self.device.running.as_ref().filter(|_| self.halt.is_some()) else {
-            let message =
-                "The host code is still running after billions of instructions, so it was stopped.";
-            return observer.fault(Kind::Limit, &[self.host.at.user_pc(&self.code)], &|| {
-                Explanation::new(message, loop_hint)
-            });
-        };
-        let launch = &grid.setup.launch;
-        let warps = grid.blocks().flat_map(|block| {
-            (0..).zip(&block.warps).map(|(warp, state)| {
-                (WarpId { launch: launch.index, block: block.common.index, warp }, state)
-            })
-        });
-        let Some((id, warp)) = warps
-            .filter(|(id, warp)| endless.map_or(warp.paths.can_run(), |it| it == *id))
-            .min_by_key(|(id, _)| (id.block, id.warp))
-        else {
-            return observer.fault(Kind::Limit, &[launch.pc], &|| {
-                Explanation::new(
-                    "The program is still running at the end of its budget, so it was stopped.",
-                    "",
-                )
-            });
-        };
-        let (done, all) = (grid.across.finished_blocks, launch.grid.volume());
-        let is_just_large = endless.is_none() && done > 0;
-        let explain = &|| {
-            if is_just_large {
-                let message = format!(
-                    "The run is too long to simulate whole. It was stopped with {} of this launch's {} blocks done.",
-                    grouped(done),
-                    grouped(all)
-                );
-                return Explanation::new(
-                    message,
-                    "Make the problem smaller: the warps behave the same.",
-                );
-            }
-            let message = format!(
-                "Warp {} of block {} is still running after {} instructions, so the run was stopped.",
-                id.warp,
-                launch.grid.name(id.block),
-                grouped(warp.issued)
-            );
-            Explanation::new(message, loop_hint)
-        };
-        let place = if is_just_large {
-            launch.pc
-        } else {
-            warp.paths.active().next().map_or(launch.pc, |path| path.at.user_pc(&self.code))
-        };
-        let moment =
-            (!is_just_large).then_some(Moment { warp: id, issued: warp.issued.saturating_sub(1) });
-        observer.on(&Event::Fault(&Fault {
-            kind: Kind::Limit,
-            places: &[place],
-            moment,
-            count: 1,
-            reach: 0,
-            explain,
-        }));
     }
 }

@@ -1,9 +1,12 @@
 //! A run that can be explored while it is still being computed. All work is done in slices.
 
+mod checkpoints;
+
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use self::checkpoints::is_before;
 use super::activity::Survey;
 use super::between::Between;
 use super::frame::Scene;
@@ -20,9 +23,6 @@ use crate::report::Report;
 
 /// The work between two checkpoints at first: what can be replayed in a fraction of a second.
 const CHECKPOINT_WORK: u64 = 40_000_000;
-const MAX_CHECKPOINTS: u64 = 16;
-/// The most that checkpoints may hold if the program rewrites all of its memory between them.
-const CHECKPOINT_BYTES: u64 = 600 << 20;
 /// After a long replay, a checkpoint is left this many steps back, so that stepping back is quick.
 const STEPS_KEPT_NEAR: usize = 24;
 const LONG_REPLAY_WORK: u64 = 4_000_000;
@@ -216,19 +216,6 @@ impl Session {
         }
     }
 
-    /// The latest machine at hand that has not got to a cycle of a launch.
-    fn machine_before(&self, launch: u32, cycle: u64) -> Machine {
-        let is_early = |runner: &&Runner| {
-            let device = &runner.machine.device;
-            device.launches_started <= launch
-                || device.launches_started == launch + 1
-                    && device.running.as_ref().is_some_and(|grid| grid.horizon() <= cycle)
-        };
-        let start =
-            self.all_checkpoints().filter(is_early).max_by_key(|runner| runner.machine.work);
-        self.resume(start.unwrap_or(&self.checkpoints[0])).machine
-    }
-
     pub fn has_answers(&self) -> bool {
         !self.answers.is_empty()
     }
@@ -303,16 +290,8 @@ impl Session {
         if status == Status::Paused {
             self.at_launch = Some(first.clone());
         }
-        let last = self.checkpoints.last().map_or(0, |checkpoint| checkpoint.machine.work);
-        if status == Status::Running && first.machine.work >= last + self.checkpoint_work {
-            self.checkpoints.push(first.clone());
-            let most =
-                (CHECKPOINT_BYTES / first.machine.heap.bytes.max(1)).clamp(2, MAX_CHECKPOINTS);
-            if self.checkpoints.len() as u64 > most {
-                self.checkpoints =
-                    std::mem::take(&mut self.checkpoints).into_iter().step_by(2).collect();
-                self.checkpoint_work *= 2;
-            }
+        if status == Status::Running {
+            self.keep_checkpoint_if_due();
         }
     }
 
@@ -395,48 +374,4 @@ impl Session {
     fn scene(&self) -> Option<Scene<'_>> {
         Scene::new(self.cursor.as_ref()?, &self.trace)
     }
-
-    fn all_checkpoints(&self) -> impl Iterator<Item = &Runner> {
-        self.checkpoints.iter().chain(&self.at_launch).chain(&self.nearby)
-    }
-
-    /// The latest checkpoint from which the watched warp has yet to finish a step.
-    fn best_checkpoint(&self, step: usize) -> &Runner {
-        let is_tracing = |runner: &Runner| {
-            runner.tracer.watch == self.watch
-                && !runner.tracer.is_done
-                && (1..=step).contains(&runner.tracer.count)
-        };
-        let usable = self
-            .all_checkpoints()
-            .filter(|runner| is_before(&runner.machine, self.watch) || is_tracing(runner));
-        usable.max_by_key(|runner| runner.machine.work).unwrap_or(&self.checkpoints[0])
-    }
-
-    fn rewind(&self, step: usize) -> Runner {
-        self.resume(self.best_checkpoint(step))
-    }
-
-    fn resume(&self, checkpoint: &Runner) -> Runner {
-        let mut runner = checkpoint.clone();
-        runner.machine.set_patience(self.first.machine.settings.patience);
-        if is_before(&runner.machine, self.watch) {
-            runner.tracer.restart(self.watch);
-        }
-        (runner.tracer.pause_at, runner.tracer.pauses_at_launch) = (usize::MAX, false);
-        runner
-    }
-}
-
-/// Whether a warp's block is sure not to have started yet.
-fn is_before(machine: &Machine, warp: WarpId) -> bool {
-    let device = &machine.device;
-    let is_queued = |grid: &crate::device::Grid| {
-        let launch = &grid.setup.launch;
-        launch.index == warp.launch
-            && warp.block < launch.grid.volume()
-            && (warp.warp as usize) < launch.warps_per_block()
-            && grid.is_yet_to_start(warp.block)
-    };
-    device.launches_started <= warp.launch || device.running.as_deref().is_some_and(is_queued)
 }
