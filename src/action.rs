@@ -107,7 +107,7 @@ pub enum Inspect {
     Zoom(i32),
     Sweep(Axis),
     PlotSchedulerUse(bool),
-    Cell(Cell),
+    Cell(Option<Cell>),
     ArrayWindow(String, u32),
     Pin(bool),
 }

@@ -27,7 +27,7 @@ impl App {
                 let model = &mut self.model;
                 model.revision += u32::from(std::mem::take(&mut model.open_file) != 0);
                 (model.rewrite, model.form, model.is_playing) =
-                    ((text, model.rewrite.1 + 1), None, true);
+                    ((text, model.rewrite.1 + 1), None, !browser::prefers_still());
             }
             Document::AddHeader(name) => {
                 let model = &mut self.model;
@@ -158,13 +158,17 @@ impl App {
 
     pub(super) fn open(&mut self, scenario: Scenario) {
         let model = &mut self.model;
-        model.is_playing =
-            model.embed.as_ref().map_or(scenario.moment.is_none(), |embed| embed.autoplay);
+        let has_moment = scenario.moment.is_some();
+        model.is_playing = !browser::prefers_still()
+            && match &model.embed {
+                Some(embed) => embed.autoplay && !(has_moment && model.lesson.is_some()),
+                None => !has_moment,
+            };
         (model.scenario, model.sides, model.open_file, model.revision) =
             (scenario, Default::default(), 0, model.revision + 1);
         (model.breakpoints, model.array_windows, model.gpu, model.cycle, model.pinned) =
             Default::default();
-        (model.real, self.is_new_program) = (RealState::default(), true);
+        (model.real, self.is_new_program, self.keeps_tab) = (RealState::default(), true, false);
         (model.form, model.is_form_edited) = (None, false);
         self.show_view();
         self.start_run();
@@ -211,7 +215,7 @@ impl App {
         (file.text, model.scenario.config) = (text, config);
         if is_new {
             (model.scenario.moment, model.scenario.watch, model.is_playing) =
-                (None, WarpId::default(), true);
+                (None, WarpId::default(), !browser::prefers_still());
             (model.cycle, model.scenario.note, self.is_new_program) = (None, String::new(), true);
             (model.form, model.is_form_edited) = (None, false);
         }

@@ -62,9 +62,19 @@ impl App {
                 self.send(Request::Sweep(axis));
             }
             Inspect::PlotSchedulerUse(plots) => model.gpu.plots_scheduler_use = plots,
-            Inspect::Cell(cell) => {
+            Inspect::Cell(None) => model.cell = None,
+            Inspect::Cell(Some(cell)) => {
+                let mut arrays =
+                    model.frame().into_iter().flat_map(|it| &it.memory).flat_map(|it| &it.arrays);
+                let is_shown = arrays.any(|array| {
+                    let window = array.first..array.first + array.cells.len() as u32;
+                    array.name == cell.array && window.contains(&cell.index)
+                });
                 model.cell = Some((cell.clone(), "Looking for its writer…".into()));
                 self.pause();
+                if !is_shown {
+                    self.inspect(Inspect::ArrayWindow(cell.array.clone(), cell.index));
+                }
                 self.ask(Question::Writer(cell));
             }
             Inspect::ArrayWindow(name, first) => {

@@ -25,6 +25,8 @@ impl App {
                 storage::set_theme(theme);
             }
             Layout::Present(presents) => {
+                // Esc comes here too, and closes the popover.
+                model.why = None;
                 if std::mem::replace(&mut model.is_presenting, presents) != presents {
                     self.pause();
                 }

@@ -1,7 +1,7 @@
 //! Opening a lesson, moving through it, and its exercise.
 
-use warpscope_scenario::hand_in;
 use warpscope_scenario::lesson::{Lesson, Verdict};
+use warpscope_scenario::{Scenario, View, hand_in};
 use warpscope_sim::config::File;
 use warpscope_sim::explain::capitalized;
 use warpscope_web::protocol::{Errand, LessonSource};
@@ -114,15 +114,19 @@ impl App {
         let is_finished = open.index + 1 == lesson.steps.len() && !open.is_unanswered(&step);
         open.progress.is_done |= is_finished && lesson.steps.iter().all(|step| step.task.is_none());
         let shown = lesson.steps[..=open.index].iter().rev().find_map(|step| step.scenario.clone());
-        let mut scenario = shown.unwrap_or_else(|| warpscope_scenario::Scenario::of_source(""));
+        let mut scenario = shown.unwrap_or_else(|| Scenario::of_source(""));
         if open.is_in_exercise() {
             scenario.files[0].text = open.answer().into();
         }
         self.drafts.iter_mut().for_each(|drafts| drafts.leave());
         self.open(scenario);
         self.model.is_playing &= !self.model.is_concealed();
+        // Played by statement, the run would end with the watched warp, before later blocks start.
+        if self.model.shows(View::Gpu) && self.model.scenario.moment.is_none() {
+            self.model.cycle = Some(0);
+        }
         if let Some(tab) = step.tab {
-            (self.model.info_tab, self.is_new_program, self.had_findings) = (tab, false, true);
+            (self.model.info_tab, self.keeps_tab) = (tab, true);
         }
         self.save_progress();
     }

@@ -33,6 +33,8 @@ pub struct App {
     /// The program is new, so its first run decides which tab to show.
     is_new_program: bool,
     had_findings: bool,
+    /// A lesson's step has chosen the tab, so the run that it starts does not.
+    keeps_tab: bool,
     edit_timer: Option<Timeout>,
     play_timer: Option<Timeout>,
     /// The step that was last asked for, until it has arrived. Quick key presses count on from it.
@@ -65,6 +67,7 @@ impl Component for App {
             run: 0,
             is_new_program: true,
             had_findings: false,
+            keeps_tab: false,
             edit_timer: None,
             play_timer: None,
             wanted_step: None,

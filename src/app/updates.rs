@@ -114,9 +114,11 @@ impl App {
         let had_findings = std::mem::replace(&mut self.had_findings, has_findings);
         self.model.status = RunStatus::Ended { can_go_on };
         // Show what is new, and otherwise leave the tab that was chosen.
-        if has_findings && (is_new || !had_findings) {
+        let may_choose = !std::mem::take(&mut self.keeps_tab);
+        if may_choose && has_findings && (is_new || !had_findings) {
             self.model.info_tab = InfoTab::Findings;
-        } else if !has_findings
+        } else if may_choose
+            && !has_findings
             && (is_new || had_findings && self.model.info_tab == InfoTab::Findings)
         {
             let has_output = !report.stdout.is_empty() || !report.stderr.is_empty();

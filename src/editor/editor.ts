@@ -9,6 +9,20 @@ import { EditorView, keymap, type ViewUpdate } from "@codemirror/view";
 import { type Builtin, builtinHelp, complete, cuda } from "./cuda";
 import { breakpointLines, gutters, type Marks, setMarks, toggleBreakpoint } from "./gutters";
 
+const HOUR_MS = 3_600_000;
+
+/** Someone who arrives by Tab can leave by it. It indents only after another key, or a click. */
+const passingThrough = EditorView.domEventObservers({
+  focus: (event, view) => {
+    if (event.relatedTarget) view.setTabFocusMode(HOUR_MS);
+  },
+  // CodeMirror's own Escape lasts two seconds, and not at all if it closed a completion.
+  keyup: (event, view) => {
+    if (event.key === "Escape") view.setTabFocusMode(HOUR_MS);
+  },
+  mouseup: (_, view) => view.setTabFocusMode(false),
+});
+
 class WarpscopeEditor {
   private readonly view: EditorView;
   private builtins = new Map<string, Builtin>();
@@ -47,7 +61,12 @@ class WarpscopeEditor {
         indentWithTab,
       ]),
       EditorState.readOnly.of(isReadOnly),
-      EditorView.contentAttributes.of({ "aria-label": "CUDA source", tabindex: "0" }),
+      EditorView.contentAttributes.of({
+        "aria-label": "CUDA source",
+        "aria-description": "Escape, then Tab, leaves the editor.",
+        tabindex: "0",
+      }),
+      passingThrough,
       EditorView.updateListener.of((update) => this.changed(update)),
     ];
     this.view.setState(EditorState.create({ doc: text.replace(/^\ufeff/, ""), extensions }));

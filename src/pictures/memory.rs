@@ -221,7 +221,7 @@ impl MemoryPicture {
                 let index = first
                     + (y * f64::from(rows)) as u32 * columns
                     + (x * f64::from(columns)) as u32;
-                Inspect::Cell(Cell { array: name.clone(), index: index.min(last) })
+                Inspect::Cell(Some(Cell { array: name.clone(), index: index.min(last) }))
             },
         );
         bottom

@@ -228,7 +228,7 @@ fn draw_row(
             .for_each(|lane| painter.fill(columns.cell(lane, y), 2.5, path_colour(colour)));
     }
     for lane in lanes(row.paths.iter().fold(u32::MAX, |gone, path| gone & !path.0)) {
-        painter.dot(columns.cell(lane, y).centre(), 1.0, "border-strong");
+        painter.dot(columns.cell(lane, y).centre(), 1.2, "muted");
     }
     if let Some((share, is_open)) = row.gate {
         draw_gate(painter, columns, y, share.into(), if is_open { 1.0 } else { 0.0 });

@@ -75,9 +75,9 @@ fn track(frame: &Frame, number: u32, warp: &WarpView, dispatch: &Dispatch) -> Ht
         warp.state == WarpState::Running,
     );
     let state = if is_absent {
-        warp.state.describe().into()
+        html! { {warp.state.describe()} }
     } else {
-        format!("line {} · {}", warp.line, warp.state.describe())
+        html! { <>{format!("line {}", warp.line)}<span>{format!(" · {}", warp.state.describe())}</span></> }
     };
     let style = format!(
         "--before: {}; --after: {}; --past: {}",

@@ -75,10 +75,10 @@ fn side(
         html! { <b class={(!kinds.is_empty()).then_some("bad")}>{format!("{ending}: {found}")}</b> }
     });
     html! {
-        <div class="side">
+        <div class="side" role="group" aria-label={["First run", "Second run"][index]}>
             <div class="setup">{header::gpu_list(config, dispatch, action)}<label>{"seed "}{header::seed_field(config, dispatch, action)}</label></div>
             {stage::warp_canvas(model, index, dispatch)}
-            <p class="told">{state.frame.as_ref().map(|frame| phrases(&frame.narration))}</p>
+            <p class="told" tabindex="0" aria-live={if model.is_playing { "off" } else { "polite" }}>{state.frame.as_ref().map(|frame| phrases(&frame.narration))}</p>
             <div class="outcome" tabindex="0">{outcome}{info::output(state, true)}</div>
         </div>
     }

@@ -8,7 +8,7 @@ use warpscope_sim::watch::view::{Axis, Frame};
 use yew::{Html, html};
 
 use super::widgets::{percent, select, term};
-use crate::action::{Dispatch, Inspect};
+use crate::action::{Dispatch, Document, Inspect};
 use crate::model::Model;
 use crate::pictures::canvas::{Canvas, Draw};
 use crate::pictures::gpu::{GpuPicture, census};
@@ -38,6 +38,8 @@ pub fn gpu(model: &Model, frame: &Frame, dispatch: &Dispatch) -> Html {
     let legend: Html = seen.map(|(_, colour, name, nsight)| html! {
         <li title={format!("In Nsight Compute: {nsight}")}><i style={format!("background: var(--{colour})")} />{*name}</li>
     }).collect();
+    let recorded = activity.blocks.iter().find(|it| it.start > cycle).map(|it| it.block);
+    let first_queued = recorded.or(activity.next_blocks.first().copied());
     let chosen = activity.sm;
     let sm = super::widgets::number(
         "SM",
@@ -60,6 +62,9 @@ pub fn gpu(model: &Model, frame: &Frame, dispatch: &Dispatch) -> Html {
         <>
             <Canvas dispatch={dispatch.clone()} {label} {draw} moment={cycle} {motion_ms} />
             <div class="caption legend">
+                if let Some(block) = first_queued {
+                    <button class="for-keys" onclick={dispatch.on(Inspect::WhyQueued(block))}>{"Why do blocks wait?"}</button>
+                }
                 <ul>{legend}</ul>
                 <span>
                     {term("SM")}{sm}{term("cycles")}
@@ -87,6 +92,8 @@ pub fn occupancy(model: &Model, dispatch: &Dispatch) -> Html {
         ("Cycles".into(), Inspect::PlotSchedulerUse(false)),
         ("Scheduler use".into(), Inspect::PlotSchedulerUse(true)),
     ];
+    let mut runs = vec![("at…".into(), Document::Configure(config.clone()))];
+    let mut open_run = 0;
     let chart = match model.gpu.points.clone() {
         None => {
             html! { <p class="empty"><button onclick={dispatch.on(Inspect::Sweep(axis))}>{"Run the sweep"}</button></p> }
@@ -109,6 +116,13 @@ pub fn occupancy(model: &Model, dispatch: &Dispatch) -> Html {
                 needed * fit.warps_per_sm / fit.blocks_per_sm.max(1),
                 config.get(Knob::Sms),
             ][axis as usize];
+            runs.extend(
+                points
+                    .iter()
+                    .map(|it| (format!("at {}", it.x), Document::Configure(it.config.clone()))),
+            );
+            open_run =
+                points.iter().position(|it| it.config == *config).map_or(0, |index| index + 1);
             let picture = SweepPicture {
                 points,
                 current,
@@ -133,7 +147,7 @@ pub fn occupancy(model: &Model, dispatch: &Dispatch) -> Html {
             <p class="summary">
                 {select("Measure", measures, model.gpu.plots_scheduler_use.into(), dispatch)}{" by "}
                 {select("Sweep", axes.map(|(name, axis)| (name.into(), Inspect::Sweep(axis))).into(), axis as usize, dispatch)}
-                <small>{" Click a point to open that run."}</small>
+                {select("Run of the sweep", runs, open_run, dispatch)}
             </p>
             {chart}
         </section>

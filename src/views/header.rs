@@ -4,7 +4,9 @@ use strum::VariantArray;
 use warpscope_scenario::View;
 use warpscope_sim::config::{Config, Knob};
 use warpscope_sim::gpu::Preset;
-use yew::{Html, html};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
+use yew::{Event, Html, KeyboardEvent, MouseEvent, TargetCast, classes, html};
 
 use super::widgets::{number, select};
 use crate::action::{Dispatch, Document, Layout, Learn};
@@ -37,9 +39,8 @@ pub fn header(model: &Model, dispatch: &Dispatch) -> Html {
             {settings(config, dispatch)}
             <button aria-pressed={model.is_comparing().to_string()}
                 onclick={dispatch.on(Document::Compare((!model.is_comparing()).then_some(other)))}>{"Compare"}</button>
-            <details class="menu to-left">
-                <summary>{"More"}</summary>
-                <div class="sheet">
+            {menu("More", "to-left", html! {
+                <>
                     <button class="item" onclick={dispatch.on(Layout::Present(true))}>{"Present"}</button>
                     <button class="item" onclick={dispatch.on(Layout::Dialog(Some(Dialog::Embed)))}>{"Embed…"}</button>
                     <button class="item" onclick={dispatch.on(Document::Download)}>{"Download the source"}</button>
@@ -47,57 +48,70 @@ pub fn header(model: &Model, dispatch: &Dispatch) -> Html {
                         disabled={model.frame().is_none() || model.shows(View::Profile) || model.shows(View::Real)}>{"Save the picture as PNG"}</button>
                     <button class="item" onclick={dispatch.on(Layout::Dialog(Some(Dialog::Help)))}>{"Keys and terms"}</button>
                     {select("Theme", themes, model.theme as usize, dispatch)}
-                </div>
-            </details>
+                </>
+            })}
             <button class="primary" onclick={dispatch.on(Layout::Dialog(Some(Dialog::Share)))}>{"Share"}</button>
         </header>
     }
 }
 
-fn lessons(model: &Model, dispatch: &Dispatch) -> Html {
+/// When a key closes a menu, the focus goes back to its title instead of being hidden with it.
+/// A clicked item gives the focus up, so that Space then plays.
+fn menu(title: &'static str, class: &'static str, items: Html) -> Html {
+    fn refocus(event: &Event) -> Option<()> {
+        let menu = event.target_dyn_into::<Element>()?.closest(".menu:not([open])").ok()??;
+        menu.first_element_child()?.unchecked_into::<HtmlElement>().focus().ok()
+    }
+    let onkeydown = |event: KeyboardEvent| _ = refocus(&event);
+    let onclick = |event: MouseEvent| _ = (event.detail() == 0).then(|| refocus(&event));
     html! {
-        <details class="menu">
-            <summary>{"Lessons"}</summary>
-            <div class="sheet course">
-                for (index, ((folder, title), state)) in course().zip(&model.course).enumerate() {
-                    <button class="item" onclick={dispatch.on(Learn::Open(folder.into()))}>
-                        <span class="done">{state.map(|is_done| if is_done { "✓ done" } else { "begun" })}</span>
-                        {format!("{}. {title}", index + 1)}
-                    </button>
-                }
-                <hr />
-                <label class="item">{"Open a lesson…"}
-                    <input class="unseen" type="file" multiple=true accept=".md,.cu,.txt" onchange={files::on_chosen(dispatch)} />
-                </label>
-            </div>
+        <details class={classes!("menu", class)}>
+            <summary>{title}</summary>
+            <div class="sheet" {onkeydown} {onclick}>{items}</div>
         </details>
     }
 }
 
+fn lessons(model: &Model, dispatch: &Dispatch) -> Html {
+    let items = html! {
+        <>
+            for (index, ((folder, title), state)) in course().zip(&model.course).enumerate() {
+                <button class="item" onclick={dispatch.on(Learn::Open(folder.into()))}>
+                    <span class="done">{state.map(|is_done| if is_done { "✓ done" } else { "begun" })}</span>
+                    {format!("{}. {title}", index + 1)}
+                </button>
+            }
+            <hr />
+            <label class="item">{"Open a lesson…"}
+                <input class="unseen" type="file" multiple=true accept=".md,.cu,.txt" onchange={files::on_chosen(dispatch)} />
+            </label>
+        </>
+    };
+    menu("Lessons", "course", items)
+}
+
 fn examples(model: &Model, dispatch: &Dispatch) -> Html {
-    html! {
-        <details class="menu">
-            <summary>{"Examples"}</summary>
-            <div class="sheet">
-                for (index, example) in EXAMPLES.iter().enumerate() {
-                    <button class="item" onclick={dispatch.on(Document::OpenExample(index))}>{example.title}</button>
-                }
-                <hr />
-                <label class="item">{"Open a file…"}
-                    <input class="unseen" type="file" multiple=true accept=".cu,.cuh,.h,.hpp,.c,.cpp,.txt" onchange={files::on_chosen(dispatch)} />
-                </label>
-                if !model.drafts.is_empty() {
-                    <h2>{"Your drafts"}</h2>
-                }
-                for (id, title) in &model.drafts {
-                    <div class="draft">
-                        <button class="item" onclick={dispatch.on(Document::OpenDraft(*id))}>{title}</button>
-                        <button class="quiet" aria-label={format!("Delete {title}")} onclick={dispatch.on(Document::DeleteDraft(*id))}>{"×"}</button>
-                    </div>
-                }
-            </div>
-        </details>
-    }
+    let items = html! {
+        <>
+            for (index, example) in EXAMPLES.iter().enumerate() {
+                <button class="item" onclick={dispatch.on(Document::OpenExample(index))}>{example.title}</button>
+            }
+            <hr />
+            <label class="item">{"Open a file…"}
+                <input class="unseen" type="file" multiple=true accept=".cu,.cuh,.h,.hpp,.c,.cpp,.txt" onchange={files::on_chosen(dispatch)} />
+            </label>
+            if !model.drafts.is_empty() {
+                <h2>{"Your drafts"}</h2>
+            }
+            for (id, title) in &model.drafts {
+                <div class="draft">
+                    <button class="item" onclick={dispatch.on(Document::OpenDraft(*id))}>{title}</button>
+                    <button class="quiet" aria-label={format!("Delete {title}")} onclick={dispatch.on(Document::DeleteDraft(*id))}>{"×"}</button>
+                </div>
+            }
+        </>
+    };
+    menu("Examples", "", items)
 }
 
 pub fn gpu_list(config: &Config, dispatch: &Dispatch, action: fn(Config) -> Document) -> Html {
@@ -143,17 +157,15 @@ fn settings(config: &Config, dispatch: &Dispatch) -> Html {
         html! { <label class="field">{name}{number(name, config.get(knob).into(), range, dispatch, action)}</label> }
     };
     let plain = Config { preset: config.preset, ..Config::default() };
-    html! {
-        <details class="menu to-left">
-            <summary>{if *config == plain { "Settings" } else { "Settings, changed" }}</summary>
-            <div class="sheet">
-                <label class="field">{"Seed"}{seed_field(config, dispatch, Document::Configure)}</label>
-                <p class="hint">{"A run is one legal schedule. Each seed picks another order of blocks, warps and paths."}</p>
-                <hr />
-                {for Knob::VARIANTS.iter().map(field)}
-                <p class="hint">{"Registers are an assumption: only the real compiler knows how many a kernel needs."}</p>
-                <button class="item" disabled={*config == plain} onclick={dispatch.on(Document::Configure(plain.clone()))}>{"Reset"}</button>
-            </div>
-        </details>
-    }
+    let items = html! {
+        <>
+            <label class="field">{"Seed"}{seed_field(config, dispatch, Document::Configure)}</label>
+            <p class="hint">{"A run is one legal schedule. Each seed picks another order of blocks, warps and paths."}</p>
+            <hr />
+            {for Knob::VARIANTS.iter().map(field)}
+            <p class="hint">{"Registers are an assumption: only the real compiler knows how many a kernel needs."}</p>
+            <button class="item" disabled={*config == plain} onclick={dispatch.on(Document::Configure(plain.clone()))}>{"Reset"}</button>
+        </>
+    };
+    menu(if *config == plain { "Settings" } else { "Settings, changed" }, "to-left", items)
 }

@@ -7,7 +7,7 @@ use warpscope_sim::watch::view::Frame;
 use yew::{Html, classes, html};
 
 use super::waiting;
-use super::widgets::{prose, tab};
+use super::widgets::{prose, select, tab};
 use crate::action::{Dispatch, Document, Inspect, Layout, Playback};
 use crate::model::{InfoTab, Model, ProofStatus, RunStatus, Side};
 
@@ -45,7 +45,7 @@ pub fn info(model: &Model, dispatch: &Dispatch) -> Html {
         <section class={classes!("panel", "info", (model.info_tab == InfoTab::Findings && worst.is_some()).then_some("tall"))} aria-label="Results">
             <div class="bar"><div class="tabs">
                 {open("Output".into(), InfoTab::Output)}{open(badge, InfoTab::Findings)}{open("Variables".into(), InfoTab::Variables)}
-            </div></div>
+            </div>{model.frame().filter(|_| model.info_tab == InfoTab::Variables).map(|frame| lane_picker(frame, model.scenario.lane, dispatch))}</div>
             <div class="scroll" tabindex="0" key={model.info_tab as u32}>{body}</div>
         </section>
     }
@@ -135,6 +135,16 @@ fn finding(finding: &FindingReport, model: &Model, dispatch: &Dispatch) -> Html 
             <p class="hint">{prose(&finding.hint)}</p>
         </li>
     }
+}
+
+/// The table's 32 headings choose a lane too, but would be as many stops for the Tab key.
+fn lane_picker(frame: &Frame, chosen: Option<u32>, dispatch: &Dispatch) -> Html {
+    // Choosing the chosen lane again lets go of it.
+    let mut options = vec![("Lane".into(), Inspect::Lane(chosen.unwrap_or(0)))];
+    options.extend(
+        (0..frame.lanes.count_ones()).map(|lane| (format!("Lane {lane}"), Inspect::Lane(lane))),
+    );
+    html! { <div class="picker">{select("Lane", options, chosen.map_or(0, |lane| lane as usize + 1), dispatch)}</div> }
 }
 
 fn variables(frame: &Frame, chosen: Option<u32>, dispatch: &Dispatch) -> Html {

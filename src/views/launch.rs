@@ -44,8 +44,11 @@ pub fn launch_form(model: &Model, dispatch: &Dispatch) -> Html {
                     if let Some(length) = &argument.length {
                         {"["}{field(format!("Length of {}", argument.name), length, Box::new(move |form, text| form.arguments[index].length = Some(text)))}{"]"}
                     }
-                    {"="}{field(format!("Value of {}", argument.name), &argument.value, Box::new(move |form, text| form.arguments[index].value = text))}
+                    {" ="}{field(format!("Value of {}", argument.name), &argument.value, Box::new(move |form, text| form.arguments[index].value = text))}
                 </span>
+            }
+            if form.arguments.iter().any(|it| it.length.is_some()) {
+                <small>{"Arrays are name[length] = the value of element "}<code>{"i"}</code>{"."}</small>
             }
             <button onclick={dispatch.on(Document::Rewrite(form.complete(&file.text).into()))}>{"Write it as main()"}</button>
         </fieldset>

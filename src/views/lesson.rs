@@ -21,7 +21,7 @@ pub fn lesson(model: &Model, dispatch: &Dispatch) -> Html {
         <section class="panel lesson" aria-label="Lesson">
             <div class="scroll" tabindex="0" key={format!("{}{index}{}", open.lesson.title, model.is_concealed())}>
                 <p class="where">{format!("{} · step {} of {count}", open.lesson.title, index + 1)}</p>
-                <Title text={step.title.clone()} takes_focus={model.embed.is_none() || index > 0} />
+                <Title text={step.title.clone()} />
                 {for step.text.iter().map(node)}
                 {step.prediction.as_ref().zip(open.choice(step)).map(|(it, chosen)| settled(it, chosen))}
                 {step.task.as_ref().map(|task| exercise(task, open, dispatch))}
@@ -32,7 +32,13 @@ pub fn lesson(model: &Model, dispatch: &Dispatch) -> Html {
                     <button class="quiet" onclick={dispatch.on(Learn::Close)}>{"Leave"}</button>
                 }
                 <span class="spacer" />
-                if step.task.is_some() {
+                if model.is_concealed() {
+                    <span class="hint">{"Predict first"}</span>
+                }
+                if let Some(task) = &step.task {
+                    if !task.hints.is_empty() {
+                        <button disabled={open.hints_shown >= task.hints.len()} onclick={dispatch.on(Learn::Hint)}>{"Hint"}</button>
+                    }
                     <button onclick={dispatch.on(Layout::Dialog(Some(Dialog::HandIn)))}>{"Hand in"}</button>
                     <button class={classes!((!open.progress.is_done).then_some("primary"))} onclick={dispatch.on(Learn::Check)}>{"Check my answer"}</button>
                 }
@@ -49,17 +55,16 @@ pub fn lesson(model: &Model, dispatch: &Dispatch) -> Html {
 #[derive(PartialEq, Properties)]
 struct TitleProps {
     text: AttrValue,
-    takes_focus: bool,
 }
 
 /// The focus moves here with each step, so that a screen reader starts to read it.
 #[component]
 fn Title(props: &TitleProps) -> Html {
-    let (node, takes_focus) = (use_node_ref(), props.takes_focus);
-    use_effect_with(node.clone(), move |node| {
+    let node = use_node_ref();
+    use_effect_with(node.clone(), |node| {
         _ = node
             .cast::<HtmlElement>()
-            .filter(|_| takes_focus && gloo_utils::document().has_focus() == Ok(true))
+            .filter(|_| gloo_utils::document().has_focus() == Ok(true))
             .map(|it| it.focus())
     });
     html! { <h2 ref={node} tabindex="-1">{&props.text}</h2> }
@@ -145,19 +150,14 @@ fn exercise(task: &Task, open: &OpenLesson, dispatch: &Dispatch) -> Html {
     };
     html! {
         <div class="exercise">
-            <Outcome text={state} />
+            <News class="verdict" text={state} />
             <ul class="goals">{for task.goals.iter().enumerate().map(goal)}</ul>
-            for hint in task.hints.iter().take(open.hints_shown) {
-                <p><b>{"Hint. "}</b>{prose(hint)}</p>
+            for (index, hint) in task.hints.iter().enumerate() {
+                <News class="tip" text={if index < open.hints_shown { format!("Hint: {hint}") } else { String::new() }} />
             }
-            <div class="choices">
-                if open.hints_shown < task.hints.len() {
-                    <button onclick={dispatch.on(Learn::Hint)}>{"Give me a hint"}</button>
-                }
-                if open.progress.answer.is_some() {
-                    <button onclick={dispatch.on(Learn::Restart)}>{"Start again"}</button>
-                }
-            </div>
+            if open.progress.answer.is_some() {
+                <p><button onclick={dispatch.on(Learn::Restart)}>{"Start again"}</button></p>
+            }
             if let Some(solution) = &task.solution {
                 <details><summary>{"Show a solution"}</summary><pre tabindex="0">{solution}</pre></details>
             }
@@ -166,15 +166,16 @@ fn exercise(task: &Task, open: &OpenLesson, dispatch: &Dispatch) -> Html {
 }
 
 #[derive(PartialEq, Properties)]
-struct OutcomeProps {
-    text: &'static str,
+struct NewsProps {
+    class: &'static str,
+    text: AttrValue,
 }
 
-/// The panel scrolls to each new outcome, which may lie below the step's text.
+/// An outcome or a hint. It is read out, and the panel scrolls to it, as it may lie below the text.
 #[component]
-fn Outcome(props: &OutcomeProps) -> Html {
+fn News(props: &NewsProps) -> Html {
     let node = use_node_ref();
-    use_effect_with((node.clone(), props.text), |(node, text)| {
+    use_effect_with((node.clone(), props.text.clone()), |(node, text)| {
         let line = node.cast::<HtmlElement>().filter(|_| !text.is_empty());
         if let Some((panel, line)) =
             line.and_then(|line| Some((line.closest(".scroll").ok()??, line)))
@@ -182,5 +183,5 @@ fn Outcome(props: &OutcomeProps) -> Html {
             panel.set_scroll_top(line.offset_top() - 16);
         }
     });
-    html! { <p ref={node} class="verdict" role="status">{props.text}</p> }
+    html! { <p ref={node} class={props.class} role="status">{(!props.text.is_empty()).then(|| prose(&props.text))}</p> }
 }

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use strum::VariantArray;
 use warpscope_scenario::View;
 use warpscope_sim::explain::{count, lane_list};
+use warpscope_sim::watch::Cell;
 use warpscope_sim::watch::view::{Frame, MarkKind};
 use yew::{Html, html};
 
-use super::widgets::{lane_mask, prose, tab, term};
+use super::widgets::{lane_mask, number, prose, select, tab, term};
 use super::{gpu, picker, profile, real, waiting};
 use crate::action::{Dispatch, Inspect, Layout};
 use crate::model::{Model, RunStatus};
@@ -188,7 +189,25 @@ fn memory(model: &Model, frame: &Rc<Frame>, dispatch: &Dispatch) -> Html {
     html! {
         <>
             <Canvas dispatch={dispatch.clone()} {label} {draw} moment={moment(frame)} motion_ms={model.motion_ms()} />
-            <p class="caption">{prose(model.cell.as_ref().map_or(hint, |cell| &cell.1))}</p>
+            <div class="cells">
+                <p class="caption" role="status">{prose(model.cell.as_ref().map_or(hint, |cell| &cell.1))}</p>
+                {cell_picker(frame, model.cell.as_ref().map(|cell| &cell.0), dispatch)}
+            </div>
         </>
     }
+}
+
+/// Reaches any cell without a pointer, even one that is not drawn.
+fn cell_picker(frame: &Frame, chosen: Option<&Cell>, dispatch: &Dispatch) -> Html {
+    let arrays = frame.memory.as_ref().map_or(&[][..], |memory| &memory.arrays);
+    let cell = |array: &str, index| Inspect::Cell(Some(Cell { array: array.into(), index }));
+    let mut options = vec![("Array".into(), Inspect::Cell(None))];
+    options.extend(arrays.iter().map(|it| (it.name.clone(), cell(&it.name, it.first))));
+    let place = chosen.and_then(|chosen| arrays.iter().position(|it| it.name == chosen.array));
+    let index = chosen.zip(place).map(|(chosen, place)| {
+        let (array, last) = (chosen.array.clone(), arrays[place].length.saturating_sub(1));
+        let action = move |index| cell(&array, index as u32);
+        number("Index", chosen.index.into(), 0..=last.into(), dispatch, action)
+    });
+    html! { <p class="picker">{select("Array", options, place.map_or(0, |place| place + 1), dispatch)}{index}</p> }
 }

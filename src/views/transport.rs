@@ -38,7 +38,7 @@ pub fn transport(model: &Model, dispatch: &Dispatch) -> Html {
             </p>
             <div class="controls">
                 {button("back", "Back", "Step back (←)", Playback::Step { backwards: true })}
-                {button("primary play", if model.is_playing { "Pause" } else { "Play" }, "Play or pause (space)", Playback::Toggle)}
+                {button("primary play", if model.is_playing && !disabled { "Pause" } else { "Play" }, "Play or pause (space)", Playback::Toggle)}
                 {button("step", "Step", "Step (→)", Playback::Step { backwards: false })}
                 {button("next", "Next split or barrier", "Shift + →", Playback::NextEvent { backwards: false })}
                 {scrubber(model, dispatch)}

@@ -33,11 +33,14 @@ pub fn chain(links: &[Waiting], dispatch: &Dispatch) -> Html {
 }
 
 pub fn popover(model: &Model, dispatch: &Dispatch) -> Html {
-    let Some(links) = &model.why else { return Html::default() };
     html! {
-        <aside class="why" aria-label="Why is this waiting?">
-            <h2>{"Why is this waiting?"}<button class="quiet" aria-label="Close" onclick={dispatch.on(Inspect::CloseWhy)}>{"×"}</button></h2>
-            {if links.is_empty() { html! { <p>{"It has finished."}</p> } } else { chain(links, dispatch) }}
-        </aside>
+        <div aria-live="polite">
+            if let Some(links) = &model.why {
+                <aside class="why" aria-label="Why is this waiting?">
+                    <h2>{"Why is this waiting?"}<button class="quiet" aria-label="Close" onclick={dispatch.on(Inspect::CloseWhy)}>{"×"}</button></h2>
+                    {if links.is_empty() { html! { <p>{"It has finished."}</p> } } else { chain(links, dispatch) }}
+                </aside>
+            }
+        </div>
     }
 }

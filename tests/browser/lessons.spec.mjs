@@ -30,8 +30,9 @@ test("a first visitor finishes lesson 1, and keeps their progress", async ({ app
   await reachExercise(page);
   await app.press("Check my answer");
   await expect(page.locator(".verdict")).toHaveText("Not yet.");
-  await app.press("Give me a hint");
-  await expect(page.locator(".exercise")).toContainText("Hint.");
+  await app.press("Hint");
+  await expect(page.locator(".tip").first()).toContainText("Hint:");
+  await expect(page.locator(".tip").first()).toBeInViewport();
 
   await answer(page, page, `// mine\n${read("static/lessons/01-threads/solution.cu")}`);
   await expect(page.locator(".verdict")).toContainText("passes");
@@ -53,16 +54,43 @@ test("every lesson opens and can be walked to its exercise", async ({ app, page 
   }
 });
 
+/** Opens a lesson of the course, answers its prediction and goes on to `step`. */
+async function reachStep(page, address, step) {
+  await page.goto(address);
+  await page.locator(".prediction button").first().click();
+  for (let at = 1; at < step; at++) await button(page, "Next").click();
+  await expect(page.locator(".lesson .where")).toContainText(`step ${step} of`);
+}
+
+test("a step stays at the line and on the tab that it speaks of", async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await reachStep(page, "./?embed&lesson=10-fences", 4);
+  await expect(page.locator(".narration")).toContainText("printf");
+  await expect(page.locator("button.play")).toHaveText("Play");
+  await expect(page.locator(".info")).toContainText("No races");
+});
+
+test("a step in the GPU view plays until the last block has finished", async ({ page }) => {
+  await reachStep(page, "./?lesson=11-waves", 2);
+  await page.getByLabel("Speed").selectOption({ label: "16×" });
+  await expect(page.locator(".stage .picture")).toHaveAccessibleName(/0 resident, 17 finished/);
+});
+
 test("an instructor's lesson is finished inside an embed", async ({ page }) => {
   // They publish it on their own server, without its solution and private case.
   await page.context().route(`${COURSE}week1/*`, (route) => {
     const name = route.request().url().split("/").pop();
     const headers = { "Access-Control-Allow-Origin": "*" };
     if (!["lesson.md", "task.cu"].includes(name)) return route.fulfill({ status: 404, headers });
-    const body = read(`tests/lesson/${name}`).replace("Odd and even lanes", "<img src=x> Odd and even lanes");
+    const body = read(`tests/lesson/${name}`).replace(
+      "Odd and even lanes",
+      "<img src=x> Odd and even lanes",
+    );
     return route.fulfill({ body, headers });
   });
-  const { frame } = await embed(page, { url: `${SITE}index.html?embed&lesson=${COURSE}week1/lesson.md` });
+  const { frame } = await embed(page, {
+    url: `${SITE}index.html?embed&lesson=${COURSE}week1/lesson.md`,
+  });
   await expect(frame.locator(".lesson")).toContainText("<img src=x> Odd and even");
   await expect(button(frame, "Next")).toBeDisabled();
   await expect(frame.locator(".info, .narration, .stage, .cm-lintRange")).toHaveCount(0);
