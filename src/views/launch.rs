@@ -7,13 +7,15 @@ use super::widgets::{select, text_field};
 use crate::action::{Dispatch, Document};
 use crate::model::Model;
 
+type Setter = Box<dyn Fn(&mut Form, String)>;
+
 pub fn launch_form(model: &Model, dispatch: &Dispatch) -> Html {
     let (Some(form), Some(file)) =
         (&model.form, model.scenario.files.first().filter(|_| model.open_file == 0))
     else {
         return Html::default();
     };
-    let field = |name: String, value: &str, set: Box<dyn Fn(&mut Form, String)>| {
+    let field = |name: String, value: &str, set: Setter| {
         let form = form.clone();
         text_field(name, value, dispatch, move |text| {
             let mut form = form.clone();
