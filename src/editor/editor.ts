@@ -1,13 +1,33 @@
 // CodeMirror, as the Rust side sees it. Everything that it shows is decided there.
 
 import { autocompletion } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  historyKeymap,
+  indentWithTab,
+  isolateHistory,
+} from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { EditorState } from "@codemirror/state";
 import { EditorView, keymap, type ViewUpdate } from "@codemirror/view";
 import { type Builtin, builtinHelp, complete, cuda } from "./cuda";
 import { breakpointLines, gutters, type Marks, setMarks, toggleBreakpoint } from "./gutters";
+
+const HOUR_MS = 3_600_000;
+
+/** Someone who arrives by Tab can leave by it. It indents only after another key, or a click. */
+const passingThrough = EditorView.domEventObservers({
+  focus: (event, view) => {
+    if (event.relatedTarget) view.setTabFocusMode(HOUR_MS);
+  },
+  // CodeMirror's own Escape lasts two seconds, and not at all if it closed a completion.
+  keyup: (event, view) => {
+    if (event.key === "Escape") view.setTabFocusMode(HOUR_MS);
+  },
+  mouseup: (_, view) => view.setTabFocusMode(false),
+});
 
 class WarpscopeEditor {
   private readonly view: EditorView;
@@ -47,7 +67,12 @@ class WarpscopeEditor {
         indentWithTab,
       ]),
       EditorState.readOnly.of(isReadOnly),
-      EditorView.contentAttributes.of({ "aria-label": "CUDA source", tabindex: "0" }),
+      EditorView.contentAttributes.of({
+        "aria-label": "CUDA source",
+        "aria-description": "Escape, then Tab, leaves the editor.",
+        tabindex: "0",
+      }),
+      passingThrough,
       EditorView.updateListener.of((update) => this.changed(update)),
     ];
     this.view.setState(EditorState.create({ doc: text.replace(/^\ufeff/, ""), extensions }));
@@ -55,8 +80,10 @@ class WarpscopeEditor {
     this.currentLine = null;
   }
 
+  /** One undo takes back just this, however soon it follows an edit. */
   rewrite(text: string): void {
-    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert: text } });
+    const changes = { from: 0, to: this.view.state.doc.length, insert: text };
+    this.view.dispatch({ changes, annotations: isolateHistory.of("full") });
   }
 
   private changed(update: ViewUpdate): void {

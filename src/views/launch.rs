@@ -7,13 +7,15 @@ use super::widgets::{select, text_field};
 use crate::action::{Dispatch, Document};
 use crate::model::Model;
 
+type Setter = Box<dyn Fn(&mut Form, String)>;
+
 pub fn launch_form(model: &Model, dispatch: &Dispatch) -> Html {
     let (Some(form), Some(file)) =
         (&model.form, model.scenario.files.first().filter(|_| model.open_file == 0))
     else {
         return Html::default();
     };
-    let field = |name: String, value: &str, set: Box<dyn Fn(&mut Form, String)>| {
+    let field = |name: String, value: &str, set: Setter| {
         let form = form.clone();
         text_field(name, value, dispatch, move |text| {
             let mut form = form.clone();
@@ -44,8 +46,11 @@ pub fn launch_form(model: &Model, dispatch: &Dispatch) -> Html {
                     if let Some(length) = &argument.length {
                         {"["}{field(format!("Length of {}", argument.name), length, Box::new(move |form, text| form.arguments[index].length = Some(text)))}{"]"}
                     }
-                    {"="}{field(format!("Value of {}", argument.name), &argument.value, Box::new(move |form, text| form.arguments[index].value = text))}
+                    {" ="}{field(format!("Value of {}", argument.name), &argument.value, Box::new(move |form, text| form.arguments[index].value = text))}
                 </span>
+            }
+            if form.arguments.iter().any(|it| it.length.is_some()) {
+                <small>{"Arrays are name[length] = the value of element "}<code>{"i"}</code>{"."}</small>
             }
             <button onclick={dispatch.on(Document::Rewrite(form.complete(&file.text).into()))}>{"Write it as main()"}</button>
         </fieldset>

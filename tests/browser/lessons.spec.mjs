@@ -30,8 +30,9 @@ test("a first visitor finishes lesson 1, and keeps their progress", async ({ app
   await reachExercise(page);
   await app.press("Check my answer");
   await expect(page.locator(".verdict")).toHaveText("Not yet.");
-  await app.press("Give me a hint");
-  await expect(page.locator(".exercise")).toContainText("Hint.");
+  await app.press("Hint");
+  await expect(page.locator(".tip").first()).toContainText("Hint:");
+  await expect(page.locator(".tip").first()).toBeInViewport();
 
   await answer(page, page, `// mine\n${read("static/lessons/01-threads/solution.cu")}`);
   await expect(page.locator(".verdict")).toContainText("passes");
@@ -51,6 +52,28 @@ test("every lesson opens and can be walked to its exercise", async ({ app, page 
     await reachExercise(page);
     await expect(page.locator(".errors li, .notice")).toHaveCount(0);
   }
+});
+
+/** Opens a lesson of the course, answers its prediction and goes on to `step`. */
+async function reachStep(page, address, step) {
+  await page.goto(address);
+  await page.locator(".prediction button").first().click();
+  for (let at = 1; at < step; at++) await button(page, "Next").click();
+  await expect(page.locator(".lesson .where")).toContainText(`step ${step} of`);
+}
+
+test("a step stays at the line and on the tab that it speaks of", async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await reachStep(page, "./?embed&lesson=10-fences", 4);
+  await expect(page.locator(".narration")).toContainText("printf");
+  await expect(page.locator("button.play")).toHaveText("Play");
+  await expect(page.locator(".info")).toContainText("No races");
+});
+
+test("a step in the GPU view plays until the last block has finished", async ({ page }) => {
+  await reachStep(page, "./?lesson=11-waves", 2);
+  await page.getByLabel("Speed").selectOption({ label: "16×" });
+  await expect(page.locator(".stage .picture")).toHaveAccessibleName(/0 resident, 17 finished/);
 });
 
 test("an instructor's lesson is finished inside an embed", async ({ page }) => {
