@@ -54,14 +54,15 @@ impl Execution<'_, '_> {
             wavefronts: 0,
         };
         let registers = self.registers();
-        // An array that the kernel names, or takes as an argument, is the same for all lanes.
-        if instr.a.is_constant()
-            && mask == u32::MAX
+        // The usual case needs no copies of rows: a whole warp, within one object.
+        let high = registers.row(instr.a.plus(1));
+        if mask == u32::MAX
             && !matches!(kind, AccessKind::Atomic(_))
-            && let Some(offsets) = registers.near_addresses(instr, mask)
+            && (instr.a.is_constant() || high.iter().fold(0, |odd, word| odd | word ^ high[0]) == 0)
+            && let Some(offsets) = &registers.near_addresses(instr, mask)
         {
-            let start = Pointer::of_words(&[0, registers.row(instr.a.plus(1))[0]]);
-            if self.access_object(start, &offsets, mask, &mut traffic).is_some() {
+            let start = Pointer::of_words(&[0, high[0]]);
+            if self.access_object(start, offsets, mask, &mut traffic).is_some() {
                 return self.charge(traffic);
             }
         }

@@ -103,8 +103,9 @@ impl Paths {
             self.joins.push(Join { pc: join_pc, depth, expected: self.current.mask, parked });
             self.current.join = Some(index);
         }
+        let Some((&(pc, mask), later)) = groups.split_first() else { return };
         let whole = std::mem::take(&mut self.current);
-        for &(pc, mask) in groups.iter().rev() {
+        for &(pc, mask) in later.iter().rev() {
             // Cloning even an empty stack of calls is slow enough to show.
             let calls = if depth == 0 { Vec::new() } else { whole.at.calls.clone() };
             self.current = Path { at: Position { pc, base: whole.at.base, calls }, mask, ..whole };
@@ -112,6 +113,7 @@ impl Paths {
                 self.others.push(std::mem::take(&mut self.current));
             }
         }
+        self.current = Path { at: Position { pc, ..whole.at }, mask, ..whole };
         self.settle();
     }
 
@@ -193,7 +195,9 @@ impl Paths {
         if self.lockstep && self.others.iter().any(|path| path.wait != Wait::None) {
             return false;
         }
-        if let Some(newest) = self.others.iter().rposition(|path| path.wait == Wait::None) {
+        if let Some(newest) = self.others.pop_if(|path| path.wait == Wait::None) {
+            self.current = newest;
+        } else if let Some(newest) = self.others.iter().rposition(|path| path.wait == Wait::None) {
             self.current = self.others.remove(newest);
         } else if let Some(join) = self.joins.iter_mut().rfind(|join| join.parked.mask != 0) {
             join.expected &= !join.parked.mask;

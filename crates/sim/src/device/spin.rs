@@ -21,6 +21,9 @@ pub struct Spin {
     progress: u64,
     quiet_laps: u64,
     snapshot: Option<Box<Snapshot>>,
+    /// The last word found to differ from the snapshot, and its value there. In a loop that gets
+    /// somewhere it usually still does, which spares the comparison.
+    witness: Option<(usize, u32)>,
     proof: Option<Proof>,
 }
 
@@ -90,10 +93,12 @@ impl Execution<'_, '_> {
         let (warp, barriers_passed) = (&mut *self.warp, self.block.barrier.passed);
         let (spin, rows) = (&mut warp.spin, &warp.threads.rows);
         let lap = spin.quiet_laps;
+        let words = rows.as_flattened();
+        let differs = spin.witness.is_some_and(|(at, old)| words[at] != old);
         if let Some(old) = spin
             .snapshot
             .as_ref()
-            .filter(|old| lap > QUIET_LAPS && old.pc == pc && spin.proof.is_none())
+            .filter(|old| !differs && lap > QUIET_LAPS && old.pc == pc && spin.proof.is_none())
         {
             // Counters can be ignored only if the warp has not left this loop in between.
             let counters =
@@ -101,16 +106,14 @@ impl Execution<'_, '_> {
             let base = warp.paths.current.at.base as usize;
             let is_counter =
                 |row: usize| counters.is_some_and(|it| it.contains(&row.wrapping_sub(base)));
-            let same_rows = || {
-                rows.iter()
-                    .zip(&old.rows)
-                    .enumerate()
-                    .all(|(row, (new, old))| new == old || is_counter(row))
-            };
-            if old.paths.current.mask == warp.paths.current.mask
-                && same_rows()
-                && old.paths == warp.paths
-            {
+            let mut pairs = rows.iter().zip(&old.rows).enumerate();
+            spin.witness = pairs
+                .find(|(row, (new, old))| new != old && !is_counter(*row))
+                .and_then(|(row, (new, old))| {
+                    let lane = (0..WARP_SIZE).find(|&lane| new[lane] != old[lane])?;
+                    Some((row * WARP_SIZE + lane, old[lane]))
+                });
+            if spin.witness.is_none() && old.paths == warp.paths {
                 // Lanes that have not had their turn yet might still end the wait.
                 if warp.paths.has_others_to_run() {
                     (spin.quiet_laps, spin.polling_laps) = (0, 0);
@@ -125,6 +128,7 @@ impl Execution<'_, '_> {
             }
         }
         if lap.is_power_of_two() && spin.proof.is_none() {
+            spin.witness = None;
             spin.snapshot = Some(Box::new(Snapshot {
                 lap,
                 pc,

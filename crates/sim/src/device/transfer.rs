@@ -44,16 +44,14 @@ impl Transfer<'_> {
                 .buffer
                 .page(self.offsets[0])
                 .filter(|page| self.one_page && page.is_all_defined());
-            let mut values = match (page, width) {
-                (Some(page), 4) if self.is_consecutive && rows == 1 => page.get_words(at(0)),
-                (Some(page), 4) => page.gather(self.offsets, row),
-                (Some(page), _) => from_fn(|lane| page.get(at(lane), width)),
-                (None, _) => self.load_each(row, width),
+            let (dst, access) = (self.instr.dst.plus(row), self.instr.access);
+            let values = match (page, width) {
+                (Some(page), 4) if self.is_consecutive && rows == 1 => &page.get_words(at(0)),
+                (Some(page), 4) => &page.gather(self.offsets, row),
+                (Some(page), _) => &from_fn(|lane| access.extend(page.get(at(lane), width))),
+                (None, _) => &self.load_each(row, width),
             };
-            if width < 4 {
-                values = values.map(|value| self.instr.access.extend(value));
-            }
-            self.registers.write(self.instr.dst.plus(row), &values, self.group);
+            self.registers.write(dst, values, self.group);
         }
         0
     }
@@ -67,7 +65,7 @@ impl Transfer<'_> {
                 self.instr.access.is_copy,
                 self.pc,
             );
-            values[lane] = value;
+            values[lane] = self.instr.access.extend(value);
             if let Some(origin) = origin {
                 mark = mark.or(Mark { lanes: 1 << lane, origin });
             }

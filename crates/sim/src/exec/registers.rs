@@ -65,7 +65,9 @@ impl<const N: usize> Registers<'_, N> {
     #[inline(always)]
     pub fn write(&mut self, register: Reg, values: &Row<N>, mask: u32) {
         let row = &mut self.rows[register.0 as usize];
-        if N == 1 || mask == u32::MAX { *row = *values } else { blend(row, values, mask) }
+        // In WebAssembly, to copy a row is a call into the browser, which is slower than to blend it.
+        let copies = N == 1 || mask == u32::MAX && !cfg!(target_family = "wasm");
+        if copies { *row = *values } else { blend(row, values, mask) }
     }
 
     /// One lane of a value of one or two rows.
@@ -192,7 +194,10 @@ impl<const N: usize> Registers<'_, N> {
 /// Out of line, so that each operation's loop is not followed by a copy of it.
 #[inline(never)]
 fn blend<const N: usize>(row: &mut Row<N>, values: &Row<N>, mask: u32) {
-    *row = select(mask, values, row);
+    for lane in 0..N {
+        row[lane] ^=
+            (row[lane] ^ values[lane]) & all_or_none(mask & LANE_BITS[lane] == LANE_BITS[lane]);
+    }
 }
 
 /// `SAME_B` promises that all lanes have the same second operand.
@@ -208,7 +213,7 @@ impl<const N: usize, const SAME_B: bool> Apply for Compute<'_, '_, N, SAME_B> {
     #[inline(always)]
     fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) {
         let Self { registers, instr, mask } = self;
-        let [mut low, mut high] = [[0; N]; 2];
+        let (mut low, mut high) = ([0; N], [0; N]);
         {
             let (a, b, c) = (
                 registers.operand(instr.a),

@@ -118,11 +118,10 @@ impl Page {
     /// The word that lies `skipped` words after each offset.
     #[inline(always)]
     pub fn gather(&self, offsets: &Row<WARP_SIZE>, skipped: u32) -> Row<WARP_SIZE> {
-        let (words, mut row) = (
-            self.bytes.as_chunks().0,
-            offsets.map(|offset| offset % PAGE_BYTES as u32 / 4 + skipped),
-        );
-        row.iter_mut().for_each(|word| *word = u32::from_le_bytes(words[*word as usize]));
+        let (words, mut row) = (&self.bytes.as_chunks().0[skipped as usize..], [0; WARP_SIZE]);
+        for (word, offset) in row.iter_mut().zip(offsets) {
+            *word = u32::from_le_bytes(words[*offset as usize % PAGE_BYTES / 4]);
+        }
         row
     }
 
