@@ -263,7 +263,7 @@ impl App {
             [config].into_iter().chain(compare).collect(),
             moment.map_or(Target::Step(0), Target::Anchor),
         );
-        let form = self.model.form.clone().filter(|_| self.model.is_form_edited);
+        let form = self.model.form.clone().filter(|_| self.model.is_form_edited).map(Box::new);
         self.send(Request::Run { id: self.run, files, configs, watch, at, form });
     }
 

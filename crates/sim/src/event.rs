@@ -101,6 +101,8 @@ pub struct Issue<'a> {
     /// For a branch, the lanes that jumped; for a `switch`, those that go first.
     pub taken: u32,
     pub cycle: u64,
+    /// The cycles for which it keeps its scheduler busy.
+    pub slots: u64,
     /// The warp could not issue from `waiting_since` until `ready_at`, because of `stall`.
     pub waiting_since: u64,
     pub ready_at: u64,

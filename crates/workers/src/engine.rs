@@ -59,7 +59,7 @@ impl Engine {
         match request {
             Request::Run { id, files, configs, watch, at, form } => {
                 self.run = id;
-                self.load(files, configs, form, watch, &at)
+                self.load(files, configs, form.map(|form| *form), watch, &at)
             }
             Request::Watch(warp, at) => {
                 sessions.for_each(|session| session.watch(warp));

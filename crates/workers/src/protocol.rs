@@ -19,7 +19,7 @@ pub enum Request {
         watch: WarpId,
         at: Target,
         /// The launch form, if someone has changed it.
-        form: Option<Form>,
+        form: Option<Box<Form>>,
     },
     Watch(WarpId, Target),
     Seek(Target),

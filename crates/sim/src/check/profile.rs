@@ -214,18 +214,18 @@ impl Profile {
     #[inline(always)]
     fn issue(&mut self, issue: &Issue) {
         let (instr, counters) = (issue.instr, &mut self.by_instruction[issue.user_pc as usize]);
-        let busy = issue.block.warps[issue.warp].waiting_since - issue.cycle;
-        if !std::mem::replace(&mut self.is_counted[issue.user_pc as usize], true) {
+
+        if !self.is_counted[issue.user_pc as usize] {
+            self.is_counted[issue.user_pc as usize] = true;
             self.counted.push(issue.user_pc);
         }
-        let ready_at =
-            issue.ready_at.clamp(issue.waiting_since, issue.cycle.max(issue.waiting_since));
+        let ready_at = issue.ready_at;
         counters.stall_cycles[issue.stall as usize] += ready_at - issue.waiting_since;
         counters.stall_cycles[Stall::NotSelected as usize] += issue.cycle.saturating_sub(ready_at);
         if instr.unit == Unit::Free {
             return;
         }
-        counters.issue_cycles += busy;
+        counters.issue_cycles += issue.slots;
         counters.warp_instructions += 1;
         counters.thread_instructions +=
             if issue.mask == u32::MAX { WARP_SIZE as u64 } else { issue.mask.count_ones().into() };

@@ -31,7 +31,7 @@ pub struct Execution<'a, 'c> {
 
 impl Execution<'_, '_> {
     /// Runs the instruction, and gives the lanes that took a branch.
-    #[inline(always)]
+    #[inline(never)]
     pub fn run(&mut self) -> u32 {
         if self.warp.threads.marks.any() {
             self.follow_undefined();

@@ -175,20 +175,17 @@ impl Sm {
             cost.result = cost.result.max(warp.scoreboard.operands(instr, base));
         }
 
-        let pipes = &mut self.pipes;
-        let mut execution = Execution {
-            context,
-            pipes,
-            block: &mut block.common,
-            warp,
-            number,
-            instr,
-            mask,
-            cycle,
-            cost,
-        };
-        let taken = execution.run();
-        let cost = execution.cost;
+        let mut taken = 0;
+        // Most instructions need only registers, and are spared the setting up of an `Execution`.
+        if let (Opcode::Alu(op), false) = (instr.opcode, warp.threads.marks.any()) {
+            warp.threads.registers(base, &setup.constants).compute_apart(op, instr, mask);
+            warp.paths.go_to(pc + 1);
+        } else {
+            let (pipes, block) = (&mut self.pipes, &mut block.common);
+            let mut execution =
+                Execution { context, pipes, block, warp, number, instr, mask, cycle, cost };
+            (taken, cost) = (execution.run(), execution.cost);
+        }
         warp.scoreboard.write(instr, base, cost.result, mask == warp.paths.live);
         (warp.issued, warp.waiting_since) = (warp.issued + 1, cycle + cost.slots);
         warp.ready = next_ready(warp, cost.next, code);
@@ -214,8 +211,9 @@ impl Sm {
             mask,
             taken,
             cycle,
+            slots: cost.slots,
             waiting_since,
-            ready_at: waited.cycle(),
+            ready_at: waited.cycle().min(cycle).max(waiting_since),
             stall: waited.stall(),
         };
         if context.observer.on(&Event::Issued(&issue)) {

@@ -124,11 +124,8 @@ impl Survey {
     }
 
     fn issue(&mut self, issue: &Issue) {
-        let (line, ready) = (
-            self.code.line(issue.user_pc),
-            issue.ready_at.clamp(issue.waiting_since, issue.cycle.max(issue.waiting_since)),
-        );
-        let done = issue.block.warps[issue.warp].waiting_since;
+        let (line, ready, done) =
+            (self.code.line(issue.user_pc), issue.ready_at, issue.cycle + issue.slots);
         let parts = [
             (issue.waiting_since, ready, Some(issue.stall)),
             (ready, issue.cycle, Some(Stall::NotSelected)),
