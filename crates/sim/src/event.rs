@@ -40,9 +40,10 @@ pub enum Event<'a> {
     Access(&'a Access<'a>),
     /// The memory system's work for one load, store or atomic.
     Traffic(Traffic),
-    /// The block in this resident slot has passed a barrier.
+    /// The block has passed a barrier.
     Barrier {
-        slot: usize,
+        launch: &'a Launch,
+        block: &'a Block,
     },
     WarpSync {
         slot: usize,

@@ -72,3 +72,40 @@ fn only_the_examples_of_faults_have_findings() {
         assert_eq!(kinds(&run(&example.source)), expected, "{}", example.name());
     }
 }
+
+#[test]
+fn a_read_races_however_the_write_gets_there() {
+    let findings = |body: &str, arguments: &str| {
+        kinds(&run(&format!(
+            "__device__ void put(int *to, int value) {{ *to = value; }}
+             __global__ void k(int *in, int *out) {{
+                 __shared__ int s[64];
+                 int t = threadIdx.x, v = 0;
+                 s[t] = t;
+                 __syncthreads();
+                 {body}
+             }}
+             __device__ int a[64], b[64];
+             int main() {{
+                 int *p, *q;
+                 cudaGetSymbolAddress((void **)&p, a), cudaGetSymbolAddress((void **)&q, b);
+                 k<<<1, 64>>>({arguments});
+                 cudaDeviceSynchronize();
+             }}"
+        )))
+    };
+    let reverse = "out[t] = in[63 - t] + 1;";
+    assert_eq!(findings(reverse, "p, q"), []);
+    for (body, arguments) in [
+        (reverse, "p, p"),
+        ("put(out + t, in[63 - t] + 1);", "p, p"),
+        ("atomicAdd(out + t, in[63 - t] + 1);", "p, p"),
+        ("v = s[63 - t]; if (t >= 32) { put(s + t, v); }", "p, q"),
+        (
+            "for (int i = 1; i < 3; i++) { s[t] = v + i + 99; __syncthreads(); v = s[63 - t]; }",
+            "p, q",
+        ),
+    ] {
+        assert_eq!(findings(body, arguments), [Kind::Race], "{body}");
+    }
+}

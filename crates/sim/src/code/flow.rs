@@ -11,7 +11,7 @@ const MAX_PREDICATED: usize = 8;
 /// is its only way out.
 pub fn find_joins(code: &mut Code, start: Pc) {
     let successors: Vec<Vec<usize>> = (start..code.instrs.len() as Pc)
-        .map(|pc| successors(code, pc).into_iter().map(|next| (next - start) as usize).collect())
+        .map(|pc| code.successors(pc).into_iter().map(|next| (next - start) as usize).collect())
         .collect();
     let post_dominators = post_dominators(successors);
     for (pc, join) in (start as usize..).zip(post_dominators) {
@@ -101,18 +101,20 @@ pub fn find_counters(code: &mut Code, start: Pc) {
     }
 }
 
-fn successors(code: &Code, pc: Pc) -> Vec<Pc> {
-    let instr = code.instr(pc);
-    match instr.opcode {
-        _ if pc as usize + 1 == code.instrs.len() => vec![],
-        Opcode::Jump => vec![instr.target],
-        Opcode::Switch => {
-            let table = &code.switches[instr.target as usize];
-            table.cases.iter().map(|case| case.1).chain([table.default]).collect()
+impl Code {
+    pub fn successors(&self, pc: Pc) -> Vec<Pc> {
+        let instr = self.instr(pc);
+        match instr.opcode {
+            _ if pc as usize + 1 == self.instrs.len() => vec![],
+            Opcode::Jump => vec![instr.target],
+            Opcode::Switch => {
+                let table = &self.switches[instr.target as usize];
+                table.cases.iter().map(|case| case.1).chain([table.default]).collect()
+            }
+            _ if instr.is_branch() => vec![pc + 1, instr.target],
+            // `Exit` falls through too: lanes that leave the kernel hold up no join.
+            _ => vec![pc + 1],
         }
-        _ if instr.is_branch() => vec![pc + 1, instr.target],
-        // `Exit` falls through too: lanes that leave the kernel hold up no join.
-        _ => vec![pc + 1],
     }
 }
 

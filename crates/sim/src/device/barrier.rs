@@ -153,7 +153,7 @@ pub fn release_if_complete(block: &mut Block, context: &mut Context) -> bool {
     context.across.progress += u64::from(votes != result);
     common.barrier = Barrier { result: votes, passed: passed + 1, ..Barrier::default() };
     block.warps.iter_mut().for_each(|warp| warp.paths.wake(Wait::Barrier, u32::MAX));
-    context.observer.on(&Event::Barrier { slot: common.slot });
+    context.observer.on(&Event::Barrier { launch: &context.setup.launch, block });
     true
 }
 

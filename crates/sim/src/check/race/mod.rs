@@ -5,6 +5,7 @@
 
 mod explain;
 mod order;
+mod read_only;
 mod release;
 mod shadow;
 
@@ -13,6 +14,7 @@ use std::rc::Rc;
 use warpscope_lang::intrinsic::{Atomic, Scope};
 
 use self::order::{BlockOrder, Order};
+use self::read_only::ReadOnly;
 use self::shadow::{Class, Column, LINE, Record, Shadow};
 use super::Findings;
 use crate::code::{Code, Opcode};
@@ -29,6 +31,7 @@ pub struct Races {
     code: Rc<Code>,
     launch: Option<Rc<Launch>>,
     order: Order,
+    read_only: ReadOnly,
     /// By heap object.
     global: Vec<Shadow>,
     /// By resident slot, then by variable.
@@ -41,6 +44,7 @@ impl Races {
             code,
             launch: None,
             order: Order::new(lockstep),
+            read_only: ReadOnly::default(),
             global: Vec::new(),
             shared: Vec::new(),
         }
@@ -49,6 +53,13 @@ impl Races {
     #[inline(always)]
     pub fn on(&mut self, event: &Event, findings: &mut Findings) {
         match *event {
+            Event::Access(&Access {
+                kind: AccessKind::Read,
+                is_volatile: false,
+                object,
+                slot,
+                ..
+            }) if self.read_only.includes(object, slot) => {}
             Event::Access(access) => self.access(access, findings),
             Event::Issued(_) | Event::Traffic(_) => {}
             _ => self.on_synchronization(event),
@@ -60,6 +71,7 @@ impl Races {
             Event::LaunchStarted { launch, .. } => {
                 self.launch = Some(launch.clone());
                 self.order.start_launch();
+                self.read_only.start_launch(&self.code, launch);
             }
             Event::BlockStarted { block, .. } => {
                 self.order.start_block(
@@ -67,9 +79,13 @@ impl Races {
                     block.common.index as u32,
                     block.warps.len(),
                 );
+                self.read_only.start_block(block.common.slot);
                 self.shared.resize_with(self.shared.len().max(block.common.slot + 1), Vec::new);
             }
-            Event::Barrier { slot } => self.order.barrier(slot),
+            Event::Barrier { launch, block } => {
+                self.order.barrier(block.common.slot);
+                self.read_only.pass_barrier(&self.code, launch, block);
+            }
             Event::WarpSync { slot, warp, lanes } => self.order.warp_sync(slot, warp, lanes),
             Event::Fence { slot, warp, lanes, scope } => self.order.fence(slot, warp, lanes, scope),
             Event::Freed(object) => _ = self.global.get_mut(object).map(std::mem::take),
