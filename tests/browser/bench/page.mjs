@@ -51,6 +51,18 @@ async function response(page, act, quiet = 400) {
   return (await settled.jsonValue()).time;
 }
 
+/** A pasted program plays, which would count as response, so this pauses it. */
+async function paste(page, app, source, quiet) {
+  await response(page, () => app.type(source), quiet);
+  await app.key("Home");
+  await setTimeout(100);
+}
+
+async function retype(page, app) {
+  await app.editor.focus();
+  await page.keyboard.type(" ");
+}
+
 const workerBytes = (page) =>
   page.workers()[0].evaluate("wasm_bindgen().then((exports) => exports.memory.buffer.byteLength)");
 
@@ -73,8 +85,8 @@ async function loading(page, app) {
 async function worst(page, app, sources, quiet) {
   const [edits, seeks] = [[], []];
   for (const source of sources) {
-    await response(page, () => app.type(source), quiet);
-    edits.push(await response(page, () => page.keyboard.type(" "), quiet));
+    await paste(page, app, source, quiet);
+    edits.push(await response(page, () => retype(page, app), quiet));
     if (!(await page.getByLabel("Moment").isEnabled())) continue;
     for (const key of ["End", "ArrowLeft", "Home"]) {
       seeks.push(await response(page, () => app.key(key), 100));
@@ -115,7 +127,8 @@ const saxpy = (threads) => read("tests/bench/saxpy.cu").replace("n = 1 << 20", `
 
 async function scaling(page, app) {
   for (const threads of [1_638_400, 16_384_000]) {
-    const time = await response(page, () => app.type(saxpy(threads)), 1000);
+    await paste(page, app, saxpy(threads));
+    const time = await response(page, () => retype(page, app));
     row(
       `saxpy with ${threads.toLocaleString("en")} threads`,
       `${ms(time)}, ${megabytes(await workerBytes(page))}`,
@@ -127,7 +140,7 @@ async function animating(page, app) {
   const wide = read("tests/bench/reduce.cu")
     .replaceAll("256", "1024")
     .replace("1 << 20", "1 << 14");
-  await response(page, () => app.type(wide.replace("128", "512")));
+  await paste(page, app, wide.replace("128", "512"));
   for (const view of ["Warp", "GPU", "Memory", "Profile"]) {
     await page.locator(".stage .tabs").getByText(view, { exact: true }).click();
     await app.key("Home");
@@ -152,6 +165,7 @@ async function resting(page, app) {
   await devtools.send("Performance.enable");
   const metric = async (name) =>
     (await devtools.send("Performance.getMetrics")).metrics.find((it) => it.name === name).value;
+  await app.key("Home");
   await setTimeout(1500);
   const before = await metric("ProcessTime");
   await setTimeout(5000);
