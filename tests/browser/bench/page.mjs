@@ -166,7 +166,8 @@ async function resting(page, app) {
   const metric = async (name) =>
     (await devtools.send("Performance.getMetrics")).metrics.find((it) => it.name === name).value;
   await app.key("Home");
-  await setTimeout(1500);
+  // The browser collects garbage for some seconds after a page goes quiet.
+  await setTimeout(20_000);
   const before = await metric("ProcessTime");
   await setTimeout(5000);
   row(
