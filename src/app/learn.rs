@@ -18,13 +18,14 @@ impl App {
             return self.fetch_lesson(name);
         }
         let Some(open) = &mut self.model.lesson else { return };
+        let current = open.index;
         match action {
             Learn::Open(_) => {}
             Learn::Close => self.close_lesson(),
             Learn::GoTo(index) => self.show_step(index),
             Learn::Predict(option) => {
                 open.progress.predictions.insert(open.step().title.clone(), option);
-                self.show_step(usize::MAX);
+                self.show_step(current);
             }
             Learn::Hint => open.hints_shown += 1,
             Learn::Check => {
@@ -39,7 +40,7 @@ impl App {
             }
             Learn::Restart if browser::confirm("Replace your answer with the starter?") => {
                 (open.progress.answer, open.verdict) = (None, None);
-                self.show_step(usize::MAX);
+                self.show_step(current);
             }
             Learn::Restart => {}
             Learn::Name(name) => {
@@ -104,11 +105,9 @@ impl App {
         self.save_progress();
     }
 
-    /// `usize::MAX` shows the current step afresh.
     fn show_step(&mut self, index: usize) {
         let Some(open) = &mut self.model.lesson else { return };
-        open.index =
-            if index == usize::MAX { open.index } else { index.min(open.last_reachable()) };
+        open.index = index.min(open.last_reachable());
         (open.progress.step, open.is_replaying) = (open.step().title.clone(), false);
         let (lesson, step) = (&open.lesson, open.step().clone());
         let is_finished = open.index + 1 == lesson.steps.len() && !open.is_unanswered(&step);

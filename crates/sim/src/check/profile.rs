@@ -219,9 +219,10 @@ impl Profile {
             self.is_counted[issue.user_pc as usize] = true;
             self.counted.push(issue.user_pc);
         }
-        let ready_at = issue.ready_at;
-        counters.stall_cycles[issue.stall as usize] += ready_at - issue.waiting_since;
-        counters.stall_cycles[Stall::NotSelected as usize] += issue.cycle.saturating_sub(ready_at);
+
+        counters.stall_cycles[issue.stall as usize] += issue.ready_at - issue.waiting_since;
+        counters.stall_cycles[Stall::NotSelected as usize] +=
+            issue.cycle.saturating_sub(issue.ready_at);
         if instr.unit == Unit::Free {
             return;
         }

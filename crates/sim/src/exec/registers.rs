@@ -194,10 +194,7 @@ impl<const N: usize> Registers<'_, N> {
 /// Out of line, so that each operation's loop is not followed by a copy of it.
 #[inline(never)]
 fn blend<const N: usize>(row: &mut Row<N>, values: &Row<N>, mask: u32) {
-    for lane in 0..N {
-        row[lane] ^=
-            (row[lane] ^ values[lane]) & all_or_none(mask & LANE_BITS[lane] == LANE_BITS[lane]);
-    }
+    *row = select(mask, values, row);
 }
 
 /// `SAME_B` promises that all lanes have the same second operand.
