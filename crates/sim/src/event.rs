@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use warpscope_lang::intrinsic::Scope;
 
-use crate::code::{Instr, Pc};
+use crate::code::Pc;
 use crate::device::traffic::Footprint;
-use crate::device::{Block, Launch, Point, Stall, Work};
+use crate::device::{Block, Grid, Issued, Launch, Point, Work};
 use crate::finding::{Explanation, Kind, Moment};
 use crate::memory::{Buffer, Heap, Pointer};
 
@@ -21,10 +21,7 @@ pub enum Event<'a> {
         /// Work in other streams may be in no order with it.
         has_streams: bool,
     },
-    LaunchEnded {
-        launch: &'a Launch,
-        cycles: u64,
-    },
+    LaunchEnded(&'a Grid),
     BlockStarted {
         launch: &'a Launch,
         block: &'a Block,
@@ -35,10 +32,14 @@ pub enum Event<'a> {
         block: &'a Block,
         cycle: u64,
     },
-    /// A warp has run one instruction.
-    Issued(&'a Issue<'a>),
+    /// A warp of an SM that is followed has run one instruction, which left `block` as it is.
+    Issued {
+        block: &'a Block,
+        warp: usize,
+        issued: &'a Issued,
+    },
     Access(&'a Access<'a>),
-    /// The memory system's work for one load, store or atomic.
+    /// The memory system's work for one load, store or atomic of an SM that is followed.
     Traffic(Traffic),
     /// The block has passed a barrier.
     Barrier {
@@ -84,30 +85,6 @@ pub enum Event<'a> {
     /// The host has released this heap object.
     Freed(usize),
     Fault(&'a Fault<'a>),
-}
-
-pub struct Issue<'a> {
-    pub launch: &'a Launch,
-    /// The state after the instruction.
-    pub block: &'a Block,
-    pub warp: usize,
-    pub pc: Pc,
-    pub instr: &'a Instr,
-    /// In built-in code, the call to it; otherwise `pc`.
-    pub user_pc: Pc,
-    /// The frame that it ran in, and how many calls deep that is.
-    pub base: u32,
-    pub depth: usize,
-    pub mask: u32,
-    /// For a branch, the lanes that jumped; for a `switch`, those that go first.
-    pub taken: u32,
-    pub cycle: u64,
-    /// The cycles for which it keeps its scheduler busy.
-    pub slots: u64,
-    /// The warp could not issue from `waiting_since` until `ready_at`, because of `stall`.
-    pub waiting_since: u64,
-    pub ready_at: u64,
-    pub stall: Stall,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,6 +140,12 @@ pub struct Fault<'a> {
 pub trait Observer {
     /// Returning true pauses the machine, after an instruction or at either end of a launch.
     fn on(&mut self, event: &Event) -> bool;
+
+    /// Whether to hear of each instruction of an SM, which is slow. It is asked again whenever a
+    /// block has started.
+    fn follows(&self, _sm: usize) -> bool {
+        false
+    }
 }
 
 impl dyn Observer + '_ {
@@ -177,6 +160,10 @@ impl<A: Observer, B: Observer> Observer for (&mut A, &mut B) {
     fn on(&mut self, event: &Event) -> bool {
         self.0.on(event) | self.1.on(event)
     }
+
+    fn follows(&self, sm: usize) -> bool {
+        self.0.follows(sm) || self.1.follows(sm)
+    }
 }
 
 /// Pauses the machine at the end of one launch.
@@ -184,6 +171,6 @@ pub struct PauseAfter(pub u32);
 
 impl Observer for PauseAfter {
     fn on(&mut self, event: &Event) -> bool {
-        matches!(event, Event::LaunchEnded { launch, .. } if launch.index == self.0)
+        matches!(event, Event::LaunchEnded(grid) if grid.setup.launch.index == self.0)
     }
 }

@@ -223,7 +223,7 @@ impl Report {
     }
 
     pub fn of_run(machine: &Machine, checkers: &mut Checkers) -> Self {
-        checkers.profile.add_up();
+        checkers.profile.catch_up(machine);
         let code = &machine.code;
         let launches = checkers.profile.launches.iter().map(|record| LaunchReport {
             kernel: code.program.functions[record.launch.kernel].name.to_string(),

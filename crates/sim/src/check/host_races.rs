@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Findings;
 use crate::code::{Code, Pc};
+use crate::device::traffic::Shape;
 use crate::device::{Point, Work};
 use crate::event::{Access, AccessKind, Event, Fault};
 use crate::explain::{capitalized, element};
@@ -97,7 +98,7 @@ impl HostRaces {
             Event::Access(access) if self.is_exposed || !self.uses.is_empty() => {
                 self.device_access(access, findings)
             }
-            Event::Access(_) | Event::Issued(_) | Event::Traffic(_) => {}
+            Event::Access(_) => {}
             _ => self.on_host_event(event, findings),
         }
     }
@@ -156,9 +157,9 @@ impl HostRaces {
             return;
         }
         let (footprint, moment) = (access.footprint, Some(access.moment));
-        let (starts, length) = match footprint.is_consecutive {
-            true => (1, footprint.highest - footprint.lowest + footprint.width),
-            false => (footprint.lanes, footprint.width),
+        let (starts, length) = match footprint.shape {
+            Shape::Consecutive => (1, footprint.highest - footprint.lowest + footprint.width),
+            _ => (footprint.lanes, footprint.width),
         };
         let start = |lane: usize| access.object.0 + u64::from(footprint.offsets[lane]);
         for (line, bytes) in lanes(starts).flat_map(|lane| lines(start(lane), length.into())) {

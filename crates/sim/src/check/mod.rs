@@ -9,8 +9,9 @@ use std::rc::Rc;
 
 pub use self::findings::Findings;
 use self::host_races::HostRaces;
-pub use self::profile::{Counters, LaunchRecord, LineCost, Profile, worst_line};
+pub use self::profile::{LaunchRecord, LineCost, Profile, worst_line};
 use self::race::Races;
+pub use crate::device::counters::Counters;
 use crate::event::{Event, Observer};
 use crate::machine::Machine;
 

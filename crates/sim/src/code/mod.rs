@@ -99,6 +99,15 @@ pub enum Opcode {
     Launch,
 }
 
+impl Opcode {
+    /// Whether no other warp can tell just when it runs.
+    #[inline(always)]
+    pub fn is_private(self) -> bool {
+        use Opcode::*;
+        !matches!(self, Load | Store | Atomic(_) | Exit | Arrive | Fence(_) | Library)
+    }
+}
+
 /// The type of the index in an address.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Index {
@@ -217,6 +226,8 @@ pub struct Code {
     pub sources: Sources,
     pub program: Program,
     pub instrs: Vec<Instr>,
+    /// No function for the device lies before this.
+    pub first_device_pc: Pc,
     /// Where each instruction came from. Running code never looks here, so markers cost nothing.
     pub origins: Vec<Origin>,
     pub sites: Vec<Site>,

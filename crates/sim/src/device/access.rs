@@ -7,7 +7,7 @@ use warpscope_lang::ops::Op;
 
 use super::execute::Execution;
 use super::timing::{Pipe, Ready, Stall};
-use super::traffic::{BANK_BYTES, BANKS, Footprint};
+use super::traffic::{BANK_BYTES, BANKS, Footprint, Shape};
 use super::transfer::Transfer;
 use crate::code::{Opcode, Processor};
 use crate::event::{Access, AccessKind, Event, Traffic};
@@ -108,8 +108,9 @@ impl Execution<'_, '_> {
             shared: &mut self.block.shared,
         };
         let target = view.target(start, group, kind != AccessKind::Read).ok()?;
-        let footprint = Footprint::new(offsets, group, width)?;
-        let Footprint { lowest, highest, is_consecutive, .. } = footprint;
+        let pattern = context.across.patterns.of(pc);
+        let footprint = pattern.fit(offsets, group, width)?;
+        let Footprint { lowest, highest, shape, .. } = footprint;
         if start.offset() != 0 || highest + width > target.size {
             return None;
         }
@@ -137,7 +138,7 @@ impl Execution<'_, '_> {
             offsets: located,
             group,
             one_page,
-            is_consecutive: is_consecutive && region != Region::DeviceStack,
+            shape: if region == Region::DeviceStack { Shape::Scattered } else { shape },
             reports_undefined,
             stored: Mark::default(),
         };
@@ -175,7 +176,13 @@ impl Execution<'_, '_> {
                 shared: &self.block.shared,
             };
             context.observer.on(&Event::Access(&access));
-            self.count(&footprint, start, traffic);
+            match (region, kind) {
+                (_, AccessKind::Atomic(_)) => self.count_atomic(&footprint, start, traffic),
+                (Region::Shared, _) => {
+                    traffic.wavefronts += pattern.wavefronts(&footprint, kind == AccessKind::Read)
+                }
+                _ => traffic.sectors += pattern.sectors(&footprint),
+            }
         }
         if stored.lanes != 0 {
             self.use_undefined(Use::Store, stored);
@@ -183,19 +190,12 @@ impl Execution<'_, '_> {
         Some(())
     }
 
-    #[inline(always)]
-    fn count(&mut self, footprint: &Footprint, object: Pointer, traffic: &mut Traffic) {
-        let is_atomic = matches!(traffic.kind, AccessKind::Atomic(_));
-        match object.region() {
-            Region::Shared if is_atomic => {
-                traffic.wavefronts += footprint.most_lanes_per(|offset| offset / BANK_BYTES % BANKS)
-            }
-            Region::Shared => {
-                traffic.wavefronts += footprint.wavefronts(traffic.kind == AccessKind::Read)
-            }
-            _ => traffic.sectors += footprint.sectors(),
-        }
-        if is_atomic && object.region() == Region::Heap {
+    #[inline(never)]
+    fn count_atomic(&mut self, footprint: &Footprint, object: Pointer, traffic: &mut Traffic) {
+        if object.region() == Region::Shared {
+            traffic.wavefronts += footprint.most_lanes_per(|offset| offset / BANK_BYTES % BANKS)
+        } else {
+            traffic.sectors += footprint.sectors();
             self.contend(footprint, object);
         }
     }
@@ -241,7 +241,10 @@ impl Execution<'_, '_> {
             .cost
             .next
             .max(Ready::at(done.saturating_sub(QUEUE_DEPTH * latency), Stall::Throttle));
-        self.context.observer.on(&Event::Traffic(traffic));
+        self.context.across.tally.of(traffic.pc).add_traffic(&traffic);
+        if self.context.is_followed {
+            self.context.observer.on(&Event::Traffic(traffic));
+        }
     }
 
     #[cold]

@@ -4,10 +4,10 @@ use warpscope_lang::intrinsic;
 
 use super::execute::Execution;
 use super::grid::Context;
-use super::{Block, Path, Wait};
-use crate::code::{Code, Opcode, Pc};
+use super::{Block, Path, Paths, Wait};
+use crate::code::{Code, Opcode, Pc, Reg};
 use crate::event::{Event, Fault};
-use crate::exec::{Position, lanes_where};
+use crate::exec::lanes_where;
 use crate::explain::{count, lane_list};
 use crate::finding::{Explanation, Kind, Moment};
 use crate::gpu::WARP_SIZE;
@@ -30,36 +30,50 @@ pub struct Barrier {
 
 #[derive(Clone)]
 pub struct Arrival {
-    pub at: Position,
+    pub pc: Pc,
+    /// The calls that led there, outermost first.
+    pub calls: Vec<Pc>,
+    user_pc: Pc,
     thread: usize,
     moment: Moment,
 }
 
-fn same_call(a: &Position, b: &Position) -> bool {
-    a.pc == b.pc
-        && a.calls.iter().map(|frame| frame.call).eq(b.calls.iter().map(|frame| frame.call))
-}
-
-/// The instructions at which two positions part ways: their barriers, or calls that lead to one.
-fn parting(a: &Position, b: &Position) -> [Pc; 2] {
-    let calls = a.calls.iter().zip(&b.calls).map(|(a, b)| [a.call, b.call]);
-    calls.filter(|_| a.pc == b.pc).find(|[a, b]| a != b).unwrap_or([a.pc, b.pc])
+impl Arrival {
+    /// The instructions at which a path parts ways with this one, if it does: their barriers, or
+    /// calls that lead to one.
+    fn parting(&self, paths: &Paths) -> Option<[Pc; 2]> {
+        let Path { at, mask, .. } = paths.current;
+        let barriers = Some([at.pc, self.pc]);
+        if at.pc != self.pc {
+            return barriers;
+        }
+        let mut calls = paths.calls.leading_to(at, mask).zip(&self.calls).map(|(a, &b)| [a, b]);
+        calls.find(|[a, b]| a != b).or(barriers.filter(|_| at.depth as usize != self.calls.len()))
+    }
 }
 
 impl Execution<'_, '_> {
     pub fn arrive(&mut self) {
         let (mask, operand) = (self.mask, self.instr.a);
-        let predicate = *self.registers().row(operand);
-        let in_favour = lanes_where::<WARP_SIZE>(|lane| predicate[lane] != 0) & mask;
-        let at = &self.warp.paths.current.at;
+        let registers = self.registers();
+        let predicate = registers.row(operand);
+        let in_favour = match operand {
+            Reg::ZERO => 0,
+            _ => lanes_where::<WARP_SIZE>(|lane| predicate[lane] != 0) & mask,
+        };
+        let paths = &self.warp.paths;
         match &self.block.barrier.first {
             None => {
-                let thread = self.number * WARP_SIZE + mask.trailing_zeros() as usize;
-                self.block.barrier.first =
-                    Some(Arrival { at: at.clone(), thread, moment: self.moment() });
+                self.block.barrier.first = Some(Arrival {
+                    pc: self.pc(),
+                    calls: paths.calls.leading_to(paths.current.at, mask).collect(),
+                    user_pc: self.user_pc(),
+                    thread: self.number * WARP_SIZE + mask.trailing_zeros() as usize,
+                    moment: self.moment(),
+                });
             }
-            Some(first) if !same_call(&first.at, at) => {
-                self.report_different_barriers(parting(at, &first.at), first.thread)
+            Some(first) if let Some(places) = first.parting(paths) => {
+                self.report_different_barriers(places, first.thread)
             }
             Some(_) => {}
         }
@@ -137,7 +151,7 @@ pub fn release_if_complete(block: &mut Block, context: &mut Context) -> bool {
     let gone =
         context.setup.launch.threads_per_block() - common.live_threads + common.barrier.leaving;
     if gone > 0 {
-        let barrier = first.at.user_pc(context.code);
+        let barrier = first.user_pc;
         let places = [barrier, common.last_exit.unwrap_or(barrier)];
         let explain = &|| after_exit(context.code, places, gone);
         context.observer.on(&Event::Fault(&Fault {

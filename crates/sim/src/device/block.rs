@@ -4,7 +4,7 @@ use super::barrier::Barrier;
 use super::spin::Spin;
 use super::timing::{Ready, Scoreboard};
 use super::{Launch, Path, Paths};
-use crate::code::{Code, FunctionCode, Pc, Reg};
+use crate::code::{Code, FunctionCode, Pc, Reg, Unit};
 use crate::config::Hold;
 use crate::exec::{Row, Threads, any_bits};
 use crate::gpu::WARP_SIZE;
@@ -15,6 +15,10 @@ pub struct Warp {
     pub paths: Paths,
     /// When its next instruction can issue.
     pub ready: Ready,
+    /// When the operands of that instruction arrive. One that is free does not wait for them.
+    pub(super) operands: Ready,
+    /// The cycle that its scheduler has given to that instruction.
+    pub(super) booked: Option<u64>,
     /// The cycle after its last instruction.
     pub waiting_since: u64,
     pub issued: u64,
@@ -27,6 +31,20 @@ pub struct Warp {
 }
 
 impl Warp {
+    pub(super) fn can_issue(&self) -> bool {
+        self.paths.can_run() && !self.is_held
+    }
+
+    /// Works out when the next instruction can issue, given that it cannot before `earliest`.
+    #[inline(always)]
+    pub(super) fn prepare(&mut self, earliest: Ready, code: &Code) {
+        let at = self.paths.current.at;
+        let instr = code.instr(at.pc);
+        self.operands = self.scoreboard.operands(instr, at.base);
+        self.ready = if instr.unit == Unit::Free { earliest } else { earliest.max(self.operands) };
+        self.booked = None;
+    }
+
     /// Follows the warp towards its hold. `issued` is the instruction that it has just run, if any.
     #[cold]
     pub(super) fn approach_hold(&mut self, issued: Option<Pc>, code: &Code) {
@@ -110,7 +128,7 @@ impl Block {
         };
         self.warps.resize_with(launch.warps_per_block(), Warp::default);
         for (number, warp) in self.warps.iter_mut().enumerate() {
-            warp.paths = Paths::new(kernel.entry, launch.lanes_of(number), lockstep);
+            warp.paths.reset(kernel.entry, launch.lanes_of(number), lockstep);
             (warp.issued, warp.hold, warp.is_held, warp.spin) = (0, None, false, Spin::default());
             (warp.threads.marks, warp.threads.stack) = (Default::default(), Stack::default());
             warp.threads.rows.resize(kernel.rows as usize, [0; WARP_SIZE]);

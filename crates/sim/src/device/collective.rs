@@ -136,7 +136,7 @@ impl Execution<'_, '_> {
                 .for_each(|row| warp.threads.marks.set(base + instr.dst.0 + row, path.mask, mark));
         }
         if masks_differ {
-            let places: Vec<_> = paths().map(|path| path.at.user_pc(code)).collect();
+            let places: Vec<_> = paths().map(|path| warp.paths.user_pc(path, code)).collect();
             self.check_masks_agree(&meeting, &places);
         }
         let mut unsynced = if kind == Collective::SyncWarp { present } else { 0 };

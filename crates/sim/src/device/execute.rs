@@ -29,9 +29,22 @@ pub struct Execution<'a, 'c> {
     pub cost: Cost,
 }
 
-impl Execution<'_, '_> {
+impl<'a, 'c> Execution<'a, 'c> {
+    /// The instruction and its details are filled in as the warp gets to each.
+    #[inline(always)]
+    pub fn new(
+        context: &'a mut Context<'c>,
+        pipes: &'a mut Pipes,
+        block: &'a mut Common,
+        warp: &'a mut Warp,
+        number: usize,
+    ) -> Self {
+        let (instr, cost) = (context.code.instr(0), Cost::default());
+        Self { context, pipes, block, warp, number, instr, mask: 0, cycle: 0, cost }
+    }
+
     /// Runs the instruction, and gives the lanes that took a branch.
-    #[inline(never)]
+    #[inline(always)]
     pub fn run(&mut self) -> u32 {
         if self.warp.threads.marks.any() {
             self.follow_undefined();
@@ -61,7 +74,7 @@ impl Execution<'_, '_> {
     }
 
     pub fn user_pc(&self) -> Pc {
-        self.warp.paths.current.at.user_pc(self.context.code)
+        self.warp.paths.user_pc(&self.warp.paths.current, self.context.code)
     }
 
     #[inline(always)]
@@ -77,13 +90,20 @@ impl Execution<'_, '_> {
         } else if taken == self.mask {
             self.warp.paths.go_to(target);
         } else {
-            self.split(&mut [(pc + 1, self.mask & !taken), (target, taken)], self.instr.join);
+            self.diverge(taken);
         }
         if target <= pc {
             self.lap(pc, taken);
         }
     }
 
+    #[inline(never)]
+    fn diverge(&mut self, taken: u32) {
+        let groups = &mut [(self.pc() + 1, self.mask & !taken), (self.instr.target, taken)];
+        self.split(groups, self.instr.join);
+    }
+
+    #[inline(always)]
     fn split(&mut self, groups: &mut [(Pc, u32)], join: Pc) {
         self.context.across.random.shuffle(groups);
         self.warp.paths.split(groups, join);
@@ -143,7 +163,8 @@ impl Execution<'_, '_> {
                 return 0;
             }
             Opcode::Return => {
-                self.warp.threads.leave(&mut self.warp.paths.current.at, mask);
+                let Warp { threads, paths, .. } = &mut *self.warp;
+                threads.leave(&mut paths.current.at, &paths.calls, mask, code);
                 self.warp.paths.go_to(self.pc());
                 return 0;
             }
@@ -223,6 +244,8 @@ impl Execution<'_, '_> {
             instr,
             function,
             &mut warp.paths.current.at,
+            &mut warp.paths.calls,
+            self.mask,
             self.context.setup.room,
         ) {
             Ok(()) => warp.scoreboard.grow(warp.threads.rows.len()),

@@ -3,7 +3,10 @@
 use std::array::from_fn;
 use std::rc::Rc;
 
-use super::sm::{NEVER, Sm};
+use super::counters::Tally;
+use super::pattern::Patterns;
+use super::schedule::NEVER;
+use super::sm::Sm;
 use super::timing::{self, Cost, Pipe};
 use super::{Block, Launch, Printed, stuck};
 use crate::code::{Code, FunctionCode, Processor, Reg};
@@ -15,6 +18,11 @@ use crate::host::CudaError;
 use crate::machine::Settings;
 use crate::memory::{Heap, MAX_BYTES};
 use crate::random::Random;
+
+/// A launch keeps strictly to the order of cycles for this many instructions, which is all of one
+/// that is small enough to watch whole. After that its warps have a lead, which is much faster.
+const STRICT_INSTRUCTIONS: u64 = 50_000;
+const LEAD_CYCLES: u64 = 128;
 
 /// Why [`Grid::advance`] returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +68,11 @@ pub struct Across {
     /// The units that serialise global atomics, chosen by address.
     pub atomic_units: Vec<Pipe>,
     pub random: Random,
-    pub last_cycle: u64,
+    pub tally: Tally,
+    pub patterns: Patterns,
+    pub issued: u64,
+    /// By how many cycles a warp may get ahead of the others, in what concerns only itself.
+    pub lead: u64,
 }
 
 /// Everything that an instruction can reach beyond its own SM.
@@ -72,6 +84,8 @@ pub struct Context<'a> {
     pub heap: &'a mut Heap,
     pub printed: &'a mut Printed,
     pub observer: &'a mut dyn Observer,
+    /// The observer follows the SM that is running.
+    pub is_followed: bool,
     /// Set to end [`Grid::advance`] after the current instruction.
     pub outcome: Option<Outcome>,
 }
@@ -147,7 +161,10 @@ impl Grid {
                 progress: 1,
                 atomic_units: vec![Pipe::default(); 256],
                 random,
-                last_cycle: 0,
+                tally: Tally::new(code),
+                patterns: Patterns::new(code),
+                issued: 0,
+                lead: 0,
             },
             sms: (0..sms as usize)
                 .map(|index| Sm::new(index, slots as usize, launch.warps_per_block(), gpu))
@@ -179,12 +196,8 @@ impl Grid {
 
     /// The cycles so far, or in all once it has finished.
     pub fn cycles(&self) -> u64 {
-        let drained = self
-            .sms
-            .iter()
-            .map(|sm| sm.pipes.global.free_at())
-            .chain(self.across.atomic_units.iter().map(|unit| unit.free_at()));
-        drained.fold(self.across.last_cycle, u64::max)
+        let sms = self.sms.iter().map(|sm| sm.busy_until.max(sm.pipes.global.free_at()));
+        sms.chain(self.across.atomic_units.iter().map(|unit| unit.free_at())).fold(0, u64::max)
     }
 
     /// Issues up to `fuel` instructions.
@@ -205,6 +218,7 @@ impl Grid {
             heap,
             printed,
             observer,
+            is_followed: false,
             outcome: None,
         };
         if context.across.started_blocks == 0 {
@@ -221,6 +235,9 @@ impl Grid {
                     return outcome;
                 }
                 self.turn += 1;
+                if context.across.issued >= STRICT_INSTRUCTIONS {
+                    context.across.lead = LEAD_CYCLES;
+                }
             }
             if context.across.finished_blocks == self.setup.launch.grid.volume() {
                 return Outcome::Finished;

@@ -5,8 +5,9 @@
 //! independent thread scheduling, a path that blocks or spins makes way for its siblings, and when
 //! none of them can run, lanes parked at a join go on without the rest.
 
-use crate::code::Pc;
-use crate::exec::Position;
+use crate::code::{Code, Pc};
+use crate::exec::{Calls, Position};
+use crate::gpu::WARP_SIZE;
 
 const NOWHERE: Pc = Pc::MAX;
 
@@ -22,7 +23,7 @@ pub enum Wait {
 }
 
 /// Lanes that run together.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Path {
     pub at: Position,
     pub mask: u32,
@@ -31,13 +32,11 @@ pub struct Path {
     pub wait: Wait,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Join {
-    pub pc: Pc,
-    depth: usize,
     /// The lanes that must arrive. Zero in an unused entry.
     pub expected: u32,
-    /// The lanes that have, as the path they will become.
+    /// The lanes that have, as the path they will become. So its position is the join's.
     pub parked: Path,
 }
 
@@ -50,19 +49,26 @@ pub struct Paths {
     /// Oldest first.
     pub others: Vec<Path>,
     pub joins: Vec<Join>,
+    pub calls: Calls<WARP_SIZE>,
     /// The lanes that have not exited.
     pub live: u32,
     lockstep: bool,
 }
 
 impl Paths {
-    pub fn new(entry: Pc, lanes: u32, lockstep: bool) -> Self {
-        let current = Path {
-            at: Position { pc: entry, ..Position::default() },
-            mask: lanes,
-            ..Path::default()
-        };
-        Self { current, join_pc: NOWHERE, live: lanes, lockstep, ..Self::default() }
+    /// Starts a warp afresh, in the room that the last one had.
+    pub fn reset(&mut self, entry: Pc, lanes: u32, lockstep: bool) {
+        let at = Position { pc: entry, ..Position::default() };
+        self.current = Path { at, mask: lanes, ..Path::default() };
+        (self.join_pc, self.live, self.lockstep) = (NOWHERE, lanes, lockstep);
+        self.others.clear();
+        self.joins.clear();
+    }
+
+    /// The innermost instruction of a path that the user wrote.
+    #[inline(always)]
+    pub fn user_pc(&self, path: &Path, code: &Code) -> Pc {
+        self.calls.user_pc(path.at, path.mask, code)
     }
 
     #[inline(always)]
@@ -92,29 +98,34 @@ impl Paths {
     }
 
     /// Sends each group of the current lanes to its own place. The first group runs first.
+    #[inline(always)]
     pub fn split(&mut self, groups: &[(Pc, u32)], join_pc: Pc) {
-        let depth = self.current.at.calls.len();
+        let Path { at, mask: expected, join: outer, .. } = self.current;
+        let meeting = Position { pc: join_pc, ..at };
         // A loop splits again and again at the same join, and needs only one entry.
-        if !self.current.join.is_some_and(|join| self.joins[join].is_at(join_pc, depth)) {
-            let index =
-                self.joins.iter().rposition(|join| join.expected != 0).map_or(0, |last| last + 1);
-            self.joins.truncate(index);
-            let parked = Path { join: self.current.join, ..Path::default() };
-            self.joins.push(Join { pc: join_pc, depth, expected: self.current.mask, parked });
-            self.current.join = Some(index);
-        }
-        let Some((&(pc, mask), later)) = groups.split_first() else { return };
-        let whole = std::mem::take(&mut self.current);
-        for &(pc, mask) in later.iter().rev() {
-            // Cloning even an empty stack of calls is slow enough to show.
-            let calls = if depth == 0 { Vec::new() } else { whole.at.calls.clone() };
-            self.current = Path { at: Position { pc, base: whole.at.base, calls }, mask, ..whole };
-            if !self.park() {
-                self.others.push(std::mem::take(&mut self.current));
+        let index = outer.filter(|&join| self.joins[join].is_at(meeting)).unwrap_or_else(|| {
+            while self.joins.pop_if(|join| join.expected == 0).is_some() {}
+            let parked = Path { at: meeting, join: outer, ..Path::default() };
+            self.joins.push(Join { expected, parked });
+            self.joins.len() - 1
+        });
+        self.current.mask = 0;
+        for &(pc, mask) in groups.iter().rev() {
+            let path =
+                Path { at: Position { pc, ..at }, mask, join: Some(index), wait: Wait::None };
+            if pc == join_pc {
+                self.joins[index].parked.mask |= mask;
+            } else if self.can_run() {
+                self.others.push(std::mem::replace(&mut self.current, path));
+            } else {
+                self.current = path;
             }
         }
-        self.current = Path { at: Position { pc, ..whole.at }, mask, ..whole };
-        self.settle();
+        self.join_pc = join_pc;
+        if !self.can_run() {
+            self.current = self.joins[index].complete().unwrap_or_default();
+            self.settle();
+        }
     }
 
     /// The current lanes leave the kernel. Call [`Self::settle`] once those who waited for them are woken.
@@ -159,8 +170,10 @@ impl Paths {
             }
             (path.wait, path.at.pc) = (Wait::None, path.at.pc + 1);
             let (earlier, [path, ..]) = self.others.split_at_mut(index - 1) else { continue };
+            let calls = |it: &Path| self.calls.leading_to(it.at, it.mask);
             let is_twin = |other: &&mut Path| {
-                other.wait == Wait::None && other.at == path.at && other.join == path.join
+                (other.wait, other.at, other.join) == (Wait::None, path.at, path.join)
+                    && calls(other).eq(calls(path))
             };
             if let Some(twin) = earlier.iter_mut().find(is_twin) {
                 twin.mask |= path.mask;
@@ -174,18 +187,17 @@ impl Paths {
     /// Parks lanes that have reached their join, and picks a path until one can issue or none is left.
     pub fn settle(&mut self) {
         while self.park() || !self.can_run() && self.pick() {}
-        self.join_pc = self.current.join.map_or(NOWHERE, |join| self.joins[join].pc);
+        self.join_pc = self.current.join.map_or(NOWHERE, |join| self.joins[join].pc());
     }
 
     #[inline(always)]
     fn park(&mut self) -> bool {
         let Path { at, join: Some(join), mask: 1.., .. } = &self.current else { return false };
         let join = &mut self.joins[*join];
-        if !join.is_at(at.pc, at.calls.len()) {
+        if !join.is_at(*at) {
             return false;
         }
-        let arrived = std::mem::take(&mut self.current);
-        (join.parked.at, join.parked.mask) = (arrived.at, join.parked.mask | arrived.mask);
+        join.parked.mask |= self.current.mask;
         self.current = join.complete().unwrap_or_default();
         true
     }
@@ -212,13 +224,16 @@ impl Paths {
 }
 
 impl Join {
-    fn is_at(&self, pc: Pc, depth: usize) -> bool {
-        self.pc == pc && self.depth == depth
+    pub fn pc(&self) -> Pc {
+        self.parked.at.pc
+    }
+
+    fn is_at(&self, at: Position) -> bool {
+        (self.parked.at.pc, self.parked.at.depth) == (at.pc, at.depth)
     }
 
     fn take_parked(&mut self) -> Path {
-        let empty = Path { join: self.parked.join, ..Path::default() };
-        std::mem::replace(&mut self.parked, empty)
+        Path { mask: std::mem::take(&mut self.parked.mask), ..self.parked }
     }
 
     /// The joined path, once nobody else is expected.

@@ -121,7 +121,7 @@ fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> 
     let first_of = |lanes: u32| crate::lanes(lanes).next().map(|lane| (number, lane));
     let link = |path: &Path, what: &str, next| Link {
         lanes: path.mask,
-        pc: path.at.user_pc(code),
+        pc: paths.user_pc(path, code),
         what: what.into(),
         polls: false,
         next,

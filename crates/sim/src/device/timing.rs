@@ -111,7 +111,7 @@ impl Scoreboard {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
     /// Cycles for which the scheduler is busy.
     pub slots: u64,

@@ -1,7 +1,8 @@
 //! What a warp's access asks of the memory system: sectors of global memory, or passes through
 //! the banks of shared memory.
 
-use crate::exec::{Row, any_bits, lanes_where};
+pub use super::pattern::Shape;
+use crate::exec::{Row, lanes_where};
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
 
@@ -17,44 +18,15 @@ pub struct Footprint<'a> {
     pub width: u32,
     pub lowest: u32,
     pub highest: u32,
-    /// All 32 lanes take part, and each uses the value after its neighbour's.
-    pub is_consecutive: bool,
+    pub shape: Shape,
 }
 
-impl<'a> Footprint<'a> {
-    /// `None` if an offset is misaligned, or too large for any object.
-    #[inline(always)]
-    pub fn new(offsets: &'a Row<WARP_SIZE>, lanes: u32, width: u32) -> Option<Self> {
-        if any_bits(offsets, u32::MAX) & (1 << 31 | (width - 1)) != 0 {
-            return None;
-        }
-        let [first, .., last] = *offsets;
-        let steps = || {
-            (0..WARP_SIZE - 1)
-                .fold(0, |odd, lane| odd | (offsets[lane + 1].wrapping_sub(offsets[lane]) ^ width))
-        };
-        if last.wrapping_sub(first) == 31 * width && steps() == 0 {
-            return Some(Self {
-                offsets,
-                lanes,
-                width,
-                lowest: first,
-                highest: last,
-                is_consecutive: true,
-            });
-        }
-        // Signed comparisons are the ones that SIMD has.
-        let lowest =
-            offsets.iter().fold(i32::MAX, |least, &offset| least.min(offset as i32)) as u32;
-        let highest = offsets.iter().fold(0, |most, &offset| most.max(offset as i32)) as u32;
-        Some(Self { offsets, lanes, width, lowest, highest, is_consecutive: false })
-    }
-
-    #[inline]
+impl Footprint<'_> {
+    #[inline(never)]
     pub fn sectors(&self) -> u32 {
         let (first, last) = (self.lowest / SECTOR_BYTES, self.highest / SECTOR_BYTES);
         match last - first {
-            span if span <= 1 || self.is_consecutive => span + 1,
+            span if span <= 1 || self.shape == Shape::Consecutive => span + 1,
             2..64 => self
                 .offsets
                 .iter()
@@ -74,7 +46,7 @@ impl<'a> Footprint<'a> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn wavefronts(&self, is_load: bool) -> u32 {
         if self.width <= BANK_BYTES {
             let is_compact = self.highest / BANK_BYTES - self.lowest / BANK_BYTES < BANKS;

@@ -4,8 +4,9 @@ use std::array::from_fn;
 
 use warpscope_lang::intrinsic::Atomic;
 
+use super::traffic::Shape;
 use crate::code::{Instr, Pc};
-use crate::exec::{Mark, Marks, Registers, Row};
+use crate::exec::{Mark, Marks, Registers, Row, write_quads};
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
 use crate::memory::{Buffer, PAGE_BYTES, Page};
@@ -21,7 +22,7 @@ pub struct Transfer<'a> {
     pub offsets: &'a Row<WARP_SIZE>,
     pub group: u32,
     pub one_page: bool,
-    pub is_consecutive: bool,
+    pub shape: Shape,
     /// Storing an undefined value here is a fault, noted in `stored`, rather than just a copy.
     pub reports_undefined: bool,
     pub stored: Mark,
@@ -30,33 +31,42 @@ pub struct Transfer<'a> {
 /// Each method gives the lanes that changed memory.
 impl Transfer<'_> {
     /// The bytes that go to or from each register, and the number of registers.
-    fn shape(&self) -> (usize, u32) {
+    fn layout(&self) -> (usize, u32) {
         let width = self.instr.access.width;
         (width.min(4).into(), width.div_ceil(4).into())
     }
 
     #[inline(always)]
     pub fn load(&mut self) -> u32 {
-        let (width, rows) = self.shape();
+        let ((width, rows), offsets, group) = (self.layout(), self.offsets, self.group);
+        let page = self.buffer.page(offsets[0]).filter(|it| self.one_page && it.is_all_defined());
+        let Some(page) = page else {
+            (0..rows).for_each(|row| self.load_each(row, width));
+            return 0;
+        };
         for row in 0..rows {
-            let at = |lane: usize| (self.offsets[lane] + 4 * row) as usize % PAGE_BYTES;
-            let page = self
-                .buffer
-                .page(self.offsets[0])
-                .filter(|page| self.one_page && page.is_all_defined());
-            let (dst, access) = (self.instr.dst.plus(row), self.instr.access);
-            let values = match (page, width) {
-                (Some(page), 4) if self.is_consecutive && rows == 1 => &page.get_words(at(0)),
-                (Some(page), 4) => &page.gather(self.offsets, row),
-                (Some(page), _) => &from_fn(|lane| access.extend(page.get(at(lane), width))),
-                (None, _) => &self.load_each(row, width),
-            };
-            self.registers.write(dst, values, self.group);
+            let at = |lane: usize| (offsets[lane] + 4 * row) as usize % PAGE_BYTES;
+            let dst = &mut self.registers.rows[(self.instr.dst.0 + row) as usize];
+            match (self.shape, self.instr.access.width) {
+                (Shape::Consecutive | Shape::Runs, 4) => {
+                    write_quads(dst, group, |quad| page.get_words(at(4 * quad)))
+                }
+                (Shape::Repeats, 4..) => {
+                    write_quads(dst, group, |quad| [page.get(at(4 * quad), 4); 4])
+                }
+                (_, 4..) => {
+                    write_quads(dst, group, |quad| from_fn(|lane| page.get(at(4 * quad + lane), 4)))
+                }
+                _ => lanes(group).for_each(|lane| {
+                    dst[lane] = self.instr.access.extend(page.get(at(lane), width))
+                }),
+            }
         }
         0
     }
 
-    fn load_each(&mut self, row: u32, width: usize) -> Row<WARP_SIZE> {
+    #[inline(never)]
+    fn load_each(&mut self, row: u32, width: usize) {
         let (mut values, mut mark) = ([0; WARP_SIZE], Mark::default());
         for lane in lanes(self.group) {
             let (value, origin) = self.buffer.load(
@@ -77,20 +87,29 @@ impl Transfer<'_> {
                 self.marks.set(self.base + self.instr.dst.0, mark.lanes, mark);
             }
         }
-        values
+        self.registers.write(self.instr.dst.plus(row), &values, self.group);
     }
 
     #[inline(always)]
     pub fn store(&mut self) -> u32 {
-        let (width, rows) = self.shape();
-        if self.is_consecutive && self.one_page && (width, rows) == (4, 1) && !self.marks.any() {
+        let (width, rows) = self.layout();
+        if self.shape == Shape::Consecutive
+            && self.one_page
+            && (width, rows) == (4, 1)
+            && !self.marks.any()
+        {
             let (page, at) =
                 (self.buffer.page_mut(self.offsets[0]), self.offsets[0] as usize % PAGE_BYTES);
             if let Some(changed) = page.replace_words(at, self.registers.row(self.instr.c)) {
                 return changed;
             }
         }
-        let mut changed = 0;
+        self.store_each()
+    }
+
+    #[inline(never)]
+    fn store_each(&mut self) -> u32 {
+        let ((width, rows), mut changed) = (self.layout(), 0);
         for row in 0..rows {
             let values = self.registers.row(self.instr.c.plus(row));
             let mut put = |page: &mut Page, lane: usize, width| {
@@ -123,8 +142,9 @@ impl Transfer<'_> {
     }
 
     /// Lanes take their turns from `first_lane` on: hardware promises no order.
+    #[inline(never)]
     pub fn update(&mut self, atomic: Atomic, first_lane: u32) -> u32 {
-        let (instr, (width, rows)) = (self.instr, self.shape());
+        let (instr, (width, rows)) = (self.instr, self.layout());
         let (mut changed, mut mark) = (0, Mark::default());
         for lane in lanes(self.group.rotate_right(first_lane))
             .map(|turn| (turn + first_lane as usize) % WARP_SIZE)

@@ -1,12 +1,17 @@
 //! The interpreter, generic over its lane count: 32 for a warp, and 1 for the host.
 
+mod arithmetic;
+mod calls;
 mod registers;
+mod row;
 mod undefined;
 
 use warpscope_lang::math::MathFunction;
 use warpscope_lang::ops::Op;
 
-pub use self::registers::{Registers, Row, any_bits, lanes_where, select};
+pub use self::calls::{Calls, Position};
+pub use self::registers::Registers;
+pub use self::row::{Row, any_bits, lanes_where, select, write_quads};
 pub use self::undefined::{Mark, Marks, Use};
 use crate::code::{Code, FunctionCode, Instr, Opcode, Pc, Processor};
 use crate::memory::{Pointer, Region, Stack};
@@ -25,10 +30,15 @@ pub enum Flow {
 #[inline(always)]
 pub fn step<const N: usize>(instr: &Instr, registers: &mut Registers<N>, mask: u32) -> Flow {
     let test = |op| Flow::Branch(registers.test(op, instr) & mask);
+    // Most are plain arithmetic, which one comparison finds sooner than a jump through a table.
+    if let Opcode::Alu(op) = instr.opcode {
+        registers.compute(op, instr, mask);
+        return Flow::Next;
+    }
+    std::hint::black_box(());
     match instr.opcode {
         Opcode::Divide(_) if registers.zero_divisors(instr) & mask != 0 => return Flow::Other,
-        Opcode::Alu(op) | Opcode::Divide(op) if N == 1 => registers.compute(op, instr, mask),
-        Opcode::Alu(op) | Opcode::Divide(op) => registers.compute_apart(op, instr, mask),
+        Opcode::Divide(op) => registers.compute_apart(op, instr, mask),
         Opcode::BranchEq => return test(Op::Eq32),
         Opcode::BranchNe => return test(Op::Ne32),
         Opcode::BranchLt => return test(Op::LtI32),
@@ -69,34 +79,6 @@ fn math<const N: usize>(
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Frame {
-    pub call: Pc,
-    pub base: u32,
-}
-
-/// Where some lanes are, and how they got there.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Position {
-    pub pc: Pc,
-    /// The first register of the current frame.
-    pub base: u32,
-    pub calls: Vec<Frame>,
-}
-
-impl Position {
-    /// The innermost instruction that the user wrote: built-in code is blamed on its caller.
-    #[inline]
-    pub fn user_pc(&self, code: &Code) -> Pc {
-        if self.calls.is_empty() {
-            return self.pc;
-        }
-        let mut outwards =
-            std::iter::once(self.pc).chain(self.calls.iter().rev().map(|frame| frame.call));
-        outwards.find(|&pc| !code.span(pc).is_builtin()).unwrap_or(self.pc)
-    }
-}
-
 /// The stack has no more room.
 pub struct Overflow;
 
@@ -110,7 +92,7 @@ pub struct Threads<const N: usize> {
 
 impl<const N: usize> Threads<N> {
     const PROCESSOR: Processor = if N == 1 { Processor::Host } else { Processor::Device };
-    const MAX_CALL_DEPTH: usize = if N == 1 { 200_000 } else { 1024 };
+    const MAX_CALL_DEPTH: u32 = if N == 1 { 200_000 } else { 1024 };
 
     pub fn registers<'a>(&'a mut self, base: u32, constants: &'a [Row<N>]) -> Registers<'a, N> {
         Registers { rows: &mut self.rows[base as usize..], constants }
@@ -149,21 +131,23 @@ impl<const N: usize> Threads<N> {
         instr: &Instr,
         function: &FunctionCode,
         at: &mut Position,
+        calls: &mut Calls<N>,
+        mask: u32,
         room: u64,
     ) -> Result<(), Overflow> {
-        if at.calls.len() == Self::MAX_CALL_DEPTH {
+        if at.depth == Self::MAX_CALL_DEPTH {
             return Err(Overflow);
         }
         self.enter(function, at.base + instr.dst.0, room)?;
-        at.calls.push(Frame { call: at.pc, base: at.base });
-        (at.pc, at.base) = (function.entry, at.base + instr.dst.0);
+        calls.push(*at, mask);
+        *at = Position { pc: function.entry, base: at.base + instr.dst.0, depth: at.depth + 1 };
         Ok(())
     }
 
-    pub fn leave(&mut self, at: &mut Position, mask: u32) {
-        self.stack.leave(at.calls.len(), mask);
-        if let Some(frame) = at.calls.pop() {
-            (at.pc, at.base) = (frame.call + 1, frame.base);
+    pub fn leave(&mut self, at: &mut Position, calls: &Calls<N>, mask: u32, code: &Code) {
+        self.stack.leave(at.depth as usize, mask);
+        if let Some(call) = calls.caller(*at, mask, code) {
+            *at = Position { pc: call.pc + 1, ..call };
         }
     }
 
@@ -176,7 +160,7 @@ impl<const N: usize> Threads<N> {
         mask: u32,
         room: u64,
     ) -> Result<(), Overflow> {
-        let (variable, depth) = (instr.target, at.calls.len());
+        let (variable, depth) = (instr.target, at.depth as usize);
         let size =
             self.registers(at.base, constants).lane(instr.a, 2, mask.trailing_zeros() as usize);
         let existing =

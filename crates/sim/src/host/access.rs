@@ -10,19 +10,18 @@ use crate::memory::{Buffer, Kind, PAGE_BYTES, Pointer, Problem, Region, View};
 /// The buffer and offset of an aligned access that no observer needs to hear of.
 #[inline(always)]
 fn locate<'v>(
-    instr: &Instr,
-    registers: &Registers<1>,
+    pointer: Pointer,
+    width: usize,
     view: &'v mut View,
     writes: bool,
     is_watched: bool,
 ) -> Option<(&'v mut Buffer, u32)> {
-    let (pointer, width) = (registers.address(instr, 0), u64::from(instr.access.width));
+    let offset = pointer.small_offset().filter(|offset| offset & (width as u32 - 1) == 0)?;
     let target = view.target(pointer, 1, writes).ok()?;
-    let offset = pointer.offset() as u64;
-    let is_plain =
-        offset < u64::from(target.size).saturating_sub(width - 1) && offset & (width - 1) == 0;
-    (is_plain && !(is_watched && target.kind.is_some_and(Kind::is_common)))
-        .then_some((target.buffer, offset as u32))
+    if is_watched && target.kind.is_some_and(Kind::is_common) {
+        return None;
+    }
+    (offset | (width as u32 - 1) < target.size).then_some((target.buffer, offset))
 }
 
 #[inline(always)]
@@ -32,20 +31,22 @@ pub fn load_simply(
     view: &mut View,
     is_watched: bool,
 ) -> Option<()> {
-    let (buffer, offset) = locate(instr, registers, view, false, is_watched)?;
-    let (page, at) = (buffer.page(offset)?, offset as usize % PAGE_BYTES);
-    match instr.access.width.into() {
-        4 if page.undefined_bytes(at, 4) == 0 => registers.write(instr.dst, &[page.get(at, 4)], 1),
-        8 if page.undefined_bytes(at, 8) == 0 => {
-            registers.write(instr.dst, &[page.get(at, 4)], 1);
-            registers.write(instr.dst.plus(1), &[page.get(at + 4, 4)], 1);
-        }
-        width @ (1 | 2) if page.undefined_bytes(at, width) == 0 => {
-            registers.write(instr.dst, &[instr.access.extend(page.get(at, width))], 1)
-        }
-        _ => return None,
-    }
-    Some(())
+    let pointer = registers.address(instr, 0);
+    with_width(
+        instr,
+        #[inline(always)]
+        |width| {
+            let (buffer, offset) = locate(pointer, width, view, false, is_watched)?;
+            let at = offset as usize % PAGE_BYTES;
+            let page = buffer.page(offset).filter(|page| page.undefined_bytes(at, width) == 0)?;
+            for row in 0..width.div_ceil(4) {
+                let value = page.get(at + 4 * row, width);
+                let value = if width < 4 { instr.access.extend(value) } else { value };
+                registers.write(instr.dst.plus(row as u32), &[value], 1);
+            }
+            Some(())
+        },
+    )
 }
 
 #[inline(always)]
@@ -55,18 +56,31 @@ pub fn store_simply(
     view: &mut View,
     is_watched: bool,
 ) -> Option<()> {
-    let (buffer, offset) = locate(instr, registers, view, true, is_watched)?;
-    let (page, at) = (buffer.page_mut(offset), offset as usize % PAGE_BYTES);
-    let mut put = |row: u32, width| {
-        page.set(at + 4 * row as usize, width, registers.row(instr.c.plus(row))[0]);
-        page.define(at + 4 * row as usize, width);
-    };
+    let pointer = registers.address(instr, 0);
+    with_width(
+        instr,
+        #[inline(always)]
+        |width| {
+            let (buffer, offset) = locate(pointer, width, view, true, is_watched)?;
+            let (page, at) = (buffer.page_mut(offset), offset as usize % PAGE_BYTES);
+            for row in 0..width.div_ceil(4) {
+                page.set(at + 4 * row, width, registers.row(instr.c.plus(row as u32))[0]);
+            }
+            page.define(at, width);
+            Some(())
+        },
+    )
+}
+
+/// Compiles `access` once for each of the usual widths.
+#[inline(always)]
+fn with_width(instr: &Instr, mut access: impl FnMut(usize) -> Option<()>) -> Option<()> {
     match instr.access.width {
-        4 => put(0, 4),
-        width @ (1 | 2) => put(0, width.into()),
-        width => (0..u32::from(width) / 4).for_each(|row| put(row, 4)),
+        4 => access(4),
+        8 => access(8),
+        width @ ..4 => access(width.into()),
+        _ => None,
     }
-    Some(())
 }
 
 impl Process<'_> {

@@ -18,7 +18,7 @@ pub use self::runtime::CudaError;
 use crate::code::{Code, Instr, Opcode, Pc, Processor};
 use crate::device::{Device, Point};
 use crate::event::Observer;
-use crate::exec::{self, Flow, Mark, Position, Registers, Threads, Use};
+use crate::exec::{self, Calls, Flow, Mark, Position, Registers, Threads, Use};
 use crate::explain;
 use crate::finding::{Explanation, Kind};
 use crate::machine::{Output, Settings};
@@ -50,7 +50,8 @@ type Step<T = ()> = Result<T, Halt>;
 #[derive(Clone, Default)]
 pub struct Host {
     threads: Threads<1>,
-    pub at: Position,
+    at: Position,
+    calls: Calls<1>,
     instructions: u64,
     /// Modelled time spent on anything but instructions.
     waited_ns: u64,
@@ -90,6 +91,11 @@ impl Host {
         host
     }
 
+    /// The instruction that the user would say is running.
+    pub fn user_pc(&self, code: &Code) -> Pc {
+        self.calls.user_pc(self.at, 1, code)
+    }
+
     /// Modelled time. A simple instruction takes a quarter of a nanosecond.
     fn now_ns(&self) -> u64 {
         self.instructions / 4 + self.waited_ns
@@ -117,8 +123,13 @@ impl Process<'_> {
     /// Runs up to `fuel` instructions. It returns early after a call that did much work.
     pub fn run(&mut self, fuel: &mut u64) -> Step {
         while *fuel > 0 && self.extra_work == 0 {
-            let done = self.run_simple(*fuel);
-            (self.host.instructions, *fuel) = (self.host.instructions + done, *fuel - done);
+            let done = match self.host.threads.marks.any() {
+                true => self.run_simple::<true>(*fuel),
+                false => self.run_simple::<false>(*fuel),
+            };
+            self.extra_work += done.saturating_sub(*fuel);
+            (self.host.instructions, *fuel) =
+                (self.host.instructions + done, fuel.saturating_sub(done));
             if *fuel > 0 {
                 self.run_one()?;
                 (self.host.instructions, *fuel) = (self.host.instructions + 1, *fuel - 1);
@@ -127,9 +138,10 @@ impl Process<'_> {
         Ok(())
     }
 
-    /// The inner loop. It stops before the first instruction that is in any way special.
+    /// The inner loop. It stops before the first instruction that is in any way special, or at the
+    /// first jump after the fuel is used up. Gives the number that it ran.
     #[inline(never)]
-    fn run_simple(&mut self, fuel: u64) -> u64 {
+    fn run_simple<const IS_MARKED: bool>(&mut self, fuel: u64) -> u64 {
         let Host { threads, at, unsynchronized, .. } = &mut *self.host;
         let mut registers =
             Registers { rows: &mut threads.rows[at.base as usize..], constants: &[] };
@@ -139,34 +151,33 @@ impl Process<'_> {
             stack: &mut threads.stack,
             shared: &mut [],
         };
-        let (instrs, is_watched, fuel) =
-            (&self.code.instrs[..], *unsynchronized, fuel.min(u32::MAX.into()) as u32);
-        let (mut pc, mut left, is_marked) = (at.pc as usize, fuel, threads.marks.any());
-        while left > 0 {
-            let instr = &instrs[pc];
-            if is_marked && threads.marks.touch(instr, at.base) {
+        let (instrs, is_watched, mut done) = (&self.code.instrs[..], *unsynchronized, 0);
+        while done < fuel {
+            let mut rest = instrs[at.pc as usize..].iter();
+            let target = loop {
+                let Some(instr) = rest.next() else { break None };
+                if IS_MARKED && threads.marks.touch(instr, at.base) {
+                    break None;
+                }
+                let went = match exec::step(instr, &mut registers, 1) {
+                    Flow::Next | Flow::Branch(0) => continue,
+                    Flow::Branch(_) => break Some(instr.target),
+                    Flow::Load => access::load_simply(instr, &mut registers, &mut view, is_watched),
+                    Flow::Store => access::store_simply(instr, &registers, &mut view, is_watched),
+                    Flow::Other => None,
+                };
+                if went.is_none() {
+                    break None;
+                }
+            };
+            let last = (instrs.len() - rest.len() - 1) as Pc;
+            done += u64::from(last - at.pc) + u64::from(target.is_some());
+            at.pc = target.unwrap_or(last);
+            if target.is_none() {
                 break;
             }
-            match exec::step(instr, &mut registers, 1) {
-                Flow::Next | Flow::Branch(0) => pc += 1,
-                Flow::Branch(_) => pc = instr.target as usize,
-                Flow::Load
-                    if access::load_simply(instr, &mut registers, &mut view, is_watched)
-                        .is_some() =>
-                {
-                    pc += 1
-                }
-                Flow::Store
-                    if access::store_simply(instr, &registers, &mut view, is_watched).is_some() =>
-                {
-                    pc += 1
-                }
-                _ => break,
-            }
-            left -= 1;
         }
-        at.pc = pc as Pc;
-        (fuel - left).into()
+        done
     }
 
     fn run_one(&mut self) -> Step {
@@ -196,17 +207,19 @@ impl Process<'_> {
 
     fn other(&mut self, instr: &Instr) -> Step {
         let code = self.code;
-        let Host { threads, at, .. } = &mut *self.host;
+        let Host { threads, at, calls, .. } = &mut *self.host;
         match instr.opcode {
             Opcode::Call => {
                 let pointer = Pointer(threads.registers(at.base, &[]).lane(instr.a, 2, 0));
                 let Some(function) = Threads::<1>::callee(code, pointer) else {
                     return self.crash(Kind::BadPointer, CRASHED, &|| explain::not_a_function(WHO));
                 };
-                return threads.call(instr, function, at, STACK_BYTES).or_else(|_| self.overflow());
+                return threads
+                    .call(instr, function, at, calls, 1, STACK_BYTES)
+                    .or_else(|_| self.overflow());
             }
             Opcode::Return => {
-                threads.leave(at, 1);
+                threads.leave(at, calls, 1, code);
                 return Ok(());
             }
             Opcode::Switch => {
@@ -239,9 +252,8 @@ impl Process<'_> {
         self.go_to(self.host.at.pc + 1)
     }
 
-    /// The instruction that the user would say is running.
     fn pc(&self) -> Pc {
-        self.host.at.user_pc(self.code)
+        self.host.user_pc(self.code)
     }
 
     fn registers(&mut self) -> Registers<'_, 1> {

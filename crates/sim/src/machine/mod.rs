@@ -119,7 +119,7 @@ impl Machine {
     pub fn describe_progress(&self) -> (String, Option<f32>) {
         let Some(grid) = &self.device.running else {
             return (
-                format!("host code, {}", self.code.place(self.host.at.user_pc(&self.code))),
+                format!("host code, {}", self.code.place(self.host.user_pc(&self.code))),
                 None,
             );
         };
@@ -268,7 +268,7 @@ impl Machine {
             START_NS + self.settings.gpu.nanoseconds(cycles),
         );
         launch.argument_objects.iter().for_each(|&object| self.heap.free(object, launch.pc));
-        if observer.on(&Event::LaunchEnded { launch, cycles }) {
+        if observer.on(&Event::LaunchEnded(&grid)) {
             self.status = Status::Paused;
         }
         self.device.aborted = self.device.failure.map(|_| grid);

@@ -14,7 +14,7 @@ impl Machine {
         let Some(grid) = self.device.running.as_ref().filter(|_| self.halt.is_some()) else {
             let message =
                 "The host code is still running after billions of instructions, so it was stopped.";
-            return observer.fault(Kind::Limit, &[self.host.at.user_pc(&self.code)], &|| {
+            return observer.fault(Kind::Limit, &[self.host.user_pc(&self.code)], &|| {
                 Explanation::new(message, loop_hint)
             });
         };
@@ -60,7 +60,10 @@ impl Machine {
         let place = if is_just_large {
             launch.pc
         } else {
-            warp.paths.active().next().map_or(launch.pc, |path| path.at.user_pc(&self.code))
+            warp.paths
+                .active()
+                .next()
+                .map_or(launch.pc, |path| warp.paths.user_pc(path, &self.code))
         };
         let moment =
             (!is_just_large).then_some(Moment { warp: id, issued: warp.issued.saturating_sub(1) });

@@ -105,24 +105,11 @@ impl Page {
         }
     }
 
-    /// A warp's worth of consecutive words.
+    /// Consecutive words.
     #[inline(always)]
-    pub fn get_words(&self, at: usize) -> Row<WARP_SIZE> {
-        let mut row = [0; WARP_SIZE];
-        row.iter_mut()
-            .zip(self.bytes[at..][..4 * WARP_SIZE].as_chunks().0)
-            .for_each(|(word, bytes)| *word = u32::from_le_bytes(*bytes));
-        row
-    }
-
-    /// The word that lies `skipped` words after each offset.
-    #[inline(always)]
-    pub fn gather(&self, offsets: &Row<WARP_SIZE>, skipped: u32) -> Row<WARP_SIZE> {
-        let (words, mut row) = (&self.bytes.as_chunks().0[skipped as usize..], [0; WARP_SIZE]);
-        for (word, offset) in row.iter_mut().zip(offsets) {
-            *word = u32::from_le_bytes(words[*offset as usize % PAGE_BYTES / 4]);
-        }
-        row
+    pub fn get_words<const N: usize>(&self, at: usize) -> Row<N> {
+        let words = self.bytes[at..at + 4 * N].as_chunks().0;
+        std::array::from_fn(|index| u32::from_le_bytes(words[index]))
     }
 
     /// Stores consecutive words, and gives the lanes that changed anything. It declines, with
@@ -130,7 +117,7 @@ impl Page {
     #[inline(always)]
     pub fn replace_words(&mut self, at: usize, values: &Row<WARP_SIZE>) -> Option<u32> {
         const BYTES: usize = 4 * WARP_SIZE;
-        let old = self.get_words(at);
+        let old = self.get_words::<WARP_SIZE>(at);
         let mut changed = lanes_where::<WARP_SIZE>(|lane| old[lane] != values[lane]);
         if !self.is_all_defined() {
             let undefined = self

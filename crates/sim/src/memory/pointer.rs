@@ -40,17 +40,30 @@ impl Pointer {
 
     #[inline(always)]
     pub fn region(self) -> Region {
-        Region::from_repr((self.0 >> (OFFSET_BITS + OBJECT_BITS)) as u8).unwrap_or(Region::Nowhere)
+        Region::from_repr((self.high() >> (OFFSET_BITS + OBJECT_BITS - 32)) as u8)
+            .unwrap_or(Region::Nowhere)
+    }
+
+    /// The half that names the object.
+    #[inline(always)]
+    fn high(self) -> u32 {
+        (self.0 >> 32) as u32
     }
 
     #[inline(always)]
     pub fn object(self) -> usize {
-        (self.0 >> OFFSET_BITS) as usize % MAX_OBJECTS
+        (self.high() >> (OFFSET_BITS - 32)) as usize % MAX_OBJECTS
     }
 
     #[inline(always)]
     pub fn offset(self) -> i64 {
         (self.0 % (2 * BIAS)) as i64 - BIAS as i64
+    }
+
+    /// The offset, if it is not negative and fits in 32 bits.
+    #[inline(always)]
+    pub fn small_offset(self) -> Option<u32> {
+        (self.high() % (1 << (OFFSET_BITS - 32)) == (BIAS >> 32) as u32).then_some(self.0 as u32)
     }
 
     /// The start of the object.
@@ -62,6 +75,10 @@ impl Pointer {
     #[inline(always)]
     pub fn plus(self, bytes: i64) -> Self {
         const FARTHEST: i64 = BIAS as i64 / 2;
-        Self(self.0.wrapping_add(bytes.clamp(-FARTHEST, FARTHEST) as u64))
+        if bytes != i64::from(bytes as i32) {
+            std::hint::cold_path();
+            return Self(self.0.wrapping_add(bytes.clamp(-FARTHEST, FARTHEST) as u64));
+        }
+        Self(self.0.wrapping_add(bytes as u64))
     }
 }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::view::{Activity, Residence, Segment};
 use crate::code::Code;
-use crate::device::{Block, Grid, Stall};
-use crate::event::{Event, Issue, Observer};
+use crate::device::{Block, Grid, Issued, Stall};
+use crate::event::{Event, Observer};
 use crate::machine::Machine;
 
 pub struct Survey {
@@ -123,7 +123,7 @@ impl Survey {
         }
     }
 
-    fn issue(&mut self, issue: &Issue) {
+    fn issue(&mut self, block: &Block, warp: usize, issue: &Issued) {
         let (line, ready, done) =
             (self.code.line(issue.user_pc), issue.ready_at, issue.cycle + issue.slots);
         let parts = [
@@ -132,7 +132,7 @@ impl Survey {
             (issue.cycle, done, None),
         ];
         parts.into_iter().for_each(|(start, end, stall)| {
-            self.add(issue.block, issue.warp, Segment { start, end, stall, line })
+            self.add(block, warp, Segment { start, end, stall, line })
         });
     }
 
@@ -142,7 +142,7 @@ impl Survey {
             for (number, warp) in block.warps.iter().enumerate() {
                 let Some(path) = warp.paths.active().next() else { continue };
                 let (line, stall) = (
-                    self.code.line(path.at.user_pc(&self.code)),
+                    self.code.line(warp.paths.user_pc(path, &self.code)),
                     if warp.paths.can_run() { warp.ready.stall() } else { Stall::Barrier },
                 );
                 let end = if warp.paths.can_run() { warp.ready.cycle() } else { u64::MAX };
@@ -171,19 +171,20 @@ impl Observer for Survey {
         match event {
             Event::LaunchStarted { launch, .. } => return launch.index == self.activity.launch,
             _ if !self.is_in_launch || self.has_ended => {}
-            Event::LaunchEnded { .. } => self.has_ended = true,
+            Event::LaunchEnded(_) => self.has_ended = true,
             Event::BlockStarted { block, cycle, .. } => self.start(block, *cycle),
             Event::BlockEnded { block, cycle, .. } => {
                 self.activity.blocks[self.residents[block.common.slot]].end = *cycle
             }
-            Event::Issued(issue)
-                if issue.block.common.sm == self.activity.sm as usize
-                    && issue.cycle >= self.activity.from =>
-            {
-                self.issue(issue)
+            Event::Issued { block, warp, issued } if issued.cycle >= self.activity.from => {
+                self.issue(block, *warp, issued)
             }
             _ => {}
         }
         self.has_ended
+    }
+
+    fn follows(&self, sm: usize) -> bool {
+        self.is_in_launch && sm == self.activity.sm as usize
     }
 }

@@ -4,12 +4,11 @@ use super::frame::Scene;
 use super::trace::StepKind;
 use super::view::{BlockView, Gate, WarpState, WarpView};
 use crate::code::{Opcode, Pc};
-use crate::device::{Path, Stall, Wait, Warp};
-use crate::exec::Position;
+use crate::device::{Path, Paths, Stall, Wait, Warp};
 
 /// Where lanes are in the kernel's own code, whatever they have called.
-fn in_kernel(at: &Position) -> Pc {
-    at.calls.first().map_or(at.pc, |frame| frame.call)
+fn in_kernel(paths: &Paths, path: &Path) -> Pc {
+    paths.calls.leading_to(path.at, path.mask).next().unwrap_or(path.at.pc)
 }
 
 impl Scene<'_> {
@@ -40,9 +39,9 @@ impl Scene<'_> {
 
     /// The barrier that matters now, and where it is in the kernel.
     fn gate(&self) -> Option<(Pc, Gate)> {
-        let (common, kernel) = (&self.block.common, &self.grid.setup.kernel);
-        let own =
-            self.detail.paths.active().next().map_or(self.step.pc, |path| in_kernel(&path.at));
+        let (common, kernel, paths) =
+            (&self.block.common, &self.grid.setup.kernel, &self.detail.paths);
+        let own = paths.active().next().map_or(self.step.pc, |path| in_kernel(paths, path));
         let own = if self.detail.depth == 0 { self.step.pc } else { own };
         let is_ahead = !self.trace.is_complete || self.trace.arrives_from(self.index);
         let barriers = (kernel.entry..kernel.end)
@@ -53,13 +52,13 @@ impl Scene<'_> {
                 && barriers.clone().all(|pc| pc < own);
         let (place, pc) = match (self.kind(), &common.barrier.first) {
             (Some(StepKind::Release), _) => (own - u32::from(self.detail.depth == 0), self.step.pc),
-            (_, Some(first)) => (in_kernel(&first.at), first.at.pc),
+            (_, Some(first)) => (*first.calls.first().unwrap_or(&first.pc), first.pc),
             (Some(StepKind::Arrival { .. }), _) => self
                 .warp
                 .paths
                 .active()
                 .find(|path| self.is_at_gate(path))
-                .map(|path| (in_kernel(&path.at), path.at.pc))?,
+                .map(|path| (in_kernel(&self.warp.paths, path), path.at.pc))?,
             _ => barriers
                 .clone()
                 .find(|&pc| pc >= own)
@@ -125,7 +124,7 @@ impl Scene<'_> {
             path.mask
         };
         let (pc, share) =
-            (in_kernel(&path.at), |part: Pc, whole: Pc| part as f32 / whole.max(1) as f32);
+            (in_kernel(paths, path), |part: Pc, whole: Pc| part as f32 / whole.max(1) as f32);
         let position = match gate {
             _ if state == WarpState::AtBarrier => 1.0,
             None => 1.9 * share(pc - kernel.entry, kernel.end - 1 - kernel.entry),
@@ -137,7 +136,7 @@ impl Scene<'_> {
         let line = if is_watched {
             self.step.line(self.code)
         } else {
-            self.code.statement_line(path.at.user_pc(self.code))
+            self.code.statement_line(paths.user_pc(path, self.code))
         };
         WarpView { mask, lanes, line, state, position }
     }

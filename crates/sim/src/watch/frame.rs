@@ -149,11 +149,11 @@ impl<'a> Scene<'a> {
     fn stack(&self) -> Vec<StackEntry> {
         let paths = &self.detail.paths;
         let line = |pc| self.code.statement_line(pc);
-        let rejoin_line = |join: Option<usize>| join.map(|join| line(paths.joins[join].pc));
+        let rejoin_line = |join: Option<usize>| join.map(|join| line(paths.joins[join].pc()));
         let entry = |path: &Path| StackEntry {
             mask: path.mask,
             colour: Self::colour_in(self.step, path.mask),
-            line: line(path.at.user_pc(self.code)),
+            line: line(paths.user_pc(path, self.code)),
             rejoin_line: rejoin_line(path.join),
         };
         let (mut stack, mut level) = (Vec::new(), paths.active().next().and_then(|path| path.join));
@@ -164,7 +164,7 @@ impl<'a> Scene<'a> {
             stack.push(StackEntry {
                 mask: join.expected,
                 colour: 0,
-                line: line(join.pc),
+                line: line(join.pc()),
                 rejoin_line: rejoin_line(level),
             });
         }

@@ -58,7 +58,7 @@ impl Strands {
             .filter(|join| join.parked.mask != 0)
             .map(|join| (&join.parked, State::Parked, join.expected));
         for (path, state, expected) in active.chain(parked) {
-            let pc = if state == State::Running { 0 } else { path.at.user_pc(code) };
+            let pc = if state == State::Running { 0 } else { paths.user_pc(path, code) };
             let sources = || old.iter().filter(|strand| strand.mask & path.mask != 0);
             if state != State::Parked && (sources().count() != 1 || path.mask == paths.live) {
                 let (colour, choice) = self.merged(path.mask, paths.live, sources());

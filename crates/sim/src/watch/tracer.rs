@@ -8,8 +8,8 @@ use warpscope_lang::source::Span;
 use super::strands::{State, Strand, Strands};
 use super::trace::{MAX_STEPS, Step, StepKind};
 use crate::code::{Code, Opcode, Pc, SiteId, SiteKind};
-use crate::device::{Block, Paths, Wait};
-use crate::event::{AccessKind, Event, Issue, Observer, Traffic};
+use crate::device::{Block, Issued, Paths, Wait};
+use crate::event::{AccessKind, Event, Observer, Traffic};
 use crate::exec::Row;
 use crate::finding::WarpId;
 use crate::gpu::WARP_SIZE;
@@ -33,7 +33,7 @@ pub struct Detail {
     /// The warp's paths as the step began, and the frame that it ran in.
     pub paths: Paths,
     pub base: u32,
-    pub depth: usize,
+    pub depth: u32,
     pub touches: Vec<Touch>,
 }
 
@@ -43,6 +43,7 @@ pub struct Tracer {
     pub watch: WarpId,
     /// The resident slot of the watched block, while there is more to trace.
     slot: Option<usize>,
+    sm: usize,
     pub is_done: bool,
     /// The steps so far, and those of them that the owner has not taken yet.
     pub count: usize,
@@ -60,7 +61,7 @@ pub struct Tracer {
     /// The paths and the accesses of the step to come.
     next: Detail,
     last_decision: Option<(SiteId, u32)>,
-    rounds: FxHashMap<(Span, usize), u32>,
+    rounds: FxHashMap<(Span, u32), u32>,
 }
 
 impl Tracer {
@@ -70,6 +71,7 @@ impl Tracer {
             code,
             watch,
             slot: None,
+            sm: 0,
             is_done: false,
             count: 0,
             fresh: Vec::new(),
@@ -107,12 +109,16 @@ impl Tracer {
                 if (launch.index, block.common.index) == (self.watch.launch, self.watch.block)
                     && !self.is_done =>
             {
-                self.slot = Some(block.common.slot);
+                (self.slot, self.sm) = (Some(block.common.slot), block.common.sm);
                 self.look_at(block);
             }
-            Event::LaunchEnded { launch, .. } if launch.index == self.watch.launch => self.finish(),
-            Event::Issued(issue) if issue.warp == self.watch.warp as usize => self.own_issue(issue),
-            Event::Issued(issue) => self.other_issue(issue),
+            Event::LaunchEnded(grid) if grid.setup.launch.index == self.watch.launch => {
+                self.finish()
+            }
+            Event::Issued { block, warp, issued } if *warp == self.watch.warp as usize => {
+                self.own_issue(block, issued)
+            }
+            Event::Issued { block, warp, issued } => self.other_issue(block, *warp, issued),
             Event::Access(access)
                 if access.moment.warp == self.watch && self.next.touches.len() < 16 =>
             {
@@ -141,24 +147,24 @@ impl Tracer {
         }
     }
 
-    fn own_issue(&mut self, issue: &Issue) {
+    fn own_issue(&mut self, block: &Block, issue: &Issued) {
         let code = self.code.clone();
-        let (origin, opcode, warp) =
-            (code.origin(issue.pc), issue.instr.opcode, &issue.block.warps[issue.warp]);
+        let (instr, number) = (code.instr(issue.at.pc), self.watch.warp as usize);
+        let (origin, opcode, warp) = (code.origin(issue.at.pc), instr.opcode, &block.warps[number]);
         let does_something =
             origin.starts_site || !matches!(opcode, Opcode::Jump | Opcode::Reallocate);
         if let (None, Some(site), true) = (&self.open, origin.site, does_something) {
             let kind = if origin.starts_site { StepKind::Statement } else { StepKind::Resumed };
             self.open = Some(self.step(site, kind, issue));
-            (self.next.base, self.next.depth) = (issue.base, issue.depth);
+            (self.next.base, self.next.depth) = (issue.at.base, issue.at.depth);
         }
-        let Some(step) = &mut self.open else { return self.look_at(issue.block) };
+        let Some(step) = &mut self.open else { return self.look_at(block) };
         (step.cycle, step.issued) = (issue.cycle, warp.issued);
         match opcode {
-            Opcode::Arrive => step.kind = arrival(issue),
+            Opcode::Arrive => step.kind = arrival(block, number, opcode),
             Opcode::Depart(_) => step.kind = StepKind::Release,
             Opcode::Load | Opcode::Atomic(_) => {
-                let values = warp.register(issue.instr.dst, issue.base, &[]);
+                let values = warp.register(instr.dst, issue.at.base, &[]);
                 step.loaded = crate::lanes(issue.mask).fold(step.loaded, |digest, lane| {
                     digest.wrapping_mul(31).wrapping_add(values[lane])
                 });
@@ -168,7 +174,7 @@ impl Tracer {
         if let Some(jumps_if_true) = origin.decides {
             let held = if jumps_if_true { issue.taken } else { issue.mask & !issue.taken };
             let site = code.site(step.site);
-            let round = self.rounds.entry((site.span, issue.depth)).or_insert(1);
+            let round = self.rounds.entry((site.span, issue.at.depth)).or_insert(1);
             *round = if site.kind == SiteKind::LoopAgain { *round + 1 } else { 1 };
             (step.held, step.round, self.last_decision) =
                 (Some(held), *round, Some((step.site, held)));
@@ -181,17 +187,18 @@ impl Tracer {
         let following = code.origin(current.at.pc);
         let is_elsewhere = following
             .site
-            .is_some_and(|site| site != step.site || current.at.calls.len() != self.next.depth);
+            .is_some_and(|site| site != step.site || current.at.depth != self.next.depth);
         let ends = matches!(opcode, Opcode::Arrive | Opcode::Depart(_) | Opcode::Exit)
             || current.mask & step.mask == 0;
         if ends || following.starts_site || is_elsewhere {
             self.close();
-            self.look_at(issue.block);
+            self.look_at(block);
         }
     }
 
-    fn other_issue(&mut self, issue: &Issue) {
-        if !matches!(issue.instr.opcode, Opcode::Arrive | Opcode::Exit) || self.open.is_some() {
+    fn other_issue(&mut self, block: &Block, warp: usize, issue: &Issued) {
+        let opcode = self.code.instr(issue.at.pc).opcode;
+        if !matches!(opcode, Opcode::Arrive | Opcode::Exit) || self.open.is_some() {
             return;
         }
         let is_idle = self.shown.iter().all(|strand| strand.state != State::Running);
@@ -201,20 +208,24 @@ impl Tracer {
         if let Some((pc, site)) =
             waiting.and_then(|strand| Some((strand.pc, self.code.origin(strand.pc).site?)))
         {
-            let issued = issue.block.warps[self.watch.warp as usize].issued;
-            self.open =
-                Some(Step { pc, mask: 0, issued, ..self.step(site, arrival(issue), issue) });
+            let issued = block.warps[self.watch.warp as usize].issued;
+            self.open = Some(Step {
+                pc,
+                mask: 0,
+                issued,
+                ..self.step(site, arrival(block, warp, opcode), issue)
+            });
             (self.next.base, self.next.depth) = (self.detail.base, self.detail.depth);
             self.close();
         }
-        self.look_at(issue.block);
+        self.look_at(block);
     }
 
-    fn step(&self, site: SiteId, kind: StepKind, issue: &Issue) -> Step {
+    fn step(&self, site: SiteId, kind: StepKind, issue: &Issued) -> Step {
         Step {
             site,
             kind,
-            pc: issue.pc,
+            pc: issue.at.pc,
             mask: issue.mask,
             held: None,
             round: 0,
@@ -248,14 +259,14 @@ impl Tracer {
     }
 }
 
-fn arrival(issue: &Issue) -> StepKind {
-    let common = &issue.block.common;
+fn arrival(block: &Block, warp: usize, opcode: Opcode) -> StepKind {
+    let common = &block.common;
     // The last arrival has already opened the barrier.
     let arrived =
         if common.barrier.first.is_some() { common.barrier.arrived } else { common.live_threads };
     StepKind::Arrival {
-        warp: issue.warp as u8,
-        exits: issue.instr.opcode == Opcode::Exit,
+        warp: warp as u8,
+        exits: opcode == Opcode::Exit,
         arrived: arrived as u16,
         expected: common.live_threads as u16,
     }
@@ -265,14 +276,14 @@ impl Observer for Tracer {
     #[inline(always)]
     fn on(&mut self, event: &Event) -> bool {
         let concerns_us = match event {
-            Event::Issued(issue) => self.slot == Some(issue.block.common.slot),
+            Event::Issued { block, .. } => self.slot == Some(block.common.slot),
             Event::Access(access) => self.slot == Some(access.slot),
             Event::Traffic(_) => {
                 self.next.touches.last().is_some_and(|touch| touch.traffic.is_none())
             }
-            Event::LaunchStarted { .. }
-            | Event::LaunchEnded { .. }
-            | Event::BlockStarted { .. } => true,
+            Event::LaunchStarted { .. } | Event::LaunchEnded(_) | Event::BlockStarted { .. } => {
+                true
+            }
             _ => false,
         };
         if concerns_us {
@@ -280,5 +291,9 @@ impl Observer for Tracer {
         }
         let is_at_launch = matches!(event, Event::LaunchStarted { launch, .. } if launch.index == self.watch.launch);
         self.count >= self.pause_at || is_at_launch && self.pauses_at_launch
+    }
+
+    fn follows(&self, sm: usize) -> bool {
+        self.slot.is_some() && sm == self.sm
     }
 }

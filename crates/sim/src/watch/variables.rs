@@ -111,15 +111,12 @@ impl Scene<'_> {
     fn lanes_with(&self, variable: usize) -> u32 {
         let paths = &self.detail.paths;
         let has_it = |path: &&crate::device::Path| {
-            let in_frame = path
-                .at
-                .calls
-                .get(self.detail.depth)
-                .map_or((path.at.pc, path.at.base), |frame| (frame.call, frame.base));
-            in_frame.1 == self.detail.base
+            let mut outwards = paths.calls.outwards(path.at, path.mask, self.code);
+            let in_frame = outwards.find(|at| at.depth <= self.detail.depth).unwrap_or(path.at);
+            in_frame.base == self.detail.base
                 && self
                     .code
-                    .variables_in(self.code.origin(self.code.destination(in_frame.0)).scope)
+                    .variables_in(self.code.origin(self.code.destination(in_frame.pc)).scope)
                     .any(|(index, _)| index == variable)
         };
         paths

@@ -22,7 +22,7 @@ struct PauseAfterLaunches;
 
 impl Observer for PauseAfterLaunches {
     fn on(&mut self, event: &Event) -> bool {
-        matches!(event, Event::LaunchEnded { .. })
+        matches!(event, Event::LaunchEnded(_))
     }
 }
 

@@ -61,7 +61,6 @@ impl Races {
                 ..
             }) if self.read_only.includes(object, slot) => {}
             Event::Access(access) => self.access(access, findings),
-            Event::Issued(_) | Event::Traffic(_) => {}
             _ => self.on_synchronization(event),
         }
     }

@@ -7,7 +7,7 @@ use warpscope_lang::{Cause, Diagnostic};
 
 use super::Lowering;
 use crate::Refusal;
-use crate::code::{Code, Processor, Reg};
+use crate::code::{Code, Pc, Processor, Reg};
 use crate::gpu::{CONSTANT_BYTES, DEFAULT_SHARED_BYTES, WARP_SIZE};
 use crate::memory::MAX_BYTES;
 
@@ -19,12 +19,12 @@ pub fn lower(program: Program, sources: Sources) -> Result<Code, Refusal> {
     let mut unit = Linker {
         program: &program,
         code,
-        wanted: Vec::new(),
+        wanted: Default::default(),
         callees: Vec::new(),
         constants: FxHashMap::default(),
         errors: Vec::new(),
     };
-    unit.wanted.push((program.entry, Processor::Host));
+    unit.want(program.entry, Processor::Host);
     for global in &program.globals {
         for (_, initial) in &global.initial {
             if let Initial::Function(id) = initial {
@@ -35,12 +35,9 @@ pub fn lower(program: Program, sources: Sources) -> Result<Code, Refusal> {
             }
         }
     }
-    while let Some((id, processor)) = unit.wanted.pop() {
-        if unit.code.function(id, processor).is_none() {
-            let function = Lowering::new(&mut unit, id, processor).function();
-            unit.code.functions[id][processor as usize] = Some(function);
-        }
-    }
+    unit.lower_wanted(Processor::Host);
+    unit.code.first_device_pc = unit.code.instrs.len() as Pc;
+    unit.lower_wanted(Processor::Device);
     unit.add_up_memory();
     let Linker { mut code, errors, .. } = unit;
     code.program = program;
@@ -55,7 +52,8 @@ pub fn lower(program: Program, sources: Sources) -> Result<Code, Refusal> {
 pub(super) struct Linker<'a> {
     pub program: &'a Program,
     pub code: Code,
-    pub wanted: Vec<(FunctionId, Processor)>,
+    /// By processor.
+    wanted: [Vec<FunctionId>; 2],
     /// Pairs of a device function and one that it names.
     pub callees: Vec<(FunctionId, FunctionId)>,
     pub constants: FxHashMap<u64, Reg>,
@@ -64,11 +62,21 @@ pub(super) struct Linker<'a> {
 
 impl Linker<'_> {
     pub fn want(&mut self, id: FunctionId, caller: Processor) {
-        self.wanted.push(match self.program.functions[id].side {
-            Side::Host => (id, Processor::Host),
-            Side::Both => (id, caller),
-            Side::Device | Side::Kernel => (id, Processor::Device),
-        });
+        let processor = match self.program.functions[id].side {
+            Side::Host => Processor::Host,
+            Side::Both => caller,
+            Side::Device | Side::Kernel => Processor::Device,
+        };
+        self.wanted[processor as usize].push(id);
+    }
+
+    fn lower_wanted(&mut self, processor: Processor) {
+        while let Some(id) = self.wanted[processor as usize].pop() {
+            if self.code.function(id, processor).is_none() {
+                let function = Lowering::new(self, id, processor).function();
+                self.code.functions[id][processor as usize] = Some(function);
+            }
+        }
     }
 
     pub fn error(&mut self, span: Span, message: String, hint: Option<&str>) {

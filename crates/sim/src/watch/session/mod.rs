@@ -195,7 +195,7 @@ impl Session {
                 self.answers.push(Answer::Why(chain.unwrap_or_default()));
             }
             Question::Profile => {
-                self.checkers.profile.add_up();
+                self.checkers.profile.catch_up(&self.first.machine);
                 let record = self.checkers.profile.launches.get(self.watch.launch as usize);
                 self.answers.push(Answer::Profile(
                     record.map(|record| record.lines(&code)).unwrap_or_default(),

@@ -1,0 +1,125 @@
+//! How a warp's offsets lie relative to each other. An instruction nearly always repeats its
+//! pattern, so what follows from one is worked out only once.
+
+use std::array::from_fn;
+
+use super::traffic::{Footprint, SECTOR_BYTES};
+use crate::code::{Code, Pc};
+use crate::exec::{Row, any_bits};
+use crate::gpu::WARP_SIZE;
+
+type Lanes = Row<WARP_SIZE>;
+
+/// What each group of four lanes asks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shape {
+    /// All 32 lanes take part, and each uses the value after its neighbour's.
+    Consecutive,
+    /// The same within each four, as in the rows of a tile.
+    Runs,
+    /// One value for each four.
+    Repeats,
+    #[default]
+    Scattered,
+}
+
+#[derive(Clone, Default)]
+pub struct Pattern {
+    /// From lane 0's offset to each lane's, to the lowest, and to the highest.
+    steps: Lanes,
+    lowest: u32,
+    highest: u32,
+    lanes: u32,
+    shape: Shape,
+    /// By lane 0's place within a sector. Zero where it is not known yet.
+    sectors: [u8; SECTOR_BYTES as usize],
+    wavefronts: [u8; SECTOR_BYTES as usize],
+}
+
+impl Pattern {
+    /// Takes on the pattern of these offsets. `None` if one is misaligned, or too large for any object.
+    #[inline(always)]
+    pub fn fit<'a>(&mut self, offsets: &'a Lanes, lanes: u32, width: u32) -> Option<Footprint<'a>> {
+        let first = offsets[0];
+        let odd = (0..WARP_SIZE)
+            .fold(0, |odd, lane| odd | offsets[lane].wrapping_sub(first) ^ self.steps[lane]);
+        if odd != 0 || lanes != self.lanes {
+            self.learn(offsets, lanes, width)?;
+        }
+        let (lowest, highest) = (first.wrapping_add(self.lowest), first.wrapping_add(self.highest));
+        let is_valid = (lowest | highest) & (1 << 31 | (width - 1)) == 0;
+        is_valid.then_some(Footprint { offsets, lanes, width, lowest, highest, shape: self.shape })
+    }
+
+    #[inline(never)]
+    fn learn(&mut self, offsets: &Lanes, lanes: u32, width: u32) -> Option<()> {
+        if any_bits(offsets, u32::MAX) & (1 << 31 | (width - 1)) != 0 {
+            return None;
+        }
+        for lane in 0..WARP_SIZE {
+            self.steps[lane] = offsets[lane].wrapping_sub(offsets[0]);
+        }
+        // Signed comparisons are the ones that SIMD has.
+        let steps = || self.steps.iter().map(|&step| step as i32);
+        (self.lowest, self.highest) =
+            (steps().fold(0, i32::min) as u32, steps().fold(0, i32::max) as u32);
+        let by_quads = |step: u32| {
+            let expected = |quad: &[u32; 4]| from_fn(|lane| quad[0] + lane as u32 * step);
+            offsets.as_chunks().0.iter().all(|quad| *quad == expected(quad))
+        };
+        self.shape = if by_quads(0) {
+            Shape::Repeats
+        } else if !by_quads(width) {
+            Shape::Scattered
+        } else if (0..).zip(&self.steps).step_by(4).all(|(lane, &step)| step == lane * width) {
+            Shape::Consecutive
+        } else {
+            Shape::Runs
+        };
+        (self.lanes, self.sectors, self.wavefronts) =
+            (lanes, Default::default(), Default::default());
+        Some(())
+    }
+
+    #[inline(always)]
+    pub fn sectors(&mut self, footprint: &Footprint) -> u32 {
+        recall(&mut self.sectors, footprint, || footprint.sectors())
+    }
+
+    #[inline(always)]
+    pub fn wavefronts(&mut self, footprint: &Footprint, is_load: bool) -> u32 {
+        recall(&mut self.wavefronts, footprint, || footprint.wavefronts(is_load))
+    }
+}
+
+#[inline(always)]
+fn recall(
+    known: &mut [u8; SECTOR_BYTES as usize],
+    footprint: &Footprint,
+    count: impl Fn() -> u32,
+) -> u32 {
+    let known = &mut known[(footprint.offsets[0] % SECTOR_BYTES) as usize];
+    if *known == 0 {
+        *known = count() as u8;
+    }
+    (*known).into()
+}
+
+/// The latest pattern of each instruction.
+#[derive(Clone)]
+pub struct Patterns {
+    first: Pc,
+    patterns: Vec<Option<Box<Pattern>>>,
+}
+
+impl Patterns {
+    pub fn new(code: &Code) -> Self {
+        let first = code.first_device_pc;
+        Self { first, patterns: vec![None; code.instrs.len() - first as usize] }
+    }
+
+    #[inline(always)]
+    pub fn of(&mut self, pc: Pc) -> &mut Pattern {
+        self.patterns[(pc - self.first) as usize].get_or_insert_default()
+    }
+}

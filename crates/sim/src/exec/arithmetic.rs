@@ -1,0 +1,110 @@
+//! Applies an operation to every lane of its registers.
+
+use std::array::from_fn;
+
+use warpscope_lang::ops::{Apply, Bits, Op};
+
+use super::Registers;
+use super::row::{Row, lanes_where, quad, write_quad};
+use crate::code::{Instr, Reg};
+
+impl<const N: usize> Registers<'_, N> {
+    #[inline(always)]
+    pub fn compute(&mut self, op: Op, instr: &Instr, mask: u32) {
+        // SIMD can shift only by one amount for all lanes.
+        let by_constant = Compute::<N, true> { registers: self, instr, mask };
+        match op {
+            Op::Shl32 if N > 1 && instr.b.is_constant() => Op::Shl32.apply(by_constant),
+            Op::ShrI32 if N > 1 && instr.b.is_constant() => Op::ShrI32.apply(by_constant),
+            Op::ShrU32 if N > 1 && instr.b.is_constant() => Op::ShrU32.apply(by_constant),
+            _ => op.apply(Compute::<N, false> { registers: self, instr, mask }),
+        }
+    }
+
+    /// The same, without another copy of every operation in the caller.
+    #[inline(never)]
+    pub fn compute_apart(&mut self, op: Op, instr: &Instr, mask: u32) {
+        self.compute(op, instr, mask);
+    }
+
+    /// The lanes, active or not, in which a comparison of words holds.
+    #[inline(always)]
+    pub fn test(&self, op: Op, instr: &Instr) -> u32 {
+        op.apply(Test(self.row(instr.a), self.row(instr.b)))
+    }
+
+    #[inline(always)]
+    fn scalar<T: Bits>(&self, register: Reg) -> T {
+        T::from_word(if size_of::<T>() == 0 { 0 } else { self.lane(register, rows::<T>(), 0) })
+    }
+
+    #[inline(always)]
+    fn quad<T: Bits>(&self, register: Reg, index: usize) -> [T; 4] {
+        let low = if size_of::<T>() == 0 { [0; 4] } else { quad(self.row(register), index) };
+        let high = if T::WIDE { quad(self.row(register.plus(1)), index) } else { [0; 4] };
+        from_fn(|lane| T::from_word(u64::from(high[lane]) << 32 | u64::from(low[lane])))
+    }
+}
+
+const fn rows<T: Bits>() -> u32 {
+    1 + T::WIDE as u32
+}
+
+/// `SAME_B` promises that all lanes have the same second operand.
+struct Compute<'r, 'a, const N: usize, const SAME_B: bool> {
+    registers: &'r mut Registers<'a, N>,
+    instr: &'r Instr,
+    mask: u32,
+}
+
+impl<const N: usize, const SAME_B: bool> Apply for Compute<'_, '_, N, SAME_B> {
+    type Output = ();
+
+    #[inline(always)]
+    fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) {
+        let Self { registers, instr, mask } = self;
+        if N > 1 {
+            return by_quads::<N, SAME_B, _, _, _, _>(registers, instr, mask, f);
+        }
+        let result =
+            f(registers.scalar(instr.a), registers.scalar(instr.b), registers.scalar(instr.c));
+        registers.set_lane(instr.dst, rows::<R>(), 0, result.to_word());
+    }
+}
+
+/// A function for each operation, so that a browser optimises only those that a program uses.
+#[inline(never)]
+fn by_quads<const N: usize, const SAME_B: bool, A: Bits, B: Bits, C: Bits, R: Bits>(
+    registers: &mut Registers<N>,
+    instr: &Instr,
+    mask: u32,
+    f: impl Fn(A, B, C) -> R,
+) {
+    let same_b = SAME_B.then(|| [registers.scalar(instr.b); 4]);
+    let mut run = |mask| {
+        for index in 0..N / 4 {
+            let (a, c) = (registers.quad(instr.a, index), registers.quad(instr.c, index));
+            let b = same_b.unwrap_or_else(|| registers.quad(instr.b, index));
+            let words: [u64; 4] = from_fn(|lane| f(a[lane], b[lane], c[lane]).to_word());
+            for row in 0..rows::<R>() {
+                let halves = from_fn(|lane| (words[lane] >> (32 * row)) as u32);
+                write_quad(&mut registers.rows[(instr.dst.0 + row) as usize], index, halves, mask);
+            }
+        }
+    };
+    run(mask);
+}
+
+struct Test<'r, const N: usize>(&'r Row<N>, &'r Row<N>);
+
+impl<const N: usize> Apply for Test<'_, N> {
+    type Output = u32;
+
+    #[inline(always)]
+    fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) -> u32 {
+        lanes_where::<N>(|lane| {
+            let (a, b) = (A::from_word(self.0[lane].into()), B::from_word(self.1[lane].into()));
+            f(a, b, C::from_word(0)).to_word() != 0
+        })
+    }
+}
