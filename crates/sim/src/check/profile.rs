@@ -102,7 +102,7 @@ impl Profile {
         let keeps_lines = self.launches.len() <= MAX_LAUNCHES_WITH_LINES;
         let Some(record) = self.launches.last_mut() else { return };
         (record.counters, record.instructions) = Default::default();
-        for (pc, counters) in grid.across.tally.used() {
+        for (pc, counters) in grid.tally.used() {
             record.counters.add(counters);
             if keeps_lines && !self.code.span(pc).is_builtin() {
                 record.instructions.push((pc, *counters));

@@ -63,6 +63,13 @@ pub enum Opcode {
     Store,
     /// Updates `*a` with `b`. Compare-and-swap expects `c`.
     Atomic(Scope),
+    /// The lanes leave the kernel.
+    Exit,
+    /// Waits for the block, with the predicate `a`. A `Depart` follows.
+    Arrive,
+    Fence(Scope),
+    /// Calls `calls[target]` with the arguments from `b` on.
+    Library,
     /// Goes to `target` in the lanes where `a` and `b` compare so. Lanes meet again at `join`.
     BranchEq,
     BranchNe,
@@ -76,8 +83,6 @@ pub enum Opcode {
     /// Calls the function that `a` points to. Its frame starts at `dst`: result, then arguments.
     Call,
     Return,
-    /// The lanes leave the kernel.
-    Exit,
     /// Points `dst` to a fresh local object of `a` bytes, described by `objects[target]`.
     Allocate,
     /// The same after a label, where the object may exist already.
@@ -85,16 +90,11 @@ pub enum Opcode {
     /// Marks `dst` as never written.
     Undefine,
     Coordinate(Coordinate),
-    /// Waits for the block, with the predicate `a`. A `Depart` follows.
-    Arrive,
     Depart(Barrier),
     /// `a` is the mask, `b` the value, and `c` the source lane, followed by the width.
     Collective,
-    Fence(Scope),
     ActiveMask,
     Clock,
-    /// Calls `calls[target]` with the arguments from `b` on.
-    Library,
     /// Launches the kernel `a`, with the configuration and then the arguments from `b` on.
     Launch,
 }

@@ -46,7 +46,7 @@ impl Execution<'_, '_> {
             _ => AccessKind::Write,
         };
         let mut traffic = Traffic {
-            pc: self.user_pc(),
+            pc: self.user_pc,
             kind,
             lanes: mask,
             width: instr.access.width.into(),
@@ -75,8 +75,7 @@ impl Execution<'_, '_> {
         let mut remaining = mask;
         while let Some(first) = lanes(remaining).next() {
             let group = lanes_where::<WARP_SIZE>(|lane| high[lane] == high[first]) & remaining;
-            let offsets =
-                if group == u32::MAX { low } else { select(group, &low, &[low[first]; WARP_SIZE]) };
+            let offsets = if group == u32::MAX { low } else { select(group, &low, low[first]) };
             let start = Pointer(u64::from(high[first]) << 32);
             if start.region() == Region::DeviceStack && matches!(kind, AccessKind::Atomic(_)) {
                 self.refuse_local_atomic(group);
@@ -241,7 +240,7 @@ impl Execution<'_, '_> {
             .cost
             .next
             .max(Ready::at(done.saturating_sub(QUEUE_DEPTH * latency), Stall::Throttle));
-        self.context.across.tally.of(traffic.pc).add_traffic(&traffic);
+        self.context.tally.of(traffic.pc).add_traffic(&traffic);
         if self.context.is_followed {
             self.context.observer.on(&Event::Traffic(traffic));
         }
@@ -249,7 +248,7 @@ impl Execution<'_, '_> {
 
     #[cold]
     fn refuse_local_atomic(&mut self, group: u32) {
-        self.fault(finding::Kind::BadPointer, &[self.user_pc()], group, &|who| {
+        self.fault(finding::Kind::BadPointer, &[self.user_pc], group, &|who| {
             let message = format!("Atomics work only on global and shared memory, and {who} uses one on a local variable.");
             Explanation::new(message, "Each thread has its own copy of a local. Declare the variable `__shared__`, or use global memory.")
         });
@@ -287,7 +286,7 @@ impl Execution<'_, '_> {
         writes: bool,
         at_fault: u32,
     ) {
-        let (code, pc) = (self.context.code, self.user_pc());
+        let (code, pc) = (self.context.code, self.user_pc);
         let object = self.view().describe(code, pointer);
         let slack = if pointer.region() == Region::Heap {
             UNNOTICED_GLOBAL_BYTES

@@ -67,7 +67,7 @@ impl Execution<'_, '_> {
                 self.block.barrier.first = Some(Arrival {
                     pc: self.pc(),
                     calls: paths.calls.leading_to(paths.current.at, mask).collect(),
-                    user_pc: self.user_pc(),
+                    user_pc: self.user_pc,
                     thread: self.number * WARP_SIZE + mask.trailing_zeros() as usize,
                     moment: self.moment(),
                 });
@@ -126,7 +126,7 @@ impl Execution<'_, '_> {
             .chain(paths.parked())
             .filter(is_leaving)
             .fold(0, |lanes, path| lanes | path.mask);
-        let (absent, pc) = (paths.live & !self.mask & !leaving, self.user_pc());
+        let (absent, pc) = (paths.live & !self.mask & !leaving, self.user_pc);
         self.block.barrier.leaving += leaving.count_ones();
         if absent != 0 {
             self.fault(Kind::BarrierDivergence, &[pc], self.mask, &|who| {

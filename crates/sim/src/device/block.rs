@@ -4,7 +4,7 @@ use super::barrier::Barrier;
 use super::spin::Spin;
 use super::timing::{Ready, Scoreboard};
 use super::{Launch, Path, Paths};
-use crate::code::{Code, FunctionCode, Pc, Reg, Unit};
+use crate::code::{Code, FunctionCode, Pc, Reg};
 use crate::config::Hold;
 use crate::exec::{Row, Threads, any_bits};
 use crate::gpu::WARP_SIZE;
@@ -15,8 +15,6 @@ pub struct Warp {
     pub paths: Paths,
     /// When its next instruction can issue.
     pub ready: Ready,
-    /// When the operands of that instruction arrive. One that is free does not wait for them.
-    pub(super) operands: Ready,
     /// The cycle that its scheduler has given to that instruction.
     pub(super) booked: Option<u64>,
     /// The cycle after its last instruction.
@@ -40,8 +38,7 @@ impl Warp {
     pub(super) fn prepare(&mut self, earliest: Ready, code: &Code) {
         let at = self.paths.current.at;
         let instr = code.instr(at.pc);
-        self.operands = self.scoreboard.operands(instr, at.base);
-        self.ready = if instr.unit == Unit::Free { earliest } else { earliest.max(self.operands) };
+        self.ready = earliest.after(self.scoreboard.operands(instr, at.base), instr);
         self.booked = None;
     }
 

@@ -27,7 +27,7 @@ struct Meeting {
 
 impl Execution<'_, '_> {
     pub fn collective(&mut self) {
-        let (mask, operand, pc) = (self.mask, self.instr.a, self.user_pc());
+        let (mask, operand, pc) = (self.mask, self.instr.a, self.user_pc);
         let masks = *self.registers().row(operand);
         let code = self.context.code;
         let unnamed = lanes_where::<WARP_SIZE>(|lane| masks[lane] >> lane & 1 == 0) & mask;

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use strum::EnumCount;
 
+use super::timing::{Ready, Stall};
 use super::traffic::{BANK_BYTES, BANKS};
-use super::{Issued, Stall};
-use crate::code::{Code, Instr, Opcode, Pc};
+use crate::code::{Code, Pc};
 use crate::event::{AccessKind, Traffic};
 use crate::gpu::WARP_SIZE;
 
@@ -64,21 +64,27 @@ impl Counters {
     }
 
     #[inline(always)]
-    pub(super) fn add_issue(&mut self, instr: &Instr, issued: &Issued) {
-        let &Issued { mask, taken, cycle, slots, waiting_since, ready_at, stall, .. } = issued;
-        self.stall_cycles[stall as usize] += ready_at - waiting_since;
-        if slots == 0 {
-            return;
+    pub(super) fn add_issue(
+        &mut self,
+        mask: u32,
+        since: u64,
+        ready: Ready,
+        cycle: u64,
+        slots: u64,
+    ) {
+        self.stall_cycles[ready.stall() as usize] += ready.cycle() - since;
+        if slots != 0 {
+            self.stall_cycles[Stall::NotSelected as usize] += cycle - ready.cycle();
+            self.issue_cycles += slots;
+            self.warp_instructions += 1;
+            self.thread_instructions += u64::from(mask.count_ones());
         }
-        self.stall_cycles[Stall::NotSelected as usize] += cycle - ready_at;
-        self.issue_cycles += slots;
-        self.warp_instructions += 1;
-        self.thread_instructions +=
-            if mask == u32::MAX { WARP_SIZE as u64 } else { mask.count_ones().into() };
-        if instr.is_branch() || instr.opcode == Opcode::Switch {
-            self.branches += 1;
-            self.divergent_branches += u64::from(taken != 0 && taken != mask);
-        }
+    }
+
+    #[inline(always)]
+    pub(super) fn add_branch(&mut self, diverges: bool) {
+        self.branches += 1;
+        self.divergent_branches += u64::from(diverges);
     }
 
     #[inline(always)]
@@ -116,7 +122,7 @@ pub fn ratio(part: u64, whole: u64) -> Option<f32> {
     (whole > 0).then(|| (part as f64 / whole as f64) as f32)
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Tally {
     first: Pc,
     counters: Vec<Counters>,

@@ -22,8 +22,15 @@ pub struct Execution<'a, 'c> {
     pub warp: &'a mut Warp,
     /// The warp's number in its block.
     pub number: usize,
+    pub instrs: &'a [Instr],
+    /// The turn is interrupted once the warp has issued this many instructions.
+    pub last: u64,
     pub instr: &'a Instr,
+    /// In built-in code, the call to it; otherwise the instruction itself.
+    pub user_pc: Pc,
     pub mask: u32,
+    /// For a branch, the lanes that jumped; for a `switch`, those that go first.
+    pub taken: u32,
     pub cycle: u64,
     /// Starts as the unit's cost. Memory and fences add to it.
     pub cost: Cost,
@@ -38,29 +45,40 @@ impl<'a, 'c> Execution<'a, 'c> {
         block: &'a mut Common,
         warp: &'a mut Warp,
         number: usize,
+        last: u64,
     ) -> Self {
-        let (instr, cost) = (context.code.instr(0), Cost::default());
-        Self { context, pipes, block, warp, number, instr, mask: 0, cycle: 0, cost }
+        let (instrs, cost) = (&context.code.instrs, Cost { next: warp.ready, ..Cost::default() });
+        let (instr, user_pc, mask, taken, cycle) = (&instrs[0], 0, 0, 0, 0);
+        Self {
+            context,
+            pipes,
+            block,
+            warp,
+            number,
+            instrs,
+            last,
+            instr,
+            user_pc,
+            mask,
+            taken,
+            cycle,
+            cost,
+        }
     }
 
-    /// Runs the instruction, and gives the lanes that took a branch.
     #[inline(always)]
-    pub fn run(&mut self) -> u32 {
+    pub fn run(&mut self) {
         if self.warp.threads.marks.any() {
             self.follow_undefined();
         }
-        let (instr, mask, pc) = (self.instr, self.mask, self.pc());
+        let (instr, mask) = (self.instr, self.mask);
         match exec::step(instr, &mut self.registers(), mask) {
             Flow::Next => {}
             Flow::Load | Flow::Store => self.access(),
-            Flow::Branch(taken) => {
-                self.branch(taken);
-                return taken;
-            }
+            Flow::Branch(taken) => return self.branch(taken),
             Flow::Other => return self.other(),
         }
-        self.warp.paths.go_to(pc + 1);
-        0
+        self.warp.paths.go_to(self.pc() + 1);
     }
 
     #[inline(always)]
@@ -73,34 +91,33 @@ impl<'a, 'c> Execution<'a, 'c> {
         self.warp.paths.current.at.base
     }
 
-    pub fn user_pc(&self) -> Pc {
-        self.warp.paths.user_pc(&self.warp.paths.current, self.context.code)
-    }
-
     #[inline(always)]
     pub fn registers(&mut self) -> Registers<'_, WARP_SIZE> {
         self.warp.threads.registers(self.warp.paths.current.at.base, &self.context.setup.constants)
     }
 
     #[inline(always)]
+    fn count_branch(&mut self, taken: u32) {
+        self.taken = taken;
+        if self.instr.opcode != Opcode::Jump {
+            self.context.tally.of(self.user_pc).add_branch(taken != 0 && taken != self.mask);
+        }
+    }
+
+    #[inline(never)]
     fn branch(&mut self, taken: u32) {
         let (pc, target) = (self.pc(), self.instr.target);
+        self.count_branch(taken);
         if taken == 0 {
             return self.warp.paths.go_to(pc + 1);
         } else if taken == self.mask {
             self.warp.paths.go_to(target);
         } else {
-            self.diverge(taken);
+            self.split(&mut [(pc + 1, self.mask & !taken), (target, taken)], self.instr.join);
         }
         if target <= pc {
             self.lap(pc, taken);
         }
-    }
-
-    #[inline(never)]
-    fn diverge(&mut self, taken: u32) {
-        let groups = &mut [(self.pc() + 1, self.mask & !taken), (self.instr.target, taken)];
-        self.split(groups, self.instr.join);
     }
 
     #[inline(always)]
@@ -127,7 +144,7 @@ impl<'a, 'c> Execution<'a, 'c> {
     }
 
     #[inline(never)]
-    fn other(&mut self) -> u32 {
+    fn other(&mut self) {
         let (instr, mask, pc) = (self.instr, self.mask, self.pc());
         let (code, setup) = (self.context.code, self.context.setup);
         match instr.opcode {
@@ -142,7 +159,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             Opcode::Divide(op) => {
                 let zeros = self.registers().zero_divisors(instr) & mask;
                 self.registers().compute_apart(op, instr, mask);
-                let at = self.user_pc();
+                let at = self.user_pc;
                 self.fault(Kind::DivisionByZero, &[at], zeros, &|who| {
                     explain::division_by_zero(code, at, who, false)
                 });
@@ -152,37 +169,32 @@ impl<'a, 'c> Execution<'a, 'c> {
                 let mut groups = self
                     .group_by(|registers, lane| exec::switch_target(code, instr, registers, lane));
                 groups.sort_unstable();
+                self.count_branch(groups[0].1);
                 match groups[..] {
                     [(target, _)] => self.warp.paths.go_to(target),
                     _ => self.split(&mut groups, instr.join),
                 }
-                return groups[0].1;
+                return;
             }
-            Opcode::Call => {
-                self.call();
-                return 0;
-            }
+            Opcode::Call => return self.call(),
             Opcode::Return => {
                 let Warp { threads, paths, .. } = &mut *self.warp;
                 threads.leave(&mut paths.current.at, &paths.calls, mask, code);
                 self.warp.paths.go_to(self.pc());
-                return 0;
+                return;
             }
             Opcode::Exit => {
                 (self.block.live_threads, self.block.last_exit) =
                     (self.block.live_threads - mask.count_ones(), Some(pc));
                 self.warp.paths.retire();
-                self.complete_collectives();
-                return 0;
+                self.last = 0;
+                return self.complete_collectives();
             }
             Opcode::Arrive => {
-                self.arrive();
-                return 0;
+                self.last = 0;
+                return self.arrive();
             }
-            Opcode::Collective => {
-                self.collective();
-                return 0;
-            }
+            Opcode::Collective => return self.collective(),
             Opcode::Depart(kind) => self.depart(kind),
             Opcode::Allocate | Opcode::Reallocate => {
                 let Warp { threads, paths, .. } = &mut *self.warp;
@@ -218,7 +230,6 @@ impl<'a, 'c> Execution<'a, 'c> {
             _ => {}
         }
         self.warp.paths.go_to(pc + 1);
-        0
     }
 
     fn call(&mut self) {
@@ -236,7 +247,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             }
         }
         let Some(function) = Threads::<WARP_SIZE>::callee(code, Pointer(pointer)) else {
-            self.fault(Kind::BadPointer, &[self.user_pc()], self.mask, &explain::not_a_function);
+            self.fault(Kind::BadPointer, &[self.user_pc], self.mask, &explain::not_a_function);
             return self.abort(CudaError::IllegalAddress);
         };
         let warp = &mut *self.warp;
@@ -254,12 +265,16 @@ impl<'a, 'c> Execution<'a, 'c> {
     }
 
     fn overflow(&mut self) {
-        self.fault(Kind::Limit, &[self.user_pc()], self.mask, &explain::stack_overflow);
-        self.context.outcome = Some(Outcome::Stopped);
+        self.fault(Kind::Limit, &[self.user_pc], self.mask, &explain::stack_overflow);
+        self.stop(Outcome::Stopped);
     }
 
     pub fn abort(&mut self, error: CudaError) {
-        self.context.outcome = Some(Outcome::Failed(error));
+        self.stop(Outcome::Failed(error));
+    }
+
+    pub fn stop(&mut self, outcome: Outcome) {
+        (self.context.outcome, self.last) = (Some(outcome), 0);
     }
 
     #[cold]
@@ -275,7 +290,7 @@ impl<'a, 'c> Execution<'a, 'c> {
     }
 
     pub fn use_undefined(&mut self, how: Use, mark: Mark) {
-        let (code, at) = (self.context.code, self.user_pc());
+        let (code, at) = (self.context.code, self.user_pc);
         let origin = if code.span(mark.origin).is_builtin() { at } else { mark.origin };
         let kind = explain::undefined_kind(code, origin);
         self.fault(kind, &[origin, at], mark.lanes, &|who| {

@@ -3,13 +3,15 @@
 use std::array::from_fn;
 use std::rc::Rc;
 
+use strum::VariantArray;
+
 use super::counters::Tally;
 use super::pattern::Patterns;
 use super::schedule::NEVER;
 use super::sm::Sm;
 use super::timing::{self, Cost, Pipe};
 use super::{Block, Launch, Printed, stuck};
-use crate::code::{Code, FunctionCode, Processor, Reg};
+use crate::code::{Code, FunctionCode, Opcode, Processor, Reg, Unit};
 use crate::event::Observer;
 use crate::exec::Row;
 use crate::finding::WarpId;
@@ -23,6 +25,8 @@ use crate::random::Random;
 /// that is small enough to watch whole. After that its warps have a lead, which is much faster.
 const STRICT_INSTRUCTIONS: u64 = 50_000;
 const LEAD_CYCLES: u64 = 128;
+/// The turn of an SM that has nothing more to do with the others. It keeps one SM in the cache.
+const LONG_TURN_CYCLES: u64 = 4096;
 
 /// Why [`Grid::advance`] returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,12 +52,14 @@ pub struct Setup {
     pub constants: Vec<Row<WARP_SIZE>>,
     /// `threadIdx` along each axis, for each warp of a block.
     pub thread_indices: Vec<[Row<WARP_SIZE>; 3]>,
-    pub costs: Vec<Cost>,
+    pub costs: [Cost; Unit::VARIANTS.len()],
     pub sector_work: u64,
     /// Bytes that each warp may use for registers and locals.
     pub room: u64,
     /// The GPU's cycle counter when the launch began.
     pub first_cycle: u64,
+    /// Its blocks may talk to each other, through atomics or volatile accesses.
+    may_signal: bool,
     /// Block `n` to start is number `(n * stride + first) % count`.
     order: (u64, u64),
 }
@@ -68,7 +74,6 @@ pub struct Across {
     /// The units that serialise global atomics, chosen by address.
     pub atomic_units: Vec<Pipe>,
     pub random: Random,
-    pub tally: Tally,
     pub patterns: Patterns,
     pub issued: u64,
     /// By how many cycles a warp may get ahead of the others, in what concerns only itself.
@@ -81,6 +86,7 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
     pub setup: &'a Setup,
     pub across: &'a mut Across,
+    pub tally: &'a mut Tally,
     pub heap: &'a mut Heap,
     pub printed: &'a mut Printed,
     pub observer: &'a mut dyn Observer,
@@ -104,6 +110,7 @@ impl Setup {
 pub struct Grid {
     pub setup: Rc<Setup>,
     pub across: Across,
+    pub tally: Tally,
     pub sms: Vec<Sm>,
     /// SMs take turns to run up to this cycle. No SM can see another's store sooner than that.
     horizon: u64,
@@ -150,6 +157,9 @@ impl Grid {
             sector_work: timing::sector_work(gpu, sms as usize),
             room,
             first_cycle: start_ns * u64::from(gpu.clock_mhz) / 1000,
+            may_signal: code.instrs[code.first_device_pc as usize..]
+                .iter()
+                .any(|it| it.access.is_volatile || matches!(it.opcode, Opcode::Atomic(_))),
             order: random.permutation(blocks),
             launch: launch.clone(),
         };
@@ -161,7 +171,7 @@ impl Grid {
                 progress: 1,
                 atomic_units: vec![Pipe::default(); 256],
                 random,
-                tally: Tally::new(code),
+
                 patterns: Patterns::new(code),
                 issued: 0,
                 lead: 0,
@@ -169,6 +179,7 @@ impl Grid {
             sms: (0..sms as usize)
                 .map(|index| Sm::new(index, slots as usize, launch.warps_per_block(), gpu))
                 .collect(),
+            tally: Tally::new(code),
             horizon: 0,
             turn: 0,
         })
@@ -215,6 +226,7 @@ impl Grid {
             settings,
             setup: &self.setup,
             across: &mut self.across,
+            tally: &mut self.tally,
             heap,
             printed,
             observer,
@@ -260,8 +272,12 @@ impl Grid {
                 }
             }
             let earliest = self.sms.iter().map(Sm::next_cycle).min().unwrap_or(NEVER);
+            let are_independent = context.across.lead > 0
+                && !self.setup.may_signal
+                && context.across.started_blocks == self.setup.launch.grid.volume();
+            let turn = if are_independent { LONG_TURN_CYCLES } else { 1 };
             self.horizon =
-                earliest.max(self.horizon) + u64::from(settings.gpu.global_latency).max(1);
+                earliest.max(self.horizon) + turn.max(settings.gpu.global_latency.into());
             self.turn = 0;
         }
     }

@@ -13,7 +13,7 @@ use crate::{explain, format, lanes};
 
 impl Execution<'_, '_> {
     pub fn library(&mut self) {
-        let (instr, code, pc, base) = (self.instr, self.context.code, self.user_pc(), self.base());
+        let (instr, code, pc, base) = (self.instr, self.context.code, self.user_pc, self.base());
         let call = &code.calls[instr.target as usize];
         if let Some(mark) =
             self.warp.threads.marks.in_arguments(instr, &call.parameters, base, self.mask)
@@ -64,7 +64,7 @@ impl Execution<'_, '_> {
     fn require_cooperative_launch(&mut self) {
         let launch = &self.context.setup.launch;
         if !launch.is_cooperative {
-            self.fault(Kind::InvalidLaunch, &[self.user_pc(), launch.pc], self.mask, &|_| {
+            self.fault(Kind::InvalidLaunch, &[self.user_pc, launch.pc], self.mask, &|_| {
                 let message = "`grid.sync()` aborts the kernel, because an ordinary launch does not promise that all blocks run at once.";
                 Explanation::new(message, "Launch the kernel with `cudaLaunchCooperativeKernel`.").labelled(["waits for the grid", "an ordinary launch"])
             });
@@ -74,12 +74,12 @@ impl Execution<'_, '_> {
 
     /// Gives the number of arguments, which is what `printf` returns on a GPU.
     fn print(&mut self, arguments: &[u64], lane: usize) -> u64 {
-        let pc = self.user_pc();
+        let pc = self.user_pc;
         match format::format(&mut self.view(), arguments, lane) {
             Err((pointer, problem)) => self.bad_access(pointer, problem, 1, false, 1 << lane),
             Ok(text) if self.context.printed.text.len() + text.len() > MAX_OUTPUT_BYTES => {
                 self.fault(Kind::Limit, &[pc], 1 << lane, &|_| explain::too_much_output());
-                self.context.outcome = Some(Outcome::Stopped);
+                self.stop(Outcome::Stopped);
             }
             Ok(text) => {
                 self.context.printed.first.get_or_insert([pc, self.context.setup.launch.pc]);

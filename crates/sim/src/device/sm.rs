@@ -4,7 +4,7 @@ use super::execute::Execution;
 use super::grid::{Context, Outcome};
 use super::schedule::{Bookings, NEVER, Queue};
 use super::timing::{Pipes, Ready, Stall};
-use super::turn::{Issued, Limits, Turn};
+use super::turn::{Issued, Limits};
 use super::{Block, barrier};
 use crate::code::Opcode;
 use crate::event::Event;
@@ -142,19 +142,35 @@ impl Sm {
         let (before, budget) = (warp.issued, context.settings.warp_budget());
         let allowed = if context.is_followed || warp.hold.is_some() { 1 } else { *fuel };
         let last = before + allowed.min(budget.wrapping_sub(before));
-        let turn = Execution::new(context, &mut self.pipes, &mut block.common, warp, number)
-            .take_turn(&mut self.schedulers[usize::from(scheduler)], limits, last);
+        let (at, waiting_since, ready) = (warp.paths.current.at, warp.waiting_since, warp.ready);
+        let mut execution =
+            Execution::new(context, &mut self.pipes, &mut block.common, warp, number, last);
+        let next_turn = execution.take_turn(&mut self.schedulers[usize::from(scheduler)], &limits);
+        let Execution { instr, user_pc, mask, taken, cycle, cost, .. } = execution;
+        let opcode = instr.opcode;
         *fuel -= warp.issued - before;
         context.across.issued += warp.issued - before;
         self.busy_until = self.busy_until.max(warp.waiting_since);
-        match turn {
-            Turn::Over(cycle) => self.queue.set(place, cycle),
-            Turn::Interrupted(issued) => self.attend(place, &issued, context),
+        if let Some(cycle) = next_turn {
+            return self.queue.set(place, cycle);
         }
+        // A warp that is followed or held has run only this one instruction.
+        let (slots, ready_at, stall) = (cost.slots, ready.cycle(), ready.stall());
+        let issued =
+            Issued { at, user_pc, mask, taken, cycle, slots, waiting_since, ready_at, stall };
+        self.attend(place, opcode, &issued, cost.next.cycle(), context);
     }
 
-    /// Does what an instruction means beyond its warp.
-    fn attend(&mut self, place: usize, issued: &Issued, context: &mut Context) {
+    /// Does what an instruction means beyond its warp, which could go on in cycle `next`.
+    #[inline(never)]
+    fn attend(
+        &mut self,
+        place: usize,
+        opcode: Opcode,
+        issued: &Issued,
+        next: u64,
+        context: &mut Context,
+    ) {
         let Seat(slot, number, _) = self.seats[place];
         let (slot, number) = (usize::from(slot), usize::from(number));
         let (code, launch, block) = (context.code, &*context.setup.launch, &mut self.blocks[slot]);
@@ -165,7 +181,7 @@ impl Sm {
         if !warp.can_issue() {
             self.queue.set(place, NEVER);
         }
-        let may_release = matches!(code.instr(issued.at.pc).opcode, Opcode::Arrive | Opcode::Exit);
+        let may_release = matches!(opcode, Opcode::Arrive | Opcode::Exit);
         let released = may_release && barrier::release_if_complete(block, context);
         if context.is_followed
             && context.observer.on(&Event::Issued { block, warp: number, issued })
@@ -173,7 +189,7 @@ impl Sm {
             context.outcome.get_or_insert(Outcome::Paused);
         }
         if released {
-            self.wake_block(slot, Ready::at(issued.next, Stall::Barrier), context);
+            self.wake_block(slot, Ready::at(next, Stall::Barrier), context);
         } else if may_release && !block.is_resident() {
             context.observer.on(&Event::BlockEnded { launch, block, cycle: cycle + 1 });
             let across = &mut *context.across;

@@ -1,7 +1,7 @@
 //! The cycle model: what instructions cost, and when their results can be used.
 
 use serde::{Deserialize, Serialize};
-use strum::FromRepr;
+use strum::{FromRepr, VariantArray};
 
 use crate::code::{Instr, Reg, Unit};
 use crate::gpu::Gpu;
@@ -17,7 +17,7 @@ use crate::gpu::Gpu;
     FromRepr,
     Serialize,
     Deserialize,
-    strum::VariantArray,
+    VariantArray,
     strum::EnumCount,
 )]
 #[repr(u8)]
@@ -66,6 +66,12 @@ impl Ready {
     #[inline(always)]
     pub fn cycle(self) -> u64 {
         self.0 >> 3
+    }
+
+    /// When an instruction can issue. One that is free passes the wait for its operands on to its result.
+    #[inline(always)]
+    pub fn after(self, operands: Self, instr: &Instr) -> Self {
+        if instr.unit == Unit::Free { self } else { self.max(operands) }
     }
 
     #[inline(always)]
@@ -123,18 +129,15 @@ pub struct Cost {
 
 impl Cost {
     #[inline(always)]
-    pub fn starting_at(self, cycle: u64) -> Self {
-        Self {
-            result: Ready(self.result.0 + (cycle << 3)),
-            next: Ready(self.next.0 + (cycle << 3)),
-            ..self
-        }
+    pub fn starting_at(self, cycle: u64, operands: Ready) -> Self {
+        let later = |ready: Ready| Ready(ready.0 + (cycle << 3));
+        Self { result: later(self.result).max(operands), next: later(self.next), ..self }
     }
 }
 
 /// The cost of each [`Unit`], in multiples of the GPU's own latencies. The multiples follow
 /// dependent chains of each operation, timed on an H100.
-pub fn costs(gpu: &Gpu) -> Vec<Cost> {
+pub fn costs(gpu: &Gpu) -> [Cost; Unit::VARIANTS.len()] {
     let (step, shared) = (u64::from(gpu.arithmetic_latency), u64::from(gpu.shared_latency));
     let double = u64::from(gpu.double_cycles);
     let cost = |unit: &Unit| {
@@ -157,7 +160,7 @@ pub fn costs(gpu: &Gpu) -> Vec<Cost> {
         };
         Cost { slots, result: Ready::at(latency, stall), next }
     };
-    <Unit as strum::VariantArray>::VARIANTS.iter().map(cost).collect()
+    std::array::from_fn(|index| cost(&Unit::VARIANTS[index]))
 }
 
 /// Something that serves requests one after another. Time is kept in sixteenths of a cycle.

@@ -1,9 +1,9 @@
 //! A warp's turn: it issues one instruction after another, for as long as no other warp could tell.
 
 use super::execute::Execution;
-use super::schedule::Bookings;
+use super::schedule::{Bookings, NEVER};
 use super::timing::Stall;
-use crate::code::{Opcode, Pc};
+use crate::code::Pc;
 use crate::exec::Position;
 
 /// The cycles before which a warp may issue in this turn.
@@ -13,13 +13,6 @@ pub struct Limits {
     pub in_order: u64,
     /// For instructions that concern only the warp itself.
     pub ahead: u64,
-}
-
-pub enum Turn {
-    /// The warp needs its next one in this cycle.
-    Over(u64),
-    /// The SM has to attend to this instruction.
-    Interrupted(Issued),
 }
 
 /// One instruction, as a warp ran it.
@@ -33,8 +26,6 @@ pub struct Issued {
     pub cycle: u64,
     /// The cycles for which it keeps its scheduler busy.
     pub slots: u64,
-    /// The first cycle in which the warp could go on.
-    pub next: u64,
     /// The warp could not issue from `waiting_since` until `ready_at`, because of `stall`.
     pub waiting_since: u64,
     pub ready_at: u64,
@@ -42,57 +33,46 @@ pub struct Issued {
 }
 
 impl Execution<'_, '_> {
-    /// The turn is interrupted at the latest when the warp has issued `last` instructions.
-    #[inline(always)]
-    pub fn take_turn(&mut self, bookings: &mut Bookings, limits: Limits, last: u64) -> Turn {
-        let (code, costs) = (self.context.code, &self.context.setup.costs);
+    /// Gives the cycle in which the warp needs its next turn, or `None` if the SM has to attend to
+    /// the instruction that it has just run.
+    #[inline(never)]
+    pub fn take_turn(&mut self, bookings: &mut Bookings, limits: &Limits) -> Option<u64> {
         loop {
-            let warp = &mut *self.warp;
-            let (at, mask, ready) = (warp.paths.current.at, warp.paths.current.mask, warp.ready);
-            let instr = code.instr(at.pc);
-            let cost = costs[instr.unit as usize];
+            let (context, warp) = (&mut *self.context, &mut *self.warp);
+            let (at, mask) = (warp.paths.current.at, warp.paths.current.mask);
+            let instr = &self.instrs[at.pc as usize];
+            let operands = warp.scoreboard.operands(instr, at.base);
+            let ready = self.cost.next.after(operands, instr);
+            warp.ready = ready;
+            if warp.issued >= self.last {
+                return None;
+            } else if mask == 0 {
+                return Some(NEVER);
+            }
+
+            let cost = &context.setup.costs[instr.unit as usize];
             // Long instructions booked ahead would leave gaps that nothing fits into.
             let bookable = if cost.slots > 1 { limits.in_order } else { limits.ahead };
             let cycle = match warp.booked {
-                Some(cycle) => cycle,
-                None if ready.cycle() >= bookable => return Turn::Over(ready.cycle()),
+                Some(_) => warp.booked.take()?,
+                None if ready.cycle() >= bookable => return Some(ready.cycle()),
                 None => bookings.book(ready.cycle(), cost.slots),
             };
-            if cycle >= if instr.opcode.is_private() { limits.ahead } else { limits.in_order } {
+            if cycle >= limits.in_order && (cycle >= limits.ahead || !instr.opcode.is_private()) {
                 warp.booked = Some(cycle);
-                return Turn::Over(cycle);
+                return Some(cycle);
             }
 
-            let user_pc = warp.paths.user_pc(&warp.paths.current, code);
+            self.user_pc = warp.paths.user_pc(&warp.paths.current, context.code);
+            let counters = context.tally.of(self.user_pc);
+            counters.add_issue(mask, warp.waiting_since, ready, cycle, cost.slots);
+            warp.waiting_since = cycle + cost.slots;
             (self.instr, self.mask, self.cycle) = (instr, mask, cycle);
-            self.cost = cost.starting_at(cycle);
-            self.cost.result = self.cost.result.max(warp.operands);
-            let taken = self.run();
-
+            self.cost = cost.starting_at(cycle, operands);
+            self.run();
             let warp = &mut *self.warp;
-            let issued = Issued {
-                at,
-                user_pc,
-                mask,
-                taken,
-                cycle,
-                slots: cost.slots,
-                next: self.cost.next.cycle(),
-                waiting_since: warp.waiting_since,
-                ready_at: ready.cycle(),
-                stall: ready.stall(),
-            };
-            self.context.across.tally.of(user_pc).add_issue(instr, &issued);
-            warp.scoreboard.write(instr, at.base, self.cost.result, mask == warp.paths.live);
-            (warp.issued, warp.waiting_since) = (warp.issued + 1, cycle + cost.slots);
-            warp.prepare(self.cost.next, code);
-            if warp.issued == last
-                || matches!(instr.opcode, Opcode::Arrive | Opcode::Exit)
-                || !warp.paths.can_run()
-                || self.context.outcome.is_some()
-            {
-                return Turn::Interrupted(issued);
-            }
+            warp.scoreboard.write(instr, at.base, self.cost.result, self.mask == warp.paths.live);
+            warp.issued += 1;
         }
     }
 }

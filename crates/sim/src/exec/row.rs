@@ -2,18 +2,10 @@
 
 use std::array::from_fn;
 
+use wide::u32x4;
+
 pub type Row<const N: usize> = [u32; N];
 pub type Quad = [u32; 4];
-
-/// Each lane's own bit. A table, because SIMD cannot shift each lane by a different amount.
-const LANE_BITS: Row<32> = {
-    let (mut bits, mut lane) = ([0; 32], 0);
-    while lane < 32 {
-        bits[lane] = 1 << lane;
-        lane += 1;
-    }
-    bits
-};
 
 /// For each mask of four lanes, all ones in those lanes.
 static QUAD_MASKS: [Quad; 16] = {
@@ -32,7 +24,11 @@ const fn all_or_none(test: bool) -> u32 {
 
 #[inline(always)]
 pub fn lanes_where<const N: usize>(test: impl Fn(usize) -> bool) -> u32 {
-    (0..N).fold(0, |mask, lane| mask | LANE_BITS[lane] & all_or_none(test(lane)))
+    let quads = (0..N / 4).fold(0, |mask, index| {
+        let results = u32x4::from(from_fn(|lane| all_or_none(test(4 * index + lane))));
+        mask | results.to_bitmask() << (4 * index)
+    });
+    (N / 4 * 4..N).fold(quads, |mask, lane| mask | u32::from(test(lane)) << lane)
 }
 
 #[inline(always)]
@@ -40,15 +36,20 @@ pub fn quad<const N: usize>(row: &Row<N>, index: usize) -> Quad {
     from_fn(|lane| row[4 * index + lane])
 }
 
+#[inline(always)]
+fn blend_quad<const N: usize>(row: &mut Row<N>, index: usize, values: Quad, mask: u32) {
+    let (old, bits) = (quad(row, index), QUAD_MASKS[(mask >> (4 * index)) as usize % 16]);
+    (0..4).for_each(|lane| {
+        row[4 * index + lane] = values[lane] & bits[lane] | old[lane] & !bits[lane]
+    });
+}
+
 /// Writes those lanes of a quad that are in `mask`.
 #[inline(always)]
 pub fn write_quad<const N: usize>(row: &mut Row<N>, index: usize, values: Quad, mask: u32) {
-    let (old, bits) = (quad(row, index), QUAD_MASKS[(mask >> (4 * index)) as usize % 16]);
-    for lane in 0..4 {
-        row[4 * index + lane] = match mask {
-            u32::MAX => values[lane],
-            _ => values[lane] & bits[lane] | old[lane] & !bits[lane],
-        };
+    match mask {
+        u32::MAX => (0..4).for_each(|lane| row[4 * index + lane] = values[lane]),
+        _ => blend_quad(row, index, values, mask),
     }
 }
 
@@ -69,17 +70,14 @@ pub fn write_lanes<const N: usize>(row: &mut Row<N>, values: &Row<N>, mask: u32)
 /// It blends even a whole row, because in WebAssembly a copy is a slow call into the browser.
 #[inline(never)]
 fn blend<const N: usize>(row: &mut Row<N>, values: &Row<N>, mask: u32) {
-    *row = select(mask, values, row);
+    (0..N / 4).for_each(|index| blend_quad(row, index, quad(values, index), mask));
 }
 
-/// `chosen` in the lanes of `mask`, and `others` elsewhere.
+/// `chosen` in the lanes of `mask`, and `other` elsewhere.
 #[inline(always)]
-pub fn select<const N: usize>(mask: u32, chosen: &Row<N>, others: &Row<N>) -> Row<N> {
-    let mut row = [0; N];
-    for lane in 0..N {
-        let bits = all_or_none(mask & LANE_BITS[lane] == LANE_BITS[lane]);
-        row[lane] = chosen[lane] & bits | others[lane] & !bits;
-    }
+pub fn select<const N: usize>(mask: u32, chosen: &Row<N>, other: u32) -> Row<N> {
+    let mut row = [other; N];
+    (0..N / 4).for_each(|index| blend_quad(&mut row, index, quad(chosen, index), mask));
     row
 }
 
@@ -87,5 +85,5 @@ pub fn select<const N: usize>(mask: u32, chosen: &Row<N>, others: &Row<N>) -> Ro
 #[inline(always)]
 pub fn any_bits<const N: usize>(row: &Row<N>, mask: u32) -> u32 {
     let or = |row: &Row<N>| row.iter().fold(0, |bits, value| bits | value);
-    if mask == u32::MAX { or(row) } else { or(&select(mask, row, &[0; N])) }
+    if mask == u32::MAX { or(row) } else { or(&select(mask, row, 0)) }
 }
