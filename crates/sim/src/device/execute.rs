@@ -66,8 +66,9 @@ impl<'a, 'c> Execution<'a, 'c> {
         }
     }
 
+    /// Runs the instruction at `pc`, and gives the warp's next.
     #[inline(always)]
-    pub fn run(&mut self) {
+    pub fn run(&mut self, pc: Pc) -> Pc {
         if self.warp.threads.marks.any() {
             self.follow_undefined();
         }
@@ -75,10 +76,16 @@ impl<'a, 'c> Execution<'a, 'c> {
         match exec::step(instr, &mut self.registers(), mask) {
             Flow::Next => {}
             Flow::Load | Flow::Store => self.access(),
-            Flow::Branch(taken) => return self.branch(taken),
-            Flow::Other => return self.other(),
+            Flow::Branch(taken) => {
+                self.branch(taken);
+                return self.pc();
+            }
+            Flow::Other => {
+                self.other();
+                return self.pc();
+            }
         }
-        self.warp.paths.go_to(self.pc() + 1);
+        self.warp.paths.go_to(pc + 1)
     }
 
     #[inline(always)]
@@ -109,7 +116,8 @@ impl<'a, 'c> Execution<'a, 'c> {
         let (pc, target) = (self.pc(), self.instr.target);
         self.count_branch(taken);
         if taken == 0 {
-            return self.warp.paths.go_to(pc + 1);
+            self.warp.paths.go_to(pc + 1);
+            return;
         } else if taken == self.mask {
             self.warp.paths.go_to(target);
         } else {
@@ -171,7 +179,7 @@ impl<'a, 'c> Execution<'a, 'c> {
                 groups.sort_unstable();
                 self.count_branch(groups[0].1);
                 match groups[..] {
-                    [(target, _)] => self.warp.paths.go_to(target),
+                    [(target, _)] => _ = self.warp.paths.go_to(target),
                     _ => self.split(&mut groups, instr.join),
                 }
                 return;

@@ -90,11 +90,13 @@ impl Paths {
     }
 
     #[inline(always)]
-    pub fn go_to(&mut self, pc: Pc) {
+    pub fn go_to(&mut self, pc: Pc) -> Pc {
         self.current.at.pc = pc;
         if pc == self.join_pc {
             self.settle();
+            return self.current.at.pc;
         }
+        pc
     }
 
     /// Sends each group of the current lanes to its own place. The first group runs first.

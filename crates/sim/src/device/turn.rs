@@ -37,10 +37,11 @@ impl Execution<'_, '_> {
     /// the instruction that it has just run.
     #[inline(never)]
     pub fn take_turn(&mut self, bookings: &mut Bookings, limits: &Limits) -> Option<u64> {
+        let mut pc = self.pc();
         loop {
             let (context, warp) = (&mut *self.context, &mut *self.warp);
             let (at, mask) = (warp.paths.current.at, warp.paths.current.mask);
-            let instr = &self.instrs[at.pc as usize];
+            let instr = &self.instrs[pc as usize];
             let operands = warp.scoreboard.operands(instr, at.base);
             let ready = self.cost.next.after(operands, instr);
             warp.ready = ready;
@@ -69,7 +70,7 @@ impl Execution<'_, '_> {
             warp.waiting_since = cycle + cost.slots;
             (self.instr, self.mask, self.cycle) = (instr, mask, cycle);
             self.cost = cost.starting_at(cycle, operands);
-            self.run();
+            pc = self.run(pc);
             let warp = &mut *self.warp;
             warp.scoreboard.write(instr, at.base, self.cost.result, self.mask == warp.paths.live);
             warp.issued += 1;

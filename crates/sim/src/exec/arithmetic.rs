@@ -5,7 +5,7 @@ use std::array::from_fn;
 use warpscope_lang::ops::{Apply, Bits, Op};
 
 use super::Registers;
-use super::row::{Row, lanes_where, quad, write_quad};
+use super::row::{Row, for_quads, lanes_where, quad, write_quad};
 use crate::code::{Instr, Reg};
 
 impl<const N: usize> Registers<'_, N> {
@@ -81,15 +81,19 @@ fn by_quads<const N: usize, const SAME_B: bool, A: Bits, B: Bits, C: Bits, R: Bi
     f: impl Fn(A, B, C) -> R,
 ) {
     let same_b = SAME_B.then(|| [registers.scalar(instr.b); 4]);
-    for index in 0..N / 4 {
-        let (a, c) = (registers.quad(instr.a, index), registers.quad(instr.c, index));
-        let b = same_b.unwrap_or_else(|| registers.quad(instr.b, index));
-        let words: [u64; 4] = from_fn(|lane| f(a[lane], b[lane], c[lane]).to_word());
-        for row in 0..rows::<R>() {
-            let halves = from_fn(|lane| (words[lane] >> (32 * row)) as u32);
-            write_quad(&mut registers.rows[(instr.dst.0 + row) as usize], index, halves, mask);
-        }
-    }
+    for_quads::<N>(
+        mask,
+        #[inline(always)]
+        |index, mask| {
+            let (a, c) = (registers.quad(instr.a, index), registers.quad(instr.c, index));
+            let b = same_b.unwrap_or_else(|| registers.quad(instr.b, index));
+            let words: [u64; 4] = from_fn(|lane| f(a[lane], b[lane], c[lane]).to_word());
+            for row in 0..rows::<R>() {
+                let halves = from_fn(|lane| (words[lane] >> (32 * row)) as u32);
+                write_quad(&mut registers.rows[(instr.dst.0 + row) as usize], index, halves, mask);
+            }
+        },
+    );
 }
 
 struct Test<'r, const N: usize>(&'r Row<N>, &'r Row<N>);

@@ -29,7 +29,6 @@ pub enum Flow {
 /// Runs an instruction that needs nothing but registers.
 #[inline(always)]
 pub fn step<const N: usize>(instr: &Instr, registers: &mut Registers<N>, mask: u32) -> Flow {
-    let test = |op| Flow::Branch(registers.test(op, instr) & mask);
     // Most are plain arithmetic, which one comparison finds sooner than a jump through a table.
     if let Opcode::Alu(op) = instr.opcode {
         registers.compute(op, instr, mask);
@@ -39,12 +38,12 @@ pub fn step<const N: usize>(instr: &Instr, registers: &mut Registers<N>, mask: u
     match instr.opcode {
         Opcode::Divide(_) if registers.zero_divisors(instr) & mask != 0 => return Flow::Other,
         Opcode::Divide(op) => registers.compute_apart(op, instr, mask),
-        Opcode::BranchEq => return test(Op::Eq32),
-        Opcode::BranchNe => return test(Op::Ne32),
-        Opcode::BranchLt => return test(Op::LtI32),
-        Opcode::BranchLe => return test(Op::LeI32),
-        Opcode::BranchBelow => return test(Op::LtU32),
-        Opcode::BranchBelowOrEq => return test(Op::LeU32),
+        Opcode::BranchEq => return Flow::Branch(registers.test(Op::Eq32, instr) & mask),
+        Opcode::BranchNe => return Flow::Branch(registers.test(Op::Ne32, instr) & mask),
+        Opcode::BranchLt => return Flow::Branch(registers.test(Op::LtI32, instr) & mask),
+        Opcode::BranchLe => return Flow::Branch(registers.test(Op::LeI32, instr) & mask),
+        Opcode::BranchBelow => return Flow::Branch(registers.test(Op::LtU32, instr) & mask),
+        Opcode::BranchBelowOrEq => return Flow::Branch(registers.test(Op::LeU32, instr) & mask),
         Opcode::Jump => return Flow::Branch(mask),
         Opcode::Offset if N == 1 => {
             registers.set_lane(instr.dst, 2, 0, registers.address(instr, 0).0)

@@ -56,9 +56,24 @@ pub fn write_quad<const N: usize>(row: &mut Row<N>, index: usize, values: Quad, 
 /// Writes the lanes of `mask`, quad by quad.
 #[inline(always)]
 pub fn write_quads<const N: usize>(row: &mut Row<N>, mask: u32, values: impl Fn(usize) -> Quad) {
-    match mask {
-        u32::MAX => (0..N / 4).for_each(|index| write_quad(row, index, values(index), u32::MAX)),
-        _ => (0..N / 4).for_each(|index| write_quad(row, index, values(index), mask)),
+    for_quads::<N>(
+        mask,
+        #[inline(always)]
+        |index, mask| write_quad(row, index, values(index), mask),
+    );
+}
+
+/// Gives `visit` each quad's index and `mask`. A whole warp gets a loop of its own, without blending.
+#[inline(always)]
+pub fn for_quads<const N: usize>(mask: u32, mut visit: impl FnMut(usize, u32)) {
+    if mask == u32::MAX {
+        for index in 0..N / 4 {
+            visit(index, u32::MAX);
+        }
+    } else {
+        for index in 0..N / 4 {
+            visit(index, mask);
+        }
     }
 }
 
