@@ -6,8 +6,8 @@ use warpscope_lang::assist::Form;
 use warpscope_scenario::{Scenario, View};
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::{Moment, WarpId};
-use warpscope_sim::watch::view::Axis;
-use warpscope_sim::watch::{Cell, Target};
+use warpscope_watch::view::Axis;
+use warpscope_watch::{Cell, Target};
 use warpscope_workers::protocol::Response;
 
 use crate::browser::embed::EmbedOptions;

@@ -9,8 +9,8 @@ use warpscope_sim::check::LineCost;
 use warpscope_sim::config::File;
 use warpscope_sim::device::Waiting;
 use warpscope_sim::report::{DiagnosticReport, FindingReport, LaunchReport, Report, Timing};
-use warpscope_sim::watch::Cell;
-use warpscope_sim::watch::view::{Activity, Axis, Frame, Point, Rows, Timeline};
+use warpscope_watch::Cell;
+use warpscope_watch::view::{Activity, Axis, Frame, Point, Rows, Timeline};
 
 use crate::browser::embed::EmbedOptions;
 use crate::course::OpenLesson;

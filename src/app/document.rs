@@ -7,7 +7,7 @@ use warpscope_sim::config::{Config, File};
 use warpscope_sim::explain::capitalized;
 use warpscope_sim::finding::{Kind, WarpId};
 use warpscope_sim::report::{FindingReport, Report};
-use warpscope_sim::watch::Target;
+use warpscope_watch::Target;
 use warpscope_workers::protocol::{Errand, LessonSource, RealJob, Request, Update};
 
 use super::App;

@@ -4,8 +4,8 @@ use warpscope_scenario::View;
 use warpscope_sim::config::Hold;
 use warpscope_sim::device::Waiting;
 use warpscope_sim::finding::WarpId;
-use warpscope_sim::watch::Question;
-use warpscope_sim::watch::view::Axis;
+use warpscope_watch::Question;
+use warpscope_watch::view::Axis;
 use warpscope_workers::protocol::Request;
 
 use super::App;

@@ -8,7 +8,7 @@ mod playback;
 mod updates;
 
 use gloo_timers::callback::Timeout;
-use warpscope_sim::watch::Question;
+use warpscope_watch::Question;
 use warpscope_workers::protocol::{Errand, Request};
 use yew::{Component, Context, Html};
 

@@ -1,7 +1,7 @@
 //! Moving through time, and choosing the warp to watch.
 
 use warpscope_sim::finding::WarpId;
-use warpscope_sim::watch::Target;
+use warpscope_watch::Target;
 use warpscope_workers::protocol::Request;
 
 use super::App;

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use warpscope_sim::config::Config;
 use warpscope_sim::report::Report;
-use warpscope_sim::watch::view::Frame;
-use warpscope_sim::watch::{Answer, Target};
+use warpscope_watch::view::Frame;
+use warpscope_watch::{Answer, Target};
 use warpscope_workers::protocol::{Response, Update};
 
 use super::App;

@@ -2,7 +2,6 @@
 
 use gloo_utils::{document_element, window};
 use js_sys::{JSON, Reflect};
-use serde_json::json;
 use strum::{VariantArray, VariantNames};
 use warpscope_sim::config::Config;
 use warpscope_sim::gpu::Preset;
@@ -91,28 +90,28 @@ impl EmbedOptions {
     }
 }
 
-fn post(message: &serde_json::Value) {
-    if let (Ok(Some(parent)), Ok(message)) = (window().parent(), JSON::parse(&message.to_string()))
-    {
+fn post(message: &str) {
+    if let (Ok(Some(parent)), Ok(message)) = (window().parent(), JSON::parse(message)) {
         _ = parent.post_message(&message, "*");
     }
 }
 
 pub fn post_ready() {
-    post(&json!({ "warpscope": "ready" }));
+    post(r#"{"warpscope": "ready"}"#);
     post_height();
 }
 
 pub fn post_result(report: &Report) {
-    post(&json!({ "warpscope": "result", "report": report }));
+    let report = serde_json::to_string(report).unwrap_or_default();
+    post(&format!(r#"{{"warpscope": "result", "report": {report}}}"#));
 }
 
 pub fn post_height() {
     if let Some(height) =
         EmbedOptions::of_page().map(|options| options.height(document_element().client_width()))
     {
-        post(&json!({ "warpscope": "height", "height": height }));
-        post(&json!({ "subject": "lti.frameResize", "height": height }));
+        post(&format!(r#"{{"warpscope": "height", "height": {height}}}"#));
+        post(&format!(r#"{{"subject": "lti.frameResize", "height": {height}}}"#));
     }
 }
 

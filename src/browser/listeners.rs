@@ -3,7 +3,7 @@
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use gloo_utils::{document, document_element, window};
 use js_sys::Array;
-use warpscope_sim::watch::Target;
+use warpscope_watch::Target;
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{

@@ -7,12 +7,20 @@ pub mod listeners;
 pub mod storage;
 pub mod worker;
 
-use gloo_utils::window;
+use gloo_utils::{document, window};
 use wasm_bindgen::JsValue;
 use web_sys::Url;
 
 pub fn address() -> String {
     window().location().href().unwrap_or_default()
+}
+
+/// The address of a file with a fixed name. The app's hashed name in it keeps a cached old one away.
+pub fn address_in_build(file: &str) -> Result<String, JsValue> {
+    let app = document().query_selector("link[rel=modulepreload]")?;
+    let app = app.and_then(|link| link.get_attribute("href")).unwrap_or_default();
+    let build = app.replace(|it: char| !it.is_ascii_alphanumeric(), "");
+    Ok(Url::new_with_base(&format!("{file}?{build}"), &address())?.href())
 }
 
 pub fn fragment() -> Option<String> {

@@ -1,8 +1,7 @@
 //! The page's end of a worker.
 
 use gloo_events::EventListener;
-use gloo_utils::document;
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, JSON, Uint8Array};
 use warpscope_workers::port;
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, BlobPropertyBag, Url};
@@ -60,15 +59,7 @@ impl Drop for Worker {
 
 /// A sandboxed iframe cannot start a worker from a URL, but it can from a blob that loads one.
 fn spawn(name: &str) -> Result<web_sys::Worker, JsValue> {
-    // The worker's files have fixed names, so the app's hashed name keeps a cached old one away.
-    let app = document()
-        .query_selector("link[rel=modulepreload]")?
-        .and_then(|link| link.get_attribute("href"));
-    let build = app.unwrap_or_default().replace(|it: char| !it.is_ascii_alphanumeric(), "");
-    let url = |file: &str| {
-        Url::new_with_base(&format!("{file}?{build}"), &super::address())
-            .map(|url| serde_json::Value::from(url.href()))
-    };
+    let url = |file: &str| JSON::stringify(&super::address_in_build(file)?.into());
     let script = format!(
         "importScripts({}); wasm_bindgen({{ module_or_path: {} }}).catch(reportError);",
         url(&format!("{name}.js"))?,

@@ -1,6 +1,6 @@
 //! What the editor shows beside and under the text, as the JSON that `editor.ts` expects.
 
-use serde_json::json;
+use serde::Serialize;
 use warpscope_scenario::View;
 use warpscope_sim::finding::Severity;
 use warpscope_sim::report::Place;
@@ -8,12 +8,47 @@ use warpscope_sim::report::Place;
 use crate::model::{Model, RunStatus};
 use crate::pictures::painter::path_colour;
 
+#[derive(Serialize)]
+struct Problem {
+    from: u32,
+    to: u32,
+    severity: Severity,
+    message: String,
+}
+
+#[derive(Serialize)]
+struct Marks {
+    current: Option<u32>,
+    groups: Vec<Group>,
+    heat: Vec<Heat>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Group {
+    line: u32,
+    mask: u32,
+    colour: String,
+    is_running: bool,
+}
+
+#[derive(Serialize)]
+struct Heat {
+    line: u32,
+    share: f32,
+}
+
 /// Errors and findings, to be underlined.
 pub fn problems(model: &Model) -> Option<String> {
     let file = model.file().filter(|_| model.status != RunStatus::Starting)?;
     let problem = |place: &Place, severity: Severity, message: &str, hint: &str| {
-        let message = format!("{message}\n{hint}");
-        (place.file == file.name).then(|| json!({ "from": place.from, "to": place.to, "severity": severity, "message": message.trim_end() }))
+        let message = format!("{message}\n{hint}").trim_end().into();
+        (place.file == file.name).then_some(Problem {
+            from: place.from,
+            to: place.to,
+            severity,
+            message,
+        })
     };
     let errors = model
         .diagnostics
@@ -27,7 +62,7 @@ pub fn problems(model: &Model) -> Option<String> {
     let findings = findings.flat_map(|it| {
         it.places.iter().filter_map(|place| problem(place, it.severity, &it.message, &it.hint))
     });
-    Some(json!(errors.chain(findings).collect::<Vec<_>>()).to_string())
+    serde_json::to_string(&errors.chain(findings).collect::<Vec<_>>()).ok()
 }
 
 /// The current line, the lanes at each line, and the profile's heat.
@@ -39,7 +74,12 @@ pub fn marks(model: &Model) -> String {
         .iter()
         .flat_map(|frame| &frame.groups)
         .filter(|group| is_here(&group.file) && !model.shows(View::Profile));
-    let groups = groups.map(|it| json!({ "line": it.line, "mask": it.mask, "colour": path_colour(it.colour), "isRunning": it.is_running }));
+    let groups = groups.map(|it| Group {
+        line: it.line,
+        mask: it.mask,
+        colour: path_colour(it.colour).into(),
+        is_running: it.is_running,
+    });
 
     let lines = model.profile.iter().filter(|line| {
         line.in_main_file
@@ -49,7 +89,11 @@ pub fn marks(model: &Model) -> String {
             && !model.is_concealed()
     });
     let total = model.profile.iter().map(|line| line.counters.warp_cycles()).sum::<u64>().max(1);
-    let heat = lines.map(|line| json!({ "line": line.line, "share": line.counters.warp_cycles() as f64 / total as f64 }));
+    let heat = lines.map(|line| Heat {
+        line: line.line,
+        share: line.counters.warp_cycles() as f32 / total as f32,
+    });
     let current = frame.filter(|frame| is_here(&frame.file)).map(|frame| frame.line);
-    json!({ "current": current, "groups": groups.collect::<Vec<_>>(), "heat": heat.collect::<Vec<_>>() }).to_string()
+    let marks = Marks { current, groups: groups.collect(), heat: heat.collect() };
+    serde_json::to_string(&marks).unwrap_or_default()
 }

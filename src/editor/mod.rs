@@ -1,15 +1,19 @@
-//! The code editor: a thin component over CodeMirror, which `editor.ts` sets up.
+//! The code editor: a thin component over CodeMirror, which `editor.ts` sets up. That is fetched
+//! only after the first picture, and until then the text is shown plain.
 
 mod marks;
 
 use std::rc::Rc;
 
+use gloo_events::EventListener;
+use gloo_utils::{document, head};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
-use yew::{Component, Context, Html, NodeRef, Properties, html};
+use yew::{Callback, Component, Context, Html, NodeRef, Properties, html};
 
 use crate::action::{Dispatch, Document, Playback};
-use crate::model::Model;
+use crate::browser;
+use crate::model::{Model, RunStatus};
 
 #[wasm_bindgen]
 extern "C" {
@@ -41,6 +45,8 @@ extern "C" {
 #[derive(Clone, PartialEq, Properties)]
 struct Props {
     dispatch: Dispatch,
+    /// Nothing more urgent is being fetched.
+    may_load: bool,
     /// The text is read only when this changes. In between, the editor has the newer one.
     revision: u32,
     text: Rc<str>,
@@ -56,6 +62,8 @@ struct Props {
 pub fn editor(model: &Model, dispatch: &Dispatch) -> Html {
     let props = Props {
         dispatch: dispatch.clone(),
+        may_load: model.frame().is_some()
+            || model.status != RunStatus::Starting && !model.is_loading_lesson,
         revision: model.revision,
         text: model.file().map_or("", |file| &file.text).into(),
         rewrite: model.rewrite.clone(),
@@ -71,24 +79,49 @@ pub fn editor(model: &Model, dispatch: &Dispatch) -> Html {
 #[derive(Default)]
 struct Editor {
     parent: NodeRef,
+    /// Listens to the script, once that has been asked for, and whether it could be loaded.
+    loading: Option<[EventListener; 2]>,
+    has_loaded: Option<bool>,
     mounted: Option<WarpscopeEditor>,
     shown: Option<Props>,
 }
 
 impl Component for Editor {
-    type Message = ();
+    type Message = bool;
     type Properties = Props;
 
     fn create(_: &Context<Self>) -> Self {
-        Self::default()
+        let is_there = js_sys::Reflect::has(&js_sys::global(), &"WarpscopeEditor".into()) == Ok(true);
+        Self { has_loaded: is_there.then_some(true), ..Self::default() }
     }
 
-    fn view(&self, _: &Context<Self>) -> Html {
-        html! { <div class="editor" ref={&self.parent}></div> }
+    fn update(&mut self, _: &Context<Self>, has_loaded: bool) -> bool {
+        self.has_loaded = Some(has_loaded);
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        html! {
+            <div class="editor" ref={&self.parent}>
+                if self.has_loaded == Some(false) {
+                    <p class="bad" role="alert">{"The editor could not be loaded. Reload the page."}</p>
+                }
+                if self.has_loaded != Some(true) {
+                    <pre>{context.props().text.clone()}</pre>
+                }
+            </div>
+        }
     }
 
     fn rendered(&mut self, context: &Context<Self>, _: bool) {
-        let (new, Some(parent)) = (context.props(), self.parent.cast::<Element>()) else { return };
+        if self.has_loaded.is_none() && self.loading.is_none() && context.props().may_load {
+            self.loading = load_script(context.link().callback(|has_loaded| has_loaded)).ok();
+        }
+        let (new, Some(parent), Some(true)) =
+            (context.props(), self.parent.cast::<Element>(), self.has_loaded)
+        else {
+            return;
+        };
         let editor = self.mounted.get_or_insert_with(|| mount(&parent, &new.dispatch));
         let is_rewritten = self.shown.as_ref().is_some_and(|old| old.rewrite.1 != new.rewrite.1);
         let old = self.shown.replace(new.clone()).filter(|old| old.revision == new.revision);
@@ -120,6 +153,16 @@ impl Component for Editor {
     fn destroy(&mut self, _: &Context<Self>) {
         self.mounted.iter().for_each(WarpscopeEditor::destroy);
     }
+}
+
+fn load_script(done: Callback<bool>) -> Result<[EventListener; 2], JsValue> {
+    let script = document().create_element("script")?;
+    script.set_attribute("src", &browser::address_in_build("editor.js")?)?;
+    head().append_child(&script)?;
+    Ok([("load", true), ("error", false)].map(|(event, has_loaded)| {
+        let done = done.clone();
+        EventListener::once(&script, event, move |_| done.emit(has_loaded))
+    }))
 }
 
 fn mount(parent: &Element, dispatch: &Dispatch) -> WarpscopeEditor {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use warpscope_sim::device::Dim3;
 use warpscope_sim::explain::count;
 use warpscope_sim::finding::WarpId;
-use warpscope_sim::watch::view::{Activity, Residence};
+use warpscope_watch::view::{Activity, Residence};
 
 use super::painter::{Align, Font, Painter, Rect};
 use super::timeline;

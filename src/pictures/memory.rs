@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use warpscope_sim::device::traffic::{BANK_BYTES, BANKS, SECTOR_BYTES};
 use warpscope_sim::explain::{count, grouped};
-use warpscope_sim::watch::Cell;
-use warpscope_sim::watch::view::{AccessView, ArrayView, Frame};
+use warpscope_watch::Cell;
+use warpscope_watch::view::{AccessView, ArrayView, Frame};
 
 use super::painter::{Align, Font, Painter, Rect};
 use crate::action::Inspect;

@@ -116,7 +116,7 @@ impl Painter {
         // This turns off ligatures, which would draw `!=` as one sign.
         js_sys::Reflect::set(&context, &"textRendering".into(), &"optimizeSpeed".into()).ok()?;
         let style = window().get_computed_style(styled).ok()??;
-        let em = style.get_property_value("font-size").ok()?.trim_end_matches("px").parse().ok()?;
+        let em = js_sys::parse_float(&style.get_property_value("font-size").ok()?);
         let (variables, clicks) = Default::default();
         let mut painter = Self {
             context,
@@ -160,7 +160,7 @@ impl Painter {
             } else {
                 "sans"
             });
-            let small = self.variable("small").trim().parse().unwrap_or(1.0);
+            let small = js_sys::parse_float(&self.variable("small"));
             let size =
                 self.em * if matches!(font, Font::Small | Font::SmallCode) { small } else { 1.0 };
             self.context.set_font(&format!(

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use warpscope_sim::explain::grouped;
-use warpscope_sim::watch::view::Point;
+use warpscope_watch::view::Point;
 
 use super::painter::{Align, Font, Painter, Rect};
 use crate::action::Document;

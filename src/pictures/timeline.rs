@@ -2,8 +2,8 @@
 
 use warpscope_sim::device::{Dim3, Stall};
 use warpscope_sim::explain::grouped;
-use warpscope_sim::watch::Target;
-use warpscope_sim::watch::view::{Activity, Segment};
+use warpscope_watch::Target;
+use warpscope_watch::view::{Activity, Segment};
 
 use super::painter::{Align, Font, Painter, Rect};
 use crate::action::Playback;

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use warpscope_sim::lanes;
-use warpscope_sim::watch::Target;
-use warpscope_sim::watch::view::{Frame, Row, Rows};
+use warpscope_watch::Target;
+use warpscope_watch::view::{Frame, Row, Rows};
 
 use super::painter::{Align, Font, Painter, Rect, mix, path_colour};
 use crate::action::{Inspect, Playback};

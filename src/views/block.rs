@@ -2,7 +2,7 @@
 
 use warpscope_sim::explain::{count, grouped};
 use warpscope_sim::finding::WarpId;
-use warpscope_sim::watch::view::{Frame, Gate, WarpState, WarpView};
+use warpscope_watch::view::{Frame, Gate, WarpState, WarpView};
 use yew::{Html, classes, html};
 
 use super::widgets::{lane_mask, term};

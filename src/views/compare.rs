@@ -2,7 +2,7 @@
 
 use warpscope_sim::config::Config;
 use warpscope_sim::report::Report;
-use warpscope_sim::watch::Target;
+use warpscope_watch::Target;
 use yew::{Html, html};
 
 use super::widgets::phrases;

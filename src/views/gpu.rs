@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use warpscope_sim::config::Knob;
 use warpscope_sim::explain::count;
-use warpscope_sim::watch::view::{Axis, Frame};
+use warpscope_watch::view::{Axis, Frame};
 use yew::{Html, html};
 
 use super::widgets::{percent, select, term};

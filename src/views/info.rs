@@ -3,7 +3,7 @@
 use warpscope_sim::explain::grouped;
 use warpscope_sim::finding::{Kind, Severity};
 use warpscope_sim::report::FindingReport;
-use warpscope_sim::watch::view::Frame;
+use warpscope_watch::view::Frame;
 use yew::{Html, classes, html};
 
 use super::waiting;

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use strum::VariantArray;
 use warpscope_scenario::View;
 use warpscope_sim::explain::{count, lane_list};
-use warpscope_sim::watch::Cell;
-use warpscope_sim::watch::view::{Frame, MarkKind};
+use warpscope_watch::Cell;
+use warpscope_watch::view::{Frame, MarkKind};
 use yew::{Html, html};
 
 use super::widgets::{lane_mask, number, prose, select, tab, term};

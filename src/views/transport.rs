@@ -2,8 +2,8 @@
 
 use warpscope_scenario::link;
 use warpscope_sim::explain::grouped;
-use warpscope_sim::watch::Target;
-use warpscope_sim::watch::view::MarkKind;
+use warpscope_watch::Target;
+use warpscope_watch::view::MarkKind;
 use yew::{Html, html};
 
 use super::widgets::{phrases, select};

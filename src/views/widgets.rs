@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::RangeInclusive;
 
 use warpscope_sim::lanes;
-use warpscope_sim::watch::view::{Phrase, Style};
+use warpscope_watch::view::{Phrase, Style};
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::{
     AttrValue, Callback, Event, Html, Properties, TargetCast, classes, component, html, use_effect,
@@ -40,8 +40,9 @@ pub const GLOSSARY: [(&str, &str); 9] = [
 
 /// A word of the glossary, which explains itself on hover, focus or tap.
 pub fn term(text: &str) -> Html {
-    let meaning =
-        GLOSSARY.iter().find(|(word, _)| text.to_lowercase().starts_with(&word.to_lowercase()));
+    let meaning = GLOSSARY
+        .iter()
+        .find(|(word, _)| text.to_ascii_lowercase().starts_with(&word.to_ascii_lowercase()));
     html! { <span class="term" tabindex="0" data-meaning={meaning.map(|entry| entry.1)}>{text}</span> }
 }
 

@@ -126,7 +126,7 @@ pub(crate) fn did_you_mean<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
-    let plain = |text: &str| text.trim_matches('_').to_lowercase();
+    let plain = |text: &str| text.trim_matches('_').to_ascii_lowercase();
     let wanted = plain(name);
     candidates
         .into_iter()

@@ -10,7 +10,7 @@ pub mod stored;
 use serde::{Deserialize, Serialize};
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
-use warpscope_sim::watch::Anchor;
+use warpscope_watch::Anchor;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scenario {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use warpscope_sim::config::{Config, File, Hold, Knob, Regroup};
 use warpscope_sim::finding::WarpId;
-use warpscope_sim::watch::Anchor;
+use warpscope_watch::Anchor;
 
 use crate::{Error, Scenario};
 

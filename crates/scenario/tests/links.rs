@@ -6,7 +6,7 @@ use warpscope_scenario::{Error, Scenario, View, link};
 use warpscope_sim::config::{Config, File, Hold, Knob, Regroup};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::Preset;
-use warpscope_sim::watch::Anchor;
+use warpscope_watch::Anchor;
 
 const BASE: &str = "https://example.org/warpscope/";
 

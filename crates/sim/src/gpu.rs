@@ -1,17 +1,14 @@
 //! The simulated GPUs, as data.
 
 use serde::{Deserialize, Serialize};
+pub use warpscope_bytecode::limits::{CONSTANT_BYTES, DEFAULT_SHARED_BYTES, WARP_SIZE};
 
-pub const WARP_SIZE: usize = 32;
 pub const MAX_BLOCK_THREADS: u32 = 1024;
 pub const MAX_BLOCK_SIZE: [u32; 3] = [1024, 1024, 64];
 pub const MAX_GRID_SIZE: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 pub const REGISTERS_PER_SM: u32 = 65_536;
-/// Shared memory that a block may use without asking for more.
-pub const DEFAULT_SHARED_BYTES: u32 = 48 * 1024;
 /// From Volta on, the threads of a warp are scheduled independently.
 pub const FIRST_INDEPENDENT_ARCH: u32 = 700;
-pub const CONSTANT_BYTES: u32 = 64 * 1024;
 
 #[derive(
     Clone,

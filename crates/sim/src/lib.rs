@@ -1,19 +1,18 @@
 //! The machine: it runs a typed CUDA program on a simulated host and GPU.
 //!
 //! [`build`] turns source into bytecode, a [`Machine`] runs it and raises [`event`]s, and observers
-//! such as the [`check`]ers make findings and counters of those. A [`watch::Session`] adds going
-//! back and forth in time for one warp. A run is a pure function of its source and [`Settings`].
+//! such as the [`check`]ers make findings and counters of those. A run is a pure function of its
+//! source and [`Settings`].
 
 pub mod check;
-pub mod code;
 pub mod config;
 pub mod device;
 pub mod event;
-mod exec;
+pub mod exec;
 pub mod explain;
 mod external;
 pub mod finding;
-mod format;
+pub mod format;
 pub mod gpu;
 mod host;
 mod machine;
@@ -21,10 +20,10 @@ pub mod memory;
 pub mod occupancy;
 mod random;
 pub mod report;
-pub mod watch;
 
 use std::rc::Rc;
 
+pub use warpscope_bytecode as code;
 use warpscope_lang::source::Sources;
 use warpscope_lang::{Diagnostic, Input};
 
@@ -48,10 +47,11 @@ impl Refusal {
 
 pub fn build(input: &Input) -> Result<Rc<Code>, Refusal> {
     let warpscope_lang::Compilation { sources, result } = warpscope_lang::compile(input);
-    match result {
-        Ok(program) => code::lower(program, sources).map(Rc::new),
-        Err(diagnostics) => Err(Refusal { sources, diagnostics }),
-    }
+    let lowered = match result {
+        Ok(program) => code::lower(program, sources),
+        Err(diagnostics) => Err((sources, diagnostics)),
+    };
+    lowered.map(Rc::new).map_err(|(sources, diagnostics)| Refusal { sources, diagnostics })
 }
 
 /// Builds the first of some files, which may include the others by name.

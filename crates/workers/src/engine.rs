@@ -7,9 +7,9 @@ use warpscope_lang::assist::{Form, offers};
 use warpscope_sim::code::Code;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
-use warpscope_sim::watch::view::Axis;
-use warpscope_sim::watch::{Answer, Proof, Session, Sweep, Target, Version, first_difference};
 use warpscope_sim::{Refusal, Status, build_files, with_input};
+use warpscope_watch::view::Axis;
+use warpscope_watch::{Answer, Proof, Session, Sweep, Target, Version, first_difference};
 
 use crate::protocol::{Help, Request, Response, Update};
 

@@ -6,8 +6,8 @@ use warpscope_scenario::lesson::{Lesson, Verdict};
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::report::{FindingReport, Report};
-use warpscope_sim::watch::view::{Axis, Point, Timeline};
-use warpscope_sim::watch::{Answer, Question, Target};
+use warpscope_watch::view::{Axis, Point, Timeline};
+use warpscope_watch::{Answer, Question, Target};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {

@@ -75,7 +75,7 @@ fn list<'t>(tokens: &'t [Token], close: &str) -> Vec<&'t [Token]> {
 
 /// A value for a scalar parameter, going by its name. One that tells nothing is the problem's size.
 fn scalar_value(name: &str, ty: &str, extent: u64, rank: u32) -> u64 {
-    let lower = name.to_lowercase();
+    let lower = name.to_ascii_lowercase();
     let is_any = |parts: &[&str]| parts.iter().any(|part| lower.contains(part));
     match () {
         _ if ty.contains("float") || ty.contains("double") => 2,
@@ -128,7 +128,7 @@ impl Clues<'_> {
     fn extent(&self) -> Option<u64> {
         let is_size = |it: &Token| {
             matches!(
-                &*it.text.to_uppercase(),
+                &*it.text.to_ascii_uppercase(),
                 "N" | "SIZE" | "DSIZE" | "WIDTH" | "DIM" | "LENGTH" | "COUNT"
             )
         };

@@ -115,7 +115,7 @@ fn guess(name: &str, tokens: &[Token], element: &str) -> Guess {
             .and_then(|end| tokens.get(at + end + 1))
             .is_some_and(|it| it.is("["))
     });
-    let lower = name.to_lowercase();
+    let lower = name.to_ascii_lowercase();
     let is_shared = ["sdata", "smem", "shared", "cache", "tile", "temp", "s_", "partial"]
         .iter()
         .any(|it| lower.starts_with(it));

@@ -1,7 +1,7 @@
 //! What the `show`, `predict` and `check` blocks of a step do.
 
 use warpscope_sim::finding::WarpId;
-use warpscope_sim::watch::Anchor;
+use warpscope_watch::Anchor;
 
 use super::markdown::{Block, Line};
 use super::run::{Run, Runner};

@@ -5,7 +5,7 @@ use warpscope_lang::outline::{Role, outline};
 use warpscope_lang::source::plain;
 use warpscope_sim::config::File;
 use warpscope_sim::report::FindingReport;
-use warpscope_sim::watch::Anchor;
+use warpscope_watch::Anchor;
 
 use super::markdown::{Block, Document, Line};
 use super::run::{Run, Runner};

@@ -8,7 +8,7 @@ use super::markdown::Document;
 
 /// Whether these files are a lesson, whose Markdown comes first.
 pub fn is_lesson(files: &[File]) -> bool {
-    files.first().is_some_and(|file| file.name.to_lowercase().ends_with(".md"))
+    files.first().is_some_and(|file| file.name.to_ascii_lowercase().ends_with(".md"))
 }
 
 /// The files beside it that a lesson names, each with whether it may be kept private.

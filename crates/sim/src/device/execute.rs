@@ -73,7 +73,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             self.follow_undefined();
         }
         let (instr, mask) = (self.instr, self.mask);
-        match exec::step(instr, &mut self.registers(), mask) {
+        match exec::step::<WARP_SIZE, true>(instr, &mut self.registers(), mask) {
             Flow::Next => {}
             Flow::Load | Flow::Store => self.access(),
             Flow::Branch(taken) => {

@@ -26,18 +26,23 @@ pub enum Flow {
     Other,
 }
 
-/// Runs an instruction that needs nothing but registers.
+/// Runs an instruction that needs nothing but registers. An inner loop, which `IS_HOT`, gets its own
+/// copy of every operation.
 #[inline(always)]
-pub fn step<const N: usize>(instr: &Instr, registers: &mut Registers<N>, mask: u32) -> Flow {
+pub fn step<const N: usize, const IS_HOT: bool>(
+    instr: &Instr,
+    registers: &mut Registers<N>,
+    mask: u32,
+) -> Flow {
     // Most are plain arithmetic, which one comparison finds sooner than a jump through a table.
-    if let Opcode::Alu(op) = instr.opcode {
+    if IS_HOT && let Opcode::Alu(op) = instr.opcode {
         registers.compute(op, instr, mask);
         return Flow::Next;
     }
     std::hint::black_box(());
     match instr.opcode {
         Opcode::Divide(_) if registers.zero_divisors(instr) & mask != 0 => return Flow::Other,
-        Opcode::Divide(op) => registers.compute_apart(op, instr, mask),
+        Opcode::Alu(op) | Opcode::Divide(op) => registers.compute_apart(op, instr, mask),
         Opcode::BranchEq => return Flow::Branch(registers.test(Op::Eq32, instr) & mask),
         Opcode::BranchNe => return Flow::Branch(registers.test(Op::Ne32, instr) & mask),
         Opcode::BranchLt => return Flow::Branch(registers.test(Op::LtI32, instr) & mask),

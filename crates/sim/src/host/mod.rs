@@ -123,10 +123,7 @@ impl Process<'_> {
     /// Runs up to `fuel` instructions. It returns early after a call that did much work.
     pub fn run(&mut self, fuel: &mut u64) -> Step {
         while *fuel > 0 && self.extra_work == 0 {
-            let done = match self.host.threads.marks.any() {
-                true => self.run_simple::<true>(*fuel),
-                false => self.run_simple::<false>(*fuel),
-            };
+            let done = self.run_simple(*fuel);
             self.extra_work += done.saturating_sub(*fuel);
             (self.host.instructions, *fuel) =
                 (self.host.instructions + done, fuel.saturating_sub(done));
@@ -141,7 +138,7 @@ impl Process<'_> {
     /// The inner loop. It stops before the first instruction that is in any way special, or at the
     /// first jump after the fuel is used up. Gives the number that it ran.
     #[inline(never)]
-    fn run_simple<const IS_MARKED: bool>(&mut self, fuel: u64) -> u64 {
+    fn run_simple(&mut self, fuel: u64) -> u64 {
         let Host { threads, at, unsynchronized, .. } = &mut *self.host;
         let mut registers =
             Registers { rows: &mut threads.rows[at.base as usize..], constants: &[] };
@@ -152,14 +149,15 @@ impl Process<'_> {
             shared: &mut [],
         };
         let (instrs, is_watched, mut done) = (&self.code.instrs[..], *unsynchronized, 0);
+        let is_marked = threads.marks.any();
         while done < fuel {
             let mut rest = instrs[at.pc as usize..].iter();
             let target = loop {
                 let Some(instr) = rest.next() else { break None };
-                if IS_MARKED && threads.marks.touch(instr, at.base) {
+                if is_marked && threads.marks.touch(instr, at.base) {
                     break None;
                 }
-                let went = match exec::step(instr, &mut registers, 1) {
+                let went = match exec::step::<1, true>(instr, &mut registers, 1) {
                     Flow::Next | Flow::Branch(0) => continue,
                     Flow::Branch(_) => break Some(instr.target),
                     Flow::Load => access::load_simply(instr, &mut registers, &mut view, is_watched),
@@ -190,7 +188,7 @@ impl Process<'_> {
                 self.use_undefined(how, mark);
             }
         }
-        match exec::step(instr, &mut self.registers(), 1) {
+        match exec::step::<1, false>(instr, &mut self.registers(), 1) {
             Flow::Next | Flow::Branch(0) => {}
             Flow::Branch(_) => return self.go_to(instr.target),
             Flow::Load => self.load(instr)?,

@@ -84,9 +84,9 @@ pub enum Status {
 pub struct Machine {
     pub code: Rc<Code>,
     pub settings: Rc<Settings>,
-    pub(crate) heap: Heap,
+    pub heap: Heap,
     pub(crate) host: Host,
-    pub(crate) device: Device,
+    pub device: Device,
     pub output: Output,
     /// Why the host is not running.
     halt: Option<Halt>,

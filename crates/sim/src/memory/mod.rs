@@ -1,20 +1,17 @@
 //! Memory: a table of objects, whose addresses are never reused.
 
 mod buffer;
-mod pointer;
 mod stack;
 mod view;
 
+pub use warpscope_bytecode::limits::MAX_BYTES;
+pub use warpscope_bytecode::pointer::{MAX_OBJECTS, Pointer, Region};
 use warpscope_lang::ir::{Initial, Program, Space};
 
 pub use self::buffer::{Buffer, PAGE_BYTES, Page};
-pub use self::pointer::{MAX_OBJECTS, Pointer, Region};
 pub use self::stack::Stack;
 pub use self::view::{Description, Problem, View};
 use crate::code::Pc;
-
-/// What a program may have allocated at one time.
-pub const MAX_BYTES: u64 = 1 << 30;
 
 /// Who can reach an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

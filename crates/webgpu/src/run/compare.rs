@@ -9,7 +9,7 @@ use warpscope_sim::device::Launch;
 use warpscope_sim::finding::Kind;
 use warpscope_sim::memory::{Heap, Pointer, Region};
 use warpscope_sim::report::{BufferCheck, FindingReport};
-use warpscope_sim::watch::{cells_of, number_kind, widened};
+use warpscope_watch::{cells_of, number_kind, widened};
 
 /// The objects that kernels have a name for, and the kind of number in each.
 pub struct Arrays(BTreeMap<usize, (String, Scalar)>);

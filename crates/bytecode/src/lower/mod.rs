@@ -1,0 +1,318 @@
+//! The typed program to bytecode. This file lowers whole functions and hands out registers.
+
+mod call;
+mod copy;
+mod expression;
+mod inline;
+mod link;
+mod place;
+mod statement;
+
+use rustc_hash::FxHashMap;
+use warpscope_lang::Name;
+use warpscope_lang::ir::{self, FunctionId, GlobalId, Side, Space};
+use warpscope_lang::source::Span;
+use warpscope_lang::types::Type;
+
+use self::link::Linker;
+pub use self::link::lower;
+use self::place::Place;
+use super::{
+    FunctionCode, Instr, Opcode, Origin, Pc, Processor, Reg, Site, SiteId, SiteKind, Unit, flow,
+    shape,
+};
+use crate::limits::WARP_SIZE;
+use crate::pointer::{Pointer, Region};
+
+/// A place in the code that may not exist yet.
+#[derive(Clone, Copy)]
+struct Label(usize);
+
+/// The state of lowering one function.
+struct Lowering<'a, 'p> {
+    linker: &'a mut Linker<'p>,
+    id: FunctionId,
+    source: &'p ir::Function,
+    processor: Processor,
+    output: FunctionCode,
+    /// Registers are handed out like a stack, and this is its top.
+    free: u32,
+    locals: Vec<Option<Place>>,
+    constants: FxHashMap<u64, Reg>,
+    labels: Vec<Pc>,
+    named_labels: FxHashMap<ir::LabelId, Label>,
+    breaks: Vec<Label>,
+    continues: Vec<Label>,
+    end: Label,
+    /// What the enclosing assignments write to, for `Previous`.
+    assigned: Vec<Place>,
+    /// Local objects in scope, which a jump may have skipped the making of.
+    objects: Vec<Instr>,
+    /// The functions whose expression is being lowered in place of a call.
+    inlined: Vec<FunctionId>,
+    origin: Origin,
+}
+
+impl<'a, 'p> Lowering<'a, 'p> {
+    fn new(linker: &'a mut Linker<'p>, id: FunctionId, processor: Processor) -> Self {
+        let source = &linker.program.functions[id];
+        let entry = linker.code.instrs.len() as Pc;
+        Self {
+            linker,
+            id,
+            source,
+            processor,
+            output: FunctionCode {
+                entry,
+                frame_constants: (0, vec![0, 0]),
+                ..FunctionCode::default()
+            },
+            free: 0,
+            locals: vec![None; source.locals.len()],
+            constants: FxHashMap::default(),
+            labels: vec![0],
+            named_labels: FxHashMap::default(),
+            breaks: Vec::new(),
+            continues: Vec::new(),
+            end: Label(0),
+            assigned: Vec::new(),
+            objects: Vec::new(),
+            inlined: Vec::new(),
+            origin: Origin {
+                span: source.span,
+                site: None,
+                starts_site: false,
+                decides: None,
+                scope: None,
+                array: None,
+                scalar: None,
+            },
+        }
+    }
+
+    fn function(mut self) -> FunctionCode {
+        let source = self.source;
+        let first_switch = self.linker.code.switches.len();
+        self.temporary(shape::rows(&source.result));
+        let passed = self.parameters();
+        let mut end = source.span;
+        if let Some(body) = &source.body {
+            self.body(body);
+            end = Span { start: body.span.end.saturating_sub(1), ..body.span };
+        }
+        (self.origin.span, self.origin.site) = (end, None);
+        // Reaching the end without a `return` gives no value.
+        if shape::in_registers(&source.result) {
+            self.emit_into(Opcode::Undefine, Reg(0), shape::rows(&source.result), []);
+        }
+        self.bind(self.end);
+        if source.side == Side::Kernel {
+            self.start_site(SiteKind::End, end);
+            self.emit(Opcode::Exit, []);
+        } else {
+            self.emit(Opcode::Return, []);
+        }
+
+        let code = &mut self.linker.code;
+        self.output.end = code.instrs.len() as Pc;
+        for instr in &mut code.instrs[self.output.entry as usize..] {
+            if instr.is_branch() || instr.opcode == Opcode::Jump {
+                instr.target = self.labels[instr.target as usize];
+            }
+        }
+        for table in &mut code.switches[first_switch..] {
+            let targets =
+                table.cases.iter_mut().map(|case| &mut case.1).chain([&mut table.default]);
+            targets.for_each(|target| *target = self.labels[*target as usize]);
+        }
+        match self.processor {
+            Processor::Device => {
+                flow::find_joins(code, self.output.entry);
+                flow::find_counters(code, self.output.entry);
+            }
+            Processor::Host => self.move_constants_into_frame(passed),
+        }
+        self.output
+    }
+
+    /// Gives the parameters their places, and counts the registers that a caller fills.
+    fn parameters(&mut self) -> u32 {
+        let parameters =
+            &self.source.locals[..self.source.parameter_count.min(self.source.locals.len())];
+        let rows = parameters.iter().map(|it| shape::rows(&it.ty)).sum();
+        let mut register = if self.source.side == Side::Kernel {
+            let pool = &mut self.linker.code.device_constants;
+            self.output.parameters = pool.len() as u32;
+            pool.resize(pool.len() + rows as usize, [0; WARP_SIZE]);
+            Reg::constant(self.output.parameters)
+        } else {
+            self.temporary(rows)
+        };
+        let passed = self.free;
+        for (id, parameter) in parameters.iter().enumerate() {
+            let stays = shape::in_registers(&parameter.ty) && !parameter.address_taken;
+            if stays && !(parameter.reassigned && register.is_constant()) {
+                self.declare(id, Place::Registers(register));
+            } else {
+                let place = self.storage(id, None);
+                self.write(&place, &parameter.ty, register);
+            }
+            register = register.plus(shape::rows(&parameter.ty));
+        }
+        passed
+    }
+
+    /// Puts a host function's constants in its frame, after the registers that its caller fills.
+    fn move_constants_into_frame(&mut self, passed: u32) {
+        self.output.frame_constants.0 = passed;
+        let count = self.output.frame_constants.1.len() as u32;
+        self.output.rows += count;
+        for instr in &mut self.linker.code.instrs[self.output.entry as usize..] {
+            for register in [&mut instr.dst, &mut instr.a, &mut instr.b, &mut instr.c] {
+                if register.is_constant() {
+                    *register = Reg(passed + register.index() as u32);
+                } else if register.0 >= passed {
+                    register.0 += count;
+                }
+            }
+        }
+    }
+
+    fn temporary(&mut self, rows: u32) -> Reg {
+        let first = Reg(self.free);
+        self.free += rows;
+        // One spare, because a struct without scalars still names a register.
+        self.output.rows = self.output.rows.max(self.free + 1);
+        first
+    }
+
+    fn destination(&mut self, wanted: Option<Reg>, ty: &Type) -> Reg {
+        wanted.unwrap_or_else(|| self.temporary(shape::rows(ty)))
+    }
+
+    /// A constant, which can be read as 32 or 64 bits.
+    fn constant(&mut self, bits: u64) -> Reg {
+        let halves = [bits as u32, (bits >> 32) as u32];
+        match self.processor {
+            _ if bits == 0 => Reg::ZERO,
+            Processor::Host => *self.constants.entry(bits).or_insert_with(|| {
+                let pool = &mut self.output.frame_constants.1;
+                pool.extend(halves);
+                Reg::constant(pool.len() as u32 - 2)
+            }),
+            Processor::Device => *self.linker.constants.entry(bits).or_insert_with(|| {
+                let pool = &mut self.linker.code.device_constants;
+                pool.extend(halves.map(|half| [half; WARP_SIZE]));
+                Reg::constant(pool.len() as u32 - 2)
+            }),
+        }
+    }
+
+    fn global(&mut self, id: GlobalId) -> Reg {
+        let shared = &mut self.linker.code.shared;
+        let index = match self.linker.program.globals[id].space {
+            Space::DynamicShared => {
+                shared[0] = Some(id);
+                0
+            }
+            Space::Shared => shared.iter().position(|it| *it == Some(id)).unwrap_or_else(|| {
+                shared.push(Some(id));
+                shared.len() - 1
+            }),
+            _ => {
+                self.output.globals.push(id);
+                return self.constant(Pointer::to(Region::Heap, id).0);
+            }
+        };
+        self.output.shared.push(index);
+        self.constant(Pointer::to(Region::Shared, index).0)
+    }
+
+    fn label(&mut self) -> Label {
+        self.labels.push(0);
+        Label(self.labels.len() - 1)
+    }
+
+    fn bind(&mut self, label: Label) {
+        self.labels[label.0] = self.linker.code.instrs.len() as Pc;
+    }
+
+    fn jump(&mut self, label: Label) {
+        self.emit(Opcode::Jump, []).target = label.0 as u32;
+    }
+
+    /// Makes the next instruction the start of a step. Built-in code has no steps.
+    fn start_site(&mut self, kind: SiteKind, span: Span) {
+        let sites = &mut self.linker.code.sites;
+        self.origin.span = span;
+        self.origin.site = (!span.is_builtin()).then_some(sites.len() as SiteId);
+        self.origin.starts_site = self.origin.site.is_some();
+        sites.push(Site { span, kind, scope: self.origin.scope });
+    }
+
+    /// Built-in code that stands in place of a call counts as that call.
+    fn is_inlined_builtin(&self, span: Span) -> bool {
+        span.is_builtin() && !self.inlined.is_empty()
+    }
+
+    /// Attributes what `lower` emits to `span`.
+    fn at<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let span = if self.is_inlined_builtin(span) { self.origin.span } else { span };
+        let outer = std::mem::replace(&mut self.origin.span, span);
+        let result = lower(self);
+        self.origin.span = outer;
+        result
+    }
+
+    fn emit<const N: usize>(&mut self, opcode: Opcode, operands: [Reg; N]) -> &mut Instr {
+        self.emit_into(opcode, Reg(0), 0, operands)
+    }
+
+    fn emit_into<const N: usize>(
+        &mut self,
+        opcode: Opcode,
+        dst: Reg,
+        rows: u32,
+        operands: [Reg; N],
+    ) -> &mut Instr {
+        let [a, b, c] =
+            std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Reg::ZERO));
+        let (unit, access) = (Unit::of(opcode), Default::default());
+        self.push(Instr {
+            opcode,
+            unit,
+            rows: rows as u8,
+            access,
+            dst,
+            a,
+            b,
+            c,
+            target: 0,
+            join: 0,
+        })
+    }
+
+    fn push(&mut self, instr: Instr) -> &mut Instr {
+        let code = &mut self.linker.code;
+        code.origins.push(self.origin.clone());
+        self.origin =
+            Origin { starts_site: false, decides: None, array: None, scalar: None, ..self.origin };
+        code.instrs.push_mut(instr)
+    }
+
+    /// Refuses what a `__host__ __device__` function does on the wrong side.
+    fn require(&mut self, processor: Processor) {
+        if processor != self.processor {
+            let (name, side): (&Name, _) = (
+                &self.source.name,
+                if processor == Processor::Host { "the GPU" } else { "the host" },
+            );
+            let message = format!("`{name}` is called on {side}, where this does not exist");
+            self.linker.error(
+                self.origin.span,
+                message,
+                Some("separate the two sides with `#ifdef __CUDA_ARCH__`"),
+            );
+        }
+    }
+}

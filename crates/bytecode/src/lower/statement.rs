@@ -1,0 +1,248 @@
+//! Statements and branches.
+
+use warpscope_lang::ir::{Expr, ExprKind, Init, LabelId, LocalId, Side, Stmt, StmtKind};
+use warpscope_lang::ops::Op;
+
+use super::place::{Address, Place};
+use super::{Label, Lowering};
+use crate::{Instr, Opcode, Processor, Reg, SiteKind, SwitchTable, shape};
+
+impl Lowering<'_, '_> {
+    /// A function's outermost block, whose variables last until its end.
+    pub(super) fn body(&mut self, body: &Stmt) {
+        // Temporaries that the checker made have no declaration.
+        for id in self.source.parameter_count..self.source.locals.len() {
+            if self.source.locals[id].name.is_empty() {
+                self.storage(id, None);
+            }
+        }
+        match &body.kind {
+            StmtKind::Block(statements) => statements.iter().for_each(|stmt| self.statement(stmt)),
+            _ => self.statement(body),
+        }
+    }
+
+    fn statement(&mut self, stmt: &Stmt) {
+        let (free, scope, objects) = (self.free, self.origin.scope, self.objects.len());
+        match &stmt.kind {
+            StmtKind::Expr(expr) => {
+                self.start_site(SiteKind::Plain, stmt.span);
+                self.discard(expr);
+            }
+            StmtKind::Declare(locals) => return self.declaration(stmt, locals),
+            StmtKind::Block(statements) => statements.iter().for_each(|stmt| self.statement(stmt)),
+            StmtKind::If { condition, then, otherwise } => {
+                let (skip, end) = (self.label(), self.label());
+                self.test(SiteKind::If, condition, false, skip);
+                self.statement(then);
+                if otherwise.is_some() {
+                    self.jump(end);
+                }
+                self.bind(skip);
+                otherwise.iter().for_each(|otherwise| self.statement(otherwise));
+                self.bind(end);
+            }
+            StmtKind::Loop { condition, step, body, tests_first } => {
+                self.repeat(stmt, condition.as_ref(), step.as_ref(), body, *tests_first);
+            }
+            StmtKind::Switch { value, cases, default, body } => {
+                self.switch(value, cases, *default, body)
+            }
+            StmtKind::Label(id) => {
+                let label = self.named(*id);
+                self.bind(label);
+                for allocation in self.objects.clone() {
+                    self.push(Instr { opcode: Opcode::Reallocate, ..allocation });
+                }
+            }
+            StmtKind::Goto(id) => {
+                let label = self.named(*id);
+                self.leave(SiteKind::Goto, stmt, Some(label));
+            }
+            StmtKind::Break => self.leave(SiteKind::Break, stmt, self.breaks.last().copied()),
+            StmtKind::Continue => {
+                self.leave(SiteKind::Continue, stmt, self.continues.last().copied())
+            }
+            StmtKind::Return(value) => {
+                self.start_site(SiteKind::Return, stmt.span);
+                value.iter().for_each(|value| self.result(value));
+                if self.source.side == Side::Kernel {
+                    self.emit(Opcode::Exit, []);
+                } else {
+                    self.jump(self.end);
+                }
+            }
+        }
+        (self.free, self.origin.scope, self.origin.starts_site) = (free, scope, false);
+        self.objects.truncate(objects);
+    }
+
+    fn leave(&mut self, kind: SiteKind, stmt: &Stmt, to: Option<Label>) {
+        self.start_site(kind, stmt.span);
+        self.jump(to.unwrap_or(self.end));
+    }
+
+    fn named(&mut self, id: LabelId) -> Label {
+        let fresh = self.label();
+        *self.named_labels.entry(id).or_insert(fresh)
+    }
+
+    fn result(&mut self, value: &Expr) {
+        let place = match &self.source.result {
+            ty if ty.is_void() => return self.discard(value),
+            ty if shape::in_registers(ty) => Place::Registers(Reg(0)),
+            _ => Place::Memory(Address::at(Reg(0))),
+        };
+        self.initialize(&place, value);
+    }
+
+    fn declaration(&mut self, stmt: &Stmt, locals: &[(LocalId, Init)]) {
+        self.start_site(SiteKind::Plain, stmt.span);
+        for (id, init) in locals {
+            let bytes =
+                if let Init::Bytes(bytes) = init { Some(self.value(bytes, None)) } else { None };
+            let local = &self.source.locals[*id];
+            let place = self.at(local.span, |it| it.storage(*id, bytes));
+            let free = self.free;
+            match (init, &place) {
+                (Init::Value(value), _) => self.initialize(&place, value),
+                (Init::InPlace(call), _) => self.discard(call),
+                (_, Place::Registers(first)) => {
+                    self.at(local.span, |it| {
+                        it.emit_into(Opcode::Undefine, *first, shape::rows(&local.ty), []);
+                    });
+                }
+                _ => {}
+            }
+            self.free = free;
+        }
+        if let Some(site) = self.origin.site {
+            self.linker.code.sites[site as usize].scope = self.origin.scope;
+        }
+    }
+
+    /// The test is written twice, so that a round costs one branch.
+    fn repeat(
+        &mut self,
+        stmt: &Stmt,
+        condition: Option<&Expr>,
+        step: Option<&Expr>,
+        body: &Stmt,
+        tests_first: bool,
+    ) {
+        let (top, again, end) = (self.label(), self.label(), self.label());
+        if let Some(condition) = condition.filter(|_| tests_first) {
+            self.test(SiteKind::LoopEntry, condition, false, end);
+        }
+        self.bind(top);
+        self.breaks.push(end);
+        self.continues.push(again);
+        self.statement(body);
+        self.breaks.pop();
+        self.continues.pop();
+        self.bind(again);
+        // `do { … } while (0)` only makes a macro one statement.
+        if step.is_some() || condition.and_then(Expr::constant) != Some(0) {
+            self.start_site(
+                SiteKind::LoopAgain,
+                condition.or(step).map_or(stmt.span, |it| it.span),
+            );
+            step.iter().for_each(|step| self.discard(step));
+            match condition {
+                Some(condition) => self.branch(condition, true, top, true),
+                None => {
+                    self.origin.decides = Some(true);
+                    self.jump(top);
+                }
+            }
+        }
+        self.bind(end);
+    }
+
+    fn switch(
+        &mut self,
+        value: &Expr,
+        cases: &[(u64, LabelId)],
+        default: Option<LabelId>,
+        body: &Stmt,
+    ) {
+        self.start_site(SiteKind::Switch, value.span);
+        let (register, end) = (self.value(value, None), self.label());
+        let cases = cases.iter().map(|&(bits, id)| (bits, self.named(id).0 as u32)).collect();
+        let default = default.map_or(end, |id| self.named(id)).0 as u32;
+        let index = self.linker.code.switches.len() as u32;
+        self.linker.code.switches.push(SwitchTable {
+            is_wide: shape::rows(&value.ty) == 2,
+            cases,
+            default,
+        });
+        self.origin.decides = Some(true);
+        self.emit(Opcode::Switch, [register]).target = index;
+        self.breaks.push(end);
+        self.statement(body);
+        self.breaks.pop();
+        self.bind(end);
+    }
+
+    fn test(&mut self, kind: SiteKind, condition: &Expr, jump_if: bool, to: Label) {
+        self.start_site(kind, condition.span);
+        let free = self.free;
+        self.branch(condition, jump_if, to, true);
+        self.free = free;
+    }
+
+    /// Jumps where `condition` is `jump_if`. On the device, `a || b` is worked out first and then
+    /// tested once, so that all lanes for which it holds take the branch together.
+    pub(super) fn branch(&mut self, condition: &Expr, jump_if: bool, to: Label, decides: bool) {
+        if let (ExprKind::Conditional(parts), Processor::Host) = (&condition.kind, self.processor) {
+            let [first, then, otherwise] = &**parts;
+            let short_circuit = match (then.constant(), otherwise.constant()) {
+                (Some(1), _) => Some((true, otherwise)),
+                (_, Some(0)) => Some((false, then)),
+                _ => None,
+            };
+            if let Some((settled_by, second)) = short_circuit {
+                let skip = self.label();
+                self.branch(
+                    first,
+                    settled_by,
+                    if settled_by == jump_if { to } else { skip },
+                    false,
+                );
+                self.branch(second, jump_if, to, false);
+                return self.bind(skip);
+            }
+        }
+        let compared = match &condition.kind {
+            ExprKind::Op(op, operands) => comparison(*op, jump_if).map(|it| (it, operands)),
+            _ => None,
+        };
+        let (opcode, operands) = match compared {
+            Some(((opcode, swapped), operands)) => {
+                let (a, b) = (self.value(&operands[0], None), self.value(&operands[1], None));
+                (opcode, if swapped { [b, a] } else { [a, b] })
+            }
+            None => (
+                if jump_if { Opcode::BranchNe } else { Opcode::BranchEq },
+                [self.value(condition, None), Reg::ZERO],
+            ),
+        };
+        self.origin.decides = decides.then_some(jump_if);
+        self.at(condition.span, |it| it.emit(opcode, operands).target = to.0 as u32);
+    }
+}
+
+/// The branch taken when `op` gives `result`, and whether its operands change places.
+fn comparison(op: Op, result: bool) -> Option<(Opcode, bool)> {
+    use Opcode::*;
+    let (when_true, when_false, swapped) = match op {
+        Op::Eq32 => (BranchEq, BranchNe, false),
+        Op::Ne32 => (BranchNe, BranchEq, false),
+        Op::LtI32 | Op::GtI32 => (BranchLt, BranchLe, op == Op::GtI32),
+        Op::LeI32 | Op::GeI32 => (BranchLe, BranchLt, op == Op::GeI32),
+        Op::LtU32 | Op::GtU32 => (BranchBelow, BranchBelowOrEq, op == Op::GtU32),
+        Op::LeU32 | Op::GeU32 => (BranchBelowOrEq, BranchBelow, op == Op::GeU32),
+        _ => return None,
+    };
+    Some(if result { (when_true, swapped) } else { (when_false, !swapped) })
+}

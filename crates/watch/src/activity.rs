@@ -1,0 +1,190 @@
+//! Records, for some cycles of one launch, where every block is and what one SM's warps do.
+
+use std::rc::Rc;
+
+use super::view::{Activity, Residence, Segment};
+use warpscope_sim::Machine;
+use warpscope_sim::code::Code;
+use warpscope_sim::device::{Block, Grid, Issued, Stall};
+use warpscope_sim::event::{Event, Observer};
+
+pub struct Survey {
+    code: Rc<Code>,
+    activity: Activity,
+    is_in_launch: bool,
+    has_ended: bool,
+    /// For each resident slot, its block's place in `activity.blocks`.
+    residents: Vec<usize>,
+}
+
+impl Survey {
+    /// `machine` must not have got to cycle `from` of the launch yet.
+    pub fn new(machine: &Machine, launch: u32, sm: u32, from: u64, cycles: u64) -> Self {
+        let gpu = &machine.settings.gpu;
+        let activity = Activity {
+            launch,
+            from,
+            to: from + cycles,
+            sms: gpu.sms,
+            slots_per_sm: 0,
+            warps_per_block: 0,
+            schedulers: gpu.schedulers_per_sm,
+            block_count: 0,
+            finished_before: 0,
+            blocks: Vec::new(),
+            next_blocks: Vec::new(),
+            sm: sm.min(gpu.sms - 1),
+            warps: Vec::new(),
+        };
+        let mut survey = Self {
+            code: machine.code.clone(),
+            activity,
+            is_in_launch: false,
+            has_ended: false,
+            residents: Vec::new(),
+        };
+        survey.join(machine);
+        survey
+    }
+
+    /// Takes up the launch once it is running, with the blocks that are resident already.
+    fn join(&mut self, machine: &Machine) {
+        let Some(grid) =
+            machine.device.running.as_ref().filter(|grid| {
+                grid.setup.launch.index == self.activity.launch && !self.is_in_launch
+            })
+        else {
+            return;
+        };
+        let (launch, activity) = (&grid.setup.launch, &mut self.activity);
+        (activity.slots_per_sm, activity.warps_per_block) =
+            (grid.sms[0].blocks.len() as u32, launch.warps_per_block() as u32);
+        (activity.block_count, activity.finished_before) =
+            (launch.grid.volume(), grid.across.finished_blocks);
+        activity.warps =
+            vec![Vec::new(); (activity.slots_per_sm * activity.warps_per_block) as usize];
+        (self.is_in_launch, self.residents) = (true, vec![0; grid.blocks().count()]);
+        grid.blocks().filter(|block| block.is_resident()).for_each(|block| self.start(block, 0));
+    }
+
+    /// Runs on, and at the end gives the activity, if the launch happened at all.
+    pub fn advance(&mut self, machine: &mut Machine, work: u64) -> Option<Option<Activity>> {
+        machine.run(work, self);
+        self.join(machine);
+        let grid =
+            machine.device.running.as_deref().filter(|_| self.is_in_launch && !self.has_ended);
+        if !self.has_ended
+            && !machine.is_over()
+            && grid.is_none_or(|grid| grid.floor() < self.activity.to)
+        {
+            return None;
+        }
+        if let Some(grid) = grid {
+            self.add_open_waits(grid);
+            self.activity.next_blocks = (grid.across.started_blocks..)
+                .map_while(|turn| grid.setup.block_at(turn))
+                .take(32)
+                .collect();
+        }
+        let from = self.activity.from;
+        let before = self.activity.blocks.extract_if(.., |block| block.end <= from).count();
+        self.activity.finished_before += before as u64;
+        Some(self.is_in_launch.then(|| self.activity.clone()))
+    }
+
+    fn start(&mut self, block: &Block, cycle: u64) {
+        let common = &block.common;
+        self.residents[common.slot] = self.activity.blocks.len();
+        let slot = common.slot as u32 % self.activity.slots_per_sm;
+        self.activity.blocks.push(Residence {
+            block: common.index,
+            sm: common.sm as u32,
+            slot,
+            start: cycle,
+            end: u64::MAX,
+        });
+    }
+
+    fn add(&mut self, block: &Block, warp: usize, segment: Segment) {
+        let activity = &mut self.activity;
+        let (start, end) = (segment.start.max(activity.from), segment.end.min(activity.to));
+        let slot = block.common.slot % activity.slots_per_sm as usize
+            * activity.warps_per_block as usize
+            + warp;
+        let segments = &mut activity.warps[slot];
+        match segments.last_mut() {
+            _ if start >= end => {}
+            Some(last)
+                if (last.end, last.stall, last.line) == (start, segment.stall, segment.line) =>
+            {
+                last.end = end
+            }
+            _ => segments.push(Segment { start, end, ..segment }),
+        }
+    }
+
+    fn issue(&mut self, block: &Block, warp: usize, issue: &Issued) {
+        let (line, ready, done) =
+            (self.code.line(issue.user_pc), issue.ready_at, issue.cycle + issue.slots);
+        let parts = [
+            (issue.waiting_since, ready, Some(issue.stall)),
+            (ready, issue.cycle, Some(Stall::NotSelected)),
+            (issue.cycle, done, None),
+        ];
+        parts.into_iter().for_each(|(start, end, stall)| {
+            self.add(block, warp, Segment { start, end, stall, line })
+        });
+    }
+
+    /// A wait is recorded when it ends, and these have not.
+    fn add_open_waits(&mut self, grid: &Grid) {
+        for block in grid.sms.get(self.activity.sm as usize).into_iter().flat_map(|sm| &sm.blocks) {
+            for (number, warp) in block.warps.iter().enumerate() {
+                let Some(path) = warp.paths.active().next() else { continue };
+                let (line, stall) = (
+                    self.code.line(warp.paths.user_pc(path, &self.code)),
+                    if warp.paths.can_run() { warp.ready.stall() } else { Stall::Barrier },
+                );
+                let end = if warp.paths.can_run() { warp.ready.cycle() } else { u64::MAX };
+                self.add(
+                    block,
+                    number,
+                    Segment { start: warp.waiting_since, end, stall: Some(stall), line },
+                );
+                self.add(
+                    block,
+                    number,
+                    Segment {
+                        start: end,
+                        end: grid.floor(),
+                        stall: Some(Stall::NotSelected),
+                        line,
+                    },
+                );
+            }
+        }
+    }
+}
+
+impl Observer for Survey {
+    fn on(&mut self, event: &Event) -> bool {
+        match event {
+            Event::LaunchStarted { launch, .. } => return launch.index == self.activity.launch,
+            _ if !self.is_in_launch || self.has_ended => {}
+            Event::LaunchEnded(_) => self.has_ended = true,
+            Event::BlockStarted { block, cycle, .. } => self.start(block, *cycle),
+            Event::BlockEnded { block, cycle, .. } => {
+                self.activity.blocks[self.residents[block.common.slot]].end = *cycle
+            }
+            Event::Issued { block, warp, issued } if issued.cycle >= self.activity.from => {
+                self.issue(block, *warp, issued)
+            }
+            _ => {}
+        }
+        self.has_ended
+    }
+
+    fn follows(&self, sm: usize) -> bool {
+        self.is_in_launch && sm == self.activity.sm as usize
+    }
+}

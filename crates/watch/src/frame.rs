@@ -1,0 +1,188 @@
+//! Reads a [`Frame`] off a machine that is paused at the end of a step.
+
+use super::session::Runner;
+use super::strands::{Choice, State, Strand};
+use super::trace::{Step, StepKind, Trace};
+use super::tracer::Detail;
+use super::view::{Frame, Group, StackEntry};
+use warpscope_sim::Machine;
+use warpscope_sim::code::{Code, Pc, SiteKind};
+use warpscope_sim::device::{Block, Grid, Path, Wait, Waiting, Warp, why_waiting};
+use warpscope_sim::finding::WarpId;
+
+/// One step, with the whole machine as it left it.
+pub struct Scene<'a> {
+    pub code: &'a Code,
+    pub machine: &'a Machine,
+    pub grid: &'a Grid,
+    pub block: &'a Block,
+    pub warp: &'a Warp,
+    pub watch: WarpId,
+    pub trace: &'a Trace,
+    pub index: usize,
+    pub step: &'a Step,
+    pub detail: &'a Detail,
+    /// The cycle that the machine is at, if that is not the end of the step.
+    pub later: Option<u64>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(Runner { machine, tracer }: &'a Runner, trace: &'a Trace) -> Option<Self> {
+        let (watch, index) = (tracer.watch, tracer.count.checked_sub(1)?);
+        let (grid, block) = Self::block_of(machine, watch)?;
+        let (warp, step) = (block.warps.get(watch.warp as usize)?, trace.steps.get(index)?);
+        Some(Self {
+            code: &machine.code,
+            machine,
+            grid,
+            block,
+            warp,
+            watch,
+            trace,
+            index,
+            step,
+            detail: &tracer.detail,
+            later: None,
+        })
+    }
+
+    /// A warp's block, from its start until another takes its place or the launch ends.
+    pub fn block_of(machine: &Machine, warp: WarpId) -> Option<(&Grid, &Block)> {
+        let grid = machine.device.running.as_deref().or(machine.device.aborted.as_deref())?;
+        let block = grid
+            .blocks()
+            .find(|block| block.common.index == warp.block && !block.warps.is_empty())?;
+        Some((grid, block))
+    }
+
+    /// Whether the last of the warp's lanes leave the kernel in this step.
+    pub fn is_exit(&self) -> bool {
+        self.index + 1 == self.trace.steps.len() && self.warp.paths.live == 0
+    }
+
+    pub fn frame(&self, memory: Option<&[(String, u32)]>) -> Frame {
+        const SHOWN_BUFFER_BYTES: usize = 4000;
+        let (code, buffered) = (self.code, &self.machine.device.printed.text);
+        Frame {
+            watch: self.watch,
+            step: self.index as u32,
+            anchor: self.trace.anchor(self.index, code),
+            cycle: self.step.cycle,
+            next: self.trace.next_statement(self.index).map(|next| self.trace.anchor(next, code)),
+            sm: self.block.common.sm as u32,
+            file: self.file(self.step.pc),
+            line: self.step.line(code),
+            lanes: self.lanes(),
+            rows: self.trace.rows_around(self.index, code),
+            groups: self.step.strands.iter().map(|strand| self.group(strand)).collect(),
+            stack: if self.is_lockstep() { self.stack() } else { Vec::new() },
+            narration: self.narration(),
+            block: self.block_view(),
+            variables: self.variables(),
+            printed: self.machine.output.stdout.len() as u32,
+            buffered: String::from_utf8_lossy(
+                &buffered[buffered.len().saturating_sub(SHOWN_BUFFER_BYTES)..],
+            )
+            .into(),
+            memory: memory.map(|windows| self.memory(windows)),
+        }
+    }
+
+    pub fn lanes(&self) -> u32 {
+        self.grid.setup.launch.lanes_of(self.watch.warp as usize)
+    }
+
+    pub fn is_lockstep(&self) -> bool {
+        self.machine.settings.gpu.is_lockstep()
+    }
+
+    fn file(&self, pc: Pc) -> String {
+        self.code.sources.file(self.code.span(pc).file).name.clone()
+    }
+
+    /// The colour of the first of these lanes in a step.
+    pub fn colour_in(step: &Step, lanes: u32) -> u8 {
+        step.strands
+            .iter()
+            .find(|strand| strand.mask & lanes != 0)
+            .map_or(0, |strand| strand.colour)
+    }
+
+    fn group(&self, strand: &Strand) -> Group {
+        let is_running = strand.state == State::Running;
+        let pc = if is_running { self.step.pc } else { strand.pc };
+        let line =
+            if is_running { self.step.line(self.code) } else { self.code.statement_line(pc) };
+        let state = match strand.state {
+            State::Running if matches!(self.step.kind, StepKind::Arrival { .. }) => {
+                format!("arriving at the barrier, line {line}")
+            }
+            State::Running => format!("running line {line}"),
+            State::Queued => format!("next to run line {line}"),
+            State::Waiting(Wait::Barrier) => format!("at the barrier, line {line}"),
+            State::Waiting(Wait::Spinning) => format!("spinning at line {line}"),
+            State::Parked | State::Waiting(_) => format!("waiting at line {line}"),
+        };
+        let reason = strand.choice.map_or(String::new(), |Choice { site, held }| {
+            let site = self.code.site(site);
+            let what = match (site.kind, held) {
+                (SiteKind::If, true) => "took the if",
+                (SiteKind::If, false) => "did not take the if",
+                (SiteKind::Switch, _) => "one case of the switch",
+                (_, true) => "stayed in the loop",
+                (_, false) => "left the loop",
+            };
+            format!("{what} on line {}", self.code.sources.line(site.span))
+        });
+        Group {
+            mask: strand.mask,
+            colour: strand.colour,
+            is_running,
+            file: self.file(pc),
+            line,
+            state,
+            reason,
+        }
+    }
+
+    /// Each join has an entry below those of its paths, as in the classic description.
+    fn stack(&self) -> Vec<StackEntry> {
+        let paths = &self.detail.paths;
+        let line = |pc| self.code.statement_line(pc);
+        let rejoin_line = |join: Option<usize>| join.map(|join| line(paths.joins[join].pc()));
+        let entry = |path: &Path| StackEntry {
+            mask: path.mask,
+            colour: Self::colour_in(self.step, path.mask),
+            line: line(paths.user_pc(path, self.code)),
+            rejoin_line: rejoin_line(path.join),
+        };
+        let (mut stack, mut level) = (Vec::new(), paths.active().next().and_then(|path| path.join));
+        loop {
+            stack.extend(paths.active().filter(|path| path.join == level).map(entry));
+            let Some(join) = level.map(|join| &paths.joins[join]) else { return stack };
+            level = join.parked.join;
+            stack.push(StackEntry {
+                mask: join.expected,
+                colour: 0,
+                line: line(join.pc()),
+                rejoin_line: rejoin_line(level),
+            });
+        }
+    }
+
+    pub fn why(&self, warp: usize, lane: Option<u32>) -> Vec<Waiting> {
+        // The page shows the watched warp as it is during the step, not after it.
+        let mut block = self.block.clone();
+        if !matches!(self.step.kind, StepKind::Arrival { .. })
+            && self.index + 1 < self.trace.steps.len()
+        {
+            let watched = &mut block.warps[self.watch.warp as usize];
+            (watched.paths, watched.ready) = (self.detail.paths.clone(), Default::default());
+        }
+        let any_lane =
+            || block.warps.get(warp)?.paths.active().next().map(|path| path.mask.trailing_zeros());
+        lane.or_else(any_lane).map_or(Vec::new(), |lane| {
+            why_waiting(self.grid, self.code, &block, warp, lane as usize % 32)
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! The watched warp's run as a whole: its length, its marks, and where it goes wrong.
+
+use super::Session;
+use super::frame::Scene;
+use super::trace::{MAX_STEPS, Target};
+use super::view::{LaunchShape, Mark, MarkKind, Timeline};
+use warpscope_sim::finding::{Kind, WarpId};
+
+/// Changes whenever [`Session::timeline`] would.
+pub type Version = (WarpId, usize, bool, usize, usize, bool);
+
+impl Session {
+    pub fn timeline(&self) -> Timeline {
+        let (code, steps) = (&self.machine().code, &self.trace.steps);
+        let mut marks = self.trace.marks();
+        marks.extend(self.findings_by_step().map(|(step, _)| Mark {
+            step: step as u32,
+            cycle: steps[step].cycle,
+            kind: MarkKind::Finding,
+        }));
+        let launches = &self.checkers.profile.launches;
+        let launch = launches.get(self.watch.launch as usize).map(|record| LaunchShape {
+            kernel: code.program.functions[record.launch.kernel].name.to_string(),
+            line: code.line(record.launch.pc),
+            grid: record.launch.grid,
+            block: record.launch.block,
+            cycles: record.cycles.max(steps.last().map_or(0, |step| step.cycle + 1)),
+        });
+
+        Timeline {
+            watch: self.watch,
+            steps: steps.len() as u32,
+            is_complete: self.trace.is_complete,
+            marks,
+            launch_count: launches.len() as u32,
+            launch,
+        }
+    }
+
+    pub fn version(&self) -> Version {
+        (
+            self.watch,
+            self.trace.steps.len(),
+            self.trace.is_complete,
+            self.checkers.profile.launches.len(),
+            self.finding_count(),
+            self.is_over(),
+        )
+    }
+
+    /// What goes wrong in a step: a finding, or an end that is not the warp's own.
+    pub(super) fn trouble(&self, scene: &Scene) -> Option<String> {
+        let is_last = self.trace.is_complete && scene.index + 1 == self.trace.steps.len();
+        if is_last && !scene.is_exit() {
+            let has_hung = self.checkers.findings.list.iter().any(|it| it.kind == Kind::Deadlock);
+            return Some(
+                match () {
+                    _ if self.trace.steps.len() == MAX_STEPS => {
+                        " The warp runs on, but only this many steps are kept."
+                    }
+                    _ if has_hung => " From here on the kernel hangs: see Findings.",
+                    _ if self.machine().device.aborted.is_some() => {
+                        " Then an error aborts the kernel: see Findings."
+                    }
+                    _ => " The run was stopped here.",
+                }
+                .into(),
+            );
+        }
+        let (_, kind) = self.findings_by_step().find(|(step, _)| *step == scene.index)?;
+        Some(format!(" This step has a finding: {kind}."))
+    }
+
+    fn findings_by_step(&self) -> impl Iterator<Item = (usize, Kind)> {
+        self.checkers.findings.list.iter().filter_map(|finding| {
+            let moment = finding.moment.filter(|moment| moment.warp == self.watch)?;
+            let target = Target::Instruction(moment.issued);
+            Some((self.trace.resolve(&target, &self.machine().code)?, finding.kind))
+        })
+    }
+}

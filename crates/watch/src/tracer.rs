@@ -1,0 +1,299 @@
+//! The observer that cuts the watched warp's instructions into steps.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use warpscope_lang::source::Span;
+
+use super::strands::{State, Strand, Strands};
+use super::trace::{MAX_STEPS, Step, StepKind};
+use warpscope_sim::code::{Code, Opcode, Pc, SiteId, SiteKind};
+use warpscope_sim::device::{Block, Issued, Paths, Wait};
+use warpscope_sim::event::{AccessKind, Event, Observer, Traffic};
+use warpscope_sim::exec::Row;
+use warpscope_sim::finding::WarpId;
+use warpscope_sim::gpu::WARP_SIZE;
+use warpscope_sim::memory::Pointer;
+
+/// A memory access of the latest step.
+#[derive(Clone)]
+pub struct Touch {
+    pub pc: Pc,
+    pub kind: AccessKind,
+    pub lanes: u32,
+    pub object: Pointer,
+    pub offsets: Row<WARP_SIZE>,
+    pub width: u32,
+    pub traffic: Option<Traffic>,
+}
+
+/// What is known of the latest step beyond its row.
+#[derive(Clone, Default)]
+pub struct Detail {
+    /// The warp's paths as the step began, and the frame that it ran in.
+    pub paths: Paths,
+    pub base: u32,
+    pub depth: u32,
+    pub touches: Vec<Touch>,
+}
+
+#[derive(Clone)]
+pub struct Tracer {
+    code: Rc<Code>,
+    pub watch: WarpId,
+    /// The resident slot of the watched block, while there is more to trace.
+    slot: Option<usize>,
+    sm: usize,
+    pub is_done: bool,
+    /// The steps so far, and those of them that the owner has not taken yet.
+    pub count: usize,
+    pub fresh: Vec<Step>,
+    /// The machine is paused when `count` gets here.
+    pub pause_at: usize,
+    /// The machine is also paused as the watched launch starts, which is a good place for a checkpoint.
+    pub pauses_at_launch: bool,
+    /// Whether other warps' arrivals are steps while this one waits at a barrier.
+    shows_arrivals: bool,
+    pub detail: Detail,
+    open: Option<Step>,
+    strands: Strands,
+    shown: Rc<[Strand]>,
+    /// The paths and the accesses of the step to come.
+    next: Detail,
+    last_decision: Option<(SiteId, u32)>,
+    rounds: FxHashMap<(Span, u32), u32>,
+}
+
+impl Tracer {
+    pub fn new(code: Rc<Code>, watch: WarpId, shows_arrivals: bool) -> Self {
+        Self {
+            shows_arrivals,
+            code,
+            watch,
+            slot: None,
+            sm: 0,
+            is_done: false,
+            count: 0,
+            fresh: Vec::new(),
+            pause_at: usize::MAX,
+            pauses_at_launch: false,
+            detail: Detail::default(),
+            open: None,
+            strands: Strands::default(),
+            shown: Rc::new([]),
+            next: Detail::default(),
+            last_decision: None,
+            rounds: FxHashMap::default(),
+        }
+    }
+
+    /// Forgets everything, to trace a warp whose block has yet to start.
+    pub fn restart(&mut self, watch: WarpId) {
+        *self = Self::new(self.code.clone(), watch, self.shows_arrivals);
+    }
+
+    /// Ends the trace, keeping a step that was cut short.
+    pub fn finish(&mut self) {
+        self.close();
+        (self.slot, self.is_done) = (None, true);
+    }
+
+    #[inline(never)]
+    fn on_watched(&mut self, event: &Event) {
+        match event {
+            Event::LaunchStarted { launch, .. } if launch.index == self.watch.launch => {
+                self.watch.block = self.watch.block.min(launch.grid.volume() - 1);
+                self.watch.warp = self.watch.warp.min(launch.warps_per_block() as u32 - 1);
+            }
+            Event::BlockStarted { launch, block, .. }
+                if (launch.index, block.common.index) == (self.watch.launch, self.watch.block)
+                    && !self.is_done =>
+            {
+                (self.slot, self.sm) = (Some(block.common.slot), block.common.sm);
+                self.look_at(block);
+            }
+            Event::LaunchEnded(grid) if grid.setup.launch.index == self.watch.launch => {
+                self.finish()
+            }
+            Event::Issued { block, warp, issued } if *warp == self.watch.warp as usize => {
+                self.own_issue(block, issued)
+            }
+            Event::Issued { block, warp, issued } => self.other_issue(block, *warp, issued),
+            Event::Access(access)
+                if access.moment.warp == self.watch && self.next.touches.len() < 16 =>
+            {
+                let (pc, kind, lanes, object, width) = (
+                    access.pc,
+                    access.kind,
+                    access.footprint.lanes,
+                    access.object,
+                    access.footprint.width,
+                );
+                self.next.touches.push(Touch {
+                    pc,
+                    kind,
+                    lanes,
+                    object,
+                    offsets: *access.footprint.offsets,
+                    width,
+                    traffic: None,
+                });
+            }
+            // Traffic follows its access at once.
+            Event::Traffic(traffic) => {
+                _ = self.next.touches.last_mut().map(|touch| touch.traffic.get_or_insert(*traffic))
+            }
+            _ => {}
+        }
+    }
+
+    fn own_issue(&mut self, block: &Block, issue: &Issued) {
+        let code = self.code.clone();
+        let (instr, number) = (code.instr(issue.at.pc), self.watch.warp as usize);
+        let (origin, opcode, warp) = (code.origin(issue.at.pc), instr.opcode, &block.warps[number]);
+        let does_something =
+            origin.starts_site || !matches!(opcode, Opcode::Jump | Opcode::Reallocate);
+        if let (None, Some(site), true) = (&self.open, origin.site, does_something) {
+            let kind = if origin.starts_site { StepKind::Statement } else { StepKind::Resumed };
+            self.open = Some(self.step(site, kind, issue));
+            (self.next.base, self.next.depth) = (issue.at.base, issue.at.depth);
+        }
+        let Some(step) = &mut self.open else { return self.look_at(block) };
+        (step.cycle, step.issued) = (issue.cycle, warp.issued);
+        match opcode {
+            Opcode::Arrive => step.kind = arrival(block, number, opcode),
+            Opcode::Depart(_) => step.kind = StepKind::Release,
+            Opcode::Load | Opcode::Atomic(_) => {
+                let values = warp.register(instr.dst, issue.at.base, &[]);
+                step.loaded = warpscope_sim::lanes(issue.mask).fold(step.loaded, |digest, lane| {
+                    digest.wrapping_mul(31).wrapping_add(values[lane])
+                });
+            }
+            _ => {}
+        }
+        if let Some(jumps_if_true) = origin.decides {
+            let held = if jumps_if_true { issue.taken } else { issue.mask & !issue.taken };
+            let site = code.site(step.site);
+            let round = self.rounds.entry((site.span, issue.at.depth)).or_insert(1);
+            *round = if site.kind == SiteKind::LoopAgain { *round + 1 } else { 1 };
+            (step.held, step.round, self.last_decision) =
+                (Some(held), *round, Some((step.site, held)));
+            if held == 0 {
+                *round = 1;
+            }
+        }
+
+        let current = &warp.paths.current;
+        let following = code.origin(current.at.pc);
+        let is_elsewhere = following
+            .site
+            .is_some_and(|site| site != step.site || current.at.depth != self.next.depth);
+        let ends = matches!(opcode, Opcode::Arrive | Opcode::Depart(_) | Opcode::Exit)
+            || current.mask & step.mask == 0;
+        if ends || following.starts_site || is_elsewhere {
+            self.close();
+            self.look_at(block);
+        }
+    }
+
+    fn other_issue(&mut self, block: &Block, warp: usize, issue: &Issued) {
+        let opcode = self.code.instr(issue.at.pc).opcode;
+        if !matches!(opcode, Opcode::Arrive | Opcode::Exit) || self.open.is_some() {
+            return;
+        }
+        let is_idle = self.shown.iter().all(|strand| strand.state != State::Running);
+        let waiting = self.shown.iter().find(|strand| {
+            self.shows_arrivals && is_idle && strand.state == State::Waiting(Wait::Barrier)
+        });
+        if let Some((pc, site)) =
+            waiting.and_then(|strand| Some((strand.pc, self.code.origin(strand.pc).site?)))
+        {
+            let issued = block.warps[self.watch.warp as usize].issued;
+            self.open = Some(Step {
+                pc,
+                mask: 0,
+                issued,
+                ..self.step(site, arrival(block, warp, opcode), issue)
+            });
+            (self.next.base, self.next.depth) = (self.detail.base, self.detail.depth);
+            self.close();
+        }
+        self.look_at(block);
+    }
+
+    fn step(&self, site: SiteId, kind: StepKind, issue: &Issued) -> Step {
+        Step {
+            site,
+            kind,
+            pc: issue.at.pc,
+            mask: issue.mask,
+            held: None,
+            round: 0,
+            cycle: issue.cycle,
+            issued: 0,
+            loaded: 0,
+            strands: self.shown.clone(),
+        }
+    }
+
+    fn close(&mut self) {
+        if let Some(step) = self.open.take() {
+            self.fresh.push(step);
+            self.count += 1;
+            std::mem::swap(&mut self.detail, &mut self.next);
+            self.next.touches.clear();
+        }
+    }
+
+    /// Takes note of the watched warp's paths, for the step to come.
+    fn look_at(&mut self, block: &Block) {
+        let paths = &block.warps[self.watch.warp as usize].paths;
+        if paths.live == 0 || self.count == MAX_STEPS {
+            return self.finish();
+        }
+        self.next.paths.clone_from(paths);
+        self.strands.update(paths, self.last_decision.take(), &self.code);
+        if *self.shown != *self.strands.current {
+            self.shown = self.strands.current.as_slice().into();
+        }
+    }
+}
+
+fn arrival(block: &Block, warp: usize, opcode: Opcode) -> StepKind {
+    let common = &block.common;
+    // The last arrival has already opened the barrier.
+    let arrived =
+        if common.barrier.first.is_some() { common.barrier.arrived } else { common.live_threads };
+    StepKind::Arrival {
+        warp: warp as u8,
+        exits: opcode == Opcode::Exit,
+        arrived: arrived as u16,
+        expected: common.live_threads as u16,
+    }
+}
+
+impl Observer for Tracer {
+    #[inline(always)]
+    fn on(&mut self, event: &Event) -> bool {
+        let concerns_us = match event {
+            Event::Issued { block, .. } => self.slot == Some(block.common.slot),
+            Event::Access(access) => self.slot == Some(access.slot),
+            Event::Traffic(_) => {
+                self.next.touches.last().is_some_and(|touch| touch.traffic.is_none())
+            }
+            Event::LaunchStarted { .. } | Event::LaunchEnded(_) | Event::BlockStarted { .. } => {
+                true
+            }
+            _ => false,
+        };
+        if concerns_us {
+            self.on_watched(event);
+        }
+        let is_at_launch = matches!(event, Event::LaunchStarted { launch, .. } if launch.index == self.watch.launch);
+        self.count >= self.pause_at || is_at_launch && self.pauses_at_launch
+    }
+
+    fn follows(&self, sm: usize) -> bool {
+        self.slot.is_some() && sm == self.sm
+    }
+}

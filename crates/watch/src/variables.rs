@@ -1,0 +1,184 @@
+//! The value of each variable, and of each memory access, in each lane.
+
+use warpscope_lang::types::{Scalar, Type, TypeKind};
+
+use super::frame::Scene;
+use super::view::{LaneValues, Number};
+use warpscope_sim::code::{Variable, shape};
+use warpscope_sim::gpu::WARP_SIZE;
+use warpscope_sim::memory::{Buffer, Description, Pointer, Region};
+
+const MAX_ROWS: usize = 48;
+/// Of an array, only the first few elements are shown.
+const MAX_PARTS: usize = 8;
+const DIGITS: usize = 6;
+
+pub fn number_kind(scalar: Scalar) -> Number {
+    match scalar {
+        Scalar::Float => Number::Float,
+        Scalar::Double => Number::Double,
+        _ if scalar.is_signed() => Number::Signed,
+        _ => Number::Unsigned,
+    }
+}
+
+/// Widens the bytes of a number to the 64 bits that [`Number`] expects.
+pub fn widened(bits: u64, scalar: Scalar) -> u64 {
+    let unused = 64 - 8 * scalar.size();
+    if scalar.is_signed() {
+        ((bits << unused) as i64 >> unused) as u64
+    } else {
+        bits << unused >> unused
+    }
+}
+
+/// The first scalars of a value: their names, offsets and types.
+fn parts(name: String, ty: &Type, offset: u64, found: &mut Vec<(String, u64, Type)>) {
+    if found.len() >= MAX_PARTS {
+        return;
+    }
+    match (&ty.kind, ty.layout()) {
+        (TypeKind::Array(element, length), _) => {
+            for index in 0..length.unwrap_or(0).min(MAX_PARTS as u64) {
+                parts(
+                    format!("{name}[{index}]"),
+                    element,
+                    offset + index * element.size().unwrap_or(0),
+                    found,
+                );
+            }
+        }
+        (_, Some(layout)) => layout.fields.iter().for_each(|field| {
+            parts(format!("{name}.{}", field.name), &field.ty, offset + field.offset, found)
+        }),
+        _ => found.push((name, offset, ty.clone())),
+    }
+}
+
+fn row(name: String, lanes: u32, value: impl Fn(usize) -> String) -> LaneValues {
+    LaneValues {
+        name,
+        values: (0..WARP_SIZE)
+            .map(|lane| if lanes >> lane & 1 == 1 { value(lane) } else { String::new() })
+            .collect(),
+    }
+}
+
+impl Scene<'_> {
+    pub fn variables(&self) -> Vec<LaneValues> {
+        let (code, setup) = (self.code, &self.grid.setup);
+        let axes = ["x", "y", "z"]
+            .iter()
+            .zip(&setup.thread_indices[self.watch.warp as usize])
+            .zip(setup.launch.block.0);
+        let axes = axes.filter(|((axis, _), size)| **axis == "x" || *size > 1);
+        let mut rows: Vec<_> = axes
+            .map(|((axis, indices), _)| {
+                row(format!("threadIdx.{axis}"), self.lanes(), |lane| indices[lane].to_string())
+            })
+            .collect();
+
+        for touch in &self.detail.touches {
+            let (name, Some(scalar), Some(buffer)) =
+                (code.quote(touch.pc), code.origin(touch.pc).scalar, self.buffer(touch.object))
+            else {
+                continue;
+            };
+            rows.retain(|row| row.name != name);
+            rows.push(row(name, touch.lanes, |lane| {
+                self.text(buffer.value(touch.offsets[lane], touch.width), &scalar.into())
+            }));
+        }
+        let mut names = Vec::new();
+        for (index, variable) in code.variables_in(code.site(self.step.site).scope).take(MAX_ROWS) {
+            // Pointer arguments are the same in every lane, and the memory view shows their arrays.
+            let is_hidden = names.contains(&&variable.name)
+                || variable.register.is_constant() && variable.ty.pointee().is_some();
+            names.push(&variable.name);
+            let mut found = Vec::new();
+            parts(variable.name.to_string(), &variable.ty, 0, &mut found);
+            for (name, offset, ty) in found.into_iter().filter(|_| !is_hidden) {
+                rows.push(row(name, self.lanes_with(index), |lane| {
+                    self.text(self.read(variable, offset, &ty, lane), &ty)
+                }));
+            }
+        }
+        rows.truncate(MAX_ROWS);
+        rows
+    }
+
+    /// The lanes for which a variable of the step's frame is in scope.
+    fn lanes_with(&self, variable: usize) -> u32 {
+        let paths = &self.detail.paths;
+        let has_it = |path: &&warpscope_sim::device::Path| {
+            let mut outwards = paths.calls.outwards(path.at, path.mask, self.code);
+            let in_frame = outwards.find(|at| at.depth <= self.detail.depth).unwrap_or(path.at);
+            in_frame.base == self.detail.base
+                && self
+                    .code
+                    .variables_in(self.code.origin(self.code.destination(in_frame.pc)).scope)
+                    .any(|(index, _)| index == variable)
+        };
+        paths
+            .active()
+            .chain(paths.parked())
+            .filter(has_it)
+            .fold(self.step.mask, |lanes, path| lanes | path.mask)
+    }
+
+    fn read(&self, variable: &Variable, offset: u64, ty: &Type, lane: usize) -> Option<u64> {
+        let (base, size) = (self.detail.base, ty.size()? as u32);
+        let word = |row: u32| {
+            u64::from(
+                self.warp.register(variable.register.plus(row), base, &self.grid.setup.constants)
+                    [lane],
+            )
+        };
+        if variable.in_memory {
+            let object =
+                self.warp.threads.stack.objects.get(Pointer(word(1) << 32 | word(0)).object())?;
+            let offset = Some(offset as u32).filter(|offset| offset + size <= object.size)?;
+            return object.buffer.value(lane as u32 * object.stride() + offset, size);
+        }
+        let row = shape::row_at(&variable.ty, offset);
+        let is_defined =
+            self.warp.threads.marks.get(base, variable.register.plus(row)).lanes >> lane & 1 == 0;
+        is_defined.then(|| if size == 8 { word(row + 1) << 32 | word(row) } else { word(row) })
+    }
+
+    /// The bytes of an object in shared or global memory.
+    pub fn buffer(&self, pointer: Pointer) -> Option<&Buffer> {
+        match pointer.region() {
+            Region::Shared => self.block.common.shared.get(pointer.object()),
+            _ => self.machine.heap.object(pointer).map(|object| &object.buffer),
+        }
+    }
+
+    pub fn text(&self, bits: Option<u64>, ty: &Type) -> String {
+        match (bits, ty.arithmetic()) {
+            (None, _) => "?".into(),
+            (Some(bits), Some(scalar)) => number_kind(scalar).text(widened(bits, scalar), DIGITS),
+            (Some(0), None) => "null".into(),
+            (Some(bits), None) => {
+                let (pointer, size) = (
+                    Pointer(bits),
+                    ty.pointee().or(ty.referent()).and_then(Type::size).unwrap_or(1).max(1),
+                );
+                let object = Description::of(
+                    self.code,
+                    &self.machine.heap,
+                    &self.block.common.shared,
+                    pointer,
+                );
+                let name = object
+                    .map(|object| object.name)
+                    .filter(|name| !name.is_empty() && !name.contains(' '));
+                format!(
+                    "&{}[{}]",
+                    name.as_deref().unwrap_or("…"),
+                    pointer.offset().div_euclid(size as i64)
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,306 @@
+//! What the page draws, as plain data.
+
+use serde::{Deserialize, Serialize};
+
+use super::Anchor;
+use warpscope_sim::config::Config;
+use warpscope_sim::device::{Dim3, Stall};
+use warpscope_sim::finding::WarpId;
+
+macro_rules! data {
+    ($($item:item)*) => { $(#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)] $item)* };
+}
+
+data! {
+    /// The watched warp's run as a whole. It grows while the run is computed.
+    pub struct Timeline {
+        pub watch: WarpId,
+        pub steps: u32,
+        pub is_complete: bool,
+        pub marks: Vec<Mark>,
+        pub launch_count: u32,
+        pub launch: Option<LaunchShape>,
+    }
+
+    pub struct LaunchShape {
+        pub kernel: String,
+        pub line: u32,
+        pub grid: Dim3,
+        pub block: Dim3,
+        pub cycles: u64,
+    }
+
+    pub struct Mark {
+        pub step: u32,
+        pub cycle: u64,
+        pub kind: MarkKind,
+    }
+
+    #[derive(Copy)]
+    pub enum MarkKind {
+        Split,
+        Barrier,
+        Finding,
+    }
+
+    /// Consecutive steps.
+    #[derive(Default)]
+    pub struct Rows {
+        pub first: u32,
+        pub rows: Vec<Row>,
+    }
+
+    pub struct Row {
+        pub line: u32,
+        pub text: String,
+        /// The lanes that run.
+        pub mask: u32,
+        /// Every live lane, with the colour of its path.
+        pub paths: Vec<(u32, u8)>,
+        /// For a step at a barrier, how full it is, and whether it has opened.
+        pub gate: Option<(f32, bool)>,
+    }
+
+    /// Everything about one step.
+    pub struct Frame {
+        pub watch: WarpId,
+        pub step: u32,
+        pub anchor: Anchor,
+        pub cycle: u64,
+        /// The next statement that the warp begins, which is where it can be held.
+        pub next: Option<Anchor>,
+        pub sm: u32,
+        pub file: String,
+        pub line: u32,
+        /// The lanes that have a thread.
+        pub lanes: u32,
+        pub rows: Rows,
+        /// The running group first.
+        pub groups: Vec<Group>,
+        /// In lockstep, the reconvergence stack from the top.
+        pub stack: Vec<StackEntry>,
+        pub narration: Vec<Phrase>,
+        pub block: BlockView,
+        pub variables: Vec<LaneValues>,
+        /// How many bytes of the output have been printed, and what waits in the GPU's buffer.
+        pub printed: u32,
+        pub buffered: String,
+        pub memory: Option<MemoryView>,
+    }
+
+    /// Lanes that share a path.
+    pub struct Group {
+        pub mask: u32,
+        pub colour: u8,
+        pub is_running: bool,
+        pub file: String,
+        pub line: u32,
+        /// "running line 8", "waiting at line 10".
+        pub state: String,
+        /// "left the loop", or nothing.
+        pub reason: String,
+    }
+
+    pub struct StackEntry {
+        pub mask: u32,
+        pub colour: u8,
+        pub line: u32,
+        pub rejoin_line: Option<u32>,
+    }
+
+    pub struct Phrase {
+        pub text: String,
+        pub style: Style,
+    }
+
+    #[derive(Copy)]
+    pub enum Style {
+        Plain,
+        Code,
+        Strong,
+        Path(u8),
+        Barrier,
+        Fault,
+    }
+
+    pub struct BlockView {
+        pub name: String,
+        pub warps: Vec<WarpView>,
+        pub gate: Option<Gate>,
+    }
+
+    pub struct WarpView {
+        pub mask: u32,
+        pub lanes: u32,
+        pub line: u32,
+        pub state: WarpState,
+        /// From 0 at the kernel's start, through 1 at the gate, to 2 at its end.
+        pub position: f32,
+    }
+
+    #[derive(Copy)]
+    pub enum WarpState {
+        Running,
+        Stalled(Stall),
+        AtBarrier,
+        Blocked,
+        Held,
+        Queued,
+        Finished,
+    }
+
+    pub struct Gate {
+        pub text: String,
+        pub line: u32,
+        pub arrived: u32,
+        pub expected: u32,
+        /// A lockstep GPU counts warps, and any other threads.
+        pub counts_warps: bool,
+        pub is_open: bool,
+    }
+
+    /// A variable or a memory access, in each lane. A lane that has none has an empty text.
+    pub struct LaneValues {
+        pub name: String,
+        pub values: Vec<String>,
+    }
+
+    pub struct MemoryView {
+        pub arrays: Vec<ArrayView>,
+        pub accesses: Vec<AccessView>,
+    }
+
+    pub struct ArrayView {
+        pub name: String,
+        /// "shared float[16][16]".
+        pub description: String,
+        pub is_shared: bool,
+        pub length: u32,
+        /// The length of a row, if it has rows.
+        pub columns: Option<u32>,
+        pub number: Number,
+        /// A window of the cells, with `None` for those that hold no value.
+        pub first: u32,
+        pub cells: Vec<Option<u64>>,
+        /// The cells that this step uses: the cell, the lane, and whether it writes.
+        pub touched: Vec<(u32, u8, bool)>,
+    }
+
+    #[derive(Copy)]
+    pub enum Number {
+        Signed,
+        Unsigned,
+        Float,
+        Double,
+    }
+
+    pub struct AccessView {
+        pub text: String,
+        pub is_shared: bool,
+        pub writes: bool,
+        pub width: u32,
+        /// Each active lane, with its offset in bytes.
+        pub offsets: Vec<(u8, u32)>,
+        pub cost: String,
+        pub is_wasteful: bool,
+    }
+
+    /// What the GPU does during some cycles of a launch.
+    pub struct Activity {
+        pub launch: u32,
+        pub from: u64,
+        pub to: u64,
+        pub sms: u32,
+        pub slots_per_sm: u32,
+        pub warps_per_block: u32,
+        pub schedulers: u32,
+        pub block_count: u64,
+        /// Blocks that had finished before `from`.
+        pub finished_before: u64,
+        pub blocks: Vec<Residence>,
+        /// The first of the blocks that start later still.
+        pub next_blocks: Vec<u64>,
+        pub sm: u32,
+        /// For each warp slot of that SM.
+        pub warps: Vec<Vec<Segment>>,
+    }
+
+    #[derive(Copy)]
+    pub struct Residence {
+        pub block: u64,
+        pub sm: u32,
+        pub slot: u32,
+        pub start: u64,
+        /// `u64::MAX` if it lies beyond these cycles.
+        pub end: u64,
+    }
+
+    /// Cycles in which a warp issues, or else waits for this reason.
+    #[derive(Copy)]
+    pub struct Segment {
+        pub start: u64,
+        pub end: u64,
+        pub stall: Option<Stall>,
+        pub line: u32,
+    }
+
+    #[derive(Copy)]
+    pub enum Axis {
+        BlockSize,
+        ResidentWarps,
+        Sms,
+    }
+
+    pub struct Point {
+        pub x: u32,
+        pub config: Config,
+        pub cycles: u64,
+        pub scheduler_use: f32,
+        /// False if the program then has an error, or prints something else.
+        pub is_valid: bool,
+    }
+}
+
+impl Number {
+    pub fn value(self, bits: u64) -> f64 {
+        match self {
+            Self::Signed => bits as i64 as f64,
+            Self::Unsigned => bits as f64,
+            Self::Float => f32::from_bits(bits as u32).into(),
+            Self::Double => f64::from_bits(bits),
+        }
+    }
+
+    /// Integers exactly, and floats to this many significant digits.
+    pub fn text(self, bits: u64, digits: usize) -> String {
+        match self {
+            Self::Signed => (bits as i64).to_string(),
+            Self::Unsigned => bits.to_string(),
+            _ if self.value(bits).is_finite() => {
+                warpscope_sim::format::general(self.value(bits), digits, true)
+            }
+            _ => self.value(bits).to_string().to_ascii_lowercase(),
+        }
+    }
+}
+
+impl WarpState {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Stalled(Stall::LongScoreboard) => "waiting for memory",
+            Self::Stalled(_) => "waiting for a result",
+            Self::AtBarrier => "at the barrier",
+            Self::Blocked => "waiting for its lanes",
+            Self::Held => "held back",
+            Self::Queued => "not started",
+            Self::Finished => "finished",
+        }
+    }
+}
+
+impl Residence {
+    pub fn is_resident(&self, cycle: u64) -> bool {
+        (self.start..self.end).contains(&cycle)
+    }
+}

@@ -1,0 +1,3 @@
+fn main() {
+    warpscope_workers::simulator::serve();
+}

@@ -1,0 +1,75 @@
+//! The worker: runs the engine in turns of a few milliseconds, so that it always hears the page.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use crate::engine::Engine;
+use crate::port;
+use crate::protocol::Request;
+use gloo_events::EventListener;
+use js_sys::Date;
+use wasm_bindgen::{JsValue, UnwrapThrowExt};
+use web_sys::MessageChannel;
+
+const TURN_MS: f64 = 12.0;
+const PROGRESS_MS: f64 = 200.0;
+
+struct Worker {
+    /// Posting to ourselves yields to the page's messages without a timer's delay.
+    channel: MessageChannel,
+    engine: Engine,
+    is_turn_due: bool,
+    progress_due_at: Option<f64>,
+}
+
+impl Worker {
+    fn handle(&mut self, request: Request) {
+        self.engine.handle(request);
+        self.ask_for_turn();
+    }
+
+    fn ask_for_turn(&mut self) {
+        if !std::mem::replace(&mut self.is_turn_due, true) {
+            _ = self.channel.port2().post_message(&JsValue::NULL);
+        }
+    }
+
+    fn take_turn(&mut self) {
+        let start = Date::now();
+        let mut is_busy = self.engine.advance();
+        while is_busy && !self.engine.has_answers() && Date::now() < start + TURN_MS {
+            is_busy = self.engine.advance();
+        }
+        let now = Date::now();
+        let with_progress = now >= *self.progress_due_at.get_or_insert(start + PROGRESS_MS);
+        let responses = self.engine.responses(with_progress);
+        responses.iter().for_each(port::post);
+        if with_progress || !is_busy {
+            // A large report is sent less often, so that reporting never takes over.
+            self.progress_due_at = is_busy.then(|| now + PROGRESS_MS + 20.0 * (Date::now() - now));
+        }
+        self.is_turn_due = false;
+        if is_busy || !responses.is_empty() {
+            self.ask_for_turn();
+        }
+    }
+}
+
+pub fn serve() {
+    let (channel, engine) = (MessageChannel::new().unwrap_throw(), Engine::default());
+    let turns = channel.port1();
+    let worker = Rc::new(RefCell::new(Worker {
+        channel,
+        engine,
+        is_turn_due: false,
+        progress_due_at: None,
+    }));
+    let on_turn = worker.clone();
+    EventListener::new(&turns, "message", move |_| on_turn.borrow_mut().take_turn()).forget();
+    turns.start();
+    let on_message = move |event: &_| {
+        port::read(event).into_iter().for_each(|it| worker.borrow_mut().handle(it))
+    };
+    EventListener::new(&port::scope(), "message", on_message).forget();
+    port::post(&Engine::ready());
+}
