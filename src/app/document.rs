@@ -186,14 +186,16 @@ impl App {
             ));
             return;
         }
-        files.sort_by_key(|file| !file.name.ends_with(".md"));
+        files.sort_by_cached_key(|file| u64::from(!file.name.ends_with(".md")));
         if is_lesson(&files) {
             browser::set_lesson(None);
             return self.load_lesson(LessonSource::Files(files));
         }
         let is_header =
             |file: &File| [".h", ".cuh", ".hpp"].iter().any(|ending| file.name.ends_with(ending));
-        files.sort_by_key(|file| (is_header(file), !file.text.contains("main")));
+        files.sort_by_cached_key(|file| {
+            2 * u64::from(is_header(file)) + u64::from(!file.text.contains("main"))
+        });
         let mut scenario = Scenario { config: self.plain_config(), ..Scenario::default() };
         if files.first().is_none_or(is_header) {
             scenario = self.model.scenario.clone();

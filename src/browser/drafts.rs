@@ -88,8 +88,9 @@ impl Drafts {
                 ),
             ))
         };
-        let mut list: Vec<_> = storage::keys().into_iter().filter_map(entry).collect();
-        list.sort_unstable_by_key(|entry| std::cmp::Reverse(entry.0));
-        list
+        warpscope_sim::sorted(storage::keys().into_iter().filter_map(entry))
+            .into_iter()
+            .rev()
+            .collect()
     }
 }

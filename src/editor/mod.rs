@@ -91,7 +91,8 @@ impl Component for Editor {
     type Properties = Props;
 
     fn create(_: &Context<Self>) -> Self {
-        let is_there = js_sys::Reflect::has(&js_sys::global(), &"WarpscopeEditor".into()) == Ok(true);
+        let is_there =
+            js_sys::Reflect::has(&js_sys::global(), &"WarpscopeEditor".into()) == Ok(true);
         Self { has_loaded: is_there.then_some(true), ..Self::default() }
     }
 

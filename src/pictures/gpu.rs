@@ -157,7 +157,7 @@ impl GpuPicture {
         let order = |key: fn(&Residence) -> u64, keep: &dyn Fn(&Residence) -> bool| {
             let mut indices: Vec<_> =
                 (0..blocks.len()).filter(|&index| keep(&blocks[index])).collect();
-            indices.sort_by_key(|&index| key(&blocks[index]));
+            indices.sort_by_cached_key(|&index| key(&blocks[index]));
             indices
         };
         let mut places: Vec<_> =

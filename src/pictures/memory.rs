@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use warpscope_sim::device::traffic::{BANK_BYTES, BANKS, SECTOR_BYTES};
 use warpscope_sim::explain::{count, grouped};
+use warpscope_sim::sorted;
 use warpscope_watch::Cell;
 use warpscope_watch::view::{AccessView, ArrayView, Frame};
 
@@ -265,9 +266,7 @@ fn draw_title(painter: &mut Painter, array: &ArrayView, y: f64) {
 
 /// Draws the sectors that are moved, with the bytes that are used. Gives each lane's x.
 fn draw_sectors(painter: &mut Painter, access: &AccessView, area: Rect) -> Vec<f64> {
-    let mut sectors: Vec<_> =
-        access.offsets.iter().map(|(_, offset)| offset / SECTOR_BYTES).collect();
-    sectors.sort_unstable();
+    let mut sectors = sorted(access.offsets.iter().map(|(_, offset)| offset / SECTOR_BYTES));
     sectors.dedup();
     let pitch = area.width / sectors.len().max(4) as f64;
     let sector_box = |index: usize| {
@@ -300,8 +299,7 @@ fn draw_banks(painter: &mut Painter, access: &AccessView, area: Rect) -> Vec<f64
     let words_of = |&(_, offset): &(u8, u32)| {
         offset / BANK_BYTES..(offset + access.width).div_ceil(BANK_BYTES)
     };
-    let mut words: Vec<_> = access.offsets.iter().flat_map(words_of).collect();
-    words.sort_unstable();
+    let mut words = sorted(access.offsets.iter().flat_map(words_of));
     words.dedup();
     let (pitch, fewest) = (area.width / f64::from(BANKS), words.len().div_ceil(BANKS as usize));
     let bank_box = |bank: u32| {

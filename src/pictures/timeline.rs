@@ -120,7 +120,7 @@ pub fn draw(painter: &mut Painter, activity: &Activity, grid: Dim3, cycle: u64, 
             .step_by(schedulers)
             .flat_map(|segments| spans(segments, None))
             .collect();
-        issues.sort_by(|a, b| a.0.total_cmp(&b.0));
+        issues.sort_by_cached_key(|span| span.0.to_bits());
         fill_spans(painter, &issues, y, lane - 2.0, "issue");
     }
     let bottom = scheduler_top + schedulers as f64 * lane;

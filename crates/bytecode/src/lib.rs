@@ -4,6 +4,7 @@ mod flow;
 pub mod limits;
 mod lower;
 pub mod pointer;
+pub mod rounds;
 pub mod shape;
 mod site;
 mod unit;
@@ -159,7 +160,8 @@ pub struct Instr {
     pub c: Reg,
     /// Where to jump, or the index in a side table; in an address, the offset.
     pub target: u32,
-    /// The immediate post-dominator of a branch; in an address, the scale.
+    /// The immediate post-dominator of a branch, or on the host its entry in [`Code::loops`]; in an
+    /// address, the scale.
     pub join: u32,
 }
 
@@ -253,6 +255,7 @@ pub struct Code {
     pub objects: Vec<LocalObject>,
     /// For each loop, by its backward branch: the registers that it only accumulates in.
     pub counters: FxHashMap<Pc, Vec<usize>>,
+    pub loops: Vec<rounds::Loop>,
     pub atomics: Vec<Atomic>,
     pub collectives: Vec<Collective>,
 }

@@ -2,9 +2,10 @@
 
 use crate::check::{Callable, Checker, Symbol};
 use crate::diagnostic::Diagnostics;
+use crate::prelude::Prelude;
 use crate::source::{Sources, Span};
 use crate::types::Signature;
-use crate::{Input, headers, parser, preprocess};
+use crate::{headers, parser};
 
 #[derive(Clone, Debug)]
 pub struct Builtin {
@@ -16,13 +17,8 @@ pub struct Builtin {
 
 /// The documented functions, variables and constants, by name.
 pub fn builtins() -> Vec<Builtin> {
-    let mut sources = Sources::default();
-    sources.add("<built-in>", headers::TEXT);
-    sources.add("", "");
-    let mut diagnostics = Diagnostics::default();
-    let input = Input { name: "", text: "", arch: 0, include: &|_, _| None };
-    let tokens = preprocess::preprocess(&input, None, &mut sources, &mut diagnostics).tokens;
-    let unit = parser::parse(tokens, Span::default(), &mut diagnostics);
+    let (sources, mut diagnostics) = (Sources::of_builtins(), Diagnostics::default());
+    let unit = parser::parse(Some(Prelude::of(&[])), Vec::new(), Span::default(), &mut diagnostics);
     let mut checker = Checker::new(0, &mut diagnostics);
     checker.unit(&unit);
 
@@ -56,9 +52,9 @@ pub fn builtins() -> Vec<Builtin> {
         };
         Some(Builtin { name: name.to_string(), declaration, summary: summary(span)? })
     };
-    let mut builtins: Vec<_> = checker.builtins().filter_map(describe).collect();
-    builtins.sort_by(|a, b| a.name.cmp(&b.name));
-    builtins
+    let mut names: Vec<&str> = checker.builtins().keys().map(|name| &**name).collect();
+    names.sort_unstable();
+    names.into_iter().filter_map(|name| describe(checker.builtins().get_key_value(name)?)).collect()
 }
 
 /// The nearest `///` comment above a declaration, within its paragraph.

@@ -16,6 +16,7 @@ pub mod math;
 pub mod ops;
 pub mod outline;
 mod parser;
+mod prelude;
 mod preprocess;
 pub mod source;
 pub mod types;
@@ -25,6 +26,7 @@ use assist::repair::{self, Repair};
 pub use diagnostic::{Cause, Diagnostic};
 use diagnostic::{Diagnostics, Error, MAX_SHOWN};
 pub use lexer::Name;
+use prelude::Prelude;
 use source::{FileId, Sources, Span};
 
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
@@ -71,8 +73,7 @@ pub fn compile(input: &Input) -> Compilation {
 }
 
 fn compile_as_it_is(input: &Input) -> Compilation {
-    let mut sources = Sources::default();
-    sources.add("<built-in>", headers::TEXT);
+    let mut sources = Sources::of_builtins();
     let mut diagnostics = Diagnostics::default();
     let start = Span { file: FileId::MAIN, start: 0, end: 0 };
     let refusal = if input.text.len() > MAX_SOURCE_BYTES {
@@ -100,8 +101,9 @@ fn compile_as_it_is(input: &Input) -> Compilation {
         diagnostics.list.truncate(MAX_SHOWN);
         return Compilation { sources, result: Err(diagnostics.list) };
     }
-    let mut unit = parser::parse(host.tokens, start, &mut diagnostics);
-    let device = device.map(|it| parser::parse(it.tokens, start, &mut diagnostics));
+    let mut parse =
+        |tokens: Vec<_>| parser::parse(Some(Prelude::of(&tokens)), tokens, start, &mut diagnostics);
+    let (mut unit, device) = (parse(host.tokens), device.map(|it| parse(it.tokens)));
     let program = check::check(&unit, device.as_ref(), input.arch, &mut diagnostics);
     unit.parts.extend(device.into_iter().flat_map(|it| it.parts));
     let errors =

@@ -9,6 +9,7 @@ use crate::types::Class;
 /// A value that fits in one or two 32-bit registers.
 pub trait Bits: Copy {
     const WIDE: bool;
+    const ROWS: u32 = if size_of::<Self>() == 0 { 0 } else { 1 + Self::WIDE as u32 };
     fn from_word(word: u64) -> Self;
     fn to_word(self) -> u64;
 }
@@ -150,6 +151,21 @@ impl Op {
             }
         }
         self.apply(Once(operands))
+    }
+
+    /// The registers that each operand takes.
+    pub fn operand_rows(self) -> [u32; 3] {
+        struct Rows;
+        impl Apply for Rows {
+            type Output = [u32; 3];
+            fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(
+                self,
+                _: impl Fn(A, B, C) -> R,
+            ) -> [u32; 3] {
+                [A::ROWS, B::ROWS, C::ROWS]
+            }
+        }
+        self.apply(Rows)
     }
 
     /// Whether a zero second operand is a fault.

@@ -61,6 +61,12 @@ pub struct Sources {
 }
 
 impl Sources {
+    pub(crate) fn of_builtins() -> Self {
+        let mut sources = Self::default();
+        sources.add("<built-in>", crate::headers::TEXT);
+        sources
+    }
+
     /// Adds a file, or finds the one that already has this name.
     pub fn add(&mut self, name: &str, text: &str) -> FileId {
         if let Some(known) = self.files.iter().skip(1).position(|file| file.name == name) {

@@ -21,6 +21,7 @@ pub mod occupancy;
 mod random;
 pub mod report;
 
+use std::collections::BinaryHeap;
 use std::rc::Rc;
 
 pub use warpscope_bytecode as code;
@@ -81,6 +82,11 @@ pub fn run(text: &str, settings: Settings) -> Report {
     let mut checkers = Checkers::new(&machine);
     machine.run(u64::MAX, &mut checkers);
     Report::of_run(&machine, &mut checkers)
+}
+
+/// A heap sort, because the usual one adds kilobytes to the page for every type that it sorts.
+pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    BinaryHeap::from_iter(items).into_sorted_vec()
 }
 
 /// The lanes in a mask, lowest first.

@@ -10,6 +10,7 @@ use crate::explain::duration;
 use crate::finding::{Finding, Kind, Moment, Severity};
 use crate::machine::{Machine, Status};
 use crate::occupancy::Occupancy;
+use crate::sorted;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -163,8 +164,7 @@ impl FindingReport {
             .zip(labels)
             .map(|(&span, label)| Place::new(sources, span, label))
             .collect();
-        let mut lines: Vec<_> = places.iter().map(|place| place.line).collect();
-        lines.sort_unstable();
+        let mut lines = sorted(places.iter().map(|place| place.line));
         lines.dedup();
         Self {
             kind,

@@ -7,6 +7,7 @@ use warpscope_sim::code::Code;
 use warpscope_sim::event::PauseAfter;
 use warpscope_sim::explain::object_name;
 use warpscope_sim::memory::{Description, Heap, Pointer, Region};
+use warpscope_sim::sorted;
 use warpscope_sim::{Machine, Settings, Status};
 
 /// The first step at which the watched warps differ, and how. `None` if they have not yet.
@@ -91,10 +92,7 @@ impl Proof {
             (self.baseline.get_or_insert_with(|| result.clone()), self.machine.settings.seed);
         // Lines in another order only show that threads print in any order.
         let lines = |result: &Result| {
-            let mut lines: Vec<_> =
-                result.stdout.split(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect();
-            lines.sort_unstable();
-            lines
+            sorted(result.stdout.split(|&byte| byte == b'\n').map(<[u8]>::to_vec))
         };
         if lines(baseline) != lines(&result) || baseline.status != result.status {
             return Some(Some((seed, "The two schedules print different results.".into())));

@@ -15,8 +15,8 @@ use warpscope_sim::device::traffic::SECTOR_BYTES;
 use warpscope_sim::event::{AccessKind, Event, Observer};
 use warpscope_sim::explain::count;
 use warpscope_sim::gpu::WARP_SIZE;
-use warpscope_sim::lanes;
 use warpscope_sim::memory::{Description, Kind, Pointer, Region};
+use warpscope_sim::{lanes, sorted};
 
 const MAX_ARRAYS: usize = 12;
 /// How many cells of an array are sent at a time.
@@ -165,8 +165,7 @@ impl Scene<'_> {
     pub fn cost(&self, touch: &Touch) -> String {
         let Some(traffic) = touch.traffic else { return String::new() };
         if traffic.sectors > 0 {
-            let mut offsets: Vec<_> = lanes(touch.lanes).map(|lane| touch.offsets[lane]).collect();
-            offsets.sort_unstable();
+            let mut offsets = sorted(lanes(touch.lanes).map(|lane| touch.offsets[lane]));
             offsets.dedup();
             let (moved, used) =
                 (traffic.sectors * SECTOR_BYTES, offsets.len() as u32 * touch.width);

@@ -179,16 +179,17 @@ impl<'a> Checker<'a> {
         self.skipped_names.clone_from(&unit.skipped_names);
         (self.scope, self.builtins) = (self.scopes.len(), self.scopes.len());
         self.scopes.push(Scope::default());
-        let builtins = unit.items.iter().take_while(|item| item.span.is_builtin()).count();
         self.root = self.builtins;
-        self.statements(&unit.items[..builtins]);
+        if let Some(prelude) = &unit.prelude {
+            self.statements(&prelude.unit.items);
+        }
         self.root = self.new_scope(self.builtins, ScopeKind::Namespace);
         self.scope = self.root;
-        self.statements(&unit.items[builtins..]);
+        self.statements(&unit.items);
     }
 
-    pub(crate) fn builtins(&self) -> impl Iterator<Item = (&Name, &Symbol)> {
-        self.scopes[self.builtins].symbols.iter()
+    pub(crate) fn builtins(&self) -> &FxHashMap<Name, Symbol> {
+        &self.scopes[self.builtins].symbols
     }
 
     /// Checks what was put off, and finds calls that lead nowhere.
@@ -198,11 +199,9 @@ impl<'a> Checker<'a> {
             self.define_now(id);
             id += 1;
         }
-        let mut uses: Vec<_> = self.first_uses.drain().collect();
-        uses.sort_unstable();
-        for (id, span) in uses.into_iter().filter(|it| self.program.functions[it.0].body.is_none())
-        {
-            let name = &self.program.functions[id].name;
+        let uses = std::mem::take(&mut self.first_uses);
+        for (id, Function { name, body, .. }) in self.program.functions.iter().enumerate() {
+            let (Some(&span), None) = (uses.get(&id), body) else { continue };
             let error = Error::new(span, format!("`{name}` is declared but never defined"));
             self.diagnostics.statement = span;
             self.diagnostics.report(match self.skipped_names.contains(name) {

@@ -6,8 +6,6 @@
 
 use std::ops::Range;
 
-use crate::lexer::Token;
-
 /// Puts the parts in one text, so that they are one file, and names the range of each.
 macro_rules! parts {
     ($($name:ident: $($file:literal),+;)+) => {
@@ -28,11 +26,9 @@ parts! {
     GROUPS: "groups.cuh";
 }
 
-/// The libraries that a program names. The others would only slow its compilation down.
-pub fn libraries(program: &[Token]) -> impl Iterator<Item = Range<usize>> {
-    let all = [("std", STANDARD), ("cooperative_groups", GROUPS)].into_iter();
-    all.filter(|(name, _)| program.iter().any(|token| token.is(name))).map(|(_, range)| range)
-}
+/// Each is read only for programs that have its name in them. It would only slow the others down.
+pub const LIBRARIES: [(&str, Range<usize>); 2] =
+    [("std", STANDARD), ("cooperative_groups", GROUPS)];
 
 /// Whether `#include` of this name asks for something that is built in.
 pub fn provides(header: &str) -> bool {

@@ -12,6 +12,8 @@ mod statement;
 mod sugar;
 mod tidy;
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 pub use self::keywords::is_keyword;
@@ -19,6 +21,7 @@ use self::names::Names;
 use crate::ast::{Expr, Ident, Stmt};
 use crate::diagnostic::{Diagnostics, Error, Result, bail};
 use crate::lexer::{Name, Token, TokenKind};
+use crate::prelude::Prelude;
 use crate::source::Span;
 
 /// Bounds the depth of the tree, and so the stack that every later stage needs.
@@ -29,20 +32,32 @@ pub const LAUNCH_BRACKETS: &str =
 
 #[derive(Default)]
 pub struct Unit {
+    /// What comes before it, unless it is that itself.
+    pub prelude: Option<Rc<Prelude>>,
     pub items: Vec<Stmt>,
+    /// What the grammar knows at its end.
+    names: Names,
     /// Names in text that could not be parsed. They may have been declared there.
     pub skipped_names: FxHashSet<Name>,
     /// Every function and every declaration outside one. A program may not need all of them.
     pub parts: Vec<Span>,
 }
 
-pub fn parse(tokens: Vec<Token>, end: Span, diagnostics: &mut Diagnostics) -> Unit {
+pub fn parse(
+    prelude: Option<Rc<Prelude>>,
+    tokens: Vec<Token>,
+    end: Span,
+    diagnostics: &mut Diagnostics,
+) -> Unit {
     let mut parser = Parser::new(tokens, end, diagnostics);
+    if let Some(Prelude { unit, .. }) = prelude.as_deref() {
+        (parser.names, parser.unit.parts) = (unit.names.clone(), unit.parts.clone());
+    }
     let mut items = Vec::new();
     while !parser.at_end() {
         parser.item(&mut items);
     }
-    Unit { items, ..parser.unit }
+    Unit { prelude, items, names: parser.names, ..parser.unit }
 }
 
 /// Parses tokens that must form exactly one expression.

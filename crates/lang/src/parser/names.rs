@@ -29,7 +29,7 @@ impl NameKind {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Scope {
     kinds: FxHashMap<Name, NameKind>,
     /// Its base classes, and the namespaces that it uses.
@@ -40,6 +40,7 @@ struct Scope {
 }
 
 /// Classes and namespaces are told apart by their last name alone, which is enough for grammar.
+#[derive(Clone)]
 pub struct Names {
     scopes: Vec<Scope>,
     open: Vec<usize>,
@@ -66,7 +67,8 @@ impl Names {
     }
 
     pub fn leave(&mut self) {
-        self.open.pop();
+        let is_newest = self.open.pop() == Some(self.scopes.len() - 1);
+        self.scopes.pop_if(|scope| is_newest && !scope.is_named);
     }
 
     fn innermost(&mut self) -> &mut Scope {

@@ -6,9 +6,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use self::macros::Macros;
+pub use self::macros::Macros;
 use crate::diagnostic::{Cause, Diagnostics, Error, Result, bail, did_you_mean};
 use crate::lexer::{Token, TokenKind, tokenize, tokenize_from};
+use crate::prelude::Prelude;
 use crate::source::{FileId, Sources, Span};
 use crate::{Input, MAX_SOURCE_BYTES, check, headers};
 
@@ -21,40 +22,37 @@ pub struct Preprocessed {
     pub unknown_headers: Vec<Error>,
 }
 
-/// Preprocesses the built-in headers and then the main file. `arch` defines `__CUDA_ARCH__`.
+/// Preprocesses the main file. `arch` defines `__CUDA_ARCH__`.
 pub fn preprocess(
     input: &Input,
     arch: Option<u32>,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Preprocessed {
-    let mut preprocessor = Preprocessor {
-        input,
-        sources,
-        diagnostics,
-        macros: Macros::default(),
-        included_once: FxHashSet::default(),
-        includes: 0,
-        included_bytes: 0,
-        output: Vec::new(),
-        unknown_headers: Vec::new(),
-    };
+    let mut preprocessor = Preprocessor::new(input, sources, diagnostics);
+    preprocessor.macros = Prelude::of(&[]).macros.clone();
     if let Some(arch) = arch {
         let definition = tokenize(&format!("__CUDA_ARCH__ {arch}"), FileId::BUILTIN);
         let defined = preprocessor.macros.define(&definition, Span::default());
         preprocessor.diagnostics.recover(defined);
     }
-    preprocessor.builtin(headers::CORE);
-    let (macros, mut tokens) =
-        (preprocessor.macros.clone(), std::mem::take(&mut preprocessor.output));
     preprocessor.file(FileId::MAIN, 0);
-    let own = std::mem::take(&mut preprocessor.output);
-    // A library goes before the program that names it, untouched by that program's macros.
-    preprocessor.macros = macros;
-    headers::libraries(&own).for_each(|library| preprocessor.builtin(library));
-    tokens.append(&mut preprocessor.output);
-    tokens.extend(own);
-    Preprocessed { tokens, unknown_headers: preprocessor.unknown_headers }
+    Preprocessed { tokens: preprocessor.output, unknown_headers: preprocessor.unknown_headers }
+}
+
+/// Preprocesses parts of the built-in headers. Gives the macros of the core, and all the tokens.
+pub fn builtins(
+    core: Range<usize>,
+    libraries: impl Iterator<Item = Range<usize>>,
+    diagnostics: &mut Diagnostics,
+) -> (Macros, Vec<Token>) {
+    let input = Input { name: "", text: "", arch: 0, include: &|_, _| None };
+    let sources = &mut Sources::of_builtins();
+    let mut preprocessor = Preprocessor::new(&input, sources, diagnostics);
+    preprocessor.builtin(core);
+    let macros = preprocessor.macros.clone();
+    libraries.for_each(|library| preprocessor.builtin(library));
+    (macros, preprocessor.output)
 }
 
 struct Preprocessor<'a> {
@@ -77,7 +75,21 @@ struct Conditional {
     decided: bool,
 }
 
-impl Preprocessor<'_> {
+impl<'a> Preprocessor<'a> {
+    fn new(input: &'a Input, sources: &'a mut Sources, diagnostics: &'a mut Diagnostics) -> Self {
+        Self {
+            input,
+            sources,
+            diagnostics,
+            macros: Macros::default(),
+            included_once: FxHashSet::default(),
+            includes: 0,
+            included_bytes: 0,
+            output: Vec::new(),
+            unknown_headers: Vec::new(),
+        }
+    }
+
     fn builtin(&mut self, range: Range<usize>) {
         self.lines(
             &tokenize_from(&headers::TEXT[range.clone()], FileId::BUILTIN, range.start as u32),

@@ -53,13 +53,9 @@ impl Findings {
         let lines = |places: &[warpscope_lang::source::Span]| {
             // An undefined value is one mistake, wherever it is then used.
             let deciding = if fault.kind == Kind::Uninitialized { 1 } else { 2 };
-            let mut lines: Vec<_> = places
-                .iter()
-                .take(deciding)
-                .map(|&span| (span.file, self.code.sources.line(span)))
-                .collect();
-            lines.sort_unstable();
-            lines
+            crate::sorted(
+                places.iter().take(deciding).map(|&span| (span.file, self.code.sources.line(span))),
+            )
         };
         let same = self
             .list

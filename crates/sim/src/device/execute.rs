@@ -13,7 +13,7 @@ use crate::finding::{Explanation, Kind, Moment, WarpId};
 use crate::gpu::WARP_SIZE;
 use crate::host::CudaError;
 use crate::memory::Pointer;
-use crate::{explain, lanes};
+use crate::{explain, lanes, sorted};
 
 pub struct Execution<'a, 'c> {
     pub context: &'a mut Context<'c>,
@@ -174,9 +174,10 @@ impl<'a, 'c> Execution<'a, 'c> {
             }
             Opcode::Atomic(_) => self.access(),
             Opcode::Switch => {
-                let mut groups = self
-                    .group_by(|registers, lane| exec::switch_target(code, instr, registers, lane));
-                groups.sort_unstable();
+                let mut groups =
+                    sorted(self.group_by(|registers, lane| {
+                        exec::switch_target(code, instr, registers, lane)
+                    }));
                 self.count_branch(groups[0].1);
                 match groups[..] {
                     [(target, _)] => _ = self.warp.paths.go_to(target),

@@ -35,19 +35,15 @@ impl<const N: usize> Registers<'_, N> {
 
     #[inline(always)]
     fn scalar<T: Bits>(&self, register: Reg) -> T {
-        T::from_word(if size_of::<T>() == 0 { 0 } else { self.lane(register, rows::<T>(), 0) })
+        T::from_word(if T::ROWS == 0 { 0 } else { self.lane(register, T::ROWS, 0) })
     }
 
     #[inline(always)]
     fn quad<T: Bits>(&self, register: Reg, index: usize) -> [T; 4] {
-        let low = if size_of::<T>() == 0 { [0; 4] } else { quad(self.row(register), index) };
+        let low = if T::ROWS == 0 { [0; 4] } else { quad(self.row(register), index) };
         let high = if T::WIDE { quad(self.row(register.plus(1)), index) } else { [0; 4] };
         from_fn(|lane| T::from_word(u64::from(high[lane]) << 32 | u64::from(low[lane])))
     }
-}
-
-const fn rows<T: Bits>() -> u32 {
-    1 + T::WIDE as u32
 }
 
 /// `SAME_B` promises that all lanes have the same second operand.
@@ -68,7 +64,7 @@ impl<const N: usize, const SAME_B: bool> Apply for Compute<'_, '_, N, SAME_B> {
         }
         let result =
             f(registers.scalar(instr.a), registers.scalar(instr.b), registers.scalar(instr.c));
-        registers.set_lane(instr.dst, rows::<R>(), 0, result.to_word());
+        registers.set_lane(instr.dst, R::ROWS, 0, result.to_word());
     }
 }
 
@@ -88,7 +84,7 @@ fn by_quads<const N: usize, const SAME_B: bool, A: Bits, B: Bits, C: Bits, R: Bi
             let (a, c) = (registers.quad(instr.a, index), registers.quad(instr.c, index));
             let b = same_b.unwrap_or_else(|| registers.quad(instr.b, index));
             let words: [u64; 4] = from_fn(|lane| f(a[lane], b[lane], c[lane]).to_word());
-            for row in 0..rows::<R>() {
+            for row in 0..R::ROWS {
                 let halves = from_fn(|lane| (words[lane] >> (32 * row)) as u32);
                 write_quad(&mut registers.rows[(instr.dst.0 + row) as usize], index, halves, mask);
             }

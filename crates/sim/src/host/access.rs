@@ -7,21 +7,21 @@ use crate::exec::{Mark, Registers};
 use crate::explain::BadAccess;
 use crate::memory::{Buffer, Kind, PAGE_BYTES, Pointer, Problem, Region, View};
 
-/// The buffer and offset of an aligned access that no observer needs to hear of.
+/// The buffer, offset and object's size of an aligned access that no observer needs to hear of.
 #[inline(always)]
-fn locate<'v>(
+pub fn locate<'v>(
     pointer: Pointer,
     width: usize,
     view: &'v mut View,
     writes: bool,
     is_watched: bool,
-) -> Option<(&'v mut Buffer, u32)> {
+) -> Option<(&'v mut Buffer, u32, u32)> {
     let offset = pointer.small_offset().filter(|offset| offset & (width as u32 - 1) == 0)?;
     let target = view.target(pointer, 1, writes).ok()?;
     if is_watched && target.kind.is_some_and(Kind::is_common) {
         return None;
     }
-    (offset | (width as u32 - 1) < target.size).then_some((target.buffer, offset))
+    (offset | (width as u32 - 1) < target.size).then_some((target.buffer, offset, target.size))
 }
 
 #[inline(always)]
@@ -36,7 +36,7 @@ pub fn load_simply(
         instr,
         #[inline(always)]
         |width| {
-            let (buffer, offset) = locate(pointer, width, view, false, is_watched)?;
+            let (buffer, offset, _) = locate(pointer, width, view, false, is_watched)?;
             let at = offset as usize % PAGE_BYTES;
             let page = buffer.page(offset).filter(|page| page.undefined_bytes(at, width) == 0)?;
             for row in 0..width.div_ceil(4) {
@@ -61,7 +61,7 @@ pub fn store_simply(
         instr,
         #[inline(always)]
         |width| {
-            let (buffer, offset) = locate(pointer, width, view, true, is_watched)?;
+            let (buffer, offset, _) = locate(pointer, width, view, true, is_watched)?;
             let (page, at) = (buffer.page_mut(offset), offset as usize % PAGE_BYTES);
             for row in 0..width.div_ceil(4) {
                 page.set(at + 4 * row, width, registers.row(instr.c.plus(row as u32))[0]);

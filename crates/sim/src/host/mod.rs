@@ -2,6 +2,8 @@
 
 mod access;
 mod attributes;
+mod batch;
+mod inner_loop;
 mod launch;
 mod libc;
 mod rand;
@@ -52,6 +54,8 @@ pub struct Host {
     threads: Threads<1>,
     at: Position,
     calls: Calls<1>,
+    batching: inner_loop::Batching,
+    scratch: batch::Scratch,
     instructions: u64,
     /// Modelled time spent on anything but instructions.
     waited_ns: u64,
@@ -133,49 +137,6 @@ impl Process<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The inner loop. It stops before the first instruction that is in any way special, or at the
-    /// first jump after the fuel is used up. Gives the number that it ran.
-    #[inline(never)]
-    fn run_simple(&mut self, fuel: u64) -> u64 {
-        let Host { threads, at, unsynchronized, .. } = &mut *self.host;
-        let mut registers =
-            Registers { rows: &mut threads.rows[at.base as usize..], constants: &[] };
-        let mut view = View {
-            processor: Processor::Host,
-            heap: self.heap,
-            stack: &mut threads.stack,
-            shared: &mut [],
-        };
-        let (instrs, is_watched, mut done) = (&self.code.instrs[..], *unsynchronized, 0);
-        let is_marked = threads.marks.any();
-        while done < fuel {
-            let mut rest = instrs[at.pc as usize..].iter();
-            let target = loop {
-                let Some(instr) = rest.next() else { break None };
-                if is_marked && threads.marks.touch(instr, at.base) {
-                    break None;
-                }
-                let went = match exec::step::<1, true>(instr, &mut registers, 1) {
-                    Flow::Next | Flow::Branch(0) => continue,
-                    Flow::Branch(_) => break Some(instr.target),
-                    Flow::Load => access::load_simply(instr, &mut registers, &mut view, is_watched),
-                    Flow::Store => access::store_simply(instr, &registers, &mut view, is_watched),
-                    Flow::Other => None,
-                };
-                if went.is_none() {
-                    break None;
-                }
-            };
-            let last = (instrs.len() - rest.len() - 1) as Pc;
-            done += u64::from(last - at.pc) + u64::from(target.is_some());
-            at.pc = target.unwrap_or(last);
-            if target.is_none() {
-                break;
-            }
-        }
-        done
     }
 
     fn run_one(&mut self) -> Step {

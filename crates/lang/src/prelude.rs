@@ -1,0 +1,39 @@
+//! The built-in headers, read once and kept. They are much longer than most programs.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use crate::diagnostic::Diagnostics;
+use crate::headers::{CORE, LIBRARIES};
+use crate::lexer::Token;
+use crate::parser::{self, Unit};
+use crate::preprocess::{self, Macros};
+use crate::source::Span;
+
+pub struct Prelude {
+    /// Those of the core. A library keeps its macros to itself, and is untouched by a program's.
+    pub macros: Macros,
+    pub unit: Unit,
+}
+
+thread_local! {
+    /// By the set of libraries, as bits.
+    static READ: [OnceCell<Rc<Prelude>>; 1 << LIBRARIES.len()] = Default::default();
+}
+
+impl Prelude {
+    /// The core, and the libraries that a program names.
+    pub fn of(program: &[Token]) -> Rc<Self> {
+        let is_named = LIBRARIES.map(|(name, _)| program.iter().any(|token| token.is(name)));
+        let set = is_named.iter().fold(0, |set, &is_named| 2 * set + usize::from(is_named));
+        let read = || {
+            let libraries = LIBRARIES.into_iter().zip(is_named).filter(|it| it.1).map(|it| it.0.1);
+            let diagnostics = &mut Diagnostics::default();
+            let (macros, tokens) = preprocess::builtins(CORE, libraries, diagnostics);
+            let unit = parser::parse(None, tokens, Span::default(), diagnostics);
+            debug_assert_eq!(diagnostics.count(), 0, "{:?}", diagnostics.list);
+            Rc::new(Self { macros, unit })
+        };
+        READ.with(|preludes| preludes[set].get_or_init(read).clone())
+    }
+}
