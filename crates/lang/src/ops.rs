@@ -139,17 +139,22 @@ operations! {
     [F64ToI32: i32, F64ToU32: u32, F64ToI64: i64, F64ToU64: u64] (a: f64) { if a.is_nan() { 1 << (T::BITS - 1) } else { a as T } }
 }
 
+/// Applies an operation to one set of operands.
+pub struct Once(pub [u64; 3]);
+
+impl Apply for Once {
+    type Output = u64;
+
+    #[inline(always)]
+    fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) -> u64 {
+        let [a, b, c] = self.0;
+        f(A::from_word(a), B::from_word(b), C::from_word(c)).to_word()
+    }
+}
+
 impl Op {
     /// The operation on one set of operands. Those it lacks are ignored.
     pub fn evaluate(self, operands: [u64; 3]) -> u64 {
-        struct Once([u64; 3]);
-        impl Apply for Once {
-            type Output = u64;
-            fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) -> u64 {
-                let [a, b, c] = self.0;
-                f(A::from_word(a), B::from_word(b), C::from_word(c)).to_word()
-            }
-        }
         self.apply(Once(operands))
     }
 

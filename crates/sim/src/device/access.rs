@@ -11,7 +11,7 @@ use super::traffic::{BANK_BYTES, BANKS, Footprint, Shape};
 use super::transfer::Transfer;
 use crate::code::{Opcode, Processor};
 use crate::event::{Access, AccessKind, Event, Traffic};
-use crate::exec::{Mark, Registers, Row, Use, lanes_where, select};
+use crate::exec::{Mark, Registers, Row, Use, all_are, lanes_where, select, write_quads};
 use crate::explain::BadAccess;
 use crate::finding::{self, Explanation};
 use crate::gpu::WARP_SIZE;
@@ -53,39 +53,53 @@ impl Execution<'_, '_> {
             sectors: 0,
             wavefronts: 0,
         };
-        let registers = self.registers();
-        // The usual case needs no copies of rows: a whole warp, within one object.
-        let high = registers.row(instr.a.plus(1));
-        if mask == u32::MAX
-            && !matches!(kind, AccessKind::Atomic(_))
-            && (instr.a.is_constant() || high.iter().fold(0, |odd, word| odd | word ^ high[0]) == 0)
-            && let Some(offsets) = &registers.near_addresses(instr, mask)
-        {
-            let start = Pointer::of_words(&[0, high[0]]);
-            if self.access_object(start, offsets, mask, &mut traffic).is_some() {
-                return self.charge(traffic);
-            }
+        if self.access_simply(&mut traffic).is_none() {
+            self.access_each_object(&mut traffic);
         }
-        let registers = self.registers();
-        let [low, high] = match kind {
-            AccessKind::Atomic(_) => [*registers.row(instr.a), *registers.row(instr.a.plus(1))],
-            _ => registers.addresses(instr, mask),
-        };
-        // Nearly always, all lanes name the same object and this runs once.
-        let mut remaining = mask;
+        self.charge(traffic);
+    }
+
+    /// The usual case: a legal access, in which all lanes name the same object.
+    #[inline(always)]
+    fn access_simply(&mut self, traffic: &mut Traffic) -> Option<()> {
+        let (instr, mask, registers) = (self.instr, self.mask, self.registers());
+        let (high, first) =
+            (registers.row(instr.a.plus(1)), mask.trailing_zeros() as usize % WARP_SIZE);
+        let (start, mut offsets) = (Pointer::of_words(&[0, high[first]]), [0; WARP_SIZE]);
+        if matches!(traffic.kind, AccessKind::Atomic(_))
+            || !instr.a.is_constant() && !all_are(high, high[first], mask)
+        {
+            return None;
+        }
+        registers.near_addresses(instr, mask, &mut offsets)?;
+        if mask != u32::MAX {
+            let filler = offsets[first];
+            write_quads(&mut offsets, !mask, |_| [filler; 4]);
+        }
+        self.access_object(start, &offsets, mask, traffic)
+    }
+
+    #[inline(never)]
+    fn access_each_object(&mut self, traffic: &mut Traffic) {
+        let (instr, mut remaining, kind) = (self.instr, self.mask, traffic.kind);
+        let (registers, mut halves) = (self.registers(), [[0; WARP_SIZE]; 2]);
+        match kind {
+            AccessKind::Atomic(_) => halves = [0, 1].map(|row| *registers.row(instr.a.plus(row))),
+            _ => registers.addresses(instr, remaining, &mut halves),
+        }
+        let [low, high] = &halves;
         while let Some(first) = lanes(remaining).next() {
             let group = lanes_where::<WARP_SIZE>(|lane| high[lane] == high[first]) & remaining;
-            let offsets = if group == u32::MAX { low } else { select(group, &low, low[first]) };
-            let start = Pointer(u64::from(high[first]) << 32);
+            let (start, offsets) =
+                (Pointer::of_words(&[0, high[first]]), select(group, low, low[first]));
             if start.region() == Region::DeviceStack && matches!(kind, AccessKind::Atomic(_)) {
                 self.refuse_local_atomic(group);
             }
-            remaining &= !match self.access_object(start, &offsets, group, &mut traffic) {
+            remaining &= !match self.access_object(start, &offsets, group, traffic) {
                 Some(()) => group,
                 None => self.refuse(start, &offsets, group, kind != AccessKind::Read),
             };
         }
-        self.charge(traffic);
     }
 
     /// `None`, with nothing done, unless the access is legal in all of these lanes.

@@ -1,11 +1,11 @@
 //! How a warp's offsets lie relative to each other. An instruction nearly always repeats its
 //! pattern, so what follows from one is worked out only once.
 
-use std::array::from_fn;
+use wide::u32x4;
 
 use super::traffic::{Footprint, SECTOR_BYTES};
 use crate::code::{Code, Pc};
-use crate::exec::{Row, any_bits};
+use crate::exec::{Row, any_bits, any_bits_of, vector, write_quads};
 use crate::gpu::WARP_SIZE;
 
 type Lanes = Row<WARP_SIZE>;
@@ -41,8 +41,9 @@ impl Pattern {
     #[inline(always)]
     pub fn fit<'a>(&mut self, offsets: &'a Lanes, lanes: u32, width: u32) -> Option<Footprint<'a>> {
         let first = offsets[0];
-        let odd = (0..WARP_SIZE)
-            .fold(0, |odd, lane| odd | offsets[lane].wrapping_sub(first) ^ self.steps[lane]);
+        let odd = any_bits_of(u32::MAX, |at| {
+            (vector(offsets, at) - u32x4::splat(first)) ^ vector(&self.steps, at)
+        });
         if odd != 0 || lanes != self.lanes {
             self.learn(offsets, lanes, width)?;
         }
@@ -56,16 +57,18 @@ impl Pattern {
         if any_bits(offsets, u32::MAX) & (1 << 31 | (width - 1)) != 0 {
             return None;
         }
-        for lane in 0..WARP_SIZE {
-            self.steps[lane] = offsets[lane].wrapping_sub(offsets[0]);
-        }
-        // Signed comparisons are the ones that SIMD has.
-        let steps = || self.steps.iter().map(|&step| step as i32);
-        (self.lowest, self.highest) =
-            (steps().fold(0, i32::min) as u32, steps().fold(0, i32::max) as u32);
+        let first = u32x4::splat(offsets[0]);
+        write_quads(&mut self.steps, u32::MAX, |at| (vector(offsets, at) - first).into());
+        let quads = || (0..WARP_SIZE / 4).map(|at| vector(offsets, at));
+        let lowest =
+            quads().fold(first, u32x4::min).to_array().into_iter().fold(u32::MAX, u32::min);
+        let highest = quads().fold(first, u32x4::max).to_array().into_iter().fold(0, u32::max);
+        (self.lowest, self.highest) = (lowest.wrapping_sub(offsets[0]), highest - offsets[0]);
         let by_quads = |step: u32| {
-            let expected = |quad: &[u32; 4]| from_fn(|lane| quad[0] + lane as u32 * step);
-            offsets.as_chunks().0.iter().all(|quad| *quad == expected(quad))
+            let steps = u32x4::from([0, step, 2 * step, 3 * step]);
+            any_bits_of(u32::MAX, |at| {
+                vector(offsets, at) ^ (u32x4::splat(offsets[4 * at]) + steps)
+            }) == 0
         };
         self.shape = if by_quads(0) {
             Shape::Repeats

@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use warpscope_lang::intrinsic::Atomic;
+use warpscope_lang::ops::{Once, Op};
 
 use super::traffic::Shape;
 use crate::code::{Instr, Pc};
@@ -144,15 +145,30 @@ impl Transfer<'_> {
     /// Lanes take their turns from `first_lane` on: hardware promises no order.
     #[inline(never)]
     pub fn update(&mut self, atomic: Atomic, first_lane: u32) -> u32 {
-        let (instr, (width, rows)) = (self.instr, self.layout());
-        let (mut changed, mut mark) = (0, Mark::default());
-        for lane in lanes(self.group.rotate_right(first_lane))
-            .map(|turn| (turn + first_lane as usize) % WARP_SIZE)
-        {
-            let (page, at) = (
-                self.buffer.page_mut(self.offsets[lane]),
-                self.offsets[lane] as usize % PAGE_BYTES,
-            );
+        let (width, rows) = self.layout();
+        match (atomic, width, rows) {
+            // The usual ones get loops of their own.
+            (Atomic::Update(Op::Add32), 4, 1) => {
+                self.update_each(Atomic::Update(Op::Add32), first_lane, 4, 1)
+            }
+            (Atomic::Update(Op::AddF32), 4, 1) => {
+                self.update_each(Atomic::Update(Op::AddF32), first_lane, 4, 1)
+            }
+            _ => self.update_each(atomic, first_lane, width, rows),
+        }
+    }
+
+    #[inline(always)]
+    fn update_each(&mut self, atomic: Atomic, first_lane: u32, width: usize, rows: u32) -> u32 {
+        let (instr, offsets, mut changed, mut mark) =
+            (self.instr, self.offsets, 0, Mark::default());
+        let mut page = self.buffer.page_mut(offsets[0]);
+        for turn in lanes(self.group.rotate_right(first_lane)) {
+            let lane = (turn + first_lane as usize) % WARP_SIZE;
+            if !self.one_page {
+                page = self.buffer.page_mut(offsets[lane]);
+            }
+            let at = offsets[lane] as usize % PAGE_BYTES;
             let high = if rows == 2 { page.get(at + 4, 4) } else { 0 };
             let old = u64::from(high) << 32 | u64::from(page.get(at, width));
             if page.undefined_bytes(at, width) != 0 {
@@ -161,6 +177,7 @@ impl Transfer<'_> {
             }
             let value = self.registers.lane(instr.b, rows, lane);
             let new = match atomic {
+                Atomic::Update(op @ (Op::Add32 | Op::AddF32)) => op.apply(Once([old, value, 0])),
                 Atomic::Update(op) => op.evaluate([old, value, 0]),
                 Atomic::CompareAndSwap if old != self.registers.lane(instr.c, rows, lane) => old,
                 Atomic::CompareAndSwap | Atomic::Exchange => value,

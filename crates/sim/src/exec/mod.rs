@@ -11,7 +11,9 @@ use warpscope_lang::ops::Op;
 
 pub use self::calls::{Calls, Position};
 pub use self::registers::Registers;
-pub use self::row::{Row, any_bits, lanes_where, select, write_quads};
+pub use self::row::{
+    Row, all_are, any_bits, any_bits_of, lanes_where, select, vector, write_quads,
+};
 pub use self::undefined::{Mark, Marks, Use};
 use crate::code::{Code, FunctionCode, Instr, Opcode, Pc, Processor};
 use crate::memory::{Pointer, Region, Stack};
@@ -64,9 +66,10 @@ pub fn step<const N: usize, const IS_HOT: bool>(
 
 #[inline(never)]
 fn offset<const N: usize>(instr: &Instr, registers: &mut Registers<N>, mask: u32) {
-    let [low, high] = registers.addresses(instr, mask);
-    registers.write(instr.dst, &low, mask);
-    registers.write(instr.dst.plus(1), &high, mask);
+    let mut halves = [[0; N]; 2];
+    registers.addresses(instr, mask, &mut halves);
+    registers.write(instr.dst, &halves[0], mask);
+    registers.write(instr.dst.plus(1), &halves[1], mask);
 }
 
 #[inline(never)]

@@ -1,8 +1,9 @@
 //! A frame's registers, and the addresses that instructions make of them.
 
 use warpscope_lang::types::Type;
+use wide::u32x4;
 
-use super::row::{Row, any_bits, lanes_where, write_lanes};
+use super::row::{Row, any_bits, lanes_where, vector, write_lanes, write_quads};
 use crate::code::{Index, Instr, Reg, shape};
 use crate::memory::Pointer;
 
@@ -76,10 +77,10 @@ impl<const N: usize> Registers<'_, N> {
         Pointer(self.lane(instr.a, 2, lane)).plus(distance.wrapping_add(instr.offset().into()))
     }
 
-    /// The low half of each lane's address, if the high half is the base's. Usually nothing
-    /// carries into it.
+    /// Works out the low half of each lane's address, if the high half is the base's. Usually nothing
+    /// carries into it. Rows are filled in place here, because to return one would copy it.
     #[inline(always)]
-    pub fn near_addresses(&self, instr: &Instr, mask: u32) -> Option<Row<N>> {
+    pub fn near_addresses(&self, instr: &Instr, mask: u32, low: &mut Row<N>) -> Option<()> {
         let (base, index) = (self.row(instr.a), self.row(instr.b));
         let (scale, offset) = (instr.scale() as u32, instr.offset() as u32);
         let base_bits = if instr.a.is_constant() { base[0] } else { any_bits(base, mask) };
@@ -91,27 +92,22 @@ impl<const N: usize> Registers<'_, N> {
         {
             return None;
         }
-        let mut low = [0; N];
-        for lane in 0..N {
-            low[lane] =
-                base[lane].wrapping_add(index[lane].wrapping_mul(scale)).wrapping_add(offset);
-        }
-        Some(low)
+        let (scale, offset) = (u32x4::splat(scale), u32x4::splat(offset));
+        write_quads(low, u32::MAX, |at| {
+            (vector(base, at) + vector(index, at) * scale + offset).into()
+        });
+        Some(())
     }
 
     /// The low and high halves of the address in each lane of `mask`.
     #[inline(always)]
-    pub fn addresses(&self, instr: &Instr, mask: u32) -> [Row<N>; 2] {
-        if N > 1
-            && let Some(low) = self.near_addresses(instr, mask)
-        {
-            return [low, *self.row(instr.a.plus(1))];
+    pub fn addresses(&self, instr: &Instr, mask: u32, [low, high]: &mut [Row<N>; 2]) {
+        if self.near_addresses(instr, mask, low).is_some() {
+            return write_lanes(high, self.row(instr.a.plus(1)), mask);
         }
-        let [mut low, mut high] = [[0; N]; 2];
         for lane in crate::lanes(mask) {
             let Pointer(address) = self.address(instr, lane);
             (low[lane], high[lane]) = (address as u32, (address >> 32) as u32);
         }
-        [low, high]
     }
 }

@@ -36,19 +36,28 @@ pub fn quad<const N: usize>(row: &Row<N>, index: usize) -> Quad {
     from_fn(|lane| row[4 * index + lane])
 }
 
+/// A quad for arithmetic that the compiler does not turn into SIMD by itself.
+#[inline(always)]
+pub fn vector<const N: usize>(row: &Row<N>, index: usize) -> u32x4 {
+    quad(row, index).into()
+}
+
+#[inline(always)]
+fn quad_mask(mask: u32, index: usize) -> u32x4 {
+    QUAD_MASKS[(mask >> (4 * index)) as usize % 16].into()
+}
+
 #[inline(always)]
 fn blend_quad<const N: usize>(row: &mut Row<N>, index: usize, values: Quad, mask: u32) {
-    let (old, bits) = (quad(row, index), QUAD_MASKS[(mask >> (4 * index)) as usize % 16]);
-    (0..4).for_each(|lane| {
-        row[4 * index + lane] = values[lane] & bits[lane] | old[lane] & !bits[lane]
-    });
+    let blended = quad_mask(mask, index).bitselect(values.into(), vector(row, index));
+    row.as_chunks_mut().0[index] = blended.into();
 }
 
 /// Writes those lanes of a quad that are in `mask`.
 #[inline(always)]
 pub fn write_quad<const N: usize>(row: &mut Row<N>, index: usize, values: Quad, mask: u32) {
     match mask {
-        u32::MAX => (0..4).for_each(|lane| row[4 * index + lane] = values[lane]),
+        u32::MAX => row.as_chunks_mut().0[index] = values,
         _ => blend_quad(row, index, values, mask),
     }
 }
@@ -96,9 +105,26 @@ pub fn select<const N: usize>(mask: u32, chosen: &Row<N>, other: u32) -> Row<N> 
     row
 }
 
-/// The bits that are set in any lane of `mask`.
+/// The bits that are set in any lane of `mask`, of a row that is given quad by quad.
+#[inline(always)]
+pub fn any_bits_of(mask: u32, values: impl Fn(usize) -> u32x4) -> u32 {
+    let mut bits = u32x4::ZERO;
+    for_quads::<32>(
+        mask,
+        #[inline(always)]
+        |index, mask| bits |= values(index) & quad_mask(mask, index),
+    );
+    let [a, b, c, d] = bits.into();
+    a | b | c | d
+}
+
 #[inline(always)]
 pub fn any_bits<const N: usize>(row: &Row<N>, mask: u32) -> u32 {
-    let or = |row: &Row<N>| row.iter().fold(0, |bits, value| bits | value);
-    if mask == u32::MAX { or(row) } else { or(&select(mask, row, 0)) }
+    any_bits_of(mask, |index| vector(row, index))
+}
+
+/// Whether all lanes of `mask` have `value`.
+#[inline(always)]
+pub fn all_are<const N: usize>(row: &Row<N>, value: u32, mask: u32) -> bool {
+    any_bits_of(mask, |index| vector(row, index) ^ u32x4::splat(value)) == 0
 }

@@ -5,15 +5,15 @@
 
 use std::array::from_fn;
 
-use warpscope_lang::ops::{Apply, Bits, Op};
+use warpscope_lang::ops::{Apply, Bits, Once, Op};
 
 use super::access::locate;
 use super::rand::Rand;
 use crate::code::rounds::{Loop, Role};
 use crate::code::{Instr, Opcode};
-use crate::exec::{self, Flow, Registers, Row, lanes_where};
+use crate::exec::{self, Flow, Registers, Row, lanes_where, vector, write_quads};
 use crate::gpu::WARP_SIZE;
-use crate::memory::{PAGE_BYTES, Pointer, View};
+use crate::memory::{PAGE_BYTES, Page, Pointer, View};
 
 type Lanes = Row<WARP_SIZE>;
 
@@ -21,18 +21,22 @@ type Lanes = Row<WARP_SIZE>;
 #[derive(Clone, Default)]
 pub struct Scratch {
     rows: Vec<Lanes>,
+    /// The first `used` are this batch's.
     accesses: Vec<Access>,
+    used: usize,
     randoms: Vec<u32>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Access {
     /// Lane 0's.
-    pointer: Pointer,
+    pointer: u64,
     offsets: Lanes,
     width: usize,
+    is_consecutive: bool,
+    writes: bool,
     /// What a store is to write, as low and high halves.
-    values: Option<[Lanes; 2]>,
+    values: [Lanes; 2],
 }
 
 pub struct Batch<'a> {
@@ -50,16 +54,21 @@ impl Batch<'_> {
     /// Gives the number of rounds that were run, and of instructions in each.
     #[inline(never)]
     pub fn run(&mut self, plan: &Loop) -> Option<(u32, u32)> {
-        let Scratch { rows, accesses, randoms } = &mut *self.scratch;
+        let Scratch { rows, used, randoms, .. } = &mut *self.scratch;
         rows.resize(plan.rows.len().max(rows.len()), [0; WARP_SIZE]);
-        rows.iter_mut().zip(&plan.rows).for_each(|(row, &at)| row.fill(self.frame[at as usize][0]));
-        accesses.clear();
+        rows.iter_mut()
+            .zip(&plan.rows)
+            .for_each(|(row, &at)| write_quads(row, u32::MAX, |_| [self.frame[at as usize][0]; 4]));
+        *used = 0;
         randoms.clear();
-        let mut rand = self.rand.clone();
+        let mut rand = None;
         for (instr, role) in &plan.body {
             match role {
                 Role::Counter => self.scan(instr, true),
-                Role::Random => self.scratch.randoms.extend((0..WARP_SIZE).map(|_| rand.next())),
+                Role::Random => {
+                    let rand = rand.get_or_insert_with(|| self.rand.clone());
+                    self.scratch.randoms.extend((0..WARP_SIZE).map(|_| rand.next()))
+                }
                 _ => {}
             }
         }
@@ -70,7 +79,7 @@ impl Batch<'_> {
         for (row, &at) in self.scratch.rows.iter().zip(&plan.rows) {
             self.frame[at as usize] = [row[rounds - 1]];
         }
-        if rounds == WARP_SIZE {
+        if let (WARP_SIZE, Some(rand)) = (rounds, rand) {
             *self.rand = rand;
         } else {
             (0..self.scratch.randoms.len() / WARP_SIZE * rounds).for_each(|_| _ = self.rand.next());
@@ -143,70 +152,101 @@ impl Batch<'_> {
     fn access(&mut self, instr: &Instr) -> Option<()> {
         let (mask, width) = (self.mask, usize::from(instr.access.width));
         let writes = instr.opcode == Opcode::Store;
-        let registers = Registers { rows: &mut self.scratch.rows, constants: &[] };
-        let (offsets, high) =
-            (registers.near_addresses(instr, mask)?, registers.row(instr.a.plus(1)));
+        let Scratch { rows, accesses, used, .. } = &mut *self.scratch;
+        accesses.resize_with(accesses.len().max(*used + 1), Access::default);
+        let (earlier, [access, ..]) = accesses.split_at_mut(*used) else { return None };
+        let mut registers = Registers { rows, constants: &[] };
+        registers.near_addresses(instr, mask, &mut access.offsets)?;
+        let (offsets, high) = (&access.offsets, registers.row(instr.a.plus(1)));
         let pointer = Pointer::of_words(&[offsets[0], high[0]]);
-        let (buffer, _, size) = locate(pointer, width, &mut self.view, writes, self.is_watched)?;
+        let (buffer, first, size) =
+            locate(pointer, width, &mut self.view, writes, self.is_watched)?;
         let outside = !(PAGE_BYTES as u32 - width as u32);
-        let mut legal = lanes_where::<WARP_SIZE>(|lane| {
-            let strays = (high[lane] ^ high[0]) | (offsets[lane] ^ offsets[0]) & outside;
-            (strays == 0) & (offsets[lane] as i32 <= (size - width as u32) as i32)
-        });
-        let values =
-            writes.then(|| [0, width as u32 / 8].map(|row| *registers.row(instr.c.plus(row))));
-        if !writes {
-            let (page, dst) = (buffer.page(offsets[0])?, instr.dst.0 as usize);
-            for lane in 0..(legal & mask).trailing_ones() as usize {
-                let at = offsets[lane] as usize % PAGE_BYTES;
-                legal &= !(u32::from(page.undefined_bytes(at, width) != 0) << lane);
-                registers.rows[dst][lane] = instr.access.extend(page.get(at, width));
-                if width == 8 {
-                    registers.rows[dst + 1][lane] = page.get(at + 4, 4);
-                }
+        let mut legal = mask
+            & lanes_where::<WARP_SIZE>(|lane| {
+                let strays = (high[lane] ^ high[0]) | (offsets[lane] ^ first) & outside;
+                (strays == 0) & (offsets[lane] as i32 <= (size - width as u32) as i32)
+            });
+        let follows =
+            lanes_where::<WARP_SIZE>(|lane| offsets[lane] == first + (lane * width) as u32);
+        (access.pointer, access.width, access.writes) = (pointer.0, width, writes);
+        access.is_consecutive = follows & legal == u32::MAX;
+        if writes {
+            for (row, values) in (0..).zip(&mut access.values[..width.div_ceil(4)]) {
+                write_quads(values, u32::MAX, |at| {
+                    vector(registers.row(instr.c.plus(row)), at).into()
+                });
             }
+        } else {
+            legal &= access.load(instr, buffer.page(first)?, &mut registers, legal);
         }
-        let access = Access { pointer, offsets, width, values };
-        for earlier in &self.scratch.accesses {
-            legal &= earlier.independent_rounds(&access, (legal & mask).trailing_ones() as usize);
+        for earlier in earlier {
+            legal &= earlier.independent_rounds(access, legal.trailing_ones() as usize);
         }
-        self.scratch.accesses.push(access);
+        *used += 1;
         self.keep(legal)
     }
 
     fn store_all(&mut self, rounds: usize) {
-        for &Access { pointer, ref offsets, width, ref values } in &self.scratch.accesses {
-            let Some([low, high]) = values else { continue };
-            let Some((buffer, first, _)) = locate(pointer, width, &mut self.view, true, false)
-            else {
-                continue;
-            };
-            let page = buffer.page_mut(first);
-            let at = |lane: usize| offsets[lane] as usize % PAGE_BYTES;
-            for lane in 0..rounds {
-                page.set(at(lane), width, low[lane]);
-                if width == 8 {
-                    page.set(at(lane) + 4, 4, high[lane]);
-                }
-            }
-            let follows =
-                lanes_where::<WARP_SIZE>(|lane| offsets[lane] == first + (lane * width) as u32);
-            if follows & self.mask == self.mask {
-                page.set_defined(at(0), rounds * width, true);
-            } else {
-                (0..rounds).for_each(|lane| _ = page.define(at(lane), width));
+        for access in self.scratch.accesses[..self.scratch.used].iter().filter(|it| it.writes) {
+            let pointer = Pointer(access.pointer);
+            if let Some((buffer, first, _)) =
+                locate(pointer, access.width, &mut self.view, true, false)
+            {
+                access.store(buffer.page_mut(first), rounds);
             }
         }
     }
 }
 
 impl Access {
+    fn at(&self, lane: usize) -> usize {
+        self.offsets[lane] as usize % PAGE_BYTES
+    }
+
+    /// Gives the lanes whose value is defined.
+    fn load(
+        &self,
+        instr: &Instr,
+        page: &Page,
+        registers: &mut Registers<WARP_SIZE>,
+        mut legal: u32,
+    ) -> u32 {
+        let (dst, width) = (instr.dst.0 as usize, self.width);
+        if self.is_consecutive && width == 4 && page.is_all_defined() {
+            write_quads(&mut registers.rows[dst], u32::MAX, |at| page.get_words(self.at(4 * at)));
+            return legal;
+        }
+        for lane in 0..legal.trailing_ones() as usize {
+            let at = self.at(lane);
+            legal &= !(u32::from(page.undefined_bytes(at, width) != 0) << lane);
+            registers.rows[dst][lane] = instr.access.extend(page.get(at, width));
+            if width == 8 {
+                registers.rows[dst + 1][lane] = page.get(at + 4, 4);
+            }
+        }
+        legal
+    }
+
+    fn store(&self, page: &mut Page, rounds: usize) {
+        let ([low, high], width) = (&self.values, self.width);
+        let is_whole = self.is_consecutive && width == 4 && rounds == WARP_SIZE;
+        if is_whole && page.replace_words(self.at(0), low).is_some() {
+            return;
+        }
+        for lane in 0..rounds {
+            page.set(self.at(lane), width, low[lane]);
+            if width == 8 {
+                page.set(self.at(lane) + 4, 4, high[lane]);
+            }
+            page.define(self.at(lane), width);
+        }
+    }
+
     /// Those of some rounds in which it does no harm that all of this comes before all of `later`,
     /// and all loads before all stores.
     fn independent_rounds(&self, later: &Self, rounds: usize) -> u32 {
-        if self.pointer.base() != later.pointer.base()
-            || self.values.is_none() && later.values.is_none()
-        {
+        if self.pointer >> 32 != later.pointer >> 32 || !self.writes && !later.writes {
             return u32::MAX;
         }
         let range = |it: &Self, lane: usize| (it.offsets[lane], it.offsets[lane] + it.width as u32);
@@ -216,7 +256,7 @@ impl Access {
         let [mut ours, mut theirs] = [(u32::MAX, 0); 2];
         for lane in 0..rounds {
             let (own, other) = (range(self, lane), range(later, lane));
-            let reads_own_store = later.values.is_none() && overlap(own, other);
+            let reads_own_store = !later.writes && overlap(own, other);
             if reads_own_store || overlap(own, theirs) || overlap(other, ours) {
                 return (1 << lane) - 1;
             }
@@ -237,16 +277,28 @@ impl Scan<'_> {
     fn run(self, widths: [u32; 3], update: impl Fn([u64; 3]) -> u64) {
         let Self { mut registers, instr, before } = self;
         let (rows, operands) = (instr.rows.into(), [instr.a, instr.b, instr.c]);
-        let mut value = registers.lane(instr.dst, rows, 0);
+        let (mut value, mut results) = (registers.lane(instr.dst, rows, 0), [[0; WARP_SIZE]; 2]);
+        let halves = |index: usize| {
+            [0, 1].map(|row| {
+                if row < widths[index] {
+                    registers.row(operands[index].plus(row))
+                } else {
+                    &[0; WARP_SIZE]
+                }
+            })
+        };
+        let (sources, is_own) = ([0, 1, 2].map(halves), operands.map(|it| it == instr.dst));
         for lane in 0..WARP_SIZE {
-            let next = update(from_fn(|index| match widths[index] {
-                0 => 0,
-                _ if operands[index] == instr.dst => value,
-                width => registers.lane(operands[index], width, lane),
+            let next = update(from_fn(|index| match sources[index] {
+                _ if is_own[index] => value,
+                [low, high] => u64::from(high[lane]) << 32 | u64::from(low[lane]),
             }));
-            registers.set_lane(instr.dst, rows, lane, if before { value } else { next });
-            value = next;
+            let result = if before { value } else { next };
+            (results[0][lane], results[1][lane], value) =
+                (result as u32, (result >> 32) as u32, next);
         }
+        (0..rows)
+            .for_each(|row| registers.write(instr.dst.plus(row), &results[row as usize], u32::MAX));
     }
 }
 
@@ -255,8 +307,6 @@ impl Apply for Scan<'_> {
 
     #[inline(always)]
     fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) {
-        self.run([A::ROWS, B::ROWS, C::ROWS], |[a, b, c]| {
-            f(A::from_word(a), B::from_word(b), C::from_word(c)).to_word()
-        });
+        self.run([A::ROWS, B::ROWS, C::ROWS], |operands| Once(operands).apply(&f));
     }
 }

@@ -105,10 +105,10 @@ impl Page {
         }
     }
 
-    /// Consecutive words.
+    /// Four consecutive words.
     #[inline(always)]
-    pub fn get_words<const N: usize>(&self, at: usize) -> Row<N> {
-        let words = self.bytes[at..at + 4 * N].as_chunks().0;
+    pub fn get_words(&self, at: usize) -> Row<4> {
+        let words = self.bytes[at..at + 16].as_chunks().0;
         std::array::from_fn(|index| u32::from_le_bytes(words[index]))
     }
 
@@ -117,29 +117,31 @@ impl Page {
     #[inline(always)]
     pub fn replace_words(&mut self, at: usize, values: &Row<WARP_SIZE>) -> Option<u32> {
         const BYTES: usize = 4 * WARP_SIZE;
-        let old = self.get_words::<WARP_SIZE>(at);
-        let mut changed = lanes_where::<WARP_SIZE>(|lane| old[lane] != values[lane]);
+        let old = self.bytes[at..][..BYTES].as_chunks().0;
+        let mut changed =
+            lanes_where::<WARP_SIZE>(|lane| u32::from_le_bytes(old[lane]) != values[lane]);
         if !self.is_all_defined() {
-            let undefined = self
-                .undefined
-                .get_mut(at / 8..)?
-                .first_chunk_mut()
-                .filter(|_| at.is_multiple_of(8))?;
-            match u128::from_le_bytes(*undefined) {
+            // The range's bits start at the first or the middle bit of a byte.
+            let shift = at as u32 % 8;
+            let (bits, rest) = self.undefined.get_mut(at / 8..)?.split_first_chunk_mut()?;
+            let (spare, spill) = (&mut 0, (1 << shift) - 1);
+            let (word, next) = (u128::from_le_bytes(*bits), rest.first_mut().unwrap_or(spare));
+            match word >> shift | u128::from(*next).unbounded_shl(128 - shift) {
                 0 => {}
                 u128::MAX => {
-                    (*undefined, self.undefined_count, changed) =
-                        ([0; BYTES / 8], self.undefined_count - BYTES as u32, u32::MAX)
+                    (*bits, *next) = ((word & u128::from(spill)).to_le_bytes(), *next & !spill);
+                    (self.undefined_count, changed) =
+                        (self.undefined_count - BYTES as u32, u32::MAX);
                 }
                 _ => return None,
             }
         }
-        self.bytes[at..][..BYTES]
-            .as_chunks_mut()
-            .0
-            .iter_mut()
-            .zip(values)
-            .for_each(|(bytes, word)| *bytes = word.to_le_bytes());
+        let quads = self.bytes[at..][..BYTES].as_chunks_mut::<16>().0;
+        for (index, bytes) in quads.iter_mut().enumerate() {
+            for (lane, word) in bytes.as_chunks_mut().0.iter_mut().enumerate() {
+                *word = values[4 * index + lane].to_le_bytes();
+            }
+        }
         Some(changed)
     }
 
