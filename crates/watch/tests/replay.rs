@@ -10,9 +10,9 @@ use warpscope_sim::config::{Config, File, Hold};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
-use warpscope_sim::{Machine, build_files};
+use warpscope_sim::{Machine, build_files, sorted};
 use warpscope_watch::view::{Frame, WarpState};
-use warpscope_watch::{Answer, Proof, Session, Target, first_difference};
+use warpscope_watch::{Answer, Proof, Question, Session, Target, first_difference};
 
 fn machine(source: &str, config: &Config) -> Machine {
     let settings = config.settings();
@@ -150,4 +150,37 @@ fn a_cycle_shows_memory_as_it_is_then() {
     };
     assert_eq!(written_at(0, end), (1024, WarpState::Finished));
     assert_eq!(written_at(31, 0), (0, WarpState::Queued));
+}
+
+/// Launches that are long enough for their warps to get a lead.
+fn long_programs() -> impl Iterator<Item = support::Program> {
+    let names = ["calls", "division", "histogram", "reduce"];
+    support::programs("tests/bench").into_iter().filter(move |it| names.contains(&it.name()))
+}
+
+#[test]
+fn slices_and_watching_do_not_change_a_long_run() {
+    for program in long_programs() {
+        let config = Config { seed: 3, ..Config::default() };
+        let watch = WarpId { block: 60, warp: 1, ..WarpId::default() };
+        let code = machine(&program.source, &config).code;
+        let mut watched = Session::new(code, config.settings(), watch, false);
+        while watched.advance(777) {}
+        assert_eq!(watched.report(), program.run(Preset::H100, 3), "{}", program.name());
+    }
+}
+
+#[test]
+fn a_scheduler_issues_for_one_warp_at_a_time() {
+    for program in long_programs() {
+        let mut session = session(&program.source, &Config::default());
+        session.ask(Question::Activity { launch: 0, sm: 5, from: 600, cycles: 1000 });
+        while session.advance(100_000) {}
+        let Some(Answer::Activity(activity)) = session.take_answers().pop() else { unreachable!() };
+        let warps = activity.warps.iter().step_by(activity.schedulers as usize);
+        let issuing = warps.flatten().filter(|it| it.stall.is_none());
+        let spans = sorted(issuing.map(|it| (it.start, it.end)));
+        assert!(spans.len() > 5, "{}", program.name());
+        assert!(spans.windows(2).all(|pair| pair[0].1 <= pair[1].0), "{}", program.name());
+    }
 }
