@@ -56,6 +56,13 @@ const STATEMENTS: &[&str] = &[
     "if (half[i] > 0) t++;",
     "half[i] = i;",
     "{ int x; if (i < 120) x = i; a[i] = x; }",
+    "a[i] = limit(b[i], 150) + limit(i, 200);",
+    "b[i] = draw() + 2 * draw();",
+    "s += mean(a, i);",
+    "bump(a + i); bump(b);",
+    "t += unset(i) > 0;",
+    "t += factorial(i / 100);",
+    "t += local(i);",
     "for (int k = 0; k < 12; k++) a[i + k] += k;",
 ];
 
@@ -70,6 +77,13 @@ fn program(head: &str, body: &str, is_one_by_one: bool) -> String {
     format!(
         "#include <cstdio>
         int a[600], b[600], big[40000]; double d[300]; volatile int brake;
+        int limit(int x, int most) {{ if (x > most) return most; return x; }}
+        int draw() {{ int x = rand(); return x % 10; }}
+        double mean(int *p, int i) {{ double sum = limit(p[i], 9); sum += p[i + 1]; return sum / 2; }}
+        void bump(int *p) {{ int old = *p; *p = old + 1; }}
+        int unset(int i) {{ if (i < 130) return 1; }}
+        int factorial(int n) {{ if (n < 2) return 1; return n * factorial(n - 1); }}
+        int local(int i) {{ int pair[2] = {{ i, 2 }}; return pair[i & 1]; }}
         int main() {{
             int *half = (int *)malloc(1200), *p = b + 300, t = 1, ignored = 0;
             long long s = 2; unsigned u = 3; float f = 4;

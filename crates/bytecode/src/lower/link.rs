@@ -8,7 +8,7 @@ use warpscope_lang::{Cause, Diagnostic};
 use super::Lowering;
 use crate::limits::MAX_BYTES;
 use crate::limits::{CONSTANT_BYTES, DEFAULT_SHARED_BYTES, WARP_SIZE};
-use crate::{Code, Pc, Processor, Reg};
+use crate::{Code, Pc, Processor, Reg, rounds};
 
 /// Lowers everything that `main` can reach. The errors are those that depend on what calls what.
 pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<Diagnostic>)> {
@@ -35,6 +35,7 @@ pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<D
         }
     }
     unit.lower_wanted(Processor::Host);
+    rounds::find_loops(&mut unit.code);
     unit.code.first_device_pc = unit.code.instrs.len() as Pc;
     unit.lower_wanted(Processor::Device);
     unit.add_up_memory();

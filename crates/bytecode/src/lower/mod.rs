@@ -19,7 +19,7 @@ pub use self::link::lower;
 use self::place::Place;
 use super::{
     FunctionCode, Instr, Opcode, Origin, Pc, Processor, Reg, Site, SiteId, SiteKind, Unit, flow,
-    rounds, shape,
+    shape,
 };
 use crate::limits::WARP_SIZE;
 use crate::pointer::{Pointer, Region};
@@ -130,10 +130,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
                 flow::find_joins(code, self.output.entry);
                 flow::find_counters(code, self.output.entry);
             }
-            Processor::Host => {
-                self.move_constants_into_frame(passed);
-                rounds::find_loops(&mut self.linker.code, self.output.entry);
-            }
+            Processor::Host => self.move_constants_into_frame(passed),
         }
         self.output
     }

@@ -55,10 +55,11 @@ impl Batch<'_> {
     #[inline(never)]
     pub fn run(&mut self, plan: &Loop) -> Option<(u32, u32)> {
         let Scratch { rows, used, randoms, .. } = &mut *self.scratch;
-        rows.resize(plan.rows.len().max(rows.len()), [0; WARP_SIZE]);
-        rows.iter_mut()
-            .zip(&plan.rows)
-            .for_each(|(row, &at)| write_quads(row, u32::MAX, |_| [self.frame[at as usize][0]; 4]));
+        rows.resize(rows.len().max(plan.rows.len() + plan.own_rows.len()), [0; WARP_SIZE]);
+        let values = plan.rows.iter().map(|&at| &self.frame[at as usize][0]).chain(&plan.own_rows);
+        for (row, &value) in rows.iter_mut().zip(values) {
+            write_quads(row, u32::MAX, |_| [value; 4]);
+        }
         *used = 0;
         randoms.clear();
         let mut rand = None;

@@ -3,11 +3,15 @@
 //! Only registers are judged here. Whether rounds depend on each other through memory shows when
 //! they run.
 
+mod splice;
+
 use warpscope_lang::intrinsic::Library;
 
-use crate::{Code, Index, Instr, Opcode, Pc, Reg};
+use self::splice::Spliced;
+use crate::{Code, Index, Instr, Opcode, Pc, Processor, Reg};
 
-const MOST_INSTRUCTIONS: usize = 200;
+/// No frame has so many registers. Those of the functions that a loop calls are numbered from here.
+const FIRST_OWN_ROW: u32 = 1 << 30;
 
 /// A set of the loop's registers.
 type Rows = u128;
@@ -28,23 +32,32 @@ pub enum Role {
 
 #[derive(Debug)]
 pub struct Loop {
-    /// Its registers are numbered by their place in `rows`, and its jumps by their place here.
+    /// Its jumps name places in this, and its registers those in `rows` followed by `own_rows`.
     pub body: Vec<(Instr, Role)>,
     /// The rows of the frame that it uses.
     pub rows: Vec<u32>,
+    /// What the registers of the functions that it calls start with.
+    pub own_rows: Vec<u32>,
 }
 
-/// Gives each such loop from `start` on an entry in [`Code::loops`]. Its backward branch then has
-/// one more than that index as its `join`.
-pub fn find_loops(code: &mut Code, start: Pc) {
-    for end in start as usize..code.instrs.len() {
-        let branch = code.instrs[end];
-        let body = code.instrs.get(branch.target as usize..=end).filter(|_| jumps(&branch));
-        let body = body.filter(|body| (1..=MOST_INSTRUCTIONS).contains(&body.len()));
-        if let Some(found) = body.and_then(|body| plan(body, branch.target, code)) {
-            code.loops.push(found);
-            code.instrs[end].join = code.loops.len() as u32;
+/// Gives each such loop an entry in [`Code::loops`]. Its backward branch then has one more than
+/// that index as its `join`.
+pub fn find_loops(code: &mut Code) {
+    let mut found = Vec::new();
+    for function in (0..code.functions.len()).filter_map(|id| code.function(id, Processor::Host)) {
+        for end in function.entry..function.end {
+            let (branch, mut spliced) = (code.instr(end), Spliced::default());
+            if jumps(branch)
+                && branch.target <= end
+                && spliced.add(branch.target..end + 1, function, &|it| it, code).is_some()
+            {
+                found.extend(plan(&spliced, code).map(|plan| (end, plan)));
+            }
         }
+    }
+    for (end, plan) in found {
+        code.loops.push(plan);
+        code.instrs[end as usize].join = code.loops.len() as Pc;
     }
 }
 
@@ -82,7 +95,7 @@ fn reads(instr: &Instr) -> Rows {
     operands(instr).skip(1).fold(0, |set, operand| set | set_of(operand))
 }
 
-fn plan(body: &[Instr], top: Pc, code: &Code) -> Option<Loop> {
+fn plan(Spliced { body, own_rows }: &Spliced, code: &Code) -> Option<Loop> {
     let used = body.iter().flat_map(operands).flat_map(|(first, rows)| first.0..first.0 + rows);
     let mut rows: Vec<u32> = used.collect();
     rows.sort_unstable();
@@ -93,14 +106,15 @@ fn plan(body: &[Instr], top: Pc, code: &Code) -> Option<Loop> {
     let renumber = |instr: &Instr| {
         let [dst, a, b, c] = [instr.dst, instr.a, instr.b, instr.c]
             .map(|register| Reg(rows.partition_point(|&row| row < register.0) as u32));
-        let target = if jumps(instr) { instr.target.wrapping_sub(top) } else { instr.target };
-        Instr { dst, a, b, c, target, ..*instr }
+        Instr { dst, a, b, c, ..*instr }
     };
     let body: Vec<_> = body.iter().map(renumber).collect();
     let flow = Flow::of(&body);
     let body: Vec<_> = (0..body.len()).map(|at| (body[at], flow.role(&body, at, code))).collect();
     let is_hopeless = |(at, (_, role)): (usize, &_)| *role == Role::Alone && flow.is_certain[at];
-    (!body.iter().enumerate().any(is_hopeless)).then_some(Loop { body, rows })
+    let own = rows.split_off(rows.partition_point(|&row| row < FIRST_OWN_ROW));
+    let own_rows = own.iter().map(|row| own_rows[(row - FIRST_OWN_ROW) as usize]).collect();
+    (!body.iter().enumerate().any(is_hopeless)).then_some(Loop { body, rows, own_rows })
 }
 
 struct Flow {
