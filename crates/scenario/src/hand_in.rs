@@ -15,11 +15,14 @@ pub fn write(name: &str, source: &str) -> String {
 /// The name and the source in a file, or in the link that the file holds.
 pub fn read(text: &str) -> Result<(String, String), Error> {
     let mut source = text.to_string();
-    // A course platform may save a link inside a sentence or a small web page.
-    let mut words = source.split(|it: char| it.is_whitespace() || "\"'<>".contains(it));
-    let address = words.find(|word| word.contains("://") && word.contains('#'));
-    if let Some(address) = address.filter(|_| !source.contains("__global__")) {
-        source = link::open(address)?.files.swap_remove(0).text;
+    // A course platform may save a link inside a sentence or a small web page, and wrap its lines.
+    let fragment = source
+        .split(['"', '\'', '<', '>'])
+        .find_map(|part| part.split_once("://")?.1.split('#').nth(1));
+    if let Some(fragment) = fragment.filter(|_| !source.contains("__global__")) {
+        let first_word = fragment.split_whitespace().next().unwrap_or_default();
+        source =
+            link::open(first_word).or_else(|_| link::open(fragment))?.files.swap_remove(0).text;
     }
     let prose = plain_prose(&source);
     let name = prose.lines().next().and_then(|line| line.strip_prefix(NAME)).unwrap_or_default();

@@ -3,9 +3,9 @@
 
 use std::path::Path;
 
-use warpscope_scenario::hand_in;
 use warpscope_scenario::lesson::{self, Check, Exercise, Lesson, Node, Tag};
 use warpscope_scenario::progress::Progress;
+use warpscope_scenario::{Scenario, hand_in, link};
 use warpscope_sim::config::File;
 
 fn open(folder: &str) -> Vec<File> {
@@ -156,4 +156,15 @@ fn progress_of_version_1_opens() {
     let progress = Progress::read(stored).unwrap();
     assert_eq!((&*progress.predictions["A"], progress.answer.as_deref()), ("All of it", Some("x")));
     assert_eq!(progress.write(), stored);
+}
+
+#[test]
+fn a_link_is_handed_in_however_it_is_wrapped() {
+    let source = hand_in::write("Ada Byron", "__global__ void k() {}");
+    let address = link::make(&Scenario::of_source(&source), "https://example.org/w/", "").unwrap();
+    for width in [15, 40, 76] {
+        let lines: Vec<_> = address.as_bytes().chunks(width).map(String::from_utf8_lossy).collect();
+        let saved = format!("My answer is at {} for lesson #3. Thanks!", lines.join("\r\n"));
+        assert_eq!(hand_in::read(&saved), Ok(("Ada Byron".into(), source.clone())), "{saved}");
+    }
 }

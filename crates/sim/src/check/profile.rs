@@ -103,9 +103,9 @@ impl Profile {
         let Some(record) = self.launches.last_mut() else { return };
         (record.counters, record.instructions) = Default::default();
         for (pc, counters) in grid.tally.used() {
-            record.counters.add(counters);
+            record.counters.add(&counters);
             if keeps_lines && !self.code.span(pc).is_builtin() {
-                record.instructions.push((pc, *counters));
+                record.instructions.push((pc, counters));
             }
         }
         record.sm_cycles = grid.sms.iter().map(|sm| sm.busy_until).sum();

@@ -136,10 +136,8 @@ impl Execution<'_, '_> {
         } else {
             (offsets, (lowest ^ highest) < PAGE_BYTES as u32)
         };
-        let registers = Registers {
-            rows: &mut threads.rows[base as usize..],
-            constants: &context.setup.constants,
-        };
+        let registers =
+            Registers { rows: &mut threads.rows[base as usize..], constants: self.constants };
         let reports_undefined = region == Region::Heap && !instr.access.is_copy;
         let mut transfer = Transfer {
             instr,
@@ -254,7 +252,7 @@ impl Execution<'_, '_> {
             .cost
             .next
             .max(Ready::at(done.saturating_sub(QUEUE_DEPTH * latency), Stall::Throttle));
-        self.context.tally.of(traffic.pc).add_traffic(&traffic);
+        self.context.tally.of(traffic.pc).counters.add_traffic(&traffic);
         if self.context.is_followed {
             self.context.observer.on(&Event::Traffic(traffic));
         }

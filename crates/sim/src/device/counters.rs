@@ -64,24 +64,6 @@ impl Counters {
     }
 
     #[inline(always)]
-    pub(super) fn add_issue(
-        &mut self,
-        mask: u32,
-        since: u64,
-        ready: Ready,
-        cycle: u64,
-        slots: u64,
-    ) {
-        self.stall_cycles[ready.stall() as usize] += ready.cycle() - since;
-        if slots != 0 {
-            self.stall_cycles[Stall::NotSelected as usize] += cycle - ready.cycle();
-            self.issue_cycles += slots;
-            self.warp_instructions += 1;
-            self.thread_instructions += u64::from(mask.count_ones());
-        }
-    }
-
-    #[inline(always)]
     pub(super) fn add_branch(&mut self, diverges: bool) {
         self.branches += 1;
         self.divergent_branches += u64::from(diverges);
@@ -122,25 +104,61 @@ pub fn ratio(part: u64, whole: u64) -> Option<f32> {
     (whole > 0).then(|| (part as f64 / whole as f64) as f32)
 }
 
+/// The counters of one instruction. Most issues take one cycle and have all lanes, so only the
+/// exceptions to that are counted.
 #[derive(Clone, Default)]
+pub struct Entry {
+    pub counters: Counters,
+    extra_cycles: u64,
+    idle_lanes: u64,
+}
+
+impl Entry {
+    #[inline(always)]
+    pub fn add_issue(&mut self, mask: u32, since: u64, ready: Ready, cycle: u64, slots: u64) {
+        self.counters.stall_cycles[ready.stall() as usize] += ready.cycle() - since;
+        match slots {
+            1 => {}
+            0 => return,
+            _ => self.extra_cycles += slots - 1,
+        }
+        self.counters.stall_cycles[Stall::NotSelected as usize] += cycle - ready.cycle();
+        self.counters.warp_instructions += 1;
+        if mask != u32::MAX {
+            self.idle_lanes += u64::from(mask.count_zeros());
+        }
+    }
+
+    fn total(&self) -> Counters {
+        let issues = self.counters.warp_instructions;
+        Counters {
+            issue_cycles: issues + self.extra_cycles,
+            thread_instructions: issues * WARP_SIZE as u64 - self.idle_lanes,
+            ..self.counters
+        }
+    }
+}
+
+#[derive(Clone)]
 pub struct Tally {
     first: Pc,
-    counters: Vec<Counters>,
+    entries: Vec<Entry>,
 }
 
 impl Tally {
     pub(super) fn new(code: &Code) -> Self {
         let first = code.first_device_pc;
-        Self { first, counters: vec![Counters::default(); code.instrs.len() - first as usize] }
+        Self { first, entries: vec![Entry::default(); code.instrs.len() - first as usize] }
     }
 
     #[inline(always)]
-    pub(super) fn of(&mut self, pc: Pc) -> &mut Counters {
-        &mut self.counters[(pc - self.first) as usize]
+    pub(super) fn of(&mut self, pc: Pc) -> &mut Entry {
+        &mut self.entries[(pc - self.first) as usize]
     }
 
     /// The instructions that have run.
-    pub fn used(&self) -> impl Iterator<Item = (Pc, &Counters)> {
-        (self.first..).zip(&self.counters).filter(|(_, counters)| counters.warp_cycles() > 0)
+    pub fn used(&self) -> impl Iterator<Item = (Pc, Counters)> {
+        let totals = (self.first..).zip(self.entries.iter().map(Entry::total));
+        totals.filter(|(_, counters)| counters.warp_cycles() > 0)
     }
 }

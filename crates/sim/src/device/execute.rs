@@ -8,7 +8,7 @@ use super::grid::{Context, Outcome};
 use super::timing::{Cost, Pipes, Ready, Stall};
 use crate::code::{Instr, Opcode, Pc};
 use crate::event::{Event, Fault};
-use crate::exec::{self, Flow, Mark, Registers, Threads, Use, lanes_where};
+use crate::exec::{self, Flow, Mark, Registers, Row, Threads, Use, lanes_where};
 use crate::finding::{Explanation, Kind, Moment, WarpId};
 use crate::gpu::WARP_SIZE;
 use crate::host::CudaError;
@@ -23,6 +23,7 @@ pub struct Execution<'a, 'c> {
     /// The warp's number in its block.
     pub number: usize,
     pub instrs: &'a [Instr],
+    pub constants: &'a [Row<WARP_SIZE>],
     /// The turn is interrupted once the warp has issued this many instructions.
     pub last: u64,
     pub instr: &'a Instr,
@@ -48,6 +49,7 @@ impl<'a, 'c> Execution<'a, 'c> {
         last: u64,
     ) -> Self {
         let (instrs, cost) = (&context.code.instrs, Cost { next: warp.ready, ..Cost::default() });
+        let constants = &context.setup.constants;
         let (instr, user_pc, mask, taken, cycle) = (&instrs[0], 0, 0, 0, 0);
         Self {
             context,
@@ -56,6 +58,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             warp,
             number,
             instrs,
+            constants,
             last,
             instr,
             user_pc,
@@ -100,14 +103,18 @@ impl<'a, 'c> Execution<'a, 'c> {
 
     #[inline(always)]
     pub fn registers(&mut self) -> Registers<'_, WARP_SIZE> {
-        self.warp.threads.registers(self.warp.paths.current.at.base, &self.context.setup.constants)
+        self.warp.threads.registers(self.warp.paths.current.at.base, self.constants)
     }
 
     #[inline(always)]
     fn count_branch(&mut self, taken: u32) {
         self.taken = taken;
         if self.instr.opcode != Opcode::Jump {
-            self.context.tally.of(self.user_pc).add_branch(taken != 0 && taken != self.mask);
+            self.context
+                .tally
+                .of(self.user_pc)
+                .counters
+                .add_branch(taken != 0 && taken != self.mask);
         }
     }
 

@@ -1,44 +1,52 @@
 //! Whose turn it is on an SM, and which cycles a scheduler has given away.
 
-const PLACE_BITS: u32 = 8;
-pub const NEVER: u64 = u64::MAX >> (2 * PLACE_BITS);
+/// On one SM of any GPU.
+const MOST_WARPS: usize = 64;
+const NODES: usize = 2 * MOST_WARPS;
+const PLACE_BITS: u32 = MOST_WARPS.ilog2();
+pub const NEVER: u64 = u64::MAX >> 16;
 
 /// An SM's warps, each with the cycle in which it next needs attention.
 ///
 /// It is a tournament. A leaf is a cycle with the warp's place in its low bits, and each node is
 /// the lesser of its two children.
 #[derive(Clone)]
-pub struct Queue(Vec<u64>);
+pub struct Queue {
+    /// Its fixed size spares every index a check.
+    nodes: Box<[u64; NODES]>,
+    leaves: usize,
+}
 
 impl Queue {
     pub fn new(warps: usize) -> Self {
-        Self(vec![NEVER << PLACE_BITS; 2 * warps.next_power_of_two()])
+        Self { nodes: Box::new([NEVER << PLACE_BITS; NODES]), leaves: warps.next_power_of_two() }
     }
 
     /// The earliest cycle, and the place of its warp. Of equals, the lowest place comes first.
     #[inline(always)]
     pub fn first(&self) -> (u64, usize) {
-        (self.0[1] >> PLACE_BITS, self.0[1] as usize % (1 << PLACE_BITS))
+        (self.nodes[1] >> PLACE_BITS, self.nodes[1] as usize % MOST_WARPS)
     }
 
     #[inline(always)]
     pub fn set(&mut self, place: usize, cycle: u64) {
-        let (mut node, mut least) = (self.0.len() / 2 + place, cycle << PLACE_BITS | place as u64);
+        let (mut node, mut least) =
+            ((self.leaves + place) % NODES, cycle << PLACE_BITS | place as u64);
         while node > 1 {
-            self.0[node] = least;
-            (least, node) = (least.min(self.0[node ^ 1]), node / 2);
+            self.nodes[node] = least;
+            (least, node) = (least.min(self.nodes[node ^ 1]), node / 2);
         }
-        self.0[1] = least;
+        self.nodes[1] = least;
     }
 
     /// The first cycle in which another warp would come before this one.
     #[inline(always)]
     pub fn overtaken_at(&self, place: usize) -> u64 {
-        let (mut node, mut least) = (self.0.len() / 2 + place, NEVER << PLACE_BITS);
+        let (mut node, mut least) = ((self.leaves + place) % NODES, NEVER << PLACE_BITS);
         while node > 1 {
-            (least, node) = (least.min(self.0[node ^ 1]), node / 2);
+            (least, node) = (least.min(self.nodes[node ^ 1]), node / 2);
         }
-        (least + (1 << PLACE_BITS) - 1 - place as u64) >> PLACE_BITS
+        (least + (MOST_WARPS - 1 - place) as u64) >> PLACE_BITS
     }
 }
 
@@ -60,15 +68,17 @@ impl Bookings {
     /// Takes the first `count` free cycles in a row from `earliest` on, and gives the first.
     #[inline(always)]
     pub fn book(&mut self, earliest: u64, count: u64) -> u64 {
-        if count == 0 {
-            return earliest;
-        }
-        if let Some(word) = self.words.get_mut((earliest / 64 - self.first) as usize) {
-            let free = !*word & u64::MAX << (earliest % 64);
-            if count == 1 && free != 0 {
-                *word |= free & free.wrapping_neg();
-                return earliest / 64 * 64 + u64::from(free.trailing_zeros());
+        if count == 1
+            && let Some(word) = self.words.get_mut((earliest / 64 - self.first) as usize)
+        {
+            let free = !*word >> (earliest % 64);
+            if free != 0 {
+                let cycle = earliest + u64::from(free.trailing_zeros());
+                *word |= 1 << (cycle % 64);
+                return cycle;
             }
+        } else if count == 0 {
+            return earliest;
         }
         self.search(earliest, count)
     }

@@ -97,7 +97,8 @@ impl Scoreboard {
     /// Constants lie beyond the table. They share its last entry, which is always ready.
     #[inline(always)]
     pub fn operands(&self, instr: &Instr, base: u32) -> Ready {
-        let Some(last) = self.0.len().checked_sub(1) else { return Ready::default() };
+        let last =
+            self.0.len().checked_sub(1).unwrap_or_else(|| unreachable!("a warp has started"));
         let ready = |register: Reg| self.0[last.min((base + register.0) as usize)];
         ready(instr.a).max(ready(instr.b)).max(ready(instr.c))
     }

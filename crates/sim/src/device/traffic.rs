@@ -2,7 +2,7 @@
 //! the banks of shared memory.
 
 pub use super::pattern::Shape;
-use crate::exec::{Row, lanes_where};
+use crate::exec::Row;
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
 
@@ -32,10 +32,7 @@ impl Footprint<'_> {
                 .iter()
                 .fold(0u64, |seen, offset| seen | 1 << (offset / SECTOR_BYTES - first))
                 .count_ones(),
-            _ if lanes_where::<{ WARP_SIZE - 1 }>(|lane| {
-                self.offsets[lane] as i32 > self.offsets[lane + 1] as i32
-            }) == 0 =>
-            {
+            _ if self.offsets.is_sorted() => {
                 1 + (1..WARP_SIZE)
                     .map(|lane| {
                         u32::from((self.offsets[lane] ^ self.offsets[lane - 1]) >= SECTOR_BYTES)

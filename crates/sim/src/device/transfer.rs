@@ -6,7 +6,7 @@ use warpscope_lang::intrinsic::Atomic;
 use warpscope_lang::ops::{Once, Op};
 
 use super::traffic::Shape;
-use crate::code::{Instr, Pc};
+use crate::code::{Access, Instr, Pc};
 use crate::exec::{Mark, Marks, Registers, Row, write_quads};
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
@@ -45,23 +45,16 @@ impl Transfer<'_> {
             (0..rows).for_each(|row| self.load_each(row, width));
             return 0;
         };
-        for row in 0..rows {
-            let at = |lane: usize| (offsets[lane] + 4 * row) as usize % PAGE_BYTES;
-            let dst = &mut self.registers.rows[(self.instr.dst.0 + row) as usize];
-            match (self.shape, self.instr.access.width) {
-                (Shape::Consecutive | Shape::Runs, 4) => {
-                    write_quads(dst, group, |quad| page.get_words(at(4 * quad)))
-                }
-                (Shape::Repeats, 4..) => {
-                    write_quads(dst, group, |quad| [page.get(at(4 * quad), 4); 4])
-                }
-                (_, 4..) => {
-                    write_quads(dst, group, |quad| from_fn(|lane| page.get(at(4 * quad + lane), 4)))
-                }
-                _ => lanes(group).for_each(|lane| {
-                    dst[lane] = self.instr.access.extend(page.get(at(lane), width))
-                }),
+        let dst = &mut self.registers.rows[self.instr.dst.0 as usize..];
+        let at = |quad: usize| offsets[4 * quad] as usize % PAGE_BYTES;
+        match (self.shape, self.instr.access.width) {
+            (Shape::Consecutive | Shape::Runs, 4) => {
+                write_quads(&mut dst[0], group, |quad| page.get_words(at(quad)))
             }
+            (Shape::Repeats, 4) => {
+                write_quads(&mut dst[0], group, |quad| [page.get(at(quad), 4); 4])
+            }
+            _ => gather(page, offsets, group, self.instr.access, &mut dst[..rows as usize]),
         }
         0
     }
@@ -195,5 +188,24 @@ impl Transfer<'_> {
             }
         }
         changed
+    }
+}
+
+/// Loads from a page in which everything is defined.
+#[inline(never)]
+fn gather(
+    page: &Page,
+    offsets: &Row<WARP_SIZE>,
+    group: u32,
+    access: Access,
+    dst: &mut [Row<WARP_SIZE>],
+) {
+    for (row, dst) in dst.iter_mut().enumerate() {
+        let at = |lane: usize| offsets[lane] as usize % PAGE_BYTES + 4 * row;
+        match access.width {
+            4.. => write_quads(dst, group, |quad| from_fn(|lane| page.get(at(4 * quad + lane), 4))),
+            width => lanes(group)
+                .for_each(|lane| dst[lane] = access.extend(page.get(at(lane), width.into()))),
+        }
     }
 }

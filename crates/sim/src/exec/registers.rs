@@ -92,10 +92,16 @@ impl<const N: usize> Registers<'_, N> {
         {
             return None;
         }
-        let (scale, offset) = (u32x4::splat(scale), u32x4::splat(offset));
-        write_quads(low, u32::MAX, |at| {
-            (vector(base, at) + vector(index, at) * scale + offset).into()
-        });
+        let offset = u32x4::splat(offset);
+        if instr.a.is_constant() && scale.is_power_of_two() {
+            let (start, shift) = (u32x4::splat(base[0]) + offset, scale.trailing_zeros());
+            write_quads(low, u32::MAX, |at| (start + (vector(index, at) << shift)).into());
+        } else {
+            let scale = u32x4::splat(scale);
+            write_quads(low, u32::MAX, |at| {
+                (vector(base, at) + vector(index, at) * scale + offset).into()
+            });
+        }
         Some(())
     }
 

@@ -24,11 +24,15 @@ const fn all_or_none(test: bool) -> u32 {
 
 #[inline(always)]
 pub fn lanes_where<const N: usize>(test: impl Fn(usize) -> bool) -> u32 {
-    let quads = (0..N / 4).fold(0, |mask, index| {
+    if N == 1 {
+        return test(0).into();
+    }
+    let mut mask = 0;
+    for index in 0..N / 4 {
         let results = u32x4::from(from_fn(|lane| all_or_none(test(4 * index + lane))));
-        mask | results.to_bitmask() << (4 * index)
-    });
-    (N / 4 * 4..N).fold(quads, |mask, lane| mask | u32::from(test(lane)) << lane)
+        mask |= results.to_bitmask() << (4 * index);
+    }
+    mask
 }
 
 #[inline(always)]

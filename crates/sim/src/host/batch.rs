@@ -11,7 +11,7 @@ use super::access::locate;
 use super::rand::Rand;
 use crate::code::rounds::{Loop, Role};
 use crate::code::{Instr, Opcode};
-use crate::exec::{self, Flow, Registers, Row, lanes_where, vector, write_quads};
+use crate::exec::{self, Flow, Registers, Row, all_are, lanes_where, vector, write_quads};
 use crate::gpu::WARP_SIZE;
 use crate::memory::{PAGE_BYTES, Page, Pointer, View};
 
@@ -218,13 +218,19 @@ impl Access {
             write_quads(&mut registers.rows[dst], u32::MAX, |at| page.get_words(self.at(4 * at)));
             return legal;
         }
-        for lane in 0..legal.trailing_ones() as usize {
+        // One variable for all rounds is read only once.
+        let is_same = all_are(&self.offsets, self.offsets[0], legal);
+        for lane in 0..if is_same { 1 } else { legal.trailing_ones() as usize } {
             let at = self.at(lane);
             legal &= !(u32::from(page.undefined_bytes(at, width) != 0) << lane);
             registers.rows[dst][lane] = instr.access.extend(page.get(at, width));
             if width == 8 {
                 registers.rows[dst + 1][lane] = page.get(at + 4, 4);
             }
+        }
+        for row in registers.rows[dst..][..width.div_ceil(4)].iter_mut().filter(|_| is_same) {
+            let value = row[0];
+            write_quads(row, u32::MAX, |_| [value; 4]);
         }
         legal
     }
