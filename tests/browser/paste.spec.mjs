@@ -70,8 +70,8 @@ test("what is too much gets a useful answer, and the worker lives on", async ({ 
     "deep",
   );
   const chain = (length) => `int main() { std::cout${" << 1".repeat(length)}; }`;
-  expect((await load(chain(250))).stdout).toHaveLength(250);
-  expect(await refusal(chain(380))).toContain("nested too deeply");
+  expect((await load(chain(380))).stdout).toHaveLength(380);
+  expect(await refusal(chain(420))).toContain("nested too deeply");
   const huge = await load("int main() { char *p; cudaMalloc(&p, 40ull << 30); }");
   expect(huge.findings[0].message).toContain("1 GiB");
   const chatty = await load(

@@ -130,6 +130,13 @@ fn on_a_main_threads_stack(checks: impl FnOnce() + Send + 'static) {
 }
 
 #[test]
+fn a_long_program_is_not_a_deep_one() {
+    let many: String =
+        (0..500).map(|n| format!("std::size_t *a{n}[2]; using T{n} = std::size_t *;")).collect();
+    assert_eq!(errors(&format!("{many} struct A {{ {many} }}; int main() {{ {many} }}")), []);
+}
+
+#[test]
 fn templates_and_constants_without_end_are_refused() {
     on_a_main_threads_stack(|| {
         for (text, words) in [
