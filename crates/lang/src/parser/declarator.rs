@@ -97,19 +97,21 @@ impl Parser<'_> {
 
     pub(super) fn pointers(&mut self) -> Result<Vec<Derived>> {
         let mut derived = Vec::new();
-        loop {
-            self.deepen()?;
-            if self.at("&") || self.at("&&") {
-                derived.push(Derived::Reference { is_rvalue: self.advance().is("&&") });
-            } else if self.eat("*") {
-                let mut is_const = self.eat("const");
-                let is_volatile = self.eat("volatile");
-                is_const |= self.eat("const");
-                derived.push(Derived::Pointer { is_const, is_volatile });
-            } else {
-                return Ok(derived);
+        self.nested(|parser| {
+            loop {
+                parser.deepen()?;
+                if parser.at("&") || parser.at("&&") {
+                    derived.push(Derived::Reference { is_rvalue: parser.advance().is("&&") });
+                } else if parser.eat("*") {
+                    let mut is_const = parser.eat("const");
+                    let is_volatile = parser.eat("volatile");
+                    is_const |= parser.eat("const");
+                    derived.push(Derived::Pointer { is_const, is_volatile });
+                } else {
+                    return Ok(derived);
+                }
             }
-        }
+        })
     }
 
     fn suffixes(&mut self) -> Result<Vec<Derived>> {

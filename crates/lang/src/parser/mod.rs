@@ -249,11 +249,7 @@ impl<'a> Parser<'a> {
     /// Runs `parse`; on an error, reports it and skips to the end of the statement.
     fn recovering(&mut self, parse: impl FnOnce(&mut Self) -> Result<()>) {
         let (start, context) = (self.position, (self.in_function, self.class.clone()));
-        // Its depth must not count towards that of the statements after it.
-        let depth = self.depth;
-        let result = parse(self);
-        self.depth = depth;
-        let Err(error) = result else { return };
+        let Err(error) = parse(self) else { return };
         self.diagnostics.statement = self.tokens[start].span;
         self.diagnostics.report(error);
         (self.closer, (self.in_function, self.class)) = ("", context);

@@ -218,22 +218,25 @@ impl Parser<'_> {
     pub(super) fn path(&mut self) -> Result<Path> {
         let from_root = self.eat("::");
         let mut qualifiers: Vec<Segment> = Vec::new();
-        loop {
-            self.deepen()?;
-            let owner = qualifiers.last().map(|it| it.name.name.clone());
-            let owner = owner.or_else(|| from_root.then(|| "".into()));
-            let is_marked = owner.is_some() && self.eat("template");
-            let mut name = self.name()?;
-            if owner.as_ref() == Some(&name.name) {
-                name.name = CONSTRUCTOR.into();
+        self.nested(|parser| {
+            loop {
+                parser.deepen()?;
+                let owner = qualifiers.last().map(|it| it.name.name.clone());
+                let owner = owner.or_else(|| from_root.then(|| "".into()));
+                let is_marked = owner.is_some() && parser.eat("template");
+                let mut name = parser.name()?;
+                if owner.as_ref() == Some(&name.name) {
+                    name.name = CONSTRUCTOR.into();
+                }
+                let kind = parser.names.kind(owner.as_deref(), &name.name);
+                let last =
+                    parser.segment(name, is_marked || kind.is_some_and(NameKind::is_template))?;
+                if !parser.eat("::") {
+                    return Ok(Path { from_root, qualifiers, last });
+                }
+                qualifiers.push(last);
             }
-            let kind = self.names.kind(owner.as_deref(), &name.name);
-            let last = self.segment(name, is_marked || kind.is_some_and(NameKind::is_template))?;
-            if !self.eat("::") {
-                return Ok(Path { from_root, qualifiers, last });
-            }
-            qualifiers.push(last);
-        }
+        })
     }
 
     /// What follows `.` or `->`.
