@@ -141,7 +141,7 @@ impl Sm {
         let warp = &mut block.warps[number];
         let (before, budget) = (warp.issued, context.settings.warp_budget());
         let allowed = if context.is_followed || warp.hold.is_some() { 1 } else { *fuel };
-        let last = before + allowed.min(budget.wrapping_sub(before));
+        let last = before + budget.saturating_sub(before).clamp(1, allowed);
         let (at, waiting_since, ready) = (warp.paths.current.at, warp.waiting_since, warp.ready);
         let mut execution =
             Execution::new(context, &mut self.pipes, &mut block.common, warp, number, last);
@@ -197,7 +197,7 @@ impl Sm {
                 (across.finished_blocks + 1, across.progress + 1);
             // A paused observer wants to see this block, so its successor starts on resuming.
             self.vacated = Some((slot, cycle + 1));
-        } else if block.warps[number].issued == context.settings.warp_budget() {
+        } else if block.warps[number].issued >= context.settings.warp_budget() {
             let warp =
                 WarpId { launch: launch.index, block: block.common.index, warp: number as u32 };
             context.outcome = Some(Outcome::Endless(warp));

@@ -37,6 +37,7 @@ pub fn step<const N: usize, const IS_HOT: bool>(
     mask: u32,
 ) -> Flow {
     // Most are plain arithmetic, which one comparison finds sooner than a jump through a table.
+    // `black_box` keeps the compiler from making one table of both.
     if IS_HOT && let Opcode::Alu(op) = instr.opcode {
         registers.compute(op, instr, mask);
         return Flow::Next;
