@@ -20,7 +20,12 @@ impl Worker {
         let worker = spawn(name).inspect_err(|_| dispatch.send(died())).ok().map(|worker| {
             let (on_message, on_error) = (dispatch.clone(), dispatch.clone());
             let messages = EventListener::new(&worker, "message", move |event| {
-                on_message.send(port::read(event).map_or_else(died, Action::Worker));
+                match port::read::<Vec<_>>(event) {
+                    Some(responses) => {
+                        responses.into_iter().for_each(|it| on_message.send(Action::Worker(it)))
+                    }
+                    None => on_message.send(died()),
+                }
             });
             let errors = EventListener::new(&worker, "error", move |_| on_error.send(died()));
             (worker, [messages, errors])

@@ -32,6 +32,14 @@ fn assert_clean(launch: &str, body: &str, total: &str) {
 }
 
 #[test]
+fn a_loop_without_end_is_found_late_in_a_long_launch() {
+    let report = run("__device__ int flag;
+        __global__ void k() { for (int i = 0; i < 300; i++) {} while (blockIdx.x == 99 && !flag) {} }
+        int main() { k<<<100, 128>>>(); cudaDeviceSynchronize(); }");
+    assert_eq!(kinds(&report), [Kind::Deadlock]);
+}
+
+#[test]
 fn the_last_block_may_reset_the_counter() {
     let body = "parts[blockIdx.x] = 2;
         __threadfence();

@@ -14,19 +14,26 @@ pub fn serve() {
     let on_message = move |event: &web_sys::Event| match port::read(event) {
         Some(Errand::RunForReal(run, job)) => {
             let deliver = move |report| {
-                port::post(&Response::Update { run, side: 0, update: Update::Real(report).into() })
+                port::post(&[Response::Update {
+                    run,
+                    side: 0,
+                    update: Update::Real(report).into(),
+                }])
             };
             running.set(Some(real::start(job, deliver)));
         }
         Some(Errand::StopReal) => running.set(None),
         Some(Errand::OpenLesson(id, source)) => wasm_bindgen_futures::spawn_local(async move {
-            port::post(&Response::Lesson(id, lesson::open(source).await));
+            port::post(&[Response::Lesson(id, lesson::open(source).await)]);
         }),
         Some(Errand::Grade(id, files, answer)) => {
-            port::post(&Response::Verdict(id, Exercise::read(&files).map(|it| it.grade(&answer))));
+            port::post(&[Response::Verdict(
+                id,
+                Exercise::read(&files).map(|it| it.grade(&answer)),
+            )]);
         }
         None => {}
     };
     EventListener::new(&port::scope(), "message", on_message).forget();
-    port::post(&Response::ErrandsReady);
+    port::post(&[Response::ErrandsReady]);
 }

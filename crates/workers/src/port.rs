@@ -11,9 +11,9 @@ pub fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
-/// Sends from a worker to the page.
-pub fn post(response: &Response) {
-    let bytes = Uint8Array::from(&postcard::to_allocvec(response).unwrap_or_default()[..]);
+/// Sends from a worker to the page, which draws once for each such message.
+pub fn post(responses: &[Response]) {
+    let bytes = Uint8Array::from(&postcard::to_allocvec(responses).unwrap_or_default()[..]);
     _ = scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
 }
 

@@ -43,7 +43,9 @@ impl Worker {
         let now = Date::now();
         let with_progress = now >= *self.progress_due_at.get_or_insert(start + PROGRESS_MS);
         let responses = self.engine.responses(with_progress);
-        responses.iter().for_each(port::post);
+        if !responses.is_empty() {
+            port::post(&responses);
+        }
         if with_progress || !is_busy {
             // A large report is sent less often, so that reporting never takes over.
             self.progress_due_at = is_busy.then(|| now + PROGRESS_MS + 20.0 * (Date::now() - now));
@@ -71,5 +73,5 @@ pub fn serve() {
         port::read(event).into_iter().for_each(|it| worker.borrow_mut().handle(it))
     };
     EventListener::new(&port::scope(), "message", on_message).forget();
-    port::post(&Engine::ready());
+    port::post(&[Engine::ready()]);
 }

@@ -8,6 +8,8 @@ use crate::gpu::WARP_SIZE;
 
 /// Rounds without any progress on the GPU before a warp's state is first recorded.
 const QUIET_LAPS: u64 = 8;
+/// The same in a long launch, for a warp that has never polled. Nearly all of those are just busy.
+const QUIET_LAPS_WHEN_BUSY: u64 = 64;
 /// A loop that polls and also writes is only suspected of spinning after this many rounds.
 const BUSY_LAPS: u32 = 256;
 
@@ -57,6 +59,10 @@ impl Spin {
         self.wrote = true;
     }
 
+    fn start_afresh(&mut self) {
+        (self.quiet_laps, self.snapshot, self.proof) = (0, None, None);
+    }
+
     /// The proof, if nothing has happened since that could undo it.
     pub fn proof(&self, progress: u64) -> Option<Proof> {
         self.proof.filter(|_| self.progress == progress)
@@ -77,10 +83,12 @@ impl Execution<'_, '_> {
             (spin.polls, spin.wrote) = ((0, polls), false);
         }
         if spin.progress != progress {
-            (spin.progress, spin.quiet_laps, spin.proof) = (progress, 0, None);
+            spin.progress = progress;
+            spin.start_afresh();
         }
         spin.quiet_laps += 1;
-        if spin.quiet_laps >= QUIET_LAPS {
+        let is_busy = previous == 0 && polls == 0 && self.context.across.lead > 0;
+        if spin.quiet_laps >= if is_busy { QUIET_LAPS_WHEN_BUSY } else { QUIET_LAPS } {
             yields |= self.compare_with_snapshot(pc, lanes, polls != 0);
         }
         if yields && self.warp.paths.current.mask & lanes != 0 {
@@ -95,10 +103,8 @@ impl Execution<'_, '_> {
         let lap = spin.quiet_laps;
         let words = rows.as_flattened();
         let differs = spin.witness.is_some_and(|(at, old)| words[at] != old);
-        if let Some(old) = spin
-            .snapshot
-            .as_ref()
-            .filter(|old| !differs && lap > QUIET_LAPS && old.pc == pc && spin.proof.is_none())
+        if let Some(old) =
+            spin.snapshot.as_ref().filter(|old| !differs && old.pc == pc && spin.proof.is_none())
         {
             // Counters can be ignored only if the warp has not left this loop in between.
             let counters =
@@ -116,7 +122,8 @@ impl Execution<'_, '_> {
             if spin.witness.is_none() && old.paths == warp.paths {
                 // Lanes that have not had their turn yet might still end the wait.
                 if warp.paths.has_others_to_run() {
-                    (spin.quiet_laps, spin.polling_laps) = (0, 0);
+                    spin.polling_laps = 0;
+                    spin.start_afresh();
                     return true;
                 }
                 spin.proof = Some(Proof {
