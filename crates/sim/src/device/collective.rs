@@ -1,14 +1,12 @@
 //! Shuffles, votes and `__syncwarp`: operations among the lanes that a mask names.
 
-use std::array::from_fn;
-
 use warpscope_lang::intrinsic::Collective;
 
 use super::execute::Execution;
 use super::{Path, Wait};
-use crate::code::Pc;
+use crate::code::{Pc, Reg};
 use crate::event::Event;
-use crate::exec::{Mark, Row, lanes_where};
+use crate::exec::{Mark, Row, lanes_where, write_lanes};
 use crate::explain::{capitalized, lane_list};
 use crate::finding::{Explanation, Kind};
 use crate::gpu::WARP_SIZE;
@@ -19,7 +17,8 @@ use crate::lanes;
 struct Meeting {
     present: u32,
     masks: Row<WARP_SIZE>,
-    values: [u64; WARP_SIZE],
+    /// Low and high halves.
+    values: [Row<WARP_SIZE>; 2],
     sources: Row<WARP_SIZE>,
     widths: Row<WARP_SIZE>,
     undefined: Mark,
@@ -112,12 +111,11 @@ impl Execution<'_, '_> {
                 .get(path.at.base, instr.b)
                 .within(path.mask));
             let registers = warp.threads.registers(path.at.base, constants);
-            for lane in lanes(path.mask) {
-                meeting.masks[lane] = registers.row(instr.a)[lane];
-                meeting.values[lane] =
-                    registers.lane(instr.b, instr.access.width.div_ceil(4).into(), lane);
-                (meeting.sources[lane], meeting.widths[lane]) =
-                    (registers.row(instr.c)[lane], registers.row(instr.c.plus(1))[lane]);
+            let Meeting { masks, values: [low, high], sources, widths, .. } = &mut meeting;
+            let high_half = if instr.access.width > 4 { instr.b.plus(1) } else { Reg::ZERO };
+            let operands = [instr.a, instr.b, high_half, instr.c, instr.c.plus(1)];
+            for (row, operand) in [masks, low, high, sources, widths].into_iter().zip(operands) {
+                write_lanes(row, registers.row(operand), path.mask);
             }
         }
         let (results, from_undefined, from_absent) = meeting.exchange(kind);
@@ -127,9 +125,9 @@ impl Execution<'_, '_> {
         for path in paths() {
             let (instr, base) = (code.instr(path.at.pc), path.at.base);
             let mut registers = warp.threads.registers(base, constants);
-            lanes(path.mask).for_each(|lane| {
-                registers.set_lane(instr.dst, instr.rows.into(), lane, results[lane])
-            });
+            for (row, values) in (0..instr.rows.into()).zip(&results) {
+                registers.write(instr.dst.plus(row), values, path.mask);
+            }
             let mark = Mark { lanes: from_undefined, ..meeting.undefined }
                 .or(Mark { lanes: from_absent, origin: path.at.pc });
             (0..instr.rows.into())
@@ -172,20 +170,19 @@ impl Execution<'_, '_> {
 
 impl Meeting {
     /// Each lane's result, the lanes that got an undefined value, and those that read an absent lane.
-    fn exchange(&self, kind: Collective) -> ([u64; WARP_SIZE], u32, u32) {
-        let in_favour = lanes_where::<WARP_SIZE>(|lane| self.values[lane] != 0);
-        let (mut from_undefined, mut from_absent) = (0, 0);
-        let results = from_fn(|lane| {
-            let peers = (self.masks[lane] | 1 << lane) & self.present;
-            if self.present >> lane & 1 == 0 {
-                return 0;
-            }
-            let source = self.source(kind, lane);
+    fn exchange(&self, kind: Collective) -> ([Row<WARP_SIZE>; 2], u32, u32) {
+        let [low, high] = &self.values;
+        let value = |lane: usize| u64::from(high[lane]) << 32 | u64::from(low[lane]);
+        let in_favour = lanes_where::<WARP_SIZE>(|lane| low[lane] | high[lane] != 0);
+        let (mut results, mut from_undefined, mut from_absent) = ([[0; WARP_SIZE]; 2], 0, 0);
+        for lane in lanes(self.present) {
+            let (peers, source) =
+                ((self.masks[lane] | 1 << lane) & self.present, self.source(kind, lane));
             from_undefined |=
                 u32::from(self.undefined.lanes & source.map_or(peers, |source| 1 << source) != 0)
                     << lane;
-            match (kind, source) {
-                (_, Some(source)) if peers >> source & 1 == 1 => self.values[source],
+            let result = match (kind, source) {
+                (_, Some(source)) if peers >> source & 1 == 1 => value(source),
                 (_, Some(_)) => {
                     from_absent |= 1 << lane;
                     0
@@ -194,17 +191,15 @@ impl Meeting {
                 (Collective::Any, _) => (in_favour & peers != 0).into(),
                 (Collective::All, _) => (in_favour & peers == peers).into(),
                 (Collective::MatchAny, _) => {
-                    (lanes_where::<WARP_SIZE>(|other| self.values[other] == self.values[lane])
-                        & peers)
-                        .into()
+                    (lanes_where::<WARP_SIZE>(|other| value(other) == value(lane)) & peers).into()
                 }
-                (Collective::Reduce(op), _) => lanes(peers)
-                    .map(|peer| self.values[peer])
-                    .reduce(|a, b| op.evaluate([a, b, 0]))
-                    .unwrap_or(0),
+                (Collective::Reduce(op), _) => {
+                    lanes(peers).map(value).reduce(|a, b| op.evaluate([a, b, 0])).unwrap_or(0)
+                }
                 _ => 0,
-            }
-        });
+            };
+            (results[0][lane], results[1][lane]) = (result as u32, (result >> 32) as u32);
+        }
         (results, from_undefined, from_absent)
     }
 

@@ -5,7 +5,7 @@ use wide::u32x4;
 
 use super::traffic::{Footprint, SECTOR_BYTES};
 use crate::code::{Code, Pc};
-use crate::exec::{Row, any_bits, any_bits_of, vector, write_quads};
+use crate::exec::{Row, any_bits, any_bits_of, counts_up, vector, write_quads};
 use crate::gpu::WARP_SIZE;
 
 type Lanes = Row<WARP_SIZE>;
@@ -74,7 +74,7 @@ impl Pattern {
             Shape::Repeats
         } else if !by_quads(width) {
             Shape::Scattered
-        } else if (0..).zip(&self.steps).step_by(4).all(|(lane, &step)| step == lane * width) {
+        } else if counts_up(offsets, offsets[0], width, u32::MAX) {
             Shape::Consecutive
         } else {
             Shape::Runs

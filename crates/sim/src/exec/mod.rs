@@ -12,7 +12,8 @@ use warpscope_lang::ops::Op;
 pub use self::calls::{Calls, Position};
 pub use self::registers::Registers;
 pub use self::row::{
-    Row, all_are, any_bits, any_bits_of, lanes_where, select, vector, write_quads,
+    Row, all_are, any_bits, any_bits_of, counts_up, lanes_where, select, vector, write_lanes,
+    write_quads,
 };
 pub use self::undefined::{Mark, Marks, Use};
 use crate::code::{Code, FunctionCode, Instr, Opcode, Pc, Processor};

@@ -132,3 +132,11 @@ pub fn any_bits<const N: usize>(row: &Row<N>, mask: u32) -> u32 {
 pub fn all_are<const N: usize>(row: &Row<N>, value: u32, mask: u32) -> bool {
     any_bits_of(mask, |index| vector(row, index) ^ u32x4::splat(value)) == 0
 }
+
+/// Whether each lane `i` of `mask` has `start + i * step`.
+#[inline(always)]
+pub fn counts_up<const N: usize>(row: &Row<N>, start: u32, step: u32, mask: u32) -> bool {
+    let first = u32x4::from(from_fn(|lane| start.wrapping_add(lane as u32 * step)));
+    any_bits_of(mask, |index| vector(row, index) ^ (first + u32x4::splat(4 * step * index as u32)))
+        == 0
+}

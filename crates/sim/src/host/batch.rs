@@ -11,7 +11,9 @@ use super::access::locate;
 use super::rand::Rand;
 use crate::code::rounds::{Loop, Role};
 use crate::code::{Instr, Opcode};
-use crate::exec::{self, Flow, Registers, Row, all_are, lanes_where, vector, write_quads};
+use crate::exec::{
+    self, Flow, Registers, Row, all_are, counts_up, lanes_where, vector, write_quads,
+};
 use crate::gpu::WARP_SIZE;
 use crate::memory::{PAGE_BYTES, Page, Pointer, View};
 
@@ -168,10 +170,8 @@ impl Batch<'_> {
                 let strays = (high[lane] ^ high[0]) | (offsets[lane] ^ first) & outside;
                 (strays == 0) & (offsets[lane] as i32 <= (size - width as u32) as i32)
             });
-        let follows =
-            lanes_where::<WARP_SIZE>(|lane| offsets[lane] == first + (lane * width) as u32);
         (access.pointer, access.width, access.writes) = (pointer.0, width, writes);
-        access.is_consecutive = follows & legal == u32::MAX;
+        access.is_consecutive = legal == u32::MAX && counts_up(offsets, first, width as u32, legal);
         if writes {
             for (row, values) in (0..).zip(&mut access.values[..width.div_ceil(4)]) {
                 write_quads(values, u32::MAX, |at| {

@@ -21,7 +21,7 @@ use crate::code::{Code, Opcode};
 use crate::device::Launch;
 use crate::device::traffic::Footprint;
 use crate::event::{Access, AccessKind, Event, Fault};
-use crate::exec::lanes_where;
+use crate::exec::{counts_up, lanes_where};
 use crate::finding::Kind;
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
@@ -238,11 +238,7 @@ impl Check<'_> {
             return;
         }
         if access.footprint.width == 1 << shift && group.count_ones() > 1 {
-            let start = (line * LINE) << shift;
-            let in_place = lanes_where::<WARP_SIZE>(|lane| {
-                access.footprint.offsets[lane] as usize == start + (lane << shift)
-            });
-            if in_place & group == group
+            if counts_up(access.footprint.offsets, ((line * LINE) << shift) as u32, width, group)
                 && (group & !settled == 0 || self.whole_line(line, group, rivals))
             {
                 return;
@@ -262,8 +258,9 @@ impl Check<'_> {
                     continue;
                 }
                 let record = self.record_of(lane);
-                if rivals & bit != 0 || class.is_write() {
-                    self.check_unit(line, unit, record, once & bit != 0);
+                let collides = once & bit != 0 && class.is_write();
+                if collides || rivals & bit != 0 && !self.is_in_order(line, unit, &record) {
+                    self.check_unit(line, unit, record, collides);
                 }
                 self.shadow.remember(line, unit, self.stamp, record, |old| {
                     self.order.distance(self.block, old, &record)
@@ -282,10 +279,7 @@ impl Check<'_> {
             return false;
         }
         if rivals & units != 0 {
-            let is_harmless = |old: &Record| {
-                !old.class.conflicts_with(record.class, old.block == record.block)
-                    || self.order.plainly_precedes(self.block, old, &record)
-            };
+            let is_harmless = |old| self.is_harmless(old, &record);
             if !self
                 .shadow
                 .spread_records(line, self.stamp, units)
@@ -309,8 +303,26 @@ impl Check<'_> {
         }
     }
 
-    /// `repeated` tells that an earlier lane of this very instruction used the unit too.
-    fn check_unit(&mut self, line: usize, unit: usize, new: Record, repeated: bool) {
+    #[inline(always)]
+    fn is_harmless(&self, old: &Record, new: &Record) -> bool {
+        !old.class.conflicts_with(new.class, old.block == new.block)
+            || self.order.plainly_precedes(self.block, old, new)
+    }
+
+    /// Whether all records of a unit are harmless at a glance, as they nearly always are.
+    #[inline(always)]
+    fn is_in_order(&self, line: usize, unit: usize, new: &Record) -> bool {
+        let Shadow { writes, reads, atomics, .. } = &*self.shadow;
+        let is_harmless = |old: &Record| self.is_harmless(old, new);
+        Column::all(writes, line, unit, self.stamp, is_harmless)
+            && Column::all(reads, line, unit, self.stamp, is_harmless)
+            && Column::all(atomics, line, unit, self.stamp, is_harmless)
+    }
+
+    /// `collides` tells that an earlier lane of this very store wrote the unit too. Even in lockstep,
+    /// nothing orders those.
+    #[inline(never)]
+    fn check_unit(&mut self, line: usize, unit: usize, new: Record, collides: bool) {
         let Shadow { writes, reads, atomics, .. } = &*self.shadow;
         let races = |old: &Record| {
             old.class.conflicts_with(new.class, old.block == new.block)
@@ -323,8 +335,6 @@ impl Check<'_> {
             Column::at(reads, line, unit, self.stamp),
             Column::at(atomics, line, unit, self.stamp),
         );
-        // Even in lockstep, nothing orders the lanes of one store.
-        let collides = repeated && new.class.is_write();
         let lost_update = || {
             reads.into_iter().find(|read| {
                 collides

@@ -120,6 +120,19 @@ impl<const K: usize> Column<K> {
             .map_or([Record::default(); K], |column| column.get(unit))
     }
 
+    /// Whether every record of a unit passes a test.
+    #[inline(always)]
+    pub fn all(
+        columns: &[Self],
+        line: usize,
+        unit: usize,
+        stamp: u32,
+        test: impl Fn(&Record) -> bool,
+    ) -> bool {
+        let used = Self::current(columns, line, stamp).filter(|it| it.units >> unit & 1 == 1);
+        used.is_none_or(|column| column.get(unit).iter().all(test))
+    }
+
     #[inline(always)]
     fn get(&self, unit: usize) -> [Record; K] {
         match &self.each {
