@@ -4,7 +4,25 @@
 mod support;
 
 use support::{kinds, run};
+use warpscope_sim::Settings;
 use warpscope_sim::finding::Kind;
+use warpscope_sim::gpu::Preset;
+
+#[test]
+fn a_last_partial_wave_is_spread_over_all_sms() {
+    let cycles = |blocks: u32| {
+        let source = format!(
+            "__global__ void k() {{ float a = 1; for (int i = 0; i < 20; i++) a = a * a + 1; }}
+            int main() {{ k<<<{blocks}, 128>>>(); cudaDeviceSynchronize(); }}"
+        );
+        let mut settings = Settings::new(Preset::H100);
+        (settings.gpu.sms, settings.gpu.global_latency) = (4, 2000);
+        warpscope_sim::run(&source, settings).launches[0].cycles as f64
+    };
+    // Four SMs hold 64 blocks, which keep their schedulers busy.
+    let waves = cycles(96) / cycles(64);
+    assert!((1.4..1.6).contains(&waves), "{waves}");
+}
 
 #[test]
 fn device_output_waits_for_the_host_to_synchronise() {

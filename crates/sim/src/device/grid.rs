@@ -24,7 +24,7 @@ use crate::random::Random;
 /// A launch keeps strictly to the order of cycles for this many instructions, which is all of one
 /// that is small enough to watch whole. After that its warps have a lead, which is much faster.
 const STRICT_INSTRUCTIONS: u64 = 50_000;
-const LEAD_CYCLES: u64 = 128;
+const LEAD_CYCLES: u64 = 32;
 /// The turn of an SM that has nothing more to do with the others. It keeps one SM in the cache.
 const LONG_TURN_CYCLES: u64 = 4096;
 
@@ -76,7 +76,7 @@ pub struct Across {
     pub random: Random,
     pub patterns: Patterns,
     pub issued: u64,
-    /// By how many cycles a warp may get ahead of the others, in what concerns only itself.
+    /// By how many cycles a warp may book its instructions ahead of the others.
     pub lead: u64,
 }
 
@@ -114,7 +114,9 @@ pub struct Grid {
     pub sms: Vec<Sm>,
     /// SMs take turns to run up to this cycle. No SM can see another's store sooner than that.
     horizon: u64,
+    /// The SM that is running, and the last that has begun to run up to the horizon.
     turn: usize,
+    last_begun: usize,
 }
 
 impl Grid {
@@ -182,6 +184,7 @@ impl Grid {
             tally: Tally::new(code),
             horizon: 0,
             turn: 0,
+            last_begun: 0,
         })
     }
 
@@ -241,15 +244,23 @@ impl Grid {
         let last = settings.last_cycle.filter(|last| last.0 == self.setup.launch.index);
         let end = last.map_or(NEVER, |last| last.1 + 1);
         loop {
-            while let Some(sm) = self.sms.get_mut(self.turn) {
-                sm.run(self.horizon.min(end), fuel, &mut context);
-                if let Some(outcome) = context.outcome {
-                    return outcome;
-                }
-                self.turn += 1;
-                if context.across.issued >= STRICT_INSTRUCTIONS {
-                    context.across.lead = LEAD_CYCLES;
-                }
+            self.sms[self.turn].run(self.horizon.min(end), fuel, &mut context);
+            if let Some(outcome) = context.outcome {
+                return outcome;
+            } else if context.across.issued >= STRICT_INSTRUCTIONS {
+                context.across.lead = LEAD_CYCLES;
+            }
+            if self.last_begun + 1 < self.sms.len() {
+                (self.turn, self.last_begun) = (self.last_begun + 1, self.last_begun + 1);
+                continue;
+            }
+            // The next block goes to the SM that has room first in time, not in the order of turns.
+            let vacancies =
+                self.sms.iter().zip(0..).filter_map(|(sm, index)| Some((sm.vacated_at()?, index)));
+            if let Some((_, index)) = vacancies.min() {
+                self.sms[index].refill(&mut context);
+                self.turn = index;
+                continue;
             }
             if context.across.finished_blocks == self.setup.launch.grid.volume() {
                 return Outcome::Finished;
@@ -278,7 +289,7 @@ impl Grid {
             let turn = if are_independent { LONG_TURN_CYCLES } else { 1 };
             self.horizon =
                 earliest.max(self.horizon) + turn.max(settings.gpu.global_latency.into());
-            self.turn = 0;
+            (self.turn, self.last_begun) = (0, 0);
         }
     }
 }

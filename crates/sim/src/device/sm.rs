@@ -52,7 +52,18 @@ impl Sm {
     }
 
     pub(super) fn next_cycle(&self) -> u64 {
-        self.queue.first().0
+        self.queue.first().0.min(self.vacated_at().unwrap_or(NEVER))
+    }
+
+    /// The cycle from which it has room for a waiting block. It stands still until it has got one.
+    pub(super) fn vacated_at(&self) -> Option<u64> {
+        self.vacated.map(|(_, cycle)| cycle)
+    }
+
+    pub(super) fn refill(&mut self, context: &mut Context) {
+        if let Some((slot, cycle)) = self.vacated.take() {
+            self.start_block(slot, cycle, context);
+        }
     }
 
     /// Puts the next block of the grid, if there is one, into a free slot.
@@ -108,15 +119,12 @@ impl Sm {
         any
     }
 
-    /// Issues instructions until `horizon`, or until there is an outcome.
+    /// Issues instructions until `horizon`, until there is an outcome, or until it needs a block.
     #[inline(never)]
     pub(super) fn run(&mut self, horizon: u64, fuel: &mut u64, context: &mut Context) {
         context.is_followed = context.observer.follows(self.blocks[0].common.sm);
         let mut has_begun = false;
-        while context.outcome.is_none() {
-            if let Some((slot, cycle)) = self.vacated.take() {
-                self.start_block(slot, cycle, context);
-            }
+        while context.outcome.is_none() && self.vacated.is_none() {
             let (now, place) = self.queue.first();
             if now >= horizon {
                 return;
@@ -127,8 +135,11 @@ impl Sm {
                 self.schedulers.iter_mut().for_each(|bookings| bookings.forget_before(now));
             }
             let in_order = self.queue.overtaken_at(place).min(horizon);
-            let ahead = in_order.max(now + context.across.lead).min(horizon);
-            self.give_turn(place, Limits { in_order, ahead }, fuel, context);
+            let (booking, private) = match context.across.lead {
+                0 => (in_order, in_order),
+                lead => (in_order.max(now + lead).min(horizon), horizon),
+            };
+            self.give_turn(place, Limits { in_order, booking, private }, fuel, context);
         }
     }
 
@@ -195,8 +206,8 @@ impl Sm {
             let across = &mut *context.across;
             (across.finished_blocks, across.progress) =
                 (across.finished_blocks + 1, across.progress + 1);
-            // A paused observer wants to see this block, so its successor starts on resuming.
-            self.vacated = Some((slot, cycle + 1));
+            self.vacated =
+                (across.started_blocks < launch.grid.volume()).then_some((slot, cycle + 1));
         } else if block.warps[number].issued >= context.settings.warp_budget() {
             let warp =
                 WarpId { launch: launch.index, block: block.common.index, warp: number as u32 };

@@ -237,12 +237,12 @@ impl Check<'_> {
         if within_reach & !settled == 0 {
             return;
         }
-        if access.footprint.width == 1 << shift && group.count_ones() > 1 {
-            if counts_up(access.footprint.offsets, ((line * LINE) << shift) as u32, width, group)
-                && (group & !settled == 0 || self.whole_line(line, group, rivals))
-            {
-                return;
-            }
+        if width == 1 << shift
+            && group.count_ones() > 1
+            && counts_up(access.footprint.offsets, ((line * LINE) << shift) as u32, width, group)
+            && (group & !settled == 0 || self.whole_line(line, group, rivals))
+        {
+            return;
         }
         // Two lanes of one instruction say all that can be said about reading a unit.
         if rivals & within_reach == 0 && !class.is_write() && group.count_ones() > 2 {
