@@ -71,7 +71,8 @@ async function loading(page, app) {
   page.context().on("response", (it) => bodies.push(it.body().then((body) => [it.url(), body])));
   await app.open(SITE);
   const sizes = (await Promise.all(bodies)).map(([url, body]) => [url, gzipSync(body).length]);
-  const blocking = sizes.filter(([url]) => !url.endsWith(".woff2"));
+  // Nothing waits for the fonts, and the editor is asked for only after the first picture.
+  const blocking = sizes.filter(([url]) => !/woff2|editor\.js/.test(url));
   page.context().removeAllListeners("response");
   row(
     "Gzipped before the first picture, fonts aside",

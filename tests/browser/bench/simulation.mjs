@@ -1,4 +1,5 @@
-// Times whole programs with every check on: the median of five runs in each place.
+// Times whole programs with every check on: the median of five runs in each place. A page's first
+// run stands apart, because the browser is still optimising the simulator during it.
 
 import { execFileSync } from "node:child_process";
 import { embed, programs } from "../support.mjs";
@@ -22,12 +23,17 @@ function natively(name) {
 }
 
 export async function simulation(browser) {
-  const page = await browser.newPage();
-  const { load } = await embed(page);
-  console.log("| program | command line, ms | Chromium, ms |\n|---|--:|--:|");
+  console.log(
+    "| program | command line, ms | Chromium, ms | its first run, ms |\n|---|--:|--:|--:|",
+  );
   for (const { name, source, output } of programs("tests/bench")) {
+    const page = await browser.newPage();
+    const { load } = await embed(page);
+    const first = Math.round((await load(source)).milliseconds);
     const inPage = await median(output, () => load(source));
-    console.log(`| ${name} | ${await median(output, () => natively(name))} | ${inPage} |`);
+    await page.close();
+    console.log(
+      `| ${name} | ${await median(output, () => natively(name))} | ${inPage} | ${first} |`,
+    );
   }
-  await page.close();
 }
