@@ -135,11 +135,11 @@ impl Sm {
                 self.schedulers.iter_mut().for_each(|bookings| bookings.forget_before(now));
             }
             let in_order = self.queue.overtaken_at(place).min(horizon);
-            let (booking, private) = match context.across.lead {
+            let (ahead, far_ahead) = match context.across.lead {
                 0 => (in_order, in_order),
                 lead => (in_order.max(now + lead).min(horizon), horizon),
             };
-            self.give_turn(place, Limits { in_order, booking, private }, fuel, context);
+            self.give_turn(place, Limits { in_order, ahead, far_ahead }, fuel, context);
         }
     }
 

@@ -11,10 +11,10 @@ use crate::exec::Position;
 pub struct Limits {
     /// From here on, another warp of the SM comes first.
     pub in_order: u64,
-    /// An instruction must be ready before this to be booked.
-    pub booking: u64,
-    /// For running instructions that concern only the warp itself.
-    pub private: u64,
+    /// For instructions that concern only the warp itself.
+    pub ahead: u64,
+    /// The same for those that take several cycles, which are booked in order.
+    pub far_ahead: u64,
 }
 
 /// One instruction, as a warp ran it.
@@ -55,13 +55,17 @@ impl Execution<'_, '_> {
 
             let cost = &context.setup.costs[instr.unit as usize];
             // Long instructions booked ahead would leave gaps that nothing fits into.
-            let bookable = if cost.slots > 1 { limits.in_order } else { limits.booking };
+            let is_long = cost.slots > 1;
+            let bookable = if is_long { limits.in_order } else { limits.ahead };
             let cycle = match warp.booked {
                 Some(_) => warp.booked.take()?,
                 None if ready.cycle() >= bookable => return Some(ready.cycle()),
                 None => bookings.book(ready.cycle(), cost.slots),
             };
-            if cycle >= limits.in_order && (cycle >= limits.private || !instr.opcode.is_private()) {
+            if cycle >= limits.in_order
+                && (cycle >= if is_long { limits.far_ahead } else { limits.ahead }
+                    || !instr.opcode.is_private())
+            {
                 warp.booked = Some(cycle);
                 return Some(cycle);
             }
