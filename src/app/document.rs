@@ -186,6 +186,7 @@ impl App {
             ));
             return;
         }
+        // Sorts with `u64` keys share their code, which keeps the page small.
         files.sort_by_cached_key(|file| u64::from(!file.name.ends_with(".md")));
         if is_lesson(&files) {
             browser::set_lesson(None);

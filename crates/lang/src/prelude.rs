@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use crate::ast::Stmt;
 use crate::diagnostic::Diagnostics;
 use crate::headers::{CORE, LIBRARIES};
 use crate::lexer::Token;
@@ -11,7 +12,7 @@ use crate::preprocess::{self, Macros};
 use crate::source::Span;
 
 pub struct Prelude {
-    /// Those of the core. A library keeps its macros to itself, and is untouched by a program's.
+    /// A program sees only the core's. A library is in turn untouched by the program's.
     pub macros: Macros,
     pub unit: Unit,
 }
@@ -22,15 +23,25 @@ thread_local! {
 }
 
 impl Prelude {
+    /// Its declarations, the core's first.
+    pub fn items(&self) -> impl Iterator<Item = &[Stmt]> {
+        let core = self.unit.prelude.as_deref();
+        core.into_iter().chain([self]).map(|prelude| &prelude.unit.items[..])
+    }
+
     /// The core, and the libraries that a program names.
     pub fn of(program: &[Token]) -> Rc<Self> {
         let is_named = LIBRARIES.map(|(name, _)| program.iter().any(|token| token.is(name)));
         let set = is_named.iter().fold(0, |set, &is_named| 2 * set + usize::from(is_named));
         let read = || {
+            // Libraries go on from the core, which is so read only once.
+            let core = (set != 0).then(|| Self::of(&[]));
             let libraries = LIBRARIES.into_iter().zip(is_named).filter(|it| it.1).map(|it| it.0.1);
+            let parts = core.is_none().then_some(CORE).into_iter().chain(libraries);
+            let macros = core.as_ref().map(|core| core.macros.clone()).unwrap_or_default();
             let diagnostics = &mut Diagnostics::default();
-            let (macros, tokens) = preprocess::builtins(CORE, libraries, diagnostics);
-            let unit = parser::parse(None, tokens, Span::default(), diagnostics);
+            let (macros, tokens) = preprocess::builtins(macros, parts, diagnostics);
+            let unit = parser::parse(core, tokens, Span::default(), diagnostics);
             debug_assert_eq!(diagnostics.count(), 0, "{:?}", diagnostics.list);
             Rc::new(Self { macros, unit })
         };

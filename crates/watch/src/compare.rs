@@ -78,7 +78,7 @@ impl Proof {
     /// Works on. At the end it gives the other seed and what differs, or `None` for no luck.
     pub fn advance(&mut self, work: u64) -> Option<Option<(u64, String)>> {
         if self.machine.run(work, &mut PauseAfter(self.launch)) == Status::Paused {
-            self.heap = Some(self.machine.heap.clone());
+            self.heap = Some(self.machine.heap().clone());
         }
         if !self.machine.is_over() {
             return None;

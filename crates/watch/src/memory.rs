@@ -62,7 +62,7 @@ impl Scene<'_> {
         let (code, setup) = (self.code, &self.grid.setup);
         let declared = |start: Pointer| {
             let object =
-                Description::of(code, &self.machine.heap, &self.block.common.shared, start)?;
+                Description::of(code, self.machine.heap(), &self.block.common.shared, start)?;
             Some((object.name.to_string(), start, object.ty?))
                 .filter(|(name, ..)| !name.contains(' '))
         };
@@ -142,7 +142,7 @@ impl Scene<'_> {
                 .value(start + cell * size, size)
                 .map(|bits| widened(bits, array.scalar))
         };
-        let space = match self.machine.heap.object(array.start).map(|object| object.kind) {
+        let space = match self.machine.heap().object(array.start).map(|object| object.kind) {
             None => "shared",
             Some(Kind::Constant) => "constant",
             Some(Kind::Host) => "host",

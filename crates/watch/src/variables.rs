@@ -150,7 +150,7 @@ impl Scene<'_> {
     pub fn buffer(&self, pointer: Pointer) -> Option<&Buffer> {
         match pointer.region() {
             Region::Shared => self.block.common.shared.get(pointer.object()),
-            _ => self.machine.heap.object(pointer).map(|object| &object.buffer),
+            _ => self.machine.heap().object(pointer).map(|object| &object.buffer),
         }
     }
 
@@ -166,7 +166,7 @@ impl Scene<'_> {
                 );
                 let object = Description::of(
                     self.code,
-                    &self.machine.heap,
+                    self.machine.heap(),
                     &self.block.common.shared,
                     pointer,
                 );

@@ -180,8 +180,8 @@ impl<'a> Checker<'a> {
         (self.scope, self.builtins) = (self.scopes.len(), self.scopes.len());
         self.scopes.push(Scope::default());
         self.root = self.builtins;
-        if let Some(prelude) = &unit.prelude {
-            self.statements(&prelude.unit.items);
+        for items in unit.prelude.iter().flat_map(|prelude| prelude.items()) {
+            self.statements(items);
         }
         self.root = self.new_scope(self.builtins, ScopeKind::Namespace);
         self.scope = self.root;

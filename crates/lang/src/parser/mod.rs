@@ -32,7 +32,7 @@ pub const LAUNCH_BRACKETS: &str =
 
 #[derive(Default)]
 pub struct Unit {
-    /// What comes before it, unless it is that itself.
+    /// The built-in headers that come before it.
     pub prelude: Option<Rc<Prelude>>,
     pub items: Vec<Stmt>,
     /// What the grammar knows at its end.

@@ -40,19 +40,18 @@ pub fn preprocess(
     Preprocessed { tokens: preprocessor.output, unknown_headers: preprocessor.unknown_headers }
 }
 
-/// Preprocesses parts of the built-in headers. Gives the macros of the core, and all the tokens.
+/// Preprocesses parts of the built-in headers. Gives the macros after them, and their tokens.
 pub fn builtins(
-    core: Range<usize>,
-    libraries: impl Iterator<Item = Range<usize>>,
+    macros: Macros,
+    parts: impl Iterator<Item = Range<usize>>,
     diagnostics: &mut Diagnostics,
 ) -> (Macros, Vec<Token>) {
     let input = Input { name: "", text: "", arch: 0, include: &|_, _| None };
     let sources = &mut Sources::of_builtins();
     let mut preprocessor = Preprocessor::new(&input, sources, diagnostics);
-    preprocessor.builtin(core);
-    let macros = preprocessor.macros.clone();
-    libraries.for_each(|library| preprocessor.builtin(library));
-    (macros, preprocessor.output)
+    preprocessor.macros = macros;
+    parts.for_each(|part| preprocessor.builtin(part));
+    (preprocessor.macros, preprocessor.output)
 }
 
 struct Preprocessor<'a> {

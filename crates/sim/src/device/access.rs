@@ -121,7 +121,7 @@ impl Execution<'_, '_> {
             shared: &mut self.block.shared,
         };
         let target = view.target(start, group, kind != AccessKind::Read).ok()?;
-        let pattern = context.across.patterns.of(pc);
+        let pattern = context.across.patterns.of(pc).get_or_insert_default();
         let footprint = pattern.fit(offsets, group, width)?;
         let Footprint { lowest, highest, shape, .. } = footprint;
         if start.offset() != 0 || highest + width > target.size {

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use strum::EnumCount;
 
+use super::table::Table;
 use super::timing::{Ready, Stall};
 use super::traffic::{BANK_BYTES, BANKS};
-use crate::code::{Code, Pc};
+use crate::code::Pc;
 use crate::event::{AccessKind, Traffic};
 use crate::gpu::WARP_SIZE;
 
@@ -139,26 +140,12 @@ impl Entry {
     }
 }
 
-#[derive(Clone)]
-pub struct Tally {
-    first: Pc,
-    entries: Vec<Entry>,
-}
+pub type Tally = Table<Entry>;
 
 impl Tally {
-    pub(super) fn new(code: &Code) -> Self {
-        let first = code.first_device_pc;
-        Self { first, entries: vec![Entry::default(); code.instrs.len() - first as usize] }
-    }
-
-    #[inline(always)]
-    pub(super) fn of(&mut self, pc: Pc) -> &mut Entry {
-        &mut self.entries[(pc - self.first) as usize]
-    }
-
     /// The instructions that have run.
     pub fn used(&self) -> impl Iterator<Item = (Pc, Counters)> {
-        let totals = (self.first..).zip(self.entries.iter().map(Entry::total));
+        let totals = self.iter().map(|(pc, entry)| (pc, entry.total()));
         totals.filter(|(_, counters)| counters.warp_cycles() > 0)
     }
 }

@@ -16,6 +16,7 @@ mod sm;
 mod spin;
 mod streams;
 mod stuck;
+mod table;
 pub mod timing;
 pub mod traffic;
 mod transfer;

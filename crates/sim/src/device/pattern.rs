@@ -3,8 +3,8 @@
 
 use wide::u32x4;
 
+use super::table::Table;
 use super::traffic::{Footprint, SECTOR_BYTES};
-use crate::code::{Code, Pc};
 use crate::exec::{Row, any_bits, any_bits_of, counts_up, vector, write_quads};
 use crate::gpu::WARP_SIZE;
 
@@ -109,20 +109,4 @@ fn recall(
 }
 
 /// The latest pattern of each instruction.
-#[derive(Clone)]
-pub struct Patterns {
-    first: Pc,
-    patterns: Vec<Option<Box<Pattern>>>,
-}
-
-impl Patterns {
-    pub fn new(code: &Code) -> Self {
-        let first = code.first_device_pc;
-        Self { first, patterns: vec![None; code.instrs.len() - first as usize] }
-    }
-
-    #[inline(always)]
-    pub fn of(&mut self, pc: Pc) -> &mut Pattern {
-        self.patterns[(pc - self.first) as usize].get_or_insert_default()
-    }
-}
+pub type Patterns = Table<Option<Box<Pattern>>>;

@@ -105,7 +105,7 @@ fn blend<const N: usize>(row: &mut Row<N>, values: &Row<N>, mask: u32) {
 #[inline(always)]
 pub fn select<const N: usize>(mask: u32, chosen: &Row<N>, other: u32) -> Row<N> {
     let mut row = [other; N];
-    (0..N / 4).for_each(|index| blend_quad(&mut row, index, quad(chosen, index), mask));
+    blend(&mut row, chosen, mask);
     row
 }
 

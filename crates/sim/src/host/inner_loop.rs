@@ -2,7 +2,7 @@
 
 use super::batch::Batch;
 use super::{Host, Process, access};
-use crate::code::{Pc, Processor, Reg};
+use crate::code::{Pc, Reg};
 use crate::exec::{self, Flow, Registers};
 use crate::memory::View;
 
@@ -42,12 +42,7 @@ impl Process<'_> {
         let (plan, marks) = (&self.code.loops[index], &threads.marks);
         let is_marked =
             marks.any() && plan.rows.iter().any(|&row| marks.get(at.base, Reg(row)).lanes != 0);
-        let view = View {
-            processor: Processor::Host,
-            heap: self.heap,
-            stack: &mut threads.stack,
-            shared: &mut [],
-        };
+        let view = View::of_host(self.heap, &mut threads.stack);
         let (frame, is_watched) = (&mut threads.rows[at.base as usize..], *unsynchronized);
         let mut batch = Batch { scratch, frame, view, rand, is_watched, mask: u32::MAX };
         let (rounds, length) = if is_marked { None } else { batch.run(plan) }.unwrap_or_default();
@@ -66,12 +61,7 @@ impl Process<'_> {
         let Host { threads, at, batching, unsynchronized, .. } = &mut *self.host;
         let mut registers =
             Registers { rows: &mut threads.rows[at.base as usize..], constants: &[] };
-        let mut view = View {
-            processor: Processor::Host,
-            heap: self.heap,
-            stack: &mut threads.stack,
-            shared: &mut [],
-        };
+        let mut view = View::of_host(self.heap, &mut threads.stack);
         let (instrs, is_watched, mut done) = (&self.code.instrs[..], *unsynchronized, 0);
         let is_marked = threads.marks.any();
         while done < fuel {

@@ -220,12 +220,7 @@ impl Process<'_> {
     }
 
     fn view(&mut self) -> View<'_> {
-        View {
-            processor: Processor::Host,
-            heap: self.heap,
-            stack: &mut self.host.threads.stack,
-            shared: &mut [],
-        }
+        View::of_host(self.heap, &mut self.host.threads.stack)
     }
 
     fn fault(&mut self, kind: Kind, explain: &dyn Fn() -> Explanation) {

@@ -84,7 +84,7 @@ pub enum Status {
 pub struct Machine {
     pub code: Rc<Code>,
     pub settings: Rc<Settings>,
-    pub heap: Heap,
+    pub(crate) heap: Heap,
     pub(crate) host: Host,
     pub device: Device,
     pub output: Output,

@@ -50,7 +50,12 @@ pub struct Description {
     pub made_at: Option<Pc>,
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    #[inline(always)]
+    pub fn of_host(heap: &'a mut Heap, stack: &'a mut Stack) -> Self {
+        Self { processor: Processor::Host, heap, stack, shared: &mut [] }
+    }
+
     /// Finds a pointer's object for these lanes, without looking at the offset.
     #[inline(always)]
     pub fn target(

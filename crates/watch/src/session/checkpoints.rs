@@ -15,7 +15,7 @@ impl Session {
         if first.machine.work >= last + self.checkpoint_work {
             self.checkpoints.push(first.clone());
             let most =
-                (CHECKPOINT_BYTES / first.machine.heap.bytes.max(1)).clamp(2, MAX_CHECKPOINTS);
+                (CHECKPOINT_BYTES / first.machine.heap().bytes.max(1)).clamp(2, MAX_CHECKPOINTS);
             if self.checkpoints.len() as u64 > most {
                 self.checkpoints =
                     std::mem::take(&mut self.checkpoints).into_iter().step_by(2).collect();
