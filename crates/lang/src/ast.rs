@@ -107,14 +107,20 @@ pub struct Specifiers {
     pub base: BaseType,
     pub keywords: Keywords,
     pub alignment: Option<Box<Expr>>,
-    /// The most threads a block may have, from `__launch_bounds__`.
-    pub launch_bounds: Option<Box<Expr>>,
+    /// The arguments of `__launch_bounds__`.
+    pub launch_bounds: Vec<Expr>,
     pub span: Span,
 }
 
 impl Specifiers {
     pub fn of(base: BaseType, span: Span) -> Self {
-        Self { base, keywords: Keywords::default(), alignment: None, launch_bounds: None, span }
+        Self {
+            base,
+            keywords: Keywords::default(),
+            alignment: None,
+            launch_bounds: Vec::new(),
+            span,
+        }
     }
 }
 
@@ -129,6 +135,9 @@ pub struct Keywords {
     pub is_explicit: bool,
     pub is_friend: bool,
     pub is_mutable: bool,
+    pub is_noinline: bool,
+    pub is_fast_math: bool,
+    pub is_read_only_load: bool,
     pub host: bool,
     pub device: bool,
     pub global: bool,
@@ -201,6 +210,7 @@ pub struct Declarator {
     pub derived: Vec<Derived>,
     /// It has `...`, and stands for one type of each in a pack.
     pub is_pack: bool,
+    pub is_restrict: bool,
 }
 
 #[derive(Debug)]
@@ -287,6 +297,14 @@ pub struct Loop {
     pub body: Stmt,
     /// False for `do … while`.
     pub tests_first: bool,
+    pub unroll: Option<Unroll>,
+}
+
+/// `#pragma unroll`, without or with a count.
+#[derive(Debug)]
+pub enum Unroll {
+    Fully,
+    By(Expr),
 }
 
 #[derive(Debug)]

@@ -40,6 +40,7 @@ pub fn builtins() -> Vec<Builtin> {
                         .next()
                         .unwrap_or_default()
                         .replace("BOTH ", "")
+                        .replace("__attribute__((read_only_load)) ", "")
                         .trim()
                         .into()
                 };

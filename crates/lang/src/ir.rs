@@ -56,8 +56,39 @@ pub struct Function {
     pub locals: Vec<Local>,
     /// `None` for a function that nothing calls and that was never defined or checked.
     pub body: Option<Stmt>,
-    /// From `__launch_bounds__`.
+    /// The first argument of `__launch_bounds__`: the most threads that a block may have.
     pub max_threads: Option<u32>,
+    pub tuning: Tuning,
+}
+
+/// What the source says about the machine code that a function should become.
+#[derive(Clone, Debug, Default)]
+pub struct Tuning {
+    /// The second argument of `__launch_bounds__`: how many blocks should fit on an SM.
+    pub min_blocks: Option<u32>,
+    /// It is marked `__noinline__`.
+    pub is_noinline: bool,
+    /// It is a builtin such as `__expf`, whose maths functions and divisions are the hardware's
+    /// approximate instructions.
+    pub is_fast_math: bool,
+    /// It is `__ldg`, whose load goes through the read-only cache.
+    pub is_read_only_load: bool,
+    /// Each `#pragma unroll`, by the span of its loop.
+    pub(crate) unrolls: Vec<(Span, Unroll)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unroll {
+    Fully,
+    /// `#pragma unroll N`, where 1 forbids unrolling.
+    By(u32),
+}
+
+impl Tuning {
+    /// The `#pragma unroll` of a [`StmtKind::Loop`] in this function.
+    pub fn unroll(&self, repeat: &Stmt) -> Option<Unroll> {
+        self.unrolls.iter().find(|(span, _)| *span == repeat.span).map(|(_, unroll)| *unroll)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -67,6 +98,8 @@ pub struct Local {
     pub span: Span,
     pub address_taken: bool,
     pub reassigned: bool,
+    /// It is marked `__restrict__`.
+    pub is_restrict: bool,
     pub(crate) constant: Option<u64>,
 }
 

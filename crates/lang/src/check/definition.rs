@@ -187,11 +187,8 @@ impl Checker<'_> {
             let zero = build::constant(0, Scalar::Int, span.last());
             output.push(Stmt { kind: StmtKind::Return(Some(zero)), span: span.last() });
         }
-        let bounds =
-            declaration.specifiers.launch_bounds.as_ref().map(|it| self.integer_constant(it));
-        let function = &mut self.program.functions[id];
-        function.max_threads = bounds.transpose()?.map(|threads| threads as u32);
-        function.body = Some(Stmt { kind: StmtKind::Block(output), span });
+        self.tune(id, &[&declaration.specifiers, &callable.declaration.specifiers])?;
+        self.program.functions[id].body = Some(Stmt { kind: StmtKind::Block(output), span });
         Ok(())
     }
 
@@ -207,7 +204,9 @@ impl Checker<'_> {
             if ty.size().is_none() {
                 bail!(span, "a parameter cannot have the incomplete type `{ty}`");
             }
+            let id = self.body.locals.len();
             locals.push(self.new_local(name.clone(), ty, span));
+            self.body.locals[id].is_restrict = declarator.is_restrict;
         }
         let mut symbols = locals.iter().map(|it| Symbol::Local {
             body: self.body.id,

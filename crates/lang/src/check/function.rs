@@ -15,7 +15,7 @@ use crate::ast::{
 };
 use crate::diagnostic::{Error, Result, bail};
 use crate::intrinsic::Intrinsic;
-use crate::ir::{Function, FunctionId, Side};
+use crate::ir::{Function, FunctionId, Side, Tuning};
 use crate::source::Span;
 use crate::types::{Signature, Type, TypeKind};
 
@@ -367,6 +367,7 @@ impl Checker<'_> {
             locals: Vec::new(),
             body: None,
             max_threads: None,
+            tuning: Tuning::default(),
         });
         self.pending.insert(
             id,

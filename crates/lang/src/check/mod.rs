@@ -23,6 +23,7 @@ mod special;
 mod statement;
 mod statics;
 mod template;
+mod tuning;
 mod type_name;
 mod variable;
 
@@ -278,6 +279,7 @@ impl<'a> Checker<'a> {
             locals,
             body: Some(Stmt { kind: StmtKind::Block(statements), span }),
             max_threads: None,
+            tuning: Tuning::default(),
         });
         self.program.functions.len() - 1
     }

@@ -210,6 +210,9 @@ impl Checker<'_> {
     }
 
     fn loop_statement(&mut self, syntax: &ast::Loop, span: Span) -> Result<StmtKind> {
+        if let Some(unroll) = &syntax.unroll {
+            self.note_unroll(unroll, span);
+        }
         let outside = self.body.cleanups.len();
         self.body.jumps.blocks.push((outside, Vec::new()));
         let mut statements = self.statements(syntax.init.as_slice());

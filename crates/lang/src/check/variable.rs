@@ -111,6 +111,7 @@ impl Checker<'_> {
             span,
             address_taken: false,
             reassigned: false,
+            is_restrict: false,
             constant: None,
         };
         self.body.locals.push(local);
@@ -195,7 +196,10 @@ impl Checker<'_> {
                 })
             }
             None => {
-                self.local(variable, &declarator.declarator.parts).map(|local| locals.push(local))
+                let (id, init) = self.local(variable, &declarator.declarator.parts)?;
+                self.body.locals[id].is_restrict = declarator.declarator.is_restrict;
+                locals.push((id, init));
+                Ok(())
             }
         }
     }

@@ -17,17 +17,13 @@
 #define compl ~
 
 // These tune the compiler and change no result.
-#define __restrict__
-#define __restrict
 #define __forceinline__ inline
-#define __noinline__
 #define __inline__ inline
 #define __inline inline
 #define __grid_constant__
 #define register
 #define CUDART_CB
 #define __cdecl
-#define _Pragma(text)
 #define __align__(bytes) alignas(bytes)
 #define __FUNCTION__ __func__
 #define __PRETTY_FUNCTION__ __func__

@@ -95,7 +95,7 @@ SWAP(int) SWAP(unsigned) SWAP(unsigned long long) SWAP(unsigned short)
 __device__ long long clock64() asm("Clock");
 __device__ clock_t clock() asm("Clock");
 /// Reads through the read-only cache.
-template <typename T> __device__ T __ldg(const T *address) { return *address; }
+template <typename T> __attribute__((read_only_load)) __device__ T __ldg(const T *address) { return *address; }
 /// Pauses this thread for about this long. Here it does nothing.
 __device__ void __nanosleep(unsigned nanoseconds) {}
 /// Aborts the kernel.

@@ -205,19 +205,25 @@ BOTH float rcbrtf(float x) { return 1 / cbrt((double)x); }
 /// The standard normal distribution's cumulative probability.
 BOTH double normcdf(double x) { return erfc(-x * M_SQRT1_2) / 2; }
 BOTH float normcdff(float x) { return normcdf(x); }
-/// A fast approximation on real hardware. Here it gives the accurate result.
-__device__ float __expf(float x) asm("Math exp");
-__device__ float __exp10f(float x) asm("Math exp10");
-__device__ float __logf(float x) asm("Math log");
-__device__ float __log2f(float x) asm("Math log2");
-__device__ float __log10f(float x) asm("Math log10");
-__device__ float __sinf(float x) asm("Math sin");
-__device__ float __cosf(float x) asm("Math cos");
-__device__ float __tanf(float x) asm("Math tan");
-__device__ float __powf(float x, float y) asm("Math pow");
-__device__ float __fdividef(float x, float y) asm("Op DivF32");
+
+#define FAST __attribute__((fast_math)) __device__
+
+/// A fast approximation, less accurate than the form without underscores.
+FAST float __expf(float x) { return exp2f(x * 1.44269504f); }
+FAST float __exp10f(float x) { return exp2f(x * 3.32192809f); }
+FAST float __logf(float x) { return log2f(x) * 0.693147181f; }
+FAST float __log2f(float x) { return log2f(x); }
+FAST float __log10f(float x) { return log2f(x) * 0.301029996f; }
+FAST float __sinf(float x) { return sinf(x); }
+FAST float __cosf(float x) { return cosf(x); }
+FAST float __tanf(float x) { return sinf(x) / cosf(x); }
+FAST void __sincosf(float x, float *s, float *c) { *s = sinf(x), *c = cosf(x); }
+/// A fast approximation of x to the power y. It gives NaN for a negative x.
+FAST float __powf(float x, float y) { return exp2f(y * log2f(x)); }
+/// A fast division. It gives 0 if y is beyond 2 to the power 126.
+FAST float __fdividef(float x, float y) { return x / (fabsf(y) > 8.50705917e37f ? y * 4 : y); }
+/// x / y.
 __device__ float fdividef(float x, float y) asm("Op DivF32");
-__device__ void __sincosf(float x, float *s, float *c) { sincosf(x, s, c); }
 /// One operation, rounded to the nearest and never fused with another.
 __device__ float __fadd_rn(float x, float y) asm("Op AddF32");
 __device__ float __fsub_rn(float x, float y) asm("Op SubF32");
@@ -329,3 +335,4 @@ __device__ unsigned __byte_perm(unsigned x, unsigned y, unsigned pick) {
 #undef EXTREME
 #undef ROUNDINGS
 #undef DIRECTED
+#undef FAST

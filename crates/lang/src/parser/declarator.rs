@@ -41,6 +41,7 @@ impl Parser<'_> {
         self.nested(|parser| {
             let mut derived = parser.pointers()?;
             let mut inner = Declarator { is_pack: parser.eat("..."), ..Declarator::default() };
+            inner.is_restrict = parser.at_restricted_name();
             let start = parser.peek().span;
             let mut converts_to = None;
             if parser.at("(") && (parser.ahead(1).is("*") || parser.ahead(1).is("&")) {

@@ -1,5 +1,6 @@
 //! Tokens to a syntax tree. Parsing never gives up: it reports an error and finds its feet again.
 
+mod advice;
 mod class;
 mod declaration;
 mod declarator;
@@ -12,12 +13,14 @@ mod statement;
 mod sugar;
 mod tidy;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
 pub use self::keywords::is_keyword;
 use self::names::Names;
+use self::tidy::{Advice, Tidied};
 use crate::ast::{Expr, Ident, Stmt};
 use crate::diagnostic::{Diagnostics, Error, Result, bail};
 use crate::lexer::{Name, Token, TokenKind};
@@ -70,6 +73,7 @@ pub fn parse_expression(tokens: Vec<Token>, end: Span) -> Result<Expr> {
 
 struct Parser<'a> {
     tokens: Vec<Token>,
+    advice: BTreeMap<usize, Vec<Advice>>,
     position: usize,
     depth: usize,
     names: Names,
@@ -84,10 +88,11 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(tokens: Vec<Token>, end: Span, diagnostics: &'a mut Diagnostics) -> Self {
-        let mut tokens = tidy::tidy(tokens);
+        let Tidied { mut tokens, advice } = tidy::tidy(tokens);
         tokens.push(Token::new(TokenKind::End, "", end));
         Self {
             tokens,
+            advice,
             position: 0,
             depth: 0,
             names: Names::default(),

@@ -37,7 +37,8 @@ impl Parser<'_> {
     pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
         let start = self.peek().span;
         let mut keywords = Keywords::default();
-        let (mut base, mut alignment, mut launch_bounds) = (None, None, None);
+        let first_position = self.position;
+        let (mut base, mut alignment, mut launch_bounds) = (None, None, Vec::new());
         let mut scalar_words = Vec::new();
         loop {
             let has_type = base.is_some() || !scalar_words.is_empty();
@@ -54,7 +55,10 @@ impl Parser<'_> {
             match &*token.text {
                 word if set_keyword(&mut keywords, word) => {}
                 "alignas" => alignment = self.first_argument()?,
-                "__launch_bounds__" => launch_bounds = self.first_argument()?,
+                "__launch_bounds__" => {
+                    self.expect("(")?;
+                    launch_bounds = self.list(")", Self::assignment)?;
+                }
                 word if base.is_none() && SCALAR_WORDS.contains(&word) => {
                     scalar_words.push(token.text)
                 }
@@ -75,6 +79,9 @@ impl Parser<'_> {
             }
         }
         let span = self.span_from(start);
+        if !matches!(base, Some(BaseType::Record(_))) {
+            self.note_attributes(first_position, &mut keywords);
+        }
         let mut words: Vec<&str> = scalar_words.iter().map(|word| &**word).collect();
         words.sort_unstable();
         let base = base.or_else(|| scalar_type(&words)).ok_or_else(|| {

@@ -36,7 +36,11 @@ impl Parser<'_> {
             return self.declaration_statement();
         }
         let start = self.peek().span;
-        let kind = self.nested(Self::statement_kind)?;
+        let unroll = self.unroll();
+        let mut kind = self.nested(Self::statement_kind)?;
+        if let Some(unroll) = unroll {
+            sugar::advise_loop(&mut kind, unroll);
+        }
         Ok(Stmt { kind, span: self.span_from(start) })
     }
 
@@ -107,6 +111,7 @@ impl Parser<'_> {
                     step: None,
                     body,
                     tests_first: false,
+                    unroll: None,
                 }))
             }
             "break" => StmtKind::Break,
@@ -195,8 +200,14 @@ impl Parser<'_> {
         } else if let Some(declaration) = first.pop() {
             return Ok(sugar::while_declared(declaration, condition, body));
         }
-        let it =
-            Loop { init: None, condition: Some(condition), step: None, body, tests_first: true };
+        let it = Loop {
+            init: None,
+            condition: Some(condition),
+            step: None,
+            body,
+            tests_first: true,
+            unroll: None,
+        };
         Ok(StmtKind::Loop(Box::new(it)))
     }
 
@@ -218,6 +229,13 @@ impl Parser<'_> {
         let condition = self.optional_expression(";")?;
         let step = self.optional_expression(")")?;
         let body = self.body()?;
-        Ok(StmtKind::Loop(Box::new(Loop { init, condition, step, body, tests_first: true })))
+        Ok(StmtKind::Loop(Box::new(Loop {
+            init,
+            condition,
+            step,
+            body,
+            tests_first: true,
+            unroll: None,
+        })))
     }
 }

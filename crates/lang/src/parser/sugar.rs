@@ -31,6 +31,7 @@ pub fn range_for(mut element: Declaration, range: Expr, body: Stmt) -> StmtKind 
         })),
         body: Stmt { span: body.span, kind: StmtKind::Block(vec![declare(element), body]) },
         tests_first: true,
+        unroll: None,
     };
     let repeat = Stmt { kind: StmtKind::Loop(repeat.into()), span };
     StmtKind::Block(vec![auto(span, [("(range)", range)], true), repeat])
@@ -42,7 +43,24 @@ pub fn while_declared(declaration: Stmt, condition: Expr, body: Stmt) -> StmtKin
     let otherwise = Some(Box::new(Stmt { kind: StmtKind::Break, span: condition.span }));
     let kind = StmtKind::If { condition, then: body.into(), otherwise, is_constexpr: false };
     let body = Stmt { kind: StmtKind::Block(vec![declaration, Stmt { kind, span }]), span };
-    StmtKind::Loop(Loop { init: None, condition: None, step: None, body, tests_first: true }.into())
+    StmtKind::Loop(
+        Loop { init: None, condition: None, step: None, body, tests_first: true, unroll: None }
+            .into(),
+    )
+}
+
+/// Gives a `#pragma unroll` to the statement after it, if that is a loop.
+pub fn advise_loop(kind: &mut StmtKind, unroll: Unroll) {
+    match kind {
+        StmtKind::Loop(repeat) => repeat.unroll = Some(unroll),
+        // A range-based `for` has become a block that ends with its loop.
+        StmtKind::Block(statements) => {
+            if let Some(last) = statements.last_mut() {
+                advise_loop(&mut last.kind, unroll);
+            }
+        }
+        _ => {}
+    }
 }
 
 pub fn declare(declaration: Declaration) -> Stmt {

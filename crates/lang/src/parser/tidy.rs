@@ -1,15 +1,67 @@
 //! Evens out the tokens, so that the grammar has fewer cases.
 
+use std::collections::BTreeMap;
+
 use crate::lexer::{Token, TokenKind};
 
-/// Splits `>>` and `>>>`, which may close several lists, and drops the attributes that change no result.
-pub fn tidy(tokens: Vec<Token>) -> Vec<Token> {
-    let mut output = Vec::with_capacity(tokens.len());
+/// Advice to the compiler. It may stand in many places, so it is kept out of the grammar.
+#[derive(Clone)]
+pub enum Advice {
+    Restrict,
+    /// The name of an attribute, without underscores around it.
+    Attribute(String),
+    /// `#pragma unroll`, with the tokens of its count.
+    Unroll(Vec<Token>),
+}
+
+#[derive(Default)]
+pub struct Tidied {
+    pub tokens: Vec<Token>,
+    /// By the index of the token that follows.
+    pub advice: BTreeMap<usize, Vec<Advice>>,
+}
+
+impl Tidied {
+    fn advise(&mut self, advice: Advice) {
+        self.advice.entry(self.tokens.len()).or_default().push(advice);
+    }
+
+    fn attribute(&mut self, words: &[Token]) {
+        for (index, word) in words.iter().enumerate() {
+            let arguments = &words[index + 1..];
+            match word.text.trim_matches('_') {
+                "aligned" | "align" => {
+                    self.tokens.push(Token { text: "alignas".into(), ..word.clone() });
+                    self.tokens.extend_from_slice(&arguments[..balanced(arguments, "(", ")")]);
+                }
+                // These would change a layout, so the parser must see and refuse them.
+                "packed" | "vector_size" => {
+                    self.tokens.push(Token { text: "__packed__".into(), ..word.clone() });
+                }
+                name if word.kind == TokenKind::Word => self.advise(Advice::Attribute(name.into())),
+                _ => {}
+            }
+        }
+    }
+
+    /// `words` are the brackets of a `_Pragma`, and what is between them.
+    fn pragma(&mut self, words: &[Token]) {
+        if let [_, name, count @ .., _] = words
+            && name.is("unroll")
+        {
+            self.advise(Advice::Unroll(count.to_vec()));
+        }
+    }
+}
+
+/// Splits `>>` and `>>>`, which may close several lists, and sets attributes and pragmas aside.
+pub fn tidy(tokens: Vec<Token>) -> Tidied {
+    let mut output = Tidied { tokens: Vec::with_capacity(tokens.len()), ..Tidied::default() };
     let mut rest = &tokens[..];
     while let [token, after @ ..] = rest {
         rest = after;
         match (&*token.text, after) {
-            (">>" | ">>>", _) => output.extend((0..token.text.len()).map(|index| Token {
+            (">>" | ">>>", _) => output.tokens.extend((0..token.text.len()).map(|index| Token {
                 text: ">".into(),
                 after_space: token.after_space && index == 0,
                 starts_line: token.starts_line && index == 0,
@@ -19,25 +71,14 @@ pub fn tidy(tokens: Vec<Token>) -> Vec<Token> {
                 rest = &after[balanced(after, "[", "]")..];
                 rest = rest.get(1..).unwrap_or_default();
             }
-            ("__attribute__" | "__declspec", [next, ..]) if next.is("(") => {
-                let (attribute, after) = after.split_at(balanced(after, "(", ")"));
+            ("__attribute__" | "__declspec" | "_Pragma", [next, ..]) if next.is("(") => {
+                let (words, after) = after.split_at(balanced(after, "(", ")"));
                 rest = after;
-                for (index, word) in attribute.iter().enumerate() {
-                    let arguments = &attribute[index + 1..];
-                    match word.text.trim_matches('_') {
-                        "aligned" | "align" => {
-                            output.push(Token { text: "alignas".into(), ..word.clone() });
-                            output.extend_from_slice(&arguments[..balanced(arguments, "(", ")")]);
-                        }
-                        // These would change a layout, so the parser must see and refuse them.
-                        "packed" | "vector_size" => {
-                            output.push(Token { text: "__packed__".into(), ..word.clone() });
-                        }
-                        _ => {}
-                    }
-                }
+                if token.is("_Pragma") { output.pragma(words) } else { output.attribute(words) }
             }
-            _ => output.push(token.clone()),
+            ("__restrict__" | "__restrict", _) => output.advise(Advice::Restrict),
+            ("__noinline__", _) => output.advise(Advice::Attribute("noinline".into())),
+            _ => output.tokens.push(token.clone()),
         }
     }
     output

@@ -124,7 +124,34 @@ impl<'a> Preprocessor<'a> {
 
     fn emit(&mut self, text: Vec<Token>) {
         let expanded = self.macros.expand(text, self.sources);
-        self.output.extend(self.diagnostics.recover(expanded).unwrap_or_default());
+        let expanded = self.diagnostics.recover(expanded).unwrap_or_default();
+        let mut rest = &expanded[..];
+        while let [token, after @ ..] = rest {
+            rest = after;
+            match after {
+                [_, text, _, after @ ..] if token.is("_Pragma") && text.kind == TokenKind::Text => {
+                    rest = after;
+                    let words = tokenize(text.text.trim_matches('"'), text.span.file);
+                    let words = words.into_iter().map(|word| Token { span: text.span, ..word });
+                    self.unroll(words.collect(), text.span);
+                }
+                _ => self.output.push(token.clone()),
+            }
+        }
+    }
+
+    /// Passes the words of a pragma on to the parser, as `_Pragma(unroll 4)`, if it is that one.
+    fn unroll(&mut self, words: Vec<Token>, span: Span) {
+        let [name, count @ ..] = &words[..] else { return };
+        let Ok(count) = self.macros.expand(count.to_vec(), self.sources) else { return };
+        let uses = |bracket| count.iter().filter(|token| token.is(bracket)).count();
+        if name.is("unroll") && uses("(") == uses(")") {
+            self.output.push(Token::new(TokenKind::Word, "_Pragma", span));
+            self.output.push(Token::new(TokenKind::Punctuation, "(", span));
+            self.output.push(name.clone());
+            self.output.extend(count);
+            self.output.push(Token::new(TokenKind::Punctuation, ")", span));
+        }
     }
 
     fn directive(
@@ -163,7 +190,9 @@ impl<'a> Preprocessor<'a> {
             "pragma" if rest.first().is_some_and(|token| token.is("pack")) => {
                 return Err(Error::unsupported(span, "`#pragma pack` is"));
             }
-            // The other pragmas, such as `unroll`, do not change what a program computes.
+            "pragma" if rest.first().is_some_and(|token| token.is("unroll")) => {
+                self.unroll(rest.to_vec(), span)
+            }
             "pragma" | "warning" => {}
             other => {
                 let known = ["define", "include", "ifdef", "ifndef", "endif", "pragma", "undef"];

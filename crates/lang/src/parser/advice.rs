@@ -1,0 +1,54 @@
+//! Finds the advice that [`tidy`](super::tidy) set aside: `#pragma unroll`, `__restrict__` and attributes.
+
+use super::Parser;
+use super::tidy::{Advice, tidy};
+use crate::ast::{Keywords, Unroll};
+use crate::lexer::{Token, TokenKind};
+
+impl Parser<'_> {
+    /// The advice from just before the token at `start` to just before the current one.
+    fn advice_since(&self, start: usize) -> impl Iterator<Item = &Advice> {
+        self.advice.range(start..=self.position).flat_map(|(_, advice)| advice)
+    }
+
+    /// Whether the name that comes next has `__restrict__` among the qualifiers before it.
+    pub(super) fn at_restricted_name(&self) -> bool {
+        let before = self.tokens[..self.position].iter().rev();
+        let qualifiers = before.take_while(|token| token.is("const") || token.is("volatile"));
+        let start = self.position - qualifiers.count();
+        self.advice_since(start).any(|advice| matches!(advice, Advice::Restrict))
+    }
+
+    pub(super) fn note_attributes(&self, start: usize, keywords: &mut Keywords) {
+        for advice in self.advice_since(start) {
+            let Advice::Attribute(name) = advice else { continue };
+            match name.as_str() {
+                "noinline" => keywords.is_noinline = true,
+                "fast_math" => keywords.is_fast_math = true,
+                "read_only_load" => keywords.is_read_only_load = true,
+                _ => {}
+            }
+        }
+    }
+
+    /// The `#pragma unroll` before the current token. One that makes no sense is ignored.
+    pub(super) fn unroll(&mut self) -> Option<Unroll> {
+        let count = self.advice_since(self.position).find_map(|advice| match advice {
+            Advice::Unroll(count) => Some(count.clone()),
+            _ => None,
+        })?;
+        let Some(last) = count.last() else { return Some(Unroll::Fully) };
+        let end = Token::new(TokenKind::End, "", last.span);
+        let mut tokens = tidy(count).tokens;
+        tokens.push(end);
+
+        let outer_tokens = std::mem::replace(&mut self.tokens, tokens);
+        let outer_position = std::mem::take(&mut self.position);
+        let outer_closer = std::mem::take(&mut self.closer);
+        let count = self.expression();
+        self.tokens = outer_tokens;
+        self.position = outer_position;
+        self.closer = outer_closer;
+        count.ok().map(Unroll::By)
+    }
+}
