@@ -1,6 +1,7 @@
 //! How bytecode maps back to the source: statements to step through, and variables to show.
 
 use warpscope_lang::Name;
+use warpscope_lang::ir::Unroll;
 use warpscope_lang::source::{FileId, Span};
 use warpscope_lang::types::{Scalar, Type};
 
@@ -23,6 +24,12 @@ pub struct Origin {
     pub array: Option<(Name, u32)>,
     /// For the access of one number, its type.
     pub scalar: Option<Scalar>,
+    /// It is part of a builtin such as `__expf`, for which hardware only approximates.
+    pub is_fast_math: bool,
+    /// It is the load of `__ldg`, which promises that nothing writes there during the launch.
+    pub is_read_only: bool,
+    /// For a loop's backward branch, what `#pragma unroll` asks for.
+    pub unroll: Option<Unroll>,
 }
 
 /// A statement, or the test of one: what a step runs.

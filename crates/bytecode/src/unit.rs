@@ -1,6 +1,6 @@
 //! Which part of an SM runs each instruction.
 
-use super::Opcode;
+use super::{Effect, Instruction};
 
 /// The hardware that an instruction needs, which decides its cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
@@ -22,10 +22,11 @@ pub enum Unit {
 }
 
 impl Unit {
-    pub fn of(opcode: Opcode) -> Self {
+    pub fn of(instruction: &Instruction) -> Self {
         use warpscope_lang::ops::Op::*;
-        match opcode {
-            Opcode::Alu(op) | Opcode::Divide(op) => match op {
+        match instruction {
+            Instruction::Divide(_) => Self::Divide,
+            Instruction::Compute(computation) => match computation.op {
                 Move32 | Move64 => Self::Free,
                 AddF64 | SubF64 | MulF64 | FmaF64 | MinF64 | MaxF64 | EqF64 | NeF64 | LtF64
                 | LeF64 | GtF64 | GeF64 => Self::Double,
@@ -39,27 +40,50 @@ impl Unit {
                 DivF32 => Self::Divide,
                 DivF64 | SqrtF64 | RsqrtF64 => Self::Math,
                 // A compiler turns division by a constant into a few multiplications.
-                _ if op.divides_integers() && opcode == Opcode::Alu(op) => Self::Conversion,
-                _ if op.divides_integers() => Self::Divide,
+                op if op.divides_integers() => Self::Conversion,
                 _ => Self::Arithmetic,
             },
-            Opcode::Math(function) if function.is_cheap() => Self::Conversion,
-            Opcode::Math(_) | Opcode::Library => Self::Math,
-            Opcode::Load | Opcode::Store | Opcode::Atomic(_) => Self::Memory,
-            Opcode::Call
-            | Opcode::Return
-            | Opcode::Allocate
-            | Opcode::Reallocate
-            | Opcode::Undefine
-            | Opcode::Depart(_) => Self::Free,
-            Opcode::Offset
-            | Opcode::Coordinate(_)
-            | Opcode::ActiveMask
-            | Opcode::Clock
-            | Opcode::Exit => Self::Arithmetic,
-            Opcode::Collective => Self::Shuffle,
-            Opcode::Arrive | Opcode::Fence(_) => Self::Sync,
-            _ => Self::Branch,
+            Instruction::Math { function, .. } if function.is_cheap() => Self::Conversion,
+            Instruction::Math { .. } | Instruction::Library { .. } => Self::Math,
+            Instruction::Load(_) | Instruction::Store(_) | Instruction::Update(_) => Self::Memory,
+            Instruction::Call { .. }
+            | Instruction::Return
+            | Instruction::Allocate(_)
+            | Instruction::Undefine { .. }
+            | Instruction::Depart { .. } => Self::Free,
+            Instruction::Exchange(exchange) if exchange.result.count > 0 => Self::Shuffle,
+            Instruction::Arrive { .. } | Instruction::Fence(_) => Self::Sync,
+            other if other.effect() == Effect::Branches => Self::Branch,
+            _ => Self::Arithmetic,
         }
+    }
+
+    /// The unit of each instruction, with short branches predicated.
+    pub fn of_all(code: &super::Code) -> Vec<Self> {
+        let mut units: Vec<_> = code.instructions.iter().map(Self::of).collect();
+        for pc in code.first_device_pc as usize..units.len() {
+            let join = code.flow.join_after(pc as u32) as usize;
+            if !matches!(code.instructions[pc], Instruction::Branch { .. })
+                || !(pc + 1..=pc + 16).contains(&join)
+            {
+                continue;
+            }
+            let is_straight = (pc..join).all(|at| match code.instructions[at] {
+                Instruction::Call { .. }
+                | Instruction::Switch { .. }
+                | Instruction::Arrive { .. }
+                | Instruction::Library { .. } => false,
+                other => other.target().is_none_or(|to| (at + 1..=join).contains(&(to as usize))),
+            });
+            if is_straight {
+                units[pc] = Self::Predicate;
+                for at in pc..join {
+                    if matches!(code.instructions[at], Instruction::Jump { .. }) {
+                        units[at] = Self::Free;
+                    }
+                }
+            }
+        }
+        units
     }
 }

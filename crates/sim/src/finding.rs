@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use warpscope_lang::source::Span;
 
-use crate::device::Waiting;
+use crate::code::Pc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -56,6 +56,21 @@ pub struct WarpId {
 pub struct Moment {
     pub warp: WarpId,
     pub issued: u64,
+}
+
+/// One link in a chain of waiting.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Waiting {
+    /// "lanes 1–31 of warp 0", or "36 blocks".
+    pub who: String,
+    /// "waiting at the barrier for 32 more threads".
+    pub what: String,
+    pub line: u32,
+    pub warp: Option<WarpId>,
+    /// In the last link of a deadlock, the earlier link that it waits for in turn.
+    pub back_to: Option<usize>,
+    #[serde(skip)]
+    pub(crate) pc: Pc,
 }
 
 #[derive(Clone, Debug, Default)]

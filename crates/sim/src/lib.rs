@@ -7,6 +7,7 @@
 pub mod check;
 pub mod config;
 pub mod device;
+mod error;
 pub mod event;
 pub mod exec;
 pub mod explain;
@@ -20,6 +21,7 @@ pub mod memory;
 pub mod occupancy;
 mod random;
 pub mod report;
+mod settings;
 
 use std::collections::BinaryHeap;
 use std::rc::Rc;
@@ -31,8 +33,9 @@ use warpscope_lang::{Diagnostic, Input};
 use self::check::Checkers;
 use self::code::Code;
 use self::config::File;
-pub use self::machine::{Machine, Settings, Status};
+pub use self::machine::{Machine, Status};
 use self::report::Report;
+pub use self::settings::Settings;
 
 /// A source that cannot run, and why.
 pub struct Refusal {

@@ -5,9 +5,9 @@ use warpscope_lang::Diagnostic;
 use warpscope_lang::source::{FileId, Sources, Span};
 
 use crate::check::{Checkers, Counters};
-use crate::device::{Dim3, Waiting};
-use crate::explain::duration;
-use crate::finding::{Finding, Kind, Moment, Severity};
+use crate::device::Dim3;
+use crate::explain::{count, duration};
+use crate::finding::{Finding, Kind, Moment, Severity, Waiting};
 use crate::machine::{Machine, Status};
 use crate::occupancy::Occupancy;
 use crate::sorted;
@@ -135,6 +135,26 @@ pub struct LaunchReport {
     pub achieved_occupancy: f32,
     /// The share of those SMs' scheduler cycles in which something issues.
     pub scheduler_use: f32,
+}
+
+impl Waiting {
+    /// Why a block of a launch has not started.
+    pub fn for_room(launch: &LaunchReport, block: u64) -> Vec<Self> {
+        let limits: Vec<_> = launch.occupancy.limited_by.iter().map(ToString::to_string).collect();
+        let fit = count(launch.occupancy.blocks_per_sm, "block");
+        let link =
+            |who, what| Self { who, what, line: launch.line, warp: None, back_to: None, pc: 0 };
+        vec![
+            link(format!("block {}", launch.grid.name(block)), "waiting for room on an SM".into()),
+            link(
+                "every SM".into(),
+                format!(
+                    "full with {fit}, limited by its {}, until one of them finishes",
+                    limits.join(" and ")
+                ),
+            ),
+        ]
+    }
 }
 
 impl Place {

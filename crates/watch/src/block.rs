@@ -3,7 +3,7 @@
 use super::frame::Scene;
 use super::trace::StepKind;
 use super::view::{BlockView, Gate, WarpState, WarpView};
-use warpscope_sim::code::{Opcode, Pc};
+use warpscope_sim::code::{Instruction, Pc};
 use warpscope_sim::device::{Path, Paths, Stall, Wait, Warp};
 
 /// Where lanes are in the kernel's own code, whatever they have called.
@@ -27,7 +27,7 @@ impl Scene<'_> {
 
     /// A path that the barrier has let go still counts as being there until the gate is seen to open.
     pub fn is_at_gate(&self, path: &Path) -> bool {
-        let is_departing = matches!(self.code.instr(path.at.pc).opcode, Opcode::Depart(_));
+        let is_departing = matches!(self.code.instruction(path.at.pc), Instruction::Depart { .. });
         path.wait == Wait::Barrier
             || is_departing && matches!(self.kind(), Some(StepKind::Arrival { .. }))
     }
@@ -44,8 +44,10 @@ impl Scene<'_> {
         let own = paths.active().next().map_or(self.step.pc, |path| in_kernel(paths, path));
         let own = if self.detail.depth == 0 { self.step.pc } else { own };
         let is_ahead = !self.trace.is_complete || self.trace.arrives_from(self.index);
-        let barriers = (kernel.entry..kernel.end)
-            .filter(|&pc| self.code.instr(pc).opcode == Opcode::Arrive && (pc < own || is_ahead));
+        let barriers = (kernel.entry..kernel.end).filter(|&pc| {
+            matches!(self.code.instruction(pc), Instruction::Arrive { .. })
+                && (pc < own || is_ahead)
+        });
         let is_open = self.kind() == Some(StepKind::Release)
             || common.barrier.first.is_none()
                 && common.barrier.passed > 0

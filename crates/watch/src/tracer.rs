@@ -7,7 +7,7 @@ use warpscope_lang::source::Span;
 
 use super::strands::{State, Strand, Strands};
 use super::trace::{MAX_STEPS, Step, StepKind};
-use warpscope_sim::code::{Code, Opcode, Pc, SiteId, SiteKind};
+use warpscope_sim::code::{Allocation, Code, Effect, Instruction, Pc, SiteId, SiteKind};
 use warpscope_sim::device::{Block, Issued, Paths, Wait};
 use warpscope_sim::event::{AccessKind, Event, Observer, Traffic};
 use warpscope_sim::exec::Row;
@@ -149,10 +149,15 @@ impl Tracer {
 
     fn own_issue(&mut self, block: &Block, issue: &Issued) {
         let code = self.code.clone();
-        let (instr, number) = (code.instr(issue.at.pc), self.watch.warp as usize);
-        let (origin, opcode, warp) = (code.origin(issue.at.pc), instr.opcode, &block.warps[number]);
-        let does_something =
-            origin.starts_site || !matches!(opcode, Opcode::Jump | Opcode::Reallocate);
+        let (instruction, number) = (code.instruction(issue.at.pc), self.watch.warp as usize);
+        let origin = code.origin(issue.at.pc);
+        let warp = &block.warps[number];
+        let does_something = origin.starts_site
+            || !matches!(
+                instruction,
+                Instruction::Jump { .. }
+                    | Instruction::Allocate(Allocation { may_exist: true, .. })
+            );
         if let (None, Some(site), true) = (&self.open, origin.site, does_something) {
             let kind = if origin.starts_site { StepKind::Statement } else { StepKind::Resumed };
             self.open = Some(self.step(site, kind, issue));
@@ -160,11 +165,11 @@ impl Tracer {
         }
         let Some(step) = &mut self.open else { return self.look_at(block) };
         (step.cycle, step.issued) = (issue.cycle, warp.issued);
-        match opcode {
-            Opcode::Arrive => step.kind = arrival(block, number, opcode),
-            Opcode::Depart(_) => step.kind = StepKind::Release,
-            Opcode::Load | Opcode::Atomic(_) => {
-                let values = warp.register(instr.dst, issue.at.base, &[]);
+        match instruction {
+            Instruction::Arrive { .. } => step.kind = arrival(block, number, instruction),
+            Instruction::Depart { .. } => step.kind = StepKind::Release,
+            Instruction::Load(_) | Instruction::Update(_) => {
+                let values = warp.register(instruction.defs().first, issue.at.base, &[]);
                 step.loaded = warpscope_sim::lanes(issue.mask).fold(step.loaded, |digest, lane| {
                     digest.wrapping_mul(31).wrapping_add(values[lane])
                 });
@@ -188,8 +193,10 @@ impl Tracer {
         let is_elsewhere = following
             .site
             .is_some_and(|site| site != step.site || current.at.depth != self.next.depth);
-        let ends = matches!(opcode, Opcode::Arrive | Opcode::Depart(_) | Opcode::Exit)
-            || current.mask & step.mask == 0;
+        let ends = matches!(
+            instruction,
+            Instruction::Arrive { .. } | Instruction::Depart { .. } | Instruction::Exit
+        ) || current.mask & step.mask == 0;
         if ends || following.starts_site || is_elsewhere {
             self.close();
             self.look_at(block);
@@ -197,8 +204,8 @@ impl Tracer {
     }
 
     fn other_issue(&mut self, block: &Block, warp: usize, issue: &Issued) {
-        let opcode = self.code.instr(issue.at.pc).opcode;
-        if !matches!(opcode, Opcode::Arrive | Opcode::Exit) || self.open.is_some() {
+        let instruction = &self.code.instruction(issue.at.pc).clone();
+        if instruction.effect() != Effect::Arrives || self.open.is_some() {
             return;
         }
         let is_idle = self.shown.iter().all(|strand| strand.state != State::Running);
@@ -213,7 +220,7 @@ impl Tracer {
                 pc,
                 mask: 0,
                 issued,
-                ..self.step(site, arrival(block, warp, opcode), issue)
+                ..self.step(site, arrival(block, warp, instruction), issue)
             });
             (self.next.base, self.next.depth) = (self.detail.base, self.detail.depth);
             self.close();
@@ -259,14 +266,14 @@ impl Tracer {
     }
 }
 
-fn arrival(block: &Block, warp: usize, opcode: Opcode) -> StepKind {
+fn arrival(block: &Block, warp: usize, instruction: &Instruction) -> StepKind {
     let common = &block.common;
     // The last arrival has already opened the barrier.
     let arrived =
         if common.barrier.first.is_some() { common.barrier.arrived } else { common.live_threads };
     StepKind::Arrival {
         warp: warp as u8,
-        exits: opcode == Opcode::Exit,
+        exits: *instruction == Instruction::Exit,
         arrived: arrived as u16,
         expected: common.live_threads as u16,
     }

@@ -6,11 +6,11 @@ use warpscope_lang::ir::{Expr, ExprKind, FunctionId, Side};
 use warpscope_lang::types::Type;
 
 use super::Lowering;
-use crate::{LibraryCall, Opcode, Processor, Reg, Unit, shape};
+use crate::{Exchange, Instruction, LibraryCall, Processor, Reg, Rows, Update, shape};
 
 impl Lowering<'_, '_> {
     /// Computes arguments into consecutive registers at the top of the frame.
-    fn arguments<'e>(&mut self, arguments: impl IntoIterator<Item = &'e Expr>) -> Reg {
+    fn arguments<'e>(&mut self, arguments: impl IntoIterator<Item = &'e Expr>) -> Rows {
         let first = self.temporary(0);
         let slots: Vec<_> =
             arguments.into_iter().map(|it| (it, self.temporary(shape::rows(&it.ty)))).collect();
@@ -19,7 +19,7 @@ impl Lowering<'_, '_> {
             self.value(argument, Some(slot));
             self.free = free;
         }
-        first
+        first.rows(free - first.0)
     }
 
     /// The order is open in C++. These are the orders of gcc and of nvcc's device compiler.
@@ -43,12 +43,16 @@ impl Lowering<'_, '_> {
         let function = self.value(callee, None);
         let returns_in_memory = !result.is_void() && !shape::in_registers(result);
         let frame = if returns_in_memory {
-            self.allocate(&"".into(), result, None).dst
+            self.allocate(&"".into(), result, None).result
         } else {
             self.temporary(shape::rows(result))
         };
-        self.arguments(arguments);
-        self.emit_into(Opcode::Call, frame, 0, [function]);
+        let arguments = self.arguments(arguments);
+        self.emit(Instruction::Call {
+            function,
+            result: frame.rows(shape::rows(result)),
+            arguments,
+        });
         self.free = frame.0 + shape::rows(result);
         frame
     }
@@ -59,12 +63,12 @@ impl Lowering<'_, '_> {
         configuration: &[Expr],
         arguments: &[Expr],
     ) -> Reg {
-        let function = self.value(kernel, None);
-        let first = self.arguments(configuration.iter().chain(arguments));
-        let parameters = configuration.iter().chain(arguments).map(|it| it.ty.clone()).collect();
-        let index = self.linker.code.launches.len() as u32;
-        self.linker.code.launches.push(parameters);
-        self.emit(Opcode::Launch, [function, first]).target = index;
+        let kernel = self.value(kernel, None);
+        let passed = || configuration.iter().chain(arguments);
+        let arguments = self.arguments(passed());
+        let launch = self.linker.code.launches.len() as u32;
+        self.linker.code.launches.push(passed().map(|argument| argument.ty.clone()).collect());
+        self.emit(Instruction::Launch { launch, kernel, arguments });
         Reg::ZERO
     }
 
@@ -72,10 +76,11 @@ impl Lowering<'_, '_> {
         &mut self,
         intrinsic: Intrinsic,
         arguments: &[Expr],
-        result: &Type,
+        ty: &Type,
         dst: Option<Reg>,
     ) -> Reg {
-        let (dst, rows) = (self.destination(dst, result), shape::rows(result));
+        let dst = self.destination(dst, ty);
+        let result = dst.rows(shape::rows(ty));
         let operand = |it: &mut Self, index: usize| {
             arguments.get(index).map_or(Reg::ZERO, |argument| it.value(argument, None))
         };
@@ -85,52 +90,55 @@ impl Lowering<'_, '_> {
         match intrinsic {
             Intrinsic::Math(function) => {
                 let operands = [operand(self, 0), operand(self, 1)];
-                self.emit_into(Opcode::Math(function), dst, rows, operands);
+                self.emit(Instruction::Math { function, result, operands });
             }
             Intrinsic::Atomic(atomic, scope) => {
                 let (pointer, array) = self.atomic_pointer(&arguments[0]);
                 let (second, third) = (operand(self, 1), operand(self, 2));
-                let operands = if atomic == Atomic::CompareAndSwap {
-                    [pointer, third, second]
+                let (value, expected) = if atomic == Atomic::CompareAndSwap {
+                    (third, second)
                 } else {
-                    [pointer, second, third]
+                    (second, third)
                 };
-                let index = self.linker.code.atomics.len() as u32;
-                self.linker.code.atomics.push(atomic);
-                (self.origin.array, self.origin.scalar) = (array, result.arithmetic());
-                let instr = self.emit_into(Opcode::Atomic(scope), dst, rows, operands);
-                (instr.target, instr.access.width) = (index, result.size().unwrap_or(4) as u8);
+                let width = ty.size().unwrap_or(4) as u8;
+                self.origin.array = array;
+                self.origin.scalar = ty.arithmetic();
+                let update = Update { atomic, scope, width, result: dst, pointer, value, expected };
+                self.emit(Instruction::Update(update));
             }
-            Intrinsic::Fence(scope) => _ = self.emit(Opcode::Fence(scope), []),
+            Intrinsic::Fence(scope) => self.emit(Instruction::Fence(scope)),
             Intrinsic::Barrier(barrier) => {
                 let predicate = operand(self, 0);
-                self.emit(Opcode::Arrive, [predicate]);
-                self.emit_into(Opcode::Depart(barrier), dst, rows, []);
+                self.emit(Instruction::Arrive { predicate });
+                self.emit(Instruction::Depart { barrier, result });
             }
             Intrinsic::Collective(collective) => {
-                let (mask, value) = (operand(self, 0), operand(self, 1));
-                let source =
-                    if arguments.len() > 2 { self.arguments(&arguments[2..]) } else { Reg::ZERO };
-                let index = self.linker.code.collectives.len() as u32;
-                self.linker.code.collectives.push(collective);
-                let instr = self.emit_into(Opcode::Collective, dst, rows, [mask, value, source]);
-                instr.target = index;
-                instr.access.width =
-                    arguments.get(1).and_then(|it| it.ty.size()).unwrap_or(4) as u8;
-                if rows == 0 {
-                    instr.unit = Unit::Arithmetic;
-                }
+                let mask = operand(self, 0);
+                let value_rows = arguments.get(1).map_or(1, |value| shape::rows(&value.ty));
+                let value = operand(self, 1).rows(value_rows);
+                let source = if arguments.len() > 2 {
+                    self.arguments(&arguments[2..]).first
+                } else {
+                    Reg::ZERO
+                };
+                self.emit(Instruction::Exchange(Exchange {
+                    collective,
+                    result,
+                    mask,
+                    value,
+                    source,
+                }));
             }
-            Intrinsic::ActiveMask => _ = self.emit_into(Opcode::ActiveMask, dst, rows, []),
-            Intrinsic::Clock => _ = self.emit_into(Opcode::Clock, dst, rows, []),
-            Intrinsic::Library(function) => self.library(function, arguments, dst, rows),
+            Intrinsic::ActiveMask => self.emit(Instruction::ActiveMask { result: dst }),
+            Intrinsic::Clock => self.emit(Instruction::Clock { result: dst }),
+            Intrinsic::Library(function) => self.library(function, arguments, result),
             // The checker has turned these into operations and aggregates.
             Intrinsic::Op(_) | Intrinsic::Construct => {}
         }
         dst
     }
 
-    fn library(&mut self, function: Library, arguments: &[Expr], dst: Reg, rows: u32) {
+    fn library(&mut self, function: Library, arguments: &[Expr], result: Rows) {
         match function {
             Library::Printf
             | Library::AssertFailed
@@ -140,12 +148,12 @@ impl Lowering<'_, '_> {
             Library::Trap | Library::RequireCooperativeLaunch => self.require(Processor::Device),
             _ => self.require(Processor::Host),
         }
-        let first = self.arguments(arguments);
+        let passed = self.arguments(arguments);
         let parameters = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let subject = arguments.first().and_then(|it| self.pointed_to(it)).unwrap_or_default();
-        let index = self.linker.code.calls.len() as u32;
+        let call = self.linker.code.calls.len() as u32;
         self.linker.code.calls.push(LibraryCall { function, parameters, subject });
-        self.emit_into(Opcode::Library, dst, rows, [Reg::ZERO, first]).target = index;
+        self.emit(Instruction::Library { call, result, arguments: passed });
     }
 
     /// The `d_x` of `(void **)&d_x`.

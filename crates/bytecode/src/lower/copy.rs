@@ -5,9 +5,9 @@ use warpscope_lang::ops::Op;
 use warpscope_lang::types::Type;
 
 use super::Lowering;
-use super::place::{Address, Place, member};
+use super::place::{Location, Place, member};
 use crate::shape::{self, Leaf};
-use crate::{Access, Opcode, Reg};
+use crate::{Access, Comparison, Instruction, Pc, Reg};
 
 const WIDEST_ACCESS: u64 = 16;
 /// Longer copies become a loop.
@@ -61,10 +61,10 @@ impl Lowering<'_, '_> {
     pub(super) fn moved(&mut self, from: Reg, rows: u32, is_scalar: bool, dst: Option<Reg>) -> Reg {
         let Some(dst) = dst.filter(|&dst| dst != from) else { return from };
         if is_scalar && rows == 2 {
-            self.emit_into(Opcode::Alu(Op::Move64), dst, 2, [from]);
+            self.compute(Op::Move64, dst, [from]);
         } else {
             for row in 0..rows {
-                self.emit_into(Opcode::Alu(Op::Move32), dst.plus(row), 1, [from.plus(row)]);
+                self.compute(Op::Move32, dst.plus(row), [from.plus(row)]);
             }
         }
         dst
@@ -96,18 +96,9 @@ impl Lowering<'_, '_> {
                     let (dst, start, bits) =
                         (first.plus(leaf.row), leaf.offset % 4 * 8, leaf.scalar.size() * 8);
                     let (up, down) = (self.constant(32 - start - bits), self.constant(32 - bits));
-                    self.emit_into(
-                        Opcode::Alu(Op::Shl32),
-                        dst,
-                        1,
-                        [packed.plus(leaf.offset as u32 / 4), up],
-                    );
-                    self.emit_into(
-                        Opcode::Alu(if leaf.scalar.is_signed() { Op::ShrI32 } else { Op::ShrU32 }),
-                        dst,
-                        1,
-                        [dst, down],
-                    );
+                    self.compute(Op::Shl32, dst, [packed.plus(leaf.offset as u32 / 4), up]);
+                    let shift = if leaf.scalar.is_signed() { Op::ShrI32 } else { Op::ShrU32 };
+                    self.compute(shift, dst, [dst, down]);
                 }
             }
         }
@@ -136,39 +127,34 @@ impl Lowering<'_, '_> {
                 self.constant((1 << (leaf.scalar.size() * 8)) - 1),
                 self.constant(1 << (leaf.offset % 4 * 8)),
             );
-            self.emit_into(Opcode::Alu(Op::And32), part, 1, [value.plus(leaf.row), mask]);
-            self.emit_into(
-                Opcode::Alu(Op::MulAdd32),
+            self.compute(Op::And32, part, [value.plus(leaf.row), mask]);
+            self.compute(
+                Op::MulAdd32,
                 word,
-                1,
                 [part, weight, if leaf.offset % 4 == 0 { Reg::ZERO } else { word }],
             );
         }
         self.store(address, copy_access(ty.alignment()), packed);
     }
 
-    fn load(&mut self, address: &Address, access: Access, dst: Reg) {
-        self.access(Opcode::Load, address, access, dst, access.width.div_ceil(4).into(), Reg::ZERO);
-    }
-
-    fn store(&mut self, address: &Address, access: Access, value: Reg) {
-        self.access(Opcode::Store, address, access, Reg(0), 0, value);
-    }
-
     /// Fills an object in memory from the one that `from` points to, or else with zeros.
-    fn fill(&mut self, to: &Address, ty: &Type, from: Option<Reg>) {
+    fn fill(&mut self, to: &Location, ty: &Type, from: Option<Reg>) {
         let (size, width) = (
             ty.size().unwrap_or(0),
             ty.alignment().min(if from.is_some() { WIDEST_ACCESS } else { 8 }),
         );
         let carried = if from.is_some() { self.temporary(4) } else { Reg::ZERO };
-        let copy_piece = |it: &mut Self, to: &Address, from: Option<Address>| {
+        let copy_piece = |it: &mut Self, to: &Location, from: Option<Location>| {
             from.iter().for_each(|from| it.load(from, copy_access(width), carried));
             it.store(to, copy_access(width), carried);
         };
         if size / width <= MAX_UNROLLED {
             for offset in (0..size).step_by(width as usize) {
-                copy_piece(self, &to.plus(offset), from.map(|from| Address::at(from).plus(offset)));
+                copy_piece(
+                    self,
+                    &to.plus(offset),
+                    from.map(|from| Location::at(from).plus(offset)),
+                );
             }
             return;
         }
@@ -177,12 +163,13 @@ impl Lowering<'_, '_> {
         self.bind(top);
         copy_piece(
             self,
-            &Address::indexed(to, done),
-            from.map(|from| Address::indexed(from, done)),
+            &Location::indexed(to, done),
+            from.map(|from| Location::indexed(from, done)),
         );
         let (width, size) = (self.constant(width), self.constant(size));
-        self.emit_into(Opcode::Alu(Op::Add32), done, 1, [done, width]);
-        self.emit(Opcode::BranchBelow, [done, size]).target = top.0 as u32;
+        self.compute(Op::Add32, done, [done, width]);
+        let comparison = Comparison::Below;
+        self.emit(Instruction::Branch { comparison, left: done, right: size, target: top.0 as Pc });
     }
 
     /// Computes `value` into a place that it does not itself read.

@@ -5,9 +5,9 @@ use warpscope_lang::ir::{Expr, ExprKind};
 use warpscope_lang::ops::Op;
 
 use super::Lowering;
-use super::place::{Address, Place};
+use super::place::{Location, Place};
 use crate::pointer::{Pointer, Region};
-use crate::{Opcode, Processor, Reg, shape};
+use crate::{Computation, Instruction, Processor, Reg, shape};
 
 impl Lowering<'_, '_> {
     /// Computes an expression, into `dst` if given, and tells which register has the result.
@@ -62,8 +62,8 @@ impl Lowering<'_, '_> {
                 first
             }
             ExprKind::Aggregate(_) => {
-                let pointer = self.allocate(&"".into(), ty, None).dst;
-                self.initialize(&Place::Memory(Address::at(pointer)), expr);
+                let pointer = self.allocate(&"".into(), ty, None).result;
+                self.initialize(&Place::Memory(Location::at(pointer)), expr);
                 pointer
             }
             ExprKind::Call(..) if let Some((id, body)) = self.inlinable(expr) => {
@@ -109,7 +109,11 @@ impl Lowering<'_, '_> {
             Coordinate::GridDim => Reg::DIMENSIONS.plus(3),
             Coordinate::ThreadIdx | Coordinate::BlockIdx => {
                 let dst = dst.unwrap_or_else(|| self.temporary(1));
-                self.emit_into(Opcode::Coordinate(coordinate), dst, 1, []).target = axis.into();
+                self.emit(if coordinate == Coordinate::ThreadIdx {
+                    Instruction::ThreadIndex { result: dst, axis }
+                } else {
+                    Instruction::BlockIndex { result: dst, axis }
+                });
                 return dst;
             }
         };
@@ -158,18 +162,21 @@ impl Lowering<'_, '_> {
             registers.reverse();
         }
         registers.resize(3, Reg::ZERO);
-        let (rows, mut opcode) = (shape::rows(&expr.ty), Opcode::Alu(op));
-        match divisor {
+        let op = match divisor {
             Some(divisor) if divisor > 0 && (divisor as u64).is_power_of_two() => {
-                opcode =
-                    Opcode::Alu(self.divide_by_power_of_two(op, divisor as u64, &mut registers));
+                self.divide_by_power_of_two(op, divisor as u64, &mut registers)
             }
-            Some(0) | None if op.divides_integers() => opcode = Opcode::Divide(op),
-            _ => {}
-        }
+            _ => op,
+        };
         self.free = free;
         let dst = self.destination(dst, &expr.ty);
-        self.emit_into(opcode, dst, rows, [registers[0], registers[1], registers[2]]);
+        let operands = [registers[0], registers[1], registers[2]];
+        let computation = Computation { op, result: dst, operands };
+        if op.divides_integers() && matches!(divisor, Some(0) | None) {
+            self.emit(Instruction::Divide(computation));
+        } else {
+            self.emit(Instruction::Compute(computation));
+        }
         dst
     }
 
@@ -188,7 +195,7 @@ impl Lowering<'_, '_> {
         };
         if let Some((bias, rows)) = bias {
             let biased = self.temporary(rows);
-            self.emit_into(Opcode::Alu(bias), biased, rows, [operands[0], mask]);
+            self.compute(bias, biased, [operands[0], mask]);
             operands[0] = biased;
         }
         operands[1] = operand;
@@ -208,12 +215,7 @@ impl Lowering<'_, '_> {
         {
             let [test, a, b] = [condition, then, otherwise].map(|part| self.value(part, None));
             let (dst, rows) = (self.destination(dst, &expr.ty), shape::scalar_rows(scalar));
-            self.emit_into(
-                Opcode::Alu(if rows == 2 { Op::Select64 } else { Op::Select32 }),
-                dst,
-                rows,
-                [test, a, b],
-            );
+            self.compute(if rows == 2 { Op::Select64 } else { Op::Select32 }, dst, [test, a, b]);
             return dst;
         }
         let (dst, skip, end) = (self.destination(dst, &expr.ty), self.label(), self.label());

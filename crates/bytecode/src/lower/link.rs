@@ -12,7 +12,8 @@ use crate::{Code, Pc, Processor, Reg, rounds};
 
 /// Lowers everything that `main` can reach. The errors are those that depend on what calls what.
 pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<Diagnostic>)> {
-    let mut code = Code { sources, shared: vec![None], ..Code::default() };
+    let mut code =
+        Code { sources, shared: vec![None], first_device_pc: Pc::MAX, ..Code::default() };
     code.functions.resize(program.functions.len(), [None, None]);
     code.device_constants.resize(Reg::DIMENSIONS.index() + 6, [0; WARP_SIZE]);
     let mut unit = Linker {
@@ -35,8 +36,8 @@ pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<D
         }
     }
     unit.lower_wanted(Processor::Host);
-    rounds::find_loops(&mut unit.code);
-    unit.code.first_device_pc = unit.code.instrs.len() as Pc;
+    unit.code.batched_loops = rounds::BatchedLoops::find(&unit.code);
+    unit.code.first_device_pc = unit.code.instructions.len() as Pc;
     unit.lower_wanted(Processor::Device);
     unit.add_up_memory();
     let Linker { mut code, errors, .. } = unit;

@@ -10,7 +10,8 @@ mod statement;
 
 use rustc_hash::FxHashMap;
 use warpscope_lang::Name;
-use warpscope_lang::ir::{self, FunctionId, GlobalId, Side, Space};
+use warpscope_lang::ir::{self, FunctionId, GlobalId, Side, Space, Tuning};
+use warpscope_lang::ops::Op;
 use warpscope_lang::source::Span;
 use warpscope_lang::types::Type;
 
@@ -18,8 +19,8 @@ use self::link::Linker;
 pub use self::link::lower;
 use self::place::Place;
 use super::{
-    FunctionCode, Instr, Opcode, Origin, Pc, Processor, Reg, Site, SiteId, SiteKind, Unit, flow,
-    shape,
+    Allocation, Computation, FunctionCode, Instruction, Origin, Pc, Processor, Reg, Site, SiteId,
+    SiteKind, shape,
 };
 use crate::limits::WARP_SIZE;
 use crate::pointer::{Pointer, Region};
@@ -47,7 +48,7 @@ struct Lowering<'a, 'p> {
     /// What the enclosing assignments write to, for `Previous`.
     assigned: Vec<Place>,
     /// Local objects in scope, which a jump may have skipped the making of.
-    objects: Vec<Instr>,
+    objects: Vec<Allocation>,
     /// The functions whose expression is being lowered in place of a call.
     inlined: Vec<FunctionId>,
     origin: Origin,
@@ -56,7 +57,7 @@ struct Lowering<'a, 'p> {
 impl<'a, 'p> Lowering<'a, 'p> {
     fn new(linker: &'a mut Linker<'p>, id: FunctionId, processor: Processor) -> Self {
         let source = &linker.program.functions[id];
-        let entry = linker.code.instrs.len() as Pc;
+        let entry = linker.code.instructions.len() as Pc;
         Self {
             linker,
             id,
@@ -86,6 +87,9 @@ impl<'a, 'p> Lowering<'a, 'p> {
                 scope: None,
                 array: None,
                 scalar: None,
+                is_fast_math: false,
+                is_read_only: false,
+                unroll: None,
             },
         }
     }
@@ -103,34 +107,35 @@ impl<'a, 'p> Lowering<'a, 'p> {
         (self.origin.span, self.origin.site) = (end, None);
         // Reaching the end without a `return` gives no value.
         if shape::in_registers(&source.result) {
-            self.emit_into(Opcode::Undefine, Reg(0), shape::rows(&source.result), []);
+            self.emit(Instruction::Undefine { result: Reg(0).rows(shape::rows(&source.result)) });
         }
         self.bind(self.end);
         if source.side == Side::Kernel {
             self.start_site(SiteKind::End, end);
-            self.emit(Opcode::Exit, []);
+            self.emit(Instruction::Exit);
         } else {
-            self.emit(Opcode::Return, []);
+            self.emit(Instruction::Return);
         }
 
         let code = &mut self.linker.code;
-        self.output.end = code.instrs.len() as Pc;
-        for instr in &mut code.instrs[self.output.entry as usize..] {
-            if instr.is_branch() || instr.opcode == Opcode::Jump {
-                instr.target = self.labels[instr.target as usize];
+        self.output.end = code.instructions.len() as Pc;
+        for instruction in &mut code.instructions[self.output.entry as usize..] {
+            if let Some(target) = instruction.target_mut() {
+                *target = self.labels[*target as usize];
             }
         }
         for table in &mut code.switches[first_switch..] {
             let targets =
                 table.cases.iter_mut().map(|case| &mut case.1).chain([&mut table.default]);
-            targets.for_each(|target| *target = self.labels[*target as usize]);
-        }
-        match self.processor {
-            Processor::Device => {
-                flow::find_joins(code, self.output.entry);
-                flow::find_counters(code, self.output.entry);
+            for target in targets {
+                *target = self.labels[*target as usize];
             }
-            Processor::Host => self.move_constants_into_frame(passed),
+        }
+        let mut flow = std::mem::take(&mut code.flow);
+        flow.add_function(self.output.entry..self.output.end, code);
+        code.flow = flow;
+        if self.processor == Processor::Host {
+            self.move_constants_into_frame(passed);
         }
         self.output
     }
@@ -167,14 +172,16 @@ impl<'a, 'p> Lowering<'a, 'p> {
         self.output.frame_constants.0 = passed;
         let count = self.output.frame_constants.1.len() as u32;
         self.output.rows += count;
-        for instr in &mut self.linker.code.instrs[self.output.entry as usize..] {
-            for register in [&mut instr.dst, &mut instr.a, &mut instr.b, &mut instr.c] {
+        for instruction in &mut self.linker.code.instructions[self.output.entry as usize..] {
+            *instruction = instruction.with_registers(|register| {
                 if register.is_constant() {
-                    *register = Reg(passed + register.index() as u32);
+                    Reg(passed + register.index() as u32)
                 } else if register.0 >= passed {
-                    register.0 += count;
+                    register.plus(count)
+                } else {
+                    register
                 }
-            }
+            });
         }
     }
 
@@ -234,11 +241,11 @@ impl<'a, 'p> Lowering<'a, 'p> {
     }
 
     fn bind(&mut self, label: Label) {
-        self.labels[label.0] = self.linker.code.instrs.len() as Pc;
+        self.labels[label.0] = self.linker.code.instructions.len() as Pc;
     }
 
     fn jump(&mut self, label: Label) {
-        self.emit(Opcode::Jump, []).target = label.0 as u32;
+        self.emit(Instruction::Jump { target: label.0 as Pc });
     }
 
     /// Makes the next instruction the start of a step. Built-in code has no steps.
@@ -264,40 +271,29 @@ impl<'a, 'p> Lowering<'a, 'p> {
         result
     }
 
-    fn emit<const N: usize>(&mut self, opcode: Opcode, operands: [Reg; N]) -> &mut Instr {
-        self.emit_into(opcode, Reg(0), 0, operands)
+    fn compute<const N: usize>(&mut self, op: Op, result: Reg, given: [Reg; N]) {
+        let operands = std::array::from_fn(|index| given.get(index).copied().unwrap_or(Reg::ZERO));
+        self.emit(Instruction::Compute(Computation { op, result, operands }));
     }
 
-    fn emit_into<const N: usize>(
-        &mut self,
-        opcode: Opcode,
-        dst: Reg,
-        rows: u32,
-        operands: [Reg; N],
-    ) -> &mut Instr {
-        let [a, b, c] =
-            std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Reg::ZERO));
-        let (unit, access) = (Unit::of(opcode), Default::default());
-        self.push(Instr {
-            opcode,
-            unit,
-            rows: rows as u8,
-            access,
-            dst,
-            a,
-            b,
-            c,
-            target: 0,
-            join: 0,
-        })
-    }
-
-    fn push(&mut self, instr: Instr) -> &mut Instr {
+    /// Until the function is complete, the target of a branch or a jump is the number of a label.
+    fn emit(&mut self, instruction: Instruction) {
         let code = &mut self.linker.code;
-        code.origins.push(self.origin.clone());
-        self.origin =
-            Origin { starts_site: false, decides: None, array: None, scalar: None, ..self.origin };
-        code.instrs.push_mut(instr)
+        let Tuning { is_fast_math, is_read_only_load, .. } = self.source.tuning;
+        code.origins.push(Origin {
+            is_fast_math,
+            is_read_only: is_read_only_load,
+            ..self.origin.clone()
+        });
+        self.origin = Origin {
+            starts_site: false,
+            decides: None,
+            array: None,
+            scalar: None,
+            unroll: None,
+            ..self.origin
+        };
+        code.instructions.push(instruction);
     }
 
     /// Refuses what a `__host__ __device__` function does on the wrong side.

@@ -7,17 +7,19 @@ use warpscope_lang::source::Span;
 use warpscope_lang::types::{Class, Type};
 
 use super::Lowering;
-use crate::{Access, Index, Instr, LocalObject, Opcode, Reg, Variable, shape};
+use crate::{
+    Access, Address, Allocation, Index, Instruction, Load, LocalObject, Reg, Store, Variable, shape,
+};
 
 #[derive(Clone)]
 pub enum Place {
     Registers(Reg),
-    Memory(Address),
+    Memory(Location),
 }
 
-/// `base + index * scale + offset`, which one instruction can work out.
+/// An address that one instruction can work out, and what is known of the memory there.
 #[derive(Clone)]
-pub struct Address {
+pub struct Location {
     base: Reg,
     index: Option<(Reg, Index)>,
     scale: i32,
@@ -30,7 +32,7 @@ pub struct Address {
     array: Option<(Name, u32)>,
 }
 
-impl Address {
+impl Location {
     pub fn at(base: Reg) -> Self {
         Self {
             base,
@@ -68,19 +70,19 @@ impl Lowering<'_, '_> {
         } else {
             let allocation = self.allocate(&local.name, &local.ty, bytes);
             self.objects.push(allocation);
-            Place::Memory(Address::named(allocation.dst, &local.name, &local.ty))
+            Place::Memory(Location::named(allocation.result, &local.name, &local.ty))
         };
         self.declare(id, place.clone());
         place
     }
 
-    pub(super) fn allocate(&mut self, name: &Name, ty: &Type, bytes: Option<Reg>) -> Instr {
+    pub(super) fn allocate(&mut self, name: &Name, ty: &Type, bytes: Option<Reg>) -> Allocation {
         let bytes = bytes.unwrap_or_else(|| self.constant(ty.size().unwrap_or(0)));
         let (pointer, object) = (self.temporary(2), self.linker.code.objects.len() as u32);
         self.linker.code.objects.push(LocalObject { name: name.clone(), ty: ty.clone() });
-        let instr = self.emit_into(Opcode::Allocate, pointer, 2, [bytes]);
-        instr.target = object;
-        *instr
+        let allocation = Allocation { result: pointer, bytes, object, may_exist: false };
+        self.emit(Instruction::Allocate(allocation));
+        allocation
     }
 
     pub(super) fn declare(&mut self, id: LocalId, place: Place) {
@@ -111,8 +113,8 @@ impl Lowering<'_, '_> {
             }
             ExprKind::Global(id) => {
                 let global = &self.linker.program.globals[*id];
-                let named = Address::named(self.global(*id), &global.name, &global.ty);
-                Place::Memory(Address { is_shared: global.space == Space::Shared, ..named })
+                let named = Location::named(self.global(*id), &global.name, &global.ty);
+                Place::Memory(Location { is_shared: global.space == Space::Shared, ..named })
             }
             ExprKind::Deref(pointer) => Place::Memory(self.address(pointer)),
             ExprKind::Field(object, offset) => {
@@ -120,10 +122,10 @@ impl Lowering<'_, '_> {
                 member(&place, &object.ty, *offset)
             }
             _ if shape::in_registers(&expr.ty) => Place::Registers(self.value(expr, None)),
-            _ => Place::Memory(Address::at(self.value(expr, None))),
+            _ => Place::Memory(Location::at(self.value(expr, None))),
         };
         match place {
-            Place::Memory(address) => Place::Memory(Address {
+            Place::Memory(address) => Place::Memory(Location {
                 is_volatile: expr.ty.is_volatile,
                 span: Some(expr.span).filter(|_| !self.is_inlined_builtin(expr.span)),
                 ..address
@@ -133,11 +135,11 @@ impl Lowering<'_, '_> {
     }
 
     /// What a pointer points to, with as much of its arithmetic as fits left to the access.
-    pub(super) fn address(&mut self, pointer: &Expr) -> Address {
+    pub(super) fn address(&mut self, pointer: &Expr) -> Location {
         match &pointer.kind {
             ExprKind::AddressOf(place) => match self.place(place) {
                 Place::Memory(address) => address,
-                Place::Registers(first) => Address::at(first),
+                Place::Registers(first) => Location::at(first),
             },
             ExprKind::Retype(inner) if inner.ty.pointee().is_some() => self.address(inner),
             ExprKind::Offset { pointer, index, scale } => {
@@ -146,7 +148,7 @@ impl Lowering<'_, '_> {
                     .integer()
                     .map(|index| index * i128::from(*scale) + i128::from(address.offset));
                 if let Some(bytes) = bytes.filter(|bytes| bytes.abs() < 1 << 29) {
-                    return Address { offset: bytes as i32, ..address };
+                    return Location { offset: bytes as i32, ..address };
                 }
                 let kind = match index.ty.scalar().map(|scalar| scalar.class()) {
                     Some(Class::I32) => Index::Signed,
@@ -157,12 +159,12 @@ impl Lowering<'_, '_> {
                     return merged;
                 }
                 if address.index.is_some() {
-                    address = Address {
+                    address = Location {
                         array: address.array.clone(),
-                        ..Address::at(self.pointer(&address, None))
+                        ..Location::at(self.pointer(&address, None))
                     };
                 }
-                Address {
+                Location {
                     index: Some((self.value(index, None), kind)),
                     scale: *scale as i32,
                     ..address
@@ -175,20 +177,20 @@ impl Lowering<'_, '_> {
                     .first()
                     .filter(|_| address.index.is_some())
                     .and_then(|it| self.pointed_to(it));
-                Address {
+                Location {
                     array: owner.map(|name| (name, address.scale as u32)).or(address.array.clone()),
                     ..address
                 }
             }
             ExprKind::Local(id) => {
                 let local = &self.source.locals[*id];
-                Address::named(
+                Location::named(
                     self.value(pointer, None),
                     &local.name,
                     local.ty.referent().unwrap_or(&local.ty),
                 )
             }
-            _ => Address::at(self.value(pointer, None)),
+            _ => Location::at(self.value(pointer, None)),
         }
     }
 
@@ -196,11 +198,11 @@ impl Lowering<'_, '_> {
     /// that is just what hardware does.
     fn merge_indices(
         &mut self,
-        outer: &Address,
+        outer: &Location,
         index: &Expr,
         kind: Index,
         scale: i64,
-    ) -> Option<Address> {
+    ) -> Option<Location> {
         let (row, _) = outer
             .index
             .filter(|(_, outer_kind)| *outer_kind != Index::Wide && kind != Index::Wide)?;
@@ -212,36 +214,41 @@ impl Lowering<'_, '_> {
             self.value(index, None),
         );
         let merged = self.temporary(1);
-        self.emit_into(Opcode::Alu(Op::MulAdd32), merged, 1, [row, length, column]);
-        Some(Address { index: Some((merged, Index::Signed)), scale: scale as i32, ..outer.clone() })
+        self.compute(Op::MulAdd32, merged, [row, length, column]);
+        Some(Location {
+            index: Some((merged, Index::Signed)),
+            scale: scale as i32,
+            ..outer.clone()
+        })
     }
 
     /// An address as a value.
-    pub(super) fn pointer(&mut self, address: &Address, dst: Option<Reg>) -> Reg {
+    pub(super) fn pointer(&mut self, address: &Location, dst: Option<Reg>) -> Reg {
         if address.index.is_none() && address.offset == 0 {
             return self.moved(address.base, 2, true, dst);
         }
         let dst = dst.unwrap_or_else(|| self.temporary(2));
-        self.access(Opcode::Offset, address, Access::default(), dst, 2, Reg::ZERO);
+        self.emit_at(address, |address| Instruction::Locate { result: dst, address });
         dst
     }
 
-    pub(super) fn access(
-        &mut self,
-        opcode: Opcode,
-        address: &Address,
-        access: Access,
-        dst: Reg,
-        rows: u32,
-        value: Reg,
-    ) {
-        let (index, kind) = address.index.unwrap_or((Reg::ZERO, Index::Unsigned));
-        self.origin.array.clone_from(&address.array);
-        self.at(address.span.unwrap_or(self.origin.span), |it| {
-            let instr = it.emit_into(opcode, dst, rows, [address.base, index, value]);
-            instr.access = Access { index: kind, is_volatile: address.is_volatile, ..access };
-            (instr.target, instr.join) = (address.offset as u32, address.scale as u32);
-        });
+    pub(super) fn load(&mut self, from: &Location, access: Access, result: Reg) {
+        let access = Access { is_volatile: from.is_volatile, ..access };
+        self.emit_at(from, |address| Instruction::Load(Load { result, address, access }));
+    }
+
+    pub(super) fn store(&mut self, to: &Location, access: Access, value: Reg) {
+        let access = Access { is_volatile: to.is_volatile, ..access };
+        self.emit_at(to, |address| Instruction::Store(Store { value, address, access }));
+    }
+
+    /// Emits an instruction that uses a location, and names it after that.
+    fn emit_at(&mut self, location: &Location, instruction: impl FnOnce(Address) -> Instruction) {
+        let Location { base, scale, offset, .. } = *location;
+        let (index, index_type) = location.index.unwrap_or((Reg::ZERO, Index::Unsigned));
+        let instruction = instruction(Address { base, index, index_type, scale, offset });
+        self.origin.array.clone_from(&location.array);
+        self.at(location.span.unwrap_or(self.origin.span), |lowering| lowering.emit(instruction));
     }
 
     /// The pointer operand of an atomic, whose instruction is named after the same variable.

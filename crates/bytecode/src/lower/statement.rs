@@ -3,9 +3,11 @@
 use warpscope_lang::ir::{Expr, ExprKind, Init, LabelId, LocalId, Side, Stmt, StmtKind};
 use warpscope_lang::ops::Op;
 
-use super::place::{Address, Place};
+use super::place::{Location, Place};
 use super::{Label, Lowering};
-use crate::{Instr, Opcode, Processor, Reg, SiteKind, SwitchTable, shape};
+use crate::{
+    Allocation, Comparison, Instruction, Pc, Processor, Reg, SiteKind, SwitchTable, shape,
+};
 
 impl Lowering<'_, '_> {
     /// A function's outermost block, whose variables last until its end.
@@ -52,7 +54,7 @@ impl Lowering<'_, '_> {
                 let label = self.named(*id);
                 self.bind(label);
                 for allocation in self.objects.clone() {
-                    self.push(Instr { opcode: Opcode::Reallocate, ..allocation });
+                    self.emit(Instruction::Allocate(Allocation { may_exist: true, ..allocation }));
                 }
             }
             StmtKind::Goto(id) => {
@@ -67,7 +69,7 @@ impl Lowering<'_, '_> {
                 self.start_site(SiteKind::Return, stmt.span);
                 value.iter().for_each(|value| self.result(value));
                 if self.source.side == Side::Kernel {
-                    self.emit(Opcode::Exit, []);
+                    self.emit(Instruction::Exit);
                 } else {
                     self.jump(self.end);
                 }
@@ -91,7 +93,7 @@ impl Lowering<'_, '_> {
         let place = match &self.source.result {
             ty if ty.is_void() => return self.discard(value),
             ty if shape::in_registers(ty) => Place::Registers(Reg(0)),
-            _ => Place::Memory(Address::at(Reg(0))),
+            _ => Place::Memory(Location::at(Reg(0))),
         };
         self.initialize(&place, value);
     }
@@ -109,7 +111,9 @@ impl Lowering<'_, '_> {
                 (Init::InPlace(call), _) => self.discard(call),
                 (_, Place::Registers(first)) => {
                     self.at(local.span, |it| {
-                        it.emit_into(Opcode::Undefine, *first, shape::rows(&local.ty), []);
+                        it.emit(Instruction::Undefine {
+                            result: first.rows(shape::rows(&local.ty)),
+                        });
                     });
                 }
                 _ => {}
@@ -155,6 +159,9 @@ impl Lowering<'_, '_> {
                     self.jump(top);
                 }
             }
+            if let Some(branch) = self.linker.code.origins.last_mut() {
+                branch.unroll = self.source.tuning.unroll(stmt);
+            }
         }
         self.bind(end);
     }
@@ -170,14 +177,10 @@ impl Lowering<'_, '_> {
         let (register, end) = (self.value(value, None), self.label());
         let cases = cases.iter().map(|&(bits, id)| (bits, self.named(id).0 as u32)).collect();
         let default = default.map_or(end, |id| self.named(id)).0 as u32;
-        let index = self.linker.code.switches.len() as u32;
-        self.linker.code.switches.push(SwitchTable {
-            is_wide: shape::rows(&value.ty) == 2,
-            cases,
-            default,
-        });
+        let table = self.linker.code.switches.len() as u32;
+        self.linker.code.switches.push(SwitchTable { cases, default });
         self.origin.decides = Some(true);
-        self.emit(Opcode::Switch, [register]).target = index;
+        self.emit(Instruction::Switch { value: register.rows(shape::rows(&value.ty)), table });
         self.breaks.push(end);
         self.statement(body);
         self.breaks.pop();
@@ -217,31 +220,32 @@ impl Lowering<'_, '_> {
             ExprKind::Op(op, operands) => comparison(*op, jump_if).map(|it| (it, operands)),
             _ => None,
         };
-        let (opcode, operands) = match compared {
-            Some(((opcode, swapped), operands)) => {
+        let (comparison, [left, right]) = match compared {
+            Some(((comparison, swapped), operands)) => {
                 let (a, b) = (self.value(&operands[0], None), self.value(&operands[1], None));
-                (opcode, if swapped { [b, a] } else { [a, b] })
+                (comparison, if swapped { [b, a] } else { [a, b] })
             }
             None => (
-                if jump_if { Opcode::BranchNe } else { Opcode::BranchEq },
+                if jump_if { Comparison::NotEqual } else { Comparison::Equal },
                 [self.value(condition, None), Reg::ZERO],
             ),
         };
         self.origin.decides = decides.then_some(jump_if);
-        self.at(condition.span, |it| it.emit(opcode, operands).target = to.0 as u32);
+        let branch = Instruction::Branch { comparison, left, right, target: to.0 as Pc };
+        self.at(condition.span, |lowering| lowering.emit(branch));
     }
 }
 
 /// The branch taken when `op` gives `result`, and whether its operands change places.
-fn comparison(op: Op, result: bool) -> Option<(Opcode, bool)> {
-    use Opcode::*;
+fn comparison(op: Op, result: bool) -> Option<(Comparison, bool)> {
+    use Comparison::*;
     let (when_true, when_false, swapped) = match op {
-        Op::Eq32 => (BranchEq, BranchNe, false),
-        Op::Ne32 => (BranchNe, BranchEq, false),
-        Op::LtI32 | Op::GtI32 => (BranchLt, BranchLe, op == Op::GtI32),
-        Op::LeI32 | Op::GeI32 => (BranchLe, BranchLt, op == Op::GeI32),
-        Op::LtU32 | Op::GtU32 => (BranchBelow, BranchBelowOrEq, op == Op::GtU32),
-        Op::LeU32 | Op::GeU32 => (BranchBelowOrEq, BranchBelow, op == Op::GeU32),
+        Op::Eq32 => (Equal, NotEqual, false),
+        Op::Ne32 => (NotEqual, Equal, false),
+        Op::LtI32 | Op::GtI32 => (Less, LessOrEqual, op == Op::GtI32),
+        Op::LeI32 | Op::GeI32 => (LessOrEqual, Less, op == Op::GeI32),
+        Op::LtU32 | Op::GtU32 => (Below, BelowOrEqual, op == Op::GtU32),
+        Op::LeU32 | Op::GeU32 => (BelowOrEqual, Below, op == Op::GeU32),
         _ => return None,
     };
     Some(if result { (when_true, swapped) } else { (when_false, !swapped) })

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{FIRST_OWN_ROW, jumps};
+use super::FIRST_OWN_ROW;
 use crate::pointer::{Pointer, Region};
-use crate::{Code, FunctionCode, Instr, Opcode, Pc, Processor, Reg};
+use crate::{Code, FunctionCode, Instruction, Pc, Processor, Reg};
 
 const MOST_INSTRUCTIONS: usize = 200;
 const MOST_ROWS: u32 = 200;
@@ -12,7 +12,7 @@ const MOST_ROWS: u32 = 200;
 #[derive(Default)]
 pub struct Spliced {
     /// Jumps name places in this. Those that leave it name one beyond its end.
-    pub body: Vec<Instr>,
+    pub body: Vec<Instruction>,
     /// What the callees' registers start with, from [`FIRST_OWN_ROW`] on.
     pub own_rows: Vec<u32>,
 }
@@ -27,23 +27,26 @@ impl Spliced {
         code: &Code,
     ) -> Option<()> {
         let mut starts = Vec::new();
-        for instr in part.clone().map(|pc| code.instr(pc)) {
+        for instruction in part.clone().map(|pc| code.instruction(pc)) {
             let start = Some(self.body.len()).filter(|&start| start < MOST_INSTRUCTIONS)?;
             starts.push(start);
-            let [dst, a, b, c] = [instr.dst, instr.a, instr.b, instr.c].map(place);
-            let placed = Instr { dst, a, b, c, ..*instr };
+            let placed = instruction.with_registers(place);
             // A call and a return still count as an instruction each.
-            let passing = Instr { opcode: Opcode::Jump, target: start as Pc + 1, ..placed };
-            if let Some(callee) = callee(instr, function, code) {
+            let passing = Instruction::Jump { target: start as Pc + 1 };
+            if let Instruction::Call { function: pointer, result, .. } = *instruction
+                && let Some(callee) = small_callee(pointer, function, code)
+            {
                 self.body.push(passing);
-                self.add_call(callee, dst, code)?;
+                self.add_call(callee, place(result.first), code)?;
             } else {
-                self.body.push(if instr.opcode == Opcode::Return { passing } else { placed });
+                self.body.push(if placed == Instruction::Return { passing } else { placed });
             }
         }
-        for (pc, &start) in part.clone().zip(&starts).filter(|it| jumps(code.instr(it.0))) {
-            let target = starts.get(code.instr(pc).target.wrapping_sub(part.start) as usize);
-            self.body[start].target = target.map_or(Pc::MAX, |&it| it as Pc);
+        for (pc, &start) in part.clone().zip(&starts) {
+            if let Some(target) = code.instruction(pc).target() {
+                let spliced = starts.get(target.wrapping_sub(part.start) as usize);
+                *self.body[start].target_mut()? = spliced.map_or(Pc::MAX, |&at| at as Pc);
+            }
         }
         Some(())
     }
@@ -61,10 +64,14 @@ impl Spliced {
     }
 }
 
-/// The small function that an instruction calls by name, if it does.
-fn callee<'a>(instr: &Instr, caller: &FunctionCode, code: &'a Code) -> Option<&'a FunctionCode> {
+/// The function that a register names, if that is a constant and the function is small.
+fn small_callee<'a>(
+    function: Reg,
+    caller: &FunctionCode,
+    code: &'a Code,
+) -> Option<&'a FunctionCode> {
     let (first, constants) = &caller.frame_constants;
-    let at = instr.a.0.checked_sub(*first).filter(|_| instr.opcode == Opcode::Call)? as usize;
+    let at = function.0.checked_sub(*first)? as usize;
     let pointer = Pointer::of_words(constants.get(at..at + 2)?);
     let is_function = pointer == Pointer::to(Region::Function, pointer.object());
     let callee = code.function(pointer.object(), Processor::Host).filter(|_| is_function)?;

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::Findings;
 use crate::code::{Code, Pc};
-use crate::device::traffic::Shape;
 use crate::device::{Point, Work};
 use crate::event::{Access, AccessKind, Event, Fault};
+use crate::exec::Shape;
 use crate::explain::{capitalized, element};
 use crate::finding::{Explanation, Kind, Moment};
 use crate::lanes;

@@ -28,7 +28,7 @@ impl Checkers {
         Self {
             findings: Findings::new(code()),
             profile: Profile::new(code()),
-            races: Races::new(code(), machine.settings.gpu.is_lockstep()),
+            races: Races::new(code(), &machine.settings),
             host_races: HostRaces::new(code()),
         }
     }

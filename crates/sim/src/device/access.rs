@@ -7,15 +7,16 @@ use warpscope_lang::ops::Op;
 
 use super::execute::Execution;
 use super::timing::{Pipe, Ready, Stall};
-use super::traffic::{BANK_BYTES, BANKS, Footprint, Shape};
-use super::transfer::Transfer;
-use crate::code::{Opcode, Processor};
+use super::traffic::{BANK_BYTES, BANKS, Footprint};
+use crate::code::{self, Address, Load, Processor, Store, Update};
+use crate::error::CudaError;
 use crate::event::{Access, AccessKind, Event, Traffic};
-use crate::exec::{Mark, Registers, Row, Use, all_are, lanes_where, select, write_quads};
+use crate::exec::{
+    Mark, Places, Registers, Row, Shape, Transfer, Use, all_are, lanes_where, select, write_quads,
+};
 use crate::explain::BadAccess;
 use crate::finding::{self, Explanation};
 use crate::gpu::WARP_SIZE;
-use crate::host::CudaError;
 use crate::lanes;
 use crate::memory::{Kind, PAGE_BYTES, Pointer, Problem, Region, View};
 
@@ -26,6 +27,40 @@ const UNNOTICED_GLOBAL_BYTES: i64 = 1 << 20;
 const UNNOTICED_ON_CHIP_BYTES: i64 = 512;
 /// Cycles of work that a memory queue holds before it stalls a warp, in latencies.
 const QUEUE_DEPTH: u64 = 2;
+
+#[derive(Clone, Copy)]
+pub enum MemoryOperation<'a> {
+    Load(&'a Load),
+    Store(&'a Store),
+    Update(&'a Update),
+}
+
+impl MemoryOperation<'_> {
+    #[inline(always)]
+    fn kind(self) -> AccessKind {
+        match self {
+            Self::Load(_) => AccessKind::Read,
+            Self::Store(_) => AccessKind::Write,
+            Self::Update(update) => AccessKind::Atomic(update.scope),
+        }
+    }
+
+    #[inline(always)]
+    fn address(self) -> Address {
+        match self {
+            Self::Load(Load { address, .. }) | Self::Store(Store { address, .. }) => *address,
+            Self::Update(update) => Address::at(update.pointer),
+        }
+    }
+
+    #[inline(always)]
+    fn access(self) -> code::Access {
+        match self {
+            Self::Load(Load { access, .. }) | Self::Store(Store { access, .. }) => *access,
+            Self::Update(update) => code::Access { width: update.width, ..Default::default() },
+        }
+    }
+}
 
 impl Execution<'_, '_> {
     pub fn view(&mut self) -> View<'_> {
@@ -38,55 +73,49 @@ impl Execution<'_, '_> {
     }
 
     #[inline(never)]
-    pub fn access(&mut self) {
-        let (instr, mask) = (self.instr, self.mask);
-        let kind = match instr.opcode {
-            Opcode::Atomic(scope) => AccessKind::Atomic(scope),
-            Opcode::Load => AccessKind::Read,
-            _ => AccessKind::Write,
-        };
+    pub fn access(&mut self, operation: MemoryOperation) {
+        let (kind, mask) = (operation.kind(), self.mask);
         let mut traffic = Traffic {
             pc: self.user_pc,
             kind,
             lanes: mask,
-            width: instr.access.width.into(),
+            width: operation.access().width.into(),
             sectors: 0,
             wavefronts: 0,
         };
-        if self.access_simply(&mut traffic).is_none() {
-            self.access_each_object(&mut traffic);
+        if !self.context.settings.takes_short_cuts
+            || self.access_simply(operation, &mut traffic).is_none()
+        {
+            self.access_each_object(operation, &mut traffic);
         }
         self.charge(traffic);
     }
 
     /// The usual case: a legal access, in which all lanes name the same object.
     #[inline(always)]
-    fn access_simply(&mut self, traffic: &mut Traffic) -> Option<()> {
-        let (instr, mask, registers) = (self.instr, self.mask, self.registers());
+    fn access_simply(&mut self, operation: MemoryOperation, traffic: &mut Traffic) -> Option<()> {
+        let (address, mask, registers) = (operation.address(), self.mask, self.registers());
         let (high, first) =
-            (registers.row(instr.a.plus(1)), mask.trailing_zeros() as usize % WARP_SIZE);
+            (registers.row(address.base.plus(1)), mask.trailing_zeros() as usize % WARP_SIZE);
         let (start, mut offsets) = (Pointer::of_words(&[0, high[first]]), [0; WARP_SIZE]);
         if matches!(traffic.kind, AccessKind::Atomic(_))
-            || !instr.a.is_constant() && !all_are(high, high[first], mask)
+            || !address.base.is_constant() && !all_are(high, high[first], mask)
         {
             return None;
         }
-        registers.near_addresses(instr, mask, &mut offsets)?;
+        registers.near_addresses(&address, mask, &mut offsets)?;
         if mask != u32::MAX {
             let filler = offsets[first];
             write_quads(&mut offsets, !mask, |_| [filler; 4]);
         }
-        self.access_object(start, &offsets, mask, traffic)
+        self.access_object(operation, start, &offsets, mask, traffic)
     }
 
     #[inline(never)]
-    fn access_each_object(&mut self, traffic: &mut Traffic) {
-        let (instr, mut remaining, kind) = (self.instr, self.mask, traffic.kind);
+    fn access_each_object(&mut self, operation: MemoryOperation, traffic: &mut Traffic) {
+        let (mut remaining, kind) = (self.mask, traffic.kind);
         let (registers, mut halves) = (self.registers(), [[0; WARP_SIZE]; 2]);
-        match kind {
-            AccessKind::Atomic(_) => halves = [0, 1].map(|row| *registers.row(instr.a.plus(row))),
-            _ => registers.addresses(instr, remaining, &mut halves),
-        }
+        registers.addresses(&operation.address(), remaining, &mut halves);
         let [low, high] = &halves;
         while let Some(first) = lanes(remaining).next() {
             let group = lanes_where::<WARP_SIZE>(|lane| high[lane] == high[first]) & remaining;
@@ -95,9 +124,9 @@ impl Execution<'_, '_> {
             if start.region() == Region::DeviceStack && matches!(kind, AccessKind::Atomic(_)) {
                 self.refuse_local_atomic(group);
             }
-            remaining &= !match self.access_object(start, &offsets, group, traffic) {
+            remaining &= !match self.access_object(operation, start, &offsets, group, traffic) {
                 Some(()) => group,
-                None => self.refuse(start, &offsets, group, kind != AccessKind::Read),
+                None => self.refuse(operation, start, &offsets, group),
             };
         }
     }
@@ -106,12 +135,14 @@ impl Execution<'_, '_> {
     #[inline(never)]
     fn access_object(
         &mut self,
+        operation: MemoryOperation,
         start: Pointer,
         offsets: &Lanes,
         group: u32,
         traffic: &mut Traffic,
     ) -> Option<()> {
-        let (instr, kind, width, moment) = (self.instr, traffic.kind, traffic.width, self.moment());
+        let (how, kind, width, moment) =
+            (operation.access(), traffic.kind, traffic.width, self.moment());
         let (pc, base, context) = (self.pc(), self.base(), &mut *self.context);
         let threads = &mut self.warp.threads;
         let mut view = View {
@@ -138,35 +169,35 @@ impl Execution<'_, '_> {
         };
         let registers =
             Registers { rows: &mut threads.rows[base as usize..], constants: self.constants };
-        let reports_undefined = region == Region::Heap && !instr.access.is_copy;
+        let reports_undefined = region == Region::Heap && !how.is_copy;
+        let shape = if region == Region::DeviceStack { Shape::Scattered } else { shape };
         let mut transfer = Transfer {
-            instr,
             pc,
             base,
             registers,
             marks: &mut threads.marks,
             buffer: target.buffer,
-            offsets: located,
-            group,
-            one_page,
-            shape: if region == Region::DeviceStack { Shape::Scattered } else { shape },
+            places: Places { offsets: located, lanes: group, shape },
+            is_in_one_page: one_page && context.settings.takes_short_cuts,
             reports_undefined,
             stored: Mark::default(),
         };
-        let changed = match kind {
-            AccessKind::Read => transfer.load(),
-            AccessKind::Write => transfer.store(),
-            AccessKind::Atomic(_) => transfer.update(
-                context.code.atomics[instr.target as usize],
-                context.across.random.below(32) as u32,
-            ),
+        let changed = match operation {
+            MemoryOperation::Load(load) => {
+                transfer.load(load);
+                0
+            }
+            MemoryOperation::Store(store) => transfer.store(store),
+            MemoryOperation::Update(update) => {
+                transfer.update(update, context.across.random.below(32) as u32)
+            }
         };
         let stored = transfer.stored;
         if changed != 0 {
             context.across.progress += 1;
             self.warp.spin.note_write();
         }
-        if instr.access.is_volatile || matches!(kind, AccessKind::Atomic(_)) {
+        if how.is_volatile || matches!(kind, AccessKind::Atomic(_)) {
             self.warp.spin.note_poll(pc, lowest);
         }
 
@@ -176,7 +207,7 @@ impl Execution<'_, '_> {
             let access = Access {
                 pc: traffic.pc,
                 kind,
-                is_volatile: instr.access.is_volatile,
+                is_volatile: how.is_volatile,
                 slot: self.block.slot,
                 moment,
                 changed,
@@ -216,7 +247,7 @@ impl Execution<'_, '_> {
         const CYCLES_EACH: u64 = 3;
         // The compiler adds up a warp's integers first when they all go to one address.
         let is_merged = footprint.lowest == footprint.highest
-            && matches!(self.context.code.atomics[self.instr.target as usize], Atomic::Update(op) if !matches!(op, Op::AddF32 | Op::AddF64));
+            && matches!(self.instruction, code::Instruction::Update(Update { atomic: Atomic::Update(op), .. }) if !matches!(op, Op::AddF32 | Op::AddF64));
         let units = &mut self.context.across.atomic_units;
         for lane in lanes(footprint.lanes).take(if is_merged { 1 } else { WARP_SIZE }) {
             let unit = (footprint.offsets[lane] as usize / 4 + object.object() * 61) % units.len();
@@ -269,8 +300,15 @@ impl Execution<'_, '_> {
 
     /// Reports the lanes whose access is illegal, and gives them. They read zero and write nothing.
     #[cold]
-    fn refuse(&mut self, start: Pointer, offsets: &Lanes, group: u32, writes: bool) -> u32 {
-        let (instr, width) = (self.instr, u64::from(self.instr.access.width));
+    fn refuse(
+        &mut self,
+        operation: MemoryOperation,
+        start: Pointer,
+        offsets: &Lanes,
+        group: u32,
+    ) -> u32 {
+        let width = u64::from(operation.access().width);
+        let writes = operation.kind() != AccessKind::Read;
         let (mut refused, mut first) = (0, None);
         for lane in lanes(group) {
             let pointer = Pointer(start.0 | u64::from(offsets[lane]));
@@ -285,8 +323,9 @@ impl Execution<'_, '_> {
         }
         let Some((pointer, problem)) = first else { return group };
         self.bad_access(pointer, problem, width, writes, refused);
-        (0..instr.rows.into())
-            .for_each(|row| self.registers().fill(instr.dst.plus(row), 1, 0, refused));
+        for register in self.instruction.defs().iter() {
+            self.registers().fill(register, 1, 0, refused);
+        }
         refused
     }
 

@@ -5,7 +5,7 @@ use warpscope_lang::intrinsic;
 use super::execute::Execution;
 use super::grid::Context;
 use super::{Block, Path, Paths, Wait};
-use crate::code::{Code, Opcode, Pc, Reg};
+use crate::code::{Code, Instruction, Pc, Reg};
 use crate::event::{Event, Fault};
 use crate::exec::lanes_where;
 use crate::explain::{count, lane_list};
@@ -53,8 +53,8 @@ impl Arrival {
 }
 
 impl Execution<'_, '_> {
-    pub fn arrive(&mut self) {
-        let (mask, operand) = (self.mask, self.instr.a);
+    pub fn arrive(&mut self, operand: Reg) {
+        let mask = self.mask;
         let registers = self.registers();
         let predicate = registers.row(operand);
         let in_favour = match operand {
@@ -90,7 +90,7 @@ impl Execution<'_, '_> {
         self.warp.paths.settle();
     }
 
-    pub fn depart(&mut self, kind: intrinsic::Barrier) {
+    pub fn depart(&mut self, kind: intrinsic::Barrier, register: Reg) {
         let (voters, in_favour) = self.block.barrier.result;
         let result = match kind {
             intrinsic::Barrier::Plain => return,
@@ -98,8 +98,8 @@ impl Execution<'_, '_> {
             intrinsic::Barrier::And => (in_favour == voters).into(),
             intrinsic::Barrier::Or => (in_favour > 0).into(),
         };
-        let (dst, mask) = (self.instr.dst, self.mask);
-        self.registers().fill(dst, 1, result.into(), mask);
+        let mask = self.mask;
+        self.registers().fill(register, 1, result.into(), mask);
     }
 
     fn report_different_barriers(&mut self, places: [Pc; 2], other: usize) {
@@ -120,7 +120,7 @@ impl Execution<'_, '_> {
     fn check_converged(&mut self) {
         let (code, paths) = (self.context.code, &self.warp.paths);
         let is_leaving =
-            |path: &&Path| code.instr(code.destination(path.at.pc)).opcode == Opcode::Exit;
+            |path: &&Path| *code.instruction(code.destination(path.at.pc)) == Instruction::Exit;
         let leaving = paths
             .active()
             .chain(paths.parked())

@@ -1,6 +1,7 @@
 //! A resident block and its warps.
 
 use super::barrier::Barrier;
+use super::collective::exchange_at;
 use super::spin::Spin;
 use super::timing::{Ready, Scoreboard};
 use super::{Launch, Path, Paths};
@@ -37,8 +38,11 @@ impl Warp {
     #[inline(always)]
     pub(super) fn prepare(&mut self, earliest: Ready, code: &Code) {
         let at = self.paths.current.at;
-        let instr = code.instr(at.pc);
-        self.ready = earliest.after(self.scoreboard.operands(instr, at.base), instr);
+        let instruction = code.instruction(at.pc);
+        self.ready = earliest.after(
+            self.scoreboard.operands(instruction, at.base),
+            crate::code::Unit::of(instruction),
+        );
         self.booked = None;
     }
 
@@ -70,7 +74,7 @@ impl Warp {
 
     /// The live lanes that the masks of a path at a collective name.
     pub fn named_lanes(&self, path: &Path, code: &Code, constants: &[Row<WARP_SIZE>]) -> u32 {
-        let masks = self.register(code.instr(path.at.pc).a, path.at.base, constants);
+        let masks = self.register(exchange_at(path, code).mask, path.at.base, constants);
         any_bits(masks, path.mask) & self.paths.live
     }
 }

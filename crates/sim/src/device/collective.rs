@@ -4,7 +4,7 @@ use warpscope_lang::intrinsic::Collective;
 
 use super::execute::Execution;
 use super::{Path, Wait};
-use crate::code::{Pc, Reg};
+use crate::code::{Code, Exchange, Instruction, Pc, Reg};
 use crate::event::Event;
 use crate::exec::{Mark, Row, lanes_where, write_lanes};
 use crate::explain::{capitalized, lane_list};
@@ -24,10 +24,19 @@ struct Meeting {
     undefined: Mark,
 }
 
+/// The instruction at which a path waits for other lanes.
+pub fn exchange_at<'a>(path: &Path, code: &'a Code) -> &'a Exchange {
+    let Instruction::Exchange(exchange) = code.instruction(path.at.pc) else {
+        unreachable!("only collectives wait for other lanes")
+    };
+    exchange
+}
+
 impl Execution<'_, '_> {
-    pub fn collective(&mut self) {
-        let (mask, operand, pc) = (self.mask, self.instr.a, self.user_pc);
-        let masks = *self.registers().row(operand);
+    pub fn collective(&mut self, exchange: &Exchange) {
+        let mask = self.mask;
+        let pc = self.user_pc;
+        let masks = *self.registers().row(exchange.mask);
         let code = self.context.code;
         let unnamed = lanes_where::<WARP_SIZE>(|lane| masks[lane] >> lane & 1 == 0) & mask;
         self.fault(Kind::WarpMask, &[pc], unnamed, &|who| {
@@ -35,8 +44,8 @@ impl Execution<'_, '_> {
             let message = format!("{} calls `{}`, but the mask {named:#010x} leaves out {}.", capitalized(who), code.quote(pc), lane_list(unnamed));
             Explanation::new(message, "Every lane that makes the call must be in the mask. `__ballot_sync` before the branch gives the right one.")
         });
-        if code.collectives[self.instr.target as usize].is_shuffle() {
-            let width = self.instr.c.plus(1);
+        if exchange.collective.is_shuffle() {
+            let width = exchange.source.plus(1);
             let widths = *self.registers().row(width);
             let odd = lanes_where::<WARP_SIZE>(|lane| {
                 widths[lane].count_ones() != 1 || widths[lane] > 32
@@ -69,7 +78,7 @@ impl Execution<'_, '_> {
     /// Runs every waiting collective whose lanes have all arrived or exited, and picks the next path.
     pub fn complete_collectives(&mut self) {
         let code = self.context.code;
-        let kind_of = |path: &Path| code.collectives[code.instr(path.at.pc).target as usize];
+        let kind_of = |path: &Path| exchange_at(path, code).collective;
         let mut index = 0;
         while let Some(path) = self.warp.paths.others.get(index) {
             index += 1;
@@ -104,16 +113,23 @@ impl Execution<'_, '_> {
         let paths = || warp.paths.others.iter().filter(|path| path.mask & present != 0);
         let mut meeting = Meeting { present, ..Meeting::default() };
         for path in paths() {
-            let instr = code.instr(path.at.pc);
+            let exchange = exchange_at(path, code);
             meeting.undefined = meeting.undefined.or(warp
                 .threads
                 .marks
-                .get(path.at.base, instr.b)
+                .get(path.at.base, exchange.value.first)
                 .within(path.mask));
             let registers = warp.threads.registers(path.at.base, constants);
             let Meeting { masks, values: [low, high], sources, widths, .. } = &mut meeting;
-            let high_half = if instr.access.width > 4 { instr.b.plus(1) } else { Reg::ZERO };
-            let operands = [instr.a, instr.b, high_half, instr.c, instr.c.plus(1)];
+            let high_half =
+                if exchange.value.count > 1 { exchange.value.first.plus(1) } else { Reg::ZERO };
+            let operands = [
+                exchange.mask,
+                exchange.value.first,
+                high_half,
+                exchange.source,
+                exchange.source.plus(1),
+            ];
             for (row, operand) in [masks, low, high, sources, widths].into_iter().zip(operands) {
                 write_lanes(row, registers.row(operand), path.mask);
             }
@@ -123,15 +139,17 @@ impl Execution<'_, '_> {
         let masks_differ =
             lanes_where::<WARP_SIZE>(|lane| meeting.masks[lane] != first_mask) & present != 0;
         for path in paths() {
-            let (instr, base) = (code.instr(path.at.pc), path.at.base);
+            let result = exchange_at(path, code).result;
+            let base = path.at.base;
             let mut registers = warp.threads.registers(base, constants);
-            for (row, values) in (0..instr.rows.into()).zip(&results) {
-                registers.write(instr.dst.plus(row), values, path.mask);
+            for (register, values) in result.iter().zip(&results) {
+                registers.write(register, values, path.mask);
             }
             let mark = Mark { lanes: from_undefined, ..meeting.undefined }
                 .or(Mark { lanes: from_absent, origin: path.at.pc });
-            (0..instr.rows.into())
-                .for_each(|row| warp.threads.marks.set(base + instr.dst.0 + row, path.mask, mark));
+            for register in result.iter() {
+                warp.threads.marks.set(base + register.0, path.mask, mark);
+            }
         }
         if masks_differ {
             let places: Vec<_> = paths().map(|path| warp.paths.user_pc(path, code)).collect();

@@ -1,17 +1,18 @@
 //! One warp runs one instruction.
 
-use warpscope_lang::intrinsic::{Coordinate, Scope};
+use warpscope_lang::intrinsic::Scope;
 
 use super::Warp;
+use super::access::MemoryOperation;
 use super::block::Common;
 use super::grid::{Context, Outcome};
 use super::timing::{Cost, Pipes, Ready, Stall};
-use crate::code::{Instr, Opcode, Pc};
+use crate::code::{Instruction, Pc, Reg};
+use crate::error::CudaError;
 use crate::event::{Event, Fault};
 use crate::exec::{self, Flow, Mark, Registers, Row, Threads, Use, lanes_where};
 use crate::finding::{Explanation, Kind, Moment, WarpId};
 use crate::gpu::WARP_SIZE;
-use crate::host::CudaError;
 use crate::memory::Pointer;
 use crate::{explain, lanes, sorted};
 
@@ -22,11 +23,11 @@ pub struct Execution<'a, 'c> {
     pub warp: &'a mut Warp,
     /// The warp's number in its block.
     pub number: usize,
-    pub instrs: &'a [Instr],
+    pub instructions: &'a [Instruction],
     pub constants: &'a [Row<WARP_SIZE>],
     /// The turn is interrupted once the warp has issued this many instructions.
     pub last: u64,
-    pub instr: &'a Instr,
+    pub instruction: &'a Instruction,
     /// In built-in code, the call to it; otherwise the instruction itself.
     pub user_pc: Pc,
     pub mask: u32,
@@ -48,19 +49,20 @@ impl<'a, 'c> Execution<'a, 'c> {
         number: usize,
         last: u64,
     ) -> Self {
-        let (instrs, cost) = (&context.code.instrs, Cost { next: warp.ready, ..Cost::default() });
+        let (instructions, cost) =
+            (&context.code.instructions, Cost { next: warp.ready, ..Cost::default() });
         let constants = &context.setup.constants;
-        let (instr, user_pc, mask, taken, cycle) = (&instrs[0], 0, 0, 0, 0);
+        let (instruction, user_pc, mask, taken, cycle) = (&instructions[0], 0, 0, 0, 0);
         Self {
             context,
             pipes,
             block,
             warp,
             number,
-            instrs,
+            instructions,
             constants,
             last,
-            instr,
+            instruction,
             user_pc,
             mask,
             taken,
@@ -75,12 +77,13 @@ impl<'a, 'c> Execution<'a, 'c> {
         if self.warp.threads.marks.any() {
             self.follow_undefined();
         }
-        let (instr, mask) = (self.instr, self.mask);
-        match exec::step::<WARP_SIZE, true>(instr, &mut self.registers(), mask) {
+        let (instruction, mask) = (self.instruction, self.mask);
+        match exec::step::<WARP_SIZE, true>(instruction, &mut self.registers(), mask) {
             Flow::Next => {}
-            Flow::Load | Flow::Store => self.access(),
-            Flow::Branch(taken) => {
-                self.branch(taken);
+            Flow::Load(load) => self.access(MemoryOperation::Load(load)),
+            Flow::Store(store) => self.access(MemoryOperation::Store(store)),
+            Flow::Branch { taken, target } => {
+                self.branch(taken, target);
                 return self.pc();
             }
             Flow::Other => {
@@ -109,7 +112,7 @@ impl<'a, 'c> Execution<'a, 'c> {
     #[inline(always)]
     fn count_branch(&mut self, taken: u32) {
         self.taken = taken;
-        if self.instr.opcode != Opcode::Jump {
+        if !matches!(self.instruction, Instruction::Jump { .. }) {
             self.context
                 .tally
                 .of(self.user_pc)
@@ -119,8 +122,8 @@ impl<'a, 'c> Execution<'a, 'c> {
     }
 
     #[inline(never)]
-    fn branch(&mut self, taken: u32) {
-        let (pc, target) = (self.pc(), self.instr.target);
+    fn branch(&mut self, taken: u32, target: Pc) {
+        let pc = self.pc();
         self.count_branch(taken);
         if taken == 0 {
             self.warp.paths.go_to(pc + 1);
@@ -128,7 +131,10 @@ impl<'a, 'c> Execution<'a, 'c> {
         } else if taken == self.mask {
             self.warp.paths.go_to(target);
         } else {
-            self.split(&mut [(pc + 1, self.mask & !taken), (target, taken)], self.instr.join);
+            self.split(
+                &mut [(pc + 1, self.mask & !taken), (target, taken)],
+                self.context.code.flow.join_after(pc),
+            );
         }
         if target <= pc {
             self.lap(pc, taken);
@@ -160,71 +166,72 @@ impl<'a, 'c> Execution<'a, 'c> {
 
     #[inline(never)]
     fn other(&mut self) {
-        let (instr, mask, pc) = (self.instr, self.mask, self.pc());
+        let (instruction, mask, pc) = (self.instruction, self.mask, self.pc());
         let (code, setup) = (self.context.code, self.context.setup);
-        match instr.opcode {
-            Opcode::Coordinate(coordinate) => {
-                let axis = instr.target as usize;
-                let row = match coordinate {
-                    Coordinate::ThreadIdx => setup.thread_indices[self.number][axis],
-                    _ => [self.block.coordinates[axis]; WARP_SIZE],
-                };
-                self.registers().write(instr.dst, &row, mask);
+        match *instruction {
+            Instruction::ThreadIndex { result, axis } => {
+                let indices = &setup.thread_indices[self.number][usize::from(axis)];
+                self.registers().write(result, indices, mask);
             }
-            Opcode::Divide(op) => {
-                let zeros = self.registers().zero_divisors(instr) & mask;
-                self.registers().compute_apart(op, instr, mask);
+            Instruction::BlockIndex { result, axis } => {
+                let index = self.block.coordinates[usize::from(axis)];
+                self.registers().fill(result, 1, index.into(), mask);
+            }
+            Instruction::Divide(ref division) => {
+                let zeros = self.registers().zero_divisors(division) & mask;
+                self.registers().compute_apart(division, mask);
                 let at = self.user_pc;
                 self.fault(Kind::DivisionByZero, &[at], zeros, &|who| {
                     explain::division_by_zero(code, at, who, false)
                 });
             }
-            Opcode::Atomic(_) => self.access(),
-            Opcode::Switch => {
-                let mut groups =
-                    sorted(self.group_by(|registers, lane| {
-                        exec::switch_target(code, instr, registers, lane)
-                    }));
+            Instruction::Update(ref update) => self.access(MemoryOperation::Update(update)),
+            Instruction::Switch { value, table } => {
+                let mut groups = sorted(self.group_by(|registers, lane| {
+                    exec::switch_target(&code.switches[table as usize], value, registers, lane)
+                }));
                 self.count_branch(groups[0].1);
                 match groups[..] {
                     [(target, _)] => _ = self.warp.paths.go_to(target),
-                    _ => self.split(&mut groups, instr.join),
+                    _ => self.split(&mut groups, code.flow.join_after(pc)),
                 }
                 return;
             }
-            Opcode::Call => return self.call(),
-            Opcode::Return => {
+            Instruction::Call { function, result, arguments: _ } => {
+                return self.call(function, result.first);
+            }
+            Instruction::Return => {
                 let Warp { threads, paths, .. } = &mut *self.warp;
                 threads.leave(&mut paths.current.at, &paths.calls, mask, code);
                 self.warp.paths.go_to(self.pc());
                 return;
             }
-            Opcode::Exit => {
+            Instruction::Exit => {
                 (self.block.live_threads, self.block.last_exit) =
                     (self.block.live_threads - mask.count_ones(), Some(pc));
                 self.warp.paths.retire();
                 self.last = 0;
                 return self.complete_collectives();
             }
-            Opcode::Arrive => {
+            Instruction::Arrive { predicate } => {
                 self.last = 0;
-                return self.arrive();
+                return self.arrive(predicate);
             }
-            Opcode::Collective => return self.collective(),
-            Opcode::Depart(kind) => self.depart(kind),
-            Opcode::Allocate | Opcode::Reallocate => {
+            Instruction::Exchange(ref exchange) => return self.collective(exchange),
+            Instruction::Depart { barrier, result } => self.depart(barrier, result.first),
+            Instruction::Allocate(ref allocation) => {
                 let Warp { threads, paths, .. } = &mut *self.warp;
                 if threads
-                    .allocate(instr, &paths.current.at, &setup.constants, mask, setup.room)
+                    .allocate(allocation, &paths.current.at, &setup.constants, mask, setup.room)
                     .is_err()
                 {
                     self.overflow();
                 }
             }
-            Opcode::Undefine => {
-                self.warp.threads.undefine(instr, &self.warp.paths.current.at, mask)
+            Instruction::Undefine { result } => {
+                self.warp.threads.undefine(result, &self.warp.paths.current.at, mask)
             }
-            Opcode::Fence(scope) => {
+            Instruction::Fence(scope) => {
                 let gpu = &self.context.settings.gpu;
                 let latency =
                     if scope == Scope::Block { gpu.shared_latency } else { 2 * gpu.global_latency };
@@ -236,25 +243,37 @@ impl<'a, 'c> Execution<'a, 'c> {
                     scope,
                 });
             }
-            Opcode::ActiveMask => self.registers().fill(instr.dst, 1, mask.into(), mask),
-            Opcode::Clock => {
+            Instruction::ActiveMask { result } => {
+                self.registers().fill(result, 1, mask.into(), mask)
+            }
+            Instruction::Clock { result } => {
                 let now = setup.first_cycle + self.cycle;
-                self.registers().fill(instr.dst, 2, now, mask);
+                self.registers().fill(result, 2, now, mask);
                 self.context.across.progress += 1;
             }
-            Opcode::Library => self.library(),
-            _ => {}
+            Instruction::Library { call, result, arguments } => {
+                self.library(&code.calls[call as usize], result, arguments)
+            }
+            Instruction::Compute(_)
+            | Instruction::Math { .. }
+            | Instruction::Locate { .. }
+            | Instruction::Load(_)
+            | Instruction::Store(_)
+            | Instruction::Branch { .. }
+            | Instruction::Jump { .. } => unreachable!("`exec::step` leaves these to nobody"),
+            Instruction::Launch { .. } => unreachable!("the checker refuses launches on the GPU"),
         }
         self.warp.paths.go_to(pc + 1);
     }
 
-    fn call(&mut self) {
-        let (instr, pc, code) = (self.instr, self.pc(), self.context.code);
+    fn call(&mut self, callee: Reg, frame: Reg) {
+        let pc = self.pc();
+        let code = self.context.code;
         let first = self.mask.trailing_zeros() as usize;
-        let pointer = self.registers().lane(instr.a, 2, first);
-        if !instr.a.is_constant() {
+        let pointer = self.registers().lane(callee, 2, first);
+        if !callee.is_constant() {
             // Lanes that call different functions take turns, and meet after the call.
-            let groups = self.group_by(|registers, lane| registers.lane(instr.a, 2, lane));
+            let groups = self.group_by(|registers, lane| registers.lane(callee, 2, lane));
             if groups.len() > 1 {
                 return self.split(
                     &mut groups.iter().map(|group| (pc, group.1)).collect::<Vec<_>>(),
@@ -268,7 +287,7 @@ impl<'a, 'c> Execution<'a, 'c> {
         };
         let warp = &mut *self.warp;
         match warp.threads.call(
-            instr,
+            frame,
             function,
             &mut warp.paths.current.at,
             &mut warp.paths.calls,
@@ -300,7 +319,9 @@ impl<'a, 'c> Execution<'a, 'c> {
             rows: &mut threads.rows[base as usize..],
             constants: &self.context.setup.constants,
         };
-        if let Some((how, mark)) = threads.marks.follow(self.instr, &registers, base, self.mask) {
+        if let Some((how, mark)) =
+            threads.marks.follow(self.instruction, &registers, base, self.mask)
+        {
             self.use_undefined(how, mark);
         }
     }

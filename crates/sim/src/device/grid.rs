@@ -11,15 +11,15 @@ use super::schedule::NEVER;
 use super::sm::Sm;
 use super::timing::{self, Cost, Pipe};
 use super::{Block, Launch, Printed, stuck};
-use crate::code::{Code, FunctionCode, Opcode, Processor, Reg, Unit};
+use crate::code::{Code, FunctionCode, Instruction, Processor, Reg, Unit};
+use crate::error::CudaError;
 use crate::event::Observer;
 use crate::exec::Row;
 use crate::finding::WarpId;
 use crate::gpu::WARP_SIZE;
-use crate::host::CudaError;
-use crate::machine::Settings;
 use crate::memory::{Heap, MAX_BYTES};
 use crate::random::Random;
+use crate::settings::Settings;
 
 /// A launch keeps strictly to the order of cycles for this many instructions, which is all of one
 /// that is small enough to watch whole. After that its warps have a lead, which is much faster.
@@ -54,6 +54,7 @@ pub struct Setup {
     pub thread_indices: Vec<[Row<WARP_SIZE>; 3]>,
     pub costs: [Cost; Unit::VARIANTS.len()],
     pub sector_work: u64,
+    pub units: Vec<Unit>,
     /// Bytes that each warp may use for registers and locals.
     pub room: u64,
     /// The GPU's cycle counter when the launch began.
@@ -156,12 +157,13 @@ impl Grid {
             constants,
             kernel,
             costs: timing::costs(gpu),
+            units: Unit::of_all(code),
             sector_work: timing::sector_work(gpu, sms as usize),
             room,
             first_cycle: start_ns * u64::from(gpu.clock_mhz) / 1000,
-            may_signal: code.instrs[code.first_device_pc as usize..]
+            may_signal: code.instructions[code.first_device_pc as usize..]
                 .iter()
-                .any(|it| it.access.is_volatile || matches!(it.opcode, Opcode::Atomic(_))),
+                .any(Instruction::signals),
             order: random.permutation(blocks),
             launch: launch.clone(),
         };

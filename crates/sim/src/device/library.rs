@@ -4,19 +4,20 @@ use warpscope_lang::intrinsic::Library;
 
 use super::execute::Execution;
 use super::grid::Outcome;
+use crate::code::{LibraryCall, Rows};
+use crate::error::CudaError;
 use crate::exec::Use;
 use crate::finding::{Explanation, Kind};
-use crate::host::CudaError;
-use crate::machine::MAX_OUTPUT_BYTES;
 use crate::memory::{self, Pointer};
+use crate::settings::MAX_OUTPUT_BYTES;
 use crate::{explain, format, lanes};
 
 impl Execution<'_, '_> {
-    pub fn library(&mut self) {
-        let (instr, code, pc, base) = (self.instr, self.context.code, self.user_pc, self.base());
-        let call = &code.calls[instr.target as usize];
+    pub fn library(&mut self, call: &LibraryCall, result: Rows, passed: Rows) {
+        let pc = self.user_pc;
+        let base = self.base();
         if let Some(mark) =
-            self.warp.threads.marks.in_arguments(instr, &call.parameters, base, self.mask)
+            self.warp.threads.marks.in_arguments(passed.first, &call.parameters, base, self.mask)
         {
             self.use_undefined(Use::Argument, mark);
         }
@@ -25,9 +26,9 @@ impl Execution<'_, '_> {
         }
         self.context.across.progress += 1;
         for lane in lanes(self.mask) {
-            let arguments = self.registers().arguments(instr, &call.parameters, lane);
+            let arguments = self.registers().arguments(passed.first, &call.parameters, lane);
             let first = Pointer(arguments.first().copied().unwrap_or(0));
-            let result = match call.function {
+            let value = match call.function {
                 Library::Printf => self.print(&arguments, lane),
                 Library::Malloc => self
                     .context
@@ -57,7 +58,7 @@ impl Execution<'_, '_> {
                     return self.abort(CudaError::LaunchFailure);
                 }
             };
-            self.registers().set_lane(instr.dst, instr.rows.into(), lane, result);
+            self.registers().set_lane(result.first, result.count, lane, value);
         }
     }
 

@@ -19,7 +19,7 @@ mod stuck;
 mod table;
 pub mod timing;
 pub mod traffic;
-mod transfer;
+
 mod turn;
 
 use std::collections::VecDeque;
@@ -30,11 +30,12 @@ pub use self::grid::{Grid, Outcome};
 pub use self::launch::{Dim3, Launch};
 pub use self::paths::{Path, Paths, Wait};
 pub use self::streams::{Engine, Point, Streams, Work};
-pub use self::stuck::{Waiting, why_waiting};
+pub use self::stuck::why_waiting;
 pub use self::timing::Stall;
 pub use self::turn::Issued;
 use crate::code::Pc;
-use crate::host::CudaError;
+use crate::error::CudaError;
+pub use crate::finding::Waiting;
 
 #[derive(Clone)]
 pub enum Command {

@@ -5,23 +5,10 @@ use wide::u32x4;
 
 use super::table::Table;
 use super::traffic::{Footprint, SECTOR_BYTES};
-use crate::exec::{Row, any_bits, any_bits_of, counts_up, vector, write_quads};
+use crate::exec::{Row, Shape, any_bits, any_bits_of, counts_up, vector, write_quads};
 use crate::gpu::WARP_SIZE;
 
 type Lanes = Row<WARP_SIZE>;
-
-/// What each group of four lanes asks for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Shape {
-    /// All 32 lanes take part, and each uses the value after its neighbour's.
-    Consecutive,
-    /// The same within each four, as in the rows of a tile.
-    Runs,
-    /// One value for each four.
-    Repeats,
-    #[default]
-    Scattered,
-}
 
 #[derive(Clone, Default)]
 pub struct Pattern {

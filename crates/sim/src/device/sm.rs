@@ -6,7 +6,7 @@ use super::schedule::{Bookings, NEVER, Queue};
 use super::timing::{Pipes, Ready, Stall};
 use super::turn::{Issued, Limits};
 use super::{Block, barrier};
-use crate::code::Opcode;
+use crate::code::Effect;
 use crate::event::Event;
 use crate::finding::WarpId;
 use crate::gpu::Gpu;
@@ -157,8 +157,8 @@ impl Sm {
         let mut execution =
             Execution::new(context, &mut self.pipes, &mut block.common, warp, number, last);
         let next_turn = execution.take_turn(&mut self.schedulers[usize::from(scheduler)], &limits);
-        let Execution { instr, user_pc, mask, taken, cycle, cost, .. } = execution;
-        let opcode = instr.opcode;
+        let Execution { instruction, user_pc, mask, taken, cycle, cost, .. } = execution;
+        let effect = instruction.effect();
         *fuel -= warp.issued - before;
         context.across.issued += warp.issued - before;
         self.busy_until = self.busy_until.max(warp.waiting_since);
@@ -169,7 +169,7 @@ impl Sm {
         let (slots, ready_at, stall) = (cost.slots, ready.cycle(), ready.stall());
         let issued =
             Issued { at, user_pc, mask, taken, cycle, slots, waiting_since, ready_at, stall };
-        self.attend(place, opcode, &issued, cost.next.cycle(), context);
+        self.attend(place, effect, &issued, cost.next.cycle(), context);
     }
 
     /// Does what an instruction means beyond its warp, which could go on in cycle `next`.
@@ -177,7 +177,7 @@ impl Sm {
     fn attend(
         &mut self,
         place: usize,
-        opcode: Opcode,
+        effect: Effect,
         issued: &Issued,
         next: u64,
         context: &mut Context,
@@ -192,7 +192,7 @@ impl Sm {
         if !warp.can_issue() {
             self.queue.set(place, NEVER);
         }
-        let may_release = matches!(opcode, Opcode::Arrive | Opcode::Exit);
+        let may_release = effect == Effect::Arrives;
         let released = may_release && barrier::release_if_complete(block, context);
         if context.is_followed
             && context.observer.on(&Event::Issued { block, warp: number, issued })

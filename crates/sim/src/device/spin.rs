@@ -2,7 +2,7 @@
 
 use super::Paths;
 use super::execute::Execution;
-use crate::code::Pc;
+use crate::code::{Pc, Reg};
 use crate::exec::Row;
 use crate::gpu::WARP_SIZE;
 
@@ -107,11 +107,13 @@ impl Execution<'_, '_> {
             spin.snapshot.as_ref().filter(|old| !differs && old.pc == pc && spin.proof.is_none())
         {
             // Counters can be ignored only if the warp has not left this loop in between.
-            let counters =
-                if old.lap + 1 == lap { self.context.code.counters.get(&pc) } else { None };
-            let base = warp.paths.current.at.base as usize;
-            let is_counter =
-                |row: usize| counters.is_some_and(|it| it.contains(&row.wrapping_sub(base)));
+            let code = self.context.code;
+            let same_loop = code.flow.loop_closed_by(pc, code).filter(|_| old.lap + 1 == lap);
+            let base = warp.paths.current.at.base;
+            let is_counter = |row: usize| {
+                let register = Reg((row as u32).wrapping_sub(base));
+                same_loop.is_some_and(|round| round.counters.contains(&register))
+            };
             let mut pairs = rows.iter().zip(&old.rows).enumerate();
             spin.witness = pairs
                 .find(|(row, (new, old))| new != old && !is_counter(*row))

@@ -1,13 +1,10 @@
 //! Who waits for whom, and the proof that nobody ever will stop waiting.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Block, Grid, Path, Wait, Warp};
 use crate::code::{Code, Pc};
 use crate::event::{Event, Fault, Observer};
 use crate::explain::{capitalized, count, grouped, lane_list};
-use crate::finding::{Explanation, Kind, Moment, WarpId};
-use crate::report::LaunchReport;
+use crate::finding::{Explanation, Kind, Moment, Waiting, WarpId};
 
 /// Whether a block can never change anything again, unless another block does first.
 pub fn is_stuck(block: &Block, progress: u64) -> bool {
@@ -20,40 +17,7 @@ pub fn is_stuck(block: &Block, progress: u64) -> bool {
     block.warps.iter().all(|warp| proof(warp).is_some() || is_waiting(warp))
 }
 
-/// One link in a chain of waiting.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Waiting {
-    /// "lanes 1–31 of warp 0", or "36 blocks".
-    pub who: String,
-    /// "waiting at the barrier for 32 more threads".
-    pub what: String,
-    pub line: u32,
-    pub warp: Option<WarpId>,
-    /// In the last link of a deadlock, the earlier link that it waits for in turn.
-    pub back_to: Option<usize>,
-    #[serde(skip)]
-    pub(crate) pc: Pc,
-}
-
 impl Waiting {
-    /// Why a block of a launch has not started.
-    pub fn for_room(launch: &LaunchReport, block: u64) -> Vec<Self> {
-        let limits: Vec<_> = launch.occupancy.limited_by.iter().map(ToString::to_string).collect();
-        let fit = count(launch.occupancy.blocks_per_sm, "block");
-        let link =
-            |who, what| Self { who, what, line: launch.line, warp: None, back_to: None, pc: 0 };
-        vec![
-            link(format!("block {}", launch.grid.name(block)), "waiting for room on an SM".into()),
-            link(
-                "every SM".into(),
-                format!(
-                    "full with {fit}, limited by its {}, until one of them finishes",
-                    limits.join(" and ")
-                ),
-            ),
-        ]
-    }
-
     /// "is spinning…" or "are waiting…", to go with `who`.
     fn state(&self) -> String {
         let is_one = ["warp ", "lane ", "1 block"].iter().any(|start| self.who.starts_with(start));

@@ -11,7 +11,7 @@ pub struct Table<T> {
 impl<T: Clone + Default> Table<T> {
     pub fn new(code: &Code) -> Self {
         let first = code.first_device_pc;
-        Self { first, entries: vec![T::default(); code.instrs.len() - first as usize] }
+        Self { first, entries: vec![T::default(); code.instructions.len() - first as usize] }
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{FromRepr, VariantArray};
 
-use crate::code::{Instr, Reg, Unit};
+use crate::code::{Instruction, Reg, Role, Unit};
 use crate::gpu::Gpu;
 
 /// Why a warp does not issue, in Nsight Compute's terms.
@@ -70,8 +70,8 @@ impl Ready {
 
     /// When an instruction can issue. One that is free passes the wait for its operands on to its result.
     #[inline(always)]
-    pub fn after(self, operands: Self, instr: &Instr) -> Self {
-        if instr.unit == Unit::Free { self } else { self.max(operands) }
+    pub fn after(self, operands: Self, unit: Unit) -> Self {
+        if unit == Unit::Free { self } else { self.max(operands) }
     }
 
     #[inline(always)]
@@ -96,24 +96,26 @@ impl Scoreboard {
 
     /// Constants lie beyond the table. They share its last entry, which is always ready.
     #[inline(always)]
-    pub fn operands(&self, instr: &Instr, base: u32) -> Ready {
+    pub fn operands(&self, instruction: &Instruction, base: u32) -> Ready {
         let last =
             self.0.len().checked_sub(1).unwrap_or_else(|| unreachable!("a warp has started"));
         let ready = |register: Reg| self.0[last.min((base + register.0) as usize)];
-        ready(instr.a).max(ready(instr.b)).max(ready(instr.c))
+        let mut latest = Ready::default();
+        instruction.for_each_operand(|role, rows| {
+            if role != Role::Result && !matches!(instruction, Instruction::Call { .. }) {
+                latest = latest.max(ready(rows.first));
+            }
+        });
+        latest
     }
 
     /// A write by only some lanes leaves the register waiting for the others' values too.
     #[inline(always)]
-    pub fn write(&mut self, instr: &Instr, base: u32, ready: Ready, all_lanes: bool) {
-        let mut write = |row: u8| {
-            let slot = &mut self.0[(base + instr.dst.0) as usize + usize::from(row)];
-            *slot = if all_lanes { ready } else { ready.max(*slot) };
-        };
-        match instr.rows {
-            0 => {}
-            1 => write(0),
-            rows => (0..rows).for_each(write),
+    pub fn write(&mut self, instruction: &Instruction, base: u32, ready: Ready, all_lanes: bool) {
+        for register in instruction.defs().iter() {
+            if let Some(slot) = self.0.get_mut((base + register.0) as usize) {
+                *slot = if all_lanes { ready } else { ready.max(*slot) };
+            }
         }
     }
 }

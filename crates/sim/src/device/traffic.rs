@@ -1,8 +1,7 @@
 //! What a warp's access asks of the memory system: sectors of global memory, or passes through
 //! the banks of shared memory.
 
-pub use super::pattern::Shape;
-use crate::exec::Row;
+use crate::exec::{Row, Shape};
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
 

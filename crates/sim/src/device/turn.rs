@@ -3,7 +3,7 @@
 use super::execute::Execution;
 use super::schedule::{Bookings, NEVER};
 use super::timing::Stall;
-use crate::code::Pc;
+use crate::code::{Effect, Pc};
 use crate::exec::Position;
 
 /// The cycles that a turn must not get to. Without a lead they are all the same.
@@ -43,9 +43,9 @@ impl Execution<'_, '_> {
         loop {
             let (context, warp) = (&mut *self.context, &mut *self.warp);
             let (at, mask) = (warp.paths.current.at, warp.paths.current.mask);
-            let instr = &self.instrs[pc as usize];
-            let operands = warp.scoreboard.operands(instr, at.base);
-            let ready = self.cost.next.after(operands, instr);
+            let instruction = &self.instructions[pc as usize];
+            let operands = warp.scoreboard.operands(instruction, at.base);
+            let ready = self.cost.next.after(operands, context.setup.units[pc as usize]);
             warp.ready = ready;
             if warp.issued >= self.last {
                 return None;
@@ -53,7 +53,7 @@ impl Execution<'_, '_> {
                 return Some(NEVER);
             }
 
-            let cost = &context.setup.costs[instr.unit as usize];
+            let cost = &context.setup.costs[context.setup.units[pc as usize] as usize];
             // Long instructions booked ahead would leave gaps that nothing fits into.
             let is_long = cost.slots > 1;
             let bookable = if is_long { limits.in_order } else { limits.ahead };
@@ -64,7 +64,14 @@ impl Execution<'_, '_> {
             };
             if cycle >= limits.in_order
                 && (cycle >= if is_long { limits.far_ahead } else { limits.ahead }
-                    || !instr.opcode.is_private())
+                    || !matches!(
+                        instruction.effect(),
+                        Effect::None
+                            | Effect::Observes
+                            | Effect::Branches
+                            | Effect::Calls
+                            | Effect::Meets
+                    ))
             {
                 warp.booked = Some(cycle);
                 return Some(cycle);
@@ -74,11 +81,16 @@ impl Execution<'_, '_> {
             let counters = context.tally.of(self.user_pc);
             counters.add_issue(mask, warp.waiting_since, ready, cycle, cost.slots);
             warp.waiting_since = cycle + cost.slots;
-            (self.instr, self.mask, self.cycle) = (instr, mask, cycle);
+            (self.instruction, self.mask, self.cycle) = (instruction, mask, cycle);
             self.cost = cost.starting_at(cycle, operands);
             pc = self.run(pc);
             let warp = &mut *self.warp;
-            warp.scoreboard.write(instr, at.base, self.cost.result, self.mask == warp.paths.live);
+            warp.scoreboard.write(
+                instruction,
+                at.base,
+                self.cost.result,
+                self.mask == warp.paths.live,
+            );
             warp.issued += 1;
         }
     }

@@ -6,31 +6,41 @@ use warpscope_lang::ops::{Apply, Bits, Op};
 
 use super::Registers;
 use super::row::{Row, for_quads, lanes_where, quad, write_quad};
-use crate::code::{Instr, Reg};
+use crate::code::{Comparison, Computation, Reg};
 
 impl<const N: usize> Registers<'_, N> {
     #[inline(always)]
-    pub fn compute(&mut self, op: Op, instr: &Instr, mask: u32) {
+    pub fn compute(&mut self, computation: &Computation, mask: u32) {
         // SIMD can shift only by one amount for all lanes.
-        let by_constant = Compute::<N, true> { registers: self, instr, mask };
-        match op {
-            Op::Shl32 if N > 1 && instr.b.is_constant() => Op::Shl32.apply(by_constant),
-            Op::ShrI32 if N > 1 && instr.b.is_constant() => Op::ShrI32.apply(by_constant),
-            Op::ShrU32 if N > 1 && instr.b.is_constant() => Op::ShrU32.apply(by_constant),
-            _ => op.apply(Compute::<N, false> { registers: self, instr, mask }),
+        let is_by_constant = N > 1 && computation.operands[1].is_constant();
+        let by_constant = Compute::<N, true> { registers: self, computation, mask };
+        match computation.op {
+            Op::Shl32 if is_by_constant => Op::Shl32.apply(by_constant),
+            Op::ShrI32 if is_by_constant => Op::ShrI32.apply(by_constant),
+            Op::ShrU32 if is_by_constant => Op::ShrU32.apply(by_constant),
+            op => op.apply(Compute::<N, false> { registers: self, computation, mask }),
         }
     }
 
     /// The same, without another copy of every operation in the caller.
     #[inline(never)]
-    pub fn compute_apart(&mut self, op: Op, instr: &Instr, mask: u32) {
-        self.compute(op, instr, mask);
+    pub fn compute_apart(&mut self, computation: &Computation, mask: u32) {
+        self.compute(computation, mask);
     }
 
-    /// The lanes, active or not, in which a comparison of words holds.
+    /// The lanes, active or not, in which a comparison holds.
     #[inline(always)]
-    pub fn test(&self, op: Op, instr: &Instr) -> u32 {
-        op.apply(Test(self.row(instr.a), self.row(instr.b)))
+    pub fn test(&self, comparison: Comparison, left: Reg, right: Reg) -> u32 {
+        let test = Test(self.row(left), self.row(right));
+        // Each arm names its operation, so that only these six are compiled here.
+        match comparison {
+            Comparison::Equal => Comparison::Equal.op().apply(test),
+            Comparison::NotEqual => Comparison::NotEqual.op().apply(test),
+            Comparison::Less => Comparison::Less.op().apply(test),
+            Comparison::LessOrEqual => Comparison::LessOrEqual.op().apply(test),
+            Comparison::Below => Comparison::Below.op().apply(test),
+            Comparison::BelowOrEqual => Comparison::BelowOrEqual.op().apply(test),
+        }
     }
 
     #[inline(always)]
@@ -49,7 +59,7 @@ impl<const N: usize> Registers<'_, N> {
 /// `SAME_B` promises that all lanes have the same second operand.
 struct Compute<'r, 'a, const N: usize, const SAME_B: bool> {
     registers: &'r mut Registers<'a, N>,
-    instr: &'r Instr,
+    computation: &'r Computation,
     mask: u32,
 }
 
@@ -58,13 +68,16 @@ impl<const N: usize, const SAME_B: bool> Apply for Compute<'_, '_, N, SAME_B> {
 
     #[inline(always)]
     fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) {
-        let Self { registers, instr, mask } = self;
+        let Self { registers, computation, mask } = self;
         if N > 1 {
-            return by_quads::<N, SAME_B, _, _, _, _>(registers, instr, mask, f);
+            return by_quads::<N, SAME_B, _, _, _, _>(registers, computation, mask, f);
         }
-        let result =
-            f(registers.scalar(instr.a), registers.scalar(instr.b), registers.scalar(instr.c));
-        registers.set_lane(instr.dst, R::ROWS, 0, result.to_word());
+        let result = f(
+            registers.scalar(computation.operands[0]),
+            registers.scalar(computation.operands[1]),
+            registers.scalar(computation.operands[2]),
+        );
+        registers.set_lane(computation.result, R::ROWS, 0, result.to_word());
     }
 }
 
@@ -72,21 +85,29 @@ impl<const N: usize, const SAME_B: bool> Apply for Compute<'_, '_, N, SAME_B> {
 #[inline(never)]
 fn by_quads<const N: usize, const SAME_B: bool, A: Bits, B: Bits, C: Bits, R: Bits>(
     registers: &mut Registers<N>,
-    instr: &Instr,
+    computation: &Computation,
     mask: u32,
     f: impl Fn(A, B, C) -> R,
 ) {
-    let same_b = SAME_B.then(|| [registers.scalar(instr.b); 4]);
+    let same_b = SAME_B.then(|| [registers.scalar(computation.operands[1]); 4]);
     for_quads::<N>(
         mask,
         #[inline(always)]
         |index, mask| {
-            let (a, c) = (registers.quad(instr.a, index), registers.quad(instr.c, index));
-            let b = same_b.unwrap_or_else(|| registers.quad(instr.b, index));
+            let (a, c) = (
+                registers.quad(computation.operands[0], index),
+                registers.quad(computation.operands[2], index),
+            );
+            let b = same_b.unwrap_or_else(|| registers.quad(computation.operands[1], index));
             let words: [u64; 4] = from_fn(|lane| f(a[lane], b[lane], c[lane]).to_word());
             for row in 0..R::ROWS {
                 let halves = from_fn(|lane| (words[lane] >> (32 * row)) as u32);
-                write_quad(&mut registers.rows[(instr.dst.0 + row) as usize], index, halves, mask);
+                write_quad(
+                    &mut registers.rows[(computation.result.0 + row) as usize],
+                    index,
+                    halves,
+                    mask,
+                );
             }
         },
     );

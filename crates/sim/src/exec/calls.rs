@@ -1,7 +1,7 @@
 //! Where threads are in the code, and the calls that led them there.
 
 use super::row::{Row, write_lanes};
-use crate::code::{Code, Pc};
+use crate::code::{Code, Instruction, Pc};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Position {
@@ -31,7 +31,8 @@ impl<const N: usize> Calls<N> {
     pub fn caller(&self, at: Position, mask: u32, code: &Code) -> Option<Position> {
         let depth = at.depth.checked_sub(1)?;
         let pc = self.0[depth as usize][mask.trailing_zeros() as usize % N];
-        Some(Position { pc, base: at.base - code.instr(pc).dst.0, depth })
+        let Instruction::Call { result, .. } = code.instruction(pc) else { return None };
+        Some(Position { pc, base: at.base - result.first.0, depth })
     }
 
     /// `at`, and then each call that led to it.

@@ -2,89 +2,118 @@
 
 mod arithmetic;
 mod calls;
+mod page_access;
 mod registers;
 mod row;
+mod transfer;
 mod undefined;
 
 use warpscope_lang::math::MathFunction;
-use warpscope_lang::ops::Op;
 
 pub use self::calls::{Calls, Position};
+pub use self::page_access::{Places, Shape};
 pub use self::registers::Registers;
 pub use self::row::{
     Row, all_are, any_bits, any_bits_of, counts_up, lanes_where, select, vector, write_lanes,
     write_quads,
 };
+pub use self::transfer::Transfer;
 pub use self::undefined::{Mark, Marks, Use};
-use crate::code::{Code, FunctionCode, Instr, Opcode, Pc, Processor};
+use crate::code::{
+    Address, Allocation, Code, FunctionCode, Instruction, Load, Pc, Processor, Reg, Rows, Store,
+    SwitchTable,
+};
 use crate::memory::{Pointer, Region, Stack};
 
 /// What [`step`] leaves for its caller to do.
-pub enum Flow {
+pub enum Flow<'a> {
     Next,
-    /// These lanes go to the instruction's target.
-    Branch(u32),
-    Load,
-    Store,
+    /// The `taken` lanes go to `target`.
+    Branch {
+        taken: u32,
+        target: Pc,
+    },
+    Load(&'a Load),
+    Store(&'a Store),
     Other,
 }
 
 /// Runs an instruction that needs nothing but registers. An inner loop, which `IS_HOT`, gets its own
 /// copy of every operation.
 #[inline(always)]
-pub fn step<const N: usize, const IS_HOT: bool>(
-    instr: &Instr,
+pub fn step<'a, const N: usize, const IS_HOT: bool>(
+    instruction: &'a Instruction,
     registers: &mut Registers<N>,
     mask: u32,
-) -> Flow {
+) -> Flow<'a> {
     // Most are plain arithmetic, which one comparison finds sooner than a jump through a table.
     // `black_box` keeps the compiler from making one table of both.
-    if IS_HOT && let Opcode::Alu(op) = instr.opcode {
-        registers.compute(op, instr, mask);
+    if IS_HOT && let Instruction::Compute(computation) = instruction {
+        registers.compute(computation, mask);
         return Flow::Next;
     }
     std::hint::black_box(());
-    match instr.opcode {
-        Opcode::Divide(_) if registers.zero_divisors(instr) & mask != 0 => return Flow::Other,
-        Opcode::Alu(op) | Opcode::Divide(op) => registers.compute_apart(op, instr, mask),
-        Opcode::BranchEq => return Flow::Branch(registers.test(Op::Eq32, instr) & mask),
-        Opcode::BranchNe => return Flow::Branch(registers.test(Op::Ne32, instr) & mask),
-        Opcode::BranchLt => return Flow::Branch(registers.test(Op::LtI32, instr) & mask),
-        Opcode::BranchLe => return Flow::Branch(registers.test(Op::LeI32, instr) & mask),
-        Opcode::BranchBelow => return Flow::Branch(registers.test(Op::LtU32, instr) & mask),
-        Opcode::BranchBelowOrEq => return Flow::Branch(registers.test(Op::LeU32, instr) & mask),
-        Opcode::Jump => return Flow::Branch(mask),
-        Opcode::Offset if N == 1 => {
-            registers.set_lane(instr.dst, 2, 0, registers.address(instr, 0).0)
+    match instruction {
+        Instruction::Divide(division) if registers.zero_divisors(division) & mask != 0 => {
+            return Flow::Other;
         }
-        Opcode::Offset => offset(instr, registers, mask),
-        Opcode::Math(function) => math(function, instr, registers, mask),
-        Opcode::Load => return Flow::Load,
-        Opcode::Store => return Flow::Store,
-        _ => return Flow::Other,
+        Instruction::Compute(computation) | Instruction::Divide(computation) => {
+            registers.compute_apart(computation, mask);
+        }
+        &Instruction::Branch { comparison, left, right, target } => {
+            return Flow::Branch { taken: registers.test(comparison, left, right) & mask, target };
+        }
+        &Instruction::Jump { target } => return Flow::Branch { taken: mask, target },
+        Instruction::Locate { result, address } if N == 1 => {
+            registers.set_lane(*result, 2, 0, registers.address(address, 0).0);
+        }
+        Instruction::Locate { result, address } => locate(*result, address, registers, mask),
+        &Instruction::Math { function, result, operands } => {
+            math(function, result, operands, registers, mask);
+        }
+        Instruction::Load(load) => return Flow::Load(load),
+        Instruction::Store(store) => return Flow::Store(store),
+        Instruction::Update(_)
+        | Instruction::Fence(_)
+        | Instruction::Switch { .. }
+        | Instruction::Call { .. }
+        | Instruction::Return
+        | Instruction::Exit
+        | Instruction::Arrive { .. }
+        | Instruction::Depart { .. }
+        | Instruction::Exchange(_)
+        | Instruction::Library { .. }
+        | Instruction::Launch { .. }
+        | Instruction::Allocate(_)
+        | Instruction::Undefine { .. }
+        | Instruction::ThreadIndex { .. }
+        | Instruction::BlockIndex { .. }
+        | Instruction::ActiveMask { .. }
+        | Instruction::Clock { .. } => return Flow::Other,
     }
     Flow::Next
 }
 
 #[inline(never)]
-fn offset<const N: usize>(instr: &Instr, registers: &mut Registers<N>, mask: u32) {
+fn locate<const N: usize>(result: Reg, address: &Address, registers: &mut Registers<N>, mask: u32) {
     let mut halves = [[0; N]; 2];
-    registers.addresses(instr, mask, &mut halves);
-    registers.write(instr.dst, &halves[0], mask);
-    registers.write(instr.dst.plus(1), &halves[1], mask);
+    registers.addresses(address, mask, &mut halves);
+    registers.write(result, &halves[0], mask);
+    registers.write(result.plus(1), &halves[1], mask);
 }
 
 #[inline(never)]
 fn math<const N: usize>(
     function: MathFunction,
-    instr: &Instr,
+    result: Rows,
+    operands: [Reg; 2],
     registers: &mut Registers<N>,
     mask: u32,
 ) {
-    let rows = instr.rows.into();
+    let rows = result.count;
     for lane in crate::lanes(mask) {
-        let [a, b] = [instr.a, instr.b].map(|it| registers.lane(it, rows, lane));
-        registers.set_lane(instr.dst, rows, lane, function.evaluate(rows == 2, a, b));
+        let [a, b] = operands.map(|operand| registers.lane(operand, rows, lane));
+        registers.set_lane(result.first, rows, lane, function.evaluate(rows == 2, a, b));
     }
 }
 
@@ -135,9 +164,10 @@ impl<const N: usize> Threads<N> {
             .then_some(function)
     }
 
+    /// The callee's frame starts at the caller's register `frame`.
     pub fn call(
         &mut self,
-        instr: &Instr,
+        frame: Reg,
         function: &FunctionCode,
         at: &mut Position,
         calls: &mut Calls<N>,
@@ -147,9 +177,9 @@ impl<const N: usize> Threads<N> {
         if at.depth == Self::MAX_CALL_DEPTH {
             return Err(Overflow);
         }
-        self.enter(function, at.base + instr.dst.0, room)?;
+        self.enter(function, at.base + frame.0, room)?;
         calls.push(*at, mask);
-        *at = Position { pc: function.entry, base: at.base + instr.dst.0, depth: at.depth + 1 };
+        *at = Position { pc: function.entry, base: at.base + frame.0, depth: at.depth + 1 };
         Ok(())
     }
 
@@ -160,46 +190,45 @@ impl<const N: usize> Threads<N> {
         }
     }
 
-    /// Runs `Allocate` or `Reallocate`.
     pub fn allocate(
         &mut self,
-        instr: &Instr,
+        allocation: &Allocation,
         at: &Position,
         constants: &[Row<N>],
         mask: u32,
         room: u64,
     ) -> Result<(), Overflow> {
-        let (variable, depth) = (instr.target, at.depth as usize);
-        let size =
-            self.registers(at.base, constants).lane(instr.a, 2, mask.trailing_zeros() as usize);
-        let existing =
-            self.stack.find(variable, depth).filter(|_| instr.opcode == Opcode::Reallocate);
+        let (variable, depth) = (allocation.object, at.depth as usize);
+        let size = self.registers(at.base, constants).lane(
+            allocation.bytes,
+            2,
+            mask.trailing_zeros() as usize,
+        );
+        let existing = self.stack.find(variable, depth).filter(|_| allocation.may_exist);
         let fresh = mask & !existing.map_or(0, |index| self.stack.objects[index].live);
         let index =
             self.stack.allocate(variable, depth, size, fresh, N as u32, room).ok_or(Overflow)?;
         let pointer =
             Pointer::to(if N == 1 { Region::HostStack } else { Region::DeviceStack }, index);
-        self.registers(at.base, constants).fill(instr.dst, 2, pointer.0, mask);
+        self.registers(at.base, constants).fill(allocation.result, 2, pointer.0, mask);
         Ok(())
     }
 
-    pub fn undefine(&mut self, instr: &Instr, at: &Position, mask: u32) {
-        for row in 0..instr.rows.into() {
-            self.marks.set(at.base + instr.dst.0 + row, mask, Mark { lanes: mask, origin: at.pc });
+    pub fn undefine(&mut self, result: Rows, at: &Position, mask: u32) {
+        for register in result.iter() {
+            self.marks.set(at.base + register.0, mask, Mark { lanes: mask, origin: at.pc });
+            self.registers(at.base, &[]).fill(register, 1, 0, mask);
         }
-        let mut registers = self.registers(at.base, &[]);
-        (0..instr.rows.into()).for_each(|row| registers.fill(instr.dst.plus(row), 1, 0, mask));
     }
 }
 
 /// Where a `Switch` sends one lane.
 pub fn switch_target<const N: usize>(
-    code: &Code,
-    instr: &Instr,
+    table: &SwitchTable,
+    value: Rows,
     registers: &Registers<N>,
     lane: usize,
 ) -> Pc {
-    let table = &code.switches[instr.target as usize];
-    let value = registers.lane(instr.a, 1 + table.is_wide as u32, lane);
+    let value = registers.lane(value.first, value.count, lane);
     table.cases.iter().find(|case| case.0 == value).map_or(table.default, |case| case.1)
 }

@@ -4,7 +4,7 @@ use warpscope_lang::types::Type;
 use wide::u32x4;
 
 use super::row::{Row, any_bits, lanes_where, vector, write_lanes, write_quads};
-use crate::code::{Index, Instr, Reg, shape};
+use crate::code::{Address, Computation, Index, Reg, shape};
 use crate::memory::Pointer;
 
 pub struct Registers<'a, const N: usize> {
@@ -21,6 +21,13 @@ impl<const N: usize> Registers<'_, N> {
         }
         let rows = if register.is_constant() { self.constants } else { &*self.rows };
         &rows[register.index()]
+    }
+
+    /// A register and all after it.
+    #[inline(always)]
+    pub fn rows_from(&self, register: Reg) -> &[Row<N>] {
+        let rows = if register.is_constant() { self.constants } else { &*self.rows };
+        &rows[register.index()..]
     }
 
     #[inline(always)]
@@ -50,50 +57,53 @@ impl<const N: usize> Registers<'_, N> {
     }
 
     /// One lane's arguments of a library call. An `int` is widened with its sign.
-    pub fn arguments(&self, instr: &Instr, parameters: &[Type], lane: usize) -> Vec<u64> {
+    pub fn arguments(&self, first: Reg, parameters: &[Type], lane: usize) -> Vec<u64> {
         let value = |(register, ty): (Reg, &Type)| {
             let bits = self.lane(register, shape::rows(ty), lane);
             ty.scalar().map_or(bits, |scalar| scalar.integer(bits) as u64)
         };
-        shape::consecutive(instr.b, parameters).map(value).collect()
+        shape::consecutive(first, parameters).map(value).collect()
     }
 
     /// The lanes, active or not, in which a `Divide` divides by zero.
     #[inline(always)]
-    pub fn zero_divisors(&self, instr: &Instr) -> u32 {
-        let (low, high) = (self.row(instr.b), self.row(instr.b.plus(u32::from(instr.rows) - 1)));
+    pub fn zero_divisors(&self, division: &Computation) -> u32 {
+        let divisor = division.operands[1];
+        let low = self.row(divisor);
+        let high = self.row(divisor.plus(division.op.operand_rows()[1] - 1));
         lanes_where::<N>(|lane| low[lane] | high[lane] == 0)
     }
 
-    /// The address that an instruction names in one lane.
+    /// What an address is in one lane.
     #[inline(always)]
-    pub fn address(&self, instr: &Instr, lane: usize) -> Pointer {
-        let scale = i64::from(instr.scale());
-        let distance = match instr.access.index {
-            Index::Unsigned => i64::from(self.row(instr.b)[lane]) * scale,
-            Index::Signed => i64::from(self.row(instr.b)[lane] as i32) * scale,
-            Index::Wide => (self.lane(instr.b, 2, lane) as i64).wrapping_mul(scale),
+    pub fn address(&self, address: &Address, lane: usize) -> Pointer {
+        let scale = i64::from(address.scale);
+        let distance = match address.index_type {
+            Index::Unsigned => i64::from(self.row(address.index)[lane]) * scale,
+            Index::Signed => i64::from(self.row(address.index)[lane] as i32) * scale,
+            Index::Wide => (self.lane(address.index, 2, lane) as i64).wrapping_mul(scale),
         };
-        Pointer(self.lane(instr.a, 2, lane)).plus(distance.wrapping_add(instr.offset().into()))
+        Pointer(self.lane(address.base, 2, lane)).plus(distance.wrapping_add(address.offset.into()))
     }
 
     /// Works out the low half of each lane's address, if the high half is the base's. Usually nothing
     /// carries into it. Rows are filled in place here, because to return one would copy it.
     #[inline(always)]
-    pub fn near_addresses(&self, instr: &Instr, mask: u32, low: &mut Row<N>) -> Option<()> {
-        let (base, index) = (self.row(instr.a), self.row(instr.b));
-        let (scale, offset) = (instr.scale() as u32, instr.offset() as u32);
-        let base_bits = if instr.a.is_constant() { base[0] } else { any_bits(base, mask) };
+    pub fn near_addresses(&self, address: &Address, mask: u32, low: &mut Row<N>) -> Option<()> {
+        let (base, index) = (self.row(address.base), self.row(address.index));
+        let (scale, offset) = (address.scale as u32, address.offset as u32);
+        let base_bits = if address.base.is_constant() { base[0] } else { any_bits(base, mask) };
         let farthest = u64::from(base_bits)
             + u64::from(any_bits(index, mask)) * u64::from(scale)
             + u64::from(offset);
         if farthest >= 1 << 31
-            || instr.access.index == Index::Wide && any_bits(self.row(instr.b.plus(1)), mask) != 0
+            || address.index_type == Index::Wide
+                && any_bits(self.row(address.index.plus(1)), mask) != 0
         {
             return None;
         }
         let offset = u32x4::splat(offset);
-        if instr.a.is_constant() && scale.is_power_of_two() {
+        if address.base.is_constant() && scale.is_power_of_two() {
             let (start, shift) = (u32x4::splat(base[0]) + offset, scale.trailing_zeros());
             write_quads(low, u32::MAX, |at| (start + (vector(index, at) << shift)).into());
         } else {
@@ -107,13 +117,14 @@ impl<const N: usize> Registers<'_, N> {
 
     /// The low and high halves of the address in each lane of `mask`.
     #[inline(always)]
-    pub fn addresses(&self, instr: &Instr, mask: u32, [low, high]: &mut [Row<N>; 2]) {
-        if self.near_addresses(instr, mask, low).is_some() {
-            return write_lanes(high, self.row(instr.a.plus(1)), mask);
+    pub fn addresses(&self, address: &Address, mask: u32, [low, high]: &mut [Row<N>; 2]) {
+        if self.near_addresses(address, mask, low).is_some() {
+            return write_lanes(high, self.row(address.base.plus(1)), mask);
         }
         for lane in crate::lanes(mask) {
-            let Pointer(address) = self.address(instr, lane);
-            (low[lane], high[lane]) = (address as u32, (address >> 32) as u32);
+            let Pointer(bits) = self.address(address, lane);
+            low[lane] = bits as u32;
+            high[lane] = (bits >> 32) as u32;
         }
     }
 }

@@ -5,7 +5,7 @@ use warpscope_lang::ops::Op;
 use warpscope_lang::types::Type;
 
 use super::{Registers, lanes_where};
-use crate::code::{Instr, Opcode, Pc, Reg, shape};
+use crate::code::{Instruction, Pc, Reg, Role, shape};
 
 /// The lanes of one register that hold no defined value, and the instruction where that began.
 #[derive(Clone, Copy, Debug, Default)]
@@ -60,12 +60,14 @@ impl Marks {
 
     /// Whether an instruction reads or overwrites a marked register.
     #[inline(always)]
-    pub fn touch(&self, instr: &Instr, base: u32) -> bool {
-        let lanes = |register| self.get(base, register).lanes;
-        let is_vector = instr.rows > 2 || instr.access.width > 8;
-        let high = lanes(instr.dst.plus(1))
-            | if instr.access.width == 8 { lanes(instr.c.plus(1)) } else { 0 };
-        lanes(instr.a) | lanes(instr.b) | lanes(instr.c) | lanes(instr.dst) | high != 0 || is_vector
+    pub fn touch(&self, instruction: &Instruction, base: u32) -> bool {
+        let mut marked = 0;
+        instruction.for_each_operand(|_, rows| {
+            for register in rows.iter() {
+                marked |= self.get(base, register).lanes;
+            }
+        });
+        marked != 0
     }
 
     /// Replaces the marks of the `written` lanes of a row.
@@ -92,12 +94,12 @@ impl Marks {
     /// The first undefined scalar among the arguments of a library call or a launch.
     pub fn in_arguments(
         &self,
-        instr: &Instr,
+        first: Reg,
         parameters: &[Type],
         base: u32,
         mask: u32,
     ) -> Option<Mark> {
-        let mut scalars = shape::consecutive(instr.b, parameters)
+        let mut scalars = shape::consecutive(first, parameters)
             .filter(|(_, ty)| self.any() && ty.scalar().is_some());
         scalars.find_map(|(register, _)| self.get(base, register).within(mask).found())
     }
@@ -105,33 +107,39 @@ impl Marks {
     /// Carries marks through an instruction that is about to run, and gives any that it uses.
     pub fn follow<const N: usize>(
         &mut self,
-        instr: &Instr,
+        instruction: &Instruction,
         registers: &Registers<N>,
         base: u32,
         mask: u32,
     ) -> Option<(Use, Mark)> {
-        let [a, b, c] =
-            [instr.a, instr.b, instr.c].map(|register| self.get(base, register).within(mask));
-        let none = Mark::default();
-        let (result, used) = match instr.opcode {
-            Opcode::Alu(Op::Select32 | Op::Select64) => {
-                let test = registers.row(instr.a);
-                let chosen = lanes_where::<N>(|lane| test[lane] != 0);
-                (a.or(b.within(chosen)).or(c.within(!chosen)), None)
+        let mark_of = |register| self.get(base, register).within(mask);
+        let mut carried = Mark::default();
+        let mut used = None;
+        instruction.for_each_operand(|role, rows| {
+            let mark = mark_of(rows.first);
+            let how = match role {
+                Role::Input => return carried = carried.or(mark),
+                Role::Pointer => Use::Address,
+                Role::Condition => Use::Branch,
+                Role::Combined => Use::Store,
+                Role::Passed | Role::Result => return,
+            };
+            used = used.or(mark.found().map(|mark| (how, mark)));
+        });
+        if let Instruction::Compute(select) = instruction
+            && matches!(select.op, Op::Select32 | Op::Select64)
+        {
+            let [test, if_true, if_false] = select.operands;
+            let chosen = lanes_where::<N>(|lane| registers.row(test)[lane] != 0);
+            let arms = mark_of(if_true).within(chosen).or(mark_of(if_false).within(!chosen));
+            carried = mark_of(test).or(arms);
+        }
+        // A collective may have to wait, and moves its marks between lanes itself.
+        if !matches!(instruction, Instruction::Exchange(_)) {
+            for register in instruction.defs().iter() {
+                self.set(base + register.0, mask, carried);
             }
-            Opcode::Alu(_) | Opcode::Divide(_) | Opcode::Math(_) | Opcode::Offset => {
-                (a.or(b).or(c), None)
-            }
-            Opcode::Load | Opcode::Store => (none, Some((Use::Address, a.or(b)))),
-            Opcode::Atomic(_) if a.lanes == 0 => (none, Some((Use::Store, b.or(c)))),
-            Opcode::Atomic(_) | Opcode::Call => (none, Some((Use::Address, a))),
-            // A collective may have to wait, and moves its marks between lanes itself.
-            Opcode::Collective => return Some((Use::Branch, a.found()?)),
-            Opcode::Switch | Opcode::Arrive => (none, Some((Use::Branch, a))),
-            _ if instr.is_branch() => (none, Some((Use::Branch, a.or(b)))),
-            _ => (none, None),
-        };
-        (0..instr.rows.into()).for_each(|row| self.set(base + instr.dst.0 + row, mask, result));
-        used.filter(|(_, mark)| mark.lanes != 0)
+        }
+        used
     }
 }

@@ -3,7 +3,7 @@
 mod memory;
 
 pub use self::memory::{BadAccess, element, object_name};
-use crate::code::{Code, Opcode, Pc};
+use crate::code::{Code, Instruction, Pc};
 use crate::exec::Use;
 use crate::finding::{Explanation, Kind};
 
@@ -50,7 +50,7 @@ pub fn capitalized(text: &str) -> String {
 
 /// An undefined value is reported under the kind of its origin.
 pub fn undefined_kind(code: &Code, origin: Pc) -> Kind {
-    if code.instr(origin).opcode == Opcode::Collective {
+    if matches!(code.instruction(origin), Instruction::Exchange(_)) {
         Kind::WarpMask
     } else {
         Kind::Uninitialized
@@ -59,20 +59,20 @@ pub fn undefined_kind(code: &Code, origin: Pc) -> Kind {
 
 pub fn undefined(code: &Code, origin: Pc, used_at: Pc, how: Use, who: &str) -> Explanation {
     let text = code.quote(origin);
-    let (cause, label, hint) = match code.instr(origin).opcode {
-        Opcode::Collective => (
+    let (cause, label, hint) = match code.instruction(origin) {
+        Instruction::Exchange(_) => (
             format!(
                 "`{text}` reads from a lane that is not taking part, so its result is undefined"
             ),
             "reads an absent lane",
             "Use the result only where the source lane is in the mask, or let all 32 lanes take part with a neutral value.",
         ),
-        Opcode::Undefine if text == "}" => (
+        Instruction::Undefine { .. } if text == "}" => (
             format!("The function that ends at {} returns no value", code.place(origin)),
             "ends without a return",
             "Return a value on every path.",
         ),
-        Opcode::Undefine => (
+        Instruction::Undefine { .. } => (
             format!("`{text}` is used before it has a value"),
             "declared without a value",
             "Give it a value where it is declared.",
@@ -134,7 +134,7 @@ pub fn not_a_function(who: &str) -> Explanation {
 }
 
 pub fn too_much_output() -> Explanation {
-    let limit = crate::machine::MAX_OUTPUT_BYTES >> 20;
+    let limit = crate::settings::MAX_OUTPUT_BYTES >> 20;
     Explanation::new(
         format!("The program prints more than {limit} MB, so it was stopped."),
         "Print from fewer threads, or fewer rounds of the loop.",

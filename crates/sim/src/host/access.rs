@@ -1,11 +1,11 @@
 //! The host's loads and stores: a quick way for the usual case, and a thorough one for the rest.
 
-use super::{CRASHED, Halt, Process, Step, WHO};
-use crate::code::{Instr, Processor};
+use super::{CRASHED, Halt, Host, Process, Step, WHO};
+use crate::code::{Access, Load, Processor, Store};
 use crate::event::Event;
-use crate::exec::{Mark, Registers};
+use crate::exec::{Mark, Places, Registers, Row, Shape, Transfer};
 use crate::explain::BadAccess;
-use crate::memory::{Buffer, Kind, PAGE_BYTES, Pointer, Problem, Region, View};
+use crate::memory::{Buffer, Heap, Kind, PAGE_BYTES, Pointer, Problem, Region, Stack, View};
 
 /// The buffer, offset and object's size of an aligned access that no observer needs to hear of.
 #[inline(always)]
@@ -25,114 +25,100 @@ pub fn locate<'v>(
 }
 
 #[inline(always)]
+fn only_lane(offset: &Row<1>) -> Places<'_, 1> {
+    Places { offsets: offset, lanes: 1, shape: Shape::Scattered }
+}
+
+#[inline(always)]
 pub fn load_simply(
-    instr: &Instr,
+    load: &Load,
     registers: &mut Registers<1>,
     view: &mut View,
     is_watched: bool,
 ) -> Option<()> {
-    let pointer = registers.address(instr, 0);
+    let pointer = registers.address(&load.address, 0);
     with_width(
-        instr,
+        load.access,
         #[inline(always)]
-        |width| {
-            let (buffer, offset, _) = locate(pointer, width, view, false, is_watched)?;
-            let at = offset as usize % PAGE_BYTES;
-            let page = buffer.page(offset).filter(|page| page.undefined_bytes(at, width) == 0)?;
-            for row in 0..width.div_ceil(4) {
-                let value = page.get(at + 4 * row, width);
-                let value = if width < 4 { instr.access.extend(value) } else { value };
-                registers.write(instr.dst.plus(row as u32), &[value], 1);
-            }
-            Some(())
+        |access| {
+            let (buffer, offset, _) =
+                locate(pointer, access.width.into(), view, false, is_watched)?;
+            let page = buffer.page(offset)?;
+            let offset = [offset];
+            let places = only_lane(&offset);
+            let result = &mut registers.rows[load.result.0 as usize..];
+            (places.undefined_lanes(page, access) == 0).then(|| places.load(page, access, result))
         },
     )
 }
 
 #[inline(always)]
 pub fn store_simply(
-    instr: &Instr,
+    store: &Store,
     registers: &Registers<1>,
     view: &mut View,
     is_watched: bool,
 ) -> Option<()> {
-    let pointer = registers.address(instr, 0);
+    let pointer = registers.address(&store.address, 0);
     with_width(
-        instr,
+        store.access,
         #[inline(always)]
-        |width| {
-            let (buffer, offset, _) = locate(pointer, width, view, true, is_watched)?;
-            let (page, at) = (buffer.page_mut(offset), offset as usize % PAGE_BYTES);
-            for row in 0..width.div_ceil(4) {
-                page.set(at + 4 * row, width, registers.row(instr.c.plus(row as u32))[0]);
-            }
-            page.define(at, width);
+        |access| {
+            let (buffer, offset, _) = locate(pointer, access.width.into(), view, true, is_watched)?;
+            let values = &registers.rows[store.value.0 as usize..];
+            only_lane(&[offset]).store(buffer.page_mut(offset), access, values);
             Some(())
         },
     )
 }
 
-/// Compiles `access` once for each of the usual widths.
+/// Compiles `run` once for each of the usual widths.
 #[inline(always)]
-fn with_width(instr: &Instr, mut access: impl FnMut(usize) -> Option<()>) -> Option<()> {
-    match instr.access.width {
-        4 => access(4),
-        8 => access(8),
-        width @ ..4 => access(width.into()),
-        _ => None,
+fn with_width(access: Access, mut run: impl FnMut(Access) -> Option<()>) -> Option<()> {
+    match access.width {
+        4 => run(Access { width: 4, ..access }),
+        8 => run(Access { width: 8, ..access }),
+        _ => run(access),
     }
 }
 
 impl Process<'_> {
-    pub(super) fn load(&mut self, instr: &Instr) -> Step {
-        let (pointer, access, pc) =
-            (self.registers().address(instr, 0), instr.access, self.host.at.pc);
-        let (width, base) = (u32::from(access.width.min(4)), self.host.at.base);
-        for row in 0..instr.rows.into() {
-            let (buffer, offset) = self.touch(
-                pointer.plus((4 * row).into()),
-                width.into(),
-                false,
-                access.is_volatile,
-            )?;
-            let (value, origin) = if offset.is_multiple_of(width) {
-                buffer.load(offset, width as usize, access.is_copy, pc)
-            } else {
-                buffer.value(offset, width).map_or((0, Some(pc)), |value| (value as u32, None))
-            };
-            self.registers().write(instr.dst.plus(row), &[access.extend(value)], 1);
-            // A struct's members are defined one by one, but a number only as a whole.
-            if let Some(origin) = origin {
-                let marked = if access.is_copy { row..row + 1 } else { 0..instr.rows.into() };
-                marked.for_each(|row| {
-                    self.host.threads.marks.set(
-                        base + instr.dst.0 + row,
-                        1,
-                        Mark { lanes: 1, origin },
-                    )
-                });
-            }
-        }
-        if access.is_volatile && !self.device.is_idle() && self.is_common(pointer) {
+    pub(super) fn load(&mut self, load: &Load) -> Step {
+        let pointer = self.registers().address(&load.address, 0);
+        self.move_data(pointer, load.access, false, |transfer| transfer.load(load))?;
+        if load.access.is_volatile && !self.device.is_idle() && self.is_common(pointer) {
             self.host.at.pc += 1;
             return Err(Halt::Poll);
         }
         Ok(())
     }
 
-    pub(super) fn store(&mut self, instr: &Instr) -> Step {
-        let (pointer, access) = (self.registers().address(instr, 0), instr.access);
-        let width = usize::from(access.width.min(4));
-        for row in 0..access.width.div_ceil(4).into() {
-            let [value] = *self.registers().row(instr.c.plus(row));
-            let mark = self.host.threads.marks.get(self.host.at.base, instr.c.plus(row));
-            let (buffer, offset) =
-                self.touch(pointer.plus((4 * row).into()), width as u64, true, access.is_volatile)?;
-            buffer.write(offset, &value.to_le_bytes()[..width]);
-            for offset in (offset..offset + width as u32).filter(|_| mark.lanes != 0) {
-                buffer.page_mut(offset).undefine(offset as usize % PAGE_BYTES, 1, mark.origin);
-            }
-        }
+    pub(super) fn store(&mut self, store: &Store) -> Step {
+        let pointer = self.registers().address(&store.address, 0);
+        self.move_data(pointer, store.access, true, |transfer| _ = transfer.store(store))
+    }
+
+    /// Checks an access, which on the host need not be aligned, and has `run` carry it out.
+    fn move_data(
+        &mut self,
+        pointer: Pointer,
+        access: Access,
+        writes: bool,
+        run: impl FnOnce(&mut Transfer<1>),
+    ) -> Step {
+        let (_, offset) = self.touch(pointer, access.width.into(), writes, access.is_volatile)?;
+        let Host { threads, at, .. } = &mut *self.host;
+        run(&mut Transfer {
+            pc: at.pc,
+            base: at.base,
+            registers: Registers { rows: &mut threads.rows[at.base as usize..], constants: &[] },
+            marks: &mut threads.marks,
+            buffer: buffer_of(pointer, self.heap, &mut threads.stack),
+            places: only_lane(&[offset]),
+            is_in_one_page: false,
+            reports_undefined: false,
+            stored: Mark::default(),
+        });
         Ok(())
     }
 
@@ -167,10 +153,7 @@ impl Process<'_> {
 
     /// The buffer of a pointer that has been checked. The runtime can reach the GPU's too.
     pub(super) fn buffer(&mut self, pointer: Pointer) -> &mut Buffer {
-        match pointer.region() {
-            Region::Heap => &mut self.heap.objects[pointer.object()].buffer,
-            _ => &mut self.host.threads.stack.objects[pointer.object()].buffer,
-        }
+        buffer_of(pointer, self.heap, &mut self.host.threads.stack)
     }
 
     /// Copies between ranges that have been checked, and may overlap.
@@ -218,5 +201,13 @@ impl Process<'_> {
         let (buffer, offset) = self.touch(Pointer(pointer), bytes.len() as u64, true, false)?;
         buffer.write(offset, bytes);
         Ok(())
+    }
+}
+
+fn buffer_of<'a>(pointer: Pointer, heap: &'a mut Heap, stack: &'a mut Stack) -> &'a mut Buffer {
+    if pointer.region() == Region::Heap {
+        &mut heap.objects[pointer.object()].buffer
+    } else {
+        &mut stack.objects[pointer.object()].buffer
     }
 }

@@ -39,7 +39,7 @@ impl Process<'_> {
 
     fn run_batch(&mut self, index: usize) -> u64 {
         let Host { threads, at, batching, scratch, rand, unsynchronized, .. } = &mut *self.host;
-        let (plan, marks) = (&self.code.loops[index], &threads.marks);
+        let (plan, marks) = (&self.code.batched_loops.loops[index], &threads.marks);
         let is_marked =
             marks.any() && plan.rows.iter().any(|&row| marks.get(at.base, Reg(row)).lanes != 0);
         let view = View::of_host(self.heap, &mut threads.stack);
@@ -62,30 +62,35 @@ impl Process<'_> {
         let mut registers =
             Registers { rows: &mut threads.rows[at.base as usize..], constants: &[] };
         let mut view = View::of_host(self.heap, &mut threads.stack);
-        let (instrs, is_watched, mut done) = (&self.code.instrs[..], *unsynchronized, 0);
+        let (instructions, is_watched, mut done) =
+            (&self.code.instructions[..], *unsynchronized, 0);
         let is_marked = threads.marks.any();
         while done < fuel {
-            let mut rest = instrs[at.pc as usize..].iter();
+            let mut rest = instructions[at.pc as usize..].iter();
             let jump = loop {
-                let Some(instr) = rest.next() else { break None };
-                if is_marked && threads.marks.touch(instr, at.base) {
+                let Some(instruction) = rest.next() else { break None };
+                if is_marked && threads.marks.touch(instruction, at.base) {
                     break None;
                 }
-                let went = match exec::step::<1, true>(instr, &mut registers, 1) {
-                    Flow::Next | Flow::Branch(0) => continue,
-                    Flow::Branch(_) => break Some(instr),
-                    Flow::Load => access::load_simply(instr, &mut registers, &mut view, is_watched),
-                    Flow::Store => access::store_simply(instr, &registers, &mut view, is_watched),
+                let went = match exec::step::<1, true>(instruction, &mut registers, 1) {
+                    Flow::Next | Flow::Branch { taken: 0, .. } => continue,
+                    Flow::Branch { target, .. } => break Some(target),
+                    Flow::Load(load) => {
+                        access::load_simply(load, &mut registers, &mut view, is_watched)
+                    }
+                    Flow::Store(store) => {
+                        access::store_simply(store, &registers, &mut view, is_watched)
+                    }
                     Flow::Other => None,
                 };
                 if went.is_none() {
                     break None;
                 }
             };
-            let last = (instrs.len() - rest.len() - 1) as Pc;
+            let last = (instructions.len() - rest.len() - 1) as Pc;
             done += u64::from(last - at.pc) + u64::from(jump.is_some());
-            at.pc = jump.map_or(last, |jump| jump.target);
-            match jump.map(|jump| (jump.join as usize).checked_sub(1)) {
+            at.pc = jump.unwrap_or(last);
+            match jump.map(|_| self.code.batched_loops.closed_by(last)) {
                 None => break,
                 Some(None) => {}
                 Some(Some(_)) if batching.wait > 0 => batching.wait -= 1,

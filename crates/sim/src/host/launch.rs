@@ -7,9 +7,10 @@ use warpscope_lang::ir::{FunctionId, Side};
 use warpscope_lang::types::Type;
 
 use super::runtime::Status;
-use super::{CudaError, Halt, Process, Step};
-use crate::code::{Access, Instr, Processor, shape};
+use super::{Halt, Process, Step};
+use crate::code::{Access, Processor, Reg, Rows, shape};
 use crate::device::{Command, Dim3, Launch};
+use crate::error::CudaError;
 use crate::event::Event;
 use crate::explain::grouped;
 use crate::finding::{Explanation, Kind};
@@ -32,23 +33,18 @@ impl Process<'_> {
         if self.device.queue.len() < QUEUE_LENGTH { Ok(()) } else { Err(Halt::Wait) }
     }
 
-    pub(super) fn launch(&mut self, instr: &Instr) -> Step {
+    pub(super) fn launch(&mut self, kernel: Reg, arguments: Rows, types: &[Type]) -> Step {
         self.wait_for_queue_room()?;
-        let types = &self.code.launches[instr.target as usize];
-        self.check_arguments(instr, types);
-        let registers = self.registers();
-        let kernel = Pointer(registers.lane(instr.a, 2, 0));
-        let rows = types.iter().map(shape::rows).sum::<u32>() as usize;
-        let words = registers.rows[instr.b.index()..][..rows].as_flattened().to_vec();
+        self.check_arguments(arguments, types);
+        let kernel = Pointer(self.registers().lane(kernel, 2, 0));
+        let words = self.words(arguments);
         self.queue_launch(kernel, &words, &types[4..], false).map(drop)
     }
 
     /// `cudaLaunchKernel` and its cooperative form, whose arguments lie behind pointers.
-    pub(super) fn launch_by_call(&mut self, instr: &Instr) -> Step<u64> {
+    pub(super) fn launch_by_call(&mut self, arguments: Rows) -> Step<u64> {
         self.wait_for_queue_room()?;
-        let given = self.registers().rows[instr.b.index()..][..5 + CONFIGURATION_ROWS]
-            .as_flattened()
-            .to_vec();
+        let given = self.words(arguments);
         let (kernel, list, mut words) =
             (Pointer::of_words(&given), Pointer::of_words(&given[2..]), given[5..].to_vec());
         let function = self.kernel(kernel).ok().map(|id| &self.code.program.functions[id]);
@@ -79,6 +75,10 @@ impl Process<'_> {
         self.queue_launch(kernel, &words, &types, given[4] != 0)
     }
 
+    fn words(&mut self, rows: Rows) -> Vec<u32> {
+        self.registers().rows_from(rows.first)[..rows.count as usize].as_flattened().to_vec()
+    }
+
     /// `words` are the configuration and then the arguments. Gives CUDA's status.
     fn queue_launch(
         &mut self,
@@ -101,8 +101,8 @@ impl Process<'_> {
         // Structs too large for registers are passed by address, so they are copied now.
         let (mut arguments, mut argument_objects) =
             (words[CONFIGURATION_ROWS..].to_vec(), Vec::new());
-        for (register, ty) in shape::consecutive(crate::code::Reg(0), types)
-            .filter(|(_, ty)| !shape::in_registers(ty))
+        for (register, ty) in
+            shape::consecutive(Reg(0), types).filter(|(_, ty)| !shape::in_registers(ty))
         {
             let (halves, bytes) = (&mut arguments[register.index()..][..2], ty.size().unwrap_or(0));
             let original = Pointer::of_words(halves);

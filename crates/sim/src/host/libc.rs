@@ -5,8 +5,8 @@ use warpscope_lang::intrinsic::Library;
 use super::rand::Rand;
 use super::{ABORTED, CRASHED, Halt, Process, Step, WHO};
 use crate::finding::{Explanation, Kind};
-use crate::machine::MAX_OUTPUT_BYTES;
 use crate::memory::{self, MAX_BYTES, Pointer, Problem};
+use crate::settings::MAX_OUTPUT_BYTES;
 use crate::{explain, format};
 
 const STDERR: u64 = 2;

@@ -16,15 +16,15 @@ use warpscope_lang::ir::FunctionId;
 
 pub use self::launch::START_NS;
 use self::rand::Rand;
-pub use self::runtime::CudaError;
-use crate::code::{Code, Instr, Opcode, Pc, Processor};
+
+use crate::code::{Code, Instruction, Pc, Processor, Rows};
 use crate::device::{Device, Point};
 use crate::event::Observer;
 use crate::exec::{self, Calls, Flow, Mark, Position, Registers, Threads, Use};
 use crate::explain;
 use crate::finding::{Explanation, Kind};
-use crate::machine::{Output, Settings};
 use crate::memory::{self, Heap, Pointer, View};
+use crate::settings::Settings;
 
 const STACK_BYTES: u64 = 256 << 20;
 const WHO: &str = "the host";
@@ -48,6 +48,12 @@ pub enum Halt {
 }
 
 type Step<T = ()> = Result<T, Halt>;
+
+#[derive(Clone, Default)]
+pub struct Output {
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
 
 #[derive(Clone, Default)]
 pub struct Host {
@@ -127,7 +133,7 @@ impl Process<'_> {
     /// Runs up to `fuel` instructions. It returns early after a call that did much work.
     pub fn run(&mut self, fuel: &mut u64) -> Step {
         while *fuel > 0 && self.extra_work == 0 {
-            let done = self.run_simple(*fuel);
+            let done = if self.settings.takes_short_cuts { self.run_simple(*fuel) } else { 0 };
             self.extra_work += done.saturating_sub(*fuel);
             (self.host.instructions, *fuel) =
                 (self.host.instructions + done, fuel.saturating_sub(done));
@@ -141,20 +147,20 @@ impl Process<'_> {
 
     fn run_one(&mut self) -> Step {
         let (code, base) = (self.code, self.host.at.base);
-        let instr = code.instr(self.host.at.pc);
+        let instruction = code.instruction(self.host.at.pc);
         if self.host.threads.marks.any() {
             let threads = &mut self.host.threads;
             let registers = Registers { rows: &mut threads.rows[base as usize..], constants: &[] };
-            if let Some((how, mark)) = threads.marks.follow(instr, &registers, base, 1) {
+            if let Some((how, mark)) = threads.marks.follow(instruction, &registers, base, 1) {
                 self.use_undefined(how, mark);
             }
         }
-        match exec::step::<1, false>(instr, &mut self.registers(), 1) {
-            Flow::Next | Flow::Branch(0) => {}
-            Flow::Branch(_) => return self.go_to(instr.target),
-            Flow::Load => self.load(instr)?,
-            Flow::Store => self.store(instr)?,
-            Flow::Other => return self.other(instr),
+        match exec::step::<1, false>(instruction, &mut self.registers(), 1) {
+            Flow::Next | Flow::Branch { taken: 0, .. } => {}
+            Flow::Branch { target, .. } => return self.go_to(target),
+            Flow::Load(load) => self.load(load)?,
+            Flow::Store(store) => self.store(store)?,
+            Flow::Other => return self.other(instruction),
         }
         self.go_to(self.host.at.pc + 1)
     }
@@ -164,49 +170,72 @@ impl Process<'_> {
         Ok(())
     }
 
-    fn other(&mut self, instr: &Instr) -> Step {
+    fn other(&mut self, instruction: &Instruction) -> Step {
         let code = self.code;
         let Host { threads, at, calls, .. } = &mut *self.host;
-        match instr.opcode {
-            Opcode::Call => {
-                let pointer = Pointer(threads.registers(at.base, &[]).lane(instr.a, 2, 0));
+        match *instruction {
+            Instruction::Call { function, result, arguments: _ } => {
+                let pointer = Pointer(threads.registers(at.base, &[]).lane(function, 2, 0));
                 let Some(function) = Threads::<1>::callee(code, pointer) else {
                     return self.crash(Kind::BadPointer, CRASHED, &|| explain::not_a_function(WHO));
                 };
                 return threads
-                    .call(instr, function, at, calls, 1, STACK_BYTES)
+                    .call(result.first, function, at, calls, 1, STACK_BYTES)
                     .or_else(|_| self.overflow());
             }
-            Opcode::Return => {
+            Instruction::Return => {
                 threads.leave(at, calls, 1, code);
                 return Ok(());
             }
-            Opcode::Switch => {
-                let target = exec::switch_target(code, instr, &self.registers(), 0);
+            Instruction::Switch { value, table } => {
+                let target = exec::switch_target(
+                    &code.switches[table as usize],
+                    value,
+                    &self.registers(),
+                    0,
+                );
                 return self.go_to(target);
             }
-            Opcode::Divide(_) => {
+            Instruction::Divide(_) => {
                 let pc = self.pc();
                 return self.crash(Kind::DivisionByZero, DIVIDED_BY_ZERO, &|| {
                     explain::division_by_zero(code, pc, WHO, true)
                 });
             }
-            Opcode::Allocate | Opcode::Reallocate => {
-                threads.allocate(instr, at, &[], 1, STACK_BYTES).or_else(|_| self.overflow())?
-            }
-            Opcode::Undefine => threads.undefine(instr, at, 1),
-            Opcode::Library => {
-                let call = &code.calls[instr.target as usize];
-                self.check_arguments(instr, &call.parameters);
-                let arguments = self.registers().arguments(instr, &call.parameters, 0);
-                let result = match call.function {
-                    Library::CudaLaunch => self.launch_by_call(instr)?,
-                    function => self.library(function, &arguments)?,
+            Instruction::Allocate(allocation) => threads
+                .allocate(&allocation, at, &[], 1, STACK_BYTES)
+                .or_else(|_| self.overflow())?,
+            Instruction::Undefine { result } => threads.undefine(result, at, 1),
+            Instruction::Library { call, result, arguments } => {
+                let call = &code.calls[call as usize];
+                self.check_arguments(arguments, &call.parameters);
+                let values = self.registers().arguments(arguments.first, &call.parameters, 0);
+                let value = match call.function {
+                    Library::CudaLaunch => self.launch_by_call(arguments)?,
+                    function => self.library(function, &values)?,
                 };
-                self.registers().set_lane(instr.dst, instr.rows.into(), 0, result);
+                self.registers().set_lane(result.first, result.count, 0, value);
             }
-            Opcode::Launch => self.launch(instr)?,
-            _ => {}
+            Instruction::Launch { launch, kernel, arguments } => {
+                self.launch(kernel, arguments, &code.launches[launch as usize])?;
+            }
+            Instruction::Compute(_)
+            | Instruction::Math { .. }
+            | Instruction::Locate { .. }
+            | Instruction::Load(_)
+            | Instruction::Store(_)
+            | Instruction::Branch { .. }
+            | Instruction::Jump { .. } => unreachable!("`exec::step` leaves these to nobody"),
+            Instruction::Update(_)
+            | Instruction::Fence(_)
+            | Instruction::Exit
+            | Instruction::Arrive { .. }
+            | Instruction::Depart { .. }
+            | Instruction::Exchange(_)
+            | Instruction::ThreadIndex { .. }
+            | Instruction::BlockIndex { .. }
+            | Instruction::ActiveMask { .. }
+            | Instruction::Clock { .. } => unreachable!("lowering refuses these on the host"),
         }
         self.go_to(self.host.at.pc + 1)
     }
@@ -247,9 +276,9 @@ impl Process<'_> {
         self.stop(&|| explain::stack_overflow(WHO))
     }
 
-    fn check_arguments(&mut self, instr: &Instr, parameters: &[warpscope_lang::types::Type]) {
+    fn check_arguments(&mut self, arguments: Rows, parameters: &[warpscope_lang::types::Type]) {
         if let Some(mark) =
-            self.host.threads.marks.in_arguments(instr, parameters, self.host.at.base, 1)
+            self.host.threads.marks.in_arguments(arguments.first, parameters, self.host.at.base, 1)
         {
             self.use_undefined(Use::Argument, mark);
         }

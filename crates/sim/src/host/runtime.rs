@@ -4,27 +4,10 @@ use warpscope_lang::intrinsic::Library;
 
 use super::{Process, Step, attributes};
 use crate::device::Engine;
+use crate::error::CudaError;
 use crate::event::Event;
 use crate::finding::{self, Explanation};
 use crate::memory::{Kind, Pointer, Problem};
-
-/// The codes of `cudaError_t` that the simulator gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CudaError {
-    InvalidValue = 1,
-    MemoryAllocation = 2,
-    InvalidSymbol = 13,
-    InvalidMemcpyDirection = 21,
-    InvalidDeviceFunction = 98,
-    InvalidResourceHandle = 400,
-    NotReady = 600,
-    IllegalAddress = 700,
-    LaunchOutOfResources = 701,
-    Assert = 710,
-    MisalignedAddress = 716,
-    LaunchFailure = 719,
-    CooperativeLaunchTooLarge = 720,
-}
 
 /// What a runtime call reports, unless the host halts.
 pub type Status = Step<Result<(), CudaError>>;

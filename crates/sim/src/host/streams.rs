@@ -1,8 +1,9 @@
 //! Waiting for the GPU, streams and events.
 
 use super::runtime::Status;
-use super::{CudaError, Halt, Process, Step};
+use super::{Halt, Process, Step};
 use crate::device::{Command, Point};
+use crate::error::CudaError;
 use crate::event::Event;
 
 const NON_BLOCKING: u64 = 1;

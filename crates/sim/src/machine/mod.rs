@@ -5,68 +5,19 @@ mod over_budget;
 use std::rc::Rc;
 
 use crate::code::Code;
-use crate::config::{Hold, Regroup};
+
 use crate::device::{Command, Device, Engine, Grid, Outcome};
 use crate::event::{Event, Observer};
 use crate::explain::{count, grouped};
 use crate::finding::{Explanation, Kind};
-use crate::gpu::{Gpu, Preset};
-use crate::host::{Halt, Host, Process, START_NS};
-use crate::memory::Heap;
-use crate::occupancy::DEFAULT_REGISTERS;
 
-pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
+use crate::host::{Halt, Host, Output, Process, START_NS};
+use crate::memory::Heap;
+use crate::settings::Settings;
+
 /// Work is counted in host instructions, and a warp's instruction takes about this many times as long.
 const WARP_WORK: u64 = 16;
 const WORK_BUDGET: u64 = 3_000_000_000;
-const WARP_BUDGET: u64 = 40_000_000;
-
-/// With the source, everything that a run depends on.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    pub gpu: Gpu,
-    pub seed: u64,
-    /// Registers per thread, which only a compiler could tell.
-    pub registers: u32,
-    /// `argv`, starting with the program's name.
-    pub arguments: Vec<String>,
-    pub holds: Vec<Hold>,
-    /// Regroups the threads of the launches on one line into blocks of this size.
-    pub regroup: Option<Regroup>,
-    /// Multiplies the budgets after which a run is taken to be endless.
-    pub patience: u64,
-    /// Leaves launches to another back end, which also measures their time.
-    pub is_external: bool,
-    /// A launch, and a cycle of it after which every SM pauses for good.
-    pub last_cycle: Option<(u32, u64)>,
-}
-
-impl Settings {
-    pub fn new(preset: Preset) -> Self {
-        Self {
-            gpu: preset.gpu(),
-            seed: 0,
-            registers: DEFAULT_REGISTERS,
-            arguments: vec!["program".into()],
-            holds: Vec::new(),
-            regroup: None,
-            patience: 1,
-            last_cycle: None,
-            is_external: false,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn warp_budget(&self) -> u64 {
-        WARP_BUDGET * self.patience.min(u64::MAX / WARP_BUDGET)
-    }
-}
-
-#[derive(Clone, Default)]
-pub struct Output {
-    pub stdout: Vec<u8>,
-    pub stderr: Vec<u8>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {

@@ -189,10 +189,14 @@ impl Buffer {
         Rc::get_mut(page).unwrap_or_else(|| unreachable!("nothing else holds the page"))
     }
 
-    /// An aligned value of up to 4 bytes, and where its being undefined began, if it is. That is
-    /// `reader` for memory never written. A struct copy minds only words with nothing defined.
+    /// A value of up to 4 bytes, and where its being undefined began, if it is. That is `reader`
+    /// for memory never written. A struct copy minds only words with nothing defined.
     #[inline]
     pub fn load(&self, offset: u32, width: usize, is_copy: bool, reader: Pc) -> (u32, Option<Pc>) {
+        if offset as usize & (width - 1) != 0 {
+            let value = self.value(offset, width as u32);
+            return value.map_or((0, Some(reader)), |value| (value as u32, None));
+        }
         let Some(page) = self.page(offset) else {
             return (0, Some(reader).filter(|_| !self.zeroed));
         };
@@ -200,6 +204,16 @@ impl Buffer {
         let missing = page.undefined_bytes(at, width);
         let is_undefined = if is_copy { missing == (1 << width) - 1 } else { missing != 0 };
         (page.get(at, width), is_undefined.then(|| page.origin(at).unwrap_or(reader)))
+    }
+
+    /// Stores a value of up to 4 bytes, and tells whether that may have changed anything.
+    #[inline]
+    pub fn store(&mut self, offset: u32, width: usize, value: u32) -> bool {
+        if offset as usize & (width - 1) != 0 {
+            self.write(offset, &value.to_le_bytes()[..width]);
+            return true;
+        }
+        self.page_mut(offset).replace(offset as usize % PAGE_BYTES, width, value)
     }
 
     /// A byte, and whether it is defined.

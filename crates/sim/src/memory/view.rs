@@ -4,7 +4,7 @@ use warpscope_lang::Name;
 use warpscope_lang::types::Type;
 
 use super::{Buffer, Heap, Kind, Pointer, Region, Stack};
-use crate::code::{Code, Opcode, Pc, Processor};
+use crate::code::{Code, Instruction, Pc, Processor};
 
 /// Why a pointer cannot be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -181,9 +181,8 @@ impl Description {
         let Some(pc) = object.made_at else {
             return declared(pointer.object(), object.buffer.size());
         };
-        let instr = code.instr(pc);
-        let name = if instr.opcode == Opcode::Library {
-            code.calls[instr.target as usize].subject.clone()
+        let name = if let Instruction::Library { call, .. } = code.instruction(pc) {
+            code.calls[*call as usize].subject.clone()
         } else {
             "".into()
         };

@@ -2,7 +2,7 @@
 
 use super::order::Order;
 use super::shadow::{Class, Record};
-use crate::code::{Code, Instr, Opcode};
+use crate::code::{Code, Effect, Instruction};
 use crate::device::Launch;
 use crate::event::Access;
 use crate::explain::{capitalized, element};
@@ -56,7 +56,7 @@ pub fn race(
     // A store to the very place that it was just loaded from is an update, such as `+=`.
     let is_update = |record: Record| {
         (record.pc.saturating_sub(24)..record.pc).any(|pc| {
-            code.instr(pc).opcode == Opcode::Load
+            code.instruction(pc).effect() == Effect::Reads
                 && code.line(pc) == code.line(record.pc)
                 && code.quote(pc) == code.quote(record.pc)
         })
@@ -93,11 +93,12 @@ fn faulty_hand_over(
             "Call `__threadfence()` after seeing the flag or taking the lock, too.",
         ));
     }
-    let in_function = |instr: &&Instr| !matches!(instr.opcode, Opcode::Return | Opcode::Exit);
-    let is_signal =
-        |instr: &Instr| instr.access.is_volatile || matches!(instr.opcode, Opcode::Atomic(_));
-    let mut after_old = code.instrs[old.pc as usize..].iter().take_while(in_function);
-    let mut before_new = code.instrs[..new.pc as usize].iter().rev().take_while(in_function);
+    let in_function = |instruction: &&Instruction| {
+        !matches!(instruction, Instruction::Return | Instruction::Exit)
+    };
+    let is_signal = Instruction::signals;
+    let mut after_old = code.instructions[old.pc as usize..].iter().take_while(in_function);
+    let mut before_new = code.instructions[..new.pc as usize].iter().rev().take_while(in_function);
     let is_data = |record: Record| matches!(record.class, Class::Read | Class::Write);
     let is_signalled =
         is_data(old) && is_data(new) && after_old.any(is_signal) && before_new.any(is_signal);

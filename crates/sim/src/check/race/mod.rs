@@ -17,7 +17,7 @@ use self::order::{BlockOrder, Order};
 use self::read_only::ReadOnly;
 use self::shadow::{Class, Column, LINE, Record, Shadow};
 use super::Findings;
-use crate::code::{Code, Opcode};
+use crate::code::{Code, Instruction};
 use crate::device::Launch;
 use crate::device::traffic::Footprint;
 use crate::event::{Access, AccessKind, Event, Fault};
@@ -26,6 +26,7 @@ use crate::finding::Kind;
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
 use crate::memory::Region;
+use crate::settings::Settings;
 
 pub struct Races {
     code: Rc<Code>,
@@ -39,12 +40,12 @@ pub struct Races {
 }
 
 impl Races {
-    pub fn new(code: Rc<Code>, lockstep: bool) -> Self {
+    pub fn new(code: Rc<Code>, settings: &Settings) -> Self {
         Self {
             code,
             launch: None,
-            order: Order::new(lockstep),
-            read_only: ReadOnly::default(),
+            order: Order::new(settings.gpu.is_lockstep()),
+            read_only: ReadOnly::new(settings.takes_short_cuts),
             global: Vec::new(),
             shared: Vec::new(),
         }
@@ -150,12 +151,14 @@ impl Races {
 /// one costs another round of the loop and no more, and NVIDIA's own examples are written so.
 fn is_first_guess(code: &Code, read: &Record, swap: &Record) -> bool {
     const MOST_BETWEEN: u32 = 100;
-    let instr = code.instr(swap.pc);
-    let has_effect =
-        |pc| matches!(code.instr(pc).opcode, Opcode::Store | Opcode::Atomic(_) | Opcode::Return);
+    let has_effect = |pc| {
+        matches!(
+            code.instruction(pc),
+            Instruction::Store(_) | Instruction::Update(_) | Instruction::Return
+        )
+    };
     read.class == Class::Read
-        && matches!(instr.opcode, Opcode::Atomic(_))
-        && code.atomics[instr.target as usize] == Atomic::CompareAndSwap
+        && matches!(code.instruction(swap.pc), Instruction::Update(update) if update.atomic == Atomic::CompareAndSwap)
         && swap.pc.wrapping_sub(read.pc) < MOST_BETWEEN
         && !(read.pc..swap.pc).any(has_effect)
 }

@@ -3,14 +3,15 @@
 //! Only a store through a constant, such as an argument or a named array, has a known object.
 //! Anything else that may write counts as writing everywhere.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::code::{Code, Instr, Opcode, Pc, Processor};
+use crate::code::{Code, Effect, Instruction, Pc, Processor};
 use crate::device::{Block, Launch};
 use crate::memory::{Pointer, Region};
 
 #[derive(Default)]
 pub struct ReadOnly {
+    is_used: bool,
     /// The heap objects that the running launch may write, if they are known.
     written: Option<Vec<usize>>,
     /// By resident slot: nothing writes the block's shared memory before its next barrier.
@@ -20,11 +21,19 @@ pub struct ReadOnly {
 }
 
 impl ReadOnly {
+    pub fn new(is_used: bool) -> Self {
+        Self { is_used, ..Self::default() }
+    }
+
     pub fn start_launch(&mut self, code: &Code, launch: &Launch) {
         self.from.clear();
         self.written = code.function(launch.kernel, Processor::Device).and_then(|kernel| {
-            let writers = (kernel.entry..kernel.end).map(|pc| code.instr(pc)).filter(may_write);
-            writers.map(|instr| Some(stored_to(instr, code, launch)?.object())).collect()
+            let writers = (kernel.entry..kernel.end)
+                .map(|pc| code.instruction(pc))
+                .filter(|instruction| instruction.effect().may_write());
+            writers
+                .map(|instruction| Some(stored_to(instruction, code, launch)?.object()))
+                .collect()
         });
     }
 
@@ -44,41 +53,30 @@ impl ReadOnly {
 
     #[inline(always)]
     pub fn includes(&self, object: Pointer, slot: usize) -> bool {
-        match object.region() {
-            Region::Shared => self.shared[slot],
-            _ => self.written.as_ref().is_some_and(|it| !it.contains(&object.object())),
-        }
+        self.is_used
+            && match object.region() {
+                Region::Shared => self.shared[slot],
+                _ => self.written.as_ref().is_some_and(|it| !it.contains(&object.object())),
+            }
     }
 }
 
-fn may_write(instr: &&Instr) -> bool {
-    use Opcode::*;
-    matches!(instr.opcode, Store | Atomic(_) | Call | Return | Library | Launch)
-}
-
-fn stored_to(instr: &Instr, code: &Code, launch: &Launch) -> Option<Pointer> {
+fn stored_to(instruction: &Instruction, code: &Code, launch: &Launch) -> Option<Pointer> {
     let parameters = code.function(launch.kernel, Processor::Device)?.parameters as usize;
     let word = |index: usize| {
         let argument = index.checked_sub(parameters).and_then(|it| launch.arguments.get(it));
         *argument.unwrap_or(&code.device_constants[index][0])
     };
-    (instr.opcode == Opcode::Store && instr.a.is_constant())
-        .then(|| Pointer::of_words(&[word(instr.a.index()), word(instr.a.index() + 1)]))
+    let Instruction::Store(store) = instruction else { return None };
+    let base = store.address.base;
+    base.is_constant().then(|| Pointer::of_words(&[word(base.index()), word(base.index() + 1)]))
 }
 
 /// Whether every way from `start` gets to a barrier or an exit without writing shared memory.
 fn spares_shared(start: Pc, code: &Code, launch: &Launch) -> bool {
-    let (mut seen, mut pending) = (FxHashSet::default(), vec![start]);
-    while let Some(pc) = pending.pop() {
-        let instr = code.instr(pc);
-        if may_write(&instr)
-            && stored_to(instr, code, launch).is_none_or(|it| it.region() == Region::Shared)
-        {
-            return false;
-        }
-        if seen.insert(pc) && !matches!(instr.opcode, Opcode::Arrive | Opcode::Exit) {
-            pending.extend(code.successors(pc));
-        }
-    }
-    true
+    let reached = code.flow.reachable(start, |pc| code.instruction(pc).effect() == Effect::Arrives);
+    let instructions = reached.into_iter().map(|pc| code.instruction(pc));
+    instructions.filter(|instruction| instruction.effect().may_write()).all(|writer| {
+        stored_to(writer, code, launch).is_some_and(|object| object.region() != Region::Shared)
+    })
 }

@@ -1,122 +1,111 @@
 //! A batch's loads and stores. Stores wait until it is known which rounds are kept.
 
 use super::{Batch, Lanes, Scratch};
-use crate::code::{Instr, Opcode};
-use crate::exec::{Registers, all_are, counts_up, lanes_where, vector, write_quads};
+use crate::code::{Access, Address, Load, Store};
+use crate::exec::{
+    Places, Registers, Shape, all_are, counts_up, lanes_where, write_lanes, write_quads,
+};
 use crate::gpu::WARP_SIZE;
 use crate::host::access::locate;
-use crate::memory::{PAGE_BYTES, Page, Pointer};
+use crate::memory::{PAGE_BYTES, Pointer};
 
 #[derive(Clone, Default)]
-pub struct Access {
+pub struct BatchedAccess {
     /// Lane 0's.
     pointer: u64,
     offsets: Lanes,
-    width: usize,
-    is_consecutive: bool,
+    access: Access,
+    shape: Shape,
     writes: bool,
     /// What a store is to write, as low and high halves.
     values: [Lanes; 2],
 }
 
 impl Batch<'_> {
-    /// Does a load, or notes a store. All rounds must stay in the page of the first.
-    pub(super) fn access(&mut self, instr: &Instr) -> Option<()> {
-        let (mask, width) = (self.mask, usize::from(instr.access.width));
-        let writes = instr.opcode == Opcode::Store;
-        let Scratch { rows, accesses, used, .. } = &mut *self.scratch;
-        accesses.resize_with(accesses.len().max(*used + 1), Access::default);
-        let (earlier, [access, ..]) = accesses.split_at_mut(*used) else { return None };
-        let mut registers = Registers { rows, constants: &[] };
-        registers.near_addresses(instr, mask, &mut access.offsets)?;
-        let (offsets, high) = (&access.offsets, registers.row(instr.a.plus(1)));
-        let pointer = Pointer::of_words(&[offsets[0], high[0]]);
-        let (buffer, first, size) =
-            locate(pointer, width, &mut self.view, writes, self.is_watched)?;
-        let outside = !(PAGE_BYTES as u32 - width as u32);
-        let mut legal = mask
-            & lanes_where::<WARP_SIZE>(|lane| {
-                let strays = (high[lane] ^ high[0]) | (offsets[lane] ^ first) & outside;
-                (strays == 0) & (offsets[lane] as i32 <= (size - width as u32) as i32)
-            });
-        (access.pointer, access.width, access.writes) = (pointer.0, width, writes);
-        access.is_consecutive = legal == u32::MAX && counts_up(offsets, first, width as u32, legal);
-        if writes {
-            for (row, values) in (0..).zip(&mut access.values[..width.div_ceil(4)]) {
-                write_quads(values, u32::MAX, |at| {
-                    vector(registers.row(instr.c.plus(row)), at).into()
-                });
-            }
-        } else {
-            legal &= access.load(instr, buffer.page(first)?, &mut registers, legal);
-        }
-        for earlier in earlier {
-            legal &= earlier.independent_rounds(access, legal.trailing_ones() as usize);
-        }
-        *used += 1;
-        self.keep(legal)
+    pub(super) fn load(&mut self, load: &Load) -> Option<()> {
+        let index = self.add_access(&load.address, load.access, false)?;
+        let Scratch { rows, accesses, .. } = &mut *self.scratch;
+        let batched = &accesses[index];
+        let width = load.access.width.into();
+        let (buffer, first, _) =
+            locate(Pointer(batched.pointer), width, &mut self.view, false, false)?;
+        let page = buffer.page(first)?;
+        let places = batched.places(self.mask);
+        places.load(page, load.access, &mut rows[load.result.index()..]);
+        let defined = !places.undefined_lanes(page, load.access);
+        self.keep(defined)
     }
 
-    pub(super) fn store_all(&mut self, rounds: usize) {
-        for access in self.scratch.accesses[..self.scratch.used].iter().filter(|it| it.writes) {
-            let pointer = Pointer(access.pointer);
+    pub(super) fn note_store(&mut self, store: &Store) -> Option<()> {
+        let index = self.add_access(&store.address, store.access, true)?;
+        let Scratch { rows, accesses, .. } = &mut *self.scratch;
+        let kept = &mut accesses[index].values[..store.access.rows() as usize];
+        for (kept, values) in kept.iter_mut().zip(&rows[store.value.index()..]) {
+            write_lanes(kept, values, u32::MAX);
+        }
+        Some(())
+    }
+
+    /// Keeps the rounds in which an access is legal, stays in the page of the first round, and
+    /// does not depend on the order of the rounds. Gives its index.
+    fn add_access(&mut self, address: &Address, access: Access, writes: bool) -> Option<usize> {
+        let width = u32::from(access.width);
+        let Scratch { rows, accesses, used, .. } = &mut *self.scratch;
+        let index = *used;
+        accesses.resize_with(accesses.len().max(index + 1), BatchedAccess::default);
+        let (earlier, [batched, ..]) = accesses.split_at_mut(index) else { return None };
+        let registers = Registers { rows, constants: &[] };
+        registers.near_addresses(address, self.mask, &mut batched.offsets)?;
+        let offsets = &mut batched.offsets;
+        let high = registers.row(address.base.plus(1));
+        let pointer = Pointer::of_words(&[offsets[0], high[0]]);
+        let (_, first, size) =
+            locate(pointer, width as usize, &mut self.view, writes, self.is_watched)?;
+        let outside = !(PAGE_BYTES as u32 - width);
+        let mut legal = self.mask
+            & lanes_where::<WARP_SIZE>(|lane| {
+                let strays = (high[lane] ^ high[0]) | (offsets[lane] ^ first) & outside;
+                (strays == 0) & (offsets[lane] as i32 <= (size - width) as i32)
+            });
+        if legal != u32::MAX {
+            write_quads(offsets, !legal, |_| [first; 4]);
+        }
+        batched.shape = if counts_up(offsets, first, width, u32::MAX) {
+            Shape::Consecutive
+        } else if all_are(offsets, first, u32::MAX) {
+            Shape::Repeats
+        } else {
+            Shape::Scattered
+        };
+        batched.pointer = pointer.0;
+        batched.access = access;
+        batched.writes = writes;
+        for earlier in earlier {
+            legal &= earlier.independent_rounds(batched, legal.trailing_ones() as usize);
+        }
+        *used += 1;
+        self.keep(legal)?;
+        Some(index)
+    }
+
+    pub(super) fn store_all(&mut self) {
+        let batch = &self.scratch.accesses[..self.scratch.used];
+        for store in batch.iter().filter(|batched| batched.writes) {
+            let width = store.access.width.into();
             if let Some((buffer, first, _)) =
-                locate(pointer, access.width, &mut self.view, true, false)
+                locate(Pointer(store.pointer), width, &mut self.view, true, false)
             {
-                access.store(buffer.page_mut(first), rounds);
+                store.places(self.mask).store(buffer.page_mut(first), store.access, &store.values);
             }
         }
     }
 }
 
-impl Access {
-    fn at(&self, lane: usize) -> usize {
-        self.offsets[lane] as usize % PAGE_BYTES
-    }
-
-    /// Gives the lanes whose value is defined.
-    fn load(
-        &self,
-        instr: &Instr,
-        page: &Page,
-        registers: &mut Registers<WARP_SIZE>,
-        mut legal: u32,
-    ) -> u32 {
-        let (dst, width) = (instr.dst.0 as usize, self.width);
-        if self.is_consecutive && width == 4 && page.is_all_defined() {
-            write_quads(&mut registers.rows[dst], u32::MAX, |at| page.get_words(self.at(4 * at)));
-            return legal;
-        }
-        // One variable for all rounds is read only once.
-        let is_same = all_are(&self.offsets, self.offsets[0], legal);
-        for lane in 0..if is_same { 1 } else { legal.trailing_ones() as usize } {
-            let at = self.at(lane);
-            legal &= !(u32::from(page.undefined_bytes(at, width) != 0) << lane);
-            registers.rows[dst][lane] = instr.access.extend(page.get(at, width));
-            if width == 8 {
-                registers.rows[dst + 1][lane] = page.get(at + 4, 4);
-            }
-        }
-        for row in registers.rows[dst..][..width.div_ceil(4)].iter_mut().filter(|_| is_same) {
-            let value = row[0];
-            write_quads(row, u32::MAX, |_| [value; 4]);
-        }
-        legal
-    }
-
-    fn store(&self, page: &mut Page, rounds: usize) {
-        let ([low, high], width) = (&self.values, self.width);
-        let is_whole = self.is_consecutive && width == 4 && rounds == WARP_SIZE;
-        if is_whole && page.replace_words(self.at(0), low).is_some() {
-            return;
-        }
-        for lane in 0..rounds {
-            page.set(self.at(lane), width, low[lane]);
-            if width == 8 {
-                page.set(self.at(lane) + 4, 4, high[lane]);
-            }
-            page.define(self.at(lane), width);
-        }
+impl BatchedAccess {
+    fn places(&self, rounds: u32) -> Places<'_, WARP_SIZE> {
+        let is_cut_short = self.shape == Shape::Consecutive && rounds != u32::MAX;
+        let shape = if is_cut_short { Shape::Runs } else { self.shape };
+        Places { offsets: &self.offsets, lanes: rounds, shape }
     }
 
     /// Those of some rounds in which it does no harm that all of this comes before all of `later`,
@@ -125,7 +114,9 @@ impl Access {
         if self.pointer >> 32 != later.pointer >> 32 || !self.writes && !later.writes {
             return u32::MAX;
         }
-        let range = |it: &Self, lane: usize| (it.offsets[lane], it.offsets[lane] + it.width as u32);
+        let range = |it: &Self, lane: usize| {
+            (it.offsets[lane], it.offsets[lane] + u32::from(it.access.width))
+        };
         let around = |a: (u32, u32), b: (u32, u32)| (a.0.min(b.0), a.1.max(b.1));
         let overlap = |a: (u32, u32), b: (u32, u32)| a.0 < b.1 && b.0 < a.1;
         // What each has covered in the rounds so far.

@@ -8,9 +8,9 @@ mod scan;
 
 use std::array::from_fn;
 
-use self::memory::Access;
+use self::memory::BatchedAccess;
 use super::rand::Rand;
-use crate::code::rounds::{Loop, Role};
+use crate::code::rounds::{BatchedLoop, Treatment};
 use crate::exec::{self, Flow, Registers, Row, write_quads};
 use crate::gpu::WARP_SIZE;
 use crate::memory::View;
@@ -22,7 +22,7 @@ type Lanes = Row<WARP_SIZE>;
 pub struct Scratch {
     rows: Vec<Lanes>,
     /// The first `used` are this batch's.
-    accesses: Vec<Access>,
+    accesses: Vec<BatchedAccess>,
     used: usize,
     randoms: Vec<u32>,
 }
@@ -41,7 +41,7 @@ pub struct Batch<'a> {
 impl Batch<'_> {
     /// Gives the number of rounds that were run, and of instructions in each.
     #[inline(never)]
-    pub fn run(&mut self, plan: &Loop) -> Option<(u32, u32)> {
+    pub fn run(&mut self, plan: &BatchedLoop) -> Option<(u32, u32)> {
         let Scratch { rows, used, randoms, .. } = &mut *self.scratch;
         rows.resize(rows.len().max(plan.rows.len() + plan.own_rows.len()), [0; WARP_SIZE]);
         let values = plan.rows.iter().map(|&at| &self.frame[at as usize][0]).chain(&plan.own_rows);
@@ -51,10 +51,10 @@ impl Batch<'_> {
         *used = 0;
         randoms.clear();
         let mut rand = None;
-        for (instr, role) in &plan.body {
-            match role {
-                Role::Counter => self.scan(instr, true),
-                Role::Random => {
+        for (instruction, treatment) in &plan.body {
+            match treatment {
+                Treatment::Counter => self.scan(instruction, true),
+                Treatment::Random => {
                     let rand = rand.get_or_insert_with(|| self.rand.clone());
                     self.scratch.randoms.extend((0..WARP_SIZE).map(|_| rand.next()))
                 }
@@ -64,7 +64,7 @@ impl Batch<'_> {
 
         let length = self.go_round(plan)?;
         let rounds = self.mask.count_ones() as usize;
-        self.store_all(rounds);
+        self.store_all();
         for (row, &at) in self.scratch.rows.iter().zip(&plan.rows) {
             self.frame[at as usize] = [row[rounds - 1]];
         }
@@ -77,29 +77,31 @@ impl Batch<'_> {
     }
 
     /// Follows the first round back to the top of the loop, and counts the instructions on the way.
-    fn go_round(&mut self, plan: &Loop) -> Option<u32> {
+    fn go_round(&mut self, plan: &BatchedLoop) -> Option<u32> {
         let (mut at, mut length, mut drawn) = (0, 0, 0);
         loop {
-            let (instr, role) = plan.body.get(at)?;
+            let (instruction, treatment) = plan.body.get(at)?;
             (at, length) = (at + 1, length + 1);
-            match role {
-                Role::Alone => return None,
-                Role::Total => self.scan(instr, false),
-                Role::Random => {
+            match treatment {
+                Treatment::Alone => return None,
+                Treatment::Total => self.scan(instruction, false),
+                Treatment::Random => {
                     let Scratch { rows, randoms, .. } = &mut *self.scratch;
                     let each = randoms.len() / WARP_SIZE;
-                    rows[instr.dst.0 as usize] = from_fn(|lane| randoms[lane * each + drawn]);
+                    rows[instruction.defs().first.index()] =
+                        from_fn(|lane| randoms[lane * each + drawn]);
                     drawn += 1;
                 }
-                Role::Plain | Role::Counter => {
+                Treatment::Plain | Treatment::Counter => {
                     let mask = self.mask;
-                    match exec::step::<WARP_SIZE, false>(instr, &mut self.registers(), mask) {
+                    match exec::step::<WARP_SIZE, false>(instruction, &mut self.registers(), mask) {
                         Flow::Next => {}
-                        Flow::Load | Flow::Store => self.access(instr)?,
-                        Flow::Branch(taken) if taken & 1 == 0 => self.keep(!taken)?,
-                        Flow::Branch(taken) => {
+                        Flow::Load(load) => self.load(load)?,
+                        Flow::Store(store) => self.note_store(store)?,
+                        Flow::Branch { taken, .. } if taken & 1 == 0 => self.keep(!taken)?,
+                        Flow::Branch { taken, target } => {
                             self.keep(taken)?;
-                            at = instr.target as usize;
+                            at = target as usize;
                         }
                         Flow::Other => return None,
                     }

@@ -5,15 +5,16 @@ use std::array::from_fn;
 use warpscope_lang::ops::{Apply, Bits, Once, Op};
 
 use super::Batch;
-use crate::code::{Instr, Opcode};
+use crate::code::{Computation, Instruction, result_rows};
 use crate::exec::Registers;
 use crate::gpu::WARP_SIZE;
 
 impl Batch<'_> {
     /// Runs an update lane after lane, leaving in each the value from before its round or after.
-    pub(super) fn scan(&mut self, instr: &Instr, before: bool) {
-        let Opcode::Alu(op) = instr.opcode else { return };
-        let scan = Scan { registers: self.registers(), instr, before };
+    pub(super) fn scan(&mut self, instruction: &Instruction, before: bool) {
+        let Instruction::Compute(computation) = instruction else { return };
+        let op = computation.op;
+        let scan = Scan { registers: self.registers(), computation, before };
         // The usual ones get loops of their own.
         match op {
             Op::Add32 => Op::Add32.apply(scan),
@@ -29,16 +30,18 @@ impl Batch<'_> {
 
 struct Scan<'a> {
     registers: Registers<'a, WARP_SIZE>,
-    instr: &'a Instr,
+    computation: &'a Computation,
     before: bool,
 }
 
 impl Scan<'_> {
     #[inline(always)]
     fn run(self, widths: [u32; 3], update: impl Fn([u64; 3]) -> u64) {
-        let Self { mut registers, instr, before } = self;
-        let (rows, operands) = (instr.rows.into(), [instr.a, instr.b, instr.c]);
-        let (mut value, mut results) = (registers.lane(instr.dst, rows, 0), [[0; WARP_SIZE]; 2]);
+        let Self { mut registers, computation, before } = self;
+        let rows = result_rows(computation.op);
+        let operands = computation.operands;
+        let (mut value, mut results) =
+            (registers.lane(computation.result, rows, 0), [[0; WARP_SIZE]; 2]);
         let halves = |index: usize| {
             [0, 1].map(|row| {
                 if row < widths[index] {
@@ -48,7 +51,8 @@ impl Scan<'_> {
                 }
             })
         };
-        let (sources, is_own) = ([0, 1, 2].map(halves), operands.map(|it| it == instr.dst));
+        let (sources, is_own) =
+            ([0, 1, 2].map(halves), operands.map(|it| it == computation.result));
         for lane in 0..WARP_SIZE {
             let next = update(from_fn(|index| match sources[index] {
                 _ if is_own[index] => value,
@@ -58,8 +62,9 @@ impl Scan<'_> {
             (results[0][lane], results[1][lane], value) =
                 (result as u32, (result >> 32) as u32, next);
         }
-        (0..rows)
-            .for_each(|row| registers.write(instr.dst.plus(row), &results[row as usize], u32::MAX));
+        (0..rows).for_each(|row| {
+            registers.write(computation.result.plus(row), &results[row as usize], u32::MAX)
+        });
     }
 }
 

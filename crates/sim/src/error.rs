@@ -1,0 +1,19 @@
+//! How CUDA reports that a call or a kernel has failed.
+
+/// The codes of `cudaError_t` that the simulator gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CudaError {
+    InvalidValue = 1,
+    MemoryAllocation = 2,
+    InvalidSymbol = 13,
+    InvalidMemcpyDirection = 21,
+    InvalidDeviceFunction = 98,
+    InvalidResourceHandle = 400,
+    NotReady = 600,
+    IllegalAddress = 700,
+    LaunchOutOfResources = 701,
+    Assert = 710,
+    MisalignedAddress = 716,
+    LaunchFailure = 719,
+    CooperativeLaunchTooLarge = 720,
+}

@@ -1,0 +1,175 @@
+//! Moves the data of an access that is known to be legal, and the marks of undefined values with it.
+
+use warpscope_lang::intrinsic::Atomic;
+use warpscope_lang::ops::{Once, Op};
+
+use super::{Mark, Marks, Places, Registers};
+use crate::code::{Load, Pc, Store, Update};
+use crate::lanes;
+use crate::memory::{Buffer, PAGE_BYTES};
+
+pub struct Transfer<'a, const N: usize> {
+    pub pc: Pc,
+    /// The first register of the frame.
+    pub base: u32,
+    pub registers: Registers<'a, N>,
+    pub marks: &'a mut Marks,
+    pub buffer: &'a mut Buffer,
+    pub places: Places<'a, N>,
+    /// Every lane's value is aligned, and all are in the same page.
+    pub is_in_one_page: bool,
+    /// Storing an undefined value here is a fault, noted in `stored`, rather than just a copy.
+    pub reports_undefined: bool,
+    pub stored: Mark,
+}
+
+impl<const N: usize> Transfer<'_, N> {
+    #[inline(always)]
+    pub fn load(&mut self, load: &Load) {
+        if self.is_in_one_page
+            && let Some(page) = self.buffer.page(self.places.offsets[0])
+            && self.places.undefined_lanes(page, load.access) == 0
+        {
+            let result = &mut self.registers.rows[load.result.index()..];
+            return self.places.load(page, load.access, result);
+        }
+        self.load_with_marks(load);
+    }
+
+    #[inline(never)]
+    fn load_with_marks(&mut self, &Load { result, access, .. }: &Load) {
+        let width = access.width.min(4).into();
+        let group = self.places.lanes;
+        for row in 0..access.rows() {
+            let mut values = [0; N];
+            let mut mark = Mark::default();
+            for lane in lanes(group) {
+                let offset = self.places.offsets[lane] + 4 * row;
+                let (value, origin) = self.buffer.load(offset, width, access.is_copy, self.pc);
+                values[lane] = access.extend(value);
+                if let Some(origin) = origin {
+                    mark = mark.or(Mark { lanes: 1 << lane, origin });
+                }
+            }
+            // A struct's members are defined one by one, but a number only as a whole.
+            let marked = if access.is_copy { row..row + 1 } else { 0..access.rows() };
+            for marked_row in marked.filter(|_| mark.lanes != 0) {
+                self.marks.set(self.base + result.0 + marked_row, mark.lanes, mark);
+            }
+            self.registers.write(result.plus(row), &values, group);
+        }
+    }
+
+    /// Gives the lanes that changed memory.
+    #[inline(always)]
+    pub fn store(&mut self, store: &Store) -> u32 {
+        let changed = if self.is_in_one_page {
+            let page = self.buffer.page_mut(self.places.offsets[0]);
+            self.places.store(page, store.access, self.registers.rows_from(store.value))
+        } else {
+            self.store_across_pages(store)
+        };
+        if self.marks.any() {
+            for row in 0..store.access.rows() {
+                let mark = self.marks.get(self.base, store.value.plus(row));
+                self.store_undefined(
+                    mark.within(self.places.lanes),
+                    4 * row,
+                    store.access.width.min(4),
+                );
+            }
+        }
+        changed
+    }
+
+    #[inline(never)]
+    fn store_across_pages(&mut self, store: &Store) -> u32 {
+        let width = store.access.width.min(4).into();
+        let mut changed = 0;
+        for row in 0..store.access.rows() {
+            let values = self.registers.row(store.value.plus(row));
+            for lane in lanes(self.places.lanes) {
+                let offset = self.places.offsets[lane] + 4 * row;
+                changed |= u32::from(self.buffer.store(offset, width, values[lane])) << lane;
+            }
+        }
+        changed
+    }
+
+    #[cold]
+    fn store_undefined(&mut self, mark: Mark, distance: u32, width: u8) {
+        if self.reports_undefined {
+            self.stored = self.stored.or(mark);
+            return;
+        }
+        for lane in lanes(mark.lanes) {
+            let first = self.places.offsets[lane] + distance;
+            for byte in first..first + u32::from(width) {
+                self.buffer.page_mut(byte).undefine(byte as usize % PAGE_BYTES, 1, mark.origin);
+            }
+        }
+    }
+
+    /// Lanes take their turns from `first_lane` on: hardware promises no order. Gives those that
+    /// changed memory.
+    #[inline(never)]
+    pub fn update(&mut self, update: &Update, first_lane: u32) -> u32 {
+        const ADD: Atomic = Atomic::Update(Op::Add32);
+        const ADD_FLOAT: Atomic = Atomic::Update(Op::AddF32);
+        // The usual ones get loops of their own.
+        match update.atomic {
+            ADD => self.update_each(&Update { atomic: ADD, width: 4, ..*update }, first_lane),
+            ADD_FLOAT => {
+                self.update_each(&Update { atomic: ADD_FLOAT, width: 4, ..*update }, first_lane)
+            }
+            _ => self.update_each(update, first_lane),
+        }
+    }
+
+    #[inline(always)]
+    fn update_each(&mut self, update: &Update, first_lane: u32) -> u32 {
+        let width = update.width.min(4).into();
+        let rows = update.width.div_ceil(4).into();
+        let Places { offsets, lanes: group, .. } = self.places;
+        let mut changed = 0;
+        let mut mark = Mark::default();
+        let mut page = self.buffer.page_mut(offsets[0]);
+        for turn in lanes(group.rotate_right(first_lane)) {
+            let lane = (turn + first_lane as usize) % N;
+            if !self.is_in_one_page {
+                page = self.buffer.page_mut(offsets[lane]);
+            }
+            let at = offsets[lane] as usize % PAGE_BYTES;
+            let high = if rows == 2 { page.get(at + 4, 4) } else { 0 };
+            let old = u64::from(high) << 32 | u64::from(page.get(at, width));
+            if page.undefined_bytes(at, width) != 0 {
+                let origin = page.origin(at).unwrap_or(self.pc);
+                mark = mark.or(Mark { lanes: 1 << lane, origin });
+            }
+            let value = self.registers.lane(update.value, rows, lane);
+            let new = match update.atomic {
+                Atomic::Update(op @ (Op::Add32 | Op::AddF32)) => op.apply(Once([old, value, 0])),
+                Atomic::Update(op) => op.evaluate([old, value, 0]),
+                Atomic::CompareAndSwap
+                    if old != self.registers.lane(update.expected, rows, lane) =>
+                {
+                    old
+                }
+                Atomic::CompareAndSwap | Atomic::Exchange => value,
+            };
+            let differs = page.replace(at, width, new as u32)
+                | (rows == 2 && page.replace(at + 4, 4, (new >> 32) as u32));
+            changed |= u32::from(differs) << lane;
+            self.registers.set_lane(update.result, rows, lane, old);
+        }
+        if mark.lanes != 0 {
+            for row in 0..rows {
+                self.marks.set(self.base + update.result.0 + row, group, mark);
+            }
+            if update.atomic != Atomic::Exchange {
+                self.store_undefined(mark, 0, update.width);
+            }
+        }
+        changed
+    }
+}

@@ -1,0 +1,51 @@
+//! With the source, everything that a run depends on.
+
+use crate::config::{Hold, Regroup};
+use crate::gpu::{Gpu, Preset};
+use crate::occupancy::DEFAULT_REGISTERS;
+
+pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
+const WARP_BUDGET: u64 = 40_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub gpu: Gpu,
+    pub seed: u64,
+    /// Registers per thread, which only a compiler could tell.
+    pub registers: u32,
+    /// `argv`, starting with the program's name.
+    pub arguments: Vec<String>,
+    pub holds: Vec<Hold>,
+    /// Regroups the threads of the launches on one line into blocks of this size.
+    pub regroup: Option<Regroup>,
+    /// Multiplies the budgets after which a run is taken to be endless.
+    pub patience: u64,
+    /// Leaves launches to another back end, which also measures their time.
+    pub is_external: bool,
+    /// A launch, and a cycle of it after which every SM pauses for good.
+    pub last_cycle: Option<(u32, u64)>,
+    /// Tests turn off the quick ways to run code, to see that those change nothing.
+    pub takes_short_cuts: bool,
+}
+
+impl Settings {
+    pub fn new(preset: Preset) -> Self {
+        Self {
+            gpu: preset.gpu(),
+            seed: 0,
+            registers: DEFAULT_REGISTERS,
+            arguments: vec!["program".into()],
+            holds: Vec::new(),
+            regroup: None,
+            patience: 1,
+            last_cycle: None,
+            is_external: false,
+            takes_short_cuts: true,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn warp_budget(&self) -> u64 {
+        WARP_BUDGET * self.patience.min(u64::MAX / WARP_BUDGET)
+    }
+}
