@@ -5,9 +5,11 @@
 pub enum CudaError {
     InvalidValue = 1,
     MemoryAllocation = 2,
+    InvalidPitchValue = 12,
     InvalidSymbol = 13,
     InvalidMemcpyDirection = 21,
     InvalidDeviceFunction = 98,
+    InvalidDevice = 101,
     InvalidResourceHandle = 400,
     NotReady = 600,
     IllegalAddress = 700,

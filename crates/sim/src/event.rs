@@ -6,20 +6,15 @@ use warpscope_lang::intrinsic::Scope;
 
 use crate::code::Pc;
 use crate::device::traffic::Footprint;
-use crate::device::{Block, Grid, Issued, Launch, Point, Work};
+use crate::device::{Block, Grid, Issued, Launch, Placement, Point, Work};
 use crate::finding::{Explanation, Kind, Moment};
 use crate::memory::{Buffer, Heap, Pointer};
 
 pub enum Event<'a> {
     LaunchQueued(&'a Rc<Launch>),
-    /// `is_awaited` tells that the host will not run again before it has synchronised.
     LaunchStarted {
         launch: &'a Rc<Launch>,
-        is_awaited: bool,
-        work: Work,
-        start: &'a Point,
-        /// Work in other streams may be in no order with it.
-        has_streams: bool,
+        placement: &'a Placement,
     },
     LaunchEnded(&'a Grid),
     BlockStarted {

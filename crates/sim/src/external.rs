@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::Machine;
 use crate::check::Checkers;
 use crate::code::Processor;
-use crate::device::{Command, Engine, Launch};
+use crate::device::{Launch, LaunchCost};
 use crate::memory::{Heap, Stack, View};
 
 impl Machine {
@@ -20,7 +20,7 @@ impl Machine {
 
     /// Whether another launch follows before the host runs again.
     pub fn has_queued_launch(&self) -> bool {
-        self.device.queue.iter().any(|command| matches!(command, Command::Launch(_)))
+        self.device.queued_launches().next().is_some()
     }
 
     /// The launch that the machine has paused at. [`Self::finish_launch`] must follow.
@@ -29,10 +29,9 @@ impl Machine {
     }
 
     pub fn finish_launch(&mut self, launch: &Launch, printed: &[u8], nanoseconds: u64) {
-        self.device.streams.start(launch.stream, Engine::Compute, &launch.issued);
-        self.device.streams.spend(launch.stream, Engine::Compute, nanoseconds);
+        self.device.place_launch(launch, true);
+        self.device.complete_launch(launch, LaunchCost { nanoseconds, share: 1.0 }, &mut self.heap);
         self.device.printed.text.extend(printed);
-        launch.argument_objects.iter().for_each(|&object| self.heap.free(object, launch.pc));
     }
 
     /// The launches that the host makes, as far as it gets in a moment without running them.

@@ -24,6 +24,9 @@ pub enum Kind {
     SameValueRace,
     BarrierAfterExit,
     LostOutput,
+    BadFormat,
+    PastRow,
+    InvalidCall,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +40,12 @@ pub enum Severity {
 impl Kind {
     pub fn severity(self) -> Severity {
         match self {
-            Self::SameValueRace | Self::BarrierAfterExit | Self::LostOutput => Severity::Warning,
+            Self::SameValueRace
+            | Self::BarrierAfterExit
+            | Self::LostOutput
+            | Self::BadFormat
+            | Self::PastRow
+            | Self::InvalidCall => Severity::Warning,
             _ => Severity::Error,
         }
     }

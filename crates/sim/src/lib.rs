@@ -4,7 +4,9 @@
 //! such as the [`check`]ers make findings and counters of those. A run is a pure function of its
 //! source and [`Settings`].
 
+pub mod bus;
 pub mod check;
+mod clock;
 pub mod config;
 pub mod device;
 mod error;

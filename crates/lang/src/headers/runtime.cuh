@@ -33,11 +33,11 @@ typedef enum cudaError { ERRORS(AS_VALUE) } cudaError_t;
 const char *cudaGetErrorString(cudaError_t error) { switch (error) { ERRORS(AS_TEXT) } return "unrecognized error code"; }
 const char *cudaGetErrorName(cudaError_t error) { switch (error) { ERRORS(AS_NAME) } return "unrecognized error code"; }
 /// The last error, which this call also clears. It is the only way to see that a launch failed.
-cudaError_t cudaGetLastError() asm("CudaGetLastError");
+cudaError_t cudaGetLastError() asm("Cuda GetLastError");
 /// The last error, without clearing it.
-cudaError_t cudaPeekAtLastError() asm("CudaPeekAtLastError");
+cudaError_t cudaPeekAtLastError() asm("Cuda PeekAtLastError");
 
-cudaError_t __status(cudaError_t error = cudaSuccess) asm("CudaSetError");
+cudaError_t __status(cudaError_t error = cudaSuccess) asm("Cuda SetError");
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
 #define cudaMemAttachGlobal 1
@@ -61,56 +61,43 @@ typedef struct CUevent_st *cudaEvent_t;
 /// The direction of a copy.
 enum cudaMemcpyKind { cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice, cudaMemcpyDefault };
 /// Allocates GPU memory. Host code cannot read it directly, and it starts unwritten.
-template <typename T> cudaError_t cudaMalloc(T **pointer, size_t bytes) asm("CudaMalloc");
+template <typename T> cudaError_t cudaMalloc(T **pointer, size_t bytes) asm("Cuda Malloc");
 /// Allocates memory that both the host and the GPU can use.
-template <typename T> cudaError_t cudaMallocManaged(T **pointer, size_t bytes, unsigned flags = 1) asm("CudaMallocManaged");
+template <typename T> cudaError_t cudaMallocManaged(T **pointer, size_t bytes, unsigned flags = 1) asm("Cuda MallocManaged");
 /// Allocates pinned host memory, which kernels can reach too.
-template <typename T> cudaError_t cudaMallocHost(T **pointer, size_t bytes, unsigned flags = 0) asm("CudaMallocHost");
-template <typename T> cudaError_t cudaHostAlloc(T **pointer, size_t bytes, unsigned flags) asm("CudaMallocHost");
-template <typename T> cudaError_t cudaHostGetDevicePointer(T **device, void *host, unsigned flags) { *device = (T *)host; return __status(); }
+template <typename T> cudaError_t cudaMallocHost(T **pointer, size_t bytes, unsigned flags = 0) asm("Cuda MallocHost");
+template <typename T> cudaError_t cudaHostAlloc(T **pointer, size_t bytes, unsigned flags) asm("Cuda MallocHost");
+template <typename T> cudaError_t cudaHostGetDevicePointer(T **device, void *host, unsigned flags) asm("Cuda HostGetDevicePointer");
 /// Allocates rows of GPU memory, each padded to `*pitch` bytes.
 template <typename T> cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height) {
     *pitch = (width + 511) / 512 * 512;
     return cudaMalloc(pointer, *pitch * height);
 }
 /// Waits for the GPU, then releases memory.
-cudaError_t cudaFree(void *pointer) asm("CudaFree");
-cudaError_t cudaFreeHost(void *pointer) asm("CudaFreeHost");
+cudaError_t cudaFree(void *pointer) asm("Cuda Free");
+cudaError_t cudaFreeHost(void *pointer) asm("Cuda FreeHost");
 /// Waits for earlier launches, then copies bytes between the host and the GPU.
-cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind kind) asm("CudaMemcpy");
-cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream = 0) asm("CudaMemcpyAsync");
-cudaError_t cudaMemcpy2D(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t width, size_t height, cudaMemcpyKind kind) {
-    cudaError_t error = __status(width > toPitch || width > fromPitch ? cudaErrorInvalidPitchValue : cudaSuccess);
-    for (size_t row = 0; row < height && !error; row++)
-        error = cudaMemcpy((char *)to + row * toPitch, (const char *)from + row * fromPitch, width, kind);
-    return error;
-}
-cudaError_t cudaMemcpy2DAsync(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream = 0) {
-    cudaError_t error = __status(width > toPitch || width > fromPitch ? cudaErrorInvalidPitchValue : cudaSuccess);
-    for (size_t row = 0; row < height && !error; row++)
-        error = cudaMemcpyAsync((char *)to + row * toPitch, (const char *)from + row * fromPitch, width, kind, stream);
-    return error;
-}
+cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind kind) asm("Cuda Memcpy");
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream = 0) asm("Cuda Memcpy");
+cudaError_t cudaMemcpy2D(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t width, size_t height, cudaMemcpyKind kind) asm("Cuda Memcpy2D");
+cudaError_t cudaMemcpy2DAsync(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream = 0) asm("Cuda Memcpy2D");
 /// Sets every byte (not every element) of GPU memory to `value`.
-cudaError_t cudaMemset(void *to, int value, size_t bytes) asm("CudaMemset");
-cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream = 0) asm("CudaMemset");
-cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {
-    cudaError_t error = cudaSuccess;
-    for (size_t row = 0; row < height && !error; row++) error = cudaMemset((char *)to + row * pitch, value, width);
-    return error;
-}
+cudaError_t cudaMemset(void *to, int value, size_t bytes) asm("Cuda Memset");
+cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream = 0) asm("Cuda Memset");
+cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) asm("Cuda Memset2D");
+cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream = 0) asm("Cuda Memset2D");
 /// Copies to or from a `__device__` or `__constant__` variable, which is given by name, without `&`.
-template <typename T> cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t bytes, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice) asm("CudaMemcpyToSymbol");
-template <typename T> cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t bytes, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDeviceToHost) asm("CudaMemcpyFromSymbol");
+template <typename T> cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t bytes, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice) asm("Cuda MemcpyToSymbol");
+template <typename T> cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t bytes, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDeviceToHost) asm("Cuda MemcpyFromSymbol");
 /// The GPU address or the size of a `__device__` variable.
-template <typename T> cudaError_t cudaGetSymbolAddress(void **address, const T &symbol) { *address = (void *)&symbol; return __status(); }
-template <typename T> cudaError_t cudaGetSymbolSize(size_t *size, const T &symbol) { *size = sizeof(T); return __status(); }
+template <typename T> cudaError_t cudaGetSymbolAddress(void **address, const T &symbol) asm("Cuda SymbolAddress");
+template <typename T> cudaError_t cudaGetSymbolSize(size_t *size, const T &symbol) asm("Cuda SymbolSize");
 /// Waits until the GPU has finished everything so far, and prints what kernels have buffered.
-cudaError_t cudaDeviceSynchronize() asm("CudaSynchronize");
-cudaError_t cudaThreadSynchronize() asm("CudaSynchronize");
+cudaError_t cudaDeviceSynchronize() asm("Cuda Synchronize");
+cudaError_t cudaThreadSynchronize() asm("Cuda Synchronize");
 /// Waits for the GPU, then releases all of its memory and clears its errors.
-cudaError_t cudaDeviceReset() asm("CudaDeviceReset");
-cudaError_t cudaThreadExit() asm("CudaDeviceReset");
+cudaError_t cudaDeviceReset() asm("Cuda DeviceReset");
+cudaError_t cudaThreadExit() asm("Cuda DeviceReset");
 /// There is one simulated GPU, with the number 0.
 cudaError_t cudaGetDeviceCount(int *count) { *count = 1; return cudaSuccess; }
 cudaError_t cudaGetDevice(int *device) { *device = 0; return cudaSuccess; }
@@ -129,11 +116,20 @@ enum cudaMemoryAdvise {
 enum cudaMemLocationType { cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice, cudaMemLocationTypeHost };
 struct cudaMemLocation { cudaMemLocationType type; int id; };
 enum cudaComputeMode { cudaComputeModeDefault, cudaComputeModeExclusive, cudaComputeModeProhibited, cudaComputeModeExclusiveProcess };
+cudaError_t __prefetch(const void *pointer, size_t bytes, int device, cudaStream_t stream) asm("Cuda Prefetch");
+/// Moves managed memory to the GPU or to the host in one go, which is quicker than page by page.
+cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, int device, cudaStream_t stream = 0) asm("Cuda Prefetch");
+cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, cudaMemLocation where, unsigned flags, cudaStream_t stream = 0) {
+    if (where.type == cudaMemLocationTypeInvalid || flags) return __status(cudaErrorInvalidValue);
+    return __prefetch(pointer, bytes, where.type == cudaMemLocationTypeHost ? cudaCpuDeviceId : where.id, stream);
+}
+/// Sets or reads a limit. `cudaLimitMallocHeapSize` is the room for `malloc` in kernels, at first 8 MB.
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) asm("Cuda SetLimit");
+cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit limit) asm("Cuda GetLimit");
+cudaError_t __advise(const void *pointer, size_t bytes) asm("Cuda Advise");
 /// A hint to the driver or a profiler, which changes nothing here.
-cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, int device, cudaStream_t stream = 0) { return __status(); }
-cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, cudaMemLocation where, unsigned flags, cudaStream_t stream = 0) { return __status(); }
-cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, int device) { return __status(); }
-cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation where) { return __status(); }
+cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, int device) { return __advise(pointer, bytes); }
+cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation where) { return __advise(pointer, bytes); }
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig banks) { return __status(); }
 cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, cudaSharedMemConfig banks) { return __status(); }
 int nvtxRangePushA(const char *name) { return -1; }
@@ -141,20 +137,19 @@ int nvtxRangePush(const char *name) { return -1; }
 int nvtxRangePop() { return -1; }
 void nvtxMarkA(const char *name) {}
 cudaError_t cudaSetDeviceFlags(unsigned flags) { return __status(); }
-cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) { return __status(); }
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) { return __status(); }
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, cudaFuncCache preference) { return __status(); }
 cudaError_t cudaProfilerStart() { return __status(); }
 cudaError_t cudaProfilerStop() { return __status(); }
 
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8, cudaFuncAttributePreferredSharedMemoryCarveout };
-cudaError_t __allow_shared_memory(const void *kernel, int bytes) asm("CudaAllowSharedMemory");
+cudaError_t __allow_shared_memory(const void *kernel, int bytes) asm("Cuda AllowSharedMemory");
 /// Lets a kernel use more than 48 KiB of dynamic shared memory.
 cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute, int value) {
     return attribute == cudaFuncAttributeMaxDynamicSharedMemorySize ? __allow_shared_memory(kernel, value) : __status();
 }
 /// How many blocks of this kernel fit on one SM at a time.
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads, size_t sharedBytes) asm("CudaOccupancy");
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads, size_t sharedBytes) asm("Cuda Occupancy");
 
 // The simulator reads these by number.
 enum cudaDeviceAttr {
@@ -174,9 +169,9 @@ enum cudaDeviceAttr {
     cudaDevAttrMaxBlocksPerMultiprocessor = 106, cudaDevAttrReservedSharedMemoryPerBlock = 111,
     __cudaDevAttrTotalMemory = 1000
 };
-long __attribute_of_device(cudaDeviceAttr attribute) asm("CudaDeviceAttribute");
-void __name_of_device(char *name) asm("CudaDeviceName");
-size_t __memory_in_use() asm("CudaMemoryInUse");
+long __attribute_of_device(cudaDeviceAttr attribute) asm("Cuda DeviceAttribute");
+void __name_of_device(char *name) asm("Cuda DeviceName");
+size_t __memory_in_use() asm("Cuda MemoryInUse");
 
 #define PROPERTIES(F) \
     F(size_t, totalGlobalMem, __cudaDevAttrTotalMemory) \
@@ -244,10 +239,11 @@ cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
     *available = *total - __memory_in_use();
     return __status();
 }
+int __most_threads(const void *kernel) asm("Cuda MostThreads");
 /// The largest block size that fills an SM best, and how many such blocks fill the GPU.
 cudaError_t cudaOccupancyMaxPotentialBlockSize(int *gridSize, int *blockSize, const void *kernel, size_t sharedBytes = 0, int limit = 0) {
-    int best = 0;
-    for (int threads = limit ? min(limit, 1024) : 1024; threads > 0; threads = (threads - 1) / 32 * 32) {
+    int best = 0, most = __most_threads(kernel);
+    for (int threads = limit ? min(limit, most) : most; threads > 0; threads = (threads - 1) / 32 * 32) {
         int blocks;
         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, sharedBytes);
         if (blocks * threads > best) {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use warpscope_lang::intrinsic::{Library, Runtime};
 
 use super::Findings;
 use crate::code::{Code, Pc};
@@ -60,9 +61,11 @@ fn lines(start: u64, bytes: u64) -> impl Iterator<Item = (u64, u128)> {
 }
 
 impl Use {
-    fn precedes(&self, later: Actor, after: &Point) -> bool {
+    fn precedes(&self, later: Actor, after: [&Point; 2]) -> bool {
         match (self.actor, later) {
-            (Actor::Kernel(work, ..) | Actor::Copy(work), _) => after.follows(work),
+            (Actor::Kernel(work, ..) | Actor::Copy(work), _) => {
+                after.iter().any(|it| it.follows(work))
+            }
             // Only a launch is run later than it is issued.
             (Actor::Host(launched), Actor::Kernel(_, launch, _)) => launched <= launch,
             (Actor::Host(_), _) => true,
@@ -89,7 +92,9 @@ impl HostRaces {
     pub fn new(code: Rc<Code>) -> Self {
         let (uses, awaited) = Default::default();
         let kernel = (Actor::Host(0), Point::default());
-        Self { code, uses, queued: 0, awaited, kernel, is_exposed: false, has_streams: false }
+        let creates_stream = Library::Cuda(Runtime::StreamCreate);
+        let has_streams = code.calls.iter().any(|call| call.function == creates_stream);
+        Self { code, uses, queued: 0, awaited, kernel, is_exposed: false, has_streams }
     }
 
     #[inline(always)]
@@ -107,9 +112,10 @@ impl HostRaces {
         let kind = |writes| if writes { AccessKind::Write } else { AccessKind::Read };
         match *event {
             Event::LaunchQueued(launch) => self.queued = launch.index + 1,
-            Event::LaunchStarted { launch, work, start, is_awaited, has_streams } => {
-                self.kernel = (Actor::Kernel(work, launch.index, launch.pc), start.clone());
-                (self.is_exposed, self.has_streams) = (!is_awaited || has_streams, has_streams);
+            Event::LaunchStarted { launch, placement } => {
+                let actor = Actor::Kernel(placement.work, launch.index, launch.pc);
+                self.kernel = (actor, placement.start.clone());
+                self.is_exposed = placement.is_exposed;
             }
             // A volatile flag is how the two sides are meant to talk while a kernel runs.
             Event::HostAccess { pc, pointer, bytes, writes, is_volatile: false, heap } => {
@@ -125,7 +131,10 @@ impl HostRaces {
                 }
             }
             Event::Copied { pc, pointer, bytes, writes, work, start, is_awaited, heap }
-                if !is_awaited || !self.uses.is_empty() =>
+                if (!is_awaited || !self.uses.is_empty())
+                    && heap
+                        .object(pointer)
+                        .is_some_and(|it| self.has_streams || it.kind.is_common()) =>
             {
                 for (line, bytes) in lines(pointer.0, bytes) {
                     let new = Use {
@@ -184,6 +193,7 @@ impl HostRaces {
         } else {
             &self.kernel.1
         });
+        let after = [after, &self.awaited];
         let uses =
             if keeps { Some(self.uses.entry(line).or_default()) } else { self.uses.get_mut(&line) };
         let Some(uses) = uses else { return };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use warpscope_lang::ir::{Function, FunctionId, Local};
 
-use super::Point;
+use super::Stream;
 use crate::code::{Pc, shape};
 use crate::gpu::WARP_SIZE;
 use crate::occupancy::{Demand, Occupancy};
@@ -59,8 +59,9 @@ pub struct Launch {
     pub argument_objects: Vec<usize>,
     pub demand: Demand,
     pub occupancy: Occupancy,
-    pub stream: usize,
-    pub issued: Point,
+    pub stream: Stream,
+    /// When the host's call ended.
+    pub issued_ns: u64,
     /// All of its blocks are resident at once, so that they may wait for each other.
     pub is_cooperative: bool,
 }

@@ -6,9 +6,10 @@ use super::execute::Execution;
 use super::grid::Outcome;
 use crate::code::{LibraryCall, Rows};
 use crate::error::CudaError;
+use crate::event::Event;
 use crate::exec::Use;
 use crate::finding::{Explanation, Kind};
-use crate::memory::{self, Pointer};
+use crate::memory::Pointer;
 use crate::settings::MAX_OUTPUT_BYTES;
 use crate::{explain, format, lanes};
 
@@ -30,17 +31,13 @@ impl Execution<'_, '_> {
             let first = Pointer(arguments.first().copied().unwrap_or(0));
             let value = match call.function {
                 Library::Printf => self.print(&arguments, lane),
-                Library::Malloc => self
-                    .context
-                    .heap
-                    .allocate(memory::Kind::Device, first.0, false, pc)
-                    .map_or(0, |it| it.0),
+                Library::Malloc => self.allocate_in_heap(first.0, lane),
                 Library::AllocationSize => self.context.heap.size_of(first),
                 Library::Free => {
-                    if let Err(problem) =
-                        self.context.heap.release(first, &[memory::Kind::Device], pc)
-                    {
-                        self.bad_access(first, problem, 0, true, 1 << lane);
+                    match self.context.heap.release_in_kernel(first, pc) {
+                        Ok(()) if first.0 == 0 => {}
+                        Ok(()) => _ = self.context.observer.on(&Event::Freed(first.object())),
+                        Err(problem) => self.bad_access(first, problem, 0, true, 1 << lane),
                     }
                     0
                 }
@@ -60,6 +57,17 @@ impl Execution<'_, '_> {
             };
             self.registers().set_lane(result.first, result.count, lane, value);
         }
+    }
+
+    fn allocate_in_heap(&mut self, bytes: u64, lane: usize) -> u64 {
+        if let Some(pointer) = self.context.heap.allocate_in_kernel(bytes, self.user_pc) {
+            return pointer.0;
+        }
+        let limit = self.context.heap.kernel_heap.limit;
+        self.fault(Kind::InvalidCall, &[self.user_pc], 1 << lane, &|who| {
+            explain::full_kernel_heap(who, bytes, limit)
+        });
+        0
     }
 
     fn require_cooperative_launch(&mut self) {

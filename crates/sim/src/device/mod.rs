@@ -3,6 +3,7 @@
 mod access;
 mod barrier;
 mod block;
+mod calendar;
 mod collective;
 pub mod counters;
 mod execute;
@@ -11,6 +12,7 @@ mod launch;
 mod library;
 mod paths;
 mod pattern;
+mod queue;
 mod schedule;
 mod sm;
 mod spin;
@@ -25,24 +27,20 @@ mod turn;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 pub use self::block::{Block, Warp};
 pub use self::grid::{Grid, Outcome};
 pub use self::launch::{Dim3, Launch};
 pub use self::paths::{Path, Paths, Wait};
-pub use self::streams::{Engine, Point, Streams, Work};
+pub use self::queue::{Command, LaunchCost, Placement};
+pub use self::streams::{Point, Resource, Stream, Streams, Work};
 pub use self::stuck::why_waiting;
 pub use self::timing::Stall;
 pub use self::turn::Issued;
 use crate::code::Pc;
 use crate::error::CudaError;
 pub use crate::finding::Waiting;
-
-#[derive(Clone)]
-pub enum Command {
-    Launch(Rc<Launch>),
-    RecordEvent { event: usize, stream: usize, issued: Point },
-    WaitForEvent { event: usize, stream: usize },
-}
 
 #[derive(Clone, Default)]
 pub struct Device {
@@ -55,7 +53,7 @@ pub struct Device {
     pub launches_started: u32,
     pub streams: Streams,
     /// Where each event was last recorded.
-    pub events: Vec<Option<Point>>,
+    pub events: FxHashMap<u64, Point>,
     pub printed: Printed,
     /// The error of a kernel that was aborted. Every later call returns it.
     pub failure: Option<CudaError>,

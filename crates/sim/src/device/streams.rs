@@ -1,11 +1,37 @@
 //! Streams: what each piece of the GPU's work is sure to come after, and when it is done.
 //!
-//! Work runs in the order in which it was issued, which is one of the legal orders.
+//! Work runs in the order in which it was issued, which is one of the legal orders. Its times are
+//! those of a GPU that overlaps what it can.
 
-/// A piece of work: its stream, and its number there, counted from one.
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::calendar::Calendar;
+use crate::bus::{Bus, DELIVERY_NS};
+use crate::clock::VectorClock;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stream {
+    /// Numbers are never reused.
+    pub number: u32,
+    pub is_non_blocking: bool,
+}
+
+impl Stream {
+    pub const DEFAULT: Self = Self { number: 0, is_non_blocking: false };
+
+    /// Whether the two take turns without any event: the default stream does with blocking ones.
+    pub fn takes_turns_with(self, other: Self) -> bool {
+        let has_default = self == Self::DEFAULT || other == Self::DEFAULT;
+        self == other || has_default && !self.is_non_blocking && !other.is_non_blocking
+    }
+}
+
+/// A piece of work: the number of its stream, and its own there, counted from one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Work {
-    pub stream: usize,
+    pub stream: u32,
     pub number: u32,
 }
 
@@ -13,119 +39,157 @@ pub struct Work {
 #[derive(Clone, Debug, Default)]
 pub struct Point {
     pub ns: u64,
-    /// How much of each stream's work comes before it.
-    done: Vec<u32>,
+    /// How much of each stream's work comes before it, apart from what the host has waited for.
+    done: VectorClock,
 }
 
 impl Point {
     pub fn follows(&self, work: Work) -> bool {
-        self.done.get(work.stream).is_some_and(|&done| done >= work.number)
+        self.done.get(work.stream) >= work.number
     }
 
-    pub fn follows_all(&self, other: &Self) -> bool {
-        other
-            .done
-            .iter()
-            .enumerate()
-            .all(|(stream, &number)| number == 0 || self.follows(Work { stream, number }))
-    }
-
-    pub fn merge(&mut self, other: &Self) {
+    fn merge(&mut self, other: &Self) {
         self.ns = self.ns.max(other.ns);
-        self.done.resize(self.done.len().max(other.done.len()), 0);
-        self.done.iter_mut().zip(&other.done).for_each(|(own, &other)| *own = other.max(*own));
+        self.done.merge(&other.done);
     }
 }
 
-/// Each does one thing at a time, so a copy in each direction and a kernel can overlap.
+/// What pieces of work in different streams have to share.
 #[derive(Clone, Copy)]
-pub enum Engine {
+pub enum Resource {
+    /// The SMs, and the GPU's memory.
     Compute,
+    /// There is one copy engine for each direction.
     Upload,
     Download,
+    /// The two directions together.
+    Bus,
 }
 
 #[derive(Clone, Default)]
-struct Stream {
-    end: Point,
-    is_non_blocking: bool,
-}
-
-/// The default stream is the first, and `cudaStreamPerThread` the second.
-#[derive(Clone)]
 pub struct Streams {
-    streams: Vec<Stream>,
-    engines: [u64; 3],
-}
-
-impl Default for Streams {
-    fn default() -> Self {
-        Self { streams: vec![Stream::default(); 2], engines: [0; 3] }
-    }
+    /// By the stream's number.
+    ends: FxHashMap<u32, Point>,
+    /// Kept up to date, so that no call takes longer for there being many streams.
+    end_of_blocking: Point,
+    end_of_all: Point,
+    /// What the host has waited for. All work from now on comes after that.
+    awaited: Point,
+    /// Among these are all streams with work that the host has not waited for.
+    unawaited: BTreeSet<u32>,
+    calendars: [Calendar; 4],
 }
 
 impl Streams {
-    /// `None` if there are too many.
-    pub fn create(&mut self, is_non_blocking: bool) -> Option<usize> {
-        const MAX_STREAMS: usize = 4096;
-        let index = Some(self.streams.len()).filter(|&count| count < MAX_STREAMS)?;
-        self.streams.push(Stream { is_non_blocking, ..Stream::default() });
-        Some(index)
+    pub fn end_of_all(&self) -> &Point {
+        &self.end_of_all
     }
 
-    pub fn exists(&self, handle: u64) -> bool {
-        handle < self.streams.len() as u64
+    pub fn awaited(&self) -> &Point {
+        &self.awaited
     }
 
-    /// Whether two pieces of work can be in no order.
-    pub fn can_overlap(&self) -> bool {
-        self.streams.len() > 3 || self.streams.iter().any(|stream| stream.is_non_blocking)
-    }
-
-    /// The end of all work so far.
-    pub fn end_of_all(&self) -> Point {
-        self.end_of(|_, _| true)
-    }
-
-    /// What a stream's next work comes after. The default stream takes turns with blocking ones.
-    pub fn end(&self, stream: usize) -> Point {
-        let is_blocking = !self.streams[stream].is_non_blocking;
-        self.end_of(|index, other| {
-            index == stream || index == 0 && is_blocking || stream == 0 && !other.is_non_blocking
-        })
-    }
-
-    fn end_of(&self, counts: impl Fn(usize, &Stream) -> bool) -> Point {
-        let mut end = Point::default();
-        self.streams
-            .iter()
-            .enumerate()
-            .filter(|it| counts(it.0, it.1))
-            .for_each(|it| end.merge(&it.1.end));
+    /// What a stream's next work comes after.
+    pub fn end(&self, stream: Stream) -> Point {
+        if stream == Stream::DEFAULT {
+            return self.end_of_blocking.clone();
+        }
+        let mut end = self.ends.get(&stream.number).cloned().unwrap_or_default();
+        let default_end = self.ends.get(&Stream::DEFAULT.number);
+        if let Some(default_end) = default_end.filter(|_| !stream.is_non_blocking) {
+            end.merge(default_end);
+        }
         end
     }
 
-    /// Holds a stream back until `point`, and gives its new end.
-    pub fn wait(&mut self, stream: usize, point: &Point) -> &Point {
+    /// Holds a stream back until `point`.
+    pub fn hold_until(&mut self, stream: Stream, point: &Point) {
         let mut end = self.end(stream);
         end.merge(point);
-        self.streams[stream].end = end;
-        &self.streams[stream].end
+        self.ends.insert(stream.number, end);
+        if !stream.is_non_blocking {
+            self.end_of_blocking.merge(point);
+        }
     }
 
-    /// Starts work that the host issued at `issued`. Gives it, and the point at which it starts.
-    pub fn start(&mut self, stream: usize, engine: Engine, issued: &Point) -> (Work, Point) {
-        self.wait(stream, issued);
-        let end = &mut self.streams[stream].end;
-        end.ns = end.ns.max(self.engines[engine as usize]);
-        end.done.resize(end.done.len().max(stream + 1), 0);
-        end.done[stream] += 1;
-        (Work { stream, number: end.done[stream] }, end.clone())
+    /// The point at which a stream gets to a command that the host issued at `issued_ns`.
+    pub fn mark(&mut self, stream: Stream, issued_ns: u64) -> Point {
+        let mut point = self.end(stream);
+        point.ns = point.ns.max(issued_ns + DELIVERY_NS);
+        self.ends.insert(stream.number, point.clone());
+        self.delay(stream, 0);
+        for calendar in &mut self.calendars {
+            calendar.forget_before(issued_ns);
+        }
+        point
     }
 
-    /// Lets the work last started on a stream take this long.
-    pub fn spend(&mut self, stream: usize, engine: Engine, nanoseconds: u64) {
-        self.streams[stream].end.ns += nanoseconds;
-        self.engines[engine as usize] = self.streams[stream].end.ns;
+    /// Starts a piece of work. Gives it, and the point at which it can start.
+    pub fn start(&mut self, stream: Stream, issued_ns: u64) -> (Work, Point) {
+        let work = Work { stream: stream.number, number: self.last_work(stream.number).number + 1 };
+        let mut start = self.mark(stream, issued_ns);
+        start.done.advance(work.stream, work.number);
+        self.ends.insert(stream.number, start.clone());
+
+        self.end_of_all.done.advance(work.stream, work.number);
+        if !stream.is_non_blocking {
+            self.end_of_blocking.done.advance(work.stream, work.number);
+        }
+        self.unawaited.insert(stream.number);
+        (work, start)
+    }
+
+    /// Lets the work last started in a stream take this long, or longer if its shares are not free.
+    pub fn spend(&mut self, stream: Stream, nanoseconds: u64, shares: &[(Resource, f64)]) {
+        let start = self.ends.get(&stream.number).map_or(0, |end| end.ns);
+        let mut end = start + nanoseconds;
+        for &(resource, share) in shares {
+            end = end.max(self.calendars[resource as usize].book(start, nanoseconds, share));
+        }
+        self.delay(stream, end - start);
+    }
+
+    /// Lets the work last started in a stream move bytes between pinned memory and the GPU.
+    pub fn cross_bus(&mut self, stream: Stream, bus: &Bus, bytes: u64, is_upload: bool) {
+        let (cost, engine) = if is_upload {
+            (bus.upload, Resource::Upload)
+        } else {
+            (bus.download, Resource::Download)
+        };
+        let share_of_bus = cost.bytes_per_ns / bus.both_ways_bytes_per_ns;
+        self.spend(
+            stream,
+            cost.nanoseconds(bytes),
+            &[(engine, 1.0), (Resource::Bus, share_of_bus)],
+        );
+    }
+
+    /// Lets the work last started in a stream take this much longer, in which it uses nothing.
+    pub fn delay(&mut self, stream: Stream, nanoseconds: u64) {
+        let end = self.ends.entry(stream.number).or_default();
+        end.ns += nanoseconds;
+        self.end_of_all.ns = self.end_of_all.ns.max(end.ns);
+        if !stream.is_non_blocking {
+            self.end_of_blocking.ns = self.end_of_blocking.ns.max(end.ns);
+        }
+    }
+
+    pub fn forget(&mut self, stream: Stream) {
+        self.ends.remove(&stream.number);
+    }
+
+    /// Notes that the host has waited for a point, and tells whether that leaves no other work.
+    pub fn await_point(&mut self, point: &Point) -> bool {
+        self.awaited.merge(point);
+        while let Some(&stream) = self.unawaited.first()
+            && self.awaited.follows(self.last_work(stream))
+        {
+            self.unawaited.pop_first();
+        }
+        self.unawaited.is_empty()
+    }
+
+    fn last_work(&self, stream: u32) -> Work {
+        Work { stream, number: self.end_of_all.done.get(stream) }
     }
 }

@@ -148,3 +148,29 @@ pub fn duration(milliseconds: f64) -> String {
         _ => format!("{milliseconds:.1} ms"),
     }
 }
+
+pub fn too_many(things: &str, most: usize, destroy: &str) -> Explanation {
+    Explanation::new(
+        format!("The program has {} {things} at once, so it was stopped.", grouped(most as u64)),
+        format!("Make them once, outside the loop, or call `{destroy}` when one is done with."),
+    )
+}
+
+pub fn symbol_as_argument() -> Explanation {
+    Explanation::new(
+        "The host passes the address of a `__device__` or `__constant__` variable to a kernel. On the host that name is only a stand-in, so the kernel gets a pointer that it cannot use, here null.",
+        "Use the variable by name inside the kernel, or get its address with `cudaGetSymbolAddress`.",
+    )
+}
+
+pub fn full_kernel_heap(who: &str, bytes: u64, limit: u64) -> Explanation {
+    Explanation::new(
+        format!(
+            "{} asks for {} and gets null: all kernels share a heap of {}.",
+            capitalized(who),
+            count(bytes, "byte"),
+            count(limit, "byte")
+        ),
+        "Allocate with `cudaMalloc` on the host, or raise `cudaLimitMallocHeapSize` with `cudaDeviceSetLimit` before the first launch.",
+    )
+}

@@ -1,6 +1,7 @@
 //! The host's loads and stores: a quick way for the usual case, and a thorough one for the rest.
 
 use super::{CRASHED, Halt, Host, Process, Step, WHO};
+use crate::bus::FAULT_ON_HOST;
 use crate::code::{Access, Load, Processor, Store};
 use crate::event::Event;
 use crate::exec::{Mark, Places, Registers, Row, Shape, Transfer};
@@ -18,7 +19,9 @@ pub fn locate<'v>(
 ) -> Option<(&'v mut Buffer, u32, u32)> {
     let offset = pointer.small_offset().filter(|offset| offset & (width as u32 - 1) == 0)?;
     let target = view.target(pointer, 1, writes).ok()?;
-    if is_watched && target.kind.is_some_and(Kind::is_common) {
+    if target.kind.is_some_and(Kind::is_common)
+        && (is_watched || target.buffer.is_away_from_host(offset))
+    {
         return None;
     }
     (offset | (width as u32 - 1) < target.size).then_some((target.buffer, offset, target.size))
@@ -148,7 +151,22 @@ impl Process<'_> {
                 heap: self.heap,
             });
         }
+        self.fetch_managed_pages(pointer, bytes);
         Ok((self.buffer(pointer), pointer.offset() as u32))
+    }
+
+    /// The host stalls for each fault on managed memory that the GPU holds.
+    fn fetch_managed_pages(&mut self, start: Pointer, bytes: u64) {
+        let first = start.offset() as u32;
+        let page_start = first - first % PAGE_BYTES as u32;
+        for offset in (page_start..first + bytes as u32).step_by(PAGE_BYTES) {
+            let buffer = self.buffer(start);
+            if buffer.is_away_from_host(offset)
+                && let moved @ 1.. = buffer.fetch_to_host(offset)
+            {
+                self.host.waited_ns += FAULT_ON_HOST.nanoseconds(moved);
+            }
+        }
     }
 
     /// The buffer of a pointer that has been checked. The runtime can reach the GPU's too.

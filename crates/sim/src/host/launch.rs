@@ -6,33 +6,20 @@ use warpscope_lang::ir::{FunctionId, Side};
 
 use warpscope_lang::types::Type;
 
-use super::runtime::Status;
-use super::{Halt, Process, Step};
+use super::{Process, Step};
 use crate::code::{Access, Processor, Reg, Rows, shape};
-use crate::device::{Command, Dim3, Launch};
+use crate::device::{Dim3, Launch};
 use crate::error::CudaError;
-use crate::event::Event;
 use crate::explain::grouped;
 use crate::finding::{Explanation, Kind};
 use crate::gpu::{DEFAULT_SHARED_BYTES, MAX_BLOCK_SIZE, MAX_BLOCK_THREADS, MAX_GRID_SIZE};
 use crate::memory::{self, Pointer, Region};
 use crate::occupancy::{Demand, occupancy};
 
-/// What a launch costs the host, and what the first one adds for loading the code.
-const LAUNCH_NS: u64 = 3_500;
-const FIRST_LAUNCH_NS: u64 = 150_000;
-/// What the GPU needs to begin and end any piece of work.
-pub const START_NS: u64 = 2_000;
-/// As in CUDA, the host blocks when this much work is queued.
-const QUEUE_LENGTH: usize = 1024;
 /// The rows of the grid, the block, the shared bytes and the stream.
 const CONFIGURATION_ROWS: usize = 10;
 
 impl Process<'_> {
-    pub(super) fn wait_for_queue_room(&self) -> Step {
-        if self.device.queue.len() < QUEUE_LENGTH { Ok(()) } else { Err(Halt::Wait) }
-    }
-
     pub(super) fn launch(&mut self, kernel: Reg, arguments: Rows, types: &[Type]) -> Step {
         self.wait_for_queue_room()?;
         self.check_arguments(arguments, types);
@@ -112,10 +99,7 @@ impl Process<'_> {
             halves.copy_from_slice(&[copy.0 as u32, (copy.0 >> 32) as u32]);
             argument_objects.push(copy.object());
         }
-        if !self.settings.is_external {
-            self.host.waited_ns +=
-                LAUNCH_NS + if self.host.launches == 0 { FIRST_LAUNCH_NS } else { 0 };
-        }
+        let issued_ns = self.pay_for_launch();
         let demand = self.demand(kernel, block.volume(), dynamic_shared.into());
         let launch = Rc::new(Launch {
             index: self.host.launches,
@@ -129,17 +113,14 @@ impl Process<'_> {
             demand,
             occupancy: occupancy(&self.settings.gpu, demand),
             stream,
-            issued: self.now(),
+            issued_ns,
             is_cooperative,
         });
-        (self.host.launches, self.host.unsynchronized) = (self.host.launches + 1, true);
-        self.extra_work += 2000;
-        self.observer.on(&Event::LaunchQueued(&launch));
-        self.device.queue.push_back(Command::Launch(launch));
+        self.issue_launch(launch);
         Ok(0)
     }
 
-    fn kernel(&self, pointer: Pointer) -> Result<FunctionId, CudaError> {
+    pub(super) fn kernel(&self, pointer: Pointer) -> Result<FunctionId, CudaError> {
         let id = pointer.object();
         let is_compiled = pointer == Pointer::to(Region::Function, id)
             && self.code.function(id, Processor::Device).is_some();
@@ -269,7 +250,7 @@ impl Process<'_> {
         kernel: Pointer,
         threads: u64,
         shared: u64,
-    ) -> Status {
+    ) -> Step<Result<(), CudaError>> {
         match self.kernel(kernel) {
             Ok(kernel) => {
                 let blocks = occupancy(&self.settings.gpu, self.demand(kernel, threads, shared))

@@ -4,8 +4,9 @@ use warpscope_lang::intrinsic::Library;
 
 use super::rand::Rand;
 use super::{ABORTED, CRASHED, Halt, Process, Step, WHO};
+use crate::code::{LibraryCall, Rows};
 use crate::finding::{Explanation, Kind};
-use crate::memory::{self, MAX_BYTES, Pointer, Problem};
+use crate::memory::{self, MAX_ALLOCATIONS, MAX_BYTES, Pointer, Problem};
 use crate::settings::MAX_OUTPUT_BYTES;
 use crate::{explain, format};
 
@@ -15,9 +16,14 @@ const NO_FILE: u64 = 3;
 
 impl Process<'_> {
     /// Runs a library function, and gives its result.
-    pub(super) fn library(&mut self, function: Library, arguments: &[u64]) -> Step<u64> {
+    pub(super) fn library(
+        &mut self,
+        call: &LibraryCall,
+        arguments: &[u64],
+        passed: Rows,
+    ) -> Step<u64> {
         let [a, b, c] = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0));
-        Ok(match function {
+        Ok(match call.function {
             Library::Rand => self.host.rand.next().into(),
             Library::Srand => {
                 self.host.rand = Rand::new(a as u32);
@@ -61,7 +67,7 @@ impl Process<'_> {
             }
             Library::AllocationSize => self.heap.size_of(Pointer(a)),
             Library::Throw => {
-                let message = "The program throws an exception here, and Warpscope does not simulate what follows.";
+                let message = "The program throws an exception here. Nothing catches it, so the program aborts.";
                 return self.stop(&|| {
                     Explanation::new(message, "Look at the condition that leads to it.")
                 });
@@ -71,7 +77,15 @@ impl Process<'_> {
                 self.host.waited_ns += a;
                 self.host.now_ns()
             }
-            _ => self.runtime(function, arguments)?,
+            Library::Cuda(call) => self.runtime(call, arguments)?,
+            Library::CudaLaunch => self.launch_by_call(passed)?,
+            Library::CudaPassSymbol => {
+                self.fault(Kind::BadPointer, &explain::symbol_as_argument);
+                0
+            }
+            Library::Trap | Library::RequireCooperativeLaunch => {
+                unreachable!("lowering refuses these on the host")
+            }
         })
     }
 
@@ -86,7 +100,7 @@ impl Process<'_> {
             || {
                 let (wanted, in_use) = (explain::grouped(bytes), explain::grouped(self.heap.bytes));
                 self.stop(&|| {
-                    let message = format!("This asks for {wanted} bytes with {in_use} in use. Warpscope simulates up to {} GiB, in up to 4 million allocations.", MAX_BYTES >> 30);
+                    let message = format!("This asks for {wanted} bytes with {in_use} in use. Warpscope simulates up to {} GiB, in up to {} allocations at once.", MAX_BYTES >> 30, explain::grouped(MAX_ALLOCATIONS as u64));
                     Explanation::new(message, "Make the problem smaller: the warps behave the same.")
                 })
             },

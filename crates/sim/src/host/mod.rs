@@ -1,8 +1,11 @@
 //! The host: one thread that runs `main`, with the C library and the CUDA runtime.
 
 mod access;
+mod allocations;
 mod attributes;
 mod batch;
+mod copies;
+mod events;
 mod inner_loop;
 mod launch;
 mod libc;
@@ -11,14 +14,14 @@ mod runtime;
 mod streams;
 
 use rustc_hash::FxHashMap;
-use warpscope_lang::intrinsic::Library;
 use warpscope_lang::ir::FunctionId;
 
-pub use self::launch::START_NS;
+use self::allocations::Limits;
+use self::events::EventHandles;
 use self::rand::Rand;
-
+use self::streams::StreamHandles;
 use crate::code::{Code, Instruction, Pc, Processor, Rows};
-use crate::device::{Device, Point};
+use crate::device::Device;
 use crate::event::Observer;
 use crate::exec::{self, Calls, Flow, Mark, Position, Registers, Threads, Use};
 use crate::explain;
@@ -69,10 +72,15 @@ pub struct Host {
     /// The code that `cudaGetLastError` would return.
     last_error: u64,
     pub launches: u32,
-    /// The work that the host has waited for, and whether there is any other.
-    awaited: Point,
+    /// The GPU has work that the host has not waited for.
     unsynchronized: bool,
-    untimed_events: Vec<u64>,
+    /// A call has returned the error of a kernel that failed.
+    knows_of_failure: bool,
+    /// The call that is running has let the GPU get as far as it can.
+    has_polled: bool,
+    streams: StreamHandles,
+    events: EventHandles,
+    limits: Limits,
     /// Dynamic shared memory that kernels have opted in to.
     allowed_shared: FxHashMap<FunctionId, u32>,
 }
@@ -210,10 +218,7 @@ impl Process<'_> {
                 let call = &code.calls[call as usize];
                 self.check_arguments(arguments, &call.parameters);
                 let values = self.registers().arguments(arguments.first, &call.parameters, 0);
-                let value = match call.function {
-                    Library::CudaLaunch => self.launch_by_call(arguments)?,
-                    function => self.library(function, &values)?,
-                };
+                let value = self.library(call, &values, arguments)?;
                 self.registers().set_lane(result.first, result.count, 0, value);
             }
             Instruction::Launch { launch, kernel, arguments } => {

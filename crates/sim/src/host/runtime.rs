@@ -1,100 +1,185 @@
-//! The CUDA runtime: memory, copies, synchronisation, events and errors.
+//! The CUDA runtime: which function carries out each call, and how errors are kept.
 
-use warpscope_lang::intrinsic::Library;
+use warpscope_lang::intrinsic::Runtime;
 
-use super::{Process, Step, attributes};
-use crate::device::Engine;
+use super::copies::{Rectangle, Transfer};
+use super::{Halt, Process, Step, attributes};
+use crate::bus::SMALL_CALL_NS;
 use crate::error::CudaError;
-use crate::event::Event;
 use crate::finding::{self, Explanation};
-use crate::memory::{Kind, Pointer, Problem};
+use crate::memory::{Kind, Pointer};
 
-/// What a runtime call reports, unless the host halts.
-pub type Status = Step<Result<(), CudaError>>;
+/// Why a call ends without having done its job.
+pub enum Failure {
+    Returns(CudaError),
+    Halts(Halt),
+}
 
-const HOST_TO_DEVICE: u64 = 1;
-const DEVICE_TO_HOST: u64 = 2;
-const DEVICE_TO_DEVICE: u64 = 3;
-const DEFAULT_DIRECTION: u64 = 4;
+pub type Status<T = ()> = Result<T, Failure>;
 
-/// A copy over PCIe: its fixed cost, and its rate.
-const COPY_NS: u64 = 8_000;
-const BUS_BYTES_PER_NS: u64 = 12;
+impl From<CudaError> for Failure {
+    fn from(error: CudaError) -> Self {
+        Self::Returns(error)
+    }
+}
+
+impl From<Halt> for Failure {
+    fn from(halt: Halt) -> Self {
+        Self::Halts(halt)
+    }
+}
+
+/// The simulator's own work for a call, counted in host instructions.
+const CALL_WORK: u64 = 100;
 
 impl Process<'_> {
-    pub(super) fn runtime(&mut self, function: Library, arguments: &[u64]) -> Step<u64> {
-        let [a, b, c, d, e] =
+    /// Makes a call, and gives its result.
+    pub(super) fn runtime(&mut self, call: Runtime, arguments: &[u64]) -> Step<u64> {
+        self.extra_work += CALL_WORK;
+        match self.call_runtime(call, arguments) {
+            Ok(value) => Ok(value),
+            Err(Failure::Returns(error)) => Ok(self.note(Err(error))),
+            Err(Failure::Halts(halt)) => Err(halt),
+        }
+    }
+
+    fn call_runtime(&mut self, call: Runtime, arguments: &[u64]) -> Status<u64> {
+        let [a, b, c, d, e, f, g] =
             std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0));
-        let status = match function {
-            Library::CudaGetLastError => return Ok(std::mem::take(&mut self.host.last_error)),
-            Library::CudaPeekAtLastError => return Ok(self.host.last_error),
-            Library::CudaDeviceAttribute => {
-                return Ok(attributes::attribute(&self.settings.gpu, a));
+        // Only the asynchronous form of a copy or a fill has a stream, as its last argument.
+        let stream_at = |index: usize| arguments.get(index).copied();
+        if let Some(failure) = self.known_failure().filter(|_| needs_working_gpu(call)) {
+            return Err(failure.into());
+        }
+        match call {
+            Runtime::GetLastError => return Ok(self.last_error(true)),
+            Runtime::PeekAtLastError => return Ok(self.last_error(false)),
+            Runtime::SetError if a == 0 => {
+                return self.known_failure().map_or(Ok(0), |failure| Err(failure.into()));
             }
-            Library::CudaDeviceName => {
-                return self
-                    .put(a, format!("Simulated {}\0", self.settings.gpu.title).as_bytes())
-                    .map(|()| 0);
-            }
-            Library::CudaPassSymbol => {
-                self.fault(finding::Kind::BadPointer, &|| {
-                    let message = "The host passes the address of a `__device__` or `__constant__` variable to a kernel. On the host that name is only a stand-in, so the kernel gets a pointer that it cannot use, here null.";
-                    Explanation::new(message, "Use the variable by name inside the kernel, or get its address with `cudaGetSymbolAddress`.")
-                });
-                return Ok(0);
-            }
-            Library::CudaMemoryInUse => return Ok(self.device_bytes()),
-            Library::CudaSetError if a != 0 => {
+            Runtime::SetError => {
                 self.host.last_error = a;
                 return Ok(a);
             }
-            Library::CudaDeviceReset => self.reset()?,
-            Library::CudaSynchronize => self.synchronize()?,
-            Library::CudaStreamSynchronize => self.synchronize_stream(a)?,
-            Library::CudaEventSynchronize => self.synchronize_event(a)?,
-            _ if let Some(failure) = self.known_failure() => Err(failure),
-            Library::CudaMalloc => self.cuda_allocate(Kind::Device, a, b)?,
-            Library::CudaMallocManaged => self.cuda_allocate(Kind::Managed, a, b)?,
-            Library::CudaMallocHost => self.cuda_allocate(Kind::Pinned, a, b)?,
-            Library::CudaFree => self.cuda_free(Pointer(a), &[Kind::Device, Kind::Managed])?,
-            Library::CudaFreeHost => self.cuda_free(Pointer(a), &[Kind::Pinned])?,
-            Library::CudaMemcpy => self.cuda_copy(Pointer(a), Pointer(b), c, d, None)?,
-            Library::CudaMemcpyAsync => self.cuda_copy(Pointer(a), Pointer(b), c, d, Some(e))?,
-            Library::CudaMemcpyToSymbol if !self.is_symbol(Pointer(a)) => {
-                Err(CudaError::InvalidSymbol)
+            Runtime::DeviceAttribute => return Ok(attributes::attribute(&self.settings.gpu, a)),
+            Runtime::MemoryInUse => return Ok(self.device_bytes()),
+            Runtime::MostThreads => return Ok(self.most_threads(Pointer(a))),
+            Runtime::DeviceName => {
+                self.put(a, format!("Simulated {}\0", self.settings.gpu.title).as_bytes())?
             }
-            Library::CudaMemcpyToSymbol => {
-                self.cuda_copy(Pointer(a).plus(d as i64), Pointer(b), c, DEFAULT_DIRECTION, None)?
+            Runtime::DeviceReset => self.reset()?,
+            Runtime::SetLimit => self.set_limit(a, b)?,
+            Runtime::GetLimit => self.get_limit(a, b)?,
+            Runtime::Synchronize => self.synchronize()?,
+
+            Runtime::Malloc => self.cuda_allocate(Kind::Device, a, b)?,
+            Runtime::MallocManaged => self.allocate_managed(a, b, c)?,
+            Runtime::MallocHost => self.cuda_allocate(Kind::Pinned, a, b)?,
+            Runtime::MallocAsync => {
+                self.given_stream(c)?;
+                self.cuda_allocate(Kind::Device, a, b)?
             }
-            Library::CudaMemcpyFromSymbol if !self.is_symbol(Pointer(b)) => {
-                Err(CudaError::InvalidSymbol)
+            Runtime::Free => self.cuda_free(Pointer(a), &[Kind::Device, Kind::Managed])?,
+            Runtime::FreeHost => self.cuda_free(Pointer(a), &[Kind::Pinned])?,
+            Runtime::FreeAsync => self.free_in_stream(Pointer(a), b)?,
+            Runtime::HostGetDevicePointer => self.map_pinned(a, Pointer(b))?,
+            Runtime::SymbolAddress => {
+                let address = self.symbol(Pointer(b))?;
+                self.put(a, &address.0.to_le_bytes())?
             }
-            Library::CudaMemcpyFromSymbol => {
-                self.cuda_copy(Pointer(a), Pointer(b).plus(d as i64), c, DEFAULT_DIRECTION, None)?
+            Runtime::SymbolSize => {
+                let address = self.symbol(Pointer(b))?;
+                self.put(a, &self.heap.size_of(address).to_le_bytes())?
             }
-            Library::CudaMemset => self.cuda_fill(Pointer(a), b as u8, c, d)?,
-            Library::CudaStreamCreate => self.create_stream(a, b)?,
-            Library::CudaEventCreate => self.create_event(a, b)?,
-            Library::CudaEventRecord => self.queue_event(a, b, true)?,
-            Library::CudaStreamWaitEvent => self.queue_event(b, a, false)?,
-            Library::CudaEventElapsedTime => self.elapsed_time(a, b, c)?,
-            Library::CudaAllowSharedMemory => self.allow_shared_memory(Pointer(a), b),
-            Library::CudaOccupancy => self.report_occupancy(a, Pointer(b), c, d)?,
-            _ => Ok(()),
-        };
-        Ok(self.note(status))
+            Runtime::Prefetch => self.prefetch(Pointer(a), b, c as i32, d)?,
+            Runtime::Advise => self.check_managed(Pointer(a), b)?,
+
+            Runtime::Memcpy => {
+                let [to, from] = [a, b].map(|start| Rectangle::line(Pointer(start), c));
+                self.cuda_copy(Transfer { to, from, direction: d, stream: stream_at(4) })?
+            }
+            Runtime::Memcpy2D => {
+                let to = Rectangle { start: Pointer(a), pitch: b, width: e, height: f };
+                let from = Rectangle { start: Pointer(c), pitch: d, ..to };
+                self.cuda_copy(Transfer { to, from, direction: g, stream: stream_at(7) })?
+            }
+            Runtime::MemcpyToSymbol => {
+                let to = Rectangle::line(self.symbol(Pointer(a))?.plus(d as i64), c);
+                let from = Rectangle::line(Pointer(b), c);
+                self.copy_symbol(Transfer { to, from, direction: e, stream: stream_at(5) }, true)?
+            }
+            Runtime::MemcpyFromSymbol => {
+                let to = Rectangle::line(Pointer(a), c);
+                let from = Rectangle::line(self.symbol(Pointer(b))?.plus(d as i64), c);
+                self.copy_symbol(Transfer { to, from, direction: e, stream: stream_at(5) }, false)?
+            }
+            Runtime::Memset => {
+                self.cuda_fill(Rectangle::line(Pointer(a), c), b as u8, stream_at(3))?
+            }
+            Runtime::Memset2D => {
+                let to = Rectangle { start: Pointer(a), pitch: b, width: d, height: e };
+                self.cuda_fill(to, c as u8, stream_at(5))?
+            }
+
+            Runtime::StreamCreate => self.create_stream(a, b)?,
+            Runtime::StreamDestroy => self.destroy_stream(a)?,
+            Runtime::StreamQuery => self.query_stream(a)?,
+            Runtime::StreamWaitEvent => self.hold_stream_for_event(a, b)?,
+            Runtime::StreamSynchronize => {
+                let stream = self.given_stream(a)?;
+                self.drain_to_await(stream)?;
+                self.spend(SMALL_CALL_NS);
+                self.synchronize_stream(stream)?
+            }
+            Runtime::EventCreate => self.create_event(a, b)?,
+            Runtime::EventDestroy => self.destroy_event(a)?,
+            Runtime::EventRecord => self.record_event(a, b)?,
+            Runtime::EventQuery => self.query_event(a)?,
+            Runtime::EventSynchronize => self.synchronize_event(a)?,
+            Runtime::EventElapsedTime => self.elapsed_time(a, b, c)?,
+
+            Runtime::AllowSharedMemory => self.allow_shared_memory(Pointer(a), b)?,
+            Runtime::Occupancy => self.report_occupancy(a, Pointer(b), c, d)??,
+        }
+        Ok(0)
     }
 
     /// Keeps an error for `cudaGetLastError`, and gives its code.
     pub(super) fn note(&mut self, status: Result<(), CudaError>) -> u64 {
         let Err(error) = status else { return 0 };
-        self.host.last_error = error as u64;
+        // That work is not finished yet is an answer, and no error.
+        if error != CudaError::NotReady {
+            self.host.last_error = error as u64;
+        }
         error as u64
     }
 
-    /// A kernel's failure, once the host has waited for that kernel.
+    fn last_error(&mut self, clears: bool) -> u64 {
+        if clears { std::mem::take(&mut self.host.last_error) } else { self.host.last_error }
+    }
+
+    /// Reports a mistake that CUDA only answers with an error code.
+    pub(super) fn misuse(&mut self, error: CudaError, problem: &str) -> Failure {
+        let call = self.code.quote(self.pc());
+        self.fault(finding::Kind::InvalidCall, &|| {
+            Explanation::new(
+                format!(
+                    "`{call}` does nothing: {problem}. CUDA only returns `cudaError{error:?}`."
+                ),
+                "Check the status that every CUDA call returns.",
+            )
+        });
+        error.into()
+    }
+
+    pub(super) fn unknown_handle(&mut self, noun: &str) -> Failure {
+        let problem = format!("its {noun} was never created, or has been destroyed");
+        self.misuse(CudaError::InvalidResourceHandle, &problem)
+    }
+
+    /// A kernel's failure, once the host has waited for the GPU since.
     pub(super) fn known_failure(&self) -> Option<CudaError> {
-        self.device.failure.filter(|_| !self.host.unsynchronized)
+        self.device.failure.filter(|_| self.host.knows_of_failure)
     }
 
     pub(super) fn flush_printed(&mut self) -> Step {
@@ -102,215 +187,26 @@ impl Process<'_> {
         self.emit(false, &printed.text)
     }
 
-    fn reset(&mut self) -> Status {
-        _ = self.synchronize()?;
-        let pc = self.pc();
-        for index in 0..self.heap.objects.len() {
-            let kinds = [Kind::Device, Kind::Managed, Kind::Pinned];
-            _ = self.heap.release(Pointer::to(crate::memory::Region::Heap, index), &kinds, pc);
-        }
-        (self.device.failure, self.host.last_error) = (None, 0);
-        Ok(Ok(()))
+    /// The most threads that a block of a kernel can have.
+    fn most_threads(&self, kernel: Pointer) -> u64 {
+        let bound =
+            self.kernel(kernel).ok().and_then(|id| self.code.program.functions[id].max_threads);
+        bound.unwrap_or(crate::gpu::MAX_BLOCK_THREADS).into()
     }
+}
 
-    fn device_bytes(&self) -> u64 {
-        let on_device =
-            self.heap.objects.iter().filter(|it| matches!(it.kind, Kind::Device | Kind::Managed));
-        on_device.map(|object| u64::from(object.buffer.size())).sum()
-    }
-
-    fn cuda_allocate(&mut self, kind: Kind, result: u64, bytes: u64) -> Status {
-        if bytes > self.settings.gpu.memory_bytes {
-            return Ok(Err(CudaError::MemoryAllocation));
-        }
-        let pointer = if bytes == 0 { Pointer(0) } else { self.allocate(kind, bytes, false)? };
-        self.put(result, &pointer.0.to_le_bytes()).map(Ok)
-    }
-
-    fn cuda_free(&mut self, pointer: Pointer, kinds: &[Kind]) -> Status {
-        let (status, pc) = (self.synchronize()?, self.pc());
-        let released = |()| {
-            self.heap
-                .release(pointer, kinds, pc)
-                .map_err(|problem| self.refuse(pointer, problem, 0, true))
-        };
-        Ok(status
-            .and_then(released)
-            .inspect(|()| _ = self.observer.on(&Event::Freed(pointer.object()))))
-    }
-
-    /// Reports an argument that CUDA only answers with an error code.
-    fn refuse(
-        &mut self,
-        pointer: Pointer,
-        problem: Problem,
-        bytes: u64,
-        writes: bool,
-    ) -> CudaError {
-        self.bad_access(pointer, problem, bytes, writes);
-        CudaError::InvalidValue
-    }
-
-    fn is_symbol(&mut self, pointer: Pointer) -> bool {
-        let is_on_device = |kind| matches!(kind, Kind::Device | Kind::Constant | Kind::Managed);
-        let is_symbol = self
-            .heap
-            .object(pointer)
-            .is_some_and(|it| it.made_at.is_none() && is_on_device(it.kind));
-        if !is_symbol {
-            self.fault(finding::Kind::BadPointer, &|| {
-                let message = "The symbol of this copy is not a `__device__` or `__constant__` variable, so nothing is copied.";
-                Explanation::new(message, "Give the variable by its plain name, without `&` or quotes. For memory from `cudaMalloc`, use `cudaMemcpy`.")
-            });
-        }
-        is_symbol
-    }
-
-    /// Checks a range on either side, and tells whether it is in the GPU's own memory.
-    fn check_range(
-        &mut self,
-        pointer: Pointer,
-        bytes: u64,
-        writes: bool,
-        must_be_on_device: bool,
-    ) -> Result<bool, CudaError> {
-        let object =
-            self.heap.object(pointer).filter(|it| !matches!(it.kind, Kind::Host | Kind::Literal));
-        let checked = match object {
-            Some(object) if let Some(at) = object.freed_at => Err(Problem::Freed(at)),
-            Some(object)
-                if pointer.offset() >= 0
-                    && bytes.saturating_add(pointer.offset() as u64)
-                        <= object.buffer.size().into() =>
-            {
-                return Ok(object.kind != Kind::Pinned);
-            }
-            Some(_) => Err(Problem::OutOfBounds),
-            None => self.view().range(pointer, bytes, 0, writes).map(drop),
-        };
-        checked.map_err(|problem| self.refuse(pointer, problem, bytes, writes))?;
-        if must_be_on_device {
-            self.fault(finding::Kind::BadPointer, &|| {
-                let role = if writes { "destination" } else { "source" };
-                let message = format!("The {role} of this call should be GPU memory, but it is host memory. CUDA returns an error and does nothing.");
-                Explanation::new(message, "The destination comes first. Check the order of the pointers, and the direction.")
-            });
-            return Err(CudaError::InvalidValue);
-        }
-        Ok(false)
-    }
-
-    fn cuda_copy(
-        &mut self,
-        to: Pointer,
-        from: Pointer,
-        bytes: u64,
-        direction: u64,
-        // A plain `cudaMemcpy` has none.
-        asynchronous_stream: Option<u64>,
-    ) -> Status {
-        let is_on_device = |pointer| {
-            self.heap
-                .object(pointer)
-                .is_some_and(|it| matches!(it.kind, Kind::Device | Kind::Constant))
-        };
-        let will_wait = asynchronous_stream.is_none() && !(is_on_device(to) && is_on_device(from));
-        let Ok(stream) = self.stream(asynchronous_stream.unwrap_or(0)) else {
-            return Ok(Err(CudaError::InvalidResourceHandle));
-        };
-        self.drain(will_wait && !self.device.streams.can_overlap())?;
-        if direction > DEFAULT_DIRECTION {
-            return Ok(Err(CudaError::InvalidMemcpyDirection));
-        } else if bytes == 0 {
-            return Ok(Ok(()));
-        }
-        let sides = self
-            .check_range(to, bytes, true, matches!(direction, HOST_TO_DEVICE | DEVICE_TO_DEVICE))
-            .and_then(|to_device| {
-                Ok((
-                    to_device,
-                    self.check_range(
-                        from,
-                        bytes,
-                        false,
-                        matches!(direction, DEVICE_TO_HOST | DEVICE_TO_DEVICE),
-                    )?,
-                ))
-            });
-        let (to_device, from_device) = match sides {
-            Ok(sides) => sides,
-            Err(error) => return Ok(Err(error)),
-        };
-        if self.device.failure.is_none() {
-            self.copy(to, from, bytes);
-        }
-        let (engine, nanoseconds) = match (to_device, from_device) {
-            (true, true) if !will_wait => (Engine::Compute, self.memory_time(2 * bytes)),
-            (true, _) => (Engine::Upload, COPY_NS + bytes / BUS_BYTES_PER_NS),
-            (false, _) => (Engine::Download, COPY_NS + bytes / BUS_BYTES_PER_NS),
-        };
-        // A copy back to memory that is not pinned blocks, whatever it is called.
-        let blocks = will_wait || !to_device && !self.is_common(to);
-        self.transfer(stream, (engine, nanoseconds), &[(to, true), (from, false)], bytes, blocks);
-        if blocks { self.synchronize_stream(stream as u64) } else { Ok(Ok(())) }
-    }
-
-    fn cuda_fill(&mut self, to: Pointer, byte: u8, bytes: u64, stream: u64) -> Status {
-        self.drain(false)?;
-        Ok(self.stream(stream).and_then(|stream| {
-            self.check_range(to, bytes, true, true)?;
-            self.buffer(to).fill(to.offset() as u32, bytes as u32, byte);
-            self.extra_work += bytes / 64;
-            // CUDA waits for the fill of memory that the host can use too.
-            let is_awaited = stream == 0 && self.is_common(to);
-            self.transfer(
-                stream,
-                (Engine::Compute, self.memory_time(bytes)),
-                &[(to, true)],
-                bytes,
-                is_awaited,
-            );
-            Ok(())
-        }))
-    }
-
-    /// How long the GPU's memory needs for this many bytes.
-    fn memory_time(&self, bytes: u64) -> u64 {
-        let gpu = &self.settings.gpu;
-        super::launch::START_NS + gpu.nanoseconds((bytes as f64 / gpu.bytes_per_cycle()) as u64)
-    }
-
-    /// Puts a copy or a fill in a stream. Each range is a start, and whether it is written.
-    fn transfer(
-        &mut self,
-        stream: usize,
-        (engine, nanoseconds): (Engine, u64),
-        ranges: &[(Pointer, bool)],
-        bytes: u64,
-        is_awaited: bool,
-    ) {
-        let (now, pc, streams) = (self.now(), self.pc(), &mut self.device.streams);
-        let (work, start) = &streams.start(stream, engine, &now);
-        streams.spend(stream, engine, nanoseconds);
-        let has_streams = streams.can_overlap();
-        let is_contested = |kind: Kind| {
-            kind.is_common() || has_streams && matches!(kind, Kind::Device | Kind::Constant)
-        };
-        for &(pointer, writes) in ranges
-            .iter()
-            .filter(|it| self.heap.object(it.0).is_some_and(|it| is_contested(it.kind)))
-        {
-            self.host.unsynchronized |= !is_awaited;
-            self.observer.on(&Event::Copied {
-                pc,
-                pointer,
-                bytes,
-                writes,
-                work: *work,
-                start,
-                is_awaited,
-                heap: self.heap,
-            });
-        }
-    }
+/// After a kernel has failed, all calls return its error, except those that only look something up.
+fn needs_working_gpu(call: Runtime) -> bool {
+    use Runtime::*;
+    !matches!(
+        call,
+        GetLastError
+            | PeekAtLastError
+            | SetError
+            | DeviceAttribute
+            | DeviceName
+            | MemoryInUse
+            | MostThreads
+            | DeviceReset
+    )
 }

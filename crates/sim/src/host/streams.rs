@@ -1,124 +1,168 @@
-//! Waiting for the GPU, streams and events.
+//! Streams, and waiting for the GPU.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::runtime::Status;
 use super::{Halt, Process, Step};
-use crate::device::{Command, Point};
+use crate::bus::{FIRST_LAUNCH_NS, LAUNCH_CALL_NS, SMALL_CALL_NS, WAKE_NS};
+use crate::device::{Command, Launch, Point, Stream};
 use crate::error::CudaError;
 use crate::event::Event;
+use crate::explain;
 
 const NON_BLOCKING: u64 = 1;
-const WITHOUT_TIMING: u64 = 2;
+/// The handles of `cudaStreamLegacy` and `cudaStreamPerThread`. Those of other streams follow.
+const LEGACY: u64 = 1;
+const PER_THREAD: u64 = 2;
+/// As in CUDA, the host blocks when this much work is queued.
+const QUEUE_LENGTH: usize = 1024;
+/// The most streams, and the most events, that can exist at once.
+pub const MAX_HANDLES: usize = 250_000;
+/// The simulator's own work for a launch, counted in host instructions.
+const LAUNCH_WORK: u64 = 2_000;
+
+/// The streams that the program has made and not destroyed.
+#[derive(Clone, Default)]
+pub struct StreamHandles {
+    live: FxHashMap<u64, Stream>,
+    created: u32,
+}
+
+impl StreamHandles {
+    pub fn destroy_all(&mut self) {
+        self.live.clear();
+    }
+}
 
 impl Process<'_> {
-    /// Now, with the work that the host has waited for.
-    pub(super) fn now(&self) -> Point {
-        let mut now = self.host.awaited.clone();
-        now.ns = self.host.now_ns();
-        now
-    }
-
-    /// Lets the GPU catch up, so that what follows comes after it in the order of issue.
-    pub(super) fn drain(&self, will_wait_for_all: bool) -> Step {
-        match will_wait_for_all {
-            _ if self.device.is_idle() => Ok(()),
-            true => Err(Halt::Synchronize),
-            false => Err(Halt::Wait),
+    pub(super) fn stream(&self, handle: u64) -> Result<Stream, CudaError> {
+        match handle {
+            0 | LEGACY => Ok(Stream::DEFAULT),
+            PER_THREAD => Ok(Stream { number: PER_THREAD as u32, is_non_blocking: false }),
+            _ => {
+                self.host.streams.live.get(&handle).copied().ok_or(CudaError::InvalidResourceHandle)
+            }
         }
-    }
-
-    pub(super) fn synchronize(&mut self) -> Status {
-        self.drain(true)?;
-        self.wait_for(&self.device.streams.end_of_all())
-    }
-
-    pub(super) fn synchronize_stream(&mut self, handle: u64) -> Status {
-        let Ok(stream) = self.stream(handle) else {
-            return Ok(Err(CudaError::InvalidResourceHandle));
-        };
-        self.drain(stream == 0 && !self.device.streams.can_overlap())?;
-        self.wait_for(&self.device.streams.end(stream))
-    }
-
-    pub(super) fn synchronize_event(&mut self, handle: u64) -> Status {
-        let Ok(event) = self.event(handle) else {
-            return Ok(Err(CudaError::InvalidResourceHandle));
-        };
-        let is_last = matches!(self.device.queue.back(), Some(Command::RecordEvent { event: last, stream: 0, .. }) if *last == event);
-        self.drain(is_last && !self.device.streams.can_overlap())?;
-        self.wait_for(&self.device.events[event].clone().unwrap_or_default())
-    }
-
-    fn wait_for(&mut self, point: &Point) -> Status {
-        self.host.wait_until(point.ns);
-        self.host.awaited.merge(point);
-        self.host.unsynchronized =
-            !self.host.awaited.follows_all(&self.device.streams.end_of_all());
-        self.observer.on(&Event::Synchronized {
-            awaited: &self.host.awaited,
-            is_all: !self.host.unsynchronized,
-        });
-        self.flush_printed()?;
-        Ok(self.device.failure.map_or(Ok(()), Err))
-    }
-
-    pub(super) fn stream(&self, handle: u64) -> Result<usize, CudaError> {
-        self.device
-            .streams
-            .exists(handle)
-            .then_some(handle as usize)
-            .ok_or(CudaError::InvalidResourceHandle)
     }
 
     pub(super) fn create_stream(&mut self, result: u64, flags: u64) -> Status {
-        match self.device.streams.create(flags & NON_BLOCKING != 0) {
-            Some(stream) => self.put(result, &(stream as u64).to_le_bytes()).map(Ok),
-            None => Ok(Err(CudaError::MemoryAllocation)),
+        if flags & !NON_BLOCKING != 0 {
+            return Err(self.misuse(CudaError::InvalidValue, "these are not the flags of a stream"));
         }
+        let handles = &mut self.host.streams;
+        if handles.live.len() == MAX_HANDLES {
+            return self
+                .stop(&|| explain::too_many("streams", MAX_HANDLES, "cudaStreamDestroy"))?;
+        }
+        handles.created += 1;
+        let number = PER_THREAD as u32 + handles.created;
+        handles.live.insert(number.into(), Stream { number, is_non_blocking: flags != 0 });
+        Ok(self.put(result, &u64::from(number).to_le_bytes())?)
     }
 
-    pub(super) fn create_event(&mut self, result: u64, flags: u64) -> Status {
-        let handle = self.device.events.len() as u64 + 1;
-        self.device.events.push(None);
-        self.host.untimed_events.extend((flags & WITHOUT_TIMING != 0).then_some(handle));
-        self.put(result, &handle.to_le_bytes()).map(Ok)
-    }
-
-    fn event(&self, handle: u64) -> Result<usize, CudaError> {
-        let exists = (1..=self.device.events.len() as u64).contains(&handle);
-        exists.then(|| handle as usize - 1).ok_or(CudaError::InvalidResourceHandle)
-    }
-
-    /// Queues the recording of an event, or else a stream's wait for it.
-    pub(super) fn queue_event(&mut self, event: u64, stream: u64, records: bool) -> Status {
+    pub(super) fn destroy_stream(&mut self, handle: u64) -> Status {
         self.wait_for_queue_room()?;
-        Ok(self.event(event).and_then(|event| {
-            let (stream, issued) = (self.stream(stream)?, self.now());
-            self.device.queue.push_back(match records {
-                true => Command::RecordEvent { event, stream, issued },
-                false => Command::WaitForEvent { event, stream },
-            });
-            Ok(())
-        }))
+        let Some(stream) = self.host.streams.live.remove(&handle) else {
+            return Err(self.unknown_handle("stream"));
+        };
+        self.device.queue.push_back(Command::ForgetStream(stream));
+        Ok(())
     }
 
-    pub(super) fn elapsed_time(&mut self, result: u64, start: u64, end: u64) -> Status {
-        self.drain(false)?;
-        let time = |handle| {
-            let point = self.device.events[self.event(handle)?]
-                .as_ref()
-                .filter(|_| !self.host.untimed_events.contains(&handle));
-            point.map(|point| point.ns).ok_or(CudaError::InvalidResourceHandle)
-        };
-        match (time(start), time(end)) {
-            (Ok(start), Ok(end))
-                if start.max(end) > self.host.now_ns() && self.host.unsynchronized =>
-            {
-                Ok(Err(CudaError::NotReady))
-            }
-            (Ok(start), Ok(end)) => self
-                .put(result, &(((end as f64 - start as f64) / 1e6) as f32).to_le_bytes())
-                .map(Ok),
-            (Err(error), _) | (_, Err(error)) => Ok(Err(error)),
+    /// A stream that a call is given. A wrong one is reported.
+    pub(super) fn given_stream(&mut self, handle: u64) -> Status<Stream> {
+        self.stream(handle).map_err(|_| self.unknown_handle("stream"))
+    }
+
+    pub(super) fn wait_for_queue_room(&self) -> Step {
+        if self.device.queue.len() < QUEUE_LENGTH { Ok(()) } else { Err(Halt::Wait) }
+    }
+
+    /// Lets a call take this long, and gives the time at which it ends.
+    pub(super) fn spend(&mut self, nanoseconds: u64) -> u64 {
+        // Another back end measures its launches with all of their overheads.
+        if !self.settings.is_external {
+            self.host.waited_ns += nanoseconds;
         }
+        self.host.now_ns()
+    }
+
+    pub(super) fn pay_for_launch(&mut self) -> u64 {
+        self.spend(LAUNCH_CALL_NS + if self.host.launches == 0 { FIRST_LAUNCH_NS } else { 0 })
+    }
+
+    pub(super) fn issue_launch(&mut self, launch: Rc<Launch>) {
+        self.host.launches += 1;
+        self.host.unsynchronized = true;
+        self.extra_work += LAUNCH_WORK;
+        self.observer.on(&Event::LaunchQueued(&launch));
+        self.device.queue.push_back(Command::Launch(launch));
+    }
+
+    /// Lets the GPU catch up, so that what follows comes after it in the order of issue.
+    pub(super) fn drain(&self) -> Step {
+        if self.device.is_idle() { Ok(()) } else { Err(Halt::Wait) }
+    }
+
+    /// The same, in a call that goes on to wait for a stream.
+    pub(super) fn drain_to_await(&self, stream: Stream) -> Step {
+        let is_awaited = |launch: &Launch| {
+            launch.stream == stream || stream == Stream::DEFAULT && !launch.stream.is_non_blocking
+        };
+        self.drain().map_err(|halt| {
+            if self.device.queued_launches().all(is_awaited) { Halt::Synchronize } else { halt }
+        })
+    }
+
+    /// Lets the GPU get as far as it can, and tells whether it is through. A kernel may be waiting
+    /// for the host, so a call that only asks must not insist.
+    pub(super) fn poll(&mut self) -> Step<bool> {
+        let has_polled = std::mem::take(&mut self.host.has_polled);
+        if self.device.is_idle() || has_polled {
+            return Ok(self.device.is_idle());
+        }
+        self.host.has_polled = true;
+        Err(Halt::Poll)
+    }
+
+    pub(super) fn synchronize(&mut self) -> Status {
+        self.drain().map_err(|_| Halt::Synchronize)?;
+        self.spend(SMALL_CALL_NS);
+        self.wait_for(&self.device.streams.end_of_all().clone())
+    }
+
+    pub(super) fn synchronize_stream(&mut self, stream: Stream) -> Status {
+        self.drain_to_await(stream)?;
+        self.wait_for(&self.device.streams.end(stream))
+    }
+
+    pub(super) fn query_stream(&mut self, handle: u64) -> Status {
+        let stream = self.given_stream(handle)?;
+        let end = self.poll()?.then(|| self.device.streams.end(stream));
+        self.answer_query(end)
+    }
+
+    /// A query that finds a point reached counts as having waited for it.
+    pub(super) fn answer_query(&mut self, point: Option<Point>) -> Status {
+        self.host.waited_ns += SMALL_CALL_NS;
+        match point.filter(|point| point.ns <= self.host.now_ns()) {
+            Some(point) => self.wait_for(&point),
+            None => Err(CudaError::NotReady.into()),
+        }
+    }
+
+    pub(super) fn wait_for(&mut self, point: &Point) -> Status {
+        if point.ns > self.host.now_ns() {
+            self.host.wait_until(point.ns);
+            self.spend(WAKE_NS);
+        }
+        let is_all = self.device.streams.await_point(point);
+        self.host.unsynchronized = !is_all;
+        self.observer.on(&Event::Synchronized { awaited: self.device.streams.awaited(), is_all });
+        self.flush_printed()?;
+        self.host.knows_of_failure = self.device.failure.is_some();
+        self.device.failure.map_or(Ok(()), |failure| Err(failure.into()))
     }
 }

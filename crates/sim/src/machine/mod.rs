@@ -4,14 +4,13 @@ mod over_budget;
 
 use std::rc::Rc;
 
+use crate::bus::Bus;
 use crate::code::Code;
-
-use crate::device::{Command, Device, Engine, Grid, Outcome};
+use crate::device::{Device, Grid, LaunchCost, Outcome};
 use crate::event::{Event, Observer};
 use crate::explain::{count, grouped};
 use crate::finding::{Explanation, Kind};
-
-use crate::host::{Halt, Host, Output, Process, START_NS};
+use crate::host::{Halt, Host, Output, Process};
 use crate::memory::Heap;
 use crate::settings::Settings;
 
@@ -47,7 +46,7 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(code: Rc<Code>, settings: Settings) -> Self {
-        let mut heap = Heap::new(&code.program);
+        let mut heap = Heap::new(&code);
         let host = Host::new(&code, &mut heap, &settings.arguments);
         Self {
             code,
@@ -128,7 +127,7 @@ impl Machine {
 
     fn run_device(&mut self, work: u64, observer: &mut dyn Observer) {
         let device = &mut self.device;
-        let Some(grid) = &mut device.running else { return self.start_next_command(observer) };
+        let Some(grid) = &mut device.running else { return self.start_next_launch(observer) };
         let granted = work.div_ceil(WARP_WORK);
         let mut fuel = granted;
         let outcome = grid.advance(
@@ -162,63 +161,45 @@ impl Machine {
         }
     }
 
-    fn start_next_command(&mut self, observer: &mut dyn Observer) {
+    fn start_next_launch(&mut self, observer: &mut dyn Observer) {
         let device = &mut self.device;
-        match device.queue.pop_front() {
-            Some(Command::RecordEvent { event, stream, issued }) => {
-                device.events[event] = Some(device.streams.wait(stream, &issued).clone());
-            }
-            Some(Command::WaitForEvent { event, stream }) => {
-                device.events[event]
-                    .iter()
-                    .for_each(|point| _ = device.streams.wait(stream, point));
-            }
-            Some(Command::Launch(launch)) if self.settings.is_external => {
-                (device.external, self.status) = (Some(launch), Status::Paused)
-            }
-            Some(Command::Launch(launch)) if device.failure.is_none() => {
-                let (work, start) =
-                    device.streams.start(launch.stream, Engine::Compute, &launch.issued);
-                device.running =
-                    Grid::new(launch.clone(), &self.code, &self.settings, start.ns + START_NS)
-                        .map(Box::new);
-                if device.running.is_some() {
-                    let is_awaited = matches!(self.halt, Some(Halt::Synchronize | Halt::Exit(_)));
-                    device.launches_started = launch.index + 1;
-                    let (launch, start, has_streams) =
-                        (&launch, &start, device.streams.can_overlap());
-                    if observer.on(&Event::LaunchStarted {
-                        launch,
-                        is_awaited,
-                        work,
-                        start,
-                        has_streams,
-                    }) {
-                        self.status = Status::Paused;
-                    }
-                } else {
-                    observer.fault(Kind::Limit, &[launch.pc], &|| {
-                        Explanation::new(
-                            "This kernel has too many variables to simulate for so many threads.",
-                            "Launch fewer threads.",
-                        )
-                    });
-                    self.status = Status::Stopped;
-                }
-            }
-            _ => {}
+        let bus = Bus::of(&self.settings.gpu);
+        let Some(launch) = device.next_launch(&mut self.heap, &bus) else { return };
+        if self.settings.is_external {
+            device.external = Some(launch);
+            self.status = Status::Paused;
+            return;
+        }
+        if device.failure.is_some() {
+            return;
+        }
+        let is_awaited = matches!(self.halt, Some(Halt::Synchronize | Halt::Exit(_)));
+        let placement = &device.place_launch(&launch, is_awaited);
+        let Some(grid) = Grid::new(launch.clone(), &self.code, &self.settings, placement.start.ns)
+        else {
+            observer.fault(Kind::Limit, &[launch.pc], &|| {
+                Explanation::new(
+                    "This kernel has too many variables to simulate for so many threads.",
+                    "Launch fewer threads.",
+                )
+            });
+            self.status = Status::Stopped;
+            return;
+        };
+        device.running = Some(Box::new(grid));
+        device.launches_started = launch.index + 1;
+        if observer.on(&Event::LaunchStarted { launch: &launch, placement }) {
+            self.status = Status::Paused;
         }
     }
 
     fn end_launch(&mut self, observer: &mut dyn Observer) {
+        /// What the GPU needs to begin and end a launch.
+        const START_NS: u64 = 2_000;
         let Some(grid) = self.device.running.take() else { return };
-        let (launch, cycles) = (&grid.setup.launch, grid.cycles());
-        self.device.streams.spend(
-            launch.stream,
-            Engine::Compute,
-            START_NS + self.settings.gpu.nanoseconds(cycles),
-        );
-        launch.argument_objects.iter().for_each(|&object| self.heap.free(object, launch.pc));
+        let nanoseconds = START_NS + self.settings.gpu.nanoseconds(grid.cycles());
+        let cost = LaunchCost { nanoseconds, share: 1.0 };
+        self.device.complete_launch(&grid.setup.launch, cost, &mut self.heap);
         if observer.on(&Event::LaunchEnded(&grid)) {
             self.status = Status::Paused;
         }

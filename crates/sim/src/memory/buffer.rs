@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::Home;
 use crate::code::Pc;
 use crate::exec::{Row, lanes_where};
 use crate::gpu::WARP_SIZE;
@@ -160,11 +161,14 @@ pub struct Buffer {
     /// Whether untouched bytes count as zeros, as in a static variable, or as never written.
     zeroed: bool,
     pages: Vec<Option<Rc<Page>>>,
+    /// For managed memory, where each page is. Otherwise it is empty.
+    pub(super) homes: Box<[Home]>,
 }
 
 impl Buffer {
     pub fn new(size: u32, zeroed: bool) -> Self {
-        Self { size, zeroed, pages: vec![None; (size as usize).div_ceil(PAGE_BYTES)] }
+        let pages = vec![None; (size as usize).div_ceil(PAGE_BYTES)];
+        Self { size, zeroed, pages, homes: Box::default() }
     }
 
     #[inline(always)]
@@ -286,7 +290,7 @@ impl Buffer {
     /// The pages that a range lies in, as a buffer of their own that later writes leave alone.
     pub fn excerpt(&self, offset: u32, length: u32) -> Self {
         let pages = offset as usize / PAGE_BYTES..((offset + length) as usize).div_ceil(PAGE_BYTES);
-        Self { pages: self.pages[pages].to_vec(), ..*self }
+        Self { pages: self.pages[pages].to_vec(), homes: Box::default(), ..*self }
     }
 
     /// Copies a range, undefined bytes included. Whole pages are shared rather than copied.

@@ -1,17 +1,26 @@
-//! Memory: a table of objects, whose addresses are never reused.
+//! Memory: a table of objects. An address is used again only long after it was freed.
 
 mod buffer;
+mod homes;
 mod stack;
+mod statics;
 mod view;
+
+use std::collections::VecDeque;
 
 pub use warpscope_bytecode::limits::MAX_BYTES;
 pub use warpscope_bytecode::pointer::{MAX_OBJECTS, Pointer, Region};
-use warpscope_lang::ir::{Initial, Program, Space};
 
 pub use self::buffer::{Buffer, PAGE_BYTES, Page};
+pub use self::homes::Home;
 pub use self::stack::Stack;
 pub use self::view::{Description, Problem, View};
 use crate::code::Pc;
+
+/// Each takes the simulator a few hundred bytes, however small it is.
+pub const MAX_ALLOCATIONS: usize = 1_250_000;
+/// This many freed objects are remembered, so that a use of one is known for what it is.
+const REMEMBERED_OBJECTS: usize = 100_000;
 
 /// Who can reach an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +32,8 @@ pub enum Kind {
     Pinned,
     /// Read by both sides, written by neither.
     Literal,
+    /// The same, but no device code names it, and so the GPU has no copy.
+    HostLiteral,
 }
 
 impl Kind {
@@ -39,57 +50,89 @@ pub struct Object {
     /// The call that made it. Static variables have none; their index is their `GlobalId`.
     pub made_at: Option<Pc>,
     pub freed_at: Option<Pc>,
+    /// It lies in the [`KernelHeap`].
+    pub is_from_kernel: bool,
+}
+
+impl Object {
+    /// Checks a range for the runtime, which can reach both sides.
+    pub fn check_range(&self, start: Pointer, bytes: u64) -> Result<(), Problem> {
+        if let Some(at) = self.freed_at {
+            return Err(Problem::Freed(at));
+        }
+        let end = u64::try_from(start.offset()).map(|offset| offset.saturating_add(bytes));
+        let fits = end.is_ok_and(|end| end <= self.buffer.size().into());
+        if fits { Ok(()) } else { Err(Problem::OutOfBounds) }
+    }
+}
+
+/// The part of the GPU's memory that `malloc` in a kernel draws on.
+#[derive(Clone)]
+pub struct KernelHeap {
+    pub limit: u64,
+    pub is_in_use: bool,
+    used: u64,
+}
+
+impl Default for KernelHeap {
+    fn default() -> Self {
+        Self { limit: 8 << 20, is_in_use: false, used: 0 }
+    }
+}
+
+impl KernelHeap {
+    /// The room that an allocation takes, with the allocator's own header.
+    fn room_for(bytes: u64) -> u64 {
+        const GRANULE: u64 = 16;
+        const HEADER: u64 = 64;
+        bytes.next_multiple_of(GRANULE) + HEADER
+    }
 }
 
 #[derive(Clone, Default)]
 pub struct Heap {
     pub objects: Vec<Object>,
     pub bytes: u64,
+    pub kernel_heap: KernelHeap,
+    /// The objects that have been freed, oldest first.
+    freed: VecDeque<u32>,
 }
 
 impl Heap {
-    pub fn new(program: &Program) -> Self {
-        let mut heap = Self::default();
-        for global in &program.globals {
-            let (kind, size) = match global.space {
-                Space::Shared | Space::DynamicShared => (Kind::Device, None),
-                Space::Host => (Kind::Host, global.ty.size()),
-                Space::Device => (Kind::Device, global.ty.size()),
-                Space::Constant => (Kind::Constant, global.ty.size()),
-                Space::Managed => (Kind::Managed, global.ty.size()),
-                Space::Literal => (Kind::Literal, global.ty.size()),
-            };
-            let mut buffer = Buffer::new(size.unwrap_or(0) as u32, true);
-            for (offset, initial) in &global.initial {
-                let pointer = match initial {
-                    Initial::Bytes(bytes) => {
-                        buffer.write(*offset as u32, bytes);
-                        continue;
-                    }
-                    Initial::Address(id, offset) => Pointer::to(Region::Heap, *id).plus(*offset),
-                    Initial::Function(id) => Pointer::to(Region::Function, *id),
-                };
-                buffer.write(*offset as u32, &pointer.0.to_le_bytes());
-            }
-            heap.bytes += u64::from(buffer.size());
-            heap.objects.push(Object { kind, buffer, made_at: None, freed_at: None });
-        }
-        heap
-    }
-
     /// `None` past the simulator's limits.
     pub fn allocate(&mut self, kind: Kind, bytes: u64, zeroed: bool, at: Pc) -> Option<Pointer> {
-        if bytes > MAX_BYTES.saturating_sub(self.bytes) || self.objects.len() == MAX_OBJECTS {
+        let live = self.objects.len() - self.freed.len();
+        if bytes > MAX_BYTES.saturating_sub(self.bytes) || live >= MAX_ALLOCATIONS {
             return None;
         }
         self.bytes += bytes;
-        self.objects.push(Object {
-            kind,
-            buffer: Buffer::new(bytes as u32, zeroed),
-            made_at: Some(at),
-            freed_at: None,
-        });
-        Some(Pointer::to(Region::Heap, self.objects.len() - 1))
+        let mut buffer = Buffer::new(bytes as u32, zeroed);
+        if kind == Kind::Managed {
+            buffer.manage(Home::Nowhere);
+        }
+        let object =
+            Object { kind, buffer, made_at: Some(at), freed_at: None, is_from_kernel: false };
+
+        let is_crowded = self.freed.len() > REMEMBERED_OBJECTS;
+        let Some(oldest) = self.freed.pop_front_if(|_| is_crowded) else {
+            self.objects.push(object);
+            return Some(Pointer::to(Region::Heap, self.objects.len() - 1));
+        };
+        self.objects[oldest as usize] = object;
+        Some(Pointer::to(Region::Heap, oldest as usize))
+    }
+
+    /// `None` if the kernels' heap is full.
+    pub fn allocate_in_kernel(&mut self, bytes: u64, at: Pc) -> Option<Pointer> {
+        self.kernel_heap.is_in_use = true;
+        let used = self.kernel_heap.used + KernelHeap::room_for(bytes.min(MAX_BYTES));
+        if used > self.kernel_heap.limit {
+            return None;
+        }
+        let pointer = self.allocate(Kind::Device, bytes, false, at)?;
+        self.objects[pointer.object()].is_from_kernel = true;
+        self.kernel_heap.used = used;
+        Some(pointer)
     }
 
     pub fn object(&self, pointer: Pointer) -> Option<&Object> {
@@ -100,19 +143,42 @@ impl Heap {
         self.object(pointer).map_or(0, |object| object.buffer.size().into())
     }
 
-    pub fn free(&mut self, object: usize, at: Pc) {
-        let object = &mut self.objects[object];
-        self.bytes -= u64::from(std::mem::take(&mut object.buffer).size());
+    pub fn free(&mut self, index: usize, at: Pc) {
+        let object = &mut self.objects[index];
+        if object.freed_at.is_some() {
+            return;
+        }
+        let bytes = u64::from(std::mem::take(&mut object.buffer).size());
         object.freed_at = Some(at);
+        self.bytes -= bytes;
+        if object.is_from_kernel {
+            self.kernel_heap.used -= KernelHeap::room_for(bytes);
+        }
+        self.freed.push_back(index as u32);
     }
 
-    /// Frees what `pointer` is the start of, if it is a live allocation of one of these kinds.
+    /// Frees what `pointer` is the start of, if the host allocated it as one of these kinds.
     pub fn release(&mut self, pointer: Pointer, kinds: &[Kind], at: Pc) -> Result<(), Problem> {
+        self.release_if(pointer, at, |object| {
+            kinds.contains(&object.kind) && !object.is_from_kernel
+        })
+    }
+
+    pub fn release_in_kernel(&mut self, pointer: Pointer, at: Pc) -> Result<(), Problem> {
+        self.release_if(pointer, at, |object| object.is_from_kernel)
+    }
+
+    fn release_if(
+        &mut self,
+        pointer: Pointer,
+        at: Pc,
+        matches_call: impl Fn(&Object) -> bool,
+    ) -> Result<(), Problem> {
         match self.object(pointer) {
             _ if pointer.0 == 0 => {}
             Some(Object { freed_at: Some(at), .. }) => return Err(Problem::Freed(*at)),
-            Some(Object { kind, made_at: Some(_), .. })
-                if kinds.contains(kind) && pointer.offset() == 0 =>
+            Some(object)
+                if object.made_at.is_some() && matches_call(object) && pointer.offset() == 0 =>
             {
                 self.free(pointer.object(), at);
             }

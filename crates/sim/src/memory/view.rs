@@ -70,9 +70,11 @@ impl<'a> View<'a> {
                 let object = self.heap.objects.get_mut(index).ok_or(Problem::Wild)?;
                 match (object.kind, object.freed_at) {
                     (_, Some(at)) => Err(Problem::Freed(at)),
-                    (Kind::Host, _) if !on_host => Err(Problem::WrongSide),
+                    (Kind::Host | Kind::HostLiteral, _) if !on_host => Err(Problem::WrongSide),
                     (Kind::Device | Kind::Constant, _) if on_host => Err(Problem::WrongSide),
-                    (Kind::Constant | Kind::Literal, _) if writes => Err(Problem::ReadOnly),
+                    (Kind::Constant | Kind::Literal | Kind::HostLiteral, _) if writes => {
+                        Err(Problem::ReadOnly)
+                    }
                     (kind, _) => Ok(Target {
                         size: object.buffer.size(),
                         buffer: &mut object.buffer,

@@ -1,0 +1,204 @@
+//! The runtime's memory: allocations, symbols, limits, and where managed pages are.
+
+use super::Process;
+use super::copies::Rectangle;
+use super::runtime::{Failure, Status};
+use crate::bus::COPY_CALL_NS;
+use crate::device::Command;
+use crate::error::CudaError;
+use crate::event::Event;
+use crate::finding::{self, Explanation};
+use crate::memory::{Home, Kind, Pointer, Problem};
+
+/// `cudaMemAttachGlobal` and `cudaMemAttachHost`.
+const MANAGED_FLAGS: [u64; 2] = [1, 2];
+const CPU_DEVICE: i32 = -1;
+/// The numbers in `cudaLimit`.
+const STACK_SIZE: u64 = 0;
+const PRINTF_SIZE: u64 = 1;
+const HEAP_SIZE: u64 = 2;
+
+/// The limits that can be set and read back, but that change nothing here.
+#[derive(Clone)]
+pub struct Limits {
+    stack_bytes: u64,
+    printf_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { stack_bytes: 1024, printf_bytes: 8_650_752 }
+    }
+}
+
+impl Process<'_> {
+    pub(super) fn device_bytes(&self) -> u64 {
+        let on_device =
+            self.heap.objects.iter().filter(|it| matches!(it.kind, Kind::Device | Kind::Managed));
+        on_device.map(|object| u64::from(object.buffer.size())).sum()
+    }
+
+    pub(super) fn cuda_allocate(&mut self, kind: Kind, result: u64, bytes: u64) -> Status {
+        if result == 0 {
+            return Err(self.misuse(CudaError::InvalidValue, "it needs the address of a pointer"));
+        }
+        if bytes > self.settings.gpu.memory_bytes {
+            self.put(result, &0u64.to_le_bytes())?;
+            return Err(CudaError::MemoryAllocation.into());
+        }
+        let pointer = if bytes == 0 { Pointer(0) } else { self.allocate(kind, bytes, false)? };
+        Ok(self.put(result, &pointer.0.to_le_bytes())?)
+    }
+
+    pub(super) fn allocate_managed(&mut self, result: u64, bytes: u64, flags: u64) -> Status {
+        if !MANAGED_FLAGS.contains(&flags) {
+            let problem = "its flags must be `cudaMemAttachGlobal` or `cudaMemAttachHost`";
+            return Err(self.misuse(CudaError::InvalidValue, problem));
+        }
+        self.cuda_allocate(Kind::Managed, result, bytes)
+    }
+
+    pub(super) fn cuda_free(&mut self, pointer: Pointer, kinds: &[Kind]) -> Status {
+        // Nothing is waited for where there is nothing to free.
+        if pointer.0 == 0 {
+            return Ok(());
+        }
+        self.synchronize()?;
+        self.release(pointer, kinds)
+    }
+
+    /// To work in other streams, this is like a write of the whole allocation.
+    pub(super) fn free_in_stream(&mut self, pointer: Pointer, stream: u64) -> Status {
+        let stream = self.given_stream(stream)?;
+        self.drain()?;
+        let whole = Rectangle::line(pointer.base(), self.heap.size_of(pointer));
+        self.start_transfer(stream, &[(whole, true)], false);
+        self.release(pointer, &[Kind::Device])
+    }
+
+    fn release(&mut self, pointer: Pointer, kinds: &[Kind]) -> Status {
+        let pc = self.pc();
+        let released = self.heap.release(pointer, kinds, pc);
+        released.map_err(|problem| self.refuse(pointer, problem, 0, true))?;
+        if pointer.0 != 0 {
+            self.observer.on(&Event::Freed(pointer.object()));
+        }
+        Ok(())
+    }
+
+    /// Reports a pointer that CUDA only answers with an error code.
+    pub(super) fn refuse(
+        &mut self,
+        pointer: Pointer,
+        problem: Problem,
+        bytes: u64,
+        writes: bool,
+    ) -> Failure {
+        self.bad_access(pointer, problem, bytes, writes);
+        CudaError::InvalidValue.into()
+    }
+
+    pub(super) fn map_pinned(&mut self, result: u64, host: Pointer) -> Status {
+        if !self.is_common(host) {
+            return Err(self.misuse(CudaError::InvalidValue, "the memory is not pinned"));
+        }
+        Ok(self.put(result, &host.0.to_le_bytes())?)
+    }
+
+    /// The address on the GPU of the variable that the host names.
+    pub(super) fn symbol(&mut self, name: Pointer) -> Status<Pointer> {
+        let is_on_device = |kind| matches!(kind, Kind::Device | Kind::Constant | Kind::Managed);
+        let variable = self.heap.object(name).filter(|it| it.made_at.is_none());
+        if variable.is_some_and(|it| is_on_device(it.kind)) && name.offset() == 0 {
+            return Ok(name);
+        }
+        self.fault(finding::Kind::BadPointer, &|| {
+            let message = "The symbol of this call is not a `__device__` or `__constant__` variable, so the call does nothing.";
+            Explanation::new(message, "Give the variable by its plain name, without `&` or quotes. For memory from `cudaMalloc`, use `cudaMemcpy`.")
+        });
+        Err(CudaError::InvalidSymbol.into())
+    }
+
+    pub(super) fn check_managed(&mut self, start: Pointer, bytes: u64) -> Status {
+        if self.heap.object(start).is_none_or(|object| object.kind != Kind::Managed) {
+            return Err(self.misuse(CudaError::InvalidValue, "the memory is not managed"));
+        }
+        let checked = self.view().range(start, bytes, 0, false).map(drop);
+        checked.map_err(|problem| self.refuse(start, problem, bytes, false))
+    }
+
+    pub(super) fn prefetch(
+        &mut self,
+        start: Pointer,
+        bytes: u64,
+        device: i32,
+        stream: u64,
+    ) -> Status {
+        self.wait_for_queue_room()?;
+        let stream = self.given_stream(stream)?;
+        let to = match device {
+            CPU_DEVICE => Home::Host,
+            0 => Home::Gpu,
+            _ => return Err(self.misuse(CudaError::InvalidDevice, "the only GPU has the number 0")),
+        };
+        self.check_managed(start, bytes)?;
+        let issued_ns = self.spend(COPY_CALL_NS);
+        self.extra_work += bytes >> 14;
+        self.device.queue.push_back(Command::Prefetch { start, bytes, to, stream, issued_ns });
+        Ok(())
+    }
+
+    pub(super) fn set_limit(&mut self, limit: u64, bytes: u64) -> Status {
+        // Launches that are still queued keep the old limit.
+        self.drain()?;
+        match limit {
+            STACK_SIZE => self.host.limits.stack_bytes = bytes.next_multiple_of(16),
+            PRINTF_SIZE => self.host.limits.printf_bytes = bytes,
+            HEAP_SIZE if self.heap.kernel_heap.is_in_use => {
+                let problem = "the heap's size is fixed once a kernel has called `malloc`";
+                return Err(self.misuse(CudaError::InvalidValue, problem));
+            }
+            HEAP_SIZE => self.heap.kernel_heap.limit = bytes,
+            _ => return Err(self.misuse(CudaError::InvalidValue, "there is no such limit")),
+        }
+        Ok(())
+    }
+
+    pub(super) fn get_limit(&mut self, result: u64, limit: u64) -> Status {
+        let bytes = match limit {
+            STACK_SIZE => self.host.limits.stack_bytes,
+            PRINTF_SIZE => self.host.limits.printf_bytes,
+            HEAP_SIZE => self.heap.kernel_heap.limit,
+            _ => return Err(self.misuse(CudaError::InvalidValue, "there is no such limit")),
+        };
+        Ok(self.put(result, &bytes.to_le_bytes())?)
+    }
+
+    /// Leaves the GPU as it was when the program started.
+    pub(super) fn reset(&mut self) -> Status {
+        if let Err(Failure::Halts(halt)) = self.synchronize() {
+            return Err(halt.into());
+        }
+        let pc = self.pc();
+        for index in 0..self.heap.objects.len() {
+            let object = &self.heap.objects[index];
+            let is_allocation = object.made_at.is_some() && object.freed_at.is_none();
+            if is_allocation && object.kind != Kind::Host {
+                self.heap.free(index, pc);
+                self.observer.on(&Event::Freed(index));
+            }
+        }
+        self.extra_work += self.heap.objects.len() as u64;
+        self.heap.reset_device(&self.code.program);
+
+        self.device.failure = None;
+        self.device.events.clear();
+        self.host.knows_of_failure = false;
+        self.host.last_error = 0;
+        self.host.limits = Limits::default();
+        self.host.allowed_shared.clear();
+        self.host.streams.destroy_all();
+        self.host.events.destroy_all();
+        Ok(())
+    }
+}

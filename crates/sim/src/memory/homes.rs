@@ -1,0 +1,55 @@
+//! Which side holds each page of managed memory. This decides times only, never values.
+
+use super::{Buffer, PAGE_BYTES};
+use crate::bus::MANAGED_BLOCK_BYTES;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    /// Nobody has touched the page yet, so there is nothing to move.
+    Nowhere,
+    Host,
+    Gpu,
+}
+
+impl Buffer {
+    /// Makes this managed memory, with all of its pages in one place.
+    pub fn manage(&mut self, home: Home) {
+        self.homes = vec![home; (self.size() as usize).div_ceil(PAGE_BYTES)].into();
+    }
+
+    /// Where the page around an offset is. `None` unless it is managed.
+    #[inline(always)]
+    pub fn home(&self, offset: u32) -> Option<Home> {
+        self.homes.get(offset as usize / PAGE_BYTES).copied()
+    }
+
+    /// Whether the host has to fetch the page around an offset before it can use it.
+    #[inline(always)]
+    pub fn is_away_from_host(&self, offset: u32) -> bool {
+        self.home(offset).is_some_and(|home| home != Home::Host)
+    }
+
+    /// Moves a page, and gives where it was and its size. `None` unless it is managed.
+    pub fn move_page(&mut self, page: usize, to: Home) -> Option<(Home, u64)> {
+        let from = std::mem::replace(self.homes.get_mut(page)?, to);
+        Some((from, (self.size() as usize - page * PAGE_BYTES).min(PAGE_BYTES) as u64))
+    }
+
+    /// Moves the pages of a range, and gives the bytes that cross the bus.
+    pub fn move_range(&mut self, offset: u32, bytes: u32, to: Home) -> u64 {
+        let pages = offset as usize / PAGE_BYTES..((offset + bytes) as usize).div_ceil(PAGE_BYTES);
+        let moved = pages.filter_map(|page| self.move_page(page, to));
+        moved.filter(|&(from, _)| from != to && from != Home::Nowhere).map(|(_, bytes)| bytes).sum()
+    }
+
+    /// Serves a fault of the host at an offset, and gives the bytes that cross the bus. As the
+    /// driver does, it fetches as many pages as the host already has in a row before this one.
+    pub fn fetch_to_host(&mut self, offset: u32) -> u64 {
+        const BLOCK_PAGES: usize = MANAGED_BLOCK_BYTES / PAGE_BYTES;
+        let page = offset as usize / PAGE_BYTES;
+        let before = self.homes[page - page % BLOCK_PAGES..page].iter().rev();
+        let held = before.take_while(|&&home| home == Home::Host).count();
+        let pages = held.clamp(1, BLOCK_PAGES - page % BLOCK_PAGES);
+        self.move_range((page * PAGE_BYTES) as u32, (pages * PAGE_BYTES) as u32, Home::Host)
+    }
+}

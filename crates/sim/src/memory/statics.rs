@@ -1,0 +1,90 @@
+//! A program's static variables and literals, which are the first objects of its heap.
+
+use warpscope_lang::ir::{Global, Initial, Program, Space};
+
+use super::{Buffer, Heap, Home, KernelHeap, Kind, Object, Pointer, Region};
+use crate::code::{Code, Processor};
+
+impl Heap {
+    pub fn new(code: &Code) -> Self {
+        let mut heap = Self::default();
+        for (global, is_on_gpu) in code.program.globals.iter().zip(globals_on_gpu(code)) {
+            let kind = match global.space {
+                Space::Shared | Space::DynamicShared | Space::Device => Kind::Device,
+                Space::Host => Kind::Host,
+                Space::Constant => Kind::Constant,
+                Space::Managed => Kind::Managed,
+                Space::Literal if is_on_gpu => Kind::Literal,
+                Space::Literal => Kind::HostLiteral,
+            };
+            let buffer = initial_buffer(global);
+            heap.bytes += u64::from(buffer.size());
+            heap.objects.push(Object {
+                kind,
+                buffer,
+                made_at: None,
+                freed_at: None,
+                is_from_kernel: false,
+            });
+        }
+        heap
+    }
+
+    /// Gives the GPU's variables their first values again, and its heap its first size.
+    pub fn reset_device(&mut self, program: &Program) {
+        for (object, global) in self.objects.iter_mut().zip(&program.globals) {
+            // Managed variables keep their values.
+            if matches!(global.space, Space::Device | Space::Constant) {
+                object.buffer = initial_buffer(global);
+            }
+        }
+        self.kernel_heap = KernelHeap::default();
+    }
+}
+
+fn is_device_variable(global: &Global) -> bool {
+    matches!(global.space, Space::Device | Space::Constant | Space::Managed)
+}
+
+fn initial_buffer(global: &Global) -> Buffer {
+    // Each block has its own shared variables.
+    let is_shared = matches!(global.space, Space::Shared | Space::DynamicShared);
+    let size = global.ty.size().filter(|_| !is_shared);
+    let mut buffer = Buffer::new(size.unwrap_or(0) as u32, true);
+    for (offset, initial) in &global.initial {
+        let pointer = match initial {
+            Initial::Bytes(bytes) => {
+                buffer.write(*offset as u32, bytes);
+                continue;
+            }
+            Initial::Address(id, offset) => Pointer::to(Region::Heap, *id).plus(*offset),
+            Initial::Function(id) => Pointer::to(Region::Function, *id),
+        };
+        buffer.write(*offset as u32, &pointer.0.to_le_bytes());
+    }
+    if global.space == Space::Managed {
+        buffer.manage(Home::Nowhere);
+    }
+    buffer
+}
+
+/// For each global, whether device code names it, or a first value on the GPU points to it.
+fn globals_on_gpu(code: &Code) -> Vec<bool> {
+    let globals = &code.program.globals;
+    let functions = (0..code.functions.len()).filter_map(|id| code.function(id, Processor::Device));
+    let mut pending: Vec<_> = functions.flat_map(|function| function.globals.clone()).collect();
+    pending.extend((0..globals.len()).filter(|&id| is_device_variable(&globals[id])));
+
+    let mut is_on_gpu = vec![false; globals.len()];
+    while let Some(id) = pending.pop() {
+        if std::mem::replace(&mut is_on_gpu[id], true) {
+            continue;
+        }
+        for (_, initial) in &globals[id].initial {
+            if let Initial::Address(target, _) = initial {
+                pending.push(*target);
+            }
+        }
+    }
+    is_on_gpu
+}
