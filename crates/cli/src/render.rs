@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use warpscope_lang::source::{Sources, Span};
-use warpscope_lang::{Cause, Diagnostic};
+use warpscope_lang::{Cause, Diagnostic, Warning};
 use warpscope_sim::explain::grouped;
 use warpscope_sim::finding::{Finding, Severity};
 
@@ -16,6 +16,14 @@ pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) -> String {
             _ => diagnostic.hint.as_deref().unwrap_or_default(),
         };
         render(group, sources, &[diagnostic.span], &[], hint)
+    });
+    rendered.collect()
+}
+
+pub fn warnings(warnings: &[Warning], sources: &Sources) -> String {
+    let rendered = warnings.iter().map(|warning| {
+        let group = Group::with_title(Level::WARNING.primary_title(&warning.message));
+        render(group, sources, &[warning.span], &[], &warning.hint)
     });
     rendered.collect()
 }

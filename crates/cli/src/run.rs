@@ -85,6 +85,9 @@ impl Run {
                 );
             }
         };
+        if !self.json {
+            anstream::eprint!("{}", render::warnings(&code.program.warnings, &code.sources));
+        }
         let report = if self.backend == "sim" {
             self.simulate(Machine::new(code, settings))
         } else {

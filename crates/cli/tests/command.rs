@@ -21,9 +21,21 @@ fn warpscope(files: &[(&str, &str)], arguments: &[&str]) -> (i32, String, String
 
 #[test]
 fn a_clean_program_prints_only_its_output() {
-    let source = r#"int main(int argc, char **argv) { printf("%s\n", argv[1]); }"#;
+    let source = r#"#include <stdio.h>
+        int main(int argc, char **argv) { printf("%s\n", argv[1]); }"#;
     let result = warpscope(&[("a.cu", source)], &["run", "a.cu", "--", "hello"]);
     assert_eq!(result, (0, "hello\n".into(), String::new()));
+}
+
+#[test]
+fn what_nvcc_would_refuse_runs_with_a_warning() {
+    let files = [("a.cu", "\nint main() { puts(\"hello\"); }")];
+    let (code, stdout, stderr) = warpscope(&files, &["run", "a.cu"]);
+    assert_eq!((code, stdout.as_str()), (0, "hello\n"));
+    assert!(
+        stderr.starts_with("warning: nvcc would refuse") && stderr.contains("a.cu:2:14"),
+        "{stderr}"
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The syntax tree. It holds no meaning, so a template can check the same tree again.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use crate::lexer::Name;
@@ -12,7 +12,7 @@ pub const CONSTRUCTOR: &str = "(constructor)";
 pub const DESTRUCTOR: &str = "(destructor)";
 pub const CONVERSION: &str = "(conversion)";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ident {
     pub name: Name,
     pub span: Span,
@@ -65,13 +65,22 @@ pub struct Declaration {
     pub declarators: Vec<InitDeclarator>,
     /// A method's body is parsed only once its whole class is known.
     pub definition: OnceCell<Definition>,
+    /// Tells which of two functions comes first: the index of a token in it, the last if it has a body.
+    pub position: Cell<usize>,
     pub span: Span,
 }
 
 impl Declaration {
     pub fn new(specifiers: Specifiers, declarators: Vec<InitDeclarator>, span: Span) -> Self {
-        let definition = OnceCell::new();
-        Self { template: None, class_template: None, specifiers, declarators, definition, span }
+        Self {
+            template: None,
+            class_template: None,
+            specifiers,
+            declarators,
+            definition: OnceCell::new(),
+            position: Cell::new(0),
+            span,
+        }
     }
 
     pub fn template_parameters(&self) -> &[TemplateParameter] {
@@ -135,6 +144,8 @@ pub struct Keywords {
     pub is_explicit: bool,
     pub is_friend: bool,
     pub is_mutable: bool,
+    /// Its type is a member of something that depends on a template parameter, without `typename`.
+    pub lacks_typename: bool,
     pub is_noinline: bool,
     pub is_fast_math: bool,
     pub is_read_only_load: bool,
@@ -152,7 +163,8 @@ pub enum BaseType {
     Auto,
     Scalar(Scalar),
     Named(Path),
-    Decltype(Box<Expr>),
+    /// True for `decltype((x))`.
+    Decltype(Box<Expr>, bool),
     Record(Rc<Record>),
     Enum(Enum),
 }
@@ -163,9 +175,16 @@ pub struct Record {
     pub name: Option<Segment>,
     pub is_union: bool,
     pub alignment: Option<Box<Expr>>,
-    pub bases: Vec<Path>,
+    pub bases: Vec<Base>,
     pub members: Option<Vec<Member>>,
     pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Base {
+    pub path: Path,
+    /// It names a parameter of the template around it.
+    pub is_dependent: bool,
 }
 
 #[derive(Debug)]
@@ -227,6 +246,7 @@ pub struct Function {
     pub variadic: bool,
     /// A method that leaves its object as it is.
     pub is_const: bool,
+    pub is_noexcept: bool,
     /// The type after `->`.
     pub result: Option<Box<TypeName>>,
 }
@@ -280,6 +300,7 @@ pub enum StmtKind {
         value: Expr,
         body: Box<Stmt>,
     },
+    Try(Box<Stmt>, Vec<Handler>),
     /// `case value:`, or `default:` without one.
     Case(Option<Expr>),
     Label(Ident),
@@ -287,6 +308,31 @@ pub enum StmtKind {
     Break,
     Continue,
     Return(Option<Expr>),
+}
+
+impl StmtKind {
+    /// The statements directly inside this one, in a function.
+    pub fn inner(&self) -> Vec<&Stmt> {
+        match self {
+            Self::Block(statements) => statements.iter().collect(),
+            Self::If { then, otherwise, .. } => {
+                [&**then].into_iter().chain(otherwise.as_deref()).collect()
+            }
+            Self::Loop(repeat) => repeat.init.iter().chain([&repeat.body]).collect(),
+            Self::Switch { body, .. } => vec![body],
+            Self::Try(body, handlers) => {
+                handlers.iter().map(|it| &it.body).chain([&**body]).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Handler {
+    /// `None` for `catch (...)`.
+    pub caught: Option<TypeName>,
+    pub body: Stmt,
 }
 
 #[derive(Debug)]
@@ -343,6 +389,7 @@ pub enum ExprKind {
         arguments: Vec<Expr>,
     },
     Cast(Box<TypeName>, Box<Expr>),
+    StaticCast(Box<TypeName>, Box<Expr>),
     /// `dim3(4, 4)` or `float(n)`.
     Construct(Box<TypeName>, Vec<Expr>),
     /// `{1, .y = 2}`, which gets its type from where it is used.
@@ -358,7 +405,7 @@ pub enum ExprKind {
         pointer: Box<Expr>,
         is_array: bool,
     },
-    Throw,
+    Throw(Option<Box<Expr>>),
 }
 
 #[derive(Debug)]

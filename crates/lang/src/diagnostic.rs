@@ -96,6 +96,7 @@ pub(crate) struct Diagnostics {
     /// The statement being read, and those that failed only because of an error elsewhere.
     pub statement: Span,
     pub consequences: Vec<Span>,
+    pub nvcc: crate::nvcc::Notes,
 }
 
 impl Diagnostics {

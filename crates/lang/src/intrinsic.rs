@@ -2,8 +2,10 @@
 
 use strum::EnumString;
 
+use crate::ir::LabelId;
 use crate::math::MathFunction;
 use crate::ops::Op;
+use crate::unwinding::Landing;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
@@ -18,6 +20,11 @@ pub enum Intrinsic {
     ActiveMask,
     Clock,
     Library(Library),
+    /// A label and a jump inside an expression, on the way of an exception. Only the host has these.
+    Label(LabelId),
+    Goto(LabelId),
+    /// The value of its argument. The front end replaces this, so no back end meets it.
+    Guarded(Landing),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,14 +8,23 @@ use std::rc::Rc;
 
 use crate::intrinsic::{Coordinate, Intrinsic};
 use crate::lexer::Name;
+use crate::nvcc::Warning;
 use crate::ops::Op;
 use crate::source::Span;
 use crate::types::{Record, Type, TypeKind};
+use crate::unwinding::Step;
 
 pub type FunctionId = usize;
 pub type GlobalId = usize;
 pub type LocalId = usize;
 pub type LabelId = usize;
+
+pub(crate) const FIRST_MADE_UP_LABEL: LabelId = 1 << 30;
+
+/// Whether the checker made this label. No jump to it skips a variable that is then used.
+pub fn is_made_up(label: LabelId) -> bool {
+    label >= FIRST_MADE_UP_LABEL
+}
 
 #[derive(Debug, Default)]
 pub struct Program {
@@ -23,6 +32,8 @@ pub struct Program {
     pub globals: Vec<Global>,
     /// Runs the initialisers that are not constant, then `main`, and exits with its result.
     pub entry: FunctionId,
+    /// What runs here, but would not with plain nvcc.
+    pub warnings: Vec<Warning>,
     pub(crate) records: Vec<Rc<Record>>,
 }
 
@@ -59,6 +70,7 @@ pub struct Function {
     /// The first argument of `__launch_bounds__`: the most threads that a block may have.
     pub max_threads: Option<u32>,
     pub tuning: Tuning,
+    pub(crate) steps: Vec<Step>,
 }
 
 /// What the source says about the machine code that a function should become.
@@ -101,6 +113,20 @@ pub struct Local {
     /// It is marked `__restrict__`.
     pub is_restrict: bool,
     pub(crate) constant: Option<u64>,
+}
+
+impl Local {
+    pub(crate) fn new(name: Name, ty: Type, span: Span) -> Self {
+        Self {
+            name,
+            ty,
+            span,
+            address_taken: false,
+            reassigned: false,
+            is_restrict: false,
+            constant: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

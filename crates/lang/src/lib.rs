@@ -5,6 +5,7 @@
 pub mod assist;
 mod ast;
 mod check;
+mod contraction;
 mod diagnostic;
 mod headers;
 pub mod help;
@@ -13,19 +14,24 @@ pub mod ir;
 mod lexer;
 mod literal;
 pub mod math;
+pub mod nvcc;
 pub mod ops;
 pub mod outline;
 mod parser;
 mod prelude;
 mod preprocess;
+mod sides;
 pub mod source;
 pub mod types;
 mod unused;
+mod unwinding;
+mod walk;
 
 use assist::repair::{self, Repair};
 pub use diagnostic::{Cause, Diagnostic};
 use diagnostic::{Diagnostics, Error, MAX_SHOWN};
 pub use lexer::Name;
+pub use nvcc::Warning;
 use prelude::Prelude;
 use source::{FileId, Sources, Span};
 
@@ -104,9 +110,19 @@ fn compile_as_it_is(input: &Input) -> Compilation {
     let mut parse =
         |tokens: Vec<_>| parser::parse(Some(Prelude::of(&tokens)), tokens, start, &mut diagnostics);
     let (mut unit, device) = (parse(host.tokens), device.map(|it| parse(it.tokens)));
-    let program = check::check(&unit, device.as_ref(), input.arch, &mut diagnostics);
+    let mut program = check::check(&unit, device.as_ref(), input.arch, &mut diagnostics);
     unit.parts.extend(device.into_iter().flat_map(|it| it.parts));
+    let notes = std::mem::take(&mut diagnostics.nvcc);
     let errors =
         unused::errors_that_count(diagnostics, host.unknown_headers, &unit.parts, &program);
-    Compilation { sources, result: if errors.is_empty() { Ok(program) } else { Err(errors) } }
+    if !errors.is_empty() {
+        return Compilation { sources, result: Err(errors) };
+    }
+    program.warnings = notes.finish(&program, &sources);
+    let first_copy = sides::copy_for_device(&mut program);
+    if unit.catches {
+        unwinding::add_jumps(&mut program, first_copy);
+    }
+    sides::specialize(&mut program, first_copy);
+    Compilation { sources, result: Ok(program) }
 }

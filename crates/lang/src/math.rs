@@ -7,13 +7,15 @@ macro_rules! functions {
         /// A function of `<math.h>`, under its C name.
         #[allow(non_camel_case_types)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
-        pub enum MathFunction { $($unary,)* $($binary,)* }
+        pub enum MathFunction { $($unary,)* $($binary,)* fast_sin, fast_cos }
 
         impl MathFunction {
             fn on_doubles(self, a: f64, b: f64) -> f64 {
                 match self {
                     $(Self::$unary => libm::$unary(a),)*
                     $(Self::$binary => libm::$binary(a, b),)*
+                    Self::fast_sin => libm::sin(within_one_turn(a)),
+                    Self::fast_cos => libm::cos(within_one_turn(a)),
                 }
             }
         }
@@ -26,7 +28,22 @@ functions! {
     binary: pow atan2 hypot fmod remainder copysign fdim;
 }
 
+/// The hardware's sine first counts turns in a float, so a large angle loses its digits.
+fn within_one_turn(angle: f64) -> f64 {
+    let turns = f64::from(angle as f32 * (1.0 / std::f32::consts::TAU));
+    (turns - libm::rint(turns)) * std::f64::consts::TAU
+}
+
 impl MathFunction {
+    /// What this is in a builtin such as `__sinf`.
+    pub fn fast(self) -> Self {
+        match self {
+            Self::sin => Self::fast_sin,
+            Self::cos => Self::fast_cos,
+            other => other,
+        }
+    }
+
     /// The `float` form rounds the `double` result, which is well within CUDA's error bounds.
     pub fn evaluate(self, is_double: bool, a: u64, b: u64) -> u64 {
         if is_double {

@@ -1,7 +1,8 @@
 //! What every scalar operation means. Constant folding, the host and the device all use this table.
 //!
 //! Where C leaves a result open, it is the GPU's: integers wrap, shifts clamp at the width,
-//! conversions to integers saturate, and a division by zero gives all ones.
+//! conversions to integers saturate, and a division by zero gives all ones. For the host,
+//! `sides.rs` picks other operations where x86 differs.
 
 use crate::ast::BinaryOp;
 use crate::types::Class;
@@ -120,7 +121,8 @@ operations! {
     [AbsF32: f32, AbsF64: f64] (a: T) { a.abs() }
     [SqrtF32: f32, SqrtF64: f64] (a: T) { a.sqrt() }
     [RsqrtF32: f32, RsqrtF64: f64] (a: T) { (1.0 / (a as f64).sqrt()) as T }
-    [FmaF32: f32, FmaF64: f64] (a: T, b: T, c: T) { libm::Libm::<T>::fma(a, b, c) }
+    [FmaF32: f32] (a: T, b: T, c: T) { fused_multiply_add(a, b, c) }
+    [FmaF64: f64] (a: T, b: T, c: T) { libm::fma(a, b, c) }
 
     [Eq32: u32, Eq64: u64, EqF32: f32, EqF64: f64] (a: T, b: T) { a == b }
     [Ne32: u32, Ne64: u64, NeF32: f32, NeF64: f64] (a: T, b: T) { a != b }
@@ -137,6 +139,22 @@ operations! {
     // With 64 bits on either side, a NaN becomes the highest bit alone rather than zero.
     [F32ToI64: i64, F32ToU64: u64] (a: f32) { if a.is_nan() { 1 << (T::BITS - 1) } else { a as T } }
     [F64ToI32: i32, F64ToU32: u32, F64ToI64: i64, F64ToU64: u64] (a: f64) { if a.is_nan() { 1 << (T::BITS - 1) } else { a as T } }
+    // An x86 host gives the lowest signed number for whatever is out of range.
+    [HostF64ToI32: i32, HostF64ToI64: i64] (a: f64) { if a < -(T::MIN as f64) { a as T } else { T::MIN } }
+    [HostF64ToU64: u64] (a: f64) { if a >= T::MAX as f64 { 0 } else if a >= 0.0 { a as T } else if a < 0.0 { a as i64 as T } else { 1 << 63 } }
+}
+
+/// `a * b + c`, rounded once. It has no branch, so that a loop over lanes is vectorised.
+#[inline(always)]
+fn fused_multiply_add(a: f32, b: f32, c: f32) -> f32 {
+    let (product, addend) = (f64::from(a) * f64::from(b), f64::from(c));
+    let sum = product + addend;
+    let part = sum - product;
+    let lost = (product - (sum - part)) + (addend - part);
+    // Rounding an inexact sum to an odd last bit makes the second rounding, to float, the only one.
+    let is_inexact = u64::from(lost.abs() > 0.0);
+    let is_too_large = (sum.to_bits() ^ lost.to_bits()) >> 63 & is_inexact;
+    f64::from_bits(sum.to_bits().wrapping_sub(is_too_large) | is_inexact) as f32
 }
 
 /// Applies an operation to one set of operands.

@@ -1,9 +1,7 @@
 //! What lies outside the subset stops a program only if the program uses it.
 
-use std::cell::RefCell;
-
 use crate::diagnostic::{Cause, Diagnostic, Diagnostics, Error, MAX_SHOWN};
-use crate::ir::{ExprKind, Initial, Program, Stmt};
+use crate::ir::Program;
 use crate::source::{FileId, Span};
 
 /// `parts` are the functions and file-level declarations, any of which a program may do without.
@@ -67,28 +65,6 @@ fn used_bodies(program: &Program) -> Option<Vec<Span>> {
         .functions
         .get(program.entry)
         .filter(|entry| entry.parameter_count == 2 && entry.name.is_empty())?;
-    let pointed_to = program.globals.iter().flat_map(|it| &it.initial);
-    let pointed_to =
-        pointed_to.filter_map(|it| if let Initial::Function(id) = it.1 { Some(id) } else { None });
-    let wanted = RefCell::new(pointed_to.chain([program.entry]).collect::<Vec<_>>());
-    let (mut is_used, mut spans) = (vec![false; program.functions.len()], Vec::new());
-    let note_calls = |stmt: &Stmt| {
-        stmt.parts().0.iter().any(|expr| {
-            expr.any(&|it| {
-                if let ExprKind::Function(id) = it.kind {
-                    wanted.borrow_mut().push(id);
-                }
-                false
-            })
-        })
-    };
-    while let Some(id) = { wanted.borrow_mut().pop() } {
-        if let (false, Some(body)) =
-            (std::mem::replace(&mut is_used[id], true), &program.functions[id].body)
-        {
-            spans.push(body.span);
-            body.any(&note_calls);
-        }
-    }
-    Some(spans)
+    let used = program.reachable(program.roots()).into_iter();
+    Some(used.filter_map(|id| Some(program.functions[id].body.as_ref()?.span)).collect())
 }

@@ -84,12 +84,17 @@ impl Lowering<'_, '_> {
         let operand = |it: &mut Self, index: usize| {
             arguments.get(index).map_or(Reg::ZERO, |argument| it.value(argument, None))
         };
-        if !matches!(intrinsic, Intrinsic::Math(_) | Intrinsic::Library(_)) {
+        if !matches!(
+            intrinsic,
+            Intrinsic::Math(_) | Intrinsic::Library(_) | Intrinsic::Label(_) | Intrinsic::Goto(_)
+        ) {
             self.require(Processor::Device);
         }
         match intrinsic {
             Intrinsic::Math(function) => {
                 let operands = [operand(self, 0), operand(self, 1)];
+                let function =
+                    if self.source.tuning.is_fast_math { function.fast() } else { function };
                 self.emit(Instruction::Math { function, result, operands });
             }
             Intrinsic::Atomic(atomic, scope) => {
@@ -132,8 +137,16 @@ impl Lowering<'_, '_> {
             Intrinsic::ActiveMask => self.emit(Instruction::ActiveMask { result: dst }),
             Intrinsic::Clock => self.emit(Instruction::Clock { result: dst }),
             Intrinsic::Library(function) => self.library(function, arguments, result),
-            // The checker has turned these into operations and aggregates.
-            Intrinsic::Op(_) | Intrinsic::Construct => {}
+            Intrinsic::Label(id) => {
+                let label = self.named(id);
+                self.bind(label);
+            }
+            Intrinsic::Goto(id) => {
+                let label = self.named(id);
+                self.jump(label);
+            }
+            // The front end has replaced these.
+            Intrinsic::Op(_) | Intrinsic::Construct | Intrinsic::Guarded(_) => {}
         }
         dst
     }

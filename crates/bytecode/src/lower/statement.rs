@@ -1,6 +1,8 @@
 //! Statements and branches.
 
-use warpscope_lang::ir::{Expr, ExprKind, Init, LabelId, LocalId, Side, Stmt, StmtKind};
+use warpscope_lang::ir::{
+    Expr, ExprKind, Init, LabelId, LocalId, Side, Stmt, StmtKind, is_made_up,
+};
 use warpscope_lang::ops::Op;
 
 use super::place::{Location, Place};
@@ -53,7 +55,8 @@ impl Lowering<'_, '_> {
             StmtKind::Label(id) => {
                 let label = self.named(*id);
                 self.bind(label);
-                for allocation in self.objects.clone() {
+                let skipped = if is_made_up(*id) { Vec::new() } else { self.objects.clone() };
+                for allocation in skipped {
                     self.emit(Instruction::Allocate(Allocation { may_exist: true, ..allocation }));
                 }
             }
@@ -84,7 +87,7 @@ impl Lowering<'_, '_> {
         self.jump(to.unwrap_or(self.end));
     }
 
-    fn named(&mut self, id: LabelId) -> Label {
+    pub(super) fn named(&mut self, id: LabelId) -> Label {
         let fresh = self.label();
         *self.named_labels.entry(id).or_insert(fresh)
     }

@@ -1,7 +1,7 @@
 //! Builds typed expressions, folding constants on the way.
 
 use crate::ast::BinaryOp;
-use crate::ir::{Expr, ExprKind, Stmt, StmtKind};
+use crate::ir::{Expr, ExprKind, FunctionId, Stmt, StmtKind};
 use crate::ops::Op;
 use crate::source::Span;
 use crate::types::{Class, Scalar, Type, TypeKind};
@@ -169,4 +169,15 @@ pub fn likeness(expr: &Expr) -> Expr {
         _ => ExprKind::Previous,
     };
     Expr::new(kind, expr.ty.clone(), expr.span)
+}
+
+pub fn call(id: FunctionId, arguments: Vec<Expr>, result: impl Into<Type>, span: Span) -> Expr {
+    let callee = Expr::new(ExprKind::Function(id), Type::VOID.pointer_to(), span);
+    Expr::new(ExprKind::Call(callee.into(), arguments), result, span)
+}
+
+pub fn when(condition: Expr, statements: Vec<Stmt>) -> Stmt {
+    let span = condition.span;
+    let then = Box::new(Stmt { kind: StmtKind::Block(statements), span });
+    Stmt { kind: StmtKind::If { condition, then, otherwise: None }, span }
 }

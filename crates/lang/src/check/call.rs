@@ -77,6 +77,9 @@ impl Checker<'_> {
             symbol?;
         }
         call.explicit = self.bindings(path.last.arguments.as_deref().unwrap_or_default())?;
+        if object.is_none() && class.is_none() {
+            self.drop_later_overloads(&mut overloads, &call);
+        }
         call.object = object.or_else(|| self.implicit_object(class?, callee.span));
         Ok(Callee::Overloads(overloads, call))
     }
@@ -97,6 +100,11 @@ impl Checker<'_> {
                 None => build::retype(self.address_of(object), Type::VOID),
             });
         }
+        if let (Syntax::Name(path), [pointer], true) = (&callee.kind, arguments, span.is_builtin())
+            && &*path.last.name.name == "__relocation"
+        {
+            return self.relocation(pointer);
+        }
         match self.callee(callee, arguments, span)? {
             Callee::Overloads(overloads, call) => self.call_overloaded(&overloads, call),
             Callee::Value(object, arguments) if let Some(class) = object.ty.class() => {
@@ -112,11 +120,8 @@ impl Checker<'_> {
             }
             Callee::Value(pointer, arguments) => {
                 let (pointer, signature, arguments) = self.indirect(pointer, arguments, span)?;
-                Ok(result(Expr::new(
-                    ExprKind::Call(pointer.into(), arguments),
-                    signature.result.clone(),
-                    span,
-                )))
+                let arguments = self.all_passed(arguments, &signature.parameters);
+                Ok(result(self.call_value(pointer, arguments, signature.result.clone(), span)))
             }
         }
     }
@@ -175,7 +180,9 @@ impl Checker<'_> {
         if callable.class.is_none() && is_operator {
             arguments.splice(0..0, object.take());
         }
-        let mut passed = self.pass(&chosen, arguments, span)?;
+        self.note_call(&chosen, &name, &arguments);
+        let converted = self.pass(&chosen, arguments, span)?;
+        let mut passed = self.all_passed(converted, callable.written(&chosen.signature));
         let made = callable
             .class
             .filter(|_| &*callable.name.name == CONSTRUCTOR)
@@ -212,11 +219,7 @@ impl Checker<'_> {
             let kept = self.new_local("".into(), early.ty.clone(), early.span);
             first = Some(build::assign(kept.clone(), std::mem::replace(early, kept), span));
         }
-        let call = Expr::new(
-            ExprKind::Call(function.into(), passed),
-            chosen.signature.result.clone(),
-            span,
-        );
+        let call = self.call_value(function, passed, chosen.signature.result.clone(), span);
         Ok(result(first.into_iter().fold(call, |call, first| build::sequence(first, call))))
     }
 

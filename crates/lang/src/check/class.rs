@@ -33,6 +33,12 @@ pub struct Class {
     /// What takes more than copying bytes or doing nothing, and the functions made for that.
     pub needs: FxHashMap<Special, Option<FunctionId>>,
     pub is_closure: bool,
+    pub is_builtin: bool,
+    /// See [`super::pinned`].
+    pub is_pinned: bool,
+    /// Where a derived class goes on. C++ lets it use the padding at the end of all but a C struct.
+    pub size_as_base: u64,
+    is_like_c: bool,
     /// For a lambda that captures nothing, the same as a plain function.
     pub as_function: Option<Rc<Callable>>,
 }
@@ -88,6 +94,10 @@ impl Checker<'_> {
             friends: FxHashMap::default(),
             needs: FxHashMap::default(),
             is_closure: false,
+            is_builtin: false,
+            is_pinned: false,
+            size_as_base: 0,
+            is_like_c: true,
             as_function: None,
         });
         id
@@ -110,6 +120,9 @@ impl Checker<'_> {
             ty
         });
         if syntax.members.is_some() {
+            if let Some(name) = name {
+                self.note_type_name(name, &ty);
+            }
             match ty.class().filter(|&class| self.classes[class].state == State::Declared) {
                 Some(class) => self.define_class(class, syntax)?,
                 None => bail!(name.map_or(syntax.span, |it| it.span), "`{ty}` is already defined"),
@@ -124,6 +137,7 @@ impl Checker<'_> {
             .tags
             .extend(syntax.name.iter().map(|it| (it.name.name.clone(), ty.clone())));
         self.classes[class].state = State::Opened;
+        self.classes[class].is_builtin = syntax.span.is_builtin();
         let fill =
             |checker: &mut Self| checker.deeper(8, syntax.span, |it| it.members(class, syntax));
         match self.elsewhere(Body::default(), scope, fill).0 {
@@ -141,24 +155,43 @@ impl Checker<'_> {
         mut layout: Layout,
         span: Span,
     ) -> Result<()> {
+        let used = layout.size;
         layout.size = layout.size.max(1).next_multiple_of(layout.alignment);
         if layout.size > MAX_OBJECT_BYTES || layout.depth > MAX_TYPE_DEPTH {
             bail!(span, "this struct is too large, or nested too deeply");
         }
+        self.refuse_own_what(class)?;
         self.find_needs(class, layout.is_union);
+        self.classes[class].is_pinned = self.must_be_pinned(class);
+        self.classes[class].is_like_c &= self.has_only_c_members(class);
+        self.classes[class].size_as_base =
+            if self.classes[class].is_like_c { layout.size } else { used };
         if let TypeKind::Record(record) = &self.classes[class].ty.kind {
             record.layout.replace(Some(Rc::new(layout)));
         }
         Ok(())
     }
 
+    fn has_only_c_members(&self, class: ClassId) -> bool {
+        let is_like_c = |part: &Rc<Member>| {
+            let inner = part.ty.innermost_element().class();
+            !part.is_base
+                && part.ty.referent().is_none()
+                && inner.is_none_or(|it| self.classes[it].is_like_c)
+        };
+        self.classes[class].needs.is_empty() && self.classes[class].parts.iter().all(is_like_c)
+    }
+
     fn members(&mut self, class: ClassId, syntax: &ast::Record) -> Result<Layout> {
         let mut layout = Layout::new(self.alignment(&syntax.alignment)?, syntax.is_union);
-        for path in &syntax.bases {
+        for ast::Base { path, is_dependent } in &syntax.bases {
             let (base, span) = (self.named_type(path)?, path.last.name.span);
             let Some(inherited) = base.class() else { bail!(span, "`{base}` is not a class") };
             let scope = self.classes[inherited].scope;
             self.innermost().includes.push(scope);
+            if *is_dependent && !span.is_builtin() {
+                self.innermost().dependent_bases.push(scope);
+            }
             self.add_member(
                 &mut layout,
                 Member { is_base: true, ..Member::new("".into(), class, base) },
@@ -167,6 +200,7 @@ impl Checker<'_> {
             )?;
         }
         let mut has_friends = false;
+        let mut private_methods = Vec::new();
         for ast::Member { stmt, is_public } in syntax.members.iter().flatten() {
             let StmtKind::Declaration(declaration) = &stmt.kind else {
                 self.statement(stmt)?;
@@ -187,12 +221,18 @@ impl Checker<'_> {
                 self.declaration(declaration, &mut Vec::new())?;
             } else {
                 self.data_members(class, declaration, &mut layout)?;
+                self.classes[class].is_like_c &= *is_public;
             }
+            private_methods.extend((is_function && !is_public).then_some(declaration.span));
             for name in names.filter(|_| !is_public && !is_function) {
                 self.classes[class].private.insert(name.name.clone());
             }
         }
-        self.classes[class].private.retain(|_| !has_friends);
+        if has_friends {
+            self.classes[class].private.clear();
+        } else {
+            self.nvcc.private_methods.extend(private_methods);
+        }
         Ok(layout)
     }
 
@@ -246,11 +286,20 @@ impl Checker<'_> {
         span: Span,
     ) -> Result<u64> {
         self.complete(&member.ty, span)?;
-        let Some(size) = member.ty.size() else {
+        let Some(mut size) = member.ty.size() else {
             bail!(span, "a member cannot have the incomplete type `{}`", member.ty);
         };
         let inner = member.ty.layout().filter(|_| member.name.is_empty());
         let is_empty_base = member.is_base && inner.as_ref().is_some_and(|it| it.fields.is_empty());
+        if let Some(base) = member.ty.class().filter(|_| member.is_base && !is_empty_base)
+            && self.classes[base].size_as_base < size
+        {
+            size = self.classes[base].size_as_base;
+            // Assigning all of the base's bytes would overwrite what now lies in its padding.
+            for special in [Special::Assign, Special::MoveAssign] {
+                self.classes[base].needs.entry(special).or_default();
+            }
+        }
         let alignment = member.ty.alignment().max(alignment);
         let offset = if layout.is_union || is_empty_base {
             0

@@ -235,6 +235,7 @@ impl Evaluator<'_, '_> {
             ExprKind::Intrinsic(Intrinsic::Math(function), all) => {
                 operands(self, all).map(|[a, b, _]| function.evaluate(size == 8, a, b))?
             }
+            ExprKind::Intrinsic(Intrinsic::Guarded(_), inner) => return self.value(&inner[0]),
             ExprKind::Offset { pointer, index, scale } => {
                 let (pointer, count) =
                     (self.bits(pointer)?, index.ty.scalar()?.integer(self.bits(index)?));

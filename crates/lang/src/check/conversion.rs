@@ -176,12 +176,30 @@ impl Checker<'_> {
         let rank = match (&from.kind, &to.kind) {
             (TypeKind::Void, _) => None,
             (TypeKind::List(_), _) => {
-                self.deeper(4, expr.span, |it| Ok(it.list_rank(expr, to))).ok()?
+                let rank = self.deeper(4, expr.span, |it| Ok(it.list_rank(expr, to))).ok()??;
+                // A list is sooner a `std::initializer_list` than a number or a pointer.
+                let is_list = self.list_element(to).is_some();
+                return Some(Fit {
+                    rank,
+                    tie: (is_list || to.scalar().is_some()).then_some(u8::from(!is_list)),
+                });
             }
             (a, b) if a == b => Some(Rank::Exact),
+            // An enum that is based on `char` is sooner a `char` than an `int`.
+            (TypeKind::Enum(_, a), TypeKind::Scalar(b)) if a == b || a.promoted() == *b => {
+                return Some(Fit { rank: Rank::Promotion, tie: Some(u8::from(a != b)) });
+            }
             (TypeKind::Scalar(a) | TypeKind::Enum(_, a), TypeKind::Scalar(b)) => {
                 let promoted = if *a == Scalar::Float { Scalar::Double } else { a.promoted() };
                 Some(if promoted == *b { Rank::Promotion } else { Rank::Conversion })
+            }
+            // Compilers still let a string literal lose its `const`, as in C.
+            (_, TypeKind::Pointer(b))
+                if !b.is_const
+                    && (b.is_void() || b.arithmetic() == Some(Scalar::Char))
+                    && self.is_string_literal(expr) =>
+            {
+                return Some(Fit { rank: Rank::Conversion, tie: Some(2 * u8::from(b.is_void())) });
             }
             // A pointer prefers a base class to `void`, and that to `bool`.
             (TypeKind::Pointer(a), TypeKind::Pointer(b)) if b.is_void() && !a.is_void() => {
@@ -253,6 +271,7 @@ impl Checker<'_> {
         if to.class().is_some() {
             return self.copy_or_construct(to, expr, rank == Rank::Custom);
         }
+        self.note_implicit_conversion(&expr, to);
         let value = self.read(expr);
         Ok(self.convert_scalar(value, to))
     }
@@ -284,7 +303,7 @@ impl Checker<'_> {
         } else {
             self.convert_scalar(value, to)
         };
-        Ok(Expr { span, ..result })
+        Ok(Expr { span, ..build::copied(result) })
     }
 
     /// A pointer as `other` is, if that points to a base of its class.

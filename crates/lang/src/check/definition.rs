@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::class::ClassId;
 use super::function::side;
+use super::pinned::returned_name;
 use super::scope::{ScopeId, ScopeKind};
 use super::special::Special;
 use super::template::Binding;
@@ -41,18 +42,28 @@ impl Checker<'_> {
             side: callable.side,
             is_either: callable.side == Side::Both && !keywords.device,
             class: callable.class,
+            text: match declaration.definition.get() {
+                Some(Definition::Code(members, body)) => {
+                    members.first().map_or(body.span, |first| body.span.to(first.0.last.name.span))
+                }
+                _ => Span::default(),
+            },
+            position: (!declaration.span.is_builtin()).then(|| declaration.position.get()),
             undeduced: callable.deduces_result().then(|| declaration.clone()),
             ..Body::default()
         };
         let (reported, first_new) = (self.diagnostics.list.len(), self.program.functions.len());
         let consequences = self.diagnostics.consequences.len();
         let check = |checker: &mut Self| {
-            checker.deeper(8, used_at, |it| it.define(id, &callable, &declaration))
+            let defined = checker.deeper(8, used_at, |it| it.define(id, &callable, &declaration));
+            checker.add_result_parameter(id);
+            defined
         };
         let (result, body) = self.elsewhere(body, scope, check);
         self.diagnostics.recover(result);
         body.jumps.missing_labels().for_each(|error| self.diagnostics.report(error));
         self.program.functions[id].locals = body.locals;
+        self.program.functions[id].steps = body.unwinding.steps;
         // Nobody can edit a built-in header, so what goes wrong there belongs to the call.
         let errors = self.diagnostics.list[reported..].iter_mut().map(|it| &mut it.span);
         let mut spans: Vec<_> =
@@ -156,9 +167,14 @@ impl Checker<'_> {
         for parameter in &function.parameters {
             parameters.append(&mut self.declare_parameter(parameter)?);
         }
-        // The host keeps, and destroys, what it passes to a kernel.
-        for parameter in parameters.iter().filter(|_| callable.side != Side::Kernel) {
-            self.own(parameter.clone())?;
+        if callable.side == Side::Kernel {
+            self.note_kernel_parameters(&parameters, name);
+        }
+        // The caller keeps, and destroys, what it passes to a kernel and what is pinned.
+        for parameter in &parameters {
+            if callable.side != Side::Kernel && !self.is_pinned(&parameter.ty) {
+                self.own(parameter.clone())?;
+            }
         }
         let (members, statements, span) = match declaration.definition.get() {
             Some(Definition::Code(
@@ -181,8 +197,10 @@ impl Checker<'_> {
             }
             _ => Vec::new(),
         };
+        self.body.result_site.returned_name =
+            returned_name(statements).map(|name| (name, self.scope));
         output.append(&mut self.contents(statements, span));
-        output.extend(self.cleanups_since(0, None, span.last()));
+        output.extend(self.cleanups_since(0, span.last()));
         if &*name.name == "main" {
             let zero = build::constant(0, Scalar::Int, span.last());
             output.push(Stmt { kind: StmtKind::Return(Some(zero)), span: span.last() });
@@ -205,7 +223,11 @@ impl Checker<'_> {
                 bail!(span, "a parameter cannot have the incomplete type `{ty}`");
             }
             let id = self.body.locals.len();
-            locals.push(self.new_local(name.clone(), ty, span));
+            locals.push(if self.is_pinned(&ty) && self.body.side != Side::Kernel {
+                build::deref(self.new_local(name.clone(), ty.reference_to(false), span), span)
+            } else {
+                self.new_local(name.clone(), ty, span)
+            });
             self.body.locals[id].is_restrict = declarator.is_restrict;
         }
         let mut symbols = locals.iter().map(|it| Symbol::Local {
@@ -276,6 +298,8 @@ impl Checker<'_> {
                 let store = self.emplace(place, value);
                 output.push(build::statement(self.full(store)));
             }
+            let member = self.part_of(self.this(span), part, span);
+            self.destroy_if_thrown(member)?;
         }
         Ok(output)
     }

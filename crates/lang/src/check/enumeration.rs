@@ -47,12 +47,14 @@ impl Checker<'_> {
         let full = Name::from(format!("{}{name}", self.innermost().prefix));
         let ty = Type::from(TypeKind::Enum(full.clone(), scalar));
         self.scopes[scope].prefix = format!("{full}::").into();
+        self.nvcc.is_scoped_enum.insert(full.clone(), syntax.is_scoped);
         self.enumerations.insert(full, scope);
         self.innermost().tags.insert(name, ty.clone());
         for ((name, _), number) in values.iter().zip(numbers) {
             let value = build::retype(build::integer(number, scalar, name.span), ty.clone());
             self.scopes[scope].symbols.insert(name.name.clone(), Symbol::Value(value.clone()));
             if !syntax.is_scoped {
+                self.note_global_name(name);
                 self.declare(name, Symbol::Value(value))?;
             }
         }

@@ -10,6 +10,8 @@ use crate::ir::{Expr, ExprKind, Global, Initial, Side, Space};
 use crate::source::Span;
 use crate::types::{Scalar, Type, TypeKind};
 
+const STRING_LITERAL: &str = "a string literal";
+
 impl Checker<'_> {
     /// Checks an expression. The result may be a place; see [`Checker::value`].
     pub(super) fn expression(&mut self, expr: &ast::Expr) -> Result<Expr> {
@@ -39,6 +41,11 @@ impl Checker<'_> {
                 self.launch(kernel, configuration, arguments, span)
             }
             Syntax::Cast(ty, operand) => self.written_cast(ty, std::slice::from_ref(operand), span),
+            Syntax::StaticCast(ty, operand) => {
+                let (ty, value) = (self.type_name(ty)?, self.operand(operand)?);
+                self.note_static_cast(&value, &ty, span);
+                self.cast(value, &ty, span)
+            }
             Syntax::Construct(ty, arguments) => self.written_cast(ty, arguments, span),
             Syntax::List(_) => bail!(span, "a `{{…}}` list can only initialise something"),
             Syntax::Expand(..) => bail!(span, "`...` can only expand a pack in a list"),
@@ -53,7 +60,7 @@ impl Checker<'_> {
             Syntax::Lambda(lambda) => self.lambda(lambda, span),
             Syntax::New(new) => self.new_object(new, span),
             Syntax::Delete { pointer, is_array } => self.delete(pointer, *is_array, span),
-            Syntax::Throw => self.call_builtin("__throw", Vec::new(), span),
+            Syntax::Throw(value) => self.throw(value.as_deref(), span),
         }
     }
 
@@ -66,7 +73,10 @@ impl Checker<'_> {
     ) -> Result<Expr> {
         let (ty, mut arguments) = (self.type_name(ty)?, self.arguments(arguments)?);
         match arguments.len() {
-            1 => self.cast(arguments.remove(0), &ty, span),
+            1 => {
+                self.note_cast(&arguments[0], &ty, span);
+                self.cast(arguments.remove(0), &ty, span)
+            }
             _ => self.construct(&ty, arguments, span),
         }
     }
@@ -82,11 +92,27 @@ impl Checker<'_> {
 
     fn text(&mut self, bytes: &[u8], span: Span) -> Expr {
         let ty = TypeKind::Array(Rc::new(Scalar::Char.into()), Some(bytes.len() as u64 + 1));
-        let literal = self.add_global("a string literal".into(), ty.into(), Space::Literal, span);
+        let literal = self.add_global(
+            STRING_LITERAL.into(),
+            Type::from(ty).qualified(true, false),
+            Space::Literal,
+            span,
+        );
         if let Some(global) = self.program.globals.last_mut() {
             global.initial = vec![(0, Initial::Bytes(bytes.to_vec()))];
         }
         literal
+    }
+
+    pub(super) fn is_string_literal(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Global(id) => &*self.program.globals[*id].name == STRING_LITERAL,
+            ExprKind::AddressOf(inner) => self.is_string_literal(inner),
+            ExprKind::Conditional(parts) => {
+                parts[1..].iter().all(|arm| self.is_string_literal(arm))
+            }
+            _ => false,
+        }
     }
 
     fn name(&mut self, path: &Path, span: Span) -> Result<Expr> {
@@ -120,6 +146,9 @@ impl Checker<'_> {
         name: &Ident,
         span: Span,
     ) -> Result<Expr> {
+        if let Symbol::Value(variable) | Symbol::Local { place: variable, .. } = &symbol {
+            self.note_variable_use(variable, name);
+        }
         let expr = match symbol {
             Symbol::Member(member) => return self.member_value(&member, object, name, span),
             Symbol::Value(expr) => expr,

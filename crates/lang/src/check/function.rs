@@ -160,6 +160,7 @@ impl Checker<'_> {
         };
         let callable =
             self.in_scope(home, |checker| checker.callable(declaration, index, class, Side::Host))?;
+        self.note_function(&callable);
         let declared = self.add_overload(home, callable, owner.is_some())?;
         let in_instance = self.outwards(home).any(|scope| matches!(self.scopes[scope].kind, ScopeKind::Class(class) if self.classes[class].instance_of.is_some()));
         // The user's own functions are checked even if nothing calls them.
@@ -368,6 +369,7 @@ impl Checker<'_> {
             body: None,
             max_threads: None,
             tuning: Tuning::default(),
+            steps: Vec::new(),
         });
         self.pending.insert(
             id,

@@ -2,7 +2,8 @@
 
 use super::class::{Member, State};
 use super::overload::{Call, Candidate};
-use super::{Checker, Symbol};
+use super::scope::ScopeKind;
+use super::{Callable, Checker, Symbol};
 use crate::ast::{self, ExprKind as Syntax, Ident, Lambda, Path};
 use crate::diagnostic::{Result, bail};
 use crate::ir::{Expr, ExprKind};
@@ -11,6 +12,7 @@ use crate::types::{Layout, Type, TypeKind};
 
 impl Checker<'_> {
     pub(super) fn lambda(&mut self, lambda: &Lambda, span: Span) -> Result<Expr> {
+        self.note_lambda(&lambda.call, span);
         let around = self.body.function.map(|id| self.program.functions[id].name.clone());
         let fresh = self.lambdas.len() + 1;
         let number = *self.lambdas.entry((around.unwrap_or_default(), span)).or_insert(fresh);
@@ -111,6 +113,11 @@ impl Checker<'_> {
             .instantiate(&callable, &Call::new("", Vec::new(), callable.name.span), &[])
             .ok()?;
         (candidate.signature.parameters == wanted.parameters).then_some(candidate)
+    }
+
+    pub(super) fn is_lambda(&self, callable: &Callable) -> bool {
+        let ScopeKind::Class(class) = self.scopes[callable.scope].kind else { return false };
+        self.classes[class].is_closure
     }
 
     pub(super) fn this_pointer(&mut self, span: Span) -> Result<Expr> {

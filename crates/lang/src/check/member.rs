@@ -47,6 +47,7 @@ impl Checker<'_> {
             return Err(Error::new(span, format!("`{ty}` has no members"))
                 .hint(is_pointer.then(|| "use `->` on a pointer".to_string())));
         };
+        self.note_member(&ty, name);
         if path.is_qualified() {
             return self.in_scope(scope, |checker| checker.resolve_path(path));
         }
@@ -86,8 +87,7 @@ impl Checker<'_> {
                 false => bail!(name.span, "`{}` is a member, and needs an object", name.name),
             }
         };
-        let is_insider = |scope: usize| matches!(self.scopes[scope].kind, ScopeKind::Class(it) if self.base_offset(it, member.class).is_some());
-        if class.private.contains(&name.name) && !self.outwards(self.scope).any(is_insider) {
+        if class.private.contains(&name.name) && !self.is_inside(member.class) {
             bail!(name.span, "`{}` is private to `{}`", name.name, class.ty; "put `public:` above it");
         }
         if let ExprKind::Aggregate(axes) = &object.kind
@@ -98,6 +98,14 @@ impl Checker<'_> {
         }
         let field = self.part_of(object, member, span);
         Ok(if field.ty.referent().is_some() { build::deref(field, span) } else { field })
+    }
+
+    /// Whether the current code belongs to a class, or to one of its heirs.
+    pub(super) fn is_inside(&self, class: ClassId) -> bool {
+        self.outwards(self.scope).any(|scope| match self.scopes[scope].kind {
+            ScopeKind::Class(around) => self.base_offset(around, class).is_some(),
+            _ => false,
+        })
     }
 
     /// A member or a base as it is stored, so a reference is not followed.

@@ -1,7 +1,7 @@
 //! The checker: a syntax tree to the typed program. This file holds its state.
 
 mod allocation;
-mod build;
+pub(crate) mod build;
 mod call;
 mod class;
 mod constant;
@@ -9,6 +9,7 @@ mod conversion;
 mod deduce;
 mod definition;
 mod enumeration;
+mod exception;
 mod expression;
 mod function;
 mod initializer;
@@ -16,9 +17,12 @@ mod lambda;
 mod launch;
 mod lifetime;
 mod member;
+mod nvcc;
 mod operator;
 mod overload;
+mod pinned;
 mod scope;
+mod shutdown;
 mod special;
 mod statement;
 mod statics;
@@ -66,11 +70,18 @@ struct Body {
     undeduced: Option<Rc<Declaration>>,
     locals: Vec<Local>,
     jumps: Jumps,
+    unwinding: exception::Unwinding,
+    result_site: pinned::ResultSite,
     /// What to destroy on leaving the open scopes, and at the end of the current expression.
     cleanups: Vec<Cleanup>,
     temporaries: Vec<Cleanup>,
     /// Inside `sizeof`, nothing runs, so either side may be named.
     unevaluated: bool,
+    /// Where its statements are written, and the [`Declaration::position`] of its definition.
+    text: Span,
+    position: Option<usize>,
+    /// A name in the current expression whose value nvcc does not know while compiling.
+    run_time_cause: Option<ast::Ident>,
 }
 
 pub(crate) struct Checker<'a> {
@@ -104,7 +115,11 @@ pub(crate) struct Checker<'a> {
     externs: FxHashSet<GlobalId>,
     /// What static variables need done before `main`, and after it.
     startup: Vec<Stmt>,
-    shutdown: Vec<Stmt>,
+    shutdown: shutdown::Shutdown,
+    /// The program has a `try`. The types that it throws or catches are numbered.
+    catches: bool,
+    numbered_types: Vec<Type>,
+    nvcc: nvcc::Memory,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -116,6 +131,7 @@ pub fn check(
 ) -> Program {
     let mut checker = Checker::new(arch, diagnostics);
     checker.pass = device.map(|_| Side::Host);
+    checker.catches = host.catches;
     checker.unit(host);
     let main = checker.main_function();
     checker.finish_unit();
@@ -134,6 +150,9 @@ pub fn check(
             }
         }
     }
+    checker.note_host_tables();
+    checker.note_warp_size_on_host();
+    checker.drop_pinned_results();
     checker.program
 }
 
@@ -171,13 +190,17 @@ impl<'a> Checker<'a> {
             lambdas: FxHashMap::default(),
             externs: FxHashSet::default(),
             startup: Vec::new(),
-            shutdown: Vec::new(),
+            shutdown: shutdown::Shutdown::default(),
+            catches: false,
+            numbered_types: Vec::new(),
+            nvcc: nvcc::Memory::default(),
             diagnostics,
         }
     }
 
     pub(crate) fn unit(&mut self, unit: &Unit) {
         self.skipped_names.clone_from(&unit.skipped_names);
+        self.nvcc.unnamed_namespaces.clone_from(&unit.unnamed_namespaces);
         (self.scope, self.builtins) = (self.scopes.len(), self.scopes.len());
         self.scopes.push(Scope::default());
         self.root = self.builtins;
@@ -250,16 +273,15 @@ impl<'a> Checker<'a> {
         self.body.locals.clear();
         let types = [Scalar::Int.into(), Type::VOID.pointer_to(), Scalar::Int.into()];
         let [count, values, status] = types.map(|ty| self.new_local("".into(), ty, span));
-        let callee = Expr::new(ExprKind::Function(main), Type::VOID.pointer_to(), span);
         let arguments = [count, values].into_iter().take(parameter_count).collect();
-        let call = Expr::new(ExprKind::Call(callee.into(), arguments), Scalar::Int, span);
-        let exit = ExprKind::Intrinsic(Intrinsic::Library(Library::Exit), vec![status.clone()]);
+        let call = build::call(main, arguments, Scalar::Int, span);
         let mut statements = std::mem::take(&mut self.startup);
-        statements.push(build::statement(build::assign(status, call, span)));
-        statements.extend(self.shutdown.drain(..).rev());
+        statements.push(build::statement(build::assign(status.clone(), call, span)));
+        let exit = ExprKind::Intrinsic(Intrinsic::Library(Library::Exit), vec![status]);
         statements.push(build::statement(Expr::new(exit, Type::VOID, span)));
         let locals = std::mem::take(&mut self.body.locals);
         self.program.entry = self.add_routine(locals, 2, statements, span);
+        self.add_shutdown(span);
     }
 
     /// Adds a nameless host function that returns nothing.
@@ -280,6 +302,7 @@ impl<'a> Checker<'a> {
             body: Some(Stmt { kind: StmtKind::Block(statements), span }),
             max_threads: None,
             tuning: Tuning::default(),
+            steps: Vec::new(),
         });
         self.program.functions.len() - 1
     }
@@ -329,7 +352,7 @@ impl<'a> Checker<'a> {
     }
 
     fn integer_constant(&mut self, expr: &ast::Expr) -> Result<i128> {
-        let value = self.value(expr)?;
+        let value = self.needing_constant(|checker| checker.value(expr))?;
         match self.folded(value).integer() {
             Some(value) => Ok(value),
             None => bail!(expr.span, "this must be a whole number known at compile time";

@@ -101,6 +101,9 @@ impl Checker<'_> {
                 return Ok(Expr { span, ..self.address_of(operand) });
             }
             (UnaryOp::AddressOf, _) => {
+                if let Some(address) = self.chosen_operand(&operand) {
+                    return Ok(address);
+                }
                 bail!(span, "this value has no address"; "store it in a variable first")
             }
             _ => self.number(operand)?,
@@ -110,7 +113,7 @@ impl Checker<'_> {
         };
         let value = build::convert(value, scalar);
         match (op, scalar) {
-            (UnaryOp::Plus, _) => Ok(value),
+            (UnaryOp::Plus, _) => Ok(build::copied(value)),
             (UnaryOp::Minus, Scalar::Float) => {
                 Ok(build::operation(Op::NegF32, vec![value], scalar, span))
             }
@@ -151,6 +154,7 @@ impl Checker<'_> {
             }),
             _ => self.with_two(op, [left, right], span, |checker, left, right| {
                 let (left, right) = (checker.number(left)?, checker.number(right)?);
+                checker.note_comparison(&left.ty, &right.ty, span);
                 let left = checker.towards_base(left, &right.ty);
                 let right = checker.towards_base(right, &left.ty);
                 binary(op, left, right, span)
@@ -163,9 +167,9 @@ impl Checker<'_> {
         let (then, otherwise) = (self.expression(&parts[1])?, self.expression(&parts[2])?);
         let (mut then, mut otherwise) = (self.read(then), self.read(otherwise));
         // A `throw` has the type of the other arm.
-        if matches!(parts[1].kind, ast::ExprKind::Throw) {
+        if matches!(parts[1].kind, ast::ExprKind::Throw(_)) {
             then = build::sequence(then, build::zero(&otherwise.ty, span));
-        } else if matches!(parts[2].kind, ast::ExprKind::Throw) {
+        } else if matches!(parts[2].kind, ast::ExprKind::Throw(_)) {
             otherwise = build::sequence(otherwise, build::zero(&then.ty, span));
         }
         // Between two variables of one type, the result is one of them and no copy.
@@ -187,6 +191,9 @@ impl Checker<'_> {
                 return Ok(build::conditional(condition, then, otherwise, span));
             }
             (Some(a), Some(b)) if then.ty.kind != otherwise.ty.kind => a.common(b).into(),
+            _ if self.is_string_literal(&otherwise) && then.ty.pointee().is_some() => {
+                otherwise.ty.unqualified()
+            }
             _ if self.fit(&otherwise, &then.ty.unqualified()).is_some() => then.ty.unqualified(),
             _ => otherwise.ty.unqualified(),
         };
@@ -219,6 +226,17 @@ impl Checker<'_> {
         }
         let place = self.assignable(place)?;
         let value = self.convert(value, &place.ty.unqualified())?;
+        // The right side comes first, which shows in `a[i++] = i`.
+        let assigns = place.any(&|it| matches!(it.kind, ExprKind::Assign { .. }));
+        if let Some(id) = value.local().filter(|_| assigns)
+            && place.any(&|it| it.local() == Some(id))
+        {
+            let kept = self.new_local("".into(), value.ty.unqualified(), span);
+            return Ok(build::sequence(
+                build::assign(kept.clone(), value, span),
+                build::assign(place, kept, span),
+            ));
+        }
         Ok(build::assign(place, value, span))
     }
 

@@ -5,15 +5,16 @@ use std::rc::Rc;
 
 use super::conversion::{Fit, Rank, mismatch};
 use super::deduce::Deduction;
-use super::scope::add_overloads;
+use super::scope::{ScopeKind, add_overloads};
 use super::template::Binding;
 use super::{Callable, Checker, Symbol};
 use crate::ast::{BaseType, CONSTRUCTOR, Ident};
 use crate::diagnostic::{Error, Result, bail};
 use crate::help::prototype;
 use crate::ir::{Expr, Side};
+use crate::nvcc::Warning;
 use crate::source::Span;
-use crate::types::{Signature, TypeKind};
+use crate::types::{Signature, Type, TypeKind};
 
 pub struct Call {
     pub name: Ident,
@@ -85,6 +86,27 @@ impl Checker<'_> {
             if let Some(Symbol::Functions(more)) = namespace.symbols.get(&call.name.name) {
                 add_overloads(overloads, more);
             }
+        }
+    }
+
+    /// A body is checked late, but sees only the functions declared above it. A later one can be
+    /// found only through an argument's class or enum.
+    pub(super) fn drop_later_overloads(&mut self, overloads: &mut Vec<Rc<Callable>>, call: &Call) {
+        let Some(position) = self.body.position else { return };
+        let is_later = |callable: &Rc<Callable>| {
+            !callable.name.span.is_builtin()
+                && callable.declaration.position.get() > position
+                && self.scopes[callable.scope].kind == ScopeKind::Namespace
+        };
+        if !overloads.iter().any(is_later) || !call.operands().all(|it| is_fundamental(&it.ty)) {
+            return;
+        }
+        let earlier: Vec<_> = overloads.iter().filter(|it| !is_later(it)).cloned().collect();
+        if !self.viable(&earlier, call).is_empty() {
+            *overloads = earlier;
+        } else if !self.body.unevaluated && self.body.text.overlaps(call.span) {
+            let reason = format!("`{}` is declared only further down", call.name.name);
+            self.warn(Warning::new(call.name.span, reason, "declare it above this function"));
         }
     }
 
@@ -222,5 +244,13 @@ impl Checker<'_> {
             (Side::Host, _) => side != Side::Device,
             (Side::Device | Side::Kernel, _) => side == Side::Device,
         }
+    }
+}
+
+/// Whether a type leads to no class and no enum.
+fn is_fundamental(ty: &Type) -> bool {
+    match &ty.kind {
+        TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => is_fundamental(inner),
+        kind => matches!(kind, TypeKind::Scalar(_) | TypeKind::Void | TypeKind::Null),
     }
 }

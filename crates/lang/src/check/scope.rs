@@ -55,6 +55,8 @@ pub struct Scope {
     pub tags: FxHashMap<Name, Type>,
     /// Its base classes, or the namespaces that it uses.
     pub includes: Vec<ScopeId>,
+    /// The bases that depend on a template parameter, in which C++ looks for no plain name.
+    pub dependent_bases: Vec<ScopeId>,
 }
 
 impl Scope {
@@ -115,30 +117,62 @@ impl Checker<'_> {
 
     /// What `scope::name` is.
     pub(super) fn find_in(&self, scope: ScopeId, name: &str) -> Option<Symbol> {
+        self.scopes[self.home_of(scope, name)?].own(name)
+    }
+
+    /// The scope that declares `scope::name`.
+    pub(super) fn home_of(&self, scope: ScopeId, name: &str) -> Option<ScopeId> {
+        self.home_outside(&[], scope, name)
+    }
+
+    fn home_outside(&self, skipped: &[ScopeId], scope: ScopeId, name: &str) -> Option<ScopeId> {
+        let declares =
+            |scope: &Scope| scope.symbols.contains_key(name) || scope.tags.contains_key(name);
         if self.scopes[scope].includes.is_empty() {
-            return self.scopes[scope].own(name);
+            return declares(&self.scopes[scope]).then_some(scope);
         }
         let (mut reached, mut next) = (vec![scope], 0);
-        while let Some(scope) = reached.get(next).map(|&it| &self.scopes[it]) {
-            if let Some(symbol) = scope.own(name) {
-                return Some(symbol);
+        while let Some(&id) = reached.get(next) {
+            if declares(&self.scopes[id]) {
+                return Some(id);
             }
-            let new: Vec<_> = scope.includes.iter().filter(|it| !reached.contains(it)).collect();
-            reached.extend(new);
+            for included in &self.scopes[id].includes {
+                if !reached.contains(included) && !skipped.contains(included) {
+                    reached.push(*included);
+                }
+            }
             next += 1;
         }
         None
     }
 
+    /// What a plain name means in `start`. A dependent base is the last resort.
+    pub(super) fn find(&self, start: ScopeId, name: &str, skips_classes: bool) -> Option<Symbol> {
+        let in_base = || {
+            let mut bases = self.outwards(start).flat_map(|it| &self.scopes[it].dependent_bases);
+            bases.find_map(|&base| self.find_in(base, name)).filter(|_| !skips_classes)
+        };
+        self.find_strictly(start, name, skips_classes).or_else(in_base)
+    }
+
+    /// For a name that has been found.
+    pub(super) fn is_only_in_dependent_base(&self, name: &str) -> bool {
+        self.outwards(self.scope).any(|scope| !self.scopes[scope].dependent_bases.is_empty())
+            && self.find_strictly(self.scope, name, false).is_none()
+    }
+
     /// What a name means in `start`. The functions of used namespaces and of the built-in headers
     /// are overloads of the file's own.
-    pub(super) fn find(&self, start: ScopeId, name: &str, skips_classes: bool) -> Option<Symbol> {
+    fn find_strictly(&self, start: ScopeId, name: &str, skips_classes: bool) -> Option<Symbol> {
         let (mut overloads, mut unreachable) = (Vec::new(), None);
         for id in self.outwards(start) {
             let scope = &self.scopes[id];
             let (own, used) = match scope.kind {
                 ScopeKind::Class(_) if skips_classes => continue,
-                ScopeKind::Class(_) => (self.find_in(id, name), &[][..]),
+                ScopeKind::Class(_) => {
+                    let home = self.home_outside(&scope.dependent_bases, id, name);
+                    (home.and_then(|home| self.scopes[home].own(name)), &[][..])
+                }
                 _ => (scope.own(name), &scope.includes[..]),
             };
             let hides_outer = matches!(own, Some(Symbol::Functions(_))) && id != self.root;
@@ -200,7 +234,9 @@ impl Checker<'_> {
 
     fn resolve_segment(&mut self, owner: Option<ScopeId>, segment: &Segment) -> Result<Symbol> {
         let Segment { name, arguments } = segment;
-        let template = match (self.lookup(owner, name)?, arguments) {
+        let symbol = self.lookup(owner, name)?;
+        self.note_name(owner, name, &symbol);
+        let template = match (symbol, arguments) {
             (Symbol::Template(template), Some(_)) => template,
             // Inside a class template its name is the instance, and with arguments another one.
             (Symbol::Type(ty), Some(_)) if let Some(of) = self.template_of(&ty) => of.0.clone(),
@@ -271,6 +307,12 @@ impl Checker<'_> {
             return Err(Error::unsupported(name.span, "inherited constructors are"));
         }
         let symbol = self.resolve_path(path);
+        if let Ok(Symbol::Functions(overloads)) = &symbol {
+            // A class may make the methods of its base public this way.
+            for callable in overloads {
+                self.nvcc.private_methods.remove(&callable.declaration.span);
+            }
+        }
         let known = self.innermost().symbols.entry(name.name.clone()).or_insert(Symbol::Broken);
         match (known, symbol?) {
             (Symbol::Functions(overloads), Symbol::Functions(more)) => {

@@ -33,7 +33,7 @@ impl Checker<'_> {
     }
 
     /// The class's own members that take the place of an unwritten one.
-    fn written_for(&self, class: ClassId, special: Special) -> Vec<Rc<Callable>> {
+    pub(super) fn written_for(&self, class: ClassId, special: Special) -> Vec<Rc<Callable>> {
         let takes_own = |it: &Rc<Callable>| {
             let first = it.signature.as_ref().and_then(|signature| it.written(signature).first());
             first.is_some_and(|ty| ty.referent().unwrap_or(ty).class() == Some(class))
@@ -323,6 +323,7 @@ impl Checker<'_> {
         let function = &mut self.program.functions[id];
         (function.name, function.side, function.locals) =
             (ty.to_string().into(), Side::Both, body.locals);
+        function.steps = body.unwinding.steps;
         function.result = if assigns { ty.pointer_to() } else { Type::VOID };
         function.body =
             Some(Stmt { kind: StmtKind::Block(statements.map_err(|it| it.blame(span))?), span });

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::lifetime::{Exit, OBJECTS_PER_LABEL};
 use super::special::Special;
 use super::{Checker, Symbol, build};
 use crate::ast::{self, Ident, StmtKind as Syntax};
 use crate::diagnostic::{Cause, Error, Result, bail};
-use crate::ir::{Expr, ExprKind, Function, LabelId, Stmt, StmtKind};
+use crate::ir::{Expr, ExprKind, FIRST_MADE_UP_LABEL, Function, LabelId, Stmt, StmtKind};
 use crate::lexer::Name;
 use crate::source::Span;
 use crate::types::{Scalar, Type};
@@ -16,12 +17,14 @@ use crate::types::{Scalar, Type};
 pub struct Jumps {
     labels: FxHashMap<Name, NamedLabel>,
     label_count: usize,
+    /// Holds the result while objects are destroyed.
+    result: Option<Expr>,
     switches: Vec<Switch>,
     /// How many objects are alive where `break` and `continue` lead, innermost last.
     breaks: Vec<usize>,
     continues: Vec<usize>,
     /// The same at the start of each open block, with the labels that are directly in it.
-    blocks: Vec<(usize, Vec<Name>)>,
+    pub blocks: Vec<(usize, Vec<Name>)>,
 }
 
 struct NamedLabel {
@@ -42,6 +45,11 @@ impl Jumps {
         self.label_count += 1;
         let label = NamedLabel { id: self.label_count, first_use: name.span, objects: None };
         self.labels.entry(name.name.clone()).or_insert(label)
+    }
+
+    pub fn made_up_label(&mut self) -> LabelId {
+        self.label_count += 1;
+        FIRST_MADE_UP_LABEL + self.label_count
     }
 
     pub fn missing_labels(&self) -> impl Iterator<Item = Error> {
@@ -102,13 +110,13 @@ impl Checker<'_> {
         output
     }
 
-    fn end_objects(&mut self, kept: usize, span: Span) -> Vec<Stmt> {
-        let statements = self.cleanups_since(kept, None, span.last());
+    pub(super) fn end_objects(&mut self, kept: usize, span: Span) -> Vec<Stmt> {
+        let statements = self.cleanups_since(kept, span.last());
         self.body.cleanups.truncate(kept);
         statements
     }
 
-    fn nested(&mut self, stmt: &ast::Stmt) -> Box<Stmt> {
+    pub(super) fn nested(&mut self, stmt: &ast::Stmt) -> Box<Stmt> {
         let inner = self.scoped(|checker| checker.contents(std::slice::from_ref(stmt), stmt.span));
         Box::new(Stmt { kind: StmtKind::Block(inner), span: stmt.span })
     }
@@ -137,6 +145,7 @@ impl Checker<'_> {
                 return self.scoped(|checker| checker.loop_statement(syntax, span));
             }
             Syntax::Switch { value, body } => return self.switch(value, body),
+            Syntax::Try(body, handlers) => return self.attempt(body, handlers, span),
             Syntax::Case(value) => return self.case(value.as_ref(), span).map(StmtKind::Label),
             Syntax::Return(value) => return self.result(value.as_ref(), span),
             Syntax::Label(name) => {
@@ -152,19 +161,19 @@ impl Checker<'_> {
                     .and_then(|home| jumps.blocks.get(home + 1))
                     .map_or(objects, |block| block.0);
                 let label = jumps.named(name);
-                (StmtKind::Goto(label.id), label.objects.unwrap_or(ahead))
+                ((Exit::Goto(label.id), StmtKind::Goto(label.id)), label.objects.unwrap_or(ahead))
             }
             Syntax::Break => match jumps.breaks.last() {
-                Some(&kept) => (StmtKind::Break, kept),
+                Some(&kept) => ((Exit::Break, StmtKind::Break), kept),
                 None => bail!(span, "`break` is not inside a loop or a `switch`"),
             },
             Syntax::Continue => match jumps.continues.last() {
-                Some(&kept) => (StmtKind::Continue, kept),
+                Some(&kept) => ((Exit::Continue, StmtKind::Continue), kept),
                 None => bail!(span, "`continue` is not inside a loop"),
             },
             _ => return self.directive(stmt).map(|()| StmtKind::Block(Vec::new())),
         };
-        Ok(after(self.cleanups_since(kept, None, span), jump, span))
+        Ok(as_one(self.leaving(jump, kept, None, span)))
     }
 
     /// A statement that does nothing at run time.
@@ -265,9 +274,9 @@ impl Checker<'_> {
         Ok(label)
     }
 
-    fn result(&mut self, value: Option<&ast::Expr>, span: Span) -> Result<StmtKind> {
+    fn result(&mut self, syntax: Option<&ast::Expr>, span: Span) -> Result<StmtKind> {
         let id = self.body.function.ok_or(Error::ALREADY_REPORTED)?;
-        let value = value.map(|value| self.operand(value)).transpose()?;
+        let value = syntax.map(|value| self.operand(value)).transpose()?;
         if let (Some(declaration), Some(value)) = (self.body.undeduced.take(), &value) {
             let derived = &declaration.declarators[0].declarator.derived;
             let ty =
@@ -276,6 +285,13 @@ impl Checker<'_> {
         }
         let Function { result: ty, name, parameter_count, .. } = &self.program.functions[id];
         let ty = ty.clone();
+        if let (Some(syntax), Some(value), true) = (syntax, &value, self.is_pinned(&ty)) {
+            let made = self.make_result(syntax, value.clone(), &ty)?;
+            let mut statements = vec![Stmt { kind: StmtKind::Expr(self.full(made)), span }];
+            let jump = (Exit::Return, StmtKind::Return(None));
+            statements.extend(self.leaving(jump, 0, self.body.result_site.named, span));
+            return Ok(as_one(statements));
+        }
         // A local that is returned becomes the result, and a parameter is moved from.
         let is_object = self.needs(&ty, Special::Copy) || self.needs(&ty, Special::Destroy);
         let own = value
@@ -283,7 +299,8 @@ impl Checker<'_> {
             .filter(|it| it.ty.kind == ty.kind)
             .and_then(Expr::local)
             .filter(|_| is_object);
-        let spared = own.filter(|id| id >= parameter_count);
+        let shares_code = self.body.cleanups.len() >= OBJECTS_PER_LABEL;
+        let spared = own.filter(|id| id >= parameter_count && !shares_code);
         let value = match value {
             None if !ty.is_void() => bail!(span, "`{name}` must return a `{ty}`"),
             Some(value) if ty.is_void() && !value.ty.is_void() => {
@@ -295,22 +312,27 @@ impl Checker<'_> {
             }
             value => value,
         };
-        let (mut value, mut before) =
-            (value.map(|it| self.full(it)), self.cleanups_since(0, spared, span));
-        if let Some(early) = value.take_if(|_| !before.is_empty()) {
-            value = (!ty.is_void()).then(|| self.new_local("".into(), ty, span));
-            let store =
-                value.iter().fold(early, |early, kept| build::assign(kept.clone(), early, span));
-            before.insert(0, build::statement(store));
+        let mut value = value.map(|it| self.full(it));
+        let mut statements = Vec::new();
+        let destroys = self.body.cleanups.iter().any(|it| spared.is_none() || it.local != spared);
+        if let Some(early) = value.take_if(|_| destroys) {
+            value = (!ty.is_void()).then(|| Expr { span, ..self.result_variable(ty, span) });
+            statements.push(build::statement(match &value {
+                Some(kept) => build::assign(kept.clone(), early, span),
+                None => early,
+            }));
         }
-        Ok(after(before, StmtKind::Return(value), span))
+        statements.extend(self.leaving((Exit::Return, StmtKind::Return(value)), 0, spared, span));
+        Ok(as_one(statements))
+    }
+
+    fn result_variable(&mut self, ty: Type, span: Span) -> Expr {
+        let known = self.body.jumps.result.take();
+        let variable = known.unwrap_or_else(|| self.new_local("".into(), ty, span));
+        self.body.jumps.result.insert(variable).clone()
     }
 }
 
-fn after(mut statements: Vec<Stmt>, kind: StmtKind, span: Span) -> StmtKind {
-    if statements.is_empty() {
-        return kind;
-    }
-    statements.push(Stmt { kind, span });
-    StmtKind::Block(statements)
+fn as_one(mut statements: Vec<Stmt>) -> StmtKind {
+    if statements.len() == 1 { statements.remove(0).kind } else { StmtKind::Block(statements) }
 }

@@ -118,28 +118,26 @@ impl Checker<'_> {
         }
         let destruction =
             if space == Space::Host { self.destroy(place)?.map(build::statement) } else { None };
+        let enlist = destruction.map(|it| self.destroy_at_exit(it)).unwrap_or_default();
         if self.at_file_level() {
             if let Some(store) = store {
                 let locals = std::mem::take(&mut self.body.locals);
-                let routine = ExprKind::Function(self.add_routine(locals, 0, vec![store], span));
-                let call = ExprKind::Call(
-                    Expr::new(routine, Type::VOID.pointer_to(), span).into(),
+                let routine = self.add_routine(locals, 0, vec![store], span);
+                self.startup.push(build::statement(build::call(
+                    routine,
                     Vec::new(),
-                );
-                self.startup.push(build::statement(Expr::new(call, Type::VOID, span)));
+                    Type::VOID,
+                    span,
+                )));
             }
-            self.shutdown.extend(destruction);
-        } else if store.is_some() || destruction.is_some() {
+            self.startup.extend(enlist);
+        } else if store.is_some() || !enlist.is_empty() {
             // A `static` local is made the first time that it is reached.
             let made = self.add_global("".into(), Scalar::Bool.into(), Space::Host, span);
-            let when = |condition, statements| {
-                let then = Box::new(Stmt { kind: StmtKind::Block(statements), span });
-                Stmt { kind: StmtKind::If { condition, then, otherwise: None }, span }
-            };
-            let first =
-                [build::statement(build::set(&made, true))].into_iter().chain(store).collect();
-            output.push(when(build::not(made.clone(), span), first));
-            self.shutdown.extend(destruction.map(|it| when(made, vec![it])));
+            let mut first = vec![build::statement(build::set(&made, true))];
+            first.extend(store);
+            first.extend(enlist);
+            output.push(build::when(build::not(made, span), first));
         }
         Ok(())
     }

@@ -173,7 +173,8 @@ impl Checker<'_> {
                 }
                 TypeOrValue::Type(ty) => bindings.push(Binding::Type(self.type_name(ty)?)),
                 TypeOrValue::Value(value) => {
-                    for value in self.arguments(std::slice::from_ref(value))? {
+                    let value = std::slice::from_ref(&**value);
+                    for value in self.needing_constant(|checker| checker.arguments(value))? {
                         let value = self.number(value)?;
                         let value = self.folded(value);
                         bindings.push(match (value.integer(), value.kind) {
@@ -273,7 +274,10 @@ impl Checker<'_> {
         } else if template.instances.borrow().len() >= MAX_INSTANCES {
             bail!(name.span, "`{}` has more than {MAX_INSTANCES} instances", name.name);
         }
-        let full = instance_name(&name.name, &bindings, name.span)?;
+        // What a built-in template has in its parameters with `__` is its own business.
+        let shown = parameters.iter().take_while(|it| !it.name.name.starts_with("__")).count();
+        let shown = if template.name.span.is_builtin() { &bindings[..shown] } else { &bindings };
+        let full = instance_name(&name.name, shown, name.span)?;
         let symbol = if template.first.declarators.is_empty() {
             let class = self.new_class(&full, template.scope);
             self.classes[class].instance_of = Some((template.clone(), bindings.clone()));

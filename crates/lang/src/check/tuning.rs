@@ -3,7 +3,8 @@
 use super::Checker;
 use crate::ast::{self, Specifiers};
 use crate::diagnostic::Result;
-use crate::ir::{FunctionId, Unroll};
+use crate::ir::{FunctionId, Side, Unroll};
+use crate::nvcc::Warning;
 use crate::source::Span;
 
 impl Checker<'_> {
@@ -29,14 +30,30 @@ impl Checker<'_> {
     /// A count that is not a positive constant is ignored.
     pub(super) fn note_unroll(&mut self, unroll: &ast::Unroll, repeat: Span) {
         let unroll = match unroll {
-            ast::Unroll::Fully => Unroll::Fully,
-            ast::Unroll::By(count) => match self.integer_constant(count).map(u32::try_from) {
-                Ok(Ok(count @ 1..)) => Unroll::By(count),
-                _ => return,
-            },
+            ast::Unroll::Fully => Some(Unroll::Fully),
+            ast::Unroll::By(count) => self.unroll_count(count).map(Unroll::By),
         };
-        if let Some(id) = self.body.function {
+        if let (Some(id), Some(unroll)) = (self.body.function, unroll) {
             self.program.functions[id].tuning.unrolls.push((repeat, unroll));
         }
+    }
+
+    fn unroll_count(&mut self, count: &ast::Expr) -> Option<u32> {
+        // The host's compiler does not know this pragma, and passes over it.
+        if self.body.side == Side::Host {
+            return None;
+        }
+        let value = self.integer_constant(count);
+        if self.is_in_device_function(count.span) {
+            let from = Span { end: 0, ..count.span };
+            let macros = self.diagnostics.nvcc.macros_in_unroll.range(from..).next();
+            if let Some((_, warning)) = macros.filter(|(span, _)| span.overlaps(count.span)) {
+                self.warn(warning.clone());
+            } else if value.is_err() {
+                let reason = "the count of `#pragma unroll` is not a constant";
+                self.warn(Warning::new(count.span, reason, "write a number, or none"));
+            }
+        }
+        u32::try_from(value.ok()?).ok().filter(|&count| count > 0)
     }
 }

@@ -6,7 +6,8 @@ use super::template::pack_names;
 use super::{Checker, Symbol, build};
 use crate::ast::{self, BaseType, Declaration, Derived, Path, Specifiers, TypeName};
 use crate::diagnostic::{Cause, Error, Result, bail};
-use crate::ir::{Expr, ExprKind};
+use crate::ir::{Expr, ExprKind, Side};
+use crate::nvcc::{Edit, Warning};
 use crate::source::Span;
 use crate::types::{Signature, Type, TypeKind};
 
@@ -38,11 +39,27 @@ impl Checker<'_> {
             BaseType::Scalar(scalar) => Ok((*scalar).into()),
             BaseType::Auto => bail!(span, "`auto` needs a variable with an initial value"),
             BaseType::Named(path) => checker.named_type(path),
-            BaseType::Decltype(expr) => checker.declared_type(expr),
+            BaseType::Decltype(expr, is_bracketed) => checker.declared_type(expr, *is_bracketed),
             BaseType::Record(record) => checker.record(record, false),
             BaseType::Enum(enumeration) => checker.enumeration(enumeration, span),
         })?;
+        if let (BaseType::Named(path), true) =
+            (&specifiers.base, specifiers.keywords.lacks_typename)
+        {
+            self.note_missing_typename(path);
+        }
         Ok(ty.qualified(specifiers.keywords.is_const, specifiers.keywords.is_volatile))
+    }
+
+    fn note_missing_typename(&mut self, path: &Path) {
+        let Some(first) = path.qualifiers.first() else { return };
+        let warning = Warning::new(
+            first.name.span.to(path.last.name.span),
+            format!("whether `{}` is a type depends on a template parameter", path.last.name.name),
+            "write `typename` before it",
+        );
+        let fix = (!path.from_root).then(|| Edit::before(first.name.span, "typename "));
+        self.warn(warning.fixed_by(&first.name, Vec::from_iter(fix)));
     }
 
     pub(super) fn named_type(&mut self, path: &Path) -> Result<Type> {
@@ -63,9 +80,10 @@ impl Checker<'_> {
     }
 
     /// `decltype`: the type of a variable, or of an expression with a reference if it is a place.
-    fn declared_type(&mut self, syntax: &ast::Expr) -> Result<Type> {
+    fn declared_type(&mut self, syntax: &ast::Expr, is_bracketed: bool) -> Result<Type> {
         let expr = self.unevaluated(syntax)?;
-        let is_name = matches!(syntax.kind, ast::ExprKind::Name(_) | ast::ExprKind::Member { .. });
+        let is_name = !is_bracketed
+            && matches!(syntax.kind, ast::ExprKind::Name(_) | ast::ExprKind::Member { .. });
         Ok(match &expr.kind {
             ExprKind::Deref(pointer) if pointer.ty.referent().is_some() => pointer.ty.clone(),
             _ if expr.is_place() && !is_name => expr.ty.reference_to(false),
@@ -159,6 +177,15 @@ impl Checker<'_> {
         }
     }
 
+    fn array_length(&mut self, length: &ast::Expr) -> Result<i128> {
+        if self.at_file_level() || self.body.side != Side::Host {
+            return self.integer_constant(length);
+        }
+        // On the host nvcc needs no constant here, so there is nothing to warn of.
+        let value = self.watching_for_run_time(|checker| checker.value(length)).0?;
+        self.folded(value).integer().map_or_else(|| self.integer_constant(length), Ok)
+    }
+
     fn array(&mut self, element: Type, length: Option<&ast::Expr>, span: Span) -> Result<Type> {
         self.complete(&element, span)?;
         let Some(element_size) = element.size() else {
@@ -166,7 +193,7 @@ impl Checker<'_> {
         };
         let mut count = None;
         if let Some(length) = length {
-            let value = self.integer_constant(length)?;
+            let value = self.array_length(length)?;
             if value <= 0 {
                 bail!(length.span, "an array needs at least one element, not {value}");
             }

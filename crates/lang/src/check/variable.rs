@@ -78,7 +78,10 @@ impl Checker<'_> {
                     self.declare_function(declaration, index, name)
                 }
                 Some(base) => {
-                    self.variable(declaration, declarator, name, base, &mut locals, output)
+                    let (result, cause) = self.watching_for_run_time(|checker| {
+                        checker.variable(declaration, declarator, name, base, &mut locals, output)
+                    });
+                    result.map(|()| self.note_variable(declaration, declarator, cause))
                 }
             };
             for name in declarator.declarator.parts.iter().chain([name]).filter(|_| result.is_err())
@@ -101,20 +104,12 @@ impl Checker<'_> {
         {
             record.alias.get_or_init(|| name.name.clone());
         }
+        self.note_type_name(name, &ty);
         self.declare(name, Symbol::Type(ty))
     }
 
     pub(super) fn new_local(&mut self, name: Name, ty: Type, span: Span) -> Expr {
-        let local = Local {
-            name,
-            ty: ty.clone(),
-            span,
-            address_taken: false,
-            reassigned: false,
-            is_restrict: false,
-            constant: None,
-        };
-        self.body.locals.push(local);
+        self.body.locals.push(Local::new(name, ty.clone(), span));
         Expr::new(ExprKind::Local(self.body.locals.len() - 1), ty, span)
     }
 
@@ -275,12 +270,19 @@ impl Checker<'_> {
         Ok(value.map(|value| if is_fixed { self.folded(value) } else { value }))
     }
 
-    fn local(&mut self, mut variable: Variable, parts: &[Ident]) -> Result<(LocalId, Init)> {
+    pub(super) fn local(
+        &mut self,
+        mut variable: Variable,
+        parts: &[Ident],
+    ) -> Result<(LocalId, Init)> {
         let (name, ty) = (variable.name, variable.ty.clone());
+        if self.is_result(name, &ty) {
+            return self.result_as_variable(variable);
+        }
         let (id, place) = self.declare_local(name, ty.clone())?;
         let init = match self.first_value(&mut variable)? {
             None => Init::None,
-            Some(value) if self.construction_site(&value).is_some() => {
+            Some(value) if self.construction_site(&value).is_some() || self.is_pinned(&ty) => {
                 let call = self.emplace(place.clone(), value);
                 Init::InPlace(self.full(call))
             }
@@ -289,12 +291,32 @@ impl Checker<'_> {
                 let symbol = Symbol::Local { body: self.body.id, place: place.clone(), constant };
                 self.body.locals[id].constant = constant;
                 self.innermost().symbols.insert(name.name.clone(), symbol);
-                self.extend_lifetime(&ty, &value);
-                Init::Value(self.full(value))
+                Init::Value(self.full_initial_value(&ty, value))
             }
         };
         self.own(place.clone())?;
         self.declare_parts(place, parts).map(|()| (id, init))
+    }
+
+    /// Declares the variable that a function returns, at the address that its caller has given.
+    fn result_as_variable(&mut self, mut variable: Variable) -> Result<(LocalId, Init)> {
+        let name = variable.name;
+        let place = Expr { ty: variable.ty.clone(), ..self.result_place(&variable.ty, name.span) };
+        self.declare(
+            name,
+            Symbol::Local { body: self.body.id, place: place.clone(), constant: None },
+        )?;
+        let id = self.body.locals.len();
+        self.new_local("".into(), Scalar::Bool.into(), name.span);
+        let init = match self.first_value(&mut variable)? {
+            Some(value) => {
+                let call = self.emplace(place.clone(), value);
+                Init::InPlace(self.full(call))
+            }
+            None => Init::None,
+        };
+        self.body.result_site.named = Some(id);
+        self.own_as(Some(id), place).map(|()| (id, init))
     }
 
     /// The names in `auto [a, b] = whole`.

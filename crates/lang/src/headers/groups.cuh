@@ -123,7 +123,13 @@ struct thread_group {
     __device__ void sync() const { if (__part.__lanes) __part.sync(); else __syncthreads(); }
 };
 __device__ thread_group tiled_partition(thread_group parent, unsigned size) {
-    return coalesced_group{0xffffffffu >> (32 - size) << (__lane() & ~(size - 1))};
+    unsigned threads = thread_block::size() - (thread_block::thread_rank() - __lane());
+    unsigned lanes = parent.__part.__lanes ? parent.__part.__lanes : 0xffffffffu >> (32 - min(threads, 32));
+    if (lanes == 0xffffffffu) return coalesced_group{0xffffffffu >> (32 - size) << (__lane() & ~(size - 1))};
+    // A tile is the next `size` of its parent's lanes, wherever those are.
+    unsigned tile = 0, own = coalesced_group{lanes}.thread_rank() / size, rank = 0;
+    for (unsigned rest = lanes; rest; rest &= rest - 1) tile |= rank++ / size == own ? rest & -rest : 0;
+    return coalesced_group{tile};
 }
 
 template <typename Group> __device__ void sync(Group group) { group.sync(); }

@@ -1,11 +1,10 @@
-// What the checker calls for `new`, `delete`, `throw`, range-based `for` and arrays of objects.
+// What the checker calls for `new`, `delete`, range-based `for` and arrays of objects.
 
 BOTH void *operator new(size_t bytes) asm("Malloc");
 BOTH void *operator new[](size_t bytes) asm("Malloc");
 BOTH void operator delete(void *pointer) asm("Free");
 BOTH void operator delete[](void *pointer) asm("Free");
 BOTH size_t __allocation_size(const void *pointer) asm("AllocationSize");
-void __throw() asm("Throw");
 
 template <typename T> constexpr void __make_each(T *first, size_t count) { for (size_t i = 0; i < count; i++) new (first + i) T; }
 template <typename T> constexpr void __zero_each(T *first, size_t count) { for (size_t i = 0; i < count; i++) new (first + i) T(); }

@@ -65,7 +65,9 @@ void exit(int code) asm("Exit");
 void abort() { exit(134); }
 
 BOTH void __assert_fail(const char *condition) asm("AssertFailed");
-#define assert(...) ((__VA_ARGS__) ? (void)0 : __assert_fail(#__VA_ARGS__))
+// `assert` is one of these, as NDEBUG says.
+#define __assert_on(...) ((__VA_ARGS__) ? (void)0 : __assert_fail(#__VA_ARGS__))
+#define __assert_off(...) ((void)0)
 
 /// Allocates memory on the side that calls it. A kernel cannot reach what the host allocates.
 BOTH void *malloc(size_t bytes) asm("Malloc");
@@ -144,29 +146,42 @@ int isupper(int c) { return c >= 'A' && c <= 'Z'; }
 int islower(int c) { return c >= 'a' && c <= 'z'; }
 int isalpha(int c) { return isupper(c) || islower(c); }
 int isalnum(int c) { return isalpha(c) || isdigit(c); }
+int isxdigit(int c) { return isdigit(c) || isalpha(c) && (c | 32) <= 'f'; }
 int isspace(int c) { return c == ' ' || c >= '\t' && c <= '\r'; }
 int isprint(int c) { return c >= ' ' && c <= '~'; }
 int ispunct(int c) { return isprint(c) && c != ' ' && !isalnum(c); }
 int toupper(int c) { return islower(c) ? c - 32 : c; }
 int tolower(int c) { return isupper(c) ? c + 32 : c; }
-/// Reads a number from the start of a string.
-unsigned long strtoul(const char *text, char **end, int base) {
+// The number without its sign, or the largest there is if it does not fit.
+unsigned long __read_digits(const char *text, char **end, int base, bool *is_negative, bool *fits) {
+    if (end) *end = (char *)text;
     while (isspace(*text)) text++;
-    bool negative = *text == '-';
-    if (negative || *text == '+') text++;
-    if ((base == 0 || base == 16) && text[0] == '0' && tolower(text[1]) == 'x') text += 2, base = 16;
+    *is_negative = *text == '-';
+    if (*is_negative || *text == '+') text++;
+    if ((base == 0 || base == 16) && text[0] == '0' && tolower(text[1]) == 'x' && isxdigit(text[2])) text += 2, base = 16;
     if (base == 0) base = *text == '0' ? 8 : 10;
     unsigned long value = 0;
-    for (; isalnum(*text); text++) {
+    for (*fits = true; isalnum(*text); text++) {
         int digit = isdigit(*text) ? *text - '0' : tolower(*text) - 'a' + 10;
         if (digit >= base) break;
-        value = value * base + digit;
+        *fits = *fits && value <= (ULONG_MAX - digit) / base;
+        value = *fits ? value * base + digit : ULONG_MAX;
+        if (end) *end = (char *)text + 1;
     }
-    if (end) *end = (char *)text;
-    return negative ? -value : value;
+    return value;
 }
-long strtol(const char *text, char **end, int base) { return strtoul(text, end, base); }
-long long strtoll(const char *text, char **end, int base) { return strtoul(text, end, base); }
+/// Reads a number from the start of a string.
+unsigned long strtoul(const char *text, char **end, int base) {
+    bool is_negative, fits;
+    unsigned long size = __read_digits(text, end, base, &is_negative, &fits);
+    return is_negative && fits ? -size : size;
+}
+long strtol(const char *text, char **end, int base) {
+    bool is_negative, fits;
+    unsigned long size = __read_digits(text, end, base, &is_negative, &fits);
+    return size > LONG_MAX ? (is_negative ? LONG_MIN : LONG_MAX) : is_negative ? -size : size;
+}
+long long strtoll(const char *text, char **end, int base) { return strtol(text, end, base); }
 unsigned long long strtoull(const char *text, char **end, int base) { return strtoul(text, end, base); }
 int atoi(const char *text) { return strtol(text, NULL, 10); }
 long atol(const char *text) { return strtol(text, NULL, 10); }

@@ -13,8 +13,8 @@
 #define M_2_SQRTPI 1.12837916709551257390
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
-#define INFINITY __int_as_float(0x7f800000)
-#define NAN __int_as_float(0x7fc00000)
+#define INFINITY __float_of_bits(0x7f800000)
+#define NAN __float_of_bits(0x7fc00000)
 #define HUGE_VALF INFINITY
 #define HUGE_VAL ((double)INFINITY)
 #define CUDART_INF_F INFINITY
@@ -31,6 +31,8 @@
 #define DBL_EPSILON 2.22044604925031308085e-16
 #define DBL_DIG 15
 #define DBL_MANT_DIG 53
+
+BOTH float __float_of_bits(int bits) asm("Op Move32");
 
 // As in C++, `sin` of a float is a float, and of any other number a double.
 #define UNARY_AS(name, single, twice) \
@@ -151,6 +153,8 @@ BOTH float ldexpf(float x, int n) {
     }
     return x;
 }
+BOTH float ldexp(float x, int n) { return ldexpf(x, n); }
+template <typename T> BOTH double ldexp(T x, int n) { return ldexp((double)x, n); }
 BOTH double scalbn(double x, int n) { return ldexp(x, n); }
 BOTH float scalbnf(float x, int n) { return ldexpf(x, n); }
 /// Splits x into a fraction in [0.5, 1) and a power of two.
@@ -165,10 +169,12 @@ template <typename T> BOTH T __split(T x, int *power) {
 }
 BOTH double frexp(double x, int *power) { return __split(x, power); }
 BOTH float frexpf(float x, int *power) { return __split(x, power); }
-BOTH int ilogb(double x) { int n; frexp(x, &n); return n - 1; }
-BOTH int ilogbf(float x) { int n; frexpf(x, &n); return n - 1; }
-BOTH double logb(double x) { return floor(log2(fabs(x))); }
-BOTH float logbf(float x) { return logb(x); }
+BOTH float frexp(float x, int *power) { return __split(x, power); }
+template <typename T> BOTH double frexp(T x, int *power) { return __split((double)x, power); }
+BOTH int ilogb(double x) { int n; frexp(x, &n); return isinf(x) ? INT_MAX : x == 0 || x != x ? INT_MIN : n - 1; }
+BOTH int ilogbf(float x) { int n; frexpf(x, &n); return isinf(x) ? INT_MAX : x == 0 || x != x ? INT_MIN : n - 1; }
+BOTH double logb(double x) { return x == 0 ? -HUGE_VAL : isfinite(x) ? ilogb(x) : fabs(x); }
+BOTH float logbf(float x) { return x == 0 ? -INFINITY : isfinite(x) ? ilogbf(x) : fabsf(x); }
 /// The next number after x in the direction of y.
 BOTH double nextafter(double x, double y) {
     if (x == y || x != x || y != y) return x == y ? y : x + y;
@@ -184,8 +190,8 @@ BOTH float nextafterf(float x, float y) {
 }
 BOTH float nextafter(float x, float y) { return nextafterf(x, y); }
 /// Splits x into its whole part and its fraction.
-BOTH double modf(double x, double *whole) { *whole = trunc(x); return x - trunc(x); }
-BOTH float modff(float x, float *whole) { *whole = truncf(x); return x - truncf(x); }
+BOTH double modf(double x, double *whole) { *whole = trunc(x); return copysign(isinf(x) ? 0 : x - trunc(x), x); }
+BOTH float modff(float x, float *whole) { *whole = truncf(x); return copysignf(isinf(x) ? 0 : x - truncf(x), x); }
 /// The sine and the cosine at once.
 BOTH void sincos(double x, double *s, double *c) { *s = sin(x); *c = cos(x); }
 BOTH void sincosf(float x, float *s, float *c) { *s = sinf(x); *c = cosf(x); }
@@ -225,16 +231,16 @@ FAST float __fdividef(float x, float y) { return x / (fabsf(y) > 8.50705917e37f 
 /// x / y.
 __device__ float fdividef(float x, float y) asm("Op DivF32");
 /// One operation, rounded to the nearest and never fused with another.
-__device__ float __fadd_rn(float x, float y) asm("Op AddF32");
-__device__ float __fsub_rn(float x, float y) asm("Op SubF32");
-__device__ float __fmul_rn(float x, float y) asm("Op MulF32");
+__device__ float __fadd_rn(float x, float y) { return x + y; }
+__device__ float __fsub_rn(float x, float y) { return x - y; }
+__device__ float __fmul_rn(float x, float y) { return x * y; }
 __device__ float __fdiv_rn(float x, float y) asm("Op DivF32");
 __device__ float __fsqrt_rn(float x) asm("Op SqrtF32");
 __device__ float __frsqrt_rn(float x) asm("Op RsqrtF32");
 __device__ float __frcp_rn(float x) { return 1 / x; }
-__device__ double __dadd_rn(double x, double y) asm("Op AddF64");
-__device__ double __dsub_rn(double x, double y) asm("Op SubF64");
-__device__ double __dmul_rn(double x, double y) asm("Op MulF64");
+__device__ double __dadd_rn(double x, double y) { return x + y; }
+__device__ double __dsub_rn(double x, double y) { return x - y; }
+__device__ double __dmul_rn(double x, double y) { return x * y; }
 __device__ double __ddiv_rn(double x, double y) asm("Op DivF64");
 __device__ double __dsqrt_rn(double x) asm("Op SqrtF64");
 __device__ double __drcp_rn(double x) { return 1 / x; }

@@ -20,9 +20,10 @@ macro_rules! parts {
 }
 
 parts! {
-    CORE: "base.cuh", "math.cuh", "libc.cuh", "language.cuh", "device.cuh", "runtime.cuh", "streams.cuh", "samples.cuh";
-    STANDARD: "std/utility.cuh", "std/algorithm.cuh", "std/containers.cuh", "std/string.cuh", "std/iostream.cuh",
-        "std/chrono.cuh", "std/random.cuh", "std/memory.cuh";
+    CORE: "base.cuh", "math.cuh", "libc.cuh", "language.cuh", "exceptions.cuh",
+        "device.cuh", "runtime.cuh", "streams.cuh", "samples.cuh";
+    STANDARD: "std/utility.cuh", "std/algorithm.cuh", "std/sort.cuh", "std/containers.cuh", "std/string.cuh",
+        "std/iostream.cuh", "std/chrono.cuh", "std/random.cuh", "std/memory.cuh";
     GROUPS: "groups.cuh";
 }
 

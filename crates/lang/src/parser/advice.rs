@@ -2,8 +2,9 @@
 
 use super::Parser;
 use super::tidy::{Advice, tidy};
-use crate::ast::{Keywords, Unroll};
+use crate::ast::{Ident, Keywords, Unroll};
 use crate::lexer::{Token, TokenKind};
+use crate::nvcc::{Edit, Warning};
 
 impl Parser<'_> {
     /// The advice from just before the token at `start` to just before the current one.
@@ -51,4 +52,10 @@ impl Parser<'_> {
         self.closer = outer_closer;
         count.ok().map(Unroll::By)
     }
+}
+
+pub(super) fn misplaced_restrict(word: &Token) -> Warning {
+    let reason = format!("`{}` is for a pointer, and here it qualifies a number", word.text);
+    let warning = Warning::new(word.span, reason, "put it after the `*`");
+    warning.fixed_by(&Ident::new(&word.text, word.span), vec![Edit::replace(word.span, "")])
 }

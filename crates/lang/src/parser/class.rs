@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Parser;
 use super::names::NameKind;
 use super::tidy::balanced;
-use crate::ast::{BaseType, Member, Path, Record, StmtKind};
+use crate::ast::{Base, BaseType, Member, Record, StmtKind};
 use crate::diagnostic::{Error, Result};
 use crate::lexer::Token;
 
@@ -37,7 +37,12 @@ impl Parser<'_> {
         let mut bases = Vec::new();
         while self.eat(if bases.is_empty() { ":" } else { "," }) {
             _ = ACCESS.iter().any(|word| self.eat(word));
-            bases.push(self.path()?);
+            let start = self.position;
+            let path = self.path()?;
+            bases.push(Base {
+                path,
+                is_dependent: self.names_template_parameter(start..self.position),
+            });
         }
         let mut members = None;
         if self.eat("{") {
@@ -54,8 +59,8 @@ impl Parser<'_> {
         Ok(BaseType::Record(Rc::new(Record { name, is_union, alignment, bases, members, span })))
     }
 
-    fn members(&mut self, bases: &[Path], mut is_public: bool) -> Result<Vec<Member>> {
-        bases.iter().for_each(|base| self.names.include(&base.last.name.name));
+    fn members(&mut self, bases: &[Base], mut is_public: bool) -> Result<Vec<Member>> {
+        bases.iter().for_each(|base| self.names.include(&base.path.last.name.name));
         let (mut members, mut bodies) = (Vec::new(), Vec::new());
         while !self.eat("}") {
             if ACCESS.contains(&&*self.peek().text) {

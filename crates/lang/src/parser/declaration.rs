@@ -52,7 +52,9 @@ impl Parser<'_> {
         let start = self.advance().span;
         // There is one file, so a namespace without a name hides nothing.
         if self.at("{") {
-            return self.items().map(|mut inner| items.append(&mut inner));
+            items.append(&mut self.items()?);
+            self.unit.unnamed_namespaces.push(self.span_from(start));
+            return Ok(());
         }
         let name = self.identifier()?;
         self.names.declare(&name.name, NameKind::Namespace);
@@ -181,6 +183,7 @@ impl Parser<'_> {
         let specifiers = self.specifiers()?;
         let span = specifiers.span;
         let mut declaration = Declaration::new(specifiers, Vec::new(), span);
+        declaration.position.set(self.position);
         let mut more = !self.at(";");
         while more {
             let declarator = self.init_declarator(&declaration.specifiers)?;
@@ -270,6 +273,7 @@ impl Parser<'_> {
         }
         ((self.in_function, self.class), self.closer) = (outer, closer);
         _ = declaration.definition.set(definition);
+        declaration.position.set(self.position);
         Ok(())
     }
 

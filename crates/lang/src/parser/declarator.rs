@@ -174,7 +174,9 @@ impl Parser<'_> {
     pub(super) fn after_parameters(&mut self, function: &mut Function) -> Result<()> {
         function.is_const = self.eat("const");
         self.eat("volatile");
-        if (self.eat("noexcept") || self.eat("throw")) && self.at("(") {
+        function.is_noexcept = self.eat("noexcept") || self.eat("throw");
+        if function.is_noexcept && self.at("(") {
+            function.is_noexcept = !self.ahead(1).is("false");
             self.first_argument()?;
         }
         if self.eat("->") {

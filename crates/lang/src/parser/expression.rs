@@ -61,13 +61,10 @@ impl Parser<'_> {
         })
     }
 
-    /// A run ends at a `throw`, so what is thrown does not matter.
     fn throw(&mut self) -> Result<Expr> {
         let start = self.advance().span;
-        if !self.at(";") {
-            self.assignment()?;
-        }
-        Ok(self.expr(start, ExprKind::Throw))
+        let value = if self.at(";") { None } else { Some(self.assignment()?.into()) };
+        Ok(self.expr(start, ExprKind::Throw(value)))
     }
 
     /// One of a list, where `...` after it expands the packs in it.
@@ -259,7 +256,9 @@ impl Parser<'_> {
                 self.expect("(")?;
                 let operand = self.expression()?;
                 self.expect(")")?;
-                ExprKind::Cast(ty.into(), operand.into())
+                let cast =
+                    if token.is("static_cast") { ExprKind::StaticCast } else { ExprKind::Cast };
+                cast(ty.into(), operand.into())
             }
             _ if self.is_construction(0) || self.is_type_start(0) && self.ahead(1).is("(") => {
                 let class = self.class.take();

@@ -44,6 +44,9 @@ pub struct Unit {
     pub skipped_names: FxHashSet<Name>,
     /// Every function and every declaration outside one. A program may not need all of them.
     pub parts: Vec<Span>,
+    /// It has a `try`.
+    pub catches: bool,
+    pub unnamed_namespaces: Vec<Span>,
 }
 
 pub fn parse(
@@ -88,7 +91,10 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(tokens: Vec<Token>, end: Span, diagnostics: &'a mut Diagnostics) -> Self {
-        let Tidied { mut tokens, advice } = tidy::tidy(tokens);
+        let Tidied { mut tokens, advice, misplaced_restricts } = tidy::tidy(tokens);
+        for word in misplaced_restricts {
+            diagnostics.nvcc.warn(advice::misplaced_restrict(&word));
+        }
         tokens.push(Token::new(TokenKind::End, "", end));
         Self {
             tokens,

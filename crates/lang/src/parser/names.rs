@@ -1,5 +1,7 @@
 //! Names, and what the grammar must know of them: `a * b` and `a<b>(c)` depend on what `a` is.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::Parser;
@@ -141,6 +143,16 @@ impl Names {
         own.or_else(outer)
     }
 
+    fn is_template_parameter(&self, name: &str) -> bool {
+        let mut open = self.open.iter().map(|&scope| &self.scopes[scope]);
+        open.any(|scope| scope.is_template && scope.kinds.contains_key(name))
+    }
+
+    /// Whether the parser is inside this class or namespace.
+    fn is_open(&self, owner: &str) -> bool {
+        self.owners.get(owner).is_some_and(|scope| self.open.contains(scope))
+    }
+
     pub fn member(&self, name: &str) -> Option<NameKind> {
         self.members.get(name).copied()
     }
@@ -183,6 +195,31 @@ impl Parser<'_> {
             }
             (end, owner) = (end + 1, Some(name));
         }
+    }
+
+    pub(super) fn names_template_parameter(&self, tokens: Range<usize>) -> bool {
+        let is_member = |at: usize| self.tokens[at.saturating_sub(1)].is("::");
+        let mut own_names = tokens.filter(|&at| !is_member(at));
+        own_names.any(|at| self.names.is_template_parameter(&self.tokens[at].text))
+    }
+
+    /// Whether C++ takes the path that began at token `first` for a type only after `typename`.
+    pub(super) fn needs_typename(&self, path: &Path, first: usize) -> bool {
+        let Some(owner) = path.qualifiers.last() else { return false };
+        let is_open = |segment: &Segment| self.names.is_open(&segment.name.name);
+        let is_own_class = is_open(owner)
+            || path.qualifiers.iter().any(|it| it.arguments.is_some() && is_open(it));
+        // The arguments of the last name do not count, as in `std::vector<T>`.
+        let mut depth = 0;
+        let mut last_name = first;
+        for at in first..self.position {
+            let token = &self.tokens[at];
+            depth += i32::from(token.is("<")) - i32::from(token.is(">"));
+            if depth == 0 && token.is("::") {
+                last_name = at;
+            }
+        }
+        !is_own_class && self.names_template_parameter(first..last_name)
     }
 
     /// Where the `<…>` that starts here ends, unless that `<` must be a comparison.

@@ -3,6 +3,7 @@
 use super::Parser;
 use super::keywords::{CUDA_WORDS, SCALAR_WORDS, is_specifier};
 use super::names::NameKind;
+use super::tidy::balanced;
 use crate::ast::{BaseType, Enum, Expr, Keywords, Specifiers};
 use crate::diagnostic::{Error, Result, bail, did_you_mean};
 use crate::types::Scalar;
@@ -46,7 +47,12 @@ impl Parser<'_> {
                 base = Some(match () {
                     _ if has_type => break,
                     _ if self.at_special_member() => BaseType::Void,
-                    _ if self.is_type_start(0) => BaseType::Named(self.path()?),
+                    _ if self.is_type_start(0) => {
+                        let first = self.position;
+                        let path = self.path()?;
+                        keywords.lacks_typename = self.needs_typename(&path, first);
+                        BaseType::Named(path)
+                    }
                     _ => return Err(self.missing_type()),
                 });
                 continue;
@@ -72,7 +78,9 @@ impl Parser<'_> {
                 }
                 "decltype" => {
                     self.expect("(")?;
-                    base = Some(BaseType::Decltype(self.expression()?.into()));
+                    let rest = &self.tokens[self.position..];
+                    let is_bracketed = self.at("(") && self.ahead(balanced(rest, "(", ")")).is(")");
+                    base = Some(BaseType::Decltype(self.expression()?.into(), is_bracketed));
                     self.expect(")")?;
                 }
                 _ => base = Some(self.nested(|parser| parser.record(&token))?),

@@ -1,7 +1,7 @@
 //! Statements.
 
 use super::{Parser, sugar};
-use crate::ast::{Declaration, Expr, ExprKind, Loop, Path, Stmt, StmtKind};
+use crate::ast::{Declaration, Expr, ExprKind, Handler, Loop, Path, Stmt, StmtKind};
 use crate::diagnostic::{Error, Result, bail};
 use crate::lexer::TokenKind;
 
@@ -128,13 +128,17 @@ impl Parser<'_> {
         Ok(kind)
     }
 
-    /// A run ends at a `throw`, so the handlers are never needed.
     fn attempt(&mut self) -> Result<StmtKind> {
-        let block = self.block()?;
+        self.unit.catches = true;
+        let body = self.block()?;
+        let mut handlers = Vec::new();
         while self.eat("catch") {
-            self.scoped(None, |parser| parser.parameters().and_then(|_| parser.block()))?;
+            handlers.push(self.scoped(None, |parser| {
+                let caught = parser.parameters()?.parameters.pop().map(|parameter| parameter.ty);
+                Ok(Handler { caught, body: parser.block()? })
+            })?);
         }
-        Ok(block.kind)
+        Ok(StmtKind::Try(body.into(), handlers))
     }
 
     /// An expression or a declaration, without its `;`.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::keywords::SCALAR_WORDS;
 use crate::lexer::{Token, TokenKind};
 
 /// Advice to the compiler. It may stand in many places, so it is kept out of the grammar.
@@ -19,6 +20,8 @@ pub struct Tidied {
     pub tokens: Vec<Token>,
     /// By the index of the token that follows.
     pub advice: BTreeMap<usize, Vec<Advice>>,
+    /// Each `__restrict__` that qualifies a number rather than a pointer.
+    pub misplaced_restricts: Vec<Token>,
 }
 
 impl Tidied {
@@ -41,6 +44,17 @@ impl Tidied {
                 name if word.kind == TokenKind::Word => self.advise(Advice::Attribute(name.into())),
                 _ => {}
             }
+        }
+    }
+
+    fn restrict(&mut self, word: &Token, after: &[Token]) {
+        let is_qualifier = |token: &&Token| token.is("const") || token.is("volatile");
+        let previous = self.tokens.iter().rfind(|token| !is_qualifier(token));
+        let next = after.iter().find(|token| !is_qualifier(token));
+        if previous.into_iter().chain(next).any(|token| SCALAR_WORDS.contains(&&*token.text)) {
+            self.misplaced_restricts.push(word.clone());
+        } else {
+            self.advise(Advice::Restrict);
         }
     }
 
@@ -76,7 +90,7 @@ pub fn tidy(tokens: Vec<Token>) -> Tidied {
                 rest = after;
                 if token.is("_Pragma") { output.pragma(words) } else { output.attribute(words) }
             }
-            ("__restrict__" | "__restrict", _) => output.advise(Advice::Restrict),
+            ("__restrict__" | "__restrict", _) => output.restrict(token, after),
             ("__noinline__", _) => output.advise(Advice::Attribute("noinline".into())),
             _ => output.tokens.push(token.clone()),
         }

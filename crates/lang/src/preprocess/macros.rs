@@ -20,6 +20,7 @@ struct Macro {
     parameters: Option<Vec<Name>>,
     variadic: bool,
     body: Vec<Token>,
+    is_builtin: bool,
 }
 
 #[derive(Clone, Default)]
@@ -29,6 +30,8 @@ pub struct Macros {
     expanding: Vec<Name>,
     produced: usize,
     counter: usize,
+    /// Where the program has used built-in macros.
+    pub builtin_uses: Vec<(Name, Span)>,
 }
 
 /// Input still to be read, last first.
@@ -46,9 +49,25 @@ impl Macros {
         self.definitions.remove(name);
     }
 
+    fn is_builtin(&self, name: &str) -> bool {
+        self.definitions.get(name).is_some_and(|definition| definition.is_builtin)
+    }
+
+    /// Makes `assert` check its condition or not, as `NDEBUG` now says.
+    pub fn settle_assert(&mut self) {
+        let wanted = if self.is_defined("NDEBUG") { "__assert_off" } else { "__assert_on" };
+        if let Some(definition) = self.definitions.get(wanted).cloned()
+            && (self.is_builtin("assert") || !self.is_defined("assert"))
+        {
+            self.definitions.insert("assert".into(), definition);
+        }
+    }
+
     pub fn define(&mut self, tokens: &[Token], directive: Span) -> Result<()> {
         let name = macro_name(tokens, directive)?.text.clone();
-        let mut definition = Macro { parameters: None, variadic: false, body: Vec::new() };
+        let is_builtin = directive.is_builtin();
+        let mut definition =
+            Macro { parameters: None, variadic: false, body: Vec::new(), is_builtin };
         let mut body = &tokens[1..];
         if body.first().is_some_and(|token| token.is("(") && !token.after_space) {
             let Some(close) = body.iter().position(|token| token.is(")")) else {
@@ -104,6 +123,10 @@ impl Macros {
             }
             if depth > MAX_ARGUMENT_DEPTH || self.expanding.len() > 10 * MAX_ARGUMENT_DEPTH {
                 bail!(token.span, "macros are nested too deeply");
+            }
+            let is_inside_builtin = self.expanding.last().is_some_and(|it| self.is_builtin(it));
+            if definition.is_builtin && !is_inside_builtin && !token.span.is_builtin() {
+                self.builtin_uses.push((token.text.clone(), token.span));
             }
             let arguments = self.arguments(&mut token, &definition, &mut input)?;
             let mut replacement =

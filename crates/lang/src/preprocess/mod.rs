@@ -7,8 +7,10 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 pub use self::macros::Macros;
+use crate::ast::Ident;
 use crate::diagnostic::{Cause, Diagnostics, Error, Result, bail, did_you_mean};
-use crate::lexer::{Token, TokenKind, tokenize, tokenize_from};
+use crate::lexer::{Name, Token, TokenKind, tokenize, tokenize_from};
+use crate::nvcc::{Edit, Warning};
 use crate::prelude::Prelude;
 use crate::source::{FileId, Sources, Span};
 use crate::{Input, MAX_SOURCE_BYTES, check, headers};
@@ -36,7 +38,13 @@ pub fn preprocess(
         let defined = preprocessor.macros.define(&definition, Span::default());
         preprocessor.diagnostics.recover(defined);
     }
+    preprocessor.macros.settle_assert();
     preprocessor.file(FileId::MAIN, 0);
+    for (name, span) in std::mem::take(&mut preprocessor.macros.builtin_uses) {
+        if !preprocessor.tested.contains(&name) {
+            preprocessor.diagnostics.nvcc.note_use(name.to_string(), span);
+        }
+    }
     Preprocessed { tokens: preprocessor.output, unknown_headers: preprocessor.unknown_headers }
 }
 
@@ -60,6 +68,9 @@ struct Preprocessor<'a> {
     diagnostics: &'a mut Diagnostics,
     macros: Macros,
     included_once: FxHashSet<FileId>,
+    /// The names in conditions. A program that tests for a macro may be ready to do without it.
+    tested: FxHashSet<Name>,
+    has_included_assert: bool,
     includes: usize,
     included_bytes: usize,
     output: Vec<Token>,
@@ -82,6 +93,8 @@ impl<'a> Preprocessor<'a> {
             diagnostics,
             macros: Macros::default(),
             included_once: FxHashSet::default(),
+            tested: FxHashSet::default(),
+            has_included_assert: false,
             includes: 0,
             included_bytes: 0,
             output: Vec::new(),
@@ -142,16 +155,33 @@ impl<'a> Preprocessor<'a> {
 
     /// Passes the words of a pragma on to the parser, as `_Pragma(unroll 4)`, if it is that one.
     fn unroll(&mut self, words: Vec<Token>, span: Span) {
-        let [name, count @ ..] = &words[..] else { return };
-        let Ok(count) = self.macros.expand(count.to_vec(), self.sources) else { return };
+        let [name, written @ ..] = &words[..] else { return };
+        let Ok(count) = self.macros.expand(written.to_vec(), self.sources) else { return };
         let uses = |bracket| count.iter().filter(|token| token.is(bracket)).count();
         if name.is("unroll") && uses("(") == uses(")") {
+            self.note_macro_in_unroll(written, &count);
             self.output.push(Token::new(TokenKind::Word, "_Pragma", span));
             self.output.push(Token::new(TokenKind::Punctuation, "(", span));
             self.output.push(name.clone());
             self.output.extend(count);
             self.output.push(Token::new(TokenKind::Punctuation, ")", span));
         }
+    }
+
+    fn note_macro_in_unroll(&mut self, written: &[Token], expanded: &[Token]) {
+        let Some(name) = written.iter().find(|word| self.macros.is_defined(&word.text)) else {
+            return;
+        };
+        let warning = Warning::new(
+            name.span,
+            format!("macros such as `{}` are not expanded in `#pragma unroll`", name.text),
+            "write the number, or use a `constexpr int`",
+        );
+        let count: String = expanded.iter().map(|token| &*token.text).collect();
+        let fix = (written.len() == 1).then(|| Edit::replace(name.span, count));
+        let anchor = Ident::new(&name.text, name.span);
+        let warning = warning.fixed_by(&anchor, Vec::from_iter(fix));
+        self.diagnostics.nvcc.macros_in_unroll.insert(name.span, warning);
     }
 
     fn directive(
@@ -180,7 +210,12 @@ impl<'a> Preprocessor<'a> {
             "endif" if open.pop().is_none() => bail!(span, "`#endif` without `#if`"),
             "endif" => {}
             _ if !active => {}
-            "define" => self.macros.define(rest, span)?,
+            "define" => {
+                self.macros.define(rest, span)?;
+                if rest[0].is("NDEBUG") && !self.has_included_assert {
+                    self.macros.settle_assert();
+                }
+            }
             "undef" => self.macros.undefine(&macro_name(rest, span)?.text),
             "include" => self.include(rest, span, depth)?,
             "error" => bail!(span, "{}", self.sources.text(span)),
@@ -204,6 +239,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn condition(&mut self, directive: &str, mut rest: &[Token], span: Span) -> Result<bool> {
+        self.tested.extend(rest.iter().map(|token| token.text.clone()));
         match directive {
             "else" => return Ok(true),
             "ifdef" => return Ok(self.macros.is_defined(&macro_name(rest, span)?.text)),
@@ -237,6 +273,19 @@ impl<'a> Preprocessor<'a> {
         check::preprocessor_condition(tokens, span)
     }
 
+    fn system_header(&mut self, name: &str, directive: Span) {
+        if matches!(name, "assert.h" | "cassert") {
+            self.has_included_assert = true;
+            self.macros.settle_assert();
+        }
+        // Where the program brings a header of that name, nvcc finds it too.
+        if (self.input.include)(name, &self.sources.file(directive.file).name).is_some() {
+            self.diagnostics.nvcc.headers.insert(name.into());
+        } else {
+            self.diagnostics.nvcc.note_include(name, directive);
+        }
+    }
+
     fn include(&mut self, rest: &[Token], span: Span, depth: usize) -> Result<()> {
         let name = match rest {
             [quoted] if quoted.kind == TokenKind::Text => quoted.text.trim_matches('"').to_string(),
@@ -254,6 +303,7 @@ impl<'a> Preprocessor<'a> {
             (self.input.include)(&name, &self.sources.file(span.file).name)
         };
         let Some((path, text)) = own else {
+            self.system_header(&name, span);
             if is_system && !is_ours {
                 let error = Error::unsupported(span, format!("the header <{name}> is"));
                 let hint = "Warpscope has the CUDA runtime and the everyday parts of the C and C++ libraries";

@@ -29,6 +29,7 @@ struct ostream : ios_base {
     // Without a file, the text is kept.
     FILE *__file = NULL;
     string __text;
+    size_t __to_overwrite = 0;
     int __flags = 0, __width = 0, __precision = 6;
     char __fill = ' ';
 
@@ -47,7 +48,9 @@ struct ostream : ios_base {
     ostream &flush() { return *this; }
     ostream &put(char c) { return write(&c, 1); }
     ostream &write(const char *text, long count) {
-        if (__file) fwrite(text, 1, count, __file); else __text.append(text, count);
+        if (__file) return fwrite(text, 1, count, __file), *this;
+        for (; count > 0 && __to_overwrite > 0; count--) __text[__text.length() - __to_overwrite--] = *text++;
+        __text.append(text, count);
         return *this;
     }
 
@@ -59,6 +62,8 @@ struct ostream : ios_base {
         return change.ends_line ? put('\n') : *this;
     }
     ostream &operator<<(const char *text) { return __padded(text, strlen(text)); }
+    ostream &operator<<(const signed char *text) { return *this << (const char *)text; }
+    ostream &operator<<(const unsigned char *text) { return *this << (const char *)text; }
     ostream &operator<<(const string &text) { return __padded(text.c_str(), text.length()); }
     ostream &operator<<(char c) { return __padded(&c, 1); }
     ostream &operator<<(signed char c) { return *this << (char)c; }
@@ -95,10 +100,10 @@ ostream cout(stdout), cerr(stderr), clog(stderr);
 
 struct ostringstream : ostream {
     ostringstream() : ostream(NULL) {}
-    template <typename T> explicit ostringstream(const T &) : ostream(NULL) { static_assert(!sizeof(T), "a stream that starts with text is"); }
+    explicit ostringstream(const string &text) : ostream(NULL) { str(text); }
     template <typename T> ostringstream &operator>>(T &) { static_assert(!sizeof(T), "reading from a stream is"); }
     string str() const { return __text; }
-    void str(const string &text) { __text = text; }
+    void str(const string &text) { __text = text; __to_overwrite = text.length(); }
     void clear() {}
 };
 typedef ostringstream stringstream;

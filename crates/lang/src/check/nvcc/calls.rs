@@ -1,0 +1,264 @@
+//! Calls that nvcc would refuse.
+
+use crate::ast::{CONSTRUCTOR, DESTRUCTOR, Ident};
+use crate::check::overload::Candidate;
+use crate::check::scope::ScopeKind;
+use crate::check::{Callable, Checker};
+use crate::ir::{Expr, ExprKind, Side};
+use crate::nvcc::{Edit, RELAXED_CONSTEXPR, Warning};
+use crate::source::Span;
+use crate::types::{Scalar, Type};
+
+/// The GPU has these for `float` and for `double`. For any other mix there is only the host's template.
+const MATHS_OF_ONE_TYPE: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh exp exp2 \
+    expm1 log log2 log10 log1p sqrt cbrt hypot erf erfc tgamma lgamma floor ceil trunc round rint nearbyint \
+    lround llround lrint llrint fmod remainder copysign fdim fabs fmin fmax fma isnan isinf isfinite signbit \
+    nextafter logb ilogb";
+/// The same holds for the first argument of these.
+const MATHS_WITH_EXPONENT: [&str; 3] = ["ldexp", "scalbn", "frexp"];
+
+impl Checker<'_> {
+    /// `arguments` are as they were written, before any conversion.
+    pub(in crate::check) fn note_call(
+        &mut self,
+        chosen: &Candidate,
+        name: &Ident,
+        arguments: &[Expr],
+    ) {
+        if name.span.is_builtin() || self.body.unevaluated {
+            return;
+        }
+        let callable = &chosen.callable;
+        self.note_run_time_call(callable, name);
+        self.note_private_call(callable, name);
+        if callable.name.span.is_builtin() {
+            self.note_removed_call(chosen, name, arguments);
+            self.note_maths(callable, name, arguments);
+            self.note_library_call(callable, name, arguments);
+        } else if self.is_in_device_function(name.span) {
+            self.note_own_constexpr(chosen, name);
+            self.note_constants_by_reference(chosen, arguments);
+        }
+    }
+
+    fn note_private_call(&mut self, callable: &Callable, name: &Ident) {
+        // A class that a macro declares has one span for all of its members.
+        if let ScopeKind::Class(class) = self.scopes[callable.scope].kind
+            && self.nvcc.private_methods.contains(&callable.declaration.span)
+            && callable.declaration.span != callable.name.span
+            && &*callable.name.name != DESTRUCTOR
+            && !self.is_inside(class)
+        {
+            let reason = format!("`{}` is private", self.title(callable));
+            self.warn(Warning::new(name.span, reason, "put `public:` above it"));
+        }
+    }
+
+    fn note_removed_call(&mut self, chosen: &Candidate, name: &Ident, arguments: &[Expr]) {
+        let renamed = |new: &str| {
+            let reason = format!("CUDA 13 removed `{}`", name.name);
+            let warning = Warning::new(name.span, reason, format!("call `{new}`"));
+            warning.fixed_by(name, vec![Edit::replace(name.span, new)])
+        };
+        let relocated = |index: usize, after: &str| {
+            let device = arguments.get(index)?;
+            chosen.signature.parameters.get(index)?.arithmetic()?;
+            let kind = if device.integer() == Some(-1) { "Host" } else { "Device" };
+            let location = format!("cudaMemLocation{{cudaMemLocationType{kind}, ");
+            let warning = Warning::new(
+                name.span,
+                format!("since CUDA 13, `{}` takes a location, not a device number", name.name),
+                format!("pass `{location}device}}{after}`"),
+            );
+            Some(
+                warning
+                    .fixed_by(name, wrapped(name, device.span, &location, &format!("}}{after}"))),
+            )
+        };
+        let warning = match &*name.name {
+            "cudaThreadSynchronize" => Some(renamed("cudaDeviceSynchronize")),
+            "cudaThreadExit" => Some(renamed("cudaDeviceReset")),
+            "cudaMemPrefetchAsync" => relocated(2, ", 0"),
+            "cudaMemAdvise" => relocated(3, ""),
+            "synchronize" => Some(renamed("sync")),
+            "__ldg" if !self.can_load_read_only(&chosen.signature.result) => {
+                let reason = format!("there is no `__ldg` for `{}`", chosen.signature.result);
+                Some(Warning::new(
+                    name.span,
+                    reason,
+                    "read it through a `const __restrict__` pointer",
+                ))
+            }
+            "__int_as_float"
+                if self.body.side == Side::Host && self.body.text.overlaps(name.span) =>
+            {
+                let reason = "`__int_as_float` exists only in device code";
+                Some(Warning::new(name.span, reason, "on the host, copy the bits with `memcpy`"))
+            }
+            _ => None,
+        };
+        if let Some(warning) = warning {
+            self.warn(warning);
+        }
+    }
+
+    /// CUDA has `__ldg` for numbers, and for its own vectors of two and four.
+    fn can_load_read_only(&self, ty: &Type) -> bool {
+        match ty.class() {
+            Some(_) => self.builtin_class_name(ty).is_some_and(|name| name.ends_with(['2', '4'])),
+            None => ty.arithmetic().is_some_and(|scalar| scalar != Scalar::Bool),
+        }
+    }
+
+    fn note_maths(&mut self, callable: &Callable, name: &Ident, arguments: &[Expr]) {
+        let function = &*name.name;
+        let numbers = match function {
+            _ if callable.scope != self.builtins => return,
+            "rsqrt" | "exp10" => arguments,
+            _ if !self.is_in_device_function(name.span) => return,
+            _ if MATHS_WITH_EXPONENT.contains(&function) => &arguments[..1],
+            _ if MATHS_OF_ONE_TYPE.split(' ').any(|known| known == function) => arguments,
+            _ => return,
+        };
+        let types: Option<Vec<_>> = numbers.iter().map(|number| number.ty.arithmetic()).collect();
+        let Some(types) = types else { return };
+        let may_mix = function == "copysign";
+        if types.iter().all(|ty| ty.is_float() && (may_mix || *ty == types[0])) {
+            return;
+        }
+        let names: Vec<_> = types.iter().map(Scalar::to_string).collect();
+        let call = format!("`{function}({})`", names.join(", "));
+        let hint = "give it only `float`s, or only `double`s";
+        let warning = match function {
+            "rsqrt" | "exp10" => {
+                Warning::new(name.span, format!("{call} could mean either of two forms"), hint)
+            }
+            _ => Warning::new(name.span, format!("the GPU has no {call}"), hint)
+                .allowed_by(RELAXED_CONSTEXPR),
+        };
+        // C++ computes such a call in `double`, so the fix keeps its value.
+        let others = numbers.iter().filter(|it| it.ty.arithmetic() != Some(Scalar::Double));
+        let fix = others.flat_map(|number| wrapped(name, number.span, "double(", ")")).collect();
+        self.warn(warning.fixed_by(name, fix));
+    }
+
+    fn note_library_call(&mut self, callable: &Callable, name: &Ident, arguments: &[Expr]) {
+        if !self.is_in_device_function(name.span) {
+            return;
+        }
+        let range = arguments.first().and_then(|range| self.builtin_class_name(&range.ty));
+        let title = match (&*name.name, range) {
+            ("__begin", Some("std::array")) => "std::array::begin".into(),
+            _ => self.title(callable).replace("__Limits", "numeric_limits"),
+        };
+        let is_on_gpu_too = matches!(&*title, "std::move" | "std::forward")
+            || title.starts_with("std::initializer_list");
+        if !title.starts_with("std::") || is_on_gpu_too {
+            return;
+        }
+        let reason = format!("`{title}` is a host function");
+        let warning = match &*title {
+            // These are not `constexpr` before C++20, so no option helps.
+            "std::swap" | "std::exchange" => {
+                Warning::new(name.span, reason, "use a temporary variable")
+            }
+            _ => {
+                let instead = match &*title {
+                    "std::min" | "std::max" => format!("use CUDA's own `{}`", name.name),
+                    _ if title.starts_with("std::numeric_limits") => {
+                        "use a macro such as `FLT_MAX` or `INT_MAX`".into()
+                    }
+                    _ => "do without it in device code".into(),
+                };
+                let hint = format!("{instead}, or build with {RELAXED_CONSTEXPR}");
+                let warning = Warning::new(name.span, reason, hint).allowed_by(RELAXED_CONSTEXPR);
+                with_cuda_form(warning, &title, name, arguments)
+            }
+        };
+        self.warn(warning);
+    }
+
+    fn note_own_constexpr(&mut self, chosen: &Candidate, name: &Ident) {
+        let callable = &chosen.callable;
+        let keywords = callable.keywords();
+        let later = callable.definitions.borrow().clone();
+        let is_marked = keywords.device || later.iter().any(|it| it.1.specifiers.keywords.device);
+        if !keywords.is_constexpr || is_marked || self.is_lambda(callable) {
+            return;
+        }
+        let warning = Warning::new(
+            name.span,
+            format!("`{}` is a host function, even though it is `constexpr`", self.title(callable)),
+            format!("mark it `__host__ __device__`, or build with {RELAXED_CONSTEXPR}"),
+        );
+        // For a function of both sides that calls one of the host, nvcc makes code that cannot work.
+        let can_be_marked =
+            later.is_empty() && &*callable.name.name != CONSTRUCTOR && self.calls_nothing(chosen);
+        let mark = Edit::before(callable.declaration.specifiers.span, "__host__ __device__ ");
+        let fix = Vec::from_iter(can_be_marked.then_some(mark));
+        self.warn(warning.fixed_by(&callable.name, fix).allowed_by(RELAXED_CONSTEXPR));
+    }
+
+    fn calls_nothing(
+        &mut self,
+        Candidate { callable, bindings, signature, .. }: &Candidate,
+    ) -> bool {
+        let Ok(id) = self.function_id(callable, bindings, signature, callable.name.span) else {
+            return false;
+        };
+        self.define_now(id);
+        let Some(body) = &self.program.functions[id].body else { return false };
+        let mut calls = false;
+        body.visit_expressions(&mut |expr| {
+            calls |= matches!(expr.kind, ExprKind::Function(callee) if callee != id);
+        });
+        !calls
+    }
+}
+
+/// Puts text around an argument of a call, unless a macro has moved that away from the name.
+fn wrapped(name: &Ident, argument: Span, before: &str, after: &str) -> Vec<Edit> {
+    if argument.file != name.span.file || argument.start < name.span.end {
+        return Vec::new();
+    }
+    vec![Edit::before(argument, before), Edit::after(argument, after)]
+}
+
+/// Adds the fix that writes a call of the library as CUDA has it, where there is such a way.
+fn with_cuda_form(warning: Warning, title: &str, name: &Ident, arguments: &[Expr]) -> Warning {
+    let limit = title.strip_prefix("std::numeric_limits<").and_then(|rest| rest.split_once(">::"));
+    let (written, replacement) = match (limit, arguments) {
+        (Some((ty, limit)), _) if let Some(constant) = limit_as_macro(ty, limit) => {
+            (format!("{title}()"), constant)
+        }
+        (None, [a, _])
+            if matches!(title, "std::min" | "std::max") && a.ty.arithmetic().is_some() =>
+        {
+            (format!("{title}("), format!("{}(", name.name))
+        }
+        _ => return warning,
+    };
+    // The fix is dropped unless the source has just this text there.
+    let Some(start) = name.span.end.checked_sub(title.len() as u32) else { return warning };
+    let span = Span { start, end: start + written.len() as u32, ..name.span };
+    warning.fixed_by(&Ident::new(&written, span), vec![Edit::replace(span, replacement)])
+}
+
+fn limit_as_macro(ty: &str, limit: &str) -> Option<String> {
+    let prefix = match ty {
+        "float" => "FLT",
+        "double" => "DBL",
+        "int" => "INT",
+        _ => return None,
+    };
+    Some(match (limit, ty) {
+        ("max" | "min", _) | ("epsilon", "float" | "double") => {
+            format!("{prefix}_{}", limit.to_uppercase())
+        }
+        ("lowest", "int") => "INT_MIN".into(),
+        ("lowest", _) => format!("(-{prefix}_MAX)"),
+        ("infinity", "float") => "INFINITY".into(),
+        ("infinity", "double") => "HUGE_VAL".into(),
+        _ => return None,
+    })
+}

@@ -1,0 +1,193 @@
+//! Declarations that nvcc would refuse.
+
+use std::rc::Rc;
+
+use crate::ast::{Declaration, Ident, InitDeclarator, Keywords};
+use crate::check::{Callable, Checker, Symbol};
+use crate::ir::{Expr, Side};
+use crate::nvcc::{EXTENDED_LAMBDA, Edit, Warning};
+use crate::source::Span;
+use crate::types::{Type, TypeKind};
+
+const MAX_PARAMETER_BYTES: u64 = 32_764;
+
+/// Functions that nvcc declares in every file, although Warpscope has none of them.
+const OTHER_FUNCTIONS: [&str; 14] = [
+    "j0", "j1", "jn", "y0", "y1", "yn", "gamma", "norm", "normf", "index", "rindex", "div",
+    "select", "ffs",
+];
+/// How the names start of the functions that have their bodies in CUDA's headers.
+const DEFINED_IN_HEADERS: [&str; 7] = ["rsqrtf", "min", "max", "umin", "umax", "atomic", "make_"];
+const GROUPS: [&str; 4] = ["thread_block", "thread_block_tile", "grid_group", "coalesced_group"];
+
+impl Checker<'_> {
+    /// `cause` is what keeps its initial value from being a constant.
+    pub(in crate::check) fn note_variable(
+        &mut self,
+        declaration: &Declaration,
+        declarator: &InitDeclarator,
+        cause: Option<Ident>,
+    ) {
+        let Some(name) = declarator.declarator.name.as_ref().filter(|it| !it.span.is_builtin())
+        else {
+            return;
+        };
+        let (Some(Symbol::Value(variable) | Symbol::Local { place: variable, .. }), []) = (
+            self.innermost().symbols.get(&name.name).cloned(),
+            &declarator.declarator.qualifiers[..],
+        ) else {
+            return;
+        };
+        let keywords = declaration.specifiers.keywords;
+        self.note_initial_value(&variable, keywords, cause);
+        self.note_memory_space(declaration, name, &variable);
+        if keywords.is_extern {
+            return;
+        }
+        self.note_global_name(name);
+        let class = self.builtin_class_name(&variable.ty).map(String::from).unwrap_or_default();
+        self.diagnostics.nvcc.note_use(format!("{class}{{}}"), name.span);
+        if declarator.initializer.is_some() || keywords.shared || self.at_file_level() {
+            return;
+        }
+        if class.strip_prefix("cooperative_groups::").is_some_and(|it| GROUPS.contains(&it)) {
+            let hint = "give it a value, such as `this_thread_block()`";
+            self.warn(Warning::new(name.span, format!("a `{class}` has no default value"), hint));
+        } else if variable.ty.is_const && variable.ty.scalar().is_some() {
+            let reason = format!("`{}` is `const`, but has no value", name.name);
+            self.warn(Warning::new(name.span, reason, "give it one, or drop the `const`"));
+        }
+    }
+
+    fn note_memory_space(&mut self, declaration: &Declaration, name: &Ident, variable: &Expr) {
+        let Keywords { shared, constant, managed, device, is_static, is_extern, .. } =
+            declaration.specifiers.keywords;
+        if shared && is_extern {
+            let key = (self.namespace_around(self.scope), name.name.clone());
+            let element = variable.ty.innermost_element().clone();
+            let earlier = self.nvcc.dynamic_shared.entry(key).or_insert(element.clone()).clone();
+            if earlier != element {
+                self.warn(Warning::new(
+                    name.span,
+                    format!("the `extern __shared__` array `{}` holds both `{earlier}` and `{element}`", name.name),
+                    "give each type its own name; in a template, declare bytes and cast their address",
+                ));
+            }
+        } else if managed && variable.ty.is_const {
+            let reason = "a `__managed__` variable cannot be `const`";
+            self.warn(Warning::new(name.span, reason, "drop the `const`, or use `__constant__`"));
+        } else if (constant || managed || device)
+            && !shared
+            && !is_static
+            && !is_extern
+            && !self.at_file_level()
+        {
+            let warning = Warning::new(
+                name.span,
+                format!("`{}` is in GPU memory, so it cannot be an ordinary local", name.name),
+                "move it out of the function, or make it `static`",
+            );
+            self.warn(
+                warning.fixed_by(name, vec![Edit::before(declaration.specifiers.span, "static ")]),
+            );
+        }
+    }
+
+    /// Whether a name that is being declared meets the one of that spelling in nvcc's headers.
+    fn meets_headers(&self, name: &Ident) -> bool {
+        self.scope == self.root
+            && !name.span.is_builtin()
+            && !name.name.starts_with("__")
+            && !self.nvcc.unnamed_namespaces.iter().any(|namespace| namespace.overlaps(name.span))
+            && self.diagnostics.nvcc.is_declared_for_nvcc(&name.name)
+    }
+
+    fn warn_of_clash(&mut self, name: &Ident, hint: &str) {
+        let reason =
+            format!("`{}` is already declared in the headers that every CUDA file sees", name.name);
+        self.warn(Warning::new(name.span, reason, hint));
+    }
+
+    /// For a variable or an enumerator.
+    pub(in crate::check) fn note_global_name(&mut self, name: &Ident) {
+        let is_taken = match self.builtins().get(&name.name) {
+            Some(Symbol::Namespace(_)) => false,
+            Some(_) => &*name.name != "warpSize",
+            None => OTHER_FUNCTIONS.contains(&&*name.name),
+        };
+        if is_taken && self.meets_headers(name) {
+            self.warn_of_clash(name, "choose another name");
+        }
+    }
+
+    /// For a `typedef`, or the definition of a class.
+    pub(in crate::check) fn note_type_name(&mut self, name: &Ident, ty: &Type) {
+        let builtins = &self.scopes[self.builtins];
+        let theirs = match builtins.symbols.get(&name.name) {
+            Some(Symbol::Type(theirs)) => Some(theirs),
+            _ => builtins.tags.get(&name.name),
+        };
+        if theirs.is_some_and(|theirs| theirs != ty) && self.meets_headers(name) {
+            self.warn_of_clash(name, "remove yours, or choose another name");
+        }
+    }
+
+    /// For each declaration of a function.
+    pub(in crate::check) fn note_function(&mut self, callable: &Callable) {
+        let (name, keywords) = (&callable.name, callable.keywords());
+        if keywords.global && (keywords.host || keywords.device) {
+            let reason = "a kernel cannot also be `__host__` or `__device__`";
+            self.warn(Warning::new(name.span, reason, "keep only `__global__`"));
+        }
+        let (Some(own), Some(Symbol::Functions(overloads))) =
+            (&callable.signature, self.builtins().get(&name.name))
+        else {
+            return;
+        };
+        let is_defined_twice = callable.declaration.definition.get().is_some()
+            && DEFINED_IN_HEADERS.iter().any(|start| name.name.starts_with(start));
+        let clashes = |builtin: &Rc<Callable>| {
+            builtin.signature.as_ref().is_some_and(|theirs| {
+                let has_other_result = theirs.result.arithmetic() != own.result.arithmetic();
+                theirs.parameters == own.parameters && (is_defined_twice || has_other_result)
+            })
+        };
+        // The host's text may define what the GPU's own text leaves out.
+        if self.pass != Some(Side::Host)
+            && overloads.iter().any(clashes)
+            && self.meets_headers(name)
+        {
+            self.warn_of_clash(name, "remove yours, or choose another name");
+        }
+    }
+
+    pub(in crate::check) fn note_kernel_parameters(&mut self, parameters: &[Expr], kernel: &Ident) {
+        let mut bytes: u64 = 0;
+        for Expr { ty, span, .. } in parameters {
+            bytes = bytes.next_multiple_of(ty.alignment()) + ty.size().unwrap_or(0);
+            if matches!(ty.kind, TypeKind::Reference(_, true)) || self.list_element(ty).is_some() {
+                let reason = format!("a kernel cannot have a parameter of type `{ty}`");
+                self.warn(Warning::new(*span, reason, "pass a value, or a pointer to GPU memory"));
+            }
+        }
+        if bytes > MAX_PARAMETER_BYTES {
+            self.warn(Warning::new(
+                kernel.span,
+                format!("the parameters of `{}` take {bytes} bytes, and the limit is {MAX_PARAMETER_BYTES}", kernel.name),
+                "copy the data to GPU memory, and pass a pointer",
+            ));
+        }
+    }
+
+    pub(in crate::check) fn note_lambda(&mut self, call: &Declaration, span: Span) {
+        let keywords = call.specifiers.keywords;
+        if keywords.device || keywords.host {
+            let warning = Warning::new(
+                Span { end: call.span.end, ..span },
+                "a lambda that is marked `__device__` or `__host__` needs an option",
+                format!("build with {EXTENDED_LAMBDA}"),
+            );
+            self.warn(warning.allowed_by(EXTENDED_LAMBDA));
+        }
+    }
+}

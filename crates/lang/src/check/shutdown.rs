@@ -1,0 +1,85 @@
+//! Destroying static objects at the end, the one that was made last first.
+//!
+//! Each has a number, and remembers that of the one made before it.
+
+use super::{Checker, build};
+use crate::intrinsic::{Intrinsic, Library};
+use crate::ir::{Expr, ExprKind, Local, Space, Stmt, StmtKind};
+use crate::source::Span;
+use crate::types::Scalar;
+
+#[derive(Default)]
+pub struct Shutdown {
+    /// The variable with the number of the newest object, or zero.
+    newest: Option<Expr>,
+    /// For each object from number 1 on, the statements that take it off the list and destroy it.
+    steps: Vec<[Stmt; 2]>,
+}
+
+impl Checker<'_> {
+    /// Gives the statements to run once the object is made.
+    pub(super) fn destroy_at_exit(&mut self, destruction: Stmt) -> Vec<Stmt> {
+        let span = destruction.span;
+        let known = self.shutdown.newest.take();
+        let mut variable = || self.add_global("".into(), Scalar::Int.into(), Space::Host, span);
+        let newest = known.unwrap_or_else(&mut variable);
+        let earlier = variable();
+        self.shutdown.newest = Some(newest.clone());
+
+        let assign = |to: &Expr, from: &Expr| {
+            build::statement(build::assign(to.clone(), from.clone(), span))
+        };
+        self.shutdown.steps.push([assign(&newest, &earlier), destruction]);
+        let number = build::constant(self.shutdown.steps.len() as u64, Scalar::Int, span);
+        vec![assign(&earlier, &newest), assign(&newest, &number)]
+    }
+
+    /// Makes the end of `main`, and each `exit` in the program, destroy the static objects first.
+    pub(super) fn add_shutdown(&mut self, span: Span) {
+        let Shutdown { newest: Some(newest), steps } = std::mem::take(&mut self.shutdown) else {
+            return;
+        };
+        let statement = |kind| Stmt { kind, span };
+        let cases = (1..=steps.len()).map(|number| (number as u64, number)).collect();
+        let mut arms = Vec::new();
+        for (number, step) in (1..).zip(steps) {
+            arms.push(statement(StmtKind::Label(number)));
+            arms.extend(step);
+            arms.push(statement(StmtKind::Break));
+        }
+        let body = statement(StmtKind::Block(arms)).into();
+        let choice = StmtKind::Switch { value: newest.clone(), cases, default: None, body };
+        let condition = Some(build::convert(newest, Scalar::Bool));
+        let repeat = StmtKind::Loop {
+            condition,
+            step: None,
+            body: statement(choice).into(),
+            tests_first: true,
+        };
+
+        // The routine passes the exit status through.
+        let status = Expr::new(ExprKind::Local(0), Scalar::Int, span);
+        let statements = vec![statement(repeat), statement(StmtKind::Return(Some(status)))];
+        let locals = vec![Local::new("".into(), Scalar::Int.into(), span)];
+        let routine = self.add_routine(locals, 1, statements, span);
+        self.program.functions[routine].result = Scalar::Int.into();
+
+        for body in self.program.functions.iter_mut().filter_map(|function| function.body.as_mut())
+        {
+            body.rewrite_expressions(&mut |expr| {
+                // The built-in headers' own call is that of `abort`, which destroys nothing.
+                if let ExprKind::Intrinsic(Intrinsic::Library(Library::Exit), arguments) =
+                    &mut expr.kind
+                    && !expr.span.is_builtin()
+                {
+                    *arguments = vec![build::call(
+                        routine,
+                        std::mem::take(arguments),
+                        Scalar::Int,
+                        expr.span,
+                    )];
+                }
+            });
+        }
+    }
+}

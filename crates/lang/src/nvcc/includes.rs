@@ -1,0 +1,122 @@
+//! Names that are built in here, but that nvcc knows only after an `#include`.
+
+use std::collections::BTreeMap;
+
+use super::{Edit, Notes, Warning};
+use crate::headers;
+use crate::source::{FileId, Span};
+
+const TABLE: &str = include_str!("includes.txt");
+const SAMPLE_HEADERS: [&str; 2] = ["helper_cuda.h", "helper_functions.h"];
+
+/// Stands in for what programs use of `helper_cuda.h`.
+const SAMPLE_HELPERS: &str = r#"inline void checkCudaErrors(cudaError_t error) {
+    if (error == cudaSuccess) return;
+    fprintf(stderr, "CUDA error %d (%s): %s\n", error, cudaGetErrorName(error), cudaGetErrorString(error));
+    exit(EXIT_FAILURE);
+}
+inline void getLastCudaError(const char *) { checkCudaErrors(cudaGetLastError()); }
+inline int findCudaDevice(int, const char **) { return 0; }"#;
+
+/// Some headers, of which the first is the usual one, and the names that each of them declares.
+fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
+    TABLE.split("\n\n").skip(1).filter_map(|paragraph| paragraph.split_once(":\n"))
+}
+
+fn usual(headers: &str) -> &str {
+    headers.split_whitespace().next().unwrap_or_default()
+}
+
+impl Notes {
+    fn includes(&self, header: &str) -> bool {
+        let has_part_of_groups =
+            || self.headers.iter().any(|it| it.starts_with("cooperative_groups/"));
+        self.headers.contains(header) || header == "cooperative_groups.h" && has_part_of_groups()
+    }
+
+    /// Whether nvcc is sure to know this built-in name.
+    pub fn is_declared_for_nvcc(&self, name: &str) -> bool {
+        let row = rows().find(|(_, names)| names.split_whitespace().any(|known| known == name));
+        row.is_none_or(|(headers, _)| {
+            let header = usual(headers);
+            let in_cpp = format!("c{}", header.trim_end_matches(".h"));
+            self.includes(header) || self.includes(&in_cpp)
+        })
+    }
+
+    /// Notes an `#include` that none of the program's own files answers.
+    pub fn note_include(&mut self, header: &str, directive: Span) {
+        self.headers.insert(header.into());
+        let (reason, hint, replacement) = match header {
+            "nvToolsExt.h" => (
+                "CUDA 13 has no <nvToolsExt.h>".to_string(),
+                "include <nvtx3/nvToolsExt.h>",
+                "#include <nvtx3/nvToolsExt.h>",
+            ),
+            _ if SAMPLE_HEADERS.contains(&header) => (
+                format!("{header} comes with NVIDIA's samples, and not with CUDA"),
+                "give nvcc the samples' Common folder with -I, or define what you use of it",
+                if header == "helper_cuda.h" { SAMPLE_HELPERS } else { "" },
+            ),
+            _ => return,
+        };
+        let fix = vec![Edit::replace(directive, replacement)];
+        self.warn(Warning { fix, ..Warning::new(directive, reason, hint) });
+    }
+}
+
+/// A warning for each header that is missing, at the first name that needs it.
+pub fn missing(notes: &Notes, main_file: &str) -> Vec<Warning> {
+    let may_declare_anything = |header: &String| {
+        SAMPLE_HEADERS.contains(&header.as_str())
+            || !headers::provides(header) && header != "thread"
+    };
+    if notes.headers.iter().any(may_declare_anything) {
+        return Vec::new();
+    }
+    let mut first_uses: BTreeMap<&str, (Span, &str)> = BTreeMap::new();
+    for (headers, names) in rows() {
+        if headers.split_whitespace().any(|header| notes.includes(header)) {
+            continue;
+        }
+        let uses = names.split_whitespace().filter_map(|name| Some((*notes.uses.get(name)?, name)));
+        if let Some(used) = uses.min() {
+            let first = first_uses.entry(usual(headers)).or_insert(used);
+            *first = used.min(*first);
+        }
+    }
+    let top = place_for_includes(main_file);
+    let warning = |(header, (span, name)): (&str, (Span, &str))| {
+        let name = name.trim_end_matches("{}");
+        if SAMPLE_HEADERS.contains(&header) {
+            let reason = format!("`{name}` comes with NVIDIA's samples, and not with CUDA");
+            let fix = vec![Edit::before(top, format!("#include <stdio.h>\n{SAMPLE_HELPERS}\n"))];
+            return Warning { fix, ..Warning::new(span, reason, "define it yourself") };
+        }
+        let reason = format!("`{name}` is declared in <{header}>, which is not included");
+        let fix = vec![Edit::before(top, format!("#include <{header}>\n"))];
+        Warning { fix, ..Warning::new(span, reason, format!("add `#include <{header}>`")) }
+    };
+    first_uses.into_iter().map(warning).collect()
+}
+
+/// Below the comment that heads a file, and below the macros that headers look at.
+fn place_for_includes(text: &str) -> Span {
+    let mut start = 0;
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        let is_setting = line.starts_with("#define NDEBUG") || line.starts_with("#define _");
+        let is_blank = line.trim().is_empty();
+        if line.starts_with("#include") {
+            start = offset;
+        }
+        if !is_setting && !is_blank && !line.starts_with("//") || line.ends_with("\\\n") {
+            break;
+        }
+        offset += line.len();
+        if is_setting || is_blank {
+            start = offset;
+        }
+    }
+    Span { file: FileId::MAIN, start: start as u32, end: start as u32 }
+}

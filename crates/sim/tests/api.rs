@@ -1,0 +1,56 @@
+//! The runtime and the libraries give an H100's answers, and programs that nvcc refuses still run.
+#![cfg(test)]
+
+mod support;
+
+use support::programs;
+use warpscope_sim::Settings;
+use warpscope_sim::gpu::Preset;
+
+/// Each of these still prints something else than the H100, or has a false finding.
+const STILL_WRONG: [&str; 3] = ["library_corners", "printf_size_t_as_d", "symbol_plain_memcpy"];
+
+#[test]
+fn programs_print_what_an_h100_prints() {
+    for program in programs("tests/conformance/api") {
+        let report = program.run(Preset::H100, 0);
+        let is_clean = program.source.starts_with("// expect h100: clean");
+        let is_right =
+            report.stdout == program.answer("out") && (!is_clean || report.findings.is_empty());
+        let name = program.name();
+        assert_eq!(
+            is_right,
+            !STILL_WRONG.contains(&name),
+            "{name}: {}{:#?}",
+            report.stdout,
+            report.findings
+        );
+    }
+}
+
+#[test]
+fn an_exception_that_nothing_catches_ends_the_run_where_it_is_thrown() {
+    let report = support::run(
+        r#"void fail() { throw 1; }
+        int main() { try { fail(); } catch (int) { puts("caught"); } fail(); puts("went on"); }"#,
+    );
+    assert_eq!((report.stdout.as_str(), report.exit_code), ("caught\n", None));
+    assert_eq!(report.findings[0].lines[0], 1);
+}
+
+#[test]
+fn many_objects_and_many_early_returns_make_a_program_of_moderate_size() {
+    let step = |index| {
+        format!("std::string s{index} = \"v{index}\"; if (k == {index}) return s{index};\n")
+    };
+    let steps: String = (0..1000).map(step).collect();
+    let source = format!(
+        "std::string pick(int k) {{ {steps} return \"\"; }}
+        int main() {{ for (int k : {{0, 31, 32, 700}}) puts(pick(k).c_str()); }}"
+    );
+    let files = [warpscope_sim::config::File::main(&source)];
+    let code = warpscope_sim::build_files(&files, &Settings::new(Preset::H100)).ok().unwrap();
+    assert!(code.instructions.len() < 100_000, "{}", code.instructions.len());
+    let report = support::run(&source);
+    assert_eq!((report.stdout.as_str(), report.findings), ("v0\nv31\nv32\nv700\n", vec![]));
+}

@@ -1,0 +1,5 @@
+#include <cstdio>
+int main() {
+    checkCudaErrors(cudaDeviceSynchronize()); // here
+    printf("ok\n");
+}

@@ -1,0 +1,2 @@
+#include <cstdio>
+int main() { std::cout << "hi" << std::endl; } // here
