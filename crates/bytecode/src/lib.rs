@@ -10,7 +10,6 @@ pub mod pointer;
 pub mod rounds;
 pub mod shape;
 mod site;
-mod unit;
 
 use warpscope_lang::intrinsic::Library;
 use warpscope_lang::ir::{FunctionId, GlobalId, Program};
@@ -26,7 +25,6 @@ use self::limits::WARP_SIZE;
 pub use self::lower::lower;
 pub use self::operands::{Effect, Role, result_rows};
 pub use self::site::{Origin, Site, SiteId, SiteKind, Variable};
-pub use self::unit::Unit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Processor {
@@ -56,6 +54,13 @@ pub struct FunctionCode {
 pub struct SwitchTable {
     pub cases: Vec<(u64, Pc)>,
     pub default: Pc,
+}
+
+impl SwitchTable {
+    #[inline]
+    pub fn target(&self, value: u64) -> Pc {
+        self.cases.iter().find(|case| case.0 == value).map_or(self.default, |case| case.1)
+    }
 }
 
 #[derive(Debug)]

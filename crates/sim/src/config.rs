@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::Settings;
 use crate::device::Dim3;
 use crate::finding::WarpId;
-use crate::gpu::{Gpu, Preset};
+use crate::gpu::Preset;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct File {
@@ -47,6 +47,7 @@ pub enum Knob {
     WarpsPerSm,
     BlocksPerSm,
     GlobalLatency,
+    /// Zero leaves them to the compiler.
     Registers,
 }
 
@@ -57,22 +58,28 @@ impl Knob {
             Self::WarpsPerSm => 1..=64,
             Self::BlocksPerSm => 1..=32,
             Self::GlobalLatency => 1..=5000,
-            Self::Registers => 1..=255,
+            Self::Registers => 0..=255,
         }
     }
 
-    fn of(self, settings: &mut Settings) -> &mut u32 {
-        let Settings {
-            gpu: Gpu { sms, warps_per_sm, blocks_per_sm, global_latency, .. },
-            registers,
-            ..
-        } = settings;
+    fn get(self, settings: &Settings) -> u32 {
         match self {
-            Self::Sms => sms,
-            Self::WarpsPerSm => warps_per_sm,
-            Self::BlocksPerSm => blocks_per_sm,
-            Self::GlobalLatency => global_latency,
-            Self::Registers => registers,
+            Self::Sms => settings.gpu.sms,
+            Self::WarpsPerSm => settings.gpu.warps_per_sm,
+            Self::BlocksPerSm => settings.gpu.blocks_per_sm,
+            Self::GlobalLatency => settings.gpu.global_latency,
+            Self::Registers => settings.registers.unwrap_or(0),
+        }
+    }
+
+    fn set(self, settings: &mut Settings, value: u32) {
+        let value = value.clamp(*self.range().start(), *self.range().end());
+        match self {
+            Self::Sms => settings.gpu.sms = value,
+            Self::WarpsPerSm => settings.gpu.warps_per_sm = value,
+            Self::BlocksPerSm => settings.gpu.blocks_per_sm = value,
+            Self::GlobalLatency => settings.gpu.global_latency = value,
+            Self::Registers => settings.registers = Some(value).filter(|&registers| registers > 0),
         }
     }
 }
@@ -104,13 +111,13 @@ impl Config {
             ..Settings::new(self.preset)
         };
         for &(knob, value) in &self.edits {
-            *knob.of(&mut settings) = value.clamp(*knob.range().start(), *knob.range().end());
+            knob.set(&mut settings, value);
         }
         settings
     }
 
     pub fn get(&self, knob: Knob) -> u32 {
-        *knob.of(&mut self.settings())
+        knob.get(&self.settings())
     }
 
     pub fn with(&self, knob: Knob, value: u32) -> Self {

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use warpscope_lang::intrinsic::Scope;
+use warpscope_timing::Issue;
 
 use crate::code::Pc;
 use crate::device::traffic::Footprint;
-use crate::device::{Block, Grid, Issued, Launch, Placement, Point, Work};
+use crate::device::{Block, Executed, Grid, Launch, Placement, Point, Work};
 use crate::finding::{Explanation, Kind, Moment};
 use crate::memory::{Buffer, Heap, Pointer};
 
@@ -28,14 +29,18 @@ pub enum Event<'a> {
         cycle: u64,
     },
     /// A warp of an SM that is followed has run one instruction, which left `block` as it is.
-    Issued {
+    Executed {
         block: &'a Block,
         warp: usize,
-        issued: &'a Issued,
+        executed: &'a Executed,
+    },
+    /// A warp of an SM that is followed has issued one compiled operation.
+    Issued {
+        slot: usize,
+        warp: usize,
+        issue: &'a Issue,
     },
     Access(&'a Access<'a>),
-    /// The memory system's work for one load, store or atomic of an SM that is followed.
-    Traffic(Traffic),
     /// The block has passed a barrier.
     Barrier {
         launch: &'a Launch,
@@ -104,18 +109,6 @@ pub struct Access<'a> {
     pub footprint: &'a Footprint<'a>,
     pub heap: &'a Heap,
     pub shared: &'a [Buffer],
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Traffic {
-    pub pc: Pc,
-    pub kind: AccessKind,
-    pub lanes: u32,
-    pub width: u32,
-    /// 32-byte sectors of global memory.
-    pub sectors: u32,
-    /// Passes through shared memory's banks.
-    pub wavefronts: u32,
 }
 
 /// Something wrong with the program. It is explained only if it is the first of its kind and places.

@@ -16,7 +16,7 @@ pub mod explain;
 mod external;
 pub mod finding;
 pub mod format;
-pub mod gpu;
+
 mod host;
 mod machine;
 pub mod memory;
@@ -31,6 +31,7 @@ use std::rc::Rc;
 pub use warpscope_bytecode as code;
 use warpscope_lang::source::Sources;
 use warpscope_lang::{Diagnostic, Input};
+pub use warpscope_timing::gpu;
 
 use self::check::Checkers;
 use self::code::Code;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::gpu::{Gpu, MAX_BLOCK_THREADS, REGISTERS_PER_SM, WARP_SIZE};
 
-/// Only a compiler knows a kernel's registers per thread. This many never limits occupancy.
+/// The most registers per thread that never limit occupancy.
 pub const DEFAULT_REGISTERS: u32 = 32;
 
 /// What one block needs.

@@ -129,6 +129,10 @@ pub struct LaunchReport {
     pub grid: Dim3,
     pub block: Dim3,
     pub cycles: u64,
+    /// Its duration as Nsight Compute would report it, with the fixed overhead of any launch.
+    pub nanoseconds: u64,
+    /// Per thread: the estimate, or the setting that overrides it.
+    pub registers: u32,
     pub counters: Counters,
     pub occupancy: Occupancy,
     /// The mean share of warp slots in use, on SMs that have any block.
@@ -251,6 +255,8 @@ impl Report {
             grid: record.launch.grid,
             block: record.launch.block,
             cycles: record.cycles,
+            nanoseconds: record.nanoseconds,
+            registers: record.launch.demand.registers,
             counters: record.counters,
             occupancy: record.launch.occupancy.clone(),
             achieved_occupancy: record.achieved_occupancy(&machine.settings.gpu),

@@ -2,7 +2,6 @@
 
 use crate::config::{Hold, Regroup};
 use crate::gpu::{Gpu, Preset};
-use crate::occupancy::DEFAULT_REGISTERS;
 
 pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
 const WARP_BUDGET: u64 = 40_000_000;
@@ -11,8 +10,8 @@ const WARP_BUDGET: u64 = 40_000_000;
 pub struct Settings {
     pub gpu: Gpu,
     pub seed: u64,
-    /// Registers per thread, which only a compiler could tell.
-    pub registers: u32,
+    /// Registers per thread for every kernel, in place of the compiler's choice.
+    pub registers: Option<u32>,
     /// `argv`, starting with the program's name.
     pub arguments: Vec<String>,
     pub holds: Vec<Hold>,
@@ -33,7 +32,7 @@ impl Settings {
         Self {
             gpu: preset.gpu(),
             seed: 0,
-            registers: DEFAULT_REGISTERS,
+            registers: None,
             arguments: vec!["program".into()],
             holds: Vec::new(),
             regroup: None,

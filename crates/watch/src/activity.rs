@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::view::{Activity, Residence, Segment};
 use warpscope_sim::Machine;
 use warpscope_sim::code::Code;
-use warpscope_sim::device::{Block, Grid, Issued, Stall};
+use warpscope_sim::device::{Block, Grid, Issue, Stall};
 use warpscope_sim::event::{Event, Observer};
 
 pub struct Survey {
@@ -49,30 +49,30 @@ impl Survey {
 
     /// Takes up the launch once it is running, with the blocks that are resident already.
     fn join(&mut self, machine: &Machine) {
-        let Some(grid) =
-            machine.device.running.as_ref().filter(|grid| {
-                grid.setup.launch.index == self.activity.launch && !self.is_in_launch
-            })
+        let Some(grid) = machine
+            .grid()
+            .filter(|grid| grid.launch().index == self.activity.launch && !self.is_in_launch)
         else {
             return;
         };
-        let (launch, activity) = (&grid.setup.launch, &mut self.activity);
+        let (launch, activity) = (grid.launch(), &mut self.activity);
         (activity.slots_per_sm, activity.warps_per_block) =
-            (grid.sms[0].blocks.len() as u32, launch.warps_per_block() as u32);
+            (grid.slots_per_sm() as u32, launch.warps_per_block() as u32);
         (activity.block_count, activity.finished_before) =
-            (launch.grid.volume(), grid.across.finished_blocks);
+            (launch.grid.volume(), grid.finished_blocks());
         activity.warps =
             vec![Vec::new(); (activity.slots_per_sm * activity.warps_per_block) as usize];
         (self.is_in_launch, self.residents) = (true, vec![0; grid.blocks().count()]);
-        grid.blocks().filter(|block| block.is_resident()).for_each(|block| self.start(block, 0));
+        for block in grid.blocks().filter(|block| block.is_resident()) {
+            self.start(block, block.started_at());
+        }
     }
 
     /// Runs on, and at the end gives the activity, if the launch happened at all.
     pub fn advance(&mut self, machine: &mut Machine, work: u64) -> Option<Option<Activity>> {
         machine.run(work, self);
         self.join(machine);
-        let grid =
-            machine.device.running.as_deref().filter(|_| self.is_in_launch && !self.has_ended);
+        let grid = machine.grid().filter(|_| self.is_in_launch && !self.has_ended);
         if !self.has_ended
             && !machine.is_over()
             && grid.is_none_or(|grid| grid.floor() < self.activity.to)
@@ -81,10 +81,7 @@ impl Survey {
         }
         if let Some(grid) = grid {
             self.add_open_waits(grid);
-            self.activity.next_blocks = (grid.across.started_blocks..)
-                .map_while(|turn| grid.setup.block_at(turn))
-                .take(32)
-                .collect();
+            self.activity.next_blocks = grid.waiting_blocks().take(32).collect();
         }
         let from = self.activity.from;
         let before = self.activity.blocks.extract_if(.., |block| block.end <= from).count();
@@ -93,25 +90,22 @@ impl Survey {
     }
 
     fn start(&mut self, block: &Block, cycle: u64) {
-        let common = &block.common;
-        self.residents[common.slot] = self.activity.blocks.len();
-        let slot = common.slot as u32 % self.activity.slots_per_sm;
+        self.residents[block.slot()] = self.activity.blocks.len();
+        let slot = block.slot() as u32 % self.activity.slots_per_sm;
         self.activity.blocks.push(Residence {
-            block: common.index,
-            sm: common.sm as u32,
+            block: block.index(),
+            sm: block.sm() as u32,
             slot,
             start: cycle,
             end: u64::MAX,
         });
     }
 
-    fn add(&mut self, block: &Block, warp: usize, segment: Segment) {
+    fn add(&mut self, slot: usize, warp: usize, segment: Segment) {
         let activity = &mut self.activity;
         let (start, end) = (segment.start.max(activity.from), segment.end.min(activity.to));
-        let slot = block.common.slot % activity.slots_per_sm as usize
-            * activity.warps_per_block as usize
-            + warp;
-        let segments = &mut activity.warps[slot];
+        let row = slot % activity.slots_per_sm as usize * activity.warps_per_block as usize + warp;
+        let segments = &mut activity.warps[row];
         match segments.last_mut() {
             _ if start >= end => {}
             Some(last)
@@ -123,36 +117,39 @@ impl Survey {
         }
     }
 
-    fn issue(&mut self, block: &Block, warp: usize, issue: &Issued) {
-        let (line, ready, done) =
-            (self.code.line(issue.user_pc), issue.ready_at, issue.cycle + issue.slots);
+    fn issue(&mut self, slot: usize, warp: usize, issue: &Issue) {
+        let line = self.code.line(issue.user_pc);
+        let ready = issue.ready.cycle().max(issue.waiting_since).min(issue.cycle);
         let parts = [
-            (issue.waiting_since, ready, Some(issue.stall)),
+            (issue.waiting_since, ready, Some(issue.ready.stall())),
             (ready, issue.cycle, Some(Stall::NotSelected)),
-            (issue.cycle, done, None),
+            (issue.cycle, issue.cycle + issue.busy, None),
         ];
-        parts.into_iter().for_each(|(start, end, stall)| {
-            self.add(block, warp, Segment { start, end, stall, line })
-        });
+        for (start, end, stall) in parts {
+            self.add(slot, warp, Segment { start, end, stall, line });
+        }
     }
 
     /// A wait is recorded when it ends, and these have not.
     fn add_open_waits(&mut self, grid: &Grid) {
-        for block in grid.sms.get(self.activity.sm as usize).into_iter().flat_map(|sm| &sm.blocks) {
-            for (number, warp) in block.warps.iter().enumerate() {
-                let Some(path) = warp.paths.active().next() else { continue };
+        let sm = self.activity.sm as usize;
+        for block in grid.blocks().filter(|block| block.sm() == sm) {
+            for (number, warp) in block.warps().iter().enumerate() {
+                let Some(path) = warp.paths().active().next() else { continue };
                 let (line, stall) = (
-                    self.code.line(warp.paths.user_pc(path, &self.code)),
-                    if warp.paths.can_run() { warp.ready.stall() } else { Stall::Barrier },
+                    self.code.line(
+                        grid.next_to_issue(warp).unwrap_or(warp.paths().user_pc(path, &self.code)),
+                    ),
+                    if warp.paths().can_run() { warp.ready().stall() } else { Stall::Barrier },
                 );
-                let end = if warp.paths.can_run() { warp.ready.cycle() } else { u64::MAX };
+                let end = if warp.paths().can_run() { warp.ready().cycle() } else { u64::MAX };
                 self.add(
-                    block,
+                    block.slot(),
                     number,
-                    Segment { start: warp.waiting_since, end, stall: Some(stall), line },
+                    Segment { start: warp.waiting_since(), end, stall: Some(stall), line },
                 );
                 self.add(
-                    block,
+                    block.slot(),
                     number,
                     Segment {
                         start: end,
@@ -174,10 +171,12 @@ impl Observer for Survey {
             Event::LaunchEnded(_) => self.has_ended = true,
             Event::BlockStarted { block, cycle, .. } => self.start(block, *cycle),
             Event::BlockEnded { block, cycle, .. } => {
-                self.activity.blocks[self.residents[block.common.slot]].end = *cycle
+                self.activity.blocks[self.residents[block.slot()]].end = *cycle
             }
-            Event::Issued { block, warp, issued } if issued.cycle >= self.activity.from => {
-                self.issue(block, *warp, issued)
+            Event::Issued { slot, warp, issue }
+                if issue.cycle + issue.busy > self.activity.from =>
+            {
+                self.issue(*slot, *warp, issue)
             }
             _ => {}
         }

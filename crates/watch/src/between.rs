@@ -28,9 +28,10 @@ impl Between {
     /// Brings what a step's frame shows of the block and of memory to this cycle.
     pub fn update(&self, frame: &mut Frame, at_step: Scene, memory: Option<&[(String, u32)]>) {
         let (cycle, ended_at) = (self.cycle, at_step.step.cycle);
-        let resident = Scene::block_of(&self.machine, at_step.watch);
+        let resident = Scene::block_of(&self.machine, at_step.watch)
+            .filter(|(_, block)| block.started_at() <= cycle);
         let block = resident.map_or(at_step.block, |(_, block)| block);
-        let warp = &block.warps[at_step.watch.warp as usize];
+        let warp = &block.warps()[at_step.watch.warp as usize];
         let scene = Scene { machine: &self.machine, block, warp, later: Some(cycle), ..at_step };
         frame.memory = memory.map(|windows| scene.memory(windows));
         frame.block = scene.block_view();

@@ -15,11 +15,11 @@ impl Scene<'_> {
     pub fn block_view(&self) -> BlockView {
         let gate = self.gate();
         let warps =
-            self.block.warps.iter().enumerate().map(|(number, warp)| {
+            self.block.warps().iter().enumerate().map(|(number, warp)| {
                 self.warp_view(number, warp, gate.as_ref().map(|gate| gate.0))
             });
         BlockView {
-            name: self.grid.setup.launch.grid.name(self.watch.block),
+            name: self.grid.launch().grid.name(self.watch.block),
             warps: warps.collect(),
             gate: gate.map(|gate| gate.1),
         }
@@ -39,8 +39,9 @@ impl Scene<'_> {
 
     /// The barrier that matters now, and where it is in the kernel.
     fn gate(&self) -> Option<(Pc, Gate)> {
-        let (common, kernel, paths) =
-            (&self.block.common, &self.grid.setup.kernel, &self.detail.paths);
+        let barrier = self.block.barrier();
+        let kernel = self.grid.kernel();
+        let paths = &self.detail.paths;
         let own = paths.active().next().map_or(self.step.pc, |path| in_kernel(paths, path));
         let own = if self.detail.depth == 0 { self.step.pc } else { own };
         let is_ahead = !self.trace.is_complete || self.trace.arrives_from(self.index);
@@ -49,33 +50,32 @@ impl Scene<'_> {
                 && (pc < own || is_ahead)
         });
         let is_open = self.kind() == Some(StepKind::Release)
-            || common.barrier.first.is_none()
-                && common.barrier.passed > 0
-                && barriers.clone().all(|pc| pc < own);
-        let (place, pc) = match (self.kind(), &common.barrier.first) {
+            || barrier.first.is_none() && barrier.passed > 0 && barriers.clone().all(|pc| pc < own);
+        let (place, pc) = match (self.kind(), &barrier.first) {
             (Some(StepKind::Release), _) => (own - u32::from(self.detail.depth == 0), self.step.pc),
             (_, Some(first)) => (*first.calls.first().unwrap_or(&first.pc), first.pc),
             (Some(StepKind::Arrival { .. }), _) => self
                 .warp
-                .paths
+                .paths()
                 .active()
                 .find(|path| self.is_at_gate(path))
-                .map(|path| (in_kernel(&self.warp.paths, path), path.at.pc))?,
+                .map(|path| (in_kernel(self.warp.paths(), path), path.at.pc))?,
             _ => barriers
                 .clone()
                 .find(|&pc| pc >= own)
                 .or(barriers.clone().next_back())
                 .map(|pc| (pc, pc))?,
         };
-        let warps = || self.block.warps.iter().filter(|warp| warp.paths.live != 0);
+        let warps = || self.block.warps().iter().filter(|warp| warp.paths().live != 0);
         let (arrived, expected) = match self.kind() {
             _ if self.is_lockstep() => (
-                warps().filter(|warp| warp.paths.active().any(|path| self.is_at_gate(path))).count()
-                    as u32,
+                warps()
+                    .filter(|warp| warp.paths().active().any(|path| self.is_at_gate(path)))
+                    .count() as u32,
                 warps().count() as u32,
             ),
             Some(StepKind::Arrival { arrived, expected, .. }) => (arrived.into(), expected.into()),
-            _ => (common.barrier.arrived, common.live_threads),
+            _ => (barrier.arrived, self.block.live_threads()),
         };
         let is_open = is_open && !matches!(self.kind(), Some(StepKind::Arrival { .. }));
         Some((
@@ -92,10 +92,10 @@ impl Scene<'_> {
     }
 
     fn warp_view(&self, number: usize, warp: &Warp, gate: Option<Pc>) -> WarpView {
-        let (kernel, lanes) = (&self.grid.setup.kernel, self.grid.setup.launch.lanes_of(number));
+        let (kernel, lanes) = (self.grid.kernel(), self.grid.launch().lanes_of(number));
         let is_watched = number == self.watch.warp as usize
             && !matches!(self.kind(), None | Some(StepKind::Arrival { .. }));
-        let paths = if is_watched { &self.detail.paths } else { &warp.paths };
+        let paths = if is_watched { &self.detail.paths } else { warp.paths() };
         let Some(path) = paths.active().next() else {
             return WarpView {
                 mask: 0,
@@ -105,18 +105,21 @@ impl Scene<'_> {
                 position: 2.0,
             };
         };
-        let is_slow = warp.ready.cycle()
+        let is_slow = warp.ready().cycle()
             > self.later.unwrap_or(self.step.cycle)
                 + 2 * u64::from(self.machine.settings.gpu.arithmetic_latency);
         let state = match path.wait {
             _ if is_watched => WarpState::Running,
             _ if self.is_at_gate(path) => WarpState::AtBarrier,
             Wait::Collective => WarpState::Blocked,
-            _ if warp.is_held => WarpState::Held,
+            _ if warp.is_held() => WarpState::Held,
             _ if is_slow
-                && matches!(warp.ready.stall(), Stall::LongScoreboard | Stall::ShortScoreboard) =>
+                && matches!(
+                    warp.ready().stall(),
+                    Stall::LongScoreboard | Stall::ShortScoreboard
+                ) =>
             {
-                WarpState::Stalled(warp.ready.stall())
+                WarpState::Stalled(warp.ready().stall())
             }
             _ => WarpState::Running,
         };

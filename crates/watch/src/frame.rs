@@ -30,7 +30,7 @@ impl<'a> Scene<'a> {
     pub fn new(Runner { machine, tracer }: &'a Runner, trace: &'a Trace) -> Option<Self> {
         let (watch, index) = (tracer.watch, tracer.count.checked_sub(1)?);
         let (grid, block) = Self::block_of(machine, watch)?;
-        let (warp, step) = (block.warps.get(watch.warp as usize)?, trace.steps.get(index)?);
+        let (warp, step) = (block.warps().get(watch.warp as usize)?, trace.steps.get(index)?);
         Some(Self {
             code: &machine.code,
             machine,
@@ -48,28 +48,27 @@ impl<'a> Scene<'a> {
 
     /// A warp's block, from its start until another takes its place or the launch ends.
     pub fn block_of(machine: &Machine, warp: WarpId) -> Option<(&Grid, &Block)> {
-        let grid = machine.device.running.as_deref().or(machine.device.aborted.as_deref())?;
-        let block = grid
-            .blocks()
-            .find(|block| block.common.index == warp.block && !block.warps.is_empty())?;
+        let grid = machine.grid().or(machine.aborted_grid())?;
+        let block =
+            grid.blocks().find(|block| block.index() == warp.block && !block.warps().is_empty())?;
         Some((grid, block))
     }
 
     /// Whether the last of the warp's lanes leave the kernel in this step.
     pub fn is_exit(&self) -> bool {
-        self.index + 1 == self.trace.steps.len() && self.warp.paths.live == 0
+        self.index + 1 == self.trace.steps.len() && self.warp.paths().live == 0
     }
 
     pub fn frame(&self, memory: Option<&[(String, u32)]>) -> Frame {
         const SHOWN_BUFFER_BYTES: usize = 4000;
-        let (code, buffered) = (self.code, &self.machine.device.printed.text);
+        let (code, buffered) = (self.code, self.machine.buffered_output());
         Frame {
             watch: self.watch,
             step: self.index as u32,
             anchor: self.trace.anchor(self.index, code),
             cycle: self.step.cycle,
             next: self.trace.next_statement(self.index).map(|next| self.trace.anchor(next, code)),
-            sm: self.block.common.sm as u32,
+            sm: self.block.sm() as u32,
             file: self.file(self.step.pc),
             line: self.step.line(code),
             lanes: self.lanes(),
@@ -89,7 +88,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn lanes(&self) -> u32 {
-        self.grid.setup.launch.lanes_of(self.watch.warp as usize)
+        self.grid.launch().lanes_of(self.watch.warp as usize)
     }
 
     pub fn is_lockstep(&self) -> bool {
@@ -172,17 +171,16 @@ impl<'a> Scene<'a> {
 
     pub fn why(&self, warp: usize, lane: Option<u32>) -> Vec<Waiting> {
         // The page shows the watched warp as it is during the step, not after it.
-        let mut block = self.block.clone();
-        if !matches!(self.step.kind, StepKind::Arrival { .. })
-            && self.index + 1 < self.trace.steps.len()
-        {
-            let watched = &mut block.warps[self.watch.warp as usize];
-            (watched.paths, watched.ready) = (self.detail.paths.clone(), Default::default());
-        }
-        let any_lane =
-            || block.warps.get(warp)?.paths.active().next().map(|path| path.mask.trailing_zeros());
+        let is_during = !matches!(self.step.kind, StepKind::Arrival { .. })
+            && self.index + 1 < self.trace.steps.len();
+        let during = is_during
+            .then(|| self.block.with_running_warp(self.watch.warp as usize, &self.detail.paths));
+        let block = during.as_ref().unwrap_or(self.block);
+        let any_lane = || {
+            block.warps().get(warp)?.paths().active().next().map(|path| path.mask.trailing_zeros())
+        };
         lane.or_else(any_lane).map_or(Vec::new(), |lane| {
-            why_waiting(self.grid, self.code, &block, warp, lane as usize % 32)
+            why_waiting(self.grid, self.code, block, warp, lane as usize % 32)
         })
     }
 }

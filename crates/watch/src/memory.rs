@@ -59,22 +59,26 @@ pub fn cells_of(element: &Type) -> (Scalar, Option<u32>) {
 
 impl Scene<'_> {
     fn arrays(&self) -> Vec<Array> {
-        let (code, setup) = (self.code, &self.grid.setup);
+        let code = self.code;
         let declared = |start: Pointer| {
-            let object =
-                Description::of(code, self.machine.heap(), &self.block.common.shared, start)?;
+            let object = Description::of(code, self.machine.heap(), self.block.shared(), start)?;
             Some((object.name.to_string(), start, object.ty?))
                 .filter(|(name, ..)| !name.contains(' '))
         };
-        let shared = setup
-            .kernel
+        let shared = self
+            .grid
+            .kernel()
             .shared
             .iter()
             .filter_map(|&index| declared(Pointer::to(Region::Shared, index)));
-        let globals =
-            setup.kernel.globals.iter().filter_map(|&id| declared(Pointer::to(Region::Heap, id)));
-        let function = &code.program.functions[setup.launch.kernel];
-        let mut words = &setup.launch.arguments[..];
+        let globals = self
+            .grid
+            .kernel()
+            .globals
+            .iter()
+            .filter_map(|&id| declared(Pointer::to(Region::Heap, id)));
+        let function = &code.program.functions[self.grid.launch().kernel];
+        let mut words = &self.grid.launch().arguments[..];
         let parameters =
             function.locals.iter().take(function.parameter_count).filter_map(|parameter| {
                 let value = words.split_off(..shape::rows(&parameter.ty) as usize)?;
@@ -163,20 +167,18 @@ impl Scene<'_> {
 
     /// What an access asks of the memory system, as the end of a sentence.
     pub fn cost(&self, touch: &Touch) -> String {
-        let Some(traffic) = touch.traffic else { return String::new() };
-        if traffic.sectors > 0 {
+        if let Some(sectors) = touch.sectors() {
             let mut offsets = sorted(lanes(touch.lanes).map(|lane| touch.offsets[lane]));
             offsets.dedup();
-            let (moved, used) =
-                (traffic.sectors * SECTOR_BYTES, offsets.len() as u32 * touch.width);
+            let (moved, used) = (sectors * SECTOR_BYTES, offsets.len() as u32 * touch.width);
             let waste = if moved > used {
                 format!(", and wastes {} of those bytes", moved - used)
             } else {
                 ", and uses them all".into()
             };
-            return format!("moves {} ({moved} bytes){waste}", count(traffic.sectors, "sector"));
+            return format!("moves {} ({moved} bytes){waste}", count(sectors, "sector"));
         }
-        match (traffic.wavefronts, traffic.fewest_wavefronts()) {
+        match touch.wavefronts() {
             (1, _) => "takes one pass through the banks, with no conflict".into(),
             (passes, fewest) if passes <= fewest => {
                 format!("takes {passes} passes through the banks, the fewest for so many bytes")

@@ -40,7 +40,7 @@ impl Scene<'_> {
             }
             StepKind::Release => {
                 let warps =
-                    self.block.warps.iter().filter(|warp| warp.paths.live != 0).count() as u64;
+                    self.block.warps().iter().filter(|warp| warp.paths().live != 0).count() as u64;
                 let who = match warps {
                     1 => "the warp goes on".into(),
                     2 => "both warps go on".into(),
@@ -257,7 +257,7 @@ impl Scene<'_> {
                 .say(" so far. This GPU counts the whole warp, with the lanes that are not there."),
             _ => sentence.say(" so far. The other lanes must get there too, or exit."),
         };
-        let paths = self.block.warps.iter().flat_map(|warp| warp.paths.active());
+        let paths = self.block.warps().iter().flat_map(|warp| warp.paths().active());
         let mut lines =
             paths.filter(|path| self.is_at_gate(path)).map(|path| self.code.line(path.at.pc));
         if let Some(other) = lines.find(|&line| line != self.code.line(self.step.pc)) {
@@ -269,9 +269,11 @@ impl Scene<'_> {
 
     /// What an access costs, if that is more than it might.
     pub fn waste(&self, touch: &Touch) -> Option<String> {
-        let traffic = touch.traffic?;
-        let fewest_sectors = (traffic.lanes.count_ones() * traffic.width).div_ceil(SECTOR_BYTES);
-        (traffic.wavefronts > traffic.fewest_wavefronts() || traffic.sectors > fewest_sectors + 1)
+        let fewest_sectors = (touch.lanes.count_ones() * touch.width).div_ceil(SECTOR_BYTES);
+        let (passes, fewest_passes) = touch.wavefronts();
+        touch
+            .sectors()
+            .map_or(passes > fewest_passes, |sectors| sectors > fewest_sectors + 1)
             .then(|| self.cost(touch))
     }
 }

@@ -84,7 +84,7 @@ impl Sweep {
             return None;
         }
         let (report, is_aborted) =
-            (Report::of_run(machine, checkers), machine.device.failure.is_some());
+            (Report::of_run(machine, checkers), machine.aborted_grid().is_some());
         let (x, config) = self.remaining.pop()?;
         self.running = None;
         let is_valid = report.exit_code.is_some()

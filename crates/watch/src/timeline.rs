@@ -59,7 +59,7 @@ impl Session {
                         " The warp runs on, but only this many steps are kept."
                     }
                     _ if has_hung => " From here on the kernel hangs: see Findings.",
-                    _ if self.machine().device.aborted.is_some() => {
+                    _ if self.machine().aborted_grid().is_some() => {
                         " Then an error aborts the kernel: see Findings."
                     }
                     _ => " The run was stopped here.",

@@ -8,12 +8,13 @@ use warpscope_lang::source::Span;
 use super::strands::{State, Strand, Strands};
 use super::trace::{MAX_STEPS, Step, StepKind};
 use warpscope_sim::code::{Allocation, Code, Effect, Instruction, Pc, SiteId, SiteKind};
-use warpscope_sim::device::{Block, Issued, Paths, Wait};
-use warpscope_sim::event::{AccessKind, Event, Observer, Traffic};
+use warpscope_sim::device::traffic::{Spread, fewest_wavefronts};
+use warpscope_sim::device::{Block, Executed, Paths, Wait};
+use warpscope_sim::event::{AccessKind, Event, Observer};
 use warpscope_sim::exec::Row;
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::WARP_SIZE;
-use warpscope_sim::memory::Pointer;
+use warpscope_sim::memory::{Pointer, Region};
 
 /// A memory access of the latest step.
 #[derive(Clone)]
@@ -24,7 +25,28 @@ pub struct Touch {
     pub object: Pointer,
     pub offsets: Row<WARP_SIZE>,
     pub width: u32,
-    pub traffic: Option<Traffic>,
+}
+
+impl Touch {
+    fn spread(&self) -> Spread<'_> {
+        Spread { offsets: &self.offsets, lanes: self.lanes, width: self.width }
+    }
+
+    /// The 32-byte sectors that it moves, unless it is in shared memory.
+    pub fn sectors(&self) -> Option<u32> {
+        (self.object.region() != Region::Shared).then(|| self.spread().sectors())
+    }
+
+    /// The passes through shared memory's banks that it takes, and the fewest for so many bytes.
+    pub fn wavefronts(&self) -> (u32, u32) {
+        let passes = match self.kind {
+            AccessKind::Atomic(_) => self.spread().most_lanes_in_a_bank(),
+            AccessKind::Read | AccessKind::Write => {
+                self.spread().wavefronts(self.kind == AccessKind::Read)
+            }
+        };
+        (passes, fewest_wavefronts(self.lanes, self.width))
+    }
 }
 
 /// What is known of the latest step beyond its row.
@@ -106,19 +128,17 @@ impl Tracer {
                 self.watch.warp = self.watch.warp.min(launch.warps_per_block() as u32 - 1);
             }
             Event::BlockStarted { launch, block, .. }
-                if (launch.index, block.common.index) == (self.watch.launch, self.watch.block)
+                if (launch.index, block.index()) == (self.watch.launch, self.watch.block)
                     && !self.is_done =>
             {
-                (self.slot, self.sm) = (Some(block.common.slot), block.common.sm);
+                (self.slot, self.sm) = (Some(block.slot()), block.sm());
                 self.look_at(block);
             }
-            Event::LaunchEnded(grid) if grid.setup.launch.index == self.watch.launch => {
-                self.finish()
+            Event::LaunchEnded(grid) if grid.launch().index == self.watch.launch => self.finish(),
+            Event::Executed { block, warp, executed } if *warp == self.watch.warp as usize => {
+                self.own_issue(block, executed)
             }
-            Event::Issued { block, warp, issued } if *warp == self.watch.warp as usize => {
-                self.own_issue(block, issued)
-            }
-            Event::Issued { block, warp, issued } => self.other_issue(block, *warp, issued),
+            Event::Executed { block, warp, executed } => self.other_issue(block, *warp, executed),
             Event::Access(access)
                 if access.moment.warp == self.watch && self.next.touches.len() < 16 =>
             {
@@ -136,22 +156,17 @@ impl Tracer {
                     object,
                     offsets: *access.footprint.offsets,
                     width,
-                    traffic: None,
                 });
-            }
-            // Traffic follows its access at once.
-            Event::Traffic(traffic) => {
-                _ = self.next.touches.last_mut().map(|touch| touch.traffic.get_or_insert(*traffic))
             }
             _ => {}
         }
     }
 
-    fn own_issue(&mut self, block: &Block, issue: &Issued) {
+    fn own_issue(&mut self, block: &Block, issue: &Executed) {
         let code = self.code.clone();
         let (instruction, number) = (code.instruction(issue.at.pc), self.watch.warp as usize);
         let origin = code.origin(issue.at.pc);
-        let warp = &block.warps[number];
+        let warp = &block.warps()[number];
         let does_something = origin.starts_site
             || !matches!(
                 instruction,
@@ -164,12 +179,12 @@ impl Tracer {
             (self.next.base, self.next.depth) = (issue.at.base, issue.at.depth);
         }
         let Some(step) = &mut self.open else { return self.look_at(block) };
-        (step.cycle, step.issued) = (issue.cycle, warp.issued);
+        (step.cycle, step.issued) = (issue.cycle, warp.instructions_run());
         match instruction {
             Instruction::Arrive { .. } => step.kind = arrival(block, number, instruction),
             Instruction::Depart { .. } => step.kind = StepKind::Release,
             Instruction::Load(_) | Instruction::Update(_) => {
-                let values = warp.register(instruction.defs().first, issue.at.base, &[]);
+                let values = warp.row(instruction.defs().first, issue.at.base);
                 step.loaded = warpscope_sim::lanes(issue.mask).fold(step.loaded, |digest, lane| {
                     digest.wrapping_mul(31).wrapping_add(values[lane])
                 });
@@ -188,7 +203,7 @@ impl Tracer {
             }
         }
 
-        let current = &warp.paths.current;
+        let current = warp.paths().current;
         let following = code.origin(current.at.pc);
         let is_elsewhere = following
             .site
@@ -203,7 +218,7 @@ impl Tracer {
         }
     }
 
-    fn other_issue(&mut self, block: &Block, warp: usize, issue: &Issued) {
+    fn other_issue(&mut self, block: &Block, warp: usize, issue: &Executed) {
         let instruction = &self.code.instruction(issue.at.pc).clone();
         if instruction.effect() != Effect::Arrives || self.open.is_some() {
             return;
@@ -215,7 +230,7 @@ impl Tracer {
         if let Some((pc, site)) =
             waiting.and_then(|strand| Some((strand.pc, self.code.origin(strand.pc).site?)))
         {
-            let issued = block.warps[self.watch.warp as usize].issued;
+            let issued = block.warps()[self.watch.warp as usize].instructions_run();
             self.open = Some(Step {
                 pc,
                 mask: 0,
@@ -228,7 +243,7 @@ impl Tracer {
         self.look_at(block);
     }
 
-    fn step(&self, site: SiteId, kind: StepKind, issue: &Issued) -> Step {
+    fn step(&self, site: SiteId, kind: StepKind, issue: &Executed) -> Step {
         Step {
             site,
             kind,
@@ -254,7 +269,7 @@ impl Tracer {
 
     /// Takes note of the watched warp's paths, for the step to come.
     fn look_at(&mut self, block: &Block) {
-        let paths = &block.warps[self.watch.warp as usize].paths;
+        let paths = block.warps()[self.watch.warp as usize].paths();
         if paths.live == 0 || self.count == MAX_STEPS {
             return self.finish();
         }
@@ -267,15 +282,14 @@ impl Tracer {
 }
 
 fn arrival(block: &Block, warp: usize, instruction: &Instruction) -> StepKind {
-    let common = &block.common;
+    let barrier = block.barrier();
     // The last arrival has already opened the barrier.
-    let arrived =
-        if common.barrier.first.is_some() { common.barrier.arrived } else { common.live_threads };
+    let arrived = if barrier.first.is_some() { barrier.arrived } else { block.live_threads() };
     StepKind::Arrival {
         warp: warp as u8,
         exits: *instruction == Instruction::Exit,
         arrived: arrived as u16,
-        expected: common.live_threads as u16,
+        expected: block.live_threads() as u16,
     }
 }
 
@@ -283,11 +297,8 @@ impl Observer for Tracer {
     #[inline(always)]
     fn on(&mut self, event: &Event) -> bool {
         let concerns_us = match event {
-            Event::Issued { block, .. } => self.slot == Some(block.common.slot),
+            Event::Executed { block, .. } => self.slot == Some(block.slot()),
             Event::Access(access) => self.slot == Some(access.slot),
-            Event::Traffic(_) => {
-                self.next.touches.last().is_some_and(|touch| touch.traffic.is_none())
-            }
             Event::LaunchStarted { .. } | Event::LaunchEnded(_) | Event::BlockStarted { .. } => {
                 true
             }

@@ -66,11 +66,11 @@ fn row(name: String, lanes: u32, value: impl Fn(usize) -> String) -> LaneValues 
 
 impl Scene<'_> {
     pub fn variables(&self) -> Vec<LaneValues> {
-        let (code, setup) = (self.code, &self.grid.setup);
+        let code = self.code;
         let axes = ["x", "y", "z"]
             .iter()
-            .zip(&setup.thread_indices[self.watch.warp as usize])
-            .zip(setup.launch.block.0);
+            .zip(self.grid.thread_indices(self.watch.warp as usize))
+            .zip(self.grid.launch().block.0);
         let axes = axes.filter(|((axis, _), size)| **axis == "x" || *size > 1);
         let mut rows: Vec<_> = axes
             .map(|((axis, indices), _)| {
@@ -129,27 +129,21 @@ impl Scene<'_> {
     fn read(&self, variable: &Variable, offset: u64, ty: &Type, lane: usize) -> Option<u64> {
         let (base, size) = (self.detail.base, ty.size()? as u32);
         let word = |row: u32| {
-            u64::from(
-                self.warp.register(variable.register.plus(row), base, &self.grid.setup.constants)
-                    [lane],
-            )
+            u64::from(self.grid.register(self.warp, variable.register.plus(row), base)[lane])
         };
         if variable.in_memory {
-            let object =
-                self.warp.threads.stack.objects.get(Pointer(word(1) << 32 | word(0)).object())?;
-            let offset = Some(offset as u32).filter(|offset| offset + size <= object.size)?;
-            return object.buffer.value(lane as u32 * object.stride() + offset, size);
+            return self.warp.local(Pointer(word(1) << 32 | word(0)), lane, offset as u32, size);
         }
         let row = shape::row_at(&variable.ty, offset);
         let is_defined =
-            self.warp.threads.marks.get(base, variable.register.plus(row)).lanes >> lane & 1 == 0;
+            self.warp.undefined_lanes(variable.register.plus(row), base) >> lane & 1 == 0;
         is_defined.then(|| if size == 8 { word(row + 1) << 32 | word(row) } else { word(row) })
     }
 
     /// The bytes of an object in shared or global memory.
     pub fn buffer(&self, pointer: Pointer) -> Option<&Buffer> {
         match pointer.region() {
-            Region::Shared => self.block.common.shared.get(pointer.object()),
+            Region::Shared => self.block.shared().get(pointer.object()),
             _ => self.machine.heap().object(pointer).map(|object| &object.buffer),
         }
     }
@@ -164,12 +158,8 @@ impl Scene<'_> {
                     Pointer(bits),
                     ty.pointee().or(ty.referent()).and_then(Type::size).unwrap_or(1).max(1),
                 );
-                let object = Description::of(
-                    self.code,
-                    self.machine.heap(),
-                    &self.block.common.shared,
-                    pointer,
-                );
+                let object =
+                    Description::of(self.code, self.machine.heap(), self.block.shared(), pointer);
                 let name = object
                     .map(|object| object.name)
                     .filter(|name| !name.is_empty() && !name.contains(' '));

@@ -7,11 +7,13 @@ mod race;
 
 use std::rc::Rc;
 
+pub use warpscope_timing::Counters;
+
 pub use self::findings::Findings;
 use self::host_races::HostRaces;
 pub use self::profile::{LaunchRecord, LineCost, Profile, worst_line};
 use self::race::Races;
-pub use crate::device::counters::Counters;
+
 use crate::event::{Event, Observer};
 use crate::machine::Machine;
 
@@ -27,7 +29,7 @@ impl Checkers {
         let code = || Rc::clone(&machine.code);
         Self {
             findings: Findings::new(code()),
-            profile: Profile::new(code()),
+            profile: Profile::new(code(), machine.settings.gpu),
             races: Races::new(code(), &machine.settings),
             host_races: HostRaces::new(code()),
         }

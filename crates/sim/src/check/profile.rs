@@ -6,9 +6,10 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use warpscope_lang::source::FileId;
+use warpscope_timing::{Counters, ratio};
 
 use crate::code::{Code, Pc};
-use crate::device::counters::{Counters, ratio};
+
 use crate::device::{Grid, Launch, Stall};
 use crate::event::Event;
 use crate::explain::count;
@@ -29,6 +30,7 @@ pub struct LineCost {
 pub struct LaunchRecord {
     pub launch: Rc<Launch>,
     pub cycles: u64,
+    pub nanoseconds: u64,
     pub counters: Counters,
     /// The cycles for which each SM had a block, added up.
     sm_cycles: u64,
@@ -69,13 +71,14 @@ impl LaunchRecord {
 
 pub struct Profile {
     code: Rc<Code>,
+    gpu: Gpu,
     /// The launches that have started.
     pub launches: Vec<LaunchRecord>,
 }
 
 impl Profile {
-    pub fn new(code: Rc<Code>) -> Self {
-        Self { code, launches: Vec::new() }
+    pub fn new(code: Rc<Code>, gpu: Gpu) -> Self {
+        Self { code, gpu, launches: Vec::new() }
     }
 
     #[inline(always)]
@@ -84,6 +87,7 @@ impl Profile {
             Event::LaunchStarted { launch, .. } => self.launches.push(LaunchRecord {
                 launch: Rc::clone(launch),
                 cycles: 0,
+                nanoseconds: 0,
                 counters: Counters::default(),
                 sm_cycles: 0,
                 instructions: Vec::new(),
@@ -102,7 +106,7 @@ impl Profile {
         let keeps_lines = self.launches.len() <= MAX_LAUNCHES_WITH_LINES;
         let Some(record) = self.launches.last_mut() else { return };
         (record.counters, record.instructions) = Default::default();
-        for (pc, counters) in grid.tally.used() {
+        for (pc, counters) in grid.counters() {
             record.counters.add(&counters);
             if keeps_lines && !self.code.span(pc).is_builtin() {
                 record.instructions.push((pc, counters));
@@ -110,6 +114,7 @@ impl Profile {
         }
         record.sm_cycles = grid.sms.iter().map(|sm| sm.busy_until).sum();
         record.cycles = grid.cycles();
+        record.nanoseconds = grid.nanoseconds(&self.gpu);
     }
 }
 

@@ -2,15 +2,13 @@
 
 use std::array::from_fn;
 
-use warpscope_lang::intrinsic::Atomic;
-use warpscope_lang::ops::Op;
+use warpscope_timing::{Request, Space};
 
 use super::execute::Execution;
-use super::timing::{Pipe, Ready, Stall};
-use super::traffic::{BANK_BYTES, BANKS, Footprint};
+use super::traffic::Footprint;
 use crate::code::{self, Address, Load, Processor, Store, Update};
 use crate::error::CudaError;
-use crate::event::{Access, AccessKind, Event, Traffic};
+use crate::event::{Access, AccessKind, Event};
 use crate::exec::{
     Mark, Places, Registers, Row, Shape, Transfer, Use, all_are, lanes_where, select, write_quads,
 };
@@ -25,8 +23,6 @@ type Lanes = Row<WARP_SIZE>;
 /// How far past an object an access can go before hardware notices and aborts the kernel.
 const UNNOTICED_GLOBAL_BYTES: i64 = 1 << 20;
 const UNNOTICED_ON_CHIP_BYTES: i64 = 512;
-/// Cycles of work that a memory queue holds before it stalls a warp, in latencies.
-const QUEUE_DEPTH: u64 = 2;
 
 #[derive(Clone, Copy)]
 pub enum MemoryOperation<'a> {
@@ -74,31 +70,19 @@ impl Execution<'_, '_> {
 
     #[inline(never)]
     pub fn access(&mut self, operation: MemoryOperation) {
-        let (kind, mask) = (operation.kind(), self.mask);
-        let mut traffic = Traffic {
-            pc: self.user_pc,
-            kind,
-            lanes: mask,
-            width: operation.access().width.into(),
-            sectors: 0,
-            wavefronts: 0,
-        };
-        if !self.context.settings.takes_short_cuts
-            || self.access_simply(operation, &mut traffic).is_none()
-        {
-            self.access_each_object(operation, &mut traffic);
+        if !self.context.settings.takes_short_cuts || self.access_simply(operation).is_none() {
+            self.access_each_object(operation);
         }
-        self.charge(traffic);
     }
 
     /// The usual case: a legal access, in which all lanes name the same object.
     #[inline(always)]
-    fn access_simply(&mut self, operation: MemoryOperation, traffic: &mut Traffic) -> Option<()> {
+    fn access_simply(&mut self, operation: MemoryOperation) -> Option<()> {
         let (address, mask, registers) = (operation.address(), self.mask, self.registers());
         let (high, first) =
             (registers.row(address.base.plus(1)), mask.trailing_zeros() as usize % WARP_SIZE);
         let (start, mut offsets) = (Pointer::of_words(&[0, high[first]]), [0; WARP_SIZE]);
-        if matches!(traffic.kind, AccessKind::Atomic(_))
+        if matches!(operation, MemoryOperation::Update(_))
             || !address.base.is_constant() && !all_are(high, high[first], mask)
         {
             return None;
@@ -108,12 +92,12 @@ impl Execution<'_, '_> {
             let filler = offsets[first];
             write_quads(&mut offsets, !mask, |_| [filler; 4]);
         }
-        self.access_object(operation, start, &offsets, mask, traffic)
+        self.access_object(operation, start, &offsets, mask)
     }
 
     #[inline(never)]
-    fn access_each_object(&mut self, operation: MemoryOperation, traffic: &mut Traffic) {
-        let (mut remaining, kind) = (self.mask, traffic.kind);
+    fn access_each_object(&mut self, operation: MemoryOperation) {
+        let (mut remaining, kind) = (self.mask, operation.kind());
         let (registers, mut halves) = (self.registers(), [[0; WARP_SIZE]; 2]);
         registers.addresses(&operation.address(), remaining, &mut halves);
         let [low, high] = &halves;
@@ -124,7 +108,7 @@ impl Execution<'_, '_> {
             if start.region() == Region::DeviceStack && matches!(kind, AccessKind::Atomic(_)) {
                 self.refuse_local_atomic(group);
             }
-            remaining &= !match self.access_object(operation, start, &offsets, group, traffic) {
+            remaining &= !match self.access_object(operation, start, &offsets, group) {
                 Some(()) => group,
                 None => self.refuse(operation, start, &offsets, group),
             };
@@ -139,10 +123,11 @@ impl Execution<'_, '_> {
         start: Pointer,
         offsets: &Lanes,
         group: u32,
-        traffic: &mut Traffic,
     ) -> Option<()> {
-        let (how, kind, width, moment) =
-            (operation.access(), traffic.kind, traffic.width, self.moment());
+        let how = operation.access();
+        let kind = operation.kind();
+        let width = how.width.into();
+        let moment = self.moment();
         let (pc, base, context) = (self.pc(), self.base(), &mut *self.context);
         let threads = &mut self.warp.threads;
         let mut view = View {
@@ -152,14 +137,15 @@ impl Execution<'_, '_> {
             shared: &mut self.block.shared,
         };
         let target = view.target(start, group, kind != AccessKind::Read).ok()?;
-        let pattern = context.across.patterns.of(pc).get_or_insert_default();
+        let pattern = context.across.patterns.of(pc);
         let footprint = pattern.fit(offsets, group, width)?;
         let Footprint { lowest, highest, shape, .. } = footprint;
+        let pattern = if context.settings.takes_short_cuts { pattern.number } else { 0 };
         if start.offset() != 0 || highest + width > target.size {
             return None;
         }
 
-        let (region, object_bytes, space) = (start.region(), target.size, target.kind);
+        let (region, object_bytes, memory_kind) = (start.region(), target.size, target.kind);
         let own: Lanes;
         let (located, one_page) = if region == Region::DeviceStack {
             own = from_fn(|lane| offsets[lane] + lane as u32 * target.stride);
@@ -201,11 +187,31 @@ impl Execution<'_, '_> {
             self.warp.spin.note_poll(pc, lowest);
         }
 
-        if region == Region::Shared
-            || region == Region::Heap && !matches!(space, Some(Kind::Constant | Kind::Literal))
-        {
+        let space = match memory_kind {
+            None if region == Region::Shared => Space::Shared,
+            None => Space::Local,
+            Some(Kind::Constant | Kind::Literal | Kind::HostLiteral) => Space::Constant,
+            Some(Kind::Device | Kind::Managed) => Space::Global,
+            Some(Kind::Pinned | Kind::Host) => Space::Host,
+        };
+        let across = &mut *context.across;
+        if memory_kind == Some(Kind::Managed) {
+            across.managed_pages.note(start.object(), &footprint);
+        }
+        let object = start.object() as u32;
+        let seat = (self.block.slot * context.setup.thread_indices.len() + self.number) as u32;
+        let request =
+            Request { pc, space, object, object_bytes, offsets, lanes: group, pattern, seat };
+        across.recorder.record(
+            &request,
+            &mut self.warp.timing,
+            &context.setup.plan,
+            &mut across.memory.addresses,
+            &mut across.tally,
+        );
+        if matches!(space, Space::Shared | Space::Global | Space::Host) {
             let access = Access {
-                pc: traffic.pc,
+                pc: self.user_pc,
                 kind,
                 is_volatile: how.is_volatile,
                 slot: self.block.slot,
@@ -218,75 +224,11 @@ impl Execution<'_, '_> {
                 shared: &self.block.shared,
             };
             context.observer.on(&Event::Access(&access));
-            match (region, kind) {
-                (_, AccessKind::Atomic(_)) => self.count_atomic(&footprint, start, traffic),
-                (Region::Shared, _) => {
-                    traffic.wavefronts += pattern.wavefronts(&footprint, kind == AccessKind::Read)
-                }
-                _ => traffic.sectors += pattern.sectors(&footprint),
-            }
         }
         if stored.lanes != 0 {
             self.use_undefined(Use::Store, stored);
         }
         Some(())
-    }
-
-    #[inline(never)]
-    fn count_atomic(&mut self, footprint: &Footprint, object: Pointer, traffic: &mut Traffic) {
-        if object.region() == Region::Shared {
-            traffic.wavefronts += footprint.most_lanes_per(|offset| offset / BANK_BYTES % BANKS)
-        } else {
-            traffic.sectors += footprint.sectors();
-            self.contend(footprint, object);
-        }
-    }
-
-    /// Global atomics on one address take turns, across the whole GPU.
-    fn contend(&mut self, footprint: &Footprint, object: Pointer) {
-        const CYCLES_EACH: u64 = 3;
-        // The compiler adds up a warp's integers first when they all go to one address.
-        let is_merged = footprint.lowest == footprint.highest
-            && matches!(self.instruction, code::Instruction::Update(Update { atomic: Atomic::Update(op), .. }) if !matches!(op, Op::AddF32 | Op::AddF64));
-        let units = &mut self.context.across.atomic_units;
-        for lane in lanes(footprint.lanes).take(if is_merged { 1 } else { WARP_SIZE }) {
-            let unit = (footprint.offsets[lane] as usize / 4 + object.object() * 61) % units.len();
-            let done = units[unit].serve(self.cycle, CYCLES_EACH * Pipe::CYCLE);
-            let latency = u64::from(self.context.settings.gpu.global_latency);
-            self.cost.result =
-                self.cost.result.max(Ready::at(done + latency, Stall::LongScoreboard));
-        }
-    }
-
-    /// Queues the traffic, and works out when its result is back.
-    #[inline(always)]
-    fn charge(&mut self, traffic: Traffic) {
-        let gpu = &self.context.settings.gpu;
-        let (pipe, work, latency, stall) = match traffic {
-            Traffic { sectors: 1.., .. } => {
-                let work = u64::from(traffic.sectors) * self.context.setup.sector_work;
-                (&mut self.pipes.global, work, gpu.global_latency, Stall::LongScoreboard)
-            }
-            Traffic { wavefronts: 1.., .. } => (
-                &mut self.pipes.shared,
-                u64::from(traffic.wavefronts) * Pipe::CYCLE,
-                gpu.shared_latency,
-                Stall::ShortScoreboard,
-            ),
-            // Constants and locals cost about what registers do.
-            _ => return,
-        };
-        let (done, latency) = (pipe.serve(self.cycle, work), u64::from(latency));
-        let delay = self.context.across.random.delay(latency as u32);
-        self.cost.result = self.cost.result.max(Ready::at(done + latency + delay - 1, stall));
-        self.cost.next = self
-            .cost
-            .next
-            .max(Ready::at(done.saturating_sub(QUEUE_DEPTH * latency), Stall::Throttle));
-        self.context.tally.of(traffic.pc).counters.add_traffic(&traffic);
-        if self.context.is_followed {
-            self.context.observer.on(&Event::Traffic(traffic));
-        }
     }
 
     #[cold]
@@ -323,7 +265,7 @@ impl Execution<'_, '_> {
         }
         let Some((pointer, problem)) = first else { return group };
         self.bad_access(pointer, problem, width, writes, refused);
-        for register in self.instruction.defs().iter() {
+        for register in self.context.code.instruction(self.pc()).defs().iter() {
             self.registers().fill(register, 1, 0, refused);
         }
         refused

@@ -1,49 +1,39 @@
 //! A resident block and its warps.
 
+use warpscope_timing::WarpTiming;
+
 use super::barrier::Barrier;
 use super::collective::exchange_at;
 use super::spin::Spin;
-use super::timing::{Ready, Scoreboard};
+
 use super::{Launch, Path, Paths};
 use crate::code::{Code, FunctionCode, Pc, Reg};
 use crate::config::Hold;
-use crate::exec::{Row, Threads, any_bits};
+use crate::exec::{Marks, Row, Threads, any_bits};
 use crate::gpu::WARP_SIZE;
 use crate::memory::{Buffer, Stack};
 
 #[derive(Clone, Default)]
 pub struct Warp {
-    pub paths: Paths,
-    /// When its next instruction can issue.
-    pub ready: Ready,
-    /// The cycle that its scheduler has given to that instruction.
-    pub(super) booked: Option<u64>,
-    /// The cycle after its last instruction.
-    pub waiting_since: u64,
-    pub issued: u64,
+    pub(crate) paths: Paths,
+    /// The end of the basic block that it is in the middle of.
+    pub(super) block_end: Option<Pc>,
+    /// Timing is waiting for it to run bytecode.
+    pub(super) is_executing: bool,
+    pub(super) timing: WarpTiming,
+    /// The instructions of bytecode that it has run.
+    pub(crate) issued: u64,
     /// Its occurrence counts down as the warp passes the line.
     pub(super) hold: Option<Hold>,
-    pub is_held: bool,
-    pub threads: Threads<WARP_SIZE>,
-    pub(super) scoreboard: Scoreboard,
+    pub(crate) is_held: bool,
+    pub(crate) threads: Threads<WARP_SIZE>,
+
     pub(super) spin: Spin,
 }
 
 impl Warp {
     pub(super) fn can_issue(&self) -> bool {
         self.paths.can_run() && !self.is_held
-    }
-
-    /// Works out when the next instruction can issue, given that it cannot before `earliest`.
-    #[inline(always)]
-    pub(super) fn prepare(&mut self, earliest: Ready, code: &Code) {
-        let at = self.paths.current.at;
-        let instruction = code.instruction(at.pc);
-        self.ready = earliest.after(
-            self.scoreboard.operands(instruction, at.base),
-            crate::code::Unit::of(instruction),
-        );
-        self.booked = None;
     }
 
     /// Follows the warp towards its hold. `issued` is the instruction that it has just run, if any.
@@ -57,8 +47,8 @@ impl Warp {
             hold.occurrence == 0 && self.paths.can_run() && begins_line(self.paths.current.at.pc);
     }
 
-    /// The value of a register in a frame, for looking at from outside.
-    pub fn register<'a>(
+    /// The value of a register in any frame.
+    pub(super) fn register<'a>(
         &'a self,
         register: Reg,
         base: u32,
@@ -73,7 +63,12 @@ impl Warp {
     }
 
     /// The live lanes that the masks of a path at a collective name.
-    pub fn named_lanes(&self, path: &Path, code: &Code, constants: &[Row<WARP_SIZE>]) -> u32 {
+    pub(super) fn named_lanes(
+        &self,
+        path: &Path,
+        code: &Code,
+        constants: &[Row<WARP_SIZE>],
+    ) -> u32 {
         let masks = self.register(exchange_at(path, code).mask, path.at.base, constants);
         any_bits(masks, path.mask) & self.paths.live
     }
@@ -88,6 +83,7 @@ pub struct Common {
     pub sm: usize,
     /// Its place among all the blocks that are resident at one time.
     pub slot: usize,
+    pub started_at: u64,
     pub shared: Vec<Buffer>,
     pub barrier: Barrier,
     pub live_threads: u32,
@@ -97,8 +93,8 @@ pub struct Common {
 
 #[derive(Clone, Default)]
 pub struct Block {
-    pub common: Common,
-    pub warps: Vec<Warp>,
+    pub(crate) common: Common,
+    pub(crate) warps: Vec<Warp>,
 }
 
 impl Block {
@@ -106,6 +102,7 @@ impl Block {
     pub(super) fn start(
         &mut self,
         index: u64,
+        cycle: u64,
         launch: &Launch,
         kernel: &FunctionCode,
         code: &Code,
@@ -120,6 +117,7 @@ impl Block {
         }
         self.common = Common {
             index,
+            started_at: cycle,
             coordinates: launch.grid.coordinates(index),
             shared,
             barrier: Barrier::default(),
@@ -130,10 +128,16 @@ impl Block {
         self.warps.resize_with(launch.warps_per_block(), Warp::default);
         for (number, warp) in self.warps.iter_mut().enumerate() {
             warp.paths.reset(kernel.entry, launch.lanes_of(number), lockstep);
-            (warp.issued, warp.hold, warp.is_held, warp.spin) = (0, None, false, Spin::default());
-            (warp.threads.marks, warp.threads.stack) = (Default::default(), Stack::default());
+            warp.block_end = None;
+            warp.is_executing = false;
+            warp.timing.reset(cycle);
+            warp.issued = 0;
+            warp.hold = None;
+            warp.is_held = false;
+            warp.spin = Spin::default();
+            warp.threads.marks = Marks::default();
+            warp.threads.stack = Stack::default();
             warp.threads.rows.resize(kernel.rows as usize, [0; WARP_SIZE]);
-            warp.scoreboard.reset(kernel.rows as usize);
         }
     }
 

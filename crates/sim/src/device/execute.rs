@@ -1,16 +1,16 @@
-//! One warp runs one instruction.
+//! One warp runs the instructions of a basic block.
 
-use warpscope_lang::intrinsic::Scope;
+use std::ops::Range;
 
 use super::Warp;
 use super::access::MemoryOperation;
 use super::block::Common;
 use super::grid::{Context, Outcome};
-use super::timing::{Cost, Pipes, Ready, Stall};
+
 use crate::code::{Instruction, Pc, Reg};
 use crate::error::CudaError;
 use crate::event::{Event, Fault};
-use crate::exec::{self, Flow, Mark, Registers, Row, Threads, Use, lanes_where};
+use crate::exec::{self, Flow, Mark, Position, Registers, Row, Threads, Use, lanes_where};
 use crate::finding::{Explanation, Kind, Moment, WarpId};
 use crate::gpu::WARP_SIZE;
 use crate::memory::Pointer;
@@ -18,80 +18,95 @@ use crate::{explain, lanes, sorted};
 
 pub struct Execution<'a, 'c> {
     pub context: &'a mut Context<'c>,
-    pub pipes: &'a mut Pipes,
     pub block: &'a mut Common,
     pub warp: &'a mut Warp,
     /// The warp's number in its block.
     pub number: usize,
-    pub instructions: &'a [Instruction],
     pub constants: &'a [Row<WARP_SIZE>],
-    /// The turn is interrupted once the warp has issued this many instructions.
+    /// The turn is interrupted once the warp has run this many instructions.
     pub last: u64,
-    pub instruction: &'a Instruction,
-    /// In built-in code, the call to it; otherwise the instruction itself.
+    /// Where it was before the instruction after which that happened.
+    pub last_run: Position,
+    /// In built-in code, the call to it; otherwise the instruction that is running.
     pub user_pc: Pc,
     pub mask: u32,
     /// For a branch, the lanes that jumped; for a `switch`, those that go first.
     pub taken: u32,
-    pub cycle: u64,
-    /// Starts as the unit's cost. Memory and fences add to it.
-    pub cost: Cost,
 }
 
 impl<'a, 'c> Execution<'a, 'c> {
-    /// The instruction and its details are filled in as the warp gets to each.
     #[inline(always)]
     pub fn new(
         context: &'a mut Context<'c>,
-        pipes: &'a mut Pipes,
         block: &'a mut Common,
         warp: &'a mut Warp,
         number: usize,
         last: u64,
     ) -> Self {
-        let (instructions, cost) =
-            (&context.code.instructions, Cost { next: warp.ready, ..Cost::default() });
         let constants = &context.setup.constants;
-        let (instruction, user_pc, mask, taken, cycle) = (&instructions[0], 0, 0, 0, 0);
+        let last_run = Position::default();
         Self {
             context,
-            pipes,
             block,
             warp,
             number,
-            instructions,
             constants,
             last,
-            instruction,
-            user_pc,
-            mask,
-            taken,
-            cycle,
-            cost,
+            last_run,
+            user_pc: 0,
+            mask: 0,
+            taken: 0,
         }
     }
 
-    /// Runs the instruction at `pc`, and gives the warp's next.
+    /// Runs some instructions of the current block, and gives the place after the last that it
+    /// ran. That is their end, unless one of them interrupts the turn.
     #[inline(always)]
-    pub fn run(&mut self, pc: Pc) -> Pc {
-        if self.warp.threads.marks.any() {
-            self.follow_undefined();
-        }
-        let (instruction, mask) = (self.instruction, self.mask);
-        match exec::step::<WARP_SIZE, true>(instruction, &mut self.registers(), mask) {
-            Flow::Next => {}
-            Flow::Load(load) => self.access(MemoryOperation::Load(load)),
-            Flow::Store(store) => self.access(MemoryOperation::Store(store)),
-            Flow::Branch { taken, target } => {
-                self.branch(taken, target);
-                return self.pc();
+    pub fn run(&mut self, stretch: Range<Pc>) -> Pc {
+        let instructions =
+            &self.context.code.instructions[stretch.start as usize..stretch.end as usize];
+        let (mask, base, before) = (self.mask, self.base(), self.warp.issued);
+        for (pc, instruction) in stretch.clone().zip(instructions) {
+            let number = before + u64::from(pc - stretch.start);
+            if self.warp.threads.marks.any() {
+                self.arrive_at(pc, number);
+                self.follow_undefined(instruction);
             }
-            Flow::Other => {
-                self.other();
-                return self.pc();
+            let mut registers = self.warp.threads.registers(base, self.constants);
+            let flow = exec::step::<WARP_SIZE, true>(instruction, &mut registers, mask);
+            if matches!(flow, Flow::Next) {
+                continue;
+            }
+            self.arrive_at(pc, number);
+            match flow {
+                Flow::Next => {}
+                Flow::Load(load) => self.access(MemoryOperation::Load(load)),
+                Flow::Store(store) => self.access(MemoryOperation::Store(store)),
+                Flow::Branch { taken, target } => self.branch(instruction, taken, target),
+                Flow::Other => self.other(instruction),
+            }
+            // What ends a block has moved the warp on by itself.
+            let has_moved = pc + 1 == stretch.end && instruction.effect().ends_block();
+            if has_moved || self.last == 0 {
+                if !has_moved {
+                    self.warp.paths.go_to(pc + 1);
+                }
+                self.warp.issued = number + 1;
+                return pc + 1;
             }
         }
-        self.warp.paths.go_to(pc + 1)
+        self.warp.issued = before + stretch.len() as u64;
+        self.warp.paths.go_to(stretch.end);
+        stretch.end
+    }
+
+    /// Brings the warp's place up to date, which plain arithmetic does not need.
+    #[inline(always)]
+    fn arrive_at(&mut self, pc: Pc, number: u64) {
+        let paths = &mut self.warp.paths;
+        paths.current.at.pc = pc;
+        self.user_pc = paths.user_pc(&paths.current, self.context.code);
+        self.warp.issued = number;
     }
 
     #[inline(always)]
@@ -111,20 +126,17 @@ impl<'a, 'c> Execution<'a, 'c> {
 
     #[inline(always)]
     fn count_branch(&mut self, taken: u32) {
-        self.taken = taken;
-        if !matches!(self.instruction, Instruction::Jump { .. }) {
-            self.context
-                .tally
-                .of(self.user_pc)
-                .counters
-                .add_branch(taken != 0 && taken != self.mask);
-        }
+        let diverges = taken != 0 && taken != self.mask;
+        self.warp.timing.count_branch(diverges, &mut self.context.across.tally);
     }
 
     #[inline(never)]
-    fn branch(&mut self, taken: u32, target: Pc) {
+    fn branch(&mut self, instruction: &Instruction, taken: u32, target: Pc) {
         let pc = self.pc();
-        self.count_branch(taken);
+        self.taken = taken;
+        if !matches!(instruction, Instruction::Jump { .. }) {
+            self.count_branch(taken);
+        }
         if taken == 0 {
             self.warp.paths.go_to(pc + 1);
             return;
@@ -165,8 +177,8 @@ impl<'a, 'c> Execution<'a, 'c> {
     }
 
     #[inline(never)]
-    fn other(&mut self) {
-        let (instruction, mask, pc) = (self.instruction, self.mask, self.pc());
+    fn other(&mut self, instruction: &Instruction) {
+        let (mask, pc) = (self.mask, self.pc());
         let (code, setup) = (self.context.code, self.context.setup);
         match *instruction {
             Instruction::ThreadIndex { result, axis } => {
@@ -188,36 +200,39 @@ impl<'a, 'c> Execution<'a, 'c> {
             Instruction::Update(ref update) => self.access(MemoryOperation::Update(update)),
             Instruction::Switch { value, table } => {
                 let mut groups = sorted(self.group_by(|registers, lane| {
-                    exec::switch_target(&code.switches[table as usize], value, registers, lane)
+                    code.switches[table as usize].target(registers.lane(
+                        value.first,
+                        value.count,
+                        lane,
+                    ))
                 }));
-                self.count_branch(groups[0].1);
+                self.taken = groups[0].1;
+                self.count_branch(self.taken);
                 match groups[..] {
                     [(target, _)] => _ = self.warp.paths.go_to(target),
                     _ => self.split(&mut groups, code.flow.join_after(pc)),
                 }
-                return;
             }
             Instruction::Call { function, result, arguments: _ } => {
-                return self.call(function, result.first);
+                self.call(function, result.first);
             }
             Instruction::Return => {
                 let Warp { threads, paths, .. } = &mut *self.warp;
                 threads.leave(&mut paths.current.at, &paths.calls, mask, code);
                 self.warp.paths.go_to(self.pc());
-                return;
             }
             Instruction::Exit => {
                 (self.block.live_threads, self.block.last_exit) =
                     (self.block.live_threads - mask.count_ones(), Some(pc));
                 self.warp.paths.retire();
                 self.last = 0;
-                return self.complete_collectives();
+                self.complete_collectives();
             }
             Instruction::Arrive { predicate } => {
                 self.last = 0;
-                return self.arrive(predicate);
+                self.arrive(predicate);
             }
-            Instruction::Exchange(ref exchange) => return self.collective(exchange),
+            Instruction::Exchange(ref exchange) => self.collective(exchange),
             Instruction::Depart { barrier, result } => self.depart(barrier, result.first),
             Instruction::Allocate(ref allocation) => {
                 let Warp { threads, paths, .. } = &mut *self.warp;
@@ -232,10 +247,6 @@ impl<'a, 'c> Execution<'a, 'c> {
                 self.warp.threads.undefine(result, &self.warp.paths.current.at, mask)
             }
             Instruction::Fence(scope) => {
-                let gpu = &self.context.settings.gpu;
-                let latency =
-                    if scope == Scope::Block { gpu.shared_latency } else { 2 * gpu.global_latency };
-                self.cost.next = Ready::at(self.cycle + u64::from(latency), Stall::Membar);
                 self.context.observer.on(&Event::Fence {
                     slot: self.block.slot,
                     warp: self.number,
@@ -247,7 +258,7 @@ impl<'a, 'c> Execution<'a, 'c> {
                 self.registers().fill(result, 1, mask.into(), mask)
             }
             Instruction::Clock { result } => {
-                let now = setup.first_cycle + self.cycle;
+                let now = setup.first_cycle + self.warp.ready().cycle();
                 self.registers().fill(result, 2, now, mask);
                 self.context.across.progress += 1;
             }
@@ -263,7 +274,6 @@ impl<'a, 'c> Execution<'a, 'c> {
             | Instruction::Jump { .. } => unreachable!("`exec::step` leaves these to nobody"),
             Instruction::Launch { .. } => unreachable!("the checker refuses launches on the GPU"),
         }
-        self.warp.paths.go_to(pc + 1);
     }
 
     fn call(&mut self, callee: Reg, frame: Reg) {
@@ -285,17 +295,13 @@ impl<'a, 'c> Execution<'a, 'c> {
             self.fault(Kind::BadPointer, &[self.user_pc], self.mask, &explain::not_a_function);
             return self.abort(CudaError::IllegalAddress);
         };
-        let warp = &mut *self.warp;
-        match warp.threads.call(
-            frame,
-            function,
-            &mut warp.paths.current.at,
-            &mut warp.paths.calls,
-            self.mask,
-            self.context.setup.room,
-        ) {
-            Ok(()) => warp.scoreboard.grow(warp.threads.rows.len()),
-            Err(exec::Overflow) => self.overflow(),
+        let Warp { threads, paths, .. } = &mut *self.warp;
+        let room = self.context.setup.room;
+        if threads
+            .call(frame, function, &mut paths.current.at, &mut paths.calls, self.mask, room)
+            .is_err()
+        {
+            self.overflow();
         }
     }
 
@@ -313,15 +319,13 @@ impl<'a, 'c> Execution<'a, 'c> {
     }
 
     #[cold]
-    fn follow_undefined(&mut self) {
+    fn follow_undefined(&mut self, instruction: &Instruction) {
         let (base, threads) = (self.base(), &mut self.warp.threads);
         let registers = Registers {
             rows: &mut threads.rows[base as usize..],
             constants: &self.context.setup.constants,
         };
-        if let Some((how, mark)) =
-            threads.marks.follow(self.instruction, &registers, base, self.mask)
-        {
+        if let Some((how, mark)) = threads.marks.follow(instruction, &registers, base, self.mask) {
             self.use_undefined(how, mark);
         }
     }

@@ -3,28 +3,25 @@
 use std::array::from_fn;
 use std::rc::Rc;
 
-use strum::VariantArray;
+use warpscope_timing::{Counters, MemorySystem, NEVER, Plan, Recorder, Tally};
 
-use super::counters::Tally;
+use super::managed::ManagedPages;
 use super::pattern::Patterns;
-use super::schedule::NEVER;
 use super::sm::Sm;
-use super::timing::{self, Cost, Pipe};
-use super::{Block, Launch, Printed, stuck};
-use crate::code::{Code, FunctionCode, Instruction, Processor, Reg, Unit};
+use super::{Lasting, Launch, LaunchCost, Printed, stuck};
+use crate::code::{Code, FunctionCode, Pc, Processor, Reg};
 use crate::error::CudaError;
 use crate::event::Observer;
 use crate::exec::Row;
 use crate::finding::WarpId;
-use crate::gpu::WARP_SIZE;
+use crate::gpu::{Gpu, LAUNCH_OVERHEAD_NS, WARP_SIZE};
 use crate::memory::{Heap, MAX_BYTES};
 use crate::random::Random;
 use crate::settings::Settings;
 
 /// A launch keeps strictly to the order of cycles for this many instructions, which is all of one
-/// that is small enough to watch whole. After that its warps have a lead, which is much faster.
+/// that is small enough to watch whole. After that it counts as long, and takes quicker ways.
 const STRICT_INSTRUCTIONS: u64 = 50_000;
-const LEAD_CYCLES: u64 = 32;
 /// The turn of an SM that has nothing more to do with the others. It keeps one SM in the cache.
 const LONG_TURN_CYCLES: u64 = 4096;
 
@@ -49,18 +46,14 @@ pub enum Outcome {
 pub struct Setup {
     pub launch: Rc<Launch>,
     pub kernel: FunctionCode,
-    pub constants: Vec<Row<WARP_SIZE>>,
+    pub plan: Rc<Plan>,
+    pub constants: Rc<Vec<Row<WARP_SIZE>>>,
     /// `threadIdx` along each axis, for each warp of a block.
     pub thread_indices: Vec<[Row<WARP_SIZE>; 3]>,
-    pub costs: [Cost; Unit::VARIANTS.len()],
-    pub sector_work: u64,
-    pub units: Vec<Unit>,
     /// Bytes that each warp may use for registers and locals.
     pub room: u64,
     /// The GPU's cycle counter when the launch began.
     pub first_cycle: u64,
-    /// Its blocks may talk to each other, through atomics or volatile accesses.
-    may_signal: bool,
     /// Block `n` to start is number `(n * stride + first) % count`.
     order: (u64, u64),
 }
@@ -72,13 +65,16 @@ pub struct Across {
     pub finished_blocks: u64,
     /// Changes whenever anything happens that a spinning thread could notice.
     pub progress: u64,
-    /// The units that serialise global atomics, chosen by address.
-    pub atomic_units: Vec<Pipe>,
     pub random: Random,
+    pub memory: MemorySystem,
+    pub tally: Tally,
     pub patterns: Patterns,
+    pub recorder: Recorder,
+    pub managed_pages: ManagedPages,
+    /// The instructions of bytecode that have run.
     pub issued: u64,
-    /// By how many cycles a warp may book its instructions ahead of the others.
-    pub lead: u64,
+    /// Warps take longer turns, and execution runs ahead of timing.
+    pub is_long: bool,
 }
 
 /// Everything that an instruction can reach beyond its own SM.
@@ -87,7 +83,7 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
     pub setup: &'a Setup,
     pub across: &'a mut Across,
-    pub tally: &'a mut Tally,
+
     pub heap: &'a mut Heap,
     pub printed: &'a mut Printed,
     pub observer: &'a mut dyn Observer,
@@ -98,6 +94,10 @@ pub struct Context<'a> {
 }
 
 impl Setup {
+    pub fn starts_in_order(&self) -> bool {
+        self.order == (1, 0)
+    }
+
     /// The block that is the `turn`th to start.
     pub fn block_at(&self, turn: u64) -> Option<u64> {
         let (count, (stride, first)) = (self.launch.grid.volume(), self.order);
@@ -109,10 +109,9 @@ impl Setup {
 
 #[derive(Clone)]
 pub struct Grid {
-    pub setup: Rc<Setup>,
-    pub across: Across,
-    pub tally: Tally,
-    pub sms: Vec<Sm>,
+    pub(crate) setup: Rc<Setup>,
+    pub(crate) across: Across,
+    pub(crate) sms: Vec<Sm>,
     /// SMs take turns to run up to this cycle. No SM can see another's store sooner than that.
     horizon: u64,
     /// The SM that is running, and the last that has begun to run up to the horizon.
@@ -122,21 +121,23 @@ pub struct Grid {
 
 impl Grid {
     /// `None` if the registers of the resident warps would not fit in the simulator's memory.
-    pub fn new(
+    pub(crate) fn new(
         launch: Rc<Launch>,
+        plan: Rc<Plan>,
+        Lasting { addresses, mut constants, patterns, recorder }: Lasting,
         code: &Code,
         settings: &Settings,
         start_ns: u64,
     ) -> Option<Self> {
         let gpu = &settings.gpu;
         let kernel = code.function(launch.kernel, Processor::Device)?.clone();
-        let mut constants = code.device_constants.clone();
+        let bank = Rc::make_mut(&mut constants);
         let dimensions = launch.block.0.iter().chain(&launch.grid.0);
         for (index, &value) in (Reg::DIMENSIONS.index()..)
             .zip(dimensions)
             .chain((kernel.parameters as usize..).zip(&launch.arguments))
         {
-            constants[index] = [value; WARP_SIZE];
+            bank[index] = [value; WARP_SIZE];
         }
         let thread_indices = (0..launch.warps_per_block()).map(|warp| {
             let lanes: [_; WARP_SIZE] =
@@ -151,19 +152,15 @@ impl Grid {
         if u64::from(kernel.rows) * size_of::<Row<WARP_SIZE>>() as u64 > room {
             return None;
         }
+        let shared_bytes = slots as u32 * (launch.demand.shared_bytes + gpu.reserved_shared());
         let mut random = Random::new(settings.seed, launch.index);
         let setup = Setup {
             thread_indices: thread_indices.collect(),
             constants,
             kernel,
-            costs: timing::costs(gpu),
-            units: Unit::of_all(code),
-            sector_work: timing::sector_work(gpu, sms as usize),
+            plan: plan.clone(),
             room,
-            first_cycle: start_ns * u64::from(gpu.clock_mhz) / 1000,
-            may_signal: code.instructions[code.first_device_pc as usize..]
-                .iter()
-                .any(Instruction::signals),
+            first_cycle: gpu.cycles(start_ns),
             order: random.permutation(blocks),
             launch: launch.clone(),
         };
@@ -173,31 +170,34 @@ impl Grid {
                 started_blocks: 0,
                 finished_blocks: 0,
                 progress: 1,
-                atomic_units: vec![Pipe::default(); 256],
                 random,
-
-                patterns: Patterns::new(code),
+                memory: MemorySystem::new(gpu, addresses),
+                tally: Tally::new(&plan),
+                patterns,
+                recorder,
+                managed_pages: ManagedPages::default(),
                 issued: 0,
-                lead: 0,
+                is_long: false,
             },
             sms: (0..sms as usize)
-                .map(|index| Sm::new(index, slots as usize, launch.warps_per_block(), gpu))
+                .map(|index| {
+                    Sm::new(index, slots as usize, launch.warps_per_block(), shared_bytes, gpu)
+                })
                 .collect(),
-            tally: Tally::new(code),
             horizon: 0,
             turn: 0,
             last_begun: 0,
         })
     }
 
-    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
-        self.sms.iter().flat_map(|sm| &sm.blocks)
-    }
-
-    /// Whether a block is sure not to have started. With a seed's order, no block is.
-    pub fn is_yet_to_start(&self, block: u64) -> bool {
-        self.across.started_blocks == 0
-            || self.setup.order == (1, 0) && block >= self.across.started_blocks
+    /// Gives up what the next launch needs. What is left can still be looked at.
+    pub(crate) fn take_lasting(&mut self) -> Lasting {
+        Lasting {
+            addresses: std::mem::take(&mut self.across.memory.addresses),
+            constants: self.setup.constants.clone(),
+            patterns: std::mem::take(&mut self.across.patterns),
+            recorder: std::mem::take(&mut self.across.recorder),
+        }
     }
 
     /// No SM has run past this cycle.
@@ -212,12 +212,39 @@ impl Grid {
 
     /// The cycles so far, or in all once it has finished.
     pub fn cycles(&self) -> u64 {
-        let sms = self.sms.iter().map(|sm| sm.busy_until.max(sm.pipes.global.free_at()));
-        sms.chain(self.across.atomic_units.iter().map(|unit| unit.free_at())).fold(0, u64::max)
+        let sms = self.sms.iter().map(|sm| sm.busy_until.max(sm.timing.drained_at()));
+        sms.fold(self.across.memory.drained_at(), u64::max)
     }
 
-    /// Issues up to `fuel` instructions.
-    pub fn advance(
+    /// Its duration as Nsight Compute would report it.
+    pub(crate) fn nanoseconds(&self, gpu: &Gpu) -> u64 {
+        LAUNCH_OVERHEAD_NS + gpu.nanoseconds(self.cycles())
+    }
+
+    /// The counters of each of the user's instructions so far.
+    pub(crate) fn counters(&self) -> Vec<(Pc, Counters)> {
+        self.across.tally.by_instruction(&self.setup.plan)
+    }
+
+    /// Its share of the GPU is that of the room, the schedulers or the memory, whichever is most.
+    pub(crate) fn cost(&self, gpu: &Gpu) -> LaunchCost {
+        let launch = &self.setup.launch;
+        let cycles = self.cycles().max(1);
+        let room =
+            launch.grid.volume() as f64 / f64::from(gpu.sms * launch.occupancy.blocks_per_sm);
+        let issue_cycles: u64 =
+            self.counters().iter().map(|(_, counters)| counters.issue_cycles).sum();
+        let busiest = self
+            .across
+            .memory
+            .busiest_cycles()
+            .max(issue_cycles / u64::from(gpu.sms * gpu.schedulers_per_sm));
+        let share = room.max(busiest as f64 / cycles as f64).min(1.0);
+        LaunchCost { nanoseconds: self.nanoseconds(gpu), share }
+    }
+
+    /// Runs up to `fuel` instructions.
+    pub(crate) fn advance(
         &mut self,
         fuel: &mut u64,
         code: &Code,
@@ -231,7 +258,7 @@ impl Grid {
             settings,
             setup: &self.setup,
             across: &mut self.across,
-            tally: &mut self.tally,
+
             heap,
             printed,
             observer,
@@ -240,7 +267,9 @@ impl Grid {
         };
         if context.across.started_blocks == 0 {
             for slot in 0..self.sms[0].blocks.len() {
-                self.sms.iter_mut().for_each(|sm| sm.start_block(slot, 0, &mut context));
+                for sm in &mut self.sms {
+                    sm.start_block(slot, None, &mut context);
+                }
             }
         }
         let last = settings.last_cycle.filter(|last| last.0 == self.setup.launch.index);
@@ -250,7 +279,7 @@ impl Grid {
             if let Some(outcome) = context.outcome {
                 return outcome;
             } else if context.across.issued >= STRICT_INSTRUCTIONS {
-                context.across.lead = LEAD_CYCLES;
+                context.across.is_long = true;
             }
             if self.last_begun + 1 < self.sms.len() {
                 (self.turn, self.last_begun) = (self.last_begun + 1, self.last_begun + 1);
@@ -285,8 +314,10 @@ impl Grid {
                 }
             }
             let earliest = self.sms.iter().map(Sm::next_cycle).min().unwrap_or(NEVER);
-            let are_independent = context.across.lead > 0
-                && !self.setup.may_signal
+            context.across.memory.advance_to(earliest);
+            let are_independent = context.across.is_long
+                && !self.setup.plan.may_signal
+                && context.across.memory.is_quiet()
                 && context.across.started_blocks == self.setup.launch.grid.volume();
             let turn = if are_independent { LONG_TURN_CYCLES } else { 1 };
             self.horizon =

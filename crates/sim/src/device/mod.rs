@@ -5,39 +5,41 @@ mod barrier;
 mod block;
 mod calendar;
 mod collective;
-pub mod counters;
+
 mod execute;
 mod grid;
+mod inspect;
+mod lasting;
 mod launch;
 mod library;
+mod managed;
 mod paths;
 mod pattern;
 mod queue;
-mod schedule;
+
 mod sm;
 mod spin;
 mod streams;
 mod stuck;
-mod table;
-pub mod timing;
 pub mod traffic;
-
 mod turn;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+pub use warpscope_timing::{Issue, Stall};
 
 pub use self::block::{Block, Warp};
 pub use self::grid::{Grid, Outcome};
+pub(crate) use self::lasting::Lasting;
+use self::lasting::Plans;
 pub use self::launch::{Dim3, Launch};
 pub use self::paths::{Path, Paths, Wait};
 pub use self::queue::{Command, LaunchCost, Placement};
 pub use self::streams::{Point, Resource, Stream, Streams, Work};
 pub use self::stuck::why_waiting;
-pub use self::timing::Stall;
-pub use self::turn::Issued;
+pub use self::turn::Executed;
 use crate::code::Pc;
 use crate::error::CudaError;
 pub use crate::finding::Waiting;
@@ -51,6 +53,9 @@ pub struct Device {
     /// A launch for another back end to take.
     pub external: Option<Rc<Launch>>,
     pub launches_started: u32,
+    pub(crate) plans: Plans,
+    /// `None` before the first launch, and while one has it.
+    pub(crate) lasting: Option<Lasting>,
     pub streams: Streams,
     /// Where each event was last recorded.
     pub events: FxHashMap<u64, Point>,

@@ -3,8 +3,8 @@
 
 use wide::u32x4;
 
-use super::table::Table;
-use super::traffic::{Footprint, SECTOR_BYTES};
+use super::traffic::Footprint;
+use crate::code::Pc;
 use crate::exec::{Row, Shape, any_bits, any_bits_of, counts_up, vector, write_quads};
 use crate::gpu::WARP_SIZE;
 
@@ -18,9 +18,8 @@ pub struct Pattern {
     highest: u32,
     lanes: u32,
     shape: Shape,
-    /// By lane 0's place within a sector. Zero where it is not known yet.
-    sectors: [u8; SECTOR_BYTES as usize],
-    wavefronts: [u8; SECTOR_BYTES as usize],
+    /// Changes with each new pattern of its instruction.
+    pub number: u64,
 }
 
 impl Pattern {
@@ -66,34 +65,26 @@ impl Pattern {
         } else {
             Shape::Runs
         };
-        (self.lanes, self.sectors, self.wavefronts) =
-            (lanes, Default::default(), Default::default());
+        self.lanes = lanes;
+        self.number += 1;
         Some(())
     }
-
-    #[inline(always)]
-    pub fn sectors(&mut self, footprint: &Footprint) -> u32 {
-        recall(&mut self.sectors, footprint, || footprint.sectors())
-    }
-
-    #[inline(always)]
-    pub fn wavefronts(&mut self, footprint: &Footprint, is_load: bool) -> u32 {
-        recall(&mut self.wavefronts, footprint, || footprint.wavefronts(is_load))
-    }
 }
 
-#[inline(always)]
-fn recall(
-    known: &mut [u8; SECTOR_BYTES as usize],
-    footprint: &Footprint,
-    count: impl Fn() -> u32,
-) -> u32 {
-    let known = &mut known[(footprint.offsets[0] % SECTOR_BYTES) as usize];
-    if *known == 0 {
-        *known = count() as u8;
-    }
-    (*known).into()
+/// The latest pattern of each instruction that can run on the GPU.
+#[derive(Clone, Default)]
+pub struct Patterns {
+    first: Pc,
+    patterns: Vec<Option<Box<Pattern>>>,
 }
 
-/// The latest pattern of each instruction.
-pub type Patterns = Table<Option<Box<Pattern>>>;
+impl Patterns {
+    pub fn new(instructions: std::ops::Range<Pc>) -> Self {
+        Self { first: instructions.start, patterns: vec![None; instructions.len()] }
+    }
+
+    #[inline(always)]
+    pub fn of(&mut self, pc: Pc) -> &mut Pattern {
+        self.patterns[(pc - self.first) as usize].get_or_insert_default()
+    }
+}

@@ -1,15 +1,18 @@
 //! One SM: it gives turns to its warps in order of time, and looks after their blocks.
 
+use warpscope_timing::{NEVER, Queue, Ready, SmTiming, Stall};
+
 use super::execute::Execution;
 use super::grid::{Context, Outcome};
-use super::schedule::{Bookings, NEVER, Queue};
-use super::timing::{Pipes, Ready, Stall};
-use super::turn::{Issued, Limits};
+use super::turn::{Executed, TurnEnd, TurnLimits};
 use super::{Block, barrier};
 use crate::code::Effect;
 use crate::event::Event;
 use crate::finding::WarpId;
 use crate::gpu::Gpu;
+
+/// In a long launch, a turn takes in the steps of this many cycles.
+const LEAD_CYCLES: u64 = 32;
 
 /// A warp's block slot, its number in the block, and its scheduler.
 #[derive(Clone, Copy)]
@@ -21,8 +24,7 @@ pub struct Sm {
     /// By place in the queue.
     seats: Vec<Seat>,
     queue: Queue,
-    schedulers: Vec<Bookings>,
-    pub(super) pipes: Pipes,
+    pub(super) timing: SmTiming,
     /// The cycle after its last instruction.
     pub busy_until: u64,
     /// A slot whose block has just ended, and the cycle from which it is free.
@@ -30,7 +32,13 @@ pub struct Sm {
 }
 
 impl Sm {
-    pub(super) fn new(index: usize, slots: usize, warps_per_block: usize, gpu: &Gpu) -> Self {
+    pub(super) fn new(
+        index: usize,
+        slots: usize,
+        warps_per_block: usize,
+        shared_bytes: u32,
+        gpu: &Gpu,
+    ) -> Self {
         let mut blocks = vec![Block::default(); slots];
         for (slot, block) in blocks.iter_mut().enumerate() {
             (block.common.sm, block.common.slot) = (index, index * slots + slot);
@@ -44,8 +52,7 @@ impl Sm {
             blocks,
             seats: (0..warps).map(seat).collect(),
             queue: Queue::new(warps),
-            schedulers: vec![Bookings::default(); schedulers.min(warps)],
-            pipes: Pipes::default(),
+            timing: SmTiming::new(gpu, shared_bytes),
             busy_until: 0,
             vacated: None,
         }
@@ -62,17 +69,25 @@ impl Sm {
 
     pub(super) fn refill(&mut self, context: &mut Context) {
         if let Some((slot, cycle)) = self.vacated.take() {
-            self.start_block(slot, cycle, context);
+            self.start_block(slot, Some(cycle), context);
         }
     }
 
     /// Puts the next block of the grid, if there is one, into a free slot.
-    pub(super) fn start_block(&mut self, slot: usize, cycle: u64, context: &mut Context) {
+    pub(super) fn start_block(
+        &mut self,
+        slot: usize,
+        vacated_at: Option<u64>,
+        context: &mut Context,
+    ) {
         let Some(index) = context.setup.block_at(context.across.started_blocks) else { return };
         context.across.started_blocks += 1;
         let (launch, block) = (&context.setup.launch, &mut self.blocks[slot]);
+        let cycle =
+            self.timing.dispatch(&context.settings.gpu, vacated_at, launch.warps_per_block());
         block.start(
             index,
+            cycle,
             launch,
             &context.setup.kernel,
             context.code,
@@ -89,7 +104,7 @@ impl Sm {
                 warp.approach_hold(None, context.code);
             }
         }
-        block.warps.iter_mut().for_each(|warp| warp.waiting_since = cycle);
+
         context.observer.on(&Event::BlockStarted { launch, block, cycle });
         context.is_followed = context.observer.follows(block.common.sm);
         self.wake_block(slot, Ready::at(cycle, Stall::Wait), context);
@@ -100,9 +115,8 @@ impl Sm {
         let warps = &mut self.blocks[slot].warps;
         for (place, warp) in (slot * warps.len()..).zip(warps) {
             let delay = context.across.random.delay(4 * context.settings.gpu.global_latency);
-            let cycle = warp.waiting_since.max(ready.cycle() + delay);
-            warp.prepare(Ready::at(cycle, ready.stall()), context.code);
-            self.queue.set(place, if warp.can_issue() { warp.ready.cycle() } else { NEVER });
+            warp.timing.wake(Ready::at(ready.cycle() + delay, ready.stall()));
+            self.queue.set(place, if warp.can_issue() { warp.ready().cycle() } else { NEVER });
         }
     }
 
@@ -123,7 +137,7 @@ impl Sm {
     #[inline(never)]
     pub(super) fn run(&mut self, horizon: u64, fuel: &mut u64, context: &mut Context) {
         context.is_followed = context.observer.follows(self.blocks[0].common.sm);
-        let mut has_begun = false;
+
         while context.outcome.is_none() && self.vacated.is_none() {
             let (now, place) = self.queue.first();
             if now >= horizon {
@@ -131,78 +145,73 @@ impl Sm {
             } else if *fuel == 0 {
                 context.outcome = Some(Outcome::OutOfFuel);
                 return;
-            } else if !std::mem::replace(&mut has_begun, true) {
-                self.schedulers.iter_mut().for_each(|bookings| bookings.forget_before(now));
             }
-            let in_order = self.queue.overtaken_at(place).min(horizon);
-            let (ahead, far_ahead) = match context.across.lead {
-                0 => (in_order, in_order),
-                lead => (in_order.max(now + lead).min(horizon), horizon),
-            };
-            self.give_turn(place, Limits { in_order, ahead, far_ahead }, fuel, context);
+            let lead = if context.across.is_long { LEAD_CYCLES } else { 0 };
+            self.give_turn(place, now, (now + lead).min(horizon - 1), fuel, context);
         }
     }
 
     /// A turn that is interrupted leaves its warp first in the queue, and so goes on next time.
     #[inline(always)]
-    fn give_turn(&mut self, place: usize, limits: Limits, fuel: &mut u64, context: &mut Context) {
-        let Seat(slot, number, scheduler) = self.seats[place];
-        let (slot, number) = (usize::from(slot), usize::from(number));
-        let block = &mut self.blocks[slot];
-        let warp = &mut block.warps[number];
-        let (before, budget) = (warp.issued, context.settings.warp_budget());
-        let allowed = if context.is_followed || warp.hold.is_some() { 1 } else { *fuel };
-        let last = before + budget.saturating_sub(before).clamp(1, allowed);
-        let (at, waiting_since, ready) = (warp.paths.current.at, warp.waiting_since, warp.ready);
-        let mut execution =
-            Execution::new(context, &mut self.pipes, &mut block.common, warp, number, last);
-        let next_turn = execution.take_turn(&mut self.schedulers[usize::from(scheduler)], &limits);
-        let Execution { instruction, user_pc, mask, taken, cycle, cost, .. } = execution;
-        let effect = instruction.effect();
-        *fuel -= warp.issued - before;
-        context.across.issued += warp.issued - before;
-        self.busy_until = self.busy_until.max(warp.waiting_since);
-        if let Some(cycle) = next_turn {
-            return self.queue.set(place, cycle);
-        }
-        // A warp that is followed or held has run only this one instruction.
-        let (slots, ready_at, stall) = (cost.slots, ready.cycle(), ready.stall());
-        let issued =
-            Issued { at, user_pc, mask, taken, cycle, slots, waiting_since, ready_at, stall };
-        self.attend(place, effect, &issued, cost.next.cycle(), context);
-    }
-
-    /// Does what an instruction means beyond its warp, which could go on in cycle `next`.
-    #[inline(never)]
-    fn attend(
+    fn give_turn(
         &mut self,
         place: usize,
-        effect: Effect,
-        issued: &Issued,
-        next: u64,
+        now: u64,
+        last_cycle: u64,
+        fuel: &mut u64,
         context: &mut Context,
     ) {
+        let Seat(slot, number, scheduler) = self.seats[place];
+        let number = usize::from(number);
+        let block = &mut self.blocks[usize::from(slot)];
+        let warp = &mut block.warps[number];
+        let before = warp.issued;
+        let allowed = if context.is_followed || warp.hold.is_some() { 1 } else { *fuel };
+        let last = before + context.settings.warp_budget().saturating_sub(before).clamp(1, allowed);
+        let mut execution = Execution::new(context, &mut block.common, warp, number, last);
+        let limits = TurnLimits { scheduler: scheduler.into(), now, last_cycle };
+        let end = execution.take_turn(&mut self.timing, limits);
+        let Execution { last_run: at, mask, taken, .. } = execution;
+        *fuel -= warp.issued - before;
+        context.across.issued += warp.issued - before;
+        self.busy_until = self.busy_until.max(warp.waiting_since());
+        match end {
+            TurnEnd::Until(cycle) => self.queue.set(place, cycle),
+            TurnEnd::Blocked => self.queue.set(place, NEVER),
+            TurnEnd::Interrupted => {
+                let cycle = warp.ready().cycle();
+                self.attend(place, &Executed { at, mask, taken, cycle }, context);
+            }
+        }
+    }
+
+    /// Does what an instruction means beyond its warp.
+    #[inline(never)]
+    fn attend(&mut self, place: usize, executed: &Executed, context: &mut Context) {
         let Seat(slot, number, _) = self.seats[place];
         let (slot, number) = (usize::from(slot), usize::from(number));
         let (code, launch, block) = (context.code, &*context.setup.launch, &mut self.blocks[slot]);
-        let (warp, cycle) = (&mut block.warps[number], issued.cycle);
+        let warp = &mut block.warps[number];
+        let cycle = executed.cycle;
+
         if warp.hold.is_some() {
-            warp.approach_hold(Some(issued.at.pc), code);
+            warp.approach_hold(Some(executed.at.pc), code);
         }
         if !warp.can_issue() {
             self.queue.set(place, NEVER);
         }
-        let may_release = effect == Effect::Arrives;
+        let may_release = code.instruction(executed.at.pc).effect() == Effect::Arrives;
         let released = may_release && barrier::release_if_complete(block, context);
         if context.is_followed
-            && context.observer.on(&Event::Issued { block, warp: number, issued })
+            && context.observer.on(&Event::Executed { block, warp: number, executed })
         {
             context.outcome.get_or_insert(Outcome::Paused);
         }
         if released {
-            self.wake_block(slot, Ready::at(next, Stall::Barrier), context);
+            self.wake_block(slot, Ready::at(cycle, Stall::Barrier), context);
         } else if may_release && !block.is_resident() {
             context.observer.on(&Event::BlockEnded { launch, block, cycle: cycle + 1 });
+            self.busy_until = self.busy_until.max(cycle + 1);
             let across = &mut *context.across;
             (across.finished_blocks, across.progress) =
                 (across.finished_blocks + 1, across.progress + 1);

@@ -87,7 +87,7 @@ impl Execution<'_, '_> {
             spin.start_afresh();
         }
         spin.quiet_laps += 1;
-        let is_busy = previous == 0 && polls == 0 && self.context.across.lead > 0;
+        let is_busy = previous == 0 && polls == 0 && self.context.across.is_long;
         if spin.quiet_laps >= if is_busy { QUIET_LAPS_WHEN_BUSY } else { QUIET_LAPS } {
             yields |= self.compare_with_snapshot(pc, lanes, polls != 0);
         }

@@ -160,8 +160,8 @@ fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> 
             )
         }
         _ if warp.is_held => link(path, "held back by you", None),
-        _ if warp.ready.cycle() > warp.waiting_since + 8 => {
-            link(path, warp.ready.stall().describe(), None)
+        _ if warp.ready().cycle() > warp.waiting_since() + 8 => {
+            link(path, warp.ready().stall().describe(), None)
         }
         _ => link(path, "running", None),
     })

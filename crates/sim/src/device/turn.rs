@@ -1,97 +1,150 @@
-//! A warp's turn: it issues one instruction after another, for as long as no other warp could tell.
+//! A warp's turn, in which execution and timing take turns themselves: the warp issues steps until
+//! one needs a mask or addresses, and then runs bytecode until those are known.
+
+use warpscope_timing::{Issue, Pause, SmTiming, Turn, Witness};
 
 use super::execute::Execution;
-use super::schedule::{Bookings, NEVER};
-use super::timing::Stall;
-use crate::code::{Effect, Pc};
+use crate::code::Pc;
+use crate::event::{Event, Observer};
 use crate::exec::Position;
+use crate::random::Random;
 
-/// The cycles that a turn must not get to. Without a lead they are all the same.
+/// Where and when a turn takes place.
 #[derive(Clone, Copy)]
-pub struct Limits {
-    /// From here on, another warp of the SM comes first.
-    pub in_order: u64,
-    /// For instructions that concern only the warp itself.
-    pub ahead: u64,
-    /// The same for those that take several cycles, which are booked in order.
-    pub far_ahead: u64,
+pub struct TurnLimits {
+    pub scheduler: usize,
+    pub now: u64,
+    pub last_cycle: u64,
 }
 
-/// One instruction, as a warp ran it.
-pub struct Issued {
+pub enum TurnEnd {
+    /// The warp needs its next turn in this cycle.
+    Until(u64),
+    /// None of its lanes can run.
+    Blocked,
+    /// The SM has to attend to the instruction that it has just run.
+    Interrupted,
+}
+
+/// One instruction of bytecode, as a warp ran it.
+pub struct Executed {
     pub at: Position,
-    /// In built-in code, the call to it; otherwise the instruction itself.
-    pub user_pc: Pc,
     pub mask: u32,
     /// For a branch, the lanes that jumped; for a `switch`, those that go first.
     pub taken: u32,
     pub cycle: u64,
-    /// The cycles for which it keeps its scheduler busy.
-    pub slots: u64,
-    /// The warp could not issue from `waiting_since` until `ready_at`, because of `stall`.
-    pub waiting_since: u64,
-    pub ready_at: u64,
-    pub stall: Stall,
+}
+
+/// Gives timing the run's chance, and tells an observer that follows the SM of each step.
+struct Onlooker<'a> {
+    random: &'a mut Random,
+    observer: Option<&'a mut dyn Observer>,
+    slot: usize,
+    warp: usize,
+}
+
+impl Witness for Onlooker<'_> {
+    #[inline(always)]
+    fn delay(&mut self, longest: u32) -> u64 {
+        self.random.delay(longest)
+    }
+
+    #[inline(always)]
+    fn issued(&mut self, issue: impl FnOnce() -> Issue) {
+        if let Some(observer) = &mut self.observer {
+            observer.on(&Event::Issued { slot: self.slot, warp: self.warp, issue: &issue() });
+        }
+    }
 }
 
 impl Execution<'_, '_> {
-    /// Gives the cycle in which the warp needs its next turn, or `None` if the SM has to attend to
-    /// the instruction that it has just run.
+    /// A turn that is interrupted goes on next time just where it was.
     #[inline(never)]
-    pub fn take_turn(&mut self, bookings: &mut Bookings, limits: &Limits) -> Option<u64> {
-        let mut pc = self.pc();
+    pub fn take_turn(&mut self, sm: &mut SmTiming, limits: TurnLimits) -> TurnEnd {
         loop {
-            let (context, warp) = (&mut *self.context, &mut *self.warp);
-            let (at, mask) = (warp.paths.current.at, warp.paths.current.mask);
-            let instruction = &self.instructions[pc as usize];
-            let operands = warp.scoreboard.operands(instruction, at.base);
-            let ready = self.cost.next.after(operands, context.setup.units[pc as usize]);
-            warp.ready = ready;
-            if warp.issued >= self.last {
-                return None;
-            } else if mask == 0 {
-                return Some(NEVER);
+            if !self.warp.is_executing {
+                if let Pause::Until(cycle) = self.issue(sm, limits) {
+                    return TurnEnd::Until(cycle);
+                }
+                self.warp.is_executing = true;
             }
-
-            let cost = &context.setup.costs[context.setup.units[pc as usize] as usize];
-            // Long instructions booked ahead would leave gaps that nothing fits into.
-            let is_long = cost.slots > 1;
-            let bookable = if is_long { limits.in_order } else { limits.ahead };
-            let cycle = match warp.booked {
-                Some(_) => warp.booked.take()?,
-                None if ready.cycle() >= bookable => return Some(ready.cycle()),
-                None => bookings.book(ready.cycle(), cost.slots),
-            };
-            if cycle >= limits.in_order
-                && (cycle >= if is_long { limits.far_ahead } else { limits.ahead }
-                    || !matches!(
-                        instruction.effect(),
-                        Effect::None
-                            | Effect::Observes
-                            | Effect::Branches
-                            | Effect::Calls
-                            | Effect::Meets
-                    ))
-            {
-                warp.booked = Some(cycle);
-                return Some(cycle);
+            if let Some(end) = self.execute() {
+                return end;
             }
+            self.warp.is_executing = false;
+        }
+    }
 
-            self.user_pc = warp.paths.user_pc(&warp.paths.current, context.code);
-            let counters = context.tally.of(self.user_pc);
-            counters.add_issue(mask, warp.waiting_since, ready, cycle, cost.slots);
-            warp.waiting_since = cycle + cost.slots;
-            (self.instruction, self.mask, self.cycle) = (instruction, mask, cycle);
-            self.cost = cost.starting_at(cycle, operands);
-            pc = self.run(pc);
+    #[inline(always)]
+    fn issue(
+        &mut self,
+        sm: &mut SmTiming,
+        TurnLimits { scheduler, now, last_cycle }: TurnLimits,
+    ) -> Pause {
+        let context = &mut *self.context;
+        let across = &mut *context.across;
+        let mut turn = Turn {
+            plan: &context.setup.plan,
+            gpu: &context.settings.gpu,
+            memory: &mut across.memory,
+            tally: &mut across.tally,
+            scheduler,
+            now,
+            last_cycle,
+            runs_ahead: across.is_long,
+        };
+        let observer: Option<&mut dyn Observer> =
+            if context.is_followed { Some(context.observer) } else { None };
+        let mut onlooker = Onlooker {
+            random: &mut across.random,
+            observer,
+            slot: self.block.slot,
+            warp: self.number,
+        };
+        sm.issue(&mut self.warp.timing, &mut turn, &mut onlooker)
+    }
+
+    /// Runs bytecode until timing has what it asked for, unless the turn ends first.
+    #[inline(always)]
+    fn execute(&mut self) -> Option<TurnEnd> {
+        let flow = &self.context.code.flow;
+        let plan = &*self.context.setup.plan;
+        let runs_ahead = self.context.across.is_long;
+        loop {
             let warp = &mut *self.warp;
-            warp.scoreboard.write(
-                instruction,
-                at.base,
-                self.cost.result,
-                self.mask == warp.paths.live,
-            );
-            warp.issued += 1;
+            let current = warp.paths.current;
+            let pc = current.at.pc;
+            if current.mask == 0 {
+                return Some(TurnEnd::Blocked);
+            }
+            let block_end = match warp.block_end {
+                Some(end) => end,
+                None if !runs_ahead && warp.timing.is_satisfied() => return None,
+                None => {
+                    let block = flow.block_of(pc);
+                    if !warp.timing.enter(block, current.mask, plan, &mut self.context.across.tally)
+                    {
+                        return None;
+                    }
+                    flow.block(block).end
+                }
+            };
+            warp.block_end = Some(block_end);
+            let stop = warp.timing.stop(pc, runs_ahead, plan).min(block_end);
+            if stop == pc {
+                return None;
+            }
+            let allowed = (self.last - warp.issued).min((stop - pc).into()) as Pc;
+            self.mask = current.mask;
+            let reached = self.run(pc..pc + allowed);
+            self.warp.timing.ran_to(reached);
+            if reached == block_end {
+                self.warp.block_end = None;
+            }
+            if self.warp.issued >= self.last {
+                self.last_run = Position { pc: reached - 1, ..current.at };
+                return Some(TurnEnd::Interrupted);
+            }
         }
     }
 }

@@ -21,7 +21,6 @@ pub use self::transfer::Transfer;
 pub use self::undefined::{Mark, Marks, Use};
 use crate::code::{
     Address, Allocation, Code, FunctionCode, Instruction, Load, Pc, Processor, Reg, Rows, Store,
-    SwitchTable,
 };
 use crate::memory::{Pointer, Region, Stack};
 
@@ -220,15 +219,4 @@ impl<const N: usize> Threads<N> {
             self.registers(at.base, &[]).fill(register, 1, 0, mask);
         }
     }
-}
-
-/// Where a `Switch` sends one lane.
-pub fn switch_target<const N: usize>(
-    table: &SwitchTable,
-    value: Rows,
-    registers: &Registers<N>,
-    lane: usize,
-) -> Pc {
-    let value = registers.lane(value.first, value.count, lane);
-    table.cases.iter().find(|case| case.0 == value).map_or(table.default, |case| case.1)
 }

@@ -14,7 +14,7 @@ use crate::explain::grouped;
 use crate::finding::{Explanation, Kind};
 use crate::gpu::{DEFAULT_SHARED_BYTES, MAX_BLOCK_SIZE, MAX_BLOCK_THREADS, MAX_GRID_SIZE};
 use crate::memory::{self, Pointer, Region};
-use crate::occupancy::{Demand, occupancy};
+use crate::occupancy::{Demand, Resource, occupancy};
 
 /// The rows of the grid, the block, the shared bytes and the stream.
 const CONFIGURATION_ROWS: usize = 10;
@@ -131,13 +131,13 @@ impl Process<'_> {
         }
     }
 
-    fn demand(&self, kernel: FunctionId, threads: u64, dynamic_shared: u64) -> Demand {
+    fn demand(&mut self, kernel: FunctionId, threads: u64, dynamic_shared: u64) -> Demand {
         let static_shared =
             self.code.function(kernel, Processor::Device).map_or(0, |it| it.shared_bytes);
         let clamp = |value: u64| value.min(1 << 30) as u32;
         Demand {
             threads: clamp(threads),
-            registers: self.settings.registers,
+            registers: self.device.plans.of(kernel, self.code, self.settings).registers(),
             shared_bytes: static_shared + clamp(dynamic_shared),
         }
     }
@@ -203,9 +203,23 @@ impl Process<'_> {
             && fit.blocks_per_sm == 0
         {
             error = CudaError::LaunchOutOfResources;
+            let lacks_registers = fit.limited_by[0] == Resource::Registers;
+            let need = if lacks_registers {
+                format!(
+                    ", since each of its {} threads needs about {}",
+                    grouped(threads),
+                    demand.registers
+                )
+            } else {
+                String::new()
+            };
             (
-                format!("not even one block fits in an SM's {}", fit.limited_by[0]),
-                "Use smaller blocks.",
+                format!("not even one block fits in an SM's {}{need}", fit.limited_by[0]),
+                if lacks_registers {
+                    "Use smaller blocks, or make the compiler use fewer registers with `__launch_bounds__`."
+                } else {
+                    "Use smaller blocks."
+                },
             )
         } else if let room =
             u64::from(occupancy(&self.settings.gpu, demand).blocks_per_sm * self.settings.gpu.sms)
@@ -253,8 +267,8 @@ impl Process<'_> {
     ) -> Step<Result<(), CudaError>> {
         match self.kernel(kernel) {
             Ok(kernel) => {
-                let blocks = occupancy(&self.settings.gpu, self.demand(kernel, threads, shared))
-                    .blocks_per_sm;
+                let demand = self.demand(kernel, threads, shared);
+                let blocks = occupancy(&self.settings.gpu, demand).blocks_per_sm;
                 self.put(result, &blocks.to_le_bytes()).map(Ok)
             }
             Err(error) => Ok(Err(error)),

@@ -196,12 +196,8 @@ impl Process<'_> {
                 return Ok(());
             }
             Instruction::Switch { value, table } => {
-                let target = exec::switch_target(
-                    &code.switches[table as usize],
-                    value,
-                    &self.registers(),
-                    0,
-                );
+                let value = self.registers().lane(value.first, value.count, 0);
+                let target = code.switches[table as usize].target(value);
                 return self.go_to(target);
             }
             Instruction::Divide(_) => {

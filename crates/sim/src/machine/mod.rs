@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use crate::bus::Bus;
 use crate::code::Code;
-use crate::device::{Device, Grid, LaunchCost, Outcome};
+use crate::device::{Device, Grid, Lasting, Outcome};
 use crate::event::{Event, Observer};
 use crate::explain::{count, grouped};
 use crate::finding::{Explanation, Kind};
@@ -36,7 +36,7 @@ pub struct Machine {
     pub settings: Rc<Settings>,
     pub(crate) heap: Heap,
     pub(crate) host: Host,
-    pub device: Device,
+    pub(crate) device: Device,
     pub output: Output,
     /// Why the host is not running.
     halt: Option<Halt>,
@@ -63,6 +63,25 @@ impl Machine {
 
     pub fn status(&self) -> Status {
         self.status
+    }
+
+    /// The launch that is running.
+    pub fn grid(&self) -> Option<&Grid> {
+        self.device.running.as_deref()
+    }
+
+    /// The last launch as it was when an error aborted it, if one did.
+    pub fn aborted_grid(&self) -> Option<&Grid> {
+        self.device.aborted.as_deref()
+    }
+
+    pub fn launches_started(&self) -> u32 {
+        self.device.launches_started
+    }
+
+    /// What kernels have printed and the host has yet to show.
+    pub fn buffered_output(&self) -> &[u8] {
+        &self.device.printed.text
     }
 
     /// What is running right now, and for a launch the share of its blocks that are done.
@@ -175,8 +194,17 @@ impl Machine {
         }
         let is_awaited = matches!(self.halt, Some(Halt::Synchronize | Halt::Exit(_)));
         let placement = &device.place_launch(&launch, is_awaited);
-        let Some(grid) = Grid::new(launch.clone(), &self.code, &self.settings, placement.start.ns)
-        else {
+        let plan = device.plans.of(launch.kernel, &self.code, &self.settings).clone();
+        let lasting =
+            device.lasting.take().unwrap_or_else(|| Lasting::new(&self.code, &self.settings));
+        let Some(grid) = Grid::new(
+            launch.clone(),
+            plan,
+            lasting,
+            &self.code,
+            &self.settings,
+            placement.start.ns,
+        ) else {
             observer.fault(Kind::Limit, &[launch.pc], &|| {
                 Explanation::new(
                     "This kernel has too many variables to simulate for so many threads.",
@@ -194,11 +222,9 @@ impl Machine {
     }
 
     fn end_launch(&mut self, observer: &mut dyn Observer) {
-        /// What the GPU needs to begin and end a launch.
-        const START_NS: u64 = 2_000;
-        let Some(grid) = self.device.running.take() else { return };
-        let nanoseconds = START_NS + self.settings.gpu.nanoseconds(grid.cycles());
-        let cost = LaunchCost { nanoseconds, share: 1.0 };
+        let Some(mut grid) = self.device.running.take() else { return };
+        self.device.lasting = Some(grid.take_lasting());
+        let cost = grid.cost(&self.settings.gpu);
         self.device.complete_launch(&grid.setup.launch, cost, &mut self.heap);
         if observer.on(&Event::LaunchEnded(&grid)) {
             self.status = Status::Paused;

@@ -27,10 +27,10 @@ impl Session {
     /// The latest machine at hand that has not got to a cycle of a launch.
     pub(super) fn machine_before(&self, launch: u32, cycle: u64) -> Machine {
         let is_early = |runner: &&Runner| {
-            let device = &runner.machine.device;
-            device.launches_started <= launch
-                || device.launches_started == launch + 1
-                    && device.running.as_ref().is_some_and(|grid| grid.horizon() <= cycle)
+            let machine = &runner.machine;
+            machine.launches_started() <= launch
+                || machine.launches_started() == launch + 1
+                    && machine.grid().is_some_and(|grid| grid.horizon() <= cycle)
         };
         let start =
             self.all_checkpoints().filter(is_early).max_by_key(|runner| runner.machine.work);
@@ -71,13 +71,12 @@ impl Session {
 
 /// Whether a warp's block is sure not to have started yet.
 pub(super) fn is_before(machine: &Machine, warp: WarpId) -> bool {
-    let device = &machine.device;
     let is_queued = |grid: &warpscope_sim::device::Grid| {
-        let launch = &grid.setup.launch;
+        let launch = grid.launch();
         launch.index == warp.launch
             && warp.block < launch.grid.volume()
             && (warp.warp as usize) < launch.warps_per_block()
             && grid.is_yet_to_start(warp.block)
     };
-    device.launches_started <= warp.launch || device.running.as_deref().is_some_and(is_queued)
+    machine.launches_started() <= warp.launch || machine.grid().is_some_and(is_queued)
 }

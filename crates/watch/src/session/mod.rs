@@ -263,7 +263,7 @@ impl Session {
             self.remark =
                 Some("The warp that was picked never starts, so this is the first one.".into());
             let launch =
-                self.watch.launch.min(self.first.machine.device.launches_started.saturating_sub(1));
+                self.watch.launch.min(self.first.machine.launches_started().saturating_sub(1));
             self.watch_anew(
                 if (launch, 0, 0) == (self.watch.launch, self.watch.block, self.watch.warp) {
                     WarpId::default()
@@ -352,7 +352,7 @@ impl Session {
         let earlier = self.machine_before(launch, cycle);
         // At the cursor, other SMs may be past the cycle. That shows only in global memory.
         let is_usable = scene.step.cycle <= cycle
-            && scene.machine.device.running.is_some()
+            && scene.machine.grid().is_some()
             && (self.memory.is_none() || scene.grid.horizon() <= cycle);
         let is_nearer = is_usable && scene.machine.work > earlier.work;
         Some(Between::new(if is_nearer { scene.machine.clone() } else { earlier }, launch, cycle))

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 pub use warpscope_bytecode::limits::{CONSTANT_BYTES, DEFAULT_SHARED_BYTES, WARP_SIZE};
 
+use warpscope_compiled::Pipe;
+
 pub const MAX_BLOCK_THREADS: u32 = 1024;
 pub const MAX_BLOCK_SIZE: [u32; 3] = [1024, 1024, 64];
 pub const MAX_GRID_SIZE: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
@@ -57,10 +59,33 @@ pub struct Gpu {
     /// Cycles from an arithmetic instruction to one that uses its result.
     pub arithmetic_latency: u32,
     pub shared_latency: u32,
+    /// Cycles for a load that hits in L1, and for one that hits in L2.
+    pub l1_latency: u32,
     pub global_latency: u32,
-    /// Cycles for which one warp's `double` instruction occupies its scheduler.
+    /// What that grows by for a line in the far half of a split L2.
+    pub far_latency: u32,
+    /// What a miss in L2 adds to that while DRAM is idle.
+    pub dram_latency: u32,
+    /// The room that L1 has, and whether shared memory takes its own out of that.
+    pub l1_bytes: u32,
+    pub l1_holds_shared: bool,
+    /// What L2 can give all SMs together.
+    pub l2_sectors_per_cycle: u32,
+    /// What a kernel can move across the bus in each direction.
+    pub bus_bytes_per_ns: u32,
+    /// Cycles for which one warp's instruction occupies each kind of pipe.
+    pub float_cycles: u32,
+    pub integer_cycles: u32,
     pub double_cycles: u32,
+    pub special_cycles: u32,
+    /// An SM starts a block at most this often.
+    pub dispatch_cycles: u32,
+    /// From a block's end to the start of the next in its place.
+    pub turnover_cycles: u32,
 }
+
+/// What Nsight Compute reports for a launch beyond the work of its SMs.
+pub const LAUNCH_OVERHEAD_NS: u64 = 2_000;
 
 const KIB: u32 = 1024;
 const GIB: u64 = 1 << 30;
@@ -80,9 +105,21 @@ const H100: Gpu = Gpu {
     memory_clock_mhz: 2619,
     memory_bus_bits: 5120,
     arithmetic_latency: 4,
-    shared_latency: 29,
-    global_latency: 296,
+    shared_latency: 23,
+    l1_latency: 33,
+    global_latency: 290,
+    far_latency: 90,
+    dram_latency: 380,
+    l1_bytes: 256 * KIB,
+    l1_holds_shared: true,
+    l2_sectors_per_cycle: 124,
+    bus_bytes_per_ns: 51,
+    float_cycles: 1,
+    integer_cycles: 2,
     double_cycles: 2,
+    special_cycles: 8,
+    dispatch_cycles: 156,
+    turnover_cycles: 250,
 };
 
 const RTX4090: Gpu = Gpu {
@@ -98,6 +135,13 @@ const RTX4090: Gpu = Gpu {
     clock_mhz: 2520,
     memory_clock_mhz: 10_501,
     memory_bus_bits: 384,
+    l1_latency: 40,
+    global_latency: 296,
+    far_latency: 0,
+    dram_latency: 340,
+    l1_bytes: 128 * KIB,
+    l2_sectors_per_cycle: 64,
+    bus_bytes_per_ns: 25,
     double_cycles: 64,
     ..H100
 };
@@ -107,6 +151,7 @@ impl Preset {
         match self {
             Self::H100 => H100,
             // Small and quick enough that a whole run fits on a screen, yet any legal block fits.
+            // Every load takes the same time, and every plain instruction one cycle.
             Self::Mini => Gpu {
                 title: "Mini",
                 sms: 4,
@@ -122,7 +167,16 @@ impl Preset {
                 memory_bus_bits: 256,
                 arithmetic_latency: 2,
                 shared_latency: 6,
+                l1_latency: 0,
                 global_latency: 40,
+                far_latency: 0,
+                dram_latency: 0,
+                l1_bytes: 0,
+                l2_sectors_per_cycle: 16,
+                integer_cycles: 1,
+                special_cycles: 4,
+                dispatch_cycles: 0,
+                turnover_cycles: 0,
                 ..H100
             },
             Self::Gtx1080 => Gpu {
@@ -138,7 +192,16 @@ impl Preset {
                 memory_bus_bits: 256,
                 arithmetic_latency: 6,
                 shared_latency: 24,
+                l1_latency: 82,
                 global_latency: 216,
+                far_latency: 0,
+                dram_latency: 230,
+                l1_bytes: 48 * KIB,
+                l1_holds_shared: false,
+                l2_sectors_per_cycle: 16,
+                bus_bytes_per_ns: 12,
+                integer_cycles: 1,
+                special_cycles: 4,
                 double_cycles: 32,
                 ..H100
             },
@@ -155,7 +218,13 @@ impl Preset {
                 clock_mhz: 1590,
                 memory_clock_mhz: 5001,
                 memory_bus_bits: 256,
+                l1_latency: 32,
                 global_latency: 220,
+                dram_latency: 230,
+                l1_bytes: 96 * KIB,
+                l2_sectors_per_cycle: 28,
+                bus_bytes_per_ns: 12,
+                float_cycles: 2,
                 ..RTX4090
             },
             Self::A100 => Gpu {
@@ -168,7 +237,13 @@ impl Preset {
                 l2_bytes: 40 * KIB * KIB,
                 clock_mhz: 1410,
                 memory_clock_mhz: 1215,
+                l1_latency: 38,
                 global_latency: 262,
+                dram_latency: 204,
+                l1_bytes: 192 * KIB,
+                l2_sectors_per_cycle: 100,
+                bus_bytes_per_ns: 25,
+                float_cycles: 2,
                 double_cycles: 4,
                 ..H100
             },
@@ -182,7 +257,12 @@ impl Preset {
                 clock_mhz: 2407,
                 memory_clock_mhz: 14_001,
                 memory_bus_bits: 512,
+                l1_latency: 44,
                 global_latency: 360,
+                dram_latency: 576,
+                l2_sectors_per_cycle: 96,
+                bus_bytes_per_ns: 51,
+                integer_cycles: 1,
                 ..RTX4090
             },
         }
@@ -203,6 +283,25 @@ impl Gpu {
     pub fn bytes_per_cycle(&self) -> f64 {
         2.0 * f64::from(self.memory_clock_mhz * self.memory_bus_bits / 8)
             / f64::from(self.clock_mhz)
+    }
+
+    /// The room that is left for L1. Shared memory takes its own in steps of 32 KiB.
+    pub fn l1_bytes_beside(&self, shared_bytes: u32) -> u32 {
+        let carved_out = shared_bytes.next_multiple_of(32 * KIB).min(self.shared_per_sm);
+        self.l1_bytes.saturating_sub(if self.l1_holds_shared { carved_out } else { 0 })
+    }
+
+    pub fn cycles_in(&self, pipe: Pipe) -> u32 {
+        match pipe {
+            Pipe::Float => self.float_cycles,
+            Pipe::Integer | Pipe::Multiply => self.integer_cycles,
+            Pipe::Double => self.double_cycles,
+            Pipe::Special => self.special_cycles,
+        }
+    }
+
+    pub fn cycles(&self, nanoseconds: u64) -> u64 {
+        nanoseconds * u64::from(self.clock_mhz) / 1000
     }
 
     pub fn nanoseconds(&self, cycles: u64) -> u64 {

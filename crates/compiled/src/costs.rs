@@ -1,0 +1,220 @@
+//! What each operation costs. Counts and latencies are an H100's, from its machine code and from
+//! `tests/conformance/micro`.
+
+use strum::EnumCount;
+use warpscope_lang::ops::Op;
+
+use crate::math_costs;
+use crate::values::{Pure, Value, Values};
+
+/// A unit that a scheduler feeds, and that may need several cycles for one warp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount, strum::VariantArray)]
+pub enum Pipe {
+    Float,
+    /// Logic, shifts, comparisons and selects. Plain additions fit into either this or the next.
+    Integer,
+    /// Multiplies integers. A result of 64 bits, or a high half, takes it twice.
+    Multiply,
+    Double,
+    /// Approximates functions, counts bits, and converts between most types.
+    Special,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    pub instructions: u16,
+    /// The cycles for which it keeps its scheduler busy.
+    pub busy: u16,
+    /// How often it uses each [`Pipe`].
+    pub pipes: [u8; Pipe::COUNT],
+    /// The cycles from its start to its result.
+    pub latency: u16,
+    /// It has branches of its own, so no other instruction moves past it or into it.
+    pub branches: bool,
+}
+
+/// From an arithmetic instruction to one that uses its result.
+pub const LATENCY: u16 = 4;
+
+impl Cost {
+    pub const FREE: Self = plain(0, 0);
+    pub const ONE: Self = plain(1, LATENCY);
+
+    pub const fn using(mut self, pipe: Pipe, times: u8) -> Self {
+        self.pipes[pipe as usize] += times;
+        self
+    }
+}
+
+pub const fn plain(instructions: u16, latency: u16) -> Cost {
+    Cost { instructions, busy: instructions, pipes: [0; Pipe::COUNT], latency, branches: false }
+}
+
+/// A sequence of instructions, of which some are special functions and some work on doubles.
+pub const fn straight(instructions: u16, busy: u16, special: u8, double: u8, latency: u16) -> Cost {
+    Cost { busy, ..plain(instructions, latency) }
+        .using(Pipe::Special, special)
+        .using(Pipe::Double, double)
+}
+
+/// The same with branches, of which this is the usual way.
+pub const fn branching(
+    instructions: u16,
+    busy: u16,
+    special: u8,
+    double: u8,
+    latency: u16,
+) -> Cost {
+    Cost { branches: true, ..straight(instructions, busy, special, double, latency) }
+}
+
+const fn integer(instructions: u8) -> Cost {
+    plain(instructions as u16, instructions as u16 * LATENCY).using(Pipe::Integer, instructions)
+}
+
+const FLOAT: Cost = Cost::ONE.using(Pipe::Float, 1);
+const DOUBLE: Cost = plain(1, 2 * LATENCY).using(Pipe::Double, 1);
+const SPECIAL: Cost = straight(1, 1, 1, 0, 18);
+const MULTIPLY: Cost = Cost::ONE.using(Pipe::Multiply, 1);
+const WIDE_MULTIPLY: Cost = plain(1, 6).using(Pipe::Multiply, 2);
+const LONG_MULTIPLY: Cost = plain(4, 16).using(Pipe::Multiply, 4);
+const WIDE_ADD: Cost = plain(2, 2 * LATENCY).using(Pipe::Integer, 1);
+
+/// `None` for what is part of another instruction, or just another name for registers.
+pub fn of_pure(values: &Values, value: Value, pure: Pure) -> Option<Cost> {
+    let definition = &values[value];
+    let is_wide = definition.rows == 2;
+    Some(match pure {
+        Pure::Constant(_)
+        | Pure::Undefined
+        | Pure::Parameter(_)
+        | Pure::Banked
+        | Pure::Object(_)
+        | Pure::Part(_)
+        | Pure::Pack => return None,
+        Pure::ThreadIndex(_) | Pure::BlockIndex(_) => plain(1, 24),
+        Pure::Offset(_) if is_wide => WIDE_ADD,
+        Pure::Offset(_) => Cost::ONE,
+        Pure::Scaled(factor) if is_wide && !is_narrow(values, definition.operands[0]) => {
+            if factor.unsigned_abs().is_power_of_two() { WIDE_ADD } else { LONG_MULTIPLY }
+        }
+        Pure::Scaled(1) if is_wide && values.as_constant(definition.operands[1]).is_some() => {
+            integer(1)
+        }
+        Pure::Scaled(_) if is_wide => WIDE_MULTIPLY,
+        Pure::Scaled(factor) if factor.unsigned_abs().is_power_of_two() => Cost::ONE,
+        Pure::Scaled(_) => MULTIPLY,
+        Pure::Compute(op) => return of_op(values, op, &definition.operands),
+        Pure::Reciprocal => straight(9, 10, 3, 0, 68),
+        Pure::Math(function) => math_costs::costs(function)[usize::from(is_wide)],
+        // Scaling for subnormal numbers goes with it.
+        Pure::FastMath => straight(3, 3, 1, 0, 30),
+        Pure::Permute(_) => integer(1),
+    })
+}
+
+/// Whether a value is a word, or only a word that was widened.
+fn is_narrow(values: &Values, value: Value) -> bool {
+    let operands = &values[value].operands;
+    match values.as_pure(value) {
+        Some(Pure::Compute(Op::WidenU32)) => true,
+        Some(Pure::Scaled(1)) if values.as_constant(operands[1]).is_some() => {
+            values[operands[0]].rows == 1
+        }
+        _ => values[value].rows == 1,
+    }
+}
+
+/// Whether a 64-bit number looks like an index or a size. Dividing those takes a short way at run
+/// time, since they fit in 32 bits; the products of hashes and of modular arithmetic do not.
+fn looks_small(values: &Values, value: Value) -> bool {
+    const LARGEST_FACTOR: u64 = 1 << 16;
+    values.sum_of(value).terms.iter().all(|&(term, factor)| {
+        let is_mixed =
+            matches!(values.as_pure(term), Some(Pure::Compute(Op::Xor64 | Op::Shl64 | Op::Or64)));
+        let is_product = values.as_pure(term) == Some(Pure::Compute(Op::Mul64))
+            && !values[term].operands.iter().any(|&operand| values[operand].is_fixed);
+        factor.unsigned_abs() <= LARGEST_FACTOR && !is_mixed && !is_product
+    })
+}
+
+fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
+    use Op::*;
+    let constant =
+        |index: usize| operands.get(index).and_then(|&operand| values.as_constant(operand));
+    let are_predicates = || {
+        operands
+            .iter()
+            .all(|&operand| values[operand].is_predicate || values.as_constant(operand).is_some())
+    };
+    Some(match op {
+        Move32 | Move64 | WidenU32 | NegF32 | NegF64 | AbsF32 | AbsF64 => return None,
+        // Any instruction can take the opposite of a predicate.
+        Eq32 | Xor32 if constant(1).is_some() && are_predicates() => return None,
+        Add32 | Sub32 => Cost::ONE,
+        Add64 | Sub64 => WIDE_ADD,
+        Mul32 | MulAdd32 => MULTIPLY,
+        Mul64 if operands.iter().all(|&operand| is_narrow(values, operand)) => WIDE_MULTIPLY,
+        Mul64 | MulAdd64 => LONG_MULTIPLY,
+        MulHighI32 | MulHighU32 => WIDE_MULTIPLY,
+        MulHighI64 | MulHighU64 => plain(8, 32).using(Pipe::Multiply, 8),
+        Select32 | And32 | Or32 | Xor32 | Shl32 | ShrI32 | ShrU32 | MinI32 | MinU32 | MaxI32
+        | MaxU32 | MinF32 | MaxF32 | AbsI32 | Extend8 | Extend16 | WidenI32 | I32ToF32
+        | U32ToF32 => integer(1),
+        Eq32 | Ne32 | LtI32 | LtU32 | LeI32 | LeU32 | GtI32 | GtU32 | GeI32 | GeU32 | EqF32
+        | NeF32 | LtF32 | LeF32 | GtF32 | GeF32 => integer(1),
+        Select64 | And64 | Or64 | Xor64 | Shl64 | ShrI64 | ShrU64 => {
+            Cost { latency: 6, ..integer(2) }
+        }
+        Eq64 | Ne64 | LtI64 | LtU64 | LeI64 | LeU64 | GtI64 | GtU64 | GeI64 | GeU64 | BiasI32 => {
+            integer(2)
+        }
+        RemMaskI32 | WrapInc32 | WrapDec32 | BiasI64 => integer(3),
+        MinI64 | MinU64 | MaxI64 | MaxU64 | AbsI64 => integer(4),
+        RemMaskI64 => integer(6),
+        DivI32 | DivU32 | RemI32 | RemU32 if constant(1).is_some() => {
+            plain(3, 16).using(Pipe::Multiply, 2).using(Pipe::Integer, 2)
+        }
+        DivU32 | RemU32 => Cost { busy: 11, ..plain(8, 54) },
+        DivI32 | RemI32 => Cost { busy: 17, ..plain(12, 66) },
+        DivI64 | DivU64 | RemI64 | RemU64 if constant(1).is_some() => {
+            Cost { busy: 25, ..plain(16, 58) }
+        }
+        DivI64 | DivU64 | RemI64 | RemU64 if looks_small(values, operands[0]) => {
+            branching(24, 33, 3, 0, 172)
+        }
+        DivI64 | DivU64 | RemI64 | RemU64 => branching(89, 139, 3, 0, 360),
+        Popcount32 | Reverse32 => SPECIAL,
+        LeadingZeros32 => straight(2, 2, 1, 0, 22),
+        FirstSet32 | Popcount64 | Reverse64 => straight(3, 3, 2, 0, 40),
+        LeadingZeros64 | FirstSet64 => straight(7, 7, 2, 0, 52),
+        AddF32 | SubF32 | MulF32 | FmaF32 => FLOAT,
+        AddF64 | SubF64 | MulF64 | FmaF64 | EqF64 | NeF64 | LtF64 | LeF64 | GtF64 | GeF64 => DOUBLE,
+        MinF64 | MaxF64 => straight(8, 8, 0, 1, 25),
+        DivF32 if constant(0) == Some(1f32.to_bits().into()) => branching(10, 12, 1, 0, 76),
+        DivF32 => branching(10, 14, 2, 0, 56),
+        DivF64 if constant(0) == Some(1f64.to_bits()) => branching(11, 15, 1, 5, 72),
+        DivF64 => branching(16, 25, 1, 8, 123),
+        SqrtF32 => branching(10, 11, 1, 0, 55),
+        SqrtF64 => branching(18, 26, 1, 8, 91),
+        RsqrtF32 => straight(4, 4, 1, 0, 38),
+        RsqrtF64 => branching(14, 19, 1, 5, 67),
+        I64ToF32 | U64ToF32 | F64ToF32 | I32ToF64 | U32ToF64 | I64ToF64 | U64ToF64 | F32ToF64
+        | F32ToI32 | F32ToU32 | F32ToI64 | F32ToU64 | F64ToI32 | F64ToU32 | F64ToI64 | F64ToU64 => {
+            SPECIAL
+        }
+    })
+}
+
+/// How large a value counts for when a loop is unrolled. That is before multiplications are
+/// fused and divisions expanded, but after the maths library is inlined with all of its branches.
+pub fn unrolling_size(values: &Values, value: Value) -> u32 {
+    match values.as_pure(value) {
+        Some(Pure::Compute(Op::FmaF32 | Op::FmaF64)) => 2,
+        Some(pure @ Pure::Math(_)) => {
+            let cost = of_pure(values, value, pure).unwrap_or(Cost::FREE);
+            u32::from(cost.instructions) * if cost.branches { 2 } else { 1 }
+        }
+        _ => 1,
+    }
+}

@@ -1,0 +1,74 @@
+//! The control flow of a kernel after inlining and unrolling.
+
+use warpscope_bytecode::Pc;
+use warpscope_bytecode::analysis::BlockId;
+
+use crate::values::{Value, Values};
+
+/// Nodes are numbered so that every edge leads to a later one, except those that close loops.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NodeId(pub u32);
+
+impl NodeId {
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An instruction has asked for a value.
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    pub value: Value,
+    pub pc: Pc,
+    /// In built-in code, the call to it; otherwise `pc`.
+    pub user_pc: Pc,
+}
+
+/// One copy of a block of bytecode.
+#[derive(Debug, Default)]
+pub struct Node {
+    pub block: BlockId,
+    pub user_pc: Pc,
+    pub predecessors: Vec<NodeId>,
+    /// The rounds of an unrolled loop after which lanes may come here. Real code counts its rounds
+    /// beforehand, so these edges cost no test.
+    pub early_exits: Vec<NodeId>,
+    /// If it heads a loop, the nodes that go back to it, and the loop's last node.
+    pub latches: Vec<NodeId>,
+    pub loop_end: Option<NodeId>,
+    /// The last node that every way here passes. For the first it is itself.
+    pub dominator: NodeId,
+    /// The loops around it that are still loops.
+    pub loop_depth: u32,
+    /// In the order of the source.
+    pub requests: Vec<Request>,
+    /// Its branch, unless the way on is known.
+    pub branch: Option<Value>,
+    /// Lanes stop after it, at a barrier, an exit or a call that is not inlined.
+    pub pauses: bool,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub values: Values,
+    pub nodes: Vec<Node>,
+}
+
+impl Graph {
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    /// The last node that every way to either of two passes.
+    pub fn common_dominator(&self, mut a: NodeId, mut b: NodeId) -> NodeId {
+        while a != b {
+            if a > b { a = self.node(a).dominator } else { b = self.node(b).dominator }
+        }
+        a
+    }
+}

@@ -1,0 +1,187 @@
+//! How many registers a thread needs. The count follows from which values are alive together, and
+//! in turn limits how early loads can be issued.
+
+use warpscope_lang::ir::Function;
+
+use crate::costs::plain;
+use crate::graph::Graph;
+use crate::kernel::Action;
+use crate::regions::RegionDraft;
+use crate::schedule::{self, Pressure};
+use crate::select::Draft;
+use crate::values::Value;
+
+const FEWEST: u32 = 16;
+const MOST: u32 = 255;
+const REGISTERS_PER_SM: u32 = 65_536;
+/// The stack pointer, two that hardware keeps, and one that alignment wastes.
+const RESERVED: u32 = 4;
+/// The compiler takes the first of these that leaves it some room to move loads in. Each is the
+/// most that lets some number of warps be resident.
+const BUDGETS: [u32; 11] = [32, 40, 48, 56, 64, 72, 80, 96, 128, 168, MOST];
+const ROOM_FOR_LOADS: u32 = 2;
+
+/// The most registers with which the blocks that `__launch_bounds__` asks for fit on an SM.
+pub fn allowed(kernel: &Function) -> u32 {
+    let Some(threads) = kernel.max_threads else { return MOST };
+    let resident = threads.clamp(1, 1024).next_multiple_of(128)
+        * kernel.tuning.min_blocks.unwrap_or(1).clamp(1, 32);
+    (REGISTERS_PER_SM / resident / 8 * 8).clamp(FEWEST, MOST)
+}
+
+/// Schedules every region, spills what exceeds `limit`, and gives the registers that are used.
+pub fn allocate(graph: &Graph, regions: &mut [RegionDraft], limit: u32) -> u32 {
+    let lifetimes = Lifetimes::of(graph, regions);
+    let pressures: Vec<_> = regions
+        .iter()
+        .enumerate()
+        .map(|(index, region)| lifetimes.pressure(index, region))
+        .collect();
+    let needs: Vec<_> = regions
+        .iter()
+        .zip(&pressures)
+        .map(|(region, pressure)| pressure.peak(&region.operations) + RESERVED)
+        .collect();
+    let needed = needs.iter().copied().fold(0, u32::max);
+    let budget = BUDGETS
+        .into_iter()
+        .find(|&budget| budget >= needed + ROOM_FOR_LOADS)
+        .unwrap_or(MOST)
+        .min(limit);
+
+    let mut used = FEWEST;
+    for ((region, pressure), need) in regions.iter_mut().zip(&pressures).zip(needs) {
+        schedule::reorder(
+            &mut region.operations,
+            pressure.clone(),
+            budget.saturating_sub(RESERVED),
+        );
+        used = used.max(pressure.peak(&region.operations) + RESERVED);
+        spill(&mut region.operations, need.saturating_sub(limit.max(FEWEST)));
+    }
+    used.min(budget)
+}
+
+/// Spreads a store and a load for each register that does not fit over a region. One that the
+/// region does not use can simply stay in memory, so there are no more than it has operations.
+fn spill(operations: &mut Vec<Draft>, excess: u32) {
+    let count = (excess as usize).min(operations.len() / 4);
+    let spacing = operations.len() / count.max(1);
+    for place in (0..count).rev().map(|number| number * spacing) {
+        for action in [Action::Reload, Action::Spill] {
+            let neighbour = operations[place].clone();
+            let value = Value::default();
+            let cost = plain(1, 0);
+            let inputs = Vec::new();
+            operations.insert(
+                place,
+                Draft {
+                    value,
+                    action,
+                    cost,
+                    inputs,
+                    source: None,
+                    location: None,
+                    rows: 0,
+                    ..neighbour
+                },
+            );
+        }
+    }
+}
+
+/// Points in a kernel: `2 * region` is within that region, and one more is past its end.
+type Point = usize;
+
+/// Each value lives from its region to the last point that needs it, in the order of regions.
+struct Lifetimes {
+    born_in: Vec<usize>,
+    last_needed: Vec<Point>,
+    rows: Vec<u8>,
+    /// By region, the registers of the values that are alive as it starts.
+    alive_at_start: Vec<u32>,
+}
+
+impl Lifetimes {
+    fn of(graph: &Graph, regions: &[RegionDraft]) -> Self {
+        let count = graph.values.count();
+        let mut lifetimes = Self {
+            born_in: vec![0; count],
+            last_needed: vec![0; count],
+            rows: vec![0; count],
+            alive_at_start: Vec::new(),
+        };
+        let region_of = |node: usize| regions.partition_point(|region| region.nodes.end <= node);
+        let mut loops = Vec::new();
+        for (index, region) in regions.iter().enumerate() {
+            loops.extend(
+                graph.nodes[region.nodes.start].loop_end.map(|end| (index, region_of(end.index()))),
+            );
+            for draft in region.incoming.iter().chain(&region.operations) {
+                lifetimes.born_in[draft.value.index()] = index;
+                lifetimes.rows[draft.value.index()] = draft.rows;
+            }
+        }
+        for (index, region) in regions.iter().enumerate() {
+            let around: Vec<_> = loops
+                .iter()
+                .copied()
+                .filter(|&(first, last)| (first..=last).contains(&index))
+                .collect();
+            let own_end =
+                around.iter().find(|(first, _)| *first == index).map_or(index, |&(_, last)| last);
+            for &input in region.incoming.iter().flat_map(|phi| &phi.inputs) {
+                let from =
+                    if lifetimes.born_in[input.index()] < index { index - 1 } else { own_end };
+                lifetimes.need(
+                    input,
+                    2 * from + 1,
+                    &around[..around.len()
+                        - usize::from(around.last().is_some_and(|own| own.0 == index))],
+                );
+            }
+            for &input in region.operations.iter().flat_map(|operation| &operation.inputs) {
+                lifetimes.need(input, 2 * index, &around);
+            }
+        }
+        lifetimes.add_up(regions.len());
+        lifetimes
+    }
+
+    /// A value from before a loop is needed in all of its rounds.
+    fn need(&mut self, value: Value, point: Point, loops_around: &[(usize, usize)]) {
+        let entered =
+            loops_around.iter().filter(|&&(first, _)| self.born_in[value.index()] < first);
+        let point = entered.map(|&(_, last)| 2 * last + 1).fold(point, Point::max);
+        let last = &mut self.last_needed[value.index()];
+        *last = point.max(*last);
+    }
+
+    fn add_up(&mut self, regions: usize) {
+        let mut changes = vec![0i32; regions + 1];
+        for ((&born_in, &last_needed), &rows) in
+            self.born_in.iter().zip(&self.last_needed).zip(&self.rows)
+        {
+            if last_needed / 2 > born_in {
+                changes[born_in + 1] += i32::from(rows);
+                changes[last_needed / 2 + 1] -= i32::from(rows);
+            }
+        }
+        let mut alive = 0;
+        for change in changes {
+            alive += change;
+            self.alive_at_start.push(alive as u32);
+        }
+    }
+
+    fn pressure(&self, index: usize, region: &RegionDraft) -> Pressure {
+        let incoming: u32 = region.incoming.iter().map(|phi| u32::from(phi.rows)).sum();
+        let mut pressure = Pressure::new(self.alive_at_start[index] + incoming);
+        for &input in region.operations.iter().flat_map(|operation| &operation.inputs) {
+            if self.last_needed[input.index()] == 2 * index {
+                pressure.add_last_use(input, self.rows[input.index()]);
+            }
+        }
+        pressure
+    }
+}

@@ -1,0 +1,270 @@
+//! Picks the machine operation for each value. One instruction often does the work of two values.
+
+use warpscope_bytecode::Pc;
+use warpscope_lang::intrinsic::{Atomic, Collective};
+use warpscope_lang::ops::Op;
+
+use crate::costs::{self, Cost, plain};
+use crate::graph::{Graph, NodeId};
+use crate::kernel::{Action, AtomicStyle};
+use crate::placement::Placement;
+use crate::values::{Kind, Location, Pinned, Pure, Value, Values};
+
+/// An operation that is yet to be scheduled.
+#[derive(Clone)]
+pub struct Draft {
+    pub value: Value,
+    pub node: NodeId,
+    pub action: Action,
+    pub cost: Cost,
+    pub source: Option<(NodeId, Pc)>,
+    pub user_pc: Pc,
+    pub inputs: Vec<Value>,
+    /// The registers of each thread that its result takes.
+    pub rows: u8,
+    pub location: Option<Location>,
+    /// It is volatile or atomic, and so keeps its place among others like it.
+    pub is_ordered: bool,
+}
+
+pub struct Selection<'a> {
+    values: &'a Values,
+    placement: &'a Placement,
+    /// By value. `None` for one that needs no operation of its own.
+    costs: Vec<Option<Cost>>,
+    /// By value, the wider access that has taken its place.
+    pub replaced_by: Vec<Option<Value>>,
+    /// By value, whether the lanes of a warp may disagree on it.
+    varies: Vec<bool>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn of(graph: &'a Graph, placement: &'a Placement) -> Self {
+        let values = &graph.values;
+        let mut selection = Self {
+            values,
+            placement,
+            costs: vec![None; values.count()],
+            replaced_by: vec![None; values.count()],
+            varies: varying_values(values, placement),
+        };
+        let mut has_absorbed = vec![false; values.count()];
+        for value in values.all().filter(|&value| placement.home(value).is_some()) {
+            selection.costs[value.index()] = match values[value].kind {
+                Kind::Pure(pure) => costs::of_pure(values, value, pure),
+                Kind::Pinned(pinned) => Some(selection.of_pinned(value, pinned).1),
+            };
+            let mut operands = values[value].operands.iter().copied();
+            let absorbed = operands.find(|&operand| {
+                !has_absorbed[operand.index()] && selection.can_absorb(value, operand)
+            });
+            if let Some(operand) = absorbed {
+                has_absorbed[value.index()] = true;
+                let inner = selection.costs[operand.index()].take();
+                let is_heavier = |cost: &Cost| cost.pipes.iter().any(|&uses| uses > 0);
+                selection.costs[value.index()] =
+                    inner.filter(is_heavier).or(selection.costs[value.index()]);
+            }
+        }
+        selection
+    }
+
+    /// Whether one instruction can compute both a value and one of its operands.
+    fn can_absorb(&self, user: Value, operand: Value) -> bool {
+        use Op::*;
+        let node_of = |value| self.placement.home(value).map(|home| home.node);
+        let (Some(outer), Some(inner)) = (self.values.as_pure(user), self.values.as_pure(operand))
+        else {
+            return false;
+        };
+        let is_private =
+            self.placement.uses[operand.index()] == 1 && node_of(user) == node_of(operand);
+        if !is_private
+            || self.costs[operand.index()].is_none()
+            || self.costs[user.index()].is_none()
+        {
+            return false;
+        }
+        let is_word = self.values[user].rows == 1;
+        let is_bare_product = |operands: &[Value]| self.values.as_constant(operands[1]).is_some();
+        match (outer, inner) {
+            (
+                Pure::Scaled(1 | -1) | Pure::Offset(_),
+                Pure::Compute(Mul32) | Pure::Scaled(1 | -1),
+            ) => is_word,
+            (Pure::Scaled(1 | -1) | Pure::Offset(_), Pure::Scaled(_)) => {
+                is_word && is_bare_product(&self.values[operand].operands)
+            }
+            (Pure::Compute(And32 | Or32 | Xor32), Pure::Compute(And32 | Or32 | Xor32)) => true,
+            (Pure::Compute(AddF32 | SubF32), Pure::Compute(MulF32)) => true,
+            (Pure::Compute(AddF64 | SubF64), Pure::Compute(MulF64)) => true,
+            // A comparison can be combined with another predicate as it is made.
+            (Pure::Compute(Select32 | And32 | Or32), Pure::Compute(_)) => {
+                let is_comparison =
+                    self.values[operand].operands.len() == 2 && self.values[operand].is_predicate;
+                self.values[user].is_predicate && is_comparison
+            }
+            _ => false,
+        }
+    }
+
+    fn of_pinned(&self, value: Value, pinned: Pinned) -> (Action, Cost) {
+        let words = u16::from(self.values[value].rows);
+        match pinned {
+            Pinned::Phi | Pinned::Opaque => (Action::Compute, Cost::FREE),
+            Pinned::Load { location, .. } => (Action::Load { width: location.width }, plain(1, 0)),
+            Pinned::Store { location, .. } => {
+                (Action::Store { width: location.width }, plain(1, 0))
+            }
+            Pinned::Update { location, atomic } => {
+                let style = self.atomic_style(value, location, atomic);
+                // Combining takes a vote, a sum across the warp, and the choice of one lane.
+                let instructions = if style == AtomicStyle::Combined { 6 } else { 1 };
+                (Action::Update { width: location.width, style }, plain(instructions, 0))
+            }
+            Pinned::Exchange(Collective::SyncWarp) => (Action::Compute, Cost::ONE),
+            Pinned::Exchange(Collective::Ballot | Collective::Any | Collective::All)
+            | Pinned::Vote => (Action::Compute, plain(2, 16)),
+            Pinned::Exchange(Collective::Reduce(_) | Collective::MatchAny) => {
+                (Action::Compute, plain(2, 40))
+            }
+            Pinned::Exchange(
+                Collective::Shuffle
+                | Collective::ShuffleUp
+                | Collective::ShuffleDown
+                | Collective::ShuffleXor,
+            ) => (Action::Shuffle, plain(words, 0)),
+            Pinned::Fence(scope) => (Action::Fence(scope), plain(1, 0)),
+            Pinned::Clock => (Action::Clock, plain(1, 8)),
+            Pinned::Call => (Action::Call, costs::branching(10, 10, 0, 0, 40)),
+            Pinned::Prologue => {
+                (Action::Compute, plain(2 + self.used_parameter_rows().div_ceil(2), 0))
+            }
+            Pinned::CountRounds => (Action::Compute, costs::branching(14, 14, 0, 0, 70)),
+            Pinned::Branch => (Action::Branch, plain(1, 0)),
+            Pinned::Arrive => (Action::Arrive, plain(1, 0)),
+            Pinned::Exit => (Action::Exit, plain(1, 0)),
+        }
+    }
+
+    /// Arguments are fetched from the constant bank two words at a time.
+    fn used_parameter_rows(&self) -> u16 {
+        let parameters = self
+            .values
+            .all()
+            .filter(|&value| matches!(self.values.as_pure(value), Some(Pure::Parameter(_))));
+        parameters.filter(|value| self.placement.uses[value.index()] > 0).count() as u16
+    }
+
+    fn atomic_style(&self, value: Value, location: Location, atomic: Atomic) -> AtomicStyle {
+        let Atomic::Update(op) = atomic else { return AtomicStyle::Integer };
+        let adds_one =
+            op == Op::Add32 && self.values.as_constant(self.values[value].operands[0]) == Some(1);
+        if matches!(op, Op::AddF32 | Op::AddF64) {
+            AtomicStyle::Float
+        } else if adds_one && location.root.is_shared() && self.placement.uses[value.index()] == 0 {
+            AtomicStyle::Count
+        } else if !self.varies[location.base.index()]
+            && !matches!(op, Op::WrapInc32 | Op::WrapDec32)
+        {
+            AtomicStyle::Combined
+        } else {
+            AtomicStyle::Integer
+        }
+    }
+
+    /// The operation that computes a value, if it needs one.
+    pub fn draft(&self, value: Value) -> Option<Draft> {
+        let cost = self.costs[value.index()]?;
+        let home = self.placement.home(value)?;
+        let definition = &self.values[value];
+        let mut draft = Draft {
+            value,
+            node: home.node,
+            action: Action::Compute,
+            cost,
+            source: (home.requested_in == home.node).then_some((home.node, home.request.pc)),
+            user_pc: home.request.user_pc,
+            inputs: definition.operands.clone(),
+            rows: definition.rows,
+            location: None,
+            is_ordered: false,
+        };
+        // Predicates, and integers that all lanes agree on, have registers of their own.
+        let is_uniform =
+            !self.varies[value.index()] && cost.pipes[costs::Pipe::Float as usize] == 0;
+        if definition.is_predicate || is_uniform || self.placement.uses[value.index()] == 0 {
+            draft.rows = 0;
+        }
+        if let Kind::Pinned(pinned) = definition.kind {
+            draft.action = self.of_pinned(value, pinned).0;
+            if let Pinned::Load { location, is_volatile }
+            | Pinned::Store { location, is_volatile, .. } = pinned
+            {
+                draft.location = Some(location);
+                draft.is_ordered = is_volatile;
+            } else if let Pinned::Update { location, .. } = pinned {
+                draft.location = Some(location);
+                draft.is_ordered = true;
+            }
+        }
+        Some(draft)
+    }
+
+    /// The values with operations of their own that some operands come down to.
+    pub fn holders(&self, operands: &[Value]) -> Vec<Value> {
+        let mut holders = Vec::new();
+        let mut pending = operands.to_vec();
+        while let Some(operand) = pending.pop() {
+            let operand = self.replaced_by[operand.index()].unwrap_or(operand);
+            if self.costs[operand.index()].is_none() {
+                pending.extend(&self.values[operand].operands);
+            } else if !holders.contains(&operand) {
+                holders.push(operand);
+            }
+        }
+        holders
+    }
+
+    pub fn zeros(&self, value: Value) -> u8 {
+        self.values[value].zeros
+    }
+
+    pub fn varies(&self, value: Value) -> bool {
+        self.varies[value.index()]
+    }
+
+    pub fn is_phi(&self, value: Value) -> bool {
+        self.values[value].kind == Kind::Pinned(Pinned::Phi)
+    }
+}
+
+/// Whether each value may differ between the lanes of a warp.
+fn varying_values(values: &Values, placement: &Placement) -> Vec<bool> {
+    let needed: Vec<_> = values
+        .all()
+        .filter(|value| placement.uses[value.index()] > 0 || placement.home(*value).is_some())
+        .collect();
+    let mut varies = vec![false; values.count()];
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        for &value in &needed {
+            let definition = &values[value];
+            let is_source = matches!(
+                definition.kind,
+                Kind::Pure(Pure::ThreadIndex(_))
+                    | Kind::Pinned(
+                        Pinned::Load { .. }
+                            | Pinned::Update { .. }
+                            | Pinned::Exchange(_)
+                            | Pinned::Call
+                            | Pinned::Opaque
+                    )
+            );
+            let now =
+                is_source || definition.operands.iter().any(|operand| varies[operand.index()]);
+            has_changed |= std::mem::replace(&mut varies[value.index()], now) != now;
+        }
+    }
+    varies
+}

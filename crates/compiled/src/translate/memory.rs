@@ -1,0 +1,174 @@
+//! Loads, stores and atomics. A load of what is known costs nothing, nor does a store that is
+//! replaced before anything can read it.
+
+use warpscope_bytecode::{Address, Allocation, Index, Load, Reg, Store, Update};
+use warpscope_lang::ops::Op;
+
+use super::Translator;
+use super::state::{Slot, State, is_in_registers};
+use crate::values::{Location, Pinned, Pure, Root, Sum, Value};
+
+/// A larger local does not fit in a thread's registers.
+const LARGEST_IN_REGISTERS: u64 = 1024;
+
+impl Translator<'_> {
+    pub(super) fn allocate(&mut self, state: &mut State, allocation: &Allocation) {
+        let bytes = self.read(state, allocation.bytes.rows(2));
+        let fits =
+            self.graph.values.as_constant(bytes).is_some_and(|bytes| bytes <= LARGEST_IN_REGISTERS);
+        let root = if fits && !self.locals_in_memory.contains(&allocation.object) {
+            Root::Registers(allocation.object)
+        } else {
+            Root::Stack(allocation.object)
+        };
+        if !allocation.may_exist {
+            state.forget(|location| location.root == root);
+        }
+        let object = self.graph.values.pure(Pure::Object(root), 2, &[]);
+        self.write(state, allocation.result, object);
+    }
+
+    pub(super) fn address(&mut self, state: &State, address: &Address) -> Sum {
+        let base = self.read(state, address.base.rows(2));
+        let mut index = self.read(state, address.index.rows(address.index_type.rows()));
+        let values = &mut self.graph.values;
+        // An unsigned index may wrap, so in a 64-bit address its constant cannot be split off.
+        if address.index_type == Index::Unsigned && !values[base].root.is_on_chip() {
+            index = values.compute(Op::WidenU32, &[index]);
+        }
+        let offset = Sum { terms: Vec::new(), constant: address.offset.into() };
+        values.sum_of(base).plus(values.sum_of(index).times(address.scale.into())).plus(offset)
+    }
+
+    /// Where an access goes, and the values that it needs to get there.
+    fn locate(&mut self, state: &State, address: &Address, width: u8) -> (Location, Vec<Value>) {
+        let pointer = self.read(state, address.base.rows(2));
+        let mut sum = self.address(state, address);
+        let values = &mut self.graph.values;
+        let root = values[pointer].root;
+        if matches!(root, Root::Registers(_)) && address.index != Reg::ZERO {
+            self.size.indexed_locals += 1;
+        }
+        // On the chip, a variable's own address is part of the instruction.
+        let is_variable = |&(term, factor): &(Value, i64)| {
+            factor == 1 && root.is_on_chip() && values.as_pure(term) == Some(Pure::Object(root))
+        };
+        let variable = sum.terms.iter().position(is_variable).map(|at| sum.terms.remove(at).0);
+        let offset = sum.constant;
+        let index = values.variable_part(sum, if variable.is_some() { 1 } else { 2 });
+        let operands: Vec<_> = [index].into_iter().chain(variable).collect();
+        let base =
+            if root == Root::Constant { values.pure(Pure::Banked, 1, &operands) } else { index };
+        (Location { root, base, offset, width }, operands)
+    }
+
+    fn is_register(&self, location: &Location) -> bool {
+        is_in_registers(location) && self.graph.values.as_constant(location.base).is_some()
+    }
+
+    pub(super) fn load(&mut self, state: &mut State, load: &Load) {
+        let (mut location, operands) = self.locate(state, &load.address, load.access.width);
+        let is_volatile = load.access.is_volatile;
+        let is_banked = location.root == Root::Constant && self.is_fixed_place(&operands);
+        if self.code.origin(self.pc).is_read_only {
+            location.root = Root::Restricted(location.base);
+        }
+        let words: Option<Vec<_>> = (0..location.rows())
+            .map(|row| match location.word(row) {
+                word if self.is_register(&word) => Some(self.read_local(state, word)),
+                word if is_banked => Some(self.banked(word)),
+                word => state.get(Slot::Memory(word)).filter(|_| !is_volatile),
+            })
+            .collect();
+        if let Some(words) = words {
+            for (row, word) in (0..).zip(words) {
+                self.write(state, load.result.plus(row), word);
+            }
+            return;
+        }
+        state.unread_stores.retain(|(stored, _)| !stored.may_overlap(&location));
+        let value = self.effect(Pinned::Load { location, is_volatile }, location.rows(), operands);
+        self.write(state, load.result, value);
+        for row in (0..location.rows()).filter(|_| !is_volatile && !is_in_registers(&location)) {
+            state.set(Slot::Memory(location.word(row)), self.graph.values.part(value, row));
+        }
+    }
+
+    /// Whether an address in constant memory is known before the launch, so that an instruction
+    /// can name it as an operand.
+    fn is_fixed_place(&self, operands: &[Value]) -> bool {
+        let values = &self.graph.values;
+        values.as_constant(operands[0]).is_some() || values.as_pure(operands[0]) == Some(Pure::Pack)
+    }
+
+    fn banked(&mut self, word: Location) -> Value {
+        let offset = self.graph.values.constant(word.offset as u64, 1);
+        self.graph.values.pure(Pure::Banked, 1, &[word.base, offset])
+    }
+
+    /// Reads from a local that is kept in registers, which hold whole words.
+    fn read_local(&mut self, state: &State, place: Location) -> Value {
+        let word = self.content(state, Slot::Memory(whole_word(place))).unwrap_or_default();
+        if place.width == 4 {
+            return word;
+        }
+        self.graph.values.pure(Pure::Permute(place.offset as u8 % 4), 1, &[word])
+    }
+
+    fn write_local(&mut self, state: &mut State, place: Location, mut value: Value) {
+        let slot = Slot::Memory(whole_word(place));
+        if place.width < 4 {
+            let word = self.content(state, slot).unwrap_or_default();
+            value =
+                self.graph.values.pure(Pure::Permute(place.offset as u8 % 4), 1, &[word, value]);
+            self.request(value);
+        }
+        state.set(slot, value);
+    }
+
+    pub(super) fn store(&mut self, state: &mut State, store: &Store) {
+        let (location, mut operands) = self.locate(state, &store.address, store.access.width);
+        let words = self.read_rows(state, store.value.rows(store.access.rows()));
+        if self.is_register(&location) {
+            for (row, word) in (0..).zip(words) {
+                self.write_local(state, location.word(row), word);
+            }
+            return;
+        }
+        let is_volatile = store.access.is_volatile;
+        let earlier = state.unread_stores.iter().position(|(stored, _)| *stored == location);
+        let replaces = earlier.filter(|_| !is_volatile).map(|at| state.unread_stores.remove(at).1);
+        operands.extend(&words);
+        let stored = self.effect(Pinned::Store { location, is_volatile, replaces }, 0, operands);
+        state.forget(|known| known.may_overlap(&location));
+        if is_volatile || is_in_registers(&location) {
+            return;
+        }
+        state.unread_stores.push((location, stored));
+        // A narrow store drops bits that its register still has.
+        for (row, word) in (0..).zip(words).filter(|_| location.width >= 4) {
+            state.set(Slot::Memory(location.word(row)), word);
+        }
+    }
+
+    pub(super) fn update(&mut self, state: &mut State, update: &Update) {
+        let (location, address) = self.locate(state, &Address::at(update.pointer), update.width);
+        let mut operands = Vec::new();
+        for operand in [update.value, update.expected] {
+            operands.push(self.read(state, operand.rows(location.rows().into())));
+        }
+        operands.extend(address);
+        state.forget(|known| known.may_overlap(&location));
+        state.unread_stores.clear();
+        let old = self.effect(
+            Pinned::Update { location, atomic: update.atomic },
+            location.rows(),
+            operands,
+        );
+        self.write(state, update.result, old);
+    }
+}
+
+fn whole_word(place: Location) -> Location {
+    Location { offset: place.offset & !3, width: 4, ..place }
+}

@@ -1,0 +1,198 @@
+//! How far each loop is unrolled. The limits are those that nvcc 13 shows on loops of growing size.
+
+use warpscope_bytecode::analysis::Loop;
+use warpscope_lang::ir::Unroll;
+use warpscope_lang::ops::Op;
+
+use super::loops::{Rolled, Unrolling};
+use super::state::{Slot, is_in_registers};
+use super::{Edge, Translator};
+use crate::values::{Pinned, Pure, Value};
+
+/// The most instructions that a loop of known length is unrolled into: by default, where that puts
+/// an array in registers, and where a pragma asks for it.
+const FULL_SIZE: u32 = 900;
+const FULL_SIZE_FOR_ARRAYS: u32 = 3600;
+const FULL_SIZE_ON_REQUEST: u32 = 20_000;
+/// The copies of a longer loop of known length, by the most instructions that its body may have.
+const COPIES_IF_KNOWN: [(u32, u32); 4] = [(16, 25), (8, 70), (4, 140), (2, 280)];
+/// The same for a loop whose length is known only when it starts.
+const COPIES_IF_COUNTED: [(u32, u32); 3] = [(16, 13), (4, 50), (2, 80)];
+const COPIES_ON_REQUEST: u32 = 4;
+const LARGEST_PEELED: u32 = 200;
+
+/// How a value changes from one round to the next.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stride {
+    Constant,
+    /// By the same amount each time, which is known only when the loop starts.
+    Steady,
+    Irregular,
+}
+
+/// Why a loop was not unrolled fully.
+#[derive(PartialEq)]
+enum Refusal {
+    TooLong,
+    UnknownLength,
+}
+
+impl Translator<'_> {
+    /// Translates a loop, and gives the edges out of it.
+    pub(super) fn repeat(&mut self, source: &Loop, mut entry: Edge) -> Vec<Edge> {
+        let request = self.code.origin(source.instructions.end - 1).unroll;
+        let start = self.mark();
+        let refusal = match self.unroll_fully(source, &entry, request) {
+            Ok(exits) => return exits,
+            Err(refusal) => refusal,
+        };
+        self.rewind(start);
+        let first_node = self.graph.nodes.len();
+        let rolled = self.roll(source, &entry, &Unrolling::default());
+        let size = self.size.instructions - start.size.instructions;
+        let has_inner_loop =
+            self.graph.nodes[first_node + 1..].iter().any(|node| node.loop_end.is_some());
+        if has_inner_loop || !self.has_time() {
+            return rolled.last.exits;
+        }
+        let copies = copies(self.stride_of_test(&rolled), &refusal, size, request);
+        let peels = size <= LARGEST_PEELED && self.learns_for_good(&rolled);
+        if copies == 1 && !peels {
+            return rolled.last.exits;
+        }
+
+        let unrolling = Unrolling { extra_copies: copies - 1, steps: self.steps(&rolled) };
+        self.rewind(start);
+        let mut exits = Vec::new();
+        if peels {
+            let first = self.round(source, entry);
+            exits = first.exits;
+            let Some(back) = first.back else { return exits };
+            entry = back;
+        }
+        if copies > 1 && refusal == Refusal::UnknownLength && !self.graph.nodes.is_empty() {
+            self.count_rounds(&entry);
+        }
+        exits.extend(self.roll(source, &entry, &unrolling).last.exits);
+        exits
+    }
+
+    fn unroll_fully(
+        &mut self,
+        source: &Loop,
+        entry: &Edge,
+        request: Option<Unroll>,
+    ) -> Result<Vec<Edge>, Refusal> {
+        let most_rounds = if let Some(Unroll::By(copies)) = request { copies } else { u32::MAX };
+        let before = self.size;
+        let mut exits = Vec::new();
+        let mut edge = entry.clone();
+        for _ in 0..most_rounds {
+            let limit = match request {
+                Some(_) => FULL_SIZE_ON_REQUEST,
+                None if self.size.indexed_locals > before.indexed_locals => FULL_SIZE_FOR_ARRAYS,
+                None => FULL_SIZE,
+            };
+            if self.size.instructions - before.instructions > limit || !self.has_time() {
+                break;
+            }
+            let size_so_far = self.size.instructions;
+            let mut round = self.round(source, edge);
+            self.size.instructions = self.size.instructions.max(size_so_far + 1);
+            let is_undecided = |back: &Edge| round.exits.iter().any(|exit| exit.from == back.from);
+            if round.back.as_ref().is_some_and(is_undecided) {
+                return Err(Refusal::UnknownLength);
+            }
+            exits.append(&mut round.exits);
+            match round.back {
+                Some(back) => edge = back,
+                None => return Ok(exits),
+            }
+        }
+        Err(Refusal::TooLong)
+    }
+
+    /// Adds the cost of splitting a loop's rounds into whole groups and a rest to the node before it.
+    fn count_rounds(&mut self, entry: &Edge) {
+        let Some(&before) = entry.from.last() else { return };
+        let value = self.graph.values.pinned(Pinned::CountRounds, 0, Vec::new());
+        let requests = &mut self.graph.nodes[before.index()].requests;
+        if let Some(&last) = requests.last() {
+            requests.insert(requests.len() - 1, crate::graph::Request { value, ..last });
+        }
+    }
+
+    /// Whether a round loads or stores at a place that all rounds share. With the first round
+    /// written out before the loop, the others find that word in a register.
+    fn learns_for_good(&self, rolled: &Rolled) -> bool {
+        let learnt = rolled.last.back.iter().flat_map(|back| &back.state.memory);
+        learnt.map(|(location, _)| location).any(|location| {
+            !is_in_registers(location)
+                && self.graph.values[location.base].rank <= rolled.outer_rank
+                && rolled.at_header.get(Slot::Memory(*location)).is_none()
+        })
+    }
+
+    fn steps(&self, rolled: &Rolled) -> Vec<(Slot, i64)> {
+        let values = &self.graph.values;
+        let step = |&(slot, phi): &(Slot, Value)| {
+            let change = values.sum_of(*values[phi].operands.get(1)?).minus(values.sum_of(phi));
+            change.terms.is_empty().then_some((slot, change.constant))
+        };
+        rolled.phis.iter().filter_map(step).collect()
+    }
+
+    fn stride_of_test(&mut self, rolled: &Rolled) -> Stride {
+        let branch = rolled.last.only_test().and_then(|node| self.graph.node(node).branch);
+        let Some(branch) = branch else { return Stride::Irregular };
+        let values = &self.graph.values;
+        let mut test = values[branch].operands[0];
+        // A test may be tested again, as `!test` is.
+        while let [inner, other] = values[test].operands[..]
+            && values[inner].is_predicate
+            && values.as_constant(other).is_some()
+        {
+            test = inner;
+        }
+        match values[test].operands[..] {
+            [left, right] if values[test].is_predicate => {
+                self.stride(left, rolled).max(self.stride(right, rolled))
+            }
+            _ => Stride::Irregular,
+        }
+    }
+
+    fn stride(&mut self, value: Value, rolled: &Rolled) -> Stride {
+        let mut worst = Stride::Constant;
+        for (term, _) in self.graph.values.sum_of(value).terms {
+            let values = &self.graph.values;
+            if values[term].rank <= rolled.outer_rank {
+                continue;
+            } else if values.as_pure(term) == Some(Pure::Compute(Op::WidenU32)) {
+                worst = worst.max(self.stride(values[term].operands[0], rolled));
+                continue;
+            }
+            let Some(next) = self.in_next_round(term, rolled) else { return Stride::Irregular };
+            let values = &self.graph.values;
+            for (change, _) in values.sum_of(next).minus(values.sum_of(term)).terms {
+                let is_steady = values[change].rank <= rolled.outer_rank;
+                worst = worst.max(if is_steady { Stride::Steady } else { Stride::Irregular });
+            }
+        }
+        worst
+    }
+}
+
+/// How many times the body of a loop that stays a loop is written.
+fn copies(stride: Stride, refusal: &Refusal, size: u32, request: Option<Unroll>) -> u32 {
+    let by_size = |table: &[(u32, u32)]| {
+        table.iter().find(|&&(_, largest)| size <= largest).map_or(1, |&(copies, _)| copies)
+    };
+    match (stride, request) {
+        (Stride::Irregular, _) | (Stride::Steady, None | Some(Unroll::Fully)) => 1,
+        (_, Some(Unroll::By(copies))) => copies.min(FULL_SIZE_ON_REQUEST / size.max(1)).max(1),
+        (Stride::Constant, _) if *refusal == Refusal::TooLong => by_size(&COPIES_IF_KNOWN),
+        (Stride::Constant, Some(Unroll::Fully)) => COPIES_ON_REQUEST,
+        (Stride::Constant, None) => by_size(&COPIES_IF_COUNTED),
+    }
+}

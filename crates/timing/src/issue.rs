@@ -1,0 +1,197 @@
+//! One SM issues its warps' steps. Each of its units serves requests in the order in which warps
+//! become ready, so a unit is just the cycle from which it is free.
+
+use strum::EnumCount;
+use warpscope_bytecode::Pc;
+use warpscope_compiled::{Action, Pipe};
+
+use crate::gpu::Gpu;
+use crate::memory::MemorySystem;
+use crate::plan::{Plan, Progress, Step};
+use crate::port::MemoryPort;
+use crate::stall::{Ready, Stall};
+use crate::tally::Tally;
+use crate::warp::WarpTiming;
+
+/// The barrier unit takes this long over each warp.
+const BARRIER_CYCLES: u64 = 2;
+
+#[derive(Clone, Copy, Default)]
+struct Scheduler {
+    free_at: u64,
+    pipes_free_at: [u64; Pipe::COUNT],
+}
+
+#[derive(Clone)]
+pub struct SmTiming {
+    schedulers: Vec<Scheduler>,
+    port: MemoryPort,
+    barrier_free_at: u64,
+    /// The earliest cycle for its next block.
+    next_dispatch: u64,
+}
+
+/// A warp's turn on its SM.
+pub struct Turn<'a> {
+    pub plan: &'a Plan,
+    pub gpu: &'a Gpu,
+    pub memory: &'a mut MemorySystem,
+    pub tally: &'a mut Tally,
+    pub scheduler: usize,
+    /// When it began. No warp of the SM is ready before that.
+    pub now: u64,
+    /// Steps that are ready by this cycle belong to it.
+    pub last_cycle: u64,
+    /// Execution may run ahead of the steps.
+    pub runs_ahead: bool,
+}
+
+/// Why a warp has stopped issuing.
+pub enum Pause {
+    Until(u64),
+    /// Execution has to go on first.
+    ForExecution,
+}
+
+/// One step, as it was issued.
+pub struct Issue {
+    pub user_pc: Pc,
+    /// The warp could not issue from `waiting_since` until `ready`.
+    pub waiting_since: u64,
+    pub ready: Ready,
+    pub cycle: u64,
+    /// The cycles for which it keeps its scheduler busy.
+    pub busy: u64,
+}
+
+/// What a turn needs of the machine around it.
+pub trait Witness {
+    /// The extra cycles, up to `longest`, that the run's seed gives a result.
+    fn delay(&mut self, longest: u32) -> u64;
+    fn issued(&mut self, issue: impl FnOnce() -> Issue);
+}
+
+impl SmTiming {
+    /// `shared_bytes` is what the resident blocks take away from L1.
+    pub fn new(gpu: &Gpu, shared_bytes: u32) -> Self {
+        Self {
+            schedulers: vec![Scheduler::default(); gpu.schedulers_per_sm as usize],
+            port: MemoryPort::new(gpu.l1_bytes_beside(shared_bytes)),
+            barrier_free_at: 0,
+            next_dispatch: 0,
+        }
+    }
+
+    /// Gives the cycle in which a block starts. `vacated_at` is when the last one in its place ended.
+    pub fn dispatch(&mut self, gpu: &Gpu, vacated_at: Option<u64>, warps: usize) -> u64 {
+        let free_at = vacated_at.map_or(0, |cycle| cycle + u64::from(gpu.turnover_cycles));
+        let start = free_at.max(self.next_dispatch);
+        if gpu.dispatch_cycles > 0 {
+            self.next_dispatch = start + u64::from(gpu.dispatch_cycles) + warps as u64 / 2;
+        }
+        start
+    }
+
+    /// The cycle in which its last access has left it.
+    pub fn drained_at(&self) -> u64 {
+        self.port.drained_at()
+    }
+
+    /// Issues a warp's steps for as long as its turn lasts and execution has gone far enough.
+    #[inline(always)]
+    pub fn issue(
+        &mut self,
+        warp: &mut WarpTiming,
+        turn: &mut Turn,
+        witness: &mut impl Witness,
+    ) -> Pause {
+        while warp.next_step < warp.end_step {
+            let step = &turn.plan.steps[warp.next_step as usize];
+            let mut awaited = step.awaits;
+            while awaited != 0 {
+                warp.ready =
+                    warp.ready.max(warp.scoreboards[awaited.trailing_zeros() as usize % 32]);
+                awaited &= awaited - 1;
+            }
+            if warp.ready.cycle() > turn.last_cycle {
+                return Pause::Until(warp.ready.cycle());
+            }
+            let needs = step.needs[usize::from(turn.runs_ahead)];
+            if warp.progress < needs && warp.asked_for != warp.next_step {
+                warp.demand = needs;
+                warp.asked_for = warp.next_step;
+                return Pause::ForExecution;
+            }
+            if (warp.first_guard..=warp.last_guard).contains(&step.guard) {
+                self.issue_step(step, warp, turn, witness);
+            }
+            warp.next_step += 1;
+        }
+        if warp.ready.cycle() > turn.last_cycle {
+            return Pause::Until(warp.ready.cycle());
+        }
+        warp.demand = Progress::END;
+        Pause::ForExecution
+    }
+
+    #[inline(always)]
+    fn issue_step(
+        &mut self,
+        step: &Step,
+        warp: &mut WarpTiming,
+        turn: &mut Turn,
+        witness: &mut impl Witness,
+    ) {
+        let (ready, busy) = (warp.ready, u64::from(step.busy));
+        let scheduler = &mut self.schedulers[turn.scheduler];
+        // A turn may run a little ahead of the others. Its work counts from its start all the same.
+        let slot = scheduler.free_at.max(turn.now);
+        scheduler.free_at = slot + busy;
+        let waiting_since = std::mem::replace(&mut warp.waiting_since, slot + busy);
+        turn.tally.count_wait(warp.next_step, waiting_since, ready, slot);
+        witness.issued(|| Issue { user_pc: step.user_pc, waiting_since, ready, cycle: slot, busy });
+
+        let cycle = slot.max(ready.cycle());
+        warp.ready = Ready::at(cycle + u64::from(step.delay), step.stall);
+        let mut pipes = step.slow_pipes;
+        while pipes != 0 {
+            let pipe = pipes.trailing_zeros() as usize % Pipe::COUNT;
+            let start = scheduler.pipes_free_at[pipe].max(turn.now);
+            scheduler.pipes_free_at[pipe] = start + u64::from(step.pipe_cycles[pipe]);
+            if start > cycle {
+                warp.ready =
+                    warp.ready.max(Ready::at(start + u64::from(step.delay), Stall::PipeThrottle));
+            }
+            pipes &= pipes - 1;
+        }
+        match step.action {
+            Action::Compute
+            | Action::Branch
+            | Action::Exit
+            | Action::Fence(_)
+            | Action::Clock
+            | Action::Call => {}
+            Action::Arrive => {
+                self.barrier_free_at = self.barrier_free_at.max(turn.now) + BARRIER_CYCLES;
+                warp.ready = warp
+                    .ready
+                    .max(Ready::at(self.barrier_free_at + u64::from(step.delay), Stall::Barrier));
+            }
+            Action::Load { .. }
+            | Action::Store { .. }
+            | Action::Update { .. }
+            | Action::Spill
+            | Action::Reload
+            | Action::Shuffle => {
+                let Some(result) = self.port.serve(step, cycle, warp, turn) else { return };
+                if let Some(scoreboard) = step.signals {
+                    let latency = (result.cycle() - cycle).min(turn.gpu.global_latency.into());
+                    let delayed =
+                        Ready::at(result.cycle() + witness.delay(latency as u32), result.stall());
+                    let scoreboard = &mut warp.scoreboards[usize::from(scoreboard) % 32];
+                    *scoreboard = delayed.max(*scoreboard);
+                }
+            }
+        }
+    }
+}

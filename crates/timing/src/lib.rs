@@ -1,0 +1,28 @@
+//! When things happen on the GPU. This crate never sees a value: execution tells it which blocks of
+//! bytecode a warp runs, with which lanes and at which addresses, and it issues the compiled
+//! operations that stand for them.
+//!
+//! A [`Plan`] is a compiled kernel priced for one GPU. Each [`WarpTiming`] follows its warp through
+//! the plan, an [`SmTiming`] issues for its warps, and all SMs share a [`MemorySystem`].
+
+mod counters;
+pub mod gpu;
+mod issue;
+pub mod memory;
+mod plan;
+mod port;
+mod queue;
+mod recording;
+mod stall;
+mod tally;
+mod warp;
+
+pub use self::counters::{Counters, ratio};
+pub use self::issue::{Issue, Pause, SmTiming, Turn, Witness};
+pub use self::memory::MemorySystem;
+pub use self::plan::Plan;
+pub use self::queue::{NEVER, Queue};
+pub use self::recording::{Recorder, Request, Space};
+pub use self::stall::{Ready, Stall};
+pub use self::tally::Tally;
+pub use self::warp::WarpTiming;

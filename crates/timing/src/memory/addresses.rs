@@ -1,0 +1,78 @@
+//! Lays objects out in one space of lines, as an allocator would.
+
+use super::Line;
+use super::footprint::LINE_BYTES;
+use super::l2::L2;
+use crate::gpu::Gpu;
+use crate::recording::{Request, Space};
+
+/// Objects start at multiples of a kilobyte.
+const ALIGNMENT: u32 = 8;
+
+/// What the memory system keeps from one launch to the next: where objects are, and L2.
+#[derive(Clone, Default)]
+pub struct AddressMap {
+    pub(super) l2: L2,
+    /// By object, its first line. Zero is no object's.
+    objects: Vec<Line>,
+    /// The same for the locals of the running launch, which have room for every resident warp.
+    locals: Vec<Line>,
+    seats: u32,
+    last_line: Line,
+}
+
+impl AddressMap {
+    pub fn new(gpu: &Gpu) -> Self {
+        let seats = gpu.sms * gpu.warps_per_sm;
+        Self { l2: L2::new(gpu.l2_bytes), seats, ..Self::default() }
+    }
+
+    pub(super) fn start_launch(&mut self) {
+        self.locals.clear();
+    }
+
+    /// The line that lane 0 uses.
+    #[inline(always)]
+    pub(crate) fn line_of(&mut self, request: &Request, reads: bool) -> Line {
+        if request.space == Space::Local {
+            return self.local_line(request);
+        }
+        let first = match self.objects.get(request.object as usize) {
+            None | Some(0) => self.add_object(request, reads),
+            Some(&first) => first,
+        };
+        first.wrapping_add(request.offsets[0] / LINE_BYTES)
+    }
+
+    #[cold]
+    fn add_object(&mut self, request: &Request, reads: bool) -> Line {
+        let lines = request.object_bytes.div_ceil(LINE_BYTES);
+        let first = self.reserve(lines);
+        // What a kernel reads before any has written it came from the host, by way of L2.
+        if reads && request.space == Space::Global {
+            self.l2.receive(first, lines);
+        }
+        *slot(&mut self.objects, request.object) = first;
+        first
+    }
+
+    fn local_line(&mut self, request: &Request) -> Line {
+        let words = request.object_bytes.div_ceil(4);
+        if *slot(&mut self.locals, request.object) == 0 {
+            *slot(&mut self.locals, request.object) = self.reserve(words.wrapping_mul(self.seats));
+        }
+        let own = request.seat.wrapping_mul(words).wrapping_add(request.offsets[0] / 4);
+        self.locals[request.object as usize].wrapping_add(own)
+    }
+
+    fn reserve(&mut self, lines: u32) -> Line {
+        let first = (self.last_line / ALIGNMENT * ALIGNMENT).wrapping_add(ALIGNMENT).max(ALIGNMENT);
+        self.last_line = first.wrapping_add(lines);
+        first
+    }
+}
+
+fn slot(lines: &mut Vec<Line>, index: u32) -> &mut Line {
+    lines.resize(lines.len().max(index as usize + 1), 0);
+    &mut lines[index as usize]
+}

@@ -1,0 +1,159 @@
+//! What a warp's offsets come to: sectors and lines of global memory, or passes through the banks
+//! of shared memory.
+
+use warpscope_bytecode::limits::WARP_SIZE;
+
+use crate::recording::LineUse;
+
+pub const SECTOR_BYTES: u32 = 32;
+pub const LINE_BYTES: u32 = 128;
+pub const BANKS: u32 = 32;
+pub const BANK_BYTES: u32 = 4;
+
+/// The offsets that some lanes use within one object, whose start is aligned.
+pub struct Spread<'a> {
+    pub offsets: &'a [u32; WARP_SIZE],
+    pub lanes: u32,
+    /// Bytes per lane.
+    pub width: u32,
+}
+
+/// Up to 32 different numbers, each with its place in the order in which they came.
+struct Distinct {
+    numbers: [u32; WARP_SIZE],
+    count: u8,
+    /// A hash table of one more than those places.
+    places: [u8; 128],
+}
+
+impl Distinct {
+    fn new() -> Self {
+        Self { numbers: [0; WARP_SIZE], count: 0, places: [0; 128] }
+    }
+
+    /// Gives a number's place, and whether it is new.
+    #[inline(always)]
+    fn add(&mut self, number: u32) -> (usize, bool) {
+        let mut slot = (number.wrapping_mul(0x9e37_79b1) >> 25) as usize;
+        while let Some(place) = self.places[slot].checked_sub(1).map(usize::from) {
+            if self.numbers[place % WARP_SIZE] == number {
+                return (place % WARP_SIZE, false);
+            }
+            slot = (slot + 1) % self.places.len();
+        }
+        let place = usize::from(self.count) % WARP_SIZE;
+        self.numbers[place] = number;
+        self.count += 1;
+        self.places[slot] = self.count;
+        (place, true)
+    }
+}
+
+/// The fewest passes that so many bytes need.
+pub fn fewest_wavefronts(lanes: u32, width: u32) -> u32 {
+    (lanes.count_ones() * width).div_ceil(BANKS * BANK_BYTES)
+}
+
+impl Spread<'_> {
+    #[inline(always)]
+    fn offsets_of(&self, lanes: u32) -> impl Iterator<Item = u32> {
+        (0..WARP_SIZE).filter(move |lane| lanes >> lane & 1 == 1).map(|lane| self.offsets[lane])
+    }
+
+    /// How many different pieces of `unit` bytes the lanes use.
+    fn count(&self, unit: u32) -> u32 {
+        let mut pieces = Distinct::new();
+        for offset in self.offsets_of(self.lanes) {
+            pieces.add(offset / unit);
+        }
+        pieces.count.into()
+    }
+
+    pub fn sectors(&self) -> u32 {
+        self.count(SECTOR_BYTES)
+    }
+
+    pub(crate) fn addresses(&self) -> u32 {
+        self.count(self.width.max(BANK_BYTES))
+    }
+
+    pub fn wavefronts(&self, is_shared_load: bool) -> u32 {
+        if self.width <= BANK_BYTES {
+            return self.deepest_bank(self.lanes);
+        }
+        // Wide accesses go by half or quarter warps. Loads pair those up when neighbours agree.
+        let is_active = |lane: usize| self.lanes >> lane & 1 == 1;
+        let agree = |distance: usize| {
+            let mut pairs =
+                (0..WARP_SIZE).filter(|&lane| is_active(lane) && is_active(lane ^ distance));
+            pairs.all(|lane| self.offsets[lane] == self.offsets[lane ^ distance])
+        };
+        let is_paired = is_shared_load && (agree(1) || agree(2));
+        let group = (BANKS * BANK_BYTES / self.width) << u32::from(is_paired);
+        let groups = (0..32)
+            .step_by(group as usize)
+            .map(|first| self.lanes & !u32::MAX.unbounded_shl(group) << first);
+        groups.map(|lanes| self.deepest_bank(lanes)).sum()
+    }
+
+    /// The most different words that these lanes want from any one bank.
+    fn deepest_bank(&self, lanes: u32) -> u32 {
+        let shift = self.width.max(BANK_BYTES).ilog2();
+        let mut words = Distinct::new();
+        let mut depths = [0u8; BANKS as usize];
+        for offset in self.offsets_of(lanes) {
+            depths[(offset / BANK_BYTES % BANKS) as usize] +=
+                u8::from(words.add(offset >> shift).1);
+        }
+        depths.into_iter().max().unwrap_or(0).into()
+    }
+
+    /// Atomics on one word take turns too, where loads would share it.
+    pub fn most_lanes_in_a_bank(&self) -> u32 {
+        let mut depths = [0u8; BANKS as usize];
+        for offset in self.offsets_of(self.lanes) {
+            depths[(offset / BANK_BYTES % BANKS) as usize] += 1;
+        }
+        depths.into_iter().max().unwrap_or(0).into()
+    }
+
+    /// Lists the lines that the lanes use, counted from that of lane 0.
+    pub(crate) fn lines(&self, counts_repeats: bool, uses: &mut Vec<LineUse>) {
+        let mut lines = Distinct::new();
+        let mut lanes_in_line = [0; WARP_SIZE];
+        for offset in self.offsets_of(self.lanes) {
+            let line = (offset / LINE_BYTES).wrapping_sub(self.offsets[0] / LINE_BYTES);
+            let (place, is_new) = lines.add(line);
+            if is_new {
+                uses.push(LineUse { line, ..LineUse::default() });
+            }
+            uses[place].sectors |= 1 << (offset % LINE_BYTES / SECTOR_BYTES);
+            lanes_in_line[place] += 1;
+        }
+        for (used, lanes) in uses.iter_mut().zip(lanes_in_line) {
+            used.is_partial = lanes * self.width < used.sectors.count_ones() * SECTOR_BYTES;
+        }
+        if counts_repeats {
+            self.count_repeats(&mut lines, uses);
+        }
+    }
+
+    /// L2 updates all different words of a sector at once, so a sector needs as many turns as its
+    /// busiest word has lanes.
+    fn count_repeats(&self, lines: &mut Distinct, uses: &mut [LineUse]) {
+        let mut words = Distinct::new();
+        let mut lanes_at_word = [0u8; WARP_SIZE];
+        let mut turns = [[1u8; 4]; WARP_SIZE];
+        for offset in self.offsets_of(self.lanes) {
+            let lanes = &mut lanes_at_word[words.add(offset).0];
+            *lanes += 1;
+            let place =
+                lines.add((offset / LINE_BYTES).wrapping_sub(self.offsets[0] / LINE_BYTES)).0;
+            let turns = &mut turns[place][(offset % LINE_BYTES / SECTOR_BYTES) as usize];
+            if *lanes > *turns {
+                *turns = *lanes;
+                uses[place].repeats += 1;
+            }
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! A compiled kernel priced for one GPU. As in real machine code, the waits for arithmetic are
+//! worked out beforehand, and only memory is waited for while running.
+
+use strum::{EnumCount, VariantArray};
+use warpscope_bytecode::analysis::BlockId;
+use warpscope_bytecode::{Code, Effect, Pc};
+use warpscope_compiled::{Action, Kernel, NodeId, Operation, Pipe};
+use warpscope_lang::intrinsic::Scope;
+use warpscope_lang::ir::FunctionId;
+
+use crate::gpu::Gpu;
+use crate::stall::Stall;
+
+/// The latencies of compiled operations are for a GPU with this one.
+const NOMINAL_LATENCY: u32 = 4;
+
+/// A place in a warp's way through a region: a node, and the instruction that runs next there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Progress(u64);
+
+impl Progress {
+    pub const END: Self = Self(u64::MAX);
+
+    #[inline(always)]
+    pub fn at(node: NodeId, pc: Pc) -> Self {
+        Self(u64::from(node.0) << 32 | u64::from(pc))
+    }
+
+    #[inline(always)]
+    pub fn node(self) -> NodeId {
+        NodeId((self.0 >> 32) as u32)
+    }
+
+    #[inline(always)]
+    pub fn pc(self) -> Pc {
+        self.0 as Pc
+    }
+}
+
+/// One operation, ready to issue.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// How far execution has to be before it issues: to show each statement at its own cycle, and
+    /// just to know what it costs.
+    pub needs: [Progress; 2],
+    pub action: Action,
+    pub node: NodeId,
+    /// It issues only if lanes get to this node.
+    pub guard: NodeId,
+    pub awaits: u32,
+    pub signals: Option<u8>,
+    /// For an access, its number in the region.
+    pub access: u16,
+    pub instructions: u16,
+    pub busy: u16,
+    /// The cycles until the next step can issue, and why.
+    pub delay: u16,
+    pub stall: Stall,
+    /// The pipes that it keeps for longer than its scheduler, one bit each, and their cycles.
+    pub slow_pipes: u8,
+    pub pipe_cycles: [u16; Pipe::COUNT],
+    pub user_pc: Pc,
+}
+
+/// An access in the source that a step stands for.
+#[derive(Clone, Copy, Debug)]
+pub struct AccessSite {
+    pub pc: Pc,
+    pub step: u32,
+}
+
+#[derive(Debug)]
+pub struct PlannedNode {
+    pub region: u32,
+    pub guard: NodeId,
+    pub successors: Vec<(BlockId, NodeId)>,
+    /// In the order of the source.
+    pub accesses: Vec<AccessSite>,
+    /// The instructions that other warps can notice, and that therefore never run early.
+    pub stops: Vec<Pc>,
+    pub user_pc: Pc,
+}
+
+#[derive(Clone, Debug)]
+pub struct PlannedRegion {
+    pub steps: std::ops::Range<u32>,
+    pub accesses: u16,
+}
+
+#[derive(Debug)]
+pub struct Plan {
+    kernel: Kernel,
+    pub(crate) nodes: Vec<PlannedNode>,
+    pub(crate) regions: Vec<PlannedRegion>,
+    pub(crate) steps: Vec<Step>,
+    /// What going to any region but the next adds to a branch.
+    pub(crate) jump_cycles: u64,
+    /// Its blocks may talk to each other, through atomics or volatile accesses.
+    pub may_signal: bool,
+}
+
+impl Plan {
+    pub fn new(code: &Code, kernel: FunctionId, gpu: &Gpu, register_limit: Option<u32>) -> Self {
+        let kernel = warpscope_compiled::compile(code, kernel, register_limit);
+        let mut nodes = planned_nodes(&kernel, code);
+        let mut regions = Vec::new();
+        let mut steps = Vec::new();
+        for region in &kernel.regions {
+            let first = steps.len();
+            let mut accesses = 0;
+            for operation in &region.operations {
+                if let (Some((node, pc)), Some(_)) = (operation.source, operation.action.width()) {
+                    let node = &mut nodes[node.index()];
+                    let place = node.accesses.partition_point(|site| site.pc < pc);
+                    node.accesses.insert(place, AccessSite { pc, step: steps.len() as u32 });
+                }
+                steps.push(step(operation, accesses, &kernel, gpu));
+                accesses += u16::from(operation.action.width().is_some());
+            }
+            add_waits(&mut steps[first..], &region.operations, gpu);
+            regions.push(PlannedRegion { steps: first as u32..steps.len() as u32, accesses });
+        }
+        for node in &mut nodes {
+            // A store to a local that is kept in registers has no step.
+            let has_step = |pc: Pc| node.accesses.iter().any(|site| site.pc == pc);
+            node.stops
+                .retain(|&pc| code.instruction(pc).effect() != Effect::Writes || has_step(pc));
+        }
+        let jump_cycles = (2 * gpu.arithmetic_latency).into();
+        let may_signal =
+            nodes.iter().flat_map(|node| &node.stops).any(|&pc| code.instruction(pc).signals());
+        Self { kernel, nodes, regions, steps, jump_cycles, may_signal }
+    }
+
+    /// Per thread.
+    pub fn registers(&self) -> u32 {
+        self.kernel.registers
+    }
+
+    /// The copy of a block that lanes come to from a node.
+    #[inline(always)]
+    pub(crate) fn node_after(&self, from: NodeId, block: BlockId) -> Option<NodeId> {
+        let successors = self.nodes.get(from.index()).map_or(&[][..], |node| &node.successors);
+        match successors.iter().find(|(target, _)| *target == block) {
+            Some(&(_, node)) => Some(node),
+            None => self.any_copy(block),
+        }
+    }
+
+    #[cold]
+    fn any_copy(&self, block: BlockId) -> Option<NodeId> {
+        self.kernel.any_copy.get(&block).copied()
+    }
+}
+
+fn planned_nodes(kernel: &Kernel, code: &Code) -> Vec<PlannedNode> {
+    let is_noticed = |&pc: &Pc| {
+        let instruction = code.instruction(pc);
+        instruction.signals()
+            || !matches!(
+                instruction.effect(),
+                Effect::None | Effect::Reads | Effect::Branches | Effect::Calls | Effect::Meets
+            )
+    };
+    let nodes = kernel.nodes.iter().map(|node| {
+        let block = code.flow.block(node.block);
+        PlannedNode {
+            region: node.region.0,
+            guard: node.guard,
+            successors: node
+                .successors
+                .iter()
+                .map(|&next| (kernel.nodes[next.index()].block, next))
+                .collect(),
+            accesses: Vec::new(),
+            stops: (block.start..block.end).filter(is_noticed).collect(),
+            user_pc: node.user_pc,
+        }
+    });
+    nodes.collect()
+}
+
+fn scaled(latency: u16, gpu: &Gpu) -> u32 {
+    (u32::from(latency) * gpu.arithmetic_latency).div_ceil(NOMINAL_LATENCY)
+}
+
+fn step(operation: &Operation, access: u16, kernel: &Kernel, gpu: &Gpu) -> Step {
+    let Operation { action, cost, node, awaits, signals, user_pc, .. } = *operation;
+    let guard = kernel.nodes[node.index()].guard;
+    let reached = Progress::at(guard, 0);
+    let executed =
+        operation.source.map_or(reached, |(node, pc)| Progress::at(node, pc + 1).max(reached));
+    let needs = match action {
+        // Lanes arrive or leave once the instruction that does so has had its effect.
+        Action::Arrive | Action::Exit => [reached; 2],
+        Action::Compute | Action::Branch | Action::Shuffle | Action::Spill | Action::Reload => {
+            [executed, reached]
+        }
+        Action::Load { .. }
+        | Action::Store { .. }
+        | Action::Update { .. }
+        | Action::Fence(_)
+        | Action::Clock
+        | Action::Call => [executed; 2],
+    };
+    let (delay, stall) = match action {
+        Action::Branch => (2 * gpu.arithmetic_latency, Stall::BranchResolving),
+        Action::Arrive => (2 * gpu.arithmetic_latency, Stall::Barrier),
+        Action::Fence(Scope::Block) => (3 * gpu.arithmetic_latency, Stall::Membar),
+        Action::Fence(Scope::Device) => (2 * gpu.global_latency + gpu.l1_latency, Stall::Membar),
+        _ if cost.branches => (scaled(cost.latency, gpu), Stall::Wait),
+        _ => (0, Stall::Wait),
+    };
+    let pipe_cycles: [u16; Pipe::COUNT] = std::array::from_fn(|index| {
+        u16::from(cost.pipes[index]) * gpu.cycles_in(Pipe::VARIANTS[index]) as u16
+    });
+    let is_slow =
+        |&index: &usize| pipe_cycles[index] > 0 && gpu.cycles_in(Pipe::VARIANTS[index]) > 1;
+    Step {
+        needs,
+        action,
+        node,
+        guard,
+        awaits,
+        signals,
+        access,
+        instructions: cost.instructions,
+        busy: cost.busy,
+        delay: (delay as u16).max(cost.busy),
+        stall,
+        slow_pipes: (0..Pipe::COUNT).filter(is_slow).fold(0, |pipes, index| pipes | 1 << index),
+        pipe_cycles,
+        user_pc,
+    }
+}
+
+/// Lengthens each step's delay until the inputs of the next are there.
+fn add_waits(steps: &mut [Step], operations: &[Operation], gpu: &Gpu) {
+    let mut results_at: Vec<u32> = Vec::new();
+    let mut now = 0;
+    for (index, operation) in operations.iter().enumerate() {
+        let inputs = operation.inputs.iter().copied();
+        let mut latest = inputs.map(|input| (results_at[input], input)).max();
+        if let (Some((cycle, _)), Action::Branch) = (&mut latest, operation.action) {
+            // A predicate takes longer to get to the branch unit than to arithmetic.
+            *cycle += 2 * gpu.arithmetic_latency;
+        } else if index + 1 == operations.len() {
+            // The next region counts on all of this one's arithmetic being done.
+            let slack = 4 * gpu.arithmetic_latency;
+            latest = latest.max(
+                (0..index).map(|input| (results_at[input].saturating_sub(slack), input)).max(),
+            );
+        }
+        if let Some((cycle, input)) = latest.filter(|&(cycle, _)| cycle > now) {
+            let before = &mut steps[index - 1];
+            before.delay += (cycle - now) as u16;
+            if operations[input].cost.pipes[Pipe::Special as usize] > 0 {
+                before.stall = Stall::ShortScoreboard;
+            }
+            now = cycle;
+        }
+        results_at.push(now + scaled(operation.cost.latency, gpu));
+        now += u32::from(steps[index].delay);
+    }
+}

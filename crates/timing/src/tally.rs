@@ -1,0 +1,144 @@
+//! Counts what a launch does, by step and by node, and adds that up by the user's instructions.
+
+use strum::EnumCount;
+use warpscope_bytecode::Pc;
+use warpscope_compiled::{Action, NodeId};
+
+use crate::counters::Counters;
+use crate::memory::footprint::fewest_wavefronts;
+use crate::plan::{Plan, Step};
+use crate::recording::{Request, Space};
+use crate::stall::{Ready, Stall};
+
+#[derive(Clone, Copy, Default)]
+struct NodeTally {
+    visits: u64,
+    lanes: u64,
+    branches: u64,
+    divergent_branches: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct AccessTally {
+    requests: u64,
+    sectors: u64,
+    wavefronts: u64,
+    bank_conflicts: u64,
+}
+
+#[derive(Clone)]
+pub struct Tally {
+    nodes: Vec<NodeTally>,
+    /// By step.
+    stall_cycles: Vec<[u64; Stall::COUNT]>,
+    accesses: Vec<AccessTally>,
+}
+
+impl Tally {
+    pub fn new(plan: &Plan) -> Self {
+        Self {
+            nodes: vec![NodeTally::default(); plan.nodes.len()],
+            stall_cycles: vec![[0; Stall::COUNT]; plan.steps.len()],
+            accesses: vec![AccessTally::default(); plan.steps.len()],
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn visit(&mut self, node: NodeId, lanes: u32) {
+        let tally = &mut self.nodes[node.index()];
+        tally.visits += 1;
+        tally.lanes += u64::from(lanes.count_ones());
+    }
+
+    #[inline(always)]
+    pub(crate) fn count_branch(&mut self, node: NodeId, diverges: bool) {
+        if let Some(tally) = self.nodes.get_mut(node.index()) {
+            tally.branches += 1;
+            tally.divergent_branches += u64::from(diverges);
+        }
+    }
+
+    /// A warp that has waited `since` some cycle issues a step in `cycle`.
+    #[inline(always)]
+    pub(crate) fn count_wait(&mut self, step: u32, since: u64, ready: Ready, cycle: u64) {
+        let stalls = &mut self.stall_cycles[step as usize];
+        let ready_at = ready.cycle().max(since).min(cycle);
+        stalls[ready.stall_index()] += ready_at.saturating_sub(since);
+        stalls[Stall::NotSelected as usize] += cycle - ready_at;
+    }
+
+    #[inline(always)]
+    pub(crate) fn count_access(
+        &mut self,
+        step: u32,
+        action: Action,
+        request: &Request,
+        sectors: u32,
+        passes: u32,
+    ) {
+        let tally = &mut self.accesses[step as usize];
+        if request.space == Space::Shared {
+            tally.wavefronts += u64::from(passes);
+            if passes > 1 {
+                let fewest = fewest_wavefronts(request.lanes, action.width().unwrap_or(4).into());
+                tally.bank_conflicts += u64::from(passes.saturating_sub(fewest));
+            }
+        } else {
+            tally.requests += u64::from(sectors > 0);
+            tally.sectors += u64::from(sectors);
+        }
+    }
+
+    /// The counters of each of the user's instructions that has any, in the order of the code.
+    pub fn by_instruction(&self, plan: &Plan) -> Vec<(Pc, Counters)> {
+        let of_steps = plan
+            .steps
+            .iter()
+            .enumerate()
+            .map(|(index, step)| (step.user_pc, self.of_step(index, step)));
+        let of_nodes = plan.nodes.iter().zip(&self.nodes).map(
+            |(node, &NodeTally { branches, divergent_branches, .. })| {
+                (node.user_pc, Counters { branches, divergent_branches, ..Counters::default() })
+            },
+        );
+        let mut totals: Vec<(Pc, Counters)> = Vec::new();
+        for (pc, counters) in
+            of_steps.chain(of_nodes).filter(|(_, counters)| *counters != Counters::default())
+        {
+            match totals.binary_search_by_key(&pc, |&(known, _)| known) {
+                Ok(place) => totals[place].1.add(&counters),
+                Err(place) => totals.insert(place, (pc, counters)),
+            }
+        }
+        totals
+    }
+
+    fn of_step(&self, index: usize, step: &Step) -> Counters {
+        let own = self.nodes[step.node.index()];
+        let guard = self.nodes[step.guard.index()];
+        let issues = guard.visits.max(own.visits);
+        // Where a whole warp skips a predicated step, no lane is idle through divergence.
+        let skipping_lanes =
+            u128::from(guard.lanes) * u128::from(issues - own.visits) / u128::from(issues.max(1));
+        let mut counters = Counters {
+            warp_instructions: issues * u64::from(step.instructions),
+            thread_instructions: (own.lanes + skipping_lanes as u64) * u64::from(step.instructions),
+            issue_cycles: issues * u64::from(step.busy),
+            stall_cycles: self.stall_cycles[index],
+            ..Counters::default()
+        };
+        let access = self.accesses[index];
+        if matches!(step.action, Action::Load { .. }) {
+            counters.global_load_requests = access.requests;
+            counters.global_load_sectors = access.sectors;
+            counters.shared_load_wavefronts = access.wavefronts;
+            counters.bank_conflicts = access.bank_conflicts;
+        } else if matches!(step.action, Action::Store { .. }) {
+            counters.global_store_requests = access.requests;
+            counters.global_store_sectors = access.sectors;
+            counters.shared_store_wavefronts = access.wavefronts;
+            counters.bank_conflicts = access.bank_conflicts;
+        }
+        counters
+    }
+}

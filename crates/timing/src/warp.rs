@@ -1,0 +1,198 @@
+//! A warp's way through the plan. Execution runs only as far as the next step needs, or somewhat
+//! ahead where nobody can tell, and never beyond the region that is being issued.
+
+use warpscope_bytecode::Pc;
+use warpscope_bytecode::analysis::BlockId;
+use warpscope_bytecode::limits::WARP_SIZE;
+use warpscope_compiled::{NodeId, SCOREBOARDS};
+
+use crate::plan::{Plan, Progress};
+use crate::recording::{LineUse, Recorded};
+use crate::stall::{Ready, Stall};
+use crate::tally::Tally;
+
+/// Where lanes are that have yet to start, or that run code which the compiler thought dead.
+const NOWHERE: NodeId = NodeId(u32::MAX);
+
+#[derive(Clone, Default)]
+pub struct WarpTiming {
+    /// When its next step can issue, as far as is known.
+    pub(crate) ready: Ready,
+    /// The cycle after its last step.
+    pub(crate) waiting_since: u64,
+    pub(crate) scoreboards: [Ready; SCOREBOARDS],
+    /// When the result of its latest load through L1 is back.
+    pub(crate) last_return: u64,
+
+    /// The steps of the region that are yet to issue.
+    pub(crate) next_step: u32,
+    pub(crate) end_step: u32,
+    region: Option<u32>,
+    /// Lanes have got to the guards from the first to the second.
+    pub(crate) first_guard: NodeId,
+    pub(crate) last_guard: NodeId,
+    /// Execution is at least this far, and the next step waits for it to get to `demand`.
+    pub(crate) progress: Progress,
+    pub(crate) demand: Progress,
+    /// The step that made that demand.
+    pub(crate) asked_for: u32,
+
+    /// The node that `lanes` are in, and the last of each other lane.
+    pub(crate) node: NodeId,
+    lanes: u32,
+    nodes_of_others: [NodeId; WARP_SIZE],
+    /// The first of the node's accesses that may be yet to come.
+    pub(crate) next_site: usize,
+    /// The region's accesses by number, and the lines of memory that they name.
+    pub(crate) accesses: Vec<Recorded>,
+    pub(crate) lines: Vec<LineUse>,
+}
+
+impl WarpTiming {
+    /// Starts a warp afresh, in the room that the last one had.
+    pub fn reset(&mut self, cycle: u64) {
+        self.ready = Ready::default();
+        self.waiting_since = cycle;
+        self.scoreboards = Default::default();
+        self.last_return = 0;
+        self.next_step = 0;
+        self.end_step = 0;
+        self.region = None;
+        self.progress = Progress::END;
+        self.node = NOWHERE;
+        self.lanes = u32::MAX;
+    }
+
+    /// When it can issue next, and why no sooner.
+    #[inline(always)]
+    pub fn ready(&self) -> Ready {
+        self.ready
+    }
+
+    pub fn waiting_since(&self) -> u64 {
+        self.waiting_since
+    }
+
+    /// Lets a warp that has been waiting go on.
+    pub fn wake(&mut self, ready: Ready) {
+        self.ready = self.ready.max(ready);
+    }
+
+    /// The user's instruction that it is waiting to issue, if that is in the region.
+    pub fn next_user_pc(&self, plan: &Plan) -> Option<Pc> {
+        (self.next_step < self.end_step).then(|| plan.steps[self.next_step as usize].user_pc)
+    }
+
+    /// Whether execution has done what the next step needs. Once all steps have issued, that takes
+    /// getting to the next region.
+    #[inline(always)]
+    pub fn is_satisfied(&self) -> bool {
+        self.progress >= self.demand && self.demand != Progress::END
+    }
+
+    /// Notes that some lanes are about to run a block. They may not if that would leave the region
+    /// before all of it has issued.
+    #[inline(always)]
+    pub fn enter(&mut self, block: BlockId, lanes: u32, plan: &Plan, tally: &mut Tally) -> bool {
+        if lanes != self.lanes {
+            self.change_lanes(lanes);
+        }
+        let node = match self.region {
+            None if self.node == NOWHERE => Some(NodeId(0)),
+            _ => plan.node_after(self.node, block),
+        };
+        let Some(node) = node else { return self.enter_dead_code(plan) };
+        let planned = &plan.nodes[node.index()];
+        let is_predicated = planned.guard != node;
+        let is_onward =
+            if is_predicated { planned.guard == self.last_guard } else { node > self.last_guard };
+        if Some(planned.region) != self.region || !is_onward || self.progress == Progress::END {
+            if self.demand != Progress::END {
+                self.progress = Progress::END;
+                return false;
+            }
+            self.open(planned.region, planned.guard, plan);
+        }
+        self.node = node;
+        self.last_guard = planned.guard;
+        self.progress = Progress::at(planned.guard, if is_predicated { Pc::MAX } else { 0 });
+        self.next_site = 0;
+        tally.visit(node, lanes);
+        true
+    }
+
+    #[inline(never)]
+    fn change_lanes(&mut self, lanes: u32) {
+        for (lane, node) in self.nodes_of_others.iter_mut().enumerate() {
+            *node = if self.lanes >> lane & 1 == 1 { self.node } else { *node };
+        }
+        self.node = self.nodes_of_others[lanes.trailing_zeros() as usize % WARP_SIZE];
+        self.lanes = lanes;
+    }
+
+    #[inline(always)]
+    fn open(&mut self, index: u32, first_guard: NodeId, plan: &Plan) {
+        if self.region.is_some_and(|last| last + 1 != index) {
+            self.ready = Ready::at(self.ready.cycle() + plan.jump_cycles, Stall::BranchResolving);
+        }
+        let region = &plan.regions[index as usize];
+        self.region = Some(index);
+        self.next_step = region.steps.start;
+        self.end_step = region.steps.end;
+        self.first_guard = first_guard;
+        self.asked_for = u32::MAX;
+        self.demand = Progress::default();
+        self.accesses.clear();
+        self.accesses.resize(region.accesses.into(), Recorded::default());
+        self.lines.clear();
+    }
+
+    /// Only a race or undefined behaviour leads here. Each block then costs what a jump does.
+    #[cold]
+    fn enter_dead_code(&mut self, plan: &Plan) -> bool {
+        self.progress = Progress::END;
+        if self.demand != Progress::END {
+            return false;
+        }
+        self.ready = Ready::at(self.ready.cycle() + plan.jump_cycles, Stall::BranchResolving);
+        self.node = NOWHERE;
+        self.demand = Progress::default();
+        true
+    }
+
+    /// The instruction of the current block, from `pc` on, that execution has to stop before.
+    /// If it `runs_ahead`, it goes on past the demand until other warps could notice.
+    #[inline(always)]
+    pub fn stop(&self, pc: Pc, runs_ahead: bool, plan: &Plan) -> Pc {
+        let Some(node) = plan.nodes.get(self.node.index()) else { return Pc::MAX };
+        let owed = if self.is_satisfied() {
+            pc
+        } else if self.node == self.demand.node() {
+            self.demand.pc().max(pc)
+        } else {
+            return Pc::MAX;
+        };
+        if runs_ahead {
+            node.stops.iter().copied().find(|&stop| stop >= owed).unwrap_or(Pc::MAX)
+        } else {
+            owed
+        }
+    }
+
+    /// Notes that the current block has run up to `pc`.
+    #[inline(always)]
+    pub fn ran_to(&mut self, pc: Pc) {
+        if self.node == self.last_guard {
+            self.progress = self.progress.max(Progress::at(self.node, pc));
+        }
+        if self.node == self.demand.node() && pc >= self.demand.pc() {
+            self.demand = Progress::default();
+        }
+    }
+
+    /// Counts a decision of the source that ends the current block.
+    #[inline(always)]
+    pub fn count_branch(&self, diverges: bool, tally: &mut Tally) {
+        tally.count_branch(self.node, diverges);
+    }
+}
