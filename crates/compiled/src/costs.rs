@@ -200,9 +200,8 @@ fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
         RsqrtF32 => straight(4, 4, 1, 0, 38),
         RsqrtF64 => branching(14, 19, 1, 5, 67),
         I64ToF32 | U64ToF32 | F64ToF32 | I32ToF64 | U32ToF64 | I64ToF64 | U64ToF64 | F32ToF64
-        | F32ToI32 | F32ToU32 | F32ToI64 | F32ToU64 | F64ToI32 | F64ToU32 | F64ToI64 | F64ToU64 => {
-            SPECIAL
-        }
+        | F32ToI32 | F32ToU32 | F32ToI64 | F32ToU64 | F64ToI32 | F64ToU32 | F64ToI64 | F64ToU64
+        | HostF64ToI32 | HostF64ToI64 | HostF64ToU64 => SPECIAL,
     })
 }
 
