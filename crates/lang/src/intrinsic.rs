@@ -112,7 +112,11 @@ pub enum Library {
 pub enum Runtime {
     GetLastError,
     PeekAtLastError,
-    SetError,
+    /// Has nothing to do, but like any call returns the error of a kernel that has failed.
+    Succeed,
+    /// Reports a wrong argument, given its error and the reason.
+    Refuse,
+    NoSuchDevice,
     DeviceAttribute,
     DeviceName,
     DeviceReset,

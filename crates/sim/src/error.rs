@@ -1,7 +1,7 @@
 //! How CUDA reports that a call or a kernel has failed.
 
 /// The codes of `cudaError_t` that the simulator gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
 pub enum CudaError {
     InvalidValue = 1,
     MemoryAllocation = 2,

@@ -7,7 +7,8 @@ use crate::Machine;
 use crate::check::Checkers;
 use crate::code::Processor;
 use crate::device::{Launch, LaunchCost};
-use crate::memory::{Heap, Stack, View};
+use crate::format::Format;
+use crate::memory::{Heap, Pointer, Stack, View};
 
 impl Machine {
     pub fn heap(&self) -> &Heap {
@@ -50,6 +51,9 @@ impl Machine {
         let stack = &mut Stack::default();
         let mut view =
             View { processor: Processor::Device, heap: &mut self.heap, stack, shared: &mut [] };
-        crate::format::format(&mut view, arguments, 0).ok()
+        let mut read_text = |start, most| view.text(start, most, 0).map(|text| text.bytes);
+        let (&format, values) = arguments.split_first()?;
+        let format = read_text(Pointer(format), usize::MAX).ok()?;
+        Format::new(&format).write(values, read_text).ok()
     }
 }

@@ -8,7 +8,7 @@ use warpscope_sim::Settings;
 use warpscope_sim::gpu::Preset;
 
 /// Each of these still prints something else than the H100, or has a false finding.
-const STILL_WRONG: [&str; 3] = ["library_corners", "printf_size_t_as_d", "symbol_plain_memcpy"];
+const STILL_WRONG: [&str; 1] = ["symbol_plain_memcpy"];
 
 #[test]
 fn programs_print_what_an_h100_prints() {

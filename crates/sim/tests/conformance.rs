@@ -96,7 +96,7 @@ fn occupancy_matches_nvidias_calculator() {
 #[test]
 fn faulty_programs_give_their_finding_and_correct_ones_none_under_every_seed() {
     let all = programs("tests/conformance/findings");
-    assert_eq!(all.len(), 48);
+    assert!(all.len() >= 55, "some programs are missing");
     for program in all {
         let marked: Vec<u32> = (1..)
             .zip(program.source.lines())

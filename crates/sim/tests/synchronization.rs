@@ -117,3 +117,69 @@ fn pointers_that_a_kernel_cannot_use_abort_it() {
         assert_eq!((kinds(&report)[0], report.stdout), (Kind::BadPointer, code.to_string()));
     }
 }
+
+#[test]
+fn a_guess_may_end_its_loop_early_and_be_used_once_confirmed() {
+    let maximum = "int seen = total;
+        while (seen < (int)threadIdx.x) {
+            int expected = seen;
+            seen = atomicCAS(&total, expected, threadIdx.x);
+            if (seen == expected) break;
+        }";
+    assert_clean("2, 64", maximum, "63");
+    let ticket = "int expected;
+        do expected = total; while (atomicCAS(&total, expected, expected + 1) != expected);
+        parts[expected] = 1;";
+    assert!(
+        !run(&program("1, 8", ticket)).findings.iter().any(|it| it.message.contains("`total`"))
+    );
+}
+
+#[test]
+fn a_guess_that_goes_anywhere_else_is_a_plain_read() {
+    for body in [
+        "int seen = total; atomicCAS(&total, seen, 7); parts[blockIdx.x] = seen;",
+        "int seen = total; atomicCAS(&total, seen, 7); if (seen == 0) atomicAdd(&next, 1);",
+        "int seen = total; atomicCAS(&total, seen, 7); printf(\"%d\", seen + 1);",
+        "if (total == 0) atomicCAS(&total, 0, 7);",
+        "int seen = total; atomicCAS(&lock, seen, 7); atomicAdd(&total, 1);",
+    ] {
+        assert_eq!(kinds(&run(&program("8, 1", body))), [Kind::Race], "{body}");
+    }
+}
+
+#[test]
+fn a_guess_is_followed_through_calls() {
+    let with_kernel = |body: &str| {
+        kinds(&run(&format!(
+            "__device__ float best, out[64];
+            __device__ float larger(float a, float b) {{ if (a > b) return a; return b; }}
+            __device__ float raise(float *to, float value) {{
+                int seen = *(int *)to, expected;
+                do {{
+                    expected = seen;
+                    if (__int_as_float(seen) >= value) break;
+                    seen = atomicCAS((int *)to, expected, __float_as_int(larger(__int_as_float(expected), value)));
+                }} while (seen != expected);
+                return __int_as_float(seen);
+            }}
+            __global__ void k() {{ {body} }}
+            int main() {{ k<<<1, 64>>>(); cudaDeviceSynchronize(); }}"
+        )))
+    };
+    assert_eq!(with_kernel("raise(&best, threadIdx.x);"), []);
+    assert_eq!(with_kernel("out[threadIdx.x] = raise(&best, threadIdx.x);"), [Kind::Race]);
+}
+
+#[test]
+fn a_warp_sync_spreads_a_fence_to_the_lane_that_signals() {
+    let body = "if (threadIdx.x < 4) parts[blockIdx.x * 4 + threadIdx.x] = 2;
+        __threadfence();
+        __syncwarp();
+        if (threadIdx.x == 0 && atomicAdd(&next, 1) == 1) {
+            __threadfence();
+            for (int i = 0; i < 8; i++) total += parts[i];
+        }";
+    assert_clean("2, 32", body, "16");
+    assert_eq!(kinds(&run(&program("2, 32", &body.replace("__syncwarp();", "")))), [Kind::Race]);
+}

@@ -37,7 +37,10 @@ cudaError_t cudaGetLastError() asm("Cuda GetLastError");
 /// The last error, without clearing it.
 cudaError_t cudaPeekAtLastError() asm("Cuda PeekAtLastError");
 
-cudaError_t __status(cudaError_t error = cudaSuccess) asm("Cuda SetError");
+cudaError_t __status() asm("Cuda Succeed");
+cudaError_t __refuse(cudaError_t error, const char *reason) asm("Cuda Refuse");
+cudaError_t __no_such_device() asm("Cuda NoSuchDevice");
+cudaError_t __require(bool holds, const char *reason) { return holds ? __status() : __refuse(cudaErrorInvalidValue, reason); }
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
 #define cudaMemAttachGlobal 1
@@ -101,7 +104,7 @@ cudaError_t cudaThreadExit() asm("Cuda DeviceReset");
 /// There is one simulated GPU, with the number 0.
 cudaError_t cudaGetDeviceCount(int *count) { *count = 1; return cudaSuccess; }
 cudaError_t cudaGetDevice(int *device) { *device = 0; return cudaSuccess; }
-cudaError_t cudaSetDevice(int device) { return __status(device ? cudaErrorInvalidDevice : cudaSuccess); }
+cudaError_t cudaSetDevice(int device) { return device ? __no_such_device() : cudaSuccess; }
 /// The version of CUDA that Warpscope follows.
 cudaError_t cudaRuntimeGetVersion(int *version) { *version = CUDART_VERSION; return cudaSuccess; }
 cudaError_t cudaDriverGetVersion(int *version) { *version = CUDART_VERSION; return cudaSuccess; }
@@ -120,7 +123,7 @@ cudaError_t __prefetch(const void *pointer, size_t bytes, int device, cudaStream
 /// Moves managed memory to the GPU or to the host in one go, which is quicker than page by page.
 cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, int device, cudaStream_t stream = 0) asm("Cuda Prefetch");
 cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, cudaMemLocation where, unsigned flags, cudaStream_t stream = 0) {
-    if (where.type == cudaMemLocationTypeInvalid || flags) return __status(cudaErrorInvalidValue);
+    if (where.type == cudaMemLocationTypeInvalid || flags) return __require(false, "it needs a location, and flags of 0");
     return __prefetch(pointer, bytes, where.type == cudaMemLocationTypeHost ? cudaCpuDeviceId : where.id, stream);
 }
 /// Sets or reads a limit. `cudaLimitMallocHeapSize` is the room for `malloc` in kernels, at first 8 MB.
@@ -128,17 +131,25 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) asm("Cuda SetLimit
 cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit limit) asm("Cuda GetLimit");
 cudaError_t __advise(const void *pointer, size_t bytes) asm("Cuda Advise");
 /// A hint to the driver or a profiler, which changes nothing here.
-cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, int device) { return __advise(pointer, bytes); }
-cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation where) { return __advise(pointer, bytes); }
+cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, int device) {
+    bool has_device = advice >= cudaMemAdviseSetPreferredLocation;
+    return has_device && device > 0 ? __require(false, "the only GPU has the number 0") : __advise(pointer, bytes);
+}
+cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation where) {
+    return cudaMemAdvise(pointer, bytes, advice, where.type == cudaMemLocationTypeDevice ? where.id : cudaCpuDeviceId);
+}
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig banks) { return __status(); }
 cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, cudaSharedMemConfig banks) { return __status(); }
 int nvtxRangePushA(const char *name) { return -1; }
 int nvtxRangePush(const char *name) { return -1; }
 int nvtxRangePop() { return -1; }
 void nvtxMarkA(const char *name) {}
-cudaError_t cudaSetDeviceFlags(unsigned flags) { return __status(); }
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) { return __status(); }
-cudaError_t cudaFuncSetCacheConfig(const void *kernel, cudaFuncCache preference) { return __status(); }
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+    unsigned schedule = flags & 7;
+    return __require(flags < 256 && (schedule & (schedule - 1)) == 0, "these are not the flags of a device");
+}
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) { return __require((unsigned)preference <= cudaFuncCachePreferEqual, "there is no such preference"); }
+cudaError_t cudaFuncSetCacheConfig(const void *kernel, cudaFuncCache preference) { return cudaDeviceSetCacheConfig(preference); }
 cudaError_t cudaProfilerStart() { return __status(); }
 cudaError_t cudaProfilerStop() { return __status(); }
 
@@ -146,7 +157,8 @@ enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8, cudaFu
 cudaError_t __allow_shared_memory(const void *kernel, int bytes) asm("Cuda AllowSharedMemory");
 /// Lets a kernel use more than 48 KiB of dynamic shared memory.
 cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute, int value) {
-    return attribute == cudaFuncAttributeMaxDynamicSharedMemorySize ? __allow_shared_memory(kernel, value) : __status();
+    if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) return __allow_shared_memory(kernel, value);
+    return __require(value >= -1 && value <= 100, "a carveout is a percentage");
 }
 /// How many blocks of this kernel fit on one SM at a time.
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads, size_t sharedBytes) asm("Cuda Occupancy");
@@ -220,7 +232,7 @@ struct cudaDeviceProp { char name[256]; int maxThreadsDim[3], maxGridSize[3]; PR
 
 /// Describes the simulated GPU.
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
-    if (device) return __status(cudaErrorInvalidDevice);
+    if (device) return __no_such_device();
     __name_of_device(properties->name);
     for (int axis = 0; axis < 3; axis++) {
         properties->maxThreadsDim[axis] = __attribute_of_device((cudaDeviceAttr)(cudaDevAttrMaxBlockDimX + axis));
@@ -230,8 +242,10 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
     return cudaSuccess;
 }
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device) {
+    if (device) return __no_such_device();
+    if (attribute < 1 || attribute > cudaDevAttrReservedSharedMemoryPerBlock) return __require(false, "there is no such attribute");
     *value = __attribute_of_device(attribute);
-    return __status(device ? cudaErrorInvalidDevice : cudaSuccess);
+    return cudaSuccess;
 }
 /// How many bytes of GPU memory are free, and how many there are.
 cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {

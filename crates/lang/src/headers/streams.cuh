@@ -38,7 +38,7 @@ template <typename T> cudaError_t cudaMemcpyFromSymbolAsync(void *to, const T &s
 
 #define cudaMemAttachSingle 4
 /// Ties managed memory to one stream, which changes nothing here.
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t bytes = 0, unsigned flags = cudaMemAttachSingle) { return __status(); }
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t bytes = 0, unsigned flags = cudaMemAttachSingle) { return __advise(pointer, bytes ? bytes : 1); }
 
 /// Makes an event, which marks a point in a stream's work.
 cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags = 0) asm("Cuda EventCreate");

@@ -2,6 +2,7 @@
 
 mod findings;
 mod host_races;
+mod lines;
 mod profile;
 mod race;
 

@@ -1,17 +1,21 @@
 //! The C library in device code: `printf`, `assert`, `malloc` and `free`.
 
 use warpscope_lang::intrinsic::Library;
+use warpscope_lang::types::Type;
 
 use super::execute::Execution;
 use super::grid::Outcome;
-use crate::code::{LibraryCall, Rows};
+use super::traffic::Footprint;
+use crate::code::{LibraryCall, Processor, Rows};
 use crate::error::CudaError;
-use crate::event::Event;
-use crate::exec::Use;
+use crate::event::{Access, AccessKind, Event};
+use crate::exec::{Shape, Use};
 use crate::finding::{Explanation, Kind};
-use crate::memory::Pointer;
+use crate::format::{Format, GpuCall};
+use crate::gpu::WARP_SIZE;
+use crate::memory::{Pointer, Region};
 use crate::settings::MAX_OUTPUT_BYTES;
-use crate::{explain, format, lanes};
+use crate::{explain, lanes};
 
 impl Execution<'_, '_> {
     pub fn library(&mut self, call: &LibraryCall, result: Rows, passed: Rows) {
@@ -30,7 +34,7 @@ impl Execution<'_, '_> {
             let arguments = self.registers().arguments(passed.first, &call.parameters, lane);
             let first = Pointer(arguments.first().copied().unwrap_or(0));
             let value = match call.function {
-                Library::Printf => self.print(&arguments, lane),
+                Library::Printf => self.print(&arguments, &call.parameters, lane).unwrap_or(0),
                 Library::Malloc => self.allocate_in_heap(first.0, lane),
                 Library::AllocationSize => self.context.heap.size_of(first),
                 Library::Free => {
@@ -44,16 +48,17 @@ impl Execution<'_, '_> {
                 Library::AssertFailed => {
                     let condition = self.view().text(first, usize::MAX, lane).unwrap_or_default();
                     self.fault(Kind::Assert, &[pc], self.mask, &|who| {
-                        explain::assertion(&condition, who)
+                        explain::assertion(&condition.bytes, who)
                     });
                     return self.abort(CudaError::Assert);
                 }
-                _ => {
+                Library::Trap => {
                     self.fault(Kind::Assert, &[pc], self.mask, &|who| {
                         Explanation::new(format!("`__trap` aborts the kernel in {who}."), "")
                     });
                     return self.abort(CudaError::LaunchFailure);
                 }
+                other => unreachable!("lowering refuses {other:?} on the device"),
             };
             self.registers().set_lane(result.first, result.count, lane, value);
         }
@@ -82,19 +87,75 @@ impl Execution<'_, '_> {
     }
 
     /// Gives the number of arguments, which is what `printf` returns on a GPU.
-    fn print(&mut self, arguments: &[u64], lane: usize) -> u64 {
+    fn print(&mut self, arguments: &[u64], types: &[Type], lane: usize) -> Option<u64> {
         let pc = self.user_pc;
-        match format::format(&mut self.view(), arguments, lane) {
-            Err((pointer, problem)) => self.bad_access(pointer, problem, 1, false, 1 << lane),
-            Ok(text) if self.context.printed.text.len() + text.len() > MAX_OUTPUT_BYTES => {
-                self.fault(Kind::Limit, &[pc], 1 << lane, &|_| explain::too_much_output());
-                self.stop(Outcome::Stopped);
-            }
-            Ok(text) => {
-                self.context.printed.first.get_or_insert([pc, self.context.setup.launch.pc]);
-                self.context.printed.text.extend(text);
-            }
+        let text = self.read_text(Pointer(arguments[0]), usize::MAX, lane)?;
+        let format = Format::new(&text);
+        let (arguments, types) = (&arguments[1..], &types[1..]);
+        if let Some(mismatch) = format.mismatch(types, Processor::Device) {
+            self.fault(Kind::BadFormat, &[pc], 1 << lane, &|_| {
+                explain::bad_format(&mismatch, types, Processor::Device)
+            });
         }
-        arguments.len() as u64 - 1
+        let GpuCall { values, taken } = format.call_on_gpu(arguments, types);
+        let text = format
+            .write(&values, |start, most| self.read_text(start, most, lane).ok_or(()))
+            .ok()?;
+
+        if self.context.printed.text.len() + text.len() > MAX_OUTPUT_BYTES {
+            self.fault(Kind::Limit, &[pc], 1 << lane, &|_| explain::too_much_output());
+            self.stop(Outcome::Stopped);
+            return None;
+        }
+        self.context.printed.first.get_or_insert([pc, self.context.setup.launch.pc]);
+        self.context.printed.text.extend(text);
+        Some(taken as u64)
+    }
+
+    /// Reads a C string of at most `most` bytes, with every check that a loop over it would get.
+    fn read_text(&mut self, start: Pointer, most: usize, lane: usize) -> Option<Vec<u8>> {
+        let (code, pc) = (self.context.code, self.user_pc);
+        let text = self.view().text(start, most, lane);
+        let report = |(at, problem)| self.bad_access(at, problem, 1, false, 1 << lane);
+        let text = text.map_err(report).ok()?;
+        self.announce_read(start, text.bytes_read as u32, lane);
+        if text.ends_unwritten {
+            self.fault(Kind::Uninitialized, &[pc], 1 << lane, &|who| {
+                explain::unwritten_text(code, pc, text.bytes.len(), who)
+            });
+        }
+        Some(text.bytes)
+    }
+
+    /// Tells observers that a lane has read some bytes, if other threads can write them.
+    fn announce_read(&mut self, start: Pointer, bytes: u32, lane: usize) {
+        let writable = self.view().target(start, 1 << lane, true).map(|target| target.size);
+        let (Ok(object_bytes), Region::Heap | Region::Shared) = (writable, start.region()) else {
+            return;
+        };
+        let moment = self.moment();
+        for offset in (start.offset() as u32..).take(bytes as usize) {
+            let footprint = &Footprint {
+                offsets: &[offset; WARP_SIZE],
+                lanes: 1 << lane,
+                width: 1,
+                lowest: offset,
+                highest: offset,
+                shape: Shape::Scattered,
+            };
+            self.context.observer.on(&Event::Access(&Access {
+                pc: self.user_pc,
+                kind: AccessKind::Read,
+                is_volatile: false,
+                slot: self.block.slot,
+                moment,
+                changed: 0,
+                object: start.base(),
+                object_bytes,
+                footprint,
+                heap: self.context.heap,
+                shared: &self.block.shared,
+            }));
+        }
     }
 }

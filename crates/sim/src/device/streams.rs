@@ -89,12 +89,17 @@ impl Streams {
         &self.awaited
     }
 
-    /// What a stream's next work comes after.
-    pub fn end(&self, stream: Stream) -> Point {
+    /// What the host waits for when it waits for a stream.
+    pub fn own_end(&self, stream: Stream) -> Point {
         if stream == Stream::DEFAULT {
             return self.end_of_blocking.clone();
         }
-        let mut end = self.ends.get(&stream.number).cloned().unwrap_or_default();
+        self.ends.get(&stream.number).cloned().unwrap_or_default()
+    }
+
+    /// What a stream's next work comes after.
+    fn end(&self, stream: Stream) -> Point {
+        let mut end = self.own_end(stream);
         let default_end = self.ends.get(&Stream::DEFAULT.number);
         if let Some(default_end) = default_end.filter(|_| !stream.is_non_blocking) {
             end.merge(default_end);

@@ -1,7 +1,9 @@
 //! The words of findings that the host and the device share.
 
+mod format;
 mod memory;
 
+pub use self::format::{bad_format, unwritten_text};
 pub use self::memory::{BadAccess, element, object_name};
 use crate::code::{Code, Instruction, Pc};
 use crate::exec::Use;

@@ -12,6 +12,8 @@ use crate::memory::{Home, Kind, Pointer, Problem};
 
 /// `cudaMemAttachGlobal` and `cudaMemAttachHost`.
 const MANAGED_FLAGS: [u64; 2] = [1, 2];
+/// Portable, mapped and write-combined.
+const PINNED_FLAGS: u64 = 7;
 const CPU_DEVICE: i32 = -1;
 /// The numbers in `cudaLimit`.
 const STACK_SIZE: u64 = 0;
@@ -58,6 +60,15 @@ impl Process<'_> {
         self.cuda_allocate(Kind::Managed, result, bytes)
     }
 
+    pub(super) fn allocate_pinned(&mut self, result: u64, bytes: u64, flags: u64) -> Status {
+        if flags & !PINNED_FLAGS != 0 {
+            return Err(
+                self.misuse(CudaError::InvalidValue, "these are not flags of pinned memory")
+            );
+        }
+        self.cuda_allocate(Kind::Pinned, result, bytes)
+    }
+
     pub(super) fn cuda_free(&mut self, pointer: Pointer, kinds: &[Kind]) -> Status {
         // Nothing is waited for where there is nothing to free.
         if pointer.0 == 0 {
@@ -98,7 +109,10 @@ impl Process<'_> {
         CudaError::InvalidValue.into()
     }
 
-    pub(super) fn map_pinned(&mut self, result: u64, host: Pointer) -> Status {
+    pub(super) fn map_pinned(&mut self, result: u64, host: Pointer, flags: u64) -> Status {
+        if flags != 0 {
+            return Err(self.misuse(CudaError::InvalidValue, "its flags must be 0"));
+        }
         if !self.is_common(host) {
             return Err(self.misuse(CudaError::InvalidValue, "the memory is not pinned"));
         }
@@ -122,6 +136,9 @@ impl Process<'_> {
     pub(super) fn check_managed(&mut self, start: Pointer, bytes: u64) -> Status {
         if self.heap.object(start).is_none_or(|object| object.kind != Kind::Managed) {
             return Err(self.misuse(CudaError::InvalidValue, "the memory is not managed"));
+        }
+        if bytes == 0 {
+            return Err(self.misuse(CudaError::InvalidValue, "its range is empty"));
         }
         let checked = self.view().range(start, bytes, 0, false).map(drop);
         checked.map_err(|problem| self.refuse(start, problem, bytes, false))

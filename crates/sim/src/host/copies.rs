@@ -83,14 +83,16 @@ impl Process<'_> {
     pub(super) fn cuda_copy(&mut self, transfer: Transfer) -> Status {
         let Transfer { to, from, direction, .. } = transfer;
         let stream = self.given_stream(transfer.stream.unwrap_or(0))?;
-        if !(HOST_TO_HOST..=DEFAULT_DIRECTION).contains(&direction) {
-            return Err(self.misuse(CudaError::InvalidMemcpyDirection, "that is no direction"));
-        }
         if to.bytes() == 0 {
             return Ok(());
         }
-        if to.height > 1 && to.width > to.pitch.min(from.pitch) {
-            return Err(self.misuse(CudaError::InvalidPitchValue, "its width is more than a pitch"));
+        if !(HOST_TO_HOST..=DEFAULT_DIRECTION).contains(&direction) {
+            return Err(self.misuse(CudaError::InvalidMemcpyDirection, "that is no direction"));
+        }
+        if to.width > to.pitch.min(from.pitch) {
+            let error =
+                if to.height > 1 { CudaError::InvalidPitchValue } else { CudaError::InvalidValue };
+            return Err(self.misuse(error, "its width is more than a pitch"));
         }
         self.check_range(to, true, matches!(direction, HOST_TO_DEVICE | DEVICE_TO_DEVICE))?;
         self.check_range(from, false, matches!(direction, DEVICE_TO_HOST | DEVICE_TO_DEVICE))?;
@@ -106,6 +108,10 @@ impl Process<'_> {
             self.drain_to_await(stream)?
         } else {
             self.drain()?
+        }
+        let has_finished = self.device.streams.own_end(stream).ns <= self.host.now_ns();
+        if transfer.stream.is_none() && has_finished {
+            self.flush_printed()?;
         }
         if self.device.failure.is_none() {
             for (to_row, from_row) in to.rows().zip(from.rows()) {
@@ -234,7 +240,7 @@ impl Process<'_> {
             [Side::Device | Side::Managed, Side::Pageable] => {
                 self.device.streams.delay(stream, STAGING_IN.nanoseconds(bytes));
                 if bytes > STAGING_BYTES {
-                    self.host.wait_until(self.device.streams.end(stream).ns);
+                    self.host.wait_until(self.device.streams.own_end(stream).ns);
                 } else {
                     self.host.waited_ns += STAGING_IN.nanoseconds(bytes);
                 }

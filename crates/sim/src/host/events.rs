@@ -59,7 +59,10 @@ impl Process<'_> {
         Ok(())
     }
 
-    pub(super) fn hold_stream_for_event(&mut self, stream: u64, event: u64) -> Status {
+    pub(super) fn hold_stream_for_event(&mut self, stream: u64, event: u64, flags: u64) -> Status {
+        if flags != 0 {
+            return Err(self.misuse(CudaError::InvalidValue, "its flags must be 0"));
+        }
         self.wait_for_queue_room()?;
         self.check_event(event)?;
         let stream = self.given_stream(stream)?;

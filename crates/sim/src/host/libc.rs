@@ -3,12 +3,11 @@
 use warpscope_lang::intrinsic::Library;
 
 use super::rand::Rand;
-use super::{ABORTED, CRASHED, Halt, Process, Step, WHO};
+use super::{ABORTED, Halt, Process, Step, WHO};
 use crate::code::{LibraryCall, Rows};
+use crate::explain;
 use crate::finding::{Explanation, Kind};
-use crate::memory::{self, MAX_ALLOCATIONS, MAX_BYTES, Pointer, Problem};
-use crate::settings::MAX_OUTPUT_BYTES;
-use crate::{explain, format};
+use crate::memory::{self, MAX_ALLOCATIONS, MAX_BYTES, Pointer};
 
 const STDERR: u64 = 2;
 /// What `fopen` gives for writing.
@@ -29,13 +28,11 @@ impl Process<'_> {
                 self.host.rand = Rand::new(a as u32);
                 0
             }
-            Library::Printf => self.print(false, arguments)?,
-            Library::Fprintf if a == NO_FILE => self.formatted(&arguments[1..])?.len() as u64,
-            Library::Fprintf => self.print(a == STDERR, &arguments[1..])?,
-            Library::Sprintf => self.print_into(a, u64::MAX, &arguments[1..])?,
-            Library::Snprintf => self.print_into(a, b, &arguments[2..])?,
+            Library::Printf | Library::Fprintf | Library::Sprintf | Library::Snprintf => {
+                self.print(call, arguments)?
+            }
             Library::AssertFailed => {
-                let condition = self.text(a)?;
+                let condition = self.read_text(Pointer(a), usize::MAX)?;
                 return self.crash(Kind::Assert, ABORTED, &|| explain::assertion(&condition, WHO));
             }
             Library::Exit => return Err(Halt::Exit((a as u8).into())),
@@ -89,6 +86,25 @@ impl Process<'_> {
         })
     }
 
+    /// Gives the length of the whole text.
+    fn print(&mut self, call: &LibraryCall, arguments: &[u64]) -> Step<u64> {
+        let before_format = match call.function {
+            Library::Printf => 0,
+            Library::Snprintf => 2,
+            _ => 1,
+        };
+        let text =
+            self.formatted(&arguments[before_format..], &call.parameters[before_format..])?;
+        match (call.function, &arguments[..before_format]) {
+            (Library::Fprintf, &[NO_FILE]) => {}
+            (Library::Fprintf, &[stream]) => self.emit(stream == STDERR, &text)?,
+            (_, &[buffer]) => self.store_text(buffer, u64::MAX, &text)?,
+            (_, &[buffer, size]) => self.store_text(buffer, size, &text)?,
+            _ => self.emit(false, &text)?,
+        }
+        Ok(text.len() as u64)
+    }
+
     pub(super) fn allocate(
         &mut self,
         kind: memory::Kind,
@@ -114,64 +130,5 @@ impl Process<'_> {
             self.bad_access(pointer, problem, 0, true);
             Halt::Exit(ABORTED)
         })
-    }
-
-    fn or_crash<T>(&mut self, result: Result<T, (Pointer, Problem)>) -> Step<T> {
-        result.map_err(|(pointer, problem)| {
-            self.bad_access(pointer, problem, 1, false);
-            Halt::Exit(CRASHED)
-        })
-    }
-
-    fn text(&mut self, pointer: u64) -> Step<Vec<u8>> {
-        let text = self.view().text(Pointer(pointer), usize::MAX, 0);
-        self.or_crash(text)
-    }
-
-    fn formatted(&mut self, arguments: &[u64]) -> Step<Vec<u8>> {
-        let text = format::format(&mut self.view(), arguments, 0);
-        self.extra_work += 100;
-        self.or_crash(text)
-    }
-
-    fn print(&mut self, to_stderr: bool, arguments: &[u64]) -> Step<u64> {
-        let text = self.formatted(arguments)?;
-        self.emit(to_stderr, &text)?;
-        Ok(text.len() as u64)
-    }
-
-    pub(super) fn emit(&mut self, to_stderr: bool, text: &[u8]) -> Step {
-        let stream = if to_stderr { &mut self.output.stderr } else { &mut self.output.stdout };
-        if stream.len() + text.len() > MAX_OUTPUT_BYTES {
-            return self.stop(&explain::too_much_output);
-        }
-        stream.extend(text);
-        Ok(())
-    }
-
-    fn print_into(&mut self, buffer: u64, size: u64, arguments: &[u64]) -> Step<u64> {
-        let mut text = self.formatted(arguments)?;
-        let length = text.len() as u64;
-        if size > 0 {
-            text.truncate(length.min(size - 1) as usize);
-            text.push(0);
-            self.put(buffer, &text)?;
-        }
-        Ok(length)
-    }
-
-    /// `strtod`: the longest start of the text that is a number.
-    fn parse_double(&mut self, text: u64, end: u64) -> Step<f64> {
-        const LONGEST: usize = 400;
-        let bytes = self.text(text)?;
-        let parse = |length: usize| {
-            Some((str::from_utf8(&bytes[..length]).ok()?.trim_start().parse().ok()?, length))
-        };
-        let (value, length) =
-            (1..=bytes.len().min(LONGEST)).rev().find_map(parse).unwrap_or((0.0, 0));
-        if end != 0 {
-            self.put(end, &(text + length as u64).to_le_bytes())?;
-        }
-        Ok(value)
     }
 }

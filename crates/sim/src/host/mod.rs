@@ -12,6 +12,7 @@ mod libc;
 mod rand;
 mod runtime;
 mod streams;
+mod text;
 
 use rustc_hash::FxHashMap;
 use warpscope_lang::ir::FunctionId;

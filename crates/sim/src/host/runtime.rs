@@ -5,8 +5,10 @@ use warpscope_lang::intrinsic::Runtime;
 use super::copies::{Rectangle, Transfer};
 use super::{Halt, Process, Step, attributes};
 use crate::bus::SMALL_CALL_NS;
+use crate::code::Processor;
 use crate::error::CudaError;
 use crate::finding::{self, Explanation};
+use crate::gpu::{DEFAULT_SHARED_BYTES, MAX_BLOCK_THREADS};
 use crate::memory::{Kind, Pointer};
 
 /// Why a call ends without having done its job.
@@ -54,13 +56,13 @@ impl Process<'_> {
         match call {
             Runtime::GetLastError => return Ok(self.last_error(true)),
             Runtime::PeekAtLastError => return Ok(self.last_error(false)),
-            Runtime::SetError if a == 0 => {
-                return self.known_failure().map_or(Ok(0), |failure| Err(failure.into()));
+            Runtime::Succeed => {}
+            Runtime::Refuse => {
+                let error = CudaError::from_repr(a as usize).unwrap_or(CudaError::InvalidValue);
+                let problem = self.read_text(Pointer(b), usize::MAX)?;
+                return Err(self.misuse(error, &String::from_utf8_lossy(&problem)));
             }
-            Runtime::SetError => {
-                self.host.last_error = a;
-                return Ok(a);
-            }
+            Runtime::NoSuchDevice => return Err(CudaError::InvalidDevice.into()),
             Runtime::DeviceAttribute => return Ok(attributes::attribute(&self.settings.gpu, a)),
             Runtime::MemoryInUse => return Ok(self.device_bytes()),
             Runtime::MostThreads => return Ok(self.most_threads(Pointer(a))),
@@ -74,7 +76,7 @@ impl Process<'_> {
 
             Runtime::Malloc => self.cuda_allocate(Kind::Device, a, b)?,
             Runtime::MallocManaged => self.allocate_managed(a, b, c)?,
-            Runtime::MallocHost => self.cuda_allocate(Kind::Pinned, a, b)?,
+            Runtime::MallocHost => self.allocate_pinned(a, b, c)?,
             Runtime::MallocAsync => {
                 self.given_stream(c)?;
                 self.cuda_allocate(Kind::Device, a, b)?
@@ -82,7 +84,7 @@ impl Process<'_> {
             Runtime::Free => self.cuda_free(Pointer(a), &[Kind::Device, Kind::Managed])?,
             Runtime::FreeHost => self.cuda_free(Pointer(a), &[Kind::Pinned])?,
             Runtime::FreeAsync => self.free_in_stream(Pointer(a), b)?,
-            Runtime::HostGetDevicePointer => self.map_pinned(a, Pointer(b))?,
+            Runtime::HostGetDevicePointer => self.map_pinned(a, Pointer(b), c)?,
             Runtime::SymbolAddress => {
                 let address = self.symbol(Pointer(b))?;
                 self.put(a, &address.0.to_le_bytes())?
@@ -103,6 +105,7 @@ impl Process<'_> {
                 let from = Rectangle { start: Pointer(c), pitch: d, ..to };
                 self.cuda_copy(Transfer { to, from, direction: g, stream: stream_at(7) })?
             }
+            Runtime::MemcpyToSymbol | Runtime::MemcpyFromSymbol if c == 0 => {}
             Runtime::MemcpyToSymbol => {
                 let to = Rectangle::line(self.symbol(Pointer(a))?.plus(d as i64), c);
                 let from = Rectangle::line(Pointer(b), c);
@@ -124,7 +127,7 @@ impl Process<'_> {
             Runtime::StreamCreate => self.create_stream(a, b)?,
             Runtime::StreamDestroy => self.destroy_stream(a)?,
             Runtime::StreamQuery => self.query_stream(a)?,
-            Runtime::StreamWaitEvent => self.hold_stream_for_event(a, b)?,
+            Runtime::StreamWaitEvent => self.hold_stream_for_event(a, b, c)?,
             Runtime::StreamSynchronize => {
                 let stream = self.given_stream(a)?;
                 self.drain_to_await(stream)?;
@@ -138,8 +141,12 @@ impl Process<'_> {
             Runtime::EventSynchronize => self.synchronize_event(a)?,
             Runtime::EventElapsedTime => self.elapsed_time(a, b, c)?,
 
-            Runtime::AllowSharedMemory => self.allow_shared_memory(Pointer(a), b)?,
-            Runtime::Occupancy => self.report_occupancy(a, Pointer(b), c, d)??,
+            Runtime::AllowSharedMemory => {
+                let problem = "a block of this GPU cannot have that much shared memory";
+                self.allow_shared_memory(Pointer(a), b)
+                    .map_err(|error| self.misuse(error, problem))?
+            }
+            Runtime::Occupancy => self.count_resident_blocks(a, Pointer(b), c as i32, d)?,
         }
         Ok(0)
     }
@@ -187,11 +194,32 @@ impl Process<'_> {
         self.emit(false, &printed.text)
     }
 
+    fn count_resident_blocks(
+        &mut self,
+        result: u64,
+        kernel: Pointer,
+        threads: i32,
+        shared: u64,
+    ) -> Status {
+        if threads <= 0 {
+            return Err(self.misuse(CudaError::InvalidValue, "a block needs at least one thread"));
+        }
+        let id = self.kernel(kernel)?;
+        let fixed = self.code.function(id, Processor::Device).map_or(0, |it| it.shared_bytes);
+        let allowed = self.host.allowed_shared.get(&id).copied();
+        let is_too_large = threads as u64 > self.most_threads(kernel)
+            || shared > allowed.unwrap_or(DEFAULT_SHARED_BYTES.saturating_sub(fixed)).into();
+        if is_too_large {
+            return Ok(self.put(result, &0u32.to_le_bytes())?);
+        }
+        Ok(self.report_occupancy(result, kernel, threads as u64, shared)??)
+    }
+
     /// The most threads that a block of a kernel can have.
     fn most_threads(&self, kernel: Pointer) -> u64 {
         let bound =
             self.kernel(kernel).ok().and_then(|id| self.code.program.functions[id].max_threads);
-        bound.unwrap_or(crate::gpu::MAX_BLOCK_THREADS).into()
+        bound.unwrap_or(MAX_BLOCK_THREADS).into()
     }
 }
 
@@ -202,7 +230,7 @@ fn needs_working_gpu(call: Runtime) -> bool {
         call,
         GetLastError
             | PeekAtLastError
-            | SetError
+            | NoSuchDevice
             | DeviceAttribute
             | DeviceName
             | MemoryInUse

@@ -135,12 +135,12 @@ impl Process<'_> {
 
     pub(super) fn synchronize_stream(&mut self, stream: Stream) -> Status {
         self.drain_to_await(stream)?;
-        self.wait_for(&self.device.streams.end(stream))
+        self.wait_for(&self.device.streams.own_end(stream))
     }
 
     pub(super) fn query_stream(&mut self, handle: u64) -> Status {
         let stream = self.given_stream(handle)?;
-        let end = self.poll()?.then(|| self.device.streams.end(stream));
+        let end = self.poll()?.then(|| self.device.streams.own_end(stream));
         self.answer_query(end)
     }
 
@@ -148,7 +148,7 @@ impl Process<'_> {
     pub(super) fn answer_query(&mut self, point: Option<Point>) -> Status {
         self.host.waited_ns += SMALL_CALL_NS;
         match point.filter(|point| point.ns <= self.host.now_ns()) {
-            Some(point) => self.wait_for(&point),
+            Some(point) => self.reach(&point),
             None => Err(CudaError::NotReady.into()),
         }
     }
@@ -158,10 +158,15 @@ impl Process<'_> {
             self.host.wait_until(point.ns);
             self.spend(WAKE_NS);
         }
+        self.flush_printed()?;
+        self.reach(point)
+    }
+
+    /// Notes that the host knows a point to have been reached.
+    fn reach(&mut self, point: &Point) -> Status {
         let is_all = self.device.streams.await_point(point);
         self.host.unsynchronized = !is_all;
         self.observer.on(&Event::Synchronized { awaited: self.device.streams.awaited(), is_all });
-        self.flush_printed()?;
         self.host.knows_of_failure = self.device.failure.is_some();
         self.device.failure.map_or(Ok(()), |failure| Err(failure.into()))
     }

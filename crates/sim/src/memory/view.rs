@@ -41,6 +41,16 @@ pub struct Target<'a> {
     pub kind: Option<Kind>,
 }
 
+/// A C string that has been read.
+#[derive(Default)]
+pub struct Text {
+    pub bytes: Vec<u8>,
+    /// With the byte that ended it.
+    pub bytes_read: usize,
+    /// It ended at a byte that nothing has written.
+    pub ends_unwritten: bool,
+}
+
 /// What to call an object in a message.
 pub struct Description {
     pub name: Name,
@@ -130,16 +140,19 @@ impl<'a> View<'a> {
         pointer: Pointer,
         most: usize,
         lane: usize,
-    ) -> Result<Vec<u8>, (Pointer, Problem)> {
-        let mut text = Vec::new();
-        while text.len() < most {
-            let at = pointer.plus(text.len() as i64);
+    ) -> Result<Text, (Pointer, Problem)> {
+        let mut text = Text::default();
+        while text.bytes_read < most {
+            let at = pointer.plus(text.bytes_read as i64);
             let (buffer, offset) =
                 self.range(at, 1, lane, false).map_err(|problem| (at, problem))?;
-            match buffer.byte(offset).0 {
-                0 => break,
-                byte => text.push(byte),
+            let (byte, is_defined) = buffer.byte(offset);
+            text.bytes_read += 1;
+            text.ends_unwritten = !is_defined;
+            if byte == 0 || !is_defined {
+                break;
             }
+            text.bytes.push(byte);
         }
         Ok(text)
     }

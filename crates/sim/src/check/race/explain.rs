@@ -99,7 +99,7 @@ fn faulty_hand_over(
     let is_signal = Instruction::signals;
     let mut after_old = code.instructions[old.pc as usize..].iter().take_while(in_function);
     let mut before_new = code.instructions[..new.pc as usize].iter().rev().take_while(in_function);
-    let is_data = |record: Record| matches!(record.class, Class::Read | Class::Write);
+    let is_data = |record: Record| record.class.is_plain();
     let is_signalled =
         is_data(old) && is_data(new) && after_old.any(is_signal) && before_new.any(is_signal);
     (old.block != new.block && is_signalled).then_some((

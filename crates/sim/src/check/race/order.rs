@@ -2,7 +2,8 @@
 
 use warpscope_lang::intrinsic::Scope;
 
-use super::release::{Fenced, Releases};
+use super::knowledge::BlockKnowledge;
+use super::release::{self, Releases};
 use super::shadow::{Class, Distance, Record};
 use crate::event::Access;
 use crate::gpu::WARP_SIZE;
@@ -27,25 +28,22 @@ pub struct BlockOrder {
     pub clock: u32,
     /// The clock after the last barrier. Everything earlier in the block precedes everything later.
     pub barrier: u32,
-    warps: Vec<WarpOrder>,
-    pub fenced: Fenced,
+    pub warps: Vec<WarpOrder>,
+    pub knowledge: BlockKnowledge,
 }
 
 #[derive(Clone, Default)]
-struct WarpOrder {
+pub struct WarpOrder {
     /// The clock after the last sync of the whole warp.
-    whole: u32,
+    pub whole: u32,
     /// `[a][b]`: lane `a` comes after what lane `b` did before this time.
-    pairs: Option<Box<[[u32; WARP_SIZE]; WARP_SIZE]>>,
+    pub pairs: Option<Box<[[u32; WARP_SIZE]; WARP_SIZE]>>,
 }
 
 impl BlockOrder {
-    pub fn has_acquired(&self) -> bool {
-        self.fenced.has_acquired
-    }
-
+    /// Whether the thread has fenced, or has met one that had.
     pub fn has_fenced(&self, thread: u16) -> bool {
-        self.fenced.has_fenced(thread)
+        self.knowledge.has_fenced && self.knowledge.any(thread, |knowledge| knowledge.has_fenced)
     }
 
     /// The time before which `lane` comes after everything that `other` did.
@@ -90,16 +88,16 @@ impl Order {
         let stamp = self.stamp();
         let block = &mut self.blocks[slot];
         (block.stamp, block.clock, block.barrier) = (stamp, block.clock + 1, block.clock + 1);
-        block.fenced.merge_all();
+        block.knowledge.spread_in_block();
     }
 
     pub fn warp_sync(&mut self, slot: usize, number: usize, together: u32) {
         let block = &mut self.blocks[slot];
         block.clock += 1;
-        block.fenced.merge_lanes(number, together);
+        block.knowledge.spread_in_warp(number, together);
         let warp = &mut block.warps[number];
         if together == u32::MAX {
-            warp.whole = block.clock;
+            *warp = WarpOrder { whole: block.clock, pairs: None };
             return;
         }
         let pairs = warp.pairs.get_or_insert_default();
@@ -111,15 +109,30 @@ impl Order {
     }
 
     pub fn fence(&mut self, slot: usize, warp: usize, mask: u32, scope: Scope) {
-        self.blocks[slot].clock += 1;
-        self.releases.fence(&mut self.blocks[slot], warp, mask, scope, self.lockstep);
+        let block = &mut self.blocks[slot];
+        block.clock += 1;
+        release::fence(block, warp, mask, scope, self.lockstep);
+        if self.lockstep {
+            block.knowledge.spread_in_warp(warp, u32::MAX);
+        }
     }
 
     /// An atomic or a volatile access may pass on, or pick up, what fences have ordered.
     #[inline]
     pub fn communicate(&mut self, access: &Access) {
-        if self.releases.any_fence() {
-            self.releases.communicate(&mut self.blocks[access.slot], access);
+        let block = &mut self.blocks[access.slot];
+        if !block.knowledge.has_fenced && !self.releases.has_flags() {
+            return;
+        }
+        self.releases.communicate(block, access);
+        if self.lockstep {
+            block.knowledge.spread_in_warp(access.moment.warp.warp as usize, u32::MAX);
+        }
+        if self.releases.is_full() {
+            self.releases.forget();
+            for block in &mut self.blocks {
+                block.knowledge.forget_flags();
+            }
         }
     }
 
@@ -136,9 +149,16 @@ impl Order {
     }
 
     #[inline(always)]
-    pub fn precedes(&self, block: &BlockOrder, old: &Record, new: &Record) -> bool {
+    pub fn precedes(
+        &self,
+        block: &BlockOrder,
+        access: &Access,
+        old: &Record,
+        new: &Record,
+    ) -> bool {
+        let may_be_released = block.knowledge.has_looked || self.releases.has_forgotten;
         self.plainly_precedes(block, old, new)
-            || block.has_acquired() && self.releases.orders(block, old, new)
+            || may_be_released && self.releases.orders(block, access, old, new)
     }
 
     #[inline(always)]

@@ -67,8 +67,11 @@ fn stored_to(instruction: &Instruction, code: &Code, launch: &Launch) -> Option<
         let argument = index.checked_sub(parameters).and_then(|it| launch.arguments.get(it));
         *argument.unwrap_or(&code.device_constants[index][0])
     };
-    let Instruction::Store(store) = instruction else { return None };
-    let base = store.address.base;
+    let base = match instruction {
+        Instruction::Store(store) => store.address.base,
+        Instruction::Update(update) => update.pointer,
+        _ => return None,
+    };
     base.is_constant().then(|| Pointer::of_words(&[word(base.index()), word(base.index() + 1)]))
 }
 

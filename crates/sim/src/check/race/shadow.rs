@@ -2,8 +2,9 @@
 //!
 //! A unit is as wide as the narrowest access to the object so far, so words split into bytes only
 //! on demand. Units come in lines of 32. While a line is used the usual way, lane `i` on unit `i`,
-//! one record stands for all of it.
+//! one record stands for all of it. Readers that two cannot stand for go to [`super::crowd`].
 
+use super::reach::Means;
 use crate::code::Pc;
 use crate::gpu::WARP_SIZE;
 
@@ -14,6 +15,8 @@ pub enum Class {
     #[default]
     None,
     Read,
+    /// A plain read of the value that an `atomicCAS` starts from.
+    Guess,
     VolatileRead,
     Write,
     VolatileWrite,
@@ -29,14 +32,19 @@ impl Class {
     }
 
     pub fn is_read(self) -> bool {
-        matches!(self, Self::Read | Self::VolatileRead)
+        matches!(self, Self::Read | Self::Guess | Self::VolatileRead)
+    }
+
+    /// Neither volatile nor atomic.
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::Read | Self::Guess | Self::Write)
     }
 
     #[inline(always)]
     pub fn conflicts_with(self, other: Self, same_block: bool) -> bool {
         use Class::*;
         match (self, other) {
-            (None, _) | (Read | VolatileRead, Read | VolatileRead) => false,
+            (None, _) | (Read | Guess | VolatileRead, Read | Guess | VolatileRead) => false,
             (BlockAtomic, _) | (_, BlockAtomic) if !same_block => true,
             (Release, Release) => true,
             // These are how threads are meant to signal each other.
@@ -182,28 +190,55 @@ impl<const K: usize> Column<K> {
     }
 }
 
-/// Keeps the new record and the old one farthest from it: whatever later races with one of those
-/// dropped then races with one of these. Gives the distance between the two.
+/// Keeps the new record and the old one farthest from it. Whatever later races with a dropped one
+/// then usually races with one of these, and `lose` is shown those for which that is not sure.
+/// Gives the distance between the two that are kept, if they are of one class.
 #[inline(always)]
 fn keep_two(
     records: &mut [Record; 2],
     new: Record,
+    means: Means,
     distance: impl Fn(&Record) -> Distance,
-) -> Distance {
-    let (first, second) = (distance(&records[0]), distance(&records[1]));
-    let farthest = if first > second { records[0] } else { records[1] };
-    *records =
-        [if first.max(second) == Distance::Covered { Record::default() } else { farthest }, new];
-    first.max(second)
+    mut lose: impl FnMut(Record),
+) -> Option<Distance> {
+    let distances = [distance(&records[0]), distance(&records[1])];
+    let kept = usize::from(distances[0] <= distances[1]);
+    let farthest = distances[kept];
+    let is_alike = |old: &Record| old.class == new.class || old.class == Class::None;
+    let are_alike = is_alike(&records[0]) && is_alike(&records[1]);
+    if !are_alike || means.can_order_partly() {
+        let two_suffice = are_alike && !means.has_fences && farthest > Distance::Lane;
+        for (index, old) in records.iter().enumerate() {
+            let is_lost = match distances[index] {
+                Distance::Covered => !is_alike(old),
+                _ => index != kept && !two_suffice,
+            };
+            if is_lost {
+                lose(*old);
+            }
+        }
+    }
+    *records = [if farthest == Distance::Covered { Record::default() } else { records[kept] }, new];
+    are_alike.then_some(farthest)
+}
+
+/// A record that is to be kept, in a kernel with these means of ordering threads.
+#[derive(Clone, Copy)]
+pub struct Recording {
+    pub new: Record,
+    pub stamp: u32,
+    pub means: Means,
 }
 
 #[derive(Default)]
 pub struct Shadow {
     pub unit_shift: u32,
-    bytes: u32,
+    pub bytes: u32,
     /// Shared memory is settled by two warps, and global memory only by two blocks.
     is_shared: bool,
     pub has_block_atomics: bool,
+    /// Some of its records have gone to a crowd.
+    pub has_crowds: bool,
     /// Each is empty until the object is first used that way.
     pub writes: Vec<Column<1>>,
     pub reads: Vec<Column<2>>,
@@ -285,21 +320,20 @@ impl Shadow {
     #[inline(always)]
     pub fn remember(
         &mut self,
-        line: usize,
-        unit: usize,
-        stamp: u32,
-        new: Record,
+        (line, unit): (usize, usize),
+        Recording { new, stamp, means }: Recording,
         distance: impl Fn(&Record) -> Distance,
+        lose: impl FnMut(Record),
     ) {
         if new.class.is_write() {
             self.writes[line].renew(stamp);
             *self.writes[line].unit(unit) = [new];
             return;
         }
-        let (column, farthest) = self.sharers(line, stamp, new.class);
-        if keep_two(column.unit(unit), new, distance) >= farthest
-            && new.class != Class::VolatileRead
-        {
+        let settling = self.settling_distance(new.class, means);
+        let column = self.sharers(line, stamp, new.class);
+        let apart = keep_two(column.unit(unit), new, means, distance, lose);
+        if apart.is_some() && apart == settling {
             column.settled |= 1 << unit;
         }
     }
@@ -308,11 +342,10 @@ impl Shadow {
     #[inline(always)]
     pub fn remember_spread(
         &mut self,
-        line: usize,
-        units: u32,
-        stamp: u32,
-        new: Record,
+        (line, units): (usize, u32),
+        Recording { new, stamp, means }: Recording,
         distance: impl Fn(&Record) -> Distance,
+        lose: impl FnMut(Record),
     ) -> bool {
         if new.class.is_write() {
             let column = &mut self.writes[line];
@@ -323,23 +356,33 @@ impl Shadow {
             }
             return replaces_all;
         }
-        let (column, farthest) = self.sharers(line, stamp, new.class);
+        let settling = self.settling_distance(new.class, means);
+        let column = self.sharers(line, stamp, new.class);
         if column.units == 0 {
             (column.units, column.spread) = (units, [Record::default(), new]);
-        } else if column.units != units || !column.is_spread {
+            return true;
+        }
+        if column.units != units || !column.is_spread {
             return false;
-        } else if keep_two(&mut column.spread, new, distance) >= farthest
-            && new.class != Class::VolatileRead
-        {
+        }
+        let apart = keep_two(&mut column.spread, new, means, distance, lose);
+        if apart.is_some() && apart == settling {
             column.settled = units;
         }
         true
     }
 
+    /// How far apart two sharers must be for more of their class to add nothing.
     #[inline(always)]
-    fn sharers(&mut self, line: usize, stamp: u32, class: Class) -> (&mut Column<2>, Distance) {
+    fn settling_distance(&self, class: Class, means: Means) -> Option<Distance> {
+        let can_settle = matches!(class, Class::Read | Class::Atomic) && !means.has_fences;
+        can_settle.then_some(if self.is_shared { Distance::Warp } else { Distance::Block })
+    }
+
+    #[inline(always)]
+    fn sharers(&mut self, line: usize, stamp: u32, class: Class) -> &mut Column<2> {
         let column = if class.is_read() { &mut self.reads[line] } else { &mut self.atomics[line] };
         column.renew(stamp);
-        (column, if self.is_shared { Distance::Warp } else { Distance::Block })
+        column
     }
 }

@@ -1,0 +1,72 @@
+//! The words of a race between the host, a launch and a copy.
+
+use super::uses::{Actor, Use};
+use crate::check::Findings;
+use crate::code::Code;
+use crate::event::{AccessKind, Fault};
+use crate::explain::{capitalized, element};
+use crate::finding::{Explanation, Kind};
+use crate::memory::{Description, Heap, Pointer};
+
+impl Use {
+    fn describe(&self) -> String {
+        let who = match self.actor {
+            Actor::Host(_) => "the host",
+            Actor::Kernel(..) => "a kernel",
+            Actor::Copy(_) => "a call in a stream",
+        };
+        format!("{who} {}", if self.kind == AccessKind::Read { "reads" } else { "writes" })
+    }
+}
+
+#[cold]
+pub fn report(
+    code: &Code,
+    pointer: Pointer,
+    [old, new]: [Use; 2],
+    heap: &Heap,
+    findings: &mut Findings,
+) {
+    let [first, second] = if let Actor::Host(_) = old.actor { [old, new] } else { [new, old] };
+    let issued = if let Actor::Kernel(_, _, launch) = second.actor { launch } else { second.pc };
+    let explain = &|| {
+        let object = Description::of(code, heap, &[], pointer.base());
+        let target =
+            object.map_or("memory".into(), |it| element(code, first.pc, &it, pointer.offset()));
+        let (why, hint) = match (first.actor, second.actor) {
+            (Actor::Host(_), Actor::Kernel(..)) => (
+                format!(
+                    "the launch at {} returns at once, and the host has not waited for it",
+                    code.place(issued)
+                ),
+                "Call `cudaDeviceSynchronize()` before the host uses the memory.",
+            ),
+            (Actor::Host(_), _) => (
+                "an asynchronous copy or fill returns at once, and the host has not waited for it"
+                    .into(),
+                "Synchronise with its stream before the host uses the memory.",
+            ),
+            _ => (
+                "they are in different streams".into(),
+                "Put them in one stream, or make one wait with `cudaEventRecord` and `cudaStreamWaitEvent`.",
+            ),
+        };
+        let (one, other) = (first.describe(), second.describe());
+        let message = format!(
+            "{} {target} at {}, and {other} it at {}. Nothing orders the two: {why}.",
+            capitalized(&one),
+            code.place(first.pc),
+            code.place(second.pc),
+        );
+        Explanation::new(message, hint).labelled([one, other, "does not wait".into()])
+    };
+    let places = &[first.pc, second.pc, issued][..if issued == second.pc { 2 } else { 3 }];
+    findings.add(&Fault {
+        kind: Kind::Race,
+        places,
+        moment: new.moment.or(old.moment),
+        count: 1,
+        reach: 0,
+        explain,
+    });
+}

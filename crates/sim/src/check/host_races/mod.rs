@@ -1,0 +1,156 @@
+//! Finds races among whole pieces of work: the host's code, launches, and asynchronous copies.
+
+mod explain;
+mod uses;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use warpscope_lang::intrinsic::{Library, Runtime};
+
+use self::uses::{Actor, Newcomer, ObjectUses, Use};
+use super::Findings;
+use crate::code::Code;
+use crate::device::Point;
+use crate::event::{Access, AccessKind, Event};
+use crate::exec::Shape;
+use crate::lanes;
+use crate::memory::{Heap, Pointer};
+
+pub struct HostRaces {
+    code: Rc<Code>,
+    /// By heap object.
+    uses: FxHashMap<usize, ObjectUses>,
+    queued: u32,
+    awaited: Point,
+    /// The running launch, and what it comes after.
+    kernel: Actor,
+    kernel_start: Point,
+    /// Something may come later that is in no order with the running launch.
+    is_exposed: bool,
+    /// The program makes streams, sooner or later. Those may race in the GPU's own memory too.
+    has_streams: bool,
+}
+
+fn access_kind(writes: bool) -> AccessKind {
+    if writes { AccessKind::Write } else { AccessKind::Read }
+}
+
+impl HostRaces {
+    pub fn new(code: Rc<Code>) -> Self {
+        let creates_stream = Library::Cuda(Runtime::StreamCreate);
+        Self {
+            has_streams: code.calls.iter().any(|call| call.function == creates_stream),
+            code,
+            uses: FxHashMap::default(),
+            queued: 0,
+            awaited: Point::default(),
+            kernel: Actor::Host(0),
+            kernel_start: Point::default(),
+            is_exposed: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn on(&mut self, event: &Event, findings: &mut Findings) {
+        match *event {
+            Event::Access(access) if self.is_exposed || !self.uses.is_empty() => {
+                self.device_access(access, findings)
+            }
+            Event::Access(_) => {}
+            _ => self.on_host_event(event, findings),
+        }
+    }
+
+    fn on_host_event(&mut self, event: &Event, findings: &mut Findings) {
+        match *event {
+            Event::LaunchQueued(launch) => self.queued = launch.index + 1,
+            Event::LaunchStarted { launch, placement } => {
+                self.kernel = Actor::Kernel(placement.work, launch.index, launch.pc);
+                self.kernel_start = placement.start.clone();
+                self.is_exposed = placement.is_exposed;
+            }
+            Event::HostAccess { pc, pointer, bytes, writes, is_volatile, heap } => {
+                let actor = Actor::Host(self.queued);
+                let new = Use { actor, kind: access_kind(writes), pc, moment: None };
+                let newcomer =
+                    Newcomer { new, after: [&self.awaited; 2], is_kept: !is_volatile, is_volatile };
+                add(&mut self.uses, &newcomer, (pointer, bytes), &self.code, heap, findings);
+            }
+            Event::Copied { pc, pointer, bytes, writes, work, start, is_awaited, heap }
+                if self.is_contested(pointer, heap) =>
+            {
+                let new =
+                    Use { actor: Actor::Copy(work), kind: access_kind(writes), pc, moment: None };
+                let after = [&self.awaited, start];
+                let newcomer = Newcomer { new, after, is_kept: !is_awaited, is_volatile: false };
+                add(&mut self.uses, &newcomer, (pointer, bytes), &self.code, heap, findings);
+            }
+            Event::Synchronized { awaited, is_all } => {
+                self.awaited.clone_from(awaited);
+                if is_all && !self.uses.is_empty() {
+                    self.uses = FxHashMap::default();
+                }
+            }
+            Event::Freed(object) => _ = self.uses.remove(&object),
+            _ => {}
+        }
+    }
+
+    fn is_contested(&self, pointer: Pointer, heap: &Heap) -> bool {
+        heap.object(pointer).is_some_and(|object| self.has_streams || object.kind.is_common())
+    }
+
+    fn device_access(&mut self, access: &Access, findings: &mut Findings) {
+        if !self.is_contested(access.object, access.heap) {
+            return;
+        }
+        let footprint = access.footprint;
+        let (starts, length) = match footprint.shape {
+            Shape::Consecutive => (1, footprint.highest - footprint.lowest + footprint.width),
+            _ if footprint.lowest == footprint.highest => (1, footprint.width),
+            _ => (footprint.lanes, footprint.width),
+        };
+        let new = Use {
+            actor: self.kernel,
+            kind: access.kind,
+            pc: access.pc,
+            moment: Some(access.moment),
+        };
+        let after = [&self.awaited, &self.kernel_start];
+        let newcomer = Newcomer { new, after, is_kept: self.is_exposed, is_volatile: false };
+        for lane in lanes(starts) {
+            let range = (access.object.plus(footprint.offsets[lane].into()), length.into());
+            add(&mut self.uses, &newcomer, range, &self.code, access.heap, findings);
+        }
+    }
+}
+
+/// Checks the use of a range against earlier ones.
+#[inline]
+fn add(
+    uses: &mut FxHashMap<usize, ObjectUses>,
+    newcomer: &Newcomer,
+    (start, bytes): (Pointer, u64),
+    code: &Code,
+    heap: &Heap,
+    findings: &mut Findings,
+) {
+    let object = start.object();
+    let uses = if newcomer.is_kept {
+        Some(uses.entry(object).or_default())
+    } else {
+        uses.get_mut(&object)
+    };
+    if let Some((old, offset)) =
+        uses.and_then(|uses| uses.add(newcomer, start.offset() as u64, bytes))
+    {
+        explain::report(
+            code,
+            start.base().plus(offset as i64),
+            [old, newcomer.new],
+            heap,
+            findings,
+        );
+    }
+}

@@ -1,0 +1,155 @@
+//! Plain loads that only fetch the value that an `atomicCAS` starts from.
+//!
+//! A stale guess costs another round of the loop and no more, and NVIDIA's own examples are written
+//! so. The value is followed along every path. It may feed the swap and decide whether to try one,
+//! but must go nowhere else until it has been compared with what the swap found.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+use warpscope_lang::intrinsic::Atomic;
+use warpscope_lang::ir::FunctionId;
+
+use super::reach::{callee, reachable_instructions};
+use crate::code::{Code, Effect, Instruction, Pc, Processor, Reg, Rows};
+
+/// A value that is still about after this many steps is taken to be more than a guess.
+const MAX_STEPS: usize = 2000;
+
+pub fn is_swap(instruction: &Instruction) -> bool {
+    matches!(instruction, Instruction::Update(update) if update.atomic == Atomic::CompareAndSwap)
+}
+
+pub fn first_guesses(code: &Code) -> FxHashSet<Pc> {
+    let mut guesses = FxHashSet::default();
+    for id in 0..code.functions.len() {
+        let Some(function) = code.function(id, Processor::Device) else { continue };
+        let all = function.entry..function.end;
+        if all.clone().any(|pc| is_swap(code.instruction(pc))) {
+            guesses.extend(all.filter(|&pc| is_first_guess(code, id, pc)));
+        }
+    }
+    guesses
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Registers(BTreeSet<u32>);
+
+impl Registers {
+    fn meet(&self, rows: Rows) -> bool {
+        rows.iter().any(|register| self.0.contains(&register.0))
+    }
+
+    fn set(&mut self, rows: Rows, is_member: bool) {
+        for register in rows.iter() {
+            if is_member {
+                self.0.insert(register.0);
+            } else {
+                self.0.remove(&register.0);
+            }
+        }
+    }
+}
+
+/// Where the value has got to on one path.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Trail {
+    function: FunctionId,
+    pc: Pc,
+    guessed: Registers,
+    /// What came of the result of a swap.
+    found: Registers,
+    has_swapped: bool,
+}
+
+impl Trail {
+    fn new(function: FunctionId, pc: Pc, value: Rows) -> Self {
+        let mut trail = Self { function, pc, ..Self::default() };
+        trail.guessed.set(value, true);
+        trail
+    }
+}
+
+fn is_first_guess(code: &Code, function: FunctionId, pc: Pc) -> bool {
+    let load @ Instruction::Load(_) = code.instruction(pc) else { return false };
+    let mut pending = vec![Trail::new(function, pc + 1, load.defs())];
+    let mut visited = FxHashSet::default();
+    let mut is_expected = false;
+    while let Some(trail) = pending.pop() {
+        if trail.guessed.0.is_empty() || !visited.insert(trail.clone()) {
+            continue;
+        }
+        if let Instruction::Update(update) = code.instruction(trail.pc) {
+            is_expected |= trail.guessed.meet(update.expected.rows(1));
+        }
+        if visited.len() > MAX_STEPS || !follow(code, trail, &mut pending) {
+            return false;
+        }
+    }
+    is_expected
+}
+
+/// Adds where the trail leads after one instruction. False if the value does more than a guess may.
+fn follow(code: &Code, mut trail: Trail, pending: &mut Vec<Trail>) -> bool {
+    let instruction = code.instruction(trail.pc);
+    let uses = instruction.uses();
+    let uses_guess = uses.iter().any(|&rows| trail.guessed.meet(rows));
+    let uses_found = uses.iter().any(|&rows| trail.found.meet(rows));
+    let is_pure = matches!(instruction.effect(), Effect::None | Effect::Branches);
+    if uses_guess && uses_found && is_pure {
+        return true;
+    }
+    let is_allowed = match *instruction {
+        Instruction::Exit => return true,
+        Instruction::Return => {
+            pending.extend(trails_in_callers(code, &trail));
+            return true;
+        }
+        Instruction::Update(update) if is_swap(instruction) => {
+            trail.has_swapped |= uses_guess;
+            !trail.guessed.meet(update.pointer.rows(2))
+        }
+        Instruction::Branch { .. } | Instruction::Switch { .. } => !trail.has_swapped,
+        Instruction::Call { function, .. } => !uses_guess || only_computes(code, function),
+        _ => is_pure,
+    };
+    if uses_guess && !is_allowed {
+        return false;
+    }
+
+    let is_swap = is_swap(instruction);
+    trail.guessed.set(instruction.defs(), uses_guess && !is_swap);
+    trail.found.set(instruction.defs(), uses_found || is_swap && trail.has_swapped);
+    let block = code.flow.block(code.flow.block_of(trail.pc));
+    if trail.pc == block.last() {
+        let starts = block.successors.iter().map(|&next| code.flow.block(next).start);
+        pending.extend(starts.map(|pc| Trail { pc, ..trail.clone() }));
+    } else {
+        pending.push(Trail { pc: trail.pc + 1, ..trail });
+    }
+    true
+}
+
+fn only_computes(code: &Code, function: Reg) -> bool {
+    callee(code, function).is_some_and(|id| {
+        let effects = reachable_instructions(code, id).into_iter().map(Instruction::effect);
+        effects.filter(|&effect| effect != Effect::Calls).all(|effect| !effect.may_write())
+    })
+}
+
+/// A function's result is in the first registers of its frame.
+fn trails_in_callers(code: &Code, returning: &Trail) -> Vec<Trail> {
+    let mut trails = Vec::new();
+    for id in 0..code.functions.len() {
+        let Some(caller) = code.function(id, Processor::Device) else { continue };
+        for pc in caller.entry..caller.end {
+            if let Instruction::Call { function, result, .. } = *code.instruction(pc)
+                && callee(code, function).is_none_or(|it| it == returning.function)
+                && returning.guessed.meet(Reg(0).rows(result.count))
+            {
+                trails.push(Trail { has_swapped: true, ..Trail::new(id, pc + 1, result) });
+            }
+        }
+    }
+    trails
+}

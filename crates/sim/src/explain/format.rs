@@ -1,0 +1,66 @@
+//! The words for a `printf` whose arguments do not fit its format, and for unwritten strings.
+
+use warpscope_lang::types::Type;
+
+use super::count;
+use crate::code::{Code, Pc, Processor};
+use crate::finding::Explanation;
+use crate::format::Mismatch;
+
+/// `types` are those of the arguments after the format.
+pub fn bad_format(mismatch: &Mismatch, types: &[Type], processor: Processor) -> Explanation {
+    match mismatch {
+        Mismatch::WrongType { conversion, argument, fitting } => {
+            let effect = match processor {
+                Processor::Host => "What is printed for it cannot be trusted.",
+                Processor::Device => {
+                    "On a GPU, one of the wrong size also shifts every argument after it."
+                }
+            };
+            let message = format!(
+                "`{conversion}` does not fit argument {} after the format, which has the type `{}`. {effect}",
+                argument + 1,
+                types[*argument].unqualified()
+            );
+            let hint = match fitting {
+                Some(fitting) => format!("Print it with `{fitting}`, or cast it."),
+                None => "Print its members one by one.".into(),
+            };
+            Explanation::new(message, hint)
+        }
+        Mismatch::MissingArgument(conversion) => Explanation::new(
+            format!(
+                "`{conversion}` has nothing to print: the format is followed by {}.",
+                count(types.len() as u64, "argument")
+            ),
+            "Pass one argument for each conversion. A percent sign itself is written `%%`.",
+        ),
+        Mismatch::Unknown(conversion) => Explanation::new(
+            format!("`{conversion}` is no conversion that `printf` knows."),
+            "A percent sign itself is written `%%`.",
+        ),
+        Mismatch::UnknownOnGpu(conversion) => Explanation::new(
+            format!(
+                "The GPU's `printf` does not know `{conversion}`, so this and the next conversion print wrong values."
+            ),
+            "In a kernel the only sizes are `h`, `l` and `ll`, and a precision cannot be `*`. Print a `size_t` with `%lu`.",
+        ),
+        Mismatch::TooManyForGpu(most) => Explanation::new(
+            format!(
+                "The GPU's `printf` takes {most} arguments after its format, and prints wrong values for the rest."
+            ),
+            "Split it into several calls.",
+        ),
+    }
+}
+
+pub fn unwritten_text(code: &Code, pc: Pc, length: usize, who: &str) -> Explanation {
+    Explanation::new(
+        format!(
+            "In `{}`, {who} reads a string that runs into memory that nothing has written, after {}.",
+            code.quote(pc),
+            count(length as u64, "character")
+        ),
+        "Write the text first, and end it with a zero byte. When copying a string, copy `strlen(text) + 1` bytes.",
+    )
+}

@@ -1,0 +1,145 @@
+//! Whether arguments fit their format, and what each conversion gets if they do not.
+
+use warpscope_lang::types::{Type, TypeKind};
+
+use super::Format;
+use super::directive::{Directive, Shape};
+use crate::code::Processor;
+
+/// The GPU's `printf` takes no more arguments than this after its format.
+const MAX_GPU_ARGUMENTS: usize = 32;
+
+/// The first thing wrong with a call. Each has the text of a conversion.
+pub enum Mismatch {
+    /// With the argument's index, and the conversion that would fit it.
+    WrongType {
+        conversion: String,
+        argument: usize,
+        fitting: Option<&'static str>,
+    },
+    MissingArgument(String),
+    Unknown(String),
+    UnknownOnGpu(String),
+    TooManyForGpu(usize),
+}
+
+/// What the host's side of the GPU's `printf` is given.
+pub struct GpuCall {
+    pub values: Vec<u64>,
+    /// The number of arguments that the GPU takes, which is what `printf` returns there.
+    pub taken: usize,
+}
+
+fn shape_of(ty: &Type) -> Shape {
+    match ty.scalar() {
+        Some(scalar) if scalar.is_float() => Shape::Float,
+        Some(scalar) if scalar.size() <= 4 => Shape::Word,
+        _ => Shape::Wide,
+    }
+}
+
+fn fitting_conversion(ty: &Type) -> Option<&'static str> {
+    if let Some(pointee) = ty.pointee() {
+        return Some(if pointee.size() == Some(1) { "%s" } else { "%p" });
+    }
+    let is_signed = ty.scalar()?.promoted().is_signed();
+    Some(match shape_of(ty) {
+        Shape::Float => "%f",
+        Shape::Word if is_signed => "%d",
+        Shape::Word => "%u",
+        Shape::Wide if is_signed => "%ld",
+        Shape::Wide => "%lu",
+    })
+}
+
+fn fits(directive: &Directive, (index, shape): (usize, Shape), ty: &Type) -> bool {
+    let is_string = directive.conversion == b's' && directive.argument == Some(index);
+    match &ty.kind {
+        TypeKind::Record(_) => false,
+        TypeKind::Pointer(pointee) if is_string => pointee.is_void() || pointee.size() == Some(1),
+        TypeKind::Scalar(_) | TypeKind::Enum(..) if is_string => false,
+        _ => shape_of(ty) == shape,
+    }
+}
+
+impl Format<'_> {
+    /// `types` are those of the arguments after the format.
+    pub fn mismatch(&self, types: &[Type], processor: Processor) -> Option<Mismatch> {
+        let is_on_gpu = processor == Processor::Device;
+        for directive in self.directives.iter().filter(|it| it.conversion != b'%') {
+            let text =
+                || String::from_utf8_lossy(&self.text[directive.range.clone()]).trim_end().into();
+            if directive.argument.is_none() {
+                return Some(Mismatch::Unknown(text()));
+            }
+            if is_on_gpu && !directive.suits_gpu {
+                return Some(Mismatch::UnknownOnGpu(text()));
+            }
+            for need @ (argument, _) in directive.needs() {
+                let Some(ty) = types.get(argument) else {
+                    return Some(Mismatch::MissingArgument(text()));
+                };
+                if !fits(directive, need, ty) {
+                    let fitting = fitting_conversion(ty);
+                    return Some(Mismatch::WrongType { conversion: text(), argument, fitting });
+                }
+                if is_on_gpu && argument >= MAX_GPU_ARGUMENTS {
+                    return Some(Mismatch::TooManyForGpu(MAX_GPU_ARGUMENTS));
+                }
+            }
+        }
+        None
+    }
+
+    /// On x86-64, floats travel in registers of their own, so a conversion takes the next argument
+    /// of its own kind.
+    pub fn values_on_host(&self, arguments: &[u64], types: &[Type]) -> Vec<u64> {
+        let passed = arguments.iter().zip(types.iter().map(shape_of));
+        let mut floats = passed.clone().filter(|it| it.1 == Shape::Float).map(|it| *it.0);
+        let mut integers = passed.filter_map(|(&bits, shape)| match shape {
+            Shape::Word => Some(u64::from(bits as u32)),
+            Shape::Wide => Some(bits),
+            Shape::Float => None,
+        });
+        let mut shapes = vec![Shape::Wide; arguments.len()];
+        for (index, shape) in self.directives.iter().flat_map(Directive::needs) {
+            if let Some(wanted) = shapes.get_mut(index) {
+                *wanted = shape;
+            }
+        }
+        let next = |shape| if shape == Shape::Float { floats.next() } else { integers.next() };
+        shapes.into_iter().map(next).map(|value| value.unwrap_or(0)).collect()
+    }
+
+    /// The GPU packs its arguments like the members of a struct, and reads them back as the format
+    /// says, so one of the wrong size shifts all after it. It passes over a conversion that it does
+    /// not know, which then gets the value meant for the next one that it does.
+    pub fn call_on_gpu(&self, arguments: &[u64], types: &[Type]) -> GpuCall {
+        let words_of = |shape| if shape == Shape::Word { 1 } else { 2 };
+        let mut packed = Vec::new();
+        for (&bits, ty) in arguments.iter().zip(types) {
+            let words = words_of(shape_of(ty));
+            packed.resize(packed.len().next_multiple_of(words), 0);
+            packed.extend(&[bits as u32, (bits >> 32) as u32][..words]);
+        }
+
+        let mut call = GpuCall { values: Vec::new(), taken: 0 };
+        let (mut at, mut wanted) = (0usize, 0);
+        for directive in &self.directives {
+            wanted += directive.needs().count();
+            if !directive.suits_gpu {
+                continue;
+            }
+            for (_, shape) in directive.needs().take(MAX_GPU_ARGUMENTS - call.taken) {
+                let words = words_of(shape);
+                at = at.next_multiple_of(words) + words;
+                let word = |index: usize| u64::from(packed.get(index).copied().unwrap_or(0));
+                call.values
+                    .push((at - words..at).rev().fold(0, |value, index| value << 32 | word(index)));
+                call.taken += 1;
+            }
+            call.values.resize(wanted, 0);
+        }
+        call
+    }
+}
