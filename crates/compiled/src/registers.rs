@@ -57,15 +57,15 @@ pub fn allocate(graph: &Graph, regions: &mut [RegionDraft], limit: u32) -> u32 {
             budget.saturating_sub(RESERVED),
         );
         used = used.max(pressure.peak(&region.operations) + RESERVED);
-        spill(&mut region.operations, need.saturating_sub(limit.max(FEWEST)));
+        spill(&mut region.operations, need, limit.max(FEWEST));
     }
     used.min(budget)
 }
 
-/// Spreads a store and a load for each register that does not fit over a region. One that the
-/// region does not use can simply stay in memory, so there are no more than it has operations.
-fn spill(operations: &mut Vec<Draft>, excess: u32) {
-    let count = (excess as usize).min(operations.len() / 4);
+/// Spreads stores and loads over a region that needs more registers than it may have. The share of
+/// its operations whose result has to go to memory is that of the registers which do not fit.
+fn spill(operations: &mut Vec<Draft>, need: u32, limit: u32) {
+    let count = operations.len() * need.saturating_sub(limit) as usize / need as usize;
     let spacing = operations.len() / count.max(1);
     for place in (0..count).rev().map(|number| number * spacing) {
         for action in [Action::Reload, Action::Spill] {

@@ -84,8 +84,9 @@ pub struct Gpu {
     pub turnover_cycles: u32,
 }
 
-/// What Nsight Compute reports for a launch beyond the work of its SMs.
-pub const LAUNCH_OVERHEAD_NS: u64 = 2_000;
+/// What Nsight Compute reports for a launch beyond the work of its SMs, whose caches of code and
+/// arguments start cold.
+pub const LAUNCH_OVERHEAD_NS: u64 = 2_080;
 
 const KIB: u32 = 1024;
 const GIB: u64 = 1 << 30;
@@ -105,7 +106,7 @@ const H100: Gpu = Gpu {
     memory_clock_mhz: 2619,
     memory_bus_bits: 5120,
     arithmetic_latency: 4,
-    shared_latency: 23,
+    shared_latency: 25,
     l1_latency: 33,
     global_latency: 290,
     far_latency: 90,
@@ -119,7 +120,7 @@ const H100: Gpu = Gpu {
     double_cycles: 2,
     special_cycles: 8,
     dispatch_cycles: 156,
-    turnover_cycles: 250,
+    turnover_cycles: 275,
 };
 
 const RTX4090: Gpu = Gpu {

@@ -84,7 +84,13 @@ impl SmTiming {
 
     /// Gives the cycle in which a block starts. `vacated_at` is when the last one in its place ended.
     pub fn dispatch(&mut self, gpu: &Gpu, vacated_at: Option<u64>, warps: usize) -> u64 {
-        let free_at = vacated_at.map_or(0, |cycle| cycle + u64::from(gpu.turnover_cycles));
+        // A block keeps its place until its stores have left, and its warps are cleared one by one.
+        let clearing = if gpu.turnover_cycles > 0 {
+            u64::from(gpu.turnover_cycles) + 2 * warps as u64
+        } else {
+            0
+        };
+        let free_at = vacated_at.map_or(0, |cycle| cycle.max(self.port.stores_taken_at) + clearing);
         let start = free_at.max(self.next_dispatch);
         if gpu.dispatch_cycles > 0 {
             self.next_dispatch = start + u64::from(gpu.dispatch_cycles) + warps as u64 / 2;

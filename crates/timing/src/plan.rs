@@ -126,7 +126,7 @@ impl Plan {
             node.stops
                 .retain(|&pc| code.instruction(pc).effect() != Effect::Writes || has_step(pc));
         }
-        let jump_cycles = (2 * gpu.arithmetic_latency).into();
+        let jump_cycles = (3 * gpu.arithmetic_latency).into();
         let may_signal =
             nodes.iter().flat_map(|node| &node.stops).any(|&pc| code.instruction(pc).signals());
         Self { kernel, nodes, regions, steps, jump_cycles, may_signal }
@@ -204,9 +204,9 @@ fn step(operation: &Operation, access: u16, kernel: &Kernel, gpu: &Gpu) -> Step 
         | Action::Call => [executed; 2],
     };
     let (delay, stall) = match action {
-        Action::Branch => (2 * gpu.arithmetic_latency, Stall::BranchResolving),
+        Action::Branch => (5 * gpu.arithmetic_latency / 2, Stall::BranchResolving),
         Action::Arrive => (2 * gpu.arithmetic_latency, Stall::Barrier),
-        Action::Fence(Scope::Block) => (3 * gpu.arithmetic_latency, Stall::Membar),
+        Action::Fence(Scope::Block) => (2 * gpu.arithmetic_latency, Stall::Membar),
         Action::Fence(Scope::Device) => (2 * gpu.global_latency + gpu.l1_latency, Stall::Membar),
         _ if cost.branches => (scaled(cost.latency, gpu), Stall::Wait),
         _ => (0, Stall::Wait),
@@ -243,7 +243,7 @@ fn add_waits(steps: &mut [Step], operations: &[Operation], gpu: &Gpu) {
         let mut latest = inputs.map(|input| (results_at[input], input)).max();
         if let (Some((cycle, _)), Action::Branch) = (&mut latest, operation.action) {
             // A predicate takes longer to get to the branch unit than to arithmetic.
-            *cycle += 2 * gpu.arithmetic_latency;
+            *cycle += 3 * gpu.arithmetic_latency / 2;
         } else if index + 1 == operations.len() {
             // The next region counts on all of this one's arithmetic being done.
             let slack = 4 * gpu.arithmetic_latency;

@@ -27,6 +27,8 @@ pub struct MemoryPort {
     returns_free_at: [u64; MOST_SCHEDULERS],
     /// Stores and atomics leave at 32 bytes a cycle.
     outward_free_at: u64,
+    /// When L2 has taken the latest of them.
+    pub stores_taken_at: u64,
     l1: L1,
 }
 
@@ -37,6 +39,7 @@ impl MemoryPort {
             constants_free_at: 0,
             returns_free_at: [0; MOST_SCHEDULERS],
             outward_free_at: 0,
+            stores_taken_at: 0,
             l1: L1::new(l1_bytes),
         }
     }
@@ -177,13 +180,14 @@ impl MemoryPort {
             self.send(flits, taken, turn);
             done = done.max(taken);
         }
-        // The result of an atomic takes half as long again as that of a load.
-        done + u64::from(turn.gpu.global_latency) * 3 / 2
+        // The result of an atomic takes two thirds longer than that of a load.
+        done + u64::from(turn.gpu.global_latency) * 5 / 3
     }
 
     /// What cannot get out holds up what follows it, in the end also the banks.
     fn send(&mut self, flits: u32, taken_at: u64, turn: &Turn) {
         let sent = self.outward_free_at.max(turn.now) + u64::from(flits);
+        self.stores_taken_at = sent.max(taken_at);
         self.outward_free_at = sent.max(taken_at.saturating_sub(OUTWARD_QUEUE));
         self.banks_free_at =
             self.banks_free_at.max(self.outward_free_at.saturating_sub(OUTWARD_QUEUE) * CYCLE);

@@ -1,33 +1,14 @@
 //! Loads, stores and atomics. A load of what is known costs nothing, nor does a store that is
 //! replaced before anything can read it.
 
-use warpscope_bytecode::{Address, Allocation, Index, Load, Reg, Store, Update};
+use warpscope_bytecode::{Address, Index, Load, Reg, Store, Update};
 use warpscope_lang::ops::Op;
 
 use super::Translator;
 use super::state::{Slot, State, is_in_registers};
 use crate::values::{Location, Pinned, Pure, Root, Sum, Value};
 
-/// A larger local does not fit in a thread's registers.
-const LARGEST_IN_REGISTERS: u64 = 1024;
-
 impl Translator<'_> {
-    pub(super) fn allocate(&mut self, state: &mut State, allocation: &Allocation) {
-        let bytes = self.read(state, allocation.bytes.rows(2));
-        let fits =
-            self.graph.values.as_constant(bytes).is_some_and(|bytes| bytes <= LARGEST_IN_REGISTERS);
-        let root = if fits && !self.locals_in_memory.contains(&allocation.object) {
-            Root::Registers(allocation.object)
-        } else {
-            Root::Stack(allocation.object)
-        };
-        if !allocation.may_exist {
-            state.forget(|location| location.root == root);
-        }
-        let object = self.graph.values.pure(Pure::Object(root), 2, &[]);
-        self.write(state, allocation.result, object);
-    }
-
     pub(super) fn address(&mut self, state: &State, address: &Address) -> Sum {
         let base = self.read(state, address.base.rows(2));
         let mut index = self.read(state, address.index.rows(address.index_type.rows()));
@@ -62,12 +43,11 @@ impl Translator<'_> {
         (Location { root, base, offset, width }, operands)
     }
 
-    fn is_register(&self, location: &Location) -> bool {
-        is_in_registers(location) && self.graph.values.as_constant(location.base).is_some()
-    }
-
     pub(super) fn load(&mut self, state: &mut State, load: &Load) {
         let (mut location, operands) = self.locate(state, &load.address, load.access.width);
+        if let Some(word) = self.choose_register(state, &location) {
+            return self.write(state, load.result, word);
+        }
         let is_volatile = load.access.is_volatile;
         let is_banked = location.root == Root::Constant && self.is_fixed_place(&operands);
         if self.code.origin(self.pc).is_read_only {
@@ -106,26 +86,6 @@ impl Translator<'_> {
         self.graph.values.pure(Pure::Banked, 1, &[word.base, offset])
     }
 
-    /// Reads from a local that is kept in registers, which hold whole words.
-    fn read_local(&mut self, state: &State, place: Location) -> Value {
-        let word = self.content(state, Slot::Memory(whole_word(place))).unwrap_or_default();
-        if place.width == 4 {
-            return word;
-        }
-        self.graph.values.pure(Pure::Permute(place.offset as u8 % 4), 1, &[word])
-    }
-
-    fn write_local(&mut self, state: &mut State, place: Location, mut value: Value) {
-        let slot = Slot::Memory(whole_word(place));
-        if place.width < 4 {
-            let word = self.content(state, slot).unwrap_or_default();
-            value =
-                self.graph.values.pure(Pure::Permute(place.offset as u8 % 4), 1, &[word, value]);
-            self.request(value);
-        }
-        state.set(slot, value);
-    }
-
     pub(super) fn store(&mut self, state: &mut State, store: &Store) {
         let (location, mut operands) = self.locate(state, &store.address, store.access.width);
         let words = self.read_rows(state, store.value.rows(store.access.rows()));
@@ -133,6 +93,9 @@ impl Translator<'_> {
             for (row, word) in (0..).zip(words) {
                 self.write_local(state, location.word(row), word);
             }
+            return;
+        }
+        if self.write_chosen_register(state, &location, words[0]).is_some() {
             return;
         }
         let is_volatile = store.access.is_volatile;
@@ -167,8 +130,4 @@ impl Translator<'_> {
         );
         self.write(state, update.result, old);
     }
-}
-
-fn whole_word(place: Location) -> Location {
-    Location { offset: place.offset & !3, width: 4, ..place }
 }

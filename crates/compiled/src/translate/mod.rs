@@ -3,6 +3,7 @@
 
 mod calls;
 mod instructions;
+mod locals;
 mod loops;
 mod memory;
 mod state;
@@ -60,6 +61,8 @@ struct Size {
     instructions: u32,
     /// Accesses of local arrays by an index, which unrolling may turn into registers.
     indexed_locals: u32,
+    /// Those of them that became a choice among registers.
+    choices_of_register: u32,
 }
 
 struct Translator<'a> {

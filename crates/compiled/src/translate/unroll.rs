@@ -7,6 +7,7 @@ use warpscope_lang::ops::Op;
 use super::loops::{Rolled, Unrolling};
 use super::state::{Slot, is_in_registers};
 use super::{Edge, Translator};
+use crate::graph::Request;
 use crate::values::{Pinned, Pure, Value};
 
 /// The most instructions that a loop of known length is unrolled into: by default, where that puts
@@ -19,6 +20,8 @@ const COPIES_IF_KNOWN: [(u32, u32); 4] = [(16, 25), (8, 70), (4, 140), (2, 280)]
 /// The same for a loop whose length is known only when it starts.
 const COPIES_IF_COUNTED: [(u32, u32); 3] = [(16, 13), (4, 50), (2, 80)];
 const COPIES_ON_REQUEST: u32 = 4;
+/// A loop over a local array that may end early is unrolled if it is sure to end by this round.
+const MOST_UNDECIDED_ROUNDS: u32 = 16;
 const LARGEST_PEELED: u32 = 200;
 
 /// How a value changes from one round to the next.
@@ -87,6 +90,7 @@ impl Translator<'_> {
         let before = self.size;
         let mut exits = Vec::new();
         let mut edge = entry.clone();
+        let mut undecided_rounds = 0;
         for _ in 0..most_rounds {
             let limit = match request {
                 Some(_) => FULL_SIZE_ON_REQUEST,
@@ -100,7 +104,9 @@ impl Translator<'_> {
             let mut round = self.round(source, edge);
             self.size.instructions = self.size.instructions.max(size_so_far + 1);
             let is_undecided = |back: &Edge| round.exits.iter().any(|exit| exit.from == back.from);
-            if round.back.as_ref().is_some_and(is_undecided) {
+            undecided_rounds += u32::from(round.back.as_ref().is_some_and(is_undecided));
+            let uses_array = self.size.indexed_locals > before.indexed_locals;
+            if undecided_rounds > if uses_array { MOST_UNDECIDED_ROUNDS } else { 0 } {
                 return Err(Refusal::UnknownLength);
             }
             exits.append(&mut round.exits);
@@ -109,7 +115,7 @@ impl Translator<'_> {
                 None => return Ok(exits),
             }
         }
-        Err(Refusal::TooLong)
+        Err(if undecided_rounds > 0 { Refusal::UnknownLength } else { Refusal::TooLong })
     }
 
     /// Adds the cost of splitting a loop's rounds into whole groups and a rest to the node before it.
@@ -118,7 +124,7 @@ impl Translator<'_> {
         let value = self.graph.values.pinned(Pinned::CountRounds, 0, Vec::new());
         let requests = &mut self.graph.nodes[before.index()].requests;
         if let Some(&last) = requests.last() {
-            requests.insert(requests.len() - 1, crate::graph::Request { value, ..last });
+            requests.insert(requests.len() - 1, Request { value, ..last });
         }
     }
 

@@ -15,6 +15,11 @@ pub fn compares(op: Op) -> bool {
         || matches!(op, GeI32 | GeU32 | GeI64 | GeU64 | GeF32 | GeF64)
 }
 
+fn commutes(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Eq32 | Ne32 | And32 | And64 | Or32 | Or64 | Xor32 | Xor64 | MulF32 | MulF64)
+}
+
 /// All bits up to the highest of a word.
 fn ones_up_to(word: u64) -> i64 {
     (word + 1).next_power_of_two() as i64 - 1
@@ -26,6 +31,13 @@ impl Values {
         let rows = result_rows(op) as u8;
         if let Some(bits) = self.constants(operands) {
             return self.constant(op.evaluate(bits), rows);
+        }
+        // A constant goes second, which is where the rules below look for it.
+        if let &[first, second] = operands
+            && commutes(op)
+            && self.as_constant(first).is_some()
+        {
+            return self.compute(op, &[second, first]);
         }
         if let Some(sum) = self.as_sum(op, operands) {
             return self.value_of(sum, rows);
