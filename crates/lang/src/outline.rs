@@ -1,8 +1,11 @@
 //! A source as a list of its outermost parts, found from the tokens alone. It works on text that
 //! does not compile, and lets a part be moved or replaced as it was written.
 
+mod conditionals;
+
 use std::ops::Range;
 
+use self::conditionals::{Conditionals, directive, switched_off_length};
 use crate::lexer::{Token, TokenKind, tokenize};
 use crate::source::FileId;
 
@@ -25,6 +28,7 @@ pub struct Item {
     pub range: Range<usize>,
     pub name: String,
     pub role: Role,
+    /// Without the directives within it, and the arms of those that are left out.
     pub(crate) tokens: Vec<Token>,
 }
 
@@ -35,45 +39,76 @@ pub(crate) fn range(token: &Token) -> Range<usize> {
 /// `text` must have plain line ends; see [`crate::source::plain`].
 pub fn outline(text: &str) -> Vec<Item> {
     let tokens = tokenize(text, FileId::MAIN);
+    let macros = macros_in(&tokens);
     let (mut items, mut rest, mut start) = (Vec::new(), &tokens[..], 0);
     while !rest.is_empty() {
-        let (own, after) = rest.split_at(item_length(rest));
-        let mut end = range(&own[own.len() - 1]).end;
+        let (own, length) = first_item(rest, &macros);
+        let mut end = range(&rest[length - 1]).end;
+        let after = &rest[length..];
         // A comment at the end of its last line belongs to it.
         let gap = &text[end..after.first().map_or(text.len(), |next| range(next).start)];
         end += gap.find('\n').filter(|&at| !gap[..at].contains("/*")).map_or(0, |at| at + 1);
-        let (name, role) = classify(own);
-        items.push(Item { range: start..end, name, role, tokens: own.to_vec() });
+        let (name, role) = classify(&own);
+        items.push(Item { range: start..end, name, role, tokens: own });
         (rest, start) = (after, end);
     }
     items
 }
 
-fn item_length(tokens: &[Token]) -> usize {
+/// The tokens of the item that `tokens` start with, and how many of them it spans.
+fn first_item(tokens: &[Token], macros: &[String]) -> (Vec<Token>, usize) {
     if tokens[0].is("#") {
-        return 1 + tokens[1..].iter().take_while(|token| !token.starts_line).count();
+        let own = directive(tokens);
+        return (own.to_vec(), switched_off_length(tokens).unwrap_or(own.len()));
     }
-    let (mut depth, mut ends_at_brace) = (0, tokens[0].is("namespace"));
-    for (at, token) in tokens.iter().enumerate() {
-        let before = &tokens[at.saturating_sub(1)];
+    let mut own: Vec<Token> = Vec::new();
+    let mut conditionals = Conditionals::new(macros);
+    let mut ending = Ending { ends_at_brace: tokens[0].is("namespace"), ..Ending::default() };
+    let mut at = 0;
+    while at < tokens.len() && !(ending.is_reached && conditionals.are_closed()) {
+        if tokens[at].is("#") && tokens[at].starts_line {
+            let line = directive(&tokens[at..]);
+            conditionals.follow(line);
+            at += line.len();
+            continue;
+        }
+        if conditionals.is_active() {
+            ending.follow(&own, &tokens[at], tokens.get(at + 1));
+            own.push(tokens[at].clone());
+        }
+        at += 1;
+    }
+    (own, at)
+}
+
+/// Looks for the `;` or `}` that ends an item.
+#[derive(Default)]
+struct Ending {
+    depth: i32,
+    ends_at_brace: bool,
+    is_reached: bool,
+}
+
+impl Ending {
+    fn follow(&mut self, earlier: &[Token], token: &Token, next: Option<&Token>) {
+        let first = earlier.first().unwrap_or(token);
+        let before = earlier.last().unwrap_or(token);
         match &*token.text {
-            "{" if depth == 0 => {
-                ends_at_brace |=
+            "{" if self.depth == 0 => {
+                self.ends_at_brace |=
                     before.is(")") || before.is("const") || before.kind == TokenKind::Text
             }
-            "=" if depth == 0 && !tokens[0].is("template") && !before.is("operator") => {
-                ends_at_brace = false
+            "=" if self.depth == 0 && !first.is("template") && !before.is("operator") => {
+                self.ends_at_brace = false
             }
             _ => {}
         }
-        depth += i32::from(matches!(&*token.text, "{" | "(" | "["))
+        self.depth += i32::from(matches!(&*token.text, "{" | "(" | "["))
             - i32::from(matches!(&*token.text, "}" | ")" | "]"));
-        let is_lambda = || tokens.get(at + 1).is_some_and(|next| next.is(";"));
-        if depth <= 0 && (token.is(";") || token.is("}") && ends_at_brace && !is_lambda()) {
-            return at + 1;
-        }
+        let is_lambda = next.is_some_and(|next| next.is(";"));
+        let is_last = token.is(";") || token.is("}") && self.ends_at_brace && !is_lambda;
+        self.is_reached = self.depth <= 0 && is_last;
     }
-    tokens.len()
 }
 
 /// The tokens before an item's parameters, value or body, without any `template <…>`.
@@ -133,7 +168,15 @@ fn classify(tokens: &[Token]) -> (String, Role) {
 
 /// The macros that a text defines, wherever it does.
 pub fn defined_macros(text: &str) -> Vec<String> {
-    let tokens = tokenize(text, FileId::MAIN);
+    macros_in(&tokenize(text, FileId::MAIN))
+}
+
+/// Whether a text has any of these words outside its comments and strings.
+pub fn mentions(text: &str, words: &[&str]) -> bool {
+    tokenize(text, FileId::MAIN).iter().any(|token| words.contains(&&*token.text))
+}
+
+fn macros_in(tokens: &[Token]) -> Vec<String> {
     let definitions = tokens.windows(3).filter(|it| it[0].is("#") && it[1].is("define"));
     definitions
         .filter(|it| it[2].kind == TokenKind::Word)

@@ -40,7 +40,7 @@ fn rewritten(text: &str, label: &str) -> String {
 #[track_caller]
 fn launched(kernel: &str) -> String {
     assert_eq!(advice(kernel).1, Cause::MissingMain, "{kernel}");
-    let whole = Form::guess(kernel, "").unwrap().complete(kernel);
+    let whole = Form::of(kernel, None).unwrap().complete(kernel);
     let report = run(&whole);
     assert_eq!((report.launches.len(), report.findings), (1, vec![]), "{whole}");
     report.stdout
@@ -137,4 +137,150 @@ fn a_missing_header_is_asked_for() {
         advice("#include \"common.h\"\nint main() {}").2,
         Some(Offer::AddHeader("common.h".into()))
     );
+}
+
+/// The labels of all that is offered, each with what the text then prints.
+#[track_caller]
+fn choices(text: &str) -> Vec<(String, String)> {
+    let (files, settings) = ([File::main(text)], Settings::new(Preset::H100));
+    let errors = build_files(&files, &settings).err().unwrap().diagnostics;
+    let outcome = |offer| match offer {
+        Offer::Rewrite(label, text) => (label, run(&text).stdout),
+        other => panic!("{other:?}"),
+    };
+    with_input(&files, &settings, |input| offers(input, &errors)).into_iter().map(outcome).collect()
+}
+
+fn printing(expression: &str) -> String {
+    format!("int main() {{ int n = 5; printf(\"%d\", {expression}); }}")
+}
+
+#[test]
+fn a_repair_that_could_go_two_ways_is_asked_about() {
+    for (expression, expected) in [
+        ("–n", [("Make it `--n`", "4"), ("Make it `-n`", "-5")]),
+        ("2 * —n", [("Make it `--n`", "8"), ("Make it `-n`", "-10")]),
+        ("0×10", [("Make it `0x10`", "16"), ("Make it `0*10`", "0")]),
+        ("n– + 1", [("Make it `n--`", "6"), ("Make it `n-`", "4")]),
+    ] {
+        let expected = expected.map(|(label, output)| (label.into(), output.into()));
+        assert_eq!(choices(&printing(expression)), expected);
+    }
+    for (expression, output) in [
+        ("n – 1", "4"),
+        ("n–1", "4"),
+        ("–1", "-1"),
+        ("(n–, n)", "4"),
+        ("n –= 2", "3"),
+        ("2×3", "6"),
+    ] {
+        assert_eq!(choices(&printing(expression)), [("Fix it".into(), output.into())]);
+    }
+
+    // What is certain is mended first, and the question remains.
+    let mended = rewritten("int main() { int n = 5; printf(“%d”, –n); }", "Fix it");
+    assert_eq!(choices(&mended).len(), 2);
+}
+
+#[test]
+fn chats_notebooks_and_blogs_are_undone() {
+    let chat = format!(
+        "Sure! Here's the program:\n\n```cpp\n{CLEAN}```\n\nBuild it; then run it:\n```bash\nnvcc a.cu; ./a.out\n```\n\
+         The line\n```cpp\n__syncthreads();\n```\nmatters. In Python:\n```python\nimport cupy\n```\n"
+    );
+    let (kernel, main) = CLEAN.split_at(CLEAN.find("int main").unwrap());
+    let escaped = CLEAN.replace('_', "\\_").replace('*', "\\*").replace('[', "\\[");
+    for damaged in [
+        chat,
+        format!("The kernel:\n```\n{kernel}```\nAnd the host:\n```c++\n{main}```\nDone."),
+        format!("{CLEAN}```\nThat's all."),
+        format!("%%writefile a.cu\n{CLEAN}!nvcc a.cu\n!./a.out\n"),
+        CLEAN.replace('<', "&#60;").replace('>', "&#x3E;").replace('"', "&#34;"),
+        CLEAN.replace('<', "&amp;lt;"),
+        escaped.replace("\\n", "\\\\n"),
+        escaped,
+        format!("#include \n{CLEAN}"),
+    ] {
+        assert_eq!(rewritten(&damaged, "Fix it"), CLEAN, "{damaged}");
+    }
+
+    let two =
+        format!("Before:\n```\n{CLEAN}```\nAfter:\n```\n{}```\n", CLEAN.replace("- 5", "- 6"));
+    let outputs: Vec<_> = choices(&two).into_iter().map(|choice| choice.1).collect();
+    assert_eq!(outputs, ["it’s -4 x\n", "it’s -5 x\n"]);
+}
+
+#[test]
+fn a_launch_that_has_lost_its_shape_is_offered_one() {
+    let text = "__global__ void k() { if (!threadIdx.x) printf(\"%d \", blockDim.x); }
+        int main() { int blockSize = 8; int numBlocks = 2; k<<>>(); cudaDeviceSynchronize(); }";
+    let expected = [
+        ("Launch it with `<<<numBlocks, blockSize>>>`".into(), "8 8 ".into()),
+        ("Launch it with `<<<1, 32>>>`".into(), "32 ".into()),
+    ];
+    assert_eq!(choices(text), expected);
+}
+
+#[test]
+fn a_bare_if_and_else_is_wrapped() {
+    for statements in [
+        "if (threadIdx.x < 16) {\n  A();\n  B(x, 2);\n} else {\n  X();\n}\nZ();",
+        "if (threadIdx.x % 2) { a[i] = 1; } else if (i > 4) { a[i] = 2; } else { a[i] = 3; }",
+        "if (threadIdx.x < 4) x = 1; else x = 2;",
+        "if (threadIdx.x < 4) x = 1;\nelse if (threadIdx.x < 8) y = f(x);\nelse printf(\"no\");",
+        "int v;\nif (threadIdx.x & 1)\n    v = 1;\nelse\n    v = 2;",
+    ] {
+        launched(&rewritten(statements, "Wrap it in a kernel"));
+    }
+}
+
+#[test]
+fn results_are_printed_in_full() {
+    for (ty, value, printed) in [
+        ("int", "1234567", "1234567"),
+        ("long long", "-12345678901234567", "-12345678901234567"),
+        ("unsigned long long", "~0ull", "18446744073709551615"),
+        ("Count", "4000000000u", "4000000000"),
+        ("Real", "1234567", "1234567"),
+        ("Real", "0.1f", "0.1"),
+        ("double", "1234567.891", "1234567.891"),
+    ] {
+        let kernel = format!(
+            "typedef unsigned Count;\nusing Real = float;\n\
+             __global__ void k({ty} *out) {{ out[threadIdx.x] = {value}; }}"
+        );
+        assert!(launched(&kernel).starts_with(&format!("out[0] = {printed}\n")), "{kernel}");
+    }
+}
+
+#[test]
+fn an_array_is_printed_however_it_is_written() {
+    for statement in [
+        "out[t] |= in[t];",
+        "out[t] ^= in[t];",
+        "++out[t];",
+        "out[t]--;",
+        "(out[t])++;",
+        "out[t] <<= in[t];",
+        "set(out, t);",
+        "bump(out[t]);",
+        "set(&out[t], 0);",
+        "*(out + t) = in[t];",
+        "int &cell = out[t]; cell = min(in[t], 3);",
+        "int *own = out + t; *own = 1;",
+    ] {
+        let kernel = format!(
+            "__device__ void set(int *p, int i) {{ p[i] = 7; }}\n__device__ void bump(int &n) {{ n++; }}\n\
+             __global__ void k(int *in, int *out) {{ int t = threadIdx.x; {statement} }}"
+        );
+        assert!(launched(&kernel).starts_with("out[0] = "), "{statement}");
+    }
+}
+
+#[test]
+fn a_parameter_may_have_any_name() {
+    let sum = "__global__ void sum(float *sum) { sum[threadIdx.x] = 2; }";
+    assert!(launched(sum).starts_with("sum[0] = 2\n"));
+    let index = "__global__ void k(int *i, int k) { i[threadIdx.x] = k; }";
+    assert!(launched(index).starts_with("i[0] = 64\n"));
 }

@@ -1,6 +1,7 @@
 //! Guesses a launch form from a kernel's text.
 
-use super::{Argument, Form};
+use super::uses::{Use, uses};
+use super::{Argument, Form, Printing};
 use crate::lexer::{Token, TokenKind};
 use crate::outline::{Item, Role, head, outline};
 use crate::source::plain;
@@ -14,6 +15,15 @@ struct Clues<'a> {
 }
 
 impl Form {
+    /// The form for a text, with what someone has changed in an earlier one. If the kernel of that
+    /// one is gone, it is taken to have been renamed.
+    pub fn of(text: &str, edited: Option<&Self>) -> Option<Self> {
+        match edited {
+            Some(edited) => Some(Self::guess(text, &edited.kernel)?.with_edits(edited)),
+            None => Self::guess(text, ""),
+        }
+    }
+
     /// A form for the kernel called `wanted`, or else the first.
     pub fn guess(text: &str, wanted: &str) -> Option<Self> {
         let items = outline(&plain(text));
@@ -57,7 +67,7 @@ impl Form {
 }
 
 /// The parts of the list that the first token opens and `close` ends.
-fn list<'t>(tokens: &'t [Token], close: &str) -> Vec<&'t [Token]> {
+pub(super) fn list<'t>(tokens: &'t [Token], close: &str) -> Vec<&'t [Token]> {
     let (mut parts, mut start, mut depth) = (Vec::new(), 1, 0);
     for (at, token) in tokens.iter().enumerate().skip(1) {
         if depth == 0 && (token.is(",") || token.is(close)) {
@@ -200,7 +210,7 @@ impl Clues<'_> {
             && ty != "void";
         let value = match (is_number, is_array) {
             (false, _) => String::new(),
-            (true, true) => if self.reads(&name) { "i % 10" } else { "0" }.into(),
+            (true, true) => if self.needs_values(&name) { "i % 10" } else { "0" }.into(),
             (true, false) => scalar_value(&name, &ty, extent, rank).to_string(),
         };
         let cells = extent.saturating_pow(rank);
@@ -209,30 +219,46 @@ impl Clues<'_> {
             .into_iter()
             .find(|it| self.says(&["*", &it.to_string()]) || self.says(&[&it.to_string(), "*"]));
         let length = is_array.then(|| cells.saturating_mul(each.unwrap_or(1)).to_string());
+        let mut before_star = declared.iter().take_while(|token| !token.is("*"));
         let is_result = is_array
-            && !declared.first().is_some_and(|it| it.is("const"))
-            && self.uses(&name).any(|it| it);
-        Argument { name, ty: ty.replace("void", "char"), length, value, is_result }
+            && is_number
+            && !before_star.any(|token| token.is("const"))
+            && self.uses(&name).any(|usage| usage != Use::Read);
+        let printing = is_result.then(|| self.printing(&ty));
+        Argument { name, ty: ty.replace("void", "char"), length, value, printing }
     }
 
-    /// For each use of an array in the kernel's body, whether it gives an element a value.
-    fn uses(&self, name: &str) -> impl Iterator<Item = bool> {
-        let body = &self.kernel[self.kernel.iter().position(|it| it.is("{")).unwrap_or(0)..];
-        (1..body.len()).filter(move |&at| body[at].is(name)).map(|at| {
-            let mut depth = 0;
-            let after = body[at + 1..].iter().find(|it| {
-                depth += i32::from(it.is("[")) - i32::from(it.is("]"));
-                depth <= 0 && !it.is("]")
+    fn printing(&self, ty: &str) -> Printing {
+        const MOST_ALIASES: usize = 4;
+        let mut words: Vec<&str> = ty.split([' ', ':']).collect();
+        for _ in 0..MOST_ALIASES {
+            let aliases = self.items.iter().filter(|item| {
+                matches!(item.role, Role::Macro | Role::Other) && words.contains(&&*item.name)
             });
-            let is_atomic = body[..at].iter().rev().take(3).any(|it| it.text.starts_with("atomic"));
-            is_atomic
-                || after
-                    .is_some_and(|it| matches!(&*it.text, "=" | "+=" | "-=" | "*=" | "/=" | "++"))
-        })
+            let meanings: Vec<_> = aliases.flat_map(|item| &item.tokens).collect();
+            words.extend(meanings.iter().map(|token| &*token.text));
+        }
+        let has = |names: &[&str]| words.iter().any(|word| names.contains(word));
+        match ty {
+            "int" => Printing::Int,
+            _ if has(&["double"]) => Printing::Double,
+            _ if has(&["float", "half", "__half", "__nv_bfloat16", "nv_bfloat16"]) => {
+                Printing::Float
+            }
+            _ if has(&["unsigned", "size_t", "uint64_t", "ulong", "uintptr_t"]) => {
+                Printing::Unsigned
+            }
+            _ => Printing::Signed,
+        }
     }
 
-    fn reads(&self, name: &str) -> bool {
-        let scales = self.kernel.iter().any(|it| it.is("*=") || it.is("/="));
-        scales || self.uses(name).any(|writes| !writes)
+    fn uses(&self, array: &str) -> impl Iterator<Item = Use> {
+        let body = self.kernel.iter().position(|token| token.is("{")).unwrap_or(0);
+        uses(array, &self.kernel[body..], self.items)
+    }
+
+    /// Whether the kernel would have nothing to show for an array of zeros.
+    fn needs_values(&self, array: &str) -> bool {
+        self.uses(array).any(|usage| usage != Use::Written)
     }
 }

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Names that the written `main` needs for itself.
+const TAKEN_NAMES: [&str; 3] = ["printf", "memset", "dim3"];
+
 /// Every field is an expression in C.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Form {
@@ -15,7 +18,7 @@ pub struct Form {
     pub arguments: Vec<Argument>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Argument {
     pub name: String,
     /// For an array, the type of an element.
@@ -23,18 +26,41 @@ pub struct Argument {
     pub length: Option<String>,
     /// For an array, that of element `i`. It is empty for what is no number, which is all zeros.
     pub value: String,
-    /// The kernel may write it, so it is printed afterwards.
-    pub is_result: bool,
+    /// How it is printed afterwards, if it is an array of numbers that the kernel may write.
+    pub printing: Option<Printing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Printing {
+    Int,
+    Signed,
+    Unsigned,
+    Float,
+    Double,
+}
+
+impl Printing {
+    /// The conversion for `printf`, and the cast that its argument needs.
+    fn format(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Int => ("%d", ""),
+            Self::Signed => ("%lld", "(long long)"),
+            Self::Unsigned => ("%llu", "(unsigned long long)"),
+            Self::Float => ("%.7g", "(double)"),
+            Self::Double => ("%.15g", "(double)"),
+        }
+    }
 }
 
 impl Form {
-    /// Takes over what someone has changed in an earlier form, where it still applies. A form that
-    /// only names a kernel has nothing to take.
-    pub fn with_edits(mut self, edited: &Self) -> Self {
-        if edited.kernel != self.kernel || edited.kernels.is_empty() {
+    /// Takes over what someone has changed in an earlier form, where it still applies.
+    pub(super) fn with_edits(mut self, edited: &Self) -> Self {
+        let only_names_kernel = edited.blocks.is_empty() && edited.threads.is_empty();
+        if only_names_kernel {
             return self;
         }
-        (self.blocks, self.threads) = (edited.blocks.clone(), edited.threads.clone());
+        self.blocks.clone_from(&edited.blocks);
+        self.threads.clone_from(&edited.threads);
         self.template = self.template.map(|guess| edited.template.clone().unwrap_or(guess));
         self.shared_bytes =
             self.shared_bytes.map(|guess| edited.shared_bytes.clone().unwrap_or(guess));
@@ -44,7 +70,8 @@ impl Form {
                     == (&argument.name, &argument.ty, argument.length.is_some())
             };
             if let Some(old) = edited.arguments.iter().find(is_same) {
-                (argument.length, argument.value) = (old.length.clone(), old.value.clone());
+                argument.length.clone_from(&old.length);
+                argument.value.clone_from(&old.value);
             }
         }
         self
@@ -52,53 +79,126 @@ impl Form {
 
     /// The kernel's text with a `main` after it.
     pub fn complete(&self, text: &str) -> String {
+        self.write(text).text
+    }
+
+    /// The field behind a line and column of the completed text, both counted from 1.
+    pub fn field_at(&self, text: &str, line: u32, column: u32) -> Option<String> {
+        let written = self.write(text);
+        let is_at_or_before = |(start, _): &(usize, String)| {
+            let before = &written.text[..*start];
+            let own_column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
+            before.matches('\n').count() + 1 == line as usize && own_column <= column as usize
+        };
+        written.fields.iter().rfind(|field| is_at_or_before(field)).map(|(_, name)| name.clone())
+    }
+
+    fn write(&self, text: &str) -> Writer {
+        let mut main = Writer::default();
+        main.code(text.trim_end());
+        main.code("\n\nint main() {\n");
         // An array's length or values may use a scalar.
         let (arrays, scalars): (Vec<_>, Vec<_>) =
-            self.arguments.iter().partition(|it| it.length.is_some());
-        let setup: String = scalars.iter().chain(&arrays).map(|it| it.setup()).collect();
-        let results: String = arrays.iter().filter_map(|it| it.printing()).collect();
-        let size =
+            self.arguments.iter().partition(|argument| argument.length.is_some());
+        for argument in scalars.iter().chain(&arrays) {
+            argument.write_setup(&mut main);
+        }
+        self.write_launch(&mut main);
+        main.code("    cudaDeviceSynchronize();\n");
+        for array in arrays {
+            array.write_printing(&mut main);
+        }
+        main.code("}\n");
+        main
+    }
+
+    fn write_launch(&self, main: &mut Writer) {
+        let variables: Vec<_> = self.arguments.iter().map(Argument::variable).collect();
+        let scope = if variables.contains(&self.kernel) { "::" } else { "" };
+        main.code(&format!("    {scope}{}", self.kernel));
+        if let Some(template) = &self.template {
+            main.field("the template arguments", &format!("<{template}>"));
+        }
+        let shape =
             |size: &str| if size.contains(',') { format!("dim3({size})") } else { size.into() };
-        let template = self.template.as_ref().map_or(String::new(), |it| format!("<{it}>"));
-        let shape = [size(&self.blocks), size(&self.threads)].into_iter();
-        let shape = shape.chain(self.shared_bytes.clone()).collect::<Vec<_>>().join(", ");
-        let names: Vec<_> = self.arguments.iter().map(|argument| &*argument.name).collect();
-        let launch = format!("{}{template}<<<{shape}>>>({});", self.kernel, names.join(", "));
-        let body = format!("{setup}    {launch}\n    cudaDeviceSynchronize();\n{results}");
-        format!("{}\n\nint main() {{\n{body}}}\n", text.trim_end())
+        main.code("<<<");
+        main.field("the blocks", &shape(&self.blocks));
+        main.code(",");
+        main.field("the threads", &format!(" {}", shape(&self.threads)));
+        if let Some(bytes) = &self.shared_bytes {
+            main.code(",");
+            main.field("the shared bytes", &format!(" {bytes}"));
+        }
+        main.code(&format!(">>>({});\n", variables.join(", ")));
+    }
+}
+
+#[derive(Default)]
+struct Writer {
+    text: String,
+    /// Where each field starts in the text, and what to call it.
+    fields: Vec<(usize, String)>,
+}
+
+impl Writer {
+    fn code(&mut self, code: &str) {
+        self.text += code;
+    }
+
+    fn field(&mut self, name: &str, code: &str) {
+        self.fields.push((self.text.len(), name.into()));
+        self.code(code);
     }
 }
 
 impl Argument {
+    /// What `main` calls it. An array cannot be `i`, which counts its elements.
+    fn variable(&self) -> String {
+        let is_taken =
+            TAKEN_NAMES.contains(&&*self.name) || self.length.is_some() && self.name == "i";
+        if is_taken { format!("{}_argument", self.name) } else { self.name.clone() }
+    }
+
     /// An array's length, as a factor.
     fn count(&self) -> Option<String> {
         let length = self.length.as_ref()?;
-        let is_simple = length.chars().all(char::is_alphanumeric);
+        let is_simple = !length.is_empty() && length.chars().all(char::is_alphanumeric);
         Some(if is_simple { length.clone() } else { format!("({length})") })
     }
 
     /// The lines that declare it and give it its value.
-    fn setup(&self) -> String {
+    fn write_setup(&self, main: &mut Writer) {
         let Self { name, ty, value, .. } = self;
+        let variable = self.variable();
+        let value_field = format!("the value of `{name}`");
         let Some(count) = self.count() else {
-            return format!("    {ty} {name} = {};\n", if value.is_empty() { "{}" } else { value });
+            let value = if value.is_empty() { "{}" } else { value };
+            return main.field(&value_field, &format!("    {ty} {variable} = {value};\n"));
         };
-        let declaration = match ty.split_once('[') {
-            None => format!("{ty} *{name};"),
-            Some((element, rows)) => format!("{element} (*{name})[{rows};"),
-        };
-        let bytes = format!("{count} * sizeof *{name}");
-        let filling = match &**value {
-            "" => format!("memset({name}, 0, {bytes});"),
-            _ => format!("for (int i = 0; i < {count}; i++) {name}[i] = {value};"),
-        };
-        format!("    {declaration}\n    cudaMallocManaged(&{name}, {bytes});\n    {filling}\n")
+
+        main.code(&match ty.split_once('[') {
+            None => format!("    {ty} *{variable};\n"),
+            Some((element, rows)) => format!("    {element} (*{variable})[{rows};\n"),
+        });
+        let bytes = format!("{count} * sizeof *{variable}");
+        let allocation = format!("    cudaMallocManaged(&{variable}, {bytes});\n");
+        main.field(&format!("the length of `{name}`"), &allocation);
+        if value.is_empty() {
+            main.code(&format!("    memset({variable}, 0, {bytes});\n"));
+        } else {
+            main.code(&format!("    for (int i = 0; i < {count}; i++) "));
+            main.field(&value_field, &format!("{variable}[i] = {value};\n"));
+        }
     }
 
-    /// The lines that print the first elements, if it is an array of results that are numbers.
-    fn printing(&self) -> Option<String> {
-        let count = self.count().filter(|_| self.is_result && !self.value.is_empty())?;
-        let print = format!("printf(\"{0}[%d] = %g\\n\", i, (double){0}[i]);", self.name);
-        Some(format!("    for (int i = 0; i < {count} && i < 8; i++)\n        {print}\n"))
+    /// The lines that print its first elements.
+    fn write_printing(&self, main: &mut Writer) {
+        let (Some(count), Some(printing)) = (self.count(), self.printing) else { return };
+        let (conversion, cast) = printing.format();
+        let (name, variable) = (&self.name, self.variable());
+        main.code(&format!("    for (int i = 0; i < {count} && i < 8; i++)\n"));
+        main.code(&format!(
+            "        printf(\"{name}[%d] = {conversion}\\n\", i, {cast}{variable}[i]);\n"
+        ));
     }
 }

@@ -4,11 +4,12 @@ mod clues;
 mod host;
 mod launch;
 pub(crate) mod repair;
+mod uses;
 mod wrap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::launch::{Argument, Form};
+pub use self::launch::{Argument, Form, Printing};
 use crate::source::plain;
 use crate::{Cause, Compilation, Diagnostic, Input, compile};
 
@@ -36,10 +37,7 @@ pub fn offers(input: &Input, errors: &[Diagnostic]) -> Vec<Offer> {
     };
     match errors.first().map(|error| &error.cause) {
         Some(Cause::Damaged) => {
-            return repair::repair(&text)
-                .map(|it| Offer::Rewrite("Fix it".into(), it.text))
-                .into_iter()
-                .collect();
+            return repair::repair(&text).map(|repair| repair.offers).unwrap_or_default();
         }
         Some(Cause::MissingHeader(name)) => offers.push(Offer::AddHeader(name.clone())),
         _ => {}

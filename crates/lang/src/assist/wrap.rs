@@ -1,5 +1,6 @@
 //! Completes a fragment: a kernel around bare statements, and guesses for the names that it lacks.
 
+use super::clues::list;
 use super::{Errors, Offer};
 use crate::Cause;
 use crate::lexer::{Token, TokenKind, tokenize};
@@ -11,6 +12,8 @@ const MOST_ROUNDS: usize = 12;
 
 enum Guess {
     Macro(String),
+    /// One that does nothing, for a call that stands for some work.
+    Function(String),
     Parameter(String),
     Local(String),
 }
@@ -61,6 +64,7 @@ fn assemble(text: &str, guesses: &[Guess], is_bare: bool) -> Option<String> {
         match guess {
             Guess::Macro(line) => macros += &format!("{line}\n"),
             _ if !is_bare => return None,
+            Guess::Function(line) => macros += &format!("{line}\n"),
             Guess::Parameter(parameter) => parameters.push(&**parameter),
             Guess::Local(line) => locals += &format!("    {line}\n"),
         }
@@ -121,6 +125,7 @@ fn guess(name: &str, tokens: &[Token], element: &str) -> Guess {
         .any(|it| lower.starts_with(it));
     let thread = |value: &str| Guess::Local(format!("int {name} = {value};"));
     match &*lower {
+        _ if is_before(&["("]) => Guess::Function(stand_in(name, tokens, element)),
         _ if is_before(&["["]) && has_rows => {
             Guess::Local(format!("__shared__ {element} {name}[32][32];"))
         }
@@ -159,4 +164,16 @@ fn guess(name: &str, tokens: &[Token], element: &str) -> Guess {
         }
         _ => Guess::Parameter(format!("{element} {name}")),
     }
+}
+
+/// A function that takes the arguments of its first call, whatever their types.
+fn stand_in(name: &str, tokens: &[Token], element: &str) -> String {
+    let call = tokens.windows(2).position(|pair| pair[0].is(name) && pair[1].is("(")).unwrap_or(0);
+    let count = list(&tokens[call + 1..], ")").len();
+    let types: Vec<_> = (0..count).map(|index| format!("T{index}")).collect();
+    let template = match count {
+        0 => String::new(),
+        _ => format!("template <class {}> ", types.join(", class ")),
+    };
+    format!("{template}__device__ {element} {name}({}) {{ return 1; }}", types.join(", "))
 }

@@ -1,0 +1,84 @@
+//! `#if` within an item. Its arms may each open a brace that is closed only once, so one arm is
+//! followed. The choice need not be the preprocessor's, as long as it is the same each time.
+
+use crate::lexer::Token;
+
+/// The directive that `tokens` start with.
+pub fn directive(tokens: &[Token]) -> &[Token] {
+    &tokens[..1 + tokens[1..].iter().take_while(|token| !token.starts_line).count()]
+}
+
+/// If `tokens` start with `#if 0`, how many there are before its `#else` or `#endif`.
+pub fn switched_off_length(tokens: &[Token]) -> Option<usize> {
+    if !matches!(directive(tokens), [_, word, value] if word.is("if") && value.is("0")) {
+        return None;
+    }
+    let mut depth = 0;
+    (1..tokens.len()).filter(|&at| tokens[at].is("#") && tokens[at].starts_line).find(|&at| {
+        let word = tokens.get(at + 1).map_or("", |word| &word.text);
+        let ends_arm = depth == 0 && matches!(word, "else" | "elif" | "endif");
+        depth += i32::from(word.starts_with("if")) - i32::from(word == "endif");
+        ends_arm
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Arm {
+    Followed,
+    NoneFollowedYet,
+    AfterTheFollowed,
+}
+
+pub struct Conditionals<'m> {
+    macros: &'m [String],
+    open: Vec<Arm>,
+}
+
+impl<'m> Conditionals<'m> {
+    pub fn new(macros: &'m [String]) -> Self {
+        Self { macros, open: Vec::new() }
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.open.iter().all(|arm| *arm == Arm::Followed)
+    }
+
+    pub fn are_closed(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    pub fn follow(&mut self, directive: &[Token]) {
+        let [_, word, condition @ ..] = directive else { return };
+        let arm_if = |holds| if holds { Arm::Followed } else { Arm::NoneFollowedYet };
+        let arm = match &*word.text {
+            "if" => arm_if(self.holds(condition)),
+            "ifdef" => arm_if(self.names_macro(condition)),
+            "ifndef" => arm_if(!self.names_macro(condition)),
+            // With none open, the item began in an earlier arm.
+            "else" | "elif" => match self.open.pop() {
+                Some(Arm::NoneFollowedYet) => arm_if(self.holds(condition)),
+                _ => Arm::AfterTheFollowed,
+            },
+            "endif" => {
+                self.open.pop();
+                return;
+            }
+            _ => return,
+        };
+        self.open.push(arm);
+    }
+
+    fn holds(&self, condition: &[Token]) -> bool {
+        let negations = condition.iter().take_while(|token| token.is("!")).count();
+        let holds = match &condition[negations..] {
+            [word, rest @ ..] if word.is("defined") => self.names_macro(rest),
+            [value] => !value.is("0"),
+            _ => true,
+        };
+        holds == negations.is_multiple_of(2)
+    }
+
+    fn names_macro(&self, tokens: &[Token]) -> bool {
+        tokens.iter().any(|token| self.macros.iter().any(|name| token.is(name)))
+    }
+}
