@@ -1,13 +1,15 @@
 //! `warpscope grade`.
 
+use std::io::Stdout;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use indicatif::ProgressIterator;
+use warpscope_scenario::hand_in::{self, HandIn};
 use warpscope_scenario::lesson::{Check, Exercise, Verdict};
-use warpscope_scenario::{hand_in, link};
+use warpscope_scenario::link;
 
-use crate::source;
+use crate::{isolated, source};
 
 #[derive(clap::Args)]
 pub struct Grade {
@@ -23,26 +25,34 @@ pub struct Grade {
 
 impl Grade {
     pub fn execute(self) -> Result<ExitCode, String> {
-        let exercise = Exercise::read(&source::open_lesson(&self.lesson, true)?)?;
-        let submissions = self
-            .submissions
-            .iter()
-            .map(|path| expand(path))
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
+        let files = source::open_lesson(&self.lesson)?;
+        let exercise = Exercise::read(&files)?;
+        exercise.check_for_grading()?;
+        let mut paths = Vec::new();
+        for submission in &self.submissions {
+            paths.extend(expand(submission)?);
+        }
+
         let mut table = csv::Writer::from_writer(std::io::stdout());
-        let mut write = |row: Vec<String>| {
-            table.write_record(row.iter().map(|it| inert(it))).map_err(|error| error.to_string())
-        };
-        let (first, last) = (["submission", "name", "result"], ["reason", "replay"]);
-        let header = first.map(String::from).into_iter().chain(exercise.goals());
-        write(header.chain(last.map(String::from)).collect())?;
-        for path in submissions.iter().progress() {
-            let (name, verdict) = match read(path) {
-                Ok((name, answer)) => (name, exercise.grade(&answer)),
-                Err(why) => (String::new(), exercise.refuse(why)),
-            };
-            write([vec![path.to_string_lossy().into(), name], self.cells(&verdict)].concat())?;
+        let mut header = ["submission", "name", "result"].map(String::from).to_vec();
+        header.extend(exercise.goals());
+        header.extend(["reason", "replay"].map(String::from));
+        write_row(&mut table, &header)?;
+
+        for path in paths.iter().progress() {
+            let hand_ins = read(path);
+            for (index, hand_in) in hand_ins.iter().enumerate() {
+                let mut submission = path.to_string_lossy().to_string();
+                if hand_ins.len() > 1 {
+                    submission += &format!(" (link {})", index + 1);
+                }
+                let name = hand_in.as_ref().map(shown_name).unwrap_or_default();
+                let verdict = match hand_in {
+                    Ok(hand_in) => isolated::grade(&exercise, &files, &hand_in.source)?,
+                    Err(why) => exercise.refuse(why.clone()),
+                };
+                write_row(&mut table, &[vec![submission, name], self.cells(&verdict)].concat())?;
+            }
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -87,13 +97,35 @@ fn expand(path: &Path) -> Result<Vec<PathBuf>, String> {
         .collect())
 }
 
-/// The learner's name and source.
-fn read(path: &Path) -> Result<(String, String), String> {
-    let text = match source::is_link(path) {
-        true => path.to_string_lossy().into(),
-        false => source::read(path).map_err(|error| format!("it cannot be read: {error}"))?.text,
+/// What a link or a file hands in, or why it cannot be graded.
+fn read(path: &Path) -> Vec<Result<HandIn, String>> {
+    const MOST_BYTES: u64 = 16 << 20;
+    let text = if source::is_link(path) {
+        path.to_string_lossy().into_owned()
+    } else if path.metadata().is_ok_and(|file| file.len() > MOST_BYTES) {
+        return vec![Err(format!("it is larger than {} MB", MOST_BYTES >> 20))];
+    } else {
+        match source::read(path) {
+            Ok(file) => file.text,
+            Err(error) => return vec![Err(format!("it cannot be read: {error}"))],
+        }
     };
-    hand_in::read(&text).map_err(|error| error.to_string())
+    let hand_ins = hand_in::read(&text).into_iter();
+    hand_ins.map(|hand_in| hand_in.map_err(|error| error.to_string())).collect()
+}
+
+fn shown_name(HandIn { name, .. }: &HandIn) -> String {
+    if name.contains(char::REPLACEMENT_CHARACTER) {
+        format!("{name} (letters are lost, because the file is not UTF-8)")
+    } else {
+        name.clone()
+    }
+}
+
+/// Each row goes out at once, so that an interrupted run keeps what it has graded.
+fn write_row(table: &mut csv::Writer<Stdout>, row: &[String]) -> Result<(), String> {
+    table.write_record(row.iter().map(|cell| inert(cell))).map_err(|error| error.to_string())?;
+    table.flush().map_err(|error| error.to_string())
 }
 
 /// A spreadsheet runs a cell that starts like a formula.

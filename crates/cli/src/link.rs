@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use warpscope_scenario::lesson::{self, Lesson};
 use warpscope_scenario::{Scenario, link};
+use warpscope_sim::config::File;
 use warpscope_sim::gpu::Preset;
 
 use crate::{print, source};
@@ -30,13 +32,22 @@ impl Link {
     pub fn execute(self) -> Result<ExitCode, String> {
         let is_markdown = self.file.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
         let scenario = if is_markdown || self.file.is_dir() {
-            Scenario { files: source::open_lesson(&self.file, false)?, ..Scenario::default() }
+            Scenario { files: self.lesson()?, ..Scenario::default() }
         } else {
             self.program()?
         };
         let link = link::make(&scenario, &self.base, if self.embed { "embed" } else { "" });
         print(link.map_err(|error| error.to_string())? + "\n");
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn lesson(&self) -> Result<Vec<File>, String> {
+        let files = source::open_lesson(&self.file)?;
+        let problems = lesson::problems(&Lesson::prepare(&files)?, &files)?;
+        if !problems.is_empty() {
+            return Err(problems.join("\nerror: "));
+        }
+        crate::lesson::published(&files)
     }
 
     fn program(&self) -> Result<Scenario, String> {

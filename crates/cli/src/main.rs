@@ -1,6 +1,7 @@
 //! The `warpscope` command.
 
 mod grade;
+mod isolated;
 mod lesson;
 mod link;
 mod occupancy;
@@ -42,6 +43,8 @@ enum Command {
     Lesson(lesson::Check),
     /// Grades answers to a lesson's exercise, and prints a CSV row for each.
     Grade(grade::Grade),
+    #[command(name = isolated::COMMAND, hide = true)]
+    GradeOne,
 }
 
 const FAILED: u8 = 1;
@@ -69,6 +72,7 @@ fn main() -> ExitCode {
         Command::Wgsl(wgsl) => Ok(wgsl.execute()),
         Command::Lesson(check) => check.execute(),
         Command::Grade(grade) => grade.execute(),
+        Command::GradeOne => isolated::serve(),
     };
     outcome.unwrap_or_else(|message| {
         eprintln!("error: {message}");

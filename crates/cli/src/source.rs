@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use warpscope_lang::Input;
 use warpscope_scenario::Scenario;
-use warpscope_scenario::lesson::named_files;
+use warpscope_scenario::lesson::{check_encoding, named_files};
 use warpscope_sim::code::Code;
 use warpscope_sim::config::File;
 use warpscope_sim::{Refusal, Settings};
@@ -31,12 +31,11 @@ pub fn open(path: &Path) -> Result<Scenario, String> {
 }
 
 /// A lesson with those of its files that are there. `path` is its Markdown, or its folder.
-pub fn open_lesson(path: &Path, with_private: bool) -> Result<Vec<File>, String> {
+pub fn open_lesson(path: &Path) -> Result<Vec<File>, String> {
     let path = if path.is_dir() { path.join("lesson.md") } else { path.into() };
     let mut files = open(&path)?.files;
     files[0].name = file_name(&path);
-    let named = named_files(&files[0]).into_iter();
-    for (name, is_private) in named.filter(|&(_, is_private)| with_private || !is_private) {
+    for (name, is_private) in named_files(&files[0]) {
         match read(&path.with_file_name(&name)) {
             Ok(file) => files.push(File { name, ..file }),
             // A published lesson lacks these on purpose, but its author should know.
@@ -45,6 +44,7 @@ pub fn open_lesson(path: &Path, with_private: bool) -> Result<Vec<File>, String>
             Err(_) => {}
         }
     }
+    files.iter().try_for_each(check_encoding)?;
     Ok(files)
 }
 

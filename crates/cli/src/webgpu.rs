@@ -5,6 +5,7 @@ use std::rc::Rc;
 use warpscope_sim::Settings;
 use warpscope_sim::code::Code;
 use warpscope_sim::report::Report;
+use warpscope_webgpu::summary::{headline, shape};
 
 #[cfg(feature = "webgpu")]
 pub fn run(code: Rc<Code>, settings: Settings, in_float: bool) -> Option<Report> {
@@ -30,12 +31,17 @@ pub fn summary(report: &Report) -> String {
     });
     let findings = report.findings.iter().map(|it| format!("{}: {}", it.kind, it.message));
     let real = report.webgpu.iter().flat_map(|real| {
-        let timings = real
-            .timings
-            .iter()
-            .map(|it| format!("{}, line {}: {}", it.kernel, it.line, it.describe()));
+        let timings = real.timings.iter().map(|timing| {
+            format!(
+                "{}{}, line {}: {}",
+                timing.kernel,
+                shape(timing),
+                timing.line,
+                timing.describe()
+            )
+        });
         let differences = real.buffers.iter().filter_map(|buffer| buffer.first.clone());
-        [real.describe()].into_iter().chain(timings).chain(differences)
+        [headline(real)].into_iter().chain(timings).chain(differences)
     });
     errors.chain(findings).chain(real).map(|line| line + "\n").collect()
 }

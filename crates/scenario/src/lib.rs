@@ -2,20 +2,28 @@
 //! [`stored`] is the versioned JSON inside links and drafts.
 
 pub mod hand_in;
+pub mod launch;
 pub mod lesson;
 pub mod link;
 pub mod progress;
 pub mod stored;
 
 use serde::{Deserialize, Serialize};
+use warpscope_lang::assist::Form;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_watch::Anchor;
+
+use self::progress::Progress;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scenario {
     /// The first has `main`, and may include the others. Or else it is a lesson, with its programs.
     pub files: Vec<File>,
+    /// The one in the editor.
+    pub open_file: usize,
+    /// The launch form of a kernel without `main`, once someone has changed it.
+    pub form: Option<Form>,
     pub config: Config,
     /// A second run, shown beside the first.
     pub compare: Option<Config>,
@@ -24,7 +32,20 @@ pub struct Scenario {
     pub lane: Option<u32>,
     /// `None` plays from the start.
     pub moment: Option<Anchor>,
+    /// Compared runs may differ in length: the steps that the second goes on after `moment`.
+    pub steps_beyond: u32,
+    /// The moment, if the scrubber counts cycles.
+    pub cycle: Option<u64>,
     pub note: String,
+    pub lesson: Option<LessonVisit>,
+}
+
+/// The lesson that a scenario is shown in, as a learner takes it from an embed to the whole page.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LessonVisit {
+    /// There are none if the page's address names the lesson.
+    pub files: Vec<File>,
+    pub progress: Progress,
 }
 
 #[derive(

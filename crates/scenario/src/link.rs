@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use percent_encoding::percent_decode_str;
 
 use crate::{Error, Scenario, stored};
 
@@ -10,7 +11,7 @@ const MAX_BYTES: usize = 2 << 20;
 
 /// A link to the page at `base`, without whatever query or fragment that had.
 pub fn make(scenario: &Scenario, base: &str, query: &str) -> Result<String, Error> {
-    let json = stored::write(scenario);
+    let (version, json) = stored::write(scenario);
     if json.len() > MAX_BYTES {
         return Err(Error::TooLarge);
     }
@@ -21,13 +22,18 @@ pub fn make(scenario: &Scenario, base: &str, query: &str) -> Result<String, Erro
         if query.is_empty() { "" } else { "?" },
     );
     // Chat programs drop a final `-` or `_` from a link, so it ends in a letter.
-    Ok(format!("{page}{mark}{query}#{}.{packed}.w", stored::VERSION))
+    Ok(format!("{page}{mark}{query}#{version}.{packed}.w"))
+}
+
+/// Mail programs wrap, indent and quote long lines, and a browser hands those spaces over as `%20`.
+pub(crate) fn unwrapped(text: &str) -> String {
+    let decoded = percent_decode_str(text).decode_utf8_lossy();
+    decoded.split_whitespace().map(|word| word.trim_start_matches('>')).collect()
 }
 
 /// Reads a whole link, or just its fragment.
 pub fn open(link: &str) -> Result<Scenario, Error> {
-    // Mail programs wrap long lines.
-    let fragment: String = link.rsplit('#').next().unwrap_or_default().split_whitespace().collect();
+    let fragment = unwrapped(link.rsplit('#').next().unwrap_or_default());
     let mut parts = fragment.split('.');
     let version = parts.next().and_then(|version| version.parse().ok()).ok_or(Error::Damaged)?;
     stored::check_version(version)?;

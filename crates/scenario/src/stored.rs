@@ -4,13 +4,15 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use warpscope_lang::assist::{Argument, Form};
 use warpscope_sim::config::{Config, File, Hold, Knob, Regroup};
 use warpscope_sim::finding::WarpId;
 use warpscope_watch::Anchor;
 
-use crate::{Error, Scenario};
+use crate::progress::Progress;
+use crate::{Error, LessonVisit, Scenario};
 
-pub const VERSION: u32 = 1;
+const NEWEST_VERSION: u32 = 2;
 
 const KNOBS: [(&str, Knob); 5] = [
     ("sms", Knob::Sms),
@@ -24,14 +26,15 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+/// Names and texts.
+type Files = Vec<(String, String)>;
 /// Launch, block and warp.
 type Warp = (u32, u64, u32);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Version1 {
-    /// Names and texts.
-    files: Vec<(String, String)>,
+struct Stored {
+    files: Files,
     run: Run,
     #[serde(skip_serializing_if = "is_default")]
     compare: Option<Run>,
@@ -45,7 +48,31 @@ struct Version1 {
     at: Option<(u32, u32, u32)>,
     #[serde(skip_serializing_if = "is_default")]
     note: String,
+    /// What has none of this is written as version 1.
+    #[serde(skip_serializing_if = "is_default")]
+    more: AddedInVersion2,
 }
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct AddedInVersion2 {
+    #[serde(skip_serializing_if = "is_default")]
+    file: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    form: Option<Launch>,
+    #[serde(skip_serializing_if = "is_default")]
+    beyond: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    cycle: Option<u64>,
+    /// Its files, and the progress in its own stored form.
+    #[serde(skip_serializing_if = "is_default")]
+    lesson: Option<(Files, String)>,
+}
+
+/// Kernel, template arguments, shared bytes, blocks, threads, and the arguments.
+type Launch = (String, Option<String>, Option<String>, String, String, Vec<LaunchArgument>);
+/// Name, type, length and value.
+type LaunchArgument = (String, String, Option<String>, String);
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -66,14 +93,15 @@ struct Run {
 pub fn check_version(version: u32) -> Result<(), Error> {
     match version {
         0 => Err(Error::Damaged),
-        1..=VERSION => Ok(()),
+        1..=NEWEST_VERSION => Ok(()),
         _ => Err(Error::Newer),
     }
 }
 
-pub fn write(scenario: &Scenario) -> String {
-    let stored = Version1 {
-        files: scenario.files.iter().map(|file| (file.name.clone(), file.text.clone())).collect(),
+/// The oldest version that can hold the scenario, and its JSON.
+pub fn write(scenario: &Scenario) -> (u32, String) {
+    let stored = Stored {
+        files: write_files(&scenario.files),
         run: write_run(&scenario.config),
         compare: scenario.compare.as_ref().map(write_run),
         view: scenario.view.to_string(),
@@ -81,19 +109,32 @@ pub fn write(scenario: &Scenario) -> String {
         lane: scenario.lane,
         at: scenario.moment.map(|at| (at.line, at.occurrence, at.extra)),
         note: scenario.note.clone(),
+        more: AddedInVersion2 {
+            file: scenario.open_file,
+            form: scenario.form.clone().map(write_form),
+            beyond: scenario.steps_beyond,
+            cycle: scenario.cycle,
+            lesson: scenario.lesson.as_ref().map(write_visit),
+        },
     };
-    serde_json::to_string(&stored).unwrap_or_default()
+    let version = if is_default(&stored.more) { 1 } else { 2 };
+    (version, serde_json::to_string(&stored).unwrap_or_default())
 }
 
 pub fn read(version: u32, json: &str) -> Result<Scenario, Error> {
     const MAX_FILES: usize = 1000;
     check_version(version)?;
-    let stored: Version1 = serde_json::from_str(json).or(Err(Error::Damaged))?;
+    let stored: Stored = serde_json::from_str(json).or(Err(Error::Damaged))?;
     if !(1..=MAX_FILES).contains(&stored.files.len()) {
         return Err(Error::Damaged);
     }
     Ok(Scenario {
-        files: stored.files.into_iter().map(|(name, text)| File { name, text }).collect(),
+        open_file: stored.more.file.min(stored.files.len() - 1),
+        form: stored.more.form.map(read_form),
+        steps_beyond: stored.more.beyond,
+        cycle: stored.more.cycle,
+        lesson: stored.more.lesson.map(read_visit).transpose()?,
+        files: read_files(stored.files),
         config: read_run(stored.run)?,
         compare: stored.compare.map(read_run).transpose()?,
         view: stored.view.parse().unwrap_or_default(),
@@ -102,6 +143,37 @@ pub fn read(version: u32, json: &str) -> Result<Scenario, Error> {
         moment: stored.at.map(|(line, occurrence, extra)| Anchor { line, occurrence, extra }),
         note: stored.note,
     })
+}
+
+fn write_files(files: &[File]) -> Files {
+    files.iter().map(|file| (file.name.clone(), file.text.clone())).collect()
+}
+
+fn read_files(files: Files) -> Vec<File> {
+    files.into_iter().map(|(name, text)| File { name, text }).collect()
+}
+
+fn write_visit(visit: &LessonVisit) -> (Files, String) {
+    (write_files(&visit.files), visit.progress.write())
+}
+
+fn read_visit((files, progress): (Files, String)) -> Result<LessonVisit, Error> {
+    let progress = Progress::read(&progress).ok_or(Error::Damaged)?;
+    Ok(LessonVisit { files: read_files(files), progress })
+}
+
+fn write_form(form: Form) -> Launch {
+    let write = |Argument { name, ty, length, value, .. }| (name, ty, length, value);
+    let arguments = form.arguments.into_iter().map(write).collect();
+    (form.kernel, form.template, form.shared_bytes, form.blocks, form.threads, arguments)
+}
+
+/// What is left out here is worked out from the source again.
+fn read_form((kernel, template, shared_bytes, blocks, threads, arguments): Launch) -> Form {
+    let read =
+        |(name, ty, length, value)| Argument { name, ty, length, value, ..Argument::default() };
+    let arguments = arguments.into_iter().map(read).collect();
+    Form { kernel, template, shared_bytes, blocks, threads, arguments, ..Form::default() }
 }
 
 fn write_warp(WarpId { launch, block, warp }: WarpId) -> Warp {

@@ -37,7 +37,7 @@ proptest! {
             }
             bytes
         };
-        let json = mangled(0, stored::write(&link::open(LINK).unwrap()).into_bytes());
+        let json = mangled(0, stored::write(&link::open(LINK).unwrap()).1.into_bytes());
         let packed = mangled(1, miniz_oxide::deflate::compress_to_vec_zlib(&json, 1));
         let text = mangled(2, format!("#1.{}.w", URL_SAFE_NO_PAD.encode(packed)).into_bytes());
         if let Ok(scenario) = link::open(&String::from_utf8_lossy(&text)) {

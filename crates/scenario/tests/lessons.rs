@@ -3,10 +3,9 @@
 
 use std::path::Path;
 
+use warpscope_scenario::hand_in;
 use warpscope_scenario::lesson::{self, Check, Exercise, Lesson, Node, Tag};
-use warpscope_scenario::progress::Progress;
-use warpscope_scenario::{Scenario, hand_in, link};
-use warpscope_sim::config::File;
+use warpscope_sim::config::{Config, File};
 
 fn open(folder: &str) -> Vec<File> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder);
@@ -60,7 +59,10 @@ fn a_lesson_is_the_same_however_it_was_saved() {
         assert_eq!(Lesson::prepare(&files), Lesson::prepare(&clean), "{to:?}");
 
         let handed_in = hand_in::write("Ada Byron", "int a;").replace(from, to);
-        assert_eq!(hand_in::read(&format!("\u{feff}{handed_in}")).unwrap().0, "Ada Byron");
+        assert_eq!(
+            hand_in::read(&format!("\u{feff}{handed_in}")).remove(0).unwrap().name,
+            "Ada Byron"
+        );
     }
 }
 
@@ -149,22 +151,140 @@ fn only_honest_device_code_passes() {
     fails(format!("struct A {{ A() {{ exit(0); }} }} a;\n{}", kernel("")), 0, "host");
 }
 
-#[test]
-fn progress_of_version_1_opens() {
-    let stored =
-        r#"1 {"step":"B","predictions":{"A":"All of it"},"answer":"x","is_done":true,"name":"n"}"#;
-    let progress = Progress::read(stored).unwrap();
-    assert_eq!((&*progress.predictions["A"], progress.answer.as_deref()), ("All of it", Some("x")));
-    assert_eq!(progress.write(), stored);
+fn problems_with(from: &str, to: &str) -> String {
+    let files = edited(from, to);
+    lesson::problems(&Lesson::prepare(&files).unwrap(), &files).unwrap().join("\n")
 }
 
 #[test]
-fn a_link_is_handed_in_however_it_is_wrapped() {
-    let source = hand_in::write("Ada Byron", "__global__ void k() {}");
-    let address = link::make(&Scenario::of_source(&source), "https://example.org/w/", "").unwrap();
-    for width in [15, 40, 76] {
-        let lines: Vec<_> = address.as_bytes().chunks(width).map(String::from_utf8_lossy).collect();
-        let saved = format!("My answer is at {} for lesson #3. Thanks!", lines.join("\r\n"));
-        assert_eq!(hand_in::read(&saved), Ok(("Ada Byron".into(), source.clone())), "{saved}");
+fn a_broken_lesson_opens_and_its_author_is_told() {
+    let second_prediction = "```predict\nOne?\n- Yes | launches = 1\n```\n## What";
+    for (from, to, problem) in [
+        ("## What happened", "## Odd and even", "line 18: an earlier step is called"),
+        ("## What happened", "# Again\n## What happened", "line 18: a lesson has one `#` title"),
+        ("## What", second_prediction, "line 18: a step has at most one `predict`"),
+        ("| divergent_branches = 0", "| divergent = 0", "line 35: there is no value `divergent`"),
+        ("| divergent_branches = 0", "| cycles m=1 < 9", "line 35: task.cu has no constant `m`"),
+        ("line: 6", "line: 60", "never runs line 60"),
+        ("line: 6", "line: 12", "never runs line 12"),
+        ("line: 6", "line: 5 2", "does not run line 5 as many as 2 times"),
+        ("line: 6", "watch: 0 0 2", "`watch: 0 0 2` is no warp"),
+        ("line: 6", "watch: 0 1 0", "`watch: 0 1 0` is no warp"),
+        ("line: 6", "watch: 1 0 0", "`watch: 1 0 0` is no warp"),
+    ] {
+        assert!(problems_with(from, to).contains(problem), "{to}: {}", problems_with(from, to));
     }
+    let steps = Lesson::prepare(&edited("## What happened", "## Odd and even")).unwrap().steps;
+    assert_eq!(steps[0].key, "Odd and even");
+    assert_ne!(steps[1].key, steps[0].key);
+}
+
+#[test]
+fn a_number_is_looked_for_as_a_program_prints_it() {
+    let check = "output n=1000 contains 1500 and \"of 1024\" contains threads n=1024";
+    let mut files = edited("divergent_branches = 2\n", &format!("{check}\n"));
+    for file in &mut files {
+        file.text = file.text.replace("out[256]", "out[1024]");
+    }
+    assert_eq!(Lesson::prepare(&files).unwrap().doubts, [""; 0]);
+}
+
+#[test]
+fn an_initializer_is_no_value() {
+    let code = "`{{1,2},{3,4}}`, `{{0}}`, `{{x}}` and {{1, 2}, {3, 4}} give `{{output}}`.";
+    let files = edited("Odd and even lanes take different arms.", code);
+    let text = Lesson::prepare(&files).unwrap().steps[0].text[0].text();
+    assert_eq!(text, "{{1,2},{3,4}}, {{0}}, {{x}} and {{1, 2}, {3, 4}} give sum 96.");
+    let files = edited("`?:`", "`{{1,2},{3,4}}`");
+    let task = Lesson::prepare(&files).unwrap().steps.remove(2).task.unwrap();
+    assert_eq!(task.hints, ["Can `{{1,2},{3,4}}` choose the value?"]);
+}
+
+#[test]
+fn a_published_lesson_has_the_solutions_values_and_not_its_text() {
+    let mut files = edited(
+        "| divergent_branches = 0",
+        "| cycles / cycles solution.cu > 0 and divergent_branches = divergent_branches solution.cu",
+    );
+    files[0].text = files[0]
+        .text
+        .replace(
+            "take different arms.",
+            "take {{cycles\n./solution.cu}} cycles: {{output solution.cu}}.",
+        )
+        .replace("simd_efficiency > 95", "cycles < cycles solution.cu")
+        .replace("divergent_branches = 2\n", "output = output solution.cu\n")
+        .replace("choose the value?", "get to {{cycles solution.cu gpu=mini}}?");
+    let published = lesson::publish(&files).unwrap();
+    let names: Vec<_> = published.iter().map(|file| &*file.name).collect();
+    assert_eq!(names, ["lesson.md", "task.cu"]);
+
+    let mut expected = Lesson::prepare(&files).unwrap();
+    let solution = expected.steps[2].task.as_mut().unwrap().solution.take().unwrap();
+    assert_eq!(Lesson::prepare(&published), Ok(expected));
+    let exercise = Exercise::read(&published).unwrap();
+    assert!(exercise.grade(&solution).has_passed());
+    assert!(matches!(exercise.grade(&published[1].text).checks[3], Check::Failed(_)));
+
+    let shown = lesson::publish(&edited("run: task.cu", "run: ./solution.cu"));
+    assert!(shown.unwrap_err().contains("line 6: this shows a private file"));
+}
+
+fn kernel_with(body: &str) -> String {
+    let solution = include_str!("../../../tests/lesson/solution.cu");
+    solution.replace("    out[i] = i % 2 ? 2 : 1;", body)
+}
+
+#[test]
+fn a_goal_counts_only_once_the_answer_is_right() {
+    let exercise = Exercise::read(&open("tests/lesson")).unwrap();
+    let marks = |body: &str| -> String {
+        let mark = |check: &Check| match check {
+            Check::Passed => '+',
+            Check::Failed(_) => '-',
+            Check::NotTried => '.',
+        };
+        exercise.grade(&kernel_with(body)).checks.iter().map(mark).collect()
+    };
+    assert_eq!(marks(""), "+-+.");
+    assert_eq!(marks("out[i] = i % 2 + 1; out[255] = i;"), "++-.");
+    assert_eq!(marks("while (true) {}"), "-...");
+    assert_eq!(marks("while (atomicAdd(out, 0) == 0) {}"), "-...");
+}
+
+#[test]
+fn an_answer_may_have_conditional_parts() {
+    let exercise = Exercise::read(&open("tests/lesson")).unwrap();
+    let store = "out[i] = i % 2 + 1;";
+    let heads =
+        "#ifdef LONG\n__global__ void fill(long n) {\n#else\n__global__ void fill(int n) {\n#endif";
+    for answer in [
+        kernel_with(&format!("#ifdef GUARD\nif (i < n) {{\n#else\n{{\n#endif\n{store} }}")),
+        kernel_with(&format!(
+            "#ifdef A\nif (n) {{\n#endif\n#if !defined(A)\n{{\n#endif\n{store} }}"
+        )),
+        kernel_with(&format!("#if 0\nfor (;;) {{\n#endif\n{store}")),
+        kernel_with(&format!("#define OPEN {{\n{store}")),
+        kernel_with(store).replace("__global__ void fill(int n) {", heads),
+        format!("#if 0\n__global__ void old() {{\n#endif\n{}", kernel_with(store)),
+    ] {
+        let verdict = exercise.grade(&answer);
+        assert!(verdict.has_passed(), "{answer}\n{:?}", verdict.failures().next());
+    }
+}
+
+#[test]
+fn a_seeds_delays_do_not_fail_an_answer_that_prints_a_time() {
+    let exercise_for = |answer: &str| {
+        let printed = warpscope_sim::run(answer, Config::default().settings()).stdout;
+        Exercise::read(&edited("sum 96\nmore: private.txt", &printed)).unwrap()
+    };
+    let timed = kernel_with(
+        "long long start = clock64(); out[i] = out[i + 128]; __syncthreads(); out[i] = clock64() - start;",
+    );
+    assert!(exercise_for(&timed).grade(&timed).has_passed());
+
+    // This one depends on the order of the warps, whatever the clock says.
+    let ordered = kernel_with("clock64(); out[i] = i * atomicAdd(&out[255], 1);");
+    assert!(matches!(exercise_for(&ordered).grade(&ordered).checks[1], Check::Failed(_)));
 }

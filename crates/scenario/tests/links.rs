@@ -2,7 +2,9 @@
 #![cfg(test)]
 
 use proptest::prelude::*;
-use warpscope_scenario::{Error, Scenario, View, link};
+use warpscope_lang::assist::{Argument, Form};
+use warpscope_scenario::progress::Progress;
+use warpscope_scenario::{Error, LessonVisit, Scenario, View, link};
 use warpscope_sim::config::{Config, File, Hold, Knob, Regroup};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::Preset;
@@ -37,6 +39,7 @@ fn with_everything() -> Scenario {
         lane: Some(31),
         moment: Some(Anchor { line: 9, occurrence: 4, extra: 1 }),
         note: "Why is <b>lane 31</b> idle?".into(),
+        ..Scenario::default()
     }
 }
 
@@ -46,10 +49,53 @@ fn version_1_opens_whole() {
 }
 
 #[test]
+fn version_2_opens_whole() {
+    let argument = Argument {
+        name: "x".into(),
+        ty: "float".into(),
+        length: Some("96".into()),
+        value: "i / 2".into(),
+        printing: None,
+    };
+    let form = Form {
+        kernel: "k".into(),
+        template: Some("4".into()),
+        shared_bytes: Some("128".into()),
+        blocks: "2".into(),
+        threads: "48".into(),
+        arguments: vec![argument],
+        ..Form::default()
+    };
+    let progress = Progress {
+        step: "Your turn".into(),
+        answer: Some("new".into()),
+        earlier_answers: vec!["old".into()],
+        ..Progress::default()
+    };
+    let scenario = Scenario {
+        open_file: 1,
+        form: Some(form),
+        steps_beyond: 3,
+        cycle: Some(812),
+        lesson: Some(LessonVisit {
+            files: vec![File { name: "lesson.md".into(), text: "# A".into() }],
+            progress,
+        }),
+        ..with_everything()
+    };
+    let made = link::make(&scenario, BASE, "").unwrap();
+    assert!(made.contains("#2."));
+    assert_eq!(link::open(&made).as_ref(), Ok(&scenario));
+    assert_eq!(link::open(include_str!("links/version-2.txt")), Ok(scenario));
+}
+
+#[test]
 fn a_link_wrapped_over_lines_opens_whole() {
-    let mut wrapped = include_str!("links/version-1.txt").to_string();
-    wrapped.insert_str(wrapped.len() / 2, "\r\n ");
-    assert_eq!(link::open(&wrapped), Ok(with_everything()));
+    for gap in ["\r\n ", "%20%20", "%0A%09", "%C2%A0", "\n>> ", "%20%3E%20"] {
+        let mut wrapped = include_str!("links/version-1.txt").to_string();
+        wrapped.insert_str(wrapped.len() / 2, gap);
+        assert_eq!(link::open(&wrapped), Ok(with_everything()), "{gap}");
+    }
 }
 
 #[test]
@@ -80,7 +126,7 @@ fn a_link_cut_anywhere_in_its_data_is_refused() {
 
 #[test]
 fn a_newer_link_says_so() {
-    assert_eq!(link::open("#2.anything.w"), Err(Error::Newer));
+    assert_eq!(link::open("#3.anything.w"), Err(Error::Newer));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 #[cfg(feature = "run")]
 pub mod run;
+pub mod summary;
 pub mod wgsl;
 
 use warpscope_lang::source::Span;

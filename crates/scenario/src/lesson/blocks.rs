@@ -3,13 +3,33 @@
 use warpscope_sim::finding::WarpId;
 use warpscope_watch::Anchor;
 
-use super::markdown::{Block, Line};
+use super::exercise::Exercise;
+use super::markdown::{Block, Line, Section};
 use super::run::{Run, Runner};
-use super::{Prediction, Result, Step, value};
+use super::{Prediction, Result, Step, condition, value};
 use crate::Scenario;
 
-/// Sets the playground for a step, and the run that its text is about.
-pub fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Result<()> {
+/// Acts on the blocks that set the run which a step's other blocks, and its text, are about.
+pub fn set_up(
+    section: &Section,
+    run: &mut Run,
+    step: &mut Step,
+    runner: &Runner,
+) -> Result<Option<Exercise>> {
+    let mut exercise = None;
+    for block in section.blocks_of("exercise") {
+        let read = Exercise::of_block(block, runner)?;
+        run.clone_from(&read.starter);
+        step.scenario = Some(run.scenario());
+        exercise = Some(read);
+    }
+    for block in section.blocks_of("show") {
+        show(block, run, step, runner)?;
+    }
+    Ok(exercise)
+}
+
+fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Result<()> {
     let (mut scenario, mut compare) = (Scenario::default(), None);
     for line in &block.lines {
         let (key, text) = line.field()?;
@@ -64,7 +84,8 @@ pub fn prediction(block: &Block, run: &Run, runner: &mut Runner) -> Result<Predi
     for (index, line) in options.iter().enumerate() {
         let (text, condition) = line.halves(&line.text[2..])?;
         texts.push(value::fill_in(text, run, runner).map_err(|why| line.blame(why))?);
-        let objection = value::objection(condition, run, runner).map_err(|why| line.blame(why))?;
+        let objection =
+            condition::objection(condition, run, runner).map_err(|why| line.blame(why))?;
         holding.extend(objection.is_none().then_some(index));
     }
     match holding[..] {
@@ -77,7 +98,7 @@ pub fn prediction(block: &Block, run: &Run, runner: &mut Runner) -> Result<Predi
 
 /// The objection to each line of a `check` that does not hold.
 pub fn doubts(block: &Block, run: &Run, runner: &mut Runner) -> Result<Vec<String>> {
-    let doubt = |line: &Line| match value::objection(&line.text, run, runner) {
+    let doubt = |line: &Line| match condition::objection(&line.text, run, runner) {
         Ok(objection) => objection.map(|why| Ok(line.blame(why))),
         Err(why) => Some(Err(line.blame(why))),
     };

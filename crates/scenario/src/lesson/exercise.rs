@@ -4,14 +4,15 @@ use warpscope_lang::MAX_SOURCE_BYTES;
 use warpscope_lang::outline::{Role, outline};
 use warpscope_lang::source::plain;
 use warpscope_sim::config::File;
+use warpscope_sim::finding::Kind;
 use warpscope_sim::report::FindingReport;
 use warpscope_watch::Anchor;
 
 use super::markdown::{Block, Document, Line};
 use super::run::{Run, Runner};
 use super::value::{self, one_line, worst_finding};
-use super::verdict::{COMMON_GOALS, Check, NO_FINDING, OUTPUT, Verdict};
-use super::{Result, Task};
+use super::verdict::{COMMON_GOALS, Check, Failure, NO_FINDING, OUTPUT, Verdict};
+use super::{Result, Task, clock, condition};
 use crate::Scenario;
 
 const SEEDS: u64 = 3;
@@ -21,9 +22,16 @@ pub struct Exercise {
     pub(super) starter: Run,
     pub(super) solution: Option<String>,
     cases: Vec<Case>,
-    /// Each with its condition.
-    goals: Vec<(String, String)>,
+    goals: Vec<Goal>,
     hints: Vec<String>,
+    /// The `more` lines whose files are not there, as in a published lesson.
+    missing_cases: Vec<Line>,
+}
+
+struct Goal {
+    line: Line,
+    text: String,
+    condition: String,
 }
 
 struct Case {
@@ -43,6 +51,7 @@ impl Exercise {
     pub(super) fn of_block(block: &Block, runner: &Runner) -> Result<Self> {
         let (mut starter, mut solution, mut case_lines) = (None, None, Vec::new());
         let (mut goals, mut hints) = (Vec::new(), Vec::new());
+        let mut missing_cases = Vec::new();
         for line in &block.lines {
             match line.field()? {
                 ("starter", run) => {
@@ -51,11 +60,15 @@ impl Exercise {
                 }
                 ("solution", name) => solution = runner.file(name).map(|file| file.text),
                 ("case", _) => case_lines.push(line.clone()),
-                ("more", name) => case_lines
-                    .extend(runner.file(name).iter().flat_map(|it| Line::all(name, 1, &it.text))),
-                ("goal", text) => goals.push(
-                    line.halves(text).map(|(text, condition)| (text.into(), condition.into()))?,
-                ),
+                ("more", name) => match runner.file(name) {
+                    Some(file) => case_lines.extend(Line::all(name, 1, &file.text)),
+                    None => missing_cases.push(line.clone()),
+                },
+                ("goal", text) => {
+                    let (text, condition) = line.halves(text)?;
+                    let line = line.clone();
+                    goals.push(Goal { line, text: text.into(), condition: condition.into() });
+                }
                 ("hint", text) => hints.push(text.into()),
                 _ => {
                     return Err(line.blame(
@@ -73,14 +86,44 @@ impl Exercise {
             Ok(Case { changes: changes.into(), run, output: one_line(output) })
         };
         let cases = case_lines.iter().map(case).collect::<Result<_>>()?;
-        Ok(Self { files: Vec::new(), starter, solution, cases, goals, hints })
+        Ok(Self { files: Vec::new(), starter, solution, cases, goals, hints, missing_cases })
+    }
+
+    /// Fails if grades would be wrong whatever is handed in.
+    pub fn check_for_grading(&self) -> Result<()> {
+        if let Some(line) = self.missing_cases.first() {
+            let (_, name) = line.field()?;
+            let why = format!("`{name}` is missing, and without its cases a wrong answer may pass");
+            return Err(line.blame(why));
+        }
+        self.broken_goals().into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// What is wrong with each goal that no answer could meet, such as a misspelt one.
+    pub(super) fn broken_goals(&self) -> Vec<String> {
+        let runner = Runner::new(&self.files);
+        let fault = |goal: &Goal| {
+            let why = condition::check(&goal.condition, self.first_case(), &runner).err()?;
+            Some(goal.line.blame(why))
+        };
+        self.goals.iter().filter_map(fault).collect()
+    }
+
+    /// The run that goals are about.
+    pub(super) fn first_case(&self) -> &Run {
+        &self.cases[0].run
+    }
+
+    /// How many runs the cases of one answer take.
+    pub fn run_count(&self) -> u64 {
+        SEEDS * self.cases.len() as u64
     }
 
     pub fn goals(&self) -> Vec<String> {
         COMMON_GOALS
             .map(String::from)
             .into_iter()
-            .chain(self.goals.iter().map(|goal| goal.0.clone()))
+            .chain(self.goals.iter().map(|goal| goal.text.clone()))
             .collect()
     }
 
@@ -112,37 +155,71 @@ impl Exercise {
         } else if !outline(&plain(answer)).iter().any(|item| item.role == Role::Kernel) {
             return self.refuse("it has no kernel".into());
         }
-        let (mut verdict, mut runner) = (self.unblemished(), Runner::new(&self.files));
-        let answered = |case: &Case| Run { answer: Some(answer.into()), ..case.run.clone() };
-        for (later, case) in
-            (0..SEEDS).flat_map(|later| self.cases.iter().map(move |case| (later, case)))
-        {
-            let mut run = answered(case);
-            run.config.seed = run.config.seed.wrapping_add(later);
-            let with = format!("with {} seed={}", case.changes, run.config.seed).replace("  ", " ");
-            let report = match runner.report(&run) {
-                Ok(report) => report,
-                Err(why) => return verdict.abandon(why, run.scenario()),
-            };
-            let printed = one_line(&report.stdout);
-            if printed != case.output {
-                let shown: String = printed.chars().take(100).collect();
-                let why = format!("it prints \"{shown}\" and should print \"{}\"", case.output);
-                verdict.fail(OUTPUT, format!("{with}, {why}"), run.scenario());
-            }
-            if let Some(finding) = worst_finding(&report) {
-                let why = format!("{with}, {}: {}", finding.kind, finding.message);
-                verdict.fail(NO_FINDING, why, paused_at(finding, run.scenario()));
+        let mut verdict = self.unblemished();
+        let mut runner = Runner::new(&self.files);
+        let answered = |run: &Run| Run { answer: Some(answer.into()), ..run.clone() };
+        for later in 0..SEEDS {
+            for case in &self.cases {
+                let judged = case.judge(&answered(&case.run), later, &mut verdict, &mut runner);
+                if let Err(failure) = judged {
+                    return verdict.abandon(failure.reason, failure.replay);
+                }
             }
         }
-        let first = answered(&self.cases[0]);
-        for (index, (_, condition)) in (COMMON_GOALS.len()..).zip(&self.goals) {
-            if let Some(why) = value::objection(condition, &first, &mut runner).unwrap_or_else(Some)
+
+        // A kernel that does nothing is fast, and never diverges.
+        let is_right = verdict.has_passed();
+        let first = answered(self.first_case());
+        for (index, goal) in (COMMON_GOALS.len()..).zip(&self.goals) {
+            if !is_right {
+                verdict.checks[index] = Check::NotTried;
+            } else if let Some(why) =
+                condition::objection(&goal.condition, &first, &mut runner).unwrap_or_else(Some)
             {
                 verdict.fail(index, why, first.scenario());
             }
         }
         verdict
+    }
+}
+
+impl Case {
+    /// Runs an answer under the seed that is `later` than the case's own, and notes what it gets
+    /// wrong. Fails if the answer does not compile or end.
+    fn judge(
+        &self,
+        answered: &Run,
+        later: u64,
+        verdict: &mut Verdict,
+        runner: &mut Runner,
+    ) -> std::result::Result<(), Box<Failure>> {
+        let mut run = answered.clone();
+        run.config.seed = run.config.seed.wrapping_add(later);
+        let with = format!("with {} seed={}", self.changes, run.config.seed).replace("  ", " ");
+        let report =
+            runner.report(&run).map_err(|reason| Failure { reason, replay: run.scenario() })?;
+
+        if report.exit_code.is_none() {
+            let stops =
+                |finding: &&FindingReport| matches!(finding.kind, Kind::Deadlock | Kind::Limit);
+            let cause = report.findings.iter().find(stops);
+            let why = cause.map_or(String::new(), |cause| format!(": {}", cause.message));
+            let replay = cause.map_or(run.scenario(), |cause| paused_at(cause, run.scenario()));
+            return Err(Failure { reason: format!("{with}, it does not end{why}"), replay }.into());
+        }
+        let printed = one_line(&report.stdout);
+        let is_excused =
+            |runner: &mut Runner| later > 0 && clock::explains_difference(answered, &run, runner);
+        if printed != self.output && !is_excused(runner) {
+            let shown: String = printed.chars().take(100).collect();
+            let why = format!("it prints \"{shown}\" and should print \"{}\"", self.output);
+            verdict.fail(OUTPUT, format!("{with}, {why}"), run.scenario());
+        }
+        if let Some(finding) = worst_finding(&report) {
+            let why = format!("{with}, {}: {}", finding.kind, finding.message);
+            verdict.fail(NO_FINDING, why, paused_at(finding, run.scenario()));
+        }
+        Ok(())
     }
 }
 

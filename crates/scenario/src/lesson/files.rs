@@ -1,9 +1,10 @@
-//! Which files make up a lesson.
+//! Which files make up a lesson, and what they are called.
 
 use std::collections::BTreeMap;
 
 use warpscope_sim::config::File;
 
+use super::Result;
 use super::markdown::Document;
 
 /// Whether these files are a lesson, whose Markdown comes first.
@@ -11,24 +12,66 @@ pub fn is_lesson(files: &[File]) -> bool {
     files.first().is_some_and(|file| file.name.to_ascii_lowercase().ends_with(".md"))
 }
 
-/// The files beside it that a lesson names, each with whether it may be kept private.
+/// The one spelling of a path, however the lesson writes it.
+pub(super) fn normal_name(written: &str) -> String {
+    let parts = written.trim_matches('"').split(['/', '\\']).filter(|part| *part != ".");
+    parts.collect::<Vec<_>>().join("/")
+}
+
+/// The files that a lesson names, by their paths from its folder, each with whether it is private.
 pub fn named_files(lesson: &File) -> Vec<(String, bool)> {
     let document = Document::read(lesson);
-    let lines = document.blocks().flat_map(|block| &block.lines);
     let values = lesson.text.split("{{").skip(1).filter_map(|rest| rest.split("}}").next());
-    let (mut private, mut runs) = (Vec::new(), values.collect::<Vec<_>>());
-    for line in lines {
+    let mut runs: Vec<&str> = values.collect();
+    let mut private = Vec::new();
+    for line in document.blocks().flat_map(|block| &block.lines) {
         match line.field() {
-            Ok(("solution" | "more", name)) => private.push((name, true)),
+            Ok(("solution" | "more", name)) => private.push(normal_name(name)),
             Ok(("hint", _)) => {}
+            Ok(("case", case)) => runs.extend(case.split('|').next()),
             _ => runs.extend(line.text.rsplit('|').next()),
         }
     }
-    let words = runs.iter().flat_map(|run| run.split(|it: char| it.is_whitespace() || it == ':'));
-    let public = words.filter(|word| word.ends_with(".cu")).map(|name| (name, false));
-    // A file that is named both ways is public.
-    let names: BTreeMap<_, _> = private.into_iter().chain(public).collect();
-    let is_beside = |name: &str| name.chars().all(|it| it.is_alphanumeric() || "._-".contains(it));
-    let names = names.into_iter().filter(|(name, _)| is_beside(name));
-    names.map(|(name, is_private)| (name.into(), is_private)).collect()
+
+    let mut names = BTreeMap::new();
+    let words = runs.iter().flat_map(|run| run.split(|c: char| c.is_whitespace() || c == ':'));
+    for name in words.filter(|word| word.ends_with(".cu")).map(normal_name) {
+        // Some file systems ignore case, so another case may be the same private file.
+        let is_private = private.iter().any(|other| other.eq_ignore_ascii_case(&name));
+        // What is published must not come from elsewhere on the author's computer.
+        let is_inside = name.split('/').all(|part| !matches!(part, "" | ".."));
+        if is_private || is_inside {
+            names.insert(name, is_private);
+        }
+    }
+    for name in private {
+        names.insert(name, true);
+    }
+    names.into_iter().collect()
+}
+
+/// A file dialog tells no folders, so this gives chosen files the paths that their lesson uses.
+pub fn restore_folders(files: &mut [File]) {
+    let Some((lesson, others)) = files.split_first_mut() else { return };
+    let named = named_files(lesson);
+    for file in others {
+        let in_folder = format!("/{}", file.name);
+        let is_named = named.iter().any(|(name, _)| *name == file.name);
+        let path = named.iter().find(|(name, _)| name.ends_with(&in_folder));
+        if let (false, Some((path, _))) = (is_named, path) {
+            file.name.clone_from(path);
+        }
+    }
+}
+
+/// Refuses a file in which reading it as UTF-8 has replaced some bytes.
+pub fn check_encoding(file: &File) -> Result<()> {
+    match file.text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
+        Some(index) => Err(format!(
+            "{}, line {}: this is not UTF-8 text; save the file as UTF-8",
+            file.name,
+            index + 1
+        )),
+        None => Ok(()),
+    }
 }

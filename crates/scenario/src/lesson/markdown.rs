@@ -1,5 +1,7 @@
 //! A lesson's Markdown, as steps of text and blocks. What comes out can hold no HTML and no script.
 
+use std::ops::Range;
+
 use pulldown_cmark::{
     CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag as Markdown, TextMergeWithOffset,
 };
@@ -55,16 +57,23 @@ impl Node {
         }
     }
 
+    /// Changes each text outside code blocks. `edit` is told whether the text is inline code.
     pub(super) fn edit_text(
         &mut self,
-        edit: &mut impl FnMut(&str) -> Result<String>,
+        is_code: bool,
+        edit: &mut impl FnMut(&str, bool) -> Result<String>,
     ) -> Result<()> {
         match self {
-            Self::Text(text) => edit(text).map(|new| *text = new),
+            Self::Text(text) => *text = edit(text, is_code)?,
             // `{{` is common in C.
-            Self::Element(Tag::Pre, _) => Ok(()),
-            Self::Element(_, children) => children.iter_mut().try_for_each(|it| it.edit_text(edit)),
+            Self::Element(Tag::Pre, _) => {}
+            Self::Element(tag, children) => {
+                for child in children {
+                    child.edit_text(*tag == Tag::Code, edit)?;
+                }
+            }
         }
+        Ok(())
     }
 }
 
@@ -72,13 +81,23 @@ impl Node {
 pub struct Document {
     pub title: String,
     pub steps: Vec<Section>,
+    /// What is given twice and may be given only once. The lesson opens all the same.
+    pub repetitions: Vec<String>,
 }
 
 #[derive(Default)]
 pub struct Section {
     pub title: String,
     pub text: Vec<Node>,
+    /// The numbers of the lines of each paragraph, list or table.
+    pub paragraphs: Vec<Range<usize>>,
     pub blocks: Vec<Block>,
+}
+
+impl Section {
+    pub fn blocks_of(&self, kind: &str) -> impl Iterator<Item = &Block> {
+        self.blocks.iter().filter(move |block| block.kind == kind)
+    }
 }
 
 /// A fenced block that means something.
@@ -90,7 +109,8 @@ pub struct Block {
 
 #[derive(Clone)]
 pub struct Line {
-    place: String,
+    file: String,
+    pub number: usize,
     pub text: String,
 }
 
@@ -98,7 +118,8 @@ impl Line {
     /// The lines of a text that are not blank, numbered from `first`.
     pub fn all(file: &str, first: usize, text: &str) -> Vec<Self> {
         let line = |(number, text): (usize, &str)| Self {
-            place: format!("{file}, line {number}"),
+            file: file.into(),
+            number,
             text: text.trim().into(),
         };
         (first..)
@@ -109,7 +130,7 @@ impl Line {
     }
 
     pub fn blame(&self, why: impl std::fmt::Display) -> String {
-        format!("{}: {why}", self.place)
+        format!("{}, line {}: {why}", self.file, self.number)
     }
 
     pub fn field(&self) -> Result<(&str, &str)> {
@@ -154,8 +175,13 @@ impl Document {
             let node = node(event.clone(), &mut events.by_ref().map(|it| it.0), 0, false);
             number += text[offset..range.start].matches('\n').count();
             offset = range.start;
+            let place = Line { file: file.name.clone(), number, text: String::new() };
             match event {
                 Event::Start(Markdown::Heading { level: HeadingLevel::H1, .. }) => {
+                    if !document.title.is_empty() {
+                        let why = "a lesson has one `#` title; start a step with `##`";
+                        document.repetitions.push(place.blame(why));
+                    }
                     document.title = node.text()
                 }
                 Event::Start(Markdown::Heading { level: HeadingLevel::H2, .. }) => {
@@ -164,15 +190,27 @@ impl Document {
                         document.steps.push(std::mem::take(&mut section));
                     }
                     section.title = node.text();
+                    if document.steps.iter().any(|step| step.title == section.title) {
+                        let why = format!("an earlier step is called \"{}\" too", section.title);
+                        document.repetitions.push(place.blame(why));
+                    }
                 }
                 Event::Start(Markdown::CodeBlock(CodeBlockKind::Fenced(kind)))
                     if matches!(&*kind, "show" | "predict" | "check" | "exercise") =>
                 {
-                    let line = Line::all(&file.name, number, &kind).remove(0);
+                    let is_repeated = section.blocks.iter().any(|block| *block.kind == *kind);
+                    if is_repeated && matches!(&*kind, "predict" | "exercise") {
+                        let why = format!("a step has at most one `{kind}`");
+                        document.repetitions.push(place.blame(why));
+                    }
                     let lines = Line::all(&file.name, number + 1, &node.text());
-                    section.blocks.push(Block { kind: kind.to_string(), line, lines });
+                    section.blocks.push(Block { kind: kind.to_string(), line: place, lines });
                 }
-                _ => section.text.push(node),
+                Event::Start(Markdown::CodeBlock(_)) => section.text.push(node),
+                _ => {
+                    section.paragraphs.push(number..number + text[range].lines().count());
+                    section.text.push(node);
+                }
             }
         }
         document.steps.extend(Some(section).filter(|section| !section.title.is_empty()));
@@ -222,7 +260,14 @@ fn node<'t>(
             Event::End(_) if flattened == 0 => break,
             Event::End(_) => flattened -= 1,
             Event::Start(_) if depth + 1 == MAX_DEPTH => flattened += 1,
-            _ => children.push(node(event, events, depth + 1, start == Markdown::TableHead)),
+            _ => {
+                let child = node(event, events, depth + 1, start == Markdown::TableHead);
+                match (children.last_mut(), child) {
+                    // A value may be wrapped over two lines.
+                    (Some(Node::Text(before)), Node::Text(text)) => *before += &text,
+                    (_, child) => children.push(child),
+                }
+            }
         }
     }
     Node::Element(tag, children)

@@ -1,12 +1,18 @@
 //! Lessons: Markdown whose steps drive the playground, and whose numbers come from runs.
 //!
-//! [`markdown`] reads the text, [`blocks`] acts on its fenced blocks, [`run`] and [`value`] are the
-//! little language in those, and [`exercise`] grades an answer. `docs/lessons.md` has the format.
+//! [`markdown`] reads the text, [`blocks`] acts on its fenced blocks, [`run`], [`value`] and
+//! [`condition`] are the little language in those, and [`exercise`] grades an answer. For the author,
+//! [`problems`] checks a lesson and [`publish`] leaves out what is private. `docs/lessons.md` has the
+//! format.
 
 mod blocks;
+mod clock;
+mod condition;
 mod exercise;
 mod files;
 mod markdown;
+mod problems;
+mod publish;
 mod run;
 mod splice;
 mod value;
@@ -15,11 +21,13 @@ mod verdict;
 use serde::{Deserialize, Serialize};
 use warpscope_sim::config::File;
 
-use self::blocks::{doubts, prediction, show};
+use self::blocks::{doubts, prediction, set_up};
 pub use self::exercise::Exercise;
-pub use self::files::{is_lesson, named_files};
+pub use self::files::{check_encoding, is_lesson, named_files, restore_folders};
 use self::markdown::Document;
 pub use self::markdown::{Node, Tag};
+pub use self::problems::problems;
+pub use self::publish::publish;
 use self::run::{Run, Runner};
 pub use self::verdict::{Check, Failure, Verdict};
 use crate::Scenario;
@@ -32,13 +40,15 @@ pub type Result<T> = std::result::Result<T, String>;
 pub struct Lesson {
     pub title: String,
     pub steps: Vec<Step>,
-    /// Each `check` that does not hold. Learners are not troubled with these.
+    /// Each `check` that does not hold, and what is repeated. Learners are not troubled with these.
     pub doubts: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub title: String,
+    /// What progress calls it: the title, with a number if an earlier step has the same.
+    pub key: String,
     pub text: Vec<Node>,
     /// `None` leaves the playground as the step before did.
     pub scenario: Option<Scenario>,
@@ -75,59 +85,49 @@ pub struct Task {
 impl Lesson {
     pub fn prepare(files: &[File]) -> Result<Self> {
         let document = Document::of_lesson(files)?;
-        let mut lesson = Self { title: document.title, steps: Vec::new(), doubts: Vec::new() };
-        let (mut runner, mut run) = (Runner::new(files), Run::default());
-        for source in document.steps {
-            let mut step = Step { title: source.title, ..Step::default() };
-            // The other blocks, and the text, are about the run that these set.
-            let (setting, others): (Vec<_>, Vec<_>) =
-                source.blocks.iter().partition(|it| matches!(&*it.kind, "exercise" | "show"));
-            for block in setting.iter().filter(|it| it.kind == "exercise") {
-                if lesson.steps.iter().any(|step| step.task.is_some()) {
-                    return Err(block.line.blame("a lesson has at most one exercise"));
-                }
-                let exercise = Exercise::of_block(block, &runner)?;
-                (run, step.task) = (exercise.starter.clone(), Some(exercise.task(&mut runner)?));
-                step.scenario = Some(run.scenario());
+        let doubts_so_far = document.repetitions;
+        let mut lesson = Self { title: document.title, steps: Vec::new(), doubts: doubts_so_far };
+        let mut runner = Runner::new(files);
+        let mut run = Run::default();
+        for section in document.steps {
+            let title = section.title.clone();
+            let mut step = Step { key: lesson.key_for(&title), title, ..Step::default() };
+            if let Some(block) = section.blocks_of("exercise").next()
+                && lesson.has_exercise()
+            {
+                return Err(block.line.blame("a lesson has at most one exercise"));
             }
-            for block in setting.iter().filter(|it| it.kind == "show") {
-                show(block, &mut run, &mut step, &runner)?;
+            if let Some(exercise) = set_up(&section, &mut run, &mut step, &runner)? {
+                step.task = Some(exercise.task(&mut runner)?);
             }
-            for block in others {
-                match &*block.kind {
-                    "predict" => step.prediction = Some(prediction(block, &run, &mut runner)?),
-                    _ => lesson.doubts.extend(doubts(block, &run, &mut runner)?),
-                }
+            for block in section.blocks_of("predict") {
+                step.prediction = Some(prediction(block, &run, &mut runner)?);
             }
-            step.text = source.text;
-            let mut fill = |text: &str| {
-                value::fill_in(text, &run, &mut runner)
+            for block in section.blocks_of("check") {
+                lesson.doubts.extend(doubts(block, &run, &mut runner)?);
+            }
+
+            step.text = section.text;
+            let mut fill = |text: &str, is_code| {
+                value::fill_in_part(text, is_code, &run, &mut runner)
                     .map_err(|why| format!("in the step \"{}\": {why}", step.title))
             };
-            step.text.iter_mut().try_for_each(|node| node.edit_text(&mut fill))?;
+            for node in &mut step.text {
+                node.edit_text(false, &mut fill)?;
+            }
             lesson.steps.push(step);
         }
         Ok(lesson)
     }
-}
 
-/// Everything in a lesson that does not hold: its checks, its programs and its exercise.
-pub fn problems(lesson: &Lesson, files: &[File]) -> Result<Vec<String>> {
-    let (mut problems, mut runner) = (lesson.doubts.clone(), Runner::new(files));
-    for shown in lesson.steps.iter().filter_map(|step| step.scenario.clone()) {
-        for config in [shown.config].into_iter().chain(shown.compare) {
-            let run = Run { file: shown.files[0].clone(), config, answer: None };
-            problems.extend(runner.report(&run).err());
+    pub fn has_exercise(&self) -> bool {
+        self.steps.iter().any(|step| step.task.is_some())
+    }
+
+    fn key_for(&self, title: &str) -> String {
+        match self.steps.iter().filter(|step| step.title == title).count() {
+            0 => title.into(),
+            earlier => format!("{title}\n{}", earlier + 1),
         }
     }
-    if lesson.steps.iter().any(|step| step.task.is_some()) {
-        let exercise = Exercise::read(files)?;
-        if exercise.grade(&exercise.starter.file.text).has_passed() {
-            problems.push("the starter passes its own exercise".into());
-        }
-        let verdict = exercise.solution.as_ref().map(|solution| exercise.grade(solution));
-        let failures = verdict.iter().flat_map(Verdict::failures);
-        problems.extend(failures.map(|it| format!("the solution fails: {}", it.reason)));
-    }
-    Ok(problems)
 }

@@ -10,11 +10,12 @@ use warpscope_sim::report::Report;
 use warpscope_sim::{Machine, build_files};
 
 use super::Result;
+use super::files::normal_name;
 use super::splice::{Spliced, splice};
 use crate::Scenario;
 
 /// About half a second. It is counted in instructions, so that a grade is the same everywhere.
-const MAX_WORK: u64 = 100_000_000;
+pub const MAX_WORK: u64 = 100_000_000;
 
 const KNOBS: [(&str, Knob); 5] = [
     ("sms", Knob::Sms),
@@ -84,8 +85,9 @@ impl<'f> Runner<'f> {
     }
 
     pub fn file(&self, name: &str) -> Option<File> {
+        let name = normal_name(name);
         let file = self.files.iter().find(|file| file.name == name)?;
-        Some(File { name: name.into(), text: plain(&file.text) })
+        Some(File { name, text: plain(&file.text) })
     }
 
     /// Fails for a program that does not compile, or does not end soon.

@@ -1,5 +1,6 @@
-//! The values that a lesson takes from runs, and conditions on them.
+//! The values that a lesson takes from runs.
 
+use warpscope_sim::check::Counters;
 use warpscope_sim::explain::grouped;
 use warpscope_sim::finding::Severity;
 use warpscope_sim::report::{FindingReport, LaunchReport, Report};
@@ -7,22 +8,67 @@ use warpscope_sim::report::{FindingReport, LaunchReport, Report};
 use super::Result;
 use super::run::{Run, Runner};
 
-const COMPARISONS: [&str; 7] = [" = ", " != ", " <= ", " >= ", " < ", " > ", " contains "];
+const OF_RUN: [&str; 5] = ["launches", "findings", "exit_code", "finding", "output"];
 
-enum Value {
+/// Takes a value from a launch, on a GPU with this many SMs.
+type Measure = fn(&LaunchReport, u32) -> f64;
+
+/// Each counter of the report is a value of a launch too.
+const OF_LAUNCH: [(&str, Measure); 10] = [
+    ("cycles", |launch, _| launch.cycles as f64),
+    ("blocks", |launch, _| launch.grid.volume() as f64),
+    ("threads", |launch, _| launch.block.volume() as f64),
+    ("blocks_per_sm", |launch, _| launch.occupancy.blocks_per_sm.into()),
+    ("waves", |launch, sms| {
+        let blocks_at_once = (launch.occupancy.blocks_per_sm * sms).max(1);
+        launch.grid.volume().div_ceil(blocks_at_once.into()) as f64
+    }),
+    ("simd_efficiency", |launch, _| percent(launch.counters.simd_efficiency().unwrap_or(0.0))),
+    ("occupancy", |launch, _| percent(launch.occupancy.occupancy)),
+    ("achieved_occupancy", |launch, _| percent(launch.achieved_occupancy)),
+    ("scheduler_use", |launch, _| percent(launch.scheduler_use)),
+    ("sectors_per_request", |launch, _| {
+        launch.counters.sectors_per_request().unwrap_or(0.0).into()
+    }),
+];
+
+fn percent(share: f32) -> f64 {
+    100.0 * f64::from(share)
+}
+
+fn counter(name: &str, counters: &Counters) -> Option<f64> {
+    serde_json::to_value(counters).ok()?.get(name)?.as_f64()
+}
+
+fn is_value_name(name: &str) -> bool {
+    OF_RUN.contains(&name)
+        || OF_LAUNCH.iter().any(|(known, _)| *known == name)
+        || counter(name, &Counters::default()).is_some()
+}
+
+pub enum Value {
     Number(f64),
     Text(String),
 }
 
 impl Value {
-    fn number(&self) -> Option<f64> {
+    pub fn number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),
             Self::Text(text) => text.parse().ok(),
         }
     }
 
-    fn text(&self) -> String {
+    /// With all its digits and no commas, as a program would print it.
+    pub fn exact(&self) -> String {
+        match self {
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) => text.clone(),
+        }
+    }
+
+    /// Rounded and grouped, for a sentence.
+    pub fn text(&self) -> String {
         match *self {
             Self::Text(ref text) => text.clone(),
             Self::Number(number) if number >= 10.0 || number >= 0.0 && number.fract() == 0.0 => {
@@ -43,52 +89,45 @@ pub fn worst_finding(report: &Report) -> Option<&FindingReport> {
     report.findings.iter().find(|it| it.severity == Severity::Error).or(report.findings.first())
 }
 
-/// Replaces each `{{value}}`.
+/// Replaces each `{{value}}` in a text that may have `code` in it.
 pub fn fill_in(text: &str, run: &Run, runner: &mut Runner) -> Result<String> {
-    let Some((before, (inside, after))) =
-        text.split_once("{{").and_then(|(a, rest)| Some((a, rest.split_once("}}")?)))
-    else {
-        return Ok(text.into());
-    };
-    let mut filled = format!("{before}{}", evaluate(inside, run, runner)?.text());
-    for part in after.split_inclusive("}}") {
-        filled += &fill_in(part, run, runner)?;
+    let mut parts = Vec::new();
+    for (index, part) in text.split('`').enumerate() {
+        parts.push(fill_in_part(part, index % 2 == 1, run, runner)?);
     }
-    Ok(filled)
+    Ok(parts.join("`"))
 }
 
-/// Why a condition does not hold, if it does not.
-pub fn objection(condition: &str, run: &Run, runner: &mut Runner) -> Result<Option<String>> {
-    for part in split_outside_quotes(condition, " and ") {
-        let sides = COMPARISONS.iter().find_map(|op| {
-            Some((op.trim(), <[_; 2]>::try_from(split_outside_quotes(part, op)).ok()?))
-        });
-        let (op, [left, right]) =
-            sides.ok_or(format!("`{part}` needs one comparison, with a space on each side"))?;
-        let (a, b) = (evaluate(left, run, runner)?, evaluate(right, run, runner)?);
-        let holds = match (op, a.number().zip(b.number())) {
-            ("contains", _) => a.text().contains(&b.text()),
-            ("=" | "!=", None) => (a.text() == b.text()) == (op == "="),
-            (_, None) => {
-                return Err(format!(
-                    "`{op}` needs numbers, and gets \"{}\" and \"{}\"",
-                    a.text(),
-                    b.text()
-                ));
-            }
-            ("!=", Some((a, b))) => a != b,
-            (_, Some((a, b))) => {
-                op.contains('=') && a == b || op.contains('<') && a < b || op.contains('>') && a > b
-            }
-        };
-        if !holds {
-            return Ok(Some(format!("`{left}` is {}, and should be {op} {}", a.text(), b.text())));
+pub fn fill_in_part(text: &str, is_code: bool, run: &Run, runner: &mut Runner) -> Result<String> {
+    replace_braces(text, |inside| {
+        let names_value = operands(inside).iter().any(|operand| is_value_name(name_in(operand)));
+        // Outside code, an unknown name is taken for a misspelt one.
+        let is_initializer = is_code && !names_value || inside.contains(['{', '}', ',']);
+        if is_initializer {
+            return Ok(None);
         }
-    }
-    Ok(None)
+        Ok(Some(evaluate(inside, run, runner)?.text()))
+    })
 }
 
-fn split_outside_quotes<'t>(text: &'t str, separator: &str) -> Vec<&'t str> {
+/// Replaces each `{{…}}` for whose inside `replacement` gives a text.
+pub fn replace_braces(
+    text: &str,
+    mut replacement: impl FnMut(&str) -> Result<Option<String>>,
+) -> Result<String> {
+    let mut replaced = String::new();
+    let mut rest = text;
+    while let Some((before, opened)) = rest.split_once("{{")
+        && let Some((inside, after)) = opened.split_once("}}")
+    {
+        replaced += before;
+        replaced += &replacement(inside)?.unwrap_or_else(|| ["{{", inside, "}}"].concat());
+        rest = after;
+    }
+    Ok(replaced + rest)
+}
+
+pub fn split_outside_quotes<'t>(text: &'t str, separator: &str) -> Vec<&'t str> {
     let (mut parts, mut start) = (Vec::new(), 0);
     let is_outside = |at: usize| text[..at].matches('"').count().is_multiple_of(2);
     for (at, _) in text.match_indices(separator).filter(|it| is_outside(it.0)) {
@@ -99,8 +138,13 @@ fn split_outside_quotes<'t>(text: &'t str, separator: &str) -> Vec<&'t str> {
     parts
 }
 
-fn evaluate(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
-    let [dividend, divisor] = split_outside_quotes(text, " / ")[..] else {
+/// The two parts of a ratio, or else the whole.
+pub fn operands(text: &str) -> Vec<&str> {
+    split_outside_quotes(text, " / ")
+}
+
+pub fn evaluate(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
+    let [dividend, divisor] = operands(text)[..] else {
         return single(text.trim(), run, runner);
     };
     let numbers =
@@ -110,20 +154,46 @@ fn evaluate(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
         .ok_or(format!("`{text}` divides something that is not a number"))
 }
 
-fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
-    if let Some(quoted) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        return Ok(Value::Text(quoted.into()));
-    } else if let Ok(number) = text.parse() {
-        return Ok(Value::Number(number));
+fn name_in(operand: &str) -> &str {
+    operand.split(' ').next().unwrap_or_default()
+}
+
+/// A text in quotes, or a number, which keeps the way that it is written.
+fn literal(operand: &str) -> Option<Value> {
+    let quoted = operand.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let number = operand.parse::<f64>().is_ok().then_some(operand);
+    Some(Value::Text(quoted.or(number)?.into()))
+}
+
+/// The run that a value is taken from. It fails for a name, a file or a constant that is unknown.
+fn run_of(operand: &str, run: &Run, runner: &Runner) -> Result<Run> {
+    let name = name_in(operand);
+    if !is_value_name(name) {
+        return Err(format!("there is no value `{name}`"));
     }
-    let (name, rest) = text.split_once(' ').unwrap_or((text, ""));
-    let part =
-        |key: &str| rest.split(' ').find_map(|word| word.strip_prefix(key)?.parse::<usize>().ok());
-    let changes = rest
-        .split(' ')
-        .filter(|word| !["launch=", "line=", "word="].iter().any(|key| word.starts_with(key)));
-    let run = run.changed(&changes.collect::<Vec<_>>().join(" "), runner)?;
+    let picks_part =
+        |word: &str| ["launch=", "line=", "word="].iter().any(|key| word.starts_with(key));
+    let changes: Vec<_> = operand.split(' ').skip(1).filter(|word| !picks_part(word)).collect();
+    run.changed(&changes.join(" "), runner)
+}
+
+/// Finds what is wrong with an operand whatever the program does, without running it.
+pub fn check_operand(operand: &str, run: &Run, runner: &Runner) -> Result<()> {
+    match literal(operand) {
+        Some(_) => Ok(()),
+        None => run_of(operand, run, runner).map(drop),
+    }
+}
+
+fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
+    if let Some(value) = literal(text) {
+        return Ok(value);
+    }
+    let name = name_in(text);
+    let run = run_of(text, run, runner)?;
     let report = runner.report(&run)?;
+    let part =
+        |key: &str| text.split(' ').find_map(|word| word.strip_prefix(key)?.parse::<usize>().ok());
     let pick = |parts: Vec<&str>, number: usize| {
         parts.get(number.wrapping_sub(1)).map_or(String::new(), |part| part.to_string())
     };
@@ -148,30 +218,10 @@ fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
                 .launches
                 .get(index)
                 .ok_or(format!("`{text}`: the run has no launch {index}"))?;
-            Value::Number(
-                of_launch(name, launch, run.config.settings().gpu.sms)
-                    .ok_or(format!("there is no value `{name}`"))?,
-            )
+            Value::Number(match OF_LAUNCH.iter().find(|(known, _)| *known == name) {
+                Some((_, measure)) => measure(launch, run.config.settings().gpu.sms),
+                None => counter(name, &launch.counters).unwrap_or_default(),
+            })
         }
-    })
-}
-
-fn of_launch(name: &str, launch: &LaunchReport, sms: u32) -> Option<f64> {
-    let (counters, percent) = (&launch.counters, |share: f32| 100.0 * f64::from(share));
-    Some(match name {
-        "cycles" => launch.cycles as f64,
-        "blocks" => launch.grid.volume() as f64,
-        "threads" => launch.block.volume() as f64,
-        "blocks_per_sm" => launch.occupancy.blocks_per_sm.into(),
-        "waves" => {
-            launch.grid.volume().div_ceil((launch.occupancy.blocks_per_sm * sms).max(1).into())
-                as f64
-        }
-        "simd_efficiency" => percent(counters.simd_efficiency().unwrap_or(0.0)),
-        "occupancy" => percent(launch.occupancy.occupancy),
-        "achieved_occupancy" => percent(launch.achieved_occupancy),
-        "scheduler_use" => percent(launch.scheduler_use),
-        "sectors_per_request" => counters.sectors_per_request().unwrap_or(0.0).into(),
-        _ => serde_json::to_value(counters).ok()?.get(name)?.as_f64()?,
     })
 }

@@ -12,7 +12,7 @@ use wgpu::BufferBindingType::{Storage, Uniform};
 
 use super::device::Gpu;
 use super::memory::{self, Memory};
-use super::timing::Dispatch;
+use super::timing::{Dispatch, Timer};
 use super::{Failure, journal};
 use crate::wgsl::{self, ARGUMENT_WORDS, LOG_WORDS, Shader, Shape};
 
@@ -28,6 +28,7 @@ pub struct Launcher {
     code: Rc<Code>,
     in_float: bool,
     gpu: Gpu,
+    timer: Timer,
     layout: wgpu::BindGroupLayout,
     parameters: wgpu::Buffer,
     journal: wgpu::Buffer,
@@ -61,6 +62,7 @@ impl Launcher {
             parameters: gpu
                 .buffer(4 * (HEADER_WORDS + ARGUMENT_WORDS) as u64, wgpu::BufferUsages::UNIFORM),
             journal: gpu.storage(4 * u64::from(LOG_WORDS)),
+            timer: Timer::new(&gpu),
             pipelines: Vec::new(),
             memory: None,
             timings: Vec::new(),
@@ -143,6 +145,7 @@ impl Launcher {
         let rows = blocks.div_ceil(gpu.device.limits().max_compute_workgroups_per_dimension);
         let dispatch = Dispatch {
             gpu,
+            timer: &self.timer,
             pipeline,
             bindings: gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,

@@ -14,8 +14,32 @@ const BUDGET_MS: f64 = 400.0;
 const SAMPLE_MS: f64 = 3.0;
 const MOST_RUNS: u32 = 64;
 
+/// One serves all of a program's dispatches, because Metal allows only 32 query sets at a time.
+pub struct Timer {
+    /// `None` if the GPU has no timestamps.
+    queries: Option<wgpu::QuerySet>,
+    stamps: wgpu::Buffer,
+}
+
+impl Timer {
+    pub fn new(gpu: &Gpu) -> Self {
+        let descriptor = wgpu::QuerySetDescriptor {
+            label: None,
+            ty: wgpu::QueryType::Timestamp,
+            count: 2 * MOST_RUNS,
+        };
+        let has_timestamps = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
+        Self {
+            queries: has_timestamps.then(|| gpu.device.create_query_set(&descriptor)),
+            stamps: gpu.buffer(16 * u64::from(MOST_RUNS), usage),
+        }
+    }
+}
+
 pub struct Dispatch<'a> {
     pub gpu: &'a Gpu,
+    pub timer: &'a Timer,
     pub pipeline: &'a wgpu::ComputePipeline,
     pub bindings: wgpu::BindGroup,
     pub groups: [u32; 2],
@@ -37,18 +61,7 @@ impl Dispatch<'_> {
 
     /// Runs some times, and gives the mean in milliseconds.
     pub async fn run(&self, runs: u32, from: Option<&wgpu::Buffer>) -> Result<f64, Failure> {
-        let (gpu, device) = (self.gpu, &self.gpu.device);
-        let queries = device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
-            device.create_query_set(&wgpu::QuerySetDescriptor {
-                label: None,
-                ty: wgpu::QueryType::Timestamp,
-                count: 2 * runs,
-            })
-        });
-        let stamps = gpu.buffer(
-            16 * u64::from(runs),
-            wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
-        );
+        let (gpu, Timer { queries, stamps }) = (self.gpu, self.timer);
         let start = Instant::now();
         gpu.submit(|encoder| {
             for run in 0..runs {
@@ -68,16 +81,16 @@ impl Dispatch<'_> {
                 pass.set_bind_group(0, &self.bindings, &[]);
                 pass.dispatch_workgroups(self.groups[0], self.groups[1], 1);
             }
-            queries
-                .iter()
-                .for_each(|queries| encoder.resolve_query_set(queries, 0..2 * runs, &stamps, 0));
+            if let Some(queries) = queries {
+                encoder.resolve_query_set(queries, 0..2 * runs, stamps, 0);
+            }
         });
         let ticks = |bytes: &[u8]| {
             let stamps: Vec<_> =
                 bytes.as_chunks().0.iter().map(|&stamp| u64::from_le_bytes(stamp)).collect();
             stamps.chunks(2).map(|pair| pair[1].saturating_sub(pair[0])).sum::<u64>()
         };
-        let ticks = gpu.read(&stamps, stamps.size(), ticks).await?;
+        let ticks = gpu.read(stamps, 16 * u64::from(runs), ticks).await?;
         let total = match queries {
             Some(_) => ticks as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6,
             None => milliseconds_since(start),

@@ -167,20 +167,42 @@ fn fmodf(x: f32, y: f32) -> f32 {
     return copysignf(rest, x);
 }
 
+// An angle in quarter turns, modulo 4, with 62 bits after the point. It is worked out in integers,
+// because a shader compiler may split an `fma` and regroup float arithmetic.
+fn quarter_turns(x: f32) -> vec2u {
+    var two_over_pi = array(0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u, 0xfe5163abu);
+    let bits = bitcast<u32>(x);
+    let digits = (bits & 0x7fffffu) | 0x800000u;
+    let first_bit = clamp((bits >> 23u) & 255u, 120u, 254u) - 120u;
+    var window = vec3u();
+    for (var word = 0u; word < 3u; word++) {
+        let at = first_bit / 32u + word;
+        window[word] = shl64(vec2u(two_over_pi[at + 1u], two_over_pi[at]), first_bit % 32u).y;
+    }
+    let turns = add64(mul64(widen_u32(digits), window.yx), widen_u32(mul_high_u32(digits, window.z)));
+    return negated_if(turns, x < 0.0);
+}
+
 // WGSL's own sine promises only three digits, and none beyond pi.
-fn sine_from(x: f32, quarters: i32) -> f32 {
-    let turns = round(x * 0.63661977);
-    let r = fma(turns, -7.54978995e-8, fma(turns, -4.837512969970703e-4, fma(turns, -1.5703125, x)));
+fn sine_from(x: f32, quarters: u32) -> f32 {
+    if !is_finite(x) { return float_of(0x7fffffffu); }
+    var r = x;
+    var quadrant = quarters;
+    if abs(x) > 0.78 {
+        let turns = quarter_turns(x);
+        let nearest = (turns.y + 0x20000000u) >> 30u;
+        r = i64_to_f32(vec2u(turns.x, turns.y - (nearest << 30u))) * (1.5707963267948966 * 0x1p-62);
+        quadrant += nearest;
+    }
     let s = r * r;
     let sine = r + r * s * (-1.0 / 6 + s * (1.0 / 120 + s * (-1.0 / 5040 + s / 362880)));
     let cosine = 1 + s * (-0.5 + s * (1.0 / 24 + s * (-1.0 / 720 + s * (1.0 / 40320 - s / 3628800))));
-    let quadrant = i32(turns) + quarters;
-    return select(sine, cosine, (quadrant & 1) != 0) * select(1.0, -1.0, (quadrant & 2) != 0);
+    return select(sine, cosine, (quadrant & 1u) != 0u) * select(1.0, -1.0, (quadrant & 2u) != 0u);
 }
 
-fn sinf(x: f32) -> f32 { return sine_from(x, 0); }
+fn sinf(x: f32) -> f32 { return sine_from(x, 0u); }
 
-fn cosf(x: f32) -> f32 { return sine_from(x, 1); }
+fn cosf(x: f32) -> f32 { return sine_from(x, 1u); }
 
 fn tanf(x: f32) -> f32 { return sinf(x) / cosf(x); }
 

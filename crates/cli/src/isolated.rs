@@ -1,0 +1,66 @@
+//! Grades each answer in a process of its own, so that one which exhausts memory, overflows the
+//! stack or never compiles fails only itself.
+
+use std::io::Write;
+use std::process::{Command, ExitCode, Stdio};
+use std::time::Duration;
+
+use warpscope_scenario::lesson::{Exercise, Verdict};
+use warpscope_sim::config::File;
+
+/// The hidden command that does [`serve`].
+pub const COMMAND: &str = "grade-one";
+const MOST_GIB: u64 = 4;
+const OUT_OF_TIME: i32 = 3;
+
+/// Fails only if no process can be started.
+pub fn grade(exercise: &Exercise, files: &[File], answer: &str) -> Result<Verdict, String> {
+    let output = run_grader(files, answer).map_err(|error| format!("cannot grade: {error}"))?;
+    Ok(match serde_json::from_slice(&output.stdout) {
+        Ok(verdict) => verdict,
+        Err(_) if output.status.code() == Some(OUT_OF_TIME) => {
+            exercise.refuse("it takes too long to compile or to check".into())
+        }
+        Err(_) if String::from_utf8_lossy(&output.stderr).contains("memory allocation") => {
+            exercise.refuse("it runs out of memory".into())
+        }
+        Err(_) => exercise.refuse(format!("it brought the grader down ({})", output.status)),
+    })
+}
+
+fn run_grader(files: &[File], answer: &str) -> std::io::Result<std::process::Output> {
+    let job = serde_json::to_vec(&(files, answer))?;
+    let mut grader = Command::new(std::env::current_exe()?)
+        .arg(COMMAND)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
+    if let Some(mut input) = grader.stdin.take() {
+        // If the grader is gone already, its status tells why.
+        _ = input.write_all(&job);
+    }
+    grader.wait_with_output()
+}
+
+/// Reads a lesson's files and an answer from stdin, and prints the verdict.
+pub fn serve() -> Result<ExitCode, String> {
+    #[cfg(unix)]
+    {
+        // A lower limit that is in force already does as well.
+        _ = rlimit::Resource::DATA.set(MOST_GIB << 30, MOST_GIB << 30);
+        _ = rlimit::Resource::CORE.set(0, 0);
+    }
+    let (files, answer): (Vec<File>, String) =
+        serde_json::from_reader(std::io::stdin().lock()).map_err(|error| error.to_string())?;
+    let exercise = Exercise::read(&files)?;
+
+    // Runs are limited by their work. This is far more time than that takes on any computer.
+    let patience = Duration::from_secs(60 + 10 * exercise.run_count());
+    std::thread::spawn(move || {
+        std::thread::sleep(patience);
+        std::process::exit(OUT_OF_TIME);
+    });
+    crate::print_json(&exercise.grade(&answer));
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,29 @@
+//! A seed adds delays, so a right answer that prints a time prints another one under each seed.
+
+use warpscope_lang::outline::mentions;
+
+use super::run::{Run, Runner};
+
+const DEVICE_CLOCKS: [&str; 2] = ["clock", "clock64"];
+const HOST_CLOCKS: [&str; 5] =
+    ["cudaEventElapsedTime", "chrono", "clock", "clock_gettime", "gettimeofday"];
+const STOPPED_CLOCKS: &str = "#define clock() 0L\n#define clock64() 0LL\n";
+
+/// Whether it is only the clock that makes an answer print something else under another seed.
+pub fn explains_difference(own_seed: &Run, other_seed: &Run, runner: &mut Runner) -> bool {
+    let answer = own_seed.answer.as_deref().unwrap_or_default();
+    if mentions(&own_seed.file.text, &HOST_CLOCKS) {
+        return true;
+    }
+    if !mentions(answer, &DEVICE_CLOCKS) {
+        return false;
+    }
+
+    // Merely to read the clock must not excuse an answer that depends on the schedule.
+    let mut output_without_time = |run: &Run| {
+        let answer = Some(format!("{STOPPED_CLOCKS}{answer}").into());
+        let report = runner.report(&Run { answer, ..run.clone() }).ok()?;
+        Some(report.stdout.clone())
+    };
+    output_without_time(own_seed) == output_without_time(other_seed)
+}

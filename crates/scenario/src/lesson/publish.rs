@@ -1,0 +1,123 @@
+//! A lesson as learners get it: without its private files, and with the values that come from those
+//! written into its text.
+
+use warpscope_sim::config::File;
+
+use super::blocks::set_up;
+use super::files::{named_files, normal_name};
+use super::markdown::{Document, Line};
+use super::run::{Run, Runner};
+use super::value::{self, Value};
+use super::{Exercise, Result, Step, condition};
+use crate::plain_prose;
+
+/// The Markdown, and the public files that it names.
+pub fn publish(files: &[File]) -> Result<Vec<File>> {
+    let document = Document::of_lesson(files)?;
+    let (private, public): (Vec<_>, Vec<_>) =
+        named_files(&files[0]).into_iter().partition(|(_, is_private)| *is_private);
+    let mut publisher = Publisher {
+        private: private.into_iter().map(|(name, _)| name).collect(),
+        runner: Runner::new(files),
+    };
+    let text = publisher.rewrite(&plain_prose(&files[0].text), &document)?;
+
+    let is_public = |file: &&File| public.iter().any(|(name, _)| *name == file.name);
+    let mut published = vec![File { name: files[0].name.clone(), text }];
+    published.extend(files[1..].iter().filter(is_public).cloned());
+    Ok(published)
+}
+
+struct Publisher<'f> {
+    private: Vec<String>,
+    runner: Runner<'f>,
+}
+
+impl Publisher<'_> {
+    fn rewrite(&mut self, text: &str, document: &Document) -> Result<String> {
+        let mut lines: Vec<String> = text.split_inclusive('\n').map(String::from).collect();
+        let mut run = Run::default();
+        for section in &document.steps {
+            let exercise = set_up(section, &mut run, &mut Step::default(), &self.runner)?;
+            for numbers in &section.paragraphs {
+                // A value may be wrapped, so the first line takes the whole paragraph.
+                let paragraph = &mut lines[numbers.start - 1..numbers.end - 1];
+                let whole: String = paragraph.iter_mut().map(std::mem::take).collect();
+                paragraph[0] = self.prose(&whole, &run)?;
+            }
+            for block in &section.blocks {
+                for line in &block.lines {
+                    let new = self
+                        .line(&block.kind, line, &run, exercise.as_ref())
+                        .map_err(|why| line.blame(why))?;
+                    let written = &mut lines[line.number - 1];
+                    *written = written.replacen(&line.text, &new, 1);
+                }
+            }
+        }
+        Ok(lines.concat())
+    }
+
+    fn line(
+        &mut self,
+        kind: &str,
+        line: &Line,
+        run: &Run,
+        exercise: Option<&Exercise>,
+    ) -> Result<String> {
+        let text = &line.text;
+        match (kind, line.field().unwrap_or_default(), exercise) {
+            ("check", ..) => self.condition(text, run),
+            ("predict", ..) if text.starts_with("- ") => self.option(line, run, run),
+            ("predict", ..) => self.prose(text, run),
+            (_, ("goal", _), Some(exercise)) => {
+                self.option(line, &exercise.starter, exercise.first_case())
+            }
+            (_, ("hint", _), Some(exercise)) => self.prose(text, &exercise.starter),
+            (_, ("run" | "compare" | "starter" | "case", run), _) if self.is_private(run) => {
+                Err("this shows a private file to learners; to do so, give a copy another name"
+                    .into())
+            }
+            _ => Ok(text.clone()),
+        }
+    }
+
+    /// A text and its condition.
+    fn option(&mut self, line: &Line, of_text: &Run, of_condition: &Run) -> Result<String> {
+        let (text, condition) = line.halves(&line.text)?;
+        Ok(format!("{} | {}", self.prose(text, of_text)?, self.condition(condition, of_condition)?))
+    }
+
+    fn prose(&mut self, text: &str, run: &Run) -> Result<String> {
+        value::replace_braces(text, |inside| {
+            let inside = value::one_line(&inside.replace("\\_", "_"));
+            if !self.is_private(&inside) {
+                return Ok(None);
+            }
+            Ok(Some(value::evaluate(&inside, run, &mut self.runner)?.text()))
+        })
+    }
+
+    fn condition(&mut self, text: &str, run: &Run) -> Result<String> {
+        if !self.is_private(text) {
+            return Ok(text.into());
+        }
+        condition::replace_operands(text, |operand| {
+            if !self.is_private(operand) {
+                return Ok(operand.into());
+            }
+            match value::evaluate(operand, run, &mut self.runner)? {
+                Value::Number(number) => Ok(number.to_string()),
+                Value::Text(text) if text.contains(['"', '|']) => Err(format!(
+                    "`{operand}` has a `\"` or a `|` in it, so it cannot be written out"
+                )),
+                Value::Text(text) => Ok(format!("\"{text}\"")),
+            }
+        })
+    }
+
+    /// Whether a run or a value names a private file.
+    fn is_private(&self, text: &str) -> bool {
+        text.split_whitespace().any(|word| self.private.contains(&normal_name(word)))
+    }
+}
