@@ -9,6 +9,20 @@ export default defineConfig({
   timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: "list",
-  use: { baseURL: SITE, viewport: { width: 1440, height: 900 }, launchOptions },
+  use: { baseURL: SITE, viewport: { width: 1440, height: 900 } },
+  projects: [
+    { name: "chromium", testIgnore: "sites.spec.mjs", use: { launchOptions } },
+    {
+      // Firefox as its makers ship it, through WebDriver BiDi.
+      name: "firefox",
+      grep: /@firefox/,
+      use: {
+        browserName: "firefox",
+        channel: "moz-firefox",
+        launchOptions: { executablePath: process.env.FIREFOX },
+      },
+    },
+    { name: "sites", testMatch: "sites.spec.mjs", use: { launchOptions } },
+  ],
   webServer: { command: `node tests/browser/server.mjs ${PORT}`, url: SITE },
 });

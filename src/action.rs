@@ -10,7 +10,7 @@ use warpscope_watch::view::Axis;
 use warpscope_watch::{Cell, Target};
 use warpscope_workers::protocol::Response;
 
-use crate::browser::embed::EmbedOptions;
+use crate::browser::embed::{EmbedOptions, Pane};
 use crate::model::{Dialog, InfoTab, Theme};
 
 pub enum Action {
@@ -27,13 +27,11 @@ pub enum Action {
 /// Changes to what is run.
 #[derive(Clone)]
 pub enum Document {
-    /// `is_new` tells that most of the text has just been pasted.
-    Edit {
-        text: String,
-        is_new: bool,
-    },
+    Edit(Edit),
     /// Replaces the main file, in a way that can be undone.
     Rewrite(Rc<str>),
+    Undo,
+    Redo,
     AddHeader(String),
     Launch(Form),
     Run,
@@ -45,9 +43,13 @@ pub enum Document {
     KeepGoing,
     Configure(Config),
     Compare(Option<Config>),
+    New,
     OpenExample(usize),
     OpenDraft(u64),
     DeleteDraft(u64),
+    NameDraft(u64, String),
+    /// Other tabs may have changed them.
+    ListSaved,
     OpenFiles(Vec<File>),
     /// The fragment of the page's address has changed.
     OpenLink,
@@ -55,6 +57,18 @@ pub enum Document {
     Load(Result<Load, String>),
     Note(String),
     Download,
+}
+
+/// A change in the editor.
+#[derive(Clone)]
+pub struct Edit {
+    pub text: String,
+    /// Most of the text has just been pasted.
+    pub adds_most: bool,
+    /// Most of the text that was there is gone.
+    pub removes_most: bool,
+    /// It is a [`Document::Rewrite`], or the undoing of one.
+    pub is_rewrite: bool,
 }
 
 #[derive(Clone)]
@@ -80,6 +94,7 @@ pub enum Playback {
     Seek(Target),
     Faster(i32),
     ByCycle(bool),
+    /// The lines of the open file that have one.
     Breakpoints(Vec<u32>),
     Watch(WarpId),
     GoTo(Moment),
@@ -123,14 +138,28 @@ pub enum Layout {
     Dialog(Option<Dialog>),
     EmbedOptions(Rc<EmbedOptions>),
     Notice(Option<String>),
+    DismissNote,
+    /// The draft whose name is being typed.
+    Rename(Option<u64>),
+    /// What the editor's history now allows.
+    History {
+        can_undo: bool,
+        can_redo: bool,
+    },
+    /// The pane to show in an embed that has no room for all.
+    Front(Pane),
+    Resized,
     ExportPicture,
     Redraw,
 }
 
 #[derive(Clone)]
 pub enum Learn {
-    /// A lesson of the course by its folder, or another by its address.
+    /// A lesson of the course by its folder, one that was opened as files, or another by its address.
     Open(String),
+    CancelOpening,
+    /// Deletes the files of a lesson that was opened as files.
+    Forget(String),
     Close,
     GoTo(usize),
     Predict(String),
@@ -138,6 +167,7 @@ pub enum Learn {
     Check,
     Replay(Box<Scenario>),
     Restart,
+    UseAnswer(String),
     Name(String),
     Download,
 }

@@ -12,6 +12,18 @@ pub struct Example {
     view: View,
 }
 
+/// What **New program** starts with.
+pub const NEW_PROGRAM: &str = "\
+__global__ void kernel() {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+int main() {
+    kernel<<<1, 32>>>();
+    cudaDeviceSynchronize();
+}
+";
+
 macro_rules! examples {
     ($($name:literal, $preset:ident, $view:ident, $title:literal;)*) => {
         pub const EXAMPLES: &[Example] = &[$(Example {

@@ -12,7 +12,9 @@ use warpscope_sim::report::{DiagnosticReport, FindingReport, LaunchReport, Repor
 use warpscope_watch::Cell;
 use warpscope_watch::view::{Activity, Axis, Frame, Point, Rows, Timeline};
 
-use crate::browser::embed::EmbedOptions;
+use crate::browser::drafts::DraftEntry;
+use crate::browser::embed::{EmbedOptions, Pane};
+use crate::browser::lessons::KeptLesson;
 use crate::course::OpenLesson;
 
 /// Multiples of the normal pace.
@@ -23,24 +25,20 @@ const STEP_MS: f64 = 1000.0;
 #[derive(Default)]
 pub struct Model {
     pub scenario: Scenario,
-    pub open_file: usize,
-    /// Goes up when the editor's text is replaced from outside.
-    pub revision: u32,
-    /// The editor's help, as JSON.
-    pub builtins: Rc<str>,
+    /// The note that came with a link. The scenario's own is for links that are made here.
+    pub received_note: String,
+    pub editor: EditorState,
 
     pub status: RunStatus,
     pub diagnostics: Vec<DiagnosticReport>,
     pub offers: Vec<Offer>,
-    /// A text for the editor to take as an edit, and a count of those.
-    pub rewrite: (Rc<str>, u32),
-    /// How a kernel without `main` is launched, and whether that is more than a guess.
+    /// How a kernel without `main` is launched: the guess, with the changes in the scenario's form.
     pub form: Option<Form>,
-    pub is_form_edited: bool,
     pub lesson: Option<OpenLesson>,
     pub is_loading_lesson: bool,
     /// For each lesson of the course that has been begun, whether it is done.
     pub course: Vec<Option<bool>>,
+    pub kept_lessons: Vec<KeptLesson>,
     /// The run, and the one that it is compared with.
     pub sides: [Side; 2],
     pub difference: Option<(u32, String)>,
@@ -50,7 +48,8 @@ pub struct Model {
     pub speed: i32,
     /// The cycle on show, while the scrubber counts cycles rather than statements.
     pub cycle: Option<u64>,
-    pub breakpoints: Vec<u32>,
+    /// Each is a file's index and a line.
+    pub breakpoints: Vec<(usize, u32)>,
 
     pub why: Option<Vec<Waiting>>,
     pub proof: ProofStatus,
@@ -63,8 +62,6 @@ pub struct Model {
     pub real: RealState,
 
     pub info_tab: InfoTab,
-    /// A line to scroll the editor to, and a count so that the same one can be asked for again.
-    pub reveal: (u32, u32),
     pub theme: Theme,
     pub is_presenting: bool,
     pub dialog: Option<Dialog>,
@@ -73,8 +70,42 @@ pub struct Model {
     pub embed: Option<EmbedOptions>,
     /// The choices in the Embed dialog.
     pub embed_draft: Rc<EmbedOptions>,
-    /// The id and title of each saved draft, newest first.
-    pub drafts: Vec<(u64, String)>,
+    /// The window's width and height, and the pane in front if an embed has no room for all.
+    pub window: (u32, u32),
+    pub front_pane: Option<Pane>,
+    /// Newest first.
+    pub drafts: Vec<DraftEntry>,
+    pub renamed_draft: Option<u64>,
+}
+
+#[derive(Default)]
+pub struct EditorState {
+    /// Goes up when the files are replaced from outside, which also ends their undo history.
+    pub revision: u32,
+    /// The editor's help, as JSON.
+    pub builtins: Rc<str>,
+    /// The last command, and a count so that the same one can be given again.
+    pub command: (Option<EditorCommand>, u32),
+    pub can_undo: bool,
+    pub can_redo: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum EditorCommand {
+    /// Takes this text as an edit.
+    Rewrite(Rc<str>),
+    Reveal(u32),
+    /// Keeps the current line in sight again, which stops while someone types.
+    Follow,
+    Focus,
+    Undo,
+    Redo,
+}
+
+impl EditorState {
+    pub fn give(&mut self, command: EditorCommand) {
+        self.command = (Some(command), self.command.1 + 1);
+    }
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -137,7 +168,8 @@ pub struct RealState {
 impl RealState {
     pub fn clear(&mut self) {
         self.is_running = false;
-        if let Some(real) = self.report.take().and_then(|report| report.webgpu) {
+        let real = self.report.take().and_then(|report| report.webgpu);
+        if let Some(real) = real.filter(|real| !real.timings.is_empty()) {
             self.earlier = real.timings;
         }
     }
@@ -180,18 +212,27 @@ impl Model {
     }
 
     pub fn file(&self) -> Option<&File> {
-        self.scenario.files.get(self.open_file)
+        self.scenario.files.get(self.scenario.open_file)
     }
 
-    /// What to store or pass on. A form that someone has filled in goes along as its `main`.
-    pub fn whole_scenario(&self) -> Scenario {
-        let mut scenario = self.scenario.clone();
-        if let (Some(form), Some(file), true) =
-            (&self.form, scenario.files.first_mut(), self.is_form_edited)
-        {
-            file.text = form.complete(&file.text);
+    /// The index of the file that a step is in.
+    pub fn file_of(&self, frame: &Frame) -> Option<usize> {
+        self.scenario.files.iter().position(|file| file.name == frame.file)
+    }
+
+    /// The program and its settings, without the moment.
+    pub fn as_draft(&self) -> Scenario {
+        Scenario { moment: None, note: String::new(), ..self.scenario.clone() }
+    }
+
+    /// All that is on screen, for a link.
+    pub fn as_shown(&self) -> Scenario {
+        Scenario {
+            form: self.scenario.form.clone().filter(|_| self.form.is_some()),
+            cycle: self.cycle,
+            steps_beyond: self.frame().map_or(0, |frame| self.step() - frame.step),
+            ..self.scenario.clone()
         }
-        scenario
     }
 
     /// A prediction is open, so nothing may show what the run does.

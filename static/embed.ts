@@ -1,7 +1,12 @@
-// Turns each code block marked with the class `warpscope` into a live embed.
+// Turns each code block marked with the class `warpscope` into a live embed, and gives every
+// Warpscope iframe on the page the height that it asks for.
 // Load it from the folder that Warpscope is in: <script src="…/embed.js" defer></script>
 
 const page = new URL("index.html", (document.currentScript as HTMLScriptElement).src);
+const TALLEST = 2000;
+
+/** What each iframe that stands for a code block is to load. */
+const programs = new Map<HTMLIFrameElement, { source: string; gpu: string | undefined }>();
 
 function embed(block: HTMLElement): void {
   const source = (block.querySelector("pre") ?? block).textContent ?? "";
@@ -10,26 +15,38 @@ function embed(block: HTMLElement): void {
   frame.src = `${page}?embed${options ? `&${options}` : ""}`;
   frame.title = "Warpscope";
   frame.loading = "lazy";
+  frame.allow = "clipboard-write";
   frame.style.cssText = "width: 100%; height: 670px; border: 0";
-  addEventListener("message", ({ source: sender, data }) => {
-    if (sender !== frame.contentWindow) {
-      return;
-    }
-    if (data?.warpscope === "ready") {
-      frame.contentWindow?.postMessage({ warpscope: "load", source, gpu }, "*");
-    } else if (data?.warpscope === "height") {
-      frame.style.height = `${Number(data.height)}px`;
-    }
-  });
+  programs.set(frame, { source, gpu });
   (block.closest("pre") ?? block).replaceWith(frame);
 }
 
-function embedAll(): void {
-  document.querySelectorAll<HTMLElement>(".warpscope").forEach(embed);
+function embeds(): HTMLIFrameElement[] {
+  return [...document.querySelectorAll("iframe")].filter((frame) => /[?&]embed\b/.test(frame.src));
+}
+
+addEventListener("message", ({ source: sender, data }) => {
+  const frame = embeds().find((frame) => frame.contentWindow === sender);
+  const program = frame && programs.get(frame);
+  if (program && data?.warpscope === "ready") {
+    frame.contentWindow?.postMessage({ warpscope: "load", ...program }, "*");
+  }
+  // A slide has no more room than it has given.
+  if (frame && data?.warpscope === "height" && !frame.closest(".reveal")) {
+    frame.style.height = `${Math.min(Number(data.height), TALLEST)}px`;
+  }
+});
+
+function start(): void {
+  document.querySelectorAll<HTMLElement>(".warpscope:not(iframe)").forEach(embed);
+  // An iframe may have told its height before this script was there to hear it.
+  for (const frame of embeds()) {
+    frame.contentWindow?.postMessage({ warpscope: "measure" }, "*");
+  }
 }
 
 if (document.readyState === "loading") {
-  addEventListener("DOMContentLoaded", embedAll);
+  addEventListener("DOMContentLoaded", start);
 } else {
-  embedAll();
+  start();
 }

@@ -1,4 +1,4 @@
-# Publishes the site to GitHub Pages. In the repository's settings, set Pages' source to Actions.
+# Publishes the site to GitHub Pages. docs/sharing.md has the steps for a fork.
 name: Pages
 
 on:
@@ -20,15 +20,15 @@ jobs:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/cache@v4
+      - uses: actions/checkout@v5
+      - uses: actions/cache@v5
         with:
           path: ~/.cache/warpscope
           key: tools-${{ hashFiles('Cargo.lock', 'xtask/src/tools.rs') }}
           restore-keys: tools-
       - run: cargo xtask dist
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: dist
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -4,8 +4,8 @@ use gloo_utils::document_element;
 
 use super::App;
 use crate::action::Layout;
-use crate::browser::{files, storage};
-use crate::model::Theme;
+use crate::browser::{self, files, storage};
+use crate::model::{EditorCommand, Theme};
 
 impl App {
     pub(super) fn layout(&mut self, action: Layout) {
@@ -17,8 +17,11 @@ impl App {
                 self.refresh_launch();
             }
             Layout::Info(tab) => model.info_tab = tab,
-            Layout::File(index) => (model.open_file, model.revision) = (index, model.revision + 1),
-            Layout::Reveal(line) => model.reveal = (line, model.reveal.1 + 1),
+            Layout::File(index) => {
+                model.scenario.open_file = index;
+                self.save_settings();
+            }
+            Layout::Reveal(line) => model.editor.give(EditorCommand::Reveal(line)),
             Layout::Theme(theme) => {
                 model.theme = theme;
                 apply_theme(theme);
@@ -28,6 +31,7 @@ impl App {
                 // Esc comes here too, and closes the popover.
                 model.why = None;
                 if std::mem::replace(&mut model.is_presenting, presents) != presents {
+                    model.editor.give(EditorCommand::Follow);
                     self.pause();
                 }
             }
@@ -37,6 +41,14 @@ impl App {
             }
             Layout::EmbedOptions(options) => model.embed_draft = options,
             Layout::Notice(notice) => model.notice = notice,
+            Layout::DismissNote => model.received_note.clear(),
+            Layout::Rename(draft) => model.renamed_draft = draft,
+            Layout::History { can_undo, can_redo } => {
+                model.editor.can_undo = can_undo;
+                model.editor.can_redo = can_redo;
+            }
+            Layout::Front(pane) => model.front_pane = Some(pane),
+            Layout::Resized => model.window = browser::window_size(),
             Layout::ExportPicture => {
                 let phrases = model.frame().into_iter().flat_map(|frame| &frame.narration);
                 _ = files::download_picture(

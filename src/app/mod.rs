@@ -1,9 +1,12 @@
 //! The root component. It owns the model and the page's connections, and routes actions.
 
 mod document;
+mod editing;
 mod inspect;
 mod layout;
 mod learn;
+mod opening;
+mod opening_lesson;
 mod playback;
 mod updates;
 
@@ -12,10 +15,12 @@ use warpscope_watch::Question;
 use warpscope_workers::protocol::{Errand, Request};
 use yew::{Component, Context, Html};
 
+use self::opening::Arrival;
+use self::opening_lesson::WantedLesson;
 use crate::action::{Action, Dispatch, Playback};
 use crate::browser::drafts::Drafts;
 use crate::browser::worker::Worker;
-use crate::browser::{embed, listeners, storage};
+use crate::browser::{self, embed, listeners, storage};
 use crate::model::Model;
 use crate::views;
 
@@ -26,6 +31,9 @@ pub struct App {
     /// The second worker, once it has been needed, and the number of its latest errand for a lesson.
     errands: Option<Worker>,
     errand: u32,
+    wanted_lesson: WantedLesson,
+    /// What is left to do for the moment of a link, until its first step is on show.
+    arrival: Option<Arrival>,
     /// An embed has none.
     drafts: Option<Drafts>,
     /// Numbers the runs, so that what a cancelled one still sends is dropped.
@@ -60,9 +68,11 @@ impl Component for App {
             worker: Worker::start("worker", &dispatch, || Action::WorkerDied),
             errands: None,
             errand: 0,
+            wanted_lesson: WantedLesson::default(),
+            arrival: None,
             drafts: embed.is_none().then(Drafts::default),
             is_on_screen: embed.is_none(),
-            model: Model { embed, theme, ..Model::default() },
+            model: Model { embed, theme, window: browser::window_size(), ..Model::default() },
             dispatch,
             run: 0,
             is_new_program: true,

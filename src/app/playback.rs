@@ -6,6 +6,7 @@ use warpscope_workers::protocol::Request;
 
 use super::App;
 use crate::action::Playback;
+use crate::model::EditorCommand;
 
 /// Played cycle by cycle at the normal pace, a launch takes about this many frames.
 const FRAMES_PER_LAUNCH: f64 = 300.0;
@@ -14,6 +15,9 @@ const CYCLE_FRAME_MS: f64 = 60.0;
 impl App {
     pub(super) fn playback(&mut self, action: Playback) {
         let step = self.wanted_step.unwrap_or(self.model.step());
+        if !matches!(action, Playback::Tick | Playback::Visible(_) | Playback::Breakpoints(_)) {
+            self.model.editor.give(EditorCommand::Follow);
+        }
         match action {
             Playback::Toggle if self.model.is_playing => self.pause(),
             Playback::Toggle => {
@@ -56,7 +60,11 @@ impl App {
             Playback::ByCycle(by_cycle) => {
                 self.model.cycle = by_cycle.then(|| self.model.shown_cycle())
             }
-            Playback::Breakpoints(lines) => self.model.breakpoints = lines,
+            Playback::Breakpoints(lines) => {
+                let open_file = self.model.scenario.open_file;
+                self.model.breakpoints.retain(|(file, _)| *file != open_file);
+                self.model.breakpoints.extend(lines.iter().map(|line| (open_file, *line)));
+            }
             Playback::Watch(warp) => {
                 // Within a launch, show the other warp at the same time or else the same statement.
                 let here = self.model.frame().filter(|frame| frame.watch.launch == warp.launch);
@@ -123,7 +131,8 @@ impl App {
             Some(cycle) => Target::Cycle(cycle + stride),
             // At full speed, nobody is watching the steps in between.
             None if model.step_ms() < 16.0 && !model.breakpoints.is_empty() => {
-                Target::Line { from, lines: model.breakpoints.clone(), wraps: false }
+                let lines = model.breakpoints.iter().map(|(_, line)| *line).collect();
+                Target::Line { from, lines, wraps: false }
             }
             None => Target::Step(from + 1),
         });

@@ -11,7 +11,7 @@ use warpscope_workers::protocol::{Response, Update};
 use super::App;
 use crate::action::{Action, Document};
 use crate::browser::worker::Worker;
-use crate::browser::{embed, storage};
+use crate::browser::{drafts, embed};
 use crate::model::{InfoTab, ProofStatus, RunStatus};
 
 impl App {
@@ -19,10 +19,11 @@ impl App {
         match response {
             Response::Ready(builtins) => {
                 self.worker.set_ready();
-                if self.model.builtins.is_empty() && self.model.embed.is_some() {
+                if self.model.editor.builtins.is_empty() && self.model.embed.is_some() {
                     embed::post_ready();
                 }
-                self.model.builtins = serde_json::to_string(&builtins).unwrap_or_default().into();
+                self.model.editor.builtins =
+                    serde_json::to_string(&builtins).unwrap_or_default().into();
             }
             Response::Update { run, side, update } if run == self.run => self.apply(side, *update),
             Response::ErrandsReady => self.errands.iter_mut().for_each(Worker::set_ready),
@@ -62,6 +63,7 @@ impl App {
         match update {
             Update::Form(form) => model.form = form,
             Update::Refused(report, offers) => {
+                self.arrival = None;
                 model.offers = offers;
                 (model.status, model.diagnostics) =
                     (RunStatus::Refused, report.diagnostics.clone());
@@ -134,7 +136,7 @@ impl App {
 
     fn conclude(&self, report: &Report) {
         if self.model.embed.is_none() {
-            storage::set_running(false);
+            drafts::clear_running();
         } else if !self.model.real.is_running && self.model.real.report.is_none() {
             embed::post_result(report);
         }
@@ -171,13 +173,21 @@ impl App {
             }
             if old_step != Some(frame.step) {
                 (model.why, model.cell) = (None, None);
-                model.is_playing &= !(model.breakpoints.contains(&frame.line)
+                let file = model.file_of(&frame);
+                let is_at_breakpoint = model.is_playing
+                    && file.is_some_and(|file| model.breakpoints.contains(&(file, frame.line)))
                     && frame.anchor.extra == 0
-                    && old.is_some());
+                    && old.is_some();
+                model.is_playing &= !is_at_breakpoint;
+                // Present mode has no tabs to choose a file by.
+                if let Some(file) = file.filter(|_| is_at_breakpoint || model.is_presenting) {
+                    model.scenario.open_file = file;
+                }
             }
             if old.is_some_and(|old| old.watch.launch != frame.watch.launch) {
                 self.refresh_launch();
             }
+            self.arrive(&frame);
         }
         self.schedule_tick();
     }

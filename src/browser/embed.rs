@@ -1,6 +1,6 @@
 //! The page inside an iframe: its options, and the messages to and from its parent.
 
-use gloo_utils::{document_element, window};
+use gloo_utils::window;
 use js_sys::{JSON, Reflect};
 use strum::{VariantArray, VariantNames};
 use warpscope_sim::config::Config;
@@ -11,6 +11,9 @@ use web_sys::{MessageEvent, UrlSearchParams};
 
 use crate::action::{Action, Document, Load, Playback};
 use crate::model::Theme;
+
+/// Up to this width, `layout.css` puts the panes in one column.
+pub const ONE_COLUMN_WIDTH: u32 = 760;
 
 #[derive(Clone, Copy, PartialEq, strum::EnumString, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
@@ -30,6 +33,8 @@ pub struct EmbedOptions {
     pub links_out: bool,
     /// Only in the Embed dialog: whether the link keeps the current moment.
     pub starts_here: bool,
+    /// Only in the Embed dialog: whether the link leads to the open lesson, or just to its program.
+    pub has_lesson: bool,
 }
 
 impl Default for EmbedOptions {
@@ -41,6 +46,7 @@ impl Default for EmbedOptions {
             autoplay: true,
             links_out: true,
             starts_here: false,
+            has_lesson: true,
         }
     }
 }
@@ -60,7 +66,7 @@ impl EmbedOptions {
             is_read_only: query.has("readonly"),
             autoplay: !query.has("paused"),
             links_out: !query.has("nolink"),
-            starts_here: false,
+            ..Self::default()
         })
     }
 
@@ -78,7 +84,7 @@ impl EmbedOptions {
     }
 
     /// The height at which everything fits. It depends on the width alone, so resizing settles.
-    pub fn height(&self, width: i32) -> u32 {
+    pub fn height(&self, width: u32) -> u32 {
         let height = |panes: [(Pane, u32); 2]| {
             panes.iter().filter(|pane| self.panes.contains(&pane.0)).map(|pane| pane.1).sum::<u32>()
         };
@@ -86,7 +92,7 @@ impl EmbedOptions {
             height([(Pane::Code, 330), (Pane::Output, 170)]),
             height([(Pane::View, 380), (Pane::Block, 170)]),
         );
-        if width > 760 { left.max(right) + 120 } else { left + right + 200 }
+        if width > ONE_COLUMN_WIDTH { left.max(right) + 120 } else { left + right + 200 }
     }
 }
 
@@ -108,7 +114,7 @@ pub fn post_result(report: &Report) {
 
 pub fn post_height() {
     if let Some(height) =
-        EmbedOptions::of_page().map(|options| options.height(document_element().client_width()))
+        EmbedOptions::of_page().map(|options| options.height(super::window_size().0))
     {
         post(&format!(r#"{{"warpscope": "height", "height": {height}}}"#));
         post(&format!(r#"{{"subject": "lti.frameResize", "height": {height}}}"#));
@@ -123,6 +129,9 @@ pub fn read_message(event: &MessageEvent) -> Option<Action> {
         return Some(Playback::Pause.into());
     }
     let field = |name: &str| Reflect::get(&data, &name.into()).ok()?.as_string();
+    if field("warpscope").is_some_and(|kind| kind == "measure") {
+        post_height();
+    }
     field("warpscope").filter(|kind| kind == "load")?;
     let load = || {
         let source = field("source").ok_or("a `load` message needs a `source` that is a string")?;

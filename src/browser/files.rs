@@ -9,7 +9,7 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Blob, FileList, HtmlAnchorElement, HtmlCanvasElement, HtmlInputElement, Url};
 use yew::TargetCast;
 
-use crate::action::{Dispatch, Document};
+use crate::action::{Dispatch, Document, Layout};
 use crate::pictures::painter::{Painter, Rect};
 
 /// Opens what was chosen in a file input.
@@ -23,10 +23,13 @@ pub fn on_chosen(dispatch: &Dispatch) -> yew::Callback<web_sys::Event> {
 }
 
 pub fn open(list: &FileList, dispatch: &Dispatch) {
-    let (chosen, dispatch): (Vec<_>, _) = (
-        (0..list.length().min(32)).filter_map(|index| list.get(index)).collect(),
-        dispatch.clone(),
-    );
+    const MOST_FILES: u32 = 32;
+    if list.length() > MOST_FILES {
+        let notice = format!("Nothing was opened: choose at most {MOST_FILES} files at a time.");
+        return dispatch.send(Layout::Notice(Some(notice)));
+    }
+    let chosen: Vec<_> = (0..list.length()).filter_map(|index| list.get(index)).collect();
+    let dispatch = dispatch.clone();
     spawn_local(async move {
         let mut files = Vec::new();
         for file in chosen {

@@ -11,7 +11,7 @@ use web_sys::{
     KeyboardEvent,
 };
 
-use super::{embed, files, storage};
+use super::{drafts, embed, files};
 use crate::action::{Action, Dispatch, Document, Layout, Playback};
 use crate::model::Dialog;
 
@@ -43,10 +43,13 @@ pub fn install(dispatch: &Dispatch, is_embedded: bool) {
                 .into_iter()
                 .for_each(|action| dispatch.send(action))
         });
-        on(&window(), "resize", |_, _| embed::post_height());
+        on(&window(), "resize", |_, dispatch| {
+            embed::post_height();
+            dispatch.send(Layout::Resized);
+        });
         watch_visibility(dispatch.clone());
     } else {
-        on(&window(), "pagehide", |_, _| storage::set_running(false));
+        on(&window(), "pagehide", |_, _| drafts::clear_running());
         on(&window(), "dragover", on_drag);
         on(&window(), "drop", on_drag);
     }
@@ -98,15 +101,20 @@ fn close_menus(event: &Event, _: &Dispatch) {
 
 fn on_key(event: &Event, dispatch: &Dispatch) {
     let Some(key) = event.dyn_ref::<KeyboardEvent>() else { return };
-    if key.ctrl_key() || key.meta_key() || key.alt_key() || within(event, "dialog").is_some() {
+    if key.alt_key() || within(event, "dialog").is_some() {
         return;
     }
     let is_typing =
         within(event, "input:not([type=range]), textarea, select, [contenteditable=true]")
             .is_some();
     let is_presenting = document().query_selector(".presenting").ok().flatten().is_some();
+    let is_command = key.ctrl_key() || key.meta_key();
     let backwards = key.shift_key();
     let action: Action = match key.key().as_str() {
+        "z" | "Z" if is_command && !is_typing => {
+            if backwards { Document::Redo } else { Document::Undo }.into()
+        }
+        _ if is_command => return,
         "F8" => Playback::Toggle.into(),
         "F10" => Playback::Step { backwards }.into(),
         "Escape" => {

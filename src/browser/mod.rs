@@ -3,6 +3,7 @@
 pub mod drafts;
 pub mod embed;
 pub mod files;
+pub mod lessons;
 pub mod listeners;
 pub mod storage;
 pub mod worker;
@@ -27,18 +28,12 @@ pub fn fragment() -> Option<String> {
     window().location().hash().ok().filter(|hash| hash.len() > 1)
 }
 
-pub fn clear_fragment() {
-    if let (Some(_), Ok(history)) = (fragment(), window().history()) {
-        _ = history.replace_state_with_url(&JsValue::NULL, "", address().split('#').next());
-    }
-}
-
 /// The lesson that the page's address names.
 pub fn lesson() -> Option<String> {
     Url::new(&address()).ok()?.search_params().get("lesson")
 }
 
-/// Makes a reload open this lesson, or none.
+/// Makes a reload open this lesson, or none, and no link.
 pub fn set_lesson(name: Option<&str>) {
     let (Ok(url), Ok(history)) = (Url::new(&address()), window().history()) else { return };
     match name {
@@ -46,7 +41,9 @@ pub fn set_lesson(name: Option<&str>) {
         None => url.search_params().delete("lesson"),
     }
     url.set_hash("");
-    _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&url.href()));
+    if url.href() != address() {
+        _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&url.href()));
+    }
 }
 
 /// An address in full, if it is one on the web.
@@ -61,6 +58,13 @@ pub fn is_local() -> bool {
     ["", "localhost", "[::1]", "0.0.0.0"].contains(&&*host)
         || host.ends_with(".localhost")
         || host.starts_with("127.")
+}
+
+pub fn window_size() -> (u32, u32) {
+    let pixels = |size: Result<JsValue, JsValue>| size.ok()?.as_f64();
+    let width = pixels(window().inner_width()).unwrap_or_default();
+    let height = pixels(window().inner_height()).unwrap_or_default();
+    (width as u32, height as u32)
 }
 
 pub fn confirm(question: &str) -> bool {

@@ -1,63 +1,66 @@
-//! Local storage, which may be blocked or full. The page works without it.
+//! The browser's storage, which may be blocked or full. The page works without it.
 
 use gloo_utils::window;
-use warpscope_scenario::progress::Progress;
-use web_sys::Storage;
+use warpscope_scenario::{Scenario, stored};
 
 use crate::model::Theme;
 
 const THEME: &str = "warpscope.theme";
-/// Followed by the title.
-const LESSON: &str = "warpscope.lesson.";
-const RUNNING: &str = "warpscope.running";
 
-fn storage() -> Option<Storage> {
-    window().local_storage().ok().flatten()
+#[derive(Clone, Copy)]
+pub enum Storage {
+    /// Shared by all tabs, and kept.
+    Browser,
+    /// It outlives a reload, and ends with its tab.
+    Tab,
 }
 
-pub fn get(key: &str) -> Option<String> {
-    storage()?.get_item(key).ok().flatten()
+impl Storage {
+    fn area(self) -> Option<web_sys::Storage> {
+        match self {
+            Self::Browser => window().local_storage().ok()?,
+            Self::Tab => window().session_storage().ok()?,
+        }
+    }
+
+    pub fn get(self, key: &str) -> Option<String> {
+        self.area()?.get_item(key).ok()?
+    }
+
+    /// Returns false if the value could not be stored.
+    pub fn set(self, key: &str, value: &str) -> bool {
+        self.area().is_some_and(|area| area.set_item(key, value).is_ok())
+    }
+
+    pub fn remove(self, key: &str) {
+        if let Some(area) = self.area() {
+            _ = area.remove_item(key);
+        }
+    }
+
+    /// What follows `prefix` in each key that starts with it.
+    pub fn keys_after(self, prefix: &str) -> Vec<String> {
+        let Some(area) = self.area() else { return Vec::new() };
+        let key = |index| Some(area.key(index).ok()??.strip_prefix(prefix)?.to_string());
+        (0..area.length().unwrap_or(0)).filter_map(key).collect()
+    }
 }
 
-/// Returns false if the value could not be stored.
-pub fn set(key: &str, value: &str) -> bool {
-    storage().is_some_and(|storage| storage.set_item(key, value).is_ok())
+/// A version, a space and the JSON.
+pub fn write_scenario(scenario: &Scenario) -> String {
+    let (version, json) = stored::write(scenario);
+    format!("{version} {json}")
 }
 
-pub fn remove(key: &str) {
-    storage().into_iter().for_each(|storage| _ = storage.remove_item(key));
-}
-
-pub fn keys() -> Vec<String> {
-    let all = |storage: Storage| {
-        (0..storage.length().unwrap_or(0))
-            .filter_map(|index| storage.key(index).ok().flatten())
-            .collect()
-    };
-    storage().map(all).unwrap_or_default()
+pub fn read_scenario(value: &str) -> Option<Scenario> {
+    let (version, json) = value.split_once(' ')?;
+    stored::read(version.parse().ok()?, json).ok()
 }
 
 pub fn theme() -> Theme {
-    get(THEME).and_then(|theme| theme.parse().ok()).unwrap_or_default()
+    Storage::Browser.get(THEME).and_then(|theme| theme.parse().ok()).unwrap_or_default()
 }
 
 pub fn set_theme(theme: Theme) {
-    set(THEME, &theme.to_string());
-}
-
-pub fn progress(title: &str) -> Progress {
-    get(&format!("{LESSON}{title}")).and_then(|it| Progress::read(&it)).unwrap_or_default()
-}
-
-pub fn set_progress(title: &str, progress: &Progress) -> bool {
-    set(&format!("{LESSON}{title}"), &progress.write())
-}
-
-/// The mark stays only if the tab dies in the middle of a run.
-pub fn set_running(is_running: bool) {
-    if is_running { _ = set(RUNNING, "1") } else { remove(RUNNING) }
-}
-
-pub fn was_running() -> bool {
-    get(RUNNING).is_some()
+    Storage::Browser.set(THEME, &theme.to_string());
 }

@@ -42,14 +42,20 @@ export const cuda: Extension = [
   syntaxHighlighting(classHighlighter),
 ];
 
+/** A paragraph in which every other part is code. */
+export function prose(parts: string[]): HTMLElement {
+  const paragraph = document.createElement("p");
+  parts.forEach((part, index) => {
+    paragraph.appendChild(document.createElement(index % 2 ? "code" : "span")).textContent = part;
+  });
+  return paragraph;
+}
+
 function card(builtin: Builtin): HTMLElement {
   const element = document.createElement("div");
   element.className = "builtin-help";
   element.appendChild(document.createElement("code")).textContent = builtin.declaration;
-  const summary = element.appendChild(document.createElement("p"));
-  builtin.summary.split("`").forEach((part, index) => {
-    summary.appendChild(document.createElement(index % 2 ? "code" : "span")).textContent = part;
-  });
+  element.append(prose(builtin.summary.split("`")));
   return element;
 }
 

@@ -6,16 +6,38 @@ import {
   history,
   historyKeymap,
   indentWithTab,
+  invertedEffects,
   isolateHistory,
+  redo,
+  redoDepth,
+  undo,
+  undoDepth,
 } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { EditorState } from "@codemirror/state";
+import { EditorState, type Extension, StateEffect, type Transaction } from "@codemirror/state";
 import { EditorView, keymap, type ViewUpdate } from "@codemirror/view";
-import { type Builtin, builtinHelp, complete, cuda } from "./cuda";
-import { breakpointLines, gutters, type Marks, setMarks, toggleBreakpoint } from "./gutters";
+import { type Builtin, builtinHelp, complete, cuda, prose } from "./cuda";
+import {
+  breakpointLines,
+  breakpointsAt,
+  gutters,
+  type Marks,
+  setMarks,
+  toggleBreakpoint,
+} from "./gutters";
 
 const HOUR_MS = 3_600_000;
+/** Fewer characters than this are no program, however large a share of the text they are. */
+const SHORTEST_PROGRAM = 16;
+
+/** Marks a change that the page has made, and stays on it through undo and redo. */
+const rewritten = StateEffect.define();
+const rewriteMarks = (transaction: Transaction) =>
+  transaction.effects.filter((effect) => effect.is(rewritten));
+
+type Problem = Omit<Diagnostic, "message"> & { message: string[] };
+type OnEdit = (text: string, addsMost: boolean, removesMost: boolean, isRewrite: boolean) => void;
 
 /** Someone who arrives by Tab can leave by it. It indents only after another key, or a click. */
 const passingThrough = EditorView.domEventObservers({
@@ -32,28 +54,53 @@ const passingThrough = EditorView.domEventObservers({
 class WarpscopeEditor {
   private readonly view: EditorView;
   private builtins = new Map<string, Builtin>();
+  /** The files that are not on show, each with its undo history. */
+  private readonly otherFiles = new Map<number, EditorState>();
+  private file: number | null = null;
   private currentLine: number | null = null;
   private lastEditAt = Number.NEGATIVE_INFINITY;
 
   constructor(
     parent: Element,
-    private readonly onEdit: (text: string, isNew: boolean) => void,
+    private readonly onEdit: OnEdit,
     private readonly onBreakpoints: (lines: Uint32Array) => void,
     private readonly onRunToLine: (line: number) => void,
+    private readonly onHistory: (canUndo: boolean, canRedo: boolean) => void,
   ) {
     this.view = new EditorView({ parent });
   }
 
-  open(text: string, isReadOnly: boolean): void {
+  forget(): void {
+    this.otherFiles.clear();
+    this.file = null;
+  }
+
+  /** The text and the breakpoints count only for a file that has not been shown yet. */
+  show(file: number, text: string, isReadOnly: boolean, breakpoints: Uint32Array): void {
+    if (this.file !== null) {
+      this.otherFiles.set(this.file, this.view.state);
+    }
+    const doc = text.replace(/^\ufeff/, "");
+    const extensions = [this.extensions(isReadOnly), breakpointsAt([...breakpoints])];
+    this.view.setState(this.otherFiles.get(file) ?? EditorState.create({ doc, extensions }));
+    this.file = file;
+    this.view.scrollDOM.scrollTop = 0;
+    this.currentLine = null;
+    this.follow();
+    this.tellHistory();
+  }
+
+  private extensions(isReadOnly: boolean): Extension {
     const cursorLine = () => this.view.state.doc.lineAt(this.view.state.selection.main.head);
     const runToCursor = () => {
       this.onRunToLine(cursorLine().number);
       return true;
     };
-    const extensions = [
+    return [
       gutters(this.onRunToLine),
       cuda,
       history(),
+      invertedEffects.of(rewriteMarks),
       indentOnInput(),
       indentUnit.of("    "),
       bracketMatching(),
@@ -75,28 +122,65 @@ class WarpscopeEditor {
       passingThrough,
       EditorView.updateListener.of((update) => this.changed(update)),
     ];
-    this.view.setState(EditorState.create({ doc: text.replace(/^\ufeff/, ""), extensions }));
-    this.view.scrollDOM.scrollTop = 0;
-    this.currentLine = null;
   }
 
   /** One undo takes back just this, however soon it follows an edit. */
   rewrite(text: string): void {
     const changes = { from: 0, to: this.view.state.doc.length, insert: text };
-    this.view.dispatch({ changes, annotations: isolateHistory.of("full") });
+    const annotations = isolateHistory.of("full");
+    this.view.dispatch({ changes, annotations, effects: rewritten.of(null) });
+    this.focus();
+  }
+
+  undo(): void {
+    undo(this.view);
+  }
+
+  redo(): void {
+    redo(this.view);
+  }
+
+  /** On a touch screen, the focus would bring up a keyboard over the picture. */
+  focus(): void {
+    if (!matchMedia("(pointer: coarse)").matches) {
+      this.view.focus();
+    }
+  }
+
+  follow(): void {
+    this.lastEditAt = Number.NEGATIVE_INFINITY;
+  }
+
+  // The Rust side may be in the middle of drawing, so it hears of changes just afterwards.
+  private tellHistory(): void {
+    queueMicrotask(() => {
+      const { state } = this.view;
+      this.onHistory(undoDepth(state) > 0, redoDepth(state) > 0);
+    });
+  }
+
+  private tellEdit(update: ViewUpdate): void {
+    let removed = 0;
+    let added = 0;
+    update.changes.iterChanges((oldFrom, oldTo, newFrom, newTo) => {
+      removed += oldTo - oldFrom;
+      added += newTo - newFrom;
+    });
+    const text = update.state.doc.toString();
+    const addsMost = added >= SHORTEST_PROGRAM && added > 0.8 * text.length;
+    const removesMost = removed >= SHORTEST_PROGRAM && removed > 0.5 * update.startState.doc.length;
+    const isRewrite = update.transactions.flatMap(rewriteMarks).length > 0;
+    this.lastEditAt = addsMost ? Number.NEGATIVE_INFINITY : performance.now();
+    queueMicrotask(() => this.onEdit(text, addsMost, removesMost, isRewrite));
   }
 
   private changed(update: ViewUpdate): void {
-    // The Rust side may be in the middle of drawing, so it hears of changes just afterwards.
     if (update.docChanged) {
-      let inserted = 0;
-      update.changes.iterChanges((_fromA, _toA, from, to) => {
-        inserted += to - from;
-      });
-      const text = update.state.doc.toString();
-      const isNew = inserted > 40 && inserted > 0.8 * text.length;
-      this.lastEditAt = isNew ? Number.NEGATIVE_INFINITY : performance.now();
-      queueMicrotask(() => this.onEdit(text, isNew));
+      this.tellEdit(update);
+    }
+    const allows = (state: EditorState) => `${undoDepth(state) > 0} ${redoDepth(state) > 0}`;
+    if (allows(update.state) !== allows(update.startState)) {
+      this.tellHistory();
     }
     const lines = breakpointLines(update.state);
     if (lines.join() !== breakpointLines(update.startState).join()) {
@@ -110,9 +194,14 @@ class WarpscopeEditor {
   }
 
   setProblems(json: string): void {
-    const problems: Diagnostic[] = JSON.parse(json);
+    const problems: Problem[] = JSON.parse(json);
     const inText = problems.filter((problem) => problem.to <= this.view.state.doc.length);
-    this.view.dispatch(setDiagnostics(this.view.state, inText));
+    const diagnostics = inText.map((problem) => ({
+      ...problem,
+      message: problem.message.join(""),
+      renderMessage: () => prose(problem.message),
+    }));
+    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
   }
 
   setMarks(json: string): void {

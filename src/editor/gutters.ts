@@ -102,6 +102,14 @@ const breakpoints = StateField.define<RangeSet<GutterMarker>>({
   provide: (field) => gutterLineClass.from(field),
 });
 
+/** Starts a text with breakpoints on these lines, which are in order. */
+export function breakpointsAt(lines: number[]): Extension {
+  return breakpoints.init(({ doc }) => {
+    const inText = lines.filter((line) => line <= doc.lines);
+    return RangeSet.of(inText.map((line) => BREAKPOINT.range(doc.line(line).from)));
+  });
+}
+
 export function toggleBreakpoint(view: EditorView, lineStart: number): boolean {
   view.dispatch({ effects: flipBreakpoint.of(lineStart) });
   return true;

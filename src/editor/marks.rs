@@ -7,13 +7,15 @@ use warpscope_sim::report::Place;
 
 use crate::model::{Model, RunStatus};
 use crate::pictures::painter::path_colour;
+use crate::views::code_spans;
 
 #[derive(Serialize)]
 struct Problem {
     from: u32,
     to: u32,
     severity: Severity,
-    message: String,
+    /// Every other part is code.
+    message: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -42,7 +44,8 @@ struct Heat {
 pub fn problems(model: &Model) -> Option<String> {
     let file = model.file().filter(|_| model.status != RunStatus::Starting)?;
     let problem = |place: &Place, severity: Severity, message: &str, hint: &str| {
-        let message = format!("{message}\n{hint}").trim_end().into();
+        let whole = format!("{message}\n{hint}");
+        let message = code_spans(whole.trim_end()).into_iter().map(String::from).collect();
         (place.file == file.name).then_some(Problem {
             from: place.from,
             to: place.to,
@@ -83,7 +86,7 @@ pub fn marks(model: &Model) -> String {
 
     let lines = model.profile.iter().filter(|line| {
         line.in_main_file
-            && model.open_file == 0
+            && model.scenario.open_file == 0
             && model.shows(View::Profile)
             && !model.is_stale()
             && !model.is_concealed()

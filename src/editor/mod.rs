@@ -11,9 +11,9 @@ use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::{Callback, Component, Context, Html, NodeRef, Properties, html};
 
-use crate::action::{Dispatch, Document, Playback};
+use crate::action::{Dispatch, Document, Edit, Layout, Playback};
 use crate::browser;
-use crate::model::{Model, RunStatus};
+use crate::model::{EditorCommand, Model, RunStatus};
 
 #[wasm_bindgen]
 extern "C" {
@@ -25,9 +25,20 @@ extern "C" {
         on_edit: JsValue,
         on_breakpoints: JsValue,
         on_run_to_line: JsValue,
+        on_history: JsValue,
     ) -> WarpscopeEditor;
     #[wasm_bindgen(method)]
-    fn open(this: &WarpscopeEditor, text: &str, is_read_only: bool);
+    fn forget(this: &WarpscopeEditor);
+    #[wasm_bindgen(method)]
+    fn show(this: &WarpscopeEditor, file: usize, text: &str, is_read_only: bool, stops: &[u32]);
+    #[wasm_bindgen(method)]
+    fn follow(this: &WarpscopeEditor);
+    #[wasm_bindgen(method)]
+    fn focus(this: &WarpscopeEditor);
+    #[wasm_bindgen(method)]
+    fn undo(this: &WarpscopeEditor);
+    #[wasm_bindgen(method)]
+    fn redo(this: &WarpscopeEditor);
     #[wasm_bindgen(method)]
     fn rewrite(this: &WarpscopeEditor, text: &str);
     #[wasm_bindgen(method, js_name = setBuiltins)]
@@ -47,31 +58,35 @@ struct Props {
     dispatch: Dispatch,
     /// Nothing more urgent is being fetched.
     may_load: bool,
-    /// The text is read only when this changes. In between, the editor has the newer one.
+    /// A file's text and breakpoints are read once in a revision. Then the editor has newer ones.
     revision: u32,
+    file: usize,
     text: Rc<str>,
-    rewrite: (Rc<str>, u32),
+    breakpoints: Vec<u32>,
+    command: (Option<EditorCommand>, u32),
     is_read_only: bool,
     builtins: Rc<str>,
     /// `None` while a run is on its way, and the old underlines follow the typing.
     problems: Option<String>,
     marks: String,
-    reveal: (u32, u32),
 }
 
 pub fn editor(model: &Model, dispatch: &Dispatch) -> Html {
+    let open_file = model.scenario.open_file;
+    let breakpoints = model.breakpoints.iter().filter(|(file, _)| *file == open_file);
     let props = Props {
         dispatch: dispatch.clone(),
         may_load: model.frame().is_some()
             || model.status != RunStatus::Starting && !model.is_loading_lesson,
-        revision: model.revision,
+        revision: model.editor.revision,
+        file: open_file,
         text: model.file().map_or("", |file| &file.text).into(),
-        rewrite: model.rewrite.clone(),
+        breakpoints: breakpoints.map(|(_, line)| *line).collect(),
+        command: model.editor.command.clone(),
         is_read_only: model.is_read_only(),
-        builtins: model.builtins.clone(),
+        builtins: model.editor.builtins.clone(),
         problems: marks::problems(model),
         marks: marks::marks(model),
-        reveal: model.reveal,
     };
     html! { <Editor ..props /> }
 }
@@ -124,14 +139,15 @@ impl Component for Editor {
             return;
         };
         let editor = self.mounted.get_or_insert_with(|| mount(&parent, &new.dispatch));
-        let is_rewritten = self.shown.as_ref().is_some_and(|old| old.rewrite.1 != new.rewrite.1);
-        let old = self.shown.replace(new.clone()).filter(|old| old.revision == new.revision);
-        let old = old.as_ref();
+        let old = self.shown.replace(new.clone());
+        let has_new_command = old.as_ref().is_some_and(|old| old.command.1 != new.command.1);
+        let old = old.filter(|old| old.revision == new.revision);
         if old.is_none() {
-            editor.open(&new.text, new.is_read_only);
+            editor.forget();
         }
-        if is_rewritten {
-            editor.rewrite(&new.rewrite.0);
+        let old = old.as_ref().filter(|old| old.file == new.file);
+        if old.is_none() {
+            editor.show(new.file, &new.text, new.is_read_only, &new.breakpoints);
         }
         if old.is_none_or(|old| !Rc::ptr_eq(&old.builtins, &new.builtins))
             && !new.builtins.is_empty()
@@ -146,8 +162,14 @@ impl Component for Editor {
         if old.is_none_or(|old| old.marks != new.marks) {
             editor.set_marks(&new.marks);
         }
-        if old.is_some_and(|old| old.reveal != new.reveal) {
-            editor.reveal(new.reveal.0);
+        match new.command.0.as_ref().filter(|_| has_new_command) {
+            Some(EditorCommand::Rewrite(text)) => editor.rewrite(text),
+            Some(EditorCommand::Reveal(line)) => editor.reveal(*line),
+            Some(EditorCommand::Follow) => editor.follow(),
+            Some(EditorCommand::Focus) => editor.focus(),
+            Some(EditorCommand::Undo) => editor.undo(),
+            Some(EditorCommand::Redo) => editor.redo(),
+            None => {}
         }
     }
 
@@ -167,12 +189,14 @@ fn load_script(done: Callback<bool>) -> Result<[EventListener; 2], JsValue> {
 }
 
 fn mount(parent: &Element, dispatch: &Dispatch) -> WarpscopeEditor {
-    let [edits, breakpoints, runs] = [(); 3].map(|()| dispatch.clone());
+    let [edits, breakpoints, runs, histories] = [(); 4].map(|()| dispatch.clone());
     WarpscopeEditor::new(
         parent,
-        Closure::<dyn Fn(String, bool)>::new(move |text, is_new| {
-            edits.send(Document::Edit { text, is_new })
-        })
+        Closure::<dyn Fn(String, bool, bool, bool)>::new(
+            move |text, adds_most, removes_most, is_rewrite| {
+                edits.send(Document::Edit(Edit { text, adds_most, removes_most, is_rewrite }))
+            },
+        )
         .into_js_value(),
         Closure::<dyn Fn(Vec<u32>)>::new(move |lines| {
             breakpoints.send(Playback::Breakpoints(lines))
@@ -180,5 +204,9 @@ fn mount(parent: &Element, dispatch: &Dispatch) -> WarpscopeEditor {
         .into_js_value(),
         Closure::<dyn Fn(u32)>::new(move |line| runs.send(Playback::RunToLine(line)))
             .into_js_value(),
+        Closure::<dyn Fn(bool, bool)>::new(move |can_undo, can_redo| {
+            histories.send(Layout::History { can_undo, can_redo })
+        })
+        .into_js_value(),
     )
 }

@@ -9,15 +9,21 @@ use super::widgets::{prose, tab};
 use crate::action::{Dispatch, Document, Layout, Learn};
 use crate::browser::files;
 use crate::editor::editor;
-use crate::model::{Model, ProofStatus, RunStatus};
+use crate::model::{EditorState, Model, ProofStatus, RunStatus};
 
 pub fn code(model: &Model, dispatch: &Dispatch) -> Html {
     let files = model.scenario.files.iter().enumerate();
+    // An answer to an exercise is one file.
+    let is_in_exercise = model.lesson.as_ref().is_some_and(|open| open.is_in_exercise());
+    let offers = model.offers.iter().filter(|offer| {
+        !model.is_read_only() && (!is_in_exercise || matches!(offer, Offer::Rewrite(..)))
+    });
     html! {
         <section class="panel code" aria-label="Source">
             <div class="bar">
-                <div class="tabs">{for files.map(|(index, file)| tab(file.name.clone(), index == model.open_file, Layout::File(index), dispatch))}</div>
+                <div class="tabs">{for files.map(|(index, file)| tab(file.name.clone(), index == model.scenario.open_file, Layout::File(index), dispatch))}</div>
                 <div class="status" role="status">{status(model, dispatch)}</div>
+                {history(model, dispatch)}
             </div>
             {editor(model, dispatch)}
             <ul class="errors">
@@ -31,16 +37,33 @@ pub fn code(model: &Model, dispatch: &Dispatch) -> Html {
                     </button></li>
                 }
             </ul>
-            <div class="offers">{for model.offers.iter().filter(|_| !model.is_read_only()).map(|it| offer(it, dispatch))}</div>
+            <div class="offers">{for offers.map(|it| offer(it, dispatch))}</div>
             {super::launch::launch_form(model, dispatch)}
         </section>
+    }
+}
+
+/// A touch screen has no other way to undo.
+fn history(model: &Model, dispatch: &Dispatch) -> Html {
+    let EditorState { can_undo, can_redo, .. } = model.editor;
+    html! {
+        if can_undo || can_redo {
+            <div class="history">
+                <button class="quiet" disabled={!can_undo} onclick={dispatch.on(Document::Undo)}>
+                    {"Undo"}
+                </button>
+                <button class="quiet" disabled={!can_redo} onclick={dispatch.on(Document::Redo)}>
+                    {"Redo"}
+                </button>
+            </div>
+        }
     }
 }
 
 fn offer(offer: &Offer, dispatch: &Dispatch) -> Html {
     match offer {
         Offer::Rewrite(label, text) => {
-            html! { <button class="primary" onclick={dispatch.on(Document::Rewrite((**text).into()))}>{label}</button> }
+            html! { <button class="primary" onclick={dispatch.on(Document::Rewrite((**text).into()))}>{prose(label)}</button> }
         }
         Offer::AddHeader(name) => html! {
             <>
@@ -55,9 +78,9 @@ fn status(model: &Model, dispatch: &Dispatch) -> Html {
     let button =
         |label: &str, action| html! { <button onclick={dispatch.on(action)}>{label}</button> };
     let config = &model.scenario.config;
-    let undo = || {
+    let revert = || {
         button(
-            "Undo",
+            "Revert",
             Document::Configure(Config { holds: Vec::new(), regroup: None, ..config.clone() }),
         )
     };
@@ -77,7 +100,7 @@ fn status(model: &Model, dispatch: &Dispatch) -> Html {
         _ if model.proof == ProofStatus::Searching => html! { <>{"Trying schedules"}{button("Stop", Document::Stop)}</> },
         RunStatus::Ended { can_go_on: true } => html! { <>{"Stopped"}{button("Keep going", Document::KeepGoing)}</> },
         RunStatus::Refused => html! { <span class="bad">{count(model.diagnostics.len() as u64, "error")}</span> },
-        _ if !config.holds.is_empty() => html! { <>{format!("{} held back", count(config.holds.len() as u64, "warp"))}{undo()}</> },
-        _ => config.regroup.map_or(Html::default(), |it| html! { <>{format!("Line {} runs in blocks of {}", it.line, it.threads)}{undo()}</> }),
+        _ if !config.holds.is_empty() => html! { <>{format!("{} held back", count(config.holds.len() as u64, "warp"))}{revert()}</> },
+        _ => config.regroup.map_or(Html::default(), |it| html! { <>{format!("Line {} runs in blocks of {}", it.line, it.threads)}{revert()}</> }),
     }
 }

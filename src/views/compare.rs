@@ -5,7 +5,7 @@ use warpscope_sim::report::Report;
 use warpscope_watch::Target;
 use yew::{Html, html};
 
-use super::widgets::phrases;
+use super::widgets::{phrases, prose};
 use super::{header, info, picker, stage, waiting};
 use crate::action::{Dispatch, Document, Playback};
 use crate::model::{Model, ProofStatus, RunStatus};
@@ -21,10 +21,10 @@ pub fn compare(model: &Model, dispatch: &Dispatch) -> Html {
             </div>
             <p class="verdict">
                 if let ProofStatus::Found(what) = &model.proof {
-                    <b>{what}</b>
+                    <b>{prose(what)}</b>
                 }
                 if let Some((step, how)) = &model.difference {
-                    {format!("This warp first differs at step {}: {how}.", step + 1)}
+                    <span>{prose(&format!("This warp first differs at step {}: {how}.", step + 1))}</span>
                     <button onclick={dispatch.on(Playback::Seek(Target::Step(*step)))}>{"Go there"}</button>
                 } else if matches!(model.status, RunStatus::Ended { .. }) {
                     {likeness(model)}

@@ -2,23 +2,22 @@
 
 use std::rc::Rc;
 
-use gloo_utils::window;
 use strum::VariantArray;
-use warpscope_scenario::{Scenario, hand_in, link};
+use warpscope_scenario::{Scenario, hand_in};
 use warpscope_sim::explain::capitalized;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{HtmlDialogElement, HtmlInputElement};
+use web_sys::HtmlDialogElement;
 use yew::{
-    AttrValue, Callback, Event, FocusEvent, Html, Properties, TargetCast, component, html,
-    use_effect_with, use_node_ref, use_state,
+    AttrValue, Callback, Event, Html, Properties, component, html, use_effect_with, use_node_ref,
 };
 
-use super::widgets::{GLOSSARY, select};
+use super::copyable::Copyable;
+use super::links;
+use super::widgets::{GLOSSARY, prose, select};
 use crate::action::{Dispatch, Document, Layout, Learn};
 use crate::browser::{self, embed::EmbedOptions, embed::Pane};
 use crate::model::{Dialog, Model, Theme};
 
-const KEYS: [(&str, &str); 9] = [
+const KEYS: [(&str, &str); 10] = [
     ("Space, or F8", "Play or pause"),
     ("→ and ←, or F10 and Shift+F10", "Step, and step back"),
     ("Shift+→ and Shift+←", "The next and the previous split or barrier"),
@@ -27,6 +26,7 @@ const KEYS: [(&str, &str); 9] = [
     ("Ctrl+Enter, or a click in the lane gutter", "Run to that line"),
     ("F9, or a click on a line number", "Set or clear a breakpoint"),
     ("Page Down and Page Up", "Step, while presenting"),
+    ("Ctrl+Z and Ctrl+Shift+Z", "Undo and redo an edit"),
     ("Esc, then Tab", "Leave the editor"),
 ];
 
@@ -47,7 +47,7 @@ fn local_warning() -> Html {
 }
 
 fn share(model: &Model, dispatch: &Dispatch) -> Html {
-    let made = link::make(&model.whole_scenario(), &browser::address(), "");
+    let made = links::to_scenario(&model.as_shown(), "");
     html! {
         <>
             <p>{"The link holds the program, the GPU and this very step. Nothing is uploaded."}</p>
@@ -70,14 +70,14 @@ fn hand_in(model: &Model, dispatch: &Dispatch) -> Html {
             <label class="options">{"Your name"}
                 <input type="text" maxlength="200" value={open.progress.name.clone()} oninput={dispatch.on_value(|name| Some(Learn::Name(name)))} />
             </label>
-            {link::make(&answer, &browser::address(), "").map_or_else(refusal, |text| html! { <Copyable name="Link" {text} /> })}
+            {links::to_scenario(&answer, "").map_or_else(refusal, |text| html! { <Copyable name="Link" {text} /> })}
             <p><button onclick={dispatch.on(Learn::Download)}>{"Download the file"}</button></p>
         </>
     }
 }
 
-fn refusal(error: warpscope_scenario::Error) -> Html {
-    html! { <p class="notice">{capitalized(&error.to_string())}</p> }
+fn refusal(why: String) -> Html {
+    html! { <p class="notice"><span>{prose(&capitalized(&why))}</span></p> }
 }
 
 fn embed(model: &Model, dispatch: &Dispatch) -> Html {
@@ -105,26 +105,44 @@ fn embed(model: &Model, dispatch: &Dispatch) -> Html {
         .iter()
         .map(|&theme| (format!("Theme: {theme}"), changed(&|it| it.theme = theme)))
         .collect();
-    let scenario = Scenario {
-        moment: model.scenario.moment.filter(|_| options.starts_here),
-        ..model.whole_scenario()
-    };
-    let height = options.height(i32::MAX);
-    let result = link::make(&scenario, &browser::address(), &options.query()).map_or_else(refusal, |src| {
-        let text = format!(r#"<iframe src="{}" title="Warpscope" width="100%" height="{height}" style="border: 0" loading="lazy"></iframe>"#, src.replace('&', "&amp;"));
-        html! { <><Copyable name="HTML" {text} /><iframe key={src.clone()} class="preview" title="Preview" src={src.clone()} height={height.to_string()} /></> }
-    });
+    let has_lesson = options.has_lesson && model.lesson.is_some();
+    let result = links::to_embed(model, options)
+        .map_or_else(refusal, |address| iframe(address, options.height(u32::MAX)));
     html! {
         <>
             <p class="options">{for Pane::VARIANTS.iter().map(pane)}{select("Theme of the embed", themes, options.theme as usize, dispatch)}</p>
             <p class="options">
                 {check("Read-only", options.is_read_only, false, &|it| it.is_read_only ^= true)}
                 {check("Play at once", options.autoplay, false, &|it| it.autoplay ^= true)}
-                {check("Start at this moment", options.starts_here, false, &|it| it.starts_here ^= true)}
+                {check("Start at this moment", options.starts_here && !has_lesson, has_lesson, &|it| it.starts_here ^= true)}
+                if model.lesson.is_some() {
+                    {check("The whole lesson", has_lesson, false, &|it| it.has_lesson ^= true)}
+                }
                 {check("Link to Warpscope", options.links_out, false, &|it| it.links_out ^= true)}
             </p>
             {local_warning()}
             <div>{result}</div>
+        </>
+    }
+}
+
+/// The HTML to copy, and what it looks like.
+fn iframe(address: String, height: u32) -> Html {
+    let source = address.replace('&', "&amp;");
+    let text = format!(
+        "<iframe src=\"{source}\" title=\"Warpscope\" width=\"100%\" height=\"{height}\" \
+         style=\"border: 0\" loading=\"lazy\" allow=\"clipboard-write\"></iframe>"
+    );
+    html! {
+        <>
+            <Copyable name="HTML" {text} />
+            <iframe
+                key={address.clone()}
+                class="preview"
+                title="Preview"
+                src={address.clone()}
+                height={height.to_string()}
+            />
         </>
     }
 }
@@ -155,38 +173,5 @@ fn Modal(props: &ModalProps) -> Html {
             <h2>{&props.title}<button class="quiet" aria-label="Close" onclick={close}>{"×"}</button></h2>
             {props.children.clone()}
         </dialog>
-    }
-}
-
-#[derive(PartialEq, Properties)]
-struct CopyableProps {
-    name: AttrValue,
-    text: AttrValue,
-}
-
-/// The text stands in a field as well, because a browser may refuse to copy.
-#[component]
-fn Copyable(props: &CopyableProps) -> Html {
-    let copied = use_state(|| None);
-    let (text, setter) = (props.text.clone(), copied.setter());
-    let copy = move |_| {
-        let (text, setter) = (text.clone(), setter.clone());
-        spawn_local(async move {
-            setter.set(
-                JsFuture::from(window().navigator().clipboard().write_text(&text))
-                    .await
-                    .ok()
-                    .map(|_| text),
-            )
-        });
-    };
-    let select_all = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
-    html! {
-        <p class="copyable">
-            <input type="text" readonly=true aria-label={&props.name} value={&props.text} onfocus={select_all} />
-            if window().is_secure_context() {
-                <button class="primary" onclick={copy}>{if copied.as_ref() == Some(&props.text) { "Copied" } else { "Copy" }}</button>
-            }
-        </p>
     }
 }

@@ -1,4 +1,4 @@
-//! The bar at the top: examples and drafts, the GPU, and the ways to pass a scenario on.
+//! The bar at the top: the menus, the GPU, and the ways to pass a scenario on.
 
 use strum::VariantArray;
 use warpscope_scenario::View;
@@ -6,13 +6,12 @@ use warpscope_sim::config::{Config, Knob};
 use warpscope_sim::gpu::Preset;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
-use yew::{Event, Html, KeyboardEvent, MouseEvent, TargetCast, classes, html};
+use yew::{Callback, Event, Html, KeyboardEvent, MouseEvent, TargetCast, classes, html};
 
+use super::library;
 use super::widgets::{number, select};
 use crate::action::{Dispatch, Document, Layout, Learn};
-use crate::browser::files;
 use crate::course::course;
-use crate::examples::EXAMPLES;
 use crate::model::{Dialog, Model, Theme};
 
 pub fn header(model: &Model, dispatch: &Dispatch) -> Html {
@@ -29,8 +28,8 @@ pub fn header(model: &Model, dispatch: &Dispatch) -> Html {
     html! {
         <header>
             <h1>{"Warpscope"}</h1>
-            {lessons(model, dispatch)}
-            {examples(model, dispatch)}
+            {library::lessons(model, dispatch)}
+            {library::examples(model, dispatch)}
             if let Some((first, _)) = course().next().filter(|_| model.course.iter().all(Option::is_none) && model.lesson.is_none()) {
                 <button class="primary" onclick={dispatch.on(Learn::Open(first.into()))}>{"Start lesson 1"}</button>
             }
@@ -49,7 +48,7 @@ pub fn header(model: &Model, dispatch: &Dispatch) -> Html {
                     <button class="item" onclick={dispatch.on(Layout::Dialog(Some(Dialog::Help)))}>{"Keys and terms"}</button>
                     {select("Theme", themes, model.theme as usize, dispatch)}
                 </>
-            })}
+            }, None)}
             <button class="primary" onclick={dispatch.on(Layout::Dialog(Some(Dialog::Share)))}>{"Share"}</button>
         </header>
     }
@@ -57,7 +56,12 @@ pub fn header(model: &Model, dispatch: &Dispatch) -> Html {
 
 /// When a key closes a menu, the focus goes back to its title instead of being hidden with it.
 /// A clicked item gives the focus up, so that Space then plays.
-fn menu(title: &'static str, class: &'static str, items: Html) -> Html {
+pub fn menu(
+    title: &'static str,
+    class: &'static str,
+    items: Html,
+    onpress: Option<Callback<MouseEvent>>,
+) -> Html {
     fn refocus(event: &Event) -> Option<()> {
         let menu = event.target_dyn_into::<Element>()?.closest(".menu:not([open])").ok()??;
         menu.first_element_child()?.unchecked_into::<HtmlElement>().focus().ok()
@@ -66,52 +70,10 @@ fn menu(title: &'static str, class: &'static str, items: Html) -> Html {
     let onclick = |event: MouseEvent| _ = (event.detail() == 0).then(|| refocus(&event));
     html! {
         <details class={classes!("menu", class)}>
-            <summary>{title}</summary>
+            <summary onclick={onpress}>{title}</summary>
             <div class="sheet" {onkeydown} {onclick}>{items}</div>
         </details>
     }
-}
-
-fn lessons(model: &Model, dispatch: &Dispatch) -> Html {
-    let items = html! {
-        <>
-            for (index, ((folder, title), state)) in course().zip(&model.course).enumerate() {
-                <button class="item" onclick={dispatch.on(Learn::Open(folder.into()))}>
-                    <span class="done">{state.map(|is_done| if is_done { "✓ done" } else { "begun" })}</span>
-                    {format!("{}. {title}", index + 1)}
-                </button>
-            }
-            <hr />
-            <label class="item">{"Open a lesson…"}
-                <input class="unseen" type="file" multiple=true accept=".md,.cu,.txt" onchange={files::on_chosen(dispatch)} />
-            </label>
-        </>
-    };
-    menu("Lessons", "course", items)
-}
-
-fn examples(model: &Model, dispatch: &Dispatch) -> Html {
-    let items = html! {
-        <>
-            for (index, example) in EXAMPLES.iter().enumerate() {
-                <button class="item" onclick={dispatch.on(Document::OpenExample(index))}>{example.title}</button>
-            }
-            <hr />
-            <label class="item">{"Open a file…"}
-                <input class="unseen" type="file" multiple=true accept=".cu,.cuh,.h,.hpp,.c,.cpp,.txt" onchange={files::on_chosen(dispatch)} />
-            </label>
-            if !model.drafts.is_empty() {
-                <h2>{"Your drafts"}</h2>
-            }
-            for (id, title) in &model.drafts {
-                <div class="draft">
-                    <button class="item" onclick={dispatch.on(Document::OpenDraft(*id))}>{title}</button>
-                    <button class="quiet" aria-label={format!("Delete {title}")} onclick={dispatch.on(Document::DeleteDraft(*id))}>{"×"}</button>
-                </div>
-            }
-        </>
-    };
-    menu("Examples", "", items)
 }
 
 pub fn gpu_list(config: &Config, dispatch: &Dispatch, action: fn(Config) -> Document) -> Html {
@@ -167,5 +129,5 @@ fn settings(config: &Config, dispatch: &Dispatch) -> Html {
             <button class="item" disabled={*config == plain} onclick={dispatch.on(Document::Configure(plain.clone()))}>{"Reset"}</button>
         </>
     };
-    menu(if *config == plain { "Settings" } else { "Settings, changed" }, "to-left", items)
+    menu(if *config == plain { "Settings" } else { "Settings, changed" }, "to-left", items, None)
 }

@@ -100,7 +100,11 @@ pub fn output(side: &Side, is_at_end: bool) -> Html {
 
 fn finding(finding: &FindingReport, model: &Model, dispatch: &Dispatch) -> Html {
     let lines: Vec<_> = finding.lines.iter().map(u32::to_string).collect();
-    let place = format!("{} {}", if lines.len() == 1 { "line" } else { "lines" }, lines.join(", "));
+    let place = match &lines[..] {
+        [] if model.form.is_some() => "in the launch form".into(),
+        [line] => format!("line {line}"),
+        _ => format!("lines {}", lines.join(", ")),
+    };
     let (moment, line, sender) =
         (finding.moment, finding.places.first().map_or(0, |place| place.line), dispatch.clone());
     let show = move |_| {

@@ -11,7 +11,7 @@ type Setter = Box<dyn Fn(&mut Form, String)>;
 
 pub fn launch_form(model: &Model, dispatch: &Dispatch) -> Html {
     let (Some(form), Some(file)) =
-        (&model.form, model.scenario.files.first().filter(|_| model.open_file == 0))
+        (&model.form, model.scenario.files.first().filter(|_| model.scenario.open_file == 0))
     else {
         return Html::default();
     };
@@ -28,9 +28,9 @@ pub fn launch_form(model: &Model, dispatch: &Dispatch) -> Html {
     };
     let chosen = form.kernels.iter().position(|name| *name == form.kernel).unwrap_or(0);
     html! {
-        <fieldset class="launch">
+        <fieldset class="launch" disabled={model.is_read_only()}>
             <legend>{"There is no "}<code>{"main()"}</code>{", so this form launches "}
-                if form.kernels.len() > 1 { {select("Kernel", form.kernels.iter().map(kernel).collect(), chosen, dispatch)} } else { <code>{&form.kernel}</code> }
+                if form.kernels.len() > 1 && !model.is_read_only() { {select("Kernel", form.kernels.iter().map(kernel).collect(), chosen, dispatch)} } else { <code>{&form.kernel}</code> }
             </legend>
             <label>{"blocks"}{field("Blocks".into(), &form.blocks, Box::new(|form, text| form.blocks = text))}</label>
             <label>{"threads"}{field("Threads".into(), &form.threads, Box::new(|form, text| form.threads = text))}</label>
@@ -52,7 +52,11 @@ pub fn launch_form(model: &Model, dispatch: &Dispatch) -> Html {
             if form.arguments.iter().any(|it| it.length.is_some()) {
                 <small>{"Arrays are name[length] = the value of element "}<code>{"i"}</code>{"."}</small>
             }
-            <button onclick={dispatch.on(Document::Rewrite(form.complete(&file.text).into()))}>{"Write it as main()"}</button>
+            if !model.is_read_only() {
+                <button onclick={dispatch.on(Document::Rewrite(form.complete(&file.text).into()))}>
+                    {"Write it as main()"}
+                </button>
+            }
         </fieldset>
     }
 }

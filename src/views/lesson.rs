@@ -1,33 +1,34 @@
 //! The lesson's panel: the step's text, its prediction or exercise, and the way on.
 
 use warpscope_scenario::lesson::{Check, Node, Prediction, Tag, Task};
+use warpscope_sim::explain::count;
 use web_sys::HtmlElement;
 use yew::{AttrValue, Html, Properties, classes, component, html, use_effect_with, use_node_ref};
 
 use super::widgets::prose;
 use crate::action::{Dispatch, Layout, Learn};
-use crate::course::{OpenLesson, course};
+use crate::course::{OpenLesson, Origin, course};
 use crate::model::{Dialog, Model};
 
 pub fn lesson(model: &Model, dispatch: &Dispatch) -> Html {
-    let Some(open) = &model.lesson else {
-        return html! { if model.is_loading_lesson { <section class="panel lesson" aria-label="Lesson"><p class="empty" role="status">{"Opening the lesson…"}</p></section> } };
+    let Some(open) = model.lesson.as_ref().filter(|_| !model.is_loading_lesson) else {
+        return loading(dispatch);
     };
-    let (step, index, count) = (open.step(), open.index, open.lesson.steps.len());
-    let mut ours = course()
-        .skip_while(|(_, title)| *title != open.lesson.title)
-        .filter(|_| model.embed.is_none());
+    let (step, index, steps) = (open.step(), open.index, open.lesson.steps.len());
+    let is_open = |folder: &str| matches!(&open.origin, Origin::Named(name) if name == folder);
+    let mut ours =
+        course().skip_while(|(folder, _)| !is_open(folder)).filter(|_| model.embed.is_none());
     html! {
         <section class="panel lesson" aria-label="Lesson">
             <div class="scroll" tabindex="0" key={format!("{}{index}{}", open.lesson.title, model.is_concealed())}>
-                <p class="where">{format!("{} · step {} of {count}", open.lesson.title, index + 1)}</p>
+                <p class="where">{format!("{} · step {} of {steps}", open.lesson.title, index + 1)}</p>
                 <Title text={step.title.clone()} />
                 {for step.text.iter().map(node)}
                 {step.prediction.as_ref().zip(open.choice(step)).map(|(it, chosen)| settled(it, chosen))}
                 {step.task.as_ref().map(|task| exercise(task, open, dispatch))}
             </div>
             <nav aria-label="Steps">
-                <button disabled={index == 0} onclick={dispatch.on(Learn::GoTo(index.saturating_sub(1)))}>{"Previous"}</button>
+                <button class="turn" disabled={index == 0} onclick={dispatch.on(Learn::GoTo(index.saturating_sub(1)))}>{"Previous"}</button>
                 if model.embed.is_none() {
                     <button class="quiet" onclick={dispatch.on(Learn::Close)}>{"Leave"}</button>
                 }
@@ -42,12 +43,23 @@ pub fn lesson(model: &Model, dispatch: &Dispatch) -> Html {
                     <button onclick={dispatch.on(Layout::Dialog(Some(Dialog::HandIn)))}>{"Hand in"}</button>
                     <button class={classes!((!open.progress.is_done).then_some("primary"))} onclick={dispatch.on(Learn::Check)}>{"Check my answer"}</button>
                 }
-                if index + 1 < count {
-                    <button class="primary" disabled={index == open.last_reachable()} onclick={dispatch.on(Learn::GoTo(index + 1))}>{"Next"}</button>
+                if index + 1 < steps {
+                    <button class="primary turn" disabled={index == open.last_reachable()} onclick={dispatch.on(Learn::GoTo(index + 1))}>{"Next"}</button>
                 } else if let Some((folder, _)) = ours.nth(1) {
                     <button class={classes!(open.progress.is_done.then_some("primary"))} onclick={dispatch.on(Learn::Open(folder.into()))}>{"Next lesson"}</button>
                 }
             </nav>
+        </section>
+    }
+}
+
+fn loading(dispatch: &Dispatch) -> Html {
+    html! {
+        <section class="panel lesson" aria-label="Lesson">
+            <p class="empty" role="status">
+                {"Opening the lesson… "}
+                <button onclick={dispatch.on(Learn::CancelOpening)}>{"Cancel"}</button>
+            </p>
         </section>
     }
 }
@@ -158,10 +170,35 @@ fn exercise(task: &Task, open: &OpenLesson, dispatch: &Dispatch) -> Html {
             if open.progress.answer.is_some() {
                 <p><button onclick={dispatch.on(Learn::Restart)}>{"Start again"}</button></p>
             }
+            {other_answers(open, dispatch)}
             if let Some(solution) = &task.solution {
                 <details><summary>{"Show a solution"}</summary><pre tabindex="0">{solution}</pre></details>
             }
         </div>
+    }
+}
+
+fn other_answers(open: &OpenLesson, dispatch: &Dispatch) -> Html {
+    let answers: Vec<_> = open.other_answers().collect();
+    let description = |answer: &String| {
+        let is_earlier = open.progress.earlier_answers.contains(answer);
+        let origin =
+            if is_earlier { "An earlier answer" } else { "From another lesson of this title" };
+        format!("{origin}, {}", count(answer.lines().count() as u64, "line"))
+    };
+    html! {
+        if !answers.is_empty() {
+            <details class="other-answers">
+                <summary>{format!("Other answers ({})", answers.len())}</summary>
+                for answer in answers {
+                    <p>
+                        {description(answer)}
+                        <button onclick={dispatch.on(Learn::UseAnswer(answer.clone()))}>{"Use it"}</button>
+                    </p>
+                    <pre tabindex="0">{answer}</pre>
+                }
+            </details>
+        }
     }
 }
 

@@ -3,12 +3,16 @@
 mod block;
 mod code;
 mod compare;
+mod copyable;
 mod dialogs;
+mod fit;
 mod gpu;
 mod header;
 mod info;
 mod launch;
 mod lesson;
+mod library;
+mod links;
 mod picker;
 mod profile;
 mod real;
@@ -20,6 +24,9 @@ mod widgets;
 use warpscope_scenario::View;
 use yew::{Html, classes, html};
 
+use self::fit::Fit;
+pub use self::widgets::code_spans;
+use self::widgets::prose;
 use crate::action::{Dispatch, Layout};
 use crate::browser::embed::Pane;
 use crate::model::Model;
@@ -38,28 +45,22 @@ pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
         View::Gpu => (stage::stage, gpu::occupancy),
         _ => (stage::stage, block::block),
     };
+    let fit = Fit::of(model);
     let class = classes!(
         "app",
         model.embed.is_some().then_some("embedded"),
         model.is_presenting.then_some("presenting"),
+        fit.as_ref().map(|fit| if fit.is_one_column { "cramped one-column" } else { "cramped" }),
+        model.is_playing.then_some("playing"),
         model.is_stale().then_some("stale"),
         model.is_comparing().then_some("comparing")
     );
     html! {
-        <div {class} style={format!("--motion: {}ms", model.motion_ms())}>
+        <div {class} data-hidden={fit.as_ref().map(Fit::hidden)} style={format!("--motion: {}ms", model.motion_ms())}>
             if model.embed.is_none() && !model.is_presenting {
                 {header::header(model, dispatch)}
             }
-            <div class="notices">
-                if let Some(notice) = &model.notice {
-                    <p class="notice" role="alert">
-                        {notice}<button onclick={dispatch.on(Layout::Notice(None))}>{"Dismiss"}</button>
-                    </p>
-                }
-                if !model.scenario.note.is_empty() && model.dialog.is_none() && !model.is_presenting {
-                    <p class="note" tabindex="0">{&model.scenario.note}</p>
-                }
-            </div>
+            {notices(model, dispatch)}
             <main>
                 if model.lesson.is_some() || model.is_loading_lesson {
                     <div class="column left">{lesson::lesson(model, dispatch)}{pane(Pane::Code, code::code)}</div>
@@ -76,10 +77,35 @@ pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
                     <div class="column right">{pane(Pane::View, stage)}{pane(Pane::Block, below)}</div>
                 }
             </main>
+            {fit.map(|fit| fit.switch(dispatch))}
             if !model.is_concealed() {
                 {transport::transport(model, dispatch)}
             }
             {dialogs::dialog(model, dispatch)}
+        </div>
+    }
+}
+
+/// Whether the view has the block, or the occupancy, under it.
+fn has_pane_below(model: &Model) -> bool {
+    !model.is_comparing() && model.scenario.view != View::Real
+}
+
+fn notices(model: &Model, dispatch: &Dispatch) -> Html {
+    html! {
+        <div class="notices">
+            if let Some(notice) = &model.notice {
+                <p class="notice" role="alert">
+                    <span>{prose(notice)}</span>
+                    <button onclick={dispatch.on(Layout::Notice(None))}>{"Dismiss"}</button>
+                </p>
+            }
+            if !model.received_note.is_empty() && !model.is_presenting {
+                <p class="note">
+                    <span tabindex="0">{prose(&model.received_note)}</span>
+                    <button onclick={dispatch.on(Layout::DismissNote)}>{"Dismiss"}</button>
+                </p>
+            }
         </div>
     }
 }

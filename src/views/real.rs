@@ -2,6 +2,9 @@
 
 use warpscope_sim::explain::{capitalized, count, duration, grouped};
 use warpscope_sim::report::{BufferCheck, DiagnosticReport, RealRun, Report, Timing};
+use warpscope_webgpu::summary::{
+    LineDifference, differing_lines, earlier_timing, headline, refused_launches, shape,
+};
 use warpscope_webgpu::wgsl::NEEDS_DOUBLE;
 use yew::{Html, html};
 
@@ -52,18 +55,20 @@ fn refusal(error: &DiagnosticReport, dispatch: &Dispatch) -> Html {
 }
 
 fn outcome(report: &Report, real: &RealRun, earlier: &[Timing]) -> Html {
-    let verdict = match &real.simulated_stdout {
-        None => "too large to simulate first",
-        Some(simulated) if *simulated == report.stdout => "the same as the simulator's",
-        Some(_) => "not the same as the simulator's",
-    };
     html! {
         <>
-            <p class="adapter">{real.describe()}</p>
+            <p class="adapter">{headline(real)}</p>
+            for finding in refused_launches(report) {
+                <p class="refusal" role="alert">{prose(&finding.message)}</p>
+            }
             {times(&real.timings, earlier)}
-            if !report.stdout.is_empty() {
-                <h3>{format!("Output: {verdict}")}</h3>
-                <pre class="printed">{abridged(&report.stdout)}</pre>
+            {output(&report.stdout, real.simulated_stdout.as_deref())}
+            if !report.stderr.is_empty() {
+                <h3>{"Standard error"}</h3>
+                <pre class="printed stderr">{abridged(&report.stderr)}</pre>
+            }
+            if report.exit_code != Some(0) {
+                <h3 class="bad">{ending(report.exit_code)}</h3>
             }
             if !real.buffers.is_empty() {
                 <h3>{"Memory after the last launch"}</h3>
@@ -71,10 +76,70 @@ fn outcome(report: &Report, real: &RealRun, earlier: &[Timing]) -> Html {
             }
             for timing in &real.timings {
                 <details open={real.timings.len() == 1}>
-                    <summary>{format!("WGSL of {}, line {}", timing.kernel, timing.line)}</summary>
+                    <summary>{"WGSL of "}{launch(timing)}</summary>
                     <pre class="wgsl" tabindex="0">{&timing.wgsl}</pre>
                 </details>
             }
+        </>
+    }
+}
+
+fn ending(exit_code: Option<i32>) -> String {
+    match exit_code {
+        Some(code) => format!("The program exits with code {code}."),
+        None => "The program does not run to its end.".into(),
+    }
+}
+
+fn output(printed: &str, simulated: Option<&str>) -> Html {
+    const MOST_SHOWN: usize = 5;
+    let (times, others): (Vec<_>, Vec<_>) = differing_lines(printed, simulated.unwrap_or(printed))
+        .into_iter()
+        .partition(LineDifference::is_of_times);
+    let verdict = match simulated {
+        None => "too large to simulate first".into(),
+        Some(_) if !others.is_empty() => {
+            format!("not the same as the simulator's, in {}", count(others.len() as u64, "line"))
+        }
+        Some(_) if !times.is_empty() => "the same as the simulator's, but for its times".into(),
+        Some(_) => "the same as the simulator's".to_string(),
+    };
+    let cell = |line: Option<&str>| match line {
+        Some(line) => html! { <td><code>{format!("{line:.200}")}</code></td> },
+        None => html! { <td class="hint">{"no such line"}</td> },
+    };
+    html! {
+        if !printed.is_empty() || !others.is_empty() {
+            <h3>{format!("Output: {verdict}")}</h3>
+            <pre class="printed">{abridged(printed)}</pre>
+            if !others.is_empty() || !times.is_empty() {
+                <table class="differences">
+                    <thead><tr>
+                        for name in ["Line", "Your GPU", "The simulator"] {
+                            <th scope="col">{name}</th>
+                        }
+                    </tr></thead>
+                    <tbody>
+                        for line in others.iter().chain(&times).take(MOST_SHOWN) {
+                            <tr>
+                                <th scope="row">{line.number}</th>
+                                {cell(line.real)}
+                                {cell(line.simulated)}
+                            </tr>
+                        }
+                    </tbody>
+                </table>
+            }
+        }
+    }
+}
+
+/// One that the launch form makes has no line.
+fn launch(timing: &Timing) -> Html {
+    html! {
+        <>
+            <code>{&timing.kernel}{shape(timing)}</code>
+            {(timing.line > 0).then(|| format!(", line {}", timing.line))}
         </>
     }
 }
@@ -83,10 +148,10 @@ fn outcome(report: &Report, real: &RealRun, earlier: &[Timing]) -> Html {
 fn times(timings: &[Timing], earlier: &[Timing]) -> Html {
     let fastest = timings.iter().map(|it| it.median_ms).fold(f64::INFINITY, f64::min);
     let row = |(index, it): (usize, &Timing)| {
-        let before = earlier.get(index).filter(|before| before.kernel == it.kernel);
+        let before = earlier_timing(timings, index, earlier);
         html! {
             <tr>
-                <th scope="row"><code>{&it.kernel}</code>{format!(", line {}", it.line)}</th>
+                <th scope="row">{launch(it)}</th>
                 <td>
                     <b>{duration(it.median_ms)}</b>
                     {(timings.len() > 1 && fastest > 0.0).then(|| format!(" ({:.1}×)", it.median_ms / fastest))}

@@ -1,14 +1,13 @@
 //! The bar at the bottom: the narration, the playback controls and the scrubber.
 
-use warpscope_scenario::link;
 use warpscope_sim::explain::grouped;
 use warpscope_watch::Target;
 use warpscope_watch::view::MarkKind;
 use yew::{Html, html};
 
+use super::links;
 use super::widgets::{phrases, select};
 use crate::action::{Dispatch, Layout, Playback};
-use crate::browser;
 use crate::model::{Model, SPEEDS};
 
 pub fn transport(model: &Model, dispatch: &Dispatch) -> Html {
@@ -30,7 +29,7 @@ pub fn transport(model: &Model, dispatch: &Dispatch) -> Html {
         .embed
         .as_ref()
         .filter(|embed| embed.links_out)
-        .and_then(|_| link::make(&model.whole_scenario(), &browser::address(), "").ok());
+        .and_then(|_| links::to_whole_page(model).ok());
     html! {
         <footer class="panel">
             <p class="narration" aria-live={if model.is_playing { "off" } else { "polite" }}>

@@ -4,6 +4,7 @@ use warpscope_sim::device::Waiting;
 use warpscope_sim::explain::capitalized;
 use yew::{Html, classes, html};
 
+use super::widgets::prose;
 use crate::action::{Dispatch, Inspect, Layout};
 use crate::model::Model;
 
@@ -18,7 +19,7 @@ pub fn chain(links: &[Waiting], dispatch: &Dispatch) -> Html {
             }));
         html! {
             <li {class}><button onclick={dispatch.on(Layout::Reveal(link.line))}>
-                <b>{capitalized(&link.who)}</b>{format!(", line {}: {}", link.line, link.what)}
+                <b>{capitalized(&link.who)}</b>{prose(&format!(", line {}: {}", link.line, link.what))}
             </button></li>
         }
     };

@@ -72,7 +72,26 @@ pub fn prose(text: &str) -> Html {
             html! { {part} }
         }
     };
-    text.split('`').enumerate().map(part).collect()
+    code_spans(text).into_iter().enumerate().map(part).collect()
+}
+
+/// Cuts a text at its pairs of backticks, so that every other part is code. A backtick that has no
+/// partner, stands beside another or is quoted as `'…'` is one that the text speaks of.
+pub fn code_spans(text: &str) -> Vec<&str> {
+    let is_mark = |&at: &usize| {
+        let (before, after) = (&text[..at], &text[at + 1..]);
+        let is_quoted = before.ends_with(" '") && after.starts_with('\'');
+        !is_quoted && !before.ends_with('`') && !after.starts_with('`')
+    };
+    let marks: Vec<_> = text.match_indices('`').map(|(at, _)| at).filter(is_mark).collect();
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for &[open, close] in marks.as_chunks().0 {
+        parts.extend([&text[start..open], &text[open + 1..close]]);
+        start = close + 1;
+    }
+    parts.push(&text[start..]);
+    parts
 }
 
 pub fn phrases(phrases: &[Phrase]) -> Html {

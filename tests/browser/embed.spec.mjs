@@ -1,7 +1,7 @@
 // The page in an iframe on another origin.
 
 import { expect, test } from "./page.mjs";
-import { COURSE, embed, programs, read, SITE } from "./support.mjs";
+import { COURSE, DIST, embed, listen, programs, read, SITE, staticHost } from "./support.mjs";
 
 const DIVERGE = read("static/examples/diverge.cu");
 const messages = (page) => page.evaluate(() => window.messages);
@@ -18,7 +18,7 @@ test("every program prints what an H100 prints", async ({ page }) => {
 });
 
 for (const sandbox of [undefined, "allow-scripts allow-same-origin", "allow-scripts"]) {
-  test(`an embed runs and steps with sandbox ${sandbox}`, async ({ page }) => {
+  test(`an embed runs and steps with sandbox ${sandbox} @firefox`, async ({ page }) => {
     const { load, frame } = await embed(page, { sandbox });
     const report = await load(read("static/examples/lock.cu"), { gpu: "gtx1080" });
     expect(report.findings.map((it) => it.kind)).toEqual(["deadlock"]);
@@ -99,4 +99,69 @@ test("embed.js brings ten code blocks to life", async ({ page }) => {
 test("the example course page plays", async ({ page }) => {
   await page.goto("course.html");
   await expect(page.frameLocator("iframe").first().locator(".narration")).toContainText("lanes");
+});
+
+const KERNEL = "__global__ void fill(int *out) { out[threadIdx.x] = 7; }";
+
+test("the wheel scrolls the course page wherever the pointer is on a playing embed", async ({
+  page,
+}) => {
+  const { load, frame } = await embed(page);
+  await page.evaluate(() => document.body.style.setProperty("height", "4000px"));
+  await load(
+    `__global__ void k(int n) {\n${"    n++;\n".repeat(300)}}\nint main() { k<<<1, 1>>>(0); }`,
+  );
+  await expect(frame.locator("button.play")).toHaveText("Pause");
+  for (const pane of [".stage .picture", ".editor"]) {
+    await page.evaluate(() => scrollTo(0, 0));
+    await frame.locator(pane).hover();
+    await page.mouse.wheel(0, 120);
+    await expect.poll(() => page.evaluate(() => scrollY)).toBeGreaterThan(0);
+  }
+});
+
+for (const [width, height] of [
+  [700, 670],
+  [360, 670],
+  [360, 400],
+  [1000, 320],
+  [900, 1000],
+]) {
+  test(`an embed of ${width} x ${height} has its code and controls in sight`, async ({ page }) => {
+    await page.setViewportSize({ width: 1100, height: 1100 });
+    const { load, frame } = await embed(page, { width, height });
+    await load(DIVERGE);
+    await expect(frame.locator(".cm-line.current-line")).toBeInViewport();
+    await expect(frame.locator("button.play")).toBeInViewport({ ratio: 1 });
+    expect(await frame.locator("html").evaluate((html) => html.scrollHeight)).toBe(height);
+    await frame.getByRole("button", { name: "Results" }).click();
+    await expect(frame.locator(".info")).toBeInViewport({ ratio: 0.99 });
+  });
+}
+
+test("embed.js sizes an iframe that it did not make, however late it comes", async ({ page }) => {
+  const { load, frame } = await embed(page, { width: 700, height: 670 });
+  await load(DIVERGE);
+  await page.addScriptTag({ url: `${SITE}embed.js` });
+  await expect(page.locator("iframe")).toHaveCSS("height", "1250px");
+  await expect(frame.locator(".panel.info")).toBeVisible();
+});
+
+test("the launch form cannot change a read-only embed", async ({ page }) => {
+  const { load, frame } = await embed(page, { url: `${SITE}?embed&readonly` });
+  await load(KERNEL);
+  await expect(frame.getByLabel("Threads")).toBeDisabled();
+  await expect(frame.getByRole("button", { name: "Write it as main()" })).toHaveCount(0);
+});
+
+test("a bare kernel runs on WebGPU too", async ({ page }) => {
+  const { load } = await embed(page);
+  expect((await load(KERNEL, { backend: "webgpu" })).stdout).toContain("out[0] = 7");
+});
+
+test("a sandboxed embed from a server without CORS says what it needs", async ({ page }) => {
+  const host = await listen(staticHost(DIST, "/"));
+  await page.goto(COURSE);
+  await page.setContent(`<iframe sandbox="allow-scripts" src="${host}?embed"></iframe>`);
+  await expect(page.frameLocator("iframe").getByText("Access-Control-Allow-Origin")).toBeVisible();
 });

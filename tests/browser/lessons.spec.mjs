@@ -25,7 +25,10 @@ async function answer(within, page, source) {
   await button(within, "Check my answer").click();
 }
 
-test("a first visitor finishes lesson 1, and keeps their progress", async ({ app, page }) => {
+test("a first visitor finishes lesson 1, and keeps their progress @firefox", async ({
+  app,
+  page,
+}) => {
   await app.press("Start lesson 1");
   await reachExercise(page);
   await app.press("Check my answer");

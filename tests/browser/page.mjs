@@ -43,6 +43,21 @@ class App {
     await this.page.keyboard.insertText(source);
   }
 
+  /** Types at the end of the text. */
+  async append(text) {
+    await this.editor.click();
+    await this.page.keyboard.press("ControlOrMeta+End");
+    await this.page.keyboard.insertText(text);
+  }
+
+  async share(note = "") {
+    await this.press("Share");
+    await this.page.getByLabel("A note to show").fill(note);
+    const link = await this.page.getByLabel("Link", { exact: true }).inputValue();
+    await this.page.locator("dialog").getByRole("button", { name: "Close" }).click();
+    return link;
+  }
+
   /** Presses a key outside the editor. */
   async key(name) {
     await this.page.evaluate(() => document.activeElement.blur());
@@ -51,7 +66,8 @@ class App {
 
   async field(name, value) {
     const input = this.page.getByLabel(name, { exact: true }).first();
-    await input.fill(String(value));
+    await input.selectText();
+    await this.page.keyboard.type(String(value));
     await input.press("Enter");
   }
 
@@ -81,3 +97,10 @@ export const test = base.extend({
 });
 
 export const appIn = (page) => new App(page);
+
+/** Another tab of the same browser. */
+export async function secondTab(page, address = "./") {
+  const app = appIn(await page.context().newPage());
+  await app.page.goto(address);
+  return app;
+}

@@ -1,5 +1,6 @@
 // Pasting what is not a whole, clean program.
 
+import { readFile } from "node:fs/promises";
 import { expect, test } from "./page.mjs";
 import { embed } from "./support.mjs";
 
@@ -8,7 +9,10 @@ const SAXPY = `__global__ void saxpy(int n, float a, const float *x, float *y) {
     if (i < n) y[i] = a * x[i] + y[i];
 }`;
 
-test("a bare kernel plays at once, and its form writes an ordinary main", async ({ app, page }) => {
+test("a bare kernel plays at once, and its form writes an ordinary main @firefox", async ({
+  app,
+  page,
+}) => {
   await app.type(SAXPY);
   await expect(page.locator(".launch")).toContainText("saxpy");
   await expect(app.position).toContainText("step 3 of");
@@ -23,11 +27,75 @@ test("a bare kernel plays at once, and its form writes an ordinary main", async 
   await expect(page.locator(".launch")).toHaveCount(0);
 });
 
-test("a filled-in form survives a reload", async ({ app, page }) => {
+test("what reloads, downloads and is shared has the form as it is @firefox", async ({
+  app,
+  page,
+}) => {
   await app.type(SAXPY);
   await app.field("Threads", 48);
+  await page.locator(".cm-line", { hasText: "saxpy" }).click();
+  await page.keyboard.press("Home");
+  for (const _ of "__global__ void ") await page.keyboard.press("ArrowRight");
+  await page.keyboard.type("my_");
+  await expect(app.editor).toContainText("void my_saxpy");
   await page.reload();
-  await expect(app.editor).toContainText("<<<2, 48>>>");
+  await expect(page.locator(".launch")).toContainText("my_saxpy");
+  await expect(page.getByLabel("Threads")).toHaveValue("48");
+  await expect(app.editor).not.toContainText("main");
+
+  const link = await app.share();
+  await app.append('\nint main() { printf("mine"); }');
+  await page.reload();
+  await expect(app.output).toContainText("mine");
+  await page.goto(link);
+  await expect(page.getByLabel("Threads")).toHaveValue("48");
+});
+
+test("a download has every file, and the form as a main", async ({ app, page }) => {
+  await app.type(`#include "n.h"\n${SAXPY}`);
+  await app.press("Paste n.h");
+  await app.type("#define N 1");
+  await app.press("diverge.cu");
+  await app.field("Threads", 48);
+  const downloads = [];
+  page.on("download", (file) => downloads.push(file));
+  await app.menu("More", "Download the source");
+  await expect.poll(() => downloads.length).toBe(2);
+  expect(await readFile(await downloads[0].path(), "utf8")).toContain("saxpy<<<2, 48>>>");
+  expect(downloads[1].suggestedFilename()).toBe("n.h");
+});
+
+test("undoing a written main brings the form back as it was", async ({ app, page }) => {
+  await app.type(SAXPY);
+  await app.field("Threads", 48);
+  await app.press("Write it as main()");
+  await expect(page.locator(".launch")).toHaveCount(0);
+  await page.keyboard.press("ControlOrMeta+z");
+  await expect(page.getByLabel("Threads")).toHaveValue("48");
+});
+
+test("a bad field is named, and no line", async ({ app, page }) => {
+  await app.type(SAXPY);
+  await app.field("Value of a", "two");
+  await expect(page.locator(".errors")).toContainText("launch form, for the value of a");
+  await expect(page.locator(".errors")).not.toContainText("Line");
+  await app.field("Value of a", 2);
+  await app.field("Threads", 2000);
+  await expect(page.locator(".findings .title")).toContainText("in the launch form");
+});
+
+test("a repair that could go two ways asks, and backticks mark only code", async ({
+  app,
+  page,
+}) => {
+  await app.type('int main() { int n = 5; printf("got %d", –n); }');
+  await expect(page.locator(".errors")).toContainText("was it --n or -n?");
+  await page.locator(".cm-lintRange-error").hover();
+  await expect(page.locator(".cm-diagnostic code").first()).toHaveText("–n");
+  await app.press("Make it --n");
+  await expect(app.output).toContainText("got 4");
+  await app.type("int main() { int n = `5; }");
+  await expect(page.locator(".errors")).toContainText("'`'");
 });
 
 test("bare statements are wrapped in one click, and play", async ({ app }) => {
@@ -38,7 +106,10 @@ test("bare statements are wrapped in one click, and play", async ({ app }) => {
   await expect(app.position).toContainText("step 3 of");
 });
 
-test("damage is named, fixed in one click, and the fix can be undone", async ({ app, page }) => {
+test("damage is named, fixed in one click, and the fix can be undone @firefox", async ({
+  app,
+  page,
+}) => {
   await app.type(
     `// ядро 😀\nglobal void k() { printf(“%d\\n”, 2 − 5); }\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }`,
   );
@@ -46,7 +117,6 @@ test("damage is named, fixed in one click, and the fix can be undone", async ({ 
   await expect(page.locator(".cm-lintRange-error")).toHaveText("“");
   await app.press("Fix it");
   await expect(app.output).toContainText("-3");
-  await app.editor.click();
   await page.keyboard.press("ControlOrMeta+z");
   await expect(page.locator(".errors")).toContainText("curly quote");
 });

@@ -1,11 +1,17 @@
 // What the browser tests and the benchmark share.
 
 import { readdirSync, readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 
-export const PORT = 8731;
+export const PORT = Number(process.env.WARPSCOPE_TEST_PORT ?? 8731);
 export const SITE = `http://127.0.0.1:${PORT}/course/warpscope/`;
 /** An empty page on another origin. */
 export const COURSE = `http://localhost:${PORT + 1}/`;
+
+export const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
 
 export const launchOptions = {
   executablePath: process.env.CHROMIUM,
@@ -31,14 +37,17 @@ export function programs(folder) {
 }
 
 /** Puts an embed in a page of another origin. `load` sends it a program and gives the report. */
-export async function embed(page, { url = `${SITE}index.html?embed`, sandbox } = {}) {
+export async function embed(
+  page,
+  { url = `${SITE}index.html?embed`, sandbox, width = 1100, height = 680 } = {},
+) {
   await page.goto(COURSE);
   await page.evaluate(
-    ({ url, sandbox }) => {
+    ({ url, sandbox, width, height }) => {
       const frame = Object.assign(document.createElement("iframe"), {
         src: url,
-        width: 1100,
-        height: 680,
+        width,
+        height,
       });
       if (sandbox) frame.sandbox = sandbox;
       window.messages = [];
@@ -51,7 +60,7 @@ export async function embed(page, { url = `${SITE}index.html?embed`, sandbox } =
       document.body.append(frame);
       return window.next("ready");
     },
-    { url, sandbox },
+    { url, sandbox, width, height },
   );
   const load = (source, more = {}) =>
     page.evaluate(
@@ -64,4 +73,30 @@ export async function embed(page, { url = `${SITE}index.html?embed`, sandbox } =
       { source, ...more },
     );
   return { load, frame: page.frameLocator("iframe") };
+}
+
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".wasm": "application/wasm",
+  ".svg": "image/svg+xml",
+};
+
+/** A plain static host for a folder, under the path `base`. */
+export function staticHost(folder, base, headers = {}) {
+  return createServer(async (request, response) => {
+    const path = new URL(request.url, "http://host").pathname.replace(/\/$/, "/index.html");
+    const file = path.startsWith(base) ? join(folder, path.slice(base.length)) : "";
+    const body = await readFile(file).catch(() => null);
+    const type = TYPES[extname(file)] ?? "application/octet-stream";
+    response.writeHead(body ? 200 : 404, { "Content-Type": type, ...headers }).end(body);
+  });
+}
+
+/** Starts a server on a free port, and gives its address. */
+export async function listen(server) {
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  server.unref();
+  return `http://127.0.0.1:${server.address().port}/`;
 }

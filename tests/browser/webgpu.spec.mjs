@@ -245,3 +245,60 @@ test("without WebGPU there is a plain message, and the rest works", async ({ pag
   expect((await load(source, REAL)).diagnostics[0].message).toContain("WebGPU finds no GPU here");
   expect((await load(source)).stdout).toContain("1 1 1");
 });
+
+test("sine and cosine are accurate for large angles and near their zeros", async ({ page }) => {
+  const { load } = await embed(page);
+  const body = `float x = t % 4 < 2 ? 1.5707964f * (t / 4 + 1) : ldexpf(-1.2345f, 2 * t - 4);
+    out[t] = t % 2 ? sinf(x) : cosf(x);`;
+  const source = program("1, 64", body, "float", "%.9g");
+  const numbers = async (more) => (await load(source, more)).stdout.trim().split(" ").map(Number);
+  const [exact, real] = [await numbers(), await numbers(REAL)];
+  const errors = exact.map((value, index) => Math.abs(real[index] / value - 1));
+  expect(errors).toHaveLength(64);
+  expect(Math.max(...errors)).toBeLessThan(1e-6);
+});
+
+test("a program of many launches needs one query set", async ({ page }) => {
+  await page.route("**/errands.js*", async (route) => {
+    const script = await (await route.fetch()).text();
+    const likeMetal = `{ let made = 0; const make = GPUDevice.prototype.createQuerySet;
+      GPUDevice.prototype.createQuerySet = function (options) {
+        return make.call(this, ++made > 32 ? { ...options, count: 1e6 } : options);
+      }; }`;
+    await route.fulfill({ contentType: "text/javascript", body: `${likeMetal}\n${script}` });
+  });
+  const { load } = await embed(page);
+  const source = program("1, 64", "out[t]++;").replace("k<<<", "for (int i = 0; i < 50; i++) k<<<");
+  const { stdout, webgpu } = await load(source, REAL);
+  expect([stdout.slice(0, 6), webgpu.has_timestamps]).toEqual(["50 50 ", true]);
+});
+
+test("My GPU tells what did not run, what differs and how the program ended", async ({
+  app,
+  page,
+}) => {
+  const run = async (launches) => {
+    await app.type(`__global__ void k() {}
+      int main() {
+        cudaEvent_t start, end; cudaEventCreate(&start); cudaEventCreate(&end); cudaEventRecord(start);
+        ${launches}
+        cudaEventRecord(end); cudaEventSynchronize(end);
+        float ms; cudaEventElapsedTime(&ms, start, end); printf("sum 3\\ntook %f ms\\n", ms);
+        fprintf(stderr, "oh dear"); return 3;
+      }`);
+    await app.press("Run on my GPU");
+  };
+  const real = page.locator(".real");
+  await app.press("My GPU");
+  await run("k<<<1, 2000>>>();");
+  await expect(real).toContainText(/No kernel ran on your GPU\.\s*k never runs/);
+  await expect(real).toContainText(/oh dear.*exits with code 3/);
+
+  await run("k<<<2, 32>>>();");
+  await expect(real).toContainText("the same as the simulator's, but for its times");
+  await expect(page.locator(".differences tbody tr")).toHaveText([/^2took .* mstook .* ms$/]);
+  const median = await page.locator(".times b").textContent();
+  await run("k<<<4, 64>>>(); k<<<2, 32>>>();");
+  await expect(page.locator(".times tbody th")).toHaveText([/k<<<4, 64>>>/, /k<<<2, 32>>>/]);
+  await expect(page.locator(".times td:last-child")).toHaveText(["–", median]);
+});

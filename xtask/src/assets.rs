@@ -1,4 +1,4 @@
-//! What the page takes from npm: the editor's bundle and the fonts, with their licences.
+//! The site's generated files: the editor's bundle and the fonts with their licences, and the course.
 
 use std::path::Path;
 
@@ -19,6 +19,7 @@ const SHIPPED: [&str; 7] = [
 
 pub fn build(shell: &Shell, npm: &Path) -> Result<()> {
     cmd!(shell, "{npm} run --silent bundle").run()?;
+    copy_course(shell)?;
     let fonts = shell.create_dir("static/generated/fonts")?;
     for font in FONTS {
         shell.copy_file(
@@ -39,4 +40,19 @@ pub fn build(shell: &Shell, npm: &Path) -> Result<()> {
         }
     }
     Ok(shell.write_file("static/generated/licences.txt", licences)?)
+}
+
+/// Site generators turn Markdown files into web pages or drop them, so the site's are `lesson.txt`.
+fn copy_course(shell: &Shell) -> Result<()> {
+    let course = Path::new("static/generated/lessons");
+    shell.remove_path(course)?;
+    for folder in shell.read_dir("static/lessons")?.into_iter().filter(|path| path.is_dir()) {
+        let copy = shell.create_dir(course.join(folder.file_name().unwrap_or_default()))?;
+        for file in shell.read_dir(&folder)? {
+            let is_lesson = file.ends_with("lesson.md");
+            shell
+                .copy_file(&file, if is_lesson { copy.join("lesson.txt") } else { copy.clone() })?;
+        }
+    }
+    Ok(())
 }

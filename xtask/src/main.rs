@@ -9,10 +9,11 @@ use xshell::{Shell, cmd};
 const USAGE: &str = "usage: cargo xtask COMMAND
   serve [ARGS]   build the page and serve it; ARGS go to `trunk serve`
   dist           write the release site to dist/
-  test           run every test, native and in Chromium
+  test           run the tests, native and in Chromium and Firefox
+  sites          build MkDocs, Sphinx, mdBook and reveal.js sites by the manual, and open them
   lint           run the formatters' checks, the linters and the type checker
   bench          time the benchmarks natively and in Chromium
-  assets         bundle the editor and the fonts; Trunk calls this";
+  assets         gather the editor, the fonts and the course; Trunk calls this";
 
 fn main() -> Result<()> {
     let shell = &Shell::new()?;
@@ -34,8 +35,16 @@ fn main() -> Result<()> {
             cmd!(shell, "cargo test --workspace").run()?;
             dist(shell)?;
             tools::chromium(shell)?;
+            tools::firefox(shell)?;
             let npm = npm()?;
             cmd!(shell, "{npm} test").run()?;
+        }
+        Some("sites") => {
+            dist(shell)?;
+            tools::chromium(shell)?;
+            tools::site_generators(shell)?;
+            let npm = npm()?;
+            cmd!(shell, "{npm} run sites").run()?;
         }
         Some("lint") => {
             tools::wasm_target(shell)?;

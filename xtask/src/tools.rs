@@ -7,6 +7,8 @@ use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 const TRUNK: &str = "0.21.14";
+const MDBOOK: &str = "0.5.2";
+const PYTHON_PACKAGES: [&str; 2] = ["mkdocs==1.6.1", "sphinx==9.0.4"];
 const WASM: &str = "wasm32-unknown-unknown";
 const BROWSERS: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "chrome"];
 
@@ -61,13 +63,33 @@ pub fn chromium(shell: &Shell) -> Result<()> {
     installed.context("no Chromium found: install it (as with `apt-get install chromium`), or set CHROMIUM to its path")
 }
 
+/// Sets `FIREFOX` for the browser tests.
+pub fn firefox(shell: &Shell) -> Result<()> {
+    if shell.var_os("FIREFOX").is_none() {
+        let path = which::which("firefox-esr").or_else(|_| which::which("firefox"));
+        shell.set_var("FIREFOX", path.context("install Firefox, or set FIREFOX to its path")?);
+    }
+    Ok(())
+}
+
+/// Gets MkDocs, Sphinx and mdBook onto the shell's path.
+pub fn site_generators(shell: &Shell) -> Result<()> {
+    let environment = cache()?.join("python");
+    if !environment.exists() {
+        cmd!(shell, "python3 -m venv {environment}").run()?;
+    }
+    cmd!(shell, "{environment}/bin/pip install --quiet {PYTHON_PACKAGES...}").run()?;
+    prepend_to_path(shell, environment.join("bin"))?;
+    cargo_tool(shell, "mdbook", "mdbook", MDBOOK).map(drop)
+}
+
 fn cargo_tool(shell: &Shell, package: &str, program: &str, version: &str) -> Result<PathBuf> {
     let root = cache()?.join(format!("{package}-{version}"));
     prepend_to_path(shell, root.join("bin"))?;
     let has_version = |path: &PathBuf| {
-        cmd!(shell, "{path} --version")
-            .read()
-            .is_ok_and(|text| text.split_whitespace().any(|word| word == version))
+        cmd!(shell, "{path} --version").read().is_ok_and(|text| {
+            text.split_whitespace().any(|word| word.trim_start_matches('v') == version)
+        })
     };
     let find = || which::which_in(program, shell.var_os("PATH"), shell.current_dir());
     if !find().is_ok_and(|path| has_version(&path)) {

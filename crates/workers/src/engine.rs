@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use warpscope_lang::Cause;
 use warpscope_lang::assist::{Form, offers};
+use warpscope_scenario::launch::Program;
 use warpscope_sim::code::Code;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
@@ -36,6 +36,7 @@ impl Side {
 #[derive(Default)]
 pub struct Engine {
     run: u32,
+    program: Program,
     sides: Vec<Side>,
     second_follows: bool,
     memory: Option<Vec<(String, u32)>>,
@@ -95,35 +96,25 @@ impl Engine {
         }
     }
 
-    /// A kernel that has no `main` gets one from its form.
     fn load(
         &mut self,
-        mut files: Vec<File>,
+        files: Vec<File>,
         configs: Vec<Config>,
         form: Option<Form>,
         watch: WarpId,
         at: &Target,
     ) {
-        (self.proof, self.sweep) = (None, None);
-        let mut built = build(&files, &configs);
-        let lacks_only_main =
-            matches!(&built, Err(it) if it.diagnostics[0].cause == Cause::MissingMain);
-        let form = files.first_mut().filter(|_| lacks_only_main).and_then(|file| {
-            let edited = form.unwrap_or_default();
-            let form = Form::guess(&file.text, &edited.kernel)?.with_edits(&edited);
-            file.text = form.complete(&file.text);
-            Some(form)
-        });
-        if form.is_some() {
-            built = build(&files, &configs);
-        }
-        // A slip in the kernel does not take its form away.
-        if form.is_some() || built.is_ok() {
-            self.send(0, Update::Form(form));
-        }
+        self.proof = None;
+        self.sweep = None;
+        let (program, first) = Program::build(files, form.as_ref(), &configs[0].settings());
+        let others =
+            configs[1..].iter().map(|config| build_files(&program.files, &config.settings()));
+        let built = std::iter::once(first).chain(others).collect();
+        self.send(0, Update::Form(program.form.clone()));
+        self.program = program;
         match built {
             Ok(codes) => self.start(codes, configs, watch, at),
-            Err(refusal) => self.refuse(&refusal, &files, &configs[0]),
+            Err(refusal) => self.refuse(&refusal, &configs[0]),
         }
     }
 
@@ -140,14 +131,18 @@ impl Engine {
     }
 
     /// The last good run stays, to be looked at, but computes no further.
-    fn refuse(&mut self, refusal: &Refusal, files: &[File], config: &Config) {
+    fn refuse(&mut self, refusal: &Refusal, config: &Config) {
         for side in &mut self.sides {
             side.session.stop();
             side.has_ended = true;
         }
-        let offers =
-            with_input(files, &config.settings(), |input| offers(input, &refusal.diagnostics));
-        self.send(0, Update::Refused(refusal.report(), offers));
+        let offers = match self.program.has_added_main() {
+            true => Vec::new(),
+            false => with_input(&self.program.files, &config.settings(), |input| {
+                offers(input, &refusal.diagnostics)
+            }),
+        };
+        self.send(0, Update::Refused(self.program.blame_form(refusal.report()), offers));
     }
 
     /// A search is done in the first run, and the second then follows to the same step.
@@ -207,10 +202,10 @@ impl Engine {
             updates.push(Update::Timeline(session.timeline()));
         }
         if session.is_over() && !std::mem::replace(has_ended, true) {
-            updates.push(Update::Report(session.report()));
+            updates.push(Update::Report(self.program.blame_form(session.report())));
         } else if with_progress && !session.is_over() {
             let (text, share) = session.machine().describe_progress();
-            updates.push(Update::Progress(text, share, session.report()));
+            updates.push(Update::Progress(text, share, self.program.blame_form(session.report())));
         }
         for answer in answers {
             if let (Answer::Frame(frame), 0, true, Some(second)) =
@@ -227,8 +222,4 @@ impl Engine {
     fn send(&mut self, side: usize, update: Update) {
         self.outbox.push(Response::Update { run: self.run, side, update: update.into() });
     }
-}
-
-fn build(files: &[File], configs: &[Config]) -> Result<Vec<Rc<Code>>, Refusal> {
-    configs.iter().map(|config| build_files(files, &config.settings())).collect()
 }

@@ -20,7 +20,7 @@ pub fn serve() {
                     update: Update::Real(report).into(),
                 }])
             };
-            running.set(Some(real::start(job, deliver)));
+            running.set(Some(real::start(*job, deliver)));
         }
         Some(Errand::StopReal) => running.set(None),
         Some(Errand::OpenLesson(id, source)) => wasm_bindgen_futures::spawn_local(async move {

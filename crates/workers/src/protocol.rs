@@ -42,7 +42,7 @@ pub enum Request {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Errand {
     /// Runs on the visitor's GPU.
-    RunForReal(u32, RealJob),
+    RunForReal(u32, Box<RealJob>),
     StopReal,
     OpenLesson(u32, LessonSource),
     /// A lesson's files, and an answer to its exercise.
@@ -56,8 +56,17 @@ pub enum LessonSource {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+pub struct LoadedLesson {
+    pub lesson: Lesson,
+    pub files: Vec<File>,
+    /// For a lesson that has no address: the files that may be passed on, or why there are none.
+    pub published: Option<Result<Vec<File>, String>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
 pub struct RealJob {
     pub files: Vec<File>,
+    pub form: Option<Form>,
     pub config: Config,
     pub in_float: bool,
     /// What the simulator has found so far.
@@ -68,7 +77,7 @@ pub struct RealJob {
 pub enum Response {
     Ready(Vec<Help>),
     ErrandsReady,
-    Lesson(u32, Result<(Lesson, Vec<File>), String>),
+    Lesson(u32, Result<LoadedLesson, String>),
     Verdict(u32, Result<Verdict, String>),
     /// `side` is 1 for the second of two compared runs.
     Update {

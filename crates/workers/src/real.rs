@@ -5,6 +5,7 @@ use std::rc::{Rc, Weak};
 
 use gloo_timers::future::TimeoutFuture;
 use js_sys::{Date, Function, JSON, Promise, Reflect};
+use warpscope_scenario::launch::Program;
 use warpscope_sim::report::Report;
 use warpscope_webgpu::run::{Options, run};
 
@@ -28,7 +29,7 @@ pub fn start(job: RealJob, deliver: impl FnOnce(Report) + 'static) -> Rc<()> {
 }
 
 async fn perform(
-    RealJob { files, config, in_float, findings }: RealJob,
+    RealJob { files, form, config, in_float, findings }: RealJob,
     wanted: &Weak<()>,
 ) -> Option<Report> {
     let (settings, turn_start) = (config.settings(), Cell::new(Date::now()));
@@ -39,15 +40,18 @@ async fn perform(
         }
         wanted.strong_count() > 0
     };
-    match warpscope_sim::build_files(&files, &settings) {
+    let (program, built) = Program::build(files, form.as_ref(), &settings);
+    match built {
         Ok(code) => {
             let mut report = run(code, settings, Options { in_float, findings }, goes_on).await?;
             if let Some(real) = report.webgpu.as_mut().filter(|real| real.adapter.is_empty()) {
                 real.adapter = adapter_family().await.unwrap_or_default();
             }
-            Some(report)
+            Some(program.blame_form(report))
         }
-        Err(refusal) => Some(Report { backend: "webgpu".into(), ..refusal.report() }),
+        Err(refusal) => {
+            Some(Report { backend: "webgpu".into(), ..program.blame_form(refusal.report()) })
+        }
     }
 }
 

@@ -1,0 +1,57 @@
+//! A text with a Copy button.
+
+use gloo_utils::document;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlDocument, HtmlInputElement};
+use yew::{
+    AttrValue, FocusEvent, Html, Properties, TargetCast, component, html, use_node_ref, use_state,
+};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub name: AttrValue,
+    pub text: AttrValue,
+}
+
+/// Unlike the clipboard's own interface, this works in an iframe that was given no permission, and
+/// over plain HTTP. Tells whether it did.
+fn copy_from(field: &HtmlInputElement) -> bool {
+    _ = field.focus();
+    field.select();
+    document().unchecked_into::<HtmlDocument>().exec_command("copy") == Ok(true)
+}
+
+#[component]
+pub fn Copyable(props: &Props) -> Html {
+    let field = use_node_ref();
+    // The text that was last tried, and whether it was copied.
+    let attempt = use_state(|| None);
+    let copy = {
+        let (field, attempt, text) = (field.clone(), attempt.clone(), props.text.clone());
+        move |_| {
+            attempt.set(Some((text.clone(), field.cast().is_some_and(|field| copy_from(&field)))))
+        }
+    };
+    let was_copied = attempt.as_ref().filter(|(text, _)| *text == props.text).map(|(_, was)| *was);
+    let select_all = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
+    html! {
+        <p class="copyable">
+            <input
+                ref={field}
+                type="text"
+                readonly=true
+                aria-label={&props.name}
+                value={&props.text}
+                onfocus={select_all}
+            />
+            <button class="primary" onclick={copy}>
+                {if was_copied == Some(true) { "Copied" } else { "Copy" }}
+            </button>
+            if was_copied == Some(false) {
+                <span class="bad" role="alert">
+                    {"The browser would not copy it. It is selected, so copy it yourself."}
+                </span>
+            }
+        </p>
+    }
+}
