@@ -240,6 +240,10 @@ impl Model {
         self.lesson.as_ref().is_some_and(|open| open.is_unanswered(open.step()))
     }
 
+    pub fn is_in_exercise(&self) -> bool {
+        self.lesson.as_ref().is_some_and(OpenLesson::is_in_exercise)
+    }
+
     pub fn is_read_only(&self) -> bool {
         self.embed.as_ref().is_some_and(|embed| embed.is_read_only)
             || self.lesson.as_ref().is_some_and(|open| open.is_replaying)

@@ -36,6 +36,9 @@ impl App {
         if is_replaced {
             self.keep_replaced_text();
         }
+        if is_replaced || edit.adds_most {
+            self.return_to_draft();
+        }
         self.save();
         if edit.adds_most || edit.is_rewrite {
             self.play_from_start();
@@ -52,11 +55,19 @@ impl App {
         }
         if let Some(open) = self.model.lesson.as_mut().filter(|open| open.is_in_exercise()) {
             open.progress.replace_answer(None);
-        } else if let Some(drafts) = &mut self.drafts {
-            drafts.leave();
-            if let Some(draft) = drafts.open_with(&scenario.files) {
-                scenario.form = draft.form;
-            }
+        } else {
+            self.leave_draft();
+        }
+    }
+
+    /// A text that is some draft's already, as after an undo, goes on as that draft.
+    fn return_to_draft(&mut self) {
+        if let Some(drafts) = &mut self.drafts
+            && !drafts.is_open()
+            && !self.model.is_in_exercise()
+            && let Some(draft) = drafts.open_with(&self.model.scenario.files)
+        {
+            self.model.scenario.form = draft.form;
         }
     }
 

@@ -14,9 +14,8 @@ use crate::model::{EditorState, Model, ProofStatus, RunStatus};
 pub fn code(model: &Model, dispatch: &Dispatch) -> Html {
     let files = model.scenario.files.iter().enumerate();
     // An answer to an exercise is one file.
-    let is_in_exercise = model.lesson.as_ref().is_some_and(|open| open.is_in_exercise());
     let offers = model.offers.iter().filter(|offer| {
-        !model.is_read_only() && (!is_in_exercise || matches!(offer, Offer::Rewrite(..)))
+        !model.is_read_only() && (!model.is_in_exercise() || matches!(offer, Offer::Rewrite(..)))
     });
     html! {
         <section class="panel code" aria-label="Source">

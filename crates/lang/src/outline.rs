@@ -5,7 +5,9 @@ mod conditionals;
 
 use std::ops::Range;
 
-use self::conditionals::{Conditionals, directive, switched_off_length};
+use self::conditionals::{
+    Conditionals, conditional_lines, directive, ends_arm, switched_off_length,
+};
 use crate::lexer::{Token, TokenKind, tokenize};
 use crate::source::FileId;
 
@@ -28,6 +30,8 @@ pub struct Item {
     pub range: Range<usize>,
     pub name: String,
     pub role: Role,
+    /// Its lines from `#if` to `#endif`, which may pair with others outside it.
+    pub conditionals: Vec<Range<usize>>,
     /// Without the directives within it, and the arms of those that are left out.
     pub(crate) tokens: Vec<Token>,
 }
@@ -48,8 +52,9 @@ pub fn outline(text: &str) -> Vec<Item> {
         // A comment at the end of its last line belongs to it.
         let gap = &text[end..after.first().map_or(text.len(), |next| range(next).start)];
         end += gap.find('\n').filter(|&at| !gap[..at].contains("/*")).map_or(0, |at| at + 1);
+        let conditionals = conditional_lines(&rest[..length]);
         let (name, role) = classify(&own);
-        items.push(Item { range: start..end, name, role, tokens: own });
+        items.push(Item { range: start..end, name, role, conditionals, tokens: own });
         (rest, start) = (after, end);
     }
     items
@@ -65,9 +70,13 @@ fn first_item(tokens: &[Token], macros: &[String]) -> (Vec<Token>, usize) {
     let mut conditionals = Conditionals::new(macros);
     let mut ending = Ending { ends_at_brace: tokens[0].is("namespace"), ..Ending::default() };
     let mut at = 0;
+    let mut end_of_own_arm = None;
     while at < tokens.len() && !(ending.is_reached && conditionals.are_closed()) {
         if tokens[at].is("#") && tokens[at].starts_line {
             let line = directive(&tokens[at..]);
+            if conditionals.are_closed() && ends_arm(line) {
+                end_of_own_arm.get_or_insert((own.len(), at));
+            }
             conditionals.follow(line);
             at += line.len();
             continue;
@@ -77,6 +86,11 @@ fn first_item(tokens: &[Token], macros: &[String]) -> (Vec<Token>, usize) {
             own.push(tokens[at].clone());
         }
         at += 1;
+    }
+    // In an arm that is not compiled, braces need never close.
+    if let Some((count, length)) = end_of_own_arm.filter(|_| !ending.is_reached) {
+        own.truncate(count);
+        return (own, length);
     }
     (own, at)
 }
@@ -96,7 +110,9 @@ impl Ending {
         match &*token.text {
             "{" if self.depth == 0 => {
                 self.ends_at_brace |=
-                    before.is(")") || before.is("const") || before.kind == TokenKind::Text
+                    before.is(")") || before.is("const") || before.kind == TokenKind::Text;
+                self.ends_at_brace |=
+                    earlier.iter().any(|word| word.is("->") || word.is("noexcept"));
             }
             "=" if self.depth == 0 && !first.is("template") && !before.is("operator") => {
                 self.ends_at_brace = false

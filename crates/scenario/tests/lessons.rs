@@ -266,6 +266,10 @@ fn an_answer_may_have_conditional_parts() {
         kernel_with(&format!("#if 0\nfor (;;) {{\n#endif\n{store}")),
         kernel_with(&format!("#define OPEN {{\n{store}")),
         kernel_with(store).replace("__global__ void fill(int n) {", heads),
+        kernel_with(store)
+            .replace("int main() {", "#ifdef A\nint main(int) {\n#else\nint main() {\n#endif"),
+        format!("#ifdef OLD\n__global__ void old() {{\n#endif\n{}", kernel_with(store)),
+        format!("__device__ auto same(int i) -> int {{ return i; }}\n{}", kernel_with(store)),
         format!("#if 0\n__global__ void old() {{\n#endif\n{}", kernel_with(store)),
     ] {
         let verdict = exercise.grade(&answer);

@@ -194,6 +194,7 @@ fn chats_notebooks_and_blogs_are_undone() {
         chat,
         format!("The kernel:\n```\n{kernel}```\nAnd the host:\n```c++\n{main}```\nDone."),
         format!("{CLEAN}```\nThat's all."),
+        format!("~~~cpp\n{CLEAN}~~~\n"),
         format!("%%writefile a.cu\n{CLEAN}!nvcc a.cu\n!./a.out\n"),
         CLEAN.replace('<', "&#60;").replace('>', "&#x3E;").replace('"', "&#34;"),
         CLEAN.replace('<', "&amp;lt;"),
@@ -227,6 +228,7 @@ fn a_bare_if_and_else_is_wrapped() {
         "if (threadIdx.x < 16) {\n  A();\n  B(x, 2);\n} else {\n  X();\n}\nZ();",
         "if (threadIdx.x % 2) { a[i] = 1; } else if (i > 4) { a[i] = 2; } else { a[i] = 3; }",
         "if (threadIdx.x < 4) x = 1; else x = 2;",
+        "if (threadIdx.x < 4) {\n  ...\n} else { … }",
         "if (threadIdx.x < 4) x = 1;\nelse if (threadIdx.x < 8) y = f(x);\nelse printf(\"no\");",
         "int v;\nif (threadIdx.x & 1)\n    v = 1;\nelse\n    v = 2;",
     ] {

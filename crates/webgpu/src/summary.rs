@@ -66,17 +66,17 @@ impl LineDifference<'_> {
     pub fn is_of_times(&self) -> bool {
         let (Some(real), Some(simulated)) = (self.real, self.simulated) else { return false };
         let (real, simulated) = (words_and_numbers(real), words_and_numbers(simulated));
+        // Unicode's tables, or a parser of floats, would add 20 KB to the page.
+        let part =
+            |at: usize| real.get(at).map(|part| part.to_ascii_lowercase()).unwrap_or_default();
         let is_time = |at: usize| {
-            let label =
-                at.checked_sub(1).map_or(String::new(), |before| real[before].to_lowercase());
-            let after = real.get(at + 1).map_or(String::new(), |after| after.to_lowercase());
-            let unit =
-                after.split(|c: char| !c.is_alphabetic() && c != '/').next().unwrap_or_default();
-            let label = label.rsplit([',', ';']).next().unwrap_or_default();
-            UNITS.split_whitespace().any(|known| known == unit)
+            let (before, after) = (part(at.wrapping_sub(1)), part(at + 1));
+            let label = before.rsplit([',', ';']).next().unwrap_or_default();
+            let unit = after.split([' ', ',', ';', ':', '.', ')', ']']).next().unwrap_or_default();
+            UNITS.split(' ').any(|known| known == unit)
                 || MEASURES.iter().any(|word| label.contains(word))
         };
-        let is_number = |text: &str| text.parse::<f64>().is_ok();
+        let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
         real.len() == simulated.len()
             && (0..real.len()).all(|at| {
                 real[at] == simulated[at]

@@ -162,7 +162,7 @@ impl Argument {
     /// An array's length, as a factor.
     fn count(&self) -> Option<String> {
         let length = self.length.as_ref()?;
-        let is_simple = !length.is_empty() && length.chars().all(char::is_alphanumeric);
+        let is_simple = !length.is_empty() && length.chars().all(|c| c.is_ascii_alphanumeric());
         Some(if is_simple { length.clone() } else { format!("({length})") })
     }
 

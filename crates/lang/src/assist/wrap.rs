@@ -4,7 +4,7 @@ use super::clues::list;
 use super::{Errors, Offer};
 use crate::Cause;
 use crate::lexer::{Token, TokenKind, tokenize};
-use crate::outline::{Item, Role, head, outline};
+use crate::outline::{Item, Role, head, outline, range};
 use crate::source::FileId;
 
 /// Each round finds at most one missing name in each statement.
@@ -19,6 +19,7 @@ enum Guess {
 }
 
 pub fn wrap(text: &str, errors_in: Errors) -> Option<Offer> {
+    let text = &with_ellipses_as_comments(text);
     let items = outline(text);
     let is_definition = |item: &Item| {
         let head = head(&item.tokens);
@@ -56,6 +57,19 @@ pub fn wrap(text: &str, errors_in: Errors) -> Option<Offer> {
         }
         None
     })
+}
+
+/// Slides write `...` for the statements that do not matter.
+fn with_ellipses_as_comments(text: &str) -> String {
+    let mut changed = text.to_string();
+    let tokens = tokenize(text, FileId::MAIN);
+    for pair in tokens.windows(2).rev() {
+        let starts_statement = matches!(&*pair[0].text, "{" | "}" | ";");
+        if starts_statement && matches!(&*pair[1].text, "..." | "…") {
+            changed.replace_range(range(&pair[1]), "/* ... */");
+        }
+    }
+    changed
 }
 
 fn assemble(text: &str, guesses: &[Guess], is_bare: bool) -> Option<String> {
@@ -136,7 +150,7 @@ fn guess(name: &str, tokens: &[Token], element: &str) -> Guess {
             let holds_indices = uses().any(in_brackets);
             Guess::Parameter(format!("{} *{name}", if holds_indices { "int" } else { element }))
         }
-        _ if name.chars().all(|it| !it.is_lowercase()) => {
+        _ if !name.contains(|c: char| c.is_ascii_lowercase()) => {
             let value = match () {
                 _ if lower.contains("mask") => "0xffffffff",
                 _ if lower.contains("tile") => "8",

@@ -1,11 +1,37 @@
 //! `#if` within an item. Its arms may each open a brace that is closed only once, so one arm is
 //! followed. The choice need not be the preprocessor's, as long as it is the same each time.
 
+use std::ops::Range;
+
+use super::range;
 use crate::lexer::Token;
 
 /// The directive that `tokens` start with.
 pub fn directive(tokens: &[Token]) -> &[Token] {
     &tokens[..1 + tokens[1..].iter().take_while(|token| !token.starts_line).count()]
+}
+
+/// Each directive in these tokens, with where it starts.
+fn directives(tokens: &[Token]) -> impl Iterator<Item = (usize, &[Token])> {
+    let starts = (0..tokens.len()).filter(|&at| tokens[at].is("#") && tokens[at].starts_line);
+    starts.map(|at| (at, directive(&tokens[at..])))
+}
+
+fn keyword(directive: &[Token]) -> &str {
+    directive.get(1).map_or("", |word| &word.text)
+}
+
+fn opens(directive: &[Token]) -> bool {
+    matches!(keyword(directive), "if" | "ifdef" | "ifndef")
+}
+
+pub fn ends_arm(directive: &[Token]) -> bool {
+    matches!(keyword(directive), "else" | "elif" | "endif")
+}
+
+pub fn conditional_lines(tokens: &[Token]) -> Vec<Range<usize>> {
+    let lines = directives(tokens).filter(|(_, line)| opens(line) || ends_arm(line));
+    lines.map(|(_, line)| range(&line[0]).start..range(&line[line.len() - 1]).end).collect()
 }
 
 /// If `tokens` start with `#if 0`, how many there are before its `#else` or `#endif`.
@@ -14,12 +40,13 @@ pub fn switched_off_length(tokens: &[Token]) -> Option<usize> {
         return None;
     }
     let mut depth = 0;
-    (1..tokens.len()).filter(|&at| tokens[at].is("#") && tokens[at].starts_line).find(|&at| {
-        let word = tokens.get(at + 1).map_or("", |word| &word.text);
-        let ends_arm = depth == 0 && matches!(word, "else" | "elif" | "endif");
-        depth += i32::from(word.starts_with("if")) - i32::from(word == "endif");
-        ends_arm
-    })
+    for (at, line) in directives(tokens).filter(|(at, _)| *at > 0) {
+        if depth == 0 && ends_arm(line) {
+            return Some(at);
+        }
+        depth += i32::from(opens(line)) - i32::from(keyword(line) == "endif");
+    }
+    None
 }
 
 #[derive(Clone, Copy, PartialEq)]

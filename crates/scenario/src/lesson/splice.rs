@@ -15,37 +15,56 @@ pub struct Spliced {
 
 pub fn splice(starter: &str, answer: &str) -> Spliced {
     let answer = plain(answer);
-    let (own, given) = (outline(starter), outline(&answer));
-    let is_device = |item: &Item| matches!(item.role, Role::Kernel | Role::Device);
+    let own = outline(starter);
     let last_device = own.iter().rposition(is_device).unwrap_or(0);
-    let kept = own.iter().enumerate().filter(|(_, item)| !is_device(item));
-    let (before, after): (Vec<_>, Vec<_>) =
-        kept.partition(|(index, item)| *index < last_device && item.role != Role::HostFunction);
-    let words = |item: &Item, text: &str| {
-        text[item.range.clone()].trim().lines().last().map(|it| it.trim().to_string())
-    };
+    let mut head = String::new();
+    let mut tail = String::new();
+    for (index, item) in own.iter().enumerate() {
+        match item.role {
+            _ if is_device(item) => head += &remains_of(item, starter),
+            Role::HostFunction => tail += &starter[item.range.clone()],
+            _ if index < last_device => head += &starter[item.range.clone()],
+            _ => tail += &starter[item.range.clone()],
+        }
+    }
+
     let is_instructors = |item: &Item| {
-        before.iter().chain(&after).any(|(_, it)| match item.role {
+        own.iter().filter(|theirs| !is_device(theirs)).any(|theirs| match item.role {
             Role::Directive => {
-                words(it, starter) == words(item, &answer)
-                    && answer[item.range.clone()].contains("include")
+                let line = last_line(item, &answer);
+                line.contains("include") && line == last_line(theirs, starter)
             }
-            _ => it.name == item.name,
+            _ => theirs.name == item.name,
         })
     };
-    let taken = given
-        .iter()
-        .filter(|item| is_device(item) || item.role != Role::HostFunction && !is_instructors(item));
-    let device: String = taken.map(|item| &answer[item.range.clone()]).collect();
-    let join = |items: &[(usize, &Item)]| {
-        items.iter().map(|(_, item)| &starter[item.range.clone()]).collect::<String>()
-    };
-    let (head, line_end) = (join(&before), if device.ends_with('\n') { "" } else { "\n" });
+    let mut device = String::new();
+    for item in outline(&answer) {
+        if is_device(&item) || item.role != Role::HostFunction && !is_instructors(&item) {
+            device += &answer[item.range];
+        } else {
+            device += &remains_of(&item, &answer);
+        }
+    }
+
+    let line_end = if device.ends_with('\n') { "" } else { "\n" };
     // The learner's macros must not reach into `main`.
     let undone: String =
         defined_macros(&device).iter().map(|name| format!("#undef {name}\n")).collect();
-    let text = format!("{head}{device}{line_end}{undone}{}", join(&after));
+    let text = format!("{head}{device}{line_end}{undone}{tail}");
     Spliced { text, answer: head.len()..head.len() + device.len() }
+}
+
+fn is_device(item: &Item) -> bool {
+    matches!(item.role, Role::Kernel | Role::Device)
+}
+
+fn last_line<'t>(item: &Item, text: &'t str) -> &'t str {
+    text[item.range.clone()].trim().lines().last().unwrap_or_default().trim()
+}
+
+/// What must stay of an item that is left out, for each `#if` to keep its `#endif`.
+fn remains_of(item: &Item, text: &str) -> String {
+    item.conditionals.iter().map(|line| format!("\n{}\n", &text[line.clone()])).collect()
 }
 
 impl Spliced {

@@ -6,11 +6,15 @@ use super::{Damage, Edit, Question, lines};
 
 const LANGUAGES: [&str; 10] = ["", "c", "cpp", "c++", "cu", "cuda", "cuda-cpp", "cuh", "h", "hpp"];
 
+fn is_fence(line: &str) -> bool {
+    ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence))
+}
+
 /// The insides of the fenced blocks that hold code, and not commands or output.
 fn code_blocks(text: &str) -> Vec<Range<usize>> {
-    let fences: Vec<_> =
-        lines(text).filter(|(_, line)| line.trim_start().starts_with("```")).collect();
-    let language = |fence: &str| fence.trim().trim_start_matches('`').trim().to_ascii_lowercase();
+    let fences: Vec<_> = lines(text).filter(|(_, line)| is_fence(line)).collect();
+    let language =
+        |fence: &str| fence.trim().trim_start_matches(['`', '~']).trim().to_ascii_lowercase();
     let is_code = |inside: &str| inside.contains([';', '{']) || inside.contains("#define");
 
     // The copy may have begun inside a block.

@@ -134,7 +134,9 @@ fn read_dash(before: &str, after: &str) -> &'static [&'static str] {
         _ if left.ends_with(')') && precedes_variable && touches_right => &["-", "--"],
         _ if !follows_value && precedes_variable => &["--", "-"],
         _ if !follows_value => &["-"],
-        Some('>') if touches_right && after[1..].starts_with(char::is_alphabetic) => &["-", "--"],
+        Some('>') if touches_right && after[1..].starts_with(|c: char| c.is_ascii_alphabetic()) => {
+            &["-", "--"]
+        }
         Some('=') if touches_right && !after.starts_with("==") => &["-"],
         Some(')' | ']' | ';' | ',' | '<' | '>' | '=' | '?' | ':' | '/' | '%' | '|') => &["--"],
         Some('+' | '-' | '–' | '*' | '&' | '!') if touches_left => &["--", "-"],
