@@ -9,12 +9,13 @@ use super::painter::{Align, Font, Painter, Rect};
 use crate::action::Playback;
 
 /// Each state with its colour, what we call it, and what Nsight Compute does.
-pub const STATES: [(Option<Stall>, &str, &str, &str); 9] = [
+pub const STATES: [(Option<Stall>, &str, &str, &str); 10] = [
     (None, "issue", "issues", "selected"),
     (Some(Stall::NotSelected), "stall-ready", "ready, not picked", "not_selected"),
     (Some(Stall::LongScoreboard), "stall-global", "global memory", "long_scoreboard"),
     (Some(Stall::ShortScoreboard), "stall-shared", "shared memory, slow maths", "short_scoreboard"),
     (Some(Stall::Wait), "stall-wait", "arithmetic", "wait"),
+    (Some(Stall::PipeThrottle), "stall-pipe", "busy arithmetic unit", "math_pipe_throttle"),
     (Some(Stall::BranchResolving), "stall-branch", "branch", "branch_resolving"),
     (Some(Stall::Barrier), "barrier", "barrier", "barrier"),
     (Some(Stall::Throttle), "stall-queue", "full memory queue", "lg_throttle or mio_throttle"),

@@ -42,16 +42,16 @@ pub fn code(model: &Model, dispatch: &Dispatch) -> Html {
     }
 }
 
-/// A touch screen has no other way to undo.
+/// A touch screen has no other way to undo. A keyboard has, so these are no stops for the Tab key.
 fn history(model: &Model, dispatch: &Dispatch) -> Html {
     let EditorState { can_undo, can_redo, .. } = model.editor;
     html! {
         if can_undo || can_redo {
             <div class="history">
-                <button class="quiet" disabled={!can_undo} onclick={dispatch.on(Document::Undo)}>
+                <button class="quiet" tabindex="-1" disabled={!can_undo} onclick={dispatch.on(Document::Undo)}>
                     {"Undo"}
                 </button>
-                <button class="quiet" disabled={!can_redo} onclick={dispatch.on(Document::Redo)}>
+                <button class="quiet" tabindex="-1" disabled={!can_redo} onclick={dispatch.on(Document::Redo)}>
                     {"Redo"}
                 </button>
             </div>

@@ -141,8 +141,8 @@ pub fn occupancy(model: &Model, dispatch: &Dispatch) -> Html {
         <section class="panel occupancy" aria-label="Occupancy">
             <p class="summary">
                 {term("Occupancy")}{" "}<b>{percent(fit.occupancy)}</b>{" in theory, "}<b>{percent(launch.achieved_occupancy)}</b>
-                {format!(" achieved. An SM holds {} ({}), limited by its {}, assuming {} registers a thread.",
-                    count(fit.blocks_per_sm, "block"), count(fit.warps_per_sm, "warp"), limits.join(" and "), config.get(Knob::Registers))}
+                {format!(" achieved. An SM holds {} ({}), limited by its {}, at {} registers a thread.",
+                    count(fit.blocks_per_sm, "block"), count(fit.warps_per_sm, "warp"), limits.join(" and "), launch.registers)}
             </p>
             <p class="summary">
                 {select("Measure", measures, model.gpu.plots_scheduler_use.into(), dispatch)}{" by "}

@@ -9,7 +9,7 @@ use web_sys::{Element, HtmlElement};
 use yew::{Callback, Event, Html, KeyboardEvent, MouseEvent, TargetCast, classes, html};
 
 use super::library;
-use super::widgets::{number, select};
+use super::widgets::{number, optional_number, select};
 use crate::action::{Dispatch, Document, Layout, Learn};
 use crate::course::course;
 use crate::model::{Dialog, Model, Theme};
@@ -116,7 +116,12 @@ fn settings(config: &Config, dispatch: &Dispatch) -> Html {
         let (edited, range) =
             (config.clone(), (*knob.range().start()).into()..=(*knob.range().end()).into());
         let action = move |value| Document::Configure(edited.with(knob, value as u32));
-        html! { <label class="field">{name}{number(name, config.get(knob).into(), range, dispatch, action)}</label> }
+        let value = config.get(knob).into();
+        let field = match knob {
+            Knob::Registers => optional_number(name, value, range, "estimated", dispatch, action),
+            _ => number(name, value, range, dispatch, action),
+        };
+        html! { <label class="field">{name}{field}</label> }
     };
     let plain = Config { preset: config.preset, ..Config::default() };
     let items = html! {
@@ -125,7 +130,7 @@ fn settings(config: &Config, dispatch: &Dispatch) -> Html {
             <p class="hint">{"A run is one legal schedule. Each seed picks another order of blocks, warps and paths."}</p>
             <hr />
             {for Knob::VARIANTS.iter().map(field)}
-            <p class="hint">{"Registers are an assumption: only the real compiler knows how many a kernel needs."}</p>
+            <p class="hint">{"Unless you give them, registers are estimated for each kernel: only the real compiler knows how many it needs."}</p>
             <button class="item" disabled={*config == plain} onclick={dispatch.on(Document::Configure(plain.clone()))}>{"Reset"}</button>
         </>
     };

@@ -1,7 +1,7 @@
 //! The profile: what the launch and each of its lines cost, and how that changed since a pinned run.
 
 use warpscope_sim::check::{Counters, LineCost, worst_line};
-use warpscope_sim::explain::grouped;
+use warpscope_sim::explain::{duration, grouped};
 use warpscope_sim::report::LaunchReport;
 use yew::{Html, classes, html};
 
@@ -73,6 +73,7 @@ pub fn profile(model: &Model, dispatch: &Dispatch) -> Html {
         <div class="scroll profile" tabindex="0">
             <dl>
                 {total("Cycles (modelled)", "From the first instruction to the last", &|launch| grouped(launch.cycles))}
+                {total("Time (modelled)", "With the fixed overhead of a launch", &|launch| duration(launch.nanoseconds as f64 / 1e6))}
                 {for MEASURES.iter().take(4).map(|(name, title, value)| total(name, title, &|launch| value(&launch.counters)))}
             </dl>
             <p class="summary">

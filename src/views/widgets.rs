@@ -177,8 +177,23 @@ pub fn number<A: Into<Action>>(
     html! { <Number name={name.to_string()} {value} {range} {onchange} /> }
 }
 
+/// A field for a whole number that is left empty for zero, and then shows `placeholder`.
+pub fn optional_number<A: Into<Action>>(
+    name: &str,
+    value: u64,
+    range: RangeInclusive<u64>,
+    placeholder: &'static str,
+    dispatch: &Dispatch,
+    action: impl Fn(u64) -> A + 'static,
+) -> Html {
+    let onchange = dispatch.0.reform(move |value| action(value).into());
+    html! { <Number name={name.to_string()} {value} {range} {placeholder} {onchange} /> }
+}
+
 #[derive(PartialEq, Properties)]
 struct NumberProps {
+    #[prop_or_default]
+    placeholder: Option<&'static str>,
     name: AttrValue,
     value: u64,
     range: RangeInclusive<u64>,
@@ -189,20 +204,25 @@ struct NumberProps {
 #[component]
 fn Number(props: &NumberProps) -> Html {
     let node = use_node_ref();
-    use_effect_with((node.clone(), props.value), |(node, value)| {
-        node.cast::<HtmlInputElement>().inspect(|input| input.set_value(&value.to_string()));
+    let is_optional = props.placeholder.is_some();
+    let text =
+        move |value: u64| if is_optional && value == 0 { String::new() } else { value.to_string() };
+    use_effect_with((node.clone(), props.value), move |(node, value)| {
+        node.cast::<HtmlInputElement>().inspect(|input| input.set_value(&text(*value)));
     });
     let ((least, most), current, report) =
         (props.range.clone().into_inner(), props.value, props.onchange.clone());
     let onchange = move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
-        let value = input.value().parse().map_or(current, |value: u64| value.clamp(least, most));
-        input.set_value(&value.to_string());
+        let if_empty = if is_optional { 0 } else { current };
+        let value = input.value().parse().map_or(if_empty, |value: u64| value.clamp(least, most));
+        input.set_value(&text(value));
         report.emit(value);
     };
     html! {
         <input ref={node} type="number" aria-label={&props.name} min={least.to_string()} max={most.to_string()}
-            style={format!("--digits: {}", most.to_string().len().min(7))} disabled={least == most} {onchange} />
+            style={format!("--digits: {}", most.to_string().len().min(7))} placeholder={props.placeholder}
+            disabled={least == most} {onchange} />
     }
 }
 

@@ -121,7 +121,7 @@ test("an instructor's lesson is finished inside an embed", async ({ page }) => {
 test("a lesson opens from files, and a broken one says why", async ({ app, page }) => {
   const input = page.locator(".course input[type=file]");
   await input.setInputFiles("tests/lesson/lesson.md");
-  await expect(page.getByRole("alert")).toContainText("the file `task.cu` is missing");
+  await expect(page.getByRole("alert")).toContainText("the file task.cu is missing");
   await input.setInputFiles(["tests/lesson/task.cu", "tests/lesson/lesson.md"]);
   await expect(page.locator(".lesson")).toContainText("Splitting a warp");
   await app.open("./?lesson=javascript:alert(1)");

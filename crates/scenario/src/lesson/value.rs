@@ -14,8 +14,10 @@ const OF_RUN: [&str; 5] = ["launches", "findings", "exit_code", "finding", "outp
 type Measure = fn(&LaunchReport, u32) -> f64;
 
 /// Each counter of the report is a value of a launch too.
-const OF_LAUNCH: [(&str, Measure); 10] = [
+const OF_LAUNCH: [(&str, Measure); 12] = [
     ("cycles", |launch, _| launch.cycles as f64),
+    ("nanoseconds", |launch, _| launch.nanoseconds as f64),
+    ("registers", |launch, _| launch.registers.into()),
     ("blocks", |launch, _| launch.grid.volume() as f64),
     ("threads", |launch, _| launch.block.volume() as f64),
     ("blocks_per_sm", |launch, _| launch.occupancy.blocks_per_sm.into()),
