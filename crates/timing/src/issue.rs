@@ -128,7 +128,8 @@ impl SmTiming {
                 warp.asked_for = warp.next_step;
                 return Pause::ForExecution;
             }
-            if (warp.first_guard..=warp.last_guard).contains(&step.guard) {
+            let has_left_before = warp.progress == Progress::END && step.guard > warp.last_guard;
+            if step.guard >= warp.first_guard && !has_left_before {
                 self.issue_step(step, warp, turn, witness);
             }
             warp.next_step += 1;

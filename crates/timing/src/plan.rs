@@ -118,6 +118,7 @@ impl Plan {
                 accesses += u16::from(operation.action.width().is_some());
             }
             add_waits(&mut steps[first..], &region.operations, gpu);
+            keep_stores_in_their_time(&mut steps[first..], &region.operations);
             regions.push(PlannedRegion { steps: first as u32..steps.len() as u32, accesses });
         }
         for node in &mut nodes {
@@ -231,6 +232,21 @@ fn step(operation: &Operation, access: u16, kernel: &Kernel, gpu: &Gpu) -> Step 
         slow_pipes: (0..Pipe::COUNT).filter(is_slow).fold(0, |pipes, index| pipes | 1 << index),
         pipe_cycles,
         user_pc,
+    }
+}
+
+/// Arithmetic that was moved ahead of a store must not make that store run early. Other warps would
+/// never get between it and its load, and races would lose no updates.
+fn keep_stores_in_their_time(steps: &mut [Step], operations: &[Operation]) {
+    let mut first_later_store = Progress::END;
+    for (step, operation) in steps.iter_mut().zip(operations).rev() {
+        if let (Action::Store { .. } | Action::Update { .. }, Some((node, pc))) =
+            (step.action, operation.source)
+        {
+            first_later_store = first_later_store.min(Progress::at(node, pc));
+        } else if step.action.width().is_none() {
+            step.needs = step.needs.map(|needs| needs.min(first_later_store));
+        }
     }
 }
 
