@@ -31,7 +31,15 @@ impl Prelude {
 
     /// The core, and the libraries that a program names.
     pub fn of(program: &[Token]) -> Rc<Self> {
-        let is_named = LIBRARIES.map(|(name, _)| program.iter().any(|token| token.is(name)));
+        let has_phrase = |phrase: &&str| match phrase.split_once(' ') {
+            Some((first, second)) => {
+                program.windows(2).any(|two| two[0].is(first) && two[1].is(second))
+            }
+            None => program.iter().any(|token| token.is(phrase)),
+        };
+        let mut is_named = LIBRARIES.map(|(phrases, _)| phrases.iter().any(has_phrase));
+        // The collections go on from the rest of the standard library.
+        is_named[1] &= is_named[0];
         let set = is_named.iter().fold(0, |set, &is_named| 2 * set + usize::from(is_named));
         let read = || {
             // Libraries go on from the core, which is so read only once.

@@ -73,9 +73,9 @@ fn what_is_missing_is_named() {
         ("template <class... T> int f(T... t) { return (t + ...); } int main() { f(1); }", "fold"),
         ("void f(int) {} void f(float) {} int main() { void (*p)(int) = f; }", "as a value is not"),
         ("int main() { std::vector v{1}; }", "from a constructor is not"),
-        ("#include <map>\nint main() { std::map<int, int> m; }", "<map>"),
+        ("#include <deque>\nint main() { std::deque<int> d; }", "<deque>"),
         ("int main() { int n; std::cin >> n; }", "keyboard"),
-        ("int main() { int n; std::stringstream s; s >> n; }", "reading from a stream is not"),
+        ("int main() { int n; std::cin >> n; }", "no files or keyboard"),
         ("const int &five = 5; int main() { return five; }", "refers to a temporary"),
         ("int main() { cudaGraph_t graph; }", "outside the part of CUDA"),
         (

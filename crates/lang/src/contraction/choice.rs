@@ -94,8 +94,7 @@ pub fn choose(mut values: Vec<Value>, sums: &[Sum]) -> FxHashMap<Node, Fusion> {
         let side = side?;
         let held = sum.operands[side];
         let is_operand = sum.are_written_out[side];
-        // Kept factors stand in for the operand, so nothing may be lost with it.
-        let can_rewrite = !values[held.value].is_exact && (is_operand || !sum.has_effects);
+        let can_rewrite = !values[held.value].is_exact && (is_operand || sum.are_replaceable[side]);
         let fusion =
             Fusion { side, product: held.product?, is_operand, is_negated: held.is_negated };
         can_rewrite.then_some((sum.node, fusion))

@@ -81,7 +81,8 @@ pub struct Sum {
     pub subtracts: bool,
     pub operands: [Held; 2],
     pub are_written_out: [bool; 2],
-    pub has_effects: bool,
+    /// The operand only reads a variable, so other variables can stand in for it.
+    pub are_replaceable: [bool; 2],
     /// An operand of a lower rank is the same in every round of the loop around the sum.
     pub loop_rank: u64,
 }
@@ -305,7 +306,9 @@ impl Flow<'_> {
                 subtracts: matches!(op, SubF32 | SubF64),
                 operands: [held[0], held[1]],
                 are_written_out: [0, 1].map(|side| is_written_product(&operands[side])),
-                has_effects: operands.iter().any(acts),
+                are_replaceable: [0, 1].map(|side| {
+                    !operands.iter().any(acts) && !operands[side].any(&is_written_product)
+                }),
                 loop_rank: self.loop_rank,
             }),
             _ => {
@@ -451,7 +454,10 @@ impl Flow<'_> {
 
     fn flow_into(&mut self, depth: usize) {
         for &(id, merged) in &self.repeats[depth] {
-            self.values[merged].sources.extend(self.variables[id].map(|held| held.value));
+            let sources = &mut self.values[merged].sources;
+            sources.extend(
+                self.variables[id].map(|held| held.value).filter(|it| sources.last() != Some(it)),
+            );
         }
     }
 

@@ -40,9 +40,8 @@ size_t fwrite(const void *data, size_t size, size_t count, FILE *stream) {
     if (stream != (FILE *)3) fprintf(stream, "%.*s", (int)(size * count), (const char *)data);
     return count;
 }
-/// A simulated program has no keyboard, environment or shell, so these find nothing.
+/// A simulated program has no keyboard or shell, so these find nothing.
 int getchar() { return EOF; }
-char *getenv(const char *name) { return NULL; }
 int system(const char *command) { return -1; }
 
 char *optarg;
@@ -235,7 +234,9 @@ int clock_gettime(int id, timespec *now) {
     time(&now->tv_sec);
     return 0;
 }
+struct timezone { int tz_minuteswest, tz_dsttime; };
 int gettimeofday(timeval *now, void *zone) {
+    if (zone) *(timezone *)zone = {};
     now->tv_usec = __nanoseconds() / 1000 % 1000000;
     time(&now->tv_sec);
     return 0;

@@ -20,16 +20,20 @@ macro_rules! parts {
 }
 
 parts! {
-    CORE: "base.cuh", "math.cuh", "libc.cuh", "language.cuh", "exceptions.cuh",
+    CORE: "base.cuh", "math.cuh", "libc.cuh", "posix.cuh", "language.cuh", "exceptions.cuh",
         "device.cuh", "runtime.cuh", "streams.cuh", "samples.cuh";
     STANDARD: "std/utility.cuh", "std/algorithm.cuh", "std/sort.cuh", "std/containers.cuh", "std/string.cuh",
         "std/iostream.cuh", "std/chrono.cuh", "std/random.cuh", "std/memory.cuh";
+    COLLECTIONS: "std/collections.cuh";
     GROUPS: "groups.cuh";
 }
 
-/// Each is read only for programs that have its name in them. It would only slow the others down.
-pub const LIBRARIES: [(&str, Range<usize>); 2] =
-    [("std", STANDARD), ("cooperative_groups", GROUPS)];
+/// Each is read only for programs that have one of its phrases in them. It would only slow the others down.
+pub const LIBRARIES: [(&[&str], Range<usize>); 3] = [
+    (&["std"], STANDARD),
+    (&["map <", "set <", "tuple <", "get <", "make_tuple", "tie ("], COLLECTIONS),
+    (&["cooperative_groups"], GROUPS),
+];
 
 /// Whether `#include` of this name asks for something that is built in.
 pub fn provides(header: &str) -> bool {
@@ -37,9 +41,9 @@ pub fn provides(header: &str) -> bool {
     const OTHERS: &str = "cuda.h cuda_runtime.h cuda_runtime_api.h cuda_profiler_api.h device_launch_parameters.h \
         device_functions.h device_atomic_functions.h driver_types.h vector_types.h vector_functions.h \
         math_constants.h math_functions.h cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h \
-        helper_cuda.h helper_functions.h nvToolsExt.h nvtx3/nvToolsExt.h sys/time.h sys/types.h unistd.h getopt.h malloc.h \
+        helper_cuda.h helper_functions.h helper_string.h helper_timer.h omp.h nvToolsExt.h nvtx3/nvToolsExt.h sys/time.h sys/types.h unistd.h getopt.h malloc.h \
         memory.h algorithm array chrono exception fstream functional initializer_list iomanip ios iostream iterator \
-        limits memory new numeric ostream random ratio sstream stdexcept string type_traits utility vector";
+        limits map memory new numeric ostream random ratio set sstream stdexcept string tuple type_traits utility vector";
     let c_name = header.strip_suffix(".h").or(header.strip_prefix('c'));
     C.split(' ').any(|name| Some(name) == c_name) || OTHERS.split(' ').any(|name| name == header)
 }

@@ -7,7 +7,10 @@ use crate::headers;
 use crate::source::{FileId, Span};
 
 const TABLE: &str = include_str!("includes.txt");
-const SAMPLE_HEADERS: [&str; 2] = ["helper_cuda.h", "helper_functions.h"];
+const SAMPLE_HEADERS: [&str; 4] =
+    ["helper_cuda.h", "helper_functions.h", "helper_string.h", "helper_timer.h"];
+/// The table does not say what else these declare.
+const UNLISTED_HEADERS: [&str; 3] = ["map", "set", "tuple"];
 
 /// Stands in for what programs use of `helper_cuda.h`.
 const SAMPLE_HELPERS: &str = r#"inline void checkCudaErrors(cudaError_t error) {
@@ -51,16 +54,16 @@ impl Notes {
             "nvToolsExt.h" => (
                 "CUDA 13 has no <nvToolsExt.h>".to_string(),
                 "include <nvtx3/nvToolsExt.h>",
-                "#include <nvtx3/nvToolsExt.h>",
+                Some("#include <nvtx3/nvToolsExt.h>"),
             ),
             _ if SAMPLE_HEADERS.contains(&header) => (
                 format!("{header} comes with NVIDIA's samples, and not with CUDA"),
                 "give nvcc the samples' Common folder with -I, or define what you use of it",
-                if header == "helper_cuda.h" { SAMPLE_HELPERS } else { "" },
+                (header == "helper_cuda.h").then_some(SAMPLE_HELPERS),
             ),
             _ => return,
         };
-        let fix = vec![Edit::replace(directive, replacement)];
+        let fix = Vec::from_iter(replacement.map(|text| Edit::replace(directive, text)));
         self.warn(Warning { fix, ..Warning::new(directive, reason, hint) });
     }
 }
@@ -68,8 +71,8 @@ impl Notes {
 /// A warning for each header that is missing, at the first name that needs it.
 pub fn missing(notes: &Notes, main_file: &str) -> Vec<Warning> {
     let may_declare_anything = |header: &String| {
-        SAMPLE_HEADERS.contains(&header.as_str())
-            || !headers::provides(header) && header != "thread"
+        let is_known = headers::provides(header) || header == "thread";
+        !is_known || SAMPLE_HEADERS.iter().chain(&UNLISTED_HEADERS).any(|other| other == header)
     };
     if notes.headers.iter().any(may_declare_anything) {
         return Vec::new();
@@ -90,7 +93,8 @@ pub fn missing(notes: &Notes, main_file: &str) -> Vec<Warning> {
         let name = name.trim_end_matches("{}");
         if SAMPLE_HEADERS.contains(&header) {
             let reason = format!("`{name}` comes with NVIDIA's samples, and not with CUDA");
-            let fix = vec![Edit::before(top, format!("#include <stdio.h>\n{SAMPLE_HELPERS}\n"))];
+            let helpers = Edit::before(top, format!("#include <stdio.h>\n{SAMPLE_HELPERS}\n"));
+            let fix = Vec::from_iter((header == "helper_cuda.h").then_some(helpers));
             return Warning { fix, ..Warning::new(span, reason, "define it yourself") };
         }
         let reason = format!("`{name}` is declared in <{header}>, which is not included");

@@ -127,7 +127,11 @@ impl Checker<'_> {
             Some(Symbol::Type(theirs)) => Some(theirs),
             _ => builtins.tags.get(&name.name),
         };
-        if theirs.is_some_and(|theirs| theirs != ty) && self.meets_headers(name) {
+        // Without <sys/time.h>, a program may have a `struct timezone` of its own.
+        if theirs.is_some_and(|theirs| theirs != ty)
+            && &*name.name != "timezone"
+            && self.meets_headers(name)
+        {
             self.warn_of_clash(name, "remove yours, or choose another name");
         }
     }

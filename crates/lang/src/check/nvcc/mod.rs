@@ -65,7 +65,7 @@ impl Checker<'_> {
         }
         if owner.is_none() && self.is_only_in_dependent_base(&name.name) {
             let is_member = match symbol {
-                Symbol::Functions(overloads) => overloads[0].class.is_some(),
+                Symbol::Functions(overloads) => overloads.iter().any(|it| it.class.is_some()),
                 _ => matches!(symbol, Symbol::Member(_)),
             };
             let fix = is_member.then(|| Edit::before(name.span, "this->"));

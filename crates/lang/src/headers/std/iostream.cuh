@@ -101,12 +101,67 @@ ostream cout(stdout), cerr(stderr), clog(stderr);
 struct ostringstream : ostream {
     ostringstream() : ostream(NULL) {}
     explicit ostringstream(const string &text) : ostream(NULL) { str(text); }
-    template <typename T> ostringstream &operator>>(T &) { static_assert(!sizeof(T), "reading from a stream is"); }
     string str() const { return __text; }
     void str(const string &text) { __text = text; __to_overwrite = text.length(); }
     void clear() {}
 };
-typedef ostringstream stringstream;
+
+struct stringstream : ostringstream {
+    size_t __read = 0;
+    bool __has_failed = false, __has_ended = false;
+    stringstream() {}
+    explicit stringstream(const string &text) : ostringstream(text) {}
+    string str() const { return __text; }
+    void str(const string &text) { ostringstream::str(text); __read = 0; }
+    void clear() { __has_failed = __has_ended = false; }
+    bool fail() const { return __has_failed; }
+    bool eof() const { return __has_ended; }
+    bool good() const { return !__has_failed && !__has_ended; }
+    explicit operator bool() const { return !__has_failed; }
+    int peek() { __has_ended |= __read == __text.length(); return good() ? (unsigned char)__text[__read] : EOF; }
+    int get() { int c = peek(); if (c == EOF) __has_failed = true; else __read++; return c; }
+    stringstream &ignore(long count = 1, int last = EOF) { while (count-- > 0 && peek() != EOF && get() != last) {} return *this; }
+
+    stringstream &operator>>(const __Change &change) { setf(change.set, change.clear); return *this; }
+    stringstream &operator>>(char &c) { if (__at_word()) c = get(); return *this; }
+    stringstream &operator>>(unsigned char &c) { return *this >> (char &)c; }
+    stringstream &operator>>(signed char &c) { return *this >> (char &)c; }
+    stringstream &operator>>(string &word) {
+        if (!__at_word()) return *this;
+        for (word.clear(); peek() != EOF && !isspace(peek());) word += get();
+        return *this;
+    }
+    template <typename T, typename = __IfNumber<T>> stringstream &operator>>(T &number) {
+        if (!__at_word()) return *this;
+        char *start = (char *)__text.c_str() + __read, *end = start;
+        if constexpr (is_floating_point_v<T>) {
+            // Unlike `strtod`, a stream reads no "inf" and no "nan".
+            number = isalpha(start[*start == '-' || *start == '+']) ? 0 : strtod(start, &end);
+        } else {
+            bool is_negative, fits;
+            size_t size = __read_digits(start, &end, __flags & hex ? 16 : __flags & oct ? 8 : 10, &is_negative, &fits);
+            bool is_below = is_negative && is_signed_v<T>;
+            __has_failed = !fits || size > (size_t)numeric_limits<T>::max() + is_below;
+            number = __has_failed ? (is_below ? numeric_limits<T>::min() : numeric_limits<T>::max()) : is_negative ? -size : size;
+        }
+        __read += end - start;
+        __has_failed |= end == start;
+        peek();
+        return *this;
+    }
+    bool __at_word() {
+        while (isspace(peek())) __read++;
+        __has_failed |= !good();
+        return !__has_failed;
+    }
+};
+typedef stringstream istringstream, istream;
+istream &getline(istream &from, string &line, char last = '\n') {
+    if (from.good()) line.clear();
+    from.__has_failed |= from.peek() == EOF;
+    for (char c; from.peek() != EOF && (c = from.get()) != last;) line += c;
+    return from;
+}
 
 struct ofstream : ostream {
     ofstream() : ostream(NULL) {}
