@@ -97,7 +97,7 @@ impl Run {
             print_json(&report);
         }
         ExitCode::from(match report.exit_code {
-            _ if !report.diagnostics.is_empty() => REFUSED,
+            _ if !report.errors().is_empty() => REFUSED,
             Some(0) if !report.has_error() => 0,
             _ => FAILED,
         })

@@ -36,6 +36,11 @@ fn what_nvcc_would_refuse_runs_with_a_warning() {
         stderr.starts_with("warning: nvcc would refuse") && stderr.contains("a.cu:2:14"),
         "{stderr}"
     );
+
+    let (code, stdout, _) = warpscope(&files, &["run", "a.cu", "--json"]);
+    let report: serde_json::Value = serde_json::from_str(&stdout).unwrap();
+    let warning = &report["diagnostics"][0];
+    assert_eq!((code, &warning["severity"], &warning["line"]), (0, &"warning".into(), &2.into()));
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! The result of a run as plain data: what `--json` prints, and what an embed sends its parent.
 
 use serde::{Deserialize, Serialize};
-use warpscope_lang::Diagnostic;
 use warpscope_lang::source::{FileId, Sources, Span};
+use warpscope_lang::{Diagnostic, Warning};
 
 use crate::check::{Checkers, Counters};
 use crate::device::Dim3;
@@ -19,6 +19,7 @@ pub struct Report {
     pub stderr: String,
     /// `None` if the program was refused, hung, or was stopped.
     pub exit_code: Option<i32>,
+    /// The errors of a refused program, or the warnings of one that nvcc would refuse.
     pub diagnostics: Vec<DiagnosticReport>,
     pub findings: Vec<FindingReport>,
     pub launches: Vec<LaunchReport>,
@@ -178,6 +179,18 @@ impl Place {
     }
 }
 
+impl DiagnosticReport {
+    pub fn of_warning(warning: &Warning, sources: &Sources) -> Self {
+        Self {
+            severity: Severity::Warning,
+            line: sources.line(warning.span),
+            message: warning.message.clone(),
+            hint: warning.hint.clone(),
+            place: Place::new(sources, warning.span, String::new()),
+        }
+    }
+}
+
 impl FindingReport {
     pub fn new(finding: &Finding, sources: &Sources) -> Self {
         let Finding { kind, count, moment, explanation, .. } = finding.clone();
@@ -262,7 +275,11 @@ impl Report {
             achieved_occupancy: record.achieved_occupancy(&machine.settings.gpu),
             scheduler_use: record.scheduler_use(&machine.settings.gpu),
         });
+        let warnings = code.program.warnings.iter();
         Self {
+            diagnostics: warnings
+                .map(|it| DiagnosticReport::of_warning(it, &code.sources))
+                .collect(),
             stdout: String::from_utf8_lossy(&machine.output.stdout).into(),
             stderr: String::from_utf8_lossy(&machine.output.stderr).into(),
             exit_code: if let Status::Exited(code) = machine.status() { Some(code) } else { None },
@@ -275,6 +292,11 @@ impl Report {
             launches: launches.collect(),
             ..Self::empty()
         }
+    }
+
+    /// The diagnostics that kept the program from running.
+    pub fn errors(&self) -> Vec<&DiagnosticReport> {
+        self.diagnostics.iter().filter(|it| it.severity == Severity::Error).collect()
     }
 
     pub fn has_error(&self) -> bool {

@@ -5,6 +5,7 @@ mod support;
 
 use support::programs;
 use warpscope_sim::Settings;
+use warpscope_sim::finding::Severity;
 use warpscope_sim::gpu::Preset;
 
 /// Each of these still prints something else than the H100, or has a false finding.
@@ -25,6 +26,21 @@ fn programs_print_what_an_h100_prints() {
             report.stdout,
             report.findings
         );
+    }
+}
+
+#[test]
+fn what_nvcc_refuses_runs_with_a_warning_on_the_line_at_fault() {
+    let all = programs("tests/conformance/nvcc_refuses");
+    assert_eq!(all.len(), 33);
+    for program in all {
+        let report = warpscope_sim::run(&program.source, Settings::new(Preset::H100));
+        let name = program.name();
+        assert_eq!(report.exit_code, Some(0), "{name}");
+        let first = report.diagnostics.first().unwrap_or_else(|| panic!("no warning for {name}"));
+        assert_eq!(first.severity, Severity::Warning, "{name}");
+        let line = program.source.lines().nth(first.line as usize - 1).unwrap();
+        assert!(line.ends_with("// here"), "{name}: {first:?}");
     }
 }
 

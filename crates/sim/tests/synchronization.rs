@@ -11,7 +11,8 @@ use warpscope_sim::gpu::Preset;
 /// A program whose kernel has this body, and which prints `total`.
 fn program(launch: &str, body: &str) -> String {
     format!(
-        "__managed__ int total;
+        "#include <stdio.h>
+        __managed__ int total;
         __device__ int lock, next, parts[8];
         __device__ volatile int serving;
         __global__ void k() {{

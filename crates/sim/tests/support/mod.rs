@@ -56,7 +56,7 @@ pub fn run(source: &str) -> Report {
 #[track_caller]
 pub fn run_on(preset: Preset, source: &str) -> Report {
     let report = warpscope_sim::run(source, Settings::new(preset));
-    assert_eq!(report.diagnostics, []);
+    assert!(report.errors().is_empty(), "{:?}", report.diagnostics);
     report
 }
 
