@@ -52,7 +52,7 @@ impl Run {
         let name = self.program.to_string_lossy();
         let is_link = source::is_link(&self.program);
         let opened = if is_link {
-            link::open(&name).map_err(|error| error.to_string())
+            link::open(&name).map(Scenario::with_main).map_err(|error| error.to_string())
         } else {
             source::open(&self.program)
         };
