@@ -30,6 +30,9 @@ pub struct Origin {
     pub is_read_only: bool,
     /// For a loop's backward branch, what `#pragma unroll` asks for.
     pub unroll: Option<Unroll>,
+    /// For a loop's backward branch: its counter steps in signed arithmetic, so a compiler may
+    /// assume that it never wraps around.
+    pub has_signed_step: bool,
 }
 
 /// A statement, or the test of one: what a step runs.

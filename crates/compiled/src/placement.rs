@@ -194,7 +194,7 @@ fn has_effect(pinned: Pinned) -> bool {
         | Pinned::Clock
         | Pinned::Call
         | Pinned::Prologue
-        | Pinned::CountRounds
+        | Pinned::CountRounds { .. }
         | Pinned::Branch
         | Pinned::Arrive
         | Pinned::Exit => true,

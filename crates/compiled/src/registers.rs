@@ -122,23 +122,24 @@ impl Lifetimes {
                 lifetimes.rows[draft.value.index()] = draft.rows;
             }
         }
+        let mut starts_a_loop = vec![false; count];
         for (index, region) in regions.iter().enumerate() {
-            let around: Vec<_> = loops
-                .iter()
-                .copied()
-                .filter(|&(first, last)| (first..=last).contains(&index))
-                .collect();
-            let own_end =
-                around.iter().find(|(first, _)| *first == index).map_or(index, |&(_, last)| last);
+            let is_around = |&(first, last): &(usize, usize)| (first..=last).contains(&index);
+            let around: Vec<_> = loops.iter().copied().filter(is_around).collect();
+            let own_loop = around.last().filter(|(first, _)| *first == index);
+            let outer_loops = &around[..around.len() - usize::from(own_loop.is_some())];
             for &input in region.incoming.iter().flat_map(|phi| &phi.inputs) {
-                let from =
-                    if lifetimes.born_in[input.index()] < index { index - 1 } else { own_end };
-                lifetimes.need(
-                    input,
-                    2 * from + 1,
-                    &around[..around.len()
-                        - usize::from(around.last().is_some_and(|own| own.0 == index))],
-                );
+                // A way round a loop leaves the first value in the register that the loop would use.
+                if own_loop.is_none() && starts_a_loop[input.index()] {
+                    continue;
+                }
+                starts_a_loop[input.index()] |= own_loop.is_some();
+                let from = if lifetimes.born_in[input.index()] < index {
+                    index - 1
+                } else {
+                    own_loop.map_or(index, |&(_, last)| last)
+                };
+                lifetimes.need(input, 2 * from + 1, outer_loops);
             }
             for &input in region.operations.iter().flat_map(|operation| &operation.inputs) {
                 lifetimes.need(input, 2 * index, &around);

@@ -140,7 +140,12 @@ impl<'a> Selection<'a> {
             Pinned::Prologue => {
                 (Action::Compute, plain(2 + self.used_parameter_rows().div_ceil(2), 0))
             }
-            Pinned::CountRounds => (Action::Compute, costs::branching(14, 14, 0, 0, 70)),
+            Pinned::CountRounds { divides: false } => {
+                (Action::Compute, costs::branching(14, 14, 0, 0, 70))
+            }
+            Pinned::CountRounds { divides: true } => {
+                (Action::Compute, costs::branching(34, 36, 3, 0, 200))
+            }
             Pinned::Branch => (Action::Branch, plain(1, 0)),
             Pinned::Arrive => (Action::Arrive, plain(1, 0)),
             Pinned::Exit => (Action::Exit, plain(1, 0)),

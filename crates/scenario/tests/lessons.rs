@@ -292,3 +292,24 @@ fn a_seeds_delays_do_not_fail_an_answer_that_prints_a_time() {
     let ordered = kernel_with("clock64(); out[i] = i * atomicAdd(&out[255], 1);");
     assert!(matches!(exercise_for(&ordered).grade(&ordered).checks[1], Check::Failed(_)));
 }
+
+#[test]
+fn the_latency_exercise_accepts_each_way_of_issuing_loads_early() {
+    let files = open("static/lessons/12-latency");
+    let exercise = Exercise::read(&files).unwrap();
+    let text = |name: &str| &files.iter().find(|file| file.name == name).unwrap().text;
+    let unrolled = text("task.cu").replacen("    for (", "#pragma unroll\n    for (", 1);
+    assert!(!exercise.grade(&unrolled).has_passed(), "the pointers may overlap");
+
+    let restricted = unrolled.replace("*in, int *out", "*__restrict__ in, int *__restrict__ out");
+    assert!(exercise.grade(&restricted).has_passed());
+
+    let mut in_an_array = text("solution.cu").replace("int a =", "int v[4]; int a =");
+    for (index, name) in ["a", "b", "c", "d"].into_iter().enumerate() {
+        let element = format!("v[{index}]");
+        in_an_array = in_an_array
+            .replace(&format!("int {name} ="), &format!("{element} ="))
+            .replace(&format!("{name} * {name};"), &format!("{element} * {element};"));
+    }
+    assert!(exercise.grade(&in_an_array).has_passed());
+}

@@ -31,6 +31,8 @@ pub struct WarpTiming {
     /// Lanes have got to the guards from the first to the second.
     pub(crate) first_guard: NodeId,
     pub(crate) last_guard: NodeId,
+    /// The lanes that got to the last of them.
+    guard_lanes: u32,
     /// Execution is at least this far, and the next step waits for it to get to `demand`.
     pub(crate) progress: Progress,
     pub(crate) demand: Progress,
@@ -112,10 +114,19 @@ impl WarpTiming {
                 return false;
             }
             self.open(planned.region, planned.guard, plan);
+            self.guard_lanes = lanes;
+        }
+        if !is_predicated {
+            self.guard_lanes = lanes;
         }
         self.node = node;
         self.last_guard = planned.guard;
-        self.progress = Progress::at(planned.guard, if is_predicated { Pc::MAX } else { 0 });
+        self.progress = if lanes == self.guard_lanes {
+            Progress::at(node, 0)
+        } else {
+            // The other lanes may yet run a predicated node that comes before this one.
+            self.progress.max(Progress::at(planned.guard, Pc::MAX))
+        };
         self.next_site = 0;
         tally.visit(node, lanes);
         true
@@ -182,7 +193,7 @@ impl WarpTiming {
     /// Notes that the current block has run up to `pc`.
     #[inline(always)]
     pub fn ran_to(&mut self, pc: Pc) {
-        if self.node == self.last_guard {
+        if self.node == self.progress.node() {
             self.progress = self.progress.max(Progress::at(self.node, pc));
         }
         if self.node == self.demand.node() && pc >= self.demand.pc() {

@@ -19,6 +19,6 @@ __global__ void pass(int n) {
 }
 
 int main() {
-    pass<<<2, 1>>>(20);
+    pass<<<2, 1>>>(100);
     cudaDeviceSynchronize();
 }

@@ -15,9 +15,11 @@ __global__ void probe(int *next, int hops, int *result) {
 int main() {
     const int n = 101;
     const int hops = 50;
-    int chain[n], result[2], *next, *out;
+    // Each link has a cache line to itself.
+    const int line = 32;
+    int chain[n * line] = {}, result[2], *next, *out;
     for (int i = 0; i < n; i++)
-        chain[i] = (i + 7) % n;
+        chain[i * line] = (i + 7) % n * line;
     // Managed memory would add its move to the time.
     cudaMalloc(&next, sizeof chain);
     cudaMalloc(&out, sizeof result);
@@ -27,5 +29,6 @@ int main() {
     int top = 8;
     while (top < result[1] && top < 1000000)
         top *= 2;
-    printf("at %d, up to %d cycles\n", result[0], top);
+    int link = result[0] / line;
+    printf("at %d, up to %d cycles\n", link, top);
 }

@@ -90,6 +90,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
                 is_fast_math: false,
                 is_read_only: false,
                 unroll: None,
+                has_signed_step: false,
             },
         }
     }
@@ -291,6 +292,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
             array: None,
             scalar: None,
             unroll: None,
+            has_signed_step: false,
             ..self.origin
         };
         code.instructions.push(instruction);

@@ -4,6 +4,7 @@ use warpscope_lang::ir::{
     Expr, ExprKind, Init, LabelId, LocalId, Side, Stmt, StmtKind, is_made_up,
 };
 use warpscope_lang::ops::Op;
+use warpscope_lang::types::Scalar;
 
 use super::place::{Location, Place};
 use super::{Label, Lowering};
@@ -164,6 +165,7 @@ impl Lowering<'_, '_> {
             }
             if let Some(branch) = self.linker.code.origins.last_mut() {
                 branch.unroll = self.source.tuning.unroll(stmt);
+                branch.has_signed_step = step.or(last_expression(body)).is_some_and(is_signed_step);
             }
         }
         self.bind(end);
@@ -252,4 +254,24 @@ fn comparison(op: Op, result: bool) -> Option<(Comparison, bool)> {
         _ => return None,
     };
     Some(if result { (when_true, swapped) } else { (when_false, !swapped) })
+}
+
+/// Where a `while` loop usually has its step.
+fn last_expression(stmt: &Stmt) -> Option<&Expr> {
+    match &stmt.kind {
+        StmtKind::Expr(expr) => Some(expr),
+        StmtKind::Block(statements) => statements.last().and_then(last_expression),
+        _ => None,
+    }
+}
+
+/// Whether it is like `i += stride` with both of them signed.
+fn is_signed_step(step: &Expr) -> bool {
+    let is_signed = |operand: &Expr| operand.ty.scalar().is_some_and(Scalar::is_signed);
+    match &step.kind {
+        ExprKind::Assign { value: inner, .. } | ExprKind::Retype(inner) => is_signed_step(inner),
+        ExprKind::Sequence(first, second) => is_signed_step(first) || is_signed_step(second),
+        ExprKind::Op(_, operands) => operands.len() == 2 && operands.iter().all(is_signed),
+        _ => false,
+    }
 }

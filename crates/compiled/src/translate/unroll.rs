@@ -43,7 +43,9 @@ enum Refusal {
 impl Translator<'_> {
     /// Translates a loop, and gives the edges out of it.
     pub(super) fn repeat(&mut self, source: &Loop, mut entry: Edge) -> Vec<Edge> {
-        let request = self.code.origin(source.instructions.end - 1).unroll;
+        let backward_branch = self.code.origin(source.instructions.end - 1);
+        let request = backward_branch.unroll;
+        let has_signed_step = backward_branch.has_signed_step;
         let start = self.mark();
         let refusal = match self.unroll_fully(source, &entry, request) {
             Ok(exits) => return exits,
@@ -58,7 +60,11 @@ impl Translator<'_> {
         if has_inner_loop || !self.has_time() {
             return rolled.last.exits;
         }
-        let copies = copies(self.stride_of_test(&rolled), &refusal, size, request);
+        let stride = self.stride_of_test(&rolled);
+        // An unsigned counter may step past its limit and wrap, so its rounds cannot be counted.
+        let is_counted =
+            stride == Stride::Constant || (stride == Stride::Steady && has_signed_step);
+        let copies = if is_counted { copies(&refusal, size, request) } else { 1 };
         let peels = size <= LARGEST_PEELED && self.learns_for_good(&rolled);
         if copies == 1 && !peels {
             return rolled.last.exits;
@@ -74,7 +80,7 @@ impl Translator<'_> {
             entry = back;
         }
         if copies > 1 && refusal == Refusal::UnknownLength && !self.graph.nodes.is_empty() {
-            self.count_rounds(&entry);
+            self.count_rounds(&entry, stride);
         }
         exits.extend(self.roll(source, &entry, &unrolling).last.exits);
         exits
@@ -119,9 +125,10 @@ impl Translator<'_> {
     }
 
     /// Adds the cost of splitting a loop's rounds into whole groups and a rest to the node before it.
-    fn count_rounds(&mut self, entry: &Edge) {
+    fn count_rounds(&mut self, entry: &Edge, stride: Stride) {
         let Some(&before) = entry.from.last() else { return };
-        let value = self.graph.values.pinned(Pinned::CountRounds, 0, Vec::new());
+        let counting = Pinned::CountRounds { divides: stride == Stride::Steady };
+        let value = self.graph.values.pinned(counting, 0, Vec::new());
         let requests = &mut self.graph.nodes[before.index()].requests;
         if let Some(&last) = requests.last() {
             requests.insert(requests.len() - 1, Request { value, ..last });
@@ -190,15 +197,14 @@ impl Translator<'_> {
 }
 
 /// How many times the body of a loop that stays a loop is written.
-fn copies(stride: Stride, refusal: &Refusal, size: u32, request: Option<Unroll>) -> u32 {
+fn copies(refusal: &Refusal, size: u32, request: Option<Unroll>) -> u32 {
     let by_size = |table: &[(u32, u32)]| {
         table.iter().find(|&&(_, largest)| size <= largest).map_or(1, |&(copies, _)| copies)
     };
-    match (stride, request) {
-        (Stride::Irregular, _) | (Stride::Steady, None | Some(Unroll::Fully)) => 1,
-        (_, Some(Unroll::By(copies))) => copies.min(FULL_SIZE_ON_REQUEST / size.max(1)).max(1),
-        (Stride::Constant, _) if *refusal == Refusal::TooLong => by_size(&COPIES_IF_KNOWN),
-        (Stride::Constant, Some(Unroll::Fully)) => COPIES_ON_REQUEST,
-        (Stride::Constant, None) => by_size(&COPIES_IF_COUNTED),
+    match request {
+        Some(Unroll::By(copies)) => copies.min(FULL_SIZE_ON_REQUEST / size.max(1)).max(1),
+        _ if *refusal == Refusal::TooLong => by_size(&COPIES_IF_KNOWN),
+        Some(Unroll::Fully) => COPIES_ON_REQUEST,
+        None => by_size(&COPIES_IF_COUNTED),
     }
 }

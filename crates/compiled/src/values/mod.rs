@@ -99,7 +99,10 @@ pub enum Pinned {
     /// What a thread does before its first statement.
     Prologue,
     /// Works out how often the unrolled part of a loop runs, and how many rounds are left over.
-    CountRounds,
+    /// That takes a division if the step is no constant.
+    CountRounds {
+        divides: bool,
+    },
     Branch,
     Arrive,
     Exit,

@@ -16,7 +16,7 @@ use crate::settings::Settings;
 
 /// Work is counted in host instructions, and a warp's instruction takes about this many times as long.
 const WARP_WORK: u64 = 16;
-const WORK_BUDGET: u64 = 3_000_000_000;
+const WORK_BUDGET: u64 = 5_000_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
