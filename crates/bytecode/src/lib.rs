@@ -24,7 +24,7 @@ pub use self::instruction::{
 use self::limits::WARP_SIZE;
 pub use self::lower::lower;
 pub use self::operands::{Effect, Role, result_rows};
-pub use self::site::{Origin, Site, SiteId, SiteKind, Variable};
+pub use self::site::{Origin, Site, SiteId, SiteKind, Subscript, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Processor {

@@ -34,6 +34,19 @@ impl Pointer {
         Self(((region as u64) << OBJECT_BITS | object as u64) << OFFSET_BITS | BIAS)
     }
 
+    /// What the host gets for the address of a variable on the GPU. These count down from the end
+    /// of the heap's table, whose upper half no object ever reaches.
+    pub const fn stand_in(global: usize) -> Self {
+        Self::to(Region::Heap, MAX_OBJECTS - 1 - global)
+    }
+
+    /// The real address that a stand-in is for.
+    pub fn stands_for(self) -> Option<Self> {
+        let is_stand_in = self.region() == Region::Heap && self.object() >= MAX_OBJECTS / 2;
+        is_stand_in
+            .then(|| Self::to(Region::Heap, MAX_OBJECTS - 1 - self.object()).plus(self.offset()))
+    }
+
     /// From the low word and the high one.
     #[inline]
     pub fn of_words(words: &[u32]) -> Self {

@@ -5,7 +5,7 @@ use warpscope_lang::ir::Unroll;
 use warpscope_lang::source::{FileId, Span};
 use warpscope_lang::types::{Scalar, Type};
 
-use super::{Code, Pc, Reg};
+use super::{Code, Index, Pc, Reg};
 
 pub type SiteId = u32;
 
@@ -22,6 +22,8 @@ pub struct Origin {
     pub scope: Option<usize>,
     /// For a memory access, the variable that the address starts from, and the element size.
     pub array: Option<(Name, u32)>,
+    /// For a memory access on the device, the indices that have to stay within their rows.
+    pub subscripts: Option<Box<[Subscript]>>,
     /// For the access of one number, its type.
     pub scalar: Option<Scalar>,
     /// It is part of a builtin such as `__expf`, for which hardware only approximates.
@@ -33,6 +35,14 @@ pub struct Origin {
     /// For a loop's backward branch: its counter steps in signed arithmetic, so a compiler may
     /// assume that it never wraps around.
     pub has_signed_step: bool,
+}
+
+/// The `x` of `tile[y][x]`, whose register still holds it at the access.
+#[derive(Clone, Copy, Debug)]
+pub struct Subscript {
+    pub index: Reg,
+    pub index_type: Index,
+    pub length: u32,
 }
 
 /// A statement, or the test of one: what a step runs.

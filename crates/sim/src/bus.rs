@@ -1,6 +1,6 @@
 //! The bus between the host and the GPU, and the driver that works it, as data.
 //!
-//! The figures were measured with an H100 on PCIe 5 by `tests/conformance/transfers/transfers.cu`.
+//! The figures were measured on two hosts with an H100 on PCIe 5, by `tests/conformance/transfers`.
 //! Older generations have half and a quarter of its rates, and the same driver.
 
 use crate::gpu::Gpu;
@@ -42,8 +42,8 @@ pub struct Bus {
 
 /// The driver moves pageable memory through a pinned buffer of this size, with the host's processor.
 pub const STAGING_BYTES: u64 = 1 << 20;
-pub const STAGING_IN: Cost = Cost { fixed_ns: 8_000, bytes_per_ns: 8.7 };
-pub const STAGING_OUT: Cost = Cost { fixed_ns: 5_000, bytes_per_ns: 10.5 };
+pub const STAGING_IN: Cost = Cost { fixed_ns: 4_500, bytes_per_ns: 8.7 };
+pub const STAGING_OUT: Cost = Cost { fixed_ns: 5_000, bytes_per_ns: 12.6 };
 
 /// A launch that finds managed pages missing stalls while the driver maps them, and for those that
 /// the host holds, while it takes them from the host too. Their time on the bus comes on top.
@@ -64,7 +64,7 @@ impl Bus {
             upload: Cost { fixed_ns: 2_800, bytes_per_ns: 55.0 / slowdown },
             download: Cost { fixed_ns: 1_000, bytes_per_ns: 55.0 / slowdown },
             // The host's memory sets this limit, and so an older bus meets it later.
-            both_ways_bytes_per_ns: f64::min(72.0, 2.0 * 55.0 / slowdown),
+            both_ways_bytes_per_ns: f64::min(87.0, 2.0 * 55.0 / slowdown),
         }
     }
 

@@ -8,22 +8,16 @@ use warpscope_sim::Settings;
 use warpscope_sim::finding::Severity;
 use warpscope_sim::gpu::Preset;
 
-/// Each of these still prints something else than the H100, or has a false finding.
-const STILL_WRONG: [&str; 1] = ["symbol_plain_memcpy"];
-
 #[test]
 fn programs_print_what_an_h100_prints() {
     for program in programs("tests/conformance/api") {
         let report = program.run(Preset::H100, 0);
         let is_clean = program.source.starts_with("// expect h100: clean");
-        let is_right =
-            report.stdout == program.answer("out") && (!is_clean || report.findings.is_empty());
-        let name = program.name();
-        assert_eq!(
-            is_right,
-            !STILL_WRONG.contains(&name),
-            "{name}: {}{:#?}",
-            report.stdout,
+        assert_eq!(report.stdout, program.answer("out"), "{}", program.name());
+        assert!(
+            !is_clean || report.findings.is_empty(),
+            "{}: {:#?}",
+            program.name(),
             report.findings
         );
     }

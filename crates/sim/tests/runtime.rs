@@ -53,6 +53,8 @@ fn a_gpu_prints_the_wrong_words_for_arguments_that_do_not_fit() {
         (r#""%f %f", l, f"#, "0.000000 1.500000"),
         (r#""%lld %d", f, i"#, "4609434218613702656 42"),
         (r#""%zu %d", (size_t)l, i"#, "3 "),
+        (r#""%d %zu", 7, (size_t)l"#, "7 %zu"),
+        (r#""%2$d %1$d", 1, 2"#, "%2$d %1$d"),
         (r#""%hhd %d", 300, i"#, "44 "),
         (r#""%.*f %d", 2, f, i"#, "0.00 "),
         (r#""%y %d", i"#, "%y 42"),

@@ -150,3 +150,22 @@ fn a_cooperative_launch_must_fit_at_once() {
     assert_eq!((&*fitting.stdout, kinds(&fitting)), ("0 0", vec![]));
     assert_eq!((&*larger.stdout, kinds(&larger)), ("720 0", vec![Kind::InvalidLaunch]));
 }
+
+/// With a cost for each other stream, this would take minutes.
+#[test]
+fn twenty_thousand_streams_are_quick_and_still_checked() {
+    let report = run("__global__ void put(int *p, int *common) { *p = *common; }
+        cudaStream_t streams[20000];
+        int main() {
+            int *cells, count = 0;
+            cudaMalloc(&cells, 4 * 20001);
+            cudaMemset(cells, 0, 4 * 20001);
+            for (auto &stream : streams) {
+                cudaStreamCreate(&stream);
+                put<<<1, 1, 0, stream>>>(cells + ++count, cells);
+            }
+            put<<<1, 1, 0, streams[0]>>>(cells + count, cells);
+            for (auto stream : streams) cudaStreamSynchronize(stream);
+        }");
+    assert_eq!((kinds(&report), report.findings[0].count), (vec![Kind::Race], 1));
+}

@@ -21,6 +21,12 @@ __global__ void busy(float *out, int rounds) {
     out[blockIdx.x * blockDim.x + threadIdx.x] = v;
 }
 
+__global__ void roots(float *out, int rounds) {
+    float v = threadIdx.x + 1;
+    for (int r = 0; r < rounds; r++) v = rsqrtf(rsqrtf(v));
+    out[blockIdx.x * blockDim.x + threadIdx.x] = v;
+}
+
 template <typename Work> void timed(const char *name, int size, Work work) {
     cudaDeviceSynchronize();
     auto start = std::chrono::steady_clock::now();
@@ -51,6 +57,7 @@ int main() {
     cudaMemset(device, 0, MOST);
     twice<<<1, 256>>>((float *)device, (float *)device_too);
     chase<<<1, 1>>>((int *)device, (int *)device_too, 1);
+    roots<<<1, 32>>>((float *)device, 1);
     for (auto stream : streams) {
         busy<<<1, 32, 0, stream>>>((float *)device, 1);
         cudaMemcpyAsync(device, pinned, 4096, cudaMemcpyHostToDevice, stream);
@@ -76,6 +83,8 @@ int main() {
         cudaMallocManaged(&managed, bytes);
         cudaMallocManaged(&fresh, bytes);
         memset(managed, 0, bytes);
+        // The first launch after an allocation also pays for that.
+        twice<<<blocks, 256>>>((float *)device, (float *)device_too);
         timed("kernel", kilobytes, [&] { twice<<<blocks, 256>>>((float *)device, (float *)device_too); });
         timed("kernel_reads_host", kilobytes, [&] { twice<<<blocks, 256>>>((float *)pinned, (float *)device_too); });
         timed("kernel_writes_host", kilobytes, [&] { twice<<<blocks, 256>>>((float *)device, (float *)pinned); });
@@ -101,7 +110,7 @@ int main() {
             for (int i = 0; i < 8; i++) busy<<<4, 64, 0, streams[i % count]>>>((float *)device + i * 256, 50000);
         });
         timed("large_kernels", count, [&] {
-            for (int i = 0; i < 8; i++) busy<<<264, 1024, 0, streams[i % count]>>>((float *)device + (i << 19), 1000);
+            for (int i = 0; i < 4; i++) roots<<<132, 1024, 0, streams[i % count]>>>((float *)device + (i << 19), 200);
         });
         timed("pipeline", count, [&] {
             for (int i = 0; i < 8; i++) {

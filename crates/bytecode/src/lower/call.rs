@@ -98,7 +98,7 @@ impl Lowering<'_, '_> {
                 self.emit(Instruction::Math { function, result, operands });
             }
             Intrinsic::Atomic(atomic, scope) => {
-                let (pointer, array) = self.atomic_pointer(&arguments[0]);
+                let (pointer, location) = self.atomic_pointer(&arguments[0]);
                 let (second, third) = (operand(self, 1), operand(self, 2));
                 let (value, expected) = if atomic == Atomic::CompareAndSwap {
                     (third, second)
@@ -106,7 +106,8 @@ impl Lowering<'_, '_> {
                     (second, third)
                 };
                 let width = ty.size().unwrap_or(4) as u8;
-                self.origin.array = array;
+                self.origin.subscripts = location.subscripts();
+                self.origin.array = location.array;
                 self.origin.scalar = ty.arithmetic();
                 let update = Update { atomic, scope, width, result: dst, pointer, value, expected };
                 self.emit(Instruction::Update(update));

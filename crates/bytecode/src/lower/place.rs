@@ -4,11 +4,13 @@ use warpscope_lang::Name;
 use warpscope_lang::ir::{Expr, ExprKind, LocalId, Space};
 use warpscope_lang::ops::Op;
 use warpscope_lang::source::Span;
-use warpscope_lang::types::{Class, Type};
+use warpscope_lang::types::{Class, Type, TypeKind};
 
 use super::Lowering;
+use crate::pointer::Pointer;
 use crate::{
-    Access, Address, Allocation, Index, Instruction, Load, LocalObject, Reg, Store, Variable, shape,
+    Access, Address, Allocation, Index, Instruction, Load, LocalObject, Processor, Reg, Store,
+    Subscript, Variable, shape,
 };
 
 #[derive(Clone)]
@@ -29,7 +31,8 @@ pub struct Location {
     is_shared: bool,
     /// The expression and the variable to name in messages.
     span: Option<Span>,
-    array: Option<(Name, u32)>,
+    pub array: Option<(Name, u32)>,
+    subscripts: Vec<Subscript>,
 }
 
 impl Location {
@@ -43,6 +46,7 @@ impl Location {
             is_shared: false,
             span: None,
             array: None,
+            subscripts: Vec::new(),
         }
     }
 
@@ -53,6 +57,10 @@ impl Location {
     /// The address of a member. Objects are at most 1 GiB, and offsets stay within that.
     pub fn plus(&self, bytes: u64) -> Self {
         Self { offset: self.offset.saturating_add(bytes as i32), ..self.clone() }
+    }
+
+    pub fn subscripts(&self) -> Option<Box<[Subscript]>> {
+        (!self.subscripts.is_empty()).then(|| self.subscripts[..].into())
     }
 
     fn named(base: Reg, name: &Name, ty: &Type) -> Self {
@@ -113,7 +121,13 @@ impl Lowering<'_, '_> {
             }
             ExprKind::Global(id) => {
                 let global = &self.linker.program.globals[*id];
-                let named = Location::named(self.global(*id), &global.name, &global.ty);
+                let is_on_gpu = matches!(global.space, Space::Device | Space::Constant);
+                let address = if is_on_gpu && self.processor == Processor::Host {
+                    self.constant(Pointer::stand_in(*id).0)
+                } else {
+                    self.global(*id)
+                };
+                let named = Location::named(address, &global.name, &global.ty);
                 Place::Memory(Location { is_shared: global.space == Space::Shared, ..named })
             }
             ExprKind::Deref(pointer) => Place::Memory(self.address(pointer)),
@@ -142,34 +156,7 @@ impl Lowering<'_, '_> {
                 Place::Registers(first) => Location::at(first),
             },
             ExprKind::Retype(inner) if inner.ty.pointee().is_some() => self.address(inner),
-            ExprKind::Offset { pointer, index, scale } => {
-                let mut address = self.address(pointer);
-                let bytes = index
-                    .integer()
-                    .map(|index| index * i128::from(*scale) + i128::from(address.offset));
-                if let Some(bytes) = bytes.filter(|bytes| bytes.abs() < 1 << 29) {
-                    return Location { offset: bytes as i32, ..address };
-                }
-                let kind = match index.ty.scalar().map(|scalar| scalar.class()) {
-                    Some(Class::I32) => Index::Signed,
-                    Some(Class::U32) => Index::Unsigned,
-                    _ => Index::Wide,
-                };
-                if let Some(merged) = self.merge_indices(&address, index, kind, *scale) {
-                    return merged;
-                }
-                if address.index.is_some() {
-                    address = Location {
-                        array: address.array.clone(),
-                        ..Location::at(self.pointer(&address, None))
-                    };
-                }
-                Location {
-                    index: Some((self.value(index, None), kind)),
-                    scale: *scale as i32,
-                    ..address
-                }
-            }
+            ExprKind::Offset { pointer, index, scale } => self.element(pointer, index, *scale),
             ExprKind::Call(_, arguments) if let Some((id, body)) = self.inlinable(pointer) => {
                 let address = self.inline(id, pointer, |it| it.address(body));
                 // An element of a container is named after the container.
@@ -194,15 +181,56 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// `pointer + index`, where each step is `scale` bytes.
+    fn element(&mut self, pointer: &Expr, index: &Expr, scale: i64) -> Location {
+        let mut address = self.address(pointer);
+        let row_length = row_length(pointer, scale).filter(|_| self.processor == Processor::Device);
+        // Arithmetic on a plain pointer may go wherever the array does.
+        if decayed_array(pointer).is_none() {
+            address.subscripts.clear();
+        }
+        let index_type = match index.ty.scalar().map(|scalar| scalar.class()) {
+            Some(Class::I32) => Index::Signed,
+            Some(Class::U32) => Index::Unsigned,
+            _ => Index::Wide,
+        };
+        let subscript = |index| row_length.map(|length| Subscript { index, index_type, length });
+
+        if let Some(number) = index.integer()
+            && let bytes = number * i128::from(scale) + i128::from(address.offset)
+            && bytes.abs() < 1 << 29
+        {
+            if row_length.is_some_and(|length| !(0..length.into()).contains(&number)) {
+                address.subscripts.extend(subscript(self.constant(number as u64)));
+            }
+            return Location { offset: bytes as i32, ..address };
+        }
+        if let Some((mut merged, column)) = self.merge_indices(&address, index, index_type, scale) {
+            merged.subscripts.extend(subscript(column));
+            return merged;
+        }
+        if address.index.is_some() {
+            let base = self.pointer(&address, None);
+            address = Location {
+                array: address.array,
+                subscripts: address.subscripts,
+                ..Location::at(base)
+            };
+        }
+        let index = self.value(index, None);
+        address.subscripts.extend(subscript(index));
+        Location { index: Some((index, index_type)), scale: scale as i32, ..address }
+    }
+
     /// Makes one index of the two in `tile[y][x]`. Shared memory has 32-bit addresses, so there
-    /// that is just what hardware does.
+    /// that is just what hardware does. Also gives the register of `x`.
     fn merge_indices(
         &mut self,
         outer: &Location,
         index: &Expr,
         kind: Index,
         scale: i64,
-    ) -> Option<Location> {
+    ) -> Option<(Location, Reg)> {
         let (row, _) = outer
             .index
             .filter(|(_, outer_kind)| *outer_kind != Index::Wide && kind != Index::Wide)?;
@@ -215,11 +243,8 @@ impl Lowering<'_, '_> {
         );
         let merged = self.temporary(1);
         self.compute(Op::MulAdd32, merged, [row, length, column]);
-        Some(Location {
-            index: Some((merged, Index::Signed)),
-            scale: scale as i32,
-            ..outer.clone()
-        })
+        let index = Some((merged, Index::Signed));
+        Some((Location { index, scale: scale as i32, ..outer.clone() }, column))
     }
 
     /// An address as a value.
@@ -248,14 +273,33 @@ impl Lowering<'_, '_> {
         let (index, index_type) = location.index.unwrap_or((Reg::ZERO, Index::Unsigned));
         let instruction = instruction(Address { base, index, index_type, scale, offset });
         self.origin.array.clone_from(&location.array);
+        self.origin.subscripts = location.subscripts();
         self.at(location.span.unwrap_or(self.origin.span), |lowering| lowering.emit(instruction));
     }
 
     /// The pointer operand of an atomic, whose instruction is named after the same variable.
-    pub(super) fn atomic_pointer(&mut self, pointer: &Expr) -> (Reg, Option<(Name, u32)>) {
+    pub(super) fn atomic_pointer(&mut self, pointer: &Expr) -> (Reg, Location) {
         let address = self.address(pointer);
-        (self.pointer(&address, None), address.array)
+        (self.pointer(&address, None), address)
     }
+}
+
+/// The array that a pointer is the start of, if it is written as the array itself.
+fn decayed_array(pointer: &Expr) -> Option<&Expr> {
+    match &pointer.kind {
+        ExprKind::Retype(inner) => decayed_array(inner),
+        ExprKind::AddressOf(array) if matches!(array.ty.kind, TypeKind::Array(..)) => Some(array),
+        _ => None,
+    }
+}
+
+/// The length of the row of an array of arrays that a pointer starts, if it steps by elements.
+fn row_length(pointer: &Expr, scale: i64) -> Option<u32> {
+    let row = decayed_array(pointer)?;
+    let TypeKind::Array(element, Some(length)) = &row.ty.kind else { return None };
+    let is_element =
+        matches!(&row.kind, ExprKind::Deref(at) if matches!(at.kind, ExprKind::Offset { .. }));
+    (is_element && element.size() == Some(scale as u64)).then_some(*length as u32)
 }
 
 pub fn member(object: &Place, ty: &Type, offset: u64) -> Place {

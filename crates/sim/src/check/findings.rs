@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::code::{Code, Pc};
 use crate::event::Fault;
-use crate::finding::{Finding, Kind};
+use crate::finding::{Finding, Kind, Moment};
 
 const MAX_FINDINGS: usize = 50;
 
@@ -63,12 +63,24 @@ impl Findings {
             .position(|it| it.kind == fault.kind && lines(&it.places) == lines(&places));
         let has_room =
             self.list.len() < MAX_FINDINGS || matches!(fault.kind, Kind::Deadlock | Kind::Limit);
-        same.or_else(|| {
-            has_room.then(|| {
-                self.list.push(describe(&self.code, fault, 0));
-                self.list.len() - 1
-            })
-        })
+        same.or_else(|| has_room.then(|| self.insert(fault)))
+    }
+
+    /// A barrier that threads miss is noticed only later, but goes before what it may have caused.
+    fn insert(&mut self, fault: &Fault) -> usize {
+        let launch_of = |moment: Option<Moment>| moment.map(|moment| moment.warp.launch);
+        let may_follow = |finding: &Finding| {
+            matches!(finding.kind, Kind::Race | Kind::SameValueRace | Kind::Uninitialized)
+                && launch_of(finding.moment) == launch_of(fault.moment)
+        };
+        let is_barrier = matches!(fault.kind, Kind::BarrierDivergence | Kind::BarrierAfterExit);
+        let later = self.list.iter().rev().take_while(|finding| is_barrier && may_follow(finding));
+        let index = self.list.len() - later.count();
+        self.list.insert(index, describe(&self.code, fault, 0));
+        for known in self.known.values_mut().flatten().filter(|known| **known >= index) {
+            *known += 1;
+        }
+        index
     }
 
     /// Takes back the `limit` that ended the run, because the run goes on.

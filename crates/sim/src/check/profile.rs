@@ -18,6 +18,8 @@ use crate::machine::Machine;
 
 /// Later launches keep their totals, but not their lines.
 const MAX_LAUNCHES_WITH_LINES: usize = 2000;
+/// Later launches run and are checked, but not recorded, so that memory stays bounded.
+const MAX_LAUNCHES: usize = 50_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LineCost {
@@ -84,6 +86,7 @@ impl Profile {
     #[inline(always)]
     pub fn on(&mut self, event: &Event) {
         match event {
+            Event::LaunchStarted { .. } if self.launches.len() == MAX_LAUNCHES => {}
             Event::LaunchStarted { launch, .. } => self.launches.push(LaunchRecord {
                 launch: Rc::clone(launch),
                 cycles: 0,
@@ -104,7 +107,8 @@ impl Profile {
 
     fn read(&mut self, grid: &Grid) {
         let keeps_lines = self.launches.len() <= MAX_LAUNCHES_WITH_LINES;
-        let Some(record) = self.launches.last_mut() else { return };
+        let is_own = |record: &&mut LaunchRecord| record.launch.index == grid.setup.launch.index;
+        let Some(record) = self.launches.last_mut().filter(is_own) else { return };
         (record.counters, record.instructions) = Default::default();
         for (pc, counters) in grid.counters() {
             record.counters.add(&counters);
@@ -114,7 +118,7 @@ impl Profile {
         }
         record.sm_cycles = grid.sms.iter().map(|sm| sm.busy_until).sum();
         record.cycles = grid.cycles();
-        record.nanoseconds = grid.nanoseconds(&self.gpu);
+        record.nanoseconds = grid.nanoseconds(&self.gpu) + grid.across.managed_pages.migration_ns;
     }
 }
 

@@ -42,7 +42,7 @@ impl MemoryOperation<'_> {
     }
 
     #[inline(always)]
-    fn address(self) -> Address {
+    pub fn address(self) -> Address {
         match self {
             Self::Load(Load { address, .. }) | Self::Store(Store { address, .. }) => *address,
             Self::Update(update) => Address::at(update.pointer),
@@ -50,7 +50,7 @@ impl MemoryOperation<'_> {
     }
 
     #[inline(always)]
-    fn access(self) -> code::Access {
+    pub fn access(self) -> code::Access {
         match self {
             Self::Load(Load { access, .. }) | Self::Store(Store { access, .. }) => *access,
             Self::Update(update) => code::Access { width: update.width, ..Default::default() },
@@ -70,6 +70,7 @@ impl Execution<'_, '_> {
 
     #[inline(never)]
     pub fn access(&mut self, operation: MemoryOperation) {
+        self.check_rows(operation);
         if !self.context.settings.takes_short_cuts || self.access_simply(operation).is_none() {
             self.access_each_object(operation);
         }

@@ -5,10 +5,10 @@ use warpscope_lang::intrinsic;
 use super::execute::Execution;
 use super::grid::Context;
 use super::{Block, Path, Paths, Wait};
-use crate::code::{Code, Instruction, Pc, Reg};
+use crate::code::{Instruction, Pc, Reg, SiteKind};
 use crate::event::{Event, Fault};
 use crate::exec::lanes_where;
-use crate::explain::{count, lane_list};
+use crate::explain::{self, lane_list};
 use crate::finding::{Explanation, Kind, Moment};
 use crate::gpu::WARP_SIZE;
 
@@ -102,17 +102,14 @@ impl Execution<'_, '_> {
         self.registers().fill(register, 1, result.into(), mask);
     }
 
-    fn report_different_barriers(&mut self, places: [Pc; 2], other: usize) {
-        let (code, other) = (self.context.code, self.context.setup.launch.block.name(other as u64));
+    #[cold]
+    fn report_different_barriers(&mut self, parting: [Pc; 2], other: usize) {
+        let code = self.context.code;
+        let other = self.context.setup.launch.block.name(other as u64);
+        let branch = parting.iter().filter_map(|&pc| explain::deciding_branch(code, pc, &[])).max();
+        let places: Vec<_> = parting.into_iter().chain(branch).collect();
         self.fault(Kind::BarrierDivergence, &places, self.mask, &|who| {
-            let message = format!(
-                "The block's threads wait at different barriers: {who} at {}, and thread {other} at {}. \
-                 CUDA requires the same call. Hardware may pair the two up silently, or hang.",
-                code.place(places[0]),
-                code.place(places[1]),
-            );
-            Explanation::new(message, "Move the barrier out of the branch, so that every thread reaches the same one.")
-                .labelled(["some threads wait here", "others wait here"])
+            explain::different_barriers(code, &places, who, &other)
         });
     }
 
@@ -152,8 +149,14 @@ pub fn release_if_complete(block: &mut Block, context: &mut Context) -> bool {
         context.setup.launch.threads_per_block() - common.live_threads + common.barrier.leaving;
     if gone > 0 {
         let barrier = first.user_pc;
-        let places = [barrier, common.last_exit.unwrap_or(barrier)];
-        let explain = &|| after_exit(context.code, places, gone);
+        let (code, exit) = (context.code, common.last_exit.unwrap_or(barrier));
+        // Threads that return on purpose have not just been led past the barrier.
+        let is_return =
+            code.origin(exit).site.is_some_and(|site| code.site(site).kind == SiteKind::Return);
+        let branch =
+            if is_return { None } else { explain::deciding_branch(code, first.pc, &first.calls) };
+        let places: Vec<_> = [barrier, exit].into_iter().chain(branch).collect();
+        let explain = &|| explain::barrier_after_exit(code, &places, gone);
         context.observer.on(&Event::Fault(&Fault {
             kind: Kind::BarrierAfterExit,
             places: &places,
@@ -169,20 +172,4 @@ pub fn release_if_complete(block: &mut Block, context: &mut Context) -> bool {
     block.warps.iter_mut().for_each(|warp| warp.paths.wake(Wait::Barrier, u32::MAX));
     context.observer.on(&Event::Barrier { launch: &context.setup.launch, block });
     true
-}
-
-fn after_exit(code: &Code, [barrier, exit]: [Pc; 2], gone: u32) -> Explanation {
-    let message = format!(
-        "{} of the block exit{} while the others wait at the barrier at {}. Threads that have exited no longer count, so it opens, \
-         but CUDA does not promise that.",
-        count(gone, "thread"),
-        if gone == 1 { "s" } else { "" },
-        code.place(barrier),
-    );
-    let labels = ["the others wait here", "threads exit here"];
-    Explanation::new(
-        message,
-        "Keep every thread until the last barrier, and guard only its work with the condition.",
-    )
-    .labelled(labels.into_iter().take(if barrier == exit { 1 } else { 2 }))
 }

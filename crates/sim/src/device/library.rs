@@ -90,7 +90,7 @@ impl Execution<'_, '_> {
     fn print(&mut self, arguments: &[u64], types: &[Type], lane: usize) -> Option<u64> {
         let pc = self.user_pc;
         let text = self.read_text(Pointer(arguments[0]), usize::MAX, lane)?;
-        let format = Format::new(&text);
+        let mut format = Format::new(&text);
         let (arguments, types) = (&arguments[1..], &types[1..]);
         if let Some(mismatch) = format.mismatch(types, Processor::Device) {
             self.fault(Kind::BadFormat, &[pc], 1 << lane, &|_| {

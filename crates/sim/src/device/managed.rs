@@ -3,13 +3,16 @@
 use rustc_hash::FxHashMap;
 
 use super::traffic::Footprint;
-use crate::memory::PAGE_BYTES;
+use crate::bus::{Bus, MAPPING_ON_GPU, UNMAPPING_ON_HOST};
+use crate::memory::{Heap, Home, PAGE_BYTES};
 use crate::sorted;
 
 #[derive(Clone, Default)]
 pub struct ManagedPages {
     /// By object, then by page.
     used: FxHashMap<usize, Vec<bool>>,
+    /// How long the launch stalled for them, once it has ended.
+    pub migration_ns: u64,
 }
 
 impl ManagedPages {
@@ -27,9 +30,30 @@ impl ManagedPages {
         }
     }
 
+    /// Brings them all to the GPU, and works out how long that takes.
+    pub fn migrate(&mut self, heap: &mut Heap, bus: &Bus) {
+        let (mut missing, mut from_host) = (0, 0);
+        for (object, page) in self.all() {
+            match heap.objects[object].buffer.move_page(page, Home::Gpu) {
+                None | Some((Home::Gpu, _)) => {}
+                Some((Home::Nowhere, bytes)) => missing += bytes,
+                Some((Home::Host, bytes)) => {
+                    missing += bytes;
+                    from_host += bytes;
+                }
+            }
+        }
+        if missing > 0 {
+            self.migration_ns += MAPPING_ON_GPU.nanoseconds(missing);
+        }
+        if from_host > 0 {
+            self.migration_ns += UNMAPPING_ON_HOST.nanoseconds(from_host);
+            self.migration_ns += bus.upload.nanoseconds(from_host);
+        }
+    }
+
     /// Each as its object and its number there, in that order.
-    #[allow(dead_code)]
-    pub fn all(&self) -> Vec<(usize, usize)> {
+    fn all(&self) -> Vec<(usize, usize)> {
         let objects = self.used.iter();
         sorted(objects.flat_map(|(&object, pages)| {
             (0..pages.len()).filter(|&page| pages[page]).map(move |page| (object, page))

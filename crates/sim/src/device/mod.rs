@@ -16,6 +16,7 @@ mod managed;
 mod paths;
 mod pattern;
 mod queue;
+mod rows;
 
 mod sm;
 mod spin;

@@ -1,7 +1,9 @@
 //! Who waits for whom, and the proof that nobody ever will stop waiting.
 
+use warpscope_lang::intrinsic::Atomic;
+
 use super::{Block, Grid, Path, Wait, Warp};
-use crate::code::{Code, Pc};
+use crate::code::{Code, Instruction, Pc, Reg};
 use crate::event::{Event, Fault, Observer};
 use crate::explain::{capitalized, count, grouped, lane_list};
 use crate::finding::{Explanation, Kind, Moment, Waiting, WarpId};
@@ -64,11 +66,26 @@ pub fn why_waiting(
         });
         visited.push((number, link.lanes));
         next = link.next;
-        if link.polls && next.is_none() {
+        // Blocks that have yet to start could only queue up for a lock too.
+        if link.polls && next.is_none() && !waits_for_lock(code, link.pc) {
             chain.extend(queued_blocks(grid, code, chain.len() - 1));
         }
     }
     chain
+}
+
+/// Whether the loop that ends at `branch` tries to take a lock: it swaps in a value of its own.
+fn waits_for_lock(code: &Code, branch: Pc) -> bool {
+    let takes_lock = |pc: Pc| match code.instruction(pc) {
+        Instruction::Update(update) => match update.atomic {
+            Atomic::Exchange => update.value != Reg::ZERO,
+            Atomic::CompareAndSwap => update.value != update.expected && update.value != Reg::ZERO,
+            Atomic::Update(_) => false,
+        },
+        _ => false,
+    };
+    let round = code.flow.loop_closed_by(branch, code);
+    round.is_some_and(|round| round.instructions.clone().any(takes_lock))
 }
 
 struct Link {
@@ -207,7 +224,7 @@ impl Grid {
             warp: number as u32,
         };
         let moment = Some(Moment { warp, issued: block.warps[number].issued.saturating_sub(1) });
-        let explain = &|| self.explain_deadlock(&chain, block);
+        let explain = &|| self.explain_deadlock(code, &chain, block);
         observer.on(&Event::Fault(&Fault {
             kind: Kind::Deadlock,
             places: &places,
@@ -218,7 +235,7 @@ impl Grid {
         }));
     }
 
-    fn explain_deadlock(&self, chain: &[Waiting], block: &Block) -> Explanation {
+    fn explain_deadlock(&self, code: &Code, chain: &[Waiting], block: &Block) -> Explanation {
         let links: Vec<_> = chain
             .iter()
             .map(|link| {
@@ -226,7 +243,13 @@ impl Grid {
             })
             .collect();
         let has = |text| chain.iter().any(|link| link.what.contains(text));
-        let (cause, hint) = if chain.iter().any(|link| link.warp.is_none()) {
+        let has_queued_blocks = chain.iter().any(|link| link.warp.is_none());
+        let (cause, hint) = if has_queued_blocks && self.across.finished_blocks > 0 {
+            (
+                "Either a thread has exited without ending the wait, or the one that should end it is in a block that does not fit.",
+                "Check that every way out of the kernel ends the wait. A block can wait only for blocks that have started.",
+            )
+        } else if has_queued_blocks {
             (
                 "Blocks keep their SM until they finish, so they cannot wait for blocks that do not fit.",
                 "End the kernel here and launch a second one, or launch no more blocks than fit at once.",
@@ -238,6 +261,11 @@ impl Grid {
             )
         } else if has("the mask names") {
             ("", "Let every lane in the mask make the call, or name only the lanes that do.")
+        } else if has("spinning") && chain.iter().any(|link| waits_for_lock(code, link.pc)) {
+            (
+                "The lock is never freed: the thread that took it has exited or is waiting too, or it was never free to begin with.",
+                "Free the lock on every way out of the critical section, an early `return` included, and start it as free.",
+            )
         } else if has("spinning") {
             (
                 "No thread is left that could change it.",

@@ -41,7 +41,7 @@ pub fn bad_format(mismatch: &Mismatch, types: &[Type], processor: Processor) -> 
         ),
         Mismatch::UnknownOnGpu(conversion) => Explanation::new(
             format!(
-                "The GPU's `printf` does not know `{conversion}`, so this and the next conversion print wrong values."
+                "The GPU's `printf` does not know `{conversion}`, so it prints those characters themselves, or wrong values from there on."
             ),
             "In a kernel the only sizes are `h`, `l` and `ll`, and a precision cannot be `*`. Print a `size_t` with `%lu`.",
         ),

@@ -62,6 +62,35 @@ fn path(ty: &Type, offset: i64, is_outermost: bool) -> String {
     })
 }
 
+/// An index that is outside its row, though the element is inside the array.
+pub struct PastRow<'a> {
+    pub code: &'a Code,
+    pub pc: Pc,
+    pub index: i64,
+    pub length: u32,
+    pub pointer: Pointer,
+    pub object: Option<Description>,
+}
+
+impl PastRow<'_> {
+    pub fn explain(&self, who: &str) -> Explanation {
+        let Self { code, pc, index, length, .. } = *self;
+        let declared = self.object.as_ref().filter(|object| object.ty.is_some());
+        let target =
+            declared.map_or("an element".into(), |it| element(code, pc, it, self.pointer.offset()));
+        let message = format!(
+            "{} uses the index {index} in `{}`, but a row has {}. It gets {target}, which is in another row.",
+            capitalized(who),
+            code.quote(pc),
+            count(length, "element")
+        );
+        Explanation::new(
+            message,
+            "Make the rows wide enough for the halo, or guard the threads at the edge. To walk the whole array, use a pointer to its first element.",
+        )
+    }
+}
+
 /// An access that was not allowed.
 pub struct BadAccess<'a> {
     pub code: &'a Code,
@@ -102,6 +131,18 @@ impl BadAccess<'_> {
                     "{does} GPU memory in `{text}`. The host cannot reach {name}, and crashes."
                 ),
                 "Copy it with `cudaMemcpy` (or `cudaMemcpyToSymbol` and `cudaMemcpyFromSymbol`), or use managed memory.",
+            ),
+            (Problem::StandIn, _) if self.processor == Processor::Host => (
+                format!(
+                    "{does} {name} in `{text}`. That variable is on the GPU, and on the host its name is only a stand-in."
+                ),
+                "Use `cudaMemcpyToSymbol` and `cudaMemcpyFromSymbol`, or get its real address with `cudaGetSymbolAddress`.",
+            ),
+            (Problem::StandIn, _) => (
+                format!(
+                    "{does} {name} in `{text}`, through an address that the host took. That is only a stand-in, so the launch fails with an illegal address."
+                ),
+                "Use the variable by name inside the kernel, or get its real address with `cudaGetSymbolAddress`.",
             ),
             (Problem::WrongSide, _) => (
                 format!(

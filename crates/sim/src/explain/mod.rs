@@ -1,10 +1,14 @@
 //! The words of findings that the host and the device share.
 
+mod barrier;
 mod format;
+mod long_run;
 mod memory;
 
+pub use self::barrier::{barrier_after_exit, deciding_branch, different_barriers};
 pub use self::format::{bad_format, unwritten_text};
-pub use self::memory::{BadAccess, element, object_name};
+pub use self::long_run::still_running;
+pub use self::memory::{BadAccess, PastRow, element, object_name};
 use crate::code::{Code, Instruction, Pc};
 use crate::exec::Use;
 use crate::finding::{Explanation, Kind};

@@ -113,8 +113,13 @@ impl Format<'_> {
 
     /// The GPU packs its arguments like the members of a struct, and reads them back as the format
     /// says, so one of the wrong size shifts all after it. It passes over a conversion that it does
-    /// not know, which then gets the value meant for the next one that it does.
-    pub fn call_on_gpu(&self, arguments: &[u64], types: &[Type]) -> GpuCall {
+    /// not know, which then gets the value meant for the next one that it does, or stays as text.
+    pub fn call_on_gpu(&mut self, arguments: &[u64], types: &[Type]) -> GpuCall {
+        let is_known = |directive: &Directive| directive.suits_gpu && directive.argument.is_some();
+        let known_end =
+            self.directives.iter().rfind(|it| is_known(it)).map_or(0, |it| it.range.end);
+        self.directives.retain(|it| it.suits_gpu || it.bits == 8 || it.range.end < known_end);
+
         let words_of = |shape| if shape == Shape::Word { 1 } else { 2 };
         let mut packed = Vec::new();
         for (&bits, ty) in arguments.iter().zip(types) {

@@ -8,7 +8,7 @@ use crate::device::Command;
 use crate::error::CudaError;
 use crate::event::Event;
 use crate::finding::{self, Explanation};
-use crate::memory::{Home, Kind, Pointer, Problem};
+use crate::memory::{Home, Kind, Object, Pointer, Problem};
 
 /// `cudaMemAttachGlobal` and `cudaMemAttachHost`.
 const MANAGED_FLAGS: [u64; 2] = [1, 2];
@@ -121,10 +121,13 @@ impl Process<'_> {
 
     /// The address on the GPU of the variable that the host names.
     pub(super) fn symbol(&mut self, name: Pointer) -> Status<Pointer> {
-        let is_on_device = |kind| matches!(kind, Kind::Device | Kind::Constant | Kind::Managed);
-        let variable = self.heap.object(name).filter(|it| it.made_at.is_none());
-        if variable.is_some_and(|it| is_on_device(it.kind)) && name.offset() == 0 {
-            return Ok(name);
+        let is_managed = |object: &Object| object.kind == Kind::Managed && object.made_at.is_none();
+        let address =
+            name.stands_for().or(self.heap.object(name).is_some_and(is_managed).then_some(name));
+        if let Some(address) =
+            address.filter(|it| it.offset() == 0 && self.heap.object(*it).is_some())
+        {
+            return Ok(address);
         }
         self.fault(finding::Kind::BadPointer, &|| {
             let message = "The symbol of this call is not a `__device__` or `__constant__` variable, so the call does nothing.";

@@ -2,7 +2,7 @@
 
 use super::Process;
 use super::runtime::Status;
-use crate::bus::{self, Bus, COPY_CALL_NS, STAGING_BYTES, STAGING_IN, STAGING_OUT};
+use crate::bus::{self, Bus, COPY_CALL_NS, DELIVERY_NS, STAGING_BYTES, STAGING_IN, STAGING_OUT};
 use crate::device::{Resource, Stream};
 use crate::error::CudaError;
 use crate::event::Event;
@@ -120,7 +120,20 @@ impl Process<'_> {
         }
         self.start_transfer(stream, &[(to, true), (from, false)], waits);
         self.time_copy(stream, to, from);
-        if waits { self.synchronize_stream(stream) } else { Ok(()) }
+        match sides {
+            _ if !waits => Ok(()),
+            [Side::Device, Side::Pageable] => self.return_once_staged(stream, to.bytes()),
+            _ => self.synchronize_stream(stream),
+        }
+    }
+
+    /// A copy from pageable memory waits for the work before it, but not for its own last buffer.
+    fn return_once_staged(&mut self, stream: Stream, bytes: u64) -> Status {
+        let end = self.device.streams.own_end(stream);
+        let on_bus = Bus::of(&self.settings.gpu).upload.nanoseconds(bytes.min(STAGING_BYTES));
+        self.host.wait_until(end.ns - on_bus - DELIVERY_NS);
+        self.flush_printed()?;
+        self.reach(&end)
     }
 
     pub(super) fn cuda_fill(&mut self, to: Rectangle, byte: u8, stream: Option<u64>) -> Status {

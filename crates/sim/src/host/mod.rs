@@ -115,6 +115,11 @@ impl Host {
         self.calls.user_pc(self.at, 1, code)
     }
 
+    /// The instruction that is running, and then each call that led to it.
+    pub fn calls_outwards<'a>(&'a self, code: &'a Code) -> impl Iterator<Item = Pc> + 'a {
+        self.calls.outwards(self.at, 1, code).map(|position| position.pc)
+    }
+
     /// Modelled time. A simple instruction takes a quarter of a nanosecond.
     fn now_ns(&self) -> u64 {
         self.instructions / 4 + self.waited_ns

@@ -207,7 +207,7 @@ impl Process<'_> {
         let id = self.kernel(kernel)?;
         let fixed = self.code.function(id, Processor::Device).map_or(0, |it| it.shared_bytes);
         let allowed = self.host.allowed_shared.get(&id).copied();
-        let is_too_large = threads as u64 > self.most_threads(kernel)
+        let is_too_large = threads as u32 > MAX_BLOCK_THREADS
             || shared > allowed.unwrap_or(DEFAULT_SHARED_BYTES.saturating_sub(fixed)).into();
         if is_too_large {
             return Ok(self.put(result, &0u32.to_le_bytes())?);

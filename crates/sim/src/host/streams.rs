@@ -163,7 +163,7 @@ impl Process<'_> {
     }
 
     /// Notes that the host knows a point to have been reached.
-    fn reach(&mut self, point: &Point) -> Status {
+    pub(super) fn reach(&mut self, point: &Point) -> Status {
         let is_all = self.device.streams.await_point(point);
         self.host.unsynchronized = !is_all;
         self.observer.on(&Event::Synchronized { awaited: self.device.streams.awaited(), is_all });

@@ -225,7 +225,10 @@ impl Machine {
         let Some(mut grid) = self.device.running.take() else { return };
         self.device.lasting = Some(grid.take_lasting());
         let cost = grid.cost(&self.settings.gpu);
-        self.device.complete_launch(&grid.setup.launch, cost, &mut self.heap);
+        let (launch, pages) = (&grid.setup.launch, &mut grid.across.managed_pages);
+        pages.migrate(&mut self.heap, &Bus::of(&self.settings.gpu));
+        self.device.streams.delay(launch.stream, pages.migration_ns);
+        self.device.complete_launch(launch, cost, &mut self.heap);
         if observer.on(&Event::LaunchEnded(&grid)) {
             self.status = Status::Paused;
         }

@@ -1,22 +1,19 @@
 //! What to say about a run that has gone on for too long.
 
-use super::{Machine, Status};
+use super::{Machine, Status, WARP_WORK};
 use crate::event::{Event, Fault, Observer};
-use crate::explain::grouped;
+use crate::explain::{count, grouped, still_running};
 use crate::finding::{Explanation, Kind, Moment, WarpId};
 
 impl Machine {
     /// Reports a run that is over its budget, at `endless` or else at whatever is running.
     pub(super) fn give_up(&mut self, endless: Option<WarpId>, observer: &mut dyn Observer) {
         self.status = Status::OverBudget;
-        let loop_hint =
-            "If it should have ended by now, check the condition of the loop around this line.";
+        let code = &self.code;
         let Some(grid) = self.device.running.as_ref().filter(|_| self.halt.is_some()) else {
-            let message =
-                "The host code is still running after billions of instructions, so it was stopped.";
-            return observer.fault(Kind::Limit, &[self.host.user_pc(&self.code)], &|| {
-                Explanation::new(message, loop_hint)
-            });
+            let subject = "The host code is still running at the end of its budget";
+            let explain = &|| still_running(code, subject, self.host.calls_outwards(code));
+            return observer.fault(Kind::Limit, &[self.host.user_pc(code)], explain);
         };
         let launch = &grid.setup.launch;
         let warps = grid.blocks().flat_map(|block| {
@@ -28,13 +25,19 @@ impl Machine {
             .filter(|(id, warp)| endless.map_or(warp.paths.can_run(), |it| it == *id))
             .min_by_key(|(id, _)| (id.block, id.warp))
         else {
-            return observer.fault(Kind::Limit, &[launch.pc], &|| {
-                Explanation::new(
-                    "The program is still running at the end of its budget, so it was stopped.",
-                    "",
-                )
-            });
+            let subject = "The program is still running at the end of its budget";
+            let explain = &|| still_running(code, subject, self.host.calls_outwards(code));
+            return observer.fault(Kind::Limit, &[launch.pc], explain);
         };
+        // A launch that has had little of the budget is not to blame, but the host's loop around it.
+        if endless.is_none() && grid.across.issued * WARP_WORK < self.work / 100 {
+            let subject = format!(
+                "The host is still running after launching {}",
+                count(launch.index + 1, "kernel")
+            );
+            let explain = &|| still_running(code, &subject, self.host.calls_outwards(code));
+            return observer.fault(Kind::Limit, &[launch.pc], explain);
+        }
         let (done, all) = (grid.across.finished_blocks, launch.grid.volume());
         let is_just_large = endless.is_none() && done > 0;
         let explain = &|| {
@@ -49,13 +52,16 @@ impl Machine {
                     "Make the problem smaller: the warps behave the same.",
                 );
             }
-            let message = format!(
-                "Warp {} of block {} is still running after {} instructions, so the run was stopped.",
+            let subject = format!(
+                "Warp {} of block {} is still running after {} instructions",
                 id.warp,
                 launch.grid.name(id.block),
                 grouped(warp.issued)
             );
-            Explanation::new(message, loop_hint)
+            let path = warp.paths.active().next();
+            let calls =
+                path.into_iter().flat_map(|it| warp.paths.calls.outwards(it.at, it.mask, code));
+            still_running(code, &subject, calls.map(|position| position.pc))
         };
         let place = if is_just_large {
             launch.pc

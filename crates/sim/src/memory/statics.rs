@@ -17,7 +17,7 @@ impl Heap {
                 Space::Literal if is_on_gpu => Kind::Literal,
                 Space::Literal => Kind::HostLiteral,
             };
-            let buffer = initial_buffer(global);
+            let buffer = initial_buffer(global, &code.program);
             heap.bytes += u64::from(buffer.size());
             heap.objects.push(Object {
                 kind,
@@ -35,7 +35,7 @@ impl Heap {
         for (object, global) in self.objects.iter_mut().zip(&program.globals) {
             // Managed variables keep their values.
             if matches!(global.space, Space::Device | Space::Constant) {
-                object.buffer = initial_buffer(global);
+                object.buffer = initial_buffer(global, program);
             }
         }
         self.kernel_heap = KernelHeap::default();
@@ -46,7 +46,7 @@ fn is_device_variable(global: &Global) -> bool {
     matches!(global.space, Space::Device | Space::Constant | Space::Managed)
 }
 
-fn initial_buffer(global: &Global) -> Buffer {
+fn initial_buffer(global: &Global, program: &Program) -> Buffer {
     // Each block has its own shared variables.
     let is_shared = matches!(global.space, Space::Shared | Space::DynamicShared);
     let size = global.ty.size().filter(|_| !is_shared);
@@ -56,6 +56,12 @@ fn initial_buffer(global: &Global) -> Buffer {
             Initial::Bytes(bytes) => {
                 buffer.write(*offset as u32, bytes);
                 continue;
+            }
+            Initial::Address(id, offset)
+                if global.space == Space::Host
+                    && matches!(program.globals[*id].space, Space::Device | Space::Constant) =>
+            {
+                Pointer::stand_in(*id).plus(*offset)
             }
             Initial::Address(id, offset) => Pointer::to(Region::Heap, *id).plus(*offset),
             Initial::Function(id) => Pointer::to(Region::Function, *id),

@@ -14,6 +14,8 @@ pub enum Problem {
     Wild,
     /// It leads to the other side's memory.
     WrongSide,
+    /// It is what the host gets for the name of a variable on the GPU.
+    StandIn,
     Freed(Pc),
     /// Its function has returned.
     Dangling,
@@ -77,7 +79,10 @@ impl<'a> View<'a> {
         let (index, on_host) = (pointer.object(), self.processor == Processor::Host);
         match pointer.region() {
             Region::Heap => {
-                let object = self.heap.objects.get_mut(index).ok_or(Problem::Wild)?;
+                let missing = || {
+                    if pointer.stands_for().is_some() { Problem::StandIn } else { Problem::Wild }
+                };
+                let object = self.heap.objects.get_mut(index).ok_or_else(missing)?;
                 match (object.kind, object.freed_at) {
                     (_, Some(at)) => Err(Problem::Freed(at)),
                     (Kind::Host | Kind::HostLiteral, _) if !on_host => Err(Problem::WrongSide),
@@ -192,6 +197,7 @@ impl Description {
                 shared.get(pointer.object())?.size(),
             );
         }
+        let pointer = pointer.stands_for().unwrap_or(pointer);
         let object = heap.object(pointer)?;
         let Some(pc) = object.made_at else {
             return declared(pointer.object(), object.buffer.size());
