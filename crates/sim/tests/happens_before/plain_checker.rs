@@ -184,10 +184,10 @@ impl Observer for PlainChecker {
     fn on(&mut self, event: &Event) -> bool {
         match *event {
             Event::BlockStarted { block, .. } => {
-                self.block_in_slot.insert(block.common.slot, block.common.index as usize);
+                self.block_in_slot.insert(block.slot(), block.index() as usize);
             }
             Event::Barrier { block, .. } => {
-                let first = block.common.index as usize * self.block_size;
+                let first = block.index() as usize * self.block_size;
                 self.meet(&Vec::from_iter(first..first + self.block_size));
             }
             Event::WarpSync { slot, warp, lanes } => self.meet(&self.threads_of(slot, warp, lanes)),
