@@ -113,6 +113,9 @@ impl<'f> Runner<'f> {
         if !machine.is_over() {
             return Err(format!("{name} runs for too long, perhaps without end"));
         }
+        if let Some(spliced) = run.spliced() {
+            checkers.findings.list.retain(|finding| !spliced.is_fixed_codes_warning(finding));
+        }
         let report = Rc::new(Report::of_run(&machine, &mut checkers));
         self.known.push((run.clone(), report.clone()));
         Ok(report)

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use warpscope_lang::ir::{Expr, ExprKind, Function, Side, Stmt};
 use warpscope_lang::outline::{Item, Role, defined_macros, outline};
-use warpscope_lang::source::{FileId, plain};
+use warpscope_lang::source::{FileId, Span, plain};
 use warpscope_sim::code::{Code, Processor};
+use warpscope_sim::finding::{Finding, Severity};
 
 pub struct Spliced {
     pub text: String,
@@ -68,6 +69,13 @@ fn remains_of(item: &Item, text: &str) -> String {
 }
 
 impl Spliced {
+    /// Whether a finding is a warning about the exercise's own code alone, which no answer can mend.
+    pub fn is_fixed_codes_warning(&self, finding: &Finding) -> bool {
+        let is_in_answer =
+            |span: &Span| span.file == FileId::MAIN && self.answer.contains(&(span.start as usize));
+        finding.kind.severity() == Severity::Warning && !finding.places.iter().any(is_in_answer)
+    }
+
     /// Whether the learner's code would run on the host, say as an overload or a constructor.
     pub fn runs_answer_on_host(&self, code: &Code) -> bool {
         let functions = &code.program.functions;
