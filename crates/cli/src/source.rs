@@ -39,7 +39,7 @@ pub fn open_lesson(path: &Path) -> Result<Vec<File>, String> {
         match read(&path.with_file_name(&name)) {
             Ok(file) => files.push(File { name, ..file }),
             // A published lesson lacks these on purpose, but its author should know.
-            Err(error) if is_private => eprintln!("warning: going on without {name}: {error}"),
+            Err(error) if is_private => eprintln!("warning: cannot read {name}: {error}"),
             // The lesson tells the line that needs it.
             Err(_) => {}
         }
