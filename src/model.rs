@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use warpscope_lang::assist::{Form, Offer};
 pub use warpscope_scenario::lesson::Tab as InfoTab;
+use warpscope_scenario::nvcc::Advice;
 use warpscope_scenario::{Scenario, View};
 use warpscope_sim::check::LineCost;
 use warpscope_sim::config::File;
@@ -32,6 +33,7 @@ pub struct Model {
     pub status: RunStatus,
     pub diagnostics: Vec<DiagnosticReport>,
     pub offers: Vec<Offer>,
+    pub nvcc: Advice,
     /// How a kernel without `main` is launched: the guess, with the changes in the scenario's form.
     pub form: Option<Form>,
     pub lesson: Option<OpenLesson>,
@@ -195,6 +197,12 @@ pub enum Dialog {
 }
 
 impl Model {
+    /// The first file's text, with the launch form written as a `main`.
+    pub fn first_file_with_main(&self) -> String {
+        let text = self.scenario.files.first().map_or("", |file| &file.text);
+        self.form.as_ref().map_or(text.into(), |form| form.complete(text))
+    }
+
     pub fn frame(&self) -> Option<&Rc<Frame>> {
         self.sides[0].frame.as_ref()
     }

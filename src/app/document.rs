@@ -103,11 +103,12 @@ impl App {
         }
     }
 
-    /// Every file, with the launch form written as a `main`.
+    /// Every file, with the launch form written as a `main`, and with the fixes that nvcc needs.
     fn download(&self) {
         let mut files = self.model.scenario.files.clone();
-        if let (Some(form), Some(file)) = (&self.model.form, files.first_mut()) {
-            file.text = form.complete(&file.text);
+        if let Some(first) = files.first_mut() {
+            let text = self.model.first_file_with_main();
+            first.text = self.model.nvcc.fix_for(&text).map_or(text, |fix| fix.after.clone());
         }
         for file in &files {
             files::download_text(file);

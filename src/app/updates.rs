@@ -65,10 +65,12 @@ impl App {
             Update::Refused(report, offers) => {
                 self.arrival = None;
                 model.offers = offers;
+                model.nvcc = Default::default();
                 (model.status, model.diagnostics) =
                     (RunStatus::Refused, report.diagnostics.clone());
                 self.conclude(&report);
             }
+            Update::Nvcc(advice) => model.nvcc = advice,
             Update::Started => {
                 (model.diagnostics, model.offers) = Default::default();
                 (model.gpu.points, model.difference, self.asked_activity, self.asked_rows) =

@@ -56,7 +56,7 @@ pub fn problems(model: &Model) -> Option<String> {
     let errors = model
         .diagnostics
         .iter()
-        .chain(model.real.report.iter().flat_map(|report| &report.diagnostics))
+        .chain(model.real.report.iter().flat_map(|report| report.errors()))
         .filter_map(|it| problem(&it.place, it.severity, &it.message, &it.hint));
     let findings = model
         .findings()

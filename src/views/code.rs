@@ -3,6 +3,7 @@
 use warpscope_lang::assist::Offer;
 use warpscope_sim::config::Config;
 use warpscope_sim::explain::{capitalized, count};
+use warpscope_sim::report::DiagnosticReport;
 use yew::{Html, html};
 
 use super::widgets::{prose, tab};
@@ -26,19 +27,29 @@ pub fn code(model: &Model, dispatch: &Dispatch) -> Html {
             </div>
             {editor(model, dispatch)}
             <ul class="errors">
-                for error in &model.diagnostics {
-                    <li><button onclick={dispatch.on(Layout::Reveal(error.line))}>
-                        if error.line > 0 {
-                            <b>{if error.place.in_main_file { format!("Line {}", error.line) } else { format!("{}, line {}", error.place.file, error.line) }}</b>
-                        }
-                        {prose(&error.message)}
-                        <span class="hint">{prose(&capitalized(&error.hint))}</span>
-                    </button></li>
-                }
+                {for model.diagnostics.iter().map(|error| diagnostic(error, dispatch))}
             </ul>
             <div class="offers">{for offers.map(|it| offer(it, dispatch))}</div>
+            {super::nvcc::nvcc(model, dispatch)}
             {super::launch::launch_form(model, dispatch)}
         </section>
+    }
+}
+
+pub fn diagnostic(diagnostic: &DiagnosticReport, dispatch: &Dispatch) -> Html {
+    let DiagnosticReport { line, place, message, hint, .. } = diagnostic;
+    let at = match place.in_main_file {
+        true => format!("Line {line}"),
+        false => format!("{}, line {line}", place.file),
+    };
+    html! {
+        <li><button onclick={dispatch.on(Layout::Reveal(*line))}>
+            if *line > 0 {
+                <b>{at}</b>
+            }
+            {prose(message)}
+            <span class="hint">{prose(&capitalized(hint))}</span>
+        </button></li>
     }
 }
 

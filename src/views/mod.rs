@@ -13,6 +13,7 @@ mod launch;
 mod lesson;
 mod library;
 mod links;
+mod nvcc;
 mod picker;
 mod profile;
 mod real;

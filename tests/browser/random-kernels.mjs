@@ -97,7 +97,8 @@ export function randomProgram(seed) {
   }
 
   const cell = pick(...TYPES);
-  return `struct Result { signed char small; short small2; long long wide; };
+  return `#include <stdio.h>
+struct Result { signed char small; short small2; long long wide; };
 __managed__ Result out[6 * ${threads}];
 __managed__ int sums[3];
 __device__ int digits(size_t x) { int n = 0; while (true) { if (x < 10) return n; x /= 10; n++; } }

@@ -25,7 +25,7 @@ pub fn run(_: Rc<Code>, _: Settings, _: bool) -> Option<Report> {
 
 /// What is said of the run beside the program's own output.
 pub fn summary(report: &Report) -> String {
-    let errors = report.diagnostics.iter().map(|it| match it.line {
+    let errors = report.errors().into_iter().map(|it| match it.line {
         0 => format!("error: {}", it.message),
         line => format!("error: {}:{line}: {}; {}", it.place.file, it.message, it.hint),
     });

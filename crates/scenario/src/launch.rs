@@ -52,22 +52,37 @@ impl Program {
         self.own_text.is_some()
     }
 
+    /// Whether a place is in the added `main`.
+    pub(crate) fn is_added(&self, place: &Place) -> bool {
+        let last_line = |text: &String| text.trim_end().lines().count() as u32;
+        place.in_main_file && self.own_text.as_ref().is_some_and(|own| place.line > last_line(own))
+    }
+
+    /// A changed text of the first file, as the editor would have it.
+    pub(crate) fn without_added_main(&self, changed: &str) -> Option<String> {
+        let Some(own_text) = &self.own_text else { return Some(changed.into()) };
+        let own = own_text.trim_end();
+        let added = self.files[0].text.strip_prefix(own)?;
+        Some(format!("{}{}", changed.strip_suffix(added)?, &own_text[own.len()..]))
+    }
+
     /// Nobody sees the lines of the added `main`, so this makes a report speak of the form instead.
     pub fn blame_form(&self, mut report: Report) -> Report {
         let (Some(form), Some(own_text)) = (&self.form, &self.own_text) else { return report };
         let last_line = own_text.trim_end().lines().count() as u32;
-        let is_added = |place: &Place| place.in_main_file && place.line > last_line;
+        let is_added = |place: &Place| self.is_added(place);
 
         // The first error in the form is the cause of any others there.
-        let in_form = report.diagnostics.iter().find(|error| is_added(&error.place)).map(|error| {
-            let field = form.field_at(own_text, error.place.line, error.place.column);
-            let field = field.map_or(String::new(), |field| format!(", for {field}"));
-            DiagnosticReport {
-                message: format!("in the launch form{field}: {}", error.message),
-                hint: error.hint.clone(),
-                ..DiagnosticReport::default()
-            }
-        });
+        let in_form =
+            report.errors().into_iter().find(|error| is_added(&error.place)).map(|error| {
+                let field = form.field_at(own_text, error.place.line, error.place.column);
+                let field = field.map_or(String::new(), |field| format!(", for {field}"));
+                DiagnosticReport {
+                    message: format!("in the launch form{field}: {}", error.message),
+                    hint: error.hint.clone(),
+                    ..DiagnosticReport::default()
+                }
+            });
         report.diagnostics.retain(|error| !is_added(&error.place));
         report.diagnostics.extend(in_form);
 

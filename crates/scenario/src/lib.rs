@@ -5,6 +5,7 @@ pub mod hand_in;
 pub mod launch;
 pub mod lesson;
 pub mod link;
+pub mod nvcc;
 pub mod progress;
 pub mod stored;
 

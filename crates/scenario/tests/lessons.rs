@@ -253,6 +253,18 @@ fn a_goal_counts_only_once_the_answer_is_right() {
 }
 
 #[test]
+fn building_with_nvcc_can_be_a_goal() {
+    let files = edited("No warp splits | divergent_branches = 0", "It builds | nvcc = \"builds\"");
+    let exercise = Exercise::read(&files).unwrap();
+    let goal = |body: &str| exercise.grade(&kernel_with(body)).checks.pop().unwrap();
+    assert!(matches!(goal("out[i] = i % 2 + 1;"), Check::Passed));
+    let refused = goal("int row[warpSize]; out[i] = row[0] = i % 2 + 1;");
+    assert!(
+        matches!(refused, Check::Failed(why) if why.reason.contains("`warpSize` is not a constant"))
+    );
+}
+
+#[test]
 fn an_answer_may_have_conditional_parts() {
     let exercise = Exercise::read(&open("tests/lesson")).unwrap();
     let store = "out[i] = i % 2 + 1;";

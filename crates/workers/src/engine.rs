@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use warpscope_lang::assist::{Form, offers};
 use warpscope_scenario::launch::Program;
+use warpscope_scenario::nvcc::Advice;
 use warpscope_sim::code::Code;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
@@ -119,6 +120,8 @@ impl Engine {
     }
 
     fn start(&mut self, codes: Vec<Rc<Code>>, configs: Vec<Config>, watch: WarpId, at: &Target) {
+        let advice = Advice::new(&self.program, &codes[0], &configs[0].settings());
+        self.send(0, Update::Nvcc(advice));
         let is_compared = configs.len() > 1;
         let side = |(code, config): (_, Config)| {
             let session = Session::new(code, config.settings(), watch, is_compared);

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use warpscope_lang::assist::{Form, Offer};
 use warpscope_scenario::lesson::{Lesson, Verdict};
+use warpscope_scenario::nvcc::Advice;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::report::{FindingReport, Report};
@@ -93,6 +94,7 @@ pub enum Update {
     Form(Option<Form>),
     Refused(Report, Vec<Offer>),
     Started,
+    Nvcc(Advice),
     /// What runs, how far it has got, and the results so far.
     Progress(String, Option<f32>, Report),
     Report(Report),

@@ -8,7 +8,7 @@ use warpscope_sim::report::{FindingReport, LaunchReport, Report};
 use super::Result;
 use super::run::{Run, Runner};
 
-const OF_RUN: [&str; 5] = ["launches", "findings", "exit_code", "finding", "output"];
+const OF_RUN: [&str; 6] = ["launches", "findings", "exit_code", "finding", "output", "nvcc"];
 
 /// Takes a value from a launch, on a GPU with this many SMs.
 type Measure = fn(&LaunchReport, u32) -> f64;
@@ -207,6 +207,9 @@ fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
         }
         "finding" => {
             Value::Text(worst_finding(&report).map_or("none".into(), |it| it.kind.to_string()))
+        }
+        "nvcc" => {
+            Value::Text(report.diagnostics.first().map_or("builds".into(), |it| it.message.clone()))
         }
         "output" => {
             let all = &report.stdout;
