@@ -64,7 +64,7 @@ impl Stmt {
     }
 
     /// Shows `visit` this statement and all inside it.
-    pub(crate) fn visit(&self, visit: &mut impl FnMut(&Stmt)) {
+    pub fn visit(&self, visit: &mut impl FnMut(&Stmt)) {
         visit(self);
         for inner in self.parts().1 {
             inner.visit(visit);

@@ -1,4 +1,4 @@
-//! Warnings of what nvcc would refuse. Each verdict here is that of nvcc 13.0 with GCC 12 and GCC 13.
+//! Warnings of what nvcc would refuse. Each verdict here is that of nvcc 13.0 with GCC 12.
 #![cfg(test)]
 
 use std::path::Path;

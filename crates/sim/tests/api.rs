@@ -64,3 +64,28 @@ fn many_objects_and_many_early_returns_make_a_program_of_moderate_size() {
     let report = support::run(&source);
     assert_eq!((report.stdout.as_str(), report.findings), ("v0\nv31\nv32\nv700\n", vec![]));
 }
+
+#[test]
+fn many_labels_among_many_objects_make_a_program_of_moderate_size() {
+    let step =
+        |index| format!("int a{index}[2]; switch (n) {{ case {index}: a{index}[0] = 1; }}\n");
+    let steps: String = (0..1000).map(step).collect();
+    let files =
+        [warpscope_sim::config::File::main(&format!("int main(int n, char **) {{ {steps} }}"))];
+    let code = warpscope_sim::build_files(&files, &Settings::new(Preset::H100)).ok().unwrap();
+    assert!(code.instructions.len() < 10_000, "{}", code.instructions.len());
+}
+
+#[test]
+fn a_jump_past_an_array_still_makes_it() {
+    let report = support::run(
+        r#"int main() {
+            int round = 0;
+            switch (round) { int skipped[1]; case 0: skipped[0] = 1; printf("%d", skipped[0]); }
+            goto inside;
+            { int entered[1]; inside: entered[0] = 2 + round; printf("%d", entered[0]); }
+            if (round++ == 0) goto inside;
+        }"#,
+    );
+    assert_eq!((report.stdout.as_str(), report.findings), ("123", vec![]));
+}

@@ -8,7 +8,7 @@ mod link;
 mod place;
 mod statement;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use warpscope_lang::Name;
 use warpscope_lang::ir::{self, FunctionId, GlobalId, Side, Space, Tuning};
 use warpscope_lang::ops::Op;
@@ -41,7 +41,9 @@ struct Lowering<'a, 'p> {
     locals: Vec<Option<Place>>,
     constants: FxHashMap<u64, Reg>,
     labels: Vec<Pc>,
-    named_labels: FxHashMap<ir::LabelId, Label>,
+    /// Each with how many objects the program had when it was first named.
+    named_labels: FxHashMap<ir::LabelId, (Label, u32)>,
+    backward_targets: FxHashSet<ir::LabelId>,
     breaks: Vec<Label>,
     continues: Vec<Label>,
     end: Label,
@@ -73,6 +75,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
             constants: FxHashMap::default(),
             labels: vec![0],
             named_labels: FxHashMap::default(),
+            backward_targets: FxHashSet::default(),
             breaks: Vec::new(),
             continues: Vec::new(),
             end: Label(0),

@@ -1,5 +1,6 @@
 //! Statements and branches.
 
+use rustc_hash::FxHashSet;
 use warpscope_lang::ir::{
     Expr, ExprKind, Init, LabelId, LocalId, Side, Stmt, StmtKind, is_made_up,
 };
@@ -15,12 +16,14 @@ use crate::{
 impl Lowering<'_, '_> {
     /// A function's outermost block, whose variables last until its end.
     pub(super) fn body(&mut self, body: &Stmt) {
+        self.backward_targets = backward_targets(body);
         // Temporaries that the checker made have no declaration.
         for id in self.source.parameter_count..self.source.locals.len() {
             if self.source.locals[id].name.is_empty() {
                 self.storage(id, None);
             }
         }
+        self.objects.clear();
         match &body.kind {
             StmtKind::Block(statements) => statements.iter().for_each(|stmt| self.statement(stmt)),
             _ => self.statement(body),
@@ -56,8 +59,7 @@ impl Lowering<'_, '_> {
             StmtKind::Label(id) => {
                 let label = self.named(*id);
                 self.bind(label);
-                let skipped = if is_made_up(*id) { Vec::new() } else { self.objects.clone() };
-                for allocation in skipped {
+                for allocation in self.skipped_objects(*id) {
                     self.emit(Instruction::Allocate(Allocation { may_exist: true, ..allocation }));
                 }
             }
@@ -89,8 +91,19 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn named(&mut self, id: LabelId) -> Label {
-        let fresh = self.label();
-        *self.named_labels.entry(id).or_insert(fresh)
+        let fresh = (self.label(), self.linker.code.objects.len() as u32);
+        self.named_labels.entry(id).or_insert(fresh).0
+    }
+
+    /// The objects in scope at a label whose making some jump to it may have passed over.
+    fn skipped_objects(&self, id: LabelId) -> Vec<Allocation> {
+        let (_, first_after_jump) = self.named_labels[&id];
+        let first = match id {
+            _ if is_made_up(id) => self.objects.len(),
+            _ if self.backward_targets.contains(&id) => 0,
+            _ => self.objects.partition_point(|allocation| allocation.object < first_after_jump),
+        };
+        self.objects[first..].to_vec()
     }
 
     fn result(&mut self, value: &Expr) {
@@ -239,6 +252,17 @@ impl Lowering<'_, '_> {
         let branch = Instruction::Branch { comparison, left, right, target: to.0 as Pc };
         self.at(condition.span, |lowering| lowering.emit(branch));
     }
+}
+
+/// The labels that a `goto` further down leads to.
+fn backward_targets(body: &Stmt) -> FxHashSet<LabelId> {
+    let (mut passed, mut targets) = (FxHashSet::default(), FxHashSet::default());
+    body.visit(&mut |stmt| match stmt.kind {
+        StmtKind::Label(id) => _ = passed.insert(id),
+        StmtKind::Goto(id) if passed.contains(&id) => _ = targets.insert(id),
+        _ => {}
+    });
+    targets
 }
 
 /// The branch taken when `op` gives `result`, and whether its operands change places.

@@ -53,6 +53,8 @@ impl Checker<'_> {
     pub(super) fn throw(&mut self, value: Option<&ast::Expr>, span: Span) -> Result<Expr> {
         let value = match value {
             _ if !self.catches || matches!(self.body.side, Side::Device | Side::Kernel) => {
+                // What is thrown does not matter to the run, but nvcc wants its header.
+                _ = value.map(|value| self.unevaluated(value));
                 return self.call_builtin("__throw", Vec::new(), span);
             }
             None => return self.call_builtin("__rethrow", Vec::new(), span),

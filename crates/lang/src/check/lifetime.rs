@@ -6,7 +6,7 @@
 
 use super::special::Special;
 use super::{Checker, build};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, bail};
 use crate::ir::{Expr, ExprKind, LabelId, LocalId, Stmt, StmtKind};
 use crate::source::Span;
 use crate::types::{Scalar, Type};
@@ -59,6 +59,8 @@ pub enum Exit {
 /// Jumps to one place share their code from every so many objects on. Otherwise many objects and
 /// many jumps would make a program grow with the square of its length.
 pub const OBJECTS_PER_LABEL: usize = 32;
+/// Jumps to different places can share nothing.
+const MAX_DESTRUCTIONS_AT_JUMPS: usize = 200_000;
 
 impl Checker<'_> {
     /// The address of a place. Any other value is first put in a temporary.
@@ -251,7 +253,10 @@ impl Checker<'_> {
         kept: usize,
         spared: Option<LocalId>,
         span: Span,
-    ) -> Vec<Stmt> {
+    ) -> Result<Vec<Stmt>> {
+        if self.destructions_at_jumps > MAX_DESTRUCTIONS_AT_JUMPS {
+            bail!(span, "too many jumps leave too many objects behind"; "give the objects smaller scopes");
+        }
         let mut statements = Vec::new();
         for (index, cleanup) in self.body.cleanups.iter_mut().enumerate().skip(kept).rev() {
             if (index + 1 - kept).is_multiple_of(OBJECTS_PER_LABEL) {
@@ -267,8 +272,9 @@ impl Checker<'_> {
                 statements.push(build::statement(Expr { span, ..cleanup.action.clone() }));
             }
         }
+        self.destructions_at_jumps += statements.len();
         statements.push(Stmt { kind: jump, span });
-        statements
+        Ok(statements)
     }
 
     /// Destroys what was made after the first `kept` objects.

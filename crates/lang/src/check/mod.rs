@@ -119,6 +119,7 @@ pub(crate) struct Checker<'a> {
     /// The program has a `try`. The types that it throws or catches are numbered.
     catches: bool,
     numbered_types: Vec<Type>,
+    destructions_at_jumps: usize,
     nvcc: nvcc::Memory,
     diagnostics: &'a mut Diagnostics,
 }
@@ -193,6 +194,7 @@ impl<'a> Checker<'a> {
             shutdown: shutdown::Shutdown::default(),
             catches: false,
             numbered_types: Vec::new(),
+            destructions_at_jumps: 0,
             nvcc: nvcc::Memory::default(),
             diagnostics,
         }

@@ -83,6 +83,7 @@ impl Checker<'_> {
             if !index.ty.is_integer() && !array.ty.is_integer() {
                 bail!(index.span, "an index must be an integer, not `{}`", index.ty);
             }
+            checker.note_implicit_conversion(&index, &Scalar::Long.into());
             dereference(binary(BinaryOp::Add, array, index, span)?, span)
         })
     }

@@ -173,7 +173,7 @@ impl Checker<'_> {
             },
             _ => return self.directive(stmt).map(|()| StmtKind::Block(Vec::new())),
         };
-        Ok(as_one(self.leaving(jump, kept, None, span)))
+        Ok(as_one(self.leaving(jump, kept, None, span)?))
     }
 
     /// A statement that does nothing at run time.
@@ -289,7 +289,7 @@ impl Checker<'_> {
             let made = self.make_result(syntax, value.clone(), &ty)?;
             let mut statements = vec![Stmt { kind: StmtKind::Expr(self.full(made)), span }];
             let jump = (Exit::Return, StmtKind::Return(None));
-            statements.extend(self.leaving(jump, 0, self.body.result_site.named, span));
+            statements.extend(self.leaving(jump, 0, self.body.result_site.named, span)?);
             return Ok(as_one(statements));
         }
         // A local that is returned becomes the result, and a parameter is moved from.
@@ -322,7 +322,12 @@ impl Checker<'_> {
                 None => early,
             }));
         }
-        statements.extend(self.leaving((Exit::Return, StmtKind::Return(value)), 0, spared, span));
+        statements.extend(self.leaving(
+            (Exit::Return, StmtKind::Return(value)),
+            0,
+            spared,
+            span,
+        )?);
         Ok(as_one(statements))
     }
 

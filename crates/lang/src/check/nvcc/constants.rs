@@ -1,11 +1,14 @@
 //! Values that are constants here, but that nvcc works out only when the program runs.
 
+use std::rc::Rc;
+
 use crate::ast::{self, CONSTRUCTOR, Definition, Ident, Keywords};
 use crate::check::overload::Candidate;
 use crate::check::{Callable, Checker};
 use crate::ir::{Expr, ExprKind, GlobalId, Init, Side, Space, Stmt, StmtKind};
 use crate::nvcc::{Edit, Warning};
 use crate::source::Span;
+use crate::types::Type;
 
 /// nvcc's front end may work these out itself.
 const FOLDED_BY_NVCC: [&str; 9] =
@@ -52,6 +55,16 @@ impl Checker<'_> {
         if !is_folded && !is_constexpr && !may_be_empty_constructor(callable) {
             self.body.run_time_cause.get_or_insert(Ident::new(&self.title(callable), name.span));
         }
+    }
+
+    /// The constructor of an array's elements, which a builtin calls, if it does anything at run time.
+    pub(super) fn constructor_of_elements(&self, ty: &Type, name: &Ident) -> Option<Ident> {
+        let constructors = self.own_methods(ty.innermost_element().class()?, CONSTRUCTOR);
+        let takes_nothing =
+            |it: &&Rc<Callable>| it.parameters().iter().all(|it| it.default.is_some());
+        let default = constructors.iter().find(takes_nothing)?;
+        let runs = !default.keywords().is_constexpr && !may_be_empty_constructor(default);
+        runs.then(|| Ident::new(&self.title(default), name.span))
     }
 
     /// `variable` has the span of its declaration, and `name` that of this use.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::ast::{Declaration, Ident, InitDeclarator, Keywords};
 use crate::check::{Callable, Checker, Symbol};
-use crate::ir::{Expr, Side};
+use crate::ir::Expr;
 use crate::nvcc::{EXTENDED_LAMBDA, Edit, Warning};
 use crate::source::Span;
 use crate::types::{Type, TypeKind};
@@ -39,6 +39,9 @@ impl Checker<'_> {
             return;
         };
         let keywords = declaration.specifiers.keywords;
+        let has_values = declarator.initializer.is_some() || keywords.is_extern;
+        let cause = cause
+            .or_else(|| self.constructor_of_elements(&variable.ty, name).filter(|_| !has_values));
         self.note_initial_value(&variable, keywords, cause);
         self.note_memory_space(declaration, name, &variable);
         if keywords.is_extern {
@@ -156,11 +159,7 @@ impl Checker<'_> {
                 theirs.parameters == own.parameters && (is_defined_twice || has_other_result)
             })
         };
-        // The host's text may define what the GPU's own text leaves out.
-        if self.pass != Some(Side::Host)
-            && overloads.iter().any(clashes)
-            && self.meets_headers(name)
-        {
+        if overloads.iter().any(clashes) && self.meets_headers(name) {
             self.warn_of_clash(name, "remove yours, or choose another name");
         }
     }
