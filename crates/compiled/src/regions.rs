@@ -175,8 +175,22 @@ impl Former<'_> {
                 return None;
             }
         }
+        if instructions > limit || self.nests_a_load(branch + 1..join) {
+            return None;
+        }
         // Lanes that have nothing left to do simply exit.
-        (instructions <= limit && !self.only_exits(join)).then_some(join)
+        (!self.only_exits(join)).then_some(join)
+    }
+
+    /// Whether some nodes load, and access memory under more than one depth of condition, as in
+    /// `if (is_edge) tile[0] = x > 0 ? in[x - 1] : 0`. nvcc keeps the outer branch of those.
+    fn nests_a_load(&self, nodes: Range<usize>) -> bool {
+        let is_load = |draft: &Draft| matches!(draft.action, Action::Load { .. });
+        let is_access = |draft: &Draft| draft.action.width().is_some();
+        let contents = &self.drafts[nodes.clone()];
+        self.graph.nodes[nodes].iter().any(|node| node.branch.is_some())
+            && contents.iter().flatten().any(is_load)
+            && contents.iter().filter(|drafts| drafts.iter().any(is_access)).count() > 1
     }
 
     fn only_exits(&self, node: usize) -> bool {
