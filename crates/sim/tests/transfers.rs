@@ -9,13 +9,7 @@ use warpscope_sim::gpu::Preset;
 const TOLERANCE: f64 = 0.3;
 
 /// The rows that are further off, which `docs/model.md` explains.
-const MISSES: [&str; 5] = [
-    "event_fill",
-    "managed_half_missing",
-    "prefetch_to_host",
-    "large_kernels_2",
-    "large_kernels_8",
-];
+const MISSES: [&str; 3] = ["event_fill", "managed_half_missing", "prefetch_to_host"];
 
 fn rows(text: &str) -> Vec<(&str, f64)> {
     let rows = text.lines().map(|line| line.split_once(' ').unwrap());

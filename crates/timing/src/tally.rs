@@ -2,7 +2,7 @@
 
 use strum::EnumCount;
 use warpscope_bytecode::Pc;
-use warpscope_compiled::{Action, NodeId};
+use warpscope_compiled::{Action, NodeId, Pipe};
 
 use crate::counters::Counters;
 use crate::memory::footprint::fewest_wavefronts;
@@ -111,6 +111,18 @@ impl Tally {
             }
         }
         totals
+    }
+
+    /// The cycles for which the busiest kind of pipe was occupied, over all schedulers.
+    pub fn busiest_pipe_cycles(&self, plan: &Plan) -> u64 {
+        let mut totals = [0; Pipe::COUNT];
+        for step in &plan.steps {
+            let visits = self.nodes[step.node.index()].visits;
+            for (total, cycles) in totals.iter_mut().zip(step.pipe_cycles) {
+                *total += visits * u64::from(cycles);
+            }
+        }
+        totals.into_iter().fold(0, u64::max)
     }
 
     fn of_step(&self, index: usize, step: &Step) -> Counters {

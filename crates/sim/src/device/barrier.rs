@@ -1,4 +1,4 @@
-//! `__syncthreads`. Arrivals count per thread, or per warp on a lockstep GPU.
+//! `__syncthreads` and fences. Arrivals count per thread, or per warp on a lockstep GPU.
 
 use warpscope_lang::intrinsic;
 
@@ -88,6 +88,15 @@ impl Execution<'_, '_> {
             (barrier.votes.0 + mask.count_ones(), barrier.votes.1 + in_favour.count_ones());
         self.warp.paths.block(Wait::Barrier);
         self.warp.paths.settle();
+    }
+
+    /// A fence only orders, which is for observers to work out.
+    pub fn fence(&mut self, scope: intrinsic::Scope) {
+        const EFFORT: u32 = 8;
+        let event =
+            Event::Fence { slot: self.block.slot, warp: self.number, lanes: self.mask, scope };
+        self.context.observer.on(&event);
+        self.spend_effort(EFFORT);
     }
 
     pub fn depart(&mut self, kind: intrinsic::Barrier, register: Reg) {

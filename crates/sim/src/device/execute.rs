@@ -246,14 +246,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             Instruction::Undefine { result } => {
                 self.warp.threads.undefine(result, &self.warp.paths.current.at, mask)
             }
-            Instruction::Fence(scope) => {
-                self.context.observer.on(&Event::Fence {
-                    slot: self.block.slot,
-                    warp: self.number,
-                    lanes: mask,
-                    scope,
-                });
-            }
+            Instruction::Fence(scope) => self.fence(scope),
             Instruction::ActiveMask { result } => {
                 self.registers().fill(result, 1, mask.into(), mask)
             }

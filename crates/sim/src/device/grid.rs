@@ -73,6 +73,8 @@ pub struct Across {
     pub managed_pages: ManagedPages,
     /// The instructions of bytecode that have run.
     pub issued: u64,
+    /// Fences and library calls, which are slow to simulate, weighed by how slow.
+    pub effort: u64,
     /// Warps take longer turns, and execution runs ahead of timing.
     pub is_long: bool,
 }
@@ -177,6 +179,7 @@ impl Grid {
                 recorder,
                 managed_pages: ManagedPages::default(),
                 issued: 0,
+                effort: 0,
                 is_long: false,
             },
             sms: (0..sms as usize)
@@ -226,7 +229,7 @@ impl Grid {
         self.across.tally.by_instruction(&self.setup.plan)
     }
 
-    /// Its share of the GPU is that of the room, the schedulers or the memory, whichever is most.
+    /// Its share of the GPU is that of the room, the schedulers, a pipe or the memory, whichever is most.
     pub(crate) fn cost(&self, gpu: &Gpu) -> LaunchCost {
         let launch = &self.setup.launch;
         let cycles = self.cycles().max(1);
@@ -234,11 +237,12 @@ impl Grid {
             launch.grid.volume() as f64 / f64::from(gpu.sms * launch.occupancy.blocks_per_sm);
         let issue_cycles: u64 =
             self.counters().iter().map(|(_, counters)| counters.issue_cycles).sum();
+        let pipe_cycles = self.across.tally.busiest_pipe_cycles(&self.setup.plan);
         let busiest = self
             .across
             .memory
             .busiest_cycles()
-            .max(issue_cycles / u64::from(gpu.sms * gpu.schedulers_per_sm));
+            .max(issue_cycles.max(pipe_cycles) / u64::from(gpu.sms * gpu.schedulers_per_sm));
         let share = room.max(busiest as f64 / cycles as f64).min(1.0);
         LaunchCost { nanoseconds: self.nanoseconds(gpu), share }
     }

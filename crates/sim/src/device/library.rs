@@ -30,6 +30,7 @@ impl Execution<'_, '_> {
             return self.require_cooperative_launch();
         }
         self.context.across.progress += 1;
+        self.spend_effort(self.mask.count_ones());
         for lane in lanes(self.mask) {
             let arguments = self.registers().arguments(passed.first, &call.parameters, lane);
             let first = Pointer(arguments.first().copied().unwrap_or(0));
@@ -61,6 +62,15 @@ impl Execution<'_, '_> {
                 other => unreachable!("lowering refuses {other:?} on the device"),
             };
             self.registers().set_lane(result.first, result.count, lane, value);
+        }
+    }
+
+    /// What is slow to simulate has a budget of its own, in which one lane's library call counts 1.
+    pub fn spend_effort(&mut self, effort: u32) {
+        const BUDGET: u64 = 40_000_000;
+        self.context.across.effort += u64::from(effort);
+        if self.context.across.effort >= BUDGET.saturating_mul(self.context.settings.patience) {
+            self.stop(Outcome::Endless(self.moment().warp));
         }
     }
 

@@ -183,7 +183,7 @@ impl Process<'_> {
             (from.offset() as usize % PAGE_BYTES) as u32,
             bytes as u32,
         );
-        self.extra_work += bytes / 64;
+        self.extra_work += bytes / 16;
     }
 
     pub(super) fn bad_access(

@@ -208,7 +208,7 @@ impl Process<'_> {
                 self.observer.on(&Event::Freed(index));
             }
         }
-        self.extra_work += self.heap.objects.len() as u64;
+        self.extra_work += self.heap.objects.len() as u64 + self.heap.bytes / 16;
         self.heap.reset_device(&self.code.program);
 
         self.device.failure = None;

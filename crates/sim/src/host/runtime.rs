@@ -64,7 +64,10 @@ impl Process<'_> {
             }
             Runtime::NoSuchDevice => return Err(CudaError::InvalidDevice.into()),
             Runtime::DeviceAttribute => return Ok(attributes::attribute(&self.settings.gpu, a)),
-            Runtime::MemoryInUse => return Ok(self.device_bytes()),
+            Runtime::MemoryInUse => {
+                self.extra_work += self.heap.objects.len() as u64;
+                return Ok(self.device_bytes());
+            }
             Runtime::MostThreads => return Ok(self.most_threads(Pointer(a))),
             Runtime::DeviceName => {
                 self.put(a, format!("Simulated {}\0", self.settings.gpu.title).as_bytes())?

@@ -1,5 +1,6 @@
 //! The bytes of one object: paged, copy-on-write, and knowing which were never written.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::Home;
@@ -81,6 +82,38 @@ impl Page {
         self.set_defined(at, width, false);
         self.origins.resize(self.bytes.len() / 4, 0);
         self.origins[at / 4] = origin;
+    }
+
+    /// Makes the bytes from `at` on undefined wherever those of another page's range are.
+    fn copy_undefined(&mut self, at: usize, source: &Self, range: Range<usize>) {
+        if source.is_all_defined() {
+            return;
+        }
+        let mut start = source.next_byte(range.clone(), true);
+        while start < range.end {
+            let end = source.next_byte(start..range.end, false);
+            self.set_defined(at + start - range.start, end - start, false);
+            for from in (start..end).take_while(|_| !source.origins.is_empty()) {
+                if let Some(origin) = source.origin(from) {
+                    self.undefine(at + from - range.start, 1, origin);
+                }
+            }
+            start = source.next_byte(end..range.end, true);
+        }
+    }
+
+    /// The first byte of a range that is undefined, or else defined, or the end if there is none.
+    fn next_byte(&self, range: Range<usize>, is_undefined: bool) -> usize {
+        let mut at = range.start;
+        while at < range.end {
+            let group = self.undefined[at / 8];
+            let wanted = if is_undefined { group } else { !group } >> (at % 8);
+            if wanted != 0 {
+                return range.end.min(at + wanted.trailing_zeros() as usize);
+            }
+            at += 8 - at % 8;
+        }
+        range.end
     }
 
     pub fn origin(&self, at: usize) -> Option<Pc> {
@@ -314,14 +347,7 @@ impl Buffer {
                 page.bytes[at..at + count]
                     .copy_from_slice(&source.bytes[source_at..source_at + count]);
                 page.set_defined(at, count, true);
-                for index in
-                    (0..count).filter(|index| source.undefined_bytes(source_at + index, 1) != 0)
-                {
-                    page.set_defined(at + index, 1, false);
-                    if let Some(origin) = source.origin(source_at + index) {
-                        page.undefine(at + index, 1, origin);
-                    }
-                }
+                page.copy_undefined(at, source, source_at..source_at + count);
             });
         });
     }
