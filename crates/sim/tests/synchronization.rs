@@ -128,6 +128,13 @@ fn a_guess_may_end_its_loop_early_and_be_used_once_confirmed() {
             if (seen == expected) break;
         }";
     assert_clean("2, 64", maximum, "63");
+    let punned = "int seen = total, expected;
+        do {
+            expected = seen;
+            unsigned sum = *(unsigned *)&expected + 2;
+            seen = atomicCAS(&total, expected, *(int *)&sum);
+        } while (seen != expected);";
+    assert_clean("2, 64", punned, "256");
     let ticket = "int expected;
         do expected = total; while (atomicCAS(&total, expected, expected + 1) != expected);
         parts[expected] = 1;";
@@ -142,6 +149,7 @@ fn a_guess_that_goes_anywhere_else_is_a_plain_read() {
         "int seen = total; atomicCAS(&total, seen, 7); parts[blockIdx.x] = seen;",
         "int seen = total; atomicCAS(&total, seen, 7); if (seen == 0) atomicAdd(&next, 1);",
         "int seen = total; atomicCAS(&total, seen, 7); printf(\"%d\", seen + 1);",
+        "int seen[1] = {total}; atomicCAS(&total, seen[0], 7); parts[blockIdx.x] = seen[0];",
         "if (total == 0) atomicCAS(&total, 0, 7);",
         "int seen = total; atomicCAS(&lock, seen, 7); atomicAdd(&total, 1);",
     ] {

@@ -41,16 +41,31 @@ pub struct Point {
     pub ns: u64,
     /// How much of each stream's work comes before it, apart from what the host has waited for.
     done: VectorClock,
+    /// The same, for what it follows by way of the default stream.
+    through_default: Turn,
+}
+
+/// What the default stream came after when it took one of its turns. Each includes all before it,
+/// so that two merge at once however many streams there are.
+#[derive(Clone, Debug, Default)]
+struct Turn {
+    number: u64,
+    done: VectorClock,
 }
 
 impl Point {
     pub fn follows(&self, work: Work) -> bool {
-        self.done.get(work.stream) >= work.number
+        [&self.done, &self.through_default.done]
+            .iter()
+            .any(|done| done.get(work.stream) >= work.number)
     }
 
     fn merge(&mut self, other: &Self) {
         self.ns = self.ns.max(other.ns);
         self.done.merge(&other.done);
+        if other.through_default.number > self.through_default.number {
+            self.through_default = other.through_default.clone();
+        }
     }
 }
 
@@ -98,7 +113,12 @@ impl Streams {
     }
 
     /// What a stream's next work comes after.
-    fn end(&self, stream: Stream) -> Point {
+    fn end(&mut self, stream: Stream) -> Point {
+        if stream == Stream::DEFAULT {
+            let Point { done, through_default, .. } = &mut self.end_of_blocking;
+            through_default.done.merge(&std::mem::take(done));
+            through_default.number += 1;
+        }
         let mut end = self.own_end(stream);
         let default_end = self.ends.get(&Stream::DEFAULT.number);
         if let Some(default_end) = default_end.filter(|_| !stream.is_non_blocking) {

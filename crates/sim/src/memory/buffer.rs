@@ -66,15 +66,17 @@ impl Page {
         }
         self.undefined.resize(self.bytes.len() / 8, 0);
         let (first, last) = (at / 8, (at + length - 1) / 8);
-        for (index, group) in (first..).zip(&mut self.undefined[first..=last]) {
-            let low = if index == first { 0xff << (at % 8) } else { 0xff };
-            let high = if index == last { 0xff >> (7 - (at + length - 1) % 8) } else { 0xff };
-            let changed = low & high & if defined { *group } else { !*group };
-            *group ^= changed;
-            let count = if changed == 0xff { 8 } else { changed.count_ones() };
-            self.undefined_count =
-                if defined { self.undefined_count - count } else { self.undefined_count + count };
-        }
+        let from_first = 0xff << (at % 8);
+        let up_to_last = 0xff >> (7 - (at + length - 1) % 8);
+        let groups = &mut self.undefined[first..=last];
+        let kept_before = groups[0] & !from_first;
+        let kept_after = groups[last - first] & !up_to_last;
+        self.undefined_count -= count_ones(groups);
+
+        groups.fill(if defined { 0 } else { 0xff });
+        groups[0] = groups[0] & from_first | kept_before;
+        groups[last - first] = groups[last - first] & up_to_last | kept_after;
+        self.undefined_count += count_ones(groups);
     }
 
     /// Notes that a store put an undefined value here, which began at `origin`.
@@ -105,7 +107,12 @@ impl Page {
     /// The first byte of a range that is undefined, or else defined, or the end if there is none.
     fn next_byte(&self, range: Range<usize>, is_undefined: bool) -> usize {
         let mut at = range.start;
+        let unwanted = [if is_undefined { 0 } else { 0xff }; 8];
         while at < range.end {
+            if self.undefined[at / 8..].starts_with(&unwanted) {
+                at += 64 - at % 8;
+                continue;
+            }
             let group = self.undefined[at / 8];
             let wanted = if is_undefined { group } else { !group } >> (at % 8);
             if wanted != 0 {
@@ -353,6 +360,12 @@ impl Buffer {
     }
 }
 
+fn count_ones(bytes: &[u8]) -> u32 {
+    let (words, rest) = bytes.as_chunks();
+    let in_words: u32 = words.iter().map(|&word| u64::from_le_bytes(word).count_ones()).sum();
+    in_words + rest.iter().map(|byte| byte.count_ones()).sum::<u32>()
+}
+
 #[cold]
 fn new_page(remaining: usize, zeroed: bool) -> Rc<Page> {
     Rc::new(Page::new(remaining.min(PAGE_BYTES), zeroed))
@@ -362,4 +375,28 @@ fn new_page(remaining: usize, zeroed: bool) -> Rc<Page> {
 #[cold]
 fn unshare(page: &mut Rc<Page>) {
     Rc::make_mut(page);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_takes_along_which_bytes_are_undefined() {
+        let mut source = Buffer::new(1000, false);
+        for written in [3..5, 70..300, 301..302, 900..1000] {
+            source.fill(written.start, written.len() as u32, 1);
+        }
+        for (to, from, length) in [(0, 0, 1000), (5, 2, 7), (11, 60, 900), (64, 299, 3)] {
+            let mut copy = Buffer::new(1000, true);
+            copy.copy(to, &source, from, length);
+            for offset in 0..1000 {
+                let is_copied = (to..to + length).contains(&offset);
+                let expected = if is_copied { source.byte(offset - to + from) } else { (0, true) };
+                assert_eq!(copy.byte(offset), expected, "byte {offset} of {to}, {from}, {length}");
+            }
+            copy.fill(0, 1000, 0);
+            assert!(copy.page(0).is_some_and(Page::is_all_defined));
+        }
+    }
 }

@@ -11,7 +11,7 @@ use warpscope_lang::intrinsic::Atomic;
 use warpscope_lang::ir::FunctionId;
 
 use super::reach::{callee, reachable_instructions};
-use crate::code::{Code, Effect, Instruction, Pc, Processor, Reg, Rows};
+use crate::code::{Code, Effect, Instruction, Load, Pc, Processor, Reg, Rows, Store};
 
 /// A value that is still about after this many steps is taken to be more than a guess.
 const MAX_STEPS: usize = 2000;
@@ -92,7 +92,12 @@ fn is_first_guess(code: &Code, function: FunctionId, pc: Pc) -> bool {
 /// Adds where the trail leads after one instruction. False if the value does more than a guess may.
 fn follow(code: &Code, mut trail: Trail, pending: &mut Vec<Trail>) -> bool {
     let instruction = code.instruction(trail.pc);
-    let uses = instruction.uses();
+    let local = local_of(code, trail.function, trail.pc);
+    // A store to a local does not use what the local held before.
+    let uses = match *instruction {
+        Instruction::Store(store) if local.is_some() => vec![store.value.rows(store.access.rows())],
+        _ => instruction.uses(),
+    };
     let uses_guess = uses.iter().any(|&rows| trail.guessed.meet(rows));
     let uses_found = uses.iter().any(|&rows| trail.found.meet(rows));
     let is_pure = matches!(instruction.effect(), Effect::None | Effect::Branches);
@@ -111,7 +116,7 @@ fn follow(code: &Code, mut trail: Trail, pending: &mut Vec<Trail>) -> bool {
         }
         Instruction::Branch { .. } | Instruction::Switch { .. } => !trail.has_swapped,
         Instruction::Call { function, .. } => !uses_guess || only_computes(code, function),
-        _ => is_pure,
+        _ => is_pure || local.is_some(),
     };
     if uses_guess && !is_allowed {
         return false;
@@ -120,6 +125,12 @@ fn follow(code: &Code, mut trail: Trail, pending: &mut Vec<Trail>) -> bool {
     let is_swap = is_swap(instruction);
     trail.guessed.set(instruction.defs(), uses_guess && !is_swap);
     trail.found.set(instruction.defs(), uses_found || is_swap && trail.has_swapped);
+    if let (Instruction::Store(store), Some((pointer, bytes))) = (instruction, local) {
+        // The local's pointer stands for what it holds.
+        let is_partial = bytes > store.access.width.into();
+        trail.guessed.set(pointer, uses_guess || is_partial && trail.guessed.meet(pointer));
+        trail.found.set(pointer, uses_found);
+    }
     let block = code.flow.block(code.flow.block_of(trail.pc));
     if trail.pc == block.last() {
         let starts = block.successors.iter().map(|&next| code.flow.block(next).start);
@@ -128,6 +139,21 @@ fn follow(code: &Code, mut trail: Trail, pending: &mut Vec<Trail>) -> bool {
         pending.push(Trail { pc: trail.pc + 1, ..trail });
     }
     true
+}
+
+/// The pointer and the size of the local that a load or a store uses, as in `*(float *)&guess`.
+fn local_of(code: &Code, function: FunctionId, pc: Pc) -> Option<(Rows, u64)> {
+    let (Instruction::Load(Load { address, .. }) | Instruction::Store(Store { address, .. })) =
+        code.instruction(pc)
+    else {
+        return None;
+    };
+    let entry = code.function(function, Processor::Device)?.entry;
+    let mut earlier = code.instructions[entry as usize..pc as usize].iter();
+    let Instruction::Allocate(local) = earlier.rfind(|it| it.defs().contains(address.base))? else {
+        return None;
+    };
+    Some((address.base.rows(2), code.objects[local.object as usize].ty.size()?))
 }
 
 fn only_computes(code: &Code, function: Reg) -> bool {
