@@ -35,7 +35,9 @@ impl Fit {
             return None;
         }
 
-        let keeps_picture = !is_one_column || height >= TWO_PANES_IN_ONE_COLUMN;
+        // Compared runs have two pictures, which need all the room.
+        let has_room_for_two = height >= TWO_PANES_IN_ONE_COLUMN && !model.is_comparing();
+        let keeps_picture = !is_one_column || has_room_for_two;
         let mut turns = options.panes.clone();
         turns.retain(|pane| {
             let is_there = *pane != Pane::Block || super::has_pane_below(model);

@@ -59,7 +59,7 @@ fn outcome(report: &Report, real: &RealRun, earlier: &[Timing]) -> Html {
         <>
             <p class="adapter">{headline(real)}</p>
             for finding in refused_launches(report) {
-                <p class="refusal" role="alert">{prose(&finding.message)}</p>
+                <div class="refusal" role="alert"><p>{prose(&finding.message)}</p></div>
             }
             {times(&real.timings, earlier)}
             {output(&report.stdout, real.simulated_stdout.as_deref())}
