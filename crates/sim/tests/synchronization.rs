@@ -192,3 +192,19 @@ fn a_warp_sync_spreads_a_fence_to_the_lane_that_signals() {
     assert_clean("2, 32", body, "16");
     assert_eq!(kinds(&run(&program("2, 32", &body.replace("__syncwarp();", "")))), [Kind::Race]);
 }
+
+#[test]
+fn a_lane_may_wait_for_one_that_is_still_in_a_smaller_sync() {
+    for slow_half in [0, 1] {
+        let body = format!(
+            "int t = threadIdx.x;
+            if (t / 16 == {slow_half}) {{
+                for (int i = 0; i < 20; i++) atomicAdd(&next, 1);
+                __syncwarp(0xffffu << 16 * {slow_half});
+            }}
+            else if (t % 16 == 0) __syncwarp(0x10001);
+            if (t == 16 * {slow_half}) {{ __syncwarp(0x10001); total = 1; }}"
+        );
+        assert_clean("1, 32", &body, "1");
+    }
+}

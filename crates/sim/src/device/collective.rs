@@ -77,34 +77,32 @@ impl Execution<'_, '_> {
 
     /// Runs every waiting collective whose lanes have all arrived or exited, and picks the next path.
     pub fn complete_collectives(&mut self) {
-        let code = self.context.code;
-        let kind_of = |path: &Path| exchange_at(path, code).collective;
-        let mut index = 0;
-        while let Some(path) = self.warp.paths.others.get(index) {
-            index += 1;
-            if path.wait != Wait::Collective {
-                continue;
-            }
-            let kind = kind_of(path);
-            let alike = || {
-                self.warp
-                    .paths
-                    .others
-                    .iter()
-                    .filter(|it| it.wait == Wait::Collective && kind_of(it) == kind)
-            };
-            // Grow the meeting until it holds everyone that any of its lanes names.
-            let (mut present, mut wanted) = (0, path.mask);
-            while let Some(next) = alike().find(|it| it.mask & wanted & !present != 0) {
-                (present, wanted) = (present | next.mask, wanted | self.named_by(next));
-            }
-            if wanted & !present == 0 || self.context.settings.gpu.is_lockstep() {
-                self.meet(kind, present);
-                self.warp.paths.wake(Wait::Collective, present);
-                index = 0;
-            }
+        // A meeting that needs nobody else goes first: its lanes may be on their way to a larger one.
+        while let Some((kind, present)) = (self.warp.paths.others.iter())
+            .filter_map(|path| self.complete_meeting_of(path))
+            .min_by_key(|(_, present)| present.count_ones())
+        {
+            self.meet(kind, present);
+            self.warp.paths.wake(Wait::Collective, present);
         }
         self.warp.paths.settle();
+    }
+
+    /// The kind and the lanes of the meeting that a path waits for, if all of them are there.
+    fn complete_meeting_of(&self, path: &Path) -> Option<(Collective, u32)> {
+        let kind_of = |path: &Path| {
+            (path.wait == Wait::Collective).then(|| exchange_at(path, self.context.code).collective)
+        };
+        let kind = kind_of(path)?;
+        let alike = || self.warp.paths.others.iter().filter(|it| kind_of(it) == Some(kind));
+        // Grow the meeting until it holds everyone that any of its lanes names.
+        let (mut present, mut wanted) = (0, path.mask);
+        while let Some(next) = alike().find(|it| it.mask & wanted & !present != 0) {
+            present |= next.mask;
+            wanted |= self.named_by(next);
+        }
+        let is_complete = wanted & !present == 0 || self.context.settings.gpu.is_lockstep();
+        is_complete.then_some((kind, present))
     }
 
     fn meet(&mut self, kind: Collective, present: u32) {

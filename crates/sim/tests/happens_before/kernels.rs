@@ -54,15 +54,14 @@ fn fence() -> impl Strategy<Value = &'static str> {
 }
 
 fn meeting() -> impl Strategy<Value = Step> {
-    // A vote orders no memory, but keeps lanes from meeting with different masks.
     let meetings = vec![
         "",
         "__syncthreads();",
         "__syncwarp();",
         "cg::tiled_partition<16>(block).sync();",
         "cg::tiled_partition<8>(block).sync();",
-        "cg::tiled_partition<16>(block).sync(); __all_sync(~0u, 1); if (t % 16 == 0) __syncwarp(0x10001); __all_sync(~0u, 1);",
-        "__all_sync(~0u, 1); if (t % 32 != 5) __syncwarp(~0x20); __all_sync(~0u, 1);",
+        "cg::tiled_partition<16>(block).sync(); if (t % 16 == 0) __syncwarp(0x10001);",
+        "if (t % 32 != 5) __syncwarp(~0x20);",
     ];
     select(meetings).prop_map(Step::Meet)
 }
