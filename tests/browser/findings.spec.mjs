@@ -6,14 +6,14 @@ import { read } from "./support.mjs";
 test("a race is explained, underlined, marked and one click away", async ({ app, page }) => {
   await app.example("A race", "int t = threadIdx.x together");
   await expect(app.findings).toContainText(
-    "writes cell[63] at line 9, and thread 0 reads it at line 11",
+    "Thread 31 reads cell[32] at line 11, and thread 32 writes it at line 9",
   );
   await expect(page.locator(".cm-lintRange-error").first()).toBeVisible();
-  await expect(page.locator(".marks .finding")).toHaveCount(1);
   await app.press("Show me");
   await expect(app.narration).toContainText(
-    "out[t] = cell[63 - t] together. This step has a finding: race.",
+    "cell[t] *= 2 together. This step has a finding: race.",
   );
+  await expect(page.locator(".marks .finding")).toHaveCount(1);
 });
 
 for (const name of ["conditional_increments_collide", "tile_reloaded_while_read"]) {

@@ -23,11 +23,22 @@ test("blocks go from the queue through the SMs, cycle by cycle", async ({ app, p
   await expect(app.narration).toContainText("This warp finished at cycle");
 });
 
-test("an H100 holds 1,056 blocks of 256 threads", async ({ app }) => {
-  await app.example("A million threads", "int i = blockIdx.x");
+test("an H100 holds 1,056 blocks of 256 threads", async ({ app, page }) => {
+  // Blocks are handed out one after another, so only slow ones fill the GPU.
+  await app.type(`__global__ void slow(float *out, float x) {
+    for (int i = 0; i < 400; i++) x = x * x + 1;
+    out[blockIdx.x * 256 + threadIdx.x] = x;
+}
+int main() { float *out; cudaMalloc(&out, 1100 * 1024); slow<<<1100, 256>>>(out, 0); printf("done"); }`);
+  await expect(app.output).toContainText("done");
+  await app.press("GPU");
+  await page.getByLabel("Unit of a step").selectOption("by cycle");
+  await expect(app.position).toHaveText(/of \d+,\d{3}$/);
+  await expect(app.status).toBeEmpty();
+  await page.getByLabel("Moment").fill("1500");
   await expect(app.picture).toHaveAttribute(
     "aria-label",
-    /on 132 SMs: 3040 blocks waiting, 1056 resident/,
+    /^Cycle 1500 on 132 SMs: 44 blocks waiting, 1056 resident/,
   );
 });
 
@@ -50,7 +61,9 @@ test("occupancy names its limit, and a point of the sweep opens its run", async 
 
 test("memory shows banks, sectors and who wrote a cell", async ({ app, page }) => {
   await app.example("Coalescing", "int x = threadIdx.x");
-  await app.goTo(36);
+  await app.key("End");
+  await expect(app.position).toHaveText(/step (\d+) of \1$/);
+  await app.key("ArrowLeft");
   await expect(app.picture).toHaveAttribute(
     "aria-label",
     /tile\[x\]\[y\] has a bank conflict: it takes 32 passes/,
