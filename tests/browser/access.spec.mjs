@@ -108,7 +108,7 @@ for (const [colorScheme, width] of [
     const { page } = app;
     await page.emulateMedia({ colorScheme });
     const paths = [0, 1, 2, 3, 4, 5, 6].map((path) => `path-${path}`);
-    const stalls = ["ready", "global", "shared", "wait", "branch", "queue", "fence"];
+    const stalls = ["ready", "global", "shared", "wait", "pipe", "branch", "queue", "fence"];
     const states = ["issue", "barrier", ...stalls.map((stall) => `stall-${stall}`)];
     const devtools = await page.context().newCDPSession(page);
     for (const type of ["none", "protanopia", "deuteranopia", "tritanopia"]) {
