@@ -15,7 +15,8 @@ const DRAFT: &str = "warpscope.draft.";
 const NAME: &str = "warpscope.name.";
 /// The draft that a new tab opens.
 const LATEST: &str = "warpscope.latest";
-/// The draft that is running. The mark stays only if its tab dies.
+/// The draft that is running. The mark stays only if its tab dies. A reload goes by the tab's own
+/// mark, because another tab may be running the same draft, and a new tab by the browser's.
 const RUNNING: &str = "warpscope.running";
 
 /// What a reload of this tab shows: the scenario, its draft, and the lesson's step it was edited in.
@@ -177,16 +178,19 @@ impl Drafts {
     pub fn set_running(&self) {
         if let Some(id) = self.open_id() {
             Browser.set(RUNNING, &id.to_string());
+            Tab.set(RUNNING, &id.to_string());
         }
     }
 
     pub fn was_running(&self) -> bool {
-        self.open_id().is_some_and(|id| Browser.get(RUNNING) == Some(id.to_string()))
+        let mark = Tab.get(RUNNING).or_else(|| Browser.get(RUNNING));
+        self.open_id().is_some_and(|id| mark == Some(id.to_string()))
     }
 }
 
 pub fn clear_running() {
     Browser.remove(RUNNING);
+    Tab.set(RUNNING, "");
 }
 
 /// That of its first kernel, or else of the file.

@@ -63,6 +63,17 @@ test("each tab keeps its own text, and a fork is announced @firefox", async ({ a
   await expect(drafts(other.page)).toHaveCount(2);
 });
 
+test("a run in another tab is not taken for a crash of this one", async ({ app, page }) => {
+  await app.type(program("shared"));
+  await expect(app.output).toContainText("shared");
+  const other = await secondTab(page);
+  await other.append("struct Slow { Slow() { for (volatile long i = 1; i; i++) {} } } slow;");
+  await expect(other.page.getByRole("button", { name: "Stop" })).toBeVisible();
+  await page.bringToFront();
+  await page.reload();
+  await expect(app.output).toContainText("shared");
+});
+
 test("a draft of version 1 opens", async ({ app, page }) => {
   await page.evaluate((text) => {
     const draft = { files: [["old.cu", text]], run: { gpu: "mini" }, view: "warp" };
