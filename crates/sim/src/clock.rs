@@ -66,6 +66,12 @@ impl VectorClock {
     /// Raises every counter to at least that of `other`.
     #[inline]
     pub fn merge(&mut self, other: &Self) {
+        self.merge_and_count(other, &mut 0);
+    }
+
+    /// Also adds the nodes that it compares to `compared`, which bounds the memory that it takes.
+    #[inline]
+    pub fn merge_and_count(&mut self, other: &Self, compared: &mut usize) {
         if other.is_zero() || is_same(&self.root, &other.root) {
             return;
         }
@@ -76,7 +82,7 @@ impl VectorClock {
         while self.height < other.height {
             self.grow();
         }
-        self.root = merged(&self.root, &other.root);
+        self.root = merged(&self.root, &other.root, compared);
     }
 
     fn has_room_for(&self, index: u32) -> bool {
@@ -106,7 +112,7 @@ fn is_same(first: &Tree, second: &Tree) -> bool {
 }
 
 /// Gives one of the two trees itself wherever it can, so that nodes stay shared.
-fn merged(own: &Tree, other: &Tree) -> Tree {
+fn merged(own: &Tree, other: &Tree, compared: &mut usize) -> Tree {
     let node = match (own.as_deref(), other.as_deref()) {
         (None, _) => return other.clone(),
         (_, None) => return own.clone(),
@@ -122,7 +128,9 @@ fn merged(own: &Tree, other: &Tree) -> Tree {
             Node::Counters(counters)
         }
         (Some(Node::Children(ours)), Some(Node::Children(theirs))) => {
-            let children: [Tree; WIDTH] = std::array::from_fn(|at| merged(&ours[at], &theirs[at]));
+            *compared += WIDTH;
+            let children: [Tree; WIDTH] =
+                std::array::from_fn(|at| merged(&ours[at], &theirs[at], compared));
             let equals =
                 |old: &[Tree; WIDTH]| (0..WIDTH).all(|at| is_same(&old[at], &children[at]));
             if equals(theirs) {

@@ -111,6 +111,9 @@ impl Order {
     pub fn fence(&mut self, slot: usize, warp: usize, mask: u32, scope: Scope) {
         let block = &mut self.blocks[slot];
         block.clock += 1;
+        if self.releases.has_given_up() {
+            return;
+        }
         release::fence(block, warp, mask, scope, self.lockstep);
         if self.lockstep {
             block.knowledge.spread_in_warp(warp, u32::MAX);

@@ -21,6 +21,10 @@ use crate::memory::Region;
 
 const MAX_RELEASES: usize = 300_000;
 const MAX_RELEASES_OF_A_BLOCK: usize = 8192;
+/// Where threads meet at random among very many flags, every clock grows to name them all. Merges
+/// that compare more than a few nodes are paid from a budget, and then fences are no longer followed.
+const FREE_NODES_OF_A_MERGE: usize = 128;
+const MAX_NODES_MERGED: usize = 4_000_000;
 
 /// A signal by some lanes of a warp, with what it hands on of their block's past.
 struct Release {
@@ -65,6 +69,7 @@ pub struct Releases {
     flags: FxHashMap<(u64, u32), Flag>,
     flags_made: u32,
     remembered: usize,
+    nodes_merged: usize,
     pub has_forgotten: bool,
 }
 
@@ -116,12 +121,24 @@ impl Releases {
         self.remembered + self.flags.len() > MAX_RELEASES
     }
 
+    pub fn has_given_up(&self) -> bool {
+        self.nodes_merged > MAX_NODES_MERGED
+    }
+
     pub fn forget(&mut self) {
-        *self = Self { flags_made: self.flags_made, has_forgotten: true, ..Self::default() };
+        *self = Self {
+            flags_made: self.flags_made,
+            nodes_merged: self.nodes_merged,
+            has_forgotten: true,
+            ..Self::default()
+        };
     }
 
     /// An atomic or a volatile access hands on, and picks up, what fences have ordered.
     pub fn communicate(&mut self, block: &mut BlockOrder, access: &Access) {
+        if self.has_given_up() {
+            return self.forget();
+        }
         let (offsets, warp) = (access.footprint.offsets, access.moment.warp.warp as usize);
         let mut remaining = access.footprint.lanes;
         while let Some(first) = lanes(remaining).next() {
@@ -135,7 +152,9 @@ impl Releases {
             if let Some(flag) = self.flags.get(&key).filter(|_| access.kind != AccessKind::Write) {
                 block.knowledge.has_looked = true;
                 block.knowledge.change(warp, mask, |group, _| {
-                    group.knowledge.seen.merge(&flag.passed_on);
+                    let mut compared = 0;
+                    group.knowledge.seen.merge_and_count(&flag.passed_on, &mut compared);
+                    self.nodes_merged += compared.saturating_sub(FREE_NODES_OF_A_MERGE);
                     group.knowledge.seen.advance(flag.id, flag.signals);
                 });
             }
