@@ -2,6 +2,7 @@
 
 use gloo_events::EventListener;
 use js_sys::{Array, JSON, Uint8Array};
+use warpscope_workers::libraries::{ADDRESS_GLOBAL, ANY_NAME};
 use warpscope_workers::port;
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, BlobPropertyBag, Url};
@@ -66,7 +67,9 @@ impl Drop for Worker {
 fn spawn(name: &str) -> Result<web_sys::Worker, JsValue> {
     let url = |file: &str| JSON::stringify(&super::address_in_build(file)?.into());
     let script = format!(
-        "importScripts({}); wasm_bindgen({{ module_or_path: {} }}).catch(reportError);",
+        "self.{ADDRESS_GLOBAL} = {}; importScripts({}); \
+         wasm_bindgen({{ module_or_path: {} }}).catch(reportError);",
+        url(&format!("libraries/{ANY_NAME}.txt"))?,
         url(&format!("{name}.js"))?,
         url(&format!("{name}_bg.wasm"))?
     );

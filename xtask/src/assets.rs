@@ -1,9 +1,12 @@
-//! The site's generated files: the editor's bundle and the fonts with their licences, and the course.
+//! The site's generated files: the editor's bundle and the fonts with their licences, the
+//! libraries that programs include, and the course.
 
 use std::path::Path;
 
 use anyhow::Result;
 use xshell::{Shell, cmd};
+
+use crate::libraries::LIBRARIES;
 
 const FONTS: [&str; 2] = ["inter", "jetbrains-mono"];
 /// The packages and scopes that end up in the site.
@@ -20,6 +23,7 @@ const SHIPPED: [&str; 7] = [
 pub fn build(shell: &Shell, npm: &Path) -> Result<()> {
     cmd!(shell, "{npm} run --silent bundle").run()?;
     copy_course(shell)?;
+    write_libraries(shell)?;
     let fonts = shell.create_dir("static/generated/fonts")?;
     for font in FONTS {
         shell.copy_file(
@@ -40,6 +44,15 @@ pub fn build(shell: &Shell, npm: &Path) -> Result<()> {
         }
     }
     Ok(shell.write_file("static/generated/licences.txt", licences)?)
+}
+
+fn write_libraries(shell: &Shell) -> Result<()> {
+    let folder = Path::new("static/generated/libraries");
+    shell.remove_path(folder)?;
+    for library in LIBRARIES {
+        shell.write_file(folder.join(format!("{}.txt", library.name)), library.text)?;
+    }
+    Ok(())
 }
 
 /// Site generators turn Markdown files into web pages or drop them, so the site's are `lesson.txt`.

@@ -1,6 +1,9 @@
 //! `cargo xtask`: builds, serves and tests Warpscope, installing the tools that it lacks.
 
 mod assets;
+#[path = "../../crates/lang/src/headers/libraries.rs"]
+#[expect(dead_code, reason = "only their names and text are needed here")]
+mod libraries;
 mod tools;
 
 use anyhow::{Result, bail};
@@ -13,7 +16,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   sites          build MkDocs, Sphinx, mdBook and reveal.js sites by the manual, and open them
   lint           run the formatters' checks, the linters and the type checker
   bench          time the benchmarks natively and in Chromium
-  assets         gather the editor, the fonts and the course; Trunk calls this";
+  assets         gather the editor, the fonts, the libraries and the course; Trunk calls this";
 
 fn main() -> Result<()> {
     let shell = &Shell::new()?;

@@ -1,7 +1,7 @@
 //! Diagnostics and findings with excerpts of the source.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use warpscope_lang::source::{Sources, Span};
+use warpscope_lang::source::{FileId, Sources, Span};
 use warpscope_lang::{Cause, Diagnostic, Warning};
 use warpscope_sim::explain::grouped;
 use warpscope_sim::finding::{Finding, Severity};
@@ -48,6 +48,7 @@ fn render<'a>(
     hint: &'a str,
 ) -> String {
     let mut files: Vec<_> = places.iter().map(|span| span.file).collect();
+    files.retain(|&file| file != FileId::BUILTIN);
     files.dedup();
     for id in files {
         let file = sources.file(id);

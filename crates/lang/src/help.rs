@@ -18,7 +18,7 @@ pub struct Builtin {
 /// The documented functions, variables and constants, by name.
 pub fn builtins() -> Vec<Builtin> {
     let (sources, mut diagnostics) = (Sources::of_builtins(), Diagnostics::default());
-    let unit = parser::parse(Some(Prelude::of(&[])), Vec::new(), Span::default(), &mut diagnostics);
+    let unit = parser::parse(Some(Prelude::core()), Vec::new(), Span::default(), &mut diagnostics);
     let mut checker = Checker::new(0, &mut diagnostics);
     checker.unit(&unit);
 
@@ -60,7 +60,7 @@ pub fn builtins() -> Vec<Builtin> {
 
 /// The nearest `///` comment above a declaration, within its paragraph.
 fn summary(span: Span) -> Option<String> {
-    let paragraph = headers::TEXT[..span.start as usize].rsplit("\n\n").next()?;
+    let paragraph = headers::core().file.text[..span.start as usize].rsplit("\n\n").next()?;
     let above = paragraph.lines().rev().map(|line| line.trim().strip_prefix("/// "));
     let mut lines: Vec<_> = above.skip_while(Option::is_none).map_while(|line| line).collect();
     lines.reverse();

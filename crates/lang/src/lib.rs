@@ -30,6 +30,7 @@ mod walk;
 use assist::repair::{self, Repair};
 pub use diagnostic::{Cause, Diagnostic};
 use diagnostic::{Diagnostics, Error, MAX_SHOWN};
+pub use headers::fetch_libraries_with;
 pub use lexer::Name;
 pub use nvcc::Warning;
 use prelude::Prelude;
@@ -107,9 +108,14 @@ fn compile_as_it_is(input: &Input) -> Compilation {
         diagnostics.list.truncate(MAX_SHOWN);
         return Compilation { sources, result: Err(diagnostics.list) };
     }
-    let mut parse =
-        |tokens: Vec<_>| parser::parse(Some(Prelude::of(&tokens)), tokens, start, &mut diagnostics);
-    let (mut unit, device) = (parse(host.tokens), device.map(|it| parse(it.tokens)));
+    let libraries =
+        host.libraries.union(device.as_ref().map(|it| it.libraries).unwrap_or_default());
+    let Some(prelude) = diagnostics.recover(Prelude::with(libraries, start)) else {
+        return Compilation { sources, result: Err(diagnostics.list) };
+    };
+    let mut parse = |tokens| parser::parse(Some(prelude.clone()), tokens, start, &mut diagnostics);
+    let mut unit = parse(host.tokens);
+    let device = device.map(|device| parse(device.tokens));
     let mut program = check::check(&unit, device.as_ref(), input.arch, &mut diagnostics);
     unit.parts.extend(device.into_iter().flat_map(|it| it.parts));
     let notes = std::mem::take(&mut diagnostics.nvcc);

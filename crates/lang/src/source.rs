@@ -54,6 +54,15 @@ pub struct SourceFile {
     line_starts: Vec<u32>,
 }
 
+impl SourceFile {
+    pub(crate) fn new(name: &str, text: &str) -> Self {
+        let text = plain(text);
+        let after_newlines = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let line_starts = std::iter::once(0).chain(after_newlines).collect();
+        Self { name: name.into(), text, line_starts }
+    }
+}
+
 /// Every file that one compilation has read.
 #[derive(Debug, Default)]
 pub struct Sources {
@@ -63,7 +72,7 @@ pub struct Sources {
 impl Sources {
     pub(crate) fn of_builtins() -> Self {
         let mut sources = Self::default();
-        sources.add("<built-in>", crate::headers::TEXT);
+        sources.add("<built-in>", "");
         sources
     }
 
@@ -72,10 +81,7 @@ impl Sources {
         if let Some(known) = self.files.iter().skip(1).position(|file| file.name == name) {
             return FileId(known as u16 + 1);
         }
-        let text = plain(text);
-        let after_newlines = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-        let line_starts = std::iter::once(0).chain(after_newlines).collect();
-        self.files.push(SourceFile { name: name.into(), text, line_starts });
+        self.files.push(SourceFile::new(name, text));
         FileId(self.files.len() as u16 - 1)
     }
 
@@ -88,8 +94,20 @@ impl Sources {
         self.files.iter().skip(1).any(|file| file.text.contains(text))
     }
 
+    /// The text that a span is in, and the span within it. The built-in file comes in parts.
+    fn locate(&self, span: Span) -> (&SourceFile, Span) {
+        match crate::headers::part_at(span.start).filter(|_| span.is_builtin()) {
+            Some(part) => (
+                part.file,
+                Span { start: span.start - part.start, end: span.end - part.start, ..span },
+            ),
+            None => (self.file(span.file), span),
+        }
+    }
+
     pub fn text(&self, span: Span) -> &str {
-        &self.file(span.file).text[span.start as usize..span.end as usize]
+        let (file, span) = self.locate(span);
+        file.text.get(span.start as usize..span.end as usize).unwrap_or_default()
     }
 
     /// The text of a span on one line, cut to a length that fits in a sentence.
@@ -105,13 +123,16 @@ impl Sources {
 
     /// The line on which a span starts, counted from 1.
     pub fn line(&self, span: Span) -> u32 {
-        self.file(span.file).line_starts.partition_point(|&start| start <= span.start) as u32
+        let (file, span) = self.locate(span);
+        file.line_starts.partition_point(|&start| start <= span.start) as u32
     }
 
     /// The column at which a span starts, in characters, counted from 1.
     pub fn column(&self, span: Span) -> u32 {
-        let start = self.file(span.file).line_starts[self.line(span) as usize - 1];
-        self.text(Span { start, end: span.start, ..span }).chars().count() as u32 + 1
+        let line = self.line(span) as usize;
+        let (file, span) = self.locate(span);
+        let before = &file.text[file.line_starts[line - 1] as usize..span.start as usize];
+        before.chars().count() as u32 + 1
     }
 
     /// The span in UTF-16 code units, which is how browsers count.

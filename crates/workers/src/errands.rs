@@ -9,6 +9,7 @@ use gloo_events::EventListener;
 use warpscope_scenario::lesson::Exercise;
 
 pub fn serve() {
+    warpscope_lang::fetch_libraries_with(crate::libraries::fetch);
     // Keeps a run on the visitor's GPU going.
     let running = Cell::new(None);
     let on_message = move |event: &web_sys::Event| match port::read(event) {

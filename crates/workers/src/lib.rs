@@ -3,6 +3,7 @@
 mod engine;
 pub mod errands;
 mod lesson;
+pub mod libraries;
 pub mod port;
 pub mod protocol;
 pub mod real;

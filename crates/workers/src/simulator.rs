@@ -58,6 +58,7 @@ impl Worker {
 }
 
 pub fn serve() {
+    warpscope_lang::fetch_libraries_with(crate::libraries::fetch);
     let (channel, engine) = (MessageChannel::new().unwrap_throw(), Engine::default());
     let turns = channel.port1();
     let worker = Rc::new(RefCell::new(Worker {

@@ -1,6 +1,5 @@
 // Keywords, limits and types that the other headers build on.
 
-#define BOTH __host__ __device__
 #define __CUDACC__ 1
 #define __NVCC__ 1
 #define __CUDACC_VER_MAJOR__ 13

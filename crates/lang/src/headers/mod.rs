@@ -4,44 +4,25 @@
 //! has an ordinary body, which is checked only if a program calls it. A `///` comment is the
 //! editor's help for the declarations below it, up to the next blank line.
 
-use std::ops::Range;
+mod choice;
+mod libraries;
+mod text;
 
-/// Puts the parts in one text, so that they are one file, and names the range of each.
-macro_rules! parts {
-    ($($name:ident: $($file:literal),+;)+) => {
-        pub const TEXT: &str = concat!($($(include_str!($file), "\n",)+ "#undef BOTH\n",)+);
-        parts!(0, $($name: concat!($(include_str!($file), "\n",)+ "#undef BOTH\n").len();)+);
-    };
-    ($start:expr, $name:ident: $length:expr; $($rest:tt)*) => {
-        pub const $name: Range<usize> = $start..$start + $length;
-        parts!($name.end, $($rest)*);
-    };
-    ($start:expr,) => {};
-}
-
-parts! {
-    CORE: "base.cuh", "math.cuh", "libc.cuh", "posix.cuh", "language.cuh", "exceptions.cuh",
-        "device.cuh", "runtime.cuh", "streams.cuh", "samples.cuh";
-    STANDARD: "std/utility.cuh", "std/algorithm.cuh", "std/sort.cuh", "std/containers.cuh", "std/string.cuh",
-        "std/iostream.cuh", "std/chrono.cuh", "std/random.cuh", "std/memory.cuh";
-    COLLECTIONS: "std/collections.cuh";
-    GROUPS: "groups.cuh";
-}
-
-/// Each is read only for programs that have one of its phrases in them. It would only slow the others down.
-pub const LIBRARIES: [(&[&str], Range<usize>); 3] = [
-    (&["std"], STANDARD),
-    (&["map <", "set <", "tuple <", "get <", "make_tuple", "tie ("], COLLECTIONS),
-    (&["cooperative_groups"], GROUPS),
-];
+pub use choice::{LibrarySet, included_by};
+pub use text::{Part, core, fetch_libraries_with, library, part_at};
 
 /// Whether `#include` of this name asks for something that is built in.
 pub fn provides(header: &str) -> bool {
+    is_everyday(header) || included_by(header).next().is_some()
+}
+
+/// Whether it is a header of C, C++ or CUDA whose names are there without it.
+pub fn is_everyday(header: &str) -> bool {
     const C: &str = "assert ctype errno float inttypes limits math stdbool stddef stdint stdio stdlib string time";
     const OTHERS: &str = "cuda.h cuda_runtime.h cuda_runtime_api.h cuda_profiler_api.h device_launch_parameters.h \
         device_functions.h device_atomic_functions.h driver_types.h vector_types.h vector_functions.h \
         math_constants.h math_functions.h cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h \
-        helper_cuda.h helper_functions.h helper_string.h helper_timer.h omp.h nvToolsExt.h nvtx3/nvToolsExt.h sys/time.h sys/types.h unistd.h getopt.h malloc.h \
+        omp.h nvToolsExt.h nvtx3/nvToolsExt.h sys/time.h sys/types.h unistd.h getopt.h malloc.h \
         memory.h algorithm array chrono exception fstream functional initializer_list iomanip ios iostream iterator \
         limits map memory new numeric ostream random ratio set sstream stdexcept string tuple type_traits utility vector";
     let c_name = header.strip_suffix(".h").or(header.strip_prefix('c'));

@@ -10,7 +10,7 @@ void checkCudaErrors(cudaError_t error) { __fail_on(error, cudaGetErrorString(er
 void getLastCudaError(const char *message) { __fail_on(cudaGetLastError(), message); }
 /// There is one simulated GPU, with the number 0.
 int findCudaDevice(int argc, const char **argv) { return 0; }
-#define EXIT_WAIVED 2
+constexpr int EXIT_WAIVED = 2;
 
 // What follows the option `-name` or `--name` in its argument: nothing, or `=` and a value.
 const char *__after_option(int count, const char **arguments, const char *name) {

@@ -71,8 +71,8 @@ impl Notes {
 /// A warning for each header that is missing, at the first name that needs it.
 pub fn missing(notes: &Notes, main_file: &str) -> Vec<Warning> {
     let may_declare_anything = |header: &String| {
-        let is_known = headers::provides(header) || header == "thread";
-        !is_known || SAMPLE_HEADERS.iter().chain(&UNLISTED_HEADERS).any(|other| other == header)
+        let is_known = headers::is_everyday(header) || header == "thread";
+        !is_known || UNLISTED_HEADERS.contains(&header.as_str())
     };
     if notes.headers.iter().any(may_declare_anything) {
         return Vec::new();

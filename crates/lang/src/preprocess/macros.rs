@@ -49,6 +49,15 @@ impl Macros {
         self.definitions.remove(name);
     }
 
+    /// Takes over the macros of a library, but for those of `before` and those that are defined here.
+    pub fn adopt(&mut self, library: &Self, before: &Self) {
+        for (name, definition) in &library.definitions {
+            if !before.is_defined(name) && !self.is_defined(name) {
+                self.definitions.insert(name.clone(), definition.clone());
+            }
+        }
+    }
+
     fn is_builtin(&self, name: &str) -> bool {
         self.definitions.get(name).is_some_and(|definition| definition.is_builtin)
     }

@@ -2,13 +2,12 @@
 
 mod macros;
 
-use std::ops::Range;
-
 use rustc_hash::FxHashSet;
 
 pub use self::macros::Macros;
 use crate::ast::Ident;
 use crate::diagnostic::{Cause, Diagnostics, Error, Result, bail, did_you_mean};
+use crate::headers::{LibrarySet, Part};
 use crate::lexer::{Name, Token, TokenKind, tokenize, tokenize_from};
 use crate::nvcc::{Edit, Warning};
 use crate::prelude::Prelude;
@@ -20,6 +19,8 @@ const MAX_INCLUDES: usize = 1000;
 
 pub struct Preprocessed {
     pub tokens: Vec<Token>,
+    /// Those that it includes or names.
+    pub libraries: LibrarySet,
     /// For each `<header>` that we do not have. They matter only if something is then missing.
     pub unknown_headers: Vec<Error>,
 }
@@ -32,11 +33,9 @@ pub fn preprocess(
     diagnostics: &mut Diagnostics,
 ) -> Preprocessed {
     let mut preprocessor = Preprocessor::new(input, sources, diagnostics);
-    preprocessor.macros = Prelude::of(&[]).macros.clone();
+    preprocessor.macros = Prelude::core().macros.clone();
     if let Some(arch) = arch {
-        let definition = tokenize(&format!("__CUDA_ARCH__ {arch}"), FileId::BUILTIN);
-        let defined = preprocessor.macros.define(&definition, Span::default());
-        preprocessor.diagnostics.recover(defined);
+        preprocessor.define(&format!("__CUDA_ARCH__ {arch}"));
     }
     preprocessor.macros.settle_assert();
     preprocessor.file(FileId::MAIN, 0);
@@ -45,20 +44,23 @@ pub fn preprocess(
             preprocessor.diagnostics.nvcc.note_use(name.to_string(), span);
         }
     }
-    Preprocessed { tokens: preprocessor.output, unknown_headers: preprocessor.unknown_headers }
+    preprocessor.libraries.insert_named(&preprocessor.output);
+    Preprocessed {
+        tokens: preprocessor.output,
+        libraries: preprocessor.libraries,
+        unknown_headers: preprocessor.unknown_headers,
+    }
 }
 
-/// Preprocesses parts of the built-in headers. Gives the macros after them, and their tokens.
-pub fn builtins(
-    macros: Macros,
-    parts: impl Iterator<Item = Range<usize>>,
-    diagnostics: &mut Diagnostics,
-) -> (Macros, Vec<Token>) {
+/// Preprocesses a part of the built-in headers. Gives the macros after it, and its tokens.
+pub fn builtins(macros: Macros, part: Part, diagnostics: &mut Diagnostics) -> (Macros, Vec<Token>) {
     let input = Input { name: "", text: "", arch: 0, include: &|_, _| None };
     let sources = &mut Sources::of_builtins();
     let mut preprocessor = Preprocessor::new(&input, sources, diagnostics);
     preprocessor.macros = macros;
-    parts.for_each(|part| preprocessor.builtin(part));
+    preprocessor.define("BOTH __host__ __device__");
+    preprocessor.lines(&tokenize_from(&part.file.text, FileId::BUILTIN, part.start), 0);
+    preprocessor.macros.undefine("BOTH");
     (preprocessor.macros, preprocessor.output)
 }
 
@@ -73,6 +75,7 @@ struct Preprocessor<'a> {
     has_included_assert: bool,
     includes: usize,
     included_bytes: usize,
+    libraries: LibrarySet,
     output: Vec<Token>,
     unknown_headers: Vec<Error>,
 }
@@ -97,16 +100,16 @@ impl<'a> Preprocessor<'a> {
             has_included_assert: false,
             includes: 0,
             included_bytes: 0,
+            libraries: LibrarySet::default(),
             output: Vec::new(),
             unknown_headers: Vec::new(),
         }
     }
 
-    fn builtin(&mut self, range: Range<usize>) {
-        self.lines(
-            &tokenize_from(&headers::TEXT[range.clone()], FileId::BUILTIN, range.start as u32),
-            0,
-        );
+    /// Does what `#define` does with this text.
+    fn define(&mut self, definition: &str) {
+        let defined = self.macros.define(&tokenize(definition, FileId::BUILTIN), Span::default());
+        self.diagnostics.recover(defined);
     }
 
     fn file(&mut self, file: FileId, depth: usize) {
@@ -286,6 +289,16 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
+    fn include_libraries(&mut self, header: &str, directive: Span) -> Result<()> {
+        for index in headers::included_by(header) {
+            self.libraries.insert(index);
+            let mut alone = LibrarySet::default();
+            alone.insert(index);
+            self.macros.adopt(&Prelude::with(alone, directive)?.macros, &Prelude::core().macros);
+        }
+        Ok(())
+    }
+
     fn include(&mut self, rest: &[Token], span: Span, depth: usize) -> Result<()> {
         let name = match rest {
             [quoted] if quoted.kind == TokenKind::Text => quoted.text.trim_matches('"').to_string(),
@@ -312,7 +325,7 @@ impl<'a> Preprocessor<'a> {
                 let error = Error::new(span, format!("cannot find the header \"{name}\""));
                 return Err(error.because(Cause::MissingHeader(name)));
             }
-            return Ok(());
+            return self.include_libraries(&name, span);
         };
         self.includes += 1;
         if depth >= MAX_INCLUDE_DEPTH || self.includes > MAX_INCLUDES {
