@@ -61,7 +61,7 @@ pub fn profile(model: &Model, dispatch: &Dispatch) -> Html {
                 .or(lines.iter().find(|old| old.line == line.line))
         });
         html! {
-            <tr class={classes!(worst.as_ref().is_some_and(|worst| worst.0 == line.line).then_some("worst"))}>
+            <tr class={classes!(worst.as_ref().is_some_and(|worst| model.profile[worst.0] == *line).then_some("worst"))}>
                 <th scope="row"><button onclick={dispatch.on(Playback::RunToLine(line.line))}><span>{line.line}</span><code>{&line.text}</code></button></th>
                 for (_, _, value) in MEASURES {
                     <td>{change(old.map(|old| value(&old.counters)), value(&line.counters))}</td>

@@ -5,6 +5,8 @@ use warpscope_lang::source::{FileId, Sources, Span};
 use warpscope_lang::{Cause, Diagnostic, Warning};
 use warpscope_sim::explain::grouped;
 use warpscope_sim::finding::{Finding, Severity};
+use warpscope_sim::report::LaunchReport;
+use warpscope_sim::speed::{bytes_text, share_text};
 
 pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) -> String {
     let rendered = diagnostics.iter().map(|diagnostic| {
@@ -38,6 +40,53 @@ pub fn findings(findings: &[Finding], sources: &Sources) -> String {
         render(Group::with_title(title), sources, places, &explanation.labels, &explanation.hint)
     });
     rendered.collect()
+}
+
+/// Why each launch takes as long as it does. Of launches alike, the first stands for the rest.
+pub fn speed(launches: &[LaunchReport]) -> String {
+    let kind =
+        |launch: &LaunchReport| (launch.kernel.clone(), launch.line, launch.grid, launch.block);
+    let mut kinds = Vec::new();
+    let mut text = String::new();
+    for (index, launch) in launches.iter().enumerate() {
+        let own = kind(launch);
+        if !kinds.contains(&own) {
+            let alike = launches[index..].iter().filter(|other| kind(other) == own).count();
+            text += &speed_of(index, launch, alike);
+            kinds.push(own);
+        }
+    }
+    text
+}
+
+fn speed_of(index: usize, launch: &LaunchReport, alike: usize) -> String {
+    let LaunchReport { kernel, grid, block, line, speed, .. } = launch;
+    let mut text = format!("\nLaunch {index}: {kernel}<<<{grid}, {block}>>> on line {line}");
+    if alike > 1 {
+        text += &format!(", the first of {} alike", grouped(alike as u64));
+    }
+    text += "\n";
+    for figure in launch.figures() {
+        text += &format!("  {:<14}{:>14}  {}\n", figure.name, figure.value, figure.context);
+    }
+
+    let hits = |rate: Option<f32>| {
+        rate.map_or(String::new(), |rate| format!(" ({} hits)", share_text(rate.into())))
+    };
+    text += &format!(
+        "  Traffic: shared {}, L1 {}{}, L2 {}{}, DRAM {}\n",
+        bytes_text(speed.bytes.shared),
+        bytes_text(speed.bytes.global + speed.bytes.local),
+        hits(speed.l1_hit_rate),
+        bytes_text(speed.bytes.l2),
+        hits(speed.l2_hit_rate),
+        bytes_text(speed.bytes.dram),
+    );
+    text += &format!("  {}\n  {}\n", speed.cause, speed.limit.remedy());
+    if let Some(note) = launch.migration_note() {
+        text += &format!("  {note}\n");
+    }
+    text
 }
 
 fn render<'a>(

@@ -30,6 +30,9 @@ pub struct Run {
     /// Prints only a JSON report, which holds the output and the findings
     #[arg(long)]
     json: bool,
+    /// After the run, says how fast each launch is and what limits it
+    #[arg(long)]
+    speed: bool,
     /// Another folder to look for headers in
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
@@ -131,7 +134,11 @@ impl Run {
                 );
             }
         }
-        Report::of_run(&machine, &mut checkers)
+        let report = Report::of_run(&machine, &mut checkers);
+        if self.speed && !self.json {
+            eprint!("{}", render::speed(&report.launches));
+        }
+        report
     }
 
     fn refuse(&self, report: &Report, rendered: &str) -> ExitCode {

@@ -31,6 +31,8 @@ pub struct Cost {
     pub latency: u16,
     /// It has branches of its own, so no other instruction moves past it or into it.
     pub branches: bool,
+    /// The floating-point operations of the source that it does in each lane.
+    pub flops: u16,
 }
 
 /// From an arithmetic instruction to one that uses its result.
@@ -47,7 +49,14 @@ impl Cost {
 }
 
 pub const fn plain(instructions: u16, latency: u16) -> Cost {
-    Cost { instructions, busy: instructions, pipes: [0; Pipe::COUNT], latency, branches: false }
+    Cost {
+        instructions,
+        busy: instructions,
+        pipes: [0; Pipe::COUNT],
+        latency,
+        branches: false,
+        flops: 0,
+    }
 }
 
 /// A sequence of instructions, of which some are special functions and some work on doubles.
@@ -104,13 +113,25 @@ pub fn of_pure(values: &Values, value: Value, pure: Pure) -> Option<Cost> {
         Pure::Scaled(_) if is_wide => WIDE_MULTIPLY,
         Pure::Scaled(factor) if factor.unsigned_abs().is_power_of_two() => Cost::ONE,
         Pure::Scaled(_) => MULTIPLY,
-        Pure::Compute(op) => return of_op(values, op, &definition.operands),
+        Pure::Compute(op) => Cost { flops: flops(op), ..of_op(values, op, &definition.operands)? },
         Pure::Reciprocal => straight(9, 10, 3, 0, 68),
-        Pure::Math(function) => math_costs::costs(function)[usize::from(is_wide)],
+        Pure::Math(function) => {
+            Cost { flops: 1, ..math_costs::costs(function)[usize::from(is_wide)] }
+        }
         // Scaling for subnormal numbers goes with it.
-        Pure::FastMath => straight(3, 3, 1, 0, 30),
+        Pure::FastMath => Cost { flops: 1, ..straight(3, 3, 1, 0, 30) },
         Pure::Permute(_) => integer(1),
     })
+}
+
+fn flops(op: Op) -> u16 {
+    use Op::*;
+    match op {
+        FmaF32 | FmaF64 => 2,
+        AddF32 | SubF32 | MulF32 | DivF32 | SqrtF32 | RsqrtF32 => 1,
+        AddF64 | SubF64 | MulF64 | DivF64 | SqrtF64 | RsqrtF64 => 1,
+        _ => 0,
+    }
 }
 
 /// Whether a value is a word, or only a word that was widened.

@@ -62,8 +62,10 @@ impl<'a> Selection<'a> {
                 has_absorbed[value.index()] = true;
                 let inner = selection.costs[operand.index()].take();
                 let is_heavier = |cost: &Cost| cost.pipes.iter().any(|&uses| uses > 0);
-                selection.costs[value.index()] =
-                    inner.filter(is_heavier).or(selection.costs[value.index()]);
+                let outer = selection.costs[value.index()];
+                let flops = inner.iter().chain(&outer).map(|cost| cost.flops).sum();
+                let fused = inner.filter(is_heavier).or(outer);
+                selection.costs[value.index()] = fused.map(|cost| Cost { flops, ..cost });
             }
         }
         selection

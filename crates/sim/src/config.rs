@@ -92,6 +92,16 @@ pub struct Regroup {
 }
 
 impl Regroup {
+    /// Dynamic shared bytes that are a whole number for each thread stay that many for each.
+    pub fn scale(self, shared_bytes: u32, block: Dim3) -> u32 {
+        let threads = block.0[0].max(1);
+        if shared_bytes.is_multiple_of(threads) {
+            (shared_bytes / threads).saturating_mul(self.threads)
+        } else {
+            shared_bytes
+        }
+    }
+
     /// The new grid and block, if the launch is one-dimensional and divides evenly.
     pub fn apply(self, grid: Dim3, block: Dim3) -> Option<(Dim3, Dim3)> {
         let ([blocks, 1, 1], [threads, 1, 1]) = (grid.0, block.0) else { return None };

@@ -10,6 +10,7 @@ use crate::device::traffic::Footprint;
 use crate::device::{Block, Executed, Grid, Launch, Placement, Point, Work};
 use crate::finding::{Explanation, Kind, Moment};
 use crate::memory::{Buffer, Heap, Pointer};
+use crate::span::TimeSpan;
 
 pub enum Event<'a> {
     LaunchQueued(&'a Rc<Launch>),
@@ -82,6 +83,8 @@ pub enum Event<'a> {
         awaited: &'a Point,
         is_all: bool,
     },
+    /// The host or the GPU has spent some time on something.
+    Spent(&'a TimeSpan),
     /// The host has released this heap object.
     Freed(usize),
     Fault(&'a Fault<'a>),

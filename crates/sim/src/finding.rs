@@ -74,6 +74,8 @@ pub struct Waiting {
     /// "waiting at the barrier for 32 more threads".
     pub what: String,
     pub line: u32,
+    /// The name of the header that the line is in, if it is in one.
+    pub header: Option<String>,
     pub warp: Option<WarpId>,
     /// In the last link of a deadlock, the earlier link that it waits for in turn.
     pub back_to: Option<usize>,

@@ -24,6 +24,8 @@ pub mod occupancy;
 mod random;
 pub mod report;
 mod settings;
+pub mod span;
+pub mod speed;
 
 use std::collections::BinaryHeap;
 use std::rc::Rc;

@@ -11,6 +11,7 @@ use crate::finding::{Finding, Kind, Moment, Severity, Waiting};
 use crate::machine::{Machine, Status};
 use crate::occupancy::Occupancy;
 use crate::sorted;
+use crate::speed::Speed;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -140,6 +141,7 @@ pub struct LaunchReport {
     pub achieved_occupancy: f32,
     /// The share of those SMs' scheduler cycles in which something issues.
     pub scheduler_use: f32,
+    pub speed: Speed,
 }
 
 impl Waiting {
@@ -147,8 +149,15 @@ impl Waiting {
     pub fn for_room(launch: &LaunchReport, block: u64) -> Vec<Self> {
         let limits: Vec<_> = launch.occupancy.limited_by.iter().map(ToString::to_string).collect();
         let fit = count(launch.occupancy.blocks_per_sm, "block");
-        let link =
-            |who, what| Self { who, what, line: launch.line, warp: None, back_to: None, pc: 0 };
+        let link = |who, what| Self {
+            who,
+            what,
+            line: launch.line,
+            header: None,
+            warp: None,
+            back_to: None,
+            pc: 0,
+        };
         vec![
             link(format!("block {}", launch.grid.name(block)), "waiting for room on an SM".into()),
             link(
@@ -274,6 +283,7 @@ impl Report {
             occupancy: record.launch.occupancy.clone(),
             achieved_occupancy: record.achieved_occupancy(&machine.settings.gpu),
             scheduler_use: record.scheduler_use(&machine.settings.gpu),
+            speed: record.speed.clone(),
         });
         let warnings = code.program.warnings.iter();
         Self {

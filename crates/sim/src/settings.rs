@@ -25,6 +25,9 @@ pub struct Settings {
     pub last_cycle: Option<(u32, u64)>,
     /// Tests turn off the quick ways to run code, to see that those change nothing.
     pub takes_short_cuts: bool,
+    /// Clocks tell nothing of the GPU's speed, so that two runs' output differs only if their
+    /// results do.
+    pub has_steady_clocks: bool,
 }
 
 impl Settings {
@@ -40,6 +43,7 @@ impl Settings {
             last_cycle: None,
             is_external: false,
             takes_short_cuts: true,
+            has_steady_clocks: false,
         }
     }
 

@@ -15,7 +15,10 @@ mod queue;
 mod recording;
 mod stall;
 mod tally;
+mod usage;
 mod warp;
+
+pub use warpscope_compiled::Pipe;
 
 pub use self::counters::{Counters, ratio};
 pub use self::issue::{Issue, Pause, SmTiming, Turn, Witness};
@@ -25,4 +28,5 @@ pub use self::queue::{NEVER, Queue};
 pub use self::recording::{Recorder, Request, Space};
 pub use self::stall::{Ready, Stall};
 pub use self::tally::Tally;
+pub use self::usage::Usage;
 pub use self::warp::WarpTiming;

@@ -53,6 +53,8 @@ pub struct Step {
     pub access: u16,
     pub instructions: u16,
     pub busy: u16,
+    /// In each lane.
+    pub flops: u16,
     /// The cycles until the next step can issue, and why.
     pub delay: u16,
     pub stall: Stall,
@@ -227,6 +229,7 @@ fn step(operation: &Operation, access: u16, kernel: &Kernel, gpu: &Gpu) -> Step 
         access,
         instructions: cost.instructions,
         busy: cost.busy,
+        flops: cost.flops,
         delay: (delay as u16).max(cost.busy),
         stall,
         slow_pipes: (0..Pipe::COUNT).filter(is_slow).fold(0, |pipes, index| pipes | 1 << index),

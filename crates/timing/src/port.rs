@@ -17,7 +17,7 @@ const SHORTEST_L1_REQUEST: u64 = 3;
 const BANK_QUEUE: u64 = 96;
 const OUTWARD_QUEUE: u64 = 256;
 /// What the constant cache needs for each different address.
-const CONSTANT_CYCLES: u64 = 2;
+pub const CONSTANT_CYCLES: u64 = 2;
 const MOST_SCHEDULERS: usize = 4;
 
 #[derive(Clone)]

@@ -5,10 +5,12 @@ use warpscope_bytecode::Pc;
 use warpscope_compiled::{Action, NodeId, Pipe};
 
 use crate::counters::Counters;
-use crate::memory::footprint::fewest_wavefronts;
+use crate::memory::footprint::{SECTOR_BYTES, fewest_wavefronts};
 use crate::plan::{Plan, Step};
+use crate::port::CONSTANT_CYCLES;
 use crate::recording::{Request, Space};
 use crate::stall::{Ready, Stall};
+use crate::usage::Usage;
 
 #[derive(Clone, Copy, Default)]
 struct NodeTally {
@@ -22,8 +24,11 @@ struct NodeTally {
 struct AccessTally {
     requests: u64,
     sectors: u64,
-    wavefronts: u64,
+    /// Through the banks, or for constant memory the different addresses.
+    passes: u64,
     bank_conflicts: u64,
+    /// That of the latest request.
+    space: Space,
 }
 
 #[derive(Clone)]
@@ -77,8 +82,9 @@ impl Tally {
         passes: u32,
     ) {
         let tally = &mut self.accesses[step as usize];
+        tally.passes += u64::from(passes);
+        tally.space = request.space;
         if request.space == Space::Shared {
-            tally.wavefronts += u64::from(passes);
             if passes > 1 {
                 let fewest = fewest_wavefronts(request.lanes, action.width().unwrap_or(4).into());
                 tally.bank_conflicts += u64::from(passes.saturating_sub(fewest));
@@ -91,19 +97,26 @@ impl Tally {
 
     /// The counters of each of the user's instructions that has any, in the order of the code.
     pub fn by_instruction(&self, plan: &Plan) -> Vec<(Pc, Counters)> {
-        let of_steps = plan
+        let mut of_steps: Vec<_> = plan
             .steps
             .iter()
             .enumerate()
-            .map(|(index, step)| (step.user_pc, self.of_step(index, step)));
+            .map(|(index, step)| (step.user_pc, self.of_step(index, step)))
+            .collect();
+        let is_barrier = |action| action == Action::Arrive;
+        let is_access = |action: Action| action.width().is_some() || action == Action::Shuffle;
+        charge_to_cause(&mut of_steps, plan, Stall::Barrier, is_barrier);
+        charge_to_cause(&mut of_steps, plan, Stall::Throttle, is_access);
         let of_nodes = plan.nodes.iter().zip(&self.nodes).map(
             |(node, &NodeTally { branches, divergent_branches, .. })| {
                 (node.user_pc, Counters { branches, divergent_branches, ..Counters::default() })
             },
         );
         let mut totals: Vec<(Pc, Counters)> = Vec::new();
-        for (pc, counters) in
-            of_steps.chain(of_nodes).filter(|(_, counters)| *counters != Counters::default())
+        for (pc, counters) in of_steps
+            .into_iter()
+            .chain(of_nodes)
+            .filter(|(_, counters)| *counters != Counters::default())
         {
             match totals.binary_search_by_key(&pc, |&(known, _)| known) {
                 Ok(place) => totals[place].1.add(&counters),
@@ -115,14 +128,53 @@ impl Tally {
 
     /// The cycles for which the busiest kind of pipe was occupied, over all schedulers.
     pub fn busiest_pipe_cycles(&self, plan: &Plan) -> u64 {
-        let mut totals = [0; Pipe::COUNT];
-        for step in &plan.steps {
-            let visits = self.nodes[step.node.index()].visits;
-            for (total, cycles) in totals.iter_mut().zip(step.pipe_cycles) {
+        self.usage(plan).pipe_cycles.into_iter().fold(0, u64::max)
+    }
+
+    /// What the SMs have been asked for. The memory beyond them adds its own part.
+    pub fn usage(&self, plan: &Plan) -> Usage {
+        let mut usage = Usage::default();
+        for (step, access) in plan.steps.iter().zip(&self.accesses) {
+            let NodeTally { visits, lanes, .. } = self.nodes[step.node.index()];
+            for (total, cycles) in usage.pipe_cycles.iter_mut().zip(step.pipe_cycles) {
                 *total += visits * u64::from(cycles);
             }
+            let flops = lanes * u64::from(step.flops);
+            usage.flops += flops;
+            if step.pipe_cycles[Pipe::Double as usize] > 0 {
+                usage.double_flops += flops;
+            }
+
+            let bytes = lanes * u64::from(step.action.width().unwrap_or(4));
+            let loads = u64::from(matches!(step.action, Action::Load { .. }));
+            match access.space {
+                Space::Nowhere if matches!(step.action, Action::Spill | Action::Reload) => {
+                    usage.local_bytes += bytes;
+                    usage.l1_passes += visits;
+                }
+                Space::Nowhere if step.action == Action::Shuffle => usage.l1_passes += visits,
+                Space::Nowhere => {}
+                Space::Shared => {
+                    usage.shared_bytes += bytes;
+                    usage.shared_passes += access.passes;
+                }
+                Space::Constant => usage.constant_cycles += access.passes * CONSTANT_CYCLES,
+                Space::Local => {
+                    usage.local_bytes += bytes;
+                    usage.l1_passes += access.passes;
+                    usage.l1_read_sectors += loads * bytes / u64::from(SECTOR_BYTES);
+                }
+                Space::Global | Space::Host => {
+                    usage.global_sectors += access.sectors;
+                    // A request takes at least a cycle and a half.
+                    usage.l1_passes += access.passes.max(access.requests * 3 / 2);
+                    if access.space == Space::Global {
+                        usage.l1_read_sectors += loads * access.sectors;
+                    }
+                }
+            }
         }
-        totals.into_iter().fold(0, u64::max)
+        usage
     }
 
     fn of_step(&self, index: usize, step: &Step) -> Counters {
@@ -140,17 +192,39 @@ impl Tally {
             ..Counters::default()
         };
         let access = self.accesses[index];
+        let wavefronts = if access.space == Space::Shared { access.passes } else { 0 };
         if matches!(step.action, Action::Load { .. }) {
             counters.global_load_requests = access.requests;
             counters.global_load_sectors = access.sectors;
-            counters.shared_load_wavefronts = access.wavefronts;
+            counters.shared_load_wavefronts = wavefronts;
             counters.bank_conflicts = access.bank_conflicts;
         } else if matches!(step.action, Action::Store { .. }) {
             counters.global_store_requests = access.requests;
             counters.global_store_sectors = access.sectors;
-            counters.shared_store_wavefronts = access.wavefronts;
+            counters.shared_store_wavefronts = wavefronts;
             counters.bank_conflicts = access.bank_conflicts;
         }
         counters
+    }
+}
+
+/// A wait is counted at the step that issues after it. This moves one kind of wait back to the
+/// latest step that can have caused it, which is where a reader looks for it.
+fn charge_to_cause(
+    steps: &mut [(Pc, Counters)],
+    plan: &Plan,
+    stall: Stall,
+    is_cause: fn(Action) -> bool,
+) {
+    let mut cause = None;
+    for (index, step) in plan.steps.iter().enumerate() {
+        if let Some(cause) = cause {
+            let cycles = std::mem::take(&mut steps[index].1.stall_cycles[stall as usize]);
+            let (_, counters): &mut (Pc, Counters) = &mut steps[cause];
+            counters.stall_cycles[stall as usize] += cycles;
+        }
+        if is_cause(step.action) && steps[index].1.warp_instructions > 0 {
+            cause = Some(index);
+        }
     }
 }

@@ -12,7 +12,7 @@ pub use warpscope_timing::Counters;
 
 pub use self::findings::Findings;
 use self::host_races::HostRaces;
-pub use self::profile::{LaunchRecord, LineCost, Profile, worst_line};
+pub use self::profile::{LaunchRecord, LineCost, MAX_SPANS, Profile, worst_line};
 use self::race::Races;
 
 use crate::event::{Event, Observer};

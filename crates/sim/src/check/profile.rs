@@ -12,21 +12,28 @@ use crate::code::{Code, Pc};
 
 use crate::device::{Grid, Launch, Stall};
 use crate::event::Event;
-use crate::explain::count;
+use crate::explain::{capitalized, count};
 use crate::gpu::Gpu;
 use crate::machine::Machine;
+use crate::span::{Task, TimeSpan};
+use crate::speed::{Evidence, Speed, scattered_access};
 
 /// Later launches keep their totals, but not their lines.
 const MAX_LAUNCHES_WITH_LINES: usize = 2000;
 /// Later launches run and are checked, but not recorded, so that memory stays bounded.
 const MAX_LAUNCHES: usize = 50_000;
+/// The timeline ends after this many calls, copies and launches.
+pub const MAX_SPANS: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LineCost {
     pub line: u32,
+    pub file: String,
     pub in_main_file: bool,
     pub text: String,
     pub counters: Counters,
+    /// A clause on its worst access of global memory, if one is not coalesced.
+    pub scattered: Option<String>,
 }
 
 pub struct LaunchRecord {
@@ -34,6 +41,7 @@ pub struct LaunchRecord {
     pub cycles: u64,
     pub nanoseconds: u64,
     pub counters: Counters,
+    pub speed: Speed,
     /// The cycles for which each SM had a block, added up.
     sm_cycles: u64,
     instructions: Vec<(Pc, Counters)>,
@@ -53,21 +61,27 @@ impl LaunchRecord {
     }
 
     pub fn lines(&self, code: &Code) -> Vec<LineCost> {
-        let mut lines = BTreeMap::<(FileId, u32), Counters>::new();
-        for (pc, counters) in &self.instructions {
-            lines.entry((code.span(*pc).file, code.line(*pc))).or_default().add(counters);
+        let mut lines = BTreeMap::<(FileId, u32), Vec<(Pc, Counters)>>::new();
+        for &(pc, counters) in &self.instructions {
+            lines.entry((code.span(pc).file, code.line(pc))).or_default().push((pc, counters));
         }
-        let cost = |((file, line), counters): ((FileId, u32), Counters)| {
+        let cost = |((file, line), instructions): ((FileId, u32), Vec<(Pc, Counters)>)| {
+            let mut counters = Counters::default();
+            for (_, own) in &instructions {
+                counters.add(own);
+            }
             let text =
                 code.sources.file(file).text.lines().nth(line as usize - 1).unwrap_or_default();
             LineCost {
                 line,
+                file: code.sources.file(file).name.clone(),
+                scattered: scattered_access(code, &instructions).map(|(_, clause)| clause),
                 in_main_file: file == FileId::MAIN,
                 text: text.trim().chars().take(80).collect(),
                 counters,
             }
         };
-        lines.into_iter().filter(|(_, counters)| counters.warp_instructions > 0).map(cost).collect()
+        lines.into_iter().map(cost).filter(|line| line.counters.warp_instructions > 0).collect()
     }
 }
 
@@ -76,11 +90,13 @@ pub struct Profile {
     gpu: Gpu,
     /// The launches that have started.
     pub launches: Vec<LaunchRecord>,
+    /// What the host and the GPU have spent their time on.
+    pub spans: Vec<TimeSpan>,
 }
 
 impl Profile {
     pub fn new(code: Rc<Code>, gpu: Gpu) -> Self {
-        Self { code, gpu, launches: Vec::new() }
+        Self { code, gpu, launches: Vec::new(), spans: Vec::new() }
     }
 
     #[inline(always)]
@@ -92,12 +108,28 @@ impl Profile {
                 cycles: 0,
                 nanoseconds: 0,
                 counters: Counters::default(),
+                speed: Speed::default(),
                 sm_cycles: 0,
                 instructions: Vec::new(),
             }),
             Event::LaunchEnded(grid) => self.read(grid),
+            Event::Spent(span) if self.spans.len() < MAX_SPANS => self.keep(**span),
             _ => {}
         }
+    }
+
+    /// A launch's time is split into moving managed memory and running the kernel.
+    #[inline(never)]
+    fn keep(&mut self, mut span: TimeSpan) {
+        if let Task::Launch(index) = span.task
+            && let Some(record) = self.launches.get(index as usize)
+            && record.speed.migration_nanoseconds > 0
+        {
+            let end_ns = span.start_ns + record.speed.migration_nanoseconds;
+            self.spans.push(TimeSpan { task: Task::Migration(index), end_ns, ..span });
+            span.start_ns = end_ns;
+        }
+        self.spans.push(span);
     }
 
     /// Brings the record of a launch that is still running up to date.
@@ -118,14 +150,38 @@ impl Profile {
         }
         record.sm_cycles = grid.sms.iter().map(|sm| sm.busy_until).sum();
         record.cycles = grid.cycles();
-        record.nanoseconds = grid.nanoseconds(&self.gpu) + grid.across.managed_pages.migration_ns;
+        let kernel_ns = grid.nanoseconds(&self.gpu);
+        let migration_ns = grid.across.managed_pages.migration_ns;
+        record.nanoseconds = kernel_ns + migration_ns;
+
+        let evidence = Evidence {
+            code: &self.code,
+            gpu: &self.gpu,
+            launch: &record.launch,
+            cycles: record.cycles,
+            usage: grid.usage(),
+            counters: &record.counters,
+            instructions: &record.instructions,
+        };
+        record.speed = Speed::new(&evidence, kernel_ns, migration_ns);
     }
 }
 
-/// The line where warps spend most time, and a sentence on why.
-pub fn worst_line(lines: &[LineCost]) -> Option<(u32, String)> {
-    let LineCost { line, counters, .. } =
-        lines.iter().max_by_key(|line| line.counters.warp_cycles())?;
+impl LineCost {
+    /// "line 7", with the file's name if it is a header.
+    pub fn place(&self) -> String {
+        if self.in_main_file {
+            format!("line {}", self.line)
+        } else {
+            format!("line {} of {}", self.line, self.file)
+        }
+    }
+}
+
+/// The index of the line where warps spend most time, and a sentence on why.
+pub fn worst_line(lines: &[LineCost]) -> Option<(usize, String)> {
+    let index = (0..lines.len()).max_by_key(|&index| lines[index].counters.warp_cycles())?;
+    let counters = &lines[index].counters;
     let share =
         ratio(counters.warp_cycles(), lines.iter().map(|line| line.counters.warp_cycles()).sum())?;
     let (stall, cycles) =
@@ -133,29 +189,30 @@ pub fn worst_line(lines: &[LineCost]) -> Option<(u32, String)> {
     let mostly =
         if cycles > counters.issue_cycles { stall.describe() } else { "issuing instructions" };
     let mut sentence = format!(
-        "Line {line} costs most: warps spend {:.0}% of their time there, mostly {mostly}.",
+        "{} costs most: warps spend {:.0}% of their time there, mostly {mostly}.",
+        capitalized(&lines[index].place()),
         100.0 * share
     );
+
     // A load's cost shows where its value is used, so the cause may be on another line.
-    let most = |key: &dyn Fn(&Counters) -> u64| {
-        lines.iter().max_by_key(|line| key(&line.counters)).filter(|line| key(&line.counters) > 0)
+    let most = |key: &dyn Fn(&LineCost) -> u64| {
+        lines.iter().max_by_key(|line| key(line)).filter(|line| key(line) > 0)
     };
-    let scattered = most(&|it| {
-        (it.global_load_sectors + it.global_store_sectors)
-            * u64::from(it.sectors_per_request() > Some(16.0))
+    let scattered = most(&|line| {
+        let sectors = line.counters.global_load_sectors + line.counters.global_store_sectors;
+        if line.scattered.is_some() { sectors } else { 0 }
     });
-    if let Some(LineCost { line, counters, .. }) = most(&|it| it.bank_conflicts) {
-        sentence +=
-            &format!(" Line {line} has {}.", count(counters.bank_conflicts, "bank conflict"));
-    } else if let Some(LineCost { line, counters, .. }) = scattered {
-        sentence += &format!(
-            " Line {line} is not coalesced: it moves {:.0} sectors per request.",
-            counters.sectors_per_request()?
-        );
-    } else if let Some(efficiency) =
-        counters.simd_efficiency().filter(|&efficiency| efficiency < 0.7)
-    {
-        sentence += &format!(" Only {:.0}% of the lanes are active there.", 100.0 * efficiency);
+    if let Some(line) = most(&|line| line.counters.bank_conflicts) {
+        let conflicts = count(line.counters.bank_conflicts, "bank conflict");
+        sentence += &format!(" {} has {conflicts}.", capitalized(&line.place()));
     }
-    Some((*line, sentence))
+    if let Some(clause) = scattered.and_then(|line| line.scattered.as_ref()) {
+        sentence += &format!(" {clause}.");
+    }
+    if let Some(efficiency) = counters.simd_efficiency().filter(|&efficiency| efficiency < 0.7) {
+        let place = lines[index].place();
+        sentence +=
+            &format!(" Only {:.0}% of the lanes are active on {place}.", 100.0 * efficiency);
+    }
+    Some((index, sentence))
 }

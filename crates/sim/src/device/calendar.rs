@@ -50,6 +50,13 @@ impl Calendar {
         }
     }
 
+    /// The first time from `earliest` on at which any of the resource is free.
+    pub fn first_free(&self, earliest: u64) -> u64 {
+        let begun = self.periods.partition_point(|period| period.start <= earliest);
+        let mut later = self.periods[begun.saturating_sub(1)..].iter();
+        later.find(|period| period.used < 1.0).map_or(earliest, |free| free.start.max(earliest))
+    }
+
     /// Forgets the time before `now`, in which nothing can be booked any more.
     pub fn forget_before(&mut self, now: u64) {
         let begun = self.periods.partition_point(|period| period.start <= now);

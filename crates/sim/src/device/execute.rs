@@ -251,7 +251,11 @@ impl<'a, 'c> Execution<'a, 'c> {
                 self.registers().fill(result, 1, mask.into(), mask)
             }
             Instruction::Clock { result } => {
-                let now = setup.first_cycle + self.warp.ready().cycle();
+                let now = if self.context.settings.has_steady_clocks {
+                    self.warp.issued
+                } else {
+                    setup.first_cycle + self.warp.ready().cycle()
+                };
                 self.registers().fill(result, 2, now, mask);
                 self.context.across.progress += 1;
             }

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::rc::Rc;
 
-use warpscope_timing::{Counters, MemorySystem, NEVER, Plan, Recorder, Tally};
+use warpscope_timing::{Counters, MemorySystem, NEVER, Plan, Recorder, Tally, Usage};
 
 use super::managed::ManagedPages;
 use super::pattern::Patterns;
@@ -227,6 +227,10 @@ impl Grid {
     /// The counters of each of the user's instructions so far.
     pub(crate) fn counters(&self) -> Vec<(Pc, Counters)> {
         self.across.tally.by_instruction(&self.setup.plan)
+    }
+
+    pub(crate) fn usage(&self) -> Usage {
+        self.across.memory.complete(self.across.tally.usage(&self.setup.plan))
     }
 
     /// Its share of the GPU is that of the room, the schedulers, a pipe or the memory, whichever is most.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::{Device, Launch, Point, Resource, Stream, Work};
 use crate::bus::{Bus, PREFETCH_NS};
 use crate::memory::{Heap, Home, Pointer};
+use crate::span::{Task, TimeSpan};
 
 #[derive(Clone)]
 pub enum Command {
@@ -51,7 +52,9 @@ impl Device {
                 Command::Prefetch { start, bytes, to, stream, issued_ns } => {
                     let buffer = &mut heap.objects[start.object()].buffer;
                     let moved = buffer.move_range(start.offset() as u32, bytes as u32, to);
-                    self.streams.mark(stream, issued_ns);
+                    let start = self.streams.mark(stream, issued_ns);
+                    let span = TimeSpan::starting(Task::Upload, stream.number, start.ns);
+                    self.streams.spans.push(TimeSpan { bytes: moved, ..span });
                     self.streams.delay(stream, PREFETCH_NS);
                     self.streams.cross_bus(stream, bus, moved, to == Home::Gpu);
                 }
@@ -62,6 +65,7 @@ impl Device {
     /// `is_awaited` tells that the host will not run again before it has waited for the launch.
     pub fn place_launch(&mut self, launch: &Launch, is_awaited: bool) -> Placement {
         let (work, start) = self.streams.start(launch.stream, launch.issued_ns);
+        self.streams.label(Task::Launch(launch.index), launch.pc, 0);
         let is_exposed = !is_awaited
             || !self.queued_launches().all(|later| later.stream.takes_turns_with(launch.stream));
         Placement { work, start, is_exposed }

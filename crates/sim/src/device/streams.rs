@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 use super::calendar::Calendar;
 use crate::bus::{Bus, DELIVERY_NS};
 use crate::clock::VectorClock;
+use crate::code::Pc;
+use crate::span::{Task, TimeSpan};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stream {
@@ -93,6 +95,8 @@ pub struct Streams {
     /// Among these are all streams with work that the host has not waited for.
     unawaited: BTreeSet<u32>,
     calendars: [Calendar; 4],
+    /// Work that observers have not heard of yet. The last was started last, and may still grow.
+    pub spans: Vec<TimeSpan>,
 }
 
 impl Streams {
@@ -161,15 +165,29 @@ impl Streams {
             self.end_of_blocking.done.advance(work.stream, work.number);
         }
         self.unawaited.insert(stream.number);
+        self.spans.push(TimeSpan::starting(Task::InMemory, stream.number, start.ns));
         (work, start)
+    }
+
+    /// Says what the work that was started last is.
+    pub fn label(&mut self, task: Task, pc: Pc, bytes: u64) {
+        if let Some(span) = self.spans.last_mut() {
+            *span = TimeSpan { task, pc: Some(pc), bytes, ..*span };
+        }
     }
 
     /// Lets the work last started in a stream take this long, or longer if its shares are not free.
     pub fn spend(&mut self, stream: Stream, nanoseconds: u64, shares: &[(Resource, f64)]) {
         let start = self.ends.get(&stream.number).map_or(0, |end| end.ns);
         let mut end = start + nanoseconds;
+        let mut begin = start;
         for &(resource, share) in shares {
-            end = end.max(self.calendars[resource as usize].book(start, nanoseconds, share));
+            let calendar = &mut self.calendars[resource as usize];
+            begin = begin.max(calendar.first_free(start));
+            end = end.max(calendar.book(start, nanoseconds, share));
+        }
+        if let Some(span) = self.spans.last_mut().filter(|span| span.start_ns == span.end_ns) {
+            span.start_ns = begin;
         }
         self.delay(stream, end - start);
     }
@@ -181,6 +199,9 @@ impl Streams {
         } else {
             (bus.download, Resource::Download)
         };
+        if let Some(span) = self.spans.last_mut() {
+            span.task = if is_upload { Task::Upload } else { Task::Download };
+        }
         let share_of_bus = cost.bytes_per_ns / bus.both_ways_bytes_per_ns;
         self.spend(
             stream,
@@ -193,6 +214,9 @@ impl Streams {
     pub fn delay(&mut self, stream: Stream, nanoseconds: u64) {
         let end = self.ends.entry(stream.number).or_default();
         end.ns += nanoseconds;
+        if let Some(span) = self.spans.last_mut().filter(|span| span.stream == stream.number) {
+            span.end_ns += nanoseconds;
+        }
         self.end_of_all.ns = self.end_of_all.ns.max(end.ns);
         if !stream.is_non_blocking {
             self.end_of_blocking.ns = self.end_of_blocking.ns.max(end.ns);

@@ -1,6 +1,7 @@
 //! Who waits for whom, and the proof that nobody ever will stop waiting.
 
 use warpscope_lang::intrinsic::Atomic;
+use warpscope_lang::source::FileId;
 
 use super::{Block, Grid, Path, Wait, Warp};
 use crate::code::{Code, Instruction, Pc, Reg};
@@ -60,6 +61,7 @@ pub fn why_waiting(
             who,
             what: link.what,
             line: code.line(link.pc),
+            header: header_of(code, link.pc),
             warp: Some(id),
             back_to: None,
             pc: link.pc,
@@ -72,6 +74,11 @@ pub fn why_waiting(
         }
     }
     chain
+}
+
+fn header_of(code: &Code, pc: Pc) -> Option<String> {
+    let file = code.span(pc).file;
+    (file != FileId::MAIN).then(|| code.sources.file(file).name.clone())
 }
 
 /// Whether the loop that ends at `branch` tries to take a lock: it swaps in a value of its own.
@@ -195,6 +202,7 @@ fn queued_blocks(grid: &Grid, code: &Code, spinner: usize) -> Option<Waiting> {
         who: count(queued, "block"),
         what,
         line: code.line(launch.pc),
+        header: header_of(code, launch.pc),
         warp: None,
         back_to: Some(spinner),
         pc: launch.pc,
@@ -239,7 +247,7 @@ impl Grid {
         let links: Vec<_> = chain
             .iter()
             .map(|link| {
-                format!("{}, at line {}, {}.", capitalized(&link.who), link.line, link.state())
+                format!("{}, at {}, {}.", capitalized(&link.who), code.place(link.pc), link.state())
             })
             .collect();
         let has = |text| chain.iter().any(|link| link.what.contains(text));

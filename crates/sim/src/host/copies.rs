@@ -8,6 +8,7 @@ use crate::error::CudaError;
 use crate::event::Event;
 use crate::finding::{self, Explanation};
 use crate::memory::{Home, Kind, Pointer, Problem};
+use crate::span::Task;
 
 const HOST_TO_HOST: u64 = 0;
 const HOST_TO_DEVICE: u64 = 1;
@@ -213,6 +214,8 @@ impl Process<'_> {
     ) {
         let (issued_ns, pc) = (self.spend(COPY_CALL_NS), self.pc());
         let (work, start) = &self.device.streams.start(stream, issued_ns);
+        let bytes = ranges.first().map_or(0, |(range, _)| range.bytes());
+        self.device.streams.label(Task::InMemory, pc, bytes);
         self.host.unsynchronized |= !is_awaited;
         self.extra_work += COPY_WORK;
         for &(range, writes) in ranges {

@@ -114,7 +114,8 @@ impl Process<'_> {
                 "the GPU has not reached its events yet, so `cudaEventSynchronize` must come first";
             return Err(self.misuse(CudaError::NotReady, problem));
         }
-        let milliseconds = ((end as f64 - start as f64) / 1e6) as f32;
+        let elapsed = ((end as f64 - start as f64) / 1e6) as f32;
+        let milliseconds = if self.settings.has_steady_clocks { 1.0 } else { elapsed };
         Ok(self.put(result, &milliseconds.to_le_bytes())?)
     }
 

@@ -78,8 +78,14 @@ impl Process<'_> {
         let (grid, block) =
             (Dim3([words[0], words[1], words[2]]), Dim3([words[3], words[4], words[5]]));
         let regroup = self.settings.regroup.filter(|it| it.line == self.code.line(self.pc()));
-        let (grid, block) = regroup.and_then(|it| it.apply(grid, block)).unwrap_or((grid, block));
-        let dynamic_shared = if words[7] == 0 { words[6] } else { u32::MAX };
+        let mut dynamic_shared = if words[7] == 0 { words[6] } else { u32::MAX };
+        let (grid, block) = regroup
+            .and_then(|regroup| {
+                let shape = regroup.apply(grid, block)?;
+                dynamic_shared = regroup.scale(dynamic_shared, block);
+                Some(shape)
+            })
+            .unwrap_or((grid, block));
         let checked = self.kernel(kernel).and_then(|kernel| {
             self.check_launch(kernel, grid, block, dynamic_shared, is_cooperative)?;
             Ok((kernel, self.stream(Pointer::of_words(&words[8..]).0)?))

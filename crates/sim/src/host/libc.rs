@@ -70,6 +70,9 @@ impl Process<'_> {
                 });
             }
             Library::Strtod => self.parse_double(a, b)?.to_bits(),
+            Library::Nanoseconds if self.settings.has_steady_clocks => {
+                1000 * self.host.instructions
+            }
             Library::Nanoseconds => {
                 self.host.waited_ns += a;
                 self.host.now_ns()

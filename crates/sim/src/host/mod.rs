@@ -23,12 +23,13 @@ use self::rand::Rand;
 use self::streams::StreamHandles;
 use crate::code::{Code, Instruction, Pc, Processor, Rows};
 use crate::device::Device;
-use crate::event::Observer;
+use crate::event::{Event, Observer};
 use crate::exec::{self, Calls, Flow, Mark, Position, Registers, Threads, Use};
 use crate::explain;
 use crate::finding::{Explanation, Kind};
 use crate::memory::{self, Heap, Pointer, View};
 use crate::settings::Settings;
+use crate::span::{Task, TimeSpan};
 
 const STACK_BYTES: u64 = 256 << 20;
 const WHO: &str = "the host";
@@ -174,7 +175,7 @@ impl Process<'_> {
             Flow::Branch { target, .. } => return self.go_to(target),
             Flow::Load(load) => self.load(load)?,
             Flow::Store(store) => self.store(store)?,
-            Flow::Other => return self.other(instruction),
+            Flow::Other => return self.timed(instruction),
         }
         self.go_to(self.host.at.pc + 1)
     }
@@ -182,6 +183,20 @@ impl Process<'_> {
     fn go_to(&mut self, pc: Pc) -> Step {
         self.host.at.pc = pc;
         Ok(())
+    }
+
+    /// Tells observers of a call in which the host waits, or has the driver work.
+    fn timed(&mut self, instruction: &Instruction) -> Step {
+        let (at, waited_before) = (self.host.at, self.host.waited_ns);
+        let outcome = self.other(instruction);
+        if self.host.waited_ns > waited_before {
+            let end_ns = self.host.now_ns();
+            let start_ns = end_ns - (self.host.waited_ns - waited_before);
+            let pc = Some(self.host.calls.user_pc(at, 1, self.code));
+            let span = TimeSpan { pc, end_ns, ..TimeSpan::starting(Task::Call, 0, start_ns) };
+            self.observer.on(&Event::Spent(&span));
+        }
+        outcome
     }
 
     fn other(&mut self, instruction: &Instruction) -> Step {

@@ -129,6 +129,11 @@ impl Machine {
                 Some(Halt::Exit(code)) => self.exit(code, observer),
                 Some(Halt::Wait | Halt::Synchronize | Halt::Poll) => self.halt = None,
             }
+            if self.device.running.is_none() {
+                for span in self.device.streams.spans.drain(..) {
+                    observer.on(&Event::Spent(&span));
+                }
+            }
         }
         if self.status == Status::Running && self.work >= budget {
             self.give_up(None, observer);

@@ -15,6 +15,7 @@ use self::footprint::SECTOR_BYTES;
 use self::l2::Traffic;
 use crate::gpu::Gpu;
 use crate::recording::{LineUse, Space};
+use crate::usage::{SectorCounts, Usage};
 
 /// The number of a 128-byte line.
 pub type Line = u32;
@@ -48,6 +49,7 @@ pub struct MemorySystem {
     from_host: Channel,
     atomic_units: Vec<Channel>,
     rates: Rates,
+    sectors: SectorCounts,
     /// Every SM has got to this cycle.
     floor: u64,
     /// The share of DRAM's time that was used lately, and what that makes of its latency.
@@ -93,6 +95,7 @@ impl MemorySystem {
             from_host: Channel::default(),
             atomic_units: Vec::new(),
             rates,
+            sectors: SectorCounts::default(),
             floor: 0,
             dram_load: 0.0,
             dram_latency: rates.idle_dram_latency,
@@ -142,6 +145,19 @@ impl MemorySystem {
         self.channels().map(|channel| channel.total_work / u64::from(CYCLE)).fold(0, u64::max)
     }
 
+    /// Adds this part of the GPU to what the SMs have been asked for.
+    pub fn complete(&self, usage: Usage) -> Usage {
+        let cycles = |channel: &Channel| channel.total_work / u64::from(CYCLE);
+        Usage {
+            traffic: self.sectors,
+            l2_cycles: cycles(&self.to_l2).max(cycles(&self.from_l2)),
+            dram_cycles: cycles(&self.dram),
+            atomic_cycles: self.atomic_units.iter().map(cycles).fold(0, u64::max),
+            bus_cycles: cycles(&self.to_host).max(cycles(&self.from_host)),
+            ..usage
+        }
+    }
+
     /// Gives the cycle in which some sectors of a line get to the SM that asks for them in `cycle`.
     #[inline]
     pub(crate) fn read(&mut self, space: Space, line: Line, sectors: u8, cycle: u64) -> u64 {
@@ -153,11 +169,13 @@ impl MemorySystem {
         // A request takes as long as two sectors, however little it asks for.
         let served = self.from_l2.serve(cycle, count.max(2) * self.rates.l2_sector, self.floor);
         let traffic = self.addresses.l2.read(line, sectors);
+        self.sectors.l2_read += u64::from(count);
         if traffic.sectors_read == 0 {
             return served
                 + self.rates.l2_latency
                 + u64::from(traffic.is_far) * self.rates.far_latency;
         }
+        self.sectors.l2_missed += u64::from(traffic.sectors_read.min(count));
         let fetched = self.use_dram(traffic, cycle).max(cycle + self.dram_latency);
         served.max(fetched) + self.rates.l2_latency
     }
@@ -170,6 +188,7 @@ impl MemorySystem {
         }
         // The way to L2 is half as wide as the way back.
         let sent = self.to_l2.serve(cycle, 2 * flits * self.rates.l2_sector, self.floor);
+        self.sectors.l2_written += u64::from(used.sectors.count_ones());
         let traffic = self.addresses.l2.write(used.line, used.sectors, used.is_partial);
         if traffic.sectors_read + traffic.sectors_written == 0 {
             return sent;
@@ -198,6 +217,7 @@ impl MemorySystem {
 
     /// Sends the store of a spilled register, which is all of a line that stays in the caches.
     pub(crate) fn spill(&mut self, cycle: u64) -> u64 {
+        self.sectors.l2_written += 4;
         self.to_l2.serve(cycle, 2 * 4 * self.rates.l2_sector, self.floor)
     }
 
@@ -208,6 +228,7 @@ impl MemorySystem {
             4 * traffic.sectors_read
         };
         let work = (read + 4 * traffic.sectors_written) * self.rates.dram_sector / 4;
+        self.sectors.dram += u64::from(traffic.sectors_read + traffic.sectors_written);
         self.dram.serve(cycle, work, self.floor)
     }
 }

@@ -1,0 +1,36 @@
+//! Stretches of the program's modelled time, for its timeline.
+
+use serde::{Deserialize, Serialize};
+
+use crate::code::Pc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Task {
+    /// The host is in a call of the runtime.
+    Call,
+    Launch(u32),
+    /// Managed pages move to the GPU for this launch.
+    Migration(u32),
+    Upload,
+    Download,
+    /// A copy or a fill that does not cross the bus.
+    InMemory,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TimeSpan {
+    pub task: Task,
+    /// The host's call, if that is known.
+    pub pc: Option<Pc>,
+    pub stream: u32,
+    pub start_ns: u64,
+    pub end_ns: u64,
+    pub bytes: u64,
+}
+
+impl TimeSpan {
+    /// It has taken no time yet.
+    pub fn starting(task: Task, stream: u32, start_ns: u64) -> Self {
+        Self { task, pc: None, stream, start_ns, end_ns: start_ns, bytes: 0 }
+    }
+}

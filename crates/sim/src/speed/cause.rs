@@ -1,0 +1,239 @@
+//! Finds the line behind a limit, and says what it does.
+
+use strum::VariantArray;
+use warpscope_timing::{Counters, Usage, ratio};
+
+use super::{Busy, Limit, share_text, time_text};
+use crate::code::{Code, Instruction, Pc};
+use crate::device::{Launch, Stall};
+use crate::explain::{count, grouped};
+use crate::gpu::{Gpu, LAUNCH_OVERHEAD_NS};
+
+/// All that is known of a launch.
+pub struct Evidence<'a> {
+    pub code: &'a Code,
+    pub gpu: &'a Gpu,
+    pub launch: &'a Launch,
+    pub cycles: u64,
+    pub usage: Usage,
+    pub counters: &'a Counters,
+    /// The counters of each of the user's instructions.
+    pub instructions: &'a [(Pc, Counters)],
+}
+
+fn sectors(counters: &Counters) -> u64 {
+    counters.global_load_sectors + counters.global_store_sectors
+}
+
+fn wavefronts(counters: &Counters) -> u64 {
+    counters.shared_load_wavefronts + counters.shared_store_wavefronts
+}
+
+/// The sectors that a full warp needs if its lanes use neighbouring elements.
+fn fewest_sectors(code: &Code, pc: Pc) -> u8 {
+    match code.instruction(pc) {
+        Instruction::Load(load) => load.access.width,
+        Instruction::Store(store) => store.access.width,
+        _ => 4,
+    }
+}
+
+fn scattered_sectors(code: &Code, pc: Pc, counters: &Counters) -> u64 {
+    let threshold = 2.0 * f32::from(fewest_sectors(code, pc).max(4));
+    let is_scattered = counters.sectors_per_request().is_some_and(|each| each >= threshold);
+    if is_scattered { sectors(counters) } else { 0 }
+}
+
+/// The access that moves most sectors among those that are not coalesced, and a clause on it.
+pub fn scattered_access(code: &Code, instructions: &[(Pc, Counters)]) -> Option<(Pc, String)> {
+    let weight = |(pc, counters): &&(Pc, Counters)| scattered_sectors(code, *pc, counters);
+    let (pc, counters) = instructions.iter().max_by_key(weight).filter(|most| weight(most) > 0)?;
+    let clause = format!(
+        "`{}` on {} is not coalesced: it moves {:.0} sectors per request where {} could do",
+        code.quote(*pc),
+        code.place(*pc),
+        counters.sectors_per_request()?,
+        fewest_sectors(code, *pc)
+    );
+    Some((*pc, clause))
+}
+
+impl Evidence<'_> {
+    pub(super) fn scatters_most(&self) -> bool {
+        let each = self.instructions.iter();
+        let scattered: u64 = each.map(|(pc, own)| scattered_sectors(self.code, *pc, own)).sum();
+        2 * scattered > sectors(self.counters)
+    }
+
+    pub(super) fn conflicts_much(&self) -> bool {
+        3 * self.counters.bank_conflicts > self.usage.shared_passes
+    }
+
+    /// The counters leave atomics out, so those are the rest.
+    pub(super) fn has_mostly_shared_atomics(&self) -> bool {
+        2 * wavefronts(self.counters) < self.usage.shared_passes
+    }
+
+    /// Being ready is not counted as a stall.
+    pub(super) fn longest_stall(&self) -> Stall {
+        let stalls = Stall::VARIANTS.iter().copied().filter(|&stall| stall != Stall::NotSelected);
+        stalls.max_by_key(|&stall| self.counters.stall_cycles[stall as usize]).unwrap_or_default()
+    }
+
+    /// The share of the GPU's warp slots that the whole grid would fill.
+    fn share_of_room(&self) -> f64 {
+        let warps = self.launch.grid.volume() as f64 * self.launch.warps_per_block() as f64;
+        warps / f64::from(self.gpu.sms * self.gpu.warps_per_sm)
+    }
+
+    /// The heaviest instruction of the heaviest line, unless none has any weight.
+    fn heaviest(&self, weight: &dyn Fn(Pc, &Counters) -> u64) -> Option<Pc> {
+        let mut lines: Vec<(u32, u64, (u64, Pc))> = Vec::new();
+        for (pc, counters) in self.instructions {
+            let (line, own) = (self.code.line(*pc), weight(*pc, counters));
+            match lines.iter_mut().find(|(known, ..)| *known == line) {
+                Some((_, total, most)) => {
+                    *total += own;
+                    *most = (own, *pc).max(*most);
+                }
+                None if own > 0 => lines.push((line, own, (own, *pc))),
+                None => {}
+            }
+        }
+        lines.into_iter().max_by_key(|&(_, total, _)| total).map(|(.., (_, pc))| pc)
+    }
+
+    fn conflicting_access(&self) -> Option<(Pc, String)> {
+        let pc = self.heaviest(&|_, counters| counters.bank_conflicts)?;
+        let (_, counters) = self.instructions.iter().find(|(own, _)| *own == pc)?;
+        let passes = wavefronts(counters);
+        let times = ratio(passes, passes - counters.bank_conflicts)?;
+        let clause = format!(
+            "`{}` on {} has bank conflicts: it takes {} times the passes that it needs",
+            self.code.quote(pc),
+            self.code.place(pc),
+            crate::format::general(times.into(), 2, true),
+        );
+        Some((pc, clause))
+    }
+
+    /// The instruction to blame, and one or two sentences.
+    pub(super) fn explain(&self, limit: Limit, busy: &Busy) -> (Option<Pc>, String) {
+        let (culprit, clause) = self.culprit(limit).unzip();
+        let mut text = self.headline(limit, busy);
+        if let Some(clause) = clause {
+            text += &format!(", and {clause}");
+        }
+        text += ".";
+
+        // Waste is worth knowing of even where something else is the limit.
+        let waste = match limit {
+            Limit::Uncoalesced | Limit::BankConflicts => None,
+            _ if self.scatters_most() => scattered_access(self.code, self.instructions),
+            _ if self.conflicts_much() => self.conflicting_access(),
+            _ => None,
+        };
+        if let Some((_, clause)) = &waste {
+            text += &format!(" Also, {clause}.");
+        }
+        (culprit.or(waste.map(|(pc, _)| pc)), text)
+    }
+
+    fn headline(&self, limit: Limit, busy: &Busy) -> String {
+        let Self { launch, gpu, counters, .. } = self;
+        let (_, part, share) = busy.busiest();
+        let saturated = |subject: &str| {
+            let share = share_text(share.into());
+            format!("{subject} is the limit: it keeps {part} busy in {share} of the cycles")
+        };
+        let waiting = |subject: &str| {
+            let stall = self.longest_stall();
+            let share = ratio(counters.stall_cycles[stall as usize], counters.warp_cycles());
+            let share = share_text(share.unwrap_or(0.0).into());
+            format!("{subject} the limit: warps spend {share} of their time {}", stall.describe())
+        };
+        let blocks = count(launch.grid.volume(), "block");
+        let threads = count(launch.threads_per_block(), "thread");
+        match limit {
+            Limit::LaunchOverhead => format!(
+                "The launch itself is the limit: starting any kernel takes {}, and this one works for only {}",
+                time_text(LAUNCH_OVERHEAD_NS),
+                time_text(gpu.nanoseconds(self.cycles))
+            ),
+            Limit::FewBlocks => format!(
+                "Too few threads are the limit: {blocks} of {threads} can fill only {} of the room on {}",
+                share_text(self.share_of_room()),
+                count(gpu.sms, "SM")
+            ),
+            Limit::SmallBlocks => format!(
+                "Starting blocks is the limit: an SM starts one every {} cycles, and these {blocks} of {threads} do too little to fill it",
+                grouped(gpu.dispatch_cycles.into())
+            ),
+            Limit::Occupancy => format!(
+                "Occupancy is the limit: an SM's {} let in only {}, too few to hide their waits",
+                launch.occupancy.limited_by.first().map_or(String::new(), ToString::to_string),
+                count(launch.occupancy.warps_per_sm, "warp")
+            ),
+            Limit::MemoryLatency => waiting("The latency of memory is"),
+            Limit::ArithmeticLatency => waiting("Chains of dependent instructions are"),
+            Limit::Barriers => waiting("Barriers are"),
+            Limit::Dram | Limit::L2 | Limit::L1 => {
+                let share = share_text(share.into());
+                format!("The kernel is memory-bound: {part} is busy in {share} of the cycles")
+            }
+            Limit::Arithmetic | Limit::Doubles | Limit::SpecialFunctions => {
+                let share = share_text(share.into());
+                format!("The kernel is compute-bound: {part} are busy in {share} of the cycles")
+            }
+            Limit::Uncoalesced => saturated("Scattered access"),
+            Limit::SharedMemory | Limit::BankConflicts => {
+                let share = share_text(share.into());
+                format!("Shared memory is the limit: its banks are busy in {share} of the cycles")
+            }
+            Limit::ConstantMemory => saturated("Constant memory"),
+            Limit::Atomics => saturated("Atomic updating"),
+            Limit::Bus => saturated("Using the host's memory"),
+            Limit::Divergence => format!(
+                "Divergence is the limit: {} are busy, but only {} of the lanes are active",
+                part,
+                share_text(counters.simd_efficiency().unwrap_or(0.0).into())
+            ),
+        }
+    }
+
+    fn culprit(&self, limit: Limit) -> Option<(Pc, String)> {
+        let on_line = |weight: &dyn Fn(Pc, &Counters) -> u64, what: &str| {
+            let pc = self.heaviest(weight)?;
+            Some((pc, format!("{} {what}", self.code.place(pc))))
+        };
+        let stall = self.longest_stall() as usize;
+        match limit {
+            Limit::LaunchOverhead | Limit::FewBlocks | Limit::SmallBlocks | Limit::Occupancy => {
+                None
+            }
+            Limit::ConstantMemory => None,
+            Limit::MemoryLatency | Limit::ArithmeticLatency | Limit::Barriers => {
+                on_line(&|_, own| own.stall_cycles[stall], "waits most")
+            }
+            Limit::Dram | Limit::L2 | Limit::L1 | Limit::Bus => {
+                on_line(&|_, own| sectors(own), "moves most bytes")
+            }
+            Limit::Uncoalesced => scattered_access(self.code, self.instructions),
+            Limit::BankConflicts => self.conflicting_access(),
+            Limit::SharedMemory => on_line(&|_, own| wavefronts(own), "uses them most"),
+            Limit::Atomics => {
+                let is_atomic = |pc| {
+                    matches!(self.code.instruction(pc), Instruction::Update(_))
+                        || self.code.quote(pc).starts_with("atomic")
+                };
+                on_line(&|pc, own| own.thread_instructions * u64::from(is_atomic(pc)), "makes most")
+            }
+            Limit::Arithmetic | Limit::Doubles | Limit::SpecialFunctions => {
+                on_line(&|_, own| own.issue_cycles, "issues most")
+            }
+            Limit::Divergence => {
+                on_line(&|_, own| own.divergent_branches, "splits warps most often")
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Picks the one thing that limits a launch.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Busy, Evidence};
+use crate::device::Stall;
+use crate::gpu::LAUNCH_OVERHEAD_NS;
+
+/// A part that is busy for this share of the cycles limits the launch.
+const SATURATED: f32 = 0.5;
+/// Starting blocks goes on beside their work, so it limits only if it takes most of the time.
+const MOSTLY: f32 = 0.75;
+/// With fewer of the warp slots in use, or of the lanes active, that is worth fixing first.
+const LOW_OCCUPANCY: f32 = 0.3;
+const LOW_SIMD_EFFICIENCY: f32 = 0.6;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Limit {
+    #[default]
+    LaunchOverhead,
+    FewBlocks,
+    SmallBlocks,
+    Occupancy,
+    MemoryLatency,
+    ArithmeticLatency,
+    Barriers,
+    Dram,
+    L2,
+    L1,
+    Uncoalesced,
+    SharedMemory,
+    BankConflicts,
+    ConstantMemory,
+    Atomics,
+    Bus,
+    Arithmetic,
+    Doubles,
+    SpecialFunctions,
+    Divergence,
+}
+
+impl Busy {
+    /// The busiest part: the limit that it would be, its name, and its share.
+    pub fn busiest(&self) -> (Limit, &'static str, f32) {
+        let banks = (self.shared + self.l1).min(1.0);
+        let parts = [
+            (Limit::Arithmetic, "the schedulers", self.schedulers),
+            (Limit::Arithmetic, "the float units", self.floats),
+            (Limit::Arithmetic, "the integer units", self.integers),
+            (Limit::Doubles, "the units for doubles", self.doubles),
+            (Limit::SpecialFunctions, "the special function units", self.special_functions),
+            if self.shared > self.l1 {
+                (Limit::SharedMemory, "the banks of shared memory and L1", banks)
+            } else {
+                (Limit::L1, "L1", banks)
+            },
+            (Limit::ConstantMemory, "the constant cache", self.constant),
+            (Limit::L2, "L2", self.l2),
+            (Limit::Dram, "DRAM", self.dram),
+            (Limit::Atomics, "an atomic unit in L2", self.atomics),
+            (Limit::Bus, "the bus to the host", self.bus),
+        ];
+        parts.into_iter().fold(parts[0], |most, part| if part.2 > most.2 { part } else { most })
+    }
+}
+
+impl Limit {
+    pub(super) fn of(busy: &Busy, evidence: &Evidence) -> Self {
+        let (part, _, share) = busy.busiest();
+        if 2 * evidence.gpu.nanoseconds(evidence.cycles) < LAUNCH_OVERHEAD_NS {
+            Self::LaunchOverhead
+        } else if share >= SATURATED {
+            part.or_its_waste(evidence)
+        } else {
+            Self::of_idle_gpu(evidence)
+        }
+    }
+
+    /// A part may be busy with work that better code would not give it.
+    fn or_its_waste(self, evidence: &Evidence) -> Self {
+        let efficiency = evidence.counters.simd_efficiency().unwrap_or(1.0);
+        match self {
+            Self::Dram | Self::L2 | Self::L1 if evidence.scatters_most() => Self::Uncoalesced,
+            Self::SharedMemory if evidence.conflicts_much() => Self::BankConflicts,
+            Self::SharedMemory if evidence.has_mostly_shared_atomics() => Self::Atomics,
+            Self::Arithmetic if efficiency < LOW_SIMD_EFFICIENCY => Self::Divergence,
+            _ => self,
+        }
+    }
+
+    fn of_idle_gpu(evidence: &Evidence) -> Self {
+        let Evidence { launch, gpu, .. } = evidence;
+        let blocks = launch.grid.volume();
+        let blocks_per_sm = blocks.div_ceil(gpu.sms.into());
+        let warps_per_sm = blocks_per_sm.saturating_mul(launch.warps_per_block() as u64);
+        let dispatch_cycles = blocks_per_sm.saturating_mul(gpu.dispatch_cycles.into());
+
+        if dispatch_cycles as f32 >= MOSTLY * evidence.cycles as f32 {
+            Self::SmallBlocks
+        } else if blocks < gpu.sms.into()
+            || (warps_per_sm as f32) < LOW_OCCUPANCY * gpu.warps_per_sm as f32
+        {
+            Self::FewBlocks
+        } else if launch.occupancy.occupancy < LOW_OCCUPANCY {
+            Self::Occupancy
+        } else {
+            match evidence.longest_stall() {
+                Stall::Barrier => Self::Barriers,
+                Stall::LongScoreboard | Stall::Throttle | Stall::Membar => Self::MemoryLatency,
+                Stall::ShortScoreboard
+                | Stall::Wait
+                | Stall::BranchResolving
+                | Stall::NotSelected
+                | Stall::PipeThrottle => Self::ArithmeticLatency,
+            }
+        }
+    }
+
+    /// The usual cure.
+    pub fn remedy(self) -> &'static str {
+        match self {
+            Self::LaunchOverhead => "Give each launch more work, or fuse several kernels into one.",
+            Self::FewBlocks => "Use a larger problem, or spread this one over more threads.",
+            Self::SmallBlocks => "Give each block more to do: more threads, or a grid-stride loop.",
+            Self::Occupancy => "Choose a block size, or less of that resource, so that more fit.",
+            Self::MemoryLatency => "Let each thread have several loads on their way at once.",
+            Self::ArithmeticLatency => "Give each thread several independent results to work on.",
+            Self::Barriers => "Do more between barriers, or finish with shuffles within a warp.",
+            Self::Dram => {
+                "Move fewer bytes: reuse what is loaded, fuse kernels, or narrow the types."
+            }
+            Self::L2 => "Load what a block needs once, into shared memory.",
+            Self::L1 => "Load each value once, into shared memory or a register, and reuse it.",
+            Self::Uncoalesced => "Let neighbouring lanes use neighbouring addresses.",
+            Self::SharedMemory => {
+                "Keep more in registers, so that each load serves several results."
+            }
+            Self::BankConflicts => "Pad each row by one element, or change the index.",
+            Self::ConstantMemory => {
+                "Let all lanes read one address, or move the table to shared memory."
+            }
+            Self::Atomics => "Combine values within each warp or block first, and update once.",
+            Self::Bus => "Copy the data to the GPU's own memory first.",
+            Self::Arithmetic => {
+                "Only fewer instructions help: hoist, simplify, or use tensor cores."
+            }
+            Self::Doubles => "Use `float` where it will do, and write `1.0f` for `1.0`.",
+            Self::SpecialFunctions => {
+                "Compute each function, division or conversion once, and reuse it."
+            }
+            Self::Divergence => "Give neighbouring threads the same path and about as many rounds.",
+        }
+    }
+}
