@@ -5,17 +5,56 @@ use std::io::Write;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Duration;
 
-use warpscope_scenario::lesson::{Exercise, Verdict};
+use serde::{Deserialize, Serialize};
+use warpscope_scenario::lesson::{Exercise, Share, Trial, Verdict};
 use warpscope_sim::config::File;
 
 /// The hidden command that does [`serve`].
 pub const COMMAND: &str = "grade-one";
 const MOST_GIB: u64 = 4;
 const OUT_OF_TIME: i32 = 3;
+/// As much as a main thread has on Linux, so that an answer fares the same on any thread.
+const STACK_BYTES: usize = 8 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    /// The lesson's.
+    pub files: Vec<File>,
+    pub exercise: usize,
+    pub answer: String,
+    pub threads: usize,
+}
+
+impl Job {
+    /// An exercise cannot pass between threads, so each reads its own.
+    fn exercise(&self) -> Result<Exercise, String> {
+        let exercise = Exercise::read_all(&self.files)?.into_iter().nth(self.exercise);
+        exercise.ok_or("the lesson has no such exercise".into())
+    }
+
+    fn try_on_threads(&self) -> Result<Vec<Trial>, String> {
+        std::thread::scope(|scope| {
+            let mut threads = Vec::new();
+            for index in 0..self.threads {
+                let share = Share { index, count: self.threads };
+                let work =
+                    move || self.exercise().map(|exercise| exercise.try_share(&self.answer, share));
+                let thread =
+                    std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+                threads.push(thread.map_err(|error| error.to_string())?);
+            }
+            let mut trials = Vec::new();
+            for thread in threads {
+                trials.extend(thread.join().or(Err("a thread failed"))??);
+            }
+            Ok(trials)
+        })
+    }
+}
 
 /// Fails only if no process can be started.
-pub fn grade(exercise: &Exercise, files: &[File], answer: &str) -> Result<Verdict, String> {
-    let output = run_grader(files, answer).map_err(|error| format!("cannot grade: {error}"))?;
+pub fn grade(exercise: &Exercise, job: &Job) -> Result<Verdict, String> {
+    let output = run_grader(job).map_err(|error| format!("cannot grade: {error}"))?;
     Ok(match serde_json::from_slice(&output.stdout) {
         Ok(verdict) => verdict,
         Err(_) if output.status.code() == Some(OUT_OF_TIME) => {
@@ -28,8 +67,8 @@ pub fn grade(exercise: &Exercise, files: &[File], answer: &str) -> Result<Verdic
     })
 }
 
-fn run_grader(files: &[File], answer: &str) -> std::io::Result<std::process::Output> {
-    let job = serde_json::to_vec(&(files, answer))?;
+fn run_grader(job: &Job) -> std::io::Result<std::process::Output> {
+    let job = serde_json::to_vec(job)?;
     let mut grader = Command::new(std::env::current_exe()?)
         .arg(COMMAND)
         .stdin(Stdio::piped())
@@ -43,7 +82,7 @@ fn run_grader(files: &[File], answer: &str) -> std::io::Result<std::process::Out
     grader.wait_with_output()
 }
 
-/// Reads a lesson's files and an answer from stdin, and prints the verdict.
+/// Reads a [`Job`] from stdin, and prints the verdict.
 pub fn serve() -> Result<ExitCode, String> {
     #[cfg(unix)]
     {
@@ -51,9 +90,9 @@ pub fn serve() -> Result<ExitCode, String> {
         _ = rlimit::Resource::DATA.set(MOST_GIB << 30, MOST_GIB << 30);
         _ = rlimit::Resource::CORE.set(0, 0);
     }
-    let (files, answer): (Vec<File>, String) =
+    let job: Job =
         serde_json::from_reader(std::io::stdin().lock()).map_err(|error| error.to_string())?;
-    let exercise = Exercise::read(&files)?;
+    let exercise = job.exercise()?;
 
     // Runs are limited by their work. This is far more time than that takes on any computer.
     let patience = Duration::from_secs(60 + 10 * exercise.run_count());
@@ -61,6 +100,6 @@ pub fn serve() -> Result<ExitCode, String> {
         std::thread::sleep(patience);
         std::process::exit(OUT_OF_TIME);
     });
-    crate::print_json(&exercise.grade(&answer));
+    crate::print_json(&exercise.conclude(&job.answer, job.try_on_threads()?));
     Ok(ExitCode::SUCCESS)
 }

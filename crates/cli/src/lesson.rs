@@ -3,10 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use warpscope_scenario::lesson::{self, Lesson, Node, Step};
+use warpscope_scenario::lesson::{self, Lesson, Step, bytes_of_file};
 use warpscope_sim::config::File;
 
 use crate::{FAILED, print, source};
+
+const TEMPLATE: [(&str, &str); 5] = [
+    ("lesson.md", include_str!("../template/lesson.md")),
+    ("show.cu", include_str!("../template/show.cu")),
+    ("task.cu", include_str!("../template/task.cu")),
+    ("solution.cu", include_str!("../template/solution.cu")),
+    ("private.txt", include_str!("../template/private.txt")),
+];
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -15,15 +23,24 @@ pub struct Check {
     /// If all holds, writes the lesson to this new folder without its solution and further cases
     #[arg(long, value_name = "FOLDER")]
     publish: Option<PathBuf>,
+    /// Starts a lesson in this new folder instead: a small homework, to edit
+    #[arg(long, conflicts_with = "publish")]
+    new: bool,
 }
 
 impl Check {
     pub fn execute(self) -> Result<ExitCode, String> {
+        if self.new {
+            return start(&self.lesson);
+        }
         let files = source::open_lesson(&self.lesson)?;
         let lesson = Lesson::prepare(&files)?;
         print(format!("# {}\n", lesson.title));
         for step in &lesson.steps {
             print_step(step);
+        }
+        for warning in &lesson.warnings {
+            eprintln!("warning: {warning}");
         }
         let problems = lesson::problems(&lesson, &files)?;
         for problem in &problems {
@@ -40,6 +57,14 @@ impl Check {
     }
 }
 
+fn start(folder: &Path) -> Result<ExitCode, String> {
+    let files = TEMPLATE.map(|(name, text)| File { name: name.into(), text: text.into() });
+    let shown = folder.display();
+    write_to_new_folder(folder, &files).map_err(|error| format!("cannot make {shown}: {error}"))?;
+    print(format!("Edit the files in {shown}, and check them with `warpscope lesson {shown}`.\n"));
+    Ok(ExitCode::SUCCESS)
+}
+
 /// The files that learners get, once they are known to open by themselves.
 pub fn published(files: &[File]) -> Result<Vec<File>, String> {
     let published = lesson::publish(files)?;
@@ -54,14 +79,16 @@ fn write_to_new_folder(folder: &Path, files: &[File]) -> std::io::Result<()> {
     for file in files {
         let path = folder.join(&file.name);
         std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        std::fs::write(path, &file.text)?;
+        std::fs::write(path, bytes_of_file(file))?;
     }
     Ok(())
 }
 
 fn print_step(step: &Step) {
     print(format!("\n## {}\n", step.title));
-    step.text.iter().map(Node::text).for_each(|text| print(format!("\n{text}\n")));
+    for node in &step.text {
+        print(format!("\n{}\n", node.text()));
+    }
     if let Some(prediction) = &step.prediction {
         print(format!("\n{}\n", prediction.question));
         for (index, option) in prediction.options.iter().enumerate() {

@@ -39,9 +39,9 @@ enum Command {
     Link(link::Link),
     /// Prints each kernel as the WGSL shader that runs it through WebGPU.
     Wgsl(wgsl::Wgsl),
-    /// Runs everything in a lesson, prints its text, and says what does not hold.
+    /// Runs everything in a lesson, prints its text, and says what does not hold. Or starts one.
     Lesson(lesson::Check),
-    /// Grades answers to a lesson's exercise, and prints a CSV row for each.
+    /// Grades answers to a lesson's exercises, as CSV, as JSON or for Gradescope.
     Grade(grade::Grade),
     #[command(name = isolated::COMMAND, hide = true)]
     GradeOne,

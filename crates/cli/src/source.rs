@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use warpscope_lang::Input;
 use warpscope_scenario::Scenario;
-use warpscope_scenario::lesson::{check_encoding, named_files};
+use warpscope_scenario::lesson::{check_encoding, file_of_bytes, named_files};
 use warpscope_sim::code::Code;
 use warpscope_sim::config::File;
 use warpscope_sim::{Refusal, Settings};
@@ -36,8 +36,8 @@ pub fn open_lesson(path: &Path) -> Result<Vec<File>, String> {
     let mut files = open(&path)?.files;
     files[0].name = file_name(&path);
     for (name, is_private) in named_files(&files[0]) {
-        match read(&path.with_file_name(&name)) {
-            Ok(file) => files.push(File { name, ..file }),
+        match std::fs::read(path.with_file_name(&name)) {
+            Ok(bytes) => files.push(file_of_bytes(&name, &bytes)),
             // A published lesson lacks these on purpose, but its author should know.
             Err(error) if is_private => eprintln!("warning: cannot read {name}: {error}"),
             // The lesson tells the line that needs it.

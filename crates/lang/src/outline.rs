@@ -200,8 +200,19 @@ fn macros_in(tokens: &[Token]) -> Vec<String> {
         .collect()
 }
 
+/// Where each token of a text is. Comments and spaces are no tokens.
+pub fn token_ranges(text: &str) -> Vec<Range<usize>> {
+    tokenize(text, FileId::MAIN).iter().map(range).collect()
+}
+
 /// Gives another value to the first `const T name = …` or `#define name …`.
 pub fn set_constant(text: &str, name: &str, value: &str) -> Option<String> {
+    let old = constant_range(text, name)?;
+    Some(format!("{}{value}{}", &text[..old.start], &text[old.end..]))
+}
+
+/// Where the value of the first `const T name = …` or `#define name …` is.
+pub fn constant_range(text: &str, name: &str) -> Option<Range<usize>> {
     let tokens = tokenize(text, FileId::MAIN);
     let old = (1..tokens.len()).filter(|&at| tokens[at].is(name)).find_map(|at| {
         let rest = &tokens[at + 1..];
@@ -219,9 +230,5 @@ pub fn set_constant(text: &str, name: &str, value: &str) -> Option<String> {
         };
         rest.get(1..rest.iter().position(ends)?).filter(|_| is_constant)
     })?;
-    Some(format!(
-        "{}{value}{}",
-        &text[..range(old.first()?).start],
-        &text[range(old.last()?).end..]
-    ))
+    Some(range(old.first()?).start..range(old.last()?).end)
 }

@@ -1,16 +1,40 @@
-//! What a learner hands in: their source under a line with their name, as a file or in a link.
+//! What a learner hands in: their source under a line with their name, as a file or in a link. If
+//! the lesson has several exercises, each answer stands under a line with its exercise's title.
 
-use crate::lesson::is_lesson;
+use std::collections::BTreeSet;
+
+use warpscope_lang::outline::outline;
+use warpscope_lang::source::plain;
+use warpscope_sim::config::File;
+
+use crate::lesson::{Exercise, is_lesson};
 use crate::{Error, link, plain_prose};
 
 const NAME: &str = "// Handed in by: ";
 
+const ANSWER_TO: &str = "// Answer to: ";
+
 pub fn write(name: &str, source: &str) -> String {
-    // A final backslash would carry the comment on to the next line.
-    format!(
-        "{NAME}{}\n{source}",
-        name.replace(|it: char| it.is_control() || it == '\\', " ").trim()
-    )
+    format!("{NAME}{}\n{source}", comment_text(name))
+}
+
+/// A final backslash would carry a comment on to the next line.
+fn comment_text(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() || letter == '\\', " ").trim().into()
+}
+
+/// One of several answers. They are handed in as the files of a link, or joined into one file.
+pub fn write_one_of_several(name: &str, exercise_title: &str, source: &str) -> String {
+    write(name, &format!("{ANSWER_TO}{}\n{}\n", comment_text(exercise_title), source.trim_end()))
+}
+
+/// Such as `answer-Ada-Byron.cu`, which any file system takes.
+pub fn file_name(name: &str) -> String {
+    const MOST_LETTERS: usize = 50;
+    let name: String = name.chars().take(MOST_LETTERS).collect();
+    let words =
+        name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    ["answer"].into_iter().chain(words).collect::<Vec<_>>().join("-") + ".cu"
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +49,52 @@ impl HandIn {
         let name = prose.lines().next().and_then(|line| line.strip_prefix(NAME));
         Self { name: name.unwrap_or_default().trim().chars().take(200).collect(), source }
     }
+
+    fn of_link(mut files: Vec<File>) -> Self {
+        let has_several = files[0].text.contains(ANSWER_TO);
+        files.truncate(if has_several { files.len() } else { 1 });
+        Self::of_source(files.into_iter().map(|file| file.text).collect())
+    }
+
+    /// The answer to each exercise, if there is one. A bare source answers the exercise whose starter
+    /// has its file's name, or else the one whose starter it resembles most.
+    pub fn answers(&self, exercises: &[Exercise], file_name: &str) -> Vec<Option<String>> {
+        let mut answers = vec![None; exercises.len()];
+        if let [only] = &mut answers[..] {
+            *only = Some(self.source.clone());
+            return answers;
+        }
+
+        let source = plain(&self.source);
+        let mut current = None;
+        for line in source.split_inclusive('\n') {
+            if let Some(title) = plain_prose(line).strip_prefix(ANSWER_TO) {
+                let has_title = |exercise: &Exercise| comment_text(&exercise.title) == title.trim();
+                current = exercises.iter().position(has_title);
+            } else if let Some(exercise) = current {
+                answers[exercise].get_or_insert_default().push_str(line);
+            }
+        }
+        if answers.iter().all(Option::is_none)
+            && let Some(exercise) = most_like(&source, file_name, exercises)
+        {
+            answers[exercise] = Some(source);
+        }
+        answers
+    }
+}
+
+fn most_like(source: &str, file_name: &str, exercises: &[Exercise]) -> Option<usize> {
+    let names_in =
+        |text: &str| -> BTreeSet<_> { outline(text).into_iter().map(|item| item.name).collect() };
+    let own = names_in(source);
+    let likeness = |&index: &usize| {
+        let starter = exercises[index].starter();
+        let has_same_name = starter.name.rsplit('/').next() == Some(file_name);
+        (has_same_name, names_in(&starter.text).intersection(&own).count())
+    };
+    // Of equals, the last is chosen, which in reverse is the first exercise.
+    (0..exercises.len()).rev().max_by_key(likeness)
 }
 
 /// What a file hands in: itself if it is source, or else each link in it.
@@ -42,7 +112,7 @@ pub fn read(text: &str) -> Vec<Result<HandIn, Error>> {
             links.iter().any(|(_, other)| other != fragment && other.starts_with(fragment));
         let hand_in = match link::open(fragment) {
             Ok(scenario) if is_lesson(&scenario.files) => continue,
-            Ok(mut scenario) => Ok(HandIn::of_source(scenario.files.swap_remove(0).text)),
+            Ok(scenario) => Ok(HandIn::of_link(scenario.files)),
             Err(_) if is_shortened => continue,
             Err(error) => Err(error),
         };

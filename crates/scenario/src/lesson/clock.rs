@@ -22,8 +22,8 @@ pub fn explains_difference(own_seed: &Run, other_seed: &Run, runner: &mut Runner
     // Merely to read the clock must not excuse an answer that depends on the schedule.
     let mut output_without_time = |run: &Run| {
         let answer = Some(format!("{STOPPED_CLOCKS}{answer}").into());
-        let report = runner.report(&Run { answer, ..run.clone() }).ok()?;
-        Some(report.stdout.clone())
+        let outcome = runner.outcome(&Run { answer, ..run.clone() }).ok()?;
+        Some(outcome.report.stdout.clone())
     };
     output_without_time(own_seed) == output_without_time(other_seed)
 }

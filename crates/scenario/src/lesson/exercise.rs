@@ -1,100 +1,238 @@
-//! Exercises. An answer is graded by running it.
+//! An `exercise` block, as it is written. [`grading`](super::grading) runs answers against it.
 
-use warpscope_lang::MAX_SOURCE_BYTES;
-use warpscope_lang::outline::{Role, outline};
-use warpscope_lang::source::plain;
+use std::rc::Rc;
+
 use warpscope_sim::config::File;
-use warpscope_sim::finding::Kind;
-use warpscope_sim::report::FindingReport;
-use warpscope_watch::Anchor;
 
+use super::edits::{IgnoredEdit, ignored_edits};
+use super::inputs::{has_range, settle_ranges};
 use super::markdown::{Block, Document, Line};
+use super::results::ResultArray;
+use super::rules::{OpenParts, Rules, read_budget, read_kinds};
 use super::run::{Run, Runner};
-use super::value::{self, one_line, worst_finding};
-use super::verdict::{COMMON_GOALS, Check, Failure, NO_FINDING, OUTPUT, Verdict};
-use super::{Result, Task, clock, condition};
-use crate::Scenario;
+use super::stored_results::{self, StoredResults};
+use super::value::{self, one_line};
+use super::verdict::COMMON_GOALS;
+use super::{Result, Task, condition};
 
-const SEEDS: u64 = 3;
+const KEYS: &str = "expected `starter`, `solution`, `write`, `result`, `case`, `timed`, `more`, \
+                    `goal`, `rank`, `points`, `allow`, `budget` or `hint`";
 
+#[derive(Default)]
 pub struct Exercise {
-    files: Vec<File>,
+    /// The title of its step, which also names an answer in a hand-in.
+    pub title: String,
+    pub(super) files: Vec<File>,
     pub(super) starter: Run,
-    pub(super) solution: Option<String>,
-    cases: Vec<Case>,
-    goals: Vec<Goal>,
+    pub(super) cases: Vec<Case>,
+    pub(super) goals: Vec<Goal>,
+    /// The slowest first.
+    pub(super) ladder: Vec<Rung>,
+    pub(super) stored: StoredResults,
+    /// What the points of its cases and goals are scaled to add up to.
+    total_points: Option<f64>,
     hints: Vec<String>,
-    /// The `more` lines whose files are not there, as in a published lesson.
-    missing_cases: Vec<Line>,
+    /// The `more` and `rank` lines whose files are not there, as in a published lesson.
+    missing: Vec<Line>,
 }
 
-struct Goal {
-    line: Line,
-    text: String,
-    condition: String,
+pub(super) struct Goal {
+    pub line: Line,
+    pub text: String,
+    pub condition: String,
+    pub points: Option<f64>,
 }
 
-struct Case {
-    changes: String,
-    run: Run,
-    output: String,
+pub(super) struct Case {
+    /// As they are written, ranges included.
+    pub changes: String,
+    /// With the upper end of each range.
+    pub run: Run,
+    pub output: Option<String>,
+    pub points: Option<f64>,
+    /// Its number among the cases that learners see, from one.
+    pub public_number: Option<usize>,
+    /// It runs under its own seed alone, and goals and ranks are about it.
+    pub is_timed: bool,
+}
+
+/// A known solution, which an answer must about match in time to earn its rank.
+pub(super) struct Rung {
+    pub line: Line,
+    pub rank: String,
+    pub pace: Pace,
+}
+
+pub(super) enum Pace {
+    Of(Rc<str>),
+    /// As a published lesson has it.
+    Microseconds(f64),
 }
 
 impl Exercise {
+    /// A lesson's first exercise.
     pub fn read(files: &[File]) -> Result<Self> {
-        let document = Document::of_lesson(files)?;
-        let block = document.blocks().find(|block| block.kind == "exercise");
-        let block = block.ok_or("this lesson has no exercise")?;
-        Ok(Self { files: files.to_vec(), ..Self::of_block(block, &Runner::new(files))? })
+        Ok(Self::read_all(files)?.swap_remove(0))
+    }
+
+    /// Fails if there is none.
+    pub fn read_all(files: &[File]) -> Result<Vec<Self>> {
+        let runner = Runner::new(files);
+        let mut exercises = Vec::new();
+        for section in Document::of_lesson(files)?.steps {
+            if let Some(block) = section.blocks_of("exercise").last() {
+                let title = section.title.clone();
+                exercises.push(Self {
+                    title,
+                    files: files.to_vec(),
+                    ..Self::of_block(block, &runner)?
+                });
+            }
+        }
+        if exercises.is_empty() {
+            return Err("this lesson has no exercise".into());
+        }
+        Ok(exercises)
     }
 
     pub(super) fn of_block(block: &Block, runner: &Runner) -> Result<Self> {
-        let (mut starter, mut solution, mut case_lines) = (None, None, Vec::new());
-        let (mut goals, mut hints) = (Vec::new(), Vec::new());
-        let mut missing_cases = Vec::new();
+        let incomplete = || block.line.blame("an exercise needs a `starter` and a `case`");
+        let is_starter = |line: &&Line| matches!(line.field(), Ok(("starter", _)));
+        let line = block.lines.iter().rfind(is_starter).ok_or_else(incomplete)?;
+        let starter =
+            Run::default().changed(line.field()?.1, runner).map_err(|why| line.blame(why))?;
+
+        let mut exercise = Self { starter, ..Self::default() };
+        let mut case_lines = Vec::new();
         for line in &block.lines {
-            match line.field()? {
-                ("starter", run) => {
-                    starter =
-                        Some(Run::default().changed(run, runner).map_err(|why| line.blame(why))?)
-                }
-                ("solution", name) => solution = runner.file(name).map(|file| file.text),
-                ("case", _) => case_lines.push(line.clone()),
-                ("more", name) => match runner.file(name) {
-                    Some(file) => case_lines.extend(Line::all(name, 1, &file.text)),
-                    None => missing_cases.push(line.clone()),
+            match line.scored_field()? {
+                ("case" | "timed", ..) => case_lines.push((line.clone(), true)),
+                ("more", None, name) => match runner.file(name) {
+                    Some(file) => {
+                        let private = Line::all(name, 1, &file.text);
+                        case_lines.extend(private.into_iter().map(|line| (line, false)));
+                    }
+                    None => exercise.missing.push(line.clone()),
                 },
-                ("goal", text) => {
-                    let (text, condition) = line.halves(text)?;
-                    let line = line.clone();
-                    goals.push(Goal { line, text: text.into(), condition: condition.into() });
+                ("goal", points, text) => exercise.add_goal(line, text, points)?,
+                ("rank", None, text) => exercise.add_rung(line, text, runner)?,
+                (key, None, text) => {
+                    exercise.read_setting(key, text, runner).map_err(|why| line.blame(why))?
                 }
-                ("hint", text) => hints.push(text.into()),
-                _ => {
-                    return Err(line.blame(
-                        "expected `starter`, `solution`, `case`, `more`, `goal` or `hint`",
-                    ));
-                }
+                _ => return Err(line.blame("only a case or a goal has points of its own")),
             }
         }
-        let starter = starter.filter(|_| !case_lines.is_empty());
-        let starter = starter
-            .ok_or_else(|| block.line.blame("an exercise needs a `starter` and a `case`"))?;
-        let case = |line: &Line| {
-            let (changes, output) = line.halves(line.field()?.1)?;
-            let run = starter.changed(changes, runner).map_err(|why| line.blame(why))?;
-            Ok(Case { changes: changes.into(), run, output: one_line(output) })
-        };
-        let cases = case_lines.iter().map(case).collect::<Result<_>>()?;
-        Ok(Self { files: Vec::new(), starter, solution, cases, goals, hints, missing_cases })
+        for (line, is_public) in &case_lines {
+            exercise.add_case(line, *is_public, runner)?;
+        }
+        if exercise.cases.is_empty() {
+            return Err(incomplete());
+        }
+        Ok(exercise)
     }
 
-    /// Fails if grades would be wrong whatever is handed in.
-    pub fn check_for_grading(&self) -> Result<()> {
-        if let Some(line) = self.missing_cases.first() {
-            let (_, name) = line.field()?;
-            let why = format!("`{name}` is missing, and without its cases a wrong answer may pass");
-            return Err(line.blame(why));
+    fn read_setting(&mut self, key: &str, text: &str, runner: &Runner) -> Result<()> {
+        let rules: &mut Rules = Rc::make_mut(&mut self.starter.rules);
+        match key {
+            "starter" => {}
+            "solution" => rules.solution = runner.file(text).map(|file| file.text.into()),
+            "write" => rules.open = OpenParts::read(text, &self.starter.file.text)?,
+            "result" => rules.results.push(ResultArray::read(text)?),
+            "allow" => rules.allowed.extend(read_kinds(text)?),
+            "budget" => rules.budget = Some(read_budget(text)?),
+            "points" => self.total_points = Some(read_points(text)?),
+            "hint" => self.hints.push(text.into()),
+            "expected" => {
+                let file = runner.file(text).ok_or(format!("the file `{text}` is missing"))?;
+                self.stored = stored_results::read(text, &file.text)?;
+            }
+            _ => return Err(KEYS.into()),
+        }
+        Ok(())
+    }
+
+    fn add_goal(&mut self, line: &Line, text: &str, points: Option<f64>) -> Result<()> {
+        let (text, condition) = line.halves(text)?;
+        let line = line.clone();
+        self.goals.push(Goal { line, text: text.into(), condition: condition.into(), points });
+        Ok(())
+    }
+
+    fn add_rung(&mut self, line: &Line, text: &str, runner: &Runner) -> Result<()> {
+        let (rank, source) = line.halves(text)?;
+        let pace = match (source.parse(), runner.file(source)) {
+            (Ok(microseconds), _) => Pace::Microseconds(microseconds),
+            (_, Some(file)) => Pace::Of(file.text.into()),
+            _ => {
+                self.missing.push(line.clone());
+                return Ok(());
+            }
+        };
+        self.ladder.push(Rung { line: line.clone(), rank: rank.into(), pace });
+        Ok(())
+    }
+
+    fn add_case(&mut self, line: &Line, is_public: bool, runner: &Runner) -> Result<()> {
+        let (key, points, text) = line.scored_field()?;
+        let (changes, output) = match line.halves(text) {
+            Ok((changes, output)) => (changes, Some(one_line(output))),
+            Err(_) if !self.rules().results.is_empty() => (text, None),
+            Err(why) => return Err(why + ", unless the exercise has a `result`"),
+        };
+        let is_timed = key == "timed";
+        if has_range(changes) && (output.is_some() || is_timed) {
+            return Err(line.blame("a case with a range cannot be timed, or have a fixed output"));
+        }
+        if is_timed && self.cases.iter().any(|case| case.is_timed) {
+            return Err(line.blame("an exercise has at most one `timed` case"));
+        }
+
+        let largest = settle_ranges(changes, |_, high| high);
+        let run = self.starter.changed(&largest, runner).map_err(|why| line.blame(why))?;
+        let earlier = self.cases.iter().filter(|case| case.public_number.is_some()).count();
+        let public_number = is_public.then_some(earlier + 1);
+        self.cases.push(Case {
+            changes: changes.into(),
+            run,
+            output,
+            points,
+            public_number,
+            is_timed,
+        });
+        Ok(())
+    }
+
+    pub(super) fn rules(&self) -> &Rules {
+        &self.starter.rules
+    }
+
+    pub fn starter(&self) -> &File {
+        &self.starter.file
+    }
+
+    /// Whether a result can only be judged with the solution at hand, or with what that gave.
+    pub(super) fn needs_solution(&self) -> bool {
+        self.rules().results.iter().any(|result| result.against.is_none())
+    }
+
+    /// Fails if grades would be wrong whatever is handed in. A published lesson lacks its private
+    /// files, which is no fault if `is_public`.
+    pub fn check_for_grading(&self, is_public: bool) -> Result<()> {
+        if let Some(line) = self.missing.first().filter(|_| !is_public) {
+            let (key, text) = line.field()?;
+            return Err(line.blame(match key {
+                "more" => {
+                    format!("`{text}` is missing, and without its cases a wrong answer may pass")
+                }
+                _ => format!("`{}` is missing", line.halves(text)?.1),
+            }));
+        }
+        let has_stored = is_public && !self.stored.is_empty();
+        if self.needs_solution() && self.rules().solution.is_none() && !has_stored {
+            return Err(format!(
+                "the solution of \"{}\" is missing, and without it no input can be hidden",
+                self.title
+            ));
         }
         self.broken_goals().into_iter().next().map_or(Ok(()), Err)
     }
@@ -102,130 +240,61 @@ impl Exercise {
     /// What is wrong with each goal that no answer could meet, such as a misspelt one.
     pub(super) fn broken_goals(&self) -> Vec<String> {
         let runner = Runner::new(&self.files);
+        let run = &self.cases[self.measured_case()].run;
         let fault = |goal: &Goal| {
-            let why = condition::check(&goal.condition, self.first_case(), &runner).err()?;
+            let why = condition::check(&goal.condition, run, &runner).err()?;
             Some(goal.line.blame(why))
         };
         self.goals.iter().filter_map(fault).collect()
     }
 
-    /// The run that goals are about.
-    pub(super) fn first_case(&self) -> &Run {
-        &self.cases[0].run
-    }
-
-    /// How many runs the cases of one answer take.
-    pub fn run_count(&self) -> u64 {
-        SEEDS * self.cases.len() as u64
+    /// The case that goals and ranks are about.
+    pub(super) fn measured_case(&self) -> usize {
+        self.cases.iter().position(|case| case.is_timed).unwrap_or(0)
     }
 
     pub fn goals(&self) -> Vec<String> {
-        COMMON_GOALS
-            .map(String::from)
-            .into_iter()
-            .chain(self.goals.iter().map(|goal| goal.text.clone()))
-            .collect()
+        let own = self.goals.iter().map(|goal| goal.text.clone());
+        COMMON_GOALS.map(String::from).into_iter().chain(own).collect()
+    }
+
+    pub fn has_ranks(&self) -> bool {
+        !self.ladder.is_empty()
+    }
+
+    fn written_points(&self) -> impl Iterator<Item = Option<f64>> {
+        let of_cases = self.cases.iter().map(|case| case.points);
+        of_cases.chain(self.goals.iter().map(|goal| goal.points))
+    }
+
+    /// What a case or a goal with these points is worth.
+    pub(super) fn worth(&self, points: Option<f64>) -> f64 {
+        let sum: f64 = self.written_points().map(|points| points.unwrap_or(1.0)).sum();
+        let scale = self.total_points.filter(|_| sum > 0.0).map_or(1.0, |total| total / sum);
+        scale * points.unwrap_or(1.0)
+    }
+
+    pub fn ignored_edits(&self, answer: &str) -> Vec<IgnoredEdit> {
+        ignored_edits(&self.starter.file.text, answer, &self.rules().open)
     }
 
     pub(super) fn task(&self, runner: &mut Runner) -> Result<Task> {
         let mut fill = |texts: &[String]| {
-            texts.iter().map(|it| value::fill_in(it, &self.starter, runner)).collect::<Result<_>>()
+            let filled = texts.iter().map(|text| value::fill_in(text, &self.starter, runner));
+            filled.collect::<Result<_>>()
         };
         Ok(Task {
             goals: fill(&self.goals())?,
             hints: fill(&self.hints)?,
-            solution: self.solution.clone(),
+            solution: self.rules().solution.as_deref().map(String::from),
+            open_parts: self.rules().open.describe(),
+            has_points: self.total_points.is_some() || self.written_points().flatten().count() > 0,
+            ranks: self.ladder.iter().map(|rung| rung.rank.clone()).collect(),
         })
     }
-
-    /// The verdict on something that cannot be read at all.
-    pub fn refuse(&self, reason: String) -> Verdict {
-        self.unblemished().abandon(reason, Scenario::default())
-    }
-
-    fn unblemished(&self) -> Verdict {
-        Verdict { checks: vec![Check::Passed; COMMON_GOALS.len() + self.goals.len()] }
-    }
-
-    pub fn grade(&self, answer: &str) -> Verdict {
-        if answer.len() > MAX_SOURCE_BYTES || answer.contains('\0') {
-            return self.refuse("it is not UTF-8 text, or it is larger than 1 MB".into());
-        } else if answer.trim().is_empty() {
-            return self.refuse("it is empty".into());
-        } else if !outline(&plain(answer)).iter().any(|item| item.role == Role::Kernel) {
-            return self.refuse("it has no kernel".into());
-        }
-        let mut verdict = self.unblemished();
-        let mut runner = Runner::new(&self.files);
-        let answered = |run: &Run| Run { answer: Some(answer.into()), ..run.clone() };
-        for later in 0..SEEDS {
-            for case in &self.cases {
-                let judged = case.judge(&answered(&case.run), later, &mut verdict, &mut runner);
-                if let Err(failure) = judged {
-                    return verdict.abandon(failure.reason, failure.replay);
-                }
-            }
-        }
-
-        // A kernel that does nothing is fast, and never diverges.
-        let is_right = verdict.has_passed();
-        let first = answered(self.first_case());
-        for (index, goal) in (COMMON_GOALS.len()..).zip(&self.goals) {
-            if !is_right {
-                verdict.checks[index] = Check::NotTried;
-            } else if let Some(why) =
-                condition::objection(&goal.condition, &first, &mut runner).unwrap_or_else(Some)
-            {
-                verdict.fail(index, why, first.scenario());
-            }
-        }
-        verdict
-    }
 }
 
-impl Case {
-    /// Runs an answer under the seed that is `later` than the case's own, and notes what it gets
-    /// wrong. Fails if the answer does not compile or end.
-    fn judge(
-        &self,
-        answered: &Run,
-        later: u64,
-        verdict: &mut Verdict,
-        runner: &mut Runner,
-    ) -> std::result::Result<(), Box<Failure>> {
-        let mut run = answered.clone();
-        run.config.seed = run.config.seed.wrapping_add(later);
-        let with = format!("with {} seed={}", self.changes, run.config.seed).replace("  ", " ");
-        let report =
-            runner.report(&run).map_err(|reason| Failure { reason, replay: run.scenario() })?;
-
-        if report.exit_code.is_none() {
-            let stops =
-                |finding: &&FindingReport| matches!(finding.kind, Kind::Deadlock | Kind::Limit);
-            let cause = report.findings.iter().find(stops);
-            let why = cause.map_or(String::new(), |cause| format!(": {}", cause.message));
-            let replay = cause.map_or(run.scenario(), |cause| paused_at(cause, run.scenario()));
-            return Err(Failure { reason: format!("{with}, it does not end{why}"), replay }.into());
-        }
-        let printed = one_line(&report.stdout);
-        let is_excused =
-            |runner: &mut Runner| later > 0 && clock::explains_difference(answered, &run, runner);
-        if printed != self.output && !is_excused(runner) {
-            let shown: String = printed.chars().take(100).collect();
-            let why = format!("it prints \"{shown}\" and should print \"{}\"", self.output);
-            verdict.fail(OUTPUT, format!("{with}, {why}"), run.scenario());
-        }
-        if let Some(finding) = worst_finding(&report) {
-            let why = format!("{with}, {}: {}", finding.kind, finding.message);
-            verdict.fail(NO_FINDING, why, paused_at(finding, run.scenario()));
-        }
-        Ok(())
-    }
-}
-
-/// A scenario that watches the warp of a finding, and pauses at its line.
-fn paused_at(finding: &FindingReport, scenario: Scenario) -> Scenario {
-    let Some(moment) = finding.moment else { return scenario };
-    let anchor = finding.places.first().map(|it| Anchor { line: it.line, ..Anchor::default() });
-    Scenario { watch: moment.warp, moment: anchor, ..scenario }
+pub(super) fn read_points(text: &str) -> Result<f64> {
+    let points = text.parse::<f64>().ok().filter(|points| (0.0..1e6).contains(points));
+    points.ok_or(format!("`{text}` is no number of points"))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use warpscope_sim::config::File;
 
 use super::Result;
-use super::markdown::Document;
+use super::markdown::{Document, Node, Tag};
 
 /// Whether these files are a lesson, whose Markdown comes first.
 pub fn is_lesson(files: &[File]) -> bool {
@@ -20,22 +20,32 @@ pub(super) fn normal_name(written: &str) -> String {
 
 /// The files that a lesson names, by their paths from its folder, each with whether it is private.
 pub fn named_files(lesson: &File) -> Vec<(String, bool)> {
-    let document = Document::read(lesson);
+    let mut document = Document::read(lesson);
+    let figures = figures_in(&mut document);
     let values = lesson.text.split("{{").skip(1).filter_map(|rest| rest.split("}}").next());
     let mut runs: Vec<&str> = values.collect();
     let mut private = Vec::new();
+    let mut public = figures;
     for line in document.blocks().flat_map(|block| &block.lines) {
-        match line.field() {
-            Ok(("solution" | "more", name)) => private.push(normal_name(name)),
-            Ok(("hint", _)) => {}
-            Ok(("case", case)) => runs.extend(case.split('|').next()),
+        match line.scored_field() {
+            Ok(("solution" | "more", _, name)) => private.push(normal_name(name)),
+            Ok(("rank", _, rung)) => {
+                let source = line.halves(rung).map_or("", |(_, source)| source);
+                if !source.is_empty() && source.parse::<f64>().is_err() {
+                    private.push(normal_name(source));
+                }
+            }
+            Ok(("expected", _, name)) => public.push(normal_name(name)),
+            Ok(("hint", ..)) => {}
+            Ok(("case" | "timed", _, case)) => runs.extend(case.split('|').next()),
             _ => runs.extend(line.text.rsplit('|').next()),
         }
     }
 
     let mut names = BTreeMap::new();
     let words = runs.iter().flat_map(|run| run.split(|c: char| c.is_whitespace() || c == ':'));
-    for name in words.filter(|word| word.ends_with(".cu")).map(normal_name) {
+    public.extend(words.filter(|word| word.ends_with(".cu")).map(normal_name));
+    for name in public {
         // Some file systems ignore case, so another case may be the same private file.
         let is_private = private.iter().any(|other| other.eq_ignore_ascii_case(&name));
         // What is published must not come from elsewhere on the author's computer.
@@ -48,6 +58,18 @@ pub fn named_files(lesson: &File) -> Vec<(String, bool)> {
         names.insert(name, true);
     }
     names.into_iter().collect()
+}
+
+fn figures_in(document: &mut Document) -> Vec<String> {
+    let mut figures = Vec::new();
+    for node in document.steps.iter_mut().flat_map(|step| &mut step.text) {
+        node.visit(&mut |node| {
+            if let Node::Element(Tag::Img(path), _) = node {
+                figures.push(path.clone());
+            }
+        });
+    }
+    figures
 }
 
 /// A file dialog tells no folders, so this gives chosen files the paths that their lesson uses.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use percent_encoding::percent_decode_str;
 use pulldown_cmark::{
     CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag as Markdown, TextMergeWithOffset,
 };
@@ -9,6 +10,9 @@ use serde::{Deserialize, Serialize};
 use warpscope_sim::config::File;
 
 use super::Result;
+use super::exercise::read_points;
+use super::figure::is_figure;
+use super::files::normal_name;
 use crate::plain_prose;
 
 /// Deeper text is kept, but flat.
@@ -40,12 +44,20 @@ pub enum Tag {
     Span,
     /// With an `http` or `https` address.
     A(String),
+    /// A link to a lesson of the course, by its folder.
+    Lesson(String),
+    /// The path of a figure, which becomes its `data:` address. The children describe it.
+    Img(String),
+    /// LaTeX with its dollar signs. Once it is typeset, its child is MathML.
+    Formula(String),
+    /// An element of MathML, with its attributes.
+    Math(String, Vec<(String, String)>),
 }
 
 impl Node {
     pub fn text(&self) -> String {
         match self {
-            Self::Text(text) => text.clone(),
+            Self::Text(text) | Self::Element(Tag::Formula(text), _) => text.clone(),
             Self::Element(tag, children) => {
                 let separator = match tag {
                     Tag::Ul | Tag::Ol | Tag::Table => "\n",
@@ -53,6 +65,16 @@ impl Node {
                     _ => "",
                 };
                 children.iter().map(Self::text).collect::<Vec<_>>().join(separator)
+            }
+        }
+    }
+
+    /// Calls `visit` with this node, and then with each that is in it by then.
+    pub(super) fn visit(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        visit(self);
+        if let Self::Element(_, children) = self {
+            for child in children {
+                child.visit(visit);
             }
         }
     }
@@ -65,8 +87,8 @@ impl Node {
     ) -> Result<()> {
         match self {
             Self::Text(text) => *text = edit(text, is_code)?,
-            // `{{` is common in C.
-            Self::Element(Tag::Pre, _) => {}
+            // `{{` is common in C, and in LaTeX.
+            Self::Element(Tag::Pre | Tag::Formula(_), _) => {}
             Self::Element(tag, children) => {
                 for child in children {
                     child.edit_text(*tag == Tag::Code, edit)?;
@@ -139,6 +161,16 @@ impl Line {
         Ok((key.trim(), value.trim()))
     }
 
+    /// A field whose name may be followed by points, as in `goal (2): …`.
+    pub fn scored_field(&self) -> Result<(&str, Option<f64>, &str)> {
+        let (key, value) = self.field()?;
+        let Some((name, points)) = key.strip_suffix(')').and_then(|key| key.split_once('(')) else {
+            return Ok((key, None, value));
+        };
+        let points = read_points(points.trim()).map_err(|why| self.blame(why))?;
+        Ok((name.trim(), Some(points), value))
+    }
+
     /// What stands on each side of the last lone `|` in a part of this line.
     pub fn halves<'t>(&self, part: &'t str) -> Result<(&'t str, &'t str)> {
         let halves = part.rsplit_once(" | ").or(part.strip_prefix("| ").map(|right| ("", right)));
@@ -168,7 +200,7 @@ impl Document {
     pub fn read(file: &File) -> Self {
         let text = plain_prose(&file.text);
         let (mut document, mut section) = (Self::default(), Section::default());
-        let parser = Parser::new_ext(&text, Options::ENABLE_TABLES);
+        let parser = Parser::new_ext(&text, Options::ENABLE_TABLES | Options::ENABLE_MATH);
         let mut events = TextMergeWithOffset::new(parser.into_offset_iter());
         let (mut offset, mut number) = (0, 1);
         while let Some((event, range)) = events.next() {
@@ -231,6 +263,12 @@ fn node<'t>(
         Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
             return Node::Text(text.to_string());
         }
+        Event::InlineMath(latex) => {
+            return Node::Element(Tag::Formula(format!("${latex}$")), Vec::new());
+        }
+        Event::DisplayMath(latex) => {
+            return Node::Element(Tag::Formula(format!("$${latex}$$")), Vec::new());
+        }
         _ => return Node::Text(" ".into()),
     };
     let tag = match &start {
@@ -252,6 +290,11 @@ fn node<'t>(
         {
             Tag::A(dest_url.to_string())
         }
+        Markdown::Link { dest_url, .. } => course_folder(dest_url).map_or(Tag::Span, Tag::Lesson),
+        // A figure from another site would tell that site who reads the lesson.
+        Markdown::Image { dest_url, .. } if is_figure(dest_url) && !dest_url.contains(':') => {
+            Tag::Img(normal_name(&percent_decode_str(dest_url).decode_utf8_lossy()))
+        }
         _ => Tag::Span,
     };
     let (mut children, mut flattened) = (Vec::new(), 0);
@@ -262,13 +305,31 @@ fn node<'t>(
             Event::Start(_) if depth + 1 == MAX_DEPTH => flattened += 1,
             _ => {
                 let child = node(event, events, depth + 1, start == Markdown::TableHead);
-                match (children.last_mut(), child) {
-                    // A value may be wrapped over two lines.
-                    (Some(Node::Text(before)), Node::Text(text)) => *before += &text,
-                    (_, child) => children.push(child),
-                }
+                append(&mut children, child);
             }
         }
     }
     Node::Element(tag, children)
+}
+
+fn append(children: &mut Vec<Node>, child: Node) {
+    match (children.last_mut(), child) {
+        // A value may be wrapped over two lines.
+        (Some(Node::Text(before)), Node::Text(text)) => *before += &text,
+        // Prices, as in "$5/$10", are no formula.
+        (Some(Node::Element(Tag::Formula(price), _)), Node::Text(text))
+            if text.starts_with(|first: char| first.is_ascii_digit()) =>
+        {
+            let whole = format!("{price}{text}");
+            children.pop();
+            append(children, Node::Text(whole));
+        }
+        (_, child) => children.push(child),
+    }
+}
+
+fn course_folder(address: &str) -> Option<String> {
+    let folder = address.strip_prefix("?lesson=")?;
+    let is_plain = folder.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-');
+    is_plain.then(|| folder.into())
 }

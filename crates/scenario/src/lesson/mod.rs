@@ -1,20 +1,34 @@
 //! Lessons: Markdown whose steps drive the playground, and whose numbers come from runs.
 //!
-//! [`markdown`] reads the text, [`blocks`] acts on its fenced blocks, [`run`], [`value`] and
-//! [`condition`] are the little language in those, and [`exercise`] grades an answer. For the author,
-//! [`problems`] checks a lesson and [`publish`] leaves out what is private. `docs/lessons.md` has the
-//! format.
+//! [`markdown`] reads the text, [`blocks`] acts on its fenced blocks, and [`run`], [`value`] and
+//! [`condition`] are the little language in those. [`exercise`] reads an exercise, [`grading`] shares
+//! out its cases, and [`judge`] runs an answer on one, after [`splice`] has put it into the starter.
+//! For the author, [`problems`] checks a lesson and [`publish`] leaves out what is private.
+//! `docs/lessons.md` and `docs/homework.md` have the format.
 
 mod blocks;
 mod clock;
+mod comparison;
 mod condition;
+mod constants;
+mod culprit;
+mod edits;
 mod exercise;
+mod figure;
 mod files;
+mod grading;
+mod inputs;
+mod judge;
 mod markdown;
+mod math;
 mod problems;
 mod publish;
+mod results;
+mod rules;
 mod run;
 mod splice;
+mod stored_results;
+mod tokens;
 mod value;
 mod verdict;
 
@@ -22,14 +36,17 @@ use serde::{Deserialize, Serialize};
 use warpscope_sim::config::File;
 
 use self::blocks::{doubts, prediction, set_up};
+pub use self::edits::IgnoredEdit;
 pub use self::exercise::Exercise;
+pub use self::figure::{bytes_of_file, file_of_bytes, is_figure};
 pub use self::files::{check_encoding, is_lesson, named_files, restore_folders};
+pub use self::grading::{Share, Trial};
 use self::markdown::Document;
 pub use self::markdown::{Node, Tag};
 pub use self::problems::problems;
 pub use self::publish::publish;
 use self::run::{Run, Runner};
-pub use self::verdict::{Check, Failure, Verdict};
+pub use self::verdict::{COMMON_GOALS, CaseVerdict, Check, Failure, Score, Standing, Verdict};
 use crate::Scenario;
 
 /// What is wrong with a lesson, in a sentence that names its line.
@@ -42,6 +59,8 @@ pub struct Lesson {
     pub steps: Vec<Step>,
     /// Each `check` that does not hold, and what is repeated. Learners are not troubled with these.
     pub doubts: Vec<String>,
+    /// Each figure or formula that is shown as plain text instead, and why.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,23 +99,28 @@ pub struct Task {
     pub goals: Vec<String>,
     pub hints: Vec<String>,
     pub solution: Option<String>,
+    /// What the learner writes, as part of a sentence.
+    pub open_parts: String,
+    /// The author has given points, so a score means something to the learner.
+    pub has_points: bool,
+    /// The lowest first.
+    pub ranks: Vec<String>,
 }
 
 impl Lesson {
     pub fn prepare(files: &[File]) -> Result<Self> {
         let document = Document::of_lesson(files)?;
-        let doubts_so_far = document.repetitions;
-        let mut lesson = Self { title: document.title, steps: Vec::new(), doubts: doubts_so_far };
+        let mut lesson = Self {
+            title: document.title,
+            steps: Vec::new(),
+            doubts: document.repetitions,
+            warnings: Vec::new(),
+        };
         let mut runner = Runner::new(files);
         let mut run = Run::default();
         for section in document.steps {
             let title = section.title.clone();
             let mut step = Step { key: lesson.key_for(&title), title, ..Step::default() };
-            if let Some(block) = section.blocks_of("exercise").next()
-                && lesson.has_exercise()
-            {
-                return Err(block.line.blame("a lesson has at most one exercise"));
-            }
             if let Some(exercise) = set_up(&section, &mut run, &mut step, &runner)? {
                 step.task = Some(exercise.task(&mut runner)?);
             }
@@ -108,6 +132,9 @@ impl Lesson {
             }
 
             step.text = section.text;
+            for node in &mut step.text {
+                node.visit(&mut |node| lesson.warnings.extend(illustrate(node, &runner).err()));
+            }
             let mut fill = |text: &str, is_code| {
                 value::fill_in_part(text, is_code, &run, &mut runner)
                     .map_err(|why| format!("in the step \"{}\": {why}", step.title))
@@ -130,4 +157,23 @@ impl Lesson {
             earlier => format!("{title}\n{}", earlier + 1),
         }
     }
+}
+
+/// Gives a figure its picture, and a formula its MathML. One that fails becomes plain text.
+fn illustrate(node: &mut Node, runner: &Runner) -> Result<()> {
+    let done = match node {
+        Node::Element(Tag::Img(path), _) => runner
+            .file(path)
+            .and_then(|file| figure::address(&file))
+            .ok_or(format!("the figure `{path}` is missing"))
+            .map(|address| *path = address),
+        Node::Element(Tag::Formula(written), children) => math::typeset(written)
+            .map_err(|why| format!("the formula `{written}` is shown as it is written: {why}"))
+            .map(|math| children.push(math)),
+        _ => Ok(()),
+    };
+    if done.is_err() {
+        *node = Node::Text(node.text());
+    }
+    done
 }

@@ -6,11 +6,13 @@ use warpscope_sim::finding::WarpId;
 use warpscope_sim::report::Report;
 use warpscope_watch::{Anchor, Answer, Session, Target};
 
+use super::exercise::Pace;
+use super::grading::RANK_ALLOWANCE;
 use super::run::{MAX_WORK, Run, Runner};
 use super::{Exercise, Lesson, Result, Verdict};
 use crate::Scenario;
 
-/// Everything in a lesson that does not hold: its checks, its programs and its exercise.
+/// Everything in a lesson that does not hold: its checks, its programs and its exercises.
 pub fn problems(lesson: &Lesson, files: &[File]) -> Result<Vec<String>> {
     let mut problems = lesson.doubts.clone();
     let mut runner = Runner::new(files);
@@ -23,27 +25,81 @@ pub fn problems(lesson: &Lesson, files: &[File]) -> Result<Vec<String>> {
     }
 
     if lesson.has_exercise() {
-        let exercise = Exercise::read(files)?;
-        problems.extend(exercise.broken_goals());
-        if exercise.grade(&exercise.starter.file.text).has_passed() {
-            problems.push("the starter passes its own exercise".into());
+        let exercises = Exercise::read_all(files)?;
+        for exercise in &exercises {
+            for why in problems_of_exercise(exercise) {
+                problems.push(match exercises.len() {
+                    1 => why,
+                    _ => format!("in the step \"{}\": {why}", exercise.title),
+                });
+            }
         }
-        let verdict = exercise.solution.as_ref().map(|solution| exercise.grade(solution));
-        let failures = verdict.iter().flat_map(Verdict::failures);
-        problems.extend(failures.map(|failure| format!("the solution fails: {}", failure.reason)));
     }
     Ok(problems)
 }
 
+fn problems_of_exercise(exercise: &Exercise) -> Vec<String> {
+    let mut problems = exercise.broken_goals();
+    let rules = exercise.rules();
+    if rules.open.has_host_code() && rules.results.is_empty() {
+        problems
+            .push("host code can print whatever is expected; compare a `result` instead".into());
+    }
+    if exercise.needs_solution() && rules.solution.is_none() && exercise.stored.is_empty() {
+        problems.push("a `result` needs a `solution`, or a reference as `against=`".into());
+        return problems;
+    }
+
+    // A challenge may start from a right answer that is slow.
+    if !exercise.has_ranks() && exercise.grade(&exercise.starter.file.text).has_passed() {
+        problems.push("the starter passes its own exercise".into());
+    }
+    let is_on_ladder = |solution: &&str| {
+        exercise
+            .ladder
+            .iter()
+            .any(|rung| matches!(&rung.pace, Pace::Of(known) if **known == **solution))
+    };
+    let solution = rules.solution.as_deref().filter(|solution| !is_on_ladder(solution));
+    let verdict = solution.map(|solution| exercise.grade(solution));
+    for failure in verdict.iter().flat_map(Verdict::failures) {
+        problems.push(format!("the solution fails: {}", failure.reason));
+    }
+    problems.extend(problems_of_ladder(exercise));
+    problems
+}
+
+/// Each rung must be right, and too fast for the one below it to earn its rank.
+fn problems_of_ladder(exercise: &Exercise) -> Vec<String> {
+    let mut problems = Vec::new();
+    let mut time_below = f64::INFINITY;
+    for rung in &exercise.ladder {
+        let Pace::Of(known) = &rung.pace else { continue };
+        let verdict = exercise.conclude(known, exercise.try_cases(known));
+        for failure in verdict.failures() {
+            problems.push(rung.line.blame(format!("this solution fails: {}", failure.reason)));
+        }
+        let Some(time) = verdict.standing.map(|standing| standing.microseconds) else { continue };
+        if time_below <= time * RANK_ALLOWANCE {
+            problems.push(rung.line.blame(format!(
+                "this solution takes {time:.1} µs and the one before it {time_below:.1} µs; \
+                 each must be more than {RANK_ALLOWANCE} times as fast as the last"
+            )));
+        }
+        time_below = time;
+    }
+    problems
+}
+
 fn check_shown(shown: &Scenario, runner: &mut Runner) -> Result<()> {
-    let run = Run { file: shown.files[0].clone(), config: shown.config.clone(), answer: None };
-    let report = runner.report(&run)?;
+    let run = Run { file: shown.files[0].clone(), config: shown.config.clone(), ..Run::default() };
+    let outcome = runner.outcome(&run)?;
     if let Some(config) = shown.compare.clone() {
-        runner.report(&Run { config, ..run })?;
+        runner.outcome(&Run { config, ..run })?;
     }
 
     let WarpId { launch, block, warp } = shown.watch;
-    if shown.watch != WarpId::default() && !has_warp(&report, shown.watch) {
+    if shown.watch != WarpId::default() && !has_warp(&outcome.report, shown.watch) {
         return Err(format!("`watch: {launch} {block} {warp}` is no warp of the run"));
     }
     match shown.moment {

@@ -4,11 +4,12 @@
 use warpscope_sim::config::File;
 
 use super::blocks::set_up;
+use super::exercise::Pace;
 use super::files::{named_files, normal_name};
 use super::markdown::{Document, Line};
 use super::run::{Run, Runner};
-use super::value::{self, Value};
-use super::{Exercise, Result, Step, condition};
+use super::value::{self, Value, total_microseconds};
+use super::{Exercise, Result, Step, condition, stored_results};
 use crate::plain_prose;
 
 /// The Markdown, and the public files that it names.
@@ -19,18 +20,22 @@ pub fn publish(files: &[File]) -> Result<Vec<File>> {
     let mut publisher = Publisher {
         private: private.into_iter().map(|(name, _)| name).collect(),
         runner: Runner::new(files),
+        result_files: Vec::new(),
     };
     let text = publisher.rewrite(&plain_prose(&files[0].text), &document)?;
 
     let is_public = |file: &&File| public.iter().any(|(name, _)| *name == file.name);
     let mut published = vec![File { name: files[0].name.clone(), text }];
     published.extend(files[1..].iter().filter(is_public).cloned());
+    published.extend(publisher.result_files);
     Ok(published)
 }
 
 struct Publisher<'f> {
     private: Vec<String>,
     runner: Runner<'f>,
+    /// What stands in for each solution that results are compared with.
+    result_files: Vec<File>,
 }
 
 impl Publisher<'_> {
@@ -66,20 +71,55 @@ impl Publisher<'_> {
         exercise: Option<&Exercise>,
     ) -> Result<String> {
         let text = &line.text;
-        match (kind, line.field().unwrap_or_default(), exercise) {
+        let (key, _, rest) = line.scored_field().unwrap_or_default();
+        match (kind, key, exercise) {
             ("check", ..) => self.condition(text, run),
             ("predict", ..) if text.starts_with("- ") => self.option(line, run, run),
             ("predict", ..) => self.prose(text, run),
-            (_, ("goal", _), Some(exercise)) => {
-                self.option(line, &exercise.starter, exercise.first_case())
+            (_, "goal", Some(exercise)) => self.option(line, &exercise.starter, measured(exercise)),
+            (_, "hint", Some(exercise)) => self.prose(text, &exercise.starter),
+            (_, "rank", Some(exercise)) => self.rung(line, exercise),
+            (_, "solution", Some(exercise)) if exercise.needs_solution() => {
+                self.store_results(line, exercise)
             }
-            (_, ("hint", _), Some(exercise)) => self.prose(text, &exercise.starter),
-            (_, ("run" | "compare" | "starter" | "case", run), _) if self.is_private(run) => {
+            (_, "run" | "compare" | "starter" | "case" | "timed", _)
+                if self.names_private_file(rest) =>
+            {
                 Err("this shows a private file to learners; to do so, give a copy another name"
                     .into())
             }
             _ => Ok(text.clone()),
         }
+    }
+
+    /// A rank with the time of its solution.
+    fn rung(&mut self, line: &Line, exercise: &Exercise) -> Result<String> {
+        let rung = exercise.ladder.iter().find(|rung| rung.line.number == line.number);
+        let Some(Pace::Of(known)) = rung.map(|rung| &rung.pace) else {
+            return Ok(line.text.clone());
+        };
+        let outcome = self.runner.outcome(&measured(exercise).with_answer(known))?;
+        Ok(format!("{} | {}", line.halves(&line.text)?.0, total_microseconds(&outcome.report)))
+    }
+
+    /// Adds a file of the solution's results, and gives the line that names it.
+    fn store_results(&mut self, line: &Line, exercise: &Exercise) -> Result<String> {
+        let Some(solution) = &exercise.rules().solution else { return Ok(line.text.clone()) };
+        let mut text = String::new();
+        for case in &exercise.cases {
+            let Some(number) = case.public_number else { continue };
+            let outcome = self.runner.outcome(&case.run.with_answer(solution))?;
+            for result in exercise.rules().results.iter().filter(|result| result.against.is_none())
+            {
+                let array = outcome.array(&result.name);
+                let array = array.ok_or(format!("the solution gives no `{}`", result.name))?;
+                text += &stored_results::write(number, array);
+            }
+        }
+        let name = format!("expected-{}.txt", self.result_files.len() + 1);
+        let line = format!("expected: {name}");
+        self.result_files.push(File { name, text });
+        Ok(line)
     }
 
     /// A text and its condition.
@@ -116,8 +156,17 @@ impl Publisher<'_> {
         })
     }
 
-    /// Whether a run or a value names a private file.
+    /// Whether a value needs a private file.
     fn is_private(&self, text: &str) -> bool {
+        self.names_private_file(text)
+            || text.split_whitespace().skip(1).any(|word| word == "solution")
+    }
+
+    fn names_private_file(&self, text: &str) -> bool {
         text.split_whitespace().any(|word| self.private.contains(&normal_name(word)))
     }
+}
+
+fn measured(exercise: &Exercise) -> &Run {
+    &exercise.cases[exercise.measured_case()].run
 }

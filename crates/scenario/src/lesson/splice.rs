@@ -1,12 +1,16 @@
-//! Puts a learner's device code into the instructor's program.
+//! Puts a learner's parts into the instructor's program.
 
 use std::ops::Range;
 
 use warpscope_lang::ir::{Expr, ExprKind, Function, Side, Stmt};
-use warpscope_lang::outline::{Item, Role, defined_macros, outline};
+use warpscope_lang::outline::{Item, Role, defined_macros, mentions, outline};
 use warpscope_lang::source::{FileId, Span, plain};
 use warpscope_sim::code::{Code, Processor};
 use warpscope_sim::finding::{Finding, Severity};
+
+use super::Result;
+use super::constants::with_chosen_values;
+use super::rules::{OpenParts, is_device};
 
 pub struct Spliced {
     pub text: String,
@@ -14,49 +18,86 @@ pub struct Spliced {
     answer: Range<usize>,
 }
 
-pub fn splice(starter: &str, answer: &str) -> Spliced {
+/// Fails if the answer gives one of its constants a value that is no number.
+pub fn splice(starter: &str, answer: &str, open: &OpenParts) -> Result<Spliced> {
     let answer = plain(answer);
-    let own = outline(starter);
-    let last_device = own.iter().rposition(is_device).unwrap_or(0);
-    let mut head = String::new();
-    let mut tail = String::new();
-    for (index, item) in own.iter().enumerate() {
-        match item.role {
-            _ if is_device(item) => head += &remains_of(item, starter),
-            Role::HostFunction => tail += &starter[item.range.clone()],
-            _ if index < last_device => head += &starter[item.range.clone()],
-            _ => tail += &starter[item.range.clone()],
-        }
-    }
+    let starter = with_chosen_values(starter, &answer, &open.constants)?;
+    let starter = Starter::new(&starter, open);
+    let (head, tail) = starter.around_answer();
 
-    let is_instructors = |item: &Item| {
-        own.iter().filter(|theirs| !is_device(theirs)).any(|theirs| match item.role {
-            Role::Directive => {
-                let line = last_line(item, &answer);
-                line.contains("include") && line == last_line(theirs, starter)
-            }
-            _ => theirs.name == item.name,
-        })
-    };
-    let mut device = String::new();
+    let mut learners = String::new();
     for item in outline(&answer) {
-        if is_device(&item) || item.role != Role::HostFunction && !is_instructors(&item) {
-            device += &answer[item.range];
+        if starter.takes(&item, &answer) {
+            learners += &answer[item.range];
         } else {
-            device += &remains_of(&item, &answer);
+            learners += &remains_of(&item, &answer);
         }
     }
 
-    let line_end = if device.ends_with('\n') { "" } else { "\n" };
+    let line_end = if learners.ends_with('\n') { "" } else { "\n" };
     // The learner's macros must not reach into `main`.
     let undone: String =
-        defined_macros(&device).iter().map(|name| format!("#undef {name}\n")).collect();
-    let text = format!("{head}{device}{line_end}{undone}{tail}");
-    Spliced { text, answer: head.len()..head.len() + device.len() }
+        defined_macros(&learners).iter().map(|name| format!("#undef {name}\n")).collect();
+    let text = format!("{head}{learners}{line_end}{undone}{tail}");
+    Ok(Spliced { text, answer: head.len()..head.len() + learners.len() })
 }
 
-fn is_device(item: &Item) -> bool {
-    matches!(item.role, Role::Kernel | Role::Device)
+pub struct Starter<'s> {
+    text: &'s str,
+    items: Vec<Item>,
+    open: &'s OpenParts,
+}
+
+impl<'s> Starter<'s> {
+    pub fn new(text: &'s str, open: &'s OpenParts) -> Self {
+        Self { text, items: outline(text), open }
+    }
+
+    /// The fixed code that goes before the answer, and the fixed code that goes after it.
+    fn around_answer(&self) -> (String, String) {
+        let last_open = self.items.iter().rposition(|item| self.open.contains(item)).unwrap_or(0);
+        let mut declared_later: Vec<&str> = self.open.names().map(String::as_str).collect();
+        let mut head = String::new();
+        let mut tail = String::new();
+        for (index, item) in self.items.iter().enumerate() {
+            let text = &self.text[item.range.clone()];
+            let is_code = !matches!(item.role, Role::Macro | Role::Directive);
+            let is_out_of_reach = item.role == Role::HostFunction && !self.open.has_host_code();
+            let needs_answer = is_code && mentions(text, &declared_later);
+            if self.open.contains(item) {
+                head += &remains_of(item, self.text);
+            } else if index >= last_open || is_out_of_reach {
+                tail += text;
+            } else if needs_answer {
+                declared_later.push(&item.name);
+                tail += text;
+            } else {
+                head += text;
+            }
+        }
+        (head, tail)
+    }
+
+    /// Whether an item of an answer gets into the program that is graded.
+    pub fn takes(&self, item: &Item, answer: &str) -> bool {
+        if self.open.contains(item) {
+            return true;
+        }
+        let is_allowed = item.role != Role::HostFunction || self.open.has_host_code();
+        is_allowed && self.fixed_namesakes(item, answer).next().is_none()
+    }
+
+    /// The texts of the starter's fixed items that an item of an answer would stand for.
+    pub fn fixed_namesakes(&self, item: &Item, answer: &str) -> impl Iterator<Item = &'s str> {
+        let line = last_line(item, answer);
+        let is_namesake = move |theirs: &&Item| match item.role {
+            _ if self.open.contains(theirs) => false,
+            Role::Directive => line.contains("include") && line == last_line(theirs, self.text),
+            _ if is_device(item) && !is_device(theirs) => false,
+            _ => theirs.name == item.name,
+        };
+        self.items.iter().filter(is_namesake).map(|theirs| &self.text[theirs.range.clone()])
+    }
 }
 
 fn last_line<'t>(item: &Item, text: &'t str) -> &'t str {
@@ -69,27 +110,48 @@ fn remains_of(item: &Item, text: &str) -> String {
 }
 
 impl Spliced {
-    /// Whether a finding is a warning about the exercise's own code alone, which no answer can mend.
-    pub fn is_fixed_codes_warning(&self, finding: &Finding) -> bool {
-        let is_in_answer =
-            |span: &Span| span.file == FileId::MAIN && self.answer.contains(&(span.start as usize));
-        finding.kind.severity() == Severity::Warning && !finding.places.iter().any(is_in_answer)
+    pub fn answer(&self) -> Range<usize> {
+        self.answer.clone()
     }
 
-    /// Whether the learner's code would run on the host, say as an overload or a constructor.
-    pub fn runs_answer_on_host(&self, code: &Code) -> bool {
+    fn is_in_answer(&self, span: Span) -> bool {
+        span.file == FileId::MAIN && self.answer.contains(&(span.start as usize))
+    }
+
+    /// Whether a finding is a warning about the exercise's own code alone, which no answer can mend.
+    pub fn is_fixed_codes_warning(&self, finding: &Finding) -> bool {
+        let touches_answer = finding.places.iter().any(|&span| self.is_in_answer(span));
+        finding.kind.severity() == Severity::Warning && !touches_answer
+    }
+
+    /// Whether the exercise's host code would run code of the learner's that it does not ask for,
+    /// say as an overload or a constructor.
+    pub fn intrudes_on_host(&self, code: &Code, open: &OpenParts) -> bool {
         let functions = &code.program.functions;
-        let is_answer = |it: &Function| {
-            it.side != Side::Kernel
-                && it.span.file == FileId::MAIN
-                && self.answer.contains(&(it.span.start as usize))
+        let is_intruder = |function: &Function| {
+            let is_asked_for = open.names().any(|name| **name == *function.name);
+            function.side != Side::Kernel && self.is_in_answer(function.span) && !is_asked_for
         };
-        let names_answer =
-            |it: &Expr| matches!(it.kind, ExprKind::Function(id) if is_answer(&functions[id]));
-        let calls_answer = |stmt: &Stmt| stmt.parts().0.iter().any(|expr| expr.any(&names_answer));
-        let on_host = functions.iter().enumerate().filter(|(id, it)| {
-            it.side == Side::Host || code.function(*id, Processor::Host).is_some()
-        });
-        on_host.filter_map(|(_, it)| it.body.as_ref()).any(|body| body.any(&calls_answer))
+        let names_intruder = |expression: &Expr| match expression.kind {
+            ExprKind::Function(id) => is_intruder(&functions[id]),
+            _ => false,
+        };
+        let calls_intruder = |statement: &Stmt| {
+            statement.parts().0.iter().any(|expression| expression.any(&names_intruder))
+        };
+
+        for (id, function) in functions.iter().enumerate() {
+            let is_on_host =
+                function.side == Side::Host || code.function(id, Processor::Host).is_some();
+            // The learner's host code may call its own helpers, also through the library.
+            let may_call_answer = open.has_host_code()
+                && id != code.program.entry
+                && (self.is_in_answer(function.span) || function.span.is_builtin());
+            let intrudes = function.body.as_ref().is_some_and(|body| body.any(&calls_intruder));
+            if is_on_host && intrudes && !may_call_answer {
+                return true;
+            }
+        }
+        false
     }
 }

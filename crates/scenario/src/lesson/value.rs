@@ -8,15 +8,19 @@ use warpscope_sim::report::{FindingReport, LaunchReport, Report};
 use super::Result;
 use super::run::{Run, Runner};
 
-const OF_RUN: [&str; 6] = ["launches", "findings", "exit_code", "finding", "output", "nvcc"];
+const OF_RUN: [&str; 8] =
+    ["launches", "findings", "exit_code", "finding", "output", "nvcc", "time", "copied_bytes"];
+/// With `launch=all` these add up, as the counters do.
+const ADDITIVE: [&str; 5] = ["cycles", "nanoseconds", "microseconds", "blocks", "waves"];
 
 /// Takes a value from a launch, on a GPU with this many SMs.
 type Measure = fn(&LaunchReport, u32) -> f64;
 
 /// Each counter of the report is a value of a launch too.
-const OF_LAUNCH: [(&str, Measure); 12] = [
+const OF_LAUNCH: [(&str, Measure); 13] = [
     ("cycles", |launch, _| launch.cycles as f64),
     ("nanoseconds", |launch, _| launch.nanoseconds as f64),
+    ("microseconds", |launch, _| launch.nanoseconds as f64 / 1e3),
     ("registers", |launch, _| launch.registers.into()),
     ("blocks", |launch, _| launch.grid.volume() as f64),
     ("threads", |launch, _| launch.block.volume() as f64),
@@ -46,6 +50,30 @@ fn is_value_name(name: &str) -> bool {
     OF_RUN.contains(&name)
         || OF_LAUNCH.iter().any(|(known, _)| *known == name)
         || counter(name, &Counters::default()).is_some()
+}
+
+/// How long a run's kernels take together.
+pub fn total_microseconds(report: &Report) -> f64 {
+    report.launches.iter().map(|launch| launch.nanoseconds).sum::<u64>() as f64 / 1e3
+}
+
+fn of_launch(name: &str, launch: &LaunchReport, sms: u32) -> f64 {
+    match OF_LAUNCH.iter().find(|(known, _)| *known == name) {
+        Some((_, measure)) => measure(launch, sms),
+        None => counter(name, &launch.counters).unwrap_or_default(),
+    }
+}
+
+/// Times and counts add up. Of anything else it is the mean over the launches' time.
+fn of_all_launches(name: &str, launches: &[LaunchReport], sms: u32) -> f64 {
+    let is_additive = ADDITIVE.contains(&name) || counter(name, &Counters::default()).is_some();
+    let all_nanoseconds: u64 = launches.iter().map(|launch| launch.nanoseconds).sum();
+    let mut total = 0.0;
+    for launch in launches {
+        let weight = if is_additive { 1 } else { launch.nanoseconds };
+        total += of_launch(name, launch, sms) * weight as f64;
+    }
+    if is_additive { total } else { total / all_nanoseconds.max(1) as f64 }
 }
 
 pub enum Value {
@@ -193,7 +221,9 @@ fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
     }
     let name = name_in(text);
     let run = run_of(text, run, runner)?;
-    let report = runner.report(&run)?;
+    let outcome = runner.outcome(&run)?;
+    let report = &outcome.report;
+    let sms = run.config.settings().gpu.sms;
     let part =
         |key: &str| text.split(' ').find_map(|word| word.strip_prefix(key)?.parse::<usize>().ok());
     let pick = |parts: Vec<&str>, number: usize| {
@@ -202,11 +232,13 @@ fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
     Ok(match name {
         "launches" => Value::Number(report.launches.len() as f64),
         "findings" => Value::Number(report.findings.len() as f64),
+        "time" => Value::Number(total_microseconds(report)),
+        "copied_bytes" => Value::Number(outcome.copied_bytes as f64),
         "exit_code" => {
             report.exit_code.map_or(Value::Text("none".into()), |code| Value::Number(code.into()))
         }
         "finding" => {
-            Value::Text(worst_finding(&report).map_or("none".into(), |it| it.kind.to_string()))
+            Value::Text(worst_finding(report).map_or("none".into(), |it| it.kind.to_string()))
         }
         "nvcc" => {
             Value::Text(report.diagnostics.first().map_or("builds".into(), |it| it.message.clone()))
@@ -217,16 +249,16 @@ fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
             let word = part("word=").map(|it| pick(line.split_whitespace().collect(), it));
             Value::Text(word.unwrap_or_else(|| one_line(&line)))
         }
+        _ if text.split(' ').any(|word| word == "launch=all") => {
+            Value::Number(of_all_launches(name, &report.launches, sms))
+        }
         _ => {
             let index = part("launch=").unwrap_or(0);
             let launch = report
                 .launches
                 .get(index)
                 .ok_or(format!("`{text}`: the run has no launch {index}"))?;
-            Value::Number(match OF_LAUNCH.iter().find(|(known, _)| *known == name) {
-                Some((_, measure)) => measure(launch, run.config.settings().gpu.sms),
-                None => counter(name, &launch.counters).unwrap_or_default(),
-            })
+            Value::Number(of_launch(name, launch, sms))
         }
     })
 }

@@ -1,21 +1,52 @@
 //! What grading makes of an answer.
 
+use std::iter::Sum;
+
 use serde::{Deserialize, Serialize};
 use warpscope_sim::explain::capitalized;
 
+use super::edits::IgnoredEdit;
 use crate::Scenario;
 
 /// The goals that every exercise has before its own, and their places in a verdict.
-pub(super) const COMMON_GOALS: [&str; 3] =
+pub const COMMON_GOALS: [&str; 3] =
     ["It compiles and ends", "The output is right", "There is no finding"];
-const RUNS: usize = 0;
+pub(super) const RUNS: usize = 0;
 pub(super) const OUTPUT: usize = 1;
 pub(super) const NO_FINDING: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
-    /// One for each goal, in order.
+    /// One for each goal, the common ones first.
     pub checks: Vec<Check>,
+    pub cases: Vec<CaseVerdict>,
+    /// One for each of the exercise's own goals.
+    pub goal_scores: Vec<Score>,
+    /// For a right answer to an exercise with ranks.
+    pub standing: Option<Standing>,
+    pub ignored_edits: Vec<IgnoredEdit>,
+}
+
+impl Verdict {
+    pub fn has_passed(&self) -> bool {
+        self.checks.iter().all(Check::has_passed)
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Failure> {
+        self.checks.iter().filter_map(Check::failure)
+    }
+
+    pub fn score(&self) -> Score {
+        let of_cases = self.cases.iter().map(|case| case.score);
+        of_cases.chain(self.goal_scores.iter().copied()).sum()
+    }
+
+    /// A rank needs every goal as well as the time.
+    pub fn rank(&self) -> Option<&str> {
+        let standing = self.standing.as_ref().filter(|_| self.has_passed())?;
+        let earned = standing.limits.iter().rfind(|(_, limit)| standing.microseconds <= *limit);
+        earned.map(|(rank, _)| rank.as_str())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,42 +57,80 @@ pub enum Check {
     NotTried,
 }
 
+impl Check {
+    pub fn has_passed(&self) -> bool {
+        matches!(self, Self::Passed)
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        match self {
+            Self::Failed(failure) => Some(failure),
+            Self::Passed | Self::NotTried => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     pub reason: String,
+    /// It has no files if there is nothing to run.
     pub replay: Scenario,
 }
 
-impl Verdict {
-    pub fn has_passed(&self) -> bool {
-        self.checks.iter().all(|check| *check == Check::Passed)
-    }
-
-    pub fn failures(&self) -> impl Iterator<Item = &Failure> {
-        self.checks
-            .iter()
-            .filter_map(|check| if let Check::Failed(it) = check { Some(&**it) } else { None })
-    }
-
-    /// Keeps the first failure of each goal.
-    pub(super) fn fail(&mut self, goal: usize, reason: String, replay: Scenario) {
+impl Failure {
+    pub(super) fn new(reason: &str, replay: Scenario) -> Self {
         const LONGEST: usize = 400;
-        if self.checks[goal] == Check::Passed {
-            let reason = capitalized(&reason.chars().take(LONGEST).collect::<String>());
-            self.checks[goal] = Check::Failed(Box::new(Failure {
-                replay: Scenario { note: reason.clone(), ..replay },
-                reason,
-            }));
-        }
+        let reason = capitalized(&reason.chars().take(LONGEST).collect::<String>());
+        Self { replay: Scenario { note: reason.clone(), ..replay }, reason }
     }
 
-    /// The answer cannot be judged any further.
-    pub(super) fn abandon(mut self, reason: String, replay: Scenario) -> Self {
-        self.fail(RUNS, reason, replay);
-        self.checks
-            .iter_mut()
-            .filter(|it| **it == Check::Passed)
-            .for_each(|it| *it = Check::NotTried);
-        self
+    pub(super) fn without_replay(reason: &str) -> Self {
+        Self::new(reason, Scenario::default())
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CaseVerdict {
+    /// As the lesson writes them.
+    pub changes: String,
+    pub is_public: bool,
+    pub score: Score,
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Score {
+    pub points: f64,
+    pub out_of: f64,
+}
+
+impl Score {
+    pub(super) fn new(is_earned: bool, out_of: f64) -> Self {
+        Self { points: if is_earned { out_of } else { 0.0 }, out_of }
+    }
+
+    /// To hundredths, as it is shown. Sums are taken before that, so that full marks stay full.
+    pub fn rounded(self) -> Self {
+        let round = |points: f64| (points * 100.0).round() / 100.0;
+        Self { points: round(self.points), out_of: round(self.out_of) }
+    }
+}
+
+impl Sum for Score {
+    fn sum<Scores: Iterator<Item = Self>>(scores: Scores) -> Self {
+        let mut total = Self::default();
+        for score in scores {
+            total.points += score.points;
+            total.out_of += score.out_of;
+        }
+        total
+    }
+}
+
+/// Where an answer stands on a ladder.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Standing {
+    pub microseconds: f64,
+    /// Each rank, the lowest first, with the longest time that earns it.
+    pub limits: Vec<(String, f64)>,
 }

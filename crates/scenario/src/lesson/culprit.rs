@@ -1,0 +1,151 @@
+//! Traces wrong cells back to an array of the GPU, and to the thread that wrote the first of them.
+//! It takes a second run, so that an answer which is right pays nothing for it.
+
+use std::collections::BTreeMap;
+
+use std::rc::Rc;
+
+use warpscope_sim::code::{Code, Pc};
+use warpscope_sim::device::Launch;
+use warpscope_sim::event::{Access, AccessKind, Event, Observer};
+use warpscope_sim::finding::WarpId;
+use warpscope_sim::memory::{Buffer, Kind, Pointer, Region};
+use warpscope_sim::{Machine, lanes};
+
+use super::results::Array;
+use super::run::Run;
+
+pub struct Culprit {
+    /// What the kernel calls the array that the result came from.
+    pub array: String,
+    /// The cell of it at which the result starts.
+    pub first_cell: usize,
+    /// The last launch that was given the array.
+    pub launch: u32,
+    pub writer: Option<Writer>,
+}
+
+pub struct Writer {
+    pub warp: WarpId,
+    pub lane: u32,
+    pub line: u32,
+    /// Such as "thread 5 of block 2".
+    pub name: String,
+}
+
+/// `None` if the result is no copy of an array that a kernel has, as when the host adds up its parts.
+pub fn find(run: &Run, result: &Array, wrong_cell: usize) -> Option<Culprit> {
+    let address = result.address();
+    let mut witness = Witness {
+        address,
+        offset: result.bytes_of(wrong_cell).start,
+        stores: BTreeMap::new(),
+        launches: Vec::new(),
+        copied: BTreeMap::new(),
+    };
+    let mut machine = Machine::new(run.build().ok()?, run.config.settings());
+    machine.run(run.most_work(), &mut witness);
+
+    let is_on_gpu = machine.heap().object(address).is_some_and(|object| object.kind != Kind::Host);
+    let start = if is_on_gpu { address } else { witness.original_of(result)? };
+    let (launch, array) = witness.last_use(start.object(), &machine.code)?;
+    let first_cell = start.small_offset()? as usize / result.bytes_of(0).len();
+    let writer = witness.writer(start.object(), &machine.code);
+    Some(Culprit { array, first_cell, launch, writer })
+}
+
+struct Store {
+    warp: WarpId,
+    lane: usize,
+    pc: Pc,
+}
+
+struct Witness {
+    address: Pointer,
+    /// Of the first wrong cell, in the result.
+    offset: u32,
+    /// The last store at that offset in each object, since any of them may turn out to be the original.
+    stores: BTreeMap<usize, Store>,
+    launches: Vec<Rc<Launch>>,
+    /// Each object as it was when it was last copied from.
+    copied: BTreeMap<usize, Buffer>,
+}
+
+impl Observer for Witness {
+    fn on(&mut self, event: &Event) -> bool {
+        match event {
+            Event::LaunchStarted { launch, .. } => self.launches.push(Rc::clone(launch)),
+            Event::Access(access) if access.kind != AccessKind::Read => self.note_store(access),
+            Event::Copied { pointer, writes: false, heap, .. } => {
+                if let Some(object) = heap.object(*pointer) {
+                    self.copied.insert(pointer.object(), object.buffer.clone());
+                }
+            }
+            _ => {}
+        }
+        false
+    }
+}
+
+impl Witness {
+    fn note_store(&mut self, access: &Access) {
+        if access.object.region() != Region::Heap {
+            return;
+        }
+        let is_result = access.object == self.address.base();
+        let start = if is_result { self.address.offset() as u32 } else { 0 };
+        let footprint = access.footprint;
+        let covers = |lane: &usize| {
+            (start + self.offset).wrapping_sub(footprint.offsets[*lane]) < footprint.width
+        };
+        if let Some(lane) = lanes(footprint.lanes).filter(covers).last() {
+            let store = Store { warp: access.moment.warp, lane, pc: access.pc };
+            self.stores.insert(access.object.object(), store);
+        }
+    }
+
+    /// The object that was copied from and had the result's very bits, preferring one that a kernel wrote.
+    fn original_of(&self, result: &Array) -> Option<Pointer> {
+        let has_result = |buffer: &Buffer| {
+            (0..result.cell_count()).all(|cell| {
+                let bytes = result.bytes_of(cell);
+                bytes.end <= buffer.size()
+                    && buffer.value(bytes.start, bytes.len() as u32) == result.bits(cell)
+            })
+        };
+        let originals = self.copied.iter().filter(|(_, buffer)| has_result(buffer));
+        let (&object, _) = originals.max_by_key(|(object, _)| self.stores.contains_key(object))?;
+        Some(Pointer::to(Region::Heap, object))
+    }
+
+    /// The last launch that could reach an object, and its name there.
+    fn last_use(&self, object: usize, code: &Code) -> Option<(u32, String)> {
+        if let Some(global) = code.program.globals.get(object) {
+            return Some((self.launches.last()?.index, global.name.to_string()));
+        }
+        let writing_launch = self.stores.get(&object).map(|store| store.warp.launch);
+        for launch in self.launches.iter().rev() {
+            if writing_launch.is_some_and(|writing| writing != launch.index) {
+                continue;
+            }
+            for (parameter, words) in launch.arguments_of(&code.program.functions[launch.kernel]) {
+                let is_object = parameter.ty.pointee().is_some()
+                    && Pointer::of_words(words).base() == Pointer::to(Region::Heap, object);
+                if is_object {
+                    return Some((launch.index, parameter.name.to_string()));
+                }
+            }
+        }
+        None
+    }
+
+    fn writer(&self, object: usize, code: &Code) -> Option<Writer> {
+        let Store { warp, lane, pc } = *self.stores.get(&object)?;
+        let launch = self.launches.iter().find(|launch| launch.index == warp.launch)?;
+        let mut name = launch.thread_name(warp.block, warp.warp as usize * 32 + lane);
+        if self.launches.len() > 1 {
+            name += &format!(" in launch {}", warp.launch);
+        }
+        Some(Writer { warp, lane: lane as u32, line: code.statement_line(pc), name })
+    }
+}

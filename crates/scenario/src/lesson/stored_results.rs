@@ -1,0 +1,62 @@
+//! The solution's results for the public cases, which a published exercise has instead of the
+//! solution. Lessons in links hold these files, so the format must stay readable.
+//!
+//! Each line is one result of one case: the case's number, the array's name, its number of cells,
+//! the stride between the cells that follow, and those. A float has an `f` in front, a double a `d`,
+//! and `?` is a cell that the solution leaves unwritten.
+
+use std::collections::BTreeMap;
+
+use super::Result;
+use super::comparison::{Cell, Expected};
+use super::markdown::Line;
+use super::results::Array;
+
+/// Keeps a lesson small enough for a link.
+const MOST_CELLS: usize = 2048;
+
+/// By case, counted from one among the public ones, and by array.
+pub type StoredResults = BTreeMap<(usize, String), Expected>;
+
+pub fn write(case: usize, array: &Array) -> String {
+    // An odd stride reaches every column of a matrix whose width is a power of two.
+    let stride = array.cell_count().div_ceil(MOST_CELLS) | 1;
+    let expected = Expected::of(array, stride);
+    let mut line = format!("{case} {} {} {stride}", array.name, expected.cell_count);
+    for cell in expected.cells {
+        line += &match cell {
+            Cell::Unwritten => " ?".into(),
+            Cell::Integer(_) => format!(" {cell}"),
+            Cell::Float(_) => format!(" f{cell}"),
+            Cell::Double(_) => format!(" d{cell}"),
+        };
+    }
+    line + "\n"
+}
+
+pub fn read(name: &str, text: &str) -> Result<StoredResults> {
+    let read = |line: &Line| {
+        read_line(&line.text).ok_or_else(|| line.blame("this is damaged; publish the lesson again"))
+    };
+    Line::all(name, 1, text).iter().map(read).collect()
+}
+
+fn read_line(line: &str) -> Option<((usize, String), Expected)> {
+    let mut words = line.split_whitespace();
+    let case = words.next()?.parse().ok()?;
+    let array = words.next()?.into();
+    let cell_count: usize = words.next()?.parse().ok()?;
+    let stride = words.next()?.parse().ok().filter(|&stride| stride > 0)?;
+    let cells: Vec<_> = words.map(read_cell).collect::<Option<_>>()?;
+    let is_whole = cells.len() == cell_count.div_ceil(stride);
+    is_whole.then_some(((case, array), Expected { cell_count, stride, cells }))
+}
+
+fn read_cell(word: &str) -> Option<Cell> {
+    match word.split_at_checked(1)? {
+        ("?", "") => Some(Cell::Unwritten),
+        ("f", float) => float.parse().ok().map(Cell::Float),
+        ("d", double) => double.parse().ok().map(Cell::Double),
+        _ => word.parse().ok().map(Cell::Integer),
+    }
+}
