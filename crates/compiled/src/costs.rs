@@ -2,10 +2,11 @@
 //! `tests/conformance/micro`.
 
 use strum::EnumCount;
+use warpscope_lang::intrinsic::Factors;
 use warpscope_lang::ops::Op;
 
 use crate::math_costs;
-use crate::values::{Pure, Value, Values};
+use crate::values::{Kind, Pinned, Pure, Value, Values};
 
 /// A unit that a scheduler feeds, and that may need several cycles for one warp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount, strum::VariantArray)]
@@ -18,6 +19,9 @@ pub enum Pipe {
     Double,
     /// Approximates functions, counts bits, and converts between most types.
     Special,
+    /// Adds and multiplies narrow floats, one or a pair.
+    Half,
+    Tensor,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,6 +41,21 @@ pub struct Cost {
 
 /// From an arithmetic instruction to one that uses its result.
 pub const LATENCY: u16 = 4;
+
+impl Pipe {
+    /// The most floating-point operations that one use does in a lane.
+    pub fn peak_flops(self) -> f32 {
+        let tensor_core = of_tensor_core(Factors::Halves);
+        match self {
+            Self::Float | Self::Double => 2.0,
+            Self::Half => 4.0,
+            Self::Tensor => {
+                f32::from(tensor_core.flops) / f32::from(tensor_core.pipes[self as usize])
+            }
+            Self::Integer | Self::Multiply | Self::Special => 0.0,
+        }
+    }
+}
 
 impl Cost {
     pub const FREE: Self = plain(0, 0);
@@ -82,6 +101,7 @@ const fn integer(instructions: u8) -> Cost {
 }
 
 const FLOAT: Cost = Cost::ONE.using(Pipe::Float, 1);
+const HALF: Cost = plain(1, 5).using(Pipe::Half, 1);
 const DOUBLE: Cost = plain(1, 2 * LATENCY).using(Pipe::Double, 1);
 const SPECIAL: Cost = straight(1, 1, 1, 0, 18);
 const MULTIPLY: Cost = Cost::ONE.using(Pipe::Multiply, 1);
@@ -113,7 +133,10 @@ pub fn of_pure(values: &Values, value: Value, pure: Pure) -> Option<Cost> {
         Pure::Scaled(_) if is_wide => WIDE_MULTIPLY,
         Pure::Scaled(factor) if factor.unsigned_abs().is_power_of_two() => Cost::ONE,
         Pure::Scaled(_) => MULTIPLY,
-        Pure::Compute(op) => Cost { flops: flops(op), ..of_op(values, op, &definition.operands)? },
+        Pure::Compute(op) => Cost {
+            flops: flops(op) << u8::from(is_on_pairs(values, value)),
+            ..of_op(values, op, &definition.operands)?
+        },
         Pure::Reciprocal => straight(9, 10, 3, 0, 68),
         Pure::Math(function) => {
             Cost { flops: 1, ..math_costs::costs(function)[usize::from(is_wide)] }
@@ -127,11 +150,45 @@ pub fn of_pure(values: &Values, value: Value, pure: Pure) -> Option<Cost> {
 fn flops(op: Op) -> u16 {
     use Op::*;
     match op {
-        FmaF32 | FmaF64 => 2,
+        FmaF32 | FmaF64 | FmaF16 | FmaB16 => 2,
+        AddF16 | SubF16 | MulF16 | AddB16 | SubB16 | MulB16 => 1,
         AddF32 | SubF32 | MulF32 | DivF32 | SqrtF32 | RsqrtF32 => 1,
         AddF64 | SubF64 | MulF64 | DivF64 | SqrtF64 | RsqrtF64 => 1,
         _ => 0,
     }
+}
+
+/// Whether arithmetic on narrow floats has one in each half of its registers.
+fn is_on_pairs(values: &Values, value: Value) -> bool {
+    use Op::*;
+    let is_narrow = |value: &Value| {
+        matches!(
+            values.as_pure(*value),
+            Some(Pure::Compute(
+                AddF16 | SubF16 | MulF16 | FmaF16 | AddB16 | SubB16 | MulB16 | FmaB16 | FlipSigns
+            ))
+        )
+    };
+    let oldest_input = |value: &Value| {
+        let inputs = values[*value].operands.iter().copied();
+        inputs.filter(|&input| values.as_constant(input).is_none()).min()
+    };
+    let source = std::iter::successors(Some(value), oldest_input).find(|value| !is_narrow(value));
+    source.filter(|_| is_narrow(&value)).is_some_and(|source| match values[source].kind {
+        Kind::Pinned(Pinned::Load { location, .. }) => location.width >= 4,
+        kind => matches!(kind, Kind::Pure(Pure::Compute(JoinHalves) | Pure::Part(_))),
+    })
+}
+
+/// One instruction of a tensor core. For halves that is 16 × 8 × 16 products.
+pub fn of_tensor_core(factors: Factors) -> Cost {
+    let (uses, latency, flops) = match factors {
+        Factors::Halves | Factors::HalvesIntoHalves | Factors::BFloat16s => (3, 24, 128),
+        Factors::TensorFloats => (4, 33, 64),
+        Factors::SignedBytes | Factors::UnsignedBytes => (2, 17, 0),
+        Factors::Doubles => (8, 25, 16),
+    };
+    Cost { flops, ..plain(1, latency).using(Pipe::Tensor, uses) }
 }
 
 /// Whether a value is a word, or only a word that was widened.
@@ -170,6 +227,14 @@ fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
     };
     Some(match op {
         Move32 | Move64 | WidenU32 | NegF32 | NegF64 | AbsF32 | AbsF64 => return None,
+        // An instruction on narrow floats can take either half of a register, with either sign.
+        FlipSigns | LowHalf | HighHalf => return None,
+        // A pair that goes round a loop has never been apart.
+        JoinHalves
+            if operands.iter().all(|&half| values[half].kind == Kind::Pinned(Pinned::Phi)) =>
+        {
+            return None;
+        }
         // Any instruction can take the opposite of a predicate.
         Eq32 | Xor32 if constant(1).is_some() && are_predicates() => return None,
         Add32 | Sub32 => Cost::ONE,
@@ -210,6 +275,8 @@ fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
         FirstSet32 | Popcount64 | Reverse64 => straight(3, 3, 2, 0, 40),
         LeadingZeros64 | FirstSet64 => straight(7, 7, 2, 0, 52),
         AddF32 | SubF32 | MulF32 | FmaF32 => FLOAT,
+        AddF16 | SubF16 | MulF16 | FmaF16 | AddB16 | SubB16 | MulB16 | FmaB16 | F16ToF32 => HALF,
+        JoinHalves | B16ToF32 | F32ToF16 | F32ToB16 => integer(1),
         AddF64 | SubF64 | MulF64 | FmaF64 | EqF64 | NeF64 | LtF64 | LeF64 | GtF64 | GeF64 => DOUBLE,
         MinF64 | MaxF64 => straight(8, 8, 0, 1, 25),
         DivF32 if constant(0) == Some(1f32.to_bits().into()) => branching(10, 12, 1, 0, 76),
@@ -222,7 +289,7 @@ fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
         RsqrtF64 => branching(14, 19, 1, 5, 67),
         I64ToF32 | U64ToF32 | F64ToF32 | I32ToF64 | U32ToF64 | I64ToF64 | U64ToF64 | F32ToF64
         | F32ToI32 | F32ToU32 | F32ToI64 | F32ToU64 | F64ToI32 | F64ToU32 | F64ToI64 | F64ToU64
-        | HostF64ToI32 | HostF64ToI64 | HostF64ToU64 => SPECIAL,
+        | HostF64ToI32 | HostF64ToI64 | HostF64ToU64 | F64ToF16 | F64ToB16 => SPECIAL,
     })
 }
 
@@ -230,7 +297,7 @@ fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
 /// fused and divisions expanded, but after the maths library is inlined with all of its branches.
 pub fn unrolling_size(values: &Values, value: Value) -> u32 {
     match values.as_pure(value) {
-        Some(Pure::Compute(Op::FmaF32 | Op::FmaF64)) => 2,
+        Some(Pure::Compute(Op::FmaF32 | Op::FmaF64 | Op::FmaF16 | Op::FmaB16)) => 2,
         Some(pure @ Pure::Math(_)) => {
             let cost = of_pure(values, value, pure).unwrap_or(Cost::FREE);
             u32::from(cost.instructions) * if cost.branches { 2 } else { 1 }

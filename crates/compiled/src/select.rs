@@ -98,8 +98,10 @@ impl<'a> Selection<'a> {
                 is_word && is_bare_product(&self.values[operand].operands)
             }
             (Pure::Compute(And32 | Or32 | Xor32), Pure::Compute(And32 | Or32 | Xor32)) => true,
-            (Pure::Compute(AddF32 | SubF32), Pure::Compute(MulF32)) => true,
-            (Pure::Compute(AddF64 | SubF64), Pure::Compute(MulF64)) => true,
+            (Pure::Compute(sum), Pure::Compute(product)) if sum.fused().is_some() => {
+                product.multiplies_floats()
+            }
+            (Pure::Compute(JoinHalves), Pure::Compute(F32ToF16 | F32ToB16)) => true,
             // A comparison can be combined with another predicate as it is made.
             (Pure::Compute(Select32 | And32 | Or32), Pure::Compute(_)) => {
                 let is_comparison =
@@ -124,7 +126,12 @@ impl<'a> Selection<'a> {
                 let instructions = if style == AtomicStyle::Combined { 6 } else { 1 };
                 (Action::Update { width: location.width, style }, plain(instructions, 0))
             }
-            Pinned::Exchange(Collective::SyncWarp) => (Action::Compute, Cost::ONE),
+            Pinned::Exchange(Collective::SyncWarp | Collective::Tile) => {
+                (Action::Compute, Cost::ONE)
+            }
+            Pinned::Exchange(Collective::Multiply(factors)) => {
+                (Action::Compute, costs::of_tensor_core(factors))
+            }
             Pinned::Exchange(Collective::Ballot | Collective::Any | Collective::All)
             | Pinned::Vote => (Action::Compute, plain(2, 16)),
             Pinned::Exchange(Collective::Reduce(_) | Collective::MatchAny) => {
@@ -134,7 +141,8 @@ impl<'a> Selection<'a> {
                 Collective::Shuffle
                 | Collective::ShuffleUp
                 | Collective::ShuffleDown
-                | Collective::ShuffleXor,
+                | Collective::ShuffleXor
+                | Collective::Transpose,
             ) => (Action::Shuffle, plain(words, 0)),
             Pinned::Fence(scope) => (Action::Fence(scope), plain(1, 0)),
             Pinned::Clock => (Action::Clock, plain(1, 8)),
@@ -167,7 +175,7 @@ impl<'a> Selection<'a> {
         let Atomic::Update(op) = atomic else { return AtomicStyle::Integer };
         let adds_one =
             op == Op::Add32 && self.values.as_constant(self.values[value].operands[0]) == Some(1);
-        if matches!(op, Op::AddF32 | Op::AddF64) {
+        if op.fused().is_some() {
             AtomicStyle::Float
         } else if adds_one && location.root.is_shared() && self.placement.uses[value.index()] == 0 {
             AtomicStyle::Count

@@ -13,6 +13,10 @@ pub enum Intrinsic {
     Math(MathFunction),
     /// Builds the result's struct from one argument per field.
     Construct,
+    /// An operation on pairs of narrow floats. The front end spells it with the next two.
+    OnPairs(Op),
+    PairAsWord,
+    WordAsPair,
     Atomic(Atomic, Scope),
     Fence(Scope),
     Barrier(Barrier),
@@ -64,6 +68,27 @@ pub enum Collective {
     MatchAny,
     #[strum(disabled)]
     Reduce(Op),
+    /// The whole warp is about to load or store a tile, or has just done so. Each lane passes the
+    /// tile's address, and the bytes from one of its rows to the next.
+    Tile,
+    /// Turns a matrix of 8 by 8 halves, of which each lane holds two neighbours.
+    Transpose,
+    /// One instruction of a tensor core, on four words of A, two of B and four of C in each lane.
+    #[strum(disabled)]
+    Multiply(Factors),
+}
+
+/// What a tensor core multiplies. The sums are floats, unless the name or the factors say otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+pub enum Factors {
+    Halves,
+    HalvesIntoHalves,
+    BFloat16s,
+    /// Floats, of which it uses 19 bits.
+    TensorFloats,
+    SignedBytes,
+    UnsignedBytes,
+    Doubles,
 }
 
 /// The coordinates that CUDA gives each thread.
@@ -159,6 +184,15 @@ pub enum Runtime {
 }
 
 impl Collective {
+    /// Whether the lanes' accesses before it come before those after it.
+    pub fn orders_memory(self) -> bool {
+        matches!(self, Self::SyncWarp | Self::Tile | Self::Multiply(_))
+    }
+
+    pub fn is_on_matrices(self) -> bool {
+        matches!(self, Self::Tile | Self::Transpose | Self::Multiply(_))
+    }
+
     pub fn is_shuffle(self) -> bool {
         matches!(self, Self::Shuffle | Self::ShuffleUp | Self::ShuffleDown | Self::ShuffleXor)
     }
@@ -172,6 +206,9 @@ impl Intrinsic {
             ["Op", op] => Self::Op(op.parse().ok()?),
             ["Math", function] => Self::Math(function.parse().ok()?),
             ["Construct"] => Self::Construct,
+            ["OnPairs", op] => Self::OnPairs(op.parse().ok()?),
+            ["PairAsWord"] => Self::PairAsWord,
+            ["WordAsPair"] => Self::WordAsPair,
             ["Atomic", scope, kind] => {
                 let atomic = match kind {
                     "Exchange" => Atomic::Exchange,
@@ -183,6 +220,9 @@ impl Intrinsic {
             ["Fence", scope] => Self::Fence(scope.parse().ok()?),
             ["Barrier", kind] => Self::Barrier(kind.parse().ok()?),
             ["Warp", "Reduce", op] => Self::Collective(Collective::Reduce(op.parse().ok()?)),
+            ["Warp", "Multiply", factors] => {
+                Self::Collective(Collective::Multiply(factors.parse().ok()?))
+            }
             ["Warp", kind] => Self::Collective(kind.parse().ok()?),
             ["ActiveMask"] => Self::ActiveMask,
             ["Clock"] => Self::Clock,
@@ -192,10 +232,30 @@ impl Intrinsic {
         })
     }
 
+    pub fn is_only_on_gpu(self) -> bool {
+        matches!(
+            self,
+            Self::Atomic(..)
+                | Self::Fence(_)
+                | Self::Barrier(_)
+                | Self::Collective(_)
+                | Self::ActiveMask
+                | Self::Clock
+        )
+    }
+
     /// The first compute capability that has this, as in `__CUDA_ARCH__`.
     pub(crate) fn first_arch(self) -> u32 {
         match self {
-            Self::Collective(Collective::MatchAny) => 700,
+            Self::Collective(Collective::Multiply(
+                Factors::BFloat16s | Factors::TensorFloats | Factors::Doubles,
+            )) => 800,
+            Self::Collective(
+                Collective::MatchAny
+                | Collective::Tile
+                | Collective::Transpose
+                | Collective::Multiply(_),
+            ) => 700,
             Self::Collective(Collective::Reduce(_)) => 800,
             _ => 0,
         }

@@ -369,7 +369,10 @@ impl Expr {
     pub fn starts_from_previous(&self) -> bool {
         match &self.kind {
             ExprKind::Previous => true,
-            ExprKind::Op(_, operands) => operands.iter().any(Self::starts_from_previous),
+            ExprKind::Op(_, operands)
+            | ExprKind::Intrinsic(Intrinsic::PairAsWord | Intrinsic::WordAsPair, operands) => {
+                operands.iter().any(Self::starts_from_previous)
+            }
             ExprKind::Retype(inner) => inner.starts_from_previous(),
             ExprKind::Offset { pointer, index, .. } => {
                 pointer.starts_from_previous() || index.starts_from_previous()

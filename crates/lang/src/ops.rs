@@ -4,8 +4,15 @@
 //! conversions to integers saturate, and a division by zero gives all ones. For the host,
 //! `sides.rs` picks other operations where x86 differs.
 
+pub mod narrow_float;
+
+use self::narrow_float::NarrowFloat;
 use crate::ast::BinaryOp;
+
 use crate::types::Class;
+
+const HALF: NarrowFloat = NarrowFloat::HALF;
+const BFLOAT16: NarrowFloat = NarrowFloat::BFLOAT16;
 
 /// A value that fits in one or two 32-bit registers.
 pub trait Bits: Copy {
@@ -124,6 +131,24 @@ operations! {
     [FmaF32: f32] (a: T, b: T, c: T) { fused_multiply_add(a, b, c) }
     [FmaF64: f64] (a: T, b: T, c: T) { libm::fma(a, b, c) }
 
+    // These work on one `half` (F16) or `bfloat16` (B16), and on a pair in one word.
+    [AddF16: u32] (a: T, b: T) { HALF.on_pairs([a, b, 0], sum) }
+    [AddB16: u32] (a: T, b: T) { BFLOAT16.on_pairs([a, b, 0], sum) }
+    [SubF16: u32] (a: T, b: T) { HALF.on_pairs([a, b, 0], difference) }
+    [SubB16: u32] (a: T, b: T) { BFLOAT16.on_pairs([a, b, 0], difference) }
+    [MulF16: u32] (a: T, b: T) { HALF.on_pairs([a, b, 0], product) }
+    [MulB16: u32] (a: T, b: T) { BFLOAT16.on_pairs([a, b, 0], product) }
+    [FmaF16: u32] (a: T, b: T, c: T) { HALF.on_pairs([a, b, c], product_and_sum) }
+    [FmaB16: u32] (a: T, b: T, c: T) { BFLOAT16.on_pairs([a, b, c], product_and_sum) }
+    [FlipSigns: u32] (a: T, signs: T) { a ^ signs }
+    [JoinHalves: u32] (low: T, high: T) { high << 16 | low }
+    [LowHalf: u32] (a: T) { a & 0xffff }
+    [HighHalf: u32] (a: T) { a >> 16 }
+    [F16ToF32: u32] (a: T) { HALF.value(a) as f32 }
+    [B16ToF32: u32] (a: T) { a << 16 }
+    [F32ToF16: f32, F64ToF16: f64] (a: T) { HALF.nearest(a as f64) }
+    [F32ToB16: f32, F64ToB16: f64] (a: T) { BFLOAT16.nearest(a as f64) }
+
     [Eq32: u32, Eq64: u64, EqF32: f32, EqF64: f64] (a: T, b: T) { a == b }
     [Ne32: u32, Ne64: u64, NeF32: f32, NeF64: f64] (a: T, b: T) { a != b }
     [LtI32: i32, LtU32: u32, LtI64: i64, LtU64: u64, LtF32: f32, LtF64: f64] (a: T, b: T) { a < b }
@@ -142,6 +167,23 @@ operations! {
     // An x86 host gives the lowest signed number for whatever is out of range.
     [HostF64ToI32: i32, HostF64ToI64: i64] (a: f64) { if a < -(T::MIN as f64) { a as T } else { T::MIN } }
     [HostF64ToU64: u64] (a: f64) { if a >= T::MAX as f64 { 0 } else if a >= 0.0 { a as T } else if a < 0.0 { a as i64 as T } else { 1 << 63 } }
+}
+
+fn sum([a, b, _]: [f64; 3]) -> f64 {
+    a + b
+}
+
+fn difference([a, b, _]: [f64; 3]) -> f64 {
+    a - b
+}
+
+fn product([a, b, _]: [f64; 3]) -> f64 {
+    a * b
+}
+
+/// A double has so many more digits than a narrow float that only the last rounding shows.
+fn product_and_sum([a, b, c]: [f64; 3]) -> f64 {
+    a * b + c
 }
 
 /// `a * b + c`, rounded once. It has no branch, so that a loop over lanes is vectorised.
@@ -189,6 +231,25 @@ impl Op {
             }
         }
         self.apply(Rows)
+    }
+
+    pub fn multiplies_floats(self) -> bool {
+        matches!(self, Self::MulF32 | Self::MulF64 | Self::MulF16 | Self::MulB16)
+    }
+
+    pub(crate) fn subtracts_floats(self) -> bool {
+        matches!(self, Self::SubF32 | Self::SubF64 | Self::SubF16 | Self::SubB16)
+    }
+
+    /// For a sum or a difference of floats, the same fused with a product.
+    pub fn fused(self) -> Option<Self> {
+        match self {
+            Self::AddF32 | Self::SubF32 => Some(Self::FmaF32),
+            Self::AddF64 | Self::SubF64 => Some(Self::FmaF64),
+            Self::AddF16 | Self::SubF16 => Some(Self::FmaF16),
+            Self::AddB16 | Self::SubB16 => Some(Self::FmaB16),
+            _ => None,
+        }
     }
 
     /// Whether a zero second operand is a fault.

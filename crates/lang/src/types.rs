@@ -5,6 +5,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::lexer::Name;
+use crate::ops::narrow_float::NarrowFloat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -28,11 +29,15 @@ pub enum Scalar {
     LongLong,
     #[strum(serialize = "unsigned long long")]
     ULongLong,
+    Half,
+    #[strum(serialize = "nv_bfloat16")]
+    BFloat16,
     Float,
     Double,
 }
 
-/// How a value is held in registers. Narrow integers are kept extended to 32 bits.
+/// How a value is held in registers. Narrow integers are kept extended to 32 bits, and narrow
+/// floats as their bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Class {
     I32,
@@ -48,14 +53,26 @@ impl Scalar {
         use Scalar::*;
         match self {
             Bool | Char | SChar | UChar => 1,
-            Short | UShort => 2,
+            Short | UShort | Half | BFloat16 => 2,
             Int | UInt | Float => 4,
             Long | ULong | LongLong | ULongLong | Double => 8,
         }
     }
 
     pub fn is_float(self) -> bool {
-        self >= Self::Float
+        self >= Self::Half
+    }
+
+    pub fn is_narrow_float(self) -> bool {
+        self.narrow_float().is_some()
+    }
+
+    pub fn narrow_float(self) -> Option<NarrowFloat> {
+        match self {
+            Self::Half => Some(NarrowFloat::HALF),
+            Self::BFloat16 => Some(NarrowFloat::BFLOAT16),
+            _ => None,
+        }
     }
 
     pub fn is_signed(self) -> bool {
@@ -72,13 +89,14 @@ impl Scalar {
     pub fn common(self, other: Self) -> Self {
         match (self.min(other), self.max(other)) {
             (Self::ULong, Self::LongLong) => Self::ULongLong,
+            (Self::Half, Self::BFloat16) => Self::Float,
             (_, wider) => wider.promoted(),
         }
     }
 
     pub fn class(self) -> Class {
         match self.promoted() {
-            Self::UInt => Class::U32,
+            Self::UInt | Self::Half | Self::BFloat16 => Class::U32,
             Self::Long | Self::LongLong => Class::I64,
             Self::ULong | Self::ULongLong => Class::U64,
             Self::Float => Class::F32,

@@ -78,6 +78,9 @@ pub struct Gpu {
     pub integer_cycles: u32,
     pub double_cycles: u32,
     pub special_cycles: u32,
+    pub half_cycles: u32,
+    /// A product of 16 × 8 × 16 halves takes three times this.
+    pub tensor_cycles: u32,
     /// An SM starts a block at most this often.
     pub dispatch_cycles: u32,
     /// From a block's end to the start of the next in its place.
@@ -119,6 +122,8 @@ const H100: Gpu = Gpu {
     integer_cycles: 2,
     double_cycles: 2,
     special_cycles: 8,
+    half_cycles: 1,
+    tensor_cycles: 2,
     dispatch_cycles: 156,
     turnover_cycles: 275,
 };
@@ -144,6 +149,8 @@ const RTX4090: Gpu = Gpu {
     l2_sectors_per_cycle: 64,
     bus_bytes_per_ns: 25,
     double_cycles: 64,
+    half_cycles: 2,
+    tensor_cycles: 5,
     ..H100
 };
 
@@ -204,6 +211,7 @@ impl Preset {
                 integer_cycles: 1,
                 special_cycles: 4,
                 double_cycles: 32,
+                half_cycles: 128,
                 ..H100
             },
             Self::T4 => Gpu {
@@ -246,6 +254,7 @@ impl Preset {
                 bus_bytes_per_ns: 25,
                 float_cycles: 2,
                 double_cycles: 4,
+                tensor_cycles: 3,
                 ..H100
             },
             Self::Rtx4090 => RTX4090,
@@ -298,6 +307,8 @@ impl Gpu {
             Pipe::Integer | Pipe::Multiply => self.integer_cycles,
             Pipe::Double => self.double_cycles,
             Pipe::Special => self.special_cycles,
+            Pipe::Half => self.half_cycles,
+            Pipe::Tensor => self.tensor_cycles,
         }
     }
 

@@ -15,6 +15,8 @@ const DIGITS: usize = 6;
 
 pub fn number_kind(scalar: Scalar) -> Number {
     match scalar {
+        Scalar::Half => Number::Half,
+        Scalar::BFloat16 => Number::BFloat16,
         Scalar::Float => Number::Float,
         Scalar::Double => Number::Double,
         _ if scalar.is_signed() => Number::Signed,

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Anchor;
+use warpscope_lang::ops::narrow_float::NarrowFloat;
 use warpscope_sim::config::Config;
 use warpscope_sim::device::{Dim3, Stall};
 use warpscope_sim::finding::WarpId;
@@ -190,6 +191,8 @@ data! {
     pub enum Number {
         Signed,
         Unsigned,
+        Half,
+        BFloat16,
         Float,
         Double,
     }
@@ -266,6 +269,8 @@ impl Number {
         match self {
             Self::Signed => bits as i64 as f64,
             Self::Unsigned => bits as f64,
+            Self::Half => NarrowFloat::HALF.value(bits as u32),
+            Self::BFloat16 => NarrowFloat::BFLOAT16.value(bits as u32),
             Self::Float => f32::from_bits(bits as u32).into(),
             Self::Double => f64::from_bits(bits),
         }

@@ -3,6 +3,7 @@
 use warpscope_lang::Name;
 use warpscope_lang::intrinsic::{Atomic, Intrinsic, Library};
 use warpscope_lang::ir::{Expr, ExprKind, FunctionId, Side};
+use warpscope_lang::ops::Op;
 use warpscope_lang::types::Type;
 
 use super::Lowering;
@@ -84,10 +85,7 @@ impl Lowering<'_, '_> {
         let operand = |it: &mut Self, index: usize| {
             arguments.get(index).map_or(Reg::ZERO, |argument| it.value(argument, None))
         };
-        if !matches!(
-            intrinsic,
-            Intrinsic::Math(_) | Intrinsic::Library(_) | Intrinsic::Label(_) | Intrinsic::Goto(_)
-        ) {
+        if intrinsic.is_only_on_gpu() {
             self.require(Processor::Device);
         }
         match intrinsic {
@@ -96,6 +94,15 @@ impl Lowering<'_, '_> {
                 let function =
                     if self.source.tuning.is_fast_math { function.fast() } else { function };
                 self.emit(Instruction::Math { function, result, operands });
+            }
+            Intrinsic::PairAsWord => {
+                let pair = operand(self, 0);
+                self.compute(Op::JoinHalves, dst, [pair, pair.plus(1)]);
+            }
+            Intrinsic::WordAsPair => {
+                let word = self.temporary(1);
+                self.value(&arguments[0], Some(word));
+                self.split_halves(word, dst);
             }
             Intrinsic::Atomic(atomic, scope) => {
                 let (pointer, location) = self.atomic_pointer(&arguments[0]);
@@ -147,7 +154,10 @@ impl Lowering<'_, '_> {
                 self.jump(label);
             }
             // The front end has replaced these.
-            Intrinsic::Op(_) | Intrinsic::Construct | Intrinsic::Guarded(_) => {}
+            Intrinsic::Op(_)
+            | Intrinsic::OnPairs(_)
+            | Intrinsic::Construct
+            | Intrinsic::Guarded(_) => {}
         }
         dst
     }

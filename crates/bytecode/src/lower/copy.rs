@@ -42,7 +42,7 @@ fn pieces(ty: &Type, leaves: &[Leaf]) -> Option<Vec<Piece>> {
     let is_packed = is_copy
         && !has_padding
         && size == ty.alignment()
-        && size <= 8
+        && (size <= 8 || size == WIDEST_ACCESS && are_narrow_floats(leaves))
         && leaves.iter().all(|leaf| leaf.scalar.size() < 4);
     (!is_packed).then(|| {
         leaves
@@ -50,6 +50,11 @@ fn pieces(ty: &Type, leaves: &[Leaf]) -> Option<Vec<Piece>> {
             .map(|leaf| piece(leaf.offset, leaf.row, leaf.scalar.size(), leaf.scalar.is_signed()))
             .collect()
     })
+}
+
+/// Whether a value is made of pairs such as `half2`, which hardware keeps in one register.
+fn are_narrow_floats(leaves: &[Leaf]) -> bool {
+    leaves.len().is_multiple_of(2) && leaves.iter().all(|leaf| leaf.scalar.is_narrow_float())
 }
 
 fn copy_access(width: u64) -> Access {
@@ -68,6 +73,11 @@ impl Lowering<'_, '_> {
             }
         }
         dst
+    }
+
+    pub(super) fn split_halves(&mut self, word: Reg, pair: Reg) {
+        self.compute(Op::LowHalf, pair, [word]);
+        self.compute(Op::HighHalf, pair.plus(1), [word]);
     }
 
     pub(super) fn moved_value(&mut self, from: Reg, ty: &Type, dst: Option<Reg>) -> Reg {
@@ -89,6 +99,13 @@ impl Lowering<'_, '_> {
             Some(pieces) => pieces.iter().for_each(|piece| {
                 self.load(&address.plus(piece.offset), piece.access, first.plus(piece.row))
             }),
+            None if are_narrow_floats(&leaves) => {
+                let words = self.temporary(4);
+                self.load(address, copy_access(ty.alignment()), words);
+                for word in 0..leaves.len() as u32 / 2 {
+                    self.split_halves(words.plus(word), first.plus(2 * word));
+                }
+            }
             None => {
                 let packed = self.temporary(2);
                 self.load(address, copy_access(ty.alignment()), packed);
@@ -119,6 +136,14 @@ impl Lowering<'_, '_> {
             return pieces.iter().for_each(|piece| {
                 self.store(&address.plus(piece.offset), piece.access, value.plus(piece.row))
             });
+        }
+        if are_narrow_floats(&leaves) {
+            let words = self.temporary(4);
+            for word in 0..leaves.len() as u32 / 2 {
+                let low = value.plus(2 * word);
+                self.compute(Op::JoinHalves, words.plus(word), [low, low.plus(1)]);
+            }
+            return self.store(address, copy_access(ty.alignment()), words);
         }
         let (packed, part) = (self.temporary(2), self.temporary(1));
         for leaf in leaves {

@@ -1,7 +1,7 @@
 //! What each instruction does to the state.
 
 use warpscope_bytecode::analysis::BlockId;
-use warpscope_bytecode::{Computation, Instruction, Pc, Reg, Rows};
+use warpscope_bytecode::{Computation, Exchange, Instruction, Pc, Reg, Rows};
 use warpscope_lang::intrinsic::Collective;
 use warpscope_lang::math::MathFunction;
 use warpscope_lang::ops::Op;
@@ -9,7 +9,7 @@ use warpscope_lang::ops::Op;
 use super::state::{State, is_in_registers};
 use super::{Edge, RETURN, Translator};
 use crate::costs;
-use crate::values::{Pinned, Pure, Value};
+use crate::values::{Kind, Pinned, Pure, Value};
 
 /// Where translation goes on after an instruction.
 pub enum Next {
@@ -86,16 +86,7 @@ impl Translator<'_> {
             Instruction::Depart { .. } | Instruction::ActiveMask { .. } => {
                 self.effect_on_registers(Pinned::Vote, instruction, &mut state);
             }
-            Instruction::Exchange(exchange) => {
-                if exchange.collective == Collective::SyncWarp {
-                    state.synchronize();
-                }
-                self.effect_on_registers(
-                    Pinned::Exchange(exchange.collective),
-                    instruction,
-                    &mut state,
-                );
-            }
+            Instruction::Exchange(exchange) => self.exchange(exchange, &mut state),
             Instruction::Library { .. } | Instruction::Launch { .. } => {
                 self.call_outside(instruction, &mut state)
             }
@@ -137,6 +128,29 @@ impl Translator<'_> {
             self.add_to_size(value, costs::unrolling_size(&self.graph.values, value));
         }
         value
+    }
+
+    fn exchange(&mut self, exchange: Exchange, state: &mut State) {
+        let word = self.read(state, exchange.value.first.rows(1));
+        let is_from_shared = matches!(
+            self.graph.values[word].kind,
+            Kind::Pinned(Pinned::Load { location, .. }) if location.root.is_shared()
+        );
+        match exchange.collective {
+            // This is only for the checks.
+            Collective::Tile => return,
+            // The load of a matrix from shared memory can turn it on the way.
+            Collective::Transpose if is_from_shared => {
+                return self.write(state, exchange.result.first, word);
+            }
+            Collective::SyncWarp => state.synchronize(),
+            _ => {}
+        }
+        self.effect_on_registers(
+            Pinned::Exchange(exchange.collective),
+            &Instruction::Exchange(exchange),
+            state,
+        );
     }
 
     fn index(&mut self, index: Pure, result: Reg, state: &mut State) {

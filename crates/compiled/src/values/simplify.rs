@@ -105,6 +105,10 @@ impl Values {
             (Select32 | Select64, _) => return self.choice(first, operands[1], operands[2]),
             (Or32 | Or64 | Xor32 | Xor64 | ShrI32 | ShrU32 | ShrI64 | ShrU64, Some(0)) => first,
             (And32 | And64, Some(0)) => operands[1],
+            (LowHalf | HighHalf, _) if self.as_pure(first) == Some(Pure::Compute(JoinHalves)) => {
+                self[first].operands[usize::from(op == HighHalf)]
+            }
+            (JoinHalves, _) => return self.word_of_halves(first, operands[1]),
             // Bits of a constant above a mask cannot change what is below it.
             (And32, Some(mask)) if self.sum_of(first).constant & !ones_up_to(mask) > 0 => {
                 let mut sum = self.sum_of(first);
@@ -141,6 +145,14 @@ impl Values {
             }
             _ => return None,
         })
+    }
+
+    /// The word whose two halves these are, if there is one.
+    fn word_of_halves(&self, low: Value, high: Value) -> Option<Value> {
+        let word_of = |half: Value, op| {
+            (self.as_pure(half) == Some(Pure::Compute(op))).then(|| self[half].operands[0])
+        };
+        word_of(low, Op::LowHalf).filter(|&word| word_of(high, Op::HighHalf) == Some(word))
     }
 
     fn choice(&self, test: Value, if_true: Value, if_false: Value) -> Option<Value> {

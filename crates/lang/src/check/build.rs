@@ -1,5 +1,6 @@
 //! Builds typed expressions, folding constants on the way.
 
+use super::narrow;
 use crate::ast::BinaryOp;
 use crate::ir::{Expr, ExprKind, FunctionId, Stmt, StmtKind};
 use crate::ops::Op;
@@ -28,8 +29,26 @@ pub fn operation(op: Op, operands: Vec<Expr>, ty: impl Into<Type>, span: Span) -
 /// Applies `op` to operands that already have their common type. `None` if C has no such operator.
 pub fn arithmetic(op: BinaryOp, left: Expr, right: Expr, span: Span) -> Option<Expr> {
     let scalar = left.ty.scalar()?;
+    if scalar.is_narrow_float() {
+        return narrow::arithmetic(op, left, right, span);
+    }
     let ty = if op.is_comparison() { Scalar::Bool } else { scalar };
     Some(operation(Op::binary(op, scalar.class())?, vec![left, right], ty, span))
+}
+
+/// A float with the other sign. An integer stands for a pair of narrow floats.
+pub fn negated(value: Expr) -> Expr {
+    let ty = value.ty.unqualified();
+    let span = value.span;
+    let signs = |bits| constant(bits, Scalar::UInt, span);
+    match ty.scalar() {
+        Some(Scalar::Double) => operation(Op::NegF64, vec![value], ty, span),
+        Some(Scalar::Float) => operation(Op::NegF32, vec![value], ty, span),
+        Some(Scalar::Half | Scalar::BFloat16) => {
+            operation(Op::FlipSigns, vec![value, signs(0x8000)], ty, span)
+        }
+        _ => operation(Op::FlipSigns, vec![value, signs(0x8000_8000)], ty, span),
+    }
 }
 
 pub fn retype(expr: Expr, ty: impl Into<Type>) -> Expr {
@@ -50,6 +69,10 @@ pub fn convert(expr: Expr, to: Scalar) -> Expr {
     let (from, span) = (expr.ty.scalar().unwrap_or(to), expr.span);
     if from == to {
         return retype(expr, to);
+    } else if from.is_narrow_float() {
+        return convert(narrow::widened(expr), to);
+    } else if to.is_narrow_float() {
+        return narrow::narrowed(expr, to);
     }
     if to == Scalar::Bool {
         let op = Op::binary(BinaryOp::Ne, from.class()).unwrap_or(Op::Ne32);

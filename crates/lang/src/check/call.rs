@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::overload::{Call, Candidate};
-use super::{Callable, Checker, Symbol, build};
+use super::{Callable, Checker, Symbol, build, narrow};
 use crate::ast::{self, CONSTRUCTOR, DESTRUCTOR, Definition, ExprKind as Syntax, Path};
 use crate::diagnostic::{Error, Result, bail};
 use crate::intrinsic::Intrinsic;
@@ -232,6 +232,7 @@ impl Checker<'_> {
     ) -> Expr {
         let kind = match intrinsic {
             Intrinsic::Op(op) => return build::operation(op, arguments, ty, span),
+            Intrinsic::OnPairs(op) => return narrow::on_pairs(op, arguments, ty, span),
             Intrinsic::Math(function) if arguments.iter().all(|it| it.constant().is_some()) => {
                 let operand = |index| arguments.get(index).and_then(Expr::constant).unwrap_or(0);
                 ExprKind::Constant(function.evaluate(ty.size() == Some(8), operand(0), operand(1)))

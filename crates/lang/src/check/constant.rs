@@ -112,7 +112,7 @@ fn to_bits(bytes: &[u8], ty: &Type) -> Option<u64> {
         .iter()
         .rev()
         .fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-    if scalar.size() < 4 {
+    if scalar.size() < 4 && !scalar.is_float() {
         build::integer(bits.into(), scalar, Span::default()).constant()
     } else {
         Some(bits)

@@ -189,6 +189,13 @@ impl Checker<'_> {
             (TypeKind::Enum(_, a), TypeKind::Scalar(b)) if a == b || a.promoted() == *b => {
                 return Some(Fit { rank: Rank::Promotion, tie: Some(u8::from(a != b)) });
             }
+            // In CUDA a narrow float is a class, which sooner becomes a `float` than anything else.
+            (TypeKind::Scalar(a) | TypeKind::Enum(_, a), TypeKind::Scalar(b))
+                if a.is_narrow_float() || b.is_narrow_float() =>
+            {
+                let tie = Some(u8::from(*b != Scalar::Float));
+                return (!self.in_conversion).then_some(Fit { rank: Rank::Custom, tie });
+            }
             (TypeKind::Scalar(a) | TypeKind::Enum(_, a), TypeKind::Scalar(b)) => {
                 let promoted = if *a == Scalar::Float { Scalar::Double } else { a.promoted() };
                 Some(if promoted == *b { Rank::Promotion } else { Rank::Conversion })

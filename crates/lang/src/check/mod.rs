@@ -17,6 +17,7 @@ mod lambda;
 mod launch;
 mod lifetime;
 mod member;
+mod narrow;
 mod nvcc;
 mod operator;
 mod overload;

@@ -115,12 +115,7 @@ impl Checker<'_> {
         let value = build::convert(value, scalar);
         match (op, scalar) {
             (UnaryOp::Plus, _) => Ok(build::copied(value)),
-            (UnaryOp::Minus, Scalar::Float) => {
-                Ok(build::operation(Op::NegF32, vec![value], scalar, span))
-            }
-            (UnaryOp::Minus, Scalar::Double) => {
-                Ok(build::operation(Op::NegF64, vec![value], scalar, span))
-            }
+            (UnaryOp::Minus, _) if scalar.is_float() => Ok(Expr { span, ..build::negated(value) }),
             (UnaryOp::Minus, _) => {
                 binary(BinaryOp::Sub, build::constant(0, scalar, span), value, span)
             }

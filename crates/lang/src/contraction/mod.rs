@@ -10,15 +10,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::choice::Fusion;
 use self::values::Node;
+use crate::check::build::negated;
 use crate::intrinsic::Intrinsic;
 use crate::ir::{Expr, ExprKind, Function, Local};
-use crate::ops::Op;
 
 pub fn fuse(function: &mut Function) {
     let Some(body) = &mut function.body else { return };
     let mut multiplies = false;
     body.visit_expressions(&mut |expr| {
-        multiplies |= matches!(expr.kind, ExprKind::Op(Op::MulF32 | Op::MulF64, _));
+        multiplies |= matches!(expr.kind, ExprKind::Op(op, _) if op.multiplies_floats());
     });
     if !multiplies {
         return;
@@ -98,8 +98,8 @@ impl Rewriter<'_> {
 
     fn fuse(&mut self, sum: &mut Expr, fusion: &Fusion) {
         let ExprKind::Op(op, operands) = &mut sum.kind else { return };
-        let is_double = matches!(op, Op::AddF64 | Op::SubF64);
-        let subtracts = matches!(op, Op::SubF32 | Op::SubF64);
+        let Some(fused) = op.fused() else { return };
+        let subtracts = op.subtracts_floats();
         let mut product = operands.remove(fusion.side);
         let mut addend = operands.remove(0);
 
@@ -114,15 +114,12 @@ impl Rewriter<'_> {
             _ => take_factors(&mut product),
         };
         if fusion.is_negated != (subtracts && fusion.side == 1) {
-            left = negated(left, is_double);
+            left = negated(left);
         }
         if subtracts && fusion.side == 0 {
-            addend = negated(addend, is_double);
+            addend = negated(addend);
         }
-        sum.kind = ExprKind::Op(
-            if is_double { Op::FmaF64 } else { Op::FmaF32 },
-            vec![left, right, addend],
-        );
+        sum.kind = ExprKind::Op(fused, vec![left, right, addend]);
         if let Some(first) = first {
             let placeholder = Expr::new(ExprKind::Previous, sum.ty.clone(), sum.span);
             sum.kind = ExprKind::Sequence(first.into(), std::mem::replace(sum, placeholder).into());
@@ -133,7 +130,9 @@ impl Rewriter<'_> {
 /// Whether working an expression out may change anything.
 fn acts(expr: &Expr) -> bool {
     expr.any(&|part| match &part.kind {
-        ExprKind::Intrinsic(intrinsic, _) => !matches!(intrinsic, Intrinsic::Math(_)),
+        ExprKind::Intrinsic(intrinsic, _) => {
+            !matches!(intrinsic, Intrinsic::Math(_) | Intrinsic::PairAsWord | Intrinsic::WordAsPair)
+        }
         kind => matches!(kind, ExprKind::Assign { .. } | ExprKind::Call(..)),
     })
 }
@@ -145,14 +144,4 @@ fn take_factors(product: &mut Expr) -> [Expr; 2] {
         [inner] => take_factors(inner),
         parts => [0, 1].map(|index| std::mem::replace(parts[index], placeholder.clone())),
     }
-}
-
-fn negated(value: Expr, is_double: bool) -> Expr {
-    let op = if is_double { Op::NegF64 } else { Op::NegF32 };
-    let (ty, span) = (value.ty.unqualified(), value.span);
-    let kind = match value.kind {
-        ExprKind::Constant(bits) => ExprKind::Constant(op.evaluate([bits, 0, 0])),
-        _ => ExprKind::Op(op, vec![value]),
-    };
-    Expr::new(kind, ty, span)
 }

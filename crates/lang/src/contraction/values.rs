@@ -301,9 +301,9 @@ impl Flow<'_> {
         }
         match (op, Node::of(expr)) {
             (NegF32 | NegF64, _) => return Held { is_negated: !held[0].is_negated, ..held[0] },
-            (AddF32 | AddF64 | SubF32 | SubF64, Some(node)) => self.sums.push(Sum {
+            (_, Some(node)) if op.fused().is_some() => self.sums.push(Sum {
                 node,
-                subtracts: matches!(op, SubF32 | SubF64),
+                subtracts: op.subtracts_floats(),
                 operands: [held[0], held[1]],
                 are_written_out: [0, 1].map(|side| is_written_product(&operands[side])),
                 are_replaceable: [0, 1].map(|side| {
@@ -336,10 +336,10 @@ impl Flow<'_> {
             ..Value::default()
         };
         let rank = 1 + held.iter().map(|it| it.rank).max().unwrap_or(0);
-        let is_product = is_exact || matches!(op, MulF32 | MulF64);
+        let is_product = is_exact || op.multiplies_floats();
         let mut inputs: Vec<_> =
             held.iter().map(|it| (it.value, it.is_negated && !is_product)).collect();
-        if matches!(op, MulF32 | MulF64 | AddF32 | AddF64) {
+        if op.multiplies_floats() || op.fused().is_some() && !op.subtracts_floats() {
             inputs.sort_unstable();
         }
         let result = self.made(Recipe::Operation(op as u32, inputs), |flow| flow.add(value));
@@ -507,7 +507,7 @@ fn plain(value: ValueId) -> Held {
 fn is_written_product(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Op(Op::NegF32 | Op::NegF64, inner) => is_written_product(&inner[0]),
-        kind => matches!(kind, ExprKind::Op(Op::MulF32 | Op::MulF64, _)),
+        kind => matches!(kind, ExprKind::Op(op, _) if op.multiplies_floats()),
     }
 }
 

@@ -10,6 +10,8 @@ extern const dim3 blockDim asm("BlockDim");
 extern const dim3 gridDim asm("GridDim");
 /// How many lanes a warp has: 32 on every NVIDIA GPU.
 const int warpSize = 32;
+
+__device__ unsigned __lane_number() { return ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) % 32; }
 /// A barrier: waits until every live thread of this block has arrived, and orders their memory accesses.
 __device__ void __syncthreads() asm("Barrier Plain");
 /// A barrier that also counts the threads of the block whose predicate is true.

@@ -62,6 +62,18 @@ libraries! {
         phrases: "cooperative_groups",
         needs: "",
     }
+    half {
+        files: ["halves.cuh"],
+        headers: "cuda_fp16.h cuda_bf16.h",
+        phrases: "__half*, __float2half*, __nv_bfloat16*",
+        needs: "",
+    }
+    tensor_cores {
+        files: ["tensor_cores.cuh"],
+        headers: "mma.h",
+        phrases: "nvcuda",
+        needs: "half",
+    }
 
     // For the host.
     samples {

@@ -46,9 +46,7 @@ pub fn explain_missing(name: &str, is_near_ours: bool) -> Option<String> {
         "cout" | "cerr" | "endl" | "vector" | "string" if !name.starts_with("std::") => {
             format!("write `std::{name}`")
         }
-        _ if starts_with_any("half __half __nv_bfloat __float2half") => {
-            "half precision is not supported".into()
-        }
+        "half" | "half2" => "add `#include <cuda_fp16.h>`".into(),
         _ if starts_with_any(
             "texture tex1D tex2D tex3D surf cudaTexture cudaArray cudaBindTexture cudaCreateTexture",
         ) =>

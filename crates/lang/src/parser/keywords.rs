@@ -2,12 +2,14 @@
 
 pub const SCALAR_WORDS: [&str; 10] =
     ["void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned"];
+/// What the built-in headers define `half` and `nv_bfloat16` as.
+pub const NARROW_FLOAT_WORDS: [&str; 2] = ["__half_float", "__brain_float"];
 pub const CUDA_WORDS: [&str; 6] =
     ["__global__", "__device__", "__host__", "__shared__", "__constant__", "__managed__"];
 
 #[rustfmt::skip]
 pub fn is_specifier(word: &str) -> bool {
-    SCALAR_WORDS.contains(&word) || CUDA_WORDS.contains(&word) || matches!(
+    SCALAR_WORDS.contains(&word) || NARROW_FLOAT_WORDS.contains(&word) || CUDA_WORDS.contains(&word) || matches!(
         word,
         "const" | "constexpr" | "volatile" | "static" | "extern" | "typedef" | "inline" | "explicit"
             | "friend" | "mutable" | "struct" | "class" | "union" | "enum" | "auto" | "typename"

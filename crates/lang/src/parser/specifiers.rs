@@ -71,6 +71,8 @@ impl Parser<'_> {
                 word if has_type => bail!(token.span, "`{word}` follows another type";
                     "is a `;` missing before it?"),
                 "enum" => base = Some(self.nested(Self::enumeration)?),
+                "__half_float" => base = Some(BaseType::Scalar(Scalar::Half)),
+                "__brain_float" => base = Some(BaseType::Scalar(Scalar::BFloat16)),
                 "auto" => base = Some(BaseType::Auto),
                 "typename" => base = Some(BaseType::Named(self.path()?)),
                 "decltype" if self.ahead(1).is("auto") => {

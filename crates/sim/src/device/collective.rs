@@ -1,5 +1,8 @@
 //! Shuffles, votes and `__syncwarp`: operations among the lanes that a mask names.
 
+mod matrices;
+mod tensor_core;
+
 use warpscope_lang::intrinsic::Collective;
 
 use super::execute::Execution;
@@ -82,7 +85,11 @@ impl Execution<'_, '_> {
             .filter_map(|path| self.complete_meeting_of(path))
             .min_by_key(|(_, present)| present.count_ones())
         {
-            self.meet(kind, present);
+            if kind.is_on_matrices() {
+                self.meet_over_matrices(kind, present);
+            } else {
+                self.meet(kind, present);
+            }
             self.warp.paths.wake(Wait::Collective, present);
         }
         self.warp.paths.settle();

@@ -1,6 +1,6 @@
 //! The words for a `printf` whose arguments do not fit its format, and for unwritten strings.
 
-use warpscope_lang::types::Type;
+use warpscope_lang::types::{Scalar, Type};
 
 use super::count;
 use crate::code::{Code, Pc, Processor};
@@ -22,7 +22,9 @@ pub fn bad_format(mismatch: &Mismatch, types: &[Type], processor: Processor) -> 
                 argument + 1,
                 types[*argument].unqualified()
             );
+            let is_narrow = types[*argument].scalar().is_some_and(Scalar::is_narrow_float);
             let hint = match fitting {
+                _ if is_narrow => "Cast it to `float`, and print that with `%f`.".into(),
                 Some(fitting) => format!("Print it with `{fitting}`, or cast it."),
                 None => "Print its members one by one.".into(),
             };

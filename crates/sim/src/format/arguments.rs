@@ -32,7 +32,7 @@ pub struct GpuCall {
 
 fn shape_of(ty: &Type) -> Shape {
     match ty.scalar() {
-        Some(scalar) if scalar.is_float() => Shape::Float,
+        Some(scalar) if scalar.is_float() && !scalar.is_narrow_float() => Shape::Float,
         Some(scalar) if scalar.size() <= 4 => Shape::Word,
         _ => Shape::Wide,
     }
@@ -56,6 +56,7 @@ fn fits(directive: &Directive, (index, shape): (usize, Shape), ty: &Type) -> boo
     let is_string = directive.conversion == b's' && directive.argument == Some(index);
     match &ty.kind {
         TypeKind::Record(_) => false,
+        TypeKind::Scalar(scalar) if scalar.is_narrow_float() => false,
         TypeKind::Pointer(pointee) if is_string => pointee.is_void() || pointee.size() == Some(1),
         TypeKind::Scalar(_) | TypeKind::Enum(..) if is_string => false,
         _ => shape_of(ty) == shape,

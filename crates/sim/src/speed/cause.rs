@@ -181,7 +181,7 @@ impl Evidence<'_> {
                 let share = share_text(share.into());
                 format!("The kernel is memory-bound: {part} is busy in {share} of the cycles")
             }
-            Limit::Arithmetic | Limit::Doubles | Limit::SpecialFunctions => {
+            Limit::Arithmetic | Limit::Doubles | Limit::TensorCores | Limit::SpecialFunctions => {
                 let share = share_text(share.into());
                 format!("The kernel is compute-bound: {part} are busy in {share} of the cycles")
             }
@@ -228,7 +228,7 @@ impl Evidence<'_> {
                 };
                 on_line(&|pc, own| own.thread_instructions * u64::from(is_atomic(pc)), "makes most")
             }
-            Limit::Arithmetic | Limit::Doubles | Limit::SpecialFunctions => {
+            Limit::Arithmetic | Limit::Doubles | Limit::TensorCores | Limit::SpecialFunctions => {
                 on_line(&|_, own| own.issue_cycles, "issues most")
             }
             Limit::Divergence => {

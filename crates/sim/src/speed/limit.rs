@@ -37,6 +37,7 @@ pub enum Limit {
     Bus,
     Arithmetic,
     Doubles,
+    TensorCores,
     SpecialFunctions,
     Divergence,
 }
@@ -49,6 +50,8 @@ impl Busy {
             (Limit::Arithmetic, "the schedulers", self.schedulers),
             (Limit::Arithmetic, "the float units", self.floats),
             (Limit::Arithmetic, "the integer units", self.integers),
+            (Limit::Arithmetic, "the units for halves", self.halves),
+            (Limit::TensorCores, "the tensor cores", self.tensor_cores),
             (Limit::Doubles, "the units for doubles", self.doubles),
             (Limit::SpecialFunctions, "the special function units", self.special_functions),
             if self.shared > self.l1 {
@@ -145,6 +148,9 @@ impl Limit {
             Self::Bus => "Copy the data to the GPU's own memory first.",
             Self::Arithmetic => {
                 "Only fewer instructions help: hoist, simplify, or use tensor cores."
+            }
+            Self::TensorCores => {
+                "Only narrower numbers or fewer products help: this is the fastest unit."
             }
             Self::Doubles => "Use `float` where it will do, and write `1.0f` for `1.0`.",
             Self::SpecialFunctions => {

@@ -46,9 +46,10 @@ pub struct Traffic {
 /// Per nanosecond, which is also billions per second.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Peaks {
-    /// That of doubles if most of the launch's arithmetic is on those, and otherwise of floats.
+    /// That of the units which do most of the launch's arithmetic. For tensor cores, it is on halves.
     pub flops: f32,
     pub is_for_doubles: bool,
+    pub is_for_tensor_cores: bool,
     pub l2_bytes: f32,
     pub dram_bytes: f32,
 }
@@ -60,6 +61,8 @@ pub struct Busy {
     pub floats: f32,
     pub integers: f32,
     pub doubles: f32,
+    pub halves: f32,
+    pub tensor_cores: f32,
     pub special_functions: f32,
     pub shared: f32,
     pub l1: f32,
@@ -95,7 +98,7 @@ impl Speed {
             },
             l1_hit_rate: hit_rate(sectors.l2_read, usage.l1_read_sectors),
             l2_hit_rate: hit_rate(sectors.l2_missed, sectors.l2_read),
-            peaks: Peaks::new(gpu, 2 * usage.double_flops > usage.flops),
+            peaks: Peaks::new(gpu, main_pipe(usage, gpu)),
             busy,
             limit,
             line: span.map_or(0, |span| sources.line(span)),
@@ -143,14 +146,35 @@ impl Speed {
     }
 }
 
+/// The pipe that does most of a launch's floating-point operations.
+fn main_pipe(usage: &Usage, gpu: &Gpu) -> Pipe {
+    let most_flops_in = |pipe: Pipe| {
+        let uses = usage.cycles_in(pipe) / u64::from(gpu.cycles_in(pipe));
+        uses as f32 * WARP_SIZE as f32 * pipe.peak_flops()
+    };
+    let half_of_flops = usage.flops as f32 / 2.0;
+    if most_flops_in(Pipe::Tensor) > half_of_flops {
+        Pipe::Tensor
+    } else if 2 * usage.double_flops > usage.flops {
+        Pipe::Double
+    } else if most_flops_in(Pipe::Float) < half_of_flops
+        && most_flops_in(Pipe::Half) > half_of_flops
+    {
+        Pipe::Half
+    } else {
+        Pipe::Float
+    }
+}
+
 impl Peaks {
-    fn new(gpu: &Gpu, is_for_doubles: bool) -> Self {
+    fn new(gpu: &Gpu, pipe: Pipe) -> Self {
         let cycles_per_nanosecond = gpu.clock_mhz as f32 / 1000.0;
-        let pipe = if is_for_doubles { Pipe::Double } else { Pipe::Float };
+
         let lanes = (gpu.sms * gpu.schedulers_per_sm) as f32 * WARP_SIZE as f32;
         Self {
-            flops: 2.0 * lanes / gpu.cycles_in(pipe) as f32 * cycles_per_nanosecond,
-            is_for_doubles,
+            flops: pipe.peak_flops() * lanes / gpu.cycles_in(pipe) as f32 * cycles_per_nanosecond,
+            is_for_doubles: pipe == Pipe::Double,
+            is_for_tensor_cores: pipe == Pipe::Tensor,
             l2_bytes: (gpu.l2_sectors_per_cycle * SECTOR_BYTES) as f32 * cycles_per_nanosecond,
             dram_bytes: gpu.bytes_per_cycle() as f32 * cycles_per_nanosecond,
         }
@@ -169,6 +193,8 @@ impl Busy {
             floats: pipe(Pipe::Float),
             integers: pipe(Pipe::Integer).max(pipe(Pipe::Multiply)),
             doubles: pipe(Pipe::Double),
+            halves: pipe(Pipe::Half),
+            tensor_cores: pipe(Pipe::Tensor),
             special_functions: pipe(Pipe::Special),
             shared: share(usage.shared_passes, gpu.sms),
             l1: share(usage.l1_passes, gpu.sms),

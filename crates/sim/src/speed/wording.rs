@@ -65,10 +65,16 @@ impl LaunchReport {
                 &[Limit::LaunchOverhead],
             ),
             figure(
-                if speed.peaks.is_for_doubles { "Doubles" } else { "Arithmetic" },
+                if speed.peaks.is_for_doubles {
+                    "Doubles"
+                } else if speed.peaks.is_for_tensor_cores {
+                    "Tensor cores"
+                } else {
+                    "Arithmetic"
+                },
                 flops_text(speed.rate(speed.flops)),
                 of_peak(speed.flops_share()),
-                &[Limit::Arithmetic, Limit::Doubles],
+                &[Limit::Arithmetic, Limit::Doubles, Limit::TensorCores],
             ),
             figure(
                 "DRAM",

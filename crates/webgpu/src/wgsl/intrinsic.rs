@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use warpscope_lang::intrinsic::{Atomic, Barrier, Collective, Intrinsic, Library};
 use warpscope_lang::ir::Expr;
+use warpscope_lang::ops::Op;
 
 use super::call::Body;
 use super::expression::has_effects;
@@ -37,6 +38,14 @@ impl Body<'_, '_> {
                 };
                 Ok(self.for_all(&text, Ty::U32))
             }
+            Intrinsic::Collective(kind) if kind.is_on_matrices() => {
+                self.module.refuse("WebGPU has no tensor cores", "multiply the tiles with loops")
+            }
+            Intrinsic::PairAsWord => Ok(Value::new(self.value(&arguments[0])?.word(0), Ty::U32)),
+            Intrinsic::WordAsPair => {
+                let word = self.value(&arguments[0])?.to(Ty::U32);
+                Ok(Value::of_words([word].into_iter(), Ty::Words(1)))
+            }
             Intrinsic::Collective(kind) => self.collective(kind, arguments),
             Intrinsic::ActiveMask => Ok(self.for_all("active_mask()", Ty::U32)),
             Intrinsic::Library(Library::Printf) => self.print(arguments),
@@ -68,13 +77,17 @@ impl Body<'_, '_> {
     }
 
     fn atomic(&mut self, atomic: Atomic, arguments: &[Expr], expr: &Expr) -> Result<Value> {
-        if expr.ty.size() != Some(4) {
+        let adds_halves = matches!(atomic, Atomic::Update(Op::AddF16 | Op::AddB16));
+        if expr.ty.size() != Some(4) && !adds_halves {
             return self.module.refuse(
                 "WebGPU's atomics are all 32 bits wide",
                 "use `int`, `unsigned` or `float`",
             );
         }
         let verb = match atomic {
+            Atomic::Update(op) if expr.ty.size() == Some(2) => {
+                format!("atomic_{}_one", library::name_of(op))
+            }
             Atomic::Update(op) => format!("atomic_{}", library::name_of(op)),
             Atomic::Exchange => "atomic_exchange".into(),
             Atomic::CompareAndSwap => "atomic_swap".into(),
@@ -125,6 +138,9 @@ impl Body<'_, '_> {
                 Collective::Any => "u32(ballot() != 0u)".into(),
                 Collective::All => "u32(ballot() == peers)".into(),
                 Collective::MatchAny => format!("matching({word})"),
+                Collective::Tile | Collective::Transpose | Collective::Multiply(_) => {
+                    unreachable!("operations on matrices are refused")
+                }
                 Collective::Reduce(op) => {
                     let total = self.temporary(Ty::U32);
                     self.out.line(&format!("{} = from_lane(firstTrailingBit(peers));", total.text));

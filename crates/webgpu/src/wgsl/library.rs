@@ -12,12 +12,13 @@ use warpscope_sim::memory::{Pointer, Region};
 use super::value::Ty;
 use super::{ARGUMENT_WORDS, LOG_WORDS, Module, writer};
 
-const TEXTS: [&str; 5] = [
+const TEXTS: [&str; 6] = [
     include_str!("library/launch.wgsl"),
     include_str!("library/memory.wgsl"),
     include_str!("library/warps.wgsl"),
     include_str!("library/integers.wgsl"),
     include_str!("library/floats.wgsl"),
+    include_str!("library/narrow_floats.wgsl"),
 ];
 
 static DECLARATIONS: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
