@@ -1,17 +1,35 @@
-//! The page. It holds no semantics: it sends the worker requests, and draws what comes back.
+//! The page. It holds no semantics: it sends the workers requests, and draws what comes back.
 //!
-//! [`model`] is all of its state, [`app`] changes that in answer to an [`action`], [`views`] turn it
-//! into HTML, and [`pictures`] into canvas drawings. [`browser`] is the rest of the outside world.
+//! Each feature has a folder with its state, its actions, and the HTML or the picture that it makes.
+//! [`model`] gathers their states and [`action`] their actions, which [`app`] routes. [`view`] lists
+//! the views of a run.
 
 mod action;
 mod app;
+mod block;
 mod browser;
-mod course;
+mod canvas;
+mod compare;
+mod document;
 mod editor;
-mod examples;
+mod gpu;
+mod inspect;
+mod layout;
+mod lesson;
+mod memory;
 mod model;
-mod pictures;
-mod views;
+mod playback;
+mod profile;
+mod proof;
+mod real;
+mod results;
+mod run;
+mod share;
+mod sweep;
+mod trials;
+mod view;
+mod warp;
+mod widgets;
 
 fn main() {
     yew::Renderer::<app::App>::new().render();

@@ -2,221 +2,94 @@
 
 use std::rc::Rc;
 
-use warpscope_lang::assist::{Form, Offer};
-pub use warpscope_scenario::lesson::Tab as InfoTab;
-use warpscope_scenario::nvcc::Advice;
+use warpscope_lang::assist::Form;
 use warpscope_scenario::{Scenario, View};
-use warpscope_sim::check::LineCost;
-use warpscope_sim::config::File;
-use warpscope_sim::device::Waiting;
-use warpscope_sim::report::{DiagnosticReport, FindingReport, LaunchReport, Report, Timing};
+use warpscope_sim::config::{Config, File};
+use warpscope_sim::report::{FindingReport, LaunchReport};
 use warpscope_watch::Cell;
-use warpscope_watch::view::{Activity, Axis, Frame, Point, Rows, Timeline};
+use warpscope_watch::view::{Frame, Timeline};
 
 use crate::browser::drafts::DraftEntry;
-use crate::browser::embed::{EmbedOptions, Pane};
-use crate::browser::lessons::KeptLesson;
-use crate::course::OpenLesson;
+use crate::browser::embed::EmbedOptions;
+use crate::document::Build;
+use crate::editor::EditorState;
+use crate::gpu::GpuState;
+use crate::layout::LayoutState;
+use crate::lesson::OpenLesson;
+use crate::lesson::storage::KeptLesson;
+use crate::playback::PlaybackState;
+use crate::profile::Pinned;
+use crate::real::RealState;
+use crate::run::{Run, RunStatus};
+use crate::sweep::SweepState;
+use crate::view::Shown;
 
-/// Multiples of the normal pace.
-pub const SPEEDS: [f64; 7] = [0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 64.0];
-const NORMAL_SPEED: i32 = 2;
-const STEP_MS: f64 = 1000.0;
-
+/// State that ends together is one field here, and is replaced whole.
 #[derive(Default)]
 pub struct Model {
+    /// All that a link holds.
     pub scenario: Scenario,
-    /// The note that came with a link. The scenario's own is for links that are made here.
-    pub received_note: String,
-    pub editor: EditorState,
-
+    pub program: ProgramState,
+    pub build: Build,
+    /// The run on show. While the text has errors, it is that of the last text that had none.
+    pub run: Run,
+    /// That of the latest text.
     pub status: RunStatus,
-    pub diagnostics: Vec<DiagnosticReport>,
-    pub offers: Vec<Offer>,
-    pub nvcc: Advice,
-    /// How a kernel without `main` is launched: the guess, with the changes in the scenario's form.
-    pub form: Option<Form>,
+
+    pub editor: EditorState,
+    pub playback: PlaybackState,
+    pub layout: LayoutState,
+    pub notice: Option<String>,
+    /// How this page is embedded, if it is.
+    pub embed: Option<EmbedOptions>,
+    /// Newest first.
+    pub drafts: Vec<DraftEntry>,
+
     pub lesson: Option<OpenLesson>,
     pub is_loading_lesson: bool,
     /// For each lesson of the course that has been begun, whether it is done.
     pub course: Vec<Option<bool>>,
     pub kept_lessons: Vec<KeptLesson>,
-    /// The run, and the one that it is compared with.
-    pub sides: [Side; 2],
-    pub difference: Option<(u32, String)>,
+}
 
-    pub is_playing: bool,
-    /// Steps up or down [`SPEEDS`] from the normal pace.
-    pub speed: i32,
-    /// The cycle on show, while the scrubber counts cycles rather than statements.
-    pub cycle: Option<u64>,
+/// What outlasts edits, and ends when something else is opened.
+#[derive(Default)]
+pub struct ProgramState {
+    /// The note that came with a link. The scenario's own is for links that are made here.
+    pub received_note: String,
+    /// How a kernel without `main` is launched: the guess, with the changes in the scenario's form.
+    pub form: Option<Form>,
     /// Each is a file's index and a line.
     pub breakpoints: Vec<(usize, u32)>,
-
-    pub why: Option<Vec<Waiting>>,
-    pub proof: ProofStatus,
+    /// A cell to show of some arrays in Memory, until the moment changes.
+    pub array_windows: Vec<Cell>,
     pub gpu: GpuState,
-    pub array_windows: Vec<(String, u32)>,
-    pub cell: Option<(Cell, String)>,
-    pub profile: Rc<Vec<LineCost>>,
-    pub pinned: Option<(LaunchReport, Rc<Vec<LineCost>>)>,
-
+    pub sweep: SweepState,
+    pub pinned: Vec<Pinned>,
     pub real: RealState,
-
-    pub info_tab: InfoTab,
-    pub theme: Theme,
-    pub is_presenting: bool,
-    pub dialog: Option<Dialog>,
-    pub notice: Option<String>,
-    /// How this page is embedded, if it is.
-    pub embed: Option<EmbedOptions>,
-    /// The choices in the Embed dialog.
-    pub embed_draft: Rc<EmbedOptions>,
-    /// The window's width and height, and the pane in front if an embed has no room for all.
-    pub window: (u32, u32),
-    pub front_pane: Option<Pane>,
-    /// Newest first.
-    pub drafts: Vec<DraftEntry>,
-    pub renamed_draft: Option<u64>,
-}
-
-#[derive(Default)]
-pub struct EditorState {
-    /// Goes up when the files are replaced from outside, which also ends their undo history.
-    pub revision: u32,
-    /// The editor's help, as JSON.
-    pub builtins: Rc<str>,
-    /// The last command, and a count so that the same one can be given again.
-    pub command: (Option<EditorCommand>, u32),
-    pub can_undo: bool,
-    pub can_redo: bool,
-}
-
-#[derive(Clone, PartialEq)]
-pub enum EditorCommand {
-    /// Takes this text as an edit.
-    Rewrite(Rc<str>),
-    Reveal(u32),
-    /// Keeps the current line in sight again, which stops while someone types.
-    Follow,
-    Focus,
-    Undo,
-    Redo,
-}
-
-impl EditorState {
-    pub fn give(&mut self, command: EditorCommand) {
-        self.command = (Some(command), self.command.1 + 1);
-    }
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub enum RunStatus {
-    /// Nothing has been run, and nothing will be until someone asks.
-    #[default]
-    Waiting,
-    Starting,
-    Computing(String, Option<f32>),
-    Ended {
-        can_go_on: bool,
-    },
-    Refused,
-}
-
-#[derive(Default)]
-pub struct Side {
-    pub timeline: Option<Rc<Timeline>>,
-    pub frame: Option<Rc<Frame>>,
-    /// Rows fetched by scrolling away from the frame's own.
-    pub rows: Rc<Rows>,
-    pub report: Option<Rc<Report>>,
-    /// The frame follows straight on from the last one, so the change can be animated.
-    pub has_stepped: bool,
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub enum ProofStatus {
-    #[default]
-    NotTried,
-    Searching,
-    Found(String),
-    NotFound(u64),
-}
-
-#[derive(Default)]
-pub struct GpuState {
-    pub activity: Option<Rc<Activity>>,
-    /// The chosen SM. Without one, it is the watched block's.
-    pub sm: Option<u32>,
-    /// Doublings of the number of cycles on show.
-    pub zoom: i32,
-    /// The cycle shown before this one, which blocks move from.
-    pub previous_cycle: u64,
-    pub axis: Option<Axis>,
-    /// `None` until the sweep has been started.
-    pub points: Option<Rc<Vec<Point>>>,
-    pub plots_scheduler_use: bool,
-}
-
-/// The run on the visitor's own GPU.
-#[derive(Default)]
-pub struct RealState {
-    pub is_running: bool,
-    pub report: Option<Report>,
-    /// The times of the run before, to compare with.
-    pub earlier: Vec<Timing>,
-}
-
-impl RealState {
-    pub fn clear(&mut self) {
-        self.is_running = false;
-        let real = self.report.take().and_then(|report| report.webgpu);
-        if let Some(real) = real.filter(|real| !real.timings.is_empty()) {
-            self.earlier = real.timings;
-        }
-    }
-}
-
-#[derive(
-    Clone, Copy, Default, PartialEq, strum::EnumString, strum::Display, strum::VariantArray,
-)]
-#[strum(serialize_all = "lowercase")]
-pub enum Theme {
-    #[default]
-    Auto,
-    Light,
-    Dark,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Dialog {
-    Share,
-    Embed,
-    Help,
-    HandIn,
 }
 
 impl Model {
     /// The first file's text, with the launch form written as a `main`.
     pub fn first_file_with_main(&self) -> String {
         let text = self.scenario.files.first().map_or("", |file| &file.text);
-        self.form.as_ref().map_or(text.into(), |form| form.complete(text))
+        self.program.form.as_ref().map_or(text.into(), |form| form.complete(text))
     }
 
     pub fn frame(&self) -> Option<&Rc<Frame>> {
-        self.sides[0].frame.as_ref()
+        self.run.sides[0].frame.as_ref()
     }
 
     pub fn timeline(&self) -> Option<&Timeline> {
-        self.sides[0].timeline.as_deref()
+        self.run.sides[0].timeline.as_deref()
     }
 
     pub fn findings(&self) -> &[FindingReport] {
-        self.sides[0].report.as_ref().map_or(&[], |report| &report.findings)
+        self.run.sides[0].findings()
     }
 
     pub fn launch(&self) -> Option<&LaunchReport> {
-        self.sides[0].report.as_ref()?.launches.get(self.timeline()?.watch.launch as usize)
+        self.run.sides[0].launch()
     }
 
     pub fn file(&self) -> Option<&File> {
@@ -236,8 +109,8 @@ impl Model {
     /// All that is on screen, for a link.
     pub fn as_shown(&self) -> Scenario {
         Scenario {
-            form: self.scenario.form.clone().filter(|_| self.form.is_some()),
-            cycle: self.cycle,
+            form: self.scenario.form.clone().filter(|_| self.program.form.is_some()),
+            cycle: self.playback.cycle.map(|_| self.shown_cycle()),
             steps_beyond: self.frame().map_or(0, |frame| self.step() - frame.step),
             ..self.scenario.clone()
         }
@@ -261,18 +134,40 @@ impl Model {
         self.scenario.compare.is_some()
     }
 
+    /// Only simulated runs can be compared.
+    pub fn view(&self) -> View {
+        match self.scenario.view {
+            View::Real if self.is_comparing() => View::Warp,
+            view => view,
+        }
+    }
+
     pub fn shows(&self, view: View) -> bool {
-        self.scenario.view == view && !self.is_comparing()
+        self.view() == view
+    }
+
+    pub fn side(&self, index: usize) -> Shown<'_> {
+        Shown { model: self, index, side: &self.run.sides[index] }
+    }
+
+    /// The run, and the one that it is compared with, if there is one.
+    pub fn sides(&self) -> impl Iterator<Item = Shown<'_>> {
+        (0..1 + usize::from(self.is_comparing())).map(|index| self.side(index))
+    }
+
+    pub fn config(&self, side: usize) -> &Config {
+        self.scenario.compare.as_ref().filter(|_| side == 1).unwrap_or(&self.scenario.config)
     }
 
     /// The picture is of an earlier text.
     pub fn is_stale(&self) -> bool {
-        !self.diagnostics.is_empty() && self.frame().is_some()
+        !self.build.diagnostics.is_empty() && self.frame().is_some()
     }
 
     /// The current step. Of two compared runs, one may have ended before it.
     pub fn step(&self) -> u32 {
-        self.sides
+        self.run
+            .sides
             .iter()
             .filter_map(|side| side.frame.as_ref())
             .map(|frame| frame.step)
@@ -281,7 +176,8 @@ impl Model {
     }
 
     pub fn step_count(&self) -> u32 {
-        self.sides
+        self.run
+            .sides
             .iter()
             .filter_map(|side| side.timeline.as_ref())
             .map(|timeline| timeline.steps)
@@ -290,37 +186,19 @@ impl Model {
     }
 
     pub fn shown_cycle(&self) -> u64 {
-        self.cycle.or(self.frame().map(|frame| frame.cycle)).unwrap_or(0)
+        let chosen = self.playback.cycle.map(|cycle| cycle.min(self.cycle_count()));
+        chosen.or(self.frame().map(|frame| frame.cycle)).unwrap_or(0)
     }
 
     pub fn cycle_count(&self) -> u64 {
-        self.timeline()
-            .and_then(|timeline| timeline.launch.as_ref())
-            .map_or(0, |launch| launch.cycles)
+        self.run.sides.iter().map(|side| side.cycle_count()).max().unwrap_or(0)
     }
 
     pub fn is_at_end(&self) -> bool {
         let is_last = self
+            .playback
             .cycle
             .map_or(self.step() + 1 >= self.step_count(), |cycle| cycle >= self.cycle_count());
         is_last && self.timeline().is_some_and(|timeline| timeline.is_complete)
-    }
-
-    pub fn pace(&self) -> f64 {
-        SPEEDS[(NORMAL_SPEED + self.speed) as usize]
-    }
-
-    pub fn change_speed(&mut self, by: i32) {
-        self.speed =
-            (NORMAL_SPEED + self.speed + by).clamp(0, SPEEDS.len() as i32 - 1) - NORMAL_SPEED;
-    }
-
-    pub fn step_ms(&self) -> f64 {
-        STEP_MS / self.pace()
-    }
-
-    /// How long the move from one step to the next takes.
-    pub fn motion_ms(&self) -> f64 {
-        if self.is_playing { (0.55 * self.step_ms()).min(700.0) } else { 380.0 }
     }
 }

@@ -10,7 +10,7 @@ use wasm_bindgen::JsValue;
 use web_sys::{MessageEvent, UrlSearchParams};
 
 use crate::action::{Action, Document, Load, Playback};
-use crate::model::Theme;
+use crate::layout::Theme;
 
 /// Up to this width, `layout.css` puts the panes in one column.
 pub const ONE_COLUMN_WIDTH: u32 = 760;

@@ -10,7 +10,7 @@ use web_sys::{Blob, FileList, HtmlAnchorElement, HtmlCanvasElement, HtmlInputEle
 use yew::TargetCast;
 
 use crate::action::{Dispatch, Document, Layout};
-use crate::pictures::painter::{Painter, Rect};
+use crate::canvas::painter::{Painter, Rect};
 
 /// Opens what was chosen in a file input.
 pub fn on_chosen(dispatch: &Dispatch) -> yew::Callback<web_sys::Event> {
@@ -62,8 +62,11 @@ pub fn download_text(file: &File) {
 }
 
 /// Saves the canvases of the main view side by side, with the narration under them.
-pub fn download_picture(caption: &str) -> Result<(), JsValue> {
+pub fn download_picture() -> Result<(), JsValue> {
     const MARGIN: f64 = 16.0;
+    // A view's own sentence comes before the narration, which stands for it where it has none.
+    let sentence = document().query_selector(".stage .sentence, .told, .narration")?;
+    let caption = &sentence.and_then(|sentence| sentence.text_content()).unwrap_or_default();
     let found = document().query_selector_all(".stage canvas")?;
     let sources: Vec<HtmlCanvasElement> =
         (0..found.length()).filter_map(|index| Some(found.get(index)?.unchecked_into())).collect();

@@ -13,7 +13,7 @@ use web_sys::{
 
 use super::{drafts, embed, files};
 use crate::action::{Action, Dispatch, Document, Layout, Playback};
-use crate::model::Dialog;
+use crate::layout::Dialog;
 
 pub fn install(dispatch: &Dispatch, is_embedded: bool) {
     let on = |target: &EventTarget, name: &'static str, handle: fn(&Event, &Dispatch)| {

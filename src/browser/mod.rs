@@ -3,7 +3,7 @@
 pub mod drafts;
 pub mod embed;
 pub mod files;
-pub mod lessons;
+
 pub mod listeners;
 pub mod storage;
 pub mod worker;

@@ -3,7 +3,7 @@
 use gloo_utils::window;
 use warpscope_scenario::{Scenario, stored};
 
-use crate::model::Theme;
+use crate::layout::Theme;
 
 const THEME: &str = "warpscope.theme";
 

@@ -1,13 +1,18 @@
 //! The page's end of a worker.
 
+use std::rc::Rc;
+
 use gloo_events::EventListener;
 use js_sys::{Array, JSON, Uint8Array};
 use warpscope_workers::libraries::{ADDRESS_GLOBAL, ANY_NAME};
 use warpscope_workers::port;
+use warpscope_workers::protocol::Response;
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, BlobPropertyBag, Url};
 
 use crate::action::{Action, Dispatch};
+
+pub type Route = Box<dyn Fn(Option<Response>) -> Action>;
 
 pub struct Worker {
     worker: Option<(web_sys::Worker, [EventListener; 2])>,
@@ -16,19 +21,20 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// `died` is sent if it cannot be loaded, or fails later.
-    pub fn start(name: &str, dispatch: &Dispatch, died: fn() -> Action) -> Self {
-        let worker = spawn(name).inspect_err(|_| dispatch.send(died())).ok().map(|worker| {
-            let (on_message, on_error) = (dispatch.clone(), dispatch.clone());
+    /// `route` makes an action of each response, and of `None` if the worker cannot be loaded or
+    /// fails later.
+    pub fn start(name: &str, dispatch: &Dispatch, route: Route) -> Self {
+        let dispatch = dispatch.clone();
+        let deliver = Rc::new(move |response| dispatch.send(route(response)));
+        let worker = spawn(name).inspect_err(|_| deliver(None)).ok().map(|worker| {
+            let on_error = Rc::clone(&deliver);
             let messages = EventListener::new(&worker, "message", move |event| {
-                match port::read::<Vec<_>>(event) {
-                    Some(responses) => {
-                        responses.into_iter().for_each(|it| on_message.send(Action::Worker(it)))
-                    }
-                    None => on_message.send(died()),
+                let Some(responses) = port::read::<Vec<_>>(event) else { return deliver(None) };
+                for response in responses {
+                    deliver(Some(response));
                 }
             });
-            let errors = EventListener::new(&worker, "error", move |_| on_error.send(died()));
+            let errors = EventListener::new(&worker, "error", move |_| on_error(None));
             (worker, [messages, errors])
         });
         Self { worker, waiting: Some(Vec::new()) }

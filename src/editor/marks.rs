@@ -5,11 +5,12 @@ use warpscope_scenario::View;
 use warpscope_sim::finding::Severity;
 use warpscope_sim::report::Place;
 
-use crate::model::{Model, RunStatus};
-use crate::pictures::painter::path_colour;
-use crate::views::code_spans;
+use crate::canvas::painter::path_colour;
+use crate::model::Model;
+use crate::run::RunStatus;
+use crate::widgets::code_spans;
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 struct Problem {
     from: u32,
     to: u32,
@@ -54,18 +55,26 @@ pub fn problems(model: &Model) -> Option<String> {
         })
     };
     let errors = model
+        .build
         .diagnostics
         .iter()
-        .chain(model.real.report.iter().flat_map(|report| report.errors()))
+        .chain(model.program.real.report.iter().flat_map(|report| report.errors()))
         .filter_map(|it| problem(&it.place, it.severity, &it.message, &it.hint));
     let findings = model
-        .findings()
-        .iter()
+        .sides()
+        .flat_map(|shown| shown.side.findings())
         .filter(|_| model.status != RunStatus::Refused && !model.is_concealed());
     let findings = findings.flat_map(|it| {
         it.places.iter().filter_map(|place| problem(place, it.severity, &it.message, &it.hint))
     });
-    serde_json::to_string(&errors.chain(findings).collect::<Vec<_>>()).ok()
+    // Two compared runs mostly have the same findings.
+    let mut all: Vec<Problem> = Vec::new();
+    for problem in errors.chain(findings) {
+        if !all.contains(&problem) {
+            all.push(problem);
+        }
+    }
+    serde_json::to_string(&all).ok()
 }
 
 /// The current line, the lanes at each line, and the profile's heat.
@@ -84,14 +93,10 @@ pub fn marks(model: &Model) -> String {
         is_running: it.is_running,
     });
 
-    let lines = model.profile.iter().filter(|line| {
-        line.in_main_file
-            && model.scenario.open_file == 0
-            && model.shows(View::Profile)
-            && !model.is_stale()
-            && !model.is_concealed()
-    });
-    let total = model.profile.iter().map(|line| line.counters.warp_cycles()).sum::<u64>().max(1);
+    let profile = model.run.sides[0].answers.profile.as_deref().map_or(&[][..], |lines| lines);
+    let shows_heat = model.shows(View::Profile) && !model.is_concealed();
+    let lines = profile.iter().filter(|line| shows_heat && is_here(&line.file));
+    let total = profile.iter().map(|line| line.counters.warp_cycles()).sum::<u64>().max(1);
     let heat = lines.map(|line| Heat {
         line: line.line,
         share: line.counters.warp_cycles() as f32 / total as f32,

@@ -2,6 +2,7 @@
 //! only after the first picture, and until then the text is shown plain.
 
 mod marks;
+mod state;
 
 use std::rc::Rc;
 
@@ -11,9 +12,11 @@ use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::{Callback, Component, Context, Html, NodeRef, Properties, html};
 
+pub use self::state::{EditorCommand, EditorState};
 use crate::action::{Dispatch, Document, Edit, Layout, Playback};
 use crate::browser;
-use crate::model::{EditorCommand, Model, RunStatus};
+use crate::model::Model;
+use crate::run::RunStatus;
 
 #[wasm_bindgen]
 extern "C" {
@@ -73,7 +76,7 @@ struct Props {
 
 pub fn editor(model: &Model, dispatch: &Dispatch) -> Html {
     let open_file = model.scenario.open_file;
-    let breakpoints = model.breakpoints.iter().filter(|(file, _)| *file == open_file);
+    let breakpoints = model.program.breakpoints.iter().filter(|(file, _)| *file == open_file);
     let props = Props {
         dispatch: dispatch.clone(),
         may_load: model.frame().is_some()

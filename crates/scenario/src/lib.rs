@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use warpscope_lang::assist::Form;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
-use warpscope_watch::Anchor;
+use warpscope_watch::{Anchor, Looks};
 
 use self::progress::Progress;
 
@@ -29,6 +29,7 @@ pub struct Scenario {
     /// A second run, shown beside the first.
     pub compare: Option<Config>,
     pub view: View,
+    pub looks: Looks,
     pub watch: WarpId,
     pub lane: Option<u32>,
     /// `None` plays from the start.

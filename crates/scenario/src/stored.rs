@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use warpscope_lang::assist::{Argument, Form};
 use warpscope_sim::config::{Config, File, Hold, Knob, Regroup};
 use warpscope_sim::finding::WarpId;
-use warpscope_watch::Anchor;
+use warpscope_watch::{Anchor, Cell, Looks, Shape};
 
 use crate::progress::Progress;
 use crate::{Error, LessonVisit, Scenario};
@@ -67,7 +67,13 @@ struct AddedInVersion2 {
     /// Its files, and the progress in its own stored form.
     #[serde(skip_serializing_if = "is_default")]
     lesson: Option<(Files, String)>,
+    #[serde(skip_serializing_if = "is_default")]
+    looks: Option<StoredLooks>,
 }
+
+/// Colouring, array, cell, zoom, each shape as array, columns and channels, and the rows of Flow.
+type StoredLooks =
+    (String, Option<String>, Option<(String, u32)>, u8, Vec<(String, u32, u32)>, String);
 
 /// Kernel, template arguments, shared bytes, blocks, threads, and the arguments.
 type Launch = (String, Option<String>, Option<String>, String, String, Vec<LaunchArgument>);
@@ -115,6 +121,7 @@ pub fn write(scenario: &Scenario) -> (u32, String) {
             beyond: scenario.steps_beyond,
             cycle: scenario.cycle,
             lesson: scenario.lesson.as_ref().map(write_visit),
+            looks: write_looks(&scenario.looks),
         },
     };
     let version = if is_default(&stored.more) { 1 } else { 2 };
@@ -132,6 +139,7 @@ pub fn read(version: u32, json: &str) -> Result<Scenario, Error> {
         open_file: stored.more.file.min(stored.files.len() - 1),
         form: stored.more.form.map(read_form),
         steps_beyond: stored.more.beyond,
+        looks: stored.more.looks.map(read_looks).unwrap_or_default(),
         cycle: stored.more.cycle,
         lesson: stored.more.lesson.map(read_visit).transpose()?,
         files: read_files(stored.files),
@@ -160,6 +168,32 @@ fn write_visit(visit: &LessonVisit) -> (Files, String) {
 fn read_visit((files, progress): (Files, String)) -> Result<LessonVisit, Error> {
     let progress = Progress::read(&progress).ok_or(Error::Damaged)?;
     Ok(LessonVisit { files: read_files(files), progress })
+}
+
+fn write_looks(looks: &Looks) -> Option<StoredLooks> {
+    let looks = Some(Looks { wrong: None, ..looks.clone() }).filter(|looks| !is_default(looks))?;
+    let shape = |Shape { array, columns, channels }| (array, columns, channels);
+    Some((
+        looks.colouring.to_string(),
+        looks.array,
+        looks.cell.map(|Cell { array, index }| (array, index)),
+        looks.zoom,
+        looks.shapes.into_iter().map(shape).collect(),
+        looks.flow_rows.to_string(),
+    ))
+}
+
+fn read_looks((colouring, array, cell, zoom, shapes, flow_rows): StoredLooks) -> Looks {
+    let shape = |(array, columns, channels)| Shape { array, columns, channels };
+    Looks {
+        colouring: colouring.parse().unwrap_or_default(),
+        array,
+        cell: cell.map(|(array, index)| Cell { array, index }),
+        zoom,
+        shapes: shapes.into_iter().map(shape).collect(),
+        flow_rows: flow_rows.parse().unwrap_or_default(),
+        wrong: None,
+    }
 }
 
 fn write_form(form: Form) -> Launch {

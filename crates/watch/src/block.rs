@@ -138,6 +138,9 @@ impl Scene<'_> {
             }
             Some(gate) => 1.1 + 0.8 * share(pc - gate, kernel.end - 1 - gate),
         };
+        // Lanes may run on while others of their warp wait, but the warp has not passed.
+        let has_waiting_lanes = paths.active().any(|path| path.wait == Wait::Barrier);
+        let position = if has_waiting_lanes { position.min(1.0) } else { position };
         let line = if is_watched {
             self.step.line(self.code)
         } else {

@@ -9,8 +9,18 @@ use warpscope_sim::Machine;
 use warpscope_sim::code::{Code, Pc, SiteKind};
 use warpscope_sim::device::{Block, Grid, Path, Wait, Waiting, Warp, why_waiting};
 use warpscope_sim::finding::WarpId;
+use warpscope_sim::memory::Pointer;
+
+/// Where the watched block is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    Queued,
+    Resident,
+    Finished,
+}
 
 /// One step, with the whole machine as it left it.
+#[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub code: &'a Code,
     pub machine: &'a Machine,
@@ -24,6 +34,10 @@ pub struct Scene<'a> {
     pub detail: &'a Detail,
     /// The cycle that the machine is at, if that is not the end of the step.
     pub later: Option<u64>,
+    /// Unless it is resident, `grid`, `block` and `warp` are those of the step.
+    pub presence: Presence,
+    /// The latest place that the block has used in each object.
+    pub latest_uses: &'a [Pointer],
 }
 
 impl<'a> Scene<'a> {
@@ -43,6 +57,8 @@ impl<'a> Scene<'a> {
             step,
             detail: &tracer.detail,
             later: None,
+            presence: Presence::Resident,
+            latest_uses: &tracer.latest_uses,
         })
     }
 
@@ -59,7 +75,7 @@ impl<'a> Scene<'a> {
         self.index + 1 == self.trace.steps.len() && self.warp.paths().live == 0
     }
 
-    pub fn frame(&self, memory: Option<&[(String, u32)]>) -> Frame {
+    pub fn frame(&self) -> Frame {
         const SHOWN_BUFFER_BYTES: usize = 4000;
         let (code, buffered) = (self.code, self.machine.buffered_output());
         Frame {
@@ -83,7 +99,6 @@ impl<'a> Scene<'a> {
                 &buffered[buffered.len().saturating_sub(SHOWN_BUFFER_BYTES)..],
             )
             .into(),
-            memory: memory.map(|windows| self.memory(windows)),
         }
     }
 
@@ -170,8 +185,12 @@ impl<'a> Scene<'a> {
     }
 
     pub fn why(&self, warp: usize, lane: Option<u32>) -> Vec<Waiting> {
+        if self.presence != Presence::Resident {
+            return Vec::new();
+        }
         // The page shows the watched warp as it is during the step, not after it.
-        let is_during = !matches!(self.step.kind, StepKind::Arrival { .. })
+        let is_during = self.later.is_none()
+            && !matches!(self.step.kind, StepKind::Arrival { .. })
             && self.index + 1 < self.trace.steps.len();
         let during = is_during
             .then(|| self.block.with_running_warp(self.watch.warp as usize, &self.detail.paths));

@@ -3,26 +3,30 @@
 //! The first run records only a short row per step of the watched warp, and keeps a few
 //! checkpoints. Everything else is read from a second machine that replays to the step in question.
 
-mod activity;
+mod arrays;
 mod between;
 mod block;
 mod compare;
 mod frame;
+mod jobs;
+mod looks;
 mod memory;
 mod narration;
+mod rounds;
 mod session;
 mod strands;
-mod sweep;
 mod timeline;
 mod trace;
 mod tracer;
+pub mod trials;
 mod variables;
 pub mod view;
 
-pub use self::compare::{Proof, first_difference};
-pub use self::memory::{Cell, cells_of};
-pub use self::session::{Answer, Question, Session};
-pub use self::sweep::Sweep;
+pub use self::arrays::cells_of;
+pub use self::compare::first_difference;
+pub use self::jobs::{Answer, Cycles, Lifetime, Question, Topic};
+pub use self::looks::{Cell, Colouring, FlowRows, Looks, Shape, WrongCells};
+pub use self::session::Session;
 pub use self::timeline::Version;
 pub use self::trace::{Anchor, Target};
 pub use self::variables::{number_kind, widened};

@@ -5,8 +5,10 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::strands::Strand;
+use super::tracer::Tracer;
 use super::view::{Mark, MarkKind, Row, Rows};
 use warpscope_sim::code::{Code, Pc, SiteId, SiteKind};
+use warpscope_sim::memory::Pointer;
 
 /// A browser cannot scroll over many more rows than this.
 pub const MAX_STEPS: usize = 400_000;
@@ -98,9 +100,18 @@ pub enum Target {
 pub struct Trace {
     pub steps: Vec<Step>,
     pub is_complete: bool,
+    /// The first place that the watched block uses in each object.
+    pub first_uses: Vec<Pointer>,
 }
 
 impl Trace {
+    /// Takes what a tracer has found since the last time.
+    pub fn take_from(&mut self, tracer: &mut Tracer) {
+        self.steps.append(&mut tracer.fresh);
+        self.first_uses.clone_from(&tracer.first_uses);
+        self.is_complete = tracer.is_done;
+    }
+
     /// `None` while the step may be yet to come.
     pub fn resolve(&self, target: &Target, code: &Code) -> Option<usize> {
         let (steps, last) = (&self.steps, self.steps.len().checked_sub(1)?);

@@ -2,19 +2,23 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-use warpscope_lang::source::Span;
+use warpscope_lang::types::Scalar;
 
+use super::rounds::Rounds;
 use super::strands::{State, Strand, Strands};
 use super::trace::{MAX_STEPS, Step, StepKind};
 use warpscope_sim::code::{Allocation, Code, Effect, Instruction, Pc, SiteId, SiteKind};
-use warpscope_sim::device::traffic::{Spread, fewest_wavefronts};
+use warpscope_sim::device::traffic::{Footprint, Spread, fewest_wavefronts};
 use warpscope_sim::device::{Block, Executed, Paths, Wait};
-use warpscope_sim::event::{AccessKind, Event, Observer};
+use warpscope_sim::event::{Access, AccessKind, Event, Observer};
 use warpscope_sim::exec::Row;
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::memory::{Pointer, Region};
+
+/// The most accesses that are kept of one step, and objects that are followed.
+const MAX_TOUCHES: usize = 16;
+const MAX_OBJECTS: usize = 32;
 
 /// A memory access of the latest step.
 #[derive(Clone)]
@@ -25,9 +29,15 @@ pub struct Touch {
     pub object: Pointer,
     pub offsets: Row<WARP_SIZE>,
     pub width: u32,
+    /// What an atomic gave each lane, as low and high halves.
+    pub returned: Option<[Row<WARP_SIZE>; 2]>,
 }
 
 impl Touch {
+    pub fn scalar(&self, code: &Code) -> Option<Scalar> {
+        code.origin(self.pc).scalar
+    }
+
     fn spread(&self) -> Spread<'_> {
         Spread { offsets: &self.offsets, lanes: self.lanes, width: self.width }
     }
@@ -83,7 +93,10 @@ pub struct Tracer {
     /// The paths and the accesses of the step to come.
     next: Detail,
     last_decision: Option<(SiteId, u32)>,
-    rounds: FxHashMap<(Span, u32), u32>,
+    rounds: Rounds,
+    /// The first and the latest place that the watched block has used in each object.
+    pub first_uses: Vec<Pointer>,
+    pub latest_uses: Vec<Pointer>,
 }
 
 impl Tracer {
@@ -105,7 +118,9 @@ impl Tracer {
             shown: Rc::new([]),
             next: Detail::default(),
             last_decision: None,
-            rounds: FxHashMap::default(),
+            rounds: Rounds::default(),
+            first_uses: Vec::new(),
+            latest_uses: Vec::new(),
         }
     }
 
@@ -139,26 +154,34 @@ impl Tracer {
                 self.own_issue(block, executed)
             }
             Event::Executed { block, warp, executed } => self.other_issue(block, *warp, executed),
-            Event::Access(access)
-                if access.moment.warp == self.watch && self.next.touches.len() < 16 =>
-            {
-                let (pc, kind, lanes, object, width) = (
-                    access.pc,
-                    access.kind,
-                    access.footprint.lanes,
-                    access.object,
-                    access.footprint.width,
-                );
-                self.next.touches.push(Touch {
-                    pc,
-                    kind,
-                    lanes,
-                    object,
-                    offsets: *access.footprint.offsets,
-                    width,
-                });
+            Event::Access(access) => self.note_access(access),
+            _ => {}
+        }
+    }
+
+    fn note_access(&mut self, access: &Access) {
+        let Access { pc, kind, object, footprint, .. } = *access;
+        let is_own = access.moment.warp == self.watch;
+        let place = object.plus(footprint.lowest.into());
+        match self.latest_uses.iter().position(|known| known.base() == object) {
+            Some(index) if is_own => self.latest_uses[index] = place,
+            None if self.latest_uses.len() < MAX_OBJECTS => {
+                self.first_uses.push(place);
+                self.latest_uses.push(place);
             }
             _ => {}
+        }
+        if is_own && self.next.touches.len() < MAX_TOUCHES {
+            let Footprint { lanes, width, offsets: &offsets, .. } = *footprint;
+            self.next.touches.push(Touch {
+                pc,
+                kind,
+                lanes,
+                object,
+                offsets,
+                width,
+                returned: None,
+            });
         }
     }
 
@@ -167,6 +190,7 @@ impl Tracer {
         let (instruction, number) = (code.instruction(issue.at.pc), self.watch.warp as usize);
         let origin = code.origin(issue.at.pc);
         let warp = &block.warps()[number];
+        self.rounds.forget_loops_left(issue);
         let does_something = origin.starts_site
             || !matches!(
                 instruction,
@@ -191,18 +215,23 @@ impl Tracer {
             }
             _ => {}
         }
-        if let Some(jumps_if_true) = origin.decides {
-            let held = if jumps_if_true { issue.taken } else { issue.mask & !issue.taken };
-            let site = code.site(step.site);
-            let round = self.rounds.entry((site.span, issue.at.depth)).or_insert(1);
-            *round = if site.kind == SiteKind::LoopAgain { *round + 1 } else { 1 };
-            (step.held, step.round, self.last_decision) =
-                (Some(held), *round, Some((step.site, held)));
-            if held == 0 {
-                *round = 1;
+        if let Instruction::Update(update) = instruction {
+            let row = |half| *warp.row(update.result.plus(half), issue.at.base);
+            let high = if update.width == 8 { row(1) } else { [0; WARP_SIZE] };
+            let is_open = |touch: &&mut Touch| {
+                matches!(touch.kind, AccessKind::Atomic(_)) && touch.returned.is_none()
+            };
+            for touch in self.next.touches.iter_mut().filter(is_open) {
+                touch.returned = Some([row(0), high]);
             }
         }
-
+        if let Some(jumps_if_true) = origin.decides {
+            let held = if jumps_if_true { issue.taken } else { issue.mask & !issue.taken };
+            let goes_round = code.site(step.site).kind == SiteKind::LoopAgain;
+            step.round = if goes_round { self.rounds.begin_another(issue, &code) } else { 1 };
+            step.held = Some(held);
+            self.last_decision = Some((step.site, held));
+        }
         let current = warp.paths().current;
         let following = code.origin(current.at.pc);
         let is_elsewhere = following

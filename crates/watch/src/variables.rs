@@ -2,11 +2,12 @@
 
 use warpscope_lang::types::{Scalar, Type, TypeKind};
 
+use super::arrays::buffer_in;
 use super::frame::Scene;
 use super::view::{LaneValues, Number};
 use warpscope_sim::code::{Variable, shape};
 use warpscope_sim::gpu::WARP_SIZE;
-use warpscope_sim::memory::{Buffer, Description, Pointer, Region};
+use warpscope_sim::memory::{Buffer, Description, Pointer};
 
 const MAX_ROWS: usize = 48;
 /// Of an array, only the first few elements are shown.
@@ -81,16 +82,19 @@ impl Scene<'_> {
             .collect();
 
         for touch in &self.detail.touches {
-            let (name, Some(scalar), Some(buffer)) =
-                (code.quote(touch.pc), code.origin(touch.pc).scalar, self.buffer(touch.object))
+            let name = code.quote(touch.pc);
+            let (Some(scalar), Some(buffer)) = (touch.scalar(code), self.buffer(touch.object))
             else {
                 continue;
             };
+            let value = |lane: usize| match &touch.returned {
+                Some([low, high]) => Some(u64::from(high[lane]) << 32 | u64::from(low[lane])),
+                None => buffer.value(touch.offsets[lane], touch.width),
+            };
             rows.retain(|row| row.name != name);
-            rows.push(row(name, touch.lanes, |lane| {
-                self.text(buffer.value(touch.offsets[lane], touch.width), &scalar.into())
-            }));
+            rows.push(row(name, touch.lanes, |lane| self.text(value(lane), &scalar.into())));
         }
+
         let mut names = Vec::new();
         for (index, variable) in code.variables_in(code.site(self.step.site).scope).take(MAX_ROWS) {
             // Pointer arguments are the same in every lane, and the memory view shows their arrays.
@@ -144,10 +148,7 @@ impl Scene<'_> {
 
     /// The bytes of an object in shared or global memory.
     pub fn buffer(&self, pointer: Pointer) -> Option<&Buffer> {
-        match pointer.region() {
-            Region::Shared => self.block.shared().get(pointer.object()),
-            _ => self.machine.heap().object(pointer).map(|object| &object.buffer),
-        }
+        buffer_in(self.machine.heap(), self.block.shared(), pointer)
     }
 
     pub fn text(&self, bits: Option<u64>, ty: &Type) -> String {

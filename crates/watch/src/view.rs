@@ -2,11 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Anchor;
+use super::{Anchor, Cell};
 use warpscope_lang::ops::narrow_float::NarrowFloat;
-use warpscope_sim::config::Config;
 use warpscope_sim::device::{Dim3, Stall};
-use warpscope_sim::finding::WarpId;
+use warpscope_sim::finding::{Moment, WarpId};
 
 macro_rules! data {
     ($($item:item)*) => { $(#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)] $item)* };
@@ -86,7 +85,7 @@ data! {
         /// How many bytes of the output have been printed, and what waits in the GPU's buffer.
         pub printed: u32,
         pub buffered: String,
-        pub memory: Option<MemoryView>,
+
     }
 
     /// Lanes that share a path.
@@ -247,20 +246,12 @@ data! {
         pub line: u32,
     }
 
-    #[derive(Copy)]
-    pub enum Axis {
-        BlockSize,
-        ResidentWarps,
-        Sms,
-    }
-
-    pub struct Point {
-        pub x: u32,
-        pub config: Config,
-        pub cycles: u64,
-        pub scheduler_use: f32,
-        /// False if the program then has an error, or prints something else.
-        pub is_valid: bool,
+    /// What a cell holds, and who wrote that.
+    pub struct Writer {
+        pub cell: Cell,
+        pub text: String,
+        /// When a thread wrote it, and that thread's lane.
+        pub write: Option<(Moment, u32)>,
     }
 }
 

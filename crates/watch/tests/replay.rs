@@ -11,8 +11,8 @@ use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
 use warpscope_sim::{Machine, build_files, sorted};
-use warpscope_watch::view::{Frame, WarpState};
-use warpscope_watch::{Answer, Proof, Question, Session, Target, first_difference};
+use warpscope_watch::view::{Frame, MemoryView, WarpState};
+use warpscope_watch::{Answer, Cycles, Question, Session, Target, first_difference};
 
 fn machine(source: &str, config: &Config) -> Machine {
     let settings = config.settings();
@@ -35,6 +35,13 @@ fn frame_at(session: &mut Session, target: Target) -> Frame {
     while session.advance(100_000) {}
     let Some(Answer::Frame(frame)) = session.take_answers().pop() else { unreachable!() };
     *frame
+}
+
+fn memory(session: &mut Session) -> MemoryView {
+    session.ask(Question::Memory(Vec::new()));
+    while session.advance(100_000) {}
+    let Some(Answer::Memory(Some(memory))) = session.take_answers().pop() else { unreachable!() };
+    memory
 }
 
 fn value<'a>(frame: &'a Frame, name: &str, lane: usize) -> &'a str {
@@ -62,12 +69,13 @@ fn going_back_shows_what_going_forward_did() {
                 continue;
             }
             let mut session = session(&example.source, &Config { preset, ..Config::default() });
-            session.memory = Some(Vec::new());
+
             let steps = 0..session.timeline().steps.min(60);
-            let forward: Vec<_> = steps.clone().map(|step| frame(&mut session, step)).collect();
+            let mut shown = |step| (frame(&mut session, step), memory(&mut session));
+            let forward: Vec<_> = steps.clone().map(&mut shown).collect();
             assert!(forward.len() > 2, "{}", example.name());
             for step in steps.rev() {
-                assert_eq!(frame(&mut session, step), forward[step as usize], "{}", example.name());
+                assert_eq!(shown(step), forward[step as usize], "{}", example.name());
             }
         }
     }
@@ -78,19 +86,6 @@ fn any_warp_of_a_million_threads_can_be_watched() {
     let mut session = session(&read("static/examples/saxpy.cu"), &Config::default());
     session.watch(WarpId { launch: 0, block: 4000, warp: 7 });
     assert_eq!(value(&frame(&mut session, 1), "i", 5), (4000 * 256 + 7 * 32 + 5).to_string());
-}
-
-#[test]
-fn two_schedules_prove_a_race() {
-    for name in ["conditional_increments_collide", "tile_reloaded_while_read"] {
-        let source = read(&format!("tests/conformance/findings/{name}.cu"));
-        let mut shown = session(&source, &Config::default());
-        let mut proof = Proof::new(&shown, 0);
-        let (seed, _) =
-            std::iter::repeat_with(|| proof.advance(1 << 20)).flatten().next().unwrap().unwrap();
-        let mut other = session(&source, &Config { seed, ..Config::default() });
-        assert_ne!(shown.report().stdout, other.report().stdout, "{name}");
-    }
 }
 
 #[test]
@@ -140,12 +135,12 @@ fn a_cycle_shows_memory_as_it_is_then() {
         __global__ void k() { cells[blockIdx.x * 32 + threadIdx.x] = 1; }
         int main() { k<<<32, 32>>>(); cudaDeviceSynchronize(); }";
     let mut session = session(source, &Config { preset: Preset::Mini, ..Config::default() });
-    session.memory = Some(Vec::new());
+
     let end = session.timeline().launch.unwrap().cycles;
     let mut written_at = |block, cycle| {
         session.watch(WarpId { block, ..WarpId::default() });
         let frame = frame_at(&mut session, Target::Cycle(cycle));
-        let cells = &frame.memory.as_ref().unwrap().arrays[0].cells;
+        let cells = &memory(&mut session).arrays[0].cells;
         (cells.iter().filter(|&&cell| cell == Some(1)).count(), frame.block.warps[0].state)
     };
     assert_eq!(written_at(0, end), (1024, WarpState::Finished));
@@ -174,9 +169,11 @@ fn slices_and_watching_do_not_change_a_long_run() {
 fn a_scheduler_issues_for_one_warp_at_a_time() {
     for program in long_programs() {
         let mut session = session(&program.source, &Config::default());
-        session.ask(Question::Activity { launch: 0, sm: 5, from: 600, cycles: 1000 });
+        session.ask(Question::Activity(Cycles { sm: 5, from: 600, count: 1000 }));
         while session.advance(100_000) {}
-        let Some(Answer::Activity(activity)) = session.take_answers().pop() else { unreachable!() };
+        let Some(Answer::Activity(Some(activity))) = session.take_answers().pop() else {
+            unreachable!()
+        };
         let warps = activity.warps.iter().step_by(activity.schedulers as usize);
         let issuing = warps.flatten().filter(|it| it.stall.is_none());
         let spans = sorted(issuing.map(|it| (it.start, it.end)));

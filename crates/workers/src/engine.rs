@@ -9,16 +9,18 @@ use warpscope_sim::code::Code;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::{Refusal, Status, build_files, with_input};
-use warpscope_watch::view::Axis;
-use warpscope_watch::{Answer, Proof, Session, Sweep, Target, Version, first_difference};
+use warpscope_watch::trials::Trial;
+use warpscope_watch::{Answer, Session, Target, Version, first_difference};
 
-use crate::protocol::{Help, Request, Response, Update};
+use crate::protocol::{Help, Request, Response, TrialJob, Update};
 
 /// About a millisecond of work.
 const SLICE: u64 = 250_000;
+/// The page keeps the last run on show for this many slices, so that a quick new one replaces it
+/// whole and does not flicker.
+const SLICES_BEFORE_NEWS: u32 = 40;
 
 struct Side {
-    config: Config,
     session: Session,
     /// What the page has been told.
     version: Option<Version>,
@@ -39,10 +41,11 @@ pub struct Engine {
     run: u32,
     program: Program,
     sides: Vec<Side>,
-    second_follows: bool,
-    memory: Option<Vec<(String, u32)>>,
-    proof: Option<Proof>,
-    sweep: Option<(Axis, Sweep)>,
+    /// The side in which the latest seek searches, if the other has to follow it.
+    leader: Option<usize>,
+    /// The slices that a new run has had, until the page is told of it.
+    unannounced: Option<u32>,
+    trial: Option<(u32, Trial)>,
     outbox: Vec<Response>,
 }
 
@@ -63,21 +66,18 @@ impl Engine {
                 self.run = id;
                 self.load(files, configs, form.map(|form| *form), watch, &at)
             }
-            Request::Watch(warp, at) => {
+            Request::Watch { warp, at, side } => {
                 sessions.for_each(|session| session.watch(warp));
-                self.seek(&at);
+                self.seek(&at, side);
             }
-            Request::Seek(target) => self.seek(&target),
-            Request::ShowMemory(windows) => {
-                sessions.take(1).for_each(|session| session.memory.clone_from(&windows));
-                self.memory = windows;
-            }
+            Request::Seek(target) => self.seek(&target, 0),
+            Request::ForgetQuestions => sessions.for_each(Session::forget_questions),
             Request::Ask { side, question } => {
                 _ = sessions.nth(side).map(|session| session.ask(question))
             }
             Request::Stop => {
                 sessions.for_each(Session::stop);
-                (self.proof, self.sweep) = (None, None);
+                self.trial = None;
             }
             Request::KeepGoing => {
                 for side in self.sides.iter_mut().filter(|side| side.can_go_on()) {
@@ -85,15 +85,15 @@ impl Engine {
                     side.has_ended = false;
                 }
             }
-            Request::Prove { launch } => {
-                self.proof = sessions.next().map(|session| Proof::new(session, launch))
-            }
-            Request::Sweep(axis) => {
-                self.sweep = self
-                    .sides
-                    .first_mut()
-                    .map(|side| (axis, Sweep::new(&mut side.session, &side.config, axis)))
-            }
+            Request::Try(id, job) => self.start_trial(id, *job),
+        }
+    }
+
+    fn start_trial(&mut self, id: u32, TrialJob { files, form, order }: TrialJob) {
+        let (_, built) = Program::build(files, form.as_ref(), &order.config.settings());
+        self.trial = built.ok().map(|code| (id, Trial::new(code, order)));
+        if self.trial.is_none() {
+            self.outbox.push(Response::Tried(id, None));
         }
     }
 
@@ -105,8 +105,6 @@ impl Engine {
         watch: WarpId,
         at: &Target,
     ) {
-        self.proof = None;
-        self.sweep = None;
         let (program, first) = Program::build(files, form.as_ref(), &configs[0].settings());
         let others =
             configs[1..].iter().map(|config| build_files(&program.files, &config.settings()));
@@ -125,16 +123,18 @@ impl Engine {
         let is_compared = configs.len() > 1;
         let side = |(code, config): (_, Config)| {
             let session = Session::new(code, config.settings(), watch, is_compared);
-            Side { config, session, version: None, has_ended: false }
+            Side { session, version: None, has_ended: false }
         };
         self.sides = codes.into_iter().zip(configs).map(side).collect();
-        self.handle(Request::ShowMemory(self.memory.clone()));
-        self.seek(at);
-        self.send(0, Update::Started);
+        self.seek(at, 0);
+        self.unannounced = Some(0);
     }
 
     /// The last good run stays, to be looked at, but computes no further.
     fn refuse(&mut self, refusal: &Refusal, config: &Config) {
+        if self.unannounced.take().is_some() {
+            self.send(0, Update::Started);
+        }
         for side in &mut self.sides {
             side.session.stop();
             side.has_ended = true;
@@ -148,41 +148,51 @@ impl Engine {
         self.send(0, Update::Refused(self.program.blame_form(refusal.report()), offers));
     }
 
-    /// A search is done in the first run, and the second then follows to the same step.
-    fn seek(&mut self, target: &Target) {
-        self.second_follows = !matches!(target, Target::Step(_));
-        let count = if self.second_follows { 1 } else { 2 };
-        self.sides.iter_mut().take(count).for_each(|side| side.session.seek(target.clone()));
+    /// A search is done in one run, and the other then follows to the same step.
+    fn seek(&mut self, target: &Target, leader: usize) {
+        let is_search = !matches!(target, Target::Step(_) | Target::Cycle(_));
+        self.leader = is_search.then_some(leader);
+        for (index, side) in self.sides.iter_mut().enumerate() {
+            if !is_search || index == leader {
+                side.session.seek(target.clone());
+            }
+        }
     }
 
     /// Does a slice of work. Returns false if there was none.
     pub fn advance(&mut self) -> bool {
-        if self.sides.iter_mut().fold(false, |busy, side| side.session.advance(SLICE) | busy) {
+        if let Some((id, trial)) = &mut self.trial {
+            if let Some(outcome) = trial.advance(SLICE) {
+                self.outbox.push(Response::Tried(*id, Some(outcome.into())));
+                self.trial = None;
+            }
             return true;
         }
-        let update = match (&mut self.proof, &mut self.sweep) {
-            (Some(proof), _) => {
-                proof.advance(SLICE).map(|outcome| Update::Proof(proof.tried, outcome))
-            }
-            (_, Some((axis, sweep))) if !sweep.is_done() => {
-                sweep.advance(SLICE).map(|point| Update::Point(*axis, point))
-            }
-            _ => return false,
-        };
-        if let Some(update) = update {
-            self.proof = None;
-            self.send(0, update);
+        let mut is_busy = false;
+        for side in &mut self.sides {
+            is_busy |= side.session.advance(SLICE);
         }
-        true
+        if let Some(slices) = &mut self.unannounced {
+            *slices = if is_busy { slices.saturating_add(1) } else { u32::MAX };
+        }
+        is_busy
     }
 
     /// Whether the page is waiting for something that is ready.
     pub fn has_answers(&self) -> bool {
-        self.sides.iter().any(|side| side.session.has_answers())
+        self.unannounced.is_none_or(|slices| slices >= SLICES_BEFORE_NEWS)
+            && self.sides.iter().any(|side| side.session.has_answers())
     }
 
     /// What the page has not been told yet. Progress costs more, so the caller rations it.
     pub fn responses(&mut self, with_progress: bool) -> Vec<Response> {
+        if self.unannounced.is_some() {
+            if !with_progress && !self.has_answers() && self.unannounced != Some(u32::MAX) {
+                return std::mem::take(&mut self.outbox);
+            }
+            self.unannounced = None;
+            self.send(0, Update::Started);
+        }
         let had_ended = self.sides.iter().all(|side| side.has_ended);
         let has_changed = (0..self.sides.len())
             .fold(false, |changed, side| self.report_on(side, with_progress) | changed);
@@ -211,10 +221,11 @@ impl Engine {
             updates.push(Update::Progress(text, share, self.program.blame_form(session.report())));
         }
         for answer in answers {
-            if let (Answer::Frame(frame), 0, true, Some(second)) =
-                (&answer, side, self.second_follows, self.sides.get_mut(1))
+            if let Answer::Frame(frame) = &answer
+                && self.leader == Some(side)
+                && let Some(other) = self.sides.get_mut(1 - side)
             {
-                second.session.seek(Target::Step(frame.step));
+                other.session.seek(Target::Step(frame.step));
             }
             updates.push(Update::Answer(answer));
         }

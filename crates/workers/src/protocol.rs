@@ -7,7 +7,8 @@ use warpscope_scenario::nvcc::Advice;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::report::{FindingReport, Report};
-use warpscope_watch::view::{Axis, Point, Timeline};
+use warpscope_watch::trials::{Order, Outcome};
+use warpscope_watch::view::Timeline;
 use warpscope_watch::{Answer, Question, Target};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -22,21 +23,29 @@ pub enum Request {
         /// The launch form, if someone has changed it.
         form: Option<Box<Form>>,
     },
-    Watch(WarpId, Target),
+    /// `at` is looked for in one side, and the other follows to the same step.
+    Watch {
+        warp: WarpId,
+        at: Target,
+        side: usize,
+    },
     Seek(Target),
-    /// Whether frames have memory in them, and from which cell of some arrays.
-    ShowMemory(Option<Vec<(String, u32)>>),
     Ask {
         side: usize,
         question: Question,
     },
+    ForgetQuestions,
     Stop,
     KeepGoing,
-    /// Looks for a seed under which this launch gives another result.
-    Prove {
-        launch: u32,
-    },
-    Sweep(Axis),
+    /// For a worker of the pool: one run of a sweep or a proof, with a number for its answer.
+    Try(u32, Box<TrialJob>),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct TrialJob {
+    pub files: Vec<File>,
+    pub form: Option<Form>,
+    pub order: Order,
 }
 
 /// For the second worker. Each answer carries the number that its errand had.
@@ -78,6 +87,8 @@ pub struct RealJob {
 pub enum Response {
     Ready(Vec<Help>),
     ErrandsReady,
+    /// `None` if the program does not build.
+    Tried(u32, Option<Box<Outcome>>),
     Lesson(u32, Result<LoadedLesson, String>),
     Verdict(u32, Result<Verdict, String>),
     /// `side` is 1 for the second of two compared runs.
@@ -93,6 +104,7 @@ pub enum Update {
     /// How a kernel without `main` is launched.
     Form(Option<Form>),
     Refused(Report, Vec<Offer>),
+    /// All updates from here on are about the new run.
     Started,
     Nvcc(Advice),
     /// What runs, how far it has got, and the results so far.
@@ -106,9 +118,6 @@ pub enum Update {
     Answer(Answer),
     /// The first step at which compared runs differ, and how.
     Difference(Option<(u32, String)>),
-    /// How many seeds were tried, and the one that differs with how it does.
-    Proof(u64, Option<(u64, String)>),
-    Point(Axis, Point),
     Real(Report),
 }
 

@@ -1,5 +1,6 @@
 //! Keeps copies of the first run, and finds the best one to replay from.
 
+use super::replay::is_before_cycle;
 use super::{Runner, Session};
 use warpscope_sim::Machine;
 use warpscope_sim::finding::WarpId;
@@ -24,17 +25,37 @@ impl Session {
         }
     }
 
-    /// The latest machine at hand that has not got to a cycle of a launch.
-    pub(super) fn machine_before(&self, launch: u32, cycle: u64) -> Machine {
-        let is_early = |runner: &&Runner| {
-            let machine = &runner.machine;
-            machine.launches_started() <= launch
-                || machine.launches_started() == launch + 1
-                    && machine.grid().is_some_and(|grid| grid.horizon() <= cycle)
-        };
-        let start =
-            self.all_checkpoints().filter(is_early).max_by_key(|runner| runner.machine.work);
-        self.resume(start.unwrap_or(&self.checkpoints[0])).machine
+    fn latest(&self, is_early: &dyn Fn(&Runner) -> bool) -> &Runner {
+        let early = self.all_checkpoints().filter(|runner| is_early(runner));
+        early.max_by_key(|runner| runner.machine.work).unwrap_or(&self.checkpoints[0])
+    }
+
+    /// The latest checkpoint that has not got to a cycle of the watched launch.
+    pub(super) fn checkpoint_before_cycle(&self, cycle: u64) -> &Runner {
+        self.latest(&|runner| is_before_cycle(&runner.machine, self.watch.launch, cycle))
+    }
+
+    pub(crate) fn before_cycle(&self, cycle: u64) -> Runner {
+        let mut runner = self.resume(self.checkpoint_before_cycle(cycle));
+        // Its tracer may be that of a warp which was watched earlier.
+        if runner.tracer.watch != self.watch {
+            runner.tracer.restart(self.watch);
+        }
+        runner
+    }
+
+    /// No block of the launch has started, though the launch may have.
+    pub(crate) fn before_launch(&self, launch: u32) -> Runner {
+        let first = WarpId { launch, ..WarpId::default() };
+        self.resume(self.latest(&|runner| is_before(&runner.machine, first)))
+    }
+
+    pub(crate) fn before_watched_launch(&self) -> Runner {
+        self.before_launch(self.watch.launch)
+    }
+
+    pub(crate) fn start(&self) -> Runner {
+        self.resume(&self.checkpoints[0])
     }
 
     fn all_checkpoints(&self) -> impl Iterator<Item = &Runner> {
@@ -48,10 +69,7 @@ impl Session {
                 && !runner.tracer.is_done
                 && (1..=step).contains(&runner.tracer.count)
         };
-        let usable = self
-            .all_checkpoints()
-            .filter(|runner| is_before(&runner.machine, self.watch) || is_tracing(runner));
-        usable.max_by_key(|runner| runner.machine.work).unwrap_or(&self.checkpoints[0])
+        self.latest(&|runner| is_before(&runner.machine, self.watch) || is_tracing(runner))
     }
 
     pub(super) fn rewind(&self, step: usize) -> Runner {

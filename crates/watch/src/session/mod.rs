@@ -1,25 +1,25 @@
 //! A run that can be explored while it is still being computed. All work is done in slices.
 
 mod checkpoints;
+mod replay;
 
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
-use self::checkpoints::is_before;
-use super::activity::Survey;
-use super::between::Between;
-use super::frame::Scene;
-use super::memory::{Cell, WriterSearch};
-use super::trace::{Target, Trace};
-use super::tracer::Tracer;
-use super::view::{Activity, Frame, Phrase, Rows, Style};
-use warpscope_sim::check::{Checkers, LineCost};
+use warpscope_sim::check::Checkers;
 use warpscope_sim::code::Code;
-use warpscope_sim::device::Waiting;
+use warpscope_sim::event::Observer;
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::report::Report;
 use warpscope_sim::{Machine, Settings, Status};
+
+use self::checkpoints::is_before;
+use self::replay::Unobserved;
+pub use self::replay::{Instant, Replay, Runner};
+use super::frame::Scene;
+use super::jobs::{Answer, Jobs, Progress, Question};
+use super::trace::{Target, Trace};
+use super::tracer::Tracer;
+use super::view::{Phrase, Style};
 
 /// The work between two checkpoints at first: what can be replayed in a fraction of a second.
 const CHECKPOINT_WORK: u64 = 40_000_000;
@@ -27,43 +27,8 @@ const CHECKPOINT_WORK: u64 = 40_000_000;
 const STEPS_KEPT_NEAR: usize = 24;
 const LONG_REPLAY_WORK: u64 = 4_000_000;
 
-/// A machine, and its place among the watched warp's steps.
-#[derive(Clone)]
-pub(super) struct Runner {
-    pub machine: Machine,
-    pub tracer: Tracer,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Question {
-    Rows {
-        middle: u32,
-    },
-    /// Why a lane of the watched block waits at the current step. `None` takes any of the warp's.
-    Why {
-        warp: u32,
-        lane: Option<u32>,
-    },
-    Profile,
-    /// What the GPU does during some cycles of a launch.
-    Activity {
-        launch: u32,
-        sm: u32,
-        from: u64,
-        cycles: u64,
-    },
-    Writer(Cell),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Answer {
-    Frame(Box<Frame>),
-    Rows(Rows),
-    Why(Vec<Waiting>),
-    Profile(Vec<LineCost>),
-    Activity(Box<Activity>),
-    Writer(String),
-}
+/// Far beyond the end of any launch, and safe to count on from.
+const LAST_CYCLE: u64 = 1 << 48;
 
 pub struct Session {
     first: Runner,
@@ -79,20 +44,26 @@ pub struct Session {
     pub(super) trace: Trace,
     /// Traces a warp that the first run had passed before it was picked.
     scout: Option<Runner>,
+    /// At the step on show.
     cursor: Option<Runner>,
-    /// Where the cursor is going, and the work it had done when it set out.
-    target: Option<Target>,
-    set_out_at: u64,
-    /// The cycle that was asked for, and the replay on to it from the cursor's step.
+    /// The cycle on show, if one was asked for, and the replay to it.
     cycle: Option<u64>,
-    between: Option<Between>,
-    /// Tells, with the next frame, why that is not what was asked for.
-    remark: Option<String>,
-    /// The window of each array to show, if memory is wanted at all.
-    pub memory: Option<Vec<(String, u32)>>,
-    survey: Option<(Machine, Survey)>,
-    search: Option<(Runner, WriterSearch)>,
+    at_cycle: Option<Replay<Unobserved>>,
+    seeking: Option<Seek>,
+
+    /// Those that have no answer yet, oldest first.
+    questions: Vec<Question>,
+    jobs: Jobs,
     answers: Vec<Answer>,
+}
+
+/// The way to a moment that has been asked for.
+struct Seek {
+    target: Target,
+    /// The work that the cursor had done when it set out.
+    set_out_at: u64,
+    /// Tells, with the frame, why that is not what was asked for.
+    remark: Option<String>,
 }
 
 impl Session {
@@ -115,14 +86,11 @@ impl Session {
             trace: Trace::default(),
             scout: None,
             cursor: None,
-            target: None,
-            set_out_at: 0,
             cycle: None,
-            between: None,
-            remark: None,
-            memory: None,
-            survey: None,
-            search: None,
+            at_cycle: None,
+            seeking: None,
+            questions: Vec::new(),
+            jobs: Jobs::default(),
             answers: Vec::new(),
         }
     }
@@ -167,11 +135,17 @@ impl Session {
 
     fn watch_anew(&mut self, warp: WarpId) {
         self.at_launch.take_if(|_| warp.launch != self.watch.launch);
-        (self.watch, self.trace, self.cursor, self.nearby, self.search) =
-            (warp, Trace::default(), None, None, None);
+        self.watch = warp;
+        self.trace = Trace::default();
+        self.jobs = Jobs::default();
+        self.nearby = None;
+        self.scout = None;
+        self.cursor = None;
+        self.at_cycle = None;
+
         self.first.tracer.restart(warp);
         self.first.tracer.pauses_at_launch = true;
-        (self.scout, self.between) = (None, None);
+
         if !is_before(&self.first.machine, warp) || self.is_over() {
             self.first.tracer.finish();
             self.scout = Some(self.rewind(0));
@@ -179,41 +153,23 @@ impl Session {
     }
 
     pub fn seek(&mut self, target: Target) {
-        self.cycle = if let Target::Cycle(cycle) = target { Some(cycle) } else { None };
-        (self.target, self.between) = (Some(target), None);
-        self.set_out_at = self.cursor.as_ref().map_or(0, |cursor| cursor.machine.work);
+        self.cycle =
+            if let Target::Cycle(cycle) = target { Some(cycle.min(LAST_CYCLE)) } else { None };
+        let set_out_at = self.cursor.as_ref().map_or(0, |cursor| cursor.machine.work);
+        self.seeking = Some(Seek { target, set_out_at, remark: None });
     }
 
+    /// It takes the place of an open question of its topic.
     pub fn ask(&mut self, question: Question) {
-        let code = self.first.machine.code.clone();
-        match question {
-            Question::Rows { middle } => {
-                self.answers.push(Answer::Rows(self.trace.rows_around(middle as usize, &code)))
-            }
-            Question::Why { warp, lane } => {
-                let chain = self.scene().map(|scene| scene.why(warp as usize, lane));
-                self.answers.push(Answer::Why(chain.unwrap_or_default()));
-            }
-            Question::Profile => {
-                self.checkers.profile.catch_up(&self.first.machine);
-                let record = self.checkers.profile.launches.get(self.watch.launch as usize);
-                self.answers.push(Answer::Profile(
-                    record.map(|record| record.lines(&code)).unwrap_or_default(),
-                ));
-            }
-            Question::Activity { launch, sm, from, cycles } => {
-                let machine = self.machine_before(launch, from);
-                self.survey =
-                    Some((machine.clone(), Survey::new(&machine, launch, sm, from, cycles)));
-            }
-            Question::Writer(cell) => {
-                let search = self.scene().and_then(|scene| WriterSearch::new(&scene, &cell));
-                let mut runner = self.resume(&self.checkpoints[0]);
-                runner.tracer.pause_at =
-                    self.cursor.as_ref().map_or(0, |cursor| cursor.tracer.count);
-                self.search = search.map(|search| (runner, search));
-            }
-        }
+        self.checkers.profile.catch_up(&self.first.machine);
+        self.questions.retain(|open| open.topic() != question.topic());
+        self.questions.push(question);
+    }
+
+    /// Drops the open questions, and frees what was kept for later ones.
+    pub fn forget_questions(&mut self) {
+        self.questions.clear();
+        self.jobs = Jobs::default();
     }
 
     pub fn has_answers(&self) -> bool {
@@ -226,66 +182,76 @@ impl Session {
 
     /// Does about `work` of whatever is most urgent. Returns false if there is nothing to do.
     pub fn advance(&mut self, work: u64) -> bool {
-        let code = self.first.machine.code.clone();
-        if let Some(index) =
-            self.target.as_ref().and_then(|target| self.trace.resolve(target, &code))
+        self.advance_seek(work)
+            || self.run_scout(work)
+            || self.advance_job(work)
+            || self.run_first(work)
+            || self.watch_a_warp_that_starts()
+    }
+
+    fn advance_seek(&mut self, work: u64) -> bool {
+        let code = &self.first.machine.code;
+        let Some(seek) = &mut self.seeking else { return false };
+        let Some(index) = self.trace.resolve(&seek.target, code) else { return false };
+        if let Target::Line { lines, wraps: true, .. } = &seek.target
+            && !lines.contains(&self.trace.steps[index].line(code))
         {
-            if let Some(Target::Line { lines, wraps: true, .. }) =
-                self.target.replace(Target::Step(index as u32))
-                && !lines.contains(&self.trace.steps[index].line(&code))
-            {
-                self.remark =
-                    lines.first().map(|line| format!("This warp never runs line {line}."));
-            }
-            self.move_cursor(index, work);
-        } else if let Some(between) = &mut self.between {
-            if between.advance(work) {
-                self.answer_with_frame();
-            }
-        } else if self.scout.is_some() {
-            self.run_scout(work);
-        } else if let Some((machine, survey)) = &mut self.survey {
-            if let Some(activity) = survey.advance(machine, work) {
-                self.answers.extend(activity.map(|it| Answer::Activity(it.into())));
-                self.survey = None;
-            }
-        } else if let Some((runner, search)) = &mut self.search {
-            runner.machine.run(work, &mut (&mut runner.tracer, &mut *search));
-            if runner.tracer.count >= runner.tracer.pause_at || runner.machine.is_over() {
-                self.answers.push(Answer::Writer(search.describe()));
-                self.search = None;
-            }
-        } else if !self.is_over() {
-            self.run_first(work);
-        } else if self.trace.steps.is_empty() && self.watch != WarpId::default() && !self.is_stopped
-        {
-            // The watched launch is gone since the last edit, or its block never started.
-            self.remark =
-                Some("The warp that was picked never starts, so this is the first one.".into());
-            let launch =
-                self.watch.launch.min(self.first.machine.launches_started().saturating_sub(1));
-            self.watch_anew(
-                if (launch, 0, 0) == (self.watch.launch, self.watch.block, self.watch.warp) {
-                    WarpId::default()
-                } else {
-                    WarpId { launch, ..WarpId::default() }
-                },
-            );
-        } else {
-            return false;
+            seek.remark = lines.first().map(|line| format!("This warp never runs line {line}."));
+        }
+        seek.target = Target::Step(index as u32);
+
+        if self.move_cursor(index, work) && self.move_to_cycle(work) {
+            self.answer_with_frame();
         }
         true
     }
 
-    fn run_first(&mut self, work: u64) {
+    fn advance_job(&mut self, work: u64) -> bool {
+        let mut jobs = std::mem::take(&mut self.jobs);
+        let mut has_worked = false;
+        for index in 0..self.questions.len() {
+            match jobs.advance(&self.questions[index], self, work) {
+                Progress::Waiting => continue,
+                Progress::Working => {}
+                Progress::Done(answer) => {
+                    self.questions.remove(index);
+                    self.answers.push(answer);
+                }
+            }
+            has_worked = true;
+            break;
+        }
+        self.jobs = jobs;
+        has_worked
+    }
+
+    /// The watched launch may be gone since the last edit, or its block may never start.
+    fn watch_a_warp_that_starts(&mut self) -> bool {
+        if !self.trace.steps.is_empty() || self.watch == WarpId::default() || self.is_stopped {
+            return false;
+        }
+        if let Some(seek) = &mut self.seeking {
+            let remark = "The warp that was picked never starts, so this is the first one.";
+            seek.remark = Some(remark.into());
+        }
+        let launch = self.watch.launch.min(self.first.machine.launches_started().saturating_sub(1));
+        let first = WarpId { launch, ..WarpId::default() };
+        self.watch_anew(if first == self.watch { WarpId::default() } else { first });
+        true
+    }
+
+    fn run_first(&mut self, work: u64) -> bool {
+        if self.is_over() {
+            return false;
+        }
         let first = &mut self.first;
         let status = first.machine.run(work, &mut (&mut self.checkers, &mut first.tracer));
         if first.machine.is_over() {
             first.tracer.finish();
         }
         if !self.trace.is_complete {
-            (self.watch, self.trace.is_complete) = (first.tracer.watch, first.tracer.is_done);
-            self.trace.steps.append(&mut first.tracer.fresh);
+            self.watch = first.tracer.watch;
+            self.trace.take_from(&mut first.tracer);
         }
         if status == Status::Paused {
             self.at_launch = Some(first.clone());
@@ -293,10 +259,11 @@ impl Session {
         if status == Status::Running {
             self.keep_checkpoint_if_due();
         }
+        true
     }
 
-    fn run_scout(&mut self, work: u64) {
-        let Some(scout) = &mut self.scout else { return };
+    fn run_scout(&mut self, work: u64) -> bool {
+        let Some(scout) = &mut self.scout else { return false };
         scout.tracer.pauses_at_launch = self.at_launch.is_none();
         if scout.machine.run(work, &mut scout.tracer) == Status::Paused {
             self.at_launch = Some(scout.clone());
@@ -306,72 +273,96 @@ impl Session {
         {
             scout.tracer.finish();
         }
-        self.trace.steps.append(&mut scout.tracer.fresh);
-        (self.watch, self.trace.is_complete) = (scout.tracer.watch, scout.tracer.is_done);
+        self.watch = scout.tracer.watch;
+        self.trace.take_from(&mut scout.tracer);
         self.scout.take_if(|scout| scout.tracer.is_done);
+        true
     }
 
-    fn move_cursor(&mut self, index: usize, work: u64) {
+    /// Tells whether the cursor is at the end of the step.
+    fn move_cursor(&mut self, index: usize, work: u64) -> bool {
         let wanted = index + 1;
         let best = self.best_checkpoint(index).machine.work;
-        if self.cursor.as_ref().is_none_or(|cursor| {
+        let must_rewind = self.cursor.as_ref().is_none_or(|cursor| {
             cursor.tracer.count > wanted
                 || cursor.machine.work < best && cursor.tracer.count < wanted
-        }) {
+        });
+        if must_rewind {
             self.cursor = Some(self.rewind(index));
-            self.set_out_at = best;
         }
-        let Some(cursor) = &mut self.cursor else { return };
-        if cursor.tracer.count < wanted {
-            let near = wanted.saturating_sub(STEPS_KEPT_NEAR);
-            cursor.tracer.pause_at = if cursor.tracer.count < near { near } else { wanted };
-            cursor.machine.run(work, &mut cursor.tracer);
-            cursor.tracer.fresh.clear();
-            if cursor.tracer.count == near
-                && near > 0
-                && cursor.machine.work > self.set_out_at + LONG_REPLAY_WORK
-            {
-                self.nearby = Some(cursor.clone());
-                self.set_out_at = cursor.machine.work;
-            }
-            if cursor.machine.is_over() && cursor.tracer.count < wanted {
-                cursor.tracer.finish();
-            } else if cursor.tracer.count < wanted {
-                return;
-            }
+        let (Some(cursor), Some(seek)) = (&mut self.cursor, &mut self.seeking) else { return true };
+        if must_rewind {
+            seek.set_out_at = best;
         }
-        self.target = None;
-        self.between = self.cycle.and_then(|cycle| self.replay_to(cycle));
-        if self.between.is_none() {
-            self.answer_with_frame();
+        if cursor.tracer.count >= wanted {
+            return true;
         }
+
+        let near = wanted.saturating_sub(STEPS_KEPT_NEAR);
+        cursor.tracer.pause_at = if cursor.tracer.count < near { near } else { wanted };
+        cursor.machine.run(work, &mut cursor.tracer);
+        cursor.tracer.fresh.clear();
+        let was_long = cursor.machine.work > seek.set_out_at + LONG_REPLAY_WORK;
+        if cursor.tracer.count == near && near > 0 && was_long {
+            self.nearby = Some(cursor.clone());
+            seek.set_out_at = cursor.machine.work;
+        }
+        if cursor.machine.is_over() && cursor.tracer.count < wanted {
+            cursor.tracer.finish();
+        }
+        cursor.tracer.count >= wanted || cursor.machine.is_over()
     }
 
-    fn replay_to(&self, cycle: u64) -> Option<Between> {
-        let (scene, launch) = (self.scene()?, self.watch.launch);
-        let earlier = self.machine_before(launch, cycle);
-        // At the cursor, other SMs may be past the cycle. That shows only in global memory.
-        let is_usable = scene.step.cycle <= cycle
-            && scene.machine.grid().is_some()
-            && (self.memory.is_none() || scene.grid.horizon() <= cycle);
-        let is_nearer = is_usable && scene.machine.work > earlier.work;
-        Some(Between::new(if is_nearer { scene.machine.clone() } else { earlier }, launch, cycle))
+    /// Tells whether the cycle that was asked for, if any, has been reached.
+    fn move_to_cycle(&mut self, work: u64) -> bool {
+        let Some(cycle) = self.cycle else { return true };
+        let best = self.checkpoint_before_cycle(cycle).machine.work;
+        let mut kept = self.at_cycle.take().filter(|replay| replay.work_saved() >= best);
+        let has_arrived =
+            self.follow(&mut kept, || (self.before_cycle(cycle), Unobserved)).advance(work);
+        self.at_cycle = kept;
+        has_arrived
     }
 
     fn answer_with_frame(&mut self) {
-        let (between, remark) = (self.between.take(), self.remark.take());
-        let Some(scene) = self.scene() else { return };
-        let mut frame = scene.frame(self.memory.as_deref());
-        let trouble = self.trouble(&scene);
+        let remark = self.seeking.take().and_then(|seek| seek.remark);
+        let Some((at_step, shown)) = self.scene_of_step().zip(self.scene()) else { return };
+        let mut frame = at_step.frame();
+        let trouble = self.trouble(&at_step);
         frame.narration.extend(trouble.map(|text| Phrase { text, style: Style::Fault }));
-        between.inspect(|between| between.update(&mut frame, scene, self.memory.as_deref()));
-        frame
-            .narration
-            .splice(..0, remark.map(|text| Phrase { text: text + " ", style: Style::Strong }));
+        if self.cycle.is_some() {
+            shown.update(&mut frame);
+        }
+        let remark = remark.map(|text| Phrase { text: text + " ", style: Style::Strong });
+        frame.narration.splice(..0, remark);
         self.answers.push(Answer::Frame(frame.into()));
     }
 
-    fn scene(&self) -> Option<Scene<'_>> {
-        Scene::new(self.cursor.as_ref()?, &self.trace)
+    fn scene_of_step(&self) -> Option<Scene<'_>> {
+        Scene::new(self.cursor.as_ref()?, &self.trace).filter(|_| self.seeking.is_none())
+    }
+
+    /// The moment on show. There is none on the way to another.
+    pub(crate) fn scene(&self) -> Option<Scene<'_>> {
+        let at_step = self.scene_of_step()?;
+        match self.cycle {
+            Some(cycle) => Some(at_step.at_cycle(self.at_cycle.as_ref()?.machine(), cycle)),
+            None => Some(at_step),
+        }
+    }
+
+    /// Turns a kept replay to the moment on show, or else starts one.
+    pub(crate) fn follow<'r, O: Observer + Clone>(
+        &self,
+        kept: &'r mut Option<Replay<O>>,
+        start: impl FnOnce() -> (Runner, O),
+    ) -> &'r mut Replay<O> {
+        let steps = self.cursor.as_ref().map_or(0, |cursor| cursor.tracer.count);
+        let instant = self.cycle.map_or(Instant::AfterSteps(steps), Instant::Cycle);
+        kept.take_if(|replay| !replay.turn_to(instant));
+        kept.get_or_insert_with(|| {
+            let (runner, observer) = start();
+            Replay::new(runner, observer, instant)
+        })
     }
 }

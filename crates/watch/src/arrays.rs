@@ -1,0 +1,163 @@
+//! The memory that a kernel has names for, seen as arrays of numbers.
+
+use warpscope_lang::types::{Scalar, Type, TypeKind};
+use warpscope_sim::code::{Code, Processor, shape};
+use warpscope_sim::device::Launch;
+use warpscope_sim::event::Access;
+use warpscope_sim::memory::{Buffer, Description, Heap, Kind, Pointer, Region};
+
+use crate::frame::{Presence, Scene};
+use crate::variables::{number_kind, widened};
+
+const MAX_ARRAYS: usize = 12;
+
+#[derive(Clone)]
+pub struct Array {
+    pub name: String,
+    pub start: Pointer,
+    pub ty: Type,
+    pub scalar: Scalar,
+    /// The cells in each element, if there are several: a row, or the members of a struct.
+    pub columns: Option<u32>,
+    pub length: u32,
+    /// "shared", "global", "constant" or "host".
+    pub space: &'static str,
+}
+
+/// The one kind of number in a type, or else words; and how many of them make a row.
+pub fn cells_of(element: &Type) -> (Scalar, Option<u32>) {
+    let leaves = shape::leaves(innermost(element)).unwrap_or_default();
+    let uniform = leaves
+        .first()
+        .map(|leaf| leaf.scalar)
+        .filter(|&scalar| leaves.iter().all(|leaf| leaf.scalar == scalar));
+    let scalar =
+        uniform.unwrap_or(if element.alignment() >= 4 { Scalar::Int } else { Scalar::UChar });
+    let columns = (element.size().unwrap_or(1) / scalar.size()) as u32;
+    (scalar, Some(columns).filter(|&columns| columns > 1))
+}
+
+fn innermost(mut ty: &Type) -> &Type {
+    while let TypeKind::Array(element, _) = &ty.kind {
+        ty = element;
+    }
+    ty
+}
+
+/// The bytes of the object that an access uses.
+pub fn buffer_of<'a>(access: &Access<'a>) -> Option<&'a Buffer> {
+    buffer_in(access.heap, access.shared, access.object)
+}
+
+pub fn buffer_in<'a>(heap: &'a Heap, shared: &'a [Buffer], pointer: Pointer) -> Option<&'a Buffer> {
+    match pointer.region() {
+        Region::Shared => shared.get(pointer.object()),
+        _ => heap.object(pointer).map(|object| &object.buffer),
+    }
+}
+
+/// The pointers in a value that lies in registers, with their names and types.
+fn pointers_in(name: String, ty: &Type, words: &[u32], found: &mut Vec<(String, Pointer, Type)>) {
+    if let (Some(_), [low, high, ..]) = (ty.pointee(), words) {
+        found.push((name, Pointer(u64::from(*high) << 32 | u64::from(*low)), ty.unqualified()));
+    } else if let Some(layout) = ty.layout().filter(|_| shape::in_registers(ty)) {
+        for field in &layout.fields {
+            let own = words.get(shape::row_at(ty, field.offset) as usize..).unwrap_or_default();
+            pointers_in(format!("{name}.{}", field.name), &field.ty, own, found);
+        }
+    }
+}
+
+/// Shared variables, then what the arguments point to, then the globals that the kernel names.
+pub fn arrays_of(code: &Code, launch: &Launch, heap: &Heap, shared: &[Buffer]) -> Vec<Array> {
+    let Some(kernel) = code.function(launch.kernel, Processor::Device) else { return Vec::new() };
+    let declared = |region, index: usize| {
+        let start = Pointer::to(region, index);
+        let object = Description::of(code, heap, shared, start)?;
+        Some((object.name.to_string(), start, object.ty?)).filter(|(name, ..)| !name.contains(' '))
+    };
+
+    let mut named: Vec<_> =
+        kernel.shared.iter().filter_map(|&index| declared(Region::Shared, index)).collect();
+    for (parameter, words) in launch.arguments_of(&code.program.functions[launch.kernel]) {
+        pointers_in(parameter.name.to_string(), &parameter.ty, words, &mut named);
+    }
+    named.extend(kernel.globals.iter().filter_map(|&id| declared(Region::Heap, id)));
+
+    let array = |(name, start, ty)| Array::new(name, start, ty, heap, shared);
+    named.into_iter().filter_map(array).take(MAX_ARRAYS).collect()
+}
+
+impl Array {
+    /// It reaches from `start` to the end of its object.
+    pub fn new(
+        name: String,
+        start: Pointer,
+        ty: Type,
+        heap: &Heap,
+        shared: &[Buffer],
+    ) -> Option<Self> {
+        let (scalar, columns) = cells_of(ty.decayed().pointee().unwrap_or(&ty));
+        let size = buffer_in(heap, shared, start)?.size();
+        let bytes = size.checked_sub(u32::try_from(start.offset()).ok()?)?;
+        let length = Some(bytes / scalar.size() as u32).filter(|&length| length > 0)?;
+        let space = match heap.object(start).map(|object| object.kind) {
+            None => "shared",
+            Some(Kind::Constant) => "constant",
+            Some(Kind::Host) => "host",
+            Some(_) => "global",
+        };
+        Some(Self { name, start, ty, scalar, columns, length, space })
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.start.region() == Region::Shared
+    }
+
+    pub fn cell_bytes(&self) -> u32 {
+        self.scalar.size() as u32
+    }
+
+    pub fn pointer_to(&self, cell: u32) -> Pointer {
+        self.start.plus((cell * self.cell_bytes()).into())
+    }
+
+    /// The cells that `width` bytes at an offset of its object lie in.
+    #[inline]
+    pub fn cells_at(&self, offset: u32, width: u32) -> std::ops::Range<u32> {
+        let shift = self.cell_bytes().trailing_zeros();
+        match offset.checked_sub(self.start.offset() as u32) {
+            Some(at) => at >> shift..(((at + width - 1) >> shift) + 1).min(self.length),
+            None => 0..0,
+        }
+    }
+
+    /// `None` if the cell holds no value.
+    pub fn bits(&self, buffer: &Buffer, cell: u32) -> Option<u64> {
+        let size = self.cell_bytes();
+        buffer.value(self.start.offset() as u32 + cell * size, size)
+    }
+
+    pub fn text(&self, bits: u64, digits: usize) -> String {
+        number_kind(self.scalar).text(widened(bits, self.scalar), digits)
+    }
+
+    /// As the source would write it.
+    pub fn name_of(&self, cell: u32) -> String {
+        match self.columns {
+            _ if self.length == 1 && self.ty.arithmetic().is_some() => self.name.clone(),
+            Some(columns) => format!("{}[{}][{}]", self.name, cell / columns, cell % columns),
+            None => format!("{}[{cell}]", self.name),
+        }
+    }
+}
+
+impl Scene<'_> {
+    pub fn arrays(&self) -> Vec<Array> {
+        let launch = self.grid.launch();
+        let mut arrays = arrays_of(self.code, launch, self.machine.heap(), self.block.shared());
+        // Shared memory lasts only as long as its block.
+        arrays.retain(|array| !array.is_shared() || self.presence == Presence::Resident);
+        arrays
+    }
+}

@@ -1,0 +1,90 @@
+//! What someone has chosen to see of the arrays. A link keeps it.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Looks {
+    pub colouring: Colouring,
+    /// The array to show alone in Data, or to follow in Flow.
+    pub array: Option<String>,
+    pub cell: Option<Cell>,
+    /// Doublings, around the chosen cell or else around what the watched block uses.
+    pub zoom: u8,
+    /// Those that were set by hand.
+    pub shapes: Vec<Shape>,
+    pub flow_rows: FlowRows,
+    /// What a failed check has found. Links leave it out.
+    pub wrong: Option<WrongCells>,
+}
+
+/// Cells are an array's numbers, counted from its start.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cell {
+    pub array: String,
+    pub index: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shape {
+    pub array: String,
+    /// The pixels in a row, and the cells in a pixel.
+    pub columns: u32,
+    pub channels: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WrongCells {
+    pub array: String,
+    /// Offsets in the array's object.
+    pub bytes: Vec<Range<u32>>,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::Display,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum Colouring {
+    /// Arrays of bytes, and of pixels, are drawn as images.
+    #[default]
+    Value,
+    /// Every array is.
+    Image,
+    Block,
+    Thread,
+    Reads,
+    Unwritten,
+}
+
+/// What the rows of Flow stand for.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::Display,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum FlowRows {
+    /// Phases, unless the kernel has no barrier and the program several launches.
+    #[default]
+    Auto,
+    Phases,
+    Launches,
+}

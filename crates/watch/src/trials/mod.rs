@@ -1,0 +1,100 @@
+//! Whole runs that are only compared with each other. They are independent, so any worker can do
+//! any of them: a [`Sweep`] or a [`Proof`] gives out orders, and judges their outcomes.
+
+mod proof;
+mod sweep;
+mod witness;
+
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+use warpscope_sim::check::Checkers;
+use warpscope_sim::code::Code;
+use warpscope_sim::config::Config;
+use warpscope_sim::event::{Event, Observer};
+use warpscope_sim::report::{LaunchReport, Report};
+use warpscope_sim::{Machine, Settings};
+
+pub use self::proof::{Conclusion, Proof};
+pub use self::sweep::{Axis, Point, Sweep};
+use self::witness::{Race, Testimony, Witness};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Order {
+    pub config: Config,
+    /// The launch to report on.
+    launch: u32,
+    /// Whether to look for errors, which is slower.
+    checks: bool,
+    races: Vec<Race>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// A digest of its lines in any order, since threads print in any. Zero if there are none.
+    output: u64,
+    exit_code: Option<i32>,
+    is_aborted: bool,
+    has_error: bool,
+    launch: Option<LaunchReport>,
+    /// For each race of the order.
+    testimonies: Vec<Testimony>,
+    pub work: u64,
+}
+
+pub struct Trial {
+    machine: Machine,
+    launch: usize,
+    observers: Observers,
+}
+
+struct Observers {
+    checkers: Checkers,
+    checks: bool,
+    witness: Witness,
+}
+
+impl Observer for Observers {
+    fn on(&mut self, event: &Event) -> bool {
+        if self.checks {
+            self.checkers.on(event);
+        } else {
+            self.checkers.profile.on(event);
+        }
+        self.witness.on(event)
+    }
+}
+
+impl Trial {
+    pub fn new(code: Rc<Code>, order: Order) -> Self {
+        let settings = Settings { has_steady_clocks: true, ..order.config.settings() };
+        let machine = Machine::new(code.clone(), settings);
+        let observers = Observers {
+            checkers: Checkers::new(&machine),
+            checks: order.checks,
+            witness: Witness::new(code, order.races),
+        };
+        Self { machine, launch: order.launch as usize, observers }
+    }
+
+    /// Works on, and at the end gives the outcome.
+    pub fn advance(&mut self, work: u64) -> Option<Outcome> {
+        self.machine.run(work, &mut self.observers);
+        if !self.machine.is_over() {
+            return None;
+        }
+        let report = Report::of_run(&self.machine, &mut self.observers.checkers);
+        let lines = report.stdout.lines().map(|line| FxBuildHasher.hash_one(line));
+        Some(Outcome {
+            output: lines.fold(0, u64::wrapping_add),
+            exit_code: report.exit_code,
+            is_aborted: self.machine.aborted_grid().is_some(),
+            has_error: report.has_error(),
+            launch: report.launches.into_iter().nth(self.launch),
+            testimonies: self.observers.witness.testimonies(),
+            work: self.machine.work,
+        })
+    }
+}

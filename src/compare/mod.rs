@@ -1,0 +1,116 @@
+//! Two runs of the same program side by side, stepped together.
+
+use warpscope_scenario::View;
+use warpscope_sim::config::Config;
+use warpscope_sim::finding::Kind;
+use warpscope_watch::Target;
+use yew::{Html, html};
+
+use crate::action::{Dispatch, Document, Layout, Playback};
+use crate::layout::{header, stage};
+use crate::model::Model;
+use crate::playback::transport::narration;
+use crate::proof::ProofState;
+use crate::run::{RunStatus, Side};
+use crate::view::Shown;
+use crate::widgets::prose;
+use crate::{block, results};
+
+pub fn compare(model: &Model, dispatch: &Dispatch) -> Html {
+    let shows_blocks = model.layout.compares_blocks;
+    html! {
+        <>
+            <p class="verdict">
+                if let ProofState::Found(what) = &model.run.proof {
+                    <b>{prose(what)}</b>
+                }
+                if let Some((step, how)) = &model.run.difference {
+                    <span>{prose(&format!("This warp first differs at step {}: {how}.", step + 1))}</span>
+                    <button onclick={dispatch.on(Playback::Seek(Target::Step(*step)))}>{"Go there"}</button>
+                } else if matches!(model.status, RunStatus::Ended { .. }) {
+                    <span>{likeness(model)}</span>
+                }
+                <span class="spacer" />
+                <button aria-pressed={shows_blocks.to_string()} onclick={dispatch.on(Layout::CompareBlocks(!shows_blocks))}>
+                    {"Blocks"}
+                </button>
+                <button class="quiet" onclick={dispatch.on(Document::Compare(None))}>{"Close"}</button>
+            </p>
+            <div class="body sides">
+                {side(model.side(0), Document::Configure, dispatch)}
+                {side(model.side(1), |config| Document::Compare(Some(config)), dispatch)}
+            </div>
+        </>
+    }
+}
+
+pub fn side_name(index: usize) -> &'static str {
+    ["First run", "Second run"][index]
+}
+
+/// What is left to say when the watched warp does the same in both runs.
+fn likeness(model: &Model) -> &'static str {
+    let [left, right] = &model.run.sides;
+    let (Some(left_report), Some(right_report)) = (&left.report, &right.report) else { return "" };
+    if left_report.stdout != right_report.stdout {
+        "The output differs, though this warp does the same in both. Try another warp."
+    } else if kinds(left) != kinds(right) {
+        "The findings differ, though this warp happens to do the same in both."
+    } else {
+        "This warp runs the same lines and reads the same values in both."
+    }
+}
+
+fn kinds(side: &Side) -> Vec<String> {
+    let mut kinds = Vec::new();
+    for kind in side.findings().iter().map(|finding| finding.kind.to_string()) {
+        if !kinds.contains(&kind) {
+            kinds.push(kind);
+        }
+    }
+    kinds
+}
+
+fn outcome(side: &Side) -> Option<Html> {
+    let report = side.report.as_ref()?;
+    let hangs = report.findings.iter().any(|finding| finding.kind == Kind::Deadlock);
+    let (ending, nothing) = match report.exit_code {
+        Some(_) => ("Finishes", "no findings"),
+        None if !side.has_ended => ("Still running", "no findings so far"),
+        None if hangs => ("Does not finish", ""),
+        None => ("Stopped before its end", "no findings so far"),
+    };
+    let kinds = kinds(side);
+    let found = if kinds.is_empty() { nothing.into() } else { kinds.join(", ") };
+    Some(
+        html! { <b class={(!kinds.is_empty()).then_some("bad")}>{format!("{ending}: {found}")}</b> },
+    )
+}
+
+fn side(shown: Shown, configure: fn(Config) -> Document, dispatch: &Dispatch) -> Html {
+    let model = shown.model;
+    let config = model.config(shown.index);
+    let shows_blocks = model.layout.compares_blocks;
+    html! {
+        <div class="side" role="group" aria-label={side_name(shown.index)}>
+            <div class="setup">
+                {header::gpu_list(config, dispatch, configure)}
+                <label>{"seed "}{header::seed_field(config, dispatch, configure)}</label>
+                {header::settings(config, dispatch, configure)}
+            </div>
+            {stage::body(shown, dispatch)}
+            if shows_blocks {
+                {block::block(shown, dispatch)}
+            }
+            <p class="told" tabindex="0" aria-live={if model.playback.is_playing { "off" } else { "polite" }}>
+                {shown.frame().map(|frame| narration(model, frame))}
+            </p>
+            <div class="outcome" tabindex="0">
+                {outcome(shown.side)}
+                if model.shows(View::Warp) && !shows_blocks {
+                    {results::output(shown.side, true)}
+                }
+            </div>
+        </div>
+    }
+}

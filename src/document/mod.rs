@@ -1,0 +1,79 @@
+//! The program: its text and settings, and where it comes from.
+
+pub mod code;
+mod editing;
+pub mod examples;
+mod launch_form;
+pub mod menu;
+mod nvcc;
+mod opening;
+mod update;
+
+use std::rc::Rc;
+
+use warpscope_lang::assist::{Form, Offer};
+use warpscope_scenario::nvcc::Advice;
+use warpscope_sim::config::{Config, File};
+use warpscope_sim::report::DiagnosticReport;
+
+/// What the compiler makes of the latest text.
+#[derive(Default)]
+pub struct Build {
+    pub diagnostics: Vec<DiagnosticReport>,
+    pub offers: Vec<Offer>,
+    pub nvcc: Advice,
+}
+
+/// Changes to what is run.
+#[derive(Clone)]
+pub enum Document {
+    Edit(Edit),
+    /// Replaces the main file, in a way that can be undone.
+    Rewrite(Rc<str>),
+    Undo,
+    Redo,
+    AddHeader(String),
+    Launch(Form),
+    Run,
+    /// On the visitor's own GPU.
+    RunForReal {
+        in_float: bool,
+    },
+    Stop,
+    KeepGoing,
+    Configure(Config),
+    Compare(Option<Config>),
+    New,
+    OpenExample(usize),
+    OpenDraft(u64),
+    DeleteDraft(u64),
+    NameDraft(u64, String),
+    /// Other tabs may have changed them.
+    ListSaved,
+    OpenFiles(Vec<File>),
+    /// The fragment of the page's address has changed.
+    OpenLink,
+    /// The parent of an embed sends a program, or a request that makes no sense.
+    Load(Result<Load, String>),
+    Note(String),
+    Download,
+}
+
+/// A change in the editor.
+#[derive(Clone)]
+pub struct Edit {
+    pub text: String,
+    /// Most of the text has just been pasted.
+    pub adds_most: bool,
+    /// Most of the text that was there is gone.
+    pub removes_most: bool,
+    /// It is a [`Document::Rewrite`], or the undoing of one.
+    pub is_rewrite: bool,
+}
+
+#[derive(Clone)]
+pub struct Load {
+    pub source: String,
+    pub config: Config,
+    pub is_for_real: bool,
+}

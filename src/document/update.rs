@@ -1,0 +1,117 @@
+//! Changes to what is run. [`super::editing`] and [`super::opening`] have the longer ones.
+
+use warpscope_scenario::{Scenario, View};
+use warpscope_watch::Target;
+use warpscope_workers::protocol::Request;
+
+use super::examples::{EXAMPLES, NEW_PROGRAM};
+use super::{Document, Load};
+use crate::app::App;
+use crate::browser::{self, files};
+use crate::editor::EditorCommand;
+use crate::run::RunStatus;
+
+impl App {
+    pub fn document(&mut self, action: Document) {
+        match action {
+            Document::Edit(_)
+            | Document::Rewrite(_)
+            | Document::AddHeader(_)
+            | Document::Launch(_)
+                if self.model.is_read_only() => {}
+            Document::Edit(edit) => self.edit(edit),
+            Document::Rewrite(text) => {
+                self.model.scenario.open_file = 0;
+                self.model.editor.give(EditorCommand::Rewrite(text));
+            }
+            Document::Undo => self.model.editor.give(EditorCommand::Undo),
+            Document::Redo => self.model.editor.give(EditorCommand::Redo),
+            Document::AddHeader(name) => self.add_header(name),
+            Document::Launch(form) => self.edit_form(form),
+            Document::Run => self.start_run(),
+            Document::RunForReal { in_float } => {
+                // The last edit may not have been run yet.
+                if self.edit_timer.is_some() {
+                    self.start_run();
+                }
+                self.run_for_real(in_float);
+            }
+            Document::Stop => {
+                self.stop_proof();
+                self.stop_sweep();
+                self.model.program.real.is_running = false;
+                self.send(Request::Stop);
+            }
+            Document::KeepGoing => {
+                self.model.status = RunStatus::Computing("on".into(), None);
+                self.send(Request::KeepGoing);
+                self.seek(Target::Step(self.model.step()));
+            }
+            Document::Configure(config) => {
+                self.model.scenario.config = config;
+                self.save_settings();
+                self.start_run();
+            }
+            Document::Compare(other) => {
+                self.model.scenario.compare = other;
+                self.model.run.sides[1] = Default::default();
+                self.model.layout.info_side = 0;
+                self.model.playback.cycle = None;
+                self.save_settings();
+                self.start_run();
+            }
+            Document::New => {
+                let config = self.plain_config();
+                self.visit(Scenario { config, ..Scenario::of_source(NEW_PROGRAM) });
+                self.model.editor.give(EditorCommand::Focus);
+            }
+            Document::OpenExample(index) => self.visit(EXAMPLES[index].scenario()),
+            Document::OpenDraft(id) => self.open_draft(id),
+            Document::DeleteDraft(id) => {
+                if let Some(drafts) = &mut self.drafts
+                    && browser::confirm("Delete this draft for good?")
+                {
+                    drafts.delete(id);
+                    self.list_drafts();
+                }
+            }
+            Document::NameDraft(id, name) => {
+                if let Some(drafts) = &self.drafts {
+                    drafts.name(id, &name);
+                }
+                self.model.layout.renamed_draft = None;
+                self.list_drafts();
+            }
+            Document::ListSaved => {
+                self.model.layout.renamed_draft = None;
+                self.list_drafts();
+                self.list_lessons();
+            }
+            Document::OpenFiles(files) => self.open_files(files),
+            Document::OpenLink => _ = self.open_link(),
+            Document::Load(Ok(Load { source, config, is_for_real })) => {
+                self.close_lesson();
+                let view = if is_for_real { View::Real } else { self.model.scenario.view };
+                self.open(Scenario { config, view, ..Scenario::of_source(&source) });
+                if is_for_real {
+                    self.run_for_real(false);
+                }
+            }
+            Document::Load(Err(message)) => self.refuse(message),
+            Document::Note(note) => self.model.scenario.note = note,
+            Document::Download => self.download(),
+        }
+    }
+
+    /// Every file, with the launch form written as a `main`, and with the fixes that nvcc needs.
+    fn download(&self) {
+        let mut files = self.model.scenario.files.clone();
+        if let Some(first) = files.first_mut() {
+            let text = self.model.first_file_with_main();
+            first.text = self.model.build.nvcc.fix_for(&text).map_or(text, |fix| fix.after.clone());
+        }
+        for file in &files {
+            files::download_text(file);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Pointing at things in a run: a lane, a cell, a wait, a race. What is chosen shows in every view.
+
+pub mod cell;
+pub mod waiting;
+
+use warpscope_sim::config::Hold;
+use warpscope_sim::device::Waiting;
+use warpscope_sim::finding::{Moment, WarpId};
+use warpscope_watch::{Cell, Question};
+use warpscope_workers::protocol::Request;
+
+use crate::action::{Document, Playback};
+use crate::app::App;
+use crate::layout::InfoTab;
+
+/// A leading `usize` is the side that was pointed at.
+#[derive(Clone)]
+pub enum Inspect {
+    /// Choosing the chosen lane again lets go of it.
+    Lane(usize, u32),
+    /// A lane of some warp, at one of its instructions.
+    Thread(usize, Moment, u32),
+    Why {
+        side: usize,
+        warp: u32,
+        lane: Option<u32>,
+    },
+    /// A block in the GPU view that has no place yet.
+    WhyQueued(usize, u64),
+    CloseWhy,
+    Hold,
+    /// A finding, by its index.
+    Prove(usize, usize),
+    Rows {
+        side: usize,
+        middle: u32,
+    },
+    Cell(Option<Cell>),
+    /// Shows the part of an array around this cell in Memory.
+    ArrayWindow(Cell),
+    Pin,
+    Unpin,
+}
+
+impl App {
+    pub fn inspect(&mut self, action: Inspect) {
+        let model = &mut self.model;
+        match action {
+            Inspect::Lane(side, lane) => self.choose_lane(side, lane),
+            Inspect::Thread(side, moment, lane) => {
+                model.scenario.lane = Some(lane);
+                model.playback.cycle = None;
+                self.playback(Playback::GoTo(side, moment));
+            }
+            Inspect::Why { side, warp, lane } => {
+                self.pause();
+                self.send(Request::Ask { side, question: Question::Why { warp, lane } });
+            }
+            Inspect::WhyQueued(side, block) => {
+                model.run.why =
+                    model.run.sides[side].launch().map(|launch| Waiting::for_room(launch, block));
+                self.pause();
+            }
+            Inspect::CloseWhy => model.run.why = None,
+            Inspect::Hold => self.hold(),
+            Inspect::Prove(side, finding) => self.prove(side, finding),
+            Inspect::Rows { side, middle } => self.ask_once(side, Question::Rows(middle)),
+            Inspect::Cell(cell) => {
+                model.scenario.looks.cell.clone_from(&cell);
+                if let Some(cell) = cell {
+                    self.pause();
+                    self.inspect(Inspect::ArrayWindow(cell));
+                }
+            }
+            Inspect::ArrayWindow(cell) => {
+                model.program.array_windows.retain(|window| window.array != cell.array);
+                model.program.array_windows.push(cell);
+            }
+            Inspect::Pin => model.pin(),
+            Inspect::Unpin => model.program.pinned.clear(),
+        }
+    }
+
+    fn choose_lane(&mut self, side: usize, lane: u32) {
+        let model = &mut self.model;
+        model.run.why = None;
+        if model.scenario.lane.take() == Some(lane) {
+            return;
+        }
+        model.scenario.lane = Some(lane);
+        model.layout.info_tab = InfoTab::Variables;
+        model.layout.info_side = side;
+
+        let groups = model.side(side).frame().map_or(&[][..], |frame| &frame.groups);
+        if groups.iter().any(|group| !group.is_running && group.mask >> lane & 1 == 1) {
+            let warp = model.scenario.watch.warp;
+            self.inspect(Inspect::Why { side, warp, lane: Some(lane) });
+        }
+    }
+
+    /// Holds the watched warp where it is, and moves on to another one so that it can overtake.
+    fn hold(&mut self) {
+        let Some((frame, next)) = self.model.frame().and_then(|frame| Some((frame, frame.next?)))
+        else {
+            return;
+        };
+        let (mut config, warp) = (self.model.scenario.config.clone(), frame.watch);
+        config.holds.retain(|hold| hold.warp != warp);
+        config.holds.push(Hold { warp, line: next.line, occurrence: next.occurrence });
+        self.model.scenario.watch = match frame.block.warps.len() as u32 {
+            1 => WarpId { block: u64::from(warp.block == 0), ..warp },
+            warps => WarpId { warp: (warp.warp + 1) % warps, ..warp },
+        };
+        self.pause();
+        self.document(Document::Configure(config));
+    }
+}

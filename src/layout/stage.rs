@@ -1,0 +1,81 @@
+//! The main panel, with a tab for each view.
+
+use warpscope_scenario::View;
+use yew::{Html, html};
+
+use super::Layout;
+use crate::action::Dispatch;
+use crate::compare;
+use crate::inspect::waiting;
+use crate::model::Model;
+use crate::playback::picker::picker;
+use crate::run::RunStatus;
+use crate::view::{Shown, VIEWS};
+use crate::widgets::{prose, tab};
+
+pub fn stage(model: &Model, dispatch: &Dispatch) -> Html {
+    let is_offered = |view| view != View::Real || !model.is_comparing();
+    let tabs = VIEWS
+        .iter()
+        .filter(|(view, _)| is_offered(*view))
+        .map(|&(view, kind)| tab(kind.label, model.shows(view), Layout::View(view), dispatch));
+    let controls = model.view_kind().controls.filter(|_| model.frame().is_some());
+    let label = if model.is_comparing() { "Two runs compared" } else { "Picture of the run" };
+    html! {
+        <section class="panel stage" aria-label={label} data-view={model.view().to_string()}>
+            <div class="bar">
+                <div class="tabs">{for tabs}</div>
+                {(!model.shows(View::Real)).then(|| picker(model, dispatch))}
+            </div>
+            {controls.map(|controls| controls(model.side(0), dispatch))}
+            if model.is_comparing() {
+                {compare::compare(model, dispatch)}
+            } else {
+                {body(model.side(0), dispatch)}
+            }
+            {stale_mark(model)}
+            {waiting::popover(model, dispatch)}
+        </section>
+    }
+}
+
+/// The open view of one run.
+pub fn body(shown: Shown, dispatch: &Dispatch) -> Html {
+    let kind = shown.model.view_kind();
+    html! {
+        <div class="body" key={kind.label}>
+            if kind.needs_warp && shown.frame().is_none() {
+                {nothing_to_show(shown.model)}
+            } else {
+                {(kind.body)(shown, dispatch)}
+            }
+        </div>
+    }
+}
+
+fn stale_mark(model: &Model) -> Html {
+    html! { if model.is_stale() { <p class="stale-mark">{"Stale: this is the last version that compiled"}</p> } }
+}
+
+pub fn nothing_to_show(model: &Model) -> Html {
+    let text = match &model.status {
+        RunStatus::Waiting if model.is_loading_lesson => "",
+        RunStatus::Waiting if model.embed.is_some() => "Waiting for a program.",
+        RunStatus::Waiting => {
+            "The page closed while this program was running, so it has not been started again. Edit it, or press Run."
+        }
+        RunStatus::Refused => model
+            .build
+            .diagnostics
+            .iter()
+            .find(|it| it.line == 0)
+            .map_or("The program has errors, so there is nothing to show yet.", |it| &it.message),
+        RunStatus::Ended { .. }
+            if model.timeline().is_some_and(|timeline| timeline.launch_count == 0) =>
+        {
+            "No kernel has run, so there is no warp to watch."
+        }
+        _ => "Waiting for this warp to start…",
+    };
+    html! { <p class="empty">{prose(text)}</p> }
+}

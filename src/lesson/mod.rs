@@ -1,0 +1,33 @@
+//! Lessons: opening one, moving through it, and its exercise.
+
+pub mod hand_in;
+pub mod menu;
+mod opening;
+pub mod panel;
+mod state;
+pub mod storage;
+mod update;
+
+use warpscope_scenario::Scenario;
+
+pub use self::opening::WantedLesson;
+pub use self::state::{OpenLesson, Origin, course, starter};
+
+#[derive(Clone)]
+pub enum Learn {
+    /// A lesson of the course by its folder, one that was opened as files, or another by its address.
+    Open(String),
+    CancelOpening,
+    /// Deletes the files of a lesson that was opened as files.
+    Forget(String),
+    Close,
+    GoTo(usize),
+    Predict(String),
+    Hint,
+    Check,
+    Replay(Box<Scenario>),
+    Restart,
+    UseAnswer(String),
+    Name(String),
+    Download,
+}

@@ -1,0 +1,203 @@
+//! Loading a lesson, finding the learner's place in it, and closing it.
+
+use warpscope_scenario::progress::Progress;
+use warpscope_scenario::{LessonVisit, Scenario};
+use warpscope_sim::config::File;
+use warpscope_workers::protocol::{Errand, LessonSource, LoadedLesson};
+
+use super::storage::{self, Record};
+use crate::app::App;
+use crate::browser;
+use crate::lesson::{OpenLesson, Origin, course, starter};
+
+const CANNOT_KEEP: &str = "This browser cannot keep the lesson, so open it again after a reload.";
+const REPLACED: &str =
+    "This is your answer from the embed. The one that you had here is kept under Other answers.";
+
+/// What is to be done with the lesson that is loading.
+#[derive(Default)]
+pub struct WantedLesson {
+    /// What the page's address is to call it.
+    pub name: Option<String>,
+    /// A reload could not get its files from anywhere else.
+    pub keeps_files: bool,
+    /// The progress and the program that a learner brings along from an embed.
+    pub brought: Option<(Progress, Scenario)>,
+}
+
+/// The folder of a lesson of the course, given by that or by its path in the site.
+fn course_folder(name: &str) -> Option<&'static str> {
+    let address = browser::web_address(name);
+    let is_at =
+        |folder: &str| address == browser::web_address(&format!("lessons/{folder}/lesson.md"));
+    course().map(|(folder, _)| folder).find(|folder| *folder == name || is_at(folder))
+}
+
+impl App {
+    /// `name` is a lesson of the course, one that was opened as files, or the address of any other.
+    pub fn open_named_lesson(&mut self, name: String, wanted: WantedLesson) {
+        let name = course_folder(&name).map_or(name, String::from);
+        let source = if storage::is_kept_name(&name) {
+            let files = storage::kept_files(&name);
+            files.map(LessonSource::Files).ok_or("it was opened from files, in another browser")
+        } else {
+            // The site has no Markdown files, which a site generator would turn into web pages.
+            let path = course_folder(&name).map(|folder| format!("lessons/{folder}/lesson.txt"));
+            let address = browser::web_address(path.as_ref().unwrap_or(&name));
+            address.map(LessonSource::Address).ok_or("its address must start with http or https")
+        };
+        match source {
+            Ok(source) => self.load_lesson(source, WantedLesson { name: Some(name), ..wanted }),
+            Err(why) => self.receive_lesson(Err(why.into())),
+        }
+    }
+
+    pub fn open_lesson_files(&mut self, files: Vec<File>, wanted: WantedLesson) {
+        self.load_lesson(LessonSource::Files(files), wanted);
+    }
+
+    pub fn continue_lesson(&mut self, visit: LessonVisit, shown: Scenario) {
+        let wanted =
+            WantedLesson { brought: Some((visit.progress, shown)), ..WantedLesson::default() };
+        match browser::lesson().filter(|_| visit.files.is_empty()) {
+            Some(name) => self.open_named_lesson(name, wanted),
+            None => {
+                self.open_lesson_files(visit.files, WantedLesson { keeps_files: true, ..wanted })
+            }
+        }
+    }
+
+    fn load_lesson(&mut self, source: LessonSource, wanted: WantedLesson) {
+        self.errand += 1;
+        self.wanted_lesson = wanted;
+        self.model.is_loading_lesson = true;
+        if let Some(open) = &mut self.model.lesson {
+            open.is_checking = false;
+        }
+        self.send_errand(&Errand::OpenLesson(self.errand, source));
+    }
+
+    pub fn cancel_lesson(&mut self) {
+        // Ending the worker ends its requests and its runs.
+        self.errands = None;
+        self.errand += 1;
+        self.model.program.real.is_running = false;
+        if self.model.scenario.files.is_empty() {
+            browser::set_lesson(None);
+        }
+        self.go_on_without_lesson();
+    }
+
+    fn go_on_without_lesson(&mut self) {
+        self.model.is_loading_lesson = false;
+        match std::mem::take(&mut self.wanted_lesson).brought {
+            Some((_, shown)) => self.visit(shown),
+            None if self.model.scenario.files.is_empty() => self.open_own_scenario(),
+            None => {}
+        }
+    }
+
+    pub fn receive_lesson(&mut self, loaded: Result<LoadedLesson, String>) {
+        let LoadedLesson { lesson, files, published } = match loaded {
+            Ok(loaded) => loaded,
+            Err(why) => {
+                self.go_on_without_lesson();
+                self.model.notice = Some(format!("The lesson cannot be opened: {why}."));
+                return;
+            }
+        };
+        let WantedLesson { mut name, keeps_files, brought } =
+            std::mem::take(&mut self.wanted_lesson);
+        self.model.is_loading_lesson = false;
+        self.model.notice = None;
+
+        let (identity, origin) = match published {
+            Some(published) => {
+                let markdown = &published.as_ref().unwrap_or(&files)[0].text;
+                (storage::name_by_content(markdown, starter(&lesson)), Origin::Files(published))
+            }
+            None => {
+                let name = name.clone().unwrap_or_default();
+                let address =
+                    browser::web_address(&name).filter(|_| course_folder(&name).is_none());
+                (address.unwrap_or(name.clone()), Origin::Named(name))
+            }
+        };
+        if keeps_files && storage::keep(&identity, &lesson.title, &files) {
+            name = Some(identity.clone());
+        } else if keeps_files {
+            self.model.notice = Some(CANNOT_KEEP.into());
+        }
+        if name.is_some() {
+            browser::set_lesson(name.as_deref());
+        }
+
+        let mut record = Record::new(&identity, &lesson.title);
+        let mut progress = record.open();
+        if let Some((theirs, _)) = &brought
+            && progress.merge(&Progress::default(), theirs)
+        {
+            self.model.notice = Some(REPLACED.into());
+        }
+        let index = lesson.steps.iter().position(|step| step.key == progress.step).unwrap_or(0);
+        self.enter(
+            OpenLesson {
+                lesson: lesson.into(),
+                files,
+                origin,
+                namesake_answers: record.namesake_answers(),
+                record,
+                index,
+                progress,
+                verdict: None,
+                is_checking: false,
+                hints_shown: 0,
+                is_replaying: false,
+            },
+            brought.map(|(_, shown)| shown),
+        );
+    }
+
+    /// Shows a lesson's current step, with the program as it was in an embed or before a reload.
+    fn enter(&mut self, open: OpenLesson, brought: Option<Scenario>) {
+        let is_in_exercise = open.is_in_exercise();
+        let was_edited =
+            self.drafts.as_ref().is_some_and(|drafts| drafts.was_edited_in(&open.step_id()));
+        let index = open.index;
+        self.model.lesson = Some(open);
+        self.show_step(index);
+        if is_in_exercise {
+            return;
+        }
+        let edited = || self.drafts.as_mut().filter(|_| was_edited)?.reopen();
+        if let Some(shown) = brought.or_else(edited) {
+            let is_edited = shown.files != self.model.scenario.files;
+            self.open(shown);
+            self.model.playback.is_playing &= !self.model.is_concealed();
+            if is_edited {
+                self.save();
+            }
+        }
+    }
+
+    pub fn list_lessons(&mut self) {
+        if self.model.embed.is_none() {
+            let is_done = |(folder, title)| Some(Record::new(folder, title).stored()?.is_done);
+            self.model.course = course().map(is_done).collect();
+            self.model.kept_lessons = storage::list_kept();
+        }
+    }
+
+    /// Leaves the lesson, or stops waiting for one.
+    pub fn drop_lesson(&mut self) {
+        self.errand += 1;
+        self.model.lesson = None;
+        self.model.is_loading_lesson = false;
+    }
+
+    /// Also takes the lesson, or a link, out of the page's address.
+    pub fn close_lesson(&mut self) {
+        self.drop_lesson();
+        browser::set_lesson(None);
+    }
+}

@@ -1,0 +1,195 @@
+//! Moving through a lesson, and its exercise.
+
+use warpscope_scenario::lesson::Verdict;
+use warpscope_scenario::{Scenario, View, hand_in};
+use warpscope_sim::config::File;
+use warpscope_sim::explain::capitalized;
+use warpscope_workers::protocol::Errand;
+
+use super::storage;
+use crate::action::Learn;
+use crate::app::App;
+use crate::browser::{self, files};
+use crate::lesson::WantedLesson;
+
+const CANNOT_SAVE: &str =
+    "This browser cannot save your answer. Use Hand in to keep a copy before you leave.";
+const FORKED: &str = "Another tab has changed your answer too. This one counts now, and that one \
+                      is kept under Other answers.";
+
+impl App {
+    pub fn learn(&mut self, action: Learn) {
+        match action {
+            Learn::Open(name) => self.open_named_lesson(name, WantedLesson::default()),
+            Learn::CancelOpening => self.cancel_lesson(),
+            Learn::Forget(name) => {
+                if browser::confirm("Take this lesson off the list? Your answer is kept.") {
+                    storage::forget(&name);
+                    self.list_lessons();
+                }
+            }
+            Learn::Close => {
+                let was_read_only = self.model.is_read_only();
+                self.close_lesson();
+                self.model.editor.revision += u32::from(was_read_only);
+                self.list_lessons();
+                self.remember();
+            }
+            action => self.learn_in_open_lesson(action),
+        }
+    }
+
+    fn learn_in_open_lesson(&mut self, action: Learn) {
+        let Some(open) = &mut self.model.lesson else { return };
+        let current = open.index;
+        match action {
+            Learn::GoTo(index) => self.go_to_step(index),
+            Learn::Predict(option) => {
+                open.progress.predictions.insert(open.step().key.clone(), option);
+                self.go_to_step(current);
+            }
+            Learn::Hint => open.hints_shown += 1,
+            Learn::Check if !self.model.is_loading_lesson => {
+                self.errand += 1;
+                open.is_checking = true;
+                let errand = Errand::Grade(self.errand, open.files.clone(), open.answer().into());
+                self.send_errand(&errand);
+            }
+            Learn::Replay(scenario) => {
+                open.is_replaying = true;
+                self.open(*scenario);
+            }
+            Learn::Restart if browser::confirm("Replace your answer with the starter?") => {
+                self.replace_answer(None)
+            }
+            Learn::UseAnswer(answer) => self.replace_answer(Some(answer)),
+            Learn::Name(name) => {
+                open.progress.name = name;
+                self.save_progress(true);
+            }
+            Learn::Download => {
+                let text = hand_in::write(&open.progress.name, open.answer());
+                files::download_text(&File { name: "answer.cu".into(), text });
+            }
+            _ => {}
+        }
+    }
+
+    fn replace_answer(&mut self, answer: Option<String>) {
+        let Some(open) = &mut self.model.lesson else { return };
+        open.progress.replace_answer(answer);
+        let current = open.index;
+        self.forget_verdict();
+        self.show_step(current);
+    }
+
+    /// A verdict is about the text that was checked.
+    fn forget_verdict(&mut self) {
+        let Some(open) = &mut self.model.lesson else { return };
+        open.verdict = None;
+        if std::mem::take(&mut open.is_checking) {
+            self.errand += 1;
+        }
+    }
+
+    pub fn receive_verdict(&mut self, verdict: Result<Verdict, String>) {
+        let Some(open) = &mut self.model.lesson else { return };
+        self.model.notice = verdict.as_ref().err().map(|why| capitalized(why));
+        open.progress.is_done |= verdict.as_ref().is_ok_and(Verdict::has_passed);
+        open.is_checking = false;
+        open.verdict = verdict.ok();
+        self.save_progress(true);
+    }
+
+    /// The code stays as the learner has made it, for as long as the steps show one program.
+    fn go_to_step(&mut self, index: usize) {
+        let Some(open) = &mut self.model.lesson else { return };
+        let shown_before = open.showing_step().filter(|_| !open.is_replaying);
+        let was_in_exercise = open.is_in_exercise();
+        let index_before = open.index;
+        open.index = index.min(open.last_reachable());
+        let keeps_code = shown_before.is_some_and(|shown| open.showing_step() == Some(shown))
+            && (open.index == index_before || !was_in_exercise && !open.is_in_exercise());
+        let index = open.index;
+        if !keeps_code {
+            return self.show_step(index);
+        }
+
+        let Some(scenario) = self.turn_to_step(index, true) else { return };
+        let Scenario { files, open_file, form, .. } = self.model.scenario.clone();
+        self.show_scenario(Scenario { files, open_file, form, ..scenario });
+        self.adapt_to_step();
+        self.save_settings();
+    }
+
+    pub fn show_step(&mut self, index: usize) {
+        let Some(scenario) = self.turn_to_step(index, false) else { return };
+        self.leave_draft();
+        self.open(scenario);
+        self.adapt_to_step();
+    }
+
+    /// Records a step as the current one, and gives what it shows.
+    fn turn_to_step(&mut self, index: usize, keeps_code: bool) -> Option<Scenario> {
+        let open = self.model.lesson.as_mut()?;
+        open.index = index.min(open.last_reachable());
+        open.progress.step = open.step().key.clone();
+        open.is_replaying = false;
+        let is_finished =
+            open.index + 1 == open.lesson.steps.len() && !open.is_unanswered(open.step());
+        open.progress.is_done |= is_finished && !open.lesson.has_exercise();
+        self.save_progress(keeps_code);
+
+        let open = self.model.lesson.as_ref()?;
+        let shown = open.showing_step().and_then(|step| open.lesson.steps[step].scenario.clone());
+        let mut scenario = shown.unwrap_or_else(|| Scenario::of_source(""));
+        if open.is_in_exercise() {
+            scenario.files[0].text = open.answer().into();
+        }
+        Some(scenario)
+    }
+
+    fn adapt_to_step(&mut self) {
+        let model = &mut self.model;
+        model.playback.is_playing &= !model.is_concealed();
+        // Played by statement, the run would end with the watched warp, before later blocks start.
+        if model.shows(View::Gpu)
+            && model.scenario.moment.is_none()
+            && model.playback.cycle.is_none()
+        {
+            model.playback.cycle = Some(0);
+        }
+        if let Some(tab) = model.lesson.as_ref().and_then(|open| open.step().tab) {
+            model.layout.info_tab = tab;
+            self.keeps_tab = true;
+        }
+    }
+
+    /// Keeps an edit as the answer, if an exercise is open. Tells whether one is.
+    pub fn save_answer(&mut self) -> bool {
+        let Some(open) = self.model.lesson.as_mut().filter(|open| open.is_in_exercise()) else {
+            return false;
+        };
+        if !open.is_replaying {
+            open.progress.answer = self.model.scenario.files.first().map(|file| file.text.clone());
+            self.forget_verdict();
+            self.save_progress(true);
+        }
+        true
+    }
+
+    /// Unless `keeps_code`, the editor is about to be filled again, so another tab's answer may come in.
+    fn save_progress(&mut self, keeps_code: bool) {
+        let Some(open) = &mut self.model.lesson else { return };
+        let answer_before = open.progress.answer.clone();
+        let merged = open.record.merge(&mut open.progress, keeps_code);
+        if merged.is_fork && merged.is_stored {
+            self.model.notice = Some(FORKED.into());
+        } else if !merged.is_stored && open.progress.answer.is_some() {
+            self.model.notice = Some(CANNOT_SAVE.into());
+        }
+        if open.progress.answer != answer_before {
+            self.forget_verdict();
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The Memory view: this step's accesses, and the arrays around them.
+
+mod picture;
+
+use std::rc::Rc;
+
+use warpscope_watch::Question;
+use warpscope_watch::view::MemoryView;
+use yew::{Html, html};
+
+use self::picture::MemoryPicture;
+use crate::action::Dispatch;
+use crate::canvas::{Canvas, Draw};
+use crate::inspect::cell::{cell_picker, writer};
+use crate::view::{Shown, ViewKind};
+
+pub const VIEW: ViewKind =
+    ViewKind { questions, below: Some(crate::block::block), ..ViewKind::new("Memory", body) };
+
+const HINT: &str = "Click a cell to see who wrote it last. \
+    Round outlines are read in this step, and square ones written.";
+
+fn questions(Shown { model, .. }: Shown) -> Vec<Question> {
+    let memory = Question::Memory(model.program.array_windows.clone());
+    [memory].into_iter().chain(model.scenario.looks.cell.clone().map(Question::Writer)).collect()
+}
+
+fn body(shown: Shown, dispatch: &Dispatch) -> Html {
+    let model = shown.model;
+    let Some(memory) = &shown.side.answers.memory else { return Html::default() };
+    let chosen = model.scenario.looks.cell.as_ref();
+    let picture = MemoryPicture {
+        side: shown.index,
+        memory: memory.clone(),
+        lane: model.scenario.lane,
+        cell: chosen.cloned(),
+    };
+    let draw: Draw = Rc::new(move |painter| picture.draw(painter));
+    let arrays: Vec<_> =
+        memory.arrays.iter().map(|array| (&*array.name, array.first, array.length)).collect();
+    html! {
+        <>
+            <Canvas
+                dispatch={dispatch.clone()}
+                label={describe(memory)}
+                {draw}
+                moment={shown.step_id()}
+                motion_ms={model.playback.motion_ms()}
+            />
+            <div class="cells">
+                <p class="caption" role="status">{writer(shown, dispatch).unwrap_or(HINT.into())}</p>
+                {cell_picker(&arrays, chosen, dispatch)}
+            </div>
+        </>
+    }
+}
+
+fn describe(memory: &MemoryView) -> String {
+    let mut text = String::from("Memory.");
+    for access in &memory.accesses {
+        text += &format!(" {} {}.", access.text, access.cost);
+    }
+    for array in &memory.arrays {
+        let cell = |cell: &Option<u64>| cell.map_or("?".into(), |bits| array.number.text(bits, 6));
+        let cells: Vec<_> = array.cells.iter().take(8).map(cell).collect();
+        text += &format!(
+            " {}, {}, from {}: {}.",
+            array.name,
+            array.description,
+            array.first,
+            cells.join(" ")
+        );
+    }
+    text
+}

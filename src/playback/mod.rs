@@ -1,0 +1,71 @@
+//! Moving through time, and choosing the warp to watch.
+
+pub mod picker;
+pub mod transport;
+mod update;
+
+use warpscope_sim::finding::{Moment, WarpId};
+use warpscope_watch::Target;
+
+/// Multiples of the normal pace.
+pub const SPEEDS: [f64; 7] = [0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 64.0];
+const NORMAL_SPEED: i32 = 2;
+const STEP_MS: f64 = 1000.0;
+
+#[derive(Default)]
+pub struct PlaybackState {
+    pub is_playing: bool,
+    /// Steps up or down [`SPEEDS`] from the normal pace.
+    speed: i32,
+    /// The cycle on show, while the scrubber counts cycles rather than statements.
+    pub cycle: Option<u64>,
+    /// The cycle shown before this one, which pictures move from.
+    pub previous_cycle: u64,
+    /// The editor turns to the file of each step, until someone types or picks a file.
+    pub follows_file: bool,
+}
+
+#[derive(Clone)]
+pub enum Playback {
+    Toggle,
+    Pause,
+    Tick,
+    /// By a statement or a cycle, whichever is the unit.
+    Step {
+        backwards: bool,
+    },
+    NextEvent {
+        backwards: bool,
+    },
+    RunToLine(u32),
+    Seek(Target),
+    Faster(i32),
+    ByCycle(bool),
+    /// The lines of the open file that have one.
+    Breakpoints(Vec<u32>),
+    Watch(WarpId),
+    /// A moment of one of the runs on show.
+    GoTo(usize, Moment),
+    /// Whether any of an embed is on screen.
+    Visible(bool),
+}
+
+impl PlaybackState {
+    pub fn pace(&self) -> f64 {
+        SPEEDS[(NORMAL_SPEED + self.speed) as usize]
+    }
+
+    pub fn change_speed(&mut self, by: i32) {
+        self.speed =
+            (NORMAL_SPEED + self.speed + by).clamp(0, SPEEDS.len() as i32 - 1) - NORMAL_SPEED;
+    }
+
+    pub fn step_ms(&self) -> f64 {
+        STEP_MS / self.pace()
+    }
+
+    /// How long the move from one step to the next takes.
+    pub fn motion_ms(&self) -> f64 {
+        if self.is_playing { (0.55 * self.step_ms()).min(700.0) } else { 380.0 }
+    }
+}

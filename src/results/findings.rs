@@ -1,0 +1,117 @@
+//! The list of what is wrong with the program.
+
+use warpscope_sim::explain::grouped;
+use warpscope_sim::finding::{Kind, Severity};
+use warpscope_sim::report::FindingReport;
+use warpscope_watch::trials::Proof;
+use yew::{Html, html};
+
+use crate::action::{Dispatch, Document, Inspect, Layout, Playback};
+use crate::compare::side_name;
+use crate::inspect::waiting;
+use crate::model::Model;
+use crate::proof::ProofState;
+use crate::run::RunStatus;
+use crate::view::Shown;
+use crate::widgets::prose;
+
+pub fn findings(model: &Model, dispatch: &Dispatch) -> Html {
+    html! {
+        for shown in model.sides() {
+            if model.is_comparing() {
+                <h3 class="side-name">{side_name(shown.index)}</h3>
+            }
+            {of_side(shown, dispatch)}
+        }
+    }
+}
+
+fn of_side(shown: Shown, dispatch: &Dispatch) -> Html {
+    let findings = shown.side.findings();
+    if findings.is_empty() {
+        let has_finished =
+            shown.side.report.as_ref().is_some_and(|report| report.exit_code.is_some());
+        let text = match has_finished && !shown.model.is_stale() {
+            true => "No races, deadlocks or bad accesses in this run.",
+            false => "Nothing found so far.",
+        };
+        return html! { <p class="empty">{text}</p> };
+    }
+    let items = (0..findings.len()).map(|index| finding(shown, index, dispatch));
+    html! { <ul class="findings">{for items}</ul> }
+}
+
+/// "line 7", "lines 7, 9", or each line with its file if one is in a header.
+fn places(finding: &FindingReport, model: &Model) -> String {
+    if finding.places.iter().any(|place| !place.in_main_file) {
+        let mut places: Vec<_> = finding
+            .places
+            .iter()
+            .map(|place| format!("{}, line {}", place.file, place.line))
+            .collect();
+        places.dedup();
+        return places.join("; ");
+    }
+    let lines: Vec<_> = finding.lines.iter().map(u32::to_string).collect();
+    match &lines[..] {
+        [] if model.program.form.is_some() => "in the launch form".into(),
+        [line] => format!("line {line}"),
+        _ => format!("lines {}", lines.join(", ")),
+    }
+}
+
+fn finding(shown: Shown, index: usize, dispatch: &Dispatch) -> Html {
+    let Shown { model, index: side, .. } = shown;
+    let finding = &shown.side.findings()[index];
+    let (moment, place, sender) =
+        (finding.moment, finding.places.first().cloned(), dispatch.clone());
+    let show = move |_| {
+        if let Some(moment) = moment {
+            sender.send(Playback::GoTo(side, moment));
+        }
+        if let Some(place) = &place {
+            sender.send(Layout::Reveal(Some(place.file.clone()), place.line));
+        }
+    };
+    let can_prove = Proof::is_possible(finding) && !model.is_stale();
+    let can_go_on =
+        finding.kind == Kind::Limit && model.status == RunStatus::Ended { can_go_on: true };
+    let seeds_tried = match model.run.proof {
+        ProofState::NotFound(which, tried) if which == (side, index) => Some(tried),
+        _ => None,
+    };
+    html! {
+        <li class={if finding.severity == Severity::Error { "error" } else { "warning" }}>
+            <div class="title">
+                <b>{finding.kind.to_string()}</b>
+                <span>
+                    {places(finding, model)}
+                    {(finding.count > 1).then(|| format!(" · {} times", grouped(finding.count)))}
+                </span>
+                <button onclick={show}>{"Show me"}</button>
+                if can_prove {
+                    <button
+                        disabled={model.run.proof.progress().is_some()}
+                        onclick={dispatch.on(Inspect::Prove(side, index))}
+                    >
+                        {"Prove it"}
+                    </button>
+                }
+                if can_go_on {
+                    <button onclick={dispatch.on(Document::KeepGoing)}>{"Keep going"}</button>
+                }
+            </div>
+            if let Some(tried) = seeds_tried {
+                <p class="unproven">
+                    {format!("In {tried} other schedules these accesses got the same values. ")}
+                    {"The race still stands: nothing rules out one that differs."}
+                </p>
+            }
+            <p>{prose(&finding.message)}</p>
+            if finding.chain.len() > 1 {
+                {waiting::chain(&finding.chain, dispatch)}
+            }
+            <p class="hint">{prose(&finding.hint)}</p>
+        </li>
+    }
+}

@@ -1,0 +1,75 @@
+//! The run on show, and all that the worker has told of it.
+
+mod questions;
+mod start;
+mod updates;
+
+use std::rc::Rc;
+
+use warpscope_sim::device::Waiting;
+use warpscope_sim::report::{FindingReport, LaunchReport, Report};
+use warpscope_watch::view::{Frame, Timeline};
+
+pub use self::questions::Answers;
+pub use self::start::{Arrival, RunRequest};
+use crate::proof::ProofState;
+
+/// It is replaced whole when another run starts, so nothing in it can be of an earlier one.
+#[derive(Default)]
+pub struct Run {
+    /// The run, and the one that it is compared with.
+    pub sides: [Side; 2],
+    /// The first step at which those differ, and how.
+    pub difference: Option<(u32, String)>,
+    /// Who waits for whom at the moment on show, once someone has asked.
+    pub why: Option<Vec<Waiting>>,
+    pub proof: ProofState,
+}
+
+#[derive(Default)]
+pub struct Side {
+    pub timeline: Option<Rc<Timeline>>,
+    pub frame: Option<Rc<Frame>>,
+    /// The frame follows straight on from the last one, so the change can be animated.
+    pub has_stepped: bool,
+    pub report: Option<Rc<Report>>,
+    /// The report is its last.
+    pub has_ended: bool,
+    pub answers: Answers,
+}
+
+impl Side {
+    pub fn findings(&self) -> &[FindingReport] {
+        self.report.as_ref().map_or(&[], |report| &report.findings)
+    }
+
+    pub fn launches(&self) -> &[LaunchReport] {
+        self.report.as_ref().map_or(&[], |report| &report.launches)
+    }
+
+    /// The watched one.
+    pub fn launch(&self) -> Option<&LaunchReport> {
+        self.launches().get(self.timeline.as_ref()?.watch.launch as usize)
+    }
+
+    pub fn cycle_count(&self) -> u64 {
+        let launch = self.timeline.as_ref().and_then(|timeline| timeline.launch.as_ref());
+        launch.map_or(0, |launch| launch.cycles)
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub enum RunStatus {
+    /// Nothing has been run, and nothing will be until someone asks.
+    #[default]
+    Waiting,
+    /// The run on show is not yet that of the latest text.
+    Starting,
+    Running,
+    /// It has run for long enough to tell what it does, and how far that has got.
+    Computing(String, Option<f32>),
+    Ended {
+        can_go_on: bool,
+    },
+    Refused,
+}

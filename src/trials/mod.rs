@@ -1,0 +1,128 @@
+//! A few more simulators, for runs that do not depend on each other: a sweep's points, and a proof's seeds.
+
+use std::collections::VecDeque;
+
+use gloo_utils::window;
+use warpscope_watch::trials::Order;
+use warpscope_workers::protocol::{Request, Response, TrialJob};
+
+use crate::app::App;
+use crate::browser::worker::Worker;
+
+const MOST_WORKERS: usize = 4;
+/// A worker never gives memory back, so one that has done a run of this much work is ended when idle.
+const LARGE_RUN: u64 = 100_000_000;
+const FAILED: &str = "A run of the sweep or the proof ran out of memory, or could not be loaded.";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Sweep,
+    Proof,
+}
+
+/// A response of the worker with this number, or `None` if it has died.
+pub struct PoolEvent(u32, Option<Response>);
+
+struct Task {
+    id: u32,
+    purpose: Purpose,
+    /// Its place among the orders of its sweep or proof.
+    index: usize,
+    order: Order,
+}
+
+struct Member {
+    number: u32,
+    worker: Worker,
+    task: Option<Task>,
+    has_grown: bool,
+}
+
+#[derive(Default)]
+pub struct Pool {
+    members: Vec<Member>,
+    waiting: VecDeque<Task>,
+    /// Numbers the workers and the tasks.
+    count: u32,
+}
+
+impl Pool {
+    fn next_number(&mut self) -> u32 {
+        self.count += 1;
+        self.count
+    }
+
+    pub fn cancel(&mut self, purpose: Purpose) {
+        self.waiting.retain(|task| task.purpose != purpose);
+        for member in &mut self.members {
+            if member.task.take_if(|task| task.purpose == purpose).is_some() {
+                member.worker.send(&Request::Stop);
+            }
+        }
+        self.members.retain(|member| member.task.is_some() || !member.has_grown);
+    }
+}
+
+/// One core is left to the page and its own simulator.
+fn worker_limit() -> usize {
+    (window().navigator().hardware_concurrency() as usize).saturating_sub(1).clamp(1, MOST_WORKERS)
+}
+
+impl App {
+    /// They take the place of earlier ones for the same purpose.
+    pub fn order_trials(&mut self, purpose: Purpose, orders: Vec<Order>) {
+        self.pool.cancel(purpose);
+        for (index, order) in orders.into_iter().enumerate() {
+            let id = self.pool.next_number();
+            self.pool.waiting.push_back(Task { id, purpose, index, order });
+        }
+        self.hand_out_trials();
+    }
+
+    fn hand_out_trials(&mut self) {
+        let pool = &mut self.pool;
+        let busy = pool.members.iter().filter(|member| member.task.is_some()).count();
+        while pool.members.len() < worker_limit().min(busy + pool.waiting.len()) {
+            let number = pool.next_number();
+            let route = Box::new(move |response| PoolEvent(number, response).into());
+            let worker = Worker::start("worker", &self.dispatch, route);
+            pool.members.push(Member { number, worker, task: None, has_grown: false });
+        }
+
+        let scenario = &self.model.scenario;
+        for member in pool.members.iter_mut().filter(|member| member.task.is_none()) {
+            let Some(task) = pool.waiting.pop_front() else { break };
+            let (files, form) = (scenario.files.clone(), scenario.form.clone());
+            let job = TrialJob { files, form, order: task.order.clone() };
+            member.worker.send(&Request::Try(task.id, job.into()));
+            member.task = Some(task);
+        }
+        pool.members.retain(|member| member.task.is_some() || !member.has_grown);
+    }
+
+    pub fn hear_from_pool(&mut self, PoolEvent(number, response): PoolEvent) {
+        let members = &mut self.pool.members;
+        let Some(member) = members.iter_mut().find(|member| member.number == number) else {
+            return;
+        };
+        match response {
+            Some(Response::Ready(_)) => member.worker.set_ready(),
+            Some(Response::Tried(id, Some(outcome))) => {
+                let Some(task) = member.task.take_if(|task| task.id == id) else { return };
+                member.has_grown |= outcome.work > LARGE_RUN;
+                match task.purpose {
+                    Purpose::Sweep => self.take_sweep_outcome(task.index, *outcome),
+                    Purpose::Proof => self.take_proof_outcome(task.index, *outcome),
+                }
+                self.hand_out_trials();
+            }
+            Some(Response::Tried(_, None)) | None => {
+                members.clear();
+                self.stop_sweep();
+                self.stop_proof();
+                self.model.notice = Some(FAILED.into());
+            }
+            Some(_) => {}
+        }
+    }
+}
