@@ -19,7 +19,8 @@ test("a race is explained, underlined, marked and one click away", async ({ app,
 for (const name of ["conditional_increments_collide", "tile_reloaded_while_read"]) {
   test(`two schedules prove the race in ${name}`, async ({ app, page }) => {
     await app.type(read(`tests/conformance/findings/${name}.cu`));
-    await app.press("Prove it");
+    // A race between the lanes of one warp comes first in the second, and no seed changes that one.
+    await page.getByRole("button", { name: "Prove it" }).last().click();
     await expect(page.locator(".verdict")).toContainText(
       "The two schedules print different results.",
     );
