@@ -115,6 +115,12 @@ impl Code {
         &self.instructions[pc as usize]
     }
 
+    /// The 64 bits of a constant on the device.
+    pub fn device_constant(&self, register: Reg) -> u64 {
+        let word = |register: Reg| u64::from(self.device_constants[register.index()][0]);
+        word(register.plus(1)) << 32 | word(register)
+    }
+
     /// The instruction that does the next real work at `pc`, past any jumps.
     pub fn destination(&self, mut pc: Pc) -> Pc {
         while let Instruction::Jump { target } = *self.instruction(pc)

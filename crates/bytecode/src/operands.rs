@@ -47,6 +47,7 @@ pub enum Effect {
 
 impl Effect {
     /// Whether other lanes, or another instruction than the next, may run after it.
+    #[inline]
     pub fn ends_block(self) -> bool {
         matches!(self, Self::Branches | Self::Calls | Self::Meets | Self::Arrives)
     }

@@ -9,7 +9,7 @@ use crate::code::Pc;
 use crate::device::traffic::Footprint;
 use crate::device::{Block, Executed, Grid, Launch, Placement, Point, Work};
 use crate::finding::{Explanation, Kind, Moment};
-use crate::memory::{Buffer, Heap, Pointer};
+use crate::memory::{Buffer, Heap, Pointer, Region};
 use crate::span::TimeSpan;
 
 pub enum Event<'a> {
@@ -128,9 +128,39 @@ pub struct Fault<'a> {
     pub explain: &'a dyn Fn() -> Explanation,
 }
 
+/// Some objects in the heap and in shared memory, one bit each. Those whose numbers differ by a
+/// multiple of 64 count as one.
+#[derive(Clone, Copy)]
+pub struct ObjectSet {
+    pub heap: u64,
+    pub shared: u64,
+}
+
+impl ObjectSet {
+    pub const NONE: Self = Self { heap: 0, shared: 0 };
+    pub const ALL: Self = Self { heap: u64::MAX, shared: u64::MAX };
+
+    #[inline(always)]
+    pub fn contains(self, object: Pointer) -> bool {
+        let members = if object.region() == Region::Shared { self.shared } else { self.heap };
+        members >> (object.object() % 64) & 1 == 1
+    }
+
+    #[inline(always)]
+    pub fn common_with(self, other: Self) -> Self {
+        Self { heap: self.heap & other.heap, shared: self.shared & other.shared }
+    }
+}
+
 pub trait Observer {
     /// Returning true pauses the machine, after an instruction or at either end of a launch.
     fn on(&mut self, event: &Event) -> bool;
+
+    /// The objects whose plain reads by the block in a slot it need not hear of. Most accesses are
+    /// such reads. It is asked again after each barrier.
+    fn ignored_reads(&self, _slot: usize) -> ObjectSet {
+        ObjectSet::NONE
+    }
 
     /// Whether to hear of each instruction of an SM, which is slow. It is asked again whenever a
     /// block has started.
@@ -152,8 +182,25 @@ impl<A: Observer, B: Observer> Observer for (&mut A, &mut B) {
         self.0.on(event) | self.1.on(event)
     }
 
+    fn ignored_reads(&self, slot: usize) -> ObjectSet {
+        self.0.ignored_reads(slot).common_with(self.1.ignored_reads(slot))
+    }
+
     fn follows(&self, sm: usize) -> bool {
         self.0.follows(sm) || self.1.follows(sm)
+    }
+}
+
+/// Hears nothing.
+pub struct Unobserved;
+
+impl Observer for Unobserved {
+    fn on(&mut self, _: &Event) -> bool {
+        false
+    }
+
+    fn ignored_reads(&self, _: usize) -> ObjectSet {
+        ObjectSet::ALL
     }
 }
 
@@ -163,5 +210,9 @@ pub struct PauseAfter(pub u32);
 impl Observer for PauseAfter {
     fn on(&mut self, event: &Event) -> bool {
         matches!(event, Event::LaunchEnded(grid) if grid.setup.launch.index == self.0)
+    }
+
+    fn ignored_reads(&self, _: usize) -> ObjectSet {
+        ObjectSet::ALL
     }
 }

@@ -142,6 +142,8 @@ pub struct LaunchReport {
     /// The share of those SMs' scheduler cycles in which something issues.
     pub scheduler_use: f32,
     pub speed: Speed,
+    /// How many SMs were timed, if only a sample of them was.
+    pub sampled_sms: Option<u32>,
 }
 
 impl Waiting {
@@ -284,6 +286,7 @@ impl Report {
             achieved_occupancy: record.achieved_occupancy(&machine.settings.gpu),
             scheduler_use: record.scheduler_use(&machine.settings.gpu),
             speed: record.speed.clone(),
+            sampled_sms: record.sampled_sms,
         });
         let warnings = code.program.warnings.iter();
         Self {

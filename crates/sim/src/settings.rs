@@ -28,6 +28,8 @@ pub struct Settings {
     /// Clocks tell nothing of the GPU's speed, so that two runs' output differs only if their
     /// results do.
     pub has_steady_clocks: bool,
+    /// Tests time every block of a long launch, to see how little a sample is off.
+    pub samples_timing: bool,
 }
 
 impl Settings {
@@ -44,6 +46,7 @@ impl Settings {
             is_external: false,
             takes_short_cuts: true,
             has_steady_clocks: false,
+            samples_timing: true,
         }
     }
 

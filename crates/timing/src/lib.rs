@@ -5,6 +5,7 @@
 //! A [`Plan`] is a compiled kernel priced for one GPU. Each [`WarpTiming`] follows its warp through
 //! the plan, an [`SmTiming`] issues for its warps, and all SMs share a [`MemorySystem`].
 
+mod balance;
 mod counters;
 pub mod gpu;
 mod issue;
@@ -14,19 +15,22 @@ mod port;
 mod queue;
 mod recording;
 mod stall;
+mod summary;
 mod tally;
 mod usage;
 mod warp;
 
 pub use warpscope_compiled::Pipe;
 
+pub use self::balance::{Balance, Load};
 pub use self::counters::{Counters, ratio};
 pub use self::issue::{Issue, Pause, SmTiming, Turn, Witness};
 pub use self::memory::MemorySystem;
 pub use self::plan::Plan;
 pub use self::queue::{NEVER, Queue};
-pub use self::recording::{Recorder, Request, Space};
+pub use self::recording::{Request, Space};
 pub use self::stall::{Ready, Stall};
+pub use self::summary::Summaries;
 pub use self::tally::Tally;
 pub use self::usage::Usage;
 pub use self::warp::WarpTiming;

@@ -69,18 +69,38 @@ pub struct Step {
 pub struct AccessSite {
     pub pc: Pc,
     pub step: u32,
+    pub action: Action,
+    /// The action as a number, which is quicker to compare.
+    pub action_code: u16,
+}
+
+impl AccessSite {
+    fn new(pc: Pc, step: usize, action: Action) -> Self {
+        let kind = match action {
+            Action::Update { style, .. } => 3 + style as u8,
+            Action::Store { .. } => 2,
+            _ => 1,
+        };
+        let action_code = u16::from_le_bytes([kind, action.width().unwrap_or(0)]);
+        Self { pc, step: step as u32, action, action_code }
+    }
 }
 
 #[derive(Debug)]
 pub struct PlannedNode {
     pub region: u32,
     pub guard: NodeId,
+    /// Two hold all but those of a `switch`. Where it has fewer, they name no block.
+    pub first_successors: [(BlockId, NodeId); 2],
     pub successors: Vec<(BlockId, NodeId)>,
     /// In the order of the source.
     pub accesses: Vec<AccessSite>,
     /// The instructions that other warps can notice, and that therefore never run early.
     pub stops: Vec<Pc>,
     pub user_pc: Pc,
+    /// The cycles for which its steps keep a scheduler or a pipe busy, and those that they take a lone warp.
+    pub issue_cycles: u32,
+    pub lone_cycles: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -114,7 +134,8 @@ impl Plan {
                 if let (Some((node, pc)), Some(_)) = (operation.source, operation.action.width()) {
                     let node = &mut nodes[node.index()];
                     let place = node.accesses.partition_point(|site| site.pc < pc);
-                    node.accesses.insert(place, AccessSite { pc, step: steps.len() as u32 });
+                    let site = AccessSite::new(pc, steps.len(), operation.action);
+                    node.accesses.insert(place, site);
                 }
                 steps.push(step(operation, accesses, &kernel, gpu));
                 accesses += u16::from(operation.action.width().is_some());
@@ -128,6 +149,14 @@ impl Plan {
             let has_step = |pc: Pc| node.accesses.iter().any(|site| site.pc == pc);
             node.stops
                 .retain(|&pc| code.instruction(pc).effect() != Effect::Writes || has_step(pc));
+        }
+        for step in &steps {
+            let guard = &mut nodes[step.guard.index()];
+            guard.issue_cycles += u32::from(step.pipe_cycles.into_iter().fold(step.busy, u16::max));
+            guard.lone_cycles += u32::from(step.delay);
+            if step.awaits != 0 {
+                guard.lone_cycles += gpu.l1_latency;
+            }
         }
         let jump_cycles = (3 * gpu.arithmetic_latency).into();
         let may_signal =
@@ -143,16 +172,18 @@ impl Plan {
     /// The copy of a block that lanes come to from a node.
     #[inline(always)]
     pub(crate) fn node_after(&self, from: NodeId, block: BlockId) -> Option<NodeId> {
-        let successors = self.nodes.get(from.index()).map_or(&[][..], |node| &node.successors);
-        match successors.iter().find(|(target, _)| *target == block) {
-            Some(&(_, node)) => Some(node),
-            None => self.any_copy(block),
+        match self.nodes.get(from.index()).map(|node| node.first_successors) {
+            Some([(first, node), _]) if first == block => Some(node),
+            Some([_, (second, node)]) if second == block => Some(node),
+            _ => self.any_node_after(from, block),
         }
     }
 
     #[cold]
-    fn any_copy(&self, block: BlockId) -> Option<NodeId> {
-        self.kernel.any_copy.get(&block).copied()
+    fn any_node_after(&self, from: NodeId, block: BlockId) -> Option<NodeId> {
+        let successors = self.nodes.get(from.index()).map_or(&[][..], |node| &node.successors);
+        let successor = successors.iter().find(|(target, _)| *target == block);
+        successor.map(|(_, node)| node).or_else(|| self.kernel.any_copy.get(&block)).copied()
     }
 }
 
@@ -167,17 +198,20 @@ fn planned_nodes(kernel: &Kernel, code: &Code) -> Vec<PlannedNode> {
     };
     let nodes = kernel.nodes.iter().map(|node| {
         let block = code.flow.block(node.block);
+        let successors: Vec<_> =
+            node.successors.iter().map(|&next| (kernel.nodes[next.index()].block, next)).collect();
+        let successor =
+            |place: usize| successors.get(place).copied().unwrap_or((BlockId(u32::MAX), NodeId(0)));
         PlannedNode {
             region: node.region.0,
             guard: node.guard,
-            successors: node
-                .successors
-                .iter()
-                .map(|&next| (kernel.nodes[next.index()].block, next))
-                .collect(),
+            first_successors: [successor(0), successor(1)],
+            successors,
             accesses: Vec::new(),
             stops: (block.start..block.end).filter(is_noticed).collect(),
             user_pc: node.user_pc,
+            issue_cycles: 0,
+            lone_cycles: 0,
         }
     });
     nodes.collect()

@@ -2,18 +2,13 @@
 
 use warpscope_bytecode::Pc;
 use warpscope_bytecode::limits::WARP_SIZE;
-use warpscope_compiled::{Action, AtomicStyle};
+use warpscope_compiled::Action;
 
-use crate::memory::footprint::{BANK_BYTES, LINE_BYTES, Spread};
 use crate::memory::{AddressMap, Line};
-use crate::plan::Plan;
+use crate::plan::{AccessSite, Plan};
+use crate::summary::{Summaries, Summary};
 use crate::tally::Tally;
 use crate::warp::WarpTiming;
-
-/// L1 looks up this many lines in a cycle.
-const LINES_PER_CYCLE: u32 = 4;
-/// In shared memory, a float is added by a loop of this many passes for each turn.
-const PASSES_PER_FLOAT_UPDATE: u32 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Space {
@@ -30,6 +25,7 @@ pub enum Space {
 }
 
 /// Some lanes of a warp use one object.
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub pc: Pc,
     pub space: Space,
@@ -38,9 +34,8 @@ pub struct Request<'a> {
     /// Lanes outside `lanes` repeat the offset of one inside.
     pub offsets: &'a [u32; WARP_SIZE],
     pub lanes: u32,
-    /// Requests with the same number, unless that is zero, have the same lanes and differ only by
-    /// a distance that is added to all offsets.
-    pub pattern: u64,
+    /// Only the counters and L2 hear of a request that is not timed.
+    pub is_timed: bool,
     /// The warp's place among all that are resident at one time.
     pub seat: u32,
 }
@@ -66,67 +61,82 @@ pub struct Recorded {
     pub first_line: u32,
 }
 
-/// What follows from a pattern at one alignment.
-#[derive(Clone, Default)]
-struct Summary {
-    key: Option<(u64, u32, Action, Space)>,
-    passes: u32,
-    sectors: u32,
-    /// Counted from the line of lane 0.
-    lines: Vec<LineUse>,
-}
-
-/// An instruction nearly always repeats its pattern, so each keeps its latest summaries.
-#[derive(Clone, Default)]
-pub struct Recorder {
-    first_pc: Pc,
-    /// By instruction, then by the word of a line that lane 0 uses.
-    summaries: Vec<Vec<Summary>>,
-}
-
-impl Recorder {
-    pub fn new(instructions: std::ops::Range<Pc>) -> Self {
-        Self { first_pc: instructions.start, summaries: vec![Vec::new(); instructions.len()] }
-    }
-
-    /// Notes an access that the source makes, unless the compiler has removed it.
+impl WarpTiming {
+    /// Notes an access that the source makes, unless the compiler has removed it. `summaries` are
+    /// those of the request's pattern.
     #[inline(always)]
     pub fn record(
         &mut self,
-        request: &Request,
-        warp: &mut WarpTiming,
+        request: Request,
+        summaries: &mut Summaries,
         plan: &Plan,
         addresses: &mut AddressMap,
         tally: &mut Tally,
     ) {
-        let Some(node) = plan.nodes.get(warp.node.index()) else { return };
-        while let Some(site) =
-            node.accesses.get(warp.next_site).filter(|site| site.pc <= request.pc)
-        {
-            if site.pc == request.pc {
-                return self.record_step(request, site.step, warp, plan, addresses, tally);
-            }
-            warp.next_site += 1;
+        let Some(site) = self.site_of(request.pc, plan) else { return };
+        let summary = summaries.of(&request, site);
+        self.add_counts(site, request.space, summary, tally);
+
+        let writes = !matches!(site.action, Action::Load { .. });
+        let reads = !matches!(site.action, Action::Store { .. });
+        if request.is_timed {
+            let access = plan.steps[site.step as usize].access;
+            self.keep_for_issue(access, request, summary, reads, addresses);
+        } else if request.space == Space::Global {
+            addresses.pass_through_l2(&request, &summary.lines, reads, writes);
         }
     }
 
-    fn record_step(
+    /// Counts an access that is not timed, at its place and with lane 0 at an offset, if its summary
+    /// is known. L2 does not hear of it.
+    #[inline(always)]
+    pub fn count(
         &mut self,
-        request: &Request,
-        step: u32,
-        warp: &mut WarpTiming,
+        (pc, space, first): (Pc, Space, u32),
+        summaries: &Summaries,
         plan: &Plan,
-        addresses: &mut AddressMap,
+        tally: &mut Tally,
+    ) -> bool {
+        let Some(site) = self.site_of(pc, plan) else { return true };
+        let Some(summary) = summaries.known(site, space, false, first) else { return false };
+        self.add_counts(site, space, summary, tally);
+        true
+    }
+
+    #[inline(always)]
+    fn add_counts(
+        &mut self,
+        site: &AccessSite,
+        space: Space,
+        summary: &Summary,
         tally: &mut Tally,
     ) {
-        let planned = &plan.steps[step as usize];
-        let summary = self.summary(request, planned.action);
-        tally.count_access(step, planned.action, request, summary.sectors, summary.passes);
+        tally.count_access(site.step, space, summary);
+        self.load.passes += u64::from(summary.passes);
+    }
 
-        let Some(recorded) = warp.accesses.get_mut(usize::from(planned.access)) else { return };
+    #[inline(always)]
+    fn site_of<'a>(&mut self, pc: Pc, plan: &'a Plan) -> Option<&'a AccessSite> {
+        let sites = &plan.nodes.get(self.node.index())?.accesses;
+        while sites.get(self.next_site)?.pc < pc {
+            self.next_site += 1;
+        }
+        Some(&sites[self.next_site]).filter(|site| site.pc == pc)
+    }
+
+    #[inline(never)]
+    fn keep_for_issue(
+        &mut self,
+        access: u16,
+        request: Request,
+        summary: &Summary,
+        reads: bool,
+        addresses: &mut AddressMap,
+    ) {
+        let Some(recorded) = self.accesses.get_mut(usize::from(access)) else { return };
         // Lanes may name several objects, which come one after another.
-        if recorded.first_line as usize + usize::from(recorded.line_count) != warp.lines.len() {
-            recorded.first_line = warp.lines.len() as u32;
+        if recorded.first_line as usize + usize::from(recorded.line_count) != self.lines.len() {
+            recorded.first_line = self.lines.len() as u32;
             recorded.line_count = 0;
         }
         recorded.passes = recorded.passes.saturating_add(summary.passes as u16);
@@ -136,76 +146,11 @@ impl Recorder {
             }
             return;
         }
-        let first = addresses.line_of(request, !matches!(planned.action, Action::Store { .. }));
-        warp.lines.extend(
-            summary
-                .lines
-                .iter()
-                .map(|used| LineUse { line: first.wrapping_add(used.line), ..*used }),
-        );
+        let first = addresses.line_of(&request, reads);
+        for used in &summary.lines {
+            self.lines.push(LineUse { line: first.wrapping_add(used.line), ..*used });
+        }
         recorded.line_count += summary.lines.len() as u16;
         recorded.space = request.space;
-    }
-
-    #[inline(always)]
-    fn summary(&mut self, request: &Request, action: Action) -> &Summary {
-        // The banks of shared memory look the same from any word.
-        let alignment = request.offsets[0]
-            % if request.space == Space::Shared { BANK_BYTES } else { LINE_BYTES };
-        let summaries = &mut self.summaries[(request.pc - self.first_pc) as usize];
-        let index = (alignment / BANK_BYTES) as usize;
-        if summaries.len() <= index {
-            summaries.resize(index + 1, Summary::default());
-        }
-        let summary = &mut summaries[index];
-        let key = Some((request.pattern, alignment, action, request.space));
-        if summary.key != key || request.pattern == 0 {
-            summary.key = key;
-            summary.work_out(request, action);
-        }
-        summary
-    }
-}
-
-impl Summary {
-    #[inline(never)]
-    fn work_out(&mut self, request: &Request, action: Action) {
-        let width = action.width().unwrap_or(4).into();
-        let spread = Spread { offsets: request.offsets, lanes: request.lanes, width };
-        self.lines.clear();
-        self.sectors = 0;
-        self.passes = match (request.space, action) {
-            (Space::Nowhere, _) => 0,
-            (Space::Constant, _) => spread.addresses(),
-            (Space::Shared, Action::Update { style, .. }) => match style {
-                AtomicStyle::Count | AtomicStyle::Combined => spread.wavefronts(false),
-                AtomicStyle::Integer => spread.most_lanes_in_a_bank(),
-                AtomicStyle::Float => PASSES_PER_FLOAT_UPDATE * spread.most_lanes_in_a_bank(),
-            },
-            (Space::Shared, _) => spread.wavefronts(matches!(action, Action::Load { .. })),
-            (Space::Local, _) => self.interleave(request, width),
-            (Space::Global | Space::Host, _) => {
-                let takes_turns = matches!(action, Action::Update { style, .. } if style != AtomicStyle::Combined);
-                spread.lines(takes_turns, &mut self.lines);
-                self.sectors = self.lines.iter().map(|used| used.sectors.count_ones()).sum();
-                spread.wavefronts(false).max((self.lines.len() as u32).div_ceil(LINES_PER_CYCLE))
-            }
-        };
-    }
-
-    /// A line of local memory holds the same word of all 32 lanes, so lanes that agree on an index
-    /// coalesce, and no two share a bank.
-    fn interleave(&mut self, request: &Request, width: u32) -> u32 {
-        let offsets =
-            std::array::from_fn(|lane| request.offsets[lane] / 4 * LINE_BYTES + 4 * lane as u32);
-        Spread { offsets: &offsets, lanes: request.lanes, width: 4 }.lines(false, &mut self.lines);
-        let first_words = self.lines.len();
-        for word in 1..width.div_ceil(4) {
-            for index in 0..first_words {
-                let used = self.lines[index];
-                self.lines.push(LineUse { line: used.line.wrapping_add(word), ..used });
-            }
-        }
-        (first_words as u32).div_ceil(LINES_PER_CYCLE) * width.div_ceil(4)
     }
 }

@@ -5,11 +5,12 @@ use warpscope_bytecode::Pc;
 use warpscope_compiled::{Action, NodeId, Pipe};
 
 use crate::counters::Counters;
-use crate::memory::footprint::{SECTOR_BYTES, fewest_wavefronts};
+use crate::memory::footprint::SECTOR_BYTES;
 use crate::plan::{Plan, Step};
 use crate::port::CONSTANT_CYCLES;
-use crate::recording::{Request, Space};
+use crate::recording::Space;
 use crate::stall::{Ready, Stall};
+use crate::summary::Summary;
 use crate::usage::Usage;
 
 #[derive(Clone, Copy, Default)]
@@ -49,10 +50,10 @@ impl Tally {
     }
 
     #[inline(always)]
-    pub(crate) fn visit(&mut self, node: NodeId, lanes: u32) {
+    pub(crate) fn visit(&mut self, node: NodeId, lane_count: u32) {
         let tally = &mut self.nodes[node.index()];
         tally.visits += 1;
-        tally.lanes += u64::from(lanes.count_ones());
+        tally.lanes += u64::from(lane_count);
     }
 
     #[inline(always)]
@@ -73,35 +74,23 @@ impl Tally {
     }
 
     #[inline(always)]
-    pub(crate) fn count_access(
-        &mut self,
-        step: u32,
-        action: Action,
-        request: &Request,
-        sectors: u32,
-        passes: u32,
-    ) {
+    pub(crate) fn count_access(&mut self, step: u32, space: Space, summary: &Summary) {
         let tally = &mut self.accesses[step as usize];
-        tally.passes += u64::from(passes);
-        tally.space = request.space;
-        if request.space == Space::Shared {
-            if passes > 1 {
-                let fewest = fewest_wavefronts(request.lanes, action.width().unwrap_or(4).into());
-                tally.bank_conflicts += u64::from(passes.saturating_sub(fewest));
-            }
-        } else {
-            tally.requests += u64::from(sectors > 0);
-            tally.sectors += u64::from(sectors);
-        }
+        tally.requests += u64::from(summary.sectors > 0);
+        tally.sectors += u64::from(summary.sectors);
+        tally.passes += u64::from(summary.passes);
+        tally.bank_conflicts += u64::from(summary.bank_conflicts);
+        tally.space = space;
     }
 
     /// The counters of each of the user's instructions that has any, in the order of the code.
-    pub fn by_instruction(&self, plan: &Plan) -> Vec<(Pc, Counters)> {
+    /// Waits are known only for timed warps, each of which stands for `stall_scale`.
+    pub fn by_instruction(&self, plan: &Plan, stall_scale: f64) -> Vec<(Pc, Counters)> {
         let mut of_steps: Vec<_> = plan
             .steps
             .iter()
             .enumerate()
-            .map(|(index, step)| (step.user_pc, self.of_step(index, step)))
+            .map(|(index, step)| (step.user_pc, self.of_step(index, step, stall_scale)))
             .collect();
         let is_barrier = |action| action == Action::Arrive;
         let is_access = |action: Action| action.width().is_some() || action == Action::Shuffle;
@@ -177,7 +166,7 @@ impl Tally {
         usage
     }
 
-    fn of_step(&self, index: usize, step: &Step) -> Counters {
+    fn of_step(&self, index: usize, step: &Step, stall_scale: f64) -> Counters {
         let own = self.nodes[step.node.index()];
         let guard = self.nodes[step.guard.index()];
         let issues = guard.visits.max(own.visits);
@@ -188,7 +177,8 @@ impl Tally {
             warp_instructions: issues * u64::from(step.instructions),
             thread_instructions: (own.lanes + skipping_lanes as u64) * u64::from(step.instructions),
             issue_cycles: issues * u64::from(step.busy),
-            stall_cycles: self.stall_cycles[index],
+            stall_cycles: self.stall_cycles[index]
+                .map(|cycles| (cycles as f64 * stall_scale) as u64),
             ..Counters::default()
         };
         let access = self.accesses[index];

@@ -6,12 +6,14 @@ use warpscope_bytecode::analysis::BlockId;
 use warpscope_bytecode::limits::WARP_SIZE;
 use warpscope_compiled::{NodeId, SCOREBOARDS};
 
+use crate::balance::Load;
 use crate::plan::{Plan, Progress};
 use crate::recording::{LineUse, Recorded};
 use crate::stall::{Ready, Stall};
 use crate::tally::Tally;
 
-/// Where lanes are that have yet to start, or that run code which the compiler thought dead.
+/// Where lanes are that have yet to start, and those that run code which the compiler thought dead.
+const START: NodeId = NodeId(u32::MAX - 1);
 const NOWHERE: NodeId = NodeId(u32::MAX);
 
 #[derive(Clone, Default)]
@@ -39,15 +41,17 @@ pub struct WarpTiming {
     /// The step that made that demand.
     pub(crate) asked_for: u32,
 
-    /// The node that `lanes` are in, and the last of each other lane.
+    /// The node that `lanes` are in, and the last of each group of other lanes.
     pub(crate) node: NodeId,
     lanes: u32,
-    nodes_of_others: [NodeId; WARP_SIZE],
+    lane_count: u32,
+    others: Vec<(u32, NodeId)>,
     /// The first of the node's accesses that may be yet to come.
     pub(crate) next_site: usize,
     /// The region's accesses by number, and the lines of memory that they name.
     pub(crate) accesses: Vec<Recorded>,
     pub(crate) lines: Vec<LineUse>,
+    pub(crate) load: Load,
 }
 
 impl WarpTiming {
@@ -61,8 +65,15 @@ impl WarpTiming {
         self.end_step = 0;
         self.region = None;
         self.progress = Progress::END;
-        self.node = NOWHERE;
+        self.node = START;
         self.lanes = u32::MAX;
+        self.lane_count = WARP_SIZE as u32;
+        self.others.clear();
+        self.load = Load::default();
+    }
+
+    pub fn load(&self) -> Load {
+        self.load
     }
 
     /// When it can issue next, and why no sooner.
@@ -96,14 +107,9 @@ impl WarpTiming {
     /// before all of it has issued.
     #[inline(always)]
     pub fn enter(&mut self, block: BlockId, lanes: u32, plan: &Plan, tally: &mut Tally) -> bool {
-        if lanes != self.lanes {
-            self.change_lanes(lanes);
-        }
-        let node = match self.region {
-            None if self.node == NOWHERE => Some(NodeId(0)),
-            _ => plan.node_after(self.node, block),
+        let Some(node) = self.next_node(block, lanes, plan) else {
+            return self.enter_dead_code(plan);
         };
-        let Some(node) = node else { return self.enter_dead_code(plan) };
         let planned = &plan.nodes[node.index()];
         let is_predicated = planned.guard != node;
         let is_onward =
@@ -119,7 +125,6 @@ impl WarpTiming {
         if !is_predicated {
             self.guard_lanes = lanes;
         }
-        self.node = node;
         self.last_guard = planned.guard;
         self.progress = if lanes == self.guard_lanes {
             Progress::at(node, 0)
@@ -127,18 +132,58 @@ impl WarpTiming {
             // The other lanes may yet run a predicated node that comes before this one.
             self.progress.max(Progress::at(planned.guard, Pc::MAX))
         };
-        self.next_site = 0;
-        tally.visit(node, lanes);
+        self.visit(node, plan, tally);
         true
+    }
+
+    /// Counts a block that some lanes are about to run, in a warp that is not timed.
+    #[inline(always)]
+    pub fn enter_untimed(&mut self, block: BlockId, lanes: u32, plan: &Plan, tally: &mut Tally) {
+        match self.next_node(block, lanes, plan) {
+            Some(node) => self.visit(node, plan, tally),
+            None => self.node = NOWHERE,
+        }
+    }
+
+    /// The copy of a block that some lanes come to.
+    #[inline(always)]
+    fn next_node(&mut self, block: BlockId, lanes: u32, plan: &Plan) -> Option<NodeId> {
+        if lanes != self.lanes {
+            self.change_lanes(lanes);
+        }
+        if self.node == START { Some(NodeId(0)) } else { plan.node_after(self.node, block) }
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, node: NodeId, plan: &Plan, tally: &mut Tally) {
+        let planned = &plan.nodes[node.index()];
+        self.node = node;
+        self.next_site = 0;
+        self.load.issue += u64::from(planned.issue_cycles);
+        self.load.alone += u64::from(planned.lone_cycles);
+        tally.visit(node, self.lane_count);
     }
 
     #[inline(never)]
     fn change_lanes(&mut self, lanes: u32) {
-        for (lane, node) in self.nodes_of_others.iter_mut().enumerate() {
-            *node = if self.lanes >> lane & 1 == 1 { self.node } else { *node };
+        // Lanes mostly leave a few at a time, and those that stay need no note.
+        let leaving = self.lanes & !lanes;
+        for (left, _) in &mut self.others {
+            *left &= !leaving;
         }
-        self.node = self.nodes_of_others[lanes.trailing_zeros() as usize % WARP_SIZE];
+        if leaving != 0 {
+            match self.others.iter_mut().find(|(left, node)| *left == 0 || *node == self.node) {
+                Some(group) => *group = (group.0 | leaving, self.node),
+                None => self.others.push((leaving, self.node)),
+            }
+        }
+        let first = lanes & lanes.wrapping_neg();
+        if self.lanes & first == 0 {
+            let group = self.others.iter().find(|(left, _)| left & first != 0);
+            self.node = group.map_or(NOWHERE, |&(_, node)| node);
+        }
         self.lanes = lanes;
+        self.lane_count = lanes.count_ones();
     }
 
     #[inline(always)]

@@ -38,6 +38,12 @@ pub struct BatchedLoop {
     pub rows: Vec<u32>,
     /// What the registers of the functions that it calls start with.
     pub own_rows: Vec<u32>,
+    /// The registers that it writes, and those of them whose values may outlast a round.
+    pub written: Vec<usize>,
+    pub carried: Vec<usize>,
+    pub counters: Vec<Instruction>,
+    /// The calls of `rand()` in each round.
+    pub draws: usize,
 }
 
 #[derive(Debug, Default)]
@@ -96,6 +102,10 @@ fn set_of(rows: Rows) -> RegisterSet {
     rows.iter().fold(0, |set, register| set | 1 << register.0)
 }
 
+fn members(set: RegisterSet) -> Vec<usize> {
+    (0..RegisterSet::BITS as usize).filter(|row| set >> row & 1 == 1).collect()
+}
+
 fn writes(instruction: &Instruction) -> RegisterSet {
     set_of(instruction.defs())
 }
@@ -126,7 +136,18 @@ fn plan(Spliced { body, own_rows }: &Spliced, code: &Code) -> Option<BatchedLoop
     }
     let own = rows.split_off(rows.partition_point(|&row| row < FIRST_OWN_ROW));
     let own_rows = own.iter().map(|row| own_rows[(row - FIRST_OWN_ROW) as usize]).collect();
-    Some(BatchedLoop { body: treated, rows, own_rows })
+    let treated_as = |wanted| treated.iter().filter(move |(_, treatment)| *treatment == wanted);
+    let written = round.writes.iter().fold(0, |all, set| all | set);
+    let inherited = round.inherited.iter().fold(0, |all, set| all | set);
+    Some(BatchedLoop {
+        written: members(written),
+        carried: members(written & (inherited | !round.always_written)),
+        counters: treated_as(Treatment::Counter).map(|&(instruction, _)| instruction).collect(),
+        draws: treated_as(Treatment::Random).count(),
+        body: treated,
+        rows,
+        own_rows,
+    })
 }
 
 /// How values flow through one round of a spliced body.
@@ -138,12 +159,22 @@ struct Round<'a> {
     inherited: Vec<RegisterSet>,
     /// Whether every round that gets to the end runs it.
     is_certain: Vec<bool>,
+    is_in_inner_loop: Vec<bool>,
+    /// The registers that every such round writes.
+    always_written: RegisterSet,
 }
 
 impl<'a> Round<'a> {
     fn of(body: &'a [Instruction]) -> Self {
         let writes = body.iter().map(writes).collect();
-        let mut round = Self { body, writes, inherited: Vec::new(), is_certain: Vec::new() };
+        let mut round = Self {
+            body,
+            writes,
+            inherited: Vec::new(),
+            is_certain: Vec::new(),
+            is_in_inner_loop: vec![false; body.len()],
+            always_written: 0,
+        };
         // What is written on every way to each instruction.
         let mut written = vec![RegisterSet::MAX; body.len() + 1];
         written[0] = 0;
@@ -161,7 +192,15 @@ impl<'a> Round<'a> {
                 written[target] &= after;
                 farthest_jump = farthest_jump.max(target);
             }
+            // Of the jumps back, only the last is this loop's.
+            if let Some(target) = instruction.target().map(|target| target as usize)
+                && target <= at
+                && at + 1 < body.len()
+            {
+                round.is_in_inner_loop[target..=at].fill(true);
+            }
         }
+        round.always_written = written[body.len() - 1];
         round
     }
 
@@ -173,7 +212,9 @@ impl<'a> Round<'a> {
         let inherited_by_others = others().fold(0, |set, other| set | self.inherited[other]);
 
         // Each operand of an update is either the register itself or apart from it.
+        let is_once = !self.is_in_inner_loop[at];
         let is_update = matches!(instruction, Instruction::Compute(_))
+            && is_once
             && own & written_by_others == 0
             && reads(instruction) & own != 0
             && operands(instruction)
@@ -189,13 +230,11 @@ impl<'a> Round<'a> {
 
         let is_carried = own & (inherited_by_others | self.inherited[at]) != 0;
         let is_vector = operands(instruction).iter().any(|rows| rows.count > 2);
-        // Of the jumps back, only the last is this loop's.
-        let is_inner_loop = instruction.target().is_some_and(|target| target as usize <= at)
-            && at + 1 < self.body.len();
+        let restarts_round = instruction.target() == Some(0) && at + 1 < self.body.len();
         let is_random = matches!(instruction, Instruction::Library { call, .. } if code.calls[*call as usize].function == Library::Rand);
-        if is_carried || is_vector || is_inner_loop || instruction.signals() {
+        if is_carried || is_vector || restarts_round || instruction.signals() {
             Treatment::Alone
-        } else if is_random && self.is_certain[at] {
+        } else if is_random && is_once && self.is_certain[at] {
             Treatment::Random
         } else if can_run_side_by_side(instruction) {
             Treatment::Plain

@@ -15,7 +15,7 @@ use self::host_races::HostRaces;
 pub use self::profile::{LaunchRecord, LineCost, MAX_SPANS, Profile, worst_line};
 use self::race::Races;
 
-use crate::event::{Event, Observer};
+use crate::event::{Event, ObjectSet, Observer};
 use crate::machine::Machine;
 
 pub struct Checkers {
@@ -47,5 +47,14 @@ impl Observer for Checkers {
             self.findings.add(fault);
         }
         false
+    }
+
+    #[inline(always)]
+    fn ignored_reads(&self, slot: usize) -> ObjectSet {
+        let harmless = self.races.harmless_reads(slot);
+        ObjectSet {
+            heap: if self.host_races.minds_kernel() { 0 } else { harmless.heap },
+            ..harmless
+        }
     }
 }

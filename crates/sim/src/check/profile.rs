@@ -42,6 +42,7 @@ pub struct LaunchRecord {
     pub nanoseconds: u64,
     pub counters: Counters,
     pub speed: Speed,
+    pub sampled_sms: Option<u32>,
     /// The cycles for which each SM had a block, added up.
     sm_cycles: u64,
     instructions: Vec<(Pc, Counters)>,
@@ -109,6 +110,7 @@ impl Profile {
                 nanoseconds: 0,
                 counters: Counters::default(),
                 speed: Speed::default(),
+                sampled_sms: None,
                 sm_cycles: 0,
                 instructions: Vec::new(),
             }),
@@ -148,7 +150,8 @@ impl Profile {
                 record.instructions.push((pc, counters));
             }
         }
-        record.sm_cycles = grid.sms.iter().map(|sm| sm.busy_until).sum();
+        record.sampled_sms = grid.sampled_sms();
+        record.sm_cycles = grid.sm_cycles();
         record.cycles = grid.cycles();
         let kernel_ns = grid.nanoseconds(&self.gpu);
         let migration_ns = grid.across.managed_pages.migration_ns;

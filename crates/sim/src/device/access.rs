@@ -1,22 +1,18 @@
-//! A warp's loads, stores and atomics.
-
-use std::array::from_fn;
-
-use warpscope_timing::{Request, Space};
+//! A warp's loads, stores and atomics, whatever their lanes name and whatever is wrong with them.
 
 use super::execute::Execution;
+use super::locals::{BYTES_WIPED_PER_WORK, MOST_LOCAL_BYTES, transfer_local};
+use super::reporting::MadeAccess;
 use super::traffic::Footprint;
 use crate::code::{self, Address, Load, Processor, Store, Update};
 use crate::error::CudaError;
-use crate::event::{Access, AccessKind, Event};
-use crate::exec::{
-    Mark, Places, Registers, Row, Shape, Transfer, Use, all_are, lanes_where, select, write_quads,
-};
+use crate::event::AccessKind;
+use crate::exec::{Mark, Places, Registers, Row, Transfer, Use, lanes_where, select};
 use crate::explain::BadAccess;
 use crate::finding::{self, Explanation};
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
-use crate::memory::{Kind, PAGE_BYTES, Pointer, Problem, Region, View};
+use crate::memory::{PAGE_BYTES, Pointer, Problem, Region, View};
 
 type Lanes = Row<WARP_SIZE>;
 
@@ -71,33 +67,6 @@ impl Execution<'_, '_> {
     #[inline(never)]
     pub fn access(&mut self, operation: MemoryOperation) {
         self.check_rows(operation);
-        if !self.context.settings.takes_short_cuts || self.access_simply(operation).is_none() {
-            self.access_each_object(operation);
-        }
-    }
-
-    /// The usual case: a legal access, in which all lanes name the same object.
-    #[inline(always)]
-    fn access_simply(&mut self, operation: MemoryOperation) -> Option<()> {
-        let (address, mask, registers) = (operation.address(), self.mask, self.registers());
-        let (high, first) =
-            (registers.row(address.base.plus(1)), mask.trailing_zeros() as usize % WARP_SIZE);
-        let (start, mut offsets) = (Pointer::of_words(&[0, high[first]]), [0; WARP_SIZE]);
-        if matches!(operation, MemoryOperation::Update(_))
-            || !address.base.is_constant() && !all_are(high, high[first], mask)
-        {
-            return None;
-        }
-        registers.near_addresses(&address, mask, &mut offsets)?;
-        if mask != u32::MAX {
-            let filler = offsets[first];
-            write_quads(&mut offsets, !mask, |_| [filler; 4]);
-        }
-        self.access_object(operation, start, &offsets, mask)
-    }
-
-    #[inline(never)]
-    fn access_each_object(&mut self, operation: MemoryOperation) {
         let (mut remaining, kind) = (self.mask, operation.kind());
         let (registers, mut halves) = (self.registers(), [[0; WARP_SIZE]; 2]);
         registers.addresses(&operation.address(), remaining, &mut halves);
@@ -117,7 +86,7 @@ impl Execution<'_, '_> {
     }
 
     /// `None`, with nothing done, unless the access is legal in all of these lanes.
-    #[inline(never)]
+    #[inline(always)]
     fn access_object(
         &mut self,
         operation: MemoryOperation,
@@ -128,7 +97,7 @@ impl Execution<'_, '_> {
         let how = operation.access();
         let kind = operation.kind();
         let width = how.width.into();
-        let moment = self.moment();
+
         let (pc, base, context) = (self.pc(), self.base(), &mut *self.context);
         let threads = &mut self.warp.threads;
         let mut view = View {
@@ -138,38 +107,34 @@ impl Execution<'_, '_> {
             shared: &mut self.block.shared,
         };
         let target = view.target(start, group, kind != AccessKind::Read).ok()?;
-        let pattern = context.across.patterns.of(pc);
-        let footprint = pattern.fit(offsets, group, width)?;
+        let pattern = context.across.patterns.of(pc, offsets, group, width)?;
+        let footprint = pattern.footprint(offsets, width)?;
         let Footprint { lowest, highest, shape, .. } = footprint;
-        let pattern = if context.settings.takes_short_cuts { pattern.number } else { 0 };
         if start.offset() != 0 || highest + width > target.size {
             return None;
         }
 
-        let (region, object_bytes, memory_kind) = (start.region(), target.size, target.kind);
-        let own: Lanes;
-        let (located, one_page) = if region == Region::DeviceStack {
-            own = from_fn(|lane| offsets[lane] + lane as u32 * target.stride);
-            (&own, target.buffer.size() as usize <= PAGE_BYTES)
-        } else {
-            (offsets, (lowest ^ highest) < PAGE_BYTES as u32)
-        };
+        let (region, object_bytes, memory) = (start.region(), target.size, target.kind);
         let registers =
             Registers { rows: &mut threads.rows[base as usize..], constants: self.constants };
         let reports_undefined = region == Region::Heap && !how.is_copy;
-        let shape = if region == Region::DeviceStack { Shape::Scattered } else { shape };
+        let held_bytes = target.buffer.held_bytes();
         let mut transfer = Transfer {
             pc,
             base,
             registers,
             marks: &mut threads.marks,
             buffer: target.buffer,
-            places: Places { offsets: located, lanes: group, shape },
-            is_in_one_page: one_page && context.settings.takes_short_cuts,
+            places: Places { start: 0, steps: offsets, lanes: group, shape },
+            is_in_one_page: (lowest ^ highest) < PAGE_BYTES as u32
+                && context.settings.takes_short_cuts,
             reports_undefined,
             stored: Mark::default(),
         };
         let changed = match operation {
+            _ if region == Region::DeviceStack => {
+                transfer_local(&mut transfer, operation, &footprint)
+            }
             MemoryOperation::Load(load) => {
                 transfer.load(load);
                 0
@@ -180,54 +145,24 @@ impl Execution<'_, '_> {
             }
         };
         let stored = transfer.stored;
-        if changed != 0 {
-            context.across.progress += 1;
-            self.warp.spin.note_write();
+        if region == Region::DeviceStack {
+            let touched = u64::from(transfer.buffer.held_bytes() - held_bytes);
+            context.across.local_bytes += touched;
+            context.across.work += touched / BYTES_WIPED_PER_WORK;
         }
-        if how.is_volatile || matches!(kind, AccessKind::Atomic(_)) {
-            self.warp.spin.note_poll(pc, lowest);
+        if !context.settings.takes_short_cuts {
+            pattern.summaries.forget();
         }
-
-        let space = match memory_kind {
-            None if region == Region::Shared => Space::Shared,
-            None => Space::Local,
-            Some(Kind::Constant | Kind::Literal | Kind::HostLiteral) => Space::Constant,
-            Some(Kind::Device | Kind::Managed) => Space::Global,
-            Some(Kind::Pinned | Kind::Host) => Space::Host,
-        };
-        let across = &mut *context.across;
-        if memory_kind == Some(Kind::Managed) {
-            across.managed_pages.note(start.object(), &footprint);
-        }
-        let object = start.object() as u32;
-        let seat = (self.block.slot * context.setup.thread_indices.len() + self.number) as u32;
-        let request =
-            Request { pc, space, object, object_bytes, offsets, lanes: group, pattern, seat };
-        across.recorder.record(
-            &request,
-            &mut self.warp.timing,
-            &context.setup.plan,
-            &mut across.memory.addresses,
-            &mut across.tally,
+        let is_volatile = how.is_volatile;
+        self.report(
+            MadeAccess { pc, kind, is_volatile, changed, object: start, object_bytes, memory },
+            &footprint,
         );
-        if matches!(space, Space::Shared | Space::Global | Space::Host) {
-            let access = Access {
-                pc: self.user_pc,
-                kind,
-                is_volatile: how.is_volatile,
-                slot: self.block.slot,
-                moment,
-                changed,
-                object: start,
-                object_bytes,
-                footprint: &footprint,
-                heap: context.heap,
-                shared: &self.block.shared,
-            };
-            context.observer.on(&Event::Access(&access));
-        }
         if stored.lanes != 0 {
             self.use_undefined(Use::Store, stored);
+        }
+        if region == Region::DeviceStack && self.context.across.local_bytes > MOST_LOCAL_BYTES {
+            self.exhaust_locals();
         }
         Some(())
     }

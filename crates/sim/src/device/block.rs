@@ -1,17 +1,24 @@
 //! A resident block and its warps.
 
-use warpscope_timing::WarpTiming;
+use warpscope_timing::memory::L2Clock;
+use warpscope_timing::{Load, WarpTiming};
 
-use super::barrier::Barrier;
+use super::barrier::{self, Barrier};
 use super::collective::exchange_at;
+use super::grid::{Context, Outcome};
+use super::sample::{Companion, Role};
 use super::spin::Spin;
-
-use super::{Launch, Path, Paths};
-use crate::code::{Code, FunctionCode, Pc, Reg};
+use super::{Executed, Path, Paths};
+use crate::code::{Code, Effect, Pc, Reg};
 use crate::config::Hold;
-use crate::exec::{Marks, Row, Threads, any_bits};
+use crate::event::Event;
+use crate::exec::{Row, Threads, any_bits};
+use crate::finding::WarpId;
 use crate::gpu::WARP_SIZE;
-use crate::memory::{Buffer, Stack};
+use crate::memory::Buffer;
+
+/// Starting and ending a warp takes the simulator about as long as this many host instructions.
+const WARP_START_WORK: u64 = 48;
 
 #[derive(Clone, Default)]
 pub struct Warp {
@@ -29,6 +36,8 @@ pub struct Warp {
     pub(crate) threads: Threads<WARP_SIZE>,
 
     pub(super) spin: Spin,
+    /// Its place among all the warps that are resident at one time.
+    pub(super) seat: u32,
 }
 
 impl Warp {
@@ -84,6 +93,11 @@ pub struct Common {
     /// Its place among all the blocks that are resident at one time.
     pub slot: usize,
     pub started_at: u64,
+    pub l2_clock_at_start: L2Clock,
+    pub is_first_in_slot: bool,
+    pub role: Role,
+    /// The blocks that it is timed for.
+    pub companions: Vec<Companion>,
     pub shared: Vec<Buffer>,
     pub barrier: Barrier,
     pub live_threads: u32,
@@ -98,36 +112,27 @@ pub struct Block {
 }
 
 impl Block {
-    /// Makes this the block at `index`, reusing the registers of the one that was here.
-    pub(super) fn start(
-        &mut self,
-        index: u64,
-        cycle: u64,
-        launch: &Launch,
-        kernel: &FunctionCode,
-        code: &Code,
-        lockstep: bool,
-    ) {
-        let mut shared = std::mem::take(&mut self.common.shared);
-        shared.resize(code.shared.len(), Buffer::default());
-        shared[0] = Buffer::new(launch.dynamic_shared, false);
-        for (buffer, variable) in shared.iter_mut().zip(&code.shared).skip(1) {
-            let bytes = variable.and_then(|id| code.program.globals[id].ty.size());
-            *buffer = Buffer::new(bytes.unwrap_or(0) as u32, false);
+    /// Makes this the block at `index`, in the room of the one that was here.
+    pub(super) fn start(&mut self, index: u64, cycle: u64, context: &mut Context) {
+        let (code, launch) = (context.code, &*context.setup.launch);
+        if self.warps.is_empty() {
+            self.make_room(context);
         }
-        self.common = Common {
-            index,
-            started_at: cycle,
-            coordinates: launch.grid.coordinates(index),
-            shared,
-            barrier: Barrier::default(),
-            live_threads: launch.threads_per_block(),
-            last_exit: None,
-            ..self.common
-        };
-        self.warps.resize_with(launch.warps_per_block(), Warp::default);
+        let common = &mut self.common;
+        common.index = index;
+        common.coordinates = launch.grid.coordinates(index);
+        common.started_at = cycle;
+        common.l2_clock_at_start = context.across.memory.addresses.l2_clock();
+        common.barrier = Barrier::default();
+        common.live_threads = launch.threads_per_block();
+        common.last_exit = None;
+        for buffer in &mut common.shared {
+            buffer.clear();
+        }
+
+        let is_lockstep = context.settings.gpu.is_lockstep();
         for (number, warp) in self.warps.iter_mut().enumerate() {
-            warp.paths.reset(kernel.entry, launch.lanes_of(number), lockstep);
+            warp.paths.reset(context.setup.kernel.entry, launch.lanes_of(number), is_lockstep);
             warp.block_end = None;
             warp.is_executing = false;
             warp.timing.reset(cycle);
@@ -135,12 +140,71 @@ impl Block {
             warp.hold = None;
             warp.is_held = false;
             warp.spin = Spin::default();
-            warp.threads.marks = Marks::default();
-            warp.threads.stack = Stack::default();
-            warp.threads.rows.resize(kernel.rows as usize, [0; WARP_SIZE]);
+            warp.threads.marks.clear_all();
+            let released = warp.threads.stack.clear();
+            context.across.local_bytes = context.across.local_bytes.saturating_sub(released);
+            context.across.work += WARP_START_WORK;
         }
+        for hold in &context.settings.holds {
+            if (hold.warp.launch, hold.warp.block) == (launch.index, index)
+                && let Some(warp) = self.warps.get_mut(hold.warp.warp as usize)
+            {
+                warp.hold = Some(*hold);
+                warp.approach_hold(None, code);
+            }
+        }
+
+        context.observer.on(&Event::BlockStarted { launch, block: self, cycle });
+        context.is_followed = context.observer.follows(self.common.sm);
     }
 
+    fn make_room(&mut self, context: &Context) {
+        let (code, launch) = (context.code, &*context.setup.launch);
+        self.common.shared.push(Buffer::new(launch.dynamic_shared, false));
+        for variable in code.shared.iter().skip(1) {
+            let bytes = variable.and_then(|id| code.program.globals[id].ty.size());
+            self.common.shared.push(Buffer::new(bytes.unwrap_or(0) as u32, false));
+        }
+        let mut warp = Warp::default();
+        warp.threads.rows = vec![[0; WARP_SIZE]; context.setup.kernel.rows as usize];
+        let seats = self.common.slot * launch.warps_per_block()..;
+        let seated = seats.map(|seat| Warp { seat: seat as u32, ..warp.clone() });
+        self.warps = seated.take(launch.warps_per_block()).collect();
+    }
+
+    /// Does what an instruction means beyond its warp. Tells whether it has opened the barrier.
+    #[inline(always)]
+    pub(super) fn attend(
+        &mut self,
+        warp: usize,
+        executed: &Executed,
+        context: &mut Context,
+    ) -> bool {
+        let launch = &*context.setup.launch;
+        let may_release = context.code.instruction(executed.at.pc).effect() == Effect::Arrives;
+        let released = may_release && barrier::release_if_complete(self, context);
+        if context.is_followed
+            && context.observer.on(&Event::Executed { block: self, warp, executed })
+        {
+            context.outcome.get_or_insert(Outcome::Paused);
+        }
+        if !self.is_resident() {
+            let cycle = executed.cycle + 1;
+            context.observer.on(&Event::BlockEnded { launch, block: self, cycle });
+            context.across.finished_blocks += 1;
+            context.across.progress += 1;
+        } else if !released && self.warps[warp].issued >= context.settings.warp_budget() {
+            let warp = WarpId { launch: launch.index, block: self.common.index, warp: warp as u32 };
+            context.outcome = Some(Outcome::Endless(warp));
+        }
+        released
+    }
+
+    pub(super) fn load(&self) -> Load {
+        self.warps.iter().map(|warp| warp.timing.load()).fold(Load::default(), Load::beside)
+    }
+
+    #[inline(always)]
     pub fn is_resident(&self) -> bool {
         self.common.live_threads > 0
     }

@@ -3,14 +3,18 @@
 use std::ops::Range;
 
 use super::Warp;
+
 use super::access::MemoryOperation;
 use super::block::Common;
 use super::grid::{Context, Outcome};
 
+use crate::code::limits::LOCAL_BYTES;
 use crate::code::{Instruction, Pc, Reg};
 use crate::error::CudaError;
-use crate::event::{Event, Fault};
-use crate::exec::{self, Flow, Mark, Position, Registers, Row, Threads, Use, lanes_where};
+use crate::event::{Event, Fault, ObjectSet};
+use crate::exec::{
+    self, Flow, Mark, Position, Registers, Row, Threads, Use, lanes_where, write_quads,
+};
 use crate::finding::{Explanation, Kind, Moment, WarpId};
 use crate::gpu::WARP_SIZE;
 use crate::memory::Pointer;
@@ -23,10 +27,13 @@ pub struct Execution<'a, 'c> {
     /// The warp's number in its block.
     pub number: usize,
     pub constants: &'a [Row<WARP_SIZE>],
+    pub unheard_reads: ObjectSet,
     /// The turn is interrupted once the warp has run this many instructions.
     pub last: u64,
     /// Where it was before the instruction after which that happened.
     pub last_run: Position,
+    /// Added to the place of an instruction of the running stretch, it counts those before it.
+    first_number: u64,
     /// In built-in code, the call to it; otherwise the instruction that is running.
     pub user_pc: Pc,
     pub mask: u32,
@@ -45,14 +52,17 @@ impl<'a, 'c> Execution<'a, 'c> {
     ) -> Self {
         let constants = &context.setup.constants;
         let last_run = Position::default();
+        let unheard_reads = context.observer.ignored_reads(block.slot);
         Self {
             context,
             block,
             warp,
             number,
             constants,
+            unheard_reads,
             last,
             last_run,
+            first_number: 0,
             user_pc: 0,
             mask: 0,
             taken: 0,
@@ -63,50 +73,124 @@ impl<'a, 'c> Execution<'a, 'c> {
     /// ran. That is their end, unless one of them interrupts the turn.
     #[inline(always)]
     pub fn run(&mut self, stretch: Range<Pc>) -> Pc {
-        let instructions =
-            &self.context.code.instructions[stretch.start as usize..stretch.end as usize];
-        let (mask, base, before) = (self.mask, self.base(), self.warp.issued);
-        for (pc, instruction) in stretch.clone().zip(instructions) {
-            let number = before + u64::from(pc - stretch.start);
-            if self.warp.threads.marks.any() {
-                self.arrive_at(pc, number);
-                self.follow_undefined(instruction);
-            }
-            let mut registers = self.warp.threads.registers(base, self.constants);
-            let flow = exec::step::<WARP_SIZE, true>(instruction, &mut registers, mask);
-            if matches!(flow, Flow::Next) {
-                continue;
-            }
-            self.arrive_at(pc, number);
-            match flow {
-                Flow::Next => {}
-                Flow::Load(load) => self.access(MemoryOperation::Load(load)),
-                Flow::Store(store) => self.access(MemoryOperation::Store(store)),
-                Flow::Branch { taken, target } => self.branch(instruction, taken, target),
-                Flow::Other => self.other(instruction),
-            }
-            // What ends a block has moved the warp on by itself.
-            let has_moved = pc + 1 == stretch.end && instruction.effect().ends_block();
-            if has_moved || self.last == 0 {
-                if !has_moved {
-                    self.warp.paths.go_to(pc + 1);
+        self.first_number = self.warp.issued.wrapping_sub(stretch.start.into());
+        let mut pc = stretch.start;
+        loop {
+            if !self.warp.threads.marks.any() && self.context.settings.takes_short_cuts {
+                let branch;
+                (pc, branch) = self.run_quickly(pc..stretch.end);
+                if let Some((taken, target)) = branch {
+                    self.branch(pc, taken, target);
+                    return pc + 1;
                 }
-                self.warp.issued = number + 1;
+            }
+            if pc == stretch.end {
+                self.go_on_at(pc);
+                return pc;
+            }
+            if !self.run_one(pc) {
                 return pc + 1;
             }
+            pc += 1;
         }
-        self.warp.issued = before + stretch.len() as u64;
-        self.warp.paths.go_to(stretch.end);
-        stretch.end
     }
 
-    /// Brings the warp's place up to date, which plain arithmetic does not need.
+    /// Runs until an instruction is in any way special, and gives its place. For a branch it also
+    /// gives the lanes that jump, and their target.
     #[inline(always)]
-    fn arrive_at(&mut self, pc: Pc, number: u64) {
+    fn run_quickly(&mut self, stretch: Range<Pc>) -> (Pc, Option<(u32, Pc)>) {
+        let (code, mask, base) = (self.context.code, self.mask, self.base());
+        // Apart from the warp, the registers can stay borrowed throughout.
+        let mut rows = std::mem::take(&mut self.warp.threads.rows);
+        let mut registers =
+            Registers { rows: &mut rows[base as usize..], constants: self.constants };
+        let mut pc = stretch.start;
+        let mut branch = None;
+        for instruction in &code.instructions[stretch.start as usize..stretch.end as usize] {
+            let done = match exec::step::<WARP_SIZE, true>(instruction, &mut registers, mask) {
+                Flow::Next => Some(()),
+                Flow::Load(load) => self.load_quickly(load, pc, &mut registers),
+                Flow::Store(store) => self.store_quickly(store, pc, &mut registers),
+                Flow::Branch { taken, target } => {
+                    branch = Some((taken, target));
+                    None
+                }
+                Flow::Other => self.read_index(instruction, &mut registers),
+            };
+            if done.is_none() {
+                break;
+            }
+            pc += 1;
+        }
+        // What it replaces is empty, and looking at that would take time.
+        std::mem::forget(std::mem::replace(&mut self.warp.threads.rows, rows));
+        (pc, branch)
+    }
+
+    /// Runs any instruction, and tells whether the next of its block may follow.
+    #[inline(never)]
+    fn run_one(&mut self, pc: Pc) -> bool {
+        let instruction = self.context.code.instruction(pc);
+        self.arrive_at(pc);
+        if self.warp.threads.marks.any() && self.warp.threads.marks.touch(instruction, self.base())
+        {
+            self.follow_undefined(instruction);
+        }
+        let mask = self.mask;
+        match exec::step::<WARP_SIZE, false>(instruction, &mut self.registers(), mask) {
+            Flow::Next => {}
+            Flow::Load(load) => self.access(MemoryOperation::Load(load)),
+            Flow::Store(store) => self.access(MemoryOperation::Store(store)),
+            Flow::Branch { taken, target } => {
+                self.branch(pc, taken, target);
+                return false;
+            }
+            Flow::Other => self.other(instruction),
+        }
+        // What ends a block has moved the warp on by itself.
+        if instruction.effect().ends_block() {
+            self.warp.issued += 1;
+            return false;
+        } else if self.last == 0 {
+            self.go_on_at(pc + 1);
+        }
+        self.last != 0
+    }
+
+    /// `None` unless the instruction reads `threadIdx` or `blockIdx`.
+    #[inline(never)]
+    fn read_index(
+        &self,
+        instruction: &Instruction,
+        registers: &mut Registers<WARP_SIZE>,
+    ) -> Option<()> {
+        match *instruction {
+            Instruction::ThreadIndex { result, axis } => {
+                let indices = &self.context.setup.thread_indices[self.number][usize::from(axis)];
+                registers.write(result, indices, self.mask);
+            }
+            Instruction::BlockIndex { result, axis } => {
+                let index = self.block.coordinates[usize::from(axis)];
+                write_quads(&mut registers.rows[result.index()], self.mask, |_| [index; 4]);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn go_on_at(&mut self, pc: Pc) {
+        self.warp.issued = self.first_number.wrapping_add(pc.into());
+        self.warp.paths.go_to(pc);
+    }
+
+    /// Brings the warp's place up to date, which plain instructions do not need.
+    #[inline(always)]
+    pub fn arrive_at(&mut self, pc: Pc) {
         let paths = &mut self.warp.paths;
         paths.current.at.pc = pc;
         self.user_pc = paths.user_pc(&paths.current, self.context.code);
-        self.warp.issued = number;
+        self.warp.issued = self.first_number.wrapping_add(pc.into());
     }
 
     #[inline(always)]
@@ -130,11 +214,11 @@ impl<'a, 'c> Execution<'a, 'c> {
         self.warp.timing.count_branch(diverges, &mut self.context.across.tally);
     }
 
-    #[inline(never)]
-    fn branch(&mut self, instruction: &Instruction, taken: u32, target: Pc) {
-        let pc = self.pc();
+    #[inline(always)]
+    fn branch(&mut self, pc: Pc, taken: u32, target: Pc) {
+        self.warp.issued = self.first_number.wrapping_add(u64::from(pc) + 1);
         self.taken = taken;
-        if !matches!(instruction, Instruction::Jump { .. }) {
+        if !matches!(self.context.code.instruction(pc), Instruction::Jump { .. }) {
             self.count_branch(taken);
         }
         if taken == 0 {
@@ -143,14 +227,17 @@ impl<'a, 'c> Execution<'a, 'c> {
         } else if taken == self.mask {
             self.warp.paths.go_to(target);
         } else {
-            self.split(
-                &mut [(pc + 1, self.mask & !taken), (target, taken)],
-                self.context.code.flow.join_after(pc),
-            );
+            self.part(pc, taken, target);
         }
         if target <= pc {
             self.lap(pc, taken);
         }
+    }
+
+    #[inline(never)]
+    fn part(&mut self, pc: Pc, taken: u32, target: Pc) {
+        let join = self.context.code.flow.join_after(pc);
+        self.split(&mut [(pc + 1, self.mask & !taken), (target, taken)], join);
     }
 
     #[inline(always)]
@@ -181,13 +268,11 @@ impl<'a, 'c> Execution<'a, 'c> {
         let (mask, pc) = (self.mask, self.pc());
         let (code, setup) = (self.context.code, self.context.setup);
         match *instruction {
-            Instruction::ThreadIndex { result, axis } => {
-                let indices = &setup.thread_indices[self.number][usize::from(axis)];
-                self.registers().write(result, indices, mask);
-            }
-            Instruction::BlockIndex { result, axis } => {
-                let index = self.block.coordinates[usize::from(axis)];
-                self.registers().fill(result, 1, index.into(), mask);
+            Instruction::ThreadIndex { .. } | Instruction::BlockIndex { .. } => {
+                let mut rows = std::mem::take(&mut self.warp.threads.rows);
+                let frame = &mut rows[self.base() as usize..];
+                self.read_index(instruction, &mut Registers { rows: frame, constants: &[] });
+                self.warp.threads.rows = rows;
             }
             Instruction::Divide(ref division) => {
                 let zeros = self.registers().zero_divisors(division) & mask;
@@ -237,7 +322,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             Instruction::Allocate(ref allocation) => {
                 let Warp { threads, paths, .. } = &mut *self.warp;
                 if threads
-                    .allocate(allocation, &paths.current.at, &setup.constants, mask, setup.room)
+                    .allocate(allocation, &paths.current.at, &setup.constants, mask, LOCAL_BYTES)
                     .is_err()
                 {
                     self.overflow();
@@ -302,7 +387,7 @@ impl<'a, 'c> Execution<'a, 'c> {
         }
     }
 
-    fn overflow(&mut self) {
+    pub fn overflow(&mut self) {
         self.fault(Kind::Limit, &[self.user_pc], self.mask, &explain::stack_overflow);
         self.stop(Outcome::Stopped);
     }

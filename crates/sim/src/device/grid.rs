@@ -3,15 +3,17 @@
 use std::array::from_fn;
 use std::rc::Rc;
 
-use warpscope_timing::{Counters, MemorySystem, NEVER, Plan, Recorder, Tally, Usage};
+use warpscope_timing::{Balance, Counters, MemorySystem, NEVER, Plan, Tally, Usage};
 
+use super::habit::Habits;
 use super::managed::ManagedPages;
 use super::pattern::Patterns;
+use super::sample::{Companions, should_sample, sm_groups};
 use super::sm::Sm;
-use super::{Lasting, Launch, LaunchCost, Printed, stuck};
+use super::{Compiled, Lasting, Launch, LaunchCost, Printed, stuck};
 use crate::code::{Code, FunctionCode, Pc, Processor, Reg};
 use crate::error::CudaError;
-use crate::event::Observer;
+use crate::event::{Observer, Unobserved};
 use crate::exec::Row;
 use crate::finding::WarpId;
 use crate::gpu::{Gpu, LAUNCH_OVERHEAD_NS, WARP_SIZE};
@@ -24,6 +26,10 @@ use crate::settings::Settings;
 const STRICT_INSTRUCTIONS: u64 = 50_000;
 /// The turn of an SM that has nothing more to do with the others. It keeps one SM in the cache.
 const LONG_TURN_CYCLES: u64 = 4096;
+
+/// Work is counted in host instructions. A warp's instruction takes about this many times as long.
+pub const TIMED_WORK: u64 = 16;
+pub const UNTIMED_WORK: u64 = 4;
 
 /// Why [`Grid::advance`] returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,10 +53,12 @@ pub struct Setup {
     pub launch: Rc<Launch>,
     pub kernel: FunctionCode,
     pub plan: Rc<Plan>,
+    /// Its blocks may wait for each other.
+    pub may_wait: bool,
     pub constants: Rc<Vec<Row<WARP_SIZE>>>,
     /// `threadIdx` along each axis, for each warp of a block.
     pub thread_indices: Vec<[Row<WARP_SIZE>; 3]>,
-    /// Bytes that each warp may use for registers and locals.
+    /// Bytes that each warp may use for registers.
     pub room: u64,
     /// The GPU's cycle counter when the launch began.
     pub first_cycle: u64,
@@ -69,14 +77,29 @@ pub struct Across {
     pub memory: MemorySystem,
     pub tally: Tally,
     pub patterns: Patterns,
-    pub recorder: Recorder,
+    pub habits: Habits,
+
     pub managed_pages: ManagedPages,
     /// The instructions of bytecode that have run.
     pub issued: u64,
+    /// Those that were timed, in this launch and the earlier ones.
+    pub timed_instructions: u64,
+    /// The work so far, and that at which the slice ends.
+    pub work: u64,
+    pub work_allowed: u64,
+    /// The pages of locals that the resident warps have touched.
+    pub local_bytes: u64,
     /// Fences and library calls, which are slow to simulate, weighed by how slow.
     pub effort: u64,
     /// Warps take longer turns, and execution runs ahead of timing.
     pub is_long: bool,
+}
+
+impl Across {
+    #[inline(always)]
+    pub fn work_left(&self) -> u64 {
+        self.work_allowed.saturating_sub(self.work)
+    }
 }
 
 /// Everything that an instruction can reach beyond its own SM.
@@ -113,7 +136,10 @@ impl Setup {
 pub struct Grid {
     pub(crate) setup: Rc<Setup>,
     pub(crate) across: Across,
+    /// Those that are timed.
     pub(crate) sms: Vec<Sm>,
+    /// Only in a launch that is timed on a sample.
+    pub(super) companions: Option<Companions>,
     /// SMs take turns to run up to this cycle. No SM can see another's store sooner than that.
     horizon: u64,
     /// The SM that is running, and the last that has begun to run up to the horizon.
@@ -125,10 +151,11 @@ impl Grid {
     /// `None` if the registers of the resident warps would not fit in the simulator's memory.
     pub(crate) fn new(
         launch: Rc<Launch>,
-        plan: Rc<Plan>,
-        Lasting { addresses, mut constants, patterns, recorder }: Lasting,
+        Compiled { plan, may_wait }: Compiled,
+        Lasting { addresses, mut constants, patterns, timed_instructions }: Lasting,
         code: &Code,
         settings: &Settings,
+        heap: &mut Heap,
         start_ns: u64,
     ) -> Option<Self> {
         let gpu = &settings.gpu;
@@ -161,32 +188,56 @@ impl Grid {
             constants,
             kernel,
             plan: plan.clone(),
+            may_wait,
             room,
             first_cycle: gpu.cycles(start_ns),
             order: random.permutation(blocks),
             launch: launch.clone(),
         };
+        let mut across = Across {
+            started_blocks: 0,
+            finished_blocks: 0,
+            progress: 1,
+            random,
+            memory: MemorySystem::new(gpu, addresses),
+            tally: Tally::new(&plan),
+            patterns,
+            habits: Habits::new(code.first_device_pc..code.instructions.len() as Pc),
+            managed_pages: ManagedPages::default(),
+            issued: 0,
+            timed_instructions,
+            work: 0,
+            work_allowed: 0,
+            local_bytes: 0,
+            effort: 0,
+            is_long: false,
+        };
+        let is_sampled = should_sample(&mut Context {
+            code,
+            settings,
+            setup: &setup,
+            across: &mut across,
+            heap,
+            printed: &mut Printed::default(),
+            observer: &mut Unobserved,
+            is_followed: false,
+            outcome: None,
+        });
+        across.is_long = is_sampled;
+
+        let (slots, warps) = (slots as usize, launch.warps_per_block());
+        let groups = sm_groups(sms as usize, is_sampled);
+        let companions = is_sampled.then(|| {
+            Companions::new(groups.len() * slots, Balance::new(sms as usize, gpu.schedulers_per_sm))
+        });
+        let timed_sms = groups.into_iter().enumerate().map(|(index, group)| {
+            Sm::new(group, index * slots..(index + 1) * slots, warps, shared_bytes, gpu)
+        });
         Some(Self {
             setup: Rc::new(setup),
-            across: Across {
-                started_blocks: 0,
-                finished_blocks: 0,
-                progress: 1,
-                random,
-                memory: MemorySystem::new(gpu, addresses),
-                tally: Tally::new(&plan),
-                patterns,
-                recorder,
-                managed_pages: ManagedPages::default(),
-                issued: 0,
-                effort: 0,
-                is_long: false,
-            },
-            sms: (0..sms as usize)
-                .map(|index| {
-                    Sm::new(index, slots as usize, launch.warps_per_block(), shared_bytes, gpu)
-                })
-                .collect(),
+            across,
+            sms: timed_sms.collect(),
+            companions,
             horizon: 0,
             turn: 0,
             last_begun: 0,
@@ -199,7 +250,7 @@ impl Grid {
             addresses: std::mem::take(&mut self.across.memory.addresses),
             constants: self.setup.constants.clone(),
             patterns: std::mem::take(&mut self.across.patterns),
-            recorder: std::mem::take(&mut self.across.recorder),
+            timed_instructions: self.across.timed_instructions,
         }
     }
 
@@ -216,7 +267,18 @@ impl Grid {
     /// The cycles so far, or in all once it has finished.
     pub fn cycles(&self) -> u64 {
         let sms = self.sms.iter().map(|sm| sm.busy_until.max(sm.timing.drained_at()));
-        sms.fold(self.across.memory.drained_at(), u64::max)
+        (sms.fold(self.across.memory.drained_at(), u64::max) as f64 * self.stretch()) as u64
+    }
+
+    /// How much longer the whole launch takes than its timed blocks.
+    fn stretch(&self) -> f64 {
+        self.companions.as_ref().map_or(1.0, Companions::stretch)
+    }
+
+    /// The cycles for which each SM had a block, added up.
+    pub(crate) fn sm_cycles(&self) -> u64 {
+        let cycles: u64 = self.sms.iter().map(|sm| sm.busy_until * sm.group.sms.len() as u64).sum();
+        (cycles as f64 * self.stretch()) as u64
     }
 
     /// Its duration as Nsight Compute would report it.
@@ -226,7 +288,9 @@ impl Grid {
 
     /// The counters of each of the user's instructions so far.
     pub(crate) fn counters(&self) -> Vec<(Pc, Counters)> {
-        self.across.tally.by_instruction(&self.setup.plan)
+        let timed_cycles: u64 = self.sms.iter().map(|sm| sm.busy_until).sum();
+        let stall_scale = self.sm_cycles().max(1) as f64 / timed_cycles.max(1) as f64;
+        self.across.tally.by_instruction(&self.setup.plan, stall_scale)
     }
 
     pub(crate) fn usage(&self) -> Usage {
@@ -251,16 +315,17 @@ impl Grid {
         LaunchCost { nanoseconds: self.nanoseconds(gpu), share }
     }
 
-    /// Runs up to `fuel` instructions.
+    /// Does about `work` more.
     pub(crate) fn advance(
         &mut self,
-        fuel: &mut u64,
+        work: u64,
         code: &Code,
         settings: &Settings,
         heap: &mut Heap,
         printed: &mut Printed,
         observer: &mut dyn Observer,
     ) -> Outcome {
+        self.across.work_allowed = self.across.work + work;
         let mut context = Context {
             code,
             settings,
@@ -283,9 +348,19 @@ impl Grid {
         let last = settings.last_cycle.filter(|last| last.0 == self.setup.launch.index);
         let end = last.map_or(NEVER, |last| last.1 + 1);
         loop {
-            self.sms[self.turn].run(self.horizon.min(end), fuel, &mut context);
+            if let Some(companions) = &mut self.companions {
+                companions.run(&mut context);
+            }
+            let sm = &mut self.sms[self.turn];
+            sm.run(self.horizon.min(end), &mut context);
+            let ended = sm.take_ended();
+            if let (Some((block, cycle)), Some(companions)) = (ended, &mut self.companions) {
+                companions.follow(block, cycle, context.across.memory.addresses.l2_clock());
+            }
             if let Some(outcome) = context.outcome {
                 return outcome;
+            } else if ended.is_some() {
+                continue;
             } else if context.across.issued >= STRICT_INSTRUCTIONS {
                 context.across.is_long = true;
             }

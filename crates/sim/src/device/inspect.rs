@@ -1,11 +1,12 @@
 //! All that can be seen of the GPU from outside this crate, for showing a run.
 
 use super::barrier::Barrier;
-use super::{Block, Grid, Launch, Paths, Warp};
+use super::sample::Role;
+use super::{Block, Companion, Grid, Launch, Paths, Warp};
 use crate::code::{FunctionCode, Pc, Reg};
 use crate::exec::Row;
 use crate::gpu::WARP_SIZE;
-use crate::memory::{Buffer, Pointer};
+use crate::memory::{Buffer, Pointer, interleaved};
 use warpscope_timing::Ready;
 
 impl Grid {
@@ -17,9 +18,22 @@ impl Grid {
         &self.setup.kernel
     }
 
-    /// Every place for a block, SM after SM. One that has ended stays until the next replaces it.
+    /// Every place for a block: that of the companions, if the launch has any, and then SM after SM.
+    /// One that has ended stays until the next replaces it.
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
-        self.sms.iter().flat_map(|sm| &sm.blocks)
+        let companion = self.companions.as_ref().and_then(|companions| companions.block());
+        companion.into_iter().chain(self.sms.iter().flat_map(|sm| &sm.blocks))
+    }
+
+    /// How many SMs are timed, if that is only a sample of them.
+    pub fn sampled_sms(&self) -> Option<u32> {
+        self.companions.as_ref().map(|_| self.sms.len() as u32)
+    }
+
+    /// The SM whose timing stands for that of `sm`.
+    pub fn timed_sm_for(&self, sm: usize) -> usize {
+        let timed = self.sms.iter().find(|timed| timed.group.sms.contains(&sm));
+        timed.map_or(sm, |timed| timed.group.timed)
     }
 
     pub fn slots_per_sm(&self) -> usize {
@@ -30,6 +44,13 @@ impl Grid {
         self.across.finished_blocks
     }
 
+    /// Companions whose lead has ended, and that have yet to run to their own end.
+    pub fn overdue_blocks(&self) -> u64 {
+        let Some(companions) = &self.companions else { return 0 };
+        companions.waiting().len() as u64
+            + u64::from(companions.block().is_some_and(Block::is_resident))
+    }
+
     /// The blocks that have yet to start, in the order in which they will.
     pub fn waiting_blocks(&self) -> impl Iterator<Item = u64> {
         (self.across.started_blocks..).map_while(|turn| self.setup.block_at(turn))
@@ -38,7 +59,12 @@ impl Grid {
     /// Whether a block is sure not to have started. With a seed's order, no block is.
     pub fn is_yet_to_start(&self, block: u64) -> bool {
         let started = self.across.started_blocks;
-        started == 0 || self.setup.starts_in_order() && block >= started
+        let leads = self.blocks().filter(|lead| lead.is_resident());
+        let due = self.companions.iter().flat_map(|companions| companions.waiting());
+        let mut companions = leads.flat_map(Block::companions).chain(due);
+        started == 0
+            || self.setup.starts_in_order() && block >= started
+            || companions.any(|companion| companion.block == block)
     }
 
     /// `threadIdx` along each axis, for a warp of any block.
@@ -70,6 +96,16 @@ impl Block {
     /// Its place among all the blocks that are resident at one time.
     pub fn slot(&self) -> usize {
         self.common.slot
+    }
+
+    /// If it is not, its cycles are estimates, and its warps run one after another.
+    pub fn is_timed(&self) -> bool {
+        self.common.role == Role::Timed
+    }
+
+    /// The blocks that are taken to start and end with it. They run once it has ended.
+    pub fn companions(&self) -> &[Companion] {
+        &self.common.companions
     }
 
     /// The cycle from which its warps can issue.
@@ -141,6 +177,8 @@ impl Warp {
     pub fn local(&self, start: Pointer, lane: usize, offset: u32, bytes: u32) -> Option<u64> {
         let object = self.threads.stack.objects.get(start.object())?;
         let offset = Some(offset).filter(|offset| offset + bytes <= object.size)?;
-        object.buffer.value(lane as u32 * object.stride() + offset, bytes)
+        (offset..offset + bytes).rev().try_fold(0, |value, offset| {
+            Some(value << 8 | object.buffer.value(interleaved(offset, lane), 1)?)
+        })
     }
 }

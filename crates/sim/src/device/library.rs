@@ -152,6 +152,7 @@ impl Execution<'_, '_> {
                 lowest: offset,
                 highest: offset,
                 shape: Shape::Scattered,
+                pattern: None,
             };
             self.context.observer.on(&Event::Access(&Access {
                 pc: self.user_pc,

@@ -11,14 +11,31 @@ use crate::sorted;
 pub struct ManagedPages {
     /// By object, then by page.
     used: FxHashMap<usize, Vec<bool>>,
+    /// Some that are among those, which spares looking them up again.
+    recent: [(usize, usize); 8],
     /// How long the launch stalled for them, once it has ended.
     pub migration_ns: u64,
 }
 
+fn page_of(offset: u32) -> usize {
+    offset as usize / PAGE_BYTES
+}
+
 impl ManagedPages {
-    #[inline(never)]
+    #[inline(always)]
     pub fn note(&mut self, object: usize, footprint: &Footprint) {
-        let page_of = |offset: u32| offset as usize / PAGE_BYTES;
+        let (first, last) = (page_of(footprint.lowest), page_of(footprint.highest));
+        // Counted from one, so that no page looks noted at first.
+        let key = (object, last + 1);
+        let recent = &mut self.recent[object % 8];
+        if first != last || *recent != key {
+            *recent = key;
+            self.add(object, *footprint);
+        }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, object: usize, footprint: Footprint) {
         let last = page_of(footprint.highest);
         let pages = self.used.entry(object).or_default();
         pages.resize(pages.len().max(last + 1), false);

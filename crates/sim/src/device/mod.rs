@@ -8,15 +8,20 @@ mod collective;
 
 mod execute;
 mod grid;
+mod habit;
 mod inspect;
 mod lasting;
 mod launch;
 mod library;
+mod locals;
 mod managed;
 mod paths;
 mod pattern;
 mod queue;
+mod quick_access;
+mod reporting;
 mod rows;
+mod sample;
 
 mod sm;
 mod spin;
@@ -33,11 +38,13 @@ pub use warpscope_timing::{Issue, Stall};
 
 pub use self::block::{Block, Warp};
 pub use self::grid::{Grid, Outcome};
+
 pub(crate) use self::lasting::Lasting;
-use self::lasting::Plans;
+pub(crate) use self::lasting::{Compiled, Plans};
 pub use self::launch::{Dim3, Launch};
 pub use self::paths::{Path, Paths, Wait};
 pub use self::queue::{Command, LaunchCost, Placement};
+pub use self::sample::Companion;
 pub use self::streams::{Point, Resource, Stream, Streams, Work};
 pub use self::stuck::why_waiting;
 pub use self::turn::Executed;

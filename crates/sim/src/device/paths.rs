@@ -76,6 +76,12 @@ impl Paths {
         self.current.mask != 0
     }
 
+    /// Whether the current path is the only one.
+    #[inline(always)]
+    pub fn is_converged(&self) -> bool {
+        self.current.mask == self.live && self.live != 0
+    }
+
     pub fn is_lockstep(&self) -> bool {
         self.lockstep
     }

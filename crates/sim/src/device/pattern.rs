@@ -1,11 +1,12 @@
-//! How a warp's offsets lie relative to each other. An instruction nearly always repeats its
-//! pattern, so what follows from one is worked out only once.
+//! How a warp's offsets lie relative to each other. An instruction nearly always repeats a few
+//! patterns, so what follows from each is worked out only once.
 
+use warpscope_timing::Summaries;
 use wide::u32x4;
 
-use super::traffic::Footprint;
+use super::traffic::{Footprint, PATTERN_SLOTS, PatternId};
 use crate::code::Pc;
-use crate::exec::{Row, Shape, any_bits, any_bits_of, counts_up, vector, write_quads};
+use crate::exec::{Row, Shape, any_bits, any_bits_of, vector, write_quads};
 use crate::gpu::WARP_SIZE;
 
 type Lanes = Row<WARP_SIZE>;
@@ -13,78 +14,105 @@ type Lanes = Row<WARP_SIZE>;
 #[derive(Clone, Default)]
 pub struct Pattern {
     /// From lane 0's offset to each lane's, to the lowest, and to the highest.
-    steps: Lanes,
+    pub steps: Lanes,
     lowest: u32,
     highest: u32,
     lanes: u32,
-    shape: Shape,
-    /// Changes with each new pattern of its instruction.
-    pub number: u64,
+    pc: Pc,
+    pub shape: Shape,
+    pub id: PatternId,
+    pub summaries: Summaries,
 }
 
 impl Pattern {
-    /// Takes on the pattern of these offsets. `None` if one is misaligned, or too large for any object.
+    /// The lowest and the highest offset, where lane 0 has `first`. `None` if they are misaligned,
+    /// or too large for any object.
     #[inline(always)]
-    pub fn fit<'a>(&mut self, offsets: &'a Lanes, lanes: u32, width: u32) -> Option<Footprint<'a>> {
-        let first = offsets[0];
-        let odd = any_bits_of(u32::MAX, |at| {
-            (vector(offsets, at) - u32x4::splat(first)) ^ vector(&self.steps, at)
-        });
-        if odd != 0 || lanes != self.lanes {
-            self.learn(offsets, lanes, width)?;
-        }
+    pub fn bounds(&self, first: u32, width: u32) -> Option<(u32, u32)> {
         let (lowest, highest) = (first.wrapping_add(self.lowest), first.wrapping_add(self.highest));
-        let is_valid = (lowest | highest) & (1 << 31 | (width - 1)) == 0;
-        is_valid.then_some(Footprint { offsets, lanes, width, lowest, highest, shape: self.shape })
+        ((lowest | highest) & (1 << 31 | (width - 1)) == 0).then_some((lowest, highest))
+    }
+
+    #[inline(always)]
+    pub fn footprint<'a>(&self, offsets: &'a Lanes, width: u32) -> Option<Footprint<'a>> {
+        let Self { lanes, shape, id, .. } = *self;
+        let (lowest, highest) = self.bounds(offsets[0], width)?;
+        Some(Footprint { offsets, lanes, width, lowest, highest, shape, pattern: Some(id) })
+    }
+
+    #[inline(always)]
+    fn fits(&self, pc: Pc, offsets: &Lanes, lanes: u32) -> bool {
+        let first = u32x4::splat(offsets[0]);
+        let differences = |quad| (vector(offsets, quad) - first) ^ vector(&self.steps, quad);
+        self.pc == pc && self.lanes == lanes && any_bits_of(u32::MAX, differences) == 0
     }
 
     #[inline(never)]
-    fn learn(&mut self, offsets: &Lanes, lanes: u32, width: u32) -> Option<()> {
+    fn learn(&mut self, pc: Pc, offsets: &Lanes, lanes: u32, width: u32) -> Option<()> {
         if any_bits(offsets, u32::MAX) & (1 << 31 | (width - 1)) != 0 {
             return None;
         }
         let first = u32x4::splat(offsets[0]);
-        write_quads(&mut self.steps, u32::MAX, |at| (vector(offsets, at) - first).into());
-        let quads = || (0..WARP_SIZE / 4).map(|at| vector(offsets, at));
+        write_quads(&mut self.steps, u32::MAX, |quad| (vector(offsets, quad) - first).into());
+        let quads = || (0..WARP_SIZE / 4).map(|quad| vector(offsets, quad));
         let lowest =
             quads().fold(first, u32x4::min).to_array().into_iter().fold(u32::MAX, u32::min);
         let highest = quads().fold(first, u32x4::max).to_array().into_iter().fold(0, u32::max);
-        (self.lowest, self.highest) = (lowest.wrapping_sub(offsets[0]), highest - offsets[0]);
-        let by_quads = |step: u32| {
-            let steps = u32x4::from([0, step, 2 * step, 3 * step]);
-            any_bits_of(u32::MAX, |at| {
-                vector(offsets, at) ^ (u32x4::splat(offsets[4 * at]) + steps)
-            }) == 0
-        };
-        self.shape = if by_quads(0) {
-            Shape::Repeats
-        } else if !by_quads(width) {
-            Shape::Scattered
-        } else if counts_up(offsets, offsets[0], width, u32::MAX) {
-            Shape::Consecutive
-        } else {
-            Shape::Runs
-        };
+        self.lowest = lowest.wrapping_sub(offsets[0]);
+        self.highest = highest - offsets[0];
+        self.shape = Shape::of(offsets, width);
         self.lanes = lanes;
-        self.number += 1;
+        self.pc = pc;
+        self.id = self.id.next_in_slot();
+        self.summaries.forget();
         Some(())
     }
 }
 
-/// The latest pattern of each instruction that can run on the GPU.
-#[derive(Clone, Default)]
+/// The patterns that were used lately.
+#[derive(Clone)]
 pub struct Patterns {
-    first: Pc,
-    patterns: Vec<Option<Box<Pattern>>>,
+    slots: Box<[Option<Box<Pattern>>; PATTERN_SLOTS]>,
+}
+
+impl Default for Patterns {
+    fn default() -> Self {
+        Self { slots: Box::new([const { None }; PATTERN_SLOTS]) }
+    }
 }
 
 impl Patterns {
-    pub fn new(instructions: std::ops::Range<Pc>) -> Self {
-        Self { first: instructions.start, patterns: vec![None; instructions.len()] }
+    /// The pattern of an access. `None` if it is new, and has an offset that cannot be legal.
+    #[inline(always)]
+    pub fn of(&mut self, pc: Pc, offsets: &Lanes, lanes: u32, width: u32) -> Option<&mut Pattern> {
+        let span = offsets[WARP_SIZE - 1].wrapping_sub(offsets[0]);
+        let hash = (lanes.wrapping_mul(0x85eb_ca6b) ^ span).wrapping_mul(0x9e37_79b1) >> 23;
+        // Each instruction has few slots, so that one with no regular pattern leaves the rest alone.
+        let slot = (pc as usize * 37 + hash as usize % 32) % PATTERN_SLOTS;
+        if self.slots[slot].is_none() {
+            self.add_slot(slot);
+        }
+        let pattern = self.slots[slot].as_deref_mut()?;
+        if !pattern.fits(pc, offsets, lanes) {
+            pattern.learn(pc, offsets, lanes, width)?;
+        }
+        Some(pattern)
     }
 
     #[inline(always)]
-    pub fn of(&mut self, pc: Pc) -> &mut Pattern {
-        self.patterns[(pc - self.first) as usize].get_or_insert_default()
+    pub fn has(&self, id: PatternId) -> bool {
+        self.slots[id.slot()].as_ref().is_some_and(|pattern| pattern.id == id)
+    }
+
+    /// What is in a pattern's slot.
+    #[inline(always)]
+    pub fn get(&mut self, id: PatternId) -> Option<&mut Pattern> {
+        self.slots[id.slot()].as_deref_mut()
+    }
+
+    #[cold]
+    fn add_slot(&mut self, slot: usize) {
+        let id = PatternId::first_in_slot(slot);
+        self.slots[slot] = Some(Box::new(Pattern { id, ..Pattern::default() }));
     }
 }

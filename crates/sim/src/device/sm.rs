@@ -1,14 +1,14 @@
 //! One SM: it gives turns to its warps in order of time, and looks after their blocks.
 
+use std::ops::Range;
+
 use warpscope_timing::{NEVER, Queue, Ready, SmTiming, Stall};
 
+use super::Block;
 use super::execute::Execution;
-use super::grid::{Context, Outcome};
+use super::grid::{Context, Outcome, TIMED_WORK};
+use super::sample::{Companion, SmGroup};
 use super::turn::{Executed, TurnEnd, TurnLimits};
-use super::{Block, barrier};
-use crate::code::Effect;
-use crate::event::Event;
-use crate::finding::WarpId;
 use crate::gpu::Gpu;
 
 /// In a long launch, a turn takes in the steps of this many cycles.
@@ -20,6 +20,8 @@ struct Seat(u8, u8, u8);
 
 #[derive(Clone)]
 pub struct Sm {
+    /// The SMs that it stands for.
+    pub(super) group: SmGroup,
     pub blocks: Vec<Block>,
     /// By place in the queue.
     seats: Vec<Seat>,
@@ -29,32 +31,38 @@ pub struct Sm {
     pub busy_until: u64,
     /// A slot whose block has just ended, and the cycle from which it is free.
     vacated: Option<(usize, u64)>,
+    /// The same, until the grid has heard of it.
+    ended: Option<(usize, u64)>,
 }
 
 impl Sm {
     pub(super) fn new(
-        index: usize,
-        slots: usize,
+        group: SmGroup,
+        slots: Range<usize>,
         warps_per_block: usize,
         shared_bytes: u32,
         gpu: &Gpu,
     ) -> Self {
-        let mut blocks = vec![Block::default(); slots];
-        for (slot, block) in blocks.iter_mut().enumerate() {
-            (block.common.sm, block.common.slot) = (index, index * slots + slot);
+        let mut blocks = vec![Block::default(); slots.len()];
+        for (block, slot) in blocks.iter_mut().zip(slots) {
+            block.common.sm = group.timed;
+            block.common.slot = slot;
         }
-        let (schedulers, warps) = (gpu.schedulers_per_sm as usize, slots * warps_per_block);
+        let schedulers = gpu.schedulers_per_sm as usize;
+        let warps = blocks.len() * warps_per_block;
         let seat = |place: usize| {
             let (slot, number) = (place / warps_per_block, place % warps_per_block);
             Seat(slot as u8, number as u8, (place % schedulers) as u8)
         };
         Self {
+            group,
             blocks,
             seats: (0..warps).map(seat).collect(),
             queue: Queue::new(warps),
             timing: SmTiming::new(gpu, shared_bytes),
             busy_until: 0,
             vacated: None,
+            ended: None,
         }
     }
 
@@ -67,46 +75,49 @@ impl Sm {
         self.vacated.map(|(_, cycle)| cycle)
     }
 
+    /// The block that has just ended, and the cycle after its last.
+    pub(super) fn take_ended(&mut self) -> Option<(&Block, u64)> {
+        self.ended.take().map(|(slot, cycle)| (&self.blocks[slot], cycle))
+    }
+
     pub(super) fn refill(&mut self, context: &mut Context) {
         if let Some((slot, cycle)) = self.vacated.take() {
             self.start_block(slot, Some(cycle), context);
         }
     }
 
-    /// Puts the next block of the grid, if there is one, into a free slot.
+    /// Gives a free slot the next block of the grid, if there is one, and the same slot of each
+    /// other SM of the group too.
     pub(super) fn start_block(
         &mut self,
         slot: usize,
         vacated_at: Option<u64>,
         context: &mut Context,
     ) {
-        let Some(index) = context.setup.block_at(context.across.started_blocks) else { return };
-        context.across.started_blocks += 1;
-        let (launch, block) = (&context.setup.launch, &mut self.blocks[slot]);
-        let cycle =
-            self.timing.dispatch(&context.settings.gpu, vacated_at, launch.warps_per_block());
-        block.start(
-            index,
-            cycle,
-            launch,
-            &context.setup.kernel,
-            context.code,
-            context.settings.gpu.is_lockstep(),
-        );
-        for hold in context
-            .settings
-            .holds
-            .iter()
-            .filter(|it| (it.warp.launch, it.warp.block) == (launch.index, index))
-        {
-            if let Some(warp) = block.warps.get_mut(hold.warp.warp as usize) {
-                warp.hold = Some(*hold);
-                warp.approach_hold(None, context.code);
-            }
+        let (setup, block) = (context.setup, &mut self.blocks[slot]);
+        let companions = &mut block.common.companions;
+        let blocks = (context.across.started_blocks..).map_while(|turn| setup.block_at(turn));
+        let mut dealt = self
+            .group
+            .sms
+            .clone()
+            .zip(blocks)
+            .map(|(sm, block)| Companion { block, sm })
+            .peekable();
+        if dealt.peek().is_none() {
+            return;
         }
+        companions.clear();
+        companions.extend(dealt);
+        context.across.started_blocks += companions.len() as u64;
+        // At the end of the grid, the blocks may run out before the timed SM's turn.
+        let place = (self.group.timed - self.group.sms.start).min(companions.len() - 1);
+        let index = companions.remove(place).block;
 
-        context.observer.on(&Event::BlockStarted { launch, block, cycle });
-        context.is_followed = context.observer.follows(block.common.sm);
+        let warps = setup.launch.warps_per_block();
+        let cycle = self.timing.dispatch(&context.settings.gpu, vacated_at, warps);
+        block.common.is_first_in_slot = vacated_at.is_none();
+        block.start(index, cycle, context);
         self.wake_block(slot, Ready::at(cycle, Stall::Wait), context);
     }
 
@@ -133,46 +144,45 @@ impl Sm {
         any
     }
 
-    /// Issues instructions until `horizon`, until there is an outcome, or until it needs a block.
+    /// Issues instructions until `horizon`, until there is an outcome, or until a block has ended.
     #[inline(never)]
-    pub(super) fn run(&mut self, horizon: u64, fuel: &mut u64, context: &mut Context) {
+    pub(super) fn run(&mut self, horizon: u64, context: &mut Context) {
         context.is_followed = context.observer.follows(self.blocks[0].common.sm);
 
-        while context.outcome.is_none() && self.vacated.is_none() {
+        while context.outcome.is_none() && self.vacated.is_none() && self.ended.is_none() {
             let (now, place) = self.queue.first();
             if now >= horizon {
                 return;
-            } else if *fuel == 0 {
+            } else if context.across.work_left() == 0 {
                 context.outcome = Some(Outcome::OutOfFuel);
                 return;
             }
             let lead = if context.across.is_long { LEAD_CYCLES } else { 0 };
-            self.give_turn(place, now, (now + lead).min(horizon - 1), fuel, context);
+            self.give_turn(place, now, (now + lead).min(horizon - 1), context);
         }
     }
 
     /// A turn that is interrupted leaves its warp first in the queue, and so goes on next time.
     #[inline(always)]
-    fn give_turn(
-        &mut self,
-        place: usize,
-        now: u64,
-        last_cycle: u64,
-        fuel: &mut u64,
-        context: &mut Context,
-    ) {
+    fn give_turn(&mut self, place: usize, now: u64, last_cycle: u64, context: &mut Context) {
         let Seat(slot, number, scheduler) = self.seats[place];
         let number = usize::from(number);
         let block = &mut self.blocks[usize::from(slot)];
         let warp = &mut block.warps[number];
         let before = warp.issued;
-        let allowed = if context.is_followed || warp.hold.is_some() { 1 } else { *fuel };
+        let allowed = if context.is_followed || warp.hold.is_some() {
+            1
+        } else {
+            context.across.work_left().div_ceil(TIMED_WORK)
+        };
+        context.across.memory.weight = block.common.companions.len() as u32 + 1;
         let last = before + context.settings.warp_budget().saturating_sub(before).clamp(1, allowed);
         let mut execution = Execution::new(context, &mut block.common, warp, number, last);
         let limits = TurnLimits { scheduler: scheduler.into(), now, last_cycle };
         let end = execution.take_turn(&mut self.timing, limits);
         let Execution { last_run: at, mask, taken, .. } = execution;
-        *fuel -= warp.issued - before;
+        context.across.work += (warp.issued - before) * TIMED_WORK;
+        context.across.timed_instructions += warp.issued - before;
         context.across.issued += warp.issued - before;
         self.busy_until = self.busy_until.max(warp.waiting_since());
         match end {
@@ -190,37 +200,21 @@ impl Sm {
     fn attend(&mut self, place: usize, executed: &Executed, context: &mut Context) {
         let Seat(slot, number, _) = self.seats[place];
         let (slot, number) = (usize::from(slot), usize::from(number));
-        let (code, launch, block) = (context.code, &*context.setup.launch, &mut self.blocks[slot]);
+        let (block, cycle) = (&mut self.blocks[slot], executed.cycle);
         let warp = &mut block.warps[number];
-        let cycle = executed.cycle;
-
         if warp.hold.is_some() {
-            warp.approach_hold(Some(executed.at.pc), code);
+            warp.approach_hold(Some(executed.at.pc), context.code);
         }
         if !warp.can_issue() {
             self.queue.set(place, NEVER);
         }
-        let may_release = code.instruction(executed.at.pc).effect() == Effect::Arrives;
-        let released = may_release && barrier::release_if_complete(block, context);
-        if context.is_followed
-            && context.observer.on(&Event::Executed { block, warp: number, executed })
-        {
-            context.outcome.get_or_insert(Outcome::Paused);
-        }
-        if released {
+        if block.attend(number, executed, context) {
             self.wake_block(slot, Ready::at(cycle, Stall::Barrier), context);
-        } else if may_release && !block.is_resident() {
-            context.observer.on(&Event::BlockEnded { launch, block, cycle: cycle + 1 });
+        } else if !block.is_resident() {
             self.busy_until = self.busy_until.max(cycle + 1);
-            let across = &mut *context.across;
-            (across.finished_blocks, across.progress) =
-                (across.finished_blocks + 1, across.progress + 1);
-            self.vacated =
-                (across.started_blocks < launch.grid.volume()).then_some((slot, cycle + 1));
-        } else if block.warps[number].issued >= context.settings.warp_budget() {
-            let warp =
-                WarpId { launch: launch.index, block: block.common.index, warp: number as u32 };
-            context.outcome = Some(Outcome::Endless(warp));
+            self.ended = Some((slot, cycle + 1));
+            let has_more = context.across.started_blocks < context.setup.launch.grid.volume();
+            self.vacated = self.ended.filter(|_| has_more);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Paths;
 use super::execute::Execution;
+use super::sample::Role;
 use crate::code::{Pc, Reg};
 use crate::exec::Row;
 use crate::gpu::WARP_SIZE;
@@ -10,6 +11,7 @@ use crate::gpu::WARP_SIZE;
 const QUIET_LAPS: u64 = 8;
 /// The same in a long launch, for a warp that has never polled. Nearly all of those are just busy.
 const QUIET_LAPS_WHEN_BUSY: u64 = 64;
+const TRUSTED_INSTRUCTIONS: u64 = 100_000;
 /// A loop that polls and also writes is only suspected of spinning after this many rounds.
 const BUSY_LAPS: u32 = 256;
 
@@ -71,8 +73,19 @@ impl Spin {
 
 impl Execution<'_, '_> {
     /// Called when `lanes` have gone round the loop that ends at `pc`.
-    #[inline]
+    #[inline(always)]
     pub fn lap(&mut self, pc: Pc, lanes: u32) {
+        // Its lead has got to the end, so a companion is unlikely to be spinning.
+        let is_trusted = self.block.role == Role::Companion
+            && self.warp.issued < TRUSTED_INSTRUCTIONS
+            && self.warp.spin.polls.0 == 0;
+        if !is_trusted {
+            self.look_for_spinning(pc, lanes);
+        }
+    }
+
+    #[inline(never)]
+    fn look_for_spinning(&mut self, pc: Pc, lanes: u32) {
         let (spin, progress) = (&mut self.warp.spin, self.context.across.progress);
         let (polls, previous) = spin.polls;
         let mut yields = false;

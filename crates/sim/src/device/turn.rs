@@ -3,6 +3,7 @@
 
 use warpscope_timing::{Issue, Pause, SmTiming, Turn, Witness};
 
+use super::Path;
 use super::execute::Execution;
 use crate::code::Pc;
 use crate::event::{Event, Observer};
@@ -134,17 +135,53 @@ impl Execution<'_, '_> {
             if stop == pc {
                 return None;
             }
-            let allowed = (self.last - warp.issued).min((stop - pc).into()) as Pc;
-            self.mask = current.mask;
-            let reached = self.run(pc..pc + allowed);
+            let reached = self.run_towards(stop);
             self.warp.timing.ran_to(reached);
-            if reached == block_end {
-                self.warp.block_end = None;
-            }
             if self.warp.issued >= self.last {
-                self.last_run = Position { pc: reached - 1, ..current.at };
                 return Some(TurnEnd::Interrupted);
             }
         }
+    }
+
+    /// Runs a warp that is not timed. Tells whether it was interrupted, rather than blocked.
+    #[inline(never)]
+    pub fn run_untimed(&mut self) -> bool {
+        let flow = &self.context.code.flow;
+        let plan = &*self.context.setup.plan;
+        while self.warp.paths.can_run() {
+            let warp = &mut *self.warp;
+            let block_end = *warp.block_end.get_or_insert_with(|| {
+                let current = &warp.paths.current;
+                let block = flow.block_of(current.at.pc);
+                warp.timing.enter_untimed(
+                    block,
+                    current.mask,
+                    plan,
+                    &mut self.context.across.tally,
+                );
+                flow.block(block).end
+            });
+            self.run_towards(block_end);
+            if self.warp.issued >= self.last {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Runs the current block up to `stop`, unless the turn ends first. Gives the place reached.
+    #[inline(always)]
+    fn run_towards(&mut self, stop: Pc) -> Pc {
+        let Path { at, mask, .. } = self.warp.paths.current;
+        let allowed = (self.last - self.warp.issued).min((stop - at.pc).into()) as Pc;
+        self.mask = mask;
+        let reached = self.run(at.pc..at.pc + allowed);
+        if Some(reached) == self.warp.block_end {
+            self.warp.block_end = None;
+        }
+        if self.warp.issued >= self.last {
+            self.last_run = Position { pc: reached - 1, ..at };
+        }
+        reached
     }
 }

@@ -1,28 +1,57 @@
 //! Applies an operation to every lane of its registers.
 
-use std::array::from_fn;
-
 use warpscope_lang::ops::{Apply, Bits, Op};
 
 use super::Registers;
-use super::row::{Row, for_quads, lanes_where, quad, write_quad};
+use super::row::{Row, for_quads, four, lanes_where, quad, write_quad, write_quads};
 use crate::code::{Comparison, Computation, Reg};
 
 impl<const N: usize> Registers<'_, N> {
     #[inline(always)]
     pub fn compute(&mut self, computation: &Computation, mask: u32) {
         // SIMD can shift only by one amount for all lanes.
-        let is_by_constant = N > 1 && computation.operands[1].is_constant();
+        let is_by_constant = || N > 1 && computation.operands[1].is_constant();
         let by_constant = Compute::<N, true> { registers: self, computation, mask };
         match computation.op {
-            Op::Shl32 if is_by_constant => Op::Shl32.apply(by_constant),
-            Op::ShrI32 if is_by_constant => Op::ShrI32.apply(by_constant),
-            Op::ShrU32 if is_by_constant => Op::ShrU32.apply(by_constant),
+            Op::Shl32 if is_by_constant() => Op::Shl32.apply(by_constant),
+            Op::ShrI32 if is_by_constant() => Op::ShrI32.apply(by_constant),
+            Op::ShrU32 if is_by_constant() => Op::ShrU32.apply(by_constant),
+            Op::FmaF32 if N > 1 && self.fuse_quickly(computation, mask) => {}
             op => op.apply(Compute::<N, false> { registers: self, computation, mask }),
         }
     }
 
-    /// The same, without another copy of every operation in the caller.
+    /// A fused product of floats, rounded by way of a double. That second rounding is harmless unless
+    /// the double lies just between two floats, or the float is subnormal. Then it does nothing,
+    /// and gives false.
+    #[inline(never)]
+    fn fuse_quickly(&mut self, computation: &Computation, mask: u32) -> bool {
+        const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
+        let [a, b, c] = computation.operands;
+        let (a, b, c) = (self.row(a), self.row(b), self.row(c));
+        let double = |bits: u32| f64::from(f32::from_bits(bits));
+        let mut results = [0; N];
+        let mut is_doubtful = false;
+        for lane in 0..N {
+            let sum = double(a[lane]) * double(b[lane]) + double(c[lane]);
+            let bits = (sum as f32).to_bits();
+            let is_tie = (sum.to_bits() as u32) << (32 - DROPPED_BITS) == 1 << 31;
+            let is_tiny = (bits << 1).wrapping_sub(1) < f32::MIN_POSITIVE.to_bits() << 1;
+            results[lane] = bits;
+            is_doubtful |= is_tie | is_tiny;
+        }
+        if !is_doubtful {
+            write_quads(
+                &mut self.rows[computation.result.index()],
+                mask,
+                #[inline(always)]
+                |index| quad(&results, index),
+            );
+        }
+        !is_doubtful
+    }
+
+    /// The same as `compute`, without another copy of every operation in the caller.
     #[inline(never)]
     pub fn compute_apart(&mut self, computation: &Computation, mask: u32) {
         self.compute(computation, mask);
@@ -52,7 +81,10 @@ impl<const N: usize> Registers<'_, N> {
     fn quad<T: Bits>(&self, register: Reg, index: usize) -> [T; 4] {
         let low = if T::ROWS == 0 { [0; 4] } else { quad(self.row(register), index) };
         let high = if T::WIDE { quad(self.row(register.plus(1)), index) } else { [0; 4] };
-        from_fn(|lane| T::from_word(u64::from(high[lane]) << 32 | u64::from(low[lane])))
+        four(
+            #[inline(always)]
+            |lane| T::from_word(u64::from(high[lane]) << 32 | u64::from(low[lane])),
+        )
     }
 }
 
@@ -99,9 +131,12 @@ fn by_quads<const N: usize, const SAME_B: bool, A: Bits, B: Bits, C: Bits, R: Bi
                 registers.quad(computation.operands[2], index),
             );
             let b = same_b.unwrap_or_else(|| registers.quad(computation.operands[1], index));
-            let words: [u64; 4] = from_fn(|lane| f(a[lane], b[lane], c[lane]).to_word());
+            let words: [u64; 4] = four(
+                #[inline(always)]
+                |lane| f(a[lane], b[lane], c[lane]).to_word(),
+            );
             for row in 0..R::ROWS {
-                let halves = from_fn(|lane| (words[lane] >> (32 * row)) as u32);
+                let halves = four(|lane| (words[lane] >> (32 * row)) as u32);
                 write_quad(
                     &mut registers.rows[(computation.result.0 + row) as usize],
                     index,

@@ -14,8 +14,8 @@ pub use self::calls::{Calls, Position};
 pub use self::page_access::{Places, Shape};
 pub use self::registers::Registers;
 pub use self::row::{
-    Row, all_are, any_bits, any_bits_of, counts_up, lanes_where, select, vector, write_lanes,
-    write_quads,
+    Row, all_are, any_bits, any_bits_of, counts_up, four, is_below, lanes_where, select, vector,
+    write_lanes, write_quads,
 };
 pub use self::transfer::Transfer;
 pub use self::undefined::{Mark, Marks, Use};
@@ -135,11 +135,12 @@ impl<const N: usize> Threads<N> {
         Registers { rows: &mut self.rows[base as usize..], constants }
     }
 
-    /// Sets up a frame at `base`, within `room` bytes for everything.
+    /// Sets up a frame at `base`, within `room` bytes. On the host, that includes its locals.
     pub fn enter(&mut self, function: &FunctionCode, base: u32, room: u64) -> Result<(), Overflow> {
         let end = (base + function.rows) as usize;
         if end > self.rows.len() {
-            if (end * N * 4) as u64 + self.stack.bytes > room {
+            let locals = if N == 1 { self.stack.bytes } else { 0 };
+            if (end * N * 4) as u64 + locals > room {
                 return Err(Overflow);
             }
             self.rows.resize(end, [0; N]);
@@ -205,8 +206,10 @@ impl<const N: usize> Threads<N> {
         );
         let existing = self.stack.find(variable, depth).filter(|_| allocation.may_exist);
         let fresh = mask & !existing.map_or(0, |index| self.stack.objects[index].live);
-        let index =
-            self.stack.allocate(variable, depth, size, fresh, N as u32, room).ok_or(Overflow)?;
+        let index = self
+            .stack
+            .allocate(variable, depth, size, fresh, Self::PROCESSOR, room)
+            .ok_or(Overflow)?;
         let pointer =
             Pointer::to(if N == 1 { Region::HostStack } else { Region::DeviceStack }, index);
         self.registers(at.base, constants).fill(allocation.result, 2, pointer.0, mask);

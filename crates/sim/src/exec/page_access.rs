@@ -1,17 +1,17 @@
 //! Moves the values of all lanes between registers and one page. The GPU, the host and the host's
 //! batches all load and store with these.
 
-use std::array::from_fn;
+use wide::u32x4;
 
-use super::row::{Row, write_quads};
+use super::row::{Row, any_bits_of, counts_up, four, lanes_where, quad, vector, write_quads};
 use crate::code::Access;
 use crate::lanes;
-use crate::memory::{PAGE_BYTES, Page};
+use crate::memory::{PAGE_BYTES, Page, words_of};
 
 /// What each group of four lanes asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Shape {
-    /// All 32 lanes take part, and each uses the value after its neighbour's.
+    /// Each lane uses the value after its neighbour's.
     Consecutive,
     /// The same within each four, as in the rows of a tile.
     Runs,
@@ -21,11 +21,33 @@ pub enum Shape {
     Scattered,
 }
 
+impl Shape {
+    #[inline(always)]
+    pub fn of(offsets: &Row<32>, width: u32) -> Self {
+        let by_quads = |step: u32| {
+            let steps = u32x4::from([0, step, 2 * step, 3 * step]);
+            let expected = |quad: usize| u32x4::splat(offsets[4 * quad]) + steps;
+            any_bits_of(u32::MAX, |quad| vector(offsets, quad) ^ expected(quad)) == 0
+        };
+        if offsets[1] == offsets[0] {
+            if by_quads(0) { Self::Repeats } else { Self::Scattered }
+        } else if counts_up(offsets, offsets[0], width, u32::MAX) {
+            Self::Consecutive
+        } else if by_quads(width) {
+            Self::Runs
+        } else {
+            Self::Scattered
+        }
+    }
+}
+
 /// Where in their buffer the lanes of a legal access go.
 #[derive(Clone, Copy)]
 pub struct Places<'a, const N: usize> {
-    /// Any offset will do outside `lanes`, if it is in the page's part of the object.
-    pub offsets: &'a Row<N>,
+    /// Each lane's offset is `start` and its step. Any will do outside `lanes`, if it is in the
+    /// page's part of the object.
+    pub start: u32,
+    pub steps: &'a Row<N>,
     pub lanes: u32,
     pub shape: Shape,
 }
@@ -33,7 +55,12 @@ pub struct Places<'a, const N: usize> {
 impl<const N: usize> Places<'_, N> {
     #[inline(always)]
     fn in_page(&self, lane: usize) -> usize {
-        self.offsets[lane] as usize % PAGE_BYTES
+        self.offset(lane) as usize % PAGE_BYTES
+    }
+
+    #[inline(always)]
+    pub fn offset(&self, lane: usize) -> u32 {
+        self.start.wrapping_add(self.steps[lane])
     }
 
     /// The lanes for which a load would meet a byte that holds no defined value.
@@ -42,16 +69,17 @@ impl<const N: usize> Places<'_, N> {
         if page.is_all_defined() { 0 } else { self.find_undefined_lanes(page, access.width.into()) }
     }
 
-    #[inline]
-    fn find_undefined_lanes(&self, page: &Page, width: usize) -> u32 {
-        let mut undefined = 0;
-        for lane in 0..N {
-            let at = self.in_page(lane);
-            let upper_half = if width > 8 { page.undefined_bytes(at + 8, 8) } else { 0 };
-            let bytes = page.undefined_bytes(at, width.min(8)) | upper_half;
-            undefined |= u32::from(bytes != 0) << lane;
+    #[inline(never)]
+    fn find_undefined_lanes(self, page: &Page, width: usize) -> u32 {
+        if width == 4 && matches!(self.shape, Shape::Consecutive | Shape::Runs | Shape::Repeats) {
+            let used = if self.shape == Shape::Repeats { 0xf } else { 0xffff };
+            let of_quad = |quad: usize| page.undefined_in_quad(self.in_page(4 * quad));
+            if (0..N / 4).fold(0, |bytes, quad| bytes | of_quad(quad)) & used == 0 {
+                return 0;
+            }
         }
-        undefined & self.lanes
+        let used = u16::MAX >> (16 - width);
+        lanes_where::<N>(|lane| page.undefined_in_quad(self.in_page(lane)) & used != 0) & self.lanes
     }
 
     /// Fills the first rows of `result`, whether or not the bytes are defined.
@@ -61,25 +89,71 @@ impl<const N: usize> Places<'_, N> {
         match (self.shape, access.width) {
             (_, 4) if N == 1 => result[0][0] = page.get(self.in_page(0), 4),
             _ if N == 1 => self.load_lane_by_lane(page, access, result),
-            (Shape::Consecutive | Shape::Runs, 4) => {
-                write_quads(&mut result[0], self.lanes, |quad| page.get_words(quad_start(quad)));
+            (Shape::Consecutive, 4) => {
+                let quads = page.bytes[self.in_page(0)..][..4 * N].as_chunks().0;
+                write_quads(
+                    &mut result[0],
+                    self.lanes,
+                    #[inline(always)]
+                    |quad| words_of(&quads[quad]),
+                );
+            }
+            (Shape::Runs, 4) => {
+                write_quads(
+                    &mut result[0],
+                    self.lanes,
+                    #[inline(always)]
+                    |quad| page.get_words(quad_start(quad)),
+                );
             }
             (Shape::Repeats, 4) => {
-                write_quads(&mut result[0], self.lanes, |quad| [page.get(quad_start(quad), 4); 4]);
+                write_quads(
+                    &mut result[0],
+                    self.lanes,
+                    #[inline(always)]
+                    |quad| [page.get(quad_start(quad), 4); 4],
+                );
             }
             _ => self.gather(page, access, result),
         }
     }
 
     #[inline(never)]
-    fn gather(&self, page: &Page, access: Access, result: &mut [Row<N>]) {
-        if access.width < 4 {
-            return self.load_lane_by_lane(page, access, result);
+    fn gather(self, page: &Page, access: Access, result: &mut [Row<N>]) {
+        if access.width == 1 && !access.sign_extends {
+            return self.fill(&mut result[0], |at| page.get(at, 1));
+        } else if access.width < 4 {
+            return self
+                .fill(&mut result[0], |at| access.extend(page.get(at, access.width.into())));
         }
         for (row, result) in result[..access.rows() as usize].iter_mut().enumerate() {
-            let word = |lane: usize| page.get(self.in_page(lane) + 4 * row, 4);
-            write_quads(result, self.lanes, |quad| from_fn(|lane| word(4 * quad + lane)));
+            if self.shape == Shape::Repeats {
+                let word = |quad: usize| page.get(self.in_page(4 * quad) + 4 * row, 4);
+                write_quads(
+                    result,
+                    self.lanes,
+                    #[inline(always)]
+                    |quad| [word(quad); 4],
+                );
+            } else {
+                self.fill(result, |at| page.get(at + 4 * row, 4));
+            }
         }
+    }
+
+    #[inline(always)]
+    fn fill(&self, result: &mut Row<N>, value_at: impl Fn(usize) -> u32) {
+        write_quads(
+            result,
+            self.lanes,
+            #[inline(always)]
+            |quad| {
+                four(
+                    #[inline(always)]
+                    |lane| value_at(self.in_page(4 * quad + lane)),
+                )
+            },
+        );
     }
 
     #[inline(always)]
@@ -95,15 +169,39 @@ impl<const N: usize> Places<'_, N> {
     /// Stores the first rows of `values`, and gives the lanes that changed anything.
     #[inline(always)]
     pub fn store(&self, page: &mut Page, access: Access, values: &[Row<N>]) -> u32 {
-        if (self.shape, access.width) == (Shape::Consecutive, 4)
-            && let Ok(whole_warp) = values[0][..].try_into()
-            && let Some(changed) = page.replace_words(self.in_page(0), whole_warp)
-        {
-            return changed;
+        if N == 1 {
+            self.store_any(page, access, values)
+        } else {
+            self.store_apart(page, access, values)
         }
+    }
+
+    #[inline(never)]
+    fn store_apart(self, page: &mut Page, access: Access, values: &[Row<N>]) -> u32 {
+        self.store_any(page, access, values)
+    }
+
+    #[inline(always)]
+    fn store_any(&self, page: &mut Page, access: Access, values: &[Row<N>]) -> u32 {
+        let is_by_quads = matches!(self.shape, Shape::Consecutive | Shape::Runs);
         match access.width {
+            4 if N > 1 && is_by_quads && self.lanes == u32::MAX => {
+                if self.shape == Shape::Consecutive
+                    && let Ok(whole_warp) = values[0][..].try_into()
+                    && let Some(changed) = page.replace_row(self.in_page(0), whole_warp)
+                {
+                    return changed;
+                }
+                let mut changed = 0;
+                for index in 0..N / 4 {
+                    let words = quad(&values[0], index);
+                    changed |= page.replace_words(self.in_page(4 * index), words) << (4 * index);
+                }
+                changed
+            }
             4 => self.store_row(page, 0, 4, &values[0]),
-            width @ ..4 => self.store_row(page, 0, width.into(), &values[0]),
+            1 => self.store_row(page, 0, 1, &values[0]),
+            2 => self.store_row(page, 0, 2, &values[0]),
             _ => (0..access.rows() as usize)
                 .fold(0, |changed, row| changed | self.store_row(page, 4 * row, 4, &values[row])),
         }

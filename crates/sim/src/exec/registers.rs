@@ -3,7 +3,7 @@
 use warpscope_lang::types::Type;
 use wide::u32x4;
 
-use super::row::{Row, any_bits, lanes_where, vector, write_lanes, write_quads};
+use super::row::{Row, any_bits, any_bits_of, lanes_where, vector, write_lanes, write_quads};
 use crate::code::{Address, Computation, Index, Reg, shape};
 use crate::memory::Pointer;
 
@@ -91,28 +91,42 @@ impl<const N: usize> Registers<'_, N> {
     #[inline(always)]
     pub fn near_addresses(&self, address: &Address, mask: u32, low: &mut Row<N>) -> Option<()> {
         let (base, index) = (self.row(address.base), self.row(address.index));
-        let (scale, offset) = (address.scale as u32, address.offset as u32);
         let base_bits = if address.base.is_constant() { base[0] } else { any_bits(base, mask) };
-        let farthest = u64::from(base_bits)
-            + u64::from(any_bits(index, mask)) * u64::from(scale)
-            + u64::from(offset);
-        if farthest >= 1 << 31
-            || address.index_type == Index::Wide
-                && any_bits(self.row(address.index.plus(1)), mask) != 0
-        {
+        let scale = u64::from(address.scale.unsigned_abs());
+        let reach = u64::from(base_bits) + u64::from(address.offset.unsigned_abs());
+        let is_near = reach + u64::from(any_bits(index, mask)) * scale < 1 << 31
+            && (address.index_type != Index::Wide
+                || any_bits(self.row(address.index.plus(1)), mask) == 0);
+        if !is_near && !self.is_near_with_signs(address, mask, reach) {
             return None;
         }
-        let offset = u32x4::splat(offset);
-        if address.base.is_constant() && scale.is_power_of_two() {
-            let (start, shift) = (u32x4::splat(base[0]) + offset, scale.trailing_zeros());
-            write_quads(low, u32::MAX, |at| (start + (vector(index, at) << shift)).into());
-        } else {
-            let scale = u32x4::splat(scale);
-            write_quads(low, u32::MAX, |at| {
-                (vector(base, at) + vector(index, at) * scale + offset).into()
-            });
-        }
-        Some(())
+        let (scale, offset) =
+            (u32x4::splat(address.scale as u32), u32x4::splat(address.offset as u32));
+        write_quads(
+            low,
+            u32::MAX,
+            #[inline(always)]
+            |at| (vector(base, at) + vector(index, at) * scale + offset).into(),
+        );
+        let may_borrow = !is_near || address.offset | address.scale < 0;
+        (!may_borrow || any_bits(low, mask) < 1 << 31).then_some(())
+    }
+
+    /// Whether indices, some of which may be negative, are too small to carry out of 31 bits.
+    #[inline(never)]
+    fn is_near_with_signs(&self, address: &Address, mask: u32, reach: u64) -> bool {
+        let index = self.row(address.index);
+        let signs = |at| u32x4::ZERO - (vector(index, at) >> 31u32);
+        let has_signs = match address.index_type {
+            Index::Unsigned => false,
+            Index::Signed => true,
+            Index::Wide => {
+                let high = self.row(address.index.plus(1));
+                any_bits_of(mask, |at| vector(high, at) ^ signs(at)) == 0
+            }
+        };
+        let farthest = u64::from(any_bits_of(mask, |at| vector(index, at) ^ signs(at))) + 1;
+        has_signs && reach + farthest * u64::from(address.scale.unsigned_abs()) < 1 << 31
     }
 
     /// The low and high halves of the address in each lane of `mask`.

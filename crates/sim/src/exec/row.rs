@@ -1,7 +1,5 @@
 //! A row of 32-bit lanes. The loops here compile to SIMD, which takes four lanes, a quad, at once.
 
-use std::array::from_fn;
-
 use wide::u32x4;
 
 pub type Row<const N: usize> = [u32; N];
@@ -17,6 +15,12 @@ static QUAD_MASKS: [Quad; 16] = {
     masks
 };
 
+/// Like `array::from_fn`, which the compiler does not always inline.
+#[inline(always)]
+pub fn four<T>(value: impl Fn(usize) -> T) -> [T; 4] {
+    [value(0), value(1), value(2), value(3)]
+}
+
 #[inline(always)]
 const fn all_or_none(test: bool) -> u32 {
     (test as u32).wrapping_neg()
@@ -29,7 +33,7 @@ pub fn lanes_where<const N: usize>(test: impl Fn(usize) -> bool) -> u32 {
     }
     let mut mask = 0;
     for index in 0..N / 4 {
-        let results = u32x4::from(from_fn(|lane| all_or_none(test(4 * index + lane))));
+        let results = u32x4::from(four(|lane| all_or_none(test(4 * index + lane))));
         mask |= results.to_bitmask() << (4 * index);
     }
     mask
@@ -37,7 +41,7 @@ pub fn lanes_where<const N: usize>(test: impl Fn(usize) -> bool) -> u32 {
 
 #[inline(always)]
 pub fn quad<const N: usize>(row: &Row<N>, index: usize) -> Quad {
-    from_fn(|lane| row[4 * index + lane])
+    four(|lane| row[4 * index + lane])
 }
 
 /// A quad for arithmetic that the compiler does not turn into SIMD by itself.
@@ -133,10 +137,17 @@ pub fn all_are<const N: usize>(row: &Row<N>, value: u32, mask: u32) -> bool {
     any_bits_of(mask, |index| vector(row, index) ^ u32x4::splat(value)) == 0
 }
 
+/// Whether all lanes of `mask` have less than `limit`.
+#[inline(always)]
+pub fn is_below<const N: usize>(row: &Row<N>, limit: u32, mask: u32) -> bool {
+    let highest = u32x4::splat(limit.wrapping_sub(1));
+    limit > 0 && any_bits_of(mask, |index| vector(row, index).max(highest) ^ highest) == 0
+}
+
 /// Whether each lane `i` of `mask` has `start + i * step`.
 #[inline(always)]
 pub fn counts_up<const N: usize>(row: &Row<N>, start: u32, step: u32, mask: u32) -> bool {
-    let first = u32x4::from(from_fn(|lane| start.wrapping_add(lane as u32 * step)));
+    let first = u32x4::from(four(|lane| start.wrapping_add(lane as u32 * step)));
     any_bits_of(mask, |index| vector(row, index) ^ (first + u32x4::splat(4 * step * index as u32)))
         == 0
 }

@@ -1,5 +1,7 @@
 //! Moves the data of an access that is known to be legal, and the marks of undefined values with it.
 
+use std::array::from_fn;
+
 use warpscope_lang::intrinsic::Atomic;
 use warpscope_lang::ops::{Once, Op};
 
@@ -27,13 +29,34 @@ impl<const N: usize> Transfer<'_, N> {
     #[inline(always)]
     pub fn load(&mut self, load: &Load) {
         if self.is_in_one_page
-            && let Some(page) = self.buffer.page(self.places.offsets[0])
+            && let Some(page) = self.buffer.page(self.places.offset(0))
             && self.places.undefined_lanes(page, load.access) == 0
         {
             let result = &mut self.registers.rows[load.result.index()..];
             return self.places.load(page, load.access, result);
         }
-        self.load_with_marks(load);
+        if N == 1 || self.load_across_pages(load).is_none() {
+            self.load_with_marks(load);
+        }
+    }
+
+    /// `None`, with nothing done, unless every page that the lanes name is all defined.
+    #[inline(never)]
+    fn load_across_pages(&mut self, &Load { result, access, .. }: &Load) -> Option<()> {
+        let offsets = &self.places.steps.map(|step| self.places.start.wrapping_add(step));
+        let mut pages = [self.buffer.page(offsets[0])?; N];
+        for (page, &offset) in pages.iter_mut().zip(offsets) {
+            *page = self.buffer.page(offset).filter(|page| page.is_all_defined())?;
+        }
+        for row in 0..access.rows() {
+            let at = |lane: usize| (offsets[lane] + 4 * row) as usize % PAGE_BYTES;
+            let values = match access.width {
+                4.. => from_fn(|lane| pages[lane].get(at(lane), 4)),
+                width => from_fn(|lane| access.extend(pages[lane].get(at(lane), width.into()))),
+            };
+            self.registers.write(result.plus(row), &values, self.places.lanes);
+        }
+        Some(())
     }
 
     #[inline(never)]
@@ -44,7 +67,7 @@ impl<const N: usize> Transfer<'_, N> {
             let mut values = [0; N];
             let mut mark = Mark::default();
             for lane in lanes(group) {
-                let offset = self.places.offsets[lane] + 4 * row;
+                let offset = self.places.offset(lane) + 4 * row;
                 let (value, origin) = self.buffer.load(offset, width, access.is_copy, self.pc);
                 values[lane] = access.extend(value);
                 if let Some(origin) = origin {
@@ -64,7 +87,7 @@ impl<const N: usize> Transfer<'_, N> {
     #[inline(always)]
     pub fn store(&mut self, store: &Store) -> u32 {
         let changed = if self.is_in_one_page {
-            let page = self.buffer.page_mut(self.places.offsets[0]);
+            let page = self.buffer.page_mut(self.places.offset(0));
             self.places.store(page, store.access, self.registers.rows_from(store.value))
         } else {
             self.store_across_pages(store)
@@ -89,7 +112,7 @@ impl<const N: usize> Transfer<'_, N> {
         for row in 0..store.access.rows() {
             let values = self.registers.row(store.value.plus(row));
             for lane in lanes(self.places.lanes) {
-                let offset = self.places.offsets[lane] + 4 * row;
+                let offset = self.places.offset(lane) + 4 * row;
                 changed |= u32::from(self.buffer.store(offset, width, values[lane])) << lane;
             }
         }
@@ -103,7 +126,7 @@ impl<const N: usize> Transfer<'_, N> {
             return;
         }
         for lane in lanes(mark.lanes) {
-            let first = self.places.offsets[lane] + distance;
+            let first = self.places.offset(lane) + distance;
             for byte in first..first + u32::from(width) {
                 self.buffer.page_mut(byte).undefine(byte as usize % PAGE_BYTES, 1, mark.origin);
             }
@@ -130,16 +153,16 @@ impl<const N: usize> Transfer<'_, N> {
     fn update_each(&mut self, update: &Update, first_lane: u32) -> u32 {
         let width = update.width.min(4).into();
         let rows = update.width.div_ceil(4).into();
-        let Places { offsets, lanes: group, .. } = self.places;
+        let (places, group) = (self.places, self.places.lanes);
         let mut changed = 0;
         let mut mark = Mark::default();
-        let mut page = self.buffer.page_mut(offsets[0]);
+        let mut page = self.buffer.page_mut(places.offset(0));
         for turn in lanes(group.rotate_right(first_lane)) {
             let lane = (turn + first_lane as usize) % N;
             if !self.is_in_one_page {
-                page = self.buffer.page_mut(offsets[lane]);
+                page = self.buffer.page_mut(places.offset(lane));
             }
-            let at = offsets[lane] as usize % PAGE_BYTES;
+            let at = places.offset(lane) as usize % PAGE_BYTES;
             let high = if rows == 2 { page.get(at + 4, 4) } else { 0 };
             let old = u64::from(high) << 32 | u64::from(page.get(at, width));
             if page.undefined_bytes(at, width) != 0 {

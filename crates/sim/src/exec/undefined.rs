@@ -5,7 +5,7 @@ use warpscope_lang::ops::Op;
 use warpscope_lang::types::Type;
 
 use super::{Registers, lanes_where};
-use crate::code::{Instruction, Pc, Reg, Role, shape};
+use crate::code::{Instruction, Pc, Reg, Role, Rows, shape};
 
 /// The lanes of one register that hold no defined value, and the instruction where that began.
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,6 +89,21 @@ impl Marks {
         if self.any() {
             (first..first + rows).for_each(|row| self.set(row, lanes, Mark::default()));
         }
+    }
+
+    /// A number is undefined as a whole if any of its rows is.
+    pub fn spread(&mut self, number: Rows, base: u32, lanes: u32) {
+        let marks = number.iter().map(|register| self.get(base, register).within(lanes));
+        let mark = marks.fold(Mark::default(), Mark::or);
+        for register in number.iter() {
+            self.set(base + register.0, mark.lanes, mark);
+        }
+    }
+
+    #[inline]
+    pub fn clear_all(&mut self) {
+        self.marks.clear();
+        self.count = 0;
     }
 
     /// The first undefined scalar among the arguments of a library call or a launch.

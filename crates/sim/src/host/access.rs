@@ -29,7 +29,7 @@ pub fn locate<'v>(
 
 #[inline(always)]
 fn only_lane(offset: &Row<1>) -> Places<'_, 1> {
-    Places { offsets: offset, lanes: 1, shape: Shape::Scattered }
+    Places { start: 0, steps: offset, lanes: 1, shape: Shape::Scattered }
 }
 
 #[inline(always)]

@@ -1,13 +1,13 @@
 //! The quick ways to run host code. They stop before anything that is in any way special.
 
-use super::batch::Batch;
+use super::batch::{Batch, FEWEST_WORTHWHILE};
 use super::{Host, Process, access};
 use crate::code::{Pc, Reg};
 use crate::exec::{self, Flow, Registers};
 use crate::memory::View;
 
-/// A batch of fewer rounds is slower than running them one by one.
-const FEWEST_WORTHWHILE: u32 = 8;
+/// An instruction of a batch takes about as long as this many that run alone.
+const BATCH_WORK: u64 = 4;
 const LONGEST_PAUSE: u32 = 512;
 
 /// When to try a batch of a loop's rounds.
@@ -15,20 +15,29 @@ const LONGEST_PAUSE: u32 = 512;
 pub struct Batching {
     /// The loop, if the host is at its top and one is to be tried now.
     due: Option<usize>,
+    /// By loop.
+    pauses: Vec<Pause>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Pause {
     /// Rounds to let pass first, and how many that was last time. It doubles with each failure.
-    wait: u32,
-    pause: u32,
+    left: u32,
+    length: u32,
 }
 
 impl Process<'_> {
-    /// Goes on until the next instruction is special, or a little beyond `fuel`. Gives the number run.
+    /// Goes on until the next instruction is special, or a little beyond `fuel`. Gives the work done.
     pub(super) fn run_simple(&mut self, fuel: u64) -> u64 {
         let mut done = 0;
         while done < fuel {
             if let Some(index) = self.host.batching.due {
                 done += self.run_batch(index);
             } else {
-                done += self.run_one_by_one(fuel - done);
+                self.host.scratch.unload();
+                let instructions = self.run_one_by_one(fuel - done);
+                self.host.instructions += instructions;
+                done += instructions;
                 if self.host.batching.due.is_none() {
                     break;
                 }
@@ -38,21 +47,32 @@ impl Process<'_> {
     }
 
     fn run_batch(&mut self, index: usize) -> u64 {
-        let Host { threads, at, batching, scratch, rand, unsynchronized, .. } = &mut *self.host;
+        let Host { threads, at, batching, scratch, rand, unsynchronized, instructions, .. } =
+            &mut *self.host;
         let (plan, marks) = (&self.code.batched_loops.loops[index], &threads.marks);
         let is_marked =
             marks.any() && plan.rows.iter().any(|&row| marks.get(at.base, Reg(row)).lanes != 0);
-        let view = View::of_host(self.heap, &mut threads.stack);
-        let (frame, is_watched) = (&mut threads.rows[at.base as usize..], *unsynchronized);
-        let mut batch = Batch { scratch, frame, view, rand, is_watched, mask: u32::MAX };
-        let (rounds, length) = if is_marked { None } else { batch.run(plan) }.unwrap_or_default();
+        let mut batch = Batch {
+            scratch,
+            frame: &mut threads.rows[at.base as usize..],
+            view: View::of_host(self.heap, &mut threads.stack),
+            rand,
+            is_watched: *unsynchronized,
+            mask: u32::MAX,
+            length: 0,
+        };
+        let rounds = if is_marked { 0 } else { batch.run(index, plan).unwrap_or(0) };
+        *instructions += u64::from(rounds * batch.length);
+
+        let pause = &mut batching.pauses[index];
         if rounds >= FEWEST_WORTHWHILE {
-            batching.pause = 0;
+            pause.length = 0;
         } else {
-            let pause = (2 * batching.pause + 1).min(LONGEST_PAUSE);
-            *batching = Batching { due: None, wait: pause, pause };
+            pause.left = pause.length;
+            pause.length = (2 * pause.length + 1).min(LONGEST_PAUSE);
+            batching.due = None;
         }
-        (rounds * length).into()
+        u64::from(batch.length) * BATCH_WORK
     }
 
     /// It looks at its fuel only after jumps.
@@ -65,6 +85,7 @@ impl Process<'_> {
         let (instructions, is_watched, mut done) =
             (&self.code.instructions[..], *unsynchronized, 0);
         let is_marked = threads.marks.any();
+        batching.pauses.resize(self.code.batched_loops.loops.len(), Pause::default());
         while done < fuel {
             let mut rest = instructions[at.pc as usize..].iter();
             let jump = loop {
@@ -93,7 +114,9 @@ impl Process<'_> {
             match jump.map(|_| self.code.batched_loops.closed_by(last)) {
                 None => break,
                 Some(None) => {}
-                Some(Some(_)) if batching.wait > 0 => batching.wait -= 1,
+                Some(Some(index)) if batching.pauses[index].left > 0 => {
+                    batching.pauses[index].left -= 1
+                }
                 Some(index) => {
                     batching.due = index;
                     break;

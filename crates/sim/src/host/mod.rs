@@ -150,8 +150,7 @@ impl Process<'_> {
         while *fuel > 0 && self.extra_work == 0 {
             let done = if self.settings.takes_short_cuts { self.run_simple(*fuel) } else { 0 };
             self.extra_work += done.saturating_sub(*fuel);
-            (self.host.instructions, *fuel) =
-                (self.host.instructions + done, fuel.saturating_sub(done));
+            *fuel = fuel.saturating_sub(done);
             if *fuel > 0 {
                 self.run_one()?;
                 (self.host.instructions, *fuel) = (self.host.instructions + 1, *fuel - 1);

@@ -14,8 +14,7 @@ use crate::host::{Halt, Host, Output, Process};
 use crate::memory::Heap;
 use crate::settings::Settings;
 
-/// Work is counted in host instructions, and a warp's instruction takes about this many times as long.
-const WARP_WORK: u64 = 16;
+/// Work is counted in host instructions.
 const WORK_BUDGET: u64 = 5_000_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,17 +151,16 @@ impl Machine {
     fn run_device(&mut self, work: u64, observer: &mut dyn Observer) {
         let device = &mut self.device;
         let Some(grid) = &mut device.running else { return self.start_next_launch(observer) };
-        let granted = work.div_ceil(WARP_WORK);
-        let mut fuel = granted;
+        let before = grid.across.work;
         let outcome = grid.advance(
-            &mut fuel,
+            work,
             &self.code,
             &self.settings,
             &mut self.heap,
             &mut device.printed,
             observer,
         );
-        self.work += (granted - fuel) * WARP_WORK;
+        self.work += grid.across.work - before;
         match outcome {
             Outcome::OutOfFuel => {}
             Outcome::Paused => self.status = Status::Paused,
@@ -199,15 +197,16 @@ impl Machine {
         }
         let is_awaited = matches!(self.halt, Some(Halt::Synchronize | Halt::Exit(_)));
         let placement = &device.place_launch(&launch, is_awaited);
-        let plan = device.plans.of(launch.kernel, &self.code, &self.settings).clone();
+        let compiled = device.plans.compiled(launch.kernel, &self.code, &self.settings).clone();
         let lasting =
             device.lasting.take().unwrap_or_else(|| Lasting::new(&self.code, &self.settings));
         let Some(grid) = Grid::new(
             launch.clone(),
-            plan,
+            compiled,
             lasting,
             &self.code,
             &self.settings,
+            &mut self.heap,
             placement.start.ns,
         ) else {
             observer.fault(Kind::Limit, &[launch.pc], &|| {

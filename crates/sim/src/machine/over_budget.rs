@@ -1,6 +1,6 @@
 //! What to say about a run that has gone on for too long.
 
-use super::{Machine, Status, WARP_WORK};
+use super::{Machine, Status};
 use crate::event::{Event, Fault, Observer};
 use crate::explain::{count, grouped, still_running};
 use crate::finding::{Explanation, Kind, Moment, WarpId};
@@ -30,7 +30,7 @@ impl Machine {
             return observer.fault(Kind::Limit, &[launch.pc], explain);
         };
         // A launch that has had little of the budget is not to blame, but the host's loop around it.
-        if endless.is_none() && grid.across.issued * WARP_WORK < self.work / 100 {
+        if endless.is_none() && grid.across.work < self.work / 100 {
             let subject = format!(
                 "The host is still running after launching {}",
                 count(launch.index + 1, "kernel")

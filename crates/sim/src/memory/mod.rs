@@ -2,6 +2,7 @@
 
 mod buffer;
 mod homes;
+mod page;
 mod stack;
 mod statics;
 mod view;
@@ -11,9 +12,10 @@ use std::collections::VecDeque;
 pub use warpscope_bytecode::limits::MAX_BYTES;
 pub use warpscope_bytecode::pointer::{MAX_OBJECTS, Pointer, Region};
 
-pub use self::buffer::{Buffer, PAGE_BYTES, Page};
+pub use self::buffer::Buffer;
 pub use self::homes::Home;
-pub use self::stack::Stack;
+pub use self::page::{PAGE_BYTES, Page, words_of};
+pub use self::stack::{INTERLEAVED_WORD_BYTES, Stack, interleaved};
 pub use self::view::{Description, Problem, View};
 use crate::code::Pc;
 

@@ -1,22 +1,28 @@
 //! Locals that live in memory. One object holds a variable for every lane of a warp.
 
 use super::{Buffer, MAX_OBJECTS};
+use crate::code::Processor;
+use crate::gpu::WARP_SIZE;
+
+/// The distance between two words of one lane's local.
+pub const INTERLEAVED_WORD_BYTES: u32 = 4 * WARP_SIZE as u32;
+
+/// Where a lane's byte of a local lies. As on a GPU, the same word of all lanes is side by side, so
+/// an array takes room only around the indices that are used.
+#[inline(always)]
+pub fn interleaved(offset: u32, lane: usize) -> u32 {
+    offset / 4 * INTERLEAVED_WORD_BYTES + 4 * lane as u32 + offset % 4
+}
 
 #[derive(Clone)]
 pub struct StackObject {
     /// Its index in `Code::objects`.
     pub variable: u32,
-    /// Bytes per lane. Each lane's copy starts a multiple of 16 bytes into the buffer.
+    /// Bytes per lane.
     pub size: u32,
     /// The lanes for which it exists right now.
     pub live: u32,
     pub buffer: Buffer,
-}
-
-impl StackObject {
-    pub fn stride(&self) -> u32 {
-        self.size.next_multiple_of(16)
-    }
 }
 
 #[derive(Clone, Default)]
@@ -24,31 +30,39 @@ pub struct Stack {
     pub objects: Vec<StackObject>,
     /// The objects made at each call depth. One is reused only by the same variable.
     by_depth: Vec<Vec<u32>>,
+    /// For one lane.
     pub bytes: u64,
 }
 
 impl Stack {
-    /// Makes a variable exist, unwritten, for `lanes` of `lane_count`. `None` if it is too large.
+    /// Makes a variable exist, unwritten, for `lanes`. `None` if a lane would need more than `room`.
     pub fn allocate(
         &mut self,
         variable: u32,
         depth: usize,
         size: u64,
         lanes: u32,
-        lane_count: u32,
+        processor: Processor,
         room: u64,
     ) -> Option<usize> {
         let index = self.find(variable, depth).or_else(|| self.add(variable, depth))?;
         let object = &mut self.objects[index];
         if u64::from(object.size) != size {
-            let bytes = size.checked_next_multiple_of(16)?.checked_mul(lane_count.into())?;
-            self.bytes = (self.bytes - u64::from(object.buffer.size()))
-                .checked_add(bytes)
-                .filter(|&all| all <= room)?;
-            (object.size, object.buffer) = (size as u32, Buffer::new(bytes as u32, false));
+            let all = (self.bytes - u64::from(object.size)).checked_add(size);
+            self.bytes = all.filter(|&all| all <= room)?;
+            object.size = size as u32;
+            object.buffer = Buffer::new(
+                match processor {
+                    Processor::Host => object.size,
+                    Processor::Device => object.size.div_ceil(4) * INTERLEAVED_WORD_BYTES,
+                },
+                false,
+            );
         }
-        for lane in crate::lanes(lanes) {
-            object.buffer.forget(lane as u32 * object.stride(), object.size);
+        match processor {
+            Processor::Host if lanes != 0 => object.buffer.forget(0, object.size),
+            Processor::Host => {}
+            Processor::Device => object.buffer.forget_lanes(lanes),
         }
         object.live |= lanes;
         Some(index)
@@ -65,6 +79,19 @@ impl Stack {
         self.by_depth[depth].push(index as u32);
         self.objects.push(StackObject { variable, size: 0, live: 0, buffer: Buffer::default() });
         Some(index)
+    }
+
+    /// Ends all variables, and gives the bytes of pages that are no longer held.
+    #[inline]
+    pub fn clear(&mut self) -> u64 {
+        let mut released = 0;
+        for object in &mut self.objects {
+            let held = object.buffer.held_bytes();
+            object.live = 0;
+            object.buffer.clear();
+            released += u64::from(held - object.buffer.held_bytes());
+        }
+        released
     }
 
     /// Ends the variables of a call that `lanes` return from.

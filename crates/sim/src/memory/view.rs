@@ -3,7 +3,7 @@
 use warpscope_lang::Name;
 use warpscope_lang::types::Type;
 
-use super::{Buffer, Heap, Kind, Pointer, Region, Stack};
+use super::{Buffer, Heap, Kind, Pointer, Region, Stack, interleaved};
 use crate::code::{Code, Instruction, Pc, Processor};
 
 /// Why a pointer cannot be used.
@@ -37,8 +37,7 @@ pub struct View<'a> {
 pub struct Target<'a> {
     pub buffer: &'a mut Buffer,
     pub size: u32,
-    /// The distance between the lanes' own copies of a local, and otherwise zero.
-    pub stride: u32,
+
     /// `None` for shared and local memory.
     pub kind: Option<Kind>,
 }
@@ -93,14 +92,14 @@ impl<'a> View<'a> {
                     (kind, _) => Ok(Target {
                         size: object.buffer.size(),
                         buffer: &mut object.buffer,
-                        stride: 0,
+
                         kind: Some(kind),
                     }),
                 }
             }
             Region::Shared if !on_host => {
                 let buffer = self.shared.get_mut(index).ok_or(Problem::Wild)?;
-                Ok(Target { size: buffer.size(), buffer, stride: 0, kind: None })
+                Ok(Target { size: buffer.size(), buffer, kind: None })
             }
             region @ (Region::HostStack | Region::DeviceStack)
                 if on_host == (region == Region::HostStack) =>
@@ -108,12 +107,7 @@ impl<'a> View<'a> {
                 let object =
                     self.stack.objects.get_mut(index).filter(|it| it.live & lanes == lanes);
                 let object = object.ok_or(Problem::Dangling)?;
-                Ok(Target {
-                    size: object.size,
-                    stride: object.stride(),
-                    buffer: &mut object.buffer,
-                    kind: None,
-                })
+                Ok(Target { size: object.size, buffer: &mut object.buffer, kind: None })
             }
             Region::Shared | Region::HostStack | Region::DeviceStack => Err(Problem::WrongSide),
             Region::Nowhere if (pointer.0 as i64).unsigned_abs() < 1 << 36 => Err(Problem::Null),
@@ -121,7 +115,8 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The buffer of a range of bytes, and where in it the range starts.
+    /// The buffer of a range of bytes, and where in it the range starts. A local on the GPU is
+    /// [`interleaved`], so only the bytes of one word follow from there.
     pub fn range(
         &mut self,
         pointer: Pointer,
@@ -133,10 +128,9 @@ impl<'a> View<'a> {
         let offset = u64::try_from(pointer.offset())
             .ok()
             .filter(|offset| offset.saturating_add(length) <= target.size.into());
-        Ok((
-            target.buffer,
-            offset.ok_or(Problem::OutOfBounds)? as u32 + lane as u32 * target.stride,
-        ))
+        let offset = offset.ok_or(Problem::OutOfBounds)? as u32;
+        let is_interleaved = pointer.region() == Region::DeviceStack;
+        Ok((target.buffer, if is_interleaved { interleaved(offset, lane) } else { offset }))
     }
 
     /// Reads a C string of at most `most` bytes. An error tells where the string went wrong.

@@ -2,9 +2,9 @@
 
 use super::Line;
 use super::footprint::LINE_BYTES;
-use super::l2::L2;
+use super::l2::{L2, L2Clock};
 use crate::gpu::Gpu;
-use crate::recording::{Request, Space};
+use crate::recording::{LineUse, Request, Space};
 
 /// Objects start at multiples of a kilobyte.
 const ALIGNMENT: u32 = 8;
@@ -19,6 +19,8 @@ pub struct AddressMap {
     locals: Vec<Line>,
     seats: u32,
     last_line: Line,
+    /// When the requests that are not timed are taken to happen.
+    pub untimed_clock: L2Clock,
 }
 
 impl AddressMap {
@@ -35,17 +37,42 @@ impl AddressMap {
     #[inline(always)]
     pub(crate) fn line_of(&mut self, request: &Request, reads: bool) -> Line {
         if request.space == Space::Local {
-            return self.local_line(request);
+            return self.local_line(*request);
         }
         let first = match self.objects.get(request.object as usize) {
-            None | Some(0) => self.add_object(request, reads),
+            None | Some(0) => self.add_object(*request, reads),
             Some(&first) => first,
         };
         first.wrapping_add(request.offsets[0] / LINE_BYTES)
     }
 
+    /// While everything fits in L2, a read can neither push a line out nor keep it in.
+    #[inline(always)]
+    pub fn ignores_untimed_reads(&self) -> bool {
+        self.l2.holds_all
+    }
+
+    pub fn l2_clock(&self) -> L2Clock {
+        self.l2.clock
+    }
+
+    /// Leaves L2 as a request that is not timed would.
+    #[inline(always)]
+    pub(crate) fn pass_through_l2(
+        &mut self,
+        request: &Request,
+        lines: &[LineUse],
+        reads: bool,
+        writes: bool,
+    ) {
+        let first = self.line_of(request, reads);
+        if writes || !self.ignores_untimed_reads() {
+            self.l2.pass(first, lines, writes, self.untimed_clock);
+        }
+    }
+
     #[cold]
-    fn add_object(&mut self, request: &Request, reads: bool) -> Line {
+    fn add_object(&mut self, request: Request, reads: bool) -> Line {
         let lines = request.object_bytes.div_ceil(LINE_BYTES);
         let first = self.reserve(lines);
         // What a kernel reads before any has written it came from the host, by way of L2.
@@ -56,7 +83,7 @@ impl AddressMap {
         first
     }
 
-    fn local_line(&mut self, request: &Request) -> Line {
+    fn local_line(&mut self, request: Request) -> Line {
         let words = request.object_bytes.div_ceil(4);
         if *slot(&mut self.locals, request.object) == 0 {
             *slot(&mut self.locals, request.object) = self.reserve(words.wrapping_mul(self.seats));
@@ -68,6 +95,7 @@ impl AddressMap {
     fn reserve(&mut self, lines: u32) -> Line {
         let first = (self.last_line / ALIGNMENT * ALIGNMENT).wrapping_add(ALIGNMENT).max(ALIGNMENT);
         self.last_line = first.wrapping_add(lines);
+        self.l2.holds_all = self.l2.has_room_for(self.last_line);
         first
     }
 }

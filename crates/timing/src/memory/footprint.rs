@@ -23,18 +23,18 @@ struct Distinct {
     numbers: [u32; WARP_SIZE],
     count: u8,
     /// A hash table of one more than those places.
-    places: [u8; 128],
+    places: [u8; 256],
 }
 
 impl Distinct {
     fn new() -> Self {
-        Self { numbers: [0; WARP_SIZE], count: 0, places: [0; 128] }
+        Self { numbers: [0; WARP_SIZE], count: 0, places: [0; 256] }
     }
 
     /// Gives a number's place, and whether it is new.
     #[inline(always)]
     fn add(&mut self, number: u32) -> (usize, bool) {
-        let mut slot = (number.wrapping_mul(0x9e37_79b1) >> 25) as usize;
+        let mut slot = (number.wrapping_mul(0x9e37_79b1) >> 24) as usize;
         while let Some(place) = self.places[slot].checked_sub(1).map(usize::from) {
             if self.numbers[place % WARP_SIZE] == number {
                 return (place % WARP_SIZE, false);
@@ -47,6 +47,12 @@ impl Distinct {
         self.places[slot] = self.count;
         (place, true)
     }
+}
+
+/// How many of a line's four sectors are named. Not every processor has an instruction for that.
+#[inline(always)]
+pub(crate) fn sector_count(sectors: u8) -> u32 {
+    (0x4332_3221_3221_2110u64 >> (4 * (sectors % 16))) as u32 % 8
 }
 
 /// The fewest passes that so many bytes need.
@@ -117,25 +123,29 @@ impl Spread<'_> {
         depths.into_iter().max().unwrap_or(0).into()
     }
 
-    /// Lists the lines that the lanes use, counted from that of lane 0.
-    pub(crate) fn lines(&self, counts_repeats: bool, uses: &mut Vec<LineUse>) {
+    /// Lists the lines that the lanes use, counted from that of lane 0, and gives their sectors.
+    pub(crate) fn lines(&self, counts_repeats: bool, uses: &mut Vec<LineUse>) -> u32 {
         let mut lines = Distinct::new();
-        let mut lanes_in_line = [0; WARP_SIZE];
+        let mut lanes_in_line = [0u8; WARP_SIZE];
+        let mut sectors_in_line = [0u8; WARP_SIZE];
         for offset in self.offsets_of(self.lanes) {
             let line = (offset / LINE_BYTES).wrapping_sub(self.offsets[0] / LINE_BYTES);
-            let (place, is_new) = lines.add(line);
-            if is_new {
-                uses.push(LineUse { line, ..LineUse::default() });
-            }
-            uses[place].sectors |= 1 << (offset % LINE_BYTES / SECTOR_BYTES);
+            let (place, _) = lines.add(line);
+            sectors_in_line[place] |= 1 << (offset % LINE_BYTES / SECTOR_BYTES);
             lanes_in_line[place] += 1;
         }
-        for (used, lanes) in uses.iter_mut().zip(lanes_in_line) {
-            used.is_partial = lanes * self.width < used.sectors.count_ones() * SECTOR_BYTES;
-        }
+        let mut total = 0;
+        uses.extend((0..usize::from(lines.count).min(WARP_SIZE)).map(|place| {
+            let sectors = sectors_in_line[place];
+            let count = sector_count(sectors);
+            total += count;
+            let is_partial = u32::from(lanes_in_line[place]) * self.width < count * SECTOR_BYTES;
+            LineUse { line: lines.numbers[place], sectors, is_partial, repeats: 0 }
+        }));
         if counts_repeats {
             self.count_repeats(&mut lines, uses);
         }
+        total
     }
 
     /// L2 updates all different words of a sector at once, so a sector needs as many turns as its

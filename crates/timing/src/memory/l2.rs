@@ -3,10 +3,12 @@
 //! It keeps no sets. A line counts as evicted once enough others have been used since, which is
 //! what a large cache with a good hash comes to.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::Line;
-use super::footprint::{LINE_BYTES, SECTOR_BYTES};
+use super::footprint::{LINE_BYTES, SECTOR_BYTES, sector_count};
+use crate::recording::LineUse;
 
 /// The table has an entry for each line of 256 MiB. Lines that far apart evict each other.
 const PAGES: usize = 4096;
@@ -31,6 +33,44 @@ struct Entry {
     is_in_both_halves: bool,
 }
 
+impl Entry {
+    /// DRAM gives two sectors at a time.
+    #[inline(always)]
+    fn read(&mut self, sectors: u8) -> Traffic {
+        let missing = sectors & !self.sectors;
+        if missing == 0 {
+            let is_far =
+                !std::mem::replace(&mut self.is_in_both_halves, true) && luck(self.line) % 2 == 1;
+            return Traffic { is_far, ..Traffic::default() };
+        }
+        let fetched = ((missing | missing >> 1) & 0b0101) * 3;
+        self.sectors |= fetched;
+        Traffic { sectors_read: sector_count(fetched), ..Traffic::default() }
+    }
+
+    /// Gives the number of sectors that become dirty. Only lines that were first written at
+    /// readings within `unclean` have yet to be written back.
+    #[inline(always)]
+    fn write(&mut self, sectors: u8, now: u32, unclean: Range<u32>) -> u32 {
+        let is_clean =
+            self.written_at.wrapping_sub(unclean.start) >= unclean.end.wrapping_sub(unclean.start);
+        if self.dirty == 0 || is_clean {
+            self.dirty = 0;
+            self.written_at = now;
+        }
+        let newly_dirty = sector_count(sectors & !self.dirty);
+        self.dirty |= sectors;
+        self.sectors |= sectors;
+        self.is_in_both_halves = false;
+        newly_dirty
+    }
+}
+
+#[cold]
+fn new_page() -> Rc<[Entry; PAGE_LINES]> {
+    Rc::new([Entry::default(); PAGE_LINES])
+}
+
 /// What an access needs of DRAM.
 #[derive(Clone, Copy, Default)]
 pub struct Traffic {
@@ -40,15 +80,34 @@ pub struct Traffic {
     pub is_far: bool,
 }
 
+/// The two counts by which the cache tells the age of a line.
+#[derive(Clone, Copy, Default)]
+pub struct L2Clock {
+    /// The lines that were used, but those that were used a moment ago not again.
+    used: u32,
+    /// The sectors that were made dirty.
+    written: u32,
+}
+
+impl L2Clock {
+    /// The readings at some share of the way to later ones.
+    pub fn towards(self, later: Self, share: f64) -> Self {
+        let between = |from: u32, to: u32| {
+            from.wrapping_add((f64::from(to.wrapping_sub(from)) * share) as u32)
+        };
+        Self { used: between(self.used, later.used), written: between(self.written, later.written) }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct L2 {
     /// They are shared with checkpoints until they change.
     pages: Vec<Option<Rc<[Entry; PAGE_LINES]>>>,
     lines: u32,
-    /// Counts the lines that were used, but those that were used a moment ago not again.
-    used: u32,
-    /// Counts the sectors that were made dirty, and those of them that have been written back.
-    written: u32,
+    /// All objects together fit, so that no line is ever pushed out.
+    pub holds_all: bool,
+    pub clock: L2Clock,
+    /// The dirty sectors that have been written back.
     cleaned: u32,
     /// Parts of a sector, in 256ths, that evictions have yet to write back.
     owed: u32,
@@ -64,88 +123,93 @@ impl L2 {
         Self { lines: bytes / LINE_BYTES, ..Self::default() }
     }
 
-    /// A line's entry, without any sectors if it was not there.
+    /// A line's entry, without any sectors if it was not there. A use that stands for `weight` like
+    /// it moves the clock on that far, unless the line was used a moment ago.
     #[inline(always)]
-    fn entry(&mut self, line: Line) -> &mut Entry {
+    fn entry(&mut self, line: Line, now: u32, weight: u32) -> &mut Entry {
         let page = line as usize / PAGE_LINES % PAGES;
         if page >= self.pages.len() {
             self.pages.resize(page + 1, None);
         }
-        let page = self.pages[page].get_or_insert_with(|| Rc::new([Entry::default(); PAGE_LINES]));
+        let page = self.pages[page].get_or_insert_with(new_page);
         let entry = &mut Rc::make_mut(page)[line as usize % PAGE_LINES];
-        let age = self.used.wrapping_sub(entry.used_at);
+        // Untimed uses come late, and so the latest use may lie after `now`.
+        let age = now.wrapping_sub(entry.used_at).cast_signed().max(0).cast_unsigned();
         if entry.line == line && entry.sectors != 0 && age < self.lines / 8 {
             return entry;
         }
 
         let life =
             self.lines / 100 * (SHORTEST_LIFE + (LONGEST_LIFE - SHORTEST_LIFE) * luck(line) / 256);
-        if entry.line != line || age > life {
+        if entry.line != line || age > life && !self.holds_all {
             *entry = Entry { line, ..Entry::default() };
         }
-        self.used = self.used.wrapping_add(1);
-        entry.used_at = self.used;
+        self.clock.used = self.clock.used.wrapping_add(weight);
+        entry.used_at = now.wrapping_add(weight);
         entry.is_in_both_halves = false;
         entry
     }
 
-    /// DRAM gives two sectors at a time.
     #[inline(always)]
-    pub fn read(&mut self, line: Line, sectors: u8) -> Traffic {
-        let entry = self.entry(line);
-        let missing = sectors & !entry.sectors;
-        if missing == 0 {
-            let is_far =
-                !std::mem::replace(&mut entry.is_in_both_halves, true) && luck(line) % 2 == 1;
-            return Traffic { is_far, ..Traffic::default() };
+    pub fn read(&mut self, line: Line, sectors: u8, weight: u32) -> Traffic {
+        let mut traffic = self.entry(line, self.clock.used, weight).read(sectors);
+        if traffic.sectors_read > 0 {
+            traffic.sectors_written = self.evict(traffic.sectors_read, weight);
         }
-        let fetched = ((missing | missing >> 1) & 0b0101) * 3;
-        entry.sectors |= fetched;
-        Traffic {
-            sectors_read: fetched.count_ones(),
-            sectors_written: self.evict(fetched.count_ones()),
-            is_far: false,
-        }
+        traffic
     }
 
     /// A sector that is written only in part has to be fetched as well.
     #[inline]
-    pub fn write(&mut self, line: Line, sectors: u8, is_partial: bool) -> Traffic {
-        let mut traffic = if is_partial { self.read(line, sectors) } else { Traffic::default() };
-        let (written, cleaned) = (self.written, self.cleaned);
-        let entry = self.entry(line);
-        if entry.dirty == 0
-            || entry.written_at.wrapping_sub(cleaned) >= written.wrapping_sub(cleaned)
-        {
-            entry.dirty = 0;
-            entry.written_at = written;
-        }
-        let newly_dirty = (sectors & !entry.dirty).count_ones();
-        entry.dirty |= sectors;
-        entry.is_in_both_halves = false;
-        entry.sectors |= sectors;
-        self.written = written.wrapping_add(newly_dirty);
+    pub fn write(&mut self, line: Line, sectors: u8, is_partial: bool, weight: u32) -> Traffic {
+        let mut traffic =
+            if is_partial { self.read(line, sectors, weight) } else { Traffic::default() };
+        let (written, cleaned) = (self.clock.written, self.cleaned);
+        let newly_dirty =
+            self.entry(line, self.clock.used, weight).write(sectors, written, cleaned..written);
+        self.clock.written = written.wrapping_add(weight * newly_dirty);
 
-        let overflow = self.dirty_sectors().saturating_sub(self.sectors() / 100 * DIRTY_SHARE);
-        self.cleaned = self.cleaned.wrapping_add(overflow);
+        let overflow =
+            self.dirty_sectors().saturating_sub(self.sectors() / 100 * DIRTY_SHARE) / weight;
+        self.cleaned = self.cleaned.wrapping_add(weight * overflow);
         traffic.sectors_written += overflow;
         traffic
     }
 
+    pub fn has_room_for(&self, lines: u32) -> bool {
+        lines <= self.lines / 100 * SHORTEST_LIFE
+    }
+
+    /// Notes that some lines, which are counted from `first`, were used `then` by a block that is
+    /// not timed. Its lead has already moved the clock on for it.
+    #[inline(never)]
+    pub fn pass(&mut self, first: Line, lines: &[LineUse], writes: bool, then: L2Clock) {
+        let dirty = self.cleaned..self.clock.written;
+        for used in lines {
+            let entry = self.entry(first.wrapping_add(used.line), then.used, 0);
+            if !writes || used.is_partial {
+                entry.read(used.sectors);
+            }
+            if writes {
+                entry.write(used.sectors, then.written, dirty.clone());
+            }
+        }
+    }
+
     /// Makes room for some sectors, and tells how many dirty ones that pushes out.
-    fn evict(&mut self, sectors: u32) -> u32 {
+    fn evict(&mut self, sectors: u32, weight: u32) -> u32 {
         let room = u64::from(self.sectors() / 100 * LONGEST_LIFE).max(1);
         self.owed += (256 * u64::from(sectors) * u64::from(self.dirty_sectors()) / room) as u32;
-        let evicted = (self.owed / 256).min(self.dirty_sectors());
+        let evicted = (self.owed / 256).min(self.dirty_sectors() / weight);
         self.owed %= 256;
-        self.cleaned = self.cleaned.wrapping_add(evicted);
+        self.cleaned = self.cleaned.wrapping_add(weight * evicted);
         evicted
     }
 
     /// Notes that the host has written some lines, which passes them through this cache.
     pub fn receive(&mut self, first: Line, count: u32) {
         for line in count.saturating_sub(self.lines)..count {
-            self.entry(first.wrapping_add(line)).sectors = 0b1111;
+            self.entry(first.wrapping_add(line), self.clock.used, 1).sectors = 0b1111;
         }
     }
 
@@ -154,6 +218,6 @@ impl L2 {
     }
 
     fn dirty_sectors(&self) -> u32 {
-        self.written.wrapping_sub(self.cleaned)
+        self.clock.written.wrapping_sub(self.cleaned)
     }
 }

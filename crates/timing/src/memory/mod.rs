@@ -11,7 +11,8 @@ use warpscope_compiled::AtomicStyle;
 
 pub use self::addresses::AddressMap;
 use self::channel::{CYCLE, Channel};
-use self::footprint::SECTOR_BYTES;
+use self::footprint::{SECTOR_BYTES, sector_count};
+pub use self::l2::L2Clock;
 use self::l2::Traffic;
 use crate::gpu::Gpu;
 use crate::recording::{LineUse, Space};
@@ -50,6 +51,8 @@ pub struct MemorySystem {
     atomic_units: Vec<Channel>,
     rates: Rates,
     sectors: SectorCounts,
+    /// The SM that is running stands for this many, whose traffic is taken to be like its own.
+    pub weight: u32,
     /// Every SM has got to this cycle.
     floor: u64,
     /// The share of DRAM's time that was used lately, and what that makes of its latency.
@@ -96,6 +99,7 @@ impl MemorySystem {
             atomic_units: Vec::new(),
             rates,
             sectors: SectorCounts::default(),
+            weight: 1,
             floor: 0,
             dram_load: 0.0,
             dram_latency: rates.idle_dram_latency,
@@ -161,21 +165,22 @@ impl MemorySystem {
     /// Gives the cycle in which some sectors of a line get to the SM that asks for them in `cycle`.
     #[inline]
     pub(crate) fn read(&mut self, space: Space, line: Line, sectors: u8, cycle: u64) -> u64 {
-        let count = sectors.count_ones();
+        let count = sector_count(sectors);
         if space == Space::Host {
-            return self.from_host.serve(cycle, count * self.rates.bus_sector, self.floor)
-                + self.rates.bus_latency;
+            let work = self.weight * count * self.rates.bus_sector;
+            return self.from_host.serve(cycle, work, self.floor) + self.rates.bus_latency;
         }
         // A request takes as long as two sectors, however little it asks for.
-        let served = self.from_l2.serve(cycle, count.max(2) * self.rates.l2_sector, self.floor);
-        let traffic = self.addresses.l2.read(line, sectors);
-        self.sectors.l2_read += u64::from(count);
+        let work = self.weight * count.max(2) * self.rates.l2_sector;
+        let served = self.from_l2.serve(cycle, work, self.floor);
+        let traffic = self.addresses.l2.read(line, sectors, self.weight);
+        self.sectors.l2_read += u64::from(self.weight * count);
         if traffic.sectors_read == 0 {
             return served
                 + self.rates.l2_latency
                 + u64::from(traffic.is_far) * self.rates.far_latency;
         }
-        self.sectors.l2_missed += u64::from(traffic.sectors_read.min(count));
+        self.sectors.l2_missed += u64::from(self.weight * traffic.sectors_read.min(count));
         let fetched = self.use_dram(traffic, cycle).max(cycle + self.dram_latency);
         served.max(fetched) + self.rates.l2_latency
     }
@@ -183,13 +188,15 @@ impl MemorySystem {
     /// Sends a store of `flits` pieces of 32 bytes, and gives the cycle in which it has been taken.
     #[inline]
     pub(crate) fn write(&mut self, space: Space, used: LineUse, flits: u32, cycle: u64) -> u64 {
+        let flits = self.weight * flits;
         if space == Space::Host {
             return self.to_host.serve(cycle, flits * self.rates.bus_sector, self.floor);
         }
         // The way to L2 is half as wide as the way back.
         let sent = self.to_l2.serve(cycle, 2 * flits * self.rates.l2_sector, self.floor);
-        self.sectors.l2_written += u64::from(used.sectors.count_ones());
-        let traffic = self.addresses.l2.write(used.line, used.sectors, used.is_partial);
+        self.sectors.l2_written += u64::from(self.weight * sector_count(used.sectors));
+        let traffic =
+            self.addresses.l2.write(used.line, used.sectors, used.is_partial, self.weight);
         if traffic.sectors_read + traffic.sectors_written == 0 {
             return sent;
         }
@@ -212,13 +219,13 @@ impl MemorySystem {
         // Each kilobyte is served by two units, which take 256 bytes in turns.
         let unit = (used.line / 8 * 2 + used.line / 2 % 2) % ATOMIC_UNITS;
         self.atomic_units.resize(ATOMIC_UNITS as usize, Channel::default());
-        sent.max(self.atomic_units[unit as usize].serve(cycle, work, self.floor))
+        sent.max(self.atomic_units[unit as usize].serve(cycle, self.weight * work, self.floor))
     }
 
     /// Sends the store of a spilled register, which is all of a line that stays in the caches.
     pub(crate) fn spill(&mut self, cycle: u64) -> u64 {
-        self.sectors.l2_written += 4;
-        self.to_l2.serve(cycle, 2 * 4 * self.rates.l2_sector, self.floor)
+        self.sectors.l2_written += u64::from(self.weight * 4);
+        self.to_l2.serve(cycle, self.weight * 2 * 4 * self.rates.l2_sector, self.floor)
     }
 
     fn use_dram(&mut self, traffic: Traffic, cycle: u64) -> u64 {
@@ -228,7 +235,8 @@ impl MemorySystem {
             4 * traffic.sectors_read
         };
         let work = (read + 4 * traffic.sectors_written) * self.rates.dram_sector / 4;
-        self.sectors.dram += u64::from(traffic.sectors_read + traffic.sectors_written);
-        self.dram.serve(cycle, work, self.floor)
+        self.sectors.dram +=
+            u64::from(self.weight * (traffic.sectors_read + traffic.sectors_written));
+        self.dram.serve(cycle, self.weight * work, self.floor)
     }
 }

@@ -1,12 +1,13 @@
 //! Records, for some cycles of one launch, where every block is and what one SM's warps do.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use warpscope_sim::Machine;
 use warpscope_sim::code::Code;
-use warpscope_sim::device::{Block, Grid, Issue, Stall};
-use warpscope_sim::event::{Event, Observer};
+use warpscope_sim::device::{Block, Companion, Grid, Issue, Stall};
+use warpscope_sim::event::{Event, ObjectSet, Observer};
 
 use super::{Job, Progress};
 use crate::Session;
@@ -50,10 +51,12 @@ impl Job for ActivityJob {
 struct Survey {
     code: Rc<Code>,
     activity: Activity,
+    /// The SM whose warps stand for those of the one that was asked for.
+    timed_sm: usize,
     is_in_launch: bool,
     has_ended: bool,
-    /// For each resident slot, its block's place in `activity.blocks`.
-    residents: Vec<usize>,
+    /// For each resident slot, the places in `activity.blocks` of its block and the companions.
+    residents: Vec<Range<usize>>,
 }
 
 impl Survey {
@@ -73,11 +76,13 @@ impl Survey {
             blocks: Vec::new(),
             next_blocks: Vec::new(),
             sm: sm.min(gpu.sms - 1),
+
             warps: Vec::new(),
         };
         let mut survey = Self {
             code: machine.code.clone(),
             activity,
+            timed_sm: 0,
             is_in_launch: false,
             has_ended: false,
             residents: Vec::new(),
@@ -98,11 +103,13 @@ impl Survey {
         (activity.slots_per_sm, activity.warps_per_block) =
             (grid.slots_per_sm() as u32, launch.warps_per_block() as u32);
         (activity.block_count, activity.finished_before) =
-            (launch.grid.volume(), grid.finished_blocks());
+            (launch.grid.volume(), grid.finished_blocks() + grid.overdue_blocks());
         activity.warps =
             vec![Vec::new(); (activity.slots_per_sm * activity.warps_per_block) as usize];
-        (self.is_in_launch, self.residents) = (true, vec![0; grid.blocks().count()]);
-        for block in grid.blocks().filter(|block| block.is_resident()) {
+        self.timed_sm = grid.timed_sm_for(activity.sm as usize);
+        self.is_in_launch = true;
+        self.residents = vec![0..0; grid.blocks().count()];
+        for block in grid.blocks().filter(|block| block.is_resident() && block.is_timed()) {
             self.start(block, block.started_at());
         }
     }
@@ -129,15 +136,20 @@ impl Survey {
     }
 
     fn start(&mut self, block: &Block, cycle: u64) {
-        self.residents[block.slot()] = self.activity.blocks.len();
+        let blocks = &mut self.activity.blocks;
+        let first = blocks.len();
         let slot = block.slot() as u32 % self.activity.slots_per_sm;
-        self.activity.blocks.push(Residence {
-            block: block.index(),
-            sm: block.sm() as u32,
-            slot,
-            start: cycle,
-            end: u64::MAX,
-        });
+        let own = Companion { block: block.index(), sm: block.sm() };
+        for Companion { block, sm } in std::iter::once(&own).chain(block.companions()) {
+            blocks.push(Residence {
+                block: *block,
+                sm: *sm as u32,
+                slot,
+                start: cycle,
+                end: u64::MAX,
+            });
+        }
+        self.residents[block.slot()] = first..blocks.len();
     }
 
     fn add(&mut self, slot: usize, warp: usize, segment: Segment) {
@@ -171,7 +183,7 @@ impl Survey {
 
     /// A wait is recorded when it ends, and these have not.
     fn add_open_waits(&mut self, grid: &Grid) {
-        let sm = self.activity.sm as usize;
+        let sm = self.timed_sm;
         for block in grid.blocks().filter(|block| block.sm() == sm) {
             for (number, warp) in block.warps().iter().enumerate() {
                 let Some(path) = warp.paths().active().next() else { continue };
@@ -208,9 +220,13 @@ impl Observer for Survey {
             Event::LaunchStarted { launch, .. } => return launch.index == self.activity.launch,
             _ if !self.is_in_launch || self.has_ended => {}
             Event::LaunchEnded(_) => self.has_ended = true,
+            Event::BlockStarted { block, .. } | Event::BlockEnded { block, .. }
+                if !block.is_timed() => {}
             Event::BlockStarted { block, cycle, .. } => self.start(block, *cycle),
             Event::BlockEnded { block, cycle, .. } => {
-                self.activity.blocks[self.residents[block.slot()]].end = *cycle
+                for residence in &mut self.activity.blocks[self.residents[block.slot()].clone()] {
+                    residence.end = *cycle;
+                }
             }
             Event::Issued { slot, warp, issue }
                 if issue.cycle + issue.busy > self.activity.from =>
@@ -222,7 +238,11 @@ impl Observer for Survey {
         self.has_ended
     }
 
+    fn ignored_reads(&self, _: usize) -> ObjectSet {
+        ObjectSet::ALL
+    }
+
     fn follows(&self, sm: usize) -> bool {
-        self.is_in_launch && sm == self.activity.sm as usize
+        self.is_in_launch && sm == self.timed_sm
     }
 }

@@ -315,6 +315,11 @@ impl Session {
 
     /// Tells whether the cycle that was asked for, if any, has been reached.
     fn move_to_cycle(&mut self, work: u64) -> bool {
+        // A block that is not timed runs all at once, so no cycle lies between its steps.
+        let at_step = self.cursor.as_ref().and_then(|cursor| Scene::new(cursor, &self.trace));
+        if at_step.is_some_and(|scene| !scene.block.is_timed()) {
+            self.cycle = None;
+        }
         let Some(cycle) = self.cycle else { return true };
         let best = self.checkpoint_before_cycle(cycle).machine.work;
         let mut kept = self.at_cycle.take().filter(|replay| replay.work_saved() >= best);

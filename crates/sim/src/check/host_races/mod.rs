@@ -54,12 +54,16 @@ impl HostRaces {
     #[inline(always)]
     pub fn on(&mut self, event: &Event, findings: &mut Findings) {
         match *event {
-            Event::Access(access) if self.is_exposed || !self.uses.is_empty() => {
-                self.device_access(access, findings)
-            }
+            Event::Access(access) if self.minds_kernel() => self.device_access(access, findings),
             Event::Access(_) => {}
             _ => self.on_host_event(event, findings),
         }
+    }
+
+    /// Whether the running launch can race with any other work.
+    #[inline(always)]
+    pub fn minds_kernel(&self) -> bool {
+        self.is_exposed || !self.uses.is_empty()
     }
 
     fn on_host_event(&mut self, event: &Event, findings: &mut Findings) {

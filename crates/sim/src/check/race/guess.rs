@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use warpscope_lang::intrinsic::Atomic;
 use warpscope_lang::ir::FunctionId;
 
-use super::reach::{callee, reachable_instructions};
+use crate::code::analysis::{callee, reachable_instructions};
 use crate::code::{Code, Effect, Instruction, Load, Pc, Processor, Reg, Rows, Store};
 
 /// A value that is still about after this many steps is taken to be more than a guess.
@@ -158,7 +158,8 @@ fn local_of(code: &Code, function: FunctionId, pc: Pc) -> Option<(Rows, u64)> {
 
 fn only_computes(code: &Code, function: Reg) -> bool {
     callee(code, function).is_some_and(|id| {
-        let effects = reachable_instructions(code, id).into_iter().map(Instruction::effect);
+        let effects =
+            reachable_instructions(code, id).into_iter().map(|pc| code.instruction(pc).effect());
         effects.filter(|&effect| effect != Effect::Calls).all(|effect| !effect.may_write())
     })
 }

@@ -57,7 +57,7 @@ impl Class {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Record {
     pub block: u32,
     /// The block's count of barriers, warp syncs and fences at the time.

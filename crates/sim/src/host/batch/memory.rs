@@ -1,100 +1,179 @@
 //! A batch's loads and stores. Stores wait until it is known which rounds are kept.
 
-use super::{Batch, Lanes, Scratch};
+use super::{Batch, Lanes};
 use crate::code::{Access, Address, Load, Store};
 use crate::exec::{
-    Places, Registers, Shape, all_are, counts_up, lanes_where, write_lanes, write_quads,
+    Places, Registers, Shape, all_are, any_bits_of, lanes_where, vector, write_quads,
 };
 use crate::gpu::WARP_SIZE;
 use crate::host::access::locate;
 use crate::memory::{PAGE_BYTES, Pointer};
 
+/// A batch keeps this many loads and this many stores. Of later loads it keeps only the span.
+const MOST_ACCESSES: usize = 32;
+
+/// Some bytes of one object.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Span {
+    /// The high word of the pointers.
+    object: u32,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    #[inline(always)]
+    fn overlaps(self, other: Self) -> bool {
+        self.object == other.object && self.start < other.end && other.start < self.end
+    }
+
+    #[inline(always)]
+    fn around(self, other: Self) -> Self {
+        Self {
+            object: other.object,
+            start: self.start.min(other.start),
+            end: self.end.max(other.end),
+        }
+    }
+}
+
 #[derive(Clone, Default)]
-pub struct BatchedAccess {
-    /// Lane 0's.
-    pointer: u64,
+struct BatchedAccess {
+    span: Span,
     offsets: Lanes,
     access: Access,
     shape: Shape,
-    writes: bool,
     /// What a store is to write, as low and high halves.
     values: [Lanes; 2],
 }
 
+/// Accesses in their order, and room for one more.
+#[derive(Clone, Default)]
+struct AccessList {
+    room: Vec<BatchedAccess>,
+    count: usize,
+}
+
+impl AccessList {
+    #[inline(always)]
+    fn all(&self) -> &[BatchedAccess] {
+        &self.room[..self.count]
+    }
+
+    /// The accesses so far, and the room for the next.
+    #[inline(always)]
+    fn with_next(&mut self) -> (&mut [BatchedAccess], &mut BatchedAccess) {
+        if self.room.len() == self.count {
+            self.room.push(BatchedAccess::default());
+        }
+        let (all, rest) = self.room.split_at_mut(self.count);
+        (all, &mut rest[0])
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Accesses {
+    loads: AccessList,
+    stores: AccessList,
+    /// By object, around all the loads that are not kept.
+    other_loads: Vec<Span>,
+    /// One has been scattered since this was last cleared.
+    pub has_scattered: bool,
+}
+
+impl Accesses {
+    pub fn clear(&mut self) {
+        self.loads.count = 0;
+        self.stores.count = 0;
+        self.other_loads.clear();
+        self.has_scattered = false;
+    }
+}
+
 impl Batch<'_> {
+    #[inline(never)]
     pub(super) fn load(&mut self, load: &Load) -> Option<()> {
-        let index = self.add_access(&load.address, load.access, false)?;
-        let Scratch { rows, accesses, .. } = &mut *self.scratch;
-        let batched = &accesses[index];
-        let width = load.access.width.into();
-        let (buffer, first, _) =
-            locate(Pointer(batched.pointer), width, &mut self.view, false, false)?;
-        let page = buffer.page(first)?;
-        let places = batched.places(self.mask);
-        places.load(page, load.access, &mut rows[load.result.index()..]);
-        let defined = !places.undefined_lanes(page, load.access);
-        self.keep(defined)
-    }
+        let Accesses { loads, stores, other_loads, has_scattered } = &mut self.scratch.accesses;
+        let (_, new) = loads.with_next();
+        let rows = &mut self.scratch.rows;
+        let pointer = new.aim(&load.address, load.access, rows, self.mask)?;
+        let (buffer, first, size) =
+            locate(pointer, load.access.width.into(), &mut self.view, false, self.is_watched)?;
+        let mut rounds = new.fit(size, self.mask, rows, &load.address);
+        *has_scattered |= new.shape == Shape::Scattered;
 
-    pub(super) fn note_store(&mut self, store: &Store) -> Option<()> {
-        let index = self.add_access(&store.address, store.access, true)?;
-        let Scratch { rows, accesses, .. } = &mut *self.scratch;
-        let kept = &mut accesses[index].values[..store.access.rows() as usize];
-        for (kept, values) in kept.iter_mut().zip(&rows[store.value.index()..]) {
-            write_lanes(kept, values, u32::MAX);
+        let stores_there = || stores.all().iter().filter(|store| store.span.overlaps(new.span));
+        let stored = stores_there()
+            .next_back()
+            .filter(|store| store.is_twin_of(new) && new.access.width >= 4);
+        for store in stores_there() {
+            rounds &= store.independent_rounds(new, rounds, stored.is_none());
         }
-        Some(())
-    }
-
-    /// Keeps the rounds in which an access is legal, stays in the page of the first round, and
-    /// does not depend on the order of the rounds. Gives its index.
-    fn add_access(&mut self, address: &Address, access: Access, writes: bool) -> Option<usize> {
-        let width = u32::from(access.width);
-        let Scratch { rows, accesses, used, .. } = &mut *self.scratch;
-        let index = *used;
-        accesses.resize_with(accesses.len().max(index + 1), BatchedAccess::default);
-        let (earlier, [batched, ..]) = accesses.split_at_mut(index) else { return None };
-        let registers = Registers { rows, constants: &[] };
-        registers.near_addresses(address, self.mask, &mut batched.offsets)?;
-        let offsets = &mut batched.offsets;
-        let high = registers.row(address.base.plus(1));
-        let pointer = Pointer::of_words(&[offsets[0], high[0]]);
-        let (_, first, size) =
-            locate(pointer, width as usize, &mut self.view, writes, self.is_watched)?;
-        let outside = !(PAGE_BYTES as u32 - width);
-        let mut legal = self.mask
-            & lanes_where::<WARP_SIZE>(|lane| {
-                let strays = (high[lane] ^ high[0]) | (offsets[lane] ^ first) & outside;
-                (strays == 0) & (offsets[lane] as i32 <= (size - width) as i32)
-            });
-        if legal != u32::MAX {
-            write_quads(offsets, !legal, |_| [first; 4]);
-        }
-        batched.shape = if counts_up(offsets, first, width, u32::MAX) {
-            Shape::Consecutive
-        } else if all_are(offsets, first, u32::MAX) {
-            Shape::Repeats
+        let result = &mut rows[load.result.index()..];
+        if let Some(store) = stored {
+            for (row, values) in
+                result.iter_mut().zip(&store.values).take(load.access.rows() as usize)
+            {
+                write_quads(row, u32::MAX, |quad| vector(values, quad).into());
+            }
         } else {
-            Shape::Scattered
-        };
-        batched.pointer = pointer.0;
-        batched.access = access;
-        batched.writes = writes;
-        for earlier in earlier {
-            legal &= earlier.independent_rounds(batched, legal.trailing_ones() as usize);
+            // What the rounds that are gone get does not matter.
+            let (page, places) = (buffer.page(first)?, new.places(u32::MAX));
+            places.load(page, load.access, result);
+            rounds &= !places.undefined_lanes(page, load.access);
         }
-        *used += 1;
-        self.keep(legal)?;
-        Some(index)
+
+        let span = new.span;
+        if stored.is_some() {
+            // The store stands for it.
+        } else if loads.count < MOST_ACCESSES {
+            loads.count += 1;
+        } else if let Some(other) = other_loads.iter_mut().find(|other| other.object == span.object)
+        {
+            *other = other.around(span);
+        } else {
+            other_loads.push(span);
+        }
+        self.keep(rounds)
+    }
+
+    #[inline(never)]
+    pub(super) fn note_store(&mut self, store: &Store) -> Option<()> {
+        let Accesses { loads, stores, other_loads, has_scattered } = &mut self.scratch.accesses;
+        let (earlier_stores, new) = stores.with_next();
+        let rows = &mut self.scratch.rows;
+        let pointer = new.aim(&store.address, store.access, rows, self.mask)?;
+        let (_, _, size) =
+            locate(pointer, store.access.width.into(), &mut self.view, true, self.is_watched)?;
+        let mut rounds = new.fit(size, self.mask, rows, &store.address);
+        *has_scattered |= new.shape == Shape::Scattered;
+
+        if earlier_stores.len() == MOST_ACCESSES
+            || other_loads.iter().any(|span| span.overlaps(new.span))
+        {
+            return None;
+        }
+        for earlier in loads.all().iter().chain(&*earlier_stores) {
+            if earlier.span.overlaps(new.span) {
+                rounds &= earlier.independent_rounds(new, rounds, false);
+            }
+        }
+        let last_there = earlier_stores.iter_mut().rfind(|earlier| earlier.span.overlaps(new.span));
+        let replaced = last_there.filter(|earlier| earlier.is_twin_of(new));
+        let is_added = replaced.is_none();
+        let kept = &mut replaced.unwrap_or(new).values[..store.access.rows() as usize];
+        for (kept, values) in kept.iter_mut().zip(&rows[store.value.index()..]) {
+            write_quads(kept, u32::MAX, |quad| vector(values, quad).into());
+        }
+        stores.count += usize::from(is_added);
+        self.keep(rounds)
     }
 
     pub(super) fn store_all(&mut self) {
-        let batch = &self.scratch.accesses[..self.scratch.used];
-        for store in batch.iter().filter(|batched| batched.writes) {
+        for store in self.scratch.accesses.stores.all() {
+            let pointer = Pointer::of_words(&[store.offsets[0], store.span.object]);
             let width = store.access.width.into();
-            if let Some((buffer, first, _)) =
-                locate(Pointer(store.pointer), width, &mut self.view, true, false)
-            {
+            if let Some((buffer, first, _)) = locate(pointer, width, &mut self.view, true, false) {
                 store.places(self.mask).store(buffer.page_mut(first), store.access, &store.values);
             }
         }
@@ -102,32 +181,96 @@ impl Batch<'_> {
 }
 
 impl BatchedAccess {
-    fn places(&self, rounds: u32) -> Places<'_, WARP_SIZE> {
-        let is_cut_short = self.shape == Shape::Consecutive && rounds != u32::MAX;
-        let shape = if is_cut_short { Shape::Runs } else { self.shape };
-        Places { offsets: &self.offsets, lanes: rounds, shape }
+    /// Works out the offsets, and gives the first round's pointer.
+    #[inline(always)]
+    fn aim(
+        &mut self,
+        address: &Address,
+        access: Access,
+        rows: &mut [Lanes],
+        rounds: u32,
+    ) -> Option<Pointer> {
+        let registers = Registers { rows, constants: &[] };
+        registers.near_addresses(address, rounds, &mut self.offsets)?;
+        self.access = access;
+        self.span.object = registers.row(address.base.plus(1))[0];
+        Some(Pointer::of_words(&[self.offsets[0], self.span.object]))
+    }
+
+    /// Gives the rounds in which the access is legal in an object of `size` bytes, and stays in the
+    /// page of the first round. The others get that round's offset.
+    #[inline(always)]
+    fn fit(&mut self, size: u32, rounds: u32, rows: &[Lanes], address: &Address) -> u32 {
+        let (first, width) = (self.offsets[0], u32::from(self.access.width));
+        let high = &rows[address.base.index() + 1];
+        let limit = size.min((first | (PAGE_BYTES as u32 - 1)) + 1);
+        self.shape = Shape::of(&self.offsets, width);
+        self.span.start = first;
+        self.span.end = self.offsets[WARP_SIZE - 1].saturating_add(width);
+        let is_regular = match self.shape {
+            Shape::Consecutive => self.span.end <= limit,
+            Shape::Repeats => all_are(&self.offsets, first, u32::MAX),
+            Shape::Runs | Shape::Scattered => false,
+        };
+        if is_regular && all_are(high, self.span.object, u32::MAX) {
+            return rounds;
+        }
+        self.fit_each_round(limit, rounds, high)
+    }
+
+    #[inline(never)]
+    fn fit_each_round(&mut self, limit: u32, rounds: u32, high: &Lanes) -> u32 {
+        let offsets = &mut self.offsets;
+        let (first, width) = (offsets[0], u32::from(self.access.width));
+        let outside = !(PAGE_BYTES as u32 - width);
+        let legal = rounds
+            & lanes_where::<WARP_SIZE>(|lane| {
+                let strays = (high[lane] ^ high[0]) | (offsets[lane] ^ first) & outside;
+                (strays == 0) & (offsets[lane] as i32 <= (limit - width) as i32)
+            });
+        write_quads(offsets, !legal, |_| [first; 4]);
+        self.shape = Shape::Scattered;
+        self.span.start = offsets.iter().copied().fold(first, u32::min);
+        self.span.end = offsets.iter().copied().fold(first, u32::max) + width;
+        legal
+    }
+
+    #[inline(always)]
+    fn places(&self, lanes: u32) -> Places<'_, WARP_SIZE> {
+        Places { start: 0, steps: &self.offsets, lanes, shape: self.shape }
+    }
+
+    /// Whether each round uses the same bytes in both.
+    #[inline(always)]
+    fn is_twin_of(&self, other: &Self) -> bool {
+        let differences = |quad| vector(&self.offsets, quad) ^ vector(&other.offsets, quad);
+        self.span == other.span
+            && self.access.width == other.access.width
+            && any_bits_of(u32::MAX, differences) == 0
     }
 
     /// Those of some rounds in which it does no harm that all of this comes before all of `later`,
-    /// and all loads before all stores.
-    fn independent_rounds(&self, later: &Self, rounds: usize) -> u32 {
-        if self.pointer >> 32 != later.pointer >> 32 || !self.writes && !later.writes {
+    /// and all loads before all stores. One of the two is a store. If `later_misses_this`, it is a
+    /// load that does not get what this stores.
+    #[inline(never)]
+    fn independent_rounds(&self, later: &Self, rounds: u32, later_misses_this: bool) -> u32 {
+        if self.shape == Shape::Consecutive && !later_misses_this && self.is_twin_of(later) {
             return u32::MAX;
         }
-        let range = |it: &Self, lane: usize| {
-            (it.offsets[lane], it.offsets[lane] + u32::from(it.access.width))
+        let span_of = |access: &Self, lane: usize| {
+            let start = access.offsets[lane];
+            Span { object: 0, start, end: start + u32::from(access.access.width) }
         };
-        let around = |a: (u32, u32), b: (u32, u32)| (a.0.min(b.0), a.1.max(b.1));
-        let overlap = |a: (u32, u32), b: (u32, u32)| a.0 < b.1 && b.0 < a.1;
         // What each has covered in the rounds so far.
-        let [mut ours, mut theirs] = [(u32::MAX, 0); 2];
-        for lane in 0..rounds {
-            let (own, other) = (range(self, lane), range(later, lane));
-            let reads_own_store = !later.writes && overlap(own, other);
-            if reads_own_store || overlap(own, theirs) || overlap(other, ours) {
+        let [mut ours, mut theirs] = [Span { object: 0, start: u32::MAX, end: 0 }; 2];
+        for lane in 0..rounds.trailing_ones() as usize {
+            let (own, other) = (span_of(self, lane), span_of(later, lane));
+            let is_stale = later_misses_this && own.overlaps(other);
+            if is_stale || own.overlaps(theirs) || other.overlaps(ours) {
                 return (1 << lane) - 1;
             }
-            (ours, theirs) = (around(ours, own), around(theirs, other));
+            ours = ours.around(own);
+            theirs = theirs.around(other);
         }
         u32::MAX
     }

@@ -8,8 +8,9 @@ mod scan;
 
 use std::array::from_fn;
 
-use self::memory::BatchedAccess;
+use self::memory::Accesses;
 use super::rand::Rand;
+use crate::code::Instruction;
 use crate::code::rounds::{BatchedLoop, Treatment};
 use crate::exec::{self, Flow, Registers, Row, write_quads};
 use crate::gpu::WARP_SIZE;
@@ -17,14 +18,28 @@ use crate::memory::View;
 
 type Lanes = Row<WARP_SIZE>;
 
+/// A batch of fewer rounds is slower than running them one by one.
+pub const FEWEST_WORTHWHILE: u32 = 6;
+/// A batch cannot pause, so it gives up on rounds of more instructions than this.
+const LONGEST_ROUND: u32 = 200_000;
+/// An inner loop that goes round this often with scattered accesses is better batched itself.
+const LONG_INNER_LOOP: u32 = 32;
+
 /// Room that is kept from one batch to the next.
 #[derive(Clone, Default)]
 pub struct Scratch {
     rows: Vec<Lanes>,
-    /// The first `used` are this batch's.
-    accesses: Vec<BatchedAccess>,
-    used: usize,
+    accesses: Accesses,
     randoms: Vec<u32>,
+    /// The loop whose values the rows still hold.
+    loaded: Option<usize>,
+}
+
+impl Scratch {
+    /// The frame has changed in some other way than by a batch.
+    pub fn unload(&mut self) {
+        self.loaded = None;
+    }
 }
 
 pub struct Batch<'a> {
@@ -36,88 +51,137 @@ pub struct Batch<'a> {
     pub is_watched: bool,
     /// The rounds that are still in it, which are always the first few.
     pub mask: u32,
+    /// The instructions of one round so far.
+    pub length: u32,
 }
 
 impl Batch<'_> {
-    /// Gives the number of rounds that were run, and of instructions in each.
+    /// Gives the number of rounds that were run. `index` tells the loop from the others.
     #[inline(never)]
-    pub fn run(&mut self, plan: &BatchedLoop) -> Option<(u32, u32)> {
-        let Scratch { rows, used, randoms, .. } = &mut *self.scratch;
-        rows.resize(rows.len().max(plan.rows.len() + plan.own_rows.len()), [0; WARP_SIZE]);
-        let values = plan.rows.iter().map(|&at| &self.frame[at as usize][0]).chain(&plan.own_rows);
-        for (row, &value) in rows.iter_mut().zip(values) {
-            write_quads(row, u32::MAX, |_| [value; 4]);
+    pub fn run(&mut self, index: usize, plan: &BatchedLoop) -> Option<u32> {
+        self.load_rows(index, plan);
+        self.scratch.accesses.clear();
+        for counter in &plan.counters {
+            self.scan(counter, true);
         }
-        *used = 0;
-        randoms.clear();
-        let mut rand = None;
-        for (instruction, treatment) in &plan.body {
-            match treatment {
-                Treatment::Counter => self.scan(instruction, true),
-                Treatment::Random => {
-                    let rand = rand.get_or_insert_with(|| self.rand.clone());
-                    self.scratch.randoms.extend((0..WARP_SIZE).map(|_| rand.next()))
-                }
-                _ => {}
-            }
-        }
+        let rand = (plan.draws > 0).then(|| {
+            let mut rand = self.rand.clone();
+            self.scratch.randoms.clear();
+            self.scratch.randoms.extend((0..plan.draws * WARP_SIZE).map(|_| rand.next()));
+            rand
+        });
 
-        let length = self.go_round(plan)?;
-        let rounds = self.mask.count_ones() as usize;
+        self.go_round(plan)?;
+        let rounds = self.mask.trailing_ones() as usize;
         self.store_all();
-        for (row, &at) in self.scratch.rows.iter().zip(&plan.rows) {
-            self.frame[at as usize] = [row[rounds - 1]];
+        for &row in &plan.written {
+            if let Some(&place) = plan.rows.get(row) {
+                self.frame[place as usize] = [self.scratch.rows[row][(rounds - 1) % WARP_SIZE]];
+            }
         }
         if let (WARP_SIZE, Some(rand)) = (rounds, rand) {
             *self.rand = rand;
         } else {
-            (0..self.scratch.randoms.len() / WARP_SIZE * rounds).for_each(|_| _ = self.rand.next());
+            for _ in 0..plan.draws * rounds {
+                self.rand.next();
+            }
         }
-        Some((rounds as u32, length))
+        self.scratch.loaded = Some(index);
+        Some(rounds as u32)
     }
 
-    /// Follows the first round back to the top of the loop, and counts the instructions on the way.
-    fn go_round(&mut self, plan: &BatchedLoop) -> Option<u32> {
-        let (mut at, mut length, mut drawn) = (0, 0, 0);
+    /// Gives every lane the values that the loop's registers have now.
+    fn load_rows(&mut self, index: usize, plan: &BatchedLoop) {
+        let Scratch { rows, loaded, .. } = &mut *self.scratch;
+        let count = plan.rows.len() + plan.own_rows.len();
+        if rows.len() < count {
+            rows.resize(count, [0; WARP_SIZE]);
+        }
+        let mut load = |row: usize| {
+            let value = match plan.rows.get(row) {
+                Some(&place) => self.frame[place as usize][0],
+                None => plan.own_rows[row - plan.rows.len()],
+            };
+            write_quads(&mut rows[row], u32::MAX, |_| [value; 4]);
+        };
+        if loaded.take() == Some(index) {
+            for &row in &plan.carried {
+                load(row);
+            }
+        } else {
+            for row in 0..count {
+                load(row);
+            }
+        }
+    }
+
+    /// Follows the first round back to the top of the loop.
+    fn go_round(&mut self, plan: &BatchedLoop) -> Option<()> {
+        let mut at = 0;
+        let mut drawn = 0;
+        let mut inner_rounds = 0;
         loop {
             let (instruction, treatment) = plan.body.get(at)?;
-            (at, length) = (at + 1, length + 1);
+            at += 1;
+            self.length += 1;
             match treatment {
+                Treatment::Plain | Treatment::Counter => {}
                 Treatment::Alone => return None,
-                Treatment::Total => self.scan(instruction, false),
+                Treatment::Total => {
+                    self.scan(instruction, false);
+                    continue;
+                }
                 Treatment::Random => {
                     let Scratch { rows, randoms, .. } = &mut *self.scratch;
-                    let each = randoms.len() / WARP_SIZE;
                     rows[instruction.defs().first.index()] =
-                        from_fn(|lane| randoms[lane * each + drawn]);
+                        from_fn(|lane| randoms[lane * plan.draws + drawn]);
                     drawn += 1;
-                }
-                Treatment::Plain | Treatment::Counter => {
-                    let mask = self.mask;
-                    match exec::step::<WARP_SIZE, false>(instruction, &mut self.registers(), mask) {
-                        Flow::Next => {}
-                        Flow::Load(load) => self.load(load)?,
-                        Flow::Store(store) => self.note_store(store)?,
-                        Flow::Branch { taken, .. } if taken & 1 == 0 => self.keep(!taken)?,
-                        Flow::Branch { taken, target } => {
-                            self.keep(taken)?;
-                            at = target as usize;
-                        }
-                        Flow::Other => return None,
-                    }
+                    continue;
                 }
             }
-            if at == 0 {
-                return Some(length);
+            // The rounds that are gone may as well compute too, unless that is slow for each.
+            let is_per_lane = !matches!(instruction, Instruction::Compute(_));
+            let mask = if is_per_lane { self.mask } else { u32::MAX };
+            match exec::step::<WARP_SIZE, false>(instruction, &mut self.registers(), mask) {
+                Flow::Next => {}
+                Flow::Load(load) => self.load(load)?,
+                Flow::Store(store) => self.note_store(store)?,
+                Flow::Branch { taken, target } if taken & 1 == 0 => {
+                    self.keep(!taken)?;
+                    if (target as usize) < at {
+                        inner_rounds = 0;
+                        self.scratch.accesses.has_scattered = false;
+                    }
+                }
+                Flow::Branch { taken, target: 0 } => return self.keep(taken),
+                Flow::Branch { taken, target } => {
+                    self.keep(taken)?;
+                    if (target as usize) < at {
+                        inner_rounds += 1;
+                        self.is_worth_going_on(inner_rounds).then_some(())?;
+                    }
+                    at = target as usize;
+                }
+                Flow::Other => return None,
             }
         }
     }
 
+    #[inline(always)]
+    fn is_worth_going_on(&mut self, inner_rounds: u32) -> bool {
+        let is_scattered = std::mem::take(&mut self.scratch.accesses.has_scattered);
+        self.length < LONGEST_ROUND
+            && self.mask.trailing_ones() >= FEWEST_WORTHWHILE
+            && !(is_scattered && inner_rounds >= LONG_INNER_LOOP)
+    }
+
+    #[inline(always)]
     fn registers(&mut self) -> Registers<'_, WARP_SIZE> {
         Registers { rows: &mut self.scratch.rows, constants: &[] }
     }
 
     /// Drops the first round that is not among `lanes`, and all later ones. `None` if none is left.
+    #[inline(always)]
     fn keep(&mut self, lanes: u32) -> Option<()> {
         self.mask &= lanes & !lanes.wrapping_add(1);
         (self.mask != 0).then_some(())

@@ -1,12 +1,12 @@
 //! Updates that go from round to round, such as a counter's or a sum's.
 
-use std::array::from_fn;
-
 use warpscope_lang::ops::{Apply, Bits, Once, Op};
 
+use wide::u32x4;
+
 use super::Batch;
-use crate::code::{Computation, Instruction, result_rows};
-use crate::exec::Registers;
+use crate::code::{Computation, Instruction, Reg, result_rows};
+use crate::exec::{Registers, write_quads};
 use crate::gpu::WARP_SIZE;
 
 impl Batch<'_> {
@@ -14,6 +14,12 @@ impl Batch<'_> {
     pub(super) fn scan(&mut self, instruction: &Instruction, before: bool) {
         let Instruction::Compute(computation) = instruction else { return };
         let op = computation.op;
+        if before
+            && op == Op::Add32
+            && let Some(step) = step_of(computation)
+        {
+            return self.count(computation.result, step);
+        }
         let scan = Scan { registers: self.registers(), computation, before };
         // The usual ones get loops of their own.
         match op {
@@ -26,6 +32,20 @@ impl Batch<'_> {
             _ => scan.run(op.operand_rows(), |operands| op.evaluate(operands)),
         }
     }
+
+    /// A counter that goes up by the same step in each round needs no scan.
+    fn count(&mut self, counter: Reg, step: Reg) {
+        let rows = &mut self.scratch.rows;
+        let (start, step) = (rows[counter.index()][0], u32x4::splat(rows[step.index()][0]));
+        let first_rounds = u32x4::splat(start) + step * u32x4::from([0, 1, 2, 3]);
+        let later = |quad: usize| first_rounds + step * u32x4::splat(4 * quad as u32);
+        write_quads(&mut rows[counter.index()], u32::MAX, |quad| later(quad).into());
+    }
+}
+
+/// What a sum adds to its own result, unless it doubles that.
+fn step_of(sum: &Computation) -> Option<Reg> {
+    sum.operands[..2].iter().copied().find(|&operand| operand != sum.result)
 }
 
 struct Scan<'a> {
@@ -51,20 +71,22 @@ impl Scan<'_> {
                 }
             })
         };
-        let (sources, is_own) =
-            ([0, 1, 2].map(halves), operands.map(|it| it == computation.result));
+        let sources = [halves(0), halves(1), halves(2)];
+        let is_own = operands.map(|operand| operand == computation.result);
         for lane in 0..WARP_SIZE {
-            let next = update(from_fn(|index| match sources[index] {
+            let operand = |index: usize| match sources[index] {
                 _ if is_own[index] => value,
                 [low, high] => u64::from(high[lane]) << 32 | u64::from(low[lane]),
-            }));
+            };
+            let next = update([operand(0), operand(1), operand(2)]);
             let result = if before { value } else { next };
-            (results[0][lane], results[1][lane], value) =
-                (result as u32, (result >> 32) as u32, next);
+            results[0][lane] = result as u32;
+            results[1][lane] = (result >> 32) as u32;
+            value = next;
         }
-        (0..rows).for_each(|row| {
-            registers.write(computation.result.plus(row), &results[row as usize], u32::MAX)
-        });
+        for row in 0..rows {
+            registers.write(computation.result.plus(row), &results[row as usize], u32::MAX);
+        }
     }
 }
 

@@ -1,0 +1,170 @@
+//! What an instruction's operands looked like when it last made an access.
+//!
+//! If its index and its base differ from lane to lane just as they did then, the access has the same
+//! pattern, and one lane's address tells all the others.
+
+use wide::u32x4;
+
+use super::pattern::Patterns;
+use super::traffic::PatternId;
+use crate::code::{Address, Index, Pc};
+use crate::exec::{Registers, Row, all_are, any_bits, any_bits_of, vector, write_quads};
+use crate::gpu::WARP_SIZE;
+use crate::lanes;
+use crate::memory::Pointer;
+
+type Lanes = Row<WARP_SIZE>;
+
+/// Within this range of an operand, no lane's can have wrapped around.
+const SAFE_RANGE: i64 = 1 << 30;
+
+/// How an operand differs from lane to lane.
+#[derive(Clone, Default)]
+struct Steps {
+    /// From the first active lane's value to each lane's.
+    each: Lanes,
+    /// The first lane's value must be at least this.
+    least: i64,
+}
+
+impl Steps {
+    fn learn(&mut self, row: &Lanes, mask: u32, is_signed: bool) {
+        let first = row[first_lane(mask)];
+        write_quads(&mut self.each, u32::MAX, |quad| {
+            (vector(row, quad) - u32x4::splat(first)).into()
+        });
+        self.least = if is_signed {
+            -SAFE_RANGE / 2
+        } else if any_bits(&self.each, mask) < 1 << 31 {
+            0
+        } else {
+            -i64::from(lanes(mask).map(|lane| self.each[lane] as i32).fold(0, i32::min))
+        };
+    }
+
+    /// `first` is the value of the first active lane.
+    #[inline(always)]
+    fn fit(&self, row: &Lanes, mask: u32, first: i64) -> bool {
+        let start = u32x4::splat(first as u32);
+        let differences = |quad| (vector(row, quad) - start) ^ vector(&self.each, quad);
+        ((first - self.least) as u64) < SAFE_RANGE as u64 && any_bits_of(mask, differences) == 0
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Habit {
+    index: Steps,
+    base: Steps,
+    mask: u32,
+    /// The high word of the pointers.
+    object: u32,
+    pub pattern: PatternId,
+    /// A page of which neither L2 nor managed memory needs to hear again.
+    pub known_page: Option<u32>,
+}
+
+#[inline(always)]
+fn first_lane(mask: u32) -> usize {
+    mask.trailing_zeros() as usize % WARP_SIZE
+}
+
+impl Habit {
+    /// The start of the object that was named.
+    #[inline(always)]
+    pub fn object(&self) -> Pointer {
+        Pointer::of_words(&[0, self.object])
+    }
+
+    /// The first active lane's offset, if the operands are as they were.
+    #[inline(always)]
+    pub fn recall(
+        &self,
+        address: &Address,
+        registers: &Registers<WARP_SIZE>,
+        mask: u32,
+    ) -> Option<u32> {
+        let lane = first_lane(mask);
+        let [base, high, ..] = registers.rows_from(address.base) else { return None };
+        let index = registers.row(address.index);
+        let first_index = match address.index_type {
+            Index::Signed => i64::from(index[lane] as i32),
+            Index::Unsigned => i64::from(index[lane]),
+            Index::Wide => {
+                let is_small = any_bits(registers.row(address.index.plus(1)), mask) == 0;
+                is_small.then_some(i64::from(index[lane]))?
+            }
+        };
+        let first_base = i64::from(base[lane]);
+        let has_same_base = if address.base.is_constant() {
+            high[0] == self.object
+        } else {
+            all_are(high, self.object, mask) && self.base.fit(base, mask, first_base)
+        };
+        if mask != self.mask || !has_same_base || !self.index.fit(index, mask, first_index) {
+            return None;
+        }
+        let offset =
+            first_base + first_index * i64::from(address.scale) + i64::from(address.offset);
+        u32::try_from(offset).ok()
+    }
+
+    /// Takes on the operands of an access, and gives the first active lane's offset. `None` unless
+    /// all lanes are near the start of one object.
+    #[inline(never)]
+    pub fn learn(
+        &mut self,
+        (pc, address, width): (Pc, &Address, u32),
+        registers: &Registers<WARP_SIZE>,
+        mask: u32,
+        patterns: &mut Patterns,
+    ) -> Option<u32> {
+        let lane = first_lane(mask);
+        let [base, high, ..] = registers.rows_from(address.base) else { return None };
+        Pointer::of_words(&[0, high[lane]]).small_offset()?;
+        all_are(high, high[lane], mask).then_some(())?;
+        let mut offsets = [0; WARP_SIZE];
+        registers.near_addresses(address, mask, &mut offsets)?;
+        let first = offsets[lane];
+        if mask != u32::MAX {
+            write_quads(&mut offsets, !mask, |_| [first; 4]);
+        }
+
+        self.pattern = patterns.of(pc, &offsets, mask, width)?.id;
+        self.index.learn(registers.row(address.index), mask, address.index_type == Index::Signed);
+        if !address.base.is_constant() {
+            self.base.learn(base, mask, false);
+        }
+        // A wide index that is negative in some lanes has other steps than its low half.
+        let is_wide = address.index_type == Index::Wide;
+        let is_repeatable = !is_wide || any_bits(registers.row(address.index.plus(1)), mask) == 0;
+        self.mask = if is_repeatable { mask } else { 0 };
+        if self.object != high[lane] {
+            self.object = high[lane];
+            self.known_page = None;
+        }
+        Some(first)
+    }
+}
+
+/// By instruction, during one launch.
+#[derive(Clone, Default)]
+pub struct Habits {
+    first: Pc,
+    habits: Vec<Option<Box<Habit>>>,
+}
+
+impl Habits {
+    pub fn new(instructions: std::ops::Range<Pc>) -> Self {
+        Self { first: instructions.start, habits: vec![None; instructions.len()] }
+    }
+
+    #[inline(always)]
+    pub fn of(&mut self, pc: Pc) -> &mut Habit {
+        self.habits[(pc - self.first) as usize].get_or_insert_with(new_habit)
+    }
+}
+
+#[cold]
+fn new_habit() -> Box<Habit> {
+    Box::default()
+}

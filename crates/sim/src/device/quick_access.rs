@@ -1,0 +1,223 @@
+//! The usual load or store: a legal one, of defined values, in one page of one object. Each
+//! function here gives `None`, with nothing done, for any other. `access.rs` then takes it.
+
+use warpscope_timing::Space;
+use wide::u32x4;
+
+use super::execute::Execution;
+use super::reporting::{MadeAccess, space_of};
+use super::sample::Role;
+use crate::code::{Access, Address, Load, Pc, Processor, Store};
+use crate::event::AccessKind;
+use crate::exec::{Places, Registers, Row, Shape, is_below, vector, write_quads};
+use crate::gpu::WARP_SIZE;
+use crate::memory::{Buffer, INTERLEAVED_WORD_BYTES, PAGE_BYTES, Page, Region, View, interleaved};
+
+type Lanes = Row<WARP_SIZE>;
+
+/// From lane 0's word of a local to each lane's.
+static LOCAL_STEPS: Lanes = {
+    let mut steps = [0; WARP_SIZE];
+    let mut lane = 0;
+    while lane < WARP_SIZE {
+        steps[lane] = 4 * lane as u32;
+        lane += 1;
+    }
+    steps
+};
+
+#[derive(Clone, Copy)]
+enum Direction<'a> {
+    Load(&'a Load),
+    Store(&'a Store),
+}
+
+impl Execution<'_, '_> {
+    #[inline(always)]
+    pub fn load_quickly(
+        &mut self,
+        load: &Load,
+        pc: Pc,
+        registers: &mut Registers<WARP_SIZE>,
+    ) -> Option<()> {
+        match self.mask {
+            u32::MAX => self.load_all_lanes(load, pc, registers),
+            _ => self.load_some_lanes(load, pc, registers),
+        }
+    }
+
+    #[inline(never)]
+    fn load_all_lanes(
+        &mut self,
+        load: &Load,
+        pc: Pc,
+        registers: &mut Registers<WARP_SIZE>,
+    ) -> Option<()> {
+        self.access_quickly(Direction::Load(load), pc, registers, u32::MAX)
+    }
+
+    #[inline(never)]
+    fn load_some_lanes(
+        &mut self,
+        load: &Load,
+        pc: Pc,
+        registers: &mut Registers<WARP_SIZE>,
+    ) -> Option<()> {
+        self.access_quickly(Direction::Load(load), pc, registers, self.mask)
+    }
+
+    #[inline(never)]
+    pub fn store_quickly(
+        &mut self,
+        store: &Store,
+        pc: Pc,
+        registers: &mut Registers<WARP_SIZE>,
+    ) -> Option<()> {
+        self.access_quickly(Direction::Store(store), pc, registers, self.mask)
+    }
+
+    #[inline(always)]
+    fn access_quickly(
+        &mut self,
+        direction: Direction,
+        pc: Pc,
+        registers: &mut Registers<WARP_SIZE>,
+        lanes: u32,
+    ) -> Option<()> {
+        let (address, access, kind): (&Address, _, _) = match direction {
+            Direction::Load(load) => (&load.address, load.access, AccessKind::Read),
+            Direction::Store(store) => (&store.address, store.access, AccessKind::Write),
+        };
+        let (context, width) = (&mut *self.context, u32::from(access.width));
+        for subscript in context.code.origin(pc).subscripts.as_deref().unwrap_or_default() {
+            is_below(registers.row(subscript.index), subscript.length, lanes).then_some(())?;
+        }
+
+        let across = &mut *context.across;
+        let habit = across.habits.of(pc);
+        let first = match habit.recall(address, registers, lanes) {
+            Some(first) if across.patterns.has(habit.pattern) => first,
+            _ => habit.learn((pc, address, width), registers, lanes, &mut across.patterns)?,
+        };
+        let pattern = across.patterns.get(habit.pattern)?;
+        let (lowest, highest) = pattern.bounds(first, width)?;
+        let object = habit.object();
+        let mut view = View {
+            processor: Processor::Device,
+            heap: context.heap,
+            stack: &mut self.warp.threads.stack,
+            shared: &mut self.block.shared,
+        };
+        let target = view.target(object, lanes, kind == AccessKind::Write).ok()?;
+        if highest + width > target.size {
+            return None;
+        }
+
+        let changed = if object.region() == Region::DeviceStack {
+            (lowest == highest && width >= 4).then_some(())?;
+            transfer_local(direction, target.buffer, interleaved(first, 0), registers, lanes)?
+        } else if (lowest ^ highest) < PAGE_BYTES as u32 {
+            let places =
+                Places { start: first, steps: &pattern.steps, lanes, shape: pattern.shape };
+            match direction {
+                Direction::Load(load) => {
+                    let page = target.buffer.page(first)?;
+                    (places.undefined_lanes(page, access) == 0).then_some(())?;
+                    places.load(page, access, &mut registers.rows[load.result.index()..]);
+                    0
+                }
+                Direction::Store(store) => {
+                    let page = target.buffer.page_mut(first);
+                    places.store(page, access, registers.rows_from(store.value))
+                }
+            }
+        } else {
+            return None;
+        };
+
+        let (space, page) = (space_of(object, target.kind), first / PAGE_BYTES as u32);
+        let is_unheard = match space {
+            Space::Local | Space::Constant => true,
+            _ => kind == AccessKind::Read && self.unheard_reads.contains(object),
+        };
+        if is_unheard
+            && !access.is_volatile
+            && self.block.role == Role::Companion
+            && (space != Space::Global || habit.known_page == Some(page))
+            && self.warp.timing.count(
+                (pc, space, first),
+                &pattern.summaries,
+                &context.setup.plan,
+                &mut across.tally,
+            )
+        {
+            if changed != 0 {
+                across.progress += 1;
+                self.warp.spin.note_write();
+            }
+            return Some(());
+        }
+        let (object_bytes, memory, is_volatile) = (target.size, target.kind, access.is_volatile);
+        self.report_habit(
+            MadeAccess { pc, kind, is_volatile, changed, object, object_bytes, memory },
+            first,
+            width,
+        );
+        Some(())
+    }
+
+    /// Reports an access that its instruction's habit describes.
+    #[inline(never)]
+    fn report_habit(&mut self, access: MadeAccess, first: u32, width: u32) -> Option<()> {
+        let across = &mut *self.context.across;
+        let habit = across.habits.of(access.pc);
+        let pattern = across.patterns.get(habit.pattern)?;
+        let mut offsets = [0; WARP_SIZE];
+        write_quads(&mut offsets, u32::MAX, |quad| {
+            (u32x4::splat(first) + vector(&pattern.steps, quad)).into()
+        });
+        let footprint = pattern.footprint(&offsets, width)?;
+        let ignores_reads = across.memory.addresses.ignores_untimed_reads();
+        habit.known_page = ignores_reads.then_some(first / PAGE_BYTES as u32);
+        self.report(access, &footprint);
+        Some(())
+    }
+}
+
+/// Moves a value that all lanes have at the same place in a local, and gives the lanes that changed memory.
+#[inline(always)]
+fn transfer_local(
+    direction: Direction,
+    buffer: &mut Buffer,
+    start: u32,
+    registers: &mut Registers<WARP_SIZE>,
+    lanes: u32,
+) -> Option<u32> {
+    const WORD: Access =
+        Access { width: 4, sign_extends: false, is_volatile: false, is_copy: false };
+    let places = |row: u32| {
+        let start = start + row * INTERLEAVED_WORD_BYTES;
+        Places { start, steps: &LOCAL_STEPS, lanes, shape: Shape::Consecutive }
+    };
+    // The pages of locals are counted as they are made, which is not here.
+    let page: &Page = buffer.page(start)?;
+    let mut changed = 0;
+    match direction {
+        Direction::Load(load) => {
+            for row in 0..load.access.rows() {
+                (places(row).undefined_lanes(page, WORD) == 0).then_some(())?;
+            }
+            for row in 0..load.access.rows() {
+                places(row).load(page, WORD, &mut registers.rows[load.result.plus(row).index()..]);
+            }
+        }
+        Direction::Store(store) => {
+            let page = buffer.page_mut(start);
+            for row in 0..store.access.rows() {
+                changed |=
+                    places(row).store(page, WORD, registers.rows_from(store.value.plus(row)));
+            }
+        }
+    }
+    Some(changed)
+}

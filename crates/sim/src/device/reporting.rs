@@ -1,0 +1,104 @@
+//! Tells timing and the observers of an access that a warp has made.
+
+use warpscope_timing::{Request, Space};
+
+use super::execute::Execution;
+use super::sample::Role;
+use super::traffic::Footprint;
+use crate::code::Pc;
+use crate::event::{Access, AccessKind, Event};
+use crate::memory::{Kind, Pointer, Region};
+
+/// An access whose data has been moved.
+#[derive(Clone, Copy)]
+pub struct MadeAccess {
+    pub pc: Pc,
+    pub kind: AccessKind,
+    pub is_volatile: bool,
+    /// The lanes whose store changed what was there.
+    pub changed: u32,
+    pub object: Pointer,
+    pub object_bytes: u32,
+    /// `None` for shared and local memory.
+    pub memory: Option<Kind>,
+}
+
+#[inline(always)]
+pub fn space_of(object: Pointer, memory: Option<Kind>) -> Space {
+    match memory {
+        None if object.region() == Region::Shared => Space::Shared,
+        None => Space::Local,
+        Some(Kind::Constant | Kind::Literal | Kind::HostLiteral) => Space::Constant,
+        Some(Kind::Device | Kind::Managed) => Space::Global,
+        Some(Kind::Pinned | Kind::Host) => Space::Host,
+    }
+}
+
+impl Execution<'_, '_> {
+    #[inline(always)]
+    pub fn report(&mut self, access: MadeAccess, footprint: &Footprint) {
+        let MadeAccess { pc, kind, object, object_bytes, .. } = access;
+        let across = &mut *self.context.across;
+        if access.changed != 0 {
+            across.progress += 1;
+            self.warp.spin.note_write();
+        }
+        if access.is_volatile || matches!(kind, AccessKind::Atomic(_)) {
+            self.warp.spin.note_poll(pc, footprint.lowest);
+        }
+
+        let space = space_of(object, access.memory);
+        if access.memory == Some(Kind::Managed) {
+            across.managed_pages.note(object.object(), footprint);
+        }
+        if self.block.role != Role::Trial
+            && let Some(pattern) = footprint.pattern.and_then(|id| across.patterns.get(id))
+        {
+            let request = Request {
+                pc,
+                space,
+                object: object.object() as u32,
+                object_bytes,
+                offsets: footprint.offsets,
+                lanes: footprint.lanes,
+                is_timed: self.block.role == Role::Timed,
+                seat: self.warp.seat,
+            };
+            let plan = &self.context.setup.plan;
+            let addresses = &mut across.memory.addresses;
+            self.warp.timing.record(
+                request,
+                &mut pattern.summaries,
+                plan,
+                addresses,
+                &mut across.tally,
+            );
+        }
+
+        let is_plain_read = kind == AccessKind::Read && !access.is_volatile;
+        if matches!(space, Space::Shared | Space::Global | Space::Host)
+            && (!is_plain_read || !self.unheard_reads.contains(object))
+        {
+            self.announce(access, *footprint);
+        }
+    }
+
+    #[inline(always)]
+    fn announce(&mut self, access: MadeAccess, footprint: Footprint) {
+        self.arrive_at(access.pc);
+        let access = Access {
+            pc: self.user_pc,
+            kind: access.kind,
+            is_volatile: access.is_volatile,
+            slot: self.block.slot,
+            moment: self.moment(),
+            changed: access.changed,
+            object: access.object,
+            object_bytes: access.object_bytes,
+            footprint: &footprint,
+            heap: self.context.heap,
+            shared: &self.block.shared,
+        };
+        self.context.observer.on(&Event::Access(&access));
+    }
+}

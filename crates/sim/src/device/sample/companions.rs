@@ -1,0 +1,194 @@
+//! Runs blocks without timing: one block at a time, and each warp until it has to wait.
+
+use warpscope_timing::memory::L2Clock;
+use warpscope_timing::{Balance, Load};
+
+use super::{Companion, Role};
+use crate::device::execute::Execution;
+use crate::device::grid::{Context, Outcome, UNTIMED_WORK};
+use crate::device::{Block, Executed, stuck};
+
+/// A warp that is still running after this many instructions makes way for the next.
+const TURN_INSTRUCTIONS: u64 = 1024;
+
+/// The timed block that the companions go with.
+#[derive(Clone, Copy, Default)]
+struct Lead {
+    started_at: u64,
+    ended_at: u64,
+    l2_clock_at_start: L2Clock,
+    l2_clock_at_end: L2Clock,
+    /// Of its longest warp.
+    instructions: u64,
+    load: Load,
+    is_first_in_slot: bool,
+}
+
+impl Lead {
+    /// A companion is taken to get on as its lead did on average.
+    fn share_after(&self, instructions: u64) -> f64 {
+        (instructions as f64 / self.instructions as f64).min(1.0)
+    }
+
+    fn cycle_after(&self, instructions: u64) -> u64 {
+        let length = self.ended_at - 1 - self.started_at;
+        self.started_at + (self.share_after(instructions) * length as f64) as u64
+    }
+
+    /// In the middle of a turn that starts after some instructions.
+    #[inline(always)]
+    fn l2_clock_around(&self, instructions: u64) -> L2Clock {
+        let share = self.share_after(instructions + self.instructions.min(TURN_INSTRUCTIONS) / 2);
+        self.l2_clock_at_start.towards(self.l2_clock_at_end, share)
+    }
+}
+
+#[derive(Clone)]
+pub struct Companions {
+    lead: Lead,
+    role: Role,
+    /// The next to start is last.
+    waiting: Vec<Companion>,
+    /// All companions take this one place, so that their registers stay in the processor's cache.
+    block: Block,
+    has_started: bool,
+    /// The warp whose turn it is, and the count of its instructions at which that ends.
+    warp: usize,
+    turn_end: Option<u64>,
+    /// The estimate that was last given for the block.
+    cycle: u64,
+    balance: Balance,
+}
+
+impl Companions {
+    /// `slot` is the first that no timed block has.
+    pub fn new(slot: usize, balance: Balance) -> Self {
+        let mut block = Block::default();
+        block.common.slot = slot;
+        Self {
+            lead: Lead::default(),
+            role: Role::Companion,
+            waiting: Vec::new(),
+            block,
+            has_started: false,
+            warp: 0,
+            turn_end: None,
+            cycle: 0,
+            balance,
+        }
+    }
+
+    pub(super) fn for_trial() -> Self {
+        let waiting = vec![Companion { block: 0, sm: 0 }];
+        Self { role: Role::Trial, waiting, ..Self::new(0, Balance::new(1, 1)) }
+    }
+
+    /// The companion that is running, or that ran last.
+    pub fn block(&self) -> Option<&Block> {
+        self.has_started.then_some(&self.block)
+    }
+
+    pub fn waiting(&self) -> &[Companion] {
+        &self.waiting
+    }
+
+    /// How much longer the whole launch takes than its sample.
+    pub fn stretch(&self) -> f64 {
+        self.balance.stretch()
+    }
+
+    /// Takes on the companions of a timed block that has just ended.
+    pub fn follow(&mut self, lead: &Block, ended_at: u64, l2_clock_at_end: L2Clock) {
+        self.lead = Lead {
+            started_at: lead.common.started_at,
+            ended_at,
+            l2_clock_at_start: lead.common.l2_clock_at_start,
+            l2_clock_at_end,
+            instructions: lead.warps.iter().map(|warp| warp.issued).max().unwrap_or(0).max(1),
+            load: lead.load(),
+            is_first_in_slot: lead.common.is_first_in_slot,
+        };
+        self.waiting.extend(lead.common.companions.iter().rev());
+        self.weigh(self.lead.load, lead.common.sm);
+    }
+
+    fn weigh(&mut self, load: Load, sm: usize) {
+        self.balance.add(load, self.lead.load, self.lead.is_first_in_slot.then_some(sm));
+    }
+
+    /// Runs until no companion is left, or until there is an outcome.
+    #[inline(never)]
+    pub fn run(&mut self, context: &mut Context) {
+        context.is_followed = context.observer.follows(self.block.common.sm);
+        while context.outcome.is_none() {
+            if !self.block.is_resident() {
+                let Some(companion) = self.waiting.pop() else { return };
+                self.start(companion, context);
+            } else if context.across.work_left() == 0 {
+                context.outcome = Some(Outcome::OutOfFuel);
+            } else if self.block.warps[self.warp].paths.can_run() {
+                self.give_turn(context);
+            } else {
+                self.pass_turn(context);
+            }
+        }
+    }
+
+    fn start(&mut self, companion: Companion, context: &mut Context) {
+        self.has_started = true;
+        self.warp = 0;
+        self.turn_end = None;
+        self.cycle = self.lead.started_at;
+        self.block.common.sm = companion.sm;
+        self.block.common.role = self.role;
+        self.block.start(companion.block, self.cycle, context);
+    }
+
+    #[inline(always)]
+    fn pass_turn(&mut self, context: &mut Context) {
+        self.turn_end = None;
+        self.warp += 1;
+        if self.warp == self.block.warps.len() {
+            self.warp = 0;
+            if self.block.is_resident() && stuck::is_stuck(&self.block, context.across.progress) {
+                context.outcome.get_or_insert(Outcome::Stuck);
+            }
+        }
+    }
+
+    /// A turn that is interrupted goes on next time just where it was.
+    #[inline(always)]
+    fn give_turn(&mut self, context: &mut Context) {
+        let number = self.warp;
+        let warp = &mut self.block.warps[number];
+        let before = warp.issued;
+        if self.turn_end.is_none() && (before == 0 || self.lead.instructions > TURN_INSTRUCTIONS) {
+            context.across.memory.addresses.untimed_clock = self.lead.l2_clock_around(before);
+        }
+        let turn_end = *self.turn_end.get_or_insert(before + TURN_INSTRUCTIONS);
+        let affordable = context.across.work_left().div_ceil(UNTIMED_WORK);
+        let allowed = if context.is_followed { 1 } else { affordable.min(turn_end - before) };
+
+        let mut execution =
+            Execution::new(context, &mut self.block.common, warp, number, before + allowed);
+        let is_interrupted = execution.run_untimed();
+        let Execution { last_run: at, mask, taken, .. } = execution;
+        let issued = warp.issued;
+        context.across.issued += issued - before;
+        context.across.work += (issued - before) * UNTIMED_WORK;
+
+        let is_over = issued >= turn_end || !warp.paths.can_run();
+        if is_interrupted {
+            if context.is_followed {
+                self.cycle = self.cycle.max(self.lead.cycle_after(issued));
+            }
+            let executed = Executed { at, mask, taken, cycle: self.cycle };
+            self.block.attend(number, &executed, context);
+        }
+        if !self.block.is_resident() {
+            self.weigh(self.block.load(), self.block.common.sm);
+        } else if is_over {
+            self.pass_turn(context);
+        }
+    }
+}

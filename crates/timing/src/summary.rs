@@ -1,0 +1,158 @@
+//! What a pattern of offsets asks of memory. It is worked out once for each place in a line at
+//! which the pattern starts.
+
+use warpscope_compiled::{Action, AtomicStyle};
+
+use crate::memory::footprint::{BANK_BYTES, LINE_BYTES, Spread, fewest_wavefronts};
+use crate::plan::AccessSite;
+use crate::recording::{LineUse, Request, Space};
+
+/// L1 looks up this many lines in a cycle.
+const LINES_PER_CYCLE: u32 = 4;
+/// In shared memory, a float is added by a loop of this many passes for each turn.
+const PASSES_PER_FLOAT_UPDATE: u32 = 4;
+
+#[derive(Clone, Default)]
+pub(crate) struct Summary {
+    pub passes: u32,
+    pub bank_conflicts: u32,
+    pub sectors: u32,
+    /// Counted from the line of lane 0.
+    pub lines: Vec<LineUse>,
+}
+
+/// The summaries of requests with the same lanes, which differ only by a distance that is added to
+/// all offsets.
+#[derive(Clone)]
+pub struct Summaries {
+    /// What they are for, or zero.
+    key: u32,
+    /// By the byte of a line that lane 0 uses: one more than the place in `all`, or zero.
+    places: [u8; LINE_BYTES as usize],
+    /// Those from `count` on are kept only for their room.
+    all: Vec<Summary>,
+    count: u8,
+}
+
+impl Default for Summaries {
+    fn default() -> Self {
+        Self { key: 0, places: [0; LINE_BYTES as usize], all: Vec::new(), count: 0 }
+    }
+}
+
+/// Everything that a summary depends on besides its offsets, as one number that is quick to compare.
+#[inline(always)]
+fn key(site: &AccessSite, space: Space, is_timed: bool) -> u32 {
+    u32::from(site.action_code) << 16 | (space as u32) << 8 | u32::from(is_timed)
+}
+
+#[inline(always)]
+fn alignment(space: Space, first: u32) -> usize {
+    // The banks of shared memory look the same from any word.
+    (first % if space == Space::Shared { BANK_BYTES } else { LINE_BYTES }) as usize
+}
+
+impl Summaries {
+    /// Makes room for another pattern.
+    #[inline(always)]
+    pub fn forget(&mut self) {
+        self.key = 0;
+    }
+
+    #[inline(always)]
+    pub(crate) fn known(
+        &self,
+        site: &AccessSite,
+        space: Space,
+        is_timed: bool,
+        first: u32,
+    ) -> Option<&Summary> {
+        let place = self.places[alignment(space, first)].wrapping_sub(1);
+        self.all.get(usize::from(place)).filter(|_| self.key == key(site, space, is_timed))
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(&mut self, request: &Request, site: &AccessSite) -> &Summary {
+        let alignment = alignment(request.space, request.offsets[0]);
+        if self.known(site, request.space, request.is_timed, request.offsets[0]).is_none() {
+            self.add(alignment, *request, site);
+        }
+        &self.all[usize::from(self.places[alignment] - 1)]
+    }
+
+    #[inline(never)]
+    fn add(&mut self, alignment: usize, request: Request, site: &AccessSite) {
+        let key = key(site, request.space, request.is_timed);
+        if self.key != key {
+            self.key = key;
+            self.places.fill(0);
+            self.count = 0;
+        }
+        let place = usize::from(self.count);
+        if place == self.all.len() {
+            self.all.push(Summary::default());
+        }
+        self.all[place].work_out(&request, site.action);
+        self.count += 1;
+        self.places[alignment] = self.count;
+    }
+}
+
+impl Summary {
+    fn work_out(&mut self, request: &Request, action: Action) {
+        let width = action.width().unwrap_or(4).into();
+        let spread = Spread { offsets: request.offsets, lanes: request.lanes, width };
+        self.lines.clear();
+        self.sectors = 0;
+        self.bank_conflicts = 0;
+        match request.space {
+            Space::Nowhere => self.passes = 0,
+            Space::Constant => self.passes = spread.addresses(),
+            Space::Shared => self.in_banks(&spread, action),
+            Space::Local => self.passes = self.interleave(request, width),
+            Space::Global | Space::Host => self.in_lines(&spread, action, request.is_timed),
+        }
+    }
+
+    fn in_banks(&mut self, spread: &Spread, action: Action) {
+        self.passes = match action {
+            Action::Update { style, .. } => match style {
+                AtomicStyle::Count | AtomicStyle::Combined => spread.wavefronts(false),
+                AtomicStyle::Integer => spread.most_lanes_in_a_bank(),
+                AtomicStyle::Float => PASSES_PER_FLOAT_UPDATE * spread.most_lanes_in_a_bank(),
+            },
+            _ => spread.wavefronts(matches!(action, Action::Load { .. })),
+        };
+        let fewest = fewest_wavefronts(spread.lanes, spread.width);
+
+        self.bank_conflicts = self.passes.saturating_sub(fewest);
+    }
+
+    fn in_lines(&mut self, spread: &Spread, action: Action, is_timed: bool) {
+        let takes_turns =
+            matches!(action, Action::Update { style, .. } if style != AtomicStyle::Combined);
+        self.sectors = spread.lines(takes_turns && is_timed, &mut self.lines);
+        let lines = self.lines.len() as u32;
+        // Lanes in different lines cannot share a word, which spares looking for that.
+        let are_apart = lines == spread.lanes.count_ones() && spread.width <= BANK_BYTES;
+        let wavefronts =
+            if are_apart { spread.most_lanes_in_a_bank() } else { spread.wavefronts(false) };
+        self.passes = wavefronts.max(lines.div_ceil(LINES_PER_CYCLE));
+    }
+
+    /// A line of local memory holds the same word of all 32 lanes, so lanes that agree on an index
+    /// coalesce, and no two share a bank.
+    fn interleave(&mut self, request: &Request, width: u32) -> u32 {
+        let offsets =
+            std::array::from_fn(|lane| request.offsets[lane] / 4 * LINE_BYTES + 4 * lane as u32);
+        Spread { offsets: &offsets, lanes: request.lanes, width: 4 }.lines(false, &mut self.lines);
+        let first_words = self.lines.len();
+        for word in 1..width.div_ceil(4) {
+            for index in 0..first_words {
+                let used = self.lines[index];
+                self.lines.push(LineUse { line: used.line.wrapping_add(word), ..used });
+            }
+        }
+        (first_words as u32).div_ceil(LINES_PER_CYCLE) * width.div_ceil(4)
+    }
+}
