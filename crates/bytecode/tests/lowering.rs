@@ -8,8 +8,7 @@ use warpscope_lang::{Input, compile};
 /// Builds a source whose kernel `k` takes an `int *`.
 fn build(kernel: &str) -> Code {
     let text = format!("{kernel}\nint main() {{ k<<<1, 1>>>(0); }}");
-    let compilation =
-        compile(&Input { name: "main.cu", text: &text, arch: 900, include: &|_, _| None });
+    let compilation = compile(&Input::new("main.cu", &text, 900));
     lower(compilation.result.unwrap(), compilation.sources).ok().unwrap()
 }
 

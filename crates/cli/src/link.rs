@@ -55,7 +55,7 @@ impl Link {
         scenario.config.preset = self.gpu;
         // A program with errors is worth a link too, so only its headers matter here.
         let (_, headers) =
-            source::build(&scenario.files[0], &self.include, &scenario.config.settings());
+            source::build(&scenario.files, &self.include, &scenario.config.settings());
         scenario.files.extend(headers);
         // Where the files are on this computer is nobody else's business.
         for file in &mut scenario.files {

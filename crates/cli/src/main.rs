@@ -1,5 +1,6 @@
 //! The `warpscope` command.
 
+mod data_files;
 mod grade;
 mod isolated;
 mod lesson;

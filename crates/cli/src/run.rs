@@ -14,13 +14,13 @@ use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
 use warpscope_sim::{Machine, Settings, Status};
 
-use crate::{FAILED, REFUSED, print, print_json, render, source, webgpu};
+use crate::{FAILED, REFUSED, data_files, print, print_json, render, source, webgpu};
 
 #[derive(clap::Args)]
 pub struct Run {
-    /// A CUDA source file with a main(), or a Warpscope link
-    #[arg(value_name = "FILE|LINK")]
-    program: PathBuf,
+    /// The CUDA source files of one program, or a Warpscope link
+    #[arg(value_name = "FILE|LINK", required = true)]
+    program: Vec<PathBuf>,
     /// The GPU to simulate [default: the link's, or h100]
     #[arg(long, value_parser = crate::gpu_names())]
     gpu: Option<Preset>,
@@ -36,6 +36,15 @@ pub struct Run {
     /// Another folder to look for headers in
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
+    /// Defines a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = macro_definition)]
+    macros: Vec<String>,
+    /// A file that the program may read
+    #[arg(long = "file", value_name = "FILE")]
+    data_files: Vec<PathBuf>,
+    /// Saves the files that the program writes in this folder
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
     /// What runs the kernels
     #[arg(long, default_value = "sim", value_parser = ["sim", "webgpu"])]
     backend: String,
@@ -45,21 +54,40 @@ pub struct Run {
     /// Lets the run go on this many times longer before it is taken to be endless
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     patience: u64,
-    /// Arguments for main()
+    /// Arguments for main(). The program may read the files among them, unless it is a link
     #[arg(last = true)]
     arguments: Vec<String>,
 }
 
+fn macro_definition(text: &str) -> Result<String, String> {
+    let name = text.split(['=', '(']).next().unwrap_or_default();
+    let is_word = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    let starts_well = name.starts_with(|letter: char| !letter.is_ascii_digit());
+    if is_word && starts_well { Ok(text.into()) } else { Err("it must start with a name".into()) }
+}
+
 impl Run {
-    pub fn execute(self) -> ExitCode {
-        let name = self.program.to_string_lossy();
-        let is_link = source::is_link(&self.program);
-        let opened = if is_link {
-            link::open(&name).map(Scenario::with_main).map_err(|error| error.to_string())
+    fn is_link(&self) -> bool {
+        source::is_link(&self.program[0])
+    }
+
+    /// The program, with the files that it may read.
+    fn open(&self) -> Result<Scenario, String> {
+        let mut named = self.data_files.clone();
+        let mut scenario = if !self.is_link() {
+            named.extend(self.arguments.iter().map(PathBuf::from).filter(|path| path.is_file()));
+            source::open_all(&self.program)?
+        } else if let [link] = &self.program[..] {
+            link::open(&link.to_string_lossy()).map_err(|error| error.to_string())?.with_main()
         } else {
-            source::open(&self.program)
+            return Err("a link is a whole program, so give no other files with it".into());
         };
-        let Scenario { files, mut config, .. } = match opened {
+        data_files::add(&named, &mut scenario.config.input.files)?;
+        Ok(scenario)
+    }
+
+    pub fn execute(self) -> ExitCode {
+        let Scenario { files, mut config, .. } = match self.open() {
             Ok(scenario) => scenario,
             Err(message) => {
                 return self
@@ -70,14 +98,17 @@ impl Run {
             (config.preset, config.edits) = (preset, Vec::new());
         }
         config.seed = self.seed.unwrap_or(config.seed);
-        let arguments =
-            std::iter::once(files[0].name.clone()).chain(self.arguments.clone()).collect();
-        let settings = Settings { patience: self.patience, arguments, ..config.settings() };
+        let mut settings =
+            Settings { patience: self.patience, macros: self.macros.clone(), ..config.settings() };
+        settings.arguments[0].clone_from(&files[0].name);
+        if !self.arguments.is_empty() {
+            settings.arguments.splice(1.., self.arguments.clone());
+        }
         // A link may come from anyone, so it can include only what it holds itself.
-        let built = if is_link {
+        let built = if self.is_link() {
             warpscope_sim::build_files(&files, &settings)
         } else {
-            source::build(&files[0], &self.include, &settings).0
+            source::build(&files, &self.include, &settings).0
         };
         let code = match built {
             Ok(code) => code,
@@ -91,13 +122,22 @@ impl Run {
         if !self.json {
             anstream::eprint!("{}", render::warnings(&code.program.warnings, &code.sources));
         }
+        let mut kept = Ok(());
         let report = if self.backend == "sim" {
-            self.simulate(Machine::new(code, settings))
+            let is_input_live = settings.standard_input.is_empty();
+            let mut machine = Machine::new(code, Settings { is_input_live, ..settings });
+            let report = self.simulate(&mut machine);
+            kept = data_files::keep(&machine.written_files(), self.save.as_deref(), self.json);
+            report
         } else {
             self.run_for_real(code, settings)
         };
         if self.json {
             print_json(&report);
+        }
+        if let Err(message) = kept {
+            eprintln!("error: {message}");
+            return ExitCode::from(REFUSED);
         }
         ExitCode::from(match report.exit_code {
             _ if !report.errors().is_empty() => REFUSED,
@@ -119,9 +159,9 @@ impl Run {
         report
     }
 
-    fn simulate(&self, mut machine: Machine) -> Report {
-        let mut checkers = Checkers::new(&machine);
-        self.run_with_progress(&mut machine, &mut checkers);
+    fn simulate(&self, machine: &mut Machine) -> Report {
+        let mut checkers = Checkers::new(machine);
+        self.run_with_progress(machine, &mut checkers);
         if !self.json {
             anstream::eprint!(
                 "{}",
@@ -134,7 +174,7 @@ impl Run {
                 );
             }
         }
-        let report = Report::of_run(&machine, &mut checkers);
+        let report = Report::of_run(machine, &mut checkers);
         if self.speed && !self.json {
             eprint!("{}", render::speed(&report.launches));
         }
@@ -165,7 +205,9 @@ impl Run {
                 });
             }
             shown = (stdout.len(), stderr.len());
-            if started.elapsed() > Duration::from_secs(1) {
+            if machine.wants_input() {
+                spinner.suspend(|| data_files::pass_input(machine));
+            } else if started.elapsed() > Duration::from_secs(1) {
                 spinner.set_message(machine.describe_progress().0);
             }
         }

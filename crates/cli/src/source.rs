@@ -30,6 +30,15 @@ pub fn open(path: &Path) -> Result<Scenario, String> {
     Ok(Scenario { files: vec![file], ..Scenario::default() })
 }
 
+/// The files of one program.
+pub fn open_all(paths: &[PathBuf]) -> Result<Scenario, String> {
+    let mut files = Vec::new();
+    for path in paths {
+        files.append(&mut open(path)?.files);
+    }
+    Ok(Scenario { files, ..Scenario::default() })
+}
+
 /// A lesson with those of its files that are there. `path` is its Markdown, or its folder.
 pub fn open_lesson(path: &Path) -> Result<Vec<File>, String> {
     let path = if path.is_dir() { path.join("lesson.md") } else { path.into() };
@@ -52,9 +61,9 @@ pub fn file_name(path: impl AsRef<Path>) -> String {
     path.as_ref().file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-/// Builds a file with headers from the including file's folder or `folders`, and gives those too.
+/// Builds some files with headers from the including file's folder or `folders`, and gives those too.
 pub fn build(
-    main: &File,
+    files: &[File],
     folders: &[PathBuf],
     settings: &Settings,
 ) -> (Result<Rc<Code>, Refusal>, Vec<File>) {
@@ -64,17 +73,25 @@ pub fn build(
             Path::new(from).parent().into_iter().chain(folders.iter().map(PathBuf::as_path));
         let path = folders.map(|folder| folder.join(header)).find(|path| path.is_file())?;
         // The same header must get the same name however it is reached, for `#pragma once`.
-        let file = read(&path.canonicalize().ok()?).ok()?;
+        let path = path.canonicalize().ok()?;
+        let is_same =
+            |file: &&File| Path::new(&file.name).canonicalize().is_ok_and(|own| own == path);
+        if let Some(given) = files.iter().find(is_same) {
+            return Some((given.name.clone(), given.text.clone()));
+        }
+        let file = read(&path).ok()?;
         if !headers.borrow().contains(&file) {
             headers.borrow_mut().push(file.clone());
         }
         Some((file.name, file.text))
     };
     let built = warpscope_sim::build(&Input {
-        name: &main.name,
-        text: &main.text,
+        name: &files[0].name,
+        text: &files[0].text,
         arch: settings.gpu.arch,
         include: &include,
+        other_files: &Vec::from_iter(files[1..].iter().map(|file| (&*file.name, &*file.text))),
+        macros: &settings.macros,
     });
     (built, headers.take())
 }

@@ -37,7 +37,7 @@ impl Wgsl {
     fn shaders(&self) -> Result<String, String> {
         let scenario = source::open(&self.file).map_err(|message| format!("error: {message}\n"))?;
         let settings = Settings { is_external: true, ..Settings::new(Preset::default()) };
-        let built = source::build(&scenario.files[0], &self.include, &settings).0;
+        let built = source::build(&scenario.files, &self.include, &settings).0;
         let code =
             built.map_err(|refusal| render::diagnostics(&refusal.diagnostics, &refusal.sources))?;
         let launches = Machine::new(code.clone(), settings).first_launches();

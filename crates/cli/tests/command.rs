@@ -103,3 +103,17 @@ fn wgsl_is_printed_for_the_launched_shape_or_refused_with_its_line() {
     let (code, _, stderr) = warpscope(&[("a.cu", &grid)], &["wgsl", "a.cu"]);
     assert!(code == 2 && stderr.contains("whole grid") && stderr.contains("a.cu:9"), "{stderr}");
 }
+
+#[test]
+fn several_files_and_macros_make_one_program() {
+    let files = [
+        (
+            "main.cu",
+            "#include <stdio.h>\nint size();\nint main() { printf(\"%d %d\", size(), FAST); }",
+        ),
+        ("size.cu", "int size() { return N; }"),
+    ];
+    let result = warpscope(&files, &["run", "main.cu", "size.cu", "-DN=6*7", "-D", "FAST"]);
+    assert_eq!(result, (0, "42 1".into(), String::new()));
+    assert_eq!(warpscope(&files, &["run", "main.cu", "size.cu", "-D", "=3"]).0, 2);
+}

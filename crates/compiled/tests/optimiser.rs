@@ -10,7 +10,7 @@ use warpscope_lang::Input;
 /// Compiles the kernel `k`, whose parameters are two pointers and a number.
 fn build(kernel: &str, register_limit: Option<u32>) -> (Code, Kernel) {
     let text = format!("{kernel}\nint main() {{ k<<<1, 1>>>(0, 0, 0); }}");
-    let input = Input { name: "main.cu", text: &text, arch: 900, include: &|_, _| None };
+    let input = Input::new("main.cu", &text, 900);
     let compilation = warpscope_lang::compile(&input);
     let program = compilation.result.unwrap();
     let id = program.functions.iter().position(|function| &*function.name == "k").unwrap();

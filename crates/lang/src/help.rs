@@ -20,7 +20,7 @@ pub fn builtins() -> Vec<Builtin> {
     let (sources, mut diagnostics) = (Sources::of_builtins(), Diagnostics::default());
     let unit = parser::parse(Some(Prelude::core()), Vec::new(), Span::default(), &mut diagnostics);
     let mut checker = Checker::new(0, &mut diagnostics);
-    checker.unit(&unit);
+    checker.units(&[unit]);
 
     let describe = |(name, symbol): (&crate::Name, &Symbol)| {
         let (declaration, span) = match symbol {

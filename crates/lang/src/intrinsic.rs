@@ -123,6 +123,10 @@ pub enum Library {
     Strtod,
     Nanoseconds,
     #[strum(disabled)]
+    File(FileCall),
+    #[strum(disabled)]
+    Capture(CaptureCall),
+    #[strum(disabled)]
     Cuda(Runtime),
     /// A launch by a call, whose arguments lie behind pointers.
     CudaLaunch,
@@ -130,6 +134,38 @@ pub enum Library {
     CudaPassSymbol,
     /// Stands at the start of `grid.sync()`.
     RequireCooperativeLaunch,
+}
+
+/// A call on the program's private files and standard streams.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+pub enum FileCall {
+    Open,
+    Close,
+    Remove,
+    Rename,
+    Read,
+    Write,
+    Get,
+    Unget,
+    Seek,
+    Tell,
+    HasEnded,
+    HasFailed,
+    Clear,
+}
+
+/// What graphs are built on: recording the operations of a stream, and replaying them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+pub enum CaptureCall {
+    Begin,
+    End,
+    State,
+    Count,
+    Origin,
+    Predecessor,
+    HostFunction,
+    SetReplaying,
+    Replay,
 }
 
 /// A call of the CUDA runtime. A copy or a fill is asynchronous if it is also given a stream.
@@ -156,6 +192,9 @@ pub enum Runtime {
     FreeHost,
     FreeAsync,
     HostGetDevicePointer,
+    HostRegister,
+    HostUnregister,
+    MemoryType,
     MemoryInUse,
     SymbolAddress,
     SymbolSize,
@@ -180,6 +219,10 @@ pub enum Runtime {
     EventElapsedTime,
     AllowSharedMemory,
     MostThreads,
+    KernelRegisters,
+    KernelSharedBytes,
+    /// Says what the next launch, which is a library's, must at least do.
+    LibraryWork,
     Occupancy,
 }
 
@@ -226,6 +269,8 @@ impl Intrinsic {
             ["Warp", kind] => Self::Collective(kind.parse().ok()?),
             ["ActiveMask"] => Self::ActiveMask,
             ["Clock"] => Self::Clock,
+            ["File", call] => Self::Library(Library::File(call.parse().ok()?)),
+            ["Capture", call] => Self::Library(Library::Capture(call.parse().ok()?)),
             ["Cuda", call] => Self::Library(Library::Cuda(call.parse().ok()?)),
             [function] => Self::Library(function.parse().ok()?),
             _ => return None,

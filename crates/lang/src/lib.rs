@@ -47,6 +47,17 @@ pub struct Input<'a> {
     /// The value of `__CUDA_ARCH__` in device code.
     pub arch: u32,
     pub include: IncludeResolver<'a>,
+    /// The names and texts of the program's other `.cu` files. One that is included is only that.
+    pub other_files: &'a [(&'a str, &'a str)],
+    /// Each is `NAME` or `NAME=VALUE`, as after `-D`.
+    pub macros: &'a [String],
+}
+
+impl<'a> Input<'a> {
+    /// A program of one file.
+    pub fn new(name: &'a str, text: &'a str, arch: u32) -> Self {
+        Self { name, text, arch, include: &|_, _| None, other_files: &[], macros: &[] }
+    }
 }
 
 pub struct Compilation {
@@ -83,26 +94,21 @@ fn compile_as_it_is(input: &Input) -> Compilation {
     let mut sources = Sources::of_builtins();
     let mut diagnostics = Diagnostics::default();
     let start = Span { file: FileId::MAIN, start: 0, end: 0 };
-    let refusal = if input.text.len() > MAX_SOURCE_BYTES {
-        Some(format!("the source is larger than {} KB", MAX_SOURCE_BYTES / 1024))
-    } else {
-        input
-            .text
-            .contains('\0')
-            .then(|| "this file is binary, or UTF-16 text; save the source as UTF-8".to_string())
-    };
-    if let Some(message) = refusal {
-        sources.add(input.name, "");
-        diagnostics.report(Error::new(start, message));
+    for (name, text) in [(input.name, input.text)].iter().chain(input.other_files) {
+        let Some(message) = why_unreadable(text) else {
+            sources.add(name, text);
+            continue;
+        };
+        let file = sources.add(name, "");
+        diagnostics.report(Error::new(Span { file, ..start }, message));
         return Compilation { sources, result: Err(diagnostics.list) };
     }
-    sources.add(input.name, input.text);
 
     // Like nvcc, read the text once for each side, and check it twice only if it differs.
-    let host = preprocess::preprocess(input, None, &mut sources, &mut diagnostics);
+    let host = preprocess::each_file(input, None, &mut sources, &mut diagnostics);
     let device = sources
         .mention("__CUDA_ARCH__")
-        .then(|| preprocess::preprocess(input, Some(input.arch), &mut sources, &mut diagnostics));
+        .then(|| preprocess::each_file(input, Some(input.arch), &mut sources, &mut diagnostics));
     // What follows a missing header or a broken macro would only be errors about their names.
     if !diagnostics.list.is_empty() {
         diagnostics.list.truncate(MAX_SHOWN);
@@ -113,22 +119,51 @@ fn compile_as_it_is(input: &Input) -> Compilation {
     let Some(prelude) = diagnostics.recover(Prelude::with(libraries, start)) else {
         return Compilation { sources, result: Err(diagnostics.list) };
     };
-    let mut parse = |tokens| parser::parse(Some(prelude.clone()), tokens, start, &mut diagnostics);
-    let mut unit = parse(host.tokens);
-    let device = device.map(|device| parse(device.tokens));
-    let mut program = check::check(&unit, device.as_ref(), input.arch, &mut diagnostics);
-    unit.parts.extend(device.into_iter().flat_map(|it| it.parts));
+    let mut parse = |files: Vec<_>| {
+        let parse_one =
+            |tokens| parser::parse(Some(prelude.clone()), tokens, start, &mut diagnostics);
+        files.into_iter().map(parse_one).collect::<Vec<_>>()
+    };
+    let units = parse(host.files);
+    let device_units = device.map(|device| parse(device.files));
+    let mut program = check::check(&units, device_units.as_deref(), input.arch, &mut diagnostics);
+    let all_units = units.iter().chain(device_units.iter().flatten());
+    let parts: Vec<_> = all_units.flat_map(|unit| unit.parts.iter().copied()).collect();
     let notes = std::mem::take(&mut diagnostics.nvcc);
-    let errors =
-        unused::errors_that_count(diagnostics, host.unknown_headers, &unit.parts, &program);
+    let errors = unused::errors_that_count(diagnostics, host.unknown_headers, &parts, &program);
     if !errors.is_empty() {
         return Compilation { sources, result: Err(errors) };
     }
     program.warnings = notes.finish(&program, &sources);
+    label_library_kernels(&mut program);
     let first_copy = sides::copy_for_device(&mut program);
-    if unit.catches {
+    if units.iter().any(|unit| unit.catches) {
         unwinding::add_jumps(&mut program, first_copy);
     }
     sides::specialize(&mut program, first_copy);
     Compilation { sources, result: Ok(program) }
+}
+
+fn why_unreadable(text: &str) -> Option<String> {
+    if text.len() > MAX_SOURCE_BYTES {
+        return Some(format!("the source is larger than {} KB", MAX_SOURCE_BYTES / 1024));
+    }
+    text.contains('\0')
+        .then(|| "this file is binary, or UTF-16 text; save the source as UTF-8".into())
+}
+
+/// Turns a name such as `thrust::__sort<int>` into `thrust::sort (library)`.
+fn label_library_kernels(program: &mut ir::Program) {
+    for function in &mut program.functions {
+        if function.is_library_kernel() {
+            let name = function.name.split('<').next().unwrap_or_default().replace("__", "");
+            function.name = format!("{name} (library)").into();
+        }
+    }
+}
+
+impl ir::Function {
+    pub fn is_library_kernel(&self) -> bool {
+        self.side == ir::Side::Kernel && self.span.is_builtin()
+    }
 }

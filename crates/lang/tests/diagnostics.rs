@@ -6,7 +6,7 @@ use warpscope_lang::{Input, compile};
 
 /// The line, message and hint of each error.
 fn errors(text: &str) -> Vec<(u32, String, String)> {
-    let compiled = compile(&Input { name: "main.cu", text, arch: 900, include: &|_, _| None });
+    let compiled = compile(&Input::new("main.cu", text, 900));
     let errors = compiled.result.err().unwrap_or_default().into_iter();
     errors
         .map(|it| (compiled.sources.line(it.span), it.message, it.hint.unwrap_or_default()))
@@ -74,10 +74,9 @@ fn what_is_missing_is_named() {
         ("void f(int) {} void f(float) {} int main() { void (*p)(int) = f; }", "as a value is not"),
         ("int main() { std::vector v{1}; }", "from a constructor is not"),
         ("#include <deque>\nint main() { std::deque<int> d; }", "<deque>"),
-        ("int main() { int n; std::cin >> n; }", "keyboard"),
-        ("int main() { int n; std::cin >> n; }", "no files or keyboard"),
+        ("int main() { std::thread worker; }", "outside the part of CUDA"),
         ("const int &five = 5; int main() { return five; }", "refers to a temporary"),
-        ("int main() { cudaGraph_t graph; }", "outside the part of CUDA"),
+        ("int main() { cufftHandle plan; }", "outside the part of CUDA"),
         (
             "namespace cg = cooperative_groups;
   __global__ void k() { cg::tiled_partition<64>(cg::this_thread_block()); }
@@ -93,18 +92,18 @@ fn what_is_missing_is_named() {
 #[test]
 fn what_is_missing_blocks_only_a_program_that_uses_it() {
     for (unused, usage) in [
-        ("void f() { int n; std::cin >> n; }", "f();"),
+        ("void f() { std::thread worker; }", "f();"),
         ("__global__ void k() { asm(\"exit;\"); }", "k<<<1, 1>>>();"),
         ("__device__ void f() { asm(\"exit;\"); } __global__ void k() { f(); }", "k<<<1, 1>>>();"),
         ("struct A { void f() {} void g() { long double x; } };", "A().g();"),
         ("struct A { int a : 3; };", "A a; a.a = 1;"),
-        ("int n = scanf(\"\");", "return n;"),
-        ("struct A { static int n; }; int A::n = scanf(\"\");", "return A::n;"),
-        ("struct A { int n = scanf(\"\"); };", "A a;"),
-        ("struct A { int n = scanf(\"\"); }; void f() { A a; }", "A a;"),
-        ("struct A { int n = scanf(\"\"); A() {} };", "A a;"),
-        ("void f(int = scanf(\"\"));\nvoid f(int) {}", "f();"),
-        ("#include <cublas_v2.h>\nvoid f() { cublasHandle_t handle; }", "f();"),
+        ("int n = pthread_self();", "return n;"),
+        ("struct A { static int n; }; int A::n = pthread_self();", "return A::n;"),
+        ("struct A { int n = pthread_self(); };", "A a;"),
+        ("struct A { int n = pthread_self(); }; void f() { A a; }", "A a;"),
+        ("struct A { int n = pthread_self(); A() {} };", "A a;"),
+        ("void f(int = pthread_self());\nvoid f(int) {}", "f();"),
+        ("#include <cufft.h>\nvoid f() { cufftHandle handle; }", "f();"),
     ] {
         assert_eq!(errors(&format!("{unused} int main() {{}}")), [], "{unused}");
         assert_ne!(errors(&format!("{unused} int main() {{ {usage} }}")), [], "{unused}");

@@ -6,7 +6,7 @@ use std::path::Path;
 use warpscope_lang::{Input, Warning, compile, nvcc};
 
 fn input(text: &str) -> Input<'_> {
-    Input { name: "main.cu", text, arch: 900, include: &|_, _| None }
+    Input::new("main.cu", text, 900)
 }
 
 #[track_caller]

@@ -5,7 +5,7 @@ use warpscope_lang::ir::{Function, Program, Stmt, StmtKind, Unroll};
 use warpscope_lang::{Input, compile};
 
 fn program(text: &str) -> Program {
-    compile(&Input { name: "main.cu", text, arch: 900, include: &|_, _| None }).result.unwrap()
+    compile(&Input::new("main.cu", text, 900)).result.unwrap()
 }
 
 fn function<'p>(program: &'p Program, name: &str) -> &'p Function {

@@ -250,5 +250,6 @@ fn read_run(run: Run) -> Result<Config, Error> {
             .into_iter()
             .map(|(warp, line, occurrence)| Hold { warp: read_warp(warp), line, occurrence })
             .collect(),
+        ..Config::default()
     })
 }

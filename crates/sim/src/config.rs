@@ -8,6 +8,7 @@ use crate::Settings;
 use crate::device::Dim3;
 use crate::finding::WarpId;
 use crate::gpu::Preset;
+use crate::input::ProgramInput;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct File {
@@ -19,6 +20,12 @@ impl File {
     pub fn main(text: &str) -> Self {
         Self { name: "main.cu".into(), text: text.into() }
     }
+
+    /// Whether it is a part of the program even if nothing includes it.
+    pub fn is_compiled(&self) -> bool {
+        let extension = self.name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        ["cu", "cpp", "cc", "c"].iter().any(|known| known.eq_ignore_ascii_case(extension))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +36,7 @@ pub struct Config {
     pub edits: Vec<(Knob, u32)>,
     pub regroup: Option<Regroup>,
     pub holds: Vec<Hold>,
+    pub input: ProgramInput,
 }
 
 /// Stops a warp before the `occurrence`th statement it begins on `line`, counted from zero, until
@@ -118,8 +126,11 @@ impl Config {
             seed: self.seed,
             regroup: self.regroup,
             holds: self.holds.clone(),
+            standard_input: self.input.standard_input.clone(),
+            files: self.input.files.clone(),
             ..Settings::new(self.preset)
         };
+        settings.arguments.extend(self.input.split_arguments().unwrap_or_default());
         for &(knob, value) in &self.edits {
             knob.set(&mut settings, value);
         }

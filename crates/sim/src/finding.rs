@@ -27,6 +27,7 @@ pub enum Kind {
     BadFormat,
     PastRow,
     InvalidCall,
+    MissingFile,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +46,8 @@ impl Kind {
             | Self::LostOutput
             | Self::BadFormat
             | Self::PastRow
-            | Self::InvalidCall => Severity::Warning,
+            | Self::InvalidCall
+            | Self::MissingFile => Severity::Warning,
             _ => Severity::Error,
         }
     }

@@ -18,6 +18,7 @@ pub mod finding;
 pub mod format;
 
 mod host;
+pub mod input;
 mod machine;
 pub mod memory;
 pub mod occupancy;
@@ -38,6 +39,7 @@ pub use warpscope_timing::gpu;
 use self::check::Checkers;
 use self::code::Code;
 use self::config::File;
+use self::input::base_name;
 pub use self::machine::{Machine, Status};
 use self::report::Report;
 pub use self::settings::Settings;
@@ -63,13 +65,12 @@ pub fn build(input: &Input) -> Result<Rc<Code>, Refusal> {
     lowered.map(Rc::new).map_err(|(sources, diagnostics)| Refusal { sources, diagnostics })
 }
 
-/// Builds the first of some files, which may include the others by name.
+/// Builds the first of some files, and the other `.cu` files with it. They may include each other by name.
 pub fn build_files(files: &[File], settings: &Settings) -> Result<Rc<Code>, Refusal> {
     with_input(files, settings, build)
 }
 
 pub fn with_input<T>(files: &[File], settings: &Settings, read: impl FnOnce(&Input) -> T) -> T {
-    let base_name = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or_default().to_string();
     let include = |header: &str, _: &str| {
         let exact = files.iter().find(|file| file.name == header);
         let file = exact
@@ -77,7 +78,16 @@ pub fn with_input<T>(files: &[File], settings: &Settings, read: impl FnOnce(&Inp
         Some((file.name.clone(), file.text.clone()))
     };
     let (name, text) = files.first().map_or(("", ""), |main| (&main.name, &main.text));
-    read(&Input { name, text, arch: settings.gpu.arch, include: &include })
+    let others = files.iter().skip(1).filter(|file| file.is_compiled());
+    let other_files: Vec<_> = others.map(|file| (&*file.name, &*file.text)).collect();
+    read(&Input {
+        name,
+        text,
+        arch: settings.gpu.arch,
+        include: &include,
+        other_files: &other_files,
+        macros: &settings.macros,
+    })
 }
 
 /// Runs a source to its end, with every check on.

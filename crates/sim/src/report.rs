@@ -24,7 +24,15 @@ pub struct Report {
     pub diagnostics: Vec<DiagnosticReport>,
     pub findings: Vec<FindingReport>,
     pub launches: Vec<LaunchReport>,
+    /// Those that the program has written.
+    pub files: Vec<WrittenFile>,
     pub webgpu: Option<RealRun>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WrittenFile {
+    pub name: String,
+    pub bytes: usize,
 }
 
 /// What a run on a real GPU adds.
@@ -127,6 +135,9 @@ pub struct Place {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LaunchReport {
     pub kernel: String,
+    /// It is the work of Thrust, CUB, cuBLAS or cuRAND. Its time is then an estimate, and the
+    /// rest is that of a stand-in.
+    pub is_library: bool,
     pub line: u32,
     pub grid: Dim3,
     pub block: Dim3,
@@ -239,6 +250,7 @@ impl Report {
             diagnostics: Vec::new(),
             findings: Vec::new(),
             launches: Vec::new(),
+            files: Vec::new(),
             webgpu: None,
         }
     }
@@ -275,6 +287,7 @@ impl Report {
         let code = &machine.code;
         let launches = checkers.profile.launches.iter().map(|record| LaunchReport {
             kernel: code.program.functions[record.launch.kernel].name.to_string(),
+            is_library: code.program.functions[record.launch.kernel].is_library_kernel(),
             line: code.line(record.launch.pc),
             grid: record.launch.grid,
             block: record.launch.block,
@@ -289,6 +302,10 @@ impl Report {
             sampled_sms: record.sampled_sms,
         });
         let warnings = code.program.warnings.iter();
+        let files = machine
+            .written_files()
+            .into_iter()
+            .map(|file| WrittenFile { bytes: file.bytes.len(), name: file.name });
         Self {
             diagnostics: warnings
                 .map(|it| DiagnosticReport::of_warning(it, &code.sources))
@@ -303,6 +320,7 @@ impl Report {
                 .map(|finding| FindingReport::new(finding, &code.sources))
                 .collect(),
             launches: launches.collect(),
+            files: files.collect(),
             ..Self::empty()
         }
     }

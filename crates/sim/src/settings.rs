@@ -2,6 +2,7 @@
 
 use crate::config::{Hold, Regroup};
 use crate::gpu::{Gpu, Preset};
+use crate::input::DataFile;
 
 pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
 const WARP_BUDGET: u64 = 40_000_000;
@@ -14,6 +15,13 @@ pub struct Settings {
     pub registers: Option<u32>,
     /// `argv`, starting with the program's name.
     pub arguments: Vec<String>,
+    pub standard_input: String,
+    /// The run pauses for [`Machine::give_input`](crate::Machine::give_input) where it has read all input so far.
+    pub is_input_live: bool,
+    /// What the program's private folder starts with.
+    pub files: Vec<DataFile>,
+    /// Each is `NAME` or `NAME=VALUE`, as after `-D`.
+    pub macros: Vec<String>,
     pub holds: Vec<Hold>,
     /// Regroups the threads of the launches on one line into blocks of this size.
     pub regroup: Option<Regroup>,
@@ -39,6 +47,10 @@ impl Settings {
             seed: 0,
             registers: None,
             arguments: vec!["program".into()],
+            standard_input: String::new(),
+            is_input_live: false,
+            files: Vec::new(),
+            macros: Vec::new(),
             holds: Vec::new(),
             regroup: None,
             patience: 1,

@@ -40,3 +40,22 @@ fn openmp_runs_on_one_thread() {
     );
     assert_eq!(report.stdout, "10 1");
 }
+
+#[test]
+fn the_samples_vectors_and_pictures_work() {
+    let report = support::run(
+        r#"#include <helper_image.h>
+        #include <helper_math.h>
+        int main() {
+            float3 up = normalize(cross(make_float3(2, 0, 0), make_float3(make_float2(3))));
+            up += 2 * clamp(make_float3(-1, 0.25f, 9), 0.0f, 1.0f) / 4;
+            printf("%g %g %g ", up.x, up.y, up.z);
+            float grey[] = {0, 1, 0.2f, 1}, *back = NULL;
+            unsigned width, height;
+            sdkSavePGM("grey.pgm", grey, 4, 1);
+            sdkLoadPGM(sdkFindFilePath("grey.pgm", ""), &back, &width, &height);
+            printf("%u %u %d", width, height, compareData(grey, back, 4, 0.005f, 0));
+        }"#,
+    );
+    assert_eq!((report.stdout.as_str(), report.findings), ("0 0.125 1.5 4 1 1", vec![]));
+}

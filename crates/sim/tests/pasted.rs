@@ -123,11 +123,11 @@ fn bare_statements_are_wrapped() {
 
 #[test]
 fn host_code_that_is_beyond_us_can_be_switched_off() {
-    let text = "#include <thrust/device_vector.h>\nconst int step = 3;
+    let text = "#include <boost/compute.hpp>\nconst int step = 3;
 __global__ void k(int *p) { p[threadIdx.x] = step; }
-int main() { thrust::device_vector<int> v(4); k<<<1, 4>>>(v.data().get()); }";
+int main() { boost::compute::vector<int> v(4); k<<<1, 4>>>(v.data().get()); }";
     let without = rewritten(text, "Run the kernel");
-    assert!(without.contains("thrust::device_vector<int> v(4)"), "nothing is lost: {without}");
+    assert!(without.contains("boost::compute::vector<int> v(4)"), "nothing is lost: {without}");
     assert!(launched(&without).starts_with("p[0] = 3\n"));
 }
 

@@ -7,7 +7,7 @@ use super::overload::Call;
 use super::{Callable, Checker, build};
 use crate::ast::{self, CONVERSION};
 use crate::diagnostic::{Error, Result, bail};
-use crate::ir::{Expr, ExprKind};
+use crate::ir::{Expr, ExprKind, Side};
 use crate::source::Span;
 use crate::types::{Scalar, Type, TypeKind};
 
@@ -117,11 +117,14 @@ impl Checker<'_> {
         allows_explicit: bool,
     ) -> Option<(Rc<Callable>, Rank)> {
         let all = self.conversions(expr, allows_explicit);
+        let is_on_host = self.body.side == Side::Host;
         let with_rank = |callable: Rc<Callable>| {
             let result = build::stand_in(&callable.signature.as_ref()?.result, expr.span);
             Some((callable, self.converting(|checker| checker.fit(&result, to))?.rank))
         };
-        all.into_iter().filter_map(with_rank).min_by_key(|it| it.1)
+        // A built-in class may have one operator for the host and another for the rest.
+        let is_for_other_side = |side| (side == Side::Host) != is_on_host;
+        all.into_iter().filter_map(with_rank).min_by_key(|it| (it.1, is_for_other_side(it.0.side)))
     }
 
     fn convert_with(&mut self, conversion: Rc<Callable>, expr: Expr) -> Result<Expr> {

@@ -78,7 +78,12 @@ impl Checker<'_> {
 
     /// A number for each type, from 1 on.
     fn type_number(&mut self, ty: &Type) -> u64 {
-        let known = self.numbered_types.iter().position(|known| known.kind == ty.kind);
+        // Each file of a program has its own copy of a class.
+        let is_same = |known: &Type| {
+            known.kind == ty.kind
+                || self.linkage.roots.len() > 1 && known.declare("") == ty.declare("")
+        };
+        let known = self.numbered_types.iter().position(is_same);
         let index = known.unwrap_or_else(|| {
             self.numbered_types.push(ty.clone());
             self.numbered_types.len() - 1

@@ -35,7 +35,7 @@ pub struct Callable {
     /// `None` for a template.
     pub signature: Option<Rc<Signature>>,
     pub definitions: RefCell<Vec<LaterDefinition>>,
-    instances: RefCell<Vec<(Vec<Binding>, FunctionId)>>,
+    pub instances: RefCell<Vec<(Vec<Binding>, FunctionId)>>,
 }
 
 impl Callable {
@@ -355,8 +355,8 @@ impl Checker<'_> {
         }
         instances.push((bindings.to_vec(), id));
         if callable.side == Side::Kernel {
-            self.kernels
-                .insert(Type::from(TypeKind::Function(signature.clone())).declare(&name), id);
+            let declared = Type::from(TypeKind::Function(signature.clone())).declare(&name);
+            self.kernels.insert((self.linkage.roots.len(), declared), id);
         }
         self.constexpr.extend(callable.keywords().is_constexpr.then_some(id));
         self.program.functions.push(Function {

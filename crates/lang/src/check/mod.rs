@@ -16,6 +16,7 @@ mod initializer;
 mod lambda;
 mod launch;
 mod lifetime;
+mod link;
 mod member;
 mod narrow;
 mod nvcc;
@@ -109,11 +110,13 @@ pub(crate) struct Checker<'a> {
     /// Only one conversion by a constructor or an operator may happen to a value.
     in_conversion: bool,
     /// Kernels by signature, file-level variables and lambdas by place: the two passes share them.
-    kernels: FxHashMap<String, FunctionId>,
-    host_pass_globals: FxHashMap<(Name, Span), GlobalId>,
+    /// The number is that of the `.cu` file.
+    kernels: FxHashMap<(usize, String), FunctionId>,
+    host_pass_globals: FxHashMap<(Name, Span, usize), GlobalId>,
     lambdas: FxHashMap<(Name, Span), usize>,
     /// Globals declared `extern`, which may be declared again.
     externs: FxHashSet<GlobalId>,
+    linkage: link::Linkage,
     /// What static variables need done before `main`, and after it.
     startup: Vec<Stmt>,
     shutdown: shutdown::Shutdown,
@@ -125,16 +128,17 @@ pub(crate) struct Checker<'a> {
     diagnostics: &'a mut Diagnostics,
 }
 
+/// There is a unit for each `.cu` file.
 pub fn check(
-    host: &Unit,
-    device: Option<&Unit>,
+    host: &[Unit],
+    device: Option<&[Unit]>,
     arch: u32,
     diagnostics: &mut Diagnostics,
 ) -> Program {
     let mut checker = Checker::new(arch, diagnostics);
     checker.pass = device.map(|_| Side::Host);
-    checker.catches = host.catches;
-    checker.unit(host);
+    checker.catches = host.iter().any(|unit| unit.catches);
+    checker.units(host);
     let main = checker.main_function();
     checker.finish_unit();
     checker.diagnostics.statement = Span::default();
@@ -144,7 +148,7 @@ pub fn check(
     if let Some(device) = device {
         let host_kernels = std::mem::take(&mut checker.kernels);
         checker.pass = Some(Side::Device);
-        checker.unit(device);
+        checker.units(device);
         checker.finish_unit();
         for (signature, &id) in &checker.kernels {
             if let Some(&launched) = host_kernels.get(signature) {
@@ -191,6 +195,7 @@ impl<'a> Checker<'a> {
             host_pass_globals: FxHashMap::default(),
             lambdas: FxHashMap::default(),
             externs: FxHashSet::default(),
+            linkage: link::Linkage::default(),
             startup: Vec::new(),
             shutdown: shutdown::Shutdown::default(),
             catches: false,
@@ -201,31 +206,45 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(crate) fn unit(&mut self, unit: &Unit) {
-        self.skipped_names.clone_from(&unit.skipped_names);
-        self.nvcc.unnamed_namespaces.clone_from(&unit.unnamed_namespaces);
+    pub(crate) fn units(&mut self, units: &[Unit]) {
+        self.skipped_names = units.iter().flat_map(|unit| unit.skipped_names.clone()).collect();
+        self.nvcc.unnamed_namespaces =
+            units.iter().flat_map(|unit| unit.unnamed_namespaces.clone()).collect();
+        self.linkage = link::Linkage::default();
         (self.scope, self.builtins) = (self.scopes.len(), self.scopes.len());
         self.scopes.push(Scope::default());
         self.root = self.builtins;
-        for items in unit.prelude.iter().flat_map(|prelude| prelude.items()) {
+        for items in units[0].prelude.iter().flat_map(|prelude| prelude.items()) {
             self.statements(items);
         }
-        self.root = self.new_scope(self.builtins, ScopeKind::Namespace);
-        self.scope = self.root;
-        self.statements(&unit.items);
+        for unit in units {
+            if !self.linkage.roots.is_empty() {
+                self.define_all();
+            }
+            self.root = self.new_scope(self.builtins, ScopeKind::Namespace);
+            self.scope = self.root;
+            self.linkage.roots.push(self.root);
+            self.statements(&unit.items);
+        }
     }
 
     pub(crate) fn builtins(&self) -> &FxHashMap<Name, Symbol> {
         &self.scopes[self.builtins].symbols
     }
 
-    /// Checks what was put off, and finds calls that lead nowhere.
-    fn finish_unit(&mut self) {
+    /// Checks the bodies that were put off.
+    fn define_all(&mut self) {
         let mut id = 0;
         while id < self.program.functions.len() {
             self.define_now(id);
             id += 1;
         }
+    }
+
+    /// Checks what was put off, and finds calls that lead nowhere.
+    fn finish_unit(&mut self) {
+        self.define_all();
+        self.link_functions();
         let uses = std::mem::take(&mut self.first_uses);
         for (id, Function { name, body, .. }) in self.program.functions.iter().enumerate() {
             let (Some(&span), None) = (uses.get(&id), body) else { continue };
@@ -233,13 +252,16 @@ impl<'a> Checker<'a> {
             self.diagnostics.statement = span;
             self.diagnostics.report(match self.skipped_names.contains(name) {
                 true => Error::ALREADY_REPORTED,
-                false => error.because(Cause::Unsupported),
+                false => error
+                    .hint("define it, or add the .cu file that does".to_string())
+                    .because(Cause::Unsupported),
             });
         }
     }
 
     fn main_function(&mut self) -> Result<FunctionId> {
-        let Some(Symbol::Functions(mains)) = self.scopes[self.root].symbols.get("main") else {
+        let main_of = |&root: &ScopeId| self.scopes[root].symbols.get("main");
+        let Some(Symbol::Functions(mains)) = self.linkage.roots.iter().find_map(main_of) else {
             if self.skipped_names.contains("main") {
                 return Err(Error::ALREADY_REPORTED);
             }

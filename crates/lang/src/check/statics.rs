@@ -59,7 +59,13 @@ impl Checker<'_> {
             if let ScopeKind::Class(class) = self.innermost().kind { Some(class) } else { None };
         let is_defined_elsewhere = variable.initializer.is_none()
             && (keywords.is_extern || class.is_some() && keywords.is_static);
-        let id = self.global(name, &ty, space, is_defined_elsewhere)?;
+        let is_exported = !is_shared
+            && (keywords.is_extern
+                || self.at_file_level() && (class.is_some() || !keywords.is_static));
+        let id = self.global(name, &ty, space, is_defined_elsewhere, is_exported)?;
+        if is_exported {
+            self.export_variable(id, span, is_defined_elsewhere);
+        }
         if is_shared || is_defined_elsewhere {
             let outside = class.and_then(|class| self.members_outside(class, &name.name).pop());
             let Some((declaration, scope)) = outside else { return Ok(()) };
@@ -142,13 +148,14 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Declares a global, or finds it again after `extern` or in the second pass.
+    /// Declares a global, or finds it again after `extern`, in another file or in the second pass.
     fn global(
         &mut self,
         name: &Ident,
         ty: &Type,
         space: Space,
         is_extern: bool,
+        is_exported: bool,
     ) -> Result<GlobalId> {
         let home =
             if self.at_file_level() { self.scope } else { self.namespace_around(self.scope) };
@@ -163,11 +170,13 @@ impl Checker<'_> {
             return Ok(*id);
         }
         let prefix = if self.at_file_level() { &self.scopes[home].prefix } else { "" };
-        let key = (Name::from(format!("{prefix}{}", name.name)), name.span);
+        let key =
+            (Name::from(format!("{prefix}{}", name.name)), name.span, self.linkage.roots.len());
+        let linked = self.linked_variable(&key.0, ty, is_extern).filter(|_| is_exported);
         let from_host_pass = self.host_pass_globals.get(&key).copied();
         let same = from_host_pass
             .filter(|&id| self.at_file_level() && self.program.globals[id].ty.size() == ty.size());
-        let id = same.unwrap_or_else(|| {
+        let id = same.or(linked).unwrap_or_else(|| {
             self.add_global(key.0.clone(), ty.clone(), space, name.span);
             self.program.globals.len() - 1
         });

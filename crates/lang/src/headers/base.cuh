@@ -6,6 +6,9 @@
 #define CUDART_VERSION 13000
 #define __cplusplus 201703L
 #define __linux__ 1
+// The instant at which modelled time starts.
+#define __DATE__ "Nov 14 2023"
+#define __TIME__ "22:13:20"
 #define NULL 0L
 #define and &&
 #define or ||

@@ -1,48 +1,13 @@
-// The everyday C library.
+// The everyday C library, but for its input and output.
 
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
 #define RAND_MAX 2147483647
-#define EOF (-1)
 #define CLOCKS_PER_SEC 1000000L
 #define CLOCK_REALTIME 0
 #define CLOCK_MONOTONIC 1
 #define CLOCK_PROCESS_CPUTIME_ID 2
 #define CLOCK_MONOTONIC_RAW 4
-
-typedef struct _IO_FILE FILE;
-#define stdout ((FILE *)1)
-#define stderr ((FILE *)2)
-
-/// Prints formatted text. In a kernel, the text is buffered until the host next synchronises.
-BOTH int printf(const char *format, ...) asm("Printf");
-/// Prints formatted text to `stdout` or `stderr`.
-int fprintf(FILE *stream, const char *format, ...) asm("Fprintf");
-/// Writes formatted text into a buffer.
-int sprintf(char *buffer, const char *format, ...) asm("Sprintf");
-int snprintf(char *buffer, size_t size, const char *format, ...) asm("Snprintf");
-/// Prints text as it is. `puts` adds a newline.
-int puts(const char *text) { return printf("%s\n", text); }
-int fputs(const char *text, FILE *stream) { return fprintf(stream, "%s", text); }
-int fputc(int c, FILE *stream) { fprintf(stream, "%c", c); return c; }
-int putc(int c, FILE *stream) { return fputc(c, stream); }
-int putchar(int c) { return fputc(c, stdout); }
-void perror(const char *text) { fprintf(stderr, "%s\n", text); }
-/// Does nothing here, because host output is never held back.
-int fflush(FILE *stream) { return 0; }
-/// A simulated program has no files. One opened for writing keeps nothing, and none opens for reading.
-FILE *fopen(const char *name, const char *mode) {
-    fprintf(stderr, "(Warpscope has no files, so \"%s\" is not %s.)\n", name, *mode == 'r' ? "read" : "written");
-    return *mode == 'r' ? NULL : (FILE *)3;
-}
-int fclose(FILE *stream) { return 0; }
-size_t fwrite(const void *data, size_t size, size_t count, FILE *stream) {
-    if (stream != (FILE *)3) fprintf(stream, "%.*s", (int)(size * count), (const char *)data);
-    return count;
-}
-/// A simulated program has no keyboard or shell, so these find nothing.
-int getchar() { return EOF; }
-int system(const char *command) { return -1; }
 
 char *optarg;
 int optind = 1, optopt, __option_letter;
@@ -59,6 +24,8 @@ int getopt(int count, char *const *arguments, const char *options) {
     return *options && (optarg || !takes_value) ? optopt : '?';
 }
 
+/// A simulated program has no shell, so this runs nothing.
+int system(const char *command) { return -1; }
 /// Ends the program with an exit code.
 void exit(int code) asm("Exit");
 void abort() { exit(134); }

@@ -42,7 +42,7 @@ libraries! {
     standard {
         files: [
             "std/utility.cuh", "std/algorithm.cuh", "std/sort.cuh", "std/containers.cuh", "std/string.cuh",
-            "std/iostream.cuh", "std/chrono.cuh", "std/random.cuh", "std/memory.cuh",
+            "std/iostream.cuh", "std/chrono.cuh", "std/random.cuh", "std/memory.cuh", "std/istream.cuh",
         ],
         headers: "",
         phrases: "std",
@@ -52,6 +52,13 @@ libraries! {
         files: ["std/collections.cuh"],
         headers: "",
         phrases: "map <, set <, tuple <, get <, make_tuple, tie (",
+        needs: "standard",
+    }
+
+    adaptors {
+        files: ["std/adaptors.cuh"],
+        headers: "queue stack bitset",
+        phrases: "",
         needs: "standard",
     }
 
@@ -77,10 +84,92 @@ libraries! {
 
     // For the host.
     samples {
-        files: ["samples.cuh"],
-        headers: "helper_cuda.h helper_functions.h helper_string.h helper_timer.h",
+        files: ["host/samples.cuh"],
+        headers: "helper_cuda.h helper_functions.h helper_image.h helper_string.h helper_timer.h",
         phrases: "checkCudaErrors, getLastCudaError, findCudaDevice, checkCmdLineFlag, getCmdLineArgument*, \
             StopWatchInterface, EXIT_WAIVED",
         needs: "",
+    }
+    vector_math {
+        files: ["host/vector_math.cuh"],
+        headers: "helper_math.h",
+        phrases: "",
+        needs: "",
+    }
+    scanning {
+        files: ["host/scanning.cuh"],
+        headers: "",
+        phrases: "scanf, fscanf, sscanf",
+        needs: "",
+    }
+    system {
+        files: ["host/system.cuh"],
+        headers: "sys/utsname.h strings.h",
+        phrases: "setbuf, setvbuf, getline, strcasecmp, strncasecmp, strspn, strcspn, strtok*, memchr, bzero, \
+            memalign, lrand48, rand_r, __sync_*, nanosleep, getpid, getpagesize, sysconf, gethostname, \
+            __builtin_expect, div_t",
+        needs: "",
+    }
+    nvtx {
+        files: ["host/nvtx.cuh"],
+        headers: "nvToolsExt.h nvToolsExtCuda.h nvToolsExtCudaRt.h nvtx3/",
+        phrases: "nvtx*",
+        needs: "",
+    }
+    runtime_extras {
+        files: ["host/runtime_extras.cuh"],
+        headers: "",
+        phrases: "cudaDeviceCanAccessPeer, cudaDeviceEnablePeerAccess, cudaDeviceDisablePeerAccess, cudaMemcpyPeer*, \
+            cudaChooseDevice, cudaPointerAttributes, cudaFuncAttributes, cudaAccessP*, cudaStreamAttrValue, \
+            cudaCtxResetPersistingL2Cache, cudaMemPool_t, cudaEventRecordWithFlags",
+        needs: "",
+    }
+    volumes {
+        files: ["host/volumes.cuh"],
+        headers: "",
+        phrases: "cudaExtent, make_cudaExtent, cudaPitchedPtr, cudaMemcpy3DParms",
+        needs: "",
+    }
+    graphs {
+        files: ["host/graphs.cuh"],
+        headers: "",
+        phrases: "cudaGraph*, cudaStreamCapture*",
+        needs: "volumes",
+    }
+    complex {
+        files: ["host/complex.cuh"],
+        headers: "cuComplex.h",
+        phrases: "",
+        needs: "",
+    }
+    curand {
+        files: ["host/curand_kernel.cuh", "host/curand.cuh"],
+        headers: "curand.h curand_kernel.h",
+        phrases: "",
+        needs: "",
+    }
+    primitives {
+        files: ["host/primitives.cuh"],
+        headers: "cuda/functional cuda/std/functional",
+        phrases: "",
+        needs: "standard",
+    }
+    cublas {
+        files: ["host/cublas.cuh"],
+        headers: "cublas_v2.h",
+        phrases: "",
+        needs: "primitives complex half",
+    }
+    cub {
+        files: ["host/cub_block.cuh", "host/cub_device.cuh"],
+        headers: "cub/",
+        phrases: "",
+        needs: "primitives",
+    }
+    thrust {
+        files: ["host/thrust_iterators.cuh", "host/thrust_algorithms.cuh", "host/thrust_vectors.cuh"],
+        headers: "thrust/",
+        phrases: "",
+        needs: "primitives collections",
     }
 }

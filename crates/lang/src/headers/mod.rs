@@ -33,17 +33,14 @@ pub fn is_everyday(header: &str) -> bool {
 /// looks like a slip for a name that is.
 pub fn explain_missing(name: &str, is_near_ours: bool) -> Option<String> {
     const LIBRARIES: &str = "std:: thrust cub:: cuda:: cublas curand cufft cudnn cusparse cusolver CUBLAS nvcuda wmma \
-        MPI_ omp_ pthread_ cudaGraph cudaStreamBeginCapture cudaStreamEndCapture";
+        MPI_ omp_ pthread_";
     let starts_with_any =
         |prefixes: &str| prefixes.split(' ').any(|prefix| name.starts_with(prefix));
     Some(match name.trim_start_matches("std::") {
         "__shfl" | "__shfl_up" | "__shfl_down" | "__shfl_xor" | "__ballot" | "__any" | "__all" => {
             format!("CUDA replaced it with `{name}_sync`, whose first argument is a mask of lanes")
         }
-        "scanf" | "fscanf" | "fread" | "fgets" | "fseek" | "cin" | "ifstream" | "getline" => {
-            "a simulated program has no files or keyboard; make its data in code".into()
-        }
-        "cout" | "cerr" | "endl" | "vector" | "string" if !name.starts_with("std::") => {
+        "cin" | "cout" | "cerr" | "endl" | "vector" | "string" if !name.starts_with("std::") => {
             format!("write `std::{name}`")
         }
         "half" | "half2" => "add `#include <cuda_fp16.h>`".into(),

@@ -10,18 +10,30 @@
     F(cudaErrorInvalidSymbol, 13, "invalid device symbol") \
     F(cudaErrorInvalidDevicePointer, 17, "invalid device pointer") \
     F(cudaErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy") \
+    F(cudaErrorInsufficientDriver, 35, "CUDA driver version is insufficient for CUDA runtime version") \
     F(cudaErrorInvalidDeviceFunction, 98, "invalid device function") \
     F(cudaErrorNoDevice, 100, "no CUDA-capable device is detected") \
     F(cudaErrorInvalidDevice, 101, "invalid device ordinal") \
+    F(cudaErrorUnsupportedLimit, 215, "limit is not supported on this architecture") \
     F(cudaErrorInvalidResourceHandle, 400, "invalid resource handle") \
+    F(cudaErrorIllegalState, 401, "the operation cannot be performed in the present state") \
     F(cudaErrorNotReady, 600, "device not ready") \
     F(cudaErrorIllegalAddress, 700, "an illegal memory access was encountered") \
     F(cudaErrorLaunchOutOfResources, 701, "too many resources requested for launch") \
+    F(cudaErrorPeerAccessAlreadyEnabled, 704, "peer access is already enabled") \
     F(cudaErrorAssert, 710, "device-side assert triggered") \
+    F(cudaErrorHostMemoryAlreadyRegistered, 712, "part or all of the requested memory range is already mapped") \
+    F(cudaErrorHostMemoryNotRegistered, 713, "pointer does not correspond to a registered memory region") \
     F(cudaErrorMisalignedAddress, 716, "misaligned address") \
     F(cudaErrorLaunchFailure, 719, "unspecified launch failure") \
     F(cudaErrorCooperativeLaunchTooLarge, 720, "too many blocks in cooperative launch") \
     F(cudaErrorNotSupported, 801, "operation not supported") \
+    F(cudaErrorStreamCaptureUnsupported, 900, "operation not permitted when stream is capturing") \
+    F(cudaErrorStreamCaptureInvalidated, 901, "operation failed due to a previous error during capture") \
+    F(cudaErrorStreamCaptureUnmatched, 903, "the capture was not initiated in this stream") \
+    F(cudaErrorStreamCaptureUnjoined, 904, "capturing stream has unjoined work") \
+    F(cudaErrorStreamCaptureImplicit, 906, "operation would make the legacy stream depend on a capturing blocking stream") \
+    F(cudaErrorGraphExecUpdateFailure, 910, "the graph update was not performed because it included changes which violated constraints specific to instantiated graph update") \
     F(cudaErrorUnknown, 999, "unknown error")
 #define AS_VALUE(name, code, text) name = code,
 #define AS_NAME(name, code, text) case code: return #name;
@@ -71,6 +83,13 @@ template <typename T> cudaError_t cudaMallocManaged(T **pointer, size_t bytes, u
 template <typename T> cudaError_t cudaMallocHost(T **pointer, size_t bytes, unsigned flags = 0) asm("Cuda MallocHost");
 template <typename T> cudaError_t cudaHostAlloc(T **pointer, size_t bytes, unsigned flags) asm("Cuda MallocHost");
 template <typename T> cudaError_t cudaHostGetDevicePointer(T **device, void *host, unsigned flags) asm("Cuda HostGetDevicePointer");
+#define cudaHostRegisterDefault 0
+#define cudaHostRegisterPortable 1
+#define cudaHostRegisterMapped 2
+#define cudaHostRegisterReadOnly 8
+/// Pins memory that the host already has, or makes it pageable again.
+cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned flags) asm("Cuda HostRegister");
+cudaError_t cudaHostUnregister(void *pointer) asm("Cuda HostUnregister");
 /// Allocates rows of GPU memory, each padded to `*pitch` bytes.
 template <typename T> cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height) {
     *pitch = (width + 511) / 512 * 512;
@@ -110,7 +129,10 @@ cudaError_t cudaRuntimeGetVersion(int *version) { *version = CUDART_VERSION; ret
 cudaError_t cudaDriverGetVersion(int *version) { *version = CUDART_VERSION; return cudaSuccess; }
 
 enum cudaFuncCache { cudaFuncCachePreferNone, cudaFuncCachePreferShared, cudaFuncCachePreferL1, cudaFuncCachePreferEqual };
-enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
+enum cudaLimit {
+    cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize,
+    cudaLimitDevRuntimeSyncDepth, cudaLimitDevRuntimePendingLaunchCount, cudaLimitMaxL2FetchGranularity, cudaLimitPersistingL2CacheSize
+};
 enum cudaSharedMemConfig { cudaSharedMemBankSizeDefault, cudaSharedMemBankSizeFourByte, cudaSharedMemBankSizeEightByte };
 enum cudaMemoryAdvise {
     cudaMemAdviseSetReadMostly = 1, cudaMemAdviseUnsetReadMostly, cudaMemAdviseSetPreferredLocation,
@@ -139,21 +161,24 @@ cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise ad
     return cudaMemAdvise(pointer, bytes, advice, where.type == cudaMemLocationTypeDevice ? where.id : cudaCpuDeviceId);
 }
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig banks) { return __status(); }
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig *banks) { *banks = cudaSharedMemBankSizeFourByte; return __status(); }
 cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, cudaSharedMemConfig banks) { return __status(); }
-int nvtxRangePushA(const char *name) { return -1; }
-int nvtxRangePush(const char *name) { return -1; }
-int nvtxRangePop() { return -1; }
-void nvtxMarkA(const char *name) {}
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
     unsigned schedule = flags & 7;
     return __require(flags < 256 && (schedule & (schedule - 1)) == 0, "these are not the flags of a device");
 }
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) { return __require((unsigned)preference <= cudaFuncCachePreferEqual, "there is no such preference"); }
-cudaError_t cudaFuncSetCacheConfig(const void *kernel, cudaFuncCache preference) { return cudaDeviceSetCacheConfig(preference); }
+cudaError_t cudaFuncSetCacheConfig(const void *kernel, cudaFuncCache preference) { return __require((unsigned)preference <= cudaFuncCachePreferEqual, "there is no such preference"); }
+cudaFuncCache __cache_preference;
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
+    if ((unsigned)preference <= cudaFuncCachePreferEqual) __cache_preference = preference;
+    return cudaFuncSetCacheConfig(NULL, preference);
+}
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *preference) { *preference = __cache_preference; return __status(); }
 cudaError_t cudaProfilerStart() { return __status(); }
 cudaError_t cudaProfilerStop() { return __status(); }
 
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8, cudaFuncAttributePreferredSharedMemoryCarveout };
+enum cudaSharedCarveout { cudaSharedmemCarveoutDefault = -1, cudaSharedmemCarveoutMaxL1, cudaSharedmemCarveoutMaxShared = 100 };
 cudaError_t __allow_shared_memory(const void *kernel, int bytes) asm("Cuda AllowSharedMemory");
 /// Lets a kernel use more than 48 KiB of dynamic shared memory.
 cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute, int value) {
@@ -179,7 +204,16 @@ enum cudaDeviceAttr {
     cudaDevAttrConcurrentManagedAccess, cudaDevAttrPageableMemoryAccessUsesHostPageTables = 100,
     cudaDevAttrDirectManagedMemAccessFromHost, cudaDevAttrCooperativeLaunch = 95, cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
     cudaDevAttrMaxBlocksPerMultiprocessor = 106, cudaDevAttrReservedSharedMemoryPerBlock = 111,
-    __cudaDevAttrTotalMemory = 1000
+    cudaDevAttrMaxTexture1DWidth = 21, cudaDevAttrMaxTexture2DWidth, cudaDevAttrMaxTexture2DHeight,
+    cudaDevAttrMaxTexture3DWidth, cudaDevAttrMaxTexture3DHeight, cudaDevAttrMaxTexture3DDepth,
+    cudaDevAttrMaxTexture2DLayeredWidth, cudaDevAttrMaxTexture2DLayeredHeight, cudaDevAttrMaxTexture2DLayeredLayers,
+    cudaDevAttrSurfaceAlignment, cudaDevAttrTccDriver = 35, cudaDevAttrMaxTexture1DLayeredWidth = 42,
+    cudaDevAttrMaxTexture1DLayeredLayers, cudaDevAttrTexturePitchAlignment = 51, cudaDevAttrStreamPrioritiesSupported = 78,
+    cudaDevAttrGlobalL1CacheSupported, cudaDevAttrLocalL1CacheSupported, cudaDevAttrIsMultiGpuBoard = 84,
+    cudaDevAttrSingleToDoublePrecisionPerfRatio = 87, cudaDevAttrComputePreemptionSupported = 90,
+    cudaDevAttrCanUseHostPointerForRegisteredMem, cudaDevAttrHostRegisterSupported = 99,
+    cudaDevAttrMaxPersistingL2CacheSize = 108, cudaDevAttrMaxAccessPolicyWindowSize, cudaDevAttrMemoryPoolsSupported = 115,
+    cudaDevAttrClusterLaunch = 120, __cudaDevAttrTotalMemory = 1000
 };
 long __attribute_of_device(cudaDeviceAttr attribute) asm("Cuda DeviceAttribute");
 void __name_of_device(char *name) asm("Cuda DeviceName");
@@ -194,6 +228,21 @@ size_t __memory_in_use() asm("Cuda MemoryInUse");
     F(size_t, totalConstMem, cudaDevAttrTotalConstantMemory) \
     F(size_t, memPitch, cudaDevAttrMaxPitch) \
     F(size_t, textureAlignment, cudaDevAttrTextureAlignment) \
+    F(size_t, texturePitchAlignment, cudaDevAttrTexturePitchAlignment) \
+    F(size_t, surfaceAlignment, cudaDevAttrSurfaceAlignment) \
+    F(int, maxTexture1D, cudaDevAttrMaxTexture1DWidth) \
+    F(int, tccDriver, cudaDevAttrTccDriver) \
+    F(int, streamPrioritiesSupported, cudaDevAttrStreamPrioritiesSupported) \
+    F(int, globalL1CacheSupported, cudaDevAttrGlobalL1CacheSupported) \
+    F(int, localL1CacheSupported, cudaDevAttrLocalL1CacheSupported) \
+    F(int, isMultiGpuBoard, cudaDevAttrIsMultiGpuBoard) \
+    F(int, computePreemptionSupported, cudaDevAttrComputePreemptionSupported) \
+    F(int, canUseHostPointerForRegisteredMem, cudaDevAttrCanUseHostPointerForRegisteredMem) \
+    F(int, hostRegisterSupported, cudaDevAttrHostRegisterSupported) \
+    F(int, persistingL2CacheMaxSize, cudaDevAttrMaxPersistingL2CacheSize) \
+    F(int, accessPolicyMaxWindowSize, cudaDevAttrMaxAccessPolicyWindowSize) \
+    F(int, memoryPoolsSupported, cudaDevAttrMemoryPoolsSupported) \
+    F(int, clusterLaunch, cudaDevAttrClusterLaunch) \
     F(int, regsPerBlock, cudaDevAttrMaxRegistersPerBlock) \
     F(int, regsPerMultiprocessor, cudaDevAttrMaxRegistersPerMultiprocessor) \
     F(int, warpSize, cudaDevAttrWarpSize) \
@@ -228,22 +277,31 @@ size_t __memory_in_use() asm("Cuda MemoryInUse");
     F(int, cooperativeLaunch, cudaDevAttrCooperativeLaunch)
 #define AS_MEMBER(T, name, attribute) T name;
 #define AS_QUERY(T, name, attribute) properties->name = __attribute_of_device(attribute);
-struct cudaDeviceProp { char name[256]; int maxThreadsDim[3], maxGridSize[3]; PROPERTIES(AS_MEMBER) };
+struct cudaDeviceProp {
+    char name[256];
+    int maxThreadsDim[3], maxGridSize[3], maxTexture2D[2], maxTexture3D[3], maxTexture1DLayered[2], maxTexture2DLayered[3];
+    PROPERTIES(AS_MEMBER)
+};
+template <size_t N> void __read_attributes(int (&values)[N], cudaDeviceAttr first) {
+    for (int i = 0; i < N; i++) values[i] = __attribute_of_device((cudaDeviceAttr)(first + i));
+}
 
 /// Describes the simulated GPU.
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
     if (device) return __no_such_device();
     __name_of_device(properties->name);
-    for (int axis = 0; axis < 3; axis++) {
-        properties->maxThreadsDim[axis] = __attribute_of_device((cudaDeviceAttr)(cudaDevAttrMaxBlockDimX + axis));
-        properties->maxGridSize[axis] = __attribute_of_device((cudaDeviceAttr)(cudaDevAttrMaxGridDimX + axis));
-    }
+    __read_attributes(properties->maxThreadsDim, cudaDevAttrMaxBlockDimX);
+    __read_attributes(properties->maxGridSize, cudaDevAttrMaxGridDimX);
+    __read_attributes(properties->maxTexture2D, cudaDevAttrMaxTexture2DWidth);
+    __read_attributes(properties->maxTexture3D, cudaDevAttrMaxTexture3DWidth);
+    __read_attributes(properties->maxTexture1DLayered, cudaDevAttrMaxTexture1DLayeredWidth);
+    __read_attributes(properties->maxTexture2DLayered, cudaDevAttrMaxTexture2DLayeredWidth);
     PROPERTIES(AS_QUERY)
     return cudaSuccess;
 }
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device) {
     if (device) return __no_such_device();
-    if (attribute < 1 || attribute > cudaDevAttrReservedSharedMemoryPerBlock) return __require(false, "there is no such attribute");
+    if (attribute < 1 || attribute > cudaDevAttrClusterLaunch) return __require(false, "there is no such attribute");
     *value = __attribute_of_device(attribute);
     return cudaSuccess;
 }

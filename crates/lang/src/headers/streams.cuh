@@ -22,7 +22,12 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, void (*function)(cudaStre
     function(stream, cudaStreamSynchronize(stream), data);
     return __status();
 }
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, void (*function)(void *), void *data) {
+typedef void (*cudaHostFn_t)(void *data);
+typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void *data);
+// While a stream is being captured, `graphs.cuh` takes its host functions.
+bool (*__capture_host_function)(cudaStream_t, cudaHostFn_t, void *);
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
+    if (__capture_host_function && __capture_host_function(stream, function, data)) return __status();
     if (!cudaStreamSynchronize(stream)) function(data);
     return __status();
 }
@@ -58,3 +63,5 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
 cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t sharedBytes = 0, cudaStream_t stream = 0) {
     return __launch(kernel, arguments, true, grid, block, sharedBytes, stream);
 }
+// Has the next launch timed as the work of a library, by what it must at least move and multiply.
+void __library_work(size_t bytes, size_t multiply_adds = 0, size_t number_bytes = 4) asm("Cuda LibraryWork");

@@ -12,6 +12,7 @@ const CORE: &str = concat!(
     include_str!("base.cuh"),
     include_str!("math.cuh"),
     include_str!("libc.cuh"),
+    include_str!("stdio.cuh"),
     include_str!("posix.cuh"),
     include_str!("language.cuh"),
     include_str!("exceptions.cuh"),

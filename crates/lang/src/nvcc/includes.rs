@@ -7,8 +7,14 @@ use crate::headers;
 use crate::source::{FileId, Span};
 
 const TABLE: &str = include_str!("includes.txt");
-const SAMPLE_HEADERS: [&str; 4] =
-    ["helper_cuda.h", "helper_functions.h", "helper_string.h", "helper_timer.h"];
+const SAMPLE_HEADERS: [&str; 6] = [
+    "helper_cuda.h",
+    "helper_functions.h",
+    "helper_image.h",
+    "helper_math.h",
+    "helper_string.h",
+    "helper_timer.h",
+];
 /// The table does not say what else these declare.
 const UNLISTED_HEADERS: [&str; 3] = ["map", "set", "tuple"];
 

@@ -17,44 +17,69 @@ use crate::{Input, MAX_SOURCE_BYTES, check, headers};
 const MAX_INCLUDE_DEPTH: usize = 32;
 const MAX_INCLUDES: usize = 1000;
 
+#[derive(Default)]
 pub struct Preprocessed {
-    pub tokens: Vec<Token>,
+    /// The tokens of each `.cu` file.
+    pub files: Vec<Vec<Token>>,
     /// Those that it includes or names.
     pub libraries: LibrarySet,
     /// For each `<header>` that we do not have. They matter only if something is then missing.
     pub unknown_headers: Vec<Error>,
 }
 
-/// Preprocesses the main file. `arch` defines `__CUDA_ARCH__`.
-pub fn preprocess(
+/// Preprocesses the program's `.cu` files. `arch` defines `__CUDA_ARCH__`.
+pub fn each_file(
     input: &Input,
     arch: Option<u32>,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Preprocessed {
+    let mut all = Preprocessed::default();
+    let mut read = FxHashSet::default();
+    for (name, text) in [(input.name, input.text)].iter().chain(input.other_files) {
+        let file = sources.add(name, text);
+        if !read.insert(file) {
+            continue;
+        }
+        let preprocessor = one_file(input, file, arch, sources, diagnostics);
+        read.extend(preprocessor.included);
+        all.libraries = all.libraries.union(preprocessor.libraries);
+        all.unknown_headers.extend(preprocessor.unknown_headers);
+        all.files.push(preprocessor.output);
+    }
+    all
+}
+
+fn one_file<'a>(
+    input: &'a Input,
+    file: FileId,
+    arch: Option<u32>,
+    sources: &'a mut Sources,
+    diagnostics: &'a mut Diagnostics,
+) -> Preprocessor<'a> {
     let mut preprocessor = Preprocessor::new(input, sources, diagnostics);
     preprocessor.macros = Prelude::core().macros.clone();
     if let Some(arch) = arch {
         preprocessor.define(&format!("__CUDA_ARCH__ {arch}"));
     }
+    for definition in input.macros {
+        let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+        preprocessor.define(&format!("{name} {value}"));
+    }
     preprocessor.macros.settle_assert();
-    preprocessor.file(FileId::MAIN, 0);
+    preprocessor.file(file, 0);
     for (name, span) in std::mem::take(&mut preprocessor.macros.builtin_uses) {
         if !preprocessor.tested.contains(&name) {
             preprocessor.diagnostics.nvcc.note_use(name.to_string(), span);
         }
     }
     preprocessor.libraries.insert_named(&preprocessor.output);
-    Preprocessed {
-        tokens: preprocessor.output,
-        libraries: preprocessor.libraries,
-        unknown_headers: preprocessor.unknown_headers,
-    }
+    preprocessor
 }
 
 /// Preprocesses a part of the built-in headers. Gives the macros after it, and its tokens.
 pub fn builtins(macros: Macros, part: Part, diagnostics: &mut Diagnostics) -> (Macros, Vec<Token>) {
-    let input = Input { name: "", text: "", arch: 0, include: &|_, _| None };
+    let input = Input::new("", "", 0);
     let sources = &mut Sources::of_builtins();
     let mut preprocessor = Preprocessor::new(&input, sources, diagnostics);
     preprocessor.macros = macros;
@@ -69,6 +94,7 @@ struct Preprocessor<'a> {
     sources: &'a mut Sources,
     diagnostics: &'a mut Diagnostics,
     macros: Macros,
+    included: FxHashSet<FileId>,
     included_once: FxHashSet<FileId>,
     /// The names in conditions. A program that tests for a macro may be ready to do without it.
     tested: FxHashSet<Name>,
@@ -95,6 +121,7 @@ impl<'a> Preprocessor<'a> {
             sources,
             diagnostics,
             macros: Macros::default(),
+            included: FxHashSet::default(),
             included_once: FxHashSet::default(),
             tested: FxHashSet::default(),
             has_included_assert: false,
@@ -336,6 +363,7 @@ impl<'a> Preprocessor<'a> {
             bail!(span, "\"{name}\" makes the source larger than {} KB", MAX_SOURCE_BYTES / 1024);
         }
         let file = self.sources.add(&path, &text);
+        self.included.insert(file);
         if !self.included_once.contains(&file) {
             self.file(file, depth + 1);
         }

@@ -13,16 +13,37 @@ const MAX_FINDINGS: usize = 50;
 pub struct Findings {
     code: Rc<Code>,
     pub list: Vec<Finding>,
+    /// Of the running launch. It takes the blame for what goes wrong in a library's kernel.
+    pub launch_pc: Pc,
     /// The finding that each kind and pair of instructions counts towards.
     known: FxHashMap<(Kind, Pc, Pc), Option<usize>>,
 }
 
 impl Findings {
     pub fn new(code: Rc<Code>) -> Self {
-        Self { code, list: Vec::new(), known: FxHashMap::default() }
+        Self { code, list: Vec::new(), launch_pc: 0, known: FxHashMap::default() }
     }
 
     pub fn add(&mut self, fault: &Fault) {
+        let is_in_library = |pc: Pc| self.code.span(pc).is_builtin();
+        if !fault.places.iter().any(|&pc| is_in_library(pc)) || is_in_library(self.launch_pc) {
+            return self.count(fault);
+        }
+        let blamed = |&pc: &Pc| if is_in_library(pc) { self.launch_pc } else { pc };
+        let places: Vec<_> = fault.places.iter().map(blamed).collect();
+        let call = self.code.quote(self.launch_pc);
+        let explain = || {
+            let mut explanation = (fault.explain)();
+            explanation.message =
+                format!("In the library's kernel for `{call}`: {}", explanation.message);
+            explanation.hint =
+                "Check the pointers, sizes and strides that the call is given.".into();
+            explanation
+        };
+        self.count(&Fault { places: &places, explain: &explain, ..*fault });
+    }
+
+    fn count(&mut self, fault: &Fault) {
         let place = |index: usize| fault.places.get(index).copied().unwrap_or(0);
         let key = (fault.kind, place(0), place(1));
         let index = self.known.get(&key).copied().unwrap_or_else(|| self.find_or_make(fault));

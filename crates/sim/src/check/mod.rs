@@ -43,8 +43,10 @@ impl Observer for Checkers {
         self.profile.on(event);
         self.races.on(event, &mut self.findings);
         self.host_races.on(event, &mut self.findings);
-        if let Event::Fault(fault) = event {
-            self.findings.add(fault);
+        match event {
+            Event::Fault(fault) => self.findings.add(fault),
+            Event::LaunchStarted { launch, .. } => self.findings.launch_pc = launch.pc,
+            _ => {}
         }
         false
     }

@@ -283,7 +283,8 @@ impl Grid {
 
     /// Its duration as Nsight Compute would report it.
     pub(crate) fn nanoseconds(&self, gpu: &Gpu) -> u64 {
-        LAUNCH_OVERHEAD_NS + gpu.nanoseconds(self.cycles())
+        let simulated = LAUNCH_OVERHEAD_NS + gpu.nanoseconds(self.cycles());
+        self.setup.launch.estimated_ns.unwrap_or(simulated)
     }
 
     /// The counters of each of the user's instructions so far.

@@ -64,6 +64,8 @@ pub struct Launch {
     pub issued_ns: u64,
     /// All of its blocks are resident at once, so that they may wait for each other.
     pub is_cooperative: bool,
+    /// For a library's launch, the time that stands in for its simulated one.
+    pub estimated_ns: Option<u64>,
 }
 
 impl Launch {

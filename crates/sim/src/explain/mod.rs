@@ -162,6 +162,13 @@ pub fn too_many(things: &str, most: usize, destroy: &str) -> Explanation {
     )
 }
 
+pub fn too_much_captured() -> Explanation {
+    Explanation::new(
+        "The program has captured more work for graphs than Warpscope keeps, so it was stopped.",
+        "Capture once, outside the loop, and launch the graph many times.",
+    )
+}
+
 pub fn symbol_as_argument() -> Explanation {
     Explanation::new(
         "The host passes the address of a `__device__` or `__constant__` variable to a kernel. On the host that name is only a stand-in, so the kernel gets a pointer that it cannot use, here null.",

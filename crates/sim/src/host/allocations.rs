@@ -19,17 +19,21 @@ const CPU_DEVICE: i32 = -1;
 const STACK_SIZE: u64 = 0;
 const PRINTF_SIZE: u64 = 1;
 const HEAP_SIZE: u64 = 2;
+const FIRST_OTHER: u64 = 3;
+const LAST_OTHER: u64 = 6;
 
 /// The limits that can be set and read back, but that change nothing here.
 #[derive(Clone)]
 pub struct Limits {
     stack_bytes: u64,
     printf_bytes: u64,
+    /// Those after the heap's: two for launches from kernels, and two for the L2 cache.
+    others: [u64; 4],
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { stack_bytes: 1024, printf_bytes: 8_650_752 }
+        Self { stack_bytes: 1024, printf_bytes: 8_650_752, others: [2, 2048, 64, 0] }
     }
 }
 
@@ -119,6 +123,64 @@ impl Process<'_> {
         Ok(self.put(result, &host.0.to_le_bytes())?)
     }
 
+    /// Pins the whole of the object that the range is in. One on the stack stays as it is.
+    pub(super) fn register(&mut self, start: Pointer, bytes: u64) -> Status {
+        let checked = self.view().range(start, bytes, 0, false).map(drop);
+        checked.map_err(|problem| self.refuse(start, problem, bytes, false))?;
+        if self.host.registered.contains(&start) {
+            let problem = "the memory has been registered before";
+            return Err(self.misuse(CudaError::HostMemoryAlreadyRegistered, problem));
+        }
+        let is_part_registered =
+            self.host.registered.iter().any(|other| other.base() == start.base());
+        if bytes == 0 || self.is_common(start) && !is_part_registered {
+            let problem = "it needs some memory that is neither pinned nor managed";
+            return Err(self.misuse(CudaError::InvalidValue, problem));
+        }
+        self.change_kind(start, Kind::Host, Kind::Pinned);
+        self.host.registered.push(start);
+        Ok(())
+    }
+
+    pub(super) fn unregister(&mut self, start: Pointer) -> Status {
+        self.synchronize()?;
+        let Some(index) = self.host.registered.iter().position(|&other| other == start) else {
+            let problem = "the memory is not registered";
+            return Err(self.misuse(CudaError::HostMemoryNotRegistered, problem));
+        };
+        self.host.registered.swap_remove(index);
+        if self.host.registered.iter().all(|other| other.base() != start.base()) {
+            self.change_kind(start, Kind::Pinned, Kind::Host);
+        }
+        Ok(())
+    }
+
+    /// Ends every registration in an object, as freeing it does.
+    pub(super) fn unpin(&mut self, pointer: Pointer) {
+        let count = self.host.registered.len();
+        self.host.registered.retain(|other| other.base() != pointer.base());
+        if self.host.registered.len() < count {
+            self.change_kind(pointer, Kind::Pinned, Kind::Host);
+        }
+    }
+
+    fn change_kind(&mut self, pointer: Pointer, from: Kind, to: Kind) {
+        if self.heap.object(pointer).is_some_and(|object| object.kind == from) {
+            self.heap.objects[pointer.object()].kind = to;
+        }
+    }
+
+    /// The number in `cudaMemoryType`.
+    pub(super) fn memory_type(&self, pointer: Pointer) -> u64 {
+        let object = self.heap.object(pointer).filter(|object| object.freed_at.is_none());
+        match object.map(|object| object.kind) {
+            None | Some(Kind::Host | Kind::Literal | Kind::HostLiteral) => 0,
+            Some(Kind::Pinned) => 1,
+            Some(Kind::Device | Kind::Constant) => 2,
+            Some(Kind::Managed) => 3,
+        }
+    }
+
     /// The address on the GPU of the variable that the host names.
     pub(super) fn symbol(&mut self, name: Pointer) -> Status<Pointer> {
         let is_managed = |object: &Object| object.kind == Kind::Managed && object.made_at.is_none();
@@ -179,6 +241,9 @@ impl Process<'_> {
                 return Err(self.misuse(CudaError::InvalidValue, problem));
             }
             HEAP_SIZE => self.heap.kernel_heap.limit = bytes,
+            FIRST_OTHER..=LAST_OTHER => {
+                self.host.limits.others[(limit - FIRST_OTHER) as usize] = bytes
+            }
             _ => return Err(self.misuse(CudaError::InvalidValue, "there is no such limit")),
         }
         Ok(())
@@ -189,6 +254,7 @@ impl Process<'_> {
             STACK_SIZE => self.host.limits.stack_bytes,
             PRINTF_SIZE => self.host.limits.printf_bytes,
             HEAP_SIZE => self.heap.kernel_heap.limit,
+            FIRST_OTHER..=LAST_OTHER => self.host.limits.others[(limit - FIRST_OTHER) as usize],
             _ => return Err(self.misuse(CudaError::InvalidValue, "there is no such limit")),
         };
         Ok(self.put(result, &bytes.to_le_bytes())?)
@@ -198,6 +264,9 @@ impl Process<'_> {
     pub(super) fn reset(&mut self) -> Status {
         if let Err(Failure::Halts(halt)) = self.synchronize() {
             return Err(halt.into());
+        }
+        while let Some(&pointer) = self.host.registered.last() {
+            self.unpin(pointer);
         }
         let pc = self.pc();
         for index in 0..self.heap.objects.len() {

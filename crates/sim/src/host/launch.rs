@@ -6,8 +6,9 @@ use warpscope_lang::ir::{FunctionId, Side};
 
 use warpscope_lang::types::Type;
 
+use super::capture::Work;
 use super::{Process, Step};
-use crate::code::{Access, Processor, Reg, Rows, shape};
+use crate::code::{Access, Pc, Processor, Reg, Rows, shape};
 use crate::device::{Dim3, Launch};
 use crate::error::CudaError;
 use crate::explain::grouped;
@@ -19,13 +20,39 @@ use crate::occupancy::{Demand, Resource, occupancy};
 /// The rows of the grid, the block, the shared bytes and the stream.
 const CONFIGURATION_ROWS: usize = 10;
 
+const STREAM_ROW: usize = 8;
+
+/// A launch as the host asks for it.
+#[derive(Clone)]
+pub struct LaunchRequest {
+    pc: Pc,
+    kernel: Pointer,
+    /// The configuration, and then the arguments.
+    words: Vec<u32>,
+    types: Vec<Type>,
+    is_cooperative: bool,
+    estimated_ns: Option<u64>,
+}
+
+impl LaunchRequest {
+    fn stream(&self) -> u64 {
+        Pointer::of_words(&self.words[STREAM_ROW..]).0
+    }
+
+    pub fn in_stream(&self, stream: u64) -> Self {
+        let mut request = self.clone();
+        request.words[STREAM_ROW..][..2].copy_from_slice(&[stream as u32, (stream >> 32) as u32]);
+        request
+    }
+}
+
 impl Process<'_> {
     pub(super) fn launch(&mut self, kernel: Reg, arguments: Rows, types: &[Type]) -> Step {
         self.wait_for_queue_room()?;
         self.check_arguments(arguments, types);
         let kernel = Pointer(self.registers().lane(kernel, 2, 0));
         let words = self.words(arguments);
-        self.queue_launch(kernel, &words, &types[4..], false).map(drop)
+        self.request_launch(kernel, words, types[4..].to_vec(), false).map(drop)
     }
 
     /// `cudaLaunchKernel` and its cooperative form, whose arguments lie behind pointers.
@@ -59,25 +86,69 @@ impl Process<'_> {
                 );
             }
         }
-        self.queue_launch(kernel, &words, &types, given[4] != 0)
+        self.request_launch(kernel, words, types, given[4] != 0)
     }
 
     fn words(&mut self, rows: Rows) -> Vec<u32> {
         self.registers().rows_from(rows.first)[..rows.count as usize].as_flattened().to_vec()
     }
 
-    /// `words` are the configuration and then the arguments. Gives CUDA's status.
-    fn queue_launch(
+    /// Queues a launch, or records it if its stream is being captured. Gives CUDA's status.
+    fn request_launch(
         &mut self,
         kernel: Pointer,
-        words: &[u32],
-        types: &[Type],
+        words: Vec<u32>,
+        types: Vec<Type>,
         is_cooperative: bool,
     ) -> Step<u64> {
+        let estimated_ns = self.host.library_ns.take();
+        let mut request =
+            LaunchRequest { pc: self.pc(), kernel, words, types, is_cooperative, estimated_ns };
+        let stream = request.stream();
+        if self.host.captures.has(stream) {
+            let arguments = &mut request.words[CONFIGURATION_ROWS..];
+            self.copy_large_arguments(arguments, &request.types, memory::Kind::Host)?;
+            let recorded = self.record(stream, Work::Launch(request));
+            return self.status_of(recorded.map(|()| 0));
+        }
+        match self.check_beside_capture(stream) {
+            Ok(()) => self.queue_launch(&request),
+            Err(failure) => self.status_of(Err(failure)),
+        }
+    }
+
+    /// Structs too large for registers are passed by address, so they are copied now. Gives the copies.
+    fn copy_large_arguments(
+        &mut self,
+        arguments: &mut [u32],
+        types: &[Type],
+        kind: memory::Kind,
+    ) -> Step<Vec<usize>> {
+        let mut objects = Vec::new();
+        for (register, ty) in
+            shape::consecutive(Reg(0), types).filter(|(_, ty)| !shape::in_registers(ty))
+        {
+            let (halves, bytes) = (&mut arguments[register.index()..][..2], ty.size().unwrap_or(0));
+            let original = Pointer::of_words(halves);
+            self.touch(original, bytes, false, false)?;
+            let copy = self.allocate(kind, bytes, false)?;
+            self.copy(copy, original, bytes);
+            halves.copy_from_slice(&[copy.0 as u32, (copy.0 >> 32) as u32]);
+            objects.push(copy.object());
+        }
+        Ok(objects)
+    }
+
+    /// Gives CUDA's status.
+    pub(super) fn queue_launch(&mut self, request: &LaunchRequest) -> Step<u64> {
+        let &LaunchRequest { pc, kernel, ref words, is_cooperative, estimated_ns, .. } = request;
         self.flush_printed()?;
         let (grid, block) =
             (Dim3([words[0], words[1], words[2]]), Dim3([words[3], words[4], words[5]]));
-        let regroup = self.settings.regroup.filter(|it| it.line == self.code.line(self.pc()));
+        let is_library = |id: FunctionId| self.code.program.functions[id].is_library_kernel();
+        let may_regroup = !self.kernel(kernel).is_ok_and(is_library);
+        let regroup =
+            self.settings.regroup.filter(|it| may_regroup && it.line == self.code.line(pc));
         let mut dynamic_shared = if words[7] == 0 { words[6] } else { u32::MAX };
         let (grid, block) = regroup
             .and_then(|regroup| {
@@ -88,28 +159,17 @@ impl Process<'_> {
             .unwrap_or((grid, block));
         let checked = self.kernel(kernel).and_then(|kernel| {
             self.check_launch(kernel, grid, block, dynamic_shared, is_cooperative)?;
-            Ok((kernel, self.stream(Pointer::of_words(&words[8..]).0)?))
+            Ok((kernel, self.stream(request.stream())?))
         });
         let Ok((kernel, stream)) = checked else { return Ok(self.note(checked.map(drop))) };
-        // Structs too large for registers are passed by address, so they are copied now.
-        let (mut arguments, mut argument_objects) =
-            (words[CONFIGURATION_ROWS..].to_vec(), Vec::new());
-        for (register, ty) in
-            shape::consecutive(Reg(0), types).filter(|(_, ty)| !shape::in_registers(ty))
-        {
-            let (halves, bytes) = (&mut arguments[register.index()..][..2], ty.size().unwrap_or(0));
-            let original = Pointer::of_words(halves);
-            self.touch(original, bytes, false, false)?;
-            let copy = self.allocate(memory::Kind::Constant, bytes, false)?;
-            self.copy(copy, original, bytes);
-            halves.copy_from_slice(&[copy.0 as u32, (copy.0 >> 32) as u32]);
-            argument_objects.push(copy.object());
-        }
+        let mut arguments = words[CONFIGURATION_ROWS..].to_vec();
+        let argument_objects =
+            self.copy_large_arguments(&mut arguments, &request.types, memory::Kind::Constant)?;
         let issued_ns = self.pay_for_launch();
         let demand = self.demand(kernel, block.volume(), dynamic_shared.into());
         let launch = Rc::new(Launch {
             index: self.host.launches,
-            pc: self.pc(),
+            pc,
             kernel,
             grid,
             block,
@@ -121,6 +181,7 @@ impl Process<'_> {
             stream,
             issued_ns,
             is_cooperative,
+            estimated_ns,
         });
         self.issue_launch(launch);
         Ok(0)
@@ -137,7 +198,12 @@ impl Process<'_> {
         }
     }
 
-    fn demand(&mut self, kernel: FunctionId, threads: u64, dynamic_shared: u64) -> Demand {
+    pub(super) fn demand(
+        &mut self,
+        kernel: FunctionId,
+        threads: u64,
+        dynamic_shared: u64,
+    ) -> Demand {
         let static_shared =
             self.code.function(kernel, Processor::Device).map_or(0, |it| it.shared_bytes);
         let clamp = |value: u64| value.min(1 << 30) as u32;

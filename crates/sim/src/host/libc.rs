@@ -9,10 +9,6 @@ use crate::explain;
 use crate::finding::{Explanation, Kind};
 use crate::memory::{self, MAX_ALLOCATIONS, MAX_BYTES, Pointer};
 
-const STDERR: u64 = 2;
-/// What `fopen` gives for writing.
-const NO_FILE: u64 = 3;
-
 impl Process<'_> {
     /// Runs a library function, and gives its result.
     pub(super) fn library(
@@ -77,6 +73,11 @@ impl Process<'_> {
                 self.host.waited_ns += a;
                 self.host.now_ns()
             }
+            Library::File(call) => self.file_call(call, [a, b, c])?,
+            Library::Capture(call) => {
+                let outcome = self.capture_call(call, a, b);
+                self.status_of(outcome)?
+            }
             Library::Cuda(call) => self.runtime(call, arguments)?,
             Library::CudaLaunch => self.launch_by_call(passed)?,
             Library::CudaPassSymbol => {
@@ -99,8 +100,7 @@ impl Process<'_> {
         let text =
             self.formatted(&arguments[before_format..], &call.parameters[before_format..])?;
         match (call.function, &arguments[..before_format]) {
-            (Library::Fprintf, &[NO_FILE]) => {}
-            (Library::Fprintf, &[stream]) => self.emit(stream == STDERR, &text)?,
+            (Library::Fprintf, &[stream]) => _ = self.write_stream(stream, &text)?,
             (_, &[buffer]) => self.store_text(buffer, u64::MAX, &text)?,
             (_, &[buffer, size]) => self.store_text(buffer, size, &text)?,
             _ => self.emit(false, &text)?,
@@ -128,6 +128,7 @@ impl Process<'_> {
     }
 
     fn free(&mut self, pointer: Pointer) -> Step {
+        self.unpin(pointer);
         let pc = self.pc();
         self.heap.release(pointer, &[memory::Kind::Host], pc).map_err(|problem| {
             self.bad_access(pointer, problem, 0, true);

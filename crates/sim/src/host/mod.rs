@@ -4,11 +4,15 @@ mod access;
 mod allocations;
 mod attributes;
 mod batch;
+mod capture;
 mod copies;
 mod events;
+mod files;
+mod folder;
 mod inner_loop;
 mod launch;
 mod libc;
+mod library_time;
 mod rand;
 mod runtime;
 mod streams;
@@ -18,7 +22,9 @@ use rustc_hash::FxHashMap;
 use warpscope_lang::ir::FunctionId;
 
 use self::allocations::Limits;
+use self::capture::Captures;
 use self::events::EventHandles;
+use self::folder::Folder;
 use self::rand::Rand;
 use self::streams::StreamHandles;
 use crate::code::{Code, Instruction, Pc, Processor, Rows};
@@ -47,6 +53,8 @@ pub enum Halt {
     Synchronize,
     /// The host polls memory, so the GPU should get as far as it can.
     Poll,
+    /// Standard input must be given more. The instruction then runs again.
+    Input,
     Exit(i32),
     /// A limit of the simulator was reached and reported.
     Stopped,
@@ -82,14 +90,21 @@ pub struct Host {
     has_polled: bool,
     streams: StreamHandles,
     events: EventHandles,
+    captures: Captures,
+    pub folder: Folder,
     limits: Limits,
+    /// The objects that `cudaHostRegister` has pinned.
+    registered: Vec<Pointer>,
+    /// The estimate for the next launch, if that is a library's.
+    library_ns: Option<u64>,
     /// Dynamic shared memory that kernels have opted in to.
     allowed_shared: FxHashMap<FunctionId, u32>,
 }
 
 impl Host {
-    pub fn new(code: &Code, heap: &mut Heap, arguments: &[String]) -> Self {
-        let mut host = Self::default();
+    pub fn new(code: &Code, heap: &mut Heap, settings: &Settings) -> Self {
+        let arguments = &settings.arguments;
+        let mut host = Self { folder: Folder::new(settings), ..Self::default() };
         let Some(entry) = code.function(code.program.entry, Processor::Host) else { return host };
         let mut store = |bytes: &[u8]| {
             let pointer =

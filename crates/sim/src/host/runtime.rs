@@ -3,6 +3,7 @@
 use warpscope_lang::intrinsic::Runtime;
 
 use super::copies::{Rectangle, Transfer};
+use super::library_time::LibraryWork;
 use super::{Halt, Process, Step, attributes};
 use crate::bus::SMALL_CALL_NS;
 use crate::code::Processor;
@@ -38,7 +39,13 @@ impl Process<'_> {
     /// Makes a call, and gives its result.
     pub(super) fn runtime(&mut self, call: Runtime, arguments: &[u64]) -> Step<u64> {
         self.extra_work += CALL_WORK;
-        match self.call_runtime(call, arguments) {
+        let outcome = self.call_runtime(call, arguments);
+        self.status_of(outcome)
+    }
+
+    /// What a call returns, unless the host must halt.
+    pub(super) fn status_of(&mut self, outcome: Status<u64>) -> Step<u64> {
+        match outcome {
             Ok(value) => Ok(value),
             Err(Failure::Returns(error)) => Ok(self.note(Err(error))),
             Err(Failure::Halts(halt)) => Err(halt),
@@ -52,6 +59,9 @@ impl Process<'_> {
         let stream_at = |index: usize| arguments.get(index).copied();
         if let Some(failure) = self.known_failure().filter(|_| needs_working_gpu(call)) {
             return Err(failure.into());
+        }
+        if self.host.captures.is_active() && self.intercept(call, arguments)? {
+            return Ok(0);
         }
         match call {
             Runtime::GetLastError => return Ok(self.last_error(true)),
@@ -69,6 +79,17 @@ impl Process<'_> {
                 return Ok(self.device_bytes());
             }
             Runtime::MostThreads => return Ok(self.most_threads(Pointer(a))),
+            Runtime::KernelRegisters => {
+                return Ok(self.demand(self.kernel(Pointer(a))?, 1, 0).registers.into());
+            }
+            Runtime::KernelSharedBytes => {
+                return Ok(self.demand(self.kernel(Pointer(a))?, 1, 0).shared_bytes.into());
+            }
+            Runtime::LibraryWork => {
+                let work = LibraryWork { bytes: a, multiply_adds: b, number_bytes: c };
+                self.host.library_ns = Some(work.nanoseconds(&self.settings.gpu));
+            }
+            Runtime::MemoryType => return Ok(self.memory_type(Pointer(a))),
             Runtime::DeviceName => {
                 self.put(a, format!("Simulated {}\0", self.settings.gpu.title).as_bytes())?
             }
@@ -88,6 +109,8 @@ impl Process<'_> {
             Runtime::FreeHost => self.cuda_free(Pointer(a), &[Kind::Pinned])?,
             Runtime::FreeAsync => self.free_in_stream(Pointer(a), b)?,
             Runtime::HostGetDevicePointer => self.map_pinned(a, Pointer(b), c)?,
+            Runtime::HostRegister => self.register(Pointer(a), b)?,
+            Runtime::HostUnregister => self.unregister(Pointer(a))?,
             Runtime::SymbolAddress => {
                 let address = self.symbol(Pointer(b))?;
                 self.put(a, &address.0.to_le_bytes())?
@@ -237,6 +260,7 @@ fn needs_working_gpu(call: Runtime) -> bool {
             | DeviceAttribute
             | DeviceName
             | MemoryInUse
+            | MemoryType
             | MostThreads
             | DeviceReset
     )

@@ -83,7 +83,7 @@ impl Process<'_> {
     /// Lets a call take this long, and gives the time at which it ends.
     pub(super) fn spend(&mut self, nanoseconds: u64) -> u64 {
         // Another back end measures its launches with all of their overheads.
-        if !self.settings.is_external {
+        if !self.settings.is_external && !self.host.captures.is_replaying {
             self.host.waited_ns += nanoseconds;
         }
         self.host.now_ns()

@@ -46,7 +46,7 @@ pub struct Machine {
 impl Machine {
     pub fn new(code: Rc<Code>, settings: Settings) -> Self {
         let mut heap = Heap::new(&code);
-        let host = Host::new(&code, &mut heap, &settings.arguments);
+        let host = Host::new(&code, &mut heap, &settings);
         Self {
             code,
             settings: Rc::new(settings),
@@ -127,6 +127,10 @@ impl Machine {
                 Some(_) if !self.device.is_idle() => self.run_device(until - self.work, observer),
                 Some(Halt::Exit(code)) => self.exit(code, observer),
                 Some(Halt::Wait | Halt::Synchronize | Halt::Poll) => self.halt = None,
+                Some(Halt::Input) => {
+                    self.halt = None;
+                    self.status = Status::Paused;
+                }
             }
             if self.device.running.is_none() {
                 for span in self.device.streams.spans.drain(..) {

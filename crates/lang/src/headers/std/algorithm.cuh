@@ -12,6 +12,7 @@ template <typename R> constexpr size_t size(const R &range) { return __end(range
 template <typename I> constexpr long distance(I first, I last) { return last - first; }
 template <typename I> constexpr I next(I at, long by = 1) { return at + by; }
 template <typename I> constexpr I prev(I at, long by = 1) { return at - by; }
+template <typename I> constexpr void advance(I &at, long by) { at = at + by; }
 template <typename C> struct back_insert_iterator {
     C *container;
     back_insert_iterator &operator*() { return *this; }
@@ -71,6 +72,7 @@ template <typename I, typename F> I remove_if(I first, I last, F test) {
         if (!test(*first)) *kept++ = std::move(*first);
     return kept;
 }
+using ::remove;
 template <typename I, typename T> I remove(I first, I last, const T &value) { return std::remove_if(first, last, [&](auto &&it) { return it == value; }); }
 template <typename I> I unique(I first, I last) {
     if (first == last) return last;
@@ -86,6 +88,16 @@ template <typename I, typename J, typename O, typename F> O transform(I first, I
 }
 template <typename I> void reverse(I first, I last) { for (; first != last && first != --last; ++first) swap(*first, *last); }
 
+template <typename I> void random_shuffle(I first, I last) { for (long i = 1; i < last - first; i++) swap(first[i], first[rand() % (i + 1)]); }
+template <typename I, typename F> I partition(I first, I last, F test) {
+    for (;; ++first) {
+        while (first != last && test(*first)) ++first;
+        do {
+            if (first == last || first == --last) return first;
+        } while (!test(*last));
+        swap(*first, *last);
+    }
+}
 template <typename I> I rotate(I first, I middle, I last) {
     std::reverse(first, middle);
     std::reverse(middle, last);

@@ -1,24 +1,28 @@
-// Output streams: <iostream>, <iomanip>, <sstream> and <fstream>.
+// Output streams and <iomanip>.
 
 namespace std {
-typedef long streamsize;
+typedef long streamsize, streampos, streamoff;
+struct istream;
+struct streambuf { istream *__stream; };
 struct ios_base {
     typedef int fmtflags;
     static constexpr int fixed = 1, scientific = 2, floatfield = 3, left = 4, right = 8, adjustfield = 12, dec = 16, hex = 32, oct = 64,
         basefield = 112, boolalpha = 128, showpoint = 256, showpos = 512, showbase = 1024, uppercase = 2048;
-    static constexpr int out = 1, app = 2, trunc = 4, binary = 8;
+    typedef int openmode, iostate, seekdir;
+    static constexpr int out = 1, app = 2, trunc = 4, binary = 8, in = 16, ate = 32;
+    static constexpr int goodbit = 0, badbit = 1, eofbit = 2, failbit = 4, beg = SEEK_SET, cur = SEEK_CUR, end = SEEK_END;
     static bool sync_with_stdio(bool = true) { return true; }
 };
 typedef ios_base ios;
 
 // What a manipulator changes. A negative number leaves things as they are.
-struct __Change { int set, clear, width = -1, precision = -1, fill = -1; bool ends_line; };
+struct __Change { int set, clear, width = -1, precision = -1, fill = -1; bool ends_line, skips_spaces; };
 #define FLAG(name, others) constexpr __Change name = {ios::name, ios::others};
 #define SWITCH(name) FLAG(name, name) constexpr __Change no##name = {0, ios::name};
 FLAG(fixed, floatfield) FLAG(scientific, floatfield) FLAG(left, adjustfield) FLAG(right, adjustfield)
 FLAG(dec, basefield) FLAG(hex, basefield) FLAG(oct, basefield)
 SWITCH(boolalpha) SWITCH(showpoint) SWITCH(showpos) SWITCH(showbase) SWITCH(uppercase)
-constexpr __Change defaultfloat = {0, ios::floatfield}, flush = {}, endl = {.ends_line = true};
+constexpr __Change defaultfloat = {0, ios::floatfield}, flush = {}, endl = {.ends_line = true}, ws = {.skips_spaces = true};
 __Change setw(int width) { return {.width = width}; }
 __Change setprecision(int digits) { return {.precision = digits}; }
 __Change setfill(char c) { return {.fill = (unsigned char)c}; }
@@ -30,7 +34,8 @@ struct ostream : ios_base {
     FILE *__file = NULL;
     string __text;
     size_t __to_overwrite = 0;
-    int __flags = 0, __width = 0, __precision = 6;
+    bool __needs_file = false;
+    int __state = goodbit, __flags = 0, __width = 0, __precision = 6;
     char __fill = ' ';
 
     ostream(FILE *file) : __file(file) {}
@@ -42,13 +47,32 @@ struct ostream : ios_base {
     long precision(int digits) { return std::exchange(__precision, digits); }
     long width(int width) { return std::exchange(__width, width); }
     char fill(char c) { return std::exchange(__fill, c); }
-    bool good() const { return true; }
-    bool fail() const { return false; }
-    explicit operator bool() const { return true; }
+    long width() const { return __width; }
+    int rdstate() const { return __state; }
+    void setstate(int state) { __state |= state; }
+    void clear(int state = goodbit) { __state = state; }
+    bool good() const { return !__state; }
+    bool eof() const { return __state & eofbit; }
+    bool bad() const { return __state & badbit; }
+    bool fail() const { return __state & (failbit | badbit); }
+    bool operator!() const { return fail(); }
+    explicit operator bool() const { return !fail(); }
+    ostream *tie(ostream *other) { return nullptr; }
+    long tellp() { return fail() ? -1 : __file ? ftell(__file) : __text.length() - __to_overwrite; }
+    ostream &seekp(long offset, int from = beg) {
+        long target = offset + (from == beg ? 0 : from == cur ? tellp() : __text.length());
+        if (__file ? fseek(__file, offset, from) : target < 0 || target > __text.length()) setstate(failbit);
+        else if (!__file) __to_overwrite = __text.length() - target;
+        return *this;
+    }
     ostream &flush() { return *this; }
     ostream &put(char c) { return write(&c, 1); }
     ostream &write(const char *text, long count) {
-        if (__file) return fwrite(text, 1, count, __file), *this;
+        if (!good()) return setstate(failbit), *this;
+        if (__file || __needs_file) {
+            if (!__file || __write_file(__file, text, count) != count) setstate(badbit);
+            return *this;
+        }
         for (; count > 0 && __to_overwrite > 0; count--) __text[__text.length() - __to_overwrite--] = *text++;
         __text.append(text, count);
         return *this;
@@ -61,6 +85,7 @@ struct ostream : ios_base {
         if (change.fill >= 0) __fill = change.fill;
         return change.ends_line ? put('\n') : *this;
     }
+    ostream &operator<<(streambuf *all) { for (int c; (c = all->__stream->__take()) != EOF;) put(c); return *this; }
     ostream &operator<<(const char *text) { return __padded(text, strlen(text)); }
     ostream &operator<<(const signed char *text) { return *this << (const char *)text; }
     ostream &operator<<(const unsigned char *text) { return *this << (const char *)text; }
@@ -98,85 +123,13 @@ struct ostream : ios_base {
 };
 ostream cout(stdout), cerr(stderr), clog(stderr);
 
-struct ostringstream : ostream {
-    ostringstream() : ostream(NULL) {}
-    explicit ostringstream(const string &text) : ostream(NULL) { str(text); }
-    string str() const { return __text; }
-    void str(const string &text) { __text = text; __to_overwrite = text.length(); }
-    void clear() {}
-};
-
-struct stringstream : ostringstream {
-    size_t __read = 0;
-    bool __has_failed = false, __has_ended = false;
-    stringstream() {}
-    explicit stringstream(const string &text) : ostringstream(text) {}
-    string str() const { return __text; }
-    void str(const string &text) { ostringstream::str(text); __read = 0; }
-    void clear() { __has_failed = __has_ended = false; }
-    bool fail() const { return __has_failed; }
-    bool eof() const { return __has_ended; }
-    bool good() const { return !__has_failed && !__has_ended; }
-    explicit operator bool() const { return !__has_failed; }
-    int peek() { __has_ended |= __read == __text.length(); return good() ? (unsigned char)__text[__read] : EOF; }
-    int get() { int c = peek(); if (c == EOF) __has_failed = true; else __read++; return c; }
-    stringstream &ignore(long count = 1, int last = EOF) { while (count-- > 0 && peek() != EOF && get() != last) {} return *this; }
-
-    stringstream &operator>>(const __Change &change) { setf(change.set, change.clear); return *this; }
-    stringstream &operator>>(char &c) { if (__at_word()) c = get(); return *this; }
-    stringstream &operator>>(unsigned char &c) { return *this >> (char &)c; }
-    stringstream &operator>>(signed char &c) { return *this >> (char &)c; }
-    stringstream &operator>>(string &word) {
-        if (!__at_word()) return *this;
-        for (word.clear(); peek() != EOF && !isspace(peek());) word += get();
-        return *this;
-    }
-    template <typename T, typename = __IfNumber<T>> stringstream &operator>>(T &number) {
-        if (!__at_word()) return *this;
-        char *start = (char *)__text.c_str() + __read, *end = start;
-        if constexpr (is_floating_point_v<T>) {
-            // Unlike `strtod`, a stream reads no "inf" and no "nan".
-            number = isalpha(start[*start == '-' || *start == '+']) ? 0 : strtod(start, &end);
-        } else {
-            bool is_negative, fits;
-            size_t size = __read_digits(start, &end, __flags & hex ? 16 : __flags & oct ? 8 : 10, &is_negative, &fits);
-            bool is_below = is_negative && is_signed_v<T>;
-            __has_failed = !fits || size > (size_t)numeric_limits<T>::max() + is_below;
-            number = __has_failed ? (is_below ? numeric_limits<T>::min() : numeric_limits<T>::max()) : is_negative ? -size : size;
-        }
-        __read += end - start;
-        __has_failed |= end == start;
-        peek();
-        return *this;
-    }
-    bool __at_word() {
-        while (isspace(peek())) __read++;
-        __has_failed |= !good();
-        return !__has_failed;
-    }
-};
-typedef stringstream istringstream, istream;
-istream &getline(istream &from, string &line, char last = '\n') {
-    if (from.good()) line.clear();
-    from.__has_failed |= from.peek() == EOF;
-    for (char c; from.peek() != EOF && (c = from.get()) != last;) line += c;
-    return from;
-}
-
-struct ofstream : ostream {
-    ofstream() : ostream(NULL) {}
-    ofstream(const string &name, int mode = out) : ofstream() { open(name); }
-    void open(const string &name, int mode = out) { __file = fopen(name.c_str(), "w"); }
-    bool is_open() const { return __file; }
-    void close() { __file = NULL; }
-};
-
 template <typename T> struct ostream_iterator {
     ostream *stream;
     const char *separator;
     ostream_iterator(ostream &to, const char *between = "") : stream(&to), separator(between) {}
     ostream_iterator &operator*() { return *this; }
     ostream_iterator &operator++() { return *this; }
+    ostream_iterator &operator++(int) { return *this; }
     void operator=(const T &value) { *stream << value << separator; }
 };
 }

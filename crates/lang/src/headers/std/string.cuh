@@ -12,6 +12,7 @@ struct string {
     string(const char *text) { append(text, strlen(text)); }
     string(const char *text, size_t count) { append(text, count); }
     string(const char *first, const char *last) { append(first, last - first); }
+    template <typename I, typename = decltype(*declval<I>())> string(I first, I last) { for (; first != last; ++first) push_back(*first); }
     string(size_t count, char c) { resize(count, c); }
     string(initializer_list<char> all) { append(all.begin(), all.size()); }
     string(const string &other) : __text(other.__text) {}
@@ -91,6 +92,10 @@ struct string {
     }
     string &insert(size_t start, const string &part) { return replace(start, 0, part); }
     string &erase(size_t start = 0, size_t count = npos) { return replace(start, count, ""); }
+    template <typename C> char *erase(C *first, const char *last) { size_t start = first - c_str(); erase(start, last - first); return begin() + start; }
+    template <typename C> char *erase(C *at) { return erase(at, at + 1); }
+    string &insert(size_t start, size_t count, char c) { return insert(start, string(count, c)); }
+    int compare(size_t start, size_t count, const string &other) const { return substr(start, count).compare(other); }
     int compare(const string &other) const {
         int order = memcmp(c_str(), other.c_str(), std::min(length(), other.length()));
         return order ? order : length() - other.length();

@@ -98,6 +98,10 @@ template <typename T> struct numeric_limits : __Limits<remove_cv_t<T>> {};
         template <typename A, typename B> constexpr auto operator()(const A &a, const B &b) const { return a op b; } };
 FUNCTOR(plus, +, T) FUNCTOR(minus, -, T) FUNCTOR(multiplies, *, T) FUNCTOR(divides, /, T) FUNCTOR(bit_xor, ^, T)
 FUNCTOR(less, <, bool) FUNCTOR(greater, >, bool) FUNCTOR(equal_to, ==, bool)
+FUNCTOR(less_equal, <=, bool) FUNCTOR(greater_equal, >=, bool) FUNCTOR(not_equal_to, !=, bool) FUNCTOR(modulus, %, T)
+FUNCTOR(logical_and, &&, bool) FUNCTOR(logical_or, ||, bool)
+template <typename T> struct negate { constexpr T operator()(const T &a) const { return -a; } };
+template <typename A, typename B> using common_type_t = decay_t<decltype(true ? declval<A>() : declval<B>())>;
 }
 
 #undef STRIP

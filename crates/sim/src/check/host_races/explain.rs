@@ -9,6 +9,16 @@ use crate::finding::{Explanation, Kind};
 use crate::memory::{Description, Heap, Pointer};
 
 impl Use {
+    /// What a library's kernel does is put down to the call that launched it.
+    fn at_users_place(self, code: &Code) -> Self {
+        match self.actor {
+            Actor::Kernel(_, _, launch) if code.span(self.pc).is_builtin() => {
+                Self { pc: launch, ..self }
+            }
+            _ => self,
+        }
+    }
+
     fn describe(&self) -> String {
         let who = match self.actor {
             Actor::Host(_) => "the host",
@@ -20,13 +30,8 @@ impl Use {
 }
 
 #[cold]
-pub fn report(
-    code: &Code,
-    pointer: Pointer,
-    [old, new]: [Use; 2],
-    heap: &Heap,
-    findings: &mut Findings,
-) {
+pub fn report(code: &Code, pointer: Pointer, uses: [Use; 2], heap: &Heap, findings: &mut Findings) {
+    let [old, new] = uses.map(|used| used.at_users_place(code));
     let [first, second] = if let Actor::Host(_) = old.actor { [old, new] } else { [new, old] };
     let issued = if let Actor::Kernel(_, _, launch) = second.actor { launch } else { second.pc };
     let explain = &|| {
