@@ -12,7 +12,8 @@ test("every program prints what an H100 prints", async ({ page }) => {
   expect(core).toHaveLength(42);
   const cpp = programs("tests/conformance/run/cpp");
   expect(cpp).toHaveLength(14);
-  for (const { name, source, output } of [...core, ...cpp, ...programs("tests/programs")]) {
+  const others = ["tests/conformance/run/modern", "tests/programs", "tests/programs/gpu"];
+  for (const { name, source, output } of [...core, ...cpp, ...others.flatMap(programs)]) {
     expect(await load(source), name).toMatchObject({ stdout: output, findings: [], exit_code: 0 });
   }
 });

@@ -4,7 +4,7 @@ use warpscope_lang::types::{Scalar, Type};
 
 use super::Reg;
 
-/// Larger structs live in memory, as do all arrays and unions.
+/// Larger structs live in memory, as do all arrays, unions and bit-fields.
 const MAX_LEAVES: usize = 16;
 
 /// One scalar of a value.
@@ -29,7 +29,8 @@ pub fn leaves(ty: &Type) -> Option<Vec<Leaf>> {
 
 fn collect(ty: &Type, offset: u64, leaves: &mut Vec<Leaf>) -> Option<()> {
     let Some(scalar) = ty.scalar() else {
-        let layout = ty.layout()?;
+        let layout =
+            ty.layout().filter(|layout| layout.fields.iter().all(|it| it.bits.is_none()))?;
         let fields = layout.fields.iter();
         return fields
             .into_iter()

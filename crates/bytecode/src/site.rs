@@ -30,6 +30,8 @@ pub struct Origin {
     pub is_fast_math: bool,
     /// It is the load of `__ldg`, which promises that nothing writes there during the launch.
     pub is_read_only: bool,
+    /// It is the load or the store of an asynchronous copy.
+    pub is_async_copy: bool,
     /// For a loop's backward branch, what `#pragma unroll` asks for.
     pub unroll: Option<Unroll>,
     /// For a loop's backward branch: its counter steps in signed arithmetic, so a compiler may

@@ -100,6 +100,8 @@ const fn integer(instructions: u8) -> Cost {
     plain(instructions as u16, instructions as u16 * LATENCY).using(Pipe::Integer, instructions)
 }
 
+/// A launch by a kernel, which is mostly a wait for the runtime.
+pub const LAUNCH: Cost = branching(200, 200, 0, 0, 13_000);
 const FLOAT: Cost = Cost::ONE.using(Pipe::Float, 1);
 const HALF: Cost = plain(1, 5).using(Pipe::Half, 1);
 const DOUBLE: Cost = plain(1, 2 * LATENCY).using(Pipe::Double, 1);
@@ -239,7 +241,7 @@ fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
         Eq32 | Xor32 if constant(1).is_some() && are_predicates() => return None,
         Add32 | Sub32 => Cost::ONE,
         Add64 | Sub64 => WIDE_ADD,
-        Mul32 | MulAdd32 => MULTIPLY,
+        Mul32 | MulAdd32 | DotI8 | DotU8 => MULTIPLY,
         Mul64 if operands.iter().all(|&operand| is_narrow(values, operand)) => WIDE_MULTIPLY,
         Mul64 | MulAdd64 => LONG_MULTIPLY,
         MulHighI32 | MulHighU32 => WIDE_MULTIPLY,
@@ -249,7 +251,7 @@ fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
         | U32ToF32 => integer(1),
         Eq32 | Ne32 | LtI32 | LtU32 | LeI32 | LeU32 | GtI32 | GtU32 | GeI32 | GeU32 | EqF32
         | NeF32 | LtF32 | LeF32 | GtF32 | GeF32 => integer(1),
-        Select64 | And64 | Or64 | Xor64 | Shl64 | ShrI64 | ShrU64 => {
+        Select64 | Keep64 | And64 | Or64 | Xor64 | Shl64 | ShrI64 | ShrU64 => {
             Cost { latency: 6, ..integer(2) }
         }
         Eq64 | Ne64 | LtI64 | LtU64 | LeI64 | LeU64 | GtI64 | GtU64 | GeI64 | GeU64 | BiasI32 => {

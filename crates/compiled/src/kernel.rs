@@ -82,12 +82,23 @@ pub enum Action {
     Reload,
     Shuffle,
     Fence(Scope),
+    Copies(CopyStep),
     Clock,
     /// A call of a function that was not inlined, or of the library.
     Call,
     Branch,
     Arrive,
     Exit,
+}
+
+/// What a thread does about its asynchronous copies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CopyStep {
+    /// The new ones become a group.
+    Commit,
+    /// It waits for all but so many of the latest groups.
+    AwaitAllBut(u8),
+    AwaitOldest,
 }
 
 /// How an atomic treats lanes that name the same address.
@@ -120,6 +131,7 @@ impl Action {
             | Self::Reload
             | Self::Shuffle
             | Self::Fence(_)
+            | Self::Copies(_)
             | Self::Clock
             | Self::Call
             | Self::Branch

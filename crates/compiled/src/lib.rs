@@ -30,7 +30,7 @@ use warpscope_lang::ir::FunctionId;
 pub use self::costs::{Cost, Pipe};
 pub use self::graph::NodeId;
 pub use self::kernel::{
-    Action, AtomicStyle, Kernel, KernelNode, Operation, Region, RegionId, SCOREBOARDS,
+    Action, AtomicStyle, CopyStep, Kernel, KernelNode, Operation, Region, RegionId, SCOREBOARDS,
 };
 use self::placement::Placement;
 use self::select::Selection;

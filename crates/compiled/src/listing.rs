@@ -38,6 +38,7 @@ impl Kernel {
             Action::Reload => "reload".into(),
             Action::Shuffle => "shuffle".into(),
             Action::Fence(_) => "fence".into(),
+            Action::Copies(step) => format!("copies({step:?})"),
             Action::Clock => "clock".into(),
             Action::Call => "call".into(),
             Action::Branch => "branch".into(),

@@ -191,6 +191,8 @@ fn has_effect(pinned: Pinned) -> bool {
         | Pinned::Update { .. }
         | Pinned::Exchange(_)
         | Pinned::Fence(_)
+        | Pinned::Copies(_)
+        | Pinned::Launch
         | Pinned::Clock
         | Pinned::Call
         | Pinned::Prologue

@@ -76,7 +76,8 @@ fn latency(operation: &Draft) -> u32 {
 /// Whether nothing moves past an operation, in either direction.
 fn stays_in_place(operation: &Draft) -> bool {
     use Action::*;
-    operation.cost.branches || matches!(operation.action, Fence(_) | Clock | Branch | Arrive | Exit)
+    operation.cost.branches
+        || matches!(operation.action, Fence(_) | Copies(_) | Clock | Branch | Arrive | Exit)
 }
 
 fn must_stay_in_order(earlier: &Draft, later: &Draft) -> bool {

@@ -145,6 +145,8 @@ impl<'a> Selection<'a> {
                 | Collective::Transpose,
             ) => (Action::Shuffle, plain(words, 0)),
             Pinned::Fence(scope) => (Action::Fence(scope), plain(1, 0)),
+            Pinned::Copies(step) => (Action::Copies(step), plain(1, 0)),
+            Pinned::Launch => (Action::Call, costs::LAUNCH),
             Pinned::Clock => (Action::Clock, plain(1, 8)),
             Pinned::Call => (Action::Call, costs::branching(10, 10, 0, 0, 40)),
             Pinned::Prologue => {

@@ -144,11 +144,15 @@ pub struct Keywords {
     pub is_explicit: bool,
     pub is_friend: bool,
     pub is_mutable: bool,
+    pub is_virtual: bool,
+    /// A virtual function with `= 0`.
+    pub is_pure: bool,
     /// Its type is a member of something that depends on a template parameter, without `typename`.
     pub lacks_typename: bool,
     pub is_noinline: bool,
     pub is_fast_math: bool,
     pub is_read_only_load: bool,
+    pub is_async_copy: bool,
     pub host: bool,
     pub device: bool,
     pub global: bool,
@@ -230,6 +234,8 @@ pub struct Declarator {
     /// It has `...`, and stands for one type of each in a pack.
     pub is_pack: bool,
     pub is_restrict: bool,
+    /// How many bits a bit-field has.
+    pub width: Option<Box<Expr>>,
 }
 
 #[derive(Debug)]
@@ -247,6 +253,7 @@ pub struct Function {
     /// A method that leaves its object as it is.
     pub is_const: bool,
     pub is_noexcept: bool,
+    pub overrides: bool,
     /// The type after `->`.
     pub result: Option<Box<TypeName>>,
 }

@@ -5,6 +5,7 @@ use strum::EnumString;
 use crate::ir::LabelId;
 use crate::math::MathFunction;
 use crate::ops::Op;
+use crate::types::BitRange;
 use crate::unwinding::Landing;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,10 @@ pub enum Intrinsic {
     Goto(LabelId),
     /// The value of its argument. The front end replaces this, so no back end meets it.
     Guarded(Landing),
+    /// Some bits of its argument. The front end replaces this too.
+    BitField(BitRange),
+    /// The test of a `?:`, of which the front end keeps one arm for each side.
+    IsOnGpu,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,6 +139,34 @@ pub enum Library {
     CudaPassSymbol,
     /// Stands at the start of `grid.sync()`.
     RequireCooperativeLaunch,
+    #[strum(disabled)]
+    Device(DeviceCall),
+}
+
+/// What hardware does for a kernel, and the language cannot say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+pub enum DeviceCall {
+    /// Makes the bytes that the thread has just stored a copy that is still on its way. It takes
+    /// their address, their number, and the barrier that waits for them or null.
+    StartCopy,
+    /// Makes one group of the thread's new copies.
+    CommitCopies,
+    /// Waits for all but so many of the thread's latest groups.
+    AwaitCopies,
+    /// Waits for the thread's copies that belong to a barrier.
+    AwaitCopiesOf,
+    /// The address of the texel nearest to some coordinates.
+    LocateTexel,
+    /// The four channels of a texture at some coordinates.
+    Sample,
+    SmNumber,
+    SmCount,
+    /// The warp's place on its SM.
+    WarpSlot,
+    Nanoseconds,
+    CreateStream,
+    /// The error of the thread's last launch. It is cleared if the argument says so.
+    LastError,
 }
 
 /// A call on the program's private files and standard streams.
@@ -268,6 +301,8 @@ impl Intrinsic {
             }
             ["Warp", kind] => Self::Collective(kind.parse().ok()?),
             ["ActiveMask"] => Self::ActiveMask,
+            ["IsOnGpu"] => Self::IsOnGpu,
+            ["Device", call] => Self::Library(Library::Device(call.parse().ok()?)),
             ["Clock"] => Self::Clock,
             ["File", call] => Self::Library(Library::File(call.parse().ok()?)),
             ["Capture", call] => Self::Library(Library::Capture(call.parse().ok()?)),
@@ -302,6 +337,12 @@ impl Intrinsic {
                 | Collective::Multiply(_),
             ) => 700,
             Self::Collective(Collective::Reduce(_)) => 800,
+            Self::Library(Library::Device(
+                DeviceCall::StartCopy
+                | DeviceCall::CommitCopies
+                | DeviceCall::AwaitCopies
+                | DeviceCall::AwaitCopiesOf,
+            )) => 700,
             _ => 0,
         }
     }

@@ -21,6 +21,9 @@ pub type LabelId = usize;
 
 pub(crate) const FIRST_MADE_UP_LABEL: LabelId = 1 << 30;
 
+/// The name of each class's table of virtual functions, which is a [`Global`].
+pub const VIRTUAL_TABLE: &str = "a table of virtual functions";
+
 /// Whether the checker made this label. No jump to it skips a variable that is then used.
 pub fn is_made_up(label: LabelId) -> bool {
     label >= FIRST_MADE_UP_LABEL
@@ -85,6 +88,8 @@ pub struct Tuning {
     pub is_fast_math: bool,
     /// It is `__ldg`, whose load goes through the read-only cache.
     pub is_read_only_load: bool,
+    /// Its load and its store are an asynchronous copy, which passes through no register.
+    pub is_async_copy: bool,
     /// Each `#pragma unroll`, by the span of its loop.
     pub(crate) unrolls: Vec<(Span, Unroll)>,
 }

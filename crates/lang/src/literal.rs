@@ -10,10 +10,6 @@ pub fn number(token: &Token) -> Result<(Scalar, u64)> {
     let text = token.text.replace('\'', "").to_ascii_lowercase();
     let is_float =
         if text.starts_with("0x") { text.contains('p') } else { text.contains(['.', 'e']) };
-    if is_float && text.ends_with('l') {
-        let error = Error::unsupported(token.span, "`long double` is");
-        return Err(error.hint("drop the `L` to use `double`".to_string()));
-    }
     let value = if is_float { float(&text) } else { integer(&text) };
     value.ok_or_else(|| {
         let whole = text.strip_suffix('f').filter(|digits| digits.parse::<u64>().is_ok());
@@ -36,7 +32,10 @@ fn float(text: &str) -> Option<(Scalar, u64)> {
             let value = digits.parse().ok().or_else(|| Some(hexadecimal(digits)? as f32))?;
             (Scalar::Float, value.to_word())
         }
-        None => (Scalar::Double, text.parse().ok().or_else(|| hexadecimal(text))?.to_word()),
+        None => {
+            let digits = text.strip_suffix('l').unwrap_or(text);
+            (Scalar::Double, digits.parse().ok().or_else(|| hexadecimal(digits))?.to_word())
+        }
     })
 }
 

@@ -104,6 +104,8 @@ operations! {
     // The remainder of a division by the power of two `b + 1`.
     [RemMaskI32: i32, RemMaskI64: i64] (a: T, b: T) { a.wrapping_sub(a.wrapping_add(a >> (T::BITS - 1) & b) & !b) }
     [And32: u32, And64: u64] (a: T, b: T) { a & b }
+    // As `And64`, but the bits that it keeps count as having a value even if they have none.
+    [Keep64: u64] (a: T, mask: T) { a & mask }
     [Or32: u32, Or64: u64] (a: T, b: T) { a | b }
     [Xor32: u32, Xor64: u64] (a: T, b: T) { a ^ b }
     [Shl32: u32, Shl64: u64] (a: T, b: u32) { a.unbounded_shl(b) }
@@ -113,6 +115,7 @@ operations! {
     [AbsI32: i32, AbsI64: i64] (a: T) { a.wrapping_abs() }
     [MulHighI32: i32, MulHighU32: u32] (a: T, b: T) { ((a as i64).wrapping_mul(b as i64) >> 32) as T }
     [MulHighI64: i64, MulHighU64: u64] (a: T, b: T) { ((a as i128).wrapping_mul(b as i128) >> 64) as T }
+    [DotI8: i8, DotU8: u8] (a: u32, b: u32, c: u32) { c.wrapping_add_signed(dot_of_bytes(a, b, |byte| byte as T as i32)) }
     [Popcount32: u32, Popcount64: u64] (a: T) { a.count_ones() }
     [LeadingZeros32: u32, LeadingZeros64: u64] (a: T) { a.leading_zeros() }
     [FirstSet32: u32, FirstSet64: u64] (a: T) { if a == 0 { 0 } else { a.trailing_zeros() + 1 } }
@@ -144,7 +147,7 @@ operations! {
     [JoinHalves: u32] (low: T, high: T) { high << 16 | low }
     [LowHalf: u32] (a: T) { a & 0xffff }
     [HighHalf: u32] (a: T) { a >> 16 }
-    [F16ToF32: u32] (a: T) { HALF.value(a) as f32 }
+    [F16ToF32: u32] (a: T) { HALF.value(a) }
     [B16ToF32: u32] (a: T) { a << 16 }
     [F32ToF16: f32, F64ToF16: f64] (a: T) { HALF.nearest(a as f64) }
     [F32ToB16: f32, F64ToB16: f64] (a: T) { BFLOAT16.nearest(a as f64) }
@@ -167,6 +170,12 @@ operations! {
     // An x86 host gives the lowest signed number for whatever is out of range.
     [HostF64ToI32: i32, HostF64ToI64: i64] (a: f64) { if a < -(T::MIN as f64) { a as T } else { T::MIN } }
     [HostF64ToU64: u64] (a: f64) { if a >= T::MAX as f64 { 0 } else if a >= 0.0 { a as T } else if a < 0.0 { a as i64 as T } else { 1 << 63 } }
+}
+
+#[inline(always)]
+fn dot_of_bytes(a: u32, b: u32, value: fn(u8) -> i32) -> i32 {
+    let pairs = a.to_le_bytes().into_iter().zip(b.to_le_bytes());
+    pairs.map(|(a, b)| value(a) * value(b)).sum()
 }
 
 fn sum([a, b, _]: [f64; 3]) -> f64 {

@@ -3,7 +3,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::check::bit_field;
 use crate::contraction;
+use crate::intrinsic::Intrinsic;
 use crate::ir::{Expr, ExprKind, FunctionId, Initial, Program, Side, Space};
 use crate::ops::Op;
 use crate::types::Scalar;
@@ -12,6 +14,12 @@ use crate::types::Scalar;
 pub fn specialize(program: &mut Program, first_copy: FunctionId) {
     for (id, function) in program.functions.iter_mut().enumerate() {
         let is_on_device = id >= first_copy || matches!(function.side, Side::Device | Side::Kernel);
+        if let Some(body) = &mut function.body {
+            body.rewrite_expressions(&mut |expr| {
+                keep_own_arm(expr, is_on_device);
+                bit_field::spell_out(expr);
+            });
+        }
         match &mut function.body {
             // Builtins such as `__fmul_rn` mean each operation as it is written.
             _ if function.span.is_builtin() => {}
@@ -62,6 +70,15 @@ fn pointers_on_device(program: &mut Program) -> impl Iterator<Item = &mut Functi
         Initial::Function(id) => Some(id),
         _ => None,
     })
+}
+
+/// Replaces `__is_on_gpu() ? a : b`, of whose arms only one can run on each side.
+fn keep_own_arm(expr: &mut Expr, is_on_device: bool) {
+    if let ExprKind::Conditional(parts) = &expr.kind
+        && matches!(parts[0].kind, ExprKind::Intrinsic(Intrinsic::IsOnGpu, _))
+    {
+        *expr = parts[if is_on_device { 1 } else { 2 }].clone();
+    }
 }
 
 fn as_on_x86(expr: &mut Expr) {

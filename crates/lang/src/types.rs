@@ -165,11 +165,13 @@ pub struct Layout {
     pub is_union: bool,
     /// How many levels of arrays and records lie inside.
     pub(crate) depth: usize,
+    /// The bits of its last byte so far that a further bit-field can use.
+    pub(crate) spare_bits: u64,
 }
 
 impl Layout {
     pub(crate) fn new(alignment: u64, is_union: bool) -> Self {
-        Self { fields: Vec::new(), size: 0, alignment, is_union, depth: 0 }
+        Self { fields: Vec::new(), size: 0, alignment, is_union, depth: 0, spare_bits: 0 }
     }
 }
 
@@ -181,6 +183,31 @@ pub struct Field {
     pub offset: u64,
     /// It belongs to a later member of a union, which a list without names passes over.
     pub is_alternative: bool,
+    /// For a bit-field, which bits of `ty` it is, and the type of its value.
+    pub bits: Option<(BitRange, Type)>,
+}
+
+/// The hidden member of a class with virtual functions. No program can spell it.
+pub const TABLE_POINTER: &str = "(table)";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BitRange {
+    pub shift: u8,
+    pub width: u8,
+    pub is_signed: bool,
+}
+
+impl BitRange {
+    pub fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.width) << self.shift
+    }
+
+    /// The field's value in 64 bits, given those of its storage.
+    pub fn value(self, storage: u64) -> u64 {
+        let unused = 64 - self.width;
+        let at_top = storage << (unused - self.shift);
+        if self.is_signed { (at_top as i64 >> unused) as u64 } else { at_top >> unused }
+    }
 }
 
 impl PartialEq for Record {

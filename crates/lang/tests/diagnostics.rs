@@ -59,10 +59,18 @@ fn common_slips_get_their_own_hint() {
 #[test]
 fn what_is_missing_is_named() {
     for (text, words) in [
-        ("struct A { int a : 3; }; int main() { A a; a.a = 1; }", "bit-fields"),
+        ("struct A {}; struct B : virtual A {}; int main() { B b; }", "virtual bases"),
         (
-            "struct A { virtual int f() { return 1; } }; int main() { A().f(); }",
-            "virtual functions",
+            "struct A { virtual void f() {} }; struct B { virtual void g() {} }; struct C : A, B {}; int main() { C c; }",
+            "a second base",
+        ),
+        (
+            "__global__ void k() { asm(\"wgmma.fence.sync.aligned;\"); } int main() { k<<<1, 1>>>(); }",
+            "`wgmma.fence.sync.aligned`",
+        ),
+        (
+            "__global__ void k(cudaTextureObject_t t) { tex3D(t, 0, 0, 0); } int main() { k<<<1, 1>>>(0); }",
+            "one or two dimensions",
         ),
         (
             "struct A { A(int) {} }; struct B : A { using A::A; }; int main() { B b(1); }",
@@ -95,8 +103,8 @@ fn what_is_missing_blocks_only_a_program_that_uses_it() {
         ("void f() { std::thread worker; }", "f();"),
         ("__global__ void k() { asm(\"exit;\"); }", "k<<<1, 1>>>();"),
         ("__device__ void f() { asm(\"exit;\"); } __global__ void k() { f(); }", "k<<<1, 1>>>();"),
-        ("struct A { void f() {} void g() { long double x; } };", "A().g();"),
-        ("struct A { int a : 3; };", "A a; a.a = 1;"),
+        ("struct A { void f() {} void g() { typeid(1); } };", "A().g();"),
+        ("struct A { int A::*a; };", "A a; a.a = 0;"),
         ("int n = pthread_self();", "return n;"),
         ("struct A { static int n; }; int A::n = pthread_self();", "return A::n;"),
         ("struct A { int n = pthread_self(); };", "A a;"),
@@ -114,6 +122,11 @@ fn what_is_missing_blocks_only_a_program_that_uses_it() {
 #[test]
 fn classes_keep_their_rules() {
     assert_says("class A { int n; }; int main() { A().n; }", "private");
+    assert_says("struct A { virtual void f() = 0; }; int main() { A a; }", "abstract");
+    assert_says(
+        "struct A { virtual void f() {} }; struct B : A { void f() const override {} }; int main() {}",
+        "overrides no",
+    );
     assert_says("struct A { void f() {} }; int main() { const A a = {}; a.f(); }", "`const`");
     assert_says(
         "struct A { void f() {} }; __global__ void k(A a) { a.f(); } int main() {}",

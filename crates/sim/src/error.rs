@@ -5,9 +5,13 @@
 pub enum CudaError {
     InvalidValue = 1,
     MemoryAllocation = 2,
+    InvalidConfiguration = 9,
     InvalidPitchValue = 12,
     InvalidSymbol = 13,
+    InvalidChannelDescriptor = 20,
     InvalidMemcpyDirection = 21,
+    InvalidFilterSetting = 26,
+    InvalidNormSetting = 27,
     InvalidDeviceFunction = 98,
     InvalidDevice = 101,
     InvalidResourceHandle = 400,

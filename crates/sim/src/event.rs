@@ -7,13 +7,15 @@ use warpscope_timing::Issue;
 
 use crate::code::Pc;
 use crate::device::traffic::Footprint;
-use crate::device::{Block, Executed, Grid, Launch, Placement, Point, Work};
+use crate::device::{Block, Executed, Grid, Launch, Parent, Placement, Point, Work};
 use crate::finding::{Explanation, Kind, Moment};
 use crate::memory::{Buffer, Heap, Pointer, Region};
 use crate::span::TimeSpan;
 
 pub enum Event<'a> {
     LaunchQueued(&'a Rc<Launch>),
+    /// A thread has launched a kernel that need not wait for it.
+    ChildLaunched(Parent),
     LaunchStarted {
         launch: &'a Rc<Launch>,
         placement: &'a Placement,

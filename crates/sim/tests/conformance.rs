@@ -14,7 +14,9 @@ fn programs_print_what_an_h100_prints_under_every_seed() {
     assert_eq!(core.len(), 42);
     let cpp = programs("tests/conformance/run/cpp");
     assert_eq!(cpp.len(), 14);
-    for program in core.into_iter().chain(cpp).chain(programs("tests/programs")) {
+    let modern = programs("tests/conformance/run/modern");
+    assert_eq!(modern.len(), 14);
+    for program in core.into_iter().chain(cpp).chain(modern).chain(programs("tests/programs")) {
         for seed in 0..20 {
             let report = program.run(Preset::H100, seed);
             assert_eq!(report.findings, [], "{} with seed {seed}", program.name());

@@ -178,6 +178,10 @@ impl SmTiming {
             | Action::Fence(_)
             | Action::Clock
             | Action::Call => {}
+            Action::Copies(step) => {
+                let arrival = warp.copy_groups.step(step, warp.last_return);
+                warp.ready = warp.ready.max(Ready::at(arrival, Stall::LongScoreboard));
+            }
             Action::Arrive => {
                 self.barrier_free_at = self.barrier_free_at.max(turn.now) + BARRIER_CYCLES;
                 warp.ready = warp

@@ -6,6 +6,7 @@
 //! the plan, an [`SmTiming`] issues for its warps, and all SMs share a [`MemorySystem`].
 
 mod balance;
+mod copies;
 mod counters;
 pub mod gpu;
 mod issue;

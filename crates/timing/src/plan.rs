@@ -237,6 +237,7 @@ fn step(operation: &Operation, access: u16, kernel: &Kernel, gpu: &Gpu) -> Step 
         | Action::Store { .. }
         | Action::Update { .. }
         | Action::Fence(_)
+        | Action::Copies(_)
         | Action::Clock
         | Action::Call => [executed; 2],
     };

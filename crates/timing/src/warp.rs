@@ -7,6 +7,7 @@ use warpscope_bytecode::limits::WARP_SIZE;
 use warpscope_compiled::{NodeId, SCOREBOARDS};
 
 use crate::balance::Load;
+use crate::copies::CopyGroups;
 use crate::plan::{Plan, Progress};
 use crate::recording::{LineUse, Recorded};
 use crate::stall::{Ready, Stall};
@@ -25,6 +26,7 @@ pub struct WarpTiming {
     pub(crate) scoreboards: [Ready; SCOREBOARDS],
     /// When the result of its latest load through L1 is back.
     pub(crate) last_return: u64,
+    pub(crate) copy_groups: CopyGroups,
 
     /// The steps of the region that are yet to issue.
     pub(crate) next_step: u32,
@@ -61,6 +63,7 @@ impl WarpTiming {
         self.waiting_since = cycle;
         self.scoreboards = Default::default();
         self.last_return = 0;
+        self.copy_groups = CopyGroups::default();
         self.next_step = 0;
         self.end_step = 0;
         self.region = None;

@@ -35,6 +35,7 @@ impl Scene<'_> {
         MemoryView {
             arrays: arrays.collect(),
             accesses: self.detail.touches.iter().map(access).collect(),
+            fragments: self.fragments(),
         }
     }
 

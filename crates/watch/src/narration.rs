@@ -53,6 +53,9 @@ impl Scene<'_> {
             }
             StepKind::Statement | StepKind::Resumed => {
                 self.tell_statement(&mut sentence);
+                if let Some(note) = self.hardware_note() {
+                    sentence.say(" ").say(note);
+                }
                 self.tell_idle_lanes(&mut sentence);
                 let costs = self
                     .detail

@@ -1,6 +1,6 @@
 //! The value of each variable, and of each memory access, in each lane.
 
-use warpscope_lang::types::{Scalar, Type, TypeKind};
+use warpscope_lang::types::{BitRange, Scalar, TABLE_POINTER, Type, TypeKind};
 
 use super::arrays::buffer_in;
 use super::frame::Scene;
@@ -35,26 +35,36 @@ pub fn widened(bits: u64, scalar: Scalar) -> u64 {
     }
 }
 
-/// The first scalars of a value: their names, offsets and types.
-fn parts(name: String, ty: &Type, offset: u64, found: &mut Vec<(String, u64, Type)>) {
+/// A scalar in a variable.
+struct Part {
+    name: String,
+    offset: u64,
+    ty: Type,
+    /// For a bit-field, which bits of `ty` it is, and the type of its value.
+    bits: Option<(BitRange, Type)>,
+}
+
+/// The first scalars of a value.
+fn parts(whole: Part, found: &mut Vec<Part>) {
     if found.len() >= MAX_PARTS {
         return;
     }
-    match (&ty.kind, ty.layout()) {
+    match (&whole.ty.kind, whole.ty.layout()) {
         (TypeKind::Array(element, length), _) => {
             for index in 0..length.unwrap_or(0).min(MAX_PARTS as u64) {
-                parts(
-                    format!("{name}[{index}]"),
-                    element,
-                    offset + index * element.size().unwrap_or(0),
-                    found,
-                );
+                let name = format!("{}[{index}]", whole.name);
+                let offset = whole.offset + index * element.size().unwrap_or(0);
+                parts(Part { name, offset, ty: (**element).clone(), bits: None }, found);
             }
         }
-        (_, Some(layout)) => layout.fields.iter().for_each(|field| {
-            parts(format!("{name}.{}", field.name), &field.ty, offset + field.offset, found)
-        }),
-        _ => found.push((name, offset, ty.clone())),
+        (_, Some(layout)) => {
+            for field in layout.fields.iter().filter(|field| &*field.name != TABLE_POINTER) {
+                let name = format!("{}.{}", whole.name, field.name);
+                let offset = whole.offset + field.offset;
+                parts(Part { name, offset, ty: field.ty.clone(), bits: field.bits.clone() }, found);
+            }
+        }
+        _ => found.push(whole),
     }
 }
 
@@ -102,11 +112,11 @@ impl Scene<'_> {
                 || variable.register.is_constant() && variable.ty.pointee().is_some();
             names.push(&variable.name);
             let mut found = Vec::new();
-            parts(variable.name.to_string(), &variable.ty, 0, &mut found);
-            for (name, offset, ty) in found.into_iter().filter(|_| !is_hidden) {
-                rows.push(row(name, self.lanes_with(index), |lane| {
-                    self.text(self.read(variable, offset, &ty, lane), &ty)
-                }));
+            let name = variable.name.to_string();
+            parts(Part { name, offset: 0, ty: variable.ty.clone(), bits: None }, &mut found);
+            for part in found.into_iter().filter(|_| !is_hidden) {
+                let value = |lane| self.text_of_part(variable, &part, lane);
+                rows.push(row(part.name.clone(), self.lanes_with(index), value));
             }
         }
         rows.truncate(MAX_ROWS);
@@ -132,7 +142,21 @@ impl Scene<'_> {
             .fold(self.step.mask, |lanes, path| lanes | path.mask)
     }
 
-    fn read(&self, variable: &Variable, offset: u64, ty: &Type, lane: usize) -> Option<u64> {
+    fn text_of_part(&self, variable: &Variable, part: &Part, lane: usize) -> String {
+        let stored = self.read(variable, part.offset, &part.ty, lane);
+        match &part.bits {
+            Some((range, ty)) => self.text(stored.map(|stored| range.value(stored)), ty),
+            None => self.text(stored, &part.ty),
+        }
+    }
+
+    pub(super) fn read(
+        &self,
+        variable: &Variable,
+        offset: u64,
+        ty: &Type,
+        lane: usize,
+    ) -> Option<u64> {
         let (base, size) = (self.detail.base, ty.size()? as u32);
         let word = |row: u32| {
             u64::from(self.grid.register(self.warp, variable.register.plus(row), base)[lane])

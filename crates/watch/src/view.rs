@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::fragments::FragmentView;
 use super::{Anchor, Cell};
 use warpscope_lang::ops::narrow_float::NarrowFloat;
 use warpscope_sim::device::{Dim3, Stall};
@@ -168,6 +169,7 @@ data! {
     pub struct MemoryView {
         pub arrays: Vec<ArrayView>,
         pub accesses: Vec<AccessView>,
+        pub fragments: Vec<FragmentView>,
     }
 
     pub struct ArrayView {
@@ -260,8 +262,8 @@ impl Number {
         match self {
             Self::Signed => bits as i64 as f64,
             Self::Unsigned => bits as f64,
-            Self::Half => NarrowFloat::HALF.value(bits as u32),
-            Self::BFloat16 => NarrowFloat::BFLOAT16.value(bits as u32),
+            Self::Half => NarrowFloat::HALF.value(bits as u32).into(),
+            Self::BFloat16 => NarrowFloat::BFLOAT16.value(bits as u32).into(),
             Self::Float => f32::from_bits(bits as u32).into(),
             Self::Double => f64::from_bits(bits),
         }

@@ -181,3 +181,112 @@ fn a_scheduler_issues_for_one_warp_at_a_time() {
         assert!(spans.windows(2).all(|pair| pair[0].1 <= pair[1].0), "{}", program.name());
     }
 }
+
+/// What is said at each step of the first warp.
+fn narrations(source: &str) -> Vec<String> {
+    let mut session = session(source, &Config::default());
+    let last = frame(&mut session, u32::MAX).step;
+    let said =
+        |step| frame(&mut session, step).narration.into_iter().map(|phrase| phrase.text).collect();
+    (0..=last).map(said).collect()
+}
+
+#[test]
+fn the_picture_of_a_fragment_is_the_tile_that_was_loaded() {
+    let shapes = [
+        ("half", "half", "float", [16, 16, 16]),
+        ("half", "half", "half", [32, 8, 16]),
+        ("nv_bfloat16", "nv_bfloat16", "float", [8, 32, 16]),
+        ("float", "precision::tf32", "float", [16, 16, 8]),
+        ("double", "double", "double", [8, 8, 4]),
+        ("unsigned char", "unsigned char", "int", [16, 16, 16]),
+        ("unsigned char", "unsigned char", "int", [32, 8, 16]),
+        ("unsigned char", "unsigned char", "int", [8, 32, 16]),
+    ];
+    for (stored, factor, sum, [m, n, k]) in shapes {
+        let source = format!(
+            "#include <mma.h>
+            #include <cuda_bf16.h>
+            using namespace nvcuda::wmma;
+            __managed__ __align__(32) {stored} factors[1024];
+            __managed__ __align__(32) {sum} sums[1024];
+            __global__ void load() {{
+                fragment<matrix_a, {m}, {n}, {k}, {factor}, row_major> a;
+                fragment<matrix_b, {m}, {n}, {k}, {factor}, row_major> b;
+                fragment<accumulator, {m}, {n}, {k}, {sum}> c;
+                load_matrix_sync(a, factors, 32);
+                load_matrix_sync(b, factors, 32);
+                load_matrix_sync(c, sums, 32, mem_row_major);
+            }}
+            int main() {{
+                for (int i = 0; i < 1024; i++) factors[i] = i % 251, sums[i] = i % 251;
+                load<<<1, 32>>>();
+                cudaDeviceSynchronize();
+            }}"
+        );
+        let mut session = session(&source, &Config::default());
+        frame(&mut session, u32::MAX);
+        let fragments = memory(&mut session).fragments;
+        assert_eq!(fragments.len(), 3);
+        for fragment in fragments {
+            for (place, element) in fragment.elements.iter().enumerate() {
+                let expected = (place / fragment.columns * 32 + place % fragment.columns) % 251;
+                let shown = element.value.map(|bits| fragment.number.text(bits, 6).parse());
+                assert_eq!(shown, Some(Ok(expected as f64)), "{} in {source}", fragment.name);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_step_says_what_the_hardware_makes_of_it() {
+    let steps = narrations(
+        "#include <mma.h>
+        #include <cuda_pipeline.h>
+        using namespace nvcuda::wmma;
+        struct Shape { __device__ virtual int sides() { return 0; } };
+        struct Square : Shape { __device__ int sides() override { return 4; } };
+        __managed__ int out[32];
+        __global__ void child() {}
+        __global__ void kernel() {
+            __shared__ int tile[32];
+            __pipeline_memcpy_async(&tile[threadIdx.x], &out[threadIdx.x], 4);
+            __pipeline_commit();
+            __pipeline_wait_prior(0);
+            fragment<matrix_a, 16, 16, 16, half, row_major> a;
+            fragment<matrix_b, 16, 16, 16, half, row_major> b;
+            fragment<accumulator, 16, 16, 16, float> c;
+            fill_fragment(a, 1), fill_fragment(b, 1), fill_fragment(c, 0);
+            mma_sync(c, a, b, c);
+            Shape circle;
+            Square square;
+            Shape *shape = threadIdx.x % 2 ? &circle : &square;
+            out[threadIdx.x] = shape->sides();
+            if (threadIdx.x == 0) child<<<1, 1>>>();
+        }
+        int main() { kernel<<<1, 32>>>(); cudaDeviceSynchronize(); }",
+    );
+    for note in
+        ["only starts the copy", "4,096 multiply-adds", "2 different functions", "grid of its own"]
+    {
+        assert_eq!(
+            steps.iter().filter(|step| step.contains(note)).count(),
+            1,
+            "{note}: {steps:#?}"
+        );
+    }
+}
+
+#[test]
+fn halves_and_bit_fields_are_shown_as_numbers() {
+    let source = "#include <cuda_fp16.h>
+        struct Flags { unsigned low : 3; int high : 5; };
+        __global__ void kernel() {
+            Flags flags = {threadIdx.x, -3};
+            half2 pair = __floats2half2_rn(1.5f, threadIdx.x);
+        }
+        int main() { kernel<<<1, 32>>>(); cudaDeviceSynchronize(); }";
+    let frame = frame(&mut session(source, &Config::default()), u32::MAX);
+    let shown = ["flags.low", "flags.high", "pair.x", "pair.y"].map(|name| value(&frame, name, 10));
+    assert_eq!(shown, ["2", "-3", "1.5", "10"]);
+}

@@ -157,7 +157,9 @@ impl Lowering<'_, '_> {
             Intrinsic::Op(_)
             | Intrinsic::OnPairs(_)
             | Intrinsic::Construct
-            | Intrinsic::Guarded(_) => {}
+            | Intrinsic::Guarded(_)
+            | Intrinsic::BitField(_)
+            | Intrinsic::IsOnGpu => {}
         }
         dst
     }
@@ -169,7 +171,9 @@ impl Lowering<'_, '_> {
             | Library::Malloc
             | Library::Free
             | Library::AllocationSize => {}
-            Library::Trap | Library::RequireCooperativeLaunch => self.require(Processor::Device),
+            Library::Trap | Library::RequireCooperativeLaunch | Library::Device(_) => {
+                self.require(Processor::Device)
+            }
             _ => self.require(Processor::Host),
         }
         let passed = self.arguments(arguments);

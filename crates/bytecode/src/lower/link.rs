@@ -1,7 +1,9 @@
 //! Finds the functions that a program needs on each side, and adds up the memory that they use.
 
 use rustc_hash::FxHashMap;
-use warpscope_lang::ir::{FunctionId, GlobalId, Initial, Program, Side, Space};
+use warpscope_lang::ir::{
+    FunctionId, Global, GlobalId, Initial, Program, Side, Space, VIRTUAL_TABLE,
+};
 use warpscope_lang::source::{Sources, Span};
 use warpscope_lang::{Cause, Diagnostic};
 
@@ -25,15 +27,9 @@ pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<D
         errors: Vec::new(),
     };
     unit.want(program.entry, Processor::Host);
-    for global in &program.globals {
-        for (_, initial) in &global.initial {
-            if let Initial::Function(id) = initial {
-                unit.want(
-                    *id,
-                    if global.space == Space::Host { Processor::Host } else { Processor::Device },
-                );
-            }
-        }
+    // A table of virtual functions is needed only on a side that makes an object of its class.
+    for global in program.globals.iter().filter(|global| &*global.name != VIRTUAL_TABLE) {
+        unit.want_functions_in(global);
     }
     unit.lower_wanted(Processor::Host);
     unit.code.batched_loops = rounds::BatchedLoops::find(&unit.code);
@@ -67,6 +63,16 @@ impl Linker<'_> {
         self.wanted[processor as usize].push(id);
     }
 
+    pub fn want_functions_in(&mut self, global: &Global) {
+        let processor =
+            if global.space == Space::Host { Processor::Host } else { Processor::Device };
+        for (_, initial) in &global.initial {
+            if let Initial::Function(id) = initial {
+                self.want(*id, processor);
+            }
+        }
+    }
+
     fn lower_wanted(&mut self, processor: Processor) {
         while let Some(id) = self.wanted[processor as usize].pop() {
             if self.code.function(id, processor).is_none() {
@@ -97,7 +103,9 @@ impl Linker<'_> {
             while let Some(&caller) = reached.get(visited) {
                 visited += 1;
                 for &(_, callee) in self.callees.iter().filter(|pair| pair.0 == caller) {
-                    if !reached.contains(&callee) {
+                    // A kernel that it launches has memory of its own.
+                    let is_kernel = program.functions[callee].side == Side::Kernel;
+                    if !is_kernel && !reached.contains(&callee) {
                         reached.push(callee);
                     }
                 }

@@ -93,6 +93,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
                 scalar: None,
                 is_fast_math: false,
                 is_read_only: false,
+                is_async_copy: false,
                 unroll: None,
                 has_signed_step: false,
             },
@@ -232,6 +233,10 @@ impl<'a, 'p> Lowering<'a, 'p> {
                 shared.len() - 1
             }),
             _ => {
+                let program = self.linker.program;
+                if &*program.globals[id].name == ir::VIRTUAL_TABLE {
+                    self.linker.want_functions_in(&program.globals[id]);
+                }
                 self.output.globals.push(id);
                 return self.constant(Pointer::to(Region::Heap, id).0);
             }
@@ -284,10 +289,11 @@ impl<'a, 'p> Lowering<'a, 'p> {
     /// Until the function is complete, the target of a branch or a jump is the number of a label.
     fn emit(&mut self, instruction: Instruction) {
         let code = &mut self.linker.code;
-        let Tuning { is_fast_math, is_read_only_load, .. } = self.source.tuning;
+        let Tuning { is_fast_math, is_read_only_load, is_async_copy, .. } = self.source.tuning;
         code.origins.push(Origin {
             is_fast_math,
             is_read_only: is_read_only_load,
+            is_async_copy,
             ..self.origin.clone()
         });
         self.origin = Origin {

@@ -2,7 +2,7 @@
 
 use warpscope_bytecode::analysis::BlockId;
 use warpscope_bytecode::{Computation, Exchange, Instruction, Pc, Reg, Rows};
-use warpscope_lang::intrinsic::Collective;
+use warpscope_lang::intrinsic::{Collective, Library};
 use warpscope_lang::math::MathFunction;
 use warpscope_lang::ops::Op;
 
@@ -87,8 +87,13 @@ impl Translator<'_> {
                 self.effect_on_registers(Pinned::Vote, instruction, &mut state);
             }
             Instruction::Exchange(exchange) => self.exchange(exchange, &mut state),
-            Instruction::Library { .. } | Instruction::Launch { .. } => {
-                self.call_outside(instruction, &mut state)
+            Instruction::Library { call, .. } => match self.code.calls[call as usize].function {
+                Library::Device(function) => self.device_call(function, instruction, &mut state),
+                _ => self.call_outside(instruction, &mut state),
+            },
+            Instruction::Launch { .. } => {
+                state.synchronize();
+                self.effect_on_registers(Pinned::Launch, instruction, &mut state);
             }
             Instruction::Undefine { result } => {
                 let undefined = self.graph.values.undefined();
@@ -159,7 +164,7 @@ impl Translator<'_> {
     }
 
     /// An effect that reads all of an instruction's operands and writes its result.
-    fn effect_on_registers(
+    pub(super) fn effect_on_registers(
         &mut self,
         pinned: Pinned,
         instruction: &Instruction,

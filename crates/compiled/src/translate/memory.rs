@@ -48,6 +48,15 @@ impl Translator<'_> {
         if let Some(word) = self.choose_register(state, &location) {
             return self.write(state, load.result, word);
         }
+        if self.code.origin(self.pc).is_async_copy {
+            // The data passes through no register, so nothing waits for this load.
+            self.effect(Pinned::Load { location, is_volatile: true }, 0, operands);
+            let nothing = self.graph.values.undefined();
+            for register in load.result.rows(load.access.rows()).iter() {
+                self.write(state, register, nothing);
+            }
+            return;
+        }
         let is_volatile = load.access.is_volatile;
         let is_banked = location.root == Root::Constant && self.is_fixed_place(&operands);
         if self.code.origin(self.pc).is_read_only {
@@ -98,7 +107,7 @@ impl Translator<'_> {
         if self.write_chosen_register(state, &location, words[0]).is_some() {
             return;
         }
-        let is_volatile = store.access.is_volatile;
+        let is_volatile = store.access.is_volatile || self.code.origin(self.pc).is_async_copy;
         let earlier = state.unread_stores.iter().position(|(stored, _)| *stored == location);
         let replaces = earlier.filter(|_| !is_volatile).map(|at| state.unread_stores.remove(at).1);
         operands.extend(&words);

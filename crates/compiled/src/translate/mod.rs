@@ -2,6 +2,7 @@
 //! way, and a branch that folds is followed only where it leads.
 
 mod calls;
+mod hardware;
 mod instructions;
 mod locals;
 mod loops;

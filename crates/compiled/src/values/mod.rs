@@ -15,6 +15,7 @@ use warpscope_lang::ops::Op;
 
 pub use self::location::{Location, Root};
 pub use self::sums::Sum;
+use crate::CopyStep;
 
 /// Operands have lower numbers than their user, unless that is a loop's phi.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -92,6 +93,9 @@ pub enum Pinned {
     },
     Exchange(Collective),
     Fence(Scope),
+    Copies(CopyStep),
+    /// A launch by a kernel.
+    Launch,
     /// Reads the active mask, or the result of a barrier.
     Vote,
     Clock,

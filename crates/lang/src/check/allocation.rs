@@ -13,6 +13,7 @@ impl Checker<'_> {
     pub(super) fn new_object(&mut self, syntax: &New, span: Span) -> Result<Expr> {
         let ty = self.type_name(&syntax.ty)?;
         self.complete(&ty, span)?;
+        self.refuse_abstract(&ty, span)?;
         let Some(size) = ty.size().filter(|_| ty.referent().is_none()) else {
             bail!(span, "the size of `{ty}` is unknown")
         };
@@ -102,7 +103,7 @@ impl Checker<'_> {
         let kept = self.new_local("".into(), ty.clone().pointer_to(), span);
         let destruction = match is_array && self.needs(&ty, Special::Destroy) {
             true => Some(self.call_builtin("__destroy_allocated", vec![kept.clone()], span)?),
-            false => self.destroy(build::deref(kept.clone(), span))?,
+            false => self.destroy_whole(build::deref(kept.clone(), span))?,
         };
         let release = self.allocator("delete", is_array, &ty, vec![kept.clone()], span)?;
         let both = build::sequence_of(destruction.into_iter().chain([release]).collect(), span);

@@ -50,8 +50,11 @@ impl Checker<'_> {
             _ => return Ok(Callee::Value(self.expression(callee)?, self.arguments(arguments)?)),
         };
         let name = &path.last.name;
-        let mut call =
-            Call { name: name.clone(), ..Call::new("", self.arguments(arguments)?, span) };
+        let mut call = Call {
+            name: name.clone(),
+            is_qualified: path.is_qualified(),
+            ..Call::new("", self.arguments(arguments)?, span)
+        };
         let mut overloads = match &symbol {
             Ok(Symbol::Functions(overloads)) => overloads.clone(),
             Ok(other) => {
@@ -95,7 +98,7 @@ impl Checker<'_> {
         {
             let object = self.object(object, *through_pointer, span)?;
             // With nothing to destroy, finding the object may still have effects.
-            return Ok(match self.destroy(object.clone())? {
+            return Ok(match self.destroy_whole(object.clone())? {
                 Some(call) => call,
                 None => build::retype(self.address_of(object), Type::VOID),
             });
@@ -174,7 +177,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn invoke(&mut self, mut chosen: Candidate, call: Call) -> Result<Expr> {
-        let Call { name, mut object, mut arguments, is_operator, span, .. } = call;
+        let Call { name, mut object, mut arguments, is_operator, is_qualified, span, .. } = call;
         let callable = chosen.callable.clone();
         self.check_callable(&callable, name.span)?;
         if callable.class.is_none() && is_operator {
@@ -194,6 +197,14 @@ impl Checker<'_> {
                 made.unwrap_or(chosen.signature.result.clone()),
                 span,
             )));
+        }
+        let slot = object.as_ref().and_then(|object| self.slot_of(&callable, object));
+        if let Some(slot) = slot.filter(|_| !is_qualified)
+            && let Some(object) = object
+        {
+            let ty = chosen.signature.result.clone();
+            self.complete(&ty, span)?;
+            return Ok(result(self.call_through_table(slot, object, passed, ty, span)));
         }
         let function = self.refer_to(&mut chosen, name.span)?;
         if let Some(ty) = made {
@@ -265,7 +276,8 @@ impl Checker<'_> {
                 "write `{}<<<blocks, threads>>>(…)`", name())
             }
             _ if first_arch > self.arch && self.pass != Some(Side::Host) => {
-                bail!(span, "`{}` needs compute capability {}.0", name(), first_arch / 100; "choose a newer GPU");
+                let name = if span.is_builtin() { self.body.name.to_string() } else { name() };
+                bail!(span, "`{name}` needs compute capability {}.0", first_arch / 100; "choose a newer GPU");
             }
             // Device code is not what the host's text is read for.
             _ if self.can_call(callable.side)

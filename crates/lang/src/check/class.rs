@@ -9,13 +9,14 @@ use super::scope::{ScopeId, ScopeKind};
 use super::special::Special;
 use super::template::{Binding, Template};
 use super::type_name::{MAX_OBJECT_BYTES, MAX_TYPE_DEPTH};
+use super::virtuals::Virtuals;
 use super::{Body, Callable, Checker, Symbol};
 use crate::ast::{self, BaseType, Declaration, Ident, Initializer, StmtKind};
 use crate::diagnostic::{Error, Result, bail};
 use crate::ir::FunctionId;
 use crate::lexer::Name;
 use crate::source::Span;
-use crate::types::{Field, Layout, Record, Type, TypeKind};
+use crate::types::{BitRange, Field, Layout, Record, Type, TypeKind};
 
 pub type ClassId = usize;
 
@@ -41,6 +42,7 @@ pub struct Class {
     is_like_c: bool,
     /// For a lambda that captures nothing, the same as a plain function.
     pub as_function: Option<Rc<Callable>>,
+    pub virtuals: Virtuals,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,11 +64,22 @@ pub struct Member {
     pub is_mutable: bool,
     /// The declaration and declarator that give it a default value.
     pub default: Option<(Rc<Declaration>, usize)>,
+    /// As in [`Field`].
+    pub bits: Option<(BitRange, Type)>,
 }
 
 impl Member {
     pub fn new(name: Name, class: ClassId, ty: Type) -> Self {
-        Self { name, class, ty, offset: 0, is_base: false, is_mutable: false, default: None }
+        Self {
+            name,
+            class,
+            ty,
+            offset: 0,
+            is_base: false,
+            is_mutable: false,
+            default: None,
+            bits: None,
+        }
     }
 
     pub fn initializer(&self) -> Option<&Initializer> {
@@ -99,6 +112,7 @@ impl Checker<'_> {
             size_as_base: 0,
             is_like_c: true,
             as_function: None,
+            virtuals: Virtuals::default(),
         });
         id
     }
@@ -160,8 +174,8 @@ impl Checker<'_> {
         if layout.size > MAX_OBJECT_BYTES || layout.depth > MAX_TYPE_DEPTH {
             bail!(span, "this struct is too large, or nested too deeply");
         }
-        self.refuse_own_what(class)?;
         self.find_needs(class, layout.is_union);
+        self.find_virtuals(class)?;
         self.classes[class].is_pinned = self.must_be_pinned(class);
         self.classes[class].is_like_c &= self.has_only_c_members(class);
         self.classes[class].size_as_base =
@@ -184,6 +198,7 @@ impl Checker<'_> {
 
     fn members(&mut self, class: ClassId, syntax: &ast::Record) -> Result<Layout> {
         let mut layout = Layout::new(self.alignment(&syntax.alignment)?, syntax.is_union);
+        let mut bases = Vec::new();
         for ast::Base { path, is_dependent } in &syntax.bases {
             let (base, span) = (self.named_type(path)?, path.last.name.span);
             let Some(inherited) = base.class() else { bail!(span, "`{base}` is not a class") };
@@ -192,13 +207,9 @@ impl Checker<'_> {
             if *is_dependent && !span.is_builtin() {
                 self.innermost().dependent_bases.push(scope);
             }
-            self.add_member(
-                &mut layout,
-                Member { is_base: true, ..Member::new("".into(), class, base) },
-                1,
-                span,
-            )?;
+            bases.push((base, span));
         }
+        self.add_bases(class, syntax, bases, &mut layout)?;
         let mut has_friends = false;
         let mut private_methods = Vec::new();
         for ast::Member { stmt, is_public } in syntax.members.iter().flatten() {
@@ -264,6 +275,15 @@ impl Checker<'_> {
             return Ok(());
         }
         for (index, declarator) in declaration.declarators.iter().enumerate() {
+            if let Some(width) = &declarator.declarator.width {
+                let name = declarator.declarator.name.as_ref().map(|name| name.name.clone());
+                self.add_bit_field(
+                    layout,
+                    Member::new(name.unwrap_or_default(), class, base.clone()),
+                    width,
+                )?;
+                continue;
+            }
             let Some(name) = &declarator.declarator.name else { continue };
             let ty = self.derive(base.clone(), &declarator.declarator.derived, name.span)?;
             let default = declarator.initializer.as_ref().map(|_| (declaration.clone(), index));
@@ -308,10 +328,23 @@ impl Checker<'_> {
         };
         layout.size = layout.size.max(if is_empty_base { 0 } else { offset + size });
         layout.alignment = layout.alignment.max(alignment);
+        layout.spare_bits = 0;
+        member.offset = offset;
+        self.place_member(layout, member, span).map(|()| offset)
+    }
+
+    /// Declares a member that has been given its offset.
+    pub(super) fn place_member(
+        &mut self,
+        layout: &mut Layout,
+        member: Member,
+        span: Span,
+    ) -> Result<()> {
         layout.depth = layout.depth.max(member.ty.depth());
+        let inner = member.ty.layout().filter(|_| member.name.is_empty());
         let is_alternative = layout.is_union && !layout.fields.is_empty();
-        let own =
-            [Field { name: member.name.clone(), ty: member.ty.clone(), offset: 0, is_alternative }];
+        let Member { name, ty, offset, bits, .. } = member.clone();
+        let own = [Field { name, ty, offset: 0, is_alternative, bits }];
         layout.fields.extend(inner.as_ref().map_or(&own[..], |it| &it.fields).iter().map(
             |field| Field {
                 offset: offset + field.offset,
@@ -322,7 +355,6 @@ impl Checker<'_> {
         if layout.fields.len() > 10_000 {
             bail!(span, "this struct has too many members");
         }
-        member.offset = offset;
         let (scope, member) = (self.classes[member.class].scope, Rc::new(member));
         self.classes[member.class].parts.push(member.clone());
         if !member.name.is_empty()
@@ -333,7 +365,7 @@ impl Checker<'_> {
         {
             bail!(span, "there is already a member `{}`", member.name);
         }
-        Ok(offset)
+        Ok(())
     }
 
     fn alignment(&mut self, requested: &Option<Box<ast::Expr>>) -> Result<u64> {

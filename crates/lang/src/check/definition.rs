@@ -8,7 +8,7 @@ use super::pinned::returned_name;
 use super::scope::{ScopeId, ScopeKind};
 use super::special::Special;
 use super::template::Binding;
-use super::{Body, Callable, Checker, Symbol, build};
+use super::{Body, Callable, Checker, Symbol, bit_field, build};
 use crate::ast::{
     self, CONSTRUCTOR, DESTRUCTOR, Declaration, Definition, Initializer, Parameter, Path,
 };
@@ -193,7 +193,7 @@ impl Checker<'_> {
                 for part in self.parts_of_this(class, span.last()) {
                     self.own(part)?;
                 }
-                Vec::new()
+                Vec::from_iter(self.adopt_table(class, name.span)?)
             }
             _ => Vec::new(),
         };
@@ -293,13 +293,20 @@ impl Checker<'_> {
                 output.extend(self.build_part(part, Special::Default, span)?.map(build::statement));
             }
             for (part, initializer, span) in named {
-                let value = self.initializer(initializer, &part.ty, *span)?;
+                let ty = part.bits.as_ref().map_or(&part.ty, |(_, ty)| ty);
+                let value = self.initializer(initializer, ty, *span)?;
                 let place = self.part_of(self.this(*span), part, *span);
-                let store = self.emplace(place, value);
+                let store = match &part.bits {
+                    Some(bits) => {
+                        self.assign_bits(bit_field::read(place, bits), value, false, *span)?
+                    }
+                    None => self.emplace(place, value),
+                };
                 output.push(build::statement(self.full(store)));
             }
             let member = self.part_of(self.this(span), part, span);
             self.destroy_if_thrown(member)?;
+            output.extend(self.after_making(part, span)?);
         }
         Ok(output)
     }

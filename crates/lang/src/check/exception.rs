@@ -4,7 +4,7 @@
 
 use super::lifetime::Cleanup;
 use super::variable::Variable;
-use super::{Checker, Symbol, build};
+use super::{Checker, build};
 use crate::ast::{self, Handler};
 use crate::diagnostic::{Error, Result, bail};
 use crate::intrinsic::Intrinsic;
@@ -215,21 +215,5 @@ impl Checker<'_> {
                 .push(Cleanup { is_only_for_exceptions: true, ..Cleanup::new(None, action) });
         }
         Ok(())
-    }
-
-    /// Refuses a class's own `what`, which a `catch` of `std::exception` would not call.
-    pub(super) fn refuse_own_what(&mut self, class: usize) -> Result<()> {
-        let Ok(Symbol::Type(standard)) = self.builtin(&["std", "exception"]) else { return Ok(()) };
-        let is_exception =
-            standard.class().is_some_and(|base| self.base_offset(class, base).is_some());
-        match self.own_methods(class, "what").first() {
-            Some(own) if self.catches && is_exception && !own.name.span.is_builtin() => Err(
-                Error::unsupported(own.name.span, "`what` is virtual, and virtual functions are")
-                    .hint(
-                        "derive from `std::runtime_error`, and give that the message".to_string(),
-                    ),
-            ),
-            _ => Ok(()),
-        }
     }
 }

@@ -12,8 +12,9 @@ use crate::ast::{self, CONSTRUCTOR, Ident, Initializer};
 use crate::diagnostic::{Error, Result, bail};
 use crate::ir::{Expr, ExprKind, Initial, Space};
 use crate::lexer::Name;
+use crate::ops::Op;
 use crate::source::Span;
-use crate::types::{Scalar, Type, TypeKind};
+use crate::types::{BitRange, Scalar, Type, TypeKind};
 
 /// Objects that a list leaves out are constructed one by one, up to this many.
 const MAX_LEFT_OUT: u64 = 10_000;
@@ -317,6 +318,11 @@ impl Checker<'_> {
                     }
                     let Some(field) = layout.fields.get(count as usize) else { break };
                     filled.push(field.offset);
+                    if let Some(bits) = &field.bits {
+                        self.fill_bits(elements, bits, base + field.offset, parts)?;
+                        count += 1;
+                        continue;
+                    }
                     (&field.ty, field.offset)
                 }
                 _ => break,
@@ -364,6 +370,26 @@ impl Checker<'_> {
             }
         }
         Ok(parts)
+    }
+
+    /// Neighbouring bit-fields may share a byte.
+    fn fill_bits(
+        &mut self,
+        elements: &mut Elements,
+        (bits, ty): &(BitRange, Type),
+        offset: u64,
+        parts: &mut Parts,
+    ) -> Result<()> {
+        let Some((_, value)) = elements.next() else { return Ok(()) };
+        let value = self.convert(value, ty)?;
+        for (byte, mut value) in self.bytes_of_bits(value, *bits) {
+            if let Some((_, earlier)) = parts.pop_if(|(at, _)| *at == offset + byte) {
+                let span = value.span;
+                value = build::operation(Op::Or32, vec![earlier, value], Scalar::UChar, span);
+            }
+            parts.push((offset + byte, value));
+        }
+        Ok(())
     }
 
     fn fill_member(

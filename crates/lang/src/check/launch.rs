@@ -8,6 +8,7 @@ use crate::ast;
 use crate::diagnostic::{Error, Result, bail};
 use crate::intrinsic::{Intrinsic, Library};
 use crate::ir::{Expr, ExprKind, Side, Space};
+use crate::nvcc::Warning;
 use crate::source::Span;
 use crate::types::{Scalar, Type};
 
@@ -19,8 +20,9 @@ impl Checker<'_> {
         arguments: &[ast::Expr],
         span: Span,
     ) -> Result<Expr> {
-        if self.body.side != Side::Host {
-            return Err(Error::unsupported(span, "launching a kernel from device code is"));
+        if self.is_in_device_function(span) {
+            let reason = "a launch from device code needs separate compilation";
+            self.warn(Warning::new(span, reason, "build with -rdc=true").allowed_by("-rdc=true"));
         }
         if !(2..=4).contains(&configuration.len()) {
             bail!(span, "a launch needs a grid size and a block size"; "write `<<<blocks, threads>>>`");
@@ -63,7 +65,7 @@ impl Checker<'_> {
         let (ty, span) = (argument.ty.clone(), argument.span);
         match static_address(&argument).map(|(id, _)| self.program.globals[id].space) {
             // nvcc accepts a device variable's address as an argument, so it is for the run to object.
-            Some(Space::Device | Space::Constant) => Expr::new(
+            Some(Space::Device | Space::Constant) if self.body.side == Side::Host => Expr::new(
                 ExprKind::Intrinsic(Intrinsic::Library(Library::CudaPassSymbol), vec![argument]),
                 ty,
                 span,

@@ -3,7 +3,7 @@
 use super::class::{ClassId, Member};
 use super::scope::ScopeKind;
 use super::special::Special;
-use super::{Checker, Symbol, build, operator};
+use super::{Checker, Symbol, bit_field, build, operator};
 use crate::ast::{self, Ident, Path};
 use crate::diagnostic::{Cause, Error, Result, bail, did_you_mean};
 use crate::ir::{Expr, ExprKind};
@@ -97,6 +97,9 @@ impl Checker<'_> {
             return Ok(Expr { span, ..axis.clone() });
         }
         let field = self.part_of(object, member, span);
+        if let Some(bits) = &member.bits {
+            return Ok(bit_field::read(field, bits));
+        }
         Ok(if field.ty.referent().is_some() { build::deref(field, span) } else { field })
     }
 

@@ -1,6 +1,7 @@
 //! The checker: a syntax tree to the typed program. This file holds its state.
 
 mod allocation;
+pub(crate) mod bit_field;
 pub(crate) mod build;
 mod call;
 mod class;
@@ -32,6 +33,7 @@ mod template;
 mod tuning;
 mod type_name;
 mod variable;
+mod virtuals;
 
 use std::rc::Rc;
 

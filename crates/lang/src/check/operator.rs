@@ -2,7 +2,7 @@
 
 use super::conversion::Rank;
 use super::overload::Call;
-use super::{Checker, Symbol, build};
+use super::{Checker, Symbol, bit_field, build};
 use crate::ast::{self, BinaryOp, UnaryOp};
 use crate::diagnostic::{Error, Result, bail};
 use crate::ir::{Expr, ExprKind, Space};
@@ -219,6 +219,8 @@ impl Checker<'_> {
         let (place, value) = (self.expression(place)?, self.operand(value)?);
         if place.ty.class().is_some() {
             return self.assign_object(place, value, span);
+        } else if bit_field::is_bit_field(&place) {
+            return self.assign_bits(place, value, false, span);
         }
         let place = self.assignable(place)?;
         let value = self.convert(value, &place.ty.unqualified())?;
@@ -260,6 +262,14 @@ impl Checker<'_> {
         yields_previous: bool,
         span: Span,
     ) -> Result<Expr> {
+        if let Some(previous) = bit_field::previous(&place) {
+            return self.assign_bits(
+                place,
+                binary(op, previous, operand, span)?,
+                yields_previous,
+                span,
+            );
+        }
         let place = self.assignable(place)?;
         let ty = place.ty.unqualified();
         // The right side comes first, which shows if either has effects and the place is computed.

@@ -23,13 +23,23 @@ pub struct Call {
     pub object: Option<Expr>,
     pub arguments: Vec<Expr>,
     pub is_operator: bool,
+    /// Its name has a class before it, so it is no virtual call.
+    pub is_qualified: bool,
     pub span: Span,
 }
 
 impl Call {
     pub fn new(name: &str, arguments: Vec<Expr>, span: Span) -> Self {
         let name = Ident::new(name, span);
-        Self { name, explicit: Vec::new(), object: None, arguments, is_operator: false, span }
+        Self {
+            name,
+            explicit: Vec::new(),
+            object: None,
+            arguments,
+            is_operator: false,
+            is_qualified: false,
+            span,
+        }
     }
 
     pub fn operands(&self) -> impl Iterator<Item = &Expr> {
@@ -212,7 +222,8 @@ impl Checker<'_> {
         let fits_as_well = |a: &Candidate, b: &Candidate| {
             a.fits.iter().zip(&b.fits).all(|(a, b)| a.compare(*b) != Ordering::Greater)
         };
-        // Among equals: the user's own, a plain function, one for exactly this side, the most specific.
+        // Among equals: the user's own, a plain function, one for exactly this side, the host's,
+        // the most specific.
         let preference = |it: &Candidate| {
             let is_other_side = (it.callable.side == Side::Both) != (self.body.side == Side::Both);
             let is_template = it.callable.signature.is_none();
@@ -220,6 +231,7 @@ impl Checker<'_> {
                 it.callable.name.span.is_builtin(),
                 is_template,
                 is_other_side,
+                it.callable.side == Side::Device,
                 is_template.then(|| Reverse(it.specificity())),
             )
         };

@@ -286,7 +286,12 @@ impl Checker<'_> {
     }
 
     /// The function that does something to each part of a class in turn.
-    fn unwritten(&mut self, class: ClassId, special: Special, span: Span) -> Result<Expr> {
+    pub(super) fn unwritten(
+        &mut self,
+        class: ClassId,
+        special: Special,
+        span: Span,
+    ) -> Result<Expr> {
         let pointer = |id| Expr::new(ExprKind::Function(id), Type::VOID.pointer_to(), span);
         if let Some(&Some(id)) = self.classes[class].needs.get(&special) {
             return Ok(pointer(id));
@@ -312,9 +317,12 @@ impl Checker<'_> {
             if special == Special::Destroy {
                 parts.reverse();
             }
-            for part in parts {
-                let step = checker.deeper(8, span, |it| it.build_part(&part, special, span))?;
+            for part in parts.iter().filter(|part| !part.is_table_pointer() || !assigns) {
+                let step = checker.deeper(8, span, |it| it.build_part(part, special, span))?;
                 statements.extend(step.map(build::statement));
+                if !assigns && special != Special::Destroy {
+                    statements.extend(checker.after_making(part, span)?);
+                }
             }
             let this = checker.address_of(checker.this(span));
             statements.extend(assigns.then_some(Stmt { kind: StmtKind::Return(Some(this)), span }));

@@ -22,6 +22,7 @@ impl Checker<'_> {
         for Specifiers { keywords, span, .. } in declarations {
             function.tuning.is_noinline |= keywords.is_noinline;
             function.tuning.is_fast_math |= keywords.is_fast_math && span.is_builtin();
+            function.tuning.is_async_copy |= keywords.is_async_copy && span.is_builtin();
             function.tuning.is_read_only_load |= keywords.is_read_only_load && span.is_builtin();
         }
         Ok(())

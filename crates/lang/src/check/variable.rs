@@ -177,6 +177,7 @@ impl Checker<'_> {
             ty.kind = value.insert(self.initializer(initializer, &ty, name.span)?).ty.kind.clone();
         }
         self.complete(&ty, name.span)?;
+        self.refuse_abstract(&ty, name.span)?;
         if ty.size().is_none_or(|size| size == 0) && space != Some(Space::DynamicShared) {
             bail!(name.span, "the size of `{}` is unknown", ty.declare(&name.name));
         }

@@ -70,16 +70,58 @@ libraries! {
         needs: "",
     }
     half {
-        files: ["halves.cuh"],
+        files: ["kernels/halves.cuh"],
         headers: "cuda_fp16.h cuda_bf16.h",
         phrases: "__half*, __float2half*, __nv_bfloat16*",
         needs: "",
     }
     tensor_cores {
-        files: ["tensor_cores.cuh"],
+        files: ["kernels/tensor_cores.cuh"],
         headers: "mma.h",
         phrases: "nvcuda",
         needs: "half",
+    }
+    atomics {
+        files: ["kernels/atomics.cuh"],
+        headers: "cuda/atomic cuda/std/atomic cuda/semaphore cuda/latch",
+        phrases: "",
+        needs: "",
+    }
+    copies {
+        files: ["kernels/copies.cuh"],
+        headers: "cuda_pipeline.h cuda_pipeline_primitives.h cooperative_groups/memcpy_async.h",
+        phrases: "__pipeline_*",
+        needs: "",
+    }
+    barriers {
+        files: ["kernels/barriers.cuh"],
+        headers: "cuda/barrier cuda/std/barrier cuda/pipeline",
+        phrases: "",
+        needs: "atomics copies",
+    }
+    packed {
+        files: ["kernels/packed.cuh"],
+        headers: "",
+        phrases: "__dp4a, __dp2a*, __v*",
+        needs: "",
+    }
+    old_warps {
+        files: ["kernels/old_warps.cuh"],
+        headers: "",
+        phrases: "__shfl, __shfl_up, __shfl_down, __shfl_xor, __ballot, __any, __all",
+        needs: "",
+    }
+    ptx {
+        files: ["kernels/ptx.cuh"],
+        headers: "",
+        phrases: "asm, __asm__, __asm, __cvta_*",
+        needs: "tensor_cores atomics copies packed",
+    }
+    textures {
+        files: ["kernels/textures.cuh"],
+        headers: "texture_types.h cuda_texture_types.h channel_descriptor.h",
+        phrases: "cudaTexture*, cudaArray*, cudaChannelFormatDesc, cudaResourceDesc",
+        needs: "",
     }
 
     // For the host.

@@ -37,20 +37,13 @@ pub fn explain_missing(name: &str, is_near_ours: bool) -> Option<String> {
     let starts_with_any =
         |prefixes: &str| prefixes.split(' ').any(|prefix| name.starts_with(prefix));
     Some(match name.trim_start_matches("std::") {
-        "__shfl" | "__shfl_up" | "__shfl_down" | "__shfl_xor" | "__ballot" | "__any" | "__all" => {
-            format!("CUDA replaced it with `{name}_sync`, whose first argument is a mask of lanes")
-        }
         "cin" | "cout" | "cerr" | "endl" | "vector" | "string" if !name.starts_with("std::") => {
             format!("write `std::{name}`")
         }
         "half" | "half2" => "add `#include <cuda_fp16.h>`".into(),
-        _ if starts_with_any(
-            "texture tex1D tex2D tex3D surf cudaTexture cudaArray cudaBindTexture cudaCreateTexture",
-        ) =>
-        {
-            "textures and surfaces are not supported".into()
-        }
-        _ if !is_near_ours
+        "texture" | "cudaBindTexture" | "cudaBindTextureToArray" | "cudaBindTexture2D" | "cudaUnbindTexture" => "CUDA 12 removed texture references; use a `cudaTextureObject_t`".into(),
+_ if starts_with_any("tex1D tex2D tex3D texCube surf cudaSurface cudaCreateSurface cudaMalloc3DArray cudaMipmapped") => "only textures of one or two dimensions are supported, without layers, mipmaps or surfaces".into(),
+_ if !is_near_ours
             && (starts_with_any(LIBRARIES)
                 || starts_with_any("cuda __ cooperative_groups:: cg::")) =>
         {

@@ -6,6 +6,9 @@
     F(cudaErrorMemoryAllocation, 2, "out of memory") \
     F(cudaErrorInitializationError, 3, "initialization error") \
     F(cudaErrorInvalidConfiguration, 9, "invalid configuration argument") \
+    F(cudaErrorInvalidChannelDescriptor, 20, "invalid channel descriptor") \
+    F(cudaErrorInvalidFilterSetting, 26, "linear filtering not supported for non-float type") \
+    F(cudaErrorInvalidNormSetting, 27, "read as normalized float not supported for data type") \
     F(cudaErrorInvalidPitchValue, 12, "invalid pitch argument") \
     F(cudaErrorInvalidSymbol, 13, "invalid device symbol") \
     F(cudaErrorInvalidDevicePointer, 17, "invalid device pointer") \
@@ -42,8 +45,8 @@
 /// A status that calls to the CUDA runtime return.
 typedef enum cudaError { ERRORS(AS_VALUE) } cudaError_t;
 /// Describes an error code.
-const char *cudaGetErrorString(cudaError_t error) { switch (error) { ERRORS(AS_TEXT) } return "unrecognized error code"; }
-const char *cudaGetErrorName(cudaError_t error) { switch (error) { ERRORS(AS_NAME) } return "unrecognized error code"; }
+BOTH const char *cudaGetErrorString(cudaError_t error) { switch (error) { ERRORS(AS_TEXT) } return "unrecognized error code"; }
+BOTH const char *cudaGetErrorName(cudaError_t error) { switch (error) { ERRORS(AS_NAME) } return "unrecognized error code"; }
 /// The last error, which this call also clears. It is the only way to see that a launch failed.
 cudaError_t cudaGetLastError() asm("Cuda GetLastError");
 /// The last error, without clearing it.

@@ -19,6 +19,7 @@ const CORE: &str = concat!(
     include_str!("device.cuh"),
     include_str!("runtime.cuh"),
     include_str!("streams.cuh"),
+    include_str!("launches.cuh"),
 );
 
 /// The core, and then each library, once it has been read.

@@ -10,7 +10,7 @@ const SIGN: u32 = 0x8000;
 /// The one NaN that a GPU makes.
 const NAN: u32 = 0x7fff;
 
-#[inline]
+#[inline(always)]
 pub fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }
@@ -19,28 +19,26 @@ impl NarrowFloat {
     pub const HALF: Self = Self { fraction_bits: 10 };
     pub const BFLOAT16: Self = Self { fraction_bits: 7 };
 
+    #[inline(always)]
     fn infinity(self) -> u32 {
         NAN >> self.fraction_bits << self.fraction_bits
     }
 
     /// The exponent of the smallest normal number, which the subnormal ones share.
+    #[inline(always)]
     pub fn lowest_exponent(self) -> i32 {
         2 - (1 << (14 - self.fraction_bits))
     }
 
     /// The number in the low 16 bits of a word.
-    #[inline(never)]
-    pub fn value(self, word: u32) -> f64 {
-        let unsigned = word & NAN;
-        let steps_up = (unsigned >> self.fraction_bits).saturating_sub(1);
-        let digits = unsigned - (steps_up << self.fraction_bits);
-        let exponent = self.lowest_exponent() + steps_up as i32 - self.fraction_bits as i32;
-        let magnitude = match unsigned.cmp(&self.infinity()) {
-            std::cmp::Ordering::Less => f64::from(digits) * power_of_two(exponent),
-            std::cmp::Ordering::Equal => f64::INFINITY,
-            std::cmp::Ordering::Greater => f64::NAN,
-        };
-        if word & SIGN == 0 { magnitude } else { -magnitude }
+    #[inline(always)]
+    pub fn value(self, word: u32) -> f32 {
+        // In a float's place the exponent is too low by a constant, also for subnormal numbers.
+        let moved = (word & NAN) << (23 - self.fraction_bits);
+        let finite = f32::from_bits(moved) * power_of_two(126 + self.lowest_exponent()) as f32;
+        let is_finite = word & NAN < self.infinity();
+        let unsigned = if is_finite { finite.to_bits() } else { moved | f32::INFINITY.to_bits() };
+        f32::from_bits(unsigned | (word & SIGN) << 16)
     }
 
     /// The bits of the nearest number. Of two, it is the one whose last bit is zero.
@@ -64,7 +62,8 @@ impl NarrowFloat {
     /// number has zeros in its high half, which stay.
     #[inline(never)]
     pub fn on_pairs(self, words: [u32; 3], operation: fn([f64; 3]) -> f64) -> u32 {
-        let on_halves = |halves: [u32; 3]| self.nearest(operation(halves.map(|it| self.value(it))));
+        let on_halves =
+            |halves: [u32; 3]| self.nearest(operation(halves.map(|it| self.value(it).into())));
         let high_halves = words.map(|word| word >> 16);
         let high = if high_halves == [0; 3] { 0 } else { on_halves(high_halves) };
         high << 16 | on_halves(words)
@@ -79,7 +78,8 @@ mod tests {
     fn every_number_survives_and_ties_go_to_the_even_neighbour() {
         for format in [NarrowFloat::HALF, NarrowFloat::BFLOAT16] {
             for bits in 0..format.infinity() - 1 {
-                let (value, next) = (format.value(bits), format.value(bits + 1));
+                let (value, next) =
+                    (f64::from(format.value(bits)), f64::from(format.value(bits + 1)));
                 let tie = (value + next) / 2.0;
                 assert_eq!(format.nearest(-value), bits | 0x8000);
                 assert_eq!(format.nearest(tie), bits.next_multiple_of(2));

@@ -25,6 +25,7 @@ impl Parser<'_> {
             let Advice::Attribute(name) = advice else { continue };
             match name.as_str() {
                 "noinline" => keywords.is_noinline = true,
+                "async_copy" => keywords.is_async_copy = true,
                 "fast_math" => keywords.is_fast_math = true,
                 "read_only_load" => keywords.is_read_only_load = true,
                 _ => {}
@@ -43,14 +44,7 @@ impl Parser<'_> {
         let mut tokens = tidy(count).tokens;
         tokens.push(end);
 
-        let outer_tokens = std::mem::replace(&mut self.tokens, tokens);
-        let outer_position = std::mem::take(&mut self.position);
-        let outer_closer = std::mem::take(&mut self.closer);
-        let count = self.expression();
-        self.tokens = outer_tokens;
-        self.position = outer_position;
-        self.closer = outer_closer;
-        count.ok().map(Unroll::By)
+        self.parse_apart(tokens, Self::expression).ok().map(Unroll::By)
     }
 }
 

@@ -37,6 +37,9 @@ impl Parser<'_> {
         let mut bases = Vec::new();
         while self.eat(if bases.is_empty() { ":" } else { "," }) {
             _ = ACCESS.iter().any(|word| self.eat(word));
+            if self.at("virtual") {
+                return Err(Error::unsupported(self.peek().span, "virtual bases are"));
+            }
             let start = self.position;
             let path = self.path()?;
             bases.push(Base {

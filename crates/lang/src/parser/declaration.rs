@@ -195,6 +195,9 @@ impl Parser<'_> {
                     self.definition(&declaration)?;
                 }
                 return Ok(Declaration { span: self.span_from(span), ..declaration });
+            } else if is_function && self.at("=") && self.ahead(1).is("0") {
+                self.position += 2;
+                declaration.specifiers.keywords.is_pure = true;
             } else if is_function && self.eat("=") {
                 let definition =
                     if self.at("delete") { Definition::Deleted } else { Definition::Defaulted };
@@ -210,7 +213,12 @@ impl Parser<'_> {
     }
 
     pub(super) fn init_declarator(&mut self, specifiers: &Specifiers) -> Result<InitDeclarator> {
-        let declarator = self.declarator()?;
+        let mut declarator = self.declarator()?;
+        if self.class.is_some() && declarator.function().is_none() && self.eat(":") {
+            declarator.width = Some(self.binary(1)?.into());
+            self.declare(specifiers, &declarator);
+            return Ok(InitDeclarator { declarator, initializer: None, intrinsic: None });
+        }
         let Some(name) = &declarator.name else { return Err(self.unexpected("a name")) };
         self.declare(specifiers, &declarator);
         let (mut intrinsic, mut initializer) = (None, None);
@@ -220,9 +228,6 @@ impl Parser<'_> {
             self.expect(")")?;
         }
         if declarator.function().is_none() {
-            if self.class.is_some() && self.at(":") {
-                return Err(Error::unsupported(self.peek().span, "bit-fields are"));
-            }
             initializer = match self.eat("=") {
                 true => Some(Initializer::Value(self.assignment()?)),
                 false => self.direct_initializer()?,

@@ -182,8 +182,8 @@ impl Parser<'_> {
         if self.eat("->") {
             function.result = Some(Box::new(self.type_name()?));
         }
-        if self.at("override") || self.at("final") {
-            return Err(Error::unsupported(self.peek().span, "virtual functions are"));
+        while self.at("override") || self.at("final") {
+            function.overrides |= self.advance().is("override");
         }
         Ok(())
     }

@@ -81,7 +81,7 @@ impl Parser<'_> {
         self.list(")", Self::argument)
     }
 
-    fn binary(&mut self, weakest: u8) -> Result<Expr> {
+    pub(super) fn binary(&mut self, weakest: u8) -> Result<Expr> {
         let depth = self.depth;
         let mut left = self.unary()?;
         while let Some(op) = self.binary_operator().filter(|op| op.precedence() >= weakest) {

@@ -12,7 +12,7 @@ pub fn is_specifier(word: &str) -> bool {
     SCALAR_WORDS.contains(&word) || NARROW_FLOAT_WORDS.contains(&word) || CUDA_WORDS.contains(&word) || matches!(
         word,
         "const" | "constexpr" | "volatile" | "static" | "extern" | "typedef" | "inline" | "explicit"
-            | "friend" | "mutable" | "struct" | "class" | "union" | "enum" | "auto" | "typename"
+            | "friend" | "mutable" | "virtual" | "struct" | "class" | "union" | "enum" | "auto" | "typename"
             | "decltype" | "alignas" | "__launch_bounds__"
     )
 }
@@ -32,9 +32,9 @@ pub fn is_keyword(word: &str) -> bool {
 /// Names the part of C++ that a word belongs to, if it is outside the subset.
 pub fn unsupported_feature(word: &str) -> Option<&'static str> {
     Some(match word {
-        "virtual" | "dynamic_cast" => "virtual functions are",
+        "dynamic_cast" => "`dynamic_cast` is",
         "typeid" => "`typeid` is",
-        "asm" | "__asm__" | "__asm" => "inline assembly is",
+        "asm" | "__asm__" | "__asm" => "assembly outside a function is",
         "__packed__" => "packed and vector attributes are",
         _ => return None,
     })

@@ -1,6 +1,7 @@
 //! Tokens to a syntax tree. Parsing never gives up: it reports an error and finds its feet again.
 
 mod advice;
+mod assembly;
 mod class;
 mod declaration;
 mod declarator;
@@ -8,6 +9,7 @@ mod expression;
 mod keywords;
 mod lambda;
 mod names;
+mod ptx;
 mod specifiers;
 mod statement;
 mod sugar;
@@ -254,6 +256,20 @@ impl<'a> Parser<'a> {
         self.names.enter(owner);
         let result = self.nested(parse);
         self.names.leave();
+        result
+    }
+
+    /// Parses other tokens, which have their own end, as if they stood here.
+    fn parse_apart<T>(&mut self, tokens: Vec<Token>, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer_tokens = std::mem::replace(&mut self.tokens, tokens);
+        let outer_advice = std::mem::take(&mut self.advice);
+        let outer_position = std::mem::take(&mut self.position);
+        let outer_closer = std::mem::take(&mut self.closer);
+        let result = parse(self);
+        self.tokens = outer_tokens;
+        self.advice = outer_advice;
+        self.position = outer_position;
+        self.closer = outer_closer;
         result
     }
 

@@ -114,6 +114,7 @@ impl Parser<'_> {
                     unroll: None,
                 }))
             }
+            "asm" | "__asm__" | "__asm" => self.assembly(first.span)?,
             "break" => StmtKind::Break,
             "continue" => StmtKind::Continue,
             "goto" => StmtKind::Goto(self.identifier()?),

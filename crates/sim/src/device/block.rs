@@ -6,6 +6,7 @@ use warpscope_timing::{Load, WarpTiming};
 use super::barrier::{self, Barrier};
 use super::collective::exchange_at;
 use super::grid::{Context, Outcome};
+use super::library::CopyInFlight;
 use super::sample::{Companion, Role};
 use super::spin::Spin;
 use super::{Executed, Path, Paths};
@@ -38,6 +39,7 @@ pub struct Warp {
     pub(super) spin: Spin,
     /// Its place among all the warps that are resident at one time.
     pub(super) seat: u32,
+    pub(super) copies: Vec<CopyInFlight>,
 }
 
 impl Warp {
@@ -140,6 +142,7 @@ impl Block {
             warp.hold = None;
             warp.is_held = false;
             warp.spin = Spin::default();
+            warp.copies.clear();
             warp.threads.marks.clear_all();
             let released = warp.threads.stack.clear();
             context.across.local_bytes = context.across.local_bytes.saturating_sub(released);

@@ -354,7 +354,9 @@ impl<'a, 'c> Execution<'a, 'c> {
             | Instruction::Store(_)
             | Instruction::Branch { .. }
             | Instruction::Jump { .. } => unreachable!("`exec::step` leaves these to nobody"),
-            Instruction::Launch { .. } => unreachable!("the checker refuses launches on the GPU"),
+            Instruction::Launch { launch, kernel, arguments } => {
+                self.launch_children(kernel, arguments, &code.launches[launch as usize])
+            }
         }
     }
 
@@ -414,6 +416,9 @@ impl<'a, 'c> Execution<'a, 'c> {
 
     pub fn use_undefined(&mut self, how: Use, mark: Mark) {
         let (code, at) = (self.context.code, self.user_pc);
+        if explain::is_copy_in_flight(code, mark.origin) {
+            return self.report_read_in_flight(mark);
+        }
         let origin = if code.span(mark.origin).is_builtin() { at } else { mark.origin };
         let kind = explain::undefined_kind(code, origin);
         self.fault(kind, &[origin, at], mark.lanes, &|who| {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use warpscope_timing::{Balance, Counters, MemorySystem, NEVER, Plan, Tally, Usage};
 
 use super::habit::Habits;
+use super::library::Children;
 use super::managed::ManagedPages;
 use super::pattern::Patterns;
 use super::sample::{Companions, should_sample, sm_groups};
@@ -80,6 +81,7 @@ pub struct Across {
     pub habits: Habits,
 
     pub managed_pages: ManagedPages,
+    pub children: Children,
     /// The instructions of bytecode that have run.
     pub issued: u64,
     /// Those that were timed, in this launch and the earlier ones.
@@ -204,6 +206,7 @@ impl Grid {
             patterns,
             habits: Habits::new(code.first_device_pc..code.instructions.len() as Pc),
             managed_pages: ManagedPages::default(),
+            children: Children::default(),
             issued: 0,
             timed_instructions,
             work: 0,

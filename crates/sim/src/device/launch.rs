@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use warpscope_lang::ir::{Function, FunctionId, Local};
 
-use super::Stream;
+use super::{Parent, Stream};
 use crate::code::{Pc, shape};
 use crate::gpu::WARP_SIZE;
 use crate::occupancy::{Demand, Occupancy};
@@ -46,9 +46,13 @@ impl std::fmt::Display for Dim3 {
 
 #[derive(Clone, Debug)]
 pub struct Launch {
-    /// Counts the launches that CUDA accepted, from zero.
+    /// Counts the launches from zero, in the order in which they start.
     pub index: u32,
-    /// The `<<<…>>>` in the host's code.
+    /// How many launches the host had made before this one, or before the one that it descends from.
+    pub host_index: u32,
+    /// `None` if the host has launched it.
+    pub parent: Option<Parent>,
+    /// The `<<<…>>>`.
     pub pc: Pc,
     pub kernel: FunctionId,
     pub grid: Dim3,

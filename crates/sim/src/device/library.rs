@@ -1,21 +1,39 @@
-//! The C library in device code: `printf`, `assert`, `malloc` and `free`.
+//! The C library in device code: `printf`, `assert`, `malloc` and `free`. What the built-in
+//! headers need of the hardware is in the modules below.
+
+mod children;
+mod copies;
+mod hardware;
+mod texture;
 
 use warpscope_lang::intrinsic::Library;
 use warpscope_lang::types::Type;
 
+pub use self::children::{Children, Parent};
+pub use self::copies::CopyInFlight;
 use super::execute::Execution;
 use super::grid::Outcome;
 use super::traffic::Footprint;
-use crate::code::{LibraryCall, Processor, Rows};
+use crate::code::{LibraryCall, Pc, Processor, Rows};
 use crate::error::CudaError;
 use crate::event::{Access, AccessKind, Event};
-use crate::exec::{Shape, Use};
+use crate::exec::{Row, Shape, Use, select};
 use crate::finding::{Explanation, Kind};
 use crate::format::{Format, GpuCall};
 use crate::gpu::WARP_SIZE;
 use crate::memory::{Pointer, Region};
 use crate::settings::MAX_OUTPUT_BYTES;
 use crate::{explain, lanes};
+
+/// An access that observers have to hear of, though no instruction makes it.
+struct Touch {
+    pc: Pc,
+    kind: AccessKind,
+    object: Pointer,
+    offsets: Row<WARP_SIZE>,
+    lanes: u32,
+    width: u32,
+}
 
 impl Execution<'_, '_> {
     pub fn library(&mut self, call: &LibraryCall, result: Rows, passed: Rows) {
@@ -28,6 +46,8 @@ impl Execution<'_, '_> {
         }
         if call.function == Library::RequireCooperativeLaunch {
             return self.require_cooperative_launch();
+        } else if let Library::Device(function) = call.function {
+            return self.device_call(function, call, result, passed);
         }
         self.context.across.progress += 1;
         self.spend_effort(self.mask.count_ones());
@@ -139,34 +159,53 @@ impl Execution<'_, '_> {
 
     /// Tells observers that a lane has read some bytes, if other threads can write them.
     fn announce_read(&mut self, start: Pointer, bytes: u32, lane: usize) {
-        let writable = self.view().target(start, 1 << lane, true).map(|target| target.size);
-        let (Ok(object_bytes), Region::Heap | Region::Shared) = (writable, start.region()) else {
+        let is_writable = self.view().target(start, 1 << lane, true).is_ok();
+        if !is_writable || !matches!(start.region(), Region::Heap | Region::Shared) {
             return;
-        };
-        let moment = self.moment();
+        }
         for offset in (start.offset() as u32..).take(bytes as usize) {
-            let footprint = &Footprint {
-                offsets: &[offset; WARP_SIZE],
-                lanes: 1 << lane,
-                width: 1,
-                lowest: offset,
-                highest: offset,
-                shape: Shape::Scattered,
-                pattern: None,
-            };
-            self.context.observer.on(&Event::Access(&Access {
+            self.announce_touch(Touch {
                 pc: self.user_pc,
                 kind: AccessKind::Read,
-                is_volatile: false,
-                slot: self.block.slot,
-                moment,
-                changed: 0,
                 object: start.base(),
-                object_bytes,
-                footprint,
-                heap: self.context.heap,
-                shared: &self.block.shared,
-            }));
+                offsets: [offset; WARP_SIZE],
+                lanes: 1 << lane,
+                width: 1,
+            });
         }
+    }
+
+    fn announce_touch(&mut self, touch: Touch) {
+        let Touch { pc, kind, object, width, .. } = touch;
+        let Ok(object_bytes) =
+            self.view().target(object, touch.lanes, false).map(|target| target.size)
+        else {
+            return;
+        };
+        let filler = touch.offsets[touch.lanes.trailing_zeros() as usize % WARP_SIZE];
+        let offsets = &select(touch.lanes, &touch.offsets, filler);
+        let footprint = &Footprint {
+            offsets,
+            lanes: touch.lanes,
+            width,
+            lowest: offsets.iter().copied().fold(filler, u32::min),
+            highest: offsets.iter().copied().fold(filler, u32::max),
+            shape: Shape::Scattered,
+            pattern: None,
+        };
+        let moment = self.moment();
+        self.context.observer.on(&Event::Access(&Access {
+            pc,
+            kind,
+            is_volatile: false,
+            slot: self.block.slot,
+            moment,
+            changed: if kind == AccessKind::Read { 0 } else { touch.lanes },
+            object,
+            object_bytes,
+            footprint,
+            heap: self.context.heap,
+            shared: &self.block.shared,
+        }));
     }
 }

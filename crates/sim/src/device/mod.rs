@@ -42,6 +42,7 @@ pub use self::grid::{Grid, Outcome};
 pub(crate) use self::lasting::Lasting;
 pub(crate) use self::lasting::{Compiled, Plans};
 pub use self::launch::{Dim3, Launch};
+pub use self::library::Parent;
 pub use self::paths::{Path, Paths, Wait};
 pub use self::queue::{Command, LaunchCost, Placement};
 pub use self::sample::Companion;
@@ -61,6 +62,8 @@ pub struct Device {
     /// A launch for another back end to take.
     pub external: Option<Rc<Launch>>,
     pub launches_started: u32,
+    /// The stream of the latest launch by the host.
+    host_stream: Stream,
     pub(crate) plans: Plans,
     /// `None` before the first launch, and while one has it.
     pub(crate) lasting: Option<Lasting>,

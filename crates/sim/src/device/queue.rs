@@ -7,14 +7,35 @@ use crate::bus::{Bus, PREFETCH_NS};
 use crate::memory::{Heap, Home, Pointer};
 use crate::span::{Task, TimeSpan};
 
+/// On an H100, this passes before a launch by a kernel reaches the GPU's queue.
+const CHILD_START_NS: u64 = 3_000;
+
 #[derive(Clone)]
 pub enum Command {
     Launch(Rc<Launch>),
-    RecordEvent { event: u64, stream: Stream, issued_ns: u64 },
-    WaitForEvent { event: u64, stream: Stream },
+    RecordEvent {
+        event: u64,
+        stream: Stream,
+        issued_ns: u64,
+    },
+    WaitForEvent {
+        event: u64,
+        stream: Stream,
+    },
     ForgetEvent(u64),
     ForgetStream(Stream),
-    Prefetch { start: Pointer, bytes: u64, to: Home, stream: Stream, issued_ns: u64 },
+    /// A kernel counts as running until the children that it has put in a stream have ended.
+    Join {
+        child: Stream,
+        parent: Stream,
+    },
+    Prefetch {
+        start: Pointer,
+        bytes: u64,
+        to: Home,
+        stream: Stream,
+        issued_ns: u64,
+    },
 }
 
 /// Where a launch stands among the other work.
@@ -38,7 +59,20 @@ impl Device {
     pub fn next_launch(&mut self, heap: &mut Heap, bus: &Bus) -> Option<Rc<Launch>> {
         loop {
             match self.queue.pop_front()? {
-                Command::Launch(launch) => return Some(launch),
+                Command::Launch(mut launch) => {
+                    if launch.parent.is_none() {
+                        self.host_stream = launch.stream;
+                    }
+                    // Children come before launches that the host has already made.
+                    if launch.index < self.launches_started {
+                        Rc::make_mut(&mut launch).index = self.launches_started;
+                    }
+                    return Some(launch);
+                }
+                Command::Join { child, parent } => {
+                    self.streams.hold_until(parent, &self.streams.own_end(child));
+                    self.streams.forget(child);
+                }
                 Command::RecordEvent { event, stream, issued_ns } => {
                     self.events.insert(event, self.streams.mark(stream, issued_ns));
                 }
@@ -64,7 +98,17 @@ impl Device {
 
     /// `is_awaited` tells that the host will not run again before it has waited for the launch.
     pub fn place_launch(&mut self, launch: &Launch, is_awaited: bool) -> Placement {
-        let (work, start) = self.streams.start(launch.stream, launch.issued_ns);
+        let issued_ns = match launch.parent {
+            Some(_) => {
+                launch.issued_ns.max(self.streams.own_end(launch.stream).ns) + CHILD_START_NS
+            }
+            None => launch.issued_ns,
+        };
+        let (work, start) = self.streams.start(launch.stream, issued_ns);
+        // A child is shown in the stream of the launch that it descends from.
+        if let Some(span) = self.streams.spans.last_mut() {
+            span.stream = self.host_stream.number;
+        }
         self.streams.label(Task::Launch(launch.index), launch.pc, 0);
         let is_exposed = !is_awaited
             || !self.queued_launches().all(|later| later.stream.takes_turns_with(launch.stream));

@@ -95,6 +95,7 @@ pub struct Streams {
     /// Among these are all streams with work that the host has not waited for.
     unawaited: BTreeSet<u32>,
     calendars: [Calendar; 4],
+    made_for_children: u32,
     /// Work that observers have not heard of yet. The last was started last, and may still grow.
     pub spans: Vec<TimeSpan>,
 }
@@ -221,6 +222,12 @@ impl Streams {
         if !stream.is_non_blocking {
             self.end_of_blocking.ns = self.end_of_blocking.ns.max(end.ns);
         }
+    }
+
+    /// A stream for what a kernel launches. Its number is far above those of the host's.
+    pub fn new_for_children(&mut self) -> Stream {
+        self.made_for_children += 1;
+        Stream { number: (1 << 29) + self.made_for_children, is_non_blocking: true }
     }
 
     pub fn forget(&mut self, stream: Stream) {

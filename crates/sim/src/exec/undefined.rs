@@ -149,6 +149,9 @@ impl Marks {
             let arms = mark_of(if_true).within(chosen).or(mark_of(if_false).within(!chosen));
             carried = mark_of(test).or(arms);
         }
+        if matches!(instruction, Instruction::Compute(it) if it.op == Op::Keep64) {
+            carried = Mark::default();
+        }
         // A collective may have to wait, and moves its marks between lanes itself.
         if !matches!(instruction, Instruction::Exchange(_)) {
             for register in instruction.defs().iter() {

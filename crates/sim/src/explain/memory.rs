@@ -1,5 +1,6 @@
 //! Naming objects and elements, and explaining accesses that went wrong.
 
+use warpscope_lang::ir::VIRTUAL_TABLE;
 use warpscope_lang::types::{Type, TypeKind};
 
 use super::{capitalized, count};
@@ -121,6 +122,9 @@ impl BadAccess<'_> {
         let name =
             self.object.as_ref().map_or("that memory".into(), |object| object_name(code, object));
         let (message, hint) = match (self.problem, &self.object) {
+            (Problem::WrongSide, Some(object)) if &*object.name == VIRTUAL_TABLE => {
+                return self.object_of_other_side(&who);
+            }
             (Problem::OutOfBounds, Some(object)) => return self.out_of_bounds(&does, object),
             (Problem::Null, _) => (
                 format!("{does} through a null pointer in `{text}`."),
@@ -180,6 +184,26 @@ impl BadAccess<'_> {
                 "Was the pointer ever set?",
             ),
         };
+        Explanation::new(message, hint)
+    }
+
+    fn object_of_other_side(&self, who: &str) -> Explanation {
+        let (made_on, effect, hint) = match self.processor {
+            Processor::Device => (
+                "the host",
+                "the launch fails with an illegal address",
+                "Make the object in a kernel, with `new`. Or pass plain data, and choose the function with a `switch`.",
+            ),
+            Processor::Host => (
+                "the GPU",
+                "the host crashes",
+                "Call it in a kernel, or copy just the data into an object that the host has made.",
+            ),
+        };
+        let message = format!(
+            "{who} calls a virtual function in `{}`, of an object that was made on {made_on}. The object still points to the table of functions there, so {effect}.",
+            self.code.quote(self.pc)
+        );
         Explanation::new(message, hint)
     }
 

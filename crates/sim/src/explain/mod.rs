@@ -1,12 +1,19 @@
 //! The words of findings that the host and the device share.
 
 mod barrier;
+mod copies;
 mod format;
+mod launch;
 mod long_run;
 mod memory;
 
 pub use self::barrier::{barrier_after_exit, deciding_branch, different_barriers};
+pub use self::copies::{is_copy_in_flight, race_with_copy, read_in_flight, written_in_flight};
 pub use self::format::{bad_format, unwritten_text};
+pub use self::launch::{
+    launch_shape_problem, never_runs, private_memory_for_child, shared_memory_problem,
+    too_many_children,
+};
 pub use self::long_run::still_running;
 pub use self::memory::{BadAccess, PastRow, element, object_name};
 use crate::code::{Code, Instruction, Pc};

@@ -11,9 +11,9 @@ use super::{Process, Step};
 use crate::code::{Access, Pc, Processor, Reg, Rows, shape};
 use crate::device::{Dim3, Launch};
 use crate::error::CudaError;
-use crate::explain::grouped;
-use crate::finding::{Explanation, Kind};
-use crate::gpu::{DEFAULT_SHARED_BYTES, MAX_BLOCK_SIZE, MAX_BLOCK_THREADS, MAX_GRID_SIZE};
+use crate::explain::{self, grouped};
+use crate::finding::Kind;
+use crate::gpu::DEFAULT_SHARED_BYTES;
 use crate::memory::{self, Pointer, Region};
 use crate::occupancy::{Demand, Resource, occupancy};
 
@@ -169,6 +169,8 @@ impl Process<'_> {
         let demand = self.demand(kernel, block.volume(), dynamic_shared.into());
         let launch = Rc::new(Launch {
             index: self.host.launches,
+            host_index: self.host.launches,
+            parent: None,
             pc,
             kernel,
             grid,
@@ -233,44 +235,11 @@ impl Process<'_> {
             .get(&kernel)
             .map(|bytes| bytes + demand.shared_bytes - dynamic_shared.min(1 << 30));
         let allowed_shared = opted_in.unwrap_or(DEFAULT_SHARED_BYTES);
-        let over = |size: Dim3, limits: [u32; 3]| {
-            (0..3)
-                .find(|&axis| size.0[axis] > limits[axis])
-                .map(|axis| (["x", "y", "z"][axis], size.0[axis], limits[axis]))
-        };
         let mut error = CudaError::InvalidValue;
-        let (problem, hint) = if grid.volume() == 0 {
-            (
-                "its grid has no blocks".into(),
-                "Round the division up: `(n + threads - 1) / threads`.",
-            )
-        } else if threads == 0 {
-            ("its blocks have no threads".into(), "")
-        } else if threads > MAX_BLOCK_THREADS.into() {
-            let shape =
-                if block.0[0] as u64 == threads { String::new() } else { format!(" ({block})") };
-            (
-                format!("a block has {} threads{shape}, and the limit is 1,024", grouped(threads)),
-                "Use more blocks of fewer threads. The grid comes first: `<<<blocks, threads>>>`.",
-            )
-        } else if let Some((axis, size, limit)) = over(block, MAX_BLOCK_SIZE) {
-            (format!("its block is {size} along {axis}, and the limit is {limit}"), "")
-        } else if let Some((axis, size, limit)) = over(grid, MAX_GRID_SIZE) {
-            (
-                format!("its grid is {size} along {axis}, and the limit is {limit}"),
-                "Only x can be longer than 65,535.",
-            )
-        } else if let Some(bound) = function.max_threads.filter(|&bound| threads > bound.into()) {
-            (format!("a block has {threads} threads, and `__launch_bounds__` allows {bound}"), "")
-        } else if demand.shared_bytes > allowed_shared {
-            (
-                format!(
-                    "a block needs {} bytes of shared memory, and the limit is {}",
-                    grouped(demand.shared_bytes.into()),
-                    grouped(allowed_shared.into())
-                ),
-                "Ask for less, or raise the limit with `cudaFuncSetAttribute`.",
-            )
+        let problem = if let Some(problem) = explain::launch_shape_problem(function, grid, block)
+            .or_else(|| explain::shared_memory_problem(demand.shared_bytes, allowed_shared))
+        {
+            problem
         } else if let fit = occupancy(&self.settings.gpu, demand)
             && fit.blocks_per_sm == 0
         {
@@ -310,10 +279,7 @@ impl Process<'_> {
         } else {
             return Ok(());
         };
-        let name = function.name.clone();
-        self.fault(Kind::InvalidLaunch, &|| {
-            Explanation::new(format!("`{name}` never runs: {problem}. CUDA says nothing unless you call `cudaGetLastError`."), hint)
-        });
+        self.fault(Kind::InvalidLaunch, &|| explain::never_runs(function, &problem));
         Err(error)
     }
 

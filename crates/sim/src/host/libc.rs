@@ -84,7 +84,7 @@ impl Process<'_> {
                 self.fault(Kind::BadPointer, &explain::symbol_as_argument);
                 0
             }
-            Library::Trap | Library::RequireCooperativeLaunch => {
+            Library::Trap | Library::RequireCooperativeLaunch | Library::Device(_) => {
                 unreachable!("lowering refuses these on the host")
             }
         })

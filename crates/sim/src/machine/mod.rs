@@ -16,6 +16,8 @@ use crate::settings::Settings;
 
 /// Work is counted in host instructions.
 const WORK_BUDGET: u64 = 5_000_000_000;
+/// The work of starting and ending a launch that a kernel has made.
+const CHILD_WORK: u64 = 5_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -237,6 +239,8 @@ impl Machine {
         pages.migrate(&mut self.heap, &Bus::of(&self.settings.gpu));
         self.device.streams.delay(launch.stream, pages.migration_ns);
         self.device.complete_launch(launch, cost, &mut self.heap);
+        let children = self.device.adopt_children(&mut grid, &self.code, &self.settings);
+        self.work += CHILD_WORK * children as u64;
         if observer.on(&Event::LaunchEnded(&grid)) {
             self.status = Status::Paused;
         }

@@ -246,7 +246,7 @@ impl Body<'_, '_> {
 
     pub fn refuse_function_pointer(&self) -> Result<Value> {
         let hint = "choose the function with a `switch`";
-        self.module.refuse("WebGPU has no pointers to functions", hint)
+        self.module.refuse("WebGPU has no pointers to functions, and so no virtual functions", hint)
     }
 
     /// The result of a call that every thread makes.

@@ -84,7 +84,10 @@ impl Body<'_, '_> {
             ExprKind::Intrinsic(intrinsic, arguments) => {
                 self.intrinsic(*intrinsic, arguments, expr)?.retyped(ty)
             }
-            ExprKind::Function(_) | ExprKind::Launch { .. } => self.refuse_function_pointer()?,
+            ExprKind::Function(_) => self.refuse_function_pointer()?,
+            ExprKind::Launch { .. } => self
+                .module
+                .refuse("on WebGPU a kernel cannot launch a kernel", "launch it from the host")?,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use warpscope_lang::intrinsic::{Atomic, Barrier, Collective, Intrinsic, Library};
+use warpscope_lang::intrinsic::{Atomic, Barrier, Collective, DeviceCall, Intrinsic, Library};
 use warpscope_lang::ir::Expr;
 use warpscope_lang::ops::Op;
 
@@ -66,6 +66,10 @@ impl Body<'_, '_> {
                 "WebGPU has no barrier for the whole grid",
                 "end the kernel here, and do the rest in a second launch",
             ),
+            Intrinsic::Library(Library::Device(function)) => {
+                let (message, hint) = missing_hardware(function);
+                self.module.refuse(message, hint)
+            }
             Intrinsic::Clock => {
                 self.module.refuse("a shader has no clock", "time the whole launch with events")
             }
@@ -175,5 +179,25 @@ impl Body<'_, '_> {
             self.out.line(&format!("print({});", value.to(Ty::Wide)));
         }
         Ok(Value::constant(values.len() as u64 - 1, Ty::I32))
+    }
+}
+
+/// Why a shader cannot do this, and what to do instead.
+fn missing_hardware(function: DeviceCall) -> (&'static str, &'static str) {
+    use DeviceCall::*;
+    match function {
+        StartCopy | CommitCopies | AwaitCopies | AwaitCopiesOf => (
+            "WebGPU has no asynchronous copies, and no `cuda::barrier`",
+            "copy with an assignment, and call `__syncthreads()`",
+        ),
+        LocateTexel | Sample => {
+            ("texture objects do not run on WebGPU", "read the memory through a pointer")
+        }
+        SmNumber | SmCount | WarpSlot | Nanoseconds => {
+            ("a shader cannot tell where or when it runs", "leave out this special register")
+        }
+        CreateStream | LastError => {
+            ("on WebGPU a kernel cannot launch a kernel", "launch it from the host")
+        }
     }
 }

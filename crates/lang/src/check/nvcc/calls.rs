@@ -80,6 +80,22 @@ impl Checker<'_> {
             "cudaThreadExit" => Some(renamed("cudaDeviceReset")),
             "cudaMemPrefetchAsync" => relocated(2, ", 0"),
             "cudaMemAdvise" => relocated(3, ""),
+            "__shfl" | "__shfl_up" | "__shfl_down" | "__shfl_xor" | "__ballot" | "__any"
+            | "__all"
+                if self.arch >= 700 =>
+            {
+                let reason = format!("since Volta there is no `{}`", name.name);
+                let hint =
+                    format!("call `{}_sync`, whose first argument is a mask of lanes", name.name);
+                let first = arguments
+                    .first()
+                    .map_or(Vec::new(), |it| wrapped(name, it.span, "__activemask(), ", ""));
+                let renaming = (!first.is_empty()).then(|| Edit::after(name.span, "_sync"));
+                Some(
+                    Warning::new(name.span, reason, hint)
+                        .fixed_by(name, renaming.into_iter().chain(first).collect()),
+                )
+            }
             "synchronize" => Some(renamed("sync")),
             "__ldg" if !self.can_load_read_only(&chosen.signature.result) => {
                 let reason = format!("there is no `__ldg` for `{}`", chosen.signature.result);

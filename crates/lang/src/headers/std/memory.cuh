@@ -14,6 +14,7 @@ template <typename Owned, typename Deleter = default_delete<Owned>> struct uniqu
     unique_ptr(T *object, Deleter deleter) : __object(object), __deleter(deleter) {}
     unique_ptr(const unique_ptr &) = delete;
     unique_ptr(unique_ptr &&other) : __object(other.release()), __deleter(other.__deleter) {}
+    template <typename Derived> unique_ptr(unique_ptr<Derived, default_delete<Derived>> &&other) : __object(other.release()) {}
     ~unique_ptr() { reset(); }
     unique_ptr &operator=(unique_ptr &&other) { reset(other.release()); return *this; }
     T *get() const { return __object; }
@@ -51,9 +52,9 @@ template <typename Result, typename... Arguments> struct function<Result(Argumen
     Result operator()(Arguments... arguments) const { return __call(__target, std::forward<Arguments>(arguments)...); }
 };
 
+struct __Share { long owners; function<void()> release; };
 template <typename Owned> struct shared_ptr {
     typedef typename default_delete<Owned>::element T;
-    struct __Share { long owners; function<void()> release; };
     T *__object = nullptr;
     __Share *__share = nullptr;
     shared_ptr() {}
@@ -62,6 +63,7 @@ template <typename Owned> struct shared_ptr {
     template <typename Deleter> shared_ptr(T *object, Deleter deleter) : __object(object), __share(new __Share{1, [=] { deleter(object); }}) {}
     shared_ptr(const shared_ptr &other) : __object(other.__object), __share(other.__share) { if (__share) __share->owners++; }
     shared_ptr(shared_ptr &&other) { swap(other); }
+    template <typename Derived> shared_ptr(const shared_ptr<Derived> &other) : __object(other.__object), __share(other.__share) { if (__share) __share->owners++; }
     ~shared_ptr() {
         if (!__share || --__share->owners) return;
         __share->release();

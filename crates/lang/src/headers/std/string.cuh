@@ -131,7 +131,8 @@ PARSER(stof, float, double, strtod(text.c_str(), &end)) PARSER(stod, double, dou
 
 struct exception {
     string __what = "std::exception";
-    const char *what() const { return __what.c_str(); }
+    virtual ~exception() {}
+    virtual const char *what() const { return __what.c_str(); }
 };
 struct bad_alloc : exception { bad_alloc() { __what = "std::bad_alloc"; } };
 #define EXCEPTION(name, Base) struct name : Base { explicit name(const string &what) : Base(what) {} };

@@ -33,7 +33,10 @@ impl Use {
 pub fn report(code: &Code, pointer: Pointer, uses: [Use; 2], heap: &Heap, findings: &mut Findings) {
     let [old, new] = uses.map(|used| used.at_users_place(code));
     let [first, second] = if let Actor::Host(_) = old.actor { [old, new] } else { [new, old] };
-    let issued = if let Actor::Kernel(_, _, launch) = second.actor { launch } else { second.pc };
+    let launch_of =
+        |used: Use| if let Actor::Kernel(_, _, launch) = used.actor { Some(launch) } else { None };
+    let by_kernel = launch_of(first).filter(|&launch| launch >= code.first_device_pc);
+    let issued = by_kernel.or(launch_of(second)).unwrap_or(second.pc);
     let explain = &|| {
         let object = Description::of(code, heap, &[], pointer.base());
         let target =
@@ -50,6 +53,13 @@ pub fn report(code: &Code, pointer: Pointer, uses: [Use; 2], heap: &Heap, findin
                 "an asynchronous copy or fill returns at once, and the host has not waited for it"
                     .into(),
                 "Synchronise with its stream before the host uses the memory.",
+            ),
+            _ if issued >= code.first_device_pc => (
+                format!(
+                    "the launch at {} returns at once, and its kernel may run beside its parent and beside the children of other blocks and streams",
+                    code.place(issued)
+                ),
+                "Give each child its own part of the memory. A parent cannot wait for a child, so use the results in a kernel launched in `cudaStreamTailLaunch`.",
             ),
             _ => (
                 "they are in different streams".into(),

@@ -1,6 +1,7 @@
 //! Finds races among whole pieces of work: the host's code, launches, and asynchronous copies.
 
 mod explain;
+mod parents;
 mod uses;
 
 use std::rc::Rc;
@@ -8,9 +9,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use warpscope_lang::intrinsic::{Library, Runtime};
 
+use self::parents::Parents;
 use self::uses::{Actor, Newcomer, ObjectUses, Use};
 use super::Findings;
-use crate::code::Code;
+use crate::code::{Code, Instruction};
 use crate::device::Point;
 use crate::event::{Access, AccessKind, Event};
 use crate::exec::Shape;
@@ -30,6 +32,7 @@ pub struct HostRaces {
     is_exposed: bool,
     /// The program makes streams, sooner or later. Those may race in the GPU's own memory too.
     has_streams: bool,
+    parents: Parents,
 }
 
 fn access_kind(writes: bool) -> AccessKind {
@@ -39,8 +42,13 @@ fn access_kind(writes: bool) -> AccessKind {
 impl HostRaces {
     pub fn new(code: Rc<Code>) -> Self {
         let creates_stream = Library::Cuda(Runtime::StreamCreate);
+        let mut on_gpu = code.instructions.iter().skip(code.first_device_pc as usize);
+        let has_children =
+            on_gpu.any(|instruction| matches!(instruction, Instruction::Launch { .. }));
         Self {
-            has_streams: code.calls.iter().any(|call| call.function == creates_stream),
+            has_streams: has_children
+                || code.calls.iter().any(|call| call.function == creates_stream),
+            parents: Parents::default(),
             code,
             uses: FxHashMap::default(),
             queued: 0,
@@ -68,11 +76,16 @@ impl HostRaces {
 
     fn on_host_event(&mut self, event: &Event, findings: &mut Findings) {
         match *event {
-            Event::LaunchQueued(launch) => self.queued = launch.index + 1,
+            Event::LaunchQueued(launch) => self.queued = launch.host_index + 1,
+            Event::ChildLaunched(parent) => {
+                self.parents.note_child(parent);
+                self.is_exposed = true;
+            }
             Event::LaunchStarted { launch, placement } => {
-                self.kernel = Actor::Kernel(placement.work, launch.index, launch.pc);
+                self.kernel = Actor::Kernel(placement.work, launch.host_index, launch.pc);
                 self.kernel_start = placement.start.clone();
-                self.is_exposed = placement.is_exposed;
+                self.is_exposed = placement.is_exposed || launch.parent.is_some();
+                self.parents.start_launch(launch);
             }
             Event::HostAccess { pc, pointer, bytes, writes, is_volatile, heap } => {
                 let actor = Actor::Host(self.queued);
@@ -121,6 +134,11 @@ impl HostRaces {
             pc: access.pc,
             moment: Some(access.moment),
         };
+        if !self.parents.is_empty()
+            && let Some((old, pointer)) = self.parents.add(access, new)
+        {
+            explain::report(&self.code, pointer, [old, new], access.heap, findings);
+        }
         let after = [&self.awaited, &self.kernel_start];
         let newcomer = Newcomer { new, after, is_kept: self.is_exposed, is_volatile: false };
         for lane in lanes(starts) {

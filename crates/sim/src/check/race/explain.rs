@@ -1,13 +1,18 @@
 //! The words of a race: what is shared, by whom, why nothing orders them, and the usual fix.
 
+use warpscope_lang::intrinsic::{DeviceCall, Library};
+
 use super::order::Order;
 use super::shadow::{Class, Record};
-use crate::code::{Code, Effect, Instruction};
+use crate::code::analysis::{callee, reachable_instructions};
+use crate::code::{Code, Effect, Instruction, Pc};
 use crate::device::Launch;
 use crate::event::Access;
-use crate::explain::{capitalized, element};
+use crate::explain::{capitalized, element, race_with_copy};
 use crate::finding::{Explanation, Kind};
 use crate::memory::Description;
+
+const ORDERS_HINT: &str = "Set the flag with `memory_order_release`, and read it with `memory_order_acquire`. Between blocks, both need `thread_scope_device`.";
 
 fn verb(class: Class) -> &'static str {
     match class {
@@ -50,6 +55,14 @@ pub fn race(
         .labelled(labels);
     }
 
+    if let Some(explanation) = [[old, new], [new, old]].into_iter().find_map(|[copy, other]| {
+        let does = format!("{} {}", name(other), verb(other.class));
+        (copy.class.is_write() && starts_copy(code, copy.pc))
+            .then(|| race_with_copy(code, &target, (copy.pc, &name(copy)), (other.pc, &does)))
+    }) {
+        return explanation.labelled(labels);
+    }
+
     let hand_over = faulty_hand_over(code, access, order, old, new);
     let (why, mut hint) =
         hand_over.map_or_else(|| cause(launch, order, old, new), |(why, hint)| (why.into(), hint));
@@ -79,6 +92,21 @@ pub fn race(
     Explanation::new(message, hint).labelled(labels)
 }
 
+/// Whether an instruction is part of an asynchronous copy, or calls a builtin that makes one.
+fn starts_copy(code: &Code, pc: Pc) -> bool {
+    let is_start = |pc: Pc| match *code.instruction(pc) {
+        Instruction::Library { call, .. } => {
+            code.calls[call as usize].function == Library::Device(DeviceCall::StartCopy)
+        }
+        _ => false,
+    };
+    match *code.instruction(pc) {
+        Instruction::Call { function, .. } => callee(code, function)
+            .is_some_and(|callee| reachable_instructions(code, callee).into_iter().any(is_start)),
+        _ => is_start(pc) || code.origin(pc).is_async_copy,
+    }
+}
+
 /// The cause and the fix, if the two threads try to order themselves by a flag or a lock.
 fn faulty_hand_over(
     code: &Code,
@@ -87,7 +115,14 @@ fn faulty_hand_over(
     old: Record,
     new: Record,
 ) -> Option<(&'static str, &'static str)> {
+    let uses_orders = code.sources.file(code.span(new.pc).file).text.contains("memory_order");
     if order.releases.lacks_only_second_fence(&order.blocks[access.slot], &old, &new) {
+        if uses_orders {
+            return Some((
+                "the second thread saw the first one's flag, but did not acquire it in a wide enough scope",
+                ORDERS_HINT,
+            ));
+        }
         return Some((
             "the second thread saw the first one's flag, but has no fence of wide enough scope after that",
             "Call `__threadfence()` after seeing the flag or taking the lock, too.",
@@ -96,12 +131,25 @@ fn faulty_hand_over(
     let in_function = |instruction: &&Instruction| {
         !matches!(instruction, Instruction::Return | Instruction::Exit)
     };
-    let is_signal = Instruction::signals;
+    let is_signal = |instruction: &Instruction| match *instruction {
+        Instruction::Call { function, .. } => callee(code, function).is_some_and(|callee| {
+            reachable_instructions(code, callee)
+                .into_iter()
+                .any(|pc| code.instruction(pc).signals())
+        }),
+        _ => instruction.signals(),
+    };
     let mut after_old = code.instructions[old.pc as usize..].iter().take_while(in_function);
     let mut before_new = code.instructions[..new.pc as usize].iter().rev().take_while(in_function);
     let is_data = |record: Record| record.class.is_plain();
     let is_signalled =
         is_data(old) && is_data(new) && after_old.any(is_signal) && before_new.any(is_signal);
+    if is_signalled && uses_orders {
+        return Some((
+            "an atomic only orders other memory if one thread releases it and the other acquires it, in a scope that holds both",
+            ORDERS_HINT,
+        ));
+    }
     (old.block != new.block && is_signalled).then_some((
         "they are in different blocks, and a flag or a lock only orders other memory together with a `__threadfence()` on each side",
         "Call `__threadfence()` before setting the flag or freeing the lock, and after seeing or taking it. `__threadfence_block()` covers only one block.",
@@ -114,9 +162,9 @@ fn cause(launch: &Launch, order: &Order, old: Record, new: Record) -> (String, &
         if old.class == Class::BlockAtomic || new.class == Class::BlockAtomic {
             return (
                 format!(
-                    "a `_block` atomic only holds within one block, and these are blocks {a} and {b}"
+                    "an atomic with the scope of a block only holds within one block, and these are blocks {a} and {b}"
                 ),
-                "Use the plain atomic, without `_block`.",
+                "Use the plain atomic, without `_block`, or `thread_scope_device`.",
             );
         }
         let why =

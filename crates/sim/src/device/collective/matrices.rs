@@ -33,12 +33,15 @@ struct Results {
 
 impl Execution<'_, '_> {
     pub(super) fn meet_over_matrices(&mut self, kind: Collective, present: u32) {
-        let (operands, pc) = self.gather(present);
+        let (mut operands, pc) = self.gather(present);
         if present != u32::MAX {
             self.report_missing_lanes(pc, present);
         }
         match kind {
-            Collective::Multiply(factors) => self.scatter(&product(factors, &operands), present),
+            Collective::Multiply(factors) => {
+                self.check_sum_is_filled(&mut operands, pc);
+                self.scatter(&product(factors, &operands), present);
+            }
             Collective::Transpose => self.scatter(&transposed(&operands), present),
             _ => self.check_tile(&operands, pc, present),
         }
@@ -91,6 +94,26 @@ impl Execution<'_, '_> {
             );
             let hint = "Give a block a multiple of 32 threads, and let a warp skip this only as a whole.";
             Explanation::new(message, hint)
+        });
+    }
+
+    /// An accumulator without any value is reported here, where the cause is plain, and only here.
+    fn check_sum_is_filled(&mut self, operands: &mut Operands, pc: Pc) {
+        let code = self.context.code;
+        let [.., c0, c1, c2, c3] = &mut operands.marks;
+        if c0.lanes & c1.lanes != u32::MAX {
+            return;
+        }
+        for mark in [c0, c1, c2, c3] {
+            *mark = Mark::default();
+        }
+        self.fault(Kind::Uninitialized, &[pc], u32::MAX, &|_| {
+            let message =
+                format!("`{}` adds to an accumulator that has no value yet.", code.quote(pc));
+            Explanation::new(
+                message,
+                "Call `fill_fragment` on it first. A fragment does not start as zeros.",
+            )
         });
     }
 

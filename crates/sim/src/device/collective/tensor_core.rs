@@ -99,7 +99,7 @@ fn multiply_floats(
             if factors == Factors::HalvesIntoHalves {
                 let shift = sum % 2 * 16;
                 let start = NarrowFloat::HALF.value(sums[sum / 2][lane] >> shift);
-                let total = row.times(column, 0..16, start);
+                let total = row.times(column, 0..16, start.into());
                 results[sum / 2][lane] |= NarrowFloat::HALF.nearest(total) << shift;
                 continue;
             }
@@ -132,7 +132,7 @@ impl Line {
                 LOWEST_FLOAT_EXPONENT,
             ),
             _ => (
-                from_fn(|at| format.value(words[at / 2] >> (at % 2 * 16))),
+                from_fn(|at| format.value(words[at / 2] >> (at % 2 * 16)).into()),
                 format.lowest_exponent(),
             ),
         };

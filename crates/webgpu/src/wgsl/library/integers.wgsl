@@ -155,3 +155,15 @@ fn first_set64(a: vec2u) -> u32 {
 }
 
 fn reverse64(a: vec2u) -> vec2u { return reverseBits(a.yx); }
+
+fn keep64(a: vec2u, mask: vec2u) -> vec2u { return a & mask; }
+
+fn dot_u8(a: u32, b: u32, c: u32) -> u32 {
+    let shifts = vec4u(24u, 16u, 8u, 0u);
+    return c + dot((vec4u(a) << shifts) >> vec4u(24u), (vec4u(b) << shifts) >> vec4u(24u));
+}
+
+fn dot_i8(a: i32, b: i32, c: i32) -> i32 {
+    let shifts = vec4u(24u, 16u, 8u, 0u);
+    return c + dot((vec4i(a) << shifts) >> vec4u(24u), (vec4i(b) << shifts) >> vec4u(24u));
+}

@@ -1,0 +1,13 @@
+// What a kernel that launches kernels has of the runtime.
+
+#define cudaStreamTailLaunch ((cudaStream_t)3)
+#define cudaStreamFireAndForget ((cudaStream_t)4)
+
+__device__ cudaError_t __launch_error(bool clears) asm("Device LastError");
+__device__ cudaError_t cudaGetLastError() { return __launch_error(true); }
+__device__ cudaError_t cudaPeekAtLastError() { return __launch_error(false); }
+__device__ cudaStream_t __stream_of_kernel() asm("Device CreateStream");
+__device__ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) { return *stream = __stream_of_kernel(), cudaSuccess; }
+__device__ cudaError_t cudaStreamDestroy(cudaStream_t stream) { return cudaSuccess; }
+template <typename T> __device__ cudaError_t cudaMalloc(T **pointer, size_t bytes) { return (*pointer = (T *)malloc(bytes)) ? cudaSuccess : cudaErrorMemoryAllocation; }
+__device__ cudaError_t cudaFree(void *pointer) { return free(pointer), cudaSuccess; }
