@@ -5,10 +5,12 @@ use warpscope_workers::protocol::Response;
 pub use crate::document::{Document, Edit, Load};
 pub use crate::gpu::GpuAction;
 pub use crate::inspect::Inspect;
+pub use crate::inspect::look::Look;
 pub use crate::layout::Layout;
 pub use crate::lesson::Learn;
 pub use crate::playback::Playback;
 pub use crate::sweep::SweepAction;
+pub use crate::timeline::TimelineAction;
 pub use crate::trials::PoolEvent;
 
 macro_rules! actions {
@@ -28,7 +30,7 @@ macro_rules! actions {
     };
 }
 
-actions!(Document Playback Inspect Layout Learn GpuAction SweepAction PoolEvent);
+actions!(Document Playback Inspect Layout Learn GpuAction SweepAction PoolEvent Look TimelineAction);
 
 /// Sends actions to the app.
 #[derive(Clone, PartialEq)]

@@ -97,6 +97,8 @@ impl Component for App {
             Action::Inspect(action) => self.inspect(action),
             Action::Layout(action) => self.layout(action),
             Action::GpuAction(action) => self.model.program.gpu.update(action),
+            Action::Look(action) => self.look(action),
+            Action::TimelineAction(action) => self.model.program.timeline.update(action),
             Action::SweepAction(action) => self.sweep(action),
             Action::PoolEvent(event) => self.hear_from_pool(event),
             Action::Worker(response) => self.receive(response),

@@ -22,6 +22,7 @@ use crate::profile::Pinned;
 use crate::real::RealState;
 use crate::run::{Run, RunStatus};
 use crate::sweep::SweepState;
+use crate::timeline::TimelineState;
 use crate::view::Shown;
 
 /// State that ends together is one field here, and is replaced whole.
@@ -55,6 +56,8 @@ pub struct Model {
 /// What outlasts edits, and ends when something else is opened.
 #[derive(Default)]
 pub struct ProgramState {
+    /// It is what a new visitor sees first.
+    pub is_welcoming: bool,
     /// The note that came with a link. The scenario's own is for links that are made here.
     pub received_note: String,
     /// How a kernel without `main` is launched: the guess, with the changes in the scenario's form.
@@ -65,6 +68,7 @@ pub struct ProgramState {
     pub array_windows: Vec<Cell>,
     pub gpu: GpuState,
     pub sweep: SweepState,
+    pub timeline: TimelineState,
     pub pinned: Vec<Pinned>,
     pub real: RealState,
 }

@@ -10,14 +10,18 @@ use yew::Html;
 use crate::action::Dispatch;
 use crate::model::Model;
 use crate::run::Side;
-use crate::{gpu, memory, profile, real, warp};
+use crate::{data, flow, gpu, memory, profile, real, speed, timeline, warp};
 
 /// In the order of their tabs.
-pub const VIEWS: [(View, &ViewKind); 5] = [
+pub const VIEWS: [(View, &ViewKind); 9] = [
     (View::Warp, &warp::VIEW),
+    (View::Data, &data::VIEW),
+    (View::Flow, &flow::VIEW),
     (View::Memory, &memory::VIEW),
     (View::Gpu, &gpu::VIEW),
+    (View::Speed, &speed::VIEW),
     (View::Profile, &profile::VIEW),
+    (View::Timeline, &timeline::VIEW),
     (View::Real, &real::VIEW),
 ];
 

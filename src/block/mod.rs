@@ -28,6 +28,11 @@ pub fn block(shown: Shown, dispatch: &Dispatch) -> Html {
         <section class="panel block" aria-label="Block">
             <div class="bar">
                 <h2>{term("Block")}{format!(" {}", view.name)}<small>{" on "}{term("SM")}{format!(" {}", frame.sm)}</small></h2>
+                if !view.is_timed {
+                    <small title="A long launch is timed on a few SMs. The warps of other blocks run one after another.">
+                        {"cycles estimated"}
+                    </small>
+                }
                 {view.gate.as_ref().map_or(Html::default(), tally)}
                 if has_rivals && model.embed.is_none() && shown.index == 0 {
                     <button class="quiet" disabled={!can_hold} onclick={dispatch.on(Inspect::Hold)}

@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
-use gloo_utils::window;
-use wasm_bindgen::JsCast;
-use web_sys::{CanvasRenderingContext2d, CssStyleDeclaration, Element, HtmlCanvasElement};
+use gloo_utils::{document, window};
+use js_sys::Array;
+use wasm_bindgen::{Clamped, JsCast, JsValue};
+use web_sys::{
+    CanvasRenderingContext2d, CssStyleDeclaration, Element, HtmlCanvasElement, ImageData,
+};
 
 use crate::action::Action;
 
@@ -37,6 +40,14 @@ impl Rect {
 
     pub fn centre(self) -> (f64, f64) {
         (self.x + self.width / 2.0, self.y + self.height / 2.0)
+    }
+
+    pub fn right(self) -> f64 {
+        self.x + self.width
+    }
+
+    pub fn bottom(self) -> f64 {
+        self.y + self.height
     }
 
     pub fn contains(self, (x, y): (f64, f64)) -> bool {
@@ -146,6 +157,59 @@ impl Painter {
             .clone()
     }
 
+    /// A colour of the style sheet, which writes each as `#rrggbb`.
+    pub fn rgb(&mut self, name: &'static str) -> [u8; 3] {
+        let code = u32::from_str_radix(self.variable(name).trim().trim_start_matches('#'), 16);
+        let [_, red, green, blue] = code.unwrap_or(0).to_be_bytes();
+        [red, green, blue]
+    }
+
+    pub fn fill_rgb(&mut self, rect: Rect, [red, green, blue]: [u8; 3]) {
+        self.fill = "";
+        self.context.set_fill_style_str(&format!("rgb({red} {green} {blue})"));
+        self.context.fill_rect(rect.x, rect.y, rect.width, rect.height);
+    }
+
+    /// Stretches rows of RGBA pixels over a rectangle. Enlarged pixels keep their edges.
+    pub fn image(&mut self, pixels: &[u8], columns: u32, rect: Rect) -> Result<(), JsValue> {
+        let data = ImageData::new_with_u8_clamped_array(Clamped(pixels), columns)?;
+        let source: HtmlCanvasElement = document().create_element("canvas")?.unchecked_into();
+        source.set_width(data.width());
+        source.set_height(data.height());
+        let context = source.get_context("2d")?.ok_or(JsValue::NULL)?;
+        context.unchecked_into::<CanvasRenderingContext2d>().put_image_data(&data, 0.0, 0.0)?;
+        self.context.set_image_smoothing_enabled(
+            f64::from(columns) > 0.6 * rect.width * window().device_pixel_ratio(),
+        );
+        self.context.draw_image_with_html_canvas_element_and_dw_and_dh(
+            &source,
+            rect.x,
+            rect.y,
+            rect.width,
+            rect.height,
+        )
+    }
+
+    /// Lines that are drawn meanwhile are dashed.
+    pub fn dashed(&mut self, draw: impl FnOnce(&mut Self)) {
+        _ = self.context.set_line_dash(&Array::of2(&4.into(), &3.into()));
+        draw(self);
+        _ = self.context.set_line_dash(&Array::new());
+    }
+
+    pub fn line(&mut self, from: (f64, f64), to: (f64, f64), width: f64, colour: &'static str) {
+        self.lines(&[(from, to)], width, colour);
+    }
+
+    pub fn lines(&mut self, lines: &[((f64, f64), (f64, f64))], width: f64, colour: &'static str) {
+        self.stroke(width, colour, |path| {
+            for (from, to) in lines {
+                path.move_to(from.0, from.1);
+                path.line_to(to.0, to.1);
+            }
+        });
+    }
+
     fn use_fill(&mut self, colour: &'static str) {
         if std::mem::replace(&mut self.fill, colour) != colour {
             let value = self.variable(colour);
@@ -241,7 +305,7 @@ impl Painter {
     /// Text cut to fit, going by the width of a digit.
     pub fn shortened(&self, text: &str, width: f64) -> String {
         let room = (width / self.measure("0")) as usize;
-        if text.chars().count() <= room {
+        if text.chars().count() <= room || self.measure(text) <= width {
             text.into()
         } else {
             text.chars().take(room.saturating_sub(1)).chain(['…']).collect()

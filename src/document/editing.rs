@@ -99,6 +99,7 @@ impl App {
         model.scenario.looks = Default::default();
         model.scenario.note.clear();
         model.program.received_note.clear();
+        model.program.is_welcoming = false;
         model.playback.cycle = None;
         model.playback.is_playing = !browser::prefers_still() && !model.is_concealed();
         self.is_new_program = true;

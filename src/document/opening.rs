@@ -35,7 +35,10 @@ impl App {
         match drafts.reopen() {
             Some(scenario) if drafts.was_running() => self.model.scenario = scenario,
             Some(scenario) => self.open(scenario),
-            None => self.open(EXAMPLES[0].scenario()),
+            None => {
+                self.open(EXAMPLES[0].scenario());
+                self.model.program.is_welcoming = true;
+            }
         }
     }
 

@@ -59,8 +59,12 @@ pub fn draw(painter: &mut Painter, activity: &Activity, grid: Dim3, cycle: u64, 
             .collect::<Vec<_>>()
     };
     painter.font(Font::Strong);
+    let timed_as = match activity.timed_sm {
+        timed if timed == activity.sm => String::new(),
+        timed => format!(" (as timed on SM {timed})"),
+    };
     let title = format!(
-        "SM {}, cycles {} to {}",
+        "SM {}{timed_as}, cycles {} to {}",
         activity.sm,
         grouped(activity.from),
         grouped(activity.to - 1)

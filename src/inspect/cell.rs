@@ -8,9 +8,15 @@ use crate::action::Dispatch;
 use crate::view::Shown;
 use crate::widgets::{number, prose, select};
 
+/// Until someone chooses one, it is the first that a check has found wrong.
+pub fn chosen_cell(shown: Shown<'_>) -> Option<&Cell> {
+    let first_wrong = shown.side.answers.data.as_ref().and_then(|data| data.first_wrong.as_ref());
+    shown.model.scenario.looks.cell.as_ref().or(first_wrong)
+}
+
 /// `None` unless a cell of the watched launch is chosen.
 pub fn writer(shown: Shown, dispatch: &Dispatch) -> Option<Html> {
-    let chosen = shown.model.scenario.looks.cell.as_ref()?;
+    let chosen = chosen_cell(shown)?;
     let answers = &shown.side.answers;
     let Some(writer) = answers.writer.as_ref().filter(|writer| writer.cell == *chosen) else {
         return answers.is_waiting_for(Topic::Writer).then(|| "Looking for its writer…".into());

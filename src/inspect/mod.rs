@@ -1,6 +1,7 @@
 //! Pointing at things in a run: a lane, a cell, a wait, a race. What is chosen shows in every view.
 
 pub mod cell;
+pub mod look;
 pub mod waiting;
 
 use warpscope_sim::config::Hold;
@@ -67,6 +68,7 @@ impl App {
             Inspect::Rows { side, middle } => self.ask_once(side, Question::Rows(middle)),
             Inspect::Cell(cell) => {
                 model.scenario.looks.cell.clone_from(&cell);
+                model.scenario.looks.flow_row = None;
                 if let Some(cell) = cell {
                     self.pause();
                     self.inspect(Inspect::ArrayWindow(cell));

@@ -5,6 +5,7 @@ pub mod header;
 pub mod page;
 pub mod stage;
 mod update;
+mod welcome;
 
 use std::rc::Rc;
 
@@ -66,6 +67,7 @@ pub enum Layout {
     EmbedOptions(Rc<EmbedOptions>),
     Notice(Option<String>),
     DismissNote,
+    DismissWelcome,
     /// The draft whose name is being typed.
     Rename(Option<u64>),
     /// What the editor's history now allows.

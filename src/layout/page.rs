@@ -38,6 +38,7 @@ pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
                 {header::header(model, dispatch)}
             }
             {notices(model, dispatch)}
+            {super::welcome::welcome(model, dispatch)}
             <main>
                 if model.lesson.is_some() || model.is_loading_lesson {
                     <div class="column left">{lesson::lesson(model, dispatch)}{pane(Pane::Code, code)}</div>

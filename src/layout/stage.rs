@@ -19,15 +19,15 @@ pub fn stage(model: &Model, dispatch: &Dispatch) -> Html {
         .iter()
         .filter(|(view, _)| is_offered(*view))
         .map(|&(view, kind)| tab(kind.label, model.shows(view), Layout::View(view), dispatch));
-    let controls = model.view_kind().controls.filter(|_| model.frame().is_some());
+    let controls = model.view_kind().controls;
     let label = if model.is_comparing() { "Two runs compared" } else { "Picture of the run" };
     html! {
         <section class="panel stage" aria-label={label} data-view={model.view().to_string()}>
             <div class="bar">
                 <div class="tabs">{for tabs}</div>
                 {(!model.shows(View::Real)).then(|| picker(model, dispatch))}
+                {controls.map(|controls| controls(model.side(0), dispatch))}
             </div>
-            {controls.map(|controls| controls(model.side(0), dispatch))}
             if model.is_comparing() {
                 {compare::compare(model, dispatch)}
             } else {

@@ -50,6 +50,7 @@ impl App {
             }
             Layout::EmbedOptions(options) => model.layout.embed_draft = options,
             Layout::Notice(notice) => model.notice = notice,
+            Layout::DismissWelcome => model.program.is_welcoming = false,
             Layout::DismissNote => model.program.received_note.clear(),
             Layout::Rename(draft) => model.layout.renamed_draft = draft,
             Layout::History { can_undo, can_redo } => {

@@ -41,6 +41,9 @@ pub fn transport(model: &Model, dispatch: &Dispatch) -> Html {
                 {button("primary play", if model.playback.is_playing && !disabled { "Pause" } else { "Play" }, "Play or pause (space)", Playback::Toggle)}
                 {button("step", "Step", "Step (→)", Playback::Step { backwards: false })}
                 {button("next", "Next split or barrier", "Shift + →", Playback::NextEvent { backwards: false })}
+                if model.view_kind().plays_whole_launch {
+                    {button("end", "End of launch", "Show the finished launch (End)", Playback::Seek(Target::Cycle(u64::MAX)))}
+                }
                 {scrubber(model, dispatch)}
                 if model.layout.is_presenting {
                     <button onclick={dispatch.on(Layout::Present(false))}>{"Exit"}</button>

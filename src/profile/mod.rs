@@ -92,7 +92,7 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
             <p class="summary">
                 <span>
                     {sentence.as_deref().map(prose)}
-                    if let Some(note) = launch.migration_note() {
+                    for note in [launch.migration_note(), launch.sampling_note()].into_iter().flatten() {
                         <span class="hint">{" "}{note}</span>
                     }
                 </span>

@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use warpscope_sim::check::LineCost;
-use warpscope_watch::view::{Activity, MemoryView, Rows, Writer};
+use warpscope_watch::view::arrays::DataView;
+use warpscope_watch::view::flow::FlowView;
+use warpscope_watch::view::{Activity, LineRemarks, MemoryView, Rows, Schedule, Writer};
 use warpscope_watch::{Answer, Lifetime, Question, Topic};
 use warpscope_workers::protocol::Request;
 
@@ -23,6 +25,10 @@ pub struct Answers {
     pub activity: Option<Rc<Activity>>,
     pub memory: Option<Rc<MemoryView>>,
     pub writer: Option<Writer>,
+    pub data: Option<Rc<DataView>>,
+    pub flow: Option<Rc<FlowView>>,
+    pub remarks: Vec<LineRemarks>,
+    pub schedule: Option<Rc<Schedule>>,
 }
 
 impl Answers {
@@ -49,6 +55,10 @@ impl Answers {
             Answer::Activity(activity) => self.activity = activity.map(Rc::from),
             Answer::Memory(memory) => self.memory = memory.map(Rc::new).or(self.memory.take()),
             Answer::Writer(writer) => self.writer = writer,
+            Answer::Data(data) => self.data = data.map(Rc::from).or(self.data.take()),
+            Answer::Flow(flow) => self.flow = flow.map(Rc::from).or(self.flow.take()),
+            Answer::Remarks(remarks) => self.remarks = remarks,
+            Answer::Schedule(schedule) => self.schedule = Some(schedule.into()),
         }
         None
     }

@@ -1,8 +1,10 @@
 //! The one description of what each instruction reads, writes and does.
 
+use warpscope_lang::intrinsic::Collective;
 use warpscope_lang::ops::{Apply, Bits, Op};
 
-use crate::{Address, Instruction, Pc, Reg, Rows};
+use crate::limits::WARP_SIZE;
+use crate::{Address, Exchange, Instruction, Pc, Reg, Rows};
 
 /// What an instruction does with an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +70,24 @@ pub fn result_rows(op: Op) -> u32 {
         }
     }
     op.apply(ResultRows)
+}
+
+impl Exchange {
+    /// The lane that a shuffle reads from. Past the edge of its segment, a lane reads itself.
+    #[inline]
+    pub fn source_lane(kind: Collective, lane: usize, argument: u32, width: u32) -> Option<usize> {
+        let within = (width as usize).wrapping_sub(1) % WARP_SIZE;
+        let argument = argument as usize % WARP_SIZE;
+        let (first, last) = (lane & !within, lane | within);
+        let source = match kind {
+            Collective::Shuffle => Some(first | argument & within),
+            Collective::ShuffleUp => lane.checked_sub(argument).filter(|&source| source >= first),
+            Collective::ShuffleDown => Some(lane + argument),
+            Collective::ShuffleXor => Some(lane ^ argument),
+            _ => return None,
+        };
+        Some(source.filter(|&source| source <= last).unwrap_or(lane))
+    }
 }
 
 impl Instruction {

@@ -83,7 +83,7 @@ fn speed_of(index: usize, launch: &LaunchReport, alike: usize) -> String {
         bytes_text(speed.bytes.dram),
     );
     text += &format!("  {}\n  {}\n", speed.cause, speed.limit.remedy());
-    if let Some(note) = launch.migration_note() {
+    for note in [launch.migration_note(), launch.sampling_note()].into_iter().flatten() {
         text += &format!("  {note}\n");
     }
     text

@@ -72,6 +72,11 @@ pub enum View {
     Profile,
     /// The visitor's own GPU. Opening it runs nothing there.
     Real,
+    Data,
+    Flow,
+    /// Why the watched launch is as slow as it is.
+    Speed,
+    Timeline,
 }
 
 impl Scenario {

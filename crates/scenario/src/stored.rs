@@ -71,9 +71,19 @@ struct AddedInVersion2 {
     looks: Option<StoredLooks>,
 }
 
-/// Colouring, array, cell, zoom, each shape as array, columns and channels, and the rows of Flow.
-type StoredLooks =
-    (String, Option<String>, Option<(String, u32)>, u8, Vec<(String, u32, u32)>, String);
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct StoredLooks {
+    colour: String,
+    array: Option<String>,
+    /// Array and index.
+    cell: Option<(String, u32)>,
+    zoom: u8,
+    /// Array, columns and channels.
+    shapes: Vec<(String, u32, u32)>,
+    rows: String,
+    row: Option<u32>,
+}
 
 /// Kernel, template arguments, shared bytes, blocks, threads, and the arguments.
 type Launch = (String, Option<String>, Option<String>, String, String, Vec<LaunchArgument>);
@@ -173,25 +183,27 @@ fn read_visit((files, progress): (Files, String)) -> Result<LessonVisit, Error> 
 fn write_looks(looks: &Looks) -> Option<StoredLooks> {
     let looks = Some(Looks { wrong: None, ..looks.clone() }).filter(|looks| !is_default(looks))?;
     let shape = |Shape { array, columns, channels }| (array, columns, channels);
-    Some((
-        looks.colouring.to_string(),
-        looks.array,
-        looks.cell.map(|Cell { array, index }| (array, index)),
-        looks.zoom,
-        looks.shapes.into_iter().map(shape).collect(),
-        looks.flow_rows.to_string(),
-    ))
+    Some(StoredLooks {
+        colour: looks.colouring.to_string(),
+        array: looks.array,
+        cell: looks.cell.map(|Cell { array, index }| (array, index)),
+        zoom: looks.zoom,
+        shapes: looks.shapes.into_iter().map(shape).collect(),
+        rows: looks.flow_rows.to_string(),
+        row: looks.flow_row,
+    })
 }
 
-fn read_looks((colouring, array, cell, zoom, shapes, flow_rows): StoredLooks) -> Looks {
+fn read_looks(stored: StoredLooks) -> Looks {
     let shape = |(array, columns, channels)| Shape { array, columns, channels };
     Looks {
-        colouring: colouring.parse().unwrap_or_default(),
-        array,
-        cell: cell.map(|(array, index)| Cell { array, index }),
-        zoom,
-        shapes: shapes.into_iter().map(shape).collect(),
-        flow_rows: flow_rows.parse().unwrap_or_default(),
+        colouring: stored.colour.parse().unwrap_or_default(),
+        array: stored.array,
+        cell: stored.cell.map(|(array, index)| Cell { array, index }),
+        zoom: stored.zoom,
+        shapes: stored.shapes.into_iter().map(shape).collect(),
+        flow_rows: stored.rows.parse().unwrap_or_default(),
+        flow_row: stored.row,
         wrong: None,
     }
 }

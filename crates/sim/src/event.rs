@@ -194,6 +194,7 @@ impl<A: Observer, B: Observer> Observer for (&mut A, &mut B) {
 }
 
 /// Hears nothing.
+#[derive(Clone)]
 pub struct Unobserved;
 
 impl Observer for Unobserved {

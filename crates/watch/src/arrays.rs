@@ -3,13 +3,14 @@
 use warpscope_lang::types::{Scalar, Type, TypeKind};
 use warpscope_sim::code::{Code, Processor, shape};
 use warpscope_sim::device::Launch;
-use warpscope_sim::event::Access;
+use warpscope_sim::event::{Access, AccessKind};
+use warpscope_sim::lanes;
 use warpscope_sim::memory::{Buffer, Description, Heap, Kind, Pointer, Region};
 
 use crate::frame::{Presence, Scene};
 use crate::variables::{number_kind, widened};
 
-const MAX_ARRAYS: usize = 12;
+pub const MAX_ARRAYS: usize = 12;
 
 #[derive(Clone)]
 pub struct Array {
@@ -135,7 +136,12 @@ impl Array {
     /// `None` if the cell holds no value.
     pub fn bits(&self, buffer: &Buffer, cell: u32) -> Option<u64> {
         let size = self.cell_bytes();
-        buffer.value(self.start.offset() as u32 + cell * size, size)
+        let offset = self.start.offset() as u32 + cell * size;
+        if size > 4 {
+            return buffer.value(offset, size);
+        }
+        let (bits, undefined_since) = buffer.load(offset, size as usize, false, 0);
+        undefined_since.is_none().then_some(bits.into())
     }
 
     pub fn text(&self, bits: u64, digits: usize) -> String {
@@ -153,6 +159,19 @@ impl Array {
 }
 
 impl Scene<'_> {
+    /// The cells that this step uses: each with its lane, and whether it is written.
+    pub fn touched_cells(&self, array: &Array) -> Vec<(u32, u8, bool)> {
+        let mut touched = Vec::new();
+        for touch in self.detail.touches.iter().filter(|touch| touch.object == array.start.base()) {
+            let writes = touch.kind != AccessKind::Read;
+            for lane in lanes(touch.lanes) {
+                let cells = array.cells_at(touch.offsets[lane], touch.width);
+                touched.extend(cells.map(|cell| (cell, lane as u8, writes)));
+            }
+        }
+        touched
+    }
+
     pub fn arrays(&self) -> Vec<Array> {
         let launch = self.grid.launch();
         let mut arrays = arrays_of(self.code, launch, self.machine.heap(), self.block.shared());

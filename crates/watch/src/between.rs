@@ -26,8 +26,8 @@ impl<'a> Scene<'a> {
     pub fn update(&self, frame: &mut Frame) {
         let absent = |state, position| {
             let idle = |warp: &WarpView| WarpView { mask: 0, state, position, ..*warp };
-            let BlockView { name, warps, .. } = &frame.block;
-            BlockView { name: name.clone(), warps: warps.iter().map(idle).collect(), gate: None }
+            let warps = frame.block.warps.iter().map(idle).collect();
+            BlockView { warps, gate: None, ..frame.block.clone() }
         };
         frame.block = match self.presence {
             Presence::Queued => absent(WarpState::Queued, 0.0),

@@ -22,6 +22,7 @@ impl Scene<'_> {
             name: self.grid.launch().grid.name(self.watch.block),
             warps: warps.collect(),
             gate: gate.map(|gate| gate.1),
+            is_timed: self.block.is_timed(),
         }
     }
 

@@ -8,7 +8,7 @@ use super::view::{Frame, Group, StackEntry};
 use warpscope_sim::Machine;
 use warpscope_sim::code::{Code, Pc, SiteKind};
 use warpscope_sim::device::{Block, Grid, Path, Wait, Waiting, Warp, why_waiting};
-use warpscope_sim::finding::WarpId;
+use warpscope_sim::finding::{Moment, WarpId};
 use warpscope_sim::memory::Pointer;
 
 /// Where the watched block is.
@@ -68,6 +68,23 @@ impl<'a> Scene<'a> {
         let block =
             grid.blocks().find(|block| block.index() == warp.block && !block.warps().is_empty())?;
         Some((grid, block))
+    }
+
+    /// Whether some warp has got past one of its instructions.
+    pub fn has_run(&self, Moment { warp, issued }: Moment) -> bool {
+        if warp.launch != self.watch.launch {
+            return warp.launch < self.watch.launch;
+        }
+        let is_past = |block: &Block| block.warps()[warp.warp as usize].instructions_run() > issued;
+        match (Self::block_of(self.machine, warp), self.machine.grid()) {
+            (Some((_, block)), _) => is_past(block),
+            _ if warp.block == self.watch.block => self.presence == Presence::Finished,
+            (None, Some(grid)) => {
+                !grid.is_yet_to_start(warp.block)
+                    && grid.waiting_blocks().all(|block| block != warp.block)
+            }
+            (None, None) => true,
+        }
     }
 
     /// Whether the last of the warp's lanes leave the kernel in this step.

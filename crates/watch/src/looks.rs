@@ -15,6 +15,8 @@ pub struct Looks {
     /// Those that were set by hand.
     pub shapes: Vec<Shape>,
     pub flow_rows: FlowRows,
+    /// The row of Flow in which the cell was chosen.
+    pub flow_row: Option<u32>,
     /// What a failed check has found. Links leave it out.
     pub wrong: Option<WrongCells>,
 }

@@ -47,14 +47,7 @@ impl Scene<'_> {
     }
 
     fn array_view(&self, array: Array, window: Option<u32>) -> ArrayView {
-        let mut touched = Vec::new();
-        for touch in self.detail.touches.iter().filter(|touch| touch.object == array.start.base()) {
-            let writes = touch.kind != AccessKind::Read;
-            for lane in lanes(touch.lanes) {
-                let cells = array.cells_at(touch.offsets[lane], touch.width);
-                touched.extend(cells.map(|cell| (cell, lane as u8, writes)));
-            }
-        }
+        let touched = self.touched_cells(&array);
         let span = array
             .columns
             .filter(|&columns| columns <= 64)

@@ -44,6 +44,18 @@ impl Strands {
     pub fn update(&mut self, paths: &Paths, decision: Option<(SiteId, u32)>, code: &Code) {
         let mut old = std::mem::take(&mut self.current);
         old.iter_mut().chain(&mut self.ancestors).for_each(|strand| strand.mask &= paths.live);
+        if let Some((site, held)) = decision {
+            // A test that parted lanes in an earlier round may now send all that are left one way.
+            let running = old.iter_mut().filter(|strand| strand.state == State::Running);
+            for strand in running.filter(|strand| [0, strand.mask].contains(&(held & strand.mask)))
+            {
+                let is_same_test =
+                    |choice: &&mut Choice| code.site(choice.site).span == code.site(site).span;
+                if let Some(choice) = strand.choice.as_mut().filter(is_same_test) {
+                    *choice = Choice { site, held: held & strand.mask != 0 };
+                }
+            }
+        }
         let state = |path: &Path| match path.wait {
             Wait::None if path.mask == paths.current.mask => State::Running,
             Wait::None => State::Queued,

@@ -10,7 +10,7 @@ use super::trace::{MAX_STEPS, Step, StepKind};
 use warpscope_sim::code::{Allocation, Code, Effect, Instruction, Pc, SiteId, SiteKind};
 use warpscope_sim::device::traffic::{Footprint, Spread, fewest_wavefronts};
 use warpscope_sim::device::{Block, Executed, Paths, Wait};
-use warpscope_sim::event::{Access, AccessKind, Event, Observer};
+use warpscope_sim::event::{Access, AccessKind, Event, ObjectSet, Observer};
 use warpscope_sim::exec::Row;
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::WARP_SIZE;
@@ -323,6 +323,10 @@ fn arrival(block: &Block, warp: usize, instruction: &Instruction) -> StepKind {
 }
 
 impl Observer for Tracer {
+    fn ignored_reads(&self, slot: usize) -> ObjectSet {
+        if self.slot == Some(slot) { ObjectSet::NONE } else { ObjectSet::ALL }
+    }
+
     #[inline(always)]
     fn on(&mut self, event: &Event) -> bool {
         let concerns_us = match event {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fragments::FragmentView;
 use super::{Anchor, Cell};
+pub use crate::jobs::{Bar, LineRemarks, Schedule, data_view as arrays, flow_view as flow};
 use warpscope_lang::ops::narrow_float::NarrowFloat;
 use warpscope_sim::device::{Dim3, Stall};
 use warpscope_sim::finding::{Moment, WarpId};
@@ -11,6 +12,8 @@ use warpscope_sim::finding::{Moment, WarpId};
 macro_rules! data {
     ($($item:item)*) => { $(#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)] $item)* };
 }
+
+pub(crate) use data;
 
 data! {
     /// The watched warp's run as a whole. It grows while the run is computed.
@@ -128,6 +131,8 @@ data! {
         pub name: String,
         pub warps: Vec<WarpView>,
         pub gate: Option<Gate>,
+        /// If it is not, its cycles are estimates, and its warps run one after another.
+        pub is_timed: bool,
     }
 
     pub struct WarpView {
@@ -225,6 +230,8 @@ data! {
         /// The first of the blocks that start later still.
         pub next_blocks: Vec<u64>,
         pub sm: u32,
+        /// The SM that stands for it, if only a sample of them is timed.
+        pub timed_sm: u32,
         /// For each warp slot of that SM.
         pub warps: Vec<Vec<Segment>>,
     }

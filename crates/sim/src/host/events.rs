@@ -138,3 +138,10 @@ impl Process<'_> {
         )
     }
 }
+
+impl crate::Machine {
+    /// The modelled time that the host has got to.
+    pub fn host_nanoseconds(&self) -> u64 {
+        self.host.now_ns()
+    }
+}

@@ -103,6 +103,11 @@ impl LaunchReport {
         ]
     }
 
+    pub fn sampling_note(&self) -> Option<String> {
+        let sms = crate::explain::count(self.sampled_sms?, "SM");
+        Some(format!("Every thread has run, but the time is estimated from {sms}."))
+    }
+
     /// What the launch takes beyond the kernel's own time, if anything.
     pub fn migration_note(&self) -> Option<String> {
         let migration = Some(self.speed.migration_nanoseconds).filter(|&time| time > 0)?;

@@ -51,8 +51,7 @@ impl Job for ActivityJob {
 struct Survey {
     code: Rc<Code>,
     activity: Activity,
-    /// The SM whose warps stand for those of the one that was asked for.
-    timed_sm: usize,
+
     is_in_launch: bool,
     has_ended: bool,
     /// For each resident slot, the places in `activity.blocks` of its block and the companions.
@@ -76,13 +75,13 @@ impl Survey {
             blocks: Vec::new(),
             next_blocks: Vec::new(),
             sm: sm.min(gpu.sms - 1),
+            timed_sm: 0,
 
             warps: Vec::new(),
         };
         let mut survey = Self {
             code: machine.code.clone(),
             activity,
-            timed_sm: 0,
             is_in_launch: false,
             has_ended: false,
             residents: Vec::new(),
@@ -106,7 +105,7 @@ impl Survey {
             (launch.grid.volume(), grid.finished_blocks() + grid.overdue_blocks());
         activity.warps =
             vec![Vec::new(); (activity.slots_per_sm * activity.warps_per_block) as usize];
-        self.timed_sm = grid.timed_sm_for(activity.sm as usize);
+        activity.timed_sm = grid.timed_sm_for(activity.sm as usize) as u32;
         self.is_in_launch = true;
         self.residents = vec![0..0; grid.blocks().count()];
         for block in grid.blocks().filter(|block| block.is_resident() && block.is_timed()) {
@@ -183,7 +182,7 @@ impl Survey {
 
     /// A wait is recorded when it ends, and these have not.
     fn add_open_waits(&mut self, grid: &Grid) {
-        let sm = self.timed_sm;
+        let sm = self.activity.timed_sm as usize;
         for block in grid.blocks().filter(|block| block.sm() == sm) {
             for (number, warp) in block.warps().iter().enumerate() {
                 let Some(path) = warp.paths().active().next() else { continue };
@@ -243,6 +242,6 @@ impl Observer for Survey {
     }
 
     fn follows(&self, sm: usize) -> bool {
-        self.is_in_launch && sm == self.timed_sm
+        self.is_in_launch && sm == self.activity.timed_sm as usize
     }
 }

@@ -1,6 +1,10 @@
 //! Questions about a run. Each is answered by a job, which may take a replay and works in slices.
 
 mod activity;
+mod data;
+mod flow;
+mod remarks;
+mod schedule;
 mod writer;
 
 use serde::{Deserialize, Serialize};
@@ -9,9 +13,16 @@ use warpscope_sim::device::Waiting;
 
 use self::activity::ActivityJob;
 pub use self::activity::Cycles;
+use self::data::DataJob;
+pub use self::data::view as data_view;
+use self::flow::FlowJob;
+pub use self::flow::view as flow_view;
+pub use self::remarks::LineRemarks;
+pub use self::schedule::{Bar, Schedule};
 use self::writer::WriterJob;
 use crate::Session;
-use crate::looks::Cell;
+use crate::arrays::Array;
+use crate::looks::{Cell, Looks};
 use crate::view::{Activity, Frame, MemoryView, Rows, Writer};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +40,11 @@ pub enum Question {
     /// The kernel's arrays, some of them from a chosen cell on, and this step's accesses.
     Memory(Vec<Cell>),
     Writer(Cell),
+    Data(Box<Looks>),
+    Flow(Box<Looks>),
+    /// What the compiler makes of the watched kernel.
+    Remarks,
+    Schedule,
 }
 
 /// Each question gets one, unless another of its topic takes its place first.
@@ -42,6 +58,10 @@ pub enum Answer {
     Activity(Option<Box<Activity>>),
     Memory(Option<MemoryView>),
     Writer(Option<Writer>),
+    Data(Option<Box<data_view::DataView>>),
+    Flow(Option<Box<flow_view::FlowView>>),
+    Remarks(Vec<LineRemarks>),
+    Schedule(Box<Schedule>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +73,10 @@ pub enum Topic {
     Activity,
     Memory,
     Writer,
+    Data,
+    Flow,
+    Remarks,
+    Schedule,
 }
 
 /// What makes an answer out of date.
@@ -74,6 +98,10 @@ impl Question {
             Self::Activity(_) => Topic::Activity,
             Self::Memory(_) => Topic::Memory,
             Self::Writer(_) => Topic::Writer,
+            Self::Data(_) => Topic::Data,
+            Self::Flow(_) => Topic::Flow,
+            Self::Remarks => Topic::Remarks,
+            Self::Schedule => Topic::Schedule,
         }
     }
 }
@@ -88,6 +116,10 @@ impl Answer {
             Self::Activity(_) => Topic::Activity,
             Self::Memory(_) => Topic::Memory,
             Self::Writer(_) => Topic::Writer,
+            Self::Data(_) => Topic::Data,
+            Self::Flow(_) => Topic::Flow,
+            Self::Remarks(_) => Topic::Remarks,
+            Self::Schedule(_) => Topic::Schedule,
         }
     }
 }
@@ -95,9 +127,11 @@ impl Answer {
 impl Topic {
     pub fn lifetime(self) -> Lifetime {
         match self {
-            Self::Frame | Self::Why | Self::Memory | Self::Writer => Lifetime::Moment,
-            Self::Profile => Lifetime::Report,
-            Self::Rows | Self::Activity => Lifetime::Watch,
+            Self::Frame | Self::Why | Self::Memory | Self::Writer | Self::Data | Self::Flow => {
+                Lifetime::Moment
+            }
+            Self::Profile | Self::Schedule => Lifetime::Report,
+            Self::Rows | Self::Activity | Self::Remarks => Lifetime::Watch,
         }
     }
 }
@@ -138,9 +172,16 @@ trait Job {
 pub struct Jobs {
     activity: ActivityJob,
     writer: WriterJob,
+    data: DataJob,
+    flow: FlowJob,
 }
 
 impl Jobs {
+    fn array_with(&self, cell: &Cell, session: &Session) -> Option<Array> {
+        let named = session.scene()?.arrays().into_iter().find(|array| array.name == cell.array);
+        named.or(self.data.array(&cell.array).cloned()).filter(|array| cell.index < array.length)
+    }
+
     pub fn advance(
         &mut self,
         question: &Question,
@@ -148,13 +189,36 @@ impl Jobs {
         work: u64,
     ) -> Progress<Answer> {
         let code = &session.machine().code;
+        let profile = &session.checkers.profile;
+        let watched = profile.launches.get(session.watch.launch as usize);
         Progress::Done(match question {
             Question::Activity(cycles) => {
                 return self.activity.advance(cycles, session, work).map(Answer::Activity);
             }
             Question::Writer(cell) => {
-                return self.writer.advance(cell, session, work).map(Answer::Writer);
+                let Some(array) = self.array_with(cell, session) else {
+                    return Progress::Done(Answer::Writer(None));
+                };
+                return self
+                    .writer
+                    .advance(&(array, cell.clone()), session, work)
+                    .map(Answer::Writer);
             }
+            Question::Data(looks) => {
+                return self.data.advance(looks, session, work).map(Answer::Data);
+            }
+            Question::Flow(looks) => {
+                return self.flow.advance(looks, session, work).map(Answer::Flow);
+            }
+            Question::Remarks => {
+                let limit = session.machine().settings.registers;
+                let remarks =
+                    watched.map(|record| remarks::remarks(code, record.launch.kernel, limit));
+                Answer::Remarks(remarks.unwrap_or_default())
+            }
+            Question::Schedule => Answer::Schedule(
+                Schedule::new(profile, code, session.machine().host_nanoseconds()).into(),
+            ),
             Question::Rows(middle) => {
                 Answer::Rows(session.trace.rows_around(*middle as usize, code))
             }
@@ -163,8 +227,7 @@ impl Jobs {
                 Answer::Why(chain.unwrap_or_default())
             }
             Question::Profile => {
-                let record = session.checkers.profile.launches.get(session.watch.launch as usize);
-                Answer::Profile(record.map(|record| record.lines(code)).unwrap_or_default())
+                Answer::Profile(watched.map(|record| record.lines(code)).unwrap_or_default())
             }
             Question::Memory(windows) => {
                 Answer::Memory(session.scene().map(|scene| scene.memory(windows)))

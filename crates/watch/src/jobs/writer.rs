@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use warpscope_sim::code::Pc;
 use warpscope_sim::device::Launch;
-use warpscope_sim::event::{Access, AccessKind, Event, Observer};
+use warpscope_sim::event::{Access, AccessKind, Event, ObjectSet, Observer};
 use warpscope_sim::finding::Moment;
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
@@ -43,15 +43,16 @@ struct Write {
 }
 
 impl Job for WriterJob {
-    type Question = Cell;
+    type Question = (Array, Cell);
     type Answer = Writer;
 
-    fn advance(&mut self, cell: &Cell, session: &Session, work: u64) -> Progress<Option<Writer>> {
+    fn advance(
+        &mut self,
+        (array, cell): &(Array, Cell),
+        session: &Session,
+        work: u64,
+    ) -> Progress<Option<Writer>> {
         let Some(scene) = session.scene() else { return Progress::Done(None) };
-        let is_it = |array: &Array| array.name == cell.array && cell.index < array.length;
-        let Some(array) = scene.arrays().into_iter().find(is_it) else {
-            return Progress::Done(None);
-        };
         let pointer = array.pointer_to(cell.index);
         let is_shared = pointer.region() == Region::Shared;
 
@@ -70,7 +71,7 @@ impl Job for WriterJob {
         if !replay.advance(work) {
             return Progress::Working;
         }
-        Progress::Done(Some(replay.observer().describe(&scene, &array, cell)))
+        Progress::Done(Some(replay.observer().describe(&scene, array, cell)))
     }
 }
 
@@ -124,6 +125,10 @@ impl Search {
 }
 
 impl Observer for Search {
+    fn ignored_reads(&self, _: usize) -> ObjectSet {
+        ObjectSet::ALL
+    }
+
     fn on(&mut self, event: &Event) -> bool {
         match event {
             Event::LaunchStarted { launch, .. } => self.launch = Some(Rc::clone(launch)),

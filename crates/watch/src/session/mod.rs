@@ -7,13 +7,13 @@ use std::rc::Rc;
 
 use warpscope_sim::check::Checkers;
 use warpscope_sim::code::Code;
-use warpscope_sim::event::Observer;
+use warpscope_sim::event::{Observer, Unobserved};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::report::Report;
 use warpscope_sim::{Machine, Settings, Status};
 
 use self::checkpoints::is_before;
-use self::replay::Unobserved;
+use self::replay::LAST_CYCLE;
 pub use self::replay::{Instant, Replay, Runner};
 use super::frame::Scene;
 use super::jobs::{Answer, Jobs, Progress, Question};
@@ -26,9 +26,6 @@ const CHECKPOINT_WORK: u64 = 40_000_000;
 /// After a long replay, a checkpoint is left this many steps back, so that stepping back is quick.
 const STEPS_KEPT_NEAR: usize = 24;
 const LONG_REPLAY_WORK: u64 = 4_000_000;
-
-/// Far beyond the end of any launch, and safe to count on from.
-const LAST_CYCLE: u64 = 1 << 48;
 
 pub struct Session {
     first: Runner,
@@ -102,6 +99,18 @@ impl Session {
     /// Whether the first run has ended or was stopped.
     pub fn is_over(&self) -> bool {
         self.is_stopped || self.first.machine.is_over()
+    }
+
+    /// Whether the first run has got past the end of a launch, or as far as it will.
+    pub(crate) fn has_run_launch(&self, launch: u32) -> bool {
+        let machine = self.machine();
+        let ended = machine.launches_started() - u32::from(machine.grid().is_some());
+        self.is_over() || ended > launch
+    }
+
+    /// Whether a replay has ended, or has got to where the first run was stopped.
+    pub(crate) fn is_beyond_run(&self, replay: &Machine) -> bool {
+        replay.is_over() || self.is_stopped && replay.work >= self.machine().work
     }
 
     pub fn report(&mut self) -> Report {
@@ -317,8 +326,11 @@ impl Session {
     fn move_to_cycle(&mut self, work: u64) -> bool {
         // A block that is not timed runs all at once, so no cycle lies between its steps.
         let at_step = self.cursor.as_ref().and_then(|cursor| Scene::new(cursor, &self.trace));
-        if at_step.is_some_and(|scene| !scene.block.is_timed()) {
-            self.cycle = None;
+        if let Some(scene) = at_step.filter(|scene| !scene.block.is_timed()) {
+            let has_exited = scene.is_exit();
+            let step_cycle = scene.step.cycle;
+            self.cycle
+                .take_if(|&mut cycle| cycle == step_cycle || cycle > step_cycle && !has_exited);
         }
         let Some(cycle) = self.cycle else { return true };
         let best = self.checkpoint_before_cycle(cycle).machine.work;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use warpscope_sim::event::{Event, Observer, PauseAfter};
+use warpscope_sim::event::{Observer, PauseAfter};
 use warpscope_sim::{Machine, Status};
 
 use crate::tracer::Tracer;
@@ -22,13 +22,11 @@ pub enum Instant {
     Cycle(u64),
 }
 
-#[derive(Clone, Default)]
-pub struct Unobserved;
+/// Far beyond the end of any launch, and safe to count on from.
+pub const LAST_CYCLE: u64 = 1 << 48;
 
-impl Observer for Unobserved {
-    fn on(&mut self, _: &Event) -> bool {
-        false
-    }
+impl Instant {
+    pub const END_OF_LAUNCH: Self = Self::Cycle(LAST_CYCLE);
 }
 
 /// It keeps its place, so that a later moment costs only the way there.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use warpscope_sim::check::Checkers;
 use warpscope_sim::code::Code;
 use warpscope_sim::config::Config;
-use warpscope_sim::event::{Event, Observer};
+use warpscope_sim::event::{Event, ObjectSet, Observer};
 use warpscope_sim::report::{LaunchReport, Report};
 use warpscope_sim::{Machine, Settings};
 
@@ -57,6 +57,12 @@ struct Observers {
 }
 
 impl Observer for Observers {
+    fn ignored_reads(&self, slot: usize) -> ObjectSet {
+        let unchecked =
+            if self.checks { self.checkers.ignored_reads(slot) } else { ObjectSet::ALL };
+        unchecked.common_with(self.witness.ignored_reads(slot))
+    }
+
     fn on(&mut self, event: &Event) -> bool {
         if self.checks {
             self.checkers.on(event);

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 use warpscope_lang::types::Scalar;
 use warpscope_sim::code::{Code, Pc};
-use warpscope_sim::event::{Access, AccessKind, Event, Observer};
+use warpscope_sim::event::{Access, AccessKind, Event, ObjectSet, Observer};
 use warpscope_sim::finding::Moment;
 use warpscope_sim::lanes;
 use warpscope_sim::memory::Region;
@@ -150,6 +150,10 @@ impl Record {
 }
 
 impl Observer for Witness {
+    fn ignored_reads(&self, _: usize) -> ObjectSet {
+        if self.races.is_empty() { ObjectSet::ALL } else { ObjectSet::NONE }
+    }
+
     fn on(&mut self, event: &Event) -> bool {
         if let (Event::Access(access), false) = (event, self.races.is_empty()) {
             self.note(access);

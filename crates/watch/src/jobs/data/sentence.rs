@@ -1,0 +1,195 @@
+//! Says what the Data view shows.
+
+use warpscope_sim::explain::{count, grouped};
+
+use super::Subject;
+use super::survey::{ArrayRecord, Survey};
+use super::view::{Area, Grid};
+use crate::frame::Scene;
+
+/// "a", "a and b", "a, b and c".
+pub fn listed(parts: &[String]) -> String {
+    match parts {
+        [] => String::new(),
+        [only] => only.clone(),
+        [most @ .., last] => format!("{} and {last}", most.join(", ")),
+    }
+}
+
+/// "once", "16 times", "about 2.5 times".
+fn times(uses: u64, cells: u64) -> String {
+    match (uses / cells, uses % cells) {
+        (1, 0) => "once".into(),
+        (2, 0) => "twice".into(),
+        (each, 0) => format!("{} times", grouped(each)),
+        (..10, _) => format!("about {:.1} times", uses as f64 / cells as f64),
+        _ => format!("about {} times", grouped((uses + cells / 2) / cells)),
+    }
+}
+
+fn amount(grid: Grid, tile: Option<Area>, cells: u32) -> String {
+    match tile.filter(|tile| !grid.is_wrapped && tile.height > 1) {
+        Some(tile) => format!("{} × {}", tile.height, tile.width),
+        None => count(cells, "cell"),
+    }
+}
+
+/// What the watched block reads and writes, and how often it reuses that.
+pub fn of_block(subjects: &[Subject], survey: &Survey, block: u64) -> String {
+    let global = || subjects.iter().filter(|subject| !subject.record.array.is_shared());
+    let parts = |writes: bool| -> Vec<String> {
+        let part = |Subject { record, window, footprint }: &Subject| {
+            let cells =
+                Some(record.own_cells[usize::from(writes)].count()).filter(|&cells| cells > 0)?;
+            let tile = footprint.tile(writes).filter(|_| !survey.is_cut_short());
+            Some(format!("{} of `{}`", amount(window.grid, tile, cells), record.array.name))
+        };
+        global().filter_map(part).collect()
+    };
+
+    let mut clauses = Vec::new();
+    let reads: u64 = global().map(|subject| subject.record.own_counts[0]).sum();
+    let cells: u64 = global().map(|subject| u64::from(subject.record.own_cells[0].count())).sum();
+    if cells > 0 {
+        clauses.push(format!(
+            "reads {}, each cell {},",
+            listed(&parts(false)),
+            times(reads, cells)
+        ));
+    }
+    if let written @ [_, ..] = &parts(true)[..] {
+        clauses.push(format!("writes {}", listed(written)));
+    }
+
+    let mut sentence = match &clauses[..] {
+        [] => String::new(),
+        _ => format!(
+            "Block {} {}. ",
+            survey.launch.grid.name(block),
+            listed(&clauses).trim_end_matches(',')
+        ),
+    };
+    let shared = || subjects.iter().filter(|subject| subject.record.array.is_shared());
+    let [reads, writes] =
+        [0, 1].map(|kind| shared().map(|subject| subject.record.own_counts[kind]).sum::<u64>());
+    if writes > 0 && 2 * reads >= 3 * writes {
+        sentence +=
+            &format!("Each value that it puts in shared memory is read {}. ", times(reads, writes));
+    }
+    if survey.is_cut_short() {
+        sentence += "Only its first accesses are drawn.";
+    }
+    sentence.trim_end().into()
+}
+
+/// While a launch plays by cycle, how far it is.
+pub fn of_progress(scene: &Scene) -> String {
+    let all = scene.grid.launch().grid.volume();
+    match scene.machine.grid().filter(|_| scene.later.is_some() && all > 1) {
+        Some(grid) => format!(
+            " {} of {} have finished.",
+            grouped(grid.finished_blocks()),
+            count(all, "block")
+        ),
+        None => String::new(),
+    }
+}
+
+/// How many blocks write each array, and what each writes if all are alike.
+pub fn of_writers(subjects: &[Subject]) -> String {
+    let sentence = |Subject { record, window, footprint }: &Subject| {
+        let extents = || record.extents.iter().filter(|extent| extent.writes > 0);
+        let first = extents().next().filter(|_| !record.array.is_shared())?;
+        let mut text = format!(
+            "`{}` is written by {}",
+            record.array.name,
+            count(extents().count() as u64, "block")
+        );
+        let cells = record.own_cells[1].count();
+        if cells > 0 && extents().all(|extent| extent.writes == first.writes) {
+            text += &format!(", {} each", amount(window.grid, footprint.tile(true), cells));
+        }
+        Some(text + ".")
+    };
+    let sentences: Vec<_> = subjects.iter().filter_map(sentence).collect();
+    format!("Each cell has the colour of the block that wrote it last. {}", sentences.join(" "))
+}
+
+/// Each has an array's name, and the fewest and the most reads among its cells on show.
+pub fn of_reads(ranges: &[(&str, (u32, u32))]) -> String {
+    let part = |&(name, (fewest, most)): &(&str, (u32, u32))| match fewest == most {
+        true => format!("of `{name}` {}", times(most.into(), 1)),
+        false => {
+            format!("of `{name}` {} to {} times", grouped(fewest.into()), grouped(most.into()))
+        }
+    };
+    match &ranges.iter().map(part).collect::<Vec<_>>()[..] {
+        [] => "The launch reads none of these cells.".into(),
+        parts => {
+            format!("Where the launch reads them at all, it reads the cells {}.", listed(parts))
+        }
+    }
+}
+
+/// "`out[7]`", with its row and column if it has them.
+fn place(subject: &Subject, cell: u32) -> String {
+    let (array, grid) = (&subject.record.array, subject.window.grid);
+    let (column, row) = grid.place_of(cell);
+    match grid.rows == 1 || grid.is_wrapped || array.columns.is_some() {
+        true => format!("`{}`", array.name_of(cell)),
+        false => format!("`{}`, in row {row} and column {column}", array.name_of(cell)),
+    }
+}
+
+pub fn of_writes(subjects: &[Subject]) -> String {
+    let sentence = |subject: &Subject| {
+        let ArrayRecord { array, written, rewritten, .. } = subject.record;
+        let (name, all) = (&array.name, count(array.length, "cell"));
+        let mut text = match written.find(0..array.length, false) {
+            None => format!("All {all} of `{name}` are written"),
+            Some(first) => format!(
+                "The launch never writes {} of the {all} of `{name}`; the first is {}",
+                grouped((array.length - written.count()).into()),
+                place(subject, first)
+            ),
+        };
+        if rewritten.count() > 0 {
+            text += &format!(". It writes {} more than once", grouped(rewritten.count().into()));
+        }
+        text + "."
+    };
+    let written = subjects.iter().filter(|subject| subject.record.is_written());
+    match &written.map(sentence).collect::<Vec<_>>()[..] {
+        [] => "The launch writes none of these arrays.".into(),
+        sentences => sentences.join(" "),
+    }
+}
+
+/// Accesses outside an array, and an output that is left with holes.
+pub fn warning(subjects: &[Subject], survey: &Survey, tells_of_holes: bool) -> String {
+    let mut sentences = Vec::new();
+    for subject in subjects {
+        let ArrayRecord { array, written, overruns, .. } = subject.record;
+        if *overruns > 0 {
+            sentences.push(format!(
+                "Threads reach outside `{}` {}.",
+                array.name,
+                times(*overruns, 1)
+            ));
+        }
+        let first_hole = written.find(0..array.length, false).filter(|&cell| {
+            survey.final_buffer(array).is_some_and(|buffer| array.bits(buffer, cell).is_none())
+        });
+        // A launch that writes only a part may well be one of several.
+        let is_mostly_written = 2 * written.count() > array.length && !array.is_shared();
+        if let Some(first) = first_hole.filter(|_| tells_of_holes && is_mostly_written) {
+            let holes = count(array.length - written.count(), "cell");
+            sentences.push(format!(
+                "It never writes {holes} of `{}`, from {} on.",
+                array.name,
+                place(subject, first)
+            ));
+        }
+    }
+    sentences.join(" ")
+}

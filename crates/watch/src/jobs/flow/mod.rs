@@ -1,0 +1,276 @@
+//! The Flow view: a row of an array for each barrier phase or launch, and what each value is made of.
+//!
+//! One replay follows every value through the registers of the watched block ([`recorder`]), which
+//! gives a [`graph`]. That is laid out once as a [`table`], of which a part is on show.
+
+mod graph;
+mod origins;
+mod recorder;
+mod sentence;
+mod table;
+pub mod view;
+
+use rustc_hash::FxHashSet;
+use warpscope_sim::Machine;
+
+use self::graph::NodeId;
+use self::recorder::{MAX_STAGES, Recorder};
+use self::table::Table;
+use self::view::{FlowCell, FlowRow, FlowView};
+use super::{Job, Progress};
+use crate::Session;
+use crate::arrays::arrays_of;
+use crate::frame::Scene;
+use crate::looks::{FlowRows, Looks};
+use crate::trace::StepKind;
+
+/// With more columns than this, no cell has room for a text. Zooming ends at the second.
+const MOST_WITH_TEXTS: u32 = 64;
+const FEWEST_COLUMNS: u32 = 16;
+/// The arrows of all rows together. Those of a cell are thinned out to keep within that.
+const MOST_ARROWS: usize = 12_000;
+
+#[derive(Default)]
+pub struct FlowJob {
+    /// The machine goes once the recording has ended.
+    recording: Option<Machine>,
+    recorder: Option<Recorder>,
+    table: Table,
+}
+
+impl Job for FlowJob {
+    type Question = Looks;
+    type Answer = Box<FlowView>;
+
+    fn advance(
+        &mut self,
+        looks: &Looks,
+        session: &Session,
+        work: u64,
+    ) -> Progress<Option<Box<FlowView>>> {
+        let Some(scene) = session.scene() else { return Progress::Done(None) };
+        let first = scene.watch.launch / MAX_STAGES * MAX_STAGES;
+        let has_barriers = session.trace.steps.iter().any(|step| step.kind == StepKind::Release);
+        let may_be_by_launch = match looks.flow_rows {
+            FlowRows::Auto => !has_barriers,
+            FlowRows::Phases => false,
+            FlowRows::Launches => true,
+        };
+        if !session.has_run_launch(if may_be_by_launch {
+            first + MAX_STAGES - 1
+        } else {
+            scene.watch.launch
+        }) {
+            return Progress::Waiting;
+        }
+        let launches = first..session.machine().launches_started().min(first + MAX_STAGES);
+        let is_by_launch =
+            may_be_by_launch && (launches.len() > 1 || looks.flow_rows == FlowRows::Launches);
+
+        self.recorder.take_if(|recorder| recorder.is_by_launch() != is_by_launch);
+        let recorder = self.recorder.get_or_insert_with(|| {
+            let machine = session
+                .before_launch(if is_by_launch { first } else { scene.watch.launch })
+                .machine;
+            let machine = self.recording.insert(machine);
+            let own_arrays = || {
+                arrays_of(
+                    scene.code,
+                    scene.grid.launch(),
+                    scene.machine.heap(),
+                    scene.block.shared(),
+                )
+            };
+            let arrays = if is_by_launch { Vec::new() } else { own_arrays() };
+            let running = machine.grid().map(|grid| grid.launch());
+            Recorder::new(
+                machine.code.clone(),
+                scene.watch,
+                Some(launches).filter(|_| is_by_launch),
+                arrays,
+                running,
+            )
+        });
+        if let Some(machine) = &mut self.recording {
+            // An instruction that is followed takes many times as long.
+            machine.run(work / 4, recorder);
+            if recorder.has_ended || session.is_beyond_run(machine) {
+                self.table = Table::new(recorder, scene.code);
+                self.recording = None;
+            }
+            return Progress::Working;
+        }
+        Progress::Done(Some(Box::new(Flow::new(recorder, &self.table, looks, &scene).view())))
+    }
+}
+
+/// A table, as someone has chosen to see it.
+struct Flow<'a> {
+    recorder: &'a Recorder,
+    table: &'a Table,
+    looks: &'a Looks,
+    scene: &'a Scene<'a>,
+    /// The table's rows that are on show.
+    shown: Vec<usize>,
+    /// The row and the column of the chosen cell.
+    chosen: Option<(usize, u32)>,
+    /// The values that it is made of, itself included, and every place on their way to it.
+    traced: Vec<NodeId>,
+    traced_places: FxHashSet<(usize, u32)>,
+}
+
+impl<'a> Flow<'a> {
+    fn new(
+        recorder: &'a Recorder,
+        table: &'a Table,
+        looks: &'a Looks,
+        scene: &'a Scene<'a>,
+    ) -> Self {
+        let mut flow = Self {
+            recorder,
+            table,
+            looks,
+            scene,
+            shown: (0..table.rows.len()).collect(),
+            chosen: None,
+            traced: Vec::new(),
+            traced_places: FxHashSet::default(),
+        };
+        let is_named = |row: &usize| Some(flow.name_of(*row)) == looks.array.as_deref();
+        if flow.shown.iter().any(is_named) {
+            flow.shown = flow.shown.iter().copied().filter(is_named).collect();
+        }
+        flow.chosen = flow.find_chosen();
+        flow.trace();
+        flow
+    }
+
+    fn name_of(&self, row: usize) -> &'a str {
+        &self.recorder.graph.arrays[self.table.rows[row].key.array as usize].name
+    }
+
+    /// Unless a row was chosen too, it is the last that writes the cell.
+    fn find_chosen(&self) -> Option<(usize, u32)> {
+        let cell = self.looks.cell.as_ref()?;
+        let place_in = |row: usize| {
+            let own = self.table.rows.get(row).filter(|_| self.name_of(row) == cell.array)?;
+            let column = self.table.tracks[own.track].cells.binary_search(&cell.index).ok()?;
+            own.values[column].map(|id| (id, row, column as u32))
+        };
+        let in_chosen_row = self.looks.flow_row.and_then(|row| place_in(row as usize));
+        let last_written = || {
+            let (id, ..) = (0..self.table.rows.len()).rev().find_map(place_in)?;
+            self.table.places.get(&id).copied()
+        };
+        in_chosen_row.map(|(_, row, column)| (row, column)).or_else(last_written)
+    }
+
+    fn trace(&mut self) {
+        let table = self.table;
+        let mut pending: Vec<_> = self.chosen.into_iter().collect();
+        let mut seen = FxHashSet::default();
+        while let Some((row, column)) = pending.pop() {
+            let Some(id) = table.rows[row].values[column as usize] else { continue };
+            let first = table.places[&id].0;
+            let on_the_way =
+                (first..=row).filter(|&other| table.rows[other].track == table.rows[row].track);
+            self.traced_places.extend(on_the_way.map(|other| (other, column)));
+            if seen.insert(id) {
+                self.traced.push(id);
+                let inputs = self.recorder.graph.node(id).inputs.iter();
+                pending.extend(inputs.filter_map(|&input| table.last_sight(input, first)));
+            }
+        }
+    }
+
+    fn view(&self) -> FlowView {
+        let table = self.table;
+        let all_columns =
+            self.shown.iter().map(|&row| table.rows[row].values.len() as u32).max().unwrap_or(0);
+        let most_zoom =
+            all_columns.div_ceil(FEWEST_COLUMNS).max(1).next_power_of_two().ilog2() as u8;
+        let columns =
+            (all_columns >> self.looks.zoom.min(most_zoom)).max(FEWEST_COLUMNS).min(all_columns);
+        let centre = self.chosen.map_or(0, |(_, column)| column);
+        let stride = (columns / 4).max(1);
+        let first_column =
+            (centre.saturating_sub(columns / 2) / stride * stride).min(all_columns - columns);
+
+        let arrows_per_cell = (MOST_ARROWS / (self.shown.len() * columns as usize).max(1)).max(2);
+        let row = |&number: &usize| {
+            let own = &table.rows[number];
+            let on_show = first_column..(first_column + columns).min(own.values.len() as u32);
+            FlowRow {
+                number: number as u32,
+                label: own.label.clone(),
+                array: self.name_of(number).into(),
+                cells: on_show
+                    .map(|column| self.cell(number, column, columns, arrows_per_cell))
+                    .collect(),
+                previous: own.previous.and_then(|previous| self.place_on_show(previous)),
+                comparisons: own.comparisons.clone(),
+            }
+        };
+        let used_tracks = table.tracks.iter().filter(|track| !track.cells.is_empty());
+        let mut arrays: Vec<_> = used_tracks
+            .map(|track| {
+                let array = &self.recorder.graph.arrays[track.array as usize];
+                (array.name.clone(), track.cells[0], array.length)
+            })
+            .collect();
+        arrays.dedup_by(|later, earlier| later.0 == earlier.0);
+        FlowView {
+            rows: self.shown.iter().map(row).collect(),
+            first_column,
+            columns,
+            all_columns,
+            most_zoom,
+            arrays,
+            sentence: self.sentence(),
+            is_by_launch: self.recorder.is_by_launch(),
+        }
+    }
+
+    fn place_on_show(&self, row: usize) -> Option<u32> {
+        self.shown.binary_search(&row).ok().map(|place| place as u32)
+    }
+
+    fn cell(&self, row: usize, column: u32, columns: u32, most_arrows: usize) -> FlowCell {
+        let (own, graph) = (&self.table.rows[row], &self.recorder.graph);
+        let index = self.table.tracks[own.track].cells[column as usize];
+        let Some(id) = own.values[column as usize] else {
+            return FlowCell { index, ..FlowCell::default() };
+        };
+        let node = graph.node(id);
+        let writer = node.writer.filter(|_| node.row == own.key);
+        let is_traced = self.traced_places.contains(&(row, column));
+
+        let inputs = if writer.is_some() { &node.inputs[..] } else { &[] };
+        let stride = inputs
+            .len()
+            .div_ceil(if is_traced { most_arrows.max(256) } else { most_arrows })
+            .max(1);
+        let place = |&input: &NodeId| {
+            let (row, column) = self.table.last_sight(input, row)?;
+            Some((self.place_on_show(row)?, column))
+        };
+        let text = |bits| graph.arrays[own.key.array as usize].text(bits, 3);
+        FlowCell {
+            index,
+            text: if columns <= MOST_WITH_TEXTS {
+                node.bits.map_or("?".into(), text)
+            } else {
+                String::new()
+            },
+            is_known: true,
+            is_written: writer.is_some(),
+            is_later: node.writer.is_some_and(|writer| !self.scene.has_run(writer.moment)),
+            is_traced,
+            is_chosen: self.chosen == Some((row, column)),
+            lane: writer
+                .filter(|writer| writer.moment.warp == self.scene.watch)
+                .map(|writer| writer.lane),
+            inputs: inputs.iter().step_by(stride).filter_map(place).collect(),
+        }
+    }
+}

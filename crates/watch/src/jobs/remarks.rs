@@ -1,0 +1,139 @@
+//! What the compiler makes of each line of a kernel.
+
+use serde::{Deserialize, Serialize};
+use warpscope_compiled::{Action, Kernel, Operation, Pipe};
+use warpscope_lang::ir::FunctionId;
+use warpscope_lang::source::FileId;
+use warpscope_sim::code::{Code, Instruction, Pc, SiteKind};
+use warpscope_sim::explain::count;
+use warpscope_sim::sorted;
+
+use crate::view::data;
+
+data! {
+    pub struct LineRemarks {
+        pub file: String,
+        pub line: u32,
+        pub text: String,
+        /// Those of the compiled code, with every copy that unrolling makes.
+        pub instructions: u32,
+        pub remarks: Vec<String>,
+    }
+}
+
+pub fn remarks(code: &Code, function: FunctionId, register_limit: Option<u32>) -> Vec<LineRemarks> {
+    let kernel = warpscope_compiled::compile(code, function, register_limit);
+    let line_of = |pc: Pc| (code.span(pc).file, code.line(pc));
+    let operations: Vec<_> = kernel.regions.iter().flat_map(|region| &region.operations).collect();
+    let mut blocks = sorted(
+        kernel
+            .nodes
+            .iter()
+            .map(|node| code.flow.block(node.block))
+            .map(|block| (block.start, block.end)),
+    );
+    blocks.dedup();
+    let source: Vec<Pc> = blocks
+        .into_iter()
+        .flat_map(|(start, end)| start..end)
+        .filter(|&pc| !code.span(pc).is_builtin())
+        .collect();
+
+    let mut lines = sorted(source.iter().map(|&pc| line_of(pc)));
+    lines.dedup();
+    let of_line = |(file, line): (FileId, u32)| {
+        let own: Vec<_> =
+            operations.iter().copied().filter(|own| line_of(own.user_pc) == (file, line)).collect();
+        let pcs = || source.iter().copied().filter(|&pc| line_of(pc) == (file, line));
+        let mut remarks: Vec<_> = pcs().filter_map(|pc| of_control(pc, &kernel, code)).collect();
+        remarks.extend(pcs().filter_map(|pc| of_access(pc, &operations, code)));
+        remarks.extend(of_arithmetic(&own));
+        remarks.dedup();
+
+        let file = code.sources.file(file);
+        let text = file.text.lines().nth(line as usize - 1).unwrap_or_default().trim();
+        LineRemarks {
+            file: file.name.clone(),
+            line,
+            text: text.chars().take(80).collect(),
+            instructions: own.iter().map(|own| u32::from(own.cost.instructions)).sum(),
+            remarks,
+        }
+    };
+    lines
+        .into_iter()
+        .map(of_line)
+        .filter(|line| line.instructions > 0 || !line.remarks.is_empty())
+        .collect()
+}
+
+/// How a loop is unrolled, or that a branch is gone.
+fn of_control(pc: Pc, kernel: &Kernel, code: &Code) -> Option<String> {
+    let block = code.flow.block_of(pc);
+    let copies = || (0..kernel.nodes.len()).filter(|&node| kernel.nodes[node].block == block);
+    if let Some(repeated) = code.flow.loop_closed_by(pc, code) {
+        let is_header = |node: &&warpscope_compiled::NodeId| {
+            kernel.nodes[node.index()].block == repeated.header
+        };
+        let outside = kernel.nodes.iter().filter(|node| !repeated.contains(node.block));
+        let entries = outside.flat_map(|node| &node.successors).filter(is_header).count().max(1);
+        let goes_back = copies()
+            .any(|node| kernel.nodes[node].successors.iter().any(|next| next.index() <= node));
+        return Some(match (copies().count() / entries, goes_back) {
+            (0 | 1, true) => "stays a loop".into(),
+            (times, true) => format!("loop unrolled {times} times"),
+            (times, false) => {
+                format!("loop unrolled fully, into {}", count(times.max(1) as u64, "round"))
+            }
+        });
+    }
+    let origin = code.origin(pc);
+    origin.decides.and(origin.site).filter(|&site| code.site(site).kind == SiteKind::If)?;
+    let guards = |node: usize| {
+        let mut successors = kernel.nodes[node].successors.iter();
+        successors.any(|&next| kernel.nodes[next.index()].guard != next)
+    };
+    copies().any(guards).then(|| "predicates instead of a branch".into())
+}
+
+fn of_access(pc: Pc, operations: &[&Operation], code: &Code) -> Option<String> {
+    let is_access = matches!(code.instruction(pc), Instruction::Load(_) | Instruction::Store(_));
+    let own: Vec<_> = operations
+        .iter()
+        .filter(|own| own.user_pc == pc)
+        .filter_map(|own| match own.action {
+            Action::Load { width } => Some(("load", width)),
+            Action::Store { width } => Some(("store", width)),
+            Action::Update { width, .. } => Some(("atomic", width)),
+            _ => None,
+        })
+        .collect();
+    let text = code.quote(pc);
+    if own.is_empty() {
+        let is_indexed = is_access && code.origin(pc).array.is_some();
+        return is_indexed.then(|| format!("`{text}`: needs no access of its own"));
+    }
+    let kinds = sorted(own);
+    let part = |alike: &[(&str, u8)]| {
+        format!("{} of {}", count(alike.len() as u64, alike[0].0), count(alike[0].1, "byte"))
+    };
+    let parts: Vec<_> = kinds.chunk_by(|a, b| a == b).map(part).collect();
+    Some(format!("`{text}`: {}", parts.join(" and ")))
+}
+
+fn of_arithmetic(operations: &[&Operation]) -> Vec<String> {
+    let uses = |own: &Operation, pipe: Pipe| own.cost.pipes[pipe as usize] > 0;
+    let kinds: [(&str, &dyn Fn(&Operation) -> bool); 6] = [
+        ("fused multiply-add", &|own| own.cost.flops == 2 && own.cost.instructions == 1),
+        ("double operation", &|own| uses(own, Pipe::Double)),
+        ("special function", &|own| uses(own, Pipe::Special)),
+        ("shuffle", &|own| own.action == Action::Shuffle),
+        ("register spill", &|own| own.action == Action::Spill),
+        ("reload", &|own| own.action == Action::Reload),
+    ];
+    let remark = |(name, is_one): (&str, &dyn Fn(&Operation) -> bool)| {
+        let number = operations.iter().filter(|own| is_one(own)).count() as u64;
+        (number > 0).then(|| count(number, name))
+    };
+    kinds.into_iter().filter_map(remark).collect()
+}

@@ -1,0 +1,117 @@
+//! Fits the arrays into the picture: in rows, as large as they can all be.
+
+use warpscope_watch::view::arrays::ArrayPicture;
+
+use crate::canvas::painter::Rect;
+
+/// Sizes in ems: the two lines above an array, and the room between arrays.
+pub const TITLE: f64 = 2.7;
+const GAP: f64 = 1.3;
+/// The least room for an array's title, and for the largest array before the picture scrolls.
+const NARROWEST: f64 = 8.0;
+const SMALLEST: f64 = 8.0;
+
+/// An array of one row is drawn as bars, with its indices under them.
+pub fn is_bars(picture: &ArrayPicture) -> bool {
+    picture.window.grid.rows == 1 && picture.window.grid.channels == 1
+}
+
+fn is_tile(picture: &ArrayPicture) -> bool {
+    picture.is_shared && !is_bars(picture)
+}
+
+/// The area of each array's cells, and the height of the whole.
+pub fn arrange(
+    pictures: &[ArrayPicture],
+    (width, height): (f64, f64),
+    em: f64,
+) -> (Vec<Rect>, f64) {
+    let mut scale = width.max(height);
+    loop {
+        let (mut areas, needed) = at_scale(pictures, scale, width, em);
+        let fits = needed <= height && areas.iter().all(|area| area.width <= width - 2.0 * em);
+        if fits || scale <= SMALLEST * em {
+            let margin = ((height - needed) / 2.0).max(0.0);
+            for area in &mut areas {
+                area.y = (area.y + margin).round();
+            }
+            return (areas, needed);
+        }
+        scale *= 0.97;
+    }
+}
+
+/// `scale` is the longer side of the largest array.
+fn at_scale(pictures: &[ArrayPicture], scale: f64, width: f64, em: f64) -> (Vec<Rect>, f64) {
+    let room = width - 2.0 * em;
+    let mut areas: Vec<Rect> = Vec::new();
+    let (mut x, mut top, mut bottom, mut row_start) = (0.0, 0.3 * em, 0.0f64, 0);
+    let centre = |row: &mut [Rect], used: f64| {
+        for area in row {
+            area.x = (area.x + em + (room + GAP * em - used) / 2.0).round();
+        }
+    };
+    for picture in pictures {
+        let (own_width, own_height) = size(picture, pictures, scale, room, em);
+        // Tiles in shared memory stand above each other, beside the arrays that they come from.
+        let above =
+            areas.last().filter(|_| is_tile(picture) && is_tile(&pictures[areas.len() - 1]));
+        let stacked = above.map(|above| {
+            Rect::new(above.x, above.bottom() + (TITLE + 0.5) * em, own_width, own_height)
+        });
+        if let Some(stacked) = stacked.filter(|own| {
+            row_start + 1 < areas.len() && own.bottom() <= top + 1.2 * scale + 2.5 * TITLE * em
+        }) {
+            bottom = bottom.max(stacked.bottom());
+            areas.push(stacked);
+            continue;
+        }
+
+        let taken = own_width.max(NARROWEST * em);
+        if x > 0.0 && x + taken > room {
+            centre(&mut areas[row_start..], x);
+            (x, top, row_start) = (0.0, bottom + 0.6 * em, areas.len());
+        }
+        areas.push(Rect::new(x, top + TITLE * em, own_width, own_height));
+        bottom = bottom
+            .max(top + TITLE * em + own_height + if is_bars(picture) { 1.3 * em } else { 0.0 });
+        x += taken + GAP * em;
+    }
+    centre(&mut areas[row_start..], x);
+    (areas, bottom + 0.6 * em)
+}
+
+fn size(
+    picture: &ArrayPicture,
+    all: &[ArrayPicture],
+    scale: f64,
+    room: f64,
+    em: f64,
+) -> (f64, f64) {
+    let area = picture.window.area;
+    let (columns, rows) = (f64::from(area.width), f64::from(area.height));
+    if is_bars(picture) {
+        let share = if picture.is_shared { 0.3 } else { 0.36 };
+        let height =
+            if picture.length == 1 { 2.5 * em } else { (share * scale).clamp(3.0 * em, 13.0 * em) };
+        let is_paired = room > 36.0 * em
+            && columns <= 128.0
+            && columns > 32.0
+            && all.iter().filter(|other| is_bars(other)).count() > 1;
+        let widest = if is_paired { (room - GAP * em) / 2.0 } else { room };
+        return ((columns * 5.0 * em).min(widest).floor(), height.floor());
+    }
+
+    // Arrays share one size of cell, but a small one is enlarged so that it can be seen.
+    let side = |picture: &ArrayPicture| {
+        f64::from(picture.window.area.width.max(picture.window.area.height))
+    };
+    let longest = all.iter().filter(|other| !is_bars(other)).map(side).fold(1.0, f64::max);
+    let share = (side(picture) / longest).max(0.5);
+    let is_alone = all.iter().all(|other| other.is_shared);
+    let share = if picture.is_shared && !is_alone { share.min(0.6) } else { share };
+    let cell = (share * scale / side(picture)).min(4.5 * em);
+    // A very long and thin array gets oblong cells.
+    let least = (0.12 * share * scale).min(cell * columns.max(rows));
+    ((cell * columns).max(least).floor(), (cell * rows).max(least).floor())
+}

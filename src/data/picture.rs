@@ -1,0 +1,324 @@
+//! Draws each array as an image or as bars, with the blocks' tiles and this step's cells on it.
+
+use std::rc::Rc;
+
+use warpscope_sim::explain::grouped;
+use warpscope_watch::Cell;
+use warpscope_watch::view::arrays::{Area, ArrayPicture, DataView, Palette, Window};
+
+use super::arrange::{TITLE, arrange, is_bars};
+use super::colours::{Colours, Rgb, ink};
+use crate::action::{Inspect, Look};
+use crate::canvas::painter::{Align, Font, Painter, Rect};
+
+pub struct DataPicture {
+    pub data: Rc<DataView>,
+    pub cell: Option<Cell>,
+    pub lane: Option<u32>,
+    pub hides_future: bool,
+}
+
+/// An array's window, and where it is drawn.
+#[derive(Clone, Copy)]
+struct Placed {
+    window: Window,
+    rect: Rect,
+}
+
+impl Placed {
+    fn cell_size(self) -> (f64, f64) {
+        let area = self.window.area;
+        (self.rect.width / f64::from(area.width), self.rect.height / f64::from(area.height))
+    }
+
+    fn rect_of(self, area: Area) -> Rect {
+        let (width, height) = self.cell_size();
+        let shown = self.window.area;
+        Rect::new(
+            self.rect.x + (f64::from(area.left) - f64::from(shown.left)) * width,
+            self.rect.y + (f64::from(area.top) - f64::from(shown.top)) * height,
+            f64::from(area.width) * width,
+            f64::from(area.height) * height,
+        )
+    }
+
+    /// A cell's box, grown to a size that can be seen.
+    fn marker(self, cell: u32, least: f64) -> Option<Rect> {
+        let place = self.window.grid.place_of(cell);
+        self.window.sample_of(place)?;
+        let own = self.rect_of(Area::default().grown_to(place));
+        Some(own.inset((own.width - least).min(0.0) / 2.0, (own.height - least).min(0.0) / 2.0))
+    }
+
+    fn sample_rect(self, sample: usize) -> Rect {
+        let (across, down) = (self.window.samples_across() as usize, self.window.samples_down());
+        let (width, height) = (self.rect.width / across as f64, self.rect.height / f64::from(down));
+        Rect::new(
+            self.rect.x + (sample % across) as f64 * width,
+            self.rect.y + (sample / across) as f64 * height,
+            width,
+            height,
+        )
+    }
+}
+
+impl DataPicture {
+    pub fn draw(&self, painter: &mut Painter) {
+        let pictures = &self.data.pictures;
+        let (areas, height) = arrange(pictures, (painter.width, painter.height), painter.em);
+        painter.content_height = height;
+        for (index, (picture, area)) in pictures.iter().zip(&areas).enumerate() {
+            let next = areas[index + 1..].iter().find(|next| next.y == area.y);
+            let room = next
+                .map_or(painter.width - 0.3 * painter.em, |next| next.x - 0.5 * painter.em)
+                - area.x;
+            let rect = Rect { y: area.y - painter.scroll, ..*area };
+            self.draw_array(painter, picture, Placed { window: picture.window, rect }, room);
+        }
+    }
+
+    fn draw_array(
+        &self,
+        painter: &mut Painter,
+        picture: &ArrayPicture,
+        placed: Placed,
+        title_room: f64,
+    ) {
+        let colours = Colours::new(picture, self.hides_future, painter);
+        let shows_values = matches!(picture.palette, Palette::Quiet | Palette::Heat);
+        if is_bars(picture) && shows_values && picture.length > 1 {
+            draw_bars(painter, picture, placed, &colours);
+        } else {
+            draw_cells(painter, picture, placed, &colours);
+        }
+        if is_bars(picture) {
+            draw_indices(painter, placed);
+        }
+        painter
+            .clipped(placed.rect.inset(-2.0, -2.0), |painter| draw_tiles(painter, picture, placed));
+        if picture.overruns > 0 {
+            painter.outline(placed.rect.inset(-3.0, -3.0), 3.0, 2.5, "error");
+        }
+        self.draw_markers(painter, picture, placed);
+        self.draw_title(painter, picture, placed.rect, title_room, &colours);
+
+        let (name, last, chosen) = (picture.name.clone(), picture.length - 1, self.cell.clone());
+        let Window { grid, area, .. } = placed.window;
+        painter.on_click_at(placed.rect, move |x, y| {
+            let column = area.left + (x * f64::from(area.width)) as u32;
+            let row = area.top + (y * f64::from(area.height)) as u32;
+            let cell =
+                Some(Cell { array: name.clone(), index: grid.cell_at(column, row).min(last) });
+            Inspect::Cell(if cell == chosen { None } else { cell })
+        });
+    }
+
+    fn draw_markers(&self, painter: &mut Painter, picture: &ArrayPicture, placed: Placed) {
+        let has_room = placed.cell_size().0 >= 7.0;
+        for &(cell, lane, _) in &picture.touched {
+            let Some(marker) = placed.marker(cell, 2.0) else { continue };
+            match has_room {
+                true => painter.outline(marker.inset(1.0, 1.0), 0.0, 2.0, "path-3"),
+                false => painter.fill(marker, 0.0, "path-3"),
+            }
+            if self.lane == Some(lane.into()) {
+                painter.dot(marker.centre(), 3.0, "text");
+            }
+        }
+        let chosen = self.cell.as_ref().filter(|cell| cell.array == picture.name);
+        if let Some(marker) = chosen.and_then(|cell| placed.marker(cell.index, 6.0)) {
+            painter.outline(marker.inset(-1.0, -1.0), 2.0, 4.0, "panel");
+            painter.outline(marker.inset(-1.0, -1.0), 2.0, 2.0, "text");
+        }
+    }
+
+    /// The name and the shape, and under them the part on show or else the scale.
+    fn draw_title(
+        &self,
+        painter: &mut Painter,
+        picture: &ArrayPicture,
+        rect: Rect,
+        room: f64,
+        colours: &Colours,
+    ) {
+        let em = painter.em;
+        let (first, second) = (rect.y - 2.0 * em, rect.y - 0.8 * em);
+        painter.font(Font::Strong);
+        painter.text(&picture.name, (rect.x, first), Align::Left, "text");
+        let indent = painter.measure(&picture.name) + 0.5 * em;
+        let alone = (self.data.pictures.len() > 1).then(|| picture.name.clone());
+        painter
+            .on_click(Rect::new(rect.x, rect.y - TITLE * em, room, 1.4 * em), Look::Array(alone));
+
+        painter.font(Font::Small);
+        let has_room = painter.measure(&picture.description) <= room - indent;
+        if has_room {
+            painter.text(&picture.description, (rect.x + indent, first), Align::Left, "muted");
+        }
+        let below =
+            part_on_show(picture.window).or((!has_room).then(|| picture.description.clone()));
+        if let Some(text) = below {
+            return painter.text(
+                &painter.shortened(&text, room),
+                (rect.x, second),
+                Align::Left,
+                "muted",
+            );
+        }
+        let Some((lowest, highest)) = &picture.scale else { return };
+        if lowest == highest {
+            return painter.text(&format!("all {lowest}"), (rect.x, second), Align::Left, "muted");
+        }
+        if is_bars(picture) {
+            return painter.text(
+                &format!("{lowest} to {highest}"),
+                (rect.x, second),
+                Align::Left,
+                "muted",
+            );
+        }
+        painter.text(lowest, (rect.x, second), Align::Left, "muted");
+        let ramp = Rect::new(
+            rect.x + painter.measure(lowest) + 0.35 * em,
+            second - 0.25 * em,
+            3.0 * em,
+            0.5 * em,
+        );
+        _ = painter.image(&pixels(colours.table.iter().copied()), 256, ramp);
+        painter.text(highest, (ramp.right() + 0.35 * em, second), Align::Left, "muted");
+    }
+}
+
+fn part_on_show(Window { grid, area, .. }: Window) -> Option<String> {
+    let range = |first: u32, count: u32| {
+        format!("{}–{}", grouped(first.into()), grouped((first + count - 1).into()))
+    };
+    let is_part = grid.rows > 1 && (area.width, area.height) != (grid.columns, grid.rows);
+    is_part.then(|| {
+        format!("rows {}, columns {}", range(area.top, area.height), range(area.left, area.width))
+    })
+}
+
+fn pixels(colours: impl Iterator<Item = Rgb>) -> Vec<u8> {
+    let mut pixels = Vec::with_capacity(4 * colours.size_hint().0);
+    for [red, green, blue] in colours {
+        pixels.extend_from_slice(&[red, green, blue, 255]);
+    }
+    pixels
+}
+
+fn draw_cells(painter: &mut Painter, picture: &ArrayPicture, placed: Placed, colours: &Colours) {
+    let Placed { window, rect } = placed;
+    let samples = 0..picture.flags.len();
+    _ = painter.image(
+        &pixels(samples.map(|sample| colours.of(sample))),
+        window.samples_across(),
+        rect,
+    );
+
+    let (width, height) = placed.cell_size();
+    let is_image = matches!(picture.palette, Palette::Grey | Palette::Colour);
+    if width.min(height) >= if is_image { 9.0 } else { 4.0 } {
+        let across = (1..window.area.width).map(|column| rect.x + f64::from(column) * width);
+        let down = (1..window.area.height).map(|row| rect.y + f64::from(row) * height);
+        let mut lines: Vec<_> = across.map(|x| ((x, rect.y), (x, rect.bottom()))).collect();
+        lines.extend(down.map(|y| ((rect.x, y), (rect.right(), y))));
+        painter.alpha(if width < 8.0 { 0.35 } else { 0.7 });
+        painter.lines(&lines, if width < 8.0 { 0.6 } else { 1.0 }, "panel");
+        painter.alpha(1.0);
+    }
+    painter.outline(rect, 0.0, 1.0, "border-strong");
+
+    painter.font(Font::SmallCode);
+    let line_height = 1.05 * painter.em;
+    let line_count = if picture.palette == Palette::Colour { 3.0 } else { 1.0 };
+    if !texts_fit(painter, picture, width) || height < line_count * line_height {
+        return;
+    }
+    for (sample, text) in picture.texts.iter().enumerate() {
+        let (x, y) = placed.sample_rect(sample).centre();
+        for (line, part) in (0..).zip(text.lines()) {
+            let offset = (f64::from(line) - (line_count - 1.0) / 2.0) * line_height;
+            painter.text(part, (x, y + offset), Align::Centre, ink(colours.of(sample)));
+        }
+    }
+}
+
+fn texts_fit(painter: &Painter, picture: &ArrayPicture, width: f64) -> bool {
+    let longest = picture.texts.iter().flat_map(|text| text.lines()).map(str::len).max();
+    longest.is_some_and(|longest| longest as f64 * painter.measure("0") + 3.0 <= width)
+}
+
+fn draw_bars(painter: &mut Painter, picture: &ArrayPicture, placed: Placed, colours: &Colours) {
+    painter.font(Font::SmallCode);
+    let (rect, em) = (placed.rect, painter.em);
+    let has_texts = texts_fit(painter, picture, placed.cell_size().0);
+    let strip = (0.35 * em).min(rect.height / 4.0);
+    let room = rect.height - strip - if has_texts { 1.3 * em } else { 2.0 };
+    let y_of = |shade: u8| rect.bottom() - strip - room * f64::from(shade) / 255.0;
+    let colour =
+        painter.rgb(if picture.palette == Palette::Quiet { "border-strong" } else { "heat" });
+    let track = painter.rgb("track");
+
+    for (sample, &shade) in picture.shades.iter().enumerate() {
+        let column = placed.sample_rect(sample);
+        let column = column
+            .inset(if column.width >= 4.0 { (0.08 * column.width).max(0.5) } else { -0.2 }, 0.0);
+        // The strip shows what the block uses, also where a bar has no height.
+        painter.fill_rgb(
+            Rect { y: rect.bottom() - strip + 1.0, height: strip - 1.0, ..column },
+            colours.with_flags(track, sample),
+        );
+        if colours.is_blank(sample) {
+            continue;
+        }
+        let (top, bottom) = (y_of(shade.max(picture.zero)), y_of(shade.min(picture.zero)));
+        let own = if picture.palette == Palette::Quiet {
+            colours.with_flags(colour, sample)
+        } else {
+            colours.without_use(colour, sample)
+        };
+        painter.fill_rgb(Rect { y: top, height: (bottom - top).max(0.5), ..column }, own);
+        if has_texts {
+            painter.text(
+                &picture.texts[sample],
+                (column.centre().0, top - 0.6 * em),
+                Align::Centre,
+                "text",
+            );
+        }
+    }
+}
+
+fn draw_indices(painter: &mut Painter, placed: Placed) {
+    painter.font(Font::Small);
+    let area = placed.window.area;
+    let needed = painter.measure(&(area.left + area.width).to_string()) + 1.5 * painter.em;
+    let stride = ((needed / placed.cell_size().0).ceil() as u32).next_power_of_two();
+    let y = placed.rect.bottom() + 0.8 * painter.em;
+    for index in
+        (area.left.next_multiple_of(stride)..area.left + area.width).step_by(stride as usize)
+    {
+        let x = placed.rect_of(Area::default().grown_to((index, 0))).centre().0;
+        painter.text(&index.to_string(), (x, y), Align::Centre, "muted");
+    }
+}
+
+fn draw_tiles(painter: &mut Painter, picture: &ArrayPicture, placed: Placed) {
+    let is_whole =
+        |tile: &Area| tile.size() * u64::from(placed.window.grid.channels) >= picture.length.into();
+    painter.alpha(if picture.palette == Palette::Hues { 0.9 } else { 0.5 });
+    for tile in picture.tiles.iter().filter(|tile| !is_whole(tile)) {
+        let rect = placed.rect_of(*tile);
+        if rect.width.min(rect.height) >= 7.0 {
+            painter.outline(rect, 0.0, 1.0, "muted");
+        }
+    }
+    painter.alpha(1.0);
+    if let Some(tile) = picture.own_tile.filter(|tile| !is_whole(tile)) {
+        let rect = placed.rect_of(tile);
+        let rect =
+            rect.inset((rect.width - 3.0).min(0.0) / 2.0, (rect.height - 3.0).min(0.0) / 2.0);
+        painter.outline(rect, 1.0, 2.5, "path-2");
+    }
+}

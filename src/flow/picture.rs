@@ -1,0 +1,230 @@
+//! Draws the rows of cells, and the arrows between them.
+
+use std::rc::Rc;
+
+use warpscope_watch::Cell;
+use warpscope_watch::view::flow::{FlowCell, FlowRow, FlowView};
+
+use crate::action::Look;
+use crate::canvas::painter::{Align, Font, Painter, Rect};
+
+/// How strongly what is still to come is drawn.
+const FAINT: f64 = 0.5;
+
+type Line = ((f64, f64), (f64, f64));
+
+pub struct FlowPicture {
+    pub flow: Rc<FlowView>,
+    pub lane: Option<u32>,
+    pub hides_future: bool,
+}
+
+struct Board {
+    left: f64,
+    top: f64,
+    /// From one column, and one row, to the next.
+    across: f64,
+    down: f64,
+    cell_height: f64,
+    first_column: f64,
+    has_texts: bool,
+}
+
+impl Board {
+    fn new(painter: &mut Painter, flow: &FlowView) -> Self {
+        let em = painter.em;
+        painter.font(Font::SmallCode);
+        let widest = |texts: &mut dyn Iterator<Item = &String>| {
+            texts.map(|text| text.chars().count()).max().unwrap_or(0) as f64
+        };
+        let digit = painter.measure("0");
+        let labels = widest(&mut flow.rows.iter().map(|row| &row.label))
+            + widest(&mut flow.rows.iter().map(|row| &row.array));
+        let left = ((labels + 2.0) * digit + 1.2 * em).min(0.3 * painter.width);
+        let across = ((painter.width - left - 0.8 * em) / f64::from(flow.columns)).min(4.5 * em);
+        let longest =
+            widest(&mut flow.rows.iter().flat_map(|row| &row.cells).map(|cell| &cell.text));
+        let has_texts = longest > 0.0 && longest * digit + 3.0 <= across;
+
+        let cell_height = if has_texts { 1.3 * em } else { across.clamp(0.55 * em, 1.0 * em) };
+        let gaps = (flow.rows.len() as f64 - 1.0).max(1.0);
+        let down = ((painter.height - 2.3 * em - cell_height) / gaps)
+            .clamp(cell_height + 0.8 * em, 6.0 * em);
+        Self {
+            left,
+            top: 1.7 * em - painter.scroll,
+            across,
+            down,
+            cell_height,
+            first_column: flow.first_column.into(),
+            has_texts,
+        }
+    }
+
+    fn x_of(&self, column: u32) -> f64 {
+        self.left + (f64::from(column) - self.first_column + 0.5) * self.across
+    }
+
+    fn top_of(&self, row: u32) -> f64 {
+        self.top + f64::from(row) * self.down
+    }
+
+    fn cell(&self, row: u32, column: u32) -> Rect {
+        let width = if self.across < 3.0 {
+            self.across + 0.3
+        } else {
+            self.across - (0.14 * self.across).max(1.0)
+        };
+        Rect::new(self.x_of(column) - width / 2.0, self.top_of(row), width, self.cell_height)
+    }
+
+    fn line(&self, (from_row, from_column): (u32, u32), (row, column): (u32, u32)) -> Line {
+        (
+            (self.x_of(from_column), self.top_of(from_row) + self.cell_height),
+            (self.x_of(column), self.top_of(row)),
+        )
+    }
+}
+
+impl FlowPicture {
+    pub fn draw(&self, painter: &mut Painter) {
+        let flow = &*self.flow;
+        let board = Board::new(painter, flow);
+        let last = flow.rows.len() as u32 - 1;
+        painter.content_height =
+            board.top_of(last) + board.cell_height + painter.scroll + 0.5 * painter.em;
+
+        let area =
+            Rect::new(board.left, 0.0, f64::from(flow.columns) * board.across, painter.height);
+        painter.clipped(area, |painter| self.draw_lines(painter, &board));
+        for (index, row) in (0..).zip(&flow.rows) {
+            if (-board.down..painter.height).contains(&board.top_of(index)) {
+                self.draw_row(painter, &board, index, row);
+            }
+        }
+        self.draw_indices(painter, &board);
+    }
+
+    fn is_hidden(&self, cell: &FlowCell) -> bool {
+        cell.is_later && self.hides_future
+    }
+
+    fn draw_lines(&self, painter: &mut Painter, board: &Board) {
+        let flow = &*self.flow;
+        let [mut kept, mut compared, mut made, mut to_be_made, mut traced]: [Vec<Line>; 5] =
+            Default::default();
+        for (index, row) in (0..).zip(&flow.rows) {
+            for (column, cell) in
+                (flow.first_column..).zip(&row.cells).filter(|(_, cell)| !self.is_hidden(cell))
+            {
+                let arrows = cell.inputs.iter().map(|&input| board.line(input, (index, column)));
+                let carried = row.previous.filter(|_| !cell.is_written && cell.is_known);
+                let carried =
+                    carried.map(|previous| board.line((previous, column), (index, column)));
+                if cell.is_traced {
+                    traced.extend(arrows.chain(carried));
+                    continue;
+                }
+                if cell.is_later { &mut to_be_made } else { &mut made }.extend(arrows);
+                kept.extend(
+                    carried.filter(|_| board.across >= 8.0 && row.previous == index.checked_sub(1)),
+                );
+            }
+            for (&(a, b), previous) in row.comparisons.iter().zip(row.previous.into_iter().cycle())
+            {
+                compared.extend([
+                    board.line((previous, a), (index, b)),
+                    board.line((previous, b), (index, a)),
+                ]);
+            }
+        }
+
+        let width = (board.across / 9.0).clamp(0.45, 1.3);
+        let strength = if traced.is_empty() { 0.85 } else { 0.4 };
+        painter.lines(&kept, 1.0, "border");
+        painter.dashed(|painter| painter.lines(&compared, width.min(1.0), "border-strong"));
+        painter.alpha(FAINT * strength);
+        painter.lines(&to_be_made, width, "read");
+        painter.alpha(strength);
+        painter.lines(&made, width, "read");
+        painter.alpha(1.0);
+        painter.lines(&traced, 1.6 * width, "write");
+    }
+
+    fn draw_row(&self, painter: &mut Painter, board: &Board, index: u32, row: &FlowRow) {
+        let em = painter.em;
+        let y = board.top_of(index) + board.cell_height / 2.0;
+        painter.font(Font::SmallCode);
+        let name = painter.shortened(&row.array, 0.5 * board.left);
+        painter.text(&name, (board.left - 0.5 * em, y), Align::Right, "text");
+        let room = board.left - painter.measure(&name) - 1.5 * em;
+        painter.text(&painter.shortened(&row.label, room), (0.7 * em, y), Align::Left, "muted");
+
+        for (column, cell) in (self.flow.first_column..).zip(&row.cells) {
+            self.draw_cell(painter, board, board.cell(index, column), cell);
+        }
+        let (array, number) = (row.array.clone(), row.number);
+        let indices: Vec<_> = row.cells.iter().map(|cell| cell.index).collect();
+        let strip = Rect::new(
+            board.left,
+            board.top_of(index),
+            indices.len() as f64 * board.across,
+            board.cell_height,
+        );
+        painter.on_click_at(strip.inset(0.0, -0.4 * em), move |x, _| {
+            let index = indices[((x * indices.len() as f64) as usize).min(indices.len() - 1)];
+            Look::FlowCell(Cell { array: array.clone(), index }, number)
+        });
+    }
+
+    fn draw_cell(&self, painter: &mut Painter, board: &Board, rect: Rect, cell: &FlowCell) {
+        let is_blank = !cell.is_known || self.is_hidden(cell);
+        let is_small = board.across < 9.0;
+        let (fill, edge) = match (cell.is_traced && !is_blank, cell.is_written && !is_blank) {
+            (true, _) => ("download", "write"),
+            (_, true) => ("kernel", "read"),
+            _ => ("raised", "border-strong"),
+        };
+        painter.fill(rect, 4.0, "panel");
+        painter.alpha(if cell.is_later && !cell.is_traced { FAINT } else { 1.0 });
+        if is_small {
+            painter.fill(rect, 0.0, if fill == "raised" { "track" } else { edge });
+        } else {
+            painter.fill(rect, 4.0, fill);
+            painter.outline(rect, 4.0, if fill == "raised" { 0.5 } else { 0.8 }, edge);
+        }
+        painter.alpha(1.0);
+
+        if board.has_texts && !is_blank {
+            painter.text(
+                &cell.text,
+                rect.centre(),
+                Align::Centre,
+                if cell.is_later && !cell.is_traced { "muted" } else { "text" },
+            );
+        }
+        if cell.is_chosen {
+            painter.outline(rect.inset(-1.5, -1.5), 5.0, 2.0, "text");
+        } else if cell.lane.is_some_and(|lane| self.lane == Some(lane.into())) {
+            painter.outline(rect.inset(-1.0, -1.0), 5.0, 2.0, "path-3");
+        }
+    }
+
+    /// Those of the first row stand above it.
+    fn draw_indices(&self, painter: &mut Painter, board: &Board) {
+        let rows = &self.flow.rows;
+        let Some(cells) = rows.first().map(|row| &row.cells) else { return };
+        painter.font(Font::Small);
+        let needed = painter.measure(&cells.last().map_or(0, |cell| cell.index).to_string())
+            + 0.8 * painter.em;
+        let stride = ((needed / board.across).ceil() as usize).next_power_of_two();
+        for (column, cell) in (self.flow.first_column..).zip(cells).step_by(stride) {
+            painter.text(
+                &cell.index.to_string(),
+                (board.x_of(column), board.top - 0.7 * painter.em),
+                Align::Centre,
+                "muted",
+            );
+        }
+    }
+}
