@@ -48,6 +48,9 @@ examples! {
     "latency.cu", Mini, Gpu, "Hiding latency with more warps";
     "transpose.cu", H100, Memory, "Coalescing and bank conflicts";
     "saxpy.cu", H100, Gpu, "A million threads";
+    "tiled_matmul.cu", H100, Data, "Multiplying matrices, tile by tile";
+    "hillis_steele.cu", H100, Flow, "A scan, round by round";
+    "pipeline.cu", H100, Timeline, "Four streams overlap their copies";
 }
 
 impl Example {

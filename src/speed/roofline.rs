@@ -135,9 +135,9 @@ impl Roofline {
 
         let axes = self.axes(Rect::new(
             4.0 * em,
-            2.0 * em,
+            2.9 * em,
             painter.width - 5.0 * em,
-            painter.height - 4.7 * em,
+            painter.height - 5.6 * em,
         ));
         draw_axes(painter, &axes);
         self.draw_roofs(painter, &axes);

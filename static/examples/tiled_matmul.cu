@@ -1,3 +1,5 @@
+// Each block walks along a band of A and a band of B,
+// one tile at a time. Pick another block to see its own.
 #include <cstdio>
 #define N 48
 #define TILE 8

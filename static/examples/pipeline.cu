@@ -1,3 +1,5 @@
+// While one part is computed or copied back, the next is
+// on its way. Try streams[0] for all four.
 #include <cstdio>
 
 __global__ void scale(float *x) {

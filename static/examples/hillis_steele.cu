@@ -1,3 +1,5 @@
+// Each round adds the value from twice as far to the
+// left. Click a cell to see which inputs made it.
 #include <cstdio>
 #define N 16
 
