@@ -42,7 +42,16 @@ for (const [colorScheme, width] of [
       await audit(page, ".why");
       await app.key("Escape");
       await app.press("Variables");
-      const views = { GPU: ".legend", Memory: ".cells", Profile: ".profile", "My GPU": ".real" };
+      const views = {
+        Data: ".chart",
+        Flow: ".chart",
+        Speed: ".speed",
+        Timeline: ".chart",
+        GPU: ".legend",
+        Memory: ".cells",
+        Profile: ".profile",
+        "My GPU": ".real",
+      };
       for (const [view, selector] of Object.entries(views)) {
         await app.press(view);
         await audit(page, selector);

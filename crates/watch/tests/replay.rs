@@ -290,3 +290,53 @@ fn halves_and_bit_fields_are_shown_as_numbers() {
     let shown = ["flags.low", "flags.high", "pair.x", "pair.y"].map(|name| value(&frame, name, 10));
     assert_eq!(shown, ["2", "-3", "1.5", "10"]);
 }
+
+fn frames(kernel: &str) -> Vec<Frame> {
+    let source = format!(
+        "__device__ int cells[64];\n__global__ void k() {{\n{kernel}\n}}\n\
+         int main() {{ k<<<1, 64>>>(); cudaDeviceSynchronize(); }}"
+    );
+    let mut session = session(&source, &Config::default());
+    (0..session.timeline().steps).map(|step| frame(&mut session, step)).collect()
+}
+
+#[test]
+fn lanes_that_break_have_taken_the_if() {
+    let frames = frames("for (int i = 0; ; i++) {\nif (i == threadIdx.x % 2)\nbreak;\n}");
+    let breaking = frames
+        .iter()
+        .filter(|frame| frame.line == 5)
+        .map(|frame| &*frame.groups.iter().find(|group| group.is_running).unwrap().reason);
+    assert_eq!(breaking.collect::<Vec<_>>(), ["took the if on line 4"; 2]);
+}
+
+#[test]
+fn rounds_are_counted_afresh_after_a_break() {
+    let frames = frames(
+        "for (int pass = 0; pass < 2; pass++) {\nint i = 0;\n\
+         do { if (i == 2) break; i++; }\nwhile (i < 9);\n}",
+    );
+    let told = frames.iter().filter(|frame| frame.line == 6).map(narration);
+    let rounds: Vec<_> = told.map(|told| told.rsplit(' ').next().unwrap().to_string()).collect();
+    assert_eq!(rounds, ["2.", "3.", "2.", "3."]);
+}
+
+#[test]
+fn an_atomic_shows_what_it_returned() {
+    let frames = frames("int old = atomicAdd(&cells[threadIdx.x], 5);\ncells[threadIdx.x] = old;");
+    let row = frames[0].variables.iter().find(|row| row.name.starts_with("atomicAdd")).unwrap();
+    assert_eq!(row.values[3], "0");
+}
+
+#[test]
+fn a_warp_is_not_past_a_gate_at_which_its_lanes_wait() {
+    let frames = frames("if (threadIdx.x % 2 == 0) __syncthreads();\nelse cells[threadIdx.x] = 1;");
+    let is_waiting =
+        |frame: &&Frame| frame.groups.iter().any(|group| group.state.starts_with("at the barrier"));
+    let positions: Vec<_> =
+        frames.iter().filter(is_waiting).map(|frame| frame.block.warps[0].position).collect();
+    assert!(
+        !positions.is_empty() && positions.iter().all(|&position| position <= 1.0),
+        "{positions:?}"
+    );
+}
