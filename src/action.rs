@@ -4,6 +4,7 @@ use warpscope_workers::protocol::Response;
 
 pub use crate::document::{Document, Edit, Load};
 pub use crate::gpu::GpuAction;
+pub use crate::input_output::Input;
 pub use crate::inspect::Inspect;
 pub use crate::inspect::look::Look;
 pub use crate::layout::Layout;
@@ -30,7 +31,7 @@ macro_rules! actions {
     };
 }
 
-actions!(Document Playback Inspect Layout Learn GpuAction SweepAction PoolEvent Look TimelineAction);
+actions!(Document Input Playback Inspect Layout Learn GpuAction SweepAction PoolEvent Look TimelineAction);
 
 /// Sends actions to the app.
 #[derive(Clone, PartialEq)]

@@ -93,6 +93,7 @@ impl Component for App {
             Action::Playback(action)
                 if self.model.is_concealed() && !matches!(action, Playback::Visible(_)) => {}
             Action::Playback(action) => self.playback(action),
+            Action::Input(action) => self.change_input(action),
             Action::Learn(action) => self.learn(action),
             Action::Inspect(action) => self.inspect(action),
             Action::Layout(action) => self.layout(action),

@@ -15,6 +15,7 @@ mod document;
 mod editor;
 mod flow;
 mod gpu;
+mod input_output;
 mod inspect;
 mod layout;
 mod lesson;

@@ -1,47 +1,89 @@
 //! Files in and out: opening sources, and downloading them or the picture.
 
 use gloo_utils::{document, window};
-use js_sys::Array;
-use warpscope_lang::MAX_SOURCE_BYTES;
+use js_sys::{Array, Uint8Array};
+use warpscope_scenario::lesson::is_lesson;
 use warpscope_sim::config::File;
+use warpscope_sim::input::{DataFile, MAX_FILE_BYTES};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Blob, FileList, HtmlAnchorElement, HtmlCanvasElement, HtmlInputElement, Url};
 use yew::TargetCast;
 
-use crate::action::{Dispatch, Document, Layout};
+use crate::action::{Dispatch, Document, Input, Layout};
 use crate::canvas::painter::{Painter, Rect};
 
 /// Opens what was chosen in a file input.
 pub fn on_chosen(dispatch: &Dispatch) -> yew::Callback<web_sys::Event> {
+    on_list(dispatch, open)
+}
+
+/// Gives the program what was chosen, to read.
+pub fn on_data_chosen(dispatch: &Dispatch) -> yew::Callback<web_sys::Event> {
+    on_list(dispatch, |list, dispatch| {
+        read(list, dispatch, |files, dispatch| dispatch.send(Input::AddFiles(files)))
+    })
+}
+
+fn on_list(dispatch: &Dispatch, take: fn(&FileList, &Dispatch)) -> yew::Callback<web_sys::Event> {
     let dispatch = dispatch.clone();
     yew::Callback::from(move |event: web_sys::Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
-        input.files().into_iter().for_each(|list| open(&list, &dispatch));
+        input.files().into_iter().for_each(|list| take(&list, &dispatch));
         input.set_value("");
     })
 }
 
+/// Opens the sources and lessons among some files, and gives the program the rest.
 pub fn open(list: &FileList, dispatch: &Dispatch) {
+    read(list, dispatch, |files, dispatch| {
+        let as_text = |file: &DataFile| File {
+            name: file.name.clone(),
+            text: String::from_utf8_lossy(&file.bytes).trim_start_matches('\u{feff}').into(),
+        };
+        let texts: Vec<_> = files.iter().map(as_text).collect();
+        let has_lesson = texts.chunks(1).any(is_lesson);
+        let mut sources = Vec::new();
+        let mut data = Vec::new();
+        for (file, text) in files.into_iter().zip(texts) {
+            if has_lesson || is_source(&text) { sources.push(text) } else { data.push(file) }
+        }
+        if !sources.is_empty() {
+            dispatch.send(Document::OpenFiles(sources));
+        }
+        if !data.is_empty() {
+            dispatch.send(Input::AddFiles(data));
+        }
+    });
+}
+
+fn is_source(file: &File) -> bool {
+    let is_header = [".h", ".cuh", ".hpp", ".inl"].iter().any(|ending| file.name.ends_with(ending));
+    let has_code = ["__global__", "int main("].iter().any(|sign| file.text.contains(sign));
+    file.is_compiled() || is_header || has_code
+}
+
+fn read(list: &FileList, dispatch: &Dispatch, take: fn(Vec<DataFile>, &Dispatch)) {
     const MOST_FILES: u32 = 32;
     if list.length() > MOST_FILES {
         let notice = format!("Nothing was opened: choose at most {MOST_FILES} files at a time.");
         return dispatch.send(Layout::Notice(Some(notice)));
     }
     let chosen: Vec<_> = (0..list.length()).filter_map(|index| list.get(index)).collect();
+    if chosen.iter().map(|file| file.size()).sum::<f64>() > MAX_FILE_BYTES as f64 {
+        return dispatch.send(Layout::Notice(Some(crate::input_output::too_much())));
+    }
     let dispatch = dispatch.clone();
     spawn_local(async move {
         let mut files = Vec::new();
         for file in chosen {
-            // A little more than the limit is enough to refuse a huge file without reading it.
-            let Ok(start) = file.slice_with_i32_and_i32(0, MAX_SOURCE_BYTES as i32 + 8) else {
-                continue;
-            };
-            let text = JsFuture::from(start.text()).await.ok().and_then(|text| text.as_string());
-            files.extend(text.map(|text| File { name: file.name(), text }));
+            if let Ok(buffer) = JsFuture::from(file.array_buffer()).await {
+                let bytes = Uint8Array::new(&buffer).to_vec().into();
+                files.push(DataFile { name: file.name(), bytes });
+            }
         }
         if !files.is_empty() {
-            dispatch.send(Document::OpenFiles(files));
+            take(files, &dispatch);
         }
     });
 }

@@ -32,6 +32,7 @@ pub fn code(model: &Model, dispatch: &Dispatch) -> Html {
                 {for model.build.diagnostics.iter().map(|error| diagnostic(error, dispatch))}
             </ul>
             <div class="offers">{for offers.map(|it| offer(it, dispatch))}</div>
+            {crate::input_output::input(model, dispatch)}
             {super::nvcc::nvcc(model, dispatch)}
             {super::launch_form::launch_form(model, dispatch)}
         </section>

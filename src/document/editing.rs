@@ -131,6 +131,11 @@ impl App {
         Config { holds: Vec::new(), regroup: None, ..self.model.scenario.config.clone() }
     }
 
+    /// The same for another program, which has no use for this one's input.
+    pub fn fresh_config(&self) -> Config {
+        Config { input: Default::default(), ..self.plain_config() }
+    }
+
     pub fn save(&mut self) {
         if self.save_answer() {
             return;

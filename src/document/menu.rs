@@ -37,7 +37,7 @@ pub fn examples(model: &Model, dispatch: &Dispatch) -> Html {
     let items = html! {
         <>
             <button class="item" onclick={dispatch.on(Document::New)}>{"New program"}</button>
-            {file_chooser("Open a file…", ".cu,.cuh,.h,.hpp,.c,.cpp,.txt", dispatch)}
+            {file_chooser("Open a file…", ".cu,.cuh,.h,.hpp,.c,.cpp,.txt,.pgm,.ppm,.bmp", dispatch)}
             <hr />
             for (index, example) in EXAMPLES.iter().enumerate() {
                 <button class="item" onclick={dispatch.on(Document::OpenExample(index))}>

@@ -142,7 +142,7 @@ impl App {
     }
 
     /// A file with `main` starts a new scenario, and one in Markdown a lesson. Headers alone join
-    /// the current one.
+    /// the current one, as do files that may define what it lacks.
     pub fn open_files(&mut self, mut files: Vec<File>) {
         let is_unusable =
             |file: &&File| file.text.len() > MAX_SOURCE_BYTES || file.text.contains('\0');
@@ -167,8 +167,12 @@ impl App {
         files.sort_by_cached_key(|file| {
             2 * u64::from(is_header(file)) + u64::from(!file.text.contains("main"))
         });
-        let mut scenario = Scenario { config: self.plain_config(), ..Scenario::default() };
-        if files.first().is_none_or(is_header) {
+        let mut scenario = Scenario { config: self.fresh_config(), ..Scenario::default() };
+        let lacks_definition =
+            self.model.build.diagnostics.iter().any(|it| it.message.ends_with("never defined"));
+        let completes =
+            |file: &File| is_header(file) || lacks_definition && !file.text.contains("main(");
+        if files.first().is_none_or(completes) {
             scenario = Scenario { open_file: 0, ..self.model.as_draft() };
             scenario.files.retain(|old| files.iter().all(|new| new.name != old.name));
         }

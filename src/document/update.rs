@@ -61,7 +61,7 @@ impl App {
                 self.start_run();
             }
             Document::New => {
-                let config = self.plain_config();
+                let config = self.fresh_config();
                 self.visit(Scenario { config, ..Scenario::of_source(NEW_PROGRAM) });
                 self.model.editor.give(EditorCommand::Focus);
             }

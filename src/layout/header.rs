@@ -123,7 +123,7 @@ pub fn settings(config: &Config, dispatch: &Dispatch, configure: fn(Config) -> D
         };
         html! { <label class="field">{name}{field}</label> }
     };
-    let plain = Config { preset: config.preset, ..Config::default() };
+    let plain = Config { preset: config.preset, input: config.input.clone(), ..Config::default() };
     let items = html! {
         <>
             <label class="field">{"Seed"}{seed_field(config, dispatch, configure)}</label>

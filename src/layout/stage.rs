@@ -58,6 +58,9 @@ fn stale_mark(model: &Model) -> Html {
 }
 
 pub fn nothing_to_show(model: &Model) -> Html {
+    if let Some(note) = model.launch().and_then(|launch| launch.library_note()) {
+        return html! { <p class="empty">{prose(&note)}{" It has none of your code to step through."}</p> };
+    }
     let text = match &model.status {
         RunStatus::Waiting if model.is_loading_lesson => "",
         RunStatus::Waiting if model.embed.is_some() => "Waiting for a program.",

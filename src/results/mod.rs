@@ -39,7 +39,8 @@ pub fn results(model: &Model, dispatch: &Dispatch) -> Html {
             .map_or(Html::default(), |frame| variables(shown.index, frame, lane, dispatch)),
     };
     let sides = (0..2).map(|side| (side_name(side).into(), Layout::InfoSide(side))).collect();
-    let is_tall = open_tab == InfoTab::Findings && worst.is_some();
+    let is_tall = open_tab == InfoTab::Findings && worst.is_some()
+        || open_tab == InfoTab::Output && shown.side.written.iter().any(|file| file.is_picture());
     html! {
         <section class={classes!("panel", "info", is_tall.then_some("tall"))} aria-label="Results">
             <div class="bar">

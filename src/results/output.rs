@@ -46,9 +46,10 @@ pub fn output(side: &Side, is_at_end: bool) -> Html {
             {part("buffered", "In the GPU's buffer until the host synchronises", buffered)}
             {part("later", "Printed later in the run", later)}
             {part("stderr", "Standard error", &report.stderr)}
+            {crate::input_output::written_files(&side.written)}
             if let Some(code) = report.exit_code.filter(|&code| code != 0) {
                 <h3>{format!("The program exits with code {code}.")}</h3>
-            } else if report.stdout.is_empty() && report.stderr.is_empty() && buffered.is_empty() {
+            } else if report.stdout.is_empty() && report.stderr.is_empty() && buffered.is_empty() && side.written.is_empty() {
                 <p class="empty">{"Nothing is printed."}</p>
             }
         </div>

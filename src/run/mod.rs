@@ -12,6 +12,7 @@ use warpscope_watch::view::{Frame, Timeline};
 
 pub use self::questions::Answers;
 pub use self::start::{Arrival, RunRequest};
+use crate::input_output::ShownFile;
 use crate::proof::ProofState;
 
 /// It is replaced whole when another run starts, so nothing in it can be of an earlier one.
@@ -35,6 +36,7 @@ pub struct Side {
     pub report: Option<Rc<Report>>,
     /// The report is its last.
     pub has_ended: bool,
+    pub written: Vec<ShownFile>,
     pub answers: Answers,
 }
 

@@ -1,6 +1,7 @@
 //! Starting a run, and ending one that cannot go on.
 
 use warpscope_scenario::Scenario;
+use warpscope_sim::config::Config;
 use warpscope_sim::report::Report;
 use warpscope_watch::Target;
 use warpscope_workers::protocol::{Request, Update};
@@ -44,6 +45,8 @@ impl App {
         }
 
         let Scenario { files, form, config, compare, watch, .. } = self.model.scenario.clone();
+        // Compared runs have the same input.
+        let compare = compare.map(|other| Config { input: config.input.clone(), ..other });
         let configs = [config].into_iter().chain(compare).collect();
         let form = form.map(Box::new);
         self.send(Request::Run { id: self.request.number, files, configs, watch, at, form });

@@ -82,6 +82,9 @@ impl App {
                 self.take_report(side, report, false);
             }
             Update::Report(report) => self.take_report(side, report, true),
+            Update::Written(files) => {
+                model.run.sides[side].written = files.into_iter().map(Into::into).collect()
+            }
             Update::Ended { can_go_on } => self.end(can_go_on),
             Update::Timeline(timeline) => self.take_timeline(side, timeline),
             Update::Answer(answer) => self.take_answer(side, answer),
@@ -125,7 +128,8 @@ impl App {
             && !has_findings
             && (is_new || had_findings && self.model.layout.info_tab == InfoTab::Findings)
         {
-            let has_output = !report.stdout.is_empty() || !report.stderr.is_empty();
+            let has_output =
+                !report.stdout.is_empty() || !report.stderr.is_empty() || !report.files.is_empty();
             self.model.layout.info_tab = if has_output && self.model.scenario.lane.is_none() {
                 InfoTab::Output
             } else {

@@ -66,6 +66,9 @@ fn speed_of(index: usize, launch: &LaunchReport, alike: usize) -> String {
         text += &format!(", the first of {} alike", grouped(alike as u64));
     }
     text += "\n";
+    if let Some(note) = launch.library_note() {
+        return format!("{text}  {note}\n");
+    }
     for figure in launch.figures() {
         text += &format!("  {:<14}{:>14}  {}\n", figure.name, figure.value, figure.context);
     }

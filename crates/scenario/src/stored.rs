@@ -3,16 +3,22 @@
 
 use std::collections::BTreeMap;
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 use warpscope_lang::assist::{Argument, Form};
 use warpscope_sim::config::{Config, File, Hold, Knob, Regroup};
 use warpscope_sim::finding::WarpId;
+use warpscope_sim::input::{DataFile, ProgramInput};
 use warpscope_watch::{Anchor, Cell, Looks, Shape};
 
 use crate::progress::Progress;
 use crate::{Error, LessonVisit, Scenario};
 
 const NEWEST_VERSION: u32 = 2;
+
+/// More of a program's data would crowd drafts out of a browser's storage.
+const MOST_KEPT_BYTES: usize = 256 << 10;
 
 const KNOBS: [(&str, Knob); 5] = [
     ("sms", Knob::Sms),
@@ -67,6 +73,9 @@ struct AddedInVersion2 {
     /// Its files, and the progress in its own stored form.
     #[serde(skip_serializing_if = "is_default")]
     lesson: Option<(Files, String)>,
+    /// Arguments, standard input, and files in base64url.
+    #[serde(skip_serializing_if = "is_default")]
+    input: (String, String, Files),
     #[serde(skip_serializing_if = "is_default")]
     looks: Option<StoredLooks>,
 }
@@ -131,6 +140,7 @@ pub fn write(scenario: &Scenario) -> (u32, String) {
             beyond: scenario.steps_beyond,
             cycle: scenario.cycle,
             lesson: scenario.lesson.as_ref().map(write_visit),
+            input: write_input(&scenario.config.input),
             looks: write_looks(&scenario.looks),
         },
     };
@@ -153,7 +163,7 @@ pub fn read(version: u32, json: &str) -> Result<Scenario, Error> {
         cycle: stored.more.cycle,
         lesson: stored.more.lesson.map(read_visit).transpose()?,
         files: read_files(stored.files),
-        config: read_run(stored.run)?,
+        config: Config { input: read_input(stored.more.input)?, ..read_run(stored.run)? },
         compare: stored.compare.map(read_run).transpose()?,
         view: stored.view.parse().unwrap_or_default(),
         watch: read_warp(stored.watch),
@@ -169,6 +179,36 @@ fn write_files(files: &[File]) -> Files {
 
 fn read_files(files: Files) -> Vec<File> {
     files.into_iter().map(|(name, text)| File { name, text }).collect()
+}
+
+/// Those of a program's files that links and drafts have room for.
+pub fn kept_files(files: &[DataFile]) -> Vec<&DataFile> {
+    let mut room = MOST_KEPT_BYTES;
+    let mut kept = Vec::new();
+    for file in files {
+        if let Some(left) = room.checked_sub(file.bytes.len()) {
+            room = left;
+            kept.push(file);
+        }
+    }
+    kept
+}
+
+fn write_input(input: &ProgramInput) -> (String, String, Files) {
+    let encode = |file: &DataFile| (file.name.clone(), URL_SAFE_NO_PAD.encode(&*file.bytes));
+    let files = kept_files(&input.files).into_iter().map(encode).collect();
+    (input.arguments.clone(), input.standard_input.clone(), files)
+}
+
+fn read_input(
+    (arguments, standard_input, files): (String, String, Files),
+) -> Result<ProgramInput, Error> {
+    let decode = |(name, text)| {
+        let bytes = URL_SAFE_NO_PAD.decode(text).or(Err(Error::Damaged))?;
+        Ok(DataFile { name, bytes: bytes.into() })
+    };
+    let files = files.into_iter().map(decode).collect::<Result<_, _>>()?;
+    Ok(ProgramInput { arguments, standard_input, files })
 }
 
 fn write_visit(visit: &LessonVisit) -> (Files, String) {

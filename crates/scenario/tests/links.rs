@@ -8,6 +8,7 @@ use warpscope_scenario::{Error, LessonVisit, Scenario, View, link};
 use warpscope_sim::config::{Config, File, Hold, Knob, Regroup};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::Preset;
+use warpscope_sim::input::{DataFile, ProgramInput};
 use warpscope_watch::Anchor;
 
 const BASE: &str = "https://example.org/warpscope/";
@@ -32,6 +33,7 @@ fn with_everything() -> Scenario {
             edits,
             regroup: Some(Regroup { line: 12, threads: 64 }),
             holds: vec![Hold { warp: watch, line: 5, occurrence: 2 }],
+            ..Config::default()
         },
         compare: Some(Config { preset: Preset::Gtx1080, ..Config::default() }),
         view: View::Memory,
@@ -145,4 +147,18 @@ proptest! {
         let scenario = Scenario { note, ..Scenario::of_source(&text) };
         prop_assert_eq!(link::open(&link::make(&scenario, BASE, "").unwrap()), Ok(scenario));
     }
+}
+
+#[test]
+fn input_is_kept_but_for_large_files() {
+    let file = |name: &str, bytes: Vec<u8>| DataFile { name: name.into(), bytes: bytes.into() };
+    let mut scenario = Scenario::of_source("int main() {}");
+    scenario.config.input = ProgramInput {
+        arguments: "-n '1 2'".into(),
+        standard_input: "3\n".into(),
+        files: vec![file("small.bin", vec![0, 255, 13, 10]), file("large.bin", vec![0; 1 << 20])],
+    };
+    let link = link::make(&scenario, BASE, "").unwrap();
+    scenario.config.input.files.pop();
+    assert_eq!(link::open(&link), Ok(scenario));
 }

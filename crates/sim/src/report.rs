@@ -11,7 +11,7 @@ use crate::finding::{Finding, Kind, Moment, Severity, Waiting};
 use crate::machine::{Machine, Status};
 use crate::occupancy::Occupancy;
 use crate::sorted;
-use crate::speed::Speed;
+use crate::speed::{Speed, time_text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -155,6 +155,16 @@ pub struct LaunchReport {
     pub speed: Speed,
     /// How many SMs were timed, if only a sample of them was.
     pub sampled_sms: Option<u32>,
+}
+
+impl LaunchReport {
+    /// What there is to say of a library's launch, whose other figures are those of a stand-in.
+    pub fn library_note(&self) -> Option<String> {
+        let time = time_text(self.speed.kernel_nanoseconds);
+        self.is_library.then(|| {
+            format!("This launch is a library's work, and its time of {time} is an estimate.")
+        })
+    }
 }
 
 impl Waiting {

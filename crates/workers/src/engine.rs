@@ -12,7 +12,7 @@ use warpscope_sim::{Refusal, Status, build_files, with_input};
 use warpscope_watch::trials::Trial;
 use warpscope_watch::{Answer, Session, Target, Version, first_difference};
 
-use crate::protocol::{Help, Request, Response, TrialJob, Update};
+use crate::protocol::{Help, Request, Response, TrialJob, Update, WrittenFile};
 
 /// About a millisecond of work.
 const SLICE: u64 = 250_000;
@@ -215,6 +215,8 @@ impl Engine {
             updates.push(Update::Timeline(session.timeline()));
         }
         if session.is_over() && !std::mem::replace(has_ended, true) {
+            let files = session.machine().written_files().into_iter();
+            updates.push(Update::Written(files.map(WrittenFile::from).collect()));
             updates.push(Update::Report(self.program.blame_form(session.report())));
         } else if with_progress && !session.is_over() {
             let (text, share) = session.machine().describe_progress();

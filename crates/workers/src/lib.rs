@@ -4,6 +4,7 @@ mod engine;
 pub mod errands;
 mod lesson;
 pub mod libraries;
+mod picture;
 pub mod port;
 pub mod protocol;
 pub mod real;

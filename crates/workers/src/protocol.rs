@@ -6,6 +6,7 @@ use warpscope_scenario::lesson::{Lesson, Verdict};
 use warpscope_scenario::nvcc::Advice;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
+use warpscope_sim::input::DataFile;
 use warpscope_sim::report::{FindingReport, Report};
 use warpscope_watch::trials::{Order, Outcome};
 use warpscope_watch::view::Timeline;
@@ -110,6 +111,8 @@ pub enum Update {
     /// What runs, how far it has got, and the results so far.
     Progress(String, Option<f32>, Report),
     Report(Report),
+    /// Comes with the last report.
+    Written(Vec<WrittenFile>),
     /// Every side has sent its last report.
     Ended {
         can_go_on: bool,
@@ -119,6 +122,13 @@ pub enum Update {
     /// The first step at which compared runs differ, and how.
     Difference(Option<(u32, String)>),
     Real(Report),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct WrittenFile {
+    pub file: DataFile,
+    /// As BMP, if it is one.
+    pub picture: Option<Vec<u8>>,
 }
 
 /// The editor's help on one builtin.

@@ -5,7 +5,7 @@ mod replay;
 
 use std::rc::Rc;
 
-use warpscope_sim::check::Checkers;
+use warpscope_sim::check::{Checkers, LaunchRecord};
 use warpscope_sim::code::Code;
 use warpscope_sim::event::{Observer, Unobserved};
 use warpscope_sim::finding::WarpId;
@@ -38,6 +38,8 @@ pub struct Session {
     at_launch: Option<Runner>,
     nearby: Option<Runner>,
     pub(super) watch: WarpId,
+    /// Someone has picked it since the run began.
+    is_watch_picked: bool,
     pub(super) trace: Trace,
     /// Traces a warp that the first run had passed before it was picked.
     scout: Option<Runner>,
@@ -80,6 +82,7 @@ impl Session {
             at_launch: None,
             nearby: None,
             watch,
+            is_watch_picked: false,
             trace: Trace::default(),
             scout: None,
             cursor: None,
@@ -137,6 +140,7 @@ impl Session {
     }
 
     pub fn watch(&mut self, warp: WarpId) {
+        self.is_watch_picked = true;
         if warp != self.watch {
             self.watch_anew(warp);
         }
@@ -195,6 +199,7 @@ impl Session {
             || self.run_scout(work)
             || self.advance_job(work)
             || self.run_first(work)
+            || self.watch_own_kernel()
             || self.watch_a_warp_that_starts()
     }
 
@@ -234,9 +239,35 @@ impl Session {
         has_worked
     }
 
+    fn is_library_launch(&self, record: &LaunchRecord) -> bool {
+        self.machine().code.program.functions[record.launch.kernel].is_library_kernel()
+    }
+
+    fn watches_library(&self) -> bool {
+        let record = self.checkers.profile.launches.get(self.watch.launch as usize);
+        record.is_some_and(|record| self.is_library_launch(record))
+    }
+
+    /// A library's launch may have nothing to step through, so a run opens on the program's own.
+    fn watch_own_kernel(&mut self) -> bool {
+        if self.is_watch_picked || !self.trace.steps.is_empty() || !self.watches_library() {
+            return false;
+        }
+        self.is_watch_picked = true;
+        let launches = &self.checkers.profile.launches;
+        if let Some(own) = launches.iter().find(|record| !self.is_library_launch(record)) {
+            self.watch_anew(WarpId { launch: own.launch.index, ..WarpId::default() });
+        }
+        true
+    }
+
     /// The watched launch may be gone since the last edit, or its block may never start.
     fn watch_a_warp_that_starts(&mut self) -> bool {
-        if !self.trace.steps.is_empty() || self.watch == WarpId::default() || self.is_stopped {
+        if !self.trace.steps.is_empty()
+            || self.watch == WarpId::default()
+            || self.is_stopped
+            || self.watches_library()
+        {
             return false;
         }
         if let Some(seek) = &mut self.seeking {

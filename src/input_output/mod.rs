@@ -1,0 +1,63 @@
+//! What a program is given to read, and the files that it writes.
+
+mod input;
+mod written;
+
+use warpscope_sim::input::{DataFile, MAX_FILE_BYTES, MAX_FILES};
+
+pub use self::input::input;
+pub use self::written::{ShownFile, written_files};
+use crate::action::Document;
+use crate::app::App;
+
+/// The pause in typing after which the program runs.
+const TYPING_PAUSE_MS: f64 = 300.0;
+
+#[derive(Clone)]
+pub enum Input {
+    Arguments(String),
+    StandardInput(String),
+    AddFiles(Vec<DataFile>),
+    RemoveFile(usize),
+}
+
+impl App {
+    pub fn change_input(&mut self, action: Input) {
+        if !self.model.can_change_input() {
+            self.model.notice = Some("This program cannot be given files here.".into());
+            return;
+        }
+        let input = &mut self.model.scenario.config.input;
+        match action {
+            Input::Arguments(text) => input.arguments = text,
+            Input::StandardInput(text) => input.standard_input = text,
+            Input::RemoveFile(index) if index < input.files.len() => _ = input.files.remove(index),
+            Input::RemoveFile(_) => {}
+            Input::AddFiles(added) => {
+                let mut files = input.files.clone();
+                files.retain(|old| added.iter().all(|new| new.name != old.name));
+                files.extend(added);
+                let bytes: usize = files.iter().map(|file| file.bytes.len()).sum();
+                if bytes > MAX_FILE_BYTES || files.len() > MAX_FILES {
+                    self.model.notice = Some(too_much());
+                    return;
+                }
+                input.files = files;
+            }
+        }
+        self.save();
+        self.edit_timer = self.after(TYPING_PAUSE_MS, Document::Run);
+    }
+}
+
+pub fn too_much() -> String {
+    format!("Nothing was opened: a program's files can hold {} MB in all.", MAX_FILE_BYTES >> 20)
+}
+
+/// "512 bytes" or "38 KB".
+fn size(bytes: usize) -> String {
+    match bytes {
+        ..10_000 => warpscope_sim::explain::count(bytes as u64, "byte"),
+        _ => format!("{} KB", warpscope_sim::explain::grouped(bytes as u64 / 1024)),
+    }
+}
