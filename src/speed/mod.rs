@@ -39,6 +39,10 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
         return html! { <p class="empty">{text}</p> };
     };
 
+    if let Some(note) = launch.library_note() {
+        return html! { <p class="empty">{note}</p> };
+    }
+
     let roofline = Roofline::new(shown, launch);
     let roofline_label = roofline.describe();
     let draw_roofline: Draw = Rc::new(move |painter| roofline.draw(painter));

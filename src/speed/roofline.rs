@@ -54,7 +54,7 @@ impl Point {
         launch: Option<u32>,
         is_watched: bool,
     ) -> Option<Self> {
-        let speed = &report.speed;
+        let speed = &Some(report).filter(|report| !report.is_library)?.speed;
         let flops = Some(speed.flops as f64).filter(|&flops| flops > 0.0)?;
         // A trickle from DRAM, while nearly all is found in L2, would put a point far off the chart.
         let uses_dram = 100 * speed.bytes.dram > speed.bytes.l2;

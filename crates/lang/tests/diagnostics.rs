@@ -82,6 +82,11 @@ fn what_is_missing_is_named() {
         ("void f(int) {} void f(float) {} int main() { void (*p)(int) = f; }", "as a value is not"),
         ("int main() { std::vector v{1}; }", "from a constructor is not"),
         ("#include <deque>\nint main() { std::deque<int> d; }", "<deque>"),
+        ("int main() { std::make_unsigned<int>::type n; }", "`std::make_unsigned`"),
+        (
+            "#include <cub/cub.cuh>\nint main() { using S = cub::BlockRadixSort<int, 32, 4>; }",
+            "`cub::BlockRadixSort`",
+        ),
         ("int main() { std::thread worker; }", "outside the part of CUDA"),
         ("const int &five = 5; int main() { return five; }", "refers to a temporary"),
         ("int main() { cufftHandle plan; }", "outside the part of CUDA"),
@@ -211,4 +216,16 @@ proptest! {
             prop_assert!(line as usize <= text.lines().count() + 1 && !message.is_empty());
         }
     }
+}
+
+/// A library is parsed only for a program that asks for it, so nothing else would show a slip in one.
+#[test]
+fn the_libraries_can_be_included_together() {
+    let headers = "queue helper_cuda.h helper_math.h strings.h nvtx3/nvToolsExt.h curand.h cublas_v2.h \
+        cub/cub.cuh thrust/sort.h cuda/atomic cuda/barrier mma.h";
+    let includes: Vec<_> =
+        headers.split_whitespace().map(|name| format!("#include <{name}>\n")).collect();
+    let main =
+        "int main() { cudaGraph_t graph; cudaMemPool_t pool; int T, N; sscanf(\"\", \"\"); }";
+    assert_eq!(errors(&(includes.concat() + main)), []);
 }

@@ -42,8 +42,8 @@ pub fn explain_missing(name: &str, is_near_ours: bool) -> Option<String> {
         }
         "half" | "half2" => "add `#include <cuda_fp16.h>`".into(),
         "texture" | "cudaBindTexture" | "cudaBindTextureToArray" | "cudaBindTexture2D" | "cudaUnbindTexture" => "CUDA 12 removed texture references; use a `cudaTextureObject_t`".into(),
-_ if starts_with_any("tex1D tex2D tex3D texCube surf cudaSurface cudaCreateSurface cudaMalloc3DArray cudaMipmapped") => "only textures of one or two dimensions are supported, without layers, mipmaps or surfaces".into(),
-_ if !is_near_ours
+        _ if starts_with_any("tex1D tex2D tex3D texCube surf cudaSurface cudaCreateSurface cudaMalloc3DArray cudaMipmapped") => "only textures of one or two dimensions are supported, without layers, mipmaps or surfaces".into(),
+        _ if !is_near_ours
             && (starts_with_any(LIBRARIES)
                 || starts_with_any("cuda __ cooperative_groups:: cg::")) =>
         {

@@ -14,6 +14,7 @@ mod specifiers;
 mod statement;
 mod sugar;
 mod tidy;
+mod unknown_template;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -192,6 +193,9 @@ impl<'a> Parser<'a> {
         let Token { kind, text, span, from_macro, .. } = self.peek();
         if let Some(feature) = keywords::unsupported_feature(text) {
             return Error::unsupported(*span, feature);
+        }
+        if let Some(error) = self.unknown_template() {
+            return error;
         }
         let before = &self.tokens[self.position.saturating_sub(3)..self.position];
         match kind {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::code::{Code, Pc};
 use crate::event::Fault;
-use crate::finding::{Finding, Kind, Moment};
+use crate::finding::{Explanation, Finding, Kind, Moment};
 
 const MAX_FINDINGS: usize = 50;
 
@@ -32,13 +32,16 @@ impl Findings {
         let blamed = |&pc: &Pc| if is_in_library(pc) { self.launch_pc } else { pc };
         let places: Vec<_> = fault.places.iter().map(blamed).collect();
         let call = self.code.quote(self.launch_pc);
+        let quoted = format!(" in `{}`", self.code.quote(fault.places[0]));
         let explain = || {
-            let mut explanation = (fault.explain)();
-            explanation.message =
-                format!("In the library's kernel for `{call}`: {}", explanation.message);
-            explanation.hint =
-                "Check the pointers, sizes and strides that the call is given.".into();
-            explanation
+            let explanation = (fault.explain)();
+            // The library's own source would tell a learner nothing.
+            let what = explanation.message.replace(&quoted, "");
+            Explanation {
+                message: format!("In the library's kernel for `{call}`: {what}"),
+                hint: "Check the pointers, sizes and strides that the call is given.".into(),
+                ..explanation
+            }
         };
         self.count(&Fault { places: &places, explain: &explain, ..*fault });
     }

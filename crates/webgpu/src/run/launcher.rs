@@ -91,6 +91,15 @@ impl Launcher {
             let hint = "change the launch to stay within that";
             Err(crate::refusal(self.code.span(launch.pc), message, hint))
         };
+        if self.code.program.functions[launch.kernel].is_library_kernel() {
+            let message =
+                "this is a library's launch, and WebGPU runs only your own kernels".to_string();
+            return Err(crate::refusal(
+                self.code.span(launch.pc),
+                message,
+                "run it in the simulator",
+            ));
+        }
         fits("blocks", launch.grid.volume(), i32::MAX as u32)?;
         if let Some(index) = self.pipelines.iter().position(|it| it.0 == shape) {
             return Ok(index);

@@ -98,10 +98,11 @@ impl Module<'_> {
     }
 }
 
-/// The kernels of a program that have a body.
+/// A program's own kernels that have a body.
 pub fn kernels(code: &Code) -> impl Iterator<Item = FunctionId> {
     let functions = code.program.functions.iter().enumerate();
-    functions.filter(|(_, it)| it.side == Side::Kernel && it.body.is_some()).map(|(id, _)| id)
+    let own = functions.filter(|(_, it)| !it.is_library_kernel());
+    own.filter(|(_, it)| it.side == Side::Kernel && it.body.is_some()).map(|(id, _)| id)
 }
 
 pub fn translate(code: &Code, shape: Shape) -> Result<Shader> {
