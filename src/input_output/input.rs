@@ -69,7 +69,7 @@ pub fn input(model: &Model, dispatch: &Dispatch) -> Html {
                     rows="1"
                     spellcheck="false"
                     value={input.standard_input.clone()}
-                    oninput={dispatch.on_value::<InputEvent, _>(|text| Some(Input::StandardInput(text)))}
+                    oninput={dispatch.on_value::<InputEvent, _>(|text| Some(Input::Typed(text)))}
                 />
                 <span>{"Files"}</span>
                 <ul>

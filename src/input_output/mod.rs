@@ -16,7 +16,8 @@ const TYPING_PAUSE_MS: f64 = 300.0;
 #[derive(Clone)]
 pub enum Input {
     Arguments(String),
-    StandardInput(String),
+    /// Standard input.
+    Typed(String),
     AddFiles(Vec<DataFile>),
     RemoveFile(usize),
 }
@@ -30,7 +31,7 @@ impl App {
         let input = &mut self.model.scenario.config.input;
         match action {
             Input::Arguments(text) => input.arguments = text,
-            Input::StandardInput(text) => input.standard_input = text,
+            Input::Typed(text) => input.standard_input = text,
             Input::RemoveFile(index) if index < input.files.len() => _ = input.files.remove(index),
             Input::RemoveFile(_) => {}
             Input::AddFiles(added) => {

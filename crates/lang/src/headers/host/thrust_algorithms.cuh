@@ -273,6 +273,13 @@ ALGORITHM(typename I, typename Test) I stable_partition(RANGE, Test test) {
     return middle;
 }
 
+ALGORITHM(typename I, typename Test) I partition(RANGE, Test test) { return thrust::stable_partition(policy, first, last, test); }
+ALGORITHM(typename I, typename J, typename O, typename Less = less<Value<I>>) O merge(RANGE, J other, J other_end, O to, Less is_less = {}) {
+    O end = thrust::copy(policy, other, other_end, thrust::copy(policy, first, last, to));
+    thrust::stable_sort(policy, to, end, is_less);
+    return end;
+}
+
 #define SORTS(name) \
     ALGORITHM(typename I, typename Less = less<Value<I>>) void name(RANGE, Less is_less = {}) { __run_sort(policy, last - first, first, discard_iterator<>(), is_less); } \
     ALGORITHM(typename I, typename V, typename Less = less<Value<I>>) void name##_by_key(RANGE, V values, Less is_less = {}) { __run_sort(policy, last - first, first, values, is_less); }
@@ -311,7 +318,7 @@ BY_ITERATORS(inclusive_scan) BY_ITERATORS(exclusive_scan) BY_ITERATORS(transform
 BY_ITERATORS(inclusive_scan_by_key) BY_ITERATORS(exclusive_scan_by_key) BY_ITERATORS(reduce_by_key)
 BY_ITERATORS(copy_if) BY_ITERATORS(remove_copy_if) BY_ITERATORS(remove_if) BY_ITERATORS(remove) BY_ITERATORS(unique) BY_ITERATORS(unique_copy)
 BY_ITERATORS(stable_partition) BY_ITERATORS(sort) BY_ITERATORS(stable_sort) BY_ITERATORS(sort_by_key) BY_ITERATORS(stable_sort_by_key)
-BY_ITERATORS(lower_bound) BY_ITERATORS(upper_bound)
+BY_ITERATORS(partition) BY_ITERATORS(merge) BY_ITERATORS(lower_bound) BY_ITERATORS(upper_bound)
 #undef BY_ITERATORS
 
 // A copy alone may cross from one side to the other.

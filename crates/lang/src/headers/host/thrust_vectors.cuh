@@ -58,6 +58,7 @@ template <typename I> using __IfIterator = decltype(*std::declval<I>());
         return first; \
     } \
     iterator erase(iterator at) { return erase(at, at + 1); } \
+    void insert(iterator at, T value) { insert(at, &value, &value + 1); } \
     template <typename I, typename = __IfIterator<I>> void insert(iterator at, I first, I last) { \
         long index = at - begin(); \
         Self added(first, last), rest(at, end()); \
