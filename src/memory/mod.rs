@@ -1,5 +1,6 @@
 //! The Memory view: this step's accesses, and the arrays around them.
 
+mod fragments;
 mod picture;
 
 use std::rc::Rc;
@@ -42,7 +43,7 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
         <>
             <Canvas
                 dispatch={dispatch.clone()}
-                label={describe(memory)}
+                label={describe(memory, model.scenario.lane)}
                 {draw}
                 moment={shown.step_id()}
                 motion_ms={model.playback.motion_ms()}
@@ -55,8 +56,11 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn describe(memory: &MemoryView) -> String {
+fn describe(memory: &MemoryView, lane: Option<u32>) -> String {
     let mut text = String::from("Memory.");
+    for fragment in &memory.fragments {
+        text += &fragments::describe(fragment, lane);
+    }
     for access in &memory.accesses {
         text += &format!(" {} {}.", access.text, access.cost);
     }

@@ -8,6 +8,7 @@ use warpscope_sim::sorted;
 use warpscope_watch::Cell;
 use warpscope_watch::view::{AccessView, ArrayView, MemoryView};
 
+use super::fragments;
 use crate::action::Inspect;
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
@@ -25,7 +26,9 @@ fn access_colour(writes: bool) -> &'static str {
 impl MemoryPicture {
     pub fn draw(&self, painter: &mut Painter) {
         let memory = &self.memory;
-        let (em, top) = (painter.em, -painter.scroll);
+        let em = painter.em;
+        let start = -painter.scroll;
+        let top = fragments::draw(painter, &memory.fragments, self.side, self.lane, start);
         // The space for an access is always there, so that the arrays stay where they are.
         let room = (painter.width / (17.0 * em)).max(1.0) as usize;
         let mut shown: Vec<_> = memory.accesses.iter().collect();
@@ -53,7 +56,7 @@ impl MemoryPicture {
         for array in &memory.arrays {
             y = self.draw_array(painter, array, y) + 0.7 * em;
         }
-        painter.content_height = y - top;
+        painter.content_height = y - start;
     }
 
     fn draw_access(&self, painter: &mut Painter, access: &AccessView, area: Rect) {

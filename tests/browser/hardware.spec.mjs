@@ -92,3 +92,18 @@ test("the profile names the worst line, and a pinned run shows the change", asyn
     page.locator(".profile dl div", { hasText: "Bank conflicts" }).locator("dd"),
   ).toHaveText("992 0");
 });
+
+test("a fragment is drawn as its tile, with what a lane holds", async ({ app }) => {
+  await app.type(read("tests/conformance/run/modern/tensor_cores.cu"));
+  await expect(async () => {
+    await app.key("Home");
+    await expect(app.narration).toContainText("int row = blockIdx.x", { timeout: 300 });
+  }).toPass();
+  await app.press("Memory");
+  await app.goTo(10);
+  await expect(app.narration).toContainText("A tensor core does the 4,096 multiply-adds");
+  await expect(app.picture).toHaveAttribute(
+    "aria-label",
+    /left, matrix_a · 16 × 16\. Lane 0 holds -3, -2, -2, -1, -2, -1, -1, 0\./,
+  );
+});

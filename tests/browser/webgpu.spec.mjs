@@ -302,3 +302,51 @@ test("My GPU tells what did not run, what differs and how the program ended", as
   await expect(page.locator(".times tbody th")).toHaveText([/k<<<4, 64>>>/, /k<<<2, 32>>>/]);
   await expect(page.locator(".times td:last-child")).toHaveText(["–", median]);
 });
+
+test("halves, bit-fields and packed bytes give the simulator's bits", async ({ page }) => {
+  const { load } = await embed(page);
+  const narrow = (type, pair) => `
+    ${type} a = (t - 30) * 0.37f, b = t * t * 19, tiny = 3e-6f * t;
+    ${pair} both(a, b);
+    both = __hfma2(both, ${pair}(a, tiny), both) - ${pair}(tiny, a) * both;
+    ${type} all[] = {a * b + tiny, a / (b + ${type}(1)), tiny * a, both.x, both.y, __hmax(-a, tiny)};
+    for (${type} each : all) out[t] = out[t] * 31 + (each == each ? *(unsigned short *)&each : 0);
+    out[t] += (a < tiny) + int(a);`;
+  const bodies = [
+    narrow("half", "half2"),
+    narrow("nv_bfloat16", "nv_bfloat162"),
+    `struct { int low : 5; unsigned long wide : 40; } bits = {t, 3};
+     bits.wide <<= t % 40;
+     out[t] = bits.low + (bits.wide >> 9);`,
+    `int word = t * 0x1f3d5b79u;
+     asm("xor.b32 %0, %0, 5;" : "+r"(word));
+     out[t] = __dp4a(word, ~word, t) + __dp4a(word + 0u, 0x80ff0102, 1u) + __vaddss4(word, word);`,
+  ];
+  for (const body of bodies) {
+    const source = `#include <cuda_bf16.h>\n${program("1, 64", body, "unsigned", "%x")}`;
+    const simulated = await load(source);
+    expect(simulated.stdout, body).toMatch(/^[0-9a-f]+ /);
+    const real = await load(source, REAL);
+    expect([real.diagnostics, real.stdout], body).toEqual([[], simulated.stdout]);
+  }
+});
+
+test("today's features run, or are refused with their line", async ({ page }) => {
+  const { load } = await embed(page);
+  const refused = {
+    copies_in_flight: "asynchronous copies",
+    kernels_launch_kernels: "cannot launch",
+    tensor_cores: "tensor cores",
+    texture_lookup: "texture objects",
+  };
+  for (const name of ["half_precision", "small_ptx", ...Object.keys(refused)]) {
+    const path = `tests/conformance/run/modern/${name}`;
+    const { stdout, diagnostics } = await load(read(`${path}.cu`), REAL);
+    if (refused[name]) {
+      expect.soft(diagnostics[0].message).toContain(refused[name]);
+      expect.soft(diagnostics[0].line).toBeGreaterThan(1);
+    } else {
+      expect.soft([diagnostics, stdout], name).toEqual([[], read(`${path}.out`)]);
+    }
+  }
+});

@@ -161,6 +161,7 @@ pub enum DeviceCall {
     Sample,
     SmNumber,
     SmCount,
+    DynamicSharedBytes,
     /// The warp's place on its SM.
     WarpSlot,
     Nanoseconds,

@@ -34,9 +34,10 @@ impl Translator<'_> {
             DeviceCall::LocateTexel | DeviceCall::Sample => {
                 self.effect_on_registers(Pinned::Opaque, instruction, state)
             }
-            DeviceCall::SmNumber | DeviceCall::SmCount | DeviceCall::WarpSlot => {
-                self.effect_on_registers(Pinned::Vote, instruction, state)
-            }
+            DeviceCall::SmNumber
+            | DeviceCall::SmCount
+            | DeviceCall::DynamicSharedBytes
+            | DeviceCall::WarpSlot => self.effect_on_registers(Pinned::Vote, instruction, state),
             DeviceCall::Nanoseconds => self.effect_on_registers(Pinned::Clock, instruction, state),
             DeviceCall::CreateStream | DeviceCall::LastError => {
                 self.call_outside(instruction, state)

@@ -11,3 +11,12 @@ __device__ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned 
 __device__ cudaError_t cudaStreamDestroy(cudaStream_t stream) { return cudaSuccess; }
 template <typename T> __device__ cudaError_t cudaMalloc(T **pointer, size_t bytes) { return (*pointer = (T *)malloc(bytes)) ? cudaSuccess : cudaErrorMemoryAllocation; }
 __device__ cudaError_t cudaFree(void *pointer) { return free(pointer), cudaSuccess; }
+
+// A copy is a child like any other.
+template <typename Byte> __global__ void __copy_in_stream(Byte *to, const Byte *from, size_t bytes) {
+    for (size_t at = threadIdx.x; at < bytes; at += blockDim.x) to[at] = from[at];
+}
+__device__ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream = 0) {
+    __copy_in_stream<<<1, 256, 0, stream>>>((char *)to, (const char *)from, bytes);
+    return cudaSuccess;
+}

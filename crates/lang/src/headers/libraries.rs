@@ -95,7 +95,7 @@ libraries! {
     }
     barriers {
         files: ["kernels/barriers.cuh"],
-        headers: "cuda/barrier cuda/std/barrier cuda/pipeline",
+        headers: "cuda/barrier cuda/std/barrier cuda/pipeline cuda_awbarrier.h cuda_awbarrier_primitives.h",
         phrases: "",
         needs: "atomics copies",
     }
@@ -103,6 +103,12 @@ libraries! {
         files: ["kernels/packed.cuh"],
         headers: "",
         phrases: "__dp4a, __dp2a*, __v*",
+        needs: "",
+    }
+    cache_hints {
+        files: ["kernels/cache_hints.cuh"],
+        headers: "",
+        phrases: "__ldc*, __ldlu, __stc*, __stw*",
         needs: "",
     }
     old_warps {
@@ -136,6 +142,13 @@ libraries! {
         files: ["host/vector_math.cuh"],
         headers: "helper_math.h",
         phrases: "",
+        needs: "",
+    }
+    long_double {
+        files: ["long_double.cuh"],
+        headers: "",
+        phrases: "sqrtl, cbrtl, expl, exp2l, logl, log2l, log10l, sinl, cosl, tanl, asinl, acosl, atanl, \
+            sinhl, coshl, tanhl, fabsl, floorl, ceill, roundl, truncl, powl, fmodl, atan2l, hypotl, fmaxl, fminl",
         needs: "",
     }
     scanning {

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 /// These tell how or where an instruction does its work, and change no result.
 const HINTS: &str = "global local const shared to weak nc ca cg cs lu cv wb wt sync aligned uni ftz rn full row col m8n8";
+const USING_CARRY: &str = "addc subc madc";
 const WITHOUT_RESULT: &str = "st red bar barrier membar fence cp prefetch nanosleep trap";
 
 /// The C++ type of a register.
@@ -78,6 +79,8 @@ pub struct Translation<'a> {
     is_known: &'a dyn Fn(&str) -> bool,
     /// The registers that the text declares.
     declared: Vec<(String, Register)>,
+    /// An instruction so far has set the carry, which does not outlast the `asm`.
+    has_carry: bool,
     source: String,
 }
 
@@ -88,8 +91,13 @@ impl<'a> Translation<'a> {
         operands: &'a [Register],
         is_known: &'a dyn Fn(&str) -> bool,
     ) -> Result<String> {
-        let mut translation =
-            Self { operands, is_known, declared: Vec::new(), source: String::new() };
+        let mut translation = Self {
+            operands,
+            is_known,
+            declared: Vec::new(),
+            has_carry: false,
+            source: String::new(),
+        };
         let lines: Vec<_> = text.lines().filter_map(|line| line.split("//").next()).collect();
         for statement in lines.join(" ").split(';') {
             let statement = statement.trim_start_matches(['{', '}', ' ', '\t']).trim_end();
@@ -99,7 +107,8 @@ impl<'a> Translation<'a> {
                 None => translation.instruction(statement)?,
             }
         }
-        Ok(format!("{{ {} }}", translation.source))
+        let carry = if translation.has_carry { "bool __carry = false;" } else { "" };
+        Ok(format!("{{ {carry} {} }}", translation.source))
     }
 
     fn declare(&mut self, declaration: &str) -> Option<()> {
@@ -135,9 +144,20 @@ impl<'a> Translation<'a> {
                 None => _ = write!(function, "{word}_"),
             }
         }
-        if verb == "mov" && results.len() > 1 {
+        if is_among(verb, "mov shfl") && results.len() > 1 {
             function += "apart_";
         }
+        if verb == "cvta" && opcode.contains("shared") {
+            function += if opcode.contains(".to.") { "to_shared_" } else { "from_shared_" };
+        }
+        let sets_carry = function.ends_with("_cc_");
+        let uses_carry = is_among(verb, USING_CARRY);
+        let has_spare_results = results.len() > 1 && verb == "setp";
+        let is_saturated_integer = function == "cvt_sat_" && !types.iter().all(|ty| ty.is_float());
+        if uses_carry && !self.has_carry || has_spare_results || is_saturated_integer {
+            return Err(opcode.into());
+        }
+        self.has_carry |= sets_carry;
         if !(self.is_known)(&function) {
             return Err(opcode.into());
         }
@@ -155,6 +175,9 @@ impl<'a> Translation<'a> {
                     self.value(operand, self.register(operand).map_or(Register::NUMBER, |it| it.1))?
                 }
             });
+        }
+        if sets_carry || uses_carry {
+            arguments.push("__carry".into());
         }
         let names: Vec<_> = types.iter().map(|register| register.0).collect();
         let template =
@@ -249,7 +272,7 @@ fn split_operands(text: &str) -> Vec<&str> {
     parts.map(str::trim).filter(|part| !part.is_empty()).collect()
 }
 
-/// The registers in `{a, b}`, or just the one that is given.
+/// The registers in `{a, b}` or `a|b`, or just the one that is given.
 fn elements(operand: &str) -> Vec<&str> {
-    operand.trim_matches(['{', '}']).split(',').map(str::trim).collect()
+    operand.trim_matches(['{', '}']).split([',', '|']).map(str::trim).collect()
 }

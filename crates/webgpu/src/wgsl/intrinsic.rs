@@ -193,7 +193,7 @@ fn missing_hardware(function: DeviceCall) -> (&'static str, &'static str) {
         LocateTexel | Sample => {
             ("texture objects do not run on WebGPU", "read the memory through a pointer")
         }
-        SmNumber | SmCount | WarpSlot | Nanoseconds => {
+        SmNumber | SmCount | DynamicSharedBytes | WarpSlot | Nanoseconds => {
             ("a shader cannot tell where or when it runs", "leave out this special register")
         }
         CreateStream | LastError => {

@@ -18,10 +18,15 @@ template <> struct __Bits<4> { typedef unsigned type; };
 template <> struct __Bits<8> { typedef unsigned long long type; };
 template <typename To, typename From> BOTH To __same_bits(From value) { return *(To *)&value; }
 
+// What is added to a T. A pointer moves by objects, and the hardware adds their bytes.
+template <typename T> struct __Difference { typedef T type; };
+template <typename T> struct __Difference<T *> { typedef ptrdiff_t type; };
+
 #define SCOPE(Name, scope) struct Name { \
     static __device__ void fence() asm("Fence " scope); \
     template <typename U> static __device__ U exchange(U *at, U value) asm("Atomic " scope " Exchange"); \
     template <typename U> static __device__ U swap(U *at, U expected, U value) asm("Atomic " scope " CompareAndSwap"); \
+    template <typename U> static __device__ U *add(U **at, ptrdiff_t count) { return (U *)add((ptrdiff_t *)at, count * (ptrdiff_t)sizeof(U)); } \
     UPDATE(add, float, "AddF32", scope) UPDATE(add, double, "AddF64", scope) \
     BITWISE(add, "Add", scope) BITWISE(bit_and, "And", scope) BITWISE(bit_or, "Or", scope) BITWISE(bit_xor, "Xor", scope) \
     EXTREME(least, "Min", scope) EXTREME(most, "Max", scope) \
@@ -51,15 +56,16 @@ template <thread_scope Scope> BOTH void __acquire(memory_order order) { __fence_
 
 // The host has one thread here, so a load and a store make an atomic.
 #define FETCH(name, on_gpu, operand, on_host) \
-    BOTH T fetch_##name(T value, memory_order order = memory_order_seq_cst) CONST { \
+    BOTH T fetch_##name(difference_type value, memory_order order = memory_order_seq_cst) CONST { \
         __release<Scope>(order); \
         T old; \
-        __is_on_gpu() ? (void)(old = __In<Scope>::type::on_gpu(ADDRESS, T(operand))) : (void)(old = *(volatile T *)ADDRESS, *(volatile T *)ADDRESS = on_host); \
+        __is_on_gpu() ? (void)(old = __In<Scope>::type::on_gpu(ADDRESS, difference_type(operand))) : (void)(old = *(volatile T *)ADDRESS, *(volatile T *)ADDRESS = on_host); \
         __acquire<Scope>(order); \
         return old; \
     }
 #define OPERATIONS \
     typedef T value_type; \
+    typedef typename __Difference<T>::type difference_type; \
     typedef typename __Bits<sizeof(T)>::type Bits; \
     static constexpr bool is_always_lock_free = true; \
     BOTH bool is_lock_free() const { return true; } \
@@ -100,8 +106,8 @@ template <thread_scope Scope> BOTH void __acquire(memory_order order) { __fence_
     FETCH(add, add, value, old + value) FETCH(sub, add, -value, old - value) \
     FETCH(and, bit_and, value, old & value) FETCH(or, bit_or, value, old | value) FETCH(xor, bit_xor, value, old ^ value) \
     FETCH(min, least, value, value < old ? value : old) FETCH(max, most, value, old < value ? value : old) \
-    BOTH T operator+=(T value) CONST { return fetch_add(value) + value; } \
-    BOTH T operator-=(T value) CONST { return fetch_sub(value) - value; } \
+    BOTH T operator+=(difference_type value) CONST { return fetch_add(value) + value; } \
+    BOTH T operator-=(difference_type value) CONST { return fetch_sub(value) - value; } \
     BOTH T operator&=(T value) CONST { return fetch_and(value) & value; } \
     BOTH T operator|=(T value) CONST { return fetch_or(value) | value; } \
     BOTH T operator^=(T value) CONST { return fetch_xor(value) ^ value; } \

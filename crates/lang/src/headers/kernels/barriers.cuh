@@ -130,3 +130,20 @@ template <thread_scope Scope, typename Completion> __device__ void pipeline_prod
     __pipeline_commit(), __pipeline_wait_prior(0);
 }
 }
+
+// <cuda_awbarrier_primitives.h>
+typedef cuda::barrier<cuda::thread_scope_block> __mbarrier_t;
+typedef __mbarrier_t::arrival_token __mbarrier_token_t;
+__device__ unsigned __mbarrier_maximum_count() { return __mbarrier_t::max(); }
+__device__ void __mbarrier_init(__mbarrier_t *barrier, unsigned expected) { init(barrier, expected); }
+__device__ void __mbarrier_inval(__mbarrier_t *barrier) {}
+__device__ __mbarrier_token_t __mbarrier_arrive(__mbarrier_t *barrier) { return barrier->arrive(); }
+__device__ __mbarrier_token_t __mbarrier_arrive_and_drop(__mbarrier_t *barrier) {
+    return barrier->__expected.fetch_sub(1, cuda::memory_order_relaxed), barrier->arrive();
+}
+__device__ bool __mbarrier_test_wait(__mbarrier_t *barrier, __mbarrier_token_t phase) {
+    if (barrier->__state.load(cuda::memory_order_relaxed) >> 32 == phase) return false;
+    return barrier->wait(phase), true;
+}
+__device__ bool __mbarrier_try_wait(__mbarrier_t *barrier, __mbarrier_token_t phase, unsigned nanoseconds) { return __mbarrier_test_wait(barrier, phase); }
+__device__ void __pipeline_arrive_on(__mbarrier_t *barrier) { __pipeline_commit(), __pipeline_wait_prior(0); }

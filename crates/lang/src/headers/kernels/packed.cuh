@@ -52,3 +52,21 @@ PACKED(2, short, unsigned short, 0x80008000)
 #undef COMPARISON
 #undef EITHER_SIGN
 #undef PACKED
+
+// The steps of dynamic programming, on a word or on each of its halves. `_relu` keeps a result above zero.
+#define STEPS(suffix, T, ADD, MAX, MIN, FINISH) \
+    __device__ T __vimax3_##suffix(T a, T b, T c) { return FINISH(MAX(MAX(a, b), c)); } \
+    __device__ T __vimin3_##suffix(T a, T b, T c) { return FINISH(MIN(MIN(a, b), c)); } \
+    __device__ T __viaddmax_##suffix(T a, T b, T c) { return FINISH(MAX(ADD(a, b), c)); } \
+    __device__ T __viaddmin_##suffix(T a, T b, T c) { return FINISH(MIN(ADD(a, b), c)); }
+#define SIGNED_STEPS(suffix, T, ADD, MAX, MIN) \
+    __device__ T __vimax_##suffix##_relu(T a, T b) { return MAX(MAX(a, b), 0); } \
+    __device__ T __vimin_##suffix##_relu(T a, T b) { return MAX(MIN(a, b), 0); } \
+    __device__ T __at_least_zero(T a) { return MAX(a, 0); } \
+    STEPS(suffix, T, ADD, MAX, MIN, ) STEPS(suffix##_relu, T, ADD, MAX, MIN, __at_least_zero)
+#define PLUS(a, b) a + b
+SIGNED_STEPS(s32, int, PLUS, max, min) STEPS(u32, unsigned, PLUS, max, min, )
+SIGNED_STEPS(s16x2, unsigned, __vadd2, __vmaxs2, __vmins2) STEPS(u16x2, unsigned, __vadd2, __vmaxu2, __vminu2, )
+#undef STEPS
+#undef SIGNED_STEPS
+#undef PLUS

@@ -19,6 +19,7 @@ SPECIAL(lanemask_ge, ~lanemask_lt_()) SPECIAL(lanemask_gt, ~lanemask_le_())
 #undef SPECIAL
 #undef AXES
 __device__ unsigned smid_() asm("Device SmNumber");
+__device__ unsigned dynamic_smem_size_() asm("Device DynamicSharedBytes");
 __device__ unsigned nsmid_() asm("Device SmCount");
 __device__ unsigned warpid_() asm("Device WarpSlot");
 __device__ unsigned long long globaltimer_() asm("Device Nanoseconds");
@@ -28,7 +29,8 @@ __device__ unsigned long long clock64_() asm("Clock");
 #define TWO(name, result) template <typename T> __device__ T name##_(T a, T b) { return result; }
 #define THREE(name, result) template <typename T> __device__ T name##_(T a, T b, T c) { return result; }
 #define FAST(name, result) template <typename T> __attribute__((fast_math)) __device__ T name##_approx_(T a) { return result; }
-ONE(mov, a) ONE(neg, -a) ONE(abs, abs(a)) ONE(cvta, a) ONE(cnot, !a) ONE(sqrt, sqrt(a)) ONE(rcp, 1 / a)
+ONE(mov, a) ONE(neg, -a) ONE(abs, abs(a)) ONE(cnot, !a) ONE(sqrt, sqrt(a)) ONE(rcp, 1 / a)
+ONE(cvta, a) ONE(cvta_to_shared, __cvta_generic_to_shared((void *)(size_t)a)) ONE(cvta_from_shared, (size_t)__cvta_shared_to_generic(a))
 template <typename T> __device__ T not_(T a) { return sizeof(T) == 1 ? !a : ~a; }
 ONE(brev, sizeof(T) == 8 ? __brevll(a) : __brev(a)) ONE(popc, sizeof(T) == 8 ? __popcll(a) : __popc(a)) ONE(clz, sizeof(T) == 8 ? __clzll(a) : __clz(a))
 ONE(bfind, 8 * sizeof(T) - 1 - clz_<T>(a < 0 ? ~a : a))
@@ -40,6 +42,25 @@ THREE(prmt, __byte_perm(a, b, c)) THREE(shf_l_wrap, __funnelshift_l(a, b, c)) TH
 THREE(shf_l_clamp, __funnelshift_lc(a, b, c)) THREE(shf_r_clamp, __funnelshift_rc(a, b, c))
 THREE(bfe, c == 0 ? 0 : b + c < 8 * sizeof(T) ? T(a << 8 * sizeof(T) - b - c) >> 8 * sizeof(T) - c : a >> b)
 FAST(sqrt, sqrtf(a)) FAST(rsqrt, rsqrtf(a)) FAST(rcp, 1 / a) FAST(ex2, exp2f(a)) FAST(lg2, log2f(a)) FAST(sin, sinf(a)) FAST(cos, cosf(a)) FAST(tanh, tanhf(a))
+// The carry is one of the statement's registers, and comes last.
+template <typename T> __device__ T addc_cc_(T a, T b, bool &carry) {
+    typedef typename cuda::__Bits<sizeof(T)>::type Bits;
+    Bits sum = (Bits)a + (Bits)b + carry;
+    return carry = sum < (Bits)a || carry && sum == (Bits)a, sum;
+}
+template <typename T> __device__ T subc_cc_(T a, T b, bool &borrow) { return ~addc_cc_<T>(~a, b, borrow); }
+template <typename T> __device__ T madc_lo_cc_(T a, T b, T c, bool &carry) { return addc_cc_<T>(a * b, c, carry); }
+template <typename T> __device__ T madc_hi_cc_(T a, T b, T c, bool &carry) { return addc_cc_<T>(mul_hi_(a, b), c, carry); }
+#define CARRYING(verb, part, parameters, ...) \
+    template <typename T> __device__ T verb##_##part##cc_(parameters, bool &carry) { return verb##c_##part##cc_<T>(__VA_ARGS__, carry = false); } \
+    template <typename T> __device__ T verb##c_##part(parameters, bool carry) { return verb##c_##part##cc_<T>(__VA_ARGS__, carry); }
+#define A_B T a, T b
+#define A_B_C T a, T b, T c
+CARRYING(add, , A_B, a, b) CARRYING(sub, , A_B, a, b) CARRYING(mad, lo_, A_B_C, a, b, c) CARRYING(mad, hi_, A_B_C, a, b, c)
+#undef CARRYING
+#undef A_B
+#undef A_B_C
+template <typename D, typename A, typename B> __device__ D vabsdiff4_add_(A a, B b, D sum) { return sum + (A(-1) < 0 ? __vsads4(a, b) : __vsadu4(a, b)); }
 template <typename T> __device__ T bfi_(T bits, T base, unsigned start, unsigned count) { return base ^ (base ^ bits << start) & ((T)1 << count) - 1 << start; }
 template <typename T> __device__ T selp_(T a, T b, bool is_first) { return is_first ? a : b; }
 template <typename T> __device__ long long mul_wide_(T a, T b) { return (long long)a * b; }
@@ -53,11 +74,20 @@ template <typename A, typename B> __device__ A dp4a_(A a, B b, A sum) { return _
 template <typename T> __device__ T mov_(unsigned low, unsigned high) { return (T)high << 4 * sizeof(T) | low; }
 template <typename T> __device__ uint2 mov_apart_(T both) { return make_uint2(both, both >> 4 * sizeof(T)); }
 
+#define PAIRS(suffix, name) \
+    __device__ unsigned add_##suffix##_(unsigned a, unsigned b) { return __word_of(__hadd2(name(a), name(b))); } \
+    __device__ unsigned sub_##suffix##_(unsigned a, unsigned b) { return __word_of(__hsub2(name(a), name(b))); } \
+    __device__ unsigned mul_##suffix##_(unsigned a, unsigned b) { return __word_of(__hmul2(name(a), name(b))); } \
+    __device__ unsigned fma_##suffix##_(unsigned a, unsigned b, unsigned c) { return __word_of(__hfma2(name(a), name(b), name(c))); }
+PAIRS(f16x2, __half2_of_word) PAIRS(bf16x2, __bfloat162_of_word)
+#undef PAIRS
+
 #define TEST(name, sign) template <typename T> __device__ bool setp_##name##_(T a, T b) { return a sign b; }
 TEST(eq, ==) TEST(lt, <) TEST(le, <=) TEST(gt, >) TEST(ge, >=) TEST(lo, <) TEST(ls, <=) TEST(hi, >) TEST(hs, >=) TEST(neu, !=)
 template <typename T> __device__ bool setp_ne_(T a, T b) { return a < b || a > b; }
 #define CONVERSION(name, result) template <typename To, typename From> __device__ To name##_(From a) { return result; }
 CONVERSION(cvt, a) CONVERSION(cvt_rni, rint(a)) CONVERSION(cvt_rzi, trunc(a)) CONVERSION(cvt_rmi, floor(a)) CONVERSION(cvt_rpi, ceil(a))
+CONVERSION(cvt_sat, __saturatef(a))
 CONVERSION(cvt_rna, nvcuda::wmma::__float_to_tf32(a))
 
 template <typename T> struct alignas(2 * sizeof(T)) Two { T x, y; };
@@ -102,8 +132,14 @@ template <typename T> __device__ T vote_ballot_(bool vote, unsigned mask) { retu
 template <typename T> __device__ T vote_any_(bool vote, unsigned mask) { return __any_sync(mask, vote); }
 template <typename T> __device__ T vote_all_(bool vote, unsigned mask) { return __all_sync(mask, vote); }
 // The third operand has the lanes outside a segment in its second byte.
-#define SHUFFLE(name, function) template <typename T> __device__ T shfl_##name##_(T value, int lane, int segment, unsigned mask) { return function(mask, value, lane, 32 - (segment >> 8 & 31)); }
-SHUFFLE(idx, __shfl_sync) SHUFFLE(up, __shfl_up_sync) SHUFFLE(down, __shfl_down_sync) SHUFFLE(bfly, __shfl_xor_sync)
+#define SHUFFLE(name, function, is_inside) \
+    template <typename T> __device__ T shfl_##name##_(T value, int lane, int segment, unsigned mask) { return function(mask, value, lane, 32 - (segment >> 8 & 31)); } \
+    template <typename T> __device__ uint2 shfl_##name##_apart_(T value, int lane, int segment, unsigned mask) { \
+        int width = 32 - (segment >> 8 & 31), own = laneid_() % width; \
+        return make_uint2(shfl_##name##_(value, lane, segment, mask), is_inside); \
+    }
+SHUFFLE(idx, __shfl_sync, true) SHUFFLE(up, __shfl_up_sync, own >= lane) SHUFFLE(down, __shfl_down_sync, own + lane < width)
+SHUFFLE(bfly, __shfl_xor_sync, (laneid_() ^ lane) / width <= laneid_() / width)
 #define REDUCTION(name) template <typename T> __device__ T redux_##name##_(T value, unsigned mask) { return __reduce_##name##_sync(mask, value); }
 REDUCTION(add) REDUCTION(min) REDUCTION(max)
 

@@ -46,6 +46,7 @@ impl Execution<'_, '_> {
             DeviceCall::LastError => return self.last_launch_errors(first.contains(&1), result),
             DeviceCall::SmNumber => self.block.sm as u64,
             DeviceCall::SmCount => gpu.sms.into(),
+            DeviceCall::DynamicSharedBytes => self.context.setup.launch.dynamic_shared.into(),
             DeviceCall::WarpSlot => {
                 let launch = &self.context.setup.launch;
                 let slots_per_sm = launch
