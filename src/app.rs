@@ -23,6 +23,8 @@ pub struct App {
     /// The second worker, once it has been needed, and the number of its latest errand for a lesson.
     pub errands: Option<Worker>,
     pub errand: u32,
+    /// More workers like it, which share the checking of an answer.
+    pub helpers: Vec<Worker>,
     pub wanted_lesson: WantedLesson,
     /// An embed has none.
     pub drafts: Option<Drafts>,
@@ -34,6 +36,8 @@ pub struct App {
     pub keeps_tab: bool,
 
     pub edit_timer: Option<Timeout>,
+    /// The pause in typing after which an edited lesson is shown.
+    pub preview_timer: Option<Timeout>,
     pub play_timer: Option<Timeout>,
     /// The step that was last asked for, until it has arrived. Quick key presses count on from it.
     pub wanted_step: Option<u32>,
@@ -66,6 +70,7 @@ impl Component for App {
             pool: Pool::default(),
             errands: None,
             errand: 0,
+            helpers: Vec::new(),
             wanted_lesson: WantedLesson::default(),
 
             drafts: embed.is_none().then(Drafts::default),
@@ -77,6 +82,7 @@ impl Component for App {
             had_findings: false,
             keeps_tab: false,
             edit_timer: None,
+            preview_timer: None,
             play_timer: None,
             wanted_step: None,
             follows_frame_cycle: true,

@@ -16,6 +16,7 @@ use crate::editor::EditorState;
 use crate::gpu::GpuState;
 use crate::layout::LayoutState;
 use crate::lesson::OpenLesson;
+use crate::lesson::course::Mark;
 use crate::lesson::storage::KeptLesson;
 use crate::playback::PlaybackState;
 use crate::profile::Pinned;
@@ -48,8 +49,8 @@ pub struct Model {
 
     pub lesson: Option<OpenLesson>,
     pub is_loading_lesson: bool,
-    /// For each lesson of the course that has been begun, whether it is done.
-    pub course: Vec<Option<bool>>,
+    /// Of each lesson of the course that has been begun, by its folder.
+    pub marks: Vec<(&'static str, Mark)>,
     pub kept_lessons: Vec<KeptLesson>,
 }
 
@@ -123,6 +124,10 @@ impl Model {
     /// A prediction is open, so nothing may show what the run does.
     pub fn is_concealed(&self) -> bool {
         self.lesson.as_ref().is_some_and(|open| open.is_unanswered(open.step()))
+    }
+
+    pub fn mark(&self, folder: &str) -> Option<&Mark> {
+        self.marks.iter().find(|(marked, _)| *marked == folder).map(|(_, mark)| mark)
     }
 
     pub fn is_in_exercise(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use gloo_utils::{document, window};
 use js_sys::{Array, Uint8Array};
-use warpscope_scenario::lesson::is_lesson;
+use warpscope_scenario::lesson::{bytes_of_file, file_of_bytes, is_lesson};
 use warpscope_sim::config::File;
 use warpscope_sim::input::{DataFile, MAX_FILE_BYTES};
 use wasm_bindgen::{JsCast, JsValue};
@@ -37,11 +37,8 @@ fn on_list(dispatch: &Dispatch, take: fn(&FileList, &Dispatch)) -> yew::Callback
 /// Opens the sources and lessons among some files, and gives the program the rest.
 pub fn open(list: &FileList, dispatch: &Dispatch) {
     read(list, dispatch, |files, dispatch| {
-        let as_text = |file: &DataFile| File {
-            name: file.name.clone(),
-            text: String::from_utf8_lossy(&file.bytes).trim_start_matches('\u{feff}').into(),
-        };
-        let texts: Vec<_> = files.iter().map(as_text).collect();
+        let texts: Vec<_> =
+            files.iter().map(|file| file_of_bytes(&file.name, &file.bytes)).collect();
         let has_lesson = texts.chunks(1).any(is_lesson);
         let mut sources = Vec::new();
         let mut data = Vec::new();
@@ -99,8 +96,15 @@ fn download(name: &str, url: &str) -> Result<(), JsValue> {
 pub fn download_text(file: &File) {
     let is_source = [".cu", ".cuh", ".h", ".hpp"].iter().any(|ending| file.name.ends_with(ending));
     let name = if is_source { file.name.clone() } else { format!("{}.cu", file.name) };
-    let blob = Blob::new_with_str_sequence(&Array::of1(&file.text.as_str().into()));
-    _ = blob.and_then(|blob| download(&name, &Url::create_object_url_with_blob(&blob)?));
+    download_as_it_is(&File { name, text: file.text.clone() });
+}
+
+/// A download has no folders, so it goes by the last part of the file's name.
+pub fn download_as_it_is(file: &File) {
+    let name = file.name.rsplit('/').next().unwrap_or_default();
+    let bytes = Uint8Array::from(&bytes_of_file(file)[..]);
+    let blob = Blob::new_with_u8_array_sequence(&Array::of1(&bytes));
+    _ = blob.and_then(|blob| download(name, &Url::create_object_url_with_blob(&blob)?));
 }
 
 /// Saves the canvases of the main view side by side, with the narration under them.

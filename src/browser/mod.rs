@@ -33,6 +33,17 @@ pub fn lesson() -> Option<String> {
     Url::new(&address()).ok()?.search_params().get("lesson")
 }
 
+/// Whether the page's address has this flag, which it then loses, so that it acts only once.
+pub fn take_flag(name: &str) -> bool {
+    let (Ok(url), Ok(history)) = (Url::new(&address()), window().history()) else { return false };
+    let has_flag = url.search_params().has(name);
+    if has_flag {
+        url.search_params().delete(name);
+        _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&url.href()));
+    }
+    has_flag
+}
+
 /// Makes a reload open this lesson, or none, and no link.
 pub fn set_lesson(name: Option<&str>) {
     let (Ok(url), Ok(history)) = (Url::new(&address()), window().history()) else { return };
@@ -69,6 +80,12 @@ pub fn window_size() -> (u32, u32) {
 
 pub fn confirm(question: &str) -> bool {
     window().confirm_with_message(question).unwrap_or(false)
+}
+
+/// `None` if it is cancelled, or nothing is typed.
+pub fn prompt(question: &str) -> Option<String> {
+    let answer = window().prompt_with_message(question).ok()??;
+    Some(answer.trim().to_string()).filter(|answer| !answer.is_empty())
 }
 
 pub fn prefers_still() -> bool {

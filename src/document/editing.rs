@@ -75,7 +75,7 @@ impl App {
             scenario.form = None;
         }
         if let Some(open) = self.model.lesson.as_mut().filter(|open| open.is_in_exercise()) {
-            open.progress.replace_answer(None);
+            open.replace_answer(None);
         } else {
             self.leave_draft();
         }

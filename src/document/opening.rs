@@ -3,7 +3,7 @@
 use crate::model::ProgramState;
 use crate::run::{Arrival, Run};
 use warpscope_lang::MAX_SOURCE_BYTES;
-use warpscope_scenario::lesson::{check_encoding, is_lesson};
+use warpscope_scenario::lesson::{bytes_of_file, check_encoding, is_lesson};
 use warpscope_scenario::{Scenario, link};
 use warpscope_sim::config::File;
 use warpscope_sim::explain::capitalized;
@@ -13,6 +13,7 @@ use warpscope_watch::view::Frame;
 use crate::app::App;
 use crate::browser;
 use crate::document::examples::EXAMPLES;
+use crate::layout::Dialog;
 use crate::lesson::WantedLesson;
 
 impl App {
@@ -23,6 +24,9 @@ impl App {
             _ if self.open_link() => {}
             Some(name) => self.open_named_lesson(name, WantedLesson::default()),
             None => self.open_own_scenario(),
+        }
+        if browser::take_flag("course") && self.model.embed.is_none() {
+            self.model.layout.dialog = Some(Dialog::Course);
         }
     }
 
@@ -145,7 +149,7 @@ impl App {
     /// the current one, as do files that may define what it lacks.
     pub fn open_files(&mut self, mut files: Vec<File>) {
         let is_unusable =
-            |file: &&File| file.text.len() > MAX_SOURCE_BYTES || file.text.contains('\0');
+            |file: &&File| bytes_of_file(file).len() > MAX_SOURCE_BYTES || file.text.contains('\0');
         if let Some(File { name, .. }) = files.iter().find(is_unusable) {
             let why = "it is not UTF-8 text, or it is larger than 1 MB";
             self.model.notice = Some(format!("{name} was not opened: {why}."));
@@ -158,7 +162,7 @@ impl App {
             let wanted = WantedLesson { keeps_files: true, ..WantedLesson::default() };
             return match encoding {
                 Ok(()) => self.open_lesson_files(files, wanted),
-                Err(why) => self.receive_lesson(Err(why)),
+                Err(why) => self.refuse_lesson(why),
             };
         }
 

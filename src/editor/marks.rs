@@ -69,12 +69,37 @@ pub fn problems(model: &Model) -> Option<String> {
     });
     // Two compared runs mostly have the same findings.
     let mut all: Vec<Problem> = Vec::new();
-    for problem in errors.chain(findings) {
+    for problem in errors.chain(findings).chain(ignored_edits(model)) {
         if !all.contains(&problem) {
             all.push(problem);
         }
     }
     serde_json::to_string(&all).ok()
+}
+
+/// The lines of an answer whose edits will not count.
+fn ignored_edits(model: &Model) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    let Some(open) = model.lesson.as_ref().filter(|open| !open.is_replaying) else {
+        return problems;
+    };
+    let (reviewed, edits) = &open.attempt.review;
+    if model.file().is_none_or(|file| file.text != *reviewed) {
+        return problems;
+    }
+
+    let units = |text: &str| text.encode_utf16().count() as u32;
+    let mut start = 0;
+    for (number, line) in (1..).zip(reviewed.lines()) {
+        let to = start + units(line);
+        if let Some(edit) = edits.iter().find(|edit| edit.lines.contains(&number)) {
+            let message = code_spans(&edit.message).into_iter().map(String::from).collect();
+            let from = to - units(line.trim_start());
+            problems.push(Problem { from, to, severity: Severity::Warning, message });
+        }
+        start = to + 1;
+    }
+    problems
 }
 
 /// The current line, the lanes at each line, and the profile's heat.

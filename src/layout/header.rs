@@ -10,7 +10,7 @@ use yew::{Callback, Event, Html, KeyboardEvent, MouseEvent, TargetCast, classes,
 
 use crate::action::{Dispatch, Document, Layout, Learn};
 use crate::layout::{Dialog, Theme};
-use crate::lesson::course;
+use crate::lesson::course::course;
 use crate::model::Model;
 use crate::widgets::{number, optional_number, select};
 
@@ -30,8 +30,8 @@ pub fn header(model: &Model, dispatch: &Dispatch) -> Html {
             <h1>{"Warpscope"}</h1>
             {crate::lesson::menu::lessons(model, dispatch)}
             {crate::document::menu::examples(model, dispatch)}
-            if let Some((first, _)) = course().next().filter(|_| model.course.iter().all(Option::is_none) && model.lesson.is_none()) {
-                <button class="primary" onclick={dispatch.on(Learn::Open(first.into()))}>{"Start lesson 1"}</button>
+            if let Some(first) = course().next().filter(|_| model.marks.is_empty() && model.lesson.is_none()) {
+                <button class="primary" onclick={dispatch.on(Learn::Open(first.folder.into()))}>{"Start lesson 1"}</button>
             }
             <span class="spacer" />
             <label class="gpu"><span>{"Simulated GPU"}</span>{gpu_list(config, dispatch, Document::Configure)}</label>

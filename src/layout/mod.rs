@@ -50,6 +50,7 @@ pub enum Dialog {
     Embed,
     Help,
     HandIn,
+    Course,
 }
 
 #[derive(Clone)]

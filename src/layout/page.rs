@@ -7,7 +7,7 @@ use super::{Layout, header, stage};
 use crate::action::Dispatch;
 use crate::browser::embed::Pane;
 use crate::document::code::code;
-use crate::lesson::panel as lesson;
+use crate::lesson::{authoring, panel as lesson};
 use crate::model::Model;
 use crate::playback::transport;
 use crate::results::results;
@@ -41,7 +41,10 @@ pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
             {super::welcome::welcome(model, dispatch)}
             <main>
                 if model.lesson.is_some() || model.is_loading_lesson {
-                    <div class="column left">{lesson::lesson(model, dispatch)}{pane(Pane::Code, code)}</div>
+                    <div class="column left">
+                        {lesson::lesson(model, dispatch)}
+                        {authoring::editor(model, dispatch).unwrap_or_else(|| pane(Pane::Code, code))}
+                    </div>
                     <div class="column right">
                         if model.is_concealed() {
                             {lesson::question(model, dispatch)}

@@ -1,26 +1,72 @@
-//! The dialog for handing in an answer.
+//! The dialog for handing in the answers to a lesson.
 
 use warpscope_scenario::{Scenario, hand_in};
+use warpscope_sim::config::File;
 use yew::{Html, html};
 
-use super::Learn;
+use super::{Learn, OpenLesson};
 use crate::action::Dispatch;
 use crate::model::Model;
 use crate::share::copyable::Copyable;
 use crate::share::dialogs::refusal;
 use crate::share::links;
 
+impl OpenLesson {
+    /// A file for each exercise, under the learner's name.
+    fn answers_to_hand_in(&self) -> Vec<File> {
+        let name = &self.progress.name;
+        let steps: Vec<_> = self.exercise_steps().collect();
+        if let [only] = steps[..] {
+            return vec![File::main(&hand_in::write(name, self.answer_at(only)))];
+        }
+        let file = |(number, &step): (usize, &usize)| {
+            let title = &self.lesson.steps[step].title;
+            let text = hand_in::write_one_of_several(name, title, self.answer_at(step));
+            File { name: format!("answer-{number}.cu"), text }
+        };
+        (1..).zip(&steps).map(file).collect()
+    }
+
+    pub(super) fn file_to_hand_in(&self) -> File {
+        let text = self.answers_to_hand_in().into_iter().map(|file| file.text).collect();
+        File { name: hand_in::file_name(&self.progress.name), text }
+    }
+}
+
 pub fn hand_in(model: &Model, dispatch: &Dispatch) -> Html {
     let Some(open) = &model.lesson else { return Html::default() };
-    let answer = Scenario::of_source(&hand_in::write(&open.progress.name, open.answer()));
+    let answers = Scenario { files: open.answers_to_hand_in(), ..Scenario::default() };
+    let code = match answers.files.len() {
+        1 => "your code".into(),
+        several => format!("your answers to all {several} exercises"),
+    };
+    let link = links::to_scenario(&answers, "");
     html! {
         <>
-            <p>{"Give your instructor the link or the file. Both hold your name and your code, and nothing is uploaded."}</p>
-            <label class="options">{"Your name"}
-                <input type="text" maxlength="200" value={open.progress.name.clone()} oninput={dispatch.on_value(|name| Some(Learn::Name(name)))} />
+            <label class="options">
+                {"Your name"}
+                <input
+                    type="text"
+                    maxlength="200"
+                    autocomplete="name"
+                    autofocus=true
+                    value={open.progress.name.clone()}
+                    oninput={dispatch.on_value(|name| Some(Learn::Name(name)))}
+                />
             </label>
-            {links::to_scenario(&answer, "").map_or_else(refusal, |text| html! { <Copyable name="Link" {text} /> })}
-            <p><button onclick={dispatch.on(Learn::Download)}>{"Download the file"}</button></p>
+            if open.progress.name.trim().is_empty() {
+                <p>{"Type your name, so that your instructor knows whose answer this is."}</p>
+            } else {
+                <p>
+                    {format!("Give your instructor the link or the file. Both hold your name and {code}, ")}
+                    {"and nothing is uploaded."}
+                </p>
+                {link.map_or_else(refusal, |text| html! { <Copyable name="Link" {text} /> })}
+                <p>
+                    <button onclick={dispatch.on(Learn::Download)}>{"Download the file"}</button>
+                    {" "}<code>{hand_in::file_name(&open.progress.name)}</code>
+                </p>
+            }
         </>
     }
 }

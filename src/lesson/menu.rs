@@ -2,8 +2,9 @@
 
 use yew::{Html, html};
 
+use super::Learn;
+use super::course::{Mark, tracks};
 use super::storage::KeptLesson;
-use super::{Learn, course};
 use crate::action::Dispatch;
 use crate::document::menu::{file_chooser, menu_of_saved};
 use crate::model::Model;
@@ -11,15 +12,21 @@ use crate::model::Model;
 pub fn lessons(model: &Model, dispatch: &Dispatch) -> Html {
     let items = html! {
         <>
-            for (index, ((folder, title), state)) in course().zip(&model.course).enumerate() {
-                <button class="item" onclick={dispatch.on(Learn::Open(folder.into()))}>
-                    <span class="done">{state.map(|is_done| if is_done { "✓ done" } else { "begun" })}</span>
-                    {format!("{}. {title}", index + 1)}
-                </button>
+            <button class="item" onclick={dispatch.on(Learn::ShowCourse)}>
+                <b>{"The whole course, and an index by question…"}</b>
+            </button>
+            for (track, lessons) in tracks() {
+                <h2>{track}</h2>
+                for lesson in lessons {
+                    <button class="item" onclick={dispatch.on(Learn::Open(lesson.folder.into()))}>
+                        <span class="done">{model.mark(lesson.folder).map(Mark::text)}</span>
+                        {lesson.numbered_title()}
+                    </button>
+                }
             }
             <hr />
             {for model.kept_lessons.iter().map(|lesson| kept_lesson(lesson, dispatch))}
-            {file_chooser("Open a lesson…", ".md,.cu,.txt", dispatch)}
+            {file_chooser("Open a lesson…", ".md,.cu,.txt,.svg,.png,.jpg,.jpeg", dispatch)}
         </>
     };
     menu_of_saved("Lessons", "course", items, dispatch)

@@ -1,17 +1,24 @@
 //! Lessons: opening one, moving through it, and its exercise.
 
+pub mod authoring;
+mod checking;
+pub mod course;
+pub mod course_page;
+mod exercise;
 pub mod hand_in;
 pub mod menu;
 mod opening;
 pub mod panel;
 mod state;
 pub mod storage;
+mod text;
 mod update;
 
 use warpscope_scenario::Scenario;
 
+use self::authoring::Author;
 pub use self::opening::WantedLesson;
-pub use self::state::{OpenLesson, Origin, course, starter};
+pub use self::state::{OpenLesson, Origin, starter};
 
 #[derive(Clone)]
 pub enum Learn {
@@ -30,4 +37,9 @@ pub enum Learn {
     UseAnswer(String),
     Name(String),
     Download,
+    ShowCourse,
+    Author(Author),
+    /// The helper with this number has loaded, or has failed.
+    HelperReady(usize),
+    HelperDied(usize),
 }

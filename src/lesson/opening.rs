@@ -5,10 +5,13 @@ use warpscope_scenario::{LessonVisit, Scenario};
 use warpscope_sim::config::File;
 use warpscope_workers::protocol::{Errand, LessonSource, LoadedLesson};
 
+use super::authoring::{Authoring, unfinished_lesson};
+use super::checking::Attempt;
+use super::course::{Entry, Mark, course};
 use super::storage::{self, Record};
 use crate::app::App;
 use crate::browser;
-use crate::lesson::{OpenLesson, Origin, course, starter};
+use crate::lesson::{OpenLesson, Origin, starter};
 
 const CANNOT_KEEP: &str = "This browser cannot keep the lesson, so open it again after a reload.";
 const REPLACED: &str =
@@ -30,7 +33,7 @@ fn course_folder(name: &str) -> Option<&'static str> {
     let address = browser::web_address(name);
     let is_at =
         |folder: &str| address == browser::web_address(&format!("lessons/{folder}/lesson.md"));
-    course().map(|(folder, _)| folder).find(|folder| *folder == name || is_at(folder))
+    course().map(|entry| entry.folder).find(|folder| *folder == name || is_at(folder))
 }
 
 impl App {
@@ -48,7 +51,7 @@ impl App {
         };
         match source {
             Ok(source) => self.load_lesson(source, WantedLesson { name: Some(name), ..wanted }),
-            Err(why) => self.receive_lesson(Err(why.into())),
+            Err(why) => self.refuse_lesson(why.into()),
         }
     }
 
@@ -70,9 +73,10 @@ impl App {
     fn load_lesson(&mut self, source: LessonSource, wanted: WantedLesson) {
         self.errand += 1;
         self.wanted_lesson = wanted;
+        self.preview_timer = None;
         self.model.is_loading_lesson = true;
         if let Some(open) = &mut self.model.lesson {
-            open.is_checking = false;
+            open.attempt.check = None;
         }
         self.send_errand(&Errand::OpenLesson(self.errand, source));
     }
@@ -98,14 +102,39 @@ impl App {
     }
 
     pub fn receive_lesson(&mut self, loaded: Result<LoadedLesson, String>) {
-        let LoadedLesson { lesson, files, published } = match loaded {
-            Ok(loaded) => loaded,
-            Err(why) => {
-                self.go_on_without_lesson();
-                self.model.notice = Some(format!("The lesson cannot be opened: {why}."));
-                return;
-            }
+        if !self.model.is_loading_lesson
+            && self.model.lesson.as_ref().is_some_and(|open| open.authoring.is_some())
+        {
+            return self.receive_preview(loaded);
+        }
+        match loaded {
+            Ok(loaded) => self.open_loaded_lesson(loaded),
+            Err(why) => self.refuse_lesson(why),
+        }
+    }
+
+    /// A lesson that was edited here opens all the same, since its files are nowhere else.
+    pub fn refuse_lesson(&mut self, why: String) {
+        let name = self.wanted_lesson.name.clone().filter(|name| storage::is_edited_name(name));
+        let Some(files) = name.as_deref().and_then(storage::kept_files) else {
+            self.go_on_without_lesson();
+            self.model.notice = Some(format!("The lesson cannot be opened: {why}."));
+            return;
         };
+        let published = Some(Err(why.clone()));
+        self.open_loaded_lesson(LoadedLesson {
+            lesson: unfinished_lesson(),
+            files: files.clone(),
+            published,
+        });
+        if let Some(open) = &mut self.model.lesson {
+            open.authoring =
+                Some(Authoring { files, name, error: Some(why), ..Authoring::default() });
+            open.is_authoring = true;
+        }
+    }
+
+    fn open_loaded_lesson(&mut self, LoadedLesson { lesson, files, published }: LoadedLesson) {
         let WantedLesson { mut name, keeps_files, brought } =
             std::mem::take(&mut self.wanted_lesson);
         self.model.is_loading_lesson = false;
@@ -149,9 +178,9 @@ impl App {
                 record,
                 index,
                 progress,
-                verdict: None,
-                is_checking: false,
-                hints_shown: 0,
+                attempt: Attempt::default(),
+                authoring: None,
+                is_authoring: false,
                 is_replaying: false,
             },
             brought.map(|(_, shown)| shown),
@@ -182,8 +211,10 @@ impl App {
 
     pub fn list_lessons(&mut self) {
         if self.model.embed.is_none() {
-            let is_done = |(folder, title)| Some(Record::new(folder, title).stored()?.is_done);
-            self.model.course = course().map(is_done).collect();
+            let mark = |Entry { folder, title }| {
+                Some((folder, Mark::of(Record::new(folder, title).stored()?)))
+            };
+            self.model.marks = course().filter_map(mark).collect();
             self.model.kept_lessons = storage::list_kept();
         }
     }
@@ -191,6 +222,8 @@ impl App {
     /// Leaves the lesson, or stops waiting for one.
     pub fn drop_lesson(&mut self) {
         self.errand += 1;
+        self.helpers.clear();
+        self.preview_timer = None;
         self.model.lesson = None;
         self.model.is_loading_lesson = false;
     }

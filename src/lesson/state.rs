@@ -1,17 +1,14 @@
-//! The lessons in the Lessons menu, and the state of the open one.
+//! The state of the open lesson.
 
 use std::rc::Rc;
 
-use warpscope_scenario::lesson::{Lesson, Step, Verdict};
-use warpscope_scenario::progress::Progress;
+use warpscope_scenario::lesson::{IgnoredEdit, Lesson, Step, Verdict};
+use warpscope_scenario::progress::{Progress, Slot};
 use warpscope_sim::config::File;
 
-use crate::lesson::storage::Record;
-
-/// Each lesson's folder and title.
-pub fn course() -> impl Iterator<Item = (&'static str, &'static str)> {
-    include_str!("../../static/lessons/course.txt").lines().filter_map(|line| line.split_once(' '))
-}
+use super::authoring::Authoring;
+use super::checking::Attempt;
+use super::storage::Record;
 
 /// How a link can lead to a lesson.
 pub enum Origin {
@@ -30,9 +27,10 @@ pub struct OpenLesson {
     pub progress: Progress,
     /// Answers to other lessons of this title, which may be earlier editions of this one.
     pub namesake_answers: Vec<String>,
-    pub verdict: Option<Verdict>,
-    pub is_checking: bool,
-    pub hints_shown: usize,
+    pub attempt: Attempt,
+    /// The files as they are being edited, and whether their editor is on show.
+    pub authoring: Option<Authoring>,
+    pub is_authoring: bool,
     /// The playground shows a case that the answer fails, rather than the answer.
     pub is_replaying: bool,
 }
@@ -52,10 +50,11 @@ impl OpenLesson {
         step.prediction.is_some() && self.choice(step).is_none()
     }
 
-    /// Steps after an open prediction cannot be reached.
+    /// Steps after an open prediction cannot be reached, except by their author.
     pub fn last_reachable(&self) -> usize {
         let steps = &self.lesson.steps;
-        steps.iter().position(|step| self.is_unanswered(step)).unwrap_or(steps.len() - 1)
+        let open = steps.iter().position(|step| self.is_unanswered(step));
+        open.filter(|_| !self.is_authoring).unwrap_or(steps.len() - 1)
     }
 
     /// The step whose program the current one shows.
@@ -79,14 +78,81 @@ impl OpenLesson {
         self.step().task.is_some()
     }
 
+    pub fn is_named(&self, folder: &str) -> bool {
+        matches!(&self.origin, Origin::Named(name) if name == folder)
+    }
+
+    /// The indices of the steps that have an exercise.
+    pub fn exercise_steps(&self) -> impl Iterator<Item = usize> {
+        (0..self.lesson.steps.len()).filter(|&step| self.lesson.steps[step].task.is_some())
+    }
+
+    /// The learner's source in the current step, unless that is still the starter.
+    pub fn edited_answer(&self) -> Option<&String> {
+        self.progress.answer_in(slot(&self.lesson, self.index)).filter(|_| self.is_in_exercise())
+    }
+
     /// The learner's source, which at first is the starter.
     pub fn answer(&self) -> &str {
-        self.progress.answer.as_deref().unwrap_or(starter(&self.lesson))
+        self.answer_at(self.index)
+    }
+
+    pub fn answer_at(&self, step: usize) -> &str {
+        let edited = self.progress.answer_in(slot(&self.lesson, step));
+        edited.map_or(program_of(&self.lesson.steps[step]), String::as_str)
+    }
+
+    pub fn set_answer(&mut self, answer: Option<String>) {
+        self.progress.set_answer(slot(&self.lesson, self.index), answer);
+    }
+
+    /// Keeps the answer that was there among the earlier ones.
+    pub fn replace_answer(&mut self, answer: Option<String>) {
+        self.progress.replace_answer(slot(&self.lesson, self.index), answer);
+    }
+
+    /// They are those of the text before, for the moment that it takes to review an edit.
+    pub fn ignored_edits(&self) -> &[IgnoredEdit] {
+        if self.edited_answer().is_some() { &self.attempt.review.1 } else { &[] }
+    }
+
+    pub fn has_passed_exercise(&self) -> bool {
+        self.progress.is_done || self.progress.passed.contains(&self.step().key)
+    }
+
+    /// A lesson is done once each of its exercises has been passed.
+    pub fn record_success(&mut self, verdict: &Verdict) {
+        let step = self.step().key.clone();
+        let ranks = self.step().task.as_ref().map_or(&[][..], |task| &task.ranks);
+        if let Some(height) = ranks.iter().position(|rank| Some(rank.as_str()) == verdict.rank()) {
+            let rank = ranks[height].clone();
+            self.progress.earn_rank(&step, (height, rank));
+        }
+        if !verdict.has_passed() {
+            return;
+        }
+        if self.exercise_steps().count() > 1 {
+            self.progress.passed.insert(step);
+        }
+        let is_passed = |step: usize| {
+            step == self.index || self.progress.passed.contains(&self.lesson.steps[step].key)
+        };
+        let are_all_passed = self.exercise_steps().all(is_passed);
+        self.progress.is_done |= are_all_passed;
     }
 }
 
-/// It is empty if the lesson has no exercise.
+/// Where the answer to a step's exercise is kept.
+fn slot(lesson: &Lesson, step: usize) -> Slot<'_> {
+    let has_earlier = lesson.steps[..step].iter().any(|earlier| earlier.task.is_some());
+    if has_earlier { Slot::Later(&lesson.steps[step].key) } else { Slot::First }
+}
+
+fn program_of(step: &Step) -> &str {
+    step.scenario.as_ref().map_or("", |shown| &shown.files[0].text)
+}
+
+/// That of the first exercise. It is empty if the lesson has none.
 pub fn starter(lesson: &Lesson) -> &str {
-    let exercise = lesson.steps.iter().find(|step| step.task.is_some());
-    exercise.and_then(|step| step.scenario.as_ref()).map_or("", |shown| &shown.files[0].text)
+    lesson.steps.iter().find(|step| step.task.is_some()).map_or("", program_of)
 }

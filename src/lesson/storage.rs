@@ -15,6 +15,8 @@ const PROGRESS_BY_TITLE: &str = "warpscope.lesson.";
 const KEPT: &str = "warpscope.kept.";
 /// How the names of kept lessons start.
 const KEPT_NAME: &str = "opened-";
+/// The same for those that were edited in the page.
+const EDITED_NAME: &str = "edited-";
 
 /// One lesson's stored progress, which other tabs may change too.
 pub struct Record {
@@ -61,6 +63,7 @@ impl Record {
         Tab.set(&self.key, &progress.step);
         if is_answer_shown {
             merged.answer = progress.answer.take();
+            merged.later_answers = std::mem::take(&mut progress.later_answers);
         }
         // Changes that could not be stored are still this tab's own next time.
         if is_stored {
@@ -74,7 +77,10 @@ impl Record {
         let ending = format!("\n{}", self.title);
         let keys = Browser.keys_after(PROGRESS).into_iter().map(|rest| format!("{PROGRESS}{rest}"));
         keys.filter(|key| key.ends_with(&ending) && *key != self.key)
-            .filter_map(|key| Progress::read(&Browser.get(&key)?)?.answer)
+            .filter_map(|key| Progress::read(&Browser.get(&key)?))
+            .flat_map(|progress| {
+                progress.answer.into_iter().chain(progress.later_answers.into_values())
+            })
             .collect()
     }
 }
@@ -94,7 +100,19 @@ pub struct KeptLesson {
 }
 
 pub fn is_kept_name(name: &str) -> bool {
-    name.strip_prefix(KEPT_NAME).is_some_and(|digest| u64::from_str_radix(digest, 16).is_ok())
+    has_number_after(KEPT_NAME, name) || is_edited_name(name)
+}
+
+pub fn edited_name(milliseconds: u64) -> String {
+    format!("{EDITED_NAME}{milliseconds:x}")
+}
+
+pub fn is_edited_name(name: &str) -> bool {
+    has_number_after(EDITED_NAME, name)
+}
+
+fn has_number_after(prefix: &str, name: &str) -> bool {
+    name.strip_prefix(prefix).is_some_and(|number| u64::from_str_radix(number, 16).is_ok())
 }
 
 /// Returns false if the browser would not store it.

@@ -1,15 +1,13 @@
 //! Moving through a lesson, and its exercise.
 
-use warpscope_scenario::lesson::Verdict;
-use warpscope_scenario::{Scenario, View, hand_in};
-use warpscope_sim::config::File;
-use warpscope_sim::explain::capitalized;
-use warpscope_workers::protocol::Errand;
+use warpscope_scenario::{Scenario, View};
 
+use super::checking::Attempt;
 use super::storage;
-use crate::action::Learn;
+use crate::action::{Layout, Learn};
 use crate::app::App;
 use crate::browser::{self, files};
+use crate::layout::Dialog;
 use crate::lesson::WantedLesson;
 
 const CANNOT_SAVE: &str =
@@ -20,10 +18,30 @@ const FORKED: &str = "Another tab has changed your answer too. This one counts n
 impl App {
     pub fn learn(&mut self, action: Learn) {
         match action {
-            Learn::Open(name) => self.open_named_lesson(name, WantedLesson::default()),
+            Learn::Open(name) => {
+                self.model.layout.dialog = None;
+                self.open_named_lesson(name, WantedLesson::default());
+            }
+            Learn::ShowCourse => {
+                self.list_lessons();
+                self.layout(Layout::Dialog(Some(Dialog::Course)));
+            }
+            Learn::Author(action) => self.author(action),
+            Learn::HelperReady(index) => {
+                if let Some(helper) = self.helpers.get_mut(index) {
+                    helper.set_ready();
+                }
+            }
+            Learn::HelperDied(index) => self.lose_helper(index),
             Learn::CancelOpening => self.cancel_lesson(),
             Learn::Forget(name) => {
-                if browser::confirm("Take this lesson off the list? Your answer is kept.") {
+                let question = match storage::is_edited_name(&name) {
+                    true => {
+                        "Delete this edited lesson? Your edits are lost, unless you have downloaded them."
+                    }
+                    false => "Take this lesson off the list? Your answer is kept.",
+                };
+                if browser::confirm(question) {
                     storage::forget(&name);
                     self.list_lessons();
                 }
@@ -48,13 +66,8 @@ impl App {
                 open.progress.predictions.insert(open.step().key.clone(), option);
                 self.go_to_step(current);
             }
-            Learn::Hint => open.hints_shown += 1,
-            Learn::Check if !self.model.is_loading_lesson => {
-                self.errand += 1;
-                open.is_checking = true;
-                let errand = Errand::Grade(self.errand, open.files.clone(), open.answer().into());
-                self.send_errand(&errand);
-            }
+            Learn::Hint => open.attempt.hints_shown += 1,
+            Learn::Check if !self.model.is_loading_lesson => self.check_answer(),
             Learn::Replay(scenario) => {
                 open.is_replaying = true;
                 self.open(*scenario);
@@ -67,38 +80,17 @@ impl App {
                 open.progress.name = name;
                 self.save_progress(true);
             }
-            Learn::Download => {
-                let text = hand_in::write(&open.progress.name, open.answer());
-                files::download_text(&File { name: "answer.cu".into(), text });
-            }
+            Learn::Download => files::download_text(&open.file_to_hand_in()),
             _ => {}
         }
     }
 
     fn replace_answer(&mut self, answer: Option<String>) {
         let Some(open) = &mut self.model.lesson else { return };
-        open.progress.replace_answer(answer);
+        open.replace_answer(answer);
         let current = open.index;
         self.forget_verdict();
         self.show_step(current);
-    }
-
-    /// A verdict is about the text that was checked.
-    fn forget_verdict(&mut self) {
-        let Some(open) = &mut self.model.lesson else { return };
-        open.verdict = None;
-        if std::mem::take(&mut open.is_checking) {
-            self.errand += 1;
-        }
-    }
-
-    pub fn receive_verdict(&mut self, verdict: Result<Verdict, String>) {
-        let Some(open) = &mut self.model.lesson else { return };
-        self.model.notice = verdict.as_ref().err().map(|why| capitalized(why));
-        open.progress.is_done |= verdict.as_ref().is_ok_and(Verdict::has_passed);
-        open.is_checking = false;
-        open.verdict = verdict.ok();
-        self.save_progress(true);
     }
 
     /// The code stays as the learner has made it, for as long as the steps show one program.
@@ -135,10 +127,17 @@ impl App {
         open.index = index.min(open.last_reachable());
         open.progress.step = open.step().key.clone();
         open.is_replaying = false;
+        if open.attempt.check.take().is_some() {
+            self.errand += 1;
+        }
+        if open.is_in_exercise() && open.attempt.step != Some(open.index) {
+            open.attempt = Attempt { step: Some(open.index), ..Attempt::default() };
+        }
         let is_finished =
             open.index + 1 == open.lesson.steps.len() && !open.is_unanswered(open.step());
         open.progress.is_done |= is_finished && !open.lesson.has_exercise();
         self.save_progress(keeps_code);
+        self.review_answer();
 
         let open = self.model.lesson.as_ref()?;
         let shown = open.showing_step().and_then(|step| open.lesson.steps[step].scenario.clone());
@@ -171,24 +170,25 @@ impl App {
             return false;
         };
         if !open.is_replaying {
-            open.progress.answer = self.model.scenario.files.first().map(|file| file.text.clone());
+            open.set_answer(self.model.scenario.files.first().map(|file| file.text.clone()));
             self.forget_verdict();
             self.save_progress(true);
+            self.review_answer();
         }
         true
     }
 
     /// Unless `keeps_code`, the editor is about to be filled again, so another tab's answer may come in.
-    fn save_progress(&mut self, keeps_code: bool) {
+    pub(super) fn save_progress(&mut self, keeps_code: bool) {
         let Some(open) = &mut self.model.lesson else { return };
-        let answer_before = open.progress.answer.clone();
+        let answer_before = open.edited_answer().cloned();
         let merged = open.record.merge(&mut open.progress, keeps_code);
         if merged.is_fork && merged.is_stored {
             self.model.notice = Some(FORKED.into());
-        } else if !merged.is_stored && open.progress.answer.is_some() {
+        } else if !merged.is_stored && open.edited_answer().is_some() {
             self.model.notice = Some(CANNOT_SAVE.into());
         }
-        if open.progress.answer != answer_before {
+        if open.edited_answer() != answer_before.as_ref() {
             self.forget_verdict();
         }
     }

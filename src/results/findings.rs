@@ -9,6 +9,8 @@ use yew::{Html, html};
 use crate::action::{Dispatch, Document, Inspect, Layout, Playback};
 use crate::compare::side_name;
 use crate::inspect::waiting;
+use crate::lesson::course::lesson_on;
+use crate::lesson::course_page::further_reading;
 use crate::model::Model;
 use crate::proof::ProofState;
 use crate::run::RunStatus;
@@ -111,7 +113,11 @@ fn finding(shown: Shown, index: usize, dispatch: &Dispatch) -> Html {
             if finding.chain.len() > 1 {
                 {waiting::chain(&finding.chain, dispatch)}
             }
-            <p class="hint">{prose(&finding.hint)}</p>
+            <p class="hint">
+                {prose(&finding.hint)}
+                {" "}
+                {further_reading(lesson_on(finding.kind), model, dispatch)}
+            </p>
         </li>
     }
 }

@@ -32,6 +32,10 @@ impl App {
             Response::Lesson(errand, opened) if errand == self.errand => {
                 self.receive_lesson(opened)
             }
+            Response::Trials(errand, trials) if errand == self.errand => {
+                self.receive_trials(trials)
+            }
+            Response::Review(answer, edits) => self.receive_review(answer, edits),
             Response::Verdict(errand, verdict) if errand == self.errand => {
                 self.receive_verdict(verdict)
             }

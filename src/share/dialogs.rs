@@ -15,6 +15,7 @@ use super::links;
 use crate::action::{Dispatch, Document, Layout};
 use crate::browser::{self, embed::EmbedOptions, embed::Pane};
 use crate::layout::{Dialog, Theme};
+use crate::lesson::course_page::course_page;
 use crate::lesson::hand_in::hand_in;
 use crate::model::Model;
 use crate::widgets::{GLOSSARY, prose, select};
@@ -38,6 +39,7 @@ pub fn dialog(model: &Model, dispatch: &Dispatch) -> Html {
         Some(Dialog::Share) => ("Share this moment", share(model, dispatch)),
         Some(Dialog::Embed) => ("Embed in a page", embed(model, dispatch)),
         Some(Dialog::HandIn) => ("Hand in your answer", hand_in(model, dispatch)),
+        Some(Dialog::Course) => ("The course", course_page(model, dispatch)),
         Some(Dialog::Help) => ("Keys and terms", help()),
     };
     html! { <Modal {title} onclose={dispatch.on(Layout::Dialog(None))}>{body}</Modal> }

@@ -4,7 +4,7 @@ use warpscope_sim::speed::Limit;
 use yew::{Html, html};
 
 use crate::action::{Dispatch, Learn};
-use crate::lesson::course;
+use crate::lesson::course::entry;
 use crate::model::Model;
 
 pub const STREAMS: &str = "27-streams";
@@ -31,7 +31,7 @@ pub fn lesson(limit: Limit) -> &'static str {
 
 /// An embed stays with its own program, and an open lesson is not left by a slip.
 pub fn link(folder: &'static str, model: &Model, dispatch: &Dispatch) -> Option<Html> {
-    let (_, title) = course().find(|(own, _)| *own == folder)?;
+    let title = entry(folder)?.title;
     (model.embed.is_none() && model.lesson.is_none()).then(|| {
         html! {
             <button class="link" onclick={dispatch.on(Learn::Open(folder.into()))}>

@@ -93,7 +93,11 @@ for (const [colorScheme, width] of [
     });
 
     test("a lesson, and one in an embed", async ({ app, page }) => {
-      await app.press("Start lesson 1");
+      await app.menu("Lessons", "The whole course");
+      await audit(page, ".course-page");
+      await page.getByRole("link", { name: "1. Threads, warps and blocks" }).click();
+      await audit(page, ".lesson img");
+      for (let step = 1; step < 3; step++) await app.press("Next");
       await audit(page, ".prediction.open");
       await page.locator(".prediction button").first().click();
       await audit(page, ".prediction .wrong");
@@ -192,11 +196,11 @@ test.describe("with reduced motion", () => {
 
   test("keys finish a lesson in an embed", async ({ page }) => {
     const { frame } = await embed(page, { url: `${SITE}index.html?embed&lesson=01-threads` });
-    // The way there leads through the editor.
-    await tabTo(page, frame.locator(".prediction button").first(), "Enter");
-    for (let step = 1; step < 5; step++) {
+    for (let step = 1; step < 7; step++) {
       await expect(frame.locator(".lesson .where")).toContainText(`step ${step} of`);
-      await expect(frame.locator(".lesson h2")).toBeFocused();
+      // The way there leads through the editor.
+      if (step === 3) await tabTo(page, frame.locator(".prediction button").first(), "Enter");
+      if (step > 1) await expect(frame.locator(".lesson h2")).toBeFocused();
       await tabTo(page, button(frame, "Next"), "Enter");
     }
     await tabTo(page, button(frame, "Hint"), "Enter");

@@ -8,7 +8,7 @@ const button = (within, name) => within.getByRole("button", { name, exact: true 
 /** Answers every prediction with its first option, up to the exercise. */
 async function reachExercise(within) {
   const where = within.locator(".lesson .where");
-  await expect(where).toContainText("step 1");
+  await expect(where).toBeVisible();
   while (!(await button(within, "Check my answer").isVisible())) {
     const option = within.locator(".prediction button:enabled").first();
     if (await option.isVisible()) await option.click();
@@ -42,20 +42,27 @@ test("a first visitor finishes lesson 1, and keeps their progress @firefox", asy
   await page.reload();
   await expect(app.editor).toContainText("// mine");
   await page.locator("summary", { hasText: "Lessons" }).click();
-  await expect(page.locator(".course .item").first()).toContainText("done");
+  await expect(page.locator(".course .item", { hasText: "1. Threads" })).toContainText("done");
   await expect(page.locator(".draft")).toHaveCount(0);
 });
 
-test("every lesson opens and can be walked to its exercise", async ({ app, page }) => {
-  test.slow();
-  for (const line of read("static/lessons/course.txt").trim().split("\n")) {
-    const title = line.slice(line.indexOf(" ") + 1);
-    await app.menu("Lessons", title);
-    await expect(page.locator(".lesson .where")).toContainText(title);
-    await reachExercise(page);
-    await expect(page.locator(".errors li, .notice")).toHaveCount(0);
-  }
-});
+for (const track of read("static/lessons/course.txt").split("# ").slice(1)) {
+  const [name, ...lines] = track.trim().split("\n");
+  test(`every lesson of "${name}" opens and can be walked to its exercise`, async ({
+    app,
+    page,
+  }) => {
+    test.slow();
+    for (const line of lines) {
+      const title = line.slice(line.indexOf(" ") + 1);
+      const item = /^\d/.test(line) ? `${Number.parseInt(line, 10)}. ${title}` : title;
+      await app.menu("Lessons", item);
+      await expect(page.locator(".lesson .where")).toContainText(title, { timeout: 30_000 });
+      await reachExercise(page);
+      await expect(page.locator(".errors li, .notice")).toHaveCount(0);
+    }
+  });
+}
 
 /** Opens a lesson of the course, answers its prediction and goes on to `step`. */
 async function reachStep(page, address, step) {

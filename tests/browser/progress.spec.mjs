@@ -193,8 +193,9 @@ test("Copy works in an iframe that was given no permission", async ({ page }) =>
   const { frame } = await embed(page, { url: `${SITE}?embed&lesson=${host}a/lesson.md` });
   await reachExercise(frame);
   await frame.getByRole("button", { name: "Hand in" }).click();
+  await frame.getByLabel("Your name").fill("Learner 7");
   await frame.getByRole("button", { name: "Copy" }).click();
-  await frame.getByLabel("Your name").click();
+  await frame.getByLabel("Your name").selectText();
   await page.keyboard.press("ControlOrMeta+v");
   await expect(frame.getByLabel("Your name")).toHaveValue(/^http.*#1\./);
 });

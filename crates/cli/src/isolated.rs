@@ -28,8 +28,7 @@ pub struct Job {
 impl Job {
     /// An exercise cannot pass between threads, so each reads its own.
     fn exercise(&self) -> Result<Exercise, String> {
-        let exercise = Exercise::read_all(&self.files)?.into_iter().nth(self.exercise);
-        exercise.ok_or("the lesson has no such exercise".into())
+        Exercise::read_one(&self.files, self.exercise)
     }
 
     fn try_on_threads(&self) -> Result<Vec<Trial>, String> {

@@ -75,13 +75,9 @@ impl Progress {
     }
 
     /// Gives an exercise another answer, and keeps the one that it had.
-    pub fn replace_answer_in(&mut self, slot: Slot, answer: Option<String>) {
+    pub fn replace_answer(&mut self, slot: Slot, answer: Option<String>) {
         let replaced = self.set_answer(slot, answer);
         self.keep_earlier(slot, replaced);
-    }
-
-    pub fn replace_answer(&mut self, answer: Option<String>) {
-        self.replace_answer_in(Slot::First, answer);
     }
 
     /// Keeps the higher of this rank and the one that a step had.
@@ -134,7 +130,7 @@ impl Progress {
         let is_edited = own != seen;
         let is_fork = is_edited && stored.is_some() && stored != seen && stored != own;
         if is_fork {
-            self.replace_answer_in(slot, own.cloned());
+            self.replace_answer(slot, own.cloned());
         } else if is_edited {
             self.set_answer(slot, own.cloned());
         }

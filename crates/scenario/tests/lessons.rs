@@ -1,43 +1,19 @@
-//! The course, and the lesson format.
+//! The lesson format.
 #![cfg(test)]
 
-use std::path::Path;
+mod support;
+
+use support::open;
 
 use warpscope_scenario::hand_in;
 use warpscope_scenario::lesson::{self, Check, Exercise, Lesson, Node, Tag};
 use warpscope_sim::config::{Config, File};
-
-fn open(folder: &str) -> Vec<File> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder);
-    let read = |name: &str| File {
-        name: name.into(),
-        text: std::fs::read_to_string(folder.join(name)).unwrap(),
-    };
-    let first = read("lesson.md");
-    let others: Vec<_> = lesson::named_files(&first).iter().map(|(name, _)| read(name)).collect();
-    [vec![first], others].concat()
-}
 
 fn edited(from: &str, to: &str) -> Vec<File> {
     let mut files = open("tests/lesson");
     assert!(files[0].text.contains(from));
     files[0].text = files[0].text.replace(from, to);
     files
-}
-
-#[test]
-fn every_lesson_of_the_course_holds() {
-    let course = include_str!("../../../static/lessons/course.txt");
-    assert_eq!(course.lines().count(), 16);
-    for (folder, title) in course.lines().map(|line| line.split_once(' ').unwrap()) {
-        let files = open(&format!("static/lessons/{folder}"));
-        let lesson = Lesson::prepare(&files).unwrap();
-        assert_eq!(lesson.title, title);
-        assert_eq!(lesson::problems(&lesson, &files), Ok(vec![]), "{folder}");
-        assert!(lesson.steps.iter().any(|step| step.prediction.is_some()), "{folder}");
-        let task = lesson.steps.last().unwrap().task.as_ref().unwrap();
-        assert!(task.solution.is_some() && !task.hints.is_empty(), "{folder}");
-    }
 }
 
 #[test]

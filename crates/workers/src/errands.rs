@@ -6,7 +6,6 @@ use std::cell::Cell;
 use crate::protocol::{Errand, Response, Update};
 use crate::{lesson, port, real};
 use gloo_events::EventListener;
-use warpscope_scenario::lesson::Exercise;
 
 pub fn serve() {
     warpscope_lang::fetch_libraries_with(crate::libraries::fetch);
@@ -27,12 +26,13 @@ pub fn serve() {
         Some(Errand::OpenLesson(id, source)) => wasm_bindgen_futures::spawn_local(async move {
             port::post(&[Response::Lesson(id, lesson::open(source).await)]);
         }),
-        Some(Errand::Grade(id, files, answer)) => {
-            port::post(&[Response::Verdict(
-                id,
-                Exercise::read(&files).map(|it| it.grade(&answer)),
-            )]);
+        Some(Errand::Try(id, answer, share)) => {
+            port::post(&[lesson::try_share(id, &answer, share)])
         }
+        Some(Errand::Conclude(id, answer, trials)) => {
+            port::post(&[lesson::conclude(id, &answer, trials)])
+        }
+        Some(Errand::Review(answer)) => port::post(&[lesson::review(answer)]),
         None => {}
     };
     EventListener::new(&port::scope(), "message", on_message).forget();

@@ -1,15 +1,18 @@
-//! Fetches a lesson in the worker, and does its runs.
+//! Fetches a lesson in the worker, does its runs, and checks answers to it.
 
-use js_sys::encode_uri_component;
+use js_sys::{Uint8Array, encode_uri_component};
 use warpscope_lang::MAX_SOURCE_BYTES;
-use warpscope_scenario::lesson::{Lesson, check_encoding, named_files, publish, restore_folders};
+use warpscope_scenario::lesson::{
+    Exercise, Lesson, Share, Trial, check_encoding, file_of_bytes, is_figure, named_files, publish,
+    restore_folders,
+};
 use warpscope_sim::config::File;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{RequestInit, RequestMode, Response, Url};
 
 use crate::port;
-use crate::protocol::{LessonSource, LoadedLesson};
+use crate::protocol::{self, ExerciseAnswer, LessonSource, LoadedLesson};
 
 const MOST_FILES: usize = 100;
 
@@ -25,9 +28,28 @@ pub async fn open(source: LessonSource) -> Result<LoadedLesson, String> {
     Ok(LoadedLesson { lesson: Lesson::prepare(&files)?, files, published })
 }
 
+pub fn try_share(id: u32, answer: &ExerciseAnswer, share: Share) -> protocol::Response {
+    let trials = exercise_of(answer).map(|exercise| exercise.try_share(&answer.source, share));
+    protocol::Response::Trials(id, trials.unwrap_or_default())
+}
+
+pub fn conclude(id: u32, answer: &ExerciseAnswer, trials: Vec<Trial>) -> protocol::Response {
+    let verdict = exercise_of(answer).map(|exercise| exercise.conclude(&answer.source, trials));
+    protocol::Response::Verdict(id, verdict)
+}
+
+pub fn review(answer: ExerciseAnswer) -> protocol::Response {
+    let edits = exercise_of(&answer).map(|exercise| exercise.ignored_edits(&answer.source));
+    protocol::Response::Review(answer.source, edits.unwrap_or_default())
+}
+
+fn exercise_of(answer: &ExerciseAnswer) -> Result<Exercise, String> {
+    Exercise::read_one(&answer.files, answer.exercise)
+}
+
 async fn fetch_all(address: &str) -> Result<Vec<File>, String> {
     let fetched = Fetch::start(address.into()).finish().await?;
-    let mut files = vec![File { name: "lesson.md".into(), text: fetched.text }];
+    let mut files = vec![file_of_bytes("lesson.md", &fetched.bytes)];
 
     let mut fetches = Vec::new();
     for (name, is_private) in named_files(&files[0]).into_iter().take(MOST_FILES) {
@@ -39,8 +61,8 @@ async fn fetch_all(address: &str) -> Result<Vec<File>, String> {
     }
     for (name, is_private, fetch) in fetches {
         match fetch.finish().await {
-            Ok(Fetched { text, .. }) => files.push(File { name, text }),
-            Err(_) if is_private => {}
+            Ok(Fetched { bytes, .. }) => files.push(file_of_bytes(&name, &bytes)),
+            Err(_) if is_private || is_figure(&name) => {}
             Err(why) => return Err(why),
         }
     }
@@ -54,7 +76,7 @@ struct Fetch {
 }
 
 struct Fetched {
-    text: String,
+    bytes: Vec<u8>,
     /// After any redirection.
     address: String,
 }
@@ -79,16 +101,18 @@ impl Fetch {
             status => return Err(format!("the server fails to send {address} ({status})")),
         }
 
-        let body = async { JsFuture::from(response.text().ok()?).await.ok()?.as_string() };
-        let text = body.await.ok_or(format!("the connection broke while {address} was loading"))?;
-        if text.len() > MAX_SOURCE_BYTES {
+        let body = async { JsFuture::from(response.array_buffer().ok()?).await.ok() };
+        let body = body.await.ok_or(format!("the connection broke while {address} was loading"))?;
+        let bytes = Uint8Array::new(&body).to_vec();
+        if bytes.len() > MAX_SOURCE_BYTES {
             return Err(format!("{address} is larger than 1 MB"));
         }
+        let text = String::from_utf8_lossy(&bytes);
         let start = text.trim_start().chars().take(20).collect::<String>().to_ascii_lowercase();
         if start.starts_with("<!doctype html") || start.starts_with("<html") {
             return Err(format!("{address} is a web page, and not the plain file"));
         }
-        Ok(Fetched { text, address: response.url() })
+        Ok(Fetched { bytes, address: response.url() })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use warpscope_lang::assist::{Form, Offer};
-use warpscope_scenario::lesson::{Lesson, Verdict};
+use warpscope_scenario::lesson::{IgnoredEdit, Lesson, Share, Trial, Verdict};
 use warpscope_scenario::nvcc::Advice;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
@@ -56,8 +56,21 @@ pub enum Errand {
     RunForReal(u32, Box<RealJob>),
     StopReal,
     OpenLesson(u32, LessonSource),
-    /// A lesson's files, and an answer to its exercise.
-    Grade(u32, Vec<File>, String),
+    /// Does a share of the work of checking an answer.
+    Try(u32, ExerciseAnswer, Share),
+    /// Makes a verdict of the trials of all shares.
+    Conclude(u32, ExerciseAnswer, Vec<Trial>),
+    /// Looks for edits that will not count.
+    Review(ExerciseAnswer),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ExerciseAnswer {
+    /// The lesson's.
+    pub files: Vec<File>,
+    /// Counted from zero.
+    pub exercise: usize,
+    pub source: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -91,6 +104,9 @@ pub enum Response {
     /// `None` if the program does not build.
     Tried(u32, Option<Box<Outcome>>),
     Lesson(u32, Result<LoadedLesson, String>),
+    Trials(u32, Vec<Trial>),
+    /// An answer, and its edits that will not count.
+    Review(String, Vec<IgnoredEdit>),
     Verdict(u32, Result<Verdict, String>),
     /// `side` is 1 for the second of two compared runs.
     Update {

@@ -101,8 +101,8 @@ async function worst(page, app, sources, quiet) {
 }
 
 async function responding(page, app) {
-  const files = readdirSync("static/lessons", { recursive: true }).filter((it) =>
-    it.endsWith(".cu"),
+  const files = readdirSync("static/lessons", { recursive: true }).filter(
+    (name) => name.endsWith(".cu") && read(`static/lessons/${name}`).includes("int main"),
   );
   const lessons = await worst(
     page,

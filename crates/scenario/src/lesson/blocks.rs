@@ -1,12 +1,12 @@
 //! What the `show`, `predict` and `check` blocks of a step do.
 
 use warpscope_sim::finding::WarpId;
-use warpscope_watch::Anchor;
+use warpscope_watch::{Anchor, Cell};
 
 use super::exercise::Exercise;
 use super::markdown::{Block, Line, Section};
 use super::run::{Run, Runner};
-use super::{Prediction, Result, Step, condition, value};
+use super::{END_OF_LAUNCH, Prediction, Result, Step, condition, value};
 use crate::Scenario;
 
 /// Acts on the blocks that set the run which a step's other blocks, and its text, are about.
@@ -44,6 +44,14 @@ fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Resul
             }
             ("compare", _) => compare = Some(line),
             ("view", _) => scenario.view = text.parse().map_err(unknown)?,
+            ("array", _) => scenario.looks.array = Some(text.into()),
+            ("colour" | "color", _) => scenario.looks.colouring = text.parse().map_err(unknown)?,
+            ("cell", _) => {
+                let cell =
+                    read_cell(text).ok_or_else(|| line.blame("expected an array and an index"))?;
+                scenario.looks.cell = Some(cell);
+            }
+            ("at", _) if text == "end" => scenario.cycle = Some(END_OF_LAUNCH),
             ("tab", _) => step.tab = Some(text.parse().map_err(unknown)?),
             ("watch", &[launch, block, warp]) => {
                 scenario.watch = WarpId { launch, block: block.into(), warp }
@@ -54,8 +62,8 @@ fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Resul
             }
             _ => {
                 return Err(line.blame(
-                    "expected `run`, `compare`, `view`, `tab`, `watch` with three numbers, \
-                     or `line` with one or two",
+                    "expected `run`, `compare`, `view`, `tab`, `array`, `colour`, `cell`, `at: end`, \
+                     `watch` with three numbers, or `line` with one or two",
                 ));
             }
         }
@@ -73,6 +81,11 @@ fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Resul
     let Scenario { files, config, .. } = run.scenario();
     step.scenario = Some(Scenario { files, config, ..scenario });
     Ok(())
+}
+
+fn read_cell(text: &str) -> Option<Cell> {
+    let (array, index) = text.split_once(' ')?;
+    Some(Cell { array: array.into(), index: index.trim().parse().ok()? })
 }
 
 pub fn prediction(block: &Block, run: &Run, runner: &mut Runner) -> Result<Prediction> {

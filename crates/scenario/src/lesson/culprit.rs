@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use warpscope_sim::code::{Code, Pc};
@@ -11,15 +12,18 @@ use warpscope_sim::event::{Access, AccessKind, Event, Observer};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::memory::{Buffer, Kind, Pointer, Region};
 use warpscope_sim::{Machine, lanes};
+use warpscope_watch::WrongCells;
 
+use super::comparison::Cell;
 use super::results::Array;
 use super::run::Run;
 
+/// Enough to show any pattern, and few enough to send to the page.
+const MOST_RANGES: usize = 20_000;
+
 pub struct Culprit {
-    /// What the kernel calls the array that the result came from.
-    pub array: String,
-    /// The cell of it at which the result starts.
-    pub first_cell: usize,
+    /// In the array of the GPU that the result came from.
+    pub cells: WrongCells,
     /// The last launch that was given the array.
     pub launch: u32,
     pub writer: Option<Writer>,
@@ -34,11 +38,12 @@ pub struct Writer {
 }
 
 /// `None` if the result is no copy of an array that a kernel has, as when the host adds up its parts.
-pub fn find(run: &Run, result: &Array, wrong_cell: usize) -> Option<Culprit> {
+pub fn find(run: &Run, result: &Array, wrong_cells: &[(usize, Cell)]) -> Option<Culprit> {
+    let &(first, _) = wrong_cells.first()?;
     let address = result.address();
     let mut witness = Witness {
         address,
-        offset: result.bytes_of(wrong_cell).start,
+        offset: result.bytes_of(first).start,
         stores: BTreeMap::new(),
         launches: Vec::new(),
         copied: BTreeMap::new(),
@@ -49,9 +54,23 @@ pub fn find(run: &Run, result: &Array, wrong_cell: usize) -> Option<Culprit> {
     let is_on_gpu = machine.heap().object(address).is_some_and(|object| object.kind != Kind::Host);
     let start = if is_on_gpu { address } else { witness.original_of(result)? };
     let (launch, array) = witness.last_use(start.object(), &machine.code)?;
-    let first_cell = start.small_offset()? as usize / result.bytes_of(0).len();
+    let bytes = joined_ranges(result, wrong_cells, start.small_offset()?);
     let writer = witness.writer(start.object(), &machine.code);
-    Some(Culprit { array, first_cell, launch, writer })
+    Some(Culprit { cells: WrongCells { array, bytes }, launch, writer })
+}
+
+fn joined_ranges(result: &Array, cells: &[(usize, Cell)], start: u32) -> Vec<Range<u32>> {
+    let mut ranges: Vec<Range<u32>> = Vec::new();
+    for &(cell, _) in cells {
+        let bytes = result.bytes_of(cell);
+        let bytes = start + bytes.start..start + bytes.end;
+        match ranges.last_mut() {
+            Some(last) if last.end == bytes.start => last.end = bytes.end,
+            _ => ranges.push(bytes),
+        }
+    }
+    ranges.truncate(MOST_RANGES);
+    ranges
 }
 
 struct Store {

@@ -72,7 +72,15 @@ pub(super) enum Pace {
 impl Exercise {
     /// A lesson's first exercise.
     pub fn read(files: &[File]) -> Result<Self> {
-        Ok(Self::read_all(files)?.swap_remove(0))
+        Self::read_one(files, 0)
+    }
+
+    /// They are counted from zero.
+    pub fn read_one(files: &[File], index: usize) -> Result<Self> {
+        Self::read_all(files)?
+            .into_iter()
+            .nth(index)
+            .ok_or("the lesson has no such exercise".into())
     }
 
     /// Fails if there is none.

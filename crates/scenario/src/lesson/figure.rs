@@ -5,6 +5,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use warpscope_sim::config::File;
 
+const BYTE_ORDER_MARK: char = '\u{feff}';
 const SVG: &str = "image/svg+xml";
 
 fn media_type(name: &str) -> Option<&'static str> {
@@ -31,7 +32,7 @@ fn bitmap_prefix(name: &str) -> Option<String> {
 pub fn file_of_bytes(name: &str, bytes: &[u8]) -> File {
     let text = match bitmap_prefix(name) {
         Some(prefix) => prefix + &STANDARD.encode(bytes),
-        None => String::from_utf8_lossy(bytes).into(),
+        None => String::from_utf8_lossy(bytes).trim_start_matches(BYTE_ORDER_MARK).into(),
     };
     File { name: name.into(), text }
 }

@@ -148,7 +148,7 @@ impl Exercise {
 
         let mut cases = Vec::new();
         for (case, judgement) in self.cases.iter().zip(&judgements) {
-            let failure = judgement.checks.iter().find_map(Check::failure).cloned();
+            let failure = judgement.failure();
             cases.push(CaseVerdict {
                 changes: case.changes.clone(),
                 is_public: case.public_number.is_some(),

@@ -14,7 +14,7 @@ use super::results::{Array, ResultArray};
 use super::run::{Outcome, Run, Runner};
 use super::value::{one_line, total_microseconds, worst_finding};
 use super::verdict::{COMMON_GOALS, Check, Failure, NO_FINDING, OUTPUT, RUNS};
-use super::{Result, clock, condition, culprit};
+use super::{END_OF_LAUNCH, Result, clock, condition, culprit};
 use crate::{Scenario, View};
 
 const SEEDS: u64 = 3;
@@ -48,6 +48,13 @@ impl Judgement {
         if self.checks[goal].has_passed() {
             self.checks[goal] = Check::Failed(Box::new(failure));
         }
+    }
+
+    /// The first failure, with the reasons of the others: a finding is often why a result is wrong.
+    pub(super) fn failure(&self) -> Option<Failure> {
+        let failures: Vec<_> = self.checks.iter().filter_map(Check::failure).collect();
+        let reasons: Vec<_> = failures.iter().map(|failure| failure.reason.as_str()).collect();
+        Some(Failure { reason: reasons.join("\n"), replay: failures.first()?.replay.clone() })
     }
 
     fn is_right(&self) -> bool {
@@ -239,12 +246,13 @@ impl<'e> Round<'e> {
     fn show(&self, array: &Array, difference: Difference) -> Failure {
         let mut replay = self.run.scenario();
         let mut why = difference.description;
-        let first = difference.wrong_cells.first();
-        let Some(culprit) = first.and_then(|&(cell, _)| culprit::find(&self.run, array, cell))
-        else {
+        let Some(culprit) = culprit::find(&self.run, array, &difference.wrong_cells) else {
             return self.failure(&why, replay);
         };
-        replay.view = View::Memory;
+        replay.view = View::Data;
+        replay.cycle = Some(END_OF_LAUNCH);
+        replay.looks.array = Some(culprit.cells.array.clone());
+        replay.looks.wrong = Some(culprit.cells);
         replay.watch = WarpId { launch: culprit.launch, ..WarpId::default() };
         match culprit.writer {
             Some(writer) => {

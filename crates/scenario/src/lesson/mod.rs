@@ -49,6 +49,9 @@ use self::run::{Run, Runner};
 pub use self::verdict::{COMMON_GOALS, CaseVerdict, Check, Failure, Score, Standing, Verdict};
 use crate::Scenario;
 
+/// A cycle that no launch gets to, so that a scenario opens at its last.
+const END_OF_LAUNCH: u64 = u64::MAX;
+
 /// What is wrong with a lesson, in a sentence that names its line.
 pub type Result<T> = std::result::Result<T, String>;
 

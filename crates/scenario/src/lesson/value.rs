@@ -4,14 +4,36 @@ use warpscope_sim::check::Counters;
 use warpscope_sim::explain::grouped;
 use warpscope_sim::finding::Severity;
 use warpscope_sim::report::{FindingReport, LaunchReport, Report};
+use warpscope_sim::speed::Speed;
 
 use super::Result;
 use super::run::{Run, Runner};
 
-const OF_RUN: [&str; 8] =
-    ["launches", "findings", "exit_code", "finding", "output", "nvcc", "time", "copied_bytes"];
+const OF_RUN: [&str; 9] = [
+    "launches",
+    "library_launches",
+    "findings",
+    "exit_code",
+    "finding",
+    "output",
+    "nvcc",
+    "time",
+    "copied_bytes",
+];
+/// The one value of a launch that is no number.
+const LIMIT: &str = "limit";
 /// With `launch=all` these add up, as the counters do.
-const ADDITIVE: [&str; 5] = ["cycles", "nanoseconds", "microseconds", "blocks", "waves"];
+const ADDITIVE: [&str; 9] = [
+    "cycles",
+    "nanoseconds",
+    "microseconds",
+    "blocks",
+    "waves",
+    "flops",
+    "dram_bytes",
+    "l2_bytes",
+    "migration_nanoseconds",
+];
 
 /// Takes a value from a launch, on a GPU with this many SMs.
 type Measure = fn(&LaunchReport, u32) -> f64;
@@ -46,8 +68,14 @@ fn counter(name: &str, counters: &Counters) -> Option<f64> {
     serde_json::to_value(counters).ok()?.get(name)?.as_f64()
 }
 
+fn rate(name: &str, speed: &Speed) -> Option<f64> {
+    speed.values().into_iter().find(|(known, _)| *known == name).map(|(_, value)| value)
+}
+
 fn is_value_name(name: &str) -> bool {
     OF_RUN.contains(&name)
+        || name == LIMIT
+        || rate(name, &Speed::default()).is_some()
         || OF_LAUNCH.iter().any(|(known, _)| *known == name)
         || counter(name, &Counters::default()).is_some()
 }
@@ -60,7 +88,9 @@ pub fn total_microseconds(report: &Report) -> f64 {
 fn of_launch(name: &str, launch: &LaunchReport, sms: u32) -> f64 {
     match OF_LAUNCH.iter().find(|(known, _)| *known == name) {
         Some((_, measure)) => measure(launch, sms),
-        None => counter(name, &launch.counters).unwrap_or_default(),
+        None => rate(name, &launch.speed)
+            .or_else(|| counter(name, &launch.counters))
+            .unwrap_or_default(),
     }
 }
 
@@ -223,6 +253,7 @@ fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
     let run = run_of(text, run, runner)?;
     let outcome = runner.outcome(&run)?;
     let report = &outcome.report;
+    let is_of_all = text.split(' ').any(|word| word == "launch=all");
     let sms = run.config.settings().gpu.sms;
     let part =
         |key: &str| text.split(' ').find_map(|word| word.strip_prefix(key)?.parse::<usize>().ok());
@@ -231,6 +262,9 @@ fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
     };
     Ok(match name {
         "launches" => Value::Number(report.launches.len() as f64),
+        "library_launches" => {
+            Value::Number(report.launches.iter().filter(|launch| launch.is_library).count() as f64)
+        }
         "findings" => Value::Number(report.findings.len() as f64),
         "time" => Value::Number(total_microseconds(report)),
         "copied_bytes" => Value::Number(outcome.copied_bytes as f64),
@@ -249,16 +283,18 @@ fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
             let word = part("word=").map(|it| pick(line.split_whitespace().collect(), it));
             Value::Text(word.unwrap_or_else(|| one_line(&line)))
         }
-        _ if text.split(' ').any(|word| word == "launch=all") => {
-            Value::Number(of_all_launches(name, &report.launches, sms))
-        }
+        LIMIT if is_of_all => return Err(format!("`{text}`: each launch has a limit of its own")),
+        _ if is_of_all => Value::Number(of_all_launches(name, &report.launches, sms)),
         _ => {
             let index = part("launch=").unwrap_or(0);
             let launch = report
                 .launches
                 .get(index)
                 .ok_or(format!("`{text}`: the run has no launch {index}"))?;
-            Value::Number(of_launch(name, launch, sms))
+            match name {
+                LIMIT => Value::Text(launch.speed.limit.to_string()),
+                _ => Value::Number(of_launch(name, launch, sms)),
+            }
         }
     })
 }

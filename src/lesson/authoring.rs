@@ -1,0 +1,184 @@
+//! Editing a lesson in the page. The edits go to a copy, which the browser keeps.
+
+use js_sys::Date;
+use warpscope_scenario::lesson::{Lesson, Node, Step, is_figure};
+use warpscope_scenario::progress::Progress;
+use warpscope_sim::config::File;
+use warpscope_sim::explain::capitalized;
+use warpscope_workers::protocol::{Errand, LessonSource, LoadedLesson};
+use yew::{Html, html};
+
+use super::checking::Attempt;
+use super::storage::{self, Record};
+use super::{Learn, Origin};
+use crate::action::Dispatch;
+use crate::app::App;
+use crate::browser::{self, files};
+use crate::model::Model;
+use crate::widgets::{prose, select};
+
+const TYPING_PAUSE_MS: f64 = 300.0;
+const CANNOT_KEEP: &str = "This browser cannot keep your lesson. Download it before you leave.";
+
+#[derive(Clone)]
+pub enum Author {
+    Start,
+    Stop,
+    Choose(usize),
+    Type(String),
+    AddFile,
+    /// The typing has paused.
+    Preview,
+    Download,
+}
+
+#[derive(Default)]
+pub struct Authoring {
+    pub files: Vec<File>,
+    /// The index of the file on show.
+    pub file: usize,
+    /// What the browser keeps the copy under, once there is one.
+    pub name: Option<String>,
+    /// Why the files are no lesson at the moment. The last one that was stays on show.
+    pub error: Option<String>,
+    /// The step that was last typed in.
+    pub edited_step: Option<usize>,
+}
+
+/// What stands for an edited lesson that was left with an error.
+pub fn unfinished_lesson() -> Lesson {
+    let text = vec![Node::Text("Mend the error below, and the lesson shows here.".into())];
+    let step = Step { title: "This lesson has an error".into(), text, ..Step::default() };
+    Lesson {
+        title: "Unfinished".into(),
+        steps: vec![step],
+        doubts: Vec::new(),
+        warnings: Vec::new(),
+    }
+}
+
+/// The step in which two versions of a lesson's Markdown first differ.
+fn step_of_edit(before: &str, after: &str) -> usize {
+    let same_lines = before.lines().zip(after.lines()).take_while(|(old, new)| old == new).count();
+    let headings = after.lines().take(same_lines + 1).filter(|line| line.starts_with("## "));
+    headings.count().saturating_sub(1)
+}
+
+impl App {
+    pub(super) fn author(&mut self, action: Author) {
+        let Some(open) = &mut self.model.lesson else { return };
+        let authoring = open.authoring.get_or_insert_with(|| Authoring {
+            files: open.files.clone(),
+            name: browser::lesson().filter(|name| storage::is_edited_name(name)),
+            ..Authoring::default()
+        });
+        match action {
+            Author::Start => open.is_authoring = true,
+            Author::Stop => open.is_authoring = false,
+            Author::Choose(file) => authoring.file = file,
+            Author::Type(text) => {
+                let file = &mut authoring.files[authoring.file];
+                authoring.edited_step =
+                    (authoring.file == 0).then(|| step_of_edit(&file.text, &text));
+                file.text = text;
+                self.keep_edited_lesson();
+                self.preview_timer = self.after(TYPING_PAUSE_MS, Learn::Author(Author::Preview));
+            }
+            Author::AddFile => {
+                let Some(name) = browser::prompt("The new file's name, such as task.cu") else {
+                    return;
+                };
+                let known = authoring.files.iter().position(|file| file.name == name);
+                authoring.file = known.unwrap_or(authoring.files.len());
+                if known.is_none() {
+                    authoring.files.push(File { name, text: String::new() });
+                }
+            }
+            Author::Preview => {
+                self.errand += 1;
+                open.attempt.check = None;
+                let source = LessonSource::Files(authoring.files.clone());
+                self.send_errand(&Errand::OpenLesson(self.errand, source));
+            }
+            Author::Download => {
+                for file in &authoring.files {
+                    files::download_as_it_is(file);
+                }
+            }
+        }
+    }
+
+    /// The first edit makes the copy, with a record of its own.
+    fn keep_edited_lesson(&mut self) {
+        let Some(open) = &mut self.model.lesson else { return };
+        let Some(authoring) = &mut open.authoring else { return };
+        let name = authoring.name.get_or_insert_with(|| {
+            let name = storage::edited_name(Date::now() as u64);
+            open.record = Record::new(&name, &open.lesson.title);
+            let Progress { step, predictions, .. } = std::mem::take(&mut open.progress);
+            open.progress = Progress { step, predictions, ..Progress::default() };
+            name
+        });
+        if storage::keep(name, &format!("{} (edited)", open.lesson.title), &authoring.files) {
+            browser::set_lesson(Some(name));
+        } else {
+            self.model.notice = Some(CANNOT_KEEP.into());
+        }
+    }
+
+    pub fn receive_preview(&mut self, loaded: Result<LoadedLesson, String>) {
+        let Some(open) = &mut self.model.lesson else { return };
+        let Some(authoring) = &mut open.authoring else { return };
+        authoring.error = loaded.as_ref().err().cloned();
+        let Ok(LoadedLesson { lesson, files, published }) = loaded else { return };
+
+        let index = authoring.edited_step.unwrap_or(open.index).min(lesson.steps.len() - 1);
+        open.index = index;
+        open.lesson = lesson.into();
+        open.files = files;
+        open.origin = Origin::Files(published.unwrap_or(Ok(Vec::new())));
+        open.attempt = Attempt::default();
+        self.keep_edited_lesson();
+        self.show_step(index);
+    }
+}
+
+/// It takes the place of the code.
+pub fn editor(model: &Model, dispatch: &Dispatch) -> Option<Html> {
+    let open = model.lesson.as_ref().filter(|open| open.is_authoring)?;
+    let authoring = open.authoring.as_ref()?;
+    let file = &authoring.files[authoring.file];
+    let on = |action| dispatch.on(Learn::Author(action));
+    let choice =
+        |(index, file): (usize, &File)| (file.name.clone(), Learn::Author(Author::Choose(index)));
+    let choices = authoring.files.iter().enumerate().map(choice).collect();
+    let is_bitmap = is_figure(&file.name) && file.text.starts_with("data:");
+    let problems: Vec<_> = match &authoring.error {
+        Some(error) => vec![error],
+        None => open.lesson.doubts.iter().chain(&open.lesson.warnings).collect(),
+    };
+    Some(html! {
+        <section class="panel authoring" aria-label="Lesson editor">
+            <div class="tools">
+                {select("File of the lesson", choices, authoring.file, dispatch)}
+                <button onclick={on(Author::AddFile)}>{"Add a file"}</button>
+                <button onclick={on(Author::Download)}>{"Download"}</button>
+                <span class="spacer" />
+                <button class="primary" onclick={on(Author::Stop)}>{"Done"}</button>
+            </div>
+            <textarea
+                key={file.name.clone()}
+                aria-label="Text of the file"
+                spellcheck="false"
+                readonly={is_bitmap}
+                value={if is_bitmap { "This file is a picture.".into() } else { file.text.clone() }}
+                oninput={dispatch.on_value(|text| Some(Learn::Author(Author::Type(text))))}
+            />
+            <div class="problems" role="status">
+                for problem in problems {
+                    <p>{prose(&if problem.contains(", line ") { problem.clone() } else { capitalized(problem) })}</p>
+                }
+            </div>
+        </section>
+    })
+}

@@ -1,0 +1,99 @@
+//! The course: its tracks, the learner's marks in them, and which lesson explains what.
+
+use warpscope_scenario::progress::Progress;
+use warpscope_sim::finding::Kind;
+
+/// A line is `# TRACK`, or a lesson's folder and title.
+const COURSE: &str = include_str!("../../static/lessons/course.txt");
+/// A line is a folder, and a question that its lesson answers.
+const QUESTIONS: &str = include_str!("../../static/lessons/questions.txt");
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub folder: &'static str,
+    pub title: &'static str,
+}
+
+impl Entry {
+    fn of_line(line: &'static str) -> Option<Self> {
+        let (folder, title) = line.split_once(' ').filter(|(folder, _)| *folder != "#")?;
+        Some(Self { folder, title })
+    }
+
+    /// Challenges come in no order, and have no number.
+    pub fn numbered_title(self) -> String {
+        match self.folder.split('-').next().and_then(|number| number.parse::<u32>().ok()) {
+            Some(number) => format!("{number}. {}", self.title),
+            None => self.title.into(),
+        }
+    }
+}
+
+pub fn course() -> impl Iterator<Item = Entry> {
+    COURSE.lines().filter_map(Entry::of_line)
+}
+
+/// Each track's title and lessons.
+pub fn tracks() -> impl Iterator<Item = (&'static str, Vec<Entry>)> {
+    COURSE.split("# ").filter_map(|track| {
+        let (title, lessons) = track.split_once('\n')?;
+        Some((title, lessons.lines().filter_map(Entry::of_line).collect()))
+    })
+}
+
+pub fn entry(folder: &str) -> Option<Entry> {
+    course().find(|entry| entry.folder == folder)
+}
+
+pub fn questions() -> impl Iterator<Item = (&'static str, Entry)> {
+    QUESTIONS.lines().filter_map(|line| {
+        let (folder, question) = line.split_once(' ')?;
+        Some((question, entry(folder)?))
+    })
+}
+
+/// How far the learner is in a lesson that they have opened.
+#[derive(Clone, PartialEq)]
+pub enum Mark {
+    Begun,
+    Done,
+    Ranked(String),
+}
+
+impl Mark {
+    pub fn of(progress: Progress) -> Self {
+        match progress.ranks.into_values().next() {
+            Some((_, rank)) => Self::Ranked(rank),
+            None if progress.is_done => Self::Done,
+            None => Self::Begun,
+        }
+    }
+
+    pub fn text(&self) -> String {
+        match self {
+            Self::Begun => "begun".into(),
+            Self::Done => "✓ done".into(),
+            Self::Ranked(rank) => format!("✓ {rank}"),
+        }
+    }
+}
+
+/// The folder of the lesson that explains a kind of finding.
+pub fn lesson_on(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Race | Kind::SameValueRace => "08-races",
+        Kind::BarrierDivergence | Kind::BarrierAfterExit => "07-barrier-in-a-branch",
+        Kind::Deadlock => "09-blocks-cannot-wait",
+        Kind::WarpMask => "14-lockstep",
+        Kind::OutOfBounds | Kind::LostOutput | Kind::BadFormat => "01-threads",
+        Kind::Uninitialized => "06-barriers",
+        Kind::BadPointer | Kind::InvalidCall | Kind::Assert | Kind::MissingFile => {
+            "17-host-and-device"
+        }
+        Kind::Misaligned => "13-coalescing",
+        Kind::InvalidLaunch => "19-block-size",
+        Kind::PastRow => "18-two-dimensions",
+        Kind::DivisionByZero => "28-floating-point",
+        Kind::Limit => "02-grid-stride",
+    }
+}

@@ -1,0 +1,180 @@
+//! What a step's exercise shows: its goals, the verdict, a ladder of ranks, hints and answers.
+
+use warpscope_scenario::lesson::{Check, Task, Verdict};
+use warpscope_sim::explain::count;
+use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
+use yew::{AttrValue, Html, Properties, classes, component, html, use_effect_with, use_node_ref};
+
+use super::{Learn, OpenLesson};
+use crate::action::Dispatch;
+use crate::widgets::prose;
+
+pub fn exercise(task: &Task, open: &OpenLesson, dispatch: &Dispatch) -> Html {
+    let verdict = open.attempt.verdict.as_ref();
+    let hint = |index: usize| match index < open.attempt.hints_shown {
+        true => format!("Hint: {}", task.hints[index]),
+        false => String::new(),
+    };
+    html! {
+        <div class="exercise">
+            <News class="verdict" text={outcome(task, open)} />
+            for edit in open.ignored_edits() {
+                <p class="ignored">{prose(&edit.message)}</p>
+            }
+            if !task.ranks.is_empty() {
+                {ladder(task, open)}
+            }
+            <ul class="goals">
+                for (index, text) in task.goals.iter().enumerate() {
+                    {goal(text, verdict.and_then(|verdict| verdict.checks.get(index)), dispatch)}
+                }
+            </ul>
+            if task.has_points {
+                {verdict.map(cases)}
+            }
+            for index in 0..task.hints.len() {
+                <News class="tip" text={hint(index)} />
+            }
+            <p class="hint">{prose(&format!("You write {}.", task.open_parts))}</p>
+            if open.edited_answer().is_some() {
+                <p><button onclick={dispatch.on(Learn::Restart)}>{"Start again"}</button></p>
+            }
+            {other_answers(open, dispatch)}
+            if let Some(solution) = &task.solution {
+                <details>
+                    <summary>{"Show a solution"}</summary>
+                    <pre tabindex="0">{solution}</pre>
+                </details>
+            }
+        </div>
+    }
+}
+
+fn outcome(task: &Task, open: &OpenLesson) -> String {
+    if open.attempt.check.is_some() {
+        return "Checking…".into();
+    }
+    let Some(verdict) = &open.attempt.verdict else { return String::new() };
+    let mut sentence = match &verdict.standing {
+        _ if !verdict.has_passed() => "Not yet.".into(),
+        None => "Your answer passes, on every launch shape and seed.".into(),
+        Some(standing) => {
+            let rank = verdict.rank().unwrap_or("no rank yet");
+            format!("Your answer passes in {:.1} µs: {rank}.", standing.microseconds)
+        }
+    };
+    if task.has_points {
+        let score = verdict.score().rounded();
+        sentence += &format!(" {} of {} points.", score.points, score.out_of);
+    }
+    sentence
+}
+
+/// The ranks, with the time that each needs once an answer has been timed.
+fn ladder(task: &Task, open: &OpenLesson) -> Html {
+    let standing = open.attempt.verdict.as_ref().and_then(|verdict| verdict.standing.as_ref());
+    let best = open.progress.ranks.get(&open.step().key).map(|(height, _)| *height);
+    let rung = |(height, rank): (usize, &String)| {
+        let is_earned = best >= Some(height);
+        let limit = standing.and_then(|standing| standing.limits.get(height));
+        html! {
+            <li class={classes!(is_earned.then_some("earned"))}>
+                {is_earned.then_some("✓ ")}
+                <b>{rank}</b>
+                {limit.map(|(_, microseconds)| format!(" {microseconds:.1} µs"))}
+            </li>
+        }
+    };
+    html! {
+        <ul class="ladder" aria-label="Ranks">{for task.ranks.iter().enumerate().map(rung)}</ul>
+    }
+}
+
+fn goal(text: &str, check: Option<&Check>, dispatch: &Dispatch) -> Html {
+    let (class, mark, meaning) = match check {
+        Some(Check::Passed) => ("right", "✓", "met"),
+        Some(Check::Failed(_)) => ("wrong", "✗", "not met"),
+        Some(Check::NotTried) | None => ("", "○", "not checked"),
+    };
+    html! {
+        <li {class}>
+            <span class="mark" role="img" aria-label={meaning}>{mark}</span>
+            <div>
+                {prose(text)}
+                if let Some(failure) = check.and_then(Check::failure) {
+                    <p class="hint">{prose(&failure.reason)}</p>
+                    if !failure.replay.files.is_empty() {
+                        <button onclick={dispatch.on(Learn::Replay(failure.replay.clone().into()))}>
+                            {"Show this run"}
+                        </button>
+                    }
+                }
+            </div>
+        </li>
+    }
+}
+
+fn cases(verdict: &Verdict) -> Html {
+    html! {
+        <table class="cases">
+            <tr><th>{"Case"}</th><th>{"Points"}</th></tr>
+            for case in &verdict.cases {
+                <tr>
+                    <td>{if case.failure.is_none() { "✓ " } else { "✗ " }}<code>{&case.changes}</code></td>
+                    <td>{format!("{} of {}", case.score.rounded().points, case.score.rounded().out_of)}</td>
+                </tr>
+            }
+        </table>
+    }
+}
+
+fn other_answers(open: &OpenLesson, dispatch: &Dispatch) -> Html {
+    let answers: Vec<_> = open.other_answers().collect();
+    let description = |answer: &String| {
+        let is_earlier = open.progress.earlier_answers.contains(answer);
+        let origin =
+            if is_earlier { "An earlier answer" } else { "From another lesson of this title" };
+        format!("{origin}, {}", count(answer.lines().count() as u64, "line"))
+    };
+    html! {
+        if !answers.is_empty() {
+            <details class="other-answers">
+                <summary>{format!("Other answers ({})", answers.len())}</summary>
+                for answer in answers {
+                    <p>
+                        {description(answer)}
+                        <button onclick={dispatch.on(Learn::UseAnswer(answer.clone()))}>{"Use it"}</button>
+                    </p>
+                    <pre tabindex="0">{answer}</pre>
+                }
+            </details>
+        }
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct NewsProps {
+    class: &'static str,
+    text: AttrValue,
+}
+
+/// An outcome or a hint. It is read out, and the panel scrolls to it, as it may lie below the text.
+#[component]
+fn News(props: &NewsProps) -> Html {
+    let node = use_node_ref();
+    use_effect_with((node.clone(), props.text.clone()), |(node, text)| {
+        let line = node.cast::<HtmlElement>().filter(|_| !text.is_empty());
+        if let Some((panel, line)) =
+            line.and_then(|line| Some((line.closest(".scroll").ok()??, line)))
+        {
+            panel.set_scroll_top(line.offset_top() - 16);
+            // In one column it is the page that scrolls.
+            if panel.scroll_height() <= panel.client_height() {
+                let options = ScrollIntoViewOptions::new();
+                options.set_block(ScrollLogicalPosition::Nearest);
+                line.scroll_into_view_with_scroll_into_view_options(&options);
+            }
+        }
+    });
+    html! { <p ref={node} class={props.class} role="status">{(!props.text.is_empty()).then(|| prose(&props.text))}</p> }
+}

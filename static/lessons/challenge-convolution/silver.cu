@@ -1,0 +1,29 @@
+const int ROWS = 8;
+__constant__ float weight[7][7];
+
+__global__ void convolve(const float *in, float *out,
+                         int w, int h) {
+    __shared__ float tile[ROWS + 6][32 + 6];
+    int x = threadIdx.x, left = blockIdx.x * 32;
+    int y = threadIdx.y, top = blockIdx.y * ROWS;
+    for (int at = y * 32 + x; at < (ROWS + 6) * 38; at += 256) {
+        int row = top - 3 + at / 38, col = left - 3 + at % 38;
+        bool inside = row >= 0 && row < h && col >= 0 && col < w;
+        tile[at / 38][at % 38] = inside ? in[row * w + col] : 0;
+    }
+    __syncthreads();
+    float sum = 0;
+    for (int i = 0; i < 7; i++)
+        for (int j = 0; j < 7; j++)
+            sum += weight[i][j] * tile[y + i][x + j];
+    if (left + x < w && top + y < h)
+        out[(top + y) * w + left + x] = sum;
+}
+
+void solve(const float *in, const float *mask, float *out,
+           int w, int h) {
+    cudaMemcpyToSymbol(weight, mask, sizeof weight, 0,
+                       cudaMemcpyDeviceToDevice);
+    dim3 grid((w + 31) / 32, (h + ROWS - 1) / ROWS);
+    convolve<<<grid, dim3(32, 8)>>>(in, out, w, h);
+}

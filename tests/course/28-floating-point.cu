@@ -1,0 +1,24 @@
+// Right:
+__global__ void spread(float *x, float *out, int rows) {
+    float first = x[threadIdx.x], mean = 0, squares = 0;
+    for (int r = 0; r < rows; r++) {
+        float v = x[r * 32 + threadIdx.x] - first, step = v - mean;
+        mean += step / (r + 1);
+        squares += step * (v - mean);
+    }
+    out[threadIdx.x] = squares / rows;
+}
+
+// Wrong: cells are wrong
+__global__ void spread(float *x, float *out, int rows) {
+    int t = threadIdx.x;
+    float sum = 0, squares = 0;
+    for (int r = 0; r < rows; r++)
+        sum += x[r * 32 + t];
+    float mean = sum / rows;
+    for (int r = 0; r < rows; r++) {
+        float off = x[r * 32 + t] - mean;
+        squares += off * off;
+    }
+    out[t] = squares / (rows - 1);
+}

@@ -1,0 +1,38 @@
+// Right:
+__global__ void by_warps(const float *points, const float *centres, int *label) {
+    float sum = 0;
+    for (int k = 0; k < 16; k++) {
+        float d = points[blockIdx.x * 16 + k] - centres[threadIdx.x * 16 + k];
+        sum += d * d;
+    }
+    int best = __reduce_min_sync(~0u, (int)sum * 32 + (int)threadIdx.x);
+    if (threadIdx.x == 0) label[blockIdx.x] = best % 32;
+}
+void solve(const float *points, const float *centres, int *label, int n) { by_warps<<<n, 32>>>(points, centres, label); }
+
+// Wrong: cells are wrong
+__global__ void nearest(const float *points, const float *centres,
+                        int *label, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n)
+        return;
+    float own[16], least = INFINITY;
+    for (int k = 0; k < 16; k++)
+        own[k] = points[i * 16 + k];
+    for (int c = 0; c < 32; c++) {
+        float sum = 0;
+        for (int k = 0; k < 16; k++) {
+            float d = own[k] - centres[c * 16 + k];
+            sum += fabsf(d);
+        }
+        if (sum < least) {
+            least = sum;
+            label[i] = c;
+        }
+    }
+}
+
+void solve(const float *points, const float *centres,
+           int *label, int n) {
+    nearest<<<(n + 127) / 128, 128>>>(points, centres, label, n);
+}
