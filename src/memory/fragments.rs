@@ -25,7 +25,8 @@ pub fn draw(
     let lane = chosen.unwrap_or(0) as u8;
     painter.font(Font::Small);
     let legend = format!(
-        "Each element of a tile shows the lane that holds it. Lane {lane}'s show their index in x. Click one to choose its lane."
+        "Each element of a tile shows the lane that holds it. \
+         Lane {lane}'s show their index in x. Click one to choose its lane."
     );
     let mut top = painter.paragraph(&legend, (em, top + 0.4 * em), "muted") + 0.5 * em;
 

@@ -30,7 +30,7 @@ pub fn leaves(ty: &Type) -> Option<Vec<Leaf>> {
 fn collect(ty: &Type, offset: u64, leaves: &mut Vec<Leaf>) -> Option<()> {
     let Some(scalar) = ty.scalar() else {
         let layout =
-            ty.layout().filter(|layout| layout.fields.iter().all(|it| it.bits.is_none()))?;
+            ty.layout().filter(|layout| layout.fields.iter().all(|field| field.bits.is_none()))?;
         let fields = layout.fields.iter();
         return fields
             .into_iter()

@@ -116,6 +116,14 @@ fn all_recorded_launches_are_close_and_plotted() {
     expect_file!["../../../docs/accuracy.svg"].assert_eq(&plot(&sets[..3]));
 }
 
+#[test]
+#[ignore = "it takes half a minute; docs/kernels.md has the command"]
+fn halves_and_tensor_cores_take_about_what_they_take_on_an_h200() {
+    let score = score(&ladders("tensor_ladders"));
+    println!("{score:.3?}");
+    assert!(score.error <= 1.4, "{score:?}");
+}
+
 /// Modelled against measured time, from 1 µs to 3 ms on both axes.
 fn plot(sets: &[(&str, Vec<Ladder>)]) -> String {
     const COLOURS: [&str; 3] = ["#0072b2", "#009e73", "#d55e00"];

@@ -32,7 +32,8 @@ impl Scene<'_> {
     fn note_on_split_call(&self) -> Option<String> {
         let after = self.trace.steps.get(self.index + 1)?;
         let paths = after.strands.iter().filter(|strand| strand.mask & self.step.mask != 0).count();
-        (paths > 1).then(|| format!("The call leads to {paths} different functions, so the warp splits and runs them one after another."))
+        let effect = "so the warp splits and runs them one after another";
+        (paths > 1).then(|| format!("The call leads to {paths} different functions, {effect}."))
     }
 
     fn note_on(&self, instruction: &Instruction) -> Option<String> {
@@ -44,7 +45,8 @@ impl Scene<'_> {
                 let (_, shape) = variables.first()?;
                 let products = grouped((shape.m * shape.n * shape.k) as u64);
                 return Some(format!(
-                    "A tensor core does the {products} multiply-adds, from the elements that all lanes hold."
+                    "A tensor core does the {products} multiply-adds, \
+                     from the elements that all lanes hold."
                 ));
             }
             Instruction::Launch { .. } => {

@@ -63,10 +63,13 @@ impl Scene<'_> {
                     .iter()
                     .filter_map(|touch| Some((touch, self.waste(touch)?)));
                 for (touch, cost) in costs.take(1) {
-                    sentence
-                        .say(" ")
-                        .styled(self.code.quote(touch.pc), Style::Code)
-                        .say(format!(" {cost}."));
+                    let access = self.code.quote(touch.pc);
+                    // A builtin's accesses have no text but that of the whole call.
+                    if sentence.0.iter().any(|phrase| phrase.text == access) {
+                        sentence.say(format!(" An access in it {cost}."));
+                    } else {
+                        sentence.say(" ").styled(access, Style::Code).say(format!(" {cost}."));
+                    }
                 }
             }
         }

@@ -33,7 +33,9 @@ fn is_destructor(callable: &Callable) -> bool {
 }
 
 fn overrides(method: &Callable, inherited: &Callable) -> bool {
-    let is_const = |it: &Callable| it.declarator().declarator.function().map(|it| it.is_const);
+    let is_const = |callable: &Callable| {
+        callable.declarator().declarator.function().map(|function| function.is_const)
+    };
     let (Some(own), Some(other)) = (&method.signature, &inherited.signature) else { return false };
     method.name.name == inherited.name.name
         && method.written(own) == inherited.written(other)
@@ -67,7 +69,10 @@ impl Checker<'_> {
         if let [_, (_, span), ..] = polymorphic[..] {
             return Err(Error::unsupported(*span, "a second base with virtual functions is"));
         }
-        let is_virtual = |member: &ast::Member| matches!(&member.stmt.kind, StmtKind::Declaration(it) if it.specifiers.keywords.is_virtual);
+        let is_virtual = |member: &ast::Member| match &member.stmt.kind {
+            StmtKind::Declaration(declaration) => declaration.specifiers.keywords.is_virtual,
+            _ => false,
+        };
         if polymorphic.is_empty() && syntax.members.iter().flatten().any(is_virtual) {
             let pointer = Member::new(TABLE_POINTER.into(), class, entry_type().pointer_to());
             self.add_member(layout, pointer, 1, syntax.span)?;
@@ -95,7 +100,9 @@ impl Checker<'_> {
             match slots.iter_mut().find(|inherited| overrides(&method, inherited)) {
                 Some(slot) => *slot = method,
                 None if function.is_some_and(|function| function.overrides) => {
-                    bail!(method.name.span, "`{}` overrides no virtual function of a base", self.title(&method); "its name, its parameters and `const` must be the same as there")
+                    let title = self.title(&method);
+                    bail!(method.name.span, "`{title}` overrides no virtual function of a base";
+                        "its name, its parameters and `const` must be the same as there")
                 }
                 None if method.keywords().is_virtual => slots.push(method),
                 None => {}
@@ -118,7 +125,8 @@ impl Checker<'_> {
         let mut methods = Vec::new();
         for symbol in self.scopes[self.classes[class].scope].symbols.values() {
             if let Symbol::Functions(overloads) = symbol {
-                methods.extend(overloads.iter().filter(|it| it.class == Some(class)).cloned());
+                methods
+                    .extend(overloads.iter().filter(|method| method.class == Some(class)).cloned());
             }
         }
         methods.sort_by_key(|method| method.declaration.position.get());
@@ -133,7 +141,9 @@ impl Checker<'_> {
         };
         match self.classes[class].virtuals.slots.iter().find(is_missing) {
             Some(pure) => {
-                bail!(span, "`{}` is abstract, so there can be no object of it", self.classes[class].ty; "derive a class that defines `{}`", self.title(pure))
+                let ty = &self.classes[class].ty;
+                bail!(span, "`{ty}` is abstract, so there can be no object of it";
+                    "derive a class that defines `{}`", self.title(pure))
             }
             None => Ok(()),
         }

@@ -63,7 +63,7 @@ impl NarrowFloat {
     #[inline(never)]
     pub fn on_pairs(self, words: [u32; 3], operation: fn([f64; 3]) -> f64) -> u32 {
         let on_halves =
-            |halves: [u32; 3]| self.nearest(operation(halves.map(|it| self.value(it).into())));
+            |halves: [u32; 3]| self.nearest(operation(halves.map(|bits| self.value(bits).into())));
         let high_halves = words.map(|word| word >> 16);
         let high = if high_halves == [0; 3] { 0 } else { on_halves(high_halves) };
         high << 16 | on_halves(words)

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 /// These tell how or where an instruction does its work, and change no result.
-const HINTS: &str = "global local const shared to weak nc ca cg cs lu cv wb wt sync aligned uni ftz rn full row col m8n8";
+const HINTS: &str = "global local const shared to weak nc ca cg cs lu cv wb wt \
+    sync aligned uni ftz rn full row col m8n8";
 const USING_CARRY: &str = "addc subc madc";
 const WITHOUT_RESULT: &str = "st red bar barrier membar fence cp prefetch nanosleep trap";
 
@@ -157,6 +158,10 @@ impl<'a> Translation<'a> {
         if uses_carry && !self.has_carry || has_spare_results || is_saturated_integer {
             return Err(opcode.into());
         }
+        // With a number of threads, a barrier is for a part of the block.
+        if is_among(verb, "bar barrier") && operands.len() > 1 {
+            return Err(text.into());
+        }
         self.has_carry |= sets_carry;
         if !(self.is_known)(&function) {
             return Err(opcode.into());
@@ -172,7 +177,8 @@ impl<'a> Translation<'a> {
                 }
                 (None, Some(ty)) => self.value(operand, ty)?,
                 (None, None) => {
-                    self.value(operand, self.register(operand).map_or(Register::NUMBER, |it| it.1))?
+                    let own = self.register(operand).map_or(Register::NUMBER, |(_, own)| own);
+                    self.value(operand, own)?
                 }
             });
         }
@@ -234,7 +240,7 @@ impl<'a> Translation<'a> {
                 Ok(Register::NUMBER.seen_as(wanted, &format!("0x{}", &text[2..])))
             }
             [b'0'..=b'9' | b'-', rest @ ..]
-                if rest.iter().all(|&it| it == b'.' || it.is_ascii_alphanumeric()) =>
+                if rest.iter().all(|&byte| byte == b'.' || byte.is_ascii_alphanumeric()) =>
             {
                 Ok(text.into())
             }

@@ -89,7 +89,7 @@ impl Checker<'_> {
                     format!("call `{}_sync`, whose first argument is a mask of lanes", name.name);
                 let first = arguments
                     .first()
-                    .map_or(Vec::new(), |it| wrapped(name, it.span, "__activemask(), ", ""));
+                    .map_or(Vec::new(), |first| wrapped(name, first.span, "__activemask(), ", ""));
                 let renaming = (!first.is_empty()).then(|| Edit::after(name.span, "_sync"));
                 Some(
                     Warning::new(name.span, reason, hint)

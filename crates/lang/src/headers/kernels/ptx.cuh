@@ -121,7 +121,6 @@ __device__ void membar_cta_() asm("Fence Block");
 __device__ void membar_gl_() asm("Fence Device");
 __device__ void membar_sys_() asm("Fence Device");
 
-// A barrier for some of a block's threads has a second operand, and is not among these.
 __device__ void bar_(int number) { __syncthreads(); }
 __device__ void barrier_(int number) { __syncthreads(); }
 __device__ void bar_warp_(unsigned mask) { __syncwarp(mask); }

@@ -69,20 +69,15 @@ fn multiply_bytes(
 fn multiply_doubles(a: [&Words; 2], b: [&Words; 2], sums: &[Words; 4]) -> [Words; 4] {
     let double =
         |[low, high]: [&Words; 2], lane: usize| u64::from(high[lane]) << 32 | u64::from(low[lane]);
-    let mut results = *sums;
-    for lane in 0..WARP_SIZE {
-        for sum in 0..2 {
-            let (row, column) = place_of(sum, lane);
-            let mut total = double([&sums[2 * sum], &sums[2 * sum + 1]], lane);
-            for k in 0..4 {
-                total =
-                    Op::FmaF64.evaluate([double(a, 4 * row + k), double(b, 4 * column + k), total]);
-            }
-            results[2 * sum][lane] = total as u32;
-            results[2 * sum + 1][lane] = (total >> 32) as u32;
-        }
-    }
-    results
+    let total = |sum: usize, lane: usize| {
+        let (row, column) = place_of(sum, lane);
+        let start = double([&sums[2 * sum], &sums[2 * sum + 1]], lane);
+        (0..4).fold(start, |total, k| {
+            Op::FmaF64.evaluate([double(a, 4 * row + k), double(b, 4 * column + k), total])
+        })
+    };
+    let totals: [[u64; WARP_SIZE]; 2] = from_fn(|sum| from_fn(|lane| total(sum, lane)));
+    from_fn(|word| totals[word / 2].map(|total| (total >> (word % 2 * 32)) as u32))
 }
 
 fn multiply_floats(
