@@ -109,7 +109,7 @@ fn size(
     let longest = all.iter().filter(|other| !is_bars(other)).map(side).fold(1.0, f64::max);
     let share = (side(picture) / longest).max(0.5);
     let is_alone = all.iter().all(|other| other.is_shared);
-    let share = if picture.is_shared && !is_alone { share.min(0.6) } else { share };
+    let share = if picture.is_shared && !is_alone { share.min(0.42) } else { share };
     let cell = (share * scale / side(picture)).min(4.5 * em);
     // A very long and thin array gets oblong cells.
     let least = (0.12 * share * scale).min(cell * columns.max(rows));

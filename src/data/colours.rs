@@ -1,7 +1,7 @@
 //! Turns an array's shades and flags into colours.
 
 use warpscope_watch::view::arrays::{
-    ArrayPicture, EMPTY, IN_USE, LATER, NEVER, ONCE, Palette, TO_BE_USED, USED, WRONG,
+    ArrayPicture, EMPTY, HOLE, IN_USE, LATER, NEVER, ONCE, Palette, TO_BE_USED, USED, WRONG,
 };
 
 use crate::canvas::painter::{Painter, mix};
@@ -91,7 +91,7 @@ impl<'a> Colours<'a> {
     /// A colour as the sample has it before the block's use is laid over it.
     pub fn without_use(&self, own: Rgb, sample: usize) -> Rgb {
         match self.picture.flags[sample] {
-            flags if flags & WRONG != 0 => self.wrong,
+            flags if flags & (WRONG | HOLE) != 0 => self.wrong,
             _ if self.is_blank(sample) => self.nothing,
             flags if flags & LATER != 0 => blend(self.nothing, own, FAINT),
             _ => own,

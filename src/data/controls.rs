@@ -56,9 +56,11 @@ fn shape_fields(picture: &ArrayPicture, looks: &Looks, dispatch: &Dispatch) -> H
         dispatch,
     );
     let set_width = move |columns| Look::Shape(Shape { columns: columns as u32, ..shape.clone() });
+    let widths = 1..=picture.length.min(99_999).into();
+    let width = number("Row width", grid.columns.into(), widths, dispatch, set_width);
     html! {
         <>
-            <label>{"width"}{number("Row width", grid.columns.into(), 1..=picture.length.into(), dispatch, set_width)}</label>
+            <label>{"width"}{width}</label>
             {channels}
             if is_set {
                 <button class="quiet" onclick={dispatch.on(Look::InferShape(picture.name.clone()))}>{"Reset"}</button>

@@ -8,7 +8,7 @@ mod picture;
 use std::rc::Rc;
 
 use warpscope_watch::view::arrays::{
-    ArrayPicture, DataView, EMPTY, IN_USE, LATER, Palette, TO_BE_USED, USED, WRONG,
+    ArrayPicture, DataView, EMPTY, HOLE, IN_USE, LATER, Palette, TO_BE_USED, USED, WRONG,
 };
 use warpscope_watch::{Cell, Looks, Question, Topic};
 use yew::{Html, html};
@@ -57,7 +57,8 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
     };
     let draw: Draw = Rc::new(move |painter| picture.draw(painter));
     let arrays: Vec<_> = data.arrays.iter().map(|(name, length)| (&**name, 0, *length)).collect();
-    let is_busy = shown.side.answers.is_waiting_for(Topic::Data) && !model.playback.is_playing;
+    let is_behind = model.playback.is_seeking || shown.side.answers.is_waiting_for(Topic::Data);
+    let is_busy = is_behind && !model.playback.is_playing;
     html! {
         <div class="chart" aria-busy={is_busy.to_string()}>
             <Canvas dispatch={dispatch.clone()} label={describe(data)} {draw} />
@@ -90,6 +91,11 @@ fn legend(data: &DataView, hides_future: bool) -> Html {
     let pictures = || data.pictures.iter();
     let flags = pictures().flat_map(|picture| &picture.flags).fold(0, |all, flags| all | flags);
     let has = |flag: u8| flags & flag != 0;
+    // What lies beyond the end of a wrapped array needs no words.
+    let has_empty_cells = pictures().any(|picture| {
+        let mut cells = picture.window.cells().zip(&picture.flags);
+        cells.any(|(cell, flags)| cell < picture.length && flags & (EMPTY | HOLE) == EMPTY)
+    });
     let counts_writes = pictures().any(|picture| picture.palette == Palette::Writes);
     let entries = [
         (has(IN_USE), "in-use", if data.has_barriers { "block, this phase" } else { "block, now" }),
@@ -98,8 +104,9 @@ fn legend(data: &DataView, hides_future: bool) -> Html {
         (pictures().any(|picture| picture.own_tile.is_some()), "own-tile", "block writes"),
         (pictures().any(|picture| !picture.touched.is_empty()), "touched", "this step"),
         (has(LATER) && !hides_future, "later", "faint: still to come"),
-        (has(EMPTY), "none", "nothing"),
-        (counts_writes, "wrong", "never written"),
+        (has_empty_cells, "none", "nothing"),
+        (pictures().any(|picture| picture.within_halo.is_some()), "halo", "inside the halo"),
+        (counts_writes || has(HOLE), "wrong", "never written"),
         (counts_writes, "once", "once"),
         (counts_writes, "often", "more often"),
         (has(WRONG), "wrong", "wrong"),

@@ -315,6 +315,9 @@ fn draw_tiles(painter: &mut Painter, picture: &ArrayPicture, placed: Placed) {
         }
     }
     painter.alpha(1.0);
+    if let Some(tile) = picture.within_halo {
+        painter.dashed(|painter| painter.outline(placed.rect_of(tile), 0.0, 2.0, "path-2"));
+    }
     if let Some(tile) = picture.own_tile.filter(|tile| !is_whole(tile)) {
         let rect = placed.rect_of(tile);
         let rect =

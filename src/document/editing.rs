@@ -30,6 +30,7 @@ fn first_differing_line(before: &str, after: &str) -> u32 {
 
 impl App {
     pub fn edit(&mut self, edit: Edit) {
+        self.stop_proof();
         let config = self.plain_config();
         let scenario = &mut self.model.scenario;
         let Some(file) = scenario.files.get_mut(scenario.open_file) else { return };

@@ -28,6 +28,8 @@ struct Board {
     cell_height: f64,
     first_column: f64,
     has_texts: bool,
+    /// In a narrow picture, labels go above their rows if that makes room for the values.
+    has_labels_above: bool,
 }
 
 impl Board {
@@ -40,19 +42,26 @@ impl Board {
         let digit = painter.measure("0");
         let labels = widest(&mut flow.rows.iter().map(|row| &row.label))
             + widest(&mut flow.rows.iter().map(|row| &row.array));
-        let left = ((labels + 2.0) * digit + 1.2 * em).min(0.3 * painter.width);
-        let across = ((painter.width - left - 0.8 * em) / f64::from(flow.columns)).min(4.5 * em);
         let longest =
             widest(&mut flow.rows.iter().flat_map(|row| &row.cells).map(|cell| &cell.text));
-        let has_texts = longest > 0.0 && longest * digit + 3.0 <= across;
+        let across_from =
+            |left: f64| ((painter.width - left - 0.6 * em) / f64::from(flow.columns)).min(4.5 * em);
+        let has_room = |left: f64| longest > 0.0 && longest * digit + 3.0 <= across_from(left);
+        let beside = ((labels + 2.0) * digit + 1.2 * em).min(0.3 * painter.width);
+        let has_labels_above = painter.width < 36.0 * em && !has_room(beside) && has_room(0.6 * em);
+        let left = if has_labels_above { 0.6 * em } else { beside };
+        let (across, has_texts) = (across_from(left), has_room(left));
+        let (margin, least_gap) =
+            if has_labels_above { (2.8 * em, 2.2 * em) } else { (1.7 * em, 0.8 * em) };
 
         let cell_height = if has_texts { 1.3 * em } else { across.clamp(0.55 * em, 1.0 * em) };
         let gaps = (flow.rows.len() as f64 - 1.0).max(1.0);
-        let down = ((painter.height - 2.3 * em - cell_height) / gaps)
-            .clamp(cell_height + 0.8 * em, 6.0 * em);
+        let down = ((painter.height - margin - 0.6 * em - cell_height) / gaps)
+            .clamp(cell_height + least_gap, 6.0 * em);
         Self {
             left,
-            top: 1.7 * em - painter.scroll,
+            top: margin - painter.scroll,
+            has_labels_above,
             across,
             down,
             cell_height,
@@ -153,13 +162,7 @@ impl FlowPicture {
 
     fn draw_row(&self, painter: &mut Painter, board: &Board, index: u32, row: &FlowRow) {
         let em = painter.em;
-        let y = board.top_of(index) + board.cell_height / 2.0;
-        painter.font(Font::SmallCode);
-        let name = painter.shortened(&row.array, 0.5 * board.left);
-        painter.text(&name, (board.left - 0.5 * em, y), Align::Right, "text");
-        let room = board.left - painter.measure(&name) - 1.5 * em;
-        painter.text(&painter.shortened(&row.label, room), (0.7 * em, y), Align::Left, "muted");
-
+        draw_label(painter, board, index, row);
         for (column, cell) in (self.flow.first_column..).zip(&row.cells) {
             self.draw_cell(painter, board, board.cell(index, column), cell);
         }
@@ -221,10 +224,28 @@ impl FlowPicture {
         for (column, cell) in (self.flow.first_column..).zip(cells).step_by(stride) {
             painter.text(
                 &cell.index.to_string(),
-                (board.x_of(column), board.top - 0.7 * painter.em),
+                (board.x_of(column), 0.9 * painter.em - painter.scroll),
                 Align::Centre,
                 "muted",
             );
         }
     }
+}
+
+fn draw_label(painter: &mut Painter, board: &Board, index: u32, row: &FlowRow) {
+    let (em, top) = (painter.em, board.top_of(index));
+    painter.font(Font::SmallCode);
+    if board.has_labels_above {
+        let text = format!("{}: {}", row.array, row.label);
+        let behind = Rect::new(0.0, top - 1.1 * em, board.left + painter.measure(&text) + 3.0, em);
+        painter.alpha(0.85);
+        painter.fill(behind, 0.0, "panel");
+        painter.alpha(1.0);
+        return painter.text(&text, (board.left, behind.centre().1), Align::Left, "muted");
+    }
+    let y = top + board.cell_height / 2.0;
+    let name = painter.shortened(&row.array, 0.5 * board.left);
+    painter.text(&name, (board.left - 0.5 * em, y), Align::Right, "text");
+    let room = board.left - painter.measure(&name) - 1.5 * em;
+    painter.text(&painter.shortened(&row.label, room), (0.7 * em, y), Align::Left, "muted");
 }

@@ -41,7 +41,10 @@ fn hierarchy(model: &Model, dispatch: &Dispatch) -> Option<Html> {
         html! {
             <div {class} aria-hidden="true">
                 for index in 0..all.min(MOST_DRAWN) {
-                    <i class={classes!((index == own).then_some("watched"))} onclick={dispatch.on(Playback::Watch(warp_of(index)))} />
+                    <i
+                        class={classes!((index == own).then_some("watched"))}
+                        onclick={dispatch.on(Playback::Watch(warp_of(index)))}
+                    />
                 }
                 {(all > MOST_DRAWN).then_some("…")}
             </div>

@@ -15,6 +15,8 @@ const STEP_MS: f64 = 1000.0;
 #[derive(Default)]
 pub struct PlaybackState {
     pub is_playing: bool,
+    /// Another moment has been asked for, and has not arrived.
+    pub is_seeking: bool,
     /// Steps up or down [`SPEEDS`] from the normal pace.
     speed: i32,
     /// The cycle on show, while the scrubber counts cycles rather than statements.

@@ -111,6 +111,7 @@ impl App {
     pub fn start_seeking(&mut self, target: &Target) {
         self.follows_frame_cycle = !matches!(target, Target::Cycle(_));
         self.has_played_to_end = false;
+        self.model.playback.is_seeking = true;
         self.wanted_step = None;
         self.play_timer = None;
         self.model.run.why = None;

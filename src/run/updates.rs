@@ -73,6 +73,7 @@ impl App {
                 model.build =
                     Build { diagnostics: report.diagnostics.clone(), offers, ..Build::default() };
                 model.status = RunStatus::Refused;
+                model.playback.is_seeking = false;
                 self.conclude(&report);
             }
             Update::Nvcc(nvcc) => model.build = Build { nvcc, ..Build::default() },
@@ -169,6 +170,7 @@ impl App {
         side.answers.expire(Lifetime::Moment);
         side.answers.writer = None;
         model.run.why = None;
+        model.playback.is_seeking = false;
         self.wanted_step
             .take_if(|wanted| model.step_count().saturating_sub(1).min(*wanted) == model.step());
 

@@ -86,23 +86,25 @@ fn figures(launch: &LaunchReport) -> Html {
 
 fn verdict(shown: Shown, launch: &LaunchReport, dispatch: &Dispatch) -> Html {
     let speed = &launch.speed;
+    let show_line = dispatch.on(Layout::Reveal(Some(speed.file.clone()), speed.line));
     html! {
         <>
             <p class="sentence">
                 {prose(&speed.cause)}{" "}{prose(speed.limit.remedy())}
                 if speed.line > 0 {
-                    <button class="link" onclick={dispatch.on(Layout::Reveal(Some(speed.file.clone()), speed.line))}>
+                    <button class="link" onclick={show_line}>
                         {"Show the line"}
                     </button>
                 }
                 {lessons::link(lessons::lesson(speed.limit), shown.model, dispatch)}
             </p>
-            if let Some(note) = launch.migration_note() {
-                <p class="hint">{note}{lessons::link(lessons::MANAGED_MEMORY, shown.model, dispatch)}</p>
-            }
-            if let Some(note) = launch.sampling_note() {
-                <p class="hint">{note}</p>
-            }
+            <p class="hint">
+                {launch.sampling_note().map(|note| note + " ")}
+                if let Some(note) = launch.migration_note() {
+                    {note}
+                    {lessons::link(lessons::MANAGED_MEMORY, shown.model, dispatch)}
+                }
+            </p>
         </>
     }
 }

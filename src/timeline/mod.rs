@@ -72,8 +72,11 @@ fn controls(shown: Shown, dispatch: &Dispatch) -> Html {
     };
     html! {
         <div class="tools">
-            <button onclick={dispatch.on(TimelineAction(None))}>{"GPU work"}</button>
-            {button("Whole program", "Whole program", 0, end)}
+            if shown.model.program.timeline.stretch.is_some() {
+                <button onclick={dispatch.on(TimelineAction(None))}>{"The GPU's work"}</button>
+            } else {
+                {button("Whole program", "Whole program", 0, end)}
+            }
             <span class="spacer" />
             <span class="zoom">
                 {button("Earlier", "←", from.saturating_sub(length / 2), length)}
@@ -115,7 +118,9 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
             </div>
             <p class="sentence">
                 {&schedule.sentence}
-                {schedule.is_bound_by_copies.then(|| lessons::link(lessons::STREAMS, shown.model, dispatch)).flatten()}
+                if schedule.is_bound_by_copies {
+                    {lessons::link(lessons::STREAMS, shown.model, dispatch)}
+                }
             </p>
         </div>
     }

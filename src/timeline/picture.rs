@@ -75,7 +75,7 @@ impl TimelinePicture {
 
     pub fn draw(&self, painter: &mut Painter) {
         let (em, rows) = (painter.em, self.rows());
-        let left = if painter.width < 32.0 * em { 6.9 } else { 8.4 } * em;
+        let left = if painter.width < 32.0 * em { 7.6 } else { 8.4 } * em;
         let gaps = rows.iter().filter(|row| row.starts_group).count() as f64 * 0.9 * em;
         let pitch =
             ((painter.height - 2.8 * em - gaps) / rows.len() as f64).clamp(1.6 * em, 3.0 * em);
@@ -174,7 +174,11 @@ impl TimelinePicture {
                 painter.outline(rect, 3.0, 2.0, "write");
             }
             let room = rect.width - 0.6 * painter.em;
-            if room > 2.6 * painter.em {
+            // Half of a name still says something, and half of a size does not.
+            let is_name = matches!(bar.task, Task::Call | Task::Launch(_));
+            if is_name && room > 3.5 * painter.em
+                || room > painter.em && painter.measure(&bar.label) <= room
+            {
                 let label = painter.shortened(&bar.label, room);
                 painter.text(
                     &label,

@@ -116,6 +116,8 @@ impl App {
                 }
                 self.hand_out_trials();
             }
+            Some(Response::Tried(id, None))
+                if member.task.as_ref().is_none_or(|task| task.id != id) => {}
             Some(Response::Tried(_, None)) | None => {
                 members.clear();
                 self.stop_sweep();

@@ -52,6 +52,7 @@ test("Data shows a halo, and a missing guard", async ({ app, page }) => {
   await app.field("Block", 2);
   await app.field("Block y", 1);
   await expect(sentence(page)).toContainText("reads 20 × 20 of in, each cell once");
+  await expect(page.locator(".key")).toContainText("inside the halo");
 
   // With 100 columns, a grid that is rounded down misses four in each of the 64 rows.
   await app.type(program("blur").replace("w = 96", "w = 100"));

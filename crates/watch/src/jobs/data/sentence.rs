@@ -2,7 +2,7 @@
 
 use warpscope_sim::explain::{count, grouped};
 
-use super::Subject;
+use super::subject::Subject;
 use super::survey::{ArrayRecord, Survey};
 use super::view::{Area, Grid};
 use crate::frame::Scene;
@@ -37,25 +37,27 @@ fn amount(grid: Grid, tile: Option<Area>, cells: u32) -> String {
 /// What the watched block reads and writes, and how often it reuses that.
 pub fn of_block(subjects: &[Subject], survey: &Survey, block: u64) -> String {
     let global = || subjects.iter().filter(|subject| !subject.record.array.is_shared());
-    let parts = |writes: bool| -> Vec<String> {
-        let part = |Subject { record, window, footprint }: &Subject| {
-            let cells =
-                Some(record.own_cells[usize::from(writes)].count()).filter(|&cells| cells > 0)?;
-            let tile = footprint.tile(writes).filter(|_| !survey.is_cut_short());
-            Some(format!("{} of `{}`", amount(window.grid, tile, cells), record.array.name))
-        };
-        global().filter_map(part).collect()
+    let cells = |subject: &Subject, writes: bool| {
+        u64::from(subject.record.own_cells[usize::from(writes)].count())
     };
+    let part = |subject: &Subject, writes: bool| {
+        let tile = subject.footprint.tile(writes).filter(|_| !survey.is_cut_short());
+        let amount = amount(subject.window.grid, tile, cells(subject, writes) as u32);
+        format!("{amount} of `{}`", subject.record.array.name)
+    };
+    let users = |writes: bool| global().filter(move |subject| cells(subject, writes) > 0);
+    let parts =
+        |writes: bool| -> Vec<_> { users(writes).map(|subject| part(subject, writes)).collect() };
 
     let mut clauses = Vec::new();
-    let reads: u64 = global().map(|subject| subject.record.own_counts[0]).sum();
-    let cells: u64 = global().map(|subject| u64::from(subject.record.own_cells[0].count())).sum();
-    if cells > 0 {
-        clauses.push(format!(
-            "reads {}, each cell {},",
-            listed(&parts(false)),
-            times(reads, cells)
-        ));
+    let reuse = |subject: &Subject| times(subject.record.own_counts[0], cells(subject, false));
+    if let Some(first) = users(false).next().map(reuse) {
+        clauses.push(if users(false).all(|subject| reuse(subject) == first) {
+            format!("reads {}, each cell {first},", listed(&parts(false)))
+        } else {
+            let each = |subject| format!("{} (each {})", part(subject, false), reuse(subject));
+            format!("reads {},", listed(&users(false).map(each).collect::<Vec<_>>()))
+        });
     }
     if let written @ [_, ..] = &parts(true)[..] {
         clauses.push(format!("writes {}", listed(written)));
@@ -177,15 +179,10 @@ pub fn warning(subjects: &[Subject], survey: &Survey, tells_of_holes: bool) -> S
                 times(*overruns, 1)
             ));
         }
-        let first_hole = written.find(0..array.length, false).filter(|&cell| {
-            survey.final_buffer(array).is_some_and(|buffer| array.bits(buffer, cell).is_none())
-        });
-        // A launch that writes only a part may well be one of several.
-        let is_mostly_written = 2 * written.count() > array.length && !array.is_shared();
-        if let Some(first) = first_hole.filter(|_| tells_of_holes && is_mostly_written) {
+        if let Some(first) = survey.first_hole(subject.record).filter(|_| tells_of_holes) {
             let holes = count(array.length - written.count(), "cell");
             sentences.push(format!(
-                "It never writes {holes} of `{}`, from {} on.",
+                "The launch never writes {holes} of `{}`, from {} on.",
                 array.name,
                 place(subject, first)
             ));

@@ -92,7 +92,7 @@ impl Evidence<'_> {
         let Self { sizes, pixels, .. } = *self;
         let rows = pixels / columns;
         let is_argument = sizes.is_argument(columns);
-        let is_oblong = rows <= 16 * columns && columns <= 16 * rows;
+        let is_oblong = rows / 16 <= columns && columns / 16 <= rows;
         let fits_threads = self.between_threads.iter().all(|stride| stride.is_multiple_of(columns));
         let clues = [
             (self.between_threads.contains(&columns), 5),

@@ -80,7 +80,7 @@ impl Probes {
             };
             Strides {
                 width: *width,
-                along_x: between(first, 1),
+                along_x: if across > 1 { between(first, 1) } else { between(beside, 0) },
                 along_y: if down > 1 { between(first, across) } else { between(below, 0) },
                 between_rounds: usual(first.iter().map(|&[once, again]| (once, again))),
                 between_blocks: between(beside, 0),

@@ -178,6 +178,16 @@ impl Survey {
         buffer_in(&self.heap, &self.shared, array.start)
     }
 
+    /// The first cell of an output that the launch leaves without a value. One that writes only a
+    /// small part of it may well be one launch of several.
+    pub fn first_hole(&self, record: &ArrayRecord) -> Option<u32> {
+        let ArrayRecord { array, written, .. } = record;
+        let buffer = self
+            .final_buffer(array)
+            .filter(|_| !array.is_shared() && 2 * written.count() > array.length)?;
+        written.find(0..array.length, false).filter(|&cell| array.bits(buffer, cell).is_none())
+    }
+
     /// An array that the kernel reaches through a pointer in memory has only the host's name for it.
     fn adopt(&mut self, access: &Access) -> Option<()> {
         let origin = self.code.origin(access.pc);

@@ -82,6 +82,8 @@ data! {
         /// What each block writes, where that is a rectangle, and what the watched one does.
         pub tiles: Vec<Area>,
         pub own_tile: Option<Area>,
+        /// The tile that the block writes in another array, if what it reads here is that and a halo.
+        pub within_halo: Option<Area>,
         /// The cells that this step uses: the cell, the lane, and whether it writes.
         pub touched: Vec<(u32, u8, bool)>,
         /// How many times threads reach outside it.
@@ -99,6 +101,8 @@ pub const IN_USE: u8 = 8;
 pub const TO_BE_USED: u8 = 16;
 /// A check has found it wrong.
 pub const WRONG: u8 = 32;
+/// It is in an output, and the launch leaves it, or a cell beside it, without a value.
+pub const HOLE: u8 = 64;
 
 /// How often a launch writes a cell.
 pub const NEVER: u8 = 0;
@@ -123,14 +127,39 @@ impl Area {
         u64::from(self.width) * u64::from(self.height)
     }
 
+    pub fn right(self) -> u32 {
+        self.left + self.width
+    }
+
+    pub fn bottom(self) -> u32 {
+        self.top + self.height
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.left < other.right()
+            && other.left < self.right()
+            && self.top < other.bottom()
+            && other.top < self.bottom()
+    }
+
+    /// Whether it is `inner` with a margin that is thin beside it.
+    pub fn is_halo_of(self, inner: Self) -> bool {
+        let contains = self.left <= inner.left
+            && self.top <= inner.top
+            && inner.right() <= self.right()
+            && inner.bottom() <= self.bottom();
+        let grows = |outer: u32, inner: u32| outer > inner && outer <= 2 * inner;
+        contains && grows(self.width, inner.width) && grows(self.height, inner.height)
+    }
+
     /// The smallest area that has this one and a pixel in it.
     pub fn grown_to(self, (column, row): (u32, u32)) -> Self {
         if self.size() == 0 {
             return Self { left: column, top: row, width: 1, height: 1 };
         }
         let (left, top) = (self.left.min(column), self.top.min(row));
-        let right = (self.left + self.width).max(column + 1);
-        let bottom = (self.top + self.height).max(row + 1);
+        let right = self.right().max(column + 1);
+        let bottom = self.bottom().max(row + 1);
         Self { left, top, width: right - left, height: bottom - top }
     }
 }

@@ -1,0 +1,190 @@
+//! Puts the view together: a picture of each array, and the sentence.
+
+use warpscope_lang::types::Type;
+use warpscope_sim::explain::{count, grouped};
+
+use super::marks::Marks;
+use super::sentence;
+use super::shading::{self, Shading};
+use super::subject::{Subject, first_wrong, subjects};
+use super::survey::{ArrayRecord, Extent, Survey};
+use super::view::{Area, ArrayPicture, DataView, Grid, HOLE, NEVER, Palette, WRONG, Window};
+use crate::arrays::Array;
+use crate::frame::{Presence, Scene};
+use crate::looks::{Colouring, Looks};
+
+const MOST_TILES_DRAWN: usize = 4096;
+
+pub fn view(
+    survey: &Survey,
+    inferred: &[Grid],
+    looks: &Looks,
+    scene: &Scene,
+    marks: Option<[&Marks; 2]>,
+) -> DataView {
+    let (mut subjects, most_zoom) = subjects(survey, inferred, looks, scene);
+    let (mut pictures, mut read_ranges) = (Vec::new(), Vec::new());
+    for (index, subject) in subjects.iter_mut().enumerate() {
+        let record = subject.record;
+        let has_marks =
+            if looks.colouring == Colouring::Reads { record.is_read } else { record.is_written() };
+        let shading = match marks.filter(|_| has_marks) {
+            Some(marks) => {
+                subject.window = marks[0].window(index).unwrap_or(subject.window);
+                let samples = marks.map(|marks| marks.sample(index, &subject.window));
+                read_ranges.extend(
+                    shading::range_of(&samples[1]).map(|range| (&*record.array.name, range)),
+                );
+                shading::by_mark(&subject.window, samples, looks.colouring, &survey.launch)
+            }
+            None if looks.colouring == Colouring::Unwritten && record.is_written() => {
+                shading::by_writes(record, &subject.window)
+            }
+            None => {
+                let exists = !record.array.is_shared() || scene.presence == Presence::Resident;
+                let now = scene.buffer(record.array.start).filter(|_| exists);
+                let at_end = survey.final_buffer(&record.array);
+                let buffers = match scene.presence {
+                    // What a finished block left in shared memory says more than an empty box.
+                    Presence::Finished if !exists => [at_end, at_end],
+                    _ => [now, at_end],
+                };
+                shading::by_value(
+                    record,
+                    &subject.window,
+                    buffers,
+                    looks.colouring,
+                    has_image_input(survey),
+                )
+            }
+        };
+        pictures.push(picture(subject, shading, survey, looks, scene));
+    }
+    for (subject, picture) in subjects.iter().zip(&mut pictures) {
+        picture.within_halo = tile_within_halo(subject, &subjects);
+    }
+
+    let sentence = match looks.colouring {
+        Colouring::Value | Colouring::Image => {
+            sentence::of_block(&subjects, survey, scene.watch.block) + &sentence::of_progress(scene)
+        }
+        Colouring::Block => sentence::of_writers(&subjects),
+        Colouring::Thread => {
+            "Each cell has the colour of the thread that wrote it last, by its place in its block."
+                .into()
+        }
+        Colouring::Reads => sentence::of_reads(&read_ranges),
+        Colouring::Unwritten => sentence::of_writes(&subjects),
+    };
+    DataView {
+        pictures,
+        arrays: survey
+            .records
+            .iter()
+            .map(|record| (record.array.name.clone(), record.array.length))
+            .collect(),
+        sentence,
+        warning: sentence::warning(&subjects, survey, looks.colouring != Colouring::Unwritten),
+        most_zoom,
+        has_barriers: survey.phases > 0,
+        first_wrong: first_wrong(survey, looks),
+    }
+}
+
+fn tile_within_halo(input: &Subject, all: &[Subject]) -> Option<Area> {
+    let rows = |subject: &Subject| (subject.window.grid.columns, subject.window.grid.rows);
+    let alike =
+        all.iter().filter(|other| rows(other) == rows(input) && !other.record.array.is_shared());
+    let mut tiles = alike.filter_map(|output| output.footprint.tile(true));
+    tiles.find(|&tile| input.footprint.read.is_halo_of(tile) && !input.record.is_written())
+}
+
+/// Bytes that are made from other bytes are an image too. Those from nothing may be counts.
+fn has_image_input(survey: &Survey) -> bool {
+    survey.records.iter().any(|record| record.is_read && record.array.cell_bytes() == 1)
+}
+
+fn picture(
+    subject: &Subject,
+    shading: Shading,
+    survey: &Survey,
+    looks: &Looks,
+    scene: &Scene,
+) -> ArrayPicture {
+    let Subject { record, window, footprint } = subject;
+    let Shading { palette, scale, zero, shades, mut flags, texts } = shading;
+    let array = &record.array;
+    let is_by_value = matches!(looks.colouring, Colouring::Value | Colouring::Image);
+    if !array.is_shared() && (is_by_value || palette == Palette::Quiet) {
+        footprint.mark(window, &mut flags);
+    }
+    if is_by_value && survey.first_hole(record).is_some() {
+        for (flag, writes) in flags.iter_mut().zip(shading::by_writes(record, window).shades) {
+            *flag |= if writes == NEVER { HOLE } else { 0 };
+        }
+    }
+    for bytes in
+        looks.wrong.iter().filter(|wrong| wrong.array == array.name).flat_map(|wrong| &wrong.bytes)
+    {
+        let cells = array.cells_at(bytes.start, (bytes.len() as u32).max(1));
+        for sample in cells.filter_map(|cell| window.sample_of(window.grid.place_of(cell))) {
+            flags[sample] |= WRONG;
+        }
+    }
+
+    ArrayPicture {
+        name: array.name.clone(),
+        description: description(array, window.grid),
+        is_shared: array.is_shared(),
+        length: array.length,
+        window: *window,
+        palette,
+        scale,
+        zero,
+        shades,
+        flags,
+        texts,
+        tiles: if array.is_shared() { Vec::new() } else { tiles(record, window) },
+        within_halo: None,
+        own_tile: footprint.tile(true).filter(|_| !array.is_shared()),
+        // Between steps, or after them, the warp is using nothing.
+        touched: if scene.later.is_none() { scene.touched_cells(array) } else { Vec::new() },
+        overruns: record.overruns,
+    }
+}
+
+fn description(array: &Array, grid: Grid) -> String {
+    let ty = Type::from(array.scalar).to_string().replace("unsigned char", "byte");
+    let space = if array.space == "global" { String::new() } else { format!("{} ", array.space) };
+    let size = match grid {
+        Grid { rows: 1, .. } => grouped(array.length.into()),
+        Grid { is_wrapped: true, .. } => format!("{}, wrapped", grouped(array.length.into())),
+        Grid { channels: 1, rows, columns, .. } if array.is_shared() => {
+            format!("{rows} × {columns}")
+        }
+        Grid { channels: 1, .. } => {
+            format!("{} × {}", count(grid.rows, "row"), grouped(grid.columns.into()))
+        }
+        _ => format!(
+            "{} × {} × {}",
+            count(grid.rows, "row"),
+            grouped(grid.columns.into()),
+            grid.channels
+        ),
+    };
+    format!("{space}{ty}, {size}")
+}
+
+/// The rectangles in the window that blocks write whole.
+fn tiles(record: &ArrayRecord, window: &Window) -> Vec<Area> {
+    let Window { grid, area: shown, .. } = *window;
+    let tile = |extent: &Extent| {
+        let tile = Area::default()
+            .grown_to(grid.place_of(extent.lowest))
+            .grown_to(grid.place_of(extent.highest));
+        let is_whole = extent.writes > 0 && u64::from(extent.writes).is_multiple_of(tile.size());
+        (is_whole && tile.overlaps(shown)).then_some(tile)
+    };
+    let tiles: Vec<_> = record.extents.iter().filter_map(tile).take(MOST_TILES_DRAWN + 1).collect();
+    if tiles.len() > MOST_TILES_DRAWN { Vec::new() } else { tiles }
+}

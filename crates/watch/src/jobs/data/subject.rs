@@ -1,0 +1,94 @@
+//! Which arrays are on show, and which part of each.
+
+use super::footprint::Footprint;
+use super::shape;
+use super::survey::{ArrayRecord, Survey};
+use super::view::{Area, Grid, Window};
+use crate::frame::Scene;
+use crate::looks::{Cell, Looks};
+
+/// The samples of all arrays together.
+const MOST_SAMPLES: u64 = 320_000;
+/// Zooming ends at a window of about this many pixels each way.
+const SMALLEST_WINDOW: u32 = 8;
+
+/// An array that is on show.
+pub struct Subject<'a> {
+    pub record: &'a ArrayRecord,
+    pub window: Window,
+    pub footprint: Footprint<'a>,
+}
+
+/// The arrays on show, and the most that they can be zoomed.
+pub fn subjects<'a>(
+    survey: &'a Survey,
+    inferred: &[Grid],
+    looks: &Looks,
+    scene: &Scene,
+) -> (Vec<Subject<'a>>, u8) {
+    let grid_of = |(record, inferred): (&'a ArrayRecord, &Grid)| {
+        let chosen = looks.shapes.iter().find(|shape| shape.array == record.array.name);
+        (record, chosen.map_or(*inferred, |chosen| shape::chosen(&record.array, chosen)))
+    };
+    let mut shown: Vec<_> = survey.records.iter().zip(inferred).map(grid_of).collect();
+    let is_named = |record: &ArrayRecord| Some(&record.array.name) == looks.array.as_ref();
+    let chosen_cell = looks.cell.clone().or(first_wrong(survey, looks)).and_then(|cell| {
+        let (record, grid) = shown.iter().find(|(record, _)| record.array.name == cell.array)?;
+        Some((*grid, grid.place_of(cell.index.min(record.array.length - 1))))
+    });
+    if shown.iter().any(|(record, _)| is_named(record)) {
+        shown.retain(|(record, _)| is_named(record));
+    }
+    // Inputs come first, then outputs, then what lies in between.
+    shown.sort_by_cached_key(|(record, _)| {
+        2 * u64::from(record.array.is_shared()) + u64::from(record.is_written())
+    });
+
+    let longest = shown.iter().map(|(_, grid)| grid.columns.max(grid.rows)).max().unwrap_or(1);
+    let most_zoom = (longest / SMALLEST_WINDOW).max(1).ilog2() as u8;
+    let span = longest >> looks.zoom.min(most_zoom);
+    let large_count =
+        shown.iter().filter(|(record, _)| record.array.length > 1 << 14).count().max(1);
+
+    let subject = |&(record, grid): &(&'a ArrayRecord, Grid)| {
+        let footprint = Footprint::new(record, grid, survey, scene);
+        let focus =
+            footprint.focus().map(|area| (area.left + area.width / 2, area.top + area.height / 2));
+        // Arrays of one shape show the same part.
+        let chosen = chosen_cell.filter(|(other, _)| *other == grid).map(|(_, place)| place);
+        let centre = chosen.or(focus).unwrap_or((grid.columns / 2, grid.rows / 2));
+        Subject {
+            record,
+            window: window(grid, span, centre, MOST_SAMPLES / large_count as u64),
+            footprint,
+        }
+    };
+    (shown.iter().map(subject).collect(), most_zoom)
+}
+
+fn window(grid: Grid, span: u32, (column, row): (u32, u32), most_samples: u64) -> Window {
+    // It moves in steps, so that choosing a cell near its middle leaves it where it is.
+    let start = |centre: u32, size: u32, all: u32| {
+        let stride = (size / 4).max(1);
+        ((centre.saturating_sub(size / 2) + stride / 2) / stride * stride).min(all - size)
+    };
+    let (width, height) = (grid.columns.min(span), grid.rows.min(span));
+    let area = Area {
+        left: start(column, width, grid.columns),
+        top: start(row, height, grid.rows),
+        width,
+        height,
+    };
+    let fits = |step: &u32| {
+        let (across, down) = (width.div_ceil(*step), height.div_ceil(*step));
+        u64::from(across) * u64::from(down) <= most_samples && across.max(down) <= 2048
+    };
+    Window { grid, area, step: (1..).find(fits).unwrap_or(1) }
+}
+
+pub fn first_wrong(survey: &Survey, looks: &Looks) -> Option<Cell> {
+    let wrong = looks.wrong.as_ref()?;
+    let record = survey.records.iter().find(|record| record.array.name == wrong.array)?;
+    let index = record.array.cells_at(wrong.bytes.first()?.start, 1).next()?;
+    Some(Cell { array: wrong.array.clone(), index })
+}
