@@ -84,6 +84,9 @@ pub enum Font {
 /// What a click does, given how far across and down its region it is, from 0 to 1.
 pub type Click = Box<dyn Fn(f64, f64) -> Action>;
 
+/// From one point to another.
+pub type Line = ((f64, f64), (f64, f64));
+
 pub struct Painter {
     pub context: CanvasRenderingContext2d,
     style: CssStyleDeclaration,
@@ -201,7 +204,7 @@ impl Painter {
         self.lines(&[(from, to)], width, colour);
     }
 
-    pub fn lines(&mut self, lines: &[((f64, f64), (f64, f64))], width: f64, colour: &'static str) {
+    pub fn lines(&mut self, lines: &[Line], width: f64, colour: &'static str) {
         self.stroke(width, colour, |path| {
             for (from, to) in lines {
                 path.move_to(from.0, from.1);

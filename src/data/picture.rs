@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use warpscope_sim::explain::grouped;
 use warpscope_watch::Cell;
-use warpscope_watch::view::arrays::{Area, ArrayPicture, DataView, Palette, Window};
+use warpscope_watch::view::arrays::{
+    Area, ArrayPicture, DataView, HOLE, NEVER, Palette, WRONG, Window,
+};
 
 use super::arrange::{TITLE, arrange, is_bars};
 use super::colours::{Colours, Rgb, ink};
@@ -99,6 +101,7 @@ impl DataPicture {
         if picture.overruns > 0 {
             painter.outline(placed.rect.inset(-3.0, -3.0), 3.0, 2.5, "error");
         }
+        circle_lone_faults(painter, picture, placed);
         self.draw_markers(painter, picture, placed);
         self.draw_title(painter, picture, placed.rect, title_room, &colours);
 
@@ -323,5 +326,24 @@ fn draw_tiles(painter: &mut Painter, picture: &ArrayPicture, placed: Placed) {
         let rect =
             rect.inset((rect.width - 3.0).min(0.0) / 2.0, (rect.height - 3.0).min(0.0) / 2.0);
         painter.outline(rect, 1.0, 2.5, "path-2");
+    }
+}
+
+/// A few wrong or missing cells in a large array would be too small to see.
+fn circle_lone_faults(painter: &mut Painter, picture: &ArrayPicture, placed: Placed) {
+    const MOST_CIRCLES: usize = 32;
+    let is_fault = |&sample: &usize| {
+        picture.flags[sample] & (WRONG | HOLE) != 0
+            || picture.palette == Palette::Writes && picture.shades[sample] == NEVER
+    };
+    let faults: Vec<_> = (0..picture.flags.len()).filter(is_fault).take(MOST_CIRCLES + 1).collect();
+    if faults.len() > MOST_CIRCLES || placed.cell_size().0 >= 6.0 {
+        return;
+    }
+    for sample in faults {
+        let (x, y) = placed.sample_rect(sample).centre();
+        let circle = Rect::new(x - 7.0, y - 7.0, 14.0, 14.0);
+        painter.outline(circle, 7.0, 4.0, "panel");
+        painter.outline(circle, 7.0, 2.0, "error");
     }
 }

@@ -32,14 +32,14 @@ fn controls(shown: Shown, dispatch: &Dispatch) -> Html {
     let looks = &shown.model.scenario.looks;
     let flow = shown.side.answers.flow.as_deref();
     let rows = vec![
-        ("barrier phase".into(), Look::Rows(FlowRows::Phases)),
+        ("phase".into(), Look::Rows(FlowRows::Phases)),
         ("launch".into(), Look::Rows(FlowRows::Launches)),
     ];
     let is_by_launch = flow.map_or(looks.flow_rows == FlowRows::Launches, |flow| flow.is_by_launch);
     let names = flow.iter().flat_map(|flow| &flow.arrays).map(|(name, ..)| name);
     html! {
         <div class="tools">
-            <label>{"A row for each"}{select("A row for each", rows, is_by_launch.into(), dispatch)}</label>
+            <label>{"Rows by"}{select("Rows by", rows, is_by_launch.into(), dispatch)}</label>
             {array_list(names, looks, dispatch)}
             <span class="spacer" />
             {zoom_buttons(looks, flow.map_or(0, |flow| flow.most_zoom), dispatch)}

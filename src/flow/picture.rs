@@ -6,12 +6,10 @@ use warpscope_watch::Cell;
 use warpscope_watch::view::flow::{FlowCell, FlowRow, FlowView};
 
 use crate::action::Look;
-use crate::canvas::painter::{Align, Font, Painter, Rect};
+use crate::canvas::painter::{Align, Font, Line, Painter, Rect};
 
 /// How strongly what is still to come is drawn.
 const FAINT: f64 = 0.5;
-
-type Line = ((f64, f64), (f64, f64));
 
 pub struct FlowPicture {
     pub flow: Rc<FlowView>,

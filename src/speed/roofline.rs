@@ -6,7 +6,7 @@ use warpscope_sim::report::LaunchReport;
 use warpscope_sim::speed::{Peaks, flops_text};
 
 use crate::action::Playback;
-use crate::canvas::painter::{Align, Font, Painter, Rect};
+use crate::canvas::painter::{Align, Font, Line, Painter, Rect};
 use crate::view::Shown;
 
 const MOST_LAUNCHES: usize = 200;
@@ -166,9 +166,7 @@ impl Roofline {
         painter.dashed(|painter| painter.lines(&[l2, (l2.1, dram.1)], 1.2, "muted"));
         painter.lines(&[dram, (dram.1, end)], 2.0, "text");
 
-        let along = |(from, to): ((f64, f64), (f64, f64))| {
-            (0.35 * from.0 + 0.65 * to.0, 0.35 * from.1 + 0.65 * to.1)
-        };
+        let along = |(from, to): Line| (0.35 * from.0 + 0.65 * to.0, 0.35 * from.1 + 0.65 * to.1);
         painter.text("L2", (along(l2).0 - 0.6 * em, along(l2).1 - 0.3 * em), Align::Right, "muted");
         painter.text(
             "DRAM",

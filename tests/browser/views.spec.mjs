@@ -57,7 +57,7 @@ test("Data shows a halo, and a missing guard", async ({ app, page }) => {
   // With 100 columns, a grid that is rounded down misses four in each of the 64 rows.
   await app.type(program("blur").replace("w = 96", "w = 100"));
   await expect(sentence(page)).toContainText(
-    "never writes 256 cells of out, from out[96], in row 0 and column 96 on",
+    "never writes 256 cells of out; the first is out[96], in row 0 and column 96",
   );
   // Rounded up and without a guard, 12 threads write past the end of the last row.
   await app.type(program("blur").replace("w = 96", "w = 100").replace("w / TILE", "7"));

@@ -148,6 +148,14 @@ impl Array {
         number_kind(self.scalar).text(widened(bits, self.scalar), digits)
     }
 
+    /// For a cell of a picture: three digits, or all before the point if that is shorter than an exponent.
+    pub fn short_text(&self, bits: u64) -> String {
+        let size = number_kind(self.scalar).value(widened(bits, self.scalar)).abs();
+        let digits =
+            if (999.5..999_999.0).contains(&size) { size.round().log10() as usize + 1 } else { 3 };
+        self.text(bits, digits)
+    }
+
     /// As the source would write it.
     pub fn name_of(&self, cell: u32) -> String {
         match self.columns {

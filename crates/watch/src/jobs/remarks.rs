@@ -121,9 +121,12 @@ fn of_access(pc: Pc, operations: &[&Operation], code: &Code) -> Option<String> {
     Some(format!("`{text}`: {}", parts.join(" and ")))
 }
 
+/// A kind of operation: its name, and how to tell one.
+type Kind<'a> = (&'a str, &'a dyn Fn(&Operation) -> bool);
+
 fn of_arithmetic(operations: &[&Operation]) -> Vec<String> {
     let uses = |own: &Operation, pipe: Pipe| own.cost.pipes[pipe as usize] > 0;
-    let kinds: [(&str, &dyn Fn(&Operation) -> bool); 6] = [
+    let kinds: [Kind; 6] = [
         ("fused multiply-add", &|own| own.cost.flops == 2 && own.cost.instructions == 1),
         ("double operation", &|own| uses(own, Pipe::Double)),
         ("special function", &|own| uses(own, Pipe::Special)),
@@ -131,7 +134,7 @@ fn of_arithmetic(operations: &[&Operation]) -> Vec<String> {
         ("register spill", &|own| own.action == Action::Spill),
         ("reload", &|own| own.action == Action::Reload),
     ];
-    let remark = |(name, is_one): (&str, &dyn Fn(&Operation) -> bool)| {
+    let remark = |(name, is_one): Kind| {
         let number = operations.iter().filter(|own| is_one(own)).count() as u64;
         (number > 0).then(|| count(number, name))
     };

@@ -36,6 +36,8 @@ data! {
     }
 }
 
+type TaskTest = fn(Task) -> bool;
+
 impl Schedule {
     pub fn new(profile: &Profile, code: &Code, host_ns: u64) -> Self {
         let spans = &profile.spans;
@@ -98,7 +100,7 @@ fn label(span: &TimeSpan, profile: &Profile, code: &Code) -> String {
 }
 
 /// The stretches of time in which any work of some kind goes on.
-fn stretches(work: &[&TimeSpan], is_counted: fn(Task) -> bool) -> Vec<(u64, u64)> {
+fn stretches(work: &[&TimeSpan], is_counted: TaskTest) -> Vec<(u64, u64)> {
     let counted = work.iter().filter(|span| is_counted(span.task));
     let mut merged: Vec<(u64, u64)> = Vec::new();
     for (start, end) in sorted(counted.map(|span| (span.start_ns, span.end_ns))) {
@@ -145,7 +147,7 @@ fn sentence(work: &[&TimeSpan], program_ns: u64) -> (String, bool) {
     if busy == 0 {
         return ("The GPU has had no work.".into(), false);
     }
-    let kinds: [(&str, fn(Task) -> bool); 3] = [
+    let kinds: [(&str, TaskTest); 3] = [
         ("copies take", |task| matches!(task, Task::Upload | Task::Download | Task::InMemory)),
         ("moving managed memory takes", |task| matches!(task, Task::Migration(_))),
         ("kernels take", |task| matches!(task, Task::Launch(_))),

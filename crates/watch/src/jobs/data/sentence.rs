@@ -182,7 +182,7 @@ pub fn warning(subjects: &[Subject], survey: &Survey, tells_of_holes: bool) -> S
         if let Some(first) = survey.first_hole(subject.record).filter(|_| tells_of_holes) {
             let holes = count(array.length - written.count(), "cell");
             sentences.push(format!(
-                "The launch never writes {holes} of `{}`, from {} on.",
+                "The launch never writes {holes} of `{}`; the first is {}.",
                 array.name,
                 place(subject, first)
             ));

@@ -125,7 +125,7 @@ pub fn by_value(
         );
         final_values.extend(last.map(value));
         if has_texts(window) {
-            let text = |cell| bits(now, cell).map_or(String::new(), |bits| array.text(bits, 3));
+            let text = |cell| bits(now, cell).map_or(String::new(), |bits| array.short_text(bits));
             shading.texts.push((first..first + channels).map(text).collect::<Vec<_>>().join("\n"));
         }
     }

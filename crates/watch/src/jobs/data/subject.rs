@@ -10,7 +10,7 @@ use crate::looks::{Cell, Looks};
 /// The samples of all arrays together.
 const MOST_SAMPLES: u64 = 320_000;
 /// Zooming ends at a window of about this many pixels each way.
-const SMALLEST_WINDOW: u32 = 8;
+const SMALLEST_WINDOW: u32 = 4;
 
 /// An array that is on show.
 pub struct Subject<'a> {

@@ -254,7 +254,7 @@ impl<'a> Flow<'a> {
             let (row, column) = self.table.last_sight(input, row)?;
             Some((self.place_on_show(row)?, column))
         };
-        let text = |bits| graph.arrays[own.key.array as usize].text(bits, 3);
+        let text = |bits| graph.arrays[own.key.array as usize].short_text(bits);
         FlowCell {
             index,
             text: if columns <= MOST_WITH_TEXTS {
