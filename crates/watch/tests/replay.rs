@@ -302,7 +302,7 @@ fn frames(kernel: &str) -> Vec<Frame> {
 
 #[test]
 fn lanes_that_break_have_taken_the_if() {
-    let frames = frames("for (int i = 0; ; i++) {\nif (i == threadIdx.x % 2)\nbreak;\n}");
+    let frames = frames("for (int i = 0; i < 9; i++) {\nif (i == threadIdx.x % 2)\nbreak;\n}");
     let breaking = frames
         .iter()
         .filter(|frame| frame.line == 5)
