@@ -41,8 +41,6 @@ pub struct Authoring {
     pub name: Option<String>,
     /// Why the files are no lesson at the moment. The last one that was stays on show.
     pub error: Option<String>,
-    /// The step that was last typed in.
-    pub edited_step: Option<usize>,
 }
 
 /// What stands for an edited lesson that was left with an error.
@@ -57,11 +55,11 @@ pub fn unfinished_lesson() -> Lesson {
     }
 }
 
-/// The step in which two versions of a lesson's Markdown first differ.
-fn step_of_edit(before: &str, after: &str) -> usize {
+/// The step in which two versions of a lesson's Markdown first differ, if they do.
+fn step_of_edit(before: &str, after: &str) -> Option<usize> {
     let same_lines = before.lines().zip(after.lines()).take_while(|(old, new)| old == new).count();
     let headings = after.lines().take(same_lines + 1).filter(|line| line.starts_with("## "));
-    headings.count().saturating_sub(1)
+    (before != after).then(|| headings.count().saturating_sub(1))
 }
 
 impl App {
@@ -77,10 +75,7 @@ impl App {
             Author::Stop => open.is_authoring = false,
             Author::Choose(file) => authoring.file = file,
             Author::Type(text) => {
-                let file = &mut authoring.files[authoring.file];
-                authoring.edited_step =
-                    (authoring.file == 0).then(|| step_of_edit(&file.text, &text));
-                file.text = text;
+                authoring.files[authoring.file].text = text;
                 self.keep_edited_lesson();
                 self.preview_timer = self.after(TYPING_PAUSE_MS, Learn::Author(Author::Preview));
             }
@@ -132,7 +127,8 @@ impl App {
         authoring.error = loaded.as_ref().err().cloned();
         let Ok(LoadedLesson { lesson, files, published }) = loaded else { return };
 
-        let index = authoring.edited_step.unwrap_or(open.index).min(lesson.steps.len() - 1);
+        let edited_step = step_of_edit(&open.files[0].text, &files[0].text);
+        let index = edited_step.unwrap_or(open.index).min(lesson.steps.len() - 1);
         open.index = index;
         open.lesson = lesson.into();
         open.files = files;

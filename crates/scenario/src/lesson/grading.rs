@@ -28,7 +28,7 @@ pub struct Share {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Trial {
-    Case(usize, Judgement),
+    Case(usize, Box<Judgement>),
     /// A rung of the ladder, and its time in microseconds.
     Rung(usize, f64),
 }
@@ -65,7 +65,8 @@ impl Exercise {
         let mut trials = Vec::new();
         for number in numbers {
             match number.checked_sub(self.cases.len()) {
-                None => trials.push(Trial::Case(number, judge(self, number, &answer, &mut runner))),
+                None => trials
+                    .push(Trial::Case(number, judge(self, number, &answer, &mut runner).into())),
                 Some(rung) => {
                     let time = self.time_of_rung(rung, &answer, &mut runner);
                     trials.extend(time.map(|time| Trial::Rung(rung, time)));
@@ -119,7 +120,7 @@ impl Exercise {
         let mut rung_times = vec![None; self.ladder.len()];
         for trial in trials {
             match trial {
-                Trial::Case(case, judgement) => judgements[case] = judgement,
+                Trial::Case(case, judgement) => judgements[case] = *judgement,
                 Trial::Rung(rung, time) => rung_times[rung] = Some(time),
             }
         }
