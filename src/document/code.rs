@@ -33,6 +33,7 @@ pub fn code(model: &Model, dispatch: &Dispatch) -> Html {
             </ul>
             <div class="offers">{for offers.map(|it| offer(it, dispatch))}</div>
             {crate::input_output::input(model, dispatch)}
+            {scale_down(model, dispatch)}
             {super::nvcc::nvcc(model, dispatch)}
             {super::launch_form::launch_form(model, dispatch)}
         </section>
@@ -81,6 +82,26 @@ fn offer(offer: &Offer, dispatch: &Dispatch) -> Html {
                 <label class="button">{"Choose the file…"}<input class="unseen" type="file" multiple=true accept=".cuh,.h,.hpp" onchange={files::on_chosen(dispatch)} /></label>
             </>
         },
+    }
+}
+
+/// It is offered only while the run on show is that of the text in the editor.
+fn scale_down(model: &Model, dispatch: &Dispatch) -> Html {
+    let is_current = !matches!(model.status, RunStatus::Starting | RunStatus::Refused);
+    let can_edit = !model.is_read_only() && !model.is_in_exercise();
+    let Some(smaller) = model.run.smaller.as_ref().filter(|_| is_current && can_edit) else {
+        return Html::default();
+    };
+    let rewrite = Document::Rewrite(smaller.text.as_str().into());
+    html! {
+        <div class="offers scale-down" role="status">
+            <span>
+                {"This is large for a simulator. With "}
+                <code>{smaller.describe()}</code>
+                {" it runs in a moment."}
+            </span>
+            <button class="primary" onclick={dispatch.on(rewrite)}>{"Scale it down"}</button>
+        </div>
     }
 }
 

@@ -6,6 +6,7 @@ mod updates;
 
 use std::rc::Rc;
 
+use warpscope_scenario::scale_down::ScaledDown;
 use warpscope_sim::device::Waiting;
 use warpscope_sim::report::{FindingReport, LaunchReport, Report};
 use warpscope_watch::view::{Frame, Timeline};
@@ -25,6 +26,8 @@ pub struct Run {
     /// Who waits for whom at the moment on show, once someone has asked.
     pub why: Option<Vec<Waiting>>,
     pub proof: ProofState,
+    /// A size at which the program would run in a moment, if it does not at its own.
+    pub smaller: Option<ScaledDown>,
 }
 
 #[derive(Default)]

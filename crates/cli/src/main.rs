@@ -8,6 +8,7 @@ mod link;
 mod occupancy;
 mod render;
 mod run;
+mod size;
 mod source;
 mod webgpu;
 mod wgsl;

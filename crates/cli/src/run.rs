@@ -10,11 +10,13 @@ use indicatif::ProgressBar;
 use warpscope_scenario::{Scenario, link};
 use warpscope_sim::check::Checkers;
 use warpscope_sim::code::Code;
+use warpscope_sim::config::File;
+use warpscope_sim::finding::Kind;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
-use warpscope_sim::{Machine, Settings, Status};
+use warpscope_sim::{Estimator, Machine, Refusal, Settings, Status};
 
-use crate::{FAILED, REFUSED, data_files, print, print_json, render, source, webgpu};
+use crate::{FAILED, REFUSED, data_files, print, print_json, render, size, source, webgpu};
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -39,6 +41,9 @@ pub struct Run {
     /// Defines a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = macro_definition)]
     macros: Vec<String>,
+    /// Gives a constant of the program another value
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = size::assignment)]
+    assignments: Vec<size::Assignment>,
     /// A file that the program may read
     #[arg(long = "file", value_name = "FILE")]
     data_files: Vec<PathBuf>,
@@ -82,6 +87,7 @@ impl Run {
         } else {
             return Err("a link is a whole program, so give no other files with it".into());
         };
+        size::apply(&self.assignments, &mut scenario.files)?;
         data_files::add(&named, &mut scenario.config.input.files)?;
         Ok(scenario)
     }
@@ -104,13 +110,7 @@ impl Run {
         if !self.arguments.is_empty() {
             settings.arguments.splice(1.., self.arguments.clone());
         }
-        // A link may come from anyone, so it can include only what it holds itself.
-        let built = if self.is_link() {
-            warpscope_sim::build_files(&files, &settings)
-        } else {
-            source::build(&files, &self.include, &settings).0
-        };
-        let code = match built {
+        let code = match self.build(&files, &settings) {
             Ok(code) => code,
             Err(refusal) => {
                 return self.refuse(
@@ -126,7 +126,7 @@ impl Run {
         let report = if self.backend == "sim" {
             let is_input_live = settings.standard_input.is_empty();
             let mut machine = Machine::new(code, Settings { is_input_live, ..settings });
-            let report = self.simulate(&mut machine);
+            let report = self.simulate(&mut machine, &files);
             kept = data_files::keep(&machine.written_files(), self.save.as_deref(), self.json);
             report
         } else {
@@ -146,6 +146,15 @@ impl Run {
         })
     }
 
+    fn build(&self, files: &[File], settings: &Settings) -> Result<Rc<Code>, Refusal> {
+        // A link may come from anyone, so it can include only what it holds itself.
+        if self.is_link() {
+            warpscope_sim::build_files(files, settings)
+        } else {
+            source::build(files, &self.include, settings).0
+        }
+    }
+
     fn run_for_real(&self, code: Rc<Code>, settings: Settings) -> Report {
         let report = webgpu::run(code, settings, self.float).unwrap_or_else(|| {
             Report::of_refusal(
@@ -159,7 +168,7 @@ impl Run {
         report
     }
 
-    fn simulate(&self, machine: &mut Machine) -> Report {
+    fn simulate(&self, machine: &mut Machine, files: &[File]) -> Report {
         let mut checkers = Checkers::new(machine);
         self.run_with_progress(machine, &mut checkers);
         if !self.json {
@@ -167,6 +176,13 @@ impl Run {
                 "{}",
                 render::findings(&checkers.findings.list, &machine.code.sources)
             );
+            let has_hit_limit =
+                checkers.findings.list.iter().any(|finding| finding.kind == Kind::Limit);
+            let settings = &Settings { is_input_live: false, ..(*machine.settings).clone() };
+            let build = |files: &[File]| self.build(files, settings).ok();
+            if has_hit_limit && let Some(options) = size::options_to_fit(files, settings, build) {
+                eprintln!("To scale it down, add {options}.");
+            }
             if machine.status() == Status::OverBudget {
                 eprintln!(
                     "To let it run longer, add --patience {}.",
@@ -194,6 +210,7 @@ impl Run {
     fn run_with_progress(&self, machine: &mut Machine, checkers: &mut Checkers) {
         const SLICE: u64 = 20_000_000;
         let (started, spinner) = (Instant::now(), ProgressBar::new_spinner());
+        let mut estimator = Estimator::default();
         let mut shown = (0, 0);
         while !machine.is_over() {
             machine.run(SLICE, checkers);
@@ -208,7 +225,8 @@ impl Run {
             if machine.wants_input() {
                 spinner.suspend(|| data_files::pass_input(machine));
             } else if started.elapsed() > Duration::from_secs(1) {
-                spinner.set_message(machine.describe_progress().0);
+                spinner
+                    .set_message(estimator.progress(machine, started.elapsed().as_secs_f64()).text);
             }
         }
         spinner.finish_and_clear();

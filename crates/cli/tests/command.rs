@@ -117,3 +117,19 @@ fn several_files_and_macros_make_one_program() {
     assert_eq!(result, (0, "42 1".into(), String::new()));
     assert_eq!(warpscope(&files, &["run", "main.cu", "size.cu", "-D", "=3"]).0, 2);
 }
+
+#[test]
+fn a_program_that_is_too_large_names_the_option_that_makes_it_fit() {
+    let source = "#include <cstdio>\r\n#define N (1L << 36)\r\n\
+        int main() { char *p; cudaMalloc(&p, N); printf(\"%ld\", (long)N); for (long i = 0; i < N; i++) {} }";
+    let files = [("a.cu", source)];
+    let (code, _, stderr) = warpscope(&files, &["run", "a.cu"]);
+    assert_eq!(code, 1);
+    let option = stderr.split("add --set ").nth(1).unwrap().split('.').next().unwrap();
+
+    let (code, stdout, _) = warpscope(&files, &["run", "a.cu", "--set", option]);
+    assert_eq!((code, format!("N={stdout}")), (0, option.into()));
+
+    let (code, _, stderr) = warpscope(&files, &["run", "a.cu", "--set", "M=4"]);
+    assert_eq!((code, stderr.as_str()), (2, "error: the program has no constant `M` to set\n"));
+}

@@ -97,8 +97,12 @@ operations! {
     [Sub32: u32, Sub64: u64] (a: T, b: T) { a.wrapping_sub(b) }
     [Mul32: u32, Mul64: u64] (a: T, b: T) { a.wrapping_mul(b) }
     [MulAdd32: u32, MulAdd64: u64] (a: T, b: T, c: T) { a.wrapping_mul(b).wrapping_add(c) }
-    [DivI32: i32, DivU32: u32, DivI64: i64, DivU64: u64] (a: T, b: T) { if b == 0 { !0 } else { a.wrapping_div(b) } }
-    [RemI32: i32, RemU32: u32, RemI64: i64, RemU64: u64] (a: T, b: T) { if b == 0 { a } else { a.wrapping_rem(b) } }
+    [DivU32: u32] (a: T, b: T) { if b == 0 { !0 } else { quotient(a, b) } }
+    [DivI32: i32] (a: T, b: T) { if b == 0 { !0 } else { signed_quotient(a, b) } }
+    [RemU32: u32] (a: T, b: T) { a.wrapping_sub(quotient(a, b).wrapping_mul(b)) }
+    [RemI32: i32] (a: T, b: T) { a.wrapping_sub(signed_quotient(a, b).wrapping_mul(b)) }
+    [DivI64: i64, DivU64: u64] (a: T, b: T) { if b == 0 { !0 } else { a.wrapping_div(b) } }
+    [RemI64: i64, RemU64: u64] (a: T, b: T) { if b == 0 { a } else { a.wrapping_rem(b) } }
     // Adds `b` to a negative `a`, so that a shift by the bits of `b` rounds towards zero.
     [BiasI32: i32, BiasI64: i64] (a: T, b: T) { a.wrapping_add(a >> (T::BITS - 1) & b) }
     // The remainder of a division by the power of two `b + 1`.
@@ -193,6 +197,22 @@ fn product([a, b, _]: [f64; 3]) -> f64 {
 /// A double has so many more digits than a narrow float that only the last rounding shows.
 fn product_and_sum([a, b, c]: [f64; 3]) -> f64 {
     a * b + c
+}
+
+/// `a / b`, by way of doubles, because SIMD cannot divide integers. For a zero `b` it is arbitrary.
+#[inline(always)]
+fn quotient(a: u32, b: u32) -> u32 {
+    // In a double of this size, the low bits hold a whole number as they would in an integer.
+    const WHOLE: f64 = (3u64 << 51) as f64;
+    let double = |value: u32| f64::from_bits(WHOLE.to_bits() | u64::from(value)) - WHOLE;
+    // The halves keep the result away from every tie, and make rounding to nearest round it down.
+    ((double(a) + 0.5) / double(b) - 0.5 + WHOLE).to_bits() as u32
+}
+
+#[inline(always)]
+fn signed_quotient(a: i32, b: i32) -> i32 {
+    let sign = (a ^ b) >> 31;
+    (quotient(a.unsigned_abs(), b.unsigned_abs()) as i32 ^ sign).wrapping_sub(sign)
 }
 
 /// `a * b + c`, rounded once. It has no branch, so that a loop over lanes is vectorised.

@@ -2,12 +2,14 @@
 //! does not compile, and lets a part be moved or replaced as it was written.
 
 mod conditionals;
+mod sizes;
 
 use std::ops::Range;
 
 use self::conditionals::{
     Conditionals, conditional_lines, directive, ends_arm, switched_off_length,
 };
+pub use self::sizes::{NamedNumber, named_numbers};
 use crate::lexer::{Token, TokenKind, tokenize};
 use crate::source::FileId;
 

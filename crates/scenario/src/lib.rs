@@ -7,6 +7,7 @@ pub mod lesson;
 pub mod link;
 pub mod nvcc;
 pub mod progress;
+pub mod scale_down;
 pub mod stored;
 
 use serde::{Deserialize, Serialize};

@@ -40,7 +40,7 @@ use self::check::Checkers;
 use self::code::Code;
 use self::config::File;
 use self::input::base_name;
-pub use self::machine::{Machine, Status};
+pub use self::machine::{Estimator, Machine, Progress, Status};
 use self::report::Report;
 pub use self::settings::Settings;
 

@@ -64,6 +64,18 @@ const STATEMENTS: &[&str] = &[
     "t += factorial(i / 100);",
     "t += local(i);",
     "for (int k = 0; k < 12; k++) a[i + k] += k;",
+    "{ float sum = 0; for (int k = 0; k < 40; k++) sum += b[k] * 0.1f * a[k + i]; d[i] = sum; }",
+    "for (int k = 0; k < 40; k++) a[i] += b[k] * big[k * 300 + i];",
+    "for (int k = 0; k < 40; k++) big[k * 300 + i] += b[i] + k;",
+    "for (int k = 0; k < 70; k++) { t += a[k]; a[i] = k; }",
+    "{ int most = 0; for (int k = 0; k < 50; k++) most += a[k * 11]; a[i] = most; }",
+    "{ int n = 0; for (int k = 0; k < i / 50; k++) n += b[i - k]; b[i] = n; }",
+    "for (int k = 0; k < 3; k++) f += a[i + k] * 0.3f;",
+    "for (int k = 0; k < 3; k++) b[i] += rand() % 5;",
+    "a[i] = 7; ((char *)a)[4 * i] = i; t += a[i];",
+    "a[i] = i; a[i + 20] = 5; b[i] = a[i];",
+    "a[i] -= 2 * a[150];",
+    "b[i] = (a + 300)[-(int)i];",
 ];
 
 const HEADS: &[&str] = &[

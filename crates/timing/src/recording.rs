@@ -74,7 +74,9 @@ impl WarpTiming {
         tally: &mut Tally,
     ) {
         let Some(site) = self.site_of(request.pc, plan) else { return };
-        let summary = summaries.of(&request, site);
+        let needs_lines = request.is_timed
+            || request.space == Space::Global && !addresses.ignores_untimed_requests();
+        let summary = summaries.of(&request, site, needs_lines);
         self.add_counts(site, request.space, summary, tally);
 
         let writes = !matches!(site.action, Action::Load { .. });
@@ -147,6 +149,7 @@ impl WarpTiming {
             return;
         }
         let first = addresses.line_of(&request, reads);
+        addresses.note_extent(&request);
         for used in &summary.lines {
             self.lines.push(LineUse { line: first.wrapping_add(used.line), ..*used });
         }

@@ -9,6 +9,7 @@ use crate::recording::{LineUse, Request, Space};
 
 /// L1 looks up this many lines in a cycle.
 const LINES_PER_CYCLE: u32 = 4;
+const FAR_APART_BYTES: u32 = 32 << 10;
 /// In shared memory, a float is added by a loop of this many passes for each turn.
 const PASSES_PER_FLOAT_UPDATE: u32 = 4;
 
@@ -42,8 +43,8 @@ impl Default for Summaries {
 
 /// Everything that a summary depends on besides its offsets, as one number that is quick to compare.
 #[inline(always)]
-fn key(site: &AccessSite, space: Space, is_timed: bool) -> u32 {
-    u32::from(site.action_code) << 16 | (space as u32) << 8 | u32::from(is_timed)
+fn key(site: &AccessSite, space: Space, has_lines: bool) -> u32 {
+    u32::from(site.action_code) << 16 | (space as u32) << 8 | u32::from(has_lines)
 }
 
 #[inline(always)]
@@ -64,25 +65,25 @@ impl Summaries {
         &self,
         site: &AccessSite,
         space: Space,
-        is_timed: bool,
+        has_lines: bool,
         first: u32,
     ) -> Option<&Summary> {
         let place = self.places[alignment(space, first)].wrapping_sub(1);
-        self.all.get(usize::from(place)).filter(|_| self.key == key(site, space, is_timed))
+        self.all.get(usize::from(place)).filter(|_| self.key == key(site, space, has_lines))
     }
 
     #[inline(always)]
-    pub(crate) fn of(&mut self, request: &Request, site: &AccessSite) -> &Summary {
+    pub(crate) fn of(&mut self, request: &Request, site: &AccessSite, has_lines: bool) -> &Summary {
         let alignment = alignment(request.space, request.offsets[0]);
-        if self.known(site, request.space, request.is_timed, request.offsets[0]).is_none() {
-            self.add(alignment, *request, site);
+        if self.known(site, request.space, has_lines, request.offsets[0]).is_none() {
+            self.add(alignment, *request, site, has_lines);
         }
         &self.all[usize::from(self.places[alignment] - 1)]
     }
 
     #[inline(never)]
-    fn add(&mut self, alignment: usize, request: Request, site: &AccessSite) {
-        let key = key(site, request.space, request.is_timed);
+    fn add(&mut self, alignment: usize, request: Request, site: &AccessSite, has_lines: bool) {
+        let key = key(site, request.space, has_lines);
         if self.key != key {
             self.key = key;
             self.places.fill(0);
@@ -92,14 +93,14 @@ impl Summaries {
         if place == self.all.len() {
             self.all.push(Summary::default());
         }
-        self.all[place].work_out(&request, site.action);
+        self.all[place].work_out(&request, site.action, has_lines);
         self.count += 1;
         self.places[alignment] = self.count;
     }
 }
 
 impl Summary {
-    fn work_out(&mut self, request: &Request, action: Action) {
+    fn work_out(&mut self, request: &Request, action: Action, has_lines: bool) {
         let width = action.width().unwrap_or(4).into();
         let spread = Spread { offsets: request.offsets, lanes: request.lanes, width };
         self.lines.clear();
@@ -110,7 +111,8 @@ impl Summary {
             Space::Constant => self.passes = spread.addresses(),
             Space::Shared => self.in_banks(&spread, action),
             Space::Local => self.passes = self.interleave(request, width),
-            Space::Global | Space::Host => self.in_lines(&spread, action, request.is_timed),
+            Space::Global | Space::Host if has_lines => self.in_lines(&spread, action),
+            Space::Global | Space::Host => self.in_sectors(&spread),
         }
     }
 
@@ -128,16 +130,29 @@ impl Summary {
         self.bank_conflicts = self.passes.saturating_sub(fewest);
     }
 
-    fn in_lines(&mut self, spread: &Spread, action: Action, is_timed: bool) {
+    fn in_lines(&mut self, spread: &Spread, action: Action) {
         let takes_turns =
             matches!(action, Action::Update { style, .. } if style != AtomicStyle::Combined);
-        self.sectors = spread.lines(takes_turns && is_timed, &mut self.lines);
+        self.sectors = spread.lines(takes_turns, &mut self.lines);
         let lines = self.lines.len() as u32;
         // Lanes in different lines cannot share a word, which spares looking for that.
         let are_apart = lines == spread.lanes.count_ones() && spread.width <= BANK_BYTES;
         let wavefronts =
             if are_apart { spread.most_lanes_in_a_bank() } else { spread.wavefronts(false) };
         self.passes = wavefronts.max(lines.div_ceil(LINES_PER_CYCLE));
+    }
+
+    /// The counts alone. Of lanes that are far apart, each sector is taken to be in a line of its own.
+    fn in_sectors(&mut self, spread: &Spread) {
+        self.sectors = spread.sectors();
+        self.passes =
+            if self.sectors == spread.lanes.count_ones() && spread.span() > FAR_APART_BYTES {
+                spread.most_lanes_in_a_bank().max(self.sectors.div_ceil(LINES_PER_CYCLE))
+            } else if self.sectors > 4 {
+                spread.wavefronts(false).max(spread.count(LINE_BYTES).div_ceil(LINES_PER_CYCLE))
+            } else {
+                spread.wavefronts(false)
+            };
     }
 
     /// A line of local memory holds the same word of all 32 lanes, so lanes that agree on an index

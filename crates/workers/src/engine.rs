@@ -1,5 +1,7 @@
 //! The worker's side of the protocol. It knows no browser, and does its work in small slices.
 
+mod shrinking;
+
 use std::rc::Rc;
 
 use warpscope_lang::assist::{Form, offers};
@@ -7,11 +9,12 @@ use warpscope_scenario::launch::Program;
 use warpscope_scenario::nvcc::Advice;
 use warpscope_sim::code::Code;
 use warpscope_sim::config::{Config, File};
-use warpscope_sim::finding::WarpId;
-use warpscope_sim::{Refusal, Status, build_files, with_input};
+use warpscope_sim::finding::{Kind, WarpId};
+use warpscope_sim::{Estimator, Progress, Refusal, Status, build_files, with_input};
 use warpscope_watch::trials::Trial;
 use warpscope_watch::{Answer, Session, Target, Version, first_difference};
 
+use self::shrinking::Shrinking;
 use crate::protocol::{Help, Request, Response, TrialJob, Update, WrittenFile};
 
 /// About a millisecond of work.
@@ -25,6 +28,7 @@ struct Side {
     /// What the page has been told.
     version: Option<Version>,
     has_ended: bool,
+    estimator: Estimator,
 }
 
 impl Side {
@@ -46,6 +50,7 @@ pub struct Engine {
     /// The slices that a new run has had, until the page is told of it.
     unannounced: Option<u32>,
     trial: Option<(u32, Trial)>,
+    shrinking: Shrinking,
     outbox: Vec<Response>,
 }
 
@@ -111,6 +116,7 @@ impl Engine {
         let built = std::iter::once(first).chain(others).collect();
         self.send(0, Update::Form(program.form.clone()));
         self.program = program;
+        self.shrinking = Shrinking::default();
         match built {
             Ok(codes) => self.start(codes, configs, watch, at),
             Err(refusal) => self.refuse(&refusal, &configs[0]),
@@ -123,7 +129,7 @@ impl Engine {
         let is_compared = configs.len() > 1;
         let side = |(code, config): (_, Config)| {
             let session = Session::new(code, config.settings(), watch, is_compared);
-            Side { session, version: None, has_ended: false }
+            Side { session, version: None, has_ended: false, estimator: Estimator::default() }
         };
         self.sides = codes.into_iter().zip(configs).map(side).collect();
         self.seek(at, 0);
@@ -175,7 +181,10 @@ impl Engine {
         if let Some(slices) = &mut self.unannounced {
             *slices = if is_busy { slices.saturating_add(1) } else { u32::MAX };
         }
-        is_busy
+        if let Some(smaller) = self.shrinking.advance(SLICE, &self.program) {
+            self.send(0, Update::Smaller(smaller));
+        }
+        is_busy || self.shrinking.is_searching()
     }
 
     /// Whether the page is waiting for something that is ready.
@@ -184,10 +193,11 @@ impl Engine {
             && self.sides.iter().any(|side| side.session.has_answers())
     }
 
-    /// What the page has not been told yet. Progress costs more, so the caller rations it.
-    pub fn responses(&mut self, with_progress: bool) -> Vec<Response> {
+    /// What the page has not been told yet. Progress costs more, so the caller asks for it only
+    /// now and then, by giving the time in seconds.
+    pub fn responses(&mut self, progress_at: Option<f64>) -> Vec<Response> {
         if self.unannounced.is_some() {
-            if !with_progress && !self.has_answers() && self.unannounced != Some(u32::MAX) {
+            if progress_at.is_none() && !self.has_answers() && self.unannounced != Some(u32::MAX) {
                 return std::mem::take(&mut self.outbox);
             }
             self.unannounced = None;
@@ -195,7 +205,7 @@ impl Engine {
         }
         let had_ended = self.sides.iter().all(|side| side.has_ended);
         let has_changed = (0..self.sides.len())
-            .fold(false, |changed, side| self.report_on(side, with_progress) | changed);
+            .fold(false, |changed, side| self.report_on(side, progress_at) | changed);
         if let ([left, right], true) = (&self.sides[..], has_changed) {
             self.send(0, Update::Difference(first_difference(&left.session, &right.session)));
         }
@@ -206,10 +216,10 @@ impl Engine {
     }
 
     /// Tells whether the side's timeline has changed.
-    fn report_on(&mut self, side: usize, with_progress: bool) -> bool {
-        let Side { session, version, has_ended, .. } = &mut self.sides[side];
+    fn report_on(&mut self, side: usize, progress_at: Option<f64>) -> bool {
+        let Side { session, version, has_ended, estimator } = &mut self.sides[side];
         let (answers, mut updates) = (session.take_answers(), Vec::new());
-        let is_due = with_progress || !answers.is_empty() || session.is_over();
+        let is_due = progress_at.is_some() || !answers.is_empty() || session.is_over();
         let has_changed = is_due && version.replace(session.version()) != Some(session.version());
         if has_changed {
             updates.push(Update::Timeline(session.timeline()));
@@ -217,9 +227,16 @@ impl Engine {
         if session.is_over() && !std::mem::replace(has_ended, true) {
             let files = session.machine().written_files().into_iter();
             updates.push(Update::Written(files.map(WrittenFile::from).collect()));
-            updates.push(Update::Report(self.program.blame_form(session.report())));
-        } else if with_progress && !session.is_over() {
-            let (text, share) = session.machine().describe_progress();
+            let report = self.program.blame_form(session.report());
+            if report.findings.iter().any(|finding| finding.kind == Kind::Limit) {
+                self.shrinking.start(&self.program, session.machine());
+            }
+            updates.push(Update::Report(report));
+        } else if let Some(now) = progress_at.filter(|_| !session.is_over()) {
+            let Progress { text, share, seconds_left } = estimator.progress(session.machine(), now);
+            if Shrinking::is_wanted(session.machine(), seconds_left) {
+                self.shrinking.start(&self.program, session.machine());
+            }
             updates.push(Update::Progress(text, share, self.program.blame_form(session.report())));
         }
         for answer in answers {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use warpscope_lang::assist::{Form, Offer};
 use warpscope_scenario::lesson::{IgnoredEdit, Lesson, Share, Trial, Verdict};
 use warpscope_scenario::nvcc::Advice;
+use warpscope_scenario::scale_down::ScaledDown;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::input::DataFile;
@@ -127,6 +128,8 @@ pub enum Update {
     /// What runs, how far it has got, and the results so far.
     Progress(String, Option<f32>, Report),
     Report(Report),
+    /// The program is too large or too slow, and would not be at this size.
+    Smaller(ScaledDown),
     /// Comes with the last report.
     Written(Vec<WrittenFile>),
     /// Every side has sent its last report.

@@ -1,8 +1,11 @@
 //! The worker: runs the engine in turns of a few milliseconds, so that it always hears the page.
 
+mod warm_up;
+
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use self::warm_up::WarmUp;
 use crate::engine::Engine;
 use crate::port;
 use crate::protocol::Request;
@@ -18,12 +21,17 @@ struct Worker {
     /// Posting to ourselves yields to the page's messages without a timer's delay.
     channel: MessageChannel,
     engine: Engine,
+    warm_up: WarmUp,
     is_turn_due: bool,
     progress_due_at: Option<f64>,
 }
 
 impl Worker {
     fn handle(&mut self, request: Request) {
+        // A worker of the pool is busy from the start.
+        if matches!(request, Request::Try(..)) {
+            self.warm_up = WarmUp::Done;
+        }
         self.engine.handle(request);
         self.ask_for_turn();
     }
@@ -42,7 +50,7 @@ impl Worker {
         }
         let now = Date::now();
         let with_progress = now >= *self.progress_due_at.get_or_insert(start + PROGRESS_MS);
-        let responses = self.engine.responses(with_progress);
+        let responses = self.engine.responses(with_progress.then_some(now / 1000.0));
         if !responses.is_empty() {
             port::post(&responses);
         }
@@ -51,7 +59,7 @@ impl Worker {
             self.progress_due_at = is_busy.then(|| now + PROGRESS_MS + 20.0 * (Date::now() - now));
         }
         self.is_turn_due = false;
-        if is_busy || !responses.is_empty() {
+        if is_busy || !responses.is_empty() || self.warm_up.advance() {
             self.ask_for_turn();
         }
     }
@@ -64,6 +72,7 @@ pub fn serve() {
     let worker = Rc::new(RefCell::new(Worker {
         channel,
         engine,
+        warm_up: WarmUp::default(),
         is_turn_due: false,
         progress_due_at: None,
     }));

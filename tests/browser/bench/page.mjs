@@ -5,79 +5,24 @@ import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { appIn } from "../page.mjs";
 import { programs, read, SITE } from "../support.mjs";
+import { instrument, megabytes, ms, paste, response, workerBytes } from "./timing.mjs";
 
 const row = (what, figure) => console.log(`| ${what} | ${figure} |`);
-const ms = (time) => `${Math.round(time)} ms`;
-const megabytes = (bytes) => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
-
-/** Runs in the page before its own code: notes requests to workers, answers, and long tasks. */
-function instrument() {
-  window.noted = { longest: 0 };
-  const { postMessage } = Worker.prototype;
-  Worker.prototype.postMessage = function (...message) {
-    window.noted.asked ??= performance.now();
-    this.onmessageerror ??= this.addEventListener("message", noteAnswer) ?? (() => {});
-    postMessage.apply(this, message);
-  };
-  const noteAnswer = () =>
-    requestAnimationFrame(() => {
-      window.noted.drawn = performance.now();
-    });
-  new PerformanceObserver((list) => {
-    window.noted.longest = Math.max(
-      window.noted.longest,
-      ...list.getEntries().map((it) => it.duration),
-    );
-  }).observe({ type: "longtask" });
-  new MutationObserver(() => {
-    if (document.querySelector(".stage canvas")) window.firstPicture ??= performance.now();
-  }).observe(document, { childList: true, subtree: true });
-  const { instantiateStreaming } = WebAssembly;
-  WebAssembly.instantiateStreaming = async (...source) => {
-    const result = await instantiateStreaming(...source);
-    window.memory = result.instance.exports.memory;
-    return result;
-  };
-}
-
-/** The time from the request that `act` causes to the frame after the worker's last answer. */
-async function response(page, act, quiet = 400) {
-  await page.evaluate(() => Object.assign(window.noted, { asked: null, drawn: null }));
-  await act();
-  const settled = await page.waitForFunction((quiet) => {
-    const { asked, drawn } = window.noted;
-    return drawn > asked && performance.now() > drawn + quiet && { time: drawn - asked };
-  }, quiet);
-  return (await settled.jsonValue()).time;
-}
-
-/** A pasted program plays, which would count as response, so this pauses it. */
-async function paste(page, app, source, quiet) {
-  await response(page, () => app.type(source), quiet);
-  await app.key("Home");
-  await setTimeout(100);
-}
 
 async function retype(page, app) {
   await app.editor.focus();
   await page.keyboard.type(" ");
 }
 
-const workerBytes = (page) =>
-  page.workers()[0].evaluate("wasm_bindgen().then((exports) => exports.memory.buffer.byteLength)");
-
 async function loading(page, app) {
   const bodies = [];
-  page.context().on("response", (it) => bodies.push(it.body().then((body) => [it.url(), body])));
+  page.context().on("response", (it) => bodies.push(it.body()));
   await app.open(SITE);
-  const sizes = (await Promise.all(bodies)).map(([url, body]) => [url, gzipSync(body).length]);
-  // Nothing waits for the fonts, and the editor is asked for only after the first picture.
-  const blocking = sizes.filter(([url]) => !/woff2|editor\.js/.test(url));
+  await app.editor.waitFor();
+  const sizes = (await Promise.all(bodies)).map((body) => gzipSync(body).length);
   page.context().removeAllListeners("response");
-  row(
-    "Gzipped before the first picture, fonts aside",
-    `${Math.round(blocking.reduce((sum, it) => sum + it[1], 0) / 1000)} KB`,
-  );
+  const kilobytes = Math.round(sizes.reduce((sum, size) => sum + size) / 1000);
+  row("A first visit with the editor and fonts, gzipped", `${kilobytes} KB`);
   row("First picture", ms(await page.evaluate(() => window.firstPicture)));
   await app.press("Pause");
 }
@@ -102,7 +47,7 @@ async function worst(page, app, sources, quiet) {
 
 async function responding(page, app) {
   const files = readdirSync("static/lessons", { recursive: true }).filter(
-    (name) => name.endsWith(".cu") && read(`static/lessons/${name}`).includes("int main"),
+    (name) => name.endsWith("solution.cu") && !name.startsWith("challenge"),
   );
   const lessons = await worst(
     page,
@@ -110,7 +55,10 @@ async function responding(page, app) {
     files.map((it) => read(`static/lessons/${it}`)),
     250,
   );
-  row(`From the pause in typing to the finished run, ${files.length} lesson programs`, lessons[0]);
+  row(
+    `From the pause in typing to the finished run, ${files.length} lessons' solutions`,
+    lessons[0],
+  );
   row("A seek or a step back in them", lessons[1]);
   await page.evaluate(() => Object.assign(window.noted, { longest: 0 }));
   const benchmarks = await worst(
@@ -142,7 +90,7 @@ async function animating(page, app) {
     .replaceAll("256", "1024")
     .replace("1 << 20", "1 << 14");
   await paste(page, app, wide.replace("128", "512"));
-  for (const view of ["Warp", "GPU", "Memory", "Profile"]) {
+  for (const view of ["Warp", "GPU", "Memory", "Data", "Flow", "Profile"]) {
     await page.locator(".stage .tabs").getByText(view, { exact: true }).click();
     await app.key("Home");
     await app.press("Play");

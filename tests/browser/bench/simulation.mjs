@@ -1,10 +1,12 @@
 // Times whole programs with every check on: the median of five runs in each place. A page's first
-// run stands apart, because the browser is still optimising the simulator during it.
+// run, a second after it has loaded, stands apart.
 
 import { execFileSync } from "node:child_process";
+import { setTimeout } from "node:timers/promises";
 import { embed, programs } from "../support.mjs";
+import { megabytes, workerBytes } from "./timing.mjs";
 
-const command = `${process.env.CARGO_TARGET_DIR ?? "target"}/release/warpscope`;
+export const command = `${process.env.CARGO_TARGET_DIR ?? "target"}/release/warpscope`;
 
 async function median(expected, run) {
   const times = [];
@@ -29,11 +31,26 @@ export async function simulation(browser) {
   for (const { name, source, output } of programs("tests/bench")) {
     const page = await browser.newPage();
     const { load } = await embed(page);
+    await setTimeout(1000);
     const first = Math.round((await load(source)).milliseconds);
     const inPage = await median(output, () => load(source));
     await page.close();
     console.log(
       `| ${name} | ${await median(output, () => natively(name))} | ${inPage} | ${first} |`,
     );
+  }
+}
+
+/** Programs at the size of a homework, once each. */
+export async function large(browser) {
+  console.log("\n| program | command line, s | Chromium, s | its memory |\n|---|--:|--:|--:|");
+  for (const { name, source, output } of programs("tests/bench/large")) {
+    const page = await browser.newPage();
+    const { load } = await embed(page);
+    const runs = [natively(`large/${name}`), await load(source)];
+    if (runs.some((run) => run.stdout !== output)) throw new Error(`wrong output of ${name}`);
+    const seconds = runs.map((run) => (run.milliseconds / 1000).toFixed(1));
+    console.log(`| ${name} | ${seconds.join(" | ")} | ${megabytes(await workerBytes(page))} |`);
+    await page.close();
   }
 }

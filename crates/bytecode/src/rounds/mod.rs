@@ -31,9 +31,16 @@ pub enum Treatment {
 }
 
 #[derive(Debug)]
+pub struct BatchedInstruction {
+    pub instruction: Instruction,
+    pub treatment: Treatment,
+    pub has_same_operands_in_all_rounds: bool,
+}
+
+#[derive(Debug)]
 pub struct BatchedLoop {
     /// Its jumps name places in this, and its registers those in `rows` followed by `own_rows`.
-    pub body: Vec<(Instruction, Treatment)>,
+    pub body: Vec<BatchedInstruction>,
     /// The rows of the frame that it uses.
     pub rows: Vec<u32>,
     /// What the registers of the functions that it calls start with.
@@ -126,23 +133,28 @@ fn plan(Spliced { body, own_rows }: &Spliced, code: &Code) -> Option<BatchedLoop
     let body: Vec<_> =
         body.iter().map(|instruction| instruction.with_registers(renumbered)).collect();
     let round = Round::of(&body);
+    let varying = round.varying_operands(code);
     let mut treated = Vec::new();
     for (at, instruction) in body.iter().enumerate() {
         let treatment = round.treatment(at, code);
         if treatment == Treatment::Alone && round.is_certain[at] {
             return None;
         }
-        treated.push((*instruction, treatment));
+        treated.push(BatchedInstruction {
+            instruction: *instruction,
+            treatment,
+            has_same_operands_in_all_rounds: !varying[at],
+        });
     }
     let own = rows.split_off(rows.partition_point(|&row| row < FIRST_OWN_ROW));
     let own_rows = own.iter().map(|row| own_rows[(row - FIRST_OWN_ROW) as usize]).collect();
-    let treated_as = |wanted| treated.iter().filter(move |(_, treatment)| *treatment == wanted);
+    let treated_as = |wanted| treated.iter().filter(move |batched| batched.treatment == wanted);
     let written = round.writes.iter().fold(0, |all, set| all | set);
     let inherited = round.inherited.iter().fold(0, |all, set| all | set);
     Some(BatchedLoop {
         written: members(written),
         carried: members(written & (inherited | !round.always_written)),
-        counters: treated_as(Treatment::Counter).map(|&(instruction, _)| instruction).collect(),
+        counters: treated_as(Treatment::Counter).map(|batched| batched.instruction).collect(),
         draws: treated_as(Treatment::Random).count(),
         body: treated,
         rows,
@@ -202,6 +214,35 @@ impl<'a> Round<'a> {
         }
         round.always_written = written[body.len() - 1];
         round
+    }
+
+    /// For each instruction, whether it may read a value that differs between the rounds of a batch.
+    /// All of those go the same way, and a batch gives up on loading one place that it also stores to.
+    fn varying_operands(&self, code: &Code) -> Vec<bool> {
+        let all = |sets: &[RegisterSet]| sets.iter().fold(0, |all, set| all | set);
+        let mut varying = vec![0; self.body.len() + 1];
+        varying[0] = all(&self.writes) & all(&self.inherited);
+        let reads: Vec<_> = self.body.iter().map(reads).collect();
+        let is_drawn: Vec<_> =
+            (0..self.body.len()).map(|at| self.treatment(at, code) == Treatment::Random).collect();
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for (at, instruction) in self.body.iter().enumerate() {
+                let own =
+                    if varying[at] & reads[at] != 0 || is_drawn[at] { self.writes[at] } else { 0 };
+                let after = varying[at] & !self.writes[at] | own;
+                let target = instruction.target().map(|target| target as usize);
+                for next in target
+                    .filter(|target| (1..self.body.len()).contains(target))
+                    .into_iter()
+                    .chain([at + 1])
+                {
+                    has_grown |= next <= at && after & !varying[next] != 0;
+                    varying[next] |= after;
+                }
+            }
+        }
+        reads.iter().zip(varying).map(|(reads, varying)| reads & varying != 0).collect()
     }
 
     fn treatment(&self, at: usize, code: &Code) -> Treatment {

@@ -9,7 +9,7 @@ use super::execute::Execution;
 use super::{Path, Wait};
 use crate::code::{Code, Exchange, Instruction, Pc, Reg};
 use crate::event::Event;
-use crate::exec::{Mark, Row, lanes_where, write_lanes};
+use crate::exec::{Mark, Row, all_are, lanes_where, write_lanes};
 use crate::explain::{capitalized, lane_list};
 use crate::finding::{Explanation, Kind};
 use crate::gpu::WARP_SIZE;
@@ -51,7 +51,8 @@ impl Execution<'_, '_> {
             let width = exchange.source.plus(1);
             let widths = *self.registers().row(width);
             let odd = lanes_where::<WARP_SIZE>(|lane| {
-                widths[lane].count_ones() != 1 || widths[lane] > 32
+                (widths[lane] & widths[lane].wrapping_sub(1) != 0)
+                    | (widths[lane].wrapping_sub(1) >= 32)
             });
             self.fault(Kind::WarpMask, &[pc], odd & mask, &|who| {
                 let width = widths[(odd & mask).trailing_zeros() as usize];
@@ -194,22 +195,33 @@ impl Execution<'_, '_> {
 impl Meeting {
     /// Each lane's result, the lanes that got an undefined value, and those that read an absent lane.
     fn exchange(&self, kind: Collective) -> ([Row<WARP_SIZE>; 2], u32, u32) {
+        match kind {
+            Collective::Shuffle => {
+                return self.shuffle(|_, first, argument, within| first | argument & within);
+            }
+            Collective::ShuffleUp => {
+                return self.shuffle(
+                    |lane, first, argument, _| {
+                        if lane >= first + argument { lane - argument } else { lane }
+                    },
+                );
+            }
+            Collective::ShuffleDown => return self.shuffle(|lane, _, argument, _| lane + argument),
+            Collective::ShuffleXor => return self.shuffle(|lane, _, argument, _| lane ^ argument),
+            _ => {}
+        }
         let [low, high] = &self.values;
         let value = |lane: usize| u64::from(high[lane]) << 32 | u64::from(low[lane]);
         let in_favour = lanes_where::<WARP_SIZE>(|lane| low[lane] | high[lane] != 0);
-        let (mut results, mut from_undefined, mut from_absent) = ([[0; WARP_SIZE]; 2], 0, 0);
+        let mut results = [[0; WARP_SIZE]; 2];
+        let mut from_undefined = 0;
+        let mut last: Option<(u32, u64)> = None;
         for lane in lanes(self.present) {
-            let (peers, source) =
-                ((self.masks[lane] | 1 << lane) & self.present, self.source(kind, lane));
-            from_undefined |=
-                u32::from(self.undefined.lanes & source.map_or(peers, |source| 1 << source) != 0)
-                    << lane;
-            let result = match (kind, source) {
-                (_, Some(source)) if peers >> source & 1 == 1 => value(source),
-                (_, Some(_)) => {
-                    from_absent |= 1 << lane;
-                    0
-                }
+            let peers = (self.masks[lane] | 1 << lane) & self.present;
+            from_undefined |= u32::from(self.undefined.lanes & peers != 0) << lane;
+            let result = match (kind, last) {
+                // Lanes with the same peers get the same total.
+                (Collective::Reduce(_), Some((same, total))) if same == peers => total,
                 (Collective::Ballot, _) => (in_favour & peers).into(),
                 (Collective::Any, _) => (in_favour & peers != 0).into(),
                 (Collective::All, _) => (in_favour & peers == peers).into(),
@@ -221,25 +233,52 @@ impl Meeting {
                 }
                 _ => 0,
             };
-            (results[0][lane], results[1][lane]) = (result as u32, (result >> 32) as u32);
+            last = Some((peers, result));
+            results[0][lane] = result as u32;
+            results[1][lane] = (result >> 32) as u32;
         }
-        (results, from_undefined, from_absent)
+        (results, from_undefined, 0)
     }
 
-    /// The lane that a shuffle reads from. Past the edge of its segment, a lane reads itself.
-    fn source(&self, kind: Collective, lane: usize) -> Option<usize> {
-        let (within, argument) = (
-            (self.widths[lane] as usize).wrapping_sub(1) % WARP_SIZE,
-            self.sources[lane] as usize % WARP_SIZE,
-        );
-        let (first, last) = (lane & !within, lane | within);
-        let source = match kind {
-            Collective::Shuffle => Some(first | argument & within),
-            Collective::ShuffleUp => lane.checked_sub(argument).filter(|&source| source >= first),
-            Collective::ShuffleDown => Some(lane + argument),
-            Collective::ShuffleXor => Some(lane ^ argument),
-            _ => return None,
-        };
-        Some(source.filter(|&source| source <= last).unwrap_or(lane))
+    /// `source_of` gets a lane, the first of its segment, its argument, and its width less one. Past
+    /// the edge of its segment, a lane reads itself.
+    #[inline(always)]
+    fn shuffle(
+        &self,
+        source_of: impl Fn(u32, u32, u32, u32) -> u32,
+    ) -> ([Row<WARP_SIZE>; 2], u32, u32) {
+        let mut sources = [0; WARP_SIZE];
+        for (lane, source) in (0..).zip(&mut sources) {
+            let within = self.widths[lane as usize].wrapping_sub(1) % 32;
+            let wanted = source_of(lane, lane & !within, self.sources[lane as usize] % 32, within);
+            *source = if wanted <= lane | within { wanted } else { lane };
+        }
+        self.read_from(&sources)
+    }
+
+    #[inline(never)]
+    fn read_from(&self, sources: &Row<WARP_SIZE>) -> ([Row<WARP_SIZE>; 2], u32, u32) {
+        let mut results = [[0; WARP_SIZE]; 2];
+        for (lane, &source) in sources.iter().enumerate() {
+            results[0][lane] = self.values[0][source as usize % WARP_SIZE];
+            results[1][lane] = self.values[1][source as usize % WARP_SIZE];
+        }
+        let (mut from_undefined, mut from_absent) = (0, 0);
+        if self.present == u32::MAX
+            && self.undefined.lanes == 0
+            && all_are(&self.masks, u32::MAX, u32::MAX)
+        {
+            return (results, 0, 0);
+        }
+        for lane in lanes(self.present) {
+            let peers = (self.masks[lane] | 1 << lane) & self.present;
+            from_undefined |= (self.undefined.lanes >> sources[lane] & 1) << lane;
+            if peers >> sources[lane] & 1 == 0 {
+                from_absent |= 1 << lane;
+                results[0][lane] = 0;
+                results[1][lane] = 0;
+            }
+        }
+        (results, from_undefined, from_absent)
     }
 }

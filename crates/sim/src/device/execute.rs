@@ -1,20 +1,17 @@
-//! One warp runs the instructions of a basic block.
-
-use std::ops::Range;
+//! What one warp does for an instruction that needs more than its registers.
 
 use super::Warp;
 
 use super::access::MemoryOperation;
 use super::block::Common;
 use super::grid::{Context, Outcome};
+use super::stretch::Decision;
 
 use crate::code::limits::LOCAL_BYTES;
 use crate::code::{Instruction, Pc, Reg};
 use crate::error::CudaError;
 use crate::event::{Event, Fault, ObjectSet};
-use crate::exec::{
-    self, Flow, Mark, Position, Registers, Row, Threads, Use, lanes_where, write_quads,
-};
+use crate::exec::{Mark, Position, Registers, Row, Threads, Use, lanes_where};
 use crate::finding::{Explanation, Kind, Moment, WarpId};
 use crate::gpu::WARP_SIZE;
 use crate::memory::Pointer;
@@ -33,7 +30,7 @@ pub struct Execution<'a, 'c> {
     /// Where it was before the instruction after which that happened.
     pub last_run: Position,
     /// Added to the place of an instruction of the running stretch, it counts those before it.
-    first_number: u64,
+    pub first_number: u64,
     /// In built-in code, the call to it; otherwise the instruction that is running.
     pub user_pc: Pc,
     pub mask: u32,
@@ -69,121 +66,6 @@ impl<'a, 'c> Execution<'a, 'c> {
         }
     }
 
-    /// Runs some instructions of the current block, and gives the place after the last that it
-    /// ran. That is their end, unless one of them interrupts the turn.
-    #[inline(always)]
-    pub fn run(&mut self, stretch: Range<Pc>) -> Pc {
-        self.first_number = self.warp.issued.wrapping_sub(stretch.start.into());
-        let mut pc = stretch.start;
-        loop {
-            if !self.warp.threads.marks.any() && self.context.settings.takes_short_cuts {
-                let branch;
-                (pc, branch) = self.run_quickly(pc..stretch.end);
-                if let Some((taken, target)) = branch {
-                    self.branch(pc, taken, target);
-                    return pc + 1;
-                }
-            }
-            if pc == stretch.end {
-                self.go_on_at(pc);
-                return pc;
-            }
-            if !self.run_one(pc) {
-                return pc + 1;
-            }
-            pc += 1;
-        }
-    }
-
-    /// Runs until an instruction is in any way special, and gives its place. For a branch it also
-    /// gives the lanes that jump, and their target.
-    #[inline(always)]
-    fn run_quickly(&mut self, stretch: Range<Pc>) -> (Pc, Option<(u32, Pc)>) {
-        let (code, mask, base) = (self.context.code, self.mask, self.base());
-        // Apart from the warp, the registers can stay borrowed throughout.
-        let mut rows = std::mem::take(&mut self.warp.threads.rows);
-        let mut registers =
-            Registers { rows: &mut rows[base as usize..], constants: self.constants };
-        let mut pc = stretch.start;
-        let mut branch = None;
-        for instruction in &code.instructions[stretch.start as usize..stretch.end as usize] {
-            let done = match exec::step::<WARP_SIZE, true>(instruction, &mut registers, mask) {
-                Flow::Next => Some(()),
-                Flow::Load(load) => self.load_quickly(load, pc, &mut registers),
-                Flow::Store(store) => self.store_quickly(store, pc, &mut registers),
-                Flow::Branch { taken, target } => {
-                    branch = Some((taken, target));
-                    None
-                }
-                Flow::Other => self.read_index(instruction, &mut registers),
-            };
-            if done.is_none() {
-                break;
-            }
-            pc += 1;
-        }
-        // What it replaces is empty, and looking at that would take time.
-        std::mem::forget(std::mem::replace(&mut self.warp.threads.rows, rows));
-        (pc, branch)
-    }
-
-    /// Runs any instruction, and tells whether the next of its block may follow.
-    #[inline(never)]
-    fn run_one(&mut self, pc: Pc) -> bool {
-        let instruction = self.context.code.instruction(pc);
-        self.arrive_at(pc);
-        if self.warp.threads.marks.any() && self.warp.threads.marks.touch(instruction, self.base())
-        {
-            self.follow_undefined(instruction);
-        }
-        let mask = self.mask;
-        match exec::step::<WARP_SIZE, false>(instruction, &mut self.registers(), mask) {
-            Flow::Next => {}
-            Flow::Load(load) => self.access(MemoryOperation::Load(load)),
-            Flow::Store(store) => self.access(MemoryOperation::Store(store)),
-            Flow::Branch { taken, target } => {
-                self.branch(pc, taken, target);
-                return false;
-            }
-            Flow::Other => self.other(instruction),
-        }
-        // What ends a block has moved the warp on by itself.
-        if instruction.effect().ends_block() {
-            self.warp.issued += 1;
-            return false;
-        } else if self.last == 0 {
-            self.go_on_at(pc + 1);
-        }
-        self.last != 0
-    }
-
-    /// `None` unless the instruction reads `threadIdx` or `blockIdx`.
-    #[inline(never)]
-    fn read_index(
-        &self,
-        instruction: &Instruction,
-        registers: &mut Registers<WARP_SIZE>,
-    ) -> Option<()> {
-        match *instruction {
-            Instruction::ThreadIndex { result, axis } => {
-                let indices = &self.context.setup.thread_indices[self.number][usize::from(axis)];
-                registers.write(result, indices, self.mask);
-            }
-            Instruction::BlockIndex { result, axis } => {
-                let index = self.block.coordinates[usize::from(axis)];
-                write_quads(&mut registers.rows[result.index()], self.mask, |_| [index; 4]);
-            }
-            _ => return None,
-        }
-        Some(())
-    }
-
-    #[inline(always)]
-    fn go_on_at(&mut self, pc: Pc) {
-        self.warp.issued = self.first_number.wrapping_add(pc.into());
-        self.warp.paths.go_to(pc);
-    }
-
     /// Brings the warp's place up to date, which plain instructions do not need.
     #[inline(always)]
     pub fn arrive_at(&mut self, pc: Pc) {
@@ -214,23 +96,29 @@ impl<'a, 'c> Execution<'a, 'c> {
         self.warp.timing.count_branch(diverges, &mut self.context.across.tally);
     }
 
+    /// Gives the place after the branch.
     #[inline(always)]
-    fn branch(&mut self, pc: Pc, taken: u32, target: Pc) {
+    pub fn branch(&mut self, decision: Decision) -> Pc {
+        self.follow_decision(decision);
+        if self.may_be_spinning(decision) {
+            self.look_for_spinning(decision.pc, decision.taken);
+        }
+        decision.pc + 1
+    }
+
+    #[inline(always)]
+    pub fn follow_decision(&mut self, Decision { pc, taken, target, is_jump }: Decision) {
         self.warp.issued = self.first_number.wrapping_add(u64::from(pc) + 1);
         self.taken = taken;
-        if !matches!(self.context.code.instruction(pc), Instruction::Jump { .. }) {
+        if !is_jump {
             self.count_branch(taken);
         }
         if taken == 0 {
             self.warp.paths.go_to(pc + 1);
-            return;
         } else if taken == self.mask {
             self.warp.paths.go_to(target);
         } else {
             self.part(pc, taken, target);
-        }
-        if target <= pc {
-            self.lap(pc, taken);
         }
     }
 
@@ -264,15 +152,12 @@ impl<'a, 'c> Execution<'a, 'c> {
     }
 
     #[inline(never)]
-    fn other(&mut self, instruction: &Instruction) {
+    pub fn other(&mut self, instruction: &Instruction) {
         let (mask, pc) = (self.mask, self.pc());
         let (code, setup) = (self.context.code, self.context.setup);
         match *instruction {
             Instruction::ThreadIndex { .. } | Instruction::BlockIndex { .. } => {
-                let mut rows = std::mem::take(&mut self.warp.threads.rows);
-                let frame = &mut rows[self.base() as usize..];
-                self.read_index(instruction, &mut Registers { rows: frame, constants: &[] });
-                self.warp.threads.rows = rows;
+                self.with_registers(|this, registers| this.run_plain_other(instruction, registers));
             }
             Instruction::Divide(ref division) => {
                 let zeros = self.registers().zero_divisors(division) & mask;
@@ -403,7 +288,7 @@ impl<'a, 'c> Execution<'a, 'c> {
     }
 
     #[cold]
-    fn follow_undefined(&mut self, instruction: &Instruction) {
+    pub fn follow_undefined(&mut self, instruction: &Instruction) {
         let (base, threads) = (self.base(), &mut self.warp.threads);
         let registers = Registers {
             rows: &mut threads.rows[base as usize..],

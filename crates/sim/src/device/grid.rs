@@ -358,8 +358,11 @@ impl Grid {
             let sm = &mut self.sms[self.turn];
             sm.run(self.horizon.min(end), &mut context);
             let ended = sm.take_ended();
-            if let (Some((block, cycle)), Some(companions)) = (ended, &mut self.companions) {
-                companions.follow(block, cycle, context.across.memory.addresses.l2_clock());
+            if let (Some((block, cycle, l2_uses)), Some(companions)) = (ended, &mut self.companions)
+            {
+                let addresses = &mut context.across.memory.addresses;
+                companions.follow(block, cycle, addresses.l2_clock());
+                addresses.expect_companions(l2_uses, block.companions().len() as u32 + 1);
             }
             if let Some(outcome) = context.outcome {
                 return outcome;

@@ -26,6 +26,7 @@ mod sample;
 mod sm;
 mod spin;
 mod streams;
+mod stretch;
 mod stuck;
 pub mod traffic;
 mod turn;

@@ -177,8 +177,8 @@ impl Execution<'_, '_> {
             (u32x4::splat(first) + vector(&pattern.steps, quad)).into()
         });
         let footprint = pattern.footprint(&offsets, width)?;
-        let ignores_reads = across.memory.addresses.ignores_untimed_reads();
-        habit.known_page = ignores_reads.then_some(first / PAGE_BYTES as u32);
+        let is_ignored = across.memory.addresses.ignores_untimed_requests();
+        habit.known_page = is_ignored.then_some(first / PAGE_BYTES as u32);
         self.report(access, &footprint);
         Some(())
     }

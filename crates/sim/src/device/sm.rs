@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use warpscope_timing::memory::Sender;
 use warpscope_timing::{NEVER, Queue, Ready, SmTiming, Stall};
 
 use super::Block;
@@ -23,6 +24,8 @@ pub struct Sm {
     /// The SMs that it stands for.
     pub(super) group: SmGroup,
     pub blocks: Vec<Block>,
+    /// By slot, how far its block has moved L2's clock by first uses of lines.
+    l2_uses: Vec<u32>,
     /// By place in the queue.
     seats: Vec<Seat>,
     queue: Queue,
@@ -56,6 +59,7 @@ impl Sm {
         };
         Self {
             group,
+            l2_uses: vec![0; blocks.len()],
             blocks,
             seats: (0..warps).map(seat).collect(),
             queue: Queue::new(warps),
@@ -75,9 +79,10 @@ impl Sm {
         self.vacated.map(|(_, cycle)| cycle)
     }
 
-    /// The block that has just ended, and the cycle after its last.
-    pub(super) fn take_ended(&mut self) -> Option<(&Block, u64)> {
-        self.ended.take().map(|(slot, cycle)| (&self.blocks[slot], cycle))
+    /// The block that has just ended, the cycle after its last, and how far it has moved L2's clock.
+    pub(super) fn take_ended(&mut self) -> Option<(&Block, u64, u32)> {
+        let (slot, cycle) = self.ended.take()?;
+        Some((&self.blocks[slot], cycle, std::mem::take(&mut self.l2_uses[slot])))
     }
 
     pub(super) fn refill(&mut self, context: &mut Context) {
@@ -175,7 +180,9 @@ impl Sm {
         } else {
             context.across.work_left().div_ceil(TIMED_WORK)
         };
-        context.across.memory.weight = block.common.companions.len() as u32 + 1;
+        let weight = block.common.companions.len() as u32 + 1;
+        context.across.memory.sender = Sender { sm: self.group.timed as u8, weight };
+        let l2_clock = context.across.memory.addresses.l2_clock();
         let last = before + context.settings.warp_budget().saturating_sub(before).clamp(1, allowed);
         let mut execution = Execution::new(context, &mut block.common, warp, number, last);
         let limits = TurnLimits { scheduler: scheduler.into(), now, last_cycle };
@@ -183,6 +190,8 @@ impl Sm {
         let Execution { last_run: at, mask, taken, .. } = execution;
         context.across.work += (warp.issued - before) * TIMED_WORK;
         context.across.timed_instructions += warp.issued - before;
+        self.l2_uses[usize::from(slot)] +=
+            context.across.memory.addresses.l2_clock().first_uses_since(l2_clock);
         context.across.issued += warp.issued - before;
         self.busy_until = self.busy_until.max(warp.waiting_since());
         match end {

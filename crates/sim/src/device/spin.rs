@@ -3,6 +3,7 @@
 use super::Paths;
 use super::execute::Execution;
 use super::sample::Role;
+use super::stretch::Decision;
 use crate::code::{Pc, Reg};
 use crate::exec::Row;
 use crate::gpu::WARP_SIZE;
@@ -11,6 +12,7 @@ use crate::gpu::WARP_SIZE;
 const QUIET_LAPS: u64 = 8;
 /// The same in a long launch, for a warp that has never polled. Nearly all of those are just busy.
 const QUIET_LAPS_WHEN_BUSY: u64 = 64;
+/// A companion that has never polled is left alone for this long.
 const TRUSTED_INSTRUCTIONS: u64 = 100_000;
 /// A loop that polls and also writes is only suspected of spinning after this many rounds.
 const BUSY_LAPS: u32 = 256;
@@ -72,20 +74,21 @@ impl Spin {
 }
 
 impl Execution<'_, '_> {
-    /// Called when `lanes` have gone round the loop that ends at `pc`.
+    /// Whether lanes have gone round a loop, and that needs looking at.
     #[inline(always)]
-    pub fn lap(&mut self, pc: Pc, lanes: u32) {
+    pub fn may_be_spinning(&self, decision: Decision) -> bool {
         // Its lead has got to the end, so a companion is unlikely to be spinning.
-        let is_trusted = self.block.role == Role::Companion
-            && self.warp.issued < TRUSTED_INSTRUCTIONS
-            && self.warp.spin.polls.0 == 0;
-        if !is_trusted {
-            self.look_for_spinning(pc, lanes);
-        }
+        let is_trusted = || {
+            self.block.role == Role::Companion
+                && self.warp.issued < TRUSTED_INSTRUCTIONS
+                && self.warp.spin.polls.0 == 0
+        };
+        decision.target <= decision.pc && decision.taken != 0 && !is_trusted()
     }
 
+    /// Called when `lanes` have gone round the loop that ends at `pc`.
     #[inline(never)]
-    fn look_for_spinning(&mut self, pc: Pc, lanes: u32) {
+    pub fn look_for_spinning(&mut self, pc: Pc, lanes: u32) {
         let (spin, progress) = (&mut self.warp.spin, self.context.across.progress);
         let (polls, previous) = spin.polls;
         let mut yields = false;

@@ -135,7 +135,7 @@ impl Execution<'_, '_> {
             if stop == pc {
                 return None;
             }
-            let reached = self.run_towards(stop);
+            let reached = self.run_towards(stop, false);
             self.warp.timing.ran_to(reached);
             if self.warp.issued >= self.last {
                 return Some(TurnEnd::Interrupted);
@@ -149,6 +149,11 @@ impl Execution<'_, '_> {
         let flow = &self.context.code.flow;
         let plan = &*self.context.setup.plan;
         while self.warp.paths.can_run() {
+            let can_hurry = self.warp.block_end.is_none() && self.can_hurry();
+            let is_at_special = can_hurry && self.run_plain_blocks();
+            if !self.warp.paths.can_run() {
+                break;
+            }
             let warp = &mut *self.warp;
             let block_end = *warp.block_end.get_or_insert_with(|| {
                 let current = &warp.paths.current;
@@ -161,7 +166,7 @@ impl Execution<'_, '_> {
                 );
                 flow.block(block).end
             });
-            self.run_towards(block_end);
+            self.run_towards(block_end, is_at_special);
             if self.warp.issued >= self.last {
                 return true;
             }
@@ -171,11 +176,11 @@ impl Execution<'_, '_> {
 
     /// Runs the current block up to `stop`, unless the turn ends first. Gives the place reached.
     #[inline(always)]
-    fn run_towards(&mut self, stop: Pc) -> Pc {
+    fn run_towards(&mut self, stop: Pc, starts_with_special: bool) -> Pc {
         let Path { at, mask, .. } = self.warp.paths.current;
         let allowed = (self.last - self.warp.issued).min((stop - at.pc).into()) as Pc;
         self.mask = mask;
-        let reached = self.run(at.pc..at.pc + allowed);
+        let reached = self.run(at.pc..at.pc + allowed, starts_with_special);
         if Some(reached) == self.warp.block_end {
             self.warp.block_end = None;
         }

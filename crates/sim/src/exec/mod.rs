@@ -2,13 +2,12 @@
 
 mod arithmetic;
 mod calls;
+mod math;
 mod page_access;
 mod registers;
 mod row;
 mod transfer;
 mod undefined;
-
-use warpscope_lang::math::MathFunction;
 
 pub use self::calls::{Calls, Position};
 pub use self::page_access::{Places, Shape};
@@ -68,7 +67,7 @@ pub fn step<'a, const N: usize, const IS_HOT: bool>(
         }
         Instruction::Locate { result, address } => locate(*result, address, registers, mask),
         &Instruction::Math { function, result, operands } => {
-            math(function, result, operands, registers, mask);
+            math::apply(function, result, operands, registers, mask);
         }
         Instruction::Load(load) => return Flow::Load(load),
         Instruction::Store(store) => return Flow::Store(store),
@@ -99,21 +98,6 @@ fn locate<const N: usize>(result: Reg, address: &Address, registers: &mut Regist
     registers.addresses(address, mask, &mut halves);
     registers.write(result, &halves[0], mask);
     registers.write(result.plus(1), &halves[1], mask);
-}
-
-#[inline(never)]
-fn math<const N: usize>(
-    function: MathFunction,
-    result: Rows,
-    operands: [Reg; 2],
-    registers: &mut Registers<N>,
-    mask: u32,
-) {
-    let rows = result.count;
-    for lane in crate::lanes(mask) {
-        let [a, b] = operands.map(|operand| registers.lane(operand, rows, lane));
-        registers.set_lane(result.first, rows, lane, function.evaluate(rows == 2, a, b));
-    }
 }
 
 /// The stack has no more room.

@@ -6,7 +6,7 @@ use wide::u32x4;
 use super::row::{Row, any_bits_of, counts_up, four, lanes_where, quad, vector, write_quads};
 use crate::code::Access;
 use crate::lanes;
-use crate::memory::{PAGE_BYTES, Page, words_of};
+use crate::memory::{PAGE_BYTES, Page, replace_bytes, words_of};
 
 /// What each group of four lanes asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -210,9 +210,15 @@ impl<const N: usize> Places<'_, N> {
     #[inline(always)]
     fn store_row(&self, page: &mut Page, offset: usize, width: usize, values: &Row<N>) -> u32 {
         let mut changed = 0;
+        if !page.is_all_defined() {
+            for lane in lanes(self.lanes) {
+                changed |= u32::from(page.define(self.in_page(lane % N) + offset, width)) << lane;
+            }
+        }
+        let bytes = &mut *page.bytes;
         for lane in lanes(self.lanes) {
-            let differs = page.replace(self.in_page(lane) + offset, width, values[lane]);
-            changed |= u32::from(differs) << lane;
+            let at = self.in_page(lane % N) + offset;
+            changed |= u32::from(replace_bytes(bytes, at, width, values[lane % N])) << lane;
         }
         changed
     }

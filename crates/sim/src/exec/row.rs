@@ -147,7 +147,8 @@ pub fn is_below<const N: usize>(row: &Row<N>, limit: u32, mask: u32) -> bool {
 /// Whether each lane `i` of `mask` has `start + i * step`.
 #[inline(always)]
 pub fn counts_up<const N: usize>(row: &Row<N>, start: u32, step: u32, mask: u32) -> bool {
-    let first = u32x4::from(four(|lane| start.wrapping_add(lane as u32 * step)));
-    any_bits_of(mask, |index| vector(row, index) ^ (first + u32x4::splat(4 * step * index as u32)))
+    let first = u32x4::splat(start) + u32x4::splat(step) * u32x4::from([0, 1, 2, 3]);
+    let stride = u32x4::splat(step) << 2u32;
+    any_bits_of(mask, |index| vector(row, index) ^ (first + stride * u32x4::splat(index as u32)))
         == 0
 }

@@ -137,19 +137,36 @@ impl<const N: usize> Transfer<'_, N> {
     /// changed memory.
     #[inline(never)]
     pub fn update(&mut self, update: &Update, first_lane: u32) -> u32 {
-        const ADD: Atomic = Atomic::Update(Op::Add32);
-        const ADD_FLOAT: Atomic = Atomic::Update(Op::AddF32);
-        // The usual ones get loops of their own.
         match update.atomic {
-            ADD => self.update_each(&Update { atomic: ADD, width: 4, ..*update }, first_lane),
-            ADD_FLOAT => {
-                self.update_each(&Update { atomic: ADD_FLOAT, width: 4, ..*update }, first_lane)
-            }
-            _ => self.update_each(update, first_lane),
+            Atomic::Update(Op::Add32) => self.add_quickly(update, first_lane, Op::Add32),
+            Atomic::Update(Op::AddF32) => self.add_quickly(update, first_lane, Op::AddF32),
+            _ => None,
         }
+        .unwrap_or_else(|| self.update_each(update, first_lane))
     }
 
+    /// The usual atomic. `None`, with nothing done, unless it is on words in one page that is all defined.
     #[inline(always)]
+    fn add_quickly(&mut self, update: &Update, first_lane: u32, op: Op) -> Option<u32> {
+        let places = self.places;
+        let page = self.buffer.page_mut(places.offset(0));
+        (self.is_in_one_page && update.width == 4 && page.is_all_defined()).then_some(())?;
+        let words = page.bytes.as_chunks_mut::<4>().0;
+        let values = self.registers.row(update.value);
+        let mut found = [0; N];
+        let mut changed = 0;
+        for turn in lanes(places.lanes.rotate_right(first_lane)) {
+            let lane = (turn + first_lane as usize) % N;
+            let word = &mut words[places.offset(lane) as usize % PAGE_BYTES / 4];
+            found[lane] = u32::from_le_bytes(*word);
+            let new = op.apply(Once([found[lane].into(), values[lane].into(), 0])) as u32;
+            *word = new.to_le_bytes();
+            changed |= u32::from(new != found[lane]) << lane;
+        }
+        self.registers.write(update.result, &found, places.lanes);
+        Some(changed)
+    }
+
     fn update_each(&mut self, update: &Update, first_lane: u32) -> u32 {
         let width = update.width.min(4).into();
         let rows = update.width.div_ceil(4).into();
@@ -171,7 +188,6 @@ impl<const N: usize> Transfer<'_, N> {
             }
             let value = self.registers.lane(update.value, rows, lane);
             let new = match update.atomic {
-                Atomic::Update(op @ (Op::Add32 | Op::AddF32)) => op.apply(Once([old, value, 0])),
                 Atomic::Update(op) => op.evaluate([old, value, 0]),
                 Atomic::CompareAndSwap
                     if old != self.registers.lane(update.expected, rows, lane) =>

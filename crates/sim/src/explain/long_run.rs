@@ -33,25 +33,31 @@ pub fn still_running(code: &Code, subject: &str, calls: impl Iterator<Item = Pc>
 /// Whether a loop goes on while one value is below another, and only steps one towards the other.
 fn counts_to_a_bound(code: &Code, round: &Loop) -> bool {
     let Some([low, high]) = ordering_tested(code, round.instructions.end - 1) else { return false };
+    direction(code, round, low) == Some(true) || direction(code, round, high) == Some(false)
+}
+
+/// The counter and the bound of a loop that counts up.
+pub fn counted_bounds(code: &Code, round: &Loop) -> Option<[Reg; 2]> {
+    let bounds = ordering_tested(code, round.instructions.end - 1)?;
+    direction(code, round, bounds[0])?.then_some(bounds)
+}
+
+/// Whether a register goes up, if a loop changes it in one place and by one step.
+fn direction(code: &Code, round: &Loop, register: Reg) -> Option<bool> {
     let constant = |register| constant_at(code, round.instructions.start, register);
-    // Whether it goes up, if the loop changes it in one place and by one step.
-    let direction = |register: Reg| {
-        let all = round.instructions.clone().map(|pc| code.instruction(pc));
-        let changes: Vec<_> = all.filter(|it| it.defs().contains(register)).collect();
-        let &[&Instruction::Compute(Computation { op, operands: [old, step, _], .. })] =
-            &changes[..]
-        else {
-            return None;
-        };
-        let step = constant(step).unwrap_or(1) as i32;
-        match op {
-            _ if old != register || step == 0 => None,
-            Op::Add32 | Op::Add64 => Some(step > 0),
-            Op::Sub32 | Op::Sub64 => Some(step < 0),
-            _ => None,
-        }
+    let all = round.instructions.clone().map(|pc| code.instruction(pc));
+    let changes: Vec<_> = all.filter(|it| it.defs().contains(register)).collect();
+    let &[&Instruction::Compute(Computation { op, operands: [old, step, _], .. })] = &changes[..]
+    else {
+        return None;
     };
-    direction(low) == Some(true) || direction(high) == Some(false)
+    let step = constant(step).unwrap_or(1) as i32;
+    match op {
+        _ if old != register || step == 0 => None,
+        Op::Add32 | Op::Add64 => Some(step > 0),
+        Op::Sub32 | Op::Sub64 => Some(step < 0),
+        _ => None,
+    }
 }
 
 /// The lower and the higher of the integers that a backward branch compares.

@@ -14,7 +14,7 @@ pub use self::launch::{
     launch_shape_problem, never_runs, private_memory_for_child, shared_memory_problem,
     too_many_children,
 };
-pub use self::long_run::still_running;
+pub use self::long_run::{counted_bounds, still_running};
 pub use self::memory::{BadAccess, PastRow, element, object_name};
 use crate::code::{Code, Instruction, Pc};
 use crate::exec::Use;

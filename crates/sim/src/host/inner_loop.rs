@@ -2,8 +2,8 @@
 
 use super::batch::{Batch, FEWEST_WORTHWHILE};
 use super::{Host, Process, access};
-use crate::code::{Pc, Reg};
-use crate::exec::{self, Flow, Registers};
+use crate::code::{Code, Pc, Reg};
+use crate::exec::{self, Flow, Registers, Row};
 use crate::memory::View;
 
 /// An instruction of a batch takes about as long as this many that run alone.
@@ -24,6 +24,17 @@ struct Pause {
     /// Rounds to let pass first, and how many that was last time. It doubles with each failure.
     left: u32,
     length: u32,
+}
+
+impl Host {
+    /// The instruction that is running and each call that led to it, with their registers.
+    pub fn frames_outwards<'a>(
+        &'a self,
+        code: &'a Code,
+    ) -> impl Iterator<Item = (Pc, &'a [Row<1>])> {
+        let positions = self.calls.outwards(self.at, 1, code);
+        positions.map(|at| (at.pc, &self.threads.rows[at.base as usize..]))
+    }
 }
 
 impl Process<'_> {

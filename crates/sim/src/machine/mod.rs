@@ -1,14 +1,16 @@
 //! The whole computer. It runs in slices, can stop anywhere, and a clone of it is a checkpoint.
 
 mod over_budget;
+mod progress;
 
 use std::rc::Rc;
 
+pub use self::progress::{Estimator, Progress};
 use crate::bus::Bus;
 use crate::code::Code;
 use crate::device::{Device, Grid, Lasting, Outcome};
 use crate::event::{Event, Observer};
-use crate::explain::{count, grouped};
+
 use crate::finding::{Explanation, Kind};
 use crate::host::{Halt, Host, Output, Process};
 use crate::memory::Heap;
@@ -16,6 +18,8 @@ use crate::settings::Settings;
 
 /// Work is counted in host instructions.
 const WORK_BUDGET: u64 = 5_000_000_000;
+/// After each stretch of this much work, a launch is stopped if it is far too long for the budget.
+const LOOK_AHEAD_WORK: u64 = 150_000_000;
 /// The work of starting and ending a launch that a kernel has made.
 const CHILD_WORK: u64 = 5_000;
 
@@ -85,22 +89,6 @@ impl Machine {
         &self.device.printed.text
     }
 
-    /// What is running right now, and for a launch the share of its blocks that are done.
-    pub fn describe_progress(&self) -> (String, Option<f32>) {
-        let Some(grid) = &self.device.running else {
-            return (
-                format!("host code, {}", self.code.place(self.host.user_pc(&self.code))),
-                None,
-            );
-        };
-        let (launch, done) = (&grid.setup.launch, grid.across.finished_blocks);
-        let (name, all) = (&self.code.program.functions[launch.kernel].name, launch.grid.volume());
-        (
-            format!("{name}, {} of {} done", grouped(done), count(all, "block")),
-            Some(done as f32 / all as f32),
-        )
-    }
-
     pub fn is_over(&self) -> bool {
         !matches!(self.status, Status::Running | Status::Paused)
     }
@@ -126,7 +114,16 @@ impl Machine {
             match self.halt {
                 None => self.run_host(until - self.work, observer),
                 Some(Halt::Stopped) => self.status = Status::Stopped,
-                Some(_) if !self.device.is_idle() => self.run_device(until - self.work, observer),
+                Some(_) if !self.device.is_idle() => {
+                    let next_look = (self.work + 1).next_multiple_of(LOOK_AHEAD_WORK);
+                    self.run_device(until.min(next_look) - self.work, observer);
+                    if self.work >= next_look
+                        && self.status == Status::Running
+                        && self.is_hopeless(budget)
+                    {
+                        self.give_up(None, observer);
+                    }
+                }
                 Some(Halt::Exit(code)) => self.exit(code, observer),
                 Some(Halt::Wait | Halt::Synchronize | Halt::Poll) => self.halt = None,
                 Some(Halt::Input) => {

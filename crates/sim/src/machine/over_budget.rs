@@ -6,6 +6,16 @@ use crate::explain::{count, grouped, still_running};
 use crate::finding::{Explanation, Kind, Moment, WarpId};
 
 impl Machine {
+    /// Whether the running launch would by itself take twice the budget, going by its blocks so far.
+    pub(super) fn is_hopeless(&self, budget: u64) -> bool {
+        let Some(grid) = self.grid().filter(|grid| grid.across.finished_blocks > 0) else {
+            return false;
+        };
+        // This errs low, since it takes the blocks that are under way to be done.
+        let per_block = grid.across.work as f64 / grid.across.started_blocks as f64;
+        per_block * grid.setup.launch.grid.volume() as f64 > 2.0 * budget as f64
+    }
+
     /// Reports a run that is over its budget, at `endless` or else at whatever is running.
     pub(super) fn give_up(&mut self, endless: Option<WarpId>, observer: &mut dyn Observer) {
         self.status = Status::OverBudget;

@@ -183,15 +183,6 @@ impl Page {
         }
     }
 
-    #[inline(always)]
-    pub fn set(&mut self, at: usize, width: usize, value: u32) {
-        match width {
-            1 => self.bytes[at] = value as u8,
-            2 => self.bytes.as_chunks_mut().0[at / 2] = (value as u16).to_le_bytes(),
-            _ => self.bytes.as_chunks_mut().0[at / 4] = value.to_le_bytes(),
-        }
-    }
-
     /// Four consecutive words.
     #[inline(always)]
     pub fn get_words(&self, at: usize) -> Row<4> {
@@ -252,15 +243,27 @@ impl Page {
     /// Stores a value, and tells whether that changed anything.
     #[inline(always)]
     pub fn replace(&mut self, at: usize, width: usize, value: u32) -> bool {
-        let old = self.get(at, width);
-        self.set(at, width, value);
-        self.define(at, width) | (old != self.get(at, width))
+        self.define(at, width) | replace_bytes(&mut self.bytes, at, width, value)
     }
 }
 
 #[inline(always)]
 pub fn words_of(bytes: &[u8; 16]) -> Row<4> {
     four(|index| u32::from_le_bytes(bytes.as_chunks().0[index]))
+}
+
+/// Stores an aligned value of 1, 2 or 4 bytes, and tells whether it differs from the old one.
+#[inline(always)]
+pub fn replace_bytes(bytes: &mut [u8], at: usize, width: usize, value: u32) -> bool {
+    #[inline(always)]
+    fn replace<const WIDTH: usize>(bytes: &mut [u8], at: usize, new: [u8; WIDTH]) -> bool {
+        std::mem::replace(&mut bytes.as_chunks_mut().0[at / WIDTH], new) != new
+    }
+    match width {
+        1 => replace(bytes, at, [value as u8]),
+        2 => replace(bytes, at, (value as u16).to_le_bytes()),
+        _ => replace(bytes, at, value.to_le_bytes()),
+    }
 }
 
 /// Gives the words that differ.

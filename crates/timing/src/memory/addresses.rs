@@ -1,13 +1,21 @@
 //! Lays objects out in one space of lines, as an allocator would.
 
-use super::Line;
-use super::footprint::LINE_BYTES;
-use super::l2::{L2, L2Clock};
+use super::footprint::{LINE_BYTES, SECTOR_BYTES};
+use super::l2::{L2, L2Clock, Traffic};
+use super::{Line, Sender};
 use crate::gpu::Gpu;
 use crate::recording::{LineUse, Request, Space};
 
 /// Objects start at multiples of a kilobyte.
 const ALIGNMENT: u32 = 8;
+
+/// The lines of one object, and the sectors of it that the running launch has fetched from DRAM.
+#[derive(Clone, Copy)]
+struct Extent {
+    first: Line,
+    lines: u32,
+    fetched: u32,
+}
 
 /// What the memory system keeps from one launch to the next: where objects are, and L2.
 #[derive(Clone, Default)]
@@ -17,6 +25,8 @@ pub struct AddressMap {
     objects: Vec<Line>,
     /// The same for the locals of the running launch, which have room for every resident warp.
     locals: Vec<Line>,
+    /// The objects that the running launch has used, in the order of their lines.
+    extents: Vec<Extent>,
     seats: u32,
     last_line: Line,
     /// When the requests that are not timed are taken to happen.
@@ -31,6 +41,7 @@ impl AddressMap {
 
     pub(super) fn start_launch(&mut self) {
         self.locals.clear();
+        self.extents.clear();
     }
 
     /// The line that lane 0 uses.
@@ -46,14 +57,23 @@ impl AddressMap {
         first.wrapping_add(request.offsets[0] / LINE_BYTES)
     }
 
-    /// While everything fits in L2, a read can neither push a line out nor keep it in.
+    /// While everything fits in L2 it is all there, and only timed requests need to pass through.
     #[inline(always)]
-    pub fn ignores_untimed_reads(&self) -> bool {
+    pub fn ignores_untimed_requests(&self) -> bool {
         self.l2.holds_all
     }
 
+    #[inline(always)]
     pub fn l2_clock(&self) -> L2Clock {
         self.l2.clock
+    }
+
+    /// A lead has moved L2's clock by `uses` for a group of `weight` blocks. The others are now about
+    /// to run, and to show what they really use.
+    pub fn expect_companions(&mut self, uses: u32, weight: u32) {
+        if !self.ignores_untimed_requests() {
+            self.l2.turn_back(uses - uses / weight);
+        }
     }
 
     /// Leaves L2 as a request that is not timed would.
@@ -66,9 +86,43 @@ impl AddressMap {
         writes: bool,
     ) {
         let first = self.line_of(request, reads);
-        if writes || !self.ignores_untimed_reads() {
+        if !self.ignores_untimed_requests() {
             self.l2.pass(first, lines, writes, self.untimed_clock);
         }
+    }
+
+    /// Notes the object of a timed request.
+    #[inline(always)]
+    pub(crate) fn note_extent(&mut self, request: &Request) {
+        if self.l2.holds_all || request.space != Space::Global {
+            return;
+        }
+        let first = self.objects[request.object as usize];
+        let lines = request.object_bytes.div_ceil(LINE_BYTES);
+        if let Err(place) = self.extents.binary_search_by_key(&first, |extent| extent.first) {
+            self.extents.insert(place, Extent { first, lines, fetched: 0 });
+        }
+    }
+
+    /// The SMs of a group seem to fetch what they share once each. But an object that fits in L2 is
+    /// fetched only once in all.
+    #[inline(always)]
+    pub(super) fn read(&mut self, line: Line, sectors: u8, sender: Sender) -> Traffic {
+        if sender.weight == 1 || self.l2.holds_all {
+            return self.l2.read(line, sectors, sender, self.l2.holds_all);
+        }
+        let after = self.extents.partition_point(|extent| extent.first <= line);
+        let extent = self.extents[..after].last_mut().filter(|extent| {
+            line - extent.first < extent.lines && self.l2.has_room_for(extent.lines)
+        });
+        let is_there = extent
+            .as_ref()
+            .is_some_and(|extent| extent.fetched >= extent.lines * (LINE_BYTES / SECTOR_BYTES));
+        let traffic = self.l2.read(line, sectors, sender, is_there);
+        if let Some(extent) = extent {
+            extent.fetched += sender.weight * traffic.sectors_read;
+        }
+        traffic
     }
 
     #[cold]
@@ -95,7 +149,11 @@ impl AddressMap {
     fn reserve(&mut self, lines: u32) -> Line {
         let first = (self.last_line / ALIGNMENT * ALIGNMENT).wrapping_add(ALIGNMENT).max(ALIGNMENT);
         self.last_line = first.wrapping_add(lines);
-        self.l2.holds_all = self.l2.has_room_for(self.last_line);
+        let holds_all = self.l2.has_room_for(self.last_line);
+        if self.l2.holds_all && !holds_all {
+            self.l2.fill(first);
+        }
+        self.l2.holds_all = holds_all;
         first
     }
 }

@@ -12,6 +12,7 @@ pub const BANK_BYTES: u32 = 4;
 
 /// The offsets that some lanes use within one object, whose start is aligned.
 pub struct Spread<'a> {
+    /// Lanes outside `lanes` repeat the offset of one inside, except in [`Self::lines`].
     pub offsets: &'a [u32; WARP_SIZE],
     pub lanes: u32,
     /// Bytes per lane.
@@ -63,14 +64,44 @@ pub fn fewest_wavefronts(lanes: u32, width: u32) -> u32 {
 impl Spread<'_> {
     #[inline(always)]
     fn offsets_of(&self, lanes: u32) -> impl Iterator<Item = u32> {
-        (0..WARP_SIZE).filter(move |lane| lanes >> lane & 1 == 1).map(|lane| self.offsets[lane])
+        let mut remaining = lanes;
+        std::iter::from_fn(move || {
+            let lane = (remaining != 0).then(|| remaining.trailing_zeros() as usize % WARP_SIZE)?;
+            remaining &= remaining - 1;
+            Some(self.offsets[lane])
+        })
+    }
+
+    /// From the lowest offset to the highest.
+    #[inline(never)]
+    pub(crate) fn span(&self) -> u32 {
+        self.offsets.iter().copied().fold(0, u32::max)
+            - self.offsets.iter().copied().fold(u32::MAX, u32::min)
+    }
+
+    /// The pieces of `1 << shift` bytes that the lanes use, by their numbers' remainders by 32.
+    /// `None` if those are too far apart for a bit each.
+    #[inline(never)]
+    fn pieces_by_remainder(&self, shift: u32) -> Option<[u64; 32]> {
+        let mut pieces = [0u64; 32];
+        if self.span() >> shift >= 32 * u64::BITS - 1 {
+            return None;
+        }
+        for offset in self.offsets {
+            let piece = offset >> shift;
+            pieces[piece as usize % 32] |= 1 << (piece / 32 % u64::BITS);
+        }
+        Some(pieces)
     }
 
     /// How many different pieces of `unit` bytes the lanes use.
-    fn count(&self, unit: u32) -> u32 {
+    pub(crate) fn count(&self, unit: u32) -> u32 {
+        if let Some(pieces) = &self.pieces_by_remainder(unit.ilog2()) {
+            return pieces.iter().map(|bits| bits.count_ones()).sum();
+        }
         let mut pieces = Distinct::new();
-        for offset in self.offsets_of(self.lanes) {
-            pieces.add(offset / unit);
+        for offset in self.offsets {
+            pieces.add(offset >> unit.ilog2());
         }
         pieces.count.into()
     }
@@ -85,7 +116,13 @@ impl Spread<'_> {
 
     pub fn wavefronts(&self, is_shared_load: bool) -> u32 {
         if self.width <= BANK_BYTES {
-            return self.deepest_bank(self.lanes);
+            if self.span() < (BANKS - 1) * BANK_BYTES + 1 {
+                return 1;
+            }
+            return match &self.pieces_by_remainder(BANK_BYTES.ilog2()) {
+                Some(banks) => banks.iter().map(|words| words.count_ones()).fold(0, u32::max),
+                None => self.deepest_bank(self.lanes),
+            };
         }
         // Wide accesses go by half or quarter warps. Loads pair those up when neighbours agree.
         let is_active = |lane: usize| self.lanes >> lane & 1 == 1;

@@ -6,8 +6,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::Line;
 use super::footprint::{LINE_BYTES, SECTOR_BYTES, sector_count};
+use super::{Line, Sender};
 use crate::recording::LineUse;
 
 /// The table has an entry for each line of 256 MiB. Lines that far apart evict each other.
@@ -29,18 +29,18 @@ struct Entry {
     /// One bit each.
     sectors: u8,
     dirty: u8,
-    /// It has been read lately, so both halves of the cache have it.
-    is_in_both_halves: bool,
+    /// The SM that has read it lately, and so has a copy in its own half of the cache.
+    reader: Option<u8>,
 }
 
 impl Entry {
     /// DRAM gives two sectors at a time.
     #[inline(always)]
-    fn read(&mut self, sectors: u8) -> Traffic {
+    fn read(&mut self, sectors: u8, reader: Option<u8>) -> Traffic {
         let missing = sectors & !self.sectors;
         if missing == 0 {
             let is_far =
-                !std::mem::replace(&mut self.is_in_both_halves, true) && luck(self.line) % 2 == 1;
+                std::mem::replace(&mut self.reader, reader) != reader && luck(self.line) % 2 == 1;
             return Traffic { is_far, ..Traffic::default() };
         }
         let fetched = ((missing | missing >> 1) & 0b0101) * 3;
@@ -61,7 +61,7 @@ impl Entry {
         let newly_dirty = sector_count(sectors & !self.dirty);
         self.dirty |= sectors;
         self.sectors |= sectors;
-        self.is_in_both_halves = false;
+        self.reader = None;
         newly_dirty
     }
 }
@@ -80,22 +80,35 @@ pub struct Traffic {
     pub is_far: bool,
 }
 
-/// The two counts by which the cache tells the age of a line.
+/// The counts by which the cache tells the age of a line.
 #[derive(Clone, Copy, Default)]
 pub struct L2Clock {
     /// The lines that were used, but those that were used a moment ago not again.
     used: u32,
+    /// The same without lines that a slow block comes back to, which only timing shows.
+    first_used: u32,
     /// The sectors that were made dirty.
     written: u32,
 }
 
 impl L2Clock {
+    #[inline(always)]
+    pub fn first_uses_since(self, earlier: Self) -> u32 {
+        self.first_used.wrapping_sub(earlier.first_used)
+    }
+
     /// The readings at some share of the way to later ones.
     pub fn towards(self, later: Self, share: f64) -> Self {
         let between = |from: u32, to: u32| {
-            from.wrapping_add((f64::from(to.wrapping_sub(from)) * share) as u32)
+            from.wrapping_add_signed(
+                (f64::from(to.wrapping_sub(from).cast_signed()) * share) as i32,
+            )
         };
-        Self { used: between(self.used, later.used), written: between(self.written, later.written) }
+        Self {
+            used: between(self.used, later.used),
+            written: between(self.written, later.written),
+            ..self
+        }
     }
 }
 
@@ -124,9 +137,10 @@ impl L2 {
     }
 
     /// A line's entry, without any sectors if it was not there. A use that stands for `weight` like
-    /// it moves the clock on that far, unless the line was used a moment ago.
+    /// it moves the clock on that far, unless the line was used a moment ago. A use that is not timed
+    /// has no weight, and counts only if it is a first one.
     #[inline(always)]
-    fn entry(&mut self, line: Line, now: u32, weight: u32) -> &mut Entry {
+    fn entry(&mut self, line: Line, now: u32, weight: Option<u32>) -> &mut Entry {
         let page = line as usize / PAGE_LINES % PAGES;
         if page >= self.pages.len() {
             self.pages.resize(page + 1, None);
@@ -139,6 +153,9 @@ impl L2 {
             return entry;
         }
 
+        let is_first = entry.line != line || entry.sectors == 0 || age >= self.lines / 3;
+        let weight = weight.unwrap_or(is_first.into());
+        self.clock.first_used = self.clock.first_used.wrapping_add(weight * u32::from(is_first));
         let life =
             self.lines / 100 * (SHORTEST_LIFE + (LONGEST_LIFE - SHORTEST_LIFE) * luck(line) / 256);
         if entry.line != line || age > life && !self.holds_all {
@@ -146,13 +163,24 @@ impl L2 {
         }
         self.clock.used = self.clock.used.wrapping_add(weight);
         entry.used_at = now.wrapping_add(weight);
-        entry.is_in_both_halves = false;
+        entry.reader = None;
         entry
     }
 
+    /// `is_there` tells that some SM which is not timed has put the line into the cache.
     #[inline(always)]
-    pub fn read(&mut self, line: Line, sectors: u8, weight: u32) -> Traffic {
-        let mut traffic = self.entry(line, self.clock.used, weight).read(sectors);
+    pub fn read(
+        &mut self,
+        line: Line,
+        sectors: u8,
+        Sender { sm, weight }: Sender,
+        is_there: bool,
+    ) -> Traffic {
+        let entry = self.entry(line, self.clock.used, Some(weight));
+        if is_there {
+            entry.sectors |= sectors;
+        }
+        let mut traffic = entry.read(sectors, Some(sm));
         if traffic.sectors_read > 0 {
             traffic.sectors_written = self.evict(traffic.sectors_read, weight);
         }
@@ -161,12 +189,16 @@ impl L2 {
 
     /// A sector that is written only in part has to be fetched as well.
     #[inline]
-    pub fn write(&mut self, line: Line, sectors: u8, is_partial: bool, weight: u32) -> Traffic {
+    pub fn write(&mut self, line: Line, sectors: u8, is_partial: bool, sender: Sender) -> Traffic {
+        let weight = sender.weight;
         let mut traffic =
-            if is_partial { self.read(line, sectors, weight) } else { Traffic::default() };
+            if is_partial { self.read(line, sectors, sender, false) } else { Traffic::default() };
         let (written, cleaned) = (self.clock.written, self.cleaned);
-        let newly_dirty =
-            self.entry(line, self.clock.used, weight).write(sectors, written, cleaned..written);
+        let newly_dirty = self.entry(line, self.clock.used, Some(weight)).write(
+            sectors,
+            written,
+            cleaned..written,
+        );
         self.clock.written = written.wrapping_add(weight * newly_dirty);
 
         let overflow =
@@ -176,19 +208,24 @@ impl L2 {
         traffic
     }
 
+    /// Takes back some uses that were only expected.
+    pub fn turn_back(&mut self, uses: u32) {
+        self.clock.used = self.clock.used.wrapping_sub(uses);
+    }
+
     pub fn has_room_for(&self, lines: u32) -> bool {
         lines <= self.lines / 100 * SHORTEST_LIFE
     }
 
     /// Notes that some lines, which are counted from `first`, were used `then` by a block that is
-    /// not timed. Its lead has already moved the clock on for it.
+    /// not timed.
     #[inline(never)]
     pub fn pass(&mut self, first: Line, lines: &[LineUse], writes: bool, then: L2Clock) {
         let dirty = self.cleaned..self.clock.written;
         for used in lines {
-            let entry = self.entry(first.wrapping_add(used.line), then.used, 0);
+            let entry = self.entry(first.wrapping_add(used.line), then.used, None);
             if !writes || used.is_partial {
-                entry.read(used.sectors);
+                entry.read(used.sectors, None);
             }
             if writes {
                 entry.write(used.sectors, then.written, dirty.clone());
@@ -206,10 +243,17 @@ impl L2 {
         evicted
     }
 
+    /// Makes sure that all lines before `end` are there, as if they had been used in their order.
+    pub fn fill(&mut self, end: Line) {
+        for line in 0..end {
+            self.entry(line, self.clock.used.wrapping_sub(end - line), Some(0)).sectors = 0b1111;
+        }
+    }
+
     /// Notes that the host has written some lines, which passes them through this cache.
     pub fn receive(&mut self, first: Line, count: u32) {
         for line in count.saturating_sub(self.lines)..count {
-            self.entry(first.wrapping_add(line), self.clock.used, 1).sectors = 0b1111;
+            self.entry(first.wrapping_add(line), self.clock.used, Some(1)).sectors = 0b1111;
         }
     }
 

@@ -2,6 +2,7 @@
 //! The rates are an H100's, from `tests/conformance/micro`.
 
 mod addresses;
+mod atomics;
 mod channel;
 pub mod footprint;
 pub(crate) mod l1;
@@ -10,6 +11,7 @@ mod l2;
 use warpscope_compiled::AtomicStyle;
 
 pub use self::addresses::AddressMap;
+use self::atomics::AtomicUnits;
 use self::channel::{CYCLE, Channel};
 use self::footprint::{SECTOR_BYTES, sector_count};
 pub use self::l2::L2Clock;
@@ -31,14 +33,16 @@ const HIGHEST_LOAD: f64 = 0.93;
 /// The cycles over which that load is averaged.
 const LOAD_CYCLES: f64 = 2000.0;
 
-const ATOMIC_UNITS: u32 = 64;
-/// What a unit needs for each sector, and for each further turn on an integer and on a float.
-const ATOMIC_SECTOR: u32 = CYCLE * 117 / 100;
-const ATOMIC_TURN: u32 = CYCLE * 145 / 100;
-const ATOMIC_FLOAT_TURN: u32 = CYCLE * 347 / 100;
-
 /// A kernel's read of pinned memory, there and back.
 const BUS_LATENCY_NS: u64 = 1200;
+
+/// An SM, as the memory sees it.
+#[derive(Clone, Copy)]
+pub struct Sender {
+    pub sm: u8,
+    /// It stands for this many SMs, whose traffic is taken to be like its own.
+    pub weight: u32,
+}
 
 #[derive(Clone)]
 pub struct MemorySystem {
@@ -48,11 +52,11 @@ pub struct MemorySystem {
     dram: Channel,
     to_host: Channel,
     from_host: Channel,
-    atomic_units: Vec<Channel>,
+    atomic_units: AtomicUnits,
     rates: Rates,
     sectors: SectorCounts,
-    /// The SM that is running stands for this many, whose traffic is taken to be like its own.
-    pub weight: u32,
+    /// The SM that is running.
+    pub sender: Sender,
     /// Every SM has got to this cycle.
     floor: u64,
     /// The share of DRAM's time that was used lately, and what that makes of its latency.
@@ -96,10 +100,10 @@ impl MemorySystem {
             dram: Channel::default(),
             to_host: Channel::default(),
             from_host: Channel::default(),
-            atomic_units: Vec::new(),
+            atomic_units: AtomicUnits::default(),
             rates,
             sectors: SectorCounts::default(),
-            weight: 1,
+            sender: Sender { sm: 0, weight: 1 },
             floor: 0,
             dram_load: 0.0,
             dram_latency: rates.idle_dram_latency,
@@ -111,7 +115,7 @@ impl MemorySystem {
     fn channels(&self) -> impl Iterator<Item = &Channel> {
         [&self.dram, &self.to_l2, &self.from_l2, &self.to_host, &self.from_host]
             .into_iter()
-            .chain(&self.atomic_units)
+            .chain(self.atomic_units.channels())
     }
 
     /// Notes that every SM has got to a cycle.
@@ -156,7 +160,7 @@ impl MemorySystem {
             traffic: self.sectors,
             l2_cycles: cycles(&self.to_l2).max(cycles(&self.from_l2)),
             dram_cycles: cycles(&self.dram),
-            atomic_cycles: self.atomic_units.iter().map(cycles).fold(0, u64::max),
+            atomic_cycles: self.atomic_units.channels().map(cycles).fold(0, u64::max),
             bus_cycles: cycles(&self.to_host).max(cycles(&self.from_host)),
             ..usage
         }
@@ -167,20 +171,20 @@ impl MemorySystem {
     pub(crate) fn read(&mut self, space: Space, line: Line, sectors: u8, cycle: u64) -> u64 {
         let count = sector_count(sectors);
         if space == Space::Host {
-            let work = self.weight * count * self.rates.bus_sector;
+            let work = self.sender.weight * count * self.rates.bus_sector;
             return self.from_host.serve(cycle, work, self.floor) + self.rates.bus_latency;
         }
         // A request takes as long as two sectors, however little it asks for.
-        let work = self.weight * count.max(2) * self.rates.l2_sector;
+        let work = self.sender.weight * count.max(2) * self.rates.l2_sector;
         let served = self.from_l2.serve(cycle, work, self.floor);
-        let traffic = self.addresses.l2.read(line, sectors, self.weight);
-        self.sectors.l2_read += u64::from(self.weight * count);
+        let traffic = self.addresses.read(line, sectors, self.sender);
+        self.sectors.l2_read += u64::from(self.sender.weight * count);
         if traffic.sectors_read == 0 {
             return served
                 + self.rates.l2_latency
                 + u64::from(traffic.is_far) * self.rates.far_latency;
         }
-        self.sectors.l2_missed += u64::from(self.weight * traffic.sectors_read.min(count));
+        self.sectors.l2_missed += u64::from(self.sender.weight * traffic.sectors_read.min(count));
         let fetched = self.use_dram(traffic, cycle).max(cycle + self.dram_latency);
         served.max(fetched) + self.rates.l2_latency
     }
@@ -188,15 +192,15 @@ impl MemorySystem {
     /// Sends a store of `flits` pieces of 32 bytes, and gives the cycle in which it has been taken.
     #[inline]
     pub(crate) fn write(&mut self, space: Space, used: LineUse, flits: u32, cycle: u64) -> u64 {
-        let flits = self.weight * flits;
+        let flits = self.sender.weight * flits;
         if space == Space::Host {
             return self.to_host.serve(cycle, flits * self.rates.bus_sector, self.floor);
         }
         // The way to L2 is half as wide as the way back.
         let sent = self.to_l2.serve(cycle, 2 * flits * self.rates.l2_sector, self.floor);
-        self.sectors.l2_written += u64::from(self.weight * sector_count(used.sectors));
+        self.sectors.l2_written += u64::from(self.sender.weight * sector_count(used.sectors));
         let traffic =
-            self.addresses.l2.write(used.line, used.sectors, used.is_partial, self.weight);
+            self.addresses.l2.write(used.line, used.sectors, used.is_partial, self.sender);
         if traffic.sectors_read + traffic.sectors_written == 0 {
             return sent;
         }
@@ -213,19 +217,13 @@ impl MemorySystem {
         cycle: u64,
     ) -> u64 {
         let sent = self.write(space, LineUse { is_partial: true, ..used }, flits, cycle);
-        let turn = if style == AtomicStyle::Float { ATOMIC_FLOAT_TURN } else { ATOMIC_TURN };
-        let work = ATOMIC_TURN.max(used.sectors.count_ones() * ATOMIC_SECTOR)
-            + u32::from(used.repeats) * turn;
-        // Each kilobyte is served by two units, which take 256 bytes in turns.
-        let unit = (used.line / 8 * 2 + used.line / 2 % 2) % ATOMIC_UNITS;
-        self.atomic_units.resize(ATOMIC_UNITS as usize, Channel::default());
-        sent.max(self.atomic_units[unit as usize].serve(cycle, self.weight * work, self.floor))
+        sent.max(self.atomic_units.serve(used, style, self.sender, cycle, self.floor))
     }
 
     /// Sends the store of a spilled register, which is all of a line that stays in the caches.
     pub(crate) fn spill(&mut self, cycle: u64) -> u64 {
-        self.sectors.l2_written += u64::from(self.weight * 4);
-        self.to_l2.serve(cycle, self.weight * 2 * 4 * self.rates.l2_sector, self.floor)
+        self.sectors.l2_written += u64::from(self.sender.weight * 4);
+        self.to_l2.serve(cycle, self.sender.weight * 2 * 4 * self.rates.l2_sector, self.floor)
     }
 
     fn use_dram(&mut self, traffic: Traffic, cycle: u64) -> u64 {
@@ -236,7 +234,7 @@ impl MemorySystem {
         };
         let work = (read + 4 * traffic.sectors_written) * self.rates.dram_sector / 4;
         self.sectors.dram +=
-            u64::from(self.weight * (traffic.sectors_read + traffic.sectors_written));
-        self.dram.serve(cycle, self.weight * work, self.floor)
+            u64::from(self.sender.weight * (traffic.sectors_read + traffic.sectors_written));
+        self.dram.serve(cycle, self.sender.weight * work, self.floor)
     }
 }

@@ -34,13 +34,18 @@ pub fn should_sample(context: &mut Context) -> bool {
     {
         return true;
     }
-    try_first_block(context, (LONG_LAUNCH / blocks).max(SHORTEST_TRIAL))
-        .is_some_and(|instructions| instructions.saturating_mul(blocks) >= LONG_LAUNCH)
+    // Blocks near the edge of a grid often have less to do.
+    let inner =
+        |eighths: u64| blocks / 8 * eighths + u64::from(launch.grid.0[0]).min(blocks / 8) / 2;
+    let tried = [0, inner(3), inner(4)];
+    let blocks_for_each = blocks.div_ceil(tried.len() as u64);
+    try_blocks(context, &tried, LONG_LAUNCH.div_ceil(blocks_for_each).max(SHORTEST_TRIAL))
+        .is_some_and(|instructions| instructions.saturating_mul(blocks_for_each) >= LONG_LAUNCH)
 }
 
-/// Runs the first block on copies of everything, for up to about `most` instructions, and gives
-/// their number. `None` if it cannot go on by itself.
-fn try_first_block(context: &mut Context, most: u64) -> Option<u64> {
+/// Runs some blocks on copies of everything, for up to about `most` instructions, and gives their
+/// number. `None` if one cannot go on by itself.
+fn try_blocks(context: &mut Context, blocks: &[u64], most: u64) -> Option<u64> {
     let mut trial = Context {
         across: &mut context.across.clone(),
         heap: &mut context.heap.clone(),
@@ -49,7 +54,7 @@ fn try_first_block(context: &mut Context, most: u64) -> Option<u64> {
         ..*context
     };
     trial.across.work_allowed = trial.across.work + most * UNTIMED_WORK;
-    Companions::for_trial().run(&mut trial);
+    Companions::for_trial(blocks).run(&mut trial);
     let is_sound = matches!(trial.outcome, None | Some(Outcome::OutOfFuel));
     is_sound.then_some(trial.across.work / UNTIMED_WORK)
 }

@@ -78,8 +78,8 @@ impl Companions {
         }
     }
 
-    pub(super) fn for_trial() -> Self {
-        let waiting = vec![Companion { block: 0, sm: 0 }];
+    pub(super) fn for_trial(blocks: &[u64]) -> Self {
+        let waiting = blocks.iter().rev().map(|&block| Companion { block, sm: 0 }).collect();
         Self { role: Role::Trial, waiting, ..Self::new(0, Balance::new(1, 1)) }
     }
 

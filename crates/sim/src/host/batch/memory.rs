@@ -1,6 +1,6 @@
 //! A batch's loads and stores. Stores wait until it is known which rounds are kept.
 
-use super::{Batch, Lanes};
+use super::{Batch, Lanes, Scratch};
 use crate::code::{Access, Address, Load, Store};
 use crate::exec::{
     Places, Registers, Shape, all_are, any_bits_of, lanes_where, vector, write_quads,
@@ -11,6 +11,7 @@ use crate::memory::{PAGE_BYTES, Pointer};
 
 /// A batch keeps this many loads and this many stores. Of later loads it keeps only the span.
 const MOST_ACCESSES: usize = 32;
+const MOST_SPANS: usize = 8;
 
 /// Some bytes of one object.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -75,7 +76,7 @@ impl AccessList {
 pub struct Accesses {
     loads: AccessList,
     stores: AccessList,
-    /// By object, around all the loads that are not kept.
+    /// Around the loads that are not kept.
     other_loads: Vec<Span>,
     /// One has been scattered since this was last cleared.
     pub has_scattered: bool,
@@ -90,7 +91,45 @@ impl Accesses {
     }
 }
 
+/// When there are many, those of one object become one.
+#[inline(always)]
+fn note_span(spans: &mut Vec<Span>, span: Span) {
+    let are_many = spans.len() >= MOST_SPANS;
+    match spans.iter_mut().rfind(|other| other.object == span.object) {
+        Some(other) if are_many || other.start <= span.end && span.start <= other.end => {
+            *other = other.around(span)
+        }
+        _ => spans.push(span),
+    }
+}
+
 impl Batch<'_> {
+    /// A load from the same place in all rounds.
+    #[inline(never)]
+    pub(super) fn load_once(&mut self, load: &Load) -> Option<()> {
+        let Scratch { rows, accesses, .. } = &mut *self.scratch;
+        let pointer = Registers { rows, constants: &[] }.address(&load.address, 0);
+        let width = load.access.width;
+        let (buffer, start, _) =
+            locate(pointer, width.into(), &mut self.view, false, self.is_watched)?;
+        let span = Span { object: (pointer.0 >> 32) as u32, start, end: start + u32::from(width) };
+        // The rounds would get different values.
+        if accesses.stores.all().iter().any(|store| store.span.overlaps(span)) {
+            return None;
+        }
+        note_span(&mut accesses.other_loads, span);
+
+        let page = buffer.page(start)?;
+        let place = Places { start, steps: &[0], lanes: 1, shape: Shape::Scattered };
+        (place.undefined_lanes(page, load.access) == 0).then_some(())?;
+        let mut words = [[0]; 2];
+        place.load(page, load.access, &mut words);
+        for (row, [word]) in load.result.rows(load.access.rows()).iter().zip(words) {
+            write_quads(&mut rows[row.index()], u32::MAX, |_| [word; 4]);
+        }
+        Some(())
+    }
+
     #[inline(never)]
     pub(super) fn load(&mut self, load: &Load) -> Option<()> {
         let Accesses { loads, stores, other_loads, has_scattered } = &mut self.scratch.accesses;
@@ -128,11 +167,8 @@ impl Batch<'_> {
             // The store stands for it.
         } else if loads.count < MOST_ACCESSES {
             loads.count += 1;
-        } else if let Some(other) = other_loads.iter_mut().find(|other| other.object == span.object)
-        {
-            *other = other.around(span);
         } else {
-            other_loads.push(span);
+            note_span(other_loads, span);
         }
         self.keep(rounds)
     }

@@ -11,7 +11,7 @@ use std::array::from_fn;
 use self::memory::Accesses;
 use super::rand::Rand;
 use crate::code::Instruction;
-use crate::code::rounds::{BatchedLoop, Treatment};
+use crate::code::rounds::{BatchedInstruction, BatchedLoop, Treatment};
 use crate::exec::{self, Flow, Registers, Row, write_quads};
 use crate::gpu::WARP_SIZE;
 use crate::memory::View;
@@ -121,7 +121,7 @@ impl Batch<'_> {
         let mut drawn = 0;
         let mut inner_rounds = 0;
         loop {
-            let (instruction, treatment) = plan.body.get(at)?;
+            let batched @ BatchedInstruction { instruction, treatment, .. } = plan.body.get(at)?;
             at += 1;
             self.length += 1;
             match treatment {
@@ -142,8 +142,11 @@ impl Batch<'_> {
             // The rounds that are gone may as well compute too, unless that is slow for each.
             let is_per_lane = !matches!(instruction, Instruction::Compute(_));
             let mask = if is_per_lane { self.mask } else { u32::MAX };
-            match exec::step::<WARP_SIZE, false>(instruction, &mut self.registers(), mask) {
+            match exec::step::<WARP_SIZE, true>(instruction, &mut self.registers(), mask) {
                 Flow::Next => {}
+                Flow::Load(load) if batched.has_same_operands_in_all_rounds => {
+                    self.load_once(load)?
+                }
                 Flow::Load(load) => self.load(load)?,
                 Flow::Store(store) => self.note_store(store)?,
                 Flow::Branch { taken, target } if taken & 1 == 0 => {

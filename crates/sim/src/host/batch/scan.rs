@@ -20,16 +20,22 @@ impl Batch<'_> {
         {
             return self.count(computation.result, step);
         }
-        let scan = Scan { registers: self.registers(), computation, before };
+        let scan = Scan { registers: self.registers(), computation, before, is_own: [false; 3] };
+
         // The usual ones get loops of their own.
-        match op {
-            Op::Add32 => Op::Add32.apply(scan),
-            Op::Add64 => Op::Add64.apply(scan),
-            Op::AddF32 => Op::AddF32.apply(scan),
-            Op::AddF64 => Op::AddF64.apply(scan),
-            Op::MulAdd32 => Op::MulAdd32.apply(scan),
-            Op::MulAdd64 => Op::MulAdd64.apply(scan),
-            _ => scan.run(op.operand_rows(), |operands| op.evaluate(operands)),
+        let owns = computation.operands.map(|operand| operand == computation.result);
+        match (op, owns) {
+            (Op::Add32, [true, false, _]) => Op::Add32.apply(scan.owning([true, false, false])),
+            (Op::Add64, [true, false, _]) => Op::Add64.apply(scan.owning([true, false, false])),
+            (Op::AddF32, [true, false, _]) => Op::AddF32.apply(scan.owning([true, false, false])),
+            (Op::AddF64, [true, false, _]) => Op::AddF64.apply(scan.owning([true, false, false])),
+            (Op::MulAdd32, [false, false, true]) => {
+                Op::MulAdd32.apply(scan.owning([false, false, true]))
+            }
+            (Op::MulAdd64, [false, false, true]) => {
+                Op::MulAdd64.apply(scan.owning([false, false, true]))
+            }
+            _ => scan.owning(owns).run(op.operand_rows(), |operands| op.evaluate(operands)),
         }
     }
 
@@ -52,12 +58,19 @@ struct Scan<'a> {
     registers: Registers<'a, WARP_SIZE>,
     computation: &'a Computation,
     before: bool,
+    /// Which operands are the register that is updated.
+    is_own: [bool; 3],
 }
 
 impl Scan<'_> {
     #[inline(always)]
+    fn owning(self, is_own: [bool; 3]) -> Self {
+        Self { is_own, ..self }
+    }
+
+    #[inline(always)]
     fn run(self, widths: [u32; 3], update: impl Fn([u64; 3]) -> u64) {
-        let Self { mut registers, computation, before } = self;
+        let Self { mut registers, computation, before, is_own } = self;
         let rows = result_rows(computation.op);
         let operands = computation.operands;
         let (mut value, mut results) =
@@ -72,7 +85,7 @@ impl Scan<'_> {
             })
         };
         let sources = [halves(0), halves(1), halves(2)];
-        let is_own = operands.map(|operand| operand == computation.result);
+
         for lane in 0..WARP_SIZE {
             let operand = |index: usize| match sources[index] {
                 _ if is_own[index] => value,

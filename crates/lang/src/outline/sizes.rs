@@ -1,0 +1,117 @@
+//! The whole numbers that a source gives a name, any of which may set the size of its problem.
+
+use std::ops::Range;
+
+use super::range;
+use crate::lexer::{Token, TokenKind, tokenize};
+use crate::literal;
+use crate::source::FileId;
+
+const INTEGER_TYPES: [&str; 9] =
+    ["int", "unsigned", "long", "size_t", "auto", "uint32_t", "uint64_t", "int32_t", "int64_t"];
+
+/// A macro or a variable whose value is written with numbers alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedNumber {
+    pub name: String,
+    pub value: u64,
+    /// Where that value is written.
+    pub range: Range<usize>,
+    /// The source shifts by it, so that it stands for a power of two.
+    pub is_exponent: bool,
+}
+
+/// In the order of the text, and only the first of each name.
+pub fn named_numbers(text: &str) -> Vec<NamedNumber> {
+    let tokens = tokenize(text, FileId::MAIN);
+    let mut numbers: Vec<NamedNumber> = Vec::new();
+    for (at, name) in tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Word) {
+        let Some(written) = value_after(&tokens, at) else { continue };
+        let Some(value) = evaluate(written) else { continue };
+        if value > 1 && numbers.iter().all(|known| known.name != *name.text) {
+            let is_exponent = tokens.windows(3).any(|it| {
+                it[0].kind == TokenKind::Number && it[1].is("<<") && it[2].is(&name.text)
+            });
+            let range = range(&written[0]).start..range(&written[written.len() - 1]).end;
+            numbers.push(NamedNumber { name: name.text.to_string(), value, range, is_exponent });
+        }
+    }
+    numbers
+}
+
+/// The tokens of the value, if the name at `at` is being defined or declared as an integer.
+fn value_after(tokens: &[Token], at: usize) -> Option<&[Token]> {
+    let (before, rest) = (&tokens[..at], &tokens[at + 1..]);
+    if before.last()?.is("define") {
+        return Some(&rest[..rest.iter().take_while(|token| !token.starts_line).count()]);
+    }
+    let value = rest.split_first().filter(|(first, _)| first.is("="))?.1;
+    // The counter of a loop comes after a bracket.
+    let start = before.iter().rposition(|token| matches!(&*token.text, ";" | "{" | "}"));
+    let declaration = &before[start.map_or(0, |start| start + 1)..];
+    let from_type = declaration.iter().rposition(|token| INTEGER_TYPES.contains(&&*token.text))?;
+    let is_in_brackets = declaration.iter().filter(|token| token.is("(")).count()
+        > declaration.iter().filter(|token| token.is(")")).count();
+    let follows_type = before.last()?.is(",")
+        || declaration[from_type + 1..].iter().all(|token| token.is("const"));
+    let end = value.iter().position(|token| token.is(";") || token.is(","))?;
+    (follows_type && !is_in_brackets).then_some(&value[..end])
+}
+
+/// Products and shifts of numbers, with at most one sum or difference at the end.
+fn evaluate(tokens: &[Token]) -> Option<u64> {
+    let is_noise =
+        |token: &&Token| token.is("(") || token.is(")") || INTEGER_TYPES.contains(&&*token.text);
+    let mut terms = tokens.iter().filter(|token| !is_noise(token));
+    let mut value = number(terms.next()?)?;
+    while let Some(operator) = terms.next() {
+        let operand = number(terms.next()?)?;
+        value = match &*operator.text {
+            "*" => value.checked_mul(operand)?,
+            "<<" => value.checked_mul(2u64.checked_pow(operand.try_into().ok()?)?)?,
+            "+" => value.checked_add(operand)?,
+            "-" => value.checked_sub(operand)?,
+            _ => return None,
+        };
+    }
+    Some(value)
+}
+
+/// An integer, or one written as `1e8`.
+fn number(token: &Token) -> Option<u64> {
+    (token.kind == TokenKind::Number).then_some(())?;
+    let (scalar, bits) = literal::number(token).ok()?;
+    if !scalar.is_float() {
+        return Some(bits);
+    }
+    let (digits, zeros) = token.text.split_once(['e', 'E'])?;
+    digits.parse::<u64>().ok()?.checked_mul(10u64.checked_pow(zeros.parse().ok()?)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_found_as_books_write_them() {
+        let text = "#define N (2048 * 2048)\n#define PI 3.14\n#define TWICE(x) 2\n
+            const size_t BYTES = (size_t)1 << 30, other = N;
+            int main() { int nx = 1 << 14, ny = 1e4; int power = 24; int n = 1 << power;
+                float scale = 1000; for (int i = 2000; i > 0; i--) n = 5; }";
+        let found: Vec<_> = named_numbers(text)
+            .into_iter()
+            .map(|number| (number.name, number.value, &text[number.range], number.is_exponent))
+            .collect();
+        let expected = [
+            ("N", 1 << 22, "(2048 * 2048)", false),
+            ("BYTES", 1 << 30, "(size_t)1 << 30", false),
+            ("nx", 1 << 14, "1 << 14", false),
+            ("ny", 10_000, "1e4", false),
+            ("power", 24, "24", true),
+        ];
+        assert_eq!(
+            found,
+            expected.map(|(name, value, text, is)| (name.to_string(), value, text, is))
+        );
+    }
+}

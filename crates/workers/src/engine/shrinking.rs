@@ -1,0 +1,50 @@
+//! Looks for a smaller size of a program that is too large, while its run goes on.
+
+use warpscope_scenario::launch::Program;
+use warpscope_scenario::scale_down::{ScaledDown, Search};
+use warpscope_sim::{Machine, Settings, build_files};
+
+/// A run is too long to wait for once it has this much time left, or has done this much work.
+const LONG_SECONDS: f64 = 20.0;
+const LONG_WORK: u64 = 2_500_000_000;
+
+#[derive(Default)]
+pub enum Shrinking {
+    #[default]
+    NotWanted,
+    Searching(Box<(Search, Settings)>),
+    Done,
+}
+
+impl Shrinking {
+    pub fn is_wanted(machine: &Machine, seconds_left: Option<f64>) -> bool {
+        seconds_left.is_some_and(|seconds| seconds >= LONG_SECONDS) || machine.work >= LONG_WORK
+    }
+
+    /// There is one search for each run. A launch form has its own field for the size.
+    pub fn start(&mut self, program: &Program, machine: &Machine) {
+        if matches!(self, Self::NotWanted) && !program.has_added_main() {
+            let settings = Settings::clone(&machine.settings);
+            let search = Search::new(&program.files[0].text, settings.clone());
+            *self = Self::Searching(Box::new((search, settings)));
+        }
+    }
+
+    pub fn is_searching(&self) -> bool {
+        matches!(self, Self::Searching(_))
+    }
+
+    /// Gives the result once, if there is one.
+    pub fn advance(&mut self, work: u64, program: &Program) -> Option<ScaledDown> {
+        let Self::Searching(searching) = self else { return None };
+        let (search, settings) = &mut **searching;
+        let build = |text: &str| {
+            let mut files = program.files.clone();
+            files[0].text = text.into();
+            build_files(&files, settings).ok()
+        };
+        let result = search.advance(work, &build)?;
+        *self = Self::Done;
+        result
+    }
+}
