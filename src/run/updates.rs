@@ -90,6 +90,7 @@ impl App {
             Update::Written(files) => {
                 model.run.sides[side].written = files.into_iter().map(Into::into).collect()
             }
+            Update::Smaller(smaller) => model.run.smaller = Some(smaller),
             Update::Ended { can_go_on } => self.end(can_go_on),
             Update::Timeline(timeline) => self.take_timeline(side, timeline),
             Update::Answer(answer) => self.take_answer(side, answer),

@@ -1,6 +1,7 @@
 // Measures how the page feels: loading, typing, seeking, animating and resting.
 
 import { readdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { appIn } from "../page.mjs";
@@ -46,9 +47,10 @@ async function worst(page, app, sources, quiet) {
 }
 
 async function responding(page, app) {
-  const files = readdirSync("static/lessons", { recursive: true }).filter(
-    (name) => name.endsWith("solution.cu") && !name.startsWith("challenge"),
-  );
+  const hasMain = (name) =>
+    name.endsWith(".cu") && read(`static/lessons/${name}`).includes("int main");
+  const all = readdirSync("static/lessons", { recursive: true }).filter(hasMain).sort();
+  const files = all.filter((name, place) => dirname(name) !== dirname(all[place - 1] ?? ""));
   const lessons = await worst(
     page,
     app,
@@ -56,7 +58,7 @@ async function responding(page, app) {
     250,
   );
   row(
-    `From the pause in typing to the finished run, ${files.length} lessons' solutions`,
+    `From the pause in typing to the finished run, ${files.length} lessons' first programs`,
     lessons[0],
   );
   row("A seek or a step back in them", lessons[1]);
