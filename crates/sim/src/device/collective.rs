@@ -195,19 +195,12 @@ impl Execution<'_, '_> {
 impl Meeting {
     /// Each lane's result, the lanes that got an undefined value, and those that read an absent lane.
     fn exchange(&self, kind: Collective) -> ([Row<WARP_SIZE>; 2], u32, u32) {
+        // Each kind gets a loop of its own.
         match kind {
-            Collective::Shuffle => {
-                return self.shuffle(|_, first, argument, within| first | argument & within);
-            }
-            Collective::ShuffleUp => {
-                return self.shuffle(
-                    |lane, first, argument, _| {
-                        if lane >= first + argument { lane - argument } else { lane }
-                    },
-                );
-            }
-            Collective::ShuffleDown => return self.shuffle(|lane, _, argument, _| lane + argument),
-            Collective::ShuffleXor => return self.shuffle(|lane, _, argument, _| lane ^ argument),
+            Collective::Shuffle => return self.shuffle(Collective::Shuffle),
+            Collective::ShuffleUp => return self.shuffle(Collective::ShuffleUp),
+            Collective::ShuffleDown => return self.shuffle(Collective::ShuffleDown),
+            Collective::ShuffleXor => return self.shuffle(Collective::ShuffleXor),
             _ => {}
         }
         let [low, high] = &self.values;
@@ -240,18 +233,12 @@ impl Meeting {
         (results, from_undefined, 0)
     }
 
-    /// `source_of` gets a lane, the first of its segment, its argument, and its width less one. Past
-    /// the edge of its segment, a lane reads itself.
     #[inline(always)]
-    fn shuffle(
-        &self,
-        source_of: impl Fn(u32, u32, u32, u32) -> u32,
-    ) -> ([Row<WARP_SIZE>; 2], u32, u32) {
+    fn shuffle(&self, kind: Collective) -> ([Row<WARP_SIZE>; 2], u32, u32) {
         let mut sources = [0; WARP_SIZE];
-        for (lane, source) in (0..).zip(&mut sources) {
-            let within = self.widths[lane as usize].wrapping_sub(1) % 32;
-            let wanted = source_of(lane, lane & !within, self.sources[lane as usize] % 32, within);
-            *source = if wanted <= lane | within { wanted } else { lane };
+        for (lane, source) in sources.iter_mut().enumerate() {
+            let named = Exchange::source_lane(kind, lane, self.sources[lane], self.widths[lane]);
+            *source = named.unwrap_or(lane) as u32;
         }
         self.read_from(&sources)
     }
