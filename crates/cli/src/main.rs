@@ -49,6 +49,11 @@ enum Command {
     GradeOne,
 }
 
+/// Reading the built-in headers makes many small objects. With the system's allocator, that and the
+/// faults on its fresh pages take a third of a short run.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const FAILED: u8 = 1;
 const REFUSED: u8 = 2;
 
