@@ -155,7 +155,7 @@ pub fn editor(model: &Model, dispatch: &Dispatch) -> Option<Html> {
     };
     Some(html! {
         <section class="panel authoring" aria-label="Lesson editor">
-            <div class="tools">
+            <div class="file-actions">
                 {select("File of the lesson", choices, authoring.file, dispatch)}
                 <button onclick={on(Author::AddFile)}>{"Add a file"}</button>
                 <button onclick={on(Author::Download)}>{"Download"}</button>

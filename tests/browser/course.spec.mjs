@@ -140,6 +140,7 @@ test("an author sees each edit at once, and loses none to an error", async ({ ap
   await text.fill(original.replace("warps split,", "warps split in {{blocks}} block,"));
   await expect(page.locator(".lesson")).toContainText("2 warps split in 1 block");
   await expect(text).toBeFocused();
+  await expect(text).toBeInViewport({ ratio: 1 });
 
   await text.fill(original.replace("divergent_branches = 2", "divergent_branches = 3"));
   await expect(page.locator(".problems")).toContainText("line 23");
