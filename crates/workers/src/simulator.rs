@@ -79,6 +79,8 @@ pub fn serve() {
     let on_turn = worker.clone();
     EventListener::new(&turns, "message", move |_| on_turn.borrow_mut().take_turn()).forget();
     turns.start();
+    // The warm-up begins at once if no program comes.
+    worker.borrow_mut().ask_for_turn();
     let on_message = move |event: &_| {
         port::read(event).into_iter().for_each(|it| worker.borrow_mut().handle(it))
     };
