@@ -59,4 +59,10 @@ int main() {
     struct timeval now;
     struct timezone zone;
     printf("%s %d\n", getenv("BLOCK_SIZE"), gettimeofday(&now, &zone));
+
+    // Of `push_back`'s two overloads, the one for temporaries takes a converted pointer.
+    double total = 0;
+    std::vector<void *> arguments;
+    arguments.push_back(&total);
+    printf("%d\n", arguments[0] == &total);
 }

@@ -28,19 +28,27 @@ pub struct Fit {
     pub rank: Rank,
     /// Decides between two references, pointers or conversion operators of the same rank.
     pub tie: Option<u8>,
+    /// Decides between two references to a temporary that the same conversion has made.
+    binding: Option<u8>,
 }
 
 impl From<Rank> for Fit {
     fn from(rank: Rank) -> Self {
-        Self { rank, tie: None }
+        Self::new(rank, None)
     }
 }
 
 impl Fit {
+    pub fn new(rank: Rank, tie: Option<u8>) -> Self {
+        Self { rank, tie, binding: None }
+    }
+
     pub fn compare(self, other: Self) -> Ordering {
+        let if_both = |a: Option<u8>, b| a.zip(b).map_or(Ordering::Equal, |(a, b)| a.cmp(&b));
         self.rank
             .cmp(&other.rank)
-            .then(self.tie.zip(other.tie).map_or(Ordering::Equal, |(a, b)| a.cmp(&b)))
+            .then(if_both(self.tie, other.tie))
+            .then(if_both(self.binding, other.binding))
     }
 }
 
@@ -165,11 +173,13 @@ impl Checker<'_> {
             Some(_) if is_lvalue && *is_rvalue || !is_lvalue && !takes_temporary => None,
             Some(rank) => {
                 let tie = Some(unlike + u8::from(target.is_const != expr.ty.is_const));
-                Some(Fit { rank: if rank == Rank::Qualified { Rank::Exact } else { rank }, tie })
+                Some(Fit::new(if rank == Rank::Qualified { Rank::Exact } else { rank }, tie))
             }
             None if !takes_temporary || *is_rvalue && expr.ty.kind == target.kind => None,
             None => {
-                self.fit_value(expr, target).map(|fit| Fit { tie: fit.tie.or(Some(unlike)), ..fit })
+                let fit = self.fit_value(expr, target)?;
+                let tie = fit.tie.or(Some(unlike));
+                Some(Fit { rank: fit.rank, tie, binding: Some(unlike) })
             }
         }
     }
@@ -182,22 +192,22 @@ impl Checker<'_> {
                 let rank = self.deeper(4, expr.span, |it| Ok(it.list_rank(expr, to))).ok()??;
                 // A list is sooner a `std::initializer_list` than a number or a pointer.
                 let is_list = self.list_element(to).is_some();
-                return Some(Fit {
+                return Some(Fit::new(
                     rank,
-                    tie: (is_list || to.scalar().is_some()).then_some(u8::from(!is_list)),
-                });
+                    (is_list || to.scalar().is_some()).then_some(u8::from(!is_list)),
+                ));
             }
             (a, b) if a == b => Some(Rank::Exact),
             // An enum that is based on `char` is sooner a `char` than an `int`.
             (TypeKind::Enum(_, a), TypeKind::Scalar(b)) if a == b || a.promoted() == *b => {
-                return Some(Fit { rank: Rank::Promotion, tie: Some(u8::from(a != b)) });
+                return Some(Fit::new(Rank::Promotion, Some(u8::from(a != b))));
             }
             // In CUDA a narrow float is a class, which sooner becomes a `float` than anything else.
             (TypeKind::Scalar(a) | TypeKind::Enum(_, a), TypeKind::Scalar(b))
                 if a.is_narrow_float() || b.is_narrow_float() =>
             {
                 let tie = Some(u8::from(*b != Scalar::Float));
-                return (!self.in_conversion).then_some(Fit { rank: Rank::Custom, tie });
+                return (!self.in_conversion).then_some(Fit::new(Rank::Custom, tie));
             }
             (TypeKind::Scalar(a) | TypeKind::Enum(_, a), TypeKind::Scalar(b)) => {
                 let promoted = if *a == Scalar::Float { Scalar::Double } else { a.promoted() };
@@ -209,22 +219,22 @@ impl Checker<'_> {
                     && (b.is_void() || b.arithmetic() == Some(Scalar::Char))
                     && self.is_string_literal(expr) =>
             {
-                return Some(Fit { rank: Rank::Conversion, tie: Some(2 * u8::from(b.is_void())) });
+                return Some(Fit::new(Rank::Conversion, Some(2 * u8::from(b.is_void()))));
             }
             // A pointer prefers a base class to `void`, and that to `bool`.
             (TypeKind::Pointer(a), TypeKind::Pointer(b)) if b.is_void() && !a.is_void() => {
                 adds_qualifiers(&Type { kind: TypeKind::Void, ..**a }, b)?;
-                return Some(Fit {
-                    rank: Rank::Conversion,
-                    tie: Some(1 + u8::from(b.is_const != a.is_const)),
-                });
+                return Some(Fit::new(
+                    Rank::Conversion,
+                    Some(1 + u8::from(b.is_const != a.is_const)),
+                ));
             }
             (TypeKind::Pointer(a), TypeKind::Pointer(b)) => match self.view_as(a, b)? {
-                Rank::Conversion => return Some(Fit { rank: Rank::Conversion, tie: Some(0) }),
+                Rank::Conversion => return Some(Fit::new(Rank::Conversion, Some(0))),
                 rank => Some(rank),
             },
             (TypeKind::Pointer(_), TypeKind::Scalar(Scalar::Bool)) => {
-                return Some(Fit { rank: Rank::Conversion, tie: Some(3) });
+                return Some(Fit::new(Rank::Conversion, Some(3)));
             }
             (TypeKind::Null, TypeKind::Pointer(_)) => Some(Rank::Conversion),
             (TypeKind::Scalar(_), TypeKind::Pointer(_)) => {
@@ -237,7 +247,7 @@ impl Checker<'_> {
             }
             _ if self.in_conversion => None,
             _ if let Some((_, rank)) = self.conversion_to(expr, to, false) => {
-                return Some(Fit { rank: Rank::Custom, tie: Some(rank as u8) });
+                return Some(Fit::new(Rank::Custom, Some(rank as u8)));
             }
             (_, TypeKind::Record(_)) => {
                 let arguments = vec![build::likeness(expr)];

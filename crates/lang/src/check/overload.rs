@@ -161,10 +161,10 @@ impl Checker<'_> {
                 candidate.fits.push(Rank::Exact.into())
             }
             (Some(object), Some(this)) if this.is_const || !object.ty.is_const => {
-                candidate.fits.push(Fit {
-                    rank: Rank::Exact,
-                    tie: Some((this.is_const != object.ty.is_const).into()),
-                });
+                candidate.fits.push(Fit::new(
+                    Rank::Exact,
+                    Some((this.is_const != object.ty.is_const).into()),
+                ));
             }
             (Some(_), _) => {
                 bail!(call.span, "`{}` may change its object, which is `const` here", self.title(callable);
