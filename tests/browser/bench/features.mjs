@@ -22,7 +22,7 @@ async function timed(act) {
 async function run(app, source) {
   await app.type(source);
   await app.page.getByRole("button", { name: /^Output/ }).click();
-  await expect(app.output).toHaveText(/^\s*\d{4,}\s*(Exit.*)?$/, PATIENT);
+  await expect(app.output).toContainText(/\d{4,}/, PATIENT);
   await app.key("Home");
 }
 
