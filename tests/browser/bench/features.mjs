@@ -79,7 +79,8 @@ const FEATURES = {
     });
   },
   async "A run on WebGPU's software adapter"(app, power) {
-    await run(app, sum(power));
+    // That adapter needs over a minute for 4 million values.
+    await run(app, sum(Math.min(power, 16)));
     await app.press("My GPU");
     return timed(async () => {
       await app.press("Run on my GPU");
