@@ -60,7 +60,7 @@ impl Pattern {
         let highest = quads().fold(first, u32x4::max).to_array().into_iter().fold(0, u32::max);
         self.lowest = lowest.wrapping_sub(offsets[0]);
         self.highest = highest - offsets[0];
-        self.shape = Shape::of(offsets, width);
+        self.shape = Shape::of(offsets, lanes, width);
         self.lanes = lanes;
         self.pc = pc;
         self.id = self.id.next_in_slot();

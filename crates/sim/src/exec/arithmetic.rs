@@ -2,8 +2,12 @@
 
 use warpscope_lang::ops::{Apply, Bits, Op};
 
+use wide::{f32x4, u32x4};
+
 use super::Registers;
-use super::row::{Row, for_quads, four, lanes_where, quad, write_quad, write_quads};
+use super::row::{
+    Row, any_bits_of, for_quads, four, lanes_where, quad, vector, write_quad, write_quads,
+};
 use crate::code::{Comparison, Computation, Reg};
 
 impl<const N: usize> Registers<'_, N> {
@@ -17,6 +21,8 @@ impl<const N: usize> Registers<'_, N> {
             Op::ShrI32 if is_by_constant() => Op::ShrI32.apply(by_constant),
             Op::ShrU32 if is_by_constant() => Op::ShrU32.apply(by_constant),
             Op::FmaF32 if N > 1 && self.fuse_quickly(computation, mask) => {}
+            Op::DivI32 | Op::DivU32 | Op::RemI32 | Op::RemU32
+                if self.divide_small_numbers(computation, mask) => {}
             op => op.apply(Compute::<N, false> { registers: self, computation, mask }),
         }
     }
@@ -27,13 +33,14 @@ impl<const N: usize> Registers<'_, N> {
     #[inline(never)]
     fn fuse_quickly(&mut self, computation: &Computation, mask: u32) -> bool {
         const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
-        let [a, b, c] = computation.operands;
-        let (a, b, c) = (self.row(a), self.row(b), self.row(c));
+        let left = self.row(computation.operands[0]);
+        let right = self.row(computation.operands[1]);
+        let addend = self.row(computation.operands[2]);
         let double = |bits: u32| f64::from(f32::from_bits(bits));
         let mut results = [0; N];
         let mut is_doubtful = false;
         for lane in 0..N {
-            let sum = double(a[lane]) * double(b[lane]) + double(c[lane]);
+            let sum = double(left[lane]) * double(right[lane]) + double(addend[lane]);
             let bits = (sum as f32).to_bits();
             let is_tie = (sum.to_bits() as u32) << (32 - DROPPED_BITS) == 1 << 31;
             let is_tiny = (bits << 1).wrapping_sub(1) < f32::MIN_POSITIVE.to_bits() << 1;
@@ -49,6 +56,51 @@ impl<const N: usize> Registers<'_, N> {
             );
         }
         !is_doubtful
+    }
+
+    /// Divides integers as floats, which is exact for the small numbers that indices are. It does
+    /// nothing, and gives false, if an operand is larger or negative or if a divisor is zero.
+    #[inline(always)]
+    pub fn divide_small_numbers(&mut self, division: &Computation, mask: u32) -> bool {
+        N > 1
+            && match division.op {
+                Op::DivI32 | Op::DivU32 => self.divide_as_floats::<false>(division, mask),
+                Op::RemI32 | Op::RemU32 => self.divide_as_floats::<true>(division, mask),
+                _ => false,
+            }
+    }
+
+    #[inline(never)]
+    fn divide_as_floats<const GIVES_REMAINDER: bool>(
+        &mut self,
+        division: &Computation,
+        mask: u32,
+    ) -> bool {
+        const LIMIT: u32 = 1 << (f32::MANTISSA_DIGITS - 2);
+        let dividends = self.row(division.operands[0]);
+        let divisors = self.row(division.operands[1]);
+        let operand_bits = any_bits_of(mask, |index| {
+            vector(dividends, index) | (vector(divisors, index) - u32x4::ONE)
+        });
+        if operand_bits >= LIMIT {
+            return false;
+        }
+
+        let mut results = [[0; 4]; 8];
+        for (index, result) in results.iter_mut().enumerate() {
+            let dividend = vector(dividends, index);
+            let divisor = vector(divisors, index);
+            let quotient = small_quotient(dividend, divisor);
+            let whole = if GIVES_REMAINDER { dividend - quotient * divisor } else { quotient };
+            *result = whole.into();
+        }
+        write_quads(
+            &mut self.rows[division.result.index()],
+            mask,
+            #[inline(always)]
+            |index| results[index],
+        );
+        true
     }
 
     /// The same as `compute`, without another copy of every operation in the caller.
@@ -86,6 +138,16 @@ impl<const N: usize> Registers<'_, N> {
             |lane| T::from_word(u64::from(high[lane]) << 32 | u64::from(low[lane])),
         )
     }
+}
+
+#[inline(always)]
+fn small_quotient(dividend: u32x4, divisor: u32x4) -> u32x4 {
+    // In a float of this size, the low bits hold a whole number as they would in an integer.
+    let whole = f32x4::splat((3 << 22) as f32);
+    let float = |number: u32x4| f32x4::from_i32x4(bytemuck::cast(number));
+    let bits = bytemuck::cast::<f32x4, u32x4>;
+    // The halves keep the result away from every tie, and make rounding to nearest round it down.
+    bits((float(dividend) + 0.5) / float(divisor) - 0.5 + whole) - bits(whole)
 }
 
 /// `SAME_B` promises that all lanes have the same second operand.
@@ -126,14 +188,12 @@ fn by_quads<const N: usize, const SAME_B: bool, A: Bits, B: Bits, C: Bits, R: Bi
         mask,
         #[inline(always)]
         |index, mask| {
-            let (a, c) = (
-                registers.quad(computation.operands[0], index),
-                registers.quad(computation.operands[2], index),
-            );
-            let b = same_b.unwrap_or_else(|| registers.quad(computation.operands[1], index));
+            let first = registers.quad(computation.operands[0], index);
+            let second = same_b.unwrap_or_else(|| registers.quad(computation.operands[1], index));
+            let third = registers.quad(computation.operands[2], index);
             let words: [u64; 4] = four(
                 #[inline(always)]
-                |lane| f(a[lane], b[lane], c[lane]).to_word(),
+                |lane| f(first[lane], second[lane], third[lane]).to_word(),
             );
             for row in 0..R::ROWS {
                 let halves = four(|lane| (words[lane] >> (32 * row)) as u32);
@@ -148,6 +208,7 @@ fn by_quads<const N: usize, const SAME_B: bool, A: Bits, B: Bits, C: Bits, R: Bi
     );
 }
 
+/// Compares two rows.
 struct Test<'r, const N: usize>(&'r Row<N>, &'r Row<N>);
 
 impl<const N: usize> Apply for Test<'_, N> {
@@ -155,9 +216,24 @@ impl<const N: usize> Apply for Test<'_, N> {
 
     #[inline(always)]
     fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) -> u32 {
-        lanes_where::<N>(|lane| {
-            let (a, b) = (A::from_word(self.0[lane].into()), B::from_word(self.1[lane].into()));
-            f(a, b, C::from_word(0)).to_word() != 0
-        })
+        let holds = move |left: u32, right: u32| {
+            f(A::from_word(left.into()), B::from_word(right.into()), C::from_word(0)).to_word() != 0
+        };
+        if N == 1 {
+            holds(self.0[0], self.1[0]).into()
+        } else {
+            compare_rows(self.0, self.1, holds)
+        }
     }
+}
+
+/// Each comparison is a function of its own. Side by side, the compiler would share their loads
+/// and then no longer use SIMD for them.
+#[inline(never)]
+fn compare_rows<const N: usize>(
+    left: &Row<N>,
+    right: &Row<N>,
+    holds: impl Fn(u32, u32) -> bool,
+) -> u32 {
+    lanes_where::<N>(|lane| holds(left[lane], right[lane]))
 }

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod calls;
+mod consecutive;
 mod math;
 mod page_access;
 mod registers;
@@ -52,6 +53,7 @@ pub fn step<'a, const N: usize, const IS_HOT: bool>(
     }
     std::hint::black_box(());
     match instruction {
+        Instruction::Divide(division) if registers.divide_small_numbers(division, mask) => {}
         Instruction::Divide(division) if registers.zero_divisors(division) & mask != 0 => {
             return Flow::Other;
         }
@@ -182,7 +184,8 @@ impl<const N: usize> Threads<N> {
         mask: u32,
         room: u64,
     ) -> Result<(), Overflow> {
-        let (variable, depth) = (allocation.object, at.depth as usize);
+        let variable = allocation.object;
+        let depth = at.depth as usize;
         let size = self.registers(at.base, constants).lane(
             allocation.bytes,
             2,

@@ -3,38 +3,49 @@
 
 use wide::u32x4;
 
-use super::row::{Row, any_bits_of, counts_up, four, lanes_where, quad, vector, write_quads};
+use super::consecutive;
+use super::row::{
+    Row, all_are, any_bits_of, counts_up, four, lanes_where, quad, vector, write_quads,
+};
 use crate::code::Access;
 use crate::lanes;
-use crate::memory::{PAGE_BYTES, Page, replace_bytes, words_of};
+use crate::memory::{Definedness, PAGE_BYTES, Page, replace_bytes};
 
-/// What each group of four lanes asks for.
+/// How the values that a warp's lanes use lie beside each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Shape {
     /// Each lane uses the value after its neighbour's.
     Consecutive,
-    /// The same within each four, as in the rows of a tile.
+    /// The same, but some lanes take no part.
+    ConsecutiveWithGaps,
+    /// Consecutive within each four lanes, as in the rows of a tile.
     Runs,
-    /// One value for each four.
+    /// All lanes use one value.
+    Uniform,
+    /// Each four lanes use one value.
     Repeats,
     #[default]
     Scattered,
 }
 
 impl Shape {
+    /// The lanes outside `lanes` have the offset of the first inside.
     #[inline(always)]
-    pub fn of(offsets: &Row<32>, width: u32) -> Self {
+    pub fn of(offsets: &Row<32>, lanes: u32, width: u32) -> Self {
         let by_quads = |step: u32| {
             let steps = u32x4::from([0, step, 2 * step, 3 * step]);
             let expected = |quad: usize| u32x4::splat(offsets[4 * quad]) + steps;
             any_bits_of(u32::MAX, |quad| vector(offsets, quad) ^ expected(quad)) == 0
         };
-        if offsets[1] == offsets[0] {
-            if by_quads(0) { Self::Repeats } else { Self::Scattered }
-        } else if counts_up(offsets, offsets[0], width, u32::MAX) {
-            Self::Consecutive
-        } else if by_quads(width) {
-            Self::Runs
+        let lane_zero = offsets[0].wrapping_sub(lanes.trailing_zeros() * width);
+        if lanes.count_ones() > 1 && counts_up(offsets, lane_zero, width, lanes) {
+            if lanes == u32::MAX { Self::Consecutive } else { Self::ConsecutiveWithGaps }
+        } else if offsets[1] != offsets[0] {
+            if by_quads(width) { Self::Runs } else { Self::Scattered }
+        } else if all_are(offsets, offsets[0], u32::MAX) {
+            Self::Uniform
+        } else if by_quads(0) {
+            Self::Repeats
         } else {
             Self::Scattered
         }
@@ -63,6 +74,18 @@ impl<const N: usize> Places<'_, N> {
         self.start.wrapping_add(self.steps[lane])
     }
 
+    /// Where in the page lane 0's value is or would be, if the lanes' values are consecutive.
+    #[inline(always)]
+    fn consecutive_start(&self, width: u8) -> Option<usize> {
+        match self.shape {
+            Shape::Consecutive => Some(self.in_page(0)),
+            Shape::ConsecutiveWithGaps => {
+                self.in_page(0).checked_sub(self.lanes.trailing_zeros() as usize * width as usize)
+            }
+            _ => None,
+        }
+    }
+
     /// The lanes for which a load would meet a byte that holds no defined value.
     #[inline(always)]
     pub fn undefined_lanes(&self, page: &Page, access: Access) -> u32 {
@@ -71,8 +94,9 @@ impl<const N: usize> Places<'_, N> {
 
     #[inline(never)]
     fn find_undefined_lanes(self, page: &Page, width: usize) -> u32 {
-        if width == 4 && matches!(self.shape, Shape::Consecutive | Shape::Runs | Shape::Repeats) {
-            let used = if self.shape == Shape::Repeats { 0xf } else { 0xffff };
+        let is_one_value = matches!(self.shape, Shape::Uniform | Shape::Repeats);
+        if width == 4 && (is_one_value || matches!(self.shape, Shape::Consecutive | Shape::Runs)) {
+            let used = if is_one_value { 0xf } else { 0xffff };
             let of_quad = |quad: usize| page.undefined_in_quad(self.in_page(4 * quad));
             if (0..N / 4).fold(0, |bytes, quad| bytes | of_quad(quad)) & used == 0 {
                 return 0;
@@ -89,14 +113,9 @@ impl<const N: usize> Places<'_, N> {
         match (self.shape, access.width) {
             (_, 4) if N == 1 => result[0][0] = page.get(self.in_page(0), 4),
             _ if N == 1 => self.load_lane_by_lane(page, access, result),
-            (Shape::Consecutive, 4) => {
-                let quads = page.bytes[self.in_page(0)..][..4 * N].as_chunks().0;
-                write_quads(
-                    &mut result[0],
-                    self.lanes,
-                    #[inline(always)]
-                    |quad| words_of(&quads[quad]),
-                );
+            (Shape::Uniform, 4) => {
+                let value = page.get(self.in_page(0), 4);
+                write_quads(&mut result[0], self.lanes, |_| [value; 4]);
             }
             (Shape::Runs, 4) => {
                 write_quads(
@@ -114,7 +133,14 @@ impl<const N: usize> Places<'_, N> {
                     |quad| [page.get(quad_start(quad), 4); 4],
                 );
             }
-            _ => self.gather(page, access, result),
+            _ => {
+                let loaded = self.consecutive_start(access.width).and_then(|start| {
+                    consecutive::load(&page.bytes[start..], access, self.lanes, result)
+                });
+                if loaded.is_none() {
+                    self.gather(page, access, result);
+                }
+            }
         }
     }
 
@@ -127,7 +153,7 @@ impl<const N: usize> Places<'_, N> {
                 .fill(&mut result[0], |at| access.extend(page.get(at, access.width.into())));
         }
         for (row, result) in result[..access.rows() as usize].iter_mut().enumerate() {
-            if self.shape == Shape::Repeats {
+            if matches!(self.shape, Shape::Uniform | Shape::Repeats) {
                 let word = |quad: usize| page.get(self.in_page(4 * quad) + 4 * row, 4);
                 write_quads(
                     result,
@@ -170,35 +196,65 @@ impl<const N: usize> Places<'_, N> {
     #[inline(always)]
     pub fn store(&self, page: &mut Page, access: Access, values: &[Row<N>]) -> u32 {
         if N == 1 {
-            self.store_any(page, access, values)
-        } else {
-            self.store_apart(page, access, values)
+            return self.store_lane_by_lane(page, access, values);
+        }
+        let warp_bytes = N * usize::from(access.width);
+        match self.consecutive_start(access.width) {
+            Some(start) if start + warp_bytes <= page.bytes.len() => {
+                let newly_defined = self.define_consecutive(page, start, access.width.into());
+                let bytes = &mut page.bytes[start..];
+                newly_defined | consecutive::store(bytes, access.width, self.lanes, values)
+            }
+            _ => self.scatter(page, access, values),
         }
     }
 
+    /// Marks the lanes' values as written, and gives the lanes for which that is news.
+    #[inline(always)]
+    fn define_consecutive(&self, page: &mut Page, start: usize, width: usize) -> u32 {
+        if page.is_all_defined() { 0 } else { self.define_stretch(page, start, width) }
+    }
+
     #[inline(never)]
-    fn store_apart(self, page: &mut Page, access: Access, values: &[Row<N>]) -> u32 {
-        self.store_any(page, access, values)
+    fn define_stretch(self, page: &mut Page, start: usize, width: usize) -> u32 {
+        match page.definedness(start, N * width) {
+            Definedness::All => 0,
+            Definedness::None if self.lanes == u32::MAX => {
+                page.define_groups(start, N * width);
+                u32::MAX
+            }
+            _ => {
+                let parts = (0..width).step_by(4);
+                parts.fold(0, |news, offset| news | self.define_row(page, offset, width.min(4)))
+            }
+        }
     }
 
     #[inline(always)]
-    fn store_any(&self, page: &mut Page, access: Access, values: &[Row<N>]) -> u32 {
-        let is_by_quads = matches!(self.shape, Shape::Consecutive | Shape::Runs);
+    fn define_row(&self, page: &mut Page, offset: usize, width: usize) -> u32 {
+        let mut news = 0;
+        for lane in lanes(self.lanes) {
+            news |= u32::from(page.define(self.in_page(lane % N) + offset, width)) << lane;
+        }
+        news
+    }
+
+    #[inline(never)]
+    fn scatter(self, page: &mut Page, access: Access, values: &[Row<N>]) -> u32 {
+        if access.width != 4 || self.shape != Shape::Runs || self.lanes != u32::MAX {
+            return self.store_lane_by_lane(page, access, values);
+        }
+        let mut changed = 0;
+        for index in 0..N / 4 {
+            let words = quad(&values[0], index);
+            changed |= page.replace_words(self.in_page(4 * index), words) << (4 * index);
+        }
+        changed
+    }
+
+    #[inline(always)]
+    fn store_lane_by_lane(&self, page: &mut Page, access: Access, values: &[Row<N>]) -> u32 {
         match access.width {
-            4 if N > 1 && is_by_quads && self.lanes == u32::MAX => {
-                if self.shape == Shape::Consecutive
-                    && let Ok(whole_warp) = values[0][..].try_into()
-                    && let Some(changed) = page.replace_row(self.in_page(0), whole_warp)
-                {
-                    return changed;
-                }
-                let mut changed = 0;
-                for index in 0..N / 4 {
-                    let words = quad(&values[0], index);
-                    changed |= page.replace_words(self.in_page(4 * index), words) << (4 * index);
-                }
-                changed
-            }
             4 => self.store_row(page, 0, 4, &values[0]),
             1 => self.store_row(page, 0, 1, &values[0]),
             2 => self.store_row(page, 0, 2, &values[0]),
@@ -209,12 +265,8 @@ impl<const N: usize> Places<'_, N> {
 
     #[inline(always)]
     fn store_row(&self, page: &mut Page, offset: usize, width: usize, values: &Row<N>) -> u32 {
-        let mut changed = 0;
-        if !page.is_all_defined() {
-            for lane in lanes(self.lanes) {
-                changed |= u32::from(page.define(self.in_page(lane % N) + offset, width)) << lane;
-            }
-        }
+        let mut changed =
+            if page.is_all_defined() { 0 } else { self.define_row(page, offset, width) };
         let bytes = &mut *page.bytes;
         for lane in lanes(self.lanes) {
             let at = self.in_page(lane % N) + offset;

@@ -66,7 +66,7 @@ impl<const N: usize> Registers<'_, N> {
     }
 
     /// The lanes, active or not, in which a `Divide` divides by zero.
-    #[inline(always)]
+    #[inline(never)]
     pub fn zero_divisors(&self, division: &Computation) -> u32 {
         let divisor = division.operands[1];
         let low = self.row(divisor);
@@ -90,7 +90,8 @@ impl<const N: usize> Registers<'_, N> {
     /// carries into it. Rows are filled in place here, because to return one would copy it.
     #[inline(always)]
     pub fn near_addresses(&self, address: &Address, mask: u32, low: &mut Row<N>) -> Option<()> {
-        let (base, index) = (self.row(address.base), self.row(address.index));
+        let base = self.row(address.base);
+        let index = self.row(address.index);
         let base_bits = if address.base.is_constant() { base[0] } else { any_bits(base, mask) };
         let scale = u64::from(address.scale.unsigned_abs());
         let reach = u64::from(base_bits) + u64::from(address.offset.unsigned_abs());
@@ -100,8 +101,8 @@ impl<const N: usize> Registers<'_, N> {
         if !is_near && !self.is_near_with_signs(address, mask, reach) {
             return None;
         }
-        let (scale, offset) =
-            (u32x4::splat(address.scale as u32), u32x4::splat(address.offset as u32));
+        let scale = u32x4::splat(address.scale as u32);
+        let offset = u32x4::splat(address.offset as u32);
         write_quads(
             low,
             u32::MAX,

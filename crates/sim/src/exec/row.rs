@@ -1,13 +1,14 @@
 //! A row of 32-bit lanes. The loops here compile to SIMD, which takes four lanes, a quad, at once.
 
-use wide::u32x4;
+use wide::{i8x16, i16x8, i16x16, i32x8, u32x4};
 
 pub type Row<const N: usize> = [u32; N];
 pub type Quad = [u32; 4];
 
 /// For each mask of four lanes, all ones in those lanes.
 static QUAD_MASKS: [Quad; 16] = {
-    let (mut masks, mut index) = ([[0; 4]; 16], 0);
+    let mut masks = [[0; 4]; 16];
+    let mut index = 0;
     while index < 64 {
         masks[index / 4][index % 4] = all_or_none((index / 4) >> (index % 4) & 1 == 1);
         index += 1;
@@ -26,17 +27,28 @@ const fn all_or_none(test: bool) -> u32 {
     (test as u32).wrapping_neg()
 }
 
+/// The lanes that pass a test, one bit each.
 #[inline(always)]
 pub fn lanes_where<const N: usize>(test: impl Fn(usize) -> bool) -> u32 {
     if N == 1 {
         return test(0).into();
     }
     let mut mask = 0;
-    for index in 0..N / 4 {
-        let results = u32x4::from(four(|lane| all_or_none(test(4 * index + lane))));
-        mask |= results.to_bitmask() << (4 * index);
+    for half in 0..N / 16 {
+        // Results are narrowed to a byte each, so that one instruction gathers 16 of them.
+        let low = eight_results(&test, 16 * half);
+        let high = eight_results(&test, 16 * half + 8);
+        let bytes = i8x16::from_i16x16_saturate(bytemuck::cast::<_, i16x16>([low, high]));
+        mask |= bytes.to_bitmask() << (16 * half);
     }
     mask
+}
+
+#[inline(always)]
+fn eight_results(test: &impl Fn(usize) -> bool, first_lane: usize) -> i16x8 {
+    let low = u32x4::from(four(|lane| all_or_none(test(first_lane + lane))));
+    let high = u32x4::from(four(|lane| all_or_none(test(first_lane + 4 + lane))));
+    i16x8::from_i32x8_saturate(bytemuck::cast::<_, i32x8>([low, high]))
 }
 
 #[inline(always)]
@@ -50,8 +62,9 @@ pub fn vector<const N: usize>(row: &Row<N>, index: usize) -> u32x4 {
     quad(row, index).into()
 }
 
+/// All ones in those lanes of a quad that are in `mask`.
 #[inline(always)]
-fn quad_mask(mask: u32, index: usize) -> u32x4 {
+pub fn quad_mask(mask: u32, index: usize) -> u32x4 {
     QUAD_MASKS[(mask >> (4 * index)) as usize % 16].into()
 }
 
@@ -102,7 +115,9 @@ pub fn write_lanes<const N: usize>(row: &mut Row<N>, values: &Row<N>, mask: u32)
 /// It blends even a whole row, because in WebAssembly a copy is a slow call into the browser.
 #[inline(never)]
 fn blend<const N: usize>(row: &mut Row<N>, values: &Row<N>, mask: u32) {
-    (0..N / 4).for_each(|index| blend_quad(row, index, quad(values, index), mask));
+    for index in 0..N / 4 {
+        blend_quad(row, index, quad(values, index), mask);
+    }
 }
 
 /// `chosen` in the lanes of `mask`, and `other` elsewhere.
@@ -122,8 +137,8 @@ pub fn any_bits_of(mask: u32, values: impl Fn(usize) -> u32x4) -> u32 {
         #[inline(always)]
         |index, mask| bits |= values(index) & quad_mask(mask, index),
     );
-    let [a, b, c, d] = bits.into();
-    a | b | c | d
+    let [first, second, third, fourth] = bits.into();
+    first | second | third | fourth
 }
 
 #[inline(always)]

@@ -14,7 +14,7 @@ pub use warpscope_bytecode::pointer::{MAX_OBJECTS, Pointer, Region};
 
 pub use self::buffer::Buffer;
 pub use self::homes::Home;
-pub use self::page::{PAGE_BYTES, Page, replace_bytes, words_of};
+pub use self::page::{Definedness, PAGE_BYTES, Page, replace_bytes};
 pub use self::stack::{INTERLEAVED_WORD_BYTES, Stack, interleaved};
 pub use self::view::{Description, Problem, View};
 use crate::code::Pc;

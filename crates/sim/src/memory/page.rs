@@ -5,12 +5,18 @@ use std::ops::Range;
 use wide::u32x4;
 
 use crate::code::Pc;
-use crate::exec::{Row, four, vector};
-use crate::gpu::WARP_SIZE;
+use crate::exec::{Row, four};
 
 pub const PAGE_BYTES: usize = 1 << 16;
 /// Spare bytes after the bits of a page, so that any of those can be read as part of a word.
 const PADDING: usize = 4;
+
+/// Which bytes of a range hold defined values.
+pub enum Definedness {
+    All,
+    None,
+    Mixed,
+}
 
 #[derive(Clone)]
 pub struct Page {
@@ -111,7 +117,8 @@ impl Page {
             return;
         }
         self.make_room_for_bits();
-        let (first, last) = (at / 8, (at + length - 1) / 8);
+        let first = at / 8;
+        let last = (at + length - 1) / 8;
         let from_first = 0xff << (at % 8);
         let up_to_last = 0xff >> (7 - (at + length - 1) % 8);
         let groups = &mut self.undefined[first..=last];
@@ -189,29 +196,36 @@ impl Page {
         words_of(&self.bytes[at..at + 16].as_chunks().0[0])
     }
 
-    /// Stores a warp's consecutive words, and gives the lanes that changed anything. It declines,
-    /// with `None`, unless those were all defined, or all undefined and start at a whole byte of bits.
+    /// How much of a range is defined, in a page that is not all defined. It looks only at whole
+    /// groups of 32 bytes that start at a multiple of 8, and calls any other range mixed.
     #[inline(always)]
-    pub fn replace_row(&mut self, at: usize, values: &Row<WARP_SIZE>) -> Option<u32> {
-        const BYTES: usize = 4 * WARP_SIZE;
-        let mut were_undefined = 0;
-        if !self.is_all_defined() {
-            let bits =
-                self.undefined[at / 8..].first_chunk_mut().filter(|_| at.is_multiple_of(8))?;
-            if u128::from_le_bytes(*bits) == u128::MAX {
-                *bits = [0; 16];
-                self.undefined_count -= BYTES as u32;
-                were_undefined = u32::MAX;
-            } else if u128::from_le_bytes(*bits) != 0 {
-                return None;
-            }
+    pub fn definedness(&self, at: usize, length: usize) -> Definedness {
+        if !at.is_multiple_of(8) {
+            return Definedness::Mixed;
         }
-        let quads = self.bytes[at..][..BYTES].as_chunks_mut::<16>().0;
-        let mut changed = were_undefined;
-        for (index, bytes) in quads.iter_mut().enumerate() {
-            changed |= replace_quad(bytes, vector(values, index)) << (4 * index);
+        let mut any_undefined = 0;
+        let mut all_undefined = u32::MAX;
+        for &group in self.undefined[at / 8..][..length / 8].as_chunks().0 {
+            any_undefined |= u32::from_le_bytes(group);
+            all_undefined &= u32::from_le_bytes(group);
         }
-        Some(changed)
+        match (any_undefined, all_undefined) {
+            (0, _) => Definedness::All,
+            (_, u32::MAX) => Definedness::None,
+            _ => Definedness::Mixed,
+        }
+    }
+
+    /// Marks as written a range whose [`Self::definedness`] is none.
+    #[inline(always)]
+    pub fn define_groups(&mut self, at: usize, length: usize) {
+        let bits = &mut self.undefined[at / 8..][..length / 8];
+        // A warp's words are the usual case, and in WebAssembly `fill` is a slow call.
+        match <&mut [u8; 16]>::try_from(&mut *bits) {
+            Ok(bits) => *bits = [0; 16],
+            Err(_) => bits.fill(0),
+        }
+        self.undefined_count -= length as u32;
     }
 
     /// Stores four consecutive words, and gives those that changed anything.
@@ -248,7 +262,7 @@ impl Page {
 }
 
 #[inline(always)]
-pub fn words_of(bytes: &[u8; 16]) -> Row<4> {
+fn words_of(bytes: &[u8; 16]) -> Row<4> {
     four(|index| u32::from_le_bytes(bytes.as_chunks().0[index]))
 }
 

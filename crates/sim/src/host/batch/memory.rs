@@ -240,13 +240,13 @@ impl BatchedAccess {
         let (first, width) = (self.offsets[0], u32::from(self.access.width));
         let high = &rows[address.base.index() + 1];
         let limit = size.min((first | (PAGE_BYTES as u32 - 1)) + 1);
-        self.shape = Shape::of(&self.offsets, width);
+        self.shape = Shape::of(&self.offsets, u32::MAX, width);
         self.span.start = first;
         self.span.end = self.offsets[WARP_SIZE - 1].saturating_add(width);
         let is_regular = match self.shape {
             Shape::Consecutive => self.span.end <= limit,
-            Shape::Repeats => all_are(&self.offsets, first, u32::MAX),
-            Shape::Runs | Shape::Scattered => false,
+            Shape::Uniform => true,
+            Shape::ConsecutiveWithGaps | Shape::Runs | Shape::Repeats | Shape::Scattered => false,
         };
         if is_regular && all_are(high, self.span.object, u32::MAX) {
             return rounds;
