@@ -3,16 +3,16 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::graph::Graph;
-use crate::kernel::{Action, Kernel, KernelNode, Operation, Region, RegionId, SCOREBOARDS};
+use crate::graph::KernelGraph;
+use crate::kernel::{Action, Kernel, KernelNode, KernelRegion, Operation, RegionId, SCOREBOARDS};
 use crate::regions::RegionDraft;
 use crate::select::Draft;
-use crate::values::Value;
+use crate::values::SsaValue;
 
 /// The last scoreboards are for results that only a later region waits for.
 const LOCAL_SCOREBOARDS: usize = 24;
 
-pub fn assemble(graph: &Graph, drafts: Vec<RegionDraft>, registers: u32) -> Kernel {
+pub fn assemble(graph: &KernelGraph, drafts: Vec<RegionDraft>, registers: u32) -> Kernel {
     let mut assembler = Assembler::default();
     let producers: Vec<_> = drafts.iter().map(|region| assembler.note_pending(region)).collect();
     assembler.follow_phis(&drafts);
@@ -25,20 +25,20 @@ pub fn assemble(graph: &Graph, drafts: Vec<RegionDraft>, registers: u32) -> Kern
     Kernel { nodes, regions: regions.collect(), any_copy, registers }
 }
 
-fn nodes(graph: &Graph, regions: &[RegionDraft]) -> Vec<KernelNode> {
+fn nodes(graph: &KernelGraph, regions: &[RegionDraft]) -> Vec<KernelNode> {
     let mut nodes = Vec::new();
     for (number, region) in (0..).zip(regions) {
         for (node, &guard) in graph.nodes[region.nodes.clone()].iter().zip(&region.guards) {
-            let successors = Vec::new();
             nodes.push(KernelNode {
                 block: node.block,
                 region: RegionId(number),
                 guard,
-                successors,
+                successors: Vec::new(),
                 user_pc: node.user_pc,
             });
         }
     }
+
     for (id, node) in graph.ids().zip(&graph.nodes) {
         for from in node.predecessors.iter().chain(&node.early_exits).chain(&node.latches) {
             nodes[from.index()].successors.push(id);
@@ -56,13 +56,14 @@ fn is_real(draft: &Draft) -> bool {
 struct Producers {
     /// The places of real operations in the region's drafts.
     inside: Vec<usize>,
-    outside: Vec<Value>,
+    outside: Vec<SsaValue>,
 }
 
+/// Hands out the scoreboards that last beyond a region.
 #[derive(Default)]
 struct Assembler {
     /// For values that may still be on their way when their region ends, their scoreboards.
-    pending: FxHashMap<Value, u32>,
+    pending: FxHashMap<SsaValue, u32>,
     lasting_count: usize,
 }
 
@@ -70,7 +71,7 @@ impl Assembler {
     /// Gives a scoreboard to each result that its own region does not wait for.
     fn note_pending(&mut self, region: &RegionDraft) -> Vec<Producers> {
         let drafts = &region.operations;
-        let mut places: FxHashMap<Value, usize> = FxHashMap::default();
+        let mut places: FxHashMap<SsaValue, usize> = FxHashMap::default();
         let mut all: Vec<Producers> = Vec::new();
         let mut is_awaited = vec![false; drafts.len()];
         for (index, draft) in drafts.iter().enumerate() {
@@ -89,12 +90,14 @@ impl Assembler {
             producers.inside.dedup();
             producers.outside.sort_unstable();
             producers.outside.dedup();
+
             for &place in producers.inside.iter().filter(|_| is_real(draft)) {
                 is_awaited[place] = true;
             }
             places.insert(draft.value, index);
             all.push(producers);
         }
+
         for (draft, _) in drafts.iter().zip(is_awaited).filter(|&(_, is_awaited)| !is_awaited) {
             if draft.action.has_varying_latency() && draft.rows > 0 {
                 let scoreboard =
@@ -121,14 +124,15 @@ impl Assembler {
         }
     }
 
-    fn scoreboards_of(&self, values: &[Value]) -> u32 {
+    fn scoreboards_of(&self, values: &[SsaValue]) -> u32 {
         values.iter().filter_map(|value| self.pending.get(value)).fold(0, |all, more| all | more)
     }
 
-    fn region(&self, region: &RegionDraft, producers: &[Producers]) -> Region {
+    fn region(&self, region: &RegionDraft, producers: &[Producers]) -> KernelRegion {
         let drafts = &region.operations;
         let mut operations: Vec<Operation> = Vec::new();
-        // By draft, its place among the operations, and the scoreboard that nothing has waited for yet.
+        // For each draft: its place among the operations, and the scoreboard of its result until
+        // something has waited for that.
         let mut places = vec![0; drafts.len()];
         let mut unawaited = vec![0u32; drafts.len()];
         let mut in_use = 0u32;
@@ -144,12 +148,13 @@ impl Assembler {
 
             let mut signals = self.pending.get(&draft.value).map(|bit| bit.trailing_zeros() as u8);
             if signals.is_none() && draft.rows > 0 && draft.action.has_varying_latency() {
-                // With none left, it shares one, and whoever waits for that waits for both.
+                // If no scoreboard is left, the result shares one, and a wait is then for both.
                 let scoreboard = (in_use.trailing_ones() as usize).min(LOCAL_SCOREBOARDS - 1);
                 in_use |= 1 << scoreboard;
                 unawaited[index] = 1 << scoreboard;
                 signals = Some(scoreboard as u8);
             }
+
             let fixed =
                 inside.iter().filter(|&&producer| !drafts[producer].action.has_varying_latency());
             let inputs = fixed.map(|&producer| places[producer]).collect();
@@ -167,6 +172,6 @@ impl Assembler {
                 signals,
             });
         }
-        Region { operations }
+        KernelRegion { operations }
     }
 }

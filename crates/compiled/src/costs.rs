@@ -6,7 +6,7 @@ use warpscope_lang::intrinsic::Factors;
 use warpscope_lang::ops::Op;
 
 use crate::math_costs;
-use crate::values::{Kind, Pinned, Pure, Value, Values};
+use crate::values::{PinnedOp, PureOp, SsaValue, ValueKind, Values};
 
 /// A unit that a scheduler feeds, and that may need several cycles for one warp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount, strum::VariantArray)]
@@ -24,8 +24,9 @@ pub enum Pipe {
     Tensor,
 }
 
+/// What one machine operation costs, which may be a sequence of instructions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Cost {
+pub struct OperationCost {
     pub instructions: u16,
     /// The cycles for which it keeps its scheduler busy.
     pub busy: u16,
@@ -33,13 +34,13 @@ pub struct Cost {
     pub pipes: [u8; Pipe::COUNT],
     /// The cycles from its start to its result.
     pub latency: u16,
-    /// It has branches of its own, so no other instruction moves past it or into it.
+    /// Whether it has branches of its own, so that no other instruction moves past it or into it.
     pub branches: bool,
     /// The floating-point operations of the source that it does in each lane.
     pub flops: u16,
 }
 
-/// From an arithmetic instruction to one that uses its result.
+/// The cycles from an arithmetic instruction to one that uses its result.
 pub const LATENCY: u16 = 4;
 
 impl Pipe {
@@ -57,7 +58,7 @@ impl Pipe {
     }
 }
 
-impl Cost {
+impl OperationCost {
     pub const FREE: Self = plain(0, 0);
     pub const ONE: Self = plain(1, LATENCY);
 
@@ -67,8 +68,8 @@ impl Cost {
     }
 }
 
-pub const fn plain(instructions: u16, latency: u16) -> Cost {
-    Cost {
+pub const fn plain(instructions: u16, latency: u16) -> OperationCost {
+    OperationCost {
         instructions,
         busy: instructions,
         pipes: [0; Pipe::COUNT],
@@ -79,73 +80,80 @@ pub const fn plain(instructions: u16, latency: u16) -> Cost {
 }
 
 /// A sequence of instructions, of which some are special functions and some work on doubles.
-pub const fn straight(instructions: u16, busy: u16, special: u8, double: u8, latency: u16) -> Cost {
-    Cost { busy, ..plain(instructions, latency) }
+pub const fn straight(
+    instructions: u16,
+    busy: u16,
+    special: u8,
+    double: u8,
+    latency: u16,
+) -> OperationCost {
+    OperationCost { busy, ..plain(instructions, latency) }
         .using(Pipe::Special, special)
         .using(Pipe::Double, double)
 }
 
-/// The same with branches, of which this is the usual way.
+/// A sequence like [`straight`] that has branches. The figures are those of its usual way.
 pub const fn branching(
     instructions: u16,
     busy: u16,
     special: u8,
     double: u8,
     latency: u16,
-) -> Cost {
-    Cost { branches: true, ..straight(instructions, busy, special, double, latency) }
+) -> OperationCost {
+    OperationCost { branches: true, ..straight(instructions, busy, special, double, latency) }
 }
 
-const fn integer(instructions: u8) -> Cost {
+const fn integer(instructions: u8) -> OperationCost {
     plain(instructions as u16, instructions as u16 * LATENCY).using(Pipe::Integer, instructions)
 }
 
 /// A launch by a kernel, which is mostly a wait for the runtime.
-pub const LAUNCH: Cost = branching(200, 200, 0, 0, 13_000);
-const FLOAT: Cost = Cost::ONE.using(Pipe::Float, 1);
-const HALF: Cost = plain(1, 5).using(Pipe::Half, 1);
-const DOUBLE: Cost = plain(1, 2 * LATENCY).using(Pipe::Double, 1);
-const SPECIAL: Cost = straight(1, 1, 1, 0, 18);
-const MULTIPLY: Cost = Cost::ONE.using(Pipe::Multiply, 1);
-const WIDE_MULTIPLY: Cost = plain(1, 6).using(Pipe::Multiply, 2);
-const LONG_MULTIPLY: Cost = plain(4, 16).using(Pipe::Multiply, 4);
-const WIDE_ADD: Cost = plain(2, 2 * LATENCY).using(Pipe::Integer, 1);
+pub const LAUNCH: OperationCost = branching(200, 200, 0, 0, 13_000);
+const FLOAT: OperationCost = OperationCost::ONE.using(Pipe::Float, 1);
+const HALF: OperationCost = plain(1, 5).using(Pipe::Half, 1);
+const DOUBLE: OperationCost = plain(1, 2 * LATENCY).using(Pipe::Double, 1);
+const SPECIAL: OperationCost = straight(1, 1, 1, 0, 18);
+const MULTIPLY: OperationCost = OperationCost::ONE.using(Pipe::Multiply, 1);
+const WIDE_MULTIPLY: OperationCost = plain(1, 6).using(Pipe::Multiply, 2);
+const LONG_MULTIPLY: OperationCost = plain(4, 16).using(Pipe::Multiply, 4);
+const WIDE_ADD: OperationCost = plain(2, 2 * LATENCY).using(Pipe::Integer, 1);
 
-/// `None` for what is part of another instruction, or just another name for registers.
-pub fn of_pure(values: &Values, value: Value, pure: Pure) -> Option<Cost> {
+/// The cost of a pure value. One that is part of another instruction, or just another name for
+/// registers, has none.
+pub fn of_pure(values: &Values, value: SsaValue, pure: PureOp) -> Option<OperationCost> {
     let definition = &values[value];
     let is_wide = definition.rows == 2;
     Some(match pure {
-        Pure::Constant(_)
-        | Pure::Undefined
-        | Pure::Parameter(_)
-        | Pure::Banked
-        | Pure::Object(_)
-        | Pure::Part(_)
-        | Pure::Pack => return None,
-        Pure::ThreadIndex(_) | Pure::BlockIndex(_) => plain(1, 24),
-        Pure::Offset(_) if is_wide => WIDE_ADD,
-        Pure::Offset(_) => Cost::ONE,
-        Pure::Scaled(factor) if is_wide && !is_narrow(values, definition.operands[0]) => {
+        PureOp::Constant(_)
+        | PureOp::Undefined
+        | PureOp::Parameter(_)
+        | PureOp::Banked
+        | PureOp::Object(_)
+        | PureOp::Part(_)
+        | PureOp::Pack => return None,
+        PureOp::ThreadIndex(_) | PureOp::BlockIndex(_) => plain(1, 24),
+        PureOp::Offset(_) if is_wide => WIDE_ADD,
+        PureOp::Offset(_) => OperationCost::ONE,
+        PureOp::Scaled(factor) if is_wide && !is_narrow(values, definition.operands[0]) => {
             if factor.unsigned_abs().is_power_of_two() { WIDE_ADD } else { LONG_MULTIPLY }
         }
-        Pure::Scaled(1) if is_wide && values.as_constant(definition.operands[1]).is_some() => {
+        PureOp::Scaled(1) if is_wide && values.as_constant(definition.operands[1]).is_some() => {
             integer(1)
         }
-        Pure::Scaled(_) if is_wide => WIDE_MULTIPLY,
-        Pure::Scaled(factor) if factor.unsigned_abs().is_power_of_two() => Cost::ONE,
-        Pure::Scaled(_) => MULTIPLY,
-        Pure::Compute(op) => Cost {
+        PureOp::Scaled(_) if is_wide => WIDE_MULTIPLY,
+        PureOp::Scaled(factor) if factor.unsigned_abs().is_power_of_two() => OperationCost::ONE,
+        PureOp::Scaled(_) => MULTIPLY,
+        PureOp::Compute(op) => OperationCost {
             flops: flops(op) << u8::from(is_on_pairs(values, value)),
             ..of_op(values, op, &definition.operands)?
         },
-        Pure::Reciprocal => straight(9, 10, 3, 0, 68),
-        Pure::Math(function) => {
-            Cost { flops: 1, ..math_costs::costs(function)[usize::from(is_wide)] }
+        PureOp::Reciprocal => straight(9, 10, 3, 0, 68),
+        PureOp::Math(function) => {
+            OperationCost { flops: 1, ..math_costs::costs(function)[usize::from(is_wide)] }
         }
         // Scaling for subnormal numbers goes with it.
-        Pure::FastMath => Cost { flops: 1, ..straight(3, 3, 1, 0, 30) },
-        Pure::Permute(_) => integer(1),
+        PureOp::FastMath => OperationCost { flops: 1, ..straight(3, 3, 1, 0, 30) },
+        PureOp::Permute(_) => integer(1),
     })
 }
 
@@ -161,44 +169,44 @@ fn flops(op: Op) -> u16 {
 }
 
 /// Whether arithmetic on narrow floats has one in each half of its registers.
-fn is_on_pairs(values: &Values, value: Value) -> bool {
+fn is_on_pairs(values: &Values, value: SsaValue) -> bool {
     use Op::*;
-    let is_narrow = |value: &Value| {
+    let is_narrow = |value: &SsaValue| {
         matches!(
             values.as_pure(*value),
-            Some(Pure::Compute(
+            Some(PureOp::Compute(
                 AddF16 | SubF16 | MulF16 | FmaF16 | AddB16 | SubB16 | MulB16 | FmaB16 | FlipSigns
             ))
         )
     };
-    let oldest_input = |value: &Value| {
+    let oldest_input = |value: &SsaValue| {
         let inputs = values[*value].operands.iter().copied();
         inputs.filter(|&input| values.as_constant(input).is_none()).min()
     };
     let source = std::iter::successors(Some(value), oldest_input).find(|value| !is_narrow(value));
     source.filter(|_| is_narrow(&value)).is_some_and(|source| match values[source].kind {
-        Kind::Pinned(Pinned::Load { location, .. }) => location.width >= 4,
-        kind => matches!(kind, Kind::Pure(Pure::Compute(JoinHalves) | Pure::Part(_))),
+        ValueKind::Pinned(PinnedOp::Load { location, .. }) => location.width >= 4,
+        kind => matches!(kind, ValueKind::Pure(PureOp::Compute(JoinHalves) | PureOp::Part(_))),
     })
 }
 
 /// One instruction of a tensor core. For halves that is 16 × 8 × 16 products.
-pub fn of_tensor_core(factors: Factors) -> Cost {
+pub fn of_tensor_core(factors: Factors) -> OperationCost {
     let (uses, latency, flops) = match factors {
         Factors::Halves | Factors::HalvesIntoHalves | Factors::BFloat16s => (3, 24, 128),
         Factors::TensorFloats => (4, 33, 64),
         Factors::SignedBytes | Factors::UnsignedBytes => (2, 17, 0),
         Factors::Doubles => (8, 25, 16),
     };
-    Cost { flops, ..plain(1, latency).using(Pipe::Tensor, uses) }
+    OperationCost { flops, ..plain(1, latency).using(Pipe::Tensor, uses) }
 }
 
 /// Whether a value is a word, or only a word that was widened.
-fn is_narrow(values: &Values, value: Value) -> bool {
+fn is_narrow(values: &Values, value: SsaValue) -> bool {
     let operands = &values[value].operands;
     match values.as_pure(value) {
-        Some(Pure::Compute(Op::WidenU32)) => true,
-        Some(Pure::Scaled(1)) if values.as_constant(operands[1]).is_some() => {
+        Some(PureOp::Compute(Op::WidenU32)) => true,
+        Some(PureOp::Scaled(1)) if values.as_constant(operands[1]).is_some() => {
             values[operands[0]].rows == 1
         }
         _ => values[value].rows == 1,
@@ -207,18 +215,18 @@ fn is_narrow(values: &Values, value: Value) -> bool {
 
 /// Whether a 64-bit number looks like an index or a size. Dividing those takes a short way at run
 /// time, since they fit in 32 bits; the products of hashes and of modular arithmetic do not.
-fn looks_small(values: &Values, value: Value) -> bool {
+fn looks_small(values: &Values, value: SsaValue) -> bool {
     const LARGEST_FACTOR: u64 = 1 << 16;
     values.sum_of(value).terms.iter().all(|&(term, factor)| {
         let is_mixed =
-            matches!(values.as_pure(term), Some(Pure::Compute(Op::Xor64 | Op::Shl64 | Op::Or64)));
-        let is_product = values.as_pure(term) == Some(Pure::Compute(Op::Mul64))
+            matches!(values.as_pure(term), Some(PureOp::Compute(Op::Xor64 | Op::Shl64 | Op::Or64)));
+        let is_product = values.as_pure(term) == Some(PureOp::Compute(Op::Mul64))
             && !values[term].operands.iter().any(|&operand| values[operand].is_fixed);
         factor.unsigned_abs() <= LARGEST_FACTOR && !is_mixed && !is_product
     })
 }
 
-fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
+fn of_op(values: &Values, op: Op, operands: &[SsaValue]) -> Option<OperationCost> {
     use Op::*;
     let constant =
         |index: usize| operands.get(index).and_then(|&operand| values.as_constant(operand));
@@ -233,13 +241,15 @@ fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
         FlipSigns | LowHalf | HighHalf => return None,
         // A pair that goes round a loop has never been apart.
         JoinHalves
-            if operands.iter().all(|&half| values[half].kind == Kind::Pinned(Pinned::Phi)) =>
+            if operands
+                .iter()
+                .all(|&half| values[half].kind == ValueKind::Pinned(PinnedOp::Phi)) =>
         {
             return None;
         }
         // Any instruction can take the opposite of a predicate.
         Eq32 | Xor32 if constant(1).is_some() && are_predicates() => return None,
-        Add32 | Sub32 => Cost::ONE,
+        Add32 | Sub32 => OperationCost::ONE,
         Add64 | Sub64 => WIDE_ADD,
         Mul32 | MulAdd32 | DotI8 | DotU8 => MULTIPLY,
         Mul64 if operands.iter().all(|&operand| is_narrow(values, operand)) => WIDE_MULTIPLY,
@@ -252,7 +262,7 @@ fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
         Eq32 | Ne32 | LtI32 | LtU32 | LeI32 | LeU32 | GtI32 | GtU32 | GeI32 | GeU32 | EqF32
         | NeF32 | LtF32 | LeF32 | GtF32 | GeF32 => integer(1),
         Select64 | Keep64 | And64 | Or64 | Xor64 | Shl64 | ShrI64 | ShrU64 => {
-            Cost { latency: 6, ..integer(2) }
+            OperationCost { latency: 6, ..integer(2) }
         }
         Eq64 | Ne64 | LtI64 | LtU64 | LeI64 | LeU64 | GtI64 | GtU64 | GeI64 | GeU64 | BiasI32 => {
             integer(2)
@@ -263,10 +273,10 @@ fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
         DivI32 | DivU32 | RemI32 | RemU32 if constant(1).is_some() => {
             plain(3, 16).using(Pipe::Multiply, 2).using(Pipe::Integer, 2)
         }
-        DivU32 | RemU32 => Cost { busy: 11, ..plain(8, 54) },
-        DivI32 | RemI32 => Cost { busy: 17, ..plain(12, 66) },
+        DivU32 | RemU32 => OperationCost { busy: 11, ..plain(8, 54) },
+        DivI32 | RemI32 => OperationCost { busy: 17, ..plain(12, 66) },
         DivI64 | DivU64 | RemI64 | RemU64 if constant(1).is_some() => {
-            Cost { busy: 25, ..plain(16, 58) }
+            OperationCost { busy: 25, ..plain(16, 58) }
         }
         DivI64 | DivU64 | RemI64 | RemU64 if looks_small(values, operands[0]) => {
             branching(24, 33, 3, 0, 172)
@@ -297,11 +307,11 @@ fn of_op(values: &Values, op: Op, operands: &[Value]) -> Option<Cost> {
 
 /// How large a value counts for when a loop is unrolled. That is before multiplications are
 /// fused and divisions expanded, but after the maths library is inlined with all of its branches.
-pub fn unrolling_size(values: &Values, value: Value) -> u32 {
+pub fn unrolling_size(values: &Values, value: SsaValue) -> u32 {
     match values.as_pure(value) {
-        Some(Pure::Compute(Op::FmaF32 | Op::FmaF64 | Op::FmaF16 | Op::FmaB16)) => 2,
-        Some(pure @ Pure::Math(_)) => {
-            let cost = of_pure(values, value, pure).unwrap_or(Cost::FREE);
+        Some(PureOp::Compute(Op::FmaF32 | Op::FmaF64 | Op::FmaF16 | Op::FmaB16)) => 2,
+        Some(pure @ PureOp::Math(_)) => {
+            let cost = of_pure(values, value, pure).unwrap_or(OperationCost::FREE);
             u32::from(cost.instructions) * if cost.branches { 2 } else { 1 }
         }
         _ => 1,

@@ -3,7 +3,7 @@
 use warpscope_bytecode::Pc;
 use warpscope_bytecode::analysis::BlockId;
 
-use crate::values::{Value, Values};
+use crate::values::{SsaValue, Values};
 
 /// Nodes are numbered so that every edge leads to a later one, except those that close loops.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,8 +18,8 @@ impl NodeId {
 
 /// An instruction has asked for a value.
 #[derive(Clone, Copy, Debug)]
-pub struct Request {
-    pub value: Value,
+pub struct ValueRequest {
+    pub value: SsaValue,
     pub pc: Pc,
     /// In built-in code, the call to it; otherwise `pc`.
     pub user_pc: Pc,
@@ -27,36 +27,37 @@ pub struct Request {
 
 /// One copy of a block of bytecode.
 #[derive(Debug, Default)]
-pub struct Node {
+pub struct GraphNode {
     pub block: BlockId,
     pub user_pc: Pc,
     pub predecessors: Vec<NodeId>,
     /// The rounds of an unrolled loop after which lanes may come here. Real code counts its rounds
     /// beforehand, so these edges cost no test.
     pub early_exits: Vec<NodeId>,
-    /// If it heads a loop, the nodes that go back to it, and the loop's last node.
+    /// If the node heads a loop, the nodes that go back to it, and the loop's last node.
     pub latches: Vec<NodeId>,
     pub loop_end: Option<NodeId>,
-    /// The last node that every way here passes. For the first it is itself.
+    /// The last node that every way here passes. The first node is its own dominator.
     pub dominator: NodeId,
-    /// The loops around it that are still loops.
+    /// How many loops around the node are still loops.
     pub loop_depth: u32,
-    /// In the order of the source.
-    pub requests: Vec<Request>,
-    /// Its branch, unless the way on is known.
-    pub branch: Option<Value>,
-    /// Lanes stop after it, at a barrier, an exit or a call that is not inlined.
+    /// What the node's instructions ask for, in the order of the source.
+    pub requests: Vec<ValueRequest>,
+    /// The node's branch, unless the way on is known.
+    pub branch: Option<SsaValue>,
+    /// Whether lanes stop after the node, at a barrier, an exit or a call that is not inlined.
     pub pauses: bool,
 }
 
+/// A kernel's nodes, and the values that they compute.
 #[derive(Default)]
-pub struct Graph {
+pub struct KernelGraph {
     pub values: Values,
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<GraphNode>,
 }
 
-impl Graph {
-    pub fn node(&self, id: NodeId) -> &Node {
+impl KernelGraph {
+    pub fn node(&self, id: NodeId) -> &GraphNode {
         &self.nodes[id.index()]
     }
 
@@ -65,10 +66,14 @@ impl Graph {
     }
 
     /// The last node that every way to either of two passes.
-    pub fn common_dominator(&self, mut a: NodeId, mut b: NodeId) -> NodeId {
-        while a != b {
-            if a > b { a = self.node(a).dominator } else { b = self.node(b).dominator }
+    pub fn common_dominator(&self, mut first: NodeId, mut second: NodeId) -> NodeId {
+        while first != second {
+            if first > second {
+                first = self.node(first).dominator
+            } else {
+                second = self.node(second).dominator
+            }
         }
-        a
+        first
     }
 }

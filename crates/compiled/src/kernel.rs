@@ -5,23 +5,25 @@ use warpscope_bytecode::Pc;
 use warpscope_bytecode::analysis::BlockId;
 use warpscope_lang::intrinsic::Scope;
 
-use crate::{Cost, NodeId};
+use crate::{NodeId, OperationCost};
 
 /// How many results of varying latency a warp can wait for one by one.
 pub const SCOREBOARDS: usize = 32;
 
+/// The place of a region in [`Kernel::regions`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RegionId(pub u32);
 
+/// The result of compiling a kernel.
 #[derive(Debug)]
 pub struct Kernel {
-    /// A warp starts at the first.
+    /// The nodes, of which a warp starts at the first.
     pub nodes: Vec<KernelNode>,
-    pub regions: Vec<Region>,
+    pub regions: Vec<KernelRegion>,
     /// Some copy of each block, for lanes that get to it by no edge: from a call that was not
     /// inlined, or after undefined behaviour.
     pub any_copy: FxHashMap<BlockId, NodeId>,
-    /// Per thread.
+    /// The registers per thread.
     pub registers: u32,
 }
 
@@ -41,15 +43,16 @@ pub struct KernelNode {
 /// Nodes that follow one another, and whose operations are scheduled together. Lanes may leave
 /// early, as in the last rounds of an unrolled loop, and the later nodes then cost nothing.
 #[derive(Debug)]
-pub struct Region {
-    /// In the order of issue.
+pub struct KernelRegion {
+    /// The operations, in the order of issue.
     pub operations: Vec<Operation>,
 }
 
+/// One machine instruction, or a fixed sequence of them.
 #[derive(Clone, Debug)]
 pub struct Operation {
     pub action: Action,
-    pub cost: Cost,
+    pub cost: OperationCost,
     pub node: NodeId,
     /// The instruction that has to run before this can issue. An access gets its addresses there.
     pub source: Option<(NodeId, Pc)>,
@@ -63,6 +66,7 @@ pub struct Operation {
     pub signals: Option<u8>,
 }
 
+/// What an operation does, as far as timing has to know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Compute,
@@ -94,9 +98,9 @@ pub enum Action {
 /// What a thread does about its asynchronous copies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CopyStep {
-    /// The new ones become a group.
+    /// The thread's new copies become a group.
     Commit,
-    /// It waits for all but so many of the latest groups.
+    /// The thread waits for all but so many of the latest groups.
     AwaitAllBut(u8),
     AwaitOldest,
 }
@@ -104,11 +108,11 @@ pub enum CopyStep {
 /// How an atomic treats lanes that name the same address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AtomicStyle {
-    /// They take turns.
+    /// The lanes take turns.
     Integer,
-    /// They take slower turns. In shared memory, each is a round of compare-and-swap.
+    /// The lanes take slower turns. In shared memory, each is a round of compare-and-swap.
     Float,
-    /// It adds 1 and its result is not used, so shared memory can count the lanes instead.
+    /// The atomic adds 1 and its result is not used, so shared memory can count the lanes instead.
     Count,
     /// All lanes are known to name one address, so the warp combines its values first.
     Combined,

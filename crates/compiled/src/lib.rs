@@ -27,40 +27,46 @@ mod widen;
 use warpscope_bytecode::Code;
 use warpscope_lang::ir::FunctionId;
 
-pub use self::costs::{Cost, Pipe};
+pub use self::costs::{OperationCost, Pipe};
+use self::graph::KernelGraph;
 pub use self::graph::NodeId;
 pub use self::kernel::{
-    Action, AtomicStyle, CopyStep, Kernel, KernelNode, Operation, Region, RegionId, SCOREBOARDS,
+    Action, AtomicStyle, CopyStep, Kernel, KernelNode, KernelRegion, Operation, RegionId,
+    SCOREBOARDS,
 };
-use self::placement::Placement;
+use self::placement::ValuePlacement;
 use self::select::Selection;
 
-/// `register_limit` is what `-maxrregcount` would ask for.
+/// Compiles a kernel. `register_limit` is what `-maxrregcount` would ask for.
 pub fn compile(code: &Code, kernel: FunctionId, register_limit: Option<u32>) -> Kernel {
-    // Every local array starts out in registers. Those whose address turns out to be needed go
-    // to memory, which may in turn show that of others.
-    let mut locals_in_memory = Vec::new();
-    let (graph, placement) = loop {
-        let graph = translate::translate(code, kernel, &locals_in_memory);
-        let placement = Placement::of(&graph);
-        let addressed = placement.addressed_locals(&graph);
-        if addressed.is_empty() {
-            break (graph, placement);
-        }
-        locals_in_memory.extend(addressed);
-    };
+    let (graph, placement) = translate_and_place(code, kernel);
     let mut selection = Selection::of(&graph, &placement);
     let mut regions = regions::form(&graph, &placement, &selection);
     for region in &mut regions {
         widen::merge_neighbours(region, &mut selection);
     }
-    for operation in regions
-        .iter_mut()
-        .flat_map(|region| region.incoming.iter_mut().chain(&mut region.operations))
-    {
-        operation.inputs = selection.holders(&operation.inputs);
+    for region in &mut regions {
+        for operation in region.incoming.iter_mut().chain(&mut region.operations) {
+            operation.inputs = selection.holders(&operation.inputs);
+        }
     }
+
     let limit = register_limit.unwrap_or(registers::allowed(&code.program.functions[kernel]));
     let registers = registers::allocate(&graph, &mut regions, limit);
     assemble::assemble(&graph, regions, register_limit.unwrap_or(registers))
+}
+
+/// Every local array starts out in registers. Those whose address turns out to be needed go to
+/// memory, which may in turn show that the address of others is needed.
+fn translate_and_place(code: &Code, kernel: FunctionId) -> (KernelGraph, ValuePlacement) {
+    let mut locals_in_memory = Vec::new();
+    loop {
+        let graph = translate::translate(code, kernel, &locals_in_memory);
+        let placement = ValuePlacement::of(&graph);
+        let addressed = placement.addressed_locals(&graph);
+        if addressed.is_empty() {
+            return (graph, placement);
+        }
+        locals_in_memory.extend(addressed);
+    }
 }

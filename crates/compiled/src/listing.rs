@@ -13,7 +13,7 @@ impl Kernel {
         for region in self.regions.iter().filter(|region| !region.operations.is_empty()) {
             let words: Vec<_> =
                 region.operations.iter().map(|operation| self.word(operation)).collect();
-            let runs = words.chunk_by(|a, b| a == b).map(|run| match run {
+            let runs = words.chunk_by(|left, right| left == right).map(|run| match run {
                 [single] => single.clone(),
                 _ => format!("{}*{}", run[0], run.len()),
             });

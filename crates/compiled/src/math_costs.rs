@@ -2,10 +2,10 @@
 
 use warpscope_lang::math::MathFunction;
 
-use crate::costs::{Cost, branching, straight};
+use crate::costs::{OperationCost, branching, straight};
 
-/// For `float` and for `double`.
-pub fn costs(function: MathFunction) -> [Cost; 2] {
+/// A function's cost for `float`, and for `double`.
+pub fn costs(function: MathFunction) -> [OperationCost; 2] {
     use MathFunction::*;
     match function {
         sin => [branching(25, 27, 1, 0, 100), branching(41, 56, 2, 16, 235)],

@@ -1,27 +1,29 @@
 //! Which values are needed at all, and in which node each is computed.
 
-use crate::graph::{Graph, NodeId, Request};
-use crate::values::{Kind, Pinned, Pure, Root, Value};
+use crate::graph::{KernelGraph, NodeId, ValueRequest};
+use crate::values::{PinnedOp, PureOp, Root, SsaValue, ValueKind};
 
+/// The node in which a value is computed.
 #[derive(Clone, Copy)]
-pub struct Home {
+pub struct ValueHome {
     pub node: NodeId,
-    /// The first instruction that needs it, and that instruction's node.
-    pub request: Request,
+    /// The first instruction that needs the value, and that instruction's node.
+    pub request: ValueRequest,
     pub requested_in: NodeId,
 }
 
-pub struct Placement {
-    /// By value. Only those that are needed have one.
-    homes: Vec<Option<Home>>,
+/// Where each needed value is computed, and in which order.
+pub struct ValuePlacement {
+    /// The home of each value that is needed.
+    homes: Vec<Option<ValueHome>>,
     /// How many needed values have each as an operand.
     pub uses: Vec<u32>,
-    /// By node, with each value after its operands and otherwise in the order of the source.
-    pub contents: Vec<Vec<Value>>,
+    /// The values of each node, each after its operands and otherwise in the order of the source.
+    pub contents: Vec<Vec<SsaValue>>,
 }
 
-impl Placement {
-    pub fn of(graph: &Graph) -> Self {
+impl ValuePlacement {
+    pub fn of(graph: &KernelGraph) -> Self {
         let count = graph.values.count();
         let mut placement =
             Self { homes: vec![None; count], uses: vec![0; count], contents: Vec::new() };
@@ -32,36 +34,38 @@ impl Placement {
         placement
     }
 
-    pub fn home(&self, value: Value) -> Option<Home> {
+    pub fn home(&self, value: SsaValue) -> Option<ValueHome> {
         self.homes[value.index()]
     }
 
     /// The locals that were assumed to be in registers, but whose address something needs.
-    pub fn addressed_locals(&self, graph: &Graph) -> Vec<u32> {
+    pub fn addressed_locals(&self, graph: &KernelGraph) -> Vec<u32> {
         let used = graph.values.all().filter(|value| self.uses[value.index()] > 0);
         used.filter_map(|value| match graph.values.as_pure(value)? {
-            Pure::Object(Root::Registers(object)) => Some(object),
+            PureOp::Object(Root::Registers(object)) => Some(object),
             _ => None,
         })
         .collect()
     }
 
     /// Follows operands from everything that has an effect, and tells which values it got to.
-    fn count_uses(&mut self, graph: &Graph) -> Vec<bool> {
+    fn count_uses(&mut self, graph: &KernelGraph) -> Vec<bool> {
         let values = &graph.values;
         let requested =
             || graph.nodes.iter().flat_map(|node| &node.requests).map(|request| request.value);
         let mut is_needed = vec![false; values.count()];
         for value in requested() {
             is_needed[value.index()] =
-                matches!(values[value].kind, Kind::Pinned(pinned) if has_effect(pinned));
+                matches!(values[value].kind, ValueKind::Pinned(pinned) if has_effect(pinned));
         }
         for value in requested() {
-            if let Kind::Pinned(Pinned::Store { replaces: Some(earlier), .. }) = values[value].kind
+            if let ValueKind::Pinned(PinnedOp::Store { replaces: Some(earlier), .. }) =
+                values[value].kind
             {
                 is_needed[earlier.index()] = false;
             }
         }
+
         let mut pending: Vec<_> = values.all().filter(|value| is_needed[value.index()]).collect();
         while let Some(value) = pending.pop() {
             for &operand in &values[value].operands {
@@ -75,19 +79,19 @@ impl Placement {
     }
 
     /// Puts each pure value in the last node that comes before all that need it.
-    fn follow_requests(&mut self, graph: &Graph, is_needed: &[bool]) {
+    fn follow_requests(&mut self, graph: &KernelGraph, is_needed: &[bool]) {
         for node in graph.ids() {
-            for &request in
-                graph.node(node).requests.iter().filter(|request| is_needed[request.value.index()])
-            {
-                self.need(graph, request.value, Home { node, request, requested_in: node });
+            let requests = graph.node(node).requests.iter();
+            for &request in requests.filter(|request| is_needed[request.value.index()]) {
+                self.need(graph, request.value, ValueHome { node, request, requested_in: node });
             }
         }
+
         // Steps on the way to a value were never asked for themselves.
         for value in graph.values.all().rev() {
             let definition = &graph.values[value];
             let Some(home) =
-                self.home(value).filter(|_| definition.kind != Kind::Pinned(Pinned::Phi))
+                self.home(value).filter(|_| definition.kind != ValueKind::Pinned(PinnedOp::Phi))
             else {
                 continue;
             };
@@ -97,17 +101,17 @@ impl Placement {
         }
     }
 
-    fn need(&mut self, graph: &Graph, value: Value, wanted: Home) {
+    fn need(&mut self, graph: &KernelGraph, value: SsaValue, wanted: ValueHome) {
         let home = self.homes[value.index()].get_or_insert(wanted);
         if graph.values.as_pure(value).is_some() {
             let node = graph.common_dominator(home.node, wanted.node);
             let first = if wanted.requested_in < home.requested_in { wanted } else { *home };
-            *home = Home { node, ..first };
+            *home = ValueHome { node, ..first };
         }
     }
 
     /// Lifts pure values out of as many loops as their operands allow.
-    fn hoist(&mut self, graph: &Graph) {
+    fn hoist(&mut self, graph: &KernelGraph) {
         for value in graph.values.all().filter(|&value| graph.values.as_pure(value).is_some()) {
             let operands = graph.values[value].operands.iter();
             let earliest = operands
@@ -127,21 +131,22 @@ impl Placement {
         }
     }
 
-    fn order(&mut self, graph: &Graph) {
+    fn order(&mut self, graph: &KernelGraph) {
         let mut residents = vec![Vec::new(); graph.nodes.len()];
         for value in graph.values.all() {
             if let Some(home) = self.home(value) {
                 residents[home.node.index()].push(value);
             }
         }
+
         let mut is_listed = vec![false; graph.values.count()];
         for (node, residents) in graph.ids().zip(residents) {
             // What was lifted into a node goes before the branch or the barrier that ends it.
             let requested = graph.node(node).requests.iter().map(|request| request.value);
-            let is_last = |&value: &Value| {
+            let is_last = |&value: &SsaValue| {
                 matches!(
                     graph.values[value].kind,
-                    Kind::Pinned(Pinned::Branch | Pinned::Arrive | Pinned::Exit)
+                    ValueKind::Pinned(PinnedOp::Branch | PinnedOp::Arrive | PinnedOp::Exit)
                 )
             };
             let (last, others): (Vec<_>, Vec<_>) = requested.partition(is_last);
@@ -157,15 +162,15 @@ impl Placement {
     /// Lists a value of a node, after those of its operands that are not listed yet.
     fn list(
         &self,
-        graph: &Graph,
+        graph: &KernelGraph,
         node: NodeId,
-        value: Value,
+        value: SsaValue,
         is_listed: &mut [bool],
-        contents: &mut Vec<Value>,
+        contents: &mut Vec<SsaValue>,
     ) {
         let mut pending = vec![value];
         while let Some(&value) = pending.last() {
-            let is_due = |value: Value| {
+            let is_due = |value: SsaValue| {
                 !is_listed[value.index()] && self.home(value).is_some_and(|home| home.node == node)
             };
             let mut operands = graph.values[value].operands.iter().copied();
@@ -183,22 +188,22 @@ impl Placement {
     }
 }
 
-fn has_effect(pinned: Pinned) -> bool {
+fn has_effect(pinned: PinnedOp) -> bool {
     match pinned {
-        Pinned::Phi | Pinned::Opaque | Pinned::Vote => false,
-        Pinned::Load { is_volatile, .. } => is_volatile,
-        Pinned::Store { .. }
-        | Pinned::Update { .. }
-        | Pinned::Exchange(_)
-        | Pinned::Fence(_)
-        | Pinned::Copies(_)
-        | Pinned::Launch
-        | Pinned::Clock
-        | Pinned::Call
-        | Pinned::Prologue
-        | Pinned::CountRounds { .. }
-        | Pinned::Branch
-        | Pinned::Arrive
-        | Pinned::Exit => true,
+        PinnedOp::Phi | PinnedOp::Opaque | PinnedOp::Vote => false,
+        PinnedOp::Load { is_volatile, .. } => is_volatile,
+        PinnedOp::Store { .. }
+        | PinnedOp::Update { .. }
+        | PinnedOp::Exchange(_)
+        | PinnedOp::Fence(_)
+        | PinnedOp::Copies(_)
+        | PinnedOp::Launch
+        | PinnedOp::Clock
+        | PinnedOp::Call
+        | PinnedOp::Prologue
+        | PinnedOp::CountRounds { .. }
+        | PinnedOp::Branch
+        | PinnedOp::Arrive
+        | PinnedOp::Exit => true,
     }
 }

@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use crate::costs::Cost;
-use crate::graph::{Graph, NodeId};
+use crate::costs::OperationCost;
+use crate::graph::{KernelGraph, NodeId};
 use crate::kernel::Action;
-use crate::placement::Placement;
+use crate::placement::ValuePlacement;
 use crate::select::{Draft, Selection};
 
 /// The most instructions that nvcc predicates, and the most if a load is among them.
@@ -15,9 +15,10 @@ const MOST_PREDICATED_WITH_A_LOAD: u16 = 17;
 /// A longer stretch is cut in two, which bounds the work of scheduling it.
 const MOST_OPERATIONS: usize = 6000;
 
+/// A region whose operations are yet to be scheduled.
 pub struct RegionDraft {
     pub nodes: Range<usize>,
-    /// By node: itself, or for a predicated one the branch before it.
+    /// The guard of each node: itself, or for a predicated one the branch before it.
     pub guards: Vec<NodeId>,
     /// The phis by which values come in from other regions.
     pub incoming: Vec<Draft>,
@@ -30,25 +31,34 @@ impl RegionDraft {
     }
 }
 
-struct Former<'a> {
-    graph: &'a Graph,
-    /// By node.
+/// Takes operations out of their nodes, and puts them in regions.
+struct RegionFormer<'a> {
+    graph: &'a KernelGraph,
+    /// The operations of each node that no region has taken yet.
     drafts: Vec<Vec<Draft>>,
     successors: Vec<Vec<usize>>,
 }
 
-pub fn form(graph: &Graph, placement: &Placement, selection: &Selection) -> Vec<RegionDraft> {
+pub fn form(
+    graph: &KernelGraph,
+    placement: &ValuePlacement,
+    selection: &Selection,
+) -> Vec<RegionDraft> {
     let drafts = placement
         .contents
         .iter()
         .map(|values| values.iter().filter_map(|&value| selection.draft(value)).collect());
-    let mut former =
-        Former { graph, drafts: drafts.collect(), successors: vec![Vec::new(); graph.nodes.len()] };
+    let mut former = RegionFormer {
+        graph,
+        drafts: drafts.collect(),
+        successors: vec![Vec::new(); graph.nodes.len()],
+    };
     for (index, node) in graph.nodes.iter().enumerate() {
         for from in node.predecessors.iter().chain(&node.latches) {
             former.successors[from.index()].push(index);
         }
     }
+
     let mut regions = Vec::new();
     let mut next = 0;
     while next < graph.nodes.len() {
@@ -67,16 +77,15 @@ pub fn form(graph: &Graph, placement: &Placement, selection: &Selection) -> Vec<
     regions
 }
 
-impl Former<'_> {
+impl RegionFormer<'_> {
     fn region_from(&mut self, first: usize, selection: &Selection) -> RegionDraft {
+        let phis = self.drafts[first].extract_if(.., |draft| selection.is_phi(draft.value));
         let mut region = RegionDraft {
             nodes: first..first,
             guards: Vec::new(),
-            incoming: Vec::new(),
+            incoming: phis.collect(),
             operations: Vec::new(),
         };
-        region.incoming =
-            self.drafts[first].extract_if(.., |draft| selection.is_phi(draft.value)).collect();
         let mut node = first;
         loop {
             self.add(&mut region, node, node);
@@ -97,7 +106,8 @@ impl Former<'_> {
         region.operations.append(&mut self.drafts[node]);
     }
 
-    /// Adds the nodes between a branch and its join. Each operation there needs the tests before it.
+    /// Adds the nodes between a branch and its join.
+    /// Each operation there needs the tests before it.
     fn predicate(
         &mut self,
         region: &mut RegionDraft,
@@ -110,21 +120,19 @@ impl Former<'_> {
         let first = region.operations.len() - 1;
         for node in branch + 1..=join {
             let earlier: Vec<_> = tests(branch..node).collect();
-            for draft in self.drafts[node]
-                .iter_mut()
-                .filter(|draft| node < join || selection.is_phi(draft.value))
-            {
+            let drafts = self.drafts[node].iter_mut();
+            for draft in drafts.filter(|draft| node < join || selection.is_phi(draft.value)) {
                 draft.inputs.extend(&earlier);
             }
         }
+
         for node in branch + 1..join {
             self.add(region, node, branch);
         }
-        for draft in
-            region.operations[first..].iter_mut().filter(|draft| draft.action == Action::Branch)
-        {
+        let added = region.operations[first..].iter_mut();
+        for draft in added.filter(|draft| draft.action == Action::Branch) {
             draft.action = Action::Compute;
-            draft.cost = Cost::FREE;
+            draft.cost = OperationCost::FREE;
         }
     }
 
@@ -162,6 +170,7 @@ impl Former<'_> {
             {
                 return None;
             }
+
             join = successors.iter().copied().fold(join, usize::max);
             for draft in self.drafts[node].iter().filter(|draft| draft.action != Action::Branch) {
                 if draft.cost.branches || matches!(draft.action, Action::Fence(_) | Action::Clock) {
@@ -175,6 +184,7 @@ impl Former<'_> {
                 return None;
             }
         }
+
         if instructions > limit || self.nests_a_load(branch + 1..join) {
             return None;
         }

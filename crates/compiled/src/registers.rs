@@ -4,12 +4,12 @@
 use warpscope_lang::ir::Function;
 
 use crate::costs::plain;
-use crate::graph::Graph;
+use crate::graph::KernelGraph;
 use crate::kernel::Action;
 use crate::regions::RegionDraft;
 use crate::schedule::{self, Pressure};
 use crate::select::Draft;
-use crate::values::Value;
+use crate::values::SsaValue;
 
 const FEWEST: u32 = 16;
 const MOST: u32 = 255;
@@ -30,7 +30,7 @@ pub fn allowed(kernel: &Function) -> u32 {
 }
 
 /// Schedules every region, spills what exceeds `limit`, and gives the registers that are used.
-pub fn allocate(graph: &Graph, regions: &mut [RegionDraft], limit: u32) -> u32 {
+pub fn allocate(graph: &KernelGraph, regions: &mut [RegionDraft], limit: u32) -> u32 {
     let lifetimes = Lifetimes::of(graph, regions);
     let pressures: Vec<_> = regions
         .iter()
@@ -42,6 +42,7 @@ pub fn allocate(graph: &Graph, regions: &mut [RegionDraft], limit: u32) -> u32 {
         .zip(&pressures)
         .map(|(region, pressure)| pressure.peak(&region.operations) + RESERVED)
         .collect();
+
     let needed = needs.iter().copied().fold(0, u32::max);
     let budget = BUDGETS
         .into_iter()
@@ -69,41 +70,35 @@ fn spill(operations: &mut Vec<Draft>, need: u32, limit: u32) {
     let spacing = operations.len() / count.max(1);
     for place in (0..count).rev().map(|number| number * spacing) {
         for action in [Action::Reload, Action::Spill] {
-            let neighbour = operations[place].clone();
-            let value = Value::default();
-            let cost = plain(1, 0);
-            let inputs = Vec::new();
-            operations.insert(
-                place,
-                Draft {
-                    value,
-                    action,
-                    cost,
-                    inputs,
-                    source: None,
-                    location: None,
-                    rows: 0,
-                    ..neighbour
-                },
-            );
+            let draft = Draft {
+                value: SsaValue::default(),
+                action,
+                cost: plain(1, 0),
+                inputs: Vec::new(),
+                source: None,
+                location: None,
+                rows: 0,
+                ..operations[place].clone()
+            };
+            operations.insert(place, draft);
         }
     }
 }
 
 /// Points in a kernel: `2 * region` is within that region, and one more is past its end.
-type Point = usize;
+type LifetimePoint = usize;
 
 /// Each value lives from its region to the last point that needs it, in the order of regions.
 struct Lifetimes {
     born_in: Vec<usize>,
-    last_needed: Vec<Point>,
+    last_needed: Vec<LifetimePoint>,
     rows: Vec<u8>,
-    /// By region, the registers of the values that are alive as it starts.
+    /// For each region, the registers of the values that are alive as it starts.
     alive_at_start: Vec<u32>,
 }
 
 impl Lifetimes {
-    fn of(graph: &Graph, regions: &[RegionDraft]) -> Self {
+    fn of(graph: &KernelGraph, regions: &[RegionDraft]) -> Self {
         let count = graph.values.count();
         let mut lifetimes = Self {
             born_in: vec![0; count],
@@ -114,14 +109,15 @@ impl Lifetimes {
         let region_of = |node: usize| regions.partition_point(|region| region.nodes.end <= node);
         let mut loops = Vec::new();
         for (index, region) in regions.iter().enumerate() {
-            loops.extend(
-                graph.nodes[region.nodes.start].loop_end.map(|end| (index, region_of(end.index()))),
-            );
+            if let Some(end) = graph.nodes[region.nodes.start].loop_end {
+                loops.push((index, region_of(end.index())));
+            }
             for draft in region.incoming.iter().chain(&region.operations) {
                 lifetimes.born_in[draft.value.index()] = index;
                 lifetimes.rows[draft.value.index()] = draft.rows;
             }
         }
+
         let mut starts_a_loop = vec![false; count];
         for (index, region) in regions.iter().enumerate() {
             let is_around = |&(first, last): &(usize, usize)| (first..=last).contains(&index);
@@ -129,7 +125,7 @@ impl Lifetimes {
             let own_loop = around.last().filter(|(first, _)| *first == index);
             let outer_loops = &around[..around.len() - usize::from(own_loop.is_some())];
             for &input in region.incoming.iter().flat_map(|phi| &phi.inputs) {
-                // A way round a loop leaves the first value in the register that the loop would use.
+                // A way round a loop leaves the first value in the loop's own register.
                 if own_loop.is_none() && starts_a_loop[input.index()] {
                     continue;
                 }
@@ -150,10 +146,10 @@ impl Lifetimes {
     }
 
     /// A value from before a loop is needed in all of its rounds.
-    fn need(&mut self, value: Value, point: Point, loops_around: &[(usize, usize)]) {
+    fn need(&mut self, value: SsaValue, point: LifetimePoint, loops_around: &[(usize, usize)]) {
         let entered =
             loops_around.iter().filter(|&&(first, _)| self.born_in[value.index()] < first);
-        let point = entered.map(|&(_, last)| 2 * last + 1).fold(point, Point::max);
+        let point = entered.map(|&(_, last)| 2 * last + 1).fold(point, LifetimePoint::max);
         let last = &mut self.last_needed[value.index()];
         *last = point.max(*last);
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::kernel::Action;
 use crate::select::Draft;
-use crate::values::Value;
+use crate::values::SsaValue;
 
 /// An operation moves at most this far ahead.
 const WINDOW: usize = 200;
@@ -18,7 +18,7 @@ const ON_CHIP_LATENCY: u32 = 60;
 pub struct Pressure {
     alive: u32,
     /// For the values that die in the region, their registers and how many uses are to come.
-    dying: FxHashMap<Value, (u8, u32)>,
+    dying: FxHashMap<SsaValue, (u8, u32)>,
 }
 
 impl Pressure {
@@ -26,8 +26,9 @@ impl Pressure {
         Self { alive, dying: FxHashMap::default() }
     }
 
-    pub fn add_last_use(&mut self, value: Value, rows: u8) {
-        self.dying.entry(value).or_insert((rows, 0)).1 += 1;
+    pub fn add_last_use(&mut self, value: SsaValue, rows: u8) {
+        let (_, uses) = self.dying.entry(value).or_insert((rows, 0));
+        *uses += 1;
     }
 
     fn after(&self, operation: &Draft) -> u32 {
@@ -66,10 +67,12 @@ fn scratch_registers(operation: &Draft) -> u32 {
 
 fn latency(operation: &Draft) -> u32 {
     let is_on_chip = operation.location.is_none_or(|location| location.root.is_on_chip());
-    match operation.action.has_varying_latency() {
-        true if is_on_chip => ON_CHIP_LATENCY,
-        true => GLOBAL_LATENCY,
-        false => operation.cost.latency.into(),
+    if !operation.action.has_varying_latency() {
+        operation.cost.latency.into()
+    } else if is_on_chip {
+        ON_CHIP_LATENCY
+    } else {
+        GLOBAL_LATENCY
     }
 }
 
@@ -81,7 +84,7 @@ fn stays_in_place(operation: &Draft) -> bool {
 }
 
 fn must_stay_in_order(earlier: &Draft, later: &Draft) -> bool {
-    let (Some(first), Some(second)) = (earlier.location, later.location) else { return false };
+    let Some((first, second)) = earlier.location.zip(later.location) else { return false };
     let writes = |operation: &Draft| !matches!(operation.action, Action::Load { .. });
     earlier.is_ordered && later.is_ordered
         || (writes(earlier) || writes(later)) && first.may_overlap(&second)
@@ -92,9 +95,9 @@ pub fn reorder(operations: &mut Vec<Draft>, mut pressure: Pressure, budget: u32)
     for stretch in operations.split_inclusive(stays_in_place) {
         let fixed = stretch.last().filter(|last| stays_in_place(last));
         let movable = &stretch[..stretch.len() - usize::from(fixed.is_some())];
-        ordered.extend(
-            order(movable, &mut pressure, budget).into_iter().map(|index| movable[index].clone()),
-        );
+        for index in order(movable, &mut pressure, budget) {
+            ordered.push(movable[index].clone());
+        }
         if let Some(fixed) = fixed {
             pressure.pass(fixed);
             ordered.push(fixed.clone());
@@ -132,6 +135,7 @@ fn order(operations: &[Draft], pressure: &mut Pressure, budget: u32) -> Vec<usiz
     for &(follower, _) in followers.iter().flatten() {
         blockers[follower] += 1;
     }
+
     let mut ready_at = vec![0; operations.len()];
     let mut ready: Vec<_> = (0..operations.len()).filter(|&index| blockers[index] == 0).collect();
     let mut order = Vec::new();

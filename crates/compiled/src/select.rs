@@ -4,42 +4,43 @@ use warpscope_bytecode::Pc;
 use warpscope_lang::intrinsic::{Atomic, Collective};
 use warpscope_lang::ops::Op;
 
-use crate::costs::{self, Cost, plain};
-use crate::graph::{Graph, NodeId};
+use crate::costs::{self, OperationCost, plain};
+use crate::graph::{KernelGraph, NodeId};
 use crate::kernel::{Action, AtomicStyle};
-use crate::placement::Placement;
-use crate::values::{Kind, Location, Pinned, Pure, Value, Values};
+use crate::placement::ValuePlacement;
+use crate::values::{MemoryLocation, PinnedOp, PureOp, SsaValue, ValueKind, Values};
 
 /// An operation that is yet to be scheduled.
 #[derive(Clone)]
 pub struct Draft {
-    pub value: Value,
+    pub value: SsaValue,
     pub node: NodeId,
     pub action: Action,
-    pub cost: Cost,
+    pub cost: OperationCost,
     pub source: Option<(NodeId, Pc)>,
     pub user_pc: Pc,
-    pub inputs: Vec<Value>,
+    pub inputs: Vec<SsaValue>,
     /// The registers of each thread that its result takes.
     pub rows: u8,
-    pub location: Option<Location>,
-    /// It is volatile or atomic, and so keeps its place among others like it.
+    pub location: Option<MemoryLocation>,
+    /// Whether it is volatile or atomic, and so keeps its place among others like it.
     pub is_ordered: bool,
 }
 
+/// The machine operation that has been picked for each value.
 pub struct Selection<'a> {
     values: &'a Values,
-    placement: &'a Placement,
-    /// By value. `None` for one that needs no operation of its own.
-    costs: Vec<Option<Cost>>,
-    /// By value, the wider access that has taken its place.
-    pub replaced_by: Vec<Option<Value>>,
-    /// By value, whether the lanes of a warp may disagree on it.
+    placement: &'a ValuePlacement,
+    /// The cost of each value that needs an operation of its own.
+    costs: Vec<Option<OperationCost>>,
+    /// For each value, the wider access that has taken its place.
+    pub replaced_by: Vec<Option<SsaValue>>,
+    /// For each value, whether the lanes of a warp may disagree on it.
     varies: Vec<bool>,
 }
 
 impl<'a> Selection<'a> {
-    pub fn of(graph: &'a Graph, placement: &'a Placement) -> Self {
+    pub fn of(graph: &'a KernelGraph, placement: &'a ValuePlacement) -> Self {
         let values = &graph.values;
         let mut selection = Self {
             values,
@@ -51,8 +52,8 @@ impl<'a> Selection<'a> {
         let mut has_absorbed = vec![false; values.count()];
         for value in values.all().filter(|&value| placement.home(value).is_some()) {
             selection.costs[value.index()] = match values[value].kind {
-                Kind::Pure(pure) => costs::of_pure(values, value, pure),
-                Kind::Pinned(pinned) => Some(selection.of_pinned(value, pinned).1),
+                ValueKind::Pure(pure) => costs::of_pure(values, value, pure),
+                ValueKind::Pinned(pinned) => Some(selection.of_pinned(value, pinned).1),
             };
             let mut operands = values[value].operands.iter().copied();
             let absorbed = operands.find(|&operand| {
@@ -60,25 +61,28 @@ impl<'a> Selection<'a> {
             });
             if let Some(operand) = absorbed {
                 has_absorbed[value.index()] = true;
-                let inner = selection.costs[operand.index()].take();
-                let is_heavier = |cost: &Cost| cost.pipes.iter().any(|&uses| uses > 0);
-                let outer = selection.costs[value.index()];
-                let flops = inner.iter().chain(&outer).map(|cost| cost.flops).sum();
-                let fused = inner.filter(is_heavier).or(outer);
-                selection.costs[value.index()] = fused.map(|cost| Cost { flops, ..cost });
+                selection.absorb(value, operand);
             }
         }
         selection
     }
 
+    /// Lets one instruction compute both a value and one of its operands.
+    fn absorb(&mut self, user: SsaValue, operand: SsaValue) {
+        let inner = self.costs[operand.index()].take();
+        let outer = self.costs[user.index()];
+        let flops = inner.iter().chain(&outer).map(|cost| cost.flops).sum();
+        let uses_a_pipe = |cost: &OperationCost| cost.pipes.iter().any(|&uses| uses > 0);
+        let fused = inner.filter(uses_a_pipe).or(outer);
+        self.costs[user.index()] = fused.map(|cost| OperationCost { flops, ..cost });
+    }
+
     /// Whether one instruction can compute both a value and one of its operands.
-    fn can_absorb(&self, user: Value, operand: Value) -> bool {
+    fn can_absorb(&self, user: SsaValue, operand: SsaValue) -> bool {
         use Op::*;
         let node_of = |value| self.placement.home(value).map(|home| home.node);
-        let (Some(outer), Some(inner)) = (self.values.as_pure(user), self.values.as_pure(operand))
-        else {
-            return false;
-        };
+        let Some(outer) = self.values.as_pure(user) else { return false };
+        let Some(inner) = self.values.as_pure(operand) else { return false };
         let is_private =
             self.placement.uses[operand.index()] == 1 && node_of(user) == node_of(operand);
         if !is_private
@@ -87,23 +91,25 @@ impl<'a> Selection<'a> {
         {
             return false;
         }
+
         let is_word = self.values[user].rows == 1;
-        let is_bare_product = |operands: &[Value]| self.values.as_constant(operands[1]).is_some();
+        let is_bare_product =
+            |operands: &[SsaValue]| self.values.as_constant(operands[1]).is_some();
         match (outer, inner) {
             (
-                Pure::Scaled(1 | -1) | Pure::Offset(_),
-                Pure::Compute(Mul32) | Pure::Scaled(1 | -1),
+                PureOp::Scaled(1 | -1) | PureOp::Offset(_),
+                PureOp::Compute(Mul32) | PureOp::Scaled(1 | -1),
             ) => is_word,
-            (Pure::Scaled(1 | -1) | Pure::Offset(_), Pure::Scaled(_)) => {
+            (PureOp::Scaled(1 | -1) | PureOp::Offset(_), PureOp::Scaled(_)) => {
                 is_word && is_bare_product(&self.values[operand].operands)
             }
-            (Pure::Compute(And32 | Or32 | Xor32), Pure::Compute(And32 | Or32 | Xor32)) => true,
-            (Pure::Compute(sum), Pure::Compute(product)) if sum.fused().is_some() => {
+            (PureOp::Compute(And32 | Or32 | Xor32), PureOp::Compute(And32 | Or32 | Xor32)) => true,
+            (PureOp::Compute(sum), PureOp::Compute(product)) if sum.fused().is_some() => {
                 product.multiplies_floats()
             }
-            (Pure::Compute(JoinHalves), Pure::Compute(F32ToF16 | F32ToB16)) => true,
+            (PureOp::Compute(JoinHalves), PureOp::Compute(F32ToF16 | F32ToB16)) => true,
             // A comparison can be combined with another predicate as it is made.
-            (Pure::Compute(Select32 | And32 | Or32), Pure::Compute(_)) => {
+            (PureOp::Compute(Select32 | And32 | Or32), PureOp::Compute(_)) => {
                 let is_comparison =
                     self.values[operand].operands.len() == 2 && self.values[operand].is_predicate;
                 self.values[user].is_predicate && is_comparison
@@ -112,55 +118,57 @@ impl<'a> Selection<'a> {
         }
     }
 
-    fn of_pinned(&self, value: Value, pinned: Pinned) -> (Action, Cost) {
+    fn of_pinned(&self, value: SsaValue, pinned: PinnedOp) -> (Action, OperationCost) {
         let words = u16::from(self.values[value].rows);
         match pinned {
-            Pinned::Phi | Pinned::Opaque => (Action::Compute, Cost::FREE),
-            Pinned::Load { location, .. } => (Action::Load { width: location.width }, plain(1, 0)),
-            Pinned::Store { location, .. } => {
+            PinnedOp::Phi | PinnedOp::Opaque => (Action::Compute, OperationCost::FREE),
+            PinnedOp::Load { location, .. } => {
+                (Action::Load { width: location.width }, plain(1, 0))
+            }
+            PinnedOp::Store { location, .. } => {
                 (Action::Store { width: location.width }, plain(1, 0))
             }
-            Pinned::Update { location, atomic } => {
+            PinnedOp::Update { location, atomic } => {
                 let style = self.atomic_style(value, location, atomic);
                 // Combining takes a vote, a sum across the warp, and the choice of one lane.
                 let instructions = if style == AtomicStyle::Combined { 6 } else { 1 };
                 (Action::Update { width: location.width, style }, plain(instructions, 0))
             }
-            Pinned::Exchange(Collective::SyncWarp | Collective::Tile) => {
-                (Action::Compute, Cost::ONE)
+            PinnedOp::Exchange(Collective::SyncWarp | Collective::Tile) => {
+                (Action::Compute, OperationCost::ONE)
             }
-            Pinned::Exchange(Collective::Multiply(factors)) => {
+            PinnedOp::Exchange(Collective::Multiply(factors)) => {
                 (Action::Compute, costs::of_tensor_core(factors))
             }
-            Pinned::Exchange(Collective::Ballot | Collective::Any | Collective::All)
-            | Pinned::Vote => (Action::Compute, plain(2, 16)),
-            Pinned::Exchange(Collective::Reduce(_) | Collective::MatchAny) => {
+            PinnedOp::Exchange(Collective::Ballot | Collective::Any | Collective::All)
+            | PinnedOp::Vote => (Action::Compute, plain(2, 16)),
+            PinnedOp::Exchange(Collective::Reduce(_) | Collective::MatchAny) => {
                 (Action::Compute, plain(2, 40))
             }
-            Pinned::Exchange(
+            PinnedOp::Exchange(
                 Collective::Shuffle
                 | Collective::ShuffleUp
                 | Collective::ShuffleDown
                 | Collective::ShuffleXor
                 | Collective::Transpose,
             ) => (Action::Shuffle, plain(words, 0)),
-            Pinned::Fence(scope) => (Action::Fence(scope), plain(1, 0)),
-            Pinned::Copies(step) => (Action::Copies(step), plain(1, 0)),
-            Pinned::Launch => (Action::Call, costs::LAUNCH),
-            Pinned::Clock => (Action::Clock, plain(1, 8)),
-            Pinned::Call => (Action::Call, costs::branching(10, 10, 0, 0, 40)),
-            Pinned::Prologue => {
+            PinnedOp::Fence(scope) => (Action::Fence(scope), plain(1, 0)),
+            PinnedOp::Copies(step) => (Action::Copies(step), plain(1, 0)),
+            PinnedOp::Launch => (Action::Call, costs::LAUNCH),
+            PinnedOp::Clock => (Action::Clock, plain(1, 8)),
+            PinnedOp::Call => (Action::Call, costs::branching(10, 10, 0, 0, 40)),
+            PinnedOp::Prologue => {
                 (Action::Compute, plain(2 + self.used_parameter_rows().div_ceil(2), 0))
             }
-            Pinned::CountRounds { divides: false } => {
+            PinnedOp::CountRounds { divides: false } => {
                 (Action::Compute, costs::branching(14, 14, 0, 0, 70))
             }
-            Pinned::CountRounds { divides: true } => {
+            PinnedOp::CountRounds { divides: true } => {
                 (Action::Compute, costs::branching(34, 36, 3, 0, 200))
             }
-            Pinned::Branch => (Action::Branch, plain(1, 0)),
-            Pinned::Arrive => (Action::Arrive, plain(1, 0)),
-            Pinned::Exit => (Action::Exit, plain(1, 0)),
+            PinnedOp::Branch => (Action::Branch, plain(1, 0)),
+            PinnedOp::Arrive => (Action::Arrive, plain(1, 0)),
+            PinnedOp::Exit => (Action::Exit, plain(1, 0)),
         }
     }
 
@@ -169,11 +177,16 @@ impl<'a> Selection<'a> {
         let parameters = self
             .values
             .all()
-            .filter(|&value| matches!(self.values.as_pure(value), Some(Pure::Parameter(_))));
+            .filter(|&value| matches!(self.values.as_pure(value), Some(PureOp::Parameter(_))));
         parameters.filter(|value| self.placement.uses[value.index()] > 0).count() as u16
     }
 
-    fn atomic_style(&self, value: Value, location: Location, atomic: Atomic) -> AtomicStyle {
+    fn atomic_style(
+        &self,
+        value: SsaValue,
+        location: MemoryLocation,
+        atomic: Atomic,
+    ) -> AtomicStyle {
         let Atomic::Update(op) = atomic else { return AtomicStyle::Integer };
         let adds_one =
             op == Op::Add32 && self.values.as_constant(self.values[value].operands[0]) == Some(1);
@@ -191,7 +204,7 @@ impl<'a> Selection<'a> {
     }
 
     /// The operation that computes a value, if it needs one.
-    pub fn draft(&self, value: Value) -> Option<Draft> {
+    pub fn draft(&self, value: SsaValue) -> Option<Draft> {
         let cost = self.costs[value.index()]?;
         let home = self.placement.home(value)?;
         let definition = &self.values[value];
@@ -207,20 +220,22 @@ impl<'a> Selection<'a> {
             location: None,
             is_ordered: false,
         };
+
         // Predicates, and integers that all lanes agree on, have registers of their own.
         let is_uniform =
             !self.varies[value.index()] && cost.pipes[costs::Pipe::Float as usize] == 0;
         if definition.is_predicate || is_uniform || self.placement.uses[value.index()] == 0 {
             draft.rows = 0;
         }
-        if let Kind::Pinned(pinned) = definition.kind {
+
+        if let ValueKind::Pinned(pinned) = definition.kind {
             draft.action = self.of_pinned(value, pinned).0;
-            if let Pinned::Load { location, is_volatile }
-            | Pinned::Store { location, is_volatile, .. } = pinned
+            if let PinnedOp::Load { location, is_volatile }
+            | PinnedOp::Store { location, is_volatile, .. } = pinned
             {
                 draft.location = Some(location);
                 draft.is_ordered = is_volatile;
-            } else if let Pinned::Update { location, .. } = pinned {
+            } else if let PinnedOp::Update { location, .. } = pinned {
                 draft.location = Some(location);
                 draft.is_ordered = true;
             }
@@ -229,7 +244,7 @@ impl<'a> Selection<'a> {
     }
 
     /// The values with operations of their own that some operands come down to.
-    pub fn holders(&self, operands: &[Value]) -> Vec<Value> {
+    pub fn holders(&self, operands: &[SsaValue]) -> Vec<SsaValue> {
         let mut holders = Vec::new();
         let mut pending = operands.to_vec();
         while let Some(operand) = pending.pop() {
@@ -243,21 +258,21 @@ impl<'a> Selection<'a> {
         holders
     }
 
-    pub fn zeros(&self, value: Value) -> u8 {
+    pub fn zeros(&self, value: SsaValue) -> u8 {
         self.values[value].zeros
     }
 
-    pub fn varies(&self, value: Value) -> bool {
+    pub fn varies(&self, value: SsaValue) -> bool {
         self.varies[value.index()]
     }
 
-    pub fn is_phi(&self, value: Value) -> bool {
-        self.values[value].kind == Kind::Pinned(Pinned::Phi)
+    pub fn is_phi(&self, value: SsaValue) -> bool {
+        self.values[value].kind == ValueKind::Pinned(PinnedOp::Phi)
     }
 }
 
 /// Whether each value may differ between the lanes of a warp.
-fn varying_values(values: &Values, placement: &Placement) -> Vec<bool> {
+fn varying_values(values: &Values, placement: &ValuePlacement) -> Vec<bool> {
     let needed: Vec<_> = values
         .all()
         .filter(|value| placement.uses[value.index()] > 0 || placement.home(*value).is_some())
@@ -269,13 +284,13 @@ fn varying_values(values: &Values, placement: &Placement) -> Vec<bool> {
             let definition = &values[value];
             let is_source = matches!(
                 definition.kind,
-                Kind::Pure(Pure::ThreadIndex(_))
-                    | Kind::Pinned(
-                        Pinned::Load { .. }
-                            | Pinned::Update { .. }
-                            | Pinned::Exchange(_)
-                            | Pinned::Call
-                            | Pinned::Opaque
+                ValueKind::Pure(PureOp::ThreadIndex(_))
+                    | ValueKind::Pinned(
+                        PinnedOp::Load { .. }
+                            | PinnedOp::Update { .. }
+                            | PinnedOp::Exchange(_)
+                            | PinnedOp::Call
+                            | PinnedOp::Opaque
                     )
             );
             let now =

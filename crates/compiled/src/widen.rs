@@ -4,7 +4,7 @@
 use crate::kernel::Action;
 use crate::regions::RegionDraft;
 use crate::select::{Draft, Selection};
-use crate::values::Location;
+use crate::values::MemoryLocation;
 
 /// How many operations apart two accesses may be.
 const REACH: usize = 600;
@@ -23,6 +23,7 @@ pub fn merge_neighbours(region: &mut RegionDraft, selection: &mut Selection) {
         });
         let source = lowest.and_then(|&lowest| operations[lowest].source);
         let inputs = members.iter().flat_map(|&member| operations[member].inputs.clone()).collect();
+
         // A load takes the place of the first of them, and a store that of the last.
         let kept = if is_load { first } else { members[members.len() - 1] };
         for &member in members.iter().filter(|&&member| member != kept) {
@@ -50,7 +51,7 @@ fn neighbours(
     width: u8,
     is_merged: &[bool],
     selection: &Selection,
-) -> Option<(Location, Vec<usize>)> {
+) -> Option<(MemoryLocation, Vec<usize>)> {
     let leader = &region.operations[first];
     let own =
         leader.location.filter(|own| own.root.is_on_chip() && (4..width).contains(&own.width))?;
@@ -58,7 +59,8 @@ fn neighbours(
     {
         return None;
     }
-    let whole = Location { offset: own.offset & -i64::from(width), width, ..own };
+
+    let whole = MemoryLocation { offset: own.offset & -i64::from(width), width, ..own };
     let is_load = |draft: &Draft| matches!(draft.action, Action::Load { .. });
     let mut members = Vec::new();
     let mut covered = 0u32;
@@ -71,11 +73,13 @@ fn neighbours(
         else {
             continue;
         };
+
         let runs_together = other.node == leader.node
             || !region.is_predicated(other.node) && !region.is_predicated(leader.node);
         let is_alike = is_load(other) == is_load(leader) && !other.is_ordered && runs_together;
         if is_alike
-            && (place.root, place.base) == (own.root, own.base)
+            && place.root == own.root
+            && place.base == own.base
             && (4..width).contains(&place.width)
         {
             members.push(index);

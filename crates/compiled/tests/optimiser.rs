@@ -50,7 +50,8 @@ fn a_store_holds_loads_back_unless_the_pointers_are_restricted() {
 fn an_array_is_in_registers_if_all_of_its_indices_are_constants() {
     let sum = |index: &str| {
         format!(
-            "float v[4]; for (int j = 0; j < 4; j++) v[j] = in[t + 32 * j]; out[t] = v[{index}] + v[1];"
+            "float v[4]; for (int j = 0; j < 4; j++) v[j] = in[t + 32 * j]; out[t] = v[{index}] + \
+             v[1];"
         )
     };
     expect![[r#"
@@ -104,7 +105,8 @@ fn loops_are_unrolled_by_their_stride_and_their_pragma() {
 
 #[test]
 fn what_a_loop_does_not_change_is_done_once() {
-    let body = "float s = 0;\n#pragma unroll 1\nfor (int i = 0; i < n; i++) s = s * in[t] + sqrtf(t);\nout[t] = s;";
+    let body = "float s = 0;\n#pragma unroll 1\nfor (int i = 0; i < n; i++) s = s * in[t] + \
+        sqrtf(t);\nout[t] = s;";
     expect![[r#"
         16 registers
         to line 4: op(5) op*3 branch
@@ -119,7 +121,8 @@ fn what_a_loop_does_not_change_is_done_once() {
 fn shared_loads_merge_only_where_their_alignment_is_known() {
     let sum = |first: &str| {
         format!(
-            "__shared__ float s[256]; s[t] = t; __syncthreads();\nfloat v = 0; for (int j = 0; j < 4; j++) v += s[{first} + j]; out[t] = v;"
+            "__shared__ float s[256]; s[t] = t; __syncthreads();\nfloat v = 0; for (int j = 0; j \
+             < 4; j++) v += s[{first} + j]; out[t] = v;"
         )
     };
     expect![[r#"

@@ -5,17 +5,18 @@ use warpscope_bytecode::pointer::{Pointer, Region};
 use warpscope_bytecode::{FunctionCode, Pc, Processor, Reg, Rows, shape};
 use warpscope_lang::ir::{FunctionId, Local, Side};
 
-use super::state::State;
+use super::state::KnownState;
 use super::{Edge, RETURN, Translator};
-use crate::values::{Pinned, Pure, Root};
+use crate::values::{PinnedOp, PureOp, Root};
 
 const DEEPEST_INLINING: usize = 24;
 
-pub struct Frame {
+/// A function that is being translated, by itself or inlined into its caller.
+pub struct InlinedFrame {
     function: FunctionId,
-    /// The place of its first register in the state.
+    /// The place of the function's first register in the state.
     base: usize,
-    /// The user's call that led to it.
+    /// The user's call that led to the function.
     called_at: Pc,
     /// A kernel's arguments, among the constants.
     pub parameters: Rows,
@@ -39,8 +40,11 @@ impl<'a> Translator<'a> {
         first: Reg,
     ) -> impl Iterator<Item = (Reg, &'a Local)> + use<'a> {
         let function = &self.code.program.functions[id];
-        function.locals[..function.parameter_count].iter().scan(first, |next, parameter| {
-            Some((std::mem::replace(next, next.plus(shape::rows(&parameter.ty))), parameter))
+        let mut next = first;
+        function.locals[..function.parameter_count].iter().map(move |parameter| {
+            let register = next;
+            next = next.plus(shape::rows(&parameter.ty));
+            (register, parameter)
         })
     }
 
@@ -52,9 +56,14 @@ impl<'a> Translator<'a> {
             parameters.count += shape::rows(&parameter.ty);
             self.find_roots(register, parameter);
         }
-        self.frames.push(Frame { function: id, base: 0, called_at: kernel.entry, parameters });
-        let prologue = self.graph.values.pinned(Pinned::Prologue, 0, Vec::new());
-        let entry = self.edge(self.block_at(kernel.entry), State::default());
+        self.frames.push(InlinedFrame {
+            function: id,
+            base: 0,
+            called_at: kernel.entry,
+            parameters,
+        });
+        let prologue = self.graph.values.pinned(PinnedOp::Prologue, 0, Vec::new());
+        let entry = self.edge(self.block_at(kernel.entry), KnownState::default());
         self.function(kernel, Edge { phis: vec![prologue], ..entry });
 
         let mut done = 0;
@@ -62,9 +71,10 @@ impl<'a> Translator<'a> {
             done += 1;
             let Some(function) = self.code.function(id, Processor::Device) else { continue };
             let values = &mut self.graph.values;
-            let rows: Vec<_> =
-                (0..function.rows).map(|_| values.pinned(Pinned::Opaque, 1, Vec::new())).collect();
-            let state = State { rows: rows.clone(), ..State::default() };
+            let rows: Vec<_> = (0..function.rows)
+                .map(|_| values.pinned(PinnedOp::Opaque, 1, Vec::new()))
+                .collect();
+            let state = KnownState { rows: rows.clone(), ..KnownState::default() };
             let entry = self.edge(self.block_at(function.entry), state);
             self.frames[0].function = id;
             self.function(function, Edge { from: Vec::new(), phis: rows, ..entry });
@@ -75,7 +85,7 @@ impl<'a> Translator<'a> {
     fn find_roots(&mut self, first: Reg, parameter: &Local) {
         let values = &mut self.graph.values;
         for register in first.rows(shape::rows(&parameter.ty)).iter() {
-            let row = values.pure(Pure::Parameter(register.index() as u32), 1, &[]);
+            let row = values.pure(PureOp::Parameter(register.index() as u32), 1, &[]);
             values.definition_mut(row).root = match parameter.ty.arithmetic() {
                 Some(_) => Root::Unknown,
                 None if parameter.is_restrict => Root::Restricted(row),
@@ -101,7 +111,7 @@ impl<'a> Translator<'a> {
         function: Reg,
         result: Rows,
         arguments: Rows,
-        mut state: State,
+        mut state: KnownState,
     ) -> Vec<Edge> {
         let after = self.block_at(self.pc + 1);
         let pointer = self.read(&state, function.rows(2));
@@ -120,12 +130,15 @@ impl<'a> Translator<'a> {
             return vec![self.edge(after, state)];
         };
 
-        for (register, _) in self.parameters(id, arguments.first).filter(|(_, it)| it.is_restrict) {
+        for (register, _) in
+            self.parameters(id, arguments.first).filter(|(_, parameter)| parameter.is_restrict)
+        {
             self.restrict(register, &mut state);
         }
+
         let caller_rows = state.rows.len();
         let base = self.row_of(result.first);
-        self.frames.push(Frame {
+        self.frames.push(InlinedFrame {
             function: id,
             base,
             called_at: self.user_pc(),
@@ -133,6 +146,7 @@ impl<'a> Translator<'a> {
         });
         let mut returns = self.function(callee, self.edge(self.block_at(callee.entry), state));
         self.frames.pop();
+
         for edge in &mut returns {
             edge.to = after;
             edge.state.rows.truncate(base + result.count as usize);
@@ -162,10 +176,10 @@ impl<'a> Translator<'a> {
     }
 
     /// Makes a pointer into global memory the only way there, as `__restrict__` promises.
-    fn restrict(&mut self, register: Reg, state: &mut State) {
+    fn restrict(&mut self, register: Reg, state: &mut KnownState) {
         let pointer = self.read(state, register.rows(2));
         if matches!(self.graph.values[pointer].root, Root::AnyGlobal | Root::Unknown) {
-            let restricted = self.graph.values.pinned(Pinned::Opaque, 2, vec![pointer]);
+            let restricted = self.graph.values.pinned(PinnedOp::Opaque, 2, vec![pointer]);
             self.graph.values.definition_mut(restricted).root = Root::Restricted(restricted);
             state.synchronize();
             self.write(state, register, restricted);

@@ -4,16 +4,16 @@ use warpscope_bytecode::Instruction;
 use warpscope_lang::intrinsic::DeviceCall;
 
 use super::Translator;
-use super::state::State;
+use super::state::KnownState;
 use crate::CopyStep;
-use crate::values::Pinned;
+use crate::values::PinnedOp;
 
 impl Translator<'_> {
     pub(super) fn device_call(
         &mut self,
         function: DeviceCall,
         instruction: &Instruction,
-        state: &mut State,
+        state: &mut KnownState,
     ) {
         match function {
             DeviceCall::StartCopy => {}
@@ -32,21 +32,23 @@ impl Translator<'_> {
             }
             // The texture unit does these as part of the load between them.
             DeviceCall::LocateTexel | DeviceCall::Sample => {
-                self.effect_on_registers(Pinned::Opaque, instruction, state)
+                self.effect_on_registers(PinnedOp::Opaque, instruction, state)
             }
             DeviceCall::SmNumber
             | DeviceCall::SmCount
             | DeviceCall::DynamicSharedBytes
-            | DeviceCall::WarpSlot => self.effect_on_registers(Pinned::Vote, instruction, state),
-            DeviceCall::Nanoseconds => self.effect_on_registers(Pinned::Clock, instruction, state),
+            | DeviceCall::WarpSlot => self.effect_on_registers(PinnedOp::Vote, instruction, state),
+            DeviceCall::Nanoseconds => {
+                self.effect_on_registers(PinnedOp::Clock, instruction, state)
+            }
             DeviceCall::CreateStream | DeviceCall::LastError => {
                 self.call_outside(instruction, state)
             }
         }
     }
 
-    fn copy_step(&mut self, step: CopyStep, state: &mut State) {
+    fn copy_step(&mut self, step: CopyStep, state: &mut KnownState) {
         state.synchronize();
-        self.effect(Pinned::Copies(step), 0, Vec::new());
+        self.effect(PinnedOp::Copies(step), 0, Vec::new());
     }
 }

@@ -6,19 +6,19 @@ use warpscope_lang::intrinsic::{Collective, Library};
 use warpscope_lang::math::MathFunction;
 use warpscope_lang::ops::Op;
 
-use super::state::{State, is_in_registers};
+use super::state::{KnownState, is_in_registers};
 use super::{Edge, RETURN, Translator};
 use crate::costs;
-use crate::values::{Kind, Pinned, Pure, Value};
+use crate::values::{PinnedOp, PureOp, SsaValue, ValueKind};
 
 /// Where translation goes on after an instruction.
 pub enum Next {
-    Instruction(State),
+    Instruction(KnownState),
     Edges(Vec<Edge>),
 }
 
 impl Translator<'_> {
-    pub(super) fn instruction(&mut self, mut state: State) -> Next {
+    pub(super) fn instruction(&mut self, mut state: KnownState) -> Next {
         let instruction = self.code.instruction(self.pc);
         match *instruction {
             Instruction::Compute(computation) | Instruction::Divide(computation) => {
@@ -26,19 +26,7 @@ impl Translator<'_> {
                 self.write(&mut state, computation.result, value);
             }
             Instruction::Math { function, result, operands } => {
-                let operands =
-                    operands.map(|operand| self.read(&state, operand.rows(result.count)));
-                let has_own_cost =
-                    matches!(function, MathFunction::fast_sin | MathFunction::fast_cos);
-                let value = if self.code.origin(self.pc).is_fast_math && !has_own_cost {
-                    // The function's number keeps two functions of one argument apart.
-                    let name = self.graph.values.constant(function as u64, 1);
-                    self.graph.values.pure(Pure::FastMath, result.count as u8, &[operands[0], name])
-                } else {
-                    self.graph.values.math(function, result.count as u8, &operands)
-                };
-                self.add_to_size(value, costs::unrolling_size(&self.graph.values, value));
-                self.write(&mut state, result.first, value);
+                self.math(function, result, operands, &mut state);
             }
             Instruction::Locate { result, address } => {
                 let sum = self.address(&state, &address);
@@ -51,17 +39,12 @@ impl Translator<'_> {
             Instruction::Allocate(allocation) => self.allocate(&mut state, &allocation),
             Instruction::Fence(scope) => {
                 state.synchronize();
-                self.effect(Pinned::Fence(scope), 0, Vec::new());
+                self.effect(PinnedOp::Fence(scope), 0, Vec::new());
             }
             Instruction::Branch { comparison, left, right, target } => {
                 let operands = [left, right].map(|operand| self.read(&state, operand.rows(1)));
                 let test = self.graph.values.compute(comparison.op(), &operands);
-                let ways = match self.graph.values.as_constant(test) {
-                    Some(0) => vec![self.pc + 1],
-                    Some(_) => vec![target],
-                    None => vec![self.pc + 1, target],
-                };
-                return self.branch(test, &ways, state);
+                return self.branch_if(test, target, state);
             }
             Instruction::Jump { target } => {
                 return Next::Edges(vec![self.edge(self.block_at(target), state)]);
@@ -72,19 +55,19 @@ impl Translator<'_> {
             }
             Instruction::Return => return Next::Edges(vec![self.edge(RETURN, state)]),
             Instruction::Exit => {
-                self.effect(Pinned::Exit, 0, Vec::new());
+                self.effect(PinnedOp::Exit, 0, Vec::new());
                 self.node().pauses = true;
                 return Next::Edges(Vec::new());
             }
             Instruction::Arrive { predicate } => {
                 state.synchronize();
                 let predicate = self.read(&state, predicate.rows(1));
-                self.effect(Pinned::Arrive, 0, vec![predicate]);
+                self.effect(PinnedOp::Arrive, 0, vec![predicate]);
                 self.node().pauses = true;
             }
             Instruction::Depart { result, .. } if result.count == 0 => {}
             Instruction::Depart { .. } | Instruction::ActiveMask { .. } => {
-                self.effect_on_registers(Pinned::Vote, instruction, &mut state);
+                self.effect_on_registers(PinnedOp::Vote, instruction, &mut state);
             }
             Instruction::Exchange(exchange) => self.exchange(exchange, &mut state),
             Instruction::Library { call, .. } => match self.code.calls[call as usize].function {
@@ -93,7 +76,7 @@ impl Translator<'_> {
             },
             Instruction::Launch { .. } => {
                 state.synchronize();
-                self.effect_on_registers(Pinned::Launch, instruction, &mut state);
+                self.effect_on_registers(PinnedOp::Launch, instruction, &mut state);
             }
             Instruction::Undefine { result } => {
                 let undefined = self.graph.values.undefined();
@@ -102,13 +85,13 @@ impl Translator<'_> {
                 }
             }
             Instruction::ThreadIndex { result, axis } => {
-                self.index(Pure::ThreadIndex(axis), result, &mut state)
+                self.index(PureOp::ThreadIndex(axis), result, &mut state)
             }
             Instruction::BlockIndex { result, axis } => {
-                self.index(Pure::BlockIndex(axis), result, &mut state)
+                self.index(PureOp::BlockIndex(axis), result, &mut state)
             }
             Instruction::Clock { .. } => {
-                self.effect_on_registers(Pinned::Clock, instruction, &mut state)
+                self.effect_on_registers(PinnedOp::Clock, instruction, &mut state)
             }
         }
         Next::Instruction(state)
@@ -116,15 +99,15 @@ impl Translator<'_> {
 
     fn computation(
         &mut self,
-        state: &State,
+        state: &KnownState,
         Computation { op, operands, .. }: Computation,
-    ) -> Value {
+    ) -> SsaValue {
         let operands = operands.into_iter().zip(op.operand_rows()).filter(|&(_, rows)| rows > 0);
         let operands: Vec<_> =
             operands.map(|(first, rows)| self.read(state, first.rows(rows))).collect();
         let values = &mut self.graph.values;
         let value = if op == Op::DivF32 && self.code.origin(self.pc).is_fast_math {
-            let inverse = values.pure(Pure::FastMath, 1, &operands[1..]);
+            let inverse = values.pure(PureOp::FastMath, 1, &operands[1..]);
             values.compute(Op::MulF32, &[operands[0], inverse])
         } else {
             values.compute(op, &operands)
@@ -135,14 +118,35 @@ impl Translator<'_> {
         value
     }
 
-    fn exchange(&mut self, exchange: Exchange, state: &mut State) {
+    fn math(
+        &mut self,
+        function: MathFunction,
+        result: Rows,
+        operands: [Reg; 2],
+        state: &mut KnownState,
+    ) {
+        let operands = operands.map(|operand| self.read(state, operand.rows(result.count)));
+        let has_own_cost = matches!(function, MathFunction::fast_sin | MathFunction::fast_cos);
+        let values = &mut self.graph.values;
+        let value = if self.code.origin(self.pc).is_fast_math && !has_own_cost {
+            // The function's number keeps two functions of one argument apart.
+            let name = values.constant(function as u64, 1);
+            values.pure(PureOp::FastMath, result.count as u8, &[operands[0], name])
+        } else {
+            values.math(function, result.count as u8, &operands)
+        };
+        self.add_to_size(value, costs::unrolling_size(&self.graph.values, value));
+        self.write(state, result.first, value);
+    }
+
+    fn exchange(&mut self, exchange: Exchange, state: &mut KnownState) {
         let word = self.read(state, exchange.value.first.rows(1));
         let is_from_shared = matches!(
             self.graph.values[word].kind,
-            Kind::Pinned(Pinned::Load { location, .. }) if location.root.is_shared()
+            ValueKind::Pinned(PinnedOp::Load { location, .. }) if location.root.is_shared()
         );
         match exchange.collective {
-            // This is only for the checks.
+            // Lanes meet at a tile only for the sake of the checks.
             Collective::Tile => return,
             // The load of a matrix from shared memory can turn it on the way.
             Collective::Transpose if is_from_shared => {
@@ -152,13 +156,13 @@ impl Translator<'_> {
             _ => {}
         }
         self.effect_on_registers(
-            Pinned::Exchange(exchange.collective),
+            PinnedOp::Exchange(exchange.collective),
             &Instruction::Exchange(exchange),
             state,
         );
     }
 
-    fn index(&mut self, index: Pure, result: Reg, state: &mut State) {
+    fn index(&mut self, index: PureOp, result: Reg, state: &mut KnownState) {
         let value = self.graph.values.pure(index, 1, &[]);
         self.write(state, result, value);
     }
@@ -166,9 +170,9 @@ impl Translator<'_> {
     /// An effect that reads all of an instruction's operands and writes its result.
     pub(super) fn effect_on_registers(
         &mut self,
-        pinned: Pinned,
+        pinned: PinnedOp,
         instruction: &Instruction,
-        state: &mut State,
+        state: &mut KnownState,
     ) {
         let operands =
             instruction.uses().into_iter().flat_map(|rows| self.read_rows(state, rows)).collect();
@@ -178,16 +182,16 @@ impl Translator<'_> {
     }
 
     /// A call of code that is not seen here, and so may use any memory.
-    pub(super) fn call_outside(&mut self, instruction: &Instruction, state: &mut State) {
+    pub(super) fn call_outside(&mut self, instruction: &Instruction, state: &mut KnownState) {
         /// Calls are not worth unrolling around.
         const SIZE: u32 = 100;
         state.forget(|location| !is_in_registers(location));
         state.unread_stores.clear();
-        self.effect_on_registers(Pinned::Call, instruction, state);
+        self.effect_on_registers(PinnedOp::Call, instruction, state);
         self.size.instructions += SIZE;
     }
 
-    fn switch(&mut self, value: Rows, table: u32, state: State) -> Next {
+    fn switch(&mut self, value: Rows, table: u32, state: KnownState) -> Next {
         let value = self.read(&state, value);
         let table = &self.code.switches[table as usize];
         let mut ways: Vec<_> = match self.graph.values.as_constant(value) {
@@ -199,19 +203,24 @@ impl Translator<'_> {
         self.branch(value, &ways, state)
     }
 
-    fn branch(&mut self, test: Value, ways: &[Pc], state: State) -> Next {
+    fn branch_if(&mut self, test: SsaValue, target: Pc, state: KnownState) -> Next {
+        let next = self.pc + 1;
+        match self.graph.values.as_constant(test) {
+            Some(0) => self.branch(test, &[next], state),
+            Some(_) => self.branch(test, &[target], state),
+            None => self.branch(test, &[next, target], state),
+        }
+    }
+
+    fn branch(&mut self, test: SsaValue, ways: &[Pc], state: KnownState) -> Next {
         if ways.len() > 1 {
             self.request(test);
-            let branch = self.effect(Pinned::Branch, 0, vec![test]);
+            let branch = self.effect(PinnedOp::Branch, 0, vec![test]);
             self.node().branch = Some(branch);
         }
         let states = std::iter::repeat_n(state, ways.len());
-        Next::Edges(
-            ways.iter()
-                .zip(states)
-                .map(|(&pc, state)| self.edge(self.block_at(pc), state))
-                .collect(),
-        )
+        let edges = ways.iter().zip(states).map(|(&pc, state)| self.edge(self.block_at(pc), state));
+        Next::Edges(edges.collect())
     }
 
     pub(super) fn block_at(&self, pc: Pc) -> BlockId {

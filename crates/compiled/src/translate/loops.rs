@@ -3,39 +3,40 @@
 
 use warpscope_bytecode::analysis::Loop;
 
-use super::state::{Slot, State, is_in_registers};
+use super::state::{KnownState, WordSlot, is_in_registers};
 use super::{Edge, Size, Translator};
 use crate::graph::NodeId;
-use crate::values::{Kind, Location, Pinned, Pure, Value};
+use crate::values::{MemoryLocation, PinnedOp, PureOp, SsaValue, ValueKind};
 
 /// A point to which translation can be taken back. Values made since are simply never used.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct RewindPoint {
     nodes: usize,
     pub size: Size,
 }
 
 /// One pass through a loop's body.
-pub struct Round {
-    /// To the next round, if any way leads there.
+pub struct LoopRound {
+    /// The edge to the next round, if any way leads there.
     pub back: Option<Edge>,
     pub exits: Vec<Edge>,
 }
 
-impl Round {
+impl LoopRound {
     /// The node that decides whether to go round again, if it is the only way out.
     pub fn only_test(&self) -> Option<NodeId> {
-        let ([exit], Some(back)) = (&self.exits[..], &self.back) else { return None };
+        let [exit] = &self.exits[..] else { return None };
+        let back = self.back.as_ref()?;
         (exit.from == back.from && exit.from.len() == 1).then(|| exit.from[0])
     }
 }
 
 /// A loop as it was translated.
 pub struct Rolled {
-    /// Its last round, with the exits of all.
-    pub last: Round,
-    pub at_header: State,
-    pub phis: Vec<(Slot, Value)>,
+    /// The loop's last round, with the exits of all its rounds.
+    pub last: LoopRound,
+    pub at_header: KnownState,
+    pub phis: Vec<(WordSlot, SsaValue)>,
     /// Values of a higher rank change from round to round.
     pub outer_rank: u32,
 }
@@ -45,26 +46,27 @@ pub struct Rolled {
 pub struct Unrolling {
     pub extra_copies: u32,
     /// What each round adds to the slots that count.
-    pub steps: Vec<(Slot, i64)>,
+    pub steps: Vec<(WordSlot, i64)>,
 }
 
 impl Translator<'_> {
-    pub(super) fn mark(&mut self) -> Mark {
+    pub(super) fn mark(&mut self) -> RewindPoint {
         self.trial += 1;
-        Mark { nodes: self.graph.nodes.len(), size: self.size }
+        RewindPoint { nodes: self.graph.nodes.len(), size: self.size }
     }
 
-    pub(super) fn rewind(&mut self, mark: Mark) {
+    pub(super) fn rewind(&mut self, mark: RewindPoint) {
         self.graph.nodes.truncate(mark.nodes);
         self.size = mark.size;
         self.trial += 1;
     }
 
-    pub(super) fn round(&mut self, source: &Loop, entry: Edge) -> Round {
+    pub(super) fn round(&mut self, source: &Loop, entry: Edge) -> LoopRound {
         let mut exits = self.walk(source.header..=source.latch, entry, true);
         let back: Vec<_> = exits.extract_if(.., |edge| edge.to == source.header).collect();
         exits.retain(|edge| !source.contains(edge.to));
-        Round { back: (!back.is_empty()).then(|| self.merge(back, source.header)), exits }
+        let back = if back.is_empty() { None } else { Some(self.merge(back, source.header)) };
+        LoopRound { back, exits }
     }
 
     pub(super) fn roll(&mut self, source: &Loop, entry: &Edge, unrolling: &Unrolling) -> Rolled {
@@ -72,19 +74,21 @@ impl Translator<'_> {
         entry.state.unread_stores.clear();
         let written = source.written(self.code).into_iter();
         let mut changing: Vec<_> =
-            written.map(|register| Slot::Row(self.row_of(register))).collect();
+            written.map(|register| WordSlot::Row(self.row_of(register))).collect();
         let is_hurried = !self.has_time();
         if is_hurried {
             entry.state.forget(|location| !is_in_registers(location));
-            changing.extend(entry.state.memory.iter().map(|&(location, _)| Slot::Memory(location)));
+            changing
+                .extend(entry.state.memory.iter().map(|&(location, _)| WordSlot::Memory(location)));
         }
+
         loop {
             let mark = self.mark();
             let rolled = self.roll_once(source, &entry, &changing, unrolling);
             let Some(back) = &rolled.last.back else { return rolled };
             let mut is_settled = true;
             for location in differences(&rolled.at_header, &back.state) {
-                let slot = Slot::Memory(location);
+                let slot = WordSlot::Memory(location);
                 if back.state.get(slot).is_none() && !is_in_registers(&location) {
                     entry.state.forget(|known| *known == location);
                     changing.retain(|known| *known != slot);
@@ -106,7 +110,7 @@ impl Translator<'_> {
         &mut self,
         source: &Loop,
         entry: &Edge,
-        changing: &[Slot],
+        changing: &[WordSlot],
         unrolling: &Unrolling,
     ) -> Rolled {
         let outer_rank = self.graph.values.count() as u32;
@@ -143,6 +147,7 @@ impl Translator<'_> {
             last = self.round(source, back);
         }
         self.loop_depth -= 1;
+
         last.exits.append(&mut exits);
         if let Some(exit) = last.exits.first_mut() {
             exit.early_exits.extend(early_exits);
@@ -157,7 +162,7 @@ impl Translator<'_> {
         id
     }
 
-    fn close_loop(&mut self, header: NodeId, back: &Edge, phis: &[(Slot, Value)]) {
+    fn close_loop(&mut self, header: NodeId, back: &Edge, phis: &[(WordSlot, SsaValue)]) {
         for &(slot, phi) in phis {
             let next = self.content(&back.state, slot).unwrap_or(phi);
             self.graph.values.definition_mut(phi).operands.push(next);
@@ -169,14 +174,16 @@ impl Translator<'_> {
     }
 
     /// What a value of a loop's header is in the round after.
-    pub(super) fn in_next_round(&mut self, value: Value, rolled: &Rolled) -> Option<Value> {
+    pub(super) fn in_next_round(&mut self, value: SsaValue, rolled: &Rolled) -> Option<SsaValue> {
         let values = &self.graph.values;
-        if values[value].kind == Kind::Pinned(Pinned::Phi) {
+        if values[value].kind == ValueKind::Pinned(PinnedOp::Phi) {
             let is_own = rolled.phis.iter().any(|&(_, phi)| phi == value);
             return values[value].operands.get(1).copied().filter(|_| is_own);
         }
         let &[low, high] = &values[value].operands[..] else { return None };
-        values.as_pure(value).filter(|pure| *pure == Pure::Pack)?;
+        if values.as_pure(value) != Some(PureOp::Pack) {
+            return None;
+        }
         let low = self.in_next_round(low, rolled)?;
         let high = self.in_next_round(high, rolled)?;
         Some(self.graph.values.pack(low, high))
@@ -184,13 +191,13 @@ impl Translator<'_> {
 }
 
 /// The memory that a round leaves other than it found it. What it only comes to know is no change.
-fn differences(before: &State, after: &State) -> Vec<Location> {
+fn differences(before: &KnownState, after: &KnownState) -> Vec<MemoryLocation> {
     let changed = before
         .memory
         .iter()
-        .filter(|&&(location, value)| after.get(Slot::Memory(location)) != Some(value));
+        .filter(|&&(location, value)| after.get(WordSlot::Memory(location)) != Some(value));
     let written = after.memory.iter().filter(|(location, _)| {
-        is_in_registers(location) && before.get(Slot::Memory(*location)).is_none()
+        is_in_registers(location) && before.get(WordSlot::Memory(*location)).is_none()
     });
     changed.chain(written).map(|&(location, _)| location).collect()
 }

@@ -16,10 +16,10 @@ use warpscope_bytecode::analysis::BlockId;
 use warpscope_bytecode::{Code, Pc};
 use warpscope_lang::ir::FunctionId;
 
-use self::calls::Frame;
-use self::state::State;
-use crate::graph::{Graph, Node, NodeId, Request};
-use crate::values::{Pinned, Value};
+use self::calls::InlinedFrame;
+use self::state::KnownState;
+use crate::graph::{GraphNode, KernelGraph, NodeId, ValueRequest};
+use crate::values::{PinnedOp, SsaValue};
 
 /// After this many instructions, trials included, nothing more is unrolled or inlined.
 const MOST_WORK: u32 = 400_000;
@@ -27,11 +27,11 @@ const MOST_WORK: u32 = 400_000;
 const RETURN: BlockId = BlockId(u32::MAX);
 
 /// `locals_in_memory` are those objects of `Code::objects` that cannot be kept in registers.
-pub fn translate(code: &Code, kernel: FunctionId, locals_in_memory: &[u32]) -> Graph {
+pub fn translate(code: &Code, kernel: FunctionId, locals_in_memory: &[u32]) -> KernelGraph {
     let mut translator = Translator {
         code,
         locals_in_memory,
-        graph: Graph::default(),
+        graph: KernelGraph::default(),
         frames: Vec::new(),
         outlined: Vec::new(),
         pc: 0,
@@ -51,9 +51,9 @@ struct Edge {
     from: Vec<NodeId>,
     early_exits: Vec<NodeId>,
     to: BlockId,
-    state: State,
-    /// Those that were made by merging other edges into this one.
-    phis: Vec<Value>,
+    state: KnownState,
+    /// The phis that were made by merging other edges into this one.
+    phis: Vec<SsaValue>,
 }
 
 /// How much code there is so far, as the compiler judges it when it unrolls.
@@ -62,24 +62,26 @@ struct Size {
     instructions: u32,
     /// Accesses of local arrays by an index, which unrolling may turn into registers.
     indexed_locals: u32,
-    /// Those of them that became a choice among registers.
+    /// How many of those accesses became a choice among registers.
     choices_of_register: u32,
 }
 
+/// The state of translating one kernel.
 struct Translator<'a> {
     code: &'a Code,
     locals_in_memory: &'a [u32],
-    graph: Graph,
+    graph: KernelGraph,
     /// The function that is being translated is last, after those that it is inlined into.
-    frames: Vec<Frame>,
+    frames: Vec<InlinedFrame>,
     /// The functions that are called without being inlined.
     outlined: Vec<FunctionId>,
     pc: Pc,
     loop_depth: u32,
     work: u32,
     size: Size,
-    /// Changes whenever nodes are taken back. A value adds to the size once in each trial.
+    /// A number that changes whenever nodes are taken back. A value adds to the size once in each.
     trial: u32,
+    /// For each value, the last trial in which it added to the size.
     counted_in: Vec<u32>,
 }
 
@@ -122,17 +124,20 @@ impl Translator<'_> {
         if !matches!(from[..], [only] if self.graph.node(only).branch.is_none()) {
             state.unread_stores.clear();
         }
-        let dominator = from.iter().copied().reduce(|a, b| self.graph.common_dominator(a, b));
+
+        let dominator =
+            from.iter().copied().reduce(|first, second| self.graph.common_dominator(first, second));
         self.pc = block.last();
-        self.graph.nodes.push(Node {
+        self.graph.nodes.push(GraphNode {
             block: to,
             user_pc: self.user_pc(),
             predecessors: from,
             early_exits,
             dominator: dominator.unwrap_or_default(),
             loop_depth: self.loop_depth,
-            ..Node::default()
+            ..GraphNode::default()
         });
+
         self.pc = block.start;
         for phi in phis {
             self.request(phi);
@@ -149,12 +154,12 @@ impl Translator<'_> {
     }
 
     /// The node that is being filled.
-    fn node(&mut self) -> &mut Node {
+    fn node(&mut self) -> &mut GraphNode {
         let last = self.graph.nodes.len() - 1;
         &mut self.graph.nodes[last]
     }
 
-    fn edge(&self, to: BlockId, state: State) -> Edge {
+    fn edge(&self, to: BlockId, state: KnownState) -> Edge {
         let from = self.graph.nodes.len().checked_sub(1).map(|last| NodeId(last as u32));
         Edge {
             from: from.into_iter().collect(),
@@ -166,19 +171,19 @@ impl Translator<'_> {
     }
 
     /// Notes that the current instruction needs a value, or has an effect.
-    fn request(&mut self, value: Value) {
-        let request = Request { value, pc: self.pc, user_pc: self.user_pc() };
+    fn request(&mut self, value: SsaValue) {
+        let request = ValueRequest { value, pc: self.pc, user_pc: self.user_pc() };
         self.node().requests.push(request);
     }
 
-    fn effect(&mut self, pinned: Pinned, rows: u8, operands: Vec<Value>) -> Value {
+    fn effect(&mut self, pinned: PinnedOp, rows: u8, operands: Vec<SsaValue>) -> SsaValue {
         let value = self.graph.values.pinned(pinned, rows, operands);
         self.request(value);
         self.add_to_size(value, 1);
         value
     }
 
-    fn add_to_size(&mut self, value: Value, instructions: u32) {
+    fn add_to_size(&mut self, value: SsaValue, instructions: u32) {
         self.counted_in.resize(self.graph.values.count(), 0);
         let is_new =
             std::mem::replace(&mut self.counted_in[value.index()], self.trial) != self.trial;

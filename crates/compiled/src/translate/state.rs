@@ -6,46 +6,47 @@ use warpscope_bytecode::{Reg, Rows};
 use warpscope_lang::ir::Space;
 
 use super::{Edge, Translator};
-use crate::values::{Location, Pure, Root, Value};
+use crate::values::{MemoryLocation, PureOp, Root, SsaValue};
 
 /// Memory outside registers is remembered for at most this many words.
 const MOST_REMEMBERED: usize = 192;
 
+/// The values that registers and memory are known to hold.
 #[derive(Clone, Default)]
-pub struct State {
+pub struct KnownState {
     /// The registers of all frames.
-    pub rows: Vec<Value>,
+    pub rows: Vec<SsaValue>,
     /// Words of memory, oldest first. For a local that is kept in registers this is all there is.
-    pub memory: Vec<(Location, Value)>,
+    pub memory: Vec<(MemoryLocation, SsaValue)>,
     /// Stores that nothing can have read yet.
-    pub unread_stores: Vec<(Location, Value)>,
+    pub unread_stores: Vec<(MemoryLocation, SsaValue)>,
 }
 
 /// Something that holds a word.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Slot {
+pub enum WordSlot {
     Row(usize),
-    Memory(Location),
+    Memory(MemoryLocation),
 }
 
-pub fn is_in_registers(location: &Location) -> bool {
+pub fn is_in_registers(location: &MemoryLocation) -> bool {
     matches!(location.root, Root::Registers(_))
 }
 
-impl State {
-    pub fn get(&self, slot: Slot) -> Option<Value> {
+impl KnownState {
+    pub fn get(&self, slot: WordSlot) -> Option<SsaValue> {
         match slot {
-            Slot::Row(row) => self.rows.get(row).copied(),
-            Slot::Memory(location) => {
+            WordSlot::Row(row) => self.rows.get(row).copied(),
+            WordSlot::Memory(location) => {
                 self.memory.iter().rfind(|(known, _)| *known == location).map(|&(_, value)| value)
             }
         }
     }
 
-    pub fn set(&mut self, slot: Slot, value: Value) {
+    pub fn set(&mut self, slot: WordSlot, value: SsaValue) {
         match slot {
-            Slot::Row(row) => self.rows[row] = value,
-            Slot::Memory(location) => {
+            WordSlot::Row(row) => self.rows[row] = value,
+            WordSlot::Memory(location) => {
                 match self.memory.iter_mut().rfind(|(known, _)| *known == location) {
                     Some((_, known)) => *known = value,
                     None => self.remember(location, value),
@@ -54,7 +55,7 @@ impl State {
         }
     }
 
-    fn remember(&mut self, location: Location, value: Value) {
+    fn remember(&mut self, location: MemoryLocation, value: SsaValue) {
         if self.memory.len() > MOST_REMEMBERED && !is_in_registers(&location) {
             let mut outside =
                 (0..self.memory.len()).filter(|&at| !is_in_registers(&self.memory[at].0));
@@ -65,11 +66,11 @@ impl State {
         self.memory.push((location, value));
     }
 
-    pub fn forget(&mut self, is_lost: impl Fn(&Location) -> bool) {
+    pub fn forget(&mut self, is_lost: impl Fn(&MemoryLocation) -> bool) {
         self.memory.retain(|(location, _)| !is_lost(location));
     }
 
-    /// Other threads may read and write memory here.
+    /// Forgets what other threads may change, at a point where they may read and write memory.
     pub fn synchronize(&mut self) {
         self.forget(|location| location.root.is_common());
         self.unread_stores.clear();
@@ -78,7 +79,7 @@ impl State {
 
 impl Translator<'_> {
     /// A value of one row or of two.
-    pub(super) fn read(&mut self, state: &State, rows: Rows) -> Value {
+    pub(super) fn read(&mut self, state: &KnownState, rows: Rows) -> SsaValue {
         let low = self.read_row(state, rows.first);
         if rows.count == 1 {
             return low;
@@ -89,24 +90,27 @@ impl Translator<'_> {
         object.and_then(|bits| self.object_at(Pointer(bits))).unwrap_or(wide)
     }
 
-    pub(super) fn read_rows(&mut self, state: &State, rows: Rows) -> Vec<Value> {
+    pub(super) fn read_rows(&mut self, state: &KnownState, rows: Rows) -> Vec<SsaValue> {
         rows.iter().map(|register| self.read_row(state, register)).collect()
     }
 
-    fn read_row(&mut self, state: &State, register: Reg) -> Value {
+    fn read_row(&mut self, state: &KnownState, register: Reg) -> SsaValue {
         if !register.is_constant() {
             return state.rows[self.row_of(register)];
         }
         let dimensions = Reg::DIMENSIONS.rows(6);
         if dimensions.contains(register) || self.frames[0].parameters.contains(register) {
-            return self.graph.values.pure(Pure::Parameter(register.index() as u32), 1, &[]);
+            return self.graph.values.pure(PureOp::Parameter(register.index() as u32), 1, &[]);
         }
         self.graph.values.constant(self.code.device_constants[register.index()][0].into(), 1)
     }
 
     /// The variable that a constant is the address of, if it is one.
-    fn object_at(&mut self, pointer: Pointer) -> Option<Value> {
-        let index = Some(pointer.object()).filter(|_| pointer.offset() == 0)?;
+    fn object_at(&mut self, pointer: Pointer) -> Option<SsaValue> {
+        if pointer.offset() != 0 {
+            return None;
+        }
+        let index = pointer.object();
         let root = match pointer.region() {
             Region::Shared => Root::Shared(index as u32),
             Region::Heap if self.code.program.globals.get(index)?.space == Space::Constant => {
@@ -119,10 +123,10 @@ impl Translator<'_> {
         };
         // Constant memory has one root, so its variables need something else to tell them apart.
         let name = self.graph.values.constant(index as u64, 1);
-        Some(self.graph.values.pure(Pure::Object(root), 2, &[name]))
+        Some(self.graph.values.pure(PureOp::Object(root), 2, &[name]))
     }
 
-    pub(super) fn write(&mut self, state: &mut State, first: Reg, value: Value) {
+    pub(super) fn write(&mut self, state: &mut KnownState, first: Reg, value: SsaValue) {
         self.request(value);
         for row in 0..self.graph.values[value].rows {
             state.rows[self.row_of(first) + usize::from(row)] = self.graph.values.part(value, row);
@@ -130,9 +134,12 @@ impl Translator<'_> {
     }
 
     /// What a slot holds. A local in registers that was never written holds anything.
-    pub(super) fn content(&mut self, state: &State, slot: Slot) -> Option<Value> {
-        let is_unwritten = matches!(slot, Slot::Memory(location) if is_in_registers(&location));
-        state.get(slot).or_else(|| is_unwritten.then(|| self.graph.values.undefined()))
+    pub(super) fn content(&mut self, state: &KnownState, slot: WordSlot) -> Option<SsaValue> {
+        let is_unwritten = matches!(slot, WordSlot::Memory(location) if is_in_registers(&location));
+        match state.get(slot) {
+            None if is_unwritten => Some(self.graph.values.undefined()),
+            known => known,
+        }
     }
 
     /// Makes one edge of several, with a phi for whatever they disagree on.
@@ -140,20 +147,22 @@ impl Translator<'_> {
         if edges.len() == 1 {
             return Edge { to, ..edges.remove(0) };
         }
-        let mut merged = Edge { from: Vec::new(), ..self.edge(to, State::default()) };
+
+        let mut merged = Edge { from: Vec::new(), ..self.edge(to, KnownState::default()) };
         merged.state.rows.clone_from(&edges[0].state.rows);
-        let mut slots: Vec<_> = (0..merged.state.rows.len()).map(Slot::Row).collect();
+        let mut slots: Vec<_> = (0..merged.state.rows.len()).map(WordSlot::Row).collect();
         for (number, edge) in edges.iter().enumerate() {
             merged.from.extend(&edge.from);
             merged.early_exits.extend(&edge.early_exits);
             merged.phis.extend(&edge.phis);
             for (location, _) in &edge.state.memory {
-                let slot = Slot::Memory(*location);
+                let slot = WordSlot::Memory(*location);
                 if number == 0 || is_in_registers(location) && !slots.contains(&slot) {
                     slots.push(slot);
                 }
             }
         }
+
         for slot in slots {
             let inputs: Option<Vec<_>> =
                 edges.iter().map(|edge| self.content(&edge.state, slot)).collect();

@@ -5,10 +5,10 @@ use warpscope_lang::ir::Unroll;
 use warpscope_lang::ops::Op;
 
 use super::loops::{Rolled, Unrolling};
-use super::state::{Slot, is_in_registers};
+use super::state::{WordSlot, is_in_registers};
 use super::{Edge, Translator};
-use crate::graph::Request;
-use crate::values::{Pinned, Pure, Value};
+use crate::graph::ValueRequest;
+use crate::values::{PinnedOp, PureOp, SsaValue};
 
 /// The most instructions that a loop of known length is unrolled into: by default, where that puts
 /// an array in registers, and where a pragma asks for it.
@@ -17,7 +17,7 @@ const FULL_SIZE_FOR_ARRAYS: u32 = 3600;
 const FULL_SIZE_ON_REQUEST: u32 = 20_000;
 /// The copies of a longer loop of known length, by the most instructions that its body may have.
 const COPIES_IF_KNOWN: [(u32, u32); 4] = [(16, 25), (8, 70), (4, 140), (2, 280)];
-/// The same for a loop whose length is known only when it starts.
+/// The copies of a loop whose length is known only when it starts, in the same form.
 const COPIES_IF_COUNTED: [(u32, u32); 3] = [(16, 13), (4, 50), (2, 80)];
 const COPIES_ON_REQUEST: u32 = 4;
 /// A loop over a local array that may end early is unrolled if it is sure to end by this round.
@@ -35,7 +35,7 @@ enum Stride {
 
 /// Why a loop was not unrolled fully.
 #[derive(PartialEq)]
-enum Refusal {
+enum UnrollRefusal {
     TooLong,
     UnknownLength,
 }
@@ -51,6 +51,7 @@ impl Translator<'_> {
             Ok(exits) => return exits,
             Err(refusal) => refusal,
         };
+
         self.rewind(start);
         let first_node = self.graph.nodes.len();
         let rolled = self.roll(source, &entry, &Unrolling::default());
@@ -60,6 +61,7 @@ impl Translator<'_> {
         if has_inner_loop || !self.has_time() {
             return rolled.last.exits;
         }
+
         let stride = self.stride_of_test(&rolled);
         // An unsigned counter may step past its limit and wrap, so its rounds cannot be counted.
         let is_counted =
@@ -79,7 +81,7 @@ impl Translator<'_> {
             let Some(back) = first.back else { return exits };
             entry = back;
         }
-        if copies > 1 && refusal == Refusal::UnknownLength && !self.graph.nodes.is_empty() {
+        if copies > 1 && refusal == UnrollRefusal::UnknownLength && !self.graph.nodes.is_empty() {
             self.count_rounds(&entry, stride);
         }
         exits.extend(self.roll(source, &entry, &unrolling).last.exits);
@@ -91,7 +93,7 @@ impl Translator<'_> {
         source: &Loop,
         entry: &Edge,
         request: Option<Unroll>,
-    ) -> Result<Vec<Edge>, Refusal> {
+    ) -> Result<Vec<Edge>, UnrollRefusal> {
         let most_rounds = if let Some(Unroll::By(copies)) = request { copies } else { u32::MAX };
         let before = self.size;
         let mut exits = Vec::new();
@@ -106,14 +108,16 @@ impl Translator<'_> {
             if self.size.instructions - before.instructions > limit || !self.has_time() {
                 break;
             }
+
             let size_so_far = self.size.instructions;
             let mut round = self.round(source, edge);
             self.size.instructions = self.size.instructions.max(size_so_far + 1);
             let is_undecided = |back: &Edge| round.exits.iter().any(|exit| exit.from == back.from);
             undecided_rounds += u32::from(round.back.as_ref().is_some_and(is_undecided));
             let uses_array = self.size.indexed_locals > before.indexed_locals;
-            if undecided_rounds > if uses_array { MOST_UNDECIDED_ROUNDS } else { 0 } {
-                return Err(Refusal::UnknownLength);
+            let most_undecided = if uses_array { MOST_UNDECIDED_ROUNDS } else { 0 };
+            if undecided_rounds > most_undecided {
+                return Err(UnrollRefusal::UnknownLength);
             }
             exits.append(&mut round.exits);
             match round.back {
@@ -121,17 +125,21 @@ impl Translator<'_> {
                 None => return Ok(exits),
             }
         }
-        Err(if undecided_rounds > 0 { Refusal::UnknownLength } else { Refusal::TooLong })
+        Err(if undecided_rounds > 0 {
+            UnrollRefusal::UnknownLength
+        } else {
+            UnrollRefusal::TooLong
+        })
     }
 
-    /// Adds the cost of splitting a loop's rounds into whole groups and a rest to the node before it.
+    /// Adds the cost of splitting a loop's rounds into groups and a rest to the node before it.
     fn count_rounds(&mut self, entry: &Edge, stride: Stride) {
         let Some(&before) = entry.from.last() else { return };
-        let counting = Pinned::CountRounds { divides: stride == Stride::Steady };
+        let counting = PinnedOp::CountRounds { divides: stride == Stride::Steady };
         let value = self.graph.values.pinned(counting, 0, Vec::new());
         let requests = &mut self.graph.nodes[before.index()].requests;
         if let Some(&last) = requests.last() {
-            requests.insert(requests.len() - 1, Request { value, ..last });
+            requests.insert(requests.len() - 1, ValueRequest { value, ..last });
         }
     }
 
@@ -142,13 +150,13 @@ impl Translator<'_> {
         learnt.map(|(location, _)| location).any(|location| {
             !is_in_registers(location)
                 && self.graph.values[location.base].rank <= rolled.outer_rank
-                && rolled.at_header.get(Slot::Memory(*location)).is_none()
+                && rolled.at_header.get(WordSlot::Memory(*location)).is_none()
         })
     }
 
-    fn steps(&self, rolled: &Rolled) -> Vec<(Slot, i64)> {
+    fn steps(&self, rolled: &Rolled) -> Vec<(WordSlot, i64)> {
         let values = &self.graph.values;
-        let step = |&(slot, phi): &(Slot, Value)| {
+        let step = |&(slot, phi): &(WordSlot, SsaValue)| {
             let change = values.sum_of(*values[phi].operands.get(1)?).minus(values.sum_of(phi));
             change.terms.is_empty().then_some((slot, change.constant))
         };
@@ -175,13 +183,13 @@ impl Translator<'_> {
         }
     }
 
-    fn stride(&mut self, value: Value, rolled: &Rolled) -> Stride {
+    fn stride(&mut self, value: SsaValue, rolled: &Rolled) -> Stride {
         let mut worst = Stride::Constant;
         for (term, _) in self.graph.values.sum_of(value).terms {
             let values = &self.graph.values;
             if values[term].rank <= rolled.outer_rank {
                 continue;
-            } else if values.as_pure(term) == Some(Pure::Compute(Op::WidenU32)) {
+            } else if values.as_pure(term) == Some(PureOp::Compute(Op::WidenU32)) {
                 worst = worst.max(self.stride(values[term].operands[0], rolled));
                 continue;
             }
@@ -197,13 +205,13 @@ impl Translator<'_> {
 }
 
 /// How many times the body of a loop that stays a loop is written.
-fn copies(refusal: &Refusal, size: u32, request: Option<Unroll>) -> u32 {
+fn copies(refusal: &UnrollRefusal, size: u32, request: Option<Unroll>) -> u32 {
     let by_size = |table: &[(u32, u32)]| {
         table.iter().find(|&&(_, largest)| size <= largest).map_or(1, |&(copies, _)| copies)
     };
     match request {
         Some(Unroll::By(copies)) => copies.min(FULL_SIZE_ON_REQUEST / size.max(1)).max(1),
-        _ if *refusal == Refusal::TooLong => by_size(&COPIES_IF_KNOWN),
+        _ if *refusal == UnrollRefusal::TooLong => by_size(&COPIES_IF_KNOWN),
         Some(Unroll::Fully) => COPIES_ON_REQUEST,
         None => by_size(&COPIES_IF_COUNTED),
     }

@@ -1,6 +1,6 @@
 //! Places in memory, and whether two of them can be the same.
 
-use super::Value;
+use super::SsaValue;
 
 /// What a pointer is known to point into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,7 +9,7 @@ pub enum Root {
     /// Somewhere in global memory, as any argument of a kernel may point.
     AnyGlobal,
     /// What only this `__restrict__` pointer leads to.
-    Restricted(Value),
+    Restricted(SsaValue),
     /// A `__device__` or `__managed__` variable.
     Global(u32),
     /// Memory that nothing writes during a launch.
@@ -74,17 +74,17 @@ impl Root {
 
 /// `width` bytes at `base + offset`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Location {
+pub struct MemoryLocation {
     pub root: Root,
     /// The part of the address that needs a register.
-    pub base: Value,
+    pub base: SsaValue,
     pub offset: i64,
     pub width: u8,
 }
 
-impl Location {
+impl MemoryLocation {
     pub fn may_overlap(&self, other: &Self) -> bool {
-        if (self.root, self.base) == (other.root, other.base) {
+        if self.root == other.root && self.base == other.base {
             let distance = other.offset.wrapping_sub(self.offset);
             return -i64::from(other.width) < distance && distance < self.width.into();
         }

@@ -13,15 +13,15 @@ use warpscope_lang::intrinsic::{Atomic, Collective, Scope};
 use warpscope_lang::math::MathFunction;
 use warpscope_lang::ops::Op;
 
-pub use self::location::{Location, Root};
-pub use self::sums::Sum;
+pub use self::location::{MemoryLocation, Root};
+pub use self::sums::LinearSum;
 use crate::CopyStep;
 
-/// Operands have lower numbers than their user, unless that is a loop's phi.
+/// The number of a value. Operands have lower numbers than their user, unless that is a loop's phi.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Value(pub u32);
+pub struct SsaValue(pub u32);
 
-impl Value {
+impl SsaValue {
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -29,7 +29,7 @@ impl Value {
 
 /// A value that depends on nothing but its operands, and so may be computed anywhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pure {
+pub enum PureOp {
     Constant(u64),
     Undefined,
     /// A row of the constant bank: an argument, or a dimension of the launch.
@@ -58,7 +58,7 @@ pub enum Pure {
     Permute(u8),
 }
 
-impl Hash for Pure {
+impl Hash for PureOp {
     fn hash<H: Hasher>(&self, state: &mut H) {
         std::mem::discriminant(self).hash(state);
         // The other kinds differ in their operands often enough.
@@ -72,23 +72,24 @@ impl Hash for Pure {
 
 /// A value or an effect that stays in its node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pinned {
-    /// One of its operands, by the way that lanes have come. For a loop: at entry, and after a round.
+pub enum PinnedOp {
+    /// One of its operands, by the way that lanes have come.
+    /// For a loop: at entry, and after a round.
     Phi,
     /// Its operands, as seen from where nothing more is known of them.
     Opaque,
     Load {
-        location: Location,
+        location: MemoryLocation,
         is_volatile: bool,
     },
     /// `replaces` is an earlier store that nothing can have read.
     Store {
-        location: Location,
+        location: MemoryLocation,
         is_volatile: bool,
-        replaces: Option<Value>,
+        replaces: Option<SsaValue>,
     },
     Update {
-        location: Location,
+        location: MemoryLocation,
         atomic: Atomic,
     },
     Exchange(Collective),
@@ -112,16 +113,18 @@ pub enum Pinned {
     Exit,
 }
 
+/// Whether a value may move, and what it computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Pure(Pure),
-    Pinned(Pinned),
+pub enum ValueKind {
+    Pure(PureOp),
+    Pinned(PinnedOp),
 }
 
+/// How a value is computed, and what is known of it.
 #[derive(Debug)]
-pub struct Definition {
-    pub kind: Kind,
-    pub operands: Vec<Value>,
+pub struct ValueDefinition {
+    pub kind: ValueKind,
+    pub operands: Vec<SsaValue>,
     /// The registers that it takes.
     pub rows: u8,
     /// What it points into, if it is a pointer or half of one.
@@ -131,22 +134,24 @@ pub struct Definition {
     pub rank: u32,
     /// How many of its lowest bits are known to be zero.
     pub zeros: u8,
-    /// It is the same throughout a launch.
+    /// Whether the value is the same throughout a launch.
     pub is_fixed: bool,
-    /// It is the outcome of a test, which hardware keeps in a predicate register.
+    /// Whether the value is the outcome of a test, which hardware keeps in a predicate register.
     pub is_predicate: bool,
 }
 
+/// All values of a kernel.
 #[derive(Default)]
 pub struct Values {
-    definitions: Vec<Definition>,
-    known: FxHashMap<(Pure, u8, [Value; 3]), Value>,
+    definitions: Vec<ValueDefinition>,
+    /// The pure values, by their kind, their rows and their operands.
+    known: FxHashMap<(PureOp, u8, [SsaValue; 3]), SsaValue>,
 }
 
-impl Index<Value> for Values {
-    type Output = Definition;
+impl Index<SsaValue> for Values {
+    type Output = ValueDefinition;
 
-    fn index(&self, value: Value) -> &Definition {
+    fn index(&self, value: SsaValue) -> &ValueDefinition {
         &self.definitions[value.index()]
     }
 }
@@ -156,23 +161,23 @@ impl Values {
         self.definitions.len()
     }
 
-    pub fn all(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
-        (0..self.count() as u32).map(Value)
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = SsaValue> + use<> {
+        (0..self.count() as u32).map(SsaValue)
     }
 
-    pub fn definition_mut(&mut self, value: Value) -> &mut Definition {
+    pub fn definition_mut(&mut self, value: SsaValue) -> &mut ValueDefinition {
         &mut self.definitions[value.index()]
     }
 
-    pub fn pure(&mut self, pure: Pure, rows: u8, operands: &[Value]) -> Value {
+    pub fn pure(&mut self, pure: PureOp, rows: u8, operands: &[SsaValue]) -> SsaValue {
         let padded = std::array::from_fn(|index| operands.get(index).copied().unwrap_or_default());
         if let Some(&known) = self.known.get(&(pure, rows, padded)) {
             return known;
         }
         let inputs = || operands.iter().map(|&operand| &self[operand]);
-        let is_index = matches!(pure, Pure::ThreadIndex(_) | Pure::BlockIndex(_));
-        let value = self.add(Definition {
-            kind: Kind::Pure(pure),
+        let is_index = matches!(pure, PureOp::ThreadIndex(_) | PureOp::BlockIndex(_));
+        let value = self.add(ValueDefinition {
+            kind: ValueKind::Pure(pure),
             operands: operands.to_vec(),
             rows,
             root: self.root_of(pure, operands),
@@ -185,9 +190,9 @@ impl Values {
         value
     }
 
-    pub fn pinned(&mut self, pinned: Pinned, rows: u8, operands: Vec<Value>) -> Value {
-        self.add(Definition {
-            kind: Kind::Pinned(pinned),
+    pub fn pinned(&mut self, pinned: PinnedOp, rows: u8, operands: Vec<SsaValue>) -> SsaValue {
+        self.add(ValueDefinition {
+            kind: ValueKind::Pinned(pinned),
             operands,
             rows,
             root: Root::Unknown,
@@ -199,105 +204,107 @@ impl Values {
     }
 
     /// A word that is one of several, by the way that lanes have come.
-    pub fn phi(&mut self, inputs: Vec<Value>) -> Value {
+    pub fn phi(&mut self, inputs: Vec<SsaValue>) -> SsaValue {
         let root = self.common_root(&inputs);
         let is_predicate = inputs.iter().all(|&input| self.is_truth(input))
             && inputs.iter().any(|&input| self[input].is_predicate);
-        let phi = self.pinned(Pinned::Phi, 1, inputs);
+        let phi = self.pinned(PinnedOp::Phi, 1, inputs);
         let definition = self.definition_mut(phi);
         definition.root = root;
         definition.is_predicate = is_predicate;
         phi
     }
 
-    fn add(&mut self, definition: Definition) -> Value {
+    fn add(&mut self, definition: ValueDefinition) -> SsaValue {
         self.definitions.push(definition);
-        Value(self.count() as u32 - 1)
+        SsaValue(self.count() as u32 - 1)
     }
 
-    pub fn constant(&mut self, bits: u64, rows: u8) -> Value {
+    pub fn constant(&mut self, bits: u64, rows: u8) -> SsaValue {
         let bits = if rows == 1 { u64::from(bits as u32) } else { bits };
-        self.pure(Pure::Constant(bits), rows, &[])
+        self.pure(PureOp::Constant(bits), rows, &[])
     }
 
-    pub fn undefined(&mut self) -> Value {
-        self.pure(Pure::Undefined, 1, &[])
+    pub fn undefined(&mut self) -> SsaValue {
+        self.pure(PureOp::Undefined, 1, &[])
     }
 
-    pub fn as_pure(&self, value: Value) -> Option<Pure> {
-        if let Kind::Pure(pure) = self[value].kind { Some(pure) } else { None }
+    pub fn as_pure(&self, value: SsaValue) -> Option<PureOp> {
+        if let ValueKind::Pure(pure) = self[value].kind { Some(pure) } else { None }
     }
 
-    pub fn as_constant(&self, value: Value) -> Option<u64> {
-        if let Pure::Constant(bits) = self.as_pure(value)? { Some(bits) } else { None }
+    pub fn as_constant(&self, value: SsaValue) -> Option<u64> {
+        if let PureOp::Constant(bits) = self.as_pure(value)? { Some(bits) } else { None }
     }
 
     /// One row of a value.
-    pub fn part(&mut self, whole: Value, row: u8) -> Value {
+    pub fn part(&mut self, whole: SsaValue, row: u8) -> SsaValue {
         if self[whole].rows == 1 {
             whole
         } else if let Some(bits) = self.as_constant(whole) {
             self.constant(bits >> (32 * row), 1)
-        } else if self.as_pure(whole) == Some(Pure::Pack) {
+        } else if self.as_pure(whole) == Some(PureOp::Pack) {
             self[whole].operands[usize::from(row)]
         } else {
-            self.pure(Pure::Part(row), 1, &[whole])
+            self.pure(PureOp::Part(row), 1, &[whole])
         }
     }
 
     /// Two rows as one value.
-    pub fn pack(&mut self, low: Value, high: Value) -> Value {
-        if let (Some(low), Some(high)) = (self.as_constant(low), self.as_constant(high)) {
+    pub fn pack(&mut self, low: SsaValue, high: SsaValue) -> SsaValue {
+        if let Some(low) = self.as_constant(low)
+            && let Some(high) = self.as_constant(high)
+        {
             return self.constant(high << 32 | low, 2);
         }
-        let whole_of = |part: Value, row| {
-            (self.as_pure(part) == Some(Pure::Part(row))).then(|| self[part].operands[0])
+        let whole_of = |part: SsaValue, row| {
+            (self.as_pure(part) == Some(PureOp::Part(row))).then(|| self[part].operands[0])
         };
         match whole_of(low, 0) {
             Some(whole) if whole_of(high, 1) == Some(whole) && self[whole].rows == 2 => whole,
-            _ => self.pure(Pure::Pack, 2, &[low, high]),
+            _ => self.pure(PureOp::Pack, 2, &[low, high]),
         }
     }
 
-    fn root_of(&self, pure: Pure, operands: &[Value]) -> Root {
+    fn root_of(&self, pure: PureOp, operands: &[SsaValue]) -> Root {
         let root = |index: usize| self[operands[index]].root;
         match pure {
-            Pure::Object(root) => root,
-            Pure::Part(_) | Pure::Offset(_) => root(0),
-            Pure::Pack => root(1),
-            Pure::Scaled(1) if root(1) == Root::Unknown && self[operands[0]].rows == 2 => root(0),
-            Pure::Scaled(_) => root(1),
-            Pure::Compute(Op::Select64) => self.common_root(&operands[1..]),
+            PureOp::Object(root) => root,
+            PureOp::Part(_) | PureOp::Offset(_) => root(0),
+            PureOp::Pack => root(1),
+            PureOp::Scaled(1) if root(1) == Root::Unknown && self[operands[0]].rows == 2 => root(0),
+            PureOp::Scaled(_) => root(1),
+            PureOp::Compute(Op::Select64) => self.common_root(&operands[1..]),
             _ => Root::Unknown,
         }
     }
 
-    fn common_root(&self, pointers: &[Value]) -> Root {
+    fn common_root(&self, pointers: &[SsaValue]) -> Root {
         let roots = pointers.iter().map(|&pointer| self[pointer].root);
         roots.reduce(Root::either).unwrap_or(Root::Unknown)
     }
 
-    fn zeros_of(&self, pure: Pure, operands: &[Value]) -> u8 {
+    fn zeros_of(&self, pure: PureOp, operands: &[SsaValue]) -> u8 {
         let zeros = |index: usize| u32::from(self[operands[index]].zeros);
         let known = match pure {
-            Pure::Constant(bits) => bits.trailing_zeros(),
-            Pure::Offset(offset) => offset.trailing_zeros().min(zeros(0)),
-            Pure::Scaled(factor) => (factor.trailing_zeros() + zeros(0)).min(zeros(1)),
-            Pure::Compute(Op::Mul32 | Op::Mul64) => zeros(0) + zeros(1),
-            Pure::Compute(Op::And32 | Op::And64) => zeros(0).max(zeros(1)),
-            Pure::Compute(Op::WidenU32) => zeros(0),
+            PureOp::Constant(bits) => bits.trailing_zeros(),
+            PureOp::Offset(offset) => offset.trailing_zeros().min(zeros(0)),
+            PureOp::Scaled(factor) => (factor.trailing_zeros() + zeros(0)).min(zeros(1)),
+            PureOp::Compute(Op::Mul32 | Op::Mul64) => zeros(0) + zeros(1),
+            PureOp::Compute(Op::And32 | Op::And64) => zeros(0).max(zeros(1)),
+            PureOp::Compute(Op::WidenU32) => zeros(0),
             _ => 0,
         };
         known.min(64) as u8
     }
 
     /// Whether it is 0 or 1 because a test made it so, or as a constant.
-    fn is_truth(&self, value: Value) -> bool {
+    fn is_truth(&self, value: SsaValue) -> bool {
         self[value].is_predicate || self.as_constant(value).is_some_and(|bits| bits <= 1)
     }
 
-    fn is_test(&self, pure: Pure, operands: &[Value]) -> bool {
-        let Pure::Compute(op) = pure else { return false };
+    fn is_test(&self, pure: PureOp, operands: &[SsaValue]) -> bool {
+        let PureOp::Compute(op) = pure else { return false };
         let is_logic = matches!(op, Op::Select32 | Op::And32 | Op::Or32 | Op::Xor32);
         simplify::compares(op) || is_logic && operands.iter().all(|&operand| self.is_truth(operand))
     }

@@ -4,7 +4,7 @@ use warpscope_bytecode::result_rows;
 use warpscope_lang::math::MathFunction;
 use warpscope_lang::ops::Op;
 
-use super::{Pure, Sum, Value, Values};
+use super::{LinearSum, PureOp, SsaValue, Values};
 
 pub fn compares(op: Op) -> bool {
     use Op::*;
@@ -27,7 +27,7 @@ fn ones_up_to(word: u64) -> i64 {
 
 impl Values {
     /// `operands` are just those that the operation has.
-    pub fn compute(&mut self, op: Op, operands: &[Value]) -> Value {
+    pub fn compute(&mut self, op: Op, operands: &[SsaValue]) -> SsaValue {
         let rows = result_rows(op) as u8;
         if let Some(bits) = self.constants(operands) {
             return self.constant(op.evaluate(bits), rows);
@@ -42,17 +42,19 @@ impl Values {
         if let Some(sum) = self.as_sum(op, operands) {
             return self.value_of(sum, rows);
         }
-        self.reduce(op, operands).unwrap_or_else(|| self.pure(Pure::Compute(op), rows, operands))
+        self.reduce(op, operands).unwrap_or_else(|| self.pure(PureOp::Compute(op), rows, operands))
     }
 
-    pub fn math(&mut self, function: MathFunction, rows: u8, operands: &[Value]) -> Value {
+    pub fn math(&mut self, function: MathFunction, rows: u8, operands: &[SsaValue]) -> SsaValue {
         match self.constants(operands) {
-            Some([a, b, _]) => self.constant(function.evaluate(rows == 2, a, b), rows),
-            None => self.pure(Pure::Math(function), rows, operands),
+            Some([first, second, _]) => {
+                self.constant(function.evaluate(rows == 2, first, second), rows)
+            }
+            None => self.pure(PureOp::Math(function), rows, operands),
         }
     }
 
-    fn constants(&self, operands: &[Value]) -> Option<[u64; 3]> {
+    fn constants(&self, operands: &[SsaValue]) -> Option<[u64; 3]> {
         let mut bits = [0; 3];
         for (bits, &operand) in bits.iter_mut().zip(operands) {
             *bits = self.as_constant(operand)?;
@@ -60,43 +62,47 @@ impl Values {
         Some(bits)
     }
 
-    fn as_sum(&mut self, op: Op, operands: &[Value]) -> Option<Sum> {
+    fn as_sum(&mut self, op: Op, operands: &[SsaValue]) -> Option<LinearSum> {
         Some(match (op, operands) {
-            (Op::Add32 | Op::Add64, &[a, b]) => self.sum_of(a).plus(self.sum_of(b)),
-            (Op::Sub32 | Op::Sub64, &[a, b]) => self.sum_of(a).minus(self.sum_of(b)),
-            (Op::Mul32 | Op::Mul64, &[a, b]) => self.product(a, b),
-            (Op::MulAdd32 | Op::MulAdd64, &[a, b, c]) => self.product(a, b).plus(self.sum_of(c)),
-            (Op::Shl32 | Op::Shl64, &[a, shift]) => {
+            (Op::Add32 | Op::Add64, &[left, right]) => self.sum_of(left).plus(self.sum_of(right)),
+            (Op::Sub32 | Op::Sub64, &[left, right]) => self.sum_of(left).minus(self.sum_of(right)),
+            (Op::Mul32 | Op::Mul64, &[left, right]) => self.product(left, right),
+            (Op::MulAdd32 | Op::MulAdd64, &[left, right, addend]) => {
+                self.product(left, right).plus(self.sum_of(addend))
+            }
+            (Op::Shl32 | Op::Shl64, &[value, shift]) => {
                 let shift = self.as_constant(shift)? as u32;
-                self.scaled(a, 1i64.unbounded_shl(shift))
+                self.scaled(value, 1i64.unbounded_shl(shift))
             }
             // A signed sum may be assumed not to overflow.
-            (Op::WidenI32, &[a]) => self.sum_of(a),
+            (Op::WidenI32, &[value]) => self.sum_of(value),
             _ => return None,
         })
     }
 
-    fn product(&mut self, a: Value, b: Value) -> Sum {
-        let rows = self[a].rows;
+    fn product(&mut self, left: SsaValue, right: SsaValue) -> LinearSum {
+        let rows = self[left].rows;
         let is_simpler = |value| (self.as_constant(value).is_some(), self[value].is_fixed, value);
-        let (varying, steady) = if is_simpler(a) > is_simpler(b) { (b, a) } else { (a, b) };
+        let (varying, steady) =
+            if is_simpler(left) > is_simpler(right) { (right, left) } else { (left, right) };
         let steady_sum = self.sum_of(steady);
         if steady_sum.terms.is_empty() {
             return self.scaled(varying, steady_sum.constant);
         }
+
         let op = if rows == 1 { Op::Mul32 } else { Op::Mul64 };
         if !self[steady].is_fixed || self[varying].is_fixed {
-            return Sum::of_term(self.pure(Pure::Compute(op), rows, &[varying, steady]));
+            return LinearSum::of_term(self.pure(PureOp::Compute(op), rows, &[varying, steady]));
         }
         // The rounds of an unrolled loop share the `k * n` of `(k + 1) * n`.
         let sum = self.sum_of(varying);
         let steps = self.scaled(steady, sum.constant);
         let variable = self.variable_part(sum, rows);
-        Sum::of_term(self.pure(Pure::Compute(op), rows, &[variable, steady])).plus(steps)
+        LinearSum::of_term(self.pure(PureOp::Compute(op), rows, &[variable, steady])).plus(steps)
     }
 
     /// A cheaper way to the same value, if one is known.
-    fn reduce(&mut self, op: Op, operands: &[Value]) -> Option<Value> {
+    fn reduce(&mut self, op: Op, operands: &[SsaValue]) -> Option<SsaValue> {
         use Op::*;
         let first = operands[0];
         let second = operands.get(1).and_then(|&operand| self.as_constant(operand));
@@ -105,7 +111,7 @@ impl Values {
             (Select32 | Select64, _) => return self.choice(first, operands[1], operands[2]),
             (Or32 | Or64 | Xor32 | Xor64 | ShrI32 | ShrU32 | ShrI64 | ShrU64, Some(0)) => first,
             (And32 | And64, Some(0)) => operands[1],
-            (LowHalf | HighHalf, _) if self.as_pure(first) == Some(Pure::Compute(JoinHalves)) => {
+            (LowHalf | HighHalf, _) if self.as_pure(first) == Some(PureOp::Compute(JoinHalves)) => {
                 self[first].operands[usize::from(op == HighHalf)]
             }
             (JoinHalves, _) => return self.word_of_halves(first, operands[1]),
@@ -118,7 +124,7 @@ impl Values {
             }
             (Ne32, Some(0)) if self[first].is_predicate => first,
             // Whether a remainder is zero does not depend on its sign.
-            (Eq32 | Ne32, Some(0)) if self.as_pure(first) == Some(Pure::Compute(RemMaskI32)) => {
+            (Eq32 | Ne32, Some(0)) if self.as_pure(first) == Some(PureOp::Compute(RemMaskI32)) => {
                 let masked = self.compute(And32, &self[first].operands.clone());
                 self.compute(op, &[masked, operands[1]])
             }
@@ -140,30 +146,31 @@ impl Values {
                 self.divide_by_shifting(op, first, divisor)
             }
             (DivI32 | DivU32, None) => {
-                let reciprocal = self.pure(Pure::Reciprocal, 1, &[operands[1]]);
-                self.pure(Pure::Compute(op), 1, &[first, operands[1], reciprocal])
+                let reciprocal = self.pure(PureOp::Reciprocal, 1, &[operands[1]]);
+                self.pure(PureOp::Compute(op), 1, &[first, operands[1], reciprocal])
             }
             _ => return None,
         })
     }
 
     /// The word whose two halves these are, if there is one.
-    fn word_of_halves(&self, low: Value, high: Value) -> Option<Value> {
-        let word_of = |half: Value, op| {
-            (self.as_pure(half) == Some(Pure::Compute(op))).then(|| self[half].operands[0])
+    fn word_of_halves(&self, low: SsaValue, high: SsaValue) -> Option<SsaValue> {
+        let word_of = |half: SsaValue, op| {
+            (self.as_pure(half) == Some(PureOp::Compute(op))).then(|| self[half].operands[0])
         };
         word_of(low, Op::LowHalf).filter(|&word| word_of(high, Op::HighHalf) == Some(word))
     }
 
-    fn choice(&self, test: Value, if_true: Value, if_false: Value) -> Option<Value> {
+    fn choice(&self, test: SsaValue, if_true: SsaValue, if_false: SsaValue) -> Option<SsaValue> {
         match self.as_constant(test) {
             Some(0) => Some(if_false),
             Some(_) => Some(if_true),
             None if if_true == if_false => Some(if_true),
             None => {
-                let arms = (self.as_constant(if_true), self.as_constant(if_false));
+                let is_one_or_zero =
+                    self.as_constant(if_true) == Some(1) && self.as_constant(if_false) == Some(0);
                 let is_the_test = self[test].is_predicate && self[if_true].rows == 1;
-                (is_the_test && arms == (Some(1), Some(0))).then_some(test)
+                (is_the_test && is_one_or_zero).then_some(test)
             }
         }
     }
@@ -173,9 +180,9 @@ impl Values {
         &mut self,
         divide: Op,
         multiply_add: Op,
-        dividend: Value,
-        divisor: Value,
-    ) -> Value {
+        dividend: SsaValue,
+        divisor: SsaValue,
+    ) -> SsaValue {
         let rows = self[dividend].rows;
         if let Some(power) = self.as_constant(divisor).filter(|bits| bits.is_power_of_two()) {
             let mask = self.constant(power - 1, rows);
@@ -188,10 +195,10 @@ impl Values {
             return self.compute(masking, &[dividend, mask]);
         }
         let quotient = self.compute(divide, &[dividend, divisor]);
-        self.pure(Pure::Compute(multiply_add), rows, &[quotient, divisor, dividend])
+        self.pure(PureOp::Compute(multiply_add), rows, &[quotient, divisor, dividend])
     }
 
-    fn divide_by_shifting(&mut self, divide: Op, dividend: Value, power: u64) -> Value {
+    fn divide_by_shifting(&mut self, divide: Op, dividend: SsaValue, power: u64) -> SsaValue {
         let mask = self.constant(power - 1, self[dividend].rows);
         let shift = self.constant(power.ilog2().into(), 1);
         let (shifting, shifted) = match divide {

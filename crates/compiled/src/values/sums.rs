@@ -1,20 +1,21 @@
 //! Integers as sums of terms. Building each sum in one order, with what changes most often last,
 //! shares and hoists the rest, and leaves constants to the offsets of accesses.
 
-use super::{Pure, Value, Values};
+use super::{PureOp, SsaValue, Values};
 
 /// A longer chain of additions is no index but a total, and is left as it is.
 const MOST_TERMS: usize = 5;
 
+/// An integer as a constant plus multiples of other values.
 #[derive(Clone, Debug, Default)]
-pub struct Sum {
+pub struct LinearSum {
     /// Each value with its factor.
-    pub terms: Vec<(Value, i64)>,
+    pub terms: Vec<(SsaValue, i64)>,
     pub constant: i64,
 }
 
-impl Sum {
-    pub fn of_term(term: Value) -> Self {
+impl LinearSum {
+    pub fn of_term(term: SsaValue) -> Self {
         Self { terms: vec![(term, 1)], constant: 0 }
     }
 
@@ -48,40 +49,40 @@ fn wrapped(number: i64, rows: u8) -> i64 {
 }
 
 impl Values {
-    pub fn sum_of(&self, mut value: Value) -> Sum {
-        let mut sum = Sum::default();
+    pub fn sum_of(&self, mut value: SsaValue) -> LinearSum {
+        let mut sum = LinearSum::default();
         loop {
             let definition = &self[value];
             match self.as_pure(value) {
-                Some(Pure::Constant(bits)) => {
+                Some(PureOp::Constant(bits)) => {
                     sum.constant = sum.constant.wrapping_add(wrapped(bits as i64, definition.rows));
                     return sum;
                 }
-                Some(Pure::Offset(offset)) => {
+                Some(PureOp::Offset(offset)) => {
                     sum.constant = sum.constant.wrapping_add(offset);
                     value = definition.operands[0];
                 }
-                Some(Pure::Scaled(factor)) if sum.terms.len() < MOST_TERMS => {
+                Some(PureOp::Scaled(factor)) if sum.terms.len() < MOST_TERMS => {
                     sum.terms.push((definition.operands[0], factor));
                     value = definition.operands[1];
                 }
-                _ => return sum.plus(Sum::of_term(value)),
+                _ => return sum.plus(LinearSum::of_term(value)),
             }
         }
     }
 
-    pub fn value_of(&mut self, sum: Sum, rows: u8) -> Value {
+    pub fn value_of(&mut self, sum: LinearSum, rows: u8) -> SsaValue {
         let constant = wrapped(sum.constant, rows);
         let variable = self.variable_part(sum, rows);
         match self.as_constant(variable) {
             Some(_) => self.constant(constant as u64, rows),
             None if constant == 0 => variable,
-            None => self.pure(Pure::Offset(constant), rows, &[variable]),
+            None => self.pure(PureOp::Offset(constant), rows, &[variable]),
         }
     }
 
     /// A sum without its constant.
-    pub fn variable_part(&mut self, Sum { mut terms, .. }: Sum, rows: u8) -> Value {
+    pub fn variable_part(&mut self, LinearSum { mut terms, .. }: LinearSum, rows: u8) -> SsaValue {
         // A stride such as `n` comes last: the rounds of an unrolled loop differ in its factor.
         terms.sort_unstable_by_key(|&(term, _)| {
             let definition = &self[term];
@@ -93,20 +94,20 @@ impl Values {
             total = match wrapped(factor, rows) {
                 0 => total,
                 1 if total == zero && self[term].rows == rows => term,
-                factor => self.pure(Pure::Scaled(factor), rows, &[term, total]),
+                factor => self.pure(PureOp::Scaled(factor), rows, &[term, total]),
             };
         }
         total
     }
 
     /// A value times a constant. Multiplying each of several terms would only add work.
-    pub fn scaled(&mut self, value: Value, factor: i64) -> Sum {
+    pub fn scaled(&mut self, value: SsaValue, factor: i64) -> LinearSum {
         let sum = self.sum_of(value);
         if sum.terms.len() <= 1 || factor == 1 {
             return sum.times(factor);
         }
         let constant = sum.constant;
         let variable = self.variable_part(sum, self[value].rows);
-        Sum { constant, ..Sum::of_term(variable) }.times(factor)
+        LinearSum { constant, ..LinearSum::of_term(variable) }.times(factor)
     }
 }
