@@ -10,11 +10,11 @@ use std::collections::BinaryHeap;
 /// What a warp or a block has asked of its SM, in cycles.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Load {
-    /// Of one scheduler.
+    /// The cycles of one scheduler.
     pub(crate) issue: u64,
-    /// Of the banks, which all schedulers share.
+    /// The cycles of the banks, which all schedulers share.
     pub(crate) passes: u64,
-    /// The time that it would take with the SM to itself.
+    /// The time that the work would take with the SM to itself.
     pub(crate) alone: u64,
 }
 
@@ -29,16 +29,17 @@ impl Load {
     }
 }
 
+/// Deals blocks out to SMs as their places become free.
 #[derive(Clone)]
-struct Schedule {
-    /// By SM, the cycle in which it has done all the work given to it.
+struct RoughSchedule {
+    /// For each SM, the cycle in which it has done all the work given to it.
     free_at: Vec<u64>,
     /// The cycle in which each resident block ends, and its SM.
     endings: BinaryHeap<Reverse<(u64, usize)>>,
     length: u64,
 }
 
-impl Schedule {
+impl RoughSchedule {
     fn add(&mut self, load: Load, first_sm: Option<usize>, schedulers: u64) {
         let (start, sm) = match first_sm {
             Some(sm) => (0, sm),
@@ -52,16 +53,17 @@ impl Schedule {
     }
 }
 
+/// The two schedules of one launch.
 #[derive(Clone)]
 pub struct Balance {
-    as_run: Schedule,
-    as_timed: Schedule,
+    as_run: RoughSchedule,
+    as_timed: RoughSchedule,
     schedulers: u64,
 }
 
 impl Balance {
     pub fn new(sms: usize, schedulers: u32) -> Self {
-        let empty = Schedule { free_at: vec![0; sms], endings: BinaryHeap::new(), length: 0 };
+        let empty = RoughSchedule { free_at: vec![0; sms], endings: BinaryHeap::new(), length: 0 };
         Self { as_run: empty.clone(), as_timed: empty, schedulers: schedulers.into() }
     }
 

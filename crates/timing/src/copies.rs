@@ -5,6 +5,7 @@ use warpscope_compiled::CopyStep;
 /// Hardware can leave no more groups than this waiting.
 const MOST_GROUPS: usize = 8;
 
+/// The groups of copies that one warp has committed.
 #[derive(Clone, Default)]
 pub struct CopyGroups {
     /// The cycle by which each of the latest groups has arrived, the newest first.

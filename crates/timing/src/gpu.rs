@@ -12,6 +12,7 @@ pub const REGISTERS_PER_SM: u32 = 65_536;
 /// From Volta on, the threads of a warp are scheduled independently.
 pub const FIRST_INDEPENDENT_ARCH: u32 = 700;
 
+/// The GPUs that a run can start from.
 #[derive(
     Clone,
     Copy,
@@ -39,6 +40,7 @@ pub enum Preset {
     Rtx5090,
 }
 
+/// The sizes, rates and latencies of one GPU.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gpu {
     pub title: &'static str,
@@ -62,9 +64,9 @@ pub struct Gpu {
     /// Cycles for a load that hits in L1, and for one that hits in L2.
     pub l1_latency: u32,
     pub global_latency: u32,
-    /// What that grows by for a line in the far half of a split L2.
+    /// What `global_latency` grows by for a line in the far half of a split L2.
     pub far_latency: u32,
-    /// What a miss in L2 adds to that while DRAM is idle.
+    /// What a miss in L2 adds to `global_latency` while DRAM is idle.
     pub dram_latency: u32,
     /// The room that L1 has, and whether shared memory takes its own out of that.
     pub l1_bytes: u32,
@@ -154,127 +156,137 @@ const RTX4090: Gpu = Gpu {
     ..H100
 };
 
+/// A GPU so small and quick that a whole run fits on a screen, though any legal block fits on it.
+/// Every load takes the same time, and every plain instruction one cycle.
+const MINI: Gpu = Gpu {
+    title: "Mini",
+    sms: 4,
+    schedulers_per_sm: 1,
+    warps_per_sm: 32,
+    blocks_per_sm: 4,
+    shared_per_sm: 64 * KIB,
+    shared_per_block: 63 * KIB,
+    memory_bytes: GIB,
+    l2_bytes: KIB * KIB,
+    clock_mhz: 1000,
+    memory_clock_mhz: 2000,
+    memory_bus_bits: 256,
+    arithmetic_latency: 2,
+    shared_latency: 6,
+    l1_latency: 0,
+    global_latency: 40,
+    far_latency: 0,
+    dram_latency: 0,
+    l1_bytes: 0,
+    l2_sectors_per_cycle: 16,
+    integer_cycles: 1,
+    special_cycles: 4,
+    dispatch_cycles: 0,
+    turnover_cycles: 0,
+    ..H100
+};
+
+const GTX1080: Gpu = Gpu {
+    title: "GTX 1080",
+    arch: 610,
+    sms: 20,
+    shared_per_sm: 96 * KIB,
+    shared_per_block: 48 * KIB,
+    memory_bytes: 8 * GIB,
+    l2_bytes: 2 * KIB * KIB,
+    clock_mhz: 1733,
+    memory_clock_mhz: 5005,
+    memory_bus_bits: 256,
+    arithmetic_latency: 6,
+    shared_latency: 24,
+    l1_latency: 82,
+    global_latency: 216,
+    far_latency: 0,
+    dram_latency: 230,
+    l1_bytes: 48 * KIB,
+    l1_holds_shared: false,
+    l2_sectors_per_cycle: 16,
+    bus_bytes_per_ns: 12,
+    integer_cycles: 1,
+    special_cycles: 4,
+    double_cycles: 32,
+    half_cycles: 128,
+    ..H100
+};
+
+const T4: Gpu = Gpu {
+    title: "T4",
+    arch: 750,
+    sms: 40,
+    warps_per_sm: 32,
+    blocks_per_sm: 16,
+    shared_per_sm: 64 * KIB,
+    shared_per_block: 64 * KIB,
+    memory_bytes: 16 * GIB,
+    l2_bytes: 4 * KIB * KIB,
+    clock_mhz: 1590,
+    memory_clock_mhz: 5001,
+    memory_bus_bits: 256,
+    l1_latency: 32,
+    global_latency: 220,
+    dram_latency: 230,
+    l1_bytes: 96 * KIB,
+    l2_sectors_per_cycle: 28,
+    bus_bytes_per_ns: 12,
+    float_cycles: 2,
+    ..RTX4090
+};
+
+const A100: Gpu = Gpu {
+    title: "A100",
+    arch: 800,
+    sms: 108,
+    shared_per_sm: 164 * KIB,
+    shared_per_block: 163 * KIB,
+    memory_bytes: 40 * GIB,
+    l2_bytes: 40 * KIB * KIB,
+    clock_mhz: 1410,
+    memory_clock_mhz: 1215,
+    l1_latency: 38,
+    global_latency: 262,
+    dram_latency: 204,
+    l1_bytes: 192 * KIB,
+    l2_sectors_per_cycle: 100,
+    bus_bytes_per_ns: 25,
+    float_cycles: 2,
+    double_cycles: 4,
+    tensor_cycles: 3,
+    ..H100
+};
+
+const RTX5090: Gpu = Gpu {
+    title: "RTX 5090",
+    arch: 1200,
+    sms: 170,
+    memory_bytes: 32 * GIB,
+    l2_bytes: 96 * KIB * KIB,
+    clock_mhz: 2407,
+    memory_clock_mhz: 14_001,
+    memory_bus_bits: 512,
+    l1_latency: 44,
+    global_latency: 360,
+    dram_latency: 576,
+    l2_sectors_per_cycle: 96,
+    bus_bytes_per_ns: 51,
+    integer_cycles: 1,
+    ..RTX4090
+};
+
 impl Preset {
     pub fn gpu(self) -> Gpu {
         match self {
             Self::H100 => H100,
-            // Small and quick enough that a whole run fits on a screen, yet any legal block fits.
-            // Every load takes the same time, and every plain instruction one cycle.
-            Self::Mini => Gpu {
-                title: "Mini",
-                sms: 4,
-                schedulers_per_sm: 1,
-                warps_per_sm: 32,
-                blocks_per_sm: 4,
-                shared_per_sm: 64 * KIB,
-                shared_per_block: 63 * KIB,
-                memory_bytes: GIB,
-                l2_bytes: KIB * KIB,
-                clock_mhz: 1000,
-                memory_clock_mhz: 2000,
-                memory_bus_bits: 256,
-                arithmetic_latency: 2,
-                shared_latency: 6,
-                l1_latency: 0,
-                global_latency: 40,
-                far_latency: 0,
-                dram_latency: 0,
-                l1_bytes: 0,
-                l2_sectors_per_cycle: 16,
-                integer_cycles: 1,
-                special_cycles: 4,
-                dispatch_cycles: 0,
-                turnover_cycles: 0,
-                ..H100
-            },
-            Self::Gtx1080 => Gpu {
-                title: "GTX 1080",
-                arch: 610,
-                sms: 20,
-                shared_per_sm: 96 * KIB,
-                shared_per_block: 48 * KIB,
-                memory_bytes: 8 * GIB,
-                l2_bytes: 2 * KIB * KIB,
-                clock_mhz: 1733,
-                memory_clock_mhz: 5005,
-                memory_bus_bits: 256,
-                arithmetic_latency: 6,
-                shared_latency: 24,
-                l1_latency: 82,
-                global_latency: 216,
-                far_latency: 0,
-                dram_latency: 230,
-                l1_bytes: 48 * KIB,
-                l1_holds_shared: false,
-                l2_sectors_per_cycle: 16,
-                bus_bytes_per_ns: 12,
-                integer_cycles: 1,
-                special_cycles: 4,
-                double_cycles: 32,
-                half_cycles: 128,
-                ..H100
-            },
-            Self::T4 => Gpu {
-                title: "T4",
-                arch: 750,
-                sms: 40,
-                warps_per_sm: 32,
-                blocks_per_sm: 16,
-                shared_per_sm: 64 * KIB,
-                shared_per_block: 64 * KIB,
-                memory_bytes: 16 * GIB,
-                l2_bytes: 4 * KIB * KIB,
-                clock_mhz: 1590,
-                memory_clock_mhz: 5001,
-                memory_bus_bits: 256,
-                l1_latency: 32,
-                global_latency: 220,
-                dram_latency: 230,
-                l1_bytes: 96 * KIB,
-                l2_sectors_per_cycle: 28,
-                bus_bytes_per_ns: 12,
-                float_cycles: 2,
-                ..RTX4090
-            },
-            Self::A100 => Gpu {
-                title: "A100",
-                arch: 800,
-                sms: 108,
-                shared_per_sm: 164 * KIB,
-                shared_per_block: 163 * KIB,
-                memory_bytes: 40 * GIB,
-                l2_bytes: 40 * KIB * KIB,
-                clock_mhz: 1410,
-                memory_clock_mhz: 1215,
-                l1_latency: 38,
-                global_latency: 262,
-                dram_latency: 204,
-                l1_bytes: 192 * KIB,
-                l2_sectors_per_cycle: 100,
-                bus_bytes_per_ns: 25,
-                float_cycles: 2,
-                double_cycles: 4,
-                tensor_cycles: 3,
-                ..H100
-            },
+            Self::Mini => MINI,
+            Self::Gtx1080 => GTX1080,
+            Self::T4 => T4,
+            Self::A100 => A100,
             Self::Rtx4090 => RTX4090,
-            Self::Rtx5090 => Gpu {
-                title: "RTX 5090",
-                arch: 1200,
-                sms: 170,
-                memory_bytes: 32 * GIB,
-                l2_bytes: 96 * KIB * KIB,
-                clock_mhz: 2407,
-                memory_clock_mhz: 14_001,
-                memory_bus_bits: 512,
-                l1_latency: 44,
-                global_latency: 360,
-                dram_latency: 576,
-                l2_sectors_per_cycle: 96,
-                bus_bytes_per_ns: 51,
-                integer_cycles: 1,
-                ..RTX4090
-            },
+            Self::Rtx5090 => RTX5090,
         }
     }
 }

@@ -3,11 +3,11 @@
 
 use strum::EnumCount;
 use warpscope_bytecode::Pc;
-use warpscope_compiled::{Action, Pipe};
+use warpscope_compiled::{Action, Pipe, SCOREBOARDS};
 
 use crate::gpu::Gpu;
 use crate::memory::MemorySystem;
-use crate::plan::{Plan, Progress, Step};
+use crate::plan::{Plan, PlannedStep, RegionProgress};
 use crate::port::MemoryPort;
 use crate::stall::{Ready, Stall};
 use crate::tally::Tally;
@@ -16,18 +16,20 @@ use crate::warp::WarpTiming;
 /// The barrier unit takes this long over each warp.
 const BARRIER_CYCLES: u64 = 2;
 
+/// The cycles from which one scheduler, and each of its pipes, is free.
 #[derive(Clone, Copy, Default)]
 struct Scheduler {
     free_at: u64,
     pipes_free_at: [u64; Pipe::COUNT],
 }
 
+/// The units of one SM.
 #[derive(Clone)]
 pub struct SmTiming {
     schedulers: Vec<Scheduler>,
     port: MemoryPort,
     barrier_free_at: u64,
-    /// The earliest cycle for its next block.
+    /// The earliest cycle in which the SM can start its next block.
     next_dispatch: u64,
 }
 
@@ -38,11 +40,11 @@ pub struct Turn<'a> {
     pub memory: &'a mut MemorySystem,
     pub tally: &'a mut Tally,
     pub scheduler: usize,
-    /// When it began. No warp of the SM is ready before that.
+    /// When the turn began. No warp of the SM is ready before that.
     pub now: u64,
-    /// Steps that are ready by this cycle belong to it.
+    /// Steps that are ready by this cycle belong to the turn.
     pub last_cycle: u64,
-    /// Execution may run ahead of the steps.
+    /// Whether execution may run ahead of the steps.
     pub runs_ahead: bool,
 }
 
@@ -60,7 +62,7 @@ pub struct Issue {
     pub waiting_since: u64,
     pub ready: Ready,
     pub cycle: u64,
-    /// The cycles for which it keeps its scheduler busy.
+    /// The cycles for which the step keeps its scheduler busy.
     pub busy: u64,
 }
 
@@ -69,6 +71,23 @@ pub trait Witness {
     /// The extra cycles, up to `longest`, that the run's seed gives a result.
     fn delay(&mut self, longest: u32) -> u64;
     fn issued(&mut self, issue: impl FnOnce() -> Issue);
+}
+
+impl Scheduler {
+    /// Lets a step that issues in `cycle` use its slow pipes. The warp waits for any that is busy.
+    #[inline(always)]
+    fn occupy_pipes(&mut self, step: &PlannedStep, cycle: u64, now: u64, warp: &mut WarpTiming) {
+        let mut pipes = step.slow_pipes;
+        while pipes != 0 {
+            let pipe = pipes.trailing_zeros() as usize % Pipe::COUNT;
+            let start = self.pipes_free_at[pipe].max(now);
+            self.pipes_free_at[pipe] = start + u64::from(step.pipe_cycles[pipe]);
+            if start > cycle {
+                warp.wait_until(start + u64::from(step.delay), Stall::PipeThrottle);
+            }
+            pipes &= pipes - 1;
+        }
+    }
 }
 
 impl SmTiming {
@@ -82,7 +101,8 @@ impl SmTiming {
         }
     }
 
-    /// Gives the cycle in which a block starts. `vacated_at` is when the last one in its place ended.
+    /// Gives the cycle in which a block starts.
+    /// `vacated_at` is when the last one in its place ended.
     pub fn dispatch(&mut self, gpu: &Gpu, vacated_at: Option<u64>, warps: usize) -> u64 {
         // A block keeps its place until its stores have left, and its warps are cleared one by one.
         let clearing = if gpu.turnover_cycles > 0 {
@@ -98,7 +118,7 @@ impl SmTiming {
         start
     }
 
-    /// The cycle in which its last access has left it.
+    /// The cycle in which the SM's last access has left it.
     pub fn drained_at(&self) -> u64 {
         self.port.drained_at()
     }
@@ -115,41 +135,45 @@ impl SmTiming {
             let step = &turn.plan.steps[warp.next_step as usize];
             let mut awaited = step.awaits;
             while awaited != 0 {
-                warp.ready =
-                    warp.ready.max(warp.scoreboards[awaited.trailing_zeros() as usize % 32]);
+                warp.wake(warp.scoreboards[awaited.trailing_zeros() as usize % SCOREBOARDS]);
                 awaited &= awaited - 1;
             }
             if warp.ready.cycle() > turn.last_cycle {
                 return Pause::Until(warp.ready.cycle());
             }
+
             let needs = step.needs[usize::from(turn.runs_ahead)];
             if warp.progress < needs && warp.asked_for != warp.next_step {
                 warp.demand = needs;
                 warp.asked_for = warp.next_step;
                 return Pause::ForExecution;
             }
-            let has_left_before = warp.progress == Progress::END && step.guard > warp.last_guard;
+
+            let has_left_before =
+                warp.progress == RegionProgress::END && step.guard > warp.last_guard;
             if step.guard >= warp.first_guard && !has_left_before {
                 self.issue_step(step, warp, turn, witness);
             }
             warp.next_step += 1;
         }
+
         if warp.ready.cycle() > turn.last_cycle {
             return Pause::Until(warp.ready.cycle());
         }
-        warp.demand = Progress::END;
+        warp.demand = RegionProgress::END;
         Pause::ForExecution
     }
 
     #[inline(always)]
     fn issue_step(
         &mut self,
-        step: &Step,
+        step: &PlannedStep,
         warp: &mut WarpTiming,
         turn: &mut Turn,
         witness: &mut impl Witness,
     ) {
-        let (ready, busy) = (warp.ready, u64::from(step.busy));
+        let ready = warp.ready;
+        let busy = u64::from(step.busy);
         let scheduler = &mut self.schedulers[turn.scheduler];
         // A turn may run a little ahead of the others. Its work counts from its start all the same.
         let slot = scheduler.free_at.max(turn.now);
@@ -160,17 +184,8 @@ impl SmTiming {
 
         let cycle = slot.max(ready.cycle());
         warp.ready = Ready::at(cycle + u64::from(step.delay), step.stall);
-        let mut pipes = step.slow_pipes;
-        while pipes != 0 {
-            let pipe = pipes.trailing_zeros() as usize % Pipe::COUNT;
-            let start = scheduler.pipes_free_at[pipe].max(turn.now);
-            scheduler.pipes_free_at[pipe] = start + u64::from(step.pipe_cycles[pipe]);
-            if start > cycle {
-                warp.ready =
-                    warp.ready.max(Ready::at(start + u64::from(step.delay), Stall::PipeThrottle));
-            }
-            pipes &= pipes - 1;
-        }
+        scheduler.occupy_pipes(step, cycle, turn.now, warp);
+
         match step.action {
             Action::Compute
             | Action::Branch
@@ -180,13 +195,11 @@ impl SmTiming {
             | Action::Call => {}
             Action::Copies(step) => {
                 let arrival = warp.copy_groups.step(step, warp.last_return);
-                warp.ready = warp.ready.max(Ready::at(arrival, Stall::LongScoreboard));
+                warp.wait_until(arrival, Stall::LongScoreboard);
             }
             Action::Arrive => {
                 self.barrier_free_at = self.barrier_free_at.max(turn.now) + BARRIER_CYCLES;
-                warp.ready = warp
-                    .ready
-                    .max(Ready::at(self.barrier_free_at + u64::from(step.delay), Stall::Barrier));
+                warp.wait_until(self.barrier_free_at + u64::from(step.delay), Stall::Barrier);
             }
             Action::Load { .. }
             | Action::Store { .. }
@@ -199,7 +212,7 @@ impl SmTiming {
                     let latency = (result.cycle() - cycle).min(turn.gpu.global_latency.into());
                     let delayed =
                         Ready::at(result.cycle() + witness.delay(latency as u32), result.stall());
-                    let scoreboard = &mut warp.scoreboards[usize::from(scoreboard) % 32];
+                    let scoreboard = &mut warp.scoreboards[usize::from(scoreboard) % SCOREBOARDS];
                     *scoreboard = delayed.max(*scoreboard);
                 }
             }

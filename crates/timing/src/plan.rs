@@ -16,9 +16,9 @@ const NOMINAL_LATENCY: u32 = 4;
 
 /// A place in a warp's way through a region: a node, and the instruction that runs next there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Progress(u64);
+pub struct RegionProgress(u64);
 
-impl Progress {
+impl RegionProgress {
     pub const END: Self = Self(u64::MAX);
 
     #[inline(always)]
@@ -39,13 +39,13 @@ impl Progress {
 
 /// One operation, ready to issue.
 #[derive(Clone, Debug)]
-pub struct Step {
-    /// How far execution has to be before it issues: to show each statement at its own cycle, and
-    /// just to know what it costs.
-    pub needs: [Progress; 2],
+pub struct PlannedStep {
+    /// How far execution has to be before the step issues. The first shows each statement at its
+    /// own cycle, and the second, for execution that runs ahead, just tells what the step costs.
+    pub needs: [RegionProgress; 2],
     pub action: Action,
     pub node: NodeId,
-    /// It issues only if lanes get to this node.
+    /// The step issues only if lanes get to this node.
     pub guard: NodeId,
     pub awaits: u32,
     pub signals: Option<u8>,
@@ -53,12 +53,12 @@ pub struct Step {
     pub access: u16,
     pub instructions: u16,
     pub busy: u16,
-    /// In each lane.
+    /// The floating-point operations in each lane.
     pub flops: u16,
     /// The cycles until the next step can issue, and why.
     pub delay: u16,
     pub stall: Stall,
-    /// The pipes that it keeps for longer than its scheduler, one bit each, and their cycles.
+    /// A bit for each pipe that the step keeps for longer than its scheduler.
     pub slow_pipes: u8,
     pub pipe_cycles: [u16; Pipe::COUNT],
     pub user_pc: Pc,
@@ -86,38 +86,42 @@ impl AccessSite {
     }
 }
 
+/// One copy of a block of bytecode, with what timing needs to follow a warp through it.
 #[derive(Debug)]
 pub struct PlannedNode {
     pub region: u32,
     pub guard: NodeId,
-    /// Two hold all but those of a `switch`. Where it has fewer, they name no block.
+    /// The successors of all but a `switch`, for a quick look-up. A spare one names no block.
     pub first_successors: [(BlockId, NodeId); 2],
     pub successors: Vec<(BlockId, NodeId)>,
-    /// In the order of the source.
+    /// The node's accesses, in the order of the source.
     pub accesses: Vec<AccessSite>,
     /// The instructions that other warps can notice, and that therefore never run early.
     pub stops: Vec<Pc>,
     pub user_pc: Pc,
-    /// The cycles for which its steps keep a scheduler or a pipe busy, and those that they take a lone warp.
+    /// The cycles for which the node's steps keep a scheduler or a pipe busy.
     pub issue_cycles: u32,
+    /// The cycles that its steps take a warp that has the SM to itself.
     pub lone_cycles: u32,
 }
 
+/// The steps of one region, and how many of them are accesses.
 #[derive(Clone, Debug)]
 pub struct PlannedRegion {
     pub steps: std::ops::Range<u32>,
     pub accesses: u16,
 }
 
+/// A kernel's steps on one GPU.
 #[derive(Debug)]
 pub struct Plan {
     kernel: Kernel,
     pub(crate) nodes: Vec<PlannedNode>,
     pub(crate) regions: Vec<PlannedRegion>,
-    pub(crate) steps: Vec<Step>,
+    pub(crate) steps: Vec<PlannedStep>,
     /// What going to any region but the next adds to a branch.
     pub(crate) jump_cycles: u64,
-    /// Its blocks may talk to each other, through atomics or volatile accesses.
+    /// Whether the kernel's blocks may talk to each other, through atomics or volatile accesses.
     pub may_signal: bool,
 }
 
@@ -131,7 +135,9 @@ impl Plan {
             let first = steps.len();
             let mut accesses = 0;
             for operation in &region.operations {
-                if let (Some((node, pc)), Some(_)) = (operation.source, operation.action.width()) {
+                if let Some((node, pc)) = operation.source
+                    && operation.action.width().is_some()
+                {
                     let node = &mut nodes[node.index()];
                     let place = node.accesses.partition_point(|site| site.pc < pc);
                     let site = AccessSite::new(pc, steps.len(), operation.action);
@@ -144,27 +150,22 @@ impl Plan {
             keep_stores_in_their_time(&mut steps[first..], &region.operations);
             regions.push(PlannedRegion { steps: first as u32..steps.len() as u32, accesses });
         }
+
         for node in &mut nodes {
             // A store to a local that is kept in registers has no step.
             let has_step = |pc: Pc| node.accesses.iter().any(|site| site.pc == pc);
             node.stops
                 .retain(|&pc| code.instruction(pc).effect() != Effect::Writes || has_step(pc));
         }
-        for step in &steps {
-            let guard = &mut nodes[step.guard.index()];
-            guard.issue_cycles += u32::from(step.pipe_cycles.into_iter().fold(step.busy, u16::max));
-            guard.lone_cycles += u32::from(step.delay);
-            if step.awaits != 0 {
-                guard.lone_cycles += gpu.l1_latency;
-            }
-        }
+        add_up_cycles(&mut nodes, &steps, gpu);
+
         let jump_cycles = (3 * gpu.arithmetic_latency).into();
         let may_signal =
             nodes.iter().flat_map(|node| &node.stops).any(|&pc| code.instruction(pc).signals());
         Self { kernel, nodes, regions, steps, jump_cycles, may_signal }
     }
 
-    /// Per thread.
+    /// The registers per thread.
     pub fn registers(&self) -> u32 {
         self.kernel.registers
     }
@@ -184,6 +185,18 @@ impl Plan {
         let successors = self.nodes.get(from.index()).map_or(&[][..], |node| &node.successors);
         let successor = successors.iter().find(|(target, _)| *target == block);
         successor.map(|(_, node)| node).or_else(|| self.kernel.any_copy.get(&block)).copied()
+    }
+}
+
+/// Adds each step's cycles to the node that makes it issue.
+fn add_up_cycles(nodes: &mut [PlannedNode], steps: &[PlannedStep], gpu: &Gpu) {
+    for step in steps {
+        let guard = &mut nodes[step.guard.index()];
+        guard.issue_cycles += u32::from(step.pipe_cycles.into_iter().fold(step.busy, u16::max));
+        guard.lone_cycles += u32::from(step.delay);
+        if step.awaits != 0 {
+            guard.lone_cycles += gpu.l1_latency;
+        }
     }
 }
 
@@ -221,12 +234,13 @@ fn scaled(latency: u16, gpu: &Gpu) -> u32 {
     (u32::from(latency) * gpu.arithmetic_latency).div_ceil(NOMINAL_LATENCY)
 }
 
-fn step(operation: &Operation, access: u16, kernel: &Kernel, gpu: &Gpu) -> Step {
+fn step(operation: &Operation, access: u16, kernel: &Kernel, gpu: &Gpu) -> PlannedStep {
     let Operation { action, cost, node, awaits, signals, user_pc, .. } = *operation;
     let guard = kernel.nodes[node.index()].guard;
-    let reached = Progress::at(guard, 0);
-    let executed =
-        operation.source.map_or(reached, |(node, pc)| Progress::at(node, pc + 1).max(reached));
+    let reached = RegionProgress::at(guard, 0);
+    let executed = operation
+        .source
+        .map_or(reached, |(node, pc)| RegionProgress::at(node, pc + 1).max(reached));
     let needs = match action {
         // Lanes arrive or leave once the instruction that does so has had its effect.
         Action::Arrive | Action::Exit => [reached; 2],
@@ -254,7 +268,8 @@ fn step(operation: &Operation, access: u16, kernel: &Kernel, gpu: &Gpu) -> Step 
     });
     let is_slow =
         |&index: &usize| pipe_cycles[index] > 0 && gpu.cycles_in(Pipe::VARIANTS[index]) > 1;
-    Step {
+
+    PlannedStep {
         needs,
         action,
         node,
@@ -275,13 +290,13 @@ fn step(operation: &Operation, access: u16, kernel: &Kernel, gpu: &Gpu) -> Step 
 
 /// Arithmetic that was moved ahead of a store must not make that store run early. Other warps would
 /// never get between it and its load, and races would lose no updates.
-fn keep_stores_in_their_time(steps: &mut [Step], operations: &[Operation]) {
-    let mut first_later_store = Progress::END;
+fn keep_stores_in_their_time(steps: &mut [PlannedStep], operations: &[Operation]) {
+    let mut first_later_store = RegionProgress::END;
     for (step, operation) in steps.iter_mut().zip(operations).rev() {
-        if let (Action::Store { .. } | Action::Update { .. }, Some((node, pc))) =
-            (step.action, operation.source)
+        if matches!(step.action, Action::Store { .. } | Action::Update { .. })
+            && let Some((node, pc)) = operation.source
         {
-            first_later_store = first_later_store.min(Progress::at(node, pc));
+            first_later_store = first_later_store.min(RegionProgress::at(node, pc));
         } else if step.action.width().is_none() {
             step.needs = step.needs.map(|needs| needs.min(first_later_store));
         }
@@ -289,23 +304,27 @@ fn keep_stores_in_their_time(steps: &mut [Step], operations: &[Operation]) {
 }
 
 /// Lengthens each step's delay until the inputs of the next are there.
-fn add_waits(steps: &mut [Step], operations: &[Operation], gpu: &Gpu) {
+fn add_waits(steps: &mut [PlannedStep], operations: &[Operation], gpu: &Gpu) {
     let mut results_at: Vec<u32> = Vec::new();
     let mut now = 0;
     for (index, operation) in operations.iter().enumerate() {
         let inputs = operation.inputs.iter().copied();
         let mut latest = inputs.map(|input| (results_at[input], input)).max();
-        if let (Some((cycle, _)), Action::Branch) = (&mut latest, operation.action) {
+        if operation.action == Action::Branch
+            && let Some((cycle, _)) = &mut latest
+        {
             // A predicate takes longer to get to the branch unit than to arithmetic.
             *cycle += 3 * gpu.arithmetic_latency / 2;
         } else if index + 1 == operations.len() {
             // The next region counts on all of this one's arithmetic being done.
             let slack = 4 * gpu.arithmetic_latency;
-            latest = latest.max(
-                (0..index).map(|input| (results_at[input].saturating_sub(slack), input)).max(),
-            );
+            let earlier = (0..index).map(|input| (results_at[input].saturating_sub(slack), input));
+            latest = latest.max(earlier.max());
         }
-        if let Some((cycle, input)) = latest.filter(|&(cycle, _)| cycle > now) {
+
+        if let Some((cycle, input)) = latest
+            && cycle > now
+        {
             let before = &mut steps[index - 1];
             before.delay += (cycle - now) as u16;
             if operations[input].cost.pipes[Pipe::Special as usize] > 0 {

@@ -4,7 +4,7 @@ use warpscope_compiled::{Action, AtomicStyle};
 
 use crate::issue::Turn;
 use crate::memory::l1::L1;
-use crate::plan::Step;
+use crate::plan::PlannedStep;
 use crate::recording::{LineUse, Space};
 use crate::stall::{Ready, Stall};
 use crate::warp::WarpTiming;
@@ -20,6 +20,7 @@ const OUTWARD_QUEUE: u64 = 256;
 pub const CONSTANT_CYCLES: u64 = 2;
 const MOST_SCHEDULERS: usize = 4;
 
+/// The cycles from which each part of an SM's way to memory is free, and its L1.
 #[derive(Clone)]
 pub struct MemoryPort {
     banks_free_at: u64,
@@ -27,7 +28,7 @@ pub struct MemoryPort {
     returns_free_at: [u64; MOST_SCHEDULERS],
     /// Stores and atomics leave at 32 bytes a cycle.
     outward_free_at: u64,
-    /// When L2 has taken the latest of them.
+    /// When L2 has taken the latest store or atomic.
     pub stores_taken_at: u64,
     l1: L1,
 }
@@ -53,7 +54,7 @@ impl MemoryPort {
     #[inline(always)]
     pub fn serve(
         &mut self,
-        step: &Step,
+        step: &PlannedStep,
         cycle: u64,
         warp: &mut WarpTiming,
         turn: &mut Turn,
@@ -67,6 +68,7 @@ impl MemoryPort {
             }
             return Some(Ready::at(passed + shared_latency, Stall::ShortScoreboard));
         }
+
         let recorded = warp.accesses[usize::from(step.access)];
         let passes = u64::from(recorded.passes);
         match recorded.space {
@@ -80,7 +82,7 @@ impl MemoryPort {
                 // Each round of compare-and-swap has to come back before the next can start.
                 if matches!(step.action, Action::Update { style: AtomicStyle::Float, .. }) {
                     let rounds_done = passed.max(cycle + passes * shared_latency * 3 / 4);
-                    warp.ready = warp.ready.max(Ready::at(rounds_done, Stall::ShortScoreboard));
+                    warp.wait_until(rounds_done, Stall::ShortScoreboard);
                 }
                 let words = passes.min(step.action.width().unwrap_or(4).div_ceil(4).into());
                 let returned = self.return_words(words, passed, turn);
@@ -90,8 +92,7 @@ impl MemoryPort {
                 self.constants_free_at =
                     self.constants_free_at.max(turn.now) + passes * CONSTANT_CYCLES;
                 let done = self.constants_free_at.max(cycle + passes * CONSTANT_CYCLES);
-                warp.ready =
-                    warp.ready.max(Ready::at(done.saturating_sub(BANK_QUEUE), Stall::Throttle));
+                warp.wait_until(done.saturating_sub(BANK_QUEUE), Stall::Throttle);
                 Some(Ready::at(done + shared_latency, Stall::ShortScoreboard))
             }
             space @ (Space::Local | Space::Global | Space::Host) => {
@@ -128,8 +129,7 @@ impl MemoryPort {
     fn pass_banks(&mut self, work: u64, cycle: u64, warp: &mut WarpTiming, turn: &Turn) -> u64 {
         let start = self.banks_free_at.max(turn.now * CYCLE);
         self.banks_free_at = start + work;
-        warp.ready =
-            warp.ready.max(Ready::at((start / CYCLE).saturating_sub(BANK_QUEUE), Stall::Throttle));
+        warp.wait_until((start / CYCLE).saturating_sub(BANK_QUEUE), Stall::Throttle);
         (start.max(cycle * CYCLE) + work).saturating_sub(CYCLE) / CYCLE
     }
 
@@ -153,7 +153,7 @@ impl MemoryPort {
         done
     }
 
-    /// A store or an atomic. Gives the cycle in which the atomic's result is back.
+    /// Sends a store or an atomic. Gives the cycle in which an atomic's result is back.
     #[inline(never)]
     fn store(
         &mut self,
@@ -172,7 +172,9 @@ impl MemoryPort {
             let taken = if let Action::Update { style, .. } = action {
                 turn.memory.update(space, used, style, flits, leaves_at)
             } else {
-                if let Some(cached) = self.l1.entry(used.line).filter(|_| !used.is_partial) {
+                if let Some(cached) = self.l1.entry(used.line)
+                    && !used.is_partial
+                {
                     cached.sectors |= used.sectors;
                 }
                 turn.memory.write(space, used, flits, leaves_at)

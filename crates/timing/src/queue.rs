@@ -1,6 +1,6 @@
 //! Whose turn it is on an SM.
 
-/// On one SM of any GPU.
+/// The most warps on one SM of any GPU.
 const MOST_WARPS: usize = 64;
 const NODES: usize = 2 * MOST_WARPS;
 const PLACE_BITS: u32 = MOST_WARPS.ilog2();
@@ -12,7 +12,7 @@ pub const NEVER: u64 = u64::MAX >> 16;
 /// the lesser of its two children.
 #[derive(Clone)]
 pub struct Queue {
-    /// Its fixed size spares every index a check.
+    /// The tournament's nodes. Their fixed number spares every index a check.
     nodes: Box<[u64; NODES]>,
     leaves: usize,
 }
@@ -30,11 +30,12 @@ impl Queue {
 
     #[inline(always)]
     pub fn set(&mut self, place: usize, cycle: u64) {
-        let (mut node, mut least) =
-            ((self.leaves + place) % NODES, cycle << PLACE_BITS | place as u64);
+        let mut node = (self.leaves + place) % NODES;
+        let mut least = cycle << PLACE_BITS | place as u64;
         while node > 1 {
             self.nodes[node] = least;
-            (least, node) = (least.min(self.nodes[node ^ 1]), node / 2);
+            least = least.min(self.nodes[node ^ 1]);
+            node /= 2;
         }
         self.nodes[1] = least;
     }

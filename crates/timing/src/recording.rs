@@ -4,12 +4,13 @@ use warpscope_bytecode::Pc;
 use warpscope_bytecode::limits::WARP_SIZE;
 use warpscope_compiled::Action;
 
-use crate::memory::{AddressMap, Line};
+use crate::memory::{AddressMap, LineNumber};
 use crate::plan::{AccessSite, Plan};
-use crate::summary::{Summaries, Summary};
+use crate::summary::{AccessSummary, Summaries};
 use crate::tally::Tally;
 use crate::warp::WarpTiming;
 
+/// The kind of memory that an access goes to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Space {
     /// No lane made the access.
@@ -17,7 +18,7 @@ pub enum Space {
     Nowhere,
     Shared,
     Constant,
-    /// Each lane's own. It goes through the caches like global memory.
+    /// Each lane's own memory, which goes through the caches like global memory.
     Local,
     Global,
     /// Pinned memory, across the bus.
@@ -40,10 +41,11 @@ pub struct Request<'a> {
     pub seat: u32,
 }
 
+/// What an access does in one line of memory.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LineUse {
-    pub line: Line,
-    /// One bit each.
+    pub line: LineNumber,
+    /// A bit for each sector that is used.
     pub sectors: u8,
     /// For a store, whether it leaves part of those sectors as it is.
     pub is_partial: bool,
@@ -51,8 +53,9 @@ pub struct LineUse {
     pub repeats: u8,
 }
 
+/// An access that has been made, kept until its step issues.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Recorded {
+pub struct RecordedAccess {
     pub space: Space,
     /// The passes through the banks that shared memory and L1 have in common, or for constant
     /// memory the different addresses.
@@ -89,8 +92,8 @@ impl WarpTiming {
         }
     }
 
-    /// Counts an access that is not timed, at its place and with lane 0 at an offset, if its summary
-    /// is known. L2 does not hear of it.
+    /// Counts an access that is not timed, at its place and with lane 0 at an offset, if its
+    /// summary is known. L2 does not hear of it.
     #[inline(always)]
     pub fn count(
         &mut self,
@@ -110,7 +113,7 @@ impl WarpTiming {
         &mut self,
         site: &AccessSite,
         space: Space,
-        summary: &Summary,
+        summary: &AccessSummary,
         tally: &mut Tally,
     ) {
         tally.count_access(site.step, space, summary);
@@ -131,7 +134,7 @@ impl WarpTiming {
         &mut self,
         access: u16,
         request: Request,
-        summary: &Summary,
+        summary: &AccessSummary,
         reads: bool,
         addresses: &mut AddressMap,
     ) {

@@ -13,12 +13,13 @@ const FAR_APART_BYTES: u32 = 32 << 10;
 /// In shared memory, a float is added by a loop of this many passes for each turn.
 const PASSES_PER_FLOAT_UPDATE: u32 = 4;
 
+/// What one request asks of memory.
 #[derive(Clone, Default)]
-pub(crate) struct Summary {
+pub(crate) struct AccessSummary {
     pub passes: u32,
     pub bank_conflicts: u32,
     pub sectors: u32,
-    /// Counted from the line of lane 0.
+    /// The lines that it uses, counted from that of lane 0.
     pub lines: Vec<LineUse>,
 }
 
@@ -26,12 +27,12 @@ pub(crate) struct Summary {
 /// all offsets.
 #[derive(Clone)]
 pub struct Summaries {
-    /// What they are for, or zero.
+    /// The [`key`] that the summaries are for, or zero.
     key: u32,
-    /// By the byte of a line that lane 0 uses: one more than the place in `all`, or zero.
+    /// For each byte of a line that lane 0 may use: one more than the place in `all`, or zero.
     places: [u8; LINE_BYTES as usize],
-    /// Those from `count` on are kept only for their room.
-    all: Vec<Summary>,
+    /// The summaries. Those from `count` on are kept only for their room.
+    all: Vec<AccessSummary>,
     count: u8,
 }
 
@@ -41,7 +42,7 @@ impl Default for Summaries {
     }
 }
 
-/// Everything that a summary depends on besides its offsets, as one number that is quick to compare.
+/// Everything that a summary depends on besides its offsets, as one number, for speed.
 #[inline(always)]
 fn key(site: &AccessSite, space: Space, has_lines: bool) -> u32 {
     u32::from(site.action_code) << 16 | (space as u32) << 8 | u32::from(has_lines)
@@ -67,13 +68,18 @@ impl Summaries {
         space: Space,
         has_lines: bool,
         first: u32,
-    ) -> Option<&Summary> {
+    ) -> Option<&AccessSummary> {
         let place = self.places[alignment(space, first)].wrapping_sub(1);
         self.all.get(usize::from(place)).filter(|_| self.key == key(site, space, has_lines))
     }
 
     #[inline(always)]
-    pub(crate) fn of(&mut self, request: &Request, site: &AccessSite, has_lines: bool) -> &Summary {
+    pub(crate) fn of(
+        &mut self,
+        request: &Request,
+        site: &AccessSite,
+        has_lines: bool,
+    ) -> &AccessSummary {
         let alignment = alignment(request.space, request.offsets[0]);
         if self.known(site, request.space, has_lines, request.offsets[0]).is_none() {
             self.add(alignment, *request, site, has_lines);
@@ -91,7 +97,7 @@ impl Summaries {
         }
         let place = usize::from(self.count);
         if place == self.all.len() {
-            self.all.push(Summary::default());
+            self.all.push(AccessSummary::default());
         }
         self.all[place].work_out(&request, site.action, has_lines);
         self.count += 1;
@@ -99,7 +105,7 @@ impl Summaries {
     }
 }
 
-impl Summary {
+impl AccessSummary {
     fn work_out(&mut self, request: &Request, action: Action, has_lines: bool) {
         let width = action.width().unwrap_or(4).into();
         let spread = Spread { offsets: request.offsets, lanes: request.lanes, width };
@@ -126,7 +132,6 @@ impl Summary {
             _ => spread.wavefronts(matches!(action, Action::Load { .. })),
         };
         let fewest = fewest_wavefronts(spread.lanes, spread.width);
-
         self.bank_conflicts = self.passes.saturating_sub(fewest);
     }
 
@@ -142,7 +147,8 @@ impl Summary {
         self.passes = wavefronts.max(lines.div_ceil(LINES_PER_CYCLE));
     }
 
-    /// The counts alone. Of lanes that are far apart, each sector is taken to be in a line of its own.
+    /// Works out the counts without the lines. Where lanes are far apart, each sector is taken to
+    /// be in a line of its own.
     fn in_sectors(&mut self, spread: &Spread) {
         self.sectors = spread.sectors();
         self.passes =

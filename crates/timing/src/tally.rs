@@ -6,13 +6,14 @@ use warpscope_compiled::{Action, NodeId, Pipe};
 
 use crate::counters::Counters;
 use crate::memory::footprint::SECTOR_BYTES;
-use crate::plan::{Plan, Step};
+use crate::plan::{Plan, PlannedStep};
 use crate::port::CONSTANT_CYCLES;
 use crate::recording::Space;
 use crate::stall::{Ready, Stall};
-use crate::summary::Summary;
+use crate::summary::AccessSummary;
 use crate::usage::Usage;
 
+/// How often warps and lanes have run one node.
 #[derive(Clone, Copy, Default)]
 struct NodeTally {
     visits: u64,
@@ -21,21 +22,23 @@ struct NodeTally {
     divergent_branches: u64,
 }
 
+/// The sums over all requests of one step.
 #[derive(Clone, Copy, Default)]
 struct AccessTally {
     requests: u64,
     sectors: u64,
-    /// Through the banks, or for constant memory the different addresses.
+    /// The passes through the banks, or for constant memory the different addresses.
     passes: u64,
     bank_conflicts: u64,
-    /// That of the latest request.
+    /// The space of the latest request.
     space: Space,
 }
 
+/// Everything that has been counted during one launch.
 #[derive(Clone)]
 pub struct Tally {
     nodes: Vec<NodeTally>,
-    /// By step.
+    /// The waits before each step, by their reason.
     stall_cycles: Vec<[u64; Stall::COUNT]>,
     accesses: Vec<AccessTally>,
 }
@@ -74,7 +77,7 @@ impl Tally {
     }
 
     #[inline(always)]
-    pub(crate) fn count_access(&mut self, step: u32, space: Space, summary: &Summary) {
+    pub(crate) fn count_access(&mut self, step: u32, space: Space, summary: &AccessSummary) {
         let tally = &mut self.accesses[step as usize];
         tally.requests += u64::from(summary.sectors > 0);
         tally.sectors += u64::from(summary.sectors);
@@ -86,27 +89,24 @@ impl Tally {
     /// The counters of each of the user's instructions that has any, in the order of the code.
     /// Waits are known only for timed warps, each of which stands for `stall_scale`.
     pub fn by_instruction(&self, plan: &Plan, stall_scale: f64) -> Vec<(Pc, Counters)> {
-        let mut of_steps: Vec<_> = plan
-            .steps
-            .iter()
-            .enumerate()
+        let steps = plan.steps.iter().enumerate();
+        let mut of_steps: Vec<_> = steps
             .map(|(index, step)| (step.user_pc, self.of_step(index, step, stall_scale)))
             .collect();
         let is_barrier = |action| action == Action::Arrive;
         let is_access = |action: Action| action.width().is_some() || action == Action::Shuffle;
         charge_to_cause(&mut of_steps, plan, Stall::Barrier, is_barrier);
         charge_to_cause(&mut of_steps, plan, Stall::Throttle, is_access);
-        let of_nodes = plan.nodes.iter().zip(&self.nodes).map(
-            |(node, &NodeTally { branches, divergent_branches, .. })| {
-                (node.user_pc, Counters { branches, divergent_branches, ..Counters::default() })
-            },
-        );
+
+        let of_nodes = plan.nodes.iter().zip(&self.nodes).map(|(node, tally)| {
+            let NodeTally { branches, divergent_branches, .. } = *tally;
+            (node.user_pc, Counters { branches, divergent_branches, ..Counters::default() })
+        });
         let mut totals: Vec<(Pc, Counters)> = Vec::new();
-        for (pc, counters) in of_steps
-            .into_iter()
-            .chain(of_nodes)
-            .filter(|(_, counters)| *counters != Counters::default())
-        {
+        for (pc, counters) in of_steps.into_iter().chain(of_nodes) {
+            if counters == Counters::default() {
+                continue;
+            }
             match totals.binary_search_by_key(&pc, |&(known, _)| known) {
                 Ok(place) => totals[place].1.add(&counters),
                 Err(place) => totals.insert(place, (pc, counters)),
@@ -166,7 +166,7 @@ impl Tally {
         usage
     }
 
-    fn of_step(&self, index: usize, step: &Step, stall_scale: f64) -> Counters {
+    fn of_step(&self, index: usize, step: &PlannedStep, stall_scale: f64) -> Counters {
         let own = self.nodes[step.node.index()];
         let guard = self.nodes[step.guard.index()];
         let issues = guard.visits.max(own.visits);
@@ -181,6 +181,7 @@ impl Tally {
                 .map(|cycles| (cycles as f64 * stall_scale) as u64),
             ..Counters::default()
         };
+
         let access = self.accesses[index];
         let wavefronts = if access.space == Space::Shared { access.passes } else { 0 };
         if matches!(step.action, Action::Load { .. }) {

@@ -3,7 +3,7 @@
 use strum::EnumCount;
 use warpscope_compiled::Pipe;
 
-/// Sums over the whole GPU.
+/// What a launch has used, summed over the whole GPU.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     /// Floating-point operations of any precision, and those of them on doubles.
@@ -36,7 +36,7 @@ pub struct SectorCounts {
     pub l2_read: u64,
     pub l2_missed: u64,
     pub l2_written: u64,
-    /// Read or written.
+    /// The sectors that are read from DRAM or written to it.
     pub dram: u64,
 }
 

@@ -8,8 +8,8 @@ use warpscope_compiled::{NodeId, SCOREBOARDS};
 
 use crate::balance::Load;
 use crate::copies::CopyGroups;
-use crate::plan::{Plan, Progress};
-use crate::recording::{LineUse, Recorded};
+use crate::plan::{Plan, RegionProgress};
+use crate::recording::{LineUse, RecordedAccess};
 use crate::stall::{Ready, Stall};
 use crate::tally::Tally;
 
@@ -17,9 +17,10 @@ use crate::tally::Tally;
 const START: NodeId = NodeId(u32::MAX - 1);
 const NOWHERE: NodeId = NodeId(u32::MAX);
 
+/// Where one warp is in its plan, and what it is waiting for.
 #[derive(Clone, Default)]
 pub struct WarpTiming {
-    /// When its next step can issue, as far as is known.
+    /// When the warp's next step can issue, as far as is known.
     pub(crate) ready: Ready,
     /// The cycle after its last step.
     pub(crate) waiting_since: u64,
@@ -32,14 +33,14 @@ pub struct WarpTiming {
     pub(crate) next_step: u32,
     pub(crate) end_step: u32,
     region: Option<u32>,
-    /// Lanes have got to the guards from the first to the second.
+    /// The first and the last guard of the region that lanes have got to.
     pub(crate) first_guard: NodeId,
     pub(crate) last_guard: NodeId,
-    /// The lanes that got to the last of them.
+    /// The lanes that got to the last guard.
     guard_lanes: u32,
     /// Execution is at least this far, and the next step waits for it to get to `demand`.
-    pub(crate) progress: Progress,
-    pub(crate) demand: Progress,
+    pub(crate) progress: RegionProgress,
+    pub(crate) demand: RegionProgress,
     /// The step that made that demand.
     pub(crate) asked_for: u32,
 
@@ -51,7 +52,7 @@ pub struct WarpTiming {
     /// The first of the node's accesses that may be yet to come.
     pub(crate) next_site: usize,
     /// The region's accesses by number, and the lines of memory that they name.
-    pub(crate) accesses: Vec<Recorded>,
+    pub(crate) accesses: Vec<RecordedAccess>,
     pub(crate) lines: Vec<LineUse>,
     pub(crate) load: Load,
 }
@@ -67,7 +68,7 @@ impl WarpTiming {
         self.next_step = 0;
         self.end_step = 0;
         self.region = None;
-        self.progress = Progress::END;
+        self.progress = RegionProgress::END;
         self.node = START;
         self.lanes = u32::MAX;
         self.lane_count = WARP_SIZE as u32;
@@ -79,7 +80,7 @@ impl WarpTiming {
         self.load
     }
 
-    /// When it can issue next, and why no sooner.
+    /// When the warp can issue next, and why no sooner.
     #[inline(always)]
     pub fn ready(&self) -> Ready {
         self.ready
@@ -89,12 +90,18 @@ impl WarpTiming {
         self.waiting_since
     }
 
-    /// Lets a warp that has been waiting go on.
+    /// Lets a warp that has been waiting go on, no sooner than `ready`.
+    #[inline(always)]
     pub fn wake(&mut self, ready: Ready) {
         self.ready = self.ready.max(ready);
     }
 
-    /// The user's instruction that it is waiting to issue, if that is in the region.
+    #[inline(always)]
+    pub(crate) fn wait_until(&mut self, cycle: u64, stall: Stall) {
+        self.wake(Ready::at(cycle, stall));
+    }
+
+    /// The user's instruction that the warp is waiting to issue, if that is in the region.
     pub fn next_user_pc(&self, plan: &Plan) -> Option<Pc> {
         (self.next_step < self.end_step).then(|| plan.steps[self.next_step as usize].user_pc)
     }
@@ -103,7 +110,7 @@ impl WarpTiming {
     /// getting to the next region.
     #[inline(always)]
     pub fn is_satisfied(&self) -> bool {
-        self.progress >= self.demand && self.demand != Progress::END
+        self.progress >= self.demand && self.demand != RegionProgress::END
     }
 
     /// Notes that some lanes are about to run a block. They may not if that would leave the region
@@ -117,23 +124,25 @@ impl WarpTiming {
         let is_predicated = planned.guard != node;
         let is_onward =
             if is_predicated { planned.guard == self.last_guard } else { node > self.last_guard };
-        if Some(planned.region) != self.region || !is_onward || self.progress == Progress::END {
-            if self.demand != Progress::END {
-                self.progress = Progress::END;
+        if Some(planned.region) != self.region || !is_onward || self.progress == RegionProgress::END
+        {
+            if self.demand != RegionProgress::END {
+                self.progress = RegionProgress::END;
                 return false;
             }
             self.open(planned.region, planned.guard, plan);
             self.guard_lanes = lanes;
         }
+
         if !is_predicated {
             self.guard_lanes = lanes;
         }
         self.last_guard = planned.guard;
         self.progress = if lanes == self.guard_lanes {
-            Progress::at(node, 0)
+            RegionProgress::at(node, 0)
         } else {
             // The other lanes may yet run a predicated node that comes before this one.
-            self.progress.max(Progress::at(planned.guard, Pc::MAX))
+            self.progress.max(RegionProgress::at(planned.guard, Pc::MAX))
         };
         self.visit(node, plan, tally);
         true
@@ -176,10 +185,14 @@ impl WarpTiming {
         }
         if leaving != 0 {
             match self.others.iter_mut().find(|(left, node)| *left == 0 || *node == self.node) {
-                Some(group) => *group = (group.0 | leaving, self.node),
+                Some((left, node)) => {
+                    *left |= leaving;
+                    *node = self.node;
+                }
                 None => self.others.push((leaving, self.node)),
             }
         }
+
         let first = lanes & lanes.wrapping_neg();
         if self.lanes & first == 0 {
             let group = self.others.iter().find(|(left, _)| left & first != 0);
@@ -200,22 +213,22 @@ impl WarpTiming {
         self.end_step = region.steps.end;
         self.first_guard = first_guard;
         self.asked_for = u32::MAX;
-        self.demand = Progress::default();
+        self.demand = RegionProgress::default();
         self.accesses.clear();
-        self.accesses.resize(region.accesses.into(), Recorded::default());
+        self.accesses.resize(region.accesses.into(), RecordedAccess::default());
         self.lines.clear();
     }
 
     /// Only a race or undefined behaviour leads here. Each block then costs what a jump does.
     #[cold]
     fn enter_dead_code(&mut self, plan: &Plan) -> bool {
-        self.progress = Progress::END;
-        if self.demand != Progress::END {
+        self.progress = RegionProgress::END;
+        if self.demand != RegionProgress::END {
             return false;
         }
         self.ready = Ready::at(self.ready.cycle() + plan.jump_cycles, Stall::BranchResolving);
         self.node = NOWHERE;
-        self.demand = Progress::default();
+        self.demand = RegionProgress::default();
         true
     }
 
@@ -242,10 +255,10 @@ impl WarpTiming {
     #[inline(always)]
     pub fn ran_to(&mut self, pc: Pc) {
         if self.node == self.progress.node() {
-            self.progress = self.progress.max(Progress::at(self.node, pc));
+            self.progress = self.progress.max(RegionProgress::at(self.node, pc));
         }
         if self.node == self.demand.node() && pc >= self.demand.pc() {
-            self.demand = Progress::default();
+            self.demand = RegionProgress::default();
         }
     }
 

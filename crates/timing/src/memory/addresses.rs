@@ -1,18 +1,18 @@
 //! Lays objects out in one space of lines, as an allocator would.
 
 use super::footprint::{LINE_BYTES, SECTOR_BYTES};
-use super::l2::{L2, L2Clock, Traffic};
-use super::{Line, Sender};
+use super::l2::{DramTraffic, L2, L2Clock};
+use super::{LineNumber, Sender};
 use crate::gpu::Gpu;
 use crate::recording::{LineUse, Request, Space};
 
-/// Objects start at multiples of a kilobyte.
+/// Objects start at multiples of this many lines, which make a kilobyte.
 const ALIGNMENT: u32 = 8;
 
 /// The lines of one object, and the sectors of it that the running launch has fetched from DRAM.
 #[derive(Clone, Copy)]
-struct Extent {
-    first: Line,
+struct ObjectExtent {
+    first: LineNumber,
     lines: u32,
     fetched: u32,
 }
@@ -21,14 +21,16 @@ struct Extent {
 #[derive(Clone, Default)]
 pub struct AddressMap {
     pub(super) l2: L2,
-    /// By object, its first line. Zero is no object's.
-    objects: Vec<Line>,
-    /// The same for the locals of the running launch, which have room for every resident warp.
-    locals: Vec<Line>,
+    /// The first line of each object, or zero if it has none yet.
+    objects: Vec<LineNumber>,
+    /// The first line of each local of the running launch.
+    /// A local has room for every resident warp.
+    locals: Vec<LineNumber>,
     /// The objects that the running launch has used, in the order of their lines.
-    extents: Vec<Extent>,
+    extents: Vec<ObjectExtent>,
+    /// How many warps can be resident at one time.
     seats: u32,
-    last_line: Line,
+    last_line: LineNumber,
     /// When the requests that are not timed are taken to happen.
     pub untimed_clock: L2Clock,
 }
@@ -46,7 +48,7 @@ impl AddressMap {
 
     /// The line that lane 0 uses.
     #[inline(always)]
-    pub(crate) fn line_of(&mut self, request: &Request, reads: bool) -> Line {
+    pub(crate) fn line_of(&mut self, request: &Request, reads: bool) -> LineNumber {
         if request.space == Space::Local {
             return self.local_line(*request);
         }
@@ -68,8 +70,8 @@ impl AddressMap {
         self.l2.clock
     }
 
-    /// A lead has moved L2's clock by `uses` for a group of `weight` blocks. The others are now about
-    /// to run, and to show what they really use.
+    /// A lead has moved L2's clock by `uses` for a group of `weight` blocks. The others are now
+    /// about to run, and to show what they really use.
     pub fn expect_companions(&mut self, uses: u32, weight: u32) {
         if !self.ignores_untimed_requests() {
             self.l2.turn_back(uses - uses / weight);
@@ -100,17 +102,18 @@ impl AddressMap {
         let first = self.objects[request.object as usize];
         let lines = request.object_bytes.div_ceil(LINE_BYTES);
         if let Err(place) = self.extents.binary_search_by_key(&first, |extent| extent.first) {
-            self.extents.insert(place, Extent { first, lines, fetched: 0 });
+            self.extents.insert(place, ObjectExtent { first, lines, fetched: 0 });
         }
     }
 
     /// The SMs of a group seem to fetch what they share once each. But an object that fits in L2 is
     /// fetched only once in all.
     #[inline(always)]
-    pub(super) fn read(&mut self, line: Line, sectors: u8, sender: Sender) -> Traffic {
+    pub(super) fn read(&mut self, line: LineNumber, sectors: u8, sender: Sender) -> DramTraffic {
         if sender.weight == 1 || self.l2.holds_all {
             return self.l2.read(line, sectors, sender, self.l2.holds_all);
         }
+
         let after = self.extents.partition_point(|extent| extent.first <= line);
         let extent = self.extents[..after].last_mut().filter(|extent| {
             line - extent.first < extent.lines && self.l2.has_room_for(extent.lines)
@@ -118,6 +121,7 @@ impl AddressMap {
         let is_there = extent
             .as_ref()
             .is_some_and(|extent| extent.fetched >= extent.lines * (LINE_BYTES / SECTOR_BYTES));
+
         let traffic = self.l2.read(line, sectors, sender, is_there);
         if let Some(extent) = extent {
             extent.fetched += sender.weight * traffic.sectors_read;
@@ -126,10 +130,10 @@ impl AddressMap {
     }
 
     #[cold]
-    fn add_object(&mut self, request: Request, reads: bool) -> Line {
+    fn add_object(&mut self, request: Request, reads: bool) -> LineNumber {
         let lines = request.object_bytes.div_ceil(LINE_BYTES);
         let first = self.reserve(lines);
-        // What a kernel reads before any has written it came from the host, by way of L2.
+        // Data that a kernel reads before any has written it came from the host, by way of L2.
         if reads && request.space == Space::Global {
             self.l2.receive(first, lines);
         }
@@ -137,7 +141,7 @@ impl AddressMap {
         first
     }
 
-    fn local_line(&mut self, request: Request) -> Line {
+    fn local_line(&mut self, request: Request) -> LineNumber {
         let words = request.object_bytes.div_ceil(4);
         if *slot(&mut self.locals, request.object) == 0 {
             *slot(&mut self.locals, request.object) = self.reserve(words.wrapping_mul(self.seats));
@@ -146,7 +150,7 @@ impl AddressMap {
         self.locals[request.object as usize].wrapping_add(own)
     }
 
-    fn reserve(&mut self, lines: u32) -> Line {
+    fn reserve(&mut self, lines: u32) -> LineNumber {
         let first = (self.last_line / ALIGNMENT * ALIGNMENT).wrapping_add(ALIGNMENT).max(ALIGNMENT);
         self.last_line = first.wrapping_add(lines);
         let holds_all = self.l2.has_room_for(self.last_line);
@@ -158,7 +162,7 @@ impl AddressMap {
     }
 }
 
-fn slot(lines: &mut Vec<Line>, index: u32) -> &mut Line {
+fn slot(lines: &mut Vec<LineNumber>, index: u32) -> &mut LineNumber {
     lines.resize(lines.len().max(index as usize + 1), 0);
     &mut lines[index as usize]
 }

@@ -5,7 +5,7 @@ use warpscope_compiled::AtomicStyle;
 
 use super::channel::{CYCLE, Channel};
 use super::footprint::sector_count;
-use super::{Line, Sender};
+use super::{LineNumber, Sender};
 use crate::recording::LineUse;
 
 const UNITS: u32 = 64;
@@ -26,13 +26,14 @@ enum Users {
     Several,
 }
 
+/// The queues of L2's atomic units.
 #[derive(Clone, Default)]
 pub struct AtomicUnits {
-    /// They are made when first needed.
+    /// The units, which are made when first needed.
     units: Vec<Channel>,
     /// All units as one, for the work whose unit is not known.
     pool: Channel,
-    users: FxHashMap<Line, Users>,
+    users: FxHashMap<LineNumber, Users>,
 }
 
 impl AtomicUnits {
@@ -57,6 +58,7 @@ impl AtomicUnits {
             done = self.pool.serve(cycle, sender.weight * own / UNITS, floor);
             work += self.work_of_others(used.line, sender.sm, (sender.weight - 1) * own);
         }
+
         // Each kilobyte is served by two units, which take 256 bytes in turns.
         let unit = (used.line / 8 * 2 + used.line / 2 % 2) % UNITS;
         self.units.resize(UNITS as usize, Channel::default());
@@ -66,7 +68,7 @@ impl AtomicUnits {
     }
 
     /// Once two timed SMs have updated a line, all SMs are taken to do so, and to have done so.
-    fn work_of_others(&mut self, line: Line, sender: u8, work: u32) -> u32 {
+    fn work_of_others(&mut self, line: LineNumber, sender: u8, work: u32) -> u32 {
         if self.users.len() == MOST_KNOWN_LINES {
             self.users.clear();
         }

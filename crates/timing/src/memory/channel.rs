@@ -8,6 +8,7 @@ const WINDOW_CYCLES: u64 = 64;
 pub const CYCLE: u32 = 1 << 14;
 const WINDOW_WORK: u32 = WINDOW_CYCLES as u32 * CYCLE;
 
+/// One resource that does a cycle of work in each cycle.
 #[derive(Clone, Default)]
 pub struct Channel {
     /// The work done in each window from number `first` on.
@@ -21,13 +22,15 @@ pub struct Channel {
 }
 
 impl Channel {
-    /// Queues work, and gives the cycle in which it is done. No request comes before `floor` any more.
+    /// Queues work, and gives the cycle in which it is done.
+    /// No request comes before `floor` any more.
     #[inline]
     pub fn serve(&mut self, cycle: u64, mut work: u32, floor: u64) -> u64 {
         if self.first < floor / WINDOW_CYCLES {
             self.forget_before(floor / WINDOW_CYCLES);
         }
         self.total_work += u64::from(work);
+
         let wanted = (cycle / WINDOW_CYCLES).max(self.first);
         let is_queued = self.full.contains(&wanted);
         let mut window = if is_queued { self.full.end } else { wanted };
@@ -45,8 +48,10 @@ impl Channel {
             }
             window += 1;
         };
+
         if window > wanted {
-            self.full = if is_queued { self.full.start } else { wanted }..window;
+            let first_full = if is_queued { self.full.start } else { wanted };
+            self.full = first_full..window;
         }
         let done = cycle.max(window * WINDOW_CYCLES + u64::from(used / CYCLE));
         self.drained_at = self.drained_at.max(done);

@@ -52,6 +52,7 @@ impl Distinct {
 
 /// How many of a line's four sectors are named. Not every processor has an instruction for that.
 #[inline(always)]
+// The constant is a table of the number of bits in each of 0 to 15, four bits to an entry.
 pub(crate) fn sector_count(sectors: u8) -> u32 {
     (0x4332_3221_3221_2110u64 >> (4 * (sectors % 16))) as u32 % 8
 }
@@ -72,11 +73,12 @@ impl Spread<'_> {
         })
     }
 
-    /// From the lowest offset to the highest.
+    /// The distance from the lowest offset to the highest.
     #[inline(never)]
     pub(crate) fn span(&self) -> u32 {
-        self.offsets.iter().copied().fold(0, u32::max)
-            - self.offsets.iter().copied().fold(u32::MAX, u32::min)
+        let highest = self.offsets.iter().copied().fold(0, u32::max);
+        let lowest = self.offsets.iter().copied().fold(u32::MAX, u32::min);
+        highest - lowest
     }
 
     /// The pieces of `1 << shift` bytes that the lanes use, by their numbers' remainders by 32.
@@ -114,6 +116,7 @@ impl Spread<'_> {
         self.count(self.width.max(BANK_BYTES))
     }
 
+    /// The passes through the banks that the access needs.
     pub fn wavefronts(&self, is_shared_load: bool) -> u32 {
         if self.width <= BANK_BYTES {
             if self.span() < (BANKS - 1) * BANK_BYTES + 1 {
@@ -124,6 +127,7 @@ impl Spread<'_> {
                 None => self.deepest_bank(self.lanes),
             };
         }
+
         // Wide accesses go by half or quarter warps. Loads pair those up when neighbours agree.
         let is_active = |lane: usize| self.lanes >> lane & 1 == 1;
         let agree = |distance: usize| {
@@ -145,8 +149,8 @@ impl Spread<'_> {
         let mut words = Distinct::new();
         let mut depths = [0u8; BANKS as usize];
         for offset in self.offsets_of(lanes) {
-            depths[(offset / BANK_BYTES % BANKS) as usize] +=
-                u8::from(words.add(offset >> shift).1);
+            let (_, is_new) = words.add(offset >> shift);
+            depths[(offset / BANK_BYTES % BANKS) as usize] += u8::from(is_new);
         }
         depths.into_iter().max().unwrap_or(0).into()
     }
@@ -171,6 +175,7 @@ impl Spread<'_> {
             sectors_in_line[place] |= 1 << (offset % LINE_BYTES / SECTOR_BYTES);
             lanes_in_line[place] += 1;
         }
+
         let mut total = 0;
         uses.extend((0..usize::from(lines.count).min(WARP_SIZE)).map(|place| {
             let sectors = sectors_in_line[place];
@@ -192,10 +197,12 @@ impl Spread<'_> {
         let mut lanes_at_word = [0u8; WARP_SIZE];
         let mut turns = [[1u8; 4]; WARP_SIZE];
         for offset in self.offsets_of(self.lanes) {
-            let lanes = &mut lanes_at_word[words.add(offset).0];
+            let (word, _) = words.add(offset);
+            let lanes = &mut lanes_at_word[word];
             *lanes += 1;
-            let place =
-                lines.add((offset / LINE_BYTES).wrapping_sub(self.offsets[0] / LINE_BYTES)).0;
+
+            let line = (offset / LINE_BYTES).wrapping_sub(self.offsets[0] / LINE_BYTES);
+            let (place, _) = lines.add(line);
             let turns = &mut turns[place][(offset % LINE_BYTES / SECTOR_BYTES) as usize];
             if *lanes > *turns {
                 *turns = *lanes;

@@ -1,23 +1,25 @@
 //! An SM's cache of global and local memory. It starts each launch empty, fetches only the sectors
 //! that are asked for, and passes every store on.
 
-use super::Line;
+use super::LineNumber;
 use super::footprint::LINE_BYTES;
 
 const WAYS: usize = 4;
 
+/// One entry of the cache.
 #[derive(Clone, Copy, Default)]
 pub struct CachedLine {
-    line: Line,
-    /// One bit each, also for those that are still on their way.
+    line: LineNumber,
+    /// A bit for each sector that is there, or on its way.
     pub sectors: u8,
     /// The cycle in which the last of them arrives.
     pub arrives_at: u64,
 }
 
+/// A set-associative cache that evicts the line which was used longest ago.
 #[derive(Clone)]
 pub struct L1 {
-    /// Each has its most recently used line first. They are made when first needed.
+    /// Each set has its most recently used line first. The sets are made when first needed.
     sets: Vec<[CachedLine; WAYS]>,
     set_count: usize,
 }
@@ -30,7 +32,7 @@ impl L1 {
     /// A line's entry, which takes the place of the oldest in its set if it has none. A GPU
     /// without this cache gives `None`.
     #[inline(always)]
-    pub fn entry(&mut self, line: Line) -> Option<&mut CachedLine> {
+    pub fn entry(&mut self, line: LineNumber) -> Option<&mut CachedLine> {
         if self.sets.is_empty() {
             self.sets = vec![Default::default(); self.set_count];
         }

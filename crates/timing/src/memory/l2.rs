@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::footprint::{LINE_BYTES, SECTOR_BYTES, sector_count};
-use super::{Line, Sender};
+use super::{LineNumber, Sender};
 use crate::recording::LineUse;
 
 /// The table has an entry for each line of 256 MiB. Lines that far apart evict each other.
@@ -19,33 +19,35 @@ const SHORTEST_LIFE: u32 = 58;
 const LONGEST_LIFE: u32 = 86;
 /// The percentage that may wait to be written back.
 const DIRTY_SHARE: u32 = 40;
+const ALL_SECTORS: u8 = 0b1111;
 
+/// What the cache knows of one line.
 #[derive(Clone, Copy, Default)]
-struct Entry {
-    line: Line,
-    /// The readings of the two counts when it was last used, and first written.
+struct L2Entry {
+    line: LineNumber,
+    /// The readings of [`L2Clock`] when the line was last used, and when it was first written.
     used_at: u32,
     written_at: u32,
-    /// One bit each.
+    /// A bit for each sector that is there, and for each that is dirty.
     sectors: u8,
     dirty: u8,
-    /// The SM that has read it lately, and so has a copy in its own half of the cache.
+    /// The SM that has read the line lately, and so has a copy in its own half of the cache.
     reader: Option<u8>,
 }
 
-impl Entry {
+impl L2Entry {
     /// DRAM gives two sectors at a time.
     #[inline(always)]
-    fn read(&mut self, sectors: u8, reader: Option<u8>) -> Traffic {
+    fn read(&mut self, sectors: u8, reader: Option<u8>) -> DramTraffic {
         let missing = sectors & !self.sectors;
         if missing == 0 {
-            let is_far =
-                std::mem::replace(&mut self.reader, reader) != reader && luck(self.line) % 2 == 1;
-            return Traffic { is_far, ..Traffic::default() };
+            let last_reader = std::mem::replace(&mut self.reader, reader);
+            let is_far = last_reader != reader && luck(self.line) % 2 == 1;
+            return DramTraffic { is_far, ..DramTraffic::default() };
         }
         let fetched = ((missing | missing >> 1) & 0b0101) * 3;
         self.sectors |= fetched;
-        Traffic { sectors_read: sector_count(fetched), ..Traffic::default() }
+        DramTraffic { sectors_read: sector_count(fetched), ..DramTraffic::default() }
     }
 
     /// Gives the number of sectors that become dirty. Only lines that were first written at
@@ -67,25 +69,25 @@ impl Entry {
 }
 
 #[cold]
-fn new_page() -> Rc<[Entry; PAGE_LINES]> {
-    Rc::new([Entry::default(); PAGE_LINES])
+fn new_page() -> Rc<[L2Entry; PAGE_LINES]> {
+    Rc::new([L2Entry::default(); PAGE_LINES])
 }
 
 /// What an access needs of DRAM.
 #[derive(Clone, Copy, Default)]
-pub struct Traffic {
+pub struct DramTraffic {
     pub sectors_read: u32,
     pub sectors_written: u32,
-    /// It has to come from the half of the cache that is far from its reader.
+    /// Whether the data has to come from the half of the cache that is far from its reader.
     pub is_far: bool,
 }
 
 /// The counts by which the cache tells the age of a line.
 #[derive(Clone, Copy, Default)]
 pub struct L2Clock {
-    /// The lines that were used, but those that were used a moment ago not again.
+    /// How many lines have been used. A line that was used a moment ago does not count again.
     used: u32,
-    /// The same without lines that a slow block comes back to, which only timing shows.
+    /// The count of uses without lines that a slow block comes back to, which only timing shows.
     first_used: u32,
     /// The sectors that were made dirty.
     written: u32,
@@ -100,9 +102,8 @@ impl L2Clock {
     /// The readings at some share of the way to later ones.
     pub fn towards(self, later: Self, share: f64) -> Self {
         let between = |from: u32, to: u32| {
-            from.wrapping_add_signed(
-                (f64::from(to.wrapping_sub(from).cast_signed()) * share) as i32,
-            )
+            let distance = f64::from(to.wrapping_sub(from).cast_signed());
+            from.wrapping_add_signed((distance * share) as i32)
         };
         Self {
             used: between(self.used, later.used),
@@ -112,12 +113,13 @@ impl L2Clock {
     }
 }
 
+/// The contents of the cache.
 #[derive(Clone, Default)]
 pub struct L2 {
-    /// They are shared with checkpoints until they change.
-    pages: Vec<Option<Rc<[Entry; PAGE_LINES]>>>,
+    /// The table of entries, whose pages are shared with checkpoints until they change.
+    pages: Vec<Option<Rc<[L2Entry; PAGE_LINES]>>>,
     lines: u32,
-    /// All objects together fit, so that no line is ever pushed out.
+    /// Whether all objects fit together, so that no line is ever pushed out.
     pub holds_all: bool,
     pub clock: L2Clock,
     /// The dirty sectors that have been written back.
@@ -127,7 +129,7 @@ pub struct L2 {
 }
 
 /// A number below 256 that stands for the hash which places a line.
-fn luck(line: Line) -> u32 {
+fn luck(line: LineNumber) -> u32 {
     line.wrapping_mul(0x9e37_79b9) >> 24
 }
 
@@ -137,10 +139,10 @@ impl L2 {
     }
 
     /// A line's entry, without any sectors if it was not there. A use that stands for `weight` like
-    /// it moves the clock on that far, unless the line was used a moment ago. A use that is not timed
-    /// has no weight, and counts only if it is a first one.
+    /// it moves the clock on that far, unless the line was used a moment ago. A use that is not
+    /// timed has no weight, and counts only if it is a first one.
     #[inline(always)]
-    fn entry(&mut self, line: Line, now: u32, weight: Option<u32>) -> &mut Entry {
+    fn entry(&mut self, line: LineNumber, now: u32, weight: Option<u32>) -> &mut L2Entry {
         let page = line as usize / PAGE_LINES % PAGES;
         if page >= self.pages.len() {
             self.pages.resize(page + 1, None);
@@ -159,7 +161,7 @@ impl L2 {
         let life =
             self.lines / 100 * (SHORTEST_LIFE + (LONGEST_LIFE - SHORTEST_LIFE) * luck(line) / 256);
         if entry.line != line || age > life && !self.holds_all {
-            *entry = Entry { line, ..Entry::default() };
+            *entry = L2Entry { line, ..L2Entry::default() };
         }
         self.clock.used = self.clock.used.wrapping_add(weight);
         entry.used_at = now.wrapping_add(weight);
@@ -171,11 +173,11 @@ impl L2 {
     #[inline(always)]
     pub fn read(
         &mut self,
-        line: Line,
+        line: LineNumber,
         sectors: u8,
         Sender { sm, weight }: Sender,
         is_there: bool,
-    ) -> Traffic {
+    ) -> DramTraffic {
         let entry = self.entry(line, self.clock.used, Some(weight));
         if is_there {
             entry.sectors |= sectors;
@@ -189,16 +191,24 @@ impl L2 {
 
     /// A sector that is written only in part has to be fetched as well.
     #[inline]
-    pub fn write(&mut self, line: Line, sectors: u8, is_partial: bool, sender: Sender) -> Traffic {
+    pub fn write(
+        &mut self,
+        line: LineNumber,
+        sectors: u8,
+        is_partial: bool,
+        sender: Sender,
+    ) -> DramTraffic {
         let weight = sender.weight;
-        let mut traffic =
-            if is_partial { self.read(line, sectors, sender, false) } else { Traffic::default() };
-        let (written, cleaned) = (self.clock.written, self.cleaned);
-        let newly_dirty = self.entry(line, self.clock.used, Some(weight)).write(
-            sectors,
-            written,
-            cleaned..written,
-        );
+        let mut traffic = if is_partial {
+            self.read(line, sectors, sender, false)
+        } else {
+            DramTraffic::default()
+        };
+
+        let written = self.clock.written;
+        let unclean = self.cleaned..written;
+        let entry = self.entry(line, self.clock.used, Some(weight));
+        let newly_dirty = entry.write(sectors, written, unclean);
         self.clock.written = written.wrapping_add(weight * newly_dirty);
 
         let overflow =
@@ -220,7 +230,7 @@ impl L2 {
     /// Notes that some lines, which are counted from `first`, were used `then` by a block that is
     /// not timed.
     #[inline(never)]
-    pub fn pass(&mut self, first: Line, lines: &[LineUse], writes: bool, then: L2Clock) {
+    pub fn pass(&mut self, first: LineNumber, lines: &[LineUse], writes: bool, then: L2Clock) {
         let dirty = self.cleaned..self.clock.written;
         for used in lines {
             let entry = self.entry(first.wrapping_add(used.line), then.used, None);
@@ -244,16 +254,17 @@ impl L2 {
     }
 
     /// Makes sure that all lines before `end` are there, as if they had been used in their order.
-    pub fn fill(&mut self, end: Line) {
+    pub fn fill(&mut self, end: LineNumber) {
         for line in 0..end {
-            self.entry(line, self.clock.used.wrapping_sub(end - line), Some(0)).sectors = 0b1111;
+            self.entry(line, self.clock.used.wrapping_sub(end - line), Some(0)).sectors =
+                ALL_SECTORS;
         }
     }
 
     /// Notes that the host has written some lines, which passes them through this cache.
-    pub fn receive(&mut self, first: Line, count: u32) {
+    pub fn receive(&mut self, first: LineNumber, count: u32) {
         for line in count.saturating_sub(self.lines)..count {
-            self.entry(first.wrapping_add(line), self.clock.used, Some(1)).sectors = 0b1111;
+            self.entry(first.wrapping_add(line), self.clock.used, Some(1)).sectors = ALL_SECTORS;
         }
     }
 

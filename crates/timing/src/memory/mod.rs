@@ -14,14 +14,14 @@ pub use self::addresses::AddressMap;
 use self::atomics::AtomicUnits;
 use self::channel::{CYCLE, Channel};
 use self::footprint::{SECTOR_BYTES, sector_count};
+use self::l2::DramTraffic;
 pub use self::l2::L2Clock;
-use self::l2::Traffic;
 use crate::gpu::Gpu;
 use crate::recording::{LineUse, Space};
 use crate::usage::{SectorCounts, Usage};
 
 /// The number of a 128-byte line.
-pub type Line = u32;
+pub type LineNumber = u32;
 
 /// The share of its peak that DRAM reaches on long streams.
 const DRAM_EFFICIENCY: f64 = 0.96;
@@ -32,6 +32,8 @@ const QUEUEING: f64 = 0.3;
 const HIGHEST_LOAD: f64 = 0.93;
 /// The cycles over which that load is averaged.
 const LOAD_CYCLES: f64 = 2000.0;
+/// Memory is quiet while the loads of all its channels add up to less than this.
+const QUIET_LOAD: f64 = 0.25;
 
 /// A kernel's read of pinned memory, there and back.
 const BUS_LATENCY_NS: u64 = 1200;
@@ -40,10 +42,11 @@ const BUS_LATENCY_NS: u64 = 1200;
 #[derive(Clone, Copy)]
 pub struct Sender {
     pub sm: u8,
-    /// It stands for this many SMs, whose traffic is taken to be like its own.
+    /// The SM stands for this many, whose traffic is taken to be like its own.
     pub weight: u32,
 }
 
+/// The channels that all SMs share during one launch.
 #[derive(Clone)]
 pub struct MemorySystem {
     pub addresses: AddressMap,
@@ -62,8 +65,9 @@ pub struct MemorySystem {
     /// The share of DRAM's time that was used lately, and what that makes of its latency.
     dram_load: f64,
     dram_latency: u64,
-    /// The work of DRAM and of the other channels when `floor` last moved.
-    work_at_floor: [u64; 2],
+    /// The work of DRAM, and of all channels together, when `floor` last moved.
+    dram_work_at_floor: u64,
+    all_work_at_floor: u64,
     is_quiet: bool,
 }
 
@@ -107,7 +111,8 @@ impl MemorySystem {
             floor: 0,
             dram_load: 0.0,
             dram_latency: rates.idle_dram_latency,
-            work_at_floor: [0; 2],
+            dram_work_at_floor: 0,
+            all_work_at_floor: 0,
             is_quiet: true,
         }
     }
@@ -120,16 +125,20 @@ impl MemorySystem {
 
     /// Notes that every SM has got to a cycle.
     pub fn advance_to(&mut self, floor: u64) {
-        let Some(elapsed) = floor.checked_sub(self.floor).filter(|&elapsed| elapsed > 0) else {
+        if floor <= self.floor {
             return;
-        };
-        let work = [self.dram.total_work, self.channels().map(|channel| channel.total_work).sum()];
-        let [dram_load, total_load] = [0, 1].map(|index| {
-            (work[index] - self.work_at_floor[index]) as f64 / (elapsed * u64::from(CYCLE)) as f64
-        });
+        }
+        let elapsed = floor - self.floor;
+        let dram_work = self.dram.total_work;
+        let all_work: u64 = self.channels().map(|channel| channel.total_work).sum();
+        let capacity = (elapsed * u64::from(CYCLE)) as f64;
+        let dram_load = (dram_work - self.dram_work_at_floor) as f64 / capacity;
+        let total_load = (all_work - self.all_work_at_floor) as f64 / capacity;
+
         self.floor = floor;
-        self.work_at_floor = work;
-        self.is_quiet = total_load < 0.25;
+        self.dram_work_at_floor = dram_work;
+        self.all_work_at_floor = all_work;
+        self.is_quiet = total_load < QUIET_LOAD;
         self.dram_load +=
             (dram_load - self.dram_load) * elapsed as f64 / (elapsed as f64 + LOAD_CYCLES);
 
@@ -168,12 +177,13 @@ impl MemorySystem {
 
     /// Gives the cycle in which some sectors of a line get to the SM that asks for them in `cycle`.
     #[inline]
-    pub(crate) fn read(&mut self, space: Space, line: Line, sectors: u8, cycle: u64) -> u64 {
+    pub(crate) fn read(&mut self, space: Space, line: LineNumber, sectors: u8, cycle: u64) -> u64 {
         let count = sector_count(sectors);
         if space == Space::Host {
             let work = self.sender.weight * count * self.rates.bus_sector;
             return self.from_host.serve(cycle, work, self.floor) + self.rates.bus_latency;
         }
+
         // A request takes as long as two sectors, however little it asks for.
         let work = self.sender.weight * count.max(2) * self.rates.l2_sector;
         let served = self.from_l2.serve(cycle, work, self.floor);
@@ -184,6 +194,7 @@ impl MemorySystem {
                 + self.rates.l2_latency
                 + u64::from(traffic.is_far) * self.rates.far_latency;
         }
+
         self.sectors.l2_missed += u64::from(self.sender.weight * traffic.sectors_read.min(count));
         let fetched = self.use_dram(traffic, cycle).max(cycle + self.dram_latency);
         served.max(fetched) + self.rates.l2_latency
@@ -226,7 +237,7 @@ impl MemorySystem {
         self.to_l2.serve(cycle, self.sender.weight * 2 * 4 * self.rates.l2_sector, self.floor)
     }
 
-    fn use_dram(&mut self, traffic: Traffic, cycle: u64) -> u64 {
+    fn use_dram(&mut self, traffic: DramTraffic, cycle: u64) -> u64 {
         let read = if traffic.sectors_read == 2 {
             LONE_HALF_LINE_QUARTERS
         } else {
