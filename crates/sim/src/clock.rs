@@ -5,18 +5,20 @@
 
 use std::rc::Rc;
 
-const BITS: u32 = 3;
-const WIDTH: usize = 1 << BITS;
+const BITS_PER_LEVEL: u32 = 3;
+const WIDTH: usize = 1 << BITS_PER_LEVEL;
 
+/// A node of the tree: counters at the lowest level, and subtrees above it.
 #[derive(Clone, Debug)]
-enum Node {
+enum ClockNode {
     Counters([u32; WIDTH]),
     Children([Tree; WIDTH]),
 }
 
 /// `None` stands for counters that are all zero.
-type Tree = Option<Rc<Node>>;
+type Tree = Option<Rc<ClockNode>>;
 
+/// A counter for each 32-bit index. All start at zero.
 #[derive(Clone, Debug, Default)]
 pub struct VectorClock {
     root: Tree,
@@ -38,8 +40,8 @@ impl VectorClock {
         loop {
             match tree.as_deref() {
                 None => return 0,
-                Some(Node::Counters(counters)) => return counters[digit(index, level)],
-                Some(Node::Children(children)) => tree = &children[digit(index, level)],
+                Some(ClockNode::Counters(counters)) => return counters[digit(index, level)],
+                Some(ClockNode::Children(children)) => tree = &children[digit(index, level)],
             }
             level -= 1;
         }
@@ -57,8 +59,11 @@ impl VectorClock {
         for level in (0..=self.height).rev() {
             let node = tree.get_or_insert_with(|| Rc::new(zero_node(level)));
             match Rc::make_mut(node) {
-                Node::Counters(counters) => return counters[digit(index, level)] = value,
-                Node::Children(children) => tree = &mut children[digit(index, level)],
+                ClockNode::Counters(counters) => {
+                    counters[digit(index, level)] = value;
+                    return;
+                }
+                ClockNode::Children(children) => tree = &mut children[digit(index, level)],
             }
         }
     }
@@ -69,7 +74,8 @@ impl VectorClock {
         self.merge_and_count(other, &mut 0);
     }
 
-    /// Also adds the nodes that it compares to `compared`, which bounds the memory that it takes.
+    /// Merges, and adds the number of nodes that it compares to `compared`. That number bounds the
+    /// memory that the merge takes.
     #[inline]
     pub fn merge_and_count(&mut self, other: &Self, compared: &mut usize) {
         if other.is_zero() || is_same(&self.root, &other.root) {
@@ -86,7 +92,7 @@ impl VectorClock {
     }
 
     fn has_room_for(&self, index: u32) -> bool {
-        index.unbounded_shr(BITS * (self.height + 1)) == 0
+        index.unbounded_shr(BITS_PER_LEVEL * (self.height + 1)) == 0
     }
 
     fn grow(&mut self) {
@@ -94,17 +100,22 @@ impl VectorClock {
         if self.root.is_some() {
             let mut children: [Tree; WIDTH] = Default::default();
             children[0] = self.root.take();
-            self.root = Some(Rc::new(Node::Children(children)));
+            self.root = Some(Rc::new(ClockNode::Children(children)));
         }
     }
 }
 
+/// Which child, or which counter, an index selects at one level of the tree.
 fn digit(index: u32, level: u32) -> usize {
-    (index >> (BITS * level)) as usize % WIDTH
+    (index >> (BITS_PER_LEVEL * level)) as usize % WIDTH
 }
 
-fn zero_node(level: u32) -> Node {
-    if level == 0 { Node::Counters([0; WIDTH]) } else { Node::Children(Default::default()) }
+fn zero_node(level: u32) -> ClockNode {
+    if level == 0 {
+        ClockNode::Counters([0; WIDTH])
+    } else {
+        ClockNode::Children(Default::default())
+    }
 }
 
 fn is_same(first: &Tree, second: &Tree) -> bool {
@@ -117,7 +128,7 @@ fn merged(own: &Tree, other: &Tree, compared: &mut usize) -> Tree {
         (None, _) => return other.clone(),
         (_, None) => return own.clone(),
         _ if is_same(own, other) => return own.clone(),
-        (Some(Node::Counters(ours)), Some(Node::Counters(theirs))) => {
+        (Some(ClockNode::Counters(ours)), Some(ClockNode::Counters(theirs))) => {
             let counters = std::array::from_fn(|at| ours[at].max(theirs[at]));
             if counters == *theirs {
                 return other.clone();
@@ -125,9 +136,9 @@ fn merged(own: &Tree, other: &Tree, compared: &mut usize) -> Tree {
             if counters == *ours {
                 return own.clone();
             }
-            Node::Counters(counters)
+            ClockNode::Counters(counters)
         }
-        (Some(Node::Children(ours)), Some(Node::Children(theirs))) => {
+        (Some(ClockNode::Children(ours)), Some(ClockNode::Children(theirs))) => {
             *compared += WIDTH;
             let children: [Tree; WIDTH] =
                 std::array::from_fn(|at| merged(&ours[at], &theirs[at], compared));
@@ -139,7 +150,7 @@ fn merged(own: &Tree, other: &Tree, compared: &mut usize) -> Tree {
             if equals(ours) {
                 return own.clone();
             }
-            Node::Children(children)
+            ClockNode::Children(children)
         }
         (Some(_), Some(_)) => unreachable!("the two trees are equally high"),
     };

@@ -10,6 +10,7 @@ use crate::finding::WarpId;
 use crate::gpu::Preset;
 use crate::input::ProgramInput;
 
+/// One source file of a program.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct File {
     pub name: String,
@@ -21,13 +22,14 @@ impl File {
         Self { name: "main.cu".into(), text: text.into() }
     }
 
-    /// Whether it is a part of the program even if nothing includes it.
+    /// Whether the file is a part of the program even if nothing includes it.
     pub fn is_compiled(&self) -> bool {
         let extension = self.name.rsplit_once('.').map_or("", |(_, extension)| extension);
         ["cu", "cpp", "cc", "c"].iter().any(|known| known.eq_ignore_ascii_case(extension))
     }
 }
 
+/// The GPU, the schedule and the input that a run is to have.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Config {
     pub preset: Preset,
@@ -55,7 +57,7 @@ pub enum Knob {
     WarpsPerSm,
     BlocksPerSm,
     GlobalLatency,
-    /// Zero leaves them to the compiler.
+    /// The registers per thread. Zero leaves the choice to the compiler.
     Registers,
 }
 
@@ -100,7 +102,8 @@ pub struct Regroup {
 }
 
 impl Regroup {
-    /// Dynamic shared bytes that are a whole number for each thread stay that many for each.
+    /// The dynamic shared bytes of a new block. If the old block had a whole number of bytes for
+    /// each thread, the new one has as many for each.
     pub fn scale(self, shared_bytes: u32, block: Dim3) -> u32 {
         let threads = block.0[0].max(1);
         if shared_bytes.is_multiple_of(threads) {
@@ -112,10 +115,12 @@ impl Regroup {
 
     /// The new grid and block, if the launch is one-dimensional and divides evenly.
     pub fn apply(self, grid: Dim3, block: Dim3) -> Option<(Dim3, Dim3)> {
-        let ([blocks, 1, 1], [threads, 1, 1]) = (grid.0, block.0) else { return None };
-        let all = u64::from(blocks) * u64::from(threads);
-        let blocks = u32::try_from(all.checked_div(self.threads.into())?).ok()?;
-        all.is_multiple_of(self.threads.into())
+        let [blocks, 1, 1] = grid.0 else { return None };
+        let [threads, 1, 1] = block.0 else { return None };
+        let all_threads = u64::from(blocks) * u64::from(threads);
+        let blocks = u32::try_from(all_threads.checked_div(self.threads.into())?).ok()?;
+        all_threads
+            .is_multiple_of(self.threads.into())
             .then_some((Dim3([blocks, 1, 1]), Dim3([self.threads, 1, 1])))
     }
 }
@@ -143,7 +148,7 @@ impl Config {
 
     pub fn with(&self, knob: Knob, value: u32) -> Self {
         let mut edited = self.clone();
-        edited.edits.retain(|edit| edit.0 != knob);
+        edited.edits.retain(|&(edited_knob, _)| edited_knob != knob);
         if edited.get(knob) != value {
             edited.edits.push((knob, value));
         }

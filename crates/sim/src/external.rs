@@ -1,5 +1,5 @@
-//! Launches that another back end runs. With [`Settings::is_external`](crate::Settings), the machine
-//! pauses at each of them, and goes on once it has the result.
+//! Launches that another back end runs. With [`Settings::is_external`](crate::Settings), the
+//! machine pauses at each of them, and goes on once it has the result.
 
 use std::rc::Rc;
 
@@ -7,7 +7,7 @@ use crate::Machine;
 use crate::check::Checkers;
 use crate::code::Processor;
 use crate::device::{Launch, LaunchCost};
-use crate::format::Format;
+use crate::format::PrintfFormat;
 use crate::memory::{Heap, Pointer, Stack, View};
 
 impl Machine {
@@ -37,10 +37,11 @@ impl Machine {
 
     /// The launches that the host makes, as far as it gets in a moment without running them.
     pub fn first_launches(mut self) -> Vec<Rc<Launch>> {
-        const WORK: u64 = 200_000_000;
-        let (mut launches, mut checkers) = (Vec::new(), Checkers::new(&self));
-        while !self.is_over() && self.work < WORK {
-            self.run(WORK, &mut checkers);
+        const MAX_WORK: u64 = 200_000_000;
+        let mut launches = Vec::new();
+        let mut checkers = Checkers::new(&self);
+        while !self.is_over() && self.work < MAX_WORK {
+            self.run(MAX_WORK, &mut checkers);
             launches.extend(self.take_launch());
         }
         launches
@@ -54,6 +55,6 @@ impl Machine {
         let mut read_text = |start, most| view.text(start, most, 0).map(|text| text.bytes);
         let (&format, values) = arguments.split_first()?;
         let format = read_text(Pointer(format), usize::MAX).ok()?;
-        Format::new(&format).write(values, read_text).ok()
+        PrintfFormat::new(&format).write(values, read_text).ok()
     }
 }

@@ -5,6 +5,7 @@ use warpscope_lang::source::Span;
 
 use crate::code::Pc;
 
+/// The kind of mistake that a finding is about. Reports spell it in kebab case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -30,6 +31,7 @@ pub enum Kind {
     MissingFile,
 }
 
+/// Whether a finding makes the program wrong, or only suspect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -39,6 +41,7 @@ pub enum Severity {
 }
 
 impl Kind {
+    /// A kind is an error unless it is listed here.
     pub fn severity(self) -> Severity {
         match self {
             Self::SameValueRace
@@ -50,6 +53,18 @@ impl Kind {
             | Self::MissingFile => Severity::Warning,
             _ => Severity::Error,
         }
+    }
+
+    /// Whether the mistake keeps an access, a launch or the rest of a kernel from happening.
+    pub(crate) fn skips_work(self) -> bool {
+        matches!(
+            self,
+            Self::InvalidLaunch
+                | Self::BadPointer
+                | Self::Misaligned
+                | Self::Assert
+                | Self::OutOfBounds
+        )
     }
 }
 
@@ -71,9 +86,9 @@ pub struct Moment {
 /// One link in a chain of waiting.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Waiting {
-    /// "lanes 1–31 of warp 0", or "36 blocks".
+    /// The waiters, such as "lanes 1–31 of warp 0" or "36 blocks".
     pub who: String,
-    /// "waiting at the barrier for 32 more threads".
+    /// Their state, such as "waiting at the barrier for 32 more threads".
     pub what: String,
     pub line: u32,
     /// The name of the header that the line is in, if it is in one.
@@ -85,6 +100,7 @@ pub struct Waiting {
     pub(crate) pc: Pc,
 }
 
+/// What a finding says to the user.
 #[derive(Clone, Debug, Default)]
 pub struct Explanation {
     pub message: String,
@@ -106,13 +122,15 @@ impl Explanation {
     }
 }
 
+/// One mistake in a program, however often it happened.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub kind: Kind,
     pub places: Vec<Span>,
     pub explanation: Explanation,
-    /// How often it happened. The explanation is of one of those times.
+    /// How often the mistake happened. The explanation describes one of those times.
     pub count: u64,
     pub moment: Option<Moment>,
+    /// Of several faults, the one with the greatest reach supplies the explanation.
     pub(crate) reach: u8,
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Machine;
 
-/// What all of a program's files may hold together, and its standard input by itself.
+/// The most bytes that a program's files may hold together. Standard input has the same limit.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
 pub const MAX_FILES: usize = 1000;
 
@@ -17,16 +17,17 @@ pub struct DataFile {
     pub bytes: Arc<Vec<u8>>,
 }
 
+/// Everything that a program can read: its arguments, its standard input and its files.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ProgramInput {
-    /// As they would be typed after the program's name in a shell.
+    /// The arguments as they would be typed after the program's name in a shell.
     pub arguments: String,
     pub standard_input: String,
     pub files: Vec<DataFile>,
 }
 
 impl ProgramInput {
-    /// `None` if a quote is never closed.
+    /// Splits the arguments as a shell would. Gives `None` if a quote is never closed.
     pub fn split_arguments(&self) -> Option<Vec<String>> {
         shlex::split(&self.arguments)
     }

@@ -6,6 +6,9 @@ use crate::gpu::{Gpu, MAX_BLOCK_THREADS, REGISTERS_PER_SM, WARP_SIZE};
 
 /// The most registers per thread that never limit occupancy.
 pub const DEFAULT_REGISTERS: u32 = 32;
+const MAX_REGISTERS: u32 = 255;
+/// A warp is given its registers in multiples of this.
+const REGISTER_UNIT: u32 = 256;
 
 /// What one block needs.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +18,7 @@ pub struct Demand {
     pub shared_bytes: u32,
 }
 
+/// Something that the blocks on an SM have to share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 pub enum Resource {
@@ -28,6 +32,7 @@ pub enum Resource {
     SharedMemory,
 }
 
+/// How full an SM gets with the blocks of one launch, and what keeps more out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Occupancy {
     pub blocks_per_sm: u32,
@@ -54,16 +59,15 @@ pub fn occupancy(gpu: &Gpu, demand: Demand) -> Occupancy {
     ];
     let limits: Vec<_> =
         limits.into_iter().filter_map(|(resource, limit)| Some((resource, limit?))).collect();
-    let blocks_per_sm = limits.iter().map(|limit| limit.1).min().unwrap_or(0);
+
+    let blocks_per_sm = limits.iter().map(|&(_, blocks)| blocks).min().unwrap_or(0);
+    let warps_per_sm = blocks_per_sm * warps;
+    let tightest = limits.iter().filter(|&&(_, blocks)| blocks == blocks_per_sm);
     Occupancy {
         blocks_per_sm,
-        warps_per_sm: blocks_per_sm * warps,
-        occupancy: (blocks_per_sm * warps) as f32 / gpu.warps_per_sm as f32,
-        limited_by: limits
-            .iter()
-            .filter(|limit| limit.1 == blocks_per_sm)
-            .map(|limit| limit.0)
-            .collect(),
+        warps_per_sm,
+        occupancy: warps_per_sm as f32 / gpu.warps_per_sm as f32,
+        limited_by: tightest.map(|&(resource, _)| resource).collect(),
         limits,
     }
 }
@@ -71,11 +75,12 @@ pub fn occupancy(gpu: &Gpu, demand: Demand) -> Occupancy {
 fn by_registers(registers: u32, warps: u32) -> Option<u32> {
     /// Each quarter of an SM has its own registers, and a warp lives in one of them.
     const QUARTERS: u32 = 4;
-    if registers > 255 {
+    if registers > MAX_REGISTERS {
         return Some(0);
     }
-    let per_warp = (registers * WARP_SIZE as u32).next_multiple_of(256);
-    Some(QUARTERS * (REGISTERS_PER_SM / QUARTERS).checked_div(per_warp)? / warps)
+    let per_warp = (registers * WARP_SIZE as u32).next_multiple_of(REGISTER_UNIT);
+    let warps_per_quarter = (REGISTERS_PER_SM / QUARTERS).checked_div(per_warp)?;
+    Some(QUARTERS * warps_per_quarter / warps)
 }
 
 fn by_shared_memory(gpu: &Gpu, bytes: u32) -> Option<u32> {

@@ -1,5 +1,6 @@
 //! The choices that a seed makes among legal schedules. Seed 0 makes none: all is in natural order.
 
+/// A seeded source of choices. It has no state for seed 0.
 #[derive(Clone)]
 pub struct Random(Option<u64>);
 
@@ -33,8 +34,8 @@ impl Random {
 
     /// A stride and a start with which `(n * stride + start) % count` visits everything once.
     pub fn permutation(&mut self, count: u64) -> (u64, u64) {
-        fn gcd(a: u64, b: u64) -> u64 {
-            if b == 0 { a } else { gcd(b, a % b) }
+        fn gcd(first: u64, second: u64) -> u64 {
+            if second == 0 { first } else { gcd(second, first % second) }
         }
         let stride = (1 + self.below(count)..).find(|&stride| gcd(stride, count) == 1);
         (stride.unwrap_or(1), self.below(count))

@@ -4,15 +4,18 @@ use serde::{Deserialize, Serialize};
 use warpscope_lang::source::{FileId, Sources, Span};
 use warpscope_lang::{Diagnostic, Warning};
 
-use crate::check::{Checkers, Counters};
+use crate::check::{Checkers, Counters, LaunchRecord};
+use crate::code::Code;
 use crate::device::Dim3;
 use crate::explain::{count, duration};
 use crate::finding::{Finding, Kind, Moment, Severity, Waiting};
+use crate::gpu::Gpu;
 use crate::machine::{Machine, Status};
 use crate::occupancy::Occupancy;
 use crate::sorted;
 use crate::speed::{Speed, time_text};
 
+/// Everything that a run produced.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     pub backend: String,
@@ -24,11 +27,12 @@ pub struct Report {
     pub diagnostics: Vec<DiagnosticReport>,
     pub findings: Vec<FindingReport>,
     pub launches: Vec<LaunchReport>,
-    /// Those that the program has written.
+    /// The files that the program has written.
     pub files: Vec<WrittenFile>,
     pub webgpu: Option<RealRun>,
 }
 
+/// The name and the size of a file that the program has written.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WrittenFile {
     pub name: String,
@@ -38,20 +42,22 @@ pub struct WrittenFile {
 /// What a run on a real GPU adds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RealRun {
-    /// Browsers may keep this to themselves.
+    /// The adapter's name, which is empty if the browser keeps it to itself.
     pub adapter: String,
     pub is_software: bool,
-    /// Without them, times are taken on the host, and include its overheads.
+    /// Without timestamps, times are taken on the host, and include its overheads.
     pub has_timestamps: bool,
+    /// Whether doubles were computed in float.
     pub in_float: bool,
-    /// For the first launch of each kernel, line and shape.
+    /// The times of the first launch of each kernel, line and shape.
     pub timings: Vec<Timing>,
     /// `None` if the program is too large to simulate first.
     pub simulated_stdout: Option<String>,
-    /// As the last launch left them.
+    /// How the buffers compare with the simulator's, as the last launch left them.
     pub buffers: Vec<BufferCheck>,
 }
 
+/// The measured times of one launch on a real GPU.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
     pub kernel: String,
@@ -65,6 +71,7 @@ pub struct Timing {
     pub wgsl: String,
 }
 
+/// How one buffer from a real GPU compares with the simulator's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BufferCheck {
     pub name: String,
@@ -98,6 +105,7 @@ impl Timing {
     }
 }
 
+/// An error or a warning from the compiler.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DiagnosticReport {
     pub severity: Severity,
@@ -107,6 +115,7 @@ pub struct DiagnosticReport {
     pub place: Place,
 }
 
+/// A finding, with its places resolved to files and lines.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FindingReport {
     pub kind: Kind,
@@ -120,6 +129,7 @@ pub struct FindingReport {
     pub chain: Vec<Waiting>,
 }
 
+/// A range of the source that a message points at.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub file: String,
@@ -132,19 +142,20 @@ pub struct Place {
     pub label: String,
 }
 
+/// The shape, the time and the counters of one launch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LaunchReport {
     pub kernel: String,
-    /// It is the work of Thrust, CUB, cuBLAS or cuRAND. Its time is then an estimate, and the
-    /// rest is that of a stand-in.
+    /// Whether the launch is the work of Thrust, CUB, cuBLAS or cuRAND. Its time is then an
+    /// estimate, and the other figures are those of a stand-in.
     pub is_library: bool,
     pub line: u32,
     pub grid: Dim3,
     pub block: Dim3,
     pub cycles: u64,
-    /// Its duration as Nsight Compute would report it, with the fixed overhead of any launch.
+    /// The duration as Nsight Compute would report it, with the fixed overhead of any launch.
     pub nanoseconds: u64,
-    /// Per thread: the estimate, or the setting that overrides it.
+    /// The registers per thread: the estimate, or the setting that overrides it.
     pub registers: u32,
     pub counters: Counters,
     pub occupancy: Occupancy,
@@ -158,6 +169,27 @@ pub struct LaunchReport {
 }
 
 impl LaunchReport {
+    fn new(record: &LaunchRecord, code: &Code, gpu: &Gpu) -> Self {
+        let launch = &record.launch;
+        let kernel = &code.program.functions[launch.kernel];
+        Self {
+            kernel: kernel.name.to_string(),
+            is_library: kernel.is_library_kernel(),
+            line: code.line(launch.pc),
+            grid: launch.grid,
+            block: launch.block,
+            cycles: record.cycles,
+            nanoseconds: record.nanoseconds,
+            registers: launch.demand.registers,
+            counters: record.counters,
+            occupancy: launch.occupancy.clone(),
+            achieved_occupancy: record.achieved_occupancy(gpu),
+            scheduler_use: record.scheduler_use(gpu),
+            speed: record.speed.clone(),
+            sampled_sms: record.sampled_sms,
+        }
+    }
+
     /// What there is to say of a library's launch, whose other figures are those of a stand-in.
     pub fn library_note(&self) -> Option<String> {
         let time = time_text(self.speed.kernel_nanoseconds);
@@ -181,15 +213,11 @@ impl Waiting {
             back_to: None,
             pc: 0,
         };
+        let limits = limits.join(" and ");
+        let full = format!("full with {fit}, limited by its {limits}, until one of them finishes");
         vec![
             link(format!("block {}", launch.grid.name(block)), "waiting for room on an SM".into()),
-            link(
-                "every SM".into(),
-                format!(
-                    "full with {fit}, limited by its {}, until one of them finishes",
-                    limits.join(" and ")
-                ),
-            ),
+            link("every SM".into(), full),
         ]
     }
 }
@@ -197,11 +225,9 @@ impl Waiting {
 impl Place {
     fn new(sources: &Sources, span: Span, label: String) -> Self {
         let (from, to) = sources.utf16_range(span);
-        let (file, in_main_file) =
-            (sources.file(span.file).name.clone(), span.file == FileId::MAIN);
         Self {
-            file,
-            in_main_file,
+            file: sources.file(span.file).name.clone(),
+            in_main_file: span.file == FileId::MAIN,
             line: sources.line(span),
             column: sources.column(span),
             from,
@@ -251,11 +277,10 @@ impl FindingReport {
 
 impl Report {
     fn empty() -> Self {
-        let (stdout, stderr) = Default::default();
         Self {
             backend: "sim".into(),
-            stdout,
-            stderr,
+            stdout: String::new(),
+            stderr: String::new(),
             exit_code: None,
             diagnostics: Vec::new(),
             findings: Vec::new(),
@@ -294,50 +319,35 @@ impl Report {
 
     pub fn of_run(machine: &Machine, checkers: &mut Checkers) -> Self {
         checkers.profile.catch_up(machine);
+
         let code = &machine.code;
-        let launches = checkers.profile.launches.iter().map(|record| LaunchReport {
-            kernel: code.program.functions[record.launch.kernel].name.to_string(),
-            is_library: code.program.functions[record.launch.kernel].is_library_kernel(),
-            line: code.line(record.launch.pc),
-            grid: record.launch.grid,
-            block: record.launch.block,
-            cycles: record.cycles,
-            nanoseconds: record.nanoseconds,
-            registers: record.launch.demand.registers,
-            counters: record.counters,
-            occupancy: record.launch.occupancy.clone(),
-            achieved_occupancy: record.achieved_occupancy(&machine.settings.gpu),
-            scheduler_use: record.scheduler_use(&machine.settings.gpu),
-            speed: record.speed.clone(),
-            sampled_sms: record.sampled_sms,
-        });
+        let gpu = &machine.settings.gpu;
         let warnings = code.program.warnings.iter();
-        let files = machine
-            .written_files()
-            .into_iter()
-            .map(|file| WrittenFile { bytes: file.bytes.len(), name: file.name });
+        let findings = checkers.findings.list.iter();
+        let launches = checkers.profile.launches.iter();
+        let files = machine.written_files().into_iter();
         Self {
             diagnostics: warnings
-                .map(|it| DiagnosticReport::of_warning(it, &code.sources))
+                .map(|warning| DiagnosticReport::of_warning(warning, &code.sources))
                 .collect(),
             stdout: String::from_utf8_lossy(&machine.output.stdout).into(),
             stderr: String::from_utf8_lossy(&machine.output.stderr).into(),
             exit_code: if let Status::Exited(code) = machine.status() { Some(code) } else { None },
-            findings: checkers
-                .findings
-                .list
-                .iter()
-                .map(|finding| FindingReport::new(finding, &code.sources))
+            findings: findings.map(|finding| FindingReport::new(finding, &code.sources)).collect(),
+            launches: launches.map(|record| LaunchReport::new(record, code, gpu)).collect(),
+            files: files
+                .map(|file| WrittenFile { bytes: file.bytes.len(), name: file.name })
                 .collect(),
-            launches: launches.collect(),
-            files: files.collect(),
             ..Self::empty()
         }
     }
 
     /// The diagnostics that kept the program from running.
     pub fn errors(&self) -> Vec<&DiagnosticReport> {
-        self.diagnostics.iter().filter(|it| it.severity == Severity::Error).collect()
+        self.diagnostics
+            .iter()
+            .filter(|diagnostic| diagnostic.severity == Severity::Error)
+            .collect()
     }
 
     pub fn has_error(&self) -> bool {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::code::Pc;
 
+/// What the host or the GPU is doing during a span.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Task {
     /// The host is in a call of the runtime.
@@ -17,6 +18,7 @@ pub enum Task {
     InMemory,
 }
 
+/// One bar of the timeline.
 #[derive(Clone, Copy, Debug)]
 pub struct TimeSpan {
     pub task: Task,
@@ -29,7 +31,7 @@ pub struct TimeSpan {
 }
 
 impl TimeSpan {
-    /// It has taken no time yet.
+    /// A span that has taken no time yet.
     pub fn starting(task: Task, stream: u32, start_ns: u64) -> Self {
         Self { task, pc: None, stream, start_ns, end_ns: start_ns, bytes: 0 }
     }

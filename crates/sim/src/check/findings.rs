@@ -1,8 +1,9 @@
-//! Collects faults into findings: one for each kind and set of source lines, in order of appearance.
+//! Collects faults into findings: one for each kind and set of source lines, as they appear.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use warpscope_lang::source::Span;
 
 use crate::code::{Code, Pc};
 use crate::event::Fault;
@@ -10,10 +11,11 @@ use crate::finding::{Explanation, Finding, Kind, Moment};
 
 const MAX_FINDINGS: usize = 50;
 
+/// The findings of a run so far.
 pub struct Findings {
     code: Rc<Code>,
     pub list: Vec<Finding>,
-    /// Of the running launch. It takes the blame for what goes wrong in a library's kernel.
+    /// The running launch's `<<<…>>>`, which takes the blame for faults in a library's kernel.
     pub launch_pc: Pc,
     /// The finding that each kind and pair of instructions counts towards.
     known: FxHashMap<(Kind, Pc, Pc), Option<usize>>,
@@ -51,6 +53,7 @@ impl Findings {
         let key = (fault.kind, place(0), place(1));
         let index = self.known.get(&key).copied().unwrap_or_else(|| self.find_or_make(fault));
         self.known.insert(key, index);
+
         let Some(finding) = index.map(|index| &mut self.list[index]) else { return };
         finding.count += u64::from(fault.count);
         if fault.reach > finding.reach {
@@ -60,34 +63,30 @@ impl Findings {
 
     fn find_or_make(&mut self, fault: &Fault) -> Option<usize> {
         // Work that did not happen leaves memory unwritten, and saying so again helps nobody.
-        let skips_work = |it: &Finding| {
-            matches!(
-                it.kind,
-                Kind::InvalidLaunch
-                    | Kind::BadPointer
-                    | Kind::Misaligned
-                    | Kind::Assert
-                    | Kind::OutOfBounds
-            )
-        };
-        if fault.kind == Kind::Uninitialized && self.list.iter().any(skips_work) {
+        let has_skipped_work = || self.list.iter().any(|finding| finding.kind.skips_work());
+        if fault.kind == Kind::Uninitialized && has_skipped_work() {
             return None;
         }
-        let places: Vec<_> = fault.places.iter().map(|&pc| self.code.span(pc)).collect();
-        let lines = |places: &[warpscope_lang::source::Span]| {
-            // An undefined value is one mistake, wherever it is then used.
-            let deciding = if fault.kind == Kind::Uninitialized { 1 } else { 2 };
-            crate::sorted(
-                places.iter().take(deciding).map(|&span| (span.file, self.code.sources.line(span))),
-            )
+
+        // An undefined value is one mistake, wherever it is then used.
+        let deciding_places = if fault.kind == Kind::Uninitialized { 1 } else { 2 };
+        let lines = |places: &[Span]| {
+            let deciding = places.iter().take(deciding_places);
+            crate::sorted(deciding.map(|&span| (span.file, self.code.sources.line(span))))
         };
-        let same = self
-            .list
-            .iter()
-            .position(|it| it.kind == fault.kind && lines(&it.places) == lines(&places));
-        let has_room =
-            self.list.len() < MAX_FINDINGS || matches!(fault.kind, Kind::Deadlock | Kind::Limit);
-        same.or_else(|| has_room.then(|| self.insert(fault)))
+        let places: Vec<_> = fault.places.iter().map(|&pc| self.code.span(pc)).collect();
+        let is_same = |finding: &Finding| {
+            finding.kind == fault.kind && lines(&finding.places) == lines(&places)
+        };
+        if let Some(same) = self.list.iter().position(is_same) {
+            return Some(same);
+        }
+
+        // A finding that ends the run is always kept.
+        if self.list.len() >= MAX_FINDINGS && !matches!(fault.kind, Kind::Deadlock | Kind::Limit) {
+            return None;
+        }
+        Some(self.insert(fault))
     }
 
     /// A barrier that threads miss is noticed only later, but goes before what it may have caused.
@@ -100,6 +99,7 @@ impl Findings {
         let is_barrier = matches!(fault.kind, Kind::BarrierDivergence | Kind::BarrierAfterExit);
         let later = self.list.iter().rev().take_while(|finding| is_barrier && may_follow(finding));
         let index = self.list.len() - later.count();
+
         self.list.insert(index, describe(&self.code, fault, 0));
         for known in self.known.values_mut().flatten().filter(|known| **known >= index) {
             *known += 1;
@@ -110,7 +110,7 @@ impl Findings {
     /// Takes back the `limit` that ended the run, because the run goes on.
     pub fn withdraw_limit(&mut self) {
         self.list.pop_if(|last| last.kind == Kind::Limit);
-        self.known.retain(|key, _| key.0 != Kind::Limit);
+        self.known.retain(|&(kind, ..), _| kind != Kind::Limit);
     }
 }
 

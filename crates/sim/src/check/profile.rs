@@ -9,14 +9,13 @@ use warpscope_lang::source::FileId;
 use warpscope_timing::{Counters, ratio};
 
 use crate::code::{Code, Pc};
-
 use crate::device::{Grid, Launch, Stall};
 use crate::event::Event;
 use crate::explain::{capitalized, count};
 use crate::gpu::Gpu;
 use crate::machine::Machine;
 use crate::span::{Task, TimeSpan};
-use crate::speed::{Evidence, Speed, scattered_access};
+use crate::speed::{LaunchEvidence, Speed, scattered_access};
 
 /// Later launches keep their totals, but not their lines.
 const MAX_LAUNCHES_WITH_LINES: usize = 2000;
@@ -24,7 +23,11 @@ const MAX_LAUNCHES_WITH_LINES: usize = 2000;
 const MAX_LAUNCHES: usize = 50_000;
 /// The timeline ends after this many calls, copies and launches.
 pub const MAX_SPANS: usize = 20_000;
+const MAX_LINE_CHARACTERS: usize = 80;
+/// A line is said to diverge if a smaller share of its lanes than this is active.
+const LOW_SIMD_EFFICIENCY: f32 = 0.7;
 
+/// What one source line cost in one launch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LineCost {
     pub line: u32,
@@ -36,6 +39,7 @@ pub struct LineCost {
     pub scattered: Option<String>,
 }
 
+/// What is kept of a launch once it has run.
 pub struct LaunchRecord {
     pub launch: Rc<Launch>,
     pub cycles: u64,
@@ -50,15 +54,14 @@ pub struct LaunchRecord {
 
 impl LaunchRecord {
     pub fn achieved_occupancy(&self, gpu: &Gpu) -> f32 {
-        ratio(self.counters.warp_cycles(), self.sm_cycles * u64::from(gpu.warps_per_sm))
-            .unwrap_or(0.0)
-            .min(self.launch.occupancy.occupancy)
+        let warp_slot_cycles = self.sm_cycles * u64::from(gpu.warps_per_sm);
+        let achieved = ratio(self.counters.warp_cycles(), warp_slot_cycles).unwrap_or(0.0);
+        achieved.min(self.launch.occupancy.occupancy)
     }
 
     pub fn scheduler_use(&self, gpu: &Gpu) -> f32 {
-        ratio(self.counters.issue_cycles, self.sm_cycles * u64::from(gpu.schedulers_per_sm))
-            .unwrap_or(0.0)
-            .min(1.0)
+        let scheduler_cycles = self.sm_cycles * u64::from(gpu.schedulers_per_sm);
+        ratio(self.counters.issue_cycles, scheduler_cycles).unwrap_or(0.0).min(1.0)
     }
 
     pub fn lines(&self, code: &Code) -> Vec<LineCost> {
@@ -66,6 +69,7 @@ impl LaunchRecord {
         for &(pc, counters) in &self.instructions {
             lines.entry((code.span(pc).file, code.line(pc))).or_default().push((pc, counters));
         }
+
         let cost = |((file, line), instructions): ((FileId, u32), Vec<(Pc, Counters)>)| {
             let mut counters = Counters::default();
             for (_, own) in &instructions {
@@ -78,7 +82,7 @@ impl LaunchRecord {
                 file: code.sources.file(file).name.clone(),
                 scattered: scattered_access(code, &instructions).map(|(_, clause)| clause),
                 in_main_file: file == FileId::MAIN,
-                text: text.trim().chars().take(80).collect(),
+                text: text.trim().chars().take(MAX_LINE_CHARACTERS).collect(),
                 counters,
             }
         };
@@ -86,6 +90,7 @@ impl LaunchRecord {
     }
 }
 
+/// The observer that records launches and the timeline.
 pub struct Profile {
     code: Rc<Code>,
     gpu: Gpu,
@@ -136,20 +141,25 @@ impl Profile {
 
     /// Brings the record of a launch that is still running up to date.
     pub fn catch_up(&mut self, machine: &Machine) {
-        machine.device.running.iter().for_each(|grid| self.read(grid));
+        for grid in machine.device.running.iter() {
+            self.read(grid);
+        }
     }
 
     fn read(&mut self, grid: &Grid) {
         let keeps_lines = self.launches.len() <= MAX_LAUNCHES_WITH_LINES;
         let is_own = |record: &&mut LaunchRecord| record.launch.index == grid.setup.launch.index;
         let Some(record) = self.launches.last_mut().filter(is_own) else { return };
-        (record.counters, record.instructions) = Default::default();
+
+        record.counters = Counters::default();
+        record.instructions = Vec::new();
         for (pc, counters) in grid.counters() {
             record.counters.add(&counters);
             if keeps_lines && !self.code.span(pc).is_builtin() {
                 record.instructions.push((pc, counters));
             }
         }
+
         record.sampled_sms = grid.sampled_sms();
         record.sm_cycles = grid.sm_cycles();
         record.cycles = grid.cycles();
@@ -157,7 +167,7 @@ impl Profile {
         let migration_ns = grid.across.managed_pages.migration_ns;
         record.nanoseconds = kernel_ns + migration_ns;
 
-        let evidence = Evidence {
+        let evidence = LaunchEvidence {
             code: &self.code,
             gpu: &self.gpu,
             launch: &record.launch,
@@ -185,8 +195,8 @@ impl LineCost {
 pub fn worst_line(lines: &[LineCost]) -> Option<(usize, String)> {
     let index = (0..lines.len()).max_by_key(|&index| lines[index].counters.warp_cycles())?;
     let counters = &lines[index].counters;
-    let share =
-        ratio(counters.warp_cycles(), lines.iter().map(|line| line.counters.warp_cycles()).sum())?;
+    let all_cycles = lines.iter().map(|line| line.counters.warp_cycles()).sum();
+    let share = ratio(counters.warp_cycles(), all_cycles)?;
     let (stall, cycles) =
         Stall::VARIANTS.iter().zip(counters.stall_cycles).max_by_key(|&(_, cycles)| cycles)?;
     let mostly =
@@ -212,7 +222,9 @@ pub fn worst_line(lines: &[LineCost]) -> Option<(usize, String)> {
     if let Some(clause) = scattered.and_then(|line| line.scattered.as_ref()) {
         sentence += &format!(" {clause}.");
     }
-    if let Some(efficiency) = counters.simd_efficiency().filter(|&efficiency| efficiency < 0.7) {
+    if let Some(efficiency) =
+        counters.simd_efficiency().filter(|&efficiency| efficiency < LOW_SIMD_EFFICIENCY)
+    {
         let place = lines[index].place();
         sentence +=
             &format!(" Only {:.0}% of the lanes are active on {place}.", 100.0 * efficiency);

@@ -1,6 +1,6 @@
 //! When a resource that several streams share is in use, and by how much.
 
-/// So that a host that never waits cannot make bookings pile up.
+/// The oldest periods beyond this are dropped, in case the host never waits.
 const MAX_PERIODS: usize = 512;
 
 /// From `start` until the next period, `used` of the resource is taken, where 1 is all of it.
@@ -10,10 +10,10 @@ struct Period {
     used: f64,
 }
 
-/// Work that was issued later may fill the gaps that earlier work leaves.
+/// The bookings of one resource. Later work may fill the gaps that earlier work leaves.
 #[derive(Clone)]
 pub struct Calendar {
-    /// In order of time. The last is free, and has no end.
+    /// The periods in order of time. The last is free, and has no end.
     periods: Vec<Period>,
 }
 

@@ -20,11 +20,21 @@ use crate::lanes;
 struct Meeting {
     present: u32,
     masks: Row<WARP_SIZE>,
-    /// Low and high halves.
+    /// The low and the high halves of each lane's value.
     values: [Row<WARP_SIZE>; 2],
     sources: Row<WARP_SIZE>,
     widths: Row<WARP_SIZE>,
     undefined: Mark,
+}
+
+/// What the lanes of a meeting get.
+struct Exchanged {
+    /// The low and the high halves of each lane's result.
+    results: [Row<WARP_SIZE>; 2],
+    /// The lanes whose result comes from an undefined value.
+    from_undefined: u32,
+    /// The lanes that read from a lane that is not taking part.
+    from_absent: u32,
 }
 
 /// The instruction at which a path waits for other lanes.
@@ -37,41 +47,73 @@ pub fn exchange_at<'a>(path: &Path, code: &'a Code) -> &'a Exchange {
 
 impl Execution<'_, '_> {
     pub fn collective(&mut self, exchange: &Exchange) {
-        let mask = self.mask;
-        let pc = self.user_pc;
-        let masks = *self.registers().row(exchange.mask);
-        let code = self.context.code;
-        let unnamed = lanes_where::<WARP_SIZE>(|lane| masks[lane] >> lane & 1 == 0) & mask;
-        self.fault(Kind::WarpMask, &[pc], unnamed, &|who| {
-            let named = masks[unnamed.trailing_zeros() as usize];
-            let message = format!("{} calls `{}`, but the mask {named:#010x} leaves out {}.", capitalized(who), code.quote(pc), lane_list(unnamed));
-            Explanation::new(message, "Every lane that makes the call must be in the mask. `__ballot_sync` before the branch gives the right one.")
-        });
+        self.check_callers_are_named(exchange);
         if exchange.collective.is_shuffle() {
-            let width = exchange.source.plus(1);
-            let widths = *self.registers().row(width);
-            let odd = lanes_where::<WARP_SIZE>(|lane| {
-                (widths[lane] & widths[lane].wrapping_sub(1) != 0)
-                    | (widths[lane].wrapping_sub(1) >= 32)
-            });
-            self.fault(Kind::WarpMask, &[pc], odd & mask, &|who| {
-                let width = widths[(odd & mask).trailing_zeros() as usize];
-                let message = format!(
-                    "{} shuffles with a width of {width}, for which the result is undefined.",
-                    capitalized(who)
-                );
-                Explanation::new(message, "The width must be a power of two, up to 32.")
-            });
+            self.check_shuffle_width(exchange);
         }
-        let absent = self.named_by(&self.warp.paths.current) & !mask;
-        if absent != 0 && self.context.settings.gpu.is_lockstep() {
-            self.fault(Kind::WarpMask, &[pc], mask, &|_| {
-                let message = format!("The mask of `{}` names {} on another path. A lockstep warp cannot wait for them.", code.quote(pc), lane_list(absent));
-                Explanation::new(message, "Make the call outside the branch, or name only the lanes that took it.")
-            });
+        if self.context.settings.gpu.is_lockstep() {
+            self.check_named_lanes_are_present();
         }
+
         self.warp.paths.block(Wait::Collective);
         self.complete_collectives();
+    }
+
+    #[inline(always)]
+    fn check_callers_are_named(&mut self, exchange: &Exchange) {
+        let code = self.context.code;
+        let pc = self.user_pc;
+        let masks = *self.registers().row(exchange.mask);
+        let unnamed = lanes_where::<WARP_SIZE>(|lane| masks[lane] >> lane & 1 == 0) & self.mask;
+        self.fault(Kind::WarpMask, &[pc], unnamed, &|who| {
+            let named = masks[unnamed.trailing_zeros() as usize];
+            let message = format!(
+                "{} calls `{}`, but the mask {named:#010x} leaves out {}.",
+                capitalized(who),
+                code.quote(pc),
+                lane_list(unnamed)
+            );
+            let hint = "Every lane that makes the call must be in the mask. `__ballot_sync` \
+                before the branch gives the right one.";
+            Explanation::new(message, hint)
+        });
+    }
+
+    #[inline(always)]
+    fn check_shuffle_width(&mut self, exchange: &Exchange) {
+        let widths = *self.registers().row(exchange.source.plus(1));
+        let is_illegal = |lane: usize| {
+            let below = widths[lane].wrapping_sub(1);
+            (widths[lane] & below != 0) | (below >= WARP_SIZE as u32)
+        };
+        let illegal = lanes_where::<WARP_SIZE>(is_illegal) & self.mask;
+        self.fault(Kind::WarpMask, &[self.user_pc], illegal, &|who| {
+            let width = widths[illegal.trailing_zeros() as usize];
+            let message = format!(
+                "{} shuffles with a width of {width}, for which the result is undefined.",
+                capitalized(who)
+            );
+            Explanation::new(message, "The width must be a power of two, up to 32.")
+        });
+    }
+
+    /// A lockstep warp cannot wait for lanes on another path.
+    fn check_named_lanes_are_present(&mut self) {
+        let absent = self.named_by(&self.warp.paths.current) & !self.mask;
+        if absent == 0 {
+            return;
+        }
+        let code = self.context.code;
+        let pc = self.user_pc;
+        self.fault(Kind::WarpMask, &[pc], self.mask, &|_| {
+            let message = format!(
+                "The mask of `{}` names {} on another path. A lockstep warp cannot wait for them.",
+                code.quote(pc),
+                lane_list(absent)
+            );
+            let hint = "Make the call outside the branch, or name only the lanes that took it.";
+            Explanation::new(message, hint)
+        });
     }
 
     /// The live lanes that a path at a collective waits for, its own included.
@@ -79,13 +121,9 @@ impl Execution<'_, '_> {
         self.warp.named_lanes(path, self.context.code, &self.context.setup.constants)
     }
 
-    /// Runs every waiting collective whose lanes have all arrived or exited, and picks the next path.
+    /// Runs every collective whose lanes have all arrived or exited, and picks the next path.
     pub fn complete_collectives(&mut self) {
-        // A meeting that needs nobody else goes first: its lanes may be on their way to a larger one.
-        while let Some((kind, present)) = (self.warp.paths.others.iter())
-            .filter_map(|path| self.complete_meeting_of(path))
-            .min_by_key(|(_, present)| present.count_ones())
-        {
+        while let Some((kind, present)) = self.smallest_complete_meeting() {
             if kind.is_on_matrices() {
                 self.meet_over_matrices(kind, present);
             } else {
@@ -96,16 +134,27 @@ impl Execution<'_, '_> {
         self.warp.paths.settle();
     }
 
+    /// A meeting that needs nobody else goes first: its lanes may be on their way to a larger one.
+    #[inline(always)]
+    fn smallest_complete_meeting(&self) -> Option<(Collective, u32)> {
+        let waiting = self.warp.paths.others.iter();
+        waiting
+            .filter_map(|path| self.complete_meeting_of(path))
+            .min_by_key(|(_, present)| present.count_ones())
+    }
+
     /// The kind and the lanes of the meeting that a path waits for, if all of them are there.
     fn complete_meeting_of(&self, path: &Path) -> Option<(Collective, u32)> {
         let kind_of = |path: &Path| {
             (path.wait == Wait::Collective).then(|| exchange_at(path, self.context.code).collective)
         };
         let kind = kind_of(path)?;
-        let alike = || self.warp.paths.others.iter().filter(|it| kind_of(it) == Some(kind));
+        let alike = || self.warp.paths.others.iter().filter(|other| kind_of(other) == Some(kind));
+
         // Grow the meeting until it holds everyone that any of its lanes names.
-        let (mut present, mut wanted) = (0, path.mask);
-        while let Some(next) = alike().find(|it| it.mask & wanted & !present != 0) {
+        let mut present = 0;
+        let mut wanted = path.mask;
+        while let Some(next) = alike().find(|other| other.mask & wanted & !present != 0) {
             present |= next.mask;
             wanted |= self.named_by(next);
         }
@@ -114,17 +163,16 @@ impl Execution<'_, '_> {
     }
 
     fn meet(&mut self, kind: Collective, present: u32) {
-        let (code, constants, warp) =
-            (self.context.code, &self.context.setup.constants, &mut *self.warp);
+        let code = self.context.code;
+        let constants = &self.context.setup.constants;
+        let warp = &mut *self.warp;
         let paths = || warp.paths.others.iter().filter(|path| path.mask & present != 0);
+
         let mut meeting = Meeting { present, ..Meeting::default() };
         for path in paths() {
             let exchange = exchange_at(path, code);
-            meeting.undefined = meeting.undefined.or(warp
-                .threads
-                .marks
-                .get(path.at.base, exchange.value.first)
-                .within(path.mask));
+            let mark = warp.threads.marks.get(path.at.base, exchange.value.first);
+            meeting.undefined = meeting.undefined.or(mark.within(path.mask));
             let registers = warp.threads.registers(path.at.base, constants);
             let Meeting { masks, values: [low, high], sources, widths, .. } = &mut meeting;
             let high_half =
@@ -140,10 +188,8 @@ impl Execution<'_, '_> {
                 write_lanes(row, registers.row(operand), path.mask);
             }
         }
-        let (results, from_undefined, from_absent) = meeting.exchange(kind);
-        let first_mask = meeting.masks[present.trailing_zeros() as usize];
-        let masks_differ =
-            lanes_where::<WARP_SIZE>(|lane| meeting.masks[lane] != first_mask) & present != 0;
+
+        let Exchanged { results, from_undefined, from_absent } = meeting.exchange(kind);
         for path in paths() {
             let result = exchange_at(path, code).result;
             let base = path.at.base;
@@ -157,13 +203,22 @@ impl Execution<'_, '_> {
                 warp.threads.marks.set(base + register.0, path.mask, mark);
             }
         }
-        if masks_differ {
+
+        let first_mask = meeting.masks[present.trailing_zeros() as usize];
+        if lanes_where::<WARP_SIZE>(|lane| meeting.masks[lane] != first_mask) & present != 0 {
             let places: Vec<_> = paths().map(|path| warp.paths.user_pc(path, code)).collect();
             self.check_masks_agree(&meeting, &places);
         }
-        let mut unsynced = if kind == Collective::SyncWarp { present } else { 0 };
+        if kind == Collective::SyncWarp {
+            self.announce_syncs(&meeting);
+        }
+    }
+
+    /// Tells observers of each group of lanes that one mask of a `__syncwarp` names.
+    fn announce_syncs(&mut self, meeting: &Meeting) {
+        let mut unsynced = meeting.present;
         while let Some(lane) = lanes(unsynced).next() {
-            let together = meeting.masks[lane] & present | 1 << lane;
+            let together = meeting.peers_of(lane);
             self.context.observer.on(&Event::WarpSync {
                 slot: self.block.slot,
                 warp: self.number,
@@ -185,17 +240,27 @@ impl Execution<'_, '_> {
             return;
         };
         self.fault(Kind::WarpMask, places, 1 << lane, &|who| {
-            let (own, others) = (meeting.masks[lane], meeting.masks[other]);
-            let message = format!("{} passes the mask {own:#010x}, which names lane {other}, but that lane passes {others:#010x}.", capitalized(who));
+            let own = meeting.masks[lane];
+            let others = meeting.masks[other];
+            let message = format!(
+                "{} passes the mask {own:#010x}, which names lane {other}, but that lane passes \
+                 {others:#010x}.",
+                capitalized(who)
+            );
             Explanation::new(message, "All lanes that a mask names must pass that same mask.")
         });
     }
 }
 
 impl Meeting {
-    /// Each lane's result, the lanes that got an undefined value, and those that read an absent lane.
-    fn exchange(&self, kind: Collective) -> ([Row<WARP_SIZE>; 2], u32, u32) {
-        // Each kind gets a loop of its own.
+    /// A lane itself, and those present that its mask names.
+    #[inline(always)]
+    fn peers_of(&self, lane: usize) -> u32 {
+        (self.masks[lane] | 1 << lane) & self.present
+    }
+
+    fn exchange(&self, kind: Collective) -> Exchanged {
+        // Passing a constant compiles a loop of its own for each kind of shuffle.
         match kind {
             Collective::Shuffle => return self.shuffle(Collective::Shuffle),
             Collective::ShuffleUp => return self.shuffle(Collective::ShuffleUp),
@@ -203,6 +268,7 @@ impl Meeting {
             Collective::ShuffleXor => return self.shuffle(Collective::ShuffleXor),
             _ => {}
         }
+
         let [low, high] = &self.values;
         let value = |lane: usize| u64::from(high[lane]) << 32 | u64::from(low[lane]);
         let in_favour = lanes_where::<WARP_SIZE>(|lane| low[lane] | high[lane] != 0);
@@ -210,7 +276,7 @@ impl Meeting {
         let mut from_undefined = 0;
         let mut last: Option<(u32, u64)> = None;
         for lane in lanes(self.present) {
-            let peers = (self.masks[lane] | 1 << lane) & self.present;
+            let peers = self.peers_of(lane);
             from_undefined |= u32::from(self.undefined.lanes & peers != 0) << lane;
             let result = match (kind, last) {
                 // Lanes with the same peers get the same total.
@@ -221,20 +287,21 @@ impl Meeting {
                 (Collective::MatchAny, _) => {
                     (lanes_where::<WARP_SIZE>(|other| value(other) == value(lane)) & peers).into()
                 }
-                (Collective::Reduce(op), _) => {
-                    lanes(peers).map(value).reduce(|a, b| op.evaluate([a, b, 0])).unwrap_or(0)
-                }
+                (Collective::Reduce(op), _) => lanes(peers)
+                    .map(value)
+                    .reduce(|total, next| op.evaluate([total, next, 0]))
+                    .unwrap_or(0),
                 _ => 0,
             };
             last = Some((peers, result));
             results[0][lane] = result as u32;
             results[1][lane] = (result >> 32) as u32;
         }
-        (results, from_undefined, 0)
+        Exchanged { results, from_undefined, from_absent: 0 }
     }
 
     #[inline(always)]
-    fn shuffle(&self, kind: Collective) -> ([Row<WARP_SIZE>; 2], u32, u32) {
+    fn shuffle(&self, kind: Collective) -> Exchanged {
         let mut sources = [0; WARP_SIZE];
         for (lane, source) in sources.iter_mut().enumerate() {
             let named = Exchange::source_lane(kind, lane, self.sources[lane], self.widths[lane]);
@@ -244,21 +311,24 @@ impl Meeting {
     }
 
     #[inline(never)]
-    fn read_from(&self, sources: &Row<WARP_SIZE>) -> ([Row<WARP_SIZE>; 2], u32, u32) {
+    fn read_from(&self, sources: &Row<WARP_SIZE>) -> Exchanged {
         let mut results = [[0; WARP_SIZE]; 2];
         for (lane, &source) in sources.iter().enumerate() {
             results[0][lane] = self.values[0][source as usize % WARP_SIZE];
             results[1][lane] = self.values[1][source as usize % WARP_SIZE];
         }
-        let (mut from_undefined, mut from_absent) = (0, 0);
+
         if self.present == u32::MAX
             && self.undefined.lanes == 0
             && all_are(&self.masks, u32::MAX, u32::MAX)
         {
-            return (results, 0, 0);
+            return Exchanged { results, from_undefined: 0, from_absent: 0 };
         }
+
+        let mut from_undefined = 0;
+        let mut from_absent = 0;
         for lane in lanes(self.present) {
-            let peers = (self.masks[lane] | 1 << lane) & self.present;
+            let peers = self.peers_of(lane);
             from_undefined |= (self.undefined.lanes >> sources[lane] & 1) << lane;
             if peers >> sources[lane] & 1 == 0 {
                 from_absent |= 1 << lane;
@@ -266,6 +336,6 @@ impl Meeting {
                 results[1][lane] = 0;
             }
         }
-        (results, from_undefined, from_absent)
+        Exchanged { results, from_undefined, from_absent }
     }
 }

@@ -1,5 +1,7 @@
 //! All that can be seen of the GPU from outside this crate, for showing a run.
 
+use warpscope_timing::Ready;
+
 use super::barrier::Barrier;
 use super::sample::Role;
 use super::{Block, Companion, Grid, Launch, Paths, Warp};
@@ -7,7 +9,6 @@ use crate::code::{FunctionCode, Pc, Reg};
 use crate::exec::Row;
 use crate::gpu::WARP_SIZE;
 use crate::memory::{Buffer, Pointer, interleaved};
-use warpscope_timing::Ready;
 
 impl Grid {
     pub fn launch(&self) -> &Launch {
@@ -18,8 +19,8 @@ impl Grid {
         &self.setup.kernel
     }
 
-    /// Every place for a block: that of the companions, if the launch has any, and then SM after SM.
-    /// One that has ended stays until the next replaces it.
+    /// Every place for a block: that of the companions, if the launch has any, and then SM after
+    /// SM. One that has ended stays until the next replaces it.
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
         let companion = self.companions.as_ref().and_then(|companions| companions.block());
         companion.into_iter().chain(self.sms.iter().flat_map(|sm| &sm.blocks))
@@ -44,7 +45,7 @@ impl Grid {
         self.across.finished_blocks
     }
 
-    /// Companions whose lead has ended, and that have yet to run to their own end.
+    /// How many companions have yet to run to their end, though their lead has ended.
     pub fn overdue_blocks(&self) -> u64 {
         let Some(companions) = &self.companions else { return 0 };
         companions.waiting().len() as u64
@@ -84,7 +85,7 @@ impl Grid {
 }
 
 impl Block {
-    /// Its position in the grid, with x counting fastest.
+    /// The block's position in the grid, with x counting fastest.
     pub fn index(&self) -> u64 {
         self.common.index
     }
@@ -93,22 +94,22 @@ impl Block {
         self.common.sm
     }
 
-    /// Its place among all the blocks that are resident at one time.
+    /// The block's place among all those that are resident at one time.
     pub fn slot(&self) -> usize {
         self.common.slot
     }
 
-    /// If it is not, its cycles are estimates, and its warps run one after another.
+    /// An untimed block's cycles are estimates, and its warps run one after another.
     pub fn is_timed(&self) -> bool {
         self.common.role == Role::Timed
     }
 
-    /// The blocks that are taken to start and end with it. They run once it has ended.
+    /// The blocks that are taken to start and end with this one. They run once it has ended.
     pub fn companions(&self) -> &[Companion] {
         &self.common.companions
     }
 
-    /// The cycle from which its warps can issue.
+    /// The cycle from which the block's warps can issue.
     pub fn started_at(&self) -> u64 {
         self.common.started_at
     }
@@ -117,7 +118,7 @@ impl Block {
         &self.warps
     }
 
-    /// By the index in `Code::shared`.
+    /// The block's shared variables, in the order of `Code::shared`.
     pub fn shared(&self) -> &[Buffer] {
         &self.common.shared
     }
@@ -144,7 +145,7 @@ impl Warp {
         &self.paths
     }
 
-    /// The instructions of bytecode that it has run.
+    /// How many instructions of bytecode the warp has run.
     pub fn instructions_run(&self) -> u64 {
         self.issued
     }
@@ -153,12 +154,12 @@ impl Warp {
         self.is_held
     }
 
-    /// When it can issue next, and why no sooner.
+    /// When the warp can issue next, and why no sooner.
     pub fn ready(&self) -> Ready {
         self.timing.ready()
     }
 
-    /// The cycle after it last issued.
+    /// The cycle after the warp last issued.
     pub fn waiting_since(&self) -> u64 {
         self.timing.waiting_since()
     }
@@ -176,7 +177,9 @@ impl Warp {
     /// Up to 8 bytes of one lane's local in memory, if they exist and are defined.
     pub fn local(&self, start: Pointer, lane: usize, offset: u32, bytes: u32) -> Option<u64> {
         let object = self.threads.stack.objects.get(start.object())?;
-        let offset = Some(offset).filter(|offset| offset + bytes <= object.size)?;
+        if offset + bytes > object.size {
+            return None;
+        }
         (offset..offset + bytes).rev().try_fold(0, |value, offset| {
             Some(value << 8 | object.buffer.value(interleaved(offset, lane), 1)?)
         })

@@ -38,8 +38,8 @@ impl Plans {
     }
 }
 
-/// A launch takes this over, and gives it back at its end. The constants and the patterns are here
-/// only because they are too slow to make for each launch.
+/// The state that a launch takes over, and gives back at its end. The constants and the patterns
+/// are here only because they are too slow to make for each launch.
 #[derive(Clone)]
 pub struct Lasting {
     pub addresses: AddressMap,

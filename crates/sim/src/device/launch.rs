@@ -1,13 +1,16 @@
 //! One launch: its shape, its arguments, and the names of its threads.
 
 use serde::{Deserialize, Serialize};
-use warpscope_lang::ir::{Function, FunctionId, Local};
+use warpscope_lang::ir::{Function, FunctionId, Local, Side};
 
 use super::{Parent, Stream};
-use crate::code::{Pc, shape};
+use crate::code::{Code, Pc, Processor, shape};
+use crate::error::CudaError;
 use crate::gpu::WARP_SIZE;
+use crate::memory::{Pointer, Region};
 use crate::occupancy::{Demand, Occupancy};
 
+/// The size of a grid or a block along x, y and z.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dim3(pub [u32; 3]);
 
@@ -22,7 +25,7 @@ impl Dim3 {
         if position < x {
             return [position as u32, 0, 0];
         }
-        [position % x, position / x % y, position / x / y].map(|it| it as u32)
+        [position % x, position / x % y, position / x / y].map(|coordinate| coordinate as u32)
     }
 
     fn rank(self) -> usize {
@@ -31,7 +34,7 @@ impl Dim3 {
 
     /// "5" in one dimension, "(5, 2)" in more.
     pub fn name(self, position: u64) -> String {
-        match &self.coordinates(position).map(|it| it.to_string())[..self.rank()] {
+        match &self.coordinates(position).map(|coordinate| coordinate.to_string())[..self.rank()] {
             [x] => x.clone(),
             all => format!("({})", all.join(", ")),
         }
@@ -39,18 +42,19 @@ impl Dim3 {
 }
 
 impl std::fmt::Display for Dim3 {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&self.0.map(|it| it.to_string())[..self.rank()].join("×"))
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0.map(|size| size.to_string())[..self.rank()].join("×"))
     }
 }
 
+/// A call of a kernel that has been accepted, with all that is needed to run it.
 #[derive(Clone, Debug)]
 pub struct Launch {
     /// Counts the launches from zero, in the order in which they start.
     pub index: u32,
-    /// How many launches the host had made before this one, or before the one that it descends from.
+    /// How many launches the host had made before this one, or before this one's ancestor.
     pub host_index: u32,
-    /// `None` if the host has launched it.
+    /// The thread that launched the kernel, unless the host did.
     pub parent: Option<Parent>,
     /// The `<<<…>>>`.
     pub pc: Pc,
@@ -66,24 +70,37 @@ pub struct Launch {
     pub stream: Stream,
     /// When the host's call ended.
     pub issued_ns: u64,
-    /// All of its blocks are resident at once, so that they may wait for each other.
+    /// Whether all blocks are resident at once, so that they may wait for each other.
     pub is_cooperative: bool,
     /// For a library's launch, the time that stands in for its simulated one.
     pub estimated_ns: Option<u64>,
 }
 
 impl Launch {
+    /// The kernel that a function pointer names, if it can be launched.
+    pub(crate) fn kernel_at(code: &Code, pointer: Pointer) -> Result<FunctionId, CudaError> {
+        let id = pointer.object();
+        let is_kernel = pointer == Pointer::to(Region::Function, id)
+            && code.function(id, Processor::Device).is_some()
+            && code.program.functions[id].side == Side::Kernel;
+        if is_kernel { Ok(id) } else { Err(CudaError::InvalidDeviceFunction) }
+    }
+
+    /// The bytes of shared memory that a kernel declares with a fixed size.
+    pub(crate) fn static_shared(code: &Code, kernel: FunctionId) -> u32 {
+        code.function(kernel, Processor::Device).map_or(0, |function| function.shared_bytes)
+    }
+
     /// Each of the kernel's parameters, with its registers.
     pub fn arguments_of<'a>(
         &'a self,
         kernel: &'a Function,
     ) -> impl Iterator<Item = (&'a Local, &'a [u32])> {
-        kernel.locals[..kernel.parameter_count].iter().scan(
-            &self.arguments[..],
-            |rest, parameter| {
-                Some((parameter, rest.split_off(..shape::rows(&parameter.ty) as usize)?))
-            },
-        )
+        let mut rest = &self.arguments[..];
+        kernel.locals[..kernel.parameter_count].iter().map_while(move |parameter| {
+            let words = rest.split_off(..shape::rows(&parameter.ty) as usize)?;
+            Some((parameter, words))
+        })
     }
 
     pub fn threads_per_block(&self) -> u32 {

@@ -19,14 +19,14 @@ use crate::error::CudaError;
 use crate::event::{Access, AccessKind, Event};
 use crate::exec::{Row, Shape, Use, select};
 use crate::finding::{Explanation, Kind};
-use crate::format::{Format, GpuCall};
+use crate::format::{GpuCall, PrintfFormat};
 use crate::gpu::WARP_SIZE;
 use crate::memory::{Pointer, Region};
 use crate::settings::MAX_OUTPUT_BYTES;
 use crate::{explain, lanes};
 
 /// An access that observers have to hear of, though no instruction makes it.
-struct Touch {
+struct ImpliedAccess {
     pc: Pc,
     kind: AccessKind,
     object: Pointer,
@@ -38,17 +38,13 @@ struct Touch {
 impl Execution<'_, '_> {
     pub fn library(&mut self, call: &LibraryCall, result: Rows, passed: Rows) {
         let pc = self.user_pc;
-        let base = self.base();
-        if let Some(mark) =
-            self.warp.threads.marks.in_arguments(passed.first, &call.parameters, base, self.mask)
-        {
-            self.use_undefined(Use::Argument, mark);
-        }
+        self.check_arguments_are_defined(passed, &call.parameters);
         if call.function == Library::RequireCooperativeLaunch {
             return self.require_cooperative_launch();
         } else if let Library::Device(function) = call.function {
             return self.device_call(function, call, result, passed);
         }
+
         self.context.across.progress += 1;
         self.spend_effort(self.mask.count_ones());
         for lane in lanes(self.mask) {
@@ -59,11 +55,7 @@ impl Execution<'_, '_> {
                 Library::Malloc => self.allocate_in_heap(first.0, lane),
                 Library::AllocationSize => self.context.heap.size_of(first),
                 Library::Free => {
-                    match self.context.heap.release_in_kernel(first, pc) {
-                        Ok(()) if first.0 == 0 => {}
-                        Ok(()) => _ = self.context.observer.on(&Event::Freed(first.object())),
-                        Err(problem) => self.bad_access(first, problem, 0, true, 1 << lane),
-                    }
+                    self.free_in_heap(first, lane);
                     0
                 }
                 Library::AssertFailed => {
@@ -82,6 +74,16 @@ impl Execution<'_, '_> {
                 other => unreachable!("lowering refuses {other:?} on the device"),
             };
             self.registers().set_lane(result.first, result.count, lane, value);
+        }
+    }
+
+    #[inline(always)]
+    fn check_arguments_are_defined(&mut self, passed: Rows, types: &[Type]) {
+        let base = self.base();
+        if let Some(mark) =
+            self.warp.threads.marks.in_arguments(passed.first, types, base, self.mask)
+        {
+            self.use_undefined(Use::Argument, mark);
         }
     }
 
@@ -105,12 +107,23 @@ impl Execution<'_, '_> {
         0
     }
 
+    fn free_in_heap(&mut self, pointer: Pointer, lane: usize) {
+        match self.context.heap.release_in_kernel(pointer, self.user_pc) {
+            Ok(()) if pointer.0 == 0 => {}
+            Ok(()) => _ = self.context.observer.on(&Event::Freed(pointer.object())),
+            Err(problem) => self.bad_access(pointer, problem, 0, true, 1 << lane),
+        }
+    }
+
     fn require_cooperative_launch(&mut self) {
         let launch = &self.context.setup.launch;
         if !launch.is_cooperative {
             self.fault(Kind::InvalidLaunch, &[self.user_pc, launch.pc], self.mask, &|_| {
-                let message = "`grid.sync()` aborts the kernel, because an ordinary launch does not promise that all blocks run at once.";
-                Explanation::new(message, "Launch the kernel with `cudaLaunchCooperativeKernel`.").labelled(["waits for the grid", "an ordinary launch"])
+                let message = "`grid.sync()` aborts the kernel, because an ordinary launch does \
+                    not promise that all blocks run at once.";
+                let hint = "Launch the kernel with `cudaLaunchCooperativeKernel`.";
+                Explanation::new(message, hint)
+                    .labelled(["waits for the grid", "an ordinary launch"])
             });
             self.abort(CudaError::LaunchFailure);
         }
@@ -120,8 +133,9 @@ impl Execution<'_, '_> {
     fn print(&mut self, arguments: &[u64], types: &[Type], lane: usize) -> Option<u64> {
         let pc = self.user_pc;
         let text = self.read_text(Pointer(arguments[0]), usize::MAX, lane)?;
-        let mut format = Format::new(&text);
-        let (arguments, types) = (&arguments[1..], &types[1..]);
+        let mut format = PrintfFormat::new(&text);
+        let arguments = &arguments[1..];
+        let types = &types[1..];
         if let Some(mismatch) = format.mismatch(types, Processor::Device) {
             self.fault(Kind::BadFormat, &[pc], 1 << lane, &|_| {
                 explain::bad_format(&mismatch, types, Processor::Device)
@@ -144,10 +158,16 @@ impl Execution<'_, '_> {
 
     /// Reads a C string of at most `most` bytes, with every check that a loop over it would get.
     fn read_text(&mut self, start: Pointer, most: usize, lane: usize) -> Option<Vec<u8>> {
-        let (code, pc) = (self.context.code, self.user_pc);
-        let text = self.view().text(start, most, lane);
-        let report = |(at, problem)| self.bad_access(at, problem, 1, false, 1 << lane);
-        let text = text.map_err(report).ok()?;
+        let code = self.context.code;
+        let pc = self.user_pc;
+        let text = match self.view().text(start, most, lane) {
+            Ok(text) => text,
+            Err((at, problem)) => {
+                self.bad_access(at, problem, 1, false, 1 << lane);
+                return None;
+            }
+        };
+
         self.announce_read(start, text.bytes_read as u32, lane);
         if text.ends_unwritten {
             self.fault(Kind::Uninitialized, &[pc], 1 << lane, &|who| {
@@ -164,7 +184,7 @@ impl Execution<'_, '_> {
             return;
         }
         for offset in (start.offset() as u32..).take(bytes as usize) {
-            self.announce_touch(Touch {
+            self.announce_implied(ImpliedAccess {
                 pc: self.user_pc,
                 kind: AccessKind::Read,
                 object: start.base(),
@@ -175,18 +195,19 @@ impl Execution<'_, '_> {
         }
     }
 
-    fn announce_touch(&mut self, touch: Touch) {
-        let Touch { pc, kind, object, width, .. } = touch;
+    fn announce_implied(&mut self, access: ImpliedAccess) {
+        let ImpliedAccess { pc, kind, object, width, .. } = access;
         let Ok(object_bytes) =
-            self.view().target(object, touch.lanes, false).map(|target| target.size)
+            self.view().target(object, access.lanes, false).map(|target| target.size)
         else {
             return;
         };
-        let filler = touch.offsets[touch.lanes.trailing_zeros() as usize % WARP_SIZE];
-        let offsets = &select(touch.lanes, &touch.offsets, filler);
+
+        let filler = access.offsets[access.lanes.trailing_zeros() as usize % WARP_SIZE];
+        let offsets = &select(access.lanes, &access.offsets, filler);
         let footprint = &Footprint {
             offsets,
-            lanes: touch.lanes,
+            lanes: access.lanes,
             width,
             lowest: offsets.iter().copied().fold(filler, u32::min),
             highest: offsets.iter().copied().fold(filler, u32::max),
@@ -200,7 +221,7 @@ impl Execution<'_, '_> {
             is_volatile: false,
             slot: self.block.slot,
             moment,
-            changed: if kind == AccessKind::Read { 0 } else { touch.lanes },
+            changed: if kind == AccessKind::Read { 0 } else { access.lanes },
             object,
             object_bytes,
             footprint,

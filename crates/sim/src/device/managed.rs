@@ -7,13 +7,16 @@ use crate::bus::{Bus, MAPPING_ON_GPU, UNMAPPING_ON_HOST};
 use crate::memory::{Heap, Home, PAGE_BYTES};
 use crate::sorted;
 
+const RECENT_PAGES: usize = 8;
+
+/// The managed pages that one launch has used so far.
 #[derive(Clone, Default)]
 pub struct ManagedPages {
-    /// By object, then by page.
+    /// For each object, whether each of its pages has been used.
     used: FxHashMap<usize, Vec<bool>>,
-    /// Some that are among those, which spares looking them up again.
-    recent: [(usize, usize); 8],
-    /// How long the launch stalled for them, once it has ended.
+    /// Some objects and pages that are known to be in `used`, which spares looking them up.
+    recent: [(usize, usize); RECENT_PAGES],
+    /// How long the launch stalled for its pages, once it has ended.
     pub migration_ns: u64,
 }
 
@@ -24,10 +27,11 @@ fn page_of(offset: u32) -> usize {
 impl ManagedPages {
     #[inline(always)]
     pub fn note(&mut self, object: usize, footprint: &Footprint) {
-        let (first, last) = (page_of(footprint.lowest), page_of(footprint.highest));
-        // Counted from one, so that no page looks noted at first.
+        let first = page_of(footprint.lowest);
+        let last = page_of(footprint.highest);
+        // The key counts pages from one, so that no page looks noted at first.
         let key = (object, last + 1);
-        let recent = &mut self.recent[object % 8];
+        let recent = &mut self.recent[object % RECENT_PAGES];
         if first != last || *recent != key {
             *recent = key;
             self.add(object, *footprint);
@@ -47,9 +51,10 @@ impl ManagedPages {
         }
     }
 
-    /// Brings them all to the GPU, and works out how long that takes.
+    /// Brings all used pages to the GPU, and works out how long that takes.
     pub fn migrate(&mut self, heap: &mut Heap, bus: &Bus) {
-        let (mut missing, mut from_host) = (0, 0);
+        let mut missing = 0;
+        let mut from_host = 0;
         for (object, page) in self.all() {
             match heap.objects[object].buffer.move_page(page, Home::Gpu) {
                 None | Some((Home::Gpu, _)) => {}
@@ -60,6 +65,7 @@ impl ManagedPages {
                 }
             }
         }
+
         if missing > 0 {
             self.migration_ns += MAPPING_ON_GPU.nanoseconds(missing);
         }
@@ -69,7 +75,7 @@ impl ManagedPages {
         }
     }
 
-    /// Each as its object and its number there, in that order.
+    /// The used pages in order, each as its object and its number there.
     fn all(&self) -> Vec<(usize, usize)> {
         let objects = self.used.iter();
         sorted(objects.flat_map(|(&object, pages)| {

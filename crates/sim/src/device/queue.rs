@@ -10,6 +10,7 @@ use crate::span::{Task, TimeSpan};
 /// On an H100, this passes before a launch by a kernel reaches the GPU's queue.
 const CHILD_START_NS: u64 = 3_000;
 
+/// An entry of the GPU's queue.
 #[derive(Clone)]
 pub enum Command {
     Launch(Rc<Launch>),
@@ -41,9 +42,9 @@ pub enum Command {
 /// Where a launch stands among the other work.
 pub struct Placement {
     pub work: Work,
-    /// What it comes after, and when it can start.
+    /// What the launch comes after, and when it can start.
     pub start: Point,
-    /// Something may come later that is in no order with it.
+    /// Whether something may come later that is in no order with the launch.
     pub is_exposed: bool,
 }
 
@@ -105,11 +106,13 @@ impl Device {
             None => launch.issued_ns,
         };
         let (work, start) = self.streams.start(launch.stream, issued_ns);
+
         // A child is shown in the stream of the launch that it descends from.
         if let Some(span) = self.streams.spans.last_mut() {
             span.stream = self.host_stream.number;
         }
         self.streams.label(Task::Launch(launch.index), launch.pc, 0);
+
         let is_exposed = !is_awaited
             || !self.queued_launches().all(|later| later.stream.takes_turns_with(launch.stream));
         Placement { work, start, is_exposed }

@@ -19,7 +19,7 @@ pub struct MadeAccess {
     pub changed: u32,
     pub object: Pointer,
     pub object_bytes: u32,
-    /// `None` for shared and local memory.
+    /// The kind of allocation, which shared and local memory do not have.
     pub memory: Option<Kind>,
 }
 

@@ -13,9 +13,13 @@ use crate::clock::VectorClock;
 use crate::code::Pc;
 use crate::span::{Task, TimeSpan};
 
+/// The streams that kernels make are numbered from here, far above those of the host.
+const FIRST_CHILD_STREAM: u32 = 1 << 29;
+
+/// The identity of a stream, and whether it waits for the default stream.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stream {
-    /// Numbers are never reused.
+    /// A stream's number is never reused.
     pub number: u32,
     pub is_non_blocking: bool,
 }
@@ -43,14 +47,14 @@ pub struct Point {
     pub ns: u64,
     /// How much of each stream's work comes before it, apart from what the host has waited for.
     done: VectorClock,
-    /// The same, for what it follows by way of the default stream.
-    through_default: Turn,
+    /// The work that the point follows by way of the default stream.
+    through_default: DefaultTurn,
 }
 
 /// What the default stream came after when it took one of its turns. Each includes all before it,
 /// so that two merge at once however many streams there are.
 #[derive(Clone, Debug, Default)]
-struct Turn {
+struct DefaultTurn {
     number: u64,
     done: VectorClock,
 }
@@ -83,16 +87,18 @@ pub enum Resource {
     Bus,
 }
 
+/// The order and the times of all work that the GPU has been given.
 #[derive(Clone, Default)]
 pub struct Streams {
-    /// By the stream's number.
+    /// Where each stream's work ends, by the stream's number.
     ends: FxHashMap<u32, Point>,
-    /// Kept up to date, so that no call takes longer for there being many streams.
+    /// The ends of the blocking streams and of all streams are kept up to date, so that no call
+    /// takes longer for there being many streams.
     end_of_blocking: Point,
     end_of_all: Point,
     /// What the host has waited for. All work from now on comes after that.
     awaited: Point,
-    /// Among these are all streams with work that the host has not waited for.
+    /// Every stream with work that the host has not waited for, and perhaps others.
     unawaited: BTreeSet<u32>,
     calendars: [Calendar; 4],
     made_for_children: u32,
@@ -125,8 +131,9 @@ impl Streams {
             through_default.number += 1;
         }
         let mut end = self.own_end(stream);
-        let default_end = self.ends.get(&Stream::DEFAULT.number);
-        if let Some(default_end) = default_end.filter(|_| !stream.is_non_blocking) {
+        if !stream.is_non_blocking
+            && let Some(default_end) = self.ends.get(&Stream::DEFAULT.number)
+        {
             end.merge(default_end);
         }
         end
@@ -187,7 +194,10 @@ impl Streams {
             begin = begin.max(calendar.first_free(start));
             end = end.max(calendar.book(start, nanoseconds, share));
         }
-        if let Some(span) = self.spans.last_mut().filter(|span| span.start_ns == span.end_ns) {
+
+        if let Some(span) = self.spans.last_mut()
+            && span.start_ns == span.end_ns
+        {
             span.start_ns = begin;
         }
         self.delay(stream, end - start);
@@ -215,7 +225,9 @@ impl Streams {
     pub fn delay(&mut self, stream: Stream, nanoseconds: u64) {
         let end = self.ends.entry(stream.number).or_default();
         end.ns += nanoseconds;
-        if let Some(span) = self.spans.last_mut().filter(|span| span.stream == stream.number) {
+        if let Some(span) = self.spans.last_mut()
+            && span.stream == stream.number
+        {
             span.end_ns += nanoseconds;
         }
         self.end_of_all.ns = self.end_of_all.ns.max(end.ns);
@@ -224,10 +236,10 @@ impl Streams {
         }
     }
 
-    /// A stream for what a kernel launches. Its number is far above those of the host's.
+    /// Makes a stream for what a kernel launches.
     pub fn new_for_children(&mut self) -> Stream {
         self.made_for_children += 1;
-        Stream { number: (1 << 29) + self.made_for_children, is_non_blocking: true }
+        Stream { number: FIRST_CHILD_STREAM + self.made_for_children, is_non_blocking: true }
     }
 
     pub fn forget(&mut self, stream: Stream) {

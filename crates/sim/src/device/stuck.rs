@@ -9,11 +9,14 @@ use crate::event::{Event, Fault, Observer};
 use crate::explain::{capitalized, count, grouped, lane_list};
 use crate::finding::{Explanation, Kind, Moment, Waiting, WarpId};
 
+/// A warp that can issue within this many cycles is shown as running, and not as stalled.
+const SHORTEST_SHOWN_STALL: u64 = 8;
+
 /// Whether a block can never change anything again, unless another block does first.
 pub fn is_stuck(block: &Block, progress: u64) -> bool {
     let proof = |warp: &Warp| warp.spin.proof(progress);
     let barrier_opens =
-        || block.warps.iter().any(|warp| proof(warp).is_some_and(|it| it.passes_barriers));
+        || block.warps.iter().any(|warp| proof(warp).is_some_and(|proof| proof.passes_barriers));
     let is_waiting = |warp: &Warp| {
         warp.paths.live == 0 || (!warp.paths.can_run() || warp.is_held) && !barrier_opens()
     };
@@ -40,12 +43,14 @@ pub fn why_waiting(
     let mut visited: Vec<(usize, u32)> = Vec::new();
     let mut next = Some((warp, lane));
     while let Some((number, lane)) = next {
-        if let Some(earlier) =
-            visited.iter().position(|&(warp, lanes)| warp == number && lanes >> lane & 1 == 1)
-        {
-            chain.last_mut().into_iter().for_each(|last| last.back_to = Some(earlier));
+        let has_lane = |&(warp, lanes): &(usize, u32)| warp == number && lanes >> lane & 1 == 1;
+        if let Some(earlier) = visited.iter().position(has_lane) {
+            if let Some(last) = chain.last_mut() {
+                last.back_to = Some(earlier);
+            }
             break;
         }
+
         let Some(link) = link(grid, code, block, number, lane) else { break };
         let who = if link.lanes == grid.setup.launch.lanes_of(number) {
             format!("warp {number}")
@@ -66,6 +71,7 @@ pub fn why_waiting(
             back_to: None,
             pc: link.pc,
         });
+
         visited.push((number, link.lanes));
         next = link.next;
         // Blocks that have yet to start could only queue up for a lock too.
@@ -95,33 +101,39 @@ fn waits_for_lock(code: &Code, branch: Pc) -> bool {
     round.is_some_and(|round| round.instructions.clone().any(takes_lock))
 }
 
-struct Link {
+/// What some lanes of a warp are waiting for.
+struct WaitLink {
     lanes: u32,
     pc: Pc,
     what: String,
+    /// Whether the lanes are spinning on memory.
     polls: bool,
+    /// The warp and the lane that they wait for.
     next: Option<(usize, usize)>,
 }
 
-fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> Option<Link> {
+fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> Option<WaitLink> {
     let warp = block.warps.get(number)?;
-    let (paths, has_lane) = (&warp.paths, |path: &&Path| path.mask >> lane & 1 == 1);
+    let paths = &warp.paths;
+    let has_lane = |path: &&Path| path.mask >> lane & 1 == 1;
     let first_of = |lanes: u32| crate::lanes(lanes).next().map(|lane| (number, lane));
-    let link = |path: &Path, what: &str, next| Link {
+    let link = |path: &Path, what: &str, next| WaitLink {
         lanes: path.mask,
         pc: paths.user_pc(path, code),
         what: what.into(),
         polls: false,
         next,
     };
+
     if let Some(join) = paths.joins.iter().find(|join| has_lane(&&join.parked)) {
         let parked = link(
             &join.parked,
             "waiting for the rest of the warp to get here",
             first_of(join.expected & !join.parked.mask),
         );
-        return Some(Link { pc: code.destination(parked.pc), ..parked });
+        return Some(WaitLink { pc: code.destination(parked.pc), ..parked });
     }
+
     let path = paths.active().find(has_lane)?;
     let proof = warp
         .spin
@@ -133,69 +145,58 @@ fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> 
             let held_back = paths
                 .active()
                 .chain(paths.parked())
-                .find(|it| it.mask & path.mask == 0 && it.wait == Wait::None);
+                .find(|other| other.mask & path.mask == 0 && other.wait == Wait::None);
             let what = if proof.polls {
                 "spinning until another thread changes memory"
             } else {
                 "in a loop that changes nothing, and so never ends"
             };
-            let next = held_back.filter(|_| proof.polls).and_then(|it| first_of(it.mask));
-            Link { pc: proof.pc, polls: proof.polls, ..link(path, what, next) }
+            let next = held_back.filter(|_| proof.polls).and_then(|other| first_of(other.mask));
+            WaitLink { pc: proof.pc, polls: proof.polls, ..link(path, what, next) }
         }
         (Wait::Barrier, _) => {
-            let absent = |warp: &Warp| {
-                let arrived = warp
-                    .paths
-                    .active()
-                    .filter(|it| it.wait == Wait::Barrier)
-                    .fold(0, |lanes, it| lanes | it.mask);
-                if arrived != 0 && warp.paths.is_lockstep() {
-                    0
-                } else {
-                    warp.paths.live & !arrived
-                }
-            };
-            let straggler = block
-                .warps
-                .iter()
-                .enumerate()
-                .find_map(|(number, warp)| Some((number, crate::lanes(absent(warp)).next()?)));
             let missing = block.common.live_threads - block.common.barrier.arrived;
-            link(
-                path,
-                &format!("waiting at the barrier for {}", count(missing, "more thread")),
-                straggler,
-            )
+            let what = format!("waiting at the barrier for {}", count(missing, "more thread"));
+            link(path, &what, first_straggler(block))
         }
         (Wait::Collective, _) => {
             let absent = warp.named_lanes(path, code, &grid.setup.constants) & !path.mask;
-            link(
-                path,
-                &format!("waiting for {}, which the mask names", lane_list(absent)),
-                first_of(absent),
-            )
+            let what = format!("waiting for {}, which the mask names", lane_list(absent));
+            link(path, &what, first_of(absent))
         }
         _ if path.mask != paths.current.mask => {
             let other = paths.active().find(|other| other.mask != path.mask);
-            link(
-                path,
-                "waiting for a turn, because a warp runs one path at a time",
-                other.and_then(|it| first_of(it.mask)),
-            )
+            let next = other.and_then(|other| first_of(other.mask));
+            link(path, "waiting for a turn, because a warp runs one path at a time", next)
         }
         _ if warp.is_held => link(path, "held back by you", None),
-        _ if warp.ready().cycle() > warp.waiting_since() + 8 => {
+        _ if warp.ready().cycle() > warp.waiting_since() + SHORTEST_SHOWN_STALL => {
             link(path, warp.ready().stall().describe(), None)
         }
         _ => link(path, "running", None),
     })
 }
 
+/// The warp and the lane of the first thread that has not arrived at the block's barrier.
+fn first_straggler(block: &Block) -> Option<(usize, usize)> {
+    block.warps.iter().enumerate().find_map(|(number, warp)| {
+        let at_barrier = warp.paths.active().filter(|path| path.wait == Wait::Barrier);
+        let arrived = at_barrier.fold(0, |lanes, path| lanes | path.mask);
+        // In lockstep, one path arrives for its whole warp.
+        if arrived != 0 && warp.paths.is_lockstep() {
+            return None;
+        }
+        Some((number, crate::lanes(warp.paths.live & !arrived).next()?))
+    })
+}
+
 /// The blocks that cannot start while the spinning ones keep their places.
 fn queued_blocks(grid: &Grid, code: &Code, spinner: usize) -> Option<Waiting> {
     let launch = &grid.setup.launch;
-    let queued =
-        Some(launch.grid.volume() - grid.across.started_blocks).filter(|&queued| queued > 0)?;
+    let queued = launch.grid.volume() - grid.across.started_blocks;
+    if queued == 0 {
+        return None;
+    }
     let resident = grouped(grid.across.started_blocks - grid.across.finished_blocks);
     let what = format!("waiting to start until one of the {resident} resident blocks finishes");
     Some(Waiting {
@@ -224,6 +225,7 @@ impl Grid {
         else {
             return;
         };
+
         let chain = why_waiting(self, code, block, number, lanes.trailing_zeros() as usize);
         let places: Vec<_> = chain.iter().map(|link| link.pc).collect();
         let warp = WarpId {
@@ -250,29 +252,47 @@ impl Grid {
                 format!("{}, at {}, {}.", capitalized(&link.who), code.place(link.pc), link.state())
             })
             .collect();
+        let (cause, hint) = self.cause_and_hint(code, chain);
+        let block_name = self.setup.launch.grid.name(block.common.index);
+        let message = format!("Block {block_name} can never finish. {} {cause}", links.join(" "));
+        let explanation =
+            Explanation { chain: chain.to_vec(), ..Explanation::new(message.trim_end(), hint) };
+        explanation.labelled(chain.iter().map(|link| format!("{}: {}", link.who, link.what)))
+    }
+
+    /// The likely cause of a deadlock, and the usual fix.
+    fn cause_and_hint(&self, code: &Code, chain: &[Waiting]) -> (&'static str, &'static str) {
         let has = |text| chain.iter().any(|link| link.what.contains(text));
         let has_queued_blocks = chain.iter().any(|link| link.warp.is_none());
-        let (cause, hint) = if has_queued_blocks && self.across.finished_blocks > 0 {
+        if has_queued_blocks && self.across.finished_blocks > 0 {
             (
-                "Either a thread has exited without ending the wait, or the one that should end it is in a block that does not fit.",
-                "Check that every way out of the kernel ends the wait. A block can wait only for blocks that have started.",
+                "Either a thread has exited without ending the wait, or the one that should end \
+                 it is in a block that does not fit.",
+                "Check that every way out of the kernel ends the wait. A block can wait only for \
+                 blocks that have started.",
             )
         } else if has_queued_blocks {
             (
-                "Blocks keep their SM until they finish, so they cannot wait for blocks that do not fit.",
-                "End the kernel here and launch a second one, or launch no more blocks than fit at once.",
+                "Blocks keep their SM until they finish, so they cannot wait for blocks that do \
+                 not fit.",
+                "End the kernel here and launch a second one, or launch no more blocks than fit \
+                 at once.",
             )
         } else if has("spinning") && has("the rest of the warp") {
             (
-                "On this GPU a warp runs in lockstep, so lanes that have left the loop cannot go on before the others.",
-                "Do the work and the release inside the loop, in the branch that won, or let one lane per warp take the lock.",
+                "On this GPU a warp runs in lockstep, so lanes that have left the loop cannot go \
+                 on before the others.",
+                "Do the work and the release inside the loop, in the branch that won, or let one \
+                 lane per warp take the lock.",
             )
         } else if has("the mask names") {
             ("", "Let every lane in the mask make the call, or name only the lanes that do.")
         } else if has("spinning") && chain.iter().any(|link| waits_for_lock(code, link.pc)) {
             (
-                "The lock is never freed: the thread that took it has exited or is waiting too, or it was never free to begin with.",
-                "Free the lock on every way out of the critical section, an early `return` included, and start it as free.",
+                "The lock is never freed: the thread that took it has exited or is waiting too, \
+                 or it was never free to begin with.",
+                "Free the lock on every way out of the critical section, an early `return` \
+                 included, and start it as free.",
             )
         } else if has("spinning") {
             (
@@ -282,16 +302,9 @@ impl Grid {
         } else {
             (
                 "",
-                "Check the loop's condition, and that something in the loop changes it. A flag that another thread sets must be `volatile` or read with an atomic.",
+                "Check the loop's condition, and that something in the loop changes it. A flag \
+                 that another thread sets must be `volatile` or read with an atomic.",
             )
-        };
-        let message = format!(
-            "Block {} can never finish. {} {cause}",
-            self.setup.launch.grid.name(block.common.index),
-            links.join(" ")
-        );
-        let explanation =
-            Explanation { chain: chain.to_vec(), ..Explanation::new(message.trim_end(), hint) };
-        explanation.labelled(chain.iter().map(|link| format!("{}: {}", link.who, link.what)))
+        }
     }
 }

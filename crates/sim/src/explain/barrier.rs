@@ -32,14 +32,15 @@ fn test_at(code: &Code, branch: Pc) -> String {
     format!("`{}` at {}", code.sources.excerpt(span), code.place(branch))
 }
 
+/// Threads of one block wait at two different barriers.
 /// `places` are this thread's barrier, the other thread's, and perhaps a branch.
 pub fn different_barriers(code: &Code, places: &[Pc], who: &str, other: &str) -> Explanation {
     let cause = places.get(2).map_or(String::new(), |&branch| {
         format!("Which one a thread gets to depends on {}. ", test_at(code, branch))
     });
     let message = format!(
-        "The block's threads wait at different barriers: {who} at {}, and thread {other} at {}. {cause}\
-         CUDA requires the same call. Hardware may pair the two up silently, or hang.",
+        "The block's threads wait at different barriers: {who} at {}, and thread {other} at {}. \
+         {cause}CUDA requires the same call. Hardware may pair the two up silently, or hang.",
         code.place(places[0]),
         code.place(places[1]),
     );
@@ -50,6 +51,7 @@ pub fn different_barriers(code: &Code, places: &[Pc], who: &str, other: &str) ->
     .labelled(["some threads wait here", "others wait here", "this decides between them"])
 }
 
+/// Threads exit while others wait at a barrier.
 /// `places` are the barrier, where threads left, and perhaps the branch that the barrier is in.
 pub fn barrier_after_exit(code: &Code, places: &[Pc], gone: u32) -> Explanation {
     let barrier = code.place(places[0]);
@@ -57,8 +59,8 @@ pub fn barrier_after_exit(code: &Code, places: &[Pc], gone: u32) -> Explanation 
         format!("{} of the block exit{}", count(gone, "thread"), if gone == 1 { "s" } else { "" });
     let Some(&branch) = places.get(2) else {
         let message = format!(
-            "{leave} while the others wait at the barrier at {barrier}. Threads that have exited no longer count, so it opens, \
-             but CUDA does not promise that."
+            "{leave} while the others wait at the barrier at {barrier}. Threads that have exited \
+             no longer count, so it opens, but CUDA does not promise that."
         );
         let labels = ["the others wait here", "threads exit here"];
         return Explanation::new(
@@ -68,8 +70,9 @@ pub fn barrier_after_exit(code: &Code, places: &[Pc], gone: u32) -> Explanation 
         .labelled(labels.into_iter().take(if places[0] == places[1] { 1 } else { 2 }));
     };
     let message = format!(
-        "The barrier at {barrier} depends on {}, and {leave} without reaching it. They do not wait for the others, \
-         and it opens only because threads that have exited no longer count, which CUDA does not promise.",
+        "The barrier at {barrier} depends on {}, and {leave} without reaching it. They do not \
+         wait for the others, and it opens only because threads that have exited no longer \
+         count, which CUDA does not promise.",
         test_at(code, branch)
     );
     Explanation::new(

@@ -18,7 +18,8 @@ pub fn bad_format(mismatch: &Mismatch, types: &[Type], processor: Processor) -> 
                 }
             };
             let message = format!(
-                "`{conversion}` does not fit argument {} after the format, which has the type `{}`. {effect}",
+                "`{conversion}` does not fit argument {} after the format, which has the type \
+                 `{}`. {effect}",
                 argument + 1,
                 types[*argument].unqualified()
             );
@@ -43,13 +44,16 @@ pub fn bad_format(mismatch: &Mismatch, types: &[Type], processor: Processor) -> 
         ),
         Mismatch::UnknownOnGpu(conversion) => Explanation::new(
             format!(
-                "The GPU's `printf` does not know `{conversion}`, so it prints those characters themselves, or wrong values from there on."
+                "The GPU's `printf` does not know `{conversion}`, so it prints those characters \
+                 themselves, or wrong values from there on."
             ),
-            "In a kernel the only sizes are `h`, `l` and `ll`, and a precision cannot be `*`. Print a `size_t` with `%lu`.",
+            "In a kernel the only sizes are `h`, `l` and `ll`, and a precision cannot be `*`. \
+             Print a `size_t` with `%lu`.",
         ),
         Mismatch::TooManyForGpu(most) => Explanation::new(
             format!(
-                "The GPU's `printf` takes {most} arguments after its format, and prints wrong values for the rest."
+                "The GPU's `printf` takes {most} arguments after its format, and prints wrong \
+                 values for the rest."
             ),
             "Split it into several calls.",
         ),
@@ -59,10 +63,12 @@ pub fn bad_format(mismatch: &Mismatch, types: &[Type], processor: Processor) -> 
 pub fn unwritten_text(code: &Code, pc: Pc, length: usize, who: &str) -> Explanation {
     Explanation::new(
         format!(
-            "In `{}`, {who} reads a string that runs into memory that nothing has written, after {}.",
+            "In `{}`, {who} reads a string that runs into memory that nothing has written, after \
+             {}.",
             code.quote(pc),
             count(length as u64, "character")
         ),
-        "Write the text first, and end it with a zero byte. When copying a string, copy `strlen(text) + 1` bytes.",
+        "Write the text first, and end it with a zero byte. When copying a string, copy \
+         `strlen(text) + 1` bytes.",
     )
 }

@@ -6,9 +6,13 @@ use super::{capitalized, grouped};
 use crate::device::Dim3;
 use crate::finding::Explanation;
 use crate::gpu::{MAX_BLOCK_SIZE, MAX_BLOCK_THREADS, MAX_GRID_SIZE};
+use crate::occupancy::{Demand, Resource};
 
 /// What is wrong, as the end of a sentence, and the usual fix.
-pub type LaunchProblem = (String, &'static str);
+pub struct LaunchProblem {
+    what: String,
+    hint: &'static str,
+}
 
 pub fn launch_shape_problem(kernel: &Function, grid: Dim3, block: Dim3) -> Option<LaunchProblem> {
     let threads = block.volume();
@@ -21,7 +25,7 @@ pub fn launch_shape_problem(kernel: &Function, grid: Dim3, block: Dim3) -> Optio
             limits[axis]
         ))
     };
-    Some(if grid.volume() == 0 {
+    let (what, hint) = if grid.volume() == 0 {
         ("its grid has no blocks".into(), "Round the division up: `(n + threads - 1) / threads`.")
     } else if threads == 0 {
         ("its blocks have no threads".into(), "")
@@ -39,23 +43,58 @@ pub fn launch_shape_problem(kernel: &Function, grid: Dim3, block: Dim3) -> Optio
     } else {
         let bound = kernel.max_threads.filter(|&bound| threads > bound.into())?;
         (format!("a block has {threads} threads, and `__launch_bounds__` allows {bound}"), "")
-    })
+    };
+    Some(LaunchProblem { what, hint })
 }
 
 pub fn shared_memory_problem(needed: u32, allowed: u32) -> Option<LaunchProblem> {
     (needed > allowed).then(|| {
-        let (needed, allowed) = (grouped(needed.into()), grouped(allowed.into()));
-        let problem =
-            format!("a block needs {needed} bytes of shared memory, and the limit is {allowed}");
-        (problem, "Ask for less, or raise the limit with `cudaFuncSetAttribute`.")
+        let what = format!(
+            "a block needs {} bytes of shared memory, and the limit is {}",
+            grouped(needed.into()),
+            grouped(allowed.into())
+        );
+        LaunchProblem {
+            what,
+            hint: "Ask for less, or raise the limit with `cudaFuncSetAttribute`.",
+        }
     })
 }
 
-pub fn never_runs(kernel: &Function, (problem, hint): &LaunchProblem) -> Explanation {
+/// An SM has too little of `lacking` for even one block.
+pub fn no_block_fits(demand: Demand, lacking: Resource) -> LaunchProblem {
+    let what = format!("not even one block fits in an SM's {lacking}");
+    if lacking != Resource::Registers {
+        return LaunchProblem { what, hint: "Use smaller blocks." };
+    }
+    let threads = grouped(demand.threads.into());
+    LaunchProblem {
+        what: format!(
+            "{what}, since each of its {threads} threads needs about {}",
+            demand.registers
+        ),
+        hint: "Use smaller blocks, or make the compiler use fewer registers with \
+            `__launch_bounds__`.",
+    }
+}
+
+pub fn too_large_to_cooperate(blocks: u64, room: u64) -> LaunchProblem {
+    LaunchProblem {
+        what: format!(
+            "a cooperative launch needs all of its {} blocks on the GPU at once, and {} fit",
+            grouped(blocks),
+            grouped(room)
+        ),
+        hint: "Launch no more blocks than SMs times \
+            `cudaOccupancyMaxActiveBlocksPerMultiprocessor`, and use a grid-stride loop.",
+    }
+}
+
+pub fn never_runs(kernel: &Function, LaunchProblem { what, hint }: &LaunchProblem) -> Explanation {
     let name = &kernel.name;
     Explanation::new(
         format!(
-            "`{name}` never runs: {problem}. CUDA says nothing unless you call `cudaGetLastError`."
+            "`{name}` never runs: {what}. CUDA says nothing unless you call `cudaGetLastError`."
         ),
         *hint,
     )

@@ -33,20 +33,20 @@ pub fn still_running(code: &Code, subject: &str, calls: impl Iterator<Item = Pc>
 /// Whether a loop goes on while one value is below another, and only steps one towards the other.
 fn counts_to_a_bound(code: &Code, round: &Loop) -> bool {
     let Some([low, high]) = ordering_tested(code, round.instructions.end - 1) else { return false };
-    direction(code, round, low) == Some(true) || direction(code, round, high) == Some(false)
+    goes_up(code, round, low) == Some(true) || goes_up(code, round, high) == Some(false)
 }
 
 /// The counter and the bound of a loop that counts up.
 pub fn counted_bounds(code: &Code, round: &Loop) -> Option<[Reg; 2]> {
     let bounds = ordering_tested(code, round.instructions.end - 1)?;
-    direction(code, round, bounds[0])?.then_some(bounds)
+    goes_up(code, round, bounds[0])?.then_some(bounds)
 }
 
 /// Whether a register goes up, if a loop changes it in one place and by one step.
-fn direction(code: &Code, round: &Loop, register: Reg) -> Option<bool> {
+fn goes_up(code: &Code, round: &Loop, register: Reg) -> Option<bool> {
     let constant = |register| constant_at(code, round.instructions.start, register);
     let all = round.instructions.clone().map(|pc| code.instruction(pc));
-    let changes: Vec<_> = all.filter(|it| it.defs().contains(register)).collect();
+    let changes: Vec<_> = all.filter(|instruction| instruction.defs().contains(register)).collect();
     let &[&Instruction::Compute(Computation { op, operands: [old, step, _], .. })] = &changes[..]
     else {
         return None;
@@ -128,7 +128,7 @@ mod tests {
             ("int i = 0; i < n; i *= 2", true),
         ] {
             let said: Vec<_> =
-                messages(head).iter().map(|it| it.contains("may be endless")).collect();
+                messages(head).iter().map(|message| message.contains("may be endless")).collect();
             assert_eq!(said, [may_be_endless; 2], "{head}");
         }
     }

@@ -30,24 +30,19 @@ pub fn element(code: &Code, pc: Pc, object: &Description, offset: i64) -> String
     match through(code, pc) {
         // An allocation has no type, so the access lends it one, and its name if it has none.
         Some((name, size)) if object.made_at.is_some() => {
-            format!(
-                "`{}[{}]`",
-                if object.name.is_empty() { name } else { &object.name },
-                offset.div_euclid(size.into())
-            )
+            let name = if object.name.is_empty() { name } else { &object.name };
+            format!("`{name}[{}]`", offset.div_euclid(size.into()))
         }
         _ => format!("byte {offset} of {}", object_name(code, object)),
     }
 }
 
+/// The indices and fields that lead to an offset within a type, as in `[2].x`.
 fn path(ty: &Type, offset: i64, is_outermost: bool) -> String {
     if let TypeKind::Array(inner, _) = &ty.kind {
         let size = inner.size().unwrap_or(1).max(1) as i64;
-        return format!(
-            "[{}]{}",
-            offset.div_euclid(size),
-            path(inner, offset.rem_euclid(size), false)
-        );
+        let rest = path(inner, offset.rem_euclid(size), false);
+        return format!("[{}]{rest}", offset.div_euclid(size));
     }
     let size = ty.size().unwrap_or(1).max(1) as i64;
     if is_outermost && !(0..size).contains(&offset) {
@@ -77,17 +72,19 @@ impl PastRow<'_> {
     pub fn explain(&self, who: &str) -> Explanation {
         let Self { code, pc, index, length, .. } = *self;
         let declared = self.object.as_ref().filter(|object| object.ty.is_some());
-        let target =
-            declared.map_or("an element".into(), |it| element(code, pc, it, self.pointer.offset()));
+        let target = declared
+            .map_or("an element".into(), |object| element(code, pc, object, self.pointer.offset()));
         let message = format!(
-            "{} uses the index {index} in `{}`, but a row has {}. It gets {target}, which is in another row.",
+            "{} uses the index {index} in `{}`, but a row has {}. It gets {target}, which is in \
+             another row.",
             capitalized(who),
             code.quote(pc),
             count(length, "element")
         );
         Explanation::new(
             message,
-            "Make the rows wide enough for the halo, or guard the threads at the edge. To walk the whole array, use a pointer to its first element.",
+            "Make the rows wide enough for the halo, or guard the threads at the edge. To walk \
+             the whole array, use a pointer to its first element.",
         )
     }
 }
@@ -116,7 +113,8 @@ impl Problem {
 
 impl BadAccess<'_> {
     pub fn explain(&self, who: &str) -> Explanation {
-        let (code, who) = (self.code, capitalized(who));
+        let code = self.code;
+        let who = capitalized(who);
         let does = format!("{who} {}", if self.writes { "writes" } else { "reads" });
         let text = code.quote(self.pc);
         let name =
@@ -130,37 +128,15 @@ impl BadAccess<'_> {
                 format!("{does} through a null pointer in `{text}`."),
                 "Was the memory allocated, and did the allocation succeed?",
             ),
-            (Problem::WrongSide, _) if self.processor == Processor::Host => (
-                format!(
-                    "{does} GPU memory in `{text}`. The host cannot reach {name}, and crashes."
-                ),
-                "Copy it with `cudaMemcpy` (or `cudaMemcpyToSymbol` and `cudaMemcpyFromSymbol`), or use managed memory.",
-            ),
-            (Problem::StandIn, _) if self.processor == Processor::Host => (
-                format!(
-                    "{does} {name} in `{text}`. That variable is on the GPU, and on the host its name is only a stand-in."
-                ),
-                "Use `cudaMemcpyToSymbol` and `cudaMemcpyFromSymbol`, or get its real address with `cudaGetSymbolAddress`.",
-            ),
-            (Problem::StandIn, _) => (
-                format!(
-                    "{does} {name} in `{text}`, through an address that the host took. That is only a stand-in, so the launch fails with an illegal address."
-                ),
-                "Use the variable by name inside the kernel, or get its real address with `cudaGetSymbolAddress`.",
-            ),
-            (Problem::WrongSide, _) => (
-                format!(
-                    "{does} host memory in `{text}`. A kernel cannot reach {name}, so the launch fails with an illegal address."
-                ),
-                "Pass the pointer from `cudaMalloc` after copying the data to it, or use `cudaMallocManaged`.",
-            ),
+            (Problem::WrongSide | Problem::StandIn, _) => return self.wrong_side(&does, &name),
             (Problem::Freed(at), _) => (
                 format!("{who} uses {name} in `{text}`, after {} freed it.", code.place(at)),
                 "Free memory once, after its last use.",
             ),
             (Problem::Dangling, _) => (
                 format!(
-                    "{does} {name} in `{text}`, a local of a call that is over or of another thread."
+                    "{does} {name} in `{text}`, a local of a call that is over or of another \
+                     thread."
                 ),
                 "Do not keep or share the address of a local variable.",
             ),
@@ -169,11 +145,13 @@ impl BadAccess<'_> {
             }
             (Problem::NotAllocated, _) => (
                 format!("`{text}` is given a pointer that its kind of allocation did not return."),
-                "`malloc` goes with `free`, `cudaMalloc` and `cudaMallocManaged` with `cudaFree`, and `cudaMallocHost` with `cudaFreeHost`.",
+                "`malloc` goes with `free`, `cudaMalloc` and `cudaMallocManaged` with `cudaFree`, \
+                 and `cudaMallocHost` with `cudaFreeHost`.",
             ),
             (Problem::Misaligned, _) => (
                 format!(
-                    "{does} {} bytes at byte {} of {name} in `{text}`. A GPU needs the address to be a multiple of {0}, so the launch fails.",
+                    "{does} {} bytes at byte {} of {name} in `{text}`. A GPU needs the address to \
+                     be a multiple of {0}, so the launch fails.",
                     self.bytes,
                     self.pointer.offset()
                 ),
@@ -187,12 +165,52 @@ impl BadAccess<'_> {
         Explanation::new(message, hint)
     }
 
+    /// The host uses the GPU's memory, or a kernel the host's.
+    fn wrong_side(&self, does: &str, name: &str) -> Explanation {
+        let text = self.code.quote(self.pc);
+        let (message, hint) = match (self.processor, self.problem) {
+            (Processor::Host, Problem::StandIn) => (
+                format!(
+                    "{does} {name} in `{text}`. That variable is on the GPU, and on the host its \
+                     name is only a stand-in."
+                ),
+                "Use `cudaMemcpyToSymbol` and `cudaMemcpyFromSymbol`, or get its real address \
+                 with `cudaGetSymbolAddress`.",
+            ),
+            (Processor::Host, _) => (
+                format!(
+                    "{does} GPU memory in `{text}`. The host cannot reach {name}, and crashes."
+                ),
+                "Copy it with `cudaMemcpy` (or `cudaMemcpyToSymbol` and `cudaMemcpyFromSymbol`), \
+                 or use managed memory.",
+            ),
+            (Processor::Device, Problem::StandIn) => (
+                format!(
+                    "{does} {name} in `{text}`, through an address that the host took. That is \
+                     only a stand-in, so the launch fails with an illegal address."
+                ),
+                "Use the variable by name inside the kernel, or get its real address with \
+                 `cudaGetSymbolAddress`.",
+            ),
+            (Processor::Device, _) => (
+                format!(
+                    "{does} host memory in `{text}`. A kernel cannot reach {name}, so the launch \
+                     fails with an illegal address."
+                ),
+                "Pass the pointer from `cudaMalloc` after copying the data to it, or use \
+                 `cudaMallocManaged`.",
+            ),
+        };
+        Explanation::new(message, hint)
+    }
+
     fn object_of_other_side(&self, who: &str) -> Explanation {
         let (made_on, effect, hint) = match self.processor {
             Processor::Device => (
                 "the host",
                 "the launch fails with an illegal address",
-                "Make the object in a kernel, with `new`. Or pass plain data, and choose the function with a `switch`.",
+                "Make the object in a kernel, with `new`. Or pass plain data, and choose the \
+                 function with a `switch`.",
             ),
             Processor::Host => (
                 "the GPU",
@@ -201,15 +219,17 @@ impl BadAccess<'_> {
             ),
         };
         let message = format!(
-            "{who} calls a virtual function in `{}`, of an object that was made on {made_on}. The object still points to the table of functions there, so {effect}.",
+            "{who} calls a virtual function in `{}`, of an object that was made on {made_on}. The \
+             object still points to the table of functions there, so {effect}.",
             self.code.quote(self.pc)
         );
         Explanation::new(message, hint)
     }
 
     fn out_of_bounds(&self, does: &str, object: &Description) -> Explanation {
-        let (code, offset, name) =
-            (self.code, self.pointer.offset(), object_name(self.code, object));
+        let code = self.code;
+        let offset = self.pointer.offset();
+        let name = object_name(code, object);
         let Some((_, element_size)) = through(code, self.pc) else {
             let start = if offset == 0 { String::new() } else { format!(" from byte {offset} on") };
             let message = format!(
@@ -223,6 +243,7 @@ impl BadAccess<'_> {
                 "Sizes are in bytes: check both the allocation and this use.",
             );
         };
+
         let is_dynamic = self.pointer.region() == Region::Shared && self.pointer.object() == 0;
         let size = match &object.ty {
             Some(ty @ Type { kind: TypeKind::Array(_, Some(_)), .. }) => {
@@ -236,7 +257,8 @@ impl BadAccess<'_> {
         };
         let hint = match offset {
             _ if is_dynamic => {
-                "The third value in `<<<…>>>` is the size of dynamic shared memory in bytes, not in elements."
+                "The third value in `<<<…>>>` is the size of dynamic shared memory in bytes, not \
+                 in elements."
             }
             _ if offset < 0 || offset / i64::from(element_size) > i32::MAX.into() => {
                 "The index is below zero. An unsigned one then wraps around to a huge number."
@@ -245,7 +267,8 @@ impl BadAccess<'_> {
                 "Check the loop's bound against the size of the array."
             }
             _ => {
-                "Guard the access, as in `if (i < n)`: a grid often has more threads than there are elements."
+                "Guard the access, as in `if (i < n)`: a grid often has more threads than there \
+                 are elements."
             }
         };
         let target = element(code, self.pc, object, offset);

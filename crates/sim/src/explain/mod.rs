@@ -6,60 +6,19 @@ mod format;
 mod launch;
 mod long_run;
 mod memory;
+mod phrases;
 
-pub use self::barrier::{barrier_after_exit, deciding_branch, different_barriers};
-pub use self::copies::{is_copy_in_flight, race_with_copy, read_in_flight, written_in_flight};
-pub use self::format::{bad_format, unwritten_text};
-pub use self::launch::{
-    launch_shape_problem, never_runs, private_memory_for_child, shared_memory_problem,
-    too_many_children,
-};
-pub use self::long_run::{counted_bounds, still_running};
-pub use self::memory::{BadAccess, PastRow, element, object_name};
+pub use self::barrier::*;
+pub use self::copies::*;
+pub use self::format::*;
+pub use self::launch::*;
+pub use self::long_run::*;
+pub use self::memory::*;
+pub use self::phrases::*;
 use crate::code::{Code, Instruction, Pc};
 use crate::exec::Use;
 use crate::finding::{Explanation, Kind};
-
-/// "1 lane", "5 lanes".
-pub fn count(number: impl Into<u64>, noun: &str) -> String {
-    let number = number.into();
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
-}
-
-/// "1,048,576".
-pub fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
-}
-
-/// "lane 3", "lanes 0–15 and 20", or just a count when a list would be long.
-pub fn lane_list(mask: u32) -> String {
-    let (firsts, lasts) = (crate::lanes(mask & !(mask << 1)), crate::lanes(mask & !(mask >> 1)));
-    let runs: Vec<_> = firsts
-        .zip(lasts)
-        .map(
-            |(first, last)| {
-                if first == last { first.to_string() } else { format!("{first}–{last}") }
-            },
-        )
-        .collect();
-    match &runs[..] {
-        [only] if mask.count_ones() == 1 => format!("lane {only}"),
-        [only] => format!("lanes {only}"),
-        [most @ .., last] if most.len() < 3 => format!("lanes {} and {last}", most.join(", ")),
-        _ => count(mask.count_ones(), "lane"),
-    }
-}
-
-pub fn capitalized(text: &str) -> String {
-    let mut characters = text.chars();
-    characters
-        .next()
-        .map(|first| std::iter::once(first.to_ascii_uppercase()).chain(characters).collect())
-        .unwrap_or_default()
-}
+use crate::memory::{MAX_ALLOCATIONS, MAX_BYTES};
 
 /// An undefined value is reported under the kind of its origin.
 pub fn undefined_kind(code: &Code, origin: Pc) -> Kind {
@@ -78,7 +37,8 @@ pub fn undefined(code: &Code, origin: Pc, used_at: Pc, how: Use, who: &str) -> E
                 "`{text}` reads from a lane that is not taking part, so its result is undefined"
             ),
             "reads an absent lane",
-            "Use the result only where the source lane is in the mask, or let all 32 lanes take part with a neutral value.",
+            "Use the result only where the source lane is in the mask, or let all 32 lanes take \
+             part with a neutral value.",
         ),
         Instruction::Undefine { .. } if text == "}" => (
             format!("The function that ends at {} returns no value", code.place(origin)),
@@ -93,7 +53,8 @@ pub fn undefined(code: &Code, origin: Pc, used_at: Pc, how: Use, who: &str) -> E
         _ => (
             format!("`{text}` reads memory that nothing has written"),
             "reads unwritten memory",
-            "Write it first. `cudaMalloc`, `malloc`, local arrays and `__shared__` memory do not start as zeros.",
+            "Write it first. `cudaMalloc`, `malloc`, local arrays and `__shared__` memory do not \
+             start as zeros.",
         ),
     };
     let effect = match how {
@@ -132,7 +93,8 @@ pub fn assertion(condition: &[u8], who: &str) -> Explanation {
 pub fn stack_overflow(who: &str) -> Explanation {
     Explanation::new(
         format!("{} has run out of stack.", capitalized(who)),
-        "Look for a recursion that never stops, or move very large local arrays to allocated memory.",
+        "Look for a recursion that never stops, or move very large local arrays to allocated \
+         memory.",
     )
 }
 
@@ -142,8 +104,28 @@ pub fn not_a_function(who: &str) -> Explanation {
             "{} calls through a pointer that is not to a function of its side.",
             capitalized(who)
         ),
-        "Take the address of a `__device__` function in device code, and of a host function in host code.",
+        "Take the address of a `__device__` function in device code, and of a host function in \
+         host code.",
     )
+}
+
+pub fn uncaught_exception() -> Explanation {
+    Explanation::new(
+        "The program throws an exception here. Nothing catches it, so the program aborts.",
+        "Look at the condition that leads to it.",
+    )
+}
+
+pub fn too_much_memory(wanted: u64, in_use: u64) -> Explanation {
+    let message = format!(
+        "This asks for {} bytes with {} in use. Warpscope simulates up to {} GiB, in up to {} \
+         allocations at once.",
+        grouped(wanted),
+        grouped(in_use),
+        MAX_BYTES >> 30,
+        grouped(MAX_ALLOCATIONS as u64)
+    );
+    Explanation::new(message, "Make the problem smaller: the warps behave the same.")
 }
 
 pub fn too_much_output() -> Explanation {
@@ -152,14 +134,6 @@ pub fn too_much_output() -> Explanation {
         format!("The program prints more than {limit} MB, so it was stopped."),
         "Print from fewer threads, or fewer rounds of the loop.",
     )
-}
-
-pub fn duration(milliseconds: f64) -> String {
-    match milliseconds {
-        ..0.1 => format!("{:.1} µs", 1e3 * milliseconds),
-        ..10.0 => format!("{milliseconds:.3} ms"),
-        _ => format!("{milliseconds:.1} ms"),
-    }
 }
 
 pub fn too_many(things: &str, most: usize, destroy: &str) -> Explanation {
@@ -178,8 +152,11 @@ pub fn too_much_captured() -> Explanation {
 
 pub fn symbol_as_argument() -> Explanation {
     Explanation::new(
-        "The host passes the address of a `__device__` or `__constant__` variable to a kernel. On the host that name is only a stand-in, so the kernel gets a pointer that it cannot use, here null.",
-        "Use the variable by name inside the kernel, or get its address with `cudaGetSymbolAddress`.",
+        "The host passes the address of a `__device__` or `__constant__` variable to a kernel. On \
+         the host that name is only a stand-in, so the kernel gets a pointer that it cannot use, \
+         here null.",
+        "Use the variable by name inside the kernel, or get its address with \
+         `cudaGetSymbolAddress`.",
     )
 }
 
@@ -191,6 +168,7 @@ pub fn full_kernel_heap(who: &str, bytes: u64, limit: u64) -> Explanation {
             count(bytes, "byte"),
             count(limit, "byte")
         ),
-        "Allocate with `cudaMalloc` on the host, or raise `cudaLimitMallocHeapSize` with `cudaDeviceSetLimit` before the first launch.",
+        "Allocate with `cudaMalloc` on the host, or raise `cudaLimitMallocHeapSize` with \
+         `cudaDeviceSetLimit` before the first launch.",
     )
 }

@@ -2,16 +2,16 @@
 
 use warpscope_lang::types::{Type, TypeKind};
 
-use super::Format;
-use super::directive::{Directive, Shape};
+use super::PrintfFormat;
+use super::directive::{ArgumentShape, Directive};
 use crate::code::Processor;
 
 /// The GPU's `printf` takes no more arguments than this after its format.
 const MAX_GPU_ARGUMENTS: usize = 32;
 
-/// The first thing wrong with a call. Each has the text of a conversion.
+/// The first thing wrong with a call. Each string is the text of the conversion at fault.
 pub enum Mismatch {
-    /// With the argument's index, and the conversion that would fit it.
+    /// The argument with this index does not fit, though it would fit the conversion `fitting`.
     WrongType {
         conversion: String,
         argument: usize,
@@ -30,11 +30,11 @@ pub struct GpuCall {
     pub taken: usize,
 }
 
-fn shape_of(ty: &Type) -> Shape {
+fn shape_of(ty: &Type) -> ArgumentShape {
     match ty.scalar() {
-        Some(scalar) if scalar.is_float() && !scalar.is_narrow_float() => Shape::Float,
-        Some(scalar) if scalar.size() <= 4 => Shape::Word,
-        _ => Shape::Wide,
+        Some(scalar) if scalar.is_float() && !scalar.is_narrow_float() => ArgumentShape::Float,
+        Some(scalar) if scalar.size() <= 4 => ArgumentShape::Word,
+        _ => ArgumentShape::Wide,
     }
 }
 
@@ -44,15 +44,15 @@ fn fitting_conversion(ty: &Type) -> Option<&'static str> {
     }
     let is_signed = ty.scalar()?.promoted().is_signed();
     Some(match shape_of(ty) {
-        Shape::Float => "%f",
-        Shape::Word if is_signed => "%d",
-        Shape::Word => "%u",
-        Shape::Wide if is_signed => "%ld",
-        Shape::Wide => "%lu",
+        ArgumentShape::Float => "%f",
+        ArgumentShape::Word if is_signed => "%d",
+        ArgumentShape::Word => "%u",
+        ArgumentShape::Wide if is_signed => "%ld",
+        ArgumentShape::Wide => "%lu",
     })
 }
 
-fn fits(directive: &Directive, (index, shape): (usize, Shape), ty: &Type) -> bool {
+fn fits(directive: &Directive, (index, shape): (usize, ArgumentShape), ty: &Type) -> bool {
     let is_string = directive.conversion == b's' && directive.argument == Some(index);
     match &ty.kind {
         TypeKind::Record(_) => false,
@@ -63,11 +63,11 @@ fn fits(directive: &Directive, (index, shape): (usize, Shape), ty: &Type) -> boo
     }
 }
 
-impl Format<'_> {
+impl PrintfFormat<'_> {
     /// `types` are those of the arguments after the format.
     pub fn mismatch(&self, types: &[Type], processor: Processor) -> Option<Mismatch> {
         let is_on_gpu = processor == Processor::Device;
-        for directive in self.directives.iter().filter(|it| it.conversion != b'%') {
+        for directive in self.directives.iter().filter(|directive| directive.conversion != b'%') {
             let text =
                 || String::from_utf8_lossy(&self.text[directive.range.clone()]).trim_end().into();
             if directive.argument.is_none() {
@@ -96,19 +96,23 @@ impl Format<'_> {
     /// of its own kind.
     pub fn values_on_host(&self, arguments: &[u64], types: &[Type]) -> Vec<u64> {
         let passed = arguments.iter().zip(types.iter().map(shape_of));
-        let mut floats = passed.clone().filter(|it| it.1 == Shape::Float).map(|it| *it.0);
+        let mut floats = passed
+            .clone()
+            .filter_map(|(&bits, shape)| (shape == ArgumentShape::Float).then_some(bits));
         let mut integers = passed.filter_map(|(&bits, shape)| match shape {
-            Shape::Word => Some(u64::from(bits as u32)),
-            Shape::Wide => Some(bits),
-            Shape::Float => None,
+            ArgumentShape::Word => Some(u64::from(bits as u32)),
+            ArgumentShape::Wide => Some(bits),
+            ArgumentShape::Float => None,
         });
-        let mut shapes = vec![Shape::Wide; arguments.len()];
+
+        let mut shapes = vec![ArgumentShape::Wide; arguments.len()];
         for (index, shape) in self.directives.iter().flat_map(Directive::needs) {
             if let Some(wanted) = shapes.get_mut(index) {
                 *wanted = shape;
             }
         }
-        let next = |shape| if shape == Shape::Float { floats.next() } else { integers.next() };
+        let next =
+            |shape| if shape == ArgumentShape::Float { floats.next() } else { integers.next() };
         shapes.into_iter().map(next).map(|value| value.unwrap_or(0)).collect()
     }
 
@@ -117,11 +121,13 @@ impl Format<'_> {
     /// not know, which then gets the value meant for the next one that it does, or stays as text.
     pub fn call_on_gpu(&mut self, arguments: &[u64], types: &[Type]) -> GpuCall {
         let is_known = |directive: &Directive| directive.suits_gpu && directive.argument.is_some();
-        let known_end =
-            self.directives.iter().rfind(|it| is_known(it)).map_or(0, |it| it.range.end);
-        self.directives.retain(|it| it.suits_gpu || it.bits == 8 || it.range.end < known_end);
+        let last_known = self.directives.iter().rfind(|directive| is_known(directive));
+        let known_end = last_known.map_or(0, |directive| directive.range.end);
+        self.directives.retain(|directive| {
+            directive.suits_gpu || directive.bits == 8 || directive.range.end < known_end
+        });
 
-        let words_of = |shape| if shape == Shape::Word { 1 } else { 2 };
+        let words_of = |shape| if shape == ArgumentShape::Word { 1 } else { 2 };
         let mut packed = Vec::new();
         for (&bits, ty) in arguments.iter().zip(types) {
             let words = words_of(shape_of(ty));
@@ -130,7 +136,9 @@ impl Format<'_> {
         }
 
         let mut call = GpuCall { values: Vec::new(), taken: 0 };
-        let (mut at, mut wanted) = (0usize, 0);
+        let word = |index: usize| u64::from(packed.get(index).copied().unwrap_or(0));
+        let mut at = 0usize;
+        let mut wanted = 0;
         for directive in &self.directives {
             wanted += directive.needs().count();
             if !directive.suits_gpu {
@@ -139,9 +147,9 @@ impl Format<'_> {
             for (_, shape) in directive.needs().take(MAX_GPU_ARGUMENTS - call.taken) {
                 let words = words_of(shape);
                 at = at.next_multiple_of(words) + words;
-                let word = |index: usize| u64::from(packed.get(index).copied().unwrap_or(0));
-                call.values
-                    .push((at - words..at).rev().fold(0, |value, index| value << 32 | word(index)));
+                let value =
+                    (at - words..at).rev().fold(0, |value, index| value << 32 | word(index));
+                call.values.push(value);
                 call.taken += 1;
             }
             call.values.resize(wanted, 0);

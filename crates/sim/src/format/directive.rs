@@ -10,8 +10,9 @@ pub enum Count {
     Argument(usize),
 }
 
+/// The characters between the `%` and the width.
 #[derive(Clone, Copy, Default)]
-pub struct Flags {
+pub struct FormatFlags {
     pub left: bool,
     pub zeros: bool,
     pub alternate: bool,
@@ -21,49 +22,50 @@ pub struct Flags {
 
 /// How a value is passed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
+pub enum ArgumentShape {
     Word,
     Wide,
     Float,
 }
 
+/// One conversion of a format, such as `%-8.3f`.
 pub struct Directive {
     pub range: Range<usize>,
-    pub flags: Flags,
+    pub flags: FormatFlags,
     pub width: Count,
     pub precision: Option<Count>,
-    /// The size of an integer that it prints.
+    /// The size of the integer that is printed, if one is.
     pub bits: u32,
     pub conversion: u8,
-    /// The index of the argument that it prints.
+    /// The index of the argument that is printed.
     pub argument: Option<usize>,
-    /// Whether it has only what the GPU's `printf` knows.
+    /// Whether the directive has only what the GPU's `printf` knows.
     pub suits_gpu: bool,
 }
 
 impl Directive {
-    /// The index and the shape of each argument that it takes.
-    pub fn needs(&self) -> impl Iterator<Item = (usize, Shape)> {
+    /// The index and the shape of each argument that the directive takes.
+    pub fn needs(&self) -> impl Iterator<Item = (usize, ArgumentShape)> {
         let counts = [Some(self.width), self.precision].into_iter().filter_map(|count| {
             let Count::Argument(index) = count? else { return None };
-            Some((index, Shape::Word))
+            Some((index, ArgumentShape::Word))
         });
         counts.chain(self.argument.zip(shape(self.conversion, self.bits)))
     }
 }
 
-fn shape(conversion: u8, bits: u32) -> Option<Shape> {
+fn shape(conversion: u8, bits: u32) -> Option<ArgumentShape> {
     match conversion {
-        b'd' | b'i' | b'u' | b'x' | b'X' | b'o' if bits == 64 => Some(Shape::Wide),
-        b'd' | b'i' | b'u' | b'x' | b'X' | b'o' | b'c' => Some(Shape::Word),
-        b's' | b'p' => Some(Shape::Wide),
-        b'f' | b'F' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A' => Some(Shape::Float),
+        b'd' | b'i' | b'u' | b'x' | b'X' | b'o' if bits == 64 => Some(ArgumentShape::Wide),
+        b'd' | b'i' | b'u' | b'x' | b'X' | b'o' | b'c' => Some(ArgumentShape::Word),
+        b's' | b'p' => Some(ArgumentShape::Wide),
+        b'f' | b'F' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A' => Some(ArgumentShape::Float),
         _ => None,
     }
 }
 
 pub fn parse(format: &[u8]) -> Vec<Directive> {
-    let mut parser = Parser { format, at: 0, next_argument: 0 };
+    let mut parser = FormatParser { format, at: 0, next_argument: 0 };
     let mut directives = Vec::new();
     while let Some(skipped) = format[parser.at..].iter().position(|&byte| byte == b'%') {
         parser.at += skipped;
@@ -72,25 +74,26 @@ pub fn parse(format: &[u8]) -> Vec<Directive> {
     directives
 }
 
-struct Parser<'a> {
+/// A position in a format, and the argument that the next conversion takes.
+struct FormatParser<'a> {
     format: &'a [u8],
     at: usize,
     next_argument: usize,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> FormatParser<'a> {
     fn directive(&mut self) -> Directive {
         let start = self.at;
         self.at += 1;
         let position = self.position();
         let letters = self.take_while(|byte| b"-0#+ '".contains(&byte));
-        let flags = Flags {
+        let flags = FormatFlags {
             left: letters.contains(&b'-'),
             zeros: letters.contains(&b'0'),
             alternate: letters.contains(&b'#'),
             sign: ["+", " "]
                 .into_iter()
-                .find(|it| letters.contains(&it.as_bytes()[0]))
+                .find(|sign| letters.contains(&sign.as_bytes()[0]))
                 .unwrap_or(""),
         };
         let width = self.count();

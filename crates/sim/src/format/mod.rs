@@ -11,12 +11,12 @@ pub use self::numbers::general;
 use crate::memory::Pointer;
 
 /// A format, taken apart.
-pub struct Format<'a> {
+pub struct PrintfFormat<'a> {
     text: &'a [u8],
     directives: Vec<Directive>,
 }
 
-impl<'a> Format<'a> {
+impl<'a> PrintfFormat<'a> {
     pub fn new(text: &'a [u8]) -> Self {
         Self { text, directives: directive::parse(text) }
     }

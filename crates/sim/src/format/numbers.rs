@@ -1,10 +1,13 @@
 //! One value as glibc writes it.
 
+use std::iter::repeat_n;
+
 use super::directive::Directive;
 
 /// Widths and precisions beyond this are cut, so that one call cannot exhaust memory.
 const MAX_WIDTH: usize = 4096;
 
+/// How to write one value, once any `*` has been replaced by its argument.
 pub struct Spec {
     left: bool,
     zeros: bool,
@@ -38,7 +41,8 @@ impl Spec {
 
     pub fn write_integer(&mut self, conversion: u8, bits: u64, output: &mut Vec<u8>) {
         let unused = if conversion == b'p' { 0 } else { 64 - self.bits };
-        let (value, signed) = (bits << unused >> unused, (bits as i64) << unused >> unused);
+        let value = bits << unused >> unused;
+        let signed = (bits as i64) << unused >> unused;
         let marked = |mark| if self.alternate && value != 0 { mark } else { "" };
         let (prefix, mut digits) = match conversion {
             b'p' if value == 0 => ("", "(nil)".into()),
@@ -62,8 +66,10 @@ impl Spec {
     pub fn write_float(&mut self, conversion: u8, value: f64, output: &mut Vec<u8>) {
         // The sign of a NaN differs between processors, so it is never shown.
         let sign = if value.is_sign_negative() && !value.is_nan() { "-" } else { self.sign };
-        let (value, precision) = (value.abs(), self.precision.unwrap_or(6).min(MAX_WIDTH));
+        let value = value.abs();
+        let precision = self.precision.unwrap_or(6).min(MAX_WIDTH);
         self.zeros &= value.is_finite();
+
         let mut text = match conversion.to_ascii_lowercase() {
             _ if !value.is_finite() => if value.is_nan() { "nan" } else { "inf" }.into(),
             b'f' => format!("{value:.precision$}"),
@@ -78,6 +84,7 @@ impl Spec {
         if conversion.is_ascii_uppercase() {
             text.make_ascii_uppercase();
         }
+
         // Zeros for padding go after the `0x` of a hexadecimal number.
         let is_hexadecimal = conversion.eq_ignore_ascii_case(&b'a') && value.is_finite();
         let (mark, digits) = text.split_at(if is_hexadecimal { 2 } else { 0 });
@@ -86,19 +93,13 @@ impl Spec {
 
     fn pad(&self, prefix: &[u8], body: &[u8], output: &mut Vec<u8>) {
         let padding = self.width.saturating_sub(prefix.len() + body.len());
-        let (before, zeros, after) = match (self.left, self.zeros) {
-            (true, _) => (0, 0, padding),
-            (_, true) => (0, padding, 0),
-            _ => (padding, 0, 0),
-        };
-        let repeat = std::iter::repeat_n;
-        output.extend(
-            repeat(&b' ', before)
-                .chain(prefix)
-                .chain(repeat(&b'0', zeros))
-                .chain(body)
-                .chain(repeat(&b' ', after)),
-        );
+        if self.left {
+            output.extend(prefix.iter().chain(body).chain(repeat_n(&b' ', padding)));
+        } else if self.zeros {
+            output.extend(prefix.iter().chain(repeat_n(&b'0', padding)).chain(body));
+        } else {
+            output.extend(repeat_n(&b' ', padding).chain(prefix).chain(body));
+        }
     }
 }
 
@@ -129,10 +130,12 @@ pub fn general(value: f64, digits: usize, trims: bool) -> String {
 
 fn hexadecimal(value: f64, precision: Option<usize>) -> String {
     const DIGITS: usize = 13;
-    let (exponent, fraction) = ((value.to_bits() >> 52) as i32, value.to_bits() & ((1 << 52) - 1));
+    let exponent = (value.to_bits() >> 52) as i32;
+    let fraction = value.to_bits() & ((1 << 52) - 1);
     let kept = precision.unwrap_or(DIGITS).min(DIGITS);
     let whole = (u64::from(exponent != 0) << 52 | fraction) as f64;
     let rounded = (whole / (1u64 << (4 * (DIGITS - kept))) as f64).round_ties_even() as u64;
+
     let mut mantissa = format!("{rounded:00$x}", kept + 1);
     mantissa.insert(1, '.');
     mantissa += &"0".repeat(precision.unwrap_or(0).min(MAX_WIDTH).saturating_sub(DIGITS));

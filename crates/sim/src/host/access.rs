@@ -50,7 +50,11 @@ pub fn load_simply(
             let offset = [offset];
             let places = only_lane(&offset);
             let result = &mut registers.rows[load.result.0 as usize..];
-            (places.undefined_lanes(page, access) == 0).then(|| places.load(page, access, result))
+            if places.undefined_lanes(page, access) != 0 {
+                return None;
+            }
+            places.load(page, access, result);
+            Some(())
         },
     )
 }
@@ -129,7 +133,8 @@ impl Process<'_> {
         self.heap.object(pointer).is_some_and(|object| object.kind.is_common())
     }
 
-    /// Bytes that host code uses. An illegal use crashes the program, as it well might for real.
+    /// Checks and announces bytes that host code uses, and gives their buffer and offset. An
+    /// illegal use crashes the program, as it well might for real.
     pub(super) fn touch(
         &mut self,
         pointer: Pointer,
@@ -177,12 +182,8 @@ impl Process<'_> {
     /// Copies between ranges that have been checked, and may overlap.
     pub(super) fn copy(&mut self, to: Pointer, from: Pointer, bytes: u64) {
         let source = self.buffer(from).excerpt(from.offset() as u32, bytes as u32);
-        self.buffer(to).copy(
-            to.offset() as u32,
-            &source,
-            (from.offset() as usize % PAGE_BYTES) as u32,
-            bytes as u32,
-        );
+        let source_offset = (from.offset() as usize % PAGE_BYTES) as u32;
+        self.buffer(to).copy(to.offset() as u32, &source, source_offset, bytes as u32);
         self.extra_work += bytes / 16;
     }
 
@@ -193,7 +194,8 @@ impl Process<'_> {
         bytes: u64,
         writes: bool,
     ) {
-        let (code, pc) = (self.code, self.pc());
+        let code = self.code;
+        let pc = self.pc();
         let object = self.view().describe(code, pointer);
         let access = BadAccess {
             code,

@@ -2,7 +2,7 @@
 
 use super::Process;
 use super::copies::Rectangle;
-use super::runtime::{Failure, Status};
+use super::runtime::{CallFailure, CallResult};
 use crate::bus::COPY_CALL_NS;
 use crate::device::Command;
 use crate::error::CudaError;
@@ -12,7 +12,7 @@ use crate::memory::{Home, Kind, Object, Pointer, Problem};
 
 /// `cudaMemAttachGlobal` and `cudaMemAttachHost`.
 const MANAGED_FLAGS: [u64; 2] = [1, 2];
-/// Portable, mapped and write-combined.
+/// The flags for portable, mapped and write-combined memory together.
 const PINNED_FLAGS: u64 = 7;
 const CPU_DEVICE: i32 = -1;
 /// The numbers in `cudaLimit`.
@@ -27,7 +27,7 @@ const LAST_OTHER: u64 = 6;
 pub struct Limits {
     stack_bytes: u64,
     printf_bytes: u64,
-    /// Those after the heap's: two for launches from kernels, and two for the L2 cache.
+    /// The limits after the heap's: two for launches from kernels, and two for the L2 cache.
     others: [u64; 4],
 }
 
@@ -39,12 +39,15 @@ impl Default for Limits {
 
 impl Process<'_> {
     pub(super) fn device_bytes(&self) -> u64 {
-        let on_device =
-            self.heap.objects.iter().filter(|it| matches!(it.kind, Kind::Device | Kind::Managed));
+        let on_device = self
+            .heap
+            .objects
+            .iter()
+            .filter(|object| matches!(object.kind, Kind::Device | Kind::Managed));
         on_device.map(|object| u64::from(object.buffer.size())).sum()
     }
 
-    pub(super) fn cuda_allocate(&mut self, kind: Kind, result: u64, bytes: u64) -> Status {
+    pub(super) fn cuda_allocate(&mut self, kind: Kind, result: u64, bytes: u64) -> CallResult {
         if result == 0 {
             return Err(self.misuse(CudaError::InvalidValue, "it needs the address of a pointer"));
         }
@@ -56,7 +59,7 @@ impl Process<'_> {
         Ok(self.put(result, &pointer.0.to_le_bytes())?)
     }
 
-    pub(super) fn allocate_managed(&mut self, result: u64, bytes: u64, flags: u64) -> Status {
+    pub(super) fn allocate_managed(&mut self, result: u64, bytes: u64, flags: u64) -> CallResult {
         if !MANAGED_FLAGS.contains(&flags) {
             let problem = "its flags must be `cudaMemAttachGlobal` or `cudaMemAttachHost`";
             return Err(self.misuse(CudaError::InvalidValue, problem));
@@ -64,16 +67,15 @@ impl Process<'_> {
         self.cuda_allocate(Kind::Managed, result, bytes)
     }
 
-    pub(super) fn allocate_pinned(&mut self, result: u64, bytes: u64, flags: u64) -> Status {
+    pub(super) fn allocate_pinned(&mut self, result: u64, bytes: u64, flags: u64) -> CallResult {
         if flags & !PINNED_FLAGS != 0 {
-            return Err(
-                self.misuse(CudaError::InvalidValue, "these are not flags of pinned memory")
-            );
+            let problem = "these are not flags of pinned memory";
+            return Err(self.misuse(CudaError::InvalidValue, problem));
         }
         self.cuda_allocate(Kind::Pinned, result, bytes)
     }
 
-    pub(super) fn cuda_free(&mut self, pointer: Pointer, kinds: &[Kind]) -> Status {
+    pub(super) fn cuda_free(&mut self, pointer: Pointer, kinds: &[Kind]) -> CallResult {
         // Nothing is waited for where there is nothing to free.
         if pointer.0 == 0 {
             return Ok(());
@@ -82,8 +84,8 @@ impl Process<'_> {
         self.release(pointer, kinds)
     }
 
-    /// To work in other streams, this is like a write of the whole allocation.
-    pub(super) fn free_in_stream(&mut self, pointer: Pointer, stream: u64) -> Status {
+    /// Frees memory in a stream. To work in other streams, that is like a write of all of it.
+    pub(super) fn free_in_stream(&mut self, pointer: Pointer, stream: u64) -> CallResult {
         let stream = self.given_stream(stream)?;
         self.drain()?;
         let whole = Rectangle::line(pointer.base(), self.heap.size_of(pointer));
@@ -91,7 +93,7 @@ impl Process<'_> {
         self.release(pointer, &[Kind::Device])
     }
 
-    fn release(&mut self, pointer: Pointer, kinds: &[Kind]) -> Status {
+    fn release(&mut self, pointer: Pointer, kinds: &[Kind]) -> CallResult {
         let pc = self.pc();
         let released = self.heap.release(pointer, kinds, pc);
         released.map_err(|problem| self.refuse(pointer, problem, 0, true))?;
@@ -108,12 +110,12 @@ impl Process<'_> {
         problem: Problem,
         bytes: u64,
         writes: bool,
-    ) -> Failure {
+    ) -> CallFailure {
         self.bad_access(pointer, problem, bytes, writes);
         CudaError::InvalidValue.into()
     }
 
-    pub(super) fn map_pinned(&mut self, result: u64, host: Pointer, flags: u64) -> Status {
+    pub(super) fn map_pinned(&mut self, result: u64, host: Pointer, flags: u64) -> CallResult {
         if flags != 0 {
             return Err(self.misuse(CudaError::InvalidValue, "its flags must be 0"));
         }
@@ -123,10 +125,9 @@ impl Process<'_> {
         Ok(self.put(result, &host.0.to_le_bytes())?)
     }
 
-    /// Pins the whole of the object that the range is in. One on the stack stays as it is.
-    pub(super) fn register(&mut self, start: Pointer, bytes: u64) -> Status {
-        let checked = self.view().range(start, bytes, 0, false).map(drop);
-        checked.map_err(|problem| self.refuse(start, problem, bytes, false))?;
+    /// Pins the whole of the object that the range is in. An object on the stack stays as it is.
+    pub(super) fn register(&mut self, start: Pointer, bytes: u64) -> CallResult {
+        self.check_readable(start, bytes)?;
         if self.host.registered.contains(&start) {
             let problem = "the memory has been registered before";
             return Err(self.misuse(CudaError::HostMemoryAlreadyRegistered, problem));
@@ -137,12 +138,18 @@ impl Process<'_> {
             let problem = "it needs some memory that is neither pinned nor managed";
             return Err(self.misuse(CudaError::InvalidValue, problem));
         }
+
         self.change_kind(start, Kind::Host, Kind::Pinned);
         self.host.registered.push(start);
         Ok(())
     }
 
-    pub(super) fn unregister(&mut self, start: Pointer) -> Status {
+    fn check_readable(&mut self, start: Pointer, bytes: u64) -> CallResult {
+        let checked = self.view().range(start, bytes, 0, false).map(drop);
+        checked.map_err(|problem| self.refuse(start, problem, bytes, false))
+    }
+
+    pub(super) fn unregister(&mut self, start: Pointer) -> CallResult {
         self.synchronize()?;
         let Some(index) = self.host.registered.iter().position(|&other| other == start) else {
             let problem = "the memory is not registered";
@@ -182,31 +189,35 @@ impl Process<'_> {
     }
 
     /// The address on the GPU of the variable that the host names.
-    pub(super) fn symbol(&mut self, name: Pointer) -> Status<Pointer> {
+    pub(super) fn symbol(&mut self, name: Pointer) -> CallResult<Pointer> {
         let is_managed = |object: &Object| object.kind == Kind::Managed && object.made_at.is_none();
         let address =
             name.stands_for().or(self.heap.object(name).is_some_and(is_managed).then_some(name));
-        if let Some(address) =
-            address.filter(|it| it.offset() == 0 && self.heap.object(*it).is_some())
+        if let Some(address) = address
+            && address.offset() == 0
+            && self.heap.object(address).is_some()
         {
             return Ok(address);
         }
+
         self.fault(finding::Kind::BadPointer, &|| {
-            let message = "The symbol of this call is not a `__device__` or `__constant__` variable, so the call does nothing.";
-            Explanation::new(message, "Give the variable by its plain name, without `&` or quotes. For memory from `cudaMalloc`, use `cudaMemcpy`.")
+            let message = "The symbol of this call is not a `__device__` or `__constant__` \
+                variable, so the call does nothing.";
+            let hint = "Give the variable by its plain name, without `&` or quotes. For memory \
+                from `cudaMalloc`, use `cudaMemcpy`.";
+            Explanation::new(message, hint)
         });
         Err(CudaError::InvalidSymbol.into())
     }
 
-    pub(super) fn check_managed(&mut self, start: Pointer, bytes: u64) -> Status {
+    pub(super) fn check_managed(&mut self, start: Pointer, bytes: u64) -> CallResult {
         if self.heap.object(start).is_none_or(|object| object.kind != Kind::Managed) {
             return Err(self.misuse(CudaError::InvalidValue, "the memory is not managed"));
         }
         if bytes == 0 {
             return Err(self.misuse(CudaError::InvalidValue, "its range is empty"));
         }
-        let checked = self.view().range(start, bytes, 0, false).map(drop);
-        checked.map_err(|problem| self.refuse(start, problem, bytes, false))
+        self.check_readable(start, bytes)
     }
 
     pub(super) fn prefetch(
@@ -215,7 +226,7 @@ impl Process<'_> {
         bytes: u64,
         device: i32,
         stream: u64,
-    ) -> Status {
+    ) -> CallResult {
         self.wait_for_queue_room()?;
         let stream = self.given_stream(stream)?;
         let to = match device {
@@ -230,7 +241,7 @@ impl Process<'_> {
         Ok(())
     }
 
-    pub(super) fn set_limit(&mut self, limit: u64, bytes: u64) -> Status {
+    pub(super) fn set_limit(&mut self, limit: u64, bytes: u64) -> CallResult {
         // Launches that are still queued keep the old limit.
         self.drain()?;
         match limit {
@@ -249,7 +260,7 @@ impl Process<'_> {
         Ok(())
     }
 
-    pub(super) fn get_limit(&mut self, result: u64, limit: u64) -> Status {
+    pub(super) fn get_limit(&mut self, result: u64, limit: u64) -> CallResult {
         let bytes = match limit {
             STACK_SIZE => self.host.limits.stack_bytes,
             PRINTF_SIZE => self.host.limits.printf_bytes,
@@ -261,10 +272,11 @@ impl Process<'_> {
     }
 
     /// Leaves the GPU as it was when the program started.
-    pub(super) fn reset(&mut self) -> Status {
-        if let Err(Failure::Halts(halt)) = self.synchronize() {
+    pub(super) fn reset(&mut self) -> CallResult {
+        if let Err(CallFailure::Halts(halt)) = self.synchronize() {
             return Err(halt.into());
         }
+
         while let Some(&pointer) = self.host.registered.last() {
             self.unpin(pointer);
         }

@@ -38,7 +38,8 @@ pub fn attribute(gpu: &Gpu, number: u64) -> u64 {
         111 => gpu.reserved_shared(),
         // Priorities, the L1 cache, preemption, registered memory and pools.
         78..=80 | 90 | 91 | 99 | 115 => 1,
-        // Overlap, mapped and managed memory, concurrent kernels, unified addresses, cooperative launches.
+        // Overlap, mapped and managed memory, concurrent kernels, unified addresses, and
+        // cooperative launches.
         15 | 19 | 31 | 41 | 83 | 89 | 95 => 1,
         // Our own, for `totalGlobalMem`.
         1000 => return gpu.memory_bytes,

@@ -1,6 +1,7 @@
 //! Stream capture: work is recorded in place of being done, and replayed later.
 //!
-//! This keeps single operations and what each comes after. `headers/graphs.cuh` makes graphs of them.
+//! This keeps single operations and what each comes after.
+//! `headers/graphs.cuh` makes graphs of them.
 
 use std::rc::Rc;
 
@@ -8,7 +9,8 @@ use rustc_hash::FxHashMap;
 use warpscope_lang::intrinsic::{CaptureCall, Runtime};
 
 use super::launch::LaunchRequest;
-use super::runtime::{Failure, Status};
+use super::libc::leading;
+use super::runtime::{CallFailure, CallResult};
 use super::streams::MAX_HANDLES;
 use super::{Process, Step};
 use crate::device::Stream;
@@ -20,36 +22,40 @@ const NOT_CAPTURING: u64 = 0;
 const ACTIVE: u64 = 1;
 const INVALIDATED: u64 = 2;
 
-pub enum Work {
+/// What a captured stream was asked to do.
+pub enum CapturedWork {
     Launch(LaunchRequest),
     /// A copy or a fill with its arguments, of which the last is the stream.
     Call(Runtime, Vec<u64>),
-    /// The headers keep the function.
+    /// A call of a host function, which the headers keep.
     HostFunction,
 }
 
-struct Operation {
-    work: Work,
-    /// The stream on which its capture began.
+/// A node of the graph that a capture builds.
+struct CapturedOperation {
+    work: CapturedWork,
+    /// The stream on which the capture began.
     origin: u64,
+    /// The numbers of the operations that this one comes after.
     after: Vec<u32>,
 }
 
 /// How far a stream has got in a capture, or had when an event was recorded.
 #[derive(Clone)]
-struct Frontier {
+struct CaptureFrontier {
     origin: u64,
     last: Vec<u32>,
 }
 
+/// The captures that are under way, and all operations that have been captured.
 #[derive(Clone, Default)]
 pub struct Captures {
-    operations: Vec<Rc<Operation>>,
-    streams: FxHashMap<u64, Frontier>,
-    events: FxHashMap<u64, Frontier>,
+    operations: Vec<Rc<CapturedOperation>>,
+    streams: FxHashMap<u64, CaptureFrontier>,
+    events: FxHashMap<u64, CaptureFrontier>,
     /// The origins of captures in which something forbidden was called.
     spoiled: Vec<u64>,
-    /// The calls of a replay take no time of their own.
+    /// Whether a graph is being replayed. Its calls take no time of their own.
     pub is_replaying: bool,
 }
 
@@ -60,6 +66,34 @@ impl Captures {
 
     pub fn has(&self, stream: u64) -> bool {
         self.streams.contains_key(&stream)
+    }
+
+    fn status(&self, stream: u64) -> u64 {
+        match self.streams.get(&stream) {
+            None => NOT_CAPTURING,
+            Some(frontier) if self.spoiled.contains(&frontier.origin) => INVALIDATED,
+            Some(_) => ACTIVE,
+        }
+    }
+
+    /// Lets an event stand for how far a stream has got. Tells whether that stream is captured.
+    fn record_event(&mut self, event: u64, stream: u64) -> bool {
+        let Some(frontier) = self.streams.get(&stream) else {
+            self.events.remove(&event);
+            return false;
+        };
+        self.events.insert(event, frontier.clone());
+        true
+    }
+
+    /// Lets a stream join the capture of an event. Tells whether that event is captured.
+    fn wait_for_event(&mut self, stream: u64, event: u64) -> bool {
+        let Some(event) = self.events.get(&event) else { return false };
+        let joining = CaptureFrontier { origin: event.origin, last: Vec::new() };
+        let frontier = self.streams.entry(stream).or_insert(joining);
+        frontier.last.retain(|number| !event.last.contains(number));
+        frontier.last.extend(&event.last);
+        true
     }
 
     /// Whether the stream of origin has waited for all the work of the others.
@@ -77,7 +111,7 @@ impl Captures {
 }
 
 /// Where the asynchronous form of a copy or a fill has its stream.
-fn stream_argument(call: Runtime) -> Option<usize> {
+pub fn stream_argument(call: Runtime) -> Option<usize> {
     match call {
         Runtime::Memset => Some(3),
         Runtime::Memcpy => Some(4),
@@ -87,70 +121,74 @@ fn stream_argument(call: Runtime) -> Option<usize> {
     }
 }
 
+fn waits_for_gpu_or_allocates(call: Runtime) -> bool {
+    use Runtime::*;
+    matches!(call, Synchronize | Malloc | MallocManaged | MallocHost | Free | FreeHost)
+}
+
 impl Process<'_> {
-    pub(super) fn capture_call(&mut self, call: CaptureCall, a: u64, b: u64) -> Status<u64> {
+    pub(super) fn capture_call(&mut self, call: CaptureCall, arguments: &[u64]) -> CallResult<u64> {
         let captures = &mut self.host.captures;
-        let operation = captures.operations.get(a as usize).cloned();
-        Ok(match call {
-            CaptureCall::Begin => self.begin_capture(a).map(|()| 0)?,
-            CaptureCall::End => self.end_capture(a).map(|()| 0)?,
-            CaptureCall::State => match captures.streams.get(&a) {
-                None => NOT_CAPTURING,
-                Some(stream) if captures.spoiled.contains(&stream.origin) => INVALIDATED,
-                Some(_) => ACTIVE,
-            },
-            CaptureCall::Count => captures.operations.len() as u64,
-            CaptureCall::Origin => operation.map_or(0, |operation| operation.origin),
-            CaptureCall::Predecessor => {
+        let operation = |number: u64| captures.operations.get(number as usize);
+        match (call, leading(arguments)) {
+            (CaptureCall::Begin, [stream, _]) => self.begin_capture(stream).map(|()| 0),
+            (CaptureCall::End, [stream, _]) => self.end_capture(stream).map(|()| 0),
+            (CaptureCall::State, [stream, _]) => Ok(captures.status(stream)),
+            (CaptureCall::Count, _) => Ok(captures.operations.len() as u64),
+            (CaptureCall::Origin, [number, _]) => {
+                Ok(operation(number).map_or(0, |operation| operation.origin))
+            }
+            (CaptureCall::Predecessor, [number, index]) => {
                 let before =
-                    operation.and_then(|operation| operation.after.get(b as usize).copied());
-                before.map_or(u64::MAX, u64::from)
+                    operation(number).and_then(|operation| operation.after.get(index as usize));
+                Ok(before.map_or(u64::MAX, |&before| before.into()))
             }
-            CaptureCall::HostFunction => self.record(a, Work::HostFunction).map(|()| 0)?,
-            CaptureCall::SetReplaying => {
-                std::mem::replace(&mut captures.is_replaying, a != 0).into()
+            (CaptureCall::HostFunction, [stream, _]) => {
+                self.record(stream, CapturedWork::HostFunction).map(|()| 0)
             }
-            CaptureCall::Replay => match operation {
-                Some(operation) => self.replay(&operation.work, b)?,
-                None => 0,
+            (CaptureCall::SetReplaying, [is_replaying, _]) => {
+                Ok(std::mem::replace(&mut captures.is_replaying, is_replaying != 0).into())
+            }
+            (CaptureCall::Replay, [number, stream]) => match operation(number).cloned() {
+                Some(operation) => Ok(self.replay(&operation.work, stream)?),
+                None => Ok(0),
             },
-        })
+        }
     }
 
-    fn begin_capture(&mut self, handle: u64) -> Status {
+    fn begin_capture(&mut self, handle: u64) -> CallResult {
         if self.given_stream(handle)? == Stream::DEFAULT {
             let problem = "the default stream cannot be captured, so create one";
             return Err(self.misuse(CudaError::StreamCaptureUnsupported, problem));
         }
         if self.host.captures.has(handle) {
-            return Err(
-                self.misuse(CudaError::IllegalState, "the stream is already being captured")
-            );
+            let problem = "the stream is already being captured";
+            return Err(self.misuse(CudaError::IllegalState, problem));
         }
-        self.host.captures.streams.insert(handle, Frontier { origin: handle, last: Vec::new() });
+        self.host
+            .captures
+            .streams
+            .insert(handle, CaptureFrontier { origin: handle, last: Vec::new() });
         Ok(())
     }
 
-    fn end_capture(&mut self, handle: u64) -> Status {
+    fn end_capture(&mut self, handle: u64) -> CallResult {
         let captures = &mut self.host.captures;
-        match captures.streams.get(&handle) {
-            None => {
-                return Err(
-                    self.misuse(CudaError::IllegalState, "the stream is not being captured")
-                );
-            }
-            Some(stream) if stream.origin != handle => {
-                let problem = "the capture began in another stream";
-                return Err(self.misuse(CudaError::StreamCaptureUnmatched, problem));
-            }
-            Some(_) => {}
+        let Some(stream) = captures.streams.get(&handle) else {
+            return Err(self.misuse(CudaError::IllegalState, "the stream is not being captured"));
+        };
+        if stream.origin != handle {
+            let problem = "the capture began in another stream";
+            return Err(self.misuse(CudaError::StreamCaptureUnmatched, problem));
         }
+
         let is_joined = captures.is_joined(handle);
         let is_spoiled = captures.spoiled.contains(&handle);
         captures.streams.retain(|_, stream| stream.origin != handle);
         captures.events.retain(|_, event| event.origin != handle);
         captures.spoiled.retain(|&origin| origin != handle);
         self.extra_work += captures.operations.len() as u64 / 16;
+
         if is_spoiled {
             return Err(CudaError::StreamCaptureInvalidated.into());
         }
@@ -163,7 +201,7 @@ impl Process<'_> {
     }
 
     /// Adds work to a stream that is being captured.
-    pub(super) fn record(&mut self, handle: u64, work: Work) -> Status {
+    pub(super) fn record(&mut self, handle: u64, work: CapturedWork) -> CallResult {
         let captures = &mut self.host.captures;
         let number = captures.operations.len();
         let Some(stream) = captures.streams.get_mut(&handle) else { return Ok(()) };
@@ -174,49 +212,39 @@ impl Process<'_> {
             return self.stop(&explain::too_much_captured)?;
         }
         let after = std::mem::replace(&mut stream.last, vec![number as u32]);
-        captures.operations.push(Rc::new(Operation { work, origin: stream.origin, after }));
+        captures.operations.push(Rc::new(CapturedOperation { work, origin: stream.origin, after }));
         Ok(())
     }
 
     /// Deals with a call during a capture, and tells whether that is all there is to do.
-    pub(super) fn intercept(&mut self, call: Runtime, arguments: &[u64]) -> Status<bool> {
-        let [a, b] = [0, 1].map(|index| arguments.get(index).copied().unwrap_or(0));
+    pub(super) fn intercept(&mut self, call: Runtime, arguments: &[u64]) -> CallResult<bool> {
         let captures = &mut self.host.captures;
         if let Some(index) = stream_argument(call) {
             let stream = arguments.get(index).copied().unwrap_or(0);
             if !captures.has(stream) {
                 return self.check_beside_capture(stream).map(|()| false);
             }
-            return self.record(stream, Work::Call(call, arguments.to_vec())).map(|()| true);
+            return self
+                .record(stream, CapturedWork::Call(call, arguments.to_vec()))
+                .map(|()| true);
         }
-        let is_forbidden = match call {
-            Runtime::EventRecord => {
-                let Some(stream) = captures.streams.get(&b) else {
-                    captures.events.remove(&a);
-                    return Ok(false);
-                };
-                captures.events.insert(a, stream.clone());
-                return Ok(true);
+
+        let is_forbidden = match (call, leading(arguments)) {
+            (Runtime::EventRecord, [event, stream]) => {
+                return Ok(captures.record_event(event, stream));
             }
-            Runtime::StreamWaitEvent => {
-                let Some(event) = captures.events.get(&b) else { return Ok(false) };
-                let joining = Frontier { origin: event.origin, last: Vec::new() };
-                let stream = captures.streams.entry(a).or_insert(joining);
-                stream.last.retain(|number| !event.last.contains(number));
-                stream.last.extend(&event.last);
-                return Ok(true);
+            (Runtime::StreamWaitEvent, [stream, event]) => {
+                return Ok(captures.wait_for_event(stream, event));
             }
             // Memory from a stream is there from the capture on, and stays for every replay.
-            Runtime::FreeAsync => return Ok(captures.has(b)),
-            Runtime::StreamSynchronize | Runtime::StreamQuery => captures.has(a),
-            Runtime::EventSynchronize | Runtime::EventQuery => captures.events.contains_key(&a),
-            Runtime::Synchronize
-            | Runtime::Malloc
-            | Runtime::MallocManaged
-            | Runtime::MallocHost
-            | Runtime::Free
-            | Runtime::FreeHost => true,
-            _ => false,
+            (Runtime::FreeAsync, [_, stream]) => return Ok(captures.has(stream)),
+            (Runtime::StreamSynchronize | Runtime::StreamQuery, [stream, _]) => {
+                captures.has(stream)
+            }
+            (Runtime::EventSynchronize | Runtime::EventQuery, [event, _]) => {
+                captures.events.contains_key(&event)
+            }
+            _ => waits_for_gpu_or_allocates(call),
         };
         if is_forbidden {
             let problem =
@@ -227,8 +255,9 @@ impl Process<'_> {
     }
 
     /// Work in the default stream would have to wait for a blocking stream that is being captured.
-    pub(super) fn check_beside_capture(&mut self, handle: u64) -> Status {
-        let is_blocking = |&handle: &u64| self.stream(handle).is_ok_and(|it| !it.is_non_blocking);
+    pub(super) fn check_beside_capture(&mut self, handle: u64) -> CallResult {
+        let is_blocking =
+            |&handle: &u64| self.stream(handle).is_ok_and(|stream| !stream.is_non_blocking);
         if self.host.captures.streams.keys().any(is_blocking)
             && self.stream(handle) == Ok(Stream::DEFAULT)
         {
@@ -238,26 +267,26 @@ impl Process<'_> {
         Ok(())
     }
 
-    fn spoil_captures(&mut self, error: CudaError, problem: &str) -> Failure {
+    fn spoil_captures(&mut self, error: CudaError, problem: &str) -> CallFailure {
         let captures = &mut self.host.captures;
         captures.spoiled = captures.streams.values().map(|stream| stream.origin).collect();
         self.misuse(error, problem)
     }
 
-    /// Gives CUDA's status.
-    fn replay(&mut self, work: &Work, stream: u64) -> Step<u64> {
+    /// Does captured work in a stream, and gives CUDA's status.
+    fn replay(&mut self, work: &CapturedWork, stream: u64) -> Step<u64> {
         match work {
-            Work::Launch(request) => {
+            CapturedWork::Launch(request) => {
                 self.wait_for_queue_room()?;
                 self.queue_launch(&request.in_stream(stream))
             }
-            Work::Call(call, arguments) => {
+            CapturedWork::Call(call, arguments) => {
                 let mut arguments = arguments.clone();
                 arguments.pop();
                 arguments.push(stream);
                 self.runtime(*call, &arguments)
             }
-            Work::HostFunction => Ok(0),
+            CapturedWork::HostFunction => Ok(0),
         }
     }
 }

@@ -3,20 +3,21 @@
 use rustc_hash::FxHashMap;
 
 use super::Process;
-use super::runtime::Status;
+use super::runtime::CallResult;
 use super::streams::MAX_HANDLES;
 use crate::bus::SMALL_CALL_NS;
 use crate::device::{Command, Point};
 use crate::error::CudaError;
 use crate::explain;
 
+/// The flags of `cudaEventCreateWithFlags`.
 const BLOCKING_SYNC: u64 = 1;
 const WITHOUT_TIMING: u64 = 2;
 
 /// The events that the program has made and not destroyed.
 #[derive(Clone, Default)]
 pub struct EventHandles {
-    /// Whether each keeps time.
+    /// Whether each event keeps time, by its handle.
     live: FxHashMap<u64, bool>,
     created: u64,
 }
@@ -28,7 +29,7 @@ impl EventHandles {
 }
 
 impl Process<'_> {
-    pub(super) fn create_event(&mut self, result: u64, flags: u64) -> Status {
+    pub(super) fn create_event(&mut self, result: u64, flags: u64) -> CallResult {
         if flags & !(BLOCKING_SYNC | WITHOUT_TIMING) != 0 {
             return Err(self.misuse(CudaError::InvalidValue, "these are not the flags of an event"));
         }
@@ -42,7 +43,7 @@ impl Process<'_> {
         Ok(self.put(result, &event.to_le_bytes())?)
     }
 
-    pub(super) fn destroy_event(&mut self, event: u64) -> Status {
+    pub(super) fn destroy_event(&mut self, event: u64) -> CallResult {
         self.wait_for_queue_room()?;
         self.check_event(event)?;
         self.host.events.live.remove(&event);
@@ -50,7 +51,7 @@ impl Process<'_> {
         Ok(())
     }
 
-    pub(super) fn record_event(&mut self, event: u64, stream: u64) -> Status {
+    pub(super) fn record_event(&mut self, event: u64, stream: u64) -> CallResult {
         self.wait_for_queue_room()?;
         self.check_event(event)?;
         let stream = self.given_stream(stream)?;
@@ -59,7 +60,12 @@ impl Process<'_> {
         Ok(())
     }
 
-    pub(super) fn hold_stream_for_event(&mut self, stream: u64, event: u64, flags: u64) -> Status {
+    pub(super) fn hold_stream_for_event(
+        &mut self,
+        stream: u64,
+        event: u64,
+        flags: u64,
+    ) -> CallResult {
         if flags != 0 {
             return Err(self.misuse(CudaError::InvalidValue, "its flags must be 0"));
         }
@@ -71,7 +77,7 @@ impl Process<'_> {
         Ok(())
     }
 
-    pub(super) fn synchronize_event(&mut self, event: u64) -> Status {
+    pub(super) fn synchronize_event(&mut self, event: u64) -> CallResult {
         self.check_event(event)?;
         match self.device.queue.back() {
             Some(&Command::RecordEvent { event: last, stream, .. }) if last == event => {
@@ -82,17 +88,18 @@ impl Process<'_> {
         self.wait_for(&self.point_of(event))
     }
 
-    pub(super) fn query_event(&mut self, event: u64) -> Status {
+    pub(super) fn query_event(&mut self, event: u64) -> CallResult {
         self.check_event(event)?;
         self.poll()?;
         let point = (!self.is_queued(event)).then(|| self.point_of(event));
         self.answer_query(point)
     }
 
-    pub(super) fn elapsed_time(&mut self, result: u64, start: u64, end: u64) -> Status {
+    pub(super) fn elapsed_time(&mut self, result: u64, start: u64, end: u64) -> CallResult {
         self.check_event(start)?;
         self.check_event(end)?;
         self.poll()?;
+
         let mut times = [0; 2];
         for (time, event) in times.iter_mut().zip([start, end]) {
             let is_recorded = self.is_queued(event) || self.device.events.contains_key(&event);
@@ -119,7 +126,7 @@ impl Process<'_> {
         Ok(self.put(result, &milliseconds.to_le_bytes())?)
     }
 
-    fn check_event(&mut self, event: u64) -> Status {
+    fn check_event(&mut self, event: u64) -> CallResult {
         if self.host.events.live.contains_key(&event) {
             Ok(())
         } else {
@@ -133,9 +140,10 @@ impl Process<'_> {
     }
 
     fn is_queued(&self, event: u64) -> bool {
-        self.device.queue.iter().any(
-            |command| matches!(command, Command::RecordEvent { event: own, .. } if *own == event),
-        )
+        self.device.queue.iter().any(|command| match command {
+            Command::RecordEvent { event: queued, .. } => *queued == event,
+            _ => false,
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 use warpscope_lang::intrinsic::FileCall;
 
 use super::folder::{Full, OpenFile, STDERR, STDIN, STDOUT};
+use super::libc::leading;
 use super::{CRASHED, Halt, Process, Step};
 use crate::finding::{Explanation, Kind};
 use crate::input::{MAX_FILE_BYTES, MAX_FILES};
@@ -17,53 +18,57 @@ const CALL_WORK: u64 = 10;
 const LOOKUP_WORK: u64 = 2_000;
 
 impl Process<'_> {
-    /// The stream, where there is one, is the first argument.
-    pub(super) fn file_call(&mut self, call: FileCall, [a, b, c]: [u64; 3]) -> Step<u64> {
+    /// Carries out a call, and gives its result.
+    pub(super) fn file_call(&mut self, call: FileCall, arguments: &[u64]) -> Step<u64> {
         let status = |has_worked: bool| if has_worked { 0 } else { FAILED };
         self.extra_work += CALL_WORK;
-        Ok(match call {
-            FileCall::Open => self.open_file(a, b)?,
-            FileCall::Remove => {
-                let name = self.file_name(a)?;
+        Ok(match (call, leading(arguments)) {
+            (FileCall::Open, [name, mode, _]) => self.open_file(name, mode)?,
+            (FileCall::Remove, [name, ..]) => {
+                let name = self.file_name(name)?;
                 status(self.host.folder.remove(&name))
             }
-            FileCall::Rename => {
-                let old = self.file_name(a)?;
-                let new = self.file_name(b)?;
+            (FileCall::Rename, [old, new, _]) => {
+                let old = self.file_name(old)?;
+                let new = self.file_name(new)?;
                 status(self.host.folder.rename(&old, &new))
             }
-            FileCall::Close => {
-                self.open_stream(a)?;
-                self.host.folder.open.remove(&a);
+            (FileCall::Close, [handle, ..]) => {
+                self.open_stream(handle)?;
+                self.host.folder.open.remove(&handle);
                 0
             }
-            FileCall::Read => {
-                let bytes = self.read_stream(a, c)?;
+            (FileCall::Read, [handle, destination, count]) => {
+                let bytes = self.read_stream(handle, count)?;
                 if !bytes.is_empty() {
-                    self.put(b, &bytes)?;
+                    self.put(destination, &bytes)?;
                 }
                 bytes.len() as u64
             }
-            FileCall::Write if c == 0 => 0,
-            FileCall::Write => {
-                let (buffer, start) = self.touch(Pointer(b), c, false, false)?;
-                let offsets = start..start + c as u32;
+            (FileCall::Write, [_, _, 0]) => 0,
+            (FileCall::Write, [handle, source, count]) => {
+                let (buffer, start) = self.touch(Pointer(source), count, false, false)?;
+                let offsets = start..start + count as u32;
                 let bytes: Vec<_> = offsets.map(|offset| buffer.byte(offset).0).collect();
-                if self.write_stream(a, &bytes)? { c } else { 0 }
+                if self.write_stream(handle, &bytes)? { count } else { 0 }
             }
-            FileCall::Get => self.read_stream(a, 1)?.first().map_or(FAILED, |&byte| byte.into()),
-            FileCall::Unget => {
-                let stream = self.open_stream(a)?;
-                stream.put_back.push(b as u8);
+            (FileCall::Get, [handle, ..]) => {
+                self.read_stream(handle, 1)?.first().map_or(FAILED, |&byte| byte.into())
+            }
+            (FileCall::Unget, [handle, character, _]) => {
+                let stream = self.open_stream(handle)?;
+                stream.put_back.push(character as u8);
                 stream.has_ended = false;
-                b
+                character
             }
-            FileCall::Tell => self.position(a)? as u64,
-            FileCall::Seek => status(self.seek(a, b as i64, c)?),
-            FileCall::HasEnded => self.open_stream(a)?.has_ended.into(),
-            FileCall::HasFailed => self.open_stream(a)?.has_failed.into(),
-            FileCall::Clear => {
-                let stream = self.open_stream(a)?;
+            (FileCall::Tell, [handle, ..]) => self.position(handle)? as u64,
+            (FileCall::Seek, [handle, offset, whence]) => {
+                status(self.seek(handle, offset as i64, whence)?)
+            }
+            (FileCall::HasEnded, [handle, ..]) => self.open_stream(handle)?.has_ended.into(),
+            (FileCall::HasFailed, [handle, ..]) => self.open_stream(handle)?.has_failed.into(),
+            (FileCall::Clear, [handle, ..]) => {
+                let stream = self.open_stream(handle)?;
                 stream.has_ended = false;
                 stream.has_failed = false;
                 0
@@ -85,7 +90,8 @@ impl Process<'_> {
             self.fault(Kind::MissingFile, &|| {
                 Explanation::new(
                     format!("The program tries to read \"{name}\", and has no file of that name."),
-                    "It sees only the files that it is given: drop this one on the page, or name it with `--file`.",
+                    "It sees only the files that it is given: drop this one on the page, or name \
+                     it with `--file`.",
                 )
             });
         }
@@ -123,7 +129,7 @@ impl Process<'_> {
         Ok(bytes)
     }
 
-    /// Tells whether the stream may be written.
+    /// Writes to a stream, and tells whether it may be written.
     pub(super) fn write_stream(&mut self, handle: u64, bytes: &[u8]) -> Step<bool> {
         self.open_stream(handle)?;
         self.extra_work += bytes.len() as u64;
@@ -133,7 +139,7 @@ impl Process<'_> {
         self.host.folder.write(handle, bytes).or_else(|Full| self.stop_when_full())
     }
 
-    /// The standard streams have none, like pipes.
+    /// The position in a file. It is -1 for the standard streams, as for pipes.
     fn position(&mut self, handle: u64) -> Step<i64> {
         let stream = self.open_stream(handle)?;
         let position = stream.position as i64 - stream.put_back.len() as i64;

@@ -17,14 +17,16 @@ const MAX_OPEN: usize = 1024;
 /// The folder would hold more than its limits allow.
 pub struct Full;
 
+/// One file of the folder.
 #[derive(Clone, Default)]
-struct Entry {
+struct FolderEntry {
     file: DataFile,
-    /// One that has been removed has no name any more, but may still be open.
+    /// A file that has been removed is no longer listed, but may still be open.
     is_listed: bool,
     is_written: bool,
 }
 
+/// What a `FILE *` stands for.
 #[derive(Clone, Default)]
 pub struct OpenFile {
     entry: usize,
@@ -38,15 +40,17 @@ pub struct OpenFile {
     pub has_failed: bool,
 }
 
+/// All files that a program can see, and all streams that it has open.
 #[derive(Clone, Default)]
 pub struct Folder {
-    /// The first holds standard input.
-    entries: Vec<Entry>,
+    /// The files. The first holds standard input.
+    entries: Vec<FolderEntry>,
     pub open: FxHashMap<u64, OpenFile>,
+    /// How many times a file has been opened.
     opened: u64,
-    /// Without those of standard input.
+    /// The size of all files together, without standard input.
     bytes: usize,
-    /// More of standard input may still come.
+    /// Whether more of standard input may still come.
     is_input_live: bool,
     pub wants_input: bool,
 }
@@ -56,14 +60,18 @@ impl Folder {
         let typed = settings.standard_input.clone().into_bytes();
         let input = DataFile { name: String::new(), bytes: Arc::new(typed) };
         let mut folder = Self { is_input_live: settings.is_input_live, ..Self::default() };
-        folder.entries.push(Entry { file: input, ..Entry::default() });
+        folder.entries.push(FolderEntry { file: input, ..FolderEntry::default() });
         folder.open.insert(STDIN, OpenFile { can_read: true, ..OpenFile::default() });
         for handle in [STDOUT, STDERR] {
             folder.open.insert(handle, OpenFile { can_write: true, ..OpenFile::default() });
         }
         for file in &settings.files {
             folder.bytes += file.bytes.len();
-            folder.entries.push(Entry { file: file.clone(), is_listed: true, is_written: false });
+            folder.entries.push(FolderEntry {
+                file: file.clone(),
+                is_listed: true,
+                is_written: false,
+            });
         }
         folder
     }
@@ -86,13 +94,13 @@ impl Folder {
 
     fn named(&self, name: &str) -> Option<usize> {
         let name = name.trim_start_matches("./");
-        let has_name = |entry: &Entry| entry.file.name.trim_start_matches("./") == name;
+        let has_name = |entry: &FolderEntry| entry.file.name.trim_start_matches("./") == name;
         self.entries.iter().position(|entry| entry.is_listed && has_name(entry))
     }
 
     /// A file that the program was given is found under any path that ends in its name.
     fn find(&self, name: &str) -> Option<usize> {
-        let is_given = |entry: &Entry| {
+        let is_given = |entry: &FolderEntry| {
             entry.is_listed && !entry.is_written && base_name(&entry.file.name) == base_name(name)
         };
         self.named(name).or_else(|| self.entries.iter().position(is_given))
@@ -109,6 +117,7 @@ impl Folder {
             (Some(b'w' | b'a'), _) => self.create(name)?,
             _ => return Ok(None),
         };
+
         let appends = mode[0] == b'a';
         let does_both = mode.contains(&b'+');
         let stream = OpenFile {
@@ -135,11 +144,11 @@ impl Folder {
             return Err(Full);
         }
         if reused.is_none() {
-            self.entries.push(Entry::default());
+            self.entries.push(FolderEntry::default());
         }
         self.bytes -= self.entries[index].file.bytes.len();
         let file = DataFile { name: name.into(), bytes: Arc::default() };
-        self.entries[index] = Entry { file, is_listed: true, is_written: true };
+        self.entries[index] = FolderEntry { file, is_listed: true, is_written: true };
         Ok(index)
     }
 
@@ -178,6 +187,7 @@ impl Folder {
             self.wants_input = true;
             return None;
         }
+
         let mut bytes = stream.put_back.split_off(stream.put_back.len().saturating_sub(count));
         bytes.reverse();
         let taken = &rest[..rest.len().min(count - bytes.len())];
@@ -203,6 +213,7 @@ impl Folder {
         if self.bytes.saturating_add(growth) > MAX_FILE_BYTES {
             return Err(Full);
         }
+
         self.bytes += growth;
         let contents = Arc::make_mut(&mut entry.file.bytes);
         contents.resize(size + growth, 0);

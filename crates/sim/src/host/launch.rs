@@ -2,25 +2,26 @@
 
 use std::rc::Rc;
 
-use warpscope_lang::ir::{FunctionId, Side};
-
+use warpscope_lang::ir::FunctionId;
 use warpscope_lang::types::Type;
 
-use super::capture::Work;
+use super::capture::CapturedWork;
+use super::runtime::CallResult;
 use super::{Process, Step};
-use crate::code::{Access, Pc, Processor, Reg, Rows, shape};
+use crate::code::{Access, Pc, Reg, Rows, shape};
 use crate::device::{Dim3, Launch};
 use crate::error::CudaError;
-use crate::explain::{self, grouped};
+use crate::explain::{self, LaunchProblem};
 use crate::finding::Kind;
-use crate::gpu::DEFAULT_SHARED_BYTES;
-use crate::memory::{self, Pointer, Region};
-use crate::occupancy::{Demand, Resource, occupancy};
+use crate::gpu::{DEFAULT_SHARED_BYTES, MAX_BLOCK_THREADS};
+use crate::memory::{self, Pointer};
+use crate::occupancy::{Demand, occupancy};
 
 /// The rows of the grid, the block, the shared bytes and the stream.
 const CONFIGURATION_ROWS: usize = 10;
-
 const STREAM_ROW: usize = 8;
+/// Sizes are cut to this, which is far beyond any limit, so that sums of them cannot overflow.
+const MAX_DEMAND: u32 = 1 << 30;
 
 /// A launch as the host asks for it.
 #[derive(Clone)]
@@ -59,34 +60,39 @@ impl Process<'_> {
     pub(super) fn launch_by_call(&mut self, arguments: Rows) -> Step<u64> {
         self.wait_for_queue_room()?;
         let given = self.words(arguments);
-        let (kernel, list, mut words) =
-            (Pointer::of_words(&given), Pointer::of_words(&given[2..]), given[5..].to_vec());
+        let kernel = Pointer::of_words(&given);
+        let argument_list = Pointer::of_words(&given[2..]);
+        let is_cooperative = given[4] != 0;
+        let mut words = given[5..].to_vec();
+
         let function = self.kernel(kernel).ok().map(|id| &self.code.program.functions[id]);
-        let types: Vec<_> = function
-            .iter()
-            .flat_map(|it| &it.locals[..it.parameter_count])
-            .map(|it| it.ty.clone())
-            .collect();
+        let parameters =
+            function.iter().flat_map(|function| &function.locals[..function.parameter_count]);
+        let types: Vec<_> = parameters.map(|parameter| parameter.ty.clone()).collect();
         for (index, ty) in (0..).zip(&types) {
-            let argument = Pointer(self.get(list.plus(8 * index), 8)?);
-            let Some(leaves) = shape::leaves(ty) else {
-                words.extend([argument.0 as u32, (argument.0 >> 32) as u32]);
-                continue;
-            };
-            for shape::Leaf { offset, scalar, .. } in leaves {
-                let bits = self.get(argument.plus(offset as i64), scalar.size())?;
-                let access = Access {
-                    width: scalar.size() as u8,
-                    sign_extends: scalar.is_signed(),
-                    ..Access::default()
-                };
-                words.extend(
-                    &[access.extend(bits as u32), (bits >> 32) as u32]
-                        [..shape::scalar_rows(scalar) as usize],
-                );
-            }
+            let argument = Pointer(self.get(argument_list.plus(8 * index), 8)?);
+            self.read_argument(argument, ty, &mut words)?;
         }
-        self.request_launch(kernel, words, types, given[4] != 0)
+        self.request_launch(kernel, words, types, is_cooperative)
+    }
+
+    /// Appends the words in which the value at `argument` is passed to a kernel.
+    fn read_argument(&mut self, argument: Pointer, ty: &Type, words: &mut Vec<u32>) -> Step {
+        let Some(leaves) = shape::leaves(ty) else {
+            words.extend([argument.0 as u32, (argument.0 >> 32) as u32]);
+            return Ok(());
+        };
+        for shape::Leaf { offset, scalar, .. } in leaves {
+            let bits = self.get(argument.plus(offset as i64), scalar.size())?;
+            let access = Access {
+                width: scalar.size() as u8,
+                sign_extends: scalar.is_signed(),
+                ..Access::default()
+            };
+            let halves = [access.extend(bits as u32), (bits >> 32) as u32];
+            words.extend(&halves[..shape::scalar_rows(scalar) as usize]);
+        }
+        Ok(())
     }
 
     fn words(&mut self, rows: Rows) -> Vec<u32> {
@@ -108,7 +114,7 @@ impl Process<'_> {
         if self.host.captures.has(stream) {
             let arguments = &mut request.words[CONFIGURATION_ROWS..];
             self.copy_large_arguments(arguments, &request.types, memory::Kind::Host)?;
-            let recorded = self.record(stream, Work::Launch(request));
+            let recorded = self.record(stream, CapturedWork::Launch(request));
             return self.status_of(recorded.map(|()| 0));
         }
         match self.check_beside_capture(stream) {
@@ -117,7 +123,8 @@ impl Process<'_> {
         }
     }
 
-    /// Structs too large for registers are passed by address, so they are copied now. Gives the copies.
+    /// Copies the structs that are too large for registers, since they are passed by address. Gives
+    /// the objects that hold the copies.
     fn copy_large_arguments(
         &mut self,
         arguments: &mut [u32],
@@ -125,10 +132,10 @@ impl Process<'_> {
         kind: memory::Kind,
     ) -> Step<Vec<usize>> {
         let mut objects = Vec::new();
-        for (register, ty) in
-            shape::consecutive(Reg(0), types).filter(|(_, ty)| !shape::in_registers(ty))
-        {
-            let (halves, bytes) = (&mut arguments[register.index()..][..2], ty.size().unwrap_or(0));
+        let parameters = shape::consecutive(Reg(0), types);
+        for (register, ty) in parameters.filter(|(_, ty)| !shape::in_registers(ty)) {
+            let halves = &mut arguments[register.index()..][..2];
+            let bytes = ty.size().unwrap_or(0);
             let original = Pointer::of_words(halves);
             self.touch(original, bytes, false, false)?;
             let copy = self.allocate(kind, bytes, false)?;
@@ -139,29 +146,31 @@ impl Process<'_> {
         Ok(objects)
     }
 
-    /// Gives CUDA's status.
+    /// Checks a launch and queues it. Gives CUDA's status.
     pub(super) fn queue_launch(&mut self, request: &LaunchRequest) -> Step<u64> {
         let &LaunchRequest { pc, kernel, ref words, is_cooperative, estimated_ns, .. } = request;
         self.flush_printed()?;
-        let (grid, block) =
-            (Dim3([words[0], words[1], words[2]]), Dim3([words[3], words[4], words[5]]));
-        let is_library = |id: FunctionId| self.code.program.functions[id].is_library_kernel();
-        let may_regroup = !self.kernel(kernel).is_ok_and(is_library);
-        let regroup =
-            self.settings.regroup.filter(|it| may_regroup && it.line == self.code.line(pc));
+
+        let mut grid = Dim3([words[0], words[1], words[2]]);
+        let mut block = Dim3([words[3], words[4], words[5]]);
         let mut dynamic_shared = if words[7] == 0 { words[6] } else { u32::MAX };
-        let (grid, block) = regroup
-            .and_then(|regroup| {
-                let shape = regroup.apply(grid, block)?;
-                dynamic_shared = regroup.scale(dynamic_shared, block);
-                Some(shape)
-            })
-            .unwrap_or((grid, block));
+        let is_library = |id: FunctionId| self.code.program.functions[id].is_library_kernel();
+        if let Some(regroup) = self.settings.regroup
+            && regroup.line == self.code.line(pc)
+            && !self.kernel(kernel).is_ok_and(is_library)
+            && let Some((new_grid, new_block)) = regroup.apply(grid, block)
+        {
+            dynamic_shared = regroup.scale(dynamic_shared, block);
+            grid = new_grid;
+            block = new_block;
+        }
+
         let checked = self.kernel(kernel).and_then(|kernel| {
             self.check_launch(kernel, grid, block, dynamic_shared, is_cooperative)?;
             Ok((kernel, self.stream(request.stream())?))
         });
         let Ok((kernel, stream)) = checked else { return Ok(self.note(checked.map(drop))) };
+
         let mut arguments = words[CONFIGURATION_ROWS..].to_vec();
         let argument_objects =
             self.copy_large_arguments(&mut arguments, &request.types, memory::Kind::Constant)?;
@@ -190,14 +199,7 @@ impl Process<'_> {
     }
 
     pub(super) fn kernel(&self, pointer: Pointer) -> Result<FunctionId, CudaError> {
-        let id = pointer.object();
-        let is_compiled = pointer == Pointer::to(Region::Function, id)
-            && self.code.function(id, Processor::Device).is_some();
-        if is_compiled && self.code.program.functions[id].side == Side::Kernel {
-            Ok(id)
-        } else {
-            Err(CudaError::InvalidDeviceFunction)
-        }
+        Launch::kernel_at(self.code, pointer)
     }
 
     pub(super) fn demand(
@@ -206,13 +208,11 @@ impl Process<'_> {
         threads: u64,
         dynamic_shared: u64,
     ) -> Demand {
-        let static_shared =
-            self.code.function(kernel, Processor::Device).map_or(0, |it| it.shared_bytes);
-        let clamp = |value: u64| value.min(1 << 30) as u32;
+        let clamp = |value: u64| value.min(MAX_DEMAND.into()) as u32;
         Demand {
             threads: clamp(threads),
             registers: self.device.plans.of(kernel, self.code, self.settings).registers(),
-            shared_bytes: static_shared + clamp(dynamic_shared),
+            shared_bytes: Launch::static_shared(self.code, kernel) + clamp(dynamic_shared),
         }
     }
 
@@ -227,60 +227,39 @@ impl Process<'_> {
         if let Some(failure) = self.known_failure() {
             return Err(failure);
         }
-        let (function, threads) = (&self.code.program.functions[kernel], block.volume());
-        let demand = self.demand(kernel, threads, dynamic_shared.into());
-        let opted_in = self
-            .host
-            .allowed_shared
-            .get(&kernel)
-            .map(|bytes| bytes + demand.shared_bytes - dynamic_shared.min(1 << 30));
-        let allowed_shared = opted_in.unwrap_or(DEFAULT_SHARED_BYTES);
-        let mut error = CudaError::InvalidValue;
-        let problem = if let Some(problem) = explain::launch_shape_problem(function, grid, block)
-            .or_else(|| explain::shared_memory_problem(demand.shared_bytes, allowed_shared))
-        {
-            problem
-        } else if let fit = occupancy(&self.settings.gpu, demand)
-            && fit.blocks_per_sm == 0
-        {
-            error = CudaError::LaunchOutOfResources;
-            let lacks_registers = fit.limited_by[0] == Resource::Registers;
-            let need = if lacks_registers {
-                format!(
-                    ", since each of its {} threads needs about {}",
-                    grouped(threads),
-                    demand.registers
-                )
-            } else {
-                String::new()
-            };
-            (
-                format!("not even one block fits in an SM's {}{need}", fit.limited_by[0]),
-                if lacks_registers {
-                    "Use smaller blocks, or make the compiler use fewer registers with `__launch_bounds__`."
-                } else {
-                    "Use smaller blocks."
-                },
-            )
-        } else if let room =
-            u64::from(occupancy(&self.settings.gpu, demand).blocks_per_sm * self.settings.gpu.sms)
-            && is_cooperative
-            && grid.volume() > room
-        {
-            error = CudaError::CooperativeLaunchTooLarge;
-            (
-                format!(
-                    "a cooperative launch needs all of its {} blocks on the GPU at once, and {} fit",
-                    grouped(grid.volume()),
-                    grouped(room)
-                ),
-                "Launch no more blocks than SMs times `cudaOccupancyMaxActiveBlocksPerMultiprocessor`, and use a grid-stride loop.",
-            )
-        } else {
-            return Ok(());
+
+        let gpu = &self.settings.gpu;
+        let function = &self.code.program.functions[kernel];
+        let demand = self.demand(kernel, block.volume(), dynamic_shared.into());
+        let allowed_shared = match self.host.allowed_shared.get(&kernel) {
+            Some(opted_in) => opted_in + Launch::static_shared(self.code, kernel),
+            None => DEFAULT_SHARED_BYTES,
         };
-        self.fault(Kind::InvalidLaunch, &|| explain::never_runs(function, &problem));
-        Err(error)
+        let mut refuse = |error: CudaError, problem: LaunchProblem| {
+            self.fault(Kind::InvalidLaunch, &|| explain::never_runs(function, &problem));
+            Err(error)
+        };
+
+        let problem = explain::launch_shape_problem(function, grid, block)
+            .or_else(|| explain::shared_memory_problem(demand.shared_bytes, allowed_shared));
+        if let Some(problem) = problem {
+            return refuse(CudaError::InvalidValue, problem);
+        }
+        let fit = occupancy(gpu, demand);
+        if fit.blocks_per_sm == 0 {
+            return refuse(
+                CudaError::LaunchOutOfResources,
+                explain::no_block_fits(demand, fit.limited_by[0]),
+            );
+        }
+        let room = u64::from(fit.blocks_per_sm * gpu.sms);
+        if is_cooperative && grid.volume() > room {
+            return refuse(
+                CudaError::CooperativeLaunchTooLarge,
+                explain::too_large_to_cooperate(grid.volume(), room),
+            );
+        }
+        Ok(())
     }
 
     pub(super) fn allow_shared_memory(
@@ -296,20 +275,38 @@ impl Process<'_> {
         Ok(())
     }
 
-    pub(super) fn report_occupancy(
+    /// `cudaOccupancyMaxActiveBlocksPerMultiprocessor`.
+    pub(super) fn count_resident_blocks(
         &mut self,
         result: u64,
         kernel: Pointer,
-        threads: u64,
-        shared: u64,
-    ) -> Step<Result<(), CudaError>> {
-        match self.kernel(kernel) {
-            Ok(kernel) => {
-                let demand = self.demand(kernel, threads, shared);
-                let blocks = occupancy(&self.settings.gpu, demand).blocks_per_sm;
-                self.put(result, &blocks.to_le_bytes()).map(Ok)
-            }
-            Err(error) => Ok(Err(error)),
+        threads: i32,
+        dynamic_shared: u64,
+    ) -> CallResult {
+        if threads <= 0 {
+            return Err(self.misuse(CudaError::InvalidValue, "a block needs at least one thread"));
         }
+        let kernel = self.kernel(kernel)?;
+        let allowed_shared = match self.host.allowed_shared.get(&kernel) {
+            Some(&opted_in) => opted_in,
+            None => DEFAULT_SHARED_BYTES.saturating_sub(Launch::static_shared(self.code, kernel)),
+        };
+
+        let is_too_large =
+            threads as u32 > MAX_BLOCK_THREADS || dynamic_shared > allowed_shared.into();
+        let blocks = if is_too_large {
+            0
+        } else {
+            let demand = self.demand(kernel, threads as u64, dynamic_shared);
+            occupancy(&self.settings.gpu, demand).blocks_per_sm
+        };
+        Ok(self.put(result, &blocks.to_le_bytes())?)
+    }
+
+    /// The most threads that a block of a kernel can have.
+    pub(super) fn most_threads(&self, kernel: Pointer) -> u64 {
+        let bound =
+            self.kernel(kernel).ok().and_then(|id| self.code.program.functions[id].max_threads);
+        bound.unwrap_or(MAX_BLOCK_THREADS).into()
     }
 }

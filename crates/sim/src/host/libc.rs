@@ -2,12 +2,17 @@
 
 use warpscope_lang::intrinsic::Library;
 
-use super::rand::Rand;
+use super::rand;
 use super::{ABORTED, Halt, Process, Step, WHO};
 use crate::code::{LibraryCall, Rows};
 use crate::explain;
-use crate::finding::{Explanation, Kind};
-use crate::memory::{self, MAX_ALLOCATIONS, MAX_BYTES, Pointer};
+use crate::finding::Kind;
+use crate::memory::{self, Pointer};
+
+/// The first `N` arguments of a call, with zeros for those that it does not have.
+pub fn leading<const N: usize>(arguments: &[u64]) -> [u64; N] {
+    std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0))
+}
 
 impl Process<'_> {
     /// Runs a library function, and gives its result.
@@ -17,80 +22,71 @@ impl Process<'_> {
         arguments: &[u64],
         passed: Rows,
     ) -> Step<u64> {
-        let [a, b, c] = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0));
-        Ok(match call.function {
-            Library::Rand => self.host.rand.next().into(),
-            Library::Srand => {
-                self.host.rand = Rand::new(a as u32);
+        use Library::*;
+        Ok(match (call.function, leading::<3>(arguments)) {
+            (Rand, _) => self.host.rand.next().into(),
+            (Srand, [seed, ..]) => {
+                self.host.rand = rand::Rand::new(seed as u32);
                 0
             }
-            Library::Printf | Library::Fprintf | Library::Sprintf | Library::Snprintf => {
-                self.print(call, arguments)?
-            }
-            Library::AssertFailed => {
-                let condition = self.read_text(Pointer(a), usize::MAX)?;
+            (Printf | Fprintf | Sprintf | Snprintf, _) => self.print(call, arguments)?,
+            (Strtod, [text, end, _]) => self.parse_double(text, end)?.to_bits(),
+            (Nanoseconds, [sleep_ns, ..]) => self.sleep_and_read_clock(sleep_ns),
+
+            (AssertFailed, [condition, ..]) => {
+                let condition = self.read_text(Pointer(condition), usize::MAX)?;
                 return self.crash(Kind::Assert, ABORTED, &|| explain::assertion(&condition, WHO));
             }
-            Library::Exit => return Err(Halt::Exit((a as u8).into())),
-            Library::Malloc => self.allocate(memory::Kind::Host, a, false)?.0,
-            Library::Calloc => self.allocate(memory::Kind::Host, a.saturating_mul(b), true)?.0,
-            Library::Realloc => {
-                let (old, new) = (Pointer(a), self.allocate(memory::Kind::Host, b, false)?);
-                if let Some(size) =
-                    self.heap.object(old).filter(|_| old.offset() == 0).map(|it| it.buffer.size())
-                {
-                    self.copy(new, old, b.min(size.into()));
-                }
-                self.free(old)?;
-                new.0
+            (Throw, _) => return self.stop(&explain::uncaught_exception),
+            (Exit, [code, ..]) => return Err(Halt::Exit((code as u8).into())),
+
+            (Malloc, [bytes, ..]) => self.allocate(memory::Kind::Host, bytes, false)?.0,
+            (Calloc, [count, size, _]) => {
+                self.allocate(memory::Kind::Host, count.saturating_mul(size), true)?.0
             }
-            Library::Free => self.free(Pointer(a)).map(|()| 0)?,
-            Library::Memmove | Library::Memset if c == 0 => a,
-            Library::Memmove => {
-                self.touch(Pointer(b), c, false, false)?;
-                self.touch(Pointer(a), c, true, false)?;
-                self.copy(Pointer(a), Pointer(b), c);
-                a
+            (Realloc, [old, bytes, _]) => self.reallocate(Pointer(old), bytes)?.0,
+            (Free, [pointer, ..]) => self.free(Pointer(pointer)).map(|()| 0)?,
+            (AllocationSize, [pointer, ..]) => self.heap.size_of(Pointer(pointer)),
+            (Memmove | Memset, [to, _, 0]) => to,
+            (Memmove, [to, from, bytes]) => {
+                self.touch(Pointer(from), bytes, false, false)?;
+                self.touch(Pointer(to), bytes, true, false)?;
+                self.copy(Pointer(to), Pointer(from), bytes);
+                to
             }
-            Library::Memset => {
-                let (buffer, offset) = self.touch(Pointer(a), c, true, false)?;
-                buffer.fill(offset, c as u32, b as u8);
-                self.extra_work += c / 64;
-                a
+            (Memset, [to, byte, bytes]) => {
+                let (buffer, offset) = self.touch(Pointer(to), bytes, true, false)?;
+                buffer.fill(offset, bytes as u32, byte as u8);
+                self.extra_work += bytes / 64;
+                to
             }
-            Library::AllocationSize => self.heap.size_of(Pointer(a)),
-            Library::Throw => {
-                let message = "The program throws an exception here. Nothing catches it, so the program aborts.";
-                return self.stop(&|| {
-                    Explanation::new(message, "Look at the condition that leads to it.")
-                });
-            }
-            Library::Strtod => self.parse_double(a, b)?.to_bits(),
-            Library::Nanoseconds if self.settings.has_steady_clocks => {
-                1000 * self.host.instructions
-            }
-            Library::Nanoseconds => {
-                self.host.waited_ns += a;
-                self.host.now_ns()
-            }
-            Library::File(call) => self.file_call(call, [a, b, c])?,
-            Library::Capture(call) => {
-                let outcome = self.capture_call(call, a, b);
+
+            (File(call), _) => self.file_call(call, arguments)?,
+            (Capture(call), _) => {
+                let outcome = self.capture_call(call, arguments);
                 self.status_of(outcome)?
             }
-            Library::Cuda(call) => self.runtime(call, arguments)?,
-            Library::CudaLaunch => self.launch_by_call(passed)?,
-            Library::CudaPassSymbol => {
+            (Cuda(call), _) => self.runtime(call, arguments)?,
+            (CudaLaunch, _) => self.launch_by_call(passed)?,
+            (CudaPassSymbol, _) => {
                 self.fault(Kind::BadPointer, &explain::symbol_as_argument);
                 0
             }
-            Library::Trap | Library::RequireCooperativeLaunch | Library::Device(_) => {
+            (Trap | RequireCooperativeLaunch | Device(_), _) => {
                 unreachable!("lowering refuses these on the host")
             }
         })
     }
 
-    /// Gives the length of the whole text.
+    fn sleep_and_read_clock(&mut self, sleep_ns: u64) -> u64 {
+        if self.settings.has_steady_clocks {
+            return 1000 * self.host.instructions;
+        }
+        self.host.waited_ns += sleep_ns;
+        self.host.now_ns()
+    }
+
+    /// Carries out `printf` or one of its relatives, and gives the length of the whole text.
     fn print(&mut self, call: &LibraryCall, arguments: &[u64]) -> Step<u64> {
         let before_format = match call.function {
             Library::Printf => 0,
@@ -115,16 +111,23 @@ impl Process<'_> {
         zeroed: bool,
     ) -> Step<Pointer> {
         let pc = self.pc();
-        self.heap.allocate(kind, bytes, zeroed, pc).map_or_else(
-            || {
-                let (wanted, in_use) = (explain::grouped(bytes), explain::grouped(self.heap.bytes));
-                self.stop(&|| {
-                    let message = format!("This asks for {wanted} bytes with {in_use} in use. Warpscope simulates up to {} GiB, in up to {} allocations at once.", MAX_BYTES >> 30, explain::grouped(MAX_ALLOCATIONS as u64));
-                    Explanation::new(message, "Make the problem smaller: the warps behave the same.")
-                })
-            },
-            Ok,
-        )
+        if let Some(pointer) = self.heap.allocate(kind, bytes, zeroed, pc) {
+            return Ok(pointer);
+        }
+        let in_use = self.heap.bytes;
+        self.stop(&|| explain::too_much_memory(bytes, in_use))
+    }
+
+    fn reallocate(&mut self, old: Pointer, bytes: u64) -> Step<Pointer> {
+        let new = self.allocate(memory::Kind::Host, bytes, false)?;
+        if old.offset() == 0
+            && let Some(object) = self.heap.object(old)
+        {
+            let kept = bytes.min(object.buffer.size().into());
+            self.copy(new, old, kept);
+        }
+        self.free(old)?;
+        Ok(new)
     }
 
     fn free(&mut self, pointer: Pointer) -> Step {

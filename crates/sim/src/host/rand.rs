@@ -2,6 +2,7 @@
 
 const WORDS: usize = 31;
 
+/// The state behind `rand()` and `srand()`.
 #[derive(Clone)]
 pub struct Rand {
     state: [u32; WORDS],
@@ -22,7 +23,10 @@ impl Rand {
                 (16_807 * i64::from(state[index - 1] as i32)).rem_euclid(i32::MAX.into()) as u32;
         }
         let mut rand = Self { state, oldest: 0 };
-        (0..10 * WORDS).for_each(|_| _ = rand.next());
+        // glibc throws the first results away.
+        for _ in 0..10 * WORDS {
+            rand.next();
+        }
         rand
     }
 

@@ -2,31 +2,31 @@
 
 use warpscope_lang::intrinsic::Runtime;
 
-use super::copies::{Rectangle, Transfer};
-use super::library_time::LibraryWork;
-use super::{Halt, Process, Step, attributes};
+use super::capture::stream_argument;
+use super::copies::{CopyRequest, Rectangle};
+use super::libc::leading;
+use super::{Halt, Process, Step, attributes, library_time};
 use crate::bus::SMALL_CALL_NS;
-use crate::code::Processor;
 use crate::error::CudaError;
 use crate::finding::{self, Explanation};
-use crate::gpu::{DEFAULT_SHARED_BYTES, MAX_BLOCK_THREADS};
 use crate::memory::{Kind, Pointer};
 
 /// Why a call ends without having done its job.
-pub enum Failure {
+pub enum CallFailure {
     Returns(CudaError),
     Halts(Halt),
 }
 
-pub type Status<T = ()> = Result<T, Failure>;
+/// The outcome of a call of the runtime.
+pub type CallResult<T = ()> = Result<T, CallFailure>;
 
-impl From<CudaError> for Failure {
+impl From<CudaError> for CallFailure {
     fn from(error: CudaError) -> Self {
         Self::Returns(error)
     }
 }
 
-impl From<Halt> for Failure {
+impl From<Halt> for CallFailure {
     fn from(halt: Halt) -> Self {
         Self::Halts(halt)
     }
@@ -44,135 +44,162 @@ impl Process<'_> {
     }
 
     /// What a call returns, unless the host must halt.
-    pub(super) fn status_of(&mut self, outcome: Status<u64>) -> Step<u64> {
+    pub(super) fn status_of(&mut self, outcome: CallResult<u64>) -> Step<u64> {
         match outcome {
             Ok(value) => Ok(value),
-            Err(Failure::Returns(error)) => Ok(self.note(Err(error))),
-            Err(Failure::Halts(halt)) => Err(halt),
+            Err(CallFailure::Returns(error)) => Ok(self.note(Err(error))),
+            Err(CallFailure::Halts(halt)) => Err(halt),
         }
     }
 
-    fn call_runtime(&mut self, call: Runtime, arguments: &[u64]) -> Status<u64> {
-        let [a, b, c, d, e, f, g] =
-            std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0));
-        // Only the asynchronous form of a copy or a fill has a stream, as its last argument.
-        let stream_at = |index: usize| arguments.get(index).copied();
-        if let Some(failure) = self.known_failure().filter(|_| needs_working_gpu(call)) {
+    fn call_runtime(&mut self, call: Runtime, arguments: &[u64]) -> CallResult<u64> {
+        if let Some(failure) = self.known_failure()
+            && needs_working_gpu(call)
+        {
             return Err(failure.into());
         }
         if self.host.captures.is_active() && self.intercept(call, arguments)? {
             return Ok(0);
         }
-        match call {
-            Runtime::GetLastError => return Ok(self.last_error(true)),
-            Runtime::PeekAtLastError => return Ok(self.last_error(false)),
-            Runtime::Succeed => {}
-            Runtime::Refuse => {
-                let error = CudaError::from_repr(a as usize).unwrap_or(CudaError::InvalidValue);
-                let problem = self.read_text(Pointer(b), usize::MAX)?;
+        self.dispatch(call, arguments)
+    }
+
+    /// The table of all calls. A call that gives no value of its own gives `cudaSuccess`.
+    fn dispatch(&mut self, call: Runtime, arguments: &[u64]) -> CallResult<u64> {
+        use Runtime::*;
+        // Only the asynchronous form of a copy or a fill has a stream, as its last argument.
+        let stream = stream_argument(call).and_then(|index| arguments.get(index).copied());
+        match (call, leading::<7>(arguments)) {
+            (GetLastError, _) => return Ok(self.last_error(true)),
+            (PeekAtLastError, _) => return Ok(self.last_error(false)),
+            (Succeed, _) => {}
+            (Refuse, [error, problem, ..]) => {
+                let error = CudaError::from_repr(error as usize).unwrap_or(CudaError::InvalidValue);
+                let problem = self.read_text(Pointer(problem), usize::MAX)?;
                 return Err(self.misuse(error, &String::from_utf8_lossy(&problem)));
             }
-            Runtime::NoSuchDevice => return Err(CudaError::InvalidDevice.into()),
-            Runtime::DeviceAttribute => return Ok(attributes::attribute(&self.settings.gpu, a)),
-            Runtime::MemoryInUse => {
+
+            (NoSuchDevice, _) => return Err(CudaError::InvalidDevice.into()),
+            (DeviceAttribute, [number, ..]) => {
+                return Ok(attributes::attribute(&self.settings.gpu, number));
+            }
+            (DeviceName, [result, ..]) => {
+                self.put(result, format!("Simulated {}\0", self.settings.gpu.title).as_bytes())?
+            }
+            (DeviceReset, _) => self.reset()?,
+            (SetLimit, [limit, bytes, ..]) => self.set_limit(limit, bytes)?,
+            (GetLimit, [result, limit, ..]) => self.get_limit(result, limit)?,
+            (Synchronize, _) => self.synchronize()?,
+
+            (Malloc, [result, bytes, ..]) => self.cuda_allocate(Kind::Device, result, bytes)?,
+            (MallocManaged, [result, bytes, flags, ..]) => {
+                self.allocate_managed(result, bytes, flags)?
+            }
+            (MallocHost, [result, bytes, flags, ..]) => {
+                self.allocate_pinned(result, bytes, flags)?
+            }
+            (MallocAsync, [result, bytes, stream, ..]) => {
+                self.given_stream(stream)?;
+                self.cuda_allocate(Kind::Device, result, bytes)?
+            }
+            (Free, [start, ..]) => {
+                self.cuda_free(Pointer(start), &[Kind::Device, Kind::Managed])?
+            }
+            (FreeHost, [start, ..]) => self.cuda_free(Pointer(start), &[Kind::Pinned])?,
+            (FreeAsync, [start, stream, ..]) => self.free_in_stream(Pointer(start), stream)?,
+            (HostGetDevicePointer, [result, host, flags, ..]) => {
+                self.map_pinned(result, Pointer(host), flags)?
+            }
+            (HostRegister, [start, bytes, ..]) => self.register(Pointer(start), bytes)?,
+            (HostUnregister, [start, ..]) => self.unregister(Pointer(start))?,
+            (MemoryInUse, _) => {
                 self.extra_work += self.heap.objects.len() as u64;
                 return Ok(self.device_bytes());
             }
-            Runtime::MostThreads => return Ok(self.most_threads(Pointer(a))),
-            Runtime::KernelRegisters => {
-                return Ok(self.demand(self.kernel(Pointer(a))?, 1, 0).registers.into());
+            (MemoryType, [pointer, ..]) => return Ok(self.memory_type(Pointer(pointer))),
+            (SymbolAddress, [result, symbol, ..]) => {
+                let address = self.symbol(Pointer(symbol))?;
+                self.put(result, &address.0.to_le_bytes())?
             }
-            Runtime::KernelSharedBytes => {
-                return Ok(self.demand(self.kernel(Pointer(a))?, 1, 0).shared_bytes.into());
+            (SymbolSize, [result, symbol, ..]) => {
+                let address = self.symbol(Pointer(symbol))?;
+                self.put(result, &self.heap.size_of(address).to_le_bytes())?
             }
-            Runtime::LibraryWork => {
-                let work = LibraryWork { bytes: a, multiply_adds: b, number_bytes: c };
-                self.host.library_ns = Some(work.nanoseconds(&self.settings.gpu));
+            (Prefetch, [start, bytes, device, stream, ..]) => {
+                self.prefetch(Pointer(start), bytes, device as i32, stream)?
             }
-            Runtime::MemoryType => return Ok(self.memory_type(Pointer(a))),
-            Runtime::DeviceName => {
-                self.put(a, format!("Simulated {}\0", self.settings.gpu.title).as_bytes())?
-            }
-            Runtime::DeviceReset => self.reset()?,
-            Runtime::SetLimit => self.set_limit(a, b)?,
-            Runtime::GetLimit => self.get_limit(a, b)?,
-            Runtime::Synchronize => self.synchronize()?,
+            (Advise, [start, bytes, ..]) => self.check_managed(Pointer(start), bytes)?,
 
-            Runtime::Malloc => self.cuda_allocate(Kind::Device, a, b)?,
-            Runtime::MallocManaged => self.allocate_managed(a, b, c)?,
-            Runtime::MallocHost => self.allocate_pinned(a, b, c)?,
-            Runtime::MallocAsync => {
-                self.given_stream(c)?;
-                self.cuda_allocate(Kind::Device, a, b)?
+            (Memcpy, [to, from, bytes, direction, ..]) => {
+                let to = Rectangle::line(Pointer(to), bytes);
+                let from = Rectangle::line(Pointer(from), bytes);
+                self.cuda_copy(CopyRequest { to, from, direction, stream })?
             }
-            Runtime::Free => self.cuda_free(Pointer(a), &[Kind::Device, Kind::Managed])?,
-            Runtime::FreeHost => self.cuda_free(Pointer(a), &[Kind::Pinned])?,
-            Runtime::FreeAsync => self.free_in_stream(Pointer(a), b)?,
-            Runtime::HostGetDevicePointer => self.map_pinned(a, Pointer(b), c)?,
-            Runtime::HostRegister => self.register(Pointer(a), b)?,
-            Runtime::HostUnregister => self.unregister(Pointer(a))?,
-            Runtime::SymbolAddress => {
-                let address = self.symbol(Pointer(b))?;
-                self.put(a, &address.0.to_le_bytes())?
+            (Memcpy2D, [to, to_pitch, from, from_pitch, width, height, direction]) => {
+                let to = Rectangle { start: Pointer(to), pitch: to_pitch, width, height };
+                let from = Rectangle { start: Pointer(from), pitch: from_pitch, width, height };
+                self.cuda_copy(CopyRequest { to, from, direction, stream })?
             }
-            Runtime::SymbolSize => {
-                let address = self.symbol(Pointer(b))?;
-                self.put(a, &self.heap.size_of(address).to_le_bytes())?
+            (MemcpyToSymbol | MemcpyFromSymbol, [_, _, 0, ..]) => {}
+            (MemcpyToSymbol, [symbol, from, bytes, offset, direction, ..]) => {
+                let to = Rectangle::line(self.symbol(Pointer(symbol))?.plus(offset as i64), bytes);
+                let from = Rectangle::line(Pointer(from), bytes);
+                self.copy_symbol(CopyRequest { to, from, direction, stream }, true)?
             }
-            Runtime::Prefetch => self.prefetch(Pointer(a), b, c as i32, d)?,
-            Runtime::Advise => self.check_managed(Pointer(a), b)?,
-
-            Runtime::Memcpy => {
-                let [to, from] = [a, b].map(|start| Rectangle::line(Pointer(start), c));
-                self.cuda_copy(Transfer { to, from, direction: d, stream: stream_at(4) })?
+            (MemcpyFromSymbol, [to, symbol, bytes, offset, direction, ..]) => {
+                let to = Rectangle::line(Pointer(to), bytes);
+                let from =
+                    Rectangle::line(self.symbol(Pointer(symbol))?.plus(offset as i64), bytes);
+                self.copy_symbol(CopyRequest { to, from, direction, stream }, false)?
             }
-            Runtime::Memcpy2D => {
-                let to = Rectangle { start: Pointer(a), pitch: b, width: e, height: f };
-                let from = Rectangle { start: Pointer(c), pitch: d, ..to };
-                self.cuda_copy(Transfer { to, from, direction: g, stream: stream_at(7) })?
+            (Memset, [to, byte, bytes, ..]) => {
+                self.cuda_fill(Rectangle::line(Pointer(to), bytes), byte as u8, stream)?
             }
-            Runtime::MemcpyToSymbol | Runtime::MemcpyFromSymbol if c == 0 => {}
-            Runtime::MemcpyToSymbol => {
-                let to = Rectangle::line(self.symbol(Pointer(a))?.plus(d as i64), c);
-                let from = Rectangle::line(Pointer(b), c);
-                self.copy_symbol(Transfer { to, from, direction: e, stream: stream_at(5) }, true)?
-            }
-            Runtime::MemcpyFromSymbol => {
-                let to = Rectangle::line(Pointer(a), c);
-                let from = Rectangle::line(self.symbol(Pointer(b))?.plus(d as i64), c);
-                self.copy_symbol(Transfer { to, from, direction: e, stream: stream_at(5) }, false)?
-            }
-            Runtime::Memset => {
-                self.cuda_fill(Rectangle::line(Pointer(a), c), b as u8, stream_at(3))?
-            }
-            Runtime::Memset2D => {
-                let to = Rectangle { start: Pointer(a), pitch: b, width: d, height: e };
-                self.cuda_fill(to, c as u8, stream_at(5))?
+            (Memset2D, [to, pitch, byte, width, height, ..]) => {
+                let to = Rectangle { start: Pointer(to), pitch, width, height };
+                self.cuda_fill(to, byte as u8, stream)?
             }
 
-            Runtime::StreamCreate => self.create_stream(a, b)?,
-            Runtime::StreamDestroy => self.destroy_stream(a)?,
-            Runtime::StreamQuery => self.query_stream(a)?,
-            Runtime::StreamWaitEvent => self.hold_stream_for_event(a, b, c)?,
-            Runtime::StreamSynchronize => {
-                let stream = self.given_stream(a)?;
+            (StreamCreate, [result, flags, ..]) => self.create_stream(result, flags)?,
+            (StreamDestroy, [stream, ..]) => self.destroy_stream(stream)?,
+            (StreamQuery, [stream, ..]) => self.query_stream(stream)?,
+            (StreamWaitEvent, [stream, event, flags, ..]) => {
+                self.hold_stream_for_event(stream, event, flags)?
+            }
+            (StreamSynchronize, [stream, ..]) => {
+                let stream = self.given_stream(stream)?;
                 self.drain_to_await(stream)?;
                 self.spend(SMALL_CALL_NS);
                 self.synchronize_stream(stream)?
             }
-            Runtime::EventCreate => self.create_event(a, b)?,
-            Runtime::EventDestroy => self.destroy_event(a)?,
-            Runtime::EventRecord => self.record_event(a, b)?,
-            Runtime::EventQuery => self.query_event(a)?,
-            Runtime::EventSynchronize => self.synchronize_event(a)?,
-            Runtime::EventElapsedTime => self.elapsed_time(a, b, c)?,
+            (EventCreate, [result, flags, ..]) => self.create_event(result, flags)?,
+            (EventDestroy, [event, ..]) => self.destroy_event(event)?,
+            (EventRecord, [event, stream, ..]) => self.record_event(event, stream)?,
+            (EventQuery, [event, ..]) => self.query_event(event)?,
+            (EventSynchronize, [event, ..]) => self.synchronize_event(event)?,
+            (EventElapsedTime, [result, start, end, ..]) => {
+                self.elapsed_time(result, start, end)?
+            }
 
-            Runtime::AllowSharedMemory => {
+            (MostThreads, [kernel, ..]) => return Ok(self.most_threads(Pointer(kernel))),
+            (KernelRegisters, [kernel, ..]) => {
+                return Ok(self.demand(self.kernel(Pointer(kernel))?, 1, 0).registers.into());
+            }
+            (KernelSharedBytes, [kernel, ..]) => {
+                return Ok(self.demand(self.kernel(Pointer(kernel))?, 1, 0).shared_bytes.into());
+            }
+            (AllowSharedMemory, [kernel, bytes, ..]) => {
                 let problem = "a block of this GPU cannot have that much shared memory";
-                self.allow_shared_memory(Pointer(a), b)
+                self.allow_shared_memory(Pointer(kernel), bytes)
                     .map_err(|error| self.misuse(error, problem))?
             }
-            Runtime::Occupancy => self.count_resident_blocks(a, Pointer(b), c as i32, d)?,
+            (Occupancy, [result, kernel, threads, shared, ..]) => {
+                self.count_resident_blocks(result, Pointer(kernel), threads as i32, shared)?
+            }
+            (LibraryWork, [bytes, multiply_adds, number_bytes, ..]) => {
+                let work = library_time::LibraryWork { bytes, multiply_adds, number_bytes };
+                self.host.library_ns = Some(work.nanoseconds(&self.settings.gpu));
+            }
         }
         Ok(0)
     }
@@ -180,7 +207,7 @@ impl Process<'_> {
     /// Keeps an error for `cudaGetLastError`, and gives its code.
     pub(super) fn note(&mut self, status: Result<(), CudaError>) -> u64 {
         let Err(error) = status else { return 0 };
-        // That work is not finished yet is an answer, and no error.
+        // `NotReady` answers a query, and is not kept as an error.
         if error != CudaError::NotReady {
             self.host.last_error = error as u64;
         }
@@ -192,7 +219,7 @@ impl Process<'_> {
     }
 
     /// Reports a mistake that CUDA only answers with an error code.
-    pub(super) fn misuse(&mut self, error: CudaError, problem: &str) -> Failure {
+    pub(super) fn misuse(&mut self, error: CudaError, problem: &str) -> CallFailure {
         let call = self.code.quote(self.pc());
         self.fault(finding::Kind::InvalidCall, &|| {
             Explanation::new(
@@ -205,7 +232,7 @@ impl Process<'_> {
         error.into()
     }
 
-    pub(super) fn unknown_handle(&mut self, noun: &str) -> Failure {
+    pub(super) fn unknown_handle(&mut self, noun: &str) -> CallFailure {
         let problem = format!("its {noun} was never created, or has been destroyed");
         self.misuse(CudaError::InvalidResourceHandle, &problem)
     }
@@ -218,34 +245,6 @@ impl Process<'_> {
     pub(super) fn flush_printed(&mut self) -> Step {
         let printed = std::mem::take(&mut self.device.printed);
         self.emit(false, &printed.text)
-    }
-
-    fn count_resident_blocks(
-        &mut self,
-        result: u64,
-        kernel: Pointer,
-        threads: i32,
-        shared: u64,
-    ) -> Status {
-        if threads <= 0 {
-            return Err(self.misuse(CudaError::InvalidValue, "a block needs at least one thread"));
-        }
-        let id = self.kernel(kernel)?;
-        let fixed = self.code.function(id, Processor::Device).map_or(0, |it| it.shared_bytes);
-        let allowed = self.host.allowed_shared.get(&id).copied();
-        let is_too_large = threads as u32 > MAX_BLOCK_THREADS
-            || shared > allowed.unwrap_or(DEFAULT_SHARED_BYTES.saturating_sub(fixed)).into();
-        if is_too_large {
-            return Ok(self.put(result, &0u32.to_le_bytes())?);
-        }
-        Ok(self.report_occupancy(result, kernel, threads as u64, shared)??)
-    }
-
-    /// The most threads that a block of a kernel can have.
-    fn most_threads(&self, kernel: Pointer) -> u64 {
-        let bound =
-            self.kernel(kernel).ok().and_then(|id| self.code.program.functions[id].max_threads);
-        bound.unwrap_or(MAX_BLOCK_THREADS).into()
     }
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::runtime::Status;
+use super::runtime::CallResult;
 use super::{Halt, Process, Step};
 use crate::bus::{FIRST_LAUNCH_NS, LAUNCH_CALL_NS, SMALL_CALL_NS, WAKE_NS};
 use crate::device::{Command, Launch, Point, Stream};
@@ -47,7 +47,7 @@ impl Process<'_> {
         }
     }
 
-    pub(super) fn create_stream(&mut self, result: u64, flags: u64) -> Status {
+    pub(super) fn create_stream(&mut self, result: u64, flags: u64) -> CallResult {
         if flags & !NON_BLOCKING != 0 {
             return Err(self.misuse(CudaError::InvalidValue, "these are not the flags of a stream"));
         }
@@ -62,7 +62,7 @@ impl Process<'_> {
         Ok(self.put(result, &u64::from(number).to_le_bytes())?)
     }
 
-    pub(super) fn destroy_stream(&mut self, handle: u64) -> Status {
+    pub(super) fn destroy_stream(&mut self, handle: u64) -> CallResult {
         self.wait_for_queue_room()?;
         let Some(stream) = self.host.streams.live.remove(&handle) else {
             return Err(self.unknown_handle("stream"));
@@ -71,8 +71,8 @@ impl Process<'_> {
         Ok(())
     }
 
-    /// A stream that a call is given. A wrong one is reported.
-    pub(super) fn given_stream(&mut self, handle: u64) -> Status<Stream> {
+    /// The stream behind a handle that a call is given. A wrong handle is reported.
+    pub(super) fn given_stream(&mut self, handle: u64) -> CallResult<Stream> {
         self.stream(handle).map_err(|_| self.unknown_handle("stream"))
     }
 
@@ -106,7 +106,7 @@ impl Process<'_> {
         if self.device.is_idle() { Ok(()) } else { Err(Halt::Wait) }
     }
 
-    /// The same, in a call that goes on to wait for a stream.
+    /// Does as [`Self::drain`], in a call that goes on to wait for a stream.
     pub(super) fn drain_to_await(&self, stream: Stream) -> Step {
         let is_awaited = |launch: &Launch| {
             launch.stream == stream || stream == Stream::DEFAULT && !launch.stream.is_non_blocking
@@ -127,25 +127,25 @@ impl Process<'_> {
         Err(Halt::Poll)
     }
 
-    pub(super) fn synchronize(&mut self) -> Status {
+    pub(super) fn synchronize(&mut self) -> CallResult {
         self.drain().map_err(|_| Halt::Synchronize)?;
         self.spend(SMALL_CALL_NS);
         self.wait_for(&self.device.streams.end_of_all().clone())
     }
 
-    pub(super) fn synchronize_stream(&mut self, stream: Stream) -> Status {
+    pub(super) fn synchronize_stream(&mut self, stream: Stream) -> CallResult {
         self.drain_to_await(stream)?;
         self.wait_for(&self.device.streams.own_end(stream))
     }
 
-    pub(super) fn query_stream(&mut self, handle: u64) -> Status {
+    pub(super) fn query_stream(&mut self, handle: u64) -> CallResult {
         let stream = self.given_stream(handle)?;
-        let end = self.poll()?.then(|| self.device.streams.own_end(stream));
+        let end = if self.poll()? { Some(self.device.streams.own_end(stream)) } else { None };
         self.answer_query(end)
     }
 
-    /// A query that finds a point reached counts as having waited for it.
-    pub(super) fn answer_query(&mut self, point: Option<Point>) -> Status {
+    /// Tells whether a point has been reached. If it has, that counts as having waited for it.
+    pub(super) fn answer_query(&mut self, point: Option<Point>) -> CallResult {
         self.host.waited_ns += SMALL_CALL_NS;
         match point.filter(|point| point.ns <= self.host.now_ns()) {
             Some(point) => self.reach(&point),
@@ -153,7 +153,7 @@ impl Process<'_> {
         }
     }
 
-    pub(super) fn wait_for(&mut self, point: &Point) -> Status {
+    pub(super) fn wait_for(&mut self, point: &Point) -> CallResult {
         if point.ns > self.host.now_ns() {
             self.host.wait_until(point.ns);
             self.spend(WAKE_NS);
@@ -163,7 +163,7 @@ impl Process<'_> {
     }
 
     /// Notes that the host knows a point to have been reached.
-    pub(super) fn reach(&mut self, point: &Point) -> Status {
+    pub(super) fn reach(&mut self, point: &Point) -> CallResult {
         let is_all = self.device.streams.await_point(point);
         self.host.unsynchronized = !is_all;
         self.observer.on(&Event::Synchronized { awaited: self.device.streams.awaited(), is_all });

@@ -6,7 +6,7 @@ use super::{CRASHED, Halt, Process, Step, WHO};
 use crate::code::Processor;
 use crate::explain;
 use crate::finding::Kind;
-use crate::format::Format;
+use crate::format::PrintfFormat;
 use crate::memory::Pointer;
 use crate::settings::MAX_OUTPUT_BYTES;
 
@@ -24,7 +24,8 @@ impl Process<'_> {
             self.touch(start, text.bytes_read as u64, false, false)?;
         }
         if text.ends_unwritten {
-            let (code, pc) = (self.code, self.pc());
+            let code = self.code;
+            let pc = self.pc();
             self.fault(Kind::Uninitialized, &|| {
                 explain::unwritten_text(code, pc, text.bytes.len(), WHO)
             });
@@ -33,11 +34,12 @@ impl Process<'_> {
         Ok(text.bytes)
     }
 
-    /// The first of `arguments` is the format.
+    /// The text that a format makes of its values. The first of `arguments` is the format.
     pub(super) fn formatted(&mut self, arguments: &[u64], types: &[Type]) -> Step<Vec<u8>> {
         let text = self.read_text(Pointer(arguments[0]), usize::MAX)?;
-        let format = Format::new(&text);
-        let (arguments, types) = (&arguments[1..], &types[1..]);
+        let format = PrintfFormat::new(&text);
+        let arguments = &arguments[1..];
+        let types = &types[1..];
         if let Some(mismatch) = format.mismatch(types, Processor::Host) {
             self.fault(Kind::BadFormat, &|| explain::bad_format(&mismatch, types, Processor::Host));
         }
@@ -67,7 +69,8 @@ impl Process<'_> {
         const LONGEST: usize = 400;
         let bytes = self.read_text(Pointer(text), LONGEST)?;
         let parse = |length: usize| {
-            Some((str::from_utf8(&bytes[..length]).ok()?.trim_start().parse().ok()?, length))
+            let start = str::from_utf8(&bytes[..length]).ok()?;
+            Some((start.trim_start().parse().ok()?, length))
         };
         let (value, length) = (1..=bytes.len()).rev().find_map(parse).unwrap_or((0.0, 0));
         if end != 0 {

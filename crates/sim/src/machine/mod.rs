@@ -10,31 +10,32 @@ use crate::bus::Bus;
 use crate::code::Code;
 use crate::device::{Device, Grid, Lasting, Outcome};
 use crate::event::{Event, Observer};
-
 use crate::finding::{Explanation, Kind};
 use crate::host::{Halt, Host, Output, Process};
 use crate::memory::Heap;
 use crate::settings::Settings;
 
-/// Work is counted in host instructions.
+/// The work that a run may do at a patience of 1, counted in host instructions.
 const WORK_BUDGET: u64 = 5_000_000_000;
 /// After each stretch of this much work, a launch is stopped if it is far too long for the budget.
 const LOOK_AHEAD_WORK: u64 = 150_000_000;
 /// The work of starting and ending a launch that a kernel has made.
 const CHILD_WORK: u64 = 5_000;
 
+/// Whether a run can go on, and if not, why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Running,
     /// An observer asked for a pause.
     Paused,
     Exited(i32),
-    /// It could go on with more [`Settings::patience`].
+    /// The run could go on with more [`Settings::patience`].
     OverBudget,
     /// A deadlock, or a limit that no patience helps with.
     Stopped,
 }
 
+/// The host, the GPU and their memory, in the middle of running one program.
 #[derive(Clone)]
 pub struct Machine {
     pub code: Rc<Code>,
@@ -45,6 +46,7 @@ pub struct Machine {
     pub output: Output,
     /// Why the host is not running.
     halt: Option<Halt>,
+    /// The work done so far, counted in host instructions.
     pub work: u64,
     status: Status,
 }
@@ -114,16 +116,7 @@ impl Machine {
             match self.halt {
                 None => self.run_host(until - self.work, observer),
                 Some(Halt::Stopped) => self.status = Status::Stopped,
-                Some(_) if !self.device.is_idle() => {
-                    let next_look = (self.work + 1).next_multiple_of(LOOK_AHEAD_WORK);
-                    self.run_device(until.min(next_look) - self.work, observer);
-                    if self.work >= next_look
-                        && self.status == Status::Running
-                        && self.is_hopeless(budget)
-                    {
-                        self.give_up(None, observer);
-                    }
-                }
+                Some(_) if !self.device.is_idle() => self.run_device_until(until, budget, observer),
                 Some(Halt::Exit(code)) => self.exit(code, observer),
                 Some(Halt::Wait | Halt::Synchronize | Halt::Poll) => self.halt = None,
                 Some(Halt::Input) => {
@@ -145,10 +138,20 @@ impl Machine {
 
     fn run_host(&mut self, work: u64, observer: &mut dyn Observer) {
         let Self { host, code, settings, heap, device, output, .. } = self;
-        let (mut process, mut fuel) =
-            (Process { host, code, settings, heap, device, output, observer, extra_work: 0 }, work);
+        let mut process =
+            Process { host, code, settings, heap, device, output, observer, extra_work: 0 };
+        let mut fuel = work;
         self.halt = process.run(&mut fuel).err();
         self.work += work - fuel + process.extra_work;
+    }
+
+    /// Runs the GPU, and now and then looks whether its launch can end within the budget.
+    fn run_device_until(&mut self, until: u64, budget: u64, observer: &mut dyn Observer) {
+        let next_look = (self.work + 1).next_multiple_of(LOOK_AHEAD_WORK);
+        self.run_device(until.min(next_look) - self.work, observer);
+        if self.work >= next_look && self.status == Status::Running && self.is_hopeless(budget) {
+            self.give_up(None, observer);
+        }
     }
 
     fn run_device(&mut self, work: u64, observer: &mut dyn Observer) {
@@ -164,6 +167,7 @@ impl Machine {
             observer,
         );
         self.work += grid.across.work - before;
+
         match outcome {
             Outcome::OutOfFuel => {}
             Outcome::Paused => self.status = Status::Paused,
@@ -198,6 +202,7 @@ impl Machine {
         if device.failure.is_some() {
             return;
         }
+
         let is_awaited = matches!(self.halt, Some(Halt::Synchronize | Halt::Exit(_)));
         let placement = &device.place_launch(&launch, is_awaited);
         let compiled = device.plans.compiled(launch.kernel, &self.code, &self.settings).clone();
@@ -221,6 +226,7 @@ impl Machine {
             self.status = Status::Stopped;
             return;
         };
+
         device.running = Some(Box::new(grid));
         device.launches_started = launch.index + 1;
         if observer.on(&Event::LaunchStarted { launch: &launch, placement }) {
@@ -232,10 +238,13 @@ impl Machine {
         let Some(mut grid) = self.device.running.take() else { return };
         self.device.lasting = Some(grid.take_lasting());
         let cost = grid.cost(&self.settings.gpu);
-        let (launch, pages) = (&grid.setup.launch, &mut grid.across.managed_pages);
+
+        let launch = &grid.setup.launch;
+        let pages = &mut grid.across.managed_pages;
         pages.migrate(&mut self.heap, &Bus::of(&self.settings.gpu));
         self.device.streams.delay(launch.stream, pages.migration_ns);
         self.device.complete_launch(launch, cost, &mut self.heap);
+
         let children = self.device.adopt_children(&mut grid, &self.code, &self.settings);
         self.work += CHILD_WORK * children as u64;
         if observer.on(&Event::LaunchEnded(&grid)) {
@@ -247,8 +256,11 @@ impl Machine {
     fn exit(&mut self, code: i32, observer: &mut dyn Observer) {
         if let Some(places) = self.device.printed.first {
             observer.fault(Kind::LostOutput, &places, &|| {
-                let message = "The program ends while this `printf`'s text is still in the GPU's buffer, so it is never shown.";
-                Explanation::new(message, "Call `cudaDeviceSynchronize()` after the launch.").labelled(["prints into a buffer", "nothing waits for this launch"])
+                let message = "The program ends while this `printf`'s text is still in the GPU's \
+                    buffer, so it is never shown.";
+                let hint = "Call `cudaDeviceSynchronize()` after the launch.";
+                Explanation::new(message, hint)
+                    .labelled(["prints into a buffer", "nothing waits for this launch"])
             });
         }
         self.status = Status::Exited(code);

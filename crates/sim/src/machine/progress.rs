@@ -6,10 +6,13 @@ use crate::explain::{count, counted_bounds, grouped};
 
 /// A rate is trusted once it has been watched for this long.
 const SHORTEST_WATCH_SECONDS: f64 = 0.5;
+/// Loops are looked for in only this many of the host's innermost calls.
+const MAX_FRAMES: usize = 16;
 
+/// What a gauge measures.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Subject {
-    /// By its backward branch.
+enum GaugeSubject {
+    /// A counting loop of the host, named by the end of its instructions.
     HostLoop(Pc),
     /// All the launches that the host has made so far.
     Queue { launches: u32 },
@@ -18,23 +21,24 @@ enum Subject {
 /// Something that counts up to its end.
 #[derive(Clone, Copy)]
 struct Gauge {
-    subject: Subject,
+    subject: GaugeSubject,
     done: f64,
     total: f64,
 }
 
+/// What to show of a run that is under way.
 pub struct Progress {
     /// What is running right now, and how long that will take if it is known.
     pub text: String,
     pub share: Option<f32>,
-    /// For the loop or the launches at hand. What follows them is not known.
+    /// The time left for the loop or the launches at hand. What follows them is not known.
     pub seconds_left: Option<f64>,
 }
 
 /// Watches a run, and extrapolates.
 #[derive(Default)]
 pub struct Estimator {
-    /// Each as it was first seen, and when.
+    /// Each gauge as it was first seen, and the time of that.
     first_readings: Vec<(Gauge, f64)>,
 }
 
@@ -63,6 +67,7 @@ impl Estimator {
                 }
             }
         }
+
         let seconds_left = longest.map(|(seconds, _)| seconds);
         let estimate = seconds_left.map(|seconds| format!(", {} left", rough_time(seconds)));
         let share = longest.map(|(_, share)| share).or(machine.launch_share());
@@ -106,20 +111,19 @@ impl Machine {
             let launches = self.host.launches;
             let done = f64::from(self.device.launches_started - 1) + share;
             gauges.push(Gauge {
-                subject: Subject::Queue { launches },
+                subject: GaugeSubject::Queue { launches },
                 done,
                 total: launches.into(),
             });
         }
-        for (at, frame) in self.host.frames_outwards(&self.code).take(16) {
-            for round in
-                self.code.flow.loops.iter().filter(|round| round.instructions.contains(&at))
-            {
+        for (at, frame) in self.host.frames_outwards(&self.code).take(MAX_FRAMES) {
+            let loops = self.code.flow.loops.iter();
+            for round in loops.filter(|round| round.instructions.contains(&at)) {
                 let Some(bounds) = counted_bounds(&self.code, round) else { continue };
                 let [done, total] = bounds.map(|register| f64::from(frame[register.index()][0]));
                 if (0.0..total).contains(&done) {
                     gauges.push(Gauge {
-                        subject: Subject::HostLoop(round.instructions.end),
+                        subject: GaugeSubject::HostLoop(round.instructions.end),
                         done,
                         total,
                     });

@@ -10,7 +10,7 @@ use crate::explain::{count, grouped};
 use crate::gpu::{Gpu, LAUNCH_OVERHEAD_NS};
 
 /// All that is known of a launch.
-pub struct Evidence<'a> {
+pub struct LaunchEvidence<'a> {
     pub code: &'a Code,
     pub gpu: &'a Gpu,
     pub launch: &'a Launch,
@@ -19,6 +19,14 @@ pub struct Evidence<'a> {
     pub counters: &'a Counters,
     /// The counters of each of the user's instructions.
     pub instructions: &'a [(Pc, Counters)],
+}
+
+/// The weight of one source line, and its heaviest instruction.
+struct LineWeight {
+    line: u32,
+    total: u64,
+    /// The instruction's own weight, and the instruction.
+    heaviest: (u64, Pc),
 }
 
 fn sectors(counters: &Counters) -> u64 {
@@ -58,7 +66,7 @@ pub fn scattered_access(code: &Code, instructions: &[(Pc, Counters)]) -> Option<
     Some((*pc, clause))
 }
 
-impl Evidence<'_> {
+impl LaunchEvidence<'_> {
     pub(super) fn scatters_most(&self) -> bool {
         let each = self.instructions.iter();
         let scattered: u64 = each.map(|(pc, own)| scattered_sectors(self.code, *pc, own)).sum();
@@ -69,12 +77,12 @@ impl Evidence<'_> {
         3 * self.counters.bank_conflicts > self.usage.shared_passes
     }
 
-    /// The counters leave atomics out, so those are the rest.
+    /// The counters leave atomics out, so atomics make the passes that the counters do not explain.
     pub(super) fn has_mostly_shared_atomics(&self) -> bool {
         2 * wavefronts(self.counters) < self.usage.shared_passes
     }
 
-    /// Being ready is not counted as a stall.
+    /// The stall on which warps spend most time. Being ready but not selected does not count.
     pub(super) fn longest_stall(&self) -> Stall {
         let stalls = Stall::VARIANTS.iter().copied().filter(|&stall| stall != Stall::NotSelected);
         stalls.max_by_key(|&stall| self.counters.stall_cycles[stall as usize]).unwrap_or_default()
@@ -88,19 +96,23 @@ impl Evidence<'_> {
 
     /// The heaviest instruction of the heaviest line, unless none has any weight.
     fn heaviest(&self, weight: &dyn Fn(Pc, &Counters) -> u64) -> Option<Pc> {
-        let mut lines: Vec<(u32, u64, (u64, Pc))> = Vec::new();
+        let mut lines: Vec<LineWeight> = Vec::new();
         for (pc, counters) in self.instructions {
-            let (line, own) = (self.code.line(*pc), weight(*pc, counters));
-            match lines.iter_mut().find(|(known, ..)| *known == line) {
-                Some((_, total, most)) => {
-                    *total += own;
-                    *most = (own, *pc).max(*most);
+            let line = self.code.line(*pc);
+            let own = weight(*pc, counters);
+            match lines.iter_mut().find(|known| known.line == line) {
+                Some(known) => {
+                    known.total += own;
+                    known.heaviest = known.heaviest.max((own, *pc));
                 }
-                None if own > 0 => lines.push((line, own, (own, *pc))),
+                None if own > 0 => {
+                    lines.push(LineWeight { line, total: own, heaviest: (own, *pc) })
+                }
                 None => {}
             }
         }
-        lines.into_iter().max_by_key(|&(_, total, _)| total).map(|(.., (_, pc))| pc)
+        let (_, pc) = lines.into_iter().max_by_key(|line| line.total)?.heaviest;
+        Some(pc)
     }
 
     fn conflicting_access(&self) -> Option<(Pc, String)> {
@@ -141,9 +153,10 @@ impl Evidence<'_> {
 
     fn headline(&self, limit: Limit, busy: &Busy) -> String {
         let Self { launch, gpu, counters, .. } = self;
-        let (_, part, share) = busy.busiest();
+        let busiest = busy.busiest();
+        let part = busiest.name;
+        let share = share_text(busiest.share.into());
         let saturated = |subject: &str| {
-            let share = share_text(share.into());
             format!("{subject} is the limit: it keeps {part} busy in {share} of the cycles")
         };
         let waiting = |subject: &str| {
@@ -154,19 +167,23 @@ impl Evidence<'_> {
         };
         let blocks = count(launch.grid.volume(), "block");
         let threads = count(launch.threads_per_block(), "thread");
+
         match limit {
             Limit::LaunchOverhead => format!(
-                "The launch itself is the limit: starting any kernel takes {}, and this one works for only {}",
+                "The launch itself is the limit: starting any kernel takes {}, and this one works \
+                 for only {}",
                 time_text(LAUNCH_OVERHEAD_NS),
                 time_text(gpu.nanoseconds(self.cycles))
             ),
             Limit::FewBlocks => format!(
-                "Too few threads are the limit: {blocks} of {threads} can fill only {} of the room on {}",
+                "Too few threads are the limit: {blocks} of {threads} can fill only {} of the \
+                 room on {}",
                 share_text(self.share_of_room()),
                 count(gpu.sms, "SM")
             ),
             Limit::SmallBlocks => format!(
-                "Starting blocks is the limit: an SM starts one every {} cycles, and these {blocks} of {threads} do too little to fill it",
+                "Starting blocks is the limit: an SM starts one every {} cycles, and these \
+                 {blocks} of {threads} do too little to fill it",
                 grouped(gpu.dispatch_cycles.into())
             ),
             Limit::Occupancy => format!(
@@ -178,24 +195,20 @@ impl Evidence<'_> {
             Limit::ArithmeticLatency => waiting("Chains of dependent instructions are"),
             Limit::Barriers => waiting("Barriers are"),
             Limit::Dram | Limit::L2 | Limit::L1 => {
-                let share = share_text(share.into());
                 format!("The kernel is memory-bound: {part} is busy in {share} of the cycles")
             }
             Limit::Arithmetic | Limit::Doubles | Limit::TensorCores | Limit::SpecialFunctions => {
-                let share = share_text(share.into());
                 format!("The kernel is compute-bound: {part} are busy in {share} of the cycles")
             }
             Limit::Uncoalesced => saturated("Scattered access"),
             Limit::SharedMemory | Limit::BankConflicts => {
-                let share = share_text(share.into());
                 format!("Shared memory is the limit: its banks are busy in {share} of the cycles")
             }
             Limit::ConstantMemory => saturated("Constant memory"),
             Limit::Atomics => saturated("Atomic updating"),
             Limit::Bus => saturated("Using the host's memory"),
             Limit::Divergence => format!(
-                "Divergence is the limit: {} are busy, but only {} of the lanes are active",
-                part,
+                "Divergence is the limit: {part} are busy, but only {} of the lanes are active",
                 share_text(counters.simd_efficiency().unwrap_or(0.0).into())
             ),
         }
@@ -208,10 +221,11 @@ impl Evidence<'_> {
         };
         let stall = self.longest_stall() as usize;
         match limit {
-            Limit::LaunchOverhead | Limit::FewBlocks | Limit::SmallBlocks | Limit::Occupancy => {
-                None
-            }
-            Limit::ConstantMemory => None,
+            Limit::LaunchOverhead
+            | Limit::FewBlocks
+            | Limit::SmallBlocks
+            | Limit::Occupancy
+            | Limit::ConstantMemory => None,
             Limit::MemoryLatency | Limit::ArithmeticLatency | Limit::Barriers => {
                 on_line(&|_, own| own.stall_cycles[stall], "waits most")
             }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Busy, Evidence};
+use super::{Busy, LaunchEvidence};
 use crate::device::Stall;
 use crate::gpu::LAUNCH_OVERHEAD_NS;
 
@@ -14,6 +14,7 @@ const MOSTLY: f32 = 0.75;
 const LOW_OCCUPANCY: f32 = 0.3;
 const LOW_SIMD_EFFICIENCY: f32 = 0.6;
 
+/// What keeps a launch from being faster.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -42,47 +43,62 @@ pub enum Limit {
     Divergence,
 }
 
+/// One part of the GPU, and the share of the cycles for which it is busy.
+#[derive(Clone, Copy)]
+pub(super) struct BusyPart {
+    /// What limits a launch that saturates this part.
+    pub limit: Limit,
+    pub name: &'static str,
+    pub share: f32,
+}
+
 impl Busy {
-    /// The busiest part: the limit that it would be, its name, and its share.
-    pub fn busiest(&self) -> (Limit, &'static str, f32) {
-        let banks = (self.shared + self.l1).min(1.0);
+    /// Shared memory and L1 use the same banks, so their shares add up.
+    pub(super) fn banks(&self) -> f32 {
+        (self.shared + self.l1).min(1.0)
+    }
+
+    pub(super) fn busiest(&self) -> BusyPart {
+        let part = |limit, name, share| BusyPart { limit, name, share };
         let parts = [
-            (Limit::Arithmetic, "the schedulers", self.schedulers),
-            (Limit::Arithmetic, "the float units", self.floats),
-            (Limit::Arithmetic, "the integer units", self.integers),
-            (Limit::Arithmetic, "the units for halves", self.halves),
-            (Limit::TensorCores, "the tensor cores", self.tensor_cores),
-            (Limit::Doubles, "the units for doubles", self.doubles),
-            (Limit::SpecialFunctions, "the special function units", self.special_functions),
+            part(Limit::Arithmetic, "the schedulers", self.schedulers),
+            part(Limit::Arithmetic, "the float units", self.floats),
+            part(Limit::Arithmetic, "the integer units", self.integers),
+            part(Limit::Arithmetic, "the units for halves", self.halves),
+            part(Limit::TensorCores, "the tensor cores", self.tensor_cores),
+            part(Limit::Doubles, "the units for doubles", self.doubles),
+            part(Limit::SpecialFunctions, "the special function units", self.special_functions),
             if self.shared > self.l1 {
-                (Limit::SharedMemory, "the banks of shared memory and L1", banks)
+                part(Limit::SharedMemory, "the banks of shared memory and L1", self.banks())
             } else {
-                (Limit::L1, "L1", banks)
+                part(Limit::L1, "L1", self.banks())
             },
-            (Limit::ConstantMemory, "the constant cache", self.constant),
-            (Limit::L2, "L2", self.l2),
-            (Limit::Dram, "DRAM", self.dram),
-            (Limit::Atomics, "an atomic unit in L2", self.atomics),
-            (Limit::Bus, "the bus to the host", self.bus),
+            part(Limit::ConstantMemory, "the constant cache", self.constant),
+            part(Limit::L2, "L2", self.l2),
+            part(Limit::Dram, "DRAM", self.dram),
+            part(Limit::Atomics, "an atomic unit in L2", self.atomics),
+            part(Limit::Bus, "the bus to the host", self.bus),
         ];
-        parts.into_iter().fold(parts[0], |most, part| if part.2 > most.2 { part } else { most })
+        parts
+            .into_iter()
+            .fold(parts[0], |most, part| if part.share > most.share { part } else { most })
     }
 }
 
 impl Limit {
-    pub(super) fn of(busy: &Busy, evidence: &Evidence) -> Self {
-        let (part, _, share) = busy.busiest();
+    pub(super) fn of(busy: &Busy, evidence: &LaunchEvidence) -> Self {
+        let busiest = busy.busiest();
         if 2 * evidence.gpu.nanoseconds(evidence.cycles) < LAUNCH_OVERHEAD_NS {
             Self::LaunchOverhead
-        } else if share >= SATURATED {
-            part.or_its_waste(evidence)
+        } else if busiest.share >= SATURATED {
+            busiest.limit.or_its_waste(evidence)
         } else {
             Self::of_idle_gpu(evidence)
         }
     }
 
     /// A part may be busy with work that better code would not give it.
-    fn or_its_waste(self, evidence: &Evidence) -> Self {
+    fn or_its_waste(self, evidence: &LaunchEvidence) -> Self {
         let efficiency = evidence.counters.simd_efficiency().unwrap_or(1.0);
         match self {
             Self::Dram | Self::L2 | Self::L1 if evidence.scatters_most() => Self::Uncoalesced,
@@ -93,8 +109,8 @@ impl Limit {
         }
     }
 
-    fn of_idle_gpu(evidence: &Evidence) -> Self {
-        let Evidence { launch, gpu, .. } = evidence;
+    fn of_idle_gpu(evidence: &LaunchEvidence) -> Self {
+        let LaunchEvidence { launch, gpu, .. } = evidence;
         let blocks = launch.grid.volume();
         let blocks_per_sm = blocks.div_ceil(gpu.sms.into());
         let warps_per_sm = blocks_per_sm.saturating_mul(launch.warps_per_block() as u64);

@@ -7,15 +7,16 @@ mod wording;
 use serde::{Deserialize, Serialize};
 use warpscope_timing::{Pipe, Usage, ratio};
 
-pub use self::cause::{Evidence, scattered_access};
+pub use self::cause::{LaunchEvidence, scattered_access};
 pub use self::limit::Limit;
 pub use self::wording::{Figure, bytes_text, flops_text, rate_text, share_text, time_text};
 use crate::device::traffic::SECTOR_BYTES;
 use crate::gpu::{Gpu, WARP_SIZE};
 
+/// The summary of one launch's speed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Speed {
-    /// The launch's duration is the sum of these two. Rates are over the first.
+    /// The kernel's own time, over which rates are taken. The launch also takes the migration's.
     pub kernel_nanoseconds: u64,
     pub migration_nanoseconds: u64,
     /// A fused multiply-add counts twice, and a division or a function once.
@@ -43,10 +44,10 @@ pub struct Traffic {
     pub dram: u64,
 }
 
-/// Per nanosecond, which is also billions per second.
+/// The GPU's highest rates per nanosecond, which are also billions per second.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Peaks {
-    /// That of the units which do most of the launch's arithmetic. For tensor cores, it is on halves.
+    /// The peak of the units that do most of the launch's arithmetic. Tensor cores count halves.
     pub flops: f32,
     pub is_for_doubles: bool,
     pub is_for_tensor_cores: bool,
@@ -74,8 +75,12 @@ pub struct Busy {
 }
 
 impl Speed {
-    pub fn new(evidence: &Evidence, kernel_nanoseconds: u64, migration_nanoseconds: u64) -> Self {
-        let Evidence { usage, gpu, .. } = evidence;
+    pub fn new(
+        evidence: &LaunchEvidence,
+        kernel_nanoseconds: u64,
+        migration_nanoseconds: u64,
+    ) -> Self {
+        let LaunchEvidence { usage, gpu, .. } = evidence;
         let sectors = usage.traffic;
         let sector_bytes = u64::from(SECTOR_BYTES);
         let hit_rate = |missed, asked| ratio(missed, asked).map(|share| (1.0 - share).max(0.0));
@@ -169,7 +174,6 @@ fn main_pipe(usage: &Usage, gpu: &Gpu) -> Pipe {
 impl Peaks {
     fn new(gpu: &Gpu, pipe: Pipe) -> Self {
         let cycles_per_nanosecond = gpu.clock_mhz as f32 / 1000.0;
-
         let lanes = (gpu.sms * gpu.schedulers_per_sm) as f32 * WARP_SIZE as f32;
         Self {
             flops: pipe.peak_flops() * lanes / gpu.cycles_in(pipe) as f32 * cycles_per_nanosecond,

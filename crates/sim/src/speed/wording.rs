@@ -1,10 +1,11 @@
 //! The summary's figures as text, the same in the page and on the command line.
 
 use super::Limit;
-use crate::explain::duration;
+use crate::explain::{count, duration};
 use crate::format::general;
 use crate::report::LaunchReport;
 
+/// One headline number of a launch.
 pub struct Figure {
     pub name: &'static str,
     pub value: String,
@@ -53,25 +54,26 @@ impl LaunchReport {
             context,
             is_limit: limits.contains(&speed.limit),
         };
-        let is_scattered_in = |part| speed.busy.busiest().0 == part;
+        let is_scattered_in = |part| speed.busy.busiest().limit == part;
         let memory_limits =
             |part| [part, if is_scattered_in(part) { Limit::Uncoalesced } else { part }];
-        let banks = (speed.busy.shared + speed.busy.l1).min(1.0);
+        let arithmetic = if speed.peaks.is_for_doubles {
+            "Doubles"
+        } else if speed.peaks.is_for_tensor_cores {
+            "Tensor cores"
+        } else {
+            "Arithmetic"
+        };
+
         vec![
             figure(
                 "Time",
                 time_text(speed.kernel_nanoseconds),
-                crate::explain::count(self.cycles, "cycle"),
+                count(self.cycles, "cycle"),
                 &[Limit::LaunchOverhead],
             ),
             figure(
-                if speed.peaks.is_for_doubles {
-                    "Doubles"
-                } else if speed.peaks.is_for_tensor_cores {
-                    "Tensor cores"
-                } else {
-                    "Arithmetic"
-                },
+                arithmetic,
                 flops_text(speed.rate(speed.flops)),
                 of_peak(speed.flops_share()),
                 &[Limit::Arithmetic, Limit::Doubles, Limit::TensorCores],
@@ -90,27 +92,30 @@ impl LaunchReport {
             ),
             figure(
                 "Shared and L1",
-                share_text(banks.into()),
+                share_text(speed.busy.banks().into()),
                 "of cycles busy".into(),
                 &[memory_limits(Limit::L1), [Limit::SharedMemory, Limit::BankConflicts]].concat(),
             ),
             figure(
                 "Occupancy",
                 share_text(self.achieved_occupancy.into()),
-                crate::explain::count(self.registers, "register"),
+                count(self.registers, "register"),
                 &[Limit::Occupancy, Limit::FewBlocks, Limit::SmallBlocks],
             ),
         ]
     }
 
     pub fn sampling_note(&self) -> Option<String> {
-        let sms = crate::explain::count(self.sampled_sms?, "SM");
+        let sms = count(self.sampled_sms?, "SM");
         Some(format!("Every thread has run, but the time is estimated from {sms}."))
     }
 
     /// What the launch takes beyond the kernel's own time, if anything.
     pub fn migration_note(&self) -> Option<String> {
-        let migration = Some(self.speed.migration_nanoseconds).filter(|&time| time > 0)?;
+        let migration = self.speed.migration_nanoseconds;
+        if migration == 0 {
+            return None;
+        }
         Some(format!(
             "Moving managed memory to the GPU takes another {}, so the launch lasts {}.",
             time_text(migration),

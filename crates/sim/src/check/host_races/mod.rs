@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use warpscope_lang::intrinsic::{Library, Runtime};
 
 use self::parents::Parents;
-use self::uses::{Actor, Newcomer, ObjectUses, Use};
+use self::uses::{Actor, MemoryUse, Newcomer, ObjectUses};
 use super::Findings;
 use crate::code::{Code, Instruction};
 use crate::device::Point;
@@ -19,18 +19,21 @@ use crate::exec::Shape;
 use crate::lanes;
 use crate::memory::{Heap, Pointer};
 
+/// The checker for races between pieces of work.
 pub struct HostRaces {
     code: Rc<Code>,
-    /// By heap object.
+    /// The uses of each heap object, by its index.
     uses: FxHashMap<usize, ObjectUses>,
+    /// How many launches the host has made.
     queued: u32,
+    /// What the host has waited for.
     awaited: Point,
     /// The running launch, and what it comes after.
     kernel: Actor,
     kernel_start: Point,
-    /// Something may come later that is in no order with the running launch.
+    /// Whether something may come later that is in no order with the running launch.
     is_exposed: bool,
-    /// The program makes streams, sooner or later. Those may race in the GPU's own memory too.
+    /// Whether the program ever makes streams, which may race in the GPU's own memory too.
     has_streams: bool,
     parents: Parents,
 }
@@ -53,7 +56,7 @@ impl HostRaces {
             uses: FxHashMap::default(),
             queued: 0,
             awaited: Point::default(),
-            kernel: Actor::Host(0),
+            kernel: Actor::Host { launches_made: 0 },
             kernel_start: Point::default(),
             is_exposed: false,
         }
@@ -82,14 +85,18 @@ impl HostRaces {
                 self.is_exposed = true;
             }
             Event::LaunchStarted { launch, placement } => {
-                self.kernel = Actor::Kernel(placement.work, launch.host_index, launch.pc);
+                self.kernel = Actor::Kernel {
+                    work: placement.work,
+                    host_index: launch.host_index,
+                    launch_pc: launch.pc,
+                };
                 self.kernel_start = placement.start.clone();
                 self.is_exposed = placement.is_exposed || launch.parent.is_some();
                 self.parents.start_launch(launch);
             }
             Event::HostAccess { pc, pointer, bytes, writes, is_volatile, heap } => {
-                let actor = Actor::Host(self.queued);
-                let new = Use { actor, kind: access_kind(writes), pc, moment: None };
+                let actor = Actor::Host { launches_made: self.queued };
+                let new = MemoryUse { actor, kind: access_kind(writes), pc, moment: None };
                 let newcomer =
                     Newcomer { new, after: [&self.awaited; 2], is_kept: !is_volatile, is_volatile };
                 add(&mut self.uses, &newcomer, (pointer, bytes), &self.code, heap, findings);
@@ -97,8 +104,12 @@ impl HostRaces {
             Event::Copied { pc, pointer, bytes, writes, work, start, is_awaited, heap }
                 if self.is_contested(pointer, heap) =>
             {
-                let new =
-                    Use { actor: Actor::Copy(work), kind: access_kind(writes), pc, moment: None };
+                let new = MemoryUse {
+                    actor: Actor::Copy(work),
+                    kind: access_kind(writes),
+                    pc,
+                    moment: None,
+                };
                 let after = [&self.awaited, start];
                 let newcomer = Newcomer { new, after, is_kept: !is_awaited, is_volatile: false };
                 add(&mut self.uses, &newcomer, (pointer, bytes), &self.code, heap, findings);
@@ -114,6 +125,7 @@ impl HostRaces {
         }
     }
 
+    /// Whether two pieces of work can use the object at the same time.
     fn is_contested(&self, pointer: Pointer, heap: &Heap) -> bool {
         heap.object(pointer).is_some_and(|object| self.has_streams || object.kind.is_common())
     }
@@ -122,13 +134,14 @@ impl HostRaces {
         if !self.is_contested(access.object, access.heap) {
             return;
         }
+
         let footprint = access.footprint;
         let (starts, length) = match footprint.shape {
             Shape::Consecutive => (1, footprint.highest - footprint.lowest + footprint.width),
             _ if footprint.lowest == footprint.highest => (1, footprint.width),
             _ => (footprint.lanes, footprint.width),
         };
-        let new = Use {
+        let new = MemoryUse {
             actor: self.kernel,
             kind: access.kind,
             pc: access.pc,
@@ -139,6 +152,7 @@ impl HostRaces {
         {
             explain::report(&self.code, pointer, [old, new], access.heap, findings);
         }
+
         let after = [&self.awaited, &self.kernel_start];
         let newcomer = Newcomer { new, after, is_kept: self.is_exposed, is_volatile: false };
         for lane in lanes(starts) {
@@ -164,15 +178,10 @@ fn add(
     } else {
         uses.get_mut(&object)
     };
-    if let Some((old, offset)) =
-        uses.and_then(|uses| uses.add(newcomer, start.offset() as u64, bytes))
+    if let Some(uses) = uses
+        && let Some((old, offset)) = uses.add(newcomer, start.offset() as u64, bytes)
     {
-        explain::report(
-            code,
-            start.base().plus(offset as i64),
-            [old, newcomer.new],
-            heap,
-            findings,
-        );
+        let pointer = start.base().plus(offset as i64);
+        explain::report(code, pointer, [old, newcomer.new], heap, findings);
     }
 }

@@ -3,9 +3,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::uses::Use;
+use super::uses::MemoryUse;
 use crate::device::{Launch, Parent};
-use crate::event::{Access, AccessKind};
+use crate::event::Access;
 use crate::finding::WarpId;
 use crate::lanes;
 use crate::memory::{Pointer, Region};
@@ -13,22 +13,26 @@ use crate::memory::{Pointer, Region};
 /// Of a thread's later accesses, only the first are kept.
 const MOST_KEPT: usize = 16;
 
+/// An access that a thread made after it had launched a kernel.
 struct LateAccess {
     /// The thread's latest child at the time, as in [`Parent::earlier_children`].
     after_child: usize,
     bytes: std::ops::Range<u64>,
-    access: Use,
+    access: MemoryUse,
 }
 
+/// A thread that has launched a kernel.
 #[derive(Default)]
-struct Thread {
+struct ParentThread {
     latest_child: usize,
     accesses: Vec<LateAccess>,
 }
 
+/// The late accesses of all threads that have launched kernels.
 #[derive(Default)]
 pub struct Parents {
-    threads: FxHashMap<(WarpId, usize), Thread>,
+    /// The threads, by warp and lane.
+    threads: FxHashMap<(WarpId, usize), ParentThread>,
     /// The thread that launched the running kernel.
     running: Option<Parent>,
 }
@@ -42,8 +46,8 @@ impl Parents {
     }
 
     pub fn note_child(&mut self, parent: Parent) {
-        self.threads.entry((parent.warp, parent.lane)).or_default().latest_child =
-            parent.earlier_children;
+        let thread = self.threads.entry((parent.warp, parent.lane)).or_default();
+        thread.latest_child = parent.earlier_children;
     }
 
     pub fn is_empty(&self) -> bool {
@@ -51,7 +55,7 @@ impl Parents {
     }
 
     /// Notes an access, and gives the one by the kernel's parent that it races with, and where.
-    pub fn add(&mut self, access: &Access, new: Use) -> Option<(Use, Pointer)> {
+    pub fn add(&mut self, access: &Access, new: MemoryUse) -> Option<(MemoryUse, Pointer)> {
         let footprint = access.footprint;
         let bytes_of = |lane: usize| {
             let start = access.object.0 + u64::from(footprint.offsets[lane]);
@@ -73,16 +77,13 @@ impl Parents {
 
         let parent = self.running.filter(|parent| !parent.has_ended)?;
         let thread = self.threads.get(&(parent.warp, parent.lane))?;
-        thread.accesses.iter().filter(|old| old.after_child >= parent.earlier_children).find_map(
-            |old| {
-                use AccessKind::{Atomic, Read};
-                let conflicts =
-                    !matches!((old.access.kind, new.kind), (Read, Read) | (Atomic(_), Atomic(_)));
-                let mut used = lanes(footprint.lanes).map(bytes_of);
-                let overlaps = conflicts
-                    && used.any(|own| own.start < old.bytes.end && old.bytes.start < own.end);
-                overlaps.then_some((old.access, Pointer(old.bytes.start)))
-            },
-        )
+        let races = |old: &&LateAccess| {
+            let mut used = lanes(footprint.lanes).map(bytes_of);
+            old.after_child >= parent.earlier_children
+                && old.access.conflicts_with(&new)
+                && used.any(|own| own.start < old.bytes.end && old.bytes.start < own.end)
+        };
+        let old = thread.accesses.iter().find(races)?;
+        Some((old.access, Pointer(old.bytes.start)))
     }
 }

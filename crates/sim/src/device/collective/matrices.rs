@@ -25,6 +25,7 @@ struct Operands {
     marks: [Mark; MOST_OPERANDS],
 }
 
+/// The registers that the lanes of a meeting get back.
 #[derive(Default)]
 struct Results {
     words: [Row<WARP_SIZE>; 4],
@@ -52,7 +53,7 @@ impl Execution<'_, '_> {
         }
     }
 
-    /// Also gives the user's instruction at which the lanes meet.
+    /// Collects the operands of the lanes that meet, and the user's instruction at which they do.
     fn gather(&mut self, present: u32) -> (Operands, Pc) {
         let code = self.context.code;
         let warp = &mut *self.warp;
@@ -88,11 +89,13 @@ impl Execution<'_, '_> {
         let code = self.context.code;
         self.fault(Kind::WarpMask, &[pc], present, &|who| {
             let message = format!(
-                "The warp of {who} runs `{}` without {}. A tile is spread over all 32 lanes, so part of it is missing.",
+                "The warp of {who} runs `{}` without {}. A tile is spread over all 32 lanes, so \
+                 part of it is missing.",
                 code.quote(pc),
                 lane_list(!present)
             );
-            let hint = "Give a block a multiple of 32 threads, and let a warp skip this only as a whole.";
+            let hint = "Give a block a multiple of 32 threads, and let a warp skip this only as a \
+                whole.";
             Explanation::new(message, hint)
         });
     }
@@ -100,11 +103,11 @@ impl Execution<'_, '_> {
     /// An accumulator without any value is reported here, where the cause is plain, and only here.
     fn check_sum_is_filled(&mut self, operands: &mut Operands, pc: Pc) {
         let code = self.context.code;
-        let [.., c0, c1, c2, c3] = &mut operands.marks;
-        if c0.lanes & c1.lanes != u32::MAX {
+        let [.., sum0, sum1, sum2, sum3] = &mut operands.marks;
+        if sum0.lanes & sum1.lanes != u32::MAX {
             return;
         }
-        for mark in [c0, c1, c2, c3] {
+        for mark in [sum0, sum1, sum2, sum3] {
             *mark = Mark::default();
         }
         self.fault(Kind::Uninitialized, &[pc], u32::MAX, &|_| {
@@ -125,11 +128,13 @@ impl Execution<'_, '_> {
         let differing = lanes_where::<WARP_SIZE>(|lane| place(lane) != place(first)) & present;
         self.fault(Kind::WarpMask, &[pc], differing, &|who| {
             let message = format!(
-                "{} gives `{}` another tile than lane {first} of its warp does. The 32 lanes work on one tile together.",
+                "{} gives `{}` another tile than lane {first} of its warp does. The 32 lanes work \
+                 on one tile together.",
                 capitalized(who),
                 code.quote(pc)
             );
-            let hint = "Choose the tile by the warp's number, such as `threadIdx.x / 32`, and not by the thread's.";
+            let hint = "Choose the tile by the warp's number, such as `threadIdx.x / 32`, and not \
+                by the thread's.";
             Explanation::new(message, hint)
         });
 
@@ -147,7 +152,11 @@ impl Execution<'_, '_> {
                 "The tile of `{}` {problem}, and tensor cores need a multiple of {TILE_ALIGNMENT}.",
                 code.quote(pc)
             );
-            Explanation::new(message, "Pad rows to a multiple of 8 halves or 4 floats, and start a tile at a multiple of 32 bytes.")
+            Explanation::new(
+                message,
+                "Pad rows to a multiple of 8 halves or 4 floats, and start a tile at a multiple \
+                 of 32 bytes.",
+            )
         });
     }
 }

@@ -12,11 +12,14 @@ use warpscope_lang::ops::narrow_float::{NarrowFloat, power_of_two};
 use crate::exec::Row;
 use crate::gpu::WARP_SIZE;
 
+/// One register of all lanes.
 type Words = Row<WARP_SIZE>;
 
-/// Products are cut off this many bits below the largest exponent among them, and then added exactly.
+/// Products are cut off this many bits below the largest exponent among them, then added exactly.
 const KEPT_BITS: i32 = 25;
 const LOWEST_FLOAT_EXPONENT: i32 = -126;
+/// The low bits of a float's fraction that a tensor float does without.
+const TENSOR_FLOAT_DROPPED_BITS: u32 = 0x1fff;
 /// The exponent of a zero, which is below that of any product.
 const NO_EXPONENT: i32 = -400;
 
@@ -33,8 +36,8 @@ pub fn multiply(factors: Factors, operands: &[Words; 10]) -> [Words; 4] {
         Factors::SignedBytes => multiply_bytes(&rows, &columns, sums, |byte| (byte as i8).into()),
         Factors::UnsignedBytes => multiply_bytes(&rows, &columns, sums, i32::from),
         _ => {
-            let rows = rows.map(|words| Line::of(factors, words));
-            let columns = columns.map(|words| Line::of(factors, words));
+            let rows = rows.map(|words| FloatLine::of(factors, words));
+            let columns = columns.map(|words| FloatLine::of(factors, words));
             multiply_floats(factors, &rows, &columns, sums)
         }
     }
@@ -59,21 +62,21 @@ fn multiply_bytes(
     from_fn(|sum| {
         from_fn(|lane| {
             let (row, column) = place_of(sum, lane);
-            let products = rows[row].iter().zip(&columns[column]).map(|(a, b)| a * b);
+            let products = rows[row].iter().zip(&columns[column]).map(|(left, right)| left * right);
             sums[sum][lane].wrapping_add_signed(products.sum())
         })
     })
 }
 
 /// Doubles come in tiles of 8 by 8 by 4, with one factor in each lane.
-fn multiply_doubles(a: [&Words; 2], b: [&Words; 2], sums: &[Words; 4]) -> [Words; 4] {
+fn multiply_doubles(rows: [&Words; 2], columns: [&Words; 2], sums: &[Words; 4]) -> [Words; 4] {
     let double =
         |[low, high]: [&Words; 2], lane: usize| u64::from(high[lane]) << 32 | u64::from(low[lane]);
     let total = |sum: usize, lane: usize| {
         let (row, column) = place_of(sum, lane);
         let start = double([&sums[2 * sum], &sums[2 * sum + 1]], lane);
         (0..4).fold(start, |total, k| {
-            Op::FmaF64.evaluate([double(a, 4 * row + k), double(b, 4 * column + k), total])
+            Op::FmaF64.evaluate([double(rows, 4 * row + k), double(columns, 4 * column + k), total])
         })
     };
     let totals: [[u64; WARP_SIZE]; 2] = from_fn(|sum| from_fn(|lane| total(sum, lane)));
@@ -82,15 +85,16 @@ fn multiply_doubles(a: [&Words; 2], b: [&Words; 2], sums: &[Words; 4]) -> [Words
 
 fn multiply_floats(
     factors: Factors,
-    rows: &[Line; 16],
-    columns: &[Line; 8],
+    rows: &[FloatLine; 16],
+    columns: &[FloatLine; 8],
     sums: &[Words; 4],
 ) -> [Words; 4] {
     let mut results = [[0; WARP_SIZE]; 4];
     for sum in 0..4 {
         for lane in 0..WARP_SIZE {
             let (row, column) = place_of(sum, lane);
-            let (row, column) = (&rows[row], &columns[column]);
+            let row = &rows[row];
+            let column = &columns[column];
             if factors == Factors::HalvesIntoHalves {
                 let shift = sum % 2 * 16;
                 let start = NarrowFloat::HALF.value(sums[sum / 2][lane] >> shift);
@@ -112,18 +116,18 @@ fn multiply_floats(
 }
 
 /// A row or a column of floats.
-struct Line {
+struct FloatLine {
     values: [f64; 16],
     exponents: [i32; 16],
 }
 
-impl Line {
+impl FloatLine {
     fn of(factors: Factors, words: [u32; 8]) -> Self {
         let format =
             if factors == Factors::BFloat16s { NarrowFloat::BFLOAT16 } else { NarrowFloat::HALF };
         let (values, lowest) = match factors {
             Factors::TensorFloats => (
-                from_fn(|at| f32::from_bits(words[at % 8] & !0x1fff).into()),
+                from_fn(|at| f32::from_bits(words[at % 8] & !TENSOR_FLOAT_DROPPED_BITS).into()),
                 LOWEST_FLOAT_EXPONENT,
             ),
             _ => (

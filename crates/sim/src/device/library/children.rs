@@ -4,15 +4,14 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use warpscope_lang::ir::{FunctionId, Side};
+use warpscope_lang::ir::FunctionId;
 use warpscope_lang::types::Type;
 
-use crate::code::{Code, Pc, Processor, Reg, Rows, shape};
+use crate::code::{Code, Pc, Reg, Rows, shape};
 use crate::device::execute::Execution;
 use crate::device::{Command, Device, Dim3, Grid, Launch, Outcome};
 use crate::error::CudaError;
 use crate::event::Event;
-use crate::exec::Use;
 use crate::explain;
 use crate::finding::{Kind, WarpId};
 use crate::gpu::{DEFAULT_SHARED_BYTES, WARP_SIZE};
@@ -21,7 +20,8 @@ use crate::memory::{self, PAGE_BYTES, Pointer, Region};
 use crate::occupancy::{Demand, occupancy};
 use crate::settings::Settings;
 
-/// The handles of `cudaStreamTailLaunch` and `cudaStreamFireAndForget`. Those that kernels make follow.
+/// The handles of `cudaStreamTailLaunch` and `cudaStreamFireAndForget`. The handles of streams that
+/// kernels make come after them.
 const TAIL: u64 = 3;
 const FIRE_AND_FORGET: u64 = 4;
 /// The rows of the grid, the block, the shared bytes and the stream.
@@ -30,9 +30,9 @@ const MOST_WAITING: usize = 100_000;
 /// An H100 starts children at most this often.
 const SPACING_NS: u64 = 630;
 
-/// Children run one after another if they have the same of these.
+/// The stream that a child is launched in. The children of one queue run one after another.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Queue {
+enum ChildQueue {
     /// The default stream of a block.
     OfBlock(u64),
     Named(u64),
@@ -46,10 +46,11 @@ pub struct Parent {
     pub warp: WarpId,
     pub lane: usize,
     pub earlier_children: usize,
-    /// It is a tail launch, which starts only once that grid has ended.
+    /// Whether the child is a tail launch, which starts only once the parent's grid has ended.
     pub has_ended: bool,
 }
 
+/// A launch by a kernel that is waiting for its parent's grid to end.
 #[derive(Clone)]
 struct Child {
     pc: Pc,
@@ -59,7 +60,7 @@ struct Child {
     dynamic_shared: u32,
     arguments: Vec<u32>,
     argument_objects: Vec<usize>,
-    queue: Queue,
+    queue: ChildQueue,
     parent: Parent,
     cycle: u64,
 }
@@ -69,18 +70,13 @@ struct Child {
 pub struct Children {
     waiting: Vec<Child>,
     streams_made: u64,
-    /// By block and thread.
+    /// Each thread's last launch error, by block and thread.
     errors: FxHashMap<(u64, usize), CudaError>,
 }
 
 impl Execution<'_, '_> {
     pub fn launch_children(&mut self, kernel: Reg, passed: Rows, types: &[Type]) {
-        let base = self.base();
-        if let Some(mark) =
-            self.warp.threads.marks.in_arguments(passed.first, types, base, self.mask)
-        {
-            self.use_undefined(Use::Argument, mark);
-        }
+        self.check_arguments_are_defined(passed, types);
         self.context.across.progress += 1;
         for lane in lanes(self.mask) {
             let registers = self.registers();
@@ -112,13 +108,16 @@ impl Execution<'_, '_> {
         types: &[Type],
         lane: usize,
     ) -> Result<(), CudaError> {
-        let (code, pc) = (self.context.code, self.user_pc);
+        let code = self.context.code;
+        let pc = self.user_pc;
         let grid = Dim3([words[0], words[1], words[2]]);
         let block = Dim3([words[3], words[4], words[5]]);
         let dynamic_shared = if words[7] == 0 { words[6] } else { u32::MAX };
-        let kernel = kernel_at(code, kernel).ok_or(CudaError::InvalidDeviceFunction)?;
+        let stream_handle = Pointer::of_words(&words[8..]).0;
+
+        let kernel = Launch::kernel_at(code, kernel)?;
         let function = &code.program.functions[kernel];
-        let shared_bytes = static_shared(code, kernel).saturating_add(dynamic_shared);
+        let shared_bytes = Launch::static_shared(code, kernel).saturating_add(dynamic_shared);
         let problem = explain::launch_shape_problem(function, grid, block)
             .or_else(|| explain::shared_memory_problem(shared_bytes, DEFAULT_SHARED_BYTES));
         if let Some(problem) = problem {
@@ -129,30 +128,22 @@ impl Execution<'_, '_> {
         }
 
         let mut arguments = words[CONFIGURATION_ROWS..].to_vec();
-        let mut argument_objects = Vec::new();
-        for (register, ty) in shape::consecutive(Reg(0), types) {
-            let halves = &mut arguments[register.index()..][..shape::rows(ty) as usize];
-            if !shape::in_registers(ty) {
-                let copy = self.copy_argument(Pointer::of_words(halves), ty, lane)?;
-                halves.copy_from_slice(&[copy.0 as u32, (copy.0 >> 32) as u32]);
-                argument_objects.push(copy.object());
-            } else if ty.pointee().is_some() {
-                self.check_child_can_reach(Pointer::of_words(halves), lane)?;
-            }
-        }
-        let (warp, cycle) = (self.moment().warp, self.warp.ready().cycle());
+        let argument_objects = self.pass_arguments(&mut arguments, types, lane)?;
+
+        let warp = self.moment().warp;
+        let cycle = self.warp.ready().cycle();
         let children = &mut self.context.across.children;
-        let queue = match Pointer::of_words(&words[8..]).0 {
-            0 => Queue::OfBlock(warp.block),
-            TAIL => Queue::Tail,
-            FIRE_AND_FORGET => Queue::Named(children.new_stream()),
-            handle => Queue::Named(handle),
+        let queue = match stream_handle {
+            0 => ChildQueue::OfBlock(warp.block),
+            TAIL => ChildQueue::Tail,
+            FIRE_AND_FORGET => ChildQueue::Named(children.new_stream()),
+            handle => ChildQueue::Named(handle),
         };
         let parent = Parent {
             warp,
             lane,
             earlier_children: children.waiting.len(),
-            has_ended: queue == Queue::Tail,
+            has_ended: queue == ChildQueue::Tail,
         };
         children.waiting.push(Child {
             pc,
@@ -166,10 +157,32 @@ impl Execution<'_, '_> {
             parent,
             cycle,
         });
-        if queue != Queue::Tail {
+        if queue != ChildQueue::Tail {
             self.context.observer.on(&Event::ChildLaunched(parent));
         }
         Ok(())
+    }
+
+    /// Checks the pointers among a child's arguments, and copies the structs that are too large for
+    /// registers. Gives the objects that hold those copies.
+    fn pass_arguments(
+        &mut self,
+        arguments: &mut [u32],
+        types: &[Type],
+        lane: usize,
+    ) -> Result<Vec<usize>, CudaError> {
+        let mut copies = Vec::new();
+        for (register, ty) in shape::consecutive(Reg(0), types) {
+            let halves = &mut arguments[register.index()..][..shape::rows(ty) as usize];
+            if !shape::in_registers(ty) {
+                let copy = self.copy_argument(Pointer::of_words(halves), ty, lane)?;
+                halves.copy_from_slice(&[copy.0 as u32, (copy.0 >> 32) as u32]);
+                copies.push(copy.object());
+            } else if ty.pointee().is_some() {
+                self.check_child_can_reach(Pointer::of_words(halves), lane)?;
+            }
+        }
+        Ok(copies)
     }
 
     /// A struct that is too large for registers is passed by the address of a copy.
@@ -224,12 +237,8 @@ impl Execution<'_, '_> {
             let thread = self.thread_of(lane);
             let errors = &mut self.context.across.children.errors;
             let error = if clears { errors.remove(&thread) } else { errors.get(&thread).copied() };
-            self.registers().set_lane(
-                result.first,
-                result.count,
-                lane,
-                error.map_or(0, |error| error as u64),
-            );
+            let value = error.map_or(0, |error| error as u64);
+            self.registers().set_lane(result.first, result.count, lane, value);
         }
     }
 }
@@ -241,19 +250,8 @@ impl Children {
     }
 }
 
-fn kernel_at(code: &Code, pointer: Pointer) -> Option<FunctionId> {
-    let id = pointer.object();
-    let is_compiled = pointer == Pointer::to(Region::Function, id)
-        && code.function(id, Processor::Device).is_some();
-    (is_compiled && code.program.functions[id].side == Side::Kernel).then_some(id)
-}
-
-fn static_shared(code: &Code, kernel: FunctionId) -> u32 {
-    code.function(kernel, Processor::Device).map_or(0, |function| function.shared_bytes)
-}
-
 impl Device {
-    /// Queues what a grid that has ended has launched, before all else. Gives how many those are.
+    /// Puts the children of a grid that has ended at the front of the queue. Gives their number.
     pub(crate) fn adopt_children(
         &mut self,
         grid: &mut Grid,
@@ -267,14 +265,16 @@ impl Device {
         after_parent.ns = settings.gpu.nanoseconds(grid.setup.first_cycle);
 
         let mut streams = FxHashMap::default();
-        let (mut launches, mut joins, mut tails) = (Vec::new(), Vec::new(), Vec::new());
+        let mut launches = Vec::new();
+        let mut joins = Vec::new();
+        let mut tails = Vec::new();
         let mut earliest_ns = 0;
         for child in children {
             let issued_ns =
                 settings.gpu.nanoseconds(grid.setup.first_cycle + child.cycle).max(earliest_ns);
             earliest_ns = issued_ns + SPACING_NS;
             let (stream, commands) = match child.queue {
-                Queue::Tail => (parent.stream, &mut tails),
+                ChildQueue::Tail => (parent.stream, &mut tails),
                 queue => {
                     let stream = *streams.entry(queue).or_insert_with(|| {
                         let stream = self.streams.new_for_children();
@@ -288,7 +288,7 @@ impl Device {
             let demand = Demand {
                 threads: child.block.volume() as u32,
                 registers: self.plans.of(child.kernel, code, settings).registers(),
-                shared_bytes: static_shared(code, child.kernel) + child.dynamic_shared,
+                shared_bytes: Launch::static_shared(code, child.kernel) + child.dynamic_shared,
             };
 
             commands.push(Command::Launch(Rc::new(Launch {
@@ -310,6 +310,7 @@ impl Device {
                 is_cooperative: false,
             })));
         }
+
         for command in launches.into_iter().chain(joins).chain(tails).rev() {
             self.queue.push_front(command);
         }

@@ -3,7 +3,7 @@
 //! A copy is made at once, but its bytes count as having no value until its thread waits for it.
 //! Observers then hear of the store again, so that other threads need a barrier after the wait.
 
-use super::Touch;
+use super::ImpliedAccess;
 use crate::code::Pc;
 use crate::device::execute::Execution;
 use crate::event::AccessKind;
@@ -25,11 +25,11 @@ pub struct CopyInFlight {
     offsets: Row<WARP_SIZE>,
     bytes: u32,
     lanes: u32,
-    /// By lane, a bit for each word that had a value at its source.
+    /// For each lane, a bit for each word that had a value at its source.
     valued_words: [u8; WARP_SIZE],
-    /// By lane, how many groups its thread has committed since.
+    /// For each lane, how many groups its thread has committed since the copy started.
     commits: [u8; WARP_SIZE],
-    /// By lane, the `cuda::barrier` that waits for it, or zero.
+    /// For each lane, the `cuda::barrier` that waits for the copy, or zero.
     barriers: [u64; WARP_SIZE],
 }
 
@@ -51,7 +51,7 @@ impl Execution<'_, '_> {
             let group = lanes_where::<WARP_SIZE>(|lane| Pointer(targets[lane]).base() == object)
                 & remaining;
             remaining &= !group;
-            // Hardware makes any other copy at once.
+            // Hardware makes a copy of any other size, or to other memory, at once.
             if object.region() == Region::Shared && bytes.is_power_of_two() && bytes <= 16 {
                 self.start_copy(CopyInFlight {
                     pc: self.user_pc,
@@ -69,7 +69,7 @@ impl Execution<'_, '_> {
 
     fn start_copy(&mut self, mut copy: CopyInFlight) {
         let Some(buffer) = self.block.shared.get_mut(copy.object.object()) else { return };
-        // The store has been refused in the other lanes.
+        // A lane with an illegal offset has already had its store refused.
         let is_legal = |offset: u32| {
             offset.is_multiple_of(copy.bytes) && offset.saturating_add(copy.bytes) <= buffer.size()
         };
@@ -92,7 +92,8 @@ impl Execution<'_, '_> {
     }
 
     pub fn report_read_in_flight(&mut self, mark: Mark) {
-        let (code, at) = (self.context.code, self.user_pc);
+        let code = self.context.code;
+        let at = self.user_pc;
         self.fault(Kind::Race, &[mark.origin, at], mark.lanes, &|who| {
             explain::read_in_flight(code, mark.origin, at, who)
         });
@@ -129,6 +130,7 @@ impl Execution<'_, '_> {
         self.warp.copies = copies;
     }
 
+    /// Lets a copy arrive in some lanes: its bytes get their values, and observers hear the store.
     fn land(&mut self, copy: &CopyInFlight, landing: u32) {
         let buffer = &mut self.block.shared[copy.object.object()];
         let mut overwritten = 0;
@@ -142,12 +144,13 @@ impl Execution<'_, '_> {
                 }
             }
         }
-        let (code, wait) = (self.context.code, self.user_pc);
-        self.fault(Kind::Race, &[copy.pc, wait], overwritten, &|who| {
+
+        let code = self.context.code;
+        self.fault(Kind::Race, &[copy.pc, self.user_pc], overwritten, &|who| {
             explain::written_in_flight(code, copy.pc, who)
         });
         let CopyInFlight { pc, object, offsets, bytes, .. } = *copy;
-        self.announce_touch(Touch {
+        self.announce_implied(ImpliedAccess {
             pc,
             kind: AccessKind::Write,
             object,

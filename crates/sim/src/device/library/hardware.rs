@@ -30,6 +30,7 @@ impl Execution<'_, '_> {
             *argument = from_fn(|lane| registers.lane(register, shape::rows(ty), lane));
         }
         let [first, second, third] = arguments;
+
         let gpu = &self.context.settings.gpu;
         let value = match function {
             DeviceCall::StartCopy => {
@@ -49,13 +50,10 @@ impl Execution<'_, '_> {
             DeviceCall::DynamicSharedBytes => self.context.setup.launch.dynamic_shared.into(),
             DeviceCall::WarpSlot => {
                 let launch = &self.context.setup.launch;
-                let slots_per_sm = launch
-                    .grid
-                    .volume()
-                    .div_ceil(gpu.sms.into())
-                    .min(launch.occupancy.blocks_per_sm.into());
-                (self.block.slot % slots_per_sm as usize * launch.warps_per_block() + self.number)
-                    as u64
+                let blocks_per_sm = launch.grid.volume().div_ceil(gpu.sms.into());
+                let slots_per_sm = blocks_per_sm.min(launch.occupancy.blocks_per_sm.into());
+                let block_slot = self.block.slot % slots_per_sm as usize;
+                (block_slot * launch.warps_per_block() + self.number) as u64
             }
             DeviceCall::Nanoseconds => {
                 self.context.across.progress += 1;
@@ -72,6 +70,7 @@ impl Execution<'_, '_> {
         [handles, x, y]: &[[u64; WARP_SIZE]; 3],
         result: Rows,
     ) {
+        // Neighbouring lanes nearly always use the same texture, so it is decoded only once.
         let mut latest: Option<(u64, Texture)> = None;
         for lane in lanes(self.mask) {
             let handle = handles[lane];
@@ -85,9 +84,8 @@ impl Execution<'_, '_> {
             if function == DeviceCall::LocateTexel {
                 self.registers().set_lane(result.first, 2, lane, texture.nearest(coordinates).0);
             } else {
-                for (register, channel) in
-                    result.iter().zip(texture.sample(coordinates, self.context.heap))
-                {
+                let channels = texture.sample(coordinates, self.context.heap);
+                for (register, channel) in result.iter().zip(channels) {
                     self.registers().set_lane(register, 1, lane, channel.into());
                 }
             }
@@ -97,7 +95,8 @@ impl Execution<'_, '_> {
 
     #[cold]
     fn refuse_texture(&mut self, lane: usize) {
-        let (code, pc) = (self.context.code, self.user_pc);
+        let code = self.context.code;
+        let pc = self.user_pc;
         self.fault(Kind::BadPointer, &[pc], 1 << lane, &|who| {
             let message = format!(
                 "{} reads from something that is no texture object in `{}`.",

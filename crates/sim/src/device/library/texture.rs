@@ -9,6 +9,7 @@ const WORDS: usize = 18;
 /// The hardware's weights have 8 bits after the point.
 const WEIGHT_STEPS: i64 = 256;
 
+/// What a coordinate outside the texture stands for.
 #[derive(Clone, Copy, PartialEq)]
 enum AddressMode {
     Wrap,
@@ -17,6 +18,7 @@ enum AddressMode {
     Border,
 }
 
+/// How the bits of a channel are read.
 #[derive(Clone, Copy, PartialEq)]
 enum ChannelKind {
     Signed,
@@ -24,6 +26,7 @@ enum ChannelKind {
     Float,
 }
 
+/// A texture object, decoded from the memory that its handle points to.
 pub struct Texture {
     texels: Pointer,
     size: [u32; 2],
@@ -33,16 +36,16 @@ pub struct Texture {
     kind: ChannelKind,
     address_modes: [AddressMode; 2],
     is_filtered: bool,
-    /// Integers are read as a share of their largest value.
+    /// Whether integers are read as a share of their largest value.
     gives_fractions: bool,
     has_unit_coordinates: bool,
-    /// It is plain memory, and read by index.
+    /// Whether the texture is plain memory that is read by index.
     is_fetched: bool,
     border: [u32; 4],
 }
 
 impl Texture {
-    /// `None` unless the handle is one that `cudaCreateTextureObject` has made.
+    /// Gives `None` unless the handle is one that `cudaCreateTextureObject` has made.
     pub fn of(handle: Pointer, heap: &Heap) -> Option<Self> {
         let buffer = &heap.object(handle)?.buffer;
         if handle.offset() != 0 || buffer.size() as usize != 4 * WORDS {
@@ -76,6 +79,13 @@ impl Texture {
             3 => AddressMode::Border,
             _ => AddressMode::Clamp,
         };
+        let kind = match kind {
+            0 => ChannelKind::Signed,
+            1 => ChannelKind::Unsigned,
+            2 => ChannelKind::Float,
+            _ => return None,
+        };
+
         let is_sound =
             width > 0 && height > 0 && channels <= 4 && matches!(channel_bytes, 1 | 2 | 4);
         is_sound.then_some(Self {
@@ -84,8 +94,7 @@ impl Texture {
             pitch,
             channels,
             channel_bytes,
-            kind: *[ChannelKind::Signed, ChannelKind::Unsigned, ChannelKind::Float]
-                .get(kind as usize)?,
+            kind,
             address_modes: [mode_x, mode_y].map(address_mode),
             is_filtered,
             gives_fractions,
@@ -109,6 +118,7 @@ impl Texture {
         if !self.is_filtered {
             return self.texel(position.map(|along| along.floor() as i64), heap);
         }
+
         // A texel's value is that at its centre.
         let steps =
             position.map(|along| ((along - 0.5) * WEIGHT_STEPS as f64 + 0.5).floor() as i64);
@@ -127,6 +137,7 @@ impl Texture {
                 *sum += f64::from(f32::from_bits(channel)) * weight as f64 / WEIGHT_STEPS as f64;
             }
         }
+
         // Fractions are mixed as integers of 16 bits.
         let steps =
             f64::from(if self.kind == ChannelKind::Signed { i16::MAX as u16 } else { u16::MAX });
@@ -165,7 +176,9 @@ impl Texture {
     }
 
     fn texel(&self, [x, y]: [i64; 2], heap: &Heap) -> [u32; 4] {
-        let (Some(x), Some(y)) = (self.within(x, 0), self.within(y, 1)) else { return self.border };
+        let x = self.within(x, 0);
+        let y = self.within(y, 1);
+        let Some((x, y)) = x.zip(y) else { return self.border };
         let address = self.address([x, y]);
         let bytes = u64::from(self.channels * self.channel_bytes);
         let object =
@@ -179,6 +192,7 @@ impl Texture {
         channels
     }
 
+    /// A channel's bits as the 32-bit value that a kernel gets.
     fn widened(&self, bits: u32) -> u32 {
         let unused = 32 - 8 * self.channel_bytes;
         let (number, largest) = match self.kind {
