@@ -69,8 +69,8 @@ fn timing_curves_have_the_shape_of_an_h100s() {
         cycles.iter().map(|value| value / cycles[0]).collect::<Vec<_>>()
     };
     for program in programs("tests/conformance/timing") {
-        let (ours, real) =
-            (curve(&program.run(Preset::H100, 0).stdout), curve(&program.answer("out")));
+        let ours = curve(&program.run(Preset::H100, 0).stdout);
+        let real = curve(&program.answer("out"));
         assert_eq!(ours.len(), real.len());
         let is_close = ours.iter().zip(&real).all(|(ours, real)| (ours / real - 1.0).abs() <= 0.2);
         assert!(is_close, "{}: {ours:?} against {real:?}", program.name());
@@ -109,18 +109,19 @@ fn faulty_programs_give_their_finding_and_correct_ones_none_under_every_seed() {
             .source
             .lines()
             .filter_map(|line| line.strip_prefix("// expect ")?.split_once(": "));
-        for ((gpu, kind), seed) in
-            expectations.flat_map(|expectation| (0..20).map(move |seed| (expectation, seed)))
-        {
-            let findings = program.run(gpu.parse().unwrap(), seed).findings;
-            let context = format!("{} on {gpu} with seed {seed}: {findings:#?}", program.name());
-            let first_error = findings.iter().find(|finding| finding.severity == Severity::Error);
-            match first_error.or(findings.first()) {
-                None => assert_eq!(kind, "clean", "{context}"),
-                Some(first) => {
-                    assert_eq!(first.kind.to_string(), kind, "{context}");
-                    assert!(first.lines.iter().any(|line| marked.contains(line)), "{context}");
-                }
+        for (gpu, kind) in expectations {
+            for seed in 0..20 {
+                let findings = program.run(gpu.parse().unwrap(), seed).findings;
+                let context =
+                    format!("{} on {gpu} with seed {seed}: {findings:#?}", program.name());
+                let first_error =
+                    findings.iter().find(|finding| finding.severity == Severity::Error);
+                let Some(first) = first_error.or(findings.first()) else {
+                    assert_eq!(kind, "clean", "{context}");
+                    continue;
+                };
+                assert_eq!(first.kind.to_string(), kind, "{context}");
+                assert!(first.lines.iter().any(|line| marked.contains(line)), "{context}");
             }
         }
     }

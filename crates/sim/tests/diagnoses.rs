@@ -28,7 +28,8 @@ fn a_lock_whose_holder_has_left_is_not_blamed_on_blocks_that_do_not_fit() {
         __syncthreads();";
     for shape in ["4, 1", "300, 1024"] {
         let report = launch(shape, body);
-        let deadlock = report.findings.iter().find(|it| it.kind == Kind::Deadlock).unwrap();
+        let deadlock =
+            report.findings.iter().find(|finding| finding.kind == Kind::Deadlock).unwrap();
         assert!(deadlock.message.contains("The lock is never freed"), "{}", deadlock.message);
         assert!(deadlock.chain.iter().all(|link| link.warp.is_some()));
     }
@@ -46,7 +47,8 @@ fn a_barrier_in_a_branch_comes_before_its_consequences_and_names_the_branch() {
         atomicAdd(&total, s[127 - t]);",
     );
     let first = &report.findings[0];
-    assert_eq!((first.kind, kinds(&report).contains(&Kind::Race)), (Kind::BarrierAfterExit, true));
+    assert_eq!(first.kind, Kind::BarrierAfterExit);
+    assert!(kinds(&report).contains(&Kind::Race));
     assert!(first.message.contains("t < 64") && first.lines.contains(&5), "{first:#?}");
 }
 

@@ -93,7 +93,8 @@ fn a_copy_is_used_only_after_its_wait_and_a_barrier() {
         ("__pipeline_commit(); __pipeline_wait_prior(1); data[t] = tile[t];", "still on its way"),
         ("__pipeline_commit(); tile[t] = 1; __pipeline_wait_prior(0);", "Either may arrive last"),
         (
-            "__pipeline_commit(); __syncthreads(); __pipeline_wait_prior(0); data[t] = tile[63 - t];",
+            "__pipeline_commit(); __syncthreads(); __pipeline_wait_prior(0); data[t] = tile[63 - \
+             t];",
             "asynchronous copy",
         ),
     ] {

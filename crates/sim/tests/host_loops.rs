@@ -111,9 +111,10 @@ fn program(head: &str, body: &str, is_one_by_one: bool) -> String {
 }
 
 fn assert_alike(head: &str, body: &str) {
-    let [together, alone] = [false, true].map(|it| run(&program(head, body, it)));
+    let together = run(&program(head, body, false));
+    let alone = run(&program(head, body, true));
     let told = |report: &warpscope_sim::report::Report| -> Vec<_> {
-        report.findings.iter().map(|it| (it.message.clone(), it.count)).collect()
+        report.findings.iter().map(|finding| (finding.message.clone(), finding.count)).collect()
     };
     assert_eq!(told(&together), told(&alone), "{head} {body}");
     assert_eq!(together.exit_code, alone.exit_code, "{head} {body}");
@@ -131,11 +132,19 @@ fn the_comparison_is_between_the_two_ways() {
 
 #[test]
 fn each_statement_does_the_same() {
-    HEADS.iter().for_each(|head| STATEMENTS.iter().for_each(|body| assert_alike(head, body)));
+    for head in HEADS {
+        for body in STATEMENTS {
+            assert_alike(head, body);
+        }
+    }
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn statements_together_do_the_same(

@@ -40,7 +40,8 @@ fn with_cublas(body: &str) -> String {
 
 #[test]
 fn a_librarys_launch_is_labelled_and_has_an_estimated_time() {
-    let call = "cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 64, 64, 64, &one, a, 64, a, 64, &one, c, 64);";
+    let call = "cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 64, 64, 64, &one, a, 64, a, 64, \
+        &one, c, 64);";
     let report = run(&with_cublas(call));
     let [launch] = &report.launches[..] else { panic!("{:?}", report.launches) };
     assert_eq!(

@@ -16,7 +16,8 @@ fn a_last_partial_wave_is_spread_over_all_sms() {
             int main() {{ k<<<{blocks}, 128>>>(); cudaDeviceSynchronize(); }}"
         );
         let mut settings = Settings::new(Preset::H100);
-        (settings.gpu.sms, settings.gpu.global_latency) = (4, 2000);
+        settings.gpu.sms = 4;
+        settings.gpu.global_latency = 2000;
         warpscope_sim::run(&source, settings).launches[0].cycles as f64
     };
     // Four SMs hold 64 blocks, which keep their schedulers busy.

@@ -22,7 +22,8 @@ int main() { k<<<1, 2>>>(0); cudaDeviceSynchronize(); }
 /// The first error, and the first thing that is offered.
 #[track_caller]
 fn advice(text: &str) -> (String, Cause, Option<Offer>) {
-    let (files, settings) = ([File::main(text)], Settings::new(Preset::H100));
+    let files = [File::main(text)];
+    let settings = Settings::new(Preset::H100);
     let errors = build_files(&files, &settings).err().unwrap().diagnostics;
     let offer = with_input(&files, &settings, |input| offers(input, &errors)).into_iter().next();
     (errors[0].message.clone(), errors[0].cause.clone(), offer)
@@ -109,7 +110,8 @@ fn a_kernel_is_launched_from_its_signature() {
 fn bare_statements_are_wrapped() {
     for statements in [
         "if (threadIdx.x % 2) a[i] = b[i] * scale;\nelse a[i] = 0;",
-        "for (int s = blockDim.x / 2; s > 0; s >>= 1) {\n  if (tid < s) sdata[tid] += sdata[tid + s];\n  __syncthreads();\n}",
+        "for (int s = blockDim.x / 2; s > 0; s >>= 1) {\n  if (tid < s) sdata[tid] += sdata[tid + \
+         s];\n  __syncthreads();\n}",
         "int i = threadIdx.x;\nif (i < N) atomicAdd(&bins[data[i] % BINS], 1);",
         "for (int d = 16; d > 0; d /= 2) val += __shfl_down_sync(FULL_MASK, val, d);",
     ] {
@@ -142,7 +144,8 @@ fn a_missing_header_is_asked_for() {
 /// The labels of all that is offered, each with what the text then prints.
 #[track_caller]
 fn choices(text: &str) -> Vec<(String, String)> {
-    let (files, settings) = ([File::main(text)], Settings::new(Preset::H100));
+    let files = [File::main(text)];
+    let settings = Settings::new(Preset::H100);
     let errors = build_files(&files, &settings).err().unwrap().diagnostics;
     let outcome = |offer| match offer {
         Offer::Rewrite(label, text) => (label, run(&text).stdout),
@@ -185,8 +188,9 @@ fn a_repair_that_could_go_two_ways_is_asked_about() {
 #[test]
 fn chats_notebooks_and_blogs_are_undone() {
     let chat = format!(
-        "Sure! Here's the program:\n\n```cpp\n{CLEAN}```\n\nBuild it; then run it:\n```bash\nnvcc a.cu; ./a.out\n```\n\
-         The line\n```cpp\n__syncthreads();\n```\nmatters. In Python:\n```python\nimport cupy\n```\n"
+        "Sure! Here's the program:\n\n```cpp\n{CLEAN}```\n\nBuild it; then run it:\n```bash\nnvcc \
+         a.cu; ./a.out\n```\nThe line\n```cpp\n__syncthreads();\n```\nmatters. In \
+         Python:\n```python\nimport cupy\n```\n"
     );
     let (kernel, main) = CLEAN.split_at(CLEAN.find("int main").unwrap());
     let escaped = CLEAN.replace('_', "\\_").replace('*', "\\*").replace('[', "\\[");
@@ -248,8 +252,8 @@ fn results_are_printed_in_full() {
         ("double", "1234567.891", "1234567.891"),
     ] {
         let kernel = format!(
-            "typedef unsigned Count;\nusing Real = float;\n\
-             __global__ void k({ty} *out) {{ out[threadIdx.x] = {value}; }}"
+            "typedef unsigned Count;\nusing Real = float;\n__global__ void k({ty} *out) {{ \
+             out[threadIdx.x] = {value}; }}"
         );
         assert!(launched(&kernel).starts_with(&format!("out[0] = {printed}\n")), "{kernel}");
     }
@@ -272,8 +276,8 @@ fn an_array_is_printed_however_it_is_written() {
         "int *own = out + t; *own = 1;",
     ] {
         let kernel = format!(
-            "__device__ void set(int *p, int i) {{ p[i] = 7; }}\n__device__ void bump(int &n) {{ n++; }}\n\
-             __global__ void k(int *in, int *out) {{ int t = threadIdx.x; {statement} }}"
+            "__device__ void set(int *p, int i) {{ p[i] = 7; }}\n__device__ void bump(int &n) {{ \
+             n++; }}\n__global__ void k(int *in, int *out) {{ int t = threadIdx.x; {statement} }}"
         );
         assert!(launched(&kernel).starts_with("out[0] = "), "{statement}");
     }

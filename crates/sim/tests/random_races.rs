@@ -11,28 +11,29 @@ use warpscope_sim::gpu::Preset;
 
 /// Each thread writes its own cell, and then reads another's. Both need a barrier before them.
 #[derive(Clone, Debug)]
-struct Exchange {
+struct CellExchange {
     /// Partners stay within a warp, so `__syncwarp()` is enough between the write and the read.
     within_warp: bool,
     distance: u32,
-    /// Only every so-manieth thread reads, so that warps diverge.
+    /// One in so many threads reads, so that warps diverge.
     readers: u32,
     /// How unevenly the threads are delayed first.
     delay: u32,
 }
 
+/// A launch whose threads make some exchanges, one after another.
 #[derive(Clone, Debug)]
-struct Kernel {
+struct RandomKernel {
     blocks: u32,
     warps: u32,
     cell: &'static str,
     is_shared: bool,
-    exchanges: Vec<Exchange>,
+    exchanges: Vec<CellExchange>,
 }
 
-fn kernels() -> impl Strategy<Value = Kernel> {
+fn kernels() -> impl Strategy<Value = RandomKernel> {
     let exchange = (any::<bool>(), 1..32u32, 1..5u32, 1..6u32).prop_map(
-        |(within_warp, distance, readers, delay)| Exchange {
+        |(within_warp, distance, readers, delay)| CellExchange {
             within_warp,
             distance,
             readers,
@@ -41,7 +42,7 @@ fn kernels() -> impl Strategy<Value = Kernel> {
     );
     let cell = prop::sample::select(&["unsigned char", "unsigned short", "unsigned", "size_t"][..]);
     (1..4u32, 1..5u32, cell, any::<bool>(), prop::collection::vec(exchange, 1..5)).prop_map(
-        |(blocks, warps, cell, is_shared, exchanges)| Kernel {
+        |(blocks, warps, cell, is_shared, exchanges)| RandomKernel {
             blocks,
             warps,
             cell,
@@ -51,7 +52,7 @@ fn kernels() -> impl Strategy<Value = Kernel> {
     )
 }
 
-impl Kernel {
+impl RandomKernel {
     fn barrier_count(&self) -> usize {
         2 * self.exchanges.len() - 1
     }
@@ -60,7 +61,7 @@ impl Kernel {
         let Self { blocks, cell, .. } = self;
         let threads = 32 * self.warps;
         let mut phases = Vec::new();
-        for &Exchange { within_warp, distance, readers, delay } in &self.exchanges {
+        for &CellExchange { within_warp, distance, readers, delay } in &self.exchanges {
             let (barrier, partner) = if within_warp {
                 ("__syncwarp();", format!("t ^ {distance}"))
             } else {
@@ -72,11 +73,11 @@ impl Kernel {
             ));
             phases.push((format!("if (t % {readers} == 0) v += cells[{partner}];"), barrier));
         }
-        let body: String = (phases.iter().enumerate())
-            .map(|(index, (work, barrier))| {
-                format!("{work}\n{}\n", if Some(index) == without_barrier { "" } else { barrier })
-            })
-            .collect();
+        let mut body = String::new();
+        for (index, (work, barrier)) in phases.into_iter().enumerate() {
+            let barrier = if Some(index) == without_barrier { "" } else { barrier };
+            body += &format!("{work}\n{barrier}\n");
+        }
         let cells = if self.is_shared {
             format!("__shared__ {cell} cells[{threads}];")
         } else {
@@ -97,11 +98,21 @@ impl Kernel {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn a_race_is_found_exactly_when_a_barrier_is_missing(kernel in kernels(), seed in 0..1000u64, removed: prop::sample::Index) {
-        let run = |source: &str, preset| warpscope_sim::run(source, Settings { seed, ..Settings::new(preset) });
+    fn a_race_is_found_exactly_when_a_barrier_is_missing(
+        kernel in kernels(),
+        seed in 0..1000u64,
+        removed: prop::sample::Index,
+    ) {
+        let run = |source: &str, preset| {
+            warpscope_sim::run(source, Settings { seed, ..Settings::new(preset) })
+        };
         let source = kernel.source(None);
         let expected = support::run(&source).stdout;
         for preset in [Preset::H100, Preset::Gtx1080, Preset::Mini] {

@@ -12,7 +12,8 @@ use warpscope_sim::gpu::Preset;
 fn calls_answer_as_on_an_h100_and_only_mistakes_are_reported() {
     let mut differences = Vec::new();
     for program in programs("tests/conformance/runtime") {
-        let (name, answer) = (program.name(), program.answer("out"));
+        let name = program.name();
+        let answer = program.answer("out");
         let report = warpscope_sim::run(&program.source, Settings::new(Preset::H100));
         if report.stdout != answer {
             let wrong =

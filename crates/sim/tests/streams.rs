@@ -146,7 +146,8 @@ fn a_cooperative_launch_must_fit_at_once() {
     let launch = |blocks| {
         launch_grid(&format!("cudaLaunchCooperativeKernel((void *)meet, {blocks}, 1024, NULL)"))
     };
-    let (fitting, larger) = (launch(264), launch(265));
+    let fitting = launch(264);
+    let larger = launch(265);
     assert_eq!((&*fitting.stdout, kinds(&fitting)), ("0 0", vec![]));
     assert_eq!((&*larger.stdout, kinds(&larger)), ("720 0", vec![Kind::InvalidLaunch]));
 }

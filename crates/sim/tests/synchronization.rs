@@ -62,7 +62,7 @@ fn a_swap_loop_may_start_from_a_plain_read() {
         do { expected = seen; seen = atomicCAS(&total, expected, expected + 1); } while (seen != expected);";
     assert_clean("2, 64", body, "128");
     let unchecked = program("2, 64", "parts[0] = total; atomicAdd(&total, 1);");
-    assert!(run(&unchecked).findings.iter().any(|it| it.message.contains("`total`")));
+    assert!(run(&unchecked).findings.iter().any(|finding| finding.message.contains("`total`")));
 }
 
 #[test]
@@ -138,9 +138,8 @@ fn a_guess_may_end_its_loop_early_and_be_used_once_confirmed() {
     let ticket = "int expected;
         do expected = total; while (atomicCAS(&total, expected, expected + 1) != expected);
         parts[expected] = 1;";
-    assert!(
-        !run(&program("1, 8", ticket)).findings.iter().any(|it| it.message.contains("`total`"))
-    );
+    let findings = run(&program("1, 8", ticket)).findings;
+    assert!(!findings.iter().any(|finding| finding.message.contains("`total`")));
 }
 
 #[test]

@@ -21,9 +21,11 @@ fn rows(text: &str) -> Vec<(&str, f64)> {
 fn transfers_take_about_as_long_as_on_an_h100() {
     let mut misses = Vec::new();
     for program in programs("tests/conformance/transfers") {
-        let (report, answer) = (program.run(Preset::H100, 0), program.answer("out"));
+        let report = program.run(Preset::H100, 0);
+        let answer = program.answer("out");
         assert_eq!(report.findings, [], "{}", program.name());
-        let (ours, real) = (rows(&report.stdout), rows(&answer));
+        let ours = rows(&report.stdout);
+        let real = rows(&answer);
         assert_eq!(ours.len(), real.len());
         for ((name, ours), (_, real)) in ours.into_iter().zip(real) {
             let error = ours / real - 1.0;
@@ -50,11 +52,14 @@ fn migration_adds_to_the_nanoseconds_of_a_launch_and_not_to_its_cycles() {
                 cudaDeviceSynchronize();
             }}"
         ));
-        (report.launches[0].cycles, report.launches[0].nanoseconds)
+        report.launches[0].clone()
     };
     let faulting = first_launch("");
     let prefetched =
         first_launch("cudaMemPrefetchAsync(p, 4096, {cudaMemLocationTypeDevice, 0}, 0);");
-    assert_eq!(faulting.0, prefetched.0);
-    assert!(faulting.1 > 10 * prefetched.1, "{faulting:?} against {prefetched:?}");
+    assert_eq!(faulting.cycles, prefetched.cycles);
+    assert!(
+        faulting.nanoseconds > 10 * prefetched.nanoseconds,
+        "{faulting:?} against {prefetched:?}"
+    );
 }

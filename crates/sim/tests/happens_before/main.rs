@@ -15,13 +15,11 @@ fn check_cases<S: Strategy>(cases: S, is_racy: impl Fn(S::Value) -> Result<bool,
     let config = ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), ..Default::default() };
     let config = proptest::test_runner::contextualize_config(config);
     let verdicts = std::cell::RefCell::new([0; 2]);
-    let result = TestRunner::new(ProptestConfig { failure_persistence: None, ..config }).run(
-        &cases,
-        |case| {
-            verdicts.borrow_mut()[usize::from(is_racy(case)?)] += 1;
-            Ok(())
-        },
-    );
+    let mut runner = TestRunner::new(ProptestConfig { failure_persistence: None, ..config });
+    let result = runner.run(&cases, |case| {
+        verdicts.borrow_mut()[usize::from(is_racy(case)?)] += 1;
+        Ok(())
+    });
     if let Err(failure) = result {
         panic!("{failure}");
     }

@@ -34,8 +34,9 @@ impl Clock {
 /// Accesses that have been handed over.
 #[derive(Clone, Default)]
 struct Handed {
-    /// By a fence of any scope, which holds within their block.
+    /// What a fence of any scope has handed over, which holds within its block.
     near: Clock,
+    /// What a fence for the whole device has handed over.
     far: Clock,
     /// Atomics whose results have been seen.
     signals: Clock,
@@ -49,8 +50,9 @@ impl Handed {
     }
 }
 
+/// What one thread knows to have happened.
 #[derive(Clone, Default)]
-struct Thread {
+struct ThreadClocks {
     /// Its own past, and what barriers and syncs have added to that.
     past: Clock,
     fenced: Handed,
@@ -59,8 +61,9 @@ struct Thread {
     after_device_fence: Handed,
 }
 
+/// One thread's access, with its number among that thread's.
 #[derive(Clone, Copy)]
-struct Use {
+struct KeptAccess {
     thread: usize,
     number: u32,
     kind: AccessKind,
@@ -68,14 +71,15 @@ struct Use {
 }
 
 /// An address, and for shared memory its block.
-type Cell = (u64, usize);
+type MemoryCell = (u64, usize);
 
+/// The slow checker that the real one is compared with.
 pub struct PlainChecker {
     block_size: usize,
-    threads: Vec<Thread>,
+    threads: Vec<ThreadClocks>,
     block_in_slot: HashMap<usize, usize>,
-    uses: HashMap<Cell, Vec<Use>>,
-    flags: HashMap<Cell, Handed>,
+    uses: HashMap<MemoryCell, Vec<KeptAccess>>,
+    flags: HashMap<MemoryCell, Handed>,
     /// Pairs of instructions, the later one first.
     pub races: Vec<[Pc; 2]>,
     /// Those whose earlier access is an atomic that the later thread has seen without any fence.
@@ -86,7 +90,7 @@ impl PlainChecker {
     pub fn new(blocks: usize, block_size: usize) -> Self {
         Self {
             block_size,
-            threads: vec![Thread::default(); blocks * block_size],
+            threads: vec![ThreadClocks::default(); blocks * block_size],
             block_in_slot: HashMap::new(),
             uses: HashMap::new(),
             flags: HashMap::new(),
@@ -101,7 +105,7 @@ impl PlainChecker {
     }
 
     fn meet(&mut self, threads: &[usize]) {
-        let mut all = Thread::default();
+        let mut all = ThreadClocks::default();
         for thread in threads.iter().map(|&index| &self.threads[index]) {
             all.past.join(&thread.past);
             all.fenced.join(&thread.fenced);
@@ -131,17 +135,18 @@ impl PlainChecker {
             self.threads_of(access.slot, access.moment.warp.warp as usize, access.footprint.lanes);
         let cells = lanes(access.footprint.lanes)
             .map(|lane| (access.object.0 + u64::from(access.footprint.offsets[lane]), owner));
-        let uses: Vec<(usize, Cell)> = threads.into_iter().zip(cells).collect();
+        let uses: Vec<(usize, MemoryCell)> = threads.into_iter().zip(cells).collect();
         for &(thread, cell) in &uses {
             let number = self.threads[thread].past.count(thread) + 1;
             self.threads[thread].past.set(thread, number);
-            self.compare(cell, Use { thread, number, kind: access.kind, pc: access.pc });
+            self.compare(cell, KeptAccess { thread, number, kind: access.kind, pc: access.pc });
         }
         if !matches!(access.kind, AccessKind::Atomic(_)) {
             return;
         }
         for &(index, cell) in &uses {
-            let (thread, flag) = (&self.threads[index], self.flags.entry(cell).or_default());
+            let thread = &self.threads[index];
+            let flag = self.flags.entry(cell).or_default();
             flag.join(&thread.fenced);
             flag.join(&thread.after_any_fence);
             flag.signals.set(index, thread.past.count(index));
@@ -151,7 +156,7 @@ impl PlainChecker {
         }
     }
 
-    fn compare(&mut self, cell: Cell, new: Use) {
+    fn compare(&mut self, cell: MemoryCell, new: KeptAccess) {
         use AccessKind::*;
         let thread = &self.threads[new.thread];
         let earlier = self.uses.entry(cell).or_default();

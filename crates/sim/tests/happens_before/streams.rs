@@ -15,6 +15,7 @@ const FIRST_NON_BLOCKING: usize = 3;
 /// In ints. Some share part of a line, and some are long enough to be kept as whole lines.
 const RANGES: [Range<usize>; 5] = [0..8, 8..40, 30..700, 600..601, 0..1024];
 
+/// Who uses a range of memory.
 #[derive(Clone, Copy, Debug)]
 enum Doer {
     Kernel,
@@ -22,8 +23,9 @@ enum Doer {
     Host,
 }
 
+/// One statement of a random `main`.
 #[derive(Clone, Debug)]
-enum Step {
+enum HostStep {
     Use { doer: Doer, stream: usize, range: Range<usize>, writes: bool },
     Record { event: usize, stream: usize },
     Hold { event: usize, stream: usize },
@@ -32,25 +34,29 @@ enum Step {
     PollEvent(usize),
 }
 
-fn step() -> impl Strategy<Value = Step> {
-    let (stream, event) = (|| 0..STREAMS.len(), || 0..2usize);
+fn step() -> impl Strategy<Value = HostStep> {
+    let stream = || 0..STREAMS.len();
+    let event = || 0..2usize;
     let doer = select(vec![Doer::Kernel, Doer::Kernel, Doer::Call, Doer::Call, Doer::Host]);
+    let memory_use = (doer, stream(), select(RANGES.to_vec()), any::<bool>())
+        .prop_map(|(doer, stream, range, writes)| HostStep::Use { doer, stream, range, writes });
     prop_oneof![
-        6 => (doer, stream(), select(RANGES.to_vec()), any::<bool>())
-            .prop_map(|(doer, stream, range, writes)| Step::Use { doer, stream, range, writes }),
-        3 => (event(), stream()).prop_map(|(event, stream)| Step::Record { event, stream }),
-        2 => (event(), stream()).prop_map(|(event, stream)| Step::Hold { event, stream }),
-        2 => stream().prop_map(Step::AwaitStream),
-        1 => event().prop_map(Step::AwaitEvent),
-        1 => event().prop_map(Step::PollEvent),
+        6 => memory_use,
+        3 => (event(), stream()).prop_map(|(event, stream)| HostStep::Record { event, stream }),
+        2 => (event(), stream()).prop_map(|(event, stream)| HostStep::Hold { event, stream }),
+        2 => stream().prop_map(HostStep::AwaitStream),
+        1 => event().prop_map(HostStep::AwaitEvent),
+        1 => event().prop_map(HostStep::PollEvent),
     ]
 }
 
-fn statement(index: usize, step: &Step) -> String {
+fn statement(index: usize, step: &HostStep) -> String {
     match step {
-        Step::Use { doer, stream, range, writes } => {
-            let (stream, start, count) = (STREAMS[*stream], range.start, range.len());
-            let (data, own) = (format!("data + {start}"), format!("scratch + {index} * 1024"));
+        HostStep::Use { doer, stream, range, writes } => {
+            let stream = STREAMS[*stream];
+            let count = range.len();
+            let data = format!("data + {}", range.start);
+            let own = format!("scratch + {index} * 1024");
             match (doer, writes) {
                 (Doer::Kernel, true) => {
                     format!("copy<<<1, {count}, 0, {stream}>>>({data}, {own});")
@@ -68,22 +74,22 @@ fn statement(index: usize, step: &Step) -> String {
                 }
             }
         }
-        Step::Record { event, stream } => {
+        HostStep::Record { event, stream } => {
             format!("cudaEventRecord(events[{event}], {});", STREAMS[*stream])
         }
-        Step::Hold { event, stream } => {
+        HostStep::Hold { event, stream } => {
             format!("cudaStreamWaitEvent({}, events[{event}]);", STREAMS[*stream])
         }
-        Step::AwaitStream(stream) => format!("cudaStreamSynchronize({});", STREAMS[*stream]),
-        Step::AwaitEvent(event) => format!("cudaEventSynchronize(events[{event}]);"),
-        Step::PollEvent(event) => format!("while (cudaEventQuery(events[{event}]));"),
+        HostStep::AwaitStream(stream) => format!("cudaStreamSynchronize({});", STREAMS[*stream]),
+        HostStep::AwaitEvent(event) => format!("cudaEventSynchronize(events[{event}]);"),
+        HostStep::PollEvent(event) => format!("while (cudaEventQuery(events[{event}]));"),
     }
 }
 
 /// The steps that come before a point.
 type Past = BTreeSet<usize>;
 
-fn has_race(steps: &[Step]) -> bool {
+fn has_race(steps: &[HostStep]) -> bool {
     let mut streams = vec![Past::new(); STREAMS.len()];
     let mut events = vec![Past::new(); 2];
     let mut host = Past::new();
@@ -98,78 +104,82 @@ fn has_race(steps: &[Step]) -> bool {
             others.iter().chain([&streams[stream], &host]).flatten().copied().collect()
         };
         match *step {
-            Step::Use { doer, stream, ref range, writes } => {
+            HostStep::Use { doer, stream, ref range, writes } => {
                 let mut past = if let Doer::Host = doer { host.clone() } else { next_in(stream) };
-                let conflicts = |old: &Step| {
-                    matches!(old, Step::Use { range: other, writes: wrote, .. }
+                let conflicts = |old: &HostStep| {
+                    matches!(old, HostStep::Use { range: other, writes: wrote, .. }
                         if (writes || *wrote) && range.start < other.end && other.start < range.end)
                 };
                 if (0..index).any(|old| conflicts(&steps[old]) && !past.contains(&old)) {
                     return true;
                 }
                 past.insert(index);
-                *if let Doer::Host = doer { &mut host } else { &mut streams[stream] } = past;
+                match doer {
+                    Doer::Host => host = past,
+                    Doer::Kernel | Doer::Call => streams[stream] = past,
+                }
             }
-            Step::Record { event, stream } => {
+            HostStep::Record { event, stream } => {
                 streams[stream] = next_in(stream);
                 events[event] = streams[stream].clone();
             }
-            Step::Hold { event, .. } if !steps[..index].iter().any(|it| it.records(event)) => {}
-            Step::Hold { event, stream } => streams[stream] = &next_in(stream) | &events[event],
-            Step::AwaitStream(DEFAULT) => host = next_in(DEFAULT),
-            Step::AwaitStream(stream) => host.extend(&streams[stream]),
-            Step::AwaitEvent(event) | Step::PollEvent(event) => host.extend(&events[event]),
+            HostStep::Hold { event, .. }
+                if !steps[..index].iter().any(|old| old.records(event)) => {}
+            HostStep::Hold { event, stream } => streams[stream] = &next_in(stream) | &events[event],
+            HostStep::AwaitStream(DEFAULT) => host = next_in(DEFAULT),
+            HostStep::AwaitStream(stream) => host.extend(&streams[stream]),
+            HostStep::AwaitEvent(event) | HostStep::PollEvent(event) => host.extend(&events[event]),
         }
     }
     false
 }
 
-impl Step {
+impl HostStep {
     fn records(&self, wanted: usize) -> bool {
         matches!(*self, Self::Record { event, .. } if event == wanted)
     }
 }
 
+fn source(steps: &[HostStep], is_pinned: bool) -> String {
+    let mut body = String::new();
+    for (index, step) in steps.iter().enumerate() {
+        let statement = statement(index, step);
+        // Each stream is made just before its first use.
+        for (number, stream) in STREAMS.iter().enumerate().skip(2) {
+            let flags = usize::from(number >= FIRST_NON_BLOCKING);
+            if statement.contains(stream) {
+                body += &format!("if (!{stream}) cudaStreamCreateWithFlags(&{stream}, {flags}); ");
+            }
+        }
+        body += &format!("{statement}\n");
+    }
+    let allocate = if is_pinned { "cudaMallocHost" } else { "cudaMalloc" };
+    format!(
+        "__global__ void copy(int *to, int *from) {{ to[threadIdx.x] = from[threadIdx.x]; }}
+        int main() {{
+            cudaStream_t blocking = 0, apart = 0, apart_too = 0;
+            cudaEvent_t events[2];
+            for (auto &event : events) cudaEventCreate(&event);
+            int *data, *scratch, sum = 0;
+            {allocate}(&data, 4096); cudaMemset(data, 0, 4096);
+            cudaMalloc(&scratch, 16 * 4096); cudaMemset(scratch, 0, 16 * 4096);
+            cudaDeviceSynchronize();
+            {body}
+            cudaDeviceSynchronize();
+        }}"
+    )
+}
+
 #[test]
 fn races_between_streams_are_those_of_their_graph() {
-    super::check_cases(
-        (prop::collection::vec(step(), 4..16), any::<bool>()),
-        |(mut steps, is_pinned)| {
-            steps.retain(|step| is_pinned || !matches!(step, Step::Use { doer: Doer::Host, .. }));
-            // Each stream is made just before its first use.
-            let mut body = String::new();
-            for (index, step) in steps.iter().enumerate() {
-                let statement = statement(index, step);
-                for (number, stream) in STREAMS.iter().enumerate().skip(2) {
-                    let flags = usize::from(number >= FIRST_NON_BLOCKING);
-                    if statement.contains(stream) {
-                        body += &format!(
-                            "if (!{stream}) cudaStreamCreateWithFlags(&{stream}, {flags}); "
-                        );
-                    }
-                }
-                body += &format!("{statement}\n");
-            }
-            let allocate = if is_pinned { "cudaMallocHost" } else { "cudaMalloc" };
-            let source = format!(
-            "__global__ void copy(int *to, int *from) {{ to[threadIdx.x] = from[threadIdx.x]; }}
-            int main() {{
-                cudaStream_t blocking = 0, apart = 0, apart_too = 0;
-                cudaEvent_t events[2];
-                for (auto &event : events) cudaEventCreate(&event);
-                int *data, *scratch, sum = 0;
-                {allocate}(&data, 4096); cudaMemset(data, 0, 4096);
-                cudaMalloc(&scratch, 16 * 4096); cudaMemset(scratch, 0, 16 * 4096);
-                cudaDeviceSynchronize();
-                {body}
-                cudaDeviceSynchronize();
-            }}"
-        );
-            let mut found = kinds(&run(&source));
-            found.dedup();
-            let is_racy = has_race(&steps);
-            prop_assert_eq!(found, if is_racy { vec![Kind::Race] } else { vec![] }, "{}", source);
-            Ok(is_racy)
-        },
-    );
+    let cases = (prop::collection::vec(step(), 4..16), any::<bool>());
+    super::check_cases(cases, |(mut steps, is_pinned)| {
+        steps.retain(|step| is_pinned || !matches!(step, HostStep::Use { doer: Doer::Host, .. }));
+        let source = source(&steps, is_pinned);
+        let mut found = kinds(&run(&source));
+        found.dedup();
+        let is_racy = has_race(&steps);
+        prop_assert_eq!(found, if is_racy { vec![Kind::Race] } else { vec![] }, "{}", source);
+        Ok(is_racy)
+    });
 }

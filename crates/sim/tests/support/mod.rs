@@ -8,6 +8,7 @@ use warpscope_sim::finding::Kind;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
 
+/// A `.cu` file of the repository.
 pub struct Program {
     pub path: PathBuf,
     pub source: String,
@@ -38,7 +39,7 @@ pub fn repository(path: &str) -> PathBuf {
 pub fn programs(folder: &str) -> Vec<Program> {
     let paths = std::fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
     let mut paths: Vec<_> =
-        paths.filter(|path| path.extension().is_some_and(|it| it == "cu")).collect();
+        paths.filter(|path| path.extension().is_some_and(|extension| extension == "cu")).collect();
     paths.sort();
     assert!(!paths.is_empty(), "no programs in {folder}");
     paths
