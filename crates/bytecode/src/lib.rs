@@ -11,6 +11,7 @@ pub mod rounds;
 pub mod shape;
 mod site;
 
+use warpscope_lang::Name;
 use warpscope_lang::intrinsic::Library;
 use warpscope_lang::ir::{FunctionId, GlobalId, Program};
 use warpscope_lang::source::Sources;
@@ -26,12 +27,14 @@ pub use self::lower::lower;
 pub use self::operands::{Effect, Role, result_rows};
 pub use self::site::{Origin, Site, SiteId, SiteKind, Subscript, Variable};
 
+/// What runs a function's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Processor {
     Host,
     Device,
 }
 
+/// Where a function's instructions lie, and the registers and memory that they use.
 #[derive(Clone, Debug, Default)]
 pub struct FunctionCode {
     pub entry: Pc,
@@ -39,17 +42,19 @@ pub struct FunctionCode {
     /// The registers of one frame.
     pub rows: u32,
     /// Constants that each call copies into the frame, so that host code has one kind of operand.
+    /// The number is the first register that they fill.
     pub frame_constants: (u32, Vec<u32>),
     /// Where a launch puts a kernel's arguments among the constants.
     pub parameters: u32,
     /// Static shared memory, that of its callees included.
     pub shared_bytes: u32,
-    /// The indices in [`Code::shared`] of the variables that it or its callees name.
+    /// The indices in [`Code::shared`] of the variables that the function or its callees name.
     pub shared: Vec<usize>,
-    /// The other globals that it or its callees name.
+    /// The other globals that the function or its callees name.
     pub globals: Vec<GlobalId>,
 }
 
+/// Where a `switch` jumps for each value.
 #[derive(Debug)]
 pub struct SwitchTable {
     pub cases: Vec<(u64, Pc)>,
@@ -59,21 +64,24 @@ pub struct SwitchTable {
 impl SwitchTable {
     #[inline]
     pub fn target(&self, value: u64) -> Pc {
-        self.cases.iter().find(|case| case.0 == value).map_or(self.default, |case| case.1)
+        let case = self.cases.iter().find(|&&(bits, _)| bits == value);
+        case.map_or(self.default, |&(_, target)| target)
     }
 }
 
+/// One call of a function that the back end provides.
 #[derive(Debug)]
 pub struct LibraryCall {
     pub function: Library,
     pub parameters: Vec<Type>,
     /// The text of the first argument without `&` or casts, which names an allocation.
-    pub subject: warpscope_lang::Name,
+    pub subject: Name,
 }
 
+/// A local that lives in memory rather than in registers.
 #[derive(Debug)]
 pub struct LocalObject {
-    pub name: warpscope_lang::Name,
+    pub name: Name,
     pub ty: Type,
 }
 

@@ -18,8 +18,8 @@ pub enum Region {
     Function,
 }
 
-/// From the top: a zero bit, 3 bits of region, 22 of object, and 38 of offset. The offset is
-/// biased, so that a pointer before the start of its object still names it.
+/// The 64 bits of a pointer. From the top they are a zero bit, 3 bits of region, 22 of object, and
+/// 38 of offset. The offset is biased, so that a pointer before its object's start still names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pointer(pub u64);
 
@@ -47,7 +47,7 @@ impl Pointer {
             .then(|| Self::to(Region::Heap, MAX_OBJECTS - 1 - self.object()).plus(self.offset()))
     }
 
-    /// From the low word and the high one.
+    /// The pointer whose low and high words these are.
     #[inline]
     pub fn of_words(words: &[u32]) -> Self {
         Self(u64::from(words[1]) << 32 | u64::from(words[0]))

@@ -12,7 +12,7 @@ const MAX_LEAVES: usize = 16;
 pub struct Leaf {
     pub offset: u64,
     pub scalar: Scalar,
-    /// Its first register, counted from the value's.
+    /// The scalar's first register, counted from the value's first.
     pub row: u32,
 }
 
@@ -29,13 +29,16 @@ pub fn leaves(ty: &Type) -> Option<Vec<Leaf>> {
 
 fn collect(ty: &Type, offset: u64, leaves: &mut Vec<Leaf>) -> Option<()> {
     let Some(scalar) = ty.scalar() else {
-        let layout =
-            ty.layout().filter(|layout| layout.fields.iter().all(|field| field.bits.is_none()))?;
-        let fields = layout.fields.iter();
-        return fields
-            .into_iter()
-            .try_for_each(|field| collect(&field.ty, offset + field.offset, leaves));
+        let layout = ty.layout()?;
+        for field in &layout.fields {
+            if field.bits.is_some() {
+                return None;
+            }
+            collect(&field.ty, offset + field.offset, leaves)?;
+        }
+        return Some(());
     };
+
     let last = leaves.last();
     let overlaps = last.is_some_and(|last| offset < last.offset + last.scalar.size());
     let row = last.map_or(0, |last| last.row + scalar_rows(last.scalar));
@@ -60,7 +63,12 @@ pub fn rows(ty: &Type) -> u32 {
 
 /// The first register of each of several values that follow one another.
 pub fn consecutive(first: Reg, types: &[Type]) -> impl Iterator<Item = (Reg, &Type)> {
-    types.iter().scan(first, |next, ty| Some((std::mem::replace(next, next.plus(rows(ty))), ty)))
+    let mut next = first;
+    types.iter().map(move |ty| {
+        let own = next;
+        next = own.plus(rows(ty));
+        (own, ty)
+    })
 }
 
 /// The register of the member at `offset`, counted from the value's first.

@@ -7,8 +7,10 @@ use warpscope_lang::types::{Scalar, Type};
 
 use super::{Code, Index, Pc, Reg};
 
+/// An index into [`Code::sites`].
 pub type SiteId = u32;
 
+/// What the source says about one instruction.
 #[derive(Clone, Debug)]
 pub struct Origin {
     /// The expression that the instruction belongs to.
@@ -26,11 +28,11 @@ pub struct Origin {
     pub subscripts: Option<Box<[Subscript]>>,
     /// For the access of one number, its type.
     pub scalar: Option<Scalar>,
-    /// It is part of a builtin such as `__expf`, for which hardware only approximates.
+    /// The instruction is part of a builtin such as `__expf`, for which hardware only approximates.
     pub is_fast_math: bool,
-    /// It is the load of `__ldg`, which promises that nothing writes there during the launch.
+    /// The instruction is the load of `__ldg`, which promises that the launch does not write there.
     pub is_read_only: bool,
-    /// It is the load or the store of an asynchronous copy.
+    /// The instruction is the load or the store of an asynchronous copy.
     pub is_async_copy: bool,
     /// For a loop's backward branch, what `#pragma unroll` asks for.
     pub unroll: Option<Unroll>,
@@ -56,6 +58,7 @@ pub struct Site {
     pub scope: Option<usize>,
 }
 
+/// The kind of statement that a step runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SiteKind {
     Plain,
@@ -73,6 +76,7 @@ pub enum SiteKind {
     End,
 }
 
+/// A named local, and where its value is.
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub name: Name,

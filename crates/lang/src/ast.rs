@@ -12,6 +12,7 @@ pub const CONSTRUCTOR: &str = "(constructor)";
 pub const DESTRUCTOR: &str = "(destructor)";
 pub const CONVERSION: &str = "(conversion)";
 
+/// A name, and where it is written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ident {
     pub name: Name,
@@ -31,10 +32,10 @@ pub struct Segment {
     pub arguments: Option<Vec<TypeOrValue>>,
 }
 
-/// `std::vector<int>::iterator`.
+/// A name with its qualifiers, such as `std::vector<int>::iterator`.
 #[derive(Debug)]
 pub struct Path {
-    /// It starts with `::`.
+    /// The path starts with `::`.
     pub from_root: bool,
     pub qualifiers: Vec<Segment>,
     pub last: Segment,
@@ -65,7 +66,8 @@ pub struct Declaration {
     pub declarators: Vec<InitDeclarator>,
     /// A method's body is parsed only once its whole class is known.
     pub definition: OnceCell<Definition>,
-    /// Tells which of two functions comes first: the index of a token in it, the last if it has a body.
+    /// The index of a token in the declaration, which tells which of two functions comes first.
+    /// For one with a body, it is the last token's.
     pub position: Cell<usize>,
     pub span: Span,
 }
@@ -88,6 +90,7 @@ impl Declaration {
     }
 }
 
+/// What stands after a function's declarator in place of a `;`.
 #[derive(Debug)]
 pub enum Definition {
     /// A constructor's list of members and bases, and the body.
@@ -96,6 +99,7 @@ pub enum Definition {
     Deleted,
 }
 
+/// One of the parameters in `template <…>`.
 #[derive(Debug)]
 pub struct TemplateParameter {
     pub name: Ident,
@@ -105,12 +109,14 @@ pub struct TemplateParameter {
     pub is_pack: bool,
 }
 
+/// A template's argument, or the operand of `sizeof`.
 #[derive(Debug)]
 pub enum TypeOrValue {
     Type(Box<TypeName>),
     Value(Box<Expr>),
 }
 
+/// What stands before a declaration's declarators, and holds for all of them.
 #[derive(Debug)]
 pub struct Specifiers {
     pub base: BaseType,
@@ -133,6 +139,7 @@ impl Specifiers {
     }
 }
 
+/// The specifiers and attributes that are either there or not.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Keywords {
     pub is_const: bool,
@@ -147,7 +154,7 @@ pub struct Keywords {
     pub is_virtual: bool,
     /// A virtual function with `= 0`.
     pub is_pure: bool,
-    /// Its type is a member of something that depends on a template parameter, without `typename`.
+    /// The type is a member of something that depends on a template parameter, without `typename`.
     pub lacks_typename: bool,
     pub is_noinline: bool,
     pub is_fast_math: bool,
@@ -161,6 +168,7 @@ pub struct Keywords {
     pub managed: bool,
 }
 
+/// The type that the specifiers name, before a declarator derives another from it.
 #[derive(Debug)]
 pub enum BaseType {
     Void,
@@ -173,9 +181,10 @@ pub enum BaseType {
     Enum(Enum),
 }
 
+/// A struct, a class or a union. One that is only named has no members.
 #[derive(Debug)]
 pub struct Record {
-    /// With arguments, it specialises a template.
+    /// A name with arguments specialises a template.
     pub name: Option<Segment>,
     pub is_union: bool,
     pub alignment: Option<Box<Expr>>,
@@ -184,19 +193,22 @@ pub struct Record {
     pub span: Span,
 }
 
+/// One of a class's bases.
 #[derive(Debug)]
 pub struct Base {
     pub path: Path,
-    /// It names a parameter of the template around it.
+    /// The base names a parameter of the template around it.
     pub is_dependent: bool,
 }
 
+/// A declaration inside a class.
 #[derive(Debug)]
 pub struct Member {
     pub stmt: Stmt,
     pub is_public: bool,
 }
 
+/// An enumeration. One that is only named has no values.
 #[derive(Debug)]
 pub struct Enum {
     pub name: Option<Ident>,
@@ -205,6 +217,7 @@ pub struct Enum {
     pub values: Option<Vec<(Ident, Option<Expr>)>>,
 }
 
+/// A declarator, with what gives the thing its value.
 #[derive(Debug)]
 pub struct InitDeclarator {
     pub declarator: Declarator,
@@ -213,6 +226,13 @@ pub struct InitDeclarator {
     pub intrinsic: Option<Name>,
 }
 
+impl InitDeclarator {
+    pub fn without_value(declarator: Declarator) -> Self {
+        Self { declarator, initializer: None, intrinsic: None }
+    }
+}
+
+/// What gives a variable or a member its first value.
 #[derive(Debug)]
 pub enum Initializer {
     /// `= value`, or a list in braces.
@@ -220,24 +240,26 @@ pub enum Initializer {
     Arguments(Vec<Expr>),
 }
 
+/// A declared name, with the pointers, arrays and parameter lists around it.
 #[derive(Debug, Default)]
 pub struct Declarator {
     pub name: Option<Ident>,
     /// The class or namespace of something that is defined outside it.
     pub qualifiers: Vec<Segment>,
-    /// Those of the function template that this specialises.
+    /// The arguments of the function template that this specialises.
     pub arguments: Option<Vec<TypeOrValue>>,
     /// The names in `auto [first, second]`.
     pub parts: Vec<Ident>,
     /// Applied to the base type in order: `int *a[3]` is a pointer, then an array.
     pub derived: Vec<Derived>,
-    /// It has `...`, and stands for one type of each in a pack.
+    /// The declarator has `...`, and stands for one type of each in a pack.
     pub is_pack: bool,
     pub is_restrict: bool,
     /// How many bits a bit-field has.
     pub width: Option<Box<Expr>>,
 }
 
+/// One step from a type to another that is made of it.
 #[derive(Debug)]
 pub enum Derived {
     Pointer { is_const: bool, is_volatile: bool },
@@ -246,6 +268,7 @@ pub enum Derived {
     Function(Function),
 }
 
+/// A parameter list, and the qualifiers after it.
 #[derive(Debug, Default)]
 pub struct Function {
     pub parameters: Vec<Parameter>,
@@ -268,24 +291,28 @@ impl Declarator {
     }
 }
 
+/// One parameter of a function.
 #[derive(Debug)]
 pub struct Parameter {
     pub ty: TypeName,
     pub default: Option<Expr>,
 }
 
+/// A type as it is written. In a parameter or a handler, it may have a name.
 #[derive(Debug)]
 pub struct TypeName {
     pub specifiers: Specifiers,
     pub declarator: Declarator,
 }
 
+/// A statement, or a declaration in a file or a class.
 #[derive(Debug)]
 pub struct Stmt {
     pub kind: StmtKind,
     pub span: Span,
 }
 
+/// The kinds of statement, with their parts.
 #[derive(Debug)]
 pub enum StmtKind {
     Expr(Expr),
@@ -328,13 +355,14 @@ impl StmtKind {
             Self::Loop(repeat) => repeat.init.iter().chain([&repeat.body]).collect(),
             Self::Switch { body, .. } => vec![body],
             Self::Try(body, handlers) => {
-                handlers.iter().map(|it| &it.body).chain([&**body]).collect()
+                handlers.iter().map(|handler| &handler.body).chain([&**body]).collect()
             }
             _ => Vec::new(),
         }
     }
 }
 
+/// One `catch` of a `try`.
 #[derive(Debug)]
 pub struct Handler {
     /// `None` for `catch (...)`.
@@ -342,6 +370,7 @@ pub struct Handler {
     pub body: Stmt,
 }
 
+/// A `for`, `while` or `do` loop.
 #[derive(Debug)]
 pub struct Loop {
     pub init: Option<Stmt>,
@@ -353,6 +382,13 @@ pub struct Loop {
     pub unroll: Option<Unroll>,
 }
 
+impl Loop {
+    /// A loop with nothing but a test before each round.
+    pub fn new(condition: Option<Expr>, body: Stmt) -> Self {
+        Self { init: None, condition, step: None, body, tests_first: true, unroll: None }
+    }
+}
+
 /// `#pragma unroll`, without or with a count.
 #[derive(Debug)]
 pub enum Unroll {
@@ -360,12 +396,14 @@ pub enum Unroll {
     By(Expr),
 }
 
+/// An expression as it is written.
 #[derive(Debug)]
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
 }
 
+/// The kinds of expression, with their operands.
 #[derive(Debug)]
 pub enum ExprKind {
     Number(Scalar, u64),
@@ -415,17 +453,19 @@ pub enum ExprKind {
     Throw(Option<Box<Expr>>),
 }
 
+/// A lambda, as the parts of the class that it stands for.
 #[derive(Debug)]
 pub struct Lambda {
     pub captures: Vec<Capture>,
     /// `[&]` is `Some(true)`, and `[=]` is `Some(false)`.
     pub rest_by_reference: Option<bool>,
-    /// Every name in its body, of which some may have to be captured.
+    /// Every name in the body, of which some may have to be captured.
     pub mentions: Vec<Ident>,
-    /// Its `operator()`.
+    /// The lambda's `operator()`.
     pub call: Rc<Declaration>,
 }
 
+/// A variable that a lambda names between its square brackets.
 #[derive(Debug)]
 pub struct Capture {
     pub name: Ident,
@@ -433,6 +473,7 @@ pub struct Capture {
     pub value: Expr,
 }
 
+/// A `new` expression.
 #[derive(Debug)]
 pub struct New {
     pub placement: Vec<Expr>,
@@ -442,6 +483,7 @@ pub struct New {
     pub initializer: Option<Initializer>,
 }
 
+/// An operator that stands before its operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::Display)]
 pub enum UnaryOp {
     #[strum(serialize = "+")]
@@ -458,6 +500,7 @@ pub enum UnaryOp {
     AddressOf,
 }
 
+/// An operator that stands between its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::Display)]
 pub enum BinaryOp {
     #[strum(serialize = "*")]
@@ -520,6 +563,7 @@ impl BinaryOp {
     }
 
     pub fn is_comparison(self) -> bool {
-        matches!(self.precedence(), 6 | 7)
+        use BinaryOp::*;
+        matches!(self, Lt | Le | Gt | Ge | Eq | Ne)
     }
 }

@@ -16,17 +16,18 @@ pub struct Diagnostic {
     pub cause: Cause,
 }
 
+/// The kind of an error, which decides what help is offered for it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Cause {
     #[default]
     Mistake,
-    /// It may well be right, but lies outside what Warpscope runs.
+    /// The code may well be right, but lies outside what Warpscope runs.
     Unsupported,
     /// A name or a type that nothing declares.
     Undeclared,
     MissingHeader(String),
     MissingMain,
-    /// Copying it out of a book or a web page has changed it.
+    /// Copying the code out of a book or a web page has changed it.
     Damaged,
 }
 
@@ -34,6 +35,7 @@ pub enum Cause {
 #[derive(Debug)]
 pub(crate) struct Error(Option<Box<Diagnostic>>);
 
+/// The outcome of reading or checking one construct.
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
@@ -63,13 +65,19 @@ impl Error {
     }
 
     pub fn because(mut self, cause: Cause) -> Self {
-        self.0.iter_mut().for_each(|diagnostic| diagnostic.cause = cause.clone());
+        if let Some(diagnostic) = &mut self.0 {
+            diagnostic.cause = cause;
+        }
         self
     }
 
     /// Moves an error out of the built-in headers, which nobody can edit.
     pub fn blame(mut self, span: Span) -> Self {
-        self.0.iter_mut().filter(|it| it.span.is_builtin()).for_each(|it| it.span = span);
+        if let Some(diagnostic) = &mut self.0
+            && diagnostic.span.is_builtin()
+        {
+            diagnostic.span = span;
+        }
         self
     }
 
@@ -90,11 +98,13 @@ macro_rules! bail {
 }
 pub(crate) use bail;
 
+/// What one compilation has found so far.
 #[derive(Debug, Default)]
 pub(crate) struct Diagnostics {
     pub list: Vec<Diagnostic>,
-    /// The statement being read, and those that failed only because of an error elsewhere.
+    /// The statement being read.
     pub statement: Span,
+    /// The statements that failed only because of an error elsewhere.
     pub consequences: Vec<Span>,
     pub nvcc: crate::nvcc::Notes,
 }
@@ -109,7 +119,13 @@ impl Diagnostics {
 
     /// Reports a failure, so that the caller can go on to the next construct.
     pub fn recover<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.report(error)).ok()
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.report(error);
+                None
+            }
+        }
     }
 
     /// How many failures there have been, said or not.
@@ -127,11 +143,13 @@ pub(crate) fn did_you_mean<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
+    // A name may have lost the two underscores at each of its ends.
+    const MOST_LOST: usize = 4;
     let plain = |text: &str| text.trim_matches('_').to_ascii_lowercase();
     let wanted = plain(name);
     candidates
         .into_iter()
-        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= 4)
+        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= MOST_LOST)
         .map(|candidate| (strsim::osa_distance(&wanted, &plain(candidate)), candidate))
         .filter(|&(distance, _)| distance <= wanted.len() / 3)
         .min()

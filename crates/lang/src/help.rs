@@ -7,17 +7,19 @@ use crate::source::{Sources, Span};
 use crate::types::Signature;
 use crate::{headers, parser};
 
+/// What the editor says about one built-in name.
 #[derive(Clone, Debug)]
 pub struct Builtin {
     pub name: String,
-    /// How it is declared; for an overloaded function, its first form.
+    /// How the name is declared; for an overloaded function, its first form.
     pub declaration: String,
     pub summary: String,
 }
 
 /// The documented functions, variables and constants, by name.
 pub fn builtins() -> Vec<Builtin> {
-    let (sources, mut diagnostics) = (Sources::of_builtins(), Diagnostics::default());
+    let sources = Sources::of_builtins();
+    let mut diagnostics = Diagnostics::default();
     let unit = parser::parse(Some(Prelude::core()), Vec::new(), Span::default(), &mut diagnostics);
     let mut checker = Checker::new(0, &mut diagnostics);
     checker.units(&[unit]);
@@ -27,27 +29,11 @@ pub fn builtins() -> Vec<Builtin> {
             Symbol::Value(value) => (value.ty.declare(name), value.span),
             Symbol::Functions(overloads) => {
                 let first = &overloads[0];
-                let written = || {
-                    sources
-                        .text(first.declaration.span)
-                        .split(['{', ';'])
-                        .next()
-                        .unwrap_or_default()
+                let declaration = match &first.signature {
+                    Some(signature) => prototype(name, first, signature),
+                    None => template_prototype(sources.text(first.declaration.span)),
                 };
-                let template = || {
-                    written()
-                        .split(" asm(")
-                        .next()
-                        .unwrap_or_default()
-                        .replace("BOTH ", "")
-                        .replace("__attribute__((read_only_load)) ", "")
-                        .trim()
-                        .into()
-                };
-                (
-                    first.signature.as_ref().map_or_else(template, |it| prototype(name, first, it)),
-                    first.name.span,
-                )
+                (declaration, first.name.span)
             }
             _ => return None,
         };
@@ -56,6 +42,13 @@ pub fn builtins() -> Vec<Builtin> {
     let mut names: Vec<&str> = checker.builtins().keys().map(|name| &**name).collect();
     names.sort_unstable();
     names.into_iter().filter_map(|name| describe(checker.builtins().get_key_value(name)?)).collect()
+}
+
+/// A template's declaration as it is written, without its body and what only the headers may say.
+fn template_prototype(written: &str) -> String {
+    let head = written.split(['{', ';']).next().unwrap_or_default();
+    let head = head.split(" asm(").next().unwrap_or_default();
+    head.replace("BOTH ", "").replace("__attribute__((read_only_load)) ", "").trim().into()
 }
 
 /// The nearest `///` comment above a declaration, within its paragraph.
@@ -69,17 +62,16 @@ fn summary(span: Span) -> Option<String> {
 
 /// A function's declaration, with the names of its parameters.
 pub(crate) fn prototype(name: &str, callable: &Callable, signature: &Signature) -> String {
-    let names = callable
-        .parameters()
-        .iter()
-        .map(|it| it.ty.declarator.name.as_ref().map_or("", |name| &name.name));
-    let mut parameters: Vec<_> = callable
-        .written(signature)
-        .iter()
-        .zip(names.chain(std::iter::repeat("")))
-        .map(|(ty, name)| ty.declare(name))
-        .collect();
-    parameters.extend(signature.variadic.then(|| "...".to_string()));
+    let mut parameters = Vec::new();
+    for (index, ty) in callable.written(signature).iter().enumerate() {
+        let declared = callable.parameters().get(index);
+        let name = declared.and_then(|parameter| parameter.ty.declarator.name.as_ref());
+        parameters.push(ty.declare(name.map_or("", |name| &name.name)));
+    }
+    if signature.variadic {
+        parameters.push("...".into());
+    }
     let text = format!("{name}({})", parameters.join(", "));
-    if callable.name.name.starts_with('(') { text } else { signature.result.declare(&text) }
+    let is_special_member = callable.name.name.starts_with('(');
+    if is_special_member { text } else { signature.result.declare(&text) }
 }

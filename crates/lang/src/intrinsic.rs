@@ -2,12 +2,13 @@
 
 use strum::EnumString;
 
-use crate::ir::LabelId;
+use crate::ir::{LabelId, Side};
 use crate::math::MathFunction;
 use crate::ops::Op;
 use crate::types::BitRange;
 use crate::unwinding::Landing;
 
+/// An operation that has no body in the language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
     Op(Op),
@@ -25,7 +26,7 @@ pub enum Intrinsic {
     ActiveMask,
     Clock,
     Library(Library),
-    /// A label and a jump inside an expression, on the way of an exception. Only the host has these.
+    /// A label and a jump inside an expression, on an exception's way. Only the host has these.
     Label(LabelId),
     Goto(LabelId),
     /// The value of its argument. The front end replaces this, so no back end meets it.
@@ -36,6 +37,7 @@ pub enum Intrinsic {
     IsOnGpu,
 }
 
+/// What an atomic stores in place of the old value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Atomic {
     /// Stores `op(old, value)`.
@@ -51,6 +53,7 @@ pub enum Scope {
     Device,
 }
 
+/// What a block's barrier makes of the predicates that its threads bring.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 pub enum Barrier {
     Plain,
@@ -83,7 +86,7 @@ pub enum Collective {
     Multiply(Factors),
 }
 
-/// What a tensor core multiplies. The sums are floats, unless the name or the factors say otherwise.
+/// What a tensor core multiplies. It sums in floats, unless the name or the factors say otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 pub enum Factors {
     Halves,
@@ -260,6 +263,20 @@ pub enum Runtime {
     Occupancy,
 }
 
+impl Library {
+    fn side(self) -> Side {
+        match self {
+            Self::Printf
+            | Self::AssertFailed
+            | Self::Malloc
+            | Self::Free
+            | Self::AllocationSize => Side::Both,
+            Self::Trap | Self::RequireCooperativeLaunch | Self::Device(_) => Side::Device,
+            _ => Side::Host,
+        }
+    }
+}
+
 impl Collective {
     /// Whether the lanes' accesses before it come before those after it.
     pub fn orders_memory(self) -> bool {
@@ -313,16 +330,18 @@ impl Intrinsic {
         })
     }
 
-    pub fn is_only_on_gpu(self) -> bool {
-        matches!(
-            self,
+    /// Where this can run.
+    pub fn side(self) -> Side {
+        match self {
+            Self::Library(function) => function.side(),
             Self::Atomic(..)
-                | Self::Fence(_)
-                | Self::Barrier(_)
-                | Self::Collective(_)
-                | Self::ActiveMask
-                | Self::Clock
-        )
+            | Self::Fence(_)
+            | Self::Barrier(_)
+            | Self::Collective(_)
+            | Self::ActiveMask
+            | Self::Clock => Side::Device,
+            _ => Side::Both,
+        }
     }
 
     /// The first compute capability that has this, as in `__CUDA_ARCH__`.

@@ -29,6 +29,7 @@ pub fn is_made_up(label: LabelId) -> bool {
     label >= FIRST_MADE_UP_LABEL
 }
 
+/// A whole checked program.
 #[derive(Debug, Default)]
 pub struct Program {
     pub functions: Vec<Function>,
@@ -59,6 +60,7 @@ pub enum Side {
     Kernel,
 }
 
+/// A function, or one instance of a function template.
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: Name,
@@ -73,7 +75,14 @@ pub struct Function {
     /// The first argument of `__launch_bounds__`: the most threads that a block may have.
     pub max_threads: Option<u32>,
     pub tuning: Tuning,
+    /// What an exception destroys on its way out of the function.
     pub(crate) steps: Vec<Step>,
+}
+
+impl Function {
+    pub fn is_library_kernel(&self) -> bool {
+        self.side == Side::Kernel && self.span.is_builtin()
+    }
 }
 
 /// What the source says about the machine code that a function should become.
@@ -81,19 +90,20 @@ pub struct Function {
 pub struct Tuning {
     /// The second argument of `__launch_bounds__`: how many blocks should fit on an SM.
     pub min_blocks: Option<u32>,
-    /// It is marked `__noinline__`.
+    /// The function is marked `__noinline__`.
     pub is_noinline: bool,
-    /// It is a builtin such as `__expf`, whose maths functions and divisions are the hardware's
-    /// approximate instructions.
+    /// The function is a builtin such as `__expf`, whose maths functions and divisions are the
+    /// hardware's approximate instructions.
     pub is_fast_math: bool,
-    /// It is `__ldg`, whose load goes through the read-only cache.
+    /// The function is `__ldg`, whose load goes through the read-only cache.
     pub is_read_only_load: bool,
-    /// Its load and its store are an asynchronous copy, which passes through no register.
+    /// The function's load and store are an asynchronous copy, which passes through no register.
     pub is_async_copy: bool,
     /// Each `#pragma unroll`, by the span of its loop.
     pub(crate) unrolls: Vec<(Span, Unroll)>,
 }
 
+/// What a `#pragma unroll` asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unroll {
     Fully,
@@ -108,6 +118,7 @@ impl Tuning {
     }
 }
 
+/// A parameter or a variable of a function. A temporary has an empty name.
 #[derive(Clone, Debug)]
 pub struct Local {
     pub name: Name,
@@ -115,7 +126,7 @@ pub struct Local {
     pub span: Span,
     pub address_taken: bool,
     pub reassigned: bool,
-    /// It is marked `__restrict__`.
+    /// The local is marked `__restrict__`.
     pub is_restrict: bool,
     pub(crate) constant: Option<u64>,
 }
@@ -134,6 +145,7 @@ impl Local {
     }
 }
 
+/// The memory in which a global lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
     Host,
@@ -158,6 +170,7 @@ pub struct Global {
     pub(crate) constant: Option<u64>,
 }
 
+/// Part of what a global holds when the program starts.
 #[derive(Clone, Debug)]
 pub enum Initial {
     Bytes(Vec<u8>),
@@ -165,12 +178,14 @@ pub enum Initial {
     Function(FunctionId),
 }
 
+/// A checked statement.
 #[derive(Clone, Debug)]
 pub struct Stmt {
     pub kind: StmtKind,
     pub span: Span,
 }
 
+/// The kinds of statement, with their parts.
 #[derive(Clone, Debug)]
 pub enum StmtKind {
     Expr(Expr),
@@ -202,6 +217,7 @@ pub enum StmtKind {
     Return(Option<Expr>),
 }
 
+/// How a declared local gets its first value.
 #[derive(Clone, Debug)]
 pub enum Init {
     None,
@@ -212,6 +228,7 @@ pub enum Init {
     Bytes(Expr),
 }
 
+/// A checked expression, with its type.
 #[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
@@ -219,6 +236,7 @@ pub struct Expr {
     pub span: Span,
 }
 
+/// The kinds of expression, with their operands.
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     Constant(u64),
@@ -270,7 +288,7 @@ impl Stmt {
         match &self.kind {
             Expr(expr) | Return(Some(expr)) => (vec![expr], Vec::new()),
             Declare(locals) => {
-                (locals.iter().filter_map(|local| local.1.expr()).collect(), Vec::new())
+                (locals.iter().filter_map(|(_, init)| init.expr()).collect(), Vec::new())
             }
             Block(statements) => (Vec::new(), statements.iter().collect()),
             If { condition, then, otherwise } => {
@@ -316,14 +334,20 @@ impl Expr {
         if let ExprKind::Local(id) = self.kind { Some(id) } else { None }
     }
 
-    pub(crate) fn has_effects(&self) -> bool {
-        self.any(&|it| matches!(it.kind, ExprKind::Assign { .. } | ExprKind::Call(..)))
+    /// Whether any part of this expression is an assignment.
+    pub fn has_assignment(&self) -> bool {
+        self.any(&|part| matches!(part.kind, ExprKind::Assign { .. }))
     }
 
-    /// Whether it has an address, and was not given up by `std::move`.
+    pub(crate) fn has_effects(&self) -> bool {
+        self.any(&|part| matches!(part.kind, ExprKind::Assign { .. } | ExprKind::Call(..)))
+    }
+
+    /// Whether this has an address, and was not given up by `std::move`.
     pub(crate) fn is_lvalue(&self) -> bool {
-        let is_expiring =
-            |it: &Expr| !it.is_place() && matches!(it.ty.kind, TypeKind::Reference(_, true));
+        let is_expiring = |pointer: &Expr| {
+            !pointer.is_place() && matches!(pointer.ty.kind, TypeKind::Reference(_, true))
+        };
         self.has_address()
             && !matches!(&self.kind, ExprKind::Deref(pointer) if is_expiring(pointer))
     }
@@ -356,10 +380,12 @@ impl Expr {
                 Constant(_) | Local(_) | Global(_) | Function(_) | Coordinate(..) | Previous => {
                     false
                 }
-                Deref(a) | Field(a, _) | AddressOf(a) | Retype(a) => a.any(test),
-                Offset { pointer: a, index: b, .. }
-                | Assign { place: a, value: b, .. }
-                | Sequence(a, b) => a.any(test) || b.any(test),
+                Deref(inner) | Field(inner, _) | AddressOf(inner) | Retype(inner) => {
+                    inner.any(test)
+                }
+                Offset { pointer: first, index: second, .. }
+                | Assign { place: first, value: second, .. }
+                | Sequence(first, second) => first.any(test) || second.any(test),
                 Op(_, list) | Intrinsic(_, list) => in_list(list),
                 Conditional(parts) => in_list(&parts[..]),
                 Aggregate(parts) => parts.iter().any(|(_, part)| part.any(test)),
@@ -370,7 +396,7 @@ impl Expr {
             }
     }
 
-    /// Whether this is the value of an update such as `+=`, rather than one that merely holds another.
+    /// Whether this is the value of an update such as `+=`, and does not merely hold one.
     pub fn starts_from_previous(&self) -> bool {
         match &self.kind {
             ExprKind::Previous => true,

@@ -9,6 +9,7 @@ use crate::source::{FileId, Span};
 /// The spelling of a token, cheap to copy.
 pub type Name = Rc<str>;
 
+/// The kinds of token, with the patterns that find them.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
     #[regex(r"[A-Za-z_$][A-Za-z0-9_$]*")]
@@ -46,7 +47,7 @@ fn skip_block_comment(lexer: &mut logos::Lexer<TokenKind>) -> bool {
     end.is_some()
 }
 
-/// `R"end(…)end"`.
+/// Passes over the rest of `R"end(…)end"`, and tells whether it is closed.
 fn skip_raw_text(lexer: &mut logos::Lexer<TokenKind>) -> bool {
     const LONGEST_DELIMITER: usize = 16;
     let rest = lexer.remainder();
@@ -58,6 +59,7 @@ fn skip_raw_text(lexer: &mut logos::Lexer<TokenKind>) -> bool {
     end.is_some()
 }
 
+/// One token, with what the preprocessor must know of its surroundings.
 #[derive(Clone, Debug)]
 pub struct Token {
     pub kind: TokenKind,
@@ -67,7 +69,7 @@ pub struct Token {
     pub after_space: bool,
     /// Set on a macro's name inside its own expansion, where it must stay as it is.
     pub frozen: bool,
-    /// It was written in a `#define`, and not where its span is.
+    /// The token was written in a `#define`, and not where its span is.
     pub from_macro: bool,
 }
 
@@ -96,12 +98,16 @@ pub fn tokenize(text: &str, file: FileId) -> Vec<Token> {
 /// Reads a text that starts `offset` bytes into its file.
 pub fn tokenize_from(text: &str, file: FileId, offset: u32) -> Vec<Token> {
     let mut tokens = Vec::new();
-    let (mut starts_line, mut after_space) = (true, false);
+    let mut starts_line = true;
+    let mut after_space = false;
     let mut lexer = TokenKind::lexer(text);
     while let Some(kind) = lexer.next() {
         match kind.unwrap_or(TokenKind::Stray) {
             TokenKind::Space => after_space = true,
-            TokenKind::Newline => (starts_line, after_space) = (true, true),
+            TokenKind::Newline => {
+                starts_line = true;
+                after_space = true;
+            }
             kind => {
                 let range = lexer.span();
                 let span = Span {
@@ -111,7 +117,8 @@ pub fn tokenize_from(text: &str, file: FileId, offset: u32) -> Vec<Token> {
                 };
                 let token = Token::new(kind, lexer.slice(), span);
                 tokens.push(Token { starts_line, after_space, ..token });
-                (starts_line, after_space) = (false, false);
+                starts_line = false;
+                after_space = false;
             }
         }
     }

@@ -27,12 +27,17 @@ mod unused;
 mod unwinding;
 mod walk;
 
-use assist::repair::{self, Repair};
+use std::ops::Range;
+use std::rc::Rc;
+
+use assist::repair;
 pub use diagnostic::{Cause, Diagnostic};
 use diagnostic::{Diagnostics, Error, MAX_SHOWN};
 pub use headers::fetch_libraries_with;
 pub use lexer::Name;
+use lexer::Token;
 pub use nvcc::Warning;
+use parser::Unit;
 use prelude::Prelude;
 use source::{FileId, Sources, Span};
 
@@ -41,6 +46,7 @@ pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 /// Finds a header, given its name and the name of the including file. Gives its name and text.
 pub type IncludeResolver<'a> = &'a dyn Fn(&str, &str) -> Option<(String, String)>;
 
+/// A program's text, and the options that it is compiled with.
 pub struct Input<'a> {
     pub name: &'a str,
     pub text: &'a str,
@@ -58,90 +64,124 @@ impl<'a> Input<'a> {
     pub fn new(name: &'a str, text: &'a str, arch: u32) -> Self {
         Self { name, text, arch, include: &|_, _| None, other_files: &[], macros: &[] }
     }
+
+    /// The name and text of each `.cu` file, the main one first.
+    fn files(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        [(self.name, self.text)].into_iter().chain(self.other_files.iter().copied())
+    }
 }
 
+/// The program or its errors, and the files that their spans point into.
 pub struct Compilation {
     pub sources: Sources,
     pub result: Result<ir::Program, Vec<Diagnostic>>,
 }
 
-/// If the errors come of damage to pasted text, or of another language, that is the only one given.
+/// Compiles a program. If its errors come of damage to pasted text, or of another language, that is
+/// the only error given.
 pub fn compile(input: &Input) -> Compilation {
     let mut compiled = compile_as_it_is(input);
     let Err(errors) = &mut compiled.result else { return compiled };
     let text = &compiled.sources.file(FileId::MAIN).text;
-    let helps =
-        |repair: &Repair| match compile_as_it_is(&Input { text: &repair.text, ..*input }).result {
-            Ok(_) => true,
-            Err(left) => left.len() < errors.len() || left[0].message != errors[0].message,
-        };
-    let (at, message, hint, cause) = match (repair::other_language(text), repair::repair(text)) {
-        (Some((at, language)), _) => (
-            at,
-            format!("this is {language}"),
-            Some("Warpscope runs CUDA C++: paste a `__global__` kernel".into()),
-            Cause::Mistake,
-        ),
-        (_, Some(repair)) if helps(&repair) => (repair.at, repair.cause, None, Cause::Damaged),
-        _ => return compiled,
-    };
-    let span = Span { file: FileId::MAIN, start: at.start as u32, end: at.end as u32 };
-    *errors = vec![Diagnostic { span, message, hint, cause }];
+    if let Some(cause) = underlying_error(input, text, errors) {
+        *errors = vec![cause];
+    }
     compiled
+}
+
+/// The one error that explains all the others in the main file's text, if there is one.
+fn underlying_error(input: &Input, text: &str, errors: &[Diagnostic]) -> Option<Diagnostic> {
+    let span =
+        |at: Range<usize>| Span { file: FileId::MAIN, start: at.start as u32, end: at.end as u32 };
+    if let Some((at, language)) = repair::other_language(text) {
+        return Some(Diagnostic {
+            span: span(at),
+            message: format!("this is {language}"),
+            hint: Some("Warpscope runs CUDA C++: paste a `__global__` kernel".into()),
+            cause: Cause::Mistake,
+        });
+    }
+
+    let repair = repair::repair(text)?;
+    let helps = match compile_as_it_is(&Input { text: &repair.text, ..*input }).result {
+        Ok(_) => true,
+        Err(left) => left.len() < errors.len() || left[0].message != errors[0].message,
+    };
+    helps.then(|| Diagnostic {
+        span: span(repair.at),
+        message: repair.cause,
+        hint: None,
+        cause: Cause::Damaged,
+    })
 }
 
 fn compile_as_it_is(input: &Input) -> Compilation {
     let mut sources = Sources::of_builtins();
+    let result = run_stages(input, &mut sources);
+    Compilation { sources, result }
+}
+
+fn run_stages(input: &Input, sources: &mut Sources) -> Result<ir::Program, Vec<Diagnostic>> {
     let mut diagnostics = Diagnostics::default();
-    let start = Span { file: FileId::MAIN, start: 0, end: 0 };
-    for (name, text) in [(input.name, input.text)].iter().chain(input.other_files) {
-        let Some(message) = why_unreadable(text) else {
-            sources.add(name, text);
-            continue;
-        };
-        let file = sources.add(name, "");
-        diagnostics.report(Error::new(Span { file, ..start }, message));
-        return Compilation { sources, result: Err(diagnostics.list) };
+    for (name, text) in input.files() {
+        if let Some(message) = why_unreadable(text) {
+            let file = sources.add(name, "");
+            diagnostics.report(Error::new(Span { file, ..Span::START }, message));
+            return Err(diagnostics.list);
+        }
+        sources.add(name, text);
     }
 
     // Like nvcc, read the text once for each side, and check it twice only if it differs.
-    let host = preprocess::each_file(input, None, &mut sources, &mut diagnostics);
-    let device = sources
-        .mention("__CUDA_ARCH__")
-        .then(|| preprocess::each_file(input, Some(input.arch), &mut sources, &mut diagnostics));
+    let host = preprocess::each_file(input, None, sources, &mut diagnostics);
+    let mut libraries = host.libraries;
+    let mut device_files = None;
+    if sources.mention("__CUDA_ARCH__") {
+        let device = preprocess::each_file(input, Some(input.arch), sources, &mut diagnostics);
+        libraries = libraries.union(device.libraries);
+        device_files = Some(device.files);
+    }
     // What follows a missing header or a broken macro would only be errors about their names.
     if !diagnostics.list.is_empty() {
         diagnostics.list.truncate(MAX_SHOWN);
-        return Compilation { sources, result: Err(diagnostics.list) };
+        return Err(diagnostics.list);
     }
-    let libraries =
-        host.libraries.union(device.as_ref().map(|it| it.libraries).unwrap_or_default());
-    let Some(prelude) = diagnostics.recover(Prelude::with(libraries, start)) else {
-        return Compilation { sources, result: Err(diagnostics.list) };
+
+    let Some(prelude) = diagnostics.recover(Prelude::with(libraries, Span::START)) else {
+        return Err(diagnostics.list);
     };
-    let mut parse = |files: Vec<_>| {
-        let parse_one =
-            |tokens| parser::parse(Some(prelude.clone()), tokens, start, &mut diagnostics);
-        files.into_iter().map(parse_one).collect::<Vec<_>>()
-    };
-    let units = parse(host.files);
-    let device_units = device.map(|device| parse(device.files));
+    let units = parse_files(host.files, &prelude, &mut diagnostics);
+    let device_units = device_files.map(|files| parse_files(files, &prelude, &mut diagnostics));
+
     let mut program = check::check(&units, device_units.as_deref(), input.arch, &mut diagnostics);
     let all_units = units.iter().chain(device_units.iter().flatten());
     let parts: Vec<_> = all_units.flat_map(|unit| unit.parts.iter().copied()).collect();
     let notes = std::mem::take(&mut diagnostics.nvcc);
     let errors = unused::errors_that_count(diagnostics, host.unknown_headers, &parts, &program);
     if !errors.is_empty() {
-        return Compilation { sources, result: Err(errors) };
+        return Err(errors);
     }
-    program.warnings = notes.finish(&program, &sources);
+
+    program.warnings = notes.finish(&program, sources);
     label_library_kernels(&mut program);
     let first_copy = sides::copy_for_device(&mut program);
     if units.iter().any(|unit| unit.catches) {
         unwinding::add_jumps(&mut program, first_copy);
     }
     sides::specialize(&mut program, first_copy);
-    Compilation { sources, result: Ok(program) }
+    Ok(program)
+}
+
+fn parse_files(
+    files: Vec<Vec<Token>>,
+    prelude: &Rc<Prelude>,
+    diagnostics: &mut Diagnostics,
+) -> Vec<Unit> {
+    let mut units = Vec::new();
+    for tokens in files {
+        units.push(parser::parse(Some(prelude.clone()), tokens, Span::START, diagnostics));
+    }
+    units
 }
 
 fn why_unreadable(text: &str) -> Option<String> {
@@ -159,11 +199,5 @@ fn label_library_kernels(program: &mut ir::Program) {
             let name = function.name.split('<').next().unwrap_or_default().replace("__", "");
             function.name = format!("{name} (library)").into();
         }
-    }
-}
-
-impl ir::Function {
-    pub fn is_library_kernel(&self) -> bool {
-        self.side == ir::Side::Kernel && self.span.is_builtin()
     }
 }

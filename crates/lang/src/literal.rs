@@ -19,24 +19,22 @@ pub fn number(token: &Token) -> Result<(Scalar, u64)> {
 }
 
 fn float(text: &str) -> Option<(Scalar, u64)> {
-    let digits = text.strip_suffix('f');
-    let hexadecimal = |text: &str| {
-        let (mantissa, exponent) = text.strip_prefix("0x")?.split_once('p')?;
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let mantissa = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
-        let exponent = exponent.parse::<i32>().ok()?.saturating_sub(4 * fraction.len() as i32);
-        Some(libm::ldexp(mantissa as f64, exponent))
-    };
-    Some(match digits {
-        Some(digits) => {
-            let value = digits.parse().ok().or_else(|| Some(hexadecimal(digits)? as f32))?;
-            (Scalar::Float, value.to_word())
-        }
-        None => {
-            let digits = text.strip_suffix('l').unwrap_or(text);
-            (Scalar::Double, digits.parse().ok().or_else(|| hexadecimal(digits))?.to_word())
-        }
-    })
+    if let Some(digits) = text.strip_suffix('f') {
+        let value = digits.parse().ok().or_else(|| Some(hexadecimal_float(digits)? as f32))?;
+        return Some((Scalar::Float, value.to_word()));
+    }
+    let digits = text.strip_suffix('l').unwrap_or(text);
+    let value = digits.parse().ok().or_else(|| hexadecimal_float(digits))?;
+    Some((Scalar::Double, value.to_word()))
+}
+
+/// The value of a float such as `0x1.8p3`.
+fn hexadecimal_float(text: &str) -> Option<f64> {
+    let (mantissa, exponent) = text.strip_prefix("0x")?.split_once('p')?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let mantissa = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
+    let exponent = exponent.parse::<i32>().ok()?.saturating_sub(4 * fraction.len() as i32);
+    Some(libm::ldexp(mantissa as f64, exponent))
 }
 
 fn integer(text: &str) -> Option<(Scalar, u64)> {
@@ -54,13 +52,17 @@ fn integer(text: &str) -> Option<(Scalar, u64)> {
         "u" | "ul" | "lu" | "ull" | "llu" => (true, suffix.len() - 1),
         _ => return None,
     };
+
+    // The type is the first that the suffix allows and that can hold the value.
     use Scalar::*;
     let fits = |scalar: &Scalar| {
         let allowed = if scalar.is_signed() { !unsigned } else { unsigned || radix != 10 };
-        allowed && value <= u64::MAX >> (64 - 8 * scalar.size() + scalar.is_signed() as u64)
+        let value_bits = 8 * scalar.size() - u64::from(scalar.is_signed());
+        allowed && value <= u64::MAX >> (64 - value_bits)
     };
     let candidates = [Int, UInt, Long, ULong, LongLong, ULongLong];
-    Some((candidates.into_iter().skip(2 * longs).find(fits).unwrap_or(ULong), value))
+    let scalar = candidates.into_iter().skip(2 * longs).find(fits).unwrap_or(ULong);
+    Some((scalar, value))
 }
 
 /// The value of a character literal, which is a signed `char`.
@@ -101,8 +103,7 @@ pub fn bytes(token: &Token) -> Result<Vec<u8>> {
                 bytes.extend(character.to_string().bytes());
             }
             [b'\\', letter, tail @ ..] => {
-                let known = b"abefnrtv".iter().position(|escape| escape == letter);
-                bytes.push(known.map_or(*letter, |at| b"\x07\x08\x1b\x0c\n\r\t\x0b"[at]));
+                bytes.push(escaped(*letter));
                 rest = tail;
             }
             [byte, tail @ ..] => {
@@ -113,11 +114,29 @@ pub fn bytes(token: &Token) -> Result<Vec<u8>> {
     }
 }
 
+/// The byte that a backslash and this letter stand for.
+fn escaped(letter: u8) -> u8 {
+    match letter {
+        b'a' => 0x07,
+        b'b' => 0x08,
+        b'e' => 0x1b,
+        b'f' => 0x0c,
+        b'n' => b'\n',
+        b'r' => b'\r',
+        b't' => b'\t',
+        b'v' => 0x0b,
+        other => other,
+    }
+}
+
+/// Takes at most `most` digits from the start of `rest`, and gives their value.
 fn take_digits(rest: &mut &[u8], radix: u32, most: usize) -> u32 {
     let digits = rest.iter().take(most).map_while(|&byte| (byte as char).to_digit(radix));
-    let (count, value) =
-        digits.fold((0, 0), |(count, sum), digit| (count + 1, sum * radix + digit));
-    *rest = &rest[count..];
+    let mut value = 0;
+    for digit in digits {
+        value = value * radix + digit;
+        *rest = &rest[1..];
+    }
     value
 }
 

@@ -10,12 +10,12 @@ macro_rules! functions {
         pub enum MathFunction { $($unary,)* $($binary,)* fast_sin, fast_cos }
 
         impl MathFunction {
-            fn on_doubles(self, a: f64, b: f64) -> f64 {
+            fn on_doubles(self, x: f64, y: f64) -> f64 {
                 match self {
-                    $(Self::$unary => libm::$unary(a),)*
-                    $(Self::$binary => libm::$binary(a, b),)*
-                    Self::fast_sin => libm::sin(within_one_turn(a)),
-                    Self::fast_cos => libm::cos(within_one_turn(a)),
+                    $(Self::$unary => libm::$unary(x),)*
+                    $(Self::$binary => libm::$binary(x, y),)*
+                    Self::fast_sin => libm::sin(within_one_turn(x)),
+                    Self::fast_cos => libm::cos(within_one_turn(x)),
                 }
             }
         }
@@ -45,11 +45,12 @@ impl MathFunction {
     }
 
     /// The `float` form rounds the `double` result, which is well within CUDA's error bounds.
-    pub fn evaluate(self, is_double: bool, a: u64, b: u64) -> u64 {
+    pub fn evaluate(self, is_double: bool, x: u64, y: u64) -> u64 {
         if is_double {
-            return self.on_doubles(f64::from_word(a), f64::from_word(b)).to_word();
+            return self.on_doubles(f64::from_word(x), f64::from_word(y)).to_word();
         }
-        (self.on_doubles(f32::from_word(a).into(), f32::from_word(b).into()) as f32).to_word()
+        let result = self.on_doubles(f32::from_word(x).into(), f32::from_word(y).into());
+        (result as f32).to_word()
     }
 
     /// Whether hardware does this in about one instruction.

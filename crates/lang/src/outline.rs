@@ -13,6 +13,7 @@ pub use self::sizes::{NamedNumber, named_numbers};
 use crate::lexer::{Token, TokenKind, tokenize};
 use crate::source::FileId;
 
+/// What an outermost part of a source is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// `#define` or `#undef`.
@@ -26,15 +27,16 @@ pub enum Role {
     Other,
 }
 
+/// One outermost part of a source: a directive, a declaration or a definition.
 #[derive(Clone, Debug)]
 pub struct Item {
-    /// With the comments and blank lines before it.
+    /// The item's text, with the comments and blank lines before it.
     pub range: Range<usize>,
     pub name: String,
     pub role: Role,
-    /// Its lines from `#if` to `#endif`, which may pair with others outside it.
+    /// The item's lines from `#if` to `#endif`, which may pair with others outside it.
     pub conditionals: Vec<Range<usize>>,
-    /// Without the directives within it, and the arms of those that are left out.
+    /// The item's tokens, without the directives within it and the arms that those leave out.
     pub(crate) tokens: Vec<Token>,
 }
 
@@ -42,22 +44,29 @@ pub(crate) fn range(token: &Token) -> Range<usize> {
     token.span.start as usize..token.span.end as usize
 }
 
-/// `text` must have plain line ends; see [`crate::source::plain`].
+/// The outermost parts of a text, which must have plain line ends; see [`crate::source::plain`].
 pub fn outline(text: &str) -> Vec<Item> {
     let tokens = tokenize(text, FileId::MAIN);
     let macros = macros_in(&tokens);
-    let (mut items, mut rest, mut start) = (Vec::new(), &tokens[..], 0);
+    let mut items = Vec::new();
+    let mut rest = &tokens[..];
+    let mut start = 0;
     while !rest.is_empty() {
         let (own, length) = first_item(rest, &macros);
         let mut end = range(&rest[length - 1]).end;
         let after = &rest[length..];
-        // A comment at the end of its last line belongs to it.
+        // A comment at the end of an item's last line belongs to the item.
         let gap = &text[end..after.first().map_or(text.len(), |next| range(next).start)];
-        end += gap.find('\n').filter(|&at| !gap[..at].contains("/*")).map_or(0, |at| at + 1);
+        if let Some(newline) = gap.find('\n')
+            && !gap[..newline].contains("/*")
+        {
+            end += newline + 1;
+        }
         let conditionals = conditional_lines(&rest[..length]);
         let (name, role) = classify(&own);
         items.push(Item { range: start..end, name, role, conditionals, tokens: own });
-        (rest, start) = (after, end);
+        rest = after;
+        start = end;
     }
     items
 }
@@ -68,6 +77,7 @@ fn first_item(tokens: &[Token], macros: &[String]) -> (Vec<Token>, usize) {
         let own = directive(tokens);
         return (own.to_vec(), switched_off_length(tokens).unwrap_or(own.len()));
     }
+
     let mut own: Vec<Token> = Vec::new();
     let mut conditionals = Conditionals::new(macros);
     let mut ending = Ending { ends_at_brace: tokens[0].is("namespace"), ..Ending::default() };
@@ -90,7 +100,9 @@ fn first_item(tokens: &[Token], macros: &[String]) -> (Vec<Token>, usize) {
         at += 1;
     }
     // In an arm that is not compiled, braces need never close.
-    if let Some((count, length)) = end_of_own_arm.filter(|_| !ending.is_reached) {
+    if !ending.is_reached
+        && let Some((count, length)) = end_of_own_arm
+    {
         own.truncate(count);
         return (own, length);
     }
@@ -121,8 +133,11 @@ impl Ending {
             }
             _ => {}
         }
-        self.depth += i32::from(matches!(&*token.text, "{" | "(" | "["))
-            - i32::from(matches!(&*token.text, "}" | ")" | "]"));
+        match &*token.text {
+            "{" | "(" | "[" => self.depth += 1,
+            "}" | ")" | "]" => self.depth -= 1,
+            _ => {}
+        }
         let is_lambda = next.is_some_and(|next| next.is(";"));
         let is_last = token.is(";") || token.is("}") && self.ends_at_brace && !is_lambda;
         self.is_reached = self.depth <= 0 && is_last;
@@ -135,8 +150,8 @@ pub(crate) fn head(tokens: &[Token]) -> &[Token] {
     if tokens[0].is("template") {
         let mut depth = 0;
         let closes = |token: &Token| {
-            depth += i32::from(token.is("<"))
-                - token.text.bytes().filter(|&it| it == b'>').count() as i32;
+            depth += i32::from(token.is("<"));
+            depth -= token.text.matches('>').count() as i32;
             depth <= 0
         };
         start = tokens[1..].iter().position(closes).map_or(0, |at| at + 2);
@@ -147,7 +162,8 @@ pub(crate) fn head(tokens: &[Token]) -> &[Token] {
     let ends = |&at: &usize| {
         matches!(&*tokens[at].text, "(" | "=" | "[" | "{" | ";" | ":") && !is_attribute(at)
     };
-    &tokens[start..(start..tokens.len()).find(ends).unwrap_or(tokens.len())]
+    let end = (start..tokens.len()).find(ends).unwrap_or(tokens.len());
+    &tokens[start..end]
 }
 
 fn classify(tokens: &[Token]) -> (String, Role) {
@@ -156,32 +172,40 @@ fn classify(tokens: &[Token]) -> (String, Role) {
         && (word.is("define") || word.is("undef"))
     {
         return (name.text.to_string(), Role::Macro);
-    } else if tokens[0].is("#") {
+    }
+    if tokens[0].is("#") {
         return (String::new(), Role::Directive);
     }
-    let (head, last) = (head(tokens), &tokens[tokens.len() - 1]);
-    let is_group = matches!(&*tokens[0].text, "namespace" | "extern") && last.is("}");
-    let has = |word: &str| if is_group { tokens } else { head }.iter().any(|token| token.is(word));
-    let name = match &*tokens[0].text {
-        "typedef" => tokens.iter().rfind(|token| token.kind == TokenKind::Word),
-        _ => head.iter().rfind(|token| token.kind == TokenKind::Word),
-    };
+
+    let head = head(tokens);
+    let named_in = if tokens[0].is("typedef") { tokens } else { head };
+    let name = named_in.iter().rfind(|token| token.kind == TokenKind::Word);
+    (name.map(|token| token.text.to_string()).unwrap_or_default(), role(tokens, head))
+}
+
+/// The role of an item that is no directive.
+fn role(tokens: &[Token], head: &[Token]) -> Role {
+    // A namespace or an `extern "C"` block takes the role of what is inside it.
+    let is_group =
+        matches!(&*tokens[0].text, "namespace" | "extern") && tokens[tokens.len() - 1].is("}");
+    let telling = if is_group { tokens } else { head };
+    let has_any = |words: &[&str]| telling.iter().any(|token| words.contains(&&*token.text));
     let after_head =
         head.last().and_then(|end| tokens.iter().find(|token| token.span.start > end.span.start));
-    let role = if has("__global__") {
+
+    let is_on_gpu = has_any(&["__device__", "__constant__", "__managed__", "__shared__"]);
+    let is_function = after_head.is_some_and(|next| next.is("("));
+    let suits_both_sides =
+        has_any(&["__device__", "constexpr", "const", "typedef", "static_assert"]);
+    if has_any(&["__global__"]) {
         Role::Kernel
-    } else if !has("__host__")
-        && ["__device__", "__constant__", "__managed__", "__shared__"].into_iter().any(has)
-    {
+    } else if is_on_gpu && !has_any(&["__host__"]) {
         Role::Device
-    } else if after_head.is_some_and(|it| it.is("("))
-        && !["__device__", "constexpr", "const", "typedef", "static_assert"].into_iter().any(has)
-    {
+    } else if is_function && !suits_both_sides {
         Role::HostFunction
     } else {
         Role::Other
-    };
-    (name.map(|token| token.text.to_string()).unwrap_or_default(), role)
+    }
 }
 
 /// The macros that a text defines, wherever it does.
@@ -195,11 +219,13 @@ pub fn mentions(text: &str, words: &[&str]) -> bool {
 }
 
 fn macros_in(tokens: &[Token]) -> Vec<String> {
-    let definitions = tokens.windows(3).filter(|it| it[0].is("#") && it[1].is("define"));
-    definitions
-        .filter(|it| it[2].kind == TokenKind::Word)
-        .map(|it| it[2].text.to_string())
-        .collect()
+    let mut macros = Vec::new();
+    for [hash, word, name] in tokens.array_windows() {
+        if hash.is("#") && word.is("define") && name.kind == TokenKind::Word {
+            macros.push(name.text.to_string());
+        }
+    }
+    macros
 }
 
 /// Where each token of a text is. Comments and spaces are no tokens.
@@ -216,21 +242,35 @@ pub fn set_constant(text: &str, name: &str, value: &str) -> Option<String> {
 /// Where the value of the first `const T name = …` or `#define name …` is.
 pub fn constant_range(text: &str, name: &str) -> Option<Range<usize>> {
     let tokens = tokenize(text, FileId::MAIN);
-    let old = (1..tokens.len()).filter(|&at| tokens[at].is(name)).find_map(|at| {
-        let rest = &tokens[at + 1..];
-        if tokens[at - 1].is("define") {
-            return rest.get(..rest.iter().take_while(|token| !token.starts_line).count());
-        }
-        let mut before =
-            tokens[..at].iter().rev().take_while(|it| !matches!(&*it.text, ";" | "{" | "}"));
-        let is_constant =
-            rest.first()?.is("=") && before.any(|it| it.is("const") || it.is("constexpr"));
-        let mut depth = 0;
-        let ends = |token: &Token| {
-            depth += i32::from(token.is("(")) - i32::from(token.is(")"));
-            depth <= 0 && (token.is(";") || token.is(","))
-        };
-        rest.get(1..rest.iter().position(ends)?).filter(|_| is_constant)
-    })?;
-    Some(range(old.first()?).start..range(old.last()?).end)
+    let mut uses = (1..tokens.len()).filter(|&at| tokens[at].is(name));
+    let value = uses.find_map(|at| constant_value(&tokens[..at], &tokens[at + 1..]))?;
+    Some(range(value.first()?).start..range(value.last()?).end)
+}
+
+/// The tokens of a name's value, if the tokens before and after the name make it a constant.
+fn constant_value<'t>(before: &[Token], after: &'t [Token]) -> Option<&'t [Token]> {
+    if before.last()?.is("define") {
+        return Some(rest_of_line(after));
+    }
+    let is_const = |token: &Token| token.is("const") || token.is("constexpr");
+    if !after.first()?.is("=") || !last_statement(before).iter().any(is_const) {
+        return None;
+    }
+
+    let mut depth = 0;
+    let ends = |token: &Token| {
+        depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+        depth <= 0 && (token.is(";") || token.is(","))
+    };
+    after.get(1..after.iter().position(ends)?)
+}
+
+/// The tokens before the first that starts a line.
+fn rest_of_line(tokens: &[Token]) -> &[Token] {
+    tokens.split(|token| token.starts_line).next().unwrap_or_default()
+}
+
+/// The tokens after the last `;` or brace.
+fn last_statement(tokens: &[Token]) -> &[Token] {
+    tokens.rsplit(|token| matches!(&*token.text, ";" | "{" | "}")).next().unwrap_or_default()
 }

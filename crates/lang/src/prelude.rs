@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 
 use crate::ast::Stmt;
 use crate::diagnostic::{Diagnostics, Error, Result};
-use crate::headers::{self, LibrarySet, Part};
+use crate::headers::{self, HeaderPart, LibrarySet};
 use crate::parser::{self, Unit};
 use crate::preprocess::{self, Macros};
 use crate::source::Span;
 
 /// The core, or one library on top of the prelude before it.
 pub struct Prelude {
-    /// A library is untouched by the program's macros.
+    /// The macros that are defined at its end. The program's own never reach a library.
     pub macros: Macros,
     pub unit: Unit,
 }
@@ -25,7 +25,7 @@ thread_local! {
 }
 
 impl Prelude {
-    /// Its declarations, the core's first.
+    /// The declarations of each part, the core's first.
     pub fn items(&self) -> impl Iterator<Item = &[Stmt]> {
         let chain = std::iter::successors(Some(self), |prelude| prelude.unit.prelude.as_deref());
         let parts: Vec<_> = chain.map(|prelude| &prelude.unit.items[..]).collect();
@@ -52,7 +52,7 @@ impl Prelude {
         Ok(prelude)
     }
 
-    fn read(before: Option<Rc<Self>>, text: Part) -> Rc<Self> {
+    fn read(before: Option<Rc<Self>>, text: HeaderPart) -> Rc<Self> {
         let macros = before.as_ref().map(|before| before.macros.clone()).unwrap_or_default();
         let diagnostics = &mut Diagnostics::default();
         let (macros, tokens) = preprocess::builtins(macros, text, diagnostics);

@@ -10,7 +10,7 @@ use crate::ir::{Expr, ExprKind, FunctionId, Initial, Program, Side, Space};
 use crate::ops::Op;
 use crate::types::Scalar;
 
-/// `first_copy` is from [`copy_for_device`].
+/// Rewrites each function for the side that runs it. `first_copy` is from [`copy_for_device`].
 pub fn specialize(program: &mut Program, first_copy: FunctionId) {
     for (id, function) in program.functions.iter_mut().enumerate() {
         let is_on_device = id >= first_copy || matches!(function.side, Side::Device | Side::Kernel);
@@ -81,32 +81,34 @@ fn keep_own_arm(expr: &mut Expr, is_on_device: bool) {
     }
 }
 
+/// Makes a shift or a conversion of a float do what it does on the host's processor.
 fn as_on_x86(expr: &mut Expr) {
     use Op::*;
     let ExprKind::Op(op, operands) = &mut expr.kind else { return };
     match *op {
         Shl32 | ShrI32 | ShrU32 => wrap_count(&mut operands[1], 31),
         Shl64 | ShrI64 | ShrU64 => wrap_count(&mut operands[1], 63),
-        F32ToI32 | F32ToU32 | F32ToI64 | F32ToU64 | F64ToI32 | F64ToU32 | F64ToI64 | F64ToU64 => {
-            if matches!(op, F32ToI32 | F32ToU32 | F32ToI64 | F32ToU64) {
-                apply(F32ToF64, &mut operands[0], None, Scalar::Double);
-            }
-            *op = match op {
-                F32ToI32 | F64ToI32 => HostF64ToI32,
-                F32ToI64 | F64ToI64 => HostF64ToI64,
-                F32ToU64 | F64ToU64 => HostF64ToU64,
-                // An `unsigned` is the low half of a `long`.
-                _ => {
-                    apply(HostF64ToI64, &mut operands[0], None, Scalar::Long);
-                    Move32
-                }
-            };
+        _ => {}
+    }
+
+    // The host converts every float as a `double`.
+    if matches!(op, F32ToI32 | F32ToU32 | F32ToI64 | F32ToU64) {
+        apply(F32ToF64, &mut operands[0], None, Scalar::Double);
+    }
+    match *op {
+        F32ToI32 | F64ToI32 => *op = HostF64ToI32,
+        F32ToI64 | F64ToI64 => *op = HostF64ToI64,
+        F32ToU64 | F64ToU64 => *op = HostF64ToU64,
+        // An `unsigned` is the low half of a `long`.
+        F32ToU32 | F64ToU32 => {
+            apply(HostF64ToI64, &mut operands[0], None, Scalar::Long);
+            *op = Move32;
         }
         _ => {}
     }
 }
 
-/// An x86 looks only at the low bits of a shift's count. Compilers work a constant one out themselves.
+/// An x86 looks only at the low bits of a shift's count. Compilers fold a constant one.
 fn wrap_count(count: &mut Expr, mask: u64) {
     if count.constant().is_none() {
         let mask = Expr::new(ExprKind::Constant(mask), Scalar::UInt, count.span);
@@ -114,6 +116,7 @@ fn wrap_count(count: &mut Expr, mask: u64) {
     }
 }
 
+/// Replaces `first` with `op(first, second)`.
 fn apply(op: Op, first: &mut Expr, second: Option<Expr>, result: Scalar) {
     let applied = Expr::new(ExprKind::Op(op, Vec::new()), result, first.span);
     let operand = std::mem::replace(first, applied);

@@ -20,6 +20,9 @@ pub struct Span {
 }
 
 impl Span {
+    /// The empty span at the start of the main file.
+    pub(crate) const START: Self = Self { file: FileId::MAIN, start: 0, end: 0 };
+
     /// The smallest span that covers both, or `self` if they are in different files.
     pub fn to(self, other: Self) -> Self {
         if self.file != other.file {
@@ -32,7 +35,7 @@ impl Span {
         self.file == other.file && self.start < other.end && other.start < self.end
     }
 
-    /// Its last character, such as the closing brace of a block.
+    /// The span's last character, such as the closing brace of a block.
     pub fn last(self) -> Self {
         Self { start: self.end.saturating_sub(1).max(self.start), ..self }
     }
@@ -47,6 +50,7 @@ pub fn plain(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
+/// The text of one file, with plain line ends.
 #[derive(Debug)]
 pub struct SourceFile {
     pub name: String,
@@ -96,13 +100,14 @@ impl Sources {
 
     /// The text that a span is in, and the span within it. The built-in file comes in parts.
     fn locate(&self, span: Span) -> (&SourceFile, Span) {
-        match crate::headers::part_at(span.start).filter(|_| span.is_builtin()) {
-            Some(part) => (
-                part.file,
-                Span { start: span.start - part.start, end: span.end - part.start, ..span },
-            ),
-            None => (self.file(span.file), span),
+        if span.is_builtin()
+            && let Some(part) = crate::headers::part_at(span.start)
+        {
+            let within =
+                Span { start: span.start - part.start, end: span.end - part.start, ..span };
+            return (part.file, within);
         }
+        (self.file(span.file), span)
     }
 
     pub fn text(&self, span: Span) -> &str {

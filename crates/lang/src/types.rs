@@ -7,6 +7,7 @@ use std::rc::Rc;
 use crate::lexer::Name;
 use crate::ops::narrow_float::NarrowFloat;
 
+/// A built-in type of number. The order is that of C's usual arithmetic conversions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Scalar {
@@ -115,6 +116,7 @@ impl Scalar {
     }
 }
 
+/// A type with its qualifiers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Type {
     pub kind: TypeKind,
@@ -122,6 +124,7 @@ pub struct Type {
     pub is_volatile: bool,
 }
 
+/// A type without its own qualifiers.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TypeKind {
     Void,
@@ -139,6 +142,7 @@ pub enum TypeKind {
     List(Rc<[Option<Name>]>),
 }
 
+/// The type of a function.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Signature {
     pub result: Type,
@@ -151,12 +155,13 @@ pub struct Record {
     pub name: Name,
     /// Where the checker keeps its members.
     pub(crate) class: usize,
-    /// If it has no name, its first `typedef`.
+    /// The first `typedef` of a record that has no name.
     pub(crate) alias: OnceCell<Name>,
     /// `None` until the closing brace.
     pub(crate) layout: RefCell<Option<Rc<Layout>>>,
 }
 
+/// Where the members of a complete record lie.
 #[derive(Debug)]
 pub struct Layout {
     pub fields: Vec<Field>,
@@ -181,7 +186,7 @@ pub struct Field {
     pub name: Name,
     pub ty: Type,
     pub offset: u64,
-    /// It belongs to a later member of a union, which a list without names passes over.
+    /// The field belongs to a later member of a union, which a list without names passes over.
     pub is_alternative: bool,
     /// For a bit-field, which bits of `ty` it is, and the type of its value.
     pub bits: Option<(BitRange, Type)>,
@@ -190,6 +195,7 @@ pub struct Field {
 /// The hidden member of a class with virtual functions. No program can spell it.
 pub const TABLE_POINTER: &str = "(table)";
 
+/// Which bits of its storage a bit-field has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BitRange {
     pub shift: u8,
@@ -389,8 +395,9 @@ impl Type {
 
     /// Writes the type as C does, around `inner`, which is a name or empty.
     pub fn declare(&self, inner: &str) -> String {
-        let qualifiers = [(self.is_const, "const "), (self.is_volatile, "volatile ")];
-        let qualifiers: String = qualifiers.iter().filter(|q| q.0).map(|q| q.1).collect();
+        let const_word = if self.is_const { "const " } else { "" };
+        let volatile_word = if self.is_volatile { "volatile " } else { "" };
+        let qualifiers = format!("{const_word}{volatile_word}");
         let named =
             |name: &dyn fmt::Display| format!("{qualifiers}{name} {inner}").trim_end().into();
         let grouped =
@@ -412,7 +419,9 @@ impl Type {
             TypeKind::Array(element, None) => element.declare(&format!("{grouped}[]")),
             TypeKind::Function(signature) => {
                 let mut list: Vec<_> = signature.parameters.iter().map(Self::to_string).collect();
-                list.extend(signature.variadic.then(|| "...".to_string()));
+                if signature.variadic {
+                    list.push("...".into());
+                }
                 signature.result.declare(&format!("{grouped}({})", list.join(", ")))
             }
         }

@@ -39,7 +39,7 @@ pub(crate) fn add_jumps(program: &mut Program, first_on_device: usize) {
         let Function { body: Some(body), locals, steps, span, .. } = function else { continue };
         let flag = Expr::new(ExprKind::Global(flag), Scalar::Bool, *span);
         let steps = std::mem::take(steps).into_iter().map(Some).collect();
-        let mut jumps = Jumps { flag, locals, steps, leaves: false };
+        let mut jumps = JumpWriter { flag, locals, steps, leaves: false };
         body.rewrite_expressions(&mut |expr| {
             let ExprKind::Intrinsic(Intrinsic::Guarded(landing), inner) = &mut expr.kind else {
                 return;
@@ -58,7 +58,9 @@ pub(crate) fn add_jumps(program: &mut Program, first_on_device: usize) {
                 }
             });
         });
-        if let (true, StmtKind::Block(statements)) = (jumps.leaves, &mut body.kind) {
+        if jumps.leaves
+            && let StmtKind::Block(statements) = &mut body.kind
+        {
             statements.push(Stmt { kind: StmtKind::Label(END), span: body.span.last() });
         }
     }
@@ -90,15 +92,17 @@ fn throwers(program: &Program) -> Vec<bool> {
     may_throw
 }
 
-struct Jumps<'f> {
+/// Writes the tests of the flag, and the jumps after them, into one function.
+struct JumpWriter<'f> {
     flag: Expr,
     locals: &'f mut Vec<Local>,
     /// Each is written out where it is first needed, and jumped to from then on.
     steps: Vec<Option<Step>>,
+    /// Some exception leaves the function, which then needs a label at its end.
     leaves: bool,
 }
 
-impl Jumps<'_> {
+impl JumpWriter<'_> {
     fn test_after(&mut self, call: &mut Expr, landing: Landing) {
         let span = call.span;
         let parts =
@@ -110,13 +114,12 @@ impl Jumps<'_> {
         } else {
             self.locals.push(Local::new("".into(), made.ty.clone(), span));
             let result = Expr::new(ExprKind::Local(self.locals.len() - 1), made.ty.clone(), span);
-            build::sequence(
-                build::assign(result.clone(), made, span),
-                build::sequence(test, result),
-            )
+            let store = build::assign(result.clone(), made, span);
+            build::sequence(store, build::sequence(test, result))
         };
     }
 
+    /// Destroys the objects from `landing` on, and then jumps to a handler or the function's end.
     /// The flag is clear meanwhile, because destructors and handlers may make calls of their own.
     fn unwind(&mut self, mut landing: Landing, span: Span) -> Expr {
         let mark =

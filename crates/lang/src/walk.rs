@@ -10,10 +10,10 @@ impl Expr {
             Constant(_) | Local(_) | Global(_) | Function(_) | Coordinate(..) | Previous => {
                 Vec::new()
             }
-            Deref(a) | Field(a, _) | AddressOf(a) | Retype(a) => vec![a],
-            Offset { pointer: a, index: b, .. }
-            | Assign { place: a, value: b, .. }
-            | Sequence(a, b) => vec![a, b],
+            Deref(inner) | Field(inner, _) | AddressOf(inner) | Retype(inner) => vec![inner],
+            Offset { pointer: first, index: second, .. }
+            | Assign { place: first, value: second, .. }
+            | Sequence(first, second) => vec![first, second],
             Op(_, list) | Intrinsic(_, list) => list.iter_mut().collect(),
             Conditional(parts) => parts.iter_mut().collect(),
             Aggregate(parts) => parts.iter_mut().map(|(_, part)| part).collect(),
@@ -43,6 +43,7 @@ impl Expr {
 }
 
 impl Stmt {
+    /// The expressions and the statements directly inside this one.
     pub(crate) fn parts_mut(&mut self) -> (Vec<&mut Expr>, Vec<&mut Stmt>) {
         use StmtKind::*;
         match &mut self.kind {

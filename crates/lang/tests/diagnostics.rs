@@ -2,21 +2,30 @@
 #![cfg(test)]
 
 use proptest::prelude::*;
-use warpscope_lang::{Input, compile};
+use warpscope_lang::{Diagnostic, Input, compile};
 
-/// The line, message and hint of each error.
-fn errors(text: &str) -> Vec<(u32, String, String)> {
+/// One error, as a person reads it.
+#[derive(Debug, PartialEq)]
+struct ShownError {
+    line: u32,
+    message: String,
+    hint: String,
+}
+
+fn errors(text: &str) -> Vec<ShownError> {
     let compiled = compile(&Input::new("main.cu", text, 900));
-    let errors = compiled.result.err().unwrap_or_default().into_iter();
-    errors
-        .map(|it| (compiled.sources.line(it.span), it.message, it.hint.unwrap_or_default()))
-        .collect()
+    let shown = |error: Diagnostic| ShownError {
+        line: compiled.sources.line(error.span),
+        message: error.message,
+        hint: error.hint.unwrap_or_default(),
+    };
+    compiled.result.err().unwrap_or_default().into_iter().map(shown).collect()
 }
 
 #[track_caller]
 fn assert_says(text: &str, words: &str) {
     let errors = errors(text);
-    let said = errors.first().map(|(_, message, hint)| format!("{message}; {hint}"));
+    let said = errors.first().map(|error| format!("{}; {}", error.message, error.hint));
     assert!(said.is_some_and(|said| said.contains(words)), "{text}\nwanted {words}: {errors:?}");
 }
 
@@ -31,8 +40,8 @@ fn several_errors_are_reported_at_once() {
         }
         int main() { k<<<1, 1>>>(); }",
     );
-    assert_eq!(found.iter().map(|error| error.0).collect::<Vec<_>>(), [2, 3, 4, 5, 7]);
-    assert!(found[0].2.contains("did you mean `threadIdx`?"), "{found:?}");
+    assert_eq!(found.iter().map(|error| error.line).collect::<Vec<_>>(), [2, 3, 4, 5, 7]);
+    assert!(found[0].hint.contains("did you mean `threadIdx`?"), "{found:?}");
 }
 
 #[test]
@@ -61,15 +70,18 @@ fn what_is_missing_is_named() {
     for (text, words) in [
         ("struct A {}; struct B : virtual A {}; int main() { B b; }", "virtual bases"),
         (
-            "struct A { virtual void f() {} }; struct B { virtual void g() {} }; struct C : A, B {}; int main() { C c; }",
+            "struct A { virtual void f() {} }; struct B { virtual void g() {} }; \
+             struct C : A, B {}; int main() { C c; }",
             "a second base",
         ),
         (
-            "__global__ void k() { asm(\"wgmma.fence.sync.aligned;\"); } int main() { k<<<1, 1>>>(); }",
+            "__global__ void k() { asm(\"wgmma.fence.sync.aligned;\"); } \
+             int main() { k<<<1, 1>>>(); }",
             "`wgmma.fence.sync.aligned`",
         ),
         (
-            "__global__ void k(cudaTextureObject_t t) { tex3D(t, 0, 0, 0); } int main() { k<<<1, 1>>>(0); }",
+            "__global__ void k(cudaTextureObject_t t) { tex3D(t, 0, 0, 0); } \
+             int main() { k<<<1, 1>>>(0); }",
             "one or two dimensions",
         ),
         (
@@ -129,7 +141,8 @@ fn classes_keep_their_rules() {
     assert_says("class A { int n; }; int main() { A().n; }", "private");
     assert_says("struct A { virtual void f() = 0; }; int main() { A a; }", "abstract");
     assert_says(
-        "struct A { virtual void f() {} }; struct B : A { void f() const override {} }; int main() {}",
+        "struct A { virtual void f() {} }; struct B : A { void f() const override {} }; \
+         int main() {}",
         "overrides no",
     );
     assert_says("struct A { void f() {} }; int main() { const A a = {}; a.f(); }", "`const`");
@@ -179,7 +192,8 @@ fn templates_and_constants_without_end_are_refused() {
 
 #[test]
 fn sources_that_would_exhaust_the_machine_are_refused() {
-    let (open, close) = ("(".repeat(100_000), ")".repeat(100_000));
+    let open = "(".repeat(100_000);
+    let close = ")".repeat(100_000);
     let doubling: String = (0..40).map(|n| format!("#define M{} M{n} M{n}\n", n + 1)).collect();
     let checks = move || {
         assert_says(&format!("int main() {{ return {open}0{close}; }}"), "nested");
@@ -194,7 +208,7 @@ fn files_as_editors_save_them_are_read() {
     let text = "#define TWO 1 + \\\n 1\n// caf\u{e9}\nint main() {\n\treturn TWO;\n}";
     for saved in [format!("\u{feff}{text}"), text.replace('\n', "\r\n"), text.replace('\n', "\r")] {
         assert_eq!(errors(&saved), []);
-        assert_eq!(errors(&saved.replace("return TWO", "return x"))[0].0, 5);
+        assert_eq!(errors(&saved.replace("return TWO", "return x"))[0].line, 5);
     }
 }
 
@@ -209,20 +223,24 @@ fn builtins_have_help() {
 proptest! {
     /// Half-typed programs are the editor's usual input.
     #[test]
-    fn any_cut_gives_errors_within_the_text(start in 0..900usize, length in 0..60usize, filler in "[ -~]{0,3}") {
+    fn any_cut_gives_errors_within_the_text(
+        start in 0..900usize,
+        length in 0..60usize,
+        filler in "[ -~]{0,3}",
+    ) {
         let mut text = include_str!("../../../tests/bench/matmul.cu").to_string();
         text.replace_range(start..start + length, &filler);
-        for (line, message, _) in errors(&text) {
+        for ShownError { line, message, .. } in errors(&text) {
             prop_assert!(line as usize <= text.lines().count() + 1 && !message.is_empty());
         }
     }
 }
 
-/// A library is parsed only for a program that asks for it, so nothing else would show a slip in one.
+/// A library is parsed only for a program that asks for it, so nothing else would show its slips.
 #[test]
 fn the_libraries_can_be_included_together() {
-    let headers = "queue helper_cuda.h helper_math.h strings.h nvtx3/nvToolsExt.h curand.h cublas_v2.h \
-        cub/cub.cuh thrust/sort.h cuda/atomic cuda/barrier mma.h";
+    let headers = "queue helper_cuda.h helper_math.h strings.h nvtx3/nvToolsExt.h curand.h \
+        cublas_v2.h cub/cub.cuh thrust/sort.h cuda/atomic cuda/barrier mma.h";
     let includes: Vec<_> =
         headers.split_whitespace().map(|name| format!("#include <{name}>\n")).collect();
     let main =

@@ -69,7 +69,8 @@ int main() { auto f = [] __device__ () {}; cudaDeviceSynchronize(); }";
 
 #[test]
 fn locals_that_overflow_a_real_stack_are_named() {
-    let overflows = |text: &str| warnings(text).iter().any(|it| it.message.contains("with `big`"));
+    let overflows =
+        |text: &str| warnings(text).iter().any(|warning| warning.message.contains("with `big`"));
     assert!(overflows("int main() { float big[3 << 20]; }"));
     assert!(overflows("int main() { int n = 1 << 20; float big[3 * n]; }"));
     assert!(overflows("void f() { char big[5 << 20]; } int main() { char other[4 << 20]; f(); }"));

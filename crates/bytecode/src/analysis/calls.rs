@@ -8,7 +8,10 @@ use crate::{Code, Instruction, Pc, Processor, Reg};
 
 /// The function that device code calls through a register, unless that varies.
 pub fn callee(code: &Code, function: Reg) -> Option<FunctionId> {
-    let pointer = function.is_constant().then(|| Pointer(code.device_constant(function)))?;
+    if !function.is_constant() {
+        return None;
+    }
+    let pointer = Pointer(code.device_constant(function));
     // A kernel's parameters lie among the constants too, but are not known yet.
     (pointer.0 != 0).then(|| pointer.object())
 }
@@ -24,6 +27,7 @@ pub fn reachable_instructions(code: &Code, function: FunctionId) -> Vec<Pc> {
             reached.push(pc);
             let Instruction::Call { function, .. } = *code.instruction(pc) else { continue };
             let Some(callee) = callee(code, function) else {
+                // A call through a pointer may lead to any device function.
                 return (code.first_device_pc..code.instructions.len() as Pc).collect();
             };
             if entered.insert(callee) {

@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use crate::{Code, Effect, Instruction, Pc, Reg};
 
+/// A loop of more instructions than this is taken to have no counters.
 const LONGEST_LOOP: usize = 64;
 
+/// The registers that a loop on the device reads only to update them.
 pub fn counters(instructions: Range<Pc>, code: &Code) -> Vec<Reg> {
     let body = &code.instructions[instructions.start as usize..instructions.end as usize];
     let is_opaque = |instruction: &Instruction| {
@@ -33,7 +35,7 @@ pub fn counters(instructions: Range<Pc>, code: &Code) -> Vec<Reg> {
     counters
 }
 
-/// Whether it is like `x += y`.
+/// Whether an instruction is like `x += y`.
 fn is_update(instruction: &Instruction) -> bool {
     matches!(instruction, Instruction::Compute(update) if update.operands.contains(&update.result))
 }

@@ -22,7 +22,7 @@ impl BlockId {
     }
 }
 
-/// Instructions that the same lanes run one after another: a warp changes paths only between blocks.
+/// Instructions that the same lanes run in a row. A warp changes paths only between blocks.
 #[derive(Clone, Debug)]
 pub struct BasicBlock {
     pub start: Pc,
@@ -41,11 +41,12 @@ impl BasicBlock {
     }
 }
 
+/// The basic blocks and the loops of all functions.
 #[derive(Debug, Default)]
 pub struct ControlFlow {
     pub blocks: Vec<BasicBlock>,
     pub loops: Vec<Loop>,
-    /// By instruction.
+    /// The block of each instruction.
     block_of: Vec<BlockId>,
 }
 
@@ -80,11 +81,13 @@ impl ControlFlow {
             self.blocks[current].end = pc + 1;
             self.block_of.push(BlockId(current as u32));
         }
+
         // The last instruction is the function's only way out.
         for index in first_block..self.blocks.len() - 1 {
             let successors = successors(self.blocks[index].last(), code).into_iter();
             self.blocks[index].successors = successors.map(|pc| self.block_of(pc)).collect();
         }
+
         self.find_loops(first_block, code);
         if function.start >= code.first_device_pc {
             self.find_joins(first_block);
@@ -130,8 +133,13 @@ fn successors(pc: Pc, code: &Code) -> Vec<Pc> {
     let instruction = code.instruction(pc);
     if let Instruction::Switch { table, .. } = instruction {
         let table = &code.switches[*table as usize];
-        return table.cases.iter().map(|case| case.1).chain([table.default]).collect();
+        let cases = table.cases.iter().map(|&(_, target)| target);
+        return cases.chain([table.default]).collect();
     }
-    let goes_on = !matches!(instruction, Instruction::Jump { .. });
-    goes_on.then_some(pc + 1).into_iter().chain(instruction.target()).collect()
+    let mut successors = Vec::new();
+    if !matches!(instruction, Instruction::Jump { .. }) {
+        successors.push(pc + 1);
+    }
+    successors.extend(instruction.target());
+    successors
 }

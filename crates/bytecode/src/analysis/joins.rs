@@ -33,18 +33,31 @@ fn post_dominators(mut successors: Vec<Vec<usize>>) -> Vec<usize> {
     while std::mem::take(&mut changed) {
         for &node in order.iter().rev() {
             let known = successors[node].iter().copied().filter(|&next| dominator[next] != UNKNOWN);
-            let common = known.reduce(|mut a, mut b| {
-                while a != b {
-                    if rank[a] < rank[b] { a = dominator[a] } else { b = dominator[b] }
-                }
-                a
-            });
+            let common =
+                known.reduce(|left, right| common_dominator(left, right, &dominator, &rank));
             let common = common.unwrap_or(exit);
             changed |= dominator[node] != common;
             dominator[node] = common;
         }
     }
     dominator
+}
+
+/// Climbs the tree of dominators from two nodes until the two ways meet.
+fn common_dominator(
+    mut left: usize,
+    mut right: usize,
+    dominator: &[usize],
+    rank: &[usize],
+) -> usize {
+    while left != right {
+        if rank[left] < rank[right] {
+            left = dominator[left];
+        } else {
+            right = dominator[right];
+        }
+    }
+    left
 }
 
 /// All nodes but the exit, in post-order of the reversed graph. An endless loop never reaches the
@@ -57,6 +70,7 @@ fn post_order_from_exit(successors: &mut [Vec<usize>]) -> Vec<usize> {
             predecessors[next].push(node);
         }
     }
+
     let mut order = Vec::new();
     let mut seen = vec![false; successors.len()];
     seen[exit] = true;

@@ -6,14 +6,14 @@ use super::counters::counters;
 use super::{BlockId, ControlFlow};
 use crate::{Code, Pc, Reg};
 
-/// Two loops are either apart, or one holds the other.
+/// The blocks of one loop. Two loops are either apart, or one holds the other.
 #[derive(Debug)]
 pub struct Loop {
     pub header: BlockId,
-    /// Its last block, which goes back to the header unless `goto`s have tangled two loops.
+    /// The last block, which goes back to the header unless `goto`s have tangled two loops.
     pub latch: BlockId,
     pub instructions: Range<Pc>,
-    /// The registers that it only accumulates in, if it is small and on the device.
+    /// The registers that the loop only accumulates in, if it is small and on the device.
     pub counters: Vec<Reg>,
 }
 
@@ -22,7 +22,7 @@ impl Loop {
         (self.header..=self.latch).contains(&block)
     }
 
-    /// The registers of its frame that it may change.
+    /// The registers of the frame that the loop may change.
     pub fn written(&self, code: &Code) -> Vec<Reg> {
         let defs = self.instructions.clone().flat_map(|pc| code.instruction(pc).defs().iter());
         let mut written: Vec<u32> = defs.map(|register| register.0).collect();
@@ -47,6 +47,7 @@ impl ControlFlow {
                 latches[header.index() - first] = Some(index);
             }
         }
+
         for header in (first..self.blocks.len()).rev() {
             let Some(mut latch) = latches[header - first] else { continue };
             // A loop that starts inside this one has to end inside it too.

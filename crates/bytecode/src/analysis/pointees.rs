@@ -8,7 +8,7 @@ use warpscope_lang::ir::FunctionId;
 use warpscope_lang::ops::Op;
 
 use super::callee;
-use crate::{Code, FunctionCode, Instruction, Pc, Processor, Reg, Rows};
+use crate::{Code, Instruction, Pc, Processor, Reg, Rows};
 
 /// A set of the places in `Pointees::constants`. The highest bit stands for any object at all.
 type Roots = u64;
@@ -17,6 +17,7 @@ const UNKNOWN: Roots = 1 << 63;
 const BUDGET: usize = 2_000_000;
 const DEEPEST_CALL: u32 = 16;
 
+/// The objects that each load, store and atomic of one kernel may name.
 #[derive(Debug, Default)]
 pub struct Pointees {
     constants: Vec<Reg>,
@@ -36,12 +37,15 @@ impl Pointees {
     /// A pointer to a local has none.
     pub fn high_words(&self, access: Pc) -> Option<impl Iterator<Item = Reg>> {
         let roots = self.by_access.get(&access).copied().unwrap_or(0);
+        if !self.is_complete || roots & UNKNOWN != 0 {
+            return None;
+        }
         let places = self.constants.iter().enumerate();
         let members = places.filter(move |(place, _)| roots >> place & 1 == 1);
-        (self.is_complete && roots & UNKNOWN == 0).then(|| members.map(|(_, &constant)| constant))
+        Some(members.map(|(_, &constant)| constant))
     }
 
-    /// `passed` is how the function's frame starts. Gives the frame with which it returns.
+    /// Follows a function whose frame starts as `passed`, and gives the frame as it returns.
     fn follow_function(
         &mut self,
         code: &Code,
@@ -49,8 +53,10 @@ impl Pointees {
         passed: &[Roots],
         depth: u32,
     ) -> Option<Vec<Roots>> {
-        let function: &FunctionCode =
-            code.function(id, Processor::Device).filter(|_| depth < DEEPEST_CALL)?;
+        if depth >= DEEPEST_CALL {
+            return None;
+        }
+        let function = code.function(id, Processor::Device)?;
         let rows = (function.rows as usize).max(passed.len());
         let mut start = passed.to_vec();
         start.resize(rows, 0);
@@ -75,7 +81,8 @@ impl Pointees {
             for &next in &block.successors {
                 let is_new = !frames.contains_key(&next);
                 let known = frames.entry(next).or_insert_with(|| vec![0; rows]);
-                if (merge(known, &frame) || is_new) && !pending.contains(&next) {
+                let has_grown = merge(known, &frame);
+                if (has_grown || is_new) && !pending.contains(&next) {
                     pending.push(next);
                 }
             }
@@ -142,7 +149,7 @@ impl Pointees {
     }
 }
 
-/// Tells whether that added anything.
+/// Adds the roots of `other` to those of `frame`, and tells whether any were new.
 fn merge(frame: &mut [Roots], other: &[Roots]) -> bool {
     let mut has_grown = false;
     for (roots, more) in frame.iter_mut().zip(other) {

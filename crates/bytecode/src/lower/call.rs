@@ -1,8 +1,8 @@
 //! Calls, intrinsics and launches.
 
 use warpscope_lang::Name;
-use warpscope_lang::intrinsic::{Atomic, Intrinsic, Library};
-use warpscope_lang::ir::{Expr, ExprKind, FunctionId, Side};
+use warpscope_lang::intrinsic::{Atomic, Collective, Intrinsic, Library, Scope};
+use warpscope_lang::ir::{Expr, ExprKind, Side};
 use warpscope_lang::ops::Op;
 use warpscope_lang::types::Type;
 
@@ -13,8 +13,10 @@ impl Lowering<'_, '_> {
     /// Computes arguments into consecutive registers at the top of the frame.
     fn arguments<'e>(&mut self, arguments: impl IntoIterator<Item = &'e Expr>) -> Rows {
         let first = self.temporary(0);
-        let slots: Vec<_> =
-            arguments.into_iter().map(|it| (it, self.temporary(shape::rows(&it.ty)))).collect();
+        let mut slots = Vec::new();
+        for argument in arguments {
+            slots.push((argument, self.temporary(shape::rows(&argument.ty))));
+        }
         let free = self.free;
         for (argument, slot) in self.argument_order(slots.len()).map(|index| slots[index]) {
             self.value(argument, Some(slot));
@@ -23,14 +25,16 @@ impl Lowering<'_, '_> {
         first.rows(free - first.0)
     }
 
-    /// The order is open in C++. These are the orders of gcc and of nvcc's device compiler.
+    /// The order in which arguments are computed. C++ leaves it open: gcc goes from right to left,
+    /// and nvcc's device compiler from left to right.
     pub(super) fn argument_order(&self, count: usize) -> impl Iterator<Item = usize> + use<> {
         let is_reversed = self.processor == Processor::Host;
         (0..count).map(move |index| if is_reversed { count - 1 - index } else { index })
     }
 
-    pub(super) fn require_side_of(&mut self, id: FunctionId) {
-        match self.linker.program.functions[id].side {
+    /// Refuses a call of something that does not exist on this processor.
+    pub(super) fn require_side(&mut self, side: Side) {
+        match side {
             Side::Host => self.require(Processor::Host),
             Side::Device | Side::Kernel => self.require(Processor::Device),
             Side::Both => {}
@@ -39,7 +43,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn call(&mut self, callee: &Expr, arguments: &[Expr], result: &Type) -> Reg {
         if let ExprKind::Function(id) = callee.kind {
-            self.require_side_of(id);
+            self.require_side(self.linker.program.functions[id].side);
         }
         let function = self.value(callee, None);
         let returns_in_memory = !result.is_void() && !shape::in_registers(result);
@@ -82,21 +86,16 @@ impl Lowering<'_, '_> {
     ) -> Reg {
         let dst = self.destination(dst, ty);
         let result = dst.rows(shape::rows(ty));
-        let operand = |it: &mut Self, index: usize| {
-            arguments.get(index).map_or(Reg::ZERO, |argument| it.value(argument, None))
-        };
-        if intrinsic.is_only_on_gpu() {
-            self.require(Processor::Device);
-        }
+        self.require_side(intrinsic.side());
         match intrinsic {
             Intrinsic::Math(function) => {
-                let operands = [operand(self, 0), operand(self, 1)];
+                let operands = [self.operand(arguments, 0), self.operand(arguments, 1)];
                 let function =
                     if self.source.tuning.is_fast_math { function.fast() } else { function };
                 self.emit(Instruction::Math { function, result, operands });
             }
             Intrinsic::PairAsWord => {
-                let pair = operand(self, 0);
+                let pair = self.operand(arguments, 0);
                 self.compute(Op::JoinHalves, dst, [pair, pair.plus(1)]);
             }
             Intrinsic::WordAsPair => {
@@ -104,44 +103,14 @@ impl Lowering<'_, '_> {
                 self.value(&arguments[0], Some(word));
                 self.split_halves(word, dst);
             }
-            Intrinsic::Atomic(atomic, scope) => {
-                let (pointer, location) = self.atomic_pointer(&arguments[0]);
-                let (second, third) = (operand(self, 1), operand(self, 2));
-                let (value, expected) = if atomic == Atomic::CompareAndSwap {
-                    (third, second)
-                } else {
-                    (second, third)
-                };
-                let width = ty.size().unwrap_or(4) as u8;
-                self.origin.subscripts = location.subscripts();
-                self.origin.array = location.array;
-                self.origin.scalar = ty.arithmetic();
-                let update = Update { atomic, scope, width, result: dst, pointer, value, expected };
-                self.emit(Instruction::Update(update));
-            }
+            Intrinsic::Atomic(atomic, scope) => self.atomic(atomic, scope, arguments, ty, dst),
             Intrinsic::Fence(scope) => self.emit(Instruction::Fence(scope)),
             Intrinsic::Barrier(barrier) => {
-                let predicate = operand(self, 0);
+                let predicate = self.operand(arguments, 0);
                 self.emit(Instruction::Arrive { predicate });
                 self.emit(Instruction::Depart { barrier, result });
             }
-            Intrinsic::Collective(collective) => {
-                let mask = operand(self, 0);
-                let value_rows = arguments.get(1).map_or(1, |value| shape::rows(&value.ty));
-                let value = operand(self, 1).rows(value_rows);
-                let source = if arguments.len() > 2 {
-                    self.arguments(&arguments[2..]).first
-                } else {
-                    Reg::ZERO
-                };
-                self.emit(Instruction::Exchange(Exchange {
-                    collective,
-                    result,
-                    mask,
-                    value,
-                    source,
-                }));
-            }
+            Intrinsic::Collective(collective) => self.collective(collective, arguments, result),
             Intrinsic::ActiveMask => self.emit(Instruction::ActiveMask { result: dst }),
             Intrinsic::Clock => self.emit(Instruction::Clock { result: dst }),
             Intrinsic::Library(function) => self.library(function, arguments, result),
@@ -164,21 +133,44 @@ impl Lowering<'_, '_> {
         dst
     }
 
-    fn library(&mut self, function: Library, arguments: &[Expr], result: Rows) {
-        match function {
-            Library::Printf
-            | Library::AssertFailed
-            | Library::Malloc
-            | Library::Free
-            | Library::AllocationSize => {}
-            Library::Trap | Library::RequireCooperativeLaunch | Library::Device(_) => {
-                self.require(Processor::Device)
-            }
-            _ => self.require(Processor::Host),
+    /// Computes one of an intrinsic's arguments. One that is not given reads as zero.
+    fn operand(&mut self, arguments: &[Expr], index: usize) -> Reg {
+        arguments.get(index).map_or(Reg::ZERO, |argument| self.value(argument, None))
+    }
+
+    fn atomic(&mut self, atomic: Atomic, scope: Scope, arguments: &[Expr], ty: &Type, result: Reg) {
+        let location = self.address(&arguments[0]);
+        let pointer = self.pointer(&location, None);
+        let mut value = self.operand(arguments, 1);
+        let mut expected = self.operand(arguments, 2);
+        // `atomicCAS` takes the expected value before the new one.
+        if atomic == Atomic::CompareAndSwap {
+            std::mem::swap(&mut value, &mut expected);
         }
+
+        self.origin.subscripts = location.subscripts();
+        self.origin.array = location.array;
+        self.origin.scalar = ty.arithmetic();
+        let width = ty.size().unwrap_or(4) as u8;
+        let update = Update { atomic, scope, width, result, pointer, value, expected };
+        self.emit(Instruction::Update(update));
+    }
+
+    /// The arguments of a collective are its mask, its value, and what picks the source lane.
+    fn collective(&mut self, collective: Collective, arguments: &[Expr], result: Rows) {
+        let mask = self.operand(arguments, 0);
+        let value_rows = arguments.get(1).map_or(1, |value| shape::rows(&value.ty));
+        let value = self.operand(arguments, 1).rows(value_rows);
+        let source =
+            if arguments.len() > 2 { self.arguments(&arguments[2..]).first } else { Reg::ZERO };
+        self.emit(Instruction::Exchange(Exchange { collective, result, mask, value, source }));
+    }
+
+    fn library(&mut self, function: Library, arguments: &[Expr], result: Rows) {
         let passed = self.arguments(arguments);
         let parameters = arguments.iter().map(|argument| argument.ty.clone()).collect();
-        let subject = arguments.first().and_then(|it| self.pointed_to(it)).unwrap_or_default();
+        let subject =
+            arguments.first().and_then(|first| self.pointed_to(first)).unwrap_or_default();
         let call = self.linker.code.calls.len() as u32;
         self.linker.code.calls.push(LibraryCall { function, parameters, subject });
         self.emit(Instruction::Library { call, result, arguments: passed });

@@ -5,11 +5,14 @@ use warpscope_lang::ops::Op;
 use warpscope_lang::types::Type;
 
 use super::Lowering;
-use super::place::{Location, Place, member};
+use super::place::{MemoryPlace, ValuePlace, member};
 use crate::shape::{self, Leaf};
-use crate::{Access, Comparison, Instruction, Pc, Reg};
+use crate::{Access, Comparison, Instruction, Reg};
 
+/// The most bytes that one load or store moves.
 const WIDEST_ACCESS: u64 = 16;
+/// The constant zero is only this many bytes wide.
+const WIDEST_ZEROS: u64 = 8;
 /// Longer copies become a loop.
 const MAX_UNROLLED: u64 = 16;
 
@@ -22,7 +25,8 @@ struct Piece {
 
 /// How to move a value. `None` for narrow members that share one access, such as a `uchar4`'s.
 fn pieces(ty: &Type, leaves: &[Leaf]) -> Option<Vec<Piece>> {
-    let (size, is_copy) = (ty.size().unwrap_or(0), ty.scalar().is_none());
+    let size = ty.size().unwrap_or(0);
+    let is_copy = ty.scalar().is_none();
     let has_padding = leaves.iter().map(|leaf| leaf.scalar.size()).sum::<u64>() != size;
     let is_narrow = leaves.iter().any(|leaf| leaf.scalar.size() < 4);
     let piece = |offset, row, width: u64, sign_extends| Piece {
@@ -30,26 +34,27 @@ fn pieces(ty: &Type, leaves: &[Leaf]) -> Option<Vec<Piece>> {
         row,
         access: Access { width: width as u8, sign_extends, is_copy, ..Access::default() },
     };
+
     if !has_padding && !is_narrow {
         let width = ty.alignment().min(WIDEST_ACCESS);
+        let offsets = (0..size).step_by(width as usize);
         return Some(
-            (0..size)
-                .step_by(width as usize)
-                .map(|offset| piece(offset, offset as u32 / 4, width, false))
-                .collect(),
+            offsets.map(|offset| piece(offset, offset as u32 / 4, width, false)).collect(),
         );
     }
+
+    let fits_one_access = size <= 8 || size == WIDEST_ACCESS && are_narrow_floats(leaves);
     let is_packed = is_copy
         && !has_padding
         && size == ty.alignment()
-        && (size <= 8 || size == WIDEST_ACCESS && are_narrow_floats(leaves))
+        && fits_one_access
         && leaves.iter().all(|leaf| leaf.scalar.size() < 4);
-    (!is_packed).then(|| {
-        leaves
-            .iter()
-            .map(|leaf| piece(leaf.offset, leaf.row, leaf.scalar.size(), leaf.scalar.is_signed()))
-            .collect()
-    })
+    if is_packed {
+        return None;
+    }
+    let of_leaf =
+        |leaf: &Leaf| piece(leaf.offset, leaf.row, leaf.scalar.size(), leaf.scalar.is_signed());
+    Some(leaves.iter().map(of_leaf).collect())
 }
 
 /// Whether a value is made of pairs such as `half2`, which hardware keeps in one register.
@@ -84,60 +89,76 @@ impl Lowering<'_, '_> {
         self.moved(from, shape::rows(ty), ty.scalar().is_some(), dst)
     }
 
-    pub(super) fn read(&mut self, place: &Place, ty: &Type, dst: Option<Reg>) -> Reg {
+    pub(super) fn read(&mut self, place: &ValuePlace, ty: &Type, dst: Option<Reg>) -> Reg {
         let address = match place {
-            Place::Registers(first) => return self.moved_value(*first, ty, dst),
-            Place::Memory(address) => address,
+            ValuePlace::Registers(first) => return self.moved_value(*first, ty, dst),
+            ValuePlace::Memory(address) => address,
         };
         let Some(leaves) = shape::leaves(ty) else { return self.pointer(address, dst) };
         let pieces = pieces(ty, &leaves);
         self.origin.scalar = ty.arithmetic();
+
         // Several loads must not overwrite the pointer that they use, as in `node = *node.next`.
-        let first =
-            self.destination(dst.filter(|_| pieces.as_ref().is_none_or(|it| it.len() == 1)), ty);
+        let is_one_load = pieces.as_ref().is_none_or(|pieces| pieces.len() == 1);
+        let first = self.destination(dst.filter(|_| is_one_load), ty);
         match pieces {
-            Some(pieces) => pieces.iter().for_each(|piece| {
-                self.load(&address.plus(piece.offset), piece.access, first.plus(piece.row))
-            }),
-            None if are_narrow_floats(&leaves) => {
-                let words = self.temporary(4);
-                self.load(address, copy_access(ty.alignment()), words);
-                for word in 0..leaves.len() as u32 / 2 {
-                    self.split_halves(words.plus(word), first.plus(2 * word));
+            Some(pieces) => {
+                for piece in pieces {
+                    self.load(&address.plus(piece.offset), piece.access, first.plus(piece.row));
                 }
             }
-            None => {
-                let packed = self.temporary(2);
-                self.load(address, copy_access(ty.alignment()), packed);
-                for leaf in leaves {
-                    let (dst, start, bits) =
-                        (first.plus(leaf.row), leaf.offset % 4 * 8, leaf.scalar.size() * 8);
-                    let (up, down) = (self.constant(32 - start - bits), self.constant(32 - bits));
-                    self.compute(Op::Shl32, dst, [packed.plus(leaf.offset as u32 / 4), up]);
-                    let shift = if leaf.scalar.is_signed() { Op::ShrI32 } else { Op::ShrU32 };
-                    self.compute(shift, dst, [dst, down]);
-                }
-            }
+            None => self.read_packed(address, ty, &leaves, first),
         }
         self.moved_value(first, ty, dst)
     }
 
-    pub(super) fn write(&mut self, place: &Place, ty: &Type, value: Reg) {
+    /// Loads narrow members in one access, and gives each its own register from `first` on.
+    fn read_packed(&mut self, address: &MemoryPlace, ty: &Type, leaves: &[Leaf], first: Reg) {
+        if are_narrow_floats(leaves) {
+            let words = self.temporary(4);
+            self.load(address, copy_access(ty.alignment()), words);
+            for word in 0..leaves.len() as u32 / 2 {
+                self.split_halves(words.plus(word), first.plus(2 * word));
+            }
+            return;
+        }
+
+        let packed = self.temporary(2);
+        self.load(address, copy_access(ty.alignment()), packed);
+        for leaf in leaves {
+            // A member is shifted to the top of its word and back, which extends its sign.
+            let start = leaf.offset % 4 * 8;
+            let bits = leaf.scalar.size() * 8;
+            let up = self.constant(32 - start - bits);
+            let down = self.constant(32 - bits);
+            let member = first.plus(leaf.row);
+            self.compute(Op::Shl32, member, [packed.plus(leaf.offset as u32 / 4), up]);
+            let shift = if leaf.scalar.is_signed() { Op::ShrI32 } else { Op::ShrU32 };
+            self.compute(shift, member, [member, down]);
+        }
+    }
+
+    pub(super) fn write(&mut self, place: &ValuePlace, ty: &Type, value: Reg) {
         let address = match place {
-            Place::Registers(first) => {
+            ValuePlace::Registers(first) => {
                 self.moved_value(value, ty, Some(*first));
                 return;
             }
-            Place::Memory(address) => address,
+            ValuePlace::Memory(address) => address,
         };
         let Some(leaves) = shape::leaves(ty) else { return self.fill(address, ty, Some(value)) };
         self.origin.scalar = ty.arithmetic();
-        if let Some(pieces) = pieces(ty, &leaves) {
-            return pieces.iter().for_each(|piece| {
-                self.store(&address.plus(piece.offset), piece.access, value.plus(piece.row))
-            });
+        let Some(pieces) = pieces(ty, &leaves) else {
+            return self.write_packed(address, ty, &leaves, value);
+        };
+        for piece in pieces {
+            self.store(&address.plus(piece.offset), piece.access, value.plus(piece.row));
         }
-        if are_narrow_floats(&leaves) {
+    }
+
+    /// Joins narrow members, which each have a register from `value` on, and stores them at once.
+    fn write_packed(&mut self, address: &MemoryPlace, ty: &Type, leaves: &[Leaf], value: Reg) {
+        if are_narrow_floats(leaves) {
             let words = self.temporary(4);
             for word in 0..leaves.len() as u32 / 2 {
                 let low = value.plus(2 * word);
@@ -145,81 +166,87 @@ impl Lowering<'_, '_> {
             }
             return self.store(address, copy_access(ty.alignment()), words);
         }
-        let (packed, part) = (self.temporary(2), self.temporary(1));
+
+        let packed = self.temporary(2);
+        let part = self.temporary(1);
         for leaf in leaves {
             let word = packed.plus(leaf.offset as u32 / 4);
-            let (mask, weight) = (
-                self.constant((1 << (leaf.scalar.size() * 8)) - 1),
-                self.constant(1 << (leaf.offset % 4 * 8)),
-            );
+            let mask = self.constant((1 << (leaf.scalar.size() * 8)) - 1);
+            let weight = self.constant(1 << (leaf.offset % 4 * 8));
+            let so_far = if leaf.offset % 4 == 0 { Reg::ZERO } else { word };
             self.compute(Op::And32, part, [value.plus(leaf.row), mask]);
-            self.compute(
-                Op::MulAdd32,
-                word,
-                [part, weight, if leaf.offset % 4 == 0 { Reg::ZERO } else { word }],
-            );
+            self.compute(Op::MulAdd32, word, [part, weight, so_far]);
         }
         self.store(address, copy_access(ty.alignment()), packed);
     }
 
     /// Fills an object in memory from the one that `from` points to, or else with zeros.
-    fn fill(&mut self, to: &Location, ty: &Type, from: Option<Reg>) {
-        let (size, width) = (
-            ty.size().unwrap_or(0),
-            ty.alignment().min(if from.is_some() { WIDEST_ACCESS } else { 8 }),
-        );
+    fn fill(&mut self, to: &MemoryPlace, ty: &Type, from: Option<Reg>) {
+        let size = ty.size().unwrap_or(0);
+        let widest = if from.is_some() { WIDEST_ACCESS } else { WIDEST_ZEROS };
+        let width = ty.alignment().min(widest);
         let carried = if from.is_some() { self.temporary(4) } else { Reg::ZERO };
-        let copy_piece = |it: &mut Self, to: &Location, from: Option<Location>| {
-            from.iter().for_each(|from| it.load(from, copy_access(width), carried));
-            it.store(to, copy_access(width), carried);
+        let copy_piece = |lowering: &mut Self, to: &MemoryPlace, from: Option<MemoryPlace>| {
+            if let Some(from) = from {
+                lowering.load(&from, copy_access(width), carried);
+            }
+            lowering.store(to, copy_access(width), carried);
         };
+
         if size / width <= MAX_UNROLLED {
             for offset in (0..size).step_by(width as usize) {
-                copy_piece(
-                    self,
-                    &to.plus(offset),
-                    from.map(|from| Location::at(from).plus(offset)),
-                );
+                let source = from.map(|from| MemoryPlace::at(from).plus(offset));
+                copy_piece(self, &to.plus(offset), source);
             }
             return;
         }
-        let (to, done, top) = (self.pointer(to, None), self.temporary(1), self.label());
+
+        let to = self.pointer(to, None);
+        let done = self.temporary(1);
+        let top = self.label();
         self.moved(Reg::ZERO, 1, true, Some(done));
         self.bind(top);
-        copy_piece(
-            self,
-            &Location::indexed(to, done),
-            from.map(|from| Location::indexed(from, done)),
-        );
-        let (width, size) = (self.constant(width), self.constant(size));
+        let source = from.map(|from| MemoryPlace::indexed(from, done));
+        copy_piece(self, &MemoryPlace::indexed(to, done), source);
+        let width = self.constant(width);
+        let size = self.constant(size);
         self.compute(Op::Add32, done, [done, width]);
         let comparison = Comparison::Below;
-        self.emit(Instruction::Branch { comparison, left: done, right: size, target: top.0 as Pc });
+        self.emit(Instruction::Branch { comparison, left: done, right: size, target: top.0 });
+    }
+
+    fn clear(&mut self, place: &ValuePlace, ty: &Type) {
+        match place {
+            ValuePlace::Registers(first) => {
+                for row in 0..shape::rows(ty) {
+                    self.moved(Reg::ZERO, 1, true, Some(first.plus(row)));
+                }
+            }
+            ValuePlace::Memory(address) => self.fill(address, ty, None),
+        }
     }
 
     /// Computes `value` into a place that it does not itself read.
-    pub(super) fn initialize(&mut self, place: &Place, value: &Expr) {
+    pub(super) fn initialize(&mut self, place: &ValuePlace, value: &Expr) {
         let free = self.free;
-        match (&value.kind, place) {
-            (ExprKind::Aggregate(parts), _)
-                if matches!(place, Place::Registers(_)) || !shape::in_registers(&value.ty) =>
-            {
-                let covered: u64 = parts.iter().filter_map(|(_, part)| part.ty.size()).sum();
-                match place {
-                    _ if Some(covered) == value.ty.size() => {}
-                    Place::Registers(first) => (0..shape::rows(&value.ty))
-                        .for_each(|row| _ = self.moved(Reg::ZERO, 1, true, Some(first.plus(row)))),
-                    Place::Memory(address) => self.fill(address, &value.ty, None),
-                }
-                parts.iter().for_each(|(offset, part)| {
-                    self.initialize(&member(place, &value.ty, *offset), part)
-                });
+        // A small struct that goes to memory is built in registers, and stored whole.
+        let is_built_in_place =
+            || matches!(place, ValuePlace::Registers(_)) || !shape::in_registers(&value.ty);
+        if let ExprKind::Aggregate(parts) = &value.kind
+            && is_built_in_place()
+        {
+            let covered: u64 = parts.iter().filter_map(|(_, part)| part.ty.size()).sum();
+            if Some(covered) != value.ty.size() {
+                self.clear(place, &value.ty);
             }
-            (_, Place::Registers(first)) => _ = self.value(value, Some(*first)),
-            (_, Place::Memory(_)) => {
-                let register = self.value(value, None);
-                self.write(place, &value.ty, register);
+            for (offset, part) in parts {
+                self.initialize(&member(place, &value.ty, *offset), part);
             }
+        } else if let ValuePlace::Registers(first) = place {
+            self.value(value, Some(*first));
+        } else {
+            let register = self.value(value, None);
+            self.write(place, &value.ty, register);
         }
         self.free = free;
     }

@@ -1,11 +1,11 @@
 //! Expressions. Each is computed straight into its destination where there is one.
 
 use warpscope_lang::intrinsic::Coordinate;
-use warpscope_lang::ir::{Expr, ExprKind};
+use warpscope_lang::ir::{Expr, ExprKind, FunctionId};
 use warpscope_lang::ops::Op;
 
 use super::Lowering;
-use super::place::{Location, Place};
+use super::place::{MemoryPlace, ValuePlace};
 use crate::pointer::{Pointer, Region};
 use crate::{Computation, Instruction, Processor, Reg, shape};
 
@@ -13,7 +13,7 @@ impl Lowering<'_, '_> {
     /// Computes an expression, into `dst` if given, and tells which register has the result.
     /// `dst` is written last, so the expression may read it.
     pub(super) fn value(&mut self, expr: &Expr, dst: Option<Reg>) -> Reg {
-        self.at(expr.span, |it| it.value_here(expr, dst))
+        self.at(expr.span, |lowering| lowering.value_here(expr, dst))
     }
 
     fn value_here(&mut self, expr: &Expr, dst: Option<Reg>) -> Reg {
@@ -25,20 +25,15 @@ impl Lowering<'_, '_> {
                 return self.read(&place, ty, dst);
             }
             ExprKind::Previous => {
-                let place = self.assigned.last().cloned().unwrap_or(Place::Registers(Reg::ZERO));
+                let place =
+                    self.assigned.last().cloned().unwrap_or(ValuePlace::Registers(Reg::ZERO));
                 return self.read(&place, ty, dst);
             }
             ExprKind::AddressOf(_) | ExprKind::Offset { .. } => {
                 let address = self.address(expr);
                 return self.pointer(&address, dst);
             }
-            ExprKind::Function(id) => {
-                self.linker.want(*id, self.processor);
-                if self.processor == Processor::Device {
-                    self.linker.callees.push((self.id, *id));
-                }
-                self.constant(Pointer::to(Region::Function, *id).0)
-            }
+            ExprKind::Function(id) => self.function_address(*id),
             ExprKind::Coordinate(coordinate, axis) => {
                 return self.coordinate(*coordinate, *axis, dst);
             }
@@ -56,23 +51,14 @@ impl Lowering<'_, '_> {
                 self.discard(first);
                 return self.value(second, dst);
             }
-            ExprKind::Aggregate(_) if shape::in_registers(ty) => {
-                let first = self.temporary(shape::rows(ty));
-                self.initialize(&Place::Registers(first), expr);
-                first
-            }
-            ExprKind::Aggregate(_) => {
-                let pointer = self.allocate(&"".into(), ty, None).result;
-                self.initialize(&Place::Memory(Location::at(pointer)), expr);
-                pointer
-            }
+            ExprKind::Aggregate(_) => self.aggregate(expr),
             ExprKind::Call(..) if let Some((id, body)) = self.inlinable(expr) => {
-                return self.inline(id, expr, |it| {
+                return self.inline(id, expr, |lowering| {
                     if ty.is_void() {
-                        it.discard(body);
+                        lowering.discard(body);
                         Reg::ZERO
                     } else {
-                        it.value(body, dst)
+                        lowering.value(body, dst)
                     }
                 });
             }
@@ -87,15 +73,37 @@ impl Lowering<'_, '_> {
         self.moved_value(register, ty, dst)
     }
 
+    /// The address of a function, which the program then needs.
+    fn function_address(&mut self, id: FunctionId) -> Reg {
+        self.linker.want(id, self.processor);
+        if self.processor == Processor::Device {
+            self.linker.callees.push((self.id, id));
+        }
+        self.constant(Pointer::to(Region::Function, id).0)
+    }
+
+    /// Builds a struct or an array in new registers, or in a new object if it lives in memory.
+    fn aggregate(&mut self, expr: &Expr) -> Reg {
+        if shape::in_registers(&expr.ty) {
+            let first = self.temporary(shape::rows(&expr.ty));
+            self.initialize(&ValuePlace::Registers(first), expr);
+            return first;
+        }
+        let pointer = self.allocate(&"".into(), &expr.ty, None).result;
+        self.initialize(&ValuePlace::Memory(MemoryPlace::at(pointer)), expr);
+        pointer
+    }
+
     /// Runs an expression for its effects.
     pub(super) fn discard(&mut self, expr: &Expr) {
         let free = self.free;
         match &expr.kind {
             ExprKind::Assign { place, value, .. } => {
-                _ = self.at(expr.span, |it| it.assign(place, value, false))
+                self.at(expr.span, |lowering| lowering.assign(place, value, false));
             }
             ExprKind::Sequence(first, second) => {
-                [first, second].into_iter().for_each(|it| self.discard(it))
+                self.discard(first);
+                self.discard(second);
             }
             _ => _ = self.value(expr, None),
         }
@@ -125,14 +133,17 @@ impl Lowering<'_, '_> {
         let is_update = value.starts_from_previous();
         // C++ evaluates the right side first, which shows in `a[i++] = i` or with `rand()`.
         let is_plain_local = matches!(target.outermost_object().kind, ExprKind::Local(_));
-        let early = (!is_update && !is_plain_local).then(|| self.value(value, None));
+        let is_value_first = !is_update && !is_plain_local;
+        let early = if is_value_first { Some(self.value(value, None)) } else { None };
         let place = self.place(target);
-        let previous = yields_previous.then(|| {
+        let mut previous = None;
+        if yields_previous {
             let copy = self.temporary(shape::rows(ty));
-            self.read(&place, ty, Some(copy))
-        });
-        self.assigned.push(previous.map_or(place.clone(), Place::Registers));
-        let dst = if let Place::Registers(first) = place { Some(first) } else { None };
+            previous = Some(self.read(&place, ty, Some(copy)));
+        }
+
+        self.assigned.push(previous.map_or(place.clone(), ValuePlace::Registers));
+        let dst = if let ValuePlace::Registers(first) = place { Some(first) } else { None };
         let result = early.unwrap_or_else(|| self.value(value, dst));
         self.assigned.pop();
         self.write(&place, ty, result);
@@ -140,37 +151,19 @@ impl Lowering<'_, '_> {
     }
 
     fn operation(&mut self, expr: &Expr, op: Op, operands: &[Expr], dst: Option<Reg>) -> Reg {
-        let (op, mut operands) = fuse(op, operands);
-        let divisor = operands.get(1).and_then(|it| it.integer()).filter(|_| op.divides_integers());
-        let is_update = operands[0].starts_from_previous();
+        let (mut op, operands) = fuse(op, operands);
+        let divisor = if op.divides_integers() { operands[1].integer() } else { None };
         let free = self.free;
-        // In `x += f()`, `x` is read after the call.
-        if is_update {
-            operands.reverse();
+        let mut operands = self.operands(operands);
+        if let Some(divisor) = divisor
+            && divisor > 0
+            && (divisor as u64).is_power_of_two()
+        {
+            op = self.divide_by_power_of_two(op, divisor as u64, &mut operands);
         }
-        // A later operand may assign to the variable that an earlier one is, as in `i << (i = 1)`.
-        let assigns = operands[1..]
-            .iter()
-            .any(|operand| operand.any(&|it| matches!(it.kind, ExprKind::Assign { .. })));
-        let mut registers: Vec<_> = (operands.iter())
-            .map(|operand| {
-                let copy = assigns.then(|| self.temporary(shape::rows(&operand.ty)));
-                self.value(operand, copy)
-            })
-            .collect();
-        if is_update {
-            registers.reverse();
-        }
-        registers.resize(3, Reg::ZERO);
-        let op = match divisor {
-            Some(divisor) if divisor > 0 && (divisor as u64).is_power_of_two() => {
-                self.divide_by_power_of_two(op, divisor as u64, &mut registers)
-            }
-            _ => op,
-        };
         self.free = free;
+
         let dst = self.destination(dst, &expr.ty);
-        let operands = [registers[0], registers[1], registers[2]];
         let computation = Computation { op, result: dst, operands };
         if op.divides_integers() && matches!(divisor, Some(0) | None) {
             self.emit(Instruction::Divide(computation));
@@ -180,26 +173,58 @@ impl Lowering<'_, '_> {
         dst
     }
 
+    /// Computes the operands of an operation. Those that it lacks read as zero.
+    fn operands(&mut self, mut operands: Vec<&Expr>) -> [Reg; 3] {
+        // In `x += f()`, `x` is read after the call.
+        let is_update = operands[0].starts_from_previous();
+        if is_update {
+            operands.reverse();
+        }
+        // A later operand may assign to the variable that an earlier one is, as in `i << (i = 1)`.
+        let assigns = operands[1..].iter().any(|operand| operand.has_assignment());
+
+        let mut registers = [Reg::ZERO; 3];
+        for (register, operand) in registers.iter_mut().zip(&operands) {
+            *register = self.value_or_copy(operand, assigns);
+        }
+        if is_update {
+            registers[..operands.len()].reverse();
+        }
+        registers
+    }
+
+    /// Computes an expression. With `copies`, the result is safe from later assignments.
+    pub(super) fn value_or_copy(&mut self, expr: &Expr, copies: bool) -> Reg {
+        let copy = if copies { Some(self.temporary(shape::rows(&expr.ty))) } else { None };
+        self.value(expr, copy)
+    }
+
     /// Rewrites the operands for a shift or a mask, and gives that operation.
     fn divide_by_power_of_two(&mut self, op: Op, divisor: u64, operands: &mut [Reg]) -> Op {
-        let (mask, shift) = (self.constant(divisor - 1), self.constant(divisor.ilog2().into()));
-        let (op, operand, bias) = match op {
-            Op::RemU32 => (Op::And32, mask, None),
-            Op::RemU64 => (Op::And64, mask, None),
-            Op::RemI32 => (Op::RemMaskI32, mask, None),
-            Op::RemI64 => (Op::RemMaskI64, mask, None),
-            Op::DivU32 => (Op::ShrU32, shift, None),
-            Op::DivU64 => (Op::ShrU64, shift, None),
-            Op::DivI32 => (Op::ShrI32, shift, Some((Op::BiasI32, 1))),
-            _ => (Op::ShrI64, shift, Some((Op::BiasI64, 2))),
+        let mask = self.constant(divisor - 1);
+        let shift = self.constant(divisor.ilog2().into());
+        let (cheaper, operand) = match op {
+            Op::RemU32 => (Op::And32, mask),
+            Op::RemU64 => (Op::And64, mask),
+            Op::RemI32 => (Op::RemMaskI32, mask),
+            Op::RemI64 => (Op::RemMaskI64, mask),
+            Op::DivU32 => (Op::ShrU32, shift),
+            Op::DivU64 => (Op::ShrU64, shift),
+            Op::DivI32 => (Op::ShrI32, shift),
+            _ => (Op::ShrI64, shift),
         };
-        if let Some((bias, rows)) = bias {
-            let biased = self.temporary(rows);
-            self.compute(bias, biased, [operands[0], mask]);
-            operands[0] = biased;
-        }
         operands[1] = operand;
-        op
+
+        // A signed shift rounds down, and a bias makes it round towards zero.
+        let (bias, rows) = match cheaper {
+            Op::ShrI32 => (Op::BiasI32, 1),
+            Op::ShrI64 => (Op::BiasI64, 2),
+            _ => return cheaper,
+        };
+        let biased = self.temporary(rows);
+        self.compute(bias, biased, [operands[0], mask]);
+        operands[0] = biased;
+        cheaper
     }
 
     fn conditional(
@@ -208,17 +233,21 @@ impl Lowering<'_, '_> {
         [condition, then, otherwise]: &[Expr; 3],
         dst: Option<Reg>,
     ) -> Reg {
-        let is_harmless = |arm: &Expr| !arm.any(&|it| !self.can_speculate(it));
+        let is_harmless = |arm: &Expr| !arm.any(&|part| !self.can_speculate(part));
         if let Some(scalar) = expr.ty.scalar()
             && is_harmless(then)
             && is_harmless(otherwise)
         {
-            let [test, a, b] = [condition, then, otherwise].map(|part| self.value(part, None));
-            let (dst, rows) = (self.destination(dst, &expr.ty), shape::scalar_rows(scalar));
-            self.compute(if rows == 2 { Op::Select64 } else { Op::Select32 }, dst, [test, a, b]);
+            let operands = [condition, then, otherwise].map(|part| self.value(part, None));
+            let dst = self.destination(dst, &expr.ty);
+            let select = if shape::scalar_rows(scalar) == 2 { Op::Select64 } else { Op::Select32 };
+            self.compute(select, dst, operands);
             return dst;
         }
-        let (dst, skip, end) = (self.destination(dst, &expr.ty), self.label(), self.label());
+
+        let dst = self.destination(dst, &expr.ty);
+        let skip = self.label();
+        let end = self.label();
         self.branch(condition, false, skip, false);
         self.value(then, Some(dst));
         self.jump(end);
@@ -231,9 +260,9 @@ impl Lowering<'_, '_> {
     /// Whether lanes that do not need this value may compute it anyway.
     fn can_speculate(&self, expr: &Expr) -> bool {
         match &expr.kind {
-            ExprKind::Local(id) => matches!(self.locals[*id], Some(Place::Registers(_))),
+            ExprKind::Local(id) => matches!(self.locals[*id], Some(ValuePlace::Registers(_))),
             ExprKind::Op(op, operands) => {
-                !op.divides_integers() || operands[1].constant().is_some_and(|it| it != 0)
+                !op.divides_integers() || operands[1].constant().is_some_and(|bits| bits != 0)
             }
             ExprKind::Constant(_) | ExprKind::Coordinate(..) | ExprKind::Field(..) => true,
             ExprKind::Retype(_) | ExprKind::Conditional(_) | ExprKind::Offset { .. } => true,
@@ -244,23 +273,26 @@ impl Lowering<'_, '_> {
 
 /// Turns an integer `a * b + c` into one instruction, as a GPU has.
 fn fuse(op: Op, operands: &[Expr]) -> (Op, Vec<&Expr>) {
-    let fused = match op {
-        Op::Add32 => Some((Op::Mul32, Op::MulAdd32)),
-        Op::Add64 => Some((Op::Mul64, Op::MulAdd64)),
-        _ => None,
+    let (multiply, fused) = match op {
+        Op::Add32 => (Op::Mul32, Op::MulAdd32),
+        Op::Add64 => (Op::Mul64, Op::MulAdd64),
+        _ => return (op, operands.iter().collect()),
     };
-    if let (Some((multiply, fused)), [left, right]) = (fused, operands) {
-        let has_call = |expr: &Expr| {
-            expr.any(&|it| matches!(it.kind, ExprKind::Call(..) | ExprKind::Intrinsic(..)))
-        };
-        match (&left.kind, &right.kind) {
-            (ExprKind::Op(op, factors), _) if *op == multiply => {
-                return (fused, vec![&factors[0], &factors[1], right]);
-            }
-            (_, ExprKind::Op(op, factors)) if *op == multiply && !has_call(left) => {
-                return (fused, vec![&factors[0], &factors[1], left]);
-            }
-            _ => {}
+    let has_call = |expr: &Expr| {
+        expr.any(&|part| matches!(part.kind, ExprKind::Call(..) | ExprKind::Intrinsic(..)))
+    };
+    if let [left, right] = operands {
+        if let ExprKind::Op(inner, factors) = &left.kind
+            && *inner == multiply
+        {
+            return (fused, vec![&factors[0], &factors[1], right]);
+        }
+        // The factors are computed first, so this order must not move them ahead of a call.
+        if let ExprKind::Op(inner, factors) = &right.kind
+            && *inner == multiply
+            && !has_call(left)
+        {
+            return (fused, vec![&factors[0], &factors[1], left]);
         }
     }
     (op, operands.iter().collect())

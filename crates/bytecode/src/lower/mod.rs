@@ -9,7 +9,7 @@ mod place;
 mod statement;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use warpscope_lang::Name;
+
 use warpscope_lang::ir::{self, FunctionId, GlobalId, Side, Space, Tuning};
 use warpscope_lang::ops::Op;
 use warpscope_lang::source::Span;
@@ -17,7 +17,7 @@ use warpscope_lang::types::Type;
 
 use self::link::Linker;
 pub use self::link::lower;
-use self::place::Place;
+use self::place::ValuePlace;
 use super::{
     Allocation, Computation, FunctionCode, Instruction, Origin, Pc, Processor, Reg, Site, SiteId,
     SiteKind, shape,
@@ -27,7 +27,15 @@ use crate::pointer::{Pointer, Region};
 
 /// A place in the code that may not exist yet.
 #[derive(Clone, Copy)]
-struct Label(usize);
+struct Label(u32);
+
+/// A label of the typed program.
+#[derive(Clone, Copy)]
+struct LoweredLabel {
+    label: Label,
+    /// How many objects the program had when the label was first named.
+    objects_before: u32,
+}
 
 /// The state of lowering one function.
 struct Lowering<'a, 'p> {
@@ -38,17 +46,19 @@ struct Lowering<'a, 'p> {
     output: FunctionCode,
     /// Registers are handed out like a stack, and this is its top.
     free: u32,
-    locals: Vec<Option<Place>>,
+    locals: Vec<Option<ValuePlace>>,
     constants: FxHashMap<u64, Reg>,
+    /// Where each [`Label`] has been bound.
     labels: Vec<Pc>,
-    /// Each with how many objects the program had when it was first named.
-    named_labels: FxHashMap<ir::LabelId, (Label, u32)>,
+    named_labels: FxHashMap<ir::LabelId, LoweredLabel>,
+    /// The labels that a `goto` further down leads to.
     backward_targets: FxHashSet<ir::LabelId>,
     breaks: Vec<Label>,
     continues: Vec<Label>,
+    /// Where `return` jumps to.
     end: Label,
     /// What the enclosing assignments write to, for `Previous`.
-    assigned: Vec<Place>,
+    assigned: Vec<ValuePlace>,
     /// Local objects in scope, which a jump may have skipped the making of.
     objects: Vec<Allocation>,
     /// The functions whose expression is being lowered in place of a call.
@@ -110,7 +120,9 @@ impl<'a, 'p> Lowering<'a, 'p> {
             self.body(body);
             end = Span { start: body.span.end.saturating_sub(1), ..body.span };
         }
-        (self.origin.span, self.origin.site) = (end, None);
+
+        self.origin.span = end;
+        self.origin.site = None;
         // Reaching the end without a `return` gives no value.
         if shape::in_registers(&source.result) {
             self.emit(Instruction::Undefine { result: Reg(0).rows(shape::rows(&source.result)) });
@@ -123,20 +135,9 @@ impl<'a, 'p> Lowering<'a, 'p> {
             self.emit(Instruction::Return);
         }
 
+        self.output.end = self.linker.code.instructions.len() as Pc;
+        self.resolve_labels(first_switch);
         let code = &mut self.linker.code;
-        self.output.end = code.instructions.len() as Pc;
-        for instruction in &mut code.instructions[self.output.entry as usize..] {
-            if let Some(target) = instruction.target_mut() {
-                *target = self.labels[*target as usize];
-            }
-        }
-        for table in &mut code.switches[first_switch..] {
-            let targets =
-                table.cases.iter_mut().map(|case| &mut case.1).chain([&mut table.default]);
-            for target in targets {
-                *target = self.labels[*target as usize];
-            }
-        }
         let mut flow = std::mem::take(&mut code.flow);
         flow.add_function(self.output.entry..self.output.end, code);
         code.flow = flow;
@@ -146,11 +147,27 @@ impl<'a, 'p> Lowering<'a, 'p> {
         self.output
     }
 
+    /// Turns the labels in the function's jumps and switch tables into places in the code.
+    fn resolve_labels(&mut self, first_switch: usize) {
+        let code = &mut self.linker.code;
+        for instruction in &mut code.instructions[self.output.entry as usize..] {
+            if let Some(target) = instruction.target_mut() {
+                *target = self.labels[*target as usize];
+            }
+        }
+        for table in &mut code.switches[first_switch..] {
+            for (_, target) in &mut table.cases {
+                *target = self.labels[*target as usize];
+            }
+            table.default = self.labels[table.default as usize];
+        }
+    }
+
     /// Gives the parameters their places, and counts the registers that a caller fills.
     fn parameters(&mut self) -> u32 {
         let parameters =
             &self.source.locals[..self.source.parameter_count.min(self.source.locals.len())];
-        let rows = parameters.iter().map(|it| shape::rows(&it.ty)).sum();
+        let rows = parameters.iter().map(|parameter| shape::rows(&parameter.ty)).sum();
         let mut register = if self.source.side == Side::Kernel {
             let pool = &mut self.linker.code.device_constants;
             self.output.parameters = pool.len() as u32;
@@ -162,8 +179,10 @@ impl<'a, 'p> Lowering<'a, 'p> {
         let passed = self.free;
         for (id, parameter) in parameters.iter().enumerate() {
             let stays = shape::in_registers(&parameter.ty) && !parameter.address_taken;
-            if stays && !(parameter.reassigned && register.is_constant()) {
-                self.declare(id, Place::Registers(register));
+            // A kernel's parameters lie among the constants, which cannot be written.
+            let needs_copy = parameter.reassigned && register.is_constant();
+            if stays && !needs_copy {
+                self.declare(id, ValuePlace::Registers(register));
             } else {
                 let place = self.storage(id, None);
                 self.write(&place, &parameter.ty, register);
@@ -191,10 +210,11 @@ impl<'a, 'p> Lowering<'a, 'p> {
         }
     }
 
+    /// Takes registers from the top of the stack. They are given back by resetting `free`.
     fn temporary(&mut self, rows: u32) -> Reg {
         let first = Reg(self.free);
         self.free += rows;
-        // One spare, because a struct without scalars still names a register.
+        // The frame has a spare register, because a struct without scalars still names one.
         self.output.rows = self.output.rows.max(self.free + 1);
         first
     }
@@ -221,6 +241,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
         }
     }
 
+    /// The address of a global, which is noted as one that the function uses.
     fn global(&mut self, id: GlobalId) -> Reg {
         let shared = &mut self.linker.code.shared;
         let index = match self.linker.program.globals[id].space {
@@ -228,10 +249,12 @@ impl<'a, 'p> Lowering<'a, 'p> {
                 shared[0] = Some(id);
                 0
             }
-            Space::Shared => shared.iter().position(|it| *it == Some(id)).unwrap_or_else(|| {
-                shared.push(Some(id));
-                shared.len() - 1
-            }),
+            Space::Shared => {
+                shared.iter().position(|&known| known == Some(id)).unwrap_or_else(|| {
+                    shared.push(Some(id));
+                    shared.len() - 1
+                })
+            }
             _ => {
                 let program = self.linker.program;
                 if &*program.globals[id].name == ir::VIRTUAL_TABLE {
@@ -247,15 +270,15 @@ impl<'a, 'p> Lowering<'a, 'p> {
 
     fn label(&mut self) -> Label {
         self.labels.push(0);
-        Label(self.labels.len() - 1)
+        Label(self.labels.len() as u32 - 1)
     }
 
     fn bind(&mut self, label: Label) {
-        self.labels[label.0] = self.linker.code.instructions.len() as Pc;
+        self.labels[label.0 as usize] = self.linker.code.instructions.len() as Pc;
     }
 
     fn jump(&mut self, label: Label) {
-        self.emit(Instruction::Jump { target: label.0 as Pc });
+        self.emit(Instruction::Jump { target: label.0 });
     }
 
     /// Makes the next instruction the start of a step. Built-in code has no steps.
@@ -296,6 +319,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
             is_async_copy,
             ..self.origin.clone()
         });
+        // What was noted for this one instruction does not hold for the next.
         self.origin = Origin {
             starts_site: false,
             decides: None,
@@ -311,17 +335,16 @@ impl<'a, 'p> Lowering<'a, 'p> {
 
     /// Refuses what a `__host__ __device__` function does on the wrong side.
     fn require(&mut self, processor: Processor) {
-        if processor != self.processor {
-            let (name, side): (&Name, _) = (
-                &self.source.name,
-                if processor == Processor::Host { "the GPU" } else { "the host" },
-            );
-            let message = format!("`{name}` is called on {side}, where this does not exist");
-            self.linker.error(
-                self.origin.span,
-                message,
-                Some("separate the two sides with `#ifdef __CUDA_ARCH__`"),
-            );
+        if processor == self.processor {
+            return;
         }
+        let side = match self.processor {
+            Processor::Host => "the host",
+            Processor::Device => "the GPU",
+        };
+        let message =
+            format!("`{}` is called on {side}, where this does not exist", self.source.name);
+        let hint = "separate the two sides with `#ifdef __CUDA_ARCH__`";
+        self.linker.error(self.origin.span, message, Some(hint));
     }
 }

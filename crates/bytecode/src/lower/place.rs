@@ -13,21 +13,25 @@ use crate::{
     Subscript, Variable, shape,
 };
 
+/// A constant index goes into an address's offset only while that stays below this many bytes.
+const FARTHEST_OFFSET: i128 = 1 << 29;
+
+/// Where a value is stored.
 #[derive(Clone)]
-pub enum Place {
+pub enum ValuePlace {
     Registers(Reg),
-    Memory(Location),
+    Memory(MemoryPlace),
 }
 
 /// An address that one instruction can work out, and what is known of the memory there.
 #[derive(Clone)]
-pub struct Location {
+pub struct MemoryPlace {
     base: Reg,
     index: Option<(Reg, Index)>,
     scale: i32,
     offset: i32,
     is_volatile: bool,
-    /// Whether it is known to lie in shared memory.
+    /// Whether the address is known to lie in shared memory.
     is_shared: bool,
     /// The expression and the variable to name in messages.
     span: Option<Span>,
@@ -35,7 +39,7 @@ pub struct Location {
     subscripts: Vec<Subscript>,
 }
 
-impl Location {
+impl MemoryPlace {
     pub fn at(base: Reg) -> Self {
         Self {
             base,
@@ -71,14 +75,14 @@ impl Location {
 
 impl Lowering<'_, '_> {
     /// Makes room for a local. `bytes` is the size of an array of variable length.
-    pub(super) fn storage(&mut self, id: LocalId, bytes: Option<Reg>) -> Place {
+    pub(super) fn storage(&mut self, id: LocalId, bytes: Option<Reg>) -> ValuePlace {
         let local = &self.source.locals[id];
         let place = if shape::in_registers(&local.ty) && !local.address_taken {
-            Place::Registers(self.temporary(shape::rows(&local.ty)))
+            ValuePlace::Registers(self.temporary(shape::rows(&local.ty)))
         } else {
             let allocation = self.allocate(&local.name, &local.ty, bytes);
             self.objects.push(allocation);
-            Place::Memory(Location::named(allocation.result, &local.name, &local.ty))
+            ValuePlace::Memory(MemoryPlace::named(allocation.result, &local.name, &local.ty))
         };
         self.declare(id, place.clone());
         place
@@ -86,18 +90,19 @@ impl Lowering<'_, '_> {
 
     pub(super) fn allocate(&mut self, name: &Name, ty: &Type, bytes: Option<Reg>) -> Allocation {
         let bytes = bytes.unwrap_or_else(|| self.constant(ty.size().unwrap_or(0)));
-        let (pointer, object) = (self.temporary(2), self.linker.code.objects.len() as u32);
+        let pointer = self.temporary(2);
+        let object = self.linker.code.objects.len() as u32;
         self.linker.code.objects.push(LocalObject { name: name.clone(), ty: ty.clone() });
         let allocation = Allocation { result: pointer, bytes, object, may_exist: false };
         self.emit(Instruction::Allocate(allocation));
         allocation
     }
 
-    pub(super) fn declare(&mut self, id: LocalId, place: Place) {
+    pub(super) fn declare(&mut self, id: LocalId, place: ValuePlace) {
         let local = &self.source.locals[id];
         let (register, in_memory) = match &place {
-            Place::Registers(first) => (*first, false),
-            Place::Memory(address) => (address.base, true),
+            ValuePlace::Registers(first) => (*first, false),
+            ValuePlace::Memory(address) => (address.base, true),
         };
         if !local.name.is_empty() {
             let variables = &mut self.linker.code.variables;
@@ -114,7 +119,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Where an expression's value is. One that is not stored anywhere is computed first.
-    pub(super) fn place(&mut self, expr: &Expr) -> Place {
+    pub(super) fn place(&mut self, expr: &Expr) -> ValuePlace {
         let place = match &expr.kind {
             ExprKind::Local(id) => {
                 self.locals[*id].clone().unwrap_or_else(|| self.storage(*id, None))
@@ -127,19 +132,22 @@ impl Lowering<'_, '_> {
                 } else {
                     self.global(*id)
                 };
-                let named = Location::named(address, &global.name, &global.ty);
-                Place::Memory(Location { is_shared: global.space == Space::Shared, ..named })
+                let named = MemoryPlace::named(address, &global.name, &global.ty);
+                ValuePlace::Memory(MemoryPlace {
+                    is_shared: global.space == Space::Shared,
+                    ..named
+                })
             }
-            ExprKind::Deref(pointer) => Place::Memory(self.address(pointer)),
+            ExprKind::Deref(pointer) => ValuePlace::Memory(self.address(pointer)),
             ExprKind::Field(object, offset) => {
                 let place = self.place(object);
                 member(&place, &object.ty, *offset)
             }
-            _ if shape::in_registers(&expr.ty) => Place::Registers(self.value(expr, None)),
-            _ => Place::Memory(Location::at(self.value(expr, None))),
+            _ if shape::in_registers(&expr.ty) => ValuePlace::Registers(self.value(expr, None)),
+            _ => ValuePlace::Memory(MemoryPlace::at(self.value(expr, None))),
         };
         match place {
-            Place::Memory(address) => Place::Memory(Location {
+            ValuePlace::Memory(address) => ValuePlace::Memory(MemoryPlace {
                 is_volatile: expr.ty.is_volatile,
                 span: Some(expr.span).filter(|_| !self.is_inlined_builtin(expr.span)),
                 ..address
@@ -149,40 +157,36 @@ impl Lowering<'_, '_> {
     }
 
     /// What a pointer points to, with as much of its arithmetic as fits left to the access.
-    pub(super) fn address(&mut self, pointer: &Expr) -> Location {
+    pub(super) fn address(&mut self, pointer: &Expr) -> MemoryPlace {
         match &pointer.kind {
             ExprKind::AddressOf(place) => match self.place(place) {
-                Place::Memory(address) => address,
-                Place::Registers(first) => Location::at(first),
+                ValuePlace::Memory(address) => address,
+                ValuePlace::Registers(first) => MemoryPlace::at(first),
             },
             ExprKind::Retype(inner) if inner.ty.pointee().is_some() => self.address(inner),
             ExprKind::Offset { pointer, index, scale } => self.element(pointer, index, *scale),
             ExprKind::Call(_, arguments) if let Some((id, body)) = self.inlinable(pointer) => {
-                let address = self.inline(id, pointer, |it| it.address(body));
+                let mut address = self.inline(id, pointer, |lowering| lowering.address(body));
                 // An element of a container is named after the container.
-                let owner = arguments
-                    .first()
-                    .filter(|_| address.index.is_some())
-                    .and_then(|it| self.pointed_to(it));
-                Location {
-                    array: owner.map(|name| (name, address.scale as u32)).or(address.array.clone()),
-                    ..address
+                if address.index.is_some()
+                    && let Some(first) = arguments.first()
+                    && let Some(container) = self.pointed_to(first)
+                {
+                    address.array = Some((container, address.scale as u32));
                 }
+                address
             }
             ExprKind::Local(id) => {
                 let local = &self.source.locals[*id];
-                Location::named(
-                    self.value(pointer, None),
-                    &local.name,
-                    local.ty.referent().unwrap_or(&local.ty),
-                )
+                let ty = local.ty.referent().unwrap_or(&local.ty);
+                MemoryPlace::named(self.value(pointer, None), &local.name, ty)
             }
-            _ => Location::at(self.value(pointer, None)),
+            _ => MemoryPlace::at(self.value(pointer, None)),
         }
     }
 
     /// `pointer + index`, where each step is `scale` bytes.
-    fn element(&mut self, pointer: &Expr, index: &Expr, scale: i64) -> Location {
+    fn element(&mut self, pointer: &Expr, index: &Expr, scale: i64) -> MemoryPlace {
         let mut address = self.address(pointer);
         let row_length = row_length(pointer, scale).filter(|_| self.processor == Processor::Device);
         // Arithmetic on a plain pointer may go wherever the array does.
@@ -198,12 +202,12 @@ impl Lowering<'_, '_> {
 
         if let Some(number) = index.integer()
             && let bytes = number * i128::from(scale) + i128::from(address.offset)
-            && bytes.abs() < 1 << 29
+            && bytes.abs() < FARTHEST_OFFSET
         {
             if row_length.is_some_and(|length| !(0..length.into()).contains(&number)) {
                 address.subscripts.extend(subscript(self.constant(number as u64)));
             }
-            return Location { offset: bytes as i32, ..address };
+            return MemoryPlace { offset: bytes as i32, ..address };
         }
         if let Some((mut merged, column)) = self.merge_indices(&address, index, index_type, scale) {
             merged.subscripts.extend(subscript(column));
@@ -211,44 +215,42 @@ impl Lowering<'_, '_> {
         }
         if address.index.is_some() {
             let base = self.pointer(&address, None);
-            address = Location {
+            address = MemoryPlace {
                 array: address.array,
                 subscripts: address.subscripts,
-                ..Location::at(base)
+                ..MemoryPlace::at(base)
             };
         }
         let index = self.value(index, None);
         address.subscripts.extend(subscript(index));
-        Location { index: Some((index, index_type)), scale: scale as i32, ..address }
+        MemoryPlace { index: Some((index, index_type)), scale: scale as i32, ..address }
     }
 
     /// Makes one index of the two in `tile[y][x]`. Shared memory has 32-bit addresses, so there
     /// that is just what hardware does. Also gives the register of `x`.
     fn merge_indices(
         &mut self,
-        outer: &Location,
+        outer: &MemoryPlace,
         index: &Expr,
         kind: Index,
         scale: i64,
-    ) -> Option<(Location, Reg)> {
-        let (row, _) = outer
-            .index
-            .filter(|(_, outer_kind)| *outer_kind != Index::Wide && kind != Index::Wide)?;
-        if !outer.is_shared || i64::from(outer.scale) % scale != 0 {
+    ) -> Option<(MemoryPlace, Reg)> {
+        let (row, row_type) = outer.index?;
+        let are_narrow = row_type != Index::Wide && kind != Index::Wide;
+        if !are_narrow || !outer.is_shared || i64::from(outer.scale) % scale != 0 {
             return None;
         }
-        let (length, column) = (
-            self.constant((i64::from(outer.scale) / scale) as u32 as u64),
-            self.value(index, None),
-        );
+
+        let length = self.constant((i64::from(outer.scale) / scale) as u32 as u64);
+        let column = self.value(index, None);
         let merged = self.temporary(1);
         self.compute(Op::MulAdd32, merged, [row, length, column]);
         let index = Some((merged, Index::Signed));
-        Some((Location { index, scale: scale as i32, ..outer.clone() }, column))
+        Some((MemoryPlace { index, scale: scale as i32, ..outer.clone() }, column))
     }
 
     /// An address as a value.
-    pub(super) fn pointer(&mut self, address: &Location, dst: Option<Reg>) -> Reg {
+    pub(super) fn pointer(&mut self, address: &MemoryPlace, dst: Option<Reg>) -> Reg {
         if address.index.is_none() && address.offset == 0 {
             return self.moved(address.base, 2, true, dst);
         }
@@ -257,30 +259,28 @@ impl Lowering<'_, '_> {
         dst
     }
 
-    pub(super) fn load(&mut self, from: &Location, access: Access, result: Reg) {
+    pub(super) fn load(&mut self, from: &MemoryPlace, access: Access, result: Reg) {
         let access = Access { is_volatile: from.is_volatile, ..access };
         self.emit_at(from, |address| Instruction::Load(Load { result, address, access }));
     }
 
-    pub(super) fn store(&mut self, to: &Location, access: Access, value: Reg) {
+    pub(super) fn store(&mut self, to: &MemoryPlace, access: Access, value: Reg) {
         let access = Access { is_volatile: to.is_volatile, ..access };
         self.emit_at(to, |address| Instruction::Store(Store { value, address, access }));
     }
 
-    /// Emits an instruction that uses a location, and names it after that.
-    fn emit_at(&mut self, location: &Location, instruction: impl FnOnce(Address) -> Instruction) {
-        let Location { base, scale, offset, .. } = *location;
+    /// Emits an instruction that uses an address, and attributes it to the address's expression.
+    fn emit_at(
+        &mut self,
+        location: &MemoryPlace,
+        instruction: impl FnOnce(Address) -> Instruction,
+    ) {
+        let MemoryPlace { base, scale, offset, .. } = *location;
         let (index, index_type) = location.index.unwrap_or((Reg::ZERO, Index::Unsigned));
         let instruction = instruction(Address { base, index, index_type, scale, offset });
         self.origin.array.clone_from(&location.array);
         self.origin.subscripts = location.subscripts();
         self.at(location.span.unwrap_or(self.origin.span), |lowering| lowering.emit(instruction));
-    }
-
-    /// The pointer operand of an atomic, whose instruction is named after the same variable.
-    pub(super) fn atomic_pointer(&mut self, pointer: &Expr) -> (Reg, Location) {
-        let address = self.address(pointer);
-        (self.pointer(&address, None), address)
     }
 }
 
@@ -302,9 +302,12 @@ fn row_length(pointer: &Expr, scale: i64) -> Option<u32> {
     (is_element && element.size() == Some(scale as u64)).then_some(*length as u32)
 }
 
-pub fn member(object: &Place, ty: &Type, offset: u64) -> Place {
+/// The place of the member at `offset` in an object of type `ty`.
+pub fn member(object: &ValuePlace, ty: &Type, offset: u64) -> ValuePlace {
     match object {
-        Place::Registers(first) => Place::Registers(first.plus(shape::row_at(ty, offset))),
-        Place::Memory(address) => Place::Memory(address.plus(offset)),
+        ValuePlace::Registers(first) => {
+            ValuePlace::Registers(first.plus(shape::row_at(ty, offset)))
+        }
+        ValuePlace::Memory(address) => ValuePlace::Memory(address.plus(offset)),
     }
 }

@@ -7,11 +7,9 @@ use warpscope_lang::ir::{
 use warpscope_lang::ops::Op;
 use warpscope_lang::types::Scalar;
 
-use super::place::{Location, Place};
-use super::{Label, Lowering};
-use crate::{
-    Allocation, Comparison, Instruction, Pc, Processor, Reg, SiteKind, SwitchTable, shape,
-};
+use super::place::{MemoryPlace, ValuePlace};
+use super::{Label, LoweredLabel, Lowering};
+use crate::{Allocation, Comparison, Instruction, Processor, Reg, SiteKind, SwitchTable, shape};
 
 impl Lowering<'_, '_> {
     /// A function's outermost block, whose variables last until its end.
@@ -25,30 +23,30 @@ impl Lowering<'_, '_> {
         }
         self.objects.clear();
         match &body.kind {
-            StmtKind::Block(statements) => statements.iter().for_each(|stmt| self.statement(stmt)),
+            StmtKind::Block(statements) => self.statements(statements),
             _ => self.statement(body),
         }
     }
 
+    fn statements(&mut self, statements: &[Stmt]) {
+        for stmt in statements {
+            self.statement(stmt);
+        }
+    }
+
     fn statement(&mut self, stmt: &Stmt) {
-        let (free, scope, objects) = (self.free, self.origin.scope, self.objects.len());
+        let outer_free = self.free;
+        let outer_scope = self.origin.scope;
+        let outer_objects = self.objects.len();
         match &stmt.kind {
             StmtKind::Expr(expr) => {
                 self.start_site(SiteKind::Plain, stmt.span);
                 self.discard(expr);
             }
             StmtKind::Declare(locals) => return self.declaration(stmt, locals),
-            StmtKind::Block(statements) => statements.iter().for_each(|stmt| self.statement(stmt)),
+            StmtKind::Block(statements) => self.statements(statements),
             StmtKind::If { condition, then, otherwise } => {
-                let (skip, end) = (self.label(), self.label());
-                self.test(SiteKind::If, condition, false, skip);
-                self.statement(then);
-                if otherwise.is_some() {
-                    self.jump(end);
-                }
-                self.bind(skip);
-                otherwise.iter().for_each(|otherwise| self.statement(otherwise));
-                self.bind(end);
+                self.choose(condition, then, otherwise.as_deref())
             }
             StmtKind::Loop { condition, step, body, tests_first } => {
                 self.repeat(stmt, condition.as_ref(), step.as_ref(), body, *tests_first);
@@ -73,7 +71,9 @@ impl Lowering<'_, '_> {
             }
             StmtKind::Return(value) => {
                 self.start_site(SiteKind::Return, stmt.span);
-                value.iter().for_each(|value| self.result(value));
+                if let Some(value) = value {
+                    self.result(value);
+                }
                 if self.source.side == Side::Kernel {
                     self.emit(Instruction::Exit);
                 } else {
@@ -81,8 +81,26 @@ impl Lowering<'_, '_> {
                 }
             }
         }
-        (self.free, self.origin.scope, self.origin.starts_site) = (free, scope, false);
-        self.objects.truncate(objects);
+
+        self.free = outer_free;
+        self.origin.scope = outer_scope;
+        self.origin.starts_site = false;
+        self.objects.truncate(outer_objects);
+    }
+
+    fn choose(&mut self, condition: &Expr, then: &Stmt, otherwise: Option<&Stmt>) {
+        let skip = self.label();
+        let end = self.label();
+        self.test(SiteKind::If, condition, false, skip);
+        self.statement(then);
+        if otherwise.is_some() {
+            self.jump(end);
+        }
+        self.bind(skip);
+        if let Some(otherwise) = otherwise {
+            self.statement(otherwise);
+        }
+        self.bind(end);
     }
 
     fn leave(&mut self, kind: SiteKind, stmt: &Stmt, to: Option<Label>) {
@@ -91,13 +109,14 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn named(&mut self, id: LabelId) -> Label {
-        let fresh = (self.label(), self.linker.code.objects.len() as u32);
-        self.named_labels.entry(id).or_insert(fresh).0
+        let objects_before = self.linker.code.objects.len() as u32;
+        let fresh = LoweredLabel { label: self.label(), objects_before };
+        self.named_labels.entry(id).or_insert(fresh).label
     }
 
     /// The objects in scope at a label whose making some jump to it may have passed over.
     fn skipped_objects(&self, id: LabelId) -> Vec<Allocation> {
-        let (_, first_after_jump) = self.named_labels[&id];
+        let first_after_jump = self.named_labels[&id].objects_before;
         let first = match id {
             _ if is_made_up(id) => self.objects.len(),
             _ if self.backward_targets.contains(&id) => 0,
@@ -109,8 +128,8 @@ impl Lowering<'_, '_> {
     fn result(&mut self, value: &Expr) {
         let place = match &self.source.result {
             ty if ty.is_void() => return self.discard(value),
-            ty if shape::in_registers(ty) => Place::Registers(Reg(0)),
-            _ => Place::Memory(Location::at(Reg(0))),
+            ty if shape::in_registers(ty) => ValuePlace::Registers(Reg(0)),
+            _ => ValuePlace::Memory(MemoryPlace::at(Reg(0))),
         };
         self.initialize(&place, value);
     }
@@ -121,17 +140,14 @@ impl Lowering<'_, '_> {
             let bytes =
                 if let Init::Bytes(bytes) = init { Some(self.value(bytes, None)) } else { None };
             let local = &self.source.locals[*id];
-            let place = self.at(local.span, |it| it.storage(*id, bytes));
+            let place = self.at(local.span, |lowering| lowering.storage(*id, bytes));
             let free = self.free;
             match (init, &place) {
                 (Init::Value(value), _) => self.initialize(&place, value),
                 (Init::InPlace(call), _) => self.discard(call),
-                (_, Place::Registers(first)) => {
-                    self.at(local.span, |it| {
-                        it.emit(Instruction::Undefine {
-                            result: first.rows(shape::rows(&local.ty)),
-                        });
-                    });
+                (_, ValuePlace::Registers(first)) => {
+                    let result = first.rows(shape::rows(&local.ty));
+                    self.at(local.span, |lowering| lowering.emit(Instruction::Undefine { result }));
                 }
                 _ => {}
             }
@@ -142,7 +158,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// The test is written twice, so that a round costs one branch.
+    /// Lowers a loop. The test is written twice, so that a round costs one branch.
     fn repeat(
         &mut self,
         stmt: &Stmt,
@@ -151,24 +167,28 @@ impl Lowering<'_, '_> {
         body: &Stmt,
         tests_first: bool,
     ) {
-        let (top, again, end) = (self.label(), self.label(), self.label());
+        let top = self.label();
+        let again = self.label();
+        let end = self.label();
         if let Some(condition) = condition.filter(|_| tests_first) {
             self.test(SiteKind::LoopEntry, condition, false, end);
         }
+
         self.bind(top);
         self.breaks.push(end);
         self.continues.push(again);
         self.statement(body);
         self.breaks.pop();
         self.continues.pop();
+
         self.bind(again);
         // `do { … } while (0)` only makes a macro one statement.
         if step.is_some() || condition.and_then(Expr::constant) != Some(0) {
-            self.start_site(
-                SiteKind::LoopAgain,
-                condition.or(step).map_or(stmt.span, |it| it.span),
-            );
-            step.iter().for_each(|step| self.discard(step));
+            let span = condition.or(step).map_or(stmt.span, |expr| expr.span);
+            self.start_site(SiteKind::LoopAgain, span);
+            if let Some(step) = step {
+                self.discard(step);
+            }
             match condition {
                 Some(condition) => self.branch(condition, true, top, true),
                 None => {
@@ -192,9 +212,10 @@ impl Lowering<'_, '_> {
         body: &Stmt,
     ) {
         self.start_site(SiteKind::Switch, value.span);
-        let (register, end) = (self.value(value, None), self.label());
-        let cases = cases.iter().map(|&(bits, id)| (bits, self.named(id).0 as u32)).collect();
-        let default = default.map_or(end, |id| self.named(id)).0 as u32;
+        let register = self.value(value, None);
+        let end = self.label();
+        let cases = cases.iter().map(|&(bits, id)| (bits, self.named(id).0)).collect();
+        let default = default.map_or(end, |id| self.named(id)).0;
         let table = self.linker.code.switches.len() as u32;
         self.linker.code.switches.push(SwitchTable { cases, default });
         self.origin.decides = Some(true);
@@ -215,48 +236,61 @@ impl Lowering<'_, '_> {
     /// Jumps where `condition` is `jump_if`. On the device, `a || b` is worked out first and then
     /// tested once, so that all lanes for which it holds take the branch together.
     pub(super) fn branch(&mut self, condition: &Expr, jump_if: bool, to: Label, decides: bool) {
-        if let (ExprKind::Conditional(parts), Processor::Host) = (&condition.kind, self.processor) {
-            let [first, then, otherwise] = &**parts;
-            let short_circuit = match (then.constant(), otherwise.constant()) {
-                (Some(1), _) => Some((true, otherwise)),
-                (_, Some(0)) => Some((false, then)),
-                _ => None,
-            };
-            if let Some((settled_by, second)) = short_circuit {
-                let skip = self.label();
-                self.branch(
-                    first,
-                    settled_by,
-                    if settled_by == jump_if { to } else { skip },
-                    false,
-                );
-                self.branch(second, jump_if, to, false);
-                return self.bind(skip);
-            }
+        if self.processor == Processor::Host
+            && let Some(chain) = ShortCircuit::of(condition)
+        {
+            let skip = self.label();
+            let when_settled = if chain.settled_by == jump_if { to } else { skip };
+            self.branch(chain.first, chain.settled_by, when_settled, false);
+            self.branch(chain.second, jump_if, to, false);
+            return self.bind(skip);
         }
-        let compared = match &condition.kind {
-            ExprKind::Op(op, operands) => comparison(*op, jump_if).map(|it| (it, operands)),
-            _ => None,
-        };
-        let (comparison, [left, right]) = match compared {
-            Some(((comparison, swapped), operands)) => {
-                let (a, b) = (self.value(&operands[0], None), self.value(&operands[1], None));
-                (comparison, if swapped { [b, a] } else { [a, b] })
+
+        let branch = if let ExprKind::Op(op, operands) = &condition.kind
+            && let Some((comparison, swaps)) = comparison(*op, jump_if)
+        {
+            let mut left = self.value(&operands[0], None);
+            let mut right = self.value(&operands[1], None);
+            if swaps {
+                std::mem::swap(&mut left, &mut right);
             }
-            None => (
-                if jump_if { Comparison::NotEqual } else { Comparison::Equal },
-                [self.value(condition, None), Reg::ZERO],
-            ),
+            Instruction::Branch { comparison, left, right, target: to.0 }
+        } else {
+            let comparison = if jump_if { Comparison::NotEqual } else { Comparison::Equal };
+            let left = self.value(condition, None);
+            Instruction::Branch { comparison, left, right: Reg::ZERO, target: to.0 }
         };
         self.origin.decides = decides.then_some(jump_if);
-        let branch = Instruction::Branch { comparison, left, right, target: to.0 as Pc };
         self.at(condition.span, |lowering| lowering.emit(branch));
+    }
+}
+
+/// `first || second` or `first && second`, which the typed program holds as a `?:`.
+struct ShortCircuit<'e> {
+    first: &'e Expr,
+    second: &'e Expr,
+    /// The value of `first` that makes `second` needless.
+    settled_by: bool,
+}
+
+impl<'e> ShortCircuit<'e> {
+    fn of(condition: &'e Expr) -> Option<Self> {
+        let ExprKind::Conditional(parts) = &condition.kind else { return None };
+        let [first, then, otherwise] = &**parts;
+        if then.constant() == Some(1) {
+            Some(Self { first, second: otherwise, settled_by: true })
+        } else if otherwise.constant() == Some(0) {
+            Some(Self { first, second: then, settled_by: false })
+        } else {
+            None
+        }
     }
 }
 
 /// The labels that a `goto` further down leads to.
 fn backward_targets(body: &Stmt) -> FxHashSet<LabelId> {
-    let (mut passed, mut targets) = (FxHashSet::default(), FxHashSet::default());
+    let mut passed = FxHashSet::default();
+    let mut targets = FxHashSet::default();
     body.visit(&mut |stmt| match stmt.kind {
         StmtKind::Label(id) => _ = passed.insert(id),
         StmtKind::Goto(id) if passed.contains(&id) => _ = targets.insert(id),
@@ -268,16 +302,17 @@ fn backward_targets(body: &Stmt) -> FxHashSet<LabelId> {
 /// The branch taken when `op` gives `result`, and whether its operands change places.
 fn comparison(op: Op, result: bool) -> Option<(Comparison, bool)> {
     use Comparison::*;
-    let (when_true, when_false, swapped) = match op {
-        Op::Eq32 => (Equal, NotEqual, false),
-        Op::Ne32 => (NotEqual, Equal, false),
-        Op::LtI32 | Op::GtI32 => (Less, LessOrEqual, op == Op::GtI32),
-        Op::LeI32 | Op::GeI32 => (LessOrEqual, Less, op == Op::GeI32),
-        Op::LtU32 | Op::GtU32 => (Below, BelowOrEqual, op == Op::GtU32),
-        Op::LeU32 | Op::GeU32 => (BelowOrEqual, Below, op == Op::GeU32),
+    let (when_true, when_false) = match op {
+        Op::Eq32 => (Equal, NotEqual),
+        Op::Ne32 => (NotEqual, Equal),
+        Op::LtI32 | Op::GtI32 => (Less, LessOrEqual),
+        Op::LeI32 | Op::GeI32 => (LessOrEqual, Less),
+        Op::LtU32 | Op::GtU32 => (Below, BelowOrEqual),
+        Op::LeU32 | Op::GeU32 => (BelowOrEqual, Below),
         _ => return None,
     };
-    Some(if result { (when_true, swapped) } else { (when_false, !swapped) })
+    let is_greater = matches!(op, Op::GtI32 | Op::GeI32 | Op::GtU32 | Op::GeU32);
+    Some(if result { (when_true, is_greater) } else { (when_false, !is_greater) })
 }
 
 /// Where a `while` loop usually has its step.
@@ -289,7 +324,7 @@ fn last_expression(stmt: &Stmt) -> Option<&Expr> {
     }
 }
 
-/// Whether it is like `i += stride` with both of them signed.
+/// Whether a step is like `i += stride` with both of them signed.
 fn is_signed_step(step: &Expr) -> bool {
     let is_signed = |operand: &Expr| operand.ty.scalar().is_some_and(Scalar::is_signed);
     match &step.kind {

@@ -1,44 +1,73 @@
-//! Runs the kernels of a program whose host code is beyond us.
+//! Runs the kernels of a program whose host code is outside what Warpscope supports.
 
-use super::{Errors, Offer};
+use super::{ErrorsIn, Offer};
 use crate::Cause;
 use crate::outline::{Item, Role, outline};
 use crate::source::FileId;
 
+/// Switching a part off may break others, which the next round switches off in turn.
+const MOST_ROUNDS: usize = 6;
+
+/// One outermost part of the source, and whether it is to be switched off.
+struct SwitchedItem {
+    item: Item,
+    is_off: bool,
+}
+
 /// Switches the host code off, if the kernels need nothing that it lacks.
-pub fn without_host(original: &str, errors_in: Errors) -> Option<Offer> {
-    const MOST_ROUNDS: usize = 6;
-    let (items, mut errors) = (outline(original), errors_in(original));
-    let is_beyond_us = errors
+pub fn without_host(original: &str, errors_in: ErrorsIn) -> Option<Offer> {
+    let items = outline(original);
+    let mut errors = errors_in(original);
+    let is_unsupported = errors
         .iter()
-        .any(|(_, it)| matches!(it.cause, Cause::Unsupported | Cause::MissingHeader(_)));
-    items.iter().find(|item| item.role == Role::Kernel && is_beyond_us)?;
-    let mut is_off: Vec<_> = items.iter().map(|item| item.role == Role::HostFunction).collect();
+        .any(|error| matches!(error.cause, Cause::Unsupported | Cause::MissingHeader(_)));
+    if !is_unsupported || !items.iter().any(|item| item.role == Role::Kernel) {
+        return None;
+    }
+
+    let switch = |item: Item| SwitchedItem { is_off: item.role == Role::HostFunction, item };
+    let mut parts: Vec<_> = items.into_iter().map(switch).collect();
     for _ in 0..MOST_ROUNDS {
-        for (index, item) in
-            items.iter().enumerate().filter(|it| !matches!(it.1.role, Role::Kernel | Role::Device))
-        {
-            is_off[index] |= errors.iter().any(|(_, it)| {
-                it.span.file == FileId::MAIN && item.range.contains(&(it.span.start as usize))
+        for SwitchedItem { item, is_off } in &mut parts {
+            let is_for_gpu = matches!(item.role, Role::Kernel | Role::Device);
+            let has_error = errors.iter().any(|error| {
+                error.span.file == FileId::MAIN && item.range.contains(&(error.span.start as usize))
             });
+            *is_off |= has_error && !is_for_gpu;
         }
-        // With blanks in their place, the other parts stay where they are.
-        let part = |(item, &is_off): (&Item, &bool)| match is_off {
-            true => format!("{}\n", " ".repeat(item.range.len() - 1)),
-            false => original[item.range.clone()].into(),
-        };
-        errors = errors_in(&items.iter().zip(&is_off).map(part).collect::<String>());
+        errors = errors_in(&with_blanks(original, &parts));
         if errors.is_empty() {
-            let runs: Vec<_> = items.iter().zip(is_off).collect();
-            let text = runs.chunk_by(|a, b| a.1 == b.1).map(|run| {
-                let text = &original[run[0].0.range.start..run[run.len() - 1].0.range.end];
-                if run[0].1 { format!("#if 0\n{}\n#endif\n", text.trim_end()) } else { text.into() }
-            });
-            return Some(Offer::Rewrite(
-                "Run the kernel without this host code".into(),
-                text.collect(),
-            ));
+            let label = "Run the kernel without this host code".into();
+            return Some(Offer::Rewrite(label, with_conditionals(original, &parts)));
         }
     }
     None
+}
+
+/// The text with blanks for the parts that are off, so that the others stay where they are.
+fn with_blanks(original: &str, parts: &[SwitchedItem]) -> String {
+    let mut text = String::new();
+    for SwitchedItem { item, is_off } in parts {
+        if *is_off {
+            text += &" ".repeat(item.range.len() - 1);
+            text += "\n";
+        } else {
+            text += &original[item.range.clone()];
+        }
+    }
+    text
+}
+
+/// The text with `#if 0` around each run of parts that are off.
+fn with_conditionals(original: &str, parts: &[SwitchedItem]) -> String {
+    let mut text = String::new();
+    for run in parts.chunk_by(|part, next| part.is_off == next.is_off) {
+        let written = &original[run[0].item.range.start..run[run.len() - 1].item.range.end];
+        if run[0].is_off {
+            text += &format!("#if 0\n{}\n#endif\n", written.trim_end());
+        } else {
+            text += written;
+        }
+    }
+    text
 }

@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 /// Names that the written `main` needs for itself.
 const TAKEN_NAMES: [&str; 3] = ["printf", "memset", "dim3"];
 
-/// Every field is an expression in C.
+/// How to launch one kernel. Every field is an expression in C.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Form {
     pub kernels: Vec<String>,
     pub kernel: String,
-    /// Each is `None` if the kernel has no use for it.
+    /// This and `shared_bytes` are `None` if the kernel has no use for them.
     pub template: Option<String>,
     pub shared_bytes: Option<String>,
     pub blocks: String,
@@ -18,18 +18,20 @@ pub struct Form {
     pub arguments: Vec<Argument>,
 }
 
+/// What the form passes for one of the kernel's parameters.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Argument {
     pub name: String,
     /// For an array, the type of an element.
     pub ty: String,
     pub length: Option<String>,
-    /// For an array, that of element `i`. It is empty for what is no number, which is all zeros.
+    /// For an array, the value of element `i`. It is empty for what is no number, which is zeroed.
     pub value: String,
-    /// How it is printed afterwards, if it is an array of numbers that the kernel may write.
+    /// How to print an array of numbers that the kernel may write.
     pub printing: Option<Printing>,
 }
 
+/// The kind of number that an array's elements are printed as.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Printing {
     Int,
@@ -66,8 +68,9 @@ impl Form {
             self.shared_bytes.map(|guess| edited.shared_bytes.clone().unwrap_or(guess));
         for argument in &mut self.arguments {
             let is_same = |old: &&Argument| {
-                (&old.name, &old.ty, old.length.is_some())
-                    == (&argument.name, &argument.ty, argument.length.is_some())
+                old.name == argument.name
+                    && old.ty == argument.ty
+                    && old.length.is_some() == argument.length.is_some()
             };
             if let Some(old) = edited.arguments.iter().find(is_same) {
                 argument.length.clone_from(&old.length);
@@ -87,14 +90,15 @@ impl Form {
         let written = self.write(text);
         let is_at_or_before = |(start, _): &(usize, String)| {
             let before = &written.text[..*start];
-            let own_column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
+            let own_column =
+                before.chars().rev().take_while(|&character| character != '\n').count() + 1;
             before.matches('\n').count() + 1 == line as usize && own_column <= column as usize
         };
         written.fields.iter().rfind(|field| is_at_or_before(field)).map(|(_, name)| name.clone())
     }
 
-    fn write(&self, text: &str) -> Writer {
-        let mut main = Writer::default();
+    fn write(&self, text: &str) -> MainWriter {
+        let mut main = MainWriter::default();
         main.code(text.trim_end());
         main.code("\n\nint main() {\n");
         // An array's length or values may use a scalar.
@@ -112,7 +116,7 @@ impl Form {
         main
     }
 
-    fn write_launch(&self, main: &mut Writer) {
+    fn write_launch(&self, main: &mut MainWriter) {
         let variables: Vec<_> = self.arguments.iter().map(Argument::variable).collect();
         let scope = if variables.contains(&self.kernel) { "::" } else { "" };
         main.code(&format!("    {scope}{}", self.kernel));
@@ -133,14 +137,15 @@ impl Form {
     }
 }
 
+/// The text of a program, and where in it each field of the form has gone.
 #[derive(Default)]
-struct Writer {
+struct MainWriter {
     text: String,
     /// Where each field starts in the text, and what to call it.
     fields: Vec<(usize, String)>,
 }
 
-impl Writer {
+impl MainWriter {
     fn code(&mut self, code: &str) {
         self.text += code;
     }
@@ -152,7 +157,7 @@ impl Writer {
 }
 
 impl Argument {
-    /// What `main` calls it. An array cannot be `i`, which counts its elements.
+    /// What `main` calls the argument. An array cannot be `i`, which counts its elements.
     fn variable(&self) -> String {
         let is_taken =
             TAKEN_NAMES.contains(&&*self.name) || self.length.is_some() && self.name == "i";
@@ -162,12 +167,13 @@ impl Argument {
     /// An array's length, as a factor.
     fn count(&self) -> Option<String> {
         let length = self.length.as_ref()?;
-        let is_simple = !length.is_empty() && length.chars().all(|c| c.is_ascii_alphanumeric());
+        let is_simple =
+            !length.is_empty() && length.bytes().all(|byte| byte.is_ascii_alphanumeric());
         Some(if is_simple { length.clone() } else { format!("({length})") })
     }
 
-    /// The lines that declare it and give it its value.
-    fn write_setup(&self, main: &mut Writer) {
+    /// Writes the lines that declare the argument and give it its value.
+    fn write_setup(&self, main: &mut MainWriter) {
         let Self { name, ty, value, .. } = self;
         let variable = self.variable();
         let value_field = format!("the value of `{name}`");
@@ -191,11 +197,13 @@ impl Argument {
         }
     }
 
-    /// The lines that print its first elements.
-    fn write_printing(&self, main: &mut Writer) {
-        let (Some(count), Some(printing)) = (self.count(), self.printing) else { return };
+    /// Writes the lines that print an array's first elements.
+    fn write_printing(&self, main: &mut MainWriter) {
+        let Some(count) = self.count() else { return };
+        let Some(printing) = self.printing else { return };
         let (conversion, cast) = printing.format();
-        let (name, variable) = (&self.name, self.variable());
+        let name = &self.name;
+        let variable = self.variable();
         main.code(&format!("    for (int i = 0; i < {count} && i < 8; i++)\n"));
         main.code(&format!(
             "        printf(\"{name}[%d] = {conversion}\\n\", i, {cast}{variable}[i]);\n"

@@ -10,12 +10,13 @@ mod wrap;
 use serde::{Deserialize, Serialize};
 
 pub use self::launch::{Argument, Form, Printing};
-use crate::source::plain;
+use crate::source::{Span, plain};
 use crate::{Cause, Compilation, Diagnostic, Input, compile};
 
 /// A longer text is no fragment, and trying things on it would take too long.
 const LONGEST_FRAGMENT: usize = 100_000;
 
+/// A change that one click makes, in answer to an error.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Offer {
     /// What to call the change, and the whole text after it.
@@ -25,16 +26,19 @@ pub enum Offer {
 
 /// What can be done in one click about the errors in a source.
 pub fn offers(input: &Input, errors: &[Diagnostic]) -> Vec<Offer> {
-    let (text, mut offers) = (plain(input.text), Vec::new());
+    let text = plain(input.text);
     let errors_in = |text: &str| {
         let Compilation { sources, result } = compile(&Input { text, ..*input });
-        let errors = result
-            .err()
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|it| it.cause != Cause::MissingMain);
-        errors.map(|it| (sources.text(it.span).to_string(), it)).collect()
+        let mut errors = Vec::new();
+        for Diagnostic { span, cause, .. } in result.err().unwrap_or_default() {
+            if cause != Cause::MissingMain {
+                errors.push(TrialError { span, cause, text: sources.text(span).into() });
+            }
+        }
+        errors
     };
+
+    let mut offers = Vec::new();
     match errors.first().map(|error| &error.cause) {
         Some(Cause::Damaged) => {
             return repair::repair(&text).map(|repair| repair.offers).unwrap_or_default();
@@ -49,5 +53,13 @@ pub fn offers(input: &Input, errors: &[Diagnostic]) -> Vec<Offer> {
     offers
 }
 
-/// Compiles a text, and gives each error but a missing `main`, with the text that it is about.
-type Errors<'a> = &'a dyn Fn(&str) -> Vec<(String, Diagnostic)>;
+/// An error in a text that is being tried out.
+struct TrialError {
+    span: Span,
+    cause: Cause,
+    /// The text of the span.
+    text: String,
+}
+
+/// Compiles a text, and gives each error but a missing `main`.
+type ErrorsIn<'a> = &'a dyn Fn(&str) -> Vec<TrialError>;

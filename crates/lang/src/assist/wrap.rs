@@ -1,7 +1,7 @@
 //! Completes a fragment: a kernel around bare statements, and guesses for the names that it lacks.
 
 use super::clues::list;
-use super::{Errors, Offer};
+use super::{ErrorsIn, Offer, TrialError};
 use crate::Cause;
 use crate::lexer::{Token, TokenKind, tokenize};
 use crate::outline::{Item, Role, head, outline, range};
@@ -10,36 +10,57 @@ use crate::source::FileId;
 /// Each round finds at most one missing name in each statement.
 const MOST_ROUNDS: usize = 12;
 
+/// A declaration for a name that a fragment uses and does not declare.
 enum Guess {
     Macro(String),
-    /// One that does nothing, for a call that stands for some work.
+    /// A function that does nothing, for a call that stands for some work.
     Function(String),
     Parameter(String),
     Local(String),
 }
 
-pub fn wrap(text: &str, errors_in: Errors) -> Option<Offer> {
+pub fn wrap(text: &str, errors_in: ErrorsIn) -> Option<Offer> {
     let text = &with_ellipses_as_comments(text);
     let items = outline(text);
-    let is_definition = |item: &Item| {
-        let head = head(&item.tokens);
-        item.role == Role::HostFunction
-            && head.len() > 1
-            && !matches!(&*head[0].text, "else" | "do" | "return")
-            && !head.iter().any(|it| it.is("."))
-    };
     if items.iter().any(|item| item.role == Role::HostFunction && item.name == "main") {
         return None;
     }
+
     let is_bare = !items.iter().any(|item| item.role == Role::Kernel || is_definition(item));
-    let tokens = tokenize(text, FileId::MAIN);
+    let fragment = Fragment { text, tokens: tokenize(text, FileId::MAIN), is_bare };
     // Whole numbers allow more operators, so they are the second try.
-    ["float", "int"].into_iter().find_map(|element| {
+    fragment.complete("float", errors_in).or_else(|| fragment.complete("int", errors_in))
+}
+
+/// Tells a host function from a statement that looks like one, such as `else f(x);`.
+fn is_definition(item: &Item) -> bool {
+    if item.role != Role::HostFunction {
+        return false;
+    }
+    let head = head(&item.tokens);
+    head.len() > 1
+        && !matches!(&*head[0].text, "else" | "do" | "return")
+        && !head.iter().any(|token| token.is("."))
+}
+
+/// Pasted text that has no `main`.
+struct Fragment<'t> {
+    text: &'t str,
+    tokens: Vec<Token>,
+    /// The text is statements, without a function around them.
+    is_bare: bool,
+}
+
+impl Fragment<'_> {
+    /// Declares the missing names until the text compiles. `element` is the type of its numbers.
+    fn complete(&self, element: &str, errors_in: ErrorsIn) -> Option<Offer> {
+        let Self { text, ref tokens, is_bare } = *self;
         let mut names: Vec<String> = Vec::new();
         for _ in 0..MOST_ROUNDS {
-            let guesses: Vec<_> = names.iter().map(|name| guess(name, &tokens, element)).collect();
+            let guesses: Vec<_> = names.iter().map(|name| guess(name, tokens, element)).collect();
             let whole = assemble(text, &guesses, is_bare)?;
-            let (errors, known) = (errors_in(&whole), names.len());
+            let errors = errors_in(&whole);
+            let known = names.len();
             if errors.is_empty() && (is_bare || known > 0) && !tokens.is_empty() {
                 let label = if is_bare {
                     "Wrap it in a kernel".into()
@@ -48,15 +69,19 @@ pub fn wrap(text: &str, errors_in: Errors) -> Option<Offer> {
                 };
                 return Some(Offer::Rewrite(label, whole));
             }
-            for (name, _) in errors.into_iter().filter(|it| it.1.cause == Cause::Undeclared) {
-                if !names.contains(&name) && tokens.iter().any(|token| token.is(&name)) {
+
+            for TrialError { text: name, cause, .. } in errors {
+                let is_own = tokens.iter().any(|token| token.is(&name));
+                if cause == Cause::Undeclared && is_own && !names.contains(&name) {
                     names.push(name);
                 }
             }
-            (names.len() > known).then_some(())?;
+            if names.len() == known {
+                break;
+            }
         }
         None
-    })
+    }
 }
 
 /// Slides write `...` for the statements that do not matter.
@@ -73,7 +98,9 @@ fn with_ellipses_as_comments(text: &str) -> String {
 }
 
 fn assemble(text: &str, guesses: &[Guess], is_bare: bool) -> Option<String> {
-    let (mut macros, mut parameters, mut locals) = (String::new(), Vec::new(), String::new());
+    let mut macros = String::new();
+    let mut parameters = Vec::new();
+    let mut locals = String::new();
     for guess in guesses {
         match guess {
             Guess::Macro(line) => macros += &format!("{line}\n"),
@@ -83,101 +110,134 @@ fn assemble(text: &str, guesses: &[Guess], is_bare: bool) -> Option<String> {
             Guess::Local(line) => locals += &format!("    {line}\n"),
         }
     }
+
     let note =
         if guesses.is_empty() { "" } else { "// The declarations are guesses: edit them.\n" };
     if !is_bare {
         return Some(format!("{note}{macros}\n{text}"));
     }
-    let lines = || text.trim_matches('\n').lines();
-    let indent = lines()
-        .filter(|it| !it.trim().is_empty())
-        .map(|it| it.bytes().take_while(|it| b" \t".contains(it)).count())
-        .min();
-    let body: String = lines()
-        .map(|line| {
-            format!("    {}", line.get(indent.unwrap_or(0)..).unwrap_or_default())
-                .trim_end()
-                .to_string()
-                + "\n"
+    let parameters = parameters.join(", ");
+    let body = indented(text);
+    Some(format!("{note}{macros}__global__ void kernel({parameters}) {{\n{locals}{body}}}\n"))
+}
+
+/// The lines of a text, moved so that the outermost are indented once.
+fn indented(text: &str) -> String {
+    let lines = text.trim_matches('\n').lines();
+    let written = lines.clone().filter(|line| !line.trim().is_empty());
+    let indents = written.map(|line| line.len() - line.trim_start_matches([' ', '\t']).len());
+    let least_indent = indents.min().unwrap_or(0);
+
+    let mut body = String::new();
+    for line in lines {
+        let code = line.get(least_indent..).unwrap_or_default();
+        body += format!("    {code}").trim_end();
+        body += "\n";
+    }
+    body
+}
+
+/// The places at which a fragment uses one name.
+struct Mentions<'t> {
+    name: &'t str,
+    tokens: &'t [Token],
+}
+
+impl Mentions<'_> {
+    /// Whether `test` holds for the tokens before and after some use.
+    fn any(&self, test: impl Fn(&[Token], &[Token]) -> bool) -> bool {
+        let tokens = self.tokens;
+        (0..tokens.len())
+            .any(|at| tokens[at].is(self.name) && test(&tokens[..at], &tokens[at + 1..]))
+    }
+
+    fn is_before(&self, texts: &[&str]) -> bool {
+        self.any(|_, after| after.first().is_some_and(|next| texts.contains(&&*next.text)))
+    }
+
+    fn is_after(&self, texts: &[&str]) -> bool {
+        self.any(|before, _| before.last().is_some_and(|last| texts.contains(&&*last.text)))
+    }
+
+    fn is_in_index(&self) -> bool {
+        self.any(|before, _| {
+            let bracket = before.iter().rfind(|token| token.is("[") || token.is("]"));
+            bracket.is_some_and(|bracket| bracket.is("["))
         })
-        .collect();
-    Some(format!(
-        "{note}{macros}__global__ void kernel({}) {{\n{locals}{body}}}\n",
-        parameters.join(", ")
-    ))
+    }
+
+    /// Whether the name is dereferenced, or is the first argument of an atomic.
+    fn is_pointer(&self) -> bool {
+        self.any(|before, _| match before {
+            [.., function, open] if open.is("(") => function.text.starts_with("atomic"),
+            [.., left, star] if star.is("*") => {
+                left.kind == TokenKind::Punctuation && !matches!(&*left.text, ")" | "]")
+            }
+            [star] => star.is("*"),
+            _ => false,
+        })
+    }
+
+    /// Whether the next index after the name is followed by another.
+    fn has_rows(&self) -> bool {
+        self.any(|_, after| {
+            let mut from_close = after.iter().skip_while(|token| !token.is("]"));
+            from_close.nth(1).is_some_and(|next| next.is("["))
+        })
+    }
 }
 
 fn guess(name: &str, tokens: &[Token], element: &str) -> Guess {
-    let uses = || (0..tokens.len()).filter(|&at| tokens[at].is(name));
-    let is_before = |texts: &[&str]| {
-        uses().any(|at| tokens.get(at + 1).is_some_and(|it| texts.contains(&&*it.text)))
-    };
-    let is_after =
-        |texts: &[&str]| uses().any(|at| at > 0 && texts.contains(&&*tokens[at - 1].text));
-    let in_brackets = |at: usize| {
-        tokens[..at].iter().rfind(|it| it.is("[") || it.is("]")).is_some_and(|it| it.is("["))
-    };
-    let is_atomics = uses()
-        .any(|at| at > 1 && tokens[at - 1].is("(") && tokens[at - 2].text.starts_with("atomic"));
-    let is_dereferenced = uses().any(|at| {
-        at > 0
-            && tokens[at - 1].is("*")
-            && (at < 2
-                || tokens[at - 2].kind == TokenKind::Punctuation
-                    && !matches!(&*tokens[at - 2].text, ")" | "]"))
-    });
-    let has_rows = uses().any(|at| {
-        tokens[at..]
-            .iter()
-            .position(|it| it.is("]"))
-            .and_then(|end| tokens.get(at + end + 1))
-            .is_some_and(|it| it.is("["))
-    });
+    const SHARED_NAMES: [&str; 8] =
+        ["sdata", "smem", "shared", "cache", "tile", "temp", "s_", "partial"];
+    let mentions = Mentions { name, tokens };
     let lower = name.to_ascii_lowercase();
-    let is_shared = ["sdata", "smem", "shared", "cache", "tile", "temp", "s_", "partial"]
-        .iter()
-        .any(|it| lower.starts_with(it));
-    let thread = |value: &str| Guess::Local(format!("int {name} = {value};"));
-    match &*lower {
-        _ if is_before(&["("]) => Guess::Function(stand_in(name, tokens, element)),
-        _ if is_before(&["["]) && has_rows => {
-            Guess::Local(format!("__shared__ {element} {name}[32][32];"))
-        }
-        _ if is_before(&["["]) && is_shared => Guess::Local(format!(
-            "__shared__ {element} {name}[64]; {name}[threadIdx.x] = 1; __syncthreads();"
-        )),
-        _ if is_before(&["["]) || is_atomics || is_dereferenced => {
-            let holds_indices = uses().any(in_brackets);
-            Guess::Parameter(format!("{} *{name}", if holds_indices { "int" } else { element }))
-        }
-        _ if !name.contains(|c: char| c.is_ascii_lowercase()) => {
-            let value = match () {
-                _ if lower.contains("mask") => "0xffffffff",
-                _ if lower.contains("tile") => "8",
-                _ if lower.contains("warp") => "32",
-                _ if lower.contains("radius") => "2",
-                _ => "64",
-            };
-            Guess::Macro(format!("#define {name} {value}"))
-        }
-        "tid" | "tx" | "t" | "thid" | "threadid" => thread("threadIdx.x"),
-        "ty" => thread("threadIdx.y"),
-        "bid" | "bx" => thread("blockIdx.x"),
-        "lane" | "laneid" | "lane_id" => thread("threadIdx.x % 32"),
-        "warp" | "wid" | "warpid" | "warp_id" => thread("threadIdx.x / 32"),
-        "i" | "id" | "idx" | "gid" | "index" | "col" => {
-            thread("blockIdx.x * blockDim.x + threadIdx.x")
-        }
-        "row" => thread("blockIdx.y * blockDim.y + threadIdx.y"),
-        "mask" => Guess::Local(format!("unsigned {name} = 0xffffffff;")),
-        _ if uses().any(in_brackets) || is_after(&["<", "<=", "%"]) => {
-            Guess::Parameter(format!("int {name}"))
-        }
-        _ if is_before(&["=", "+=", "-=", "*=", "++"]) => {
-            Guess::Local(format!("{element} {name} = threadIdx.x;"))
-        }
-        _ => Guess::Parameter(format!("{element} {name}")),
+    let is_indexed = mentions.is_before(&["["]);
+
+    if mentions.is_before(&["("]) {
+        Guess::Function(stand_in(name, tokens, element))
+    } else if is_indexed && mentions.has_rows() {
+        Guess::Local(format!("__shared__ {element} {name}[32][32];"))
+    } else if is_indexed && SHARED_NAMES.iter().any(|start| lower.starts_with(start)) {
+        let fill = format!("{name}[threadIdx.x] = 1; __syncthreads();");
+        Guess::Local(format!("__shared__ {element} {name}[64]; {fill}"))
+    } else if is_indexed || mentions.is_pointer() {
+        let element = if mentions.is_in_index() { "int" } else { element };
+        Guess::Parameter(format!("{element} *{name}"))
+    } else if !name.bytes().any(|byte| byte.is_ascii_lowercase()) {
+        Guess::Macro(format!("#define {name} {}", macro_value(&lower)))
+    } else if let Some(value) = coordinate(&lower) {
+        Guess::Local(format!("int {name} = {value};"))
+    } else if lower == "mask" {
+        Guess::Local(format!("unsigned {name} = 0xffffffff;"))
+    } else if mentions.is_in_index() || mentions.is_after(&["<", "<=", "%"]) {
+        Guess::Parameter(format!("int {name}"))
+    } else if mentions.is_before(&["=", "+=", "-=", "*=", "++"]) {
+        Guess::Local(format!("{element} {name} = threadIdx.x;"))
+    } else {
+        Guess::Parameter(format!("{element} {name}"))
     }
+}
+
+/// A likely value for a macro, whose name is given in lower case.
+fn macro_value(name: &str) -> &'static str {
+    const VALUES: [(&str, &str); 4] =
+        [("mask", "0xffffffff"), ("tile", "8"), ("warp", "32"), ("radius", "2")];
+    VALUES.iter().find(|(part, _)| name.contains(part)).map_or("64", |(_, value)| value)
+}
+
+/// What a name in lower case usually means, if it is one for a thread's place.
+fn coordinate(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "tid" | "tx" | "t" | "thid" | "threadid" => "threadIdx.x",
+        "ty" => "threadIdx.y",
+        "bid" | "bx" => "blockIdx.x",
+        "lane" | "laneid" | "lane_id" => "threadIdx.x % 32",
+        "warp" | "wid" | "warpid" | "warp_id" => "threadIdx.x / 32",
+        "i" | "id" | "idx" | "gid" | "index" | "col" => "blockIdx.x * blockDim.x + threadIdx.x",
+        "row" => "blockIdx.y * blockDim.y + threadIdx.y",
+        _ => return None,
+    })
 }
 
 /// A function that takes the arguments of its first call, whatever their types.

@@ -1,6 +1,6 @@
 //! Fuses multiplications with additions in device code, as nvcc does by default.
 //!
-//! nvcc fuses a product if nothing but sums use it, however many statements and variables lie between.
+//! nvcc fuses a product if nothing but sums use it, whatever statements lie between.
 //! [`values`] finds the uses, [`choice`] decides as nvcc would, and this file rewrites the sums.
 
 mod choice;
@@ -9,7 +9,7 @@ mod values;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::choice::Fusion;
-use self::values::Node;
+use self::values::OperationId;
 use crate::check::build::negated;
 use crate::intrinsic::Intrinsic;
 use crate::ir::{Expr, ExprKind, Function, Local};
@@ -30,13 +30,15 @@ pub fn fuse(function: &mut Function) {
         parameter_count: function.parameter_count,
         kept: FxHashMap::default(),
     };
+    // These products reach their sums through variables.
     let far = fusions.values().filter(|fusion| !fusion.is_operand);
-    let far: FxHashSet<Node> = far.map(|fusion| fusion.product).collect();
+    let far: FxHashSet<OperationId> = far.map(|fusion| fusion.product).collect();
 
-    // The `x` of `x *= y` is spelled out, because inside another assignment it would mean that one's.
+    // The `x` of `x *= y` is spelled out, because inside another assignment `Previous` would mean
+    // that assignment's place.
     body.rewrite_expressions(&mut |expr| {
         if let ExprKind::Assign { place, value, .. } = &mut expr.kind
-            && Node::of(value).is_some_and(|node| far.contains(&node))
+            && OperationId::of(value).is_some_and(|node| far.contains(&node))
             && let ExprKind::Op(_, factors) = &mut value.kind
             && matches!(factors[0].kind, ExprKind::Previous)
         {
@@ -45,28 +47,30 @@ pub fn fuse(function: &mut Function) {
     });
     // All factors are kept first, because a loop's step is met before its body.
     body.rewrite_expressions(&mut |expr| {
-        if Node::of(expr).is_some_and(|node| far.contains(&node)) {
+        if OperationId::of(expr).is_some_and(|node| far.contains(&node)) {
             rewriter.keep_factors(expr);
         }
     });
     body.rewrite_expressions(&mut |expr| {
-        if let Some(fusion) = Node::of(expr).and_then(|node| fusions.get(&node)) {
+        if let Some(fusion) = OperationId::of(expr).and_then(|node| fusions.get(&node)) {
             rewriter.fuse(expr, fusion);
         }
     });
 }
 
+/// Turns the sums of one function into fused operations.
 struct Rewriter<'f> {
     locals: &'f mut Vec<Local>,
     parameter_count: usize,
     /// How to get at the factors of a product once it has gone into a variable.
-    kept: FxHashMap<Node, [Expr; 2]>,
+    kept: FxHashMap<OperationId, [Expr; 2]>,
 }
 
 impl Rewriter<'_> {
     /// Makes `value` also store itself in a new variable, and gives that variable.
     fn keep(&mut self, value: &mut Expr) -> Expr {
-        let (ty, span) = (value.ty.unqualified(), value.span);
+        let ty = value.ty.unqualified();
+        let span = value.span;
         self.locals.push(Local::new("".into(), ty.clone(), span));
         let variable = Expr::new(ExprKind::Local(self.locals.len() - 1), ty, span);
         value.kind = ExprKind::Assign {
@@ -78,7 +82,7 @@ impl Rewriter<'_> {
     }
 
     fn keep_factors(&mut self, product: &mut Expr) {
-        let Some(node) = Node::of(product) else { return };
+        let Some(node) = OperationId::of(product) else { return };
         let ExprKind::Op(_, factors) = &mut product.kind else { return };
         let kept = [0, 1].map(|index| {
             let factor = &mut factors[index];

@@ -8,19 +8,21 @@ use rustc_hash::FxHashMap;
 
 use super::acts;
 use crate::intrinsic::Intrinsic;
-use crate::ir::{Expr, ExprKind, Init, Local, LocalId, Stmt, StmtKind};
+use crate::ir::{Expr, ExprKind, GlobalId, Init, Local, LocalId, Stmt, StmtKind};
 use crate::ops::Op;
 
-type ValueId = usize;
+/// An index into the function's values.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ValueId(pub usize);
 
 /// How much later in rank the code after a branch is.
 const NEW_BLOCK: u64 = 1 << 16;
 
 /// Names an operation by where its operands are stored, which stays the same when it is moved.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Node(*const Expr);
+pub struct OperationId(*const Expr);
 
-impl Node {
+impl OperationId {
     pub fn of(expr: &Expr) -> Option<Self> {
         let ExprKind::Op(_, operands) = &expr.kind else { return None };
         Some(Self(operands.as_ptr()))
@@ -33,27 +35,28 @@ pub struct Held {
     pub value: ValueId,
     pub is_negated: bool,
     /// The multiplication that made it.
-    pub product: Option<Node>,
+    pub product: Option<OperationId>,
     /// A factor has a minus sign, which nvcc moves out of the product.
     pub has_negated_factor: bool,
-    /// How late it is known: constants are first, then parameters, then loads in their order. Each
-    /// operation is one later than its operands.
+    /// How late the value is known: constants are first, then parameters, then loads in their
+    /// order. Each operation is one later than its operands.
     pub rank: u64,
 }
 
 impl Held {
-    fn identity(self) -> (ValueId, bool, Option<Node>) {
+    fn identity(self) -> (ValueId, bool, Option<OperationId>) {
         (self.value, self.is_negated, self.product)
     }
 }
 
+/// One value that the function computes, however many expressions and variables hold it.
 #[derive(Default)]
-pub struct Value {
+pub struct TracedValue {
     constant: Option<u64>,
     pub has_constant_factor: bool,
-    /// It is a division by a power of two, which nvcc multiplies. Fusing that changes nothing.
+    /// The value is a division by a power of two, which nvcc multiplies. Fusing changes nothing.
     pub is_exact: bool,
-    /// It is twice something, which nvcc adds unless it has fused it early.
+    /// The value is twice something, which nvcc adds unless it has fused it early.
     pub is_doubling: bool,
     /// Something other than a sum needs it.
     pub is_needed: bool,
@@ -66,7 +69,7 @@ pub struct Value {
 enum Recipe {
     Constant(u64),
     Operation(u32, Vec<(ValueId, bool)>),
-    Global(usize),
+    Global(GlobalId),
     Local(LocalId),
     Coordinate(u8, u8),
     Offset(ValueId, ValueId, i64),
@@ -75,9 +78,22 @@ enum Recipe {
     Load(ValueId, usize),
 }
 
+impl Recipe {
+    /// A product's minus signs are no part of its recipe, because nvcc moves them out of it.
+    fn of_operation(op: Op, operands: &[Held], is_product: bool) -> Self {
+        let input = |operand: &Held| (operand.value, operand.is_negated && !is_product);
+        let mut inputs: Vec<_> = operands.iter().map(input).collect();
+        let is_addition = op.fused().is_some() && !op.subtracts_floats();
+        if op.multiplies_floats() || is_addition {
+            inputs.sort_unstable();
+        }
+        Self::Operation(op as u32, inputs)
+    }
+}
+
 /// An addition or a subtraction.
-pub struct Sum {
-    pub node: Node,
+pub struct FloatSum {
+    pub node: OperationId,
     pub subtracts: bool,
     pub operands: [Held; 2],
     pub are_written_out: [bool; 2],
@@ -87,31 +103,39 @@ pub struct Sum {
     pub loop_rank: u64,
 }
 
-struct Flow<'f> {
+/// Walks through a function, and keeps track of the value that each variable holds.
+struct ValueTracer<'f> {
     locals: &'f [Local],
-    values: Vec<Value>,
+    values: Vec<TracedValue>,
     known: FxHashMap<Recipe, ValueId>,
     variables: Vec<Option<Held>>,
+    /// How many times memory may have changed so far.
     stores: usize,
     last_rank: u64,
     loop_rank: u64,
     /// The places of the enclosing assignments, for `Previous`.
-    assigned: Vec<Place>,
-    /// For each enclosing loop or `switch`, the variables that it changes and their values at its start.
+    assigned: Vec<TracedPlace>,
+    /// For each enclosing loop or `switch`, the variables that it changes, and their merged values.
     repeats: Vec<Vec<(LocalId, ValueId)>>,
     /// For each enclosing loop, the values that its test makes.
     tests: Vec<Range<ValueId>>,
-    sums: Vec<Sum>,
+    sums: Vec<FloatSum>,
 }
 
+/// What an expression reads or assigns to.
 #[derive(Clone, Copy)]
-enum Place {
+enum TracedPlace {
     Variable(LocalId),
     Memory { address: ValueId, is_volatile: bool },
 }
 
-pub fn follow(body: &Stmt, locals: &[Local], parameter_count: usize) -> (Vec<Value>, Vec<Sum>) {
-    let mut flow = Flow {
+/// Gives the values of a function, and its sums in the order in which they are met.
+pub fn follow(
+    body: &Stmt,
+    locals: &[Local],
+    parameter_count: usize,
+) -> (Vec<TracedValue>, Vec<FloatSum>) {
+    let mut tracer = ValueTracer {
         locals,
         values: Vec::new(),
         known: FxHashMap::default(),
@@ -125,17 +149,18 @@ pub fn follow(body: &Stmt, locals: &[Local], parameter_count: usize) -> (Vec<Val
         sums: Vec::new(),
     };
     for id in 0..parameter_count.min(locals.len()) {
-        flow.variables[id] = Some(Held { rank: id as u64 + 1, ..flow.add(Value::default()) });
+        tracer.variables[id] =
+            Some(Held { rank: id as u64 + 1, ..tracer.add(TracedValue::default()) });
     }
-    flow.statement(body);
-    flow.spread_needs();
-    (flow.values, flow.sums)
+    tracer.statement(body);
+    tracer.spread_needs();
+    (tracer.values, tracer.sums)
 }
 
-impl Flow<'_> {
-    fn add(&mut self, value: Value) -> Held {
+impl ValueTracer<'_> {
+    fn add(&mut self, value: TracedValue) -> Held {
         self.values.push(value);
-        plain(self.values.len() - 1)
+        plain(ValueId(self.values.len() - 1))
     }
 
     /// A value that is like no other, and is known only from here on.
@@ -145,9 +170,10 @@ impl Flow<'_> {
     }
 
     fn fresh(&mut self) -> Held {
-        self.add(Value::default())
+        self.add(TracedValue::default())
     }
 
+    /// The value of a recipe, which `make` gives if the recipe is new.
     fn made(&mut self, recipe: Recipe, make: impl FnOnce(&mut Self) -> Held) -> Held {
         if let Some(&value) = self.known.get(&recipe) {
             return plain(value);
@@ -158,13 +184,13 @@ impl Flow<'_> {
     }
 
     fn constant(&mut self, bits: u64) -> Held {
-        self.made(Recipe::Constant(bits), |flow| {
-            flow.add(Value { constant: Some(bits), ..Value::default() })
+        self.made(Recipe::Constant(bits), |tracer| {
+            tracer.add(TracedValue { constant: Some(bits), ..TracedValue::default() })
         })
     }
 
     fn need(&mut self, held: Held) -> ValueId {
-        self.values[held.value].is_needed = true;
+        self.values[held.value.0].is_needed = true;
         held.value
     }
 
@@ -177,31 +203,31 @@ impl Flow<'_> {
         !self.locals[id].address_taken && self.locals[id].ty.scalar().is_some()
     }
 
-    fn place(&mut self, expr: &Expr) -> Place {
+    fn place(&mut self, expr: &Expr) -> TracedPlace {
         let address = match &expr.kind {
-            ExprKind::Local(id) if self.is_variable(*id) => return Place::Variable(*id),
+            ExprKind::Local(id) if self.is_variable(*id) => return TracedPlace::Variable(*id),
             ExprKind::Local(id) => self.made(Recipe::Local(*id), Self::fresh).value,
             ExprKind::Global(id) => self.made(Recipe::Global(*id), Self::fresh).value,
             ExprKind::Field(object, offset) => match self.place(object) {
-                Place::Memory { address, .. } => {
+                TracedPlace::Memory { address, .. } => {
                     self.made(Recipe::Field(address, *offset), Self::fresh).value
                 }
-                Place::Variable(_) => self.unknown().value,
+                TracedPlace::Variable(_) => self.unknown().value,
             },
             ExprKind::Deref(pointer) => self.needed(pointer),
             _ => self.needed(expr),
         };
-        Place::Memory { address, is_volatile: expr.ty.is_volatile }
+        TracedPlace::Memory { address, is_volatile: expr.ty.is_volatile }
     }
 
-    fn read(&mut self, place: Place) -> Held {
+    fn read(&mut self, place: TracedPlace) -> Held {
         match place {
-            Place::Variable(id) => {
+            TracedPlace::Variable(id) => {
                 let held = self.variables[id].unwrap_or_else(|| self.unknown());
                 *self.variables[id].insert(held)
             }
-            Place::Memory { is_volatile: true, .. } => self.unknown(),
-            Place::Memory { address, .. } => {
+            TracedPlace::Memory { is_volatile: true, .. } => self.unknown(),
+            TracedPlace::Memory { address, .. } => {
                 self.last_rank += 1;
                 Held {
                     rank: self.last_rank,
@@ -220,8 +246,8 @@ impl Flow<'_> {
             }
             ExprKind::Previous if let Some(&place) = self.assigned.last() => self.read(place),
             ExprKind::AddressOf(place) => match self.place(place) {
-                Place::Memory { address, .. } => plain(address),
-                Place::Variable(_) => self.unknown(),
+                TracedPlace::Memory { address, .. } => plain(address),
+                TracedPlace::Variable(_) => self.unknown(),
             },
             ExprKind::Coordinate(coordinate, axis) => {
                 self.made(Recipe::Coordinate(*coordinate as u8, *axis), Self::fresh)
@@ -239,7 +265,7 @@ impl Flow<'_> {
                 self.needed(&parts[0]);
                 let mut changed = Vec::new();
                 expr.visit(&mut |part| changed.extend(assigned_variable(part)));
-                self.either(changed, |flow, arm| _ = flow.needed(&parts[1 + arm]));
+                self.either(changed, |tracer, arm| _ = tracer.needed(&parts[1 + arm]));
                 self.unknown()
             }
             ExprKind::Sequence(first, second) => {
@@ -257,6 +283,7 @@ impl Flow<'_> {
         }
     }
 
+    /// The result of something that needs all its operands as they are.
     fn opaque<'e>(&mut self, operands: impl Iterator<Item = &'e Expr>, may_store: bool) -> Held {
         for operand in operands {
             self.needed(operand);
@@ -272,8 +299,8 @@ impl Flow<'_> {
         let held = self.expression(value);
         self.assigned.pop();
         match place {
-            Place::Variable(id) => self.variables[id] = Some(held),
-            Place::Memory { .. } => {
+            TracedPlace::Variable(id) => self.variables[id] = Some(held),
+            TracedPlace::Memory { .. } => {
                 self.need(held);
                 self.stores += 1;
                 self.last_rank += 1;
@@ -283,72 +310,78 @@ impl Flow<'_> {
     }
 
     fn operation(&mut self, expr: &Expr, op: Op, operands: &[Expr]) -> Held {
-        use Op::*;
-        let mut held = vec![plain(0); operands.len()];
+        let held = self.operands(operands);
+        let constants: Vec<_> =
+            held.iter().map(|operand| self.values[operand.value.0].constant).collect();
+        if constants.iter().all(Option::is_some) {
+            let bits = |index: usize| constants.get(index).copied().flatten().unwrap_or(0);
+            return self.constant(op.evaluate([0, 1, 2].map(bits)));
+        }
+        if matches!(op, Op::NegF32 | Op::NegF64) {
+            return Held { is_negated: !held[0].is_negated, ..held[0] };
+        }
+
+        if op.fused().is_some()
+            && let Some(node) = OperationId::of(expr)
+        {
+            self.note_sum(node, op, operands, [held[0], held[1]]);
+        } else {
+            for operand in &held {
+                self.need(*operand);
+            }
+        }
+
+        let is_exact = divides_by_power_of_two(op, &constants);
+        let is_product = is_exact || op.multiplies_floats();
+        let factor = constant_factor(op, &constants);
+        let value = TracedValue {
+            has_constant_factor: factor.is_some(),
+            is_exact,
+            is_doubling: !is_exact && factor == Some(2.0),
+            ..TracedValue::default()
+        };
+        let result =
+            self.made(Recipe::of_operation(op, &held, is_product), |tracer| tracer.add(value));
+        // nvcc moves a loop's test to its end, so what the body shares with the test comes round in
+        // a variable.
+        if self.tests.iter().any(|made_in_test| made_in_test.contains(&result.value)) {
+            self.need(result);
+        }
+
+        let negated_operands = held.iter().filter(|operand| operand.is_negated).count();
+        let signs = negated_operands + usize::from(factor.is_some_and(|factor| factor < 0.0));
+        Held {
+            product: OperationId::of(expr).filter(|_| is_product),
+            has_negated_factor: is_product && signs == 1,
+            rank: 1 + held.iter().map(|operand| operand.rank).max().unwrap_or(0),
+            ..result
+        }
+    }
+
+    fn operands(&mut self, operands: &[Expr]) -> Vec<Held> {
         // In `x += f()`, `x` is read after the call.
         let mut order: Vec<_> = (0..operands.len()).collect();
         if operands[0].starts_from_previous() {
             order.reverse();
         }
+        let mut held = vec![plain(ValueId(0)); operands.len()];
         for index in order {
             held[index] = self.expression(&operands[index]);
         }
+        held
+    }
 
-        let constants: Vec<_> = held.iter().map(|it| self.values[it.value].constant).collect();
-        if constants.iter().all(Option::is_some) {
-            let bits = |index: usize| constants.get(index).copied().flatten().unwrap_or(0);
-            return self.constant(op.evaluate([0, 1, 2].map(bits)));
-        }
-        match (op, Node::of(expr)) {
-            (NegF32 | NegF64, _) => return Held { is_negated: !held[0].is_negated, ..held[0] },
-            (_, Some(node)) if op.fused().is_some() => self.sums.push(Sum {
-                node,
-                subtracts: op.subtracts_floats(),
-                operands: [held[0], held[1]],
-                are_written_out: [0, 1].map(|side| is_written_product(&operands[side])),
-                are_replaceable: [0, 1].map(|side| {
-                    !operands.iter().any(acts) && !operands[side].any(&is_written_product)
-                }),
-                loop_rank: self.loop_rank,
-            }),
-            _ => {
-                for operand in &held {
-                    self.need(*operand);
-                }
-            }
-        }
-        let is_exact = match (op, &constants[..]) {
-            (DivF32, [_, Some(divisor)]) => divisor.trailing_zeros() >= 23,
-            (DivF64, [_, Some(divisor)]) => divisor.trailing_zeros() >= 52,
-            _ => false,
-        };
-        let is_double = matches!(op, MulF64 | DivF64);
-        let number = |bits: u64| {
-            if is_double { f64::from_bits(bits) } else { f32::from_bits(bits as u32).into() }
-        };
-        let factor = constants.iter().flatten().next().map(|bits| number(*bits));
-        let signs = held.iter().filter(|it| it.is_negated).count()
-            + usize::from(factor.is_some_and(|it| it < 0.0));
-        let value = Value {
-            has_constant_factor: factor.is_some(),
-            is_exact,
-            is_doubling: !is_exact && factor == Some(2.0),
-            ..Value::default()
-        };
-        let rank = 1 + held.iter().map(|it| it.rank).max().unwrap_or(0);
-        let is_product = is_exact || op.multiplies_floats();
-        let mut inputs: Vec<_> =
-            held.iter().map(|it| (it.value, it.is_negated && !is_product)).collect();
-        if op.multiplies_floats() || op.fused().is_some() && !op.subtracts_floats() {
-            inputs.sort_unstable();
-        }
-        let result = self.made(Recipe::Operation(op as u32, inputs), |flow| flow.add(value));
-        // nvcc moves a loop's test to its end, so what the body shares with it comes round in a variable.
-        if self.tests.iter().any(|made_in_test| made_in_test.contains(&result.value)) {
-            self.need(result);
-        }
-        let product = Node::of(expr).filter(|_| is_product);
-        Held { product, has_negated_factor: is_product && signs == 1, rank, ..result }
+    fn note_sum(&mut self, node: OperationId, op: Op, written: &[Expr], operands: [Held; 2]) {
+        let has_effects = written.iter().any(acts);
+        let is_replaceable = |side: usize| !has_effects && !written[side].any(&is_written_product);
+        self.sums.push(FloatSum {
+            node,
+            subtracts: op.subtracts_floats(),
+            operands,
+            are_written_out: [0, 1].map(|side| is_written_product(&written[side])),
+            are_replaceable: [0, 1].map(is_replaceable),
+            loop_rank: self.loop_rank,
+        });
     }
 
     fn statement(&mut self, stmt: &Stmt) {
@@ -366,32 +399,34 @@ impl Flow<'_> {
             }
             StmtKind::If { condition, then, otherwise } => {
                 self.needed(condition);
-                self.either(assigned_variables(stmt), |flow, arm| {
+                self.either(assigned_variables(stmt), |tracer, arm| {
                     if let Some(arm) = [Some(then), otherwise.as_ref()][arm] {
-                        flow.statement(arm);
+                        tracer.statement(arm);
                     }
                 });
             }
-            StmtKind::Loop { condition, step, body, tests_first } => self.repeating(stmt, |flow| {
-                let first_in_test = flow.values.len();
-                if let (Some(condition), true) = (condition, tests_first) {
-                    flow.needed(condition);
-                    flow.flow_into(flow.repeats.len() - 1);
-                }
-                flow.tests.push(first_in_test..flow.values.len());
-                flow.statement(body);
-                flow.tests.pop();
-                flow.meet_again();
-                if let Some(step) = step {
-                    flow.expression(step);
-                }
-                if let (Some(condition), false) = (condition, tests_first) {
-                    flow.needed(condition);
-                }
-            }),
+            StmtKind::Loop { condition, step, body, tests_first } => {
+                self.repeating(stmt, |tracer| {
+                    let first_in_test = ValueId(tracer.values.len());
+                    if *tests_first && let Some(condition) = condition {
+                        tracer.needed(condition);
+                        tracer.flow_into(tracer.repeats.len() - 1);
+                    }
+                    tracer.tests.push(first_in_test..ValueId(tracer.values.len()));
+                    tracer.statement(body);
+                    tracer.tests.pop();
+                    tracer.meet_again();
+                    if let Some(step) = step {
+                        tracer.expression(step);
+                    }
+                    if !tests_first && let Some(condition) = condition {
+                        tracer.needed(condition);
+                    }
+                })
+            }
             StmtKind::Switch { value, body, .. } => {
                 self.needed(value);
-                self.repeating(stmt, |flow| flow.statement(body));
+                self.repeating(stmt, |tracer| tracer.statement(body));
             }
             StmtKind::Break | StmtKind::Continue => {
                 for depth in 0..self.repeats.len() {
@@ -431,8 +466,8 @@ impl Flow<'_> {
             let second = self.variables[id];
             if first.map(Held::identity) != second.map(Held::identity) {
                 let merged = self.unknown();
-                self.values[merged.value].sources =
-                    first.iter().chain(&second).map(|it| it.value).collect();
+                self.values[merged.value.0].sources =
+                    first.iter().chain(&second).map(|held| held.value).collect();
                 self.variables[id] = Some(merged);
             }
         }
@@ -452,25 +487,29 @@ impl Flow<'_> {
         self.repeats.pop();
     }
 
+    /// Notes that the variables may reach the repeat at `depth` with the values that they now hold.
     fn flow_into(&mut self, depth: usize) {
         for &(id, merged) in &self.repeats[depth] {
-            let sources = &mut self.values[merged].sources;
-            sources.extend(
-                self.variables[id].map(|held| held.value).filter(|it| sources.last() != Some(it)),
-            );
+            let sources = &mut self.values[merged.0].sources;
+            if let Some(held) = self.variables[id]
+                && sources.last() != Some(&held.value)
+            {
+                sources.push(held.value);
+            }
         }
     }
 
+    /// Passes a place in the innermost repeat at which paths meet.
     fn meet_again(&mut self) {
         let depth = self.repeats.len() - 1;
         self.flow_into(depth);
         self.stores += 1;
         self.last_rank += NEW_BLOCK;
         for index in 0..self.repeats[depth].len() {
-            // It is a new value each time, which is needed wherever the merged one is.
+            // The variable has a new value each time, which is needed wherever the merged one is.
             let (id, merged) = self.repeats[depth][index];
             let held = self.unknown();
-            self.values[held.value].sources.push(merged);
+            self.values[held.value.0].sources.push(merged);
             self.variables[id] = Some(held);
         }
     }
@@ -488,11 +527,11 @@ impl Flow<'_> {
     /// Whatever goes into a merged value is needed as it is, if anything uses that one.
     fn spread_needs(&mut self) {
         let added = self.sums.iter().flat_map(|sum| sum.operands).map(|held| held.value);
-        let needed = (0..self.values.len()).filter(|&id| self.values[id].is_needed);
+        let needed = (0..self.values.len()).filter(|&id| self.values[id].is_needed).map(ValueId);
         let mut used: Vec<_> = added.chain(needed).collect();
         while let Some(id) = used.pop() {
-            for source in std::mem::take(&mut self.values[id].sources) {
-                self.values[source].is_needed = true;
+            for source in std::mem::take(&mut self.values[id.0].sources) {
+                self.values[source.0].is_needed = true;
                 used.push(source);
             }
         }
@@ -501,6 +540,23 @@ impl Flow<'_> {
 
 fn plain(value: ValueId) -> Held {
     Held { value, is_negated: false, product: None, has_negated_factor: false, rank: 0 }
+}
+
+/// `constants` has the bits of each operand that is a constant.
+fn divides_by_power_of_two(op: Op, constants: &[Option<u64>]) -> bool {
+    let fraction_bits = match op {
+        Op::DivF32 => f32::MANTISSA_DIGITS - 1,
+        Op::DivF64 => f64::MANTISSA_DIGITS - 1,
+        _ => return false,
+    };
+    matches!(constants, [_, Some(divisor)] if divisor.trailing_zeros() >= fraction_bits)
+}
+
+/// The first constant among an operation's operands, read as a float.
+fn constant_factor(op: Op, constants: &[Option<u64>]) -> Option<f64> {
+    let bits = *constants.iter().flatten().next()?;
+    let is_double = matches!(op, Op::MulF64 | Op::DivF64);
+    Some(if is_double { f64::from_bits(bits) } else { f32::from_bits(bits as u32).into() })
 }
 
 /// Whether this is a multiplication, under nothing but minus signs.

@@ -1,7 +1,8 @@
 //! The table of libraries: built-in headers that are read only for the programs that ask for them.
 //!
-//! `xtask` reads this file too, to put their text on the site. So it uses nothing else of the crate.
+//! `xtask` reads this file too, to put their text on the site, so it uses no other module.
 
+/// One row of the table.
 pub struct Library {
     pub name: &'static str,
     /// A program that includes one of these gets the library, and sees the macros that it leaves
@@ -12,10 +13,10 @@ pub struct Library {
     pub phrases: &'static str,
     /// The libraries that it builds on, separated by spaces. They stand above it in the table.
     pub needs: &'static str,
-    /// The browser fetches it instead.
+    /// The library's source. The browser fetches it instead.
     #[cfg(not(target_arch = "wasm32"))]
     pub text: &'static str,
-    /// Of the text, in bytes.
+    /// The length of the text, in bytes.
     pub length: usize,
 }
 
@@ -41,8 +42,9 @@ macro_rules! libraries {
 libraries! {
     standard {
         files: [
-            "std/utility.cuh", "std/algorithm.cuh", "std/sort.cuh", "std/containers.cuh", "std/string.cuh",
-            "std/iostream.cuh", "std/chrono.cuh", "std/random.cuh", "std/memory.cuh", "std/istream.cuh",
+            "std/utility.cuh", "std/algorithm.cuh", "std/sort.cuh", "std/containers.cuh",
+            "std/string.cuh", "std/iostream.cuh", "std/chrono.cuh", "std/random.cuh",
+            "std/memory.cuh", "std/istream.cuh",
         ],
         headers: "",
         phrases: "std",
@@ -95,7 +97,8 @@ libraries! {
     }
     barriers {
         files: ["kernels/barriers.cuh"],
-        headers: "cuda/barrier cuda/std/barrier cuda/pipeline cuda_awbarrier.h cuda_awbarrier_primitives.h",
+        headers: "cuda/barrier cuda/std/barrier cuda/pipeline cuda_awbarrier.h \
+            cuda_awbarrier_primitives.h",
         phrases: "",
         needs: "atomics copies",
     }
@@ -134,8 +137,8 @@ libraries! {
     samples {
         files: ["host/samples.cuh"],
         headers: "helper_cuda.h helper_functions.h helper_image.h helper_string.h helper_timer.h",
-        phrases: "checkCudaErrors, getLastCudaError, findCudaDevice, checkCmdLineFlag, getCmdLineArgument*, \
-            StopWatchInterface, EXIT_WAIVED",
+        phrases: "checkCudaErrors, getLastCudaError, findCudaDevice, checkCmdLineFlag, \
+            getCmdLineArgument*, StopWatchInterface, EXIT_WAIVED",
         needs: "",
     }
     vector_math {
@@ -147,8 +150,9 @@ libraries! {
     long_double {
         files: ["long_double.cuh"],
         headers: "",
-        phrases: "sqrtl, cbrtl, expl, exp2l, logl, log2l, log10l, sinl, cosl, tanl, asinl, acosl, atanl, \
-            sinhl, coshl, tanhl, fabsl, floorl, ceill, roundl, truncl, powl, fmodl, atan2l, hypotl, fmaxl, fminl",
+        phrases: "sqrtl, cbrtl, expl, exp2l, logl, log2l, log10l, sinl, cosl, tanl, asinl, acosl, \
+            atanl, sinhl, coshl, tanhl, fabsl, floorl, ceill, roundl, truncl, powl, fmodl, atan2l, \
+            hypotl, fmaxl, fminl",
         needs: "",
     }
     scanning {
@@ -160,9 +164,9 @@ libraries! {
     system {
         files: ["host/system.cuh"],
         headers: "sys/utsname.h strings.h",
-        phrases: "setbuf, setvbuf, getline, strcasecmp, strncasecmp, strspn, strcspn, strtok*, memchr, bzero, \
-            memalign, lrand48, rand_r, __sync_*, nanosleep, getpid, getpagesize, sysconf, gethostname, \
-            __builtin_expect, div_t",
+        phrases: "setbuf, setvbuf, getline, strcasecmp, strncasecmp, strspn, strcspn, strtok*, \
+            memchr, bzero, memalign, lrand48, rand_r, __sync_*, nanosleep, getpid, getpagesize, \
+            sysconf, gethostname, __builtin_expect, div_t",
         needs: "",
     }
     nvtx {
@@ -174,9 +178,10 @@ libraries! {
     runtime_extras {
         files: ["host/runtime_extras.cuh"],
         headers: "",
-        phrases: "cudaDeviceCanAccessPeer, cudaDeviceEnablePeerAccess, cudaDeviceDisablePeerAccess, cudaMemcpyPeer*, \
-            cudaChooseDevice, cudaPointerAttributes, cudaFuncAttributes, cudaAccessP*, cudaStreamAttrValue, \
-            cudaCtxResetPersistingL2Cache, cudaMemPool_t, cudaEventRecordWithFlags",
+        phrases: "cudaDeviceCanAccessPeer, cudaDeviceEnablePeerAccess, \
+            cudaDeviceDisablePeerAccess, cudaMemcpyPeer*, cudaChooseDevice, cudaPointerAttributes, \
+            cudaFuncAttributes, cudaAccessP*, cudaStreamAttrValue, cudaCtxResetPersistingL2Cache, \
+            cudaMemPool_t, cudaEventRecordWithFlags",
         needs: "",
     }
     volumes {
@@ -222,7 +227,9 @@ libraries! {
         needs: "primitives",
     }
     thrust {
-        files: ["host/thrust_iterators.cuh", "host/thrust_algorithms.cuh", "host/thrust_vectors.cuh"],
+        files: [
+            "host/thrust_iterators.cuh", "host/thrust_algorithms.cuh", "host/thrust_vectors.cuh",
+        ],
         headers: "thrust/",
         phrases: "",
         needs: "primitives collections",

@@ -1,7 +1,8 @@
-//! The text of the built-in headers. In spans they are one file, in which each part has its own range.
+//! The text of the built-in headers. To spans they are one file, with a range for each part.
 
 use std::sync::OnceLock;
 
+use super::choice::LibraryId;
 use super::libraries::LIBRARIES;
 use crate::source::SourceFile;
 
@@ -27,26 +28,26 @@ static PARTS: [OnceLock<SourceFile>; 1 + LIBRARIES.len()] =
     [const { OnceLock::new() }; 1 + LIBRARIES.len()];
 
 /// Gives the text of a library by its name, or says why it cannot.
-pub type Fetch = fn(&str) -> Result<String, String>;
-static FETCH: OnceLock<Fetch> = OnceLock::new();
+pub type LibraryFetcher = fn(&str) -> Result<String, String>;
+static FETCH: OnceLock<LibraryFetcher> = OnceLock::new();
 
 /// Says how to get the libraries in a browser, where they are not built in.
-pub fn fetch_libraries_with(fetch: Fetch) {
+pub fn fetch_libraries_with(fetch: LibraryFetcher) {
     FETCH.get_or_init(|| fetch);
 }
 
-/// A part, and the offset at which it starts.
-pub struct Part {
+/// The core or one library, and the offset at which it starts in the built-in file.
+pub struct HeaderPart {
     pub file: &'static SourceFile,
     pub start: u32,
 }
 
-pub fn core() -> Part {
-    Part { file: PARTS[0].get_or_init(|| SourceFile::new("", CORE)), start: 0 }
+pub fn core() -> HeaderPart {
+    HeaderPart { file: PARTS[0].get_or_init(|| SourceFile::new("", CORE)), start: 0 }
 }
 
-/// A failure is not remembered, so the next compilation tries again.
-pub fn library(index: usize) -> Result<Part, String> {
+/// Reads a library. A failure is not remembered, so the next compilation tries again.
+pub fn library(LibraryId(index): LibraryId) -> Result<HeaderPart, String> {
     let place = &PARTS[1 + index];
     let file = match place.get() {
         Some(file) => file,
@@ -55,13 +56,13 @@ pub fn library(index: usize) -> Result<Part, String> {
             place.get_or_init(|| SourceFile::new("", &text))
         }
     };
-    Ok(Part { file, start: (1 + index as u32) * PART_BYTES })
+    Ok(HeaderPart { file, start: (1 + index as u32) * PART_BYTES })
 }
 
 /// The part that has this offset, if it has been read.
-pub fn part_at(offset: u32) -> Option<Part> {
+pub fn part_at(offset: u32) -> Option<HeaderPart> {
     let file = PARTS.get((offset / PART_BYTES) as usize)?.get()?;
-    Some(Part { file, start: offset - offset % PART_BYTES })
+    Some(HeaderPart { file, start: offset - offset % PART_BYTES })
 }
 
 #[cfg(not(target_arch = "wasm32"))]

@@ -27,7 +27,7 @@ const SAMPLE_HELPERS: &str = r#"inline void checkCudaErrors(cudaError_t error) {
 inline void getLastCudaError(const char *) { checkCudaErrors(cudaGetLastError()); }
 inline int findCudaDevice(int, const char **) { return 0; }"#;
 
-/// Some headers, of which the first is the usual one, and the names that each of them declares.
+/// The table's rows: some headers, the usual one first, and the names that each of them declares.
 fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
     TABLE.split("\n\n").skip(1).filter_map(|paragraph| paragraph.split_once(":\n"))
 }
@@ -39,7 +39,7 @@ fn usual(headers: &str) -> &str {
 impl Notes {
     fn includes(&self, header: &str) -> bool {
         let has_part_of_groups =
-            || self.headers.iter().any(|it| it.starts_with("cooperative_groups/"));
+            || self.headers.iter().any(|name| name.starts_with("cooperative_groups/"));
         self.headers.contains(header) || header == "cooperative_groups.h" && has_part_of_groups()
     }
 
@@ -56,21 +56,20 @@ impl Notes {
     /// Notes an `#include` that none of the program's own files answers.
     pub fn note_include(&mut self, header: &str, directive: Span) {
         self.headers.insert(header.into());
-        let (reason, hint, replacement) = match header {
-            "nvToolsExt.h" => (
-                "CUDA 13 has no <nvToolsExt.h>".to_string(),
-                "include <nvtx3/nvToolsExt.h>",
-                Some("#include <nvtx3/nvToolsExt.h>"),
-            ),
-            _ if SAMPLE_HEADERS.contains(&header) => (
-                format!("{header} comes with NVIDIA's samples, and not with CUDA"),
-                "give nvcc the samples' Common folder with -I, or define what you use of it",
-                (header == "helper_cuda.h").then_some(SAMPLE_HELPERS),
-            ),
-            _ => return,
-        };
-        let fix = Vec::from_iter(replacement.map(|text| Edit::replace(directive, text)));
-        self.warn(Warning { fix, ..Warning::new(directive, reason, hint) });
+        let replaced_by = |text| vec![Edit::replace(directive, text)];
+        if header == "nvToolsExt.h" {
+            let hint = "include <nvtx3/nvToolsExt.h>";
+            let warning = Warning::new(directive, "CUDA 13 has no <nvToolsExt.h>", hint);
+            self.warn(Warning { fix: replaced_by("#include <nvtx3/nvToolsExt.h>"), ..warning });
+        } else if SAMPLE_HEADERS.contains(&header) {
+            let reason = format!("{header} comes with NVIDIA's samples, and not with CUDA");
+            let hint = "give nvcc the samples' Common folder with -I, or define what you use of it";
+            let mut warning = Warning::new(directive, reason, hint);
+            if header == "helper_cuda.h" {
+                warning.fix = replaced_by(SAMPLE_HELPERS);
+            }
+            self.warn(warning);
+        }
     }
 }
 
@@ -83,6 +82,7 @@ pub fn missing(notes: &Notes, main_file: &str) -> Vec<Warning> {
     if notes.headers.iter().any(may_declare_anything) {
         return Vec::new();
     }
+
     let mut first_uses: BTreeMap<&str, (Span, &str)> = BTreeMap::new();
     for (headers, names) in rows() {
         if headers.split_whitespace().any(|header| notes.includes(header)) {
@@ -94,23 +94,30 @@ pub fn missing(notes: &Notes, main_file: &str) -> Vec<Warning> {
             *first = used.min(*first);
         }
     }
+
     let top = place_for_includes(main_file);
-    let warning = |(header, (span, name)): (&str, (Span, &str))| {
-        let name = name.trim_end_matches("{}");
-        if SAMPLE_HEADERS.contains(&header) {
-            let reason = format!("`{name}` comes with NVIDIA's samples, and not with CUDA");
-            let helpers = Edit::before(top, format!("#include <stdio.h>\n{SAMPLE_HELPERS}\n"));
-            let fix = Vec::from_iter((header == "helper_cuda.h").then_some(helpers));
-            return Warning { fix, ..Warning::new(span, reason, "define it yourself") };
-        }
-        let reason = format!("`{name}` is declared in <{header}>, which is not included");
-        let fix = vec![Edit::before(top, format!("#include <{header}>\n"))];
-        Warning { fix, ..Warning::new(span, reason, format!("add `#include <{header}>`")) }
-    };
-    first_uses.into_iter().map(warning).collect()
+    first_uses
+        .into_iter()
+        .map(|(header, (span, name))| missing_header(header, name, span, top))
+        .collect()
 }
 
-/// Below the comment that heads a file, and below the macros that headers look at.
+/// The warning for a name at `span` whose header is not included. `top` is where it should be.
+fn missing_header(header: &str, name: &str, span: Span, top: Span) -> Warning {
+    let name = name.trim_end_matches("{}");
+    if SAMPLE_HEADERS.contains(&header) {
+        let reason = format!("`{name}` comes with NVIDIA's samples, and not with CUDA");
+        let helpers = Edit::before(top, format!("#include <stdio.h>\n{SAMPLE_HELPERS}\n"));
+        let fix = Vec::from_iter((header == "helper_cuda.h").then_some(helpers));
+        return Warning { fix, ..Warning::new(span, reason, "define it yourself") };
+    }
+    let reason = format!("`{name}` is declared in <{header}>, which is not included");
+    let fix = vec![Edit::before(top, format!("#include <{header}>\n"))];
+    Warning { fix, ..Warning::new(span, reason, format!("add `#include <{header}>`")) }
+}
+
+/// Where a new `#include` goes: below the comment that heads a file, and below the macros that
+/// headers look at.
 fn place_for_includes(text: &str) -> Span {
     let mut start = 0;
     let mut offset = 0;

@@ -1,7 +1,7 @@
 //! Warnings about code that runs here, but that plain nvcc 13 would refuse.
 //!
-//! The preprocessor, the parser and `check/nvcc` note them as they go. The files here find those that
-//! need the whole program. Where nvcc's verdict depends on the host compiler, there is no warning.
+//! The preprocessor, the parser and `check/nvcc` note them as they go. The files here find those
+//! that need the whole program. Where nvcc's verdict depends on the host compiler, there is none.
 
 pub(crate) mod includes;
 mod jumps;
@@ -20,6 +20,7 @@ use crate::{Input, compile};
 pub(crate) const RELAXED_CONSTEXPR: &str = "--expt-relaxed-constexpr";
 pub(crate) const EXTENDED_LAMBDA: &str = "--extended-lambda";
 
+/// Something that nvcc would refuse, or build into a program that crashes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
     pub span: Span,
@@ -67,6 +68,23 @@ impl Warning {
     pub(crate) fn allowed_by(self, flag: &'static str) -> Self {
         Self { flag: Some(flag), ..self }
     }
+
+    /// Drops a fix that the main file's text cannot take. Naming nvcc's option is the fallback.
+    fn settle_fix(&mut self, sources: &Sources) {
+        let is_written_out = |anchor: &Ident| {
+            let Span { file, start, end } = anchor.span;
+            sources.file(file).text.get(start as usize..end as usize) == Some(&anchor.name)
+        };
+        let is_in_macro = self.anchor.as_ref().is_some_and(|anchor| !is_written_out(anchor));
+        if is_in_macro || self.fix.iter().any(|edit| edit.span.file != FileId::MAIN) {
+            self.fix.clear();
+        }
+        if self.fix.is_empty()
+            && let Some(flag) = self.flag
+        {
+            self.fix.push(Edit::before(Span::START, format!("// nvcc: {flag}\n")));
+        }
+    }
 }
 
 /// What one compilation has noted.
@@ -103,24 +121,17 @@ impl Notes {
         warnings.extend(stack::check(program));
         warnings.extend(self.warnings.into_values());
         warnings.retain(|warning| !warning.flag.is_some_and(|flag| names_flag(text, flag)));
-        warnings.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
-        warnings.dedup_by(|a, b| {
-            a.message == b.message && sources.line(a.span) == sources.line(b.span) && a.fix == b.fix
+
+        warnings
+            .sort_by(|left, right| (left.span, &left.message).cmp(&(right.span, &right.message)));
+        warnings.dedup_by(|later, earlier| {
+            later.message == earlier.message
+                && sources.line(later.span) == sources.line(earlier.span)
+                && later.fix == earlier.fix
         });
         warnings.truncate(MAX_SHOWN);
-
         for warning in &mut warnings {
-            let is_in_macro = warning.anchor.as_ref().is_some_and(|Ident { name, span }| {
-                sources.file(span.file).text.get(span.start as usize..span.end as usize)
-                    != Some(name)
-            });
-            if is_in_macro || warning.fix.iter().any(|edit| edit.span.file != FileId::MAIN) {
-                warning.fix.clear();
-            }
-            if let (Some(flag), []) = (warning.flag, &warning.fix[..]) {
-                let start = Span { file: FileId::MAIN, start: 0, end: 0 };
-                warning.fix.push(Edit::before(start, format!("// nvcc: {flag}\n")));
-            }
+            warning.settle_fix(sources);
         }
         warnings
     }
@@ -140,6 +151,7 @@ pub fn fixed(text: &str, warnings: &[Warning]) -> String {
     // Of what goes in at one place, comments come first and includes next.
     edits.sort_by_key(|edit| (edit.span, !edit.text.starts_with("//"), &edit.text));
     edits.dedup();
+
     let mut output = String::new();
     let mut copied = 0;
     for Edit { span, text: replacement } in edits {

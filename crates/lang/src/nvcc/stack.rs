@@ -1,4 +1,4 @@
-//! Host locals that are too large for a real stack. nvcc builds such a program, and it then crashes.
+//! Host locals that are too large for a real stack. nvcc builds such a program, which then crashes.
 
 use rustc_hash::FxHashMap;
 
@@ -18,66 +18,76 @@ const MAX_DEPTH: usize = 64;
 #[derive(Clone, Copy, Default)]
 struct Need {
     bytes: u64,
-    largest: Option<Variable>,
+    largest: Option<StackVariable>,
 }
 
+/// One local on the stack.
 #[derive(Clone, Copy)]
-struct Variable {
+struct StackVariable {
     function: FunctionId,
     local: LocalId,
     bytes: u64,
-    /// Its declaration, if `static` before that changes nothing else.
+    /// The local's declaration, if `static` before that changes nothing else.
     plain_declaration: Option<Span>,
 }
 
 impl Need {
+    /// What both need at the same time.
     fn plus(self, other: Self) -> Self {
-        let largest = other.largest.into_iter().chain(self.largest).max_by_key(|it| it.bytes);
+        let largest = other.largest.into_iter().chain(self.largest).max_by_key(|local| local.bytes);
         Self { bytes: self.bytes.saturating_add(other.bytes), largest }
     }
 
+    /// What both need one after the other.
     fn or(self, other: Self) -> Self {
         if other.bytes > self.bytes { other } else { self }
     }
 }
 
-struct Stack<'p> {
+/// Works out how much stack each function needs, with its callees.
+struct StackEstimator<'p> {
     program: &'p Program,
     needs: FxHashMap<FunctionId, Need>,
 }
 
-impl Stack<'_> {
+impl StackEstimator<'_> {
     fn of_call(&mut self, id: FunctionId, depth: usize) -> Need {
         let function = &self.program.functions[id];
         let is_on_host = matches!(function.side, Side::Host | Side::Both);
-        let body = function.body.as_ref().filter(|_| is_on_host && depth < MAX_DEPTH);
-        let Some(body) = body else { return Need::default() };
+        let Some(body) = &function.body else { return Need::default() };
+        if !is_on_host || depth >= MAX_DEPTH {
+            return Need::default();
+        }
         if let Some(known) = self.needs.get(&id) {
             return *known;
         }
+
         // A recursive call counts as nothing.
         self.needs.insert(id, Need::default());
         let mut deepest = Need::default();
         for callee in self.program.named_by(id) {
             deepest = deepest.or(self.of_call(callee, depth + 1));
         }
-        let frame = Frame { id, function, values: FxHashMap::default() }.need(body);
-        self.needs.insert(id, frame.plus(deepest));
-        frame.plus(deepest)
+        let frame = FrameEstimator { id, function, values: FxHashMap::default() }.need(body);
+        let need = frame.plus(deepest);
+        self.needs.insert(id, need);
+        need
     }
 }
 
-struct Frame<'p> {
+/// Works out how much stack one function needs for its own locals.
+struct FrameEstimator<'p> {
     id: FunctionId,
     function: &'p Function,
     /// The variables that keep a known value, from which an array's length may follow.
     values: FxHashMap<LocalId, u64>,
 }
 
-impl Frame<'_> {
+impl FrameEstimator<'_> {
     /// Blocks that follow one another may share their room.
     fn need(&mut self, stmt: &Stmt) -> Need {
-        let (mut own, mut inner) = (Need::default(), Need::default());
+        let mut own = Need::default();
+        let mut inner = Need::default();
         for part in stmt.parts().1 {
             match &part.kind {
                 StmtKind::Declare(locals) => own = own.plus(self.declare(locals, part.span)),
@@ -102,7 +112,8 @@ impl Frame<'_> {
                 _ => {}
             }
             let plain_declaration = is_plain.then_some(span);
-            let variable = Variable { function: self.id, local: *id, bytes, plain_declaration };
+            let variable =
+                StackVariable { function: self.id, local: *id, bytes, plain_declaration };
             need = need.plus(Need { bytes, largest: Some(variable) });
         }
         need
@@ -126,16 +137,18 @@ impl Frame<'_> {
 }
 
 pub fn check(program: &Program) -> Option<Warning> {
-    let need = Stack { program, needs: FxHashMap::default() }.of_call(program.entry, 0);
+    let need = StackEstimator { program, needs: FxHashMap::default() }.of_call(program.entry, 0);
     let largest = need.largest.filter(|_| need.bytes >= STACK_BYTES)?;
     let local = &program.functions[largest.function].locals[largest.local];
     if local.span.is_builtin() {
         return None;
     }
+
+    let megabytes = need.bytes as f64 / f64::from(1 << 20);
     let message = format!(
-        "built with nvcc, this would crash: with `{}`, local variables take {:.1} MB of a stack of 8",
+        "built with nvcc, this would crash: with `{}`, local variables take {megabytes:.1} MB of a \
+         stack of 8",
         local.name,
-        need.bytes as f64 / f64::from(1 << 20),
     );
     let hint = "make large arrays `static`, or allocate them with `malloc` or `std::vector`";
     let fix = largest.plain_declaration.map(|span| Edit::before(span, "static "));

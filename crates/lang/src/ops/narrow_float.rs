@@ -78,8 +78,8 @@ mod tests {
     fn every_number_survives_and_ties_go_to_the_even_neighbour() {
         for format in [NarrowFloat::HALF, NarrowFloat::BFLOAT16] {
             for bits in 0..format.infinity() - 1 {
-                let (value, next) =
-                    (f64::from(format.value(bits)), f64::from(format.value(bits + 1)));
+                let value = f64::from(format.value(bits));
+                let next = f64::from(format.value(bits + 1));
                 let tie = (value + next) / 2.0;
                 assert_eq!(format.nearest(-value), bits | 0x8000);
                 assert_eq!(format.nearest(tie), bits.next_multiple_of(2));

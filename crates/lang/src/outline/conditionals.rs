@@ -3,12 +3,12 @@
 
 use std::ops::Range;
 
-use super::range;
+use super::{range, rest_of_line};
 use crate::lexer::Token;
 
 /// The directive that `tokens` start with.
 pub fn directive(tokens: &[Token]) -> &[Token] {
-    &tokens[..1 + tokens[1..].iter().take_while(|token| !token.starts_line).count()]
+    &tokens[..1 + rest_of_line(&tokens[1..]).len()]
 }
 
 /// Each directive in these tokens, with where it starts.
@@ -49,6 +49,7 @@ pub fn switched_off_length(tokens: &[Token]) -> Option<usize> {
     None
 }
 
+/// Where the reader is in one open `#if`.
 #[derive(Clone, Copy, PartialEq)]
 enum Arm {
     Followed,
@@ -56,6 +57,7 @@ enum Arm {
     AfterTheFollowed,
 }
 
+/// The `#if`s that are open within an item.
 pub struct Conditionals<'m> {
     macros: &'m [String],
     open: Vec<Arm>,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::range;
+use super::{last_statement, range, rest_of_line};
 use crate::lexer::{Token, TokenKind, tokenize};
 use crate::literal;
 use crate::source::FileId;
@@ -21,7 +21,7 @@ pub struct NamedNumber {
     pub is_exponent: bool,
 }
 
-/// In the order of the text, and only the first of each name.
+/// The named numbers of a text in their order, and only the first of each name.
 pub fn named_numbers(text: &str) -> Vec<NamedNumber> {
     let tokens = tokenize(text, FileId::MAIN);
     let mut numbers: Vec<NamedNumber> = Vec::new();
@@ -29,8 +29,8 @@ pub fn named_numbers(text: &str) -> Vec<NamedNumber> {
         let Some(written) = value_after(&tokens, at) else { continue };
         let Some(value) = evaluate(written) else { continue };
         if value > 1 && numbers.iter().all(|known| known.name != *name.text) {
-            let is_exponent = tokens.windows(3).any(|it| {
-                it[0].kind == TokenKind::Number && it[1].is("<<") && it[2].is(&name.text)
+            let is_exponent = tokens.array_windows().any(|[base, shift, count]| {
+                base.kind == TokenKind::Number && shift.is("<<") && count.is(&name.text)
             });
             let range = range(&written[0]).start..range(&written[written.len() - 1]).end;
             numbers.push(NamedNumber { name: name.text.to_string(), value, range, is_exponent });
@@ -41,17 +41,21 @@ pub fn named_numbers(text: &str) -> Vec<NamedNumber> {
 
 /// The tokens of the value, if the name at `at` is being defined or declared as an integer.
 fn value_after(tokens: &[Token], at: usize) -> Option<&[Token]> {
-    let (before, rest) = (&tokens[..at], &tokens[at + 1..]);
+    let before = &tokens[..at];
+    let after = &tokens[at + 1..];
     if before.last()?.is("define") {
-        return Some(&rest[..rest.iter().take_while(|token| !token.starts_line).count()]);
+        return Some(rest_of_line(after));
     }
-    let value = rest.split_first().filter(|(first, _)| first.is("="))?.1;
-    // The counter of a loop comes after a bracket.
-    let start = before.iter().rposition(|token| matches!(&*token.text, ";" | "{" | "}"));
-    let declaration = &before[start.map_or(0, |start| start + 1)..];
+    let (equals, value) = after.split_first()?;
+    if !equals.is("=") {
+        return None;
+    }
+
+    let declaration = last_statement(before);
     let from_type = declaration.iter().rposition(|token| INTEGER_TYPES.contains(&&*token.text))?;
-    let is_in_brackets = declaration.iter().filter(|token| token.is("(")).count()
-        > declaration.iter().filter(|token| token.is(")")).count();
+    // The counter of a loop comes after a bracket.
+    let count = |bracket| declaration.iter().filter(|token| token.is(bracket)).count();
+    let is_in_brackets = count("(") > count(")");
     let follows_type = before.last()?.is(",")
         || declaration[from_type + 1..].iter().all(|token| token.is("const"));
     let end = value.iter().position(|token| token.is(";") || token.is(","))?;
@@ -79,7 +83,9 @@ fn evaluate(tokens: &[Token]) -> Option<u64> {
 
 /// An integer, or one written as `1e8`.
 fn number(token: &Token) -> Option<u64> {
-    (token.kind == TokenKind::Number).then_some(())?;
+    if token.kind != TokenKind::Number {
+        return None;
+    }
     let (scalar, bits) = literal::number(token).ok()?;
     if !scalar.is_float() {
         return Some(bits);
@@ -111,7 +117,12 @@ mod tests {
         ];
         assert_eq!(
             found,
-            expected.map(|(name, value, text, is)| (name.to_string(), value, text, is))
+            expected.map(|(name, value, text, is_exponent)| (
+                name.to_string(),
+                value,
+                text,
+                is_exponent
+            ))
         );
     }
 }

@@ -1,14 +1,14 @@
-//! Finds the advice that [`tidy`](super::tidy) set aside: `#pragma unroll`, `__restrict__` and attributes.
+//! Finds the advice that [`tidy`](super::tidy) set aside: pragmas, `__restrict__` and attributes.
 
 use super::Parser;
-use super::tidy::{Advice, tidy};
+use super::tidy::{CompilerAdvice, tidy};
 use crate::ast::{Ident, Keywords, Unroll};
 use crate::lexer::{Token, TokenKind};
 use crate::nvcc::{Edit, Warning};
 
 impl Parser<'_> {
     /// The advice from just before the token at `start` to just before the current one.
-    fn advice_since(&self, start: usize) -> impl Iterator<Item = &Advice> {
+    fn advice_since(&self, start: usize) -> impl Iterator<Item = &CompilerAdvice> {
         self.advice.range(start..=self.position).flat_map(|(_, advice)| advice)
     }
 
@@ -17,12 +17,12 @@ impl Parser<'_> {
         let before = self.tokens[..self.position].iter().rev();
         let qualifiers = before.take_while(|token| token.is("const") || token.is("volatile"));
         let start = self.position - qualifiers.count();
-        self.advice_since(start).any(|advice| matches!(advice, Advice::Restrict))
+        self.advice_since(start).any(|advice| matches!(advice, CompilerAdvice::Restrict))
     }
 
     pub(super) fn note_attributes(&self, start: usize, keywords: &mut Keywords) {
         for advice in self.advice_since(start) {
-            let Advice::Attribute(name) = advice else { continue };
+            let CompilerAdvice::Attribute(name) = advice else { continue };
             match name.as_str() {
                 "noinline" => keywords.is_noinline = true,
                 "async_copy" => keywords.is_async_copy = true,
@@ -36,7 +36,7 @@ impl Parser<'_> {
     /// The `#pragma unroll` before the current token. One that makes no sense is ignored.
     pub(super) fn unroll(&mut self) -> Option<Unroll> {
         let count = self.advice_since(self.position).find_map(|advice| match advice {
-            Advice::Unroll(count) => Some(count.clone()),
+            CompilerAdvice::Unroll(count) => Some(count.clone()),
             _ => None,
         })?;
         let Some(last) = count.last() else { return Some(Unroll::Fully) };

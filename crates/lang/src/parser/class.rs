@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Parser;
 use super::names::NameKind;
 use super::tidy::balanced;
-use crate::ast::{Base, BaseType, Member, Record, StmtKind};
+use crate::ast::{Base, BaseType, Member, Record, Segment, StmtKind};
 use crate::diagnostic::{Error, Result};
 use crate::lexer::Token;
 
@@ -19,52 +19,66 @@ impl Parser<'_> {
         if !self.at("{") && !self.at(":") {
             let path = self.path()?;
             if path.is_qualified() && self.at("{") {
-                return Err(Error::unsupported(
-                    path.last.name.span,
-                    "defining a class outside its own scope is",
-                ));
-            } else if path.is_qualified() {
+                let what = "defining a class outside its own scope is";
+                return Err(Error::unsupported(path.last.name.span, what));
+            }
+            if path.is_qualified() {
                 return Ok(BaseType::Named(path));
             }
             self.eat("final");
-            let declares = self.at("{") || self.at(":") || self.at(";");
-            let is_new = self.names.kind(None, &path.last.name.name).is_none();
-            if path.last.arguments.is_none() && (declares || is_new) {
-                self.names.declare(&path.last.name.name, NameKind::Type);
-            }
+            self.declare_record(&path.last);
             name = Some(path.last);
         }
-        let mut bases = Vec::new();
-        while self.eat(if bases.is_empty() { ":" } else { "," }) {
-            _ = ACCESS.iter().any(|word| self.eat(word));
-            if self.at("virtual") {
-                return Err(Error::unsupported(self.peek().span, "virtual bases are"));
-            }
-            let start = self.position;
-            let path = self.path()?;
-            bases.push(Base {
-                path,
-                is_dependent: self.names_template_parameter(start..self.position),
-            });
-        }
+        let bases = self.bases()?;
+
         let mut members = None;
         if self.eat("{") {
-            let own = name.as_ref().map_or("".into(), |it| it.name.name.clone());
-            let outer = self.class.replace(own.clone());
-            let owner = Some(&own).filter(|_| name.is_some());
-            members = Some(self.scoped(owner, |it| it.members(&bases, !keyword.is("class")))?);
+            let owner = name.as_ref().map(|segment| &segment.name.name);
+            let outer = self.class.replace(owner.cloned().unwrap_or_default());
+            let is_public = !keyword.is("class");
+            members = Some(self.scoped(owner, |parser| parser.members(&bases, is_public))?);
             self.class = outer;
             if self.eat("alignas") {
                 alignment = self.first_argument()?;
             }
         }
-        let (is_union, span) = (keyword.is("union"), self.span_from(keyword.span));
+
+        let is_union = keyword.is("union");
+        let span = self.span_from(keyword.span);
         Ok(BaseType::Record(Rc::new(Record { name, is_union, alignment, bases, members, span })))
     }
 
+    /// Makes the name after `struct` a type, unless it only mentions one that is known.
+    fn declare_record(&mut self, Segment { name, arguments }: &Segment) {
+        let declares = self.at("{") || self.at(":") || self.at(";");
+        let is_new = self.names.kind(None, &name.name).is_none();
+        if arguments.is_none() && (declares || is_new) {
+            self.names.declare(&name.name, NameKind::Type);
+        }
+    }
+
+    fn bases(&mut self) -> Result<Vec<Base>> {
+        let mut bases = Vec::new();
+        while self.eat(if bases.is_empty() { ":" } else { "," }) {
+            self.eat_any(&ACCESS);
+            if self.at("virtual") {
+                return Err(Error::unsupported(self.peek().span, "virtual bases are"));
+            }
+            let start = self.position;
+            let path = self.path()?;
+            let is_dependent = self.names_template_parameter(start..self.position);
+            bases.push(Base { path, is_dependent });
+        }
+        Ok(bases)
+    }
+
     fn members(&mut self, bases: &[Base], mut is_public: bool) -> Result<Vec<Member>> {
-        bases.iter().for_each(|base| self.names.include(&base.path.last.name.name));
-        let (mut members, mut bodies) = (Vec::new(), Vec::new());
+        for base in bases {
+            self.names.include(&base.path.last.name.name);
+        }
+
+        let mut members = Vec::new();
+        let mut bodies = Vec::new();
         while !self.eat("}") {
             if ACCESS.contains(&&*self.peek().text) {
                 is_public = self.advance().is("public");
@@ -80,6 +94,7 @@ impl Parser<'_> {
                 members.push(Member { stmt, is_public });
             }
         }
+
         // A method may use members that are declared below it.
         let end = self.position;
         for (declaration, start) in bodies {
@@ -93,9 +108,10 @@ impl Parser<'_> {
     /// Passes over a constructor's list and a body.
     fn skip_body(&mut self) {
         while !self.at_end() {
-            let (is_block, close) = (self.at("{"), if self.at("{") { "}" } else { ")" });
+            let is_block = self.at("{");
             let rest = &self.tokens[self.position..self.tokens.len() - 1];
-            self.position += balanced(rest, if is_block { "{" } else { "(" }, close);
+            self.position +=
+                if is_block { balanced(rest, "{", "}") } else { balanced(rest, "(", ")") };
             if is_block && !self.at(",") && !self.at("{") {
                 return;
             }

@@ -41,12 +41,15 @@ impl Parser<'_> {
         while !self.at("}") && !self.at_end() {
             self.item(&mut items);
         }
-        self.expect("}").map(|()| items)
+        self.expect("}")?;
+        Ok(items)
     }
 
     fn namespace(&mut self, items: &mut Vec<Stmt>) -> Result<()> {
         if self.ahead(2).is("=") {
-            return self.declaration_statement().map(|alias| items.push(alias));
+            let alias = self.declaration_statement()?;
+            items.push(alias);
+            return Ok(());
         }
         let is_inline = self.eat("inline");
         let start = self.advance().span;
@@ -59,12 +62,13 @@ impl Parser<'_> {
         let name = self.identifier()?;
         self.names.declare(&name.name, NameKind::Namespace);
         let inner = self.scoped(Some(&name.name), |parser| {
-            let mut inner = Vec::new();
-            if parser.at("::") {
-                parser.namespace(&mut inner).map(|()| inner)
-            } else {
-                parser.items()
+            if !parser.at("::") {
+                return parser.items();
             }
+            // In `namespace a::b`, the `::` is read as if it were another `namespace`.
+            let mut inner = Vec::new();
+            parser.namespace(&mut inner)?;
+            Ok(inner)
         })?;
         let span = self.span_from(start);
         items.push(Stmt { kind: StmtKind::Namespace(name.clone(), inner), span });
@@ -85,20 +89,25 @@ impl Parser<'_> {
             self.expect(")")?;
             StmtKind::StaticAssert(condition, String::from_utf8_lossy(&message).into())
         } else if is_alias && self.eat("namespace") {
-            let (name, _, path) = (self.identifier()?, self.advance(), self.path()?);
+            let name = self.identifier()?;
+            self.advance();
+            let path = self.path()?;
             self.names.declare(&name.name, NameKind::Namespace);
             self.names.alias(&name.name, &path.last.name.name);
             StmtKind::NamespaceAlias(name, path)
         } else if !is_alias && self.eat("using") {
             self.using()?
         } else {
-            self.position += usize::from(self.at("extern") && self.ahead(1).is("template"));
+            if self.at("extern") && self.ahead(1).is("template") {
+                self.advance();
+            }
             // An explicit instance asks for what a use would make anyway.
             let is_instance = !self.ahead(1).is("<") && self.eat("template");
             let declaration = self.templated()?;
-            let kind = match is_instance {
-                true => StmtKind::Block(Vec::new()),
-                false => StmtKind::Declaration(Rc::new(declaration)),
+            let kind = if is_instance {
+                StmtKind::Block(Vec::new())
+            } else {
+                StmtKind::Declaration(Rc::new(declaration))
             };
             return Ok(Stmt { kind, span: self.span_from(start) });
         };
@@ -113,8 +122,11 @@ impl Parser<'_> {
             return Ok(StmtKind::UsingNamespace(path));
         }
         self.eat("typename");
-        let (kind, path) = (self.scan_path(0).and_then(|path| path.kind), self.path()?);
-        kind.inspect(|&kind| self.names.declare(&path.last.name.name, kind));
+        let kind = self.scan_path(0).and_then(|path| path.kind);
+        let path = self.path()?;
+        if let Some(kind) = kind {
+            self.names.declare(&path.last.name.name, kind);
+        }
         Ok(StmtKind::Using(path))
     }
 
@@ -128,9 +140,11 @@ impl Parser<'_> {
             let parameters = parser.list(">", Self::template_parameter)?;
             parser.names.begin_template();
             let mut declaration = parser.templated()?;
-            let qualifiers =
-                declaration.declarators.iter().flat_map(|it| &it.declarator.qualifiers);
-            if qualifiers.into_iter().any(|it| it.arguments.is_some()) {
+
+            // In `template <class T> void A<T>::f()`, the parameters are those of the class.
+            let mut qualifiers =
+                declaration.declarators.iter().flat_map(|declared| &declared.declarator.qualifiers);
+            if qualifiers.any(|qualifier| qualifier.arguments.is_some()) {
                 declaration.template = declaration.class_template.replace(parameters);
             } else {
                 declaration.template = Some(parameters);
@@ -146,7 +160,9 @@ impl Parser<'_> {
         }
         let is_type = self.at("class")
             || self.at("typename") && !self.ahead(2).is("::") && !self.ahead(2).is("<");
-        self.position += usize::from(is_type);
+        if is_type {
+            self.advance();
+        }
         let mut value_type = if is_type { None } else { Some(self.type_name()?) };
         let (is_pack, name) = match &mut value_type {
             Some(ty) => (ty.declarator.is_pack, ty.declarator.name.take()),
@@ -165,17 +181,21 @@ impl Parser<'_> {
         let TypeName { mut specifiers, mut declarator } = self.type_name()?;
         self.expect_semicolon()?;
         let span = self.span_from(name.span);
-        (specifiers.keywords.is_typedef, declarator.name) = (true, Some(name));
+        specifiers.keywords.is_typedef = true;
+        declarator.name = Some(name);
         self.declare(&specifiers, &declarator);
-        let declarators = vec![InitDeclarator { declarator, initializer: None, intrinsic: None }];
+        let declarators = vec![InitDeclarator::without_value(declarator)];
         Ok(Declaration::new(specifiers, declarators, span))
     }
 
+    /// Tells the grammar of a declarator's names. A qualified one has been declared elsewhere.
     pub(super) fn declare(&mut self, specifiers: &Specifiers, declarator: &Declarator) {
-        let is_type = specifiers.keywords.is_typedef;
-        let names = declarator.name.iter().chain(&declarator.parts);
-        for Ident { name, .. } in names.filter(|_| declarator.qualifiers.is_empty()) {
-            self.names.declare(name, if is_type { NameKind::Type } else { NameKind::Value });
+        if !declarator.qualifiers.is_empty() {
+            return;
+        }
+        let kind = if specifiers.keywords.is_typedef { NameKind::Type } else { NameKind::Value };
+        for Ident { name, .. } in declarator.name.iter().chain(&declarator.parts) {
+            self.names.declare(name, kind);
         }
     }
 
@@ -195,16 +215,9 @@ impl Parser<'_> {
                     self.definition(&declaration)?;
                 }
                 return Ok(Declaration { span: self.span_from(span), ..declaration });
-            } else if is_function && self.at("=") && self.ahead(1).is("0") {
-                self.position += 2;
-                declaration.specifiers.keywords.is_pure = true;
-            } else if is_function && self.eat("=") {
-                let definition =
-                    if self.at("delete") { Definition::Deleted } else { Definition::Defaulted };
-                if !self.eat("delete") {
-                    self.expect("default")?;
-                }
-                _ = declaration.definition.set(definition);
+            }
+            if is_function && self.eat("=") {
+                self.special_definition(&mut declaration)?;
             }
             more = self.eat(",");
         }
@@ -212,27 +225,42 @@ impl Parser<'_> {
         Ok(Declaration { span: self.span_from(span), ..declaration })
     }
 
+    /// The `0`, `delete` or `default` after a function and its `=`.
+    fn special_definition(&mut self, declaration: &mut Declaration) -> Result<()> {
+        if self.eat("0") {
+            declaration.specifiers.keywords.is_pure = true;
+        } else if self.eat("delete") {
+            _ = declaration.definition.set(Definition::Deleted);
+        } else {
+            self.expect("default")?;
+            _ = declaration.definition.set(Definition::Defaulted);
+        }
+        Ok(())
+    }
+
     pub(super) fn init_declarator(&mut self, specifiers: &Specifiers) -> Result<InitDeclarator> {
         let mut declarator = self.declarator()?;
         if self.class.is_some() && declarator.function().is_none() && self.eat(":") {
             declarator.width = Some(self.binary(1)?.into());
             self.declare(specifiers, &declarator);
-            return Ok(InitDeclarator { declarator, initializer: None, intrinsic: None });
+            return Ok(InitDeclarator::without_value(declarator));
         }
         let Some(name) = &declarator.name else { return Err(self.unexpected("a name")) };
         self.declare(specifiers, &declarator);
-        let (mut intrinsic, mut initializer) = (None, None);
+
+        let mut intrinsic = None;
         if name.span.is_builtin() && self.eat("asm") {
             self.expect("(")?;
             intrinsic = Some(String::from_utf8_lossy(&self.text()?).into());
             self.expect(")")?;
         }
-        if declarator.function().is_none() {
-            initializer = match self.eat("=") {
-                true => Some(Initializer::Value(self.assignment()?)),
-                false => self.direct_initializer()?,
-            };
-        }
+        let initializer = if declarator.function().is_some() {
+            None
+        } else if self.eat("=") {
+            Some(Initializer::Value(self.assignment()?))
+        } else {
+            self.direct_initializer()?
+        };
         Ok(InitDeclarator { declarator, initializer, intrinsic })
     }
 
@@ -256,30 +284,48 @@ impl Parser<'_> {
     /// Parses a function's body, and a constructor's list before it.
     pub(super) fn definition(&mut self, declaration: &Declaration) -> Result<()> {
         let declarator = &declaration.declarators[0].declarator;
-        let outer = (std::mem::replace(&mut self.in_function, true), self.class.take());
-        let closer = std::mem::take(&mut self.closer);
+        let was_in_function = std::mem::replace(&mut self.in_function, true);
+        let outer_class = self.class.take();
+        let outer_closer = std::mem::take(&mut self.closer);
         let definition = self.within(&declarator.qualifiers, |parser| {
-            for TemplateParameter { name, value_type, .. } in declaration.template_parameters() {
-                let kind = if value_type.is_some() { NameKind::Value } else { NameKind::Type };
-                parser.names.declare(&name.name, kind);
-            }
-            for Parameter { ty, .. } in declarator.function().iter().flat_map(|it| &it.parameters) {
-                parser.declare(&ty.specifiers, &ty.declarator);
-            }
-            let mut members = Vec::new();
-            while parser.eat(if members.is_empty() { ":" } else { "," }) {
-                let (name, value) = (parser.path()?, parser.direct_initializer()?);
-                members.push((name, value.ok_or_else(|| parser.unexpected("`(`"))?));
-            }
+            parser.declare_parameters(declaration);
+            let members = parser.member_initializers()?;
             Ok(Definition::Code(members, parser.block()?))
         })?;
-        if outer.1.is_some() && !outer.0 {
+
+        // A program may use a class and do without some of its methods.
+        if outer_class.is_some() && !was_in_function {
             self.unit.parts.push(self.span_from(declaration.span));
         }
-        ((self.in_function, self.class), self.closer) = (outer, closer);
+        self.in_function = was_in_function;
+        self.class = outer_class;
+        self.closer = outer_closer;
         _ = declaration.definition.set(definition);
         declaration.position.set(self.position);
         Ok(())
+    }
+
+    /// Brings the parameters of a function and of its template into scope.
+    fn declare_parameters(&mut self, declaration: &Declaration) {
+        for TemplateParameter { name, value_type, .. } in declaration.template_parameters() {
+            let kind = if value_type.is_some() { NameKind::Value } else { NameKind::Type };
+            self.names.declare(&name.name, kind);
+        }
+        let Some(function) = declaration.declarators[0].declarator.function() else { return };
+        for Parameter { ty, .. } in &function.parameters {
+            self.declare(&ty.specifiers, &ty.declarator);
+        }
+    }
+
+    /// A constructor's `: member(value), Base(value)`, if one is here.
+    fn member_initializers(&mut self) -> Result<Vec<(Path, Initializer)>> {
+        let mut members = Vec::new();
+        while self.eat(if members.is_empty() { ":" } else { "," }) {
+            let name = self.path()?;
+            let value = self.direct_initializer()?.ok_or_else(|| self.unexpected("`(`"))?;
+            members.push((name, value));
+        }
+        Ok(members)
     }
 
     /// Parses in a new scope inside the class or namespace that some qualifiers name.
@@ -288,9 +334,13 @@ impl Parser<'_> {
         qualifiers: &[Segment],
         parse: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        qualifiers.iter().for_each(|owner| self.names.enter(Some(&owner.name.name)));
+        for owner in qualifiers {
+            self.names.enter(Some(&owner.name.name));
+        }
         let result = self.scoped(None, parse);
-        qualifiers.iter().for_each(|_| self.names.leave());
+        for _ in qualifiers {
+            self.names.leave();
+        }
         result
     }
 }

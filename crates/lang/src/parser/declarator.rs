@@ -10,8 +10,9 @@ use crate::lexer::TokenKind;
 impl Parser<'_> {
     pub(super) fn type_name(&mut self) -> Result<TypeName> {
         let outer = self.class.take();
-        let name = self.nested(|it| {
-            Ok(TypeName { specifiers: it.specifiers()?, declarator: it.declarator()? })
+        let name = self.nested(|parser| {
+            let specifiers = parser.specifiers()?;
+            Ok(TypeName { specifiers, declarator: parser.declarator()? })
         });
         self.class = outer;
         name
@@ -30,11 +31,15 @@ impl Parser<'_> {
 
     /// Whether a bracket groups a declarator, as in `(*rows)[4]` or `(&)(int)`.
     pub(super) fn is_grouped_declarator(&self, ahead: usize) -> bool {
+        /// The closing bracket is looked for among this many tokens.
+        const LONGEST_GROUP: usize = 100;
         let is = |at: usize, texts: &[&str]| texts.contains(&&*self.ahead(at).text);
-        let stars = (ahead + 1..).take_while(|&at| is(at, &["*", "&", "const"])).take(9).count();
-        let rest = &self.tokens[(self.position + ahead).min(self.tokens.len())..];
-        let after = || ahead + balanced(&rest[..rest.len().min(100)], "(", ")");
-        is(ahead, &["("]) && stars > 0 && is(ahead + 1, &["*", "&"]) && is(after(), &["(", "["])
+        if !is(ahead, &["("]) || !is(ahead + 1, &["*", "&"]) {
+            return false;
+        }
+        let rest = &self.tokens[self.position + ahead..];
+        let length = balanced(&rest[..rest.len().min(LONGEST_GROUP)], "(", ")");
+        is(ahead + length, &["(", "["])
     }
 
     pub(super) fn declarator(&mut self) -> Result<Declarator> {
@@ -42,40 +47,14 @@ impl Parser<'_> {
             let mut derived = parser.pointers()?;
             let mut inner = Declarator { is_pack: parser.eat("..."), ..Declarator::default() };
             inner.is_restrict = parser.at_restricted_name();
-            let start = parser.peek().span;
-            let mut converts_to = None;
-            if parser.at("(") && (parser.ahead(1).is("*") || parser.ahead(1).is("&")) {
-                parser.advance();
-                inner = parser.declarator()?;
-                parser.expect(")")?;
-            } else if parser.is_identifier(0) && parser.ahead(1).is("::") && parser.ahead(2).is("*")
-            {
-                return Err(Error::unsupported(start, "pointers to members are"));
-            } else if parser.at_parts() {
-                parser.advance();
-                inner.parts = parser.list("]", Self::identifier)?;
-                inner.name = Some(Ident::new(
-                    &format!("(parts {})", parser.position),
-                    parser.span_from(start),
-                ));
-            } else if parser.is_identifier(0) || parser.at("operator") || parser.at("~") {
-                let Path { qualifiers, last: Segment { mut name, arguments }, .. } =
-                    parser.path()?;
-                if parser.class.as_ref() == Some(&name.name) && parser.at("(") {
-                    name.name = CONSTRUCTOR.into();
-                } else if &*name.name == CONVERSION {
-                    let (specifiers, derived) = (parser.specifiers()?, parser.pointers()?);
-                    let declarator = Declarator { derived, ..Declarator::default() };
-                    converts_to = Some(Box::new(TypeName { specifiers, declarator }));
-                }
-                inner = Declarator { name: Some(name), qualifiers, arguments, ..inner };
-            }
+            let converts_to = parser.declared_name(&mut inner)?;
+
             let mut suffixes = Vec::new();
             if parser.at("(") || parser.at("[") {
                 suffixes = parser.within(&inner.qualifiers, Self::suffixes)?;
             }
-            if let (Some(Derived::Function(function)), Some(ty)) =
-                (suffixes.first_mut(), converts_to)
+            if let Some(ty) = converts_to
+                && let Some(Derived::Function(function)) = suffixes.first_mut()
             {
                 function.result = Some(ty);
             }
@@ -83,17 +62,49 @@ impl Parser<'_> {
             if parser.class.is_none() && parser.eat("alignas") {
                 parser.first_argument()?;
             }
+
             derived.extend(suffixes.into_iter().rev());
             derived.append(&mut inner.derived);
             Ok(Declarator { derived, ..inner })
         })
     }
 
+    /// Reads a declarator's name into `inner`, or what stands in place of one. For a conversion
+    /// such as `operator int`, gives the type.
+    fn declared_name(&mut self, inner: &mut Declarator) -> Result<Option<Box<TypeName>>> {
+        let start = self.peek().span;
+        if self.at("(") && (self.ahead(1).is("*") || self.ahead(1).is("&")) {
+            self.advance();
+            *inner = self.declarator()?;
+            self.expect(")")?;
+        } else if self.is_identifier(0) && self.ahead(1).is("::") && self.ahead(2).is("*") {
+            return Err(Error::unsupported(start, "pointers to members are"));
+        } else if self.at_parts() {
+            self.advance();
+            inner.parts = self.list("]", Self::identifier)?;
+            let hidden_name = format!("(parts {})", self.position);
+            inner.name = Some(Ident::new(&hidden_name, self.span_from(start)));
+        } else if self.is_identifier(0) || self.at("operator") || self.at("~") {
+            let Path { qualifiers, last, .. } = self.path()?;
+            inner.qualifiers = qualifiers;
+            inner.arguments = last.arguments;
+            let name = inner.name.insert(last.name);
+            if self.class.as_ref() == Some(&name.name) && self.at("(") {
+                name.name = CONSTRUCTOR.into();
+            } else if &*name.name == CONVERSION {
+                let specifiers = self.specifiers()?;
+                let declarator = Declarator { derived: self.pointers()?, ..Declarator::default() };
+                return Ok(Some(Box::new(TypeName { specifiers, declarator })));
+            }
+        }
+        Ok(None)
+    }
+
     /// Whether the brackets of `auto [a, b]` are next.
     fn at_parts(&self) -> bool {
         let mut before = self.tokens[..self.position].iter().rev().take(2);
-        self.at("[")
-            && before.find(|it| !it.is("&") && !it.is("&&")).is_some_and(|it| it.is("auto"))
+        let type_word = before.find(|token| !token.is("&") && !token.is("&&"));
+        self.at("[") && type_word.is_some_and(|word| word.is("auto"))
     }
 
     pub(super) fn pointers(&mut self) -> Result<Vec<Derived>> {
@@ -133,19 +144,18 @@ impl Parser<'_> {
 
     /// Tells `f(int n)` from the arguments in `dim3 block(16, 16)`.
     fn is_parameter_list(&self, ahead: usize) -> bool {
-        let first = self.ahead(ahead + 1);
+        if !self.ahead(ahead).is("(") {
+            return false;
+        }
+        let first = ahead + 1;
         let is_unknown_type = || {
-            let path = self.scan_path(ahead + 1).filter(|path| path.kind.is_none());
-            let after = path.map(|path| self.ahead(path.end)).filter(|_| !self.in_function);
-            after.is_some_and(|it| {
-                it.kind == TokenKind::Word || matches!(&*it.text, "*" | "&" | "<")
-            })
+            let Some(end) = self.unknown_path_end(first) else { return false };
+            let after = self.ahead(end);
+            after.kind == TokenKind::Word || matches!(&*after.text, "*" | "&" | "<")
         };
-        self.ahead(ahead).is("(")
-            && (first.is(")")
-                || first.is("...")
-                || is_unknown_type()
-                || self.is_type_start(ahead + 1) && !self.is_construction(ahead + 1))
+        matches!(&*self.ahead(first).text, ")" | "...")
+            || !self.in_function && is_unknown_type()
+            || self.is_type_start(first) && !self.is_construction(first)
     }
 
     pub(super) fn parameters(&mut self) -> Result<Function> {
@@ -160,10 +170,9 @@ impl Parser<'_> {
                 return Ok(None);
             }
             let ty = parser.type_name()?;
-            ty.declarator
-                .name
-                .iter()
-                .for_each(|it| parser.names.declare(&it.name, NameKind::Value));
+            if let Some(name) = &ty.declarator.name {
+                parser.names.declare(&name.name, NameKind::Value);
+            }
             let default = if parser.eat("=") { Some(parser.assignment()?) } else { None };
             Ok(Some(Parameter { ty, default }))
         })?;

@@ -14,15 +14,18 @@ impl Parser<'_> {
         Expr { kind, span: self.span_from(start) }
     }
 
+    fn binary_expr(&self, op: BinaryOp, left: Expr, right: Expr) -> Expr {
+        self.expr(left.span, ExprKind::Binary(op, left.into(), right.into()))
+    }
+
     pub(super) fn expression(&mut self) -> Result<Expr> {
         let outer = std::mem::take(&mut self.closer);
         let result = self.nested(|parser| {
             let mut left = parser.assignment()?;
             while parser.eat(",") {
                 parser.deepen()?;
-                let (start, right) = (left.span, parser.assignment()?);
-                left = parser
-                    .expr(start, ExprKind::Binary(BinaryOp::Comma, left.into(), right.into()));
+                let right = parser.assignment()?;
+                left = parser.binary_expr(BinaryOp::Comma, left, right);
             }
             Ok(left)
         });
@@ -69,7 +72,8 @@ impl Parser<'_> {
 
     /// One of a list, where `...` after it expands the packs in it.
     pub(super) fn argument(&mut self) -> Result<Expr> {
-        let (start, value) = (self.position, self.assignment()?);
+        let start = self.position;
+        let value = self.assignment()?;
         if !self.eat("...") {
             return Ok(value);
         }
@@ -81,14 +85,16 @@ impl Parser<'_> {
         self.list(")", Self::argument)
     }
 
+    /// Operands joined by operators whose precedence is `weakest` or more.
     pub(super) fn binary(&mut self, weakest: u8) -> Result<Expr> {
         let depth = self.depth;
         let mut left = self.unary()?;
         while let Some(op) = self.binary_operator().filter(|op| op.precedence() >= weakest) {
+            // A `>>` has been split into two tokens.
             self.position += if op == BinaryOp::Shr { 2 } else { 1 };
             self.deepen()?;
-            let (start, right) = (left.span, self.binary(op.precedence() + 1)?);
-            left = self.expr(start, ExprKind::Binary(op, left.into(), right.into()));
+            let right = self.binary(op.precedence() + 1)?;
+            left = self.binary_expr(op, left, right);
         }
         self.depth = depth;
         Ok(left)
@@ -96,11 +102,12 @@ impl Parser<'_> {
 
     fn binary_operator(&self) -> Option<BinaryOp> {
         let op = self.peek().text.parse().ok()?;
-        let [second, third] = [1, 2].map(|ahead| self.ahead(ahead).is(">"));
+        let has_second = self.ahead(1).is(">");
+        let has_third = self.ahead(2).is(">");
         match (op, self.closer) {
             (BinaryOp::Gt, ">") => None,
-            (BinaryOp::Gt, ">>>") if second && third => None,
-            (BinaryOp::Gt, _) if second && !self.ahead(1).after_space => Some(BinaryOp::Shr),
+            (BinaryOp::Gt, ">>>") if has_second && has_third => None,
+            (BinaryOp::Gt, _) if has_second && !self.ahead(1).after_space => Some(BinaryOp::Shr),
             _ => Some(op),
         }
     }
@@ -117,8 +124,8 @@ impl Parser<'_> {
                     ExprKind::Unary(op, parser.unary()?.into())
                 }
                 "++" | "--" => {
-                    let (op, place) = (parser.increment(), parser.unary()?.into());
-                    ExprKind::Increment { op, postfix: false, place }
+                    let op = parser.increment();
+                    ExprKind::Increment { op, postfix: false, place: parser.unary()?.into() }
                 }
                 "sizeof" | "alignof" => parser.size_of()?,
                 "new" => ExprKind::New(parser.allocation()?.into()),
@@ -139,7 +146,8 @@ impl Parser<'_> {
     fn allocation(&mut self) -> Result<New> {
         self.advance();
         let placement = if self.eat("(") { self.arguments()? } else { Vec::new() };
-        let (specifiers, mut derived) = (self.specifiers()?, self.pointers()?);
+        let specifiers = self.specifiers()?;
+        let mut derived = self.pointers()?;
         let count = if self.eat("[") { self.optional_expression("]")? } else { None };
         let rows = derived.len();
         while self.eat("[") {
@@ -159,8 +167,8 @@ impl Parser<'_> {
     fn at_parenthesized_type(&self) -> bool {
         // `(half *)` can only be a cast, whose type is then unknown.
         let is_unknown = || {
-            let unknown = self.scan_path(1).filter(|path| path.kind.is_none());
-            unknown.is_some_and(|it| self.ahead(it.end).is("*") && self.ahead(it.end + 1).is(")"))
+            let end = self.unknown_path_end(1);
+            end.is_some_and(|end| self.ahead(end).is("*") && self.ahead(end + 1).is(")"))
         };
         self.at("(") && (self.is_type_start(1) && !self.is_construction(1) || is_unknown())
     }
@@ -177,7 +185,8 @@ impl Parser<'_> {
         if self.eat("...") {
             self.expect("(")?;
             let pack = self.identifier()?;
-            return self.expect(")").map(|()| ExprKind::PackSize(pack));
+            self.expect(")")?;
+            return Ok(ExprKind::PackSize(pack));
         }
         let operand = if self.at_parenthesized_type() {
             TypeOrValue::Type(self.parenthesized_type()?)
@@ -218,9 +227,11 @@ impl Parser<'_> {
 
     /// Takes `<<<`, or the `<< <` that code formatters make of it.
     fn eat_launch_opening(&mut self) -> bool {
-        let is_spaced = self.at("<<") && self.ahead(1).is("<");
-        self.position += 2 * is_spaced as usize;
-        is_spaced || self.eat("<<<")
+        if self.at("<<") && self.ahead(1).is("<") {
+            self.position += 2;
+            return true;
+        }
+        self.eat("<<<")
     }
 
     pub(super) fn primary(&mut self) -> Result<Expr> {
@@ -246,32 +257,12 @@ impl Parser<'_> {
                 inner.kind
             }
             _ if self.eat("{") => ExprKind::List(self.list("}", Self::list_element)?),
-            _ if self.eat("static_cast")
-                || self.eat("reinterpret_cast")
-                || self.eat("const_cast") =>
-            {
-                self.expect("<")?;
-                let ty = self.type_name()?;
-                self.expect(">")?;
-                self.expect("(")?;
-                let operand = self.expression()?;
-                self.expect(")")?;
-                let cast =
-                    if token.is("static_cast") { ExprKind::StaticCast } else { ExprKind::Cast };
-                cast(ty.into(), operand.into())
+            _ if self.eat("static_cast") => self.named_cast(ExprKind::StaticCast)?,
+            _ if self.eat_any(&["reinterpret_cast", "const_cast"]) => {
+                self.named_cast(ExprKind::Cast)?
             }
             _ if self.is_construction(0) || self.is_type_start(0) && self.ahead(1).is("(") => {
-                let class = self.class.take();
-                let ty =
-                    TypeName { specifiers: self.specifiers()?, declarator: Declarator::default() };
-                self.class = class;
-                match self.direct_initializer()? {
-                    Some(Initializer::Value(list)) => ExprKind::Cast(ty.into(), list.into()),
-                    Some(Initializer::Arguments(arguments)) => {
-                        ExprKind::Construct(ty.into(), arguments)
-                    }
-                    None => return Err(self.unexpected("`(`")),
-                }
+                self.construction()?
             }
             _ if self.at("[") => ExprKind::Lambda(self.scoped(None, Self::lambda)?.into()),
             _ if self.is_identifier(0) || self.at("::") || self.at("operator") => {
@@ -283,6 +274,32 @@ impl Parser<'_> {
             _ => return Err(self.unexpected("a value")),
         };
         Ok(self.expr(token.span, kind))
+    }
+
+    /// The `<type>(value)` after the name of a cast.
+    fn named_cast(&mut self, cast: fn(Box<TypeName>, Box<Expr>) -> ExprKind) -> Result<ExprKind> {
+        self.expect("<")?;
+        let ty = self.type_name()?;
+        self.expect(">")?;
+        self.expect("(")?;
+        let operand = self.expression()?;
+        self.expect(")")?;
+        Ok(cast(ty.into(), operand.into()))
+    }
+
+    /// `Type(arguments)` or `Type{list}`.
+    fn construction(&mut self) -> Result<ExprKind> {
+        // Among a class's members, its own name would be read as a constructor's.
+        let class = self.class.take();
+        let ty = TypeName { specifiers: self.specifiers()?, declarator: Declarator::default() };
+        self.class = class;
+        match self.direct_initializer()? {
+            Some(Initializer::Value(list)) => Ok(ExprKind::Cast(ty.into(), list.into())),
+            Some(Initializer::Arguments(arguments)) => {
+                Ok(ExprKind::Construct(ty.into(), arguments))
+            }
+            None => Err(self.unexpected("`(`")),
+        }
     }
 
     fn list_element(&mut self) -> Result<(Option<Ident>, Expr)> {

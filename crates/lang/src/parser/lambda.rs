@@ -19,19 +19,21 @@ impl Parser<'_> {
             }
             parser.capture().map(Some)
         })?;
+
         let mut specifiers = Specifiers::of(BaseType::Auto, start);
         self.lambda_keywords(&mut specifiers.keywords);
         let mut function = if self.at("(") { self.parameters()? } else { Function::default() };
         self.lambda_keywords(&mut specifiers.keywords);
         self.after_parameters(&mut function)?;
         function.is_const = !specifiers.keywords.is_mutable;
+
         let template = name_auto_parameters(&mut function.parameters);
         let declarator = Declarator {
             name: Some(Ident::new("operator()", start)),
             derived: vec![Derived::Function(function)],
             ..Declarator::default()
         };
-        let declarators = vec![InitDeclarator { declarator, initializer: None, intrinsic: None }];
+        let declarators = vec![InitDeclarator::without_value(declarator)];
         let call = Declaration { template, ..Declaration::new(specifiers, declarators, start) };
         let body = self.position;
         self.definition(&call)?;
@@ -53,13 +55,17 @@ impl Parser<'_> {
     fn capture(&mut self) -> Result<Capture> {
         let start = self.peek().span;
         if self.at("this") || self.at("*") && self.ahead(1).is("this") {
-            let (name, value) = (Ident::new("this", start), self.assignment()?);
+            let name = Ident::new("this", start);
+            let value = self.assignment()?;
             return Ok(Capture { name, by_reference: false, value });
         }
-        let (by_reference, name) = (self.eat("&"), self.identifier()?);
-        let value = match self.eat("=") {
-            true => self.assignment()?,
-            false => Expr { kind: ExprKind::Name(Path::of(name.clone())), span: name.span },
+
+        let by_reference = self.eat("&");
+        let name = self.identifier()?;
+        let value = if self.eat("=") {
+            self.assignment()?
+        } else {
+            Expr { kind: ExprKind::Name(Path::of(name.clone())), span: name.span }
         };
         self.names.declare(&name.name, NameKind::Value);
         Ok(Capture { name, by_reference, value })

@@ -9,6 +9,7 @@ mod expression;
 mod keywords;
 mod lambda;
 mod names;
+mod path;
 mod ptx;
 mod specifiers;
 mod statement;
@@ -23,7 +24,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::keywords::is_keyword;
 use self::names::Names;
-use self::tidy::{Advice, Tidied};
+use self::tidy::{CompilerAdvice, Tidied};
 use crate::ast::{Expr, Ident, Stmt};
 use crate::diagnostic::{Diagnostics, Error, Result, bail};
 use crate::lexer::{Name, Token, TokenKind};
@@ -36,22 +37,24 @@ const MAX_DEPTH: usize = 400;
 pub const LAUNCH_BRACKETS: &str =
     "a launch has three brackets on each side: `<<<blocks, threads>>>`";
 
+/// One parsed `.cu` file, or one part of the built-in headers.
 #[derive(Default)]
 pub struct Unit {
-    /// The built-in headers that come before it.
+    /// The built-in headers that come before the unit.
     pub prelude: Option<Rc<Prelude>>,
     pub items: Vec<Stmt>,
-    /// What the grammar knows at its end.
+    /// What the grammar knows at the unit's end.
     names: Names,
     /// Names in text that could not be parsed. They may have been declared there.
     pub skipped_names: FxHashSet<Name>,
     /// Every function and every declaration outside one. A program may not need all of them.
     pub parts: Vec<Span>,
-    /// It has a `try`.
+    /// The unit has a `try`.
     pub catches: bool,
     pub unnamed_namespaces: Vec<Span>,
 }
 
+/// Parses a file after its prelude. `end` is the span of errors about an empty file.
 pub fn parse(
     prelude: Option<Rc<Prelude>>,
     tokens: Vec<Token>,
@@ -60,7 +63,8 @@ pub fn parse(
 ) -> Unit {
     let mut parser = Parser::new(tokens, end, diagnostics);
     if let Some(Prelude { unit, .. }) = prelude.as_deref() {
-        (parser.names, parser.unit.parts) = (unit.names.clone(), unit.parts.clone());
+        parser.names = unit.names.clone();
+        parser.unit.parts = unit.parts.clone();
     }
     let mut items = Vec::new();
     while !parser.at_end() {
@@ -77,9 +81,11 @@ pub fn parse_expression(tokens: Vec<Token>, end: Span) -> Result<Expr> {
     if parser.at_end() { Ok(expr) } else { Err(parser.unexpected("the end of the line")) }
 }
 
+/// Reads tokens from left to right. Each file here adds the methods for one part of the grammar.
 struct Parser<'a> {
     tokens: Vec<Token>,
-    advice: BTreeMap<usize, Vec<Advice>>,
+    /// What [`tidy`] has set aside, by the index of the token that follows it.
+    advice: BTreeMap<usize, Vec<CompilerAdvice>>,
     position: usize,
     depth: usize,
     names: Names,
@@ -145,8 +151,13 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, text: &str) -> bool {
         let found = self.at(text);
-        self.position += found as usize;
+        self.position += usize::from(found);
         found
+    }
+
+    /// Takes the next token if it is one of these.
+    fn eat_any(&mut self, texts: &[&str]) -> bool {
+        texts.iter().any(|text| self.eat(text))
     }
 
     fn expect(&mut self, text: &str) -> Result<()> {
@@ -197,20 +208,23 @@ impl<'a> Parser<'a> {
         if let Some(error) = self.unknown_template() {
             return error;
         }
+
         let before = &self.tokens[self.position.saturating_sub(3)..self.position];
+        let follows_two_brackets = before.iter().map(|token| &*token.text).eq([">", ">", "("]);
         match kind {
-            TokenKind::End => Error::new(
-                self.previous_span(),
-                format!("expected {expected}, but the text ends here"),
-            ),
+            TokenKind::End => {
+                let message = format!("expected {expected}, but the text ends here");
+                Error::new(self.previous_span(), message)
+            }
             TokenKind::Stray => stray(text, *span),
-            _ if &**text == ")" && before.iter().map(|it| &*it.text).eq([">", ">", "("]) => {
+            _ if self.at(")") && follows_two_brackets => {
                 Error::new(*span, "this is not a launch").hint(LAUNCH_BRACKETS.to_string())
             }
-            _ => Error::new(*span, format!("expected {expected}, found `{text}`")).hint(
-                from_macro
-                    .then(|| format!("the `{text}` comes from this macro: check its `#define`")),
-            ),
+            _ => {
+                let hint = || format!("the `{text}` comes from this macro: check its `#define`");
+                Error::new(*span, format!("expected {expected}, found `{text}`"))
+                    .hint(from_macro.then(hint))
+            }
         }
     }
 
@@ -229,8 +243,10 @@ impl<'a> Parser<'a> {
         }
         self.closer = outer;
         // Angle brackets count one by one, so `>> >` closes a launch.
-        if !close.chars().all(|_| self.eat(&close[..1])) {
-            return Err(self.unexpected(&format!("`{close}`")));
+        for _ in 0..close.len() {
+            if !self.eat(&close[..1]) {
+                return Err(self.unexpected(&format!("`{close}`")));
+            }
         }
         Ok(items)
     }
@@ -239,11 +255,13 @@ impl<'a> Parser<'a> {
     fn deepen(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            bail!(self.peek().span, "this is nested too deeply"; "split it into several statements");
+            bail!(self.peek().span, "this is nested too deeply";
+                "split it into several statements");
         }
         Ok(())
     }
 
+    /// Parses one level further down the tree.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let depth = self.depth;
         let result = self.deepen().and_then(|()| parse(self));
@@ -279,19 +297,32 @@ impl<'a> Parser<'a> {
 
     /// Runs `parse`; on an error, reports it and skips to the end of the statement.
     fn recovering(&mut self, parse: impl FnOnce(&mut Self) -> Result<()>) {
-        let (start, context) = (self.position, (self.in_function, self.class.clone()));
+        let start = self.position;
+        let was_in_function = self.in_function;
+        let outer_class = self.class.clone();
         let Err(error) = parse(self) else { return };
+
         self.diagnostics.statement = self.tokens[start].span;
         self.diagnostics.report(error);
-        (self.closer, (self.in_function, self.class)) = ("", context);
+        self.closer = "";
+        self.in_function = was_in_function;
+        self.class = outer_class;
+        self.skip_failed_statement(start);
+    }
+
+    /// Goes back to the token at `start`, and on to the first end of a statement past the error.
+    fn skip_failed_statement(&mut self, start: usize) {
         let failed_at = std::mem::replace(&mut self.position, start);
-        let (mut braces, mut in_for_header) = (0, false);
+        let mut braces = 0;
+        let mut in_for_header = false;
         while self.peek().kind != TokenKind::End {
-            if self.at("}") && braces == 0 && self.position > start {
+            let closes_enclosing_block = self.at("}") && braces == 0 && self.position > start;
+            if closes_enclosing_block {
                 break;
             }
+
             let token = self.advance();
-            braces += token.is("{") as i32 - token.is("}") as i32;
+            braces += i32::from(token.is("{")) - i32::from(token.is("}"));
             in_for_header =
                 token.is("for") || in_for_header && !token.is("{") && !self.peek().starts_line;
             let ends = token.is(";") && !in_for_header || token.is("}");
@@ -304,6 +335,7 @@ impl<'a> Parser<'a> {
     }
 }
 
+/// The error for text that is no token.
 fn stray(text: &str, span: Span) -> Error {
     match text.chars().next().unwrap_or_default() {
         '/' => {

@@ -10,9 +10,9 @@ const WITHOUT_RESULT: &str = "st red bar barrier membar fence cp prefetch nanosl
 
 /// The C++ type of a register.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Register(&'static str);
+pub struct RegisterType(&'static str);
 
-impl Register {
+impl RegisterType {
     const PREDICATE: Self = Self("bool");
     const WORD: Self = Self("unsigned");
     const NUMBER: Self = Self("long long");
@@ -54,12 +54,9 @@ impl Register {
 
     /// A register has bits rather than a type, so a float and an integer share theirs.
     fn seen_as(self, wanted: Self, value: &str) -> String {
+        let is_predicate = self == Self::PREDICATE || wanted == Self::PREDICATE;
         let function = match (self.0, wanted.0) {
-            _ if self.is_float() == wanted.is_float()
-                || [self, wanted].contains(&Self::PREDICATE) =>
-            {
-                ""
-            }
+            _ if self.is_float() == wanted.is_float() || is_predicate => "",
             (_, "float") => "__uint_as_float",
             (_, "double") => "__longlong_as_double",
             (_, "__half") => "__ushort_as_half",
@@ -72,24 +69,69 @@ impl Register {
     }
 }
 
-/// An error is the piece of text that is not understood.
+/// A result whose error is the piece of text that is not understood.
 type Result<T> = std::result::Result<T, String>;
 
-pub struct Translation<'a> {
-    operands: &'a [Register],
+/// An instruction's name, such as `mul.wide.u32`, taken apart.
+struct PtxOpcode<'t> {
+    text: &'t str,
+    /// The first word.
+    verb: &'t str,
+    /// The name of the function in `ptx.cuh`, such as `mul_wide_`.
+    function: String,
+    /// The first is the type of the result, and the last that of the operands.
+    types: Vec<RegisterType>,
+}
+
+impl<'t> PtxOpcode<'t> {
+    fn parse(text: &'t str) -> Self {
+        let mut words = text.split('.');
+        let verb = words.next().unwrap_or_default();
+        let mut function = format!("{verb}_");
+        let mut types = Vec::new();
+        for word in words {
+            match RegisterType::of_type(word) {
+                Some(register) => types.push(register),
+                None if is_among(word, HINTS) || word.contains("::") => {}
+                None => _ = write!(function, "{word}_"),
+            }
+        }
+        if verb == "cvta" && text.contains("shared") {
+            function += if text.contains(".to.") { "to_shared_" } else { "from_shared_" };
+        }
+        Self { text, verb, function, types }
+    }
+
+    /// The types that the results and the operands are seen as. There are none for a matrix,
+    /// whose registers hold several numbers each and stay as they are.
+    fn register_types(&self) -> &[RegisterType] {
+        if self.verb == "mma" { &[] } else { &self.types }
+    }
+
+    fn call(&self, arguments: &[String]) -> String {
+        let names: Vec<_> = self.types.iter().map(|register| register.0).collect();
+        let template =
+            if names.is_empty() { String::new() } else { format!("<{}>", names.join(", ")) };
+        format!("__ptx::{}{template}({})", self.function, arguments.join(", "))
+    }
+}
+
+/// The state of translating the text of one `asm`.
+pub struct PtxTranslation<'a> {
+    operands: &'a [RegisterType],
     is_known: &'a dyn Fn(&str) -> bool,
     /// The registers that the text declares.
-    declared: Vec<(String, Register)>,
+    declared: Vec<(String, RegisterType)>,
     /// An instruction so far has set the carry, which does not outlast the `asm`.
     has_carry: bool,
     source: String,
 }
 
-impl<'a> Translation<'a> {
+impl<'a> PtxTranslation<'a> {
     /// `is_known` tells whether `ptx.cuh` has a function.
     pub fn of(
         text: &str,
-        operands: &'a [Register],
+        operands: &'a [RegisterType],
         is_known: &'a dyn Fn(&str) -> bool,
     ) -> Result<String> {
         let mut translation = Self {
@@ -114,7 +156,7 @@ impl<'a> Translation<'a> {
 
     fn declare(&mut self, declaration: &str) -> Option<()> {
         let (suffix, names) = first_word(declaration.trim().strip_prefix('.')?);
-        let register = Register::of_type(suffix)?;
+        let register = RegisterType::of_type(suffix)?;
         for name in names.split(',') {
             _ = write!(self.source, "{} __r{} = 0;", register.0, self.declared.len());
             self.declared.push((name.trim().into(), register));
@@ -125,74 +167,63 @@ impl<'a> Translation<'a> {
     fn instruction(&mut self, mut text: &str) -> Result<()> {
         if let Some(guarded) = text.strip_prefix('@') {
             let (guard, rest) = first_word(guarded);
-            let test = self.value(guard, Register::PREDICATE)?;
+            let test = self.value(guard, RegisterType::PREDICATE)?;
             _ = write!(self.source, "if ({test})");
             text = rest;
         }
-        let (opcode, operands) = first_word(text);
-        let mut operands = split_operands(operands);
-        let mut words = opcode.split('.');
-        let verb = words.next().unwrap_or_default();
-        let has_result = !is_among(verb, WITHOUT_RESULT) && !operands.is_empty();
-        let results = if has_result { elements(operands.remove(0)) } else { Vec::new() };
 
-        let mut function = format!("{verb}_");
-        let mut types = Vec::new();
-        for word in words {
-            match Register::of_type(word) {
-                Some(register) => types.push(register),
-                None if is_among(word, HINTS) || word.contains("::") => {}
-                None => _ = write!(function, "{word}_"),
-            }
+        let (opcode, operands) = first_word(text);
+        let mut opcode = PtxOpcode::parse(opcode);
+        let mut operands = split_operands(operands);
+        let has_result = !is_among(opcode.verb, WITHOUT_RESULT) && !operands.is_empty();
+        let results = if has_result { elements(operands.remove(0)) } else { Vec::new() };
+        if is_among(opcode.verb, "mov shfl") && results.len() > 1 {
+            opcode.function += "apart_";
         }
-        if is_among(verb, "mov shfl") && results.len() > 1 {
-            function += "apart_";
-        }
-        if verb == "cvta" && opcode.contains("shared") {
-            function += if opcode.contains(".to.") { "to_shared_" } else { "from_shared_" };
-        }
-        let sets_carry = function.ends_with("_cc_");
-        let uses_carry = is_among(verb, USING_CARRY);
-        let has_spare_results = results.len() > 1 && verb == "setp";
-        let is_saturated_integer = function == "cvt_sat_" && !types.iter().all(|ty| ty.is_float());
-        if uses_carry && !self.has_carry || has_spare_results || is_saturated_integer {
-            return Err(opcode.into());
-        }
+
         // With a number of threads, a barrier is for a part of the block.
-        if is_among(verb, "bar barrier") && operands.len() > 1 {
+        if is_among(opcode.verb, "bar barrier") && operands.len() > 1 {
             return Err(text.into());
         }
-        self.has_carry |= sets_carry;
-        if !(self.is_known)(&function) {
-            return Err(opcode.into());
+        if !self.supports(&opcode, results.len()) {
+            return Err(opcode.text.into());
         }
 
-        // The registers of a matrix hold several numbers each, and stay as they are.
-        let seen_as = |ty: Option<&Register>| ty.copied().filter(|_| verb != "mma");
         let mut arguments = Vec::new();
         for operand in operands.into_iter().flat_map(elements) {
-            arguments.push(match (operand.strip_prefix('['), seen_as(types.last())) {
-                (Some(address), _) => {
-                    self.address(address.trim_end_matches(']'), opcode.contains("shared"))?
-                }
-                (None, Some(ty)) => self.value(operand, ty)?,
-                (None, None) => {
-                    let own = self.register(operand).map_or(Register::NUMBER, |(_, own)| own);
-                    self.value(operand, own)?
-                }
-            });
+            arguments.push(self.argument(operand, &opcode)?);
         }
-        if sets_carry || uses_carry {
+        let sets_carry = opcode.function.ends_with("_cc_");
+        self.has_carry |= sets_carry;
+        if sets_carry || is_among(opcode.verb, USING_CARRY) {
             arguments.push("__carry".into());
         }
-        let names: Vec<_> = types.iter().map(|register| register.0).collect();
-        let template =
-            if names.is_empty() { String::new() } else { format!("<{}>", names.join(", ")) };
-        let call = format!("__ptx::{function}{template}({})", arguments.join(", "));
-        self.assign(&results, &call, seen_as(types.first()))
+        self.assign(&results, &opcode.call(&arguments), opcode.register_types().first().copied())
     }
 
-    fn assign(&mut self, results: &[&str], call: &str, ty: Option<Register>) -> Result<()> {
+    fn supports(&self, opcode: &PtxOpcode, result_count: usize) -> bool {
+        let lacks_carry = is_among(opcode.verb, USING_CARRY) && !self.has_carry;
+        let has_spare_results = opcode.verb == "setp" && result_count > 1;
+        let is_saturated_integer =
+            opcode.function == "cvt_sat_" && !opcode.types.iter().all(|ty| ty.is_float());
+        !lacks_carry
+            && !has_spare_results
+            && !is_saturated_integer
+            && (self.is_known)(&opcode.function)
+    }
+
+    fn argument(&self, operand: &str, opcode: &PtxOpcode) -> Result<String> {
+        if let Some(address) = operand.strip_prefix('[') {
+            return self.address(address.trim_end_matches(']'), opcode.text.contains("shared"));
+        }
+        let wanted = match opcode.register_types().last() {
+            Some(&ty) => ty,
+            None => self.register(operand).map_or(RegisterType::NUMBER, |(_, own)| own),
+        };
+        self.value(operand, wanted)
+    }
+
+    fn assign(&mut self, results: &[&str], call: &str, ty: Option<RegisterType>) -> Result<()> {
         let assignment = |result: &str, value: &str| {
             let (place, register) = self.register(result).ok_or(result)?;
             Result::Ok(format!("{place} = {};", ty.unwrap_or(register).seen_as(register, value)))
@@ -213,7 +244,7 @@ impl<'a> Translation<'a> {
     }
 
     /// An operand of the `asm`, or a register that its text declares.
-    fn register(&self, name: &str) -> Option<(String, Register)> {
+    fn register(&self, name: &str) -> Option<(String, RegisterType)> {
         if let Some(number) = name.strip_prefix('%').and_then(|number| number.parse::<usize>().ok())
         {
             return Some((format!("${number}"), *self.operands.get(number)?));
@@ -222,22 +253,22 @@ impl<'a> Translation<'a> {
         Some((format!("__r{number}"), self.declared[number].1))
     }
 
-    fn value(&self, text: &str, wanted: Register) -> Result<String> {
+    fn value(&self, text: &str, wanted: RegisterType) -> Result<String> {
         if let Some(inner) = text.strip_prefix('!') {
             return Ok(format!("!{}", self.value(inner, wanted)?));
         }
         if let Some((name, register)) = self.register(text) {
             // A constant means its number, and not its bits.
-            let own = if register == Register::NUMBER { wanted } else { register };
+            let own = if register == RegisterType::NUMBER { wanted } else { register };
             return Ok(own.seen_as(wanted, &format!("({}){name}", register.0)));
         }
         let special = format!("{}_", text.trim_start_matches('%').replace('.', "_"));
         match text.as_bytes() {
             [b'0', b'f' | b'F', ..] => {
-                Ok(Register::WORD.seen_as(wanted, &format!("0x{}", &text[2..])))
+                Ok(RegisterType::WORD.seen_as(wanted, &format!("0x{}", &text[2..])))
             }
             [b'0', b'd' | b'D', ..] => {
-                Ok(Register::NUMBER.seen_as(wanted, &format!("0x{}", &text[2..])))
+                Ok(RegisterType::NUMBER.seen_as(wanted, &format!("0x{}", &text[2..])))
             }
             [b'0'..=b'9' | b'-', rest @ ..]
                 if rest.iter().all(|&byte| byte == b'.' || byte.is_ascii_alphanumeric()) =>
@@ -252,8 +283,8 @@ impl<'a> Translation<'a> {
     /// What stands between square brackets.
     fn address(&self, text: &str, may_be_shared: bool) -> Result<String> {
         let (base, offset) = text.split_once('+').unwrap_or((text, "0"));
-        let base = self.value(base.trim(), Register::WORD)?;
-        let offset = self.value(offset.trim(), Register::NUMBER)?;
+        let base = self.value(base.trim(), RegisterType::WORD)?;
+        let offset = self.value(offset.trim(), RegisterType::NUMBER)?;
         let pointer = if may_be_shared { "__ptx::in_any_space" } else { "(char *)" };
         Ok(format!("{pointer}({base}) + {offset}"))
     }

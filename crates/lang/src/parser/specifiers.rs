@@ -4,8 +4,9 @@ use super::Parser;
 use super::keywords::{CUDA_WORDS, SCALAR_WORDS, is_specifier};
 use super::names::NameKind;
 use super::tidy::balanced;
-use crate::ast::{BaseType, Enum, Expr, Keywords, Specifiers};
+use crate::ast::{BaseType, Enum, Expr, Ident, Keywords, Specifiers};
 use crate::diagnostic::{Error, Result, bail, did_you_mean};
+use crate::lexer::Token;
 use crate::types::Scalar;
 
 impl Parser<'_> {
@@ -39,22 +40,17 @@ impl Parser<'_> {
         let start = self.peek().span;
         let mut keywords = Keywords::default();
         let first_position = self.position;
-        let (mut base, mut alignment, mut launch_bounds) = (None, None, Vec::new());
+        let mut base = None;
+        let mut alignment = None;
+        let mut launch_bounds = Vec::new();
         let mut scalar_words = Vec::new();
         loop {
             let has_type = base.is_some() || !scalar_words.is_empty();
             if !is_specifier(&self.peek().text) {
-                base = Some(match () {
-                    _ if has_type => break,
-                    _ if self.at_special_member() => BaseType::Void,
-                    _ if self.is_type_start(0) => {
-                        let first = self.position;
-                        let path = self.path()?;
-                        keywords.lacks_typename = self.needs_typename(&path, first);
-                        BaseType::Named(path)
-                    }
-                    _ => return Err(self.missing_type()),
-                });
+                if has_type {
+                    break;
+                }
+                base = Some(self.named_type(&mut keywords)?);
                 continue;
             }
             let token = self.advance();
@@ -70,22 +66,7 @@ impl Parser<'_> {
                 }
                 word if has_type => bail!(token.span, "`{word}` follows another type";
                     "is a `;` missing before it?"),
-                "enum" => base = Some(self.nested(Self::enumeration)?),
-                "__half_float" => base = Some(BaseType::Scalar(Scalar::Half)),
-                "__brain_float" => base = Some(BaseType::Scalar(Scalar::BFloat16)),
-                "auto" => base = Some(BaseType::Auto),
-                "typename" => base = Some(BaseType::Named(self.path()?)),
-                "decltype" if self.ahead(1).is("auto") => {
-                    return Err(Error::unsupported(token.span, "`decltype(auto)` is"));
-                }
-                "decltype" => {
-                    self.expect("(")?;
-                    let rest = &self.tokens[self.position..];
-                    let is_bracketed = self.at("(") && self.ahead(balanced(rest, "(", ")")).is(")");
-                    base = Some(BaseType::Decltype(self.expression()?.into(), is_bracketed));
-                    self.expect(")")?;
-                }
-                _ => base = Some(self.nested(|parser| parser.record(&token))?),
+                _ => base = Some(self.type_after_keyword(&token)?),
             }
         }
         let span = self.span_from(start);
@@ -100,6 +81,44 @@ impl Parser<'_> {
         Ok(Specifiers { base, keywords, alignment, launch_bounds, span })
     }
 
+    /// A type that starts with a name. A constructor and its like count as `void`.
+    fn named_type(&mut self, keywords: &mut Keywords) -> Result<BaseType> {
+        if self.at_special_member() {
+            return Ok(BaseType::Void);
+        }
+        if !self.is_type_start(0) {
+            return Err(self.missing_type());
+        }
+        let first = self.position;
+        let path = self.path()?;
+        keywords.lacks_typename = self.needs_typename(&path, first);
+        Ok(BaseType::Named(path))
+    }
+
+    /// The type that starts with this keyword, which has just been read.
+    fn type_after_keyword(&mut self, keyword: &Token) -> Result<BaseType> {
+        match &*keyword.text {
+            "enum" => self.nested(Self::enumeration),
+            "__half_float" => Ok(BaseType::Scalar(Scalar::Half)),
+            "__brain_float" => Ok(BaseType::Scalar(Scalar::BFloat16)),
+            "auto" => Ok(BaseType::Auto),
+            "typename" => Ok(BaseType::Named(self.path()?)),
+            "decltype" if self.ahead(1).is("auto") => {
+                Err(Error::unsupported(keyword.span, "`decltype(auto)` is"))
+            }
+            "decltype" => {
+                self.expect("(")?;
+                let rest = &self.tokens[self.position..];
+                let is_bracketed = self.at("(") && self.ahead(balanced(rest, "(", ")")).is(")");
+                let operand = self.expression()?;
+                self.expect(")")?;
+                Ok(BaseType::Decltype(operand.into(), is_bracketed))
+            }
+            _ => self.nested(|parser| parser.record(keyword)),
+        }
+    }
+
+    /// Reads a list in brackets, and keeps only its first value.
     pub(super) fn first_argument(&mut self) -> Result<Option<Box<Expr>>> {
         self.expect("(")?;
         Ok(self.list(")", Self::assignment)?.into_iter().next().map(Box::new))
@@ -113,10 +132,8 @@ impl Parser<'_> {
             return Error::ALREADY_REPORTED;
         }
         if self.ahead(path.end).is("(") {
-            return Error::new(span, format!("`{name}` has no return type")).hint(
-                "write `void` or another type before it; statements go inside a function"
-                    .to_string(),
-            );
+            let hint = "write `void` or another type before it; statements go inside a function";
+            return Error::new(span, format!("`{name}` has no return type")).hint(hint.to_string());
         }
         let candidates = self.names.visible_types().chain(SCALAR_WORDS).chain(CUDA_WORDS);
         let likely = did_you_mean(&name, candidates.chain(["const", "static", "struct", "return"]));
@@ -126,29 +143,35 @@ impl Parser<'_> {
     fn enumeration(&mut self) -> Result<BaseType> {
         let is_scoped = self.eat("class") || self.eat("struct");
         let name = if self.at("{") || self.at(":") { None } else { Some(self.identifier()?) };
-        name.iter().for_each(|name| self.names.declare(&name.name, NameKind::Type));
+        if let Some(name) = &name {
+            self.names.declare(&name.name, NameKind::Type);
+        }
         let underlying = if self.eat(":") { Some(Box::new(self.type_name()?)) } else { None };
         let mut values = None;
         if self.eat("{") {
-            let list = self.scoped(name.as_ref().map(|name| &name.name), |parser| {
-                parser.list("}", |parser| {
-                    let name = parser.identifier()?;
-                    parser.names.declare(&name.name, NameKind::Value);
-                    Ok((name, if parser.eat("=") { Some(parser.assignment()?) } else { None }))
-                })
-            })?;
-            for (name, _) in list.iter().filter(|_| !is_scoped) {
-                self.names.declare(&name.name, NameKind::Value);
+            let owner = name.as_ref().map(|name| &name.name);
+            let list = self.scoped(owner, |parser| parser.list("}", Self::enumerator))?;
+            if !is_scoped {
+                for (name, _) in &list {
+                    self.names.declare(&name.name, NameKind::Value);
+                }
             }
             values = Some(list);
         }
         Ok(BaseType::Enum(Enum { name, is_scoped, underlying, values }))
     }
+
+    fn enumerator(&mut self) -> Result<(Ident, Option<Expr>)> {
+        let name = self.identifier()?;
+        self.names.declare(&name.name, NameKind::Value);
+        let value = if self.eat("=") { Some(self.assignment()?) } else { None };
+        Ok((name, value))
+    }
 }
 
 /// Notes a word that only sets a flag, and tells whether it is one.
 pub fn set_keyword(keywords: &mut Keywords, word: &str) -> bool {
-    *match word {
+    let flag = match word {
         "const" => &mut keywords.is_const,
         "constexpr" => &mut keywords.is_constexpr,
         "volatile" => &mut keywords.is_volatile,
@@ -166,7 +189,8 @@ pub fn set_keyword(keywords: &mut Keywords, word: &str) -> bool {
         "__constant__" => &mut keywords.constant,
         "__managed__" => &mut keywords.managed,
         _ => return word == "inline",
-    } = true;
+    };
+    *flag = true;
     true
 }
 

@@ -13,15 +13,16 @@ impl Parser<'_> {
         self.scoped(None, |parser| {
             while !parser.eat("}") {
                 // A kernel or `main` cannot stand in a block, so the block lost its end.
-                if parser.at_end()
-                    || parser.at("__global__")
-                    || parser.at("int") && parser.ahead(1).is("main")
-                {
+                let at_main = parser.at("int") && parser.ahead(1).is("main");
+                if parser.at_end() || parser.at("__global__") || at_main {
                     let error = Error::new(open, "this `{` is never closed");
                     parser.diagnostics.report(error.hint("add the matching `}`".to_string()));
                     break;
                 }
-                parser.recovering(|parser| parser.statement().map(|stmt| statements.push(stmt)));
+                parser.recovering(|parser| {
+                    statements.push(parser.statement()?);
+                    Ok(())
+                });
             }
             Ok(())
         })?;
@@ -47,10 +48,8 @@ impl Parser<'_> {
     /// The statement that an `if` or a loop controls, with any labels before it.
     fn body(&mut self) -> Result<Stmt> {
         let mut statements = vec![self.statement()?];
-        while matches!(
-            statements[statements.len() - 1].kind,
-            StmtKind::Label(_) | StmtKind::Case(_)
-        ) {
+        let is_label = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Label(_) | StmtKind::Case(_));
+        while statements.last().is_some_and(is_label) {
             statements.push(self.statement()?);
         }
         Ok(Stmt { span: self.span_from(statements[0].span), kind: StmtKind::Block(statements) })
@@ -58,8 +57,8 @@ impl Parser<'_> {
 
     fn at_declaration(&self) -> bool {
         // Two names in a row on a line can only be a declaration, whose type is then unknown.
-        let unknown = self.scan_path(0).filter(|path| path.kind.is_none());
-        let next = unknown.map(|path| self.ahead(self.arguments_end(path.end).unwrap_or(path.end)));
+        let unknown_end = self.unknown_path_end(0);
+        let next = unknown_end.map(|end| self.ahead(self.arguments_end(end).unwrap_or(end)));
         next.is_some_and(|next| next.kind == TokenKind::Word && !next.starts_line)
             || self.is_type_start(0) && !self.is_construction(0)
             || matches!(&*self.peek().text, "using" | "namespace" | "static_assert")
@@ -75,15 +74,7 @@ impl Parser<'_> {
         let first = self.advance();
         let kind = match &*first.text {
             ";" => return Ok(StmtKind::Block(Vec::new())),
-            "if" => {
-                let is_constexpr = self.eat("constexpr");
-                return self.conditioned(|parser, condition| {
-                    let then = Box::new(parser.body()?);
-                    let otherwise =
-                        if parser.eat("else") { Some(Box::new(parser.body()?)) } else { None };
-                    Ok(StmtKind::If { condition, then, otherwise, is_constexpr })
-                });
-            }
+            "if" => return self.if_statement(),
             "else" => bail!(first.span, "this `else` has no `if`";
                 "an `if` with several statements needs braces, and no `;` after its condition"),
             "switch" => {
@@ -91,7 +82,7 @@ impl Parser<'_> {
                     Ok(StmtKind::Switch { value, body: parser.body()?.into() })
                 });
             }
-            "try" => return self.attempt(),
+            "try" => return self.try_statement(),
             "case" | "default" => {
                 let value = if first.is("case") { Some(self.assignment()?) } else { None };
                 self.expect(":")?;
@@ -99,21 +90,7 @@ impl Parser<'_> {
             }
             "for" => return self.scoped(None, Self::for_loop),
             "while" => return self.scoped(None, Self::while_loop),
-            "do" => {
-                let body = self.body()?;
-                self.expect("while")?;
-                self.expect("(")?;
-                let condition = Some(self.expression()?);
-                self.expect(")")?;
-                StmtKind::Loop(Box::new(Loop {
-                    init: None,
-                    condition,
-                    step: None,
-                    body,
-                    tests_first: false,
-                    unroll: None,
-                }))
-            }
+            "do" => self.do_loop()?,
             "asm" | "__asm__" | "__asm" => self.assembly(first.span)?,
             "break" => StmtKind::Break,
             "continue" => StmtKind::Continue,
@@ -129,7 +106,16 @@ impl Parser<'_> {
         Ok(kind)
     }
 
-    fn attempt(&mut self) -> Result<StmtKind> {
+    fn if_statement(&mut self) -> Result<StmtKind> {
+        let is_constexpr = self.eat("constexpr");
+        self.conditioned(|parser, condition| {
+            let then = Box::new(parser.body()?);
+            let otherwise = if parser.eat("else") { Some(Box::new(parser.body()?)) } else { None };
+            Ok(StmtKind::If { condition, then, otherwise, is_constexpr })
+        })
+    }
+
+    fn try_statement(&mut self) -> Result<StmtKind> {
         self.unit.catches = true;
         let body = self.block()?;
         let mut handlers = Vec::new();
@@ -146,10 +132,8 @@ impl Parser<'_> {
     fn clause(&mut self) -> Result<Stmt> {
         let start = self.peek().span;
         if !self.at_declaration() {
-            return Ok(Stmt {
-                kind: StmtKind::Expr(self.expression()?),
-                span: self.span_from(start),
-            });
+            let kind = StmtKind::Expr(self.expression()?);
+            return Ok(Stmt { kind, span: self.span_from(start) });
         }
         self.variables().map(sugar::declare)
     }
@@ -167,14 +151,17 @@ impl Parser<'_> {
     /// `(value)`, `(T x = value)` or `(first; value)`: what runs first, and what is tested.
     fn condition(&mut self) -> Result<(Vec<Stmt>, Expr)> {
         self.expect("(")?;
-        let (mut first, mut last) = (Vec::new(), self.clause()?);
+        let mut first = Vec::new();
+        let mut last = self.clause()?;
         if self.eat(";") {
             first.push(std::mem::replace(&mut last, self.clause()?));
         }
         self.expect(")")?;
         let name = match last.kind {
             StmtKind::Expr(value) => return Ok((first, value)),
-            StmtKind::Declaration(ref it) => it.declarators[0].declarator.name.clone(),
+            StmtKind::Declaration(ref declaration) => {
+                declaration.declarators[0].declarator.name.clone()
+            }
             _ => None,
         };
         let name = name.ok_or_else(|| self.unexpected("a condition"))?;
@@ -182,6 +169,7 @@ impl Parser<'_> {
         Ok((first, Expr { span: name.span, kind: ExprKind::Name(Path::of(name)) }))
     }
 
+    /// Parses a condition and then `rest`, in a scope that holds what the condition declares.
     fn conditioned(
         &mut self,
         rest: impl FnOnce(&mut Self, Expr) -> Result<StmtKind>,
@@ -199,21 +187,28 @@ impl Parser<'_> {
     }
 
     fn while_loop(&mut self) -> Result<StmtKind> {
-        let ((mut first, condition), body) = (self.condition()?, self.body()?);
-        if first.len() > 1 || first.iter().any(|it| matches!(it.kind, StmtKind::Expr(_))) {
+        let (mut first, condition) = self.condition()?;
+        let body = self.body()?;
+        if first.len() > 1 || first.iter().any(|stmt| matches!(stmt.kind, StmtKind::Expr(_))) {
             bail!(condition.span, "a `while` has one condition"; "did you mean `for`?");
-        } else if let Some(declaration) = first.pop() {
-            return Ok(sugar::while_declared(declaration, condition, body));
         }
-        let it = Loop {
-            init: None,
-            condition: Some(condition),
-            step: None,
-            body,
-            tests_first: true,
-            unroll: None,
-        };
-        Ok(StmtKind::Loop(Box::new(it)))
+        Ok(match first.pop() {
+            Some(declaration) => sugar::while_declared(declaration, condition, body),
+            None => StmtKind::Loop(Box::new(Loop::new(Some(condition), body))),
+        })
+    }
+
+    /// What follows `do`, up to the `;`.
+    fn do_loop(&mut self) -> Result<StmtKind> {
+        let body = self.body()?;
+        self.expect("while")?;
+        self.expect("(")?;
+        let condition = self.expression()?;
+        self.expect(")")?;
+        Ok(StmtKind::Loop(Box::new(Loop {
+            tests_first: false,
+            ..Loop::new(Some(condition), body)
+        })))
     }
 
     fn for_loop(&mut self) -> Result<StmtKind> {
@@ -234,13 +229,6 @@ impl Parser<'_> {
         let condition = self.optional_expression(";")?;
         let step = self.optional_expression(")")?;
         let body = self.body()?;
-        Ok(StmtKind::Loop(Box::new(Loop {
-            init,
-            condition,
-            step,
-            body,
-            tests_first: true,
-            unroll: None,
-        })))
+        Ok(StmtKind::Loop(Box::new(Loop { init, step, ..Loop::new(condition, body) })))
     }
 }

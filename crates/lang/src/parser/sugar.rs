@@ -13,26 +13,14 @@ pub fn range_for(mut element: Declaration, range: Expr, body: Stmt) -> StmtKind 
     let of_range = |function| expr(ExprKind::Call(name(function).into(), vec![name("(range)")]));
     let current = expr(ExprKind::Unary(UnaryOp::Deref, name("(at)").into()));
     element.declarators[0].initializer = Some(Initializer::Value(current));
-    let repeat = Loop {
-        init: Some(auto(
-            span,
-            [("(at)", of_range("__begin")), ("(end)", of_range("__end"))],
-            false,
-        )),
-        condition: Some(expr(ExprKind::Binary(
-            BinaryOp::Ne,
-            name("(at)").into(),
-            name("(end)").into(),
-        ))),
-        step: Some(expr(ExprKind::Increment {
-            op: BinaryOp::Add,
-            postfix: false,
-            place: name("(at)").into(),
-        })),
-        body: Stmt { span: body.span, kind: StmtKind::Block(vec![declare(element), body]) },
-        tests_first: true,
-        unroll: None,
-    };
+
+    let init = auto(span, [("(at)", of_range("__begin")), ("(end)", of_range("__end"))], false);
+    let condition = expr(ExprKind::Binary(BinaryOp::Ne, name("(at)").into(), name("(end)").into()));
+    let place = name("(at)").into();
+    let step = expr(ExprKind::Increment { op: BinaryOp::Add, postfix: false, place });
+    let body = Stmt { span: body.span, kind: StmtKind::Block(vec![declare(element), body]) };
+
+    let repeat = Loop { init: Some(init), step: Some(step), ..Loop::new(Some(condition), body) };
     let repeat = Stmt { kind: StmtKind::Loop(repeat.into()), span };
     StmtKind::Block(vec![auto(span, [("(range)", range)], true), repeat])
 }
@@ -43,10 +31,7 @@ pub fn while_declared(declaration: Stmt, condition: Expr, body: Stmt) -> StmtKin
     let otherwise = Some(Box::new(Stmt { kind: StmtKind::Break, span: condition.span }));
     let kind = StmtKind::If { condition, then: body.into(), otherwise, is_constexpr: false };
     let body = Stmt { kind: StmtKind::Block(vec![declaration, Stmt { kind, span }]), span };
-    StmtKind::Loop(
-        Loop { init: None, condition: None, step: None, body, tests_first: true, unroll: None }
-            .into(),
-    )
+    StmtKind::Loop(Loop::new(None, body).into())
 }
 
 /// Gives a `#pragma unroll` to the statement after it, if that is a loop.
@@ -67,14 +52,12 @@ pub fn declare(declaration: Declaration) -> Stmt {
     Stmt { span: declaration.span, kind: StmtKind::Declaration(Rc::new(declaration)) }
 }
 
+/// Declares variables with `auto`, or with `auto &&`.
 fn auto<const N: usize>(span: Span, variables: [(&str, Expr); N], by_reference: bool) -> Stmt {
     let declarators = variables.map(|(name, value)| InitDeclarator {
         declarator: Declarator {
             name: Some(Ident::new(name, span)),
-            derived: by_reference
-                .then_some(Derived::Reference { is_rvalue: true })
-                .into_iter()
-                .collect(),
+            derived: Vec::from_iter(by_reference.then_some(Derived::Reference { is_rvalue: true })),
             ..Declarator::default()
         },
         initializer: Some(Initializer::Value(value)),

@@ -7,7 +7,7 @@ use crate::lexer::{Token, TokenKind};
 
 /// Advice to the compiler. It may stand in many places, so it is kept out of the grammar.
 #[derive(Clone)]
-pub enum Advice {
+pub enum CompilerAdvice {
     Restrict,
     /// The name of an attribute, without underscores around it.
     Attribute(String),
@@ -15,18 +15,30 @@ pub enum Advice {
     Unroll(Vec<Token>),
 }
 
+/// The tokens that the grammar sees, and what was taken out of them.
 #[derive(Default)]
 pub struct Tidied {
     pub tokens: Vec<Token>,
-    /// By the index of the token that follows.
-    pub advice: BTreeMap<usize, Vec<Advice>>,
+    /// The advice before each token, by that token's index.
+    pub advice: BTreeMap<usize, Vec<CompilerAdvice>>,
     /// Each `__restrict__` that qualifies a number rather than a pointer.
     pub misplaced_restricts: Vec<Token>,
 }
 
 impl Tidied {
-    fn advise(&mut self, advice: Advice) {
+    fn advise(&mut self, advice: CompilerAdvice) {
         self.advice.entry(self.tokens.len()).or_default().push(advice);
+    }
+
+    fn split_angle_brackets(&mut self, token: &Token) {
+        for index in 0..token.text.len() {
+            self.tokens.push(Token {
+                text: ">".into(),
+                after_space: token.after_space && index == 0,
+                starts_line: token.starts_line && index == 0,
+                ..token.clone()
+            });
+        }
     }
 
     fn attribute(&mut self, words: &[Token]) {
@@ -41,7 +53,9 @@ impl Tidied {
                 "packed" | "vector_size" => {
                     self.tokens.push(Token { text: "__packed__".into(), ..word.clone() });
                 }
-                name if word.kind == TokenKind::Word => self.advise(Advice::Attribute(name.into())),
+                name if word.kind == TokenKind::Word => {
+                    self.advise(CompilerAdvice::Attribute(name.into()))
+                }
                 _ => {}
             }
         }
@@ -54,7 +68,7 @@ impl Tidied {
         if previous.into_iter().chain(next).any(|token| SCALAR_WORDS.contains(&&*token.text)) {
             self.misplaced_restricts.push(word.clone());
         } else {
-            self.advise(Advice::Restrict);
+            self.advise(CompilerAdvice::Restrict);
         }
     }
 
@@ -63,7 +77,7 @@ impl Tidied {
         if let [_, name, count @ .., _] = words
             && name.is("unroll")
         {
-            self.advise(Advice::Unroll(count.to_vec()));
+            self.advise(CompilerAdvice::Unroll(count.to_vec()));
         }
     }
 }
@@ -75,12 +89,8 @@ pub fn tidy(tokens: Vec<Token>) -> Tidied {
     while let [token, after @ ..] = rest {
         rest = after;
         match (&*token.text, after) {
-            (">>" | ">>>", _) => output.tokens.extend((0..token.text.len()).map(|index| Token {
-                text: ">".into(),
-                after_space: token.after_space && index == 0,
-                starts_line: token.starts_line && index == 0,
-                ..token.clone()
-            })),
+            (">>" | ">>>", _) => output.split_angle_brackets(token),
+            // An attribute such as `[[nodiscard]]` is dropped.
             ("[", [next, name, ..]) if next.is("[") && name.kind == TokenKind::Word => {
                 rest = &after[balanced(after, "[", "]")..];
                 rest = rest.get(1..).unwrap_or_default();
@@ -91,7 +101,7 @@ pub fn tidy(tokens: Vec<Token>) -> Tidied {
                 if token.is("_Pragma") { output.pragma(words) } else { output.attribute(words) }
             }
             ("__restrict__" | "__restrict", _) => output.restrict(token, after),
-            ("__noinline__", _) => output.advise(Advice::Attribute("noinline".into())),
+            ("__noinline__", _) => output.advise(CompilerAdvice::Attribute("noinline".into())),
             _ => output.tokens.push(token.clone()),
         }
     }

@@ -7,7 +7,7 @@ use crate::headers::explain_missing;
 use crate::lexer::TokenKind;
 
 impl Parser<'_> {
-    /// For a library's name in the statement so far that is unknown and has a `<` after it.
+    /// The error for a library's name in the statement so far that is unknown and has a `<` next.
     pub(super) fn unknown_template(&self) -> Option<Error> {
         let ends_statement = |at: &usize| matches!(&*self.tokens[*at].text, ";" | "{" | "}");
         let statement = (1..self.position).rev().take_while(|at| !ends_statement(at));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::macro_name;
-use crate::diagnostic::{Error, Result, bail};
+use crate::diagnostic::{Result, bail};
 use crate::lexer::{Name, Token, TokenKind, tokenize};
 use crate::literal::quote;
 use crate::source::{Sources, Span};
@@ -14,7 +14,10 @@ use crate::source::{Sources, Span};
 const MAX_EXPANDED_TOKENS: usize = 2_000_000;
 /// How deeply macro calls may nest inside each other's arguments.
 const MAX_ARGUMENT_DEPTH: usize = 100;
+/// How deeply macros may nest inside each other's replacements.
+const MAX_EXPANSION_DEPTH: usize = 1000;
 
+/// What one `#define` says.
 struct Macro {
     /// `None` for a macro without parentheses. A variadic macro's last name takes the rest.
     parameters: Option<Vec<Name>>,
@@ -23,6 +26,7 @@ struct Macro {
     is_builtin: bool,
 }
 
+/// The macros that are defined, and the state of expanding them.
 #[derive(Clone, Default)]
 pub struct Macros {
     definitions: FxHashMap<Name, Rc<Macro>>,
@@ -35,7 +39,7 @@ pub struct Macros {
 }
 
 /// Input still to be read, last first.
-enum Pending {
+enum MacroInput {
     Token(Token),
     EndOfExpansion,
 }
@@ -49,7 +53,7 @@ impl Macros {
         self.definitions.remove(name);
     }
 
-    /// Takes over the macros of a library, but for those of `before` and those that are defined here.
+    /// Takes over the macros of a library, except those that `before` or this already defines.
     pub fn adopt(&mut self, library: &Self, before: &Self) {
         for (name, definition) in &library.definitions {
             if !before.is_defined(name) && !self.is_defined(name) {
@@ -83,12 +87,14 @@ impl Macros {
                 bail!(directive, "the parameters of `{name}` have no closing `)`");
             };
             let mut parameters = Vec::new();
-            for parameter in body[1..close].split(|token| token.is(",")).filter(|_| close > 1) {
-                definition.variadic = parameter.last().is_some_and(|token| token.is("..."));
-                parameters.push(match parameter {
-                    [_] if definition.variadic => "__VA_ARGS__".into(),
-                    _ => macro_name(parameter, directive)?.text.clone(),
-                });
+            if close > 1 {
+                for parameter in body[1..close].split(|token| token.is(",")) {
+                    definition.variadic = parameter.last().is_some_and(|token| token.is("..."));
+                    parameters.push(match parameter {
+                        [_] if definition.variadic => "__VA_ARGS__".into(),
+                        _ => macro_name(parameter, directive)?.text.clone(),
+                    });
+                }
             }
             definition.parameters = Some(parameters);
             body = &body[close + 1..];
@@ -109,7 +115,7 @@ impl Macros {
         sources: &Sources,
         depth: usize,
     ) -> Result<Vec<Token>> {
-        let mut input: Vec<_> = tokens.into_iter().rev().map(Pending::Token).collect();
+        let mut input: Vec<_> = tokens.into_iter().rev().map(MacroInput::Token).collect();
         let mut output = Vec::new();
         while let Some(mut token) = self.next(&mut input) {
             let definition = match token.kind {
@@ -120,23 +126,27 @@ impl Macros {
                 output.push(self.expand_special(token, sources));
                 continue;
             };
+
             token.frozen = self.expanding.contains(&token.text);
             let following = input.iter().rev().find_map(|pending| match pending {
-                Pending::Token(token) => Some(token),
-                Pending::EndOfExpansion => None,
+                MacroInput::Token(token) => Some(token),
+                MacroInput::EndOfExpansion => None,
             });
             let is_called = following.is_some_and(|next| next.is("("));
             if token.frozen || definition.parameters.is_some() && !is_called {
                 output.push(token);
                 continue;
             }
-            if depth > MAX_ARGUMENT_DEPTH || self.expanding.len() > 10 * MAX_ARGUMENT_DEPTH {
+            if depth > MAX_ARGUMENT_DEPTH || self.expanding.len() > MAX_EXPANSION_DEPTH {
                 bail!(token.span, "macros are nested too deeply");
             }
-            let is_inside_builtin = self.expanding.last().is_some_and(|it| self.is_builtin(it));
+
+            let is_inside_builtin =
+                self.expanding.last().is_some_and(|outer| self.is_builtin(outer));
             if definition.is_builtin && !is_inside_builtin && !token.span.is_builtin() {
                 self.builtin_uses.push((token.text.clone(), token.span));
             }
+
             let arguments = self.arguments(&mut token, &definition, &mut input)?;
             let mut replacement =
                 self.substitute(&token, &definition, &arguments, sources, depth)?;
@@ -144,17 +154,17 @@ impl Macros {
                 first.after_space = token.after_space;
             }
             self.expanding.push(token.text);
-            input.push(Pending::EndOfExpansion);
-            input.extend(replacement.into_iter().rev().map(Pending::Token));
+            input.push(MacroInput::EndOfExpansion);
+            input.extend(replacement.into_iter().rev().map(MacroInput::Token));
         }
         Ok(output)
     }
 
-    fn next(&mut self, input: &mut Vec<Pending>) -> Option<Token> {
+    fn next(&mut self, input: &mut Vec<MacroInput>) -> Option<Token> {
         loop {
             match input.pop()? {
-                Pending::Token(token) => return Some(token),
-                Pending::EndOfExpansion => self.expanding.pop(),
+                MacroInput::Token(token) => return Some(token),
+                MacroInput::EndOfExpansion => self.expanding.pop(),
             };
         }
     }
@@ -164,11 +174,13 @@ impl Macros {
         &mut self,
         name: &mut Token,
         definition: &Macro,
-        input: &mut Vec<Pending>,
+        input: &mut Vec<MacroInput>,
     ) -> Result<Vec<Vec<Token>>> {
         let Some(parameters) = &definition.parameters else { return Ok(Vec::new()) };
         self.next(input);
-        let (mut arguments, mut argument, mut nesting) = (Vec::new(), Vec::new(), 0);
+        let mut arguments = Vec::new();
+        let mut argument = Vec::new();
+        let mut nesting = 0;
         loop {
             let Some(token) = self.next(input) else {
                 bail!(name.span, "this use of the macro `{}` has no closing `)`", name.text);
@@ -180,11 +192,12 @@ impl Macros {
             } else if nesting == 0 && token.is(",") && !takes_rest {
                 arguments.push(std::mem::take(&mut argument));
             } else {
-                nesting += token.is("(") as i32 - token.is(")") as i32;
+                nesting += i32::from(token.is("(")) - i32::from(token.is(")"));
                 argument.push(token);
             }
         }
-        if !(parameters.is_empty() && argument.is_empty()) {
+
+        if !parameters.is_empty() || !argument.is_empty() {
             arguments.push(argument);
         }
         if definition.variadic && arguments.len() + 1 == parameters.len() {
@@ -202,6 +215,7 @@ impl Macros {
         Ok(arguments)
     }
 
+    /// A macro's body, with the arguments of one call in place of its parameters.
     fn substitute(
         &mut self,
         call: &Token,
@@ -214,7 +228,8 @@ impl Macros {
             definition.parameters.as_ref()?.iter().position(|name| *name == token.text)
         };
         let mut output: Vec<Token> = Vec::new();
-        let (mut pastes, mut left_is_empty) = (false, true);
+        let mut pastes = false;
+        let mut left_is_empty = true;
         let mut body = definition.body.iter().peekable();
         while let Some(token) = body.next() {
             if token.is("##") {
@@ -240,6 +255,7 @@ impl Macros {
             if self.produced > MAX_EXPANDED_TOKENS {
                 bail!(call.span, "macros expand to more than {MAX_EXPANDED_TOKENS} tokens");
             }
+
             let is_empty = piece.is_empty();
             if let Some(first) = piece.first_mut() {
                 first.after_space = token.after_space;
@@ -248,13 +264,8 @@ impl Macros {
                 && !left_is_empty
                 && let Some(left) = output.pop()
             {
-                // In `, ##__VA_ARGS__` the comma stays only if arguments follow.
-                let optional_comma = left.is(",") && definition.variadic;
-                match piece.first_mut() {
-                    Some(right) if !optional_comma => *right = paste(&left, right, call.span)?,
-                    None if optional_comma => {}
-                    _ => output.push(left),
-                }
+                let kept = paste_onto(left, &mut piece, definition.variadic, call.span)?;
+                output.extend(kept);
             }
             left_is_empty = is_empty && (left_is_empty || !pastes);
             pastes = false;
@@ -289,14 +300,31 @@ fn stringize(tokens: &[Token], span: Span) -> Token {
     Token::new(TokenKind::Text, &quote(&text), span)
 }
 
+/// Carries out `left ## piece`. Gives `left` back if it stays a token of its own.
+fn paste_onto(
+    left: Token,
+    piece: &mut [Token],
+    variadic: bool,
+    span: Span,
+) -> Result<Option<Token>> {
+    // In `, ##__VA_ARGS__` the comma stays only if arguments follow.
+    let is_optional_comma = left.is(",") && variadic;
+    match piece.first_mut() {
+        Some(right) if !is_optional_comma => {
+            *right = paste(&left, right, span)?;
+            Ok(None)
+        }
+        None if is_optional_comma => Ok(None),
+        _ => Ok(Some(left)),
+    }
+}
+
 fn paste(left: &Token, right: &Token, span: Span) -> Result<Token> {
     const LONGEST: usize = 1000;
     match &tokenize(&format!("{}{}", left.text, right.text), span.file)[..] {
         [token] if token.text.len() <= LONGEST => {
             Ok(Token { after_space: left.after_space, ..Token::new(token.kind, &token.text, span) })
         }
-        _ => {
-            Err(Error::new(span, format!("`##` cannot join `{}` and `{}`", left.text, right.text)))
-        }
+        _ => bail!(span, "`##` cannot join `{}` and `{}`", left.text, right.text),
     }
 }

@@ -1,29 +1,31 @@
-//! The preprocessor: directives here, macro expansion in [`macros`].
+//! The preprocessor: directives here, `#include` in [`include`], and expansion in [`macros`].
 
+mod include;
 mod macros;
 
 use rustc_hash::FxHashSet;
 
 pub use self::macros::Macros;
 use crate::ast::Ident;
-use crate::diagnostic::{Cause, Diagnostics, Error, Result, bail, did_you_mean};
-use crate::headers::{LibrarySet, Part};
+use crate::diagnostic::{Diagnostics, Error, Result, bail, did_you_mean};
+use crate::headers::{HeaderPart, LibrarySet};
 use crate::lexer::{Name, Token, TokenKind, tokenize, tokenize_from};
 use crate::nvcc::{Edit, Warning};
 use crate::prelude::Prelude;
 use crate::source::{FileId, Sources, Span};
-use crate::{Input, MAX_SOURCE_BYTES, check, headers};
+use crate::{Input, check};
 
-const MAX_INCLUDE_DEPTH: usize = 32;
-const MAX_INCLUDES: usize = 1000;
+/// A macro's arguments are waited for across directives only up to this many tokens.
+const LONGEST_SPLIT_CALL: usize = 1000;
 
+/// What preprocessing a whole program gives.
 #[derive(Default)]
 pub struct Preprocessed {
     /// The tokens of each `.cu` file.
     pub files: Vec<Vec<Token>>,
-    /// Those that it includes or names.
+    /// The libraries that the program includes or names.
     pub libraries: LibrarySet,
-    /// For each `<header>` that we do not have. They matter only if something is then missing.
+    /// An error for each unknown `<header>`. They matter only if something is then missing.
     pub unknown_headers: Vec<Error>,
 }
 
@@ -36,7 +38,7 @@ pub fn each_file(
 ) -> Preprocessed {
     let mut all = Preprocessed::default();
     let mut read = FxHashSet::default();
-    for (name, text) in [(input.name, input.text)].iter().chain(input.other_files) {
+    for (name, text) in input.files() {
         let file = sources.add(name, text);
         if !read.insert(file) {
             continue;
@@ -78,7 +80,11 @@ fn one_file<'a>(
 }
 
 /// Preprocesses a part of the built-in headers. Gives the macros after it, and its tokens.
-pub fn builtins(macros: Macros, part: Part, diagnostics: &mut Diagnostics) -> (Macros, Vec<Token>) {
+pub fn builtins(
+    macros: Macros,
+    part: HeaderPart,
+    diagnostics: &mut Diagnostics,
+) -> (Macros, Vec<Token>) {
     let input = Input::new("", "", 0);
     let sources = &mut Sources::of_builtins();
     let mut preprocessor = Preprocessor::new(&input, sources, diagnostics);
@@ -89,6 +95,7 @@ pub fn builtins(macros: Macros, part: Part, diagnostics: &mut Diagnostics) -> (M
     (preprocessor.macros, preprocessor.output)
 }
 
+/// The state of preprocessing one `.cu` file, with the headers that it includes.
 struct Preprocessor<'a> {
     input: &'a Input<'a>,
     sources: &'a mut Sources,
@@ -149,8 +156,9 @@ impl<'a> Preprocessor<'a> {
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
             if line[0].is("#") {
                 // A directive may stand among a macro's arguments, which then stay together.
-                let depth_of = |bracket| text.iter().filter(|t: &&Token| t.is(bracket)).count();
-                if text.len() > 1000 || depth_of("(") <= depth_of(")") {
+                let count =
+                    |bracket| text.iter().filter(|token: &&Token| token.is(bracket)).count();
+                if text.len() > LONGEST_SPLIT_CALL || count("(") <= count(")") {
                     self.emit(std::mem::take(&mut text));
                 }
                 let result = self.directive(line, &mut open, depth);
@@ -249,16 +257,8 @@ impl<'a> Preprocessor<'a> {
             "undef" => self.macros.undefine(&macro_name(rest, span)?.text),
             "include" => self.include(rest, span, depth)?,
             "error" => bail!(span, "{}", self.sources.text(span)),
-            "pragma" if rest.first().is_some_and(|token| token.is("once")) => {
-                self.included_once.insert(span.file);
-            }
-            "pragma" if rest.first().is_some_and(|token| token.is("pack")) => {
-                return Err(Error::unsupported(span, "`#pragma pack` is"));
-            }
-            "pragma" if rest.first().is_some_and(|token| token.is("unroll")) => {
-                self.unroll(rest.to_vec(), span)
-            }
-            "pragma" | "warning" => {}
+            "pragma" => self.pragma(rest, span)?,
+            "warning" => {}
             other => {
                 let known = ["define", "include", "ifdef", "ifndef", "endif", "pragma", "undef"];
                 return Err(Error::new(span, format!("unknown directive `#{other}`"))
@@ -268,6 +268,18 @@ impl<'a> Preprocessor<'a> {
         Ok(())
     }
 
+    /// A pragma that is not known is ignored, as compilers do.
+    fn pragma(&mut self, words: &[Token], span: Span) -> Result<()> {
+        match words.first().map_or("", |word| &word.text) {
+            "once" => _ = self.included_once.insert(span.file),
+            "pack" => return Err(Error::unsupported(span, "`#pragma pack` is")),
+            "unroll" => self.unroll(words.to_vec(), span),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Whether the arm that this directive starts is taken, if no earlier one was.
     fn condition(&mut self, directive: &str, mut rest: &[Token], span: Span) -> Result<bool> {
         self.tested.extend(rest.iter().map(|token| token.text.clone()));
         match directive {
@@ -276,6 +288,7 @@ impl<'a> Preprocessor<'a> {
             "ifndef" => return Ok(!self.macros.is_defined(&macro_name(rest, span)?.text)),
             _ => {}
         }
+
         let truth = |value| Token::new(TokenKind::Number, if value { "1L" } else { "0L" }, span);
         let mut tokens = Vec::new();
         while let [first, tail @ ..] = rest {
@@ -284,10 +297,10 @@ impl<'a> Preprocessor<'a> {
                 tokens.push(first.clone());
                 continue;
             }
-            let parenthesized = rest.first().is_some_and(|token| token.is("(")) as usize;
-            let name = macro_name(&rest[parenthesized..], span)?;
+            let brackets = usize::from(rest.first().is_some_and(|token| token.is("(")));
+            let name = macro_name(&rest[brackets..], span)?;
             tokens.push(truth(self.macros.is_defined(&name.text)));
-            rest = rest.get(1 + 2 * parenthesized..).unwrap_or_default();
+            rest = rest.get(1 + 2 * brackets..).unwrap_or_default();
         }
         let mut tokens = self.macros.expand(tokens, self.sources)?;
         for token in &mut tokens {
@@ -301,73 +314,6 @@ impl<'a> Preprocessor<'a> {
             }
         }
         check::preprocessor_condition(tokens, span)
-    }
-
-    fn system_header(&mut self, name: &str, directive: Span) {
-        if matches!(name, "assert.h" | "cassert") {
-            self.has_included_assert = true;
-            self.macros.settle_assert();
-        }
-        // Where the program brings a header of that name, nvcc finds it too.
-        if (self.input.include)(name, &self.sources.file(directive.file).name).is_some() {
-            self.diagnostics.nvcc.headers.insert(name.into());
-        } else {
-            self.diagnostics.nvcc.note_include(name, directive);
-        }
-    }
-
-    fn include_libraries(&mut self, header: &str, directive: Span) -> Result<()> {
-        for index in headers::included_by(header) {
-            self.libraries.insert(index);
-            let mut alone = LibrarySet::default();
-            alone.insert(index);
-            self.macros.adopt(&Prelude::with(alone, directive)?.macros, &Prelude::core().macros);
-        }
-        Ok(())
-    }
-
-    fn include(&mut self, rest: &[Token], span: Span, depth: usize) -> Result<()> {
-        let name = match rest {
-            [quoted] if quoted.kind == TokenKind::Text => quoted.text.trim_matches('"').to_string(),
-            [open, name @ .., close] if open.is("<") && close.is(">") => {
-                name.iter().map(|token| &*token.text).collect()
-            }
-            _ => bail!(span, "expected a file name after `#include`";
-                "write `#include <stdio.h>`; a web page may have hidden the part in `<>`"),
-        };
-        let (is_ours, is_system) = (headers::provides(&name), rest[0].is("<"));
-        // A program's own "helper_cuda.h" or "time.h" comes before ours.
-        let own = if is_ours && is_system {
-            None
-        } else {
-            (self.input.include)(&name, &self.sources.file(span.file).name)
-        };
-        let Some((path, text)) = own else {
-            self.system_header(&name, span);
-            if is_system && !is_ours {
-                let error = Error::unsupported(span, format!("the header <{name}> is"));
-                let hint = "Warpscope has the CUDA runtime and the everyday parts of the C and C++ libraries";
-                self.unknown_headers.push(error.hint(hint.to_string()));
-            } else if !is_ours {
-                let error = Error::new(span, format!("cannot find the header \"{name}\""));
-                return Err(error.because(Cause::MissingHeader(name)));
-            }
-            return self.include_libraries(&name, span);
-        };
-        self.includes += 1;
-        if depth >= MAX_INCLUDE_DEPTH || self.includes > MAX_INCLUDES {
-            bail!(span, "too many nested includes"; "does \"{name}\" include itself?");
-        }
-        self.included_bytes += text.len();
-        if text.len() > MAX_SOURCE_BYTES || self.included_bytes > 8 * MAX_SOURCE_BYTES {
-            bail!(span, "\"{name}\" makes the source larger than {} KB", MAX_SOURCE_BYTES / 1024);
-        }
-        let file = self.sources.add(&path, &text);
-        self.included.insert(file);
-        if !self.included_once.contains(&file) {
-            self.file(file, depth + 1);
-        }
-        Ok(())
     }
 }
 

@@ -1,8 +1,6 @@
-//! What HTML and Markdown make of code: entities, escapes, and what they take for tags or emphasis.
+//! What HTML and Markdown make of code: entities, escapes, and supposed tags or emphasis.
 
-use std::ops::Range;
-
-use super::{Damage, Question, lines};
+use super::{Ambiguity, Damage, Reading, lines};
 use crate::lexer::{TokenKind, tokenize};
 use crate::outline::range;
 use crate::source::FileId;
@@ -31,7 +29,7 @@ pub fn entities(text: &str) -> Damage {
     };
     let mut edits: Vec<_> = text.match_indices('&').filter_map(entity).collect();
     // In code that no page has escaped, `p = &times;` takes an address.
-    if !edits.iter().any(|(at, _)| !matches!(&text[at.clone()], "&times;" | "&minus;")) {
+    if edits.iter().all(|(at, _)| matches!(&text[at.clone()], "&times;" | "&minus;")) {
         edits.clear();
     }
     let cause = edits.first().map(|(at, character)| {
@@ -40,7 +38,7 @@ pub fn entities(text: &str) -> Damage {
     Damage { cause: cause.unwrap_or_default(), edits }
 }
 
-/// Its character, and its length.
+/// The character of the entity that a text starts with, and the entity's length.
 fn entity_after_ampersand(text: &str) -> Option<(char, usize)> {
     const LONGEST_NAME: usize = 8;
     let end = text.bytes().take(LONGEST_NAME + 1).position(|byte| byte == b';')?;
@@ -65,7 +63,7 @@ fn entity_after_ampersand(text: &str) -> Option<(char, usize)> {
 pub fn escapes(text: &str) -> Damage {
     const ESCAPED: &str = "_*[]#<>{}()+-.!|&~=";
     let escapes =
-        |at: usize, characters: &str| text[at + 1..].starts_with(|c| characters.contains(c));
+        |at: usize, characters: &str| text[at + 1..].starts_with(|next| characters.contains(next));
     let tokens = tokenize(text, FileId::MAIN);
     let is_escaped = tokens
         .iter()
@@ -88,7 +86,7 @@ pub fn escapes(text: &str) -> Damage {
     Damage { cause: "Markdown has put a backslash before signs such as `_`".into(), edits }
 }
 
-/// The standard headers need no `#include` here, so the line can go.
+/// Removes each `#include` that has lost its header. The standard headers need none here.
 pub fn emptied_includes(text: &str) -> Damage {
     let emptied = lines(text).filter(|(_, line)| matches!(line.trim(), "#include" | "#include <>"));
     Damage {
@@ -98,7 +96,7 @@ pub fn emptied_includes(text: &str) -> Damage {
 }
 
 /// Of `k<<<blocks, threads>>>()`, a web page leaves `k<<>>()`.
-pub fn lost_launch_shape(text: &str) -> Option<Question> {
+pub fn lost_launch_shape(text: &str) -> Option<Ambiguity> {
     let tokens = tokenize(text, FileId::MAIN);
     let at = tokens.windows(2).position(|pair| {
         matches!(&*pair[0].text, "<<" | "<<<") && matches!(&*pair[1].text, ">>" | ">>>")
@@ -123,9 +121,10 @@ pub fn lost_launch_shape(text: &str) -> Option<Question> {
     shapes.push(("1", "32"));
     let answer = |(blocks, threads): (&str, &str)| {
         let shape = format!("<<<{blocks}, {threads}>>>");
-        (format!("Launch it with `{shape}`"), vec![(brackets.clone(), shape)])
+        let label = format!("Launch it with `{shape}`");
+        Reading { label, edits: vec![(brackets.clone(), shape)] }
     };
-    Some(Question {
+    Some(Ambiguity {
         at: brackets.clone(),
         cause: "a web page took this launch's blocks and threads for an HTML tag, and dropped them"
             .into(),
@@ -134,45 +133,43 @@ pub fn lost_launch_shape(text: &str) -> Option<Question> {
 }
 
 pub fn lost_underscores(text: &str) -> Damage {
+    const SPECIFIERS: [&str; 7] =
+        ["global", "device", "host", "shared", "constant", "managed", "forceinline"];
+    const FUNCTIONS: [&str; 3] = ["syncthreads", "syncwarp", "threadfence"];
     let tokens = tokenize(text, FileId::MAIN);
-    let mut edits: Vec<(Range<usize>, String)> = Vec::new();
-    for (at, token) in tokens.iter().enumerate().filter(|it| it.1.kind == TokenKind::Word) {
+    let mut edits = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        if token.kind != TokenKind::Word {
+            continue;
+        }
         // Markdown takes two underscores for bold, and may give that back as stars.
-        let mut own = range(token);
-        let stars = if text[..own.start].ends_with("**") && text[own.end..].starts_with("**") {
-            2
-        } else {
-            0
-        };
-        own = own.start - stars..own.end + stars;
-        let (before, after) =
-            (at.checked_sub(1 + stars).map(|at| &tokens[at]), tokens.get(at + 1 + stars));
+        let word = range(token);
+        let is_bold = text[..word.start].ends_with("**") && text[word.end..].starts_with("**");
+        let stars = if is_bold { 2 } else { 0 };
+        let own = word.start - stars..word.end + stars;
+
+        let before = at.checked_sub(1 + stars).map(|at| &tokens[at]);
+        let after = tokens.get(at + 1 + stars);
+        let is_defined = before.is_some_and(|before| before.is("define"));
+        let is_called = after.is_some_and(|after| after.is("("));
         let precedes_word =
-            after.is_some_and(|it| it.kind == TokenKind::Word || it.is("*") && stars > 0);
+            after.is_some_and(|after| after.kind == TokenKind::Word || after.is("*") && is_bold);
         let whole = match token.text.trim_matches('_') {
-            word @ ("global" | "device" | "host" | "shared" | "constant" | "managed"
-            | "forceinline")
-                if precedes_word && !before.is_some_and(|it| it.is("define")) =>
-            {
+            word if SPECIFIERS.contains(&word) && precedes_word && !is_defined => {
                 format!("__{word}__")
             }
             "restrict" if precedes_word => "__restrict__".into(),
-            word @ ("syncthreads" | "syncwarp" | "threadfence")
-                if after.is_some_and(|it| it.is("(")) =>
-            {
-                format!("__{word}")
-            }
+            word if FUNCTIONS.contains(&word) && is_called => format!("__{word}"),
             _ => continue,
         };
         if text[own.clone()] != whole {
             edits.push((own, whole));
         }
     }
+
     let cause = edits.first().map(|(at, whole)| {
-        format!(
-            "`{}` has lost the underscores of `{whole}`, as happens on forums",
-            &text[at.clone()]
-        )
+        let damaged = &text[at.clone()];
+        format!("`{damaged}` has lost the underscores of `{whole}`, as happens on forums")
     });
     Damage { cause: cause.unwrap_or_default(), edits }
 }

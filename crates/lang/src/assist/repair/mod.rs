@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::Offer;
 
+/// What copying has done to a text, and the ways to undo it.
 pub struct Repair {
     /// The first damage, and what it is.
     pub at: Range<usize>,
@@ -20,20 +21,27 @@ pub struct Repair {
 }
 
 /// A range, and what replaces it.
-type Edit = (Range<usize>, String);
+type Replacement = (Range<usize>, String);
 
 /// Damage that can be undone in only one way.
 struct Damage {
     cause: String,
     /// In order. There are none if the text has no such damage.
-    edits: Vec<Edit>,
+    edits: Vec<Replacement>,
 }
 
-struct Question {
+/// Damage that may have come from either of several texts.
+struct Ambiguity {
     at: Range<usize>,
     cause: String,
-    /// What to call each, and its edits.
-    answers: Vec<(String, Vec<Edit>)>,
+    /// The likeliest comes first.
+    answers: Vec<Reading>,
+}
+
+/// One answer to a question: what to call it, and the changes that it makes.
+struct Reading {
+    label: String,
+    edits: Vec<Replacement>,
 }
 
 pub fn repair(text: &str) -> Option<Repair> {
@@ -43,6 +51,7 @@ pub fn repair(text: &str) -> Option<Repair> {
     mend(text).or_else(|| Some(ask(first_question(text)?, text)))
 }
 
+/// Undoes every kind of damage that has only one reading.
 fn mend(original: &str) -> Option<Repair> {
     let kinds = [
         pages::fences,
@@ -68,26 +77,27 @@ fn mend(original: &str) -> Option<Repair> {
     Some(Repair { at, cause, text: settled(text), offers })
 }
 
-fn first_question(text: &str) -> Option<Question> {
+fn first_question(text: &str) -> Option<Ambiguity> {
     typography::question(text).or_else(|| markup::lost_launch_shape(text))
 }
 
-fn ask(Question { at, cause, answers }: Question, text: &str) -> Repair {
-    let first = answers.first().map_or(text.into(), |(_, edits)| apply(edits, text));
-    let offer = |(label, edits): (String, Vec<Edit>)| Offer::Rewrite(label, apply(&edits, text));
+fn ask(Ambiguity { at, cause, answers }: Ambiguity, text: &str) -> Repair {
+    let first = answers.first().map_or(text.into(), |answer| apply(&answer.edits, text));
+    let offer = |answer: Reading| Offer::Rewrite(answer.label, apply(&answer.edits, text));
     Repair { at, cause, text: settled(first), offers: answers.into_iter().map(offer).collect() }
 }
 
+/// Gives each open question its first answer.
 fn settled(mut text: String) -> String {
     const MOST_QUESTIONS: usize = 8;
     for _ in 0..MOST_QUESTIONS {
         let Some(question) = first_question(&text) else { break };
-        text = apply(&question.answers[0].1, &text);
+        text = apply(&question.answers[0].edits, &text);
     }
     text
 }
 
-fn apply(edits: &[Edit], text: &str) -> String {
+fn apply(edits: &[Replacement], text: &str) -> String {
     let mut edited = String::new();
     let mut done = 0;
     for (range, replacement) in edits {
@@ -106,10 +116,10 @@ pub fn other_language(text: &str) -> Option<(Range<usize>, &'static str)> {
     }
     let is_python = |line: &str| {
         let line = line.trim();
-        line.starts_with("def ") && line.ends_with(':')
-            || (line.starts_with("import ")
-                || line.starts_with("from ") && line.contains(" import "))
-                && !line.ends_with(';')
+        let is_function = line.starts_with("def ") && line.ends_with(':');
+        let is_import =
+            line.starts_with("import ") || line.starts_with("from ") && line.contains(" import ");
+        is_function || is_import && !line.ends_with(';')
     };
     let is_opencl = |line: &str| line.trim_start().starts_with("__kernel ");
     lines(text).find_map(|(at, line)| {
@@ -119,7 +129,12 @@ pub fn other_language(text: &str) -> Option<(Range<usize>, &'static str)> {
     })
 }
 
+/// Each line with its line end, and the offset at which it starts.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n')
-        .scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)))
+    let mut end = 0;
+    text.split_inclusive('\n').map(move |line| {
+        let start = end;
+        end += line.len();
+        (start, line)
+    })
 }

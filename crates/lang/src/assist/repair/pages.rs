@@ -1,8 +1,8 @@
-//! What comes along with the code from a page: prose and fences, a notebook's commands, line numbers.
+//! What comes along with code from a page: prose and fences, a notebook's commands, line numbers.
 
 use std::ops::Range;
 
-use super::{Damage, Edit, Question, lines};
+use super::{Ambiguity, Damage, Reading, Replacement, lines};
 
 const LANGUAGES: [&str; 10] = ["", "c", "cpp", "c++", "cu", "cuda", "cuda-cpp", "cuh", "h", "hpp"];
 
@@ -39,13 +39,13 @@ fn code_blocks(text: &str) -> Vec<Range<usize>> {
 
 /// The blocks that are programs by themselves.
 fn programs(text: &str) -> Vec<Range<usize>> {
+    let is_program = |code: &str| code.contains("main(") && code.contains("global");
     let mut blocks = code_blocks(text);
-    blocks
-        .retain(|block| ["main(", "global"].iter().all(|word| text[block.clone()].contains(word)));
+    blocks.retain(|block| is_program(&text[block.clone()]));
     blocks
 }
 
-fn keep_only(kept: &[Range<usize>], text: &str) -> Vec<Edit> {
+fn keep_only(kept: &[Range<usize>], text: &str) -> Vec<Replacement> {
     let starts = std::iter::once(0).chain(kept.iter().map(|block| block.end));
     let ends = kept.iter().map(|block| block.start).chain([text.len()]);
     let gaps = starts.zip(ends).filter(|(start, end)| start < end);
@@ -54,22 +54,23 @@ fn keep_only(kept: &[Range<usize>], text: &str) -> Vec<Edit> {
 
 pub fn fences(text: &str) -> Damage {
     // Beside a whole program, the other blocks are excerpts from it.
-    let kept = Some(programs(text)).filter(|whole| !whole.is_empty()).unwrap_or(code_blocks(text));
+    let programs = programs(text);
+    let kept = if programs.is_empty() { code_blocks(text) } else { programs };
     Damage {
         cause: "the Markdown around the code was pasted with it".into(),
         edits: if kept.is_empty() { Vec::new() } else { keep_only(&kept, text) },
     }
 }
 
-pub fn which_program(text: &str) -> Option<Question> {
+pub fn which_program(text: &str) -> Option<Ambiguity> {
     const MOST_OFFERED: usize = 6;
     let programs = programs(text);
     let answer = |(index, program): (usize, &Range<usize>)| {
         let length = text[program.clone()].lines().count();
         let label = format!("Keep program {}, of {length} lines", index + 1);
-        (label, keep_only(std::slice::from_ref(program), text))
+        Reading { label, edits: keep_only(std::slice::from_ref(program), text) }
     };
-    (programs.len() > 1).then(|| Question {
+    (programs.len() > 1).then(|| Ambiguity {
         at: 0..text.lines().next().unwrap_or_default().len(),
         cause: format!("this Markdown has {} programs in it; which one is to run?", programs.len()),
         answers: programs.iter().enumerate().take(MOST_OFFERED).map(answer).collect(),
@@ -87,24 +88,33 @@ pub fn notebook_commands(text: &str) -> Damage {
     }
 }
 
+/// The number that a line starts with, and how many bytes it takes with the signs around it.
+fn leading_number(line: &str) -> Option<(u32, usize)> {
+    let digits = line.trim_start_matches([' ', '\t']);
+    let rest = digits.trim_start_matches(|character: char| character.is_ascii_digit());
+    let number = digits[..digits.len() - rest.len()].parse().ok()?;
+    let rest = rest.strip_prefix(['.', ':', ')']).or(rest.strip_prefix(" |")).unwrap_or(rest);
+    let code = rest.strip_prefix([' ', '\t', '\u{a0}']).unwrap_or(rest);
+    Some((number, line.len() - code.len()))
+}
+
 pub fn line_numbers(text: &str) -> Damage {
-    let numbered = |(at, line): (usize, &str)| {
-        let digits = line.trim_start_matches([' ', '\t']);
-        let rest = digits.trim_start_matches(|it: char| it.is_ascii_digit());
-        let number: u32 = digits[..digits.len() - rest.len()].parse().ok()?;
-        let rest = rest.strip_prefix(['.', ':', ')']).or(rest.strip_prefix(" |")).unwrap_or(rest);
-        Some((
-            number,
-            at..at + line.len() - rest.strip_prefix([' ', '\t', '\u{a0}']).unwrap_or(rest).len(),
-        ))
-    };
-    let numbers: Vec<_> = lines(text).filter_map(numbered).collect();
-    let rising = numbers
-        .windows(2)
-        .filter(|pair| (1..=3).contains(&pair[1].0.wrapping_sub(pair[0].0)))
-        .count();
-    let is_listing = rising > 0
-        && 2 * (rising + 1) >= text.lines().filter(|line| !line.trim().is_empty()).count();
-    let edits = numbers.into_iter().filter(|_| is_listing).map(|(_, range)| (range, String::new()));
-    Damage { cause: "line numbers were pasted with the code".into(), edits: edits.collect() }
+    let mut numbers = Vec::new();
+    let mut edits = Vec::new();
+    for (at, line) in lines(text) {
+        if let Some((number, length)) = leading_number(line) {
+            numbers.push(number);
+            edits.push((at..at + length, String::new()));
+        }
+    }
+
+    // In a listing, at least half of the lines have numbers that rise in small steps.
+    let rises = |pair: &&[u32]| (1..=3).contains(&pair[1].wrapping_sub(pair[0]));
+    let rising = numbers.windows(2).filter(rises).count();
+    let written_lines = text.lines().filter(|line| !line.trim().is_empty()).count();
+    let is_listing = rising > 0 && 2 * (rising + 1) >= written_lines;
+    if !is_listing {
+        edits.clear();
+    }
+    Damage { cause: "line numbers were pasted with the code".into(), edits }
 }

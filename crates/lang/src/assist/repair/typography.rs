@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
-use super::{Damage, Question, lines};
+use super::{Ambiguity, Damage, Reading, lines};
 use crate::lexer::{TokenKind, tokenize};
 use crate::outline::range;
 use crate::source::FileId;
+
+/// How far Unicode's full-width forms lie above the ASCII characters that they stand for.
+const FULL_WIDTH_OFFSET: u32 = 0xfee0;
 
 /// A typographic character in the code.
 struct Sign {
     at: Range<usize>,
     what: &'static str,
-    /// What it may have been.
+    /// The plain texts that the character may have been.
     readings: Vec<String>,
 }
 
@@ -27,7 +30,7 @@ pub fn typography(text: &str) -> Damage {
 }
 
 /// Asks about the first character that may have been either of two things.
-pub fn question(text: &str) -> Option<Question> {
+pub fn question(text: &str) -> Option<Ambiguity> {
     let Sign { at, what, readings } =
         signs(text).into_iter().find(|sign| sign.readings.len() > 1)?;
     let before = last_word(&text[..at.start]);
@@ -35,14 +38,12 @@ pub fn question(text: &str) -> Option<Question> {
     let with = |middle: &str| format!("`{before}{middle}{after}`");
     let either: Vec<_> = readings.iter().map(|reading| with(reading)).collect();
     let answer = |reading: &String| {
-        (format!("Make it {}", with(reading)), vec![(at.clone(), reading.clone())])
+        let label = format!("Make it {}", with(reading));
+        Reading { label, edits: vec![(at.clone(), reading.clone())] }
     };
-    Some(Question {
-        cause: format!(
-            "{} has {what} in it; was it {}?",
-            with(&text[at.clone()]),
-            either.join(" or ")
-        ),
+    let damaged = with(&text[at.clone()]);
+    Some(Ambiguity {
+        cause: format!("{damaged} has {what} in it; was it {}?", either.join(" or ")),
         answers: readings.iter().map(answer).collect(),
         at,
     })
@@ -52,12 +53,20 @@ fn is_in_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
+fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_digit())
+}
+
+fn starts_with_letter(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphabetic())
+}
+
 fn first_word(text: &str) -> &str {
-    text.split(|c| !is_in_word(c)).next().unwrap_or_default()
+    text.split(|character| !is_in_word(character)).next().unwrap_or_default()
 }
 
 fn last_word(text: &str) -> &str {
-    text.rsplit(|c| !is_in_word(c)).next().unwrap_or_default()
+    text.rsplit(|character| !is_in_word(character)).next().unwrap_or_default()
 }
 
 fn signs(text: &str) -> Vec<Sign> {
@@ -107,7 +116,7 @@ fn read(character: char, before: &str, after: &str) -> Option<(&'static str, Vec
         'ﬁ' => ("a ligature", &["fi"]),
         'ﬂ' => ("a ligature", &["fl"]),
         '！'..='～' => {
-            let plain = char::from_u32(character as u32 - 0xfee0)?;
+            let plain = char::from_u32(character as u32 - FULL_WIDTH_OFFSET)?;
             return Some(("a full-width character", vec![plain.into()]));
         }
         _ => return None,
@@ -121,11 +130,11 @@ fn read_dash(before: &str, after: &str) -> &'static [&'static str] {
     if before.ends_with(DASHES) || after.starts_with(DASHES) {
         return &["-"];
     }
-    let (left, right) = (before.trim_end(), after.trim_start());
-    let follows_value = left.ends_with(|c| is_in_word(c) || ")].".contains(c))
+    let left = before.trim_end();
+    let right = after.trim_start();
+    let follows_value = left.ends_with(|last| is_in_word(last) || ")].".contains(last))
         && !matches!(last_word(left), "return" | "else" | "do");
-    let precedes_variable =
-        right.starts_with(|c: char| c.is_ascii_alphabetic() || "_(*".contains(c));
+    let precedes_variable = starts_with_letter(right) || right.starts_with(['_', '(', '*']);
     let touches_left = left.len() == before.len();
     let touches_right = right.len() == after.len();
 
@@ -134,9 +143,7 @@ fn read_dash(before: &str, after: &str) -> &'static [&'static str] {
         _ if left.ends_with(')') && precedes_variable && touches_right => &["-", "--"],
         _ if !follows_value && precedes_variable => &["--", "-"],
         _ if !follows_value => &["-"],
-        Some('>') if touches_right && after[1..].starts_with(|c: char| c.is_ascii_alphabetic()) => {
-            &["-", "--"]
-        }
+        Some('>') if touches_right && starts_with_letter(&after[1..]) => &["-", "--"],
         Some('=') if touches_right && !after.starts_with("==") => &["-"],
         Some(')' | ']' | ';' | ',' | '<' | '>' | '=' | '?' | ':' | '/' | '%' | '|') => &["--"],
         Some('+' | '-' | '–' | '*' | '&' | '!') if touches_left => &["--", "-"],
@@ -146,12 +153,13 @@ fn read_dash(before: &str, after: &str) -> &'static [&'static str] {
 
 /// A blog turns an `x` between digits into a cross, as in `0×10` and `float4×4`.
 fn read_cross(before: &str, after: &str) -> &'static [&'static str] {
-    let (left, right) = (last_word(before), first_word(after));
+    let left = last_word(before);
+    let right = first_word(after);
     let is_hexadecimal = left == "0"
         && !before.ends_with(".0")
-        && right.starts_with(|c: char| c.is_ascii_hexdigit());
-    let is_name = left.starts_with(|c: char| !c.is_ascii_digit())
-        && left.ends_with(|c: char| c.is_ascii_digit())
-        && right.starts_with(|c: char| c.is_ascii_digit());
+        && right.starts_with(|first: char| first.is_ascii_hexdigit());
+    let is_name = !starts_with_digit(left)
+        && left.ends_with(|last: char| last.is_ascii_digit())
+        && starts_with_digit(right);
     if is_hexadecimal || is_name { &["x", "*"] } else { &["*"] }
 }
