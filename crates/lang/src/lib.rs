@@ -55,7 +55,7 @@ pub struct Input<'a> {
     pub include: IncludeResolver<'a>,
     /// The names and texts of the program's other `.cu` files. One that is included is only that.
     pub other_files: &'a [(&'a str, &'a str)],
-    /// Each is `NAME` or `NAME=VALUE`, as after `-D`.
+    /// Macros to define, each as `NAME` or `NAME=VALUE`, as after `-D`.
     pub macros: &'a [String],
 }
 

@@ -31,7 +31,7 @@ pub fn specialize(program: &mut Program, first_copy: FunctionId) {
 }
 
 /// Copies the functions of both sides that the GPU can reach, and makes it use the copies.
-/// Those come last, and this gives the first of them.
+/// The copies come after all other functions, and the result is the id of the first.
 pub fn copy_for_device(program: &mut Program) -> FunctionId {
     let first_copy = program.functions.len();
     let mut on_device = program.functions_of(Side::Kernel);

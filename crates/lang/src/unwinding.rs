@@ -96,7 +96,7 @@ fn throwers(program: &Program) -> Vec<bool> {
 struct JumpWriter<'f> {
     flag: Expr,
     locals: &'f mut Vec<Local>,
-    /// Each is written out where it is first needed, and jumped to from then on.
+    /// Each step is written out where it is first needed, and jumped to from then on.
     steps: Vec<Option<Step>>,
     /// Some exception leaves the function, which then needs a label at its end.
     leaves: bool,

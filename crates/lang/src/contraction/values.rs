@@ -13,7 +13,7 @@ use crate::ops::Op;
 
 /// An index into the function's values.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ValueId(pub usize);
+pub struct TracedId(pub usize);
 
 /// How much later in rank the code after a branch is.
 const NEW_BLOCK: u64 = 1 << 16;
@@ -32,7 +32,7 @@ impl OperationId {
 /// What an expression gives.
 #[derive(Clone, Copy)]
 pub struct Held {
-    pub value: ValueId,
+    pub value: TracedId,
     pub is_negated: bool,
     /// The multiplication that made it.
     pub product: Option<OperationId>,
@@ -44,7 +44,7 @@ pub struct Held {
 }
 
 impl Held {
-    fn identity(self) -> (ValueId, bool, Option<OperationId>) {
+    fn identity(self) -> (TracedId, bool, Option<OperationId>) {
         (self.value, self.is_negated, self.product)
     }
 }
@@ -61,21 +61,21 @@ pub struct TracedValue {
     /// Something other than a sum needs it.
     pub is_needed: bool,
     /// Where paths meet, the values that it may be.
-    sources: Vec<ValueId>,
+    sources: Vec<TracedId>,
 }
 
 /// What tells that two values are the same.
 #[derive(PartialEq, Eq, Hash)]
 enum Recipe {
     Constant(u64),
-    Operation(u32, Vec<(ValueId, bool)>),
+    Operation(u32, Vec<(TracedId, bool)>),
     Global(GlobalId),
     Local(LocalId),
     Coordinate(u8, u8),
-    Offset(ValueId, ValueId, i64),
-    Field(ValueId, u64),
+    Offset(TracedId, TracedId, i64),
+    Field(TracedId, u64),
     /// An address, and how many stores there have been.
-    Load(ValueId, usize),
+    Load(TracedId, usize),
 }
 
 impl Recipe {
@@ -107,7 +107,7 @@ pub struct FloatSum {
 struct ValueTracer<'f> {
     locals: &'f [Local],
     values: Vec<TracedValue>,
-    known: FxHashMap<Recipe, ValueId>,
+    known: FxHashMap<Recipe, TracedId>,
     variables: Vec<Option<Held>>,
     /// How many times memory may have changed so far.
     stores: usize,
@@ -116,9 +116,9 @@ struct ValueTracer<'f> {
     /// The places of the enclosing assignments, for `Previous`.
     assigned: Vec<TracedPlace>,
     /// For each enclosing loop or `switch`, the variables that it changes, and their merged values.
-    repeats: Vec<Vec<(LocalId, ValueId)>>,
+    repeats: Vec<Vec<(LocalId, TracedId)>>,
     /// For each enclosing loop, the values that its test makes.
-    tests: Vec<Range<ValueId>>,
+    tests: Vec<Range<TracedId>>,
     sums: Vec<FloatSum>,
 }
 
@@ -126,7 +126,7 @@ struct ValueTracer<'f> {
 #[derive(Clone, Copy)]
 enum TracedPlace {
     Variable(LocalId),
-    Memory { address: ValueId, is_volatile: bool },
+    Memory { address: TracedId, is_volatile: bool },
 }
 
 /// Gives the values of a function, and its sums in the order in which they are met.
@@ -160,7 +160,7 @@ pub fn follow(
 impl ValueTracer<'_> {
     fn add(&mut self, value: TracedValue) -> Held {
         self.values.push(value);
-        plain(ValueId(self.values.len() - 1))
+        plain(TracedId(self.values.len() - 1))
     }
 
     /// A value that is like no other, and is known only from here on.
@@ -189,12 +189,12 @@ impl ValueTracer<'_> {
         })
     }
 
-    fn need(&mut self, held: Held) -> ValueId {
+    fn need(&mut self, held: Held) -> TracedId {
         self.values[held.value.0].is_needed = true;
         held.value
     }
 
-    fn needed(&mut self, expr: &Expr) -> ValueId {
+    fn needed(&mut self, expr: &Expr) -> TracedId {
         let held = self.expression(expr);
         self.need(held)
     }
@@ -364,7 +364,7 @@ impl ValueTracer<'_> {
         if operands[0].starts_from_previous() {
             order.reverse();
         }
-        let mut held = vec![plain(ValueId(0)); operands.len()];
+        let mut held = vec![plain(TracedId(0)); operands.len()];
         for index in order {
             held[index] = self.expression(&operands[index]);
         }
@@ -407,12 +407,12 @@ impl ValueTracer<'_> {
             }
             StmtKind::Loop { condition, step, body, tests_first } => {
                 self.repeating(stmt, |tracer| {
-                    let first_in_test = ValueId(tracer.values.len());
+                    let first_in_test = TracedId(tracer.values.len());
                     if *tests_first && let Some(condition) = condition {
                         tracer.needed(condition);
                         tracer.flow_into(tracer.repeats.len() - 1);
                     }
-                    tracer.tests.push(first_in_test..ValueId(tracer.values.len()));
+                    tracer.tests.push(first_in_test..TracedId(tracer.values.len()));
                     tracer.statement(body);
                     tracer.tests.pop();
                     tracer.meet_again();
@@ -527,7 +527,7 @@ impl ValueTracer<'_> {
     /// Whatever goes into a merged value is needed as it is, if anything uses that one.
     fn spread_needs(&mut self) {
         let added = self.sums.iter().flat_map(|sum| sum.operands).map(|held| held.value);
-        let needed = (0..self.values.len()).filter(|&id| self.values[id].is_needed).map(ValueId);
+        let needed = (0..self.values.len()).filter(|&id| self.values[id].is_needed).map(TracedId);
         let mut used: Vec<_> = added.chain(needed).collect();
         while let Some(id) = used.pop() {
             for source in std::mem::take(&mut self.values[id.0].sources) {
@@ -538,7 +538,7 @@ impl ValueTracer<'_> {
     }
 }
 
-fn plain(value: ValueId) -> Held {
+fn plain(value: TracedId) -> Held {
     Held { value, is_negated: false, product: None, has_negated_factor: false, rank: 0 }
 }
 

@@ -61,7 +61,7 @@ impl JumpScan {
             StmtKind::Goto(label) if !is_made_up(*label) => {
                 self.jumps.push(JumpSource { place, label: *label, goto: Some(stmt.span) });
             }
-            // It is the host's compiler that objects to this, and it never sees device code.
+            // Only the host's compiler objects to such a jump in a `switch`.
             StmtKind::Switch { cases, default, .. } if function.side == Side::Host => {
                 for &label in cases.iter().map(|(_, label)| label).chain(default) {
                     self.jumps.push(JumpSource { place, label, goto: None });

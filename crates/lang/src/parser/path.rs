@@ -16,7 +16,7 @@ pub struct ScannedPath {
     /// How far ahead the token after it is.
     pub end: usize,
     pub kind: Option<NameKind>,
-    /// It names a constructor, a destructor or an operator.
+    /// The path names a constructor, a destructor or an operator.
     pub is_special: bool,
 }
 

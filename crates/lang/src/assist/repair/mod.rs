@@ -14,7 +14,7 @@ pub struct Repair {
     /// The first damage, and what it is.
     pub at: Range<usize>,
     pub cause: String,
-    /// With every kind of damage undone, and each question settled by its first answer.
+    /// The text with every kind of damage undone, and each question settled by its first answer.
     pub text: String,
     /// One that mends all that is certain, or else the answers to the first question.
     pub offers: Vec<Offer>,
