@@ -4,7 +4,22 @@ import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "./page.mjs";
 import { embed, read, SITE } from "./support.mjs";
 
+const SLOW = { timeout: 60_000 };
 const KERNEL = "__global__ void twice(float *x, int n) {\n    x[threadIdx.x] *= n;\n}\n";
+const WRITES_A_PICTURE = `#include <cstdio>
+int main() {
+    fopen("missing.txt", "r");
+    fprintf(fopen("out.pgm", "w"), "P5 2 1 255\\nAz");
+    fprintf(stderr, "done");
+}`;
+const FAR_TOO_LARGE = `#define N 16384
+__global__ void sums(int *out) {
+    int sum = 0;
+    for (int k = 0; k < N; k++) sum += k * threadIdx.x;
+    if (blockIdx.x + threadIdx.x == 0) *out = sum;
+}
+__managed__ int out;
+int main() { sums<<<N * 64, 256>>>(&out); }`;
 const button = (within, name) => within.getByRole("button", { name, exact: true });
 
 /** Checks WCAG A and AA once `selector` is on show. */
@@ -12,7 +27,7 @@ async function audit(page, selector) {
   await expect(page.locator(selector).first()).toBeVisible();
   const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"];
   const { violations } = await new AxeBuilder({ page }).withTags(tags).analyze();
-  const found = violations.flatMap((it) => it.nodes.map((node) => `${it.id} ${node.target}`));
+  const found = violations.flatMap((rule) => rule.nodes.map((node) => `${rule.id} ${node.target}`));
   expect.soft(found, `with ${selector}`).toEqual([]);
 }
 
@@ -20,7 +35,7 @@ async function audit(page, selector) {
 async function tabTo(page, target, key) {
   await expect(target).toBeVisible();
   for (let tabs = 0; tabs < 80; tabs++) {
-    if (await target.evaluate((it) => it.matches(":focus"))) break;
+    if (await target.evaluate((element) => element.matches(":focus"))) break;
     await page.keyboard.press("Tab");
   }
   await expect(target).toBeFocused();
@@ -37,17 +52,18 @@ for (const [colorScheme, width] of [
 
     test("views, menus and dialogs", async ({ app, page }) => {
       await app.goTo(8);
+      await expect(page.locator(".welcome")).toBeVisible();
       await audit(page, ".groups");
       await page.locator(".groups button:enabled").first().click();
       await audit(page, ".why");
       await app.key("Escape");
       await app.press("Variables");
       const views = {
-        Data: ".chart",
-        Flow: ".chart",
-        Speed: ".speed",
-        Timeline: ".chart",
-        GPU: ".legend",
+        Data: "[data-view=data] .chart",
+        Flow: "[data-view=flow] .chart",
+        Speed: ".speed table",
+        Timeline: "[data-view=timeline] .chart",
+        GPU: ".occupancy .picture",
         Memory: ".cells",
         Profile: ".profile",
         "My GPU": ".real",
@@ -74,6 +90,51 @@ for (const [colorScheme, width] of [
       await page.keyboard.press("Escape");
       await app.menu("More", "Present");
       await audit(page, ".presenting");
+    });
+
+    test("a chosen cell, streams, pinned runs and compared views", async ({ app, page }) => {
+      await app.menu("Examples", "Four streams");
+      await expect(app.picture).toHaveAccessibleName(/stream/i);
+      await audit(page, "[data-view=timeline] .chart");
+      await app.menu("Examples", "Multiplying matrices");
+      await expect(app.picture).toHaveAccessibleName(/48 rows × 48/);
+      await app.press("End of launch");
+      await page.getByLabel("Arrays on show").selectOption({ index: 1 });
+      await page.getByLabel("Array", { exact: true }).selectOption({ index: 1 });
+      await app.field("Index", 5);
+      await audit(page, "[aria-label='Row width']");
+      await app.press("Speed");
+      await app.press("Pin this run");
+      await audit(page, ".speed table");
+      await app.press("Profile");
+      await audit(page, ".profile table");
+      await app.press("Compare");
+      for (const view of ["Data", "Flow", "Memory", "GPU", "Speed", "Profile", "Timeline"]) {
+        await app.press(view);
+        await audit(page, ".side + .side :is(.picture, table)");
+      }
+    });
+
+    test("input, written files, offers of help and drafts", async ({ app, page }) => {
+      await app.type(WRITES_A_PICTURE);
+      await page.getByText("Input: a file is missing").click();
+      await page.getByRole("button", { name: /^Output/ }).click();
+      await audit(page, ".written img");
+      await app.type('int main() { puts("hello"); }');
+      await page.getByText("1 thing to change for nvcc").click();
+      await audit(page, ".warnings");
+      await app.type("a[i] = b[i] * 3;");
+      await audit(page, ".offers");
+      await app.type(FAR_TOO_LARGE);
+      await audit(page, ".scale-down");
+      await app.type("__global__ void tenth(float *x) { x[threadIdx.x] *= 0.1; }");
+      await app.press("My GPU");
+      await app.press("Run on my GPU");
+      await audit(page, ".refusal");
+      await page.locator("summary", { hasText: "Examples" }).click();
+      await audit(page, ".draft");
+      await app.press("Rename tenth");
+      await audit(page, ".draft input");
     });
 
     test("findings, Compare, errors and the launch form", async ({ app, page }) => {
@@ -107,10 +168,26 @@ for (const [colorScheme, width] of [
       await page.getByText("Show a solution").click();
       await audit(page, ".goals .wrong");
       await app.press("Hand in");
-      await audit(page, "dialog");
+      await page.getByLabel("Your name").fill("Ada");
+      await audit(page, "dialog .copyable");
       await page.goto("./?embed&lesson=16-reduction");
       await page.locator(".prediction button").first().click();
       await audit(page, ".embedded .legend");
+    });
+
+    test("a challenge, formulas and the lesson editor", async ({ app, page }) => {
+      test.slow();
+      await page.goto("./?lesson=challenge-reduction");
+      await expect(page.locator(".ladder")).toBeVisible(SLOW);
+      await app.type(read("static/lessons/challenge-reduction/silver.cu"));
+      await app.press("Check my answer");
+      await expect(page.locator(".verdict")).toContainText("Silver", SLOW);
+      await audit(page, ".ladder .earned");
+      await app.press("Edit");
+      const lesson = "# Sums\n\n## One\n\nHere $c_i = a_i + b_i$, and ![a figure](missing.svg).";
+      await page.getByLabel("Text of the file").fill(lesson);
+      await expect(page.locator(".authoring .problems")).toContainText("missing.svg");
+      await audit(page, ".lesson math");
     });
   });
 
