@@ -14,8 +14,10 @@ pub use crate::sweep::SweepAction;
 pub use crate::timeline::TimelineAction;
 pub use crate::trials::PoolEvent;
 
+/// Declares [`Action`], with a variant and a conversion for each feature's own type of action.
 macro_rules! actions {
     ($($feature:ident)*) => {
+        /// Something that has happened, which `App::update` passes to the feature that it is for.
         pub enum Action {
             $($feature($feature),)*
             Worker(Response),
@@ -31,7 +33,19 @@ macro_rules! actions {
     };
 }
 
-actions!(Document Input Playback Inspect Layout Learn GpuAction SweepAction PoolEvent Look TimelineAction);
+actions! {
+    Document
+    GpuAction
+    Input
+    Inspect
+    Layout
+    Learn
+    Look
+    Playback
+    PoolEvent
+    SweepAction
+    TimelineAction
+}
 
 /// Sends actions to the app.
 #[derive(Clone, PartialEq)]
@@ -52,12 +66,16 @@ impl Dispatch {
         &self,
         action: impl Fn(String) -> Option<A> + 'static,
     ) -> yew::Callback<E> {
-        let send = self.0.clone();
+        let dispatch = self.clone();
         yew::Callback::from(move |event: E| {
-            let value = event.as_ref().target().and_then(|control| {
-                js_sys::Reflect::get(&control, &"value".into()).ok()?.as_string()
-            });
-            value.and_then(&action).into_iter().for_each(|action| send.emit(action.into()));
+            if let Some(action) = value_of_target(event.as_ref()).and_then(&action) {
+                dispatch.send(action);
+            }
         })
     }
+}
+
+fn value_of_target(event: &web_sys::Event) -> Option<String> {
+    let control = event.target()?;
+    js_sys::Reflect::get(&control, &"value".into()).ok()?.as_string()
 }

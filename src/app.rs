@@ -14,19 +14,21 @@ use crate::model::Model;
 use crate::run::RunRequest;
 use crate::trials::Pool;
 
+/// The model, and the workers, timers and bookkeeping that nothing on screen depends on.
 pub struct App {
     pub model: Model,
     pub dispatch: Dispatch,
     pub worker: Worker,
     pub request: RunRequest,
     pub pool: Pool,
-    /// The second worker, once it has been needed, and the number of its latest errand for a lesson.
+    /// The worker for lessons and WebGPU, once it has been needed.
     pub errands: Option<Worker>,
-    pub errand: u32,
-    /// More workers like it, which share the checking of an answer.
+    /// The number of the latest errand for a lesson. Responses to earlier ones are dropped.
+    pub errand_number: u32,
+    /// More errands workers, which share the checking of an answer.
     pub helpers: Vec<Worker>,
     pub wanted_lesson: WantedLesson,
-    /// An embed has none.
+    /// An embed keeps no drafts.
     pub drafts: Option<Drafts>,
 
     /// The program is new, so its first run decides which tab to show.
@@ -39,7 +41,7 @@ pub struct App {
     /// The pause in typing after which an edited lesson is shown.
     pub preview_timer: Option<Timeout>,
     pub play_timer: Option<Timeout>,
-    /// The step that was last asked for, until it has arrived. Quick key presses count on from it.
+    /// The step that was last asked for, until it arrives. Quick key presses count on from it.
     pub wanted_step: Option<u32>,
     /// False while the cycle on show was chosen itself, rather than being that of a step.
     pub follows_frame_cycle: bool,
@@ -61,15 +63,16 @@ impl Component for App {
         let dispatch = Dispatch(context.link().callback(|action| action));
         let embed = embed::EmbedOptions::of_page();
         let theme = embed.as_ref().map_or_else(storage::theme, |embed| embed.theme);
-        let layout =
-            LayoutState { theme, window: browser::window_size(), ..LayoutState::default() };
+        let window = browser::window_size();
+        let layout = LayoutState { theme, window, ..LayoutState::default() };
         listeners::install(&dispatch, embed.is_some());
+
         let mut app = Self {
             worker: start_simulator(&dispatch),
             request: RunRequest::default(),
             pool: Pool::default(),
             errands: None,
-            errand: 0,
+            errand_number: 0,
             helpers: Vec::new(),
             wanted_lesson: WantedLesson::default(),
 
@@ -88,6 +91,7 @@ impl Component for App {
             follows_frame_cycle: true,
             has_played_to_end: false,
         };
+
         layout::apply_theme(theme);
         app.open_first_scenario();
         app
@@ -112,6 +116,7 @@ impl Component for App {
             Action::WorkerDied => self.replace_worker(),
             Action::ErrandsDied => self.lose_errands(),
         }
+
         self.ask_for_view();
         self.keep_sweep_current();
         true
@@ -124,7 +129,8 @@ impl Component for App {
 
 impl App {
     pub fn send(&mut self, request: Request) {
-        if let (Request::Run { .. } | Request::Stop, Some(errands)) = (&request, &mut self.errands)
+        if matches!(request, Request::Run { .. } | Request::Stop)
+            && let Some(errands) = &mut self.errands
         {
             errands.send(&Errand::StopReal);
         }
@@ -137,6 +143,7 @@ impl App {
         self.errands.get_or_insert_with(start).send(errand);
     }
 
+    /// Sends an action later, unless the timer has been dropped by then.
     pub fn after(&self, milliseconds: f64, action: impl Into<Action> + 'static) -> Option<Timeout> {
         let dispatch = self.dispatch.clone();
         Some(Timeout::new(milliseconds as u32, move || dispatch.send(action)))

@@ -1,8 +1,8 @@
 //! The page. It holds no semantics: it sends the workers requests, and draws what comes back.
 //!
-//! Each feature has a folder with its state, its actions, and the HTML or the picture that it makes.
-//! [`model`] gathers their states and [`action`] their actions, which [`app`] routes. [`view`] lists
-//! the views of a run.
+//! Each feature has a folder with its state, its actions, and the HTML or picture that it makes.
+//! [`model`] gathers their states and [`action`] their actions, which [`app`] routes. [`view`]
+//! lists the views of a run.
 
 mod action;
 mod app;

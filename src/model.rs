@@ -18,7 +18,7 @@ use crate::layout::LayoutState;
 use crate::lesson::OpenLesson;
 use crate::lesson::course::Mark;
 use crate::lesson::storage::KeptLesson;
-use crate::playback::PlaybackState;
+use crate::playback::{Breakpoint, PlaybackState};
 use crate::profile::Pinned;
 use crate::real::RealState;
 use crate::run::{Run, RunStatus};
@@ -26,7 +26,7 @@ use crate::sweep::SweepState;
 use crate::timeline::TimelineState;
 use crate::view::Shown;
 
-/// State that ends together is one field here, and is replaced whole.
+/// All of the page's state. State that ends together is one field here, and is replaced whole.
 #[derive(Default)]
 pub struct Model {
     /// All that a link holds.
@@ -35,7 +35,7 @@ pub struct Model {
     pub build: Build,
     /// The run on show. While the text has errors, it is that of the last text that had none.
     pub run: Run,
-    /// That of the latest text.
+    /// How far the run of the latest text has got.
     pub status: RunStatus,
 
     pub editor: EditorState,
@@ -44,28 +44,27 @@ pub struct Model {
     pub notice: Option<String>,
     /// How this page is embedded, if it is.
     pub embed: Option<EmbedOptions>,
-    /// Newest first.
+    /// The visitor's drafts, newest first.
     pub drafts: Vec<DraftEntry>,
 
     pub lesson: Option<OpenLesson>,
     pub is_loading_lesson: bool,
-    /// Of each lesson of the course that has been begun, by its folder.
-    pub marks: Vec<(&'static str, Mark)>,
+    /// The mark of each lesson of the course that has been begun, by its folder.
+    pub lesson_marks: Vec<(&'static str, Mark)>,
     pub kept_lessons: Vec<KeptLesson>,
 }
 
 /// What outlasts edits, and ends when something else is opened.
 #[derive(Default)]
 pub struct ProgramState {
-    /// It is what a new visitor sees first.
+    /// The program is the example that a new visitor sees first.
     pub is_welcoming: bool,
     /// The note that came with a link. The scenario's own is for links that are made here.
     pub received_note: String,
-    /// How a kernel without `main` is launched: the guess, with the changes in the scenario's form.
+    /// How a kernel without `main` is launched: a guess, with the changes in the scenario's form.
     pub form: Option<Form>,
-    /// Each is a file's index and a line.
-    pub breakpoints: Vec<(usize, u32)>,
-    /// A cell to show of some arrays in Memory, until the moment changes.
+    pub breakpoints: Vec<Breakpoint>,
+    /// For some arrays, a cell that Memory keeps in view until the moment changes.
     pub array_windows: Vec<Cell>,
     pub gpu: GpuState,
     pub sweep: SweepState,
@@ -127,7 +126,7 @@ impl Model {
     }
 
     pub fn mark(&self, folder: &str) -> Option<&Mark> {
-        self.marks.iter().find(|(marked, _)| *marked == folder).map(|(_, mark)| mark)
+        self.lesson_marks.iter().find(|(marked, _)| *marked == folder).map(|(_, mark)| mark)
     }
 
     pub fn is_in_exercise(&self) -> bool {
@@ -143,7 +142,7 @@ impl Model {
         self.scenario.compare.is_some()
     }
 
-    /// Only simulated runs can be compared.
+    /// The open view. Only simulated runs can be compared, so Compare turns My GPU into Warp.
     pub fn view(&self) -> View {
         match self.scenario.view {
             View::Real if self.is_comparing() => View::Warp,
@@ -175,23 +174,15 @@ impl Model {
 
     /// The current step. Of two compared runs, one may have ended before it.
     pub fn step(&self) -> u32 {
-        self.run
-            .sides
-            .iter()
-            .filter_map(|side| side.frame.as_ref())
-            .map(|frame| frame.step)
-            .max()
-            .unwrap_or(0)
+        let frames = self.run.sides.iter().filter_map(|side| side.frame.as_ref());
+        frames.map(|frame| frame.step).max().unwrap_or(0)
     }
 
-    pub fn step_count(&self) -> u32 {
-        self.run
-            .sides
-            .iter()
-            .filter_map(|side| side.timeline.as_ref())
-            .map(|timeline| timeline.steps)
-            .max()
-            .unwrap_or(0)
+    /// The last step that is known so far. Of two compared runs, it is the longer one's.
+    pub fn last_step(&self) -> u32 {
+        let timelines = self.run.sides.iter().filter_map(|side| side.timeline.as_ref());
+        let steps = timelines.map(|timeline| timeline.steps).max().unwrap_or(0);
+        steps.saturating_sub(1)
     }
 
     pub fn shown_cycle(&self) -> u64 {
@@ -204,10 +195,10 @@ impl Model {
     }
 
     pub fn is_at_end(&self) -> bool {
-        let is_last = self
-            .playback
-            .cycle
-            .map_or(self.step() + 1 >= self.step_count(), |cycle| cycle >= self.cycle_count());
+        let is_last = match self.playback.cycle {
+            Some(cycle) => cycle >= self.cycle_count(),
+            None => self.step() >= self.last_step(),
+        };
         is_last && self.timeline().is_some_and(|timeline| timeline.is_complete)
     }
 }

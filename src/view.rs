@@ -1,4 +1,4 @@
-//! The views of a run. To add one, give it a folder with a [`ViewKind`], and a line here.
+//! The views of a run. To add one, give it a folder with a [`ViewKind`], and a line in `views!`.
 
 use std::rc::Rc;
 
@@ -10,36 +10,53 @@ use yew::Html;
 use crate::action::Dispatch;
 use crate::model::Model;
 use crate::run::Side;
-use crate::{data, flow, gpu, memory, profile, real, speed, timeline, warp};
 
-/// In the order of their tabs.
-pub const VIEWS: [(View, &ViewKind); 9] = [
-    (View::Warp, &warp::VIEW),
-    (View::Data, &data::VIEW),
-    (View::Flow, &flow::VIEW),
-    (View::Memory, &memory::VIEW),
-    (View::Gpu, &gpu::VIEW),
-    (View::Speed, &speed::VIEW),
-    (View::Profile, &profile::VIEW),
-    (View::Timeline, &timeline::VIEW),
-    (View::Real, &real::VIEW),
-];
+/// Pairs each [`View`] with the module that has its `VIEW`. A view without a line does not compile.
+macro_rules! views {
+    ($($view:ident => $module:ident,)*) => {
+        /// The views, in the order of their tabs.
+        pub const TABS: &[View] = &[$(View::$view),*];
 
+        impl ViewKind {
+            pub fn of(view: View) -> &'static Self {
+                match view {
+                    $(View::$view => &crate::$module::VIEW,)*
+                }
+            }
+        }
+    };
+}
+
+views! {
+    Warp => warp,
+    Data => data,
+    Flow => flow,
+    Memory => memory,
+    Gpu => gpu,
+    Speed => speed,
+    Profile => profile,
+    Timeline => timeline,
+    Real => real,
+}
+
+/// Makes a part of a view for one run.
 type Render = fn(Shown, &Dispatch) -> Html;
 
+/// All that the page needs to know of a view.
 pub struct ViewKind {
     pub label: &'static str,
-    /// What it needs of the worker. Each is asked once, and again when its answer is out of date.
+    /// What the view needs of the worker. Each is asked once, and again when its answer expires.
     pub questions: fn(Shown) -> Vec<Question>,
     /// What goes above the body, and is there only once when two runs are compared.
     pub controls: Option<Render>,
     pub body: Render,
-    /// The panel under it.
+    /// The panel under the view.
     pub below: Option<Render>,
-    /// It has nothing to show before the watched warp has started.
+    /// The view has nothing to show before the watched warp has started.
     pub needs_warp: bool,
+    /// The view has a canvas, which can be saved as a PNG file.
     pub has_picture: bool,
-    /// It shows a launch's results, so playing goes on after the watched warp has finished.
+    /// The view shows a launch's results, so playing goes on after the watched warp has finished.
     pub plays_whole_launch: bool,
 }
 
@@ -60,7 +77,7 @@ impl ViewKind {
 
 impl Model {
     pub fn view_kind(&self) -> &'static ViewKind {
-        VIEWS.iter().find(|(view, _)| self.shows(*view)).map_or(&warp::VIEW, |(_, kind)| kind)
+        ViewKind::of(self.view())
     }
 }
 
@@ -77,7 +94,7 @@ impl<'a> Shown<'a> {
         self.side.frame.as_ref()
     }
 
-    /// The cycle of its own launch that is on show.
+    /// The cycle on show, which stops at the end of this run's launch.
     pub fn cycle(self) -> u64 {
         let chosen = self.model.playback.cycle.map(|cycle| cycle.min(self.side.cycle_count()));
         chosen.or(self.frame().map(|frame| frame.cycle)).unwrap_or(0)
@@ -86,10 +103,13 @@ impl<'a> Shown<'a> {
     /// Changes with every new step on show, which starts a canvas's motion.
     pub fn step_id(self) -> u64 {
         let Some(frame) = self.frame() else { return 0 };
+        const MIXING_PRIME: u64 = 1_000_003;
+
         let watch = frame.watch;
-        let parts = [watch.launch.into(), watch.block, watch.warp.into()];
-        parts
-            .iter()
-            .fold(frame.step.into(), |digest: u64, part| digest.wrapping_mul(1_000_003) ^ part)
+        let mut digest = u64::from(frame.step);
+        for part in [watch.launch.into(), watch.block, watch.warp.into()] {
+            digest = digest.wrapping_mul(MIXING_PRIME) ^ part;
+        }
+        digest
     }
 }

@@ -3,7 +3,7 @@
 // Load it from the folder that Warpscope is in: <script src="…/embed.js" defer></script>
 
 const page = new URL("index.html", (document.currentScript as HTMLScriptElement).src);
-const TALLEST = 2000;
+const TALLEST_PX = 2000;
 
 /** What each iframe that stands for a code block is to load. */
 const programs = new Map<HTMLIFrameElement, { source: string; gpu: string | undefined }>();
@@ -33,12 +33,14 @@ addEventListener("message", ({ source: sender, data }) => {
   }
   // A slide has no more room than it has given.
   if (frame && data?.warpscope === "height" && !frame.closest(".reveal")) {
-    frame.style.height = `${Math.min(Number(data.height), TALLEST)}px`;
+    frame.style.height = `${Math.min(Number(data.height), TALLEST_PX)}px`;
   }
 });
 
 function start(): void {
-  document.querySelectorAll<HTMLElement>(".warpscope:not(iframe)").forEach(embed);
+  for (const block of document.querySelectorAll<HTMLElement>(".warpscope:not(iframe)")) {
+    embed(block);
+  }
   // An iframe may have told its height before this script was there to hear it.
   for (const frame of embeds()) {
     frame.contentWindow?.postMessage({ warpscope: "measure" }, "*");

@@ -1,6 +1,8 @@
 //! The visitor's own programs, and what each tab has on screen. Editing anything else starts a new
 //! draft, so none is ever replaced.
 
+use std::fmt;
+
 use js_sys::Date;
 use warpscope_scenario::Scenario;
 use warpscope_sim::config::File;
@@ -10,7 +12,7 @@ use wasm_bindgen::JsValue;
 use super::storage::Storage::{Browser, Tab};
 use super::storage::{read_scenario, write_scenario};
 
-/// Each is followed by the draft's id, which is the time at which it began.
+/// The keys of a draft's scenario and of its name start with these, and end with its id.
 const DRAFT: &str = "warpscope.draft.";
 const NAME: &str = "warpscope.name.";
 /// The draft that a new tab opens.
@@ -19,17 +21,47 @@ const LATEST: &str = "warpscope.latest";
 /// mark, because another tab may be running the same draft, and a new tab by the browser's.
 const RUNNING: &str = "warpscope.running";
 
-/// What a reload of this tab shows: the scenario, its draft, and the lesson's step it was edited in.
+/// The keys of what a reload of this tab shows: the scenario, its draft, and the lesson's step in
+/// which it was edited.
 const SHOWN: &str = "warpscope.shown";
 const SHOWN_DRAFT: &str = "warpscope.shown-draft";
 const SHOWN_STEP: &str = "warpscope.shown-step";
 
-#[derive(Default)]
-pub struct Drafts {
-    /// The draft being edited, and what this tab last saw stored for it.
-    open: Option<(u64, String)>,
+/// Names a draft by the time at which it began, in milliseconds since 1970.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct DraftId(u64);
+
+impl DraftId {
+    fn parse(text: &str) -> Option<Self> {
+        text.parse().ok().map(Self)
+    }
+
+    fn unused() -> Self {
+        let mut candidates = (Date::now() as u64..).map(Self);
+        candidates.find(|&id| Browser.get(&key(id)).is_none()).unwrap_or_default()
+    }
 }
 
+impl fmt::Display for DraftId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// This tab's access to the stored drafts.
+#[derive(Default)]
+pub struct Drafts {
+    open: Option<OpenDraft>,
+}
+
+/// The draft that is being edited.
+struct OpenDraft {
+    id: DraftId,
+    /// What this tab last saw stored for the draft, which tells whether another has changed it.
+    seen: String,
+}
+
+/// Where a save has put the program.
 #[derive(PartialEq)]
 pub enum Saved {
     InPlace,
@@ -40,26 +72,27 @@ pub enum Saved {
     Refused,
 }
 
+/// A draft as the Examples menu lists it.
 pub struct DraftEntry {
-    pub id: u64,
+    pub id: DraftId,
     pub name: String,
     pub details: String,
     pub is_open: bool,
 }
 
-fn key(id: u64) -> String {
+fn key(id: DraftId) -> String {
     format!("{DRAFT}{id}")
 }
 
-fn all() -> impl Iterator<Item = (u64, Scenario)> {
+fn all() -> impl Iterator<Item = (DraftId, Scenario)> {
     let ids = Browser.keys_after(DRAFT).into_iter().filter_map(|id| id.parse().ok());
     let read = |id| Some((id, read_scenario(&Browser.get(&key(id))?)?));
-    warpscope_sim::sorted(ids).into_iter().filter_map(read)
+    warpscope_sim::sorted(ids).into_iter().map(DraftId).filter_map(read)
 }
 
 impl Drafts {
-    fn open_id(&self) -> Option<u64> {
-        self.open.as_ref().map(|(id, _)| *id)
+    fn open_id(&self) -> Option<DraftId> {
+        self.open.as_ref().map(|open| open.id)
     }
 
     pub fn is_open(&self) -> bool {
@@ -71,12 +104,12 @@ impl Drafts {
         Tab.remove(SHOWN_STEP);
     }
 
-    pub fn open(&mut self, id: u64) -> Option<Scenario> {
+    pub fn open(&mut self, id: DraftId) -> Option<Scenario> {
         let value = Browser.get(&key(id))?;
         let scenario = read_scenario(&value)?;
         Browser.set(LATEST, &id.to_string());
         self.leave();
-        self.open = Some((id, value));
+        self.open = Some(OpenDraft { id, seen: value });
         Some(scenario)
     }
 
@@ -89,17 +122,18 @@ impl Drafts {
     /// What this tab showed before a reload, or in a new tab the latest draft.
     pub fn reopen(&mut self) -> Option<Scenario> {
         let Some(value) = Tab.get(SHOWN) else {
-            return self.open(Browser.get(LATEST)?.parse().ok()?);
+            return self.open(DraftId::parse(&Browser.get(LATEST)?)?);
         };
         let scenario = read_scenario(&value)?;
-        self.open = Tab.get(SHOWN_DRAFT).and_then(|id| Some((id.parse().ok()?, value)));
+        let id = Tab.get(SHOWN_DRAFT).and_then(|id| DraftId::parse(&id));
+        self.open = id.map(|id| OpenDraft { id, seen: value });
         Some(scenario)
     }
 
     /// Makes a reload of this tab show a scenario.
     pub fn remember(&self, scenario: &Scenario) {
         let (id, value) = match &self.open {
-            Some((id, seen)) => (id.to_string(), seen.clone()),
+            Some(open) => (open.id.to_string(), open.seen.clone()),
             None => (String::new(), write_scenario(scenario)),
         };
         if !(Tab.set(SHOWN_DRAFT, &id) && Tab.set(SHOWN, &value)) {
@@ -127,34 +161,33 @@ impl Drafts {
     }
 
     fn store(&mut self, scenario: &Scenario) -> Saved {
-        let fresh = || (Date::now() as u64..).find(|&id| Browser.get(&key(id)).is_none());
         let stored = self.open_id().and_then(|id| Browser.get(&key(id)));
         let (id, saved) = match (&self.open, stored) {
-            (Some((id, seen)), Some(stored)) if stored == *seen => (Some(*id), Saved::InPlace),
-            (_, Some(_)) => (fresh(), Saved::AsFork),
-            (_, None) => (fresh(), Saved::AsNew),
+            (Some(open), Some(stored)) if stored == open.seen => (open.id, Saved::InPlace),
+            (_, Some(_)) => (DraftId::unused(), Saved::AsFork),
+            (_, None) => (DraftId::unused(), Saved::AsNew),
         };
-        let id = id.unwrap_or_default();
+
         let value = write_scenario(scenario);
         if !Browser.set(&key(id), &value) {
             return Saved::Refused;
         }
         Browser.set(LATEST, &id.to_string());
-        self.open = Some((id, value));
+        self.open = Some(OpenDraft { id, seen: value });
         saved
     }
 
-    pub fn delete(&mut self, id: u64) {
+    pub fn delete(&mut self, id: DraftId) {
         Browser.remove(&key(id));
         Browser.remove(&format!("{NAME}{id}"));
-        self.open.take_if(|open| open.0 == id);
+        self.open.take_if(|open| open.id == id);
     }
 
-    pub fn name(&self, id: u64, name: &str) {
+    pub fn name(&self, id: DraftId, name: &str) {
         Browser.set(&format!("{NAME}{id}"), name.trim());
     }
 
-    /// Newest first.
+    /// Lists the drafts, newest first.
     pub fn list(&self) -> Vec<DraftEntry> {
         let mut names = Vec::new();
         let mut entries = Vec::new();
@@ -167,8 +200,9 @@ impl Drafts {
             if namesakes > 0 {
                 name += &format!(" ({})", namesakes + 1);
             }
+
             let lines = count(file.text.lines().count() as u64, "line");
-            let details = format!("{lines} · begun {}", day_and_time(id));
+            let details = format!("{lines} · begun {}", day_and_time(id.0));
             entries.push(DraftEntry { id, name, details, is_open: self.open_id() == Some(id) });
         }
         entries.reverse();
@@ -193,10 +227,14 @@ pub fn clear_running() {
     Tab.set(RUNNING, "");
 }
 
-/// That of its first kernel, or else of the file.
+/// A draft without a name goes by that of its first kernel, or else of its file.
 fn default_name(file: &File) -> &str {
-    let after = file.text.split_once("__global__").map(|(_, after)| after);
-    after.and_then(|after| after.split('(').next()?.split_whitespace().last()).unwrap_or(&file.name)
+    first_kernel_name(&file.text).unwrap_or(&file.name)
+}
+
+fn first_kernel_name(source: &str) -> Option<&str> {
+    let (_, declaration) = source.split_once("__global__")?;
+    declaration.split('(').next()?.split_whitespace().last()
 }
 
 fn day_and_time(milliseconds: u64) -> String {

@@ -15,6 +15,7 @@ use crate::layout::Theme;
 /// Up to this width, `layout.css` puts the panes in one column.
 pub const ONE_COLUMN_WIDTH: u32 = 760;
 
+/// A panel that an embed can show or leave out.
 #[derive(Clone, Copy, PartialEq, strum::EnumString, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
 pub enum Pane {
@@ -24,6 +25,7 @@ pub enum Pane {
     Output,
 }
 
+/// What an embed's address asks for.
 #[derive(Clone, PartialEq)]
 pub struct EmbedOptions {
     pub panes: Vec<Pane>,
@@ -54,14 +56,16 @@ impl Default for EmbedOptions {
 impl EmbedOptions {
     /// `None` unless the page's address has `?embed`.
     pub fn of_page() -> Option<Self> {
-        let query = UrlSearchParams::new_with_str(&window().location().search().ok()?)
-            .ok()
-            .filter(|query| query.has("embed"))?;
-        let panes = query
-            .get("panes")
-            .map(|list| list.split(',').filter_map(|pane| pane.parse().ok()).collect::<Vec<_>>());
+        let search = window().location().search().ok()?;
+        let query = UrlSearchParams::new_with_str(&search).ok()?;
+        if !query.has("embed") {
+            return None;
+        }
+
+        let listed = query.get("panes").unwrap_or_default();
+        let panes: Vec<Pane> = listed.split(',').filter_map(|pane| pane.parse().ok()).collect();
         Some(Self {
-            panes: panes.filter(|panes| !panes.is_empty()).unwrap_or(Pane::VARIANTS.to_vec()),
+            panes: if panes.is_empty() { Pane::VARIANTS.to_vec() } else { panes },
             theme: query.get("theme").and_then(|theme| theme.parse().ok()).unwrap_or_default(),
             is_read_only: query.has("readonly"),
             autoplay: !query.has("paused"),
@@ -71,33 +75,46 @@ impl EmbedOptions {
     }
 
     pub fn query(&self) -> String {
-        let panes: Vec<_> = self.panes.iter().map(Pane::to_string).collect();
-        let parts = [
-            (true, "embed".into()),
-            (self.panes.len() < Pane::VARIANTS.len(), format!("panes={}", panes.join(","))),
-            (self.theme != Theme::Auto, format!("theme={}", self.theme)),
-            (self.is_read_only, "readonly".into()),
-            (!self.autoplay, "paused".into()),
-            (!self.links_out, "nolink".into()),
-        ];
-        parts.into_iter().filter(|part| part.0).map(|part| part.1).collect::<Vec<_>>().join("&")
+        let mut query = String::from("embed");
+        if self.panes.len() < Pane::VARIANTS.len() {
+            let panes: Vec<_> = self.panes.iter().map(Pane::to_string).collect();
+            query += &format!("&panes={}", panes.join(","));
+        }
+        if self.theme != Theme::Auto {
+            query += &format!("&theme={}", self.theme);
+        }
+        if self.is_read_only {
+            query += "&readonly";
+        }
+        if !self.autoplay {
+            query += "&paused";
+        }
+        if !self.links_out {
+            query += "&nolink";
+        }
+        query
     }
 
     /// The height at which everything fits. It depends on the width alone, so resizing settles.
     pub fn height(&self, width: u32) -> u32 {
-        let height = |panes: [(Pane, u32); 2]| {
-            panes.iter().filter(|pane| self.panes.contains(&pane.0)).map(|pane| pane.1).sum::<u32>()
-        };
-        let (left, right) = (
-            height([(Pane::Code, 330), (Pane::Output, 170)]),
-            height([(Pane::View, 380), (Pane::Block, 170)]),
-        );
-        if width > ONE_COLUMN_WIDTH { left.max(right) + 120 } else { left + right + 200 }
+        const REST_IN_TWO_COLUMNS: u32 = 120;
+        const REST_IN_ONE_COLUMN: u32 = 200;
+
+        let if_shown = |pane, height| if self.panes.contains(&pane) { height } else { 0 };
+        let left = if_shown(Pane::Code, 330) + if_shown(Pane::Output, 170);
+        let right = if_shown(Pane::View, 380) + if_shown(Pane::Block, 170);
+        if width > ONE_COLUMN_WIDTH {
+            left.max(right) + REST_IN_TWO_COLUMNS
+        } else {
+            left + right + REST_IN_ONE_COLUMN
+        }
     }
 }
 
 fn post(message: &str) {
-    if let (Ok(Some(parent)), Ok(message)) = (window().parent(), JSON::parse(message)) {
+    if let Ok(Some(parent)) = window().parent()
+        && let Ok(message) = JSON::parse(message)
+    {
         _ = parent.post_message(&message, "*");
     }
 }
@@ -113,47 +130,55 @@ pub fn post_result(report: &Report) {
 }
 
 pub fn post_height() {
-    if let Some(height) =
-        EmbedOptions::of_page().map(|options| options.height(super::window_size().0))
-    {
-        post(&format!(r#"{{"warpscope": "height", "height": {height}}}"#));
-        post(&format!(r#"{{"subject": "lti.frameResize", "height": {height}}}"#));
-    }
+    let Some(options) = EmbedOptions::of_page() else { return };
+    let (width, _) = super::window_size();
+    let height = options.height(width);
+    post(&format!(r#"{{"warpscope": "height", "height": {height}}}"#));
+    post(&format!(r#"{{"subject": "lti.frameResize", "height": {height}}}"#));
 }
 
 /// What a message asks for. Senders are told apart by window, because a sandbox has no origin.
 pub fn read_message(event: &MessageEvent) -> Option<Action> {
-    let (parent, data) = (JsValue::from(window().parent().ok()??), event.data());
-    event.source().filter(|source| JsValue::from(source) == parent)?;
+    let parent = JsValue::from(window().parent().ok()??);
+    if JsValue::from(event.source()?) != parent {
+        return None;
+    }
+
+    let data = event.data();
+    // reveal.js sends this text when the embed's slide is left.
     if data.as_string().as_deref() == Some("slide:stop") {
         return Some(Playback::Pause.into());
     }
-    let field = |name: &str| Reflect::get(&data, &name.into()).ok()?.as_string();
-    if field("warpscope").is_some_and(|kind| kind == "measure") {
-        post_height();
+    match text_field(&data, "warpscope")?.as_str() {
+        "measure" => {
+            post_height();
+            None
+        }
+        "load" => Some(Document::Load(read_load(&data)).into()),
+        _ => None,
     }
-    field("warpscope").filter(|kind| kind == "load")?;
-    let load = || {
-        let source = field("source").ok_or("a `load` message needs a `source` that is a string")?;
-        let is_for_real = match field("backend").as_deref() {
-            None | Some("sim") => false,
-            Some("webgpu") => true,
-            Some(other) => {
-                return Err(format!("there is no back end `{other}`; choose `sim` or `webgpu`"));
-            }
-        };
-        let unknown = |gpu: &str| {
-            format!(
-                "there is no GPU `{gpu}`; choose one of {}",
-                <Preset as VariantNames>::VARIANTS.join(", ")
-            )
-        };
-        let preset = field("gpu").map(|gpu| gpu.parse().map_err(|_| unknown(&gpu))).transpose()?;
-        Ok(Load {
-            source,
-            config: Config { preset: preset.unwrap_or_default(), ..Config::default() },
-            is_for_real,
-        })
+}
+
+fn text_field(data: &JsValue, name: &str) -> Option<String> {
+    Reflect::get(data, &name.into()).ok()?.as_string()
+}
+
+fn read_load(data: &JsValue) -> Result<Load, String> {
+    let source =
+        text_field(data, "source").ok_or("a `load` message needs a `source` that is a string")?;
+    let is_for_real = match text_field(data, "backend").as_deref() {
+        None | Some("sim") => false,
+        Some("webgpu") => true,
+        Some(other) => {
+            return Err(format!("there is no back end `{other}`; choose `sim` or `webgpu`"));
+        }
     };
-    Some(Document::Load(load()).into())
+    let preset = match text_field(data, "gpu") {
+        None => Preset::default(),
+        Some(gpu) => gpu.parse().map_err(|_| {
+            let known = <Preset as VariantNames>::VARIANTS.join(", ");
+            format!("there is no GPU `{gpu}`; choose one of {known}")
+        })?,
+    };
+    Ok(Load { source, config: Config { preset, ..Config::default() }, is_for_real })
 }

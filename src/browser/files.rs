@@ -29,7 +29,9 @@ fn on_list(dispatch: &Dispatch, take: fn(&FileList, &Dispatch)) -> yew::Callback
     let dispatch = dispatch.clone();
     yew::Callback::from(move |event: web_sys::Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
-        input.files().into_iter().for_each(|list| take(&list, &dispatch));
+        if let Some(list) = input.files() {
+            take(&list, &dispatch);
+        }
         input.set_value("");
     })
 }
@@ -40,11 +42,17 @@ pub fn open(list: &FileList, dispatch: &Dispatch) {
         let texts: Vec<_> =
             files.iter().map(|file| file_of_bytes(&file.name, &file.bytes)).collect();
         let has_lesson = texts.chunks(1).any(is_lesson);
+
         let mut sources = Vec::new();
         let mut data = Vec::new();
         for (file, text) in files.into_iter().zip(texts) {
-            if has_lesson || is_source(&text) { sources.push(text) } else { data.push(file) }
+            if has_lesson || is_source(&text) {
+                sources.push(text);
+            } else {
+                data.push(file);
+            }
         }
+
         if !sources.is_empty() {
             dispatch.send(Document::OpenFiles(sources));
         }
@@ -70,6 +78,7 @@ fn read(list: &FileList, dispatch: &Dispatch, take: fn(Vec<DataFile>, &Dispatch)
     if chosen.iter().map(|file| file.size()).sum::<f64>() > MAX_FILE_BYTES as f64 {
         return dispatch.send(Layout::Notice(Some(crate::input_output::too_much())));
     }
+
     let dispatch = dispatch.clone();
     spawn_local(async move {
         let mut files = Vec::new();
@@ -104,39 +113,48 @@ pub fn download_as_it_is(file: &File) {
     let name = file.name.rsplit('/').next().unwrap_or_default();
     let bytes = Uint8Array::from(&bytes_of_file(file)[..]);
     let blob = Blob::new_with_u8_array_sequence(&Array::of1(&bytes));
-    _ = blob.and_then(|blob| download(name, &Url::create_object_url_with_blob(&blob)?));
+    if let Ok(blob) = blob
+        && let Ok(url) = Url::create_object_url_with_blob(&blob)
+    {
+        _ = download(name, &url);
+    }
 }
 
 /// Saves the canvases of the main view side by side, with the narration under them.
 pub fn download_picture() -> Result<(), JsValue> {
     const MARGIN: f64 = 16.0;
+
     // A view's own sentence comes before the narration, which stands for it where it has none.
     let sentence = document().query_selector(".stage .sentence, .told, .narration")?;
     let caption = &sentence.and_then(|sentence| sentence.text_content()).unwrap_or_default();
-    let found = document().query_selector_all(".stage canvas")?;
-    let sources: Vec<HtmlCanvasElement> =
-        (0..found.length()).filter_map(|index| Some(found.get(index)?.unchecked_into())).collect();
-    let width = sources.iter().map(|source| f64::from(source.client_width()) + MARGIN).sum::<f64>()
-        + MARGIN;
-    let top = f64::from(sources.iter().map(|source| source.client_height()).max().unwrap_or(0))
-        + 2.0 * MARGIN;
 
+    let sources: Vec<HtmlCanvasElement> =
+        super::select_all(".stage canvas").into_iter().map(JsCast::unchecked_into).collect();
+    let widths = sources.iter().map(|source| f64::from(source.client_width()) + MARGIN);
+    let width = widths.sum::<f64>() + MARGIN;
+    let tallest = sources.iter().map(|source| source.client_height()).max().unwrap_or(0);
+    let caption_corner = (MARGIN, f64::from(tallest) + 2.0 * MARGIN);
+
+    // The caption is drawn once just to learn how tall it is.
     let target: HtmlCanvasElement = document().create_element("canvas")?.unchecked_into();
     let painter = |height| {
         Painter::new(&target, sources.first()?, (width, height), window().device_pixel_ratio())
     };
-    let height =
-        painter(1.0).ok_or(JsValue::NULL)?.paragraph(caption, (MARGIN, top), "text") + MARGIN;
+    let caption_bottom =
+        painter(1.0).ok_or(JsValue::NULL)?.paragraph(caption, caption_corner, "text");
+    let height = caption_bottom + MARGIN;
+
     let mut painter = painter(height).ok_or(JsValue::NULL)?;
     painter.fill(Rect::new(0.0, 0.0, width, height), 0.0, "panel");
     let mut left = MARGIN;
     for source in &sources {
-        let (width, height) = (source.client_width().into(), source.client_height().into());
+        let width = source.client_width().into();
+        let height = source.client_height().into();
         painter.context.draw_image_with_html_canvas_element_and_dw_and_dh(
             source, left, MARGIN, width, height,
         )?;
         left += width + MARGIN;
     }
-    painter.paragraph(caption, (MARGIN, top), "text");
+    painter.paragraph(caption, caption_corner, "text");
     download("warpscope.png", &target.to_data_url()?)
 }

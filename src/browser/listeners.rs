@@ -17,31 +17,28 @@ use crate::layout::Dialog;
 
 pub fn install(dispatch: &Dispatch, is_embedded: bool) {
     let on = |target: &EventTarget, name: &'static str, handle: fn(&Event, &Dispatch)| {
-        let (dispatch, options) = (
-            dispatch.clone(),
-            EventListenerOptions { phase: EventListenerPhase::Capture, passive: false },
-        );
-        EventListener::new_with_options(target, name, options, move |event| {
-            handle(event, &dispatch)
-        })
-        .forget();
+        let dispatch = dispatch.clone();
+        let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
+        let listener = move |event: &Event| handle(event, &dispatch);
+        EventListener::new_with_options(target, name, options, listener).forget();
     };
     let redraw = |_: &Event, dispatch: &Dispatch| dispatch.send(Layout::Redraw);
+
     on(&window(), "keydown", on_key);
     on(&window(), "click", close_menus);
     on(&window(), "hashchange", |_, dispatch| dispatch.send(Document::OpenLink));
-    // Canvases take their colours and fonts from the page, and must be drawn again when those change.
+
+    // Canvases take their colours and fonts from the page, and are drawn again when those change.
     on(&document().fonts(), "loadingdone", redraw);
-    window()
-        .match_media("(prefers-color-scheme: dark)")
-        .into_iter()
-        .flatten()
-        .for_each(|query| on(&query, "change", redraw));
+    if let Ok(Some(query)) = window().match_media("(prefers-color-scheme: dark)") {
+        on(&query, "change", redraw);
+    }
+
     if is_embedded {
         on(&window(), "message", |event, dispatch| {
-            embed::read_message(event.unchecked_ref())
-                .into_iter()
-                .for_each(|action| dispatch.send(action))
+            if let Some(action) = embed::read_message(event.unchecked_ref()) {
+                dispatch.send(action);
+            }
         });
         on(&window(), "resize", |_, dispatch| {
             embed::post_height();
@@ -57,30 +54,27 @@ pub fn install(dispatch: &Dispatch, is_embedded: bool) {
 
 fn watch_visibility(dispatch: Dispatch) {
     let on_change = Closure::<dyn Fn(Array)>::new(move |entries: Array| {
-        dispatch.send(Playback::Visible(
-            entries.at(-1).unchecked_into::<IntersectionObserverEntry>().is_intersecting(),
-        ));
+        let latest: IntersectionObserverEntry = entries.at(-1).unchecked_into();
+        dispatch.send(Playback::Visible(latest.is_intersecting()));
     });
-    IntersectionObserver::new(on_change.into_js_value().unchecked_ref())
-        .into_iter()
-        .for_each(|observer| observer.observe(&document_element()));
+    if let Ok(observer) = IntersectionObserver::new(on_change.into_js_value().unchecked_ref()) {
+        observer.observe(&document_element());
+    }
 }
 
 fn on_drag(event: &Event, dispatch: &Dispatch) {
-    let Some(transfer) = event
-        .unchecked_ref::<DragEvent>()
-        .data_transfer()
-        .filter(|it| it.types().includes(&"Files".into(), 0))
-    else {
+    let Some(transfer) = event.unchecked_ref::<DragEvent>().data_transfer() else { return };
+    if !transfer.types().includes(&"Files".into(), 0) {
         return;
-    };
+    }
+
     event.prevent_default();
     event.stop_propagation();
-    transfer
-        .files()
-        .filter(|_| event.type_() == "drop")
-        .into_iter()
-        .for_each(|list| files::open(&list, dispatch));
+    if event.type_() == "drop"
+        && let Some(list) = transfer.files()
+    {
+        files::open(&list, dispatch);
+    }
 }
 
 fn within(event: &Event, selector: &str) -> Option<Element> {
@@ -89,14 +83,13 @@ fn within(event: &Event, selector: &str) -> Option<Element> {
 
 /// A menu closes on a click elsewhere, or on one of its items.
 fn close_menus(event: &Event, _: &Dispatch) {
-    let kept = within(event, "details.menu")
-        .filter(|_| within(event, ".item").is_none() && event.type_() == "click");
-    let Ok(open) = document().query_selector_all("details.menu[open]") else { return };
-    let menus =
-        (0..open.length()).filter_map(|index| Some(open.get(index)?.unchecked_into::<Element>()));
-    menus
-        .filter(|menu| Some(menu) != kept.as_ref())
-        .for_each(|menu| _ = menu.remove_attribute("open"));
+    let may_stay_open = event.type_() == "click" && within(event, ".item").is_none();
+    let kept = within(event, "details.menu").filter(|_| may_stay_open);
+    for menu in super::select_all("details.menu[open]") {
+        if Some(&menu) != kept.as_ref() {
+            _ = menu.remove_attribute("open");
+        }
+    }
 }
 
 fn on_key(event: &Event, dispatch: &Dispatch) {
@@ -104,30 +97,30 @@ fn on_key(event: &Event, dispatch: &Dispatch) {
     if key.alt_key() || within(event, "dialog").is_some() {
         return;
     }
-    let is_typing =
-        within(event, "input:not([type=range]), textarea, select, [contenteditable=true]")
-            .is_some();
+
+    const FIELDS: &str = "input:not([type=range]), textarea, select, [contenteditable=true]";
+    let is_typing = within(event, FIELDS).is_some();
     let is_presenting = document().query_selector(".presenting").ok().flatten().is_some();
     let is_command = key.ctrl_key() || key.meta_key();
-    let backwards = key.shift_key();
+    let has_shift = key.shift_key();
+
     let action: Action = match key.key().as_str() {
-        "z" | "Z" if is_command && !is_typing => {
-            if backwards { Document::Redo } else { Document::Undo }.into()
-        }
+        "z" | "Z" if is_command && !is_typing && has_shift => Document::Redo.into(),
+        "z" | "Z" if is_command && !is_typing => Document::Undo.into(),
         _ if is_command => return,
         "F8" => Playback::Toggle.into(),
-        "F10" => Playback::Step { backwards }.into(),
+        "F10" => Playback::Step { backwards: has_shift }.into(),
         "Escape" => {
             close_menus(event, dispatch);
             return dispatch.send(Layout::Present(false));
         }
-        // These are what a clicker sends.
+        // A presenter's remote control sends the page keys.
         name @ ("PageDown" | "PageUp") if is_presenting => {
             Playback::Step { backwards: name == "PageUp" }.into()
         }
         _ if is_typing => return,
         " " if within(event, "button, summary, a").is_none() => Playback::Toggle.into(),
-        name @ ("ArrowRight" | "ArrowLeft") if backwards => {
+        name @ ("ArrowRight" | "ArrowLeft") if has_shift => {
             Playback::NextEvent { backwards: name == "ArrowLeft" }.into()
         }
         name @ ("ArrowRight" | "ArrowLeft") => {

@@ -3,24 +3,30 @@
 pub mod drafts;
 pub mod embed;
 pub mod files;
-
 pub mod listeners;
 pub mod storage;
 pub mod worker;
 
 use gloo_utils::{document, window};
-use wasm_bindgen::JsValue;
-use web_sys::Url;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Element, Url};
+
+/// The page's elements that match a CSS selector.
+fn select_all(selector: &str) -> Vec<Element> {
+    let Ok(found) = document().query_selector_all(selector) else { return Vec::new() };
+    (0..found.length()).filter_map(|index| Some(found.get(index)?.unchecked_into())).collect()
+}
 
 pub fn address() -> String {
     window().location().href().unwrap_or_default()
 }
 
-/// The address of a file with a fixed name. The app's hashed name in it keeps a cached old one away.
+/// The address of a file with a fixed name. The query holds the app's hashed name, so that a cached
+/// file of an older build is not used.
 pub fn address_in_build(file: &str) -> Result<String, JsValue> {
     let app = document().query_selector("link[rel=modulepreload]")?;
     let app = app.and_then(|link| link.get_attribute("href")).unwrap_or_default();
-    let build = app.replace(|it: char| !it.is_ascii_alphanumeric(), "");
+    let build = app.replace(|letter: char| !letter.is_ascii_alphanumeric(), "");
     Ok(Url::new_with_base(&format!("{file}?{build}"), &address())?.href())
 }
 
@@ -35,24 +41,31 @@ pub fn lesson() -> Option<String> {
 
 /// Whether the page's address has this flag, which it then loses, so that it acts only once.
 pub fn take_flag(name: &str) -> bool {
-    let (Ok(url), Ok(history)) = (Url::new(&address()), window().history()) else { return false };
+    let Ok(url) = Url::new(&address()) else { return false };
     let has_flag = url.search_params().has(name);
     if has_flag {
         url.search_params().delete(name);
-        _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&url.href()));
+        replace_address(&url);
     }
     has_flag
 }
 
 /// Makes a reload open this lesson, or none, and no link.
 pub fn set_lesson(name: Option<&str>) {
-    let (Ok(url), Ok(history)) = (Url::new(&address()), window().history()) else { return };
+    let Ok(url) = Url::new(&address()) else { return };
     match name {
         Some(name) => url.search_params().set("lesson", name),
         None => url.search_params().delete("lesson"),
     }
     url.set_hash("");
     if url.href() != address() {
+        replace_address(&url);
+    }
+}
+
+/// Changes the page's address, without loading it or adding to the tab's history.
+fn replace_address(url: &Url) {
+    if let Ok(history) = window().history() {
         _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&url.href()));
     }
 }
@@ -78,20 +91,18 @@ pub fn window_size() -> (u32, u32) {
     (width as u32, height as u32)
 }
 
-pub fn confirm(question: &str) -> bool {
-    window().confirm_with_message(question).unwrap_or(false)
-}
-
-/// `None` if it is cancelled, or nothing is typed.
+/// Asks for a line of text. Gives `None` if that is cancelled, or nothing is typed.
 pub fn prompt(question: &str) -> Option<String> {
-    let answer = window().prompt_with_message(question).ok()??;
+    let answer = gloo_dialogs::prompt(question, None)?;
     Some(answer.trim().to_string()).filter(|answer| !answer.is_empty())
 }
 
+/// The cores that workers may use. One is left to the page and its own simulator.
+pub fn spare_cores() -> usize {
+    (window().navigator().hardware_concurrency() as usize).saturating_sub(1)
+}
+
 pub fn prefers_still() -> bool {
-    window()
-        .match_media("(prefers-reduced-motion: reduce)")
-        .ok()
-        .flatten()
-        .is_some_and(|query| query.matches())
+    let query = window().match_media("(prefers-reduced-motion: reduce)");
+    matches!(query, Ok(Some(query)) if query.matches())
 }

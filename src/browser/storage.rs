@@ -7,11 +7,12 @@ use crate::layout::Theme;
 
 const THEME: &str = "warpscope.theme";
 
+/// One of the browser's two stores of text.
 #[derive(Clone, Copy)]
 pub enum Storage {
-    /// Shared by all tabs, and kept.
+    /// Local storage, which all tabs share, and which lasts.
     Browser,
-    /// It outlives a reload, and ends with its tab.
+    /// Session storage, which outlives a reload and ends with its tab.
     Tab,
 }
 
@@ -46,7 +47,7 @@ impl Storage {
     }
 }
 
-/// A version, a space and the JSON.
+/// A scenario is stored as its format's version, a space and its JSON.
 pub fn write_scenario(scenario: &Scenario) -> String {
     let (version, json) = stored::write(scenario);
     format!("{version} {json}")

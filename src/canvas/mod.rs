@@ -16,19 +16,32 @@ use self::painter::{Click, Painter, Rect, mix};
 use crate::action::Dispatch;
 use crate::browser;
 
+/// Draws a picture, as often as the canvas needs it.
 pub type Draw = Rc<dyn Fn(&mut Painter)>;
 
+/// A picture that does not move. `label` says what it shows, for those who cannot see it.
+pub fn still_canvas(label: String, draw: Draw, dispatch: &Dispatch) -> Html {
+    moving_canvas(label, draw, 0, 0.0, dispatch)
+}
+
+/// A picture that moves for `motion_ms` whenever `moment` changes.
+pub fn moving_canvas(
+    label: String,
+    draw: Draw,
+    moment: u64,
+    motion_ms: f64,
+    dispatch: &Dispatch,
+) -> Html {
+    html! { <Canvas dispatch={dispatch.clone()} {label} {draw} {moment} {motion_ms} /> }
+}
+
 #[derive(Properties)]
-pub struct Props {
-    pub dispatch: Dispatch,
-    /// What the picture shows, for those who cannot see it.
-    pub label: AttrValue,
-    pub draw: Draw,
-    /// A motion of `motion_ms` starts whenever `moment` changes.
-    #[prop_or_default]
-    pub moment: u64,
-    #[prop_or_default]
-    pub motion_ms: f64,
+struct Props {
+    dispatch: Dispatch,
+    label: AttrValue,
+    draw: Draw,
+    moment: u64,
+    motion_ms: f64,
 }
 
 impl PartialEq for Props {
@@ -38,15 +51,19 @@ impl PartialEq for Props {
     }
 }
 
-pub enum Message {
+/// What the browser tells a canvas.
+enum CanvasMessage {
     Redraw,
     Resized,
+    /// An animation frame, with its time in milliseconds.
     Frame(f64),
-    Pointer(MouseEvent, bool),
+    Hover(MouseEvent),
+    Click(MouseEvent),
 }
 
+/// A canvas as large as its panel, above a spacer that makes the panel scroll.
 #[derive(Default)]
-pub struct Canvas {
+struct Canvas {
     scroller: NodeRef,
     canvas: NodeRef,
     spacer: NodeRef,
@@ -58,6 +75,7 @@ pub struct Canvas {
     clicks: Vec<(Rect, Click)>,
 }
 
+/// The move to a new moment, while it lasts.
 struct Motion {
     start: f64,
     /// Where the view scrolls from and to, so that the picture's focus stays in sight.
@@ -65,115 +83,124 @@ struct Motion {
 }
 
 impl Component for Canvas {
-    type Message = Message;
+    type Message = CanvasMessage;
     type Properties = Props;
 
     fn create(_: &Context<Self>) -> Self {
         Self::default()
     }
 
-    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+    fn update(&mut self, context: &Context<Self>, message: CanvasMessage) -> bool {
         match message {
-            Message::Redraw => self.schedule(context),
-            Message::Resized => {
+            CanvasMessage::Redraw => self.schedule(context),
+            CanvasMessage::Resized => {
                 self.has_resized = true;
                 self.schedule(context);
             }
-            Message::Frame(now) => {
+            CanvasMessage::Frame(now) => {
                 self.frame = None;
                 self.draw(context, now);
             }
-            Message::Pointer(event, clicks) => self.point(context, &event, clicks),
+            CanvasMessage::Hover(event) => self.update_cursor(&event),
+            CanvasMessage::Click(event) => {
+                self.update_cursor(&event);
+                self.click(&event, &context.props().dispatch);
+            }
         }
         false
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
         let link = context.link();
-        let pointer = |clicks| link.callback(move |event| Message::Pointer(event, clicks));
         html! {
-            <div class="picture" ref={&self.scroller} tabindex="0" role="img" aria-label={&context.props().label}
-                onscroll={link.callback(|_| Message::Redraw)}>
-                <canvas ref={&self.canvas} onclick={pointer(true)} onmousemove={pointer(false)} />
+            <div
+                class="picture"
+                ref={&self.scroller}
+                tabindex="0"
+                role="img"
+                aria-label={&context.props().label}
+                onscroll={link.callback(|_| CanvasMessage::Redraw)}
+            >
+                <canvas
+                    ref={&self.canvas}
+                    onclick={link.callback(CanvasMessage::Click)}
+                    onmousemove={link.callback(CanvasMessage::Hover)}
+                />
                 <div ref={&self.spacer} />
             </div>
         }
     }
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
-        if let (true, Some(scroller)) = (is_first, self.scroller.cast::<Element>()) {
+        if is_first && let Some(scroller) = self.scroller.cast::<Element>() {
             let link = context.link().clone();
-            let on_resize = Closure::<dyn Fn()>::new(move || link.send_message(Message::Resized))
-                .into_js_value();
-            self.observer = ResizeObserver::new(on_resize.unchecked_ref())
-                .ok()
-                .inspect(|observer| observer.observe(&scroller));
+            let on_resize =
+                Closure::<dyn Fn()>::new(move || link.send_message(CanvasMessage::Resized));
+            if let Ok(observer) = ResizeObserver::new(on_resize.into_js_value().unchecked_ref()) {
+                observer.observe(&scroller);
+                self.observer = Some(observer);
+            }
         }
         self.schedule(context);
     }
 
     fn destroy(&mut self, _: &Context<Self>) {
-        self.observer.iter().for_each(ResizeObserver::disconnect);
+        if let Some(observer) = &self.observer {
+            observer.disconnect();
+        }
     }
 }
 
 impl Canvas {
     fn schedule(&mut self, context: &Context<Self>) {
-        let link = context.link().clone();
-        self.frame.get_or_insert_with(|| {
-            request_animation_frame(move |now| link.send_message(Message::Frame(now)))
-        });
+        if self.frame.is_none() {
+            let link = context.link().clone();
+            let on_frame = move |now| link.send_message(CanvasMessage::Frame(now));
+            self.frame = Some(request_animation_frame(on_frame));
+        }
     }
 
     fn draw(&mut self, context: &Context<Self>, now: f64) -> Option<()> {
-        let (props, scroller, canvas) = (
-            context.props(),
-            self.scroller.cast::<Element>()?,
-            self.canvas.cast::<HtmlCanvasElement>()?,
-        );
+        let props = context.props();
+        let scroller = self.scroller.cast::<Element>()?;
+        let canvas = self.canvas.cast::<HtmlCanvasElement>()?;
+
         let is_new = self.moment.replace(props.moment) != Some(props.moment);
         if is_new {
             self.motion = Some(Motion { start: now, scroll: None });
         }
         let duration = if browser::prefers_still() { 0.0 } else { props.motion_ms };
-        let time = self
-            .motion
-            .as_ref()
-            .filter(|_| duration > 0.0)
-            .map_or(1.0, |motion| ((now - motion.start) / duration).min(1.0));
-        let progress = time * time * (3.0 - 2.0 * time);
+        let time = match &self.motion {
+            Some(motion) if duration > 0.0 => ((now - motion.start) / duration).min(1.0),
+            _ => 1.0,
+        };
+        let progress = ease_in_and_out(time);
         if let Some((from, to)) = self.motion.as_ref().and_then(|motion| motion.scroll) {
             scroller.set_scroll_top(mix(from, to, progress).round() as i32);
         }
 
         let size = (scroller.client_width().into(), scroller.client_height().into());
         let mut painter = Painter::new(&canvas, &scroller, size, window().device_pixel_ratio())?;
-        (painter.scroll, painter.progress) = (scroller.scroll_top().into(), progress);
+        painter.scroll = scroller.scroll_top().into();
+        painter.progress = progress;
         (props.draw)(&mut painter);
-        let beyond = (painter.content_height - painter.height).max(0.0).floor();
-        self.spacer
-            .cast::<HtmlElement>()?
-            .style()
-            .set_property("height", &format!("{beyond}px"))
-            .ok()?;
+        let overflow = (painter.content_height - painter.height).max(0.0).floor();
+        let spacer = self.spacer.cast::<HtmlElement>()?;
+        spacer.style().set_property("height", &format!("{overflow}px")).ok()?;
 
-        let focus = painter.focus.filter(|_| is_new | std::mem::take(&mut self.has_resized));
-        let target = focus.map(|(top, bottom)| {
-            painter.scroll.max(bottom - painter.height).min(top).clamp(0.0, beyond)
-        });
-        if let Some(target) = target.filter(|target| (target - painter.scroll).abs() >= 1.0) {
-            // A far jump is made at once, because the rows on the way are not there to be shown.
-            let from = if (target - painter.scroll).abs() > painter.height {
-                target
-            } else {
-                painter.scroll
-            };
-            self.motion.get_or_insert(Motion { start: now - duration, scroll: None }).scroll =
-                Some((from, target));
+        let has_resized = painter.focus.is_some() && std::mem::take(&mut self.has_resized);
+        if (is_new || has_resized)
+            && let Some(scroll) = scroll_to_focus(&painter, overflow)
+        {
+            let motion = self.motion.get_or_insert(Motion { start: now - duration, scroll: None });
+            motion.scroll = Some(scroll);
         } else if time >= 1.0 {
             self.motion = None;
-            painter.request.into_iter().for_each(|action| props.dispatch.send(action));
+            if let Some(action) = painter.request {
+                props.dispatch.send(action);
+            }
         }
+
         if self.motion.is_some() {
             self.schedule(context);
         }
@@ -181,17 +208,37 @@ impl Canvas {
         Some(())
     }
 
-    fn point(&self, context: &Context<Self>, event: &MouseEvent, clicks: bool) {
-        let at = (event.offset_x().into(), event.offset_y().into());
-        let hit = self.clicks.iter().rfind(|(rect, _)| rect.contains(at));
+    /// The topmost clickable region under the pointer.
+    fn region_at(&self, event: &MouseEvent) -> Option<&(Rect, Click)> {
+        let pointer = (event.offset_x().into(), event.offset_y().into());
+        self.clicks.iter().rfind(|(rect, _)| rect.contains(pointer))
+    }
+
+    fn update_cursor(&self, event: &MouseEvent) {
+        let cursor = if self.region_at(event).is_some() { "pointer" } else { "" };
         if let Some(canvas) = self.canvas.cast::<HtmlElement>() {
-            _ = canvas.style().set_property("cursor", if hit.is_some() { "pointer" } else { "" });
-        }
-        if let Some((rect, click)) = hit.filter(|_| clicks) {
-            context
-                .props()
-                .dispatch
-                .send(click((at.0 - rect.x) / rect.width, (at.1 - rect.y) / rect.height));
+            _ = canvas.style().set_property("cursor", cursor);
         }
     }
+
+    fn click(&self, event: &MouseEvent, dispatch: &Dispatch) {
+        let Some((rect, click)) = self.region_at(event) else { return };
+        let across = (f64::from(event.offset_x()) - rect.x) / rect.width;
+        let down = (f64::from(event.offset_y()) - rect.y) / rect.height;
+        dispatch.send(click(across, down));
+    }
+}
+
+fn ease_in_and_out(time: f64) -> f64 {
+    time * time * (3.0 - 2.0 * time)
+}
+
+/// Where to scroll from and to, if the picture's focus is out of sight.
+fn scroll_to_focus(painter: &Painter, overflow: f64) -> Option<(f64, f64)> {
+    let (top, bottom) = painter.focus?;
+    let target = painter.scroll.max(bottom - painter.height).min(top).clamp(0.0, overflow);
+    let distance = (target - painter.scroll).abs();
+    // A far jump is made at once, because the rows on the way are not there to be shown.
+    let from = if distance > painter.height { target } else { painter.scroll };
+    (distance >= 1.0).then_some((from, target))
 }

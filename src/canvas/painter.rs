@@ -17,10 +17,12 @@ pub fn path_colour(colour: u8) -> &'static str {
     colour.checked_sub(1).map_or("path-0", |index| PATHS[usize::from(index) % PATHS.len()])
 }
 
+/// The value that is `progress` of the way from one to another.
 pub fn mix(from: f64, to: f64, progress: f64) -> f64 {
     from + (to - from) * progress
 }
 
+/// A rectangle in CSS pixels, with `y` growing downwards.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Rect {
     pub x: f64,
@@ -34,6 +36,17 @@ impl Rect {
         Self { x, y, width, height }
     }
 
+    /// The square around a circle.
+    pub fn around((x, y): (f64, f64), radius: f64) -> Self {
+        Self::new(x - radius, y - radius, 2.0 * radius, 2.0 * radius)
+    }
+
+    /// Grows the rectangle about its centre until no side is shorter than `least`.
+    pub fn at_least(self, least: f64) -> Self {
+        self.inset((self.width - least).min(0.0) / 2.0, (self.height - least).min(0.0) / 2.0)
+    }
+
+    /// Takes `x` off the left and the right, and `y` off the top and the bottom.
     pub fn inset(self, x: f64, y: f64) -> Self {
         Self::new(self.x + x, self.y + y, self.width - 2.0 * x, self.height - 2.0 * y)
     }
@@ -65,6 +78,7 @@ impl Rect {
     }
 }
 
+/// Which part of a text stands at the position that is given for it.
 #[derive(Clone, Copy)]
 pub enum Align {
     Left,
@@ -72,6 +86,7 @@ pub enum Align {
     Right,
 }
 
+/// A style of text, whose family and size come from the style sheet.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Font {
     Normal,
@@ -84,9 +99,10 @@ pub enum Font {
 /// What a click does, given how far across and down its region it is, from 0 to 1.
 pub type Click = Box<dyn Fn(f64, f64) -> Action>;
 
-/// From one point to another.
+/// A straight line from one point to another.
 pub type Line = ((f64, f64), (f64, f64));
 
+/// Draws one frame of a picture. Colours are given by the names of the style sheet's variables.
 pub struct Painter {
     pub context: CanvasRenderingContext2d,
     style: CssStyleDeclaration,
@@ -105,7 +121,7 @@ pub struct Painter {
     pub content_height: f64,
     pub focus: Option<(f64, f64)>,
     pub clicks: Vec<(Rect, Click)>,
-    /// Data that the picture lacks.
+    /// An action that fetches data which the picture lacks. It is sent once the motion has ended.
     pub request: Option<Action>,
 }
 
@@ -117,11 +133,13 @@ impl Painter {
         (width, height): (f64, f64),
         scale: f64,
     ) -> Option<Self> {
-        let pixels = ((width * scale).round() as u32, (height * scale).round() as u32);
-        if (canvas.width(), canvas.height()) != pixels {
-            canvas.set_width(pixels.0);
-            canvas.set_height(pixels.1);
+        let pixel_width = (width * scale).round() as u32;
+        let pixel_height = (height * scale).round() as u32;
+        if canvas.width() != pixel_width || canvas.height() != pixel_height {
+            canvas.set_width(pixel_width);
+            canvas.set_height(pixel_height);
         }
+
         let context: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
         context.set_transform(scale, 0.0, 0.0, scale, 0.0, 0.0).ok()?;
         context.clear_rect(0.0, 0.0, width, height);
@@ -129,13 +147,13 @@ impl Painter {
         context.set_global_alpha(1.0);
         // This turns off ligatures, which would draw `!=` as one sign.
         js_sys::Reflect::set(&context, &"textRendering".into(), &"optimizeSpeed".into()).ok()?;
+
         let style = window().get_computed_style(styled).ok()??;
         let em = js_sys::parse_float(&style.get_property_value("font-size").ok()?);
-        let (variables, clicks) = Default::default();
         let mut painter = Self {
             context,
             style,
-            variables,
+            variables: HashMap::new(),
             fill: "",
             font: None,
             width,
@@ -145,7 +163,7 @@ impl Painter {
             progress: 1.0,
             content_height: 0.0,
             focus: None,
-            clicks,
+            clicks: Vec::new(),
             request: None,
         };
         painter.font(Font::Normal);
@@ -181,9 +199,9 @@ impl Painter {
         source.set_height(data.height());
         let context = source.get_context("2d")?.ok_or(JsValue::NULL)?;
         context.unchecked_into::<CanvasRenderingContext2d>().put_image_data(&data, 0.0, 0.0)?;
-        self.context.set_image_smoothing_enabled(
-            f64::from(columns) > 0.6 * rect.width * window().device_pixel_ratio(),
-        );
+
+        let is_dense = f64::from(columns) > 0.6 * rect.width * window().device_pixel_ratio();
+        self.context.set_image_smoothing_enabled(is_dense);
         self.context.draw_image_with_html_canvas_element_and_dw_and_dh(
             &source,
             rect.x,
@@ -221,20 +239,17 @@ impl Painter {
     }
 
     pub fn font(&mut self, font: Font) {
-        if self.font.replace(font) != Some(font) {
-            let family = self.variable(if matches!(font, Font::Code | Font::SmallCode) {
-                "mono"
-            } else {
-                "sans"
-            });
-            let small = js_sys::parse_float(&self.variable("small"));
-            let size =
-                self.em * if matches!(font, Font::Small | Font::SmallCode) { small } else { 1.0 };
-            self.context.set_font(&format!(
-                "{} {size}px {family}",
-                if font == Font::Strong { 600 } else { 400 }
-            ));
+        if self.font.replace(font) == Some(font) {
+            return;
         }
+
+        let is_code = matches!(font, Font::Code | Font::SmallCode);
+        let is_small = matches!(font, Font::Small | Font::SmallCode);
+        let family = self.variable(if is_code { "mono" } else { "sans" });
+        let scale = if is_small { js_sys::parse_float(&self.variable("small")) } else { 1.0 };
+        let size = self.em * scale;
+        let weight = if font == Font::Strong { 600 } else { 400 };
+        self.context.set_font(&format!("{weight} {size}px {family}"));
     }
 
     pub fn alpha(&self, alpha: f64) {
@@ -257,8 +272,8 @@ impl Painter {
         });
     }
 
-    pub fn dot(&mut self, (x, y): (f64, f64), radius: f64, colour: &'static str) {
-        self.fill(Rect::new(x - radius, y - radius, 2.0 * radius, 2.0 * radius), radius, colour);
+    pub fn dot(&mut self, centre: (f64, f64), radius: f64, colour: &'static str) {
+        self.fill(Rect::around(centre, radius), radius, colour);
     }
 
     pub fn stroke(
@@ -292,12 +307,18 @@ impl Painter {
         self.context.clip();
         draw(self);
         self.context.restore();
-        (self.fill, self.font) = ("", None);
+        // Restoring has undone any fill or font that was set meanwhile.
+        self.fill = "";
+        self.font = None;
     }
 
     pub fn text(&mut self, text: &str, (x, y): (f64, f64), align: Align, colour: &'static str) {
         self.use_fill(colour);
-        self.context.set_text_align(["left", "center", "right"][align as usize]);
+        self.context.set_text_align(match align {
+            Align::Left => "left",
+            Align::Centre => "center",
+            Align::Right => "right",
+        });
         _ = self.context.fill_text(text, x, y);
     }
 

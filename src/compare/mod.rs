@@ -1,46 +1,58 @@
 //! Two runs of the same program side by side, stepped together.
 
 use warpscope_scenario::View;
-use warpscope_sim::config::Config;
 use warpscope_sim::finding::Kind;
 use warpscope_watch::Target;
 use yew::{Html, html};
 
 use crate::action::{Dispatch, Document, Layout, Playback};
-use crate::layout::{header, stage};
+use crate::layout::settings::{Configure, gpu_list, seed_field, settings};
+use crate::layout::stage;
 use crate::model::Model;
 use crate::playback::transport::narration;
 use crate::proof::ProofState;
 use crate::run::{RunStatus, Side};
 use crate::view::Shown;
-use crate::widgets::prose;
+use crate::widgets::{button, prose, styled_button};
 use crate::{block, results};
 
 pub fn compare(model: &Model, dispatch: &Dispatch) -> Html {
-    let shows_blocks = model.layout.compares_blocks;
     html! {
         <>
-            <p class="verdict">
-                if let ProofState::Found(what) = &model.run.proof {
-                    <b>{prose(what)}</b>
-                }
-                if let Some((step, how)) = &model.run.difference {
-                    <span>{prose(&format!("This warp first differs at step {}: {how}.", step + 1))}</span>
-                    <button onclick={dispatch.on(Playback::Seek(Target::Step(*step)))}>{"Go there"}</button>
-                } else if matches!(model.status, RunStatus::Ended { .. }) {
-                    <span>{likeness(model)}</span>
-                }
-                <span class="spacer" />
-                <button aria-pressed={shows_blocks.to_string()} onclick={dispatch.on(Layout::CompareBlocks(!shows_blocks))}>
-                    {"Blocks"}
-                </button>
-                <button class="quiet" onclick={dispatch.on(Document::Compare(None))}>{"Close"}</button>
-            </p>
+            {verdict(model, dispatch)}
             <div class="body sides">
                 {side(model.side(0), Document::Configure, dispatch)}
                 {side(model.side(1), |config| Document::Compare(Some(config)), dispatch)}
             </div>
         </>
+    }
+}
+
+/// The line above the two runs, which says where they differ.
+fn verdict(model: &Model, dispatch: &Dispatch) -> Html {
+    let shows_blocks = model.layout.compares_blocks;
+    let toggle_blocks = dispatch.on(Layout::CompareBlocks(!shows_blocks));
+    let difference = model.run.difference.as_ref().map(|(step, how)| {
+        let sentence = format!("This warp first differs at step {}: {how}.", step + 1);
+        (sentence, dispatch.on(Playback::Seek(Target::Step(*step))))
+    });
+    html! {
+        <p class="verdict">
+            if let ProofState::Found(what) = &model.run.proof {
+                <b>{prose(what)}</b>
+            }
+            if let Some((sentence, go_there)) = difference {
+                <span>{prose(&sentence)}</span>
+                {button("Go there", go_there)}
+            } else if matches!(model.status, RunStatus::Ended { .. }) {
+                <span>{likeness(model)}</span>
+            }
+            <span class="spacer" />
+            <button aria-pressed={shows_blocks.to_string()} onclick={toggle_blocks}>
+                {"Blocks"}
+            </button>
+            {styled_button("quiet", "Close", dispatch.on(Document::Compare(None)))}
+        </p>
     }
 }
 
@@ -51,7 +63,8 @@ pub fn side_name(index: usize) -> &'static str {
 /// What is left to say when the watched warp does the same in both runs.
 fn likeness(model: &Model) -> &'static str {
     let [left, right] = &model.run.sides;
-    let (Some(left_report), Some(right_report)) = (&left.report, &right.report) else { return "" };
+    let Some(left_report) = &left.report else { return "" };
+    let Some(right_report) = &right.report else { return "" };
     if left_report.stdout != right_report.stdout {
         "The output differs, though this warp does the same in both. Try another warp."
     } else if kinds(left) != kinds(right) {
@@ -61,6 +74,7 @@ fn likeness(model: &Model) -> &'static str {
     }
 }
 
+/// The names of the kinds of finding that a run has, each once.
 fn kinds(side: &Side) -> Vec<String> {
     let mut kinds = Vec::new();
     for kind in side.findings().iter().map(|finding| finding.kind.to_string()) {
@@ -82,27 +96,26 @@ fn outcome(side: &Side) -> Option<Html> {
     };
     let kinds = kinds(side);
     let found = if kinds.is_empty() { nothing.into() } else { kinds.join(", ") };
-    Some(
-        html! { <b class={(!kinds.is_empty()).then_some("bad")}>{format!("{ending}: {found}")}</b> },
-    )
+    let class = (!kinds.is_empty()).then_some("bad");
+    Some(html! { <b {class}>{format!("{ending}: {found}")}</b> })
 }
 
-fn side(shown: Shown, configure: fn(Config) -> Document, dispatch: &Dispatch) -> Html {
+fn side(shown: Shown, configure: Configure, dispatch: &Dispatch) -> Html {
     let model = shown.model;
     let config = model.config(shown.index);
     let shows_blocks = model.layout.compares_blocks;
     html! {
         <div class="side" role="group" aria-label={side_name(shown.index)}>
             <div class="setup">
-                {header::gpu_list(config, dispatch, configure)}
-                <label>{"seed "}{header::seed_field(config, dispatch, configure)}</label>
-                {header::settings(config, dispatch, configure)}
+                {gpu_list(config, dispatch, configure)}
+                <label>{"seed "}{seed_field(config, dispatch, configure)}</label>
+                {settings(config, dispatch, configure)}
             </div>
             {stage::body(shown, dispatch)}
             if shows_blocks {
                 {block::block(shown, dispatch)}
             }
-            <p class="told" tabindex="0" aria-live={if model.playback.is_playing { "off" } else { "polite" }}>
+            <p class="told" tabindex="0" aria-live={model.playback.aria_live()}>
                 {shown.frame().map(|frame| narration(model, frame))}
             </p>
             <div class="outcome" tabindex="0">

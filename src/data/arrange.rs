@@ -7,7 +7,8 @@ use crate::canvas::painter::Rect;
 /// Sizes in ems: the two lines above an array, and the room between arrays.
 pub const TITLE: f64 = 2.7;
 const GAP: f64 = 1.3;
-/// The least room for an array's title, and for the largest array before the picture scrolls.
+/// Sizes in ems: the least room for an array's title, and the least size of the largest array,
+/// below which the picture scrolls instead.
 const NARROWEST: f64 = 8.0;
 const SMALLEST: f64 = 8.0;
 
@@ -41,46 +42,56 @@ pub fn arrange(
     }
 }
 
-/// `scale` is the longer side of the largest array.
+/// Lays the arrays out with `scale` as the longer side of the largest.
 fn at_scale(pictures: &[ArrayPicture], scale: f64, width: f64, em: f64) -> (Vec<Rect>, f64) {
     let room = width - 2.0 * em;
     let mut areas: Vec<Rect> = Vec::new();
-    let (mut x, mut top, mut bottom, mut row_start) = (0.0, 0.3 * em, 0.0f64, 0);
+    let mut x = 0.0;
+    let mut top = 0.3 * em;
+    let mut bottom = 0.0f64;
+    let mut row_start = 0;
     let centre = |row: &mut [Rect], used: f64| {
         for area in row {
             area.x = (area.x + em + (room + GAP * em - used) / 2.0).round();
         }
     };
+
     for picture in pictures {
         let (own_width, own_height) = size(picture, pictures, scale, room, em);
+
         // Tiles in shared memory stand above each other, beside the arrays that they come from.
-        let above =
-            areas.last().filter(|_| is_tile(picture) && is_tile(&pictures[areas.len() - 1]));
-        let stacked = above.map(|above| {
-            Rect::new(above.x, above.bottom() + (TITLE + 0.5) * em, own_width, own_height)
-        });
-        if let Some(stacked) = stacked.filter(|own| {
-            row_start + 1 < areas.len() && own.bottom() <= top + 1.2 * scale + 2.5 * TITLE * em
-        }) {
-            bottom = bottom.max(stacked.bottom());
-            areas.push(stacked);
-            continue;
+        if let Some(above) = areas.last()
+            && is_tile(picture)
+            && is_tile(&pictures[areas.len() - 1])
+        {
+            let y = above.bottom() + (TITLE + 0.5) * em;
+            let stacked = Rect::new(above.x, y, own_width, own_height);
+            let has_neighbour = row_start + 1 < areas.len();
+            if has_neighbour && stacked.bottom() <= top + 1.2 * scale + 2.5 * TITLE * em {
+                bottom = bottom.max(stacked.bottom());
+                areas.push(stacked);
+                continue;
+            }
         }
 
         let taken = own_width.max(NARROWEST * em);
         if x > 0.0 && x + taken > room {
             centre(&mut areas[row_start..], x);
-            (x, top, row_start) = (0.0, bottom + 0.6 * em, areas.len());
+            x = 0.0;
+            top = bottom + 0.6 * em;
+            row_start = areas.len();
         }
-        areas.push(Rect::new(x, top + TITLE * em, own_width, own_height));
-        bottom = bottom
-            .max(top + TITLE * em + own_height + if is_bars(picture) { 1.3 * em } else { 0.0 });
+        let area = Rect::new(x, top + TITLE * em, own_width, own_height);
+        let indices_height = if is_bars(picture) { 1.3 * em } else { 0.0 };
+        areas.push(area);
+        bottom = bottom.max(area.bottom() + indices_height);
         x += taken + GAP * em;
     }
     centre(&mut areas[row_start..], x);
     (areas, bottom + 0.6 * em)
 }
 
+/// The width and the height of one array's cells.
 fn size(
     picture: &ArrayPicture,
     all: &[ArrayPicture],
@@ -89,7 +100,8 @@ fn size(
     em: f64,
 ) -> (f64, f64) {
     let area = picture.window.area;
-    let (columns, rows) = (f64::from(area.width), f64::from(area.height));
+    let columns = f64::from(area.width);
+    let rows = f64::from(area.height);
     if is_bars(picture) {
         let share = if picture.is_shared { 0.3 } else { 0.36 };
         let height =

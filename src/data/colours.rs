@@ -6,9 +6,10 @@ use warpscope_watch::view::arrays::{
 
 use crate::canvas::painter::{Painter, mix};
 
+/// A colour's red, green and blue.
 pub type Rgb = [u8; 3];
 
-/// From dark to light, so that it reads without colour too.
+/// The scale of values runs from dark to light, so that it reads without colour too.
 const HEAT: [Rgb; 6] =
     [[38, 30, 98], [54, 85, 160], [33, 145, 160], [70, 190, 130], [185, 220, 80], [253, 240, 150]];
 const HUES: [Rgb; 7] = [
@@ -39,10 +40,11 @@ pub fn ink([red, green, blue]: Rgb) -> &'static str {
     if lightness > 130.0 { "ink-dark" } else { "ink-light" }
 }
 
+/// The colours of one array's samples, in the current theme.
 pub struct Colours<'a> {
     picture: &'a ArrayPicture,
     hides_future: bool,
-    /// By shade.
+    /// The colour of each of the 256 shades.
     pub table: Vec<Rgb>,
     pub nothing: Rgb,
     used: Rgb,
@@ -51,9 +53,11 @@ pub struct Colours<'a> {
 
 impl<'a> Colours<'a> {
     pub fn new(picture: &'a ArrayPicture, hides_future: bool, painter: &mut Painter) -> Self {
-        let [nothing, track, strong, used, wrong, once, often] =
-            ["raised", "track", "border-strong", "path-1", "error", "upload", "path-2"]
-                .map(|name| painter.rgb(name));
+        let track = painter.rgb("track");
+        let strong = painter.rgb("border-strong");
+        let wrong = painter.rgb("error");
+        let once = painter.rgb("upload");
+        let often = painter.rgb("path-2");
         let of_shade = |shade: u8| match picture.palette {
             Palette::Quiet => along(&[track, strong], shade),
             Palette::Heat => along(&HEAT, shade),
@@ -67,8 +71,8 @@ impl<'a> Colours<'a> {
             picture,
             hides_future,
             table: (0..=255).map(of_shade).collect(),
-            nothing,
-            used,
+            nothing: painter.rgb("raised"),
+            used: painter.rgb("path-1"),
             wrong,
         }
     }
@@ -99,7 +103,8 @@ impl<'a> Colours<'a> {
     }
 
     pub fn with_flags(&self, own: Rgb, sample: usize) -> Rgb {
-        let (flags, base) = (self.picture.flags[sample], self.without_use(own, sample));
+        let flags = self.picture.flags[sample];
+        let base = self.without_use(own, sample);
         let tint = match flags {
             _ if flags & WRONG != 0 => return base,
             _ if flags & IN_USE != 0 => 0.9,
@@ -108,10 +113,7 @@ impl<'a> Colours<'a> {
             _ => return base,
         };
         // Where the values are the picture, they must show through.
-        blend(
-            base,
-            self.used,
-            if self.picture.palette == Palette::Quiet { tint } else { 0.62 * tint },
-        )
+        let tint = if self.picture.palette == Palette::Quiet { tint } else { 0.62 * tint };
+        blend(base, self.used, tint)
     }
 }

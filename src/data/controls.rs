@@ -8,7 +8,9 @@ use yew::{Html, html};
 use crate::action::{Dispatch, Look};
 use crate::inspect::look::{array_list, zoom_buttons};
 use crate::view::Shown;
-use crate::widgets::{number, select};
+use crate::widgets::{number, select, styled_button};
+
+const WIDEST_ROW: u32 = 99_999;
 
 pub fn controls(shown: Shown, dispatch: &Dispatch) -> Html {
     let looks = &shown.model.scenario.looks;
@@ -21,49 +23,49 @@ pub fn controls(shown: Shown, dispatch: &Dispatch) -> Html {
         Colouring::Reads => "times read",
         Colouring::Unwritten => "never written",
     };
-    let colourings =
-        Colouring::VARIANTS.iter().map(|&own| (name(own).into(), Look::Colour(own))).collect();
+    let option = |&colouring| (name(colouring).into(), Look::Colour(colouring));
+    let colourings = Colouring::VARIANTS.iter().map(option).collect();
+    let colouring_list = select("Colour by", colourings, looks.colouring as usize, dispatch);
+
     let names = data.iter().flat_map(|data| &data.arrays).map(|(name, _)| name);
-    let alone =
-        data.and_then(|data| if let [only] = &data.pictures[..] { Some(only) } else { None });
+    let alone = data.filter(|data| data.pictures.len() == 1).map(|data| &data.pictures[0]);
     html! {
         <div class="tools">
-            <label>{"Colour by"}{select("Colour by", colourings, looks.colouring as usize, dispatch)}</label>
+            <label>{"Colour by"}{colouring_list}</label>
             {array_list(names, looks, dispatch)}
             {alone.map(|picture| shape_fields(picture, looks, dispatch))}
             <span class="spacer" />
             {zoom_buttons(looks, data.map_or(0, |data| data.most_zoom), dispatch)}
-
         </div>
     }
 }
 
+/// The fields that set the shape of an array which is on show alone.
 fn shape_fields(picture: &ArrayPicture, looks: &Looks, dispatch: &Dispatch) -> Html {
     let grid = picture.window.grid;
     let shape =
         Shape { array: picture.name.clone(), columns: grid.columns, channels: grid.channels };
-    let is_set = looks.shapes.iter().any(|own| own.array == picture.name);
+    let is_set = looks.shapes.iter().any(|shape| shape.array == picture.name);
+
     let of_channels = |channels: u32| {
         // The rows stay as they are.
         let columns = (grid.columns * grid.channels).div_ceil(channels);
         let label = ["1 channel", "2 channels", "RGB", "RGBA"][channels as usize - 1];
         (label.into(), Look::Shape(Shape { columns, channels, ..shape.clone() }))
     };
-    let channels = select(
-        "Channels",
-        (1..=4).map(of_channels).collect(),
-        grid.channels as usize - 1,
-        dispatch,
-    );
+    let options = (1..=4).map(of_channels).collect();
+    let channels = select("Channels", options, grid.channels as usize - 1, dispatch);
+
     let set_width = move |columns| Look::Shape(Shape { columns: columns as u32, ..shape.clone() });
-    let widths = 1..=picture.length.min(99_999).into();
+    let widths = 1..=picture.length.min(WIDEST_ROW).into();
     let width = number("Row width", grid.columns.into(), widths, dispatch, set_width);
+    let reset = dispatch.on(Look::InferShape(picture.name.clone()));
     html! {
         <>
             <label>{"width"}{width}</label>
             {channels}
             if is_set {
-                <button class="quiet" onclick={dispatch.on(Look::InferShape(picture.name.clone()))}>{"Reset"}</button>
+                {styled_button("quiet", "Reset", reset)}
             }
         </>
     }

@@ -15,10 +15,13 @@ use yew::{Html, html};
 
 use self::picture::DataPicture;
 use crate::action::Dispatch;
-use crate::canvas::{Canvas, Draw};
-use crate::inspect::cell::{cell_picker, chosen_cell, writer};
+use crate::canvas::{Draw, still_canvas};
+use crate::inspect::cell::{PickableArray, cell_picker, chosen_cell, writer};
 use crate::view::{Shown, ViewKind};
-use crate::widgets::prose;
+use crate::widgets::{empty_note, key_entry, prose};
+
+/// A picture's label gives no more values of a row than this.
+const MOST_DESCRIBED: u32 = 16;
 
 pub const VIEW: ViewKind = ViewKind {
     questions,
@@ -33,6 +36,7 @@ fn questions(shown: Shown) -> Vec<Question> {
     [data].into_iter().chain(chosen_cell(shown).cloned().map(Question::Writer)).collect()
 }
 
+/// What Data and Flow show until the worker's first answer has come.
 pub fn working(shown: Shown) -> Html {
     let text = if shown.side.has_ended {
         "Replaying the launch…"
@@ -46,8 +50,9 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
     let model = shown.model;
     let Some(data) = &shown.side.answers.data else { return working(shown) };
     if data.pictures.is_empty() {
-        return html! { <p class="empty">{"This kernel uses no shared or global memory."}</p> };
+        return empty_note("This kernel uses no shared or global memory.");
     }
+
     let chosen = chosen_cell(shown);
     let picture = DataPicture {
         data: data.clone(),
@@ -56,17 +61,21 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
         hides_future: model.layout.is_presenting,
     };
     let draw: Draw = Rc::new(move |painter| picture.draw(painter));
-    let arrays: Vec<_> = data.arrays.iter().map(|(name, length)| (&**name, 0, *length)).collect();
+    let arrays: Vec<_> = data
+        .arrays
+        .iter()
+        .map(|(name, length)| PickableArray { name, first: 0, length: *length })
+        .collect();
     let is_behind = model.playback.is_seeking || shown.side.answers.is_waiting_for(Topic::Data);
     let is_busy = is_behind && !model.playback.is_playing;
     html! {
         <div class="chart" aria-busy={is_busy.to_string()}>
-            <Canvas dispatch={dispatch.clone()} label={describe(data)} {draw} />
+            {still_canvas(describe(data), draw, dispatch)}
             <div class="key">
                 {legend(data, model.layout.is_presenting)}
                 {cell_picker(&arrays, chosen, dispatch)}
             </div>
-            <p class="sentence" aria-live={if model.playback.is_playing { "off" } else { "polite" }}>
+            <p class="sentence" aria-live={model.playback.aria_live()}>
                 if let Some(writer) = writer(shown, dispatch) {
                     {chosen.and_then(|cell| place(data, cell))}{writer}
                 } else {
@@ -86,7 +95,7 @@ fn place(data: &DataView, cell: &Cell) -> Option<String> {
     (grid.rows > 1 && !grid.is_wrapped).then(|| format!("Row {row}, column {column}: "))
 }
 
-/// Only what is in the picture is explained.
+/// Explains the colours and outlines that are in the picture, and no others.
 fn legend(data: &DataView, hides_future: bool) -> Html {
     let pictures = || data.pictures.iter();
     let flags = pictures().flat_map(|picture| &picture.flags).fold(0, |all, flags| all | flags);
@@ -97,27 +106,27 @@ fn legend(data: &DataView, hides_future: bool) -> Html {
         cells.any(|(cell, flags)| cell < picture.length && flags & (EMPTY | HOLE) == EMPTY)
     });
     let counts_writes = pictures().any(|picture| picture.palette == Palette::Writes);
-    let entries = [
-        (has(IN_USE), "in-use", if data.has_barriers { "block, this phase" } else { "block, now" }),
-        (has(USED), "used", "block, so far"),
-        (has(TO_BE_USED) && !hides_future, "to-be-used", "block, later"),
-        (pictures().any(|picture| picture.own_tile.is_some()), "own-tile", "block writes"),
-        (pictures().any(|picture| !picture.touched.is_empty()), "touched", "this step"),
-        (has(LATER) && !hides_future, "later", "faint: still to come"),
-        (has_empty_cells, "none", "nothing"),
-        (pictures().any(|picture| picture.within_halo.is_some()), "halo", "inside the halo"),
-        (counts_writes || has(HOLE), "wrong", "never written"),
-        (counts_writes, "once", "once"),
-        (counts_writes, "often", "more often"),
-        (has(WRONG), "wrong", "wrong"),
-    ];
-    html! {
-        <ul>
-            for (_, class, meaning) in entries.into_iter().filter(|(is_there, ..)| *is_there) {
-                <li><i {class} />{meaning}</li>
-            }
-        </ul>
-    }
+
+    let mut entries = Vec::new();
+    let mut explain = |is_there: bool, class, meaning| {
+        if is_there {
+            entries.push(key_entry(class, meaning));
+        }
+    };
+    let now = if data.has_barriers { "block, this phase" } else { "block, now" };
+    explain(has(IN_USE), "in-use", now);
+    explain(has(USED), "used", "block, so far");
+    explain(has(TO_BE_USED) && !hides_future, "to-be-used", "block, later");
+    explain(pictures().any(|picture| picture.own_tile.is_some()), "own-tile", "block writes");
+    explain(pictures().any(|picture| !picture.touched.is_empty()), "touched", "this step");
+    explain(has(LATER) && !hides_future, "later", "faint: still to come");
+    explain(has_empty_cells, "none", "nothing");
+    explain(pictures().any(|picture| picture.within_halo.is_some()), "halo", "inside the halo");
+    explain(counts_writes || has(HOLE), "wrong", "never written");
+    explain(counts_writes, "once", "once");
+    explain(counts_writes, "often", "more often");
+    explain(has(WRONG), "wrong", "wrong");
+    html! { <ul>{for entries}</ul> }
 }
 
 fn describe(data: &DataView) -> String {
@@ -128,7 +137,7 @@ fn describe(data: &DataView) -> String {
             text += &format!("; from {lowest} to {highest}");
         }
         if !picture.texts.is_empty() {
-            let shown = picture.texts.iter().take(area.width.min(16) as usize);
+            let shown = picture.texts.iter().take(area.width.min(MOST_DESCRIBED) as usize);
             let texts: Vec<_> = shown
                 .map(|text| if text.is_empty() { "?".into() } else { text.replace('\n', "/") })
                 .collect();

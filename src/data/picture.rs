@@ -13,6 +13,7 @@ use super::colours::{Colours, Rgb, ink};
 use crate::action::{Inspect, Look};
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
+/// All that the Data view's canvas draws.
 pub struct DataPicture {
     pub data: Rc<DataView>,
     pub cell: Option<Cell>,
@@ -48,13 +49,13 @@ impl Placed {
     fn marker(self, cell: u32, least: f64) -> Option<Rect> {
         let place = self.window.grid.place_of(cell);
         self.window.sample_of(place)?;
-        let own = self.rect_of(Area::default().grown_to(place));
-        Some(own.inset((own.width - least).min(0.0) / 2.0, (own.height - least).min(0.0) / 2.0))
+        Some(self.rect_of(Area::default().grown_to(place)).at_least(least))
     }
 
     fn sample_rect(self, sample: usize) -> Rect {
-        let (across, down) = (self.window.samples_across() as usize, self.window.samples_down());
-        let (width, height) = (self.rect.width / across as f64, self.rect.height / f64::from(down));
+        let across = self.window.samples_across() as usize;
+        let width = self.rect.width / across as f64;
+        let height = self.rect.height / f64::from(self.window.samples_down());
         Rect::new(
             self.rect.x + (sample % across) as f64 * width,
             self.rect.y + (sample / across) as f64 * height,
@@ -71,9 +72,11 @@ impl DataPicture {
         painter.content_height = height;
         for (index, (picture, area)) in pictures.iter().zip(&areas).enumerate() {
             let next = areas[index + 1..].iter().find(|next| next.y == area.y);
-            let room = next
-                .map_or(painter.width - 0.3 * painter.em, |next| next.x - 0.5 * painter.em)
-                - area.x;
+            let limit = match next {
+                Some(next) => next.x - 0.5 * painter.em,
+                None => painter.width - 0.3 * painter.em,
+            };
+            let room = limit - area.x;
             let rect = Rect { y: area.y - painter.scroll, ..*area };
             self.draw_array(painter, picture, Placed { window: picture.window, rect }, room);
         }
@@ -96,22 +99,29 @@ impl DataPicture {
         if is_bars(picture) {
             draw_indices(painter, placed);
         }
-        painter
-            .clipped(placed.rect.inset(-2.0, -2.0), |painter| draw_tiles(painter, picture, placed));
+
+        let frame = placed.rect.inset(-2.0, -2.0);
+        painter.clipped(frame, |painter| draw_tiles(painter, picture, placed));
         if picture.overruns > 0 {
             painter.outline(placed.rect.inset(-3.0, -3.0), 3.0, 2.5, "error");
         }
         circle_lone_faults(painter, picture, placed);
         self.draw_markers(painter, picture, placed);
         self.draw_title(painter, picture, placed.rect, title_room, &colours);
+        self.choose_cell_on_click(painter, picture, placed);
+    }
 
-        let (name, last, chosen) = (picture.name.clone(), picture.length - 1, self.cell.clone());
+    /// A click on the chosen cell lets go of it.
+    fn choose_cell_on_click(&self, painter: &mut Painter, picture: &ArrayPicture, placed: Placed) {
+        let name = picture.name.clone();
+        let last = picture.length - 1;
+        let chosen = self.cell.clone();
         let Window { grid, area, .. } = placed.window;
         painter.on_click_at(placed.rect, move |x, y| {
             let column = area.left + (x * f64::from(area.width)) as u32;
             let row = area.top + (y * f64::from(area.height)) as u32;
-            let cell =
-                Some(Cell { array: name.clone(), index: grid.cell_at(column, row).min(last) });
+            let index = grid.cell_at(column, row).min(last);
+            let cell = Some(Cell { array: name.clone(), index });
             Inspect::Cell(if cell == chosen { None } else { cell })
         });
     }
@@ -120,14 +130,16 @@ impl DataPicture {
         let has_room = placed.cell_size().0 >= 7.0;
         for &(cell, lane, _) in &picture.touched {
             let Some(marker) = placed.marker(cell, 2.0) else { continue };
-            match has_room {
-                true => painter.outline(marker.inset(1.0, 1.0), 0.0, 2.0, "path-3"),
-                false => painter.fill(marker, 0.0, "path-3"),
+            if has_room {
+                painter.outline(marker.inset(1.0, 1.0), 0.0, 2.0, "path-3");
+            } else {
+                painter.fill(marker, 0.0, "path-3");
             }
             if self.lane == Some(lane.into()) {
                 painter.dot(marker.centre(), 3.0, "text");
             }
         }
+
         let chosen = self.cell.as_ref().filter(|cell| cell.array == picture.name);
         if let Some(marker) = chosen.and_then(|cell| placed.marker(cell.index, 6.0)) {
             painter.outline(marker.inset(-1.0, -1.0), 2.0, 4.0, "panel");
@@ -145,51 +157,52 @@ impl DataPicture {
         colours: &Colours,
     ) {
         let em = painter.em;
-        let (first, second) = (rect.y - 2.0 * em, rect.y - 0.8 * em);
+        let name_y = rect.y - 2.0 * em;
         painter.font(Font::Strong);
-        painter.text(&picture.name, (rect.x, first), Align::Left, "text");
+        painter.text(&picture.name, (rect.x, name_y), Align::Left, "text");
         let indent = painter.measure(&picture.name) + 0.5 * em;
+        let title = Rect::new(rect.x, rect.y - TITLE * em, room, 1.4 * em);
         let alone = (self.data.pictures.len() > 1).then(|| picture.name.clone());
-        painter
-            .on_click(Rect::new(rect.x, rect.y - TITLE * em, room, 1.4 * em), Look::Array(alone));
+        painter.on_click(title, Look::Array(alone));
 
         painter.font(Font::Small);
         let has_room = painter.measure(&picture.description) <= room - indent;
         if has_room {
-            painter.text(&picture.description, (rect.x + indent, first), Align::Left, "muted");
+            painter.text(&picture.description, (rect.x + indent, name_y), Align::Left, "muted");
         }
-        let below =
-            part_on_show(picture.window).or((!has_room).then(|| picture.description.clone()));
-        if let Some(text) = below {
-            return painter.text(
-                &painter.shortened(&text, room),
-                (rect.x, second),
-                Align::Left,
-                "muted",
-            );
+
+        let second_line = (rect.x, rect.y - 0.8 * em);
+        let overflow = (!has_room).then(|| picture.description.clone());
+        match part_on_show(picture.window).or(overflow) {
+            Some(text) => {
+                painter.text(&painter.shortened(&text, room), second_line, Align::Left, "muted")
+            }
+            None => draw_scale(painter, picture, second_line, colours),
         }
-        let Some((lowest, highest)) = &picture.scale else { return };
-        if lowest == highest {
-            return painter.text(&format!("all {lowest}"), (rect.x, second), Align::Left, "muted");
-        }
-        if is_bars(picture) {
-            return painter.text(
-                &format!("{lowest} to {highest}"),
-                (rect.x, second),
-                Align::Left,
-                "muted",
-            );
-        }
-        painter.text(lowest, (rect.x, second), Align::Left, "muted");
-        let ramp = Rect::new(
-            rect.x + painter.measure(lowest) + 0.35 * em,
-            second - 0.25 * em,
-            3.0 * em,
-            0.5 * em,
-        );
-        _ = painter.image(&pixels(colours.table.iter().copied()), 256, ramp);
-        painter.text(highest, (ramp.right() + 0.35 * em, second), Align::Left, "muted");
     }
+}
+
+/// The lowest and the highest value, with the colours between them where those show values.
+fn draw_scale(
+    painter: &mut Painter,
+    picture: &ArrayPicture,
+    (x, y): (f64, f64),
+    colours: &Colours,
+) {
+    let Some((lowest, highest)) = &picture.scale else { return };
+    if lowest == highest {
+        return painter.text(&format!("all {lowest}"), (x, y), Align::Left, "muted");
+    }
+    if is_bars(picture) {
+        return painter.text(&format!("{lowest} to {highest}"), (x, y), Align::Left, "muted");
+    }
+
+    let em = painter.em;
+    painter.text(lowest, (x, y), Align::Left, "muted");
+    let left = x + painter.measure(lowest) + 0.35 * em;
+    let ramp = Rect::new(left, y - 0.25 * em, 3.0 * em, 0.5 * em);
+    _ = painter.image(&pixels(colours.table.iter().copied()), 256, ramp);
+    painter.text(highest, (ramp.right() + 0.35 * em, y), Align::Left, "muted");
 }
 
 fn part_on_show(Window { grid, area, .. }: Window) -> Option<String> {
@@ -212,16 +225,13 @@ fn pixels(colours: impl Iterator<Item = Rgb>) -> Vec<u8> {
 
 fn draw_cells(painter: &mut Painter, picture: &ArrayPicture, placed: Placed, colours: &Colours) {
     let Placed { window, rect } = placed;
-    let samples = 0..picture.flags.len();
-    _ = painter.image(
-        &pixels(samples.map(|sample| colours.of(sample))),
-        window.samples_across(),
-        rect,
-    );
+    let samples = pixels((0..picture.flags.len()).map(|sample| colours.of(sample)));
+    _ = painter.image(&samples, window.samples_across(), rect);
 
     let (width, height) = placed.cell_size();
     let is_image = matches!(picture.palette, Palette::Grey | Palette::Colour);
-    if width.min(height) >= if is_image { 9.0 } else { 4.0 } {
+    let least_for_lines = if is_image { 9.0 } else { 4.0 };
+    if width.min(height) >= least_for_lines {
         let across = (1..window.area.width).map(|column| rect.x + f64::from(column) * width);
         let down = (1..window.area.height).map(|row| rect.y + f64::from(row) * height);
         let mut lines: Vec<_> = across.map(|x| ((x, rect.y), (x, rect.bottom()))).collect();
@@ -254,7 +264,8 @@ fn texts_fit(painter: &Painter, picture: &ArrayPicture, width: f64) -> bool {
 
 fn draw_bars(painter: &mut Painter, picture: &ArrayPicture, placed: Placed, colours: &Colours) {
     painter.font(Font::SmallCode);
-    let (rect, em) = (placed.rect, painter.em);
+    let rect = placed.rect;
+    let em = painter.em;
     let has_texts = texts_fit(painter, picture, placed.cell_size().0);
     let strip = (0.35 * em).min(rect.height / 4.0);
     let room = rect.height - strip - if has_texts { 1.3 * em } else { 2.0 };
@@ -265,17 +276,17 @@ fn draw_bars(painter: &mut Painter, picture: &ArrayPicture, placed: Placed, colo
 
     for (sample, &shade) in picture.shades.iter().enumerate() {
         let column = placed.sample_rect(sample);
-        let column = column
-            .inset(if column.width >= 4.0 { (0.08 * column.width).max(0.5) } else { -0.2 }, 0.0);
+        let gap = if column.width >= 4.0 { (0.08 * column.width).max(0.5) } else { -0.2 };
+        let column = column.inset(gap, 0.0);
         // The strip shows what the block uses, also where a bar has no height.
-        painter.fill_rgb(
-            Rect { y: rect.bottom() - strip + 1.0, height: strip - 1.0, ..column },
-            colours.with_flags(track, sample),
-        );
+        let foot = Rect { y: rect.bottom() - strip + 1.0, height: strip - 1.0, ..column };
+        painter.fill_rgb(foot, colours.with_flags(track, sample));
         if colours.is_blank(sample) {
             continue;
         }
-        let (top, bottom) = (y_of(shade.max(picture.zero)), y_of(shade.min(picture.zero)));
+
+        let top = y_of(shade.max(picture.zero));
+        let bottom = y_of(shade.min(picture.zero));
         let own = if picture.palette == Palette::Quiet {
             colours.with_flags(colour, sample)
         } else {
@@ -283,12 +294,8 @@ fn draw_bars(painter: &mut Painter, picture: &ArrayPicture, placed: Placed, colo
         };
         painter.fill_rgb(Rect { y: top, height: (bottom - top).max(0.5), ..column }, own);
         if has_texts {
-            painter.text(
-                &picture.texts[sample],
-                (column.centre().0, top - 0.6 * em),
-                Align::Centre,
-                "text",
-            );
+            let above = (column.centre().0, top - 0.6 * em);
+            painter.text(&picture.texts[sample], above, Align::Centre, "text");
         }
     }
 }
@@ -299,9 +306,8 @@ fn draw_indices(painter: &mut Painter, placed: Placed) {
     let needed = painter.measure(&(area.left + area.width).to_string()) + 1.5 * painter.em;
     let stride = ((needed / placed.cell_size().0).ceil() as u32).next_power_of_two();
     let y = placed.rect.bottom() + 0.8 * painter.em;
-    for index in
-        (area.left.next_multiple_of(stride)..area.left + area.width).step_by(stride as usize)
-    {
+    let first = area.left.next_multiple_of(stride);
+    for index in (first..area.left + area.width).step_by(stride as usize) {
         let x = placed.rect_of(Area::default().grown_to((index, 0))).centre().0;
         painter.text(&index.to_string(), (x, y), Align::Centre, "muted");
     }
@@ -318,14 +324,12 @@ fn draw_tiles(painter: &mut Painter, picture: &ArrayPicture, placed: Placed) {
         }
     }
     painter.alpha(1.0);
+
     if let Some(tile) = picture.within_halo {
         painter.dashed(|painter| painter.outline(placed.rect_of(tile), 0.0, 2.0, "path-2"));
     }
     if let Some(tile) = picture.own_tile.filter(|tile| !is_whole(tile)) {
-        let rect = placed.rect_of(tile);
-        let rect =
-            rect.inset((rect.width - 3.0).min(0.0) / 2.0, (rect.height - 3.0).min(0.0) / 2.0);
-        painter.outline(rect, 1.0, 2.5, "path-2");
+        painter.outline(placed.rect_of(tile).at_least(3.0), 1.0, 2.5, "path-2");
     }
 }
 
@@ -341,8 +345,7 @@ fn circle_lone_faults(painter: &mut Painter, picture: &ArrayPicture, placed: Pla
         return;
     }
     for sample in faults {
-        let (x, y) = placed.sample_rect(sample).centre();
-        let circle = Rect::new(x - 7.0, y - 7.0, 14.0, 14.0);
+        let circle = Rect::around(placed.sample_rect(sample).centre(), 7.0);
         painter.outline(circle, 7.0, 4.0, "panel");
         painter.outline(circle, 7.0, 2.0, "error");
     }

@@ -6,24 +6,29 @@ use warpscope_sim::explain::{capitalized, count};
 use warpscope_sim::report::DiagnosticReport;
 use yew::{Html, html};
 
+use super::launch_form::launch_form;
+use super::nvcc::nvcc;
 use crate::action::{Dispatch, Document, Layout, Learn};
 use crate::browser::files;
-use crate::editor::EditorState;
-use crate::editor::editor;
+use crate::editor::{EditorState, editor};
+use crate::input_output::input;
 use crate::model::Model;
 use crate::run::RunStatus;
-use crate::widgets::{place_name, prose, tab};
+use crate::widgets::{button, file_chooser, place_name, prose, styled_button, tab};
 
 pub fn code(model: &Model, dispatch: &Dispatch) -> Html {
-    let files = model.scenario.files.iter().enumerate();
-    // An answer to an exercise is one file.
-    let offers = model.build.offers.iter().filter(|offer| {
-        !model.is_read_only() && (!model.is_in_exercise() || matches!(offer, Offer::Rewrite(..)))
+    let tabs = model.scenario.files.iter().enumerate().map(|(index, file)| {
+        let is_open = index == model.scenario.open_file;
+        tab((&file.name).into(), is_open, dispatch.on(Layout::File(index)))
     });
+    // An answer to an exercise is one file, so no header is offered there.
+    let is_usable = |offer: &&Offer| {
+        !model.is_read_only() && (!model.is_in_exercise() || matches!(offer, Offer::Rewrite(..)))
+    };
     html! {
         <section class="panel code" aria-label="Source">
             <div class="bar">
-                <div class="tabs">{for files.map(|(index, file)| tab(file.name.clone(), index == model.scenario.open_file, Layout::File(index), dispatch))}</div>
+                <div class="tabs">{for tabs}</div>
                 <div class="status" role="status">{status(model, dispatch)}</div>
                 {history(model, dispatch)}
             </div>
@@ -31,11 +36,15 @@ pub fn code(model: &Model, dispatch: &Dispatch) -> Html {
             <ul class="errors">
                 {for model.build.diagnostics.iter().map(|error| diagnostic(error, dispatch))}
             </ul>
-            <div class="offers">{for offers.map(|it| offer(it, dispatch))}</div>
-            {crate::input_output::input(model, dispatch)}
+            <div class="offers">
+                for offer in model.build.offers.iter().filter(is_usable) {
+                    {offer_buttons(offer, dispatch)}
+                }
+            </div>
+            {input(model, dispatch)}
             {scale_down(model, dispatch)}
-            {super::nvcc::nvcc(model, dispatch)}
-            {super::launch_form::launch_form(model, dispatch)}
+            {nvcc(model, dispatch)}
+            {launch_form(model, dispatch)}
         </section>
     }
 }
@@ -44,48 +53,57 @@ pub fn diagnostic(diagnostic: &DiagnosticReport, dispatch: &Dispatch) -> Html {
     let DiagnosticReport { line, place, message, hint, .. } = diagnostic;
     let reveal = Layout::Reveal(Some(place.file.clone()), *line);
     html! {
-        <li><button onclick={dispatch.on(reveal)}>
-            if *line > 0 {
-                <b>{place_name(place)}</b>
-            }
-            {prose(message)}
-            <span class="hint">{prose(&capitalized(hint))}</span>
-        </button></li>
+        <li>
+            <button onclick={dispatch.on(reveal)}>
+                if *line > 0 {
+                    <b>{place_name(place)}</b>
+                }
+                {prose(message)}
+                <span class="hint">{prose(&capitalized(hint))}</span>
+            </button>
+        </li>
     }
 }
 
-/// A touch screen has no other way to undo. A keyboard has, so these are no stops for the Tab key.
+/// Undo and Redo are for touch screens. A keyboard has keys for them, so Tab passes them by.
 fn history(model: &Model, dispatch: &Dispatch) -> Html {
     let EditorState { can_undo, can_redo, .. } = model.editor;
+    let history_button = |label: &str, is_possible: bool, action: Document| {
+        let onclick = dispatch.on(action);
+        html! {
+            <button class="quiet" tabindex="-1" disabled={!is_possible} {onclick}>{label}</button>
+        }
+    };
     html! {
         if can_undo || can_redo {
             <div class="history">
-                <button class="quiet" tabindex="-1" disabled={!can_undo} onclick={dispatch.on(Document::Undo)}>
-                    {"Undo"}
-                </button>
-                <button class="quiet" tabindex="-1" disabled={!can_redo} onclick={dispatch.on(Document::Redo)}>
-                    {"Redo"}
-                </button>
+                {history_button("Undo", can_undo, Document::Undo)}
+                {history_button("Redo", can_redo, Document::Redo)}
             </div>
         }
     }
 }
 
-fn offer(offer: &Offer, dispatch: &Dispatch) -> Html {
+fn offer_buttons(offer: &Offer, dispatch: &Dispatch) -> Html {
     match offer {
         Offer::Rewrite(label, text) => {
-            html! { <button class="primary" onclick={dispatch.on(Document::Rewrite((**text).into()))}>{prose(label)}</button> }
+            let onclick = dispatch.on(Document::Rewrite((**text).into()));
+            html! { <button class="primary" {onclick}>{prose(label)}</button> }
         }
-        Offer::AddHeader(name) => html! {
-            <>
-                <button class="primary" onclick={dispatch.on(Document::AddHeader(name.clone()))}>{format!("Paste {name}")}</button>
-                <label class="button">{"Choose the file…"}<input class="unseen" type="file" multiple=true accept=".cuh,.h,.hpp" onchange={files::on_chosen(dispatch)} /></label>
-            </>
-        },
+        Offer::AddHeader(name) => {
+            let paste = dispatch.on(Document::AddHeader(name.clone()));
+            let open = files::on_chosen(dispatch);
+            html! {
+                <>
+                    {styled_button("primary", &format!("Paste {name}"), paste)}
+                    {file_chooser("button", "Choose the file…", Some(".cuh,.h,.hpp"), open)}
+                </>
+            }
+        }
     }
 }
 
-/// It is offered only while the run on show is that of the text in the editor.
+/// A smaller size is offered only while the run on show is that of the text in the editor.
 fn scale_down(model: &Model, dispatch: &Dispatch) -> Html {
     let is_current = !matches!(model.status, RunStatus::Starting | RunStatus::Refused);
     let can_edit = !model.is_read_only() && !model.is_in_exercise();
@@ -100,43 +118,70 @@ fn scale_down(model: &Model, dispatch: &Dispatch) -> Html {
                 <code>{smaller.describe()}</code>
                 {" it runs in a moment."}
             </span>
-            <button class="primary" onclick={dispatch.on(rewrite)}>{"Scale it down"}</button>
+            {styled_button("primary", "Scale it down", dispatch.on(rewrite))}
         </div>
     }
 }
 
 fn status(model: &Model, dispatch: &Dispatch) -> Html {
-    let button =
-        |label: &str, action| html! { <button onclick={dispatch.on(action)}>{label}</button> };
-    let config = &model.scenario.config;
-    let revert = || {
-        button(
-            "Revert",
-            Document::Configure(Config { holds: Vec::new(), regroup: None, ..config.clone() }),
-        )
-    };
+    if model.is_concealed() || model.is_loading_lesson {
+        return Html::default();
+    }
+    if let Some(open) = &model.lesson
+        && open.is_replaying
+    {
+        let go_back = dispatch.on(Learn::GoTo(open.index));
+        return with_button(
+            "The case that fails",
+            styled_button("primary", "Back to my answer", go_back),
+        );
+    }
+
+    let stop = || button("Stop", dispatch.on(Document::Stop));
     match &model.status {
-        _ if model.is_concealed() || model.is_loading_lesson => Html::default(),
-        _ if let Some(open) = model.lesson.as_ref().filter(|open| open.is_replaying) => {
-            html! { <>{"The case that fails"}<button class="primary" onclick={dispatch.on(Learn::GoTo(open.index))}>{"Back to my answer"}</button></> }
+        RunStatus::Waiting if model.embed.is_none() => {
+            with_button("Not run yet", button("Run", dispatch.on(Document::Run)))
         }
-        RunStatus::Waiting if model.embed.is_none() => html! { <>{"Not run yet"}{button("Run", Document::Run)}</> },
-        RunStatus::Computing(what, share) => html! {
-            <>
-                <span class="what">{format!("Running {what}")}</span>
-                <progress aria-label="Progress of the run" value={share.map(|share| share.to_string())} />
-                {button("Stop", Document::Stop)}
-            </>
-        },
+        RunStatus::Computing(what, share) => {
+            let value = share.map(|share| share.to_string());
+            html! {
+                <>
+                    <span class="what">{format!("Running {what}")}</span>
+                    <progress aria-label="Progress of the run" {value} />
+                    {stop()}
+                </>
+            }
+        }
         _ if let Some((tried, most)) = model.run.proof.progress() => html! {
             <>
                 <span class="what">{format!("Trying schedules, {tried} of at most {most}")}</span>
-                {button("Stop", Document::Stop)}
+                {stop()}
             </>
         },
-        RunStatus::Ended { can_go_on: true } => html! { <>{"Stopped"}{button("Keep going", Document::KeepGoing)}</> },
-        RunStatus::Refused => html! { <span class="bad">{count(model.build.diagnostics.len() as u64, "error")}</span> },
-        _ if !config.holds.is_empty() => html! { <>{format!("{} held back", count(config.holds.len() as u64, "warp"))}{revert()}</> },
-        _ => config.regroup.map_or(Html::default(), |it| html! { <>{format!("Line {} runs in blocks of {}", it.line, it.threads)}{revert()}</> }),
+        RunStatus::Ended { can_go_on: true } => {
+            with_button("Stopped", button("Keep going", dispatch.on(Document::KeepGoing)))
+        }
+        RunStatus::Refused => {
+            let errors = count(model.build.diagnostics.len() as u64, "error");
+            html! { <span class="bad">{errors}</span> }
+        }
+        _ => interference(&model.scenario.config, dispatch),
     }
+}
+
+/// Tells of held warps or a changed block size, which make the run differ from the source's own.
+fn interference(config: &Config, dispatch: &Dispatch) -> Html {
+    let text = if !config.holds.is_empty() {
+        format!("{} held back", count(config.holds.len() as u64, "warp"))
+    } else if let Some(regroup) = config.regroup {
+        format!("Line {} runs in blocks of {}", regroup.line, regroup.threads)
+    } else {
+        return Html::default();
+    };
+    let plain = Config { holds: Vec::new(), regroup: None, ..config.clone() };
+    with_button(&text, button("Revert", dispatch.on(Document::Configure(plain))))
+}
+
+fn with_button(text: &str, button: Html) -> Html {
+    html! { <>{text}{button}</> }
 }

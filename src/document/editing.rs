@@ -69,7 +69,7 @@ impl App {
         }
     }
 
-    /// What was there stays as a draft or an earlier answer, and the new text becomes another.
+    /// Keeps the text that was there as a draft or an earlier answer. The new text becomes another.
     fn keep_replaced_text(&mut self) {
         let scenario = &mut self.model.scenario;
         if scenario.open_file == 0 {
@@ -103,6 +103,7 @@ impl App {
         model.program.is_welcoming = false;
         model.playback.cycle = None;
         model.playback.is_playing = !browser::prefers_still() && !model.is_concealed();
+
         self.is_new_program = true;
         self.start_run();
     }
@@ -132,7 +133,7 @@ impl App {
         Config { holds: Vec::new(), regroup: None, ..self.model.scenario.config.clone() }
     }
 
-    /// The same for another program, which has no use for this one's input.
+    /// The settings for another program, which has no use for this one's input either.
     pub fn fresh_config(&self) -> Config {
         Config { input: Default::default(), ..self.plain_config() }
     }
@@ -141,6 +142,7 @@ impl App {
         if self.save_answer() {
             return;
         }
+
         let Some(drafts) = &mut self.drafts else { return };
         let saved = drafts.save(&self.model.as_draft());
         match &self.model.lesson {

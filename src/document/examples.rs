@@ -4,6 +4,7 @@ use warpscope_scenario::{Scenario, View};
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::gpu::Preset;
 
+/// A program of the menu, with the GPU and the view that show it best.
 pub struct Example {
     pub title: &'static str,
     name: &'static str,

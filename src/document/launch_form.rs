@@ -5,59 +5,98 @@ use yew::{Html, html};
 
 use crate::action::{Dispatch, Document};
 use crate::model::Model;
-use crate::widgets::{select, text_field};
+use crate::widgets::{button, select, text_field};
 
+/// Puts what was typed in a field into its part of the form.
 type Setter = Box<dyn Fn(&mut Form, String)>;
 
 pub fn launch_form(model: &Model, dispatch: &Dispatch) -> Html {
-    let (Some(form), Some(file)) = (
-        &model.program.form,
-        model.scenario.files.first().filter(|_| model.scenario.open_file == 0),
-    ) else {
+    let Some(form) = &model.program.form else { return Html::default() };
+    let Some(file) = model.file().filter(|_| model.scenario.open_file == 0) else {
         return Html::default();
     };
-    let field = |name: String, value: &str, set: Setter| {
-        let form = form.clone();
-        text_field(name, value, dispatch, move |text| {
-            let mut form = form.clone();
-            set(&mut form, text);
-            Document::Launch(form)
-        })
-    };
-    let kernel = |name: &String| {
-        (name.clone(), Document::Launch(Form { kernel: name.clone(), ..Form::default() }))
-    };
-    let chosen = form.kernels.iter().position(|name| *name == form.kernel).unwrap_or(0);
+
+    let has_arrays = form.arguments.iter().any(|argument| argument.length.is_some());
+    let write_main = || dispatch.on(Document::Rewrite(form.complete(&file.text).into()));
     html! {
         <fieldset class="launch" disabled={model.is_read_only()}>
-            <legend>{"There is no "}<code>{"main()"}</code>{", so this form launches "}
-                if form.kernels.len() > 1 && !model.is_read_only() { {select("Kernel", form.kernels.iter().map(kernel).collect(), chosen, dispatch)} } else { <code>{&form.kernel}</code> }
+            <legend>
+                {"There is no "}<code>{"main()"}</code>{", so this form launches "}
+                if form.kernels.len() > 1 && !model.is_read_only() {
+                    {kernel_list(form, dispatch)}
+                } else {
+                    <code>{&form.kernel}</code>
+                }
             </legend>
-            <label>{"blocks"}{field("Blocks".into(), &form.blocks, Box::new(|form, text| form.blocks = text))}</label>
-            <label>{"threads"}{field("Threads".into(), &form.threads, Box::new(|form, text| form.threads = text))}</label>
-            if let Some(bytes) = &form.shared_bytes {
-                <label>{"shared bytes"}{field("Shared bytes".into(), bytes, Box::new(|form, text| form.shared_bytes = Some(text)))}</label>
+            {shape_fields(form, dispatch)}
+            for index in 0..form.arguments.len() {
+                {argument_fields(form, index, dispatch)}
             }
-            if let Some(template) = &form.template {
-                <label>{"template"}{field("Template arguments".into(), template, Box::new(|form, text| form.template = Some(text)))}</label>
-            }
-            for (index, argument) in form.arguments.iter().enumerate() {
-                <span>
-                    <code>{&argument.name}</code>
-                    if let Some(length) = &argument.length {
-                        {"["}{field(format!("Length of {}", argument.name), length, Box::new(move |form, text| form.arguments[index].length = Some(text)))}{"]"}
-                    }
-                    {" ="}{field(format!("Value of {}", argument.name), &argument.value, Box::new(move |form, text| form.arguments[index].value = text))}
-                </span>
-            }
-            if form.arguments.iter().any(|it| it.length.is_some()) {
-                <small>{"Arrays are name[length] = the value of element "}<code>{"i"}</code>{"."}</small>
+            if has_arrays {
+                <small>
+                    {"Arrays are name[length] = the value of element "}<code>{"i"}</code>{"."}
+                </small>
             }
             if !model.is_read_only() {
-                <button onclick={dispatch.on(Document::Rewrite(form.complete(&file.text).into()))}>
-                    {"Write it as main()"}
-                </button>
+                {button("Write it as main()", write_main())}
             }
         </fieldset>
     }
+}
+
+fn kernel_list(form: &Form, dispatch: &Dispatch) -> Html {
+    let option = |name: &String| {
+        (name.clone(), Document::Launch(Form { kernel: name.clone(), ..Form::default() }))
+    };
+    let chosen = form.kernels.iter().position(|name| *name == form.kernel).unwrap_or(0);
+    select("Kernel", form.kernels.iter().map(option).collect(), chosen, dispatch)
+}
+
+/// The fields for what stands between a launch's angle brackets.
+fn shape_fields(form: &Form, dispatch: &Dispatch) -> Html {
+    let labelled = |label: &str, name: &str, value: &str, set: Setter| {
+        html! { <label>{label}{field(form, name.into(), value, set, dispatch)}</label> }
+    };
+    let set_blocks: Setter = Box::new(|form, text| form.blocks = text);
+    let set_threads: Setter = Box::new(|form, text| form.threads = text);
+    let set_shared_bytes: Setter = Box::new(|form, text| form.shared_bytes = Some(text));
+    let set_template: Setter = Box::new(|form, text| form.template = Some(text));
+    html! {
+        <>
+            {labelled("blocks", "Blocks", &form.blocks, set_blocks)}
+            {labelled("threads", "Threads", &form.threads, set_threads)}
+            if let Some(bytes) = &form.shared_bytes {
+                {labelled("shared bytes", "Shared bytes", bytes, set_shared_bytes)}
+            }
+            if let Some(template) = &form.template {
+                {labelled("template", "Template arguments", template, set_template)}
+            }
+        </>
+    }
+}
+
+fn argument_fields(form: &Form, index: usize, dispatch: &Dispatch) -> Html {
+    let argument = &form.arguments[index];
+    let name = &argument.name;
+    let set_length: Setter = Box::new(move |form, text| form.arguments[index].length = Some(text));
+    let set_value: Setter = Box::new(move |form, text| form.arguments[index].value = text);
+    html! {
+        <span>
+            <code>{name}</code>
+            if let Some(length) = &argument.length {
+                {"["}{field(form, format!("Length of {name}"), length, set_length, dispatch)}{"]"}
+            }
+            {" ="}{field(form, format!("Value of {name}"), &argument.value, set_value, dispatch)}
+        </span>
+    }
+}
+
+fn field(form: &Form, name: String, value: &str, set: Setter, dispatch: &Dispatch) -> Html {
+    let form = form.clone();
+    let onchange = dispatch.on_value(move |text| {
+        let mut form = form.clone();
+        set(&mut form, text);
+        Some(Document::Launch(form))
+    });
+    text_field(name, value, onchange)
 }

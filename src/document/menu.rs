@@ -9,10 +9,11 @@ use yew::{
 use crate::action::{Dispatch, Document, Layout};
 use crate::browser::drafts::DraftEntry;
 use crate::browser::files;
-use crate::layout::header::menu;
-
 use crate::document::examples::EXAMPLES;
 use crate::model::Model;
+use crate::widgets::{cross_button, file_chooser, menu, menu_item};
+
+const OPENABLE_FILES: &str = ".cu,.cuh,.h,.hpp,.c,.cpp,.txt,.pgm,.ppm,.bmp";
 
 /// A menu that is brought up to date whenever its title is pressed.
 pub fn menu_of_saved(
@@ -24,25 +25,19 @@ pub fn menu_of_saved(
     menu(title, class, items, Some(dispatch.on(Document::ListSaved)))
 }
 
-pub fn file_chooser(label: &'static str, accept: &'static str, dispatch: &Dispatch) -> Html {
-    html! {
-        <label class="item">
-            {label}
-            <input class="unseen" type="file" multiple=true {accept} onchange={files::on_chosen(dispatch)} />
-        </label>
-    }
+/// An item of a menu that opens files with these endings.
+pub fn open_item(label: &str, accept: &'static str, dispatch: &Dispatch) -> Html {
+    file_chooser("item", label, Some(accept), files::on_chosen(dispatch))
 }
 
 pub fn examples(model: &Model, dispatch: &Dispatch) -> Html {
     let items = html! {
         <>
-            <button class="item" onclick={dispatch.on(Document::New)}>{"New program"}</button>
-            {file_chooser("Open a file…", ".cu,.cuh,.h,.hpp,.c,.cpp,.txt,.pgm,.ppm,.bmp", dispatch)}
+            {menu_item("New program", dispatch.on(Document::New))}
+            {open_item("Open a file…", OPENABLE_FILES, dispatch)}
             <hr />
             for (index, example) in EXAMPLES.iter().enumerate() {
-                <button class="item" onclick={dispatch.on(Document::OpenExample(index))}>
-                    {example.title}
-                </button>
+                {menu_item(example.title, dispatch.on(Document::OpenExample(index)))}
             }
             if !model.drafts.is_empty() {
                 <hr />
@@ -60,6 +55,7 @@ fn draft(entry: &DraftEntry, model: &Model, dispatch: &Dispatch) -> Html {
         let onname = dispatch.0.reform(move |name| Document::NameDraft(id, name).into());
         return html! { <div class="draft"><NameField name={name.clone()} {onname} /></div> };
     }
+
     html! {
         <div class="draft">
             <button
@@ -77,13 +73,7 @@ fn draft(entry: &DraftEntry, model: &Model, dispatch: &Dispatch) -> Html {
             >
                 {"Rename"}
             </button>
-            <button
-                class="quiet"
-                aria-label={format!("Delete {name}")}
-                onclick={dispatch.on(Document::DeleteDraft(id))}
-            >
-                {"×"}
-            </button>
+            {cross_button(format!("Delete {name}"), dispatch.on(Document::DeleteDraft(id)))}
         </div>
     }
 }
@@ -94,7 +84,7 @@ struct NameFieldProps {
     onname: Callback<String>,
 }
 
-/// The text is set only once, or each redraw would undo what is being typed.
+/// The field for a draft's name. Its text is set only once, or each redraw would undo the typing.
 #[component]
 fn NameField(props: &NameFieldProps) -> Html {
     let node = use_node_ref();
@@ -105,12 +95,15 @@ fn NameField(props: &NameFieldProps) -> Html {
             input.select();
         }
     });
-    let onchange = props
-        .onname
-        .reform(|event: yew::Event| event.target_unchecked_into::<HtmlInputElement>().value());
-    let onkeydown = props.onname.filter_reform(|event: KeyboardEvent| {
-        (event.key() == "Enter").then(|| event.target_unchecked_into::<HtmlInputElement>().value())
-    });
+
+    let typed = |event: &yew::Event| event.target_unchecked_into::<HtmlInputElement>().value();
+    let onchange = props.onname.reform(move |event| typed(&event));
+    let onname = props.onname.clone();
+    let onkeydown = move |event: KeyboardEvent| {
+        if event.key() == "Enter" {
+            onname.emit(typed(&event));
+        }
+    };
     html! {
         <input
             ref={node}
@@ -118,7 +111,7 @@ fn NameField(props: &NameFieldProps) -> Html {
             maxlength="60"
             aria-label="Name of the draft"
             {onchange}
-            onkeydown={move |event| _ = onkeydown.emit(event)}
+            {onkeydown}
         />
     }
 }

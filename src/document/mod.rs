@@ -16,6 +16,8 @@ use warpscope_scenario::nvcc::Advice;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::report::DiagnosticReport;
 
+use crate::browser::drafts::DraftId;
+
 /// What the compiler makes of the latest text.
 #[derive(Default)]
 pub struct Build {
@@ -35,7 +37,7 @@ pub enum Document {
     AddHeader(String),
     Launch(Form),
     Run,
-    /// On the visitor's own GPU.
+    /// Runs the launches on the visitor's own GPU.
     RunForReal {
         in_float: bool,
     },
@@ -45,10 +47,10 @@ pub enum Document {
     Compare(Option<Config>),
     New,
     OpenExample(usize),
-    OpenDraft(u64),
-    DeleteDraft(u64),
-    NameDraft(u64, String),
-    /// Other tabs may have changed them.
+    OpenDraft(DraftId),
+    DeleteDraft(DraftId),
+    NameDraft(DraftId, String),
+    /// Lists the drafts and lessons again, since other tabs may have changed them.
     ListSaved,
     OpenFiles(Vec<File>),
     /// The fragment of the page's address has changed.
@@ -67,10 +69,11 @@ pub struct Edit {
     pub adds_most: bool,
     /// Most of the text that was there is gone.
     pub removes_most: bool,
-    /// It is a [`Document::Rewrite`], or the undoing of one.
+    /// The edit is a [`Document::Rewrite`], or the undoing of one.
     pub is_rewrite: bool,
 }
 
+/// A program that an embed's parent has sent.
 #[derive(Clone)]
 pub struct Load {
     pub source: String,

@@ -6,26 +6,27 @@ use yew::{Html, html};
 use super::code::diagnostic;
 use crate::action::{Dispatch, Document};
 use crate::model::Model;
+use crate::widgets::button;
 
 pub fn nvcc(model: &Model, dispatch: &Dispatch) -> Html {
     let warnings = &model.build.nvcc.warnings;
     if warnings.is_empty() || model.is_concealed() {
         return Html::default();
     }
+
     let fix = model.build.nvcc.fix_for(&model.first_file_with_main());
     let fixed = fix.and_then(|fix| fix.for_editor.as_deref()).filter(|_| !model.is_read_only());
+    let summary = format!("{} to change for nvcc", count(warnings.len() as u64, "thing"));
     html! {
         <div class="nvcc">
             <details>
-                <summary>{format!("{} to change for nvcc", count(warnings.len() as u64, "thing"))}</summary>
+                <summary>{summary}</summary>
                 <ul class="warnings">
                     {for warnings.iter().map(|warning| diagnostic(warning, dispatch))}
                 </ul>
             </details>
             if let Some(text) = fixed {
-                <button onclick={dispatch.on(Document::Rewrite(text.into()))}>
-                    {"Fix it"}
-                </button>
+                {button("Fix it", dispatch.on(Document::Rewrite(text.into())))}
             }
         </div>
     }

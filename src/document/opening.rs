@@ -1,7 +1,5 @@
 //! Opening a program: at the start, or from a link, a menu or files.
 
-use crate::model::ProgramState;
-use crate::run::{Arrival, Run};
 use warpscope_lang::MAX_SOURCE_BYTES;
 use warpscope_scenario::lesson::{bytes_of_file, check_encoding, is_lesson};
 use warpscope_scenario::{Scenario, link};
@@ -12,18 +10,22 @@ use warpscope_watch::view::Frame;
 
 use crate::app::App;
 use crate::browser;
+use crate::browser::drafts::DraftId;
 use crate::document::examples::EXAMPLES;
 use crate::layout::Dialog;
 use crate::lesson::WantedLesson;
+use crate::model::ProgramState;
+use crate::run::{Arrival, Run};
 
 impl App {
     pub fn open_first_scenario(&mut self) {
         self.list_drafts();
         self.list_lessons();
-        match browser::lesson() {
-            _ if self.open_link() => {}
-            Some(name) => self.open_named_lesson(name, WantedLesson::default()),
-            None => self.open_own_scenario(),
+        if !self.open_link() {
+            match browser::lesson() {
+                Some(name) => self.open_named_lesson(name, WantedLesson::default()),
+                None => self.open_own_scenario(),
+            }
         }
         if browser::take_flag("course") && self.model.embed.is_none() {
             self.model.layout.dialog = Some(Dialog::Course);
@@ -56,6 +58,7 @@ impl App {
                 return false;
             }
         };
+
         self.model.notice = None;
         if let Some(visit) = scenario.lesson.take() {
             self.continue_lesson(visit, scenario);
@@ -69,7 +72,7 @@ impl App {
         true
     }
 
-    pub fn open_draft(&mut self, id: u64) {
+    pub fn open_draft(&mut self, id: DraftId) {
         let Some(scenario) = self.drafts.as_mut().and_then(|drafts| drafts.open(id)) else {
             self.model.notice = Some("That draft has been deleted in another tab.".into());
             return self.list_drafts();
@@ -106,16 +109,17 @@ impl App {
     pub fn show_scenario(&mut self, mut scenario: Scenario) {
         let model = &mut self.model;
         let has_moment = scenario.moment.is_some() || scenario.cycle.is_some();
-        model.playback.is_playing = !browser::prefers_still()
-            && match &model.embed {
-                Some(embed) => embed.autoplay && !(has_moment && model.lesson.is_some()),
-                None => !has_moment,
-            };
+        let should_play = match &model.embed {
+            Some(embed) => embed.autoplay && !(has_moment && model.lesson.is_some()),
+            None => !has_moment,
+        };
+        model.playback.is_playing = should_play && !browser::prefers_still();
         model.playback.cycle = scenario.cycle.take();
+
         let steps_beyond = std::mem::take(&mut scenario.steps_beyond);
         model.program = ProgramState {
             received_note: std::mem::take(&mut scenario.note),
-            // These belong to the text in the editor.
+            // The form and the breakpoints belong to the text in the editor, which stays.
             form: model.program.form.take(),
             breakpoints: std::mem::take(&mut model.program.breakpoints),
             ..ProgramState::default()
@@ -134,7 +138,7 @@ impl App {
         self.request.arrival = has_moment.then_some(Arrival { steps_beyond });
     }
 
-    /// The first step of a link is on show.
+    /// Finishes going to a link's moment, once the first step of its run is on show.
     pub fn arrive(&mut self, frame: &Frame) {
         let Some(Arrival { steps_beyond }) = self.request.arrival.take() else { return };
         if let Some(file) = self.model.file_of(frame) {
@@ -155,7 +159,8 @@ impl App {
             self.model.notice = Some(format!("{name} was not opened: {why}."));
             return;
         }
-        let encoding = files.iter().try_for_each(check_encoding);
+
+        let encoding = files.iter().map(check_encoding).find(Result::is_err).unwrap_or(Ok(()));
         // Sorts with `u64` keys share their code, which keeps the page small.
         files.sort_by_cached_key(|file| u64::from(!is_lesson(std::slice::from_ref(file))));
         if is_lesson(&files) {
@@ -166,23 +171,31 @@ impl App {
             };
         }
 
+        let scenario = self.scenario_with(files);
+        self.visit(scenario);
+        self.model.notice = encoding.err().map(|why| format!("Some letters are lost in {why}."));
+        self.save();
+    }
+
+    /// The current scenario with these files added, if they only complete it, or else a new one.
+    fn scenario_with(&self, mut files: Vec<File>) -> Scenario {
         let is_header =
             |file: &File| [".h", ".cuh", ".hpp"].iter().any(|ending| file.name.ends_with(ending));
+        // The file with `main` comes first, and the headers last.
         files.sort_by_cached_key(|file| {
             2 * u64::from(is_header(file)) + u64::from(!file.text.contains("main"))
         });
-        let mut scenario = Scenario { config: self.fresh_config(), ..Scenario::default() };
-        let lacks_definition =
-            self.model.build.diagnostics.iter().any(|it| it.message.ends_with("never defined"));
+
+        let mut errors = self.model.build.diagnostics.iter();
+        let lacks_definition = errors.any(|error| error.message.ends_with("never defined"));
         let completes =
             |file: &File| is_header(file) || lacks_definition && !file.text.contains("main(");
+        let mut scenario = Scenario { config: self.fresh_config(), ..Scenario::default() };
         if files.first().is_none_or(completes) {
             scenario = Scenario { open_file: 0, ..self.model.as_draft() };
             scenario.files.retain(|old| files.iter().all(|new| new.name != old.name));
         }
         scenario.files.append(&mut files);
-        self.visit(scenario);
-        self.model.notice = encoding.err().map(|why| format!("Some letters are lost in {why}."));
-        self.save();
+        scenario
     }
 }

@@ -1,13 +1,15 @@
 //! Changes to what is run. [`super::editing`] and [`super::opening`] have the longer ones.
 
 use warpscope_scenario::{Scenario, View};
+use warpscope_sim::config::Config;
 use warpscope_watch::Target;
 use warpscope_workers::protocol::Request;
 
 use super::examples::{EXAMPLES, NEW_PROGRAM};
 use super::{Document, Load};
 use crate::app::App;
-use crate::browser::{self, files};
+use crate::browser::drafts::DraftId;
+use crate::browser::files;
 use crate::editor::EditorCommand;
 use crate::run::RunStatus;
 
@@ -36,30 +38,14 @@ impl App {
                 }
                 self.run_for_real(in_float);
             }
-            Document::Stop => {
-                self.stop_proof();
-                self.stop_sweep();
-                self.model.program.real.is_running = false;
-                self.send(Request::Stop);
-            }
-            Document::KeepGoing => {
-                self.model.status = RunStatus::Computing("on".into(), None);
-                self.send(Request::KeepGoing);
-                self.seek(Target::Step(self.model.step()));
-            }
+            Document::Stop => self.stop(),
+            Document::KeepGoing => self.keep_going(),
             Document::Configure(config) => {
                 self.model.scenario.config = config;
                 self.save_settings();
                 self.start_run();
             }
-            Document::Compare(other) => {
-                self.model.scenario.compare = other;
-                self.model.run.sides[1] = Default::default();
-                self.model.layout.info_side = 0;
-                self.model.playback.cycle = None;
-                self.save_settings();
-                self.start_run();
-            }
+            Document::Compare(other) => self.compare_with(other),
             Document::New => {
                 let config = self.fresh_config();
                 self.visit(Scenario { config, ..Scenario::of_source(NEW_PROGRAM) });
@@ -67,21 +53,8 @@ impl App {
             }
             Document::OpenExample(index) => self.visit(EXAMPLES[index].scenario()),
             Document::OpenDraft(id) => self.open_draft(id),
-            Document::DeleteDraft(id) => {
-                if let Some(drafts) = &mut self.drafts
-                    && browser::confirm("Delete this draft for good?")
-                {
-                    drafts.delete(id);
-                    self.list_drafts();
-                }
-            }
-            Document::NameDraft(id, name) => {
-                if let Some(drafts) = &self.drafts {
-                    drafts.name(id, &name);
-                }
-                self.model.layout.renamed_draft = None;
-                self.list_drafts();
-            }
+            Document::DeleteDraft(id) => self.delete_draft(id),
+            Document::NameDraft(id, name) => self.name_draft(id, &name),
             Document::ListSaved => {
                 self.model.layout.renamed_draft = None;
                 self.list_drafts();
@@ -89,21 +62,62 @@ impl App {
             }
             Document::OpenFiles(files) => self.open_files(files),
             Document::OpenLink => _ = self.open_link(),
-            Document::Load(Ok(Load { source, config, is_for_real })) => {
-                self.close_lesson();
-                let view = if is_for_real { View::Real } else { self.model.scenario.view };
-                self.open(Scenario { config, view, ..Scenario::of_source(&source) });
-                if is_for_real {
-                    self.run_for_real(false);
-                }
-            }
+            Document::Load(Ok(request)) => self.load(request),
             Document::Load(Err(message)) => self.refuse(message),
             Document::Note(note) => self.model.scenario.note = note,
             Document::Download => self.download(),
         }
     }
 
-    /// Every file, with the launch form written as a `main`, and with the fixes that nvcc needs.
+    fn stop(&mut self) {
+        self.stop_proof();
+        self.stop_sweep();
+        self.model.program.real.is_running = false;
+        self.send(Request::Stop);
+    }
+
+    fn keep_going(&mut self) {
+        self.model.status = RunStatus::Computing("on".into(), None);
+        self.send(Request::KeepGoing);
+        self.seek(Target::Step(self.model.step()));
+    }
+
+    fn compare_with(&mut self, other: Option<Config>) {
+        self.model.scenario.compare = other;
+        self.model.run.sides[1] = Default::default();
+        self.model.layout.info_side = 0;
+        self.model.playback.cycle = None;
+        self.save_settings();
+        self.start_run();
+    }
+
+    fn delete_draft(&mut self, id: DraftId) {
+        if let Some(drafts) = &mut self.drafts
+            && gloo_dialogs::confirm("Delete this draft for good?")
+        {
+            drafts.delete(id);
+            self.list_drafts();
+        }
+    }
+
+    fn name_draft(&mut self, id: DraftId, name: &str) {
+        if let Some(drafts) = &self.drafts {
+            drafts.name(id, name);
+        }
+        self.model.layout.renamed_draft = None;
+        self.list_drafts();
+    }
+
+    fn load(&mut self, Load { source, config, is_for_real }: Load) {
+        self.close_lesson();
+        let view = if is_for_real { View::Real } else { self.model.scenario.view };
+        self.open(Scenario { config, view, ..Scenario::of_source(&source) });
+        if is_for_real {
+            self.run_for_real(false);
+        }
+    }
+
+    /// Downloads every file, with the launch form written as a `main` and the fixes that nvcc needs.
     fn download(&self) {
         let mut files = self.model.scenario.files.clone();
         if let Some(first) = files.first_mut() {

@@ -45,9 +45,9 @@ export const cuda: Extension = [
 /** A paragraph in which every other part is code. */
 export function prose(parts: string[]): HTMLElement {
   const paragraph = document.createElement("p");
-  parts.forEach((part, index) => {
+  for (const [index, part] of parts.entries()) {
     paragraph.appendChild(document.createElement(index % 2 ? "code" : "span")).textContent = part;
-  });
+  }
   return paragraph;
 }
 
@@ -78,7 +78,7 @@ export function complete(
   const plain = (name: string) => name.replace(/^_+/, "").toLowerCase();
   const fitting = [...names].filter((name) => plain(name).startsWith(plain(word.text)));
   const options = fitting
-    .sort((a, b) => a.length - b.length)
+    .sort((left, right) => left.length - right.length)
     .map((label): Completion => {
       const builtin = builtins.get(label);
       return builtin ? { label, info: () => card(builtin) } : { label };

@@ -30,6 +30,8 @@ import {
 const HOUR_MS = 3_600_000;
 /** Fewer characters than this are no program, however large a share of the text they are. */
 const SHORTEST_PROGRAM = 16;
+/** The editor does not scroll to the current step for this long after an edit. */
+const EDITING_LASTS_MS = 60_000;
 
 /** Marks a change that the page has made, and stays on it through undo and redo. */
 const rewritten = StateEffect.define();
@@ -39,7 +41,7 @@ const rewriteMarks = (transaction: Transaction) =>
 type Problem = Omit<Diagnostic, "message"> & { message: string[] };
 type OnEdit = (text: string, addsMost: boolean, removesMost: boolean, isRewrite: boolean) => void;
 
-/** Someone who arrives by Tab can leave by it. It indents only after another key, or a click. */
+/** Someone who arrives by Tab can leave by it. Tab indents only after another key, or a click. */
 const passingThrough = EditorView.domEventObservers({
   focus: (event, view) => {
     if (event.relatedTarget) view.setTabFocusMode(HOUR_MS);
@@ -51,6 +53,7 @@ const passingThrough = EditorView.domEventObservers({
   mouseup: (_, view) => view.setTabFocusMode(false),
 });
 
+/** The editor that `mod.rs` drives. It keeps a state, with its undo history, for each file. */
 class WarpscopeEditor {
   private readonly view: EditorView;
   private builtins = new Map<string, Builtin>();
@@ -124,7 +127,7 @@ class WarpscopeEditor {
     ];
   }
 
-  /** One undo takes back just this, however soon it follows an edit. */
+  /** Replaces the whole text. One undo takes back just that, however soon it follows an edit. */
   rewrite(text: string): void {
     const changes = { from: 0, to: this.view.state.doc.length, insert: text };
     const annotations = isolateHistory.of("full");
@@ -147,6 +150,7 @@ class WarpscopeEditor {
     }
   }
 
+  /** Lets the editor scroll to the current step again, even just after an edit. */
   follow(): void {
     this.lastEditAt = Number.NEGATIVE_INFINITY;
   }
@@ -208,7 +212,7 @@ class WarpscopeEditor {
     const marks: Marks = JSON.parse(json);
     this.view.dispatch({ effects: setMarks.of(marks) });
     // Someone who is editing must not have the text scroll away under them.
-    const isEditing = this.view.hasFocus && performance.now() - this.lastEditAt < 60_000;
+    const isEditing = this.view.hasFocus && performance.now() - this.lastEditAt < EDITING_LASTS_MS;
     if (marks.current !== null && marks.current !== this.currentLine && !isEditing) {
       this.reveal(marks.current);
     }

@@ -33,7 +33,8 @@ export const setMarks = StateEffect.define<Marks>();
 
 const marks = StateField.define<Marks>({
   create: () => ({ current: null, groups: [], heat: [] }),
-  update: (value, transaction) => transaction.effects.find((it) => it.is(setMarks))?.value ?? value,
+  update: (value, transaction) =>
+    transaction.effects.find((effect) => effect.is(setMarks))?.value ?? value,
 });
 
 class LineClass extends GutterMarker {
@@ -92,7 +93,7 @@ const breakpoints = StateField.define<RangeSet<GutterMarker>>({
   create: () => RangeSet.empty,
   update(set, transaction) {
     const moved = set.map(transaction.changes);
-    const from = transaction.effects.find((it) => it.is(flipBreakpoint))?.value;
+    const from = transaction.effects.find((effect) => effect.is(flipBreakpoint))?.value;
     if (from === undefined) {
       return moved;
     }

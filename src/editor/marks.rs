@@ -10,15 +10,17 @@ use crate::model::Model;
 use crate::run::RunStatus;
 use crate::widgets::code_spans;
 
+/// A stretch of the text to underline, counted in UTF-16 units as CodeMirror counts.
 #[derive(PartialEq, Serialize)]
 struct Problem {
     from: u32,
     to: u32,
     severity: Severity,
-    /// Every other part is code.
+    /// The message in parts, of which every other one is code.
     message: Vec<String>,
 }
 
+/// All that the gutters show.
 #[derive(Serialize)]
 struct Marks {
     current: Option<u32>,
@@ -26,6 +28,7 @@ struct Marks {
     heat: Vec<Heat>,
 }
 
+/// The lanes that stand at a line.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Group {
@@ -35,6 +38,7 @@ struct Group {
     is_running: bool,
 }
 
+/// A line's share of the launch's cycles.
 #[derive(Serialize)]
 struct Heat {
     line: u32,
@@ -46,7 +50,7 @@ pub fn problems(model: &Model) -> Option<String> {
     let file = model.file().filter(|_| model.status != RunStatus::Starting)?;
     let problem = |place: &Place, severity: Severity, message: &str, hint: &str| {
         let whole = format!("{message}\n{hint}");
-        let message = code_spans(whole.trim_end()).into_iter().map(String::from).collect();
+        let message = message_parts(whole.trim_end());
         (place.file == file.name).then_some(Problem {
             from: place.from,
             to: place.to,
@@ -54,19 +58,19 @@ pub fn problems(model: &Model) -> Option<String> {
             message,
         })
     };
-    let errors = model
-        .build
-        .diagnostics
-        .iter()
-        .chain(model.program.real.report.iter().flat_map(|report| report.errors()))
-        .filter_map(|it| problem(&it.place, it.severity, &it.message, &it.hint));
-    let findings = model
-        .sides()
-        .flat_map(|shown| shown.side.findings())
-        .filter(|_| model.status != RunStatus::Refused && !model.is_concealed());
-    let findings = findings.flat_map(|it| {
-        it.places.iter().filter_map(|place| problem(place, it.severity, &it.message, &it.hint))
+
+    let real_errors = model.program.real.report.iter().flat_map(|report| report.errors());
+    let errors = model.build.diagnostics.iter().chain(real_errors);
+    let errors = errors
+        .filter_map(|error| problem(&error.place, error.severity, &error.message, &error.hint));
+
+    let shows_findings = model.status != RunStatus::Refused && !model.is_concealed();
+    let findings = model.sides().filter(|_| shows_findings).flat_map(|shown| shown.side.findings());
+    let findings = findings.flat_map(|finding| {
+        let at_place = |place| problem(place, finding.severity, &finding.message, &finding.hint);
+        finding.places.iter().filter_map(at_place)
     });
+
     // Two compared runs mostly have the same findings.
     let mut all: Vec<Problem> = Vec::new();
     for problem in errors.chain(findings).chain(ignored_edits(model)) {
@@ -77,13 +81,18 @@ pub fn problems(model: &Model) -> Option<String> {
     serde_json::to_string(&all).ok()
 }
 
+fn message_parts(message: &str) -> Vec<String> {
+    code_spans(message).into_iter().map(String::from).collect()
+}
+
 /// The lines of an answer whose edits will not count.
 fn ignored_edits(model: &Model) -> Vec<Problem> {
     let mut problems = Vec::new();
     let Some(open) = model.lesson.as_ref().filter(|open| !open.is_replaying) else {
         return problems;
     };
-    let (reviewed, edits) = &open.attempt.review;
+    let reviewed = &open.attempt.reviewed_answer;
+    let edits = &open.attempt.ignored_edits;
     if model.file().is_none_or(|file| file.text != *reviewed) {
         return problems;
     }
@@ -93,7 +102,7 @@ fn ignored_edits(model: &Model) -> Vec<Problem> {
     for (number, line) in (1..).zip(reviewed.lines()) {
         let to = start + units(line);
         if let Some(edit) = edits.iter().find(|edit| edit.lines.contains(&number)) {
-            let message = code_spans(&edit.message).into_iter().map(String::from).collect();
+            let message = message_parts(&edit.message);
             let from = to - units(line.trim_start());
             problems.push(Problem { from, to, severity: Severity::Warning, message });
         }
@@ -111,11 +120,11 @@ pub fn marks(model: &Model) -> String {
         .iter()
         .flat_map(|frame| &frame.groups)
         .filter(|group| is_here(&group.file) && !model.shows(View::Profile));
-    let groups = groups.map(|it| Group {
-        line: it.line,
-        mask: it.mask,
-        colour: path_colour(it.colour).into(),
-        is_running: it.is_running,
+    let groups = groups.map(|group| Group {
+        line: group.line,
+        mask: group.mask,
+        colour: path_colour(group.colour).into(),
+        is_running: group.is_running,
     });
 
     let profile = model.run.sides[0].answers.profile.as_deref().map_or(&[][..], |lines| lines);
@@ -126,6 +135,7 @@ pub fn marks(model: &Model) -> String {
         line: line.line,
         share: line.counters.warp_cycles() as f32 / total as f32,
     });
+
     let current = frame.filter(|frame| is_here(&frame.file)).map(|frame| frame.line);
     let marks = Marks { current, groups: groups.collect(), heat: heat.collect() };
     serde_json::to_string(&marks).unwrap_or_default()

@@ -20,6 +20,7 @@ use crate::run::RunStatus;
 
 #[wasm_bindgen]
 extern "C" {
+    /// The class of that name in `editor.ts`.
     type WarpscopeEditor;
 
     #[wasm_bindgen(constructor)]
@@ -66,7 +67,8 @@ struct Props {
     file: usize,
     text: Rc<str>,
     breakpoints: Vec<u32>,
-    command: (Option<EditorCommand>, u32),
+    command: Option<EditorCommand>,
+    command_count: u32,
     is_read_only: bool,
     builtins: Rc<str>,
     /// `None` while a run is on its way, and the old underlines follow the typing.
@@ -76,16 +78,17 @@ struct Props {
 
 pub fn editor(model: &Model, dispatch: &Dispatch) -> Html {
     let open_file = model.scenario.open_file;
-    let breakpoints = model.program.breakpoints.iter().filter(|(file, _)| *file == open_file);
+    let breakpoints = model.program.breakpoints.iter().filter(|stop| stop.file == open_file);
+    let is_awaiting_picture = model.status == RunStatus::Starting || model.is_loading_lesson;
     let props = Props {
         dispatch: dispatch.clone(),
-        may_load: model.frame().is_some()
-            || model.status != RunStatus::Starting && !model.is_loading_lesson,
+        may_load: model.frame().is_some() || !is_awaiting_picture,
         revision: model.editor.revision,
         file: open_file,
         text: model.file().map_or("", |file| &file.text).into(),
-        breakpoints: breakpoints.map(|(_, line)| *line).collect(),
+        breakpoints: breakpoints.map(|stop| stop.line).collect(),
         command: model.editor.command.clone(),
+        command_count: model.editor.command_count,
         is_read_only: model.is_read_only(),
         builtins: model.editor.builtins.clone(),
         problems: marks::problems(model),
@@ -94,11 +97,13 @@ pub fn editor(model: &Model, dispatch: &Dispatch) -> Html {
     html! { <Editor ..props /> }
 }
 
+/// Loads CodeMirror, and tells it of each change in the properties.
 #[derive(Default)]
 struct Editor {
     parent: NodeRef,
-    /// Listens to the script, once that has been asked for, and whether it could be loaded.
+    /// The listeners for the script's arrival, once it has been asked for.
     loading: Option<[EventListener; 2]>,
+    /// Whether the script could be loaded, once that is known.
     has_loaded: Option<bool>,
     mounted: Option<WarpscopeEditor>,
     shown: Option<Props>,
@@ -123,7 +128,9 @@ impl Component for Editor {
         html! {
             <div class="editor" ref={&self.parent}>
                 if self.has_loaded == Some(false) {
-                    <p class="bad" role="alert">{"The editor could not be loaded. Reload the page."}</p>
+                    <p class="bad" role="alert">
+                        {"The editor could not be loaded. Reload the page."}
+                    </p>
                 }
                 if self.has_loaded != Some(true) {
                     <pre>{context.props().text.clone()}</pre>
@@ -136,48 +143,62 @@ impl Component for Editor {
         if self.has_loaded.is_none() && self.loading.is_none() && context.props().may_load {
             self.loading = load_script(context.link().callback(|has_loaded| has_loaded)).ok();
         }
-        let (new, Some(parent), Some(true)) =
-            (context.props(), self.parent.cast::<Element>(), self.has_loaded)
-        else {
+        if self.has_loaded != Some(true) {
             return;
-        };
+        }
+        let Some(parent) = self.parent.cast::<Element>() else { return };
+
+        let new = context.props();
         let editor = self.mounted.get_or_insert_with(|| mount(&parent, &new.dispatch));
         let old = self.shown.replace(new.clone());
-        let has_new_command = old.as_ref().is_some_and(|old| old.command.1 != new.command.1);
-        let old = old.filter(|old| old.revision == new.revision);
-        if old.is_none() {
-            editor.forget();
-        }
-        let old = old.as_ref().filter(|old| old.file == new.file);
-        if old.is_none() {
-            editor.show(new.file, &new.text, new.is_read_only, &new.breakpoints);
-        }
-        if old.is_none_or(|old| !Rc::ptr_eq(&old.builtins, &new.builtins))
-            && !new.builtins.is_empty()
-        {
-            editor.set_builtins(&new.builtins);
-        }
-        if let Some(problems) =
-            new.problems.as_ref().filter(|_| old.is_none_or(|old| old.problems != new.problems))
-        {
-            editor.set_problems(problems);
-        }
-        if old.is_none_or(|old| old.marks != new.marks) {
-            editor.set_marks(&new.marks);
-        }
-        match new.command.0.as_ref().filter(|_| has_new_command) {
-            Some(EditorCommand::Rewrite(text)) => editor.rewrite(text),
-            Some(EditorCommand::Reveal(line)) => editor.reveal(*line),
-            Some(EditorCommand::Follow) => editor.follow(),
-            Some(EditorCommand::Focus) => editor.focus(),
-            Some(EditorCommand::Undo) => editor.undo(),
-            Some(EditorCommand::Redo) => editor.redo(),
-            None => {}
+        let has_new_command =
+            old.as_ref().is_some_and(|old| old.command_count != new.command_count);
+        show_changes(editor, old.as_ref(), new);
+        if has_new_command && let Some(command) = &new.command {
+            carry_out(editor, command);
         }
     }
 
     fn destroy(&mut self, _: &Context<Self>) {
-        self.mounted.iter().for_each(WarpscopeEditor::destroy);
+        if let Some(editor) = &self.mounted {
+            editor.destroy();
+        }
+    }
+}
+
+/// Tells the editor what differs from the properties that it was last given.
+fn show_changes(editor: &WarpscopeEditor, old: Option<&Props>, new: &Props) {
+    let old = old.filter(|old| old.revision == new.revision);
+    if old.is_none() {
+        editor.forget();
+    }
+    let old = old.filter(|old| old.file == new.file);
+    if old.is_none() {
+        editor.show(new.file, &new.text, new.is_read_only, &new.breakpoints);
+    }
+
+    let has_new_builtins = old.is_none_or(|old| !Rc::ptr_eq(&old.builtins, &new.builtins));
+    if has_new_builtins && !new.builtins.is_empty() {
+        editor.set_builtins(&new.builtins);
+    }
+    if let Some(problems) = &new.problems
+        && old.is_none_or(|old| old.problems != new.problems)
+    {
+        editor.set_problems(problems);
+    }
+    if old.is_none_or(|old| old.marks != new.marks) {
+        editor.set_marks(&new.marks);
+    }
+}
+
+fn carry_out(editor: &WarpscopeEditor, command: &EditorCommand) {
+    match command {
+        EditorCommand::Rewrite(text) => editor.rewrite(text),
+        EditorCommand::Reveal(line) => editor.reveal(*line),
+        EditorCommand::Follow => editor.follow(),
+        EditorCommand::Focus => editor.focus(),
+        EditorCommand::Undo => editor.undo(),
+        EditorCommand::Redo => editor.redo(),
     }
 }
 
@@ -192,24 +213,22 @@ fn load_script(done: Callback<bool>) -> Result<[EventListener; 2], JsValue> {
 }
 
 fn mount(parent: &Element, dispatch: &Dispatch) -> WarpscopeEditor {
-    let [edits, breakpoints, runs, histories] = [(); 4].map(|()| dispatch.clone());
+    let sender = dispatch.clone();
+    let on_edit = move |text, adds_most, removes_most, is_rewrite| {
+        sender.send(Document::Edit(Edit { text, adds_most, removes_most, is_rewrite }))
+    };
+    let sender = dispatch.clone();
+    let on_breakpoints = move |lines| sender.send(Playback::Breakpoints(lines));
+    let sender = dispatch.clone();
+    let on_run_to_line = move |line| sender.send(Playback::RunToLine(line));
+    let sender = dispatch.clone();
+    let on_history = move |can_undo, can_redo| sender.send(Layout::History { can_undo, can_redo });
+
     WarpscopeEditor::new(
         parent,
-        Closure::<dyn Fn(String, bool, bool, bool)>::new(
-            move |text, adds_most, removes_most, is_rewrite| {
-                edits.send(Document::Edit(Edit { text, adds_most, removes_most, is_rewrite }))
-            },
-        )
-        .into_js_value(),
-        Closure::<dyn Fn(Vec<u32>)>::new(move |lines| {
-            breakpoints.send(Playback::Breakpoints(lines))
-        })
-        .into_js_value(),
-        Closure::<dyn Fn(u32)>::new(move |line| runs.send(Playback::RunToLine(line)))
-            .into_js_value(),
-        Closure::<dyn Fn(bool, bool)>::new(move |can_undo, can_redo| {
-            histories.send(Layout::History { can_undo, can_redo })
-        })
-        .into_js_value(),
+        Closure::<dyn Fn(String, bool, bool, bool)>::new(on_edit).into_js_value(),
+        Closure::<dyn Fn(Vec<u32>)>::new(on_breakpoints).into_js_value(),
+        Closure::<dyn Fn(u32)>::new(on_run_to_line).into_js_value(),
+        Closure::<dyn Fn(bool, bool)>::new(on_history).into_js_value(),
     )
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+/// The editor's part of the model. The text itself is in the scenario.
 #[derive(Default)]
 pub struct EditorState {
     /// Goes up when the files are replaced from outside, which also ends their undo history.
@@ -9,11 +10,13 @@ pub struct EditorState {
     /// The editor's help, as JSON.
     pub builtins: Rc<str>,
     /// The last command, and a count so that the same one can be given again.
-    pub command: (Option<EditorCommand>, u32),
+    pub command: Option<EditorCommand>,
+    pub command_count: u32,
     pub can_undo: bool,
     pub can_redo: bool,
 }
 
+/// Something for the editor to do once, after the next render.
 #[derive(Clone, PartialEq)]
 pub enum EditorCommand {
     /// Takes this text as an edit.
@@ -28,6 +31,7 @@ pub enum EditorCommand {
 
 impl EditorState {
     pub fn give(&mut self, command: EditorCommand) {
-        self.command = (Some(command), self.command.1 + 1);
+        self.command = Some(command);
+        self.command_count += 1;
     }
 }

@@ -1,4 +1,4 @@
-//! The Flow view: a row for each barrier phase or launch, and arrows from what is read to what is written.
+//! The Flow view: a row for each barrier phase or launch, with arrows from reads to writes.
 
 mod picture;
 
@@ -10,12 +10,15 @@ use yew::{Html, html};
 
 use self::picture::FlowPicture;
 use crate::action::{Dispatch, Look};
-use crate::canvas::{Canvas, Draw};
+use crate::canvas::{Draw, still_canvas};
 use crate::data::working;
-use crate::inspect::cell::cell_picker;
+use crate::inspect::cell::{PickableArray, cell_picker};
 use crate::inspect::look::{array_list, zoom_buttons};
 use crate::view::{Shown, ViewKind};
-use crate::widgets::{prose, select};
+use crate::widgets::{key_entry, prose, select};
+
+/// A picture's label gives no more values of a row than this.
+const MOST_DESCRIBED: usize = 16;
 
 pub const VIEW: ViewKind = ViewKind {
     questions,
@@ -43,7 +46,6 @@ fn controls(shown: Shown, dispatch: &Dispatch) -> Html {
             {array_list(names, looks, dispatch)}
             <span class="spacer" />
             {zoom_buttons(looks, flow.map_or(0, |flow| flow.most_zoom), dispatch)}
-
         </div>
     }
 }
@@ -54,32 +56,23 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
     if flow.rows.is_empty() {
         return html! { <p class="empty">{prose(&flow.sentence)}</p> };
     }
+
     let picture = FlowPicture {
         flow: flow.clone(),
         lane: model.scenario.lane,
         hides_future: model.layout.is_presenting,
     };
     let draw: Draw = Rc::new(move |painter| picture.draw(painter));
-    let arrays: Vec<_> =
-        flow.arrays.iter().map(|(name, first, length)| (&**name, *first, *length)).collect();
-    let cells = || flow.rows.iter().flat_map(|row| &row.cells);
+    let arrays: Vec<_> = flow
+        .arrays
+        .iter()
+        .map(|(name, first, length)| PickableArray { name, first: *first, length: *length })
+        .collect();
     html! {
         <div class="chart">
-            <Canvas dispatch={dispatch.clone()} label={describe(flow)} {draw} />
+            {still_canvas(describe(flow), draw, dispatch)}
             <div class="key">
-                <ul>
-                    <li><i class="written" />{"written"}</li>
-                    <li><i class="none" />{"kept"}</li>
-                    if cells().any(|cell| cell.is_traced) {
-                        <li><i class="traced" />{"makes the chosen cell"}</li>
-                    }
-                    if cells().any(|cell| cell.is_later) && !model.layout.is_presenting {
-                        <li>{"faint: still to come"}</li>
-                    }
-                    if flow.rows.iter().any(|row| !row.comparisons.is_empty()) {
-                        <li>{"dashed: compared"}</li>
-                    }
-                </ul>
+                {legend(flow, model.layout.is_presenting)}
                 {cell_picker(&arrays, model.scenario.looks.cell.as_ref(), dispatch)}
             </div>
             <p class="sentence" aria-live="polite">{prose(&flow.sentence)}</p>
@@ -87,10 +80,29 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
     }
 }
 
+fn legend(flow: &FlowView, hides_future: bool) -> Html {
+    let cells = || flow.rows.iter().flat_map(|row| &row.cells);
+    html! {
+        <ul>
+            {key_entry("written", "written")}
+            {key_entry("none", "kept")}
+            if cells().any(|cell| cell.is_traced) {
+                {key_entry("traced", "makes the chosen cell")}
+            }
+            if cells().any(|cell| cell.is_later) && !hides_future {
+                <li>{"faint: still to come"}</li>
+            }
+            if flow.rows.iter().any(|row| !row.comparisons.is_empty()) {
+                <li>{"dashed: compared"}</li>
+            }
+        </ul>
+    }
+}
+
 fn describe(flow: &FlowView) -> String {
     let of_row = |row: &FlowRow| {
         let written = row.cells.iter().filter(|cell| cell.is_written).count();
-        let texts: Vec<_> = row.cells.iter().take(16).map(|cell| &*cell.text).collect();
+        let texts: Vec<_> = row.cells.iter().take(MOST_DESCRIBED).map(|cell| &*cell.text).collect();
         format!("{}, {}: {written} written; {}", row.array, row.label, texts.join(" ").trim())
     };
     let rows: Vec<_> = flow.rows.iter().map(of_row).collect();

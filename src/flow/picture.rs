@@ -11,16 +11,30 @@ use crate::canvas::painter::{Align, Font, Line, Painter, Rect};
 /// How strongly what is still to come is drawn.
 const FAINT: f64 = 0.5;
 
+/// All that the Flow view's canvas draws.
 pub struct FlowPicture {
     pub flow: Rc<FlowView>,
     pub lane: Option<u32>,
     pub hides_future: bool,
 }
 
+/// The lines between the rows, sorted by how they are drawn.
+#[derive(Default)]
+struct FlowLines {
+    /// A value stays as it was in the row above.
+    kept: Vec<Line>,
+    compared: Vec<Line>,
+    made: Vec<Line>,
+    to_be_made: Vec<Line>,
+    /// A value goes into the chosen cell.
+    traced: Vec<Line>,
+}
+
+/// Where the rows and the columns stand on the canvas.
 struct Board {
     left: f64,
     top: f64,
-    /// From one column, and one row, to the next.
+    /// The distances from one column to the next, and from one row to the next.
     across: f64,
     down: f64,
     cell_height: f64,
@@ -42,16 +56,18 @@ impl Board {
             + widest(&mut flow.rows.iter().map(|row| &row.array));
         let longest =
             widest(&mut flow.rows.iter().flat_map(|row| &row.cells).map(|cell| &cell.text));
+
         let across_from =
             |left: f64| ((painter.width - left - 0.6 * em) / f64::from(flow.columns)).min(4.5 * em);
         let has_room = |left: f64| longest > 0.0 && longest * digit + 3.0 <= across_from(left);
         let beside = ((labels + 2.0) * digit + 1.2 * em).min(0.3 * painter.width);
         let has_labels_above = painter.width < 36.0 * em && !has_room(beside) && has_room(0.6 * em);
         let left = if has_labels_above { 0.6 * em } else { beside };
-        let (across, has_texts) = (across_from(left), has_room(left));
-        let (margin, least_gap) =
-            if has_labels_above { (2.8 * em, 2.2 * em) } else { (1.7 * em, 0.8 * em) };
+        let across = across_from(left);
+        let has_texts = has_room(left);
 
+        let margin = if has_labels_above { 2.8 * em } else { 1.7 * em };
+        let least_gap = if has_labels_above { 2.2 * em } else { 0.8 * em };
         let cell_height = if has_texts { 1.3 * em } else { across.clamp(0.55 * em, 1.0 * em) };
         let gaps = (flow.rows.len() as f64 - 1.0).max(1.0);
         let down = ((painter.height - margin - 0.6 * em - cell_height) / gaps)
@@ -116,38 +132,45 @@ impl FlowPicture {
         cell.is_later && self.hides_future
     }
 
-    fn draw_lines(&self, painter: &mut Painter, board: &Board) {
+    fn lines(&self, board: &Board) -> FlowLines {
         let flow = &*self.flow;
-        let [mut kept, mut compared, mut made, mut to_be_made, mut traced]: [Vec<Line>; 5] =
-            Default::default();
+        let mut lines = FlowLines::default();
         for (index, row) in (0..).zip(&flow.rows) {
-            for (column, cell) in
-                (flow.first_column..).zip(&row.cells).filter(|(_, cell)| !self.is_hidden(cell))
-            {
+            for (column, cell) in (flow.first_column..).zip(&row.cells) {
+                if self.is_hidden(cell) {
+                    continue;
+                }
+
                 let arrows = cell.inputs.iter().map(|&input| board.line(input, (index, column)));
                 let carried = row.previous.filter(|_| !cell.is_written && cell.is_known);
                 let carried =
                     carried.map(|previous| board.line((previous, column), (index, column)));
                 if cell.is_traced {
-                    traced.extend(arrows.chain(carried));
+                    lines.traced.extend(arrows.chain(carried));
                     continue;
                 }
-                if cell.is_later { &mut to_be_made } else { &mut made }.extend(arrows);
-                kept.extend(
-                    carried.filter(|_| board.across >= 8.0 && row.previous == index.checked_sub(1)),
-                );
+
+                let made = if cell.is_later { &mut lines.to_be_made } else { &mut lines.made };
+                made.extend(arrows);
+                if board.across >= 8.0 && row.previous == index.checked_sub(1) {
+                    lines.kept.extend(carried);
+                }
             }
-            for (&(a, b), previous) in row.comparisons.iter().zip(row.previous.into_iter().cycle())
-            {
-                compared.extend([
-                    board.line((previous, a), (index, b)),
-                    board.line((previous, b), (index, a)),
-                ]);
+
+            let Some(previous) = row.previous else { continue };
+            for &(left, right) in &row.comparisons {
+                lines.compared.push(board.line((previous, left), (index, right)));
+                lines.compared.push(board.line((previous, right), (index, left)));
             }
         }
+        lines
+    }
 
+    fn draw_lines(&self, painter: &mut Painter, board: &Board) {
+        let FlowLines { kept, compared, made, to_be_made, traced } = self.lines(board);
         let width = (board.across / 9.0).clamp(0.45, 1.3);
         let strength = if traced.is_empty() { 0.85 } else { 0.4 };
+
         painter.lines(&kept, 1.0, "border");
         painter.dashed(|painter| painter.lines(&compared, width.min(1.0), "border-strong"));
         painter.alpha(FAINT * strength);
@@ -164,14 +187,12 @@ impl FlowPicture {
         for (column, cell) in (self.flow.first_column..).zip(&row.cells) {
             self.draw_cell(painter, board, board.cell(index, column), cell);
         }
-        let (array, number) = (row.array.clone(), row.number);
+
+        let array = row.array.clone();
+        let number = row.number;
         let indices: Vec<_> = row.cells.iter().map(|cell| cell.index).collect();
-        let strip = Rect::new(
-            board.left,
-            board.top_of(index),
-            indices.len() as f64 * board.across,
-            board.cell_height,
-        );
+        let width = indices.len() as f64 * board.across;
+        let strip = Rect::new(board.left, board.top_of(index), width, board.cell_height);
         painter.on_click_at(strip.inset(0.0, -0.4 * em), move |x, _| {
             let index = indices[((x * indices.len() as f64) as usize).min(indices.len() - 1)];
             Look::FlowCell(Cell { array: array.clone(), index }, number)
@@ -180,29 +201,30 @@ impl FlowPicture {
 
     fn draw_cell(&self, painter: &mut Painter, board: &Board, rect: Rect, cell: &FlowCell) {
         let is_blank = !cell.is_known || self.is_hidden(cell);
+        let is_faint = cell.is_later && !cell.is_traced;
         let is_small = board.across < 9.0;
-        let (fill, edge) = match (cell.is_traced && !is_blank, cell.is_written && !is_blank) {
-            (true, _) => ("download", "write"),
-            (_, true) => ("kernel", "read"),
-            _ => ("raised", "border-strong"),
+        let is_plain = is_blank || !(cell.is_traced || cell.is_written);
+        let (fill, edge) = if is_plain {
+            ("raised", "border-strong")
+        } else if cell.is_traced {
+            ("download", "write")
+        } else {
+            ("kernel", "read")
         };
+
         painter.fill(rect, 4.0, "panel");
-        painter.alpha(if cell.is_later && !cell.is_traced { FAINT } else { 1.0 });
+        painter.alpha(if is_faint { FAINT } else { 1.0 });
         if is_small {
-            painter.fill(rect, 0.0, if fill == "raised" { "track" } else { edge });
+            painter.fill(rect, 0.0, if is_plain { "track" } else { edge });
         } else {
             painter.fill(rect, 4.0, fill);
-            painter.outline(rect, 4.0, if fill == "raised" { 0.5 } else { 0.8 }, edge);
+            painter.outline(rect, 4.0, if is_plain { 0.5 } else { 0.8 }, edge);
         }
         painter.alpha(1.0);
 
         if board.has_texts && !is_blank {
-            painter.text(
-                &cell.text,
-                rect.centre(),
-                Align::Centre,
-                if cell.is_later && !cell.is_traced { "muted" } else { "text" },
-            );
+            let colour = if is_faint { "muted" } else { "text" };
+            painter.text(&cell.text, rect.centre(), Align::Centre, colour);
         }
         if cell.is_chosen {
             painter.outline(rect.inset(-1.5, -1.5), 5.0, 2.0, "text");
@@ -211,27 +233,24 @@ impl FlowPicture {
         }
     }
 
-    /// Those of the first row stand above it.
+    /// Writes the indices of the first row's cells above it.
     fn draw_indices(&self, painter: &mut Painter, board: &Board) {
         let rows = &self.flow.rows;
         let Some(cells) = rows.first().map(|row| &row.cells) else { return };
         painter.font(Font::Small);
-        let needed = painter.measure(&cells.last().map_or(0, |cell| cell.index).to_string())
-            + 0.8 * painter.em;
+        let last_index = cells.last().map_or(0, |cell| cell.index);
+        let needed = painter.measure(&last_index.to_string()) + 0.8 * painter.em;
         let stride = ((needed / board.across).ceil() as usize).next_power_of_two();
+        let y = 0.9 * painter.em - painter.scroll;
         for (column, cell) in (self.flow.first_column..).zip(cells).step_by(stride) {
-            painter.text(
-                &cell.index.to_string(),
-                (board.x_of(column), 0.9 * painter.em - painter.scroll),
-                Align::Centre,
-                "muted",
-            );
+            painter.text(&cell.index.to_string(), (board.x_of(column), y), Align::Centre, "muted");
         }
     }
 }
 
 fn draw_label(painter: &mut Painter, board: &Board, index: u32, row: &FlowRow) {
-    let (em, top) = (painter.em, board.top_of(index));
+    let em = painter.em;
+    let top = board.top_of(index);
     painter.font(Font::SmallCode);
     if board.has_labels_above {
         let text = format!("{}: {}", row.array, row.label);
@@ -241,6 +260,7 @@ fn draw_label(painter: &mut Painter, board: &Board, index: u32, row: &FlowRow) {
         painter.alpha(1.0);
         return painter.text(&text, (board.left, behind.centre().1), Align::Left, "muted");
     }
+
     let y = top + board.cell_height / 2.0;
     let name = painter.shortened(&row.array, 0.5 * board.left);
     painter.text(&name, (board.left - 0.5 * em, y), Align::Right, "text");

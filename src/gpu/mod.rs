@@ -6,22 +6,30 @@ mod stalls;
 use std::rc::Rc;
 
 use warpscope_sim::explain::count;
+use warpscope_watch::view::Activity;
 use warpscope_watch::{Cycles, Question};
 use yew::{Html, html};
 
-use self::picture::{GpuPicture, census};
+use self::picture::{BlockCensus, GpuPicture};
 use self::stalls::{STATES, busy_share};
 use crate::action::{Dispatch, Inspect};
-use crate::canvas::{Canvas, Draw};
+use crate::canvas::{Draw, moving_canvas};
 use crate::view::{Shown, ViewKind};
-use crate::widgets::{percent, term};
+use crate::widgets::{empty_note, number, percent, styled_button, swatch, symbol_button, term};
 
 pub const VIEW: ViewKind =
     ViewKind { questions, below: Some(crate::sweep::occupancy), ..ViewKind::new("GPU", body) };
 
 /// The cycles on show before zooming.
 const CYCLES_ON_SHOW: u64 = 1200;
+const FEWEST_CYCLES: u64 = 8;
+/// How often the number of cycles on show can be halved, and doubled.
+const MOST_HALVINGS: i32 = 5;
+const MOST_DOUBLINGS: i32 = 3;
+/// How long blocks take to move while the launch is played by cycle.
+const CYCLE_MOTION_MS: f64 = 120.0;
 
+/// What has been chosen in the GPU view.
 #[derive(Default)]
 pub struct GpuState {
     /// The chosen SM. Without one, it is the watched block's.
@@ -30,6 +38,7 @@ pub struct GpuState {
     zoom: i32,
 }
 
+/// A choice in the GPU view.
 #[derive(Clone)]
 pub enum GpuAction {
     Sm(u32),
@@ -40,18 +49,20 @@ impl GpuState {
     pub fn update(&mut self, action: GpuAction) {
         match action {
             GpuAction::Sm(sm) => self.sm = Some(sm),
-            GpuAction::Zoom(by) => self.zoom = (self.zoom + by).clamp(-5, 3),
+            GpuAction::Zoom(by) => {
+                self.zoom = (self.zoom + by).clamp(-MOST_HALVINGS, MOST_DOUBLINGS)
+            }
         }
     }
 }
 
-/// The stretch of cycles around the one on show.
+/// Asks for the stretch of cycles around the one on show.
 fn questions(shown: Shown) -> Vec<Question> {
     let Some(frame) = shown.frame() else { return Vec::new() };
     let state = &shown.model.program.gpu;
     let whole = shown.side.cycle_count() + 1;
     let zoomed = CYCLES_ON_SHOW.min(whole) as f64 * 2f64.powi(state.zoom);
-    let mut count = (zoomed as u64).clamp(8.min(whole), whole);
+    let mut count = (zoomed as u64).clamp(FEWEST_CYCLES.min(whole), whole);
     // Stretches are equal, so that the last one is not mostly empty.
     if shown.side.has_ended {
         count = whole.div_ceil(whole.div_ceil(count));
@@ -61,66 +72,80 @@ fn questions(shown: Shown) -> Vec<Question> {
 }
 
 fn body(shown: Shown, dispatch: &Dispatch) -> Html {
-    let model = shown.model;
+    let playback = &shown.model.playback;
     let launch = shown.side.timeline.as_ref().and_then(|timeline| timeline.launch.as_ref());
     let (Some(frame), Some(activity), Some(launch)) =
-        (shown.frame(), shown.side.answers.activity.clone(), launch)
+        (shown.frame(), &shown.side.answers.activity, launch)
     else {
-        return html! { <p class="empty">{"Replaying the launch…"}</p> };
+        return empty_note("Replaying the launch…");
     };
+
     // Until the next stretch of cycles has arrived, the edge of this one is shown.
     let cycle = shown.cycle().clamp(activity.from, activity.to - 1);
-    let [queued, resident, finished] = census(&activity, cycle);
-    let label = format!(
-        "Cycle {cycle} on {}: {queued} blocks waiting, {resident} resident, {finished} finished. SM {} is busy in {} of the cycles in which it has a block.",
-        count(activity.sms, "SM"),
-        activity.sm,
-        percent(busy_share(&activity) as f32),
-    );
-    let seen = STATES
-        .iter()
-        .filter(|state| activity.warps.iter().flatten().any(|segment| segment.stall == state.0));
-    let legend: Html = seen.map(|(_, colour, name, nsight)| html! {
-        <li title={format!("In Nsight Compute: {nsight}")}><i style={format!("background: var(--{colour})")} />{*name}</li>
-    }).collect();
-    let recorded = activity.blocks.iter().find(|it| it.start > cycle).map(|it| it.block);
-    let first_queued = recorded.or(activity.next_blocks.first().copied());
-    let chosen = activity.sm;
-    let sm = crate::widgets::number(
-        "SM",
-        chosen.into(),
-        0..=u64::from(activity.sms) - 1,
-        dispatch,
-        |sm| GpuAction::Sm(sm as u32),
-    );
     let picture = GpuPicture {
         side: shown.index,
-        activity,
+        activity: activity.clone(),
         grid: launch.grid,
         watch: frame.watch,
         cycle,
-        previous_cycle: model.playback.previous_cycle,
+        previous_cycle: playback.previous_cycle,
     };
     let draw: Draw = Rc::new(move |painter| picture.draw(painter));
-    let motion_ms = if model.playback.cycle.is_some() && model.playback.is_playing {
-        120.0
-    } else {
-        model.playback.motion_ms()
-    };
+    let plays_by_cycle = playback.cycle.is_some() && playback.is_playing;
+    let motion_ms = if plays_by_cycle { CYCLE_MOTION_MS } else { playback.motion_ms() };
     html! {
         <>
-            <Canvas dispatch={dispatch.clone()} {label} {draw} moment={cycle} {motion_ms} />
-            <div class="caption legend">
-                if let Some(block) = first_queued {
-                    <button class="for-keys" onclick={dispatch.on(Inspect::WhyQueued(shown.index, block))}>{"Why do blocks wait?"}</button>
-                }
-                <ul>{legend}</ul>
-                <span>
-                    {term("SM")}{sm}{term("cycles")}
-                    <button aria-label="Fewer cycles" onclick={dispatch.on(GpuAction::Zoom(-1))}>{"−"}</button>
-                    <button aria-label="More cycles" onclick={dispatch.on(GpuAction::Zoom(1))}>{"+"}</button>
-                </span>
-            </div>
+            {moving_canvas(describe(activity, cycle), draw, cycle, motion_ms, dispatch)}
+            {caption(shown.index, activity, cycle, dispatch)}
         </>
+    }
+}
+
+fn describe(activity: &Activity, cycle: u64) -> String {
+    let BlockCensus { queued, resident, finished } = BlockCensus::at(activity, cycle);
+    format!(
+        "Cycle {cycle} on {}: {queued} blocks waiting, {resident} resident, {finished} finished. \
+         SM {} is busy in {} of the cycles in which it has a block.",
+        count(activity.sms, "SM"),
+        activity.sm,
+        percent(busy_share(activity) as f32),
+    )
+}
+
+/// The legend under the picture, and the choice of the SM and of the number of cycles.
+fn caption(side: usize, activity: &Activity, cycle: u64, dispatch: &Dispatch) -> Html {
+    let recorded = activity.blocks.iter().find(|residence| residence.start > cycle);
+    let first_queued =
+        recorded.map(|residence| residence.block).or(activity.next_blocks.first().copied());
+    let ask_why = first_queued.map(|block| dispatch.on(Inspect::WhyQueued { side, block }));
+
+    let sms = 0..=u64::from(activity.sms) - 1;
+    let sm_field = number("SM", activity.sm.into(), sms, dispatch, |sm| GpuAction::Sm(sm as u32));
+    html! {
+        <div class="caption legend">
+            if let Some(ask_why) = ask_why {
+                {styled_button("for-keys", "Why do blocks wait?", ask_why)}
+            }
+            {legend(activity)}
+            <span>
+                {term("SM")}{sm_field}{term("cycles")}
+                {symbol_button("Fewer cycles", "−", dispatch.on(GpuAction::Zoom(-1)))}
+                {symbol_button("More cycles", "+", dispatch.on(GpuAction::Zoom(1)))}
+            </span>
+        </div>
+    }
+}
+
+/// Names the colours of the states that occur in the cycles on show.
+fn legend(activity: &Activity) -> Html {
+    let occurs = |stall| activity.warps.iter().flatten().any(|segment| segment.stall == stall);
+    html! {
+        <ul>
+            for state in STATES.iter().filter(|state| occurs(state.stall)) {
+                <li title={format!("In Nsight Compute: {}", state.nsight_name)}>
+                    {swatch(state.colour)}{state.name}
+                </li>
+            }
+        </ul>
     }
 }

@@ -13,7 +13,12 @@ use crate::canvas::painter::{Align, Font, Painter, Rect};
 
 /// Up to this many SMs are drawn as cards, with their blocks named.
 const MOST_CARDS: u32 = 8;
+/// Cards are drawn only for SMs that hold no more blocks than this.
+const MOST_SLOTS_ON_CARD: u32 = 8;
+/// The pixels between two blocks that wait or have finished.
+const CHIP_GAP: f64 = 4.0;
 
+/// All that the GPU view's canvas draws.
 pub struct GpuPicture {
     pub side: usize,
     pub activity: Rc<Activity>,
@@ -23,18 +28,37 @@ pub struct GpuPicture {
     pub previous_cycle: u64,
 }
 
-/// How many blocks are queued, resident and finished at a cycle.
-pub fn census(activity: &Activity, cycle: u64) -> [u64; 3] {
-    let finished = activity.finished_before
-        + activity.blocks.iter().filter(|block| block.end <= cycle).count() as u64;
-    let resident = activity.blocks.iter().filter(|block| block.is_resident(cycle)).count() as u64;
-    [activity.block_count - finished - resident, resident, finished]
+/// How many blocks are in each stage at a cycle.
+pub struct BlockCensus {
+    pub queued: u64,
+    pub resident: u64,
+    pub finished: u64,
 }
 
+impl BlockCensus {
+    pub fn at(activity: &Activity, cycle: u64) -> Self {
+        let blocks = || activity.blocks.iter();
+        let ended = blocks().filter(|block| block.end <= cycle).count() as u64;
+        let finished = activity.finished_before + ended;
+        let resident = blocks().filter(|block| block.is_resident(cycle)).count() as u64;
+        Self { queued: activity.block_count - finished - resident, resident, finished }
+    }
+}
+
+/// Where a block is drawn at some cycle.
+#[derive(Clone, Copy)]
+struct BlockPlace {
+    rect: Rect,
+    /// A block far back in the queue, or long finished, is out of sight.
+    is_visible: bool,
+}
+
+/// Where the queue, the SMs and the finished blocks stand on the canvas.
 struct Board {
     /// The first place in the queue, and the last among the finished.
     queue: Rect,
     done: Rect,
+    /// How many blocks there is room for in the queue, and among the finished.
     chips: usize,
     sms: Vec<Rect>,
     has_cards: bool,
@@ -44,9 +68,11 @@ struct Board {
 
 impl Board {
     fn new(painter: &Painter, activity: &Activity, top: f64, label_width: f64) -> Self {
-        let (em, width) = (painter.em, painter.width - 2.0 * painter.em);
+        let em = painter.em;
+        let width = painter.width - 2.0 * em;
         let chip = Rect::new(em, top + 2.0 * em, (label_width + em).max(2.4 * em), 1.6 * em);
-        let has_cards = activity.sms <= MOST_CARDS && activity.slots_per_sm <= 8;
+
+        let has_cards = activity.sms <= MOST_CARDS && activity.slots_per_sm <= MOST_SLOTS_ON_CARD;
         let wanted = if has_cards {
             10.5 * em
         } else {
@@ -61,22 +87,16 @@ impl Board {
             0.85 * pitch
         };
         let place = |sm: u32| {
-            let (row, column) = ((f64::from(sm) / columns).floor(), f64::from(sm) % columns);
-            Rect::new(
-                em + column * pitch,
-                top + 4.3 * em + row * (height + gap),
-                pitch - gap,
-                height,
-            )
+            let row = (f64::from(sm) / columns).floor();
+            let column = f64::from(sm) % columns;
+            let y = top + 4.3 * em + row * (height + gap);
+            Rect::new(em + column * pitch, y, pitch - gap, height)
         };
-        let (done, chips) = (
-            Rect { x: em + width - chip.width, ..chip },
-            (width / 2.0 / (chip.width + 4.0)) as usize,
-        );
+
         Self {
             queue: chip,
-            done,
-            chips,
+            done: Rect { x: em + width - chip.width, ..chip },
+            chips: (width / 2.0 / (chip.width + CHIP_GAP)) as usize,
             sms: (0..activity.sms).map(place).collect(),
             has_cards,
             slots: activity.slots_per_sm,
@@ -85,126 +105,116 @@ impl Board {
     }
 
     fn slot(&self, sm: u32, slot: u32) -> Rect {
-        let (area, em) = (self.sms[sm as usize], self.em);
+        let area = self.sms[sm as usize];
+        let em = self.em;
         if self.has_cards {
-            return Rect::new(
-                area.x + 0.5 * em,
-                area.y + (2.0 + 1.7 * f64::from(slot)) * em,
-                area.width - em,
-                1.45 * em,
-            );
+            let y = area.y + (2.0 + 1.7 * f64::from(slot)) * em;
+            return Rect::new(area.x + 0.5 * em, y, area.width - em, 1.45 * em);
         }
+
+        let area = area.inset(2.0, 2.0);
         let columns = f64::from(self.slots).sqrt().ceil();
-        let (area, rows) = (area.inset(2.0, 2.0), (f64::from(self.slots) / columns).ceil());
-        let (width, height) = (area.width / columns, area.height / rows);
-        Rect::new(
-            area.x + f64::from(slot) % columns * width,
-            area.y + (f64::from(slot) / columns).floor() * height,
-            width,
-            height,
-        )
-        .inset(0.5, 0.5)
+        let rows = (f64::from(self.slots) / columns).ceil();
+        let width = area.width / columns;
+        let height = area.height / rows;
+        let x = area.x + f64::from(slot) % columns * width;
+        let y = area.y + (f64::from(slot) / columns).floor() * height;
+        Rect::new(x, y, width, height).inset(0.5, 0.5)
     }
 
+    /// The place that is `index` places to the right of `from`, or to its left if `direction` is -1.
     fn chip(&self, from: Rect, index: usize, direction: f64) -> Rect {
-        Rect { x: from.x + direction * index.min(self.chips) as f64 * (from.width + 4.0), ..from }
+        let distance = index.min(self.chips) as f64 * (from.width + CHIP_GAP);
+        Rect { x: from.x + direction * distance, ..from }
     }
 }
 
 impl GpuPicture {
     pub fn draw(&self, painter: &mut Painter) {
-        let (activity, em, top) = (&*self.activity, painter.em, -painter.scroll);
+        let activity = &*self.activity;
+        let top = -painter.scroll;
         painter.font(Font::Small);
-        let board = Board::new(
-            painter,
-            activity,
-            top,
-            painter.measure(&self.grid.name(activity.block_count - 1)),
-        );
-        let [queued, _, finished] = census(activity, self.cycle);
-        painter.font(Font::Strong);
-        painter.text(
-            &format!("Waiting: {}", count(queued, "block")),
-            (em, top + 1.1 * em),
-            Align::Left,
-            "text",
-        );
-        painter.text(
-            &format!("Finished: {}", count(finished, "block")),
-            (painter.width - em, top + 1.1 * em),
-            Align::Right,
-            "text",
-        );
+        let label_width = painter.measure(&self.grid.name(activity.block_count - 1));
+        let board = Board::new(painter, activity, top, label_width);
+
+        self.draw_counts(painter, top);
         for (sm, &area) in (0..).zip(&board.sms) {
             self.draw_sm(painter, &board, sm, area);
         }
-        let (before, now) = (
-            self.places(&board, self.previous_cycle.clamp(activity.from, activity.to)),
-            self.places(&board, self.cycle),
-        );
+
+        let before = self.places(&board, self.previous_cycle.clamp(activity.from, activity.to));
+        let now = self.places(&board, self.cycle);
         painter.font(Font::Small);
         for ((block, from), to) in activity.blocks.iter().zip(before).zip(now) {
             self.draw_block(painter, &board, block, from, to);
         }
         self.draw_rest_of_queue(painter, &board);
-        let bottom = board.sms.last().map_or(top, |area| area.y + area.height);
-        painter.content_height =
-            stalls::draw(painter, activity, self.grid, self.cycle, bottom + 0.7 * em) - top;
+
+        let stalls_top = board.sms.last().map_or(top, |area| area.bottom()) + 0.7 * painter.em;
+        let bottom = stalls::draw(painter, activity, self.grid, self.cycle, stalls_top);
+        painter.content_height = bottom - top;
     }
 
-    /// Where each block is at a cycle, and whether it can be seen there.
-    fn places(&self, board: &Board, cycle: u64) -> Vec<(Rect, bool)> {
+    fn draw_counts(&self, painter: &mut Painter, top: f64) {
+        let census = BlockCensus::at(&self.activity, self.cycle);
+        let waiting = format!("Waiting: {}", count(census.queued, "block"));
+        let finished = format!("Finished: {}", count(census.finished, "block"));
+
+        let em = painter.em;
+        let y = top + 1.1 * em;
+        painter.font(Font::Strong);
+        painter.text(&waiting, (em, y), Align::Left, "text");
+        painter.text(&finished, (painter.width - em, y), Align::Right, "text");
+    }
+
+    /// Where each block is at a cycle.
+    fn places(&self, board: &Board, cycle: u64) -> Vec<BlockPlace> {
         let blocks = &self.activity.blocks;
-        let order = |key: fn(&Residence) -> u64, keep: &dyn Fn(&Residence) -> bool| {
-            let mut indices: Vec<_> =
-                (0..blocks.len()).filter(|&index| keep(&blocks[index])).collect();
-            indices.sort_by_cached_key(|&index| key(&blocks[index]));
-            indices
+        let indices_of = |is_wanted: &dyn Fn(&Residence) -> bool| -> Vec<usize> {
+            (0..blocks.len()).filter(|&index| is_wanted(&blocks[index])).collect()
         };
-        let mut places: Vec<_> =
-            blocks.iter().map(|block| (board.slot(block.sm, block.slot), true)).collect();
-        for (rank, index) in order(|_| 0, &|block| block.start > cycle).into_iter().enumerate() {
-            places[index] = (board.chip(board.queue, rank, 1.0), rank < board.chips);
+        let on_its_sm = |block: &Residence| BlockPlace {
+            rect: board.slot(block.sm, block.slot),
+            is_visible: true,
+        };
+        let mut places: Vec<_> = blocks.iter().map(on_its_sm).collect();
+
+        let queued = indices_of(&|block| block.start > cycle);
+        for (rank, index) in queued.into_iter().enumerate() {
+            let rect = board.chip(board.queue, rank, 1.0);
+            places[index] = BlockPlace { rect, is_visible: rank < board.chips };
         }
-        for (rank, index) in
-            order(|block| block.end, &|block| block.end <= cycle).into_iter().rev().enumerate()
-        {
-            places[index] = (board.chip(board.done, rank, -1.0), rank + 1 < board.chips);
+
+        let mut finished = indices_of(&|block| block.end <= cycle);
+        finished.sort_by_cached_key(|&index| blocks[index].end);
+        for (rank, index) in finished.into_iter().rev().enumerate() {
+            let rect = board.chip(board.done, rank, -1.0);
+            places[index] = BlockPlace { rect, is_visible: rank + 1 < board.chips };
         }
         places
     }
 
     fn draw_sm(&self, painter: &mut Painter, board: &Board, sm: u32, area: Rect) {
-        let (em, is_chosen) = (board.em, sm == self.activity.sm);
-        painter.outline(
-            area,
-            if board.has_cards { 6.0 } else { 3.0 },
-            if is_chosen { 2.0 } else { 1.0 },
-            if is_chosen { "accent" } else { "border-strong" },
-        );
-        painter.on_click(area, GpuAction::Sm(sm));
-        if board.has_cards {
-            let resident = self
-                .activity
-                .blocks
-                .iter()
-                .filter(|it| it.sm == sm && it.is_resident(self.cycle))
-                .count() as u32;
-            painter.font(Font::Strong);
-            painter.text(
-                &format!("SM {sm}"),
-                (area.x + 0.6 * em, area.y + 1.1 * em),
-                Align::Left,
-                "text",
-            );
-            painter.font(Font::Small);
-            painter.text(
-                &count(resident * self.activity.warps_per_block, "warp"),
-                (area.x + area.width - 0.6 * em, area.y + 1.1 * em),
-                Align::Right,
-                "muted",
-            );
+        let radius = if board.has_cards { 6.0 } else { 3.0 };
+        if sm == self.activity.sm {
+            painter.outline(area, radius, 2.0, "accent");
+        } else {
+            painter.outline(area, radius, 1.0, "border-strong");
         }
+        painter.on_click(area, GpuAction::Sm(sm));
+        if !board.has_cards {
+            return;
+        }
+
+        let is_here = |block: &&Residence| block.sm == sm && block.is_resident(self.cycle);
+        let resident = self.activity.blocks.iter().filter(is_here).count() as u32;
+        let warps = count(resident * self.activity.warps_per_block, "warp");
+        let em = board.em;
+        let y = area.y + 1.1 * em;
+        painter.font(Font::Strong);
+        painter.text(&format!("SM {sm}"), (area.x + 0.6 * em, y), Align::Left, "text");
+        painter.font(Font::Small);
+        painter.text(&warps, (area.right() - 0.6 * em, y), Align::Right, "muted");
     }
 
     fn draw_block(
@@ -212,17 +222,20 @@ impl GpuPicture {
         painter: &mut Painter,
         board: &Board,
         block: &Residence,
-        from: (Rect, bool),
-        to: (Rect, bool),
+        from: BlockPlace,
+        to: BlockPlace,
     ) {
-        if !to.1 && (!from.1 || painter.progress >= 1.0) {
+        let is_leaving_sight = from.is_visible && painter.progress < 1.0;
+        if !to.is_visible && !is_leaving_sight {
             return;
         }
-        let (area, is_watched) =
-            (from.0.towards(to.0, painter.progress), block.block == self.watch.block);
+
+        let area = from.rect.towards(to.rect, painter.progress);
+        let is_watched = block.block == self.watch.block;
         if block.is_resident(self.cycle) && !board.has_cards {
             return painter.fill(area, 2.0, if is_watched { "path-2" } else { "path-0" });
         }
+
         let name = self.grid.name(block.block);
         painter.fill(area, 4.0, "track");
         if is_watched {
@@ -231,28 +244,35 @@ impl GpuPicture {
         if !block.is_resident(self.cycle) {
             painter.text(&name, area.centre(), Align::Centre, "muted");
             if block.start > self.cycle {
-                painter.on_click(area, Inspect::WhyQueued(self.side, block.block));
+                let ask_why = Inspect::WhyQueued { side: self.side, block: block.block };
+                painter.on_click(area, ask_why);
             }
             return;
         }
+
         let label = if area.width > 9.0 * board.em { format!("block {name}") } else { name };
         painter.text(&label, (area.x + 0.4 * board.em, area.centre().1), Align::Left, "text");
-        let (warps, left) = (self.activity.warps_per_block, 0.5 * area.width);
+        self.draw_warps(painter, block, area);
+        let first_warp = WarpId { block: block.block, warp: 0, ..self.watch };
+        painter.on_click(area, Playback::Watch(first_warp));
+    }
+
+    /// Draws a bar for each of a block's warps, in the right half of the block.
+    fn draw_warps(&self, painter: &mut Painter, block: &Residence, area: Rect) {
+        let warps = self.activity.warps_per_block;
+        let left = 0.5 * area.width;
         let width = (area.width - left - 3.0) / f64::from(warps);
         for warp in 0..warps {
             let segment = stalls::segment_at(&self.activity, block.slot * warps + warp, self.cycle)
                 .filter(|_| block.sm == self.activity.sm);
-            let bar =
-                Rect::new(area.x + left + f64::from(warp) * width, area.y, width, area.height)
-                    .inset((0.1 * width).min(1.0), 0.25 * area.height);
+            let bar = Rect { x: area.x + left + f64::from(warp) * width, width, ..area };
+            let bar = bar.inset((0.1 * width).min(1.0), 0.25 * area.height);
             // Only the chosen SM's states are recorded, and any colour would look like one.
             match segment {
                 Some(segment) => painter.fill(bar, 2.0, stalls::colour(segment.stall)),
                 None => painter.outline(bar, 2.0, 1.0, "muted"),
             }
         }
-        painter
-            .on_click(area, Playback::Watch(WarpId { block: block.block, warp: 0, ..self.watch }));
     }
 
     /// Blocks that start after the recorded cycles are known only by their number.
@@ -262,7 +282,7 @@ impl GpuPicture {
             let area = board.chip(board.queue, rank, 1.0);
             painter.fill(area, 4.0, "track");
             painter.text(&self.grid.name(block), area.centre(), Align::Centre, "muted");
-            painter.on_click(area, Inspect::WhyQueued(self.side, block));
+            painter.on_click(area, Inspect::WhyQueued { side: self.side, block });
         }
     }
 }

@@ -3,27 +3,50 @@
 use warpscope_sim::device::{Dim3, Stall};
 use warpscope_sim::explain::grouped;
 use warpscope_watch::Target;
-use warpscope_watch::view::{Activity, Segment};
+use warpscope_watch::view::{Activity, Residence, Segment};
 
 use crate::action::Playback;
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
-/// Each state with its colour, what we call it, and what Nsight Compute does.
-pub const STATES: [(Option<Stall>, &str, &str, &str); 10] = [
-    (None, "issue", "issues", "selected"),
-    (Some(Stall::NotSelected), "stall-ready", "ready, not picked", "not_selected"),
-    (Some(Stall::LongScoreboard), "stall-global", "global memory", "long_scoreboard"),
-    (Some(Stall::ShortScoreboard), "stall-shared", "shared memory, slow maths", "short_scoreboard"),
-    (Some(Stall::Wait), "stall-wait", "arithmetic", "wait"),
-    (Some(Stall::PipeThrottle), "stall-pipe", "busy arithmetic unit", "math_pipe_throttle"),
-    (Some(Stall::BranchResolving), "stall-branch", "branch", "branch_resolving"),
-    (Some(Stall::Barrier), "barrier", "barrier", "barrier"),
-    (Some(Stall::Throttle), "stall-queue", "full memory queue", "lg_throttle or mio_throttle"),
-    (Some(Stall::Membar), "stall-fence", "fence", "membar"),
+/// How the picture shows one thing that a warp can be doing.
+pub struct StateStyle {
+    /// What the warp waits for, unless it issues.
+    pub stall: Option<Stall>,
+    pub colour: &'static str,
+    pub name: &'static str,
+    /// What Nsight Compute calls the state.
+    pub nsight_name: &'static str,
+}
+
+const fn stalled(
+    stall: Stall,
+    colour: &'static str,
+    name: &'static str,
+    nsight_name: &'static str,
+) -> StateStyle {
+    StateStyle { stall: Some(stall), colour, name, nsight_name }
+}
+
+pub const STATES: &[StateStyle] = &[
+    StateStyle { stall: None, colour: "issue", name: "issues", nsight_name: "selected" },
+    stalled(Stall::NotSelected, "stall-ready", "ready, not picked", "not_selected"),
+    stalled(Stall::LongScoreboard, "stall-global", "global memory", "long_scoreboard"),
+    stalled(
+        Stall::ShortScoreboard,
+        "stall-shared",
+        "shared memory, slow maths",
+        "short_scoreboard",
+    ),
+    stalled(Stall::Wait, "stall-wait", "arithmetic", "wait"),
+    stalled(Stall::PipeThrottle, "stall-pipe", "busy arithmetic unit", "math_pipe_throttle"),
+    stalled(Stall::BranchResolving, "stall-branch", "branch", "branch_resolving"),
+    stalled(Stall::Barrier, "barrier", "barrier", "barrier"),
+    stalled(Stall::Throttle, "stall-queue", "full memory queue", "lg_throttle or mio_throttle"),
+    stalled(Stall::Membar, "stall-fence", "fence", "membar"),
 ];
 
 pub fn colour(stall: Option<Stall>) -> &'static str {
-    STATES.iter().find(|state| state.0 == stall).map_or("issue", |state| state.1)
+    STATES.iter().find(|state| state.stall == stall).map_or("issue", |state| state.colour)
 }
 
 pub fn segment_at(activity: &Activity, slot: u32, cycle: u64) -> Option<&Segment> {
@@ -45,109 +68,157 @@ pub fn busy_share(activity: &Activity) -> f64 {
 
 /// Draws from `top` down, and gives the `y` below it.
 pub fn draw(painter: &mut Painter, activity: &Activity, grid: Dim3, cycle: u64, top: f64) -> f64 {
-    let (em, slots, schedulers) = (painter.em, activity.warps.len(), activity.schedulers as usize);
-    let left = (0.2 * painter.width).clamp(6.6 * em, 10.0 * em);
-    let width = painter.width - left - em;
-    let x_of = |cycle: u64| {
-        left + width * (cycle - activity.from) as f64 / (activity.to - activity.from) as f64
-    };
-    let spans = |segments: &[Segment], stall| {
-        segments
-            .iter()
-            .filter(|it| it.stall == stall)
-            .map(|it| (x_of(it.start), x_of(it.end)))
-            .collect::<Vec<_>>()
-    };
+    let em = painter.em;
     painter.font(Font::Strong);
-    let timed_as = match activity.timed_sm {
-        timed if timed == activity.sm => String::new(),
-        timed => format!(" (as timed on SM {timed})"),
-    };
-    let title = format!(
-        "SM {}{timed_as}, cycles {} to {}",
-        activity.sm,
-        grouped(activity.from),
-        grouped(activity.to - 1)
-    );
-    painter.text(&title, (em, top + 0.7 * em), Align::Left, "text");
+    painter.text(&title(activity), (em, top + 0.7 * em), Align::Left, "text");
 
-    let (rows_top, lane) = (top + 1.8 * em, if schedulers == 1 { 1.1 } else { 0.6 } * em);
-    let room = painter.height - painter.scroll - rows_top - 2.2 * em - lane * schedulers as f64;
-    let pitch =
-        (room / slots as f64).clamp((7.0 * em / slots as f64).clamp(2.0, em), 1.6 * em).floor();
-    let gap = if pitch > 6.0 { 2.0 } else { 0.0 };
+    let chart = StallChart::new(painter, activity, top + 1.8 * em);
     painter.font(Font::Small);
-    for (stall, colour, ..) in STATES.into_iter().rev() {
-        for (slot, segments) in activity.warps.iter().enumerate() {
-            fill_spans(
-                painter,
-                &spans(segments, stall),
-                rows_top + slot as f64 * pitch,
-                pitch - gap,
-                colour,
-            );
-        }
-    }
-    let block_height = f64::from(activity.warps_per_block) * pitch;
-    let blocks = || {
-        activity.blocks.iter().filter(|block| block.sm == activity.sm && block.start < activity.to)
-    };
-    for slot in (0..activity.slots_per_sm).filter(|_| block_height >= 0.9 * em) {
-        let names: Vec<_> =
-            blocks().filter(|it| it.slot == slot).map(|it| grid.name(it.block)).collect();
-        let label = match names.len() {
-            0 => continue,
-            1 => format!("block {}", names[0]),
-            _ => format!("blocks {}", names.join(", ")),
-        };
-        let y = rows_top + (f64::from(slot) + 0.5) * block_height - gap / 2.0;
-        painter.text(&painter.shortened(&label, left - 1.2 * em), (em, y), Align::Left, "muted");
-    }
-    for block in blocks() {
-        let y = rows_top + f64::from(block.slot) * block_height;
-        if block.start > activity.from {
-            painter.fill(
-                Rect::new(x_of(block.start) - 1.5, y, 1.5, block_height - gap),
-                0.0,
-                "panel",
-            );
-        }
-        painter.fill(Rect::new(left, y - 1.0, width, 1.0), 0.0, "panel");
-    }
+    chart.draw_warps(painter);
+    chart.draw_block_names(painter, grid);
+    chart.draw_block_edges(painter);
+    let bottom = chart.draw_schedulers(painter);
 
-    let scheduler_top = rows_top + slots as f64 * pitch + 0.5 * em;
-    let label = if schedulers == 1 { "scheduler" } else { "schedulers" };
-    painter.text(label, (em, scheduler_top + lane * schedulers as f64 / 2.0), Align::Left, "text");
-    for scheduler in 0..schedulers {
-        let y = scheduler_top + scheduler as f64 * lane;
-        painter.fill(Rect::new(left, y, width, lane - 2.0), 0.0, "track");
-        let mut issues: Vec<_> = activity
-            .warps
-            .iter()
-            .skip(scheduler)
-            .step_by(schedulers)
-            .flat_map(|segments| spans(segments, None))
-            .collect();
-        issues.sort_by_cached_key(|span| span.0.to_bits());
-        fill_spans(painter, &issues, y, lane - 2.0, "issue");
-    }
-    let bottom = scheduler_top + schedulers as f64 * lane;
+    let area = Rect::new(chart.left, chart.top, chart.width, bottom - chart.top);
     if (activity.from..activity.to).contains(&cycle) {
-        painter.fill(
-            Rect::new(x_of(cycle) - 1.0, rows_top - 4.0, 2.0, bottom - rows_top + 6.0),
-            0.0,
-            "text",
-        );
+        let cursor = Rect::new(chart.x_of(cycle) - 1.0, area.y - 4.0, 2.0, area.height + 6.0);
+        painter.fill(cursor, 0.0, "text");
     }
-    let (from, cycles) = (activity.from, (activity.to - activity.from) as f64);
-    painter.on_click_at(Rect::new(left, rows_top, width, bottom - rows_top), move |x, _| {
-        Playback::Seek(Target::Cycle(from + (x * cycles) as u64))
-    });
+    let from = activity.from;
+    let cycles = (activity.to - from) as f64;
+    painter
+        .on_click_at(area, move |x, _| Playback::Seek(Target::Cycle(from + (x * cycles) as u64)));
+
     let summary = format!(
         "Busy in {:.0}% of the cycles in which it has a block. In the gaps, no warp is ready.",
         100.0 * busy_share(activity)
     );
     painter.paragraph(&summary, (em, bottom + 0.1 * em), "muted")
+}
+
+fn title(activity: &Activity) -> String {
+    let timed_as = match activity.timed_sm {
+        timed if timed == activity.sm => String::new(),
+        timed => format!(" (as timed on SM {timed})"),
+    };
+    let first = grouped(activity.from);
+    let last = grouped(activity.to - 1);
+    format!("SM {}{timed_as}, cycles {first} to {last}", activity.sm)
+}
+
+/// A row for each of an SM's warp slots, and one for each scheduler, with time running across.
+struct StallChart<'a> {
+    activity: &'a Activity,
+    left: f64,
+    top: f64,
+    width: f64,
+    /// The distance from one warp's row to the next, and how much of that stays empty.
+    pitch: f64,
+    gap: f64,
+    scheduler_pitch: f64,
+}
+
+impl<'a> StallChart<'a> {
+    fn new(painter: &Painter, activity: &'a Activity, top: f64) -> Self {
+        let em = painter.em;
+        let left = (0.2 * painter.width).clamp(6.6 * em, 10.0 * em);
+        let width = painter.width - left - em;
+
+        let slots = activity.warps.len() as f64;
+        let scheduler_pitch = if activity.schedulers == 1 { 1.1 * em } else { 0.6 * em };
+        let schedulers_height = scheduler_pitch * f64::from(activity.schedulers);
+        let room = painter.height - painter.scroll - top - 2.2 * em - schedulers_height;
+        let least_pitch = (7.0 * em / slots).clamp(2.0, em);
+        let pitch = (room / slots).clamp(least_pitch, 1.6 * em).floor();
+        let gap = if pitch > 6.0 { 2.0 } else { 0.0 };
+        Self { activity, left, top, width, pitch, gap, scheduler_pitch }
+    }
+
+    fn x_of(&self, cycle: u64) -> f64 {
+        let Activity { from, to, .. } = *self.activity;
+        self.left + self.width * (cycle - from) as f64 / (to - from) as f64
+    }
+
+    /// The left and right ends of the stretches in which a warp is in one state.
+    fn spans(&self, segments: &[Segment], stall: Option<Stall>) -> Vec<(f64, f64)> {
+        let in_state = segments.iter().filter(|segment| segment.stall == stall);
+        in_state.map(|segment| (self.x_of(segment.start), self.x_of(segment.end))).collect()
+    }
+
+    /// The blocks that have started on this SM by the end of the cycles on show.
+    fn blocks(&self) -> impl Iterator<Item = &Residence> {
+        let activity = self.activity;
+        activity.blocks.iter().filter(|block| block.sm == activity.sm && block.start < activity.to)
+    }
+
+    fn block_height(&self) -> f64 {
+        f64::from(self.activity.warps_per_block) * self.pitch
+    }
+
+    fn draw_warps(&self, painter: &mut Painter) {
+        for state in STATES.iter().rev() {
+            for (slot, segments) in self.activity.warps.iter().enumerate() {
+                let spans = self.spans(segments, state.stall);
+                let y = self.top + slot as f64 * self.pitch;
+                fill_spans(painter, &spans, y, self.pitch - self.gap, state.colour);
+            }
+        }
+    }
+
+    fn draw_block_names(&self, painter: &mut Painter, grid: Dim3) {
+        let em = painter.em;
+        if self.block_height() < 0.9 * em {
+            return;
+        }
+
+        for slot in 0..self.activity.slots_per_sm {
+            let in_slot = self.blocks().filter(|residence| residence.slot == slot);
+            let names: Vec<_> = in_slot.map(|residence| grid.name(residence.block)).collect();
+            let label = match names.len() {
+                0 => continue,
+                1 => format!("block {}", names[0]),
+                _ => format!("blocks {}", names.join(", ")),
+            };
+            let label = painter.shortened(&label, self.left - 1.2 * em);
+            let y = self.top + (f64::from(slot) + 0.5) * self.block_height() - self.gap / 2.0;
+            painter.text(&label, (em, y), Align::Left, "muted");
+        }
+    }
+
+    /// Sets each block off from the one above it, and from the one before it in its slot.
+    fn draw_block_edges(&self, painter: &mut Painter) {
+        for block in self.blocks() {
+            let y = self.top + f64::from(block.slot) * self.block_height();
+            if block.start > self.activity.from {
+                let x = self.x_of(block.start) - 1.5;
+                painter.fill(Rect::new(x, y, 1.5, self.block_height() - self.gap), 0.0, "panel");
+            }
+            painter.fill(Rect::new(self.left, y - 1.0, self.width, 1.0), 0.0, "panel");
+        }
+    }
+
+    /// Draws when each scheduler issues, and gives the `y` below the last.
+    fn draw_schedulers(&self, painter: &mut Painter) -> f64 {
+        let em = painter.em;
+        let warps = &self.activity.warps;
+        let schedulers = self.activity.schedulers as usize;
+        let top = self.top + warps.len() as f64 * self.pitch + 0.5 * em;
+        let height = schedulers as f64 * self.scheduler_pitch;
+        let label = if schedulers == 1 { "scheduler" } else { "schedulers" };
+        painter.text(label, (em, top + height / 2.0), Align::Left, "text");
+
+        let row_height = self.scheduler_pitch - 2.0;
+        for scheduler in 0..schedulers {
+            let y = top + scheduler as f64 * self.scheduler_pitch;
+            painter.fill(Rect::new(self.left, y, self.width, row_height), 0.0, "track");
+
+            let own_warps = warps.iter().skip(scheduler).step_by(schedulers);
+            let mut issues: Vec<_> = own_warps.flat_map(|warp| self.spans(warp, None)).collect();
+            issues.sort_by_cached_key(|(start, _)| start.to_bits());
+            fill_spans(painter, &issues, y, row_height, "issue");
+        }
+        top + height
+    }
 }
 
 /// Fills spans from left to right. Those a fraction of a pixel apart are drawn as one.
@@ -158,7 +229,9 @@ fn fill_spans(
     height: f64,
     colour: &'static str,
 ) {
-    for run in spans.chunk_by(|left, right| right.0 - left.1 < 0.3) {
-        painter.fill(Rect::new(run[0].0, y, run[run.len() - 1].1 - run[0].0, height), 0.0, colour);
+    for run in spans.chunk_by(|(_, end), (next_start, _)| next_start - end < 0.3) {
+        let (left, _) = run[0];
+        let (_, right) = run[run.len() - 1];
+        painter.fill(Rect::new(left, y, right - left, height), 0.0, colour);
     }
 }

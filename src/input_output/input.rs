@@ -4,12 +4,13 @@ use warpscope_scenario::stored::kept_files;
 use warpscope_sim::explain::count;
 use warpscope_sim::finding::Kind;
 use warpscope_sim::input::{DataFile, ProgramInput};
-use yew::{Html, InputEvent, html};
+use yew::{Html, html};
 
 use super::{Input, size};
 use crate::action::Dispatch;
 use crate::browser::files;
 use crate::model::Model;
+use crate::widgets::file_chooser;
 
 /// A source with none of these has no use for input.
 const SIGNS_OF_READING: [&str; 12] = [
@@ -18,7 +19,7 @@ const SIGNS_OF_READING: [&str; 12] = [
 ];
 
 impl Model {
-    /// A lesson's runs are its author's.
+    /// A lesson's runs have the input that its author gave them.
     pub fn can_change_input(&self) -> bool {
         !self.is_read_only() && self.lesson.is_none()
     }
@@ -30,7 +31,7 @@ impl Model {
     }
 }
 
-/// To declare `argv` is no use of it.
+/// Leaves out the head of `main`, since to declare `argv` is not yet to use it.
 fn after_head_of_main(line: &str) -> &str {
     match line.split_once("main(") {
         Some((_, rest)) => rest.split_once(')').map_or("", |(_, body)| body),
@@ -44,9 +45,10 @@ pub fn input(model: &Model, dispatch: &Dispatch) -> Html {
     if is_empty && !(model.can_change_input() && model.may_read_input()) {
         return Html::default();
     }
+
     let lacks_file = model.findings().iter().any(|finding| finding.kind == Kind::MissingFile);
-    let kept = kept_files(&input.files);
-    let files = input.files.iter().enumerate();
+    let set_arguments = dispatch.on_value(|text| Some(Input::Arguments(text)));
+    let set_standard_input = dispatch.on_value(|text| Some(Input::StandardInput(text)));
     html! {
         <details class="input">
             <summary>{summary(input, lacks_file)}</summary>
@@ -58,10 +60,12 @@ pub fn input(model: &Model, dispatch: &Dispatch) -> Html {
                     spellcheck="false"
                     autocomplete="off"
                     value={input.arguments.clone()}
-                    oninput={dispatch.on_value::<InputEvent, _>(|text| Some(Input::Arguments(text)))}
+                    oninput={set_arguments}
                 />
                 if input.split_arguments().is_none() {
-                    <small class="bad">{"A quote is not closed, so the program gets no arguments."}</small>
+                    <small class="bad">
+                        {"A quote is not closed, so the program gets no arguments."}
+                    </small>
                 }
                 <label for="standard-input">{"Standard input"}</label>
                 <textarea
@@ -69,18 +73,10 @@ pub fn input(model: &Model, dispatch: &Dispatch) -> Html {
                     rows="1"
                     spellcheck="false"
                     value={input.standard_input.clone()}
-                    oninput={dispatch.on_value::<InputEvent, _>(|text| Some(Input::Typed(text)))}
+                    oninput={set_standard_input}
                 />
                 <span>{"Files"}</span>
-                <ul>
-                    {for files.map(|(index, file)| given_file(index, file, kept.contains(&file), dispatch))}
-                    <li>
-                        <label class="button">
-                            {"Add a file…"}
-                            <input class="unseen" type="file" multiple=true onchange={files::on_data_chosen(dispatch)} />
-                        </label>
-                    </li>
-                </ul>
+                {given_files(&input.files, dispatch)}
             </fieldset>
         </details>
     }
@@ -101,6 +97,18 @@ fn summary(input: &ProgramInput, lacks_file: bool) -> String {
         parts.push("a file is missing".into());
     }
     format!("Input: {}", if parts.is_empty() { "none".into() } else { parts.join(", ") })
+}
+
+fn given_files(given: &[DataFile], dispatch: &Dispatch) -> Html {
+    let kept = kept_files(given);
+    html! {
+        <ul>
+            for (index, file) in given.iter().enumerate() {
+                {given_file(index, file, kept.contains(&file), dispatch)}
+            }
+            <li>{file_chooser("button", "Add a file…", None, files::on_data_chosen(dispatch))}</li>
+        </ul>
+    }
 }
 
 fn given_file(index: usize, file: &DataFile, is_kept: bool, dispatch: &Dispatch) -> Html {

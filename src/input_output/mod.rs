@@ -3,6 +3,7 @@
 mod input;
 mod written;
 
+use warpscope_sim::explain::{count, grouped};
 use warpscope_sim::input::{DataFile, MAX_FILE_BYTES, MAX_FILES};
 
 pub use self::input::input;
@@ -13,11 +14,11 @@ use crate::app::App;
 /// The pause in typing after which the program runs.
 const TYPING_PAUSE_MS: f64 = 300.0;
 
+/// A change to what the program is given.
 #[derive(Clone)]
 pub enum Input {
     Arguments(String),
-    /// Standard input.
-    Typed(String),
+    StandardInput(String),
     AddFiles(Vec<DataFile>),
     RemoveFile(usize),
 }
@@ -28,10 +29,11 @@ impl App {
             self.model.notice = Some("This program cannot be given files here.".into());
             return;
         }
+
         let input = &mut self.model.scenario.config.input;
         match action {
             Input::Arguments(text) => input.arguments = text,
-            Input::Typed(text) => input.standard_input = text,
+            Input::StandardInput(text) => input.standard_input = text,
             Input::RemoveFile(index) if index < input.files.len() => _ = input.files.remove(index),
             Input::RemoveFile(_) => {}
             Input::AddFiles(added) => {
@@ -51,14 +53,15 @@ impl App {
     }
 }
 
+/// The notice for files that are more than a program may be given.
 pub fn too_much() -> String {
     format!("Nothing was opened: a program's files can hold {} MB in all.", MAX_FILE_BYTES >> 20)
 }
 
-/// "512 bytes" or "38 KB".
+/// Writes a size as "512 bytes" or "38 KB".
 fn size(bytes: usize) -> String {
     match bytes {
-        ..10_000 => warpscope_sim::explain::count(bytes as u64, "byte"),
-        _ => format!("{} KB", warpscope_sim::explain::grouped(bytes as u64 / 1024)),
+        ..10_000 => count(bytes as u64, "byte"),
+        _ => format!("{} KB", grouped(bytes as u64 / 1024)),
     }
 }

@@ -5,9 +5,9 @@ use yew::{Html, html};
 
 use crate::action::Dispatch;
 use crate::app::App;
-
 use crate::widgets::select;
 
+/// A change in how the arrays are shown.
 #[derive(Clone)]
 pub enum Look {
     Colour(Colouring),
@@ -67,14 +67,12 @@ pub fn array_list<'a>(
 
 pub fn zoom_buttons(looks: &Looks, most: u8, dispatch: &Dispatch) -> Html {
     let zoom = looks.zoom.min(most);
+    let zoom_out = dispatch.on(Look::Zoom(zoom.saturating_sub(1)));
+    let zoom_in = dispatch.on(Look::Zoom(zoom + 1));
     html! {
         <span class="zoom">
-            <button aria-label="Zoom out" disabled={zoom == 0} onclick={dispatch.on(Look::Zoom(zoom.saturating_sub(1)))}>
-                {"−"}
-            </button>
-            <button aria-label="Zoom in" disabled={zoom == most} onclick={dispatch.on(Look::Zoom(zoom + 1))}>
-                {"+"}
-            </button>
+            <button aria-label="Zoom out" disabled={zoom == 0} onclick={zoom_out}>{"−"}</button>
+            <button aria-label="Zoom in" disabled={zoom == most} onclick={zoom_in}>{"+"}</button>
         </span>
     }
 }

@@ -1,4 +1,4 @@
-//! Pointing at things in a run: a lane, a cell, a wait, a race. What is chosen shows in every view.
+//! Pointing at things in a run: a lane, a cell, a wait, a race. A choice shows in every view.
 
 pub mod cell;
 pub mod look;
@@ -13,25 +13,37 @@ use warpscope_workers::protocol::Request;
 use crate::action::{Document, Playback};
 use crate::app::App;
 use crate::layout::InfoTab;
+use crate::proof::FindingId;
 
-/// A leading `usize` is the side that was pointed at.
+/// Something in a run has been pointed at. `side` tells in which of two compared runs.
 #[derive(Clone)]
 pub enum Inspect {
     /// Choosing the chosen lane again lets go of it.
-    Lane(usize, u32),
-    /// A lane of some warp, at one of its instructions.
-    Thread(usize, Moment, u32),
+    Lane {
+        side: usize,
+        lane: u32,
+    },
+    /// Goes to a lane of some warp, at one of its instructions.
+    Thread {
+        side: usize,
+        moment: Moment,
+        lane: u32,
+    },
+    /// Asks what a warp of the watched block, or one of its lanes, is waiting for.
     Why {
         side: usize,
         warp: u32,
         lane: Option<u32>,
     },
-    /// A block in the GPU view that has no place yet.
-    WhyQueued(usize, u64),
+    /// Asks why a block in the GPU view has no place on an SM yet.
+    WhyQueued {
+        side: usize,
+        block: u64,
+    },
     CloseWhy,
     Hold,
-    /// A finding, by its index.
-    Prove(usize, usize),
+    Prove(FindingId),
+    /// Fetches the Warp view's rows around a step.
     Rows {
         side: usize,
         middle: u32,
@@ -47,8 +59,8 @@ impl App {
     pub fn inspect(&mut self, action: Inspect) {
         let model = &mut self.model;
         match action {
-            Inspect::Lane(side, lane) => self.choose_lane(side, lane),
-            Inspect::Thread(side, moment, lane) => {
+            Inspect::Lane { side, lane } => self.choose_lane(side, lane),
+            Inspect::Thread { side, moment, lane } => {
                 model.scenario.lane = Some(lane);
                 model.playback.cycle = None;
                 self.playback(Playback::GoTo(side, moment));
@@ -57,14 +69,14 @@ impl App {
                 self.pause();
                 self.send(Request::Ask { side, question: Question::Why { warp, lane } });
             }
-            Inspect::WhyQueued(side, block) => {
-                model.run.why =
-                    model.run.sides[side].launch().map(|launch| Waiting::for_room(launch, block));
+            Inspect::WhyQueued { side, block } => {
+                let launch = model.run.sides[side].launch();
+                model.run.why = launch.map(|launch| Waiting::for_room(launch, block));
                 self.pause();
             }
             Inspect::CloseWhy => model.run.why = None,
             Inspect::Hold => self.hold(),
-            Inspect::Prove(side, finding) => self.prove(side, finding),
+            Inspect::Prove(finding) => self.prove(finding),
             Inspect::Rows { side, middle } => self.ask_once(side, Question::Rows(middle)),
             Inspect::Cell(cell) => {
                 model.scenario.looks.cell.clone_from(&cell);
@@ -102,17 +114,18 @@ impl App {
 
     /// Holds the watched warp where it is, and moves on to another one so that it can overtake.
     fn hold(&mut self) {
-        let Some((frame, next)) = self.model.frame().and_then(|frame| Some((frame, frame.next?)))
-        else {
-            return;
-        };
-        let (mut config, warp) = (self.model.scenario.config.clone(), frame.watch);
+        let Some(frame) = self.model.frame() else { return };
+        let Some(next) = frame.next else { return };
+
+        let warp = frame.watch;
+        let mut config = self.model.scenario.config.clone();
         config.holds.retain(|hold| hold.warp != warp);
         config.holds.push(Hold { warp, line: next.line, occurrence: next.occurrence });
         self.model.scenario.watch = match frame.block.warps.len() as u32 {
             1 => WarpId { block: u64::from(warp.block == 0), ..warp },
             warps => WarpId { warp: (warp.warp + 1) % warps, ..warp },
         };
+
         self.pause();
         self.document(Document::Configure(config));
     }

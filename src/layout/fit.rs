@@ -10,7 +10,13 @@ use crate::widgets::tab;
 /// The least heights for two panes above each other, in one column and in two.
 const TWO_PANES_IN_ONE_COLUMN: u32 = 560;
 const TWO_PANES_IN_TWO_COLUMNS: u32 = 460;
+/// As in `layout.css`, an upright window has one column up to this width and from this height on.
+const TABLET_WIDTH: u32 = 1000;
+const TABLET_HEIGHT: u32 = 900;
+/// A border may take this many pixels of the height that an embed has asked for.
+const BORDER_ALLOWANCE: u32 = 8;
 
+/// How an embed's panes share a height that is too little for all of them.
 pub struct Fit {
     pub is_one_column: bool,
     /// The panes that take turns, and the one whose turn it is.
@@ -23,15 +29,14 @@ impl Fit {
     pub fn of(model: &Model) -> Option<Self> {
         let options = model.embed.as_ref().filter(|_| model.lesson.is_none())?;
         let (width, height) = model.layout.window;
-        // This is the rule of `layout.css`.
-        let is_upright_tablet = width <= 1000 && height >= width.max(900);
+        let is_upright_tablet = width <= TABLET_WIDTH && height >= width.max(TABLET_HEIGHT);
         let is_one_column = width <= ONE_COLUMN_WIDTH || is_upright_tablet;
-        let needed = match is_one_column {
-            true => options.height(ONE_COLUMN_WIDTH),
-            false => options.height(width).min(TWO_PANES_IN_TWO_COLUMNS),
+        let needed = if is_one_column {
+            options.height(ONE_COLUMN_WIDTH)
+        } else {
+            options.height(width).min(TWO_PANES_IN_TWO_COLUMNS)
         };
-        // A border may take a few pixels of the height that was asked for.
-        if height + 8 >= needed {
+        if height + BORDER_ALLOWANCE >= needed {
             return None;
         }
 
@@ -43,12 +48,13 @@ impl Fit {
             let is_there = *pane != Pane::Block || super::page::has_pane_below(model);
             is_there && !(keeps_picture && *pane == Pane::View)
         });
-        let front =
-            model.layout.front_pane.filter(|pane| turns.contains(pane)).or(turns.first().copied());
+
+        let chosen = model.layout.front_pane.filter(|pane| turns.contains(pane));
+        let front = chosen.or(turns.first().copied());
         Some(Self { is_one_column, turns, front })
     }
 
-    /// The panes for the style sheet to hide. They stay in the page, so that nothing in them is lost.
+    /// The panes for the style sheet to hide. They stay in the page, and so keep their state.
     pub fn hidden(&self) -> String {
         let hidden = self.turns.iter().filter(|pane| Some(**pane) != self.front);
         hidden.map(Pane::to_string).collect::<Vec<_>>().join(" ")
@@ -61,13 +67,12 @@ impl Fit {
             Pane::Block => "Block",
             Pane::Output => "Results",
         };
+        let tabs = self.turns.iter().map(|&pane| {
+            tab(label(pane).into(), self.front == Some(pane), dispatch.on(Layout::Front(pane)))
+        });
         html! {
             if self.turns.len() > 1 {
-                <nav class="tabs panes" aria-label="Panes">
-                    for &pane in &self.turns {
-                        {tab(label(pane), self.front == Some(pane), Layout::Front(pane), dispatch)}
-                    }
-                </nav>
+                <nav class="tabs panes" aria-label="Panes">{for tabs}</nav>
             }
         }
     }

@@ -3,6 +3,7 @@
 mod fit;
 pub mod header;
 pub mod page;
+pub mod settings;
 pub mod stage;
 mod update;
 mod welcome;
@@ -13,8 +14,10 @@ use warpscope_scenario::View;
 pub use warpscope_scenario::lesson::Tab as InfoTab;
 
 pub use self::update::apply_theme;
+use crate::browser::drafts::DraftId;
 use crate::browser::embed::{EmbedOptions, Pane};
 
+/// The choices of what to show that no link holds.
 #[derive(Default)]
 pub struct LayoutState {
     pub info_tab: InfoTab,
@@ -30,9 +33,10 @@ pub struct LayoutState {
     /// The window's width and height, and the pane in front if an embed has no room for all.
     pub window: (u32, u32),
     pub front_pane: Option<Pane>,
-    pub renamed_draft: Option<u64>,
+    pub renamed_draft: Option<DraftId>,
 }
 
+/// The page's colours. `Auto` follows the browser's preference.
 #[derive(
     Clone, Copy, Default, PartialEq, strum::EnumString, strum::Display, strum::VariantArray,
 )]
@@ -44,6 +48,7 @@ pub enum Theme {
     Dark,
 }
 
+/// A modal dialog, of which one at a time can be open.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialog {
     Share,
@@ -53,6 +58,7 @@ pub enum Dialog {
     Course,
 }
 
+/// A change in what is on show, which leaves the run as it is.
 #[derive(Clone)]
 pub enum Layout {
     View(View),
@@ -70,7 +76,7 @@ pub enum Layout {
     DismissNote,
     DismissWelcome,
     /// The draft whose name is being typed.
-    Rename(Option<u64>),
+    Rename(Option<DraftId>),
     /// What the editor's history now allows.
     History {
         can_undo: bool,

@@ -3,6 +3,7 @@
 use yew::{Html, classes, html};
 
 use super::fit::Fit;
+use super::welcome::welcome;
 use super::{Layout, header, stage};
 use crate::action::Dispatch;
 use crate::browser::embed::Pane;
@@ -12,16 +13,9 @@ use crate::model::Model;
 use crate::playback::transport;
 use crate::results::results;
 use crate::share::dialogs;
-use crate::widgets::prose;
+use crate::widgets::{button, prose};
 
 pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
-    let shows = |pane| match &model.embed {
-        Some(embed) => embed.panes.contains(&pane),
-        None => !model.layout.is_presenting || matches!(pane, Pane::Code | Pane::View),
-    };
-    let pane = |pane, view: fn(&Model, &Dispatch) -> Html| {
-        if shows(pane) { view(model, dispatch) } else { Html::default() }
-    };
     let fit = Fit::of(model);
     let class = classes!(
         "app",
@@ -32,38 +26,60 @@ pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
         model.is_stale().then_some("stale"),
         model.is_comparing().then_some("comparing")
     );
+    let style = format!("--motion: {}ms", model.playback.motion_ms());
     html! {
-        <div {class} data-hidden={fit.as_ref().map(Fit::hidden)} style={format!("--motion: {}ms", model.playback.motion_ms())}>
+        <div {class} data-hidden={fit.as_ref().map(Fit::hidden)} {style}>
             if model.embed.is_none() && !model.layout.is_presenting {
                 {header::header(model, dispatch)}
             }
             {notices(model, dispatch)}
-            {super::welcome::welcome(model, dispatch)}
-            <main>
-                if model.lesson.is_some() || model.is_loading_lesson {
-                    <div class="column left">
-                        {lesson::lesson(model, dispatch)}
-                        {authoring::editor(model, dispatch).unwrap_or_else(|| pane(Pane::Code, code))}
-                    </div>
-                    <div class="column right">
-                        if model.is_concealed() {
-                            {lesson::question(model, dispatch)}
-                        } else {
-                            {pane(Pane::View, stage::stage)}
-                            <div class="pair">{pane(Pane::Output, results)}{pane(Pane::Block, below)}</div>
-                        }
-                    </div>
-                } else {
-                    <div class="column left">{pane(Pane::Code, code)}{pane(Pane::Output, results)}</div>
-                    <div class="column right">{pane(Pane::View, stage::stage)}{pane(Pane::Block, below)}</div>
-                }
-            </main>
+            {welcome(model, dispatch)}
+            <main>{columns(model, dispatch)}</main>
             {fit.map(|fit| fit.switch(dispatch))}
             if !model.is_concealed() {
                 {transport::transport(model, dispatch)}
             }
             {dialogs::dialog(model, dispatch)}
         </div>
+    }
+}
+
+/// The panes in their two columns. A lesson takes the place of the results, which move to the right.
+fn columns(model: &Model, dispatch: &Dispatch) -> Html {
+    let shows = |pane| match &model.embed {
+        Some(embed) => embed.panes.contains(&pane),
+        None => !model.layout.is_presenting || matches!(pane, Pane::Code | Pane::View),
+    };
+    let pane = |pane, view: fn(&Model, &Dispatch) -> Html| {
+        if shows(pane) { view(model, dispatch) } else { Html::default() }
+    };
+    html! {
+        if model.lesson.is_some() || model.is_loading_lesson {
+            <div class="column left">
+                {lesson::lesson(model, dispatch)}
+                {authoring::editor(model, dispatch).unwrap_or_else(|| pane(Pane::Code, code))}
+            </div>
+            <div class="column right">
+                if model.is_concealed() {
+                    {lesson::question(model, dispatch)}
+                } else {
+                    {pane(Pane::View, stage::stage)}
+                    <div class="pair">
+                        {pane(Pane::Output, results)}
+                        {pane(Pane::Block, below)}
+                    </div>
+                }
+            </div>
+        } else {
+            <div class="column left">
+                {pane(Pane::Code, code)}
+                {pane(Pane::Output, results)}
+            </div>
+            <div class="column right">
+                {pane(Pane::View, stage::stage)}
+                {pane(Pane::Block, below)}
+            </div>
+        }
     }
 }
 
@@ -83,13 +99,13 @@ fn notices(model: &Model, dispatch: &Dispatch) -> Html {
             if let Some(notice) = &model.notice {
                 <p class="notice" role="alert">
                     <span>{prose(notice)}</span>
-                    <button onclick={dispatch.on(Layout::Notice(None))}>{"Dismiss"}</button>
+                    {button("Dismiss", dispatch.on(Layout::Notice(None)))}
                 </p>
             }
             if !model.program.received_note.is_empty() && !model.layout.is_presenting {
                 <p class="note">
                     <span tabindex="0">{prose(&model.program.received_note)}</span>
-                    <button onclick={dispatch.on(Layout::DismissNote)}>{"Dismiss"}</button>
+                    {button("Dismiss", dispatch.on(Layout::DismissNote))}
                 </p>
             }
         </div>

@@ -10,15 +10,15 @@ use crate::inspect::waiting;
 use crate::model::Model;
 use crate::playback::picker::picker;
 use crate::run::RunStatus;
-use crate::view::{Shown, VIEWS};
+use crate::view::{Shown, TABS, ViewKind};
 use crate::widgets::{prose, tab};
 
 pub fn stage(model: &Model, dispatch: &Dispatch) -> Html {
-    let is_offered = |view| view != View::Real || !model.is_comparing();
-    let tabs = VIEWS
-        .iter()
-        .filter(|(view, _)| is_offered(*view))
-        .map(|&(view, kind)| tab(kind.label, model.shows(view), Layout::View(view), dispatch));
+    let is_offered = |view: &&View| **view != View::Real || !model.is_comparing();
+    let tabs = TABS.iter().filter(is_offered).map(|&view| {
+        let open = dispatch.on(Layout::View(view));
+        tab(ViewKind::of(view).label.into(), model.shows(view), open)
+    });
     let controls = model.view_kind().controls;
     let label = if model.is_comparing() { "Two runs compared" } else { "Picture of the run" };
     html! {
@@ -54,28 +54,33 @@ pub fn body(shown: Shown, dispatch: &Dispatch) -> Html {
 }
 
 fn stale_mark(model: &Model) -> Html {
-    html! { if model.is_stale() { <p class="stale-mark">{"Stale: this is the last version that compiled"}</p> } }
+    html! {
+        if model.is_stale() {
+            <p class="stale-mark">{"Stale: this is the last version that compiled"}</p>
+        }
+    }
 }
 
+/// Says why a view has no warp to draw.
 pub fn nothing_to_show(model: &Model) -> Html {
     if let Some(note) = model.launch().and_then(|launch| launch.library_note()) {
-        return html! { <p class="empty">{prose(&note)}{" It has none of your code to step through."}</p> };
+        let consequence = " It has none of your code to step through.";
+        return html! { <p class="empty">{prose(&note)}{consequence}</p> };
     }
+
+    let has_no_launch = model.timeline().is_some_and(|timeline| timeline.launch_count == 0);
     let text = match &model.status {
         RunStatus::Waiting if model.is_loading_lesson => "",
         RunStatus::Waiting if model.embed.is_some() => "Waiting for a program.",
         RunStatus::Waiting => {
-            "The page closed while this program was running, so it has not been started again. Edit it, or press Run."
+            "The page closed while this program was running, so it has not been started again. \
+             Edit it, or press Run."
         }
-        RunStatus::Refused => model
-            .build
-            .diagnostics
-            .iter()
-            .find(|it| it.line == 0)
-            .map_or("The program has errors, so there is nothing to show yet.", |it| &it.message),
-        RunStatus::Ended { .. }
-            if model.timeline().is_some_and(|timeline| timeline.launch_count == 0) =>
-        {
+        RunStatus::Refused => match model.build.diagnostics.iter().find(|error| error.line == 0) {
+            Some(error_without_place) => &error_without_place.message,
+            None => "The program has errors, so there is nothing to show yet.",
+        },
+        RunStatus::Ended { .. } if has_no_launch => {
             "No kernel has run, so there is no warp to watch."
         }
         _ => "Waiting for this warp to start…",

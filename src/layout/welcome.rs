@@ -7,7 +7,7 @@ use yew::{Html, classes, html};
 use super::Layout;
 use crate::action::{Dispatch, Playback};
 use crate::model::Model;
-use crate::widgets::lane_mask;
+use crate::widgets::{LANES, cross_button, lane_mask};
 
 /// More blocks or warps than this are only counted.
 const MOST_DRAWN: u64 = 8;
@@ -23,9 +23,7 @@ pub fn welcome(model: &Model, dispatch: &Dispatch) -> Html {
                     {" Edit the code or paste your own, and watch what one warp of it does."}
                 </p>
                 {hierarchy(model, dispatch)}
-                <button class="quiet" aria-label="Hide the welcome" onclick={dispatch.on(Layout::DismissWelcome)}>
-                    {"×"}
-                </button>
+                {cross_button("Hide the welcome".into(), dispatch.on(Layout::DismissWelcome))}
             </aside>
         }
     }
@@ -33,16 +31,20 @@ pub fn welcome(model: &Model, dispatch: &Dispatch) -> Html {
 
 /// The watched launch: its grid, the watched block in that, and the watched warp in that.
 fn hierarchy(model: &Model, dispatch: &Dispatch) -> Option<Html> {
-    let (frame, launch) = (model.frame()?, model.timeline()?.launch.as_ref()?);
+    let frame = model.frame()?;
+    let launch = model.timeline()?.launch.as_ref()?;
     let watch = frame.watch;
     let blocks = launch.grid.volume();
-    let warps = launch.block.volume().div_ceil(32);
-    let parts = |class: &'static str, all: u64, own: u64, warp_of: &dyn Fn(u64) -> WarpId| {
+    let warps = launch.block.volume().div_ceil(LANES.into());
+    let in_block = |block| WarpId { block, ..watch };
+    let in_warp = |warp| WarpId { warp: warp as u32, ..watch };
+
+    let parts = |class: &'static str, all: u64, watched: u64, warp_of: &dyn Fn(u64) -> WarpId| {
         html! {
             <div {class} aria-hidden="true">
                 for index in 0..all.min(MOST_DRAWN) {
                     <i
-                        class={classes!((index == own).then_some("watched"))}
+                        class={classes!((index == watched).then_some("watched"))}
                         onclick={dispatch.on(Playback::Watch(warp_of(index)))}
                     />
                 }
@@ -53,11 +55,11 @@ fn hierarchy(model: &Model, dispatch: &Dispatch) -> Option<Html> {
     Some(html! {
         <ol>
             <li>
-                {parts("blocks", blocks, watch.block, &|block| WarpId { block, ..watch })}
+                {parts("blocks", blocks, watch.block, &in_block)}
                 <span>{format!("a grid of {}", count(blocks, "block"))}</span>
             </li>
             <li>
-                {parts("warps", warps, watch.warp.into(), &|warp| WarpId { warp: warp as u32, ..watch })}
+                {parts("warps", warps, watch.warp.into(), &in_warp)}
                 <span>{format!("a block of {}", count(warps, "warp"))}</span>
             </li>
             <li>

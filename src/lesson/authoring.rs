@@ -15,11 +15,12 @@ use crate::action::Dispatch;
 use crate::app::App;
 use crate::browser::{self, files};
 use crate::model::Model;
-use crate::widgets::{prose, select};
+use crate::widgets::{button, prose, select, styled_button};
 
 const TYPING_PAUSE_MS: f64 = 300.0;
 const CANNOT_KEEP: &str = "This browser cannot keep your lesson. Download it before you leave.";
 
+/// Something that an author does in the lesson's editor.
 #[derive(Clone)]
 pub enum Author {
     Start,
@@ -32,6 +33,7 @@ pub enum Author {
     Download,
 }
 
+/// The files of a lesson as they are being edited.
 #[derive(Default)]
 pub struct Authoring {
     pub files: Vec<File>,
@@ -90,10 +92,10 @@ impl App {
                 }
             }
             Author::Preview => {
-                self.errand += 1;
+                self.errand_number += 1;
                 open.attempt.check = None;
                 let source = LessonSource::Files(authoring.files.clone());
-                self.send_errand(&Errand::OpenLesson(self.errand, source));
+                self.send_errand(&Errand::OpenLesson(self.errand_number, source));
             }
             Author::Download => {
                 for file in &authoring.files {
@@ -139,40 +141,49 @@ impl App {
     }
 }
 
-/// It takes the place of the code.
+/// The lesson's editor, which takes the place of the code while it is open.
 pub fn editor(model: &Model, dispatch: &Dispatch) -> Option<Html> {
     let open = model.lesson.as_ref().filter(|open| open.is_authoring)?;
     let authoring = open.authoring.as_ref()?;
     let file = &authoring.files[authoring.file];
+
     let on = |action| dispatch.on(Learn::Author(action));
     let choice =
         |(index, file): (usize, &File)| (file.name.clone(), Learn::Author(Author::Choose(index)));
     let choices = authoring.files.iter().enumerate().map(choice).collect();
+
     let is_bitmap = is_figure(&file.name) && file.text.starts_with("data:");
+    let value = if is_bitmap { "This file is a picture.".into() } else { file.text.clone() };
+    let oninput = dispatch.on_value(|text| Some(Learn::Author(Author::Type(text))));
+
     let problems: Vec<_> = match &authoring.error {
         Some(error) => vec![error],
         None => open.lesson.doubts.iter().chain(&open.lesson.warnings).collect(),
+    };
+    // A problem that starts with a file's name keeps the case of that name.
+    let sentence = |problem: &String| {
+        if problem.contains(", line ") { problem.clone() } else { capitalized(problem) }
     };
     Some(html! {
         <section class="panel authoring" aria-label="Lesson editor">
             <div class="file-actions">
                 {select("File of the lesson", choices, authoring.file, dispatch)}
-                <button onclick={on(Author::AddFile)}>{"Add a file"}</button>
-                <button onclick={on(Author::Download)}>{"Download"}</button>
+                {button("Add a file", on(Author::AddFile))}
+                {button("Download", on(Author::Download))}
                 <span class="spacer" />
-                <button class="primary" onclick={on(Author::Stop)}>{"Done"}</button>
+                {styled_button("primary", "Done", on(Author::Stop))}
             </div>
             <textarea
                 key={file.name.clone()}
                 aria-label="Text of the file"
                 spellcheck="false"
                 readonly={is_bitmap}
-                value={if is_bitmap { "This file is a picture.".into() } else { file.text.clone() }}
-                oninput={dispatch.on_value(|text| Some(Learn::Author(Author::Type(text))))}
+                {value}
+                {oninput}
             />
             <div class="problems" role="status">
                 for problem in problems {
-                    <p>{prose(&if problem.contains(", line ") { problem.clone() } else { capitalized(problem) })}</p>
+                    <p>{prose(&sentence(problem))}</p>
                 }
             </div>
         </section>

@@ -1,6 +1,5 @@
 //! Checking an answer. Its cases are shared among the errands worker and a few helpers.
 
-use gloo_utils::window;
 use warpscope_scenario::lesson::{IgnoredEdit, Share, Trial, Verdict, is_figure};
 use warpscope_sim::explain::capitalized;
 use warpscope_workers::protocol::{Errand, ExerciseAnswer, Response};
@@ -8,6 +7,7 @@ use warpscope_workers::protocol::{Errand, ExerciseAnswer, Response};
 use super::{Learn, OpenLesson};
 use crate::action::Action;
 use crate::app::App;
+use crate::browser;
 use crate::browser::worker::Worker;
 
 const MOST_HELPERS: usize = 3;
@@ -21,9 +21,11 @@ pub struct Attempt {
     pub verdict: Option<Verdict>,
     pub hints_shown: usize,
     /// The latest answer that was looked through, and its edits that will not count.
-    pub review: (String, Vec<IgnoredEdit>),
+    pub reviewed_answer: String,
+    pub ignored_edits: Vec<IgnoredEdit>,
 }
 
+/// A check whose trials are still coming in from the workers.
 pub struct RunningCheck {
     trials: Vec<Trial>,
     awaited_shares: usize,
@@ -38,10 +40,9 @@ impl OpenLesson {
 }
 
 impl App {
-    /// They take a moment to load, so they start with the learner's first edit of an answer.
+    /// Helpers take a moment to load, so they start with the learner's first edit of an answer.
     fn start_helpers(&mut self) {
-        let spare_cores = (window().navigator().hardware_concurrency() as usize).saturating_sub(1);
-        for index in self.helpers.len()..spare_cores.min(MOST_HELPERS) {
+        for index in self.helpers.len()..browser::spare_cores().min(MOST_HELPERS) {
             let route = move |response| match response {
                 Some(Response::ErrandsReady) => Learn::HelperReady(index).into(),
                 Some(response) => Action::Worker(response),
@@ -55,25 +56,25 @@ impl App {
         let had_work = self.helpers.get(index).is_some_and(Worker::is_ready);
         let is_checking =
             self.model.lesson.as_ref().is_some_and(|open| open.attempt.check.is_some());
-        // One that never loaded stays in its place, so that it is not started again at each key.
+        // A helper that never loaded stays in its place, so that it is not started at each key.
         if had_work {
             self.helpers.clear();
         }
         if had_work && is_checking {
-            self.errand += 1;
+            self.errand_number += 1;
             self.receive_verdict(Err("checking this answer ran out of memory".into()));
         }
     }
 
     pub(super) fn check_answer(&mut self) {
         let Some(open) = &mut self.model.lesson else { return };
-        self.errand += 1;
+        self.errand_number += 1;
         let helpers: Vec<_> = self.helpers.iter_mut().filter(|helper| helper.is_ready()).collect();
         let count = 1 + helpers.len();
         open.attempt.check = Some(RunningCheck { trials: Vec::new(), awaited_shares: count });
 
         let answer = open.answer_to_check();
-        let share = |index| Errand::Try(self.errand, answer.clone(), Share { index, count });
+        let share = |index| Errand::Try(self.errand_number, answer.clone(), Share { index, count });
         for (index, helper) in helpers.into_iter().enumerate() {
             helper.send(&share(index + 1));
         }
@@ -88,7 +89,7 @@ impl App {
         check.awaited_shares -= 1;
         if check.awaited_shares == 0 {
             let trials = std::mem::take(&mut check.trials);
-            let errand = Errand::Conclude(self.errand, open.answer_to_check(), trials);
+            let errand = Errand::Conclude(self.errand_number, open.answer_to_check(), trials);
             self.send_errand(&errand);
         }
     }
@@ -104,21 +105,22 @@ impl App {
         self.save_progress(true);
     }
 
-    /// A verdict is about the text that was checked.
+    /// Drops the verdict and any running check, which are about a text that has since changed.
     pub(super) fn forget_verdict(&mut self) {
         let Some(open) = &mut self.model.lesson else { return };
         open.attempt.verdict = None;
         if open.attempt.check.take().is_some() {
-            self.errand += 1;
+            self.errand_number += 1;
         }
     }
 
     /// Asks which of the answer's edits will not count.
     pub(super) fn review_answer(&mut self) {
-        let Some(open) = self.model.lesson.as_ref().filter(|open| open.edited_answer().is_some())
-        else {
+        let Some(open) = &self.model.lesson else { return };
+        if open.edited_answer().is_none() {
             return;
-        };
+        }
+
         let errand = Errand::Review(open.answer_to_check());
         self.send_errand(&errand);
         self.start_helpers();
@@ -126,7 +128,8 @@ impl App {
 
     pub fn receive_review(&mut self, answer: String, edits: Vec<IgnoredEdit>) {
         if let Some(open) = self.model.lesson.as_mut().filter(|open| open.answer() == answer) {
-            open.attempt.review = (answer, edits);
+            open.attempt.reviewed_answer = answer;
+            open.attempt.ignored_edits = edits;
         }
     }
 }

@@ -3,11 +3,12 @@
 use warpscope_scenario::progress::Progress;
 use warpscope_sim::finding::Kind;
 
-/// A line is `# TRACK`, or a lesson's folder and title.
+/// Each line is `# TRACK`, or a lesson's folder and title.
 const COURSE: &str = include_str!("../../static/lessons/course.txt");
-/// A line is a folder, and a question that its lesson answers.
+/// Each line is a folder, and a question that its lesson answers.
 const QUESTIONS: &str = include_str!("../../static/lessons/questions.txt");
 
+/// A lesson as the course lists it.
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub folder: &'static str,

@@ -75,6 +75,7 @@ struct IndexProps {
     dispatch: Dispatch,
 }
 
+/// A search among the questions that the lessons answer.
 #[component]
 fn Index(props: &IndexProps) -> Html {
     let query = use_state(String::new);
@@ -103,7 +104,10 @@ fn Index(props: &IndexProps) -> Html {
                 oninput={search}
             />
             if query.trim().is_empty() {
-                <details><summary>{format!("All {} questions", found.len())}</summary>{list}</details>
+                <details>
+                    <summary>{format!("All {} questions", found.len())}</summary>
+                    {list}
+                </details>
             } else if found.is_empty() {
                 <p class="hint" role="status">{"No question has those words."}</p>
             } else {
@@ -117,6 +121,7 @@ fn Index(props: &IndexProps) -> Html {
 fn best_matches(query: &str) -> Vec<(&'static str, Entry)> {
     /// Lets "coalescing" find "coalesced", and "synchronize" find "synchronise".
     const STEM_LETTERS: usize = 6;
+
     let all: Vec<_> = questions().collect();
     let texts: Vec<_> = all
         .iter()

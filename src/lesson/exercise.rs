@@ -1,19 +1,23 @@
 //! What a step's exercise shows: its goals, the verdict, a ladder of ranks, hints and answers.
 
-use warpscope_scenario::lesson::{Check, Task, Verdict};
+use warpscope_scenario::lesson::{Check, Failure, Task, Verdict};
 use warpscope_sim::explain::count;
 use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::{AttrValue, Html, Properties, classes, component, html, use_effect_with, use_node_ref};
 
 use super::{Learn, OpenLesson};
 use crate::action::Dispatch;
-use crate::widgets::prose;
+use crate::widgets::{button, prose};
 
 pub fn exercise(task: &Task, open: &OpenLesson, dispatch: &Dispatch) -> Html {
     let verdict = open.attempt.verdict.as_ref();
-    let hint = |index: usize| match index < open.attempt.hints_shown {
-        true => format!("Hint: {}", task.hints[index]),
-        false => String::new(),
+    // A hint's element is there before its text, so that a screen reader notices the text arrive.
+    let hint = |index: usize| {
+        if index < open.attempt.hints_shown {
+            format!("Hint: {}", task.hints[index])
+        } else {
+            String::new()
+        }
     };
     html! {
         <div class="exercise">
@@ -37,7 +41,7 @@ pub fn exercise(task: &Task, open: &OpenLesson, dispatch: &Dispatch) -> Html {
             }
             <p class="hint">{prose(&format!("You write {}.", task.open_parts))}</p>
             if open.edited_answer().is_some() {
-                <p><button onclick={dispatch.on(Learn::Restart)}>{"Start again"}</button></p>
+                <p>{button("Start again", dispatch.on(Learn::Restart))}</p>
             }
             {other_answers(open, dispatch)}
             if let Some(solution) = &task.solution {
@@ -54,6 +58,7 @@ fn outcome(task: &Task, open: &OpenLesson) -> String {
     if open.attempt.check.is_some() {
         return "Checking…".into();
     }
+
     let Some(verdict) = &open.attempt.verdict else { return String::new() };
     let mut sentence = match &verdict.standing {
         _ if !verdict.has_passed() => "Not yet.".into(),
@@ -101,29 +106,39 @@ fn goal(text: &str, check: Option<&Check>, dispatch: &Dispatch) -> Html {
             <span class="mark" role="img" aria-label={meaning}>{mark}</span>
             <div>
                 {prose(text)}
-                if let Some(failure) = check.and_then(Check::failure) {
-                    <p class="hint">{prose(&failure.reason)}</p>
-                    if !failure.replay.files.is_empty() {
-                        <button onclick={dispatch.on(Learn::Replay(failure.replay.clone().into()))}>
-                            {"Show this run"}
-                        </button>
-                    }
-                }
+                {check.and_then(Check::failure).map(|failure| explanation(failure, dispatch))}
             </div>
         </li>
     }
 }
 
+fn explanation(failure: &Failure, dispatch: &Dispatch) -> Html {
+    let replay = || dispatch.on(Learn::Replay(failure.replay.clone().into()));
+    html! {
+        <>
+            <p class="hint">{prose(&failure.reason)}</p>
+            if !failure.replay.files.is_empty() {
+                {button("Show this run", replay())}
+            }
+        </>
+    }
+}
+
 fn cases(verdict: &Verdict) -> Html {
+    let rows = verdict.cases.iter().map(|case| {
+        let mark = if case.failure.is_none() { "✓ " } else { "✗ " };
+        let score = case.score.rounded();
+        html! {
+            <tr>
+                <td>{mark}<code>{&case.changes}</code></td>
+                <td>{format!("{} of {}", score.points, score.out_of)}</td>
+            </tr>
+        }
+    });
     html! {
         <table class="cases">
             <tr><th>{"Case"}</th><th>{"Points"}</th></tr>
-            for case in &verdict.cases {
-                <tr>
-                    <td>{if case.failure.is_none() { "✓ " } else { "✗ " }}<code>{&case.changes}</code></td>
-                    <td>{format!("{} of {}", case.score.rounded().points, case.score.rounded().out_of)}</td>
-                </tr>
-            }
+            {for rows}
         </table>
     }
 }
@@ -143,7 +158,7 @@ fn other_answers(open: &OpenLesson, dispatch: &Dispatch) -> Html {
                 for answer in answers {
                     <p>
                         {description(answer)}
-                        <button onclick={dispatch.on(Learn::UseAnswer(answer.clone()))}>{"Use it"}</button>
+                        {button("Use it", dispatch.on(Learn::UseAnswer(answer.clone())))}
                     </p>
                     <pre tabindex="0">{answer}</pre>
                 }
@@ -158,23 +173,30 @@ struct NewsProps {
     text: AttrValue,
 }
 
-/// An outcome or a hint. It is read out, and the panel scrolls to it, as it may lie below the text.
+/// An outcome or a hint. It is read out, and scrolled to, since it may lie below the step's text.
 #[component]
 fn News(props: &NewsProps) -> Html {
     let node = use_node_ref();
     use_effect_with((node.clone(), props.text.clone()), |(node, text)| {
-        let line = node.cast::<HtmlElement>().filter(|_| !text.is_empty());
-        if let Some((panel, line)) =
-            line.and_then(|line| Some((line.closest(".scroll").ok()??, line)))
+        if !text.is_empty()
+            && let Some(line) = node.cast::<HtmlElement>()
         {
-            panel.set_scroll_top(line.offset_top() - 16);
-            // In one column it is the page that scrolls.
-            if panel.scroll_height() <= panel.client_height() {
-                let options = ScrollIntoViewOptions::new();
-                options.set_block(ScrollLogicalPosition::Nearest);
-                line.scroll_into_view_with_scroll_into_view_options(&options);
-            }
+            scroll_to(&line);
         }
     });
-    html! { <p ref={node} class={props.class} role="status">{(!props.text.is_empty()).then(|| prose(&props.text))}</p> }
+    let text = (!props.text.is_empty()).then(|| prose(&props.text));
+    html! { <p ref={node} class={props.class} role="status">{text}</p> }
+}
+
+fn scroll_to(line: &HtmlElement) {
+    const ROOM_ABOVE: i32 = 16;
+
+    let Ok(Some(panel)) = line.closest(".scroll") else { return };
+    panel.set_scroll_top(line.offset_top() - ROOM_ABOVE);
+    // In one column it is the page that scrolls.
+    if panel.scroll_height() <= panel.client_height() {
+        let options = ScrollIntoViewOptions::new();
+        options.set_block(ScrollLogicalPosition::Nearest);
+        line.scroll_into_view_with_scroll_into_view_options(&options);
+    }
 }

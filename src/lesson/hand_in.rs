@@ -7,9 +7,9 @@ use yew::{Html, html};
 use super::{Learn, OpenLesson};
 use crate::action::Dispatch;
 use crate::model::Model;
-use crate::share::copyable::Copyable;
-use crate::share::dialogs::refusal;
+use crate::share::copyable::copyable_link;
 use crate::share::links;
+use crate::widgets::button;
 
 impl OpenLesson {
     /// A file for each exercise, under the learner's name.
@@ -40,7 +40,8 @@ pub fn hand_in(model: &Model, dispatch: &Dispatch) -> Html {
         1 => "your code".into(),
         several => format!("your answers to all {several} exercises"),
     };
-    let link = links::to_scenario(&answers, "");
+    let advice =
+        format!("Give your instructor the link or the file. Both hold your name and {code}, ");
     html! {
         <>
             <label class="options">
@@ -57,13 +58,10 @@ pub fn hand_in(model: &Model, dispatch: &Dispatch) -> Html {
             if open.progress.name.trim().is_empty() {
                 <p>{"Type your name, so that your instructor knows whose answer this is."}</p>
             } else {
+                <p>{advice}{"and nothing is uploaded."}</p>
+                {copyable_link(links::to_scenario(&answers, ""))}
                 <p>
-                    {format!("Give your instructor the link or the file. Both hold your name and {code}, ")}
-                    {"and nothing is uploaded."}
-                </p>
-                {link.map_or_else(refusal, |text| html! { <Copyable name="Link" {text} /> })}
-                <p>
-                    <button onclick={dispatch.on(Learn::Download)}>{"Download the file"}</button>
+                    {button("Download the file", dispatch.on(Learn::Download))}
                     {" "}<code>{hand_in::file_name(&open.progress.name)}</code>
                 </p>
             }

@@ -6,10 +6,12 @@ use super::Learn;
 use super::course::{Mark, tracks};
 use super::storage::KeptLesson;
 use crate::action::Dispatch;
-use crate::document::menu::{file_chooser, menu_of_saved};
+use crate::document::menu::{menu_of_saved, open_item};
 use crate::model::Model;
+use crate::widgets::{cross_button, menu_item};
 
 pub fn lessons(model: &Model, dispatch: &Dispatch) -> Html {
+    let open = |folder: &str| dispatch.on(Learn::Open(folder.into()));
     let items = html! {
         <>
             <button class="item" onclick={dispatch.on(Learn::ShowCourse)}>
@@ -18,7 +20,7 @@ pub fn lessons(model: &Model, dispatch: &Dispatch) -> Html {
             for (track, lessons) in tracks() {
                 <h2>{track}</h2>
                 for lesson in lessons {
-                    <button class="item" onclick={dispatch.on(Learn::Open(lesson.folder.into()))}>
+                    <button class="item" onclick={open(lesson.folder)}>
                         <span class="done">{model.mark(lesson.folder).map(Mark::text)}</span>
                         {lesson.numbered_title()}
                     </button>
@@ -26,23 +28,18 @@ pub fn lessons(model: &Model, dispatch: &Dispatch) -> Html {
             }
             <hr />
             {for model.kept_lessons.iter().map(|lesson| kept_lesson(lesson, dispatch))}
-            {file_chooser("Open a lesson…", ".md,.cu,.txt,.svg,.png,.jpg,.jpeg", dispatch)}
+            {open_item("Open a lesson…", ".md,.cu,.txt,.svg,.png,.jpg,.jpeg", dispatch)}
         </>
     };
     menu_of_saved("Lessons", "course", items, dispatch)
 }
 
 fn kept_lesson(KeptLesson { name, title }: &KeptLesson, dispatch: &Dispatch) -> Html {
+    let forget = dispatch.on(Learn::Forget(name.clone()));
     html! {
         <div class="kept">
-            <button class="item" onclick={dispatch.on(Learn::Open(name.clone()))}>{title}</button>
-            <button
-                class="quiet"
-                aria-label={format!("Remove {title}")}
-                onclick={dispatch.on(Learn::Forget(name.clone()))}
-            >
-                {"×"}
-            </button>
+            {menu_item(title, dispatch.on(Learn::Open(name.clone())))}
+            {cross_button(format!("Remove {title}"), forget)}
         </div>
     }
 }

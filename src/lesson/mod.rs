@@ -20,9 +20,10 @@ use self::authoring::Author;
 pub use self::opening::WantedLesson;
 pub use self::state::{OpenLesson, Origin, starter};
 
+/// Something that a learner or an author does with a lesson.
 #[derive(Clone)]
 pub enum Learn {
-    /// A lesson of the course by its folder, one that was opened as files, or another by its address.
+    /// Opens a lesson of the course by its folder, a kept one by its name, or another by its address.
     Open(String),
     CancelOpening,
     /// Deletes the files of a lesson that was opened as files.

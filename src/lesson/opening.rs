@@ -22,7 +22,7 @@ const REPLACED: &str =
 pub struct WantedLesson {
     /// What the page's address is to call it.
     pub name: Option<String>,
-    /// A reload could not get its files from anywhere else.
+    /// The browser is to keep the lesson's files, which a reload could get from nowhere else.
     pub keeps_files: bool,
     /// The progress and the program that a learner brings along from an embed.
     pub brought: Option<(Progress, Scenario)>,
@@ -71,20 +71,20 @@ impl App {
     }
 
     fn load_lesson(&mut self, source: LessonSource, wanted: WantedLesson) {
-        self.errand += 1;
+        self.errand_number += 1;
         self.wanted_lesson = wanted;
         self.preview_timer = None;
         self.model.is_loading_lesson = true;
         if let Some(open) = &mut self.model.lesson {
             open.attempt.check = None;
         }
-        self.send_errand(&Errand::OpenLesson(self.errand, source));
+        self.send_errand(&Errand::OpenLesson(self.errand_number, source));
     }
 
     pub fn cancel_lesson(&mut self) {
         // Ending the worker ends its requests and its runs.
         self.errands = None;
-        self.errand += 1;
+        self.errand_number += 1;
         self.model.program.real.is_running = false;
         if self.model.scenario.files.is_empty() {
             browser::set_lesson(None);
@@ -102,18 +102,19 @@ impl App {
     }
 
     pub fn receive_lesson(&mut self, loaded: Result<LoadedLesson, String>) {
-        if !self.model.is_loading_lesson
-            && self.model.lesson.as_ref().is_some_and(|open| open.authoring.is_some())
-        {
+        let is_edited = self.model.lesson.as_ref().is_some_and(|open| open.authoring.is_some());
+        if is_edited && !self.model.is_loading_lesson {
             return self.receive_preview(loaded);
         }
+
         match loaded {
             Ok(loaded) => self.open_loaded_lesson(loaded),
             Err(why) => self.refuse_lesson(why),
         }
     }
 
-    /// A lesson that was edited here opens all the same, since its files are nowhere else.
+    /// Says why a lesson cannot be opened. One that was edited here opens all the same, in its
+    /// editor, since its files are nowhere else.
     pub fn refuse_lesson(&mut self, why: String) {
         let name = self.wanted_lesson.name.clone().filter(|name| storage::is_edited_name(name));
         let Some(files) = name.as_deref().and_then(storage::kept_files) else {
@@ -121,6 +122,7 @@ impl App {
             self.model.notice = Some(format!("The lesson cannot be opened: {why}."));
             return;
         };
+
         let published = Some(Err(why.clone()));
         self.open_loaded_lesson(LoadedLesson {
             lesson: unfinished_lesson(),
@@ -152,10 +154,12 @@ impl App {
                 (address.unwrap_or(name.clone()), Origin::Named(name))
             }
         };
-        if keeps_files && storage::keep(&identity, &lesson.title, &files) {
-            name = Some(identity.clone());
-        } else if keeps_files {
-            self.model.notice = Some(CANNOT_KEEP.into());
+        if keeps_files {
+            if storage::keep(&identity, &lesson.title, &files) {
+                name = Some(identity.clone());
+            } else {
+                self.model.notice = Some(CANNOT_KEEP.into());
+            }
         }
         if name.is_some() {
             browser::set_lesson(name.as_deref());
@@ -168,23 +172,22 @@ impl App {
         {
             self.model.notice = Some(REPLACED.into());
         }
+
         let index = lesson.steps.iter().position(|step| step.key == progress.step).unwrap_or(0);
-        self.enter(
-            OpenLesson {
-                lesson: lesson.into(),
-                files,
-                origin,
-                namesake_answers: record.namesake_answers(),
-                record,
-                index,
-                progress,
-                attempt: Attempt::default(),
-                authoring: None,
-                is_authoring: false,
-                is_replaying: false,
-            },
-            brought.map(|(_, shown)| shown),
-        );
+        let open = OpenLesson {
+            lesson: lesson.into(),
+            files,
+            origin,
+            namesake_answers: record.namesake_answers(),
+            record,
+            index,
+            progress,
+            attempt: Attempt::default(),
+            authoring: None,
+            is_authoring: false,
+            is_replaying: false,
+        };
+        self.enter(open, brought.map(|(_, shown)| shown));
     }
 
     /// Shows a lesson's current step, with the program as it was in an embed or before a reload.
@@ -198,6 +201,7 @@ impl App {
         if is_in_exercise {
             return;
         }
+
         let edited = || self.drafts.as_mut().filter(|_| was_edited)?.reopen();
         if let Some(shown) = brought.or_else(edited) {
             let is_edited = shown.files != self.model.scenario.files;
@@ -212,23 +216,24 @@ impl App {
     pub fn list_lessons(&mut self) {
         if self.model.embed.is_none() {
             let mark = |Entry { folder, title }| {
-                Some((folder, Mark::of(Record::new(folder, title).stored()?)))
+                let progress = Record::new(folder, title).stored()?;
+                Some((folder, Mark::of(progress)))
             };
-            self.model.marks = course().filter_map(mark).collect();
+            self.model.lesson_marks = course().filter_map(mark).collect();
             self.model.kept_lessons = storage::list_kept();
         }
     }
 
     /// Leaves the lesson, or stops waiting for one.
     pub fn drop_lesson(&mut self) {
-        self.errand += 1;
+        self.errand_number += 1;
         self.helpers.clear();
         self.preview_timer = None;
         self.model.lesson = None;
         self.model.is_loading_lesson = false;
     }
 
-    /// Also takes the lesson, or a link, out of the page's address.
+    /// Leaves the lesson, and takes it, or a link, out of the page's address.
     pub fn close_lesson(&mut self) {
         self.drop_lesson();
         browser::set_lesson(None);

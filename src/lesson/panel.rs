@@ -12,7 +12,7 @@ use super::{Learn, OpenLesson};
 use crate::action::{Dispatch, Layout};
 use crate::layout::Dialog;
 use crate::model::Model;
-use crate::widgets::prose;
+use crate::widgets::{button, prose, styled_button};
 
 pub fn lesson(model: &Model, dispatch: &Dispatch) -> Html {
     let Some(open) = model.lesson.as_ref().filter(|_| !model.is_loading_lesson) else {
@@ -32,13 +32,11 @@ pub fn lesson(model: &Model, dispatch: &Dispatch) -> Html {
         <section class="panel lesson" aria-label="Lesson">
             <div class="scroll" tabindex="0" {key}>
                 if model.embed.is_none() && !open.is_authoring {
-                    <button class="quiet edit" onclick={dispatch.on(Learn::Author(Author::Start))}>
-                        {"Edit"}
-                    </button>
+                    {styled_button("quiet edit", "Edit", dispatch.on(Learn::Author(Author::Start)))}
                 }
                 <p class="where">{place}</p>
                 <Title text={step.title.clone()} takes_focus={!open.is_authoring} />
-                // It comes first, since a long text would push it out of sight.
+                // The outcome of a prediction comes first, or a long text would push it out of sight.
                 {settled_prediction.map(|(prediction, chosen)| settled(prediction, chosen))}
                 {for step.text.iter().map(|node| text(node, links_here))}
                 {step.task.as_ref().map(|task| exercise(task, open, dispatch))}
@@ -49,57 +47,63 @@ pub fn lesson(model: &Model, dispatch: &Dispatch) -> Html {
 }
 
 fn navigation(open: &OpenLesson, model: &Model, dispatch: &Dispatch) -> Html {
-    let index = open.index;
-    let is_last = index + 1 == open.lesson.steps.len();
-    let is_solving = open.is_in_exercise() && !open.has_passed_exercise();
-    let next_lesson = course().skip_while(|entry| !open.is_named(entry.folder)).nth(1);
+    let go_back = dispatch.on(Learn::GoTo(open.index.saturating_sub(1)));
     html! {
         <nav aria-label="Steps">
-            <button
-                class="turn"
-                disabled={index == 0}
-                onclick={dispatch.on(Learn::GoTo(index.saturating_sub(1)))}
-            >
-                {"Previous"}
-            </button>
+            <button class="turn" disabled={open.index == 0} onclick={go_back}>{"Previous"}</button>
             if model.embed.is_none() {
-                <button class="quiet" onclick={dispatch.on(Learn::Close)}>{"Leave"}</button>
+                {styled_button("quiet", "Leave", dispatch.on(Learn::Close))}
             }
             <span class="spacer" />
             if model.is_concealed() && !open.is_authoring {
                 <span class="hint">{"Predict first"}</span>
             }
-            if let Some(task) = &open.step().task {
-                if !task.hints.is_empty() {
-                    <button
-                        disabled={open.attempt.hints_shown >= task.hints.len()}
-                        onclick={dispatch.on(Learn::Hint)}
-                    >
-                        {"Hint"}
-                    </button>
-                }
-                <button onclick={dispatch.on(Layout::Dialog(Some(Dialog::HandIn)))}>{"Hand in"}</button>
-                <button class={classes!(is_solving.then_some("primary"))} onclick={dispatch.on(Learn::Check)}>
-                    {"Check my answer"}
-                </button>
-            }
-            if !is_last {
-                <button
-                    class={classes!("turn", (!is_solving).then_some("primary"))}
-                    disabled={index >= open.last_reachable()}
-                    onclick={dispatch.on(Learn::GoTo(index + 1))}
-                >
-                    {"Next"}
-                </button>
-            } else if let Some(next) = next_lesson.filter(|_| model.embed.is_none()) {
-                <button
-                    class={classes!(open.progress.is_done.then_some("primary"))}
-                    onclick={dispatch.on(Learn::Open(next.folder.into()))}
-                >
-                    {"Next lesson"}
-                </button>
-            }
+            {exercise_buttons(open, dispatch)}
+            {way_on(open, model, dispatch)}
         </nav>
+    }
+}
+
+fn exercise_buttons(open: &OpenLesson, dispatch: &Dispatch) -> Html {
+    let Some(task) = &open.step().task else { return Html::default() };
+    let has_shown_all_hints = open.attempt.hints_shown >= task.hints.len();
+    let check_class = if open.has_passed_exercise() { "" } else { "primary" };
+    html! {
+        <>
+            if !task.hints.is_empty() {
+                <button disabled={has_shown_all_hints} onclick={dispatch.on(Learn::Hint)}>
+                    {"Hint"}
+                </button>
+            }
+            {button("Hand in", dispatch.on(Layout::Dialog(Some(Dialog::HandIn))))}
+            {styled_button(check_class, "Check my answer", dispatch.on(Learn::Check))}
+        </>
+    }
+}
+
+/// The button to the next step, or after the last one to the next lesson of the course.
+fn way_on(open: &OpenLesson, model: &Model, dispatch: &Dispatch) -> Html {
+    let index = open.index;
+    let is_last = index + 1 == open.lesson.steps.len();
+    let is_solving = open.is_in_exercise() && !open.has_passed_exercise();
+    let next_lesson = course().skip_while(|entry| !open.is_named(entry.folder)).nth(1);
+    html! {
+        if !is_last {
+            <button
+                class={classes!("turn", (!is_solving).then_some("primary"))}
+                disabled={index >= open.last_reachable()}
+                onclick={dispatch.on(Learn::GoTo(index + 1))}
+            >
+                {"Next"}
+            </button>
+        } else if let Some(next) = next_lesson.filter(|_| model.embed.is_none()) {
+            <button
+                class={classes!(open.progress.is_done.then_some("primary"))}
+                onclick={dispatch.on(Learn::Open(next.folder.into()))}
+            >
+                {"Next lesson"}
+            </button>
+        }
     }
 }
 
@@ -108,7 +112,7 @@ fn loading(dispatch: &Dispatch) -> Html {
         <section class="panel lesson" aria-label="Lesson">
             <p class="empty" role="status">
                 {"Opening the lesson… "}
-                <button onclick={dispatch.on(Learn::CancelOpening)}>{"Cancel"}</button>
+                {button("Cancel", dispatch.on(Learn::CancelOpening))}
             </p>
         </section>
     }
@@ -117,7 +121,7 @@ fn loading(dispatch: &Dispatch) -> Html {
 #[derive(PartialEq, Properties)]
 struct TitleProps {
     text: AttrValue,
-    /// An author who is typing keeps it.
+    /// The focus stays with an author who is typing.
     takes_focus: bool,
 }
 
@@ -137,17 +141,16 @@ fn Title(props: &TitleProps) -> Html {
 
 /// An open prediction stands where the picture will be.
 pub fn question(model: &Model, dispatch: &Dispatch) -> Html {
-    let Some(prediction) = model.lesson.as_ref().and_then(|open| open.step().prediction.as_ref())
-    else {
-        return Html::default();
-    };
+    let Some(open) = &model.lesson else { return Html::default() };
+    let Some(prediction) = &open.step().prediction else { return Html::default() };
+    let choose = |option: &String| dispatch.on(Learn::Predict(option.clone()));
     html! {
         <section class="panel" aria-label="Prediction">
             <div class="prediction open">
                 <h2>{"Predict"}</h2>
                 <p>{prose(&prediction.question)}</p>
                 for option in &prediction.options {
-                    <button onclick={dispatch.on(Learn::Predict(option.clone()))}>{prose(option)}</button>
+                    <button onclick={choose(option)}>{prose(option)}</button>
                 }
                 <p class="hint">{"Read the code and choose. The run then settles it here."}</p>
             </div>
@@ -156,14 +159,16 @@ pub fn question(model: &Model, dispatch: &Dispatch) -> Html {
 }
 
 fn settled(prediction: &Prediction, chosen: usize) -> Html {
-    let right = prose(&prediction.options[prediction.answer]);
+    let option = |index: usize| prose(&prediction.options[index]);
+    let is_right = chosen == prediction.answer;
+    let outcome = if is_right { "✓ The run agrees: " } else { "✓ The run shows: " };
     html! {
         <div class="prediction">
             <p>{prose(&prediction.question)}</p>
-            if chosen != prediction.answer {
-                <p><b class="wrong">{"✗ You said: "}</b>{prose(&prediction.options[chosen])}</p>
+            if !is_right {
+                <p><b class="wrong">{"✗ You said: "}</b>{option(chosen)}</p>
             }
-            <p><b class="right">{if chosen == prediction.answer { "✓ The run agrees: " } else { "✓ The run shows: " }}</b>{right}</p>
+            <p><b class="right">{outcome}</b>{option(prediction.answer)}</p>
         </div>
     }
 }

@@ -18,11 +18,13 @@ pub enum Origin {
     Files(Result<Vec<File>, String>),
 }
 
+/// A lesson, and the learner's place and work in it.
 pub struct OpenLesson {
     pub lesson: Rc<Lesson>,
     pub files: Vec<File>,
     pub origin: Origin,
     pub record: Record,
+    /// The index of the current step.
     pub index: usize,
     pub progress: Progress,
     /// Answers to other lessons of this title, which may be earlier editions of this one.
@@ -111,9 +113,9 @@ impl OpenLesson {
         self.progress.replace_answer(slot(&self.lesson, self.index), answer);
     }
 
-    /// They are those of the text before, for the moment that it takes to review an edit.
+    /// The edits that will not count. While an edit is being reviewed, they are the earlier text's.
     pub fn ignored_edits(&self) -> &[IgnoredEdit] {
-        if self.edited_answer().is_some() { &self.attempt.review.1 } else { &[] }
+        if self.edited_answer().is_some() { &self.attempt.ignored_edits } else { &[] }
     }
 
     pub fn has_passed_exercise(&self) -> bool {
@@ -128,6 +130,7 @@ impl OpenLesson {
             let rank = ranks[height].clone();
             self.progress.earn_rank(&step, (height, rank));
         }
+
         if !verdict.has_passed() {
             return;
         }
@@ -152,7 +155,7 @@ fn program_of(step: &Step) -> &str {
     step.scenario.as_ref().map_or("", |shown| &shown.files[0].text)
 }
 
-/// That of the first exercise. It is empty if the lesson has none.
+/// The starter of a lesson's first exercise, or nothing if it has none.
 pub fn starter(lesson: &Lesson) -> &str {
     lesson.steps.iter().find(|step| step.task.is_some()).map_or("", program_of)
 }

@@ -7,15 +7,15 @@ use warpscope_sim::config::File;
 use crate::browser::storage::Storage::{Browser, Tab};
 use crate::browser::storage::{read_scenario, write_scenario};
 
-/// Followed by the lesson's identity, a line end and its title.
+/// The key of a lesson's progress is this, the lesson's identity, a line end and its title.
 const PROGRESS: &str = "warpscope.progress.";
-/// Followed by the title alone, as format version 1 had it. It is only ever read.
+/// In format version 1, the key was this and the title alone. Such keys are only ever read.
 const PROGRESS_BY_TITLE: &str = "warpscope.lesson.";
-/// Followed by the lesson's name. The value is a scenario whose note is the title.
+/// The key of a kept lesson is this and its name. The value is a scenario whose note is the title.
 const KEPT: &str = "warpscope.kept.";
 /// How the names of kept lessons start.
 const KEPT_NAME: &str = "opened-";
-/// The same for those that were edited in the page.
+/// How the names of lessons start that were edited in the page.
 const EDITED_NAME: &str = "edited-";
 
 /// One lesson's stored progress, which other tabs may change too.
@@ -26,6 +26,7 @@ pub struct Record {
     seen: Progress,
 }
 
+/// What came of merging this tab's progress with the stored one.
 pub struct Merged {
     pub is_stored: bool,
     /// Another tab had changed the answer too.
@@ -61,6 +62,7 @@ impl Record {
         let is_fork = merged.merge(&self.seen, progress);
         let is_stored = Browser.set(&self.key, &merged.write());
         Tab.set(&self.key, &progress.step);
+
         if is_answer_shown {
             merged.answer = progress.answer.take();
             merged.later_answers = std::mem::take(&mut progress.later_answers);
@@ -87,13 +89,17 @@ impl Record {
 
 /// The name of a lesson that has no address. Stored keys rely on this digest, which is FNV-1a.
 pub fn name_by_content(markdown: &str, starter: &str) -> String {
-    let bytes = markdown.bytes().chain(starter.bytes());
-    let digest = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |digest, byte| {
-        (digest ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    });
+    const OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+    const PRIME: u64 = 0x100_0000_01b3;
+
+    let mut digest = OFFSET_BASIS;
+    for byte in markdown.bytes().chain(starter.bytes()) {
+        digest = (digest ^ u64::from(byte)).wrapping_mul(PRIME);
+    }
     format!("{KEPT_NAME}{digest:016x}")
 }
 
+/// A lesson whose files the browser keeps, as the Lessons menu lists it.
 pub struct KeptLesson {
     pub name: String,
     pub title: String,

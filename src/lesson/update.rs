@@ -6,7 +6,7 @@ use super::checking::Attempt;
 use super::storage;
 use crate::action::{Layout, Learn};
 use crate::app::App;
-use crate::browser::{self, files};
+use crate::browser::files;
 use crate::layout::Dialog;
 use crate::lesson::WantedLesson;
 
@@ -14,6 +14,9 @@ const CANNOT_SAVE: &str =
     "This browser cannot save your answer. Use Hand in to keep a copy before you leave.";
 const FORKED: &str = "Another tab has changed your answer too. This one counts now, and that one \
                       is kept under Other answers.";
+const DELETE_EDITED: &str =
+    "Delete this edited lesson? Your edits are lost, unless you have downloaded them.";
+const TAKE_OFF_LIST: &str = "Take this lesson off the list? Your answer is kept.";
 
 impl App {
     pub fn learn(&mut self, action: Learn) {
@@ -35,13 +38,8 @@ impl App {
             Learn::HelperDied(index) => self.lose_helper(index),
             Learn::CancelOpening => self.cancel_lesson(),
             Learn::Forget(name) => {
-                let question = match storage::is_edited_name(&name) {
-                    true => {
-                        "Delete this edited lesson? Your edits are lost, unless you have downloaded them."
-                    }
-                    false => "Take this lesson off the list? Your answer is kept.",
-                };
-                if browser::confirm(question) {
+                let is_edited = storage::is_edited_name(&name);
+                if gloo_dialogs::confirm(if is_edited { DELETE_EDITED } else { TAKE_OFF_LIST }) {
                     storage::forget(&name);
                     self.list_lessons();
                 }
@@ -49,7 +47,9 @@ impl App {
             Learn::Close => {
                 let was_read_only = self.model.is_read_only();
                 self.close_lesson();
-                self.model.editor.revision += u32::from(was_read_only);
+                if was_read_only {
+                    self.model.editor.revision += 1;
+                }
                 self.list_lessons();
                 self.remember();
             }
@@ -72,7 +72,7 @@ impl App {
                 open.is_replaying = true;
                 self.open(*scenario);
             }
-            Learn::Restart if browser::confirm("Replace your answer with the starter?") => {
+            Learn::Restart if gloo_dialogs::confirm("Replace your answer with the starter?") => {
                 self.replace_answer(None)
             }
             Learn::UseAnswer(answer) => self.replace_answer(Some(answer)),
@@ -99,10 +99,12 @@ impl App {
         let shown_before = open.showing_step().filter(|_| !open.is_replaying);
         let was_in_exercise = open.is_in_exercise();
         let index_before = open.index;
-        open.index = index.min(open.last_reachable());
-        let keeps_code = shown_before.is_some_and(|shown| open.showing_step() == Some(shown))
-            && (open.index == index_before || !was_in_exercise && !open.is_in_exercise());
-        let index = open.index;
+        let index = index.min(open.last_reachable());
+        open.index = index;
+
+        let shows_same_program = shown_before.is_some() && open.showing_step() == shown_before;
+        let involves_exercise = was_in_exercise || open.is_in_exercise();
+        let keeps_code = shows_same_program && (index == index_before || !involves_exercise);
         if !keeps_code {
             return self.show_step(index);
         }
@@ -127,12 +129,14 @@ impl App {
         open.index = index.min(open.last_reachable());
         open.progress.step = open.step().key.clone();
         open.is_replaying = false;
+
         if open.attempt.check.take().is_some() {
-            self.errand += 1;
+            self.errand_number += 1;
         }
         if open.is_in_exercise() && open.attempt.step != Some(open.index) {
             open.attempt = Attempt { step: Some(open.index), ..Attempt::default() };
         }
+
         let is_finished =
             open.index + 1 == open.lesson.steps.len() && !open.is_unanswered(open.step());
         open.progress.is_done |= is_finished && !open.lesson.has_exercise();
@@ -178,11 +182,13 @@ impl App {
         true
     }
 
-    /// Unless `keeps_code`, the editor is about to be filled again, so another tab's answer may come in.
+    /// Stores the progress. Unless `keeps_code`, the editor is about to be filled again, so another
+    /// tab's answer may come in.
     pub(super) fn save_progress(&mut self, keeps_code: bool) {
         let Some(open) = &mut self.model.lesson else { return };
         let answer_before = open.edited_answer().cloned();
         let merged = open.record.merge(&mut open.progress, keeps_code);
+
         if merged.is_fork && merged.is_stored {
             self.model.notice = Some(FORKED.into());
         } else if !merged.is_stored && open.edited_answer().is_some() {

@@ -5,12 +5,12 @@ use warpscope_watch::fragments::{Element, FragmentView};
 use crate::action::Inspect;
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
-/// In ems.
+/// The sizes of an element's cell, in ems.
 const CELL_HEIGHT: f64 = 1.05;
 const WIDEST_CELL: f64 = 1.7;
 const NARROWEST_CELL: f64 = 1.25;
 
-/// Draws them side by side from `top` down, and gives where they end.
+/// Draws the fragments side by side from `top` down, and gives the `y` below them.
 pub fn draw(
     painter: &mut Painter,
     fragments: &[FragmentView],
@@ -30,7 +30,7 @@ pub fn draw(
     );
     let mut top = painter.paragraph(&legend, (em, top + 0.4 * em), "muted") + 0.5 * em;
 
-    // The three of one product fit in a row if they can.
+    // The three fragments of one product fit in a row if they can.
     let first_row: f64 = fragments.iter().take(3).map(width_in_cells).sum();
     let cell_width =
         ((painter.width - 4.0 * em) / first_row).clamp(NARROWEST_CELL * em, WIDEST_CELL * em);
@@ -46,8 +46,8 @@ pub fn draw(
         let tile = Rect::new(left, top + 1.2 * em, width, rows as f64 * CELL_HEIGHT * em);
         draw_tile(painter, fragment, side, lane, tile);
         let caption_width = width.max(12.0 * em);
-        bottom =
-            bottom.max(draw_words(painter, fragment, lane, Rect { width: caption_width, ..tile }));
+        let words_area = Rect { width: caption_width, ..tile };
+        bottom = bottom.max(draw_words(painter, fragment, lane, words_area));
         left += caption_width + em;
     }
     bottom
@@ -65,8 +65,10 @@ fn width_in_cells(fragment: &FragmentView) -> f64 {
 fn draw_tile(painter: &mut Painter, fragment: &FragmentView, side: usize, chosen: u8, tile: Rect) {
     let columns = fragment.columns;
     let rows = fragment.elements.len() / columns;
-    let (width, height) = (tile.width / columns as f64, tile.height / rows as f64);
+    let width = tile.width / columns as f64;
+    let height = tile.height / rows as f64;
     let run = run_of(fragment);
+
     painter.font(Font::SmallCode);
     for (place, element) in fragment.elements.iter().enumerate() {
         let x = tile.x + (place % columns) as f64 * width;
@@ -87,10 +89,12 @@ fn draw_tile(painter: &mut Painter, fragment: &FragmentView, side: usize, chosen
             painter.text(&element.lane.to_string(), middle, Align::Centre, "muted");
         }
     }
+
     let lanes: Vec<_> = fragment.elements.iter().map(|element| element.lane).collect();
     painter.on_click_at(tile, move |x, y| {
         let place = (y * rows as f64) as usize * columns + (x * columns as f64) as usize;
-        Inspect::Lane(side, lanes.get(place).copied().unwrap_or(chosen).into())
+        let lane = lanes.get(place).copied().unwrap_or(chosen).into();
+        Inspect::Lane { side, lane }
     });
 }
 
@@ -113,12 +117,8 @@ fn draw_words(painter: &mut Painter, fragment: &FragmentView, lane: u8, tile: Re
 }
 
 fn kind_of(fragment: &FragmentView) -> String {
-    format!(
-        "{} · {} × {}",
-        fragment.role,
-        fragment.elements.len() / fragment.columns,
-        fragment.columns
-    )
+    let rows = fragment.elements.len() / fragment.columns;
+    format!("{} · {rows} × {}", fragment.role, fragment.columns)
 }
 
 fn held_by(fragment: &FragmentView, lane: u8) -> String {
@@ -133,12 +133,8 @@ fn held_by(fragment: &FragmentView, lane: u8) -> String {
     format!("Lane {lane} holds {}", own.iter().map(text).collect::<Vec<_>>().join(", "))
 }
 
-/// The same for those who cannot see the picture.
+/// Describes a fragment for those who cannot see the picture.
 pub fn describe(fragment: &FragmentView, chosen: Option<u32>) -> String {
-    format!(
-        " {}, {}. {}.",
-        fragment.name,
-        kind_of(fragment),
-        held_by(fragment, chosen.unwrap_or(0) as u8)
-    )
+    let held = held_by(fragment, chosen.unwrap_or(0) as u8);
+    format!(" {}, {}. {held}.", fragment.name, kind_of(fragment))
 }

@@ -1,5 +1,7 @@
 //! The Memory view: this step's accesses, and the arrays around them.
 
+mod access;
+mod array;
 mod fragments;
 mod picture;
 
@@ -11,8 +13,8 @@ use yew::{Html, html};
 
 use self::picture::MemoryPicture;
 use crate::action::Dispatch;
-use crate::canvas::{Canvas, Draw};
-use crate::inspect::cell::{cell_picker, writer};
+use crate::canvas::{Draw, moving_canvas};
+use crate::inspect::cell::{PickableArray, cell_picker, writer};
 use crate::view::{Shown, ViewKind};
 
 pub const VIEW: ViewKind =
@@ -20,6 +22,8 @@ pub const VIEW: ViewKind =
 
 const HINT: &str = "Click a cell to see who wrote it last. \
     Round outlines are read in this step, and square ones written.";
+/// A picture's label gives no more values of an array than this.
+const MOST_DESCRIBED: usize = 8;
 
 fn questions(Shown { model, .. }: Shown) -> Vec<Question> {
     let memory = Question::Memory(model.program.array_windows.clone());
@@ -29,6 +33,7 @@ fn questions(Shown { model, .. }: Shown) -> Vec<Question> {
 fn body(shown: Shown, dispatch: &Dispatch) -> Html {
     let model = shown.model;
     let Some(memory) = &shown.side.answers.memory else { return Html::default() };
+
     let chosen = model.scenario.looks.cell.as_ref();
     let picture = MemoryPicture {
         side: shown.index,
@@ -37,19 +42,19 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
         cell: chosen.cloned(),
     };
     let draw: Draw = Rc::new(move |painter| picture.draw(painter));
-    let arrays: Vec<_> =
-        memory.arrays.iter().map(|array| (&*array.name, array.first, array.length)).collect();
+    let label = describe(memory, model.scenario.lane);
+
+    let arrays: Vec<_> = memory
+        .arrays
+        .iter()
+        .map(|array| PickableArray { name: &array.name, first: array.first, length: array.length })
+        .collect();
+    let caption = writer(shown, dispatch).unwrap_or(HINT.into());
     html! {
         <>
-            <Canvas
-                dispatch={dispatch.clone()}
-                label={describe(memory, model.scenario.lane)}
-                {draw}
-                moment={shown.step_id()}
-                motion_ms={model.playback.motion_ms()}
-            />
+            {moving_canvas(label, draw, shown.step_id(), model.playback.motion_ms(), dispatch)}
             <div class="cells">
-                <p class="caption" role="status">{writer(shown, dispatch).unwrap_or(HINT.into())}</p>
+                <p class="caption" role="status">{caption}</p>
                 {cell_picker(&arrays, chosen, dispatch)}
             </div>
         </>
@@ -66,7 +71,7 @@ fn describe(memory: &MemoryView, lane: Option<u32>) -> String {
     }
     for array in &memory.arrays {
         let cell = |cell: &Option<u64>| cell.map_or("?".into(), |bits| array.number.text(bits, 6));
-        let cells: Vec<_> = array.cells.iter().take(8).map(cell).collect();
+        let cells: Vec<_> = array.cells.iter().take(MOST_DESCRIBED).map(cell).collect();
         text += &format!(
             " {}, {}, from {}: {}.",
             array.name,

@@ -9,9 +9,25 @@ use warpscope_watch::Target;
 
 /// Multiples of the normal pace.
 pub const SPEEDS: [f64; 7] = [0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 64.0];
+/// The index of the normal pace in [`SPEEDS`].
 const NORMAL_SPEED: i32 = 2;
+/// How long a step is on show at the normal pace.
 const STEP_MS: f64 = 1000.0;
+/// While playing, the move to a step takes this share of the step's time, up to a limit.
+const MOVING_SHARE: f64 = 0.55;
+const LONGEST_MOTION_MS: f64 = 700.0;
+/// How long the move takes when someone steps by hand.
+const MANUAL_MOTION_MS: f64 = 380.0;
 
+/// A line at which playing stops.
+#[derive(PartialEq)]
+pub struct Breakpoint {
+    /// The index of the line's file.
+    pub file: usize,
+    pub line: u32,
+}
+
+/// Whether and how fast the run plays, and by which unit.
 #[derive(Default)]
 pub struct PlaybackState {
     pub is_playing: bool,
@@ -27,12 +43,13 @@ pub struct PlaybackState {
     pub follows_file: bool,
 }
 
+/// A move in time, or to another warp.
 #[derive(Clone)]
 pub enum Playback {
     Toggle,
     Pause,
     Tick,
-    /// By a statement or a cycle, whichever is the unit.
+    /// Steps by a statement or a cycle, whichever is the unit.
     Step {
         backwards: bool,
     },
@@ -43,10 +60,10 @@ pub enum Playback {
     Seek(Target),
     Faster(i32),
     ByCycle(bool),
-    /// The lines of the open file that have one.
+    /// Sets the lines of the open file that have a breakpoint.
     Breakpoints(Vec<u32>),
     Watch(WarpId),
-    /// A moment of one of the runs on show.
+    /// Goes to a moment of the run on this side.
     GoTo(usize, Moment),
     /// Whether any of an embed is on screen.
     Visible(bool),
@@ -68,6 +85,15 @@ impl PlaybackState {
 
     /// How long the move from one step to the next takes.
     pub fn motion_ms(&self) -> f64 {
-        if self.is_playing { (0.55 * self.step_ms()).min(700.0) } else { 380.0 }
+        if self.is_playing {
+            (MOVING_SHARE * self.step_ms()).min(LONGEST_MOTION_MS)
+        } else {
+            MANUAL_MOTION_MS
+        }
+    }
+
+    /// A screen reader reads out what each step does, except while they go by too fast for that.
+    pub fn aria_live(&self) -> &'static str {
+        if self.is_playing { "off" } else { "polite" }
     }
 }

@@ -9,54 +9,70 @@ use crate::action::{Dispatch, Layout, Playback};
 use crate::model::Model;
 use crate::playback::SPEEDS;
 use crate::share::links;
-use crate::widgets::{phrases, select};
+use crate::widgets::{button, phrases, select};
 
 pub fn transport(model: &Model, dispatch: &Dispatch) -> Html {
-    let disabled = model.frame().is_none();
-    let button = |class: &'static str, label: &str, title: &'static str, action: Playback| {
-        html! { <button {class} {title} {disabled} onclick={dispatch.on(action)}>{label}</button> }
-    };
-    let speed = SPEEDS.iter().position(|&pace| pace == model.playback.pace()).unwrap_or(0);
-    let speeds = (0..)
-        .zip(SPEEDS)
-        .map(|(index, pace)| (format!("{pace}×"), Playback::Faster(index - speed as i32)))
-        .collect();
-    let units = vec![
-        ("by statement".into(), Playback::ByCycle(false)),
-        ("by cycle".into(), Playback::ByCycle(true)),
-    ];
-
-    let outside = model
-        .embed
-        .as_ref()
-        .filter(|embed| embed.links_out)
-        .and_then(|_| links::to_whole_page(model).ok());
+    let frame = model.frame().filter(|_| !model.is_comparing());
+    let links_out = model.embed.as_ref().is_some_and(|embed| embed.links_out);
+    let whole_page = if links_out { links::to_whole_page(model).ok() } else { None };
     html! {
         <footer class="panel">
-            <p class="narration" aria-live={if model.playback.is_playing { "off" } else { "polite" }}>
-                {model.frame().filter(|_| !model.is_comparing()).map(|frame| narration(model, frame))}
+            <p class="narration" aria-live={model.playback.aria_live()}>
+                {frame.map(|frame| narration(model, frame))}
             </p>
             <div class="controls">
-                {button("back", "Back", "Step back (←)", Playback::Step { backwards: true })}
-                {button("primary play", if model.playback.is_playing && !disabled { "Pause" } else { "Play" }, "Play or pause (space)", Playback::Toggle)}
-                {button("step", "Step", "Step (→)", Playback::Step { backwards: false })}
-                {button("next", "Next split or barrier", "Shift + →", Playback::NextEvent { backwards: false })}
-                if model.view_kind().plays_whole_launch {
-                    {button("end", "End of launch", "Show the finished launch (End)", Playback::Seek(Target::Cycle(u64::MAX)))}
-                }
+                {buttons(model, dispatch)}
                 {scrubber(model, dispatch)}
                 if model.layout.is_presenting {
-                    <button onclick={dispatch.on(Layout::Present(false))}>{"Exit"}</button>
+                    {button("Exit", dispatch.on(Layout::Present(false)))}
                 } else {
-                    <span class="unit">{select("Unit of a step", units, model.playback.cycle.is_some().into(), dispatch)}</span>
-                    {select("Speed", speeds, speed, dispatch)}
+                    <span class="unit">{unit_list(model, dispatch)}</span>
+                    {speed_list(model, dispatch)}
                 }
-                if let Some(href) = outside {
+                if let Some(href) = whole_page {
                     <a {href} target="_blank" rel="noopener">{"Open in Warpscope"}</a>
                 }
             </div>
         </footer>
     }
+}
+
+fn buttons(model: &Model, dispatch: &Dispatch) -> Html {
+    let disabled = model.frame().is_none();
+    let control = |class: &'static str, label: &str, title: &'static str, action: Playback| {
+        html! { <button {class} {title} {disabled} onclick={dispatch.on(action)}>{label}</button> }
+    };
+    let play_label = if model.playback.is_playing && !disabled { "Pause" } else { "Play" };
+    let to_next_event = Playback::NextEvent { backwards: false };
+    let to_end = Playback::Seek(Target::Cycle(u64::MAX));
+    html! {
+        <>
+            {control("back", "Back", "Step back (←)", Playback::Step { backwards: true })}
+            {control("primary play", play_label, "Play or pause (space)", Playback::Toggle)}
+            {control("step", "Step", "Step (→)", Playback::Step { backwards: false })}
+            {control("next", "Next split or barrier", "Shift + →", to_next_event)}
+            if model.view_kind().plays_whole_launch {
+                {control("end", "End of launch", "Show the finished launch (End)", to_end)}
+            }
+        </>
+    }
+}
+
+fn unit_list(model: &Model, dispatch: &Dispatch) -> Html {
+    let units = vec![
+        ("by statement".into(), Playback::ByCycle(false)),
+        ("by cycle".into(), Playback::ByCycle(true)),
+    ];
+    select("Unit of a step", units, model.playback.cycle.is_some().into(), dispatch)
+}
+
+fn speed_list(model: &Model, dispatch: &Dispatch) -> Html {
+    let speed = SPEEDS.iter().position(|&pace| pace == model.playback.pace()).unwrap_or(0);
+    let speeds = (0..)
+        .zip(SPEEDS)
+        .map(|(index, pace)| (format!("{pace}×"), Playback::Faster(index - speed as i32)))
+        .collect();
+    select("Speed", speeds, speed, dispatch)
 }
 
 /// What a step does, after the name of its file if that is a header.
@@ -73,29 +89,13 @@ pub fn narration(model: &Model, frame: &Frame) -> Html {
 
 fn scrubber(model: &Model, dispatch: &Dispatch) -> Html {
     let by_cycle = model.playback.cycle.is_some();
-    let (now, last) = model
-        .playback
-        .cycle
-        .map_or((model.step().into(), model.step_count().saturating_sub(1).into()), |_| {
-            (model.shown_cycle(), model.cycle_count())
-        });
-    let share = |at: u64| format!("--at: {}", at as f64 / last.max(1) as f64);
-    let marks = model
-        .timeline()
-        .into_iter()
-        .flat_map(|timeline| &timeline.marks)
-        .filter(|mark| !model.layout.is_presenting || mark.step <= model.step());
-    let marks = marks.map(|mark| {
-        let class = match mark.kind {
-            MarkKind::Split => "split",
-            MarkKind::Barrier => "barrier",
-            MarkKind::Finding => "finding",
-        };
-        html! { <i {class} style={share(if by_cycle { mark.cycle } else { mark.step.into() })} /> }
-    });
+    let now = if by_cycle { model.shown_cycle() } else { model.step().into() };
+    let last = if by_cycle { model.cycle_count() } else { model.last_step().into() };
+
     let seek = dispatch.on_value(move |value| {
-        let at: u64 = value.parse().ok()?;
-        Some(Playback::Seek(if by_cycle { Target::Cycle(at) } else { Target::Step(at as u32) }))
+        let moment: u64 = value.parse().ok()?;
+        let target = if by_cycle { Target::Cycle(moment) } else { Target::Step(moment as u32) };
+        Some(Playback::Seek(target))
     });
     let position = if by_cycle {
         format!("cycle {} of {}", grouped(now), grouped(last))
@@ -104,17 +104,51 @@ fn scrubber(model: &Model, dispatch: &Dispatch) -> Html {
     };
     html! {
         <>
-            <div class="scrubber" style={share(now)}>
-                <div class="marks">
-                    {for marks}
-                    if let Some((step, _)) = model.run.difference.as_ref().filter(|_| model.is_comparing() && !by_cycle) {
-                        <i class="difference" style={share((*step).into())} />
-                    }
-                </div>
-                <input type="range" aria-label="Moment" aria-valuetext={position.clone()} min="0" max={last.to_string()} value={now.to_string()}
-                    disabled={model.frame().is_none()} oninput={seek} />
+            <div class="scrubber" style={place_style(now, last)}>
+                {marks(model, last)}
+                <input
+                    type="range"
+                    aria-label="Moment"
+                    aria-valuetext={position.clone()}
+                    min="0"
+                    max={last.to_string()}
+                    value={now.to_string()}
+                    disabled={model.frame().is_none()}
+                    oninput={seek}
+                />
             </div>
             <span class="position">{model.frame().map(|_| position)}</span>
         </>
+    }
+}
+
+/// Tells the style sheet how far along the scrubber a step or a cycle lies.
+fn place_style(moment: u64, last: u64) -> String {
+    format!("--at: {}", moment as f64 / last.max(1) as f64)
+}
+
+/// The splits, barriers and findings along the scrubber. A presenter's audience sees only past ones.
+fn marks(model: &Model, last: u64) -> Html {
+    let by_cycle = model.playback.cycle.is_some();
+    let marks = model.timeline().map_or(&[][..], |timeline| &timeline.marks);
+    let visible =
+        marks.iter().filter(|mark| !model.layout.is_presenting || mark.step <= model.step());
+    let ticks = visible.map(|mark| {
+        let class = match mark.kind {
+            MarkKind::Split => "split",
+            MarkKind::Barrier => "barrier",
+            MarkKind::Finding => "finding",
+        };
+        let moment = if by_cycle { mark.cycle } else { mark.step.into() };
+        html! { <i {class} style={place_style(moment, last)} /> }
+    });
+    let difference = model.run.difference.as_ref().filter(|_| model.is_comparing() && !by_cycle);
+    html! {
+        <div class="marks">
+            {for ticks}
+            if let Some((step, _)) = difference {
+                <i class="difference" style={place_style((*step).into(), last)} />
+            }
+        </div>
     }
 }

@@ -4,6 +4,7 @@ use warpscope_sim::finding::WarpId;
 use warpscope_watch::Target;
 use warpscope_workers::protocol::Request;
 
+use super::Breakpoint;
 use crate::action::Playback;
 use crate::app::App;
 use crate::editor::EditorCommand;
@@ -12,6 +13,8 @@ use crate::editor::EditorCommand;
 const FRAMES_PER_LAUNCH: f64 = 300.0;
 const CYCLE_FRAME_MS: f64 = 60.0;
 const WAIT_FOR_VIEW_MS: f64 = 15.0;
+/// Steps that are shorter than one frame of the screen are not seen.
+const SCREEN_FRAME_MS: f64 = 16.0;
 
 impl App {
     pub fn playback(&mut self, action: Playback) {
@@ -20,75 +23,27 @@ impl App {
             self.model.editor.give(EditorCommand::Follow);
             self.model.playback.follows_file = true;
         }
+
         match action {
             Playback::Toggle if self.model.playback.is_playing => self.pause(),
-            Playback::Toggle => {
-                self.model.playback.is_playing = true;
-                match (
-                    self.model.is_at_end() && !self.goes_on_by_cycle(),
-                    self.model.playback.cycle,
-                ) {
-                    (true, Some(_)) => self.seek(Target::Cycle(0)),
-                    (true, None) => self.seek(Target::Step(0)),
-                    (false, _) => self.tick(),
-                }
-            }
+            Playback::Toggle => self.play(),
             Playback::Pause => self.pause(),
             Playback::Tick => self.tick(),
-            Playback::Step { backwards } => {
-                let (by, last) =
-                    (if backwards { -1 } else { 1 }, self.model.step_count().saturating_sub(1));
-                let next_cycle = self.model.shown_cycle().saturating_add_signed(by.into());
-                let by_cycle = self.model.playback.cycle.map(|_| Target::Cycle(next_cycle));
-                self.stop_at(
-                    by_cycle.unwrap_or(Target::Step(
-                        step.min(last).saturating_add_signed(by).min(last),
-                    )),
-                );
-            }
+            Playback::Step { backwards } => self.step_from(step, if backwards { -1 } else { 1 }),
             Playback::NextEvent { backwards } => {
                 self.stop_at(Target::Event { from: step, backwards })
             }
             Playback::RunToLine(line) => {
                 self.stop_at(Target::Line { from: step, lines: vec![line], wraps: true })
             }
-            Playback::Seek(Target::Step(u32::MAX))
-                if self.model.playback.cycle.is_some()
-                    || self.model.view_kind().plays_whole_launch =>
-            {
-                self.stop_at(Target::Cycle(u64::MAX))
-            }
-            Playback::Seek(Target::Step(step)) => {
-                self.stop_at(Target::Step(step.min(self.model.step_count().saturating_sub(1))))
-            }
+            Playback::Seek(Target::Step(step)) => self.stop_at_step(step),
             Playback::Seek(target) => self.stop_at(target),
             Playback::Faster(by) => self.model.playback.change_speed(by),
             Playback::ByCycle(by_cycle) => {
                 self.model.playback.cycle = by_cycle.then(|| self.model.shown_cycle())
             }
-            Playback::Breakpoints(lines) => {
-                let open_file = self.model.scenario.open_file;
-                self.model.program.breakpoints.retain(|(file, _)| *file != open_file);
-                self.model.program.breakpoints.extend(lines.iter().map(|line| (open_file, *line)));
-            }
-            Playback::Watch(warp) => {
-                // Within a launch, show the other warp at the same time or else the same statement.
-                let here = self.model.frame().filter(|frame| frame.watch.launch == warp.launch);
-                let at = match here {
-                    Some(frame)
-                        if frame.watch.block == warp.block
-                            || self.model.playback.cycle.is_some() =>
-                    {
-                        Target::Cycle(self.model.shown_cycle())
-                    }
-                    Some(frame) => Target::Anchor(frame.anchor),
-                    None if self.model.playback.cycle.is_some() && self.model.is_at_end() => {
-                        Target::Cycle(u64::MAX)
-                    }
-                    None => Target::Step(0),
-                };
-                self.watch(warp, at, 0);
-            }
+            Playback::Breakpoints(lines) => self.set_breakpoints(lines),
+            Playback::Watch(warp) => self.watch(warp, self.moment_for(warp), 0),
             Playback::GoTo(side, moment) => {
                 self.pause();
                 self.watch(moment.warp, Target::Instruction(moment.issued), side);
@@ -97,6 +52,61 @@ impl App {
                 self.is_on_screen = is_on_screen;
                 self.schedule_tick();
             }
+        }
+    }
+
+    /// Plays on, or from the start if the run is at its end.
+    fn play(&mut self) {
+        self.model.playback.is_playing = true;
+        if !self.has_nothing_left_to_play() {
+            self.tick();
+        } else if self.model.playback.cycle.is_some() {
+            self.seek(Target::Cycle(0));
+        } else {
+            self.seek(Target::Step(0));
+        }
+    }
+
+    fn step_from(&mut self, step: u32, by: i32) {
+        let target = if self.model.playback.cycle.is_some() {
+            Target::Cycle(self.model.shown_cycle().saturating_add_signed(by.into()))
+        } else {
+            let last = self.model.last_step();
+            Target::Step(step.min(last).saturating_add_signed(by).min(last))
+        };
+        self.stop_at(target);
+    }
+
+    /// `u32::MAX` stands for the end, which is that of the launch where playing goes on to there.
+    fn stop_at_step(&mut self, step: u32) {
+        let model = &self.model;
+        let ends_with_launch =
+            model.playback.cycle.is_some() || model.view_kind().plays_whole_launch;
+        if step == u32::MAX && ends_with_launch {
+            self.stop_at(Target::Cycle(u64::MAX));
+        } else {
+            self.stop_at(Target::Step(step.min(model.last_step())));
+        }
+    }
+
+    fn set_breakpoints(&mut self, lines: Vec<u32>) {
+        let file = self.model.scenario.open_file;
+        let breakpoints = &mut self.model.program.breakpoints;
+        breakpoints.retain(|breakpoint| breakpoint.file != file);
+        breakpoints.extend(lines.into_iter().map(|line| Breakpoint { file, line }));
+    }
+
+    /// Within a launch, another warp is shown at the same time, or else at the same statement.
+    fn moment_for(&self, warp: WarpId) -> Target {
+        let model = &self.model;
+        let by_cycle = model.playback.cycle.is_some();
+        match model.frame().filter(|frame| frame.watch.launch == warp.launch) {
+            Some(frame) if by_cycle || frame.watch.block == warp.block => {
+                Target::Cycle(model.shown_cycle())
+            }
+            Some(frame) => Target::Anchor(frame.anchor),
+            None if by_cycle && model.is_at_end() => Target::Cycle(u64::MAX),
+            None => Target::Step(0),
         }
     }
 
@@ -115,7 +125,9 @@ impl App {
         self.wanted_step = None;
         self.play_timer = None;
         self.model.run.why = None;
-        if let (Target::Cycle(cycle), Some(_)) = (target, self.model.playback.cycle) {
+        if let Target::Cycle(cycle) = target
+            && self.model.playback.cycle.is_some()
+        {
             self.model.playback.cycle = Some(*cycle);
         }
     }
@@ -147,22 +159,28 @@ impl App {
             self.play_timer = self.after(WAIT_FOR_VIEW_MS, Playback::Tick);
             return;
         }
+
         if self.goes_on_by_cycle() {
             self.model.playback.cycle = Some(self.model.shown_cycle());
         }
+        self.seek(self.next_target());
+    }
+
+    /// Where playing goes next.
+    fn next_target(&self) -> Target {
         let model = &self.model;
-        let stride = (model.cycle_count() as f64 / FRAMES_PER_LAUNCH * model.playback.pace())
-            .max(1.0) as u64;
-        let from = model.step();
-        self.seek(match model.playback.cycle {
-            Some(cycle) => Target::Cycle(cycle.saturating_add(stride)),
-            // At full speed, nobody is watching the steps in between.
-            None if model.playback.step_ms() < 16.0 && !model.program.breakpoints.is_empty() => {
-                let lines = model.program.breakpoints.iter().map(|(_, line)| *line).collect();
-                Target::Line { from, lines, wraps: false }
-            }
-            None => Target::Step(from + 1),
-        });
+        if let Some(cycle) = model.playback.cycle {
+            let stride = model.cycle_count() as f64 / FRAMES_PER_LAUNCH * model.playback.pace();
+            return Target::Cycle(cycle.saturating_add(stride.max(1.0) as u64));
+        }
+
+        // At full speed, nobody is watching the steps between breakpoints.
+        let breakpoints = &model.program.breakpoints;
+        if model.playback.step_ms() < SCREEN_FRAME_MS && !breakpoints.is_empty() {
+            let lines = breakpoints.iter().map(|breakpoint| breakpoint.line).collect();
+            return Target::Line { from: model.step(), lines, wraps: false };
+        }
+        Target::Step(model.step() + 1)
     }
 
     /// Whether the watched warp has finished, and the open view plays the rest of its launch.
@@ -171,19 +189,23 @@ impl App {
         model.view_kind().plays_whole_launch && model.playback.cycle.is_none() && model.is_at_end()
     }
 
+    fn has_nothing_left_to_play(&self) -> bool {
+        self.model.is_at_end() && !self.goes_on_by_cycle()
+    }
+
     /// While playing, asks for the next step once this one has been seen.
     pub fn schedule_tick(&mut self) {
-        let is_at_end = self.model.is_at_end() && !self.goes_on_by_cycle();
-        if is_at_end && self.model.frame().is_some() && self.wanted_step.is_none() {
+        let has_frame = self.model.frame().is_some();
+        if self.has_nothing_left_to_play() && has_frame && self.wanted_step.is_none() {
             self.has_played_to_end |= std::mem::take(&mut self.model.playback.is_playing);
         }
+
         let delay = if self.model.playback.cycle.is_some() {
             CYCLE_FRAME_MS / self.model.playback.pace().min(1.0)
         } else {
             self.model.playback.step_ms()
         };
-        let is_due =
-            self.model.playback.is_playing && self.is_on_screen && self.model.frame().is_some();
-        self.play_timer = self.after(delay, Playback::Tick).filter(|_| is_due);
+        let is_due = self.model.playback.is_playing && self.is_on_screen && has_frame;
+        self.play_timer = if is_due { self.after(delay, Playback::Tick) } else { None };
     }
 }

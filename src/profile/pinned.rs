@@ -8,9 +8,11 @@ use yew::{Html, html};
 
 use crate::action::{Dispatch, Inspect};
 use crate::model::Model;
+use crate::widgets::button;
 
 const MOST_PINNED: usize = 8;
 
+/// The figures of a launch, kept from an earlier run.
 pub struct Pinned {
     pub launch: LaunchReport,
     pub lines: Rc<Vec<LineCost>>,
@@ -41,29 +43,31 @@ pub fn pin_buttons(model: &Model, dispatch: &Dispatch) -> Html {
                 </button>
             }
             if !pinned.is_empty() {
-                <button onclick={dispatch.on(Inspect::Unpin)}>{"Unpin"}</button>
+                {button("Unpin", dispatch.on(Inspect::Unpin))}
             }
         </span>
     }
 }
 
-/// For each line, the pinned run's line that it stands for. Lines move with edits, and some repeat,
-/// so they are paired as a diff would pair them.
+/// For each line, the pinned run's line that it stands for. Lines move with edits, and some
+/// repeat, so they are paired as a diff would pair them.
 pub fn counterparts<'a>(old: &'a [LineCost], new: &[LineCost]) -> Vec<Option<&'a LineCost>> {
     let is_same = |from: usize, to: usize| old[from].text == new[to].text;
-    // The most lines that the two have in common from these two on.
+    // `common[from][to]` is the most lines that `old[from..]` and `new[to..]` have in common.
     let mut common = vec![vec![0u32; new.len() + 1]; old.len() + 1];
     for from in (0..old.len()).rev() {
         for to in (0..new.len()).rev() {
-            common[from][to] = match is_same(from, to) {
-                true => common[from + 1][to + 1] + 1,
-                false => common[from + 1][to].max(common[from][to + 1]),
+            common[from][to] = if is_same(from, to) {
+                common[from + 1][to + 1] + 1
+            } else {
+                common[from + 1][to].max(common[from][to + 1])
             };
         }
     }
 
     let mut pairs = vec![None; new.len()];
-    let (mut from, mut to) = (0, 0);
+    let mut from = 0;
+    let mut to = 0;
     while from < old.len() && to < new.len() {
         // Two lines that match nothing else are one line, edited.
         if is_same(from, to) || common[from][to] == common[from + 1][to + 1] {

@@ -8,31 +8,43 @@ use warpscope_watch::trials::{Conclusion, Outcome, Proof};
 use crate::app::App;
 use crate::trials::Purpose;
 
-/// A `usize` pair is the side and the index of the finding in question.
+/// A finding of one of the runs on show.
+#[derive(Clone, Copy, PartialEq)]
+pub struct FindingId {
+    pub side: usize,
+    pub index: usize,
+}
+
+/// How far the proof of a race has got.
 #[derive(Default)]
 pub enum ProofState {
     #[default]
     NotTried,
-    Searching((usize, usize), Box<Proof>),
-    /// What the two runs on show prove.
+    Searching {
+        finding: FindingId,
+        proof: Box<Proof>,
+    },
+    /// The two runs on show prove what this sentence says.
     Found(String),
-    /// With the number of other seeds that were tried.
-    NotFound((usize, usize), usize),
+    NotFound {
+        finding: FindingId,
+        seeds_tried: usize,
+    },
 }
 
 impl ProofState {
     pub fn progress(&self) -> Option<(usize, usize)> {
-        if let Self::Searching(_, proof) = self { Some(proof.progress()) } else { None }
+        if let Self::Searching { proof, .. } = self { Some(proof.progress()) } else { None }
     }
 }
 
 impl App {
-    pub fn prove(&mut self, side: usize, finding: usize) {
-        let model = &self.model;
-        let findings = model.run.sides[side].findings();
-        let Some(proof) = Proof::new(findings, finding, model.config(side)) else { return };
+    pub fn prove(&mut self, finding: FindingId) {
+        let findings = self.model.run.sides[finding.side].findings();
+        let config = self.model.config(finding.side);
+        let Some(proof) = Proof::new(findings, finding.index, config) else { return };
         self.order_trials(Purpose::Proof, proof.orders());
-        self.model.run.proof = ProofState::Searching((side, finding), proof.into());
+        self.model.run.proof = ProofState::Searching { finding, proof: proof.into() };
     }
 
     pub fn stop_proof(&mut self) {
@@ -43,21 +55,24 @@ impl App {
     }
 
     pub fn take_proof_outcome(&mut self, index: usize, outcome: Outcome) {
-        let ProofState::Searching(finding, proof) = &mut self.model.run.proof else { return };
-        let (finding, Some(conclusion)) = (*finding, proof.receive(index, outcome)) else { return };
+        let ProofState::Searching { finding, proof } = &mut self.model.run.proof else { return };
+        let finding = *finding;
+        let Some(conclusion) = proof.receive(index, outcome) else { return };
+
         self.stop_proof();
         match conclusion {
-            Conclusion::NotFound(tried) => {
-                self.model.run.proof = ProofState::NotFound(finding, tried)
+            Conclusion::NotFound(seeds_tried) => {
+                self.model.run.proof = ProofState::NotFound { finding, seeds_tried }
             }
             Conclusion::Found { seed, text, moment, lane } => {
-                let config = self.model.config(finding.0).clone();
+                let config = self.model.config(finding.side).clone();
                 let scenario = &mut self.model.scenario;
                 scenario.compare = Some(Config { seed, ..config.clone() });
                 scenario.config = config;
                 scenario.view = View::Warp;
                 scenario.watch = moment.warp;
                 scenario.lane = lane;
+
                 self.model.playback.cycle = None;
                 self.pause();
                 self.save_settings();

@@ -39,12 +39,13 @@ impl RealState {
 impl App {
     pub fn run_for_real(&mut self, in_float: bool) {
         let model = &mut self.model;
-        // A limit may only mean that the program is too large to simulate.
+        // Reaching a limit may only mean that the program is too large to simulate.
         let is_current = |finding: &&FindingReport| {
             model.status != RunStatus::Starting && finding.kind != Kind::Limit
         };
         let findings = model.findings().iter().filter(is_current).cloned().collect();
         let Scenario { files, form, config, .. } = model.scenario.clone();
+
         model.program.real.clear();
         model.program.real.is_running = true;
         self.pause();

@@ -11,25 +11,34 @@ use yew::{Html, html};
 use crate::action::{Dispatch, Document, Layout};
 use crate::model::Model;
 use crate::results::abridged;
-use crate::widgets::{place_name, prose};
+use crate::widgets::{button, place_name, prose, table_head};
+
+const WHILE_RUNNING: &str = "Simulating first, then running and timing each kernel…";
+const HOW_IT_RUNS: &str =
+    "The kernels are translated to WGSL and run through WebGPU. Any vendor's GPU will do.";
+
+/// No more lines of output than this are set beside the simulator's.
+const MOST_DIFFERENCES: usize = 5;
 
 pub fn real(model: &Model, dispatch: &Dispatch) -> Html {
     let state = &model.program.real;
-    let result =
-        state.report.as_ref().map(|report| match (&report.webgpu, report.diagnostics.first()) {
-            (Some(real), _) => outcome(report, real, &state.earlier),
-            (_, error) => error.map(|error| refusal(error, dispatch)).unwrap_or_default(),
-        });
+    let result = state.report.as_ref().and_then(|report| match &report.webgpu {
+        Some(real) => Some(outcome(report, real, &state.earlier)),
+        None => report.diagnostics.first().map(|error| refusal(error, dispatch)),
+    });
+    let has_errors = !model.build.diagnostics.is_empty();
+    let run = dispatch.on(Document::RunForReal { in_float: false });
     html! {
         <div class="scroll real" tabindex="0">
             <p class="summary">
                 if state.is_running {
-                    <button onclick={dispatch.on(Document::Stop)}>{"Stop"}</button>
-                    <span role="status">{"Simulating first, then running and timing each kernel…"}</span>
+                    {button("Stop", dispatch.on(Document::Stop))}
+                    <span role="status">{WHILE_RUNNING}</span>
                 } else {
-                    <button class="primary" disabled={!model.build.diagnostics.is_empty()}
-                        onclick={dispatch.on(Document::RunForReal { in_float: false })}>{"Run on my GPU"}</button>
-                    <span class="hint">{"The kernels are translated to WGSL and run through WebGPU. Any vendor's GPU will do."}</span>
+                    <button class="primary" disabled={has_errors} onclick={run}>
+                        {"Run on my GPU"}
+                    </button>
+                    <span class="hint">{HOW_IT_RUNS}</span>
                 }
             </p>
             {result}
@@ -38,17 +47,19 @@ pub fn real(model: &Model, dispatch: &Dispatch) -> Html {
 }
 
 fn refusal(error: &DiagnosticReport, dispatch: &Dispatch) -> Html {
+    let reveal = dispatch.on(Layout::Reveal(Some(error.place.file.clone()), error.line));
+    let run_in_float = dispatch.on(Document::RunForReal { in_float: true });
     html! {
         <div class="refusal" role="alert">
             <p>
                 if error.line > 0 {
-                    <button onclick={dispatch.on(Layout::Reveal(Some(error.place.file.clone()), error.line))}>{place_name(&error.place)}</button>{" "}
+                    {button(&place_name(&error.place), reveal)}{" "}
                 }
                 {prose(&capitalized(&error.message))}{"."}
             </p>
             <p class="hint">{prose(&capitalized(&error.hint))}</p>
             if error.message == NEEDS_DOUBLE {
-                <p><button onclick={dispatch.on(Document::RunForReal { in_float: true })}>{"Run it in float"}</button></p>
+                <p>{button("Run it in float", run_in_float)}</p>
             }
         </div>
     }
@@ -92,10 +103,9 @@ fn ending(exit_code: Option<i32>) -> String {
 }
 
 fn output(printed: &str, simulated: Option<&str>) -> Html {
-    const MOST_SHOWN: usize = 5;
-    let (times, others): (Vec<_>, Vec<_>) = differing_lines(printed, simulated.unwrap_or(printed))
-        .into_iter()
-        .partition(LineDifference::is_of_times);
+    let differences = differing_lines(printed, simulated.unwrap_or(printed));
+    let (times, others): (Vec<_>, Vec<_>) =
+        differences.into_iter().partition(LineDifference::is_of_times);
     let verdict = match simulated {
         None => "too large to simulate first".into(),
         Some(_) if !others.is_empty() => {
@@ -104,29 +114,15 @@ fn output(printed: &str, simulated: Option<&str>) -> Html {
         Some(_) if !times.is_empty() => "the same as the simulator's, but for its times".into(),
         Some(_) => "the same as the simulator's".to_string(),
     };
-    let cell = |line: Option<&str>| match line {
-        Some(line) => html! { <td><code>{format!("{line:.200}")}</code></td> },
-        None => html! { <td class="hint">{"no such line"}</td> },
-    };
     html! {
         if !printed.is_empty() || !others.is_empty() {
             <h3>{format!("Output: {verdict}")}</h3>
             <pre class="printed">{abridged(printed)}</pre>
             if !others.is_empty() || !times.is_empty() {
                 <table class="differences">
-                    <thead><tr>
-                        for name in ["Line", "Your GPU", "The simulator"] {
-                            <th scope="col">{name}</th>
-                        }
-                    </tr></thead>
+                    {table_head(&["Line", "Your GPU", "The simulator"])}
                     <tbody>
-                        for line in others.iter().chain(&times).take(MOST_SHOWN) {
-                            <tr>
-                                <th scope="row">{line.number}</th>
-                                {cell(line.real)}
-                                {cell(line.simulated)}
-                            </tr>
-                        }
+                        {for others.iter().chain(&times).take(MOST_DIFFERENCES).map(difference_row)}
                     </tbody>
                 </table>
             }
@@ -134,7 +130,21 @@ fn output(printed: &str, simulated: Option<&str>) -> Html {
     }
 }
 
-/// One that the launch form makes has no line.
+fn difference_row(line: &LineDifference) -> Html {
+    let cell = |line: Option<&str>| match line {
+        Some(line) => html! { <td><code>{format!("{line:.200}")}</code></td> },
+        None => html! { <td class="hint">{"no such line"}</td> },
+    };
+    html! {
+        <tr>
+            <th scope="row">{line.number}</th>
+            {cell(line.real)}
+            {cell(line.simulated)}
+        </tr>
+    }
+}
+
+/// Names a launch by its kernel, shape and line. One that the launch form makes has no line.
 fn launch(timing: &Timing) -> Html {
     html! {
         <>
@@ -146,18 +156,18 @@ fn launch(timing: &Timing) -> Html {
 
 /// Kernels of one program are set against the fastest, and each against its time before an edit.
 fn times(timings: &[Timing], earlier: &[Timing]) -> Html {
-    let fastest = timings.iter().map(|it| it.median_ms).fold(f64::INFINITY, f64::min);
-    let row = |(index, it): (usize, &Timing)| {
+    let fastest = timings.iter().map(|timing| timing.median_ms).fold(f64::INFINITY, f64::min);
+    let is_compared = timings.len() > 1 && fastest > 0.0;
+    let row = |(index, timing): (usize, &Timing)| {
+        let ratio = is_compared.then(|| format!(" ({:.1}×)", timing.median_ms / fastest));
+        let spread = format!("{} to {}", duration(timing.fastest_ms), duration(timing.slowest_ms));
         let before = earlier_timing(timings, index, earlier);
         html! {
             <tr>
-                <th scope="row">{launch(it)}</th>
-                <td>
-                    <b>{duration(it.median_ms)}</b>
-                    {(timings.len() > 1 && fastest > 0.0).then(|| format!(" ({:.1}×)", it.median_ms / fastest))}
-                </td>
-                <td>{format!("{} to {}", duration(it.fastest_ms), duration(it.slowest_ms))}</td>
-                <td>{duration(it.first_ms)}</td>
+                <th scope="row">{launch(timing)}</th>
+                <td><b>{duration(timing.median_ms)}</b>{ratio}</td>
+                <td>{spread}</td>
+                <td>{duration(timing.first_ms)}</td>
                 <td>{before.map_or("–".into(), |before| duration(before.median_ms))}</td>
             </tr>
         }
@@ -165,7 +175,7 @@ fn times(timings: &[Timing], earlier: &[Timing]) -> Html {
     html! {
         if !timings.is_empty() {
             <table class="times">
-                <thead><tr>for name in ["Launch", "Median", "Spread", "First run", "Last time"] { <th scope="col">{name}</th> }</tr></thead>
+                {table_head(&["Launch", "Median", "Spread", "First run", "Last time"])}
                 <tbody>{for timings.iter().enumerate().map(row)}</tbody>
             </table>
         }
@@ -174,11 +184,13 @@ fn times(timings: &[Timing], earlier: &[Timing]) -> Html {
 
 fn buffer(buffer: &BufferCheck) -> Html {
     let values = count(buffer.length, "value");
+    let differing = grouped(buffer.differing.into());
     html! {
         <li>
             <code>{&buffer.name}</code>
             if let Some(first) = &buffer.first {
-                <b class="bad">{format!(" differs in {} of {values}. ", grouped(buffer.differing.into()))}</b>{prose(first)}
+                <b class="bad">{format!(" differs in {differing} of {values}. ")}</b>
+                {prose(first)}
             } else {
                 {format!(" is the same as in the simulator ({values}).")}
             }

@@ -12,10 +12,10 @@ use crate::inspect::waiting;
 use crate::lesson::course::lesson_on;
 use crate::lesson::course_page::further_reading;
 use crate::model::Model;
-use crate::proof::ProofState;
+use crate::proof::{FindingId, ProofState};
 use crate::run::RunStatus;
 use crate::view::Shown;
-use crate::widgets::prose;
+use crate::widgets::{button, empty_note, prose};
 
 pub fn findings(model: &Model, dispatch: &Dispatch) -> Html {
     html! {
@@ -33,17 +33,17 @@ fn of_side(shown: Shown, dispatch: &Dispatch) -> Html {
     if findings.is_empty() {
         let has_finished =
             shown.side.report.as_ref().is_some_and(|report| report.exit_code.is_some());
-        let text = match has_finished && !shown.model.is_stale() {
-            true => "No races, deadlocks or bad accesses in this run.",
-            false => "Nothing found so far.",
-        };
-        return html! { <p class="empty">{text}</p> };
+        return empty_note(if has_finished && !shown.model.is_stale() {
+            "No races, deadlocks or bad accesses in this run."
+        } else {
+            "Nothing found so far."
+        });
     }
     let items = (0..findings.len()).map(|index| finding(shown, index, dispatch));
     html! { <ul class="findings">{for items}</ul> }
 }
 
-/// "line 7", "lines 7, 9", or each line with its file if one is in a header.
+/// Gives "line 7", "lines 7, 9", or each line with its file if one is in a header.
 fn places(finding: &FindingReport, model: &Model) -> String {
     if finding.places.iter().any(|place| !place.in_main_file) {
         let mut places: Vec<_> = finding
@@ -63,46 +63,16 @@ fn places(finding: &FindingReport, model: &Model) -> String {
 }
 
 fn finding(shown: Shown, index: usize, dispatch: &Dispatch) -> Html {
-    let Shown { model, index: side, .. } = shown;
+    let model = shown.model;
     let finding = &shown.side.findings()[index];
-    let (moment, place, sender) =
-        (finding.moment, finding.places.first().cloned(), dispatch.clone());
-    let show = move |_| {
-        if let Some(moment) = moment {
-            sender.send(Playback::GoTo(side, moment));
-        }
-        if let Some(place) = &place {
-            sender.send(Layout::Reveal(Some(place.file.clone()), place.line));
-        }
-    };
-    let can_prove = Proof::is_possible(finding) && !model.is_stale();
-    let can_go_on =
-        finding.kind == Kind::Limit && model.status == RunStatus::Ended { can_go_on: true };
+    let id = FindingId { side: shown.index, index };
     let seeds_tried = match model.run.proof {
-        ProofState::NotFound(which, tried) if which == (side, index) => Some(tried),
+        ProofState::NotFound { finding, seeds_tried } if finding == id => Some(seeds_tried),
         _ => None,
     };
     html! {
         <li class={if finding.severity == Severity::Error { "error" } else { "warning" }}>
-            <div class="title">
-                <b>{finding.kind.to_string()}</b>
-                <span>
-                    {places(finding, model)}
-                    {(finding.count > 1).then(|| format!(" · {} times", grouped(finding.count)))}
-                </span>
-                <button onclick={show}>{"Show me"}</button>
-                if can_prove {
-                    <button
-                        disabled={model.run.proof.progress().is_some()}
-                        onclick={dispatch.on(Inspect::Prove(side, index))}
-                    >
-                        {"Prove it"}
-                    </button>
-                }
-                if can_go_on {
-                    <button onclick={dispatch.on(Document::KeepGoing)}>{"Keep going"}</button>
-                }
-            </div>
+            {title(finding, id, model, dispatch)}
             if let Some(tried) = seeds_tried {
                 <p class="unproven">
                     {format!("In {tried} other schedules these accesses got the same values. ")}
@@ -119,5 +89,43 @@ fn finding(shown: Shown, index: usize, dispatch: &Dispatch) -> Html {
                 {further_reading(lesson_on(finding.kind), model, dispatch)}
             </p>
         </li>
+    }
+}
+
+/// The finding's kind and places, with the buttons that act on it.
+fn title(finding: &FindingReport, id: FindingId, model: &Model, dispatch: &Dispatch) -> Html {
+    let moment = finding.moment;
+    let place = finding.places.first().cloned();
+    let sender = dispatch.clone();
+    let show = move |_| {
+        if let Some(moment) = moment {
+            sender.send(Playback::GoTo(id.side, moment));
+        }
+        if let Some(place) = &place {
+            sender.send(Layout::Reveal(Some(place.file.clone()), place.line));
+        }
+    };
+
+    let can_prove = Proof::is_possible(finding) && !model.is_stale();
+    let can_go_on =
+        finding.kind == Kind::Limit && model.status == RunStatus::Ended { can_go_on: true };
+    let is_proving = model.run.proof.progress().is_some();
+    html! {
+        <div class="title">
+            <b>{finding.kind.to_string()}</b>
+            <span>
+                {places(finding, model)}
+                {(finding.count > 1).then(|| format!(" · {} times", grouped(finding.count)))}
+            </span>
+            {button("Show me", show.into())}
+            if can_prove {
+                <button disabled={is_proving} onclick={dispatch.on(Inspect::Prove(id))}>
+                    {"Prove it"}
+                </button>
+            }
+            if can_go_on {
+                {button("Keep going", dispatch.on(Document::KeepGoing))}
+            }
+        </div>
     }
 }

@@ -13,20 +13,69 @@ use crate::action::{Dispatch, Layout};
 use crate::compare::side_name;
 use crate::layout::InfoTab;
 use crate::model::Model;
+use crate::view::Shown;
 use crate::widgets::{select, tab};
 
 pub fn results(model: &Model, dispatch: &Dispatch) -> Html {
     let open_tab = model.layout.info_tab;
     let shown = model.side(if model.is_comparing() { model.layout.info_side } else { 0 });
     let lane = model.scenario.lane;
-    let findings = || model.sides().flat_map(|shown| shown.side.findings());
-    let severities = findings()
-        .map(|finding| if finding.severity == Severity::Error { "error" } else { "warning" });
-    let worst = severities.min();
-    let badge = html! { <>{"Findings "}<span class={classes!("badge", worst)}>{findings().count()}</span></> };
-    let open = |label: Html, which| tab(label, open_tab == which, Layout::Info(which), dispatch);
+    let has_findings = model.sides().any(|shown| !shown.side.findings().is_empty());
+    let is_tall = match open_tab {
+        InfoTab::Output => shown.side.written.iter().any(|file| file.is_picture()),
+        InfoTab::Findings => has_findings,
+        InfoTab::Variables => false,
+    };
+    let class = classes!("panel", "info", is_tall.then_some("tall"));
+    html! {
+        <section {class} aria-label="Results">
+            <div class="bar">
+                {tabs(model, dispatch)}
+                if model.is_comparing() && open_tab != InfoTab::Findings {
+                    <div class="picker">{side_list(shown.index, dispatch)}</div>
+                }
+                if let Some(frame) = shown.frame().filter(|_| open_tab == InfoTab::Variables) {
+                    {lane_picker(shown.index, frame, lane, dispatch)}
+                }
+            </div>
+            <div class="scroll" tabindex="0" key={open_tab as u32}>{body(shown, dispatch)}</div>
+        </section>
+    }
+}
 
-    let body = match open_tab {
+fn tabs(model: &Model, dispatch: &Dispatch) -> Html {
+    let findings = || model.sides().flat_map(|shown| shown.side.findings());
+    let worst = if findings().any(|finding| finding.severity == Severity::Error) {
+        Some("error")
+    } else {
+        findings().next().map(|_| "warning")
+    };
+    let findings_label = html! {
+        <>
+            {"Findings "}
+            <span class={classes!("badge", worst)}>{findings().count()}</span>
+        </>
+    };
+    let info_tab = |label: Html, which| {
+        tab(label, model.layout.info_tab == which, dispatch.on(Layout::Info(which)))
+    };
+    html! {
+        <div class="tabs">
+            {info_tab("Output".into(), InfoTab::Output)}
+            {info_tab(findings_label, InfoTab::Findings)}
+            {info_tab("Variables".into(), InfoTab::Variables)}
+        </div>
+    }
+}
+
+fn side_list(chosen: usize, dispatch: &Dispatch) -> Html {
+    let sides = (0..2).map(|side| (side_name(side).into(), Layout::InfoSide(side))).collect();
+    select("Run to show", sides, chosen, dispatch)
+}
+
+fn body(shown: Shown, dispatch: &Dispatch) -> Html {
+    let model = shown.model;
+    match model.layout.info_tab {
         InfoTab::Output => {
             let is_last_launch = model
                 .timeline()
@@ -34,29 +83,9 @@ pub fn results(model: &Model, dispatch: &Dispatch) -> Html {
             output(shown.side, is_last_launch && model.is_at_end())
         }
         InfoTab::Findings => findings::findings(model, dispatch),
-        InfoTab::Variables => shown
-            .frame()
-            .map_or(Html::default(), |frame| variables(shown.index, frame, lane, dispatch)),
-    };
-    let sides = (0..2).map(|side| (side_name(side).into(), Layout::InfoSide(side))).collect();
-    let is_tall = open_tab == InfoTab::Findings && worst.is_some()
-        || open_tab == InfoTab::Output && shown.side.written.iter().any(|file| file.is_picture());
-    html! {
-        <section class={classes!("panel", "info", is_tall.then_some("tall"))} aria-label="Results">
-            <div class="bar">
-                <div class="tabs">
-                    {open("Output".into(), InfoTab::Output)}
-                    {open(badge, InfoTab::Findings)}
-                    {open("Variables".into(), InfoTab::Variables)}
-                </div>
-                if model.is_comparing() && open_tab != InfoTab::Findings {
-                    <div class="picker">{select("Run to show", sides, shown.index, dispatch)}</div>
-                }
-                if let Some(frame) = shown.frame().filter(|_| open_tab == InfoTab::Variables) {
-                    {lane_picker(shown.index, frame, lane, dispatch)}
-                }
-            </div>
-            <div class="scroll" tabindex="0" key={open_tab as u32}>{body}</div>
-        </section>
+        InfoTab::Variables => match shown.frame() {
+            Some(frame) => variables(shown.index, frame, model.scenario.lane, dispatch),
+            None => Html::default(),
+        },
     }
 }

@@ -16,12 +16,13 @@ pub use self::start::{Arrival, RunRequest};
 use crate::input_output::ShownFile;
 use crate::proof::ProofState;
 
-/// It is replaced whole when another run starts, so nothing in it can be of an earlier one.
+/// All that is known of the run on show. It is replaced whole when another run starts, so nothing
+/// in it can be of an earlier one.
 #[derive(Default)]
 pub struct Run {
     /// The run, and the one that it is compared with.
     pub sides: [Side; 2],
-    /// The first step at which those differ, and how.
+    /// The first step at which two compared runs differ, and how.
     pub difference: Option<(u32, String)>,
     /// Who waits for whom at the moment on show, once someone has asked.
     pub why: Option<Vec<Waiting>>,
@@ -30,6 +31,7 @@ pub struct Run {
     pub smaller: Option<ScaledDown>,
 }
 
+/// The only run, or one of two that are compared.
 #[derive(Default)]
 pub struct Side {
     pub timeline: Option<Rc<Timeline>>,
@@ -37,7 +39,7 @@ pub struct Side {
     /// The frame follows straight on from the last one, so the change can be animated.
     pub has_stepped: bool,
     pub report: Option<Rc<Report>>,
-    /// The report is its last.
+    /// The run has ended, so the report will not change.
     pub has_ended: bool,
     pub written: Vec<ShownFile>,
     pub answers: Answers,
@@ -52,7 +54,7 @@ impl Side {
         self.report.as_ref().map_or(&[], |report| &report.launches)
     }
 
-    /// The watched one.
+    /// The watched launch.
     pub fn launch(&self) -> Option<&LaunchReport> {
         self.launches().get(self.timeline.as_ref()?.watch.launch as usize)
     }
@@ -63,6 +65,7 @@ impl Side {
     }
 }
 
+/// How far the run of the latest text has got.
 #[derive(Clone, Default, PartialEq)]
 pub enum RunStatus {
     /// Nothing has been run, and nothing will be until someone asks.
@@ -71,7 +74,7 @@ pub enum RunStatus {
     /// The run on show is not yet that of the latest text.
     Starting,
     Running,
-    /// It has run for long enough to tell what it does, and how far that has got.
+    /// The run is a long one. This tells what it is doing, and what share of that is done.
     Computing(String, Option<f32>),
     Ended {
         can_go_on: bool,

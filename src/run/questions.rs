@@ -12,11 +12,12 @@ use warpscope_workers::protocol::Request;
 use super::RunStatus;
 use crate::app::App;
 
-/// They are about the watched warp, and are replaced with it.
+/// The worker's answers about the watched warp, which are dropped when another is watched.
 #[derive(Default)]
 pub struct Answers {
-    /// The questions whose answers are up to date or on their way, and the topics of the latter.
+    /// The questions whose answers are up to date or on their way.
     asked: Vec<Question>,
+    /// The topics whose answers are on their way.
     awaited: Vec<Topic>,
 
     /// Rows fetched by scrolling away from the frame's own.
@@ -40,7 +41,7 @@ impl Answers {
         self.awaited.contains(&topic)
     }
 
-    /// Has the questions asked again whose answers last no longer than this.
+    /// Forgets that the questions with this lifetime were asked, so that they are asked again.
     pub fn expire(&mut self, lifetime: Lifetime) {
         self.asked.retain(|question| question.topic().lifetime() != lifetime);
     }
@@ -69,6 +70,7 @@ impl App {
         if self.model.status == RunStatus::Starting || self.model.is_concealed() {
             return;
         }
+
         let kind = self.model.view_kind();
         let ready = self.model.sides().filter(|shown| shown.frame().is_some() || !kind.needs_warp);
         let wanted: Vec<_> = ready.map(|shown| (shown.index, (kind.questions)(shown))).collect();
@@ -84,13 +86,14 @@ impl App {
         if state.timeline.is_none() || state.answers.asked.contains(&question) {
             return;
         }
+
         state.answers.asked.retain(|earlier| earlier.topic() != question.topic());
         state.answers.asked.push(question.clone());
         state.answers.awaited.push(question.topic());
         self.send(Request::Ask { side, question });
     }
 
-    /// Another view has been opened.
+    /// Drops all answers and open questions, as when another view has been opened.
     pub fn forget_questions(&mut self) {
         for side in &mut self.model.run.sides {
             side.answers = Answers::default();

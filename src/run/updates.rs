@@ -9,10 +9,15 @@ use warpscope_workers::protocol::{Response, Update};
 
 use super::{Answers, Run, RunStatus};
 use crate::app::{App, start_simulator};
-use crate::browser::worker::Worker;
 use crate::browser::{drafts, embed};
 use crate::document::Build;
 use crate::layout::InfoTab;
+use crate::playback::Breakpoint;
+
+const NOT_LOADED: &str = "The simulator could not be loaded. Reload the page; \
+                          in a sandboxed frame, the server must send CORS headers.";
+const CRASHED: &str = "The simulator ran out of memory or failed on this program. \
+                       Your text is safe, and the next edit runs it again.";
 
 impl App {
     pub fn receive(&mut self, response: Response) {
@@ -28,15 +33,19 @@ impl App {
             Response::Update { run, side, update } if run == self.request.number => {
                 self.apply(side, *update)
             }
-            Response::ErrandsReady => self.errands.iter_mut().for_each(Worker::set_ready),
-            Response::Lesson(errand, opened) if errand == self.errand => {
+            Response::ErrandsReady => {
+                if let Some(errands) = &mut self.errands {
+                    errands.set_ready();
+                }
+            }
+            Response::Lesson(errand, opened) if errand == self.errand_number => {
                 self.receive_lesson(opened)
             }
-            Response::Trials(errand, trials) if errand == self.errand => {
+            Response::Trials(errand, trials) if errand == self.errand_number => {
                 self.receive_trials(trials)
             }
             Response::Review(answer, edits) => self.receive_review(answer, edits),
-            Response::Verdict(errand, verdict) if errand == self.errand => {
+            Response::Verdict(errand, verdict) if errand == self.errand_number => {
                 self.receive_verdict(verdict)
             }
             _ => {}
@@ -45,10 +54,10 @@ impl App {
 
     pub fn replace_worker(&mut self) {
         if !self.worker.is_ready() {
-            return self.refuse("The simulator could not be loaded. Reload the page; in a sandboxed frame, the server must send CORS headers.".into());
+            return self.refuse(NOT_LOADED.into());
         }
         self.worker = start_simulator(&self.dispatch);
-        self.refuse("The simulator ran out of memory or failed on this program. Your text is safe, and the next edit runs it again.".into());
+        self.refuse(CRASHED.into());
         self.forget_questions();
     }
 
@@ -78,8 +87,8 @@ impl App {
             }
             Update::Nvcc(nvcc) => model.build = Build { nvcc, ..Build::default() },
             Update::Started => {
-                model.run =
-                    Run { proof: std::mem::take(&mut self.request.proof), ..Run::default() };
+                let proof = std::mem::take(&mut self.request.proof);
+                model.run = Run { proof, ..Run::default() };
                 model.status = RunStatus::Running;
             }
             Update::Progress(text, share, report) => {
@@ -95,8 +104,11 @@ impl App {
             Update::Timeline(timeline) => self.take_timeline(side, timeline),
             Update::Answer(answer) => self.take_answer(side, answer),
             Update::Real(report) => {
-                model.embed.iter().for_each(|_| embed::post_result(&report));
-                (model.program.real.is_running, model.program.real.report) = (false, Some(report));
+                if model.embed.is_some() {
+                    embed::post_result(&report);
+                }
+                model.program.real.is_running = false;
+                model.program.real.report = Some(report);
             }
             Update::Difference(difference) => model.run.difference = difference,
         }
@@ -122,29 +134,33 @@ impl App {
 
     fn end(&mut self, can_go_on: bool) {
         let Some(report) = self.model.run.sides[0].report.clone() else { return };
-        let is_new = std::mem::take(&mut self.is_new_program);
-        let has_findings = self.model.sides().any(|shown| !shown.side.findings().is_empty());
-        let had_findings = std::mem::replace(&mut self.had_findings, has_findings);
         self.model.status = RunStatus::Ended { can_go_on };
-        // Show what is new, and otherwise leave the tab that was chosen.
-        let may_choose = !std::mem::take(&mut self.keeps_tab);
-        if may_choose && has_findings && (is_new || !had_findings) {
-            self.model.layout.info_tab = InfoTab::Findings;
-        } else if may_choose
-            && !has_findings
-            && (is_new || had_findings && self.model.layout.info_tab == InfoTab::Findings)
-        {
-            let has_output =
-                !report.stdout.is_empty() || !report.stderr.is_empty() || !report.files.is_empty();
-            self.model.layout.info_tab = if has_output && self.model.scenario.lane.is_none() {
-                InfoTab::Output
-            } else {
-                InfoTab::Variables
-            };
-        }
+        self.choose_info_tab(&report);
         self.conclude(&report);
     }
 
+    /// Turns to the tab that shows what is new, and otherwise leaves the one that was chosen.
+    fn choose_info_tab(&mut self, report: &Report) {
+        let is_new = std::mem::take(&mut self.is_new_program);
+        let has_findings = self.model.sides().any(|shown| !shown.side.findings().is_empty());
+        let had_findings = std::mem::replace(&mut self.had_findings, has_findings);
+        if std::mem::take(&mut self.keeps_tab) {
+            return;
+        }
+
+        let tab = &mut self.model.layout.info_tab;
+        let has_lost_its_findings = had_findings && *tab == InfoTab::Findings;
+        if has_findings && (is_new || !had_findings) {
+            *tab = InfoTab::Findings;
+        } else if !has_findings && (is_new || has_lost_its_findings) {
+            let has_output =
+                !report.stdout.is_empty() || !report.stderr.is_empty() || !report.files.is_empty();
+            let shows_output = has_output && self.model.scenario.lane.is_none();
+            *tab = if shows_output { InfoTab::Output } else { InfoTab::Variables };
+        }
+    }
+
+    /// Notes that the run is over, or in an embed tells the parent its result.
     fn conclude(&self, report: &Report) {
         if self.model.embed.is_none() {
             drafts::clear_running();
@@ -170,10 +186,10 @@ impl App {
         side.has_stepped = old_step.is_some_and(|step| step + 1 == frame.step);
         side.answers.expire(Lifetime::Moment);
         side.answers.writer = None;
+
         model.run.why = None;
         model.playback.is_seeking = false;
-        self.wanted_step
-            .take_if(|wanted| model.step_count().saturating_sub(1).min(*wanted) == model.step());
+        self.wanted_step.take_if(|wanted| model.last_step().min(*wanted) == model.step());
 
         if index == 0 {
             model.scenario.watch = frame.watch;
@@ -198,8 +214,11 @@ impl App {
         let is_at_breakpoint = model.playback.is_playing
             && has_moved
             && frame.anchor.extra == 0
-            && model.program.breakpoints.contains(&(file, frame.line));
-        model.playback.is_playing &= !is_at_breakpoint;
+            && model.program.breakpoints.contains(&Breakpoint { file, line: frame.line });
+        if is_at_breakpoint {
+            model.playback.is_playing = false;
+        }
+
         // Present mode has no tabs to choose a file by.
         if is_at_breakpoint || model.playback.follows_file || model.layout.is_presenting {
             model.scenario.open_file = file;

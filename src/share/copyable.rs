@@ -7,14 +7,26 @@ use yew::{
     AttrValue, FocusEvent, Html, Properties, TargetCast, component, html, use_node_ref, use_state,
 };
 
-#[derive(PartialEq, Properties)]
-pub struct Props {
-    pub name: AttrValue,
-    pub text: AttrValue,
+use super::dialogs::refusal;
+
+/// `name` tells a screen reader what the text is.
+pub fn copyable(name: &'static str, text: String) -> Html {
+    html! { <Copyable {name} {text} /> }
 }
 
-/// Unlike the clipboard's own interface, this works in an iframe that was given no permission, and
-/// over plain HTTP. Tells whether it did.
+/// A link to copy, or the reason why none could be made.
+pub fn copyable_link(link: Result<String, String>) -> Html {
+    link.map_or_else(refusal, |link| copyable("Link", link))
+}
+
+#[derive(PartialEq, Properties)]
+struct Props {
+    name: AttrValue,
+    text: AttrValue,
+}
+
+/// Copies a field's text, and tells whether that worked. Unlike the clipboard's own interface, this
+/// works in an iframe that was given no permission, and over plain HTTP.
 fn copy_from(field: &HtmlInputElement) -> bool {
     _ = field.focus();
     field.select();
@@ -22,16 +34,20 @@ fn copy_from(field: &HtmlInputElement) -> bool {
 }
 
 #[component]
-pub fn Copyable(props: &Props) -> Html {
+fn Copyable(props: &Props) -> Html {
     let field = use_node_ref();
-    // The text that was last tried, and whether it was copied.
+    // This holds the text that was last tried, and whether it was copied.
     let attempt = use_state(|| None);
     let copy = {
-        let (field, attempt, text) = (field.clone(), attempt.clone(), props.text.clone());
+        let field = field.clone();
+        let attempt = attempt.clone();
+        let text = props.text.clone();
         move |_| {
-            attempt.set(Some((text.clone(), field.cast().is_some_and(|field| copy_from(&field)))))
+            let was_copied = field.cast().is_some_and(|field| copy_from(&field));
+            attempt.set(Some((text.clone(), was_copied)));
         }
     };
+
     let was_copied = attempt.as_ref().filter(|(text, _)| *text == props.text).map(|(_, was)| *was);
     let select_all = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
     html! {

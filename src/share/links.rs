@@ -37,7 +37,8 @@ pub fn to_embed(model: &Model, options: &EmbedOptions) -> Result<String, String>
     }
 }
 
-/// From an embed. Browsers keep an embed's storage apart, so a lesson's progress goes in the link.
+/// The link from an embed to the whole page. Browsers keep an embed's storage apart, so a lesson's
+/// progress goes in the link.
 pub fn to_whole_page(model: &Model) -> Result<String, String> {
     let mut scenario = Scenario { note: model.program.received_note.clone(), ..model.as_shown() };
     let Some(open) = &model.lesson else { return to_scenario(&scenario, "") };

@@ -2,4 +2,5 @@
 
 pub mod copyable;
 pub mod dialogs;
+mod embed_dialog;
 pub mod links;

@@ -1,11 +1,12 @@
 //! The lesson of the course that goes with each limit.
 
 use warpscope_sim::speed::Limit;
-use yew::{Html, html};
+use yew::Html;
 
 use crate::action::{Dispatch, Learn};
 use crate::lesson::course::entry;
 use crate::model::Model;
+use crate::widgets::styled_button;
 
 pub const STREAMS: &str = "27-streams";
 pub const MANAGED_MEMORY: &str = "17-host-and-device";
@@ -29,14 +30,12 @@ pub fn lesson(limit: Limit) -> &'static str {
     }
 }
 
-/// An embed stays with its own program, and an open lesson is not left by a slip.
+/// A button that opens a lesson. There is none in an embed, which stays with its own program, or in
+/// a lesson, which a slip must not leave.
 pub fn link(folder: &'static str, model: &Model, dispatch: &Dispatch) -> Option<Html> {
-    let title = entry(folder)?.title;
-    (model.embed.is_none() && model.lesson.is_none()).then(|| {
-        html! {
-            <button class="link" onclick={dispatch.on(Learn::Open(folder.into()))}>
-                {format!("Lesson: {title}")}
-            </button>
-        }
-    })
+    if model.embed.is_some() || model.lesson.is_some() {
+        return None;
+    }
+    let label = format!("Lesson: {}", entry(folder)?.title);
+    Some(styled_button("link", &label, dispatch.on(Learn::Open(folder.into()))))
 }

@@ -1,4 +1,4 @@
-//! "Why is it this slow?": the watched launch's rates, its limit, and what the compiler made of it.
+//! "Why is it this slow?": the watched launch's rates, its limit, and its compiled lines.
 
 pub mod lessons;
 mod roofline;
@@ -14,40 +14,39 @@ use yew::{Html, classes, html};
 
 use self::roofline::Roofline;
 use crate::action::{Dispatch, Layout};
-use crate::canvas::{Canvas, Draw};
+use crate::canvas::{Draw, still_canvas};
 use crate::profile::pin_buttons;
 use crate::view::{Shown, ViewKind};
-use crate::widgets::prose;
+use crate::widgets::{empty_note, prose, styled_button, table_head};
 
-/// A pin keeps the profile's lines too.
 pub const VIEW: ViewKind = ViewKind {
+    // The profile is not shown here, but pinning a run keeps its lines too.
     questions: |_| vec![Question::Remarks, Question::Profile],
     ..ViewKind::new("Speed", body)
 };
 
 fn body(shown: Shown, dispatch: &Dispatch) -> Html {
-    let (model, side) = (shown.model, shown.side);
+    let Shown { model, side, .. } = shown;
     let watched = side.timeline.as_ref().map_or(0, |timeline| timeline.watch.launch as usize);
     let has_finished = side.report.as_ref().is_some_and(|report| report.exit_code.is_some());
-    let Some(launch) =
-        side.launch().filter(|_| has_finished || watched + 1 < side.launches().len())
-    else {
-        let text = match side.has_ended {
-            true => "The run does not get to its end, so there is no speed to tell of.",
-            false => "The figures appear once the launch has ended.",
-        };
-        return html! { <p class="empty">{text}</p> };
+    let is_launch_over = has_finished || watched + 1 < side.launches().len();
+    let Some(launch) = side.launch().filter(|_| is_launch_over) else {
+        return empty_note(if side.has_ended {
+            "The run does not get to its end, so there is no speed to tell of."
+        } else {
+            "The figures appear once the launch has ended."
+        });
     };
-
     if let Some(note) = launch.library_note() {
-        return html! { <p class="empty">{note}</p> };
+        return empty_note(&note);
     }
 
     let roofline = Roofline::new(shown, launch);
     let roofline_label = roofline.describe();
     let draw_roofline: Draw = Rc::new(move |painter| roofline.draw(painter));
-    let own = launch.clone();
-    let draw_traffic: Draw = Rc::new(move |painter| traffic::draw(painter, &own));
+    let drawn_launch = launch.clone();
+    let draw_traffic: Draw = Rc::new(move |painter| traffic::draw(painter, &drawn_launch));
+
     let shape = format!(
         "{}, {} of {}",
         launch.kernel,
@@ -63,8 +62,8 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
             {figures(launch)}
             {verdict(shown, launch, dispatch)}
             <div class="figures">
-                <Canvas dispatch={dispatch.clone()} label={roofline_label} draw={draw_roofline} />
-                <Canvas dispatch={dispatch.clone()} label={traffic::describe(launch)} draw={draw_traffic} />
+                {still_canvas(roofline_label, draw_roofline, dispatch)}
+                {still_canvas(traffic::describe(launch), draw_traffic, dispatch)}
             </div>
             {remarks(&side.answers.remarks, launch, dispatch)}
         </div>
@@ -92,9 +91,7 @@ fn verdict(shown: Shown, launch: &LaunchReport, dispatch: &Dispatch) -> Html {
             <p class="sentence">
                 {prose(&speed.cause)}{" "}{prose(speed.limit.remedy())}
                 if speed.line > 0 {
-                    <button class="link" onclick={show_line}>
-                        {"Show the line"}
-                    </button>
+                    {styled_button("link", "Show the line", show_line)}
                 }
                 {lessons::link(lessons::lesson(speed.limit), shown.model, dispatch)}
             </p>
@@ -114,24 +111,27 @@ fn remarks(lines: &[LineRemarks], launch: &LaunchReport, dispatch: &Dispatch) ->
         |line: &LineRemarks| line.line == launch.speed.line && line.file == launch.speed.file;
     html! {
         <table>
-            <thead><tr>
-                <th scope="col">{"As compiled"}</th>
-                <th scope="col">{"Instructions"}</th>
-                <th scope="col">{"Remarks"}</th>
-            </tr></thead>
+            {table_head(&["As compiled", "Instructions", "Remarks"])}
             <tbody>
-                for line in lines {
-                    <tr class={classes!(is_culprit(line).then_some("worst"))}>
-                        <th scope="row">
-                            <button onclick={dispatch.on(Layout::Reveal(Some(line.file.clone()), line.line))}>
-                                <span>{line.line}</span><code>{&line.text}</code>
-                            </button>
-                        </th>
-                        <td>{line.instructions}</td>
-                        <td>for remark in &line.remarks { <div>{prose(remark)}</div> }</td>
-                    </tr>
-                }
+                {for lines.iter().map(|line| remarks_row(line, is_culprit(line), dispatch))}
             </tbody>
         </table>
+    }
+}
+
+fn remarks_row(line: &LineRemarks, is_culprit: bool, dispatch: &Dispatch) -> Html {
+    let onclick = dispatch.on(Layout::Reveal(Some(line.file.clone()), line.line));
+    html! {
+        <tr class={classes!(is_culprit.then_some("worst"))}>
+            <th scope="row">
+                <button {onclick}><span>{line.line}</span><code>{&line.text}</code></button>
+            </th>
+            <td>{line.instructions}</td>
+            <td>
+                for remark in &line.remarks {
+                    <div>{prose(remark)}</div>
+                }
+            </td>
+        </tr>
     }
 }

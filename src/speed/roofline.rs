@@ -10,21 +10,25 @@ use crate::canvas::painter::{Align, Font, Line, Painter, Rect};
 use crate::view::Shown;
 
 const MOST_LAUNCHES: usize = 200;
+/// A picture's label names no more launches than this.
+const MOST_DESCRIBED: usize = 12;
 
+/// One launch on the chart.
 struct Point {
     name: String,
     /// The launch that a click watches. A pinned run has none.
     launch: Option<u32>,
     is_watched: bool,
     gigaflops: f64,
-    /// Operations for each byte through L2, and for each through DRAM if that has any to move.
+    /// Operations for each byte through L2, and for each through DRAM if the launch uses that.
     per_l2_byte: f64,
     per_dram_byte: Option<f64>,
 }
 
+/// The chart of one GPU's peaks, with a run's launches and the pinned ones under them.
 pub struct Roofline {
     peaks: Peaks,
-    /// The watched launch last, so that it is drawn on top.
+    /// The watched launch comes last, so that it is drawn on top.
     points: Vec<Point>,
 }
 
@@ -54,8 +58,12 @@ impl Point {
         launch: Option<u32>,
         is_watched: bool,
     ) -> Option<Self> {
-        let speed = &Some(report).filter(|report| !report.is_library)?.speed;
-        let flops = Some(speed.flops as f64).filter(|&flops| flops > 0.0)?;
+        let speed = &report.speed;
+        if report.is_library || speed.flops == 0 {
+            return None;
+        }
+
+        let flops = speed.flops as f64;
         // A trickle from DRAM, while nearly all is found in L2, would put a point far off the chart.
         let uses_dram = 100 * speed.bytes.dram > speed.bytes.l2;
         Some(Self {
@@ -72,12 +80,8 @@ impl Point {
 impl Roofline {
     pub fn new(shown: Shown, watched: &LaunchReport) -> Self {
         let pinned = (1..).zip(&shown.model.program.pinned).filter_map(|(number, pinned)| {
-            Point::new(
-                format!("pin {number}: {}", pinned.launch.kernel),
-                &pinned.launch,
-                None,
-                false,
-            )
+            let name = format!("pin {number}: {}", pinned.launch.kernel);
+            Point::new(name, &pinned.launch, None, false)
         });
         let launches = (0..).zip(shown.side.launches()).take(MOST_LAUNCHES);
         let others = launches.filter(|(_, launch)| !std::ptr::eq(*launch, watched));
@@ -97,26 +101,26 @@ impl Roofline {
                 flops_text(point.gigaflops)
             )
         };
-        let points: String = self.points.iter().rev().take(12).map(of_point).collect();
+        let points: String = self.points.iter().rev().take(MOST_DESCRIBED).map(of_point).collect();
         format!("Roofline. The peak is {}.{points}", flops_text(self.peaks.flops.into()))
     }
 
     fn axes(&self, area: Rect) -> Axes {
         let peak = f64::from(self.peaks.flops);
         let ridge = peak / f64::from(self.peaks.dram_bytes);
-        let intensities = || {
-            self.points
-                .iter()
-                .flat_map(|point| [Some(point.per_l2_byte), point.per_dram_byte])
-                .flatten()
-        };
-        let slowest = self.points.iter().map(|point| point.gigaflops).fold(peak / 50.0, f64::min);
+        let mut least = 0.3f64;
+        let mut most = 2.0 * ridge;
+        let mut slowest = peak / 50.0;
+        for point in &self.points {
+            let per_dram_byte = point.per_dram_byte.unwrap_or(point.per_l2_byte);
+            least = least.min(point.per_l2_byte).min(per_dram_byte);
+            most = most.max(point.per_l2_byte).max(per_dram_byte);
+            slowest = slowest.min(point.gigaflops);
+        }
+
         Axes {
             area,
-            x: (
-                (intensities().fold(0.3, f64::min) / 1.5).log10().floor(),
-                (intensities().fold(2.0 * ridge, f64::max) * 1.5).log10().ceil(),
-            ),
+            x: ((least / 1.5).log10().floor(), (most * 1.5).log10().ceil()),
             y: ((slowest / 1.5).log10().floor(), peak.log10()),
         }
     }
@@ -126,25 +130,19 @@ impl Roofline {
         painter.font(Font::Strong);
         painter.text("Roofline", (0.9 * em, 0.9 * em), Align::Left, "text");
         painter.font(Font::Small);
-        painter.text(
-            "bytes through ● L2  ○ DRAM",
-            (painter.width - 0.6 * em, 0.9 * em),
-            Align::Right,
-            "muted",
-        );
+        let key = "bytes through ● L2  ○ DRAM";
+        painter.text(key, (painter.width - 0.6 * em, 0.9 * em), Align::Right, "muted");
 
-        let axes = self.axes(Rect::new(
-            4.0 * em,
-            2.9 * em,
-            painter.width - 5.0 * em,
-            painter.height - 5.6 * em,
-        ));
+        let width = painter.width - 5.0 * em;
+        let height = painter.height - 5.6 * em;
+        let axes = self.axes(Rect::new(4.0 * em, 2.9 * em, width, height));
         draw_axes(painter, &axes);
         self.draw_roofs(painter, &axes);
         if !self.points.iter().any(|point| point.is_watched) {
-            let (x, y) = (axes.area.right(), axes.area.bottom());
-            painter.text("no floating-point arithmetic", (x, y - em), Align::Right, "muted");
+            let corner = (axes.area.right(), axes.area.bottom() - em);
+            painter.text("no floating-point arithmetic", corner, Align::Right, "muted");
         }
+
         let mut labelled = Vec::new();
         for point in self.points.iter().rev() {
             draw_label(painter, &axes, point, &mut labelled);
@@ -155,54 +153,48 @@ impl Roofline {
     }
 
     fn draw_roofs(&self, painter: &mut Painter, axes: &Axes) {
-        let (em, peak) = (painter.em, f64::from(self.peaks.flops));
+        let em = painter.em;
+        let peak = f64::from(self.peaks.flops);
         let slope = |bandwidth: f32| {
             let bandwidth = f64::from(bandwidth);
             let first = 10f64.powf(axes.x.0).max(10f64.powf(axes.y.0) / bandwidth);
             (axes.at(first, first * bandwidth), axes.at(peak / bandwidth, peak))
         };
-        let (l2, dram) = (slope(self.peaks.l2_bytes), slope(self.peaks.dram_bytes));
-        let end = (axes.area.right(), dram.1.1);
-        painter.dashed(|painter| painter.lines(&[l2, (l2.1, dram.1)], 1.2, "muted"));
-        painter.lines(&[dram, (dram.1, end)], 2.0, "text");
+        let l2 @ (_, l2_ridge) = slope(self.peaks.l2_bytes);
+        let dram @ (_, dram_ridge) = slope(self.peaks.dram_bytes);
+        let end = (axes.area.right(), dram_ridge.1);
+        painter.dashed(|painter| painter.lines(&[l2, (l2_ridge, dram_ridge)], 1.2, "muted"));
+        painter.lines(&[dram, (dram_ridge, end)], 2.0, "text");
 
         let along = |(from, to): Line| (0.35 * from.0 + 0.65 * to.0, 0.35 * from.1 + 0.65 * to.1);
-        painter.text("L2", (along(l2).0 - 0.6 * em, along(l2).1 - 0.3 * em), Align::Right, "muted");
-        painter.text(
-            "DRAM",
-            (along(dram).0 + 0.8 * em, along(dram).1 + 0.2 * em),
-            Align::Left,
-            "muted",
-        );
+        let (x, y) = along(l2);
+        painter.text("L2", (x - 0.6 * em, y - 0.3 * em), Align::Right, "muted");
+        let (x, y) = along(dram);
+        painter.text("DRAM", (x + 0.8 * em, y + 0.2 * em), Align::Left, "muted");
+
         let units = match self.peaks {
             Peaks { is_for_tensor_cores: true, .. } => "tensor cores",
             Peaks { is_for_doubles: true, .. } => "double",
             _ => "float",
         };
-        painter.text(
-            &format!("{units}: {}", flops_text(peak)),
-            (end.0, end.1 - 0.7 * em),
-            Align::Right,
-            "muted",
-        );
+        let label = format!("{units}: {}", flops_text(peak));
+        painter.text(&label, (end.0, end.1 - 0.7 * em), Align::Right, "muted");
     }
 }
 
 fn draw_axes(painter: &mut Painter, axes: &Axes) {
-    let (area, em) = (axes.area, painter.em);
+    let area = axes.area;
+    let em = painter.em;
     let decades = |(low, high): (f64, f64), room: f64| {
         let stride = ((high - low) / room).ceil().max(1.0) as usize;
         (low as i32..=high.floor() as i32).step_by(stride).map(|power| 10f64.powi(power))
     };
+
     for value in decades(axes.x, area.width / (3.5 * em)) {
         let (x, _) = axes.at(value, 1.0);
         painter.line((x, area.y), (x, area.bottom()), 1.0, "track");
-        painter.text(
-            &general(value, 6, true),
-            (x, area.bottom() + 0.8 * em),
-            Align::Centre,
-            "muted",
-        );
+        let text = general(value, 6, true);
+        painter.text(&text, (x, area.bottom() + 0.8 * em), Align::Centre, "muted");
     }
     for value in decades(axes.y, area.height / (1.6 * em)) {
         let (_, y) = axes.at(1.0, value);
@@ -210,18 +202,12 @@ fn draw_axes(painter: &mut Painter, axes: &Axes) {
         let text = flops_text(value).replace("FLOP/s", "");
         painter.text(text.trim_end(), (area.x - 0.4 * em, y), Align::Right, "muted");
     }
+
     let corner = (area.x, area.bottom());
-    painter.lines(
-        &[((area.x, area.y), corner), (corner, (area.right(), corner.1))],
-        1.0,
-        "border-strong",
-    );
-    painter.text(
-        "FLOP/s against FLOP for each byte",
-        (area.centre().0, area.bottom() + 2.0 * em),
-        Align::Centre,
-        "muted",
-    );
+    let edges = [((area.x, area.y), corner), (corner, (area.right(), area.bottom()))];
+    painter.lines(&edges, 1.0, "border-strong");
+    let caption = "FLOP/s against FLOP for each byte";
+    painter.text(caption, (area.centre().0, area.bottom() + 2.0 * em), Align::Centre, "muted");
 }
 
 fn draw_point(painter: &mut Painter, axes: &Axes, point: &Point) {
@@ -230,24 +216,21 @@ fn draw_point(painter: &mut Painter, axes: &Axes, point: &Point) {
         Some(_) => "accent",
         None => "path-4",
     };
-    let around = |(x, y): (f64, f64), radius: f64| {
-        Rect::new(x - radius, y - radius, 2.0 * radius, 2.0 * radius)
-    };
     let centre = axes.at(point.per_l2_byte, point.gigaflops);
     if let Some(intensity) = point.per_dram_byte {
         let other = axes.at(intensity, point.gigaflops);
         painter.line(centre, other, 1.0, colour);
         painter.dot(other, 5.0, "panel");
-        painter.outline(around(other, 4.5), 4.5, 1.5, colour);
+        painter.outline(Rect::around(other, 4.5), 4.5, 1.5, colour);
     }
     painter.dot(centre, if point.is_watched { 5.5 } else { 4.5 }, colour);
     if let Some(launch) = point.launch {
-        painter
-            .on_click(around(centre, 9.0), Playback::Watch(WarpId { launch, ..WarpId::default() }));
+        let watch = Playback::Watch(WarpId { launch, ..WarpId::default() });
+        painter.on_click(Rect::around(centre, 9.0), watch);
     }
 }
 
-/// A name that would cover another is left out.
+/// Names a point on its right or left, unless the name would cover another in both places.
 fn draw_label(painter: &mut Painter, axes: &Axes, point: &Point, taken: &mut Vec<Rect>) {
     let em = painter.em;
     let at = |intensity| axes.at(intensity, point.gigaflops);
@@ -255,21 +238,17 @@ fn draw_label(painter: &mut Painter, axes: &Axes, point: &Point, taken: &mut Vec
     let other = point.per_dram_byte.map_or(x, |intensity| at(intensity).0);
     let name = painter.shortened(&point.name, 10.0 * em);
     let width = painter.measure(&name);
+
     let sides = [x.max(other) + 0.7 * em, x.min(other) - 0.7 * em - width];
-    let is_free = |own: &Rect| {
-        own.x >= axes.area.x
-            && own.right() <= painter.width
-            && taken.iter().all(|other| {
-                (other.y - own.y).abs() >= em || other.right() < own.x || own.right() < other.x
-            })
+    let is_free = |label: &Rect| {
+        let is_clear_of = |other: &Rect| {
+            (other.y - label.y).abs() >= em || other.right() < label.x || label.right() < other.x
+        };
+        label.x >= axes.area.x && label.right() <= painter.width && taken.iter().all(is_clear_of)
     };
-    if let Some(own) = sides.into_iter().map(|left| Rect::new(left, y, width, em)).find(is_free) {
-        painter.text(
-            &name,
-            (own.x, y),
-            Align::Left,
-            if point.is_watched { "text" } else { "muted" },
-        );
-        taken.push(own);
+    if let Some(label) = sides.into_iter().map(|left| Rect::new(left, y, width, em)).find(is_free) {
+        let colour = if point.is_watched { "text" } else { "muted" };
+        painter.text(&name, (label.x, y), Align::Left, colour);
+        taken.push(label);
     }
 }

@@ -17,22 +17,24 @@ use crate::trials::Purpose;
 /// A sweep starts by itself if the whole run has no more warp instructions than this.
 const QUICK_RUN: u64 = 400_000;
 
+/// What the Occupancy panel plots.
 #[derive(Default)]
 pub struct SweepState {
     axis: Axis,
     plots_scheduler_use: bool,
-    /// It stays for as long as the run on show is one of its points.
+    /// The sweep stays for as long as the run on show is one of its points.
     current: Option<CurrentSweep>,
 }
 
+/// A sweep, with the program that it runs.
 struct CurrentSweep {
     sweep: Sweep,
     is_stopped: bool,
-    /// What it runs.
     files: Vec<File>,
     form: Option<Form>,
 }
 
+/// A choice in the Occupancy panel.
 #[derive(Clone)]
 pub enum SweepAction {
     Start(Axis),
@@ -66,7 +68,8 @@ impl App {
         let scenario = &model.scenario;
         let Some(launch) = model.launch().filter(|_| !model.is_stale()) else { return };
         let sweep = Sweep::new(scenario.watch.launch, launch, &scenario.config, axis);
-        let (files, form) = (scenario.files.clone(), scenario.form.clone());
+        let files = scenario.files.clone();
+        let form = scenario.form.clone();
         self.order_trials(Purpose::Sweep, sweep.orders());
 
         let state = &mut self.model.program.sweep;
@@ -93,14 +96,17 @@ impl App {
         if model.program.sweep.current.as_ref().is_some_and(|current| current.is_of(model)) {
             return;
         }
+
         let launches = model.run.sides[0].launches().iter();
+        let is_quick =
+            launches.map(|launch| launch.counters.warp_instructions).sum::<u64>() < QUICK_RUN;
         let is_wanted = model.shows(View::Gpu)
             && !model.is_comparing()
             && !model.is_concealed()
             && self.edit_timer.is_none()
             && model.status == RunStatus::Ended { can_go_on: false }
             && model.timeline().is_some_and(|timeline| timeline.watch == model.scenario.watch)
-            && launches.map(|launch| launch.counters.warp_instructions).sum::<u64>() < QUICK_RUN;
+            && is_quick;
 
         self.model.program.sweep.current = None;
         self.pool.cancel(Purpose::Sweep);

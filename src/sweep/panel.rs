@@ -11,9 +11,9 @@ use yew::{Html, html};
 use super::picture::SweepPicture;
 use super::{CurrentSweep, SweepAction, SweepState};
 use crate::action::{Dispatch, Document};
-use crate::canvas::{Canvas, Draw};
+use crate::canvas::{Draw, still_canvas};
 use crate::view::Shown;
-use crate::widgets::{percent, select, term};
+use crate::widgets::{button, percent, select, term};
 
 const AXES: [(&str, Axis); 3] = [
     ("block size", Axis::BlockSize),
@@ -27,17 +27,17 @@ pub fn occupancy(shown: Shown, dispatch: &Dispatch) -> Html {
     let launch = shown.side.launch();
     let points = state.current.as_ref().map_or(Vec::new(), |current| current.sweep.points());
     let note = state.current.as_ref().and_then(|current| current.sweep.note.as_ref());
+    let start = dispatch.on(SweepAction::Start(state.axis));
+    let current_x = launch.map_or(0, |launch| x_of(launch, config, state.axis));
     html! {
         <section class="panel occupancy" aria-label="Occupancy">
             <p class="summary">{launch.map(summary)}</p>
             if launch.is_some() || state.current.is_some() {
                 {controls(state, &points, config, dispatch)}
                 if state.current.is_none() {
-                    <p class="empty">
-                        <button onclick={dispatch.on(SweepAction::Start(state.axis))}>{"Run the sweep"}</button>
-                    </p>
+                    <p class="empty">{button("Run the sweep", start)}</p>
                 } else if !points.is_empty() {
-                    {chart(state, points, launch.map_or(0, |launch| x_of(launch, config, state.axis)), dispatch)}
+                    {chart(state, points, current_x, dispatch)}
                 }
                 if let Some(note) = note {
                     <p class="summary hint">{note}</p>
@@ -51,7 +51,8 @@ fn summary(launch: &LaunchReport) -> Html {
     let fit = &launch.occupancy;
     let limits: Vec<_> = fit.limited_by.iter().map(ToString::to_string).collect();
     let rest = format!(
-        " achieved. An SM holds {} ({}), limited by its {}, at {} registers a thread. Scheduler use is {}.",
+        " achieved. An SM holds {} ({}), limited by its {}, at {} registers a thread. \
+         Scheduler use is {}.",
         count(fit.blocks_per_sm, "block"),
         count(fit.warps_per_sm, "warp"),
         limits.join(" and "),
@@ -72,6 +73,7 @@ fn controls(state: &SweepState, points: &[Point], config: &Config, dispatch: &Di
         ("Scheduler use".into(), SweepAction::PlotSchedulerUse(true)),
     ];
     let axes = AXES.map(|(name, axis)| (name.into(), SweepAction::Start(axis)));
+
     let mut runs = vec![("at…".into(), Document::Configure(config.clone()))];
     let open =
         |point: &Point| (format!("at {}", point.x), Document::Configure(point.config.clone()));
@@ -91,21 +93,21 @@ fn controls(state: &SweepState, points: &[Point], config: &Config, dispatch: &Di
 
 fn progress(current: &CurrentSweep, dispatch: &Dispatch) -> Html {
     let (done, all) = current.sweep.progress();
-    let (label, action) = match current.is_stopped {
-        true => ("Run it again", SweepAction::Start(current.sweep.axis)),
-        false => ("Stop the sweep", SweepAction::Stop),
-    };
+    let label = if current.is_stopped { "Run it again" } else { "Stop the sweep" };
+    let action =
+        if current.is_stopped { SweepAction::Start(current.sweep.axis) } else { SweepAction::Stop };
     html! {
         if done < all {
             <span class="hint" role="status">{format!("{done} of {all} runs")}</span>
-            <button onclick={dispatch.on(action)}>{label}</button>
+            {button(label, dispatch.on(action))}
         }
     }
 }
 
 /// Where the run on show lies on an axis.
 fn x_of(launch: &LaunchReport, config: &Config, axis: Axis) -> u32 {
-    let (fit, sms) = (&launch.occupancy, config.get(Knob::Sms));
+    let fit = &launch.occupancy;
+    let sms = config.get(Knob::Sms);
     match axis {
         Axis::BlockSize => launch.block.volume() as u32,
         Axis::ResidentWarps => {
@@ -122,5 +124,5 @@ fn chart(state: &SweepState, points: Vec<Point>, current: u32, dispatch: &Dispat
     let values: Vec<_> = picture.points.iter().map(value).collect();
     let label = format!("Sweep. {}.", values.join("; "));
     let draw: Draw = Rc::new(move |painter| picture.draw(painter));
-    html! { <Canvas dispatch={dispatch.clone()} {label} {draw} /> }
+    still_canvas(label, draw, dispatch)
 }

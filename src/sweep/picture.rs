@@ -6,6 +6,7 @@ use warpscope_watch::trials::Point;
 use crate::action::Document;
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
+/// All that the chart's canvas draws.
 pub struct SweepPicture {
     pub points: Vec<Point>,
     /// The x of the run on show.
@@ -19,60 +20,52 @@ impl SweepPicture {
     }
 
     pub fn label(&self, point: &Point) -> String {
-        match (point.is_valid, self.plots_scheduler_use) {
-            (false, _) => "wrong".into(),
-            (_, true) => format!("{:.0}%", 100.0 * point.scheduler_use),
-            (_, false) => grouped(point.cycles),
+        if !point.is_valid {
+            "wrong".into()
+        } else if self.plots_scheduler_use {
+            format!("{:.0}%", 100.0 * point.scheduler_use)
+        } else {
+            grouped(point.cycles)
         }
     }
 
     pub fn draw(&self, painter: &mut Painter) {
-        let (em, count) = (painter.em, self.points.len());
+        let em = painter.em;
         let area = Rect::new(em, 1.7 * em, painter.width - 2.0 * em, painter.height - 3.4 * em);
-        let (pitch, highest) = (
-            area.width / count as f64,
-            self.points.iter().map(|point| self.value(point)).fold(f64::MIN_POSITIVE, f64::max),
-        );
-        let at = |index: usize| {
-            (
-                area.x + (index as f64 + 0.5) * pitch,
-                area.y + area.height * (1.0 - self.value(&self.points[index]) / highest),
-            )
+        let pitch = area.width / self.points.len() as f64;
+        let values = self.points.iter().map(|point| self.value(point));
+        let highest = values.fold(f64::MIN_POSITIVE, f64::max);
+        let place = |index: usize, point: &Point| {
+            let x = area.x + (index as f64 + 0.5) * pitch;
+            (x, area.y + area.height * (1.0 - self.value(point) / highest))
         };
-        painter.fill(
-            Rect::new(area.x, area.y + area.height, area.width, 1.0),
-            0.0,
-            "border-strong",
-        );
+
+        painter.fill(Rect { y: area.bottom(), height: 1.0, ..area }, 0.0, "border-strong");
         painter.stroke(2.0, "accent", |path| {
-            (0..count)
-                .filter(|&index| self.points[index].is_valid)
-                .map(at)
-                .for_each(|(x, y)| path.line_to(x, y))
+            for (index, point) in self.points.iter().enumerate() {
+                if point.is_valid {
+                    let (x, y) = place(index, point);
+                    path.line_to(x, y);
+                }
+            }
         });
+
         painter.font(Font::Small);
         for (index, point) in self.points.iter().enumerate() {
-            let ((x, y), is_current, label) =
-                (at(index), point.x == self.current, self.label(point));
+            let (x, y) = place(index, point);
+            let is_current = point.x == self.current;
+            let radius = if is_current { 6.5 } else { 4.0 };
+            painter.dot((x, y), radius, if point.is_valid { "accent" } else { "error" });
+
             let colour = if is_current { "text" } else { "muted" };
-            painter.dot(
-                (x, y),
-                if is_current { 6.5 } else { 4.0 },
-                if point.is_valid { "accent" } else { "error" },
-            );
-            painter.text(
-                &point.x.to_string(),
-                (x, area.y + area.height + em),
-                Align::Centre,
-                colour,
-            );
+            let label = self.label(point);
+            painter.text(&point.x.to_string(), (x, area.bottom() + em), Align::Centre, colour);
             if is_current || painter.measure(&label) < pitch {
                 painter.text(&label, (x, y - em), Align::Centre, colour);
             }
-            painter.on_click(
-                Rect::new(x - pitch / 2.0, 0.0, pitch, painter.height),
-                Document::Configure(point.config.clone()),
-            );
+
+            let column = Rect::new(x - pitch / 2.0, 0.0, pitch, painter.height);
+            painter.on_click(column, Document::Configure(point.config.clone()));
         }
     }
 }

@@ -13,6 +13,7 @@ use crate::canvas::painter::{Align, Font, Painter, Rect};
 
 const MOST_STREAM_ROWS: usize = 64;
 
+/// All that the Timeline view's canvas draws.
 pub struct TimelinePicture {
     pub schedule: Rc<Schedule>,
     pub stretch: Stretch,
@@ -21,22 +22,32 @@ pub struct TimelinePicture {
     pub progress: f64,
 }
 
-/// Its name in the legend, and its colour.
-pub fn kind_of(task: Task) -> (&'static str, &'static str) {
-    match task {
-        Task::Call => ("host in a call", "border"),
-        Task::Launch(_) => ("kernel", "kernel"),
-        Task::Upload => ("copy to the GPU", "upload"),
-        Task::Migration(_) => ("pages moving to the GPU", "upload"),
-        Task::Download => ("copy back", "download"),
-        Task::InMemory => ("fill, or copy within one side", "on-gpu"),
+/// What the legend calls a kind of bar, and its colour.
+#[derive(PartialEq)]
+pub struct BarStyle {
+    pub name: &'static str,
+    pub colour: &'static str,
+}
+
+impl BarStyle {
+    pub fn of(task: Task) -> Self {
+        let (name, colour) = match task {
+            Task::Call => ("host in a call", "border"),
+            Task::Launch(_) => ("kernel", "kernel"),
+            Task::Upload => ("copy to the GPU", "upload"),
+            Task::Migration(_) => ("pages moving to the GPU", "upload"),
+            Task::Download => ("copy back", "download"),
+            Task::InMemory => ("fill, or copy within one side", "on-gpu"),
+        };
+        Self { name, colour }
     }
 }
 
+/// The bars on show of the host, an engine or a stream.
 struct Row<'a> {
     name: &'a str,
     bars: Vec<&'a Bar>,
-    /// There is a gap before it.
+    /// There is a gap above the row.
     starts_group: bool,
 }
 
@@ -63,10 +74,10 @@ impl TimelinePicture {
         let streams = (0..).zip(&self.schedule.streams).take(MOST_STREAM_ROWS);
         let mut starts_group = true;
         for (stream, name) in streams {
-            let own =
-                row(name, starts_group, &|bar| bar.task != Task::Call && bar.stream == stream);
-            if !own.bars.is_empty() {
-                rows.push(own);
+            let is_in_stream = |bar: &Bar| bar.task != Task::Call && bar.stream == stream;
+            let stream_row = row(name, starts_group, &is_in_stream);
+            if !stream_row.bars.is_empty() {
+                rows.push(stream_row);
                 starts_group = false;
             }
         }
@@ -74,8 +85,9 @@ impl TimelinePicture {
     }
 
     pub fn draw(&self, painter: &mut Painter) {
-        let (em, rows) = (painter.em, self.rows());
-        let left = if painter.width < 32.0 * em { 7.6 } else { 8.4 } * em;
+        let em = painter.em;
+        let rows = self.rows();
+        let left = if painter.width < 32.0 * em { 7.6 * em } else { 8.4 * em };
         let gaps = rows.iter().filter(|row| row.starts_group).count() as f64 * 0.9 * em;
         let pitch =
             ((painter.height - 2.8 * em - gaps) / rows.len() as f64).clamp(1.6 * em, 3.0 * em);
@@ -89,44 +101,39 @@ impl TimelinePicture {
         let mut y = top;
         for (index, row) in rows.iter().enumerate() {
             if row.starts_group {
-                painter.line(
-                    (0.6 * em, y + 0.45 * em),
-                    (area.right(), y + 0.45 * em),
-                    1.0,
-                    "border",
-                );
+                let divider_y = y + 0.45 * em;
+                painter.line((0.6 * em, divider_y), (area.right(), divider_y), 1.0, "border");
                 y += 0.9 * em;
             }
+
             let lane = Rect { y, height: pitch, ..area }.inset(0.0, 0.12 * pitch);
-            painter.text(
-                &painter.shortened(row.name, left - 0.7 * em),
-                (0.6 * em, lane.centre().1),
-                Align::Left,
-                "text",
-            );
+            let name = painter.shortened(row.name, left - 0.7 * em);
+            painter.text(&name, (0.6 * em, lane.centre().1), Align::Left, "text");
             if index == 0 {
                 // Between its calls, the host runs the program's own code.
                 let end = self.x_of(self.schedule.end_ns, area);
-                painter.fill(
-                    Rect { width: end - lane.x, ..lane }.inset(0.0, 0.38 * lane.height),
-                    0.0,
-                    "track",
-                );
+                let own_code = Rect { width: end - lane.x, ..lane };
+                painter.fill(own_code.inset(0.0, 0.38 * lane.height), 0.0, "track");
             }
             self.draw_bars(painter, row, lane);
             y += pitch;
         }
+        self.draw_cursor(painter, area);
+    }
 
-        let is_watched =
-            |bar: &&Bar| self.watched.is_some_and(|launch| bar.task == Task::Launch(launch));
-        if let Some(bar) = self.schedule.bars.iter().find(is_watched) {
-            let now = bar.start_ns + (self.progress * (bar.end_ns - bar.start_ns) as f64) as u64;
-            if (self.stretch.0..self.stretch.1).contains(&now) {
-                let x = self.x_of(now, area);
-                painter.dashed(|painter| {
-                    painter.line((x, top - 0.2 * em), (x, area.bottom()), 1.0, "write")
-                });
-            }
+    fn is_watched(&self, bar: &Bar) -> bool {
+        self.watched.is_some_and(|launch| bar.task == Task::Launch(launch))
+    }
+
+    /// Draws a line through all rows at the moment on show.
+    fn draw_cursor(&self, painter: &mut Painter, area: Rect) {
+        let Some(bar) = self.schedule.bars.iter().find(|bar| self.is_watched(bar)) else { return };
+        let now = bar.start_ns + (self.progress * (bar.end_ns - bar.start_ns) as f64) as u64;
+        let (from, to) = self.stretch;
+        if (from..to).contains(&now) {
+            let x = self.x_of(now, area);
+            let top = area.y - 0.2 * painter.em;
+            painter.dashed(|painter| painter.line((x, top), (x, area.bottom()), 1.0, "write"));
         }
     }
 
@@ -139,11 +146,10 @@ impl TimelinePicture {
         let (from, to) = self.stretch;
         let wanted = (to - from) as f64 * 5.5 * painter.em / area.width;
         let decade = 10u64.pow(wanted.max(1.0).log10() as u32);
-        let step = [1, 2, 5]
-            .map(|factor| factor * decade)
-            .into_iter()
-            .find(|&step| step as f64 >= wanted)
-            .unwrap_or(10 * decade);
+        let round_steps = [decade, 2 * decade, 5 * decade];
+        let step =
+            round_steps.into_iter().find(|&step| step as f64 >= wanted).unwrap_or(10 * decade);
+
         let (unit, name) = if to >= 2_000_000 { (1e6, "ms") } else { (1e3, "µs") };
         for time in (from.div_ceil(step)..=to / step).map(|tick| tick * step) {
             let x = self.x_of(time, area);
@@ -157,8 +163,9 @@ impl TimelinePicture {
     fn draw_bars(&self, painter: &mut Painter, row: &Row, lane: Rect) {
         let mut last_drawn = f64::MIN;
         for bar in &row.bars {
-            let (start, end) = (self.x_of(bar.start_ns, lane), self.x_of(bar.end_ns, lane));
-            let is_watched = self.watched.is_some_and(|launch| bar.task == Task::Launch(launch));
+            let start = self.x_of(bar.start_ns, lane);
+            let end = self.x_of(bar.end_ns, lane);
+            let is_watched = self.is_watched(bar);
             // Of many bars within one pixel, one is enough.
             if (end - last_drawn).abs() < 0.5 && !is_watched {
                 continue;
@@ -166,39 +173,37 @@ impl TimelinePicture {
             last_drawn = end;
 
             let rect = Rect { x: start, width: (end - start - 1.0).max(1.0), ..lane };
-            painter.fill(rect, 3.0, kind_of(bar.task).1);
+            painter.fill(rect, 3.0, BarStyle::of(bar.task).colour);
             if rect.width > 8.0 {
                 painter.outline(rect, 3.0, 1.0, "panel");
             }
             if is_watched {
                 painter.outline(rect, 3.0, 2.0, "write");
             }
-            let room = rect.width - 0.6 * painter.em;
-            // Half of a name still says something, and half of a size does not.
-            let is_name = matches!(bar.task, Task::Call | Task::Launch(_));
-            if is_name && room > 3.5 * painter.em
-                || room > painter.em && painter.measure(&bar.label) <= room
-            {
-                let label = painter.shortened(&bar.label, room);
-                painter.text(
-                    &label,
-                    (rect.x + 0.35 * painter.em, rect.centre().1),
-                    Align::Left,
-                    "text",
-                );
-            }
-
-            let target = rect.inset((rect.width - 8.0).min(0.0) / 2.0, 0.0);
-            match (bar.task, &bar.place) {
-                (Task::Launch(launch) | Task::Migration(launch), _) => {
-                    painter
-                        .on_click(target, Playback::Watch(WarpId { launch, ..WarpId::default() }));
-                }
-                (_, Some((file, line))) => {
-                    painter.on_click(target, Layout::Reveal(Some(file.clone()), *line))
-                }
-                (_, None) => {}
-            }
+            draw_label(painter, bar, rect);
+            follow_on_click(painter, bar, rect);
         }
+    }
+}
+
+fn draw_label(painter: &mut Painter, bar: &Bar, rect: Rect) {
+    let em = painter.em;
+    let room = rect.width - 0.6 * em;
+    // Half of a name still says something, and half of a size does not.
+    let is_name = matches!(bar.task, Task::Call | Task::Launch(_));
+    let fits_in_part = is_name && room > 3.5 * em;
+    if fits_in_part || room > em && painter.measure(&bar.label) <= room {
+        let label = painter.shortened(&bar.label, room);
+        painter.text(&label, (rect.x + 0.35 * em, rect.centre().1), Align::Left, "text");
+    }
+}
+
+/// A click on a launch watches it, and one on any other bar shows the line that it comes from.
+fn follow_on_click(painter: &mut Painter, bar: &Bar, rect: Rect) {
+    let target = rect.inset((rect.width - 8.0).min(0.0) / 2.0, 0.0);
+    if let Task::Launch(launch) | Task::Migration(launch) = bar.task {
+        painter.on_click(target, Playback::Watch(WarpId { launch, ..WarpId::default() }));
+    } else if let Some((file, line)) = &bar.place {
+        painter.on_click(target, Layout::Reveal(Some(file.clone()), *line));
     }
 }

@@ -1,19 +1,20 @@
-//! A few more simulators, for runs that do not depend on each other: a sweep's points, and a proof's seeds.
+//! A few more simulators, for independent runs: the points of a sweep and the seeds of a proof.
 
 use std::collections::VecDeque;
 
-use gloo_utils::window;
 use warpscope_watch::trials::Order;
 use warpscope_workers::protocol::{Request, Response, TrialJob};
 
 use crate::app::App;
+use crate::browser;
 use crate::browser::worker::Worker;
 
 const MOST_WORKERS: usize = 4;
-/// A worker never gives memory back, so one that has done a run of this much work is ended when idle.
+/// A worker never gives memory back, so after a run of this much work it is ended when idle.
 const LARGE_RUN: u64 = 100_000_000;
 const FAILED: &str = "A run of the sweep or the proof ran out of memory, or could not be loaded.";
 
+/// What a trial is run for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Sweep,
@@ -23,26 +24,30 @@ pub enum Purpose {
 /// A response of the worker with this number, or `None` if it has died.
 pub struct PoolEvent(u32, Option<Response>);
 
+/// One run that waits for a worker, or is under way.
 struct Task {
     id: u32,
     purpose: Purpose,
-    /// Its place among the orders of its sweep or proof.
+    /// The trial's place among the orders of its sweep or proof.
     index: usize,
     order: Order,
 }
 
+/// A worker of the pool, and the trial that it is running.
 struct Member {
     number: u32,
     worker: Worker,
     task: Option<Task>,
+    /// The worker has done a large run, and holds on to its memory.
     has_grown: bool,
 }
 
+/// The workers that run trials, and the trials that wait for one.
 #[derive(Default)]
 pub struct Pool {
     members: Vec<Member>,
     waiting: VecDeque<Task>,
-    /// Numbers the workers and the tasks.
+    /// The last number that was given to a worker or a task.
     count: u32,
 }
 
@@ -63,13 +68,8 @@ impl Pool {
     }
 }
 
-/// One core is left to the page and its own simulator.
-fn worker_limit() -> usize {
-    (window().navigator().hardware_concurrency() as usize).saturating_sub(1).clamp(1, MOST_WORKERS)
-}
-
 impl App {
-    /// They take the place of earlier ones for the same purpose.
+    /// Queues trials, in the place of earlier ones for the same purpose.
     pub fn order_trials(&mut self, purpose: Purpose, orders: Vec<Order>) {
         self.pool.cancel(purpose);
         for (index, order) in orders.into_iter().enumerate() {
@@ -82,7 +82,8 @@ impl App {
     fn hand_out_trials(&mut self) {
         let pool = &mut self.pool;
         let busy = pool.members.iter().filter(|member| member.task.is_some()).count();
-        while pool.members.len() < worker_limit().min(busy + pool.waiting.len()) {
+        let worker_limit = browser::spare_cores().clamp(1, MOST_WORKERS);
+        while pool.members.len() < worker_limit.min(busy + pool.waiting.len()) {
             let number = pool.next_number();
             let route = Box::new(move |response| PoolEvent(number, response).into());
             let worker = Worker::start("worker", &self.dispatch, route);
@@ -92,8 +93,11 @@ impl App {
         let scenario = &self.model.scenario;
         for member in pool.members.iter_mut().filter(|member| member.task.is_none()) {
             let Some(task) = pool.waiting.pop_front() else { break };
-            let (files, form) = (scenario.files.clone(), scenario.form.clone());
-            let job = TrialJob { files, form, order: task.order.clone() };
+            let job = TrialJob {
+                files: scenario.files.clone(),
+                form: scenario.form.clone(),
+                order: task.order.clone(),
+            };
             member.worker.send(&Request::Try(task.id, job.into()));
             member.task = Some(task);
         }
