@@ -2,14 +2,14 @@
 
 use warpscope_workers::protocol::Response;
 
-pub use crate::document::{Document, Edit, Load};
+pub use crate::document::{DocumentAction, EditorChange, LoadRequest};
 pub use crate::gpu::GpuAction;
-pub use crate::input_output::Input;
-pub use crate::inspect::Inspect;
-pub use crate::inspect::look::Look;
-pub use crate::layout::Layout;
-pub use crate::lesson::Learn;
-pub use crate::playback::Playback;
+pub use crate::input_output::InputAction;
+pub use crate::inspect::InspectAction;
+pub use crate::inspect::look::LookAction;
+pub use crate::layout::LayoutAction;
+pub use crate::lesson::LessonAction;
+pub use crate::playback::PlaybackAction;
 pub use crate::sweep::SweepAction;
 pub use crate::timeline::TimelineAction;
 pub use crate::trials::PoolEvent;
@@ -34,14 +34,14 @@ macro_rules! actions {
 }
 
 actions! {
-    Document
+    DocumentAction
     GpuAction
-    Input
-    Inspect
-    Layout
-    Learn
-    Look
-    Playback
+    InputAction
+    InspectAction
+    LayoutAction
+    LessonAction
+    LookAction
+    PlaybackAction
     PoolEvent
     SweepAction
     TimelineAction

@@ -4,7 +4,7 @@ use gloo_timers::callback::Timeout;
 use warpscope_workers::protocol::{Errand, Request};
 use yew::{Component, Context, Html};
 
-use crate::action::{Action, Dispatch, Playback};
+use crate::action::{Action, Dispatch, PlaybackAction};
 use crate::browser::drafts::Drafts;
 use crate::browser::worker::Worker;
 use crate::browser::{self, embed, listeners, storage};
@@ -12,7 +12,7 @@ use crate::layout::{self, LayoutState};
 use crate::lesson::WantedLesson;
 use crate::model::Model;
 use crate::run::RunRequest;
-use crate::trials::Pool;
+use crate::trials::TrialPool;
 
 /// The model, and the workers, timers and bookkeeping that nothing on screen depends on.
 pub struct App {
@@ -20,7 +20,7 @@ pub struct App {
     pub dispatch: Dispatch,
     pub worker: Worker,
     pub request: RunRequest,
-    pub pool: Pool,
+    pub pool: TrialPool,
     /// The worker for lessons and WebGPU, once it has been needed.
     pub errands: Option<Worker>,
     /// The number of the latest errand for a lesson. Responses to earlier ones are dropped.
@@ -70,7 +70,7 @@ impl Component for App {
         let mut app = Self {
             worker: start_simulator(&dispatch),
             request: RunRequest::default(),
-            pool: Pool::default(),
+            pool: TrialPool::default(),
             errands: None,
             errand_number: 0,
             helpers: Vec::new(),
@@ -99,16 +99,16 @@ impl Component for App {
 
     fn update(&mut self, _: &Context<Self>, action: Action) -> bool {
         match action {
-            Action::Document(action) => self.document(action),
-            Action::Playback(action)
-                if self.model.is_concealed() && !matches!(action, Playback::Visible(_)) => {}
-            Action::Playback(action) => self.playback(action),
-            Action::Input(action) => self.change_input(action),
-            Action::Learn(action) => self.learn(action),
-            Action::Inspect(action) => self.inspect(action),
-            Action::Layout(action) => self.layout(action),
+            Action::DocumentAction(action) => self.document(action),
+            Action::PlaybackAction(action)
+                if self.model.is_concealed() && !matches!(action, PlaybackAction::Visible(_)) => {}
+            Action::PlaybackAction(action) => self.playback(action),
+            Action::InputAction(action) => self.change_input(action),
+            Action::LessonAction(action) => self.learn(action),
+            Action::InspectAction(action) => self.inspect(action),
+            Action::LayoutAction(action) => self.layout(action),
             Action::GpuAction(action) => self.model.program.gpu.update(action),
-            Action::Look(action) => self.look(action),
+            Action::LookAction(action) => self.look(action),
             Action::TimelineAction(action) => self.model.program.timeline.update(action),
             Action::SweepAction(action) => self.sweep(action),
             Action::PoolEvent(event) => self.hear_from_pool(event),

@@ -11,20 +11,20 @@ use warpscope_watch::view::{Frame, Timeline};
 
 use crate::browser::drafts::DraftEntry;
 use crate::browser::embed::EmbedOptions;
-use crate::document::Build;
+use crate::document::BuildOutcome;
 use crate::editor::EditorState;
 use crate::gpu::GpuState;
 use crate::layout::LayoutState;
 use crate::lesson::OpenLesson;
-use crate::lesson::course::Mark;
+use crate::lesson::course::LessonMark;
 use crate::lesson::storage::KeptLesson;
 use crate::playback::{Breakpoint, PlaybackState};
-use crate::profile::Pinned;
+use crate::profile::PinnedRun;
 use crate::real::RealState;
-use crate::run::{Run, RunStatus};
+use crate::run::{RunStatus, ShownRun};
 use crate::sweep::SweepState;
 use crate::timeline::TimelineState;
-use crate::view::Shown;
+use crate::view::ShownSide;
 
 /// All of the page's state. State that ends together is one field here, and is replaced whole.
 #[derive(Default)]
@@ -32,9 +32,9 @@ pub struct Model {
     /// All that a link holds.
     pub scenario: Scenario,
     pub program: ProgramState,
-    pub build: Build,
+    pub build: BuildOutcome,
     /// The run on show. While the text has errors, it is that of the last text that had none.
-    pub run: Run,
+    pub run: ShownRun,
     /// How far the run of the latest text has got.
     pub status: RunStatus,
 
@@ -50,7 +50,7 @@ pub struct Model {
     pub lesson: Option<OpenLesson>,
     pub is_loading_lesson: bool,
     /// The mark of each lesson of the course that has been begun, by its folder.
-    pub lesson_marks: Vec<(&'static str, Mark)>,
+    pub lesson_marks: Vec<(&'static str, LessonMark)>,
     pub kept_lessons: Vec<KeptLesson>,
 }
 
@@ -69,7 +69,7 @@ pub struct ProgramState {
     pub gpu: GpuState,
     pub sweep: SweepState,
     pub timeline: TimelineState,
-    pub pinned: Vec<Pinned>,
+    pub pinned: Vec<PinnedRun>,
     pub real: RealState,
 }
 
@@ -125,7 +125,7 @@ impl Model {
         self.lesson.as_ref().is_some_and(|open| open.is_unanswered(open.step()))
     }
 
-    pub fn mark(&self, folder: &str) -> Option<&Mark> {
+    pub fn mark(&self, folder: &str) -> Option<&LessonMark> {
         self.lesson_marks.iter().find(|(marked, _)| *marked == folder).map(|(_, mark)| mark)
     }
 
@@ -154,12 +154,12 @@ impl Model {
         self.view() == view
     }
 
-    pub fn side(&self, index: usize) -> Shown<'_> {
-        Shown { model: self, index, side: &self.run.sides[index] }
+    pub fn side(&self, index: usize) -> ShownSide<'_> {
+        ShownSide { model: self, index, side: &self.run.sides[index] }
     }
 
     /// The run, and the one that it is compared with, if there is one.
-    pub fn sides(&self) -> impl Iterator<Item = Shown<'_>> {
+    pub fn sides(&self) -> impl Iterator<Item = ShownSide<'_>> {
         (0..1 + usize::from(self.is_comparing())).map(|index| self.side(index))
     }
 

@@ -9,7 +9,7 @@ use yew::Html;
 
 use crate::action::Dispatch;
 use crate::model::Model;
-use crate::run::Side;
+use crate::run::RunSide;
 
 /// Pairs each [`View`] with the module that has its `VIEW`. A view without a line does not compile.
 macro_rules! views {
@@ -40,13 +40,13 @@ views! {
 }
 
 /// Makes a part of a view for one run.
-type Render = fn(Shown, &Dispatch) -> Html;
+type Render = fn(ShownSide, &Dispatch) -> Html;
 
 /// All that the page needs to know of a view.
 pub struct ViewKind {
     pub label: &'static str,
     /// What the view needs of the worker. Each is asked once, and again when its answer expires.
-    pub questions: fn(Shown) -> Vec<Question>,
+    pub questions: fn(ShownSide) -> Vec<Question>,
     /// What goes above the body, and is there only once when two runs are compared.
     pub controls: Option<Render>,
     pub body: Render,
@@ -83,13 +83,13 @@ impl Model {
 
 /// The run that a view draws: the only one, or one of two that are compared.
 #[derive(Clone, Copy)]
-pub struct Shown<'a> {
+pub struct ShownSide<'a> {
     pub model: &'a Model,
     pub index: usize,
-    pub side: &'a Side,
+    pub side: &'a RunSide,
 }
 
-impl<'a> Shown<'a> {
+impl<'a> ShownSide<'a> {
     pub fn frame(self) -> Option<&'a Rc<Frame>> {
         self.side.frame.as_ref()
     }

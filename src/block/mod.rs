@@ -5,9 +5,9 @@ use warpscope_sim::finding::WarpId;
 use warpscope_watch::view::{Frame, Gate, WarpState, WarpView};
 use yew::{Html, classes, html};
 
-use crate::action::{Dispatch, Inspect, Playback};
+use crate::action::{Dispatch, InspectAction, PlaybackAction};
 use crate::canvas::painter::path_colour;
-use crate::view::Shown;
+use crate::view::ShownSide;
 use crate::widgets::{WHY_WAITING, lane_mask, styled_button, term};
 
 /// Tracks are drawn closer together for more warps than this.
@@ -18,7 +18,7 @@ const MOST_LABELLED_TRACKS: usize = 8;
 const UNTIMED: &str =
     "A long launch is timed on a few SMs. The warps of other blocks run one after another.";
 
-pub fn block(shown: Shown, dispatch: &Dispatch) -> Html {
+pub fn block(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let Some(frame) = shown.frame() else {
         return html! { <section class="panel block" aria-label="Block" /> };
     };
@@ -40,7 +40,9 @@ pub fn block(shown: Shown, dispatch: &Dispatch) -> Html {
                 if !view.is_timed {
                     <small title={UNTIMED}>{"cycles estimated"}</small>
                 }
-                {view.gate.as_ref().map(tally)}
+                if let Some(gate) = &view.gate {
+                    {tally(gate)}
+                }
                 {hold_button(shown, frame, dispatch)}
             </div>
             <div class="scroll">
@@ -48,7 +50,9 @@ pub fn block(shown: Shown, dispatch: &Dispatch) -> Html {
                     for (number, warp) in (0..).zip(&view.warps) {
                         {track(shown.index, frame, number, warp, dispatch)}
                     }
-                    {view.gate.as_ref().map(gate)}
+                    if let Some(gate) = &view.gate {
+                        {gate_bar(gate)}
+                    }
                 </div>
             </div>
         </section>
@@ -56,7 +60,7 @@ pub fn block(shown: Shown, dispatch: &Dispatch) -> Html {
 }
 
 /// Holding is offered only where there is another warp to overtake the watched one.
-fn hold_button(shown: Shown, frame: &Frame, dispatch: &Dispatch) -> Html {
+fn hold_button(shown: ShownSide, frame: &Frame, dispatch: &Dispatch) -> Html {
     let model = shown.model;
     let has_other_blocks = shown.side.launch().is_some_and(|launch| launch.grid.volume() > 1);
     let has_rivals = frame.block.warps.len() > 1 || has_other_blocks;
@@ -66,7 +70,7 @@ fn hold_button(shown: Shown, frame: &Frame, dispatch: &Dispatch) -> Html {
             <button
                 class="quiet"
                 disabled={!can_hold}
-                onclick={dispatch.on(Inspect::Hold)}
+                onclick={dispatch.on(InspectAction::Hold)}
                 title="Keep this warp here until no other can run, and watch another overtake it"
             >
                 {format!("Hold warp {}", frame.watch.warp)}
@@ -90,7 +94,7 @@ fn tally(gate: &Gate) -> Html {
     }
 }
 
-fn gate(gate: &Gate) -> Html {
+fn gate_bar(gate: &Gate) -> Html {
     let percent_full = if gate.is_open { 0 } else { 100 * gate.arrived / gate.expected.max(1) };
     html! {
         <div class={classes!("gate", gate.is_open.then_some("open"))}>
@@ -119,8 +123,8 @@ fn track(side: usize, frame: &Frame, number: u32, warp: &WarpView, dispatch: &Di
         (warp.position - 1.0).max(0.0),
         u8::from(warp.position > 1.0)
     );
-    let watch = dispatch.on(Playback::Watch(WarpId { warp: number, ..frame.watch }));
-    let ask_why = dispatch.on(Inspect::Why { side, warp: number, lane: None });
+    let watch = dispatch.on(PlaybackAction::Watch(WarpId { warp: number, ..frame.watch }));
+    let ask_why = dispatch.on(InspectAction::Why { side, warp: number, lane: None });
     html! {
         <div class={classes!("track", is_watched.then_some("watched"))} key={number}>
             {styled_button("name", &format!("warp {number}"), watch)}

@@ -63,7 +63,7 @@ struct OpenDraft {
 
 /// Where a save has put the program.
 #[derive(PartialEq)]
-pub enum Saved {
+pub enum SaveOutcome {
     InPlace,
     AsNew,
     /// Another tab has changed the draft, so both versions are kept.
@@ -149,10 +149,11 @@ impl Drafts {
         Tab.get(SHOWN_STEP).is_some_and(|shown| shown == step_id)
     }
 
-    pub fn save(&mut self, scenario: &Scenario) -> Saved {
+    pub fn save(&mut self, scenario: &Scenario) -> SaveOutcome {
         let is_blank = scenario.files.iter().all(|file| file.text.trim().is_empty());
-        let saved = if is_blank && !self.is_open() { Saved::InPlace } else { self.store(scenario) };
-        if saved == Saved::Refused {
+        let saved =
+            if is_blank && !self.is_open() { SaveOutcome::InPlace } else { self.store(scenario) };
+        if saved == SaveOutcome::Refused {
             Self::default().remember(scenario);
         } else {
             self.remember(scenario);
@@ -160,17 +161,17 @@ impl Drafts {
         saved
     }
 
-    fn store(&mut self, scenario: &Scenario) -> Saved {
+    fn store(&mut self, scenario: &Scenario) -> SaveOutcome {
         let stored = self.open_id().and_then(|id| Browser.get(&key(id)));
         let (id, saved) = match (&self.open, stored) {
-            (Some(open), Some(stored)) if stored == open.seen => (open.id, Saved::InPlace),
-            (_, Some(_)) => (DraftId::unused(), Saved::AsFork),
-            (_, None) => (DraftId::unused(), Saved::AsNew),
+            (Some(open), Some(stored)) if stored == open.seen => (open.id, SaveOutcome::InPlace),
+            (_, Some(_)) => (DraftId::unused(), SaveOutcome::AsFork),
+            (_, None) => (DraftId::unused(), SaveOutcome::AsNew),
         };
 
         let value = write_scenario(scenario);
         if !Browser.set(&key(id), &value) {
-            return Saved::Refused;
+            return SaveOutcome::Refused;
         }
         Browser.set(LATEST, &id.to_string());
         self.open = Some(OpenDraft { id, seen: value });

@@ -9,7 +9,7 @@ use warpscope_sim::report::Report;
 use wasm_bindgen::JsValue;
 use web_sys::{MessageEvent, UrlSearchParams};
 
-use crate::action::{Action, Document, Load, Playback};
+use crate::action::{Action, DocumentAction, LoadRequest, PlaybackAction};
 use crate::layout::Theme;
 
 /// Up to this width, `layout.css` puts the panes in one column.
@@ -147,14 +147,14 @@ pub fn read_message(event: &MessageEvent) -> Option<Action> {
     let data = event.data();
     // reveal.js sends this text when the embed's slide is left.
     if data.as_string().as_deref() == Some("slide:stop") {
-        return Some(Playback::Pause.into());
+        return Some(PlaybackAction::Pause.into());
     }
     match text_field(&data, "warpscope")?.as_str() {
         "measure" => {
             post_height();
             None
         }
-        "load" => Some(Document::Load(read_load(&data)).into()),
+        "load" => Some(DocumentAction::Load(read_load(&data)).into()),
         _ => None,
     }
 }
@@ -163,7 +163,7 @@ fn text_field(data: &JsValue, name: &str) -> Option<String> {
     Reflect::get(data, &name.into()).ok()?.as_string()
 }
 
-fn read_load(data: &JsValue) -> Result<Load, String> {
+fn read_load(data: &JsValue) -> Result<LoadRequest, String> {
     let source =
         text_field(data, "source").ok_or("a `load` message needs a `source` that is a string")?;
     let is_for_real = match text_field(data, "backend").as_deref() {
@@ -180,5 +180,5 @@ fn read_load(data: &JsValue) -> Result<Load, String> {
             format!("there is no GPU `{gpu}`; choose one of {known}")
         })?,
     };
-    Ok(Load { source, config: Config { preset, ..Config::default() }, is_for_real })
+    Ok(LoadRequest { source, config: Config { preset, ..Config::default() }, is_for_real })
 }

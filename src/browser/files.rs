@@ -10,7 +10,7 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Blob, FileList, HtmlAnchorElement, HtmlCanvasElement, HtmlInputElement, Url};
 use yew::TargetCast;
 
-use crate::action::{Dispatch, Document, Input, Layout};
+use crate::action::{Dispatch, DocumentAction, InputAction, LayoutAction};
 use crate::canvas::painter::{Painter, Rect};
 
 /// Opens what was chosen in a file input.
@@ -21,7 +21,7 @@ pub fn on_chosen(dispatch: &Dispatch) -> yew::Callback<web_sys::Event> {
 /// Gives the program what was chosen, to read.
 pub fn on_data_chosen(dispatch: &Dispatch) -> yew::Callback<web_sys::Event> {
     on_list(dispatch, |list, dispatch| {
-        read(list, dispatch, |files, dispatch| dispatch.send(Input::AddFiles(files)))
+        read(list, dispatch, |files, dispatch| dispatch.send(InputAction::AddFiles(files)))
     })
 }
 
@@ -54,10 +54,10 @@ pub fn open(list: &FileList, dispatch: &Dispatch) {
         }
 
         if !sources.is_empty() {
-            dispatch.send(Document::OpenFiles(sources));
+            dispatch.send(DocumentAction::OpenFiles(sources));
         }
         if !data.is_empty() {
-            dispatch.send(Input::AddFiles(data));
+            dispatch.send(InputAction::AddFiles(data));
         }
     });
 }
@@ -72,11 +72,11 @@ fn read(list: &FileList, dispatch: &Dispatch, take: fn(Vec<DataFile>, &Dispatch)
     const MOST_FILES: u32 = 32;
     if list.length() > MOST_FILES {
         let notice = format!("Nothing was opened: choose at most {MOST_FILES} files at a time.");
-        return dispatch.send(Layout::Notice(Some(notice)));
+        return dispatch.send(LayoutAction::Notice(Some(notice)));
     }
     let chosen: Vec<_> = (0..list.length()).filter_map(|index| list.get(index)).collect();
     if chosen.iter().map(|file| file.size()).sum::<f64>() > MAX_FILE_BYTES as f64 {
-        return dispatch.send(Layout::Notice(Some(crate::input_output::too_much())));
+        return dispatch.send(LayoutAction::Notice(Some(crate::input_output::too_much())));
     }
 
     let dispatch = dispatch.clone();

@@ -12,7 +12,7 @@ use web_sys::{
 };
 
 use super::{drafts, embed, files};
-use crate::action::{Action, Dispatch, Document, Layout, Playback};
+use crate::action::{Action, Dispatch, DocumentAction, LayoutAction, PlaybackAction};
 use crate::layout::Dialog;
 
 pub fn install(dispatch: &Dispatch, is_embedded: bool) {
@@ -22,11 +22,11 @@ pub fn install(dispatch: &Dispatch, is_embedded: bool) {
         let listener = move |event: &Event| handle(event, &dispatch);
         EventListener::new_with_options(target, name, options, listener).forget();
     };
-    let redraw = |_: &Event, dispatch: &Dispatch| dispatch.send(Layout::Redraw);
+    let redraw = |_: &Event, dispatch: &Dispatch| dispatch.send(LayoutAction::Redraw);
 
     on(&window(), "keydown", on_key);
     on(&window(), "click", close_menus);
-    on(&window(), "hashchange", |_, dispatch| dispatch.send(Document::OpenLink));
+    on(&window(), "hashchange", |_, dispatch| dispatch.send(DocumentAction::OpenLink));
 
     // Canvases take their colours and fonts from the page, and are drawn again when those change.
     on(&document().fonts(), "loadingdone", redraw);
@@ -42,7 +42,7 @@ pub fn install(dispatch: &Dispatch, is_embedded: bool) {
         });
         on(&window(), "resize", |_, dispatch| {
             embed::post_height();
-            dispatch.send(Layout::Resized);
+            dispatch.send(LayoutAction::Resized);
         });
         watch_visibility(dispatch.clone());
     } else {
@@ -55,7 +55,7 @@ pub fn install(dispatch: &Dispatch, is_embedded: bool) {
 fn watch_visibility(dispatch: Dispatch) {
     let on_change = Closure::<dyn Fn(Array)>::new(move |entries: Array| {
         let latest: IntersectionObserverEntry = entries.at(-1).unchecked_into();
-        dispatch.send(Playback::Visible(latest.is_intersecting()));
+        dispatch.send(PlaybackAction::Visible(latest.is_intersecting()));
     });
     if let Ok(observer) = IntersectionObserver::new(on_change.into_js_value().unchecked_ref()) {
         observer.observe(&document_element());
@@ -105,35 +105,35 @@ fn on_key(event: &Event, dispatch: &Dispatch) {
     let has_shift = key.shift_key();
 
     let action: Action = match key.key().as_str() {
-        "z" | "Z" if is_command && !is_typing && has_shift => Document::Redo.into(),
-        "z" | "Z" if is_command && !is_typing => Document::Undo.into(),
+        "z" | "Z" if is_command && !is_typing && has_shift => DocumentAction::Redo.into(),
+        "z" | "Z" if is_command && !is_typing => DocumentAction::Undo.into(),
         _ if is_command => return,
-        "F8" => Playback::Toggle.into(),
-        "F10" => Playback::Step { backwards: has_shift }.into(),
+        "F8" => PlaybackAction::Toggle.into(),
+        "F10" => PlaybackAction::Step { backwards: has_shift }.into(),
         "Escape" => {
             close_menus(event, dispatch);
-            return dispatch.send(Layout::Present(false));
+            return dispatch.send(LayoutAction::Present(false));
         }
         // A presenter's remote control sends the page keys.
         name @ ("PageDown" | "PageUp") if is_presenting => {
-            Playback::Step { backwards: name == "PageUp" }.into()
+            PlaybackAction::Step { backwards: name == "PageUp" }.into()
         }
         _ if is_typing => return,
-        " " if within(event, "button, summary, a").is_none() => Playback::Toggle.into(),
+        " " if within(event, "button, summary, a").is_none() => PlaybackAction::Toggle.into(),
         name @ ("ArrowRight" | "ArrowLeft") if has_shift => {
-            Playback::NextEvent { backwards: name == "ArrowLeft" }.into()
+            PlaybackAction::NextEvent { backwards: name == "ArrowLeft" }.into()
         }
         name @ ("ArrowRight" | "ArrowLeft") => {
-            Playback::Step { backwards: name == "ArrowLeft" }.into()
+            PlaybackAction::Step { backwards: name == "ArrowLeft" }.into()
         }
         name @ ("ArrowDown" | "ArrowUp") if is_presenting => {
-            Playback::Step { backwards: name == "ArrowUp" }.into()
+            PlaybackAction::Step { backwards: name == "ArrowUp" }.into()
         }
-        "Home" => Playback::Seek(Target::Step(0)).into(),
-        "End" => Playback::Seek(Target::Step(u32::MAX)).into(),
-        "+" | "=" => Playback::Faster(1).into(),
-        "-" => Playback::Faster(-1).into(),
-        "?" => Layout::Dialog(Some(Dialog::Help)).into(),
+        "Home" => PlaybackAction::Seek(Target::Step(0)).into(),
+        "End" => PlaybackAction::Seek(Target::Step(u32::MAX)).into(),
+        "+" | "=" => PlaybackAction::Faster(1).into(),
+        "-" => PlaybackAction::Faster(-1).into(),
+        "?" => LayoutAction::Dialog(Some(Dialog::Help)).into(),
         _ => return,
     };
     event.prevent_default();

@@ -36,7 +36,7 @@ pub fn moving_canvas(
 }
 
 #[derive(Properties)]
-struct Props {
+struct CanvasProps {
     dispatch: Dispatch,
     label: AttrValue,
     draw: Draw,
@@ -44,7 +44,7 @@ struct Props {
     motion_ms: f64,
 }
 
-impl PartialEq for Props {
+impl PartialEq for CanvasProps {
     /// A closure cannot be compared, and drawing again is cheap.
     fn eq(&self, _: &Self) -> bool {
         false
@@ -84,7 +84,7 @@ struct Motion {
 
 impl Component for Canvas {
     type Message = CanvasMessage;
-    type Properties = Props;
+    type Properties = CanvasProps;
 
     fn create(_: &Context<Self>) -> Self {
         Self::default()

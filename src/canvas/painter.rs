@@ -100,7 +100,7 @@ pub enum Font {
 pub type Click = Box<dyn Fn(f64, f64) -> Action>;
 
 /// A straight line from one point to another.
-pub type Line = ((f64, f64), (f64, f64));
+pub type LineSegment = ((f64, f64), (f64, f64));
 
 /// Draws one frame of a picture. Colours are given by the names of the style sheet's variables.
 pub struct Painter {
@@ -222,7 +222,7 @@ impl Painter {
         self.lines(&[(from, to)], width, colour);
     }
 
-    pub fn lines(&mut self, lines: &[Line], width: f64, colour: &'static str) {
+    pub fn lines(&mut self, lines: &[LineSegment], width: f64, colour: &'static str) {
         self.stroke(width, colour, |path| {
             for (from, to) in lines {
                 path.move_to(from.0, from.1);

@@ -5,14 +5,14 @@ use warpscope_sim::finding::Kind;
 use warpscope_watch::Target;
 use yew::{Html, html};
 
-use crate::action::{Dispatch, Document, Layout, Playback};
+use crate::action::{Dispatch, DocumentAction, LayoutAction, PlaybackAction};
 use crate::layout::settings::{Configure, gpu_list, seed_field, settings};
 use crate::layout::stage;
 use crate::model::Model;
 use crate::playback::transport::narration;
 use crate::proof::ProofState;
-use crate::run::{RunStatus, Side};
-use crate::view::Shown;
+use crate::run::{RunSide, RunStatus};
+use crate::view::ShownSide;
 use crate::widgets::{button, prose, styled_button};
 use crate::{block, results};
 
@@ -21,8 +21,8 @@ pub fn compare(model: &Model, dispatch: &Dispatch) -> Html {
         <>
             {verdict(model, dispatch)}
             <div class="body sides">
-                {side(model.side(0), Document::Configure, dispatch)}
-                {side(model.side(1), |config| Document::Compare(Some(config)), dispatch)}
+                {side(model.side(0), DocumentAction::Configure, dispatch)}
+                {side(model.side(1), |config| DocumentAction::Compare(Some(config)), dispatch)}
             </div>
         </>
     }
@@ -31,10 +31,10 @@ pub fn compare(model: &Model, dispatch: &Dispatch) -> Html {
 /// The line above the two runs, which says where they differ.
 fn verdict(model: &Model, dispatch: &Dispatch) -> Html {
     let shows_blocks = model.layout.compares_blocks;
-    let toggle_blocks = dispatch.on(Layout::CompareBlocks(!shows_blocks));
+    let toggle_blocks = dispatch.on(LayoutAction::CompareBlocks(!shows_blocks));
     let difference = model.run.difference.as_ref().map(|(step, how)| {
         let sentence = format!("This warp first differs at step {}: {how}.", step + 1);
-        (sentence, dispatch.on(Playback::Seek(Target::Step(*step))))
+        (sentence, dispatch.on(PlaybackAction::Seek(Target::Step(*step))))
     });
     html! {
         <p class="verdict">
@@ -51,7 +51,7 @@ fn verdict(model: &Model, dispatch: &Dispatch) -> Html {
             <button aria-pressed={shows_blocks.to_string()} onclick={toggle_blocks}>
                 {"Blocks"}
             </button>
-            {styled_button("quiet", "Close", dispatch.on(Document::Compare(None)))}
+            {styled_button("quiet", "Close", dispatch.on(DocumentAction::Compare(None)))}
         </p>
     }
 }
@@ -75,7 +75,7 @@ fn likeness(model: &Model) -> &'static str {
 }
 
 /// The names of the kinds of finding that a run has, each once.
-fn kinds(side: &Side) -> Vec<String> {
+fn kinds(side: &RunSide) -> Vec<String> {
     let mut kinds = Vec::new();
     for kind in side.findings().iter().map(|finding| finding.kind.to_string()) {
         if !kinds.contains(&kind) {
@@ -85,7 +85,7 @@ fn kinds(side: &Side) -> Vec<String> {
     kinds
 }
 
-fn outcome(side: &Side) -> Option<Html> {
+fn outcome(side: &RunSide) -> Option<Html> {
     let report = side.report.as_ref()?;
     let hangs = report.findings.iter().any(|finding| finding.kind == Kind::Deadlock);
     let (ending, nothing) = match report.exit_code {
@@ -100,7 +100,7 @@ fn outcome(side: &Side) -> Option<Html> {
     Some(html! { <b {class}>{format!("{ending}: {found}")}</b> })
 }
 
-fn side(shown: Shown, configure: Configure, dispatch: &Dispatch) -> Html {
+fn side(shown: ShownSide, configure: Configure, dispatch: &Dispatch) -> Html {
     let model = shown.model;
     let config = model.config(shown.index);
     let shows_blocks = model.layout.compares_blocks;

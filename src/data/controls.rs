@@ -5,14 +5,14 @@ use warpscope_watch::view::arrays::ArrayPicture;
 use warpscope_watch::{Colouring, Looks, Shape};
 use yew::{Html, html};
 
-use crate::action::{Dispatch, Look};
+use crate::action::{Dispatch, LookAction};
 use crate::inspect::look::{array_list, zoom_buttons};
-use crate::view::Shown;
+use crate::view::ShownSide;
 use crate::widgets::{number, select, styled_button};
 
 const WIDEST_ROW: u32 = 99_999;
 
-pub fn controls(shown: Shown, dispatch: &Dispatch) -> Html {
+pub fn controls(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let looks = &shown.model.scenario.looks;
     let data = shown.side.answers.data.as_deref();
     let name = |colouring| match colouring {
@@ -23,7 +23,7 @@ pub fn controls(shown: Shown, dispatch: &Dispatch) -> Html {
         Colouring::Reads => "times read",
         Colouring::Unwritten => "never written",
     };
-    let option = |&colouring| (name(colouring).into(), Look::Colour(colouring));
+    let option = |&colouring| (name(colouring).into(), LookAction::Colour(colouring));
     let colourings = Colouring::VARIANTS.iter().map(option).collect();
     let colouring_list = select("Colour by", colourings, looks.colouring as usize, dispatch);
 
@@ -51,15 +51,16 @@ fn shape_fields(picture: &ArrayPicture, looks: &Looks, dispatch: &Dispatch) -> H
         // The rows stay as they are.
         let columns = (grid.columns * grid.channels).div_ceil(channels);
         let label = ["1 channel", "2 channels", "RGB", "RGBA"][channels as usize - 1];
-        (label.into(), Look::Shape(Shape { columns, channels, ..shape.clone() }))
+        (label.into(), LookAction::Shape(Shape { columns, channels, ..shape.clone() }))
     };
     let options = (1..=4).map(of_channels).collect();
     let channels = select("Channels", options, grid.channels as usize - 1, dispatch);
 
-    let set_width = move |columns| Look::Shape(Shape { columns: columns as u32, ..shape.clone() });
+    let set_width =
+        move |columns| LookAction::Shape(Shape { columns: columns as u32, ..shape.clone() });
     let widths = 1..=picture.length.min(WIDEST_ROW).into();
     let width = number("Row width", grid.columns.into(), widths, dispatch, set_width);
-    let reset = dispatch.on(Look::InferShape(picture.name.clone()));
+    let reset = dispatch.on(LookAction::InferShape(picture.name.clone()));
     html! {
         <>
             <label>{"width"}{width}</label>

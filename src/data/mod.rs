@@ -17,7 +17,7 @@ use self::picture::DataPicture;
 use crate::action::Dispatch;
 use crate::canvas::{Draw, still_canvas};
 use crate::inspect::cell::{PickableArray, cell_picker, chosen_cell, writer};
-use crate::view::{Shown, ViewKind};
+use crate::view::{ShownSide, ViewKind};
 use crate::widgets::{empty_note, key_entry, prose};
 
 /// A picture's label gives no more values of a row than this.
@@ -30,14 +30,14 @@ pub const VIEW: ViewKind = ViewKind {
     ..ViewKind::new("Data", body)
 };
 
-fn questions(shown: Shown) -> Vec<Question> {
+fn questions(shown: ShownSide) -> Vec<Question> {
     let looks = &shown.model.scenario.looks;
     let data = Question::Data(Looks { flow_row: None, ..looks.clone() }.into());
     [data].into_iter().chain(chosen_cell(shown).cloned().map(Question::Writer)).collect()
 }
 
 /// What Data and Flow show until the worker's first answer has come.
-pub fn working(shown: Shown) -> Html {
+pub fn working(shown: ShownSide) -> Html {
     let text = if shown.side.has_ended {
         "Replaying the launch…"
     } else {
@@ -46,7 +46,7 @@ pub fn working(shown: Shown) -> Html {
     html! { <p class="empty" role="status">{text}</p> }
 }
 
-fn body(shown: Shown, dispatch: &Dispatch) -> Html {
+fn body(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let model = shown.model;
     let Some(data) = &shown.side.answers.data else { return working(shown) };
     if data.pictures.is_empty() {

@@ -10,7 +10,7 @@ use warpscope_watch::view::arrays::{
 
 use super::arrange::{TITLE, arrange, is_bars};
 use super::colours::{Colours, Rgb, ink};
-use crate::action::{Inspect, Look};
+use crate::action::{InspectAction, LookAction};
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
 /// All that the Data view's canvas draws.
@@ -23,12 +23,12 @@ pub struct DataPicture {
 
 /// An array's window, and where it is drawn.
 #[derive(Clone, Copy)]
-struct Placed {
+struct PlacedArray {
     window: Window,
     rect: Rect,
 }
 
-impl Placed {
+impl PlacedArray {
     fn cell_size(self) -> (f64, f64) {
         let area = self.window.area;
         (self.rect.width / f64::from(area.width), self.rect.height / f64::from(area.height))
@@ -78,7 +78,7 @@ impl DataPicture {
             };
             let room = limit - area.x;
             let rect = Rect { y: area.y - painter.scroll, ..*area };
-            self.draw_array(painter, picture, Placed { window: picture.window, rect }, room);
+            self.draw_array(painter, picture, PlacedArray { window: picture.window, rect }, room);
         }
     }
 
@@ -86,7 +86,7 @@ impl DataPicture {
         &self,
         painter: &mut Painter,
         picture: &ArrayPicture,
-        placed: Placed,
+        placed: PlacedArray,
         title_room: f64,
     ) {
         let colours = Colours::new(picture, self.hides_future, painter);
@@ -112,7 +112,12 @@ impl DataPicture {
     }
 
     /// A click on the chosen cell lets go of it.
-    fn choose_cell_on_click(&self, painter: &mut Painter, picture: &ArrayPicture, placed: Placed) {
+    fn choose_cell_on_click(
+        &self,
+        painter: &mut Painter,
+        picture: &ArrayPicture,
+        placed: PlacedArray,
+    ) {
         let name = picture.name.clone();
         let last = picture.length - 1;
         let chosen = self.cell.clone();
@@ -122,11 +127,11 @@ impl DataPicture {
             let row = area.top + (y * f64::from(area.height)) as u32;
             let index = grid.cell_at(column, row).min(last);
             let cell = Some(Cell { array: name.clone(), index });
-            Inspect::Cell(if cell == chosen { None } else { cell })
+            InspectAction::Cell(if cell == chosen { None } else { cell })
         });
     }
 
-    fn draw_markers(&self, painter: &mut Painter, picture: &ArrayPicture, placed: Placed) {
+    fn draw_markers(&self, painter: &mut Painter, picture: &ArrayPicture, placed: PlacedArray) {
         let has_room = placed.cell_size().0 >= 7.0;
         for &(cell, lane, _) in &picture.touched {
             let Some(marker) = placed.marker(cell, 2.0) else { continue };
@@ -163,7 +168,7 @@ impl DataPicture {
         let indent = painter.measure(&picture.name) + 0.5 * em;
         let title = Rect::new(rect.x, rect.y - TITLE * em, room, 1.4 * em);
         let alone = (self.data.pictures.len() > 1).then(|| picture.name.clone());
-        painter.on_click(title, Look::Array(alone));
+        painter.on_click(title, LookAction::Array(alone));
 
         painter.font(Font::Small);
         let has_room = painter.measure(&picture.description) <= room - indent;
@@ -223,8 +228,13 @@ fn pixels(colours: impl Iterator<Item = Rgb>) -> Vec<u8> {
     pixels
 }
 
-fn draw_cells(painter: &mut Painter, picture: &ArrayPicture, placed: Placed, colours: &Colours) {
-    let Placed { window, rect } = placed;
+fn draw_cells(
+    painter: &mut Painter,
+    picture: &ArrayPicture,
+    placed: PlacedArray,
+    colours: &Colours,
+) {
+    let PlacedArray { window, rect } = placed;
     let samples = pixels((0..picture.flags.len()).map(|sample| colours.of(sample)));
     _ = painter.image(&samples, window.samples_across(), rect);
 
@@ -262,7 +272,12 @@ fn texts_fit(painter: &Painter, picture: &ArrayPicture, width: f64) -> bool {
     longest.is_some_and(|longest| longest as f64 * painter.measure("0") + 3.0 <= width)
 }
 
-fn draw_bars(painter: &mut Painter, picture: &ArrayPicture, placed: Placed, colours: &Colours) {
+fn draw_bars(
+    painter: &mut Painter,
+    picture: &ArrayPicture,
+    placed: PlacedArray,
+    colours: &Colours,
+) {
     painter.font(Font::SmallCode);
     let rect = placed.rect;
     let em = painter.em;
@@ -300,7 +315,7 @@ fn draw_bars(painter: &mut Painter, picture: &ArrayPicture, placed: Placed, colo
     }
 }
 
-fn draw_indices(painter: &mut Painter, placed: Placed) {
+fn draw_indices(painter: &mut Painter, placed: PlacedArray) {
     painter.font(Font::Small);
     let area = placed.window.area;
     let needed = painter.measure(&(area.left + area.width).to_string()) + 1.5 * painter.em;
@@ -313,7 +328,7 @@ fn draw_indices(painter: &mut Painter, placed: Placed) {
     }
 }
 
-fn draw_tiles(painter: &mut Painter, picture: &ArrayPicture, placed: Placed) {
+fn draw_tiles(painter: &mut Painter, picture: &ArrayPicture, placed: PlacedArray) {
     let is_whole =
         |tile: &Area| tile.size() * u64::from(placed.window.grid.channels) >= picture.length.into();
     painter.alpha(if picture.palette == Palette::Hues { 0.9 } else { 0.5 });
@@ -334,7 +349,7 @@ fn draw_tiles(painter: &mut Painter, picture: &ArrayPicture, placed: Placed) {
 }
 
 /// A few wrong or missing cells in a large array would be too small to see.
-fn circle_lone_faults(painter: &mut Painter, picture: &ArrayPicture, placed: Placed) {
+fn circle_lone_faults(painter: &mut Painter, picture: &ArrayPicture, placed: PlacedArray) {
     const MOST_CIRCLES: usize = 32;
     let is_fault = |&sample: &usize| {
         picture.flags[sample] & (WRONG | HOLE) != 0

@@ -8,7 +8,7 @@ use yew::{Html, html};
 
 use super::launch_form::launch_form;
 use super::nvcc::nvcc;
-use crate::action::{Dispatch, Document, Layout, Learn};
+use crate::action::{Dispatch, DocumentAction, LayoutAction, LessonAction};
 use crate::browser::files;
 use crate::editor::{EditorState, editor};
 use crate::input_output::input;
@@ -19,7 +19,7 @@ use crate::widgets::{button, file_chooser, place_name, prose, styled_button, tab
 pub fn code(model: &Model, dispatch: &Dispatch) -> Html {
     let tabs = model.scenario.files.iter().enumerate().map(|(index, file)| {
         let is_open = index == model.scenario.open_file;
-        tab((&file.name).into(), is_open, dispatch.on(Layout::File(index)))
+        tab((&file.name).into(), is_open, dispatch.on(LayoutAction::File(index)))
     });
     // An answer to an exercise is one file, so no header is offered there.
     let is_usable = |offer: &&Offer| {
@@ -51,7 +51,7 @@ pub fn code(model: &Model, dispatch: &Dispatch) -> Html {
 
 pub fn diagnostic(diagnostic: &DiagnosticReport, dispatch: &Dispatch) -> Html {
     let DiagnosticReport { line, place, message, hint, .. } = diagnostic;
-    let reveal = Layout::Reveal(Some(place.file.clone()), *line);
+    let reveal = LayoutAction::Reveal(Some(place.file.clone()), *line);
     html! {
         <li>
             <button onclick={dispatch.on(reveal)}>
@@ -68,7 +68,7 @@ pub fn diagnostic(diagnostic: &DiagnosticReport, dispatch: &Dispatch) -> Html {
 /// Undo and Redo are for touch screens. A keyboard has keys for them, so Tab passes them by.
 fn history(model: &Model, dispatch: &Dispatch) -> Html {
     let EditorState { can_undo, can_redo, .. } = model.editor;
-    let history_button = |label: &str, is_possible: bool, action: Document| {
+    let history_button = |label: &str, is_possible: bool, action: DocumentAction| {
         let onclick = dispatch.on(action);
         html! {
             <button class="quiet" tabindex="-1" disabled={!is_possible} {onclick}>{label}</button>
@@ -77,8 +77,8 @@ fn history(model: &Model, dispatch: &Dispatch) -> Html {
     html! {
         if can_undo || can_redo {
             <div class="history">
-                {history_button("Undo", can_undo, Document::Undo)}
-                {history_button("Redo", can_redo, Document::Redo)}
+                {history_button("Undo", can_undo, DocumentAction::Undo)}
+                {history_button("Redo", can_redo, DocumentAction::Redo)}
             </div>
         }
     }
@@ -87,11 +87,11 @@ fn history(model: &Model, dispatch: &Dispatch) -> Html {
 fn offer_buttons(offer: &Offer, dispatch: &Dispatch) -> Html {
     match offer {
         Offer::Rewrite(label, text) => {
-            let onclick = dispatch.on(Document::Rewrite((**text).into()));
+            let onclick = dispatch.on(DocumentAction::Rewrite((**text).into()));
             html! { <button class="primary" {onclick}>{prose(label)}</button> }
         }
         Offer::AddHeader(name) => {
-            let paste = dispatch.on(Document::AddHeader(name.clone()));
+            let paste = dispatch.on(DocumentAction::AddHeader(name.clone()));
             let open = files::on_chosen(dispatch);
             html! {
                 <>
@@ -110,7 +110,7 @@ fn scale_down(model: &Model, dispatch: &Dispatch) -> Html {
     let Some(smaller) = model.run.smaller.as_ref().filter(|_| is_current && can_edit) else {
         return Html::default();
     };
-    let rewrite = Document::Rewrite(smaller.text.as_str().into());
+    let rewrite = DocumentAction::Rewrite(smaller.text.as_str().into());
     html! {
         <div class="offers scale-down" role="status">
             <span>
@@ -130,17 +130,17 @@ fn status(model: &Model, dispatch: &Dispatch) -> Html {
     if let Some(open) = &model.lesson
         && open.is_replaying
     {
-        let go_back = dispatch.on(Learn::GoTo(open.index));
+        let go_back = dispatch.on(LessonAction::GoTo(open.index));
         return with_button(
             "The case that fails",
             styled_button("primary", "Back to my answer", go_back),
         );
     }
 
-    let stop = || button("Stop", dispatch.on(Document::Stop));
+    let stop = || button("Stop", dispatch.on(DocumentAction::Stop));
     match &model.status {
         RunStatus::Waiting if model.embed.is_none() => {
-            with_button("Not run yet", button("Run", dispatch.on(Document::Run)))
+            with_button("Not run yet", button("Run", dispatch.on(DocumentAction::Run)))
         }
         RunStatus::Computing(what, share) => {
             let value = share.map(|share| share.to_string());
@@ -159,7 +159,7 @@ fn status(model: &Model, dispatch: &Dispatch) -> Html {
             </>
         },
         RunStatus::Ended { can_go_on: true } => {
-            with_button("Stopped", button("Keep going", dispatch.on(Document::KeepGoing)))
+            with_button("Stopped", button("Keep going", dispatch.on(DocumentAction::KeepGoing)))
         }
         RunStatus::Refused => {
             let errors = count(model.build.diagnostics.len() as u64, "error");
@@ -179,7 +179,7 @@ fn interference(config: &Config, dispatch: &Dispatch) -> Html {
         return Html::default();
     };
     let plain = Config { holds: Vec::new(), regroup: None, ..config.clone() };
-    with_button(&text, button("Revert", dispatch.on(Document::Configure(plain))))
+    with_button(&text, button("Revert", dispatch.on(DocumentAction::Configure(plain))))
 }
 
 fn with_button(text: &str, button: Html) -> Html {

@@ -6,10 +6,10 @@ use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_watch::Anchor;
 
-use crate::action::{Document, Edit};
+use crate::action::{DocumentAction, EditorChange};
 use crate::app::App;
 use crate::browser;
-use crate::browser::drafts::Saved;
+use crate::browser::drafts::SaveOutcome;
 use crate::editor::EditorCommand;
 
 /// The pause in typing after which the program runs.
@@ -29,7 +29,7 @@ fn first_differing_line(before: &str, after: &str) -> u32 {
 }
 
 impl App {
-    pub fn edit(&mut self, edit: Edit) {
+    pub fn edit(&mut self, edit: EditorChange) {
         self.stop_proof();
         let config = self.plain_config();
         let scenario = &mut self.model.scenario;
@@ -53,7 +53,7 @@ impl App {
             self.play_from_start();
         } else {
             self.return_from_end(edited_line);
-            self.edit_timer = self.after(TYPING_PAUSE_MS, Document::Run);
+            self.edit_timer = self.after(TYPING_PAUSE_MS, DocumentAction::Run);
         }
     }
 
@@ -147,18 +147,18 @@ impl App {
         let saved = drafts.save(&self.model.as_draft());
         match &self.model.lesson {
             Some(open) => drafts.remember_step(&open.step_id()),
-            // A reload should now bring back the edits, not the link or lesson that they began from.
+            // A reload now brings back the edits, not the link or lesson that they began from.
             None if !self.model.is_loading_lesson => browser::set_lesson(None),
             None => {}
         }
         match saved {
-            Saved::InPlace => {}
-            Saved::AsNew => self.list_drafts(),
-            Saved::AsFork => {
+            SaveOutcome::InPlace => {}
+            SaveOutcome::AsNew => self.list_drafts(),
+            SaveOutcome::AsFork => {
                 self.model.notice = Some(FORKED.into());
                 self.list_drafts();
             }
-            Saved::Refused => self.model.notice = Some(CANNOT_SAVE.into()),
+            SaveOutcome::Refused => self.model.notice = Some(CANNOT_SAVE.into()),
         }
     }
 

@@ -3,7 +3,7 @@
 use warpscope_lang::assist::Form;
 use yew::{Html, html};
 
-use crate::action::{Dispatch, Document};
+use crate::action::{Dispatch, DocumentAction};
 use crate::model::Model;
 use crate::widgets::{button, select, text_field};
 
@@ -17,7 +17,7 @@ pub fn launch_form(model: &Model, dispatch: &Dispatch) -> Html {
     };
 
     let has_arrays = form.arguments.iter().any(|argument| argument.length.is_some());
-    let write_main = || dispatch.on(Document::Rewrite(form.complete(&file.text).into()));
+    let write_main = || dispatch.on(DocumentAction::Rewrite(form.complete(&file.text).into()));
     html! {
         <fieldset class="launch" disabled={model.is_read_only()}>
             <legend>
@@ -46,7 +46,7 @@ pub fn launch_form(model: &Model, dispatch: &Dispatch) -> Html {
 
 fn kernel_list(form: &Form, dispatch: &Dispatch) -> Html {
     let option = |name: &String| {
-        (name.clone(), Document::Launch(Form { kernel: name.clone(), ..Form::default() }))
+        (name.clone(), DocumentAction::Launch(Form { kernel: name.clone(), ..Form::default() }))
     };
     let chosen = form.kernels.iter().position(|name| *name == form.kernel).unwrap_or(0);
     select("Kernel", form.kernels.iter().map(option).collect(), chosen, dispatch)
@@ -96,7 +96,7 @@ fn field(form: &Form, name: String, value: &str, set: Setter, dispatch: &Dispatc
     let onchange = dispatch.on_value(move |text| {
         let mut form = form.clone();
         set(&mut form, text);
-        Some(Document::Launch(form))
+        Some(DocumentAction::Launch(form))
     });
     text_field(name, value, onchange)
 }

@@ -6,7 +6,7 @@ use yew::{
     use_effect_with, use_node_ref,
 };
 
-use crate::action::{Dispatch, Document, Layout};
+use crate::action::{Dispatch, DocumentAction, LayoutAction};
 use crate::browser::drafts::DraftEntry;
 use crate::browser::files;
 use crate::document::examples::EXAMPLES;
@@ -22,7 +22,7 @@ pub fn menu_of_saved(
     items: Html,
     dispatch: &Dispatch,
 ) -> Html {
-    menu(title, class, items, Some(dispatch.on(Document::ListSaved)))
+    menu(title, class, items, Some(dispatch.on(DocumentAction::ListSaved)))
 }
 
 /// An item of a menu that opens files with these endings.
@@ -33,11 +33,11 @@ pub fn open_item(label: &str, accept: &'static str, dispatch: &Dispatch) -> Html
 pub fn examples(model: &Model, dispatch: &Dispatch) -> Html {
     let items = html! {
         <>
-            {menu_item("New program", dispatch.on(Document::New))}
+            {menu_item("New program", dispatch.on(DocumentAction::New))}
             {open_item("Open a file…", OPENABLE_FILES, dispatch)}
             <hr />
             for (index, example) in EXAMPLES.iter().enumerate() {
-                {menu_item(example.title, dispatch.on(Document::OpenExample(index)))}
+                {menu_item(example.title, dispatch.on(DocumentAction::OpenExample(index)))}
             }
             if !model.drafts.is_empty() {
                 <hr />
@@ -52,7 +52,7 @@ pub fn examples(model: &Model, dispatch: &Dispatch) -> Html {
 fn draft(entry: &DraftEntry, model: &Model, dispatch: &Dispatch) -> Html {
     let DraftEntry { id, ref name, ref details, is_open } = *entry;
     if model.layout.renamed_draft == Some(id) {
-        let onname = dispatch.0.reform(move |name| Document::NameDraft(id, name).into());
+        let onname = dispatch.0.reform(move |name| DocumentAction::NameDraft(id, name).into());
         return html! { <div class="draft"><NameField name={name.clone()} {onname} /></div> };
     }
 
@@ -61,7 +61,7 @@ fn draft(entry: &DraftEntry, model: &Model, dispatch: &Dispatch) -> Html {
             <button
                 class="item"
                 aria-current={is_open.then_some("true")}
-                onclick={dispatch.on(Document::OpenDraft(id))}
+                onclick={dispatch.on(DocumentAction::OpenDraft(id))}
             >
                 {name}
                 <small>{details}</small>
@@ -69,11 +69,11 @@ fn draft(entry: &DraftEntry, model: &Model, dispatch: &Dispatch) -> Html {
             <button
                 class="quiet"
                 aria-label={format!("Rename {name}")}
-                onclick={dispatch.on(Layout::Rename(Some(id)))}
+                onclick={dispatch.on(LayoutAction::Rename(Some(id)))}
             >
                 {"Rename"}
             </button>
-            {cross_button(format!("Delete {name}"), dispatch.on(Document::DeleteDraft(id)))}
+            {cross_button(format!("Delete {name}"), dispatch.on(DocumentAction::DeleteDraft(id)))}
         </div>
     }
 }

@@ -20,7 +20,7 @@ use crate::browser::drafts::DraftId;
 
 /// What the compiler makes of the latest text.
 #[derive(Default)]
-pub struct Build {
+pub struct BuildOutcome {
     pub diagnostics: Vec<DiagnosticReport>,
     pub offers: Vec<Offer>,
     pub nvcc: Advice,
@@ -28,8 +28,8 @@ pub struct Build {
 
 /// Changes to what is run.
 #[derive(Clone)]
-pub enum Document {
-    Edit(Edit),
+pub enum DocumentAction {
+    Edit(EditorChange),
     /// Replaces the main file, in a way that can be undone.
     Rewrite(Rc<str>),
     Undo,
@@ -56,26 +56,26 @@ pub enum Document {
     /// The fragment of the page's address has changed.
     OpenLink,
     /// The parent of an embed sends a program, or a request that makes no sense.
-    Load(Result<Load, String>),
+    Load(Result<LoadRequest, String>),
     Note(String),
     Download,
 }
 
 /// A change in the editor.
 #[derive(Clone)]
-pub struct Edit {
+pub struct EditorChange {
     pub text: String,
     /// Most of the text has just been pasted.
     pub adds_most: bool,
     /// Most of the text that was there is gone.
     pub removes_most: bool,
-    /// The edit is a [`Document::Rewrite`], or the undoing of one.
+    /// The edit is a [`DocumentAction::Rewrite`], or the undoing of one.
     pub is_rewrite: bool,
 }
 
 /// A program that an embed's parent has sent.
 #[derive(Clone)]
-pub struct Load {
+pub struct LoadRequest {
     pub source: String,
     pub config: Config,
     pub is_for_real: bool,

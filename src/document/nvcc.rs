@@ -4,7 +4,7 @@ use warpscope_sim::explain::count;
 use yew::{Html, html};
 
 use super::code::diagnostic;
-use crate::action::{Dispatch, Document};
+use crate::action::{Dispatch, DocumentAction};
 use crate::model::Model;
 use crate::widgets::button;
 
@@ -26,7 +26,7 @@ pub fn nvcc(model: &Model, dispatch: &Dispatch) -> Html {
                 </ul>
             </details>
             if let Some(text) = fixed {
-                {button("Fix it", dispatch.on(Document::Rewrite(text.into())))}
+                {button("Fix it", dispatch.on(DocumentAction::Rewrite(text.into())))}
             }
         </div>
     }

@@ -15,7 +15,7 @@ use crate::document::examples::EXAMPLES;
 use crate::layout::Dialog;
 use crate::lesson::WantedLesson;
 use crate::model::ProgramState;
-use crate::run::{Arrival, Run};
+use crate::run::{LinkArrival, ShownRun};
 
 impl App {
     pub fn open_first_scenario(&mut self) {
@@ -125,7 +125,7 @@ impl App {
             ..ProgramState::default()
         };
         model.scenario = scenario;
-        model.run = Run::default();
+        model.run = ShownRun::default();
         model.layout.info_side = 0;
         self.is_new_program = true;
         self.keeps_tab = false;
@@ -135,12 +135,12 @@ impl App {
             None => self.start_run(),
         }
         let steps_beyond = if self.model.playback.cycle.is_none() { steps_beyond } else { 0 };
-        self.request.arrival = has_moment.then_some(Arrival { steps_beyond });
+        self.request.arrival = has_moment.then_some(LinkArrival { steps_beyond });
     }
 
     /// Finishes going to a link's moment, once the first step of its run is on show.
     pub fn arrive(&mut self, frame: &Frame) {
-        let Some(Arrival { steps_beyond }) = self.request.arrival.take() else { return };
+        let Some(LinkArrival { steps_beyond }) = self.request.arrival.take() else { return };
         if let Some(file) = self.model.file_of(frame) {
             self.model.scenario.open_file = file;
         }

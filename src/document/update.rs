@@ -6,7 +6,7 @@ use warpscope_watch::Target;
 use warpscope_workers::protocol::Request;
 
 use super::examples::{EXAMPLES, NEW_PROGRAM};
-use super::{Document, Load};
+use super::{DocumentAction, LoadRequest};
 use crate::app::App;
 use crate::browser::drafts::DraftId;
 use crate::browser::files;
@@ -14,58 +14,58 @@ use crate::editor::EditorCommand;
 use crate::run::RunStatus;
 
 impl App {
-    pub fn document(&mut self, action: Document) {
+    pub fn document(&mut self, action: DocumentAction) {
         match action {
-            Document::Edit(_)
-            | Document::Rewrite(_)
-            | Document::AddHeader(_)
-            | Document::Launch(_)
+            DocumentAction::Edit(_)
+            | DocumentAction::Rewrite(_)
+            | DocumentAction::AddHeader(_)
+            | DocumentAction::Launch(_)
                 if self.model.is_read_only() => {}
-            Document::Edit(edit) => self.edit(edit),
-            Document::Rewrite(text) => {
+            DocumentAction::Edit(edit) => self.edit(edit),
+            DocumentAction::Rewrite(text) => {
                 self.model.scenario.open_file = 0;
                 self.model.editor.give(EditorCommand::Rewrite(text));
             }
-            Document::Undo => self.model.editor.give(EditorCommand::Undo),
-            Document::Redo => self.model.editor.give(EditorCommand::Redo),
-            Document::AddHeader(name) => self.add_header(name),
-            Document::Launch(form) => self.edit_form(form),
-            Document::Run => self.start_run(),
-            Document::RunForReal { in_float } => {
+            DocumentAction::Undo => self.model.editor.give(EditorCommand::Undo),
+            DocumentAction::Redo => self.model.editor.give(EditorCommand::Redo),
+            DocumentAction::AddHeader(name) => self.add_header(name),
+            DocumentAction::Launch(form) => self.edit_form(form),
+            DocumentAction::Run => self.start_run(),
+            DocumentAction::RunForReal { in_float } => {
                 // The last edit may not have been run yet.
                 if self.edit_timer.is_some() {
                     self.start_run();
                 }
                 self.run_for_real(in_float);
             }
-            Document::Stop => self.stop(),
-            Document::KeepGoing => self.keep_going(),
-            Document::Configure(config) => {
+            DocumentAction::Stop => self.stop(),
+            DocumentAction::KeepGoing => self.keep_going(),
+            DocumentAction::Configure(config) => {
                 self.model.scenario.config = config;
                 self.save_settings();
                 self.start_run();
             }
-            Document::Compare(other) => self.compare_with(other),
-            Document::New => {
+            DocumentAction::Compare(other) => self.compare_with(other),
+            DocumentAction::New => {
                 let config = self.fresh_config();
                 self.visit(Scenario { config, ..Scenario::of_source(NEW_PROGRAM) });
                 self.model.editor.give(EditorCommand::Focus);
             }
-            Document::OpenExample(index) => self.visit(EXAMPLES[index].scenario()),
-            Document::OpenDraft(id) => self.open_draft(id),
-            Document::DeleteDraft(id) => self.delete_draft(id),
-            Document::NameDraft(id, name) => self.name_draft(id, &name),
-            Document::ListSaved => {
+            DocumentAction::OpenExample(index) => self.visit(EXAMPLES[index].scenario()),
+            DocumentAction::OpenDraft(id) => self.open_draft(id),
+            DocumentAction::DeleteDraft(id) => self.delete_draft(id),
+            DocumentAction::NameDraft(id, name) => self.name_draft(id, &name),
+            DocumentAction::ListSaved => {
                 self.model.layout.renamed_draft = None;
                 self.list_drafts();
                 self.list_lessons();
             }
-            Document::OpenFiles(files) => self.open_files(files),
-            Document::OpenLink => _ = self.open_link(),
-            Document::Load(Ok(request)) => self.load(request),
-            Document::Load(Err(message)) => self.refuse(message),
-            Document::Note(note) => self.model.scenario.note = note,
-            Document::Download => self.download(),
+            DocumentAction::OpenFiles(files) => self.open_files(files),
+            DocumentAction::OpenLink => _ = self.open_link(),
+            DocumentAction::Load(Ok(request)) => self.load(request),
+            DocumentAction::Load(Err(message)) => self.refuse(message),
+            DocumentAction::Note(note) => self.model.scenario.note = note,
+            DocumentAction::Download => self.download(),
         }
     }
 
@@ -108,7 +108,7 @@ impl App {
         self.list_drafts();
     }
 
-    fn load(&mut self, Load { source, config, is_for_real }: Load) {
+    fn load(&mut self, LoadRequest { source, config, is_for_real }: LoadRequest) {
         self.close_lesson();
         let view = if is_for_real { View::Real } else { self.model.scenario.view };
         self.open(Scenario { config, view, ..Scenario::of_source(&source) });
@@ -117,7 +117,7 @@ impl App {
         }
     }
 
-    /// Downloads every file, with the launch form written as a `main` and the fixes that nvcc needs.
+    /// Downloads every file, with the launch form written as a `main` and with the fixes for nvcc.
     fn download(&self) {
         let mut files = self.model.scenario.files.clone();
         if let Some(first) = files.first_mut() {

@@ -17,7 +17,8 @@ const KEYWORDS = `break case const constexpr continue default do else enum exter
   return sizeof static struct switch template typedef typename union using volatile while
   __global__ __device__ __host__ __shared__ __constant__ __managed__ __restrict__`;
 const TYPES = `auto bool char double float int long short signed unsigned void size_t dim3 uint
-  int2 int3 int4 float2 float3 float4 uchar4 int64_t uint8_t uint32_t uint64_t cudaError_t cudaEvent_t`;
+  int2 int3 int4 float2 float3 float4 uchar4 int64_t uint8_t uint32_t uint64_t
+  cudaError_t cudaEvent_t`;
 const VALUES = "true false nullptr NULL threadIdx blockIdx blockDim gridDim warpSize";
 
 const words = (text: string) => text.split(/\s+/);

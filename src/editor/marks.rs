@@ -12,7 +12,7 @@ use crate::widgets::code_spans;
 
 /// A stretch of the text to underline, counted in UTF-16 units as CodeMirror counts.
 #[derive(PartialEq, Serialize)]
-struct Problem {
+struct Underline {
     from: u32,
     to: u32,
     severity: Severity,
@@ -22,16 +22,16 @@ struct Problem {
 
 /// All that the gutters show.
 #[derive(Serialize)]
-struct Marks {
+struct GutterMarks {
     current: Option<u32>,
-    groups: Vec<Group>,
-    heat: Vec<Heat>,
+    groups: Vec<GutterGroup>,
+    heat: Vec<GutterHeat>,
 }
 
 /// The lanes that stand at a line.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Group {
+struct GutterGroup {
     line: u32,
     mask: u32,
     colour: String,
@@ -40,7 +40,7 @@ struct Group {
 
 /// A line's share of the launch's cycles.
 #[derive(Serialize)]
-struct Heat {
+struct GutterHeat {
     line: u32,
     share: f32,
 }
@@ -51,7 +51,7 @@ pub fn problems(model: &Model) -> Option<String> {
     let problem = |place: &Place, severity: Severity, message: &str, hint: &str| {
         let whole = format!("{message}\n{hint}");
         let message = message_parts(whole.trim_end());
-        (place.file == file.name).then_some(Problem {
+        (place.file == file.name).then_some(Underline {
             from: place.from,
             to: place.to,
             severity,
@@ -72,7 +72,7 @@ pub fn problems(model: &Model) -> Option<String> {
     });
 
     // Two compared runs mostly have the same findings.
-    let mut all: Vec<Problem> = Vec::new();
+    let mut all: Vec<Underline> = Vec::new();
     for problem in errors.chain(findings).chain(ignored_edits(model)) {
         if !all.contains(&problem) {
             all.push(problem);
@@ -86,7 +86,7 @@ fn message_parts(message: &str) -> Vec<String> {
 }
 
 /// The lines of an answer whose edits will not count.
-fn ignored_edits(model: &Model) -> Vec<Problem> {
+fn ignored_edits(model: &Model) -> Vec<Underline> {
     let mut problems = Vec::new();
     let Some(open) = model.lesson.as_ref().filter(|open| !open.is_replaying) else {
         return problems;
@@ -104,7 +104,7 @@ fn ignored_edits(model: &Model) -> Vec<Problem> {
         if let Some(edit) = edits.iter().find(|edit| edit.lines.contains(&number)) {
             let message = message_parts(&edit.message);
             let from = to - units(line.trim_start());
-            problems.push(Problem { from, to, severity: Severity::Warning, message });
+            problems.push(Underline { from, to, severity: Severity::Warning, message });
         }
         start = to + 1;
     }
@@ -120,7 +120,7 @@ pub fn marks(model: &Model) -> String {
         .iter()
         .flat_map(|frame| &frame.groups)
         .filter(|group| is_here(&group.file) && !model.shows(View::Profile));
-    let groups = groups.map(|group| Group {
+    let groups = groups.map(|group| GutterGroup {
         line: group.line,
         mask: group.mask,
         colour: path_colour(group.colour).into(),
@@ -131,12 +131,12 @@ pub fn marks(model: &Model) -> String {
     let shows_heat = model.shows(View::Profile) && !model.is_concealed();
     let lines = profile.iter().filter(|line| shows_heat && is_here(&line.file));
     let total = profile.iter().map(|line| line.counters.warp_cycles()).sum::<u64>().max(1);
-    let heat = lines.map(|line| Heat {
+    let heat = lines.map(|line| GutterHeat {
         line: line.line,
         share: line.counters.warp_cycles() as f32 / total as f32,
     });
 
     let current = frame.filter(|frame| is_here(&frame.file)).map(|frame| frame.line);
-    let marks = Marks { current, groups: groups.collect(), heat: heat.collect() };
+    let marks = GutterMarks { current, groups: groups.collect(), heat: heat.collect() };
     serde_json::to_string(&marks).unwrap_or_default()
 }

@@ -13,7 +13,7 @@ use web_sys::Element;
 use yew::{Callback, Component, Context, Html, NodeRef, Properties, html};
 
 pub use self::state::{EditorCommand, EditorState};
-use crate::action::{Dispatch, Document, Edit, Layout, Playback};
+use crate::action::{Dispatch, DocumentAction, EditorChange, LayoutAction, PlaybackAction};
 use crate::browser;
 use crate::model::Model;
 use crate::run::RunStatus;
@@ -58,7 +58,7 @@ extern "C" {
 }
 
 #[derive(Clone, PartialEq, Properties)]
-struct Props {
+struct EditorProps {
     dispatch: Dispatch,
     /// Nothing more urgent is being fetched.
     may_load: bool,
@@ -80,7 +80,7 @@ pub fn editor(model: &Model, dispatch: &Dispatch) -> Html {
     let open_file = model.scenario.open_file;
     let breakpoints = model.program.breakpoints.iter().filter(|stop| stop.file == open_file);
     let is_awaiting_picture = model.status == RunStatus::Starting || model.is_loading_lesson;
-    let props = Props {
+    let props = EditorProps {
         dispatch: dispatch.clone(),
         may_load: model.frame().is_some() || !is_awaiting_picture,
         revision: model.editor.revision,
@@ -106,12 +106,12 @@ struct Editor {
     /// Whether the script could be loaded, once that is known.
     has_loaded: Option<bool>,
     mounted: Option<WarpscopeEditor>,
-    shown: Option<Props>,
+    shown: Option<EditorProps>,
 }
 
 impl Component for Editor {
     type Message = bool;
-    type Properties = Props;
+    type Properties = EditorProps;
 
     fn create(_: &Context<Self>) -> Self {
         let is_there =
@@ -167,7 +167,7 @@ impl Component for Editor {
 }
 
 /// Tells the editor what differs from the properties that it was last given.
-fn show_changes(editor: &WarpscopeEditor, old: Option<&Props>, new: &Props) {
+fn show_changes(editor: &WarpscopeEditor, old: Option<&EditorProps>, new: &EditorProps) {
     let old = old.filter(|old| old.revision == new.revision);
     if old.is_none() {
         editor.forget();
@@ -215,14 +215,20 @@ fn load_script(done: Callback<bool>) -> Result<[EventListener; 2], JsValue> {
 fn mount(parent: &Element, dispatch: &Dispatch) -> WarpscopeEditor {
     let sender = dispatch.clone();
     let on_edit = move |text, adds_most, removes_most, is_rewrite| {
-        sender.send(Document::Edit(Edit { text, adds_most, removes_most, is_rewrite }))
+        sender.send(DocumentAction::Edit(EditorChange {
+            text,
+            adds_most,
+            removes_most,
+            is_rewrite,
+        }))
     };
     let sender = dispatch.clone();
-    let on_breakpoints = move |lines| sender.send(Playback::Breakpoints(lines));
+    let on_breakpoints = move |lines| sender.send(PlaybackAction::Breakpoints(lines));
     let sender = dispatch.clone();
-    let on_run_to_line = move |line| sender.send(Playback::RunToLine(line));
+    let on_run_to_line = move |line| sender.send(PlaybackAction::RunToLine(line));
     let sender = dispatch.clone();
-    let on_history = move |can_undo, can_redo| sender.send(Layout::History { can_undo, can_redo });
+    let on_history =
+        move |can_undo, can_redo| sender.send(LayoutAction::History { can_undo, can_redo });
 
     WarpscopeEditor::new(
         parent,

@@ -9,12 +9,12 @@ use warpscope_watch::{FlowRows, Looks, Question};
 use yew::{Html, html};
 
 use self::picture::FlowPicture;
-use crate::action::{Dispatch, Look};
+use crate::action::{Dispatch, LookAction};
 use crate::canvas::{Draw, still_canvas};
 use crate::data::working;
 use crate::inspect::cell::{PickableArray, cell_picker};
 use crate::inspect::look::{array_list, zoom_buttons};
-use crate::view::{Shown, ViewKind};
+use crate::view::{ShownSide, ViewKind};
 use crate::widgets::{key_entry, prose, select};
 
 /// A picture's label gives no more values of a row than this.
@@ -27,16 +27,16 @@ pub const VIEW: ViewKind = ViewKind {
     ..ViewKind::new("Flow", body)
 };
 
-fn questions(Shown { model, .. }: Shown) -> Vec<Question> {
+fn questions(ShownSide { model, .. }: ShownSide) -> Vec<Question> {
     vec![Question::Flow(Looks { wrong: None, ..model.scenario.looks.clone() }.into())]
 }
 
-fn controls(shown: Shown, dispatch: &Dispatch) -> Html {
+fn controls(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let looks = &shown.model.scenario.looks;
     let flow = shown.side.answers.flow.as_deref();
     let rows = vec![
-        ("phase".into(), Look::Rows(FlowRows::Phases)),
-        ("launch".into(), Look::Rows(FlowRows::Launches)),
+        ("phase".into(), LookAction::Rows(FlowRows::Phases)),
+        ("launch".into(), LookAction::Rows(FlowRows::Launches)),
     ];
     let is_by_launch = flow.map_or(looks.flow_rows == FlowRows::Launches, |flow| flow.is_by_launch);
     let names = flow.iter().flat_map(|flow| &flow.arrays).map(|(name, ..)| name);
@@ -50,7 +50,7 @@ fn controls(shown: Shown, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn body(shown: Shown, dispatch: &Dispatch) -> Html {
+fn body(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let model = shown.model;
     let Some(flow) = &shown.side.answers.flow else { return working(shown) };
     if flow.rows.is_empty() {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use warpscope_watch::Cell;
 use warpscope_watch::view::flow::{FlowCell, FlowRow, FlowView};
 
-use crate::action::Look;
-use crate::canvas::painter::{Align, Font, Line, Painter, Rect};
+use crate::action::LookAction;
+use crate::canvas::painter::{Align, Font, LineSegment, Painter, Rect};
 
 /// How strongly what is still to come is drawn.
 const FAINT: f64 = 0.5;
@@ -22,16 +22,16 @@ pub struct FlowPicture {
 #[derive(Default)]
 struct FlowLines {
     /// A value stays as it was in the row above.
-    kept: Vec<Line>,
-    compared: Vec<Line>,
-    made: Vec<Line>,
-    to_be_made: Vec<Line>,
+    kept: Vec<LineSegment>,
+    compared: Vec<LineSegment>,
+    made: Vec<LineSegment>,
+    to_be_made: Vec<LineSegment>,
     /// A value goes into the chosen cell.
-    traced: Vec<Line>,
+    traced: Vec<LineSegment>,
 }
 
 /// Where the rows and the columns stand on the canvas.
-struct Board {
+struct FlowBoard {
     left: f64,
     top: f64,
     /// The distances from one column to the next, and from one row to the next.
@@ -44,7 +44,7 @@ struct Board {
     has_labels_above: bool,
 }
 
-impl Board {
+impl FlowBoard {
     fn new(painter: &mut Painter, flow: &FlowView) -> Self {
         let em = painter.em;
         painter.font(Font::SmallCode);
@@ -101,7 +101,7 @@ impl Board {
         Rect::new(self.x_of(column) - width / 2.0, self.top_of(row), width, self.cell_height)
     }
 
-    fn line(&self, (from_row, from_column): (u32, u32), (row, column): (u32, u32)) -> Line {
+    fn line(&self, (from_row, from_column): (u32, u32), (row, column): (u32, u32)) -> LineSegment {
         (
             (self.x_of(from_column), self.top_of(from_row) + self.cell_height),
             (self.x_of(column), self.top_of(row)),
@@ -112,7 +112,7 @@ impl Board {
 impl FlowPicture {
     pub fn draw(&self, painter: &mut Painter) {
         let flow = &*self.flow;
-        let board = Board::new(painter, flow);
+        let board = FlowBoard::new(painter, flow);
         let last = flow.rows.len() as u32 - 1;
         painter.content_height =
             board.top_of(last) + board.cell_height + painter.scroll + 0.5 * painter.em;
@@ -132,7 +132,7 @@ impl FlowPicture {
         cell.is_later && self.hides_future
     }
 
-    fn lines(&self, board: &Board) -> FlowLines {
+    fn lines(&self, board: &FlowBoard) -> FlowLines {
         let flow = &*self.flow;
         let mut lines = FlowLines::default();
         for (index, row) in (0..).zip(&flow.rows) {
@@ -166,7 +166,7 @@ impl FlowPicture {
         lines
     }
 
-    fn draw_lines(&self, painter: &mut Painter, board: &Board) {
+    fn draw_lines(&self, painter: &mut Painter, board: &FlowBoard) {
         let FlowLines { kept, compared, made, to_be_made, traced } = self.lines(board);
         let width = (board.across / 9.0).clamp(0.45, 1.3);
         let strength = if traced.is_empty() { 0.85 } else { 0.4 };
@@ -181,7 +181,7 @@ impl FlowPicture {
         painter.lines(&traced, 1.6 * width, "write");
     }
 
-    fn draw_row(&self, painter: &mut Painter, board: &Board, index: u32, row: &FlowRow) {
+    fn draw_row(&self, painter: &mut Painter, board: &FlowBoard, index: u32, row: &FlowRow) {
         let em = painter.em;
         draw_label(painter, board, index, row);
         for (column, cell) in (self.flow.first_column..).zip(&row.cells) {
@@ -195,11 +195,11 @@ impl FlowPicture {
         let strip = Rect::new(board.left, board.top_of(index), width, board.cell_height);
         painter.on_click_at(strip.inset(0.0, -0.4 * em), move |x, _| {
             let index = indices[((x * indices.len() as f64) as usize).min(indices.len() - 1)];
-            Look::FlowCell(Cell { array: array.clone(), index }, number)
+            LookAction::FlowCell(Cell { array: array.clone(), index }, number)
         });
     }
 
-    fn draw_cell(&self, painter: &mut Painter, board: &Board, rect: Rect, cell: &FlowCell) {
+    fn draw_cell(&self, painter: &mut Painter, board: &FlowBoard, rect: Rect, cell: &FlowCell) {
         let is_blank = !cell.is_known || self.is_hidden(cell);
         let is_faint = cell.is_later && !cell.is_traced;
         let is_small = board.across < 9.0;
@@ -234,7 +234,7 @@ impl FlowPicture {
     }
 
     /// Writes the indices of the first row's cells above it.
-    fn draw_indices(&self, painter: &mut Painter, board: &Board) {
+    fn draw_indices(&self, painter: &mut Painter, board: &FlowBoard) {
         let rows = &self.flow.rows;
         let Some(cells) = rows.first().map(|row| &row.cells) else { return };
         painter.font(Font::Small);
@@ -248,7 +248,7 @@ impl FlowPicture {
     }
 }
 
-fn draw_label(painter: &mut Painter, board: &Board, index: u32, row: &FlowRow) {
+fn draw_label(painter: &mut Painter, board: &FlowBoard, index: u32, row: &FlowRow) {
     let em = painter.em;
     let top = board.top_of(index);
     painter.font(Font::SmallCode);

@@ -12,9 +12,9 @@ use yew::{Html, html};
 
 use self::picture::{BlockCensus, GpuPicture};
 use self::stalls::{STATES, busy_share};
-use crate::action::{Dispatch, Inspect};
+use crate::action::{Dispatch, InspectAction};
 use crate::canvas::{Draw, moving_canvas};
-use crate::view::{Shown, ViewKind};
+use crate::view::{ShownSide, ViewKind};
 use crate::widgets::{empty_note, number, percent, styled_button, swatch, symbol_button, term};
 
 pub const VIEW: ViewKind =
@@ -57,7 +57,7 @@ impl GpuState {
 }
 
 /// Asks for the stretch of cycles around the one on show.
-fn questions(shown: Shown) -> Vec<Question> {
+fn questions(shown: ShownSide) -> Vec<Question> {
     let Some(frame) = shown.frame() else { return Vec::new() };
     let state = &shown.model.program.gpu;
     let whole = shown.side.cycle_count() + 1;
@@ -71,14 +71,12 @@ fn questions(shown: Shown) -> Vec<Question> {
     vec![Question::Activity(Cycles { sm: state.sm.unwrap_or(frame.sm), from, count })]
 }
 
-fn body(shown: Shown, dispatch: &Dispatch) -> Html {
+fn body(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let playback = &shown.model.playback;
     let launch = shown.side.timeline.as_ref().and_then(|timeline| timeline.launch.as_ref());
-    let (Some(frame), Some(activity), Some(launch)) =
-        (shown.frame(), &shown.side.answers.activity, launch)
-    else {
-        return empty_note("Replaying the launch…");
-    };
+    let replaying = || empty_note("Replaying the launch…");
+    let Some((frame, launch)) = shown.frame().zip(launch) else { return replaying() };
+    let Some(activity) = &shown.side.answers.activity else { return replaying() };
 
     // Until the next stretch of cycles has arrived, the edge of this one is shown.
     let cycle = shown.cycle().clamp(activity.from, activity.to - 1);
@@ -117,7 +115,7 @@ fn caption(side: usize, activity: &Activity, cycle: u64, dispatch: &Dispatch) ->
     let recorded = activity.blocks.iter().find(|residence| residence.start > cycle);
     let first_queued =
         recorded.map(|residence| residence.block).or(activity.next_blocks.first().copied());
-    let ask_why = first_queued.map(|block| dispatch.on(Inspect::WhyQueued { side, block }));
+    let ask_why = first_queued.map(|block| dispatch.on(InspectAction::WhyQueued { side, block }));
 
     let sms = 0..=u64::from(activity.sms) - 1;
     let sm_field = number("SM", activity.sm.into(), sms, dispatch, |sm| GpuAction::Sm(sm as u32));

@@ -8,7 +8,7 @@ use warpscope_sim::finding::WarpId;
 use warpscope_watch::view::{Activity, Residence};
 
 use super::{GpuAction, stalls};
-use crate::action::{Inspect, Playback};
+use crate::action::{InspectAction, PlaybackAction};
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
 /// Up to this many SMs are drawn as cards, with their blocks named.
@@ -54,7 +54,7 @@ struct BlockPlace {
 }
 
 /// Where the queue, the SMs and the finished blocks stand on the canvas.
-struct Board {
+struct GpuBoard {
     /// The first place in the queue, and the last among the finished.
     queue: Rect,
     done: Rect,
@@ -66,7 +66,7 @@ struct Board {
     em: f64,
 }
 
-impl Board {
+impl GpuBoard {
     fn new(painter: &Painter, activity: &Activity, top: f64, label_width: f64) -> Self {
         let em = painter.em;
         let width = painter.width - 2.0 * em;
@@ -122,7 +122,7 @@ impl Board {
         Rect::new(x, y, width, height).inset(0.5, 0.5)
     }
 
-    /// The place that is `index` places to the right of `from`, or to its left if `direction` is -1.
+    /// The place that is `index` places right of `from`, or left of it if `direction` is -1.
     fn chip(&self, from: Rect, index: usize, direction: f64) -> Rect {
         let distance = index.min(self.chips) as f64 * (from.width + CHIP_GAP);
         Rect { x: from.x + direction * distance, ..from }
@@ -135,7 +135,7 @@ impl GpuPicture {
         let top = -painter.scroll;
         painter.font(Font::Small);
         let label_width = painter.measure(&self.grid.name(activity.block_count - 1));
-        let board = Board::new(painter, activity, top, label_width);
+        let board = GpuBoard::new(painter, activity, top, label_width);
 
         self.draw_counts(painter, top);
         for (sm, &area) in (0..).zip(&board.sms) {
@@ -168,7 +168,7 @@ impl GpuPicture {
     }
 
     /// Where each block is at a cycle.
-    fn places(&self, board: &Board, cycle: u64) -> Vec<BlockPlace> {
+    fn places(&self, board: &GpuBoard, cycle: u64) -> Vec<BlockPlace> {
         let blocks = &self.activity.blocks;
         let indices_of = |is_wanted: &dyn Fn(&Residence) -> bool| -> Vec<usize> {
             (0..blocks.len()).filter(|&index| is_wanted(&blocks[index])).collect()
@@ -194,7 +194,7 @@ impl GpuPicture {
         places
     }
 
-    fn draw_sm(&self, painter: &mut Painter, board: &Board, sm: u32, area: Rect) {
+    fn draw_sm(&self, painter: &mut Painter, board: &GpuBoard, sm: u32, area: Rect) {
         let radius = if board.has_cards { 6.0 } else { 3.0 };
         if sm == self.activity.sm {
             painter.outline(area, radius, 2.0, "accent");
@@ -220,7 +220,7 @@ impl GpuPicture {
     fn draw_block(
         &self,
         painter: &mut Painter,
-        board: &Board,
+        board: &GpuBoard,
         block: &Residence,
         from: BlockPlace,
         to: BlockPlace,
@@ -244,7 +244,7 @@ impl GpuPicture {
         if !block.is_resident(self.cycle) {
             painter.text(&name, area.centre(), Align::Centre, "muted");
             if block.start > self.cycle {
-                let ask_why = Inspect::WhyQueued { side: self.side, block: block.block };
+                let ask_why = InspectAction::WhyQueued { side: self.side, block: block.block };
                 painter.on_click(area, ask_why);
             }
             return;
@@ -254,7 +254,7 @@ impl GpuPicture {
         painter.text(&label, (area.x + 0.4 * board.em, area.centre().1), Align::Left, "text");
         self.draw_warps(painter, block, area);
         let first_warp = WarpId { block: block.block, warp: 0, ..self.watch };
-        painter.on_click(area, Playback::Watch(first_warp));
+        painter.on_click(area, PlaybackAction::Watch(first_warp));
     }
 
     /// Draws a bar for each of a block's warps, in the right half of the block.
@@ -276,13 +276,13 @@ impl GpuPicture {
     }
 
     /// Blocks that start after the recorded cycles are known only by their number.
-    fn draw_rest_of_queue(&self, painter: &mut Painter, board: &Board) {
+    fn draw_rest_of_queue(&self, painter: &mut Painter, board: &GpuBoard) {
         let known = self.activity.blocks.iter().filter(|block| block.start > self.cycle).count();
         for (rank, &block) in (known..board.chips).zip(&self.activity.next_blocks) {
             let area = board.chip(board.queue, rank, 1.0);
             painter.fill(area, 4.0, "track");
             painter.text(&self.grid.name(block), area.centre(), Align::Centre, "muted");
-            painter.on_click(area, Inspect::WhyQueued { side: self.side, block });
+            painter.on_click(area, InspectAction::WhyQueued { side: self.side, block });
         }
     }
 }

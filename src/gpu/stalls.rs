@@ -5,7 +5,7 @@ use warpscope_sim::explain::grouped;
 use warpscope_watch::Target;
 use warpscope_watch::view::{Activity, Residence, Segment};
 
-use crate::action::Playback;
+use crate::action::PlaybackAction;
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
 /// How the picture shows one thing that a warp can be doing.
@@ -86,8 +86,9 @@ pub fn draw(painter: &mut Painter, activity: &Activity, grid: Dim3, cycle: u64, 
     }
     let from = activity.from;
     let cycles = (activity.to - from) as f64;
-    painter
-        .on_click_at(area, move |x, _| Playback::Seek(Target::Cycle(from + (x * cycles) as u64)));
+    painter.on_click_at(area, move |x, _| {
+        PlaybackAction::Seek(Target::Cycle(from + (x * cycles) as u64))
+    });
 
     let summary = format!(
         "Busy in {:.0}% of the cycles in which it has a block. In the gaps, no warp is ready.",

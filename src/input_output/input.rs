@@ -6,7 +6,7 @@ use warpscope_sim::finding::Kind;
 use warpscope_sim::input::{DataFile, ProgramInput};
 use yew::{Html, html};
 
-use super::{Input, size};
+use super::{InputAction, size};
 use crate::action::Dispatch;
 use crate::browser::files;
 use crate::model::Model;
@@ -47,8 +47,8 @@ pub fn input(model: &Model, dispatch: &Dispatch) -> Html {
     }
 
     let lacks_file = model.findings().iter().any(|finding| finding.kind == Kind::MissingFile);
-    let set_arguments = dispatch.on_value(|text| Some(Input::Arguments(text)));
-    let set_standard_input = dispatch.on_value(|text| Some(Input::StandardInput(text)));
+    let set_arguments = dispatch.on_value(|text| Some(InputAction::Arguments(text)));
+    let set_standard_input = dispatch.on_value(|text| Some(InputAction::StandardInput(text)));
     html! {
         <details class="input">
             <summary>{summary(input, lacks_file)}</summary>
@@ -121,7 +121,7 @@ fn given_file(index: usize, file: &DataFile, is_kept: bool, dispatch: &Dispatch)
             <button
                 class="quiet"
                 aria-label={format!("Remove {}", file.name)}
-                onclick={dispatch.on(Input::RemoveFile(index))}
+                onclick={dispatch.on(InputAction::RemoveFile(index))}
             >
                 {"Remove"}
             </button>

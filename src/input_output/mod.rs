@@ -8,7 +8,7 @@ use warpscope_sim::input::{DataFile, MAX_FILE_BYTES, MAX_FILES};
 
 pub use self::input::input;
 pub use self::written::{ShownFile, written_files};
-use crate::action::Document;
+use crate::action::DocumentAction;
 use crate::app::App;
 
 /// The pause in typing after which the program runs.
@@ -16,7 +16,7 @@ const TYPING_PAUSE_MS: f64 = 300.0;
 
 /// A change to what the program is given.
 #[derive(Clone)]
-pub enum Input {
+pub enum InputAction {
     Arguments(String),
     StandardInput(String),
     AddFiles(Vec<DataFile>),
@@ -24,7 +24,7 @@ pub enum Input {
 }
 
 impl App {
-    pub fn change_input(&mut self, action: Input) {
+    pub fn change_input(&mut self, action: InputAction) {
         if !self.model.can_change_input() {
             self.model.notice = Some("This program cannot be given files here.".into());
             return;
@@ -32,11 +32,13 @@ impl App {
 
         let input = &mut self.model.scenario.config.input;
         match action {
-            Input::Arguments(text) => input.arguments = text,
-            Input::StandardInput(text) => input.standard_input = text,
-            Input::RemoveFile(index) if index < input.files.len() => _ = input.files.remove(index),
-            Input::RemoveFile(_) => {}
-            Input::AddFiles(added) => {
+            InputAction::Arguments(text) => input.arguments = text,
+            InputAction::StandardInput(text) => input.standard_input = text,
+            InputAction::RemoveFile(index) if index < input.files.len() => {
+                _ = input.files.remove(index)
+            }
+            InputAction::RemoveFile(_) => {}
+            InputAction::AddFiles(added) => {
                 let mut files = input.files.clone();
                 files.retain(|old| added.iter().all(|new| new.name != old.name));
                 files.extend(added);
@@ -49,7 +51,7 @@ impl App {
             }
         }
         self.save();
-        self.edit_timer = self.after(TYPING_PAUSE_MS, Document::Run);
+        self.edit_timer = self.after(TYPING_PAUSE_MS, DocumentAction::Run);
     }
 }
 

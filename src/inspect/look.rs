@@ -9,7 +9,7 @@ use crate::widgets::select;
 
 /// A change in how the arrays are shown.
 #[derive(Clone)]
-pub enum Look {
+pub enum LookAction {
     Colour(Colouring),
     Array(Option<String>),
     Zoom(u8),
@@ -22,25 +22,25 @@ pub enum Look {
 }
 
 impl App {
-    pub fn look(&mut self, action: Look) {
+    pub fn look(&mut self, action: LookAction) {
         let looks = &mut self.model.scenario.looks;
         match action {
-            Look::Colour(colouring) => looks.colouring = colouring,
-            Look::Array(array) => {
+            LookAction::Colour(colouring) => looks.colouring = colouring,
+            LookAction::Array(array) => {
                 looks.array = array;
                 looks.zoom = 0;
             }
-            Look::Zoom(zoom) => looks.zoom = zoom,
-            Look::Shape(shape) => {
+            LookAction::Zoom(zoom) => looks.zoom = zoom,
+            LookAction::Shape(shape) => {
                 looks.shapes.retain(|earlier| earlier.array != shape.array);
                 looks.shapes.push(shape);
             }
-            Look::InferShape(array) => looks.shapes.retain(|shape| shape.array != array),
-            Look::Rows(rows) => {
+            LookAction::InferShape(array) => looks.shapes.retain(|shape| shape.array != array),
+            LookAction::Rows(rows) => {
                 looks.flow_rows = rows;
                 looks.flow_row = None;
             }
-            Look::FlowCell(cell, row) => {
+            LookAction::FlowCell(cell, row) => {
                 let is_chosen = looks.cell.as_ref() == Some(&cell) && looks.flow_row == Some(row);
                 looks.cell = (!is_chosen).then_some(cell);
                 looks.flow_row = (!is_chosen).then_some(row);
@@ -55,8 +55,8 @@ pub fn array_list<'a>(
     looks: &Looks,
     dispatch: &Dispatch,
 ) -> Html {
-    let mut options = vec![("All arrays".to_string(), Look::Array(None))];
-    options.extend(names.map(|name| (name.clone(), Look::Array(Some(name.clone())))));
+    let mut options = vec![("All arrays".to_string(), LookAction::Array(None))];
+    options.extend(names.map(|name| (name.clone(), LookAction::Array(Some(name.clone())))));
     let chosen = options.iter().skip(1).position(|(name, _)| Some(name) == looks.array.as_ref());
     html! {
         if options.len() > 2 {
@@ -67,8 +67,8 @@ pub fn array_list<'a>(
 
 pub fn zoom_buttons(looks: &Looks, most: u8, dispatch: &Dispatch) -> Html {
     let zoom = looks.zoom.min(most);
-    let zoom_out = dispatch.on(Look::Zoom(zoom.saturating_sub(1)));
-    let zoom_in = dispatch.on(Look::Zoom(zoom + 1));
+    let zoom_out = dispatch.on(LookAction::Zoom(zoom.saturating_sub(1)));
+    let zoom_in = dispatch.on(LookAction::Zoom(zoom + 1));
     html! {
         <span class="zoom">
             <button aria-label="Zoom out" disabled={zoom == 0} onclick={zoom_out}>{"−"}</button>

@@ -10,14 +10,14 @@ use warpscope_sim::finding::{Moment, WarpId};
 use warpscope_watch::{Cell, Question};
 use warpscope_workers::protocol::Request;
 
-use crate::action::{Document, Playback};
+use crate::action::{DocumentAction, PlaybackAction};
 use crate::app::App;
 use crate::layout::InfoTab;
 use crate::proof::FindingId;
 
 /// Something in a run has been pointed at. `side` tells in which of two compared runs.
 #[derive(Clone)]
-pub enum Inspect {
+pub enum InspectAction {
     /// Choosing the chosen lane again lets go of it.
     Lane {
         side: usize,
@@ -56,42 +56,42 @@ pub enum Inspect {
 }
 
 impl App {
-    pub fn inspect(&mut self, action: Inspect) {
+    pub fn inspect(&mut self, action: InspectAction) {
         let model = &mut self.model;
         match action {
-            Inspect::Lane { side, lane } => self.choose_lane(side, lane),
-            Inspect::Thread { side, moment, lane } => {
+            InspectAction::Lane { side, lane } => self.choose_lane(side, lane),
+            InspectAction::Thread { side, moment, lane } => {
                 model.scenario.lane = Some(lane);
                 model.playback.cycle = None;
-                self.playback(Playback::GoTo(side, moment));
+                self.playback(PlaybackAction::GoTo(side, moment));
             }
-            Inspect::Why { side, warp, lane } => {
+            InspectAction::Why { side, warp, lane } => {
                 self.pause();
                 self.send(Request::Ask { side, question: Question::Why { warp, lane } });
             }
-            Inspect::WhyQueued { side, block } => {
+            InspectAction::WhyQueued { side, block } => {
                 let launch = model.run.sides[side].launch();
                 model.run.why = launch.map(|launch| Waiting::for_room(launch, block));
                 self.pause();
             }
-            Inspect::CloseWhy => model.run.why = None,
-            Inspect::Hold => self.hold(),
-            Inspect::Prove(finding) => self.prove(finding),
-            Inspect::Rows { side, middle } => self.ask_once(side, Question::Rows(middle)),
-            Inspect::Cell(cell) => {
+            InspectAction::CloseWhy => model.run.why = None,
+            InspectAction::Hold => self.hold(),
+            InspectAction::Prove(finding) => self.prove(finding),
+            InspectAction::Rows { side, middle } => self.ask_once(side, Question::Rows(middle)),
+            InspectAction::Cell(cell) => {
                 model.scenario.looks.cell.clone_from(&cell);
                 model.scenario.looks.flow_row = None;
                 if let Some(cell) = cell {
                     self.pause();
-                    self.inspect(Inspect::ArrayWindow(cell));
+                    self.inspect(InspectAction::ArrayWindow(cell));
                 }
             }
-            Inspect::ArrayWindow(cell) => {
+            InspectAction::ArrayWindow(cell) => {
                 model.program.array_windows.retain(|window| window.array != cell.array);
                 model.program.array_windows.push(cell);
             }
-            Inspect::Pin => model.pin(),
-            Inspect::Unpin => model.program.pinned.clear(),
+            InspectAction::Pin => model.pin(),
+            InspectAction::Unpin => model.program.pinned.clear(),
         }
     }
 
@@ -108,7 +108,7 @@ impl App {
         let groups = model.side(side).frame().map_or(&[][..], |frame| &frame.groups);
         if groups.iter().any(|group| !group.is_running && group.mask >> lane & 1 == 1) {
             let warp = model.scenario.watch.warp;
-            self.inspect(Inspect::Why { side, warp, lane: Some(lane) });
+            self.inspect(InspectAction::Why { side, warp, lane: Some(lane) });
         }
     }
 
@@ -127,6 +127,6 @@ impl App {
         };
 
         self.pause();
-        self.document(Document::Configure(config));
+        self.document(DocumentAction::Configure(config));
     }
 }

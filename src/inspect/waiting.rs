@@ -4,7 +4,7 @@ use warpscope_sim::device::Waiting;
 use warpscope_sim::explain::capitalized;
 use yew::{Html, html};
 
-use crate::action::{Dispatch, Inspect, Layout};
+use crate::action::{Dispatch, InspectAction, LayoutAction};
 use crate::model::Model;
 use crate::widgets::{WHY_WAITING, cross_button, prose};
 
@@ -34,7 +34,7 @@ pub fn chain(links: &[Waiting], dispatch: &Dispatch) -> Html {
 fn link_button(link: &Waiting, dispatch: &Dispatch) -> Html {
     let in_header = link.header.as_ref().map_or(String::new(), |name| format!(" of {name}"));
     let details = format!(", line {}{in_header}: {}", link.line, link.what);
-    let onclick = dispatch.on(Layout::Reveal(link.header.clone(), link.line));
+    let onclick = dispatch.on(LayoutAction::Reveal(link.header.clone(), link.line));
     html! { <button {onclick}><b>{capitalized(&link.who)}</b>{prose(&details)}</button> }
 }
 
@@ -45,7 +45,7 @@ pub fn popover(model: &Model, dispatch: &Dispatch) -> Html {
                 <aside class="why" aria-label={WHY_WAITING}>
                     <h2>
                         {WHY_WAITING}
-                        {cross_button("Close".into(), dispatch.on(Inspect::CloseWhy))}
+                        {cross_button("Close".into(), dispatch.on(InspectAction::CloseWhy))}
                     </h2>
                     if links.is_empty() {
                         <p>{"It has finished."}</p>

@@ -2,7 +2,7 @@
 
 use yew::{Html, html};
 
-use crate::action::{Dispatch, Layout};
+use crate::action::{Dispatch, LayoutAction};
 use crate::browser::embed::{ONE_COLUMN_WIDTH, Pane};
 use crate::model::Model;
 use crate::widgets::tab;
@@ -17,14 +17,14 @@ const TABLET_HEIGHT: u32 = 900;
 const BORDER_ALLOWANCE: u32 = 8;
 
 /// How an embed's panes share a height that is too little for all of them.
-pub struct Fit {
+pub struct PaneFit {
     pub is_one_column: bool,
     /// The panes that take turns, and the one whose turn it is.
     turns: Vec<Pane>,
     front: Option<Pane>,
 }
 
-impl Fit {
+impl PaneFit {
     /// `None` if there is room for everything. A lesson is read by scrolling instead.
     pub fn of(model: &Model) -> Option<Self> {
         let options = model.embed.as_ref().filter(|_| model.lesson.is_none())?;
@@ -68,7 +68,11 @@ impl Fit {
             Pane::Output => "Results",
         };
         let tabs = self.turns.iter().map(|&pane| {
-            tab(label(pane).into(), self.front == Some(pane), dispatch.on(Layout::Front(pane)))
+            tab(
+                label(pane).into(),
+                self.front == Some(pane),
+                dispatch.on(LayoutAction::Front(pane)),
+            )
         });
         html! {
             if self.turns.len() > 1 {

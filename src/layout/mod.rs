@@ -60,7 +60,7 @@ pub enum Dialog {
 
 /// A change in what is on show, which leaves the run as it is.
 #[derive(Clone)]
-pub enum Layout {
+pub enum LayoutAction {
     View(View),
     Info(InfoTab),
     InfoSide(usize),

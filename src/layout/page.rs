@@ -2,9 +2,9 @@
 
 use yew::{Html, classes, html};
 
-use super::fit::Fit;
+use super::fit::PaneFit;
 use super::welcome::welcome;
-use super::{Layout, header, stage};
+use super::{LayoutAction, header, stage};
 use crate::action::Dispatch;
 use crate::browser::embed::Pane;
 use crate::document::code::code;
@@ -16,7 +16,7 @@ use crate::share::dialogs;
 use crate::widgets::{button, prose};
 
 pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
-    let fit = Fit::of(model);
+    let fit = PaneFit::of(model);
     let class = classes!(
         "app",
         model.embed.is_some().then_some("embedded"),
@@ -28,7 +28,7 @@ pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
     );
     let style = format!("--motion: {}ms", model.playback.motion_ms());
     html! {
-        <div {class} data-hidden={fit.as_ref().map(Fit::hidden)} {style}>
+        <div {class} data-hidden={fit.as_ref().map(PaneFit::hidden)} {style}>
             if model.embed.is_none() && !model.layout.is_presenting {
                 {header::header(model, dispatch)}
             }
@@ -44,7 +44,7 @@ pub fn page(model: &Model, dispatch: &Dispatch) -> Html {
     }
 }
 
-/// The panes in their two columns. A lesson takes the place of the results, which move to the right.
+/// The panes in their two columns. Beside a lesson, the results move to the right one.
 fn columns(model: &Model, dispatch: &Dispatch) -> Html {
     let shows = |pane| match &model.embed {
         Some(embed) => embed.panes.contains(&pane),
@@ -99,13 +99,13 @@ fn notices(model: &Model, dispatch: &Dispatch) -> Html {
             if let Some(notice) = &model.notice {
                 <p class="notice" role="alert">
                     <span>{prose(notice)}</span>
-                    {button("Dismiss", dispatch.on(Layout::Notice(None)))}
+                    {button("Dismiss", dispatch.on(LayoutAction::Notice(None)))}
                 </p>
             }
             if !model.program.received_note.is_empty() && !model.layout.is_presenting {
                 <p class="note">
                     <span tabindex="0">{prose(&model.program.received_note)}</span>
-                    {button("Dismiss", dispatch.on(Layout::DismissNote))}
+                    {button("Dismiss", dispatch.on(LayoutAction::DismissNote))}
                 </p>
             }
         </div>

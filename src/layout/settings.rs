@@ -5,11 +5,11 @@ use warpscope_sim::config::{Config, Knob};
 use warpscope_sim::gpu::Preset;
 use yew::{Html, html};
 
-use crate::action::{Dispatch, Document};
+use crate::action::{Dispatch, DocumentAction};
 use crate::widgets::{menu, number, optional_number, select};
 
 /// Makes the action that gives one of the runs new settings.
-pub type Configure = fn(Config) -> Document;
+pub type Configure = fn(Config) -> DocumentAction;
 
 const HIGHEST_SEED: u64 = 999_999;
 

@@ -3,20 +3,20 @@
 use warpscope_scenario::View;
 use yew::{Html, html};
 
-use super::Layout;
+use super::LayoutAction;
 use crate::action::Dispatch;
 use crate::compare;
 use crate::inspect::waiting;
 use crate::model::Model;
 use crate::playback::picker::picker;
 use crate::run::RunStatus;
-use crate::view::{Shown, TABS, ViewKind};
+use crate::view::{ShownSide, TABS, ViewKind};
 use crate::widgets::{prose, tab};
 
 pub fn stage(model: &Model, dispatch: &Dispatch) -> Html {
     let is_offered = |view: &&View| **view != View::Real || !model.is_comparing();
     let tabs = TABS.iter().filter(is_offered).map(|&view| {
-        let open = dispatch.on(Layout::View(view));
+        let open = dispatch.on(LayoutAction::View(view));
         tab(ViewKind::of(view).label.into(), model.shows(view), open)
     });
     let controls = model.view_kind().controls;
@@ -40,7 +40,7 @@ pub fn stage(model: &Model, dispatch: &Dispatch) -> Html {
 }
 
 /// The open view of one run.
-pub fn body(shown: Shown, dispatch: &Dispatch) -> Html {
+pub fn body(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let kind = shown.model.view_kind();
     html! {
         <div class="body" key={kind.label}>

@@ -4,8 +4,8 @@ use warpscope_sim::explain::count;
 use warpscope_sim::finding::WarpId;
 use yew::{Html, classes, html};
 
-use super::Layout;
-use crate::action::{Dispatch, Playback};
+use super::LayoutAction;
+use crate::action::{Dispatch, PlaybackAction};
 use crate::model::Model;
 use crate::widgets::{LANES, cross_button, lane_mask};
 
@@ -23,7 +23,7 @@ pub fn welcome(model: &Model, dispatch: &Dispatch) -> Html {
                     {" Edit the code or paste your own, and watch what one warp of it does."}
                 </p>
                 {hierarchy(model, dispatch)}
-                {cross_button("Hide the welcome".into(), dispatch.on(Layout::DismissWelcome))}
+                {cross_button("Hide the welcome".into(), dispatch.on(LayoutAction::DismissWelcome))}
             </aside>
         }
     }
@@ -45,7 +45,7 @@ fn hierarchy(model: &Model, dispatch: &Dispatch) -> Option<Html> {
                 for index in 0..all.min(MOST_DRAWN) {
                     <i
                         class={classes!((index == watched).then_some("watched"))}
-                        onclick={dispatch.on(Playback::Watch(warp_of(index)))}
+                        onclick={dispatch.on(PlaybackAction::Watch(warp_of(index)))}
                     />
                 }
                 {(all > MOST_DRAWN).then_some("…")}

@@ -9,8 +9,8 @@ use warpscope_workers::protocol::{Errand, LessonSource, LoadedLesson};
 use yew::{Html, html};
 
 use super::checking::Attempt;
-use super::storage::{self, Record};
-use super::{Learn, Origin};
+use super::storage::{self, ProgressRecord};
+use super::{LessonAction, LessonOrigin};
 use crate::action::Dispatch;
 use crate::app::App;
 use crate::browser::{self, files};
@@ -22,7 +22,7 @@ const CANNOT_KEEP: &str = "This browser cannot keep your lesson. Download it bef
 
 /// Something that an author does in the lesson's editor.
 #[derive(Clone)]
-pub enum Author {
+pub enum AuthorAction {
     Start,
     Stop,
     Choose(usize),
@@ -65,7 +65,7 @@ fn step_of_edit(before: &str, after: &str) -> Option<usize> {
 }
 
 impl App {
-    pub(super) fn author(&mut self, action: Author) {
+    pub(super) fn author(&mut self, action: AuthorAction) {
         let Some(open) = &mut self.model.lesson else { return };
         let authoring = open.authoring.get_or_insert_with(|| Authoring {
             files: open.files.clone(),
@@ -73,15 +73,16 @@ impl App {
             ..Authoring::default()
         });
         match action {
-            Author::Start => open.is_authoring = true,
-            Author::Stop => open.is_authoring = false,
-            Author::Choose(file) => authoring.file = file,
-            Author::Type(text) => {
+            AuthorAction::Start => open.is_authoring = true,
+            AuthorAction::Stop => open.is_authoring = false,
+            AuthorAction::Choose(file) => authoring.file = file,
+            AuthorAction::Type(text) => {
                 authoring.files[authoring.file].text = text;
                 self.keep_edited_lesson();
-                self.preview_timer = self.after(TYPING_PAUSE_MS, Learn::Author(Author::Preview));
+                self.preview_timer =
+                    self.after(TYPING_PAUSE_MS, LessonAction::Author(AuthorAction::Preview));
             }
-            Author::AddFile => {
+            AuthorAction::AddFile => {
                 let Some(name) = browser::prompt("The new file's name, such as task.cu") else {
                     return;
                 };
@@ -91,13 +92,13 @@ impl App {
                     authoring.files.push(File { name, text: String::new() });
                 }
             }
-            Author::Preview => {
+            AuthorAction::Preview => {
                 self.errand_number += 1;
                 open.attempt.check = None;
                 let source = LessonSource::Files(authoring.files.clone());
                 self.send_errand(&Errand::OpenLesson(self.errand_number, source));
             }
-            Author::Download => {
+            AuthorAction::Download => {
                 for file in &authoring.files {
                     files::download_as_it_is(file);
                 }
@@ -111,7 +112,7 @@ impl App {
         let Some(authoring) = &mut open.authoring else { return };
         let name = authoring.name.get_or_insert_with(|| {
             let name = storage::edited_name(Date::now() as u64);
-            open.record = Record::new(&name, &open.lesson.title);
+            open.record = ProgressRecord::new(&name, &open.lesson.title);
             let Progress { step, predictions, .. } = std::mem::take(&mut open.progress);
             open.progress = Progress { step, predictions, ..Progress::default() };
             name
@@ -134,7 +135,7 @@ impl App {
         open.index = index;
         open.lesson = lesson.into();
         open.files = files;
-        open.origin = Origin::Files(published.unwrap_or(Ok(Vec::new())));
+        open.origin = LessonOrigin::Files(published.unwrap_or(Ok(Vec::new())));
         open.attempt = Attempt::default();
         self.keep_edited_lesson();
         self.show_step(index);
@@ -147,14 +148,15 @@ pub fn editor(model: &Model, dispatch: &Dispatch) -> Option<Html> {
     let authoring = open.authoring.as_ref()?;
     let file = &authoring.files[authoring.file];
 
-    let on = |action| dispatch.on(Learn::Author(action));
-    let choice =
-        |(index, file): (usize, &File)| (file.name.clone(), Learn::Author(Author::Choose(index)));
+    let on = |action| dispatch.on(LessonAction::Author(action));
+    let choice = |(index, file): (usize, &File)| {
+        (file.name.clone(), LessonAction::Author(AuthorAction::Choose(index)))
+    };
     let choices = authoring.files.iter().enumerate().map(choice).collect();
 
     let is_bitmap = is_figure(&file.name) && file.text.starts_with("data:");
     let value = if is_bitmap { "This file is a picture.".into() } else { file.text.clone() };
-    let oninput = dispatch.on_value(|text| Some(Learn::Author(Author::Type(text))));
+    let oninput = dispatch.on_value(|text| Some(LessonAction::Author(AuthorAction::Type(text))));
 
     let problems: Vec<_> = match &authoring.error {
         Some(error) => vec![error],
@@ -168,10 +170,10 @@ pub fn editor(model: &Model, dispatch: &Dispatch) -> Option<Html> {
         <section class="panel authoring" aria-label="Lesson editor">
             <div class="file-actions">
                 {select("File of the lesson", choices, authoring.file, dispatch)}
-                {button("Add a file", on(Author::AddFile))}
-                {button("Download", on(Author::Download))}
+                {button("Add a file", on(AuthorAction::AddFile))}
+                {button("Download", on(AuthorAction::Download))}
                 <span class="spacer" />
-                {styled_button("primary", "Done", on(Author::Stop))}
+                {styled_button("primary", "Done", on(AuthorAction::Stop))}
             </div>
             <textarea
                 key={file.name.clone()}

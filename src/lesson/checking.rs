@@ -4,7 +4,7 @@ use warpscope_scenario::lesson::{IgnoredEdit, Share, Trial, Verdict, is_figure};
 use warpscope_sim::explain::capitalized;
 use warpscope_workers::protocol::{Errand, ExerciseAnswer, Response};
 
-use super::{Learn, OpenLesson};
+use super::{LessonAction, OpenLesson};
 use crate::action::Action;
 use crate::app::App;
 use crate::browser;
@@ -44,9 +44,9 @@ impl App {
     fn start_helpers(&mut self) {
         for index in self.helpers.len()..browser::spare_cores().min(MOST_HELPERS) {
             let route = move |response| match response {
-                Some(Response::ErrandsReady) => Learn::HelperReady(index).into(),
+                Some(Response::ErrandsReady) => LessonAction::HelperReady(index).into(),
                 Some(response) => Action::Worker(response),
-                None => Learn::HelperDied(index).into(),
+                None => LessonAction::HelperDied(index).into(),
             };
             self.helpers.push(Worker::start("errands", &self.dispatch, Box::new(route)));
         }

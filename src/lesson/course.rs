@@ -10,12 +10,12 @@ const QUESTIONS: &str = include_str!("../../static/lessons/questions.txt");
 
 /// A lesson as the course lists it.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct CourseEntry {
     pub folder: &'static str,
     pub title: &'static str,
 }
 
-impl Entry {
+impl CourseEntry {
     fn of_line(line: &'static str) -> Option<Self> {
         let (folder, title) = line.split_once(' ').filter(|(folder, _)| *folder != "#")?;
         Some(Self { folder, title })
@@ -30,23 +30,23 @@ impl Entry {
     }
 }
 
-pub fn course() -> impl Iterator<Item = Entry> {
-    COURSE.lines().filter_map(Entry::of_line)
+pub fn course() -> impl Iterator<Item = CourseEntry> {
+    COURSE.lines().filter_map(CourseEntry::of_line)
 }
 
 /// Each track's title and lessons.
-pub fn tracks() -> impl Iterator<Item = (&'static str, Vec<Entry>)> {
+pub fn tracks() -> impl Iterator<Item = (&'static str, Vec<CourseEntry>)> {
     COURSE.split("# ").filter_map(|track| {
         let (title, lessons) = track.split_once('\n')?;
-        Some((title, lessons.lines().filter_map(Entry::of_line).collect()))
+        Some((title, lessons.lines().filter_map(CourseEntry::of_line).collect()))
     })
 }
 
-pub fn entry(folder: &str) -> Option<Entry> {
+pub fn entry(folder: &str) -> Option<CourseEntry> {
     course().find(|entry| entry.folder == folder)
 }
 
-pub fn questions() -> impl Iterator<Item = (&'static str, Entry)> {
+pub fn questions() -> impl Iterator<Item = (&'static str, CourseEntry)> {
     QUESTIONS.lines().filter_map(|line| {
         let (folder, question) = line.split_once(' ')?;
         Some((question, entry(folder)?))
@@ -55,13 +55,13 @@ pub fn questions() -> impl Iterator<Item = (&'static str, Entry)> {
 
 /// How far the learner is in a lesson that they have opened.
 #[derive(Clone, PartialEq)]
-pub enum Mark {
+pub enum LessonMark {
     Begun,
     Done,
     Ranked(String),
 }
 
-impl Mark {
+impl LessonMark {
     pub fn of(progress: Progress) -> Self {
         match progress.ranks.into_values().next() {
             Some((_, rank)) => Self::Ranked(rank),

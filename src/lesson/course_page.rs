@@ -5,15 +5,15 @@ use yew::{
     Callback, Html, InputEvent, MouseEvent, Properties, TargetCast, component, html, use_state,
 };
 
-use super::Learn;
-use super::course::{Entry, Mark, entry, questions, tracks};
+use super::LessonAction;
+use super::course::{CourseEntry, LessonMark, entry, questions, tracks};
 use crate::action::Dispatch;
 use crate::model::Model;
 
 pub fn course_page(model: &Model, dispatch: &Dispatch) -> Html {
     html! {
         <div class="course-page">
-            <Index dispatch={dispatch.clone()} />
+            <QuestionIndex dispatch={dispatch.clone()} />
             <div class="tracks">
                 for (title, lessons) in tracks() {
                     {track(title, &lessons, model, dispatch)}
@@ -23,9 +23,10 @@ pub fn course_page(model: &Model, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn track(title: &'static str, lessons: &[Entry], model: &Model, dispatch: &Dispatch) -> Html {
-    let is_done =
-        |lesson: &&Entry| model.mark(lesson.folder).is_some_and(|mark| *mark != Mark::Begun);
+fn track(title: &'static str, lessons: &[CourseEntry], model: &Model, dispatch: &Dispatch) -> Html {
+    let is_done = |lesson: &&CourseEntry| {
+        model.mark(lesson.folder).is_some_and(|mark| *mark != LessonMark::Begun)
+    };
     let done = lessons.iter().filter(is_done).count();
     html! {
         <section aria-label={title}>
@@ -35,7 +36,7 @@ fn track(title: &'static str, lessons: &[Entry], model: &Model, dispatch: &Dispa
                 for lesson in lessons {
                     <li>
                         {link(lesson.folder, lesson.numbered_title().into(), Some(dispatch))}
-                        <span class="done">{model.mark(lesson.folder).map(Mark::text)}</span>
+                        <span class="done">{model.mark(lesson.folder).map(LessonMark::text)}</span>
                     </li>
                 }
             </ul>
@@ -53,7 +54,7 @@ pub fn link(folder: &str, label: Html, dispatch: Option<&Dispatch>) -> Html {
     let open_here = Callback::from(move |click: MouseEvent| {
         if !(click.ctrl_key() || click.meta_key() || click.shift_key()) {
             click.prevent_default();
-            dispatch.send(Learn::Open(folder.clone()));
+            dispatch.send(LessonAction::Open(folder.clone()));
         }
     });
     html! { <a href={address} onclick={open_here}>{label}</a> }
@@ -71,13 +72,13 @@ pub fn further_reading(folder: &str, model: &Model, dispatch: &Dispatch) -> Html
 }
 
 #[derive(PartialEq, Properties)]
-struct IndexProps {
+struct QuestionIndexProps {
     dispatch: Dispatch,
 }
 
 /// A search among the questions that the lessons answer.
 #[component]
-fn Index(props: &IndexProps) -> Html {
+fn QuestionIndex(props: &QuestionIndexProps) -> Html {
     let query = use_state(String::new);
     let setter = query.setter();
     let search = move |event: InputEvent| {
@@ -118,7 +119,7 @@ fn Index(props: &IndexProps) -> Html {
 }
 
 /// The questions that have the most of a query's words. A rare word counts for more than "the".
-fn best_matches(query: &str) -> Vec<(&'static str, Entry)> {
+fn best_matches(query: &str) -> Vec<(&'static str, CourseEntry)> {
     /// Lets "coalescing" find "coalesced", and "synchronize" find "synchronise".
     const STEM_LETTERS: usize = 6;
 

@@ -5,7 +5,7 @@ use warpscope_sim::explain::count;
 use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::{AttrValue, Html, Properties, classes, component, html, use_effect_with, use_node_ref};
 
-use super::{Learn, OpenLesson};
+use super::{LessonAction, OpenLesson};
 use crate::action::Dispatch;
 use crate::widgets::{button, prose};
 
@@ -41,7 +41,7 @@ pub fn exercise(task: &Task, open: &OpenLesson, dispatch: &Dispatch) -> Html {
             }
             <p class="hint">{prose(&format!("You write {}.", task.open_parts))}</p>
             if open.edited_answer().is_some() {
-                <p>{button("Start again", dispatch.on(Learn::Restart))}</p>
+                <p>{button("Start again", dispatch.on(LessonAction::Restart))}</p>
             }
             {other_answers(open, dispatch)}
             if let Some(solution) = &task.solution {
@@ -106,14 +106,16 @@ fn goal(text: &str, check: Option<&Check>, dispatch: &Dispatch) -> Html {
             <span class="mark" role="img" aria-label={meaning}>{mark}</span>
             <div>
                 {prose(text)}
-                {check.and_then(Check::failure).map(|failure| explanation(failure, dispatch))}
+                if let Some(failure) = check.and_then(Check::failure) {
+                    {explanation(failure, dispatch)}
+                }
             </div>
         </li>
     }
 }
 
 fn explanation(failure: &Failure, dispatch: &Dispatch) -> Html {
-    let replay = || dispatch.on(Learn::Replay(failure.replay.clone().into()));
+    let replay = || dispatch.on(LessonAction::Replay(failure.replay.clone().into()));
     html! {
         <>
             <p class="hint">{prose(&failure.reason)}</p>
@@ -158,7 +160,7 @@ fn other_answers(open: &OpenLesson, dispatch: &Dispatch) -> Html {
                 for answer in answers {
                     <p>
                         {description(answer)}
-                        {button("Use it", dispatch.on(Learn::UseAnswer(answer.clone())))}
+                        {button("Use it", dispatch.on(LessonAction::UseAnswer(answer.clone())))}
                     </p>
                     <pre tabindex="0">{answer}</pre>
                 }

@@ -4,7 +4,7 @@ use warpscope_scenario::{Scenario, hand_in};
 use warpscope_sim::config::File;
 use yew::{Html, html};
 
-use super::{Learn, OpenLesson};
+use super::{LessonAction, OpenLesson};
 use crate::action::Dispatch;
 use crate::model::Model;
 use crate::share::copyable::copyable_link;
@@ -52,7 +52,7 @@ pub fn hand_in(model: &Model, dispatch: &Dispatch) -> Html {
                     autocomplete="name"
                     autofocus=true
                     value={open.progress.name.clone()}
-                    oninput={dispatch.on_value(|name| Some(Learn::Name(name)))}
+                    oninput={dispatch.on_value(|name| Some(LessonAction::Name(name)))}
                 />
             </label>
             if open.progress.name.trim().is_empty() {
@@ -61,7 +61,7 @@ pub fn hand_in(model: &Model, dispatch: &Dispatch) -> Html {
                 <p>{advice}{"and nothing is uploaded."}</p>
                 {copyable_link(links::to_scenario(&answers, ""))}
                 <p>
-                    {button("Download the file", dispatch.on(Learn::Download))}
+                    {button("Download the file", dispatch.on(LessonAction::Download))}
                     {" "}<code>{hand_in::file_name(&open.progress.name)}</code>
                 </p>
             }

@@ -16,14 +16,14 @@ mod update;
 
 use warpscope_scenario::Scenario;
 
-use self::authoring::Author;
+use self::authoring::AuthorAction;
 pub use self::opening::WantedLesson;
-pub use self::state::{OpenLesson, Origin, starter};
+pub use self::state::{LessonOrigin, OpenLesson, starter};
 
 /// Something that a learner or an author does with a lesson.
 #[derive(Clone)]
-pub enum Learn {
-    /// Opens a lesson of the course by its folder, a kept one by its name, or another by its address.
+pub enum LessonAction {
+    /// Opens a lesson of the course by its folder, a kept one by its name, or any by its address.
     Open(String),
     CancelOpening,
     /// Deletes the files of a lesson that was opened as files.
@@ -39,7 +39,7 @@ pub enum Learn {
     Name(String),
     Download,
     ShowCourse,
-    Author(Author),
+    Author(AuthorAction),
     /// The helper with this number has loaded, or has failed.
     HelperReady(usize),
     HelperDied(usize),

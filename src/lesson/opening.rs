@@ -7,11 +7,11 @@ use warpscope_workers::protocol::{Errand, LessonSource, LoadedLesson};
 
 use super::authoring::{Authoring, unfinished_lesson};
 use super::checking::Attempt;
-use super::course::{Entry, Mark, course};
-use super::storage::{self, Record};
+use super::course::{CourseEntry, LessonMark, course};
+use super::storage::{self, ProgressRecord};
 use crate::app::App;
 use crate::browser;
-use crate::lesson::{OpenLesson, Origin, starter};
+use crate::lesson::{LessonOrigin, OpenLesson, starter};
 
 const CANNOT_KEEP: &str = "This browser cannot keep the lesson, so open it again after a reload.";
 const REPLACED: &str =
@@ -145,13 +145,16 @@ impl App {
         let (identity, origin) = match published {
             Some(published) => {
                 let markdown = &published.as_ref().unwrap_or(&files)[0].text;
-                (storage::name_by_content(markdown, starter(&lesson)), Origin::Files(published))
+                (
+                    storage::name_by_content(markdown, starter(&lesson)),
+                    LessonOrigin::Files(published),
+                )
             }
             None => {
                 let name = name.clone().unwrap_or_default();
                 let address =
                     browser::web_address(&name).filter(|_| course_folder(&name).is_none());
-                (address.unwrap_or(name.clone()), Origin::Named(name))
+                (address.unwrap_or(name.clone()), LessonOrigin::Named(name))
             }
         };
         if keeps_files {
@@ -165,7 +168,7 @@ impl App {
             browser::set_lesson(name.as_deref());
         }
 
-        let mut record = Record::new(&identity, &lesson.title);
+        let mut record = ProgressRecord::new(&identity, &lesson.title);
         let mut progress = record.open();
         if let Some((theirs, _)) = &brought
             && progress.merge(&Progress::default(), theirs)
@@ -215,9 +218,9 @@ impl App {
 
     pub fn list_lessons(&mut self) {
         if self.model.embed.is_none() {
-            let mark = |Entry { folder, title }| {
-                let progress = Record::new(folder, title).stored()?;
-                Some((folder, Mark::of(progress)))
+            let mark = |CourseEntry { folder, title }| {
+                let progress = ProgressRecord::new(folder, title).stored()?;
+                Some((folder, LessonMark::of(progress)))
             };
             self.model.lesson_marks = course().filter_map(mark).collect();
             self.model.kept_lessons = storage::list_kept();

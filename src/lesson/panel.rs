@@ -4,12 +4,12 @@ use warpscope_scenario::lesson::Prediction;
 use web_sys::HtmlElement;
 use yew::{AttrValue, Html, Properties, classes, component, html, use_effect_with, use_node_ref};
 
-use super::authoring::Author;
+use super::authoring::AuthorAction;
 use super::course::course;
 use super::exercise::exercise;
 use super::text::text;
-use super::{Learn, OpenLesson};
-use crate::action::{Dispatch, Layout};
+use super::{LessonAction, OpenLesson};
+use crate::action::{Dispatch, LayoutAction};
 use crate::layout::Dialog;
 use crate::model::Model;
 use crate::widgets::{button, prose, styled_button};
@@ -26,17 +26,18 @@ pub fn lesson(model: &Model, dispatch: &Dispatch) -> Html {
     };
     // With a new key, the panel is scrolled to its top again.
     let key = format!("{title}{}{}", open.index, model.is_concealed());
+    let start_editing = dispatch.on(LessonAction::Author(AuthorAction::Start));
     let links_here = model.embed.is_none().then_some(dispatch);
     let settled_prediction = step.prediction.as_ref().zip(open.choice(step));
     html! {
         <section class="panel lesson" aria-label="Lesson">
             <div class="scroll" tabindex="0" {key}>
                 if model.embed.is_none() && !open.is_authoring {
-                    {styled_button("quiet edit", "Edit", dispatch.on(Learn::Author(Author::Start)))}
+                    {styled_button("quiet edit", "Edit", start_editing)}
                 }
                 <p class="where">{place}</p>
                 <Title text={step.title.clone()} takes_focus={!open.is_authoring} />
-                // The outcome of a prediction comes first, or a long text would push it out of sight.
+                // A prediction's outcome comes first, or a long text would push it out of sight.
                 {settled_prediction.map(|(prediction, chosen)| settled(prediction, chosen))}
                 {for step.text.iter().map(|node| text(node, links_here))}
                 {step.task.as_ref().map(|task| exercise(task, open, dispatch))}
@@ -47,12 +48,12 @@ pub fn lesson(model: &Model, dispatch: &Dispatch) -> Html {
 }
 
 fn navigation(open: &OpenLesson, model: &Model, dispatch: &Dispatch) -> Html {
-    let go_back = dispatch.on(Learn::GoTo(open.index.saturating_sub(1)));
+    let go_back = dispatch.on(LessonAction::GoTo(open.index.saturating_sub(1)));
     html! {
         <nav aria-label="Steps">
             <button class="turn" disabled={open.index == 0} onclick={go_back}>{"Previous"}</button>
             if model.embed.is_none() {
-                {styled_button("quiet", "Leave", dispatch.on(Learn::Close))}
+                {styled_button("quiet", "Leave", dispatch.on(LessonAction::Close))}
             }
             <span class="spacer" />
             if model.is_concealed() && !open.is_authoring {
@@ -71,12 +72,12 @@ fn exercise_buttons(open: &OpenLesson, dispatch: &Dispatch) -> Html {
     html! {
         <>
             if !task.hints.is_empty() {
-                <button disabled={has_shown_all_hints} onclick={dispatch.on(Learn::Hint)}>
+                <button disabled={has_shown_all_hints} onclick={dispatch.on(LessonAction::Hint)}>
                     {"Hint"}
                 </button>
             }
-            {button("Hand in", dispatch.on(Layout::Dialog(Some(Dialog::HandIn))))}
-            {styled_button(check_class, "Check my answer", dispatch.on(Learn::Check))}
+            {button("Hand in", dispatch.on(LayoutAction::Dialog(Some(Dialog::HandIn))))}
+            {styled_button(check_class, "Check my answer", dispatch.on(LessonAction::Check))}
         </>
     }
 }
@@ -92,14 +93,14 @@ fn way_on(open: &OpenLesson, model: &Model, dispatch: &Dispatch) -> Html {
             <button
                 class={classes!("turn", (!is_solving).then_some("primary"))}
                 disabled={index >= open.last_reachable()}
-                onclick={dispatch.on(Learn::GoTo(index + 1))}
+                onclick={dispatch.on(LessonAction::GoTo(index + 1))}
             >
                 {"Next"}
             </button>
         } else if let Some(next) = next_lesson.filter(|_| model.embed.is_none()) {
             <button
                 class={classes!(open.progress.is_done.then_some("primary"))}
-                onclick={dispatch.on(Learn::Open(next.folder.into()))}
+                onclick={dispatch.on(LessonAction::Open(next.folder.into()))}
             >
                 {"Next lesson"}
             </button>
@@ -112,7 +113,7 @@ fn loading(dispatch: &Dispatch) -> Html {
         <section class="panel lesson" aria-label="Lesson">
             <p class="empty" role="status">
                 {"Opening the lesson… "}
-                {button("Cancel", dispatch.on(Learn::CancelOpening))}
+                {button("Cancel", dispatch.on(LessonAction::CancelOpening))}
             </p>
         </section>
     }
@@ -143,7 +144,7 @@ fn Title(props: &TitleProps) -> Html {
 pub fn question(model: &Model, dispatch: &Dispatch) -> Html {
     let Some(open) = &model.lesson else { return Html::default() };
     let Some(prediction) = &open.step().prediction else { return Html::default() };
-    let choose = |option: &String| dispatch.on(Learn::Predict(option.clone()));
+    let choose = |option: &String| dispatch.on(LessonAction::Predict(option.clone()));
     html! {
         <section class="panel" aria-label="Prediction">
             <div class="prediction open">

@@ -8,10 +8,10 @@ use warpscope_sim::config::File;
 
 use super::authoring::Authoring;
 use super::checking::Attempt;
-use super::storage::Record;
+use super::storage::ProgressRecord;
 
 /// How a link can lead to a lesson.
-pub enum Origin {
+pub enum LessonOrigin {
     /// A folder of the course, or an address.
     Named(String),
     /// The files that may be passed on, or why there are none.
@@ -22,8 +22,8 @@ pub enum Origin {
 pub struct OpenLesson {
     pub lesson: Rc<Lesson>,
     pub files: Vec<File>,
-    pub origin: Origin,
-    pub record: Record,
+    pub origin: LessonOrigin,
+    pub record: ProgressRecord,
     /// The index of the current step.
     pub index: usize,
     pub progress: Progress,
@@ -81,7 +81,7 @@ impl OpenLesson {
     }
 
     pub fn is_named(&self, folder: &str) -> bool {
-        matches!(&self.origin, Origin::Named(name) if name == folder)
+        matches!(&self.origin, LessonOrigin::Named(name) if name == folder)
     }
 
     /// The indices of the steps that have an exercise.

@@ -19,7 +19,7 @@ const KEPT_NAME: &str = "opened-";
 const EDITED_NAME: &str = "edited-";
 
 /// One lesson's stored progress, which other tabs may change too.
-pub struct Record {
+pub struct ProgressRecord {
     key: String,
     title: String,
     /// What this tab's progress was when it last agreed with the record.
@@ -27,13 +27,13 @@ pub struct Record {
 }
 
 /// What came of merging this tab's progress with the stored one.
-pub struct Merged {
+pub struct MergeOutcome {
     pub is_stored: bool,
     /// Another tab had changed the answer too.
     pub is_fork: bool,
 }
 
-impl Record {
+impl ProgressRecord {
     pub fn new(identity: &str, title: &str) -> Self {
         let key = format!("{PROGRESS}{identity}\n{title}");
         Self { key, title: title.into(), seen: Progress::default() }
@@ -57,7 +57,7 @@ impl Record {
 
     /// Stores this tab's changes, and takes in those of other tabs. An answer that is on screen
     /// stays as it is.
-    pub fn merge(&mut self, progress: &mut Progress, is_answer_shown: bool) -> Merged {
+    pub fn merge(&mut self, progress: &mut Progress, is_answer_shown: bool) -> MergeOutcome {
         let mut merged = self.stored().unwrap_or(self.seen.clone());
         let is_fork = merged.merge(&self.seen, progress);
         let is_stored = Browser.set(&self.key, &merged.write());
@@ -72,7 +72,7 @@ impl Record {
             self.seen.clone_from(&merged);
         }
         *progress = merged;
-        Merged { is_stored, is_fork }
+        MergeOutcome { is_stored, is_fork }
     }
 
     pub fn namesake_answers(&self) -> Vec<String> {

@@ -4,7 +4,7 @@ use warpscope_scenario::{Scenario, View};
 
 use super::checking::Attempt;
 use super::storage;
-use crate::action::{Layout, Learn};
+use crate::action::{LayoutAction, LessonAction};
 use crate::app::App;
 use crate::browser::files;
 use crate::layout::Dialog;
@@ -19,32 +19,32 @@ const DELETE_EDITED: &str =
 const TAKE_OFF_LIST: &str = "Take this lesson off the list? Your answer is kept.";
 
 impl App {
-    pub fn learn(&mut self, action: Learn) {
+    pub fn learn(&mut self, action: LessonAction) {
         match action {
-            Learn::Open(name) => {
+            LessonAction::Open(name) => {
                 self.model.layout.dialog = None;
                 self.open_named_lesson(name, WantedLesson::default());
             }
-            Learn::ShowCourse => {
+            LessonAction::ShowCourse => {
                 self.list_lessons();
-                self.layout(Layout::Dialog(Some(Dialog::Course)));
+                self.layout(LayoutAction::Dialog(Some(Dialog::Course)));
             }
-            Learn::Author(action) => self.author(action),
-            Learn::HelperReady(index) => {
+            LessonAction::Author(action) => self.author(action),
+            LessonAction::HelperReady(index) => {
                 if let Some(helper) = self.helpers.get_mut(index) {
                     helper.set_ready();
                 }
             }
-            Learn::HelperDied(index) => self.lose_helper(index),
-            Learn::CancelOpening => self.cancel_lesson(),
-            Learn::Forget(name) => {
+            LessonAction::HelperDied(index) => self.lose_helper(index),
+            LessonAction::CancelOpening => self.cancel_lesson(),
+            LessonAction::Forget(name) => {
                 let is_edited = storage::is_edited_name(&name);
                 if gloo_dialogs::confirm(if is_edited { DELETE_EDITED } else { TAKE_OFF_LIST }) {
                     storage::forget(&name);
                     self.list_lessons();
                 }
             }
-            Learn::Close => {
+            LessonAction::Close => {
                 let was_read_only = self.model.is_read_only();
                 self.close_lesson();
                 if was_read_only {
@@ -57,30 +57,32 @@ impl App {
         }
     }
 
-    fn learn_in_open_lesson(&mut self, action: Learn) {
+    fn learn_in_open_lesson(&mut self, action: LessonAction) {
         let Some(open) = &mut self.model.lesson else { return };
         let current = open.index;
         match action {
-            Learn::GoTo(index) => self.go_to_step(index),
-            Learn::Predict(option) => {
+            LessonAction::GoTo(index) => self.go_to_step(index),
+            LessonAction::Predict(option) => {
                 open.progress.predictions.insert(open.step().key.clone(), option);
                 self.go_to_step(current);
             }
-            Learn::Hint => open.attempt.hints_shown += 1,
-            Learn::Check if !self.model.is_loading_lesson => self.check_answer(),
-            Learn::Replay(scenario) => {
+            LessonAction::Hint => open.attempt.hints_shown += 1,
+            LessonAction::Check if !self.model.is_loading_lesson => self.check_answer(),
+            LessonAction::Replay(scenario) => {
                 open.is_replaying = true;
                 self.open(*scenario);
             }
-            Learn::Restart if gloo_dialogs::confirm("Replace your answer with the starter?") => {
+            LessonAction::Restart
+                if gloo_dialogs::confirm("Replace your answer with the starter?") =>
+            {
                 self.replace_answer(None)
             }
-            Learn::UseAnswer(answer) => self.replace_answer(Some(answer)),
-            Learn::Name(name) => {
+            LessonAction::UseAnswer(answer) => self.replace_answer(Some(answer)),
+            LessonAction::Name(name) => {
                 open.progress.name = name;
                 self.save_progress(true);
             }
-            Learn::Download => files::download_text(&open.file_to_hand_in()),
+            LessonAction::Download => files::download_text(&open.file_to_hand_in()),
             _ => {}
         }
     }

@@ -5,7 +5,7 @@ use warpscope_sim::sorted;
 use warpscope_watch::view::AccessView;
 
 use super::picture::{MemoryPicture, access_colour};
-use crate::action::Inspect;
+use crate::action::InspectAction;
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 use crate::widgets::LANES;
 
@@ -38,7 +38,7 @@ impl MemoryPicture {
             painter.alpha(if is_chosen { 1.0 } else { 0.6 * painter.progress });
             painter.link((from.centre().0, from.bottom()), (x, below.y), width, colour);
             painter.alpha(1.0);
-            painter.on_click(from, Inspect::Lane { side: self.side, lane: lane.into() });
+            painter.on_click(from, InspectAction::Lane { side: self.side, lane: lane.into() });
         }
     }
 }

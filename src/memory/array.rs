@@ -5,7 +5,7 @@ use warpscope_watch::Cell;
 use warpscope_watch::view::ArrayView;
 
 use super::picture::{MemoryPicture, access_colour};
-use crate::action::Inspect;
+use crate::action::InspectAction;
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
 /// More cells than this are drawn without their numbers.
@@ -32,7 +32,7 @@ impl CellGrid {
         let width = painter.width - 5.4 * em;
         let cells = array.cells.len();
 
-        // There is room for four digits from the start, so that a table keeps its shape as it fills.
+        // Room is kept for four digits from the start, so that a table keeps its shape as it fills.
         let least_digits = if array.columns.is_some() { 2 } else { 4 };
         let digits = texts.iter().map(String::len).fold(least_digits, usize::max);
         let needed = digits as f64 * painter.measure("0") + 4.0;
@@ -156,7 +156,7 @@ fn choose_cell_on_click(painter: &mut Painter, array: &ArrayView, grid: &CellGri
         let row = (y * f64::from(rows)) as u32;
         let column = (x * f64::from(columns)) as u32;
         let index = (first + row * columns + column).min(last);
-        Inspect::Cell(Some(Cell { array: name.clone(), index }))
+        InspectAction::Cell(Some(Cell { array: name.clone(), index }))
     });
 }
 
@@ -198,6 +198,6 @@ fn draw_slider(painter: &mut Painter, array: &ArrayView, bar: Rect) {
 
     let name = array.name.clone();
     painter.on_click_at(bar.inset(0.0, -0.5 * painter.em), move |x, _| {
-        Inspect::ArrayWindow(Cell { array: name.clone(), index: (x * length) as u32 })
+        InspectAction::ArrayWindow(Cell { array: name.clone(), index: (x * length) as u32 })
     });
 }

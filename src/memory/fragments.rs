@@ -2,7 +2,7 @@
 
 use warpscope_watch::fragments::{Element, FragmentView};
 
-use crate::action::Inspect;
+use crate::action::InspectAction;
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
 /// The sizes of an element's cell, in ems.
@@ -94,7 +94,7 @@ fn draw_tile(painter: &mut Painter, fragment: &FragmentView, side: usize, chosen
     painter.on_click_at(tile, move |x, y| {
         let place = (y * rows as f64) as usize * columns + (x * columns as f64) as usize;
         let lane = lanes.get(place).copied().unwrap_or(chosen).into();
-        Inspect::Lane { side, lane }
+        InspectAction::Lane { side, lane }
     });
 }
 

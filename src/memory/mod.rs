@@ -15,7 +15,7 @@ use self::picture::MemoryPicture;
 use crate::action::Dispatch;
 use crate::canvas::{Draw, moving_canvas};
 use crate::inspect::cell::{PickableArray, cell_picker, writer};
-use crate::view::{Shown, ViewKind};
+use crate::view::{ShownSide, ViewKind};
 
 pub const VIEW: ViewKind =
     ViewKind { questions, below: Some(crate::block::block), ..ViewKind::new("Memory", body) };
@@ -25,12 +25,12 @@ const HINT: &str = "Click a cell to see who wrote it last. \
 /// A picture's label gives no more values of an array than this.
 const MOST_DESCRIBED: usize = 8;
 
-fn questions(Shown { model, .. }: Shown) -> Vec<Question> {
+fn questions(ShownSide { model, .. }: ShownSide) -> Vec<Question> {
     let memory = Question::Memory(model.program.array_windows.clone());
     [memory].into_iter().chain(model.scenario.looks.cell.clone().map(Question::Writer)).collect()
 }
 
-fn body(shown: Shown, dispatch: &Dispatch) -> Html {
+fn body(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let model = shown.model;
     let Some(memory) = &shown.side.answers.memory else { return Html::default() };
 

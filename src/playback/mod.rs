@@ -45,7 +45,7 @@ pub struct PlaybackState {
 
 /// A move in time, or to another warp.
 #[derive(Clone)]
-pub enum Playback {
+pub enum PlaybackAction {
     Toggle,
     Pause,
     Tick,

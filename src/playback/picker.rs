@@ -5,7 +5,7 @@ use warpscope_sim::finding::WarpId;
 use warpscope_sim::report::LaunchReport;
 use yew::{Html, html};
 
-use crate::action::{Dispatch, Playback};
+use crate::action::{Dispatch, PlaybackAction};
 use crate::model::Model;
 use crate::widgets::{LANES, number, select, term};
 
@@ -23,7 +23,7 @@ pub fn picker(model: &Model, dispatch: &Dispatch) -> Html {
     let grid = launch.grid;
     let axes = (0..3).filter(|&axis| axis == 0 || grid.0[axis] > 1);
     let last_warp = launch.block.volume().div_ceil(LANES.into()) - 1;
-    let to_warp = move |warp| Playback::Watch(WarpId { warp: warp as u32, ..watch });
+    let to_warp = move |warp| PlaybackAction::Watch(WarpId { warp: warp as u32, ..watch });
     html! {
         <div class="picker">
             if timeline.launch_count > 1 {
@@ -46,7 +46,7 @@ pub fn picker(model: &Model, dispatch: &Dispatch) -> Html {
 
 /// A list of the launches if all are known and they are few, and otherwise a number.
 fn launch_field(known: &[LaunchReport], count: u32, watched: u32, dispatch: &Dispatch) -> Html {
-    let to_launch = |launch| Playback::Watch(WarpId { launch, ..WarpId::default() });
+    let to_launch = |launch| PlaybackAction::Watch(WarpId { launch, ..WarpId::default() });
     if known.len() != count as usize || known.len() > MOST_LISTED {
         let range = 0..=u64::from(count) - 1;
         let action = move |index| to_launch(index as u32);
@@ -64,7 +64,10 @@ fn block_field(grid: Dim3, axis: usize, watch: WarpId, dispatch: &Dispatch) -> H
     let now = u64::from(grid.coordinates(watch.block)[axis]);
     let stride: u64 = grid.0[..axis].iter().map(|&size| u64::from(size)).product();
     let action = move |wanted: u64| {
-        Playback::Watch(WarpId { block: watch.block - now * stride + wanted * stride, ..watch })
+        PlaybackAction::Watch(WarpId {
+            block: watch.block - now * stride + wanted * stride,
+            ..watch
+        })
     };
     let name = ["Block", "Block y", "Block z"][axis];
     number(name, now, 0..=u64::from(grid.0[axis]) - 1, dispatch, action)

@@ -5,7 +5,7 @@ use warpscope_watch::Target;
 use warpscope_watch::view::{Frame, MarkKind};
 use yew::{Html, html};
 
-use crate::action::{Dispatch, Layout, Playback};
+use crate::action::{Dispatch, LayoutAction, PlaybackAction};
 use crate::model::Model;
 use crate::playback::SPEEDS;
 use crate::share::links;
@@ -24,7 +24,7 @@ pub fn transport(model: &Model, dispatch: &Dispatch) -> Html {
                 {buttons(model, dispatch)}
                 {scrubber(model, dispatch)}
                 if model.layout.is_presenting {
-                    {button("Exit", dispatch.on(Layout::Present(false)))}
+                    {button("Exit", dispatch.on(LayoutAction::Present(false)))}
                 } else {
                     <span class="unit">{unit_list(model, dispatch)}</span>
                     {speed_list(model, dispatch)}
@@ -39,17 +39,20 @@ pub fn transport(model: &Model, dispatch: &Dispatch) -> Html {
 
 fn buttons(model: &Model, dispatch: &Dispatch) -> Html {
     let disabled = model.frame().is_none();
-    let control = |class: &'static str, label: &str, title: &'static str, action: Playback| {
+    let control = |class: &'static str,
+                   label: &str,
+                   title: &'static str,
+                   action: PlaybackAction| {
         html! { <button {class} {title} {disabled} onclick={dispatch.on(action)}>{label}</button> }
     };
     let play_label = if model.playback.is_playing && !disabled { "Pause" } else { "Play" };
-    let to_next_event = Playback::NextEvent { backwards: false };
-    let to_end = Playback::Seek(Target::Cycle(u64::MAX));
+    let to_next_event = PlaybackAction::NextEvent { backwards: false };
+    let to_end = PlaybackAction::Seek(Target::Cycle(u64::MAX));
     html! {
         <>
-            {control("back", "Back", "Step back (←)", Playback::Step { backwards: true })}
-            {control("primary play", play_label, "Play or pause (space)", Playback::Toggle)}
-            {control("step", "Step", "Step (→)", Playback::Step { backwards: false })}
+            {control("back", "Back", "Step back (←)", PlaybackAction::Step { backwards: true })}
+            {control("primary play", play_label, "Play or pause (space)", PlaybackAction::Toggle)}
+            {control("step", "Step", "Step (→)", PlaybackAction::Step { backwards: false })}
             {control("next", "Next split or barrier", "Shift + →", to_next_event)}
             if model.view_kind().plays_whole_launch {
                 {control("end", "End of launch", "Show the finished launch (End)", to_end)}
@@ -60,8 +63,8 @@ fn buttons(model: &Model, dispatch: &Dispatch) -> Html {
 
 fn unit_list(model: &Model, dispatch: &Dispatch) -> Html {
     let units = vec![
-        ("by statement".into(), Playback::ByCycle(false)),
-        ("by cycle".into(), Playback::ByCycle(true)),
+        ("by statement".into(), PlaybackAction::ByCycle(false)),
+        ("by cycle".into(), PlaybackAction::ByCycle(true)),
     ];
     select("Unit of a step", units, model.playback.cycle.is_some().into(), dispatch)
 }
@@ -70,7 +73,7 @@ fn speed_list(model: &Model, dispatch: &Dispatch) -> Html {
     let speed = SPEEDS.iter().position(|&pace| pace == model.playback.pace()).unwrap_or(0);
     let speeds = (0..)
         .zip(SPEEDS)
-        .map(|(index, pace)| (format!("{pace}×"), Playback::Faster(index - speed as i32)))
+        .map(|(index, pace)| (format!("{pace}×"), PlaybackAction::Faster(index - speed as i32)))
         .collect();
     select("Speed", speeds, speed, dispatch)
 }
@@ -95,7 +98,7 @@ fn scrubber(model: &Model, dispatch: &Dispatch) -> Html {
     let seek = dispatch.on_value(move |value| {
         let moment: u64 = value.parse().ok()?;
         let target = if by_cycle { Target::Cycle(moment) } else { Target::Step(moment as u32) };
-        Some(Playback::Seek(target))
+        Some(PlaybackAction::Seek(target))
     });
     let position = if by_cycle {
         format!("cycle {} of {}", grouped(now), grouped(last))
@@ -127,7 +130,7 @@ fn place_style(moment: u64, last: u64) -> String {
     format!("--at: {}", moment as f64 / last.max(1) as f64)
 }
 
-/// The splits, barriers and findings along the scrubber. A presenter's audience sees only past ones.
+/// The splits, barriers and findings along the scrubber. An audience sees only past ones.
 fn marks(model: &Model, last: u64) -> Html {
     let by_cycle = model.playback.cycle.is_some();
     let marks = model.timeline().map_or(&[][..], |timeline| &timeline.marks);

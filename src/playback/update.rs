@@ -5,7 +5,7 @@ use warpscope_watch::Target;
 use warpscope_workers::protocol::Request;
 
 use super::Breakpoint;
-use crate::action::Playback;
+use crate::action::PlaybackAction;
 use crate::app::App;
 use crate::editor::EditorCommand;
 
@@ -17,38 +17,43 @@ const WAIT_FOR_VIEW_MS: f64 = 15.0;
 const SCREEN_FRAME_MS: f64 = 16.0;
 
 impl App {
-    pub fn playback(&mut self, action: Playback) {
+    pub fn playback(&mut self, action: PlaybackAction) {
         let step = self.wanted_step.unwrap_or(self.model.step());
-        if !matches!(action, Playback::Tick | Playback::Visible(_) | Playback::Breakpoints(_)) {
+        if !matches!(
+            action,
+            PlaybackAction::Tick | PlaybackAction::Visible(_) | PlaybackAction::Breakpoints(_)
+        ) {
             self.model.editor.give(EditorCommand::Follow);
             self.model.playback.follows_file = true;
         }
 
         match action {
-            Playback::Toggle if self.model.playback.is_playing => self.pause(),
-            Playback::Toggle => self.play(),
-            Playback::Pause => self.pause(),
-            Playback::Tick => self.tick(),
-            Playback::Step { backwards } => self.step_from(step, if backwards { -1 } else { 1 }),
-            Playback::NextEvent { backwards } => {
+            PlaybackAction::Toggle if self.model.playback.is_playing => self.pause(),
+            PlaybackAction::Toggle => self.play(),
+            PlaybackAction::Pause => self.pause(),
+            PlaybackAction::Tick => self.tick(),
+            PlaybackAction::Step { backwards } => {
+                self.step_from(step, if backwards { -1 } else { 1 })
+            }
+            PlaybackAction::NextEvent { backwards } => {
                 self.stop_at(Target::Event { from: step, backwards })
             }
-            Playback::RunToLine(line) => {
+            PlaybackAction::RunToLine(line) => {
                 self.stop_at(Target::Line { from: step, lines: vec![line], wraps: true })
             }
-            Playback::Seek(Target::Step(step)) => self.stop_at_step(step),
-            Playback::Seek(target) => self.stop_at(target),
-            Playback::Faster(by) => self.model.playback.change_speed(by),
-            Playback::ByCycle(by_cycle) => {
+            PlaybackAction::Seek(Target::Step(step)) => self.stop_at_step(step),
+            PlaybackAction::Seek(target) => self.stop_at(target),
+            PlaybackAction::Faster(by) => self.model.playback.change_speed(by),
+            PlaybackAction::ByCycle(by_cycle) => {
                 self.model.playback.cycle = by_cycle.then(|| self.model.shown_cycle())
             }
-            Playback::Breakpoints(lines) => self.set_breakpoints(lines),
-            Playback::Watch(warp) => self.watch(warp, self.moment_for(warp), 0),
-            Playback::GoTo(side, moment) => {
+            PlaybackAction::Breakpoints(lines) => self.set_breakpoints(lines),
+            PlaybackAction::Watch(warp) => self.watch(warp, self.moment_for(warp), 0),
+            PlaybackAction::GoTo(side, moment) => {
                 self.pause();
                 self.watch(moment.warp, Target::Instruction(moment.issued), side);
             }
-            Playback::Visible(is_on_screen) => {
+            PlaybackAction::Visible(is_on_screen) => {
                 self.is_on_screen = is_on_screen;
                 self.schedule_tick();
             }
@@ -156,7 +161,7 @@ impl App {
     fn tick(&mut self) {
         // A view that is still being worked out would never catch up.
         if self.model.sides().any(|shown| shown.side.answers.is_waiting()) {
-            self.play_timer = self.after(WAIT_FOR_VIEW_MS, Playback::Tick);
+            self.play_timer = self.after(WAIT_FOR_VIEW_MS, PlaybackAction::Tick);
             return;
         }
 
@@ -206,6 +211,6 @@ impl App {
             self.model.playback.step_ms()
         };
         let is_due = self.model.playback.is_playing && self.is_on_screen && has_frame;
-        self.play_timer = if is_due { self.after(delay, Playback::Tick) } else { None };
+        self.play_timer = if is_due { self.after(delay, PlaybackAction::Tick) } else { None };
     }
 }

@@ -6,7 +6,7 @@ use warpscope_sim::explain::grouped;
 use crate::widgets::percent;
 
 /// A column of the profile.
-pub struct Measure {
+pub struct ProfileMeasure {
     pub name: &'static str,
     pub meaning: &'static str,
     /// Gives the figure as text, which is empty where it does not apply.
@@ -15,33 +15,33 @@ pub struct Measure {
     pub has_total: bool,
 }
 
-pub const MEASURES: &[Measure] = &[
-    Measure {
+pub const MEASURES: &[ProfileMeasure] = &[
+    ProfileMeasure {
         name: "SIMD efficiency",
         meaning: "The mean share of a warp's lanes that are active",
         value: |counters| counters.simd_efficiency().map_or(String::new(), percent),
         has_total: true,
     },
-    Measure {
+    ProfileMeasure {
         name: "Divergent branches",
         meaning: "Branches that split a warp",
         value: divergent_branches,
         has_total: true,
     },
-    Measure {
+    ProfileMeasure {
         name: "Sectors per request",
         meaning: "32-byte sectors of global memory that one instruction moves; \
                   4 is ideal for floats",
         value: sectors_per_request,
         has_total: true,
     },
-    Measure {
+    ProfileMeasure {
         name: "Bank conflicts",
         meaning: "Extra passes through shared memory",
         value: bank_conflicts,
         has_total: true,
     },
-    Measure {
+    ProfileMeasure {
         name: "Stall cycles",
         meaning: "Cycles that warps wait here, all warps together",
         value: |counters| grouped(counters.stall_cycles.iter().sum()),

@@ -12,9 +12,9 @@ use yew::{Html, classes, html};
 
 use self::measures::MEASURES;
 use self::pinned::counterparts;
-pub use self::pinned::{Pinned, pin_buttons};
-use crate::action::{Dispatch, Layout, Playback};
-use crate::view::{Shown, ViewKind};
+pub use self::pinned::{PinnedRun, pin_buttons};
+use crate::action::{Dispatch, LayoutAction, PlaybackAction};
+use crate::view::{ShownSide, ViewKind};
 use crate::widgets::{empty_note, prose};
 
 pub const VIEW: ViewKind = ViewKind {
@@ -37,8 +37,8 @@ fn change(before: Option<String>, now: String) -> Html {
     }
 }
 
-fn body(shown: Shown, dispatch: &Dispatch) -> Html {
-    let (Some(launch), Some(lines)) = (shown.side.launch(), &shown.side.answers.profile) else {
+fn body(shown: ShownSide, dispatch: &Dispatch) -> Html {
+    let Some((launch, lines)) = shown.side.launch().zip(shown.side.answers.profile.as_ref()) else {
         return empty_note("The profile appears as the run goes on.");
     };
 
@@ -85,7 +85,7 @@ fn totals(launch: &LaunchReport, pinned: Option<&LaunchReport>) -> Html {
 /// The figures of each line. The line with the index `worst` stands out.
 fn table(
     lines: &[LineCost],
-    pinned: Option<&Pinned>,
+    pinned: Option<&PinnedRun>,
     worst: Option<usize>,
     dispatch: &Dispatch,
 ) -> Html {
@@ -114,8 +114,8 @@ fn row(line: &LineCost, old: Option<&LineCost>, is_worst: bool, dispatch: &Dispa
     let file = line.file.clone();
     let number = line.line;
     let go_there = move |_| {
-        sender.send(Playback::RunToLine(number));
-        sender.send(Layout::Reveal(Some(file.clone()), number));
+        sender.send(PlaybackAction::RunToLine(number));
+        sender.send(LayoutAction::Reveal(Some(file.clone()), number));
     };
     html! {
         <tr class={classes!(is_worst.then_some("worst"))}>

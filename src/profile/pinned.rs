@@ -6,14 +6,14 @@ use warpscope_sim::check::LineCost;
 use warpscope_sim::report::LaunchReport;
 use yew::{Html, html};
 
-use crate::action::{Dispatch, Inspect};
+use crate::action::{Dispatch, InspectAction};
 use crate::model::Model;
 use crate::widgets::button;
 
 const MOST_PINNED: usize = 8;
 
 /// The figures of a launch, kept from an earlier run.
-pub struct Pinned {
+pub struct PinnedRun {
     pub launch: LaunchReport,
     pub lines: Rc<Vec<LineCost>>,
 }
@@ -21,9 +21,11 @@ pub struct Pinned {
 impl Model {
     pub fn pin(&mut self) {
         let side = &self.run.sides[0];
-        let (Some(launch), Some(lines)) = (side.launch(), &side.answers.profile) else { return };
+        let Some(launch) = side.launch() else { return };
+        let Some(lines) = &side.answers.profile else { return };
+
         let pinned = &mut self.program.pinned;
-        pinned.push(Pinned { launch: launch.clone(), lines: lines.clone() });
+        pinned.push(PinnedRun { launch: launch.clone(), lines: lines.clone() });
         pinned.drain(..pinned.len().saturating_sub(MOST_PINNED));
     }
 }
@@ -37,13 +39,13 @@ pub fn pin_buttons(model: &Model, dispatch: &Dispatch) -> Html {
                 <button
                     title="Keep these figures, to compare after an edit"
                     disabled={!model.run.sides[0].has_ended}
-                    onclick={dispatch.on(Inspect::Pin)}
+                    onclick={dispatch.on(InspectAction::Pin)}
                 >
                     {"Pin this run"}
                 </button>
             }
             if !pinned.is_empty() {
-                {button("Unpin", dispatch.on(Inspect::Unpin))}
+                {button("Unpin", dispatch.on(InspectAction::Unpin))}
             }
         </span>
     }

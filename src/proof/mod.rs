@@ -6,7 +6,7 @@ use warpscope_watch::Target;
 use warpscope_watch::trials::{Conclusion, Outcome, Proof};
 
 use crate::app::App;
-use crate::trials::Purpose;
+use crate::trials::TrialPurpose;
 
 /// A finding of one of the runs on show.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,12 +43,12 @@ impl App {
         let findings = self.model.run.sides[finding.side].findings();
         let config = self.model.config(finding.side);
         let Some(proof) = Proof::new(findings, finding.index, config) else { return };
-        self.order_trials(Purpose::Proof, proof.orders());
+        self.order_trials(TrialPurpose::Proof, proof.orders());
         self.model.run.proof = ProofState::Searching { finding, proof: proof.into() };
     }
 
     pub fn stop_proof(&mut self) {
-        self.pool.cancel(Purpose::Proof);
+        self.pool.cancel(TrialPurpose::Proof);
         if self.model.run.proof.progress().is_some() {
             self.model.run.proof = ProofState::NotTried;
         }

@@ -8,7 +8,7 @@ use warpscope_webgpu::summary::{
 use warpscope_webgpu::wgsl::NEEDS_DOUBLE;
 use yew::{Html, html};
 
-use crate::action::{Dispatch, Document, Layout};
+use crate::action::{Dispatch, DocumentAction, LayoutAction};
 use crate::model::Model;
 use crate::results::abridged;
 use crate::widgets::{button, place_name, prose, table_head};
@@ -27,12 +27,12 @@ pub fn real(model: &Model, dispatch: &Dispatch) -> Html {
         None => report.diagnostics.first().map(|error| refusal(error, dispatch)),
     });
     let has_errors = !model.build.diagnostics.is_empty();
-    let run = dispatch.on(Document::RunForReal { in_float: false });
+    let run = dispatch.on(DocumentAction::RunForReal { in_float: false });
     html! {
         <div class="scroll real" tabindex="0">
             <p class="summary">
                 if state.is_running {
-                    {button("Stop", dispatch.on(Document::Stop))}
+                    {button("Stop", dispatch.on(DocumentAction::Stop))}
                     <span role="status">{WHILE_RUNNING}</span>
                 } else {
                     <button class="primary" disabled={has_errors} onclick={run}>
@@ -47,8 +47,8 @@ pub fn real(model: &Model, dispatch: &Dispatch) -> Html {
 }
 
 fn refusal(error: &DiagnosticReport, dispatch: &Dispatch) -> Html {
-    let reveal = dispatch.on(Layout::Reveal(Some(error.place.file.clone()), error.line));
-    let run_in_float = dispatch.on(Document::RunForReal { in_float: true });
+    let reveal = dispatch.on(LayoutAction::Reveal(Some(error.place.file.clone()), error.line));
+    let run_in_float = dispatch.on(DocumentAction::RunForReal { in_float: true });
     html! {
         <div class="refusal" role="alert">
             <p>

@@ -6,7 +6,7 @@ use warpscope_sim::report::FindingReport;
 use warpscope_watch::trials::Proof;
 use yew::{Html, html};
 
-use crate::action::{Dispatch, Document, Inspect, Layout, Playback};
+use crate::action::{Dispatch, DocumentAction, InspectAction, LayoutAction, PlaybackAction};
 use crate::compare::side_name;
 use crate::inspect::waiting;
 use crate::lesson::course::lesson_on;
@@ -14,7 +14,7 @@ use crate::lesson::course_page::further_reading;
 use crate::model::Model;
 use crate::proof::{FindingId, ProofState};
 use crate::run::RunStatus;
-use crate::view::Shown;
+use crate::view::ShownSide;
 use crate::widgets::{button, empty_note, prose};
 
 pub fn findings(model: &Model, dispatch: &Dispatch) -> Html {
@@ -28,7 +28,7 @@ pub fn findings(model: &Model, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn of_side(shown: Shown, dispatch: &Dispatch) -> Html {
+fn of_side(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let findings = shown.side.findings();
     if findings.is_empty() {
         let has_finished =
@@ -62,7 +62,7 @@ fn places(finding: &FindingReport, model: &Model) -> String {
     }
 }
 
-fn finding(shown: Shown, index: usize, dispatch: &Dispatch) -> Html {
+fn finding(shown: ShownSide, index: usize, dispatch: &Dispatch) -> Html {
     let model = shown.model;
     let finding = &shown.side.findings()[index];
     let id = FindingId { side: shown.index, index };
@@ -99,10 +99,10 @@ fn title(finding: &FindingReport, id: FindingId, model: &Model, dispatch: &Dispa
     let sender = dispatch.clone();
     let show = move |_| {
         if let Some(moment) = moment {
-            sender.send(Playback::GoTo(id.side, moment));
+            sender.send(PlaybackAction::GoTo(id.side, moment));
         }
         if let Some(place) = &place {
-            sender.send(Layout::Reveal(Some(place.file.clone()), place.line));
+            sender.send(LayoutAction::Reveal(Some(place.file.clone()), place.line));
         }
     };
 
@@ -119,12 +119,12 @@ fn title(finding: &FindingReport, id: FindingId, model: &Model, dispatch: &Dispa
             </span>
             {button("Show me", show.into())}
             if can_prove {
-                <button disabled={is_proving} onclick={dispatch.on(Inspect::Prove(id))}>
+                <button disabled={is_proving} onclick={dispatch.on(InspectAction::Prove(id))}>
                     {"Prove it"}
                 </button>
             }
             if can_go_on {
-                {button("Keep going", dispatch.on(Document::KeepGoing))}
+                {button("Keep going", dispatch.on(DocumentAction::KeepGoing))}
             }
         </div>
     }

@@ -9,11 +9,11 @@ use yew::{Html, classes, html};
 
 pub use self::output::{abridged, output};
 use self::variables::{lane_picker, variables};
-use crate::action::{Dispatch, Layout};
+use crate::action::{Dispatch, LayoutAction};
 use crate::compare::side_name;
 use crate::layout::InfoTab;
 use crate::model::Model;
-use crate::view::Shown;
+use crate::view::ShownSide;
 use crate::widgets::{select, tab};
 
 pub fn results(model: &Model, dispatch: &Dispatch) -> Html {
@@ -57,7 +57,7 @@ fn tabs(model: &Model, dispatch: &Dispatch) -> Html {
         </>
     };
     let info_tab = |label: Html, which| {
-        tab(label, model.layout.info_tab == which, dispatch.on(Layout::Info(which)))
+        tab(label, model.layout.info_tab == which, dispatch.on(LayoutAction::Info(which)))
     };
     html! {
         <div class="tabs">
@@ -69,11 +69,11 @@ fn tabs(model: &Model, dispatch: &Dispatch) -> Html {
 }
 
 fn side_list(chosen: usize, dispatch: &Dispatch) -> Html {
-    let sides = (0..2).map(|side| (side_name(side).into(), Layout::InfoSide(side))).collect();
+    let sides = (0..2).map(|side| (side_name(side).into(), LayoutAction::InfoSide(side))).collect();
     select("Run to show", sides, chosen, dispatch)
 }
 
-fn body(shown: Shown, dispatch: &Dispatch) -> Html {
+fn body(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let model = shown.model;
     match model.layout.info_tab {
         InfoTab::Output => {

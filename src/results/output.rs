@@ -4,7 +4,7 @@ use warpscope_sim::explain::grouped;
 use yew::{Html, html};
 
 use crate::input_output::written_files;
-use crate::run::Side;
+use crate::run::RunSide;
 use crate::widgets::empty_note;
 
 /// Of a longer text, the middle is left out.
@@ -22,7 +22,7 @@ pub fn abridged(text: &str) -> String {
 }
 
 /// What has been printed by this step, what the GPU holds back, and what is printed later.
-pub fn output(side: &Side, is_at_end: bool) -> Html {
+pub fn output(side: &RunSide, is_at_end: bool) -> Html {
     let Some(report) = &side.report else { return Html::default() };
     let frame = side.frame.as_ref().filter(|_| !is_at_end);
     let printed_bytes = frame.map_or(usize::MAX, |frame| frame.printed as usize);

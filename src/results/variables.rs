@@ -3,15 +3,16 @@
 use warpscope_watch::view::Frame;
 use yew::{Html, classes, html};
 
-use crate::action::{Dispatch, Inspect};
+use crate::action::{Dispatch, InspectAction};
 use crate::widgets::select;
 
 /// A list of the lanes. The table's 32 headings choose a lane too, but the Tab key passes them by.
 pub fn lane_picker(side: usize, frame: &Frame, chosen: Option<u32>, dispatch: &Dispatch) -> Html {
     // Choosing the chosen lane again lets go of it.
-    let mut options = vec![("Lane".into(), Inspect::Lane { side, lane: chosen.unwrap_or(0) })];
+    let mut options =
+        vec![("Lane".into(), InspectAction::Lane { side, lane: chosen.unwrap_or(0) })];
     for lane in 0..frame.lanes.count_ones() {
-        options.push((format!("Lane {lane}"), Inspect::Lane { side, lane }));
+        options.push((format!("Lane {lane}"), InspectAction::Lane { side, lane }));
     }
     let chosen_option = chosen.map_or(0, |lane| lane as usize + 1);
     html! { <div class="picker">{select("Lane", options, chosen_option, dispatch)}</div> }
@@ -31,7 +32,7 @@ pub fn variables(side: usize, frame: &Frame, chosen: Option<u32>, dispatch: &Dis
         )
     };
     let heading = |&lane: &usize| {
-        let onclick = dispatch.on(Inspect::Lane { side, lane: lane as u32 });
+        let onclick = dispatch.on(InspectAction::Lane { side, lane: lane as u32 });
         html! {
             <th scope="col" class={class(lane)}><button tabindex="-1" {onclick}>{lane}</button></th>
         }

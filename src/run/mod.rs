@@ -11,17 +11,17 @@ use warpscope_sim::device::Waiting;
 use warpscope_sim::report::{FindingReport, LaunchReport, Report};
 use warpscope_watch::view::{Frame, Timeline};
 
-pub use self::questions::Answers;
-pub use self::start::{Arrival, RunRequest};
+pub use self::questions::ViewAnswers;
+pub use self::start::{LinkArrival, RunRequest};
 use crate::input_output::ShownFile;
 use crate::proof::ProofState;
 
 /// All that is known of the run on show. It is replaced whole when another run starts, so nothing
 /// in it can be of an earlier one.
 #[derive(Default)]
-pub struct Run {
+pub struct ShownRun {
     /// The run, and the one that it is compared with.
-    pub sides: [Side; 2],
+    pub sides: [RunSide; 2],
     /// The first step at which two compared runs differ, and how.
     pub difference: Option<(u32, String)>,
     /// Who waits for whom at the moment on show, once someone has asked.
@@ -33,7 +33,7 @@ pub struct Run {
 
 /// The only run, or one of two that are compared.
 #[derive(Default)]
-pub struct Side {
+pub struct RunSide {
     pub timeline: Option<Rc<Timeline>>,
     pub frame: Option<Rc<Frame>>,
     /// The frame follows straight on from the last one, so the change can be animated.
@@ -42,10 +42,10 @@ pub struct Side {
     /// The run has ended, so the report will not change.
     pub has_ended: bool,
     pub written: Vec<ShownFile>,
-    pub answers: Answers,
+    pub answers: ViewAnswers,
 }
 
-impl Side {
+impl RunSide {
     pub fn findings(&self) -> &[FindingReport] {
         self.report.as_ref().map_or(&[], |report| &report.findings)
     }

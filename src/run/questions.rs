@@ -14,7 +14,7 @@ use crate::app::App;
 
 /// The worker's answers about the watched warp, which are dropped when another is watched.
 #[derive(Default)]
-pub struct Answers {
+pub struct ViewAnswers {
     /// The questions whose answers are up to date or on their way.
     asked: Vec<Question>,
     /// The topics whose answers are on their way.
@@ -32,7 +32,7 @@ pub struct Answers {
     pub schedule: Option<Rc<Schedule>>,
 }
 
-impl Answers {
+impl ViewAnswers {
     pub fn is_waiting(&self) -> bool {
         !self.awaited.is_empty()
     }
@@ -96,7 +96,7 @@ impl App {
     /// Drops all answers and open questions, as when another view has been opened.
     pub fn forget_questions(&mut self) {
         for side in &mut self.model.run.sides {
-            side.answers = Answers::default();
+            side.answers = ViewAnswers::default();
         }
         self.send(Request::ForgetQuestions);
         self.schedule_tick();

@@ -16,13 +16,13 @@ pub struct RunRequest {
     /// What a run with another number still sends is dropped.
     pub number: u32,
     /// What is left to do for the moment of a link, until its first step is on show.
-    pub arrival: Option<Arrival>,
+    pub arrival: Option<LinkArrival>,
     /// What the run is there to prove.
     pub proof: ProofState,
 }
 
 /// The parts of a link's moment that its line does not tell.
-pub struct Arrival {
+pub struct LinkArrival {
     pub steps_beyond: u32,
 }
 

@@ -7,10 +7,10 @@ use warpscope_watch::view::{Frame, Timeline};
 use warpscope_watch::{Answer, Lifetime};
 use warpscope_workers::protocol::{Response, Update};
 
-use super::{Answers, Run, RunStatus};
+use super::{RunStatus, ShownRun, ViewAnswers};
 use crate::app::{App, start_simulator};
 use crate::browser::{drafts, embed};
-use crate::document::Build;
+use crate::document::BuildOutcome;
 use crate::layout::InfoTab;
 use crate::playback::Breakpoint;
 
@@ -79,16 +79,19 @@ impl App {
             Update::Form(form) => model.program.form = form,
             Update::Refused(report, offers) => {
                 self.request.arrival = None;
-                model.build =
-                    Build { diagnostics: report.diagnostics.clone(), offers, ..Build::default() };
+                model.build = BuildOutcome {
+                    diagnostics: report.diagnostics.clone(),
+                    offers,
+                    ..BuildOutcome::default()
+                };
                 model.status = RunStatus::Refused;
                 model.playback.is_seeking = false;
                 self.conclude(&report);
             }
-            Update::Nvcc(nvcc) => model.build = Build { nvcc, ..Build::default() },
+            Update::Nvcc(nvcc) => model.build = BuildOutcome { nvcc, ..BuildOutcome::default() },
             Update::Started => {
                 let proof = std::mem::take(&mut self.request.proof);
-                model.run = Run { proof, ..Run::default() };
+                model.run = ShownRun { proof, ..ShownRun::default() };
                 model.status = RunStatus::Running;
             }
             Update::Progress(text, share, report) => {
@@ -127,7 +130,7 @@ impl App {
             side.frame = None;
         }
         if side.timeline.as_ref().is_some_and(|old| old.watch != timeline.watch) {
-            side.answers = Answers::default();
+            side.answers = ViewAnswers::default();
         }
         side.timeline = Some(timeline.into());
     }

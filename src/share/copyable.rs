@@ -20,7 +20,7 @@ pub fn copyable_link(link: Result<String, String>) -> Html {
 }
 
 #[derive(PartialEq, Properties)]
-struct Props {
+struct CopyableProps {
     name: AttrValue,
     text: AttrValue,
 }
@@ -34,7 +34,7 @@ fn copy_from(field: &HtmlInputElement) -> bool {
 }
 
 #[component]
-fn Copyable(props: &Props) -> Html {
+fn Copyable(props: &CopyableProps) -> Html {
     let field = use_node_ref();
     // This holds the text that was last tried, and whether it was copied.
     let attempt = use_state(|| None);

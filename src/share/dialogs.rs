@@ -9,7 +9,7 @@ use yew::{
 use super::copyable::copyable_link;
 use super::embed_dialog::embed;
 use super::links;
-use crate::action::{Dispatch, Document, Layout};
+use crate::action::{Dispatch, DocumentAction, LayoutAction};
 use crate::browser;
 use crate::layout::Dialog;
 use crate::lesson::course_page::course_page;
@@ -39,7 +39,7 @@ pub fn dialog(model: &Model, dispatch: &Dispatch) -> Html {
         Some(Dialog::Course) => ("The course", course_page(model, dispatch)),
         Some(Dialog::Help) => ("Keys and terms", help()),
     };
-    html! { <Modal {title} onclose={dispatch.on(Layout::Dialog(None))}>{body}</Modal> }
+    html! { <Modal {title} onclose={dispatch.on(LayoutAction::Dialog(None))}>{body}</Modal> }
 }
 
 pub fn local_warning() -> Html {
@@ -53,8 +53,8 @@ pub fn local_warning() -> Html {
 }
 
 fn share(model: &Model, dispatch: &Dispatch) -> Html {
-    let set_note = dispatch.on_value(|note| Some(Document::Note(note)));
-    let open_embed = dispatch.on(Layout::Dialog(Some(Dialog::Embed)));
+    let set_note = dispatch.on_value(|note| Some(DocumentAction::Note(note)));
+    let open_embed = dispatch.on(LayoutAction::Dialog(Some(Dialog::Embed)));
     html! {
         <>
             <p>{"The link holds the program, the GPU and this very step. Nothing is uploaded."}</p>

@@ -9,7 +9,7 @@ use yew::{Html, html};
 use super::copyable::copyable;
 use super::dialogs::{local_warning, refusal};
 use super::links;
-use crate::action::{Dispatch, Layout};
+use crate::action::{Dispatch, LayoutAction};
 use crate::browser::embed::{EmbedOptions, Pane};
 use crate::layout::Theme;
 use crate::model::Model;
@@ -37,13 +37,19 @@ pub fn embed(model: &Model, dispatch: &Dispatch) -> Html {
 }
 
 /// The action that makes one change to the options.
-fn changed(options: &EmbedOptions, change: &dyn Fn(&mut EmbedOptions)) -> Layout {
+fn changed(options: &EmbedOptions, change: &dyn Fn(&mut EmbedOptions)) -> LayoutAction {
     let mut options = options.clone();
     change(&mut options);
-    Layout::EmbedOptions(Rc::new(options))
+    LayoutAction::EmbedOptions(Rc::new(options))
 }
 
-fn checkbox(label: &str, checked: bool, disabled: bool, flip: Layout, dispatch: &Dispatch) -> Html {
+fn checkbox(
+    label: &str,
+    checked: bool,
+    disabled: bool,
+    flip: LayoutAction,
+    dispatch: &Dispatch,
+) -> Html {
     let onchange = dispatch.on(flip);
     html! { <label><input type="checkbox" {checked} {disabled} {onchange} />{label}</label> }
 }

@@ -6,7 +6,7 @@ use warpscope_sim::config::File;
 
 use crate::browser;
 use crate::browser::embed::EmbedOptions;
-use crate::lesson::Origin;
+use crate::lesson::LessonOrigin;
 use crate::model::Model;
 
 pub fn to_scenario(scenario: &Scenario, query: &str) -> Result<String, String> {
@@ -20,12 +20,12 @@ fn lesson_query(name: &str) -> String {
 pub fn to_embed(model: &Model, options: &EmbedOptions) -> Result<String, String> {
     let query = options.query();
     match model.lesson.as_ref().filter(|_| options.has_lesson).map(|open| &open.origin) {
-        Some(Origin::Named(name)) => {
+        Some(LessonOrigin::Named(name)) => {
             let address = browser::address();
             let page = address.split(['?', '#']).next().unwrap_or_default();
             Ok(format!("{page}?{query}&{}", lesson_query(name)))
         }
-        Some(Origin::Files(published)) => {
+        Some(LessonOrigin::Files(published)) => {
             to_scenario(&Scenario { files: published.clone()?, ..Scenario::default() }, &query)
         }
         None if options.starts_here => to_scenario(&model.as_shown(), &query),
@@ -43,8 +43,8 @@ pub fn to_whole_page(model: &Model) -> Result<String, String> {
     let mut scenario = Scenario { note: model.program.received_note.clone(), ..model.as_shown() };
     let Some(open) = &model.lesson else { return to_scenario(&scenario, "") };
     let (files, query): (Vec<File>, _) = match &open.origin {
-        Origin::Named(name) => (Vec::new(), lesson_query(name)),
-        Origin::Files(published) => (published.clone()?, String::new()),
+        LessonOrigin::Named(name) => (Vec::new(), lesson_query(name)),
+        LessonOrigin::Files(published) => (published.clone()?, String::new()),
     };
     scenario.lesson = Some(LessonVisit { files, progress: open.progress.clone() });
     to_scenario(&scenario, &query)

@@ -3,7 +3,7 @@
 use warpscope_sim::speed::Limit;
 use yew::Html;
 
-use crate::action::{Dispatch, Learn};
+use crate::action::{Dispatch, LessonAction};
 use crate::lesson::course::entry;
 use crate::model::Model;
 use crate::widgets::styled_button;
@@ -37,5 +37,5 @@ pub fn link(folder: &'static str, model: &Model, dispatch: &Dispatch) -> Option<
         return None;
     }
     let label = format!("Lesson: {}", entry(folder)?.title);
-    Some(styled_button("link", &label, dispatch.on(Learn::Open(folder.into()))))
+    Some(styled_button("link", &label, dispatch.on(LessonAction::Open(folder.into()))))
 }

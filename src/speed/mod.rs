@@ -13,10 +13,10 @@ use warpscope_watch::view::LineRemarks;
 use yew::{Html, classes, html};
 
 use self::roofline::Roofline;
-use crate::action::{Dispatch, Layout};
+use crate::action::{Dispatch, LayoutAction};
 use crate::canvas::{Draw, still_canvas};
 use crate::profile::pin_buttons;
-use crate::view::{Shown, ViewKind};
+use crate::view::{ShownSide, ViewKind};
 use crate::widgets::{empty_note, prose, styled_button, table_head};
 
 pub const VIEW: ViewKind = ViewKind {
@@ -25,8 +25,8 @@ pub const VIEW: ViewKind = ViewKind {
     ..ViewKind::new("Speed", body)
 };
 
-fn body(shown: Shown, dispatch: &Dispatch) -> Html {
-    let Shown { model, side, .. } = shown;
+fn body(shown: ShownSide, dispatch: &Dispatch) -> Html {
+    let ShownSide { model, side, .. } = shown;
     let watched = side.timeline.as_ref().map_or(0, |timeline| timeline.watch.launch as usize);
     let has_finished = side.report.as_ref().is_some_and(|report| report.exit_code.is_some());
     let is_launch_over = has_finished || watched + 1 < side.launches().len();
@@ -83,9 +83,9 @@ fn figures(launch: &LaunchReport) -> Html {
     }
 }
 
-fn verdict(shown: Shown, launch: &LaunchReport, dispatch: &Dispatch) -> Html {
+fn verdict(shown: ShownSide, launch: &LaunchReport, dispatch: &Dispatch) -> Html {
     let speed = &launch.speed;
-    let show_line = dispatch.on(Layout::Reveal(Some(speed.file.clone()), speed.line));
+    let show_line = dispatch.on(LayoutAction::Reveal(Some(speed.file.clone()), speed.line));
     html! {
         <>
             <p class="sentence">
@@ -120,7 +120,7 @@ fn remarks(lines: &[LineRemarks], launch: &LaunchReport, dispatch: &Dispatch) ->
 }
 
 fn remarks_row(line: &LineRemarks, is_culprit: bool, dispatch: &Dispatch) -> Html {
-    let onclick = dispatch.on(Layout::Reveal(Some(line.file.clone()), line.line));
+    let onclick = dispatch.on(LayoutAction::Reveal(Some(line.file.clone()), line.line));
     html! {
         <tr class={classes!(is_culprit.then_some("worst"))}>
             <th scope="row">

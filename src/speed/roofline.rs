@@ -5,16 +5,16 @@ use warpscope_sim::format::general;
 use warpscope_sim::report::LaunchReport;
 use warpscope_sim::speed::{Peaks, flops_text};
 
-use crate::action::Playback;
-use crate::canvas::painter::{Align, Font, Line, Painter, Rect};
-use crate::view::Shown;
+use crate::action::PlaybackAction;
+use crate::canvas::painter::{Align, Font, LineSegment, Painter, Rect};
+use crate::view::ShownSide;
 
 const MOST_LAUNCHES: usize = 200;
 /// A picture's label names no more launches than this.
 const MOST_DESCRIBED: usize = 12;
 
 /// One launch on the chart.
-struct Point {
+struct RooflinePoint {
     name: String,
     /// The launch that a click watches. A pinned run has none.
     launch: Option<u32>,
@@ -29,17 +29,17 @@ struct Point {
 pub struct Roofline {
     peaks: Peaks,
     /// The watched launch comes last, so that it is drawn on top.
-    points: Vec<Point>,
+    points: Vec<RooflinePoint>,
 }
 
 /// Maps the logarithms of two ranges to an area.
-struct Axes {
+struct LogAxes {
     area: Rect,
     x: (f64, f64),
     y: (f64, f64),
 }
 
-impl Axes {
+impl LogAxes {
     fn at(&self, intensity: f64, gigaflops: f64) -> (f64, f64) {
         let share = |value: f64, (low, high): (f64, f64)| {
             ((value.log10() - low) / (high - low)).clamp(0.0, 1.0)
@@ -51,7 +51,7 @@ impl Axes {
     }
 }
 
-impl Point {
+impl RooflinePoint {
     fn new(
         name: String,
         report: &LaunchReport,
@@ -64,7 +64,7 @@ impl Point {
         }
 
         let flops = speed.flops as f64;
-        // A trickle from DRAM, while nearly all is found in L2, would put a point far off the chart.
+        // A trickle from DRAM, while nearly all is found in L2, would put a point off the chart.
         let uses_dram = 100 * speed.bytes.dram > speed.bytes.l2;
         Some(Self {
             name,
@@ -78,22 +78,22 @@ impl Point {
 }
 
 impl Roofline {
-    pub fn new(shown: Shown, watched: &LaunchReport) -> Self {
+    pub fn new(shown: ShownSide, watched: &LaunchReport) -> Self {
         let pinned = (1..).zip(&shown.model.program.pinned).filter_map(|(number, pinned)| {
             let name = format!("pin {number}: {}", pinned.launch.kernel);
-            Point::new(name, &pinned.launch, None, false)
+            RooflinePoint::new(name, &pinned.launch, None, false)
         });
         let launches = (0..).zip(shown.side.launches()).take(MOST_LAUNCHES);
         let others = launches.filter(|(_, launch)| !std::ptr::eq(*launch, watched));
         let others = others.filter_map(|(index, launch)| {
-            Point::new(launch.kernel.clone(), launch, Some(index), false)
+            RooflinePoint::new(launch.kernel.clone(), launch, Some(index), false)
         });
-        let own = Point::new(watched.kernel.clone(), watched, None, true);
+        let own = RooflinePoint::new(watched.kernel.clone(), watched, None, true);
         Self { peaks: watched.speed.peaks, points: pinned.chain(others).chain(own).collect() }
     }
 
     pub fn describe(&self) -> String {
-        let of_point = |point: &Point| {
+        let of_point = |point: &RooflinePoint| {
             let intensity = general(point.per_l2_byte, 3, true);
             format!(
                 " {}: {} at {intensity} operations for each byte through L2.",
@@ -105,7 +105,7 @@ impl Roofline {
         format!("Roofline. The peak is {}.{points}", flops_text(self.peaks.flops.into()))
     }
 
-    fn axes(&self, area: Rect) -> Axes {
+    fn axes(&self, area: Rect) -> LogAxes {
         let peak = f64::from(self.peaks.flops);
         let ridge = peak / f64::from(self.peaks.dram_bytes);
         let mut least = 0.3f64;
@@ -118,7 +118,7 @@ impl Roofline {
             slowest = slowest.min(point.gigaflops);
         }
 
-        Axes {
+        LogAxes {
             area,
             x: ((least / 1.5).log10().floor(), (most * 1.5).log10().ceil()),
             y: ((slowest / 1.5).log10().floor(), peak.log10()),
@@ -152,7 +152,7 @@ impl Roofline {
         }
     }
 
-    fn draw_roofs(&self, painter: &mut Painter, axes: &Axes) {
+    fn draw_roofs(&self, painter: &mut Painter, axes: &LogAxes) {
         let em = painter.em;
         let peak = f64::from(self.peaks.flops);
         let slope = |bandwidth: f32| {
@@ -166,7 +166,8 @@ impl Roofline {
         painter.dashed(|painter| painter.lines(&[l2, (l2_ridge, dram_ridge)], 1.2, "muted"));
         painter.lines(&[dram, (dram_ridge, end)], 2.0, "text");
 
-        let along = |(from, to): Line| (0.35 * from.0 + 0.65 * to.0, 0.35 * from.1 + 0.65 * to.1);
+        let along =
+            |(from, to): LineSegment| (0.35 * from.0 + 0.65 * to.0, 0.35 * from.1 + 0.65 * to.1);
         let (x, y) = along(l2);
         painter.text("L2", (x - 0.6 * em, y - 0.3 * em), Align::Right, "muted");
         let (x, y) = along(dram);
@@ -182,7 +183,7 @@ impl Roofline {
     }
 }
 
-fn draw_axes(painter: &mut Painter, axes: &Axes) {
+fn draw_axes(painter: &mut Painter, axes: &LogAxes) {
     let area = axes.area;
     let em = painter.em;
     let decades = |(low, high): (f64, f64), room: f64| {
@@ -210,7 +211,7 @@ fn draw_axes(painter: &mut Painter, axes: &Axes) {
     painter.text(caption, (area.centre().0, area.bottom() + 2.0 * em), Align::Centre, "muted");
 }
 
-fn draw_point(painter: &mut Painter, axes: &Axes, point: &Point) {
+fn draw_point(painter: &mut Painter, axes: &LogAxes, point: &RooflinePoint) {
     let colour = match point.launch {
         _ if point.is_watched => "write",
         Some(_) => "accent",
@@ -225,13 +226,13 @@ fn draw_point(painter: &mut Painter, axes: &Axes, point: &Point) {
     }
     painter.dot(centre, if point.is_watched { 5.5 } else { 4.5 }, colour);
     if let Some(launch) = point.launch {
-        let watch = Playback::Watch(WarpId { launch, ..WarpId::default() });
+        let watch = PlaybackAction::Watch(WarpId { launch, ..WarpId::default() });
         painter.on_click(Rect::around(centre, 9.0), watch);
     }
 }
 
 /// Names a point on its right or left, unless the name would cover another in both places.
-fn draw_label(painter: &mut Painter, axes: &Axes, point: &Point, taken: &mut Vec<Rect>) {
+fn draw_label(painter: &mut Painter, axes: &LogAxes, point: &RooflinePoint, taken: &mut Vec<Rect>) {
     let em = painter.em;
     let at = |intensity| axes.at(intensity, point.gigaflops);
     let (x, y) = at(point.per_l2_byte);

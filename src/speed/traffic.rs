@@ -10,7 +10,7 @@ use crate::canvas::painter::{Align, Font, Painter, Rect};
 const BUSY: f32 = 0.5;
 
 /// One level of the memory hierarchy, and the launch's traffic through it.
-struct Level {
+struct TrafficLevel {
     name: &'static str,
     bytes: u64,
     busy: f32,
@@ -18,13 +18,13 @@ struct Level {
 }
 
 /// Gives shared memory, and then the levels on the way to DRAM.
-fn levels(launch: &LaunchReport) -> [Level; 4] {
+fn levels(launch: &LaunchReport) -> [TrafficLevel; 4] {
     let speed = &launch.speed;
     let conflicts = launch.counters.bank_conflicts;
     let hits = |rate: Option<f32>| {
         rate.map_or("no loads".into(), |rate| format!("{} hits", share_text(rate.into())))
     };
-    let level = |name, bytes, busy, remark| Level {
+    let level = |name, bytes, busy, remark| TrafficLevel {
         name,
         bytes,
         busy,
@@ -82,7 +82,7 @@ pub fn draw(painter: &mut Painter, launch: &LaunchReport) {
 }
 
 /// Draws the traffic into a level, with its amount beside it.
-fn draw_pipe(painter: &mut Painter, pipe: Rect, level: &Level) {
+fn draw_pipe(painter: &mut Painter, pipe: Rect, level: &TrafficLevel) {
     let colour = if level.busy >= BUSY {
         "write"
     } else if level.bytes > 0 {

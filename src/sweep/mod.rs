@@ -12,7 +12,7 @@ pub use self::panel::occupancy;
 use crate::app::App;
 use crate::model::Model;
 use crate::run::RunStatus;
-use crate::trials::Purpose;
+use crate::trials::TrialPurpose;
 
 /// A sweep starts by itself if the whole run has no more warp instructions than this.
 const QUICK_RUN: u64 = 400_000;
@@ -70,7 +70,7 @@ impl App {
         let sweep = Sweep::new(scenario.watch.launch, launch, &scenario.config, axis);
         let files = scenario.files.clone();
         let form = scenario.form.clone();
-        self.order_trials(Purpose::Sweep, sweep.orders());
+        self.order_trials(TrialPurpose::Sweep, sweep.orders());
 
         let state = &mut self.model.program.sweep;
         state.axis = axis;
@@ -78,7 +78,7 @@ impl App {
     }
 
     pub fn stop_sweep(&mut self) {
-        self.pool.cancel(Purpose::Sweep);
+        self.pool.cancel(TrialPurpose::Sweep);
         if let Some(current) = &mut self.model.program.sweep.current {
             current.is_stopped = true;
         }
@@ -109,7 +109,7 @@ impl App {
             && is_quick;
 
         self.model.program.sweep.current = None;
-        self.pool.cancel(Purpose::Sweep);
+        self.pool.cancel(TrialPurpose::Sweep);
         if is_wanted {
             self.start_sweep(self.model.program.sweep.axis);
         }

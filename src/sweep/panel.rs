@@ -10,9 +10,9 @@ use yew::{Html, html};
 
 use super::picture::SweepPicture;
 use super::{CurrentSweep, SweepAction, SweepState};
-use crate::action::{Dispatch, Document};
+use crate::action::{Dispatch, DocumentAction};
 use crate::canvas::{Draw, still_canvas};
-use crate::view::Shown;
+use crate::view::ShownSide;
 use crate::widgets::{button, percent, select, term};
 
 const AXES: [(&str, Axis); 3] = [
@@ -21,7 +21,7 @@ const AXES: [(&str, Axis); 3] = [
     ("SM count", Axis::Sms),
 ];
 
-pub fn occupancy(shown: Shown, dispatch: &Dispatch) -> Html {
+pub fn occupancy(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let state = &shown.model.program.sweep;
     let config = &shown.model.scenario.config;
     let launch = shown.side.launch();
@@ -74,9 +74,10 @@ fn controls(state: &SweepState, points: &[Point], config: &Config, dispatch: &Di
     ];
     let axes = AXES.map(|(name, axis)| (name.into(), SweepAction::Start(axis)));
 
-    let mut runs = vec![("at…".into(), Document::Configure(config.clone()))];
-    let open =
-        |point: &Point| (format!("at {}", point.x), Document::Configure(point.config.clone()));
+    let mut runs = vec![("at…".into(), DocumentAction::Configure(config.clone()))];
+    let open = |point: &Point| {
+        (format!("at {}", point.x), DocumentAction::Configure(point.config.clone()))
+    };
     runs.extend(points.iter().map(open));
     let open_run =
         points.iter().position(|point| point.config == *config).map_or(0, |index| index + 1);

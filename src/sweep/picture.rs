@@ -3,7 +3,7 @@
 use warpscope_sim::explain::grouped;
 use warpscope_watch::trials::Point;
 
-use crate::action::Document;
+use crate::action::DocumentAction;
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
 /// All that the chart's canvas draws.
@@ -65,7 +65,7 @@ impl SweepPicture {
             }
 
             let column = Rect::new(x - pitch / 2.0, 0.0, pitch, painter.height);
-            painter.on_click(column, Document::Configure(point.config.clone()));
+            painter.on_click(column, DocumentAction::Configure(point.config.clone()));
         }
     }
 }

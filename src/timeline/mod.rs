@@ -15,7 +15,7 @@ use crate::action::Dispatch;
 use crate::canvas::{Draw, still_canvas};
 use crate::layout::stage::nothing_to_show;
 use crate::speed::lessons;
-use crate::view::{Shown, ViewKind};
+use crate::view::{ShownSide, ViewKind};
 use crate::widgets::{button, swatch, symbol_button};
 
 pub const VIEW: ViewKind = ViewKind {
@@ -27,7 +27,7 @@ pub const VIEW: ViewKind = ViewKind {
 };
 
 /// A stretch of the program's time, from one nanosecond to another.
-type Stretch = (u64, u64);
+type TimeStretch = (u64, u64);
 
 const SHORTEST_STRETCH_NS: u64 = 1000;
 /// A picture's label names no more bars than this.
@@ -37,12 +37,12 @@ const MOST_DESCRIBED: usize = 40;
 #[derive(Default)]
 pub struct TimelineState {
     /// The stretch on show. Without one, the view shows where the GPU does most of its work.
-    stretch: Option<Stretch>,
+    stretch: Option<TimeStretch>,
 }
 
 /// Shows this stretch, or without one goes back to the GPU's work.
 #[derive(Clone)]
-pub struct TimelineAction(Option<Stretch>);
+pub struct TimelineAction(Option<TimeStretch>);
 
 impl TimelineState {
     pub fn update(&mut self, TimelineAction(stretch): TimelineAction) {
@@ -51,7 +51,7 @@ impl TimelineState {
 }
 
 /// The stretch on show. Two compared runs are drawn to one scale.
-fn stretch(shown: Shown, schedule: &Schedule) -> Stretch {
+fn stretch(shown: ShownSide, schedule: &Schedule) -> TimeStretch {
     let model = shown.model;
     let schedules = model.sides().filter_map(|shown| shown.side.answers.schedule.as_ref());
     let busiest = schedules.map(|schedule| schedule.busiest_ns);
@@ -62,7 +62,7 @@ fn stretch(shown: Shown, schedule: &Schedule) -> Stretch {
     chosen.unwrap_or((start.saturating_sub(margin), start + length + margin / 2))
 }
 
-fn controls(shown: Shown, dispatch: &Dispatch) -> Html {
+fn controls(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let Some(schedule) = &shown.side.answers.schedule else {
         return html! { <div class="tools" /> };
     };
@@ -92,7 +92,7 @@ fn controls(shown: Shown, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn body(shown: Shown, dispatch: &Dispatch) -> Html {
+fn body(shown: ShownSide, dispatch: &Dispatch) -> Html {
     let Some(schedule) = &shown.side.answers.schedule else { return nothing_to_show(shown.model) };
     let stretch = stretch(shown, schedule);
     let picture = TimelinePicture {
@@ -117,7 +117,7 @@ fn body(shown: Shown, dispatch: &Dispatch) -> Html {
 }
 
 /// Names the colours of the bars that are on show.
-fn legend(schedule: &Schedule, (from, to): Stretch) -> Html {
+fn legend(schedule: &Schedule, (from, to): TimeStretch) -> Html {
     let mut styles = Vec::new();
     let on_show = schedule.bars.iter().filter(|bar| bar.start_ns < to && from < bar.end_ns);
     for style in on_show.map(|bar| BarStyle::of(bar.task)) {

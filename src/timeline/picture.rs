@@ -7,8 +7,8 @@ use warpscope_sim::format::general;
 use warpscope_sim::span::Task;
 use warpscope_watch::view::{Bar, Schedule};
 
-use super::Stretch;
-use crate::action::{Layout, Playback};
+use super::TimeStretch;
+use crate::action::{LayoutAction, PlaybackAction};
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
 const MOST_STREAM_ROWS: usize = 64;
@@ -16,7 +16,7 @@ const MOST_STREAM_ROWS: usize = 64;
 /// All that the Timeline view's canvas draws.
 pub struct TimelinePicture {
     pub schedule: Rc<Schedule>,
-    pub stretch: Stretch,
+    pub stretch: TimeStretch,
     /// The watched launch, and how far through it the moment on show is.
     pub watched: Option<u32>,
     pub progress: f64,
@@ -44,7 +44,7 @@ impl BarStyle {
 }
 
 /// The bars on show of the host, an engine or a stream.
-struct Row<'a> {
+struct TimelineRow<'a> {
     name: &'a str,
     bars: Vec<&'a Bar>,
     /// There is a gap above the row.
@@ -52,11 +52,11 @@ struct Row<'a> {
 }
 
 impl TimelinePicture {
-    fn rows(&self) -> Vec<Row<'_>> {
+    fn rows(&self) -> Vec<TimelineRow<'_>> {
         let (from, to) = self.stretch;
         let row = |name, starts_group, is_in: &dyn Fn(&Bar) -> bool| {
             let bars = self.schedule.bars.iter().filter(|bar| is_in(bar));
-            Row {
+            TimelineRow {
                 name,
                 bars: bars.filter(|bar| bar.start_ns < to && from < bar.end_ns).collect(),
                 starts_group,
@@ -160,7 +160,7 @@ impl TimelinePicture {
         }
     }
 
-    fn draw_bars(&self, painter: &mut Painter, row: &Row, lane: Rect) {
+    fn draw_bars(&self, painter: &mut Painter, row: &TimelineRow, lane: Rect) {
         let mut last_drawn = f64::MIN;
         for bar in &row.bars {
             let start = self.x_of(bar.start_ns, lane);
@@ -202,8 +202,8 @@ fn draw_label(painter: &mut Painter, bar: &Bar, rect: Rect) {
 fn follow_on_click(painter: &mut Painter, bar: &Bar, rect: Rect) {
     let target = rect.inset((rect.width - 8.0).min(0.0) / 2.0, 0.0);
     if let Task::Launch(launch) | Task::Migration(launch) = bar.task {
-        painter.on_click(target, Playback::Watch(WarpId { launch, ..WarpId::default() }));
+        painter.on_click(target, PlaybackAction::Watch(WarpId { launch, ..WarpId::default() }));
     } else if let Some((file, line)) = &bar.place {
-        painter.on_click(target, Layout::Reveal(Some(file.clone()), *line));
+        painter.on_click(target, LayoutAction::Reveal(Some(file.clone()), *line));
     }
 }

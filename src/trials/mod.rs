@@ -16,7 +16,7 @@ const FAILED: &str = "A run of the sweep or the proof ran out of memory, or coul
 
 /// What a trial is run for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
+pub enum TrialPurpose {
     Sweep,
     Proof,
 }
@@ -25,39 +25,39 @@ pub enum Purpose {
 pub struct PoolEvent(u32, Option<Response>);
 
 /// One run that waits for a worker, or is under way.
-struct Task {
+struct TrialTask {
     id: u32,
-    purpose: Purpose,
+    purpose: TrialPurpose,
     /// The trial's place among the orders of its sweep or proof.
     index: usize,
     order: Order,
 }
 
 /// A worker of the pool, and the trial that it is running.
-struct Member {
+struct PoolMember {
     number: u32,
     worker: Worker,
-    task: Option<Task>,
+    task: Option<TrialTask>,
     /// The worker has done a large run, and holds on to its memory.
     has_grown: bool,
 }
 
 /// The workers that run trials, and the trials that wait for one.
 #[derive(Default)]
-pub struct Pool {
-    members: Vec<Member>,
-    waiting: VecDeque<Task>,
+pub struct TrialPool {
+    members: Vec<PoolMember>,
+    waiting: VecDeque<TrialTask>,
     /// The last number that was given to a worker or a task.
     count: u32,
 }
 
-impl Pool {
+impl TrialPool {
     fn next_number(&mut self) -> u32 {
         self.count += 1;
         self.count
     }
 
-    pub fn cancel(&mut self, purpose: Purpose) {
+    pub fn cancel(&mut self, purpose: TrialPurpose) {
         self.waiting.retain(|task| task.purpose != purpose);
         for member in &mut self.members {
             if member.task.take_if(|task| task.purpose == purpose).is_some() {
@@ -70,11 +70,11 @@ impl Pool {
 
 impl App {
     /// Queues trials, in the place of earlier ones for the same purpose.
-    pub fn order_trials(&mut self, purpose: Purpose, orders: Vec<Order>) {
+    pub fn order_trials(&mut self, purpose: TrialPurpose, orders: Vec<Order>) {
         self.pool.cancel(purpose);
         for (index, order) in orders.into_iter().enumerate() {
             let id = self.pool.next_number();
-            self.pool.waiting.push_back(Task { id, purpose, index, order });
+            self.pool.waiting.push_back(TrialTask { id, purpose, index, order });
         }
         self.hand_out_trials();
     }
@@ -87,7 +87,7 @@ impl App {
             let number = pool.next_number();
             let route = Box::new(move |response| PoolEvent(number, response).into());
             let worker = Worker::start("worker", &self.dispatch, route);
-            pool.members.push(Member { number, worker, task: None, has_grown: false });
+            pool.members.push(PoolMember { number, worker, task: None, has_grown: false });
         }
 
         let scenario = &self.model.scenario;
@@ -115,8 +115,8 @@ impl App {
                 let Some(task) = member.task.take_if(|task| task.id == id) else { return };
                 member.has_grown |= outcome.work > LARGE_RUN;
                 match task.purpose {
-                    Purpose::Sweep => self.take_sweep_outcome(task.index, *outcome),
-                    Purpose::Proof => self.take_proof_outcome(task.index, *outcome),
+                    TrialPurpose::Sweep => self.take_sweep_outcome(task.index, *outcome),
+                    TrialPurpose::Proof => self.take_proof_outcome(task.index, *outcome),
                 }
                 self.hand_out_trials();
             }

@@ -9,20 +9,20 @@ use warpscope_watch::view::{Frame, MarkKind};
 use yew::{Callback, Html, MouseEvent, html};
 
 use self::picture::WarpPicture;
-use crate::action::{Dispatch, Inspect};
+use crate::action::{Dispatch, InspectAction};
 use crate::canvas::painter::path_colour;
 use crate::canvas::{Draw, moving_canvas};
-use crate::view::{Shown, ViewKind};
+use crate::view::{ShownSide, ViewKind};
 use crate::widgets::{WHY_WAITING, lane_mask, term};
 
 pub const VIEW: ViewKind =
     ViewKind { below: Some(crate::block::block), ..ViewKind::new("Warp", body) };
 
-fn body(shown: Shown, dispatch: &Dispatch) -> Html {
-    let Shown { model, index, side } = shown;
-    let (Some(frame), Some(timeline)) = (shown.frame(), &side.timeline) else {
-        return Html::default();
-    };
+fn body(shown: ShownSide, dispatch: &Dispatch) -> Html {
+    let ShownSide { model, index, side } = shown;
+    let Some(frame) = shown.frame() else { return Html::default() };
+    let Some(timeline) = &side.timeline else { return Html::default() };
+
     let findings = timeline.marks.iter().filter(|mark| mark.kind == MarkKind::Finding);
     let mut flags: Vec<_> = findings.map(|mark| (mark.step, "error")).collect();
     flags.extend(model.run.difference.iter().map(|(step, _)| (*step, "text")));
@@ -61,6 +61,7 @@ fn describe(frame: &Frame) -> String {
 /// The convergence groups, or in lockstep the reconvergence stack.
 fn groups(frame: &Frame, dispatch: &Dispatch) -> Html {
     let exited = frame.groups.iter().fold(frame.lanes, |lanes, group| lanes & !group.mask);
+    let exited_lanes = exited.count_ones();
     html! {
         <div class="groups">
             if frame.stack.is_empty() {
@@ -80,8 +81,8 @@ fn groups(frame: &Frame, dispatch: &Dispatch) -> Html {
                 } else {
                     {stack_items(frame, dispatch)}
                 }
-                if exited != 0 {
-                    <li class="exited">{format!("{} exited", count(exited.count_ones(), "lane"))}</li>
+                if exited_lanes > 0 {
+                    <li class="exited">{format!("{} exited", count(exited_lanes, "lane"))}</li>
                 }
             </ul>
         </div>
@@ -132,5 +133,5 @@ fn stack_items(frame: &Frame, dispatch: &Dispatch) -> Html {
 /// A handler that asks what the first of these lanes is waiting for.
 fn ask_why(frame: &Frame, lanes: u32, dispatch: &Dispatch) -> Callback<MouseEvent> {
     let lane = Some(lanes.trailing_zeros());
-    dispatch.on(Inspect::Why { side: 0, warp: frame.watch.warp, lane })
+    dispatch.on(InspectAction::Why { side: 0, warp: frame.watch.warp, lane })
 }

@@ -6,7 +6,7 @@ use warpscope_sim::lanes;
 use warpscope_watch::Target;
 use warpscope_watch::view::{Frame, Row, Rows};
 
-use crate::action::{Inspect, Playback};
+use crate::action::{InspectAction, PlaybackAction};
 use crate::canvas::painter::{Align, Font, Painter, Rect, mix, path_colour};
 use crate::widgets::LANES;
 
@@ -27,7 +27,7 @@ pub struct WarpPicture {
 }
 
 /// Where the parts of a row stand: from the left, the paths, the line, its text and the lanes.
-struct Columns {
+struct WarpColumns {
     header_height: f64,
     /// The distance from one row to the next.
     pitch: f64,
@@ -41,7 +41,7 @@ struct Columns {
     em: f64,
 }
 
-impl Columns {
+impl WarpColumns {
     fn new(painter: &Painter, tracks: u8) -> Self {
         let em = painter.em;
         let width = painter.width;
@@ -109,8 +109,8 @@ impl WarpPicture {
         let current = self.frame.step;
         let paths = self.frame.rows.rows.iter().flat_map(|row| &row.paths);
         let tracks = paths.map(|&(_, colour)| colour).max().unwrap_or(0);
-        let columns = Columns::new(painter, tracks);
-        let Columns { header_height, pitch, .. } = columns;
+        let columns = WarpColumns::new(painter, tracks);
+        let WarpColumns { header_height, pitch, .. } = columns;
 
         let row_count = if self.hides_future { current + 1 } else { self.steps.max(current + 1) };
         painter.content_height = header_height + f64::from(row_count) * pitch + 4.0;
@@ -130,7 +130,7 @@ impl WarpPicture {
             if let Some(row) = self.row(step) {
                 self.draw_step(painter, &columns, step, row, y_of(step.into()), progress);
             } else {
-                let fetch = Inspect::Rows { side: self.side, middle: (first + last) / 2 };
+                let fetch = InspectAction::Rows { side: self.side, middle: (first + last) / 2 };
                 painter.request = Some(fetch.into());
             }
         }
@@ -140,7 +140,7 @@ impl WarpPicture {
     fn draw_step(
         &self,
         painter: &mut Painter,
-        columns: &Columns,
+        columns: &WarpColumns,
         step: u32,
         row: &Row,
         y: f64,
@@ -161,11 +161,11 @@ impl WarpPicture {
         for (_, colour) in self.flags.iter().filter(|(flagged, _)| *flagged == step) {
             painter.outline(band.inset(1.0, 1.0), 5.0, 1.5, colour);
         }
-        painter.on_click(band, Playback::Seek(Target::Step(step)));
+        painter.on_click(band, PlaybackAction::Seek(Target::Step(step)));
     }
 
-    fn draw_header(&self, painter: &mut Painter, columns: &Columns, current_y: f64) {
-        let Columns { header_height, pitch, em, .. } = *columns;
+    fn draw_header(&self, painter: &mut Painter, columns: &WarpColumns, current_y: f64) {
+        let WarpColumns { header_height, pitch, em, .. } = *columns;
         let y = header_height / 2.0;
         painter.fill(Rect::new(0.0, 0.0, painter.width, header_height - 1.0), 0.0, "panel");
         painter.font(Font::Small);
@@ -197,7 +197,7 @@ impl WarpPicture {
         for area in
             [columns.lanes(current_y - pitch / 2.0, pitch), columns.lanes(0.0, header_height)]
         {
-            painter.on_click_at(area, move |x, _| Inspect::Lane {
+            painter.on_click_at(area, move |x, _| InspectAction::Lane {
                 side,
                 lane: (x * f64::from(LANES)) as u32,
             });
@@ -208,7 +208,7 @@ impl WarpPicture {
 /// Running lanes are boxes, waiting lanes are thin lines, and those without a thread are dots.
 fn draw_row(
     painter: &mut Painter,
-    columns: &Columns,
+    columns: &WarpColumns,
     row: &Row,
     previous: Option<&Row>,
     y: f64,
@@ -248,7 +248,7 @@ fn draw_row(
 /// The current row on its way: lanes drop in from the row above, and take their new colours.
 fn draw_arrival(
     painter: &mut Painter,
-    columns: &Columns,
+    columns: &WarpColumns,
     row: &Row,
     previous: &Row,
     y: f64,
@@ -291,7 +291,7 @@ fn draw_arrival(
 }
 
 /// Joins each path of the row above to those of this row that have some of its lanes.
-fn draw_links(painter: &mut Painter, columns: &Columns, previous: &Row, row: &Row, y: f64) {
+fn draw_links(painter: &mut Painter, columns: &WarpColumns, previous: &Row, row: &Row, y: f64) {
     for &(mask, colour) in &row.paths {
         let sources = || previous.paths.iter().filter(|(old_mask, _)| old_mask & mask != 0);
         for &(_, old) in sources() {
@@ -303,7 +303,7 @@ fn draw_links(painter: &mut Painter, columns: &Columns, previous: &Row, row: &Ro
     }
 }
 
-fn draw_labels(painter: &mut Painter, columns: &Columns, row: &Row, y: f64, alpha: f64) {
+fn draw_labels(painter: &mut Painter, columns: &WarpColumns, row: &Row, y: f64, alpha: f64) {
     painter.alpha(alpha);
     painter.font(Font::Small);
     painter.text(&row.line.to_string(), (columns.line_right, y), Align::Right, "muted");
@@ -323,7 +323,7 @@ fn draw_labels(painter: &mut Painter, columns: &Columns, row: &Row, y: f64, alph
 
 /// A bar across the lanes that fills as threads arrive, and then slides apart. Its words keep it
 /// from being read as a mask.
-fn draw_gate(painter: &mut Painter, columns: &Columns, y: f64, share: f64, opening: f64) {
+fn draw_gate(painter: &mut Painter, columns: &WarpColumns, y: f64, share: f64, opening: f64) {
     let height = 0.78 * columns.pitch;
     let bar = columns.lanes(y - height / 2.0, height);
     let rail = Rect { y: y + height / 2.0 - 0.25 * columns.em, height: 0.25 * columns.em, ..bar };

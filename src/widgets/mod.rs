@@ -2,6 +2,9 @@
 //!
 //! The page's WebAssembly holds the code of each `html!` block once for each instance of the
 //! function around it, so markup stays out of generic functions.
+//!
+//! A widget that may be absent gives an empty `Html` rather than `None`. Yew pairs children by
+//! their places, and `None` takes none, so its siblings would be rebuilt and lose the focus.
 
 mod buttons;
 mod fields;

@@ -27,7 +27,8 @@ pub fn prose(text: &str) -> Html {
 /// partner, stands beside another or is quoted as `'…'` is one that the text speaks of.
 pub fn code_spans(text: &str) -> Vec<&str> {
     let is_mark = |&at: &usize| {
-        let (before, after) = (&text[..at], &text[at + 1..]);
+        let before = &text[..at];
+        let after = &text[at + 1..];
         let is_quoted = before.ends_with(" '") && after.starts_with('\'');
         !is_quoted && !before.ends_with('`') && !after.starts_with('`')
     };
