@@ -2,21 +2,12 @@
 
 use warpscope_workers::protocol::Response;
 
-pub use crate::document::{DocumentAction, EditorChange, LoadRequest};
-pub use crate::gpu::GpuAction;
-pub use crate::input_output::InputAction;
-pub use crate::inspect::InspectAction;
-pub use crate::inspect::look::LookAction;
-pub use crate::layout::LayoutAction;
-pub use crate::lesson::LessonAction;
-pub use crate::playback::PlaybackAction;
-pub use crate::sweep::SweepAction;
-pub use crate::timeline::TimelineAction;
-pub use crate::trials::PoolEvent;
-
-/// Declares [`Action`], with a variant and a conversion for each feature's own type of action.
+/// Declares [`Action`], with a variant and a conversion for each feature's own type of action, and
+/// exports those types from here.
 macro_rules! actions {
-    ($($feature:ident)*) => {
+    ($($module:ident::$feature:ident,)*) => {
+        $(pub use crate::$module::$feature;)*
+
         /// Something that has happened, which `App::update` passes to the feature that it is for.
         pub enum Action {
             $($feature($feature),)*
@@ -34,17 +25,17 @@ macro_rules! actions {
 }
 
 actions! {
-    DocumentAction
-    GpuAction
-    InputAction
-    InspectAction
-    LayoutAction
-    LessonAction
-    LookAction
-    PlaybackAction
-    PoolEvent
-    SweepAction
-    TimelineAction
+    document::DocumentAction,
+    gpu::GpuAction,
+    input_output::InputAction,
+    inspect::InspectAction,
+    inspect::LookAction,
+    layout::LayoutAction,
+    lesson::LessonAction,
+    playback::PlaybackAction,
+    sweep::SweepAction,
+    timeline::TimelineAction,
+    trials::PoolEvent,
 }
 
 /// Sends actions to the app.

@@ -9,7 +9,8 @@ use warpscope_sim::report::Report;
 use wasm_bindgen::JsValue;
 use web_sys::{MessageEvent, UrlSearchParams};
 
-use crate::action::{Action, DocumentAction, LoadRequest, PlaybackAction};
+use crate::action::{Action, DocumentAction, PlaybackAction};
+use crate::document::LoadRequest;
 use crate::layout::Theme;
 
 /// Up to this width, `layout.css` puts the panes in one column.

@@ -1,5 +1,5 @@
 //! A canvas that scrolls over a picture of any height, animates it, and passes on clicks.
-//! It draws only when something has changed, so a paused page costs nothing.
+//! The canvas is drawn only when something has changed, so a paused page costs nothing.
 
 pub mod painter;
 

@@ -6,10 +6,11 @@ use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_watch::Anchor;
 
-use crate::action::{DocumentAction, EditorChange};
+use crate::action::DocumentAction;
 use crate::app::App;
 use crate::browser;
 use crate::browser::drafts::SaveOutcome;
+use crate::document::EditorChange;
 use crate::editor::EditorCommand;
 
 /// The pause in typing after which the program runs.

@@ -13,8 +13,9 @@ use web_sys::Element;
 use yew::{Callback, Component, Context, Html, NodeRef, Properties, html};
 
 pub use self::state::{EditorCommand, EditorState};
-use crate::action::{Dispatch, DocumentAction, EditorChange, LayoutAction, PlaybackAction};
+use crate::action::{Dispatch, DocumentAction, LayoutAction, PlaybackAction};
 use crate::browser;
+use crate::document::EditorChange;
 use crate::model::Model;
 use crate::run::RunStatus;
 

@@ -10,6 +10,7 @@ use warpscope_sim::finding::{Moment, WarpId};
 use warpscope_watch::{Cell, Question};
 use warpscope_workers::protocol::Request;
 
+pub use self::look::LookAction;
 use crate::action::{DocumentAction, PlaybackAction};
 use crate::app::App;
 use crate::layout::InfoTab;

@@ -145,10 +145,8 @@ impl App {
         let (identity, origin) = match published {
             Some(published) => {
                 let markdown = &published.as_ref().unwrap_or(&files)[0].text;
-                (
-                    storage::name_by_content(markdown, starter(&lesson)),
-                    LessonOrigin::Files(published),
-                )
+                let identity = storage::name_by_content(markdown, starter(&lesson));
+                (identity, LessonOrigin::Files(published))
             }
             None => {
                 let name = name.clone().unwrap_or_default();

@@ -7,7 +7,7 @@ use crate::input_output::written_files;
 use crate::run::RunSide;
 use crate::widgets::empty_note;
 
-/// Of a longer text, the middle is left out.
+/// A text that is longer than this is shown without its middle.
 const SHOWN_BYTES: usize = 20_000;
 
 pub fn abridged(text: &str) -> String {
