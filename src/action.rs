@@ -2,20 +2,13 @@
 
 use warpscope_workers::protocol::Response;
 
-pub use crate::document::{Document, Edit, Load};
-pub use crate::gpu::GpuAction;
-pub use crate::input_output::Input;
-pub use crate::inspect::Inspect;
-pub use crate::inspect::look::Look;
-pub use crate::layout::Layout;
-pub use crate::lesson::Learn;
-pub use crate::playback::Playback;
-pub use crate::sweep::SweepAction;
-pub use crate::timeline::TimelineAction;
-pub use crate::trials::PoolEvent;
-
+/// Declares [`Action`], with a variant and a conversion for each feature's own type of action, and
+/// exports those types from here.
 macro_rules! actions {
-    ($($feature:ident)*) => {
+    ($($module:ident::$feature:ident,)*) => {
+        $(pub use crate::$module::$feature;)*
+
+        /// Something that has happened, which `App::update` passes to the feature that it is for.
         pub enum Action {
             $($feature($feature),)*
             Worker(Response),
@@ -31,7 +24,19 @@ macro_rules! actions {
     };
 }
 
-actions!(Document Input Playback Inspect Layout Learn GpuAction SweepAction PoolEvent Look TimelineAction);
+actions! {
+    document::DocumentAction,
+    gpu::GpuAction,
+    input_output::InputAction,
+    inspect::InspectAction,
+    inspect::LookAction,
+    layout::LayoutAction,
+    lesson::LessonAction,
+    playback::PlaybackAction,
+    sweep::SweepAction,
+    timeline::TimelineAction,
+    trials::PoolEvent,
+}
 
 /// Sends actions to the app.
 #[derive(Clone, PartialEq)]
@@ -52,12 +57,16 @@ impl Dispatch {
         &self,
         action: impl Fn(String) -> Option<A> + 'static,
     ) -> yew::Callback<E> {
-        let send = self.0.clone();
+        let dispatch = self.clone();
         yew::Callback::from(move |event: E| {
-            let value = event.as_ref().target().and_then(|control| {
-                js_sys::Reflect::get(&control, &"value".into()).ok()?.as_string()
-            });
-            value.and_then(&action).into_iter().for_each(|action| send.emit(action.into()));
+            if let Some(action) = value_of_target(event.as_ref()).and_then(&action) {
+                dispatch.send(action);
+            }
         })
     }
+}
+
+fn value_of_target(event: &web_sys::Event) -> Option<String> {
+    let control = event.target()?;
+    js_sys::Reflect::get(&control, &"value".into()).ok()?.as_string()
 }

@@ -6,10 +6,11 @@ use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_watch::Anchor;
 
-use crate::action::{Document, Edit};
+use crate::action::DocumentAction;
 use crate::app::App;
 use crate::browser;
-use crate::browser::drafts::Saved;
+use crate::browser::drafts::SaveOutcome;
+use crate::document::EditorChange;
 use crate::editor::EditorCommand;
 
 /// The pause in typing after which the program runs.
@@ -29,7 +30,7 @@ fn first_differing_line(before: &str, after: &str) -> u32 {
 }
 
 impl App {
-    pub fn edit(&mut self, edit: Edit) {
+    pub fn edit(&mut self, edit: EditorChange) {
         self.stop_proof();
         let config = self.plain_config();
         let scenario = &mut self.model.scenario;
@@ -53,7 +54,7 @@ impl App {
             self.play_from_start();
         } else {
             self.return_from_end(edited_line);
-            self.edit_timer = self.after(TYPING_PAUSE_MS, Document::Run);
+            self.edit_timer = self.after(TYPING_PAUSE_MS, DocumentAction::Run);
         }
     }
 
@@ -69,7 +70,7 @@ impl App {
         }
     }
 
-    /// What was there stays as a draft or an earlier answer, and the new text becomes another.
+    /// Keeps the text that was there as a draft or an earlier answer. The new text becomes another.
     fn keep_replaced_text(&mut self) {
         let scenario = &mut self.model.scenario;
         if scenario.open_file == 0 {
@@ -103,6 +104,7 @@ impl App {
         model.program.is_welcoming = false;
         model.playback.cycle = None;
         model.playback.is_playing = !browser::prefers_still() && !model.is_concealed();
+
         self.is_new_program = true;
         self.start_run();
     }
@@ -132,7 +134,7 @@ impl App {
         Config { holds: Vec::new(), regroup: None, ..self.model.scenario.config.clone() }
     }
 
-    /// The same for another program, which has no use for this one's input.
+    /// The settings for another program, which has no use for this one's input either.
     pub fn fresh_config(&self) -> Config {
         Config { input: Default::default(), ..self.plain_config() }
     }
@@ -141,22 +143,23 @@ impl App {
         if self.save_answer() {
             return;
         }
+
         let Some(drafts) = &mut self.drafts else { return };
         let saved = drafts.save(&self.model.as_draft());
         match &self.model.lesson {
             Some(open) => drafts.remember_step(&open.step_id()),
-            // A reload should now bring back the edits, not the link or lesson that they began from.
+            // A reload now brings back the edits, not the link or lesson that they began from.
             None if !self.model.is_loading_lesson => browser::set_lesson(None),
             None => {}
         }
         match saved {
-            Saved::InPlace => {}
-            Saved::AsNew => self.list_drafts(),
-            Saved::AsFork => {
+            SaveOutcome::InPlace => {}
+            SaveOutcome::AsNew => self.list_drafts(),
+            SaveOutcome::AsFork => {
                 self.model.notice = Some(FORKED.into());
                 self.list_drafts();
             }
-            Saved::Refused => self.model.notice = Some(CANNOT_SAVE.into()),
+            SaveOutcome::Refused => self.model.notice = Some(CANNOT_SAVE.into()),
         }
     }
 

@@ -17,7 +17,8 @@ const KEYWORDS = `break case const constexpr continue default do else enum exter
   return sizeof static struct switch template typedef typename union using volatile while
   __global__ __device__ __host__ __shared__ __constant__ __managed__ __restrict__`;
 const TYPES = `auto bool char double float int long short signed unsigned void size_t dim3 uint
-  int2 int3 int4 float2 float3 float4 uchar4 int64_t uint8_t uint32_t uint64_t cudaError_t cudaEvent_t`;
+  int2 int3 int4 float2 float3 float4 uchar4 int64_t uint8_t uint32_t uint64_t
+  cudaError_t cudaEvent_t`;
 const VALUES = "true false nullptr NULL threadIdx blockIdx blockDim gridDim warpSize";
 
 const words = (text: string) => text.split(/\s+/);
@@ -45,9 +46,9 @@ export const cuda: Extension = [
 /** A paragraph in which every other part is code. */
 export function prose(parts: string[]): HTMLElement {
   const paragraph = document.createElement("p");
-  parts.forEach((part, index) => {
+  for (const [index, part] of parts.entries()) {
     paragraph.appendChild(document.createElement(index % 2 ? "code" : "span")).textContent = part;
-  });
+  }
   return paragraph;
 }
 
@@ -78,7 +79,7 @@ export function complete(
   const plain = (name: string) => name.replace(/^_+/, "").toLowerCase();
   const fitting = [...names].filter((name) => plain(name).startsWith(plain(word.text)));
   const options = fitting
-    .sort((a, b) => a.length - b.length)
+    .sort((left, right) => left.length - right.length)
     .map((label): Completion => {
       const builtin = builtins.get(label);
       return builtin ? { label, info: () => card(builtin) } : { label };

@@ -10,33 +10,37 @@ use crate::model::Model;
 use crate::run::RunStatus;
 use crate::widgets::code_spans;
 
+/// A stretch of the text to underline, counted in UTF-16 units as CodeMirror counts.
 #[derive(PartialEq, Serialize)]
-struct Problem {
+struct Underline {
     from: u32,
     to: u32,
     severity: Severity,
-    /// Every other part is code.
+    /// The message in parts, of which every other one is code.
     message: Vec<String>,
 }
 
+/// All that the gutters show.
 #[derive(Serialize)]
-struct Marks {
+struct GutterMarks {
     current: Option<u32>,
-    groups: Vec<Group>,
-    heat: Vec<Heat>,
+    groups: Vec<GutterGroup>,
+    heat: Vec<GutterHeat>,
 }
 
+/// The lanes that stand at a line.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Group {
+struct GutterGroup {
     line: u32,
     mask: u32,
     colour: String,
     is_running: bool,
 }
 
+/// A line's share of the launch's cycles.
 #[derive(Serialize)]
-struct Heat {
+struct GutterHeat {
     line: u32,
     share: f32,
 }
@@ -46,29 +50,29 @@ pub fn problems(model: &Model) -> Option<String> {
     let file = model.file().filter(|_| model.status != RunStatus::Starting)?;
     let problem = |place: &Place, severity: Severity, message: &str, hint: &str| {
         let whole = format!("{message}\n{hint}");
-        let message = code_spans(whole.trim_end()).into_iter().map(String::from).collect();
-        (place.file == file.name).then_some(Problem {
+        let message = message_parts(whole.trim_end());
+        (place.file == file.name).then_some(Underline {
             from: place.from,
             to: place.to,
             severity,
             message,
         })
     };
-    let errors = model
-        .build
-        .diagnostics
-        .iter()
-        .chain(model.program.real.report.iter().flat_map(|report| report.errors()))
-        .filter_map(|it| problem(&it.place, it.severity, &it.message, &it.hint));
-    let findings = model
-        .sides()
-        .flat_map(|shown| shown.side.findings())
-        .filter(|_| model.status != RunStatus::Refused && !model.is_concealed());
-    let findings = findings.flat_map(|it| {
-        it.places.iter().filter_map(|place| problem(place, it.severity, &it.message, &it.hint))
+
+    let real_errors = model.program.real.report.iter().flat_map(|report| report.errors());
+    let errors = model.build.diagnostics.iter().chain(real_errors);
+    let errors = errors
+        .filter_map(|error| problem(&error.place, error.severity, &error.message, &error.hint));
+
+    let shows_findings = model.status != RunStatus::Refused && !model.is_concealed();
+    let findings = model.sides().filter(|_| shows_findings).flat_map(|shown| shown.side.findings());
+    let findings = findings.flat_map(|finding| {
+        let at_place = |place| problem(place, finding.severity, &finding.message, &finding.hint);
+        finding.places.iter().filter_map(at_place)
     });
+
     // Two compared runs mostly have the same findings.
-    let mut all: Vec<Problem> = Vec::new();
+    let mut all: Vec<Underline> = Vec::new();
     for problem in errors.chain(findings).chain(ignored_edits(model)) {
         if !all.contains(&problem) {
             all.push(problem);
@@ -77,13 +81,18 @@ pub fn problems(model: &Model) -> Option<String> {
     serde_json::to_string(&all).ok()
 }
 
+fn message_parts(message: &str) -> Vec<String> {
+    code_spans(message).into_iter().map(String::from).collect()
+}
+
 /// The lines of an answer whose edits will not count.
-fn ignored_edits(model: &Model) -> Vec<Problem> {
+fn ignored_edits(model: &Model) -> Vec<Underline> {
     let mut problems = Vec::new();
     let Some(open) = model.lesson.as_ref().filter(|open| !open.is_replaying) else {
         return problems;
     };
-    let (reviewed, edits) = &open.attempt.review;
+    let reviewed = &open.attempt.reviewed_answer;
+    let edits = &open.attempt.ignored_edits;
     if model.file().is_none_or(|file| file.text != *reviewed) {
         return problems;
     }
@@ -93,9 +102,9 @@ fn ignored_edits(model: &Model) -> Vec<Problem> {
     for (number, line) in (1..).zip(reviewed.lines()) {
         let to = start + units(line);
         if let Some(edit) = edits.iter().find(|edit| edit.lines.contains(&number)) {
-            let message = code_spans(&edit.message).into_iter().map(String::from).collect();
+            let message = message_parts(&edit.message);
             let from = to - units(line.trim_start());
-            problems.push(Problem { from, to, severity: Severity::Warning, message });
+            problems.push(Underline { from, to, severity: Severity::Warning, message });
         }
         start = to + 1;
     }
@@ -111,22 +120,23 @@ pub fn marks(model: &Model) -> String {
         .iter()
         .flat_map(|frame| &frame.groups)
         .filter(|group| is_here(&group.file) && !model.shows(View::Profile));
-    let groups = groups.map(|it| Group {
-        line: it.line,
-        mask: it.mask,
-        colour: path_colour(it.colour).into(),
-        is_running: it.is_running,
+    let groups = groups.map(|group| GutterGroup {
+        line: group.line,
+        mask: group.mask,
+        colour: path_colour(group.colour).into(),
+        is_running: group.is_running,
     });
 
     let profile = model.run.sides[0].answers.profile.as_deref().map_or(&[][..], |lines| lines);
     let shows_heat = model.shows(View::Profile) && !model.is_concealed();
     let lines = profile.iter().filter(|line| shows_heat && is_here(&line.file));
     let total = profile.iter().map(|line| line.counters.warp_cycles()).sum::<u64>().max(1);
-    let heat = lines.map(|line| Heat {
+    let heat = lines.map(|line| GutterHeat {
         line: line.line,
         share: line.counters.warp_cycles() as f32 / total as f32,
     });
+
     let current = frame.filter(|frame| is_here(&frame.file)).map(|frame| frame.line);
-    let marks = Marks { current, groups: groups.collect(), heat: heat.collect() };
+    let marks = GutterMarks { current, groups: groups.collect(), heat: heat.collect() };
     serde_json::to_string(&marks).unwrap_or_default()
 }

@@ -9,19 +9,20 @@ use warpscope_workers::protocol::{Errand, LessonSource, LoadedLesson};
 use yew::{Html, html};
 
 use super::checking::Attempt;
-use super::storage::{self, Record};
-use super::{Learn, Origin};
+use super::storage::{self, ProgressRecord};
+use super::{LessonAction, LessonOrigin};
 use crate::action::Dispatch;
 use crate::app::App;
 use crate::browser::{self, files};
 use crate::model::Model;
-use crate::widgets::{prose, select};
+use crate::widgets::{button, prose, select, styled_button};
 
 const TYPING_PAUSE_MS: f64 = 300.0;
 const CANNOT_KEEP: &str = "This browser cannot keep your lesson. Download it before you leave.";
 
+/// Something that an author does in the lesson's editor.
 #[derive(Clone)]
-pub enum Author {
+pub enum AuthorAction {
     Start,
     Stop,
     Choose(usize),
@@ -32,6 +33,7 @@ pub enum Author {
     Download,
 }
 
+/// The files of a lesson as they are being edited.
 #[derive(Default)]
 pub struct Authoring {
     pub files: Vec<File>,
@@ -63,7 +65,7 @@ fn step_of_edit(before: &str, after: &str) -> Option<usize> {
 }
 
 impl App {
-    pub(super) fn author(&mut self, action: Author) {
+    pub(super) fn author(&mut self, action: AuthorAction) {
         let Some(open) = &mut self.model.lesson else { return };
         let authoring = open.authoring.get_or_insert_with(|| Authoring {
             files: open.files.clone(),
@@ -71,15 +73,16 @@ impl App {
             ..Authoring::default()
         });
         match action {
-            Author::Start => open.is_authoring = true,
-            Author::Stop => open.is_authoring = false,
-            Author::Choose(file) => authoring.file = file,
-            Author::Type(text) => {
+            AuthorAction::Start => open.is_authoring = true,
+            AuthorAction::Stop => open.is_authoring = false,
+            AuthorAction::Choose(file) => authoring.file = file,
+            AuthorAction::Type(text) => {
                 authoring.files[authoring.file].text = text;
                 self.keep_edited_lesson();
-                self.preview_timer = self.after(TYPING_PAUSE_MS, Learn::Author(Author::Preview));
+                self.preview_timer =
+                    self.after(TYPING_PAUSE_MS, LessonAction::Author(AuthorAction::Preview));
             }
-            Author::AddFile => {
+            AuthorAction::AddFile => {
                 let Some(name) = browser::prompt("The new file's name, such as task.cu") else {
                     return;
                 };
@@ -89,13 +92,13 @@ impl App {
                     authoring.files.push(File { name, text: String::new() });
                 }
             }
-            Author::Preview => {
-                self.errand += 1;
+            AuthorAction::Preview => {
+                self.errand_number += 1;
                 open.attempt.check = None;
                 let source = LessonSource::Files(authoring.files.clone());
-                self.send_errand(&Errand::OpenLesson(self.errand, source));
+                self.send_errand(&Errand::OpenLesson(self.errand_number, source));
             }
-            Author::Download => {
+            AuthorAction::Download => {
                 for file in &authoring.files {
                     files::download_as_it_is(file);
                 }
@@ -109,7 +112,7 @@ impl App {
         let Some(authoring) = &mut open.authoring else { return };
         let name = authoring.name.get_or_insert_with(|| {
             let name = storage::edited_name(Date::now() as u64);
-            open.record = Record::new(&name, &open.lesson.title);
+            open.record = ProgressRecord::new(&name, &open.lesson.title);
             let Progress { step, predictions, .. } = std::mem::take(&mut open.progress);
             open.progress = Progress { step, predictions, ..Progress::default() };
             name
@@ -132,47 +135,57 @@ impl App {
         open.index = index;
         open.lesson = lesson.into();
         open.files = files;
-        open.origin = Origin::Files(published.unwrap_or(Ok(Vec::new())));
+        open.origin = LessonOrigin::Files(published.unwrap_or(Ok(Vec::new())));
         open.attempt = Attempt::default();
         self.keep_edited_lesson();
         self.show_step(index);
     }
 }
 
-/// It takes the place of the code.
+/// The lesson's editor, which takes the place of the code while it is open.
 pub fn editor(model: &Model, dispatch: &Dispatch) -> Option<Html> {
     let open = model.lesson.as_ref().filter(|open| open.is_authoring)?;
     let authoring = open.authoring.as_ref()?;
     let file = &authoring.files[authoring.file];
-    let on = |action| dispatch.on(Learn::Author(action));
-    let choice =
-        |(index, file): (usize, &File)| (file.name.clone(), Learn::Author(Author::Choose(index)));
+
+    let on = |action| dispatch.on(LessonAction::Author(action));
+    let choice = |(index, file): (usize, &File)| {
+        (file.name.clone(), LessonAction::Author(AuthorAction::Choose(index)))
+    };
     let choices = authoring.files.iter().enumerate().map(choice).collect();
+
     let is_bitmap = is_figure(&file.name) && file.text.starts_with("data:");
+    let value = if is_bitmap { "This file is a picture.".into() } else { file.text.clone() };
+    let oninput = dispatch.on_value(|text| Some(LessonAction::Author(AuthorAction::Type(text))));
+
     let problems: Vec<_> = match &authoring.error {
         Some(error) => vec![error],
         None => open.lesson.doubts.iter().chain(&open.lesson.warnings).collect(),
+    };
+    // A problem that starts with a file's name keeps the case of that name.
+    let sentence = |problem: &String| {
+        if problem.contains(", line ") { problem.clone() } else { capitalized(problem) }
     };
     Some(html! {
         <section class="panel authoring" aria-label="Lesson editor">
             <div class="file-actions">
                 {select("File of the lesson", choices, authoring.file, dispatch)}
-                <button onclick={on(Author::AddFile)}>{"Add a file"}</button>
-                <button onclick={on(Author::Download)}>{"Download"}</button>
+                {button("Add a file", on(AuthorAction::AddFile))}
+                {button("Download", on(AuthorAction::Download))}
                 <span class="spacer" />
-                <button class="primary" onclick={on(Author::Stop)}>{"Done"}</button>
+                {styled_button("primary", "Done", on(AuthorAction::Stop))}
             </div>
             <textarea
                 key={file.name.clone()}
                 aria-label="Text of the file"
                 spellcheck="false"
                 readonly={is_bitmap}
-                value={if is_bitmap { "This file is a picture.".into() } else { file.text.clone() }}
-                oninput={dispatch.on_value(|text| Some(Learn::Author(Author::Type(text))))}
+                {value}
+                {oninput}
             />
             <div class="problems" role="status">
                 for problem in problems {
-                    <p>{prose(&if problem.contains(", line ") { problem.clone() } else { capitalized(problem) })}</p>
+                    <p>{prose(&sentence(problem))}</p>
                 }
             </div>
         </section>

@@ -7,32 +7,33 @@ use warpscope_sim::config::File;
 use crate::browser::storage::Storage::{Browser, Tab};
 use crate::browser::storage::{read_scenario, write_scenario};
 
-/// Followed by the lesson's identity, a line end and its title.
+/// The key of a lesson's progress is this, the lesson's identity, a line end and its title.
 const PROGRESS: &str = "warpscope.progress.";
-/// Followed by the title alone, as format version 1 had it. It is only ever read.
+/// In format version 1, the key was this and the title alone. Such keys are only ever read.
 const PROGRESS_BY_TITLE: &str = "warpscope.lesson.";
-/// Followed by the lesson's name. The value is a scenario whose note is the title.
+/// The key of a kept lesson is this and its name. The value is a scenario whose note is the title.
 const KEPT: &str = "warpscope.kept.";
 /// How the names of kept lessons start.
 const KEPT_NAME: &str = "opened-";
-/// The same for those that were edited in the page.
+/// How the names of lessons start that were edited in the page.
 const EDITED_NAME: &str = "edited-";
 
 /// One lesson's stored progress, which other tabs may change too.
-pub struct Record {
+pub struct ProgressRecord {
     key: String,
     title: String,
     /// What this tab's progress was when it last agreed with the record.
     seen: Progress,
 }
 
-pub struct Merged {
+/// What came of merging this tab's progress with the stored one.
+pub struct MergeOutcome {
     pub is_stored: bool,
     /// Another tab had changed the answer too.
     pub is_fork: bool,
 }
 
-impl Record {
+impl ProgressRecord {
     pub fn new(identity: &str, title: &str) -> Self {
         let key = format!("{PROGRESS}{identity}\n{title}");
         Self { key, title: title.into(), seen: Progress::default() }
@@ -56,11 +57,12 @@ impl Record {
 
     /// Stores this tab's changes, and takes in those of other tabs. An answer that is on screen
     /// stays as it is.
-    pub fn merge(&mut self, progress: &mut Progress, is_answer_shown: bool) -> Merged {
+    pub fn merge(&mut self, progress: &mut Progress, is_answer_shown: bool) -> MergeOutcome {
         let mut merged = self.stored().unwrap_or(self.seen.clone());
         let is_fork = merged.merge(&self.seen, progress);
         let is_stored = Browser.set(&self.key, &merged.write());
         Tab.set(&self.key, &progress.step);
+
         if is_answer_shown {
             merged.answer = progress.answer.take();
             merged.later_answers = std::mem::take(&mut progress.later_answers);
@@ -70,7 +72,7 @@ impl Record {
             self.seen.clone_from(&merged);
         }
         *progress = merged;
-        Merged { is_stored, is_fork }
+        MergeOutcome { is_stored, is_fork }
     }
 
     pub fn namesake_answers(&self) -> Vec<String> {
@@ -87,13 +89,17 @@ impl Record {
 
 /// The name of a lesson that has no address. Stored keys rely on this digest, which is FNV-1a.
 pub fn name_by_content(markdown: &str, starter: &str) -> String {
-    let bytes = markdown.bytes().chain(starter.bytes());
-    let digest = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |digest, byte| {
-        (digest ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    });
+    const OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+    const PRIME: u64 = 0x100_0000_01b3;
+
+    let mut digest = OFFSET_BASIS;
+    for byte in markdown.bytes().chain(starter.bytes()) {
+        digest = (digest ^ u64::from(byte)).wrapping_mul(PRIME);
+    }
     format!("{KEPT_NAME}{digest:016x}")
 }
 
+/// A lesson whose files the browser keeps, as the Lessons menu lists it.
 pub struct KeptLesson {
     pub name: String,
     pub title: String,

@@ -4,9 +4,9 @@ use warpscope_scenario::{Scenario, View};
 
 use super::checking::Attempt;
 use super::storage;
-use crate::action::{Layout, Learn};
+use crate::action::{LayoutAction, LessonAction};
 use crate::app::App;
-use crate::browser::{self, files};
+use crate::browser::files;
 use crate::layout::Dialog;
 use crate::lesson::WantedLesson;
 
@@ -14,42 +14,42 @@ const CANNOT_SAVE: &str =
     "This browser cannot save your answer. Use Hand in to keep a copy before you leave.";
 const FORKED: &str = "Another tab has changed your answer too. This one counts now, and that one \
                       is kept under Other answers.";
+const DELETE_EDITED: &str =
+    "Delete this edited lesson? Your edits are lost, unless you have downloaded them.";
+const TAKE_OFF_LIST: &str = "Take this lesson off the list? Your answer is kept.";
 
 impl App {
-    pub fn learn(&mut self, action: Learn) {
+    pub fn learn(&mut self, action: LessonAction) {
         match action {
-            Learn::Open(name) => {
+            LessonAction::Open(name) => {
                 self.model.layout.dialog = None;
                 self.open_named_lesson(name, WantedLesson::default());
             }
-            Learn::ShowCourse => {
+            LessonAction::ShowCourse => {
                 self.list_lessons();
-                self.layout(Layout::Dialog(Some(Dialog::Course)));
+                self.layout(LayoutAction::Dialog(Some(Dialog::Course)));
             }
-            Learn::Author(action) => self.author(action),
-            Learn::HelperReady(index) => {
+            LessonAction::Author(action) => self.author(action),
+            LessonAction::HelperReady(index) => {
                 if let Some(helper) = self.helpers.get_mut(index) {
                     helper.set_ready();
                 }
             }
-            Learn::HelperDied(index) => self.lose_helper(index),
-            Learn::CancelOpening => self.cancel_lesson(),
-            Learn::Forget(name) => {
-                let question = match storage::is_edited_name(&name) {
-                    true => {
-                        "Delete this edited lesson? Your edits are lost, unless you have downloaded them."
-                    }
-                    false => "Take this lesson off the list? Your answer is kept.",
-                };
-                if browser::confirm(question) {
+            LessonAction::HelperDied(index) => self.lose_helper(index),
+            LessonAction::CancelOpening => self.cancel_lesson(),
+            LessonAction::Forget(name) => {
+                let is_edited = storage::is_edited_name(&name);
+                if gloo_dialogs::confirm(if is_edited { DELETE_EDITED } else { TAKE_OFF_LIST }) {
                     storage::forget(&name);
                     self.list_lessons();
                 }
             }
-            Learn::Close => {
+            LessonAction::Close => {
                 let was_read_only = self.model.is_read_only();
                 self.close_lesson();
-                self.model.editor.revision += u32::from(was_read_only);
+                if was_read_only {
+                    self.model.editor.revision += 1;
+                }
                 self.list_lessons();
                 self.remember();
             }
@@ -57,30 +57,32 @@ impl App {
         }
     }
 
-    fn learn_in_open_lesson(&mut self, action: Learn) {
+    fn learn_in_open_lesson(&mut self, action: LessonAction) {
         let Some(open) = &mut self.model.lesson else { return };
         let current = open.index;
         match action {
-            Learn::GoTo(index) => self.go_to_step(index),
-            Learn::Predict(option) => {
+            LessonAction::GoTo(index) => self.go_to_step(index),
+            LessonAction::Predict(option) => {
                 open.progress.predictions.insert(open.step().key.clone(), option);
                 self.go_to_step(current);
             }
-            Learn::Hint => open.attempt.hints_shown += 1,
-            Learn::Check if !self.model.is_loading_lesson => self.check_answer(),
-            Learn::Replay(scenario) => {
+            LessonAction::Hint => open.attempt.hints_shown += 1,
+            LessonAction::Check if !self.model.is_loading_lesson => self.check_answer(),
+            LessonAction::Replay(scenario) => {
                 open.is_replaying = true;
                 self.open(*scenario);
             }
-            Learn::Restart if browser::confirm("Replace your answer with the starter?") => {
+            LessonAction::Restart
+                if gloo_dialogs::confirm("Replace your answer with the starter?") =>
+            {
                 self.replace_answer(None)
             }
-            Learn::UseAnswer(answer) => self.replace_answer(Some(answer)),
-            Learn::Name(name) => {
+            LessonAction::UseAnswer(answer) => self.replace_answer(Some(answer)),
+            LessonAction::Name(name) => {
                 open.progress.name = name;
                 self.save_progress(true);
             }
-            Learn::Download => files::download_text(&open.file_to_hand_in()),
+            LessonAction::Download => files::download_text(&open.file_to_hand_in()),
             _ => {}
         }
     }
@@ -99,10 +101,12 @@ impl App {
         let shown_before = open.showing_step().filter(|_| !open.is_replaying);
         let was_in_exercise = open.is_in_exercise();
         let index_before = open.index;
-        open.index = index.min(open.last_reachable());
-        let keeps_code = shown_before.is_some_and(|shown| open.showing_step() == Some(shown))
-            && (open.index == index_before || !was_in_exercise && !open.is_in_exercise());
-        let index = open.index;
+        let index = index.min(open.last_reachable());
+        open.index = index;
+
+        let shows_same_program = shown_before.is_some() && open.showing_step() == shown_before;
+        let involves_exercise = was_in_exercise || open.is_in_exercise();
+        let keeps_code = shows_same_program && (index == index_before || !involves_exercise);
         if !keeps_code {
             return self.show_step(index);
         }
@@ -127,12 +131,14 @@ impl App {
         open.index = index.min(open.last_reachable());
         open.progress.step = open.step().key.clone();
         open.is_replaying = false;
+
         if open.attempt.check.take().is_some() {
-            self.errand += 1;
+            self.errand_number += 1;
         }
         if open.is_in_exercise() && open.attempt.step != Some(open.index) {
             open.attempt = Attempt { step: Some(open.index), ..Attempt::default() };
         }
+
         let is_finished =
             open.index + 1 == open.lesson.steps.len() && !open.is_unanswered(open.step());
         open.progress.is_done |= is_finished && !open.lesson.has_exercise();
@@ -178,11 +184,13 @@ impl App {
         true
     }
 
-    /// Unless `keeps_code`, the editor is about to be filled again, so another tab's answer may come in.
+    /// Stores the progress. Unless `keeps_code`, the editor is about to be filled again, so another
+    /// tab's answer may come in.
     pub(super) fn save_progress(&mut self, keeps_code: bool) {
         let Some(open) = &mut self.model.lesson else { return };
         let answer_before = open.edited_answer().cloned();
         let merged = open.record.merge(&mut open.progress, keeps_code);
+
         if merged.is_fork && merged.is_stored {
             self.model.notice = Some(FORKED.into());
         } else if !merged.is_stored && open.edited_answer().is_some() {
