@@ -1,6 +1,6 @@
 //! `new` and `delete`.
 
-use super::overload::Call;
+use super::overload::CallSite;
 use super::special::Special;
 use super::{Checker, Symbol, build, operator};
 use crate::ast::{self, BinaryOp, Initializer, New};
@@ -17,18 +17,19 @@ impl Checker<'_> {
         let Some(size) = ty.size().filter(|_| ty.referent().is_none()) else {
             bail!(span, "the size of `{ty}` is unknown")
         };
-        let pointer = self.new_local("".into(), ty.without(true, true).pointer_to(), span);
-        let (mut bytes, mut steps) = (build::constant(size, Scalar::ULong, span), Vec::new());
+
+        let pointer = self.new_temporary(ty.without(true, true).pointer_to(), span);
+        let mut steps = Vec::new();
+        let mut bytes = build::constant(size, Scalar::ULong, span);
         let mut count = None;
         if let Some(length) = &syntax.count {
-            let (value, kept) = (
-                self.initial_value(length, &bytes.ty)?,
-                self.new_local("".into(), bytes.ty.clone(), span),
-            );
-            steps.push(build::assign(kept.clone(), value, span));
-            (bytes, count) =
-                (operator::binary(BinaryOp::Mul, kept.clone(), bytes, span)?, Some(kept));
+            let length = self.initial_value(length, &bytes.ty)?;
+            let kept = self.new_temporary(bytes.ty.clone(), span);
+            steps.push(build::assign(kept.clone(), length, span));
+            bytes = operator::binary(BinaryOp::Mul, kept.clone(), bytes, span)?;
+            count = Some(kept);
         }
+
         let mut arguments = self.arguments(&syntax.placement)?;
         let memory = match &arguments[..] {
             [address] if address.ty.decayed().pointee().is_some() => self.read(arguments.remove(0)),
@@ -38,15 +39,18 @@ impl Checker<'_> {
             }
         };
         steps.push(build::assign(pointer.clone(), build::retype(memory, pointer.ty.clone()), span));
+
         let object = build::deref(pointer.clone(), span);
         match (count, &syntax.initializer) {
             (None, Some(initializer)) => {
                 let value = self.initializer(initializer, &ty, span)?;
                 steps.push(self.emplace(object, value));
             }
-            (None, None) => steps.extend(
-                self.default_value(&ty, Special::Default, span)?.map(|it| self.emplace(object, it)),
-            ),
+            (None, None) => {
+                if let Some(value) = self.default_value(&ty, Special::Default, span)? {
+                    steps.push(self.emplace(object, value));
+                }
+            }
             (Some(count), initializer) => {
                 steps.extend(self.fill_array(&pointer, count, initializer.as_ref(), span)?)
             }
@@ -55,6 +59,7 @@ impl Checker<'_> {
         Ok(build::retype(build::sequence_of(steps, span), ty.pointer_to()))
     }
 
+    /// The steps that give their values to the `count` elements of a new array.
     fn fill_array(
         &mut self,
         first: &Expr,
@@ -62,30 +67,30 @@ impl Checker<'_> {
         initializer: Option<&Initializer>,
         span: Span,
     ) -> Result<Vec<Expr>> {
-        let (element, mut steps) = (build::deref(first.clone(), span).ty, Vec::new());
+        let element = build::deref(first.clone(), span).ty;
         let listed = match initializer {
-            Some(Initializer::Value(ast::Expr { kind: ast::ExprKind::List(all), .. })) => &all[..],
-            Some(Initializer::Arguments(all)) if !all.is_empty() => {
+            Some(Initializer::Value(list)) if let ast::ExprKind::List(values) = &list.kind => {
+                &values[..]
+            }
+            Some(Initializer::Arguments(arguments)) if !arguments.is_empty() => {
                 bail!(span, "an array is initialised with a list in braces")
             }
-            None if !self.needs(&element, Special::Default) => return Ok(steps),
+            None if !self.needs(&element, Special::Default) => return Ok(Vec::new()),
             _ => &[],
         };
-        let index = |index: usize| build::constant(index as u64, Scalar::ULong, span);
-        for (at, (_, value)) in listed.iter().enumerate() {
-            let (place, value) = (
-                operator::binary(BinaryOp::Add, first.clone(), index(at), span)?,
-                self.initial_value(value, &element)?,
-            );
-            steps.push(self.emplace(build::deref(place, span), value));
+
+        let number = |number: usize| build::constant(number as u64, Scalar::ULong, span);
+        let mut steps = Vec::new();
+        for (index, (_, value)) in listed.iter().enumerate() {
+            let address = operator::binary(BinaryOp::Add, first.clone(), number(index), span)?;
+            let value = self.initial_value(value, &element)?;
+            steps.push(self.emplace(build::deref(address, span), value));
         }
-        let rest = operator::binary(BinaryOp::Add, first.clone(), index(listed.len()), span)?;
-        let count = operator::binary(BinaryOp::Sub, count, index(listed.len()), span)?;
-        steps.push(self.call_builtin(
-            if initializer.is_some() { "__zero_each" } else { "__make_each" },
-            vec![rest, count],
-            span,
-        )?);
+
+        let rest = operator::binary(BinaryOp::Add, first.clone(), number(listed.len()), span)?;
+        let count = operator::binary(BinaryOp::Sub, count, number(listed.len()), span)?;
+        let helper = if initializer.is_some() { "__zero_each" } else { "__make_each" };
+        steps.push(self.call_builtin(helper, vec![rest, count], span)?);
         Ok(steps)
     }
 
@@ -96,17 +101,21 @@ impl Checker<'_> {
         span: Span,
     ) -> Result<Expr> {
         let value = self.value(pointer)?;
-        let Some(ty) = value.ty.pointee().map(|it| it.without(true, true)) else {
+        let Some(ty) = value.ty.pointee().map(|target| target.without(true, true)) else {
             bail!(value.span, "`delete` needs a pointer, not `{}`", value.ty);
         };
         self.complete(&ty, span)?;
-        let kept = self.new_local("".into(), ty.clone().pointer_to(), span);
-        let destruction = match is_array && self.needs(&ty, Special::Destroy) {
-            true => Some(self.call_builtin("__destroy_allocated", vec![kept.clone()], span)?),
-            false => self.destroy_whole(build::deref(kept.clone(), span))?,
+
+        let kept = self.new_temporary(ty.clone().pointer_to(), span);
+        let destruction = if is_array && self.needs(&ty, Special::Destroy) {
+            Some(self.call_builtin("__destroy_allocated", vec![kept.clone()], span)?)
+        } else {
+            self.destroy_whole(build::deref(kept.clone(), span))?
         };
         let release = self.allocator("delete", is_array, &ty, vec![kept.clone()], span)?;
         let both = build::sequence_of(destruction.into_iter().chain([release]).collect(), span);
+
+        // Deleting a null pointer does nothing.
         let guarded = [build::convert(kept.clone(), Scalar::Bool), both, build::nothing(span)];
         let guarded = Expr::new(ExprKind::Conditional(guarded.into()), Type::VOID, span);
         Ok(build::sequence(build::assign(kept, value, span), guarded))
@@ -123,10 +132,10 @@ impl Checker<'_> {
     ) -> Result<Expr> {
         let name = format!("operator {word}{}", if is_array { "[]" } else { "" });
         let own = ty.class().and_then(|class| self.find_in(self.classes[class].scope, &name));
-        let Some(Symbol::Functions(overloads)) = own.or_else(|| self.find(self.root, &name, true))
-        else {
+        let found = own.or_else(|| self.find_outside_classes(self.root, &name));
+        let Some(Symbol::Functions(overloads)) = found else {
             bail!(span, "`{name}` is not a function");
         };
-        self.call_overloaded(&overloads, Call::new(&name, arguments, span))
+        self.call_overloaded(&overloads, CallSite::new(&name, arguments, span))
     }
 }

@@ -3,7 +3,7 @@
 //! Until the program is checked, reading one is an [`Intrinsic::BitField`] around that integer, by
 //! which an assignment knows it.
 
-use super::class::Member;
+use super::class::ClassPart;
 use super::{Checker, build};
 use crate::ast;
 use crate::diagnostic::{Result, bail};
@@ -13,6 +13,7 @@ use crate::ops::Op;
 use crate::source::Span;
 use crate::types::{BitRange, Layout, Scalar, Type};
 
+/// The integers that a bit-field may be stored in, smallest first.
 const STORAGES: [Scalar; 4] = [Scalar::UChar, Scalar::UShort, Scalar::UInt, Scalar::ULong];
 
 impl Checker<'_> {
@@ -20,7 +21,7 @@ impl Checker<'_> {
     pub(super) fn add_bit_field(
         &mut self,
         layout: &mut Layout,
-        member: Member,
+        member: ClassPart,
         width: &ast::Expr,
     ) -> Result<()> {
         let span = width.span;
@@ -34,6 +35,7 @@ impl Checker<'_> {
             bail!(span, "a bit-field of `{}` has 1 to {unit} bits", member.ty);
         }
         let width = width as u64;
+
         let fits_within = |start: u64, bits: u64| start % bits + width <= bits;
         let free = if layout.is_union { 0 } else { 8 * layout.size - layout.spare_bits };
         let start =
@@ -54,16 +56,16 @@ impl Checker<'_> {
             width: width as u8,
             is_signed: is_plain && declared.is_signed(),
         };
-        let shown = if is_plain && width < 32 && declared.size() >= 4 {
+        let value_type = if is_plain && width < 32 && declared.size() >= 4 {
             Scalar::Int.into()
         } else {
             member.ty.clone()
         };
         layout.alignment = layout.alignment.max(declared.size());
-        let member = Member {
+        let member = ClassPart {
             ty: storage.into(),
             offset: (start - shift) / 8,
-            bits: Some((bits, shown)),
+            bits: Some((bits, value_type)),
             ..member
         };
         self.place_member(layout, member, span)
@@ -96,30 +98,34 @@ impl Checker<'_> {
     pub(super) fn bytes_of_bits(&mut self, value: Expr, bits: BitRange) -> Vec<(u64, Expr)> {
         let span = value.span;
         let mut whole = in_position(value, bits);
-        let mut later = whole.clone();
-        if whole.constant().is_none() {
-            later = self.new_local("".into(), Scalar::ULong.into(), span);
-            whole = build::assign(later.clone(), whole, span);
-        }
+        // The value is worked out for the first byte, and kept for the others.
+        let kept = if whole.constant().is_some() {
+            whole.clone()
+        } else {
+            let kept = self.new_temporary(Scalar::ULong.into(), span);
+            whole = build::assign(kept.clone(), whole, span);
+            kept
+        };
+
+        let first = u64::from(bits.shift / 8);
+        let end = u64::from(bits.shift + bits.width).div_ceil(8);
         let mut bytes = Vec::new();
-        for byte in u64::from(bits.shift / 8)..u64::from(bits.shift + bits.width).div_ceil(8) {
-            let shifted =
-                with_constant(Op::ShrU64, std::mem::replace(&mut whole, later.clone()), 8 * byte);
+        for byte in first..end {
+            let shifted = with_constant(Op::ShrU64, whole, 8 * byte);
             bytes.push((byte, build::convert(shifted, Scalar::UChar)));
+            whole = kept.clone();
         }
         bytes
     }
 }
 
+/// The value of a bit-field, given the integer that stores it.
 pub fn read(storage: Expr, (bits, ty): &(BitRange, Type)) -> Expr {
     let span = storage.span;
-    Expr::new(
-        ExprKind::Intrinsic(Intrinsic::BitField(*bits), vec![storage]),
-        ty.unqualified(),
-        span,
-    )
+    build::intrinsic(Intrinsic::BitField(*bits), vec![storage], ty.unqualified(), span)
 }
 
+/// The bits and the storage of an expression that [`read`] has made.
 fn parts(field: &Expr) -> Option<(BitRange, &Expr)> {
     let ExprKind::Intrinsic(Intrinsic::BitField(bits), storage) = &field.kind else { return None };
     Some((*bits, &storage[0]))
@@ -129,14 +135,14 @@ pub fn is_bit_field(expr: &Expr) -> bool {
     parts(expr).is_some()
 }
 
-/// What a field holds before the assignment to it, if this is one.
+/// What a bit-field holds before the assignment to it. Gives `None` for any other expression.
 pub fn previous(field: &Expr) -> Option<Expr> {
     let (bits, storage) = parts(field)?;
     let old = Expr::new(ExprKind::Previous, storage.ty.unqualified(), field.span);
     Some(read(old, &(bits, field.ty.clone())))
 }
 
-/// Spells out the reading of a field, if this is one.
+/// Turns the reading of a bit-field into shifts, and leaves any other expression as it is.
 pub fn spell_out(expr: &mut Expr) {
     let Some((bits, storage)) = parts(expr) else { return };
     let (scalar, up, down) = match (storage.ty.size() == Some(8), bits.is_signed) {
@@ -145,11 +151,12 @@ pub fn spell_out(expr: &mut Expr) {
         (true, false) => (Scalar::ULong, Op::Shl64, Op::ShrU64),
         (true, true) => (Scalar::Long, Op::Shl64, Op::ShrI64),
     };
+
     let unused = 8 * scalar.size() - u64::from(bits.width);
-    let at_top =
-        with_constant(up, build::convert(storage.clone(), scalar), unused - u64::from(bits.shift));
-    let value =
-        build::convert(with_constant(down, at_top, unused), expr.ty.scalar().unwrap_or(scalar));
+    let storage = build::convert(storage.clone(), scalar);
+    let at_top = with_constant(up, storage, unused - u64::from(bits.shift));
+    let at_bottom = with_constant(down, at_top, unused);
+    let value = build::convert(at_bottom, expr.ty.scalar().unwrap_or(scalar));
     *expr = build::retype(value, expr.ty.clone());
 }
 
@@ -159,8 +166,11 @@ fn in_position(value: Expr, bits: BitRange) -> Expr {
     with_constant(Op::And64, shifted, bits.mask())
 }
 
+/// `value op number`.
 fn with_constant(op: Op, value: Expr, number: u64) -> Expr {
-    let (ty, span) = (value.ty.unqualified(), value.span);
-    let scalar = if op.operand_rows()[1] == 2 { Scalar::ULong } else { Scalar::UInt };
+    let ty = value.ty.unqualified();
+    let span = value.span;
+    let is_wide = op.operand_rows()[1] == 2;
+    let scalar = if is_wide { Scalar::ULong } else { Scalar::UInt };
     build::operation(op, vec![value, build::constant(number, scalar, span)], ty, span)
 }

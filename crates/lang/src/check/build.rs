@@ -2,6 +2,7 @@
 
 use super::narrow;
 use crate::ast::BinaryOp;
+use crate::intrinsic::Intrinsic;
 use crate::ir::{Expr, ExprKind, FunctionId, Stmt, StmtKind};
 use crate::ops::Op;
 use crate::source::Span;
@@ -17,8 +18,14 @@ pub fn integer(value: i128, scalar: Scalar, span: Span) -> Expr {
 
 pub fn operation(op: Op, operands: Vec<Expr>, ty: impl Into<Type>, span: Span) -> Expr {
     let mut values = [0; 3];
-    let all_constant = (operands.iter().zip(&mut values))
-        .all(|(operand, value)| operand.constant().map(|bits| *value = bits).is_some());
+    let mut all_constant = true;
+    for (operand, value) in operands.iter().zip(&mut values) {
+        match operand.constant() {
+            Some(bits) => *value = bits,
+            None => all_constant = false,
+        }
+    }
+
     // A division by zero is left for the run to report.
     if all_constant && !(op.divides_integers() && values[1] == 0) {
         return constant(op.evaluate(values), ty, span);
@@ -26,7 +33,8 @@ pub fn operation(op: Op, operands: Vec<Expr>, ty: impl Into<Type>, span: Span) -
     Expr::new(ExprKind::Op(op, operands), ty, span)
 }
 
-/// Applies `op` to operands that already have their common type. `None` if C has no such operator.
+/// Applies `op` to operands that already have their common type. Gives `None` if C has no such
+/// operator.
 pub fn arithmetic(op: BinaryOp, left: Expr, right: Expr, span: Span) -> Option<Expr> {
     let scalar = left.ty.scalar()?;
     if scalar.is_narrow_float() {
@@ -51,8 +59,10 @@ pub fn negated(value: Expr) -> Expr {
     }
 }
 
+/// The same bits under another type.
 pub fn retype(expr: Expr, ty: impl Into<Type>) -> Expr {
-    let (ty, span) = (ty.into(), expr.span);
+    let ty = ty.into();
+    let span = expr.span;
     if ty == expr.ty {
         expr
     } else if expr.is_place() || ty.is_void() || matches!(expr.kind, ExprKind::Offset { .. }) {
@@ -66,7 +76,8 @@ pub fn retype(expr: Expr, ty: impl Into<Type>) -> Expr {
 
 /// Converts a number or an address by C's rules.
 pub fn convert(expr: Expr, to: Scalar) -> Expr {
-    let (from, span) = (expr.ty.scalar().unwrap_or(to), expr.span);
+    let from = expr.ty.scalar().unwrap_or(to);
+    let span = expr.span;
     if from == to {
         return retype(expr, to);
     } else if from.is_narrow_float() {
@@ -78,16 +89,19 @@ pub fn convert(expr: Expr, to: Scalar) -> Expr {
         let op = Op::binary(BinaryOp::Ne, from.class()).unwrap_or(Op::Ne32);
         return operation(op, vec![expr, constant(0, from, span)], to, span);
     }
+
     // A float becomes a narrow integer by way of `int`, and a wide integer by dropping a half.
     let is_narrow = to.size() < 4;
-    let expr = match Op::conversion(from.class(), if is_narrow { Class::I32 } else { to.class() }) {
+    let register = if is_narrow { Class::I32 } else { to.class() };
+    let expr = match Op::conversion(from.class(), register) {
         Some(op) => operation(op, vec![expr], to.promoted(), span),
         None => expr,
     };
     if !is_narrow || from == Scalar::Bool {
         retype(expr, to)
     } else if to.is_signed() {
-        operation(if to.size() == 1 { Op::Extend8 } else { Op::Extend16 }, vec![expr], to, span)
+        let extend = if to.size() == 1 { Op::Extend8 } else { Op::Extend16 };
+        operation(extend, vec![expr], to, span)
     } else {
         let mask = constant((1 << (8 * to.size())) - 1, Scalar::UInt, span);
         operation(Op::And32, vec![expr, mask], to, span)
@@ -115,6 +129,17 @@ pub fn deref(pointer: Expr, span: Span) -> Expr {
     Expr::new(ExprKind::Deref(pointer.into()), ty, span)
 }
 
+/// What a reference refers to. Any other value stays as it is.
+pub fn follow_reference(expr: Expr) -> Expr {
+    let span = expr.span;
+    if expr.ty.referent().is_some() { deref(expr, span) } else { expr }
+}
+
+/// The member of type `ty` that lies `offset` bytes into an object.
+pub fn field(object: Expr, offset: u64, ty: Type, span: Span) -> Expr {
+    Expr::new(ExprKind::Field(object.into(), offset), ty, span)
+}
+
 pub fn assign(place: Expr, value: Expr, span: Span) -> Expr {
     let ty = place.ty.unqualified();
     let kind =
@@ -122,6 +147,7 @@ pub fn assign(place: Expr, value: Expr, span: Span) -> Expr {
     Expr::new(kind, ty, span)
 }
 
+/// `flag = value`.
 pub fn set(flag: &Expr, value: bool) -> Expr {
     assign(flag.clone(), constant(value.into(), Scalar::Bool, flag.span), flag.span)
 }
@@ -130,6 +156,11 @@ pub fn statement(expr: Expr) -> Stmt {
     Stmt { span: expr.span, kind: StmtKind::Expr(expr) }
 }
 
+pub fn block(statements: Vec<Stmt>, span: Span) -> Stmt {
+    Stmt { kind: StmtKind::Block(statements), span }
+}
+
+/// `(void)0`.
 pub fn nothing(span: Span) -> Expr {
     retype(constant(0, Scalar::Int, span), Type::VOID)
 }
@@ -143,11 +174,12 @@ pub fn zero(ty: &Type, span: Span) -> Expr {
 }
 
 pub fn sequence(first: Expr, second: Expr) -> Expr {
-    let (ty, span) = (second.ty.unqualified(), second.span);
+    let ty = second.ty.unqualified();
+    let span = second.span;
     Expr::new(ExprKind::Sequence(first.into(), second.into()), ty, span)
 }
 
-/// A balanced tree, so that many steps are not deep.
+/// The steps in order, as a balanced tree, so that many steps do not make a deep expression.
 pub fn sequence_of(mut steps: Vec<Expr>, span: Span) -> Expr {
     if steps.len() < 2 {
         return steps.pop().unwrap_or(nothing(span));
@@ -158,34 +190,31 @@ pub fn sequence_of(mut steps: Vec<Expr>, span: Span) -> Expr {
 
 /// The value in a place, which is then no longer that place.
 pub fn copied(expr: Expr) -> Expr {
-    let (ty, span) = (expr.ty.unqualified(), expr.span);
+    let ty = expr.ty.unqualified();
+    let span = expr.span;
     if expr.has_address() { Expr::new(ExprKind::Retype(expr.into()), ty, span) } else { expr }
 }
 
 /// A pointer moved by some bytes.
 pub fn moved(pointer: Expr, bytes: i64) -> Expr {
-    let (ty, span) = (pointer.ty.clone(), pointer.span);
+    let ty = pointer.ty.clone();
+    let span = pointer.span;
     let index = integer(bytes.into(), Scalar::Int, span).into();
     Expr::new(ExprKind::Offset { pointer: pointer.into(), index, scale: 1 }, ty, span)
 }
 
 /// Some object of a type, for working out types and overloads.
 pub fn stand_in(ty: &Type, span: Span) -> Expr {
-    deref(
-        constant(
-            0,
-            if ty.referent().is_some() { ty.clone() } else { ty.clone().pointer_to() },
-            span,
-        ),
-        span,
-    )
+    let pointer = if ty.referent().is_some() { ty.clone() } else { ty.clone().pointer_to() };
+    deref(constant(0, pointer, span), span)
 }
 
 /// Something small that fits the same parameters as an expression.
 pub fn likeness(expr: &Expr) -> Expr {
     let kind = match &expr.kind {
-        ExprKind::Aggregate(all) if matches!(expr.ty.kind, TypeKind::List(_)) => {
-            ExprKind::Aggregate(all.iter().map(|(at, it)| (*at, likeness(it))).collect())
+        ExprKind::Aggregate(elements) if matches!(expr.ty.kind, TypeKind::List(_)) => {
+            let alike = elements.iter().map(|(offset, element)| (*offset, likeness(element)));
+            ExprKind::Aggregate(alike.collect())
         }
         ExprKind::Constant(bits) => ExprKind::Constant(*bits),
         _ if expr.is_lvalue() => return stand_in(&expr.ty, expr.span),
@@ -194,13 +223,27 @@ pub fn likeness(expr: &Expr) -> Expr {
     Expr::new(kind, expr.ty.clone(), expr.span)
 }
 
-pub fn call(id: FunctionId, arguments: Vec<Expr>, result: impl Into<Type>, span: Span) -> Expr {
-    let callee = Expr::new(ExprKind::Function(id), Type::VOID.pointer_to(), span);
+/// A pointer to a function, for a callee whose exact type nothing asks for.
+pub fn function(id: FunctionId, span: Span) -> Expr {
+    Expr::new(ExprKind::Function(id), Type::VOID.pointer_to(), span)
+}
+
+pub fn call(callee: Expr, arguments: Vec<Expr>, result: impl Into<Type>, span: Span) -> Expr {
     Expr::new(ExprKind::Call(callee.into(), arguments), result, span)
 }
 
+pub fn intrinsic(
+    intrinsic: Intrinsic,
+    arguments: Vec<Expr>,
+    result: impl Into<Type>,
+    span: Span,
+) -> Expr {
+    Expr::new(ExprKind::Intrinsic(intrinsic, arguments), result, span)
+}
+
+/// `if (condition) { statements }`.
 pub fn when(condition: Expr, statements: Vec<Stmt>) -> Stmt {
     let span = condition.span;
-    let then = Box::new(Stmt { kind: StmtKind::Block(statements), span });
+    let then = Box::new(block(statements, span));
     Stmt { kind: StmtKind::If { condition, then, otherwise: None }, span }
 }

@@ -1,4 +1,5 @@
 //! Works out a template's arguments by laying the types as written over the types that are given.
+//!
 //! What does not fit is passed over, and fails once the arguments are put in.
 
 use super::Checker;
@@ -11,10 +12,12 @@ use crate::ir::{Expr, ExprKind};
 use crate::source::Span;
 use crate::types::{Scalar, Type, TypeKind};
 
+/// The arguments of a template, as far as they are known.
 pub struct Deduction<'t> {
     pub parameters: &'t [TemplateParameter],
+    /// The argument of each parameter, once it is known.
     pub found: Vec<Option<Binding>>,
-    /// How many were written out, and so are not worked out.
+    /// How many arguments were written out, and so are not worked out.
     explicit: usize,
     span: Span,
 }
@@ -25,25 +28,30 @@ impl<'t> Deduction<'t> {
         given: Vec<Binding>,
         name: &Ident,
     ) -> Result<Self> {
-        let (explicit, mut given) = (given.len(), given.into_iter().peekable());
-        let take = |parameter: &TemplateParameter| match parameter.is_pack && given.peek().is_some()
-        {
-            true => Some(Binding::Pack(given.by_ref().collect())),
-            false => given.next(),
-        };
-        let found = parameters.iter().map(take).collect();
+        let explicit = given.len();
+        let mut given = given.into_iter().peekable();
+        let mut found = Vec::new();
+        for parameter in parameters {
+            found.push(if parameter.is_pack && given.peek().is_some() {
+                Some(Binding::Pack(given.by_ref().collect()))
+            } else {
+                given.next()
+            });
+        }
         if given.next().is_some() {
             bail!(name.span, "`{}` takes {} template arguments", name.name, parameters.len());
         }
         Ok(Self { parameters, found, explicit, span: name.span })
     }
 
+    /// The index of the parameter that a path names, unless its argument was written out.
     fn index(&self, path: &ast::Path) -> Option<usize> {
         let name = path.plain()?;
-        let index = self.parameters.iter().position(|it| it.name.name == *name);
+        let index = self.parameters.iter().position(|parameter| parameter.name.name == *name);
         index.filter(|&index| index >= self.explicit)
     }
 
+    /// Records the argument for the parameter that a path names, if it names one.
     fn settle(&mut self, path: &ast::Path, binding: Binding) -> Result<()> {
         let Some(index) = self.index(path) else { return Ok(()) };
         match (self.found[index].get_or_insert_with(|| binding.clone()), &binding) {
@@ -66,43 +74,41 @@ impl<'t> Deduction<'t> {
     }
 
     /// Matches a pattern with `...` against each of `given`, and makes a pack of what that finds.
-    fn each<T>(
+    fn match_pack<T>(
         &mut self,
         pattern: &TypeName,
         given: &[T],
-        mut one: impl FnMut(&mut Self, &T) -> Result<()>,
+        mut match_one: impl FnMut(&mut Self, &TypeName, &T) -> Result<()>,
     ) -> Result<()> {
         let names = pack_names(pattern);
-        let is_named = |it: &TemplateParameter| {
-            it.is_pack && names.iter().any(|name| name.name == it.name.name)
+        let is_named = |parameter: &TemplateParameter| {
+            parameter.is_pack && names.iter().any(|name| name.name == parameter.name.name)
         };
-        let Some(index) =
-            self.parameters.iter().position(is_named).filter(|&it| it >= self.explicit)
-        else {
-            return Ok(());
-        };
-        let mut all = Vec::new();
-        for item in given {
+        let index = self.parameters.iter().position(is_named);
+        let Some(index) = index.filter(|&index| index >= self.explicit) else { return Ok(()) };
+
+        let mut elements = Vec::new();
+        for argument in given {
             self.found[index] = None;
-            one(self, item)?;
-            all.extend(self.found[index].take());
+            match_one(self, pattern, argument)?;
+            elements.extend(self.found[index].take());
         }
-        self.found[index] = Some(Binding::Pack(all));
+        self.found[index] = Some(Binding::Pack(elements));
         Ok(())
     }
 
-    fn in_order<T>(
+    /// Matches each of a function's parameters against what is given for it.
+    fn match_in_order<T>(
         &mut self,
         parameters: &[Parameter],
         given: &[T],
-        mut one: impl FnMut(&mut Self, &TypeName, &T) -> Result<()>,
+        mut match_one: impl FnMut(&mut Self, &TypeName, &T) -> Result<()>,
     ) -> Result<()> {
         for (index, Parameter { ty, .. }) in parameters.iter().enumerate().take(given.len()) {
-            match ty.declarator.is_pack {
-                true => {
-                    self.each(ty, &given[index..], |deduction, item| one(deduction, ty, item))?
-                }
-                false => one(self, ty, &given[index])?,
+            if ty.declarator.is_pack {
+                self.match_pack(ty, &given[index..], &mut match_one)?;
+            } else {
+                match_one(self, ty, &given[index])?;
             }
         }
         Ok(())
@@ -116,7 +122,7 @@ impl Checker<'_> {
         parameters: &[Parameter],
         arguments: &[&Expr],
     ) -> Result<()> {
-        deduction.in_order(parameters, arguments, |deduction, pattern, argument| {
+        deduction.match_in_order(parameters, arguments, |deduction, pattern, argument| {
             self.match_argument(deduction, pattern, argument)
         })
     }
@@ -127,37 +133,38 @@ impl Checker<'_> {
         parameters: &[Parameter],
         types: &[Type],
     ) -> Result<()> {
-        deduction.in_order(parameters, types, |deduction, pattern, ty| {
+        deduction.match_in_order(parameters, types, |deduction, pattern, ty| {
             self.match_type(deduction, &pattern.specifiers, &pattern.declarator.derived, ty)
         })
     }
 
-    pub(super) fn match_argument(
+    fn match_argument(
         &self,
         deduction: &mut Deduction,
         pattern: &TypeName,
         argument: &Expr,
     ) -> Result<()> {
-        let (specifiers, derived) = (&pattern.specifiers, &pattern.declarator.derived[..]);
-        if let (TypeKind::List(_), ExprKind::Aggregate(elements)) =
-            (&argument.ty.kind, &argument.kind)
+        let specifiers = &pattern.specifiers;
+        if let TypeKind::List(_) = argument.ty.kind
+            && let ExprKind::Aggregate(elements) = &argument.kind
         {
             if let BaseType::Named(path) = &specifiers.base
-                && let ("initializer_list", Some([TypeOrValue::Type(element)])) =
-                    (&*path.last.name.name, path.last.arguments.as_deref())
+                && &*path.last.name.name == "initializer_list"
+                && let Some([TypeOrValue::Type(element_pattern)]) = path.last.arguments.as_deref()
             {
-                elements
-                    .iter()
-                    .try_for_each(|(_, it)| self.match_argument(deduction, element, it))?;
+                for (_, element) in elements {
+                    self.match_argument(deduction, element_pattern, element)?;
+                }
             }
             return Ok(());
         }
+
+        let derived = &pattern.declarator.derived[..];
+        let is_plain_name =
+            matches!(&specifiers.base, BaseType::Named(path) if path.plain().is_some());
         let (derived, ty) = match derived {
             // `T &&` takes a variable as a reference, and any other value as it is.
-            [Derived::Reference { is_rvalue: true }]
-                if argument.is_lvalue()
-                    && matches!(&specifiers.base, BaseType::Named(path) if path.plain().is_some()) =>
-            {
+            [Derived::Reference { is_rvalue: true }] if argument.is_lvalue() && is_plain_name => {
                 (&[][..], argument.ty.clone().reference_to(false))
             }
             [inner @ .., Derived::Reference { .. }] => (inner, argument.ty.clone()),
@@ -169,12 +176,12 @@ impl Checker<'_> {
             [.., Derived::Function(_)] if let Some(function) = argument.ty.pointee() => {
                 (derived, function.clone())
             }
-            all => (all, argument.ty.decayed()),
+            _ => (derived, argument.ty.decayed()),
         };
         self.match_type(deduction, specifiers, derived, &ty)
     }
 
-    pub(super) fn match_type(
+    fn match_type(
         &self,
         deduction: &mut Deduction,
         specifiers: &Specifiers,
@@ -186,11 +193,11 @@ impl Checker<'_> {
                 (Derived::Pointer { .. }, TypeKind::Pointer(inner))
                 | (Derived::Reference { .. }, TypeKind::Reference(inner, _)) => inner,
                 (Derived::Array(pattern), TypeKind::Array(inner, length)) => {
-                    if let (Some(pattern), Some(length)) = (pattern, length) {
-                        deduction.settle_value(
-                            pattern,
-                            Binding::Value((*length).into(), Scalar::ULong.into()),
-                        )?;
+                    if let Some(pattern) = pattern
+                        && let Some(length) = *length
+                    {
+                        let length = Binding::Value(length.into(), Scalar::ULong.into());
+                        deduction.settle_value(pattern, length)?;
                     }
                     inner
                 }
@@ -201,12 +208,15 @@ impl Checker<'_> {
                 _ => return Ok(()),
             };
         }
+
         let BaseType::Named(path) = &specifiers.base else { return Ok(()) };
         let Some(pattern) = &path.last.arguments else {
             let keywords = specifiers.keywords;
-            return deduction
-                .settle(path, Binding::Type(ty.without(keywords.is_const, keywords.is_volatile)));
+            let bare = ty.without(keywords.is_const, keywords.is_volatile);
+            return deduction.settle(path, Binding::Type(bare));
         };
+
+        // A pattern such as `Base<T>` also fits a class that derives from an instance of it.
         let lineage = ty.class().map(|class| self.lineage(class)).unwrap_or_default();
         let mut instances =
             lineage.iter().filter_map(|&class| self.classes[class].instance_of.as_ref());
@@ -218,24 +228,26 @@ impl Checker<'_> {
         }
     }
 
+    /// Matches the arguments in a pattern's `<…>` against those of an instance.
     pub(super) fn match_arguments(
         &self,
         deduction: &mut Deduction,
         patterns: &[TypeOrValue],
         given: &[Binding],
     ) -> Result<()> {
-        let one = |deduction: &mut Deduction, pattern: &TypeName, binding: &Binding| match binding {
-            Binding::Type(ty) => {
-                self.match_type(deduction, &pattern.specifiers, &pattern.declarator.derived, ty)
-            }
-            _ => Ok(()),
-        };
+        let match_one =
+            |deduction: &mut Deduction, pattern: &TypeName, binding: &Binding| match binding {
+                Binding::Type(ty) => {
+                    self.match_type(deduction, &pattern.specifiers, &pattern.declarator.derived, ty)
+                }
+                _ => Ok(()),
+            };
         for (index, pattern) in patterns.iter().enumerate().take(given.len()) {
             match pattern {
                 TypeOrValue::Type(ty) if ty.declarator.is_pack => {
-                    deduction.each(ty, &given[index..], |deduction, it| one(deduction, ty, it))?
+                    deduction.match_pack(ty, &given[index..], match_one)?
                 }
-                TypeOrValue::Type(ty) => one(deduction, ty, &given[index])?,
+                TypeOrValue::Type(ty) => match_one(deduction, ty, &given[index])?,
                 TypeOrValue::Value(value) => deduction.settle_value(value, given[index].clone())?,
             }
         }
@@ -249,14 +261,18 @@ impl Checker<'_> {
         derived: &[Derived],
         value: &Expr,
     ) -> Result<Type> {
-        let (keywords, span) = (specifiers.keywords, value.span);
+        let keywords = specifiers.keywords;
+        let span = value.span;
         let ty = match (&value.ty.kind, &value.kind) {
-            (TypeKind::List(_), ExprKind::Aggregate(all)) if let [(_, first), ..] = &all[..] => {
+            (TypeKind::List(_), ExprKind::Aggregate(elements))
+                if let Some((_, first)) = elements.first() =>
+            {
                 self.initializer_list_of(first.ty.decayed(), span)?
             }
             (TypeKind::List(_), _) => bail!(span, "an empty list has no type for `auto`"),
             _ => value.ty.clone(),
         };
+
         let mut base = match derived {
             [Derived::Reference { is_rvalue: true }] if value.is_lvalue() => ty.reference_to(false),
             [.., Derived::Reference { .. }] => ty,

@@ -2,15 +2,14 @@
 
 use std::rc::Rc;
 
-use super::class::ClassId;
-use super::function::side;
+use super::class::{ClassId, ClassPart};
 use super::pinned::returned_name;
 use super::scope::{ScopeId, ScopeKind};
 use super::special::Special;
 use super::template::Binding;
-use super::{Body, Callable, Checker, Symbol, bit_field, build};
+use super::{BodyState, Callable, Checker, Nesting, Symbol, bit_field, build};
 use crate::ast::{
-    self, CONSTRUCTOR, DESTRUCTOR, Declaration, Definition, Initializer, Parameter, Path,
+    self, CONSTRUCTOR, DESTRUCTOR, Declaration, Definition, Ident, Initializer, Parameter, Path,
 };
 use crate::diagnostic::{Result, bail};
 use crate::ir::{Expr, FunctionId, Side, Stmt, StmtKind};
@@ -18,10 +17,17 @@ use crate::source::Span;
 use crate::types::Scalar;
 
 /// A function whose body has not been checked.
-pub struct Pending {
+pub struct PendingBody {
     pub callable: Rc<Callable>,
     pub bindings: Vec<Binding>,
     pub used_at: Span,
+}
+
+/// A member or a base that a constructor's list gives a value.
+struct GivenPart<'s> {
+    part: Rc<ClassPart>,
+    initializer: &'s Initializer,
+    span: Span,
 }
 
 impl Checker<'_> {
@@ -33,45 +39,44 @@ impl Checker<'_> {
             self.pending.insert(id, pending);
             return;
         };
-        let Pending { callable, bindings, used_at } = pending;
+        let PendingBody { callable, bindings, used_at } = pending;
         let scope = self.bind(scope, declaration.template_parameters(), &bindings);
-        let keywords = callable.keywords();
-        let body = Body {
-            function: Some(id),
-            name: callable.name.name.clone(),
-            side: callable.side,
-            is_either: callable.side == Side::Both && !keywords.device,
-            class: callable.class,
-            text: match declaration.definition.get() {
-                Some(Definition::Code(members, body)) => {
-                    members.first().map_or(body.span, |first| body.span.to(first.0.last.name.span))
-                }
-                _ => Span::default(),
-            },
-            position: (!declaration.span.is_builtin()).then(|| declaration.position.get()),
-            undeduced: callable.deduces_result().then(|| declaration.clone()),
-            ..Body::default()
-        };
-        let (reported, first_new) = (self.diagnostics.list.len(), self.program.functions.len());
-        let consequences = self.diagnostics.consequences.len();
-        let check = |checker: &mut Self| {
-            let defined = checker.deeper(8, used_at, |it| it.define(id, &callable, &declaration));
+        let body = BodyState::of_function(id, &callable, &declaration);
+
+        let old_errors = self.diagnostics.list.len();
+        let old_consequences = self.diagnostics.consequences.len();
+        let first_new_function = self.program.functions.len();
+        let (result, body) = self.in_body(body, scope, |checker| {
+            let defined = checker.deeper(Nesting::Definition, used_at, |checker| {
+                checker.define(id, &callable, &declaration)
+            });
             checker.add_result_parameter(id);
             defined
-        };
-        let (result, body) = self.elsewhere(body, scope, check);
+        });
         self.diagnostics.recover(result);
-        body.jumps.missing_labels().for_each(|error| self.diagnostics.report(error));
+        for error in body.jumps.missing_labels() {
+            self.diagnostics.report(error);
+        }
         self.program.functions[id].locals = body.locals;
         self.program.functions[id].steps = body.unwinding.steps;
+
         // Nobody can edit a built-in header, so what goes wrong there belongs to the call.
-        let errors = self.diagnostics.list[reported..].iter_mut().map(|it| &mut it.span);
-        let mut spans: Vec<_> =
-            errors.chain(&mut self.diagnostics.consequences[consequences..]).collect();
-        spans.extend(
-            self.pending.iter_mut().filter(|it| *it.0 >= first_new).map(|it| &mut it.1.used_at),
-        );
-        spans.into_iter().filter(|span| span.is_builtin()).for_each(|span| *span = used_at);
+        let blame_call = |span: &mut Span| {
+            if span.is_builtin() {
+                *span = used_at;
+            }
+        };
+        for error in &mut self.diagnostics.list[old_errors..] {
+            blame_call(&mut error.span);
+        }
+        for statement in &mut self.diagnostics.consequences[old_consequences..] {
+            blame_call(statement);
+        }
+        for (&function, pending) in &mut self.pending {
+            if function >= first_new_function {
+                blame_call(&mut pending.used_at);
+            }
+        }
     }
 
     /// The declaration that has a function's body, and the scope around it.
@@ -80,15 +85,25 @@ impl Checker<'_> {
         callable: &Callable,
         bindings: &[Binding],
     ) -> Option<(Rc<Declaration>, ScopeId)> {
-        let later = callable.definitions.borrow().clone();
-        let special = later.iter().find(|it| it.0.as_deref() == Some(bindings));
-        let own = Some(&callable.declaration)
-            .filter(|it| it.definition.get().is_some() || callable.intrinsic().is_some());
-        let found = special.or(later.iter().find(|it| it.0.is_none())).map(|it| &it.1).or(own);
-        // One outside a class template may specialise the one inside it.
-        self.definition_outside(callable, bindings).or(found.map(|it| (it.clone(), callable.scope)))
+        // A definition outside a class template may specialise the one inside it.
+        if let Some(outside) = self.definition_outside(callable, bindings) {
+            return Some(outside);
+        }
+
+        let definitions = callable.definitions.borrow();
+        let specialized =
+            definitions.iter().find(|later| later.bindings.as_deref() == Some(bindings));
+        let general = definitions.iter().find(|later| later.bindings.is_none());
+        if let Some(later) = specialized.or(general) {
+            return Some((later.declaration.clone(), callable.scope));
+        }
+
+        let has_body =
+            callable.declaration.definition.get().is_some() || callable.intrinsic().is_some();
+        has_body.then(|| (callable.declaration.clone(), callable.scope))
     }
 
+    /// The most specialised definition of a method that stands outside its class template.
     fn definition_outside(
         &mut self,
         callable: &Callable,
@@ -96,14 +111,17 @@ impl Checker<'_> {
     ) -> Option<(Rc<Declaration>, ScopeId)> {
         let ScopeKind::Class(class) = self.scopes[callable.scope].kind else { return None };
         let mut outside = self.members_outside(class, &callable.name.name);
-        outside.retain(|it| {
-            it.0.template_parameters().len() == bindings.len() && it.0.definition.get().is_some()
+        outside.retain(|(declaration, _)| {
+            declaration.template_parameters().len() == bindings.len()
+                && declaration.definition.get().is_some()
         });
-        outside.sort_by_key(|it| it.0.class_template.as_ref().map(Vec::len));
+        outside.sort_by_key(|(declaration, _)| declaration.class_template.as_ref().map(Vec::len));
+
         let wanted = self.signature_with(callable, bindings).ok()?;
         outside.into_iter().find(|(declaration, scope)| {
             let scope = self.bind(*scope, declaration.template_parameters(), bindings);
-            let signature = self.in_scope(scope, |it| it.signature(declaration, 0, callable.class));
+            let signature =
+                self.in_scope(scope, |checker| checker.signature(declaration, 0, callable.class));
             signature.is_ok_and(|signature| signature.parameters == wanted.parameters)
         })
     }
@@ -120,11 +138,11 @@ impl Checker<'_> {
         let outside = template.outside.borrow().clone();
         let in_instance = |declaration: Rc<Declaration>| {
             let declarator = &declaration.declarators[0].declarator;
-            declarator.name.as_ref().filter(|it| &*it.name == name)?;
-            let (parameters, pattern) = (
-                declaration.class_template.as_ref()?,
-                declarator.qualifiers.last()?.arguments.as_ref()?,
-            );
+            if &*declarator.name.as_ref()?.name != name {
+                return None;
+            }
+            let parameters = declaration.class_template.as_ref()?;
+            let pattern = declarator.qualifiers.last()?.arguments.as_ref()?;
             let own = self.specialize(&template, parameters, pattern, &bindings)?;
             let scope = self.bind(self.classes[class].scope, parameters, &own);
             Some((declaration.clone(), scope))
@@ -143,104 +161,117 @@ impl Checker<'_> {
         } else {
             &declaration.declarators[0]
         };
-        let (Some(name), Some(function)) =
-            (&declarator.declarator.name, declarator.declarator.function())
-        else {
-            return Ok(());
-        };
+        let Some(name) = &declarator.declarator.name else { return Ok(()) };
+        let Some(function) = declarator.declarator.function() else { return Ok(()) };
+
         // A failure leaves an empty body, so that nobody is also told that there is none.
-        self.program.functions[id].body =
-            Some(Stmt { kind: StmtKind::Block(Vec::new()), span: declaration.span });
+        self.program.functions[id].body = Some(build::block(Vec::new(), declaration.span));
         self.program.functions[id].span = name.span;
         self.diagnostics.statement = name.span;
+
         let result = self.program.functions[id].result.clone();
         self.complete(&result, name.span)?;
         if result.size().is_none() && !result.is_void() {
             bail!(name.span, "a function cannot return the incomplete type `{result}`");
         }
-        if let Some(class) = callable.class {
-            let this =
-                self.classes[class].ty.qualified(function.is_const, false).reference_to(false);
-            self.new_local("this".into(), this, name.span);
-        }
-        let mut parameters = Vec::new();
-        for parameter in &function.parameters {
-            parameters.append(&mut self.declare_parameter(parameter)?);
-        }
-        if callable.side == Side::Kernel {
-            self.note_kernel_parameters(&parameters, name);
-        }
-        // The caller keeps, and destroys, what it passes to a kernel and what is pinned.
-        for parameter in &parameters {
-            if callable.side != Side::Kernel && !self.is_pinned(&parameter.ty) {
-                self.own(parameter.clone())?;
-            }
-        }
+        let parameters = self.declare_parameters(callable, function, name)?;
+
         let (members, statements, span) = match declaration.definition.get() {
-            Some(Definition::Code(
-                members,
-                ast::Stmt { kind: ast::StmtKind::Block(all), span },
-            )) => (&members[..], &all[..], *span),
+            Some(Definition::Code(members, body))
+                if let ast::StmtKind::Block(statements) = &body.kind =>
+            {
+                (&members[..], &statements[..], body.span)
+            }
             _ => (&[][..], &[][..], declaration.span),
         };
-        let mut output = match (&*name.name, callable.class, callable.intrinsic()) {
-            (_, _, Some(intrinsic)) => {
+        let mut output = match (&*name.name, callable.class) {
+            _ if let Some(intrinsic) = callable.intrinsic() => {
                 let value = self.intrinsic(intrinsic, parameters, result, span);
                 vec![Stmt { kind: StmtKind::Return(Some(value)), span }]
             }
-            (CONSTRUCTOR, Some(class), _) => self.initialize_members(class, members, name.span)?,
-            (DESTRUCTOR, Some(class), _) => {
+            (CONSTRUCTOR, Some(class)) => self.initialize_members(class, members, name.span)?,
+            (DESTRUCTOR, Some(class)) => {
                 for part in self.parts_of_this(class, span.last()) {
-                    self.own(part)?;
+                    self.destroy_at_scope_end(part)?;
                 }
                 Vec::from_iter(self.adopt_table(class, name.span)?)
             }
             _ => Vec::new(),
         };
+
         self.body.result_site.returned_name =
             returned_name(statements).map(|name| (name, self.scope));
-        output.append(&mut self.contents(statements, span));
+        output.append(&mut self.block_contents(statements, span));
         output.extend(self.cleanups_since(0, span.last()));
         if &*name.name == "main" {
             let zero = build::constant(0, Scalar::Int, span.last());
             output.push(Stmt { kind: StmtKind::Return(Some(zero)), span: span.last() });
         }
+
         self.tune(id, &[&declaration.specifiers, &callable.declaration.specifiers])?;
-        self.program.functions[id].body = Some(Stmt { kind: StmtKind::Block(output), span });
+        self.program.functions[id].body = Some(build::block(output, span));
         Ok(())
     }
 
+    /// Declares `this` and the written parameters as the first locals, and gives the latter.
+    fn declare_parameters(
+        &mut self,
+        callable: &Callable,
+        function: &ast::Function,
+        name: &Ident,
+    ) -> Result<Vec<Expr>> {
+        if let Some(class) = callable.class {
+            let object = self.classes[class].ty.qualified(function.is_const, false);
+            self.new_local("this".into(), object.reference_to(false), name.span);
+        }
+        let mut parameters = Vec::new();
+        for parameter in &function.parameters {
+            parameters.append(&mut self.declare_parameter(parameter)?);
+        }
+
+        // The caller keeps, and destroys, what it passes to a kernel and what is pinned.
+        if callable.side == Side::Kernel {
+            self.note_kernel_parameters(&parameters, name);
+        } else {
+            for parameter in &parameters {
+                if !self.is_pinned(&parameter.ty) {
+                    self.destroy_at_scope_end(parameter.clone())?;
+                }
+            }
+        }
+        Ok(parameters)
+    }
+
+    /// Declares a parameter and gives its place, or for a pack the place of each element.
     fn declare_parameter(&mut self, parameter: &Parameter) -> Result<Vec<Expr>> {
         let declarator = &parameter.ty.declarator;
-        let (name, span) = declarator
-            .name
-            .as_ref()
-            .map_or(("".into(), parameter.ty.specifiers.span), |it| (it.name.clone(), it.span));
-        let mut locals = Vec::new();
+        let unnamed = || Ident::new("", parameter.ty.specifiers.span);
+        let Ident { name, span } = declarator.name.clone().unwrap_or_else(unnamed);
+
+        let mut places = Vec::new();
         for ty in self.parameter_types(&parameter.ty)? {
             self.complete(&ty, span)?;
             if ty.size().is_none() {
                 bail!(span, "a parameter cannot have the incomplete type `{ty}`");
             }
             let id = self.body.locals.len();
-            locals.push(if self.is_pinned(&ty) && self.body.side != Side::Kernel {
+            places.push(if self.is_pinned(&ty) && self.body.side != Side::Kernel {
                 build::deref(self.new_local(name.clone(), ty.reference_to(false), span), span)
             } else {
                 self.new_local(name.clone(), ty, span)
             });
             self.body.locals[id].is_restrict = declarator.is_restrict;
         }
-        let mut symbols = locals.iter().map(|it| Symbol::Local {
-            body: self.body.id,
-            place: it.clone(),
-            constant: None,
-        });
+
+        let mut symbols = places.iter().map(|place| self.local_symbol(place.clone()));
         let symbol =
             if declarator.is_pack { Some(Symbol::Pack(symbols.collect())) } else { symbols.next() };
-        if let (Some(name), Some(symbol)) = (&declarator.name, symbol) {
+        if let Some(name) = &declarator.name
+            && let Some(symbol) = symbol
+        {
             self.declare(name, symbol)?;
         }
-        Ok(locals)
+        Ok(places)
     }
 
     /// What a constructor does before its body.
@@ -250,10 +281,11 @@ impl Checker<'_> {
         written: &[(Path, Initializer)],
         span: Span,
     ) -> Result<Vec<Stmt>> {
-        let (parts, mut given) = (self.classes[class].parts.clone(), Vec::new());
+        let parts = self.classes[class].parts.clone();
+        let mut given = Vec::new();
         for (path, initializer) in written {
             let name = &path.last.name;
-            // A parameter may have the same name as the member.
+            // The class is searched first, because a parameter may have the name of a member.
             let symbol = match self.find_in(self.classes[class].scope, &name.name) {
                 Some(member @ Symbol::Member(_)) => member,
                 _ => self.resolve_path(path)?,
@@ -261,10 +293,9 @@ impl Checker<'_> {
             let part = match &symbol {
                 Symbol::Member(member) if member.class == class => Some(member),
                 Symbol::Type(ty) if ty.class() == Some(class) => {
-                    let (this, value) =
-                        (self.this(span), self.initializer(initializer, ty, name.span)?);
-                    let delegation = self.emplace(this, value);
-                    return Ok(vec![build::statement(self.full(delegation))]);
+                    let value = self.initializer(initializer, ty, name.span)?;
+                    let delegation = self.emplace(self.this(span), value);
+                    return Ok(vec![build::statement(self.end_full_expression(delegation))]);
                 }
                 Symbol::Type(ty) => {
                     parts.iter().find(|part| part.is_base && part.ty.kind == ty.kind)
@@ -274,35 +305,19 @@ impl Checker<'_> {
             let Some(part) = part else {
                 bail!(name.span, "`{}` is not a member or a base of this class", name.name)
             };
-            given.push((part.clone(), initializer, name.span));
+            given.push(GivenPart { part: part.clone(), initializer, span: name.span });
         }
+
         let mut output = Vec::new();
         for part in &parts {
-            // What is inside an anonymous union is given by its own name.
-            let is_inside =
-                |offset| (part.offset..part.offset + part.ty.size().unwrap_or(0)).contains(&offset);
-            let is_anonymous = part.name.is_empty() && !part.is_base;
-            let named: Vec<_> = given
-                .iter()
-                .filter(|it| {
-                    Rc::ptr_eq(&it.0, part)
-                        || is_anonymous && !it.0.is_base && is_inside(it.0.offset)
-                })
-                .collect();
-            if named.is_empty() {
-                output.extend(self.build_part(part, Special::Default, span)?.map(build::statement));
+            let values: Vec<_> = given.iter().filter(|given| given.is_for(part)).collect();
+            if values.is_empty() {
+                output.extend(
+                    self.special_for_part(part, Special::Default, span)?.map(build::statement),
+                );
             }
-            for (part, initializer, span) in named {
-                let ty = part.bits.as_ref().map_or(&part.ty, |(_, ty)| ty);
-                let value = self.initializer(initializer, ty, *span)?;
-                let place = self.part_of(self.this(*span), part, *span);
-                let store = match &part.bits {
-                    Some(bits) => {
-                        self.assign_bits(bit_field::read(place, bits), value, false, *span)?
-                    }
-                    None => self.emplace(place, value),
-                };
-                output.push(build::statement(self.full(store)));
+            for value in values {
+                output.push(self.initialize_part(value)?);
             }
             let member = self.part_of(self.this(span), part, span);
             self.destroy_if_thrown(member)?;
@@ -311,9 +326,50 @@ impl Checker<'_> {
         Ok(output)
     }
 
-    /// The side that a lambda has unless it names one.
-    pub(super) fn lambda_side(&self, declaration: &Declaration) -> Side {
-        let around = if self.body.side == Side::Kernel { Side::Device } else { self.body.side };
-        side(declaration.specifiers.keywords).unwrap_or(around)
+    fn initialize_part(&mut self, given: &GivenPart) -> Result<Stmt> {
+        let GivenPart { ref part, initializer, span } = *given;
+        let ty = part.bits.as_ref().map_or(&part.ty, |(_, ty)| ty);
+        let value = self.initializer(initializer, ty, span)?;
+        let place = self.part_of(self.this(span), part, span);
+        let store = match &part.bits {
+            Some(bits) => self.assign_bits(bit_field::read(place, bits), value, false, span)?,
+            None => self.emplace(place, value),
+        };
+        Ok(build::statement(self.end_full_expression(store)))
+    }
+}
+
+impl GivenPart<'_> {
+    /// Whether this value goes into `part`. A member of an anonymous union is given by its own
+    /// name, and so is known by its offset.
+    fn is_for(&self, part: &Rc<ClassPart>) -> bool {
+        let is_anonymous = part.name.is_empty() && !part.is_base;
+        let bytes = part.offset..part.offset + part.ty.size().unwrap_or(0);
+        let is_inside = is_anonymous && !self.part.is_base && bytes.contains(&self.part.offset);
+        is_inside || Rc::ptr_eq(&self.part, part)
+    }
+}
+
+impl BodyState {
+    /// The state in which the checking of a function starts. `declaration` has its body.
+    fn of_function(id: FunctionId, callable: &Callable, declaration: &Rc<Declaration>) -> Self {
+        let text = match declaration.definition.get() {
+            Some(Definition::Code(members, body)) => match members.first() {
+                Some((first, _)) => body.span.to(first.last.name.span),
+                None => body.span,
+            },
+            _ => Span::default(),
+        };
+        Self {
+            function: Some(id),
+            name: callable.name.name.clone(),
+            side: callable.side,
+            is_either: callable.side == Side::Both && !callable.keywords().device,
+            class: callable.class,
+            text,
+            position: (!declaration.span.is_builtin()).then(|| declaration.position.get()),
+            undeduced: callable.deduces_result().then(|| declaration.clone()),
+            ..Self::default()
+        }
     }
 }

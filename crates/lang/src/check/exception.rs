@@ -3,12 +3,12 @@
 //! In a program without a `try`, every `throw` ends the run, and none of this is needed.
 
 use super::lifetime::Cleanup;
-use super::variable::Variable;
+use super::variable::DeclaredVariable;
 use super::{Checker, build};
-use crate::ast::{self, Handler};
+use crate::ast::{self, Handler, Keywords};
 use crate::diagnostic::{Error, Result, bail};
 use crate::intrinsic::Intrinsic;
-use crate::ir::{Expr, ExprKind, Initial, LabelId, Side, Space, Stmt, StmtKind};
+use crate::ir::{Expr, ExprKind, LabelId, Side, Stmt, StmtKind};
 use crate::source::Span;
 use crate::types::{Scalar, Type, TypeKind};
 use crate::unwinding::{Landing, Step};
@@ -25,9 +25,11 @@ impl Checker<'_> {
     /// Marks an outermost expression with what to do if one of its calls throws.
     pub(super) fn guarded(&mut self, expr: Expr, temporaries: &[Cleanup]) -> Expr {
         let is_on_host = matches!(self.body.side, Side::Host | Side::Both) && !self.at_file_level();
-        if !self.catches || !is_on_host || !expr.any(&|it| matches!(it.kind, ExprKind::Call(..))) {
+        let is_call = |inner: &Expr| matches!(inner.kind, ExprKind::Call(..));
+        if !self.catches || !is_on_host || !expr.any(&is_call) {
             return expr;
         }
+
         let Unwinding { tries, steps } = &mut self.body.unwinding;
         let (mut landing, kept) = match tries.last() {
             Some(&(label, kept)) => (Landing::Handlers(label), kept),
@@ -37,6 +39,8 @@ impl Checker<'_> {
             steps.push(Step { action, next });
             Landing::Step(steps.len() - 1)
         };
+
+        // Each object's step leads on to that of the object before it, and is made only once.
         let alive = &mut self.body.cleanups[kept..];
         let newest_known = alive.iter().rposition(|cleanup| cleanup.landing.is_some());
         for cleanup in &mut alive[newest_known.unwrap_or(0)..] {
@@ -46,15 +50,19 @@ impl Checker<'_> {
         for temporary in temporaries {
             landing = add_step(temporary.if_made(expr.span), landing);
         }
-        let (ty, span) = (expr.ty.clone(), expr.span);
-        Expr::new(ExprKind::Intrinsic(Intrinsic::Guarded(landing), vec![expr]), ty, span)
+
+        let ty = expr.ty.clone();
+        let span = expr.span;
+        build::intrinsic(Intrinsic::Guarded(landing), vec![expr], ty, span)
     }
 
     pub(super) fn throw(&mut self, value: Option<&ast::Expr>, span: Span) -> Result<Expr> {
         let value = match value {
             _ if !self.catches || matches!(self.body.side, Side::Device | Side::Kernel) => {
                 // What is thrown does not matter to the run, but nvcc wants its header.
-                _ = value.map(|value| self.unevaluated(value));
+                if let Some(value) = value {
+                    _ = self.unevaluated(value);
+                }
                 return self.call_builtin("__throw", Vec::new(), span);
             }
             None => return self.call_builtin("__rethrow", Vec::new(), span),
@@ -65,9 +73,9 @@ impl Checker<'_> {
         let value = self.convert(value, &ty)?;
         let types = self.types_that_catch(&ty, span);
 
-        let pointer = self.new_local("".into(), ty.pointer_to(), span);
-        let memory =
-            self.call_builtin("malloc", vec![build::constant(size, Scalar::ULong, span)], span)?;
+        let pointer = self.new_temporary(ty.pointer_to(), span);
+        let size = build::constant(size, Scalar::ULong, span);
+        let memory = self.call_builtin("malloc", vec![size], span)?;
         let steps = vec![
             build::assign(pointer.clone(), build::retype(memory, pointer.ty.clone()), span),
             self.emplace(build::deref(pointer.clone(), span), value),
@@ -91,29 +99,30 @@ impl Checker<'_> {
         index as u64 + 1
     }
 
-    /// A table of pairs, ended by zero: the number of a type that catches `ty`, and its offset in one.
+    /// A table that ends with a zero, and has a pair for each type that catches `ty`: the number of
+    /// that type, and its offset in a `ty`.
     fn types_that_catch(&mut self, ty: &Type, span: Span) -> Expr {
         let mut views = vec![(ty.clone(), 0)];
         views.extend(ty.pointee().map(|target| (target.qualified(true, false).pointer_to(), 0)));
         if let Some(class) = ty.class() {
             for base in self.lineage(class) {
-                views.push((
-                    self.classes[base].ty.clone(),
-                    self.base_offset(class, base).unwrap_or(0),
-                ));
+                let offset = self.base_offset(class, base).unwrap_or(0);
+                views.push((self.classes[base].ty.clone(), offset));
             }
         }
-        let numbers = views.iter().flat_map(|(view, offset)| [self.type_number(view), *offset]);
-        let bytes: Vec<_> = numbers.chain([0]).flat_map(u64::to_le_bytes).collect();
-        let array = TypeKind::Array(Type::from(Scalar::Long).into(), Some(bytes.len() as u64 / 8));
-        let table = self.add_global("".into(), array.into(), Space::Literal, span);
-        if let Some(global) = self.program.globals.last_mut() {
-            global.initial = vec![(0, Initial::Bytes(bytes))];
+
+        let mut words = Vec::new();
+        for (view, offset) in &views {
+            words.extend([self.type_number(view), *offset]);
         }
-        table
+        words.push(0);
+
+        let array = TypeKind::Array(Type::from(Scalar::Long).into(), Some(words.len() as u64));
+        let bytes = words.into_iter().flat_map(u64::to_le_bytes).collect();
+        self.add_literal("".into(), array.into(), bytes, span)
     }
 
-    pub(super) fn attempt(
+    pub(super) fn try_statement(
         &mut self,
         body: &ast::Stmt,
         handlers: &[Handler],
@@ -124,10 +133,12 @@ impl Checker<'_> {
         } else if self.body.side == Side::Both {
             return Err(Error::unsupported(span, "`try` in a function for both sides is"));
         }
-        let [start, end] = [(); 2].map(|()| self.body.jumps.made_up_label());
+
+        let start = self.body.jumps.made_up_label();
+        let end = self.body.jumps.made_up_label();
         self.body.unwinding.tries.push((start, self.body.cleanups.len()));
-        let tried = self.between("__enter_try", "__leave_try", body.span, |checker| {
-            Ok(vec![*checker.nested(body)])
+        let tried = self.block_between("__enter_try", "__leave_try", body.span, |checker| {
+            Ok(vec![*checker.substatement(body)])
         });
         self.body.unwinding.tries.pop();
 
@@ -135,57 +146,54 @@ impl Checker<'_> {
         let mut statements =
             vec![tried?, statement(StmtKind::Goto(end)), statement(StmtKind::Label(start))];
         for handler in handlers {
-            let (matches, handling) = self.scoped(|checker| checker.handler(handler))?;
+            let (matches, handling) = self.in_new_scope(|checker| checker.handler(handler))?;
             statements.push(build::when(matches, vec![handling, statement(StmtKind::Goto(end))]));
         }
+
+        // An exception that no handler takes goes on outwards.
         let resume = self.call_builtin("__resume", Vec::new(), span)?;
-        statements.push(build::statement(self.full(resume)));
+        statements.push(build::statement(self.end_full_expression(resume)));
         statements.push(statement(StmtKind::Label(end)));
         Ok(StmtKind::Block(statements))
     }
 
     /// Whether a handler takes the exception in flight, and what it then does.
     fn handler(&mut self, handler: &Handler) -> Result<(Expr, Stmt)> {
-        let span = handler.caught.as_ref().map_or(handler.body.span, |it| it.specifiers.span);
-        let declared = handler.caught.as_ref().map(|caught| self.type_name(caught)).transpose()?;
+        let caught = handler.caught.as_ref();
+        let span = caught.map_or(handler.body.span, |caught| caught.specifiers.span);
+        let declared = caught.map(|caught| self.type_name(caught)).transpose()?;
         let object = declared.as_ref().map(|ty| ty.referent().unwrap_or(ty).unqualified());
+
+        // No type has the number 0, which stands for `catch (...)`.
         let number = object.as_ref().map_or(0, |ty| self.type_number(ty));
-        let address = self.new_local("".into(), Type::VOID.pointer_to(), span);
-        let found = self.call_builtin(
-            "__caught_as",
-            vec![build::constant(number, Scalar::Long, span)],
-            span,
-        )?;
+        let number = build::constant(number, Scalar::Long, span);
+        let address = self.new_temporary(Type::VOID.pointer_to(), span);
+        let found = self.call_builtin("__caught_as", vec![number], span)?;
         let matches = build::convert(build::assign(address.clone(), found, span), Scalar::Bool);
 
+        let handle = |checker: &mut Self| {
+            let mut statements = Vec::new();
+            if let Some(name) = caught.and_then(|caught| caught.declarator.name.as_ref())
+                && let Some(ty) = declared
+                && let Some(object) = object
+            {
+                let thrown = build::deref(build::retype(address, object.pointer_to()), span);
+                let value = Some(checker.convert(thrown, &ty)?);
+                let keywords = Keywords::default();
+                let variable = DeclaredVariable { name, ty, keywords, initializer: None, value };
+                let local = checker.local(variable, &[])?;
+                statements.push(Stmt { kind: StmtKind::Declare(vec![local]), span });
+            }
+            statements.push(*checker.substatement(&handler.body));
+            Ok(statements)
+        };
         let handling =
-            self.between("__enter_catch", "__leave_catch", handler.body.span, |checker| {
-                let mut statements = Vec::new();
-                let name =
-                    handler.caught.as_ref().and_then(|caught| caught.declarator.name.as_ref());
-                if let (Some(name), Some(ty), Some(object)) = (name, declared, object) {
-                    let thrown = build::deref(build::retype(address, object.pointer_to()), span);
-                    let value = Some(checker.convert(thrown, &ty)?);
-                    let variable = Variable {
-                        name,
-                        ty,
-                        keywords: Default::default(),
-                        initializer: None,
-                        value,
-                    };
-                    statements.push(Stmt {
-                        kind: StmtKind::Declare(vec![checker.local(variable, &[])?]),
-                        span,
-                    });
-                }
-                statements.push(*checker.nested(&handler.body));
-                Ok(statements)
-            })?;
+            self.block_between("__enter_catch", "__leave_catch", handler.body.span, handle)?;
         Ok((matches, handling))
     }
 
     /// A block that starts by calling the builtin `enter`, and calls `leave` however it ends.
-    fn between(
+    fn block_between(
         &mut self,
         enter: &str,
         leave: &str,
@@ -194,25 +202,24 @@ impl Checker<'_> {
     ) -> Result<Stmt> {
         let mut statements = vec![build::statement(self.call_builtin(enter, Vec::new(), span)?)];
         let leave = self.call_builtin(leave, Vec::new(), span.last())?;
-        let outside = self.body.cleanups.len();
-        self.body.jumps.blocks.push((outside, Vec::new()));
+
+        let kept = self.open_block(Vec::new());
         self.body.cleanups.push(Cleanup::new(None, leave));
         let inner = inside(self);
-        self.body.jumps.blocks.pop();
-        let ends = self.end_objects(outside, span);
+        let ends = self.close_block(kept, span);
+
         statements.extend(inner?);
         statements.extend(ends);
-        Ok(Stmt { kind: StmtKind::Block(statements), span })
+        Ok(build::block(statements, span))
     }
 
-    /// A constructor that throws destroys the members that it has made.
+    /// Makes a constructor destroy a member that it has made, should it throw later on.
     pub(super) fn destroy_if_thrown(&mut self, member: Expr) -> Result<()> {
         if self.catches
             && let Some(action) = self.destroy(member)?
         {
-            self.body
-                .cleanups
-                .push(Cleanup { is_only_for_exceptions: true, ..Cleanup::new(None, action) });
+            let cleanup = Cleanup { is_only_for_exceptions: true, ..Cleanup::new(None, action) };
+            self.body.cleanups.push(cleanup);
         }
         Ok(())
     }

@@ -3,19 +3,20 @@
 use std::rc::Rc;
 
 use super::member::not_captured;
-use super::{Checker, Symbol, build};
+use super::{Checker, Nesting, Symbol, build};
 use crate::ast::{self, ExprKind as Syntax, Ident, Path, TypeOrValue};
-use crate::diagnostic::{Result, bail};
-use crate::ir::{Expr, ExprKind, Global, Initial, Side, Space};
+use crate::diagnostic::{Error, Result, bail};
+use crate::ir::{Expr, ExprKind, Global, Side, Space};
 use crate::source::Span;
 use crate::types::{Scalar, Type, TypeKind};
 
+/// The name of the global that holds the bytes of a string literal.
 const STRING_LITERAL: &str = "a string literal";
 
 impl Checker<'_> {
     /// Checks an expression. The result may be a place; see [`Checker::value`].
     pub(super) fn expression(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        self.deeper(1, expr.span, |checker| checker.expression_here(expr))
+        self.deeper(Nesting::Syntax, expr.span, |checker| checker.expression_here(expr))
     }
 
     fn expression_here(&mut self, expr: &ast::Expr) -> Result<Expr> {
@@ -42,7 +43,8 @@ impl Checker<'_> {
             }
             Syntax::Cast(ty, operand) => self.written_cast(ty, std::slice::from_ref(operand), span),
             Syntax::StaticCast(ty, operand) => {
-                let (ty, value) = (self.type_name(ty)?, self.operand(operand)?);
+                let ty = self.type_name(ty)?;
+                let value = self.operand(operand)?;
                 self.note_static_cast(&value, &ty, span);
                 self.cast(value, &ty, span)
             }
@@ -55,7 +57,8 @@ impl Checker<'_> {
             },
             Syntax::AlignOf(operand) => count(self.operand_type(operand, span)?.alignment()),
             Syntax::PackSize(name) => {
-                count(self.expand(std::slice::from_ref(name), span, |_| Ok(()))?.len() as u64)
+                let elements = self.expand(std::slice::from_ref(name), span, |_| Ok(()))?;
+                count(elements.len() as u64)
             }
             Syntax::Lambda(lambda) => self.lambda(lambda, span),
             Syntax::New(new) => self.new_object(new, span),
@@ -71,37 +74,31 @@ impl Checker<'_> {
         arguments: &[ast::Expr],
         span: Span,
     ) -> Result<Expr> {
-        let (ty, mut arguments) = (self.type_name(ty)?, self.arguments(arguments)?);
-        match arguments.len() {
-            1 => {
-                self.note_cast(&arguments[0], &ty, span);
-                self.cast(arguments.remove(0), &ty, span)
-            }
-            _ => self.construct(&ty, arguments, span),
+        let ty = self.type_name(ty)?;
+        let mut arguments = self.arguments(arguments)?;
+        if arguments.len() != 1 {
+            return self.construct(&ty, arguments, span);
         }
+        self.note_cast(&arguments[0], &ty, span);
+        self.cast(arguments.remove(0), &ty, span)
     }
 
+    /// The type that `sizeof` or `alignof` is asked about.
     fn operand_type(&mut self, operand: &TypeOrValue, span: Span) -> Result<Type> {
         let ty = match operand {
             TypeOrValue::Type(ty) => self.type_name(ty)?,
             TypeOrValue::Value(expr) => self.unevaluated(expr)?.ty,
         };
         let ty = ty.referent().cloned().unwrap_or(ty);
-        self.complete(&ty, span).map(|()| ty)
+        self.complete(&ty, span)?;
+        Ok(ty)
     }
 
+    /// A string literal. `bytes` lacks the closing zero.
     fn text(&mut self, bytes: &[u8], span: Span) -> Expr {
-        let ty = TypeKind::Array(Rc::new(Scalar::Char.into()), Some(bytes.len() as u64 + 1));
-        let literal = self.add_global(
-            STRING_LITERAL.into(),
-            Type::from(ty).qualified(true, false),
-            Space::Literal,
-            span,
-        );
-        if let Some(global) = self.program.globals.last_mut() {
-            global.initial = vec![(0, Initial::Bytes(bytes.to_vec()))];
-        }
-        literal
+        let array = TypeKind::Array(Rc::new(Scalar::Char.into()), Some(bytes.len() as u64 + 1));
+        let ty = Type::from(array).qualified(true, false);
+        self.add_literal(STRING_LITERAL.into(), ty, bytes.to_vec(), span)
     }
 
     pub(super) fn is_string_literal(&self, expr: &Expr) -> bool {
@@ -139,6 +136,7 @@ impl Checker<'_> {
         }
     }
 
+    /// The value of a name that is no function's. `object` is what stands before its `.` or `->`.
     pub(super) fn symbol_value(
         &mut self,
         symbol: Symbol,
@@ -149,6 +147,7 @@ impl Checker<'_> {
         if let Symbol::Value(variable) | Symbol::Local { place: variable, .. } = &symbol {
             self.note_variable_use(variable, name);
         }
+
         let expr = match symbol {
             Symbol::Member(member) => return self.member_value(&member, object, name, span),
             Symbol::Value(expr) => expr,
@@ -161,20 +160,21 @@ impl Checker<'_> {
             }
             Symbol::Local { .. } => return Err(not_captured(name)),
             Symbol::Pack(_) => bail!(span, "`{}` is a pack, and needs `...` after it", name.name),
-            Symbol::Broken => return Err(crate::diagnostic::Error::ALREADY_REPORTED),
+            Symbol::Broken => return Err(Error::ALREADY_REPORTED),
             _ => bail!(span, "`{}` is not a value", name.name),
         };
+
         if !self.body.unevaluated && !self.body.is_either {
             self.check_visible(name, &expr)?;
         }
-        let expr = Expr { span, ..expr };
-        Ok(if expr.ty.referent().is_some() { build::deref(expr, span) } else { expr })
+        Ok(build::follow_reference(Expr { span, ..expr }))
     }
 
     /// Refuses a variable that belongs to the other side.
     fn check_visible(&self, name: &Ident, expr: &Expr) -> Result<()> {
         let on_host = self.body.side == Side::Host;
         match &expr.kind {
+            // The only names whose values are aggregates are `threadIdx` and its like.
             ExprKind::Aggregate(_) if on_host => {
                 bail!(name.span, "`{}` exists only in device code", name.name;
                     "mark this function `__global__` or `__device__`");
@@ -183,10 +183,12 @@ impl Checker<'_> {
                 Global { space: Space::Host, constant: None, span, .. }
                     if self.on_device() && span.is_builtin() =>
                 {
-                    bail!(name.span, "`{}` is not available in device code", name.name; "a kernel prints with `printf`");
+                    bail!(name.span, "`{}` is not available in device code", name.name;
+                        "a kernel prints with `printf`");
                 }
                 Global { space: Space::Host, constant: None, .. } if self.on_device() => {
-                    bail!(name.span, "`{}` is a host variable, which device code cannot see", name.name;
+                    bail!(name.span,
+                        "`{}` is a host variable, which device code cannot see", name.name;
                         "pass it as an argument, or declare it `__device__` or `__managed__`");
                 }
                 Global { space: Space::Shared | Space::DynamicShared, .. } if on_host => {

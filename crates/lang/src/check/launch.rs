@@ -24,52 +24,59 @@ impl Checker<'_> {
             let reason = "a launch from device code needs separate compilation";
             self.warn(Warning::new(span, reason, "build with -rdc=true").allowed_by("-rdc=true"));
         }
-        if !(2..=4).contains(&configuration.len()) {
-            bail!(span, "a launch needs a grid size and a block size"; "write `<<<blocks, threads>>>`");
+        let configuration = self.launch_configuration(configuration, span)?;
+
+        let (kernel, arguments) = match self.callee(kernel, arguments, span)? {
+            Callee::Overloads(overloads, call) => {
+                let mut chosen = self.resolve_overload(&overloads, &call)?;
+                if chosen.callable.side != Side::Kernel {
+                    bail!(call.name.span, "`{}` is not a kernel", call.name.name;
+                        "mark it `__global__`");
+                }
+                let kernel = self.refer_to(&mut chosen, call.name.span)?;
+                (kernel, self.convert_arguments(&chosen, call.arguments, span)?)
+            }
+            Callee::Value(pointer, arguments) => {
+                let call = self.indirect_call(pointer, arguments, span)?;
+                (call.pointer, call.arguments)
+            }
+        };
+        let arguments =
+            arguments.into_iter().map(|argument| self.launch_argument(argument)).collect();
+        let kind = ExprKind::Launch { kernel: kernel.into(), configuration, arguments };
+        Ok(Expr::new(kind, Type::VOID, span))
+    }
+
+    /// The grid, the block, the bytes of shared memory and the stream. The last two default to 0.
+    fn launch_configuration(&mut self, written: &[ast::Expr], span: Span) -> Result<Vec<Expr>> {
+        if !(2..=4).contains(&written.len()) {
+            bail!(span, "a launch needs a grid size and a block size";
+                "write `<<<blocks, threads>>>`");
         }
         let Symbol::Type(dim3) = self.builtin(&["dim3"])? else {
             return Err(Error::ALREADY_REPORTED);
         };
+
         let types = [dim3.clone(), dim3, Scalar::ULong.into(), Type::VOID.pointer_to()];
-        let configuration =
-            types.iter().enumerate().map(|(index, ty)| match configuration.get(index) {
-                Some(given) => self.initial_value(given, ty),
-                None => Ok(build::constant(0, ty.clone(), span)),
+        let mut configuration = Vec::new();
+        for (index, ty) in types.into_iter().enumerate() {
+            configuration.push(match written.get(index) {
+                Some(given) => self.initial_value(given, &ty)?,
+                None => build::constant(0, ty, span),
             });
-        let configuration = configuration.collect::<Result<_>>()?;
-        let (kernel, arguments) = match self.callee(kernel, arguments, span)? {
-            Callee::Overloads(overloads, call) => {
-                let mut chosen = self.resolve(&overloads, &call)?;
-                if chosen.callable.side != Side::Kernel {
-                    bail!(call.name.span, "`{}` is not a kernel", call.name.name; "mark it `__global__`");
-                }
-                (
-                    self.refer_to(&mut chosen, call.name.span)?,
-                    self.pass(&chosen, call.arguments, span)?,
-                )
-            }
-            Callee::Value(pointer, arguments) => {
-                let (pointer, _, arguments) = self.indirect(pointer, arguments, span)?;
-                (pointer, arguments)
-            }
-        };
-        let arguments = arguments.into_iter().map(|it| self.launch_argument(it)).collect();
-        Ok(Expr::new(
-            ExprKind::Launch { kernel: kernel.into(), configuration, arguments },
-            Type::VOID,
-            span,
-        ))
+        }
+        Ok(configuration)
     }
 
     fn launch_argument(&mut self, argument: Expr) -> Expr {
-        let (ty, span) = (argument.ty.clone(), argument.span);
+        let ty = argument.ty.clone();
+        let span = argument.span;
         match static_address(&argument).map(|(id, _)| self.program.globals[id].space) {
-            // nvcc accepts a device variable's address as an argument, so it is for the run to object.
-            Some(Space::Device | Space::Constant) if self.body.side == Side::Host => Expr::new(
-                ExprKind::Intrinsic(Intrinsic::Library(Library::CudaPassSymbol), vec![argument]),
-                ty,
-                span,
-            ),
+            // nvcc lets the host pass a device variable's address, so it is for the run to object.
+            Some(Space::Device | Space::Constant) if self.body.side == Side::Host => {
+                let pass_symbol = Intrinsic::Library(Library::CudaPassSymbol);
+                build::intrinsic(pass_symbol, vec![argument], ty, span)
+            }
             // The kernel gets the bytes of a copy, which the host then destroys.
             _ if self.needs(&ty, Special::Destroy) => build::deref(self.address_of(argument), span),
             _ => argument,

@@ -13,6 +13,7 @@ use crate::nvcc::Warning;
 use crate::source::Span;
 use crate::types::{Type, TypeKind};
 
+/// What the `.cu` files of a program share.
 #[derive(Default)]
 pub struct Linkage {
     /// The outermost scope of each file so far.
@@ -22,7 +23,7 @@ pub struct Linkage {
 }
 
 impl Checker<'_> {
-    fn is_in_unnamed_namespace(&self, span: Span) -> bool {
+    pub(super) fn is_in_unnamed_namespace(&self, span: Span) -> bool {
         self.nvcc.unnamed_namespaces.iter().any(|namespace| namespace.overlaps(span))
     }
 
@@ -42,10 +43,12 @@ impl Checker<'_> {
     pub(super) fn export_variable(&mut self, id: GlobalId, span: Span, is_extern: bool) {
         if !span.is_builtin() && !self.is_in_unnamed_namespace(span) {
             let name = self.program.globals[id].name.clone();
-            self.linkage.variables.entry(name).or_insert((id, false)).1 |= !is_extern;
+            let (_, is_defined) = self.linkage.variables.entry(name).or_insert((id, false));
+            *is_defined |= !is_extern;
         }
     }
 
+    /// Gives each function that one file only declares the body that another file has for it.
     pub(super) fn link_functions(&mut self) {
         if self.linkage.roots.len() < 2 {
             return;
@@ -66,6 +69,7 @@ impl Checker<'_> {
                 ));
             }
         }
+
         for (signature, id) in &functions {
             if self.program.functions[*id].body.is_none()
                 && let Some(&defined) = definitions.get(signature.as_str())
@@ -76,11 +80,11 @@ impl Checker<'_> {
         }
     }
 
-    /// Those that other files can call, in the order of the files. Each file has its own copy of a
-    /// class, so signatures are compared as text.
+    /// The functions that other files can call, in the order of the files. Each file has its own
+    /// copy of a class, so signatures are given as text.
     fn external_functions(&self) -> Vec<(String, FunctionId)> {
         let mut functions = Vec::new();
-        for scope in &self.scopes[self.linkage.roots[0]..] {
+        for scope in self.scopes.starting_at(self.linkage.roots[0]) {
             for symbol in scope.symbols.values() {
                 let Symbol::Functions(overloads) = symbol else { continue };
                 for callable in overloads.iter().filter(|callable| self.is_external(callable)) {
@@ -101,7 +105,7 @@ impl Checker<'_> {
 
     fn external_function(&self, callable: &Callable) -> Option<(String, FunctionId)> {
         let ty = Type::from(TypeKind::Function(callable.signature.clone()?));
-        let id = callable.instances.borrow().first()?.1;
+        let &(_, id) = callable.instances.borrow().first()?;
         Some((ty.declare(&self.program.functions[id].name), id))
     }
 }

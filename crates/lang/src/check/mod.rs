@@ -1,21 +1,32 @@
-//! The checker: a syntax tree to the typed program. This file holds its state.
+//! The checker, which turns a syntax tree into the typed program.
+//!
+//! This file holds the [`Checker`]'s state and the order of its passes. Each other file adds the
+//! methods for one part of the language. [`build`] makes typed expressions, and [`nvcc`] warns of
+//! what runs here but would not compile with the real compiler.
 
+mod aggregate;
 mod allocation;
 pub(crate) mod bit_field;
 pub(crate) mod build;
 mod call;
+mod callable;
 mod class;
 mod constant;
 mod conversion;
 mod deduce;
 mod definition;
+mod entry;
 mod enumeration;
 mod exception;
 mod expression;
+mod fit;
 mod function;
+mod implicit;
 mod initializer;
+mod jump;
 mod lambda;
 mod launch;
+mod layout;
 mod lifetime;
 mod link;
 mod member;
@@ -39,98 +50,129 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::class::{Class, ClassId};
-use self::definition::Pending;
-pub(crate) use self::function::Callable;
+pub(crate) use self::callable::Callable;
+use self::class::{ClassId, ClassInfo};
+use self::definition::PendingBody;
+use self::jump::JumpTargets;
 use self::lifetime::Cleanup;
 pub(crate) use self::scope::Symbol;
-use self::scope::{Scope, ScopeId, ScopeKind};
-use self::statement::Jumps;
+use self::scope::{ScopeId, ScopeKind, ScopeTable, SymbolScope};
+use self::statics::GlobalKey;
 use crate::ast::{self, Declaration};
 use crate::diagnostic::{Cause, Diagnostics, Error, Result, bail};
-use crate::intrinsic::{Intrinsic, Library};
 use crate::ir::*;
 use crate::lexer::{Name, Token};
 use crate::parser::{self, Unit};
-use crate::source::{FileId, Span};
-use crate::types::{Scalar, Type};
+use crate::source::Span;
+use crate::types::Type;
 
-/// Bounds the stack, which templates and `auto` functions add to by checking one thing inside another.
+/// Bounds the stack, which templates and `auto` functions add to by checking one thing inside
+/// another.
 const MAX_DEPTH: usize = 900;
+
+/// What the checker goes down into. The number is how much that counts towards [`MAX_DEPTH`].
+#[derive(Clone, Copy)]
+enum Nesting {
+    /// An expression or a statement.
+    Syntax = 1,
+    TypeName = 2,
+    /// A list in braces, or a default argument.
+    Initializer = 4,
+    /// A function, a class, the instance of a template, or a part of an object.
+    Definition = 8,
+}
+
+/// Tells the locals of one body from those of the function around a lambda or a class.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct BodyId(usize);
 
 /// The function being checked, or the initialiser of something outside any.
 #[derive(Default)]
-struct Body {
-    /// Tells its locals from those of the function around a lambda or a class.
-    id: usize,
+struct BodyState {
+    id: BodyId,
     function: Option<FunctionId>,
     name: Name,
     side: Side,
-    /// Nobody chose its side, so it is judged on the side that calls it.
+    /// Nobody chose a side for this body, so it is judged on the side that calls it.
     is_either: bool,
     /// The class of `this`, which is then the first local.
     class: Option<ClassId>,
-    /// Its declaration, while its `auto` result waits for a `return`.
+    /// The function's declaration, while its `auto` result waits for a `return`.
     undeduced: Option<Rc<Declaration>>,
     locals: Vec<Local>,
-    jumps: Jumps,
+    jumps: JumpTargets,
     unwinding: exception::Unwinding,
     result_site: pinned::ResultSite,
-    /// What to destroy on leaving the open scopes, and at the end of the current expression.
+    /// What to destroy on leaving the open scopes, oldest first.
     cleanups: Vec<Cleanup>,
+    /// What to destroy at the end of the current full expression.
     temporaries: Vec<Cleanup>,
     /// Inside `sizeof`, nothing runs, so either side may be named.
     unevaluated: bool,
-    /// Where its statements are written, and the [`Declaration::position`] of its definition.
+    /// Where the function's statements are written.
     text: Span,
+    /// The [`Declaration::position`] of the function's definition, unless that is built in.
     position: Option<usize>,
     /// A name in the current expression whose value nvcc does not know while compiling.
     run_time_cause: Option<ast::Ident>,
 }
 
+/// The program so far, and all that is known of its names.
 pub(crate) struct Checker<'a> {
     program: Program,
-    scopes: Vec<Scope>,
+    scopes: ScopeTable,
+    /// The scope that is being checked.
     scope: ScopeId,
-    /// The user's file has a scope inside that of the built-in headers, so it may reuse their names.
+    /// The outermost scope of the built-in headers.
     builtins: ScopeId,
+    /// The outermost scope of the user's file. It lies inside `builtins`, so that the file may
+    /// reuse their names.
     root: ScopeId,
-    classes: Vec<Class>,
+    classes: Vec<ClassInfo>,
+    /// The scope of each enum, by its full name.
     enumerations: FxHashMap<Name, ScopeId>,
-    body: Body,
-    bodies: usize,
+    body: BodyState,
+    body_count: usize,
+    /// How much of [`MAX_DEPTH`] is in use.
     depth: usize,
+    /// The value of `__CUDA_ARCH__`.
     arch: u32,
     /// Which side's text this is, when `__CUDA_ARCH__` makes them differ.
     pass: Option<Side>,
+    /// The names in declarations that the parser could not read. Their uses are not reported.
     skipped_names: FxHashSet<Name>,
     /// Bodies that are checked at the end, unless something needs them sooner.
-    pending: FxHashMap<FunctionId, Pending>,
+    pending: FxHashMap<FunctionId, PendingBody>,
     /// The first use of each function, for the error if it is never defined.
     first_uses: FxHashMap<FunctionId, Span>,
+    /// The functions that a constant expression may call.
     constexpr: FxHashSet<FunctionId>,
-    /// Only one conversion by a constructor or an operator may happen to a value.
+    /// A conversion by a constructor or an operator is under way, and a value may have only one.
     in_conversion: bool,
-    /// Kernels by signature, file-level variables and lambdas by place: the two passes share them.
-    /// The number is that of the `.cu` file.
+    /// The kernels of this pass, by the number of their `.cu` file and their signature.
     kernels: FxHashMap<(usize, String), FunctionId>,
-    host_pass_globals: FxHashMap<(Name, Span, usize), GlobalId>,
+    /// The globals of the host's pass, which the device's pass uses again.
+    host_pass_globals: FxHashMap<GlobalKey, GlobalId>,
+    /// The number of each lambda in both passes, by the function around it and its place.
     lambdas: FxHashMap<(Name, Span), usize>,
     /// Globals declared `extern`, which may be declared again.
     externs: FxHashSet<GlobalId>,
     linkage: link::Linkage,
-    /// What static variables need done before `main`, and after it.
+    /// What static variables need done before `main`.
     startup: Vec<Stmt>,
     shutdown: shutdown::Shutdown,
-    /// The program has a `try`. The types that it throws or catches are numbered.
+    /// The program has a `try`.
     catches: bool,
+    /// The types that the program throws or catches, in the order of their numbers.
     numbered_types: Vec<Type>,
+    /// How many statements have been made so far to destroy objects at jumps.
     destructions_at_jumps: usize,
-    nvcc: nvcc::Memory,
+    nvcc: nvcc::WarningState,
     diagnostics: &'a mut Diagnostics,
 }
 
-/// There is a unit for each `.cu` file.
+/// Checks a program that has a unit for each `.cu` file. If `__CUDA_ARCH__` gives the device
+/// another text, its units are checked in a second pass.
 pub fn check(
     host: &[Unit],
     device: Option<&[Unit]>,
@@ -141,23 +183,17 @@ pub fn check(
     checker.pass = device.map(|_| Side::Host);
     checker.catches = host.iter().any(|unit| unit.catches);
     checker.units(host);
+
     let main = checker.main_function();
-    checker.finish_unit();
+    checker.finish_pass();
     checker.diagnostics.statement = Span::default();
     if let Some(main) = checker.diagnostics.recover(main) {
-        checker.entry(main);
+        checker.add_entry(main);
     }
     if let Some(device) = device {
-        let host_kernels = std::mem::take(&mut checker.kernels);
-        checker.pass = Some(Side::Device);
-        checker.units(device);
-        checker.finish_unit();
-        for (signature, &id) in &checker.kernels {
-            if let Some(&launched) = host_kernels.get(signature) {
-                checker.program.functions[launched] = checker.program.functions[id].clone();
-            }
-        }
+        checker.device_pass(device);
     }
+
     checker.note_host_tables();
     checker.note_warp_size_on_host();
     checker.drop_pinned_results();
@@ -175,16 +211,18 @@ pub fn preprocessor_condition(tokens: Vec<Token>, span: Span) -> Result<bool> {
 
 impl<'a> Checker<'a> {
     pub(crate) fn new(arch: u32, diagnostics: &'a mut Diagnostics) -> Self {
+        let mut scopes = ScopeTable::default();
+        let outermost = scopes.add(SymbolScope::default());
         Self {
             program: Program::default(),
-            scopes: vec![Scope::default()],
-            scope: 0,
-            builtins: 0,
-            root: 0,
+            scopes,
+            scope: outermost,
+            builtins: outermost,
+            root: outermost,
             classes: Vec::new(),
             enumerations: FxHashMap::default(),
-            body: Body::default(),
-            bodies: 0,
+            body: BodyState::default(),
+            body_count: 0,
             depth: 0,
             arch,
             pass: None,
@@ -203,22 +241,25 @@ impl<'a> Checker<'a> {
             catches: false,
             numbered_types: Vec::new(),
             destructions_at_jumps: 0,
-            nvcc: nvcc::Memory::default(),
+            nvcc: nvcc::WarningState::default(),
             diagnostics,
         }
     }
 
+    /// Declares the built-in headers, and then checks each unit in a scope of its own.
     pub(crate) fn units(&mut self, units: &[Unit]) {
         self.skipped_names = units.iter().flat_map(|unit| unit.skipped_names.clone()).collect();
         self.nvcc.unnamed_namespaces =
             units.iter().flat_map(|unit| unit.unnamed_namespaces.clone()).collect();
         self.linkage = link::Linkage::default();
-        (self.scope, self.builtins) = (self.scopes.len(), self.scopes.len());
-        self.scopes.push(Scope::default());
+
+        self.builtins = self.scopes.add(SymbolScope::default());
+        self.scope = self.builtins;
         self.root = self.builtins;
         for items in units[0].prelude.iter().flat_map(|prelude| prelude.items()) {
             self.statements(items);
         }
+
         for unit in units {
             if !self.linkage.roots.is_empty() {
                 self.define_all();
@@ -234,7 +275,22 @@ impl<'a> Checker<'a> {
         &self.scopes[self.builtins].symbols
     }
 
-    /// Checks the bodies that were put off.
+    /// Checks the device's text. Each of its kernels takes the place of the one that the host's
+    /// text launches.
+    fn device_pass(&mut self, units: &[Unit]) {
+        let host_kernels = std::mem::take(&mut self.kernels);
+        self.pass = Some(Side::Device);
+        self.units(units);
+        self.finish_pass();
+
+        for (signature, &id) in &self.kernels {
+            if let Some(&launched) = host_kernels.get(signature) {
+                self.program.functions[launched] = self.program.functions[id].clone();
+            }
+        }
+    }
+
+    /// Checks the bodies that were put off, and those that they in turn ask for.
     fn define_all(&mut self) {
         let mut id = 0;
         while id < self.program.functions.len() {
@@ -244,71 +300,26 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks what was put off, and finds calls that lead nowhere.
-    fn finish_unit(&mut self) {
+    fn finish_pass(&mut self) {
         self.define_all();
         self.link_functions();
+
         let uses = std::mem::take(&mut self.first_uses);
         for (id, Function { name, body, .. }) in self.program.functions.iter().enumerate() {
-            let (Some(&span), None) = (uses.get(&id), body) else { continue };
-            let error = Error::new(span, format!("`{name}` is declared but never defined"));
-            self.diagnostics.statement = span;
-            self.diagnostics.report(match self.skipped_names.contains(name) {
-                true => Error::ALREADY_REPORTED,
-                false => error
-                    .hint("define it, or add the .cu file that does".to_string())
-                    .because(Cause::Unsupported),
-            });
-        }
-    }
-
-    fn main_function(&mut self) -> Result<FunctionId> {
-        let main_of = |&root: &ScopeId| self.scopes[root].symbols.get("main");
-        let Some(Symbol::Functions(mains)) = self.linkage.roots.iter().find_map(main_of) else {
-            if self.skipped_names.contains("main") {
-                return Err(Error::ALREADY_REPORTED);
+            if body.is_none()
+                && let Some(&span) = uses.get(&id)
+            {
+                let error = if self.skipped_names.contains(name) {
+                    Error::ALREADY_REPORTED
+                } else {
+                    Error::new(span, format!("`{name}` is declared but never defined"))
+                        .hint("define it, or add the .cu file that does".to_string())
+                        .because(Cause::Unsupported)
+                };
+                self.diagnostics.statement = span;
+                self.diagnostics.report(error);
             }
-            let start = Span { file: FileId::MAIN, start: 0, end: 0 };
-            let kernel = self.program.functions.iter().find(|it| it.side == Side::Kernel);
-            let name = kernel.map_or("kernel", |kernel| &kernel.name);
-            let error = Error::new(
-                kernel.map_or(start, |it| it.span),
-                "there is no `main` to launch a kernel",
-            );
-            let hint =
-                format!("add `int main() {{ {name}<<<1, 32>>>(…); cudaDeviceSynchronize(); }}`");
-            return Err(error.hint(hint).because(Cause::MissingMain));
-        };
-        let (main, int) = (mains[0].clone(), Type::from(Scalar::Int));
-        let signature = main.signature.clone().filter(|signature| {
-            let takes_arguments = matches!(&signature.parameters[..], [count, values] if *count == int && values.pointee().is_some());
-            signature.result == int && main.side == Side::Host && (signature.parameters.is_empty() || takes_arguments)
-        });
-        let Some(signature) = signature else {
-            bail!(
-                main.name.span,
-                "`main` must be `int main()` or `int main(int argc, char **argv)`"
-            );
-        };
-        let id = self.function_id(&main, &[], &signature, main.name.span)?;
-        self.first_uses.insert(id, main.name.span);
-        Ok(id)
-    }
-
-    /// Makes the function that the machine starts with, and passes `argc` and `argv` to.
-    fn entry(&mut self, main: FunctionId) {
-        let Function { span, parameter_count, .. } = self.program.functions[main];
-        self.body.locals.clear();
-        let types = [Scalar::Int.into(), Type::VOID.pointer_to(), Scalar::Int.into()];
-        let [count, values, status] = types.map(|ty| self.new_local("".into(), ty, span));
-        let arguments = [count, values].into_iter().take(parameter_count).collect();
-        let call = build::call(main, arguments, Scalar::Int, span);
-        let mut statements = std::mem::take(&mut self.startup);
-        statements.push(build::statement(build::assign(status.clone(), call, span)));
-        let exit = ExprKind::Intrinsic(Intrinsic::Library(Library::Exit), vec![status]);
-        statements.push(build::statement(Expr::new(exit, Type::VOID, span)));
-        let locals = std::mem::take(&mut self.body.locals);
-        self.program.entry = self.add_routine(locals, 2, statements, span);
-        self.add_shutdown(span);
+        }
     }
 
     /// Adds a nameless host function that returns nothing.
@@ -326,7 +337,7 @@ impl<'a> Checker<'a> {
             result: Type::VOID,
             parameter_count,
             locals,
-            body: Some(Stmt { kind: StmtKind::Block(statements), span }),
+            body: Some(build::block(statements, span)),
             max_threads: None,
             tuning: Tuning::default(),
             steps: Vec::new(),
@@ -348,33 +359,39 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks something as part of another body, in another scope. Gives that body back too.
-    fn elsewhere<T>(
+    fn in_body<T>(
         &mut self,
-        body: Body,
+        body: BodyState,
         scope: ScopeId,
         check: impl FnOnce(&mut Self) -> T,
-    ) -> (T, Body) {
-        self.bodies += 1;
-        let outer = std::mem::replace(&mut self.body, Body { id: self.bodies, ..body });
-        let state = (std::mem::take(&mut self.in_conversion), self.diagnostics.statement);
+    ) -> (T, BodyState) {
+        self.body_count += 1;
+        let inner = BodyState { id: BodyId(self.body_count), ..body };
+        let outer = std::mem::replace(&mut self.body, inner);
+        let in_conversion = std::mem::take(&mut self.in_conversion);
+        let statement = self.diagnostics.statement;
+
         let result = self.in_scope(scope, check);
-        (self.in_conversion, self.diagnostics.statement) = state;
+
+        self.in_conversion = in_conversion;
+        self.diagnostics.statement = statement;
         (result, std::mem::replace(&mut self.body, outer))
     }
 
-    /// Counts `levels` towards [`MAX_DEPTH`] during `check`.
+    /// Counts a level of `nesting` towards [`MAX_DEPTH`] during `check`.
     fn deeper<T>(
         &mut self,
-        levels: usize,
+        nesting: Nesting,
         span: Span,
         check: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         if self.depth > MAX_DEPTH {
-            bail!(span, "this is nested too deeply"; "does a template ask for itself without end?");
+            bail!(span, "this is nested too deeply";
+                "does a template ask for itself without end?");
         }
-        self.depth += levels;
+        self.depth += nesting as usize;
         let result = check(self);
-        self.depth -= levels;
+        self.depth -= nesting as usize;
         result
     }
 

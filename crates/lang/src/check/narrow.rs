@@ -1,7 +1,7 @@
 //! Arithmetic on `half` and `bfloat16`, and on their pairs.
 //!
-//! CUDA has them as classes. Here a single one is a scalar, so that it stays in a register and shows
-//! as a number. A pair is a struct of two, which becomes one word for each operation.
+//! CUDA has them as classes. Here a single one is a scalar, so that it stays in a register and
+//! shows as a number. A pair is a struct of two, which becomes one word for each operation.
 
 use super::build;
 use crate::ast::BinaryOp;
@@ -56,9 +56,10 @@ pub fn on_pairs(op: Op, mut arguments: Vec<Expr>, result: Type, span: Span) -> E
             pointer => build::deref(pointer, span),
         });
     }
-    let word =
-        build::operation(op, arguments.into_iter().map(as_word).collect(), Scalar::UInt, span);
-    let value = Expr::new(ExprKind::Intrinsic(Intrinsic::WordAsPair, vec![word]), pair, span);
+
+    let words = arguments.into_iter().map(as_word).collect();
+    let word = build::operation(op, words, Scalar::UInt, span);
+    let value = build::intrinsic(Intrinsic::WordAsPair, vec![word], pair, span);
     match place {
         Some(place) => build::assign(place, value, span),
         None => value,
@@ -68,8 +69,8 @@ pub fn on_pairs(op: Op, mut arguments: Vec<Expr>, result: Type, span: Span) -> E
 fn as_word(pair: Expr) -> Expr {
     let span = pair.span;
     match pair.kind {
-        // Nothing stands between a product and a sum then, so the two can be fused.
+        // Undoing a conversion leaves nothing between a product and a sum, so they can be fused.
         ExprKind::Intrinsic(Intrinsic::WordAsPair, mut word) => word.remove(0),
-        _ => Expr::new(ExprKind::Intrinsic(Intrinsic::PairAsWord, vec![pair]), Scalar::UInt, span),
+        _ => build::intrinsic(Intrinsic::PairAsWord, vec![pair], Scalar::UInt, span),
     }
 }

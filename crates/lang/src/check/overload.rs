@@ -3,12 +3,12 @@
 use std::cmp::{Ordering, Reverse};
 use std::rc::Rc;
 
-use super::conversion::{Fit, Rank, mismatch};
 use super::deduce::Deduction;
+use super::fit::{ArgumentFit, Rank, mismatch};
 use super::scope::{ScopeKind, add_overloads};
 use super::template::Binding;
 use super::{Callable, Checker, Symbol};
-use crate::ast::{BaseType, CONSTRUCTOR, Ident};
+use crate::ast::{BaseType, Ident, Parameter};
 use crate::diagnostic::{Error, Result, bail};
 use crate::help::prototype;
 use crate::ir::{Expr, Side};
@@ -16,19 +16,22 @@ use crate::nvcc::Warning;
 use crate::source::Span;
 use crate::types::{Signature, Type, TypeKind};
 
-pub struct Call {
+/// A call whose arguments are checked, but whose overload is still to be chosen.
+pub struct CallSite {
     pub name: Ident,
+    /// The template arguments that the call writes out.
     pub explicit: Vec<Binding>,
-    /// What a method is called on. For an operator, its first operand, which a plain function takes too.
+    /// What a method is called on. For an operator this is the first operand, which a plain
+    /// function takes too.
     pub object: Option<Expr>,
     pub arguments: Vec<Expr>,
     pub is_operator: bool,
-    /// Its name has a class before it, so it is no virtual call.
+    /// The name has a class before it, so this is no virtual call.
     pub is_qualified: bool,
     pub span: Span,
 }
 
-impl Call {
+impl CallSite {
     pub fn new(name: &str, arguments: Vec<Expr>, span: Span) -> Self {
         let name = Ident::new(name, span);
         Self {
@@ -42,12 +45,20 @@ impl Call {
         }
     }
 
+    pub fn method(object: Expr, name: &str, arguments: Vec<Expr>, span: Span) -> Self {
+        Self { object: Some(object), ..Self::new(name, arguments, span) }
+    }
+
+    /// What a plain function would get as its arguments.
     pub fn operands(&self) -> impl Iterator<Item = &Expr> {
         self.object.iter().filter(|_| self.is_operator).chain(&self.arguments)
     }
 
+    /// The types of the operands, for a message.
     fn types(&self) -> String {
-        self.operands().map(|it| it.ty.decayed().to_string()).collect::<Vec<_>>().join(", ")
+        let types: Vec<_> =
+            self.operands().map(|operand| operand.ty.decayed().to_string()).collect();
+        types.join(", ")
     }
 }
 
@@ -56,32 +67,93 @@ pub struct Candidate {
     pub callable: Rc<Callable>,
     pub bindings: Vec<Binding>,
     pub signature: Rc<Signature>,
-    pub fits: Vec<Fit>,
+    pub fits: Vec<ArgumentFit>,
+}
+
+/// How much of its parameters' types a template spells out. The greater is the more specific, and
+/// the fields count in their order.
+#[derive(PartialEq, PartialOrd)]
+struct Specificity {
+    /// A point for each `*`, `&` and `[]`, less some for each type that is left open.
+    structure: i32,
+    const_parameters: usize,
+    template_parameters: Reverse<usize>,
+}
+
+impl Specificity {
+    const OPEN_TYPE_PENALTY: i32 = 4;
+    const PACK_PENALTY: i32 = 8;
+
+    fn of(template: &Callable) -> Self {
+        let template_parameters = template.declaration.template_parameters();
+        let mut structure = 0;
+        let mut const_parameters = 0;
+        for Parameter { ty, .. } in template.parameters() {
+            structure += ty.declarator.derived.len() as i32;
+            if let BaseType::Named(path) = &ty.specifiers.base
+                && let Some(name) = path.plain()
+                && template_parameters.iter().any(|parameter| parameter.name.name == *name)
+            {
+                structure -= Self::OPEN_TYPE_PENALTY;
+            }
+            if ty.declarator.is_pack {
+                structure -= Self::PACK_PENALTY;
+            }
+            if ty.specifiers.keywords.is_const {
+                const_parameters += 1;
+            }
+        }
+        Self {
+            structure,
+            const_parameters,
+            template_parameters: Reverse(template_parameters.len()),
+        }
+    }
+}
+
+/// Decides between overloads that fit equally well. The lesser wins, and the fields count in their
+/// order.
+#[derive(PartialEq, PartialOrd)]
+struct Handicap {
+    is_builtin: bool,
+    is_template: bool,
+    /// Either the caller or the overload is for both sides, and the other is not.
+    is_for_other_sides: bool,
+    is_device_only: bool,
+    generality: Option<Reverse<Specificity>>,
 }
 
 impl Candidate {
-    /// How much of its parameters' types a template spells out.
-    fn specificity(&self) -> (i32, usize, Reverse<usize>) {
-        let each = self.callable.parameters().iter().map(|it| {
-            let is_parameter = |name| self.callable.declaration.template_parameters().iter().any(|it| it.name.name == name);
-            let is_open = matches!(&it.ty.specifiers.base, BaseType::Named(path) if path.plain().cloned().is_some_and(is_parameter));
-            it.ty.declarator.derived.len() as i32 - 4 * i32::from(is_open) - 8 * i32::from(it.ty.declarator.is_pack)
-        });
-        let constants =
-            self.callable.parameters().iter().filter(|it| it.ty.specifiers.keywords.is_const);
-        (
-            each.sum(),
-            constants.count(),
-            Reverse(self.callable.declaration.template_parameters().len()),
-        )
+    /// Whether no argument fits `other` better than it fits this.
+    fn fits_as_well_as(&self, other: &Self) -> bool {
+        let mut pairs = self.fits.iter().zip(&other.fits);
+        pairs.all(|(own, theirs)| own.compare(*theirs) != Ordering::Greater)
+    }
+
+    fn handicap(&self, caller: Side) -> Handicap {
+        let callable = &self.callable;
+        let is_template = callable.signature.is_none();
+        Handicap {
+            is_builtin: callable.is_builtin(),
+            is_template,
+            is_for_other_sides: (callable.side == Side::Both) != (caller == Side::Both),
+            is_device_only: callable.side == Side::Device,
+            generality: is_template.then(|| Reverse(Specificity::of(callable))),
+        }
+    }
+
+    fn beats(&self, other: &Self, caller: Side) -> bool {
+        self.fits_as_well_as(other)
+            && (!other.fits_as_well_as(self) || self.handicap(caller) < other.handicap(caller))
     }
 }
 
 impl Checker<'_> {
     /// Adds the functions that are declared beside the classes and enums of a call's arguments.
-    pub(super) fn add_associated(&self, overloads: &mut Vec<Rc<Callable>>, call: &Call) {
-        let classes = call.operands().filter_map(|it| it.ty.pointee().unwrap_or(&it.ty).class());
-        let enumeration = |it: &Expr| match &it.ty.kind {
+    pub(super) fn add_associated(&self, overloads: &mut Vec<Rc<Callable>>, call: &CallSite) {
+        let classes =
+            call.operands().filter_map(|Expr { ty, .. }| ty.pointee().unwrap_or(ty).class());
+        let enumeration = |operand: &Expr| match &operand.ty.kind {
             TypeKind::Enum(name, _) => self.enumerations.get(name).copied(),
             _ => None,
         };
@@ -91,6 +163,7 @@ impl Checker<'_> {
             add_overloads(overloads, class.friends.get(&call.name.name).map_or(&[], Vec::as_slice));
             homes.push(class.scope);
         }
+
         for home in homes {
             let namespace = &self.scopes[self.namespace_around(home)];
             if let Some(Symbol::Functions(more)) = namespace.symbols.get(&call.name.name) {
@@ -99,20 +172,28 @@ impl Checker<'_> {
         }
     }
 
-    /// A body is checked late, but sees only the functions declared above it. A later one can be
-    /// found only through an argument's class or enum.
-    pub(super) fn drop_later_overloads(&mut self, overloads: &mut Vec<Rc<Callable>>, call: &Call) {
+    /// Drops the overloads that are declared below the current body, which is checked late and so
+    /// would see them. C++ finds such a function only through an argument's class or enum.
+    pub(super) fn drop_later_overloads(
+        &mut self,
+        overloads: &mut Vec<Rc<Callable>>,
+        call: &CallSite,
+    ) {
         let Some(position) = self.body.position else { return };
         let is_later = |callable: &Rc<Callable>| {
-            !callable.name.span.is_builtin()
+            !callable.is_builtin()
                 && callable.declaration.position.get() > position
                 && self.scopes[callable.scope].kind == ScopeKind::Namespace
         };
-        if !overloads.iter().any(is_later) || !call.operands().all(|it| is_fundamental(&it.ty)) {
+        if !overloads.iter().any(is_later)
+            || !call.operands().all(|operand| is_fundamental(&operand.ty))
+        {
             return;
         }
-        let earlier: Vec<_> = overloads.iter().filter(|it| !is_later(it)).cloned().collect();
-        if !self.viable(&earlier, call).is_empty() {
+
+        let earlier: Vec<_> =
+            overloads.iter().filter(|callable| !is_later(callable)).cloned().collect();
+        if !self.viable_candidates(&earlier, call).is_empty() {
             *overloads = earlier;
         } else if !self.body.unevaluated && self.body.text.overlaps(call.span) {
             let reason = format!("`{}` is declared only further down", call.name.name);
@@ -120,11 +201,11 @@ impl Checker<'_> {
         }
     }
 
-    /// A template's instance for some arguments. Whether they fit it is not checked.
+    /// A template's instance for some arguments. This does not check whether they fit it.
     pub(super) fn instantiate(
         &mut self,
         callable: &Rc<Callable>,
-        call: &Call,
+        call: &CallSite,
         arguments: &[&Expr],
     ) -> Result<Candidate> {
         let mut bindings = Vec::new();
@@ -135,11 +216,12 @@ impl Checker<'_> {
             bindings = self.complete_bindings(deduction, callable.scope, &call.name)?;
         }
         let signature =
-            self.signature_with(callable, &bindings).map_err(|it| it.blame(call.span))?;
+            self.signature_with(callable, &bindings).map_err(|error| error.blame(call.span))?;
         Ok(Candidate { callable: callable.clone(), bindings, signature, fits: Vec::new() })
     }
 
-    fn candidate(&mut self, callable: &Rc<Callable>, call: &Call) -> Result<Candidate> {
+    /// How a call fits one overload, or why it does not.
+    fn candidate(&mut self, callable: &Rc<Callable>, call: &CallSite) -> Result<Candidate> {
         let arguments: Vec<_> = match callable.class {
             Some(_) => call.arguments.iter().collect(),
             None => call.operands().collect(),
@@ -147,32 +229,20 @@ impl Checker<'_> {
         let mut candidate = self.instantiate(callable, call, &arguments)?;
         let signature = candidate.signature.clone();
         let parameters = callable.written(&signature);
-        let required = parameters
-            .len()
-            .saturating_sub(callable.parameters().iter().filter(|it| it.default.is_some()).count());
-        if arguments.len() < required || arguments.len() > parameters.len() && !signature.variadic {
-            let (name, plural) = (self.title(callable), if required == 1 { "" } else { "s" });
-            bail!(call.span, "`{name}` takes {required} argument{plural}, but gets {}", arguments.len();
+
+        let optional = callable.parameters().iter().filter(|parameter| parameter.default.is_some());
+        let required = parameters.len().saturating_sub(optional.count());
+        let given = arguments.len();
+        if given < required || given > parameters.len() && !signature.variadic {
+            let name = self.title(callable);
+            let plural = if required == 1 { "" } else { "s" };
+            bail!(call.span, "`{name}` takes {required} argument{plural}, but gets {given}";
                 "it is `{}`", prototype(&name, callable, &signature));
         }
-        match (&call.object, signature.parameters.first().and_then(|it| it.referent())) {
-            _ if callable.class.is_none() && call.is_operator => {}
-            _ if callable.class.is_none() || &*callable.name.name == CONSTRUCTOR => {
-                candidate.fits.push(Rank::Exact.into())
-            }
-            (Some(object), Some(this)) if this.is_const || !object.ty.is_const => {
-                candidate.fits.push(Fit::new(
-                    Rank::Exact,
-                    Some((this.is_const != object.ty.is_const).into()),
-                ));
-            }
-            (Some(_), _) => {
-                bail!(call.span, "`{}` may change its object, which is `const` here", self.title(callable);
-                "write `const` after its parameters if it does not")
-            }
-            (None, _) => {
-                bail!(call.span, "`{}` is a method, and needs an object", self.title(callable))
-            }
+
+        // An operator that is a plain function has its first operand among the arguments.
+        if callable.class.is_some() || !call.is_operator {
+            candidate.fits.push(self.object_fit(callable, &signature, call)?);
         }
         for (index, argument) in arguments.into_iter().enumerate() {
             candidate.fits.push(match parameters.get(index) {
@@ -183,75 +253,110 @@ impl Checker<'_> {
         Ok(candidate)
     }
 
-    pub(super) fn viable(&mut self, overloads: &[Rc<Callable>], call: &Call) -> Vec<Candidate> {
+    /// How the object of a call fits `this`. An overload that needs no object fits exactly.
+    fn object_fit(
+        &self,
+        callable: &Callable,
+        signature: &Signature,
+        call: &CallSite,
+    ) -> Result<ArgumentFit> {
+        if callable.class.is_none() || callable.is_constructor() {
+            return Ok(Rank::Exact.into());
+        }
+        let name = || self.title(callable);
+        let Some(object) = &call.object else {
+            bail!(call.span, "`{}` is a method, and needs an object", name());
+        };
+        match signature.parameters.first().and_then(Type::referent) {
+            Some(this) if this.is_const || !object.ty.is_const => {
+                let adds_const = this.is_const != object.ty.is_const;
+                Ok(ArgumentFit::new(Rank::Exact, Some(adds_const.into())))
+            }
+            _ => bail!(call.span, "`{}` may change its object, which is `const` here", name();
+                "write `const` after its parameters if it does not"),
+        }
+    }
+
+    /// The overloads that can take a call's arguments.
+    pub(super) fn viable_candidates(
+        &mut self,
+        overloads: &[Rc<Callable>],
+        call: &CallSite,
+    ) -> Vec<Candidate> {
         overloads.iter().filter_map(|callable| self.candidate(callable, call).ok()).collect()
     }
 
-    pub(super) fn resolve(&mut self, overloads: &[Rc<Callable>], call: &Call) -> Result<Candidate> {
-        let viable = self.viable(overloads, call);
-        let ([first, rest @ ..], []) = (overloads, &viable[..]) else {
-            return self.best(viable, call);
-        };
-        if rest.first().is_none_or(|it| it.name.span.is_builtin() != first.name.span.is_builtin()) {
+    /// The overload that a call means.
+    pub(super) fn resolve_overload(
+        &mut self,
+        overloads: &[Rc<Callable>],
+        call: &CallSite,
+    ) -> Result<Candidate> {
+        let viable = self.viable_candidates(overloads, call);
+        if !viable.is_empty() || overloads.is_empty() {
+            return self.best_candidate(viable, call);
+        }
+
+        // If only one overload can have been meant, its own error says the most.
+        let first = &overloads[0];
+        if overloads.get(1).is_none_or(|second| second.is_builtin() != first.is_builtin()) {
             return self.candidate(first, call);
         }
-        let (name, signature) = (self.title(first), first.signature.as_ref());
-        let wants_address = signature.and_then(|it| first.written(it).first()?.pointee()).is_some()
-            && call
-                .arguments
-                .first()
-                .is_some_and(|it| it.is_place() && it.ty.arithmetic().is_some());
-        let hint = match wants_address {
-            true => Some("use `&` to pass the first argument's address".into()),
-            false => signature.map(|it| format!("one form is `{}`", prototype(&name, first, it))),
-        };
-        Err(Error::new(call.span, format!("no form of `{name}` takes ({})", call.types()))
-            .hint(hint))
+        Err(self.no_form_fits(first, call))
     }
 
-    pub(super) fn best(&self, mut viable: Vec<Candidate>, call: &Call) -> Result<Candidate> {
-        let suits = |it: &Candidate| match (self.body.side, it.callable.side) {
-            (Side::Both, side) if self.pass.is_some() => {
-                side == Side::Both || (side == Side::Device) == self.on_device()
+    /// The error for a call that fits none of several overloads, of which `first` is one.
+    fn no_form_fits(&self, first: &Callable, call: &CallSite) -> Error {
+        let name = self.title(first);
+        let hint = first.signature.as_ref().map(|signature| {
+            let wants_pointer = first.written(signature).first().and_then(Type::pointee).is_some();
+            let is_number_variable =
+                |value: &Expr| value.is_place() && value.ty.arithmetic().is_some();
+            if wants_pointer && call.arguments.first().is_some_and(is_number_variable) {
+                "use `&` to pass the first argument's address".into()
+            } else {
+                format!("one form is `{}`", prototype(&name, first, signature))
             }
-            (_, side) => self.can_call(side),
-        };
-        if viable.iter().any(suits) {
-            viable.retain(suits);
-        }
-        let fits_as_well = |a: &Candidate, b: &Candidate| {
-            a.fits.iter().zip(&b.fits).all(|(a, b)| a.compare(*b) != Ordering::Greater)
-        };
-        // Among equals: the user's own, a plain function, one for exactly this side, the host's,
-        // the most specific.
-        let preference = |it: &Candidate| {
-            let is_other_side = (it.callable.side == Side::Both) != (self.body.side == Side::Both);
-            let is_template = it.callable.signature.is_none();
-            (
-                it.callable.name.span.is_builtin(),
-                is_template,
-                is_other_side,
-                it.callable.side == Side::Device,
-                is_template.then(|| Reverse(it.specificity())),
-            )
-        };
-        let is_best = |a: &Candidate| {
-            let beats =
-                |b| fits_as_well(a, b) && (!fits_as_well(b, a) || preference(a) < preference(b));
-            viable.iter().all(|b| std::ptr::eq(a, b) || beats(b))
-        };
-        match viable.iter().position(is_best) {
-            Some(index) => Ok(viable.swap_remove(index)),
-            None => bail!(call.span, "several forms of `{}` fit ({}) equally well",
-                viable.first().map(|it| self.title(&it.callable)).unwrap_or_default(), call.types();
-                "cast the arguments to one type"),
-        }
+        });
+        Error::new(call.span, format!("no form of `{name}` takes ({})", call.types())).hint(hint)
     }
 
+    /// The candidate that beats all others. Those for the caller's side come first.
+    pub(super) fn best_candidate(
+        &self,
+        mut viable: Vec<Candidate>,
+        call: &CallSite,
+    ) -> Result<Candidate> {
+        let caller = self.body.side;
+        let suits_caller = |candidate: &Candidate| {
+            let side = candidate.callable.side;
+            if caller == Side::Both && self.pass.is_some() {
+                side == Side::Both || (side == Side::Device) == self.on_device()
+            } else {
+                self.can_call(side)
+            }
+        };
+        if viable.iter().any(suits_caller) {
+            viable.retain(suits_caller);
+        }
+
+        let is_best = |candidate: &Candidate| {
+            let mut rivals = viable.iter().filter(|rival| !std::ptr::eq(candidate, *rival));
+            rivals.all(|rival| candidate.beats(rival, caller))
+        };
+        let Some(index) = viable.iter().position(is_best) else {
+            let name = viable.first().map(|first| self.title(&first.callable)).unwrap_or_default();
+            bail!(call.span, "several forms of `{name}` fit ({}) equally well", call.types();
+                "cast the arguments to one type");
+        };
+        Ok(viable.swap_remove(index))
+    }
+
+    /// Whether the current body may call a function of `side`.
     pub(super) fn can_call(&self, side: Side) -> bool {
         match (self.body.side, side) {
             (_, Side::Both) => true,
-            // Such a function may be used on one side only, so the side that calls it is checked later.
+            // A function for both sides may be used on only one, so its calls are checked later.
             (Side::Both, _) => side != Side::Kernel,
             (Side::Host, _) => side != Side::Device,
             (Side::Device | Side::Kernel, _) => side == Side::Device,

@@ -1,41 +1,78 @@
 //! Scopes, and looking names up in them.
 
+use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::class::{ClassId, Member};
+use super::class::{ClassId, ClassPart};
 use super::template::Template;
-use super::{Callable, Checker};
+use super::{BodyId, Callable, Checker};
 use crate::ast::{CONSTRUCTOR, Ident, Path, Segment, Stmt};
 use crate::diagnostic::{Error, Result, bail, did_you_mean};
 use crate::ir::Expr;
 use crate::lexer::Name;
 use crate::types::{Type, TypeKind};
 
-pub type ScopeId = usize;
+/// Names a scope. A scope that was opened later has a greater id, so the scopes of the built-in
+/// headers come before those of the user's file.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ScopeId(usize);
 
+/// Every scope that has been opened. None is dropped, because bodies and templates are checked
+/// long after their scopes have closed.
+#[derive(Default)]
+pub struct ScopeTable(Vec<SymbolScope>);
+
+impl ScopeTable {
+    pub fn add(&mut self, scope: SymbolScope) -> ScopeId {
+        self.0.push(scope);
+        ScopeId(self.0.len() - 1)
+    }
+
+    /// The scope `first`, and all that were opened after it.
+    pub fn starting_at(&self, first: ScopeId) -> &[SymbolScope] {
+        &self.0[first.0..]
+    }
+}
+
+impl Index<ScopeId> for ScopeTable {
+    type Output = SymbolScope;
+
+    fn index(&self, id: ScopeId) -> &SymbolScope {
+        &self.0[id.0]
+    }
+}
+
+impl IndexMut<ScopeId> for ScopeTable {
+    fn index_mut(&mut self, id: ScopeId) -> &mut SymbolScope {
+        &mut self.0[id.0]
+    }
+}
+
+/// What a name stands for.
 #[derive(Clone)]
 pub enum Symbol {
     /// A static variable, an enumerator or a coordinate.
     Value(Expr),
     /// A variable of one body. Other bodies can use only its `constant` value.
     Local {
-        body: usize,
+        body: BodyId,
         place: Expr,
         constant: Option<u64>,
     },
-    Member(Rc<Member>),
+    Member(Rc<ClassPart>),
     Type(Type),
     Functions(Vec<Rc<Callable>>),
-    /// Of a class, an alias or a variable.
+    /// The template of a class, an alias or a variable.
     Template(Rc<Template>),
     Namespace(ScopeId),
     Pack(Vec<Symbol>),
-    /// Its declaration had an error, so its uses are not reported.
+    /// A name whose declaration had an error, so that its uses are not reported.
     Broken,
 }
 
+/// What has opened a scope.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum ScopeKind {
     #[default]
@@ -44,27 +81,34 @@ pub enum ScopeKind {
     Block,
 }
 
+/// The names that a namespace, a class or a block declares.
 #[derive(Default)]
-pub struct Scope {
+pub struct SymbolScope {
     pub parent: Option<ScopeId>,
     pub kind: ScopeKind,
-    /// What to write before the names in it, such as `std::`.
+    /// What to write before this scope's names, such as `std::`.
     pub prefix: Name,
     pub symbols: FxHashMap<Name, Symbol>,
     /// `struct` and `enum` names, which a variable or function does not hide.
     pub tags: FxHashMap<Name, Type>,
-    /// Its base classes, or the namespaces that it uses.
+    /// The bases of a class, or the namespaces that `using namespace` has named here.
     pub includes: Vec<ScopeId>,
     /// The bases that depend on a template parameter, in which C++ looks for no plain name.
     pub dependent_bases: Vec<ScopeId>,
 }
 
-impl Scope {
-    fn own(&self, name: &str) -> Option<Symbol> {
+impl SymbolScope {
+    /// What this scope itself declares under a name.
+    fn get(&self, name: &str) -> Option<Symbol> {
         self.symbols.get(name).cloned().or_else(|| self.tags.get(name).cloned().map(Symbol::Type))
+    }
+
+    fn declares(&self, name: &str) -> bool {
+        self.symbols.contains_key(name) || self.tags.contains_key(name)
     }
 }
 
+/// Adds those of `more` that are not yet among `overloads`.
 pub fn add_overloads(overloads: &mut Vec<Rc<Callable>>, more: &[Rc<Callable>]) {
     for callable in more {
         if !overloads.iter().any(|known| Rc::ptr_eq(known, callable)) {
@@ -76,8 +120,12 @@ pub fn add_overloads(overloads: &mut Vec<Rc<Callable>>, more: &[Rc<Callable>]) {
 impl Checker<'_> {
     pub(super) fn new_scope(&mut self, parent: ScopeId, kind: ScopeKind) -> ScopeId {
         let prefix = self.scopes[parent].prefix.clone();
-        self.scopes.push(Scope { parent: Some(parent), kind, prefix, ..Scope::default() });
-        self.scopes.len() - 1
+        self.scopes.add(SymbolScope {
+            parent: Some(parent),
+            kind,
+            prefix,
+            ..SymbolScope::default()
+        })
     }
 
     pub(super) fn in_scope<T>(&mut self, scope: ScopeId, check: impl FnOnce(&mut Self) -> T) -> T {
@@ -87,12 +135,12 @@ impl Checker<'_> {
         result
     }
 
-    pub(super) fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn in_new_scope<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let scope = self.new_scope(self.scope, ScopeKind::Block);
         self.in_scope(scope, check)
     }
 
-    pub(super) fn innermost(&mut self) -> &mut Scope {
+    pub(super) fn innermost(&mut self) -> &mut SymbolScope {
         &mut self.scopes[self.scope]
     }
 
@@ -102,7 +150,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn namespace_around(&self, scope: ScopeId) -> ScopeId {
-        let is_namespace = |&it: &ScopeId| self.scopes[it].kind == ScopeKind::Namespace;
+        let is_namespace = |&outer: &ScopeId| self.scopes[outer].kind == ScopeKind::Namespace;
         self.outwards(scope).find(is_namespace).unwrap_or(self.root)
     }
 
@@ -117,7 +165,7 @@ impl Checker<'_> {
 
     /// What `scope::name` is.
     pub(super) fn find_in(&self, scope: ScopeId, name: &str) -> Option<Symbol> {
-        self.scopes[self.home_of(scope, name)?].own(name)
+        self.scopes[self.home_of(scope, name)?].get(name)
     }
 
     /// The scope that declares `scope::name`.
@@ -125,15 +173,16 @@ impl Checker<'_> {
         self.home_outside(&[], scope, name)
     }
 
+    /// As [`Self::home_of`], but passes over the `skipped` bases. The search is breadth first.
     fn home_outside(&self, skipped: &[ScopeId], scope: ScopeId, name: &str) -> Option<ScopeId> {
-        let declares =
-            |scope: &Scope| scope.symbols.contains_key(name) || scope.tags.contains_key(name);
         if self.scopes[scope].includes.is_empty() {
-            return declares(&self.scopes[scope]).then_some(scope);
+            return self.scopes[scope].declares(name).then_some(scope);
         }
-        let (mut reached, mut next) = (vec![scope], 0);
+
+        let mut reached = vec![scope];
+        let mut next = 0;
         while let Some(&id) = reached.get(next) {
-            if declares(&self.scopes[id]) {
+            if self.scopes[id].declares(name) {
                 return Some(id);
             }
             for included in &self.scopes[id].includes {
@@ -147,15 +196,20 @@ impl Checker<'_> {
     }
 
     /// What a plain name means in `start`. A dependent base is the last resort.
-    pub(super) fn find(&self, start: ScopeId, name: &str, skips_classes: bool) -> Option<Symbol> {
-        let in_base = || {
-            let mut bases = self.outwards(start).flat_map(|it| &self.scopes[it].dependent_bases);
-            bases.find_map(|&base| self.find_in(base, name)).filter(|_| !skips_classes)
-        };
-        self.find_strictly(start, name, skips_classes).or_else(in_base)
+    pub(super) fn find(&self, start: ScopeId, name: &str) -> Option<Symbol> {
+        self.find_strictly(start, name, false).or_else(|| {
+            self.outwards(start)
+                .flat_map(|scope| &self.scopes[scope].dependent_bases)
+                .find_map(|&base| self.find_in(base, name))
+        })
     }
 
-    /// For a name that has been found.
+    /// What a plain name means in `start`, if the members of classes do not count.
+    pub(super) fn find_outside_classes(&self, start: ScopeId, name: &str) -> Option<Symbol> {
+        self.find_strictly(start, name, true)
+    }
+
+    /// Whether a name that has been found was found only as the last resort of [`Self::find`].
     pub(super) fn is_only_in_dependent_base(&self, name: &str) -> bool {
         self.outwards(self.scope).any(|scope| !self.scopes[scope].dependent_bases.is_empty())
             && self.find_strictly(self.scope, name, false).is_none()
@@ -164,25 +218,26 @@ impl Checker<'_> {
     /// What a name means in `start`. The functions of used namespaces and of the built-in headers
     /// are overloads of the file's own.
     fn find_strictly(&self, start: ScopeId, name: &str, skips_classes: bool) -> Option<Symbol> {
-        let (mut overloads, mut unreachable) = (Vec::new(), None);
+        let mut overloads = Vec::new();
+        let mut out_of_reach = None;
         for id in self.outwards(start) {
             let scope = &self.scopes[id];
             let (own, used) = match scope.kind {
                 ScopeKind::Class(_) if skips_classes => continue,
                 ScopeKind::Class(_) => {
                     let home = self.home_outside(&scope.dependent_bases, id, name);
-                    (home.and_then(|home| self.scopes[home].own(name)), &[][..])
+                    (home.and_then(|home| self.scopes[home].get(name)), &[][..])
                 }
-                _ => (scope.own(name), &scope.includes[..]),
+                _ => (scope.get(name), &scope.includes[..]),
             };
             let hides_outer = matches!(own, Some(Symbol::Functions(_))) && id != self.root;
-            for symbol in
-                own.into_iter().chain(used.iter().filter_map(|&it| self.find_in(it, name)))
-            {
+
+            let from_used = used.iter().filter_map(|&namespace| self.find_in(namespace, name));
+            for symbol in own.into_iter().chain(from_used) {
                 match symbol {
                     Symbol::Functions(more) => add_overloads(&mut overloads, &more),
                     Symbol::Local { body, constant: None, .. } if body != self.body.id => {
-                        unreachable = Some(symbol)
+                        out_of_reach = Some(symbol)
                     }
                     _ if overloads.is_empty() => return Some(symbol),
                     _ => {}
@@ -192,38 +247,37 @@ impl Checker<'_> {
                 break;
             }
         }
-        if overloads.is_empty() { unreachable } else { Some(Symbol::Functions(overloads)) }
+        if overloads.is_empty() { out_of_reach } else { Some(Symbol::Functions(overloads)) }
     }
 
     pub(super) fn lookup_tag(&self, name: &str) -> Option<Type> {
         self.outwards(self.scope).find_map(|scope| self.scopes[scope].tags.get(name).cloned())
     }
 
-    /// Looks in `owner`, or without one from here outwards.
+    /// Looks a name up in `owner`, or without one from the current scope outwards.
     pub(super) fn lookup(&self, owner: Option<ScopeId>, name: &Ident) -> Result<Symbol> {
         let found = match owner {
             Some(scope) if scope != self.root => self.find_in(scope, &name.name),
-            _ => self.find(owner.unwrap_or(self.scope), &name.name, false),
+            _ => self.find(owner.unwrap_or(self.scope), &name.name),
         };
         match found {
             Some(Symbol::Broken) => Err(Error::ALREADY_REPORTED),
             Some(symbol) => Ok(symbol),
             None if self.skipped_names.contains(&name.name) => Err(Error::ALREADY_REPORTED),
-            None => {
-                let depth = if owner.is_some() { 1 } else { usize::MAX };
-                let scopes = self.outwards(owner.unwrap_or(self.scope)).take(depth);
-                let names = scopes.flat_map(|scope| self.scopes[scope].symbols.keys());
-                let likely = did_you_mean(&name.name, names.map(|name| &**name));
-                let full =
-                    format!("{}{}", owner.map_or("", |it| &self.scopes[it].prefix), name.name);
-                Err(Error::undeclared(
-                    name.span,
-                    format!("`{full}` is not declared"),
-                    &full,
-                    likely,
-                ))
-            }
+            None => Err(self.undeclared(owner, name)),
         }
+    }
+
+    /// The error for a name that [`Self::lookup`] has not found.
+    fn undeclared(&self, owner: Option<ScopeId>, name: &Ident) -> Error {
+        let depth = if owner.is_some() { 1 } else { usize::MAX };
+        let scopes = self.outwards(owner.unwrap_or(self.scope)).take(depth);
+        let names = scopes.flat_map(|scope| self.scopes[scope].symbols.keys());
+        let likely = did_you_mean(&name.name, names.map(|name| &**name));
+
+        let prefix = owner.map_or("", |owner| &self.scopes[owner].prefix);
+        let full = format!("{prefix}{}", name.name);
+        Error::undeclared(name.span, format!("`{full}` is not declared"), &full, likely)
     }
 
     /// What a path names. The arguments of a function template are left for the call.
@@ -239,7 +293,9 @@ impl Checker<'_> {
         let template = match (symbol, arguments) {
             (Symbol::Template(template), Some(_)) => template,
             // Inside a class template its name is the instance, and with arguments another one.
-            (Symbol::Type(ty), Some(_)) if let Some(of) = self.template_of(&ty) => of.0.clone(),
+            (Symbol::Type(ty), Some(_)) if let Some((template, _)) = self.template_of(&ty) => {
+                template.clone()
+            }
             (symbol @ Symbol::Functions(_), _) | (symbol, None) => return Ok(symbol),
             _ => bail!(name.span, "`{}` is not a template", name.name),
         };
@@ -273,26 +329,32 @@ impl Checker<'_> {
         })
     }
 
+    /// `namespace name { items }`.
     pub(super) fn namespace(&mut self, name: &Ident, items: &[Stmt]) -> Result<()> {
-        let outer = (self.scope == self.root).then(|| self.scopes[self.builtins].own(&name.name));
-        let scope = match self.innermost().own(&name.name).or(outer.flatten()) {
+        let mut known = self.innermost().get(&name.name);
+        if known.is_none() && self.scope == self.root {
+            known = self.scopes[self.builtins].get(&name.name);
+        }
+        let scope = match known {
             Some(Symbol::Namespace(scope)) if name.span.is_builtin() || scope > self.root => scope,
-            // What a program adds to `std` sees the program's own names.
-            known => {
-                let scope = self.new_scope(self.scope, ScopeKind::Namespace);
-                self.scopes[scope].prefix =
-                    format!("{}{}::", self.innermost().prefix, name.name).into();
-                match known {
-                    Some(Symbol::Namespace(builtin)) => self.scopes[scope].includes.push(builtin),
-                    None if &*name.name == "std" => self.scopes[scope].includes.push(self.builtins),
-                    _ => {}
-                }
-                self.declare(name, Symbol::Namespace(scope))?;
-                scope
-            }
+            known => self.open_namespace(name, known)?,
         };
         self.in_scope(scope, |checker| checker.statements(items));
         Ok(())
+    }
+
+    /// Declares a namespace. One that continues a `known` namespace of the built-in headers gets a
+    /// scope of its own, so that what a program adds to `std` sees the program's own names.
+    fn open_namespace(&mut self, name: &Ident, known: Option<Symbol>) -> Result<ScopeId> {
+        let scope = self.new_scope(self.scope, ScopeKind::Namespace);
+        self.scopes[scope].prefix = format!("{}{}::", self.innermost().prefix, name.name).into();
+        match known {
+            Some(Symbol::Namespace(builtin)) => self.scopes[scope].includes.push(builtin),
+            None if &*name.name == "std" => self.scopes[scope].includes.push(self.builtins),
+            _ => {}
+        }
+        self.declare(name, Symbol::Namespace(scope))?;
+        Ok(scope)
     }
 
     pub(super) fn named_namespace(&mut self, path: &Path) -> Result<ScopeId> {
@@ -306,6 +368,7 @@ impl Checker<'_> {
         if &*name.name == CONSTRUCTOR {
             return Err(Error::unsupported(name.span, "inherited constructors are"));
         }
+
         let symbol = self.resolve_path(path);
         if let Ok(Symbol::Functions(overloads)) = &symbol {
             // A class may make the methods of its base public this way.
@@ -313,6 +376,7 @@ impl Checker<'_> {
                 self.nvcc.private_methods.remove(&callable.declaration.span);
             }
         }
+
         let known = self.innermost().symbols.entry(name.name.clone()).or_insert(Symbol::Broken);
         match (known, symbol?) {
             (Symbol::Functions(overloads), Symbol::Functions(more)) => {
@@ -326,7 +390,7 @@ impl Checker<'_> {
     /// Something that the built-in headers declare, by its path.
     pub(super) fn builtin(&self, path: &[&str]) -> Result<Symbol> {
         let inside = |outer, name: &&str| match outer {
-            Symbol::Namespace(scope) => self.scopes[scope].own(name),
+            Symbol::Namespace(scope) => self.scopes[scope].get(name),
             _ => None,
         };
         path.iter()

@@ -1,13 +1,15 @@
 //! Destroying static objects at the end, the one that was made last first.
 //!
-//! Each has a number, and remembers that of the one made before it.
+//! Each such object has a number, and a variable with the number of the object made before it.
+//! Together those are a list, which a routine works through when the program ends.
 
 use super::{Checker, build};
 use crate::intrinsic::{Intrinsic, Library};
-use crate::ir::{Expr, ExprKind, Local, Space, Stmt, StmtKind};
+use crate::ir::{Expr, ExprKind, FunctionId, Local, Space, Stmt, StmtKind};
 use crate::source::Span;
 use crate::types::Scalar;
 
+/// The static objects that need destroying.
 #[derive(Default)]
 pub struct Shutdown {
     /// The variable with the number of the newest object, or zero.
@@ -17,7 +19,8 @@ pub struct Shutdown {
 }
 
 impl Checker<'_> {
-    /// Gives the statements to run once the object is made.
+    /// Registers the `destruction` of an object, and gives the statements that put the object on
+    /// the list. Those must run once it is made.
     pub(super) fn destroy_at_exit(&mut self, destruction: Stmt) -> Vec<Stmt> {
         let span = destruction.span;
         let known = self.shutdown.newest.take();
@@ -39,6 +42,27 @@ impl Checker<'_> {
         let Shutdown { newest: Some(newest), steps } = std::mem::take(&mut self.shutdown) else {
             return;
         };
+        let routine = self.shutdown_routine(newest, steps, span);
+
+        for function in &mut self.program.functions {
+            let Some(body) = &mut function.body else { continue };
+            body.rewrite_expressions(&mut |expr| {
+                // The built-in headers' own call is that of `abort`, which destroys nothing.
+                if let ExprKind::Intrinsic(Intrinsic::Library(Library::Exit), arguments) =
+                    &mut expr.kind
+                    && !expr.span.is_builtin()
+                {
+                    let status = std::mem::take(arguments);
+                    let callee = build::function(routine, expr.span);
+                    arguments.push(build::call(callee, status, Scalar::Int, expr.span));
+                }
+            });
+        }
+    }
+
+    /// Adds the function that destroys the objects on the list. It takes the exit status and gives
+    /// it back, so that a call of it can stand around the argument of `exit`.
+    fn shutdown_routine(&mut self, newest: Expr, steps: Vec<[Stmt; 2]>, span: Span) -> FunctionId {
         let statement = |kind| Stmt { kind, span };
         let cases = (1..=steps.len()).map(|number| (number as u64, number)).collect();
         let mut arms = Vec::new();
@@ -47,6 +71,8 @@ impl Checker<'_> {
             arms.extend(step);
             arms.push(statement(StmtKind::Break));
         }
+
+        // This is `while (newest) switch (newest) { … }`.
         let body = statement(StmtKind::Block(arms)).into();
         let choice = StmtKind::Switch { value: newest.clone(), cases, default: None, body };
         let condition = Some(build::convert(newest, Scalar::Bool));
@@ -57,29 +83,11 @@ impl Checker<'_> {
             tests_first: true,
         };
 
-        // The routine passes the exit status through.
         let status = Expr::new(ExprKind::Local(0), Scalar::Int, span);
         let statements = vec![statement(repeat), statement(StmtKind::Return(Some(status)))];
         let locals = vec![Local::new("".into(), Scalar::Int.into(), span)];
         let routine = self.add_routine(locals, 1, statements, span);
         self.program.functions[routine].result = Scalar::Int.into();
-
-        for body in self.program.functions.iter_mut().filter_map(|function| function.body.as_mut())
-        {
-            body.rewrite_expressions(&mut |expr| {
-                // The built-in headers' own call is that of `abort`, which destroys nothing.
-                if let ExprKind::Intrinsic(Intrinsic::Library(Library::Exit), arguments) =
-                    &mut expr.kind
-                    && !expr.span.is_builtin()
-                {
-                    *arguments = vec![build::call(
-                        routine,
-                        std::mem::take(arguments),
-                        Scalar::Int,
-                        expr.span,
-                    )];
-                }
-            });
-        }
+        routine
     }
 }

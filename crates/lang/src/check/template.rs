@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
 
-use super::class::{ClassId, State};
+use super::class::{ClassId, ClassState};
 use super::deduce::Deduction;
 use super::scope::{ScopeId, ScopeKind};
-use super::{Body, Checker, Symbol, build};
+use super::{BodyState, Checker, Nesting, Symbol, build};
 use crate::ast::{self, BaseType, Declaration, Ident, TemplateParameter, TypeName, TypeOrValue};
 use crate::diagnostic::{Error, Result, bail};
 use crate::ir::{Expr, ExprKind};
@@ -16,7 +16,7 @@ use crate::types::Type;
 
 /// Stops a template that keeps asking for new instances of itself.
 pub const MAX_INSTANCES: usize = 256;
-/// Each level of `Pair<T, T>` doubles a name.
+/// Bounds the name of an instance, which each level of `Pair<T, T>` doubles.
 const LONGEST_NAME: usize = 2000;
 
 /// One argument of a template. A function is held as its id.
@@ -36,15 +36,20 @@ impl Binding {
                 Some(scalar) => build::retype(build::integer(*value, scalar, span), ty.clone()),
                 None => Expr::new(ExprKind::Function(*value as usize), ty.clone(), span),
             }),
-            Self::Pack(all) => Symbol::Pack(all.iter().map(Self::symbol).collect()),
+            Self::Pack(elements) => Symbol::Pack(elements.iter().map(Self::symbol).collect()),
         }
     }
 
     /// The arguments one by one, as they would be written.
     pub fn flatten(bindings: &[Self]) -> Vec<Self> {
-        let each =
-            |it: &Self| if let Self::Pack(all) = it { all.clone() } else { vec![it.clone()] };
-        bindings.iter().flat_map(each).collect()
+        let mut flat = Vec::new();
+        for binding in bindings {
+            match binding {
+                Self::Pack(elements) => flat.extend_from_slice(elements),
+                single => flat.push(single.clone()),
+            }
+        }
+        flat
     }
 }
 
@@ -53,8 +58,9 @@ impl fmt::Display for Binding {
         match self {
             Self::Type(ty) => ty.fmt(f),
             Self::Value(value, _) => value.fmt(f),
-            Self::Pack(all) => {
-                f.write_str(&all.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            Self::Pack(elements) => {
+                let texts: Vec<_> = elements.iter().map(Self::to_string).collect();
+                f.write_str(&texts.join(", "))
             }
         }
     }
@@ -81,18 +87,39 @@ pub struct Template {
     instances: RefCell<Vec<(Vec<Binding>, Symbol)>>,
 }
 
+/// A definition of a class template that can serve for one instance.
+struct FittingDefinition<'d> {
+    record: &'d ast::Record,
+    parameters: &'d [TemplateParameter],
+    /// What the definition's own `parameters` stand for in that instance.
+    bindings: Vec<Binding>,
+    is_specialization: bool,
+}
+
+impl FittingDefinition<'_> {
+    /// The most specialised definition has the fewest parameters, and leaves the least for them to
+    /// stand for.
+    fn generality(&self) -> (usize, usize) {
+        let freedom = if self.is_specialization { self.parameters.len() } else { usize::MAX };
+        (freedom, Binding::Pack(self.bindings.clone()).to_string().len())
+    }
+}
+
 /// The names that a type's `...` may be about.
 pub fn pack_names(name: &TypeName) -> Vec<Ident> {
     let BaseType::Named(path) = &name.specifiers.base else { return Vec::new() };
     let segments = || path.qualifiers.iter().chain([&path.last]);
-    let inner = segments().flat_map(|it| it.arguments.iter().flatten()).flat_map(|it| match it {
-        TypeOrValue::Type(ty) => pack_names(ty),
-        TypeOrValue::Value(_) => Vec::new(),
-    });
-    segments().map(|it| it.name.clone()).chain(inner).collect()
+    let mut names: Vec<_> = segments().map(|segment| segment.name.clone()).collect();
+    for argument in segments().flat_map(|segment| segment.arguments.iter().flatten()) {
+        if let TypeOrValue::Type(ty) = argument {
+            names.extend(pack_names(ty));
+        }
+    }
+    names
 }
 
 impl Checker<'_> {
+    /// Declares the template of a class, an alias or a variable, or adds a definition to one.
     pub(super) fn declare_template(&mut self, declaration: &Rc<Declaration>) -> Result<()> {
         let (name, record) = match (&declaration.specifiers.base, &declaration.declarators[..]) {
             (BaseType::Record(record), []) if let Some(name) = &record.name => {
@@ -106,9 +133,9 @@ impl Checker<'_> {
             }
             _ => return Err(Error::unsupported(declaration.span, "this kind of template is")),
         };
-        let is_special =
-            record.is_some_and(|it| it.name.as_ref().is_some_and(|it| it.arguments.is_some()));
-        let known = if is_special {
+
+        let is_specialization = record.is_some_and(|record| specialized_for(record).is_some());
+        let known = if is_specialization {
             Some(self.lookup(None, name)?)
         } else {
             self.innermost().symbols.get(&name.name).cloned()
@@ -116,25 +143,24 @@ impl Checker<'_> {
         let template = match known {
             Some(Symbol::Template(template)) if record.is_some() => template,
             _ => {
-                let (definitions, outside, instances) = Default::default();
-                let (scope, first) = (self.scope, declaration.clone());
                 let template = Rc::new(Template {
                     name: name.clone(),
-                    scope,
-                    first,
-                    definitions,
-                    outside,
-                    instances,
+                    scope: self.scope,
+                    first: declaration.clone(),
+                    definitions: RefCell::default(),
+                    outside: RefCell::default(),
+                    instances: RefCell::default(),
                 });
                 self.declare(name, Symbol::Template(template.clone()))?;
                 template
             }
         };
-        let defined = record.filter(|record| record.members.is_some());
-        template
-            .definitions
-            .borrow_mut()
-            .extend(defined.map(|it| (declaration.clone(), it.clone())));
+
+        if let Some(record) = record
+            && record.members.is_some()
+        {
+            template.definitions.borrow_mut().push((declaration.clone(), record.clone()));
+        }
         Ok(())
     }
 
@@ -145,55 +171,63 @@ impl Checker<'_> {
         span: Span,
         mut check: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let pack = |name: &Ident| match self.find(self.scope, &name.name, false)? {
-            Symbol::Pack(all) => Some((name.name.clone(), all)),
+        let pack = |name: &Ident| match self.find(self.scope, &name.name)? {
+            Symbol::Pack(elements) => Some((name.name.clone(), elements)),
             _ => None,
         };
         let packs: Vec<_> = names.iter().filter_map(pack).collect();
-        let Some(length) = packs.iter().map(|pack| pack.1.len()).min() else {
+        let Some(length) = packs.iter().map(|(_, elements)| elements.len()).min() else {
             bail!(span, "there is no pack here for `...` to expand");
         };
-        let element = |index: usize| {
-            self.scoped(|checker| {
-                let symbols = packs.iter().map(|(name, all)| (name.clone(), all[index].clone()));
-                checker.innermost().symbols.extend(symbols);
+
+        let mut expanded = Vec::new();
+        for index in 0..length {
+            let checked = self.in_new_scope(|checker| {
+                for (name, elements) in &packs {
+                    checker.innermost().symbols.insert(name.clone(), elements[index].clone());
+                }
                 check(checker)
-            })
-        };
-        (0..length).map(element).collect()
+            });
+            expanded.push(checked?);
+        }
+        Ok(expanded)
     }
 
+    /// Checks the arguments in `<…>`, with any packs among them expanded.
     pub(super) fn bindings(&mut self, arguments: &[TypeOrValue]) -> Result<Vec<Binding>> {
         let mut bindings = Vec::new();
         for argument in arguments {
             match argument {
                 TypeOrValue::Type(ty) if ty.declarator.is_pack => {
-                    let each = |checker: &mut Self| checker.type_name(ty).map(Binding::Type);
-                    bindings.extend(self.expand(&pack_names(ty), ty.specifiers.span, each)?);
+                    let element = |checker: &mut Self| checker.type_name(ty).map(Binding::Type);
+                    bindings.extend(self.expand(&pack_names(ty), ty.specifiers.span, element)?);
                 }
                 TypeOrValue::Type(ty) => bindings.push(Binding::Type(self.type_name(ty)?)),
                 TypeOrValue::Value(value) => {
                     let value = std::slice::from_ref(&**value);
                     for value in self.needing_constant(|checker| checker.arguments(value))? {
-                        let value = self.number(value)?;
-                        let value = self.folded(value);
-                        bindings.push(match (value.integer(), value.kind) {
-                            (Some(number), _) => Binding::Value(number, value.ty),
-                            (_, ExprKind::Function(id)) => Binding::Value(id as i128, value.ty),
-                            _ => bail!(value.span, "a template's argument must be known at compile time";
-                                "use a literal, a `#define` or a `const int`"),
-                        });
+                        bindings.push(self.value_binding(value)?);
                     }
                 }
             }
         }
+
         if bindings.len() > MAX_INSTANCES {
-            return Err(Error::unsupported(
-                self.diagnostics.statement,
-                "so many template arguments are",
-            ));
+            let span = self.diagnostics.statement;
+            return Err(Error::unsupported(span, "so many template arguments are"));
         }
         Ok(bindings)
+    }
+
+    fn value_binding(&mut self, value: Expr) -> Result<Binding> {
+        let value = self.read_as_scalar(value)?;
+        let value = self.folded(value);
+        match value.kind {
+            _ if let Some(number) = value.integer() => Ok(Binding::Value(number, value.ty)),
+            ExprKind::Function(id) => Ok(Binding::Value(id as i128, value.ty)),
+            _ => bail!(value.span, "a template's argument must be known at compile time";
+                "use a literal, a `#define` or a `const int`"),
+        }
     }
 
     /// A new scope inside `parent`, in which parameters stand for their arguments.
@@ -204,51 +238,65 @@ impl Checker<'_> {
         bindings: &[Binding],
     ) -> ScopeId {
         let scope = self.new_scope(parent, ScopeKind::Block);
-        let names = parameters.iter().map(|it| it.name.name.clone());
+        let names = parameters.iter().map(|parameter| parameter.name.name.clone());
         self.scopes[scope].symbols.extend(names.zip(bindings.iter().map(Binding::symbol)));
         scope
     }
 
-    /// Adds the defaults to the arguments that are known, and gives each value its parameter's type.
+    /// Adds the defaults to the known arguments, and gives each value its parameter's type.
     pub(super) fn complete_bindings(
         &mut self,
         deduction: Deduction,
         parent: ScopeId,
         name: &Ident,
     ) -> Result<Vec<Binding>> {
-        let (span, scope) = (name.span, self.new_scope(parent, ScopeKind::Block));
-        let complete = |(parameter, known): (&TemplateParameter, Option<Binding>)| {
-            let binding = match (known, &parameter.default) {
-                (Some(binding), _) => Some(binding),
-                _ if parameter.is_pack => Some(Binding::Pack(Vec::new())),
-                (_, Some(default)) => {
-                    self.in_scope(scope, |it| it.bindings(std::slice::from_ref(default)))?.pop()
-                }
-                _ => None,
-            };
-            let wanted =
-                parameter.value_type.as_ref().map(|ty| self.in_scope(scope, |it| it.type_name(ty)));
-            let binding = match (binding, wanted.transpose()?) {
-                (None, _) => bail!(span, "`{}` cannot be worked out here", parameter.name.name;
-                    "give it in angle brackets: `{}<…>`", name.name),
-                (Some(it @ Binding::Type(_)), None) | (Some(it @ Binding::Pack(_)), _) => it,
-                (Some(Binding::Value(value, given)), Some(ty))
-                    if ty.is_integer() && given.is_integer() || ty.decayed() == given =>
-                {
-                    let narrowed =
-                        ty.arithmetic().and_then(|it| build::integer(value, it, span).integer());
-                    Binding::Value(narrowed.unwrap_or(value), ty.decayed())
-                }
-                _ => {
-                    bail!(span, "this is the wrong kind of argument for `{}`", parameter.name.name)
-                }
-            };
-            self.scopes[scope].symbols.insert(parameter.name.name.clone(), binding.symbol());
-            Ok(binding)
-        };
-        deduction.parameters.iter().zip(deduction.found).map(complete).collect()
+        let scope = self.new_scope(parent, ScopeKind::Block);
+        self.in_scope(scope, |checker| {
+            let mut bindings = Vec::new();
+            for (parameter, known) in deduction.parameters.iter().zip(deduction.found) {
+                let binding = checker.complete_binding(parameter, known, name)?;
+                // The types and defaults of later parameters may name this one.
+                checker.innermost().symbols.insert(parameter.name.name.clone(), binding.symbol());
+                bindings.push(binding);
+            }
+            Ok(bindings)
+        })
     }
 
+    /// The argument for one parameter of the template `name`.
+    fn complete_binding(
+        &mut self,
+        parameter: &TemplateParameter,
+        known: Option<Binding>,
+        name: &Ident,
+    ) -> Result<Binding> {
+        let span = name.span;
+        let binding = match (known, &parameter.default) {
+            (Some(binding), _) => Some(binding),
+            _ if parameter.is_pack => Some(Binding::Pack(Vec::new())),
+            (_, Some(default)) => self.bindings(std::slice::from_ref(default))?.pop(),
+            _ => None,
+        };
+        let value_type = parameter.value_type.as_ref().map(|ty| self.type_name(ty)).transpose()?;
+        let Some(binding) = binding else {
+            bail!(span, "`{}` cannot be worked out here", parameter.name.name;
+                "give it in angle brackets: `{}<…>`", name.name);
+        };
+
+        match (binding, value_type) {
+            (binding @ Binding::Type(_), None) | (binding @ Binding::Pack(_), _) => Ok(binding),
+            (Binding::Value(value, given), Some(ty))
+                if ty.is_integer() && given.is_integer() || ty.decayed() == given =>
+            {
+                let narrow = |scalar| build::integer(value, scalar, span).integer();
+                let narrowed = ty.arithmetic().and_then(narrow).unwrap_or(value);
+                Ok(Binding::Value(narrowed, ty.decayed()))
+            }
+            _ => bail!(span, "this is the wrong kind of argument for `{}`", parameter.name.name),
+        }
+    }
+
+    /// What `template<given>` names. A class gets its members only once they are needed.
     pub(super) fn instance(
         &mut self,
         template: &Rc<Template>,
@@ -256,8 +304,10 @@ impl Checker<'_> {
         span: Span,
     ) -> Result<Symbol> {
         let name = Ident { span, ..template.name.clone() };
-        self.deeper(8, span, |checker| checker.find_instance(template, given, &name))
-            .map_err(|error| error.blame(span))
+        self.deeper(Nesting::Definition, span, |checker| {
+            checker.find_instance(template, given, &name)
+        })
+        .map_err(|error| error.blame(span))
     }
 
     fn find_instance(
@@ -267,17 +317,22 @@ impl Checker<'_> {
         name: &Ident,
     ) -> Result<Symbol> {
         let parameters = template.first.template_parameters();
-        let bindings =
-            self.complete_bindings(Deduction::new(parameters, given, name)?, template.scope, name)?;
-        if let Some((_, symbol)) = template.instances.borrow().iter().find(|it| it.0 == bindings) {
+        let deduction = Deduction::new(parameters, given, name)?;
+        let bindings = self.complete_bindings(deduction, template.scope, name)?;
+        let instances = &template.instances;
+        if let Some((_, symbol)) = instances.borrow().iter().find(|(known, _)| *known == bindings) {
             return Ok(symbol.clone());
-        } else if template.instances.borrow().len() >= MAX_INSTANCES {
+        } else if instances.borrow().len() >= MAX_INSTANCES {
             bail!(name.span, "`{}` has more than {MAX_INSTANCES} instances", name.name);
         }
-        // What a built-in template has in its parameters with `__` is its own business.
-        let shown = parameters.iter().take_while(|it| !it.name.name.starts_with("__")).count();
-        let shown = if template.name.span.is_builtin() { &bindings[..shown] } else { &bindings };
-        let full = instance_name(&name.name, shown, name.span)?;
+
+        // The name of a built-in template's instance ends before a parameter that starts with `__`.
+        let is_hidden = |parameter: &TemplateParameter| {
+            template.name.span.is_builtin() && parameter.name.name.starts_with("__")
+        };
+        let shown = parameters.iter().position(is_hidden).unwrap_or(bindings.len());
+        let full = instance_name(&name.name, &bindings[..shown], name.span)?;
+
         let symbol = if template.first.declarators.is_empty() {
             let class = self.new_class(&full, template.scope);
             self.classes[class].instance_of = Some((template.clone(), bindings.clone()));
@@ -285,16 +340,17 @@ impl Checker<'_> {
         } else {
             let scope = self.bind(template.scope, parameters, &bindings);
             self.scopes[scope].prefix = format!("{full}::").into();
-            self.elsewhere(Body::default(), scope, |it| {
-                it.declarators(&template.first, &mut Vec::new())
-            })
-            .0?;
+            let (declared, _) = self.in_body(BodyState::default(), scope, |checker| {
+                checker.declarators(&template.first, &mut Vec::new())
+            });
+            declared?;
             self.lookup(Some(scope), name)?
         };
-        template.instances.borrow_mut().push((bindings, symbol.clone()));
+        instances.borrow_mut().push((bindings, symbol.clone()));
         Ok(symbol)
     }
 
+    /// The template that a class is an instance of, and the arguments.
     pub(super) fn template_of(&self, ty: &Type) -> Option<&(Rc<Template>, Vec<Binding>)> {
         self.classes[ty.class()?].instance_of.as_ref()
     }
@@ -302,13 +358,17 @@ impl Checker<'_> {
     /// Completes an instance, unless it is of a class that is itself not complete yet, as the
     /// `List<Node> *` in a `Node` may be.
     pub(super) fn complete_if_possible(&mut self, ty: &Type, span: Span) -> Result<()> {
-        let is_open = |it: &Binding| matches!(it, Binding::Type(ty) if ty.class().is_some() && ty.size().is_none());
+        let is_open = |binding: &Binding| match binding {
+            Binding::Type(ty) => ty.class().is_some() && ty.size().is_none(),
+            _ => false,
+        };
         match self.template_of(ty) {
             Some((_, bindings)) if bindings.iter().any(is_open) => Ok(()),
             _ => self.complete(ty, span),
         }
     }
 
+    /// Gives an instance the members of the most specialised definition that fits it, if any does.
     pub(super) fn instantiate_class(&mut self, class: ClassId, span: Span) -> Result<()> {
         let Some((template, bindings)) = self.classes[class].instance_of.clone() else {
             return Ok(());
@@ -317,29 +377,28 @@ impl Checker<'_> {
         let mut fitting = Vec::new();
         for (declaration, record) in &definitions {
             let parameters = declaration.template_parameters();
-            let own = match record.name.as_ref().and_then(|name| name.arguments.as_ref()) {
-                Some(pattern) => self
-                    .specialize(&template, parameters, pattern, &bindings)
-                    .map(|own| (parameters.len(), own)),
-                None => Some((usize::MAX, bindings.clone())),
+            let pattern = specialized_for(record);
+            let own = match pattern {
+                Some(pattern) => self.specialize(&template, parameters, pattern, &bindings),
+                None => Some(bindings.clone()),
             };
-            fitting.extend(own.map(|(freedom, own)| (freedom, own, parameters, record)));
+            if let Some(bindings) = own {
+                let is_specialization = pattern.is_some();
+                fitting.push(FittingDefinition { record, parameters, bindings, is_specialization });
+            }
         }
-        // The most specialised has the fewest parameters, and leaves the least for them to stand for.
-        let generality =
-            |freedom, own: &[Binding]| (freedom, Binding::Pack(own.to_vec()).to_string().len());
-        let Some((_, own, parameters, record)) =
-            fitting.into_iter().min_by_key(|it| generality(it.0, &it.1))
-        else {
+
+        let Some(best) = fitting.into_iter().min_by_key(FittingDefinition::generality) else {
             return Ok(());
         };
-        if self.classes[class].state != State::Declared {
+        // Trying the specialisations may itself have instantiated the class.
+        if self.classes[class].state != ClassState::Declared {
             return Ok(());
         }
-        let (scope, parent) =
-            (self.classes[class].scope, self.bind(template.scope, parameters, &own));
-        self.scopes[scope].parent = Some(parent);
-        self.define_class(class, record).map_err(|error| error.blame(span))
+
+        let parent = self.bind(template.scope, best.parameters, &best.bindings);
+        self.scopes[self.classes[class].scope].parent = Some(parent);
+        self.define_class(class, best.record).map_err(|error| error.blame(span))
     }
 
     /// The arguments that make a specialisation's pattern the instance for `bindings`.
@@ -353,11 +412,18 @@ impl Checker<'_> {
         let mut deduction = Deduction::new(parameters, Vec::new(), &template.name).ok()?;
         self.match_arguments(&mut deduction, pattern, &Binding::flatten(bindings)).ok()?;
         let own = self.complete_bindings(deduction, template.scope, &template.name).ok()?;
+
+        // Deduction passes over what does not fit, so the pattern is filled in and compared.
         let scope = self.bind(template.scope, parameters, &own);
         let written = self.in_scope(scope, |checker| checker.bindings(pattern)).ok()?;
         let written =
             Deduction::new(template.first.template_parameters(), written, &template.name).ok()?;
-        (self.complete_bindings(written, template.scope, &template.name).ok()? == bindings)
-            .then_some(own)
+        let completed = self.complete_bindings(written, template.scope, &template.name).ok()?;
+        (completed == bindings).then_some(own)
     }
+}
+
+/// The arguments after the name of a class, if its definition specialises a template.
+fn specialized_for(record: &ast::Record) -> Option<&[TypeOrValue]> {
+    record.name.as_ref()?.arguments.as_deref()
 }

@@ -8,14 +8,17 @@ use crate::nvcc::Warning;
 use crate::source::Span;
 
 impl Checker<'_> {
-    /// `declarations` are those of the definition and of the prototype. Either may say it.
+    /// Applies a function's launch bounds and attributes. `declarations` are the specifiers of its
+    /// definition and of its prototype, since either may have them.
     pub(super) fn tune(&mut self, id: FunctionId, declarations: &[&Specifiers]) -> Result<()> {
         let mut bounds = Vec::new();
-        if let Some(bounded) = declarations.iter().find(|each| !each.launch_bounds.is_empty()) {
+        if let Some(bounded) = declarations.iter().find(|written| !written.launch_bounds.is_empty())
+        {
             for bound in &bounded.launch_bounds {
                 bounds.push(self.integer_constant(bound)? as u32);
             }
         }
+
         let function = &mut self.program.functions[id];
         function.max_threads = bounds.first().copied();
         function.tuning.min_blocks = bounds.get(1).copied();
@@ -28,13 +31,15 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// A count that is not a positive constant is ignored.
+    /// Records a loop's `#pragma unroll`. A count that is not a positive constant is ignored.
     pub(super) fn note_unroll(&mut self, unroll: &ast::Unroll, repeat: Span) {
         let unroll = match unroll {
             ast::Unroll::Fully => Some(Unroll::Fully),
             ast::Unroll::By(count) => self.unroll_count(count).map(Unroll::By),
         };
-        if let (Some(id), Some(unroll)) = (self.body.function, unroll) {
+        if let Some(id) = self.body.function
+            && let Some(unroll) = unroll
+        {
             self.program.functions[id].tuning.unrolls.push((repeat, unroll));
         }
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::template::pack_names;
-use super::{Checker, Symbol, build};
+use super::{Checker, Nesting, Symbol, build};
 use crate::ast::{self, BaseType, Declaration, Derived, Path, Specifiers, TypeName};
 use crate::diagnostic::{Cause, Error, Result, bail};
 use crate::ir::{Expr, ExprKind, Side};
@@ -13,6 +13,7 @@ use crate::types::{Signature, Type, TypeKind};
 
 /// The largest array or struct that can be declared.
 pub const MAX_OBJECT_BYTES: u64 = 1 << 30;
+/// How many pointers, arrays and structs may lie inside each other.
 pub const MAX_TYPE_DEPTH: usize = 100;
 
 impl Checker<'_> {
@@ -34,7 +35,7 @@ impl Checker<'_> {
 
     fn base_type(&mut self, specifiers: &Specifiers) -> Result<Type> {
         let span = specifiers.span;
-        let ty = self.deeper(2, span, |checker| match &specifiers.base {
+        let ty = self.deeper(Nesting::TypeName, span, |checker| match &specifiers.base {
             BaseType::Void => Ok(Type::VOID),
             BaseType::Scalar(scalar) => Ok((*scalar).into()),
             BaseType::Auto => bail!(span, "`auto` needs a variable with an initial value"),
@@ -43,8 +44,8 @@ impl Checker<'_> {
             BaseType::Record(record) => checker.record(record, false),
             BaseType::Enum(enumeration) => checker.enumeration(enumeration, span),
         })?;
-        if let (BaseType::Named(path), true) =
-            (&specifiers.base, specifiers.keywords.lacks_typename)
+        if specifiers.keywords.lacks_typename
+            && let BaseType::Named(path) = &specifiers.base
         {
             self.note_missing_typename(path);
         }
@@ -67,9 +68,9 @@ impl Checker<'_> {
         let ty = match self.resolve_path(path)? {
             Symbol::Type(ty) => ty,
             Symbol::Template(_) => {
-                let error =
-                    Error::new(name.span, format!("`{}` needs its arguments in `<…>`", name.name))
-                        .hint("working them out from a constructor is not supported".to_string());
+                let message = format!("`{}` needs its arguments in `<…>`", name.name);
+                let hint = "working them out from a constructor is not supported";
+                let error = Error::new(name.span, message).hint(hint.to_string());
                 return Err(error.because(Cause::Unsupported));
             }
             _ if let Some(ty) = self.lookup_tag(&name.name) => ty,
@@ -91,9 +92,11 @@ impl Checker<'_> {
         })
     }
 
+    /// Checks an expression that never runs, such as that in `sizeof`.
     pub(super) fn unevaluated(&mut self, syntax: &ast::Expr) -> Result<Expr> {
         let outer = std::mem::replace(&mut self.body.unevaluated, true);
-        let (temporaries, expr) = (self.body.temporaries.len(), self.expression(syntax));
+        let temporaries = self.body.temporaries.len();
+        let expr = self.expression(syntax);
         self.body.temporaries.truncate(temporaries);
         self.body.unevaluated = outer;
         expr
@@ -115,7 +118,8 @@ impl Checker<'_> {
                 Derived::Reference { is_rvalue } => ty.reference_to(*is_rvalue),
                 Derived::Array(length) => self.array(ty, length.as_ref(), span)?,
                 Derived::Function(function) => {
-                    TypeKind::Function(self.function_type(ty, function, span)?.into()).into()
+                    let signature = self.function_type(ty, function, span)?;
+                    TypeKind::Function(Rc::new(signature)).into()
                 }
             };
             if ty.depth() > MAX_TYPE_DEPTH {
@@ -138,13 +142,17 @@ impl Checker<'_> {
             let stand_in = |ty: &Type| Symbol::Value(build::stand_in(ty, span));
             let symbol = match &types[..] {
                 [only] if !parameter.ty.declarator.is_pack => stand_in(only),
-                all => Symbol::Pack(all.iter().map(stand_in).collect()),
+                pack => Symbol::Pack(pack.iter().map(stand_in).collect()),
             };
-            names.extend(parameter.ty.declarator.name.as_ref().map(|it| (it.name.clone(), symbol)));
+            if let Some(name) = &parameter.ty.declarator.name {
+                names.push((name.name.clone(), symbol));
+            }
             parameters.extend(types.iter().map(Type::unqualified));
         }
+
+        // A result after `->` may name the parameters, as in `decltype(a + b)`.
         if let Some(written) = &function.result {
-            result = self.scoped(|checker| {
+            result = self.in_new_scope(|checker| {
                 checker.innermost().symbols.extend(names);
                 checker.type_name(written)
             })?;
@@ -164,7 +172,8 @@ impl Checker<'_> {
     }
 
     fn parameter_type(&mut self, name: &TypeName) -> Result<Type> {
-        let (base, span) = (self.base_type(&name.specifiers)?, name.specifiers.span);
+        let base = self.base_type(&name.specifiers)?;
+        let span = name.specifiers.span;
         // The first length of an array parameter means nothing, so it need not be constant.
         if let [element @ .., Derived::Array(_)] = &name.declarator.derived[..] {
             return Ok(self.derive(base, element, span)?.pointer_to());
@@ -182,8 +191,11 @@ impl Checker<'_> {
             return self.integer_constant(length);
         }
         // On the host nvcc needs no constant here, so there is nothing to warn of.
-        let value = self.watching_for_run_time(|checker| checker.value(length)).0?;
-        self.folded(value).integer().map_or_else(|| self.integer_constant(length), Ok)
+        let (value, _) = self.watching_for_run_time(|checker| checker.value(length));
+        match self.folded(value?).integer() {
+            Some(length) => Ok(length),
+            None => self.integer_constant(length),
+        }
     }
 
     fn array(&mut self, element: Type, length: Option<&ast::Expr>, span: Span) -> Result<Type> {
@@ -191,6 +203,7 @@ impl Checker<'_> {
         let Some(element_size) = element.size() else {
             bail!(span, "an array cannot hold `{element}`, whose size is unknown");
         };
+
         let mut count = None;
         if let Some(length) = length {
             let value = self.array_length(length)?;
@@ -202,7 +215,8 @@ impl Checker<'_> {
             }
             count = Some(value as u64);
         }
-        let (is_const, is_volatile) = (element.is_const, element.is_volatile);
+
+        let Type { is_const, is_volatile, .. } = element;
         Ok(Type { kind: TypeKind::Array(Rc::new(element), count), is_const, is_volatile })
     }
 }

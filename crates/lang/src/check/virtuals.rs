@@ -5,17 +5,21 @@
 
 use std::rc::Rc;
 
-use super::class::{ClassId, Member};
+use super::class::{ClassId, ClassPart};
 use super::overload::Candidate;
 use super::special::Special;
 use super::{Callable, Checker, Symbol, build};
-use crate::ast::{self, DESTRUCTOR, StmtKind};
+use crate::ast::{self, StmtKind};
 use crate::diagnostic::{Error, Result, bail};
 use crate::intrinsic::Intrinsic;
 use crate::ir::{Expr, ExprKind, FunctionId, GlobalId, Initial, Side, Space, Stmt, VIRTUAL_TABLE};
 use crate::source::Span;
 use crate::types::{Layout, Scalar, TABLE_POINTER, Type, TypeKind};
 
+/// The size of a slot in a table, which is that of a pointer.
+const SLOT_BYTES: usize = 8;
+
+/// The virtual functions of one class.
 #[derive(Default)]
 pub struct Virtuals {
     /// For each place in the table, the last function to override it.
@@ -28,21 +32,15 @@ fn entry_type() -> Type {
     Type::VOID.pointer_to()
 }
 
-fn is_destructor(callable: &Callable) -> bool {
-    &*callable.name.name == DESTRUCTOR
-}
-
 fn overrides(method: &Callable, inherited: &Callable) -> bool {
-    let is_const = |callable: &Callable| {
-        callable.declarator().declarator.function().map(|function| function.is_const)
-    };
-    let (Some(own), Some(other)) = (&method.signature, &inherited.signature) else { return false };
+    let Some(own) = &method.signature else { return false };
+    let Some(other) = &inherited.signature else { return false };
     method.name.name == inherited.name.name
         && method.written(own) == inherited.written(other)
-        && is_const(method) == is_const(inherited)
+        && method.is_const() == inherited.is_const()
 }
 
-impl Member {
+impl ClassPart {
     pub fn is_table_pointer(&self) -> bool {
         &*self.name == TABLE_POINTER
     }
@@ -69,34 +67,35 @@ impl Checker<'_> {
         if let [_, (_, span), ..] = polymorphic[..] {
             return Err(Error::unsupported(*span, "a second base with virtual functions is"));
         }
+
         let is_virtual = |member: &ast::Member| match &member.stmt.kind {
             StmtKind::Declaration(declaration) => declaration.specifiers.keywords.is_virtual,
             _ => false,
         };
         if polymorphic.is_empty() && syntax.members.iter().flatten().any(is_virtual) {
-            let pointer = Member::new(TABLE_POINTER.into(), class, entry_type().pointer_to());
+            let pointer = ClassPart::new(TABLE_POINTER.into(), class, entry_type().pointer_to());
             self.add_member(layout, pointer, 1, syntax.span)?;
         }
         for (base, span) in polymorphic.into_iter().chain(plain) {
-            let member = Member { is_base: true, ..Member::new("".into(), class, base.clone()) };
+            let member =
+                ClassPart { is_base: true, ..ClassPart::new("".into(), class, base.clone()) };
             self.add_member(layout, member, 1, *span)?;
         }
-        // They are still made in the order in which they were named.
-        self.classes[class]
-            .parts
-            .sort_by_key(|part| bases.iter().position(|base| base.0 == part.ty));
+
+        // The bases are still constructed in the order in which they were named.
+        let parts = &mut self.classes[class].parts;
+        parts.sort_by_key(|part| bases.iter().position(|(base, _)| *base == part.ty));
         Ok(())
     }
 
     /// Fills the places of a class's table, once its members are known.
     pub(super) fn find_virtuals(&mut self, class: ClassId) -> Result<()> {
-        let bases = self.classes[class].parts.iter().filter(|part| part.is_base);
-        let bases = bases.filter_map(|base| base.ty.class());
+        let bases = self.bases(class).filter_map(|base| base.ty.class());
         let mut slots: Vec<_> =
             bases.flat_map(|base| self.classes[base].virtuals.slots.clone()).collect();
 
         for method in self.methods_in_order(class) {
-            let function = method.declarator().declarator.function();
+            let function = method.function_syntax();
             match slots.iter_mut().find(|inherited| overrides(&method, inherited)) {
                 Some(slot) => *slot = method,
                 None if function.is_some_and(|function| function.overrides) => {
@@ -108,13 +107,14 @@ impl Checker<'_> {
                 None => {}
             }
         }
+
+        // Every way to make or assign an object must look after the pointer to its table.
         if !slots.is_empty() {
-            use Special::*;
-            let destroys = slots.iter().any(|slot| is_destructor(slot)).then_some(Destroy);
-            for special in
-                [Default, Zero, Copy, Move, Assign, MoveAssign].into_iter().chain(destroys)
-            {
-                self.classes[class].needs.entry(special).or_default();
+            let is_destructor_virtual = slots.iter().any(|slot| slot.is_destructor());
+            for &special in <Special as strum::VariantArray>::VARIANTS {
+                if special != Special::Destroy || is_destructor_virtual {
+                    self.classes[class].needs.entry(special).or_default();
+                }
             }
         }
         self.classes[class].virtuals.slots = slots;
@@ -125,8 +125,8 @@ impl Checker<'_> {
         let mut methods = Vec::new();
         for symbol in self.scopes[self.classes[class].scope].symbols.values() {
             if let Symbol::Functions(overloads) = symbol {
-                methods
-                    .extend(overloads.iter().filter(|method| method.class == Some(class)).cloned());
+                let own = overloads.iter().filter(|method| method.class == Some(class));
+                methods.extend(own.cloned());
             }
         }
         methods.sort_by_key(|method| method.declaration.position.get());
@@ -137,7 +137,7 @@ impl Checker<'_> {
     pub(super) fn refuse_abstract(&self, ty: &Type, span: Span) -> Result<()> {
         let Some(class) = ty.innermost_element().class() else { return Ok(()) };
         let is_missing = |slot: &&Rc<Callable>| {
-            slot.keywords().is_pure && (!is_destructor(slot) || slot.class == Some(class))
+            slot.keywords().is_pure && (!slot.is_destructor() || slot.class == Some(class))
         };
         match self.classes[class].virtuals.slots.iter().find(is_missing) {
             Some(pure) => {
@@ -151,7 +151,11 @@ impl Checker<'_> {
 
     /// What a constructor does after making one of its parts. Once the bases are made, virtual
     /// calls go to the class's own functions.
-    pub(super) fn after_making(&mut self, part: &Rc<Member>, span: Span) -> Result<Option<Stmt>> {
+    pub(super) fn after_making(
+        &mut self,
+        part: &Rc<ClassPart>,
+        span: Span,
+    ) -> Result<Option<Stmt>> {
         let parts = &self.classes[part.class].parts;
         let last_base = parts.iter().rfind(|part| part.is_base || part.is_table_pointer());
         if last_base.is_some_and(|last| Rc::ptr_eq(last, part)) {
@@ -170,38 +174,56 @@ impl Checker<'_> {
             Side::Host => self.table(class, Side::Host, span)?,
             Side::Device | Side::Kernel => self.table(class, Side::Device, span)?,
             Side::Both => {
-                let is_on_gpu = Expr::new(
-                    ExprKind::Intrinsic(Intrinsic::IsOnGpu, Vec::new()),
-                    Scalar::Bool,
-                    span,
-                );
+                let is_on_gpu =
+                    build::intrinsic(Intrinsic::IsOnGpu, Vec::new(), Scalar::Bool, span);
                 let on_gpu = self.table(class, Side::Device, span)?;
-                build::conditional(is_on_gpu, on_gpu, self.table(class, Side::Host, span)?, span)
+                let on_host = self.table(class, Side::Host, span)?;
+                build::conditional(is_on_gpu, on_gpu, on_host, span)
             }
         };
-        Ok(Some(build::statement(build::assign(table_pointer(self.this(span)), table, span))))
+        let store = build::assign(table_pointer(self.this(span)), table, span);
+        Ok(Some(build::statement(store)))
     }
 
-    /// The address of a class's table on one side. It lacks the functions of the other side.
+    /// The address of a class's table on one side. The table is made on first use.
     fn table(&mut self, class: ClassId, side: Side, span: Span) -> Result<Expr> {
-        let slots = self.classes[class].virtuals.slots.clone();
-        let ty = Type::from(TypeKind::Array(entry_type().into(), Some(slots.len() as u64)));
+        let virtuals = &self.classes[class].virtuals;
+        let length = virtuals.slots.len() as u64;
+        let ty = Type::from(TypeKind::Array(entry_type().into(), Some(length)));
         let index = usize::from(side == Side::Device);
-        let id = self.classes[class].virtuals.tables[index].unwrap_or(self.program.globals.len());
-        if self.classes[class].virtuals.tables[index].replace(id).is_none() {
-            let space = if side == Side::Device { Space::Constant } else { Space::Host };
-            self.add_global(VIRTUAL_TABLE.into(), ty.clone(), space, span);
-            for (offset, slot) in (0..).step_by(8).zip(&slots) {
-                let function = self.function_in_slot(class, slot, span)?;
-                let is_here = |&id: &FunctionId| {
-                    [side, Side::Both].contains(&self.program.functions[id].side)
-                };
-                if let Some(function) = function.filter(is_here) {
-                    self.program.globals[id].initial.push((offset, Initial::Function(function)));
-                }
+
+        let id = match virtuals.tables[index] {
+            Some(id) => id,
+            None => {
+                // The table is known before it is filled, because its functions may ask for it.
+                let id = self.program.globals.len();
+                self.classes[class].virtuals.tables[index] = Some(id);
+                let space = if side == Side::Device { Space::Constant } else { Space::Host };
+                self.add_global(VIRTUAL_TABLE.into(), ty.clone(), space, span);
+                self.fill_table(id, class, side, span)?;
+                id
+            }
+        };
+        Ok(self.read(Expr::new(ExprKind::Global(id), ty, span)))
+    }
+
+    /// Puts into a table the virtual functions that `side` can run. The other slots stay null.
+    fn fill_table(
+        &mut self,
+        table: GlobalId,
+        class: ClassId,
+        side: Side,
+        span: Span,
+    ) -> Result<()> {
+        let slots = self.classes[class].virtuals.slots.clone();
+        for (offset, slot) in (0..).step_by(SLOT_BYTES).zip(&slots) {
+            if let Some(function) = self.function_in_slot(class, slot, span)?
+                && [side, Side::Both].contains(&self.program.functions[function].side)
+            {
+                self.program.globals[table].initial.push((offset, Initial::Function(function)));
             }
         }
-        Ok(self.read(Expr::new(ExprKind::Global(id), ty, span)))
+        Ok(())
     }
 
     fn function_in_slot(
@@ -212,8 +234,8 @@ impl Checker<'_> {
     ) -> Result<Option<FunctionId>> {
         let is_written = slot.class == Some(class) && !slot.is_defaulted();
         let function = match &slot.signature {
-            _ if is_destructor(slot) && !is_written => {
-                self.unwritten(class, Special::Destroy, span)?
+            _ if slot.is_destructor() && !is_written => {
+                self.implicit_function(class, Special::Destroy, span)?
             }
             Some(signature) if !slot.keywords().is_pure => {
                 let mut chosen = Candidate {
@@ -229,16 +251,15 @@ impl Checker<'_> {
         Ok(if let ExprKind::Function(id) = function.kind { Some(id) } else { None })
     }
 
-    /// The place in the table through which a method is called, unless the object's class is known.
+    /// The slot through which a method is called, unless the object's class is known.
     pub(super) fn slot_of(&self, method: &Rc<Callable>, object: &Expr) -> Option<usize> {
         let slots = &self.classes[method.class?].virtuals.slots;
         let slot = slots.iter().position(|slot| Rc::ptr_eq(slot, method))?;
-        (matches!(object.kind, ExprKind::Deref(_) | ExprKind::Conditional(_))
-            && !is_destructor(method))
-        .then_some(slot)
+        let may_be_derived = matches!(object.kind, ExprKind::Deref(_) | ExprKind::Conditional(_));
+        (may_be_derived && !method.is_destructor()).then_some(slot)
     }
 
-    /// `arguments` follow the object.
+    /// Calls the virtual function in `slot`, with the object before the `arguments`.
     pub(super) fn call_through_table(
         &mut self,
         slot: usize,
@@ -248,9 +269,11 @@ impl Checker<'_> {
         span: Span,
     ) -> Expr {
         let address = self.address_of(object);
-        let this = self.new_local("".into(), address.ty.clone(), span);
-        let table = table_pointer(build::deref(build::assign(this.clone(), address, span), span));
-        let function = build::deref(build::moved(table, 8 * slot as i64), span);
+        let this = self.new_temporary(address.ty.clone(), span);
+        let object = build::deref(build::assign(this.clone(), address, span), span);
+        let entry = build::moved(table_pointer(object), (SLOT_BYTES * slot) as i64);
+        let function = build::deref(entry, span);
+
         arguments.insert(0, this);
         self.call_value(function, arguments, result, span)
     }
@@ -259,7 +282,7 @@ impl Checker<'_> {
     pub(super) fn destroy_whole(&mut self, object: Expr) -> Result<Option<Expr>> {
         let slots = object.ty.class().map_or(&[][..], |class| &self.classes[class].virtuals.slots);
         let span = object.span;
-        match slots.iter().position(|slot| is_destructor(slot)) {
+        match slots.iter().position(|slot| slot.is_destructor()) {
             Some(slot) => {
                 Ok(Some(self.call_through_table(slot, object, Vec::new(), Type::VOID, span)))
             }
@@ -270,5 +293,5 @@ impl Checker<'_> {
 
 fn table_pointer(object: Expr) -> Expr {
     let span = object.span;
-    Expr::new(ExprKind::Field(object.into(), 0), entry_type().pointer_to(), span)
+    build::field(object, 0, entry_type().pointer_to(), span)
 }

@@ -20,22 +20,19 @@ impl Checker<'_> {
 
     pub(in crate::check) fn note_static_cast(&mut self, value: &Expr, to: &Type, span: Span) {
         let from = value.ty.decayed();
-        let wanted = match (from.pointee(), to.pointee()) {
-            (Some(a), Some(b)) if a.is_const && !b.is_const && !self.is_string_literal(value) => {
-                "const_cast"
-            }
-            (Some(a), Some(b)) if a.kind != b.kind && !a.is_void() && !b.is_void() => {
-                // Between classes it depends on their bases, and between pointers on their `const`s.
-                if a.arithmetic().is_none() && b.arithmetic().is_none() {
-                    return;
-                }
-                "reinterpret_cast"
-            }
-            _ => return,
-        };
-        if !self.body.unevaluated {
+        let Some(given) = from.pointee() else { return };
+        let Some(wanted) = to.pointee() else { return };
+
+        let drops_const = given.is_const && !wanted.is_const && !self.is_string_literal(value);
+        // Only numbers are judged: between classes it depends on their bases, and between pointers
+        // on their `const`s.
+        let has_number = given.arithmetic().is_some() || wanted.arithmetic().is_some();
+        let is_unrelated =
+            has_number && given.kind != wanted.kind && !given.is_void() && !wanted.is_void();
+        if (drops_const || is_unrelated) && !self.body.unevaluated {
+            let cast = if drops_const { "const_cast" } else { "reinterpret_cast" };
             let reason = format!("`static_cast` cannot turn `{from}` into `{to}`");
-            self.warn(Warning::new(span, reason, format!("use `{wanted}`")));
+            self.warn(Warning::new(span, reason, format!("use `{cast}`")));
         }
     }
 

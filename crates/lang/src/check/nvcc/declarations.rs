@@ -9,6 +9,7 @@ use crate::nvcc::{EXTENDED_LAMBDA, Edit, Warning};
 use crate::source::Span;
 use crate::types::{Type, TypeKind};
 
+/// The most bytes that the parameters of a kernel may take together.
 const MAX_PARAMETER_BYTES: u64 = 32_764;
 
 /// Functions that nvcc declares in every file, although Warpscope has none of them.
@@ -18,42 +19,50 @@ const OTHER_FUNCTIONS: [&str; 14] = [
 ];
 /// How the names start of the functions that have their bodies in CUDA's headers.
 const DEFINED_IN_HEADERS: [&str; 7] = ["rsqrtf", "min", "max", "umin", "umax", "atomic", "make_"];
+/// The cooperative groups that have no default constructor.
 const GROUPS: [&str; 4] = ["thread_block", "thread_block_tile", "grid_group", "coalesced_group"];
 
 impl Checker<'_> {
-    /// `cause` is what keeps its initial value from being a constant.
+    /// Warns of a variable that has just been declared, if nvcc would refuse it. `cause` is what
+    /// keeps its initial value from being a constant.
     pub(in crate::check) fn note_variable(
         &mut self,
         declaration: &Declaration,
         declarator: &InitDeclarator,
         cause: Option<Ident>,
     ) {
-        let Some(name) = declarator.declarator.name.as_ref().filter(|it| !it.span.is_builtin())
-        else {
+        let Some(name) = &declarator.declarator.name else { return };
+        if name.span.is_builtin() || !declarator.declarator.qualifiers.is_empty() {
             return;
+        }
+        let variable = match self.innermost().symbols.get(&name.name) {
+            Some(Symbol::Value(variable) | Symbol::Local { place: variable, .. }) => {
+                variable.clone()
+            }
+            _ => return,
         };
-        let (Some(Symbol::Value(variable) | Symbol::Local { place: variable, .. }), []) = (
-            self.innermost().symbols.get(&name.name).cloned(),
-            &declarator.declarator.qualifiers[..],
-        ) else {
-            return;
-        };
+
         let keywords = declaration.specifiers.keywords;
         let has_values = declarator.initializer.is_some() || keywords.is_extern;
-        let cause = cause
-            .or_else(|| self.constructor_of_elements(&variable.ty, name).filter(|_| !has_values));
+        let cause = match cause {
+            None if !has_values => self.constructor_of_elements(&variable.ty, name),
+            cause => cause,
+        };
         self.note_initial_value(&variable, keywords, cause);
         self.note_memory_space(declaration, name, &variable);
         if keywords.is_extern {
             return;
         }
+
         self.note_global_name(name);
         let class = self.builtin_class_name(&variable.ty).map(String::from).unwrap_or_default();
         self.diagnostics.nvcc.note_use(format!("{class}{{}}"), name.span);
         if declarator.initializer.is_some() || keywords.shared || self.at_file_level() {
             return;
         }
-        if class.strip_prefix("cooperative_groups::").is_some_and(|it| GROUPS.contains(&it)) {
+
+        let group = class.strip_prefix("cooperative_groups::");
+        if group.is_some_and(|group| GROUPS.contains(&group)) {
             let hint = "give it a value, such as `this_thread_block()`";
             self.warn(Warning::new(name.span, format!("a `{class}` has no default value"), hint));
         } else if variable.ty.is_const && variable.ty.scalar().is_some() {
@@ -70,11 +79,13 @@ impl Checker<'_> {
             let element = variable.ty.innermost_element().clone();
             let earlier = self.nvcc.dynamic_shared.entry(key).or_insert(element.clone()).clone();
             if earlier != element {
-                self.warn(Warning::new(
-                    name.span,
-                    format!("the `extern __shared__` array `{}` holds both `{earlier}` and `{element}`", name.name),
-                    "give each type its own name; in a template, declare bytes and cast their address",
-                ));
+                let reason = format!(
+                    "the `extern __shared__` array `{}` holds both `{earlier}` and `{element}`",
+                    name.name
+                );
+                let hint = "give each type its own name; in a template, declare bytes and cast \
+                            their address";
+                self.warn(Warning::new(name.span, reason, hint));
             }
         } else if managed && variable.ty.is_const {
             let reason = "a `__managed__` variable cannot be `const`";
@@ -90,9 +101,8 @@ impl Checker<'_> {
                 format!("`{}` is in GPU memory, so it cannot be an ordinary local", name.name),
                 "move it out of the function, or make it `static`",
             );
-            self.warn(
-                warning.fixed_by(name, vec![Edit::before(declaration.specifiers.span, "static ")]),
-            );
+            let fix = Edit::before(declaration.specifiers.span, "static ");
+            self.warn(warning.fixed_by(name, vec![fix]));
         }
     }
 
@@ -101,7 +111,7 @@ impl Checker<'_> {
         self.scope == self.root
             && !name.span.is_builtin()
             && !name.name.starts_with("__")
-            && !self.nvcc.unnamed_namespaces.iter().any(|namespace| namespace.overlaps(name.span))
+            && !self.is_in_unnamed_namespace(name.span)
             && self.diagnostics.nvcc.is_declared_for_nvcc(&name.name)
     }
 
@@ -111,7 +121,7 @@ impl Checker<'_> {
         self.warn(Warning::new(name.span, reason, hint));
     }
 
-    /// For a variable or an enumerator.
+    /// Warns of a variable or an enumerator whose name CUDA's headers have taken.
     pub(in crate::check) fn note_global_name(&mut self, name: &Ident) {
         let is_taken = match self.builtins().get(&name.name) {
             Some(Symbol::Namespace(_)) => false,
@@ -123,7 +133,7 @@ impl Checker<'_> {
         }
     }
 
-    /// For a `typedef`, or the definition of a class.
+    /// Warns of a `typedef`, or the definition of a class, whose name CUDA's headers have taken.
     pub(in crate::check) fn note_type_name(&mut self, name: &Ident, ty: &Type) {
         let builtins = &self.scopes[self.builtins];
         let theirs = match builtins.symbols.get(&name.name) {
@@ -139,18 +149,17 @@ impl Checker<'_> {
         }
     }
 
-    /// For each declaration of a function.
+    /// Warns of a function whose keywords conflict, or that clashes with one in CUDA's headers.
     pub(in crate::check) fn note_function(&mut self, callable: &Callable) {
-        let (name, keywords) = (&callable.name, callable.keywords());
+        let name = &callable.name;
+        let keywords = callable.keywords();
         if keywords.global && (keywords.host || keywords.device) {
             let reason = "a kernel cannot also be `__host__` or `__device__`";
             self.warn(Warning::new(name.span, reason, "keep only `__global__`"));
         }
-        let (Some(own), Some(Symbol::Functions(overloads))) =
-            (&callable.signature, self.builtins().get(&name.name))
-        else {
-            return;
-        };
+
+        let Some(own) = &callable.signature else { return };
+        let Some(Symbol::Functions(overloads)) = self.builtins().get(&name.name) else { return };
         let is_defined_twice = callable.declaration.definition.get().is_some()
             && DEFINED_IN_HEADERS.iter().any(|start| name.name.starts_with(start));
         let clashes = |builtin: &Rc<Callable>| {
@@ -174,11 +183,12 @@ impl Checker<'_> {
             }
         }
         if bytes > MAX_PARAMETER_BYTES {
-            self.warn(Warning::new(
-                kernel.span,
-                format!("the parameters of `{}` take {bytes} bytes, and the limit is {MAX_PARAMETER_BYTES}", kernel.name),
-                "copy the data to GPU memory, and pass a pointer",
-            ));
+            let reason = format!(
+                "the parameters of `{}` take {bytes} bytes, and the limit is {MAX_PARAMETER_BYTES}",
+                kernel.name
+            );
+            let hint = "copy the data to GPU memory, and pass a pointer";
+            self.warn(Warning::new(kernel.span, reason, hint));
         }
     }
 

@@ -27,13 +27,14 @@ const REMOVED_PROPERTIES: [(&str, &str); 5] = [
 
 /// What the warnings need to remember.
 #[derive(Default)]
-pub struct Memory {
+pub struct WarningState {
     /// The constants that nvcc cannot work out, by their declaration, each with the reason.
     run_time_constants: FxHashMap<Span, Ident>,
     /// `constexpr` objects that are declared outside functions, and so are the host's.
     host_tables: FxHashSet<GlobalId>,
     /// The type of each `extern __shared__` name of a namespace.
     dynamic_shared: FxHashMap<(ScopeId, Name), Type>,
+    /// Each use of `warpSize` in a host function.
     warp_size_on_host: Vec<(FunctionId, Ident)>,
     pub is_scoped_enum: FxHashMap<Name, bool>,
     /// The declarations of the methods that only their class and its heirs may call.
@@ -46,8 +47,8 @@ impl Checker<'_> {
         self.diagnostics.nvcc.warn(warning);
     }
 
-    /// Whether this is written in a function that only the GPU runs. In a function for both sides,
-    /// nvcc has no more than a warning for what the GPU lacks.
+    /// Whether `span` is written in a function that only the GPU runs. In a function for both
+    /// sides, nvcc has no more than a warning for what the GPU lacks.
     pub(super) fn is_in_device_function(&self, span: Span) -> bool {
         matches!(self.body.side, Side::Device | Side::Kernel)
             && self.body.text.overlaps(span)
@@ -65,7 +66,9 @@ impl Checker<'_> {
         }
         if owner.is_none() && self.is_only_in_dependent_base(&name.name) {
             let is_member = match symbol {
-                Symbol::Functions(overloads) => overloads.iter().any(|it| it.class.is_some()),
+                Symbol::Functions(overloads) => {
+                    overloads.iter().any(|callable| callable.class.is_some())
+                }
                 _ => matches!(symbol, Symbol::Member(_)),
             };
             let fix = is_member.then(|| Edit::before(name.span, "this->"));
@@ -83,13 +86,14 @@ impl Checker<'_> {
         let qualified = owner.filter(|&owner| owner != self.root);
         let home = match qualified {
             Some(owner) => self.home_of(owner, name),
-            None => {
-                self.outwards(owner.unwrap_or(self.scope)).find_map(|it| self.home_of(it, name))
-            }
+            None => self
+                .outwards(owner.unwrap_or(self.scope))
+                .find_map(|scope| self.home_of(scope, name)),
         }?;
         if home >= self.root || self.scopes[home].kind != ScopeKind::Namespace {
             return None;
         }
+
         let prefix = match qualified {
             Some(owner) => &self.scopes[owner].prefix,
             None if self.home_of(self.builtins, name).is_some() => "",
