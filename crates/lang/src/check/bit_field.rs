@@ -145,11 +145,11 @@ pub fn previous(field: &Expr) -> Option<Expr> {
 /// Turns the reading of a bit-field into shifts, and leaves any other expression as it is.
 pub fn spell_out(expr: &mut Expr) {
     let Some((bits, storage)) = parts(expr) else { return };
-    let (scalar, up, down) = match (storage.ty.size() == Some(8), bits.is_signed) {
-        (false, false) => (Scalar::UInt, Op::Shl32, Op::ShrU32),
-        (false, true) => (Scalar::Int, Op::Shl32, Op::ShrI32),
-        (true, false) => (Scalar::ULong, Op::Shl64, Op::ShrU64),
-        (true, true) => (Scalar::Long, Op::Shl64, Op::ShrI64),
+    let (scalar, up, down) = match storage.ty.size() {
+        Some(8) if bits.is_signed => (Scalar::Long, Op::Shl64, Op::ShrI64),
+        Some(8) => (Scalar::ULong, Op::Shl64, Op::ShrU64),
+        _ if bits.is_signed => (Scalar::Int, Op::Shl32, Op::ShrI32),
+        _ => (Scalar::UInt, Op::Shl32, Op::ShrU32),
     };
 
     let unused = 8 * scalar.size() - u64::from(bits.width);

@@ -79,7 +79,7 @@ impl Checker<'_> {
         let is_plain_function = object.is_none() && class.is_none();
         if is_plain_function && !path.is_qualified() {
             self.add_associated(&mut overloads, &call);
-            // The library's iterators are pointers here, which do not lead to `std` as real ones do.
+            // The library's iterators are pointers here, and unlike real ones do not lead to `std`.
             if overloads.is_empty()
                 && call.arguments.iter().any(|argument| argument.ty.pointee().is_some())
                 && let Ok(Symbol::Functions(standard)) = self.builtin(&["std", &name.name])

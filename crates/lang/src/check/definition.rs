@@ -190,12 +190,7 @@ impl Checker<'_> {
                 vec![Stmt { kind: StmtKind::Return(Some(value)), span }]
             }
             (CONSTRUCTOR, Some(class)) => self.initialize_members(class, members, name.span)?,
-            (DESTRUCTOR, Some(class)) => {
-                for part in self.parts_of_this(class, span.last()) {
-                    self.destroy_at_scope_end(part)?;
-                }
-                Vec::from_iter(self.adopt_table(class, name.span)?)
-            }
+            (DESTRUCTOR, Some(class)) => self.start_destructor(class, name.span, span.last())?,
             _ => Vec::new(),
         };
 
@@ -272,6 +267,14 @@ impl Checker<'_> {
             self.declare(name, symbol)?;
         }
         Ok(places)
+    }
+
+    /// What a destructor does before its body. The members and bases are destroyed at its `end`.
+    fn start_destructor(&mut self, class: ClassId, name: Span, end: Span) -> Result<Vec<Stmt>> {
+        for part in self.parts_of_this(class, end) {
+            self.destroy_at_scope_end(part)?;
+        }
+        Ok(Vec::from_iter(self.adopt_table(class, name)?))
     }
 
     /// What a constructor does before its body.

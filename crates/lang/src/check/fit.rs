@@ -55,18 +55,18 @@ impl ArgumentFit {
 
 /// What a pointer can be converted to, best first.
 #[derive(Clone, Copy)]
-enum PointerConversion {
+enum PointerTarget {
     /// A pointer to a base class, or for a string literal a plain `char *`.
-    ToObject,
-    ToVoid,
+    Object,
+    Void,
     /// A pointer to `void` that differs in `const` too.
-    ToVoidOfOtherConstness,
-    ToBool,
+    VoidOfOtherConstness,
+    Bool,
 }
 
-impl From<PointerConversion> for ArgumentFit {
-    fn from(conversion: PointerConversion) -> Self {
-        Self::new(Rank::Conversion, Some(conversion as u8))
+impl From<PointerTarget> for ArgumentFit {
+    fn from(target: PointerTarget) -> Self {
+        Self::new(Rank::Conversion, Some(target as u8))
     }
 }
 
@@ -135,16 +135,16 @@ impl Checker<'_> {
                     && self.is_string_literal(expr) =>
             {
                 if target.is_void() {
-                    Some(PointerConversion::ToVoidOfOtherConstness.into())
+                    Some(PointerTarget::VoidOfOtherConstness.into())
                 } else {
-                    Some(PointerConversion::ToObject.into())
+                    Some(PointerTarget::Object.into())
                 }
             }
             (TypeKind::Pointer(given), TypeKind::Pointer(wanted)) => {
                 self.fit_pointee(given, wanted)
             }
             (TypeKind::Pointer(_), TypeKind::Scalar(Scalar::Bool)) => {
-                Some(PointerConversion::ToBool.into())
+                Some(PointerTarget::Bool.into())
             }
             (TypeKind::Null, TypeKind::Pointer(_)) => Some(Rank::Conversion.into()),
             (TypeKind::Scalar(_), TypeKind::Pointer(_)) => {
@@ -191,13 +191,13 @@ impl Checker<'_> {
         if to.is_void() && !from.is_void() {
             adds_qualifiers(&Type { kind: TypeKind::Void, ..*from }, to)?;
             return Some(if to.is_const == from.is_const {
-                PointerConversion::ToVoid.into()
+                PointerTarget::Void.into()
             } else {
-                PointerConversion::ToVoidOfOtherConstness.into()
+                PointerTarget::VoidOfOtherConstness.into()
             });
         }
         Some(match self.view_as(from, to)? {
-            Rank::Conversion => PointerConversion::ToObject.into(),
+            Rank::Conversion => PointerTarget::Object.into(),
             rank => rank.into(),
         })
     }

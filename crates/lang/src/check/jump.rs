@@ -7,7 +7,9 @@ use super::special::Special;
 use super::{Checker, build};
 use crate::ast::{self, Ident};
 use crate::diagnostic::{Error, Result, bail};
-use crate::ir::{Expr, FIRST_MADE_UP_LABEL, Function, FunctionId, LabelId, Stmt, StmtKind};
+use crate::ir::{
+    Expr, FIRST_MADE_UP_LABEL, Function, FunctionId, LabelId, LocalId, Stmt, StmtKind,
+};
 use crate::lexer::Name;
 use crate::source::Span;
 use crate::types::{Scalar, Type};
@@ -17,7 +19,7 @@ use crate::types::{Scalar, Type};
 pub struct JumpTargets {
     labels: FxHashMap<Name, NamedLabel>,
     label_count: usize,
-    /// Holds the result while objects are destroyed.
+    /// The temporary that holds the result while objects are destroyed.
     result: Option<Expr>,
     switches: Vec<OpenSwitch>,
     /// How many objects are alive where `break` and `continue` lead, innermost last.
@@ -183,16 +185,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Result<Vec<Stmt>> {
         let made = self.make_result(syntax, value, ty)?;
-        let mut statements =
-            vec![Stmt { kind: StmtKind::Expr(self.end_full_expression(made)), span }];
-        let spared = self.body.result_site.named;
-        statements.extend(self.jump_with_cleanups(
-            ExitKind::Return,
-            StmtKind::Return(None),
-            0,
-            spared,
-            span,
-        )?);
+        let made = self.end_full_expression(made);
+        let mut statements = vec![Stmt { kind: StmtKind::Expr(made), span }];
+        statements.extend(self.leave_function(None, self.body.result_site.named, span)?);
         Ok(statements)
     }
 
@@ -240,14 +235,18 @@ impl Checker<'_> {
                 value = Some(kept);
             }
         }
-        statements.extend(self.jump_with_cleanups(
-            ExitKind::Return,
-            StmtKind::Return(value),
-            0,
-            spared,
-            span,
-        )?);
+        statements.extend(self.leave_function(value, spared, span)?);
         Ok(statements)
+    }
+
+    /// Destroys every object but the `spared` local, and returns.
+    fn leave_function(
+        &mut self,
+        value: Option<Expr>,
+        spared: Option<LocalId>,
+        span: Span,
+    ) -> Result<Vec<Stmt>> {
+        self.jump_with_cleanups(ExitKind::Return, StmtKind::Return(value), 0, spared, span)
     }
 
     /// The temporary in which all `return`s of a function keep their value.

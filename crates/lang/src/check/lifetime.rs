@@ -182,7 +182,7 @@ impl Checker<'_> {
         let span = value.span;
         match (self.construction_site(&value), value.kind) {
             (Some((unused, index)), ExprKind::Sequence(mut call, _)) => {
-                // The temporary is no longer needed, so it shrinks to the least that a local can be.
+                // The temporary is no longer needed, so it shrinks to a single byte.
                 let local = &mut self.body.locals[unused];
                 local.ty = Scalar::Bool.into();
                 local.address_taken = false;
@@ -237,7 +237,8 @@ impl Checker<'_> {
         self.destroy_at_scope_end_as(place.local(), place)
     }
 
-    /// As [`Self::destroy_at_scope_end`], where `local` is how a `return` names the object in order to spare it.
+    /// As [`Self::destroy_at_scope_end`], where `local` is how a `return` names the object in order
+    /// to spare it.
     pub(super) fn destroy_at_scope_end_as(
         &mut self,
         local: Option<LocalId>,

@@ -81,8 +81,8 @@ impl Checker<'_> {
 
     /// Checks the body of an `if`, a loop or a handler, which is a block even without braces.
     pub(super) fn substatement(&mut self, stmt: &ast::Stmt) -> Box<Stmt> {
-        let inner = self
-            .in_new_scope(|checker| checker.block_contents(std::slice::from_ref(stmt), stmt.span));
+        let statements = std::slice::from_ref(stmt);
+        let inner = self.in_new_scope(|checker| checker.block_contents(statements, stmt.span));
         Box::new(build::block(inner, stmt.span))
     }
 
@@ -90,9 +90,10 @@ impl Checker<'_> {
         let span = stmt.span;
         match &stmt.kind {
             Syntax::Expr(expr) => self.expression_statement(expr).map(StmtKind::Expr),
-            Syntax::Block(statements) => Ok(StmtKind::Block(
-                self.in_new_scope(|checker| checker.block_contents(statements, span)),
-            )),
+            Syntax::Block(statements) => {
+                let inner = self.in_new_scope(|checker| checker.block_contents(statements, span));
+                Ok(StmtKind::Block(inner))
+            }
             Syntax::If { condition, then, otherwise, is_constexpr: true } => {
                 let holds = self.integer_constant(condition)? != 0;
                 let arm = if holds { Some(then) } else { otherwise.as_ref() };

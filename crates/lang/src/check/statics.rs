@@ -96,13 +96,9 @@ impl Checker<'_> {
             let outside = class.and_then(|class| self.members_outside(class, &name.name).pop());
             let Some((declaration, scope)) = outside else { return Ok(()) };
             let initializer = declaration.declarators[0].initializer.as_ref();
-            return self.in_scope(scope, |checker| {
-                checker.initialize_static(
-                    id,
-                    &mut DeclaredVariable { initializer, ..variable },
-                    output,
-                )
-            });
+            let mut variable = DeclaredVariable { initializer, ..variable };
+            return self
+                .in_scope(scope, |checker| checker.initialize_static(id, &mut variable, output));
         }
         let outcome = self.initialize_static(id, &mut variable, output);
         if outcome.is_err() {
@@ -137,8 +133,8 @@ impl Checker<'_> {
             if let Some(store) = store {
                 let locals = std::mem::take(&mut self.body.locals);
                 let routine = self.add_routine(locals, 0, vec![store], span);
-                let call =
-                    build::call(build::function(routine, span), Vec::new(), Type::VOID, span);
+                let callee = build::function(routine, span);
+                let call = build::call(callee, Vec::new(), Type::VOID, span);
                 self.startup.push(build::statement(call));
             }
             self.startup.extend(enlist);

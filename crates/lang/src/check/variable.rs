@@ -68,8 +68,12 @@ impl Checker<'_> {
         declaration: &Rc<Declaration>,
         statements: &mut Vec<Stmt>,
     ) -> Result<()> {
-        let is_one_function = !declaration.specifiers.keywords.is_typedef
-            && matches!(&declaration.declarators[..], [only] if only.declarator.function().is_some());
+        let is_one_function = match &declaration.declarators[..] {
+            [only] => {
+                only.declarator.function().is_some() && !declaration.specifiers.keywords.is_typedef
+            }
+            _ => false,
+        };
         // A function works out its result itself, where its template parameters can be seen.
         let base = if is_one_function { Ok(Type::VOID) } else { self.declared_base(declaration) };
 

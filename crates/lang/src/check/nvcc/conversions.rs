@@ -8,7 +8,8 @@ use crate::types::{Scalar, Type, TypeKind};
 
 impl Checker<'_> {
     pub(in crate::check) fn note_implicit_conversion(&mut self, value: &Expr, to: &Type) {
-        if let (TypeKind::Enum(name, _), TypeKind::Scalar(_)) = (&value.ty.kind, &to.kind)
+        if let TypeKind::Enum(name, _) = &value.ty.kind
+            && let TypeKind::Scalar(_) = to.kind
             && self.nvcc.is_scoped_enum.get(name) == Some(&true)
             && !self.body.unevaluated
         {
@@ -38,7 +39,7 @@ impl Checker<'_> {
 
     pub(in crate::check) fn note_cast(&mut self, value: &Expr, to: &Type, span: Span) {
         let is_narrow = |scalar: Scalar| scalar != Scalar::Bool && scalar.size() < 8;
-        // It is the host's compiler that objects to this, and it never sees device code.
+        // Only the host's compiler objects to a narrowed pointer, and it never sees device code.
         if value.ty.decayed().pointee().is_some()
             && to.arithmetic().is_some_and(is_narrow)
             && self.body.side == Side::Host
