@@ -8,7 +8,8 @@ use crate::types::{Scalar, Type, TypeKind};
 
 impl Checker<'_> {
     pub(in crate::check) fn note_implicit_conversion(&mut self, value: &Expr, to: &Type) {
-        if let (TypeKind::Enum(name, _), TypeKind::Scalar(_)) = (&value.ty.kind, &to.kind)
+        if let TypeKind::Enum(name, _) = &value.ty.kind
+            && let TypeKind::Scalar(_) = to.kind
             && self.nvcc.is_scoped_enum.get(name) == Some(&true)
             && !self.body.unevaluated
         {
@@ -20,28 +21,25 @@ impl Checker<'_> {
 
     pub(in crate::check) fn note_static_cast(&mut self, value: &Expr, to: &Type, span: Span) {
         let from = value.ty.decayed();
-        let wanted = match (from.pointee(), to.pointee()) {
-            (Some(a), Some(b)) if a.is_const && !b.is_const && !self.is_string_literal(value) => {
-                "const_cast"
-            }
-            (Some(a), Some(b)) if a.kind != b.kind && !a.is_void() && !b.is_void() => {
-                // Between classes it depends on their bases, and between pointers on their `const`s.
-                if a.arithmetic().is_none() && b.arithmetic().is_none() {
-                    return;
-                }
-                "reinterpret_cast"
-            }
-            _ => return,
-        };
-        if !self.body.unevaluated {
+        let Some(given) = from.pointee() else { return };
+        let Some(wanted) = to.pointee() else { return };
+
+        let drops_const = given.is_const && !wanted.is_const && !self.is_string_literal(value);
+        // Only numbers are judged: between classes it depends on their bases, and between pointers
+        // on their `const`s.
+        let has_number = given.arithmetic().is_some() || wanted.arithmetic().is_some();
+        let is_unrelated =
+            has_number && given.kind != wanted.kind && !given.is_void() && !wanted.is_void();
+        if (drops_const || is_unrelated) && !self.body.unevaluated {
+            let cast = if drops_const { "const_cast" } else { "reinterpret_cast" };
             let reason = format!("`static_cast` cannot turn `{from}` into `{to}`");
-            self.warn(Warning::new(span, reason, format!("use `{wanted}`")));
+            self.warn(Warning::new(span, reason, format!("use `{cast}`")));
         }
     }
 
     pub(in crate::check) fn note_cast(&mut self, value: &Expr, to: &Type, span: Span) {
         let is_narrow = |scalar: Scalar| scalar != Scalar::Bool && scalar.size() < 8;
-        // It is the host's compiler that objects to this, and it never sees device code.
+        // Only the host's compiler objects to a narrowed pointer, and it never sees device code.
         if value.ty.decayed().pointee().is_some()
             && to.arithmetic().is_some_and(is_narrow)
             && self.body.side == Side::Host
