@@ -9,7 +9,7 @@ pub mod wgsl;
 use warpscope_lang::source::Span;
 use warpscope_lang::{Cause, Diagnostic};
 
-/// Why WebGPU cannot run this part of the source, and the way out.
+/// Says why WebGPU cannot run this part of the source, and what to do instead.
 fn refusal(span: Span, message: impl Into<String>, hint: &str) -> Diagnostic {
     Diagnostic { span, message: message.into(), hint: Some(hint.into()), cause: Cause::default() }
 }

@@ -6,6 +6,7 @@ use warpscope_sim::report::{FindingReport, RealRun, Report, Timing};
 /// What follows a measured number, in lower case.
 const UNITS: &str = "ms us µs ns s sec secs msec usec second seconds millisecond milliseconds \
                      microseconds nanoseconds gb/s mb/s gib/s gflops gflop/s tflops tflop/s";
+/// What precedes a measured number, in lower case.
 const MEASURES: [&str; 6] = ["time", "elapsed", "took", "bandwidth", "throughput", "speedup"];
 
 /// The launches that CUDA would refuse, and that never reached the GPU.
@@ -17,7 +18,7 @@ pub fn headline(real: &RealRun) -> String {
     if real.timings.is_empty() { "No kernel ran on your GPU.".into() } else { real.describe() }
 }
 
-/// As in the source, such as `<<<4, 256>>>`.
+/// A launch's sizes as the source writes them, such as `<<<4, 256>>>`.
 pub fn shape(timing: &Timing) -> String {
     let sizes = [timing.grid, timing.block].map(|size| match size.0 {
         [x, 1, 1] => x.to_string(),
@@ -27,7 +28,7 @@ pub fn shape(timing: &Timing) -> String {
     format!("<<<{}>>>", sizes.join(", "))
 }
 
-/// The same launch in the run before. Its line may have moved since.
+/// Finds the same launch in the run before, although its line may have moved since.
 pub fn earlier_timing<'t>(
     now: &[Timing],
     index: usize,
@@ -35,8 +36,9 @@ pub fn earlier_timing<'t>(
 ) -> Option<&'t Timing> {
     let Timing { kernel, grid, block, .. } = &now[index];
     let is_alike =
-        |other: &&Timing| (&other.kernel, &other.grid, &other.block) == (kernel, grid, block);
-    earlier.iter().filter(is_alike).nth(now[..index].iter().filter(is_alike).count())
+        |other: &&Timing| other.kernel == *kernel && other.grid == *grid && other.block == *block;
+    let alike_before = now[..index].iter().filter(is_alike).count();
+    earlier.iter().filter(is_alike).nth(alike_before)
 }
 
 /// A line that the GPU and the simulator print differently. Either may have no such line.
@@ -65,18 +67,21 @@ impl LineDifference<'_> {
     /// Whether only numbers differ that the words beside them call a time or a rate.
     pub fn is_of_times(&self) -> bool {
         let (Some(real), Some(simulated)) = (self.real, self.simulated) else { return false };
-        let (real, simulated) = (words_and_numbers(real), words_and_numbers(simulated));
+        let real = words_and_numbers(real);
+        let simulated = words_and_numbers(simulated);
+
         // Unicode's tables, or a parser of floats, would add 20 KB to the page.
         let part =
             |at: usize| real.get(at).map(|part| part.to_ascii_lowercase()).unwrap_or_default();
         let is_time = |at: usize| {
-            let (before, after) = (part(at.wrapping_sub(1)), part(at + 1));
+            let before = part(at.wrapping_sub(1));
+            let after = part(at + 1);
             let label = before.rsplit([',', ';']).next().unwrap_or_default();
             let unit = after.split([' ', ',', ';', ':', '.', ')', ']']).next().unwrap_or_default();
             UNITS.split(' ').any(|known| known == unit)
                 || MEASURES.iter().any(|word| label.contains(word))
         };
-        let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+        let is_number = |text: &str| text.starts_with(is_digit);
         real.len() == simulated.len()
             && (0..real.len()).all(|at| {
                 real[at] == simulated[at]
@@ -85,14 +90,18 @@ impl LineDifference<'_> {
     }
 }
 
+fn is_digit(character: char) -> bool {
+    character.is_ascii_digit()
+}
+
 /// A line cut at each end of a number, without the spaces there.
 fn words_and_numbers(mut line: &str) -> Vec<&str> {
     let mut parts = Vec::new();
-    while let Some(start) = line.find(|c: char| c.is_ascii_digit()) {
+    while let Some(start) = line.find(is_digit) {
         let (words, rest) = line.split_at(start);
-        let after = rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let after = rest.trim_start_matches(|character| is_digit(character) || character == '.');
         let after = match after.strip_prefix("e-").or(after.strip_prefix("e+")) {
-            Some(exponent) => exponent.trim_start_matches(|c: char| c.is_ascii_digit()),
+            Some(exponent) => exponent.trim_start_matches(is_digit),
             None => after,
         };
         parts.extend([words.trim(), &rest[..rest.len() - after.len()]]);

@@ -1,4 +1,4 @@
-//! The GPU's buffers against the simulator's.
+//! Compares the GPU's buffers with the simulator's.
 
 use std::collections::BTreeMap;
 
@@ -7,15 +7,20 @@ use warpscope_lang::types::{Scalar, Type};
 use warpscope_sim::code::Code;
 use warpscope_sim::device::Launch;
 use warpscope_sim::finding::Kind;
-use warpscope_sim::memory::{Heap, Pointer, Region};
+use warpscope_sim::memory::{Heap, Object, Pointer, Region};
 use warpscope_sim::report::{BufferCheck, FindingReport};
 use warpscope_watch::{cells_of, number_kind, widened};
 
-/// The objects that kernels have a name for, and the kind of number in each.
-pub struct Arrays(BTreeMap<usize, (String, Scalar)>);
+/// Enough digits to tell any two floats apart.
+const SHOWN_DIGITS: usize = 9;
 
-fn array(name: &str, element: &Type) -> (String, Scalar) {
-    (name.into(), cells_of(element).0)
+/// The heap objects that kernels have a name for, by their number.
+pub struct Arrays(BTreeMap<usize, ComparedArray>);
+
+/// What a kernel calls an object, and the kind of number in it.
+struct ComparedArray {
+    name: String,
+    scalar: Scalar,
 }
 
 impl Arrays {
@@ -23,7 +28,7 @@ impl Arrays {
         let globals = code.program.globals.iter().enumerate();
         let written =
             globals.filter(|(_, global)| matches!(global.space, Space::Device | Space::Managed));
-        Self(written.map(|(id, global)| (id, array(&global.name, &global.ty))).collect())
+        Self(written.map(|(id, global)| (id, ComparedArray::new(&global.name, &global.ty))).collect())
     }
 
     pub fn add_arguments(&mut self, code: &Code, launch: &Launch) {
@@ -32,7 +37,8 @@ impl Arrays {
                 && let pointer = Pointer::of_words(words)
                 && pointer.region() == Region::Heap
             {
-                self.0.entry(pointer.object()).or_insert_with(|| array(&parameter.name, element));
+                let array = || ComparedArray::new(&parameter.name, element);
+                self.0.entry(pointer.object()).or_insert_with(array);
             }
         }
     }
@@ -43,39 +49,65 @@ impl Arrays {
         real: &Heap,
         findings: &[FindingReport],
     ) -> Vec<BufferCheck> {
-        let has = |kind| findings.iter().any(|finding| finding.kind == kind);
-        let check = |(&object, (name, scalar)): (&usize, &(String, Scalar))| {
-            let (ours, theirs) =
-                (&simulated.objects.get(object)?.buffer, &real.objects.get(object)?.buffer);
-            let width = scalar.size() as u32;
-            let length = ours.size().min(theirs.size()) / width;
-            let text = |bits| number_kind(*scalar).text(widened(bits, *scalar), 9);
-            // What the program never wrote may be anything, and NaNs differ between processors.
-            let mut differences = (0..length).filter_map(|index| {
-                let (ours, theirs) =
-                    (ours.value(index * width, width)?, theirs.value(index * width, width)?);
-                let is_nan = |bits| scalar.is_float() && number_kind(*scalar).value(bits).is_nan();
-                (ours != theirs && !(is_nan(ours) && is_nan(theirs)))
-                    .then_some((index, ours, theirs))
-            });
-            let cause = match () {
-                _ if has(Kind::Race) => "the race that the simulator found",
-                _ if has(Kind::Uninitialized) => "the uninitialised value that the simulator found",
-                _ if scalar.is_float() => {
-                    "float accuracy: a GPU may fuse, reorder or approximate operations"
-                }
-                _ => "the order of atomics, or float accuracy on the way",
-            };
-            let first = differences.next().map(|(index, ours, theirs)| {
-                let (ours, theirs) = (text(ours), text(theirs));
-                format!(
-                    "`{name}[{index}]` is {theirs} here and {ours} in the simulator. \
-                     The likely cause is {cause}."
-                )
-            });
-            let differing = u32::from(first.is_some()) + differences.count() as u32;
-            (length > 0).then(|| BufferCheck { name: name.clone(), length, differing, first })
+        let check = |(&object, array): (&usize, &ComparedArray)| {
+            array.compare(simulated.objects.get(object)?, real.objects.get(object)?, findings)
         };
         self.0.iter().filter_map(check).collect()
+    }
+}
+
+impl ComparedArray {
+    fn new(name: &str, element: &Type) -> Self {
+        Self { name: name.into(), scalar: cells_of(element).0 }
+    }
+
+    /// Counts the elements that differ, and describes the first. An empty array gives `None`.
+    fn compare(
+        &self,
+        simulated: &Object,
+        real: &Object,
+        findings: &[FindingReport],
+    ) -> Option<BufferCheck> {
+        let Self { name, scalar } = self;
+        let width = scalar.size() as u32;
+        let length = simulated.buffer.size().min(real.buffer.size()) / width;
+        let is_nan = |bits| scalar.is_float() && number_kind(*scalar).value(bits).is_nan();
+        let text = |bits| number_kind(*scalar).text(widened(bits, *scalar), SHOWN_DIGITS);
+
+        let mut differing = 0;
+        let mut first = None;
+        for index in 0..length {
+            // What the program never wrote may be anything, and NaNs differ between processors.
+            if let Some(expected) = simulated.buffer.value(index * width, width)
+                && let Some(found) = real.buffer.value(index * width, width)
+                && expected != found
+                && !(is_nan(expected) && is_nan(found))
+            {
+                differing += 1;
+                first.get_or_insert_with(|| {
+                    format!(
+                        "`{name}[{index}]` is {} here and {} in the simulator. \
+                         The likely cause is {}.",
+                        text(found),
+                        text(expected),
+                        self.likely_cause(findings)
+                    )
+                });
+            }
+        }
+        (length > 0).then(|| BufferCheck { name: name.clone(), length, differing, first })
+    }
+
+    fn likely_cause(&self, findings: &[FindingReport]) -> &'static str {
+        let has = |kind| findings.iter().any(|finding| finding.kind == kind);
+        if has(Kind::Race) {
+            "the race that the simulator found"
+        } else if has(Kind::Uninitialized) {
+            "the uninitialised value that the simulator found"
+        } else if self.scalar.is_float() {
+            "float accuracy: a GPU may fuse, reorder or approximate operations"
+        } else {
+            "the order of atomics, or float accuracy on the way"
+        }
     }
 }

@@ -1,36 +1,41 @@
-//! The adapter, and reading back from it.
+//! Opens the adapter, and moves data to and from it.
 
 use std::sync::{Arc, OnceLock};
 
 use wgpu::{Buffer, BufferUsages};
 
-use super::Failure;
+use super::GpuFailure;
 
-pub struct Gpu {
+/// Every buffer is a whole number of vectors of this many bytes, and at least one.
+const VECTOR_BYTES: u64 = 16;
+
+/// A device that is open, and is destroyed when this is dropped.
+pub struct OpenGpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub info: wgpu::AdapterInfo,
-    /// The first thing that went wrong. WebGPU tells that apart from the call that caused it.
+    /// The first thing that went wrong. WebGPU reports errors later than the call that caused them.
     error: Arc<OnceLock<String>>,
 }
 
-impl Drop for Gpu {
+impl Drop for OpenGpu {
     fn drop(&mut self) {
         self.device.destroy();
     }
 }
 
-impl Gpu {
+impl OpenGpu {
     /// Asks for the fastest adapter, with its highest limits.
-    pub async fn open() -> Result<Self, Failure> {
+    pub async fn open() -> Result<Self, GpuFailure> {
         let missing = || {
             let why = "WebGPU finds no GPU here. In a browser it needs https and a recent version; \
                        the simulator works without it";
-            Failure::OfDevice(why.into())
+            GpuFailure::OfDevice(why.into())
         };
         if wgpu::Instance::enabled_backend_features().is_empty() {
             return Err(missing());
         }
+
         let wanted = wgpu::InstanceDescriptor {
             flags: wgpu::InstanceFlags::empty(),
             ..wgpu::InstanceDescriptor::new_without_display_handle()
@@ -41,18 +46,23 @@ impl Gpu {
         };
         let adapter =
             wgpu::Instance::new(wanted).request_adapter(&options).await.map_err(|_| missing())?;
+
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let (device, queue) = (adapter.request_device(&descriptor).await)
-            .map_err(|error| Failure::OfDevice(format!("the GPU could not be opened: {error}")))?;
+        let opened = adapter.request_device(&descriptor).await;
+        let (device, queue) = opened.map_err(|error| {
+            GpuFailure::OfDevice(format!("the GPU could not be opened: {error}"))
+        })?;
+
         let error = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (error.clone(), error.clone());
+        let on_error = error.clone();
         device.on_uncaptured_error(Arc::new(move |error| {
             _ = on_error.set(format!("WebGPU refused the launch: {error}"))
         }));
+        let on_loss = error.clone();
         device.set_device_lost_callback(move |_, why| {
             _ = on_loss.set(format!("the GPU was lost: {why}"))
         });
@@ -64,11 +74,10 @@ impl Gpu {
     }
 
     pub fn buffer(&self, bytes: u64, usage: BufferUsages) -> Buffer {
-        let (size, usage) = (bytes.max(16).next_multiple_of(16), usage | BufferUsages::COPY_DST);
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
-            size,
-            usage,
+            size: bytes.max(VECTOR_BYTES).next_multiple_of(VECTOR_BYTES),
+            usage: usage | BufferUsages::COPY_DST,
             mapped_at_creation: false,
         })
     }
@@ -78,11 +87,8 @@ impl Gpu {
     }
 
     pub fn write_words(&self, buffer: &Buffer, words: &[u32]) {
-        self.queue.write_buffer(
-            buffer,
-            0,
-            &words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>(),
-        );
+        let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        self.queue.write_buffer(buffer, 0, &bytes);
     }
 
     pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
@@ -97,22 +103,23 @@ impl Gpu {
         source: &Buffer,
         bytes: u64,
         read: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T, Failure> {
-        let (copy, (sender, mapped)) =
-            (self.buffer(bytes, BufferUsages::MAP_READ), futures_channel::oneshot::channel());
+    ) -> Result<T, GpuFailure> {
+        let copy = self.buffer(bytes, BufferUsages::MAP_READ);
+        let (sender, mapped) = futures_channel::oneshot::channel();
         self.submit(|encoder| encoder.copy_buffer_to_buffer(source, 0, &copy, 0, bytes));
         copy.map_async(wgpu::MapMode::Read, .., |result| _ = sender.send(result));
         _ = self.device.poll(wgpu::PollType::wait_indefinitely());
+
         let is_mapped = matches!(mapped.await, Ok(Ok(()))) && self.error.get().is_none();
-        let view = is_mapped.then(|| copy.get_mapped_range(..).ok()).flatten();
+        let view = if is_mapped { copy.get_mapped_range(..).ok() } else { None };
         let result = view.map(|view| read(&view[..bytes as usize]));
         copy.destroy();
         result.ok_or_else(|| {
-            Failure::OfDevice(self.error.get().cloned().unwrap_or("the GPU was lost".into()))
+            GpuFailure::OfDevice(self.error.get().cloned().unwrap_or("the GPU was lost".into()))
         })
     }
 
-    pub async fn read_words(&self, source: &Buffer, count: u32) -> Result<Vec<u32>, Failure> {
+    pub async fn read_words(&self, source: &Buffer, count: u32) -> Result<Vec<u32>, GpuFailure> {
         let words = |bytes: &[u8]| {
             bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
         };

@@ -3,82 +3,97 @@
 use std::collections::HashMap;
 
 use warpscope_lang::source::Span;
+use warpscope_lang::types::Type;
 use warpscope_sim::Machine;
-use warpscope_sim::memory::{Kind, Pointer};
+use warpscope_sim::memory::{Kind, Object, Pointer};
 
-use super::Failure;
-use super::device::Gpu;
+use super::GpuFailure;
+use super::device::OpenGpu;
 use crate::refusal;
-use crate::wgsl::{LOG_WORDS, Shader, Site};
+use crate::wgsl::{LOG_WORDS, LogSite, Shader};
 
+/// The log starts with the count of printed words, and the site that stopped the kernel plus one.
 const HEADER_WORDS: u32 = 2;
 
-/// How many words have been printed, unless the kernel was stopped.
+/// Where a `printf` call belongs in the output. Calls sort by these fields, in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct PrintOrder {
+    block: u32,
+    /// How many barriers and warp operations the thread had passed.
+    meetings: u32,
+    warp: u32,
+    /// How many calls the thread had made since the last of those.
+    earlier_calls: u32,
+    thread: u32,
+}
+
+/// Gives the number of words that were printed, or the reason that the kernel was stopped.
 pub async fn check(
-    gpu: &Gpu,
+    gpu: &OpenGpu,
     journal: &wgpu::Buffer,
     shader: &Shader,
     launch: Span,
-) -> Result<u32, Failure> {
+) -> Result<u32, GpuFailure> {
     let header = gpu.read_words(journal, HEADER_WORDS).await?;
-    match shader.sites.get((header[1] as usize).wrapping_sub(1)) {
-        Some(&(span, Site::Stop(message, hint))) => Err(refusal(span, message, hint).into()),
-        _ if header[0] > LOG_WORDS - HEADER_WORDS => {
+    let printed_words = header[0];
+    let stopping_site = (header[1] as usize).wrapping_sub(1);
+    match shader.sites.get(stopping_site) {
+        Some(&(span, LogSite::Stop { reason, hint })) => Err(refusal(span, reason, hint).into()),
+        _ if printed_words > LOG_WORDS - HEADER_WORDS => {
             let message = "this launch prints more than WebGPU's buffer holds";
             Err(refusal(launch, message, "print from fewer threads").into())
         }
-        _ => Ok(header[0]),
+        _ => Ok(printed_words),
     }
 }
 
 /// The text, block by block, with the lanes of each warp in order as CUDA has them.
 pub async fn printed(
-    gpu: &Gpu,
+    gpu: &OpenGpu,
     journal: &wgpu::Buffer,
     length: u32,
     shader: &Shader,
     machine: &mut Machine,
-) -> Result<Vec<u8>, Failure> {
+) -> Result<Vec<u8>, GpuFailure> {
     if length == 0 {
         return Ok(Vec::new());
     }
     let words = gpu.read_words(journal, HEADER_WORDS + length).await?;
-    let (mut rest, mut calls, mut counts) =
-        (&words[HEADER_WORDS as usize..], Vec::new(), HashMap::new());
-    while let [site, block, meetings, thread, tail @ ..] = rest
-        && let Some((span, Site::Print(types))) = shader.sites.get(*site as usize)
+
+    let mut rest = &words[HEADER_WORDS as usize..];
+    let mut calls = Vec::new();
+    let mut call_counts = HashMap::new();
+    while let &[site, block, meetings, thread, ref tail @ ..] = rest
+        && let Some((span, LogSite::Print(types))) = shader.sites.get(site as usize)
         && let Some((arguments, tail)) = tail.split_at_checked(2 * types.len())
     {
         let arguments: Vec<_> =
             arguments.chunks(2).map(|words| Pointer::of_words(words).0).collect();
-        // The host formats after the launch, when any other text may have changed or be gone.
-        let is_fixed = |&bits: &u64| {
-            bits == 0
-                || machine
-                    .heap()
-                    .object(Pointer(bits))
-                    .is_some_and(|it| matches!(it.kind, Kind::Literal | Kind::Constant))
-        };
-        let mut texts = arguments
-            .iter()
-            .zip(types)
-            .filter(|(_, ty)| ty.pointee().is_some_and(|it| it.size() == Some(1)));
-        let text =
-            texts.all(|(bits, _)| is_fixed(bits)).then(|| machine.format(&arguments)).flatten();
-        let text = text.ok_or_else(|| {
-            refusal(
-                *span,
-                "through WebGPU, `%s` can print only constant text",
-                "print the characters with `%c`",
-            )
+        let text = format_call(machine, &arguments, types).ok_or_else(|| {
+            let message = "through WebGPU, `%s` can print only constant text";
+            refusal(*span, message, "print the characters with `%c`")
         })?;
-        let earlier = counts
-            .entry((*block, *meetings, *thread))
-            .and_modify(|count| *count += 1)
-            .or_insert(0u32);
-        calls.push(((*block, *meetings, thread / 32, *earlier, *thread), text));
+        let count = call_counts.entry((block, meetings, thread)).or_insert(0);
+        let order =
+            PrintOrder { block, meetings, warp: thread / 32, earlier_calls: *count, thread };
+        *count += 1;
+        calls.push((order, text));
         rest = tail;
     }
+
     calls.sort_unstable();
-    Ok(calls.into_iter().flat_map(|call| call.1).collect())
+    Ok(calls.into_iter().flat_map(|(_, text)| text).collect())
+}
+
+/// Formats one call, unless it prints a text that is not constant. The host formats after the
+/// launch, when such a text may have changed or be gone.
+fn format_call(machine: &mut Machine, arguments: &[u64], types: &[Type]) -> Option<Vec<u8>> {
+    let is_constant = |object: &Object| matches!(object.kind, Kind::Literal | Kind::Constant);
+    for (&bits, ty) in arguments.iter().zip(types) {
+        let is_text = ty.pointee().is_some_and(|pointee| pointee.size() == Some(1));
+        if is_text && bits != 0 && !machine.heap().object(Pointer(bits)).is_some_and(is_constant) {
+            return None;
+        }
+    }
+    machine.format(arguments)
 }

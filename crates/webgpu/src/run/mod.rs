@@ -21,8 +21,10 @@ use warpscope_sim::{Machine, Settings};
 use self::launcher::Launcher;
 use self::rehearsal::{Rehearsal, danger, race, rehearse, reliance_on_lockstep};
 
+/// The work that the simulator does between two chances to cancel.
 const SLICE: u64 = 4_000_000;
 
+/// What the caller can choose about a run on the GPU.
 #[derive(Default)]
 pub struct Options {
     /// See [`crate::wgsl::Shape::in_float`].
@@ -32,20 +34,21 @@ pub struct Options {
 }
 
 /// Why a run on the GPU ends early.
-enum Failure {
+enum GpuFailure {
     InSource(Diagnostic),
     /// The fault is not the program's.
     OfDevice(String),
     Cancelled,
 }
 
-impl From<Diagnostic> for Failure {
+impl From<Diagnostic> for GpuFailure {
     fn from(diagnostic: Diagnostic) -> Self {
         Self::InSource(diagnostic)
     }
 }
 
-/// `goes_on` is awaited between slices of work. Once it gives false, the result is `None`.
+/// Runs a program. `goes_on` is awaited between slices of work, and false from it ends the run
+/// with `None`.
 pub async fn run(
     code: Rc<Code>,
     settings: Settings,
@@ -55,6 +58,7 @@ pub async fn run(
     let rehearsal = rehearse(Machine::new(code.clone(), settings.clone()), &goes_on).await?;
     let findings =
         if options.findings.is_empty() { &rehearsal.report.findings } else { &options.findings };
+
     // The caller's run may be longer than the rehearsal, or not have got as far yet.
     let mut objection = danger(options.findings.iter().chain(&rehearsal.report.findings));
     if objection.is_none() && settings.gpu.is_lockstep() && race(findings).is_none() {
@@ -62,18 +66,20 @@ pub async fn run(
         let independent = Machine::new(code.clone(), Settings { gpu, ..settings.clone() });
         objection = reliance_on_lockstep(&rehearse(independent, &goes_on).await?.report.findings);
     }
+
     let mut machine = Machine::new(code.clone(), Settings { is_external: true, ..settings });
     let mut report = match objection {
         Some(report) => report,
         None => match perform(&mut machine, &rehearsal, options.in_float, &goes_on).await {
             Ok(report) => report,
-            Err(Failure::InSource(diagnostic)) => {
+            Err(GpuFailure::InSource(diagnostic)) => {
                 Report::of_diagnostics(&[diagnostic], &code.sources)
             }
-            Err(Failure::OfDevice(message)) => Report::of_refusal(message),
-            Err(Failure::Cancelled) => return None,
+            Err(GpuFailure::OfDevice(message)) => Report::of_refusal(message),
+            Err(GpuFailure::Cancelled) => return None,
         },
     };
+
     report.backend = "webgpu".into();
     if !findings.is_empty() {
         report.findings.clone_from(findings);
@@ -82,15 +88,17 @@ pub async fn run(
     Some(report)
 }
 
+/// Runs the host in the interpreter and each launch on the GPU, and compares with the rehearsal.
 async fn perform(
     machine: &mut Machine,
     rehearsal: &Rehearsal,
     in_float: bool,
     goes_on: &impl AsyncFn() -> bool,
-) -> Result<Report, Failure> {
+) -> Result<Report, GpuFailure> {
     let mut launcher = Launcher::new(machine.code.clone(), in_float).await?;
-    let (mut checkers, mut arrays, mut heap) =
-        (Checkers::new(machine), compare::Arrays::of_globals(&machine.code), None);
+    let mut checkers = Checkers::new(machine);
+    let mut arrays = compare::Arrays::of_globals(&machine.code);
+    let mut heap = None;
     while !machine.is_over() {
         machine.run(SLICE, &mut checkers);
         if let Some(launch) = machine.take_launch() {
@@ -99,10 +107,12 @@ async fn perform(
             heap = (!machine.has_queued_launch()).then(|| machine.heap().clone());
         }
         if !goes_on().await {
-            return Err(Failure::Cancelled);
+            return Err(GpuFailure::Cancelled);
         }
     }
-    let (mut report, mut real) = (Report::of_run(machine, &mut checkers), launcher.finish());
+
+    let mut report = Report::of_run(machine, &mut checkers);
+    let mut real = launcher.finish();
     let simulated = &rehearsal.report;
     real.simulated_stdout = simulated.exit_code.map(|_| simulated.stdout.clone());
     if let (Some(simulated), Some(heap)) = (&rehearsal.heap, &heap) {

@@ -18,6 +18,7 @@ pub struct Rehearsal {
     pub heap: Option<Heap>,
 }
 
+/// Pauses the simulator at the end of each launch, so that its memory can be copied.
 struct PauseAfterLaunches;
 
 impl Observer for PauseAfterLaunches {
@@ -65,14 +66,18 @@ fn is_unsafe(kind: Kind) -> bool {
     )
 }
 
+/// Simulates the program for a limited time. A cancelled run gives `None`.
 pub async fn rehearse(mut machine: Machine, goes_on: &impl AsyncFn() -> bool) -> Option<Rehearsal> {
-    let (mut checkers, mut heap) = (Checkers::new(&machine), None);
+    let mut checkers = Checkers::new(&machine);
+    let mut heap = None;
     while !machine.is_over() && machine.work < REHEARSAL_WORK {
         let status = machine.run(SLICE, &mut (&mut checkers, &mut PauseAfterLaunches));
         if status == Status::Paused && !machine.has_queued_launch() {
             heap = Some(machine.heap().clone());
         }
-        goes_on().await.then_some(())?;
+        if !goes_on().await {
+            return None;
+        }
     }
     Some(Rehearsal {
         report: Report::of_run(&machine, &mut checkers),

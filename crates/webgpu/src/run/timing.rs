@@ -2,19 +2,22 @@
 
 use web_time::Instant;
 
-use super::Failure;
-use super::device::Gpu;
+use super::GpuFailure;
+use super::device::OpenGpu;
 
 const SAMPLES: usize = 9;
 const FEWEST_SAMPLES: usize = 3;
 /// An idle GPU runs at a fraction of its clock, and takes a while to speed up.
 const WARM_UP_MS: f64 = 400.0;
+/// Sampling ends after this long, once it has the fewest samples.
 const BUDGET_MS: f64 = 400.0;
 /// Browsers round times to 0.1 ms, so a sample is the mean of as many runs as fill this.
 const SAMPLE_MS: f64 = 3.0;
 const MOST_RUNS: u32 = 64;
+/// A run leaves two timestamps of eight bytes each.
+const STAMP_BYTES: u64 = 16;
 
-/// One serves all of a program's dispatches, because Metal allows only 32 query sets at a time.
+/// Room for timestamps. All dispatches share one, because Metal allows only 32 query sets.
 pub struct Timer {
     /// `None` if the GPU has no timestamps.
     queries: Option<wgpu::QuerySet>,
@@ -22,7 +25,7 @@ pub struct Timer {
 }
 
 impl Timer {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(gpu: &OpenGpu) -> Self {
         let descriptor = wgpu::QuerySetDescriptor {
             label: None,
             ty: wgpu::QueryType::Timestamp,
@@ -32,13 +35,14 @@ impl Timer {
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
         Self {
             queries: has_timestamps.then(|| gpu.device.create_query_set(&descriptor)),
-            stamps: gpu.buffer(16 * u64::from(MOST_RUNS), usage),
+            stamps: gpu.buffer(STAMP_BYTES * u64::from(MOST_RUNS), usage),
         }
     }
 }
 
-pub struct Dispatch<'a> {
-    pub gpu: &'a Gpu,
+/// One launch with its buffers bound, which can be run any number of times.
+pub struct BoundLaunch<'a> {
+    pub gpu: &'a OpenGpu,
     pub timer: &'a Timer,
     pub pipeline: &'a wgpu::ComputePipeline,
     pub bindings: wgpu::BindGroup,
@@ -51,7 +55,7 @@ fn milliseconds_since(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1e3
 }
 
-impl Dispatch<'_> {
+impl BoundLaunch<'_> {
     /// A copy of memory to start each repetition from, so that they all do the same work.
     pub fn save(&self) -> wgpu::Buffer {
         let saved = self.gpu.storage(self.heap.size());
@@ -59,13 +63,17 @@ impl Dispatch<'_> {
         saved
     }
 
-    /// Runs some times, and gives the mean in milliseconds.
-    pub async fn run(&self, runs: u32, from: Option<&wgpu::Buffer>) -> Result<f64, Failure> {
-        let (gpu, Timer { queries, stamps }) = (self.gpu, self.timer);
+    /// Runs the launch `runs` times, each from the memory in `from` if that is given. Gives the
+    /// mean time in milliseconds.
+    pub async fn run(&self, runs: u32, from: Option<&wgpu::Buffer>) -> Result<f64, GpuFailure> {
+        let gpu = self.gpu;
+        let Timer { queries, stamps } = self.timer;
         let start = Instant::now();
         gpu.submit(|encoder| {
             for run in 0..runs {
-                from.inspect(|saved| encoder.copy_buffer_to_buffer(saved, 0, self.heap, 0, None));
+                if let Some(saved) = from {
+                    encoder.copy_buffer_to_buffer(saved, 0, self.heap, 0, None);
+                }
                 encoder.clear_buffer(self.journal, 0, Some(8));
                 let timestamp_writes =
                     queries.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
@@ -85,12 +93,13 @@ impl Dispatch<'_> {
                 encoder.resolve_query_set(queries, 0..2 * runs, stamps, 0);
             }
         });
+
         let ticks = |bytes: &[u8]| {
             let stamps: Vec<_> =
                 bytes.as_chunks().0.iter().map(|&stamp| u64::from_le_bytes(stamp)).collect();
             stamps.chunks(2).map(|pair| pair[1].saturating_sub(pair[0])).sum::<u64>()
         };
-        let ticks = gpu.read(stamps, 16 * u64::from(runs), ticks).await?;
+        let ticks = gpu.read(stamps, STAMP_BYTES * u64::from(runs), ticks).await?;
         let total = match queries {
             Some(_) => ticks as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6,
             None => milliseconds_since(start),
@@ -99,15 +108,22 @@ impl Dispatch<'_> {
     }
 
     /// Warms up, and then gives samples from the fastest to the slowest.
-    pub async fn samples(&self, saved: &wgpu::Buffer, is_cold: bool) -> Result<Vec<f64>, Failure> {
+    pub async fn samples(
+        &self,
+        saved: &wgpu::Buffer,
+        is_cold: bool,
+    ) -> Result<Vec<f64>, GpuFailure> {
         let start = Instant::now();
         let once = self.run(1, Some(saved)).await?;
-        let runs = ((SAMPLE_MS / once).min(BUDGET_MS / milliseconds_since(start)) as u32)
-            .clamp(1, MOST_RUNS);
+        let runs_to_fill = SAMPLE_MS / once;
+        let runs_in_budget = BUDGET_MS / milliseconds_since(start);
+        let runs = (runs_to_fill.min(runs_in_budget) as u32).clamp(1, MOST_RUNS);
+
+        let warm_up_runs = (8 * runs).min((WARM_UP_MS / once) as u32).clamp(1, MOST_RUNS);
         while is_cold && milliseconds_since(start) < WARM_UP_MS {
-            self.run(MOST_RUNS.min(8 * runs).min((WARM_UP_MS / once) as u32).max(1), Some(saved))
-                .await?;
+            self.run(warm_up_runs, Some(saved)).await?;
         }
+
         let start = Instant::now();
         let mut samples = Vec::new();
         while samples.len() < FEWEST_SAMPLES

@@ -4,13 +4,14 @@ use warpscope_lang::intrinsic::Intrinsic;
 use warpscope_lang::ir::{self, Expr, ExprKind};
 
 use super::Result;
-use super::call::Body;
+use super::call::FunctionTranslator;
 use super::expression::has_effects;
-use super::place::Place;
-use super::value::{Ty, Value, call};
+use super::place::ShaderPlace;
+use super::value::{ShaderValue, Ty, call};
 
+/// The memory that a pointer leads to.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Space {
+pub enum AddressSpace {
     Global,
     Shared,
     Local,
@@ -18,45 +19,56 @@ pub enum Space {
     Any,
 }
 
-impl Space {
-    /// The library's function for this space.
+impl AddressSpace {
+    /// Names the library's function that does `verb` in this space.
     pub fn function(self, verb: &str) -> String {
-        format!("{verb}_{}", ["global", "shared", "local", "any"][self as usize])
+        let space = match self {
+            Self::Global => "global",
+            Self::Shared => "shared",
+            Self::Local => "local",
+            Self::Any => "any",
+        };
+        format!("{verb}_{space}")
     }
 }
 
 /// A pointer and an index in words. Drivers make better code of that than of bytes.
 #[derive(Clone)]
-pub struct Address {
-    pub base: Value,
-    pub index: Value,
+pub struct WordAddress {
+    pub base: ShaderValue,
+    pub index: ShaderValue,
     /// The word of global memory that `base` leads to, if it was looked up ahead of any loop.
     pub start: Option<String>,
-    pub space: Space,
+    pub space: AddressSpace,
 }
 
-impl Address {
-    pub fn new(base: Value, space: Space) -> Self {
-        Self { base, index: Value::constant(0, Ty::I32), start: None, space }
+impl WordAddress {
+    pub fn new(base: ShaderValue, space: AddressSpace) -> Self {
+        Self { base, index: ShaderValue::constant(0, Ty::I32), start: None, space }
     }
 
-    pub fn plus(mut self, count: &Value, bytes_each: i64) -> Self {
+    pub fn plus(mut self, count: &ShaderValue, bytes_each: i64) -> Self {
         if bytes_each % 4 != 0 {
             self.start = None;
-            self.base =
-                Value::new(call("at", &[self.base.text, scaled(count, bytes_each).text]), Ty::Wide);
+            self.base = ShaderValue::new(
+                call("at", &[self.base.text, scaled(count, bytes_each).text]),
+                Ty::Wide,
+            );
             return self;
         }
         let words = scaled(count, bytes_each / 4);
         self.index = match (self.index.constant, words.constant) {
-            (Some(a), Some(b)) => Value::constant(a.wrapping_add(b), Ty::I32),
+            (Some(before), Some(added)) => {
+                ShaderValue::constant(before.wrapping_add(added), Ty::I32)
+            }
             (Some(0), _) => words,
-            _ => Value::new(format!("({} + {})", self.index.text, words.text), Ty::I32),
+            _ => ShaderValue::new(format!("({} + {})", self.index.text, words.text), Ty::I32),
         };
         self
     }
 
-    /// As one pointer. `add` is `moved`, or `at` if it is followed at once and so needs no carry.
+    /// Joins the base and the index into one pointer, with the library's function `add`. That is
+    /// `moved`, or `at` for a pointer that is followed at once and so needs no carry.
     pub fn pointer(&self, add: &str) -> String {
         match self.index.constant {
             Some(0) => self.base.text.clone(),
@@ -65,21 +77,21 @@ impl Address {
     }
 }
 
-/// A product as an `i32`. No object is larger than that.
-pub fn scaled(count: &Value, scale: i64) -> Value {
+/// Multiplies as an `i32`, which can hold the size of any object.
+pub fn scaled(count: &ShaderValue, scale: i64) -> ShaderValue {
     let count = count.clone().retyped(Ty::I32);
     match count.constant {
-        Some(bits) => Value::constant(bits.wrapping_mul(scale as u64), Ty::I32),
+        Some(bits) => ShaderValue::constant(bits.wrapping_mul(scale as u64), Ty::I32),
         None if scale == 1 => count,
-        None => Value::new(
-            format!("({} * {})", count.text, Value::constant(scale as u64, Ty::I32).text),
-            Ty::I32,
-        ),
+        None => {
+            let scale = ShaderValue::constant(scale as u64, Ty::I32);
+            ShaderValue::new(format!("({} * {})", count.text, scale.text), Ty::I32)
+        }
     }
 }
 
-impl Body<'_, '_> {
-    pub fn address(&mut self, pointer: &Expr) -> Result<Address> {
+impl FunctionTranslator<'_, '_> {
+    pub fn address(&mut self, pointer: &Expr) -> Result<WordAddress> {
         match &pointer.kind {
             ExprKind::Offset { pointer, index, scale } => {
                 let mut address = self.address(pointer)?;
@@ -89,8 +101,8 @@ impl Body<'_, '_> {
                 Ok(address.plus(&self.value(index)?, *scale))
             }
             ExprKind::AddressOf(place) => match self.place(place)? {
-                Place::Memory(address) => Ok(address),
-                Place::Variable(..) => self
+                ShaderPlace::Memory(address) => Ok(address),
+                ShaderPlace::Variable { .. } => self
                     .module
                     .refuse("this has no address in a shader", "copy it to a variable first"),
             },
@@ -98,23 +110,27 @@ impl Body<'_, '_> {
                 let base = self.value(pointer)?;
                 let start = format!("{}_start", base.text);
                 self.declare_once(&format!("let {start} = word_global({});", base.text));
-                Ok(Address { start: Some(start), ..Address::new(base, Space::Global) })
+                Ok(WordAddress {
+                    start: Some(start),
+                    ..WordAddress::new(base, AddressSpace::Global)
+                })
             }
-            _ => Ok(Address::new(self.value(pointer)?, self.space_of(pointer))),
+            _ => Ok(WordAddress::new(self.value(pointer)?, self.space_of(pointer))),
         }
     }
 
     /// Evaluates an address now, so that later effects do not change it.
-    pub fn keep_address(&mut self, address: &mut Address) {
-        (address.base, address.index) =
-            (self.keep(address.base.clone()), self.keep(address.index.clone()));
+    pub fn keep_address(&mut self, address: &mut WordAddress) {
+        address.base = self.keep(address.base.clone());
+        address.index = self.keep(address.index.clone());
     }
 
     /// Whether an expression may read or write global memory.
     pub fn uses_global_memory(&self, expr: &Expr) -> bool {
-        let is_global =
-            |pointer: &Expr| matches!(self.space_of(pointer), Space::Global | Space::Any);
-        expr.any(&|it| match &it.kind {
+        let is_global = |pointer: &Expr| {
+            matches!(self.space_of(pointer), AddressSpace::Global | AddressSpace::Any)
+        };
+        expr.any(&|part| match &part.kind {
             ExprKind::Deref(pointer) => is_global(pointer),
             ExprKind::Intrinsic(Intrinsic::Atomic(..), arguments) => is_global(&arguments[0]),
             ExprKind::Global(id) => matches!(
@@ -126,20 +142,20 @@ impl Body<'_, '_> {
     }
 
     /// Where a pointer leads, as far as the source tells.
-    pub fn space_of(&self, pointer: &Expr) -> Space {
+    pub fn space_of(&self, pointer: &Expr) -> AddressSpace {
         match &pointer.kind {
             ExprKind::Offset { pointer, .. } | ExprKind::Retype(pointer) => self.space_of(pointer),
             ExprKind::Local(id) if pointer.ty.arithmetic().is_none() => self.spaces[*id],
             ExprKind::AddressOf(place) => match &place.outermost_object().kind {
-                ExprKind::Local(_) => Space::Local,
+                ExprKind::Local(_) => AddressSpace::Local,
                 ExprKind::Deref(pointer) => self.space_of(pointer),
                 ExprKind::Global(id) => match self.module.code.program.globals[*id].space {
-                    ir::Space::Shared | ir::Space::DynamicShared => Space::Shared,
-                    _ => Space::Global,
+                    ir::Space::Shared | ir::Space::DynamicShared => AddressSpace::Shared,
+                    _ => AddressSpace::Global,
                 },
-                _ => Space::Any,
+                _ => AddressSpace::Any,
             },
-            _ => Space::Any,
+            _ => AddressSpace::Any,
         }
     }
 }

@@ -6,43 +6,49 @@ use warpscope_lang::intrinsic::Intrinsic;
 use warpscope_lang::ir::{self, Expr, ExprKind, FunctionId, LabelId, Side, Stmt};
 use warpscope_sim::memory::{Pointer, Region};
 
-use super::address::Space;
-use super::place::Place;
-use super::statement::Target;
-use super::value::{Ty, Value, bare, call};
-use super::writer::{EXITED, Writer};
+use super::address::AddressSpace;
+use super::place::ShaderPlace;
+use super::statement::SkipTarget;
+use super::value::{ShaderValue, Ty, bare, call};
+use super::writer::{EXITED, GuardedWriter, SkipPoint};
 use super::{Module, Result};
 
 /// The translation of one function.
-pub struct Body<'m, 'a> {
+pub struct FunctionTranslator<'m, 'a> {
     pub module: &'m mut Module<'a>,
     pub source: &'a ir::Function,
-    pub out: Writer,
-    /// They stand at the top, because guards come and go between their uses.
+    pub out: GuardedWriter,
+    /// The declarations of variables. They stand at the top of the function, because guards come
+    /// and go between their uses.
     variables: Vec<String>,
-    pub locals: Vec<Option<Place>>,
+    pub locals: Vec<Option<ShaderPlace>>,
     /// Where the pointers that are never reassigned lead.
-    pub spaces: Vec<Space>,
+    pub spaces: Vec<AddressSpace>,
     /// The locals that are the same in every thread of the block.
     pub uniform: Vec<bool>,
     /// Where `return` skips to, if the function has a barrier in it.
-    pub end: Option<u32>,
-    pub breaks: Vec<Target>,
-    pub continues: Vec<Target>,
-    pub labels: HashMap<LabelId, u32>,
+    pub end: Option<SkipPoint>,
+    pub breaks: Vec<SkipTarget>,
+    pub continues: Vec<SkipTarget>,
+    pub labels: HashMap<LabelId, SkipPoint>,
     /// The places of the updates under way, innermost last.
-    pub assigned: Vec<Place>,
+    pub assigned: Vec<ShaderPlace>,
     /// The current statement has a barrier in it, which temporaries must outlive.
     pub is_split: bool,
-    /// Global memory may have been used since the last barrier. Ordering it is slow.
+    /// Global memory may have been used since the last barrier. Ordering it is slow, so a barrier
+    /// does that only when this is set.
     pub needs_storage_barrier: bool,
 }
 
 /// A name that WGSL does not reserve, and that no other thing in the shader has.
 pub fn identifier(name: &str, number: impl std::fmt::Display) -> String {
-    let name: String = name.chars().filter(|&it| it.is_ascii_alphanumeric() || it == '_').collect();
-    let name = name.trim_start_matches(|it: char| !it.is_ascii_alphabetic());
+    let name: String = name.chars().filter(|&letter| is_in_identifier(letter)).collect();
+    let name = name.trim_start_matches(|letter: char| !letter.is_ascii_alphabetic());
     format!("{}_{number}", if name.is_empty() { "unnamed" } else { name })
+}
+
+pub fn is_in_identifier(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
 }
 
 impl Module<'_> {
@@ -59,18 +65,22 @@ impl Module<'_> {
             }
             None => _ = self.names.insert(id, None),
         }
-        let (name, span) = (identifier(&source.name, format!("f{id}")), self.span);
-        let end = self
-            .synchronizes(id)
-            .then(|| if source.side == Side::Kernel { EXITED } else { self.fresh() });
-        let body = Body {
+
+        let name = identifier(&source.name, format!("f{id}"));
+        let caller_span = self.span;
+        let end = match self.synchronizes(id) {
+            true if source.side == Side::Kernel => Some(EXITED),
+            true => Some(self.fresh_point()),
+            false => None,
+        };
+        let body = FunctionTranslator {
             module: self,
             source,
-            out: Writer::default(),
+            out: GuardedWriter::default(),
             variables: Vec::new(),
             locals: vec![None; source.locals.len()],
             uniform: vec![false; source.locals.len()],
-            spaces: vec![Space::Any; source.locals.len()],
+            spaces: vec![AddressSpace::Any; source.locals.len()],
             end,
             breaks: Vec::new(),
             continues: Vec::new(),
@@ -80,9 +90,10 @@ impl Module<'_> {
             needs_storage_barrier: source.side != Side::Kernel,
         };
         let text = body.translate(&name)?;
+
         self.functions.push(text);
         self.names.insert(id, Some(name.clone()));
-        self.span = span;
+        self.span = caller_span;
         Ok(name)
     }
 
@@ -103,9 +114,10 @@ impl Module<'_> {
             || statements.into_iter().any(|inner| self.has_barrier(inner))
     }
 
+    /// Whether evaluating an expression reaches a barrier or a warp operation.
     pub(super) fn waits_in(&mut self, expr: &Expr) -> bool {
         let module = std::cell::RefCell::new(self);
-        expr.any(&|it| match it.kind {
+        expr.any(&|part| match part.kind {
             ExprKind::Function(id) => module.borrow_mut().synchronizes(id),
             ExprKind::Intrinsic(intrinsic, _) => {
                 matches!(
@@ -118,12 +130,46 @@ impl Module<'_> {
     }
 }
 
-impl Body<'_, '_> {
+impl FunctionTranslator<'_, '_> {
     fn translate(mut self, name: &str) -> Result<String> {
         let source = self.source;
-        // The caller's skipping threads come through here too.
-        let inherited = self.end.filter(|&end| end != EXITED).map(|_| self.module.fresh());
-        inherited.inspect(|&point| self.out.expect(point));
+        let own_end = self.end.filter(|&end| end != EXITED);
+        // The caller's skipping threads come through here too, on their way to one of its points.
+        let inherited = own_end.map(|_| self.module.fresh_point());
+        if let Some(point) = inherited {
+            self.out.expect(point);
+        }
+
+        let parameters = self.parameters()?.join(", ");
+        let result = (!source.result.is_void()).then(|| Ty::of(&source.result));
+        if let Some(ty) = result
+            && self.end.is_some()
+        {
+            self.variable("result".into(), ty);
+        }
+
+        if let Some(body) = &source.body {
+            self.statement(body)?;
+        }
+        if let Some(end) = own_end {
+            self.out.resume(end);
+        }
+        if self.out.finish().iter().any(|&point| point != EXITED && Some(point) != inherited) {
+            return self.refuse_jump();
+        }
+        if let Some(ty) = result {
+            self.final_return(ty);
+        }
+
+        let result = result.map_or(String::new(), |ty| format!(" -> {ty}"));
+        let variables = self.variables.concat();
+        Ok(format!("fn {name}({parameters}){result} {{\n{variables}{}}}\n", self.out.text))
+    }
+
+    /// Gives each parameter its place, and lists their declarations. WGSL's parameters are
+    /// constant, so one that the function may change is copied to a variable.
+    fn parameters(&mut self) -> Result<Vec<String>> {
+        let source = self.source;
         let mut parameters = Vec::new();
         for (id, local) in source.locals[..source.parameter_count].iter().enumerate() {
             let ty = Ty::of(&local.ty);
@@ -131,46 +177,32 @@ impl Body<'_, '_> {
             if local.reassigned || local.address_taken {
                 given += "_given";
                 let place = self.local(id);
-                self.write(&place, &local.ty, Value::new(&given, ty))?;
+                self.write(&place, &local.ty, ShaderValue::new(&given, ty))?;
             } else {
-                self.locals[id] = Some(Place::Variable(given.clone(), 0, ty));
+                self.locals[id] = Some(ShaderPlace::variable(given.clone(), ty));
                 if source.side == Side::Kernel {
-                    (self.spaces[id], self.uniform[id]) = (Space::Global, true);
+                    self.spaces[id] = AddressSpace::Global;
+                    self.uniform[id] = true;
                 }
             }
             parameters.push(format!("{given}: {ty}"));
         }
-        let result = (!source.result.is_void()).then(|| Ty::of(&source.result));
-        self.variables.extend(
-            result.filter(|_| self.end.is_some()).map(|ty| format!("    var result: {ty};\n")),
-        );
-        if let Some(body) = &source.body {
-            self.statement(body)?;
+        Ok(parameters)
+    }
+
+    /// Ends a function that has a result, since WGSL wants a `return` on every path.
+    fn final_return(&mut self, ty: Ty) {
+        let last_line = self.out.text.lines().last();
+        let has_returned = last_line.is_some_and(|line| line.starts_with("    return"));
+        match self.end {
+            Some(_) => self.out.for_all("return result;"),
+            None if !has_returned => self.out.for_all(&format!("return {ty}();")),
+            None => {}
         }
-        self.end.filter(|&end| end != EXITED).map(|end| self.out.resume(end));
-        if self.out.finish().iter().any(|&point| point != EXITED && Some(point) != inherited) {
-            return self.refuse_jump();
-        }
-        if let Some(ty) = result {
-            let has_returned =
-                self.out.text.lines().last().is_some_and(|line| line.starts_with("    return"));
-            match self.end {
-                Some(_) => self.out.for_all("return result;"),
-                None if !has_returned => self.out.for_all(&format!("return {ty}();")),
-                None => {}
-            }
-        }
-        let result = result.map_or(String::new(), |ty| format!(" -> {ty}"));
-        Ok(format!(
-            "fn {name}({}){result} {{\n{}{}}}\n",
-            parameters.join(", "),
-            self.variables.concat(),
-            self.out.text
-        ))
     }
 
     /// Where a local lives. It gets its place on first use.
-    pub fn local(&mut self, id: usize) -> Place {
+    pub fn local(&mut self, id: usize) -> ShaderPlace {
         if let Some(place) = &self.locals[id] {
             return place.clone();
         }
@@ -179,13 +211,12 @@ impl Body<'_, '_> {
             let offset = self.module.local_bytes.next_multiple_of(local.ty.alignment().max(4));
             self.module.local_bytes = offset + local.ty.size().unwrap_or(0);
             let name = identifier(&local.name, format!("l{}", self.module.fresh()));
-            self.module
-                .pointers
-                .insert(name.clone(), Pointer::to(Region::DeviceStack, 0).plus(offset as i64));
-            Place::named(name, Space::Local)
+            let pointer = Pointer::to(Region::DeviceStack, 0).plus(offset as i64);
+            self.module.pointers.insert(name.clone(), pointer);
+            ShaderPlace::named(name, AddressSpace::Local)
         } else {
             let ty = Ty::of(&local.ty);
-            Place::Variable(self.variable(identifier(&local.name, id), ty), 0, ty)
+            ShaderPlace::variable(self.variable(identifier(&local.name, id), ty), ty)
         };
         self.locals[id].insert(place).clone()
     }
@@ -202,55 +233,59 @@ impl Body<'_, '_> {
         }
     }
 
-    pub fn temporary(&mut self, ty: Ty) -> Value {
+    pub fn temporary(&mut self, ty: Ty) -> ShaderValue {
         let name = format!("t{}", self.module.fresh());
-        Value::new(self.variable(name, ty), ty)
+        ShaderValue::new(self.variable(name, ty), ty)
     }
 
     /// Evaluates a value now, so that later effects do not change it.
-    pub fn keep(&mut self, value: Value) -> Value {
+    pub fn keep(&mut self, value: ShaderValue) -> ShaderValue {
         if value.is_fixed {
             return value;
         }
         let (kept, keyword) = match self.is_split {
             true => (self.temporary(value.ty), ""),
-            false => (Value::new(format!("t{}", self.module.fresh()), value.ty), "let "),
+            false => (ShaderValue::new(format!("t{}", self.module.fresh()), value.ty), "let "),
         };
         self.out.line(&format!("{keyword}{} = {};", kept.text, bare(&value.text)));
         kept
     }
 
-    pub fn call(&mut self, callee: &Expr, arguments: &[Expr]) -> Result<Value> {
+    pub fn call(&mut self, callee: &Expr, arguments: &[Expr]) -> Result<ShaderValue> {
         let ExprKind::Function(id) = callee.kind else {
             return self.refuse_function_pointer();
         };
-        let (name, function) = (self.module.function(id)?, &self.module.code.program.functions[id]);
+        let name = self.module.function(id)?;
+        let function = &self.module.code.program.functions[id];
         let waits = self.module.synchronizes(id);
         let mut texts = Vec::new();
         for (value, parameter) in self.values(arguments)?.into_iter().zip(&function.locals) {
-            texts.push(if waits { self.keep(value) } else { value }.to(Ty::of(&parameter.ty)));
+            let value = if waits { self.keep(value) } else { value };
+            texts.push(value.to(Ty::of(&parameter.ty)));
         }
-        let (text, ty) = (call(&name, &texts), Ty::of(&function.result));
-        Ok(match (function.result.is_void(), waits) {
-            (false, false) => self.keep(Value::new(text, ty)),
-            (false, true) => self.for_all(&text, ty),
-            (true, _) => {
-                (if waits { Writer::for_all } else { Writer::line })(
-                    &mut self.out,
-                    &format!("{text};"),
-                );
-                Value::nothing()
-            }
-        })
+
+        let text = call(&name, &texts);
+        if !function.result.is_void() {
+            let ty = Ty::of(&function.result);
+            let result =
+                if waits { self.for_all(&text, ty) } else { self.keep(ShaderValue::new(text, ty)) };
+            return Ok(result);
+        }
+        if waits {
+            self.out.for_all(&format!("{text};"));
+        } else {
+            self.out.line(&format!("{text};"));
+        }
+        Ok(ShaderValue::nothing())
     }
 
-    pub fn refuse_function_pointer(&self) -> Result<Value> {
+    pub fn refuse_function_pointer(&self) -> Result<ShaderValue> {
         let hint = "choose the function with a `switch`";
         self.module.refuse("WebGPU has no pointers to functions, and so no virtual functions", hint)
     }
 
     /// The result of a call that every thread makes.
-    pub fn for_all(&mut self, call: &str, ty: Ty) -> Value {
+    pub fn for_all(&mut self, call: &str, ty: Ty) -> ShaderValue {
         let result = self.temporary(ty);
         self.out.for_all(&format!("{} = {call};", result.text));
         result

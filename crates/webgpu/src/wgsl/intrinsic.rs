@@ -6,56 +6,42 @@ use warpscope_lang::intrinsic::{Atomic, Barrier, Collective, DeviceCall, Intrins
 use warpscope_lang::ir::Expr;
 use warpscope_lang::ops::Op;
 
-use super::call::Body;
+use super::call::FunctionTranslator;
 use super::expression::has_effects;
-use super::value::{Ty, Value, call};
-use super::{Result, Site, library};
+use super::value::{ShaderValue, Ty, call};
+use super::{LogSite, Result, library};
 
-impl Body<'_, '_> {
+impl FunctionTranslator<'_, '_> {
     pub fn intrinsic(
         &mut self,
         intrinsic: Intrinsic,
         arguments: &[Expr],
         expr: &Expr,
-    ) -> Result<Value> {
+    ) -> Result<ShaderValue> {
         match intrinsic {
             Intrinsic::Math(function) => self.math(function, arguments, expr),
             Intrinsic::Atomic(atomic, _) => self.atomic(atomic, arguments, expr),
-            Intrinsic::Barrier(Barrier::Plain) => {
-                self.out.for_all("syncthreads();");
-                if std::mem::take(&mut self.needs_storage_barrier) {
-                    self.out.for_all("storageBarrier();");
-                }
-                Ok(Value::nothing())
-            }
-            Intrinsic::Barrier(kind) => {
-                let vote = self.value(&arguments[0])?;
-                let vote = self.keep(vote).to(Ty::Bool);
-                let text = match kind {
-                    Barrier::And => format!("u32(syncthreads_count(!{vote}) == 0u)"),
-                    Barrier::Or => format!("min(syncthreads_count({vote}), 1u)"),
-                    _ => format!("syncthreads_count({vote})"),
-                };
-                Ok(self.for_all(&text, Ty::U32))
-            }
+            Intrinsic::Barrier(kind) => self.barrier(kind, arguments),
             Intrinsic::Collective(kind) if kind.is_on_matrices() => {
                 self.module.refuse("WebGPU has no tensor cores", "multiply the tiles with loops")
             }
-            Intrinsic::PairAsWord => Ok(Value::new(self.value(&arguments[0])?.word(0), Ty::U32)),
+            Intrinsic::PairAsWord => {
+                Ok(ShaderValue::new(self.value(&arguments[0])?.word(0), Ty::U32))
+            }
             Intrinsic::WordAsPair => {
                 let word = self.value(&arguments[0])?.to(Ty::U32);
-                Ok(Value::of_words([word].into_iter(), Ty::Words(1)))
+                Ok(ShaderValue::of_words([word].into_iter(), Ty::Words(1)))
             }
             Intrinsic::Collective(kind) => self.collective(kind, arguments),
             Intrinsic::ActiveMask => Ok(self.for_all("active_mask()", Ty::U32)),
             Intrinsic::Library(Library::Printf) => self.print(arguments),
             Intrinsic::Library(Library::AssertFailed | Library::Trap) => {
-                let site = self.module.site(Site::Stop(
-                    "this assertion failed on the GPU",
-                    "the simulator can show why",
-                ));
+                let site = self.module.site(LogSite::Stop {
+                    reason: "this assertion failed on the GPU",
+                    hint: "the simulator can show why",
+                });
                 self.out.line(&format!("stop({site});"));
-                Ok(Value::nothing())
+                Ok(ShaderValue::nothing())
             }
             Intrinsic::Fence(_) => self.module.refuse(
                 "WebGPU has no fences, so one thread cannot hand data to another \
@@ -80,7 +66,26 @@ impl Body<'_, '_> {
         }
     }
 
-    fn atomic(&mut self, atomic: Atomic, arguments: &[Expr], expr: &Expr) -> Result<Value> {
+    fn barrier(&mut self, kind: Barrier, arguments: &[Expr]) -> Result<ShaderValue> {
+        if matches!(kind, Barrier::Plain) {
+            self.out.for_all("syncthreads();");
+            if std::mem::take(&mut self.needs_storage_barrier) {
+                self.out.for_all("storageBarrier();");
+            }
+            return Ok(ShaderValue::nothing());
+        }
+
+        let vote = self.value(&arguments[0])?;
+        let vote = self.keep(vote).to(Ty::Bool);
+        let text = match kind {
+            Barrier::And => format!("u32(syncthreads_count(!{vote}) == 0u)"),
+            Barrier::Or => format!("min(syncthreads_count({vote}), 1u)"),
+            _ => format!("syncthreads_count({vote})"),
+        };
+        Ok(self.for_all(&text, Ty::U32))
+    }
+
+    fn atomic(&mut self, atomic: Atomic, arguments: &[Expr], expr: &Expr) -> Result<ShaderValue> {
         let adds_halves = matches!(atomic, Atomic::Update(Op::AddF16 | Op::AddB16));
         if expr.ty.size() != Some(4) && !adds_halves {
             return self.module.refuse(
@@ -96,32 +101,35 @@ impl Body<'_, '_> {
             Atomic::Exchange => "atomic_exchange".into(),
             Atomic::CompareAndSwap => "atomic_swap".into(),
         };
+
         let mut address = self.address(&arguments[0])?;
         if arguments[1..].iter().any(has_effects) {
             self.keep_address(&mut address);
         }
         let operands = self.values(&arguments[1..])?.into_iter().map(|value| value.to(Ty::U32));
-        let site = self.module.site(Site::Stop(
-            "so many threads contend for this atomic that it was stopped; \
-             WebGPU can only do it by retrying",
-            "add up within each block first",
-        ));
+        let site = self.module.site(LogSite::Stop {
+            reason: "so many threads contend for this atomic that it was stopped; \
+                     WebGPU can only do it by retrying",
+            hint: "add up within each block first",
+        });
         let texts: Vec<_> =
             [address.pointer("at")].into_iter().chain(operands).chain([site]).collect();
-        Ok(self.keep(Value::new(call(&address.space.function(&verb), &texts), Ty::U32)))
+        Ok(self.keep(ShaderValue::new(call(&address.space.function(&verb), &texts), Ty::U32)))
     }
 
-    /// A warp is 32 consecutive threads here, whatever the adapter's own subgroups are.
-    fn collective(&mut self, kind: Collective, arguments: &[Expr]) -> Result<Value> {
+    /// Writes a warp operation. A warp is 32 consecutive threads, whatever the adapter's own
+    /// subgroups are.
+    fn collective(&mut self, kind: Collective, arguments: &[Expr]) -> Result<ShaderValue> {
         let values: Vec<_> =
             self.values(arguments)?.into_iter().map(|value| self.keep(value)).collect();
-        let site = self.module.site(Site::Stop(
-            "the mask names lanes that are on another path, \
-             and through WebGPU lanes can only meet at the same call",
-            "make the call outside the branch, or name only the lanes that took it",
-        ));
-        let (mask, given) =
-            (values[0].to(Ty::U32), values.get(1).cloned().unwrap_or_else(Value::nothing));
+        let site = self.module.site(LogSite::Stop {
+            reason: "the mask names lanes that are on another path, \
+                     and through WebGPU lanes can only meet at the same call",
+            hint: "make the call outside the branch, or name only the lanes that took it",
+        });
+        let mask = values[0].to(Ty::U32);
+        let given = values.get(1).cloned().unwrap_or_else(ShaderValue::nothing);
+
         let mut words = Vec::new();
         for index in 0..given.ty.words() {
             let word = given.word(index);
@@ -132,7 +140,7 @@ impl Body<'_, '_> {
             let result = match kind {
                 Collective::SyncWarp => {
                     self.out.for_all("storageBarrier();");
-                    return Ok(Value::nothing());
+                    return Ok(ShaderValue::nothing());
                 }
                 Collective::Shuffle => shuffle("shuffle"),
                 Collective::ShuffleUp => shuffle("shuffle_up"),
@@ -145,40 +153,40 @@ impl Body<'_, '_> {
                 Collective::Tile | Collective::Transpose | Collective::Multiply(_) => {
                     unreachable!("operations on matrices are refused")
                 }
-                Collective::Reduce(op) => {
-                    let total = self.temporary(Ty::U32);
-                    self.out.line(&format!("{} = from_lane(firstTrailingBit(peers));", total.text));
-                    self.out.open(
-                        "for (var rest = peers & (peers - 1u); rest != 0u; rest &= rest - 1u)",
-                    );
-                    let next = Value::new("from_lane(firstTrailingBit(rest))", Ty::U32);
-                    let combined = self.apply(op, vec![total.clone(), next])?.to(Ty::U32);
-                    self.out.line(&format!("{} = {combined};", total.text));
-                    self.out.close(BTreeSet::new());
-                    total.text
-                }
+                Collective::Reduce(op) => self.reduce_peers(op)?,
             };
-            words.push(self.keep(Value::new(result, Ty::U32)).text);
+            words.push(self.keep(ShaderValue::new(result, Ty::U32)).text);
         }
-        Ok(match kind {
-            Collective::MatchAny => Value::new(format!("({})", words.join(" & ")), Ty::U32),
-            _ => Value::of_words(
-                words.into_iter(),
-                if given.ty == Ty::Wide { Ty::Wide } else { Ty::U32 },
-            ),
-        })
+
+        if matches!(kind, Collective::MatchAny) {
+            return Ok(ShaderValue::new(format!("({})", words.join(" & ")), Ty::U32));
+        }
+        let ty = if given.ty == Ty::Wide { Ty::Wide } else { Ty::U32 };
+        Ok(ShaderValue::of_words(words.into_iter(), ty))
+    }
+
+    /// Combines the words of the lanes that have just met, and names the variable with the total.
+    fn reduce_peers(&mut self, op: Op) -> Result<String> {
+        let total = self.temporary(Ty::U32);
+        self.out.line(&format!("{} = from_lane(firstTrailingBit(peers));", total.text));
+        self.out.open("for (var rest = peers & (peers - 1u); rest != 0u; rest &= rest - 1u)");
+        let next = ShaderValue::new("from_lane(firstTrailingBit(rest))", Ty::U32);
+        let combined = self.apply(op, vec![total.clone(), next])?.to(Ty::U32);
+        self.out.line(&format!("{} = {combined};", total.text));
+        self.out.close(BTreeSet::new());
+        Ok(total.text)
     }
 
     /// Logs the arguments, for the host to format.
-    fn print(&mut self, arguments: &[Expr]) -> Result<Value> {
+    fn print(&mut self, arguments: &[Expr]) -> Result<ShaderValue> {
         let values = self.values(arguments)?;
-        let site =
-            self.module.site(Site::Print(arguments.iter().map(|it| it.ty.clone()).collect()));
+        let types = arguments.iter().map(|argument| argument.ty.clone()).collect();
+        let site = self.module.site(LogSite::Print(types));
         self.out.line(&format!("begin_print({site}, {}u);", values.len()));
         for value in &values {
             self.out.line(&format!("print({});", value.to(Ty::Wide)));
         }
-        Ok(Value::constant(values.len() as u64 - 1, Ty::I32))
+        Ok(ShaderValue::constant(values.len() as u64 - 1, Ty::I32))
     }
 }
 

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use warpscope_lang::ops::Op;
 use warpscope_sim::memory::{Pointer, Region};
 
+use super::call::is_in_identifier;
 use super::value::Ty;
 use super::{ARGUMENT_WORDS, LOG_WORDS, Module, writer};
 
@@ -21,6 +22,7 @@ const TEXTS: [&str; 6] = [
     include_str!("library/narrow_floats.wgsl"),
 ];
 
+/// The text of each declaration, by the name that it declares.
 static DECLARATIONS: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
     let paragraphs = TEXTS.iter().flat_map(|text| text.split("\n\n")).map(str::trim);
     let forms = paragraphs.flat_map(|text| {
@@ -30,43 +32,55 @@ static DECLARATIONS: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
     forms.filter_map(|text| Some((declared_name(&text)?.to_string(), text))).collect()
 });
 
+/// The identifiers and numbers in some WGSL, apart from its comments.
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
-    code.flat_map(|line| line.split(|it: char| !it.is_ascii_alphanumeric() && it != '_'))
-        .filter(|it| !it.is_empty())
+    code.flat_map(|line| line.split(|character| !is_in_identifier(character)))
+        .filter(|word| !word.is_empty())
 }
 
 fn declared_name(text: &str) -> Option<&str> {
     const PREAMBLE: &str =
         "fn var const struct group binding private workgroup uniform storage read read_write";
     let is_preamble = |word: &&str| {
-        PREAMBLE.split(' ').any(|it| it == *word)
-            || word.starts_with(|it: char| it.is_ascii_digit())
+        PREAMBLE.split(' ').any(|keyword| keyword == *word)
+            || word.starts_with(|first: char| first.is_ascii_digit())
     };
     words(text).find(|word| !is_preamble(word))
 }
 
 /// `DivI32` is `div_i32` in the library.
 pub fn name_of(op: Op) -> String {
-    let letters = format!("{op:?}");
-    let parted = letters.chars().map(|it| {
-        if it.is_ascii_uppercase() { format!("_{}", it.to_ascii_lowercase()) } else { it.into() }
-    });
-    parted.collect::<String>()[1..].into()
+    let mut name = String::new();
+    for letter in format!("{op:?}").chars() {
+        if letter.is_ascii_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_lowercase());
+    }
+    name
 }
 
-/// The names and types of a function's parameters, and what follows them on its first line.
-fn header(name: &str) -> Option<(Vec<(&'static str, &'static str)>, &'static str)> {
+/// The first line of one of the library's functions.
+struct FunctionHeader {
+    /// The name and the type of each parameter.
+    parameters: Vec<(&'static str, &'static str)>,
+    /// The text between the parameters and the body, such as ` -> u32 `.
+    result: &'static str,
+}
+
+fn header(name: &str) -> Option<FunctionHeader> {
     let (_, rest) = DECLARATIONS.get(name)?.split_once(&format!("fn {name}("))?;
     let (parameters, rest) = rest.split_once(')')?;
-    Some((
-        parameters.split(", ").filter_map(|it| it.split_once(": ")).collect(),
-        rest.split_once('{')?.0,
-    ))
+    Some(FunctionHeader {
+        parameters: parameters.split(", ").filter_map(|text| text.split_once(": ")).collect(),
+        result: rest.split_once('{')?.0,
+    })
 }
 
+/// The types of a library function's parameters, and of its result.
 pub fn signature(name: &str) -> Option<(Vec<Ty>, Ty)> {
-    let (parameters, result) = header(name)?;
+    let FunctionHeader { parameters, result } = header(name)?;
     let types = parameters.into_iter().map(|(_, ty)| Ty::named(ty)).collect::<Option<_>>()?;
     Some((types, Ty::named(result.trim().strip_prefix("-> ")?)?))
 }
@@ -74,28 +88,32 @@ pub fn signature(name: &str) -> Option<(Vec<Ty>, Ty)> {
 /// The form of a memory function for a pointer that may lead anywhere.
 fn for_any_space(name: &str, module: &Module) -> Option<String> {
     let verb = name.strip_suffix("_any")?;
-    let (parameters, result) = header(&format!("{verb}_global"))?;
+    let FunctionHeader { parameters, result } = header(&format!("{verb}_global"))?;
     let list = |part: fn(&(&str, &str)) -> String| {
         parameters.iter().map(part).collect::<Vec<_>>().join(", ")
     };
-    let (declared, passed) = (list(|it| format!("{}: {}", it.0, it.1)), list(|it| it.0.into()));
+    let declared = list(|(name, ty)| format!("{name}: {ty}"));
+    let passed = list(|&(name, _)| name.into());
     let call = |space| match result.trim() {
         "" => format!("{verb}_{space}({passed}); return;"),
         _ => format!("return {verb}_{space}({passed});"),
     };
-    let others =
-        [("shared", module.shared_bytes > 0), ("local", module.local_bytes > 0)].into_iter();
-    let tests: String = others
-        .filter(|&(space, exists)| exists && DECLARATIONS.contains_key(&format!("{verb}_{space}")))
-        .map(|(space, _)| {
-            format!("    if (p.y >> 28u) == {} {{ {} }}\n", space.to_uppercase(), call(space))
-        })
-        .collect();
+
+    let mut tests = String::new();
+    for (space, is_used) in [("shared", module.shared_bytes > 0), ("local", module.local_bytes > 0)]
+    {
+        if is_used && DECLARATIONS.contains_key(&format!("{verb}_{space}")) {
+            let region = space.to_uppercase();
+            tests += &format!("    if (p.y >> 28u) == {region} {{ {} }}\n", call(space));
+        }
+    }
     Some(format!("fn {name}({declared}){result}{{\n{tests}    {}\n}}", call("global")))
 }
 
+/// Declares a constant that depends on the kernel or its launch, if `name` is one.
 fn constant(name: &str, module: &Module) -> Option<String> {
-    let (block, top_bits) = (module.shape.block, |region| Pointer::to(region, 0).0 >> 60);
+    let block = module.shape.block;
+    let top_bits = |region| Pointer::to(region, 0).0 >> 60;
     let value = match name {
         "BLOCK_X" => block.0[0].into(),
         "BLOCK_Y" => block.0[1].into(),
@@ -106,7 +124,7 @@ fn constant(name: &str, module: &Module) -> Option<String> {
         "LOCAL_WORDS" => module.local_bytes.div_ceil(4).max(1),
         "ARGUMENT_VECTORS" => ARGUMENT_WORDS as u64 / 4,
         "LOG_WORDS" => LOG_WORDS.into(),
-        "EXITED" => writer::EXITED.into(),
+        "EXITED" => writer::EXITED.0.into(),
         "SHARED" => top_bits(Region::Shared),
         "LOCAL" => top_bits(Region::DeviceStack),
         _ => return None,
@@ -114,8 +132,29 @@ fn constant(name: &str, module: &Module) -> Option<String> {
     Some(format!("const {name} = {value}u;"))
 }
 
-/// Everything that `own` needs, and the bytes of workgroup memory in that.
+/// Gives the text of everything that `own` needs, and the bytes of workgroup memory in that.
 pub fn support(own: &str, module: &Module) -> (String, u32) {
+    let used = declarations_used_by(own, module);
+    let bytes = workgroup_bytes(&used, module);
+
+    let mut declarations: Vec<_> = used.into_values().collect();
+    declarations.sort_by_key(|text| (text.contains("fn "), text.contains('\n')));
+    let mut text = String::new();
+    for declaration in &declarations {
+        if declaration.contains(['{', '\n']) {
+            text.push('\n');
+        }
+        text.extend([declaration, "\n"]);
+    }
+
+    if !module.has_volatile {
+        text = without_needless_atomics(text, "heap");
+        text = without_needless_atomics(text, "block_memory");
+    }
+    (text, bytes)
+}
+
+fn declarations_used_by(own: &str, module: &Module) -> BTreeMap<String, String> {
     let mut used = BTreeMap::<String, String>::new();
     let mut wanted: Vec<String> = words(own).map(String::from).collect();
     while let Some(name) = wanted.pop() {
@@ -133,6 +172,10 @@ pub fn support(own: &str, module: &Module) -> (String, u32) {
             used.insert(name, text);
         }
     }
+    used
+}
+
+fn workgroup_bytes(used: &BTreeMap<String, String>, module: &Module) -> u32 {
     let threads = module.shape.block.volume() as u32;
     let sizes = [
         ("block_memory", module.shared_bytes),
@@ -140,27 +183,18 @@ pub fn support(own: &str, module: &Module) -> (String, u32) {
         ("tallies", 36 * threads.div_ceil(32)),
         ("latest_round", 4),
     ];
-    let bytes =
-        sizes.iter().filter(|it| used.contains_key(it.0)).map(|it| it.1.next_multiple_of(16)).sum();
+    let declared = sizes.iter().filter(|(name, _)| used.contains_key(*name));
+    declared.map(|(_, bytes)| bytes.next_multiple_of(16)).sum()
+}
 
-    let mut declarations: Vec<_> = used.into_values().collect();
-    declarations.sort_by_key(|text| (text.contains("fn "), text.contains('\n')));
-    let spaced =
-        |text: &String| format!("{}{text}\n", if text.contains(['{', '\n']) { "\n" } else { "" });
-    let mut text: String = declarations.iter().map(spaced).collect();
-    // An array is atomic as a whole or not at all, and plain words are faster.
-    for array in ["heap", "block_memory"] {
-        let (load, store) = (
-            format!("atomicLoad(&{array}[word]);"),
-            format!("atomicStore(&{array}[word], value);"),
-        );
-        let plain = text
-            .replace(&load, &format!("{array}[word];"))
-            .replace(&store, &format!("{array}[word] = value;"))
-            .replace(&format!("{array}: array<atomic<u32>"), &format!("{array}: array<u32"));
-        if !module.has_volatile && !plain.contains(&format!("&{array}[")) {
-            text = plain;
-        }
-    }
-    (text, bytes)
+/// Makes an array one of plain words, which are faster, if it is only loaded and stored.
+/// In WGSL an array is atomic as a whole or not at all.
+fn without_needless_atomics(text: String, array: &str) -> String {
+    let load = format!("atomicLoad(&{array}[word]);");
+    let store = format!("atomicStore(&{array}[word], value);");
+    let plain = text
+        .replace(&load, &format!("{array}[word];"))
+        .replace(&store, &format!("{array}[word] = value;"))
+        .replace(&format!("{array}: array<atomic<u32>"), &format!("{array}: array<u32"));
+    if plain.contains(&format!("&{array}[")) { text } else { plain }
 }

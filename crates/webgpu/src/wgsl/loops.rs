@@ -6,14 +6,16 @@ use warpscope_lang::intrinsic::Coordinate;
 use warpscope_lang::ir::{Expr, ExprKind, LocalId, Side, Stmt, StmtKind};
 use warpscope_lang::ops::Op;
 
-use super::call::Body;
-use super::statement::Target;
-use super::{Result, Site};
+use super::call::FunctionTranslator;
+use super::statement::SkipTarget;
+use super::writer::SkipPoint;
+use super::{LogSite, Result};
 
-/// A loop with nothing but this few rounds in it needs no fuel, and drivers then unroll it.
+/// An innermost loop with at most this many rounds needs no fuel, and drivers then unroll it.
 const FEW_ROUNDS: i128 = 64;
 
-pub struct Loop<'s> {
+/// The parts of a `for`, `while` or `do` loop.
+pub struct LoopParts<'s> {
     /// The test, before the body or after it.
     pub before: Option<&'s Expr>,
     pub after: Option<&'s Expr>,
@@ -27,26 +29,25 @@ fn is_local(expr: &Expr, id: LocalId) -> bool {
     matches!(expr.kind, ExprKind::Local(own) if own == id)
 }
 
-impl Loop<'_> {
+impl LoopParts<'_> {
     /// Whether only the step changes the counter.
     fn has_own_counter(&self, id: LocalId) -> bool {
-        let assigns = |it: &Expr| match &it.kind {
+        let assigns = |part: &Expr| match &part.kind {
             ExprKind::Assign { place, .. } => is_local(place.outermost_object(), id),
             _ => false,
         };
         !self.body.any(&|stmt| stmt.parts().0.iter().any(|expr| expr.any(&assigns)))
     }
 
-    /// Whether it counts from one small constant up to another, with no loop or call inside.
+    /// Whether the loop counts from one small constant up to another, with no loop or call inside.
     fn is_short(&self) -> Option<bool> {
-        let ((id, first), test, step) = (self.counter?, &self.before?.kind, &self.step?.kind);
-        let (ExprKind::Op(Op::LtI32, test), ExprKind::Assign { place, value, .. }) = (test, step)
-        else {
-            return None;
-        };
+        let (id, first) = self.counter?;
+        let ExprKind::Op(Op::LtI32, test) = &self.before?.kind else { return None };
+        let ExprKind::Assign { place, value, .. } = &self.step?.kind else { return None };
         let ExprKind::Op(Op::Add32, sum) = &value.kind else { return None };
+
         let is_deep = |stmt: &Stmt| {
-            let calls = |expr: &&Expr| expr.any(&|it| matches!(it.kind, ExprKind::Call(..)));
+            let calls = |expr: &&Expr| expr.any(&|part| matches!(part.kind, ExprKind::Call(..)));
             matches!(stmt.kind, StmtKind::Loop { .. }) || stmt.parts().0.iter().any(calls)
         };
         let counts = is_local(&test[0], id)
@@ -62,33 +63,34 @@ fn has_exit(stmt: &Stmt, in_loop: bool) -> bool {
     match stmt.kind {
         StmtKind::Break | StmtKind::Continue => !in_loop,
         StmtKind::Return(_) | StmtKind::Goto(_) | StmtKind::Label(_) => true,
-        _ => stmt
-            .parts()
-            .1
-            .iter()
-            .any(|inner| has_exit(inner, in_loop || matches!(stmt.kind, StmtKind::Loop { .. }))),
+        _ => {
+            let in_loop = in_loop || matches!(stmt.kind, StmtKind::Loop { .. });
+            let (_, statements) = stmt.parts();
+            statements.iter().any(|inner| has_exit(inner, in_loop))
+        }
     }
 }
 
-impl Body<'_, '_> {
-    pub fn repeat(&mut self, it: &Loop, waits: bool) -> Result<()> {
-        let fuel = self.module.site(Site::Stop(
-            "this loop ran for so long that it was stopped, to keep the GPU from hanging",
-            "check its condition, or launch fewer threads, so that each may run longer; \
-             a thread cannot wait for another in a loop here",
-        ));
-        let counter = it.counter.filter(|&(id, _)| !self.source.locals[id].address_taken);
-        let it = &Loop { counter, ..*it };
+impl FunctionTranslator<'_, '_> {
+    /// Writes a loop. `waits` tells whether it has a barrier or a warp operation in it.
+    pub fn repeat(&mut self, parts: &LoopParts, waits: bool) -> Result<()> {
+        let fuel = self.module.site(LogSite::Stop {
+            reason: "this loop ran for so long that it was stopped, to keep the GPU from hanging",
+            hint: "check its condition, or launch fewer threads, so that each may run longer; \
+                   a thread cannot wait for another in a loop here",
+        });
+        let counter = parts.counter.filter(|&(id, _)| !self.source.locals[id].address_taken);
+        let parts = &LoopParts { counter, ..*parts };
         match waits {
-            false => self.own_loop(it, &fuel),
-            true if self.is_uniform_loop(it) => self.uniform_loop(it, &fuel),
-            true => self.voted_loop(it, &fuel),
+            false => self.own_loop(parts, &fuel),
+            true if self.is_uniform_loop(parts) => self.uniform_loop(parts, &fuel),
+            true => self.voted_loop(parts, &fuel),
         }
     }
 
     /// Whether WGSL can prove that all threads of the block get the same value here.
     pub fn is_uniform(&self, expr: &Expr, counter: Option<LocalId>) -> bool {
-        let varies = |it: &Expr| match &it.kind {
+        let varies = |part: &Expr| match &part.kind {
             ExprKind::Local(id) => !self.uniform[*id] && counter != Some(*id),
             ExprKind::Assign { place, .. } => !counter.is_some_and(|id| is_local(place, id)),
             ExprKind::Coordinate(coordinate, _) => {
@@ -102,47 +104,68 @@ impl Body<'_, '_> {
         self.source.side == Side::Kernel && self.out.is_common() && !expr.any(&varies)
     }
 
-    fn is_uniform_loop(&self, it: &Loop) -> bool {
-        let (Some((id, first)), Some(test), Some(step)) = (it.counter, it.before, it.step) else {
+    fn is_uniform_loop(&self, parts: &LoopParts) -> bool {
+        let LoopParts { counter: Some((id, first)), before: Some(test), step: Some(step), .. } =
+            *parts
+        else {
             return false;
         };
         let is_controlled = self.is_uniform(first, None)
-            && [test, step].iter().all(|it| self.is_uniform(it, Some(id)));
-        is_controlled && it.has_own_counter(id) && !has_exit(it.body, false)
+            && self.is_uniform(test, Some(id))
+            && self.is_uniform(step, Some(id));
+        is_controlled && parts.has_own_counter(id) && !has_exit(parts.body, false)
     }
 
-    fn loop_body(&mut self, body: &Stmt, on_break: Target, on_continue: Target) -> Result<()> {
+    fn loop_body(
+        &mut self,
+        body: &Stmt,
+        on_break: SkipTarget,
+        on_continue: SkipTarget,
+    ) -> Result<()> {
         let is_split = self.is_split;
         self.breaks.push(on_break);
         self.continues.push(on_continue);
         self.statement(body)?;
-        (_, _, self.is_split) = (self.breaks.pop(), self.continues.pop(), is_split);
+        self.breaks.pop();
+        self.continues.pop();
+        self.is_split = is_split;
         Ok(())
     }
 
     fn break_unless(&mut self, condition: Option<&Expr>) -> Result<()> {
-        condition.map_or(Ok(()), |it| {
-            self.test(it).map(|test| self.out.line(&format!("if !{test} {{ break; }}")))
-        })
+        if let Some(condition) = condition {
+            let test = self.test(condition)?;
+            self.out.line(&format!("if !{test} {{ break; }}"));
+        }
+        Ok(())
     }
 
-    fn skip_unless(&mut self, condition: Option<&Expr>, point: u32) -> Result<()> {
-        condition.map_or(Ok(()), |it| self.test(it).map(|test| self.out.skip_unless(&test, point)))
+    fn skip_unless(&mut self, condition: Option<&Expr>, point: SkipPoint) -> Result<()> {
+        if let Some(condition) = condition {
+            let test = self.test(condition)?;
+            self.out.skip_unless(&test, point);
+        }
+        Ok(())
+    }
+
+    fn loop_step(&mut self, parts: &LoopParts) -> Result<()> {
+        parts.step.map_or(Ok(()), |step| self.discard(step))
     }
 
     /// A loop that each thread leaves by itself.
-    fn own_loop(&mut self, it: &Loop, fuel: &str) -> Result<()> {
+    fn own_loop(&mut self, parts: &LoopParts, fuel: &str) -> Result<()> {
         self.out.open("loop");
-        self.break_unless(it.before)?;
-        if it.is_short() != Some(true) {
+        self.break_unless(parts.before)?;
+        if parts.is_short() != Some(true) {
             self.out.line(&format!("if is_spent({fuel}) {{ break; }}"));
         }
-        self.loop_body(it.body, None, None)?;
+        self.loop_body(parts.body, None, None)?;
+
         let jumps = self.out.leave_if_skipping();
-        if it.step.or(it.after).is_some() {
+        if parts.step.or(parts.after).is_some() {
             self.out.open("continuing");
-            it.step.map_or(Ok(()), |step| self.discard(step))?;
-            if let Some(condition) = it.after {
+            self.loop_step(parts)?;
+            if let Some(condition) = parts.after {
                 let test = self.test(condition)?;
                 self.out.line(&format!("break if !{test};"));
             }
@@ -153,36 +176,40 @@ impl Body<'_, '_> {
     }
 
     /// A loop with a barrier, which all threads plainly go round together.
-    fn uniform_loop(&mut self, it: &Loop, fuel: &str) -> Result<()> {
+    fn uniform_loop(&mut self, parts: &LoopParts, fuel: &str) -> Result<()> {
         self.declare_once("var rounds = launch.fuel;");
         self.out.open_for_all("loop");
-        self.break_unless(it.before)?;
+        self.break_unless(parts.before)?;
         self.out.line(&format!("if rounds == 0u {{ stop({fuel}); break; }}"));
         self.out.line("rounds -= 1u;");
-        self.loop_body(it.body, None, None)?;
-        it.step.map_or(Ok(()), |step| self.discard(step))?;
+        self.loop_body(parts.body, None, None)?;
+        self.loop_step(parts)?;
         self.out.close_for_all();
         Ok(())
     }
 
     /// Any other loop with a barrier. The block goes round until none of its threads wants to.
-    fn voted_loop(&mut self, it: &Loop, fuel: &str) -> Result<()> {
-        let (next, end) = (self.module.fresh(), self.module.fresh());
+    fn voted_loop(&mut self, parts: &LoopParts, fuel: &str) -> Result<()> {
+        let next = self.module.fresh_point();
+        let end = self.module.fresh_point();
         // Threads that are on their way to a label inside would be left behind by the vote.
-        if it.body.any(
-            &|stmt| matches!(stmt.kind, StmtKind::Label(label) if self.labels.contains_key(&label)),
-        ) {
+        let is_jumped_to = |stmt: &Stmt| match stmt.kind {
+            StmtKind::Label(label) => self.labels.contains_key(&label),
+            _ => false,
+        };
+        if parts.body.any(&is_jumped_to) {
             return self.refuse_jump();
         }
+
         self.out.open_for_all(&format!("for (var round{end} = 1u; ; round{end}++)"));
         self.out.expect(end);
-        self.skip_unless(it.before, end)?;
+        self.skip_unless(parts.before, end)?;
         self.out.for_all(&format!("if skip == 0u && is_spent({fuel}) {{ skip = {end}u; }}"));
         self.out.for_all(&format!("if !anyone_goes_on(round{end}) {{ break; }}"));
-        self.loop_body(it.body, Some(end), Some(next))?;
+        self.loop_body(parts.body, Some(end), Some(next))?;
         self.out.resume(next);
-        it.step.map_or(Ok(()), |step| self.discard(step))?;
-        self.skip_unless(it.after, end)?;
+        self.loop_step(parts)?;
+        self.skip_unless(parts.after, end)?;
         self.out.close_for_all();
         self.out.resume(end);
         Ok(())

@@ -19,12 +19,15 @@ mod writer;
 use std::collections::{BTreeMap, HashMap};
 
 use warpscope_lang::Diagnostic;
-use warpscope_lang::ir::{FunctionId, Side};
+use warpscope_lang::ir::{Function, FunctionId, Side};
 use warpscope_lang::source::Span;
 use warpscope_lang::types::Type;
 use warpscope_sim::code::Code;
 use warpscope_sim::device::Dim3;
 use warpscope_sim::memory::Pointer;
+
+use self::value::{ShaderValue, Ty};
+use self::writer::SkipPoint;
 
 /// The start of the message for arithmetic that [`Shape::in_float`] would allow.
 pub const NEEDS_DOUBLE: &str = "WebGPU has no arithmetic in `double`";
@@ -46,36 +49,39 @@ pub struct Shape {
     pub in_float: bool,
 }
 
+/// A translated kernel, with what is needed to dispatch it and to read its log.
 pub struct Shader {
     pub text: String,
     pub workgroup_bytes: u32,
-    /// The log names these by their index.
-    pub sites: Vec<(Span, Site)>,
+    /// The places that write to the log, which names them by their index here.
+    pub sites: Vec<(Span, LogSite)>,
 }
 
 /// A place in the source that writes to the log.
-pub enum Site {
+pub enum LogSite {
+    /// A call of `printf` with arguments of these types.
     Print(Vec<Type>),
-    /// It stops the kernel, for this reason and with this way out.
-    Stop(&'static str, &'static str),
+    /// A check that stops the kernel when it fails.
+    Stop { reason: &'static str, hint: &'static str },
 }
 
 /// The translation of one shader.
 struct Module<'a> {
     code: &'a Code,
     shape: Shape,
-    /// Callees come first.
+    /// The text of each translated function. Callees come first.
     functions: Vec<String>,
-    /// `None` while a function is being translated.
+    /// Each function's name in the shader, which is `None` while it is being translated.
     names: HashMap<FunctionId, Option<String>>,
+    /// Whether each function has a barrier or a warp operation in it.
     synchronizing: HashMap<FunctionId, bool>,
     /// The variables that live in memory, by name.
     pointers: BTreeMap<String, Pointer>,
     shared_bytes: u32,
     local_bytes: u64,
     has_volatile: bool,
-    sites: Vec<(Span, Site)>,
-    /// Numbers temporaries, and the points that threads skip to.
+    sites: Vec<(Span, LogSite)>,
+    /// The latest number given to a temporary, or to a point that threads skip to.
     count: u32,
     /// The latest place in the user's own source.
     span: Span,
@@ -91,8 +97,12 @@ impl Module<'_> {
         self.count
     }
 
+    fn fresh_point(&mut self) -> SkipPoint {
+        SkipPoint(self.fresh())
+    }
+
     /// Gives the number of the new site, as WGSL.
-    fn site(&mut self, site: Site) -> String {
+    fn site(&mut self, site: LogSite) -> String {
         self.sites.push((self.span, site));
         format!("{}u", self.sites.len() - 1)
     }
@@ -101,8 +111,9 @@ impl Module<'_> {
 /// A program's own kernels that have a body.
 pub fn kernels(code: &Code) -> impl Iterator<Item = FunctionId> {
     let functions = code.program.functions.iter().enumerate();
-    let own = functions.filter(|(_, it)| !it.is_library_kernel());
-    own.filter(|(_, it)| it.side == Side::Kernel && it.body.is_some()).map(|(id, _)| id)
+    let own = functions.filter(|(_, function)| !function.is_library_kernel());
+    own.filter(|(_, function)| function.side == Side::Kernel && function.body.is_some())
+        .map(|(id, _)| id)
 }
 
 pub fn translate(code: &Code, shape: Shape) -> Result<Shader> {
@@ -118,40 +129,23 @@ pub fn translate(code: &Code, shape: Shape) -> Result<Shader> {
         local_bytes: 0,
         has_volatile: false,
         sites: Vec::new(),
-        count: writer::EXITED,
+        count: writer::EXITED.0,
         span: kernel.span,
     };
     let name = module.function(shape.kernel)?;
-    let (mut arguments, mut next) = (Vec::new(), 0);
-    for parameter in &kernel.locals[..kernel.parameter_count] {
-        let ty = value::Ty::of(&parameter.ty);
-        let word =
-            |index| format!("launch.arguments[{}].{}", index / 4, ["x", "y", "z", "w"][index % 4]);
-        arguments.push(value::Value::of_words((next..next + ty.words()).map(word), ty).text);
-        next += ty.words();
-    }
+    let (arguments, argument_words) = unpack_arguments(kernel);
     module.span = kernel.span;
-    if next > ARGUMENT_WORDS || module.local_bytes > MAX_LOCAL_BYTES {
+    if argument_words > ARGUMENT_WORDS || module.local_bytes > MAX_LOCAL_BYTES {
         return module.refuse(
             "this kernel needs more than 4 KB of arguments or 8 KB of local arrays, \
              which is what WebGPU promises",
             "keep large arrays in global memory",
         );
     }
-    let main = format!(
-        "@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, \
-@builtin(local_invocation_index) index: u32) {{
-    let number = group.y * groups.x + group.x;
-    if number < launch.blocks {{
-        begin(number, index);
-        {name}({});
-    }}
-}}\n",
-        arguments.join(", ")
-    );
+
+    let main = entry_point(&name, &arguments);
     let constant = |(name, pointer): (&String, &Pointer)| {
-        format!("const {name} = {};\n", value::Value::constant(pointer.0, value::Ty::Wide).text)
+        format!("const {name} = {};\n", ShaderValue::constant(pointer.0, Ty::Wide).text)
     };
     let pointers: String = module.pointers.iter().map(constant).collect();
     let own =
@@ -159,4 +153,34 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
     let (support, workgroup_bytes) = library::support(&own, &module);
     let text = format!("{own}\n// What CUDA has and WGSL lacks.\n\n{support}");
     Ok(Shader { text, workgroup_bytes, sites: module.sites })
+}
+
+/// Gives an expression for each of a kernel's arguments, and the count of words that they take.
+fn unpack_arguments(kernel: &Function) -> (Vec<String>, usize) {
+    let word =
+        |index| format!("launch.arguments[{}].{}", index / 4, ["x", "y", "z", "w"][index % 4]);
+    let mut arguments = Vec::new();
+    let mut next = 0;
+    for parameter in &kernel.locals[..kernel.parameter_count] {
+        let ty = Ty::of(&parameter.ty);
+        let words = (next..next + ty.words()).map(word);
+        arguments.push(ShaderValue::of_words(words, ty).text);
+        next += ty.words();
+    }
+    (arguments, next)
+}
+
+fn entry_point(kernel: &str, arguments: &[String]) -> String {
+    format!(
+        "@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, \
+@builtin(local_invocation_index) index: u32) {{
+    let number = group.y * groups.x + group.x;
+    if number < launch.blocks {{
+        begin(number, index);
+        {kernel}({});
+    }}
+}}\n",
+        arguments.join(", ")
+    )
 }

@@ -5,10 +5,11 @@ use warpscope_lang::math::MathFunction;
 use warpscope_lang::ops::Op;
 use warpscope_lang::types::Scalar;
 
-use super::call::Body;
-use super::value::{Ty, Value, call};
+use super::call::FunctionTranslator;
+use super::value::{ShaderValue, Ty, call};
 use super::{NEEDS_DOUBLE, Result, library};
 
+/// The WGSL operator for each way that the name of an [`Op`] can start.
 const OPERATORS: [(&str, &str); 16] = [
     ("Add", "+"),
     ("Sub", "-"),
@@ -51,6 +52,7 @@ fn as_float(expr: &Expr) -> Option<Expr> {
     }
 }
 
+/// The `float` counterpart of an operation on doubles.
 fn in_float(op: Op) -> Option<Op> {
     format!("{op:?}").replace("F64", "F32").parse().ok().filter(|&single| single != op)
 }
@@ -73,8 +75,8 @@ fn exactly_in_float(op: Op, operands: &[Expr]) -> Option<(Op, Vec<Expr>)> {
     Some((in_float(op)?, operands.iter().map(as_float).collect::<Option<_>>()?))
 }
 
-impl Body<'_, '_> {
-    pub fn operation(&mut self, op: Op, operands: &[Expr], expr: &Expr) -> Result<Value> {
+impl FunctionTranslator<'_, '_> {
+    pub fn operation(&mut self, op: Op, operands: &[Expr], expr: &Expr) -> Result<ShaderValue> {
         if let Some((op, operands)) = exactly_in_float(op, operands) {
             let values = self.values(&operands)?;
             return self.apply(op, values);
@@ -85,11 +87,14 @@ impl Body<'_, '_> {
         } else {
             self.values(operands)?
         };
-        match in_float(op).filter(|_| library::signature(&library::name_of(op)).is_none()) {
-            Some(single) => self
-                .without_doubles(values, operands, expr, |body, values| body.apply(single, values)),
-            None => self.apply(op, values),
+        let is_in_library = || library::signature(&library::name_of(op)).is_some();
+        if let Some(single) = in_float(op)
+            && !is_in_library()
+        {
+            let compute = |body: &mut Self, values| body.apply(single, values);
+            return self.without_doubles(values, operands, expr, compute);
         }
+        self.apply(op, values)
     }
 
     pub fn math(
@@ -97,29 +102,25 @@ impl Body<'_, '_> {
         function: MathFunction,
         operands: &[Expr],
         expr: &Expr,
-    ) -> Result<Value> {
+    ) -> Result<ShaderValue> {
         let values = self.values(operands)?;
         self.without_doubles(values, operands, expr, |body, values| {
-            library_call(&format!("{function:?}f"), &values).map_or_else(
-                || {
-                    body.module.refuse(
-                        format!("there is no accurate `{function:?}` for WebGPU"),
-                        "compute it on the host",
-                    )
-                },
-                Ok,
-            )
+            if let Some(result) = library_call(&format!("{function:?}f"), &values) {
+                return Ok(result);
+            }
+            let message = format!("there is no accurate `{function:?}` for WebGPU");
+            body.module.refuse(message, "compute it on the host")
         })
     }
 
     /// Computes on floats, converting from and to any doubles if the user has asked for that.
     fn without_doubles(
         &mut self,
-        values: Vec<Value>,
+        values: Vec<ShaderValue>,
         operands: &[Expr],
         expr: &Expr,
-        compute: impl FnOnce(&mut Self, Vec<Value>) -> Result<Value>,
-    ) -> Result<Value> {
+        compute: impl FnOnce(&mut Self, Vec<ShaderValue>) -> Result<ShaderValue>,
+    ) -> Result<ShaderValue> {
         let is_double = |expr: &Expr| expr.ty.scalar() == Some(Scalar::Double);
         if !self.module.shape.in_float && (is_double(expr) || operands.iter().any(is_double)) {
             let hint = match self.source.span.is_builtin() {
@@ -128,22 +129,26 @@ impl Body<'_, '_> {
             };
             return self.module.refuse(NEEDS_DOUBLE, hint);
         }
-        let narrowed =
-            values.into_iter().zip(operands).map(|(value, operand)| match is_double(operand) {
-                true => self.apply(Op::F64ToF32, vec![value]),
-                false => Ok(value),
-            });
-        let narrowed = narrowed.collect::<Result<_>>()?;
+
+        let mut narrowed = Vec::new();
+        for (mut value, operand) in values.into_iter().zip(operands) {
+            if is_double(operand) {
+                value = self.apply(Op::F64ToF32, vec![value])?;
+            }
+            narrowed.push(value);
+        }
         let result = compute(self, narrowed)?;
         if is_double(expr) { self.apply(Op::F32ToF64, vec![result]) } else { Ok(result) }
     }
 
-    pub fn apply(&mut self, op: Op, values: Vec<Value>) -> Result<Value> {
+    /// Applies an operation, with WGSL's own operator where that means the same as CUDA's.
+    pub fn apply(&mut self, op: Op, values: Vec<ShaderValue>) -> Result<ShaderValue> {
         if matches!(op, Op::Move32 | Op::Move64) {
             return Ok(values[0].clone());
         }
+
         // WGSL agrees with CUDA on a division or a shift by these constants.
-        let is_tame = values.get(1).and_then(|it| it.constant).is_some_and(|by| {
+        let is_tame = values.get(1).and_then(|right| right.constant).is_some_and(|by| {
             by != 0 && (op.divides_integers() || by < 32 && values[1].ty != Ty::F32)
         });
         let native = operator(&format!("{op:?}"));
@@ -151,28 +156,28 @@ impl Body<'_, '_> {
         if let Some(own) = own.filter(|_| !is_tame || native.is_none()) {
             return Ok(own);
         }
+
         let (Some((symbol, class)), [left, right]) = (native, &values[..]) else {
             return self.module.refuse("WebGPU lacks this operation", "compute it on the host");
         };
         if op == Op::Eq32 && left.ty == Ty::Bool && right.constant == Some(0) {
-            return Ok(Value::new(format!("(!{})", left.text), Ty::Bool));
+            return Ok(ShaderValue::new(format!("(!{})", left.text), Ty::Bool));
         }
+
         let own_ty = if left.constant.is_some() { right.ty } else { left.ty };
-        let ty = class.unwrap_or(if own_ty == Ty::I32 { Ty::I32 } else { Ty::U32 });
         let is_shift = matches!(symbol, "<<" | ">>");
-        let ty = if is_shift && class.is_none() && left.ty == Ty::I32 { Ty::I32 } else { ty };
-        let text =
-            format!("({} {symbol} {})", left.to(ty), right.to(if is_shift { Ty::U32 } else { ty }));
-        Ok(Value::new(
-            text,
-            if !is_shift && symbol.contains(['=', '<', '>']) { Ty::Bool } else { ty },
-        ))
+        let is_signed = own_ty == Ty::I32 || is_shift && left.ty == Ty::I32;
+        let left_ty = class.unwrap_or(if is_signed { Ty::I32 } else { Ty::U32 });
+        let right_ty = if is_shift { Ty::U32 } else { left_ty };
+        let is_comparison = !is_shift && symbol.contains(['=', '<', '>']);
+        let text = format!("({} {symbol} {})", left.to(left_ty), right.to(right_ty));
+        Ok(ShaderValue::new(text, if is_comparison { Ty::Bool } else { left_ty }))
     }
 }
 
 /// A call of the library's function of this name, if there is one.
-fn library_call(name: &str, values: &[Value]) -> Option<Value> {
+fn library_call(name: &str, values: &[ShaderValue]) -> Option<ShaderValue> {
     let (parameters, result) = library::signature(name)?;
     let arguments: Vec<_> = values.iter().zip(parameters).map(|(value, ty)| value.to(ty)).collect();
-    Some(Value::new(call(name, &arguments), result))
+    Some(ShaderValue::new(call(name, &arguments), result))
 }

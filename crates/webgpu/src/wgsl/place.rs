@@ -5,89 +5,90 @@ use warpscope_lang::types::{Scalar, Type};
 use warpscope_sim::memory::{Pointer, Region};
 
 use super::Result;
-use super::address::{Address, Space};
-use super::call::{Body, identifier};
-use super::value::{Ty, Value, bare, call};
+use super::address::{AddressSpace, WordAddress};
+use super::call::{FunctionTranslator, identifier};
+use super::value::{ShaderValue, Ty, bare, call};
 
 /// A larger struct is not copied as a whole.
 const MAX_COPIED_BYTES: u64 = 1024;
 
+/// Where a shader keeps a value.
 #[derive(Clone)]
-pub enum Place {
+pub enum ShaderPlace {
     /// A WGSL variable of this type, from a byte offset on.
-    Variable(String, u64, Ty),
-    Memory(Address),
+    Variable {
+        name: String,
+        offset: u64,
+        ty: Ty,
+    },
+    Memory(WordAddress),
 }
 
-impl Place {
+impl ShaderPlace {
+    pub fn variable(name: String, ty: Ty) -> Self {
+        Self::Variable { name, offset: 0, ty }
+    }
+
     /// What one of the module's named pointers leads to.
-    pub fn named(name: String, space: Space) -> Self {
-        Self::Memory(Address::new(Value::fixed(name, Ty::Wide), space))
+    pub fn named(name: String, space: AddressSpace) -> Self {
+        Self::Memory(WordAddress::new(ShaderValue::fixed(name, Ty::Wide), space))
     }
 
     fn plus(&self, bytes: u64) -> Self {
         match self.clone() {
             same if bytes == 0 => same,
-            Self::Variable(name, offset, ty) => Self::Variable(name, offset + bytes, ty),
+            Self::Variable { name, offset, ty } => {
+                Self::Variable { name, offset: offset + bytes, ty }
+            }
             Self::Memory(address) => {
-                Self::Memory(address.plus(&Value::constant(1, Ty::I32), bytes as i64))
+                Self::Memory(address.plus(&ShaderValue::constant(1, Ty::I32), bytes as i64))
             }
         }
     }
 
-    /// `width` bytes, as a `u32`.
+    /// An expression that reads `width` bytes as a `u32`.
     fn load(&self, width: u64) -> String {
         let (word, shift) = match self {
-            Self::Variable(name, offset, _) => {
+            Self::Variable { name, offset, .. } => {
                 (format!("{name}[{}]", offset / 4), format!("{}u", offset % 4 * 8))
             }
-            Self::Memory(Address { base, index, start, space }) => {
-                let (name, from) =
-                    start.clone().map_or((space.function("read"), base.text.clone()), |start| {
-                        ("read_from".into(), start)
-                    });
-                (call(&name, &[from, index.text.clone()]), format!("bit_of({})", base.text))
+            Self::Memory(WordAddress { base, index, start, space }) => {
+                let word = match start {
+                    Some(start) => call("read_from", &[start.clone(), index.text.clone()]),
+                    None => call(&space.function("read"), &[base.text.clone(), index.text.clone()]),
+                };
+                (word, format!("bit_of({})", base.text))
             }
         };
         if width == 4 { word } else { format!("extractBits({word}, {shift}, {}u)", 8 * width) }
     }
 
+    /// A statement that writes the low `width` bytes of `bits`.
     fn store(&self, width: u64, bits: &str) -> String {
         let bits = bare(bits);
         match (self, width) {
-            (Self::Variable(name, offset, _), 4) => format!("{name}[{}] = {bits};", offset / 4),
-            (Self::Variable(name, offset, _), _) => {
+            (Self::Variable { name, offset, .. }, 4) => format!("{name}[{}] = {bits};", offset / 4),
+            (Self::Variable { name, offset, .. }, _) => {
                 let word = format!("{name}[{}]", offset / 4);
                 format!("{word} = insertBits({word}, {bits}, {}u, {}u);", offset % 4 * 8, 8 * width)
             }
-            (Self::Memory(Address { base, index, space, .. }), 4) => {
-                format!(
-                    "{}({}, {}, {bits});",
-                    space.function("write"),
-                    base.text,
-                    bare(&index.text)
-                )
+            (Self::Memory(WordAddress { base, index, space, .. }), 4) => {
+                let write = space.function("write");
+                format!("{write}({}, {}, {bits});", base.text, bare(&index.text))
             }
             (Self::Memory(address), _) => {
-                format!(
-                    "{}({}, {bits}, {}u);",
-                    address.space.function("write_part"),
-                    address.pointer("at"),
-                    8 * width
-                )
+                let write = address.space.function("write_part");
+                format!("{write}({}, {bits}, {}u);", address.pointer("at"), 8 * width)
             }
         }
     }
 
     /// The variable, if it holds exactly one value of this type.
     fn whole(&self, ty: &Type) -> Option<(&str, Ty)> {
-        match self {
-            Self::Variable(name, 0, own) if !matches!(own, Ty::Words(_)) => Some((name, *own)),
-            Self::Variable(name, 0, own) if *own == Ty::of(ty) && ty.alignment() >= 4 => {
-                Some((name, *own))
-            }
-            _ => None,
-        }
+        let Self::Variable { name, offset: 0, ty: own } = self else { return None };
+        let is_scalar = !matches!(own, Ty::Words(_));
+        let is_whole = is_scalar || *own == Ty::of(ty) && ty.alignment() >= 4;
+        is_whole.then_some((name, *own))
     }
 }
 
@@ -97,43 +98,47 @@ fn pieces(ty: &Type) -> (impl Iterator<Item = u64>, u64) {
     ((0..ty.size().unwrap_or(0)).step_by(width as usize), width)
 }
 
-impl Body<'_, '_> {
-    pub fn place(&mut self, expr: &Expr) -> Result<Place> {
+impl FunctionTranslator<'_, '_> {
+    pub fn place(&mut self, expr: &Expr) -> Result<ShaderPlace> {
         self.module.has_volatile |= expr.ty.is_volatile;
         Ok(match &expr.kind {
             ExprKind::Local(id) => self.local(*id),
             ExprKind::Global(id) => self.global(*id),
             ExprKind::Field(object, offset) => self.place(object)?.plus(*offset),
-            ExprKind::Deref(pointer) => Place::Memory(self.address(pointer)?),
+            ExprKind::Deref(pointer) => ShaderPlace::Memory(self.address(pointer)?),
             ExprKind::Previous if let Some(place) = self.assigned.last() => place.clone(),
             _ => {
                 let value = self.value(expr)?;
                 let kept = self.temporary(value.ty);
                 self.out.line(&format!("{} = {};", kept.text, value.text));
-                Place::Variable(kept.text, 0, kept.ty)
+                ShaderPlace::variable(kept.text, kept.ty)
             }
         })
     }
 
-    fn global(&mut self, id: ir::GlobalId) -> Place {
+    fn global(&mut self, id: ir::GlobalId) -> ShaderPlace {
         let module = &mut *self.module;
         let global = &module.code.program.globals[id];
         let name = identifier(&global.name, format!("g{id}"));
         let is_shared = matches!(global.space, ir::Space::Shared | ir::Space::DynamicShared);
         if !module.pointers.contains_key(&name) {
-            let mut pointer = Pointer::to(
-                if is_shared { Region::Shared } else { Region::Heap },
-                if is_shared { 0 } else { id },
-            );
+            let mut pointer = if is_shared {
+                Pointer::to(Region::Shared, 0)
+            } else {
+                Pointer::to(Region::Heap, id)
+            };
             if global.space == ir::Space::Shared {
                 let offset =
                     module.shared_bytes.next_multiple_of(global.ty.alignment().max(4) as u32);
-                (module.shared_bytes, pointer) =
-                    (offset + global.ty.size().unwrap_or(0) as u32, pointer.plus(offset.into()));
+                module.shared_bytes = offset + global.ty.size().unwrap_or(0) as u32;
+                pointer = pointer.plus(offset.into());
             }
             module.pointers.insert(name.clone(), pointer);
         }
-        Place::named(name, if is_shared { Space::Shared } else { Space::Global })
+        ShaderPlace::named(
+            name,
+            if is_shared { AddressSpace::Shared } else { AddressSpace::Global },
+        )
     }
 
     fn check_size(&self, ty: &Type) -> Result<()> {
@@ -146,11 +151,12 @@ impl Body<'_, '_> {
         }
     }
 
-    pub fn read(&mut self, place: &Place, ty: &Type) -> Result<Value> {
+    pub fn read(&mut self, place: &ShaderPlace, ty: &Type) -> Result<ShaderValue> {
         if let Some((name, own)) = place.whole(ty) {
-            return Ok(Value::new(name, own).retyped(Ty::of(ty)));
+            return Ok(ShaderValue::new(name, own).retyped(Ty::of(ty)));
         }
         self.check_size(ty)?;
+
         let (offsets, width) = pieces(ty);
         let parts: Vec<_> = offsets.map(|offset| place.plus(offset).load(width)).collect();
         let words = parts.chunks(4 / width as usize).map(|parts| match parts {
@@ -162,28 +168,31 @@ impl Body<'_, '_> {
                 format!("({})", shifted.collect::<Vec<_>>().join(" | "))
             }
         });
-        let value = Value::of_words(words, Ty::of(ty));
-        Ok(match ty.scalar().filter(|scalar| Scalar::is_signed(*scalar) && width < 4) {
-            Some(_) => {
-                Value::new(format!("extractBits({}, 0u, {}u)", value.text, 8 * width), Ty::I32)
-            }
-            None => value,
-        })
+        let value = ShaderValue::of_words(words, Ty::of(ty));
+
+        if width < 4 && ty.scalar().is_some_and(Scalar::is_signed) {
+            let extended = format!("extractBits({}, 0u, {}u)", value.text, 8 * width);
+            return Ok(ShaderValue::new(extended, Ty::I32));
+        }
+        Ok(value)
     }
 
-    pub fn write(&mut self, place: &Place, ty: &Type, mut value: Value) -> Result<()> {
+    pub fn write(&mut self, place: &ShaderPlace, ty: &Type, mut value: ShaderValue) -> Result<()> {
         if let Some((name, own)) = place.whole(ty) {
             self.out.line(&format!("{name} = {};", bare(&value.to(own))));
             return Ok(());
         }
         self.check_size(ty)?;
-        let (mut place, (offsets, width)) = (place.clone(), pieces(ty));
+
+        let mut place = place.clone();
+        let (offsets, width) = pieces(ty);
         if ty.size() > Some(width) {
             value = self.keep(value);
-            if let Place::Memory(address) = &mut place {
+            if let ShaderPlace::Memory(address) = &mut place {
                 self.keep_address(address);
             }
         }
+
         for offset in offsets {
             let word = value.word(offset as usize / 4);
             let bits =
@@ -194,14 +203,14 @@ impl Body<'_, '_> {
     }
 
     /// Gives a new variable its value. A list goes straight into it, however large.
-    pub fn initialize(&mut self, place: &Place, ty: &Type, value: &Expr) -> Result<()> {
+    pub fn initialize(&mut self, place: &ShaderPlace, ty: &Type, value: &Expr) -> Result<()> {
         let ExprKind::Aggregate(parts) = &value.kind else {
             let value = self.value(value)?;
             return self.write(place, ty, value);
         };
         self.out.line(&match place {
-            Place::Variable(name, _, own) => format!("{name} = {own}();"),
-            Place::Memory(address) => {
+            ShaderPlace::Variable { name, ty: own, .. } => format!("{name} = {own}();"),
+            ShaderPlace::Memory(address) => {
                 format!("clear_local({}, {}u);", address.pointer("at"), Ty::of(ty).words())
             }
         });

@@ -5,24 +5,27 @@ use std::collections::BTreeSet;
 use warpscope_lang::ir::{Expr, Init, LabelId, LocalId, Stmt, StmtKind};
 
 use super::Result;
-use super::call::Body;
-use super::loops::Loop;
-use super::value::{Ty, Value, bare};
+use super::call::FunctionTranslator;
+use super::loops::LoopParts;
+use super::value::{ShaderValue, Ty, bare};
+use super::writer::SkipPoint;
 
 /// Where `break` or `continue` skips to. With `None`, it is WGSL's own.
-pub type Target = Option<u32>;
+pub type SkipTarget = Option<SkipPoint>;
 
-impl Body<'_, '_> {
+impl FunctionTranslator<'_, '_> {
     pub fn statement(&mut self, stmt: &Stmt) -> Result<()> {
         self.statement_after(stmt, None)
     }
 
-    /// `counter` is the one variable that the statement before has declared, with its value.
+    /// Writes a statement. `counter` is the variable that the statement before has declared, if it
+    /// declared just one, with its first value.
     fn statement_after(&mut self, stmt: &Stmt, counter: Option<(LocalId, &Expr)>) -> Result<()> {
         if !stmt.span.is_builtin() {
             self.module.span = stmt.span;
         }
         self.is_split = stmt.parts().0.into_iter().any(|expr| self.module.waits_in(expr));
+
         // A loop's accesses come before its barriers too, and it may not run at all.
         let uses_global =
             |stmt: &Stmt| stmt.parts().0.iter().any(|expr| self.uses_global_memory(expr));
@@ -33,67 +36,34 @@ impl Body<'_, '_> {
             uses_global(stmt)
         };
         self.needs_storage_barrier |= is_unordered;
+
         match &stmt.kind {
             StmtKind::Expr(expr) => self.discard(expr)?,
             StmtKind::Declare(locals) => {
                 for (id, init) in locals {
-                    if let Init::InPlace(call) = init {
-                        self.discard(call)?;
-                    } else if let Init::Value(value) = init {
-                        let (place, local) = (self.local(*id), &self.source.locals[*id]);
-                        self.initialize(&place, &local.ty, value)?;
-                        if !local.reassigned && !local.address_taken {
-                            (self.spaces[*id], self.uniform[*id]) =
-                                (self.space_of(value), self.is_uniform(value, None));
-                        }
-                    }
+                    self.declare(*id, init)?;
                 }
             }
-            StmtKind::Block(statements) => {
-                let mut declared = None;
-                for stmt in statements {
-                    self.statement_after(stmt, declared)?;
-                    declared = match &stmt.kind {
-                        StmtKind::Declare(locals)
-                            if let [(id, Init::Value(first))] = &locals[..] =>
-                        {
-                            Some((*id, first))
-                        }
-                        _ => None,
-                    };
-                }
-            }
+            StmtKind::Block(statements) => self.block(statements)?,
             StmtKind::If { condition, then, otherwise } => {
-                let (test, waits) = (self.test(condition)?, self.module.has_barrier(stmt));
+                let test = self.test(condition)?;
+                let waits = self.module.has_barrier(stmt);
                 let arms = [Some(&**then), otherwise.as_deref()];
                 self.branch(&test, waits, otherwise.is_some(), |body, arm| {
                     arms[arm].map_or(Ok(()), |stmt| body.statement(stmt))
                 })?;
             }
             StmtKind::Loop { condition, step, body, tests_first } => {
-                let [before, after] =
-                    [*tests_first, !tests_first].map(|here| condition.as_ref().filter(|_| here));
+                let before = condition.as_ref().filter(|_| *tests_first);
+                let after = condition.as_ref().filter(|_| !tests_first);
                 let waits = self.module.has_barrier(stmt);
-                self.repeat(&Loop { before, after, step: step.as_ref(), body, counter }, waits)?;
+                self.repeat(
+                    &LoopParts { before, after, step: step.as_ref(), body, counter },
+                    waits,
+                )?;
             }
             StmtKind::Switch { value, cases, default, body } => {
-                let (value, end) = (self.value(value)?, self.module.fresh());
-                let (value, other) =
-                    (self.keep(value), default.map_or(end, |label| self.label(label)));
-                let mut points = vec![other];
-                self.out.line(&format!("skip = {other}u;"));
-                for &(bits, label) in cases {
-                    let (case, point) = (Value::constant(bits, value.ty).text, self.label(label));
-                    let test = format!("{} == {case}", value.text);
-                    let test = if value.ty == Ty::Wide { format!("all({test})") } else { test };
-                    self.out.line(&format!("if {test} {{ skip = {point}u; }}"));
-                    points.push(point);
-                }
-                points.into_iter().for_each(|point| self.out.expect(point));
-                self.breaks.push(Some(end));
-                self.statement(body)?;
-                self.breaks.pop();
-                self.out.resume(end);
+                self.switch(value, cases, *default, body)?;
             }
             // A jump that is not pending at its label stays so, and the function is then refused.
             StmtKind::Label(label) => {
@@ -106,21 +76,87 @@ impl Body<'_, '_> {
             }
             StmtKind::Break => self.jump(self.breaks.last().copied().flatten(), "break;"),
             StmtKind::Continue => self.jump(self.continues.last().copied().flatten(), "continue;"),
-            StmtKind::Return(value) => {
-                let value = value.as_ref().map(|value| self.value(value)).transpose()?;
-                let result = &self.source.result;
-                let text =
-                    value.filter(|_| !result.is_void()).map(|value| value.to(Ty::of(result)));
-                if let (Some(_), Some(text)) = (self.end, &text) {
-                    self.out.line(&format!("result = {};", bare(text)));
-                }
-                self.jump(
-                    self.end,
-                    &text.map_or("return;".into(), |text| format!("return {};", bare(&text))),
-                );
-            }
+            StmtKind::Return(value) => self.return_from_function(value.as_ref())?,
         }
         self.needs_storage_barrier |= is_unordered;
+        Ok(())
+    }
+
+    fn declare(&mut self, id: LocalId, init: &Init) -> Result<()> {
+        if let Init::InPlace(call) = init {
+            self.discard(call)?;
+        } else if let Init::Value(value) = init {
+            let place = self.local(id);
+            let local = &self.source.locals[id];
+            self.initialize(&place, &local.ty, value)?;
+            if !local.reassigned && !local.address_taken {
+                self.spaces[id] = self.space_of(value);
+                self.uniform[id] = self.is_uniform(value, None);
+            }
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, statements: &[Stmt]) -> Result<()> {
+        let mut declared = None;
+        for stmt in statements {
+            self.statement_after(stmt, declared)?;
+            declared = None;
+            if let StmtKind::Declare(locals) = &stmt.kind
+                && let [(id, Init::Value(first))] = &locals[..]
+            {
+                declared = Some((*id, first));
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes a `switch`: each thread skips to its own case, and falls through from there.
+    fn switch(
+        &mut self,
+        value: &Expr,
+        cases: &[(u64, LabelId)],
+        default: Option<LabelId>,
+        body: &Stmt,
+    ) -> Result<()> {
+        let value = self.value(value)?;
+        let end = self.module.fresh_point();
+        let value = self.keep(value);
+
+        let other = default.map_or(end, |label| self.label(label));
+        let mut points = vec![other];
+        self.out.line(&format!("skip = {other}u;"));
+        for &(bits, label) in cases {
+            let point = self.label(label);
+            let test = format!("{} == {}", value.text, ShaderValue::constant(bits, value.ty).text);
+            let test = if value.ty == Ty::Wide { format!("all({test})") } else { test };
+            self.out.line(&format!("if {test} {{ skip = {point}u; }}"));
+            points.push(point);
+        }
+        for point in points {
+            self.out.expect(point);
+        }
+
+        self.breaks.push(Some(end));
+        self.statement(body)?;
+        self.breaks.pop();
+        self.out.resume(end);
+        Ok(())
+    }
+
+    fn return_from_function(&mut self, value: Option<&Expr>) -> Result<()> {
+        let value = value.map(|value| self.value(value)).transpose()?;
+        let result = &self.source.result;
+        let Some(value) = value.filter(|_| !result.is_void()) else {
+            self.jump(self.end, "return;");
+            return Ok(());
+        };
+
+        let text = value.to(Ty::of(result));
+        if self.end.is_some() {
+            self.out.line(&format!("result = {};", bare(&text)));
+        }
+        self.jump(self.end, &format!("return {};", bare(&text)));
         Ok(())
     }
 
@@ -131,11 +167,11 @@ impl Body<'_, '_> {
         )
     }
 
-    fn label(&mut self, label: LabelId) -> u32 {
-        *self.labels.entry(label).or_insert_with(|| self.module.fresh())
+    fn label(&mut self, label: LabelId) -> SkipPoint {
+        *self.labels.entry(label).or_insert_with(|| self.module.fresh_point())
     }
 
-    fn jump(&mut self, target: Target, native: &str) {
+    fn jump(&mut self, target: SkipTarget, native: &str) {
         match target {
             Some(point) => self.out.skip_to(point),
             None => self.out.line(native),
@@ -155,15 +191,19 @@ impl Body<'_, '_> {
         mut arm: impl FnMut(&mut Self, usize) -> Result<()>,
     ) -> Result<()> {
         if waits {
-            let (second, end) = (self.module.fresh(), self.module.fresh());
+            let second = self.module.fresh_point();
+            let end = self.module.fresh_point();
             self.out.skip_unless(test, second);
             arm(self, 0)?;
-            has_else.then(|| self.out.skip_to(end));
+            if has_else {
+                self.out.skip_to(end);
+            }
             self.out.resume(second);
             arm(self, 1)?;
             self.out.resume(end);
             return Ok(());
         }
+
         self.out.open(&format!("if {}", bare(test)));
         arm(self, 0)?;
         let jumps = if has_else { self.out.otherwise() } else { BTreeSet::new() };

@@ -4,6 +4,7 @@ use std::fmt;
 
 use warpscope_lang::types::{Class, Scalar, Type};
 
+/// The WGSL type that holds a CUDA value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ty {
     Bool,
@@ -55,19 +56,20 @@ impl fmt::Display for Ty {
     }
 }
 
+/// A WGSL expression without effects.
 #[derive(Clone)]
-pub struct Value {
-    /// In parentheses if it has an operator.
+pub struct ShaderValue {
+    /// The text, which is in parentheses if it has an operator.
     pub text: String,
     pub ty: Ty,
     pub constant: Option<u64>,
-    /// No later effect can change it.
+    /// Whether the value stays the same whatever effects come later.
     pub is_fixed: bool,
     /// What this is a cast of, so that casting back leaves no trace.
-    original: Option<Box<Value>>,
+    original: Option<Box<ShaderValue>>,
 }
 
-impl Value {
+impl ShaderValue {
     pub fn new(text: impl Into<String>, ty: Ty) -> Self {
         Self { text: text.into(), ty, constant: None, is_fixed: false, original: None }
     }
@@ -82,7 +84,8 @@ impl Value {
     }
 
     pub fn constant(bits: u64, ty: Ty) -> Self {
-        let (low, high) = (bits as u32, (bits >> 32) as u32);
+        let low = bits as u32;
+        let high = (bits >> 32) as u32;
         let text = match ty {
             Ty::Bool => (low != 0).to_string(),
             Ty::I32 if (low as i32) < 0 => format!("i32({})", low as i32),
@@ -111,7 +114,7 @@ impl Value {
         }
     }
 
-    /// The same bits as another type. Of 64, that is the low 32.
+    /// The same bits as another type. A narrower type takes the low 32 of 64 bits.
     pub fn retyped(self, ty: Ty) -> Self {
         let text = &self.text;
         match (self.ty, ty, self.constant) {
@@ -144,9 +147,9 @@ impl Value {
     }
 }
 
-/// Without the parentheses around all of it.
+/// Drops the parentheses that enclose a whole expression, if it has them.
 pub fn bare(text: &str) -> &str {
-    let Some(inner) = text.strip_prefix('(').and_then(|it| it.strip_suffix(')')) else {
+    let Some(inner) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) else {
         return text;
     };
     let mut depths = inner.chars().scan(0, |depth, character| {
@@ -157,5 +160,6 @@ pub fn bare(text: &str) -> &str {
 }
 
 pub fn call(name: &str, arguments: &[String]) -> String {
-    format!("{name}({})", arguments.iter().map(|it| bare(it)).collect::<Vec<_>>().join(", "))
+    let arguments: Vec<_> = arguments.iter().map(|argument| bare(argument)).collect();
+    format!("{name}({})", arguments.join(", "))
 }

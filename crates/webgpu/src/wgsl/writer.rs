@@ -5,26 +5,40 @@
 //! through everything up to there without acting. `switch` and `goto` work the same way.
 
 use std::collections::BTreeSet;
+use std::fmt;
+
+/// The number of a place in a function that threads can skip to.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SkipPoint(pub u32);
+
+impl fmt::Display for SkipPoint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
 
 /// What a thread skips to once it has returned from the kernel.
-pub const EXITED: u32 = 1;
+pub const EXITED: SkipPoint = SkipPoint(1);
 
+/// What is known about skipping within one pair of braces.
 #[derive(Default)]
-struct Level {
+struct BraceLevel {
     /// The points that some threads may be skipping to.
-    pending: BTreeSet<u32>,
+    pending: BTreeSet<SkipPoint>,
+    /// Whether an `if skip == 0u {` is open.
     is_guarded: bool,
 }
 
+/// The body of one function, as far as it has been written.
 #[derive(Default)]
-pub struct Writer {
+pub struct GuardedWriter {
     pub text: String,
     depth: usize,
-    level: Level,
-    outer: Vec<Level>,
+    level: BraceLevel,
+    outer: Vec<BraceLevel>,
 }
 
-impl Writer {
+impl GuardedWriter {
     fn put(&mut self, line: &str) {
         self.text.extend(std::iter::repeat_n("    ", self.depth + 1).chain([line, "\n"]));
     }
@@ -61,29 +75,27 @@ impl Writer {
     }
 
     /// Notes that from here on, threads may be skipping to `point`.
-    pub fn expect(&mut self, point: u32) {
+    pub fn expect(&mut self, point: SkipPoint) {
         self.end_guard();
         self.level.pending.insert(point);
     }
 
-    pub fn skip_to(&mut self, point: u32) {
+    pub fn skip_to(&mut self, point: SkipPoint) {
         self.line(&format!("skip = {point}u;"));
         self.expect(point);
     }
 
-    pub fn skip_unless(&mut self, condition: &str, point: u32) {
+    pub fn skip_unless(&mut self, condition: &str, point: SkipPoint) {
         let guard = if self.may_skip() && !self.level.is_guarded { "skip == 0u && " } else { "" };
         self.put(&format!("if {guard}!{condition} {{ skip = {point}u; }}"));
         self.expect(point);
     }
 
-    /// Lets the threads that skip to `point` go on. Tells whether there can be any.
-    pub fn resume(&mut self, point: u32) -> bool {
-        let is_expected = self.level.pending.remove(&point);
-        if is_expected {
+    /// Lets the threads that skip to `point` go on.
+    pub fn resume(&mut self, point: SkipPoint) {
+        if self.level.pending.remove(&point) {
             self.for_all(&format!("if skip == {point}u {{ skip = 0u; }}"));
         }
-        is_expected
     }
 
     /// Opens braces that only threads that are not skipping enter.
@@ -94,7 +106,7 @@ impl Writer {
     }
 
     /// Goes on to the `else` of what was opened. Gives the jumps out of the first arm.
-    pub fn otherwise(&mut self) -> BTreeSet<u32> {
+    pub fn otherwise(&mut self) -> BTreeSet<SkipPoint> {
         self.end_guard();
         self.depth -= 1;
         self.put("} else {");
@@ -103,19 +115,22 @@ impl Writer {
     }
 
     /// Leaves a loop in the threads that have jumped out of its body, and gives those jumps.
-    pub fn leave_if_skipping(&mut self) -> BTreeSet<u32> {
+    pub fn leave_if_skipping(&mut self) -> BTreeSet<SkipPoint> {
         if self.may_skip() {
             self.for_all("if skip != 0u { break; }");
         }
         std::mem::take(&mut self.level.pending)
     }
 
-    pub fn close(&mut self, earlier_jumps: BTreeSet<u32>) {
+    /// Closes what was opened. The jumps out of it, and `earlier_jumps`, are pending from here on.
+    pub fn close(&mut self, earlier_jumps: BTreeSet<SkipPoint>) {
         self.end_guard();
         self.depth -= 1;
         self.put("}");
         let inner = std::mem::replace(&mut self.level, self.outer.pop().unwrap_or_default());
-        inner.pending.union(&earlier_jumps).for_each(|&point| self.expect(point));
+        for &point in inner.pending.union(&earlier_jumps) {
+            self.expect(point);
+        }
     }
 
     /// Opens braces that every thread enters.
@@ -131,7 +146,7 @@ impl Writer {
     }
 
     /// Ends the function, and gives the jumps that never landed.
-    pub fn finish(&mut self) -> BTreeSet<u32> {
+    pub fn finish(&mut self) -> BTreeSet<SkipPoint> {
         self.end_guard();
         std::mem::take(&mut self.level.pending)
     }
