@@ -10,10 +10,12 @@ use warpscope_sim::memory::{Buffer, Description, Heap, Kind, Pointer, Region};
 use crate::frame::{Presence, Scene};
 use crate::variables::{number_kind, widened};
 
+/// No view shows more arrays than this.
 pub const MAX_ARRAYS: usize = 12;
 
+/// A stretch of memory with a name, seen as cells that all hold one kind of number.
 #[derive(Clone)]
-pub struct Array {
+pub struct NamedArray {
     pub name: String,
     pub start: Pointer,
     pub ty: Type,
@@ -25,13 +27,12 @@ pub struct Array {
     pub space: &'static str,
 }
 
-/// The one kind of number in a type, or else words; and how many of them make a row.
+/// The kind of number in an element's cells, and how many cells it has if there are several.
+/// An element that mixes kinds is seen as words or bytes.
 pub fn cells_of(element: &Type) -> (Scalar, Option<u32>) {
     let leaves = shape::leaves(innermost(element)).unwrap_or_default();
-    let uniform = leaves
-        .first()
-        .map(|leaf| leaf.scalar)
-        .filter(|&scalar| leaves.iter().all(|leaf| leaf.scalar == scalar));
+    let first = leaves.first().map(|leaf| leaf.scalar);
+    let uniform = first.filter(|&scalar| leaves.iter().all(|leaf| leaf.scalar == scalar));
     let scalar =
         uniform.unwrap_or(if element.alignment() >= 4 { Scalar::Int } else { Scalar::UChar });
     let columns = (element.size().unwrap_or(1) / scalar.size()) as u32;
@@ -57,10 +58,20 @@ pub fn buffer_in<'a>(heap: &'a Heap, shared: &'a [Buffer], pointer: Pointer) -> 
     }
 }
 
-/// The pointers in a value that lies in registers, with their names and types.
-fn pointers_in(name: String, ty: &Type, words: &[u32], found: &mut Vec<(String, Pointer, Type)>) {
-    if let (Some(_), [low, high, ..]) = (ty.pointee(), words) {
-        found.push((name, Pointer(u64::from(*high) << 32 | u64::from(*low)), ty.unqualified()));
+/// A pointer that a kernel knows by name, and that may lead to an array.
+struct NamedPointer {
+    name: String,
+    start: Pointer,
+    ty: Type,
+}
+
+/// Collects the pointers in a value that lies in registers.
+fn pointers_in(name: String, ty: &Type, words: &[u32], found: &mut Vec<NamedPointer>) {
+    if ty.pointee().is_some()
+        && let [low, high, ..] = *words
+    {
+        let start = Pointer(u64::from(high) << 32 | u64::from(low));
+        found.push(NamedPointer { name, start, ty: ty.unqualified() });
     } else if let Some(layout) = ty.layout().filter(|_| shape::in_registers(ty)) {
         for field in &layout.fields {
             let own = words.get(shape::row_at(ty, field.offset) as usize..).unwrap_or_default();
@@ -69,13 +80,15 @@ fn pointers_in(name: String, ty: &Type, words: &[u32], found: &mut Vec<(String, 
     }
 }
 
-/// Shared variables, then what the arguments point to, then the globals that the kernel names.
-pub fn arrays_of(code: &Code, launch: &Launch, heap: &Heap, shared: &[Buffer]) -> Vec<Array> {
+/// Lists a launch's arrays: shared variables, then what the arguments point to, then the globals
+/// that the kernel names.
+pub fn arrays_of(code: &Code, launch: &Launch, heap: &Heap, shared: &[Buffer]) -> Vec<NamedArray> {
     let Some(kernel) = code.function(launch.kernel, Processor::Device) else { return Vec::new() };
     let declared = |region, index: usize| {
         let start = Pointer::to(region, index);
         let object = Description::of(code, heap, shared, start)?;
-        Some((object.name.to_string(), start, object.ty?)).filter(|(name, ..)| !name.contains(' '))
+        let pointer = NamedPointer { name: object.name.to_string(), start, ty: object.ty? };
+        (!pointer.name.contains(' ')).then_some(pointer)
     };
 
     let mut named: Vec<_> =
@@ -85,12 +98,12 @@ pub fn arrays_of(code: &Code, launch: &Launch, heap: &Heap, shared: &[Buffer]) -
     }
     named.extend(kernel.globals.iter().filter_map(|&id| declared(Region::Heap, id)));
 
-    let array = |(name, start, ty)| Array::new(name, start, ty, heap, shared);
+    let array = |NamedPointer { name, start, ty }| NamedArray::new(name, start, ty, heap, shared);
     named.into_iter().filter_map(array).take(MAX_ARRAYS).collect()
 }
 
-impl Array {
-    /// It reaches from `start` to the end of its object.
+impl NamedArray {
+    /// Makes the array that reaches from `start` to the end of its object, unless that is empty.
     pub fn new(
         name: String,
         start: Pointer,
@@ -123,17 +136,20 @@ impl Array {
         self.start.plus((cell * self.cell_bytes()).into())
     }
 
-    /// The cells that `width` bytes at an offset of its object lie in.
+    /// The cells that are covered by `width` bytes at an offset in the array's object.
     #[inline]
     pub fn cells_at(&self, offset: u32, width: u32) -> std::ops::Range<u32> {
         let shift = self.cell_bytes().trailing_zeros();
         match offset.checked_sub(self.start.offset() as u32) {
-            Some(at) => at >> shift..(((at + width - 1) >> shift) + 1).min(self.length),
+            Some(at) => {
+                let last = (at + width - 1) >> shift;
+                at >> shift..(last + 1).min(self.length)
+            }
             None => 0..0,
         }
     }
 
-    /// `None` if the cell holds no value.
+    /// Reads a cell, which gives `None` if it holds no value.
     pub fn bits(&self, buffer: &Buffer, cell: u32) -> Option<u64> {
         let size = self.cell_bytes();
         let offset = self.start.offset() as u32 + cell * size;
@@ -148,7 +164,8 @@ impl Array {
         number_kind(self.scalar).text(widened(bits, self.scalar), digits)
     }
 
-    /// For a cell of a picture: three digits, or all before the point if that is shorter than an exponent.
+    /// A number as a picture's cell shows it: three digits, or all those before the point where
+    /// that is shorter than an exponent.
     pub fn short_text(&self, bits: u64) -> String {
         let size = number_kind(self.scalar).value(widened(bits, self.scalar)).abs();
         let digits =
@@ -156,7 +173,7 @@ impl Array {
         self.text(bits, digits)
     }
 
-    /// As the source would write it.
+    /// A cell's name as the source would write it.
     pub fn name_of(&self, cell: u32) -> String {
         match self.columns {
             _ if self.length == 1 && self.ty.arithmetic().is_some() => self.name.clone(),
@@ -168,7 +185,7 @@ impl Array {
 
 impl Scene<'_> {
     /// The cells that this step uses: each with its lane, and whether it is written.
-    pub fn touched_cells(&self, array: &Array) -> Vec<(u32, u8, bool)> {
+    pub fn touched_cells(&self, array: &NamedArray) -> Vec<(u32, u8, bool)> {
         let mut touched = Vec::new();
         for touch in self.detail.touches.iter().filter(|touch| touch.object == array.start.base()) {
             let writes = touch.kind != AccessKind::Read;
@@ -180,7 +197,7 @@ impl Scene<'_> {
         touched
     }
 
-    pub fn arrays(&self) -> Vec<Array> {
+    pub fn arrays(&self) -> Vec<NamedArray> {
         let launch = self.grid.launch();
         let mut arrays = arrays_of(self.code, launch, self.machine.heap(), self.block.shared());
         // Shared memory lasts only as long as its block.

@@ -3,6 +3,7 @@
 use warpscope_sim::Machine;
 use warpscope_sim::explain::grouped;
 
+use super::block::{AT_END, AT_START};
 use super::frame::{Presence, Scene};
 use super::view::{BlockView, Frame, Phrase, Style, WarpState, WarpView};
 
@@ -30,9 +31,9 @@ impl<'a> Scene<'a> {
             BlockView { warps, gate: None, ..frame.block.clone() }
         };
         frame.block = match self.presence {
-            Presence::Queued => absent(WarpState::Queued, 0.0),
+            Presence::Queued => absent(WarpState::Queued, AT_START),
             Presence::Resident => self.block_view(),
-            Presence::Finished => absent(WarpState::Finished, 2.0),
+            Presence::Finished => absent(WarpState::Finished, AT_END),
         };
 
         let text = if self.presence == Presence::Queued {

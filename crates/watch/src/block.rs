@@ -1,10 +1,23 @@
 //! The block view: how far each warp has got, and the barrier as a gate.
 
+use warpscope_sim::code::{Instruction, Pc};
+use warpscope_sim::device::{Path, Paths, Stall, Wait, Warp};
+
 use super::frame::Scene;
 use super::trace::StepKind;
 use super::view::{BlockView, Gate, WarpState, WarpView};
-use warpscope_sim::code::{Instruction, Pc};
-use warpscope_sim::device::{Path, Paths, Stall, Wait, Warp};
+
+/// The values of [`WarpView::position`] at the kernel's start, at the gate and at the end.
+pub const AT_START: f32 = 0.0;
+const AT_GATE: f32 = 1.0;
+pub const AT_END: f32 = 2.0;
+
+/// Where the barrier that is drawn as the gate lies.
+struct GateSite {
+    /// The barrier, or the call that leads to it, in the kernel's own code.
+    in_kernel: Pc,
+    barrier: Pc,
+}
 
 /// Where lanes are in the kernel's own code, whatever they have called.
 fn in_kernel(paths: &Paths, path: &Path) -> Pc {
@@ -13,24 +26,25 @@ fn in_kernel(paths: &Paths, path: &Path) -> Pc {
 
 impl Scene<'_> {
     pub fn block_view(&self) -> BlockView {
-        let gate = self.gate();
-        let warps =
-            self.block.warps().iter().enumerate().map(|(number, warp)| {
-                self.warp_view(number, warp, gate.as_ref().map(|gate| gate.0))
-            });
+        let (gate_pc, gate) = self.gate().unzip();
+        let warps = self.block.warps().iter().enumerate();
         BlockView {
             name: self.grid.launch().grid.name(self.watch.block),
-            warps: warps.collect(),
-            gate: gate.map(|gate| gate.1),
+            warps: warps.map(|(number, warp)| self.warp_view(number, warp, gate_pc)).collect(),
+            gate,
             is_timed: self.block.is_timed(),
         }
     }
 
-    /// A path that the barrier has let go still counts as being there until the gate is seen to open.
+    /// Whether a path is at the barrier. One that has been let go still counts as being there
+    /// until the gate is seen to open.
     pub fn is_at_gate(&self, path: &Path) -> bool {
         let is_departing = matches!(self.code.instruction(path.at.pc), Instruction::Depart { .. });
-        path.wait == Wait::Barrier
-            || is_departing && matches!(self.kind(), Some(StepKind::Arrival { .. }))
+        path.wait == Wait::Barrier || is_departing && self.is_arrival()
+    }
+
+    fn is_arrival(&self) -> bool {
+        matches!(self.kind(), Some(StepKind::Arrival { .. }))
     }
 
     /// What has just happened, unless the machine has run on since.
@@ -40,113 +54,140 @@ impl Scene<'_> {
 
     /// The barrier that matters now, and where it is in the kernel.
     fn gate(&self) -> Option<(Pc, Gate)> {
+        let own = self.own_place_in_kernel();
+        let site = self.gate_site(own)?;
+
         let barrier = self.block.barrier();
-        let kernel = self.grid.kernel();
+        let has_passed_all = || {
+            barrier.first.is_none() && barrier.passed > 0 && self.barriers(own).all(|pc| pc < own)
+        };
+        let is_open =
+            self.kind() == Some(StepKind::Release) || !self.is_arrival() && has_passed_all();
+        let (arrived, expected) = self.arrivals();
+        let gate = Gate {
+            text: self.code.quote(site.barrier),
+            line: self.code.line(site.barrier),
+            arrived,
+            expected,
+            counts_warps: self.is_lockstep(),
+            is_open,
+        };
+        Some((site.in_kernel, gate))
+    }
+
+    /// Where the watched warp's running lanes are in the kernel's own code.
+    fn own_place_in_kernel(&self) -> Pc {
         let paths = &self.detail.paths;
-        let own = paths.active().next().map_or(self.step.pc, |path| in_kernel(paths, path));
-        let own = if self.detail.depth == 0 { self.step.pc } else { own };
+        match paths.active().next() {
+            Some(path) if self.detail.depth > 0 => in_kernel(paths, path),
+            _ => self.step.pc,
+        }
+    }
+
+    /// The barriers in the kernel's own code. Those from `own` on count only while the watched
+    /// warp may still come to one.
+    fn barriers(&self, own: Pc) -> impl DoubleEndedIterator<Item = Pc> {
+        let kernel = self.grid.kernel();
         let is_ahead = !self.trace.is_complete || self.trace.arrives_from(self.index);
-        let barriers = (kernel.entry..kernel.end).filter(|&pc| {
+        (kernel.entry..kernel.end).filter(move |&pc| {
             matches!(self.code.instruction(pc), Instruction::Arrive { .. })
                 && (pc < own || is_ahead)
-        });
-        let is_open = self.kind() == Some(StepKind::Release)
-            || barrier.first.is_none() && barrier.passed > 0 && barriers.clone().all(|pc| pc < own);
-        let (place, pc) = match (self.kind(), &barrier.first) {
-            (Some(StepKind::Release), _) => (own - u32::from(self.detail.depth == 0), self.step.pc),
-            (_, Some(first)) => (*first.calls.first().unwrap_or(&first.pc), first.pc),
-            (Some(StepKind::Arrival { .. }), _) => self
-                .warp
-                .paths()
-                .active()
-                .find(|path| self.is_at_gate(path))
-                .map(|path| (in_kernel(self.warp.paths(), path), path.at.pc))?,
-            _ => barriers
-                .clone()
-                .find(|&pc| pc >= own)
-                .or(barriers.clone().next_back())
-                .map(|pc| (pc, pc))?,
-        };
-        let warps = || self.block.warps().iter().filter(|warp| warp.paths().live != 0);
-        let (arrived, expected) = match self.kind() {
-            _ if self.is_lockstep() => (
-                warps()
-                    .filter(|warp| warp.paths().active().any(|path| self.is_at_gate(path)))
-                    .count() as u32,
-                warps().count() as u32,
-            ),
+        })
+    }
+
+    /// Picks the barrier that is opening or filling, or else the next one, or else the last.
+    fn gate_site(&self, own: Pc) -> Option<GateSite> {
+        if self.kind() == Some(StepKind::Release) {
+            let in_kernel = own - u32::from(self.detail.depth == 0);
+            return Some(GateSite { in_kernel, barrier: self.step.pc });
+        }
+        if let Some(first) = &self.block.barrier().first {
+            let in_kernel = *first.calls.first().unwrap_or(&first.pc);
+            return Some(GateSite { in_kernel, barrier: first.pc });
+        }
+        if self.is_arrival() {
+            let paths = self.warp.paths();
+            let path = paths.active().find(|path| self.is_at_gate(path))?;
+            return Some(GateSite { in_kernel: in_kernel(paths, path), barrier: path.at.pc });
+        }
+        let next = self.barriers(own).find(|&pc| pc >= own);
+        let pc = next.or_else(|| self.barriers(own).next_back())?;
+        Some(GateSite { in_kernel: pc, barrier: pc })
+    }
+
+    /// How many are at the gate, and how many it waits for. A lockstep GPU counts warps.
+    fn arrivals(&self) -> (u32, u32) {
+        if self.is_lockstep() {
+            let live = || self.block.warps().iter().filter(|warp| warp.paths().live != 0);
+            let has_arrived =
+                |warp: &&Warp| warp.paths().active().any(|path| self.is_at_gate(path));
+            return (live().filter(has_arrived).count() as u32, live().count() as u32);
+        }
+        match self.kind() {
             Some(StepKind::Arrival { arrived, expected, .. }) => (arrived.into(), expected.into()),
-            _ => (barrier.arrived, self.block.live_threads()),
-        };
-        let is_open = is_open && !matches!(self.kind(), Some(StepKind::Arrival { .. }));
-        Some((
-            place,
-            Gate {
-                text: self.code.quote(pc),
-                line: self.code.line(pc),
-                arrived,
-                expected,
-                counts_warps: self.is_lockstep(),
-                is_open,
-            },
-        ))
+            _ => (self.block.barrier().arrived, self.block.live_threads()),
+        }
     }
 
     fn warp_view(&self, number: usize, warp: &Warp, gate: Option<Pc>) -> WarpView {
-        let (kernel, lanes) = (self.grid.kernel(), self.grid.launch().lanes_of(number));
-        let is_watched = number == self.watch.warp as usize
-            && !matches!(self.kind(), None | Some(StepKind::Arrival { .. }));
+        let lanes = self.grid.launch().lanes_of(number);
+        let is_watched =
+            number == self.watch.warp as usize && self.later.is_none() && !self.is_arrival();
         let paths = if is_watched { &self.detail.paths } else { warp.paths() };
         let Some(path) = paths.active().next() else {
-            return WarpView {
-                mask: 0,
-                lanes,
-                line: self.code.line(kernel.end - 1),
-                state: WarpState::Finished,
-                position: 2.0,
-            };
+            let line = self.code.line(self.grid.kernel().end - 1);
+            return WarpView { mask: 0, lanes, line, state: WarpState::Finished, position: AT_END };
         };
-        let is_slow = warp.ready().cycle()
-            > self.later.unwrap_or(self.step.cycle)
-                + 2 * u64::from(self.machine.settings.gpu.arithmetic_latency);
-        let state = match path.wait {
-            _ if is_watched => WarpState::Running,
-            _ if self.is_at_gate(path) => WarpState::AtBarrier,
-            Wait::Collective => WarpState::Blocked,
-            _ if warp.is_held() => WarpState::Held,
-            _ if is_slow
-                && matches!(
-                    warp.ready().stall(),
-                    Stall::LongScoreboard | Stall::ShortScoreboard
-                ) =>
-            {
-                WarpState::Stalled(warp.ready().stall())
-            }
-            _ => WarpState::Running,
-        };
-        let mask = if state == WarpState::AtBarrier {
-            paths.active().filter(|it| self.is_at_gate(it)).fold(0, |all, it| all | it.mask)
-        } else {
-            path.mask
-        };
-        let (pc, share) =
-            (in_kernel(paths, path), |part: Pc, whole: Pc| part as f32 / whole.max(1) as f32);
-        let position = match gate {
-            _ if state == WarpState::AtBarrier => 1.0,
-            None => 1.9 * share(pc - kernel.entry, kernel.end - 1 - kernel.entry),
-            Some(gate) if pc < gate || pc == gate && self.step.kind != StepKind::Release => {
-                0.9 * share(pc - kernel.entry, gate - kernel.entry)
-            }
-            Some(gate) => 1.1 + 0.8 * share(pc - gate, kernel.end - 1 - gate),
-        };
-        // Lanes may run on while others of their warp wait, but the warp has not passed.
-        let has_waiting_lanes = paths.active().any(|path| path.wait == Wait::Barrier);
-        let position = if has_waiting_lanes { position.min(1.0) } else { position };
+
+        let state = if is_watched { WarpState::Running } else { self.state_of(warp, path) };
         let line = if is_watched {
             self.step.line(self.code)
         } else {
             self.code.statement_line(paths.user_pc(path, self.code))
         };
-        WarpView { mask, lanes, line, state, position }
+        if state == WarpState::AtBarrier {
+            let at_gate = paths.active().filter(|path| self.is_at_gate(path));
+            let mask = at_gate.fold(0, |all, path| all | path.mask);
+            return WarpView { mask, lanes, line, state, position: AT_GATE };
+        }
+
+        let mut position = self.position_of(in_kernel(paths, path), gate);
+        // Lanes may run on while others of their warp wait, but the warp has not passed.
+        if paths.active().any(|path| path.wait == Wait::Barrier) {
+            position = position.min(AT_GATE);
+        }
+        WarpView { mask: path.mask, lanes, line, state, position }
+    }
+
+    fn state_of(&self, warp: &Warp, path: &Path) -> WarpState {
+        let now = self.later.unwrap_or(self.step.cycle);
+        let short_wait = 2 * u64::from(self.machine.settings.gpu.arithmetic_latency);
+        let is_slow = warp.ready().cycle() > now + short_wait;
+        let stall = warp.ready().stall();
+        if self.is_at_gate(path) {
+            WarpState::AtBarrier
+        } else if path.wait == Wait::Collective {
+            WarpState::Blocked
+        } else if warp.is_held() {
+            WarpState::Held
+        } else if is_slow && matches!(stall, Stall::LongScoreboard | Stall::ShortScoreboard) {
+            WarpState::Stalled(stall)
+        } else {
+            WarpState::Running
+        }
+    }
+
+    /// Where to draw a warp that is at `pc`. A tenth is kept clear beside the gate and the end.
+    fn position_of(&self, pc: Pc, gate: Option<Pc>) -> f32 {
+        let kernel = self.grid.kernel();
+        let last = kernel.end - 1;
+        let share = |from: Pc, to: Pc| (pc - from) as f32 / (to - from).max(1) as f32;
+        match gate {
+            None => 1.9 * share(kernel.entry, last),
+            Some(gate) if pc < gate || pc == gate && self.step.kind != StepKind::Release => {
+                0.9 * share(kernel.entry, gate)
+            }
+            Some(gate) => 1.1 + 0.8 * share(gate, last),
+        }
     }
 }

@@ -4,21 +4,30 @@ use super::Session;
 
 /// The first step at which the watched warps differ, and how. `None` if they have not yet.
 pub fn first_difference(left: &Session, right: &Session) -> Option<(u32, String)> {
-    let (a, b) = (&left.trace.steps, &right.trace.steps);
-    let (code_a, code_b) = (&left.machine().code, &right.machine().code);
-    let differs = |index: usize| {
-        let (a, b) = (&a[index], &b[index]);
-        let (line, other) = (a.line(code_a), b.line(code_b));
-        if line != other {
-            Some(format!("one run is at line {line}, and the other at line {other}"))
-        } else if a.mask != b.mask {
-            Some(format!("different lanes run line {line}"))
-        } else {
-            (a.loaded != b.loaded).then(|| format!("line {line} reads different values"))
+    let common = left.trace.steps.len().min(right.trace.steps.len());
+    for index in 0..common {
+        if let Some(how) = difference_at(index, left, right) {
+            return Some((index as u32, how));
         }
-    };
-    let common = a.len().min(b.len());
-    let one_ends = a.len() != b.len() && left.trace.is_complete && right.trace.is_complete;
-    let found = (0..common).find_map(|index| Some((index as u32, differs(index)?)));
-    found.or(one_ends.then(|| (common.saturating_sub(1) as u32, "one run ends here".into())))
+    }
+
+    let are_complete = left.trace.is_complete && right.trace.is_complete;
+    let one_ends = are_complete && left.trace.steps.len() != right.trace.steps.len();
+    one_ends.then(|| (common.saturating_sub(1) as u32, "one run ends here".into()))
+}
+
+fn difference_at(index: usize, left: &Session, right: &Session) -> Option<String> {
+    let left_step = &left.trace.steps[index];
+    let right_step = &right.trace.steps[index];
+    let line = left_step.line(&left.machine().code);
+    let other = right_step.line(&right.machine().code);
+    if line != other {
+        Some(format!("one run is at line {line}, and the other at line {other}"))
+    } else if left_step.mask != right_step.mask {
+        Some(format!("different lanes run line {line}"))
+    } else if left_step.loaded != right_step.loaded {
+        Some(format!("line {line} reads different values"))
+    } else {
+        None
+    }
 }

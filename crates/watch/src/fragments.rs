@@ -11,6 +11,7 @@ use super::view::Number;
 
 const MOST_SHOWN: usize = 6;
 
+/// The tile that a warp's lanes hold in one fragment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FragmentView {
     pub name: String,
@@ -18,20 +19,21 @@ pub struct FragmentView {
     pub role: String,
     pub columns: usize,
     pub number: Number,
-    /// Row by row.
+    /// The tile's elements, row by row.
     pub elements: Vec<Element>,
 }
 
+/// One number of a tile, and the lane that holds it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Element {
     pub lane: u8,
-    /// Its place in that lane's `x`.
+    /// The element's place in that lane's `x`.
     pub index: u8,
     pub value: Option<u64>,
 }
 
 /// What the type of a fragment says of its tile. `tensor_cores.cuh` loads it in the same way.
-pub struct Shape {
+pub struct TileShape {
     role: String,
     pub m: usize,
     pub n: usize,
@@ -39,7 +41,7 @@ pub struct Shape {
     element: Type,
 }
 
-impl Shape {
+impl TileShape {
     pub fn of(ty: &Type) -> Option<Self> {
         let TypeKind::Record(record) = &ty.kind else { return None };
         let arguments = record.name.strip_prefix("nvcuda::wmma::fragment<nvcuda::wmma::")?;
@@ -87,28 +89,26 @@ impl Shape {
     }
 }
 
-/// The fragments in a variable, which may be an array of them: their names and offsets.
+/// Collects the name and the offset of each fragment in a variable, which may be an array.
 fn fragments_in(name: String, ty: &Type, offset: u64, found: &mut Vec<(String, u64)>) {
     let TypeKind::Array(element, length) = &ty.kind else { return found.push((name, offset)) };
     for index in 0..length.unwrap_or(0).min(MOST_SHOWN as u64) {
-        fragments_in(
-            format!("{name}[{index}]"),
-            element,
-            offset + index * element.size().unwrap_or(0),
-            found,
-        );
+        let offset = offset + index * element.size().unwrap_or(0);
+        fragments_in(format!("{name}[{index}]"), element, offset, found);
     }
 }
 
 impl Scene<'_> {
     /// The variables in scope that hold fragments. Those that the step names come first.
-    pub fn fragment_variables(&self) -> Vec<(&Variable, Shape)> {
+    pub fn fragment_variables(&self) -> Vec<(&Variable, TileShape)> {
         let site = self.code.site(self.step.site);
-        let mut variables: Vec<_> = (self.code.variables_in(site.scope))
-            .filter_map(|(_, variable)| {
-                Some((variable, Shape::of(variable.ty.innermost_element())?))
-            })
-            .collect();
+        let mut variables = Vec::new();
+        for (_, variable) in self.code.variables_in(site.scope) {
+            if let Some(shape) = TileShape::of(variable.ty.innermost_element()) {
+                variables.push((variable, shape));
+            }
+        }
+
         let statement = self.code.sources.text(site.span);
         let words = || statement.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
         variables.reverse();
@@ -124,28 +124,23 @@ impl Scene<'_> {
         for (variable, shape) in variables.iter().take(MOST_SHOWN) {
             let mut found = Vec::new();
             fragments_in(variable.name.to_string(), &variable.ty, 0, &mut found);
-            views.extend(
-                found
-                    .into_iter()
-                    .take(each)
-                    .filter_map(|(name, offset)| self.fragment(variable, shape, name, offset)),
-            );
+            for (name, offset) in found.into_iter().take(each) {
+                views.extend(self.fragment(variable, shape, name, offset));
+            }
         }
+
         // A, B and C keep their places from step to step.
-        views.sort_by(|a, b| {
-            (a.role == "accumulator", &a.role, &a.name).cmp(&(
-                b.role == "accumulator",
-                &b.role,
-                &b.name,
-            ))
-        });
+        fn order(view: &FragmentView) -> impl Ord {
+            (view.role == "accumulator", &view.role, &view.name)
+        }
+        views.sort_by(|left, right| order(left).cmp(&order(right)));
         views
     }
 
     fn fragment(
         &self,
         variable: &Variable,
-        shape: &Shape,
+        shape: &TileShape,
         name: String,
         offset: u64,
     ) -> Option<FragmentView> {
@@ -155,12 +150,8 @@ impl Scene<'_> {
         for lane in 0..WARP_SIZE {
             for index in 0..rows * columns / WARP_SIZE {
                 let (row, column) = shape.place(lane, index);
-                let bits = self.read(
-                    variable,
-                    offset + index as u64 * scalar.size(),
-                    &shape.element,
-                    lane,
-                );
+                let offset = offset + index as u64 * scalar.size();
+                let bits = self.read(variable, offset, &shape.element, lane);
                 let value = bits.map(|bits| widened(bits, scalar));
                 *elements.get_mut(row * columns + column)? =
                     Element { lane: lane as u8, index: index as u8, value };

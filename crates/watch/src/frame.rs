@@ -1,15 +1,17 @@
 //! Reads a [`Frame`] off a machine that is paused at the end of a step.
 
-use super::session::Runner;
-use super::strands::{Choice, State, Strand};
-use super::trace::{Step, StepKind, Trace};
-use super::tracer::Detail;
-use super::view::{Frame, Group, StackEntry};
 use warpscope_sim::Machine;
 use warpscope_sim::code::{Code, Pc, SiteKind};
 use warpscope_sim::device::{Block, Grid, Path, Wait, Waiting, Warp, why_waiting};
 use warpscope_sim::finding::{Moment, WarpId};
+use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::memory::Pointer;
+
+use super::session::TracedMachine;
+use super::strands::{Choice, Strand, StrandState};
+use super::trace::{StepKind, Trace, TracedStep};
+use super::tracer::Detail;
+use super::view::{Frame, LaneGroup, StackEntry};
 
 /// Where the watched block is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,31 +32,34 @@ pub struct Scene<'a> {
     pub watch: WarpId,
     pub trace: &'a Trace,
     pub index: usize,
-    pub step: &'a Step,
+    pub step: &'a TracedStep,
     pub detail: &'a Detail,
     /// The cycle that the machine is at, if that is not the end of the step.
     pub later: Option<u64>,
-    /// Unless it is resident, `grid`, `block` and `warp` are those of the step.
+    /// Unless the block is resident, `grid`, `block` and `warp` are those of the step.
     pub presence: Presence,
     /// The latest place that the block has used in each object.
     pub latest_uses: &'a [Pointer],
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(Runner { machine, tracer }: &'a Runner, trace: &'a Trace) -> Option<Self> {
-        let (watch, index) = (tracer.watch, tracer.count.checked_sub(1)?);
+    pub fn new(
+        TracedMachine { machine, tracer }: &'a TracedMachine,
+        trace: &'a Trace,
+    ) -> Option<Self> {
+        let watch = tracer.watch;
+        let index = tracer.count.checked_sub(1)?;
         let (grid, block) = Self::block_of(machine, watch)?;
-        let (warp, step) = (block.warps().get(watch.warp as usize)?, trace.steps.get(index)?);
         Some(Self {
             code: &machine.code,
             machine,
             grid,
             block,
-            warp,
+            warp: block.warps().get(watch.warp as usize)?,
             watch,
             trace,
             index,
-            step,
+            step: trace.steps.get(index)?,
             detail: &tracer.detail,
             later: None,
             presence: Presence::Resident,
@@ -70,21 +75,21 @@ impl<'a> Scene<'a> {
         Some((grid, block))
     }
 
-    /// Whether some warp has got past one of its instructions.
+    /// Whether the instruction at a moment, which may be any warp's, has been run.
     pub fn has_run(&self, Moment { warp, issued }: Moment) -> bool {
         if warp.launch != self.watch.launch {
             return warp.launch < self.watch.launch;
         }
-        let is_past = |block: &Block| block.warps()[warp.warp as usize].instructions_run() > issued;
-        match (Self::block_of(self.machine, warp), self.machine.grid()) {
-            (Some((_, block)), _) => is_past(block),
-            _ if warp.block == self.watch.block => self.presence == Presence::Finished,
-            (None, Some(grid)) => {
-                !grid.is_yet_to_start(warp.block)
-                    && grid.waiting_blocks().all(|block| block != warp.block)
-            }
-            (None, None) => true,
+        if let Some((_, block)) = Self::block_of(self.machine, warp) {
+            return block.warps()[warp.warp as usize].instructions_run() > issued;
         }
+        if warp.block == self.watch.block {
+            return self.presence == Presence::Finished;
+        }
+        self.machine.grid().is_none_or(|grid| {
+            !grid.is_yet_to_start(warp.block)
+                && grid.waiting_blocks().all(|block| block != warp.block)
+        })
     }
 
     /// Whether the last of the warp's lanes leave the kernel in this step.
@@ -94,7 +99,9 @@ impl<'a> Scene<'a> {
 
     pub fn frame(&self) -> Frame {
         const SHOWN_BUFFER_BYTES: usize = 4000;
-        let (code, buffered) = (self.code, self.machine.buffered_output());
+        let code = self.code;
+        let buffered = self.machine.buffered_output();
+        let buffered = &buffered[buffered.len().saturating_sub(SHOWN_BUFFER_BYTES)..];
         Frame {
             watch: self.watch,
             step: self.index as u32,
@@ -112,10 +119,7 @@ impl<'a> Scene<'a> {
             block: self.block_view(),
             variables: self.variables(),
             printed: self.machine.output.stdout.len() as u32,
-            buffered: String::from_utf8_lossy(
-                &buffered[buffered.len().saturating_sub(SHOWN_BUFFER_BYTES)..],
-            )
-            .into(),
+            buffered: String::from_utf8_lossy(buffered).into(),
         }
     }
 
@@ -132,27 +136,27 @@ impl<'a> Scene<'a> {
     }
 
     /// The colour of the first of these lanes in a step.
-    pub fn colour_in(step: &Step, lanes: u32) -> u8 {
+    pub fn colour_in(step: &TracedStep, lanes: u32) -> u8 {
         step.strands
             .iter()
             .find(|strand| strand.mask & lanes != 0)
             .map_or(0, |strand| strand.colour)
     }
 
-    fn group(&self, strand: &Strand) -> Group {
-        let is_running = strand.state == State::Running;
+    fn group(&self, strand: &Strand) -> LaneGroup {
+        let is_running = strand.state == StrandState::Running;
         let pc = if is_running { self.step.pc } else { strand.pc };
         let line =
             if is_running { self.step.line(self.code) } else { self.code.statement_line(pc) };
         let state = match strand.state {
-            State::Running if matches!(self.step.kind, StepKind::Arrival { .. }) => {
+            StrandState::Running if matches!(self.step.kind, StepKind::Arrival { .. }) => {
                 format!("arriving at the barrier, line {line}")
             }
-            State::Running => format!("running line {line}"),
-            State::Queued => format!("next to run line {line}"),
-            State::Waiting(Wait::Barrier) => format!("at the barrier, line {line}"),
-            State::Waiting(Wait::Spinning) => format!("spinning at line {line}"),
-            State::Parked | State::Waiting(_) => format!("waiting at line {line}"),
+            StrandState::Running => format!("running line {line}"),
+            StrandState::Queued => format!("next to run line {line}"),
+            StrandState::Waiting(Wait::Barrier) => format!("at the barrier, line {line}"),
+            StrandState::Waiting(Wait::Spinning) => format!("spinning at line {line}"),
+            StrandState::Parked | StrandState::Waiting(_) => format!("waiting at line {line}"),
         };
         let reason = strand.choice.map_or(String::new(), |Choice { site, held }| {
             let site = self.code.site(site);
@@ -165,7 +169,7 @@ impl<'a> Scene<'a> {
             };
             format!("{what} on line {}", self.code.sources.line(site.span))
         });
-        Group {
+        LaneGroup {
             mask: strand.mask,
             colour: strand.colour,
             is_running,
@@ -176,7 +180,8 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// Each join has an entry below those of its paths, as in the classic description.
+    /// The reconvergence stack. Each join has an entry below those of its paths, as in the classic
+    /// description.
     fn stack(&self) -> Vec<StackEntry> {
         let paths = &self.detail.paths;
         let line = |pc| self.code.statement_line(pc);
@@ -187,7 +192,9 @@ impl<'a> Scene<'a> {
             line: line(paths.user_pc(path, self.code)),
             rejoin_line: rejoin_line(path.join),
         };
-        let (mut stack, mut level) = (Vec::new(), paths.active().next().and_then(|path| path.join));
+
+        let mut stack = Vec::new();
+        let mut level = paths.active().next().and_then(|path| path.join);
         loop {
             stack.extend(paths.active().filter(|path| path.join == level).map(entry));
             let Some(join) = level.map(|join| &paths.joins[join]) else { return stack };
@@ -201,10 +208,12 @@ impl<'a> Scene<'a> {
         }
     }
 
+    /// Explains why a lane of the watched block waits. Without a lane, any of the warp's is taken.
     pub fn why(&self, warp: usize, lane: Option<u32>) -> Vec<Waiting> {
         if self.presence != Presence::Resident {
             return Vec::new();
         }
+
         // The page shows the watched warp as it is during the step, not after it.
         let is_during = self.later.is_none()
             && !matches!(self.step.kind, StepKind::Arrival { .. })
@@ -212,11 +221,14 @@ impl<'a> Scene<'a> {
         let during = is_during
             .then(|| self.block.with_running_warp(self.watch.warp as usize, &self.detail.paths));
         let block = during.as_ref().unwrap_or(self.block);
-        let any_lane = || {
-            block.warps().get(warp)?.paths().active().next().map(|path| path.mask.trailing_zeros())
+
+        let Some(lane) = lane.or_else(|| first_lane(block.warps().get(warp)?)) else {
+            return Vec::new();
         };
-        lane.or_else(any_lane).map_or(Vec::new(), |lane| {
-            why_waiting(self.grid, self.code, block, warp, lane as usize % 32)
-        })
+        why_waiting(self.grid, self.code, block, warp, lane as usize % WARP_SIZE)
     }
+}
+
+fn first_lane(warp: &Warp) -> Option<u32> {
+    warp.paths().active().next().map(|path| path.mask.trailing_zeros())
 }

@@ -31,7 +31,7 @@ impl Scene<'_> {
 
     fn note_on_split_call(&self) -> Option<String> {
         let after = self.trace.steps.get(self.index + 1)?;
-        let paths = after.strands.iter().filter(|strand| strand.mask & self.step.mask != 0).count();
+        let paths = after.paths_of(self.step.mask);
         let effect = "so the warp splits and runs them one after another";
         (paths > 1).then(|| format!("The call leads to {paths} different functions, {effect}."))
     }

@@ -4,15 +4,16 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+/// The choices that the Data and Flow views are drawn with.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Looks {
     pub colouring: Colouring,
     /// The array to show alone in Data, or to follow in Flow.
     pub array: Option<String>,
     pub cell: Option<Cell>,
-    /// Doublings, around the chosen cell or else around what the watched block uses.
+    /// How often the view is doubled, around the chosen cell or else what the watched block uses.
     pub zoom: u8,
-    /// Those that were set by hand.
+    /// The shapes that were set by hand.
     pub shapes: Vec<Shape>,
     pub flow_rows: FlowRows,
     /// The row of Flow in which the cell was chosen.
@@ -21,13 +22,14 @@ pub struct Looks {
     pub wrong: Option<WrongCells>,
 }
 
-/// Cells are an array's numbers, counted from its start.
+/// One of an array's numbers, counted from its start.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
     pub array: String,
     pub index: u32,
 }
 
+/// The shape that someone has given an array.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shape {
     pub array: String,
@@ -36,6 +38,7 @@ pub struct Shape {
     pub channels: u32,
 }
 
+/// The parts of an array that a failed check has found wrong.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WrongCells {
     pub array: String,
@@ -43,6 +46,7 @@ pub struct WrongCells {
     pub bytes: Vec<Range<u32>>,
 }
 
+/// What the colours of the Data view stand for.
 #[derive(
     Clone,
     Copy,
@@ -61,7 +65,7 @@ pub enum Colouring {
     /// Arrays of bytes, and of pixels, are drawn as images.
     #[default]
     Value,
-    /// Every array is.
+    /// Every array is drawn as an image.
     Image,
     Block,
     Thread,

@@ -6,24 +6,27 @@ use warpscope_sim::explain::count;
 use warpscope_sim::memory::Region;
 use warpscope_sim::{lanes, sorted};
 
-use super::arrays::Array;
+use super::arrays::NamedArray;
 use super::frame::Scene;
 use super::looks::Cell;
-use super::tracer::Touch;
+use super::tracer::StepAccess;
 use super::variables::{number_kind, widened};
 use super::view::{AccessView, ArrayView, MemoryView};
 
 /// How many cells of an array are sent at a time.
 const WINDOW: u32 = 1024;
+/// A window holds whole rows if they have at most this many cells.
+const LONGEST_WHOLE_ROW: u32 = 64;
 
 impl Scene<'_> {
-    /// `windows` has a cell to show of some arrays. The others follow the watched block.
+    /// Builds the view. An array with a cell in `windows` is shown there, and the others follow
+    /// the watched block.
     pub fn memory(&self, windows: &[Cell]) -> MemoryView {
         let arrays = self.arrays().into_iter().map(|array| {
             let window = windows.iter().find(|window| window.array == array.name);
             self.array_view(array, window.map(|window| window.index))
         });
-        let access = |touch: &Touch| AccessView {
+        let access = |touch: &StepAccess| AccessView {
             text: self.code.quote(touch.pc),
             is_shared: touch.object.region() == Region::Shared,
             writes: touch.kind != AccessKind::Read,
@@ -40,19 +43,20 @@ impl Scene<'_> {
     }
 
     /// The cell that the block has used last, or else the one that it will use first.
-    fn nearest_use(&self, array: &Array) -> Option<u32> {
+    fn nearest_use(&self, array: &NamedArray) -> Option<u32> {
         let mut uses = self.latest_uses.iter().chain(&self.trace.first_uses);
         let place = uses.find(|place| place.base() == array.start.base())?;
         array.cells_at(place.offset() as u32, 1).next()
     }
 
-    fn array_view(&self, array: Array, window: Option<u32>) -> ArrayView {
+    fn array_view(&self, array: NamedArray, window: Option<u32>) -> ArrayView {
         let touched = self.touched_cells(&array);
         let span = array
             .columns
-            .filter(|&columns| columns <= 64)
+            .filter(|&columns| columns <= LONGEST_WHOLE_ROW)
             .map_or(WINDOW, |columns| WINDOW.next_multiple_of(columns));
-        let wanted = window.or(touched.first().map(|touch| touch.0)).or(self.nearest_use(&array));
+        let first_touched = touched.first().map(|&(cell, ..)| cell);
+        let wanted = window.or(first_touched).or(self.nearest_use(&array));
         let first = wanted.unwrap_or(0).min(array.length - 1) / span * span;
         let value = |cell: u32| {
             array.bits(self.buffer(array.start)?, cell).map(|bits| widened(bits, array.scalar))
@@ -71,11 +75,12 @@ impl Scene<'_> {
     }
 
     /// What an access asks of the memory system, as the end of a sentence.
-    pub fn cost(&self, touch: &Touch) -> String {
+    pub fn cost(&self, touch: &StepAccess) -> String {
         if let Some(sectors) = touch.sectors() {
             let mut offsets = sorted(lanes(touch.lanes).map(|lane| touch.offsets[lane]));
             offsets.dedup();
-            let (moved, used) = (sectors * SECTOR_BYTES, offsets.len() as u32 * touch.width);
+            let moved = sectors * SECTOR_BYTES;
+            let used = offsets.len() as u32 * touch.width;
             let waste = if moved > used {
                 format!(", and wastes {} of those bytes", moved - used)
             } else {

@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::frame::Scene;
-use super::strands::State;
-use super::trace::StepKind;
-use super::tracer::Touch;
-use super::view::{Phrase, Style};
 use warpscope_sim::code::SiteKind;
 use warpscope_sim::device::traffic::SECTOR_BYTES;
 use warpscope_sim::explain::{capitalized, count, grouped};
 use warpscope_sim::gpu::WARP_SIZE;
 
+use super::frame::Scene;
+use super::strands::StrandState;
+use super::trace::StepKind;
+use super::tracer::StepAccess;
+use super::view::{Phrase, Style};
+
+/// A narration that is being put together.
 #[derive(Default)]
 struct Sentence(Vec<Phrase>);
 
@@ -38,56 +40,61 @@ impl Scene<'_> {
             StepKind::Arrival { warp, exits, arrived, expected } => {
                 self.tell_arrival(&mut sentence, warp, exits, arrived, expected)
             }
-            StepKind::Release => {
-                let warps =
-                    self.block.warps().iter().filter(|warp| warp.paths().live != 0).count() as u64;
-                let who = match warps {
-                    1 => "the warp goes on".into(),
-                    2 => "both warps go on".into(),
-                    _ => format!("all {warps} warps go on"),
-                };
-                sentence
-                    .say("Nobody is missing, so ")
-                    .styled("the barrier opens", Style::Barrier)
-                    .say(format!(" and {who}."));
-            }
+            StepKind::Release => self.tell_release(&mut sentence),
             StepKind::Statement | StepKind::Resumed => {
                 self.tell_statement(&mut sentence);
                 if let Some(note) = self.hardware_note() {
                     sentence.say(" ").say(note);
                 }
                 self.tell_idle_lanes(&mut sentence);
-                let costs = self
-                    .detail
-                    .touches
-                    .iter()
-                    .filter_map(|touch| Some((touch, self.waste(touch)?)));
-                for (touch, cost) in costs.take(1) {
-                    let access = self.code.quote(touch.pc);
-                    // A builtin's accesses have no text but that of the whole call.
-                    if sentence.0.iter().any(|phrase| phrase.text == access) {
-                        sentence.say(format!(" An access in it {cost}."));
-                    } else {
-                        sentence.say(" ").styled(access, Style::Code).say(format!(" {cost}."));
-                    }
-                }
+                self.tell_first_waste(&mut sentence);
             }
         }
-        sentence
-            .0
-            .iter_mut()
-            .take(1)
-            .filter(|it| it.style != Style::Code)
-            .for_each(|it| it.text = capitalized(&it.text));
+
+        if let Some(first) = sentence.0.first_mut()
+            && first.style != Style::Code
+        {
+            first.text = capitalized(&first.text);
+        }
         sentence.0
+    }
+
+    fn tell_release(&self, sentence: &mut Sentence) {
+        let warps = self.block.warps().iter().filter(|warp| warp.paths().live != 0).count();
+        let who = match warps {
+            1 => "the warp goes on".into(),
+            2 => "both warps go on".into(),
+            _ => format!("all {warps} warps go on"),
+        };
+        sentence
+            .say("Nobody is missing, so ")
+            .styled("the barrier opens", Style::Barrier)
+            .say(format!(" and {who}."));
+    }
+
+    fn tell_first_waste(&self, sentence: &mut Sentence) {
+        let mut touches = self.detail.touches.iter();
+        let Some((pc, cost)) = touches.find_map(|touch| Some((touch.pc, self.waste(touch)?)))
+        else {
+            return;
+        };
+        let access = self.code.quote(pc);
+        // A builtin's accesses have no text but that of the whole call.
+        if sentence.0.iter().any(|phrase| phrase.text == access) {
+            sentence.say(format!(" An access in it {cost}."));
+        } else {
+            sentence.say(" ").styled(access, Style::Code).say(format!(" {cost}."));
+        }
     }
 
     fn live(&self) -> u32 {
         self.step.strands.iter().fold(0, |lanes, strand| lanes | strand.mask)
     }
 
+    /// Names the lanes that run this step, in the colour of their path.
     fn subject(&self) -> (String, Style) {
-        let (mask, number) = (self.step.mask, self.step.mask.count_ones());
+        let mask = self.step.mask;
+        let number = mask.count_ones();
         let text = if mask == self.live() && number > 1 {
             format!("all {number} lanes")
         } else {
@@ -97,17 +104,17 @@ impl Scene<'_> {
     }
 
     fn tell_statement(&self, sentence: &mut Sentence) {
-        let (site, mask) = (self.code.site(self.step.site), self.step.mask);
+        let site = self.code.site(self.step.site);
+        let mask = self.step.mask;
         let source = self.code.sources.excerpt(site.span);
         let earlier = self.index.checked_sub(1).map(|index| &self.trace.steps[index]);
-        if earlier.is_some_and(|step| {
-            step.strands.iter().filter(|strand| strand.mask & mask != 0).count() > 1
-        }) {
+        if earlier.is_some_and(|step| step.paths_of(mask) > 1) {
             sentence.say("The paths meet again: ");
         }
         if let Some(held) = self.step.held {
             return self.tell_test(sentence, site.kind, source, held);
         }
+
         let (subject, style) = self.subject();
         sentence.styled(subject, style).say(" ");
         let pick = |one, many| verb(mask, one, many);
@@ -135,11 +142,15 @@ impl Scene<'_> {
     }
 
     fn tell_test(&self, sentence: &mut Sentence, kind: SiteKind, source: String, held: u32) {
-        let (mask, round) = (self.step.mask, self.step.round);
+        let mask = self.step.mask;
+        let round = self.step.round;
         let (subject, style) = self.subject();
         let after = self.trace.steps.get(self.index + 1).unwrap_or(self.step);
         let part = |lanes: u32| Style::Path(Self::colour_in(after, lanes));
-        let (yes, no) = (held, mask & !held);
+        let yes = held;
+        let no = mask & !held;
+        let splits = yes != 0 && no != 0;
+
         if kind == SiteKind::LoopAgain
             && (source.starts_with("for") || source.starts_with("while"))
             && source.contains(';')
@@ -149,50 +160,55 @@ impl Scene<'_> {
                 .say(format!(" {} round {round} of the loop.", verb(mask, "starts", "start")));
             return;
         }
+
         sentence.styled(source, Style::Code);
-        match (kind, yes != 0 && no != 0) {
-            (SiteKind::Switch, true) => {
-                let paths =
-                    after.strands.iter().filter(|strand| strand.mask & mask != 0).count().max(2);
-                sentence.say(" sends ").styled(subject, style).say(format!(" to {paths} different cases, so the warp splits and runs them one after another."))
+        match kind {
+            SiteKind::Switch if splits => {
+                let paths = after.paths_of(mask).max(2);
+                let effect = "so the warp splits and runs them one after another";
+                sentence
+                    .say(" sends ")
+                    .styled(subject, style)
+                    .say(format!(" to {paths} different cases, {effect}."))
             }
-            (SiteKind::Switch, false) => {
+            SiteKind::Switch => {
                 sentence.say(" sends ").styled(subject, style).say(" to the same case.")
             }
-            (SiteKind::If, true) => sentence
+            SiteKind::If if splits => sentence
                 .say(" is true for ")
                 .styled(count(yes.count_ones(), "lane"), part(yes))
                 .say(" and false for ")
                 .styled(no.count_ones().to_string(), part(no))
                 .say(", so the warp splits."),
-            (SiteKind::If, false) => sentence
+            SiteKind::If => sentence
                 .say(if yes != 0 { " is true for " } else { " is false for " })
                 .styled(subject, style)
                 .say(verb(mask, ".", ", so they stay together.")),
-            (_, true) => sentence
+            _ if splits => sentence
                 .say(" holds for ")
                 .styled(count(yes.count_ones(), "lane"), part(yes))
                 .say(format!(", which {} round {round}, while ", verb(yes, "starts", "start")))
                 .styled(no.count_ones().to_string(), part(no))
                 .say(verb(no, " leaves the loop.", " leave the loop.")),
-            (_, false) if yes != 0 => sentence
+            _ if yes != 0 => sentence
                 .say(" holds for ")
                 .styled(subject, style)
                 .say(format!(", which {} round {round}.", verb(yes, "starts", "start"))),
-            (_, false) => {
+            _ => {
                 sentence.say(" is false for ").styled(subject, style).say(", so the loop is over.")
             }
         };
     }
 
-    /// Where the lanes are that do nothing in this step.
+    /// Tells where the lanes are that do nothing in this step.
     fn tell_idle_lanes(&self, sentence: &mut Sentence) {
         let mask = self.step.mask;
         let mut waiting = BTreeMap::<u32, u32>::new();
-        for strand in self.step.strands.iter().filter(|strand| strand.state != State::Running) {
+        for strand in self.step.strands.iter().filter(|strand| strand.state != StrandState::Running)
+        {
             *waiting.entry(self.code.statement_line(strand.pc)).or_default() |= strand.mask;
         }
-        let (exited, missing) = (self.lanes() & !self.live(), !self.lanes());
+
         let mut parts: Vec<_> = waiting
             .iter()
             .map(|(line, &lanes)| {
@@ -202,17 +218,15 @@ impl Scene<'_> {
         if parts.len() > 2 {
             parts = vec![(self.live() & !mask, format!("wait at {} different lines", parts.len()))];
         }
+        let exited = self.lanes() & !self.live();
         parts.push((exited, verb(exited, "has exited", "have exited").into()));
+        let missing = !self.lanes();
         parts.push((
             missing,
-            verb(
-                missing,
-                "has no thread in this partial warp",
-                "have no thread in this partial warp",
-            )
-            .into(),
+            format!("{} no thread in this partial warp", verb(missing, "has", "have")),
         ));
-        parts.retain(|part| part.0 != 0);
+        parts.retain(|&(lanes, _)| lanes != 0);
+
         let parts: Vec<_> =
             parts.iter().map(|(lanes, what)| format!("{} {what}", lanes.count_ones())).collect();
         let idle = match &parts[..] {
@@ -235,7 +249,8 @@ impl Scene<'_> {
         arrived: u16,
         expected: u16,
     ) {
-        let (mask, live) = (self.step.mask, self.live());
+        let mask = self.step.mask;
+        let live = self.live();
         if mask != 0 && mask != live {
             let (subject, style) = self.subject();
             sentence.styled(subject, style).say(format!(
@@ -249,20 +264,22 @@ impl Scene<'_> {
                 " arrives at the barrier: "
             });
         }
+
         let gate = self.block_view().gate.filter(|gate| gate.counts_warps);
-        let tally = gate.map_or(
-            format!("{} of {}", grouped(arrived.into()), count(expected, "thread")),
-            |gate| format!("{} of {}", gate.arrived, count(gate.expected, "warp")),
-        );
+        let tally = match gate {
+            Some(gate) => format!("{} of {}", gate.arrived, count(gate.expected, "warp")),
+            None => format!("{} of {}", grouped(arrived.into()), count(expected, "thread")),
+        };
         sentence.styled(tally, Style::Barrier);
-        match (arrived == expected, mask) {
-            (true, _) => sentence.say(", so it is full."),
-            (_, 0) => sentence.say(format!(" so far. Warp {} keeps waiting.", self.watch.warp)),
+        match mask {
+            _ if arrived == expected => sentence.say(", so it is full."),
+            0 => sentence.say(format!(" so far. Warp {} keeps waiting.", self.watch.warp)),
             _ if mask == live => sentence.say(" so far. It waits for the rest of its block."),
             _ if self.is_lockstep() => sentence
                 .say(" so far. This GPU counts the whole warp, with the lanes that are not there."),
             _ => sentence.say(" so far. The other lanes must get there too, or exit."),
         };
+
         let paths = self.block.warps().iter().flat_map(|warp| warp.paths().active());
         let mut lines =
             paths.filter(|path| self.is_at_gate(path)).map(|path| self.code.line(path.at.pc));
@@ -274,12 +291,13 @@ impl Scene<'_> {
     }
 
     /// What an access costs, if that is more than it might.
-    pub fn waste(&self, touch: &Touch) -> Option<String> {
+    pub fn waste(&self, touch: &StepAccess) -> Option<String> {
         let fewest_sectors = (touch.lanes.count_ones() * touch.width).div_ceil(SECTOR_BYTES);
         let (passes, fewest_passes) = touch.wavefronts();
-        touch
-            .sectors()
-            .map_or(passes > fewest_passes, |sectors| sectors > fewest_sectors + 1)
-            .then(|| self.cost(touch))
+        let is_wasteful = match touch.sectors() {
+            Some(sectors) => sectors > fewest_sectors + 1,
+            None => passes > fewest_passes,
+        };
+        is_wasteful.then(|| self.cost(touch))
     }
 }

@@ -7,6 +7,7 @@ use warpscope_sim::device::Executed;
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
 
+/// A loop that some lanes are in, at one depth of calls.
 #[derive(Clone)]
 struct OpenLoop {
     instructions: Range<Pc>,
@@ -15,20 +16,23 @@ struct OpenLoop {
     finished: [u32; WARP_SIZE],
 }
 
+/// The loops that a warp's lanes are in.
 #[derive(Clone, Default)]
 pub struct Rounds {
     loops: Vec<OpenLoop>,
 }
 
 impl Rounds {
-    /// Lanes come to the test at the end of a loop. Gives the round that they would begin.
+    /// Notes that lanes have come to the test at the end of a loop. Gives the round that they
+    /// would begin.
     pub fn begin_another(&mut self, test: &Executed, code: &Code) -> u32 {
         let around = code.flow.loops.iter().filter(|own| own.instructions.contains(&test.at.pc));
         let Some(innermost) = around.min_by_key(|own| own.instructions.len()) else { return 2 };
-        let (instructions, depth) = (innermost.instructions.clone(), test.at.depth);
+        let instructions = innermost.instructions.clone();
+        let depth = test.at.depth;
 
-        let is_it = |open: &OpenLoop| open.instructions == instructions && open.depth == depth;
-        let index = self.loops.iter().position(is_it).unwrap_or_else(|| {
+        let is_same = |open: &OpenLoop| open.instructions == instructions && open.depth == depth;
+        let index = self.loops.iter().position(is_same).unwrap_or_else(|| {
             self.loops.push(OpenLoop { instructions, depth, finished: [0; WARP_SIZE] });
             self.loops.len() - 1
         });
@@ -43,8 +47,8 @@ impl Rounds {
     pub fn forget_loops_left(&mut self, executed: &Executed) {
         let at = executed.at;
         self.loops.retain_mut(|open| {
-            if at.depth > open.depth || at.depth == open.depth && open.instructions.contains(&at.pc)
-            {
+            let is_inside = at.depth == open.depth && open.instructions.contains(&at.pc);
+            if is_inside || at.depth > open.depth {
                 return true;
             }
             for lane in lanes(executed.mask) {

@@ -1,19 +1,29 @@
 //! The watched warp's run as a whole: its length, its marks, and where it goes wrong.
 
+use warpscope_sim::finding::{Kind, WarpId};
+
 use super::Session;
 use super::frame::Scene;
 use super::trace::{MAX_STEPS, Target};
-use super::view::{LaunchShape, Mark, MarkKind, Timeline};
-use warpscope_sim::finding::{Kind, WarpId};
+use super::view::{LaunchShape, MarkKind, Timeline, TimelineMark};
 
-/// Changes whenever [`Session::timeline`] would.
-pub type Version = (WarpId, usize, bool, usize, usize, bool);
+/// A summary of a session that changes whenever [`Session::timeline`] would.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Version {
+    watch: WarpId,
+    steps: usize,
+    is_complete: bool,
+    launches: usize,
+    findings: usize,
+    is_over: bool,
+}
 
 impl Session {
     pub fn timeline(&self) -> Timeline {
-        let (code, steps) = (&self.machine().code, &self.trace.steps);
+        let code = &self.machine().code;
+        let steps = &self.trace.steps;
         let mut marks = self.trace.marks();
-        marks.extend(self.findings_by_step().map(|(step, _)| Mark {
+        marks.extend(self.findings_by_step().map(|(step, _)| TimelineMark {
             step: step as u32,
             cycle: steps[step].cycle,
             kind: MarkKind::Finding,
@@ -38,37 +48,37 @@ impl Session {
     }
 
     pub fn version(&self) -> Version {
-        (
-            self.watch,
-            self.trace.steps.len(),
-            self.trace.is_complete,
-            self.checkers.profile.launches.len(),
-            self.finding_count(),
-            self.is_over(),
-        )
+        Version {
+            watch: self.watch,
+            steps: self.trace.steps.len(),
+            is_complete: self.trace.is_complete,
+            launches: self.checkers.profile.launches.len(),
+            findings: self.finding_count(),
+            is_over: self.is_over(),
+        }
     }
 
     /// What goes wrong in a step: a finding, or an end that is not the warp's own.
     pub(super) fn trouble(&self, scene: &Scene) -> Option<String> {
         let is_last = self.trace.is_complete && scene.index + 1 == self.trace.steps.len();
         if is_last && !scene.is_exit() {
-            let has_hung = self.checkers.findings.list.iter().any(|it| it.kind == Kind::Deadlock);
-            return Some(
-                match () {
-                    _ if self.trace.steps.len() == MAX_STEPS => {
-                        " The warp runs on, but only this many steps are kept."
-                    }
-                    _ if has_hung => " From here on the kernel hangs: see Findings.",
-                    _ if self.machine().aborted_grid().is_some() => {
-                        " Then an error aborts the kernel: see Findings."
-                    }
-                    _ => " The run was stopped here.",
-                }
-                .into(),
-            );
+            return Some(self.why_trace_ends().into());
         }
         let (_, kind) = self.findings_by_step().find(|(step, _)| *step == scene.index)?;
         Some(format!(" This step has a finding: {kind}."))
+    }
+
+    fn why_trace_ends(&self) -> &'static str {
+        let findings = &self.checkers.findings.list;
+        if self.trace.steps.len() == MAX_STEPS {
+            " The warp runs on, but only this many steps are kept."
+        } else if findings.iter().any(|finding| finding.kind == Kind::Deadlock) {
+            " From here on the kernel hangs: see Findings."
+        } else if self.machine().aborted_grid().is_some() {
+            " Then an error aborts the kernel: see Findings."
+        } else {
+            " The run was stopped here."
+        }
     }
 
     fn findings_by_step(&self) -> impl Iterator<Item = (usize, Kind)> {

@@ -3,16 +3,19 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-
-use super::strands::Strand;
-use super::tracer::Tracer;
-use super::view::{Mark, MarkKind, Row, Rows};
 use warpscope_sim::code::{Code, Pc, SiteId, SiteKind};
 use warpscope_sim::memory::Pointer;
 
+use super::strands::Strand;
+use super::tracer::Tracer;
+use super::view::{MarkKind, Row, Rows, TimelineMark};
+
 /// A browser cannot scroll over many more rows than this.
 pub const MAX_STEPS: usize = 400_000;
+/// A scrubber has room for this many marks of each kind.
+const MOST_MARKS: usize = 150;
 
+/// What happens in a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StepKind {
     Statement,
@@ -28,29 +31,43 @@ pub enum StepKind {
     Release,
 }
 
+/// The short row that is kept of each step of the watched warp.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct TracedStep {
     pub site: SiteId,
     pub kind: StepKind,
-    /// Its first instruction.
+    /// The step's first instruction.
     pub pc: Pc,
     pub mask: u32,
     /// For a test, the lanes in which it held.
     pub held: Option<u32>,
     /// For a loop's test, the round that it starts.
     pub round: u32,
-    /// When it ended, and how many instructions the warp had run by then.
+    /// When the step ended, and how many instructions the warp had run by then.
     pub cycle: u64,
     pub issued: u64,
-    /// A digest of what it loaded, to tell two runs apart.
+    /// A digest of what the step loaded, to tell two runs apart.
     pub loaded: u32,
-    /// The lanes as they were when it began.
+    /// The lanes as they were when the step began.
     pub strands: Rc<[Strand]>,
 }
 
-impl Step {
+impl TracedStep {
     pub fn splits(&self) -> bool {
         self.held.is_some_and(|held| held != 0 && held != self.mask)
+    }
+
+    /// How many paths these lanes are on as the step begins.
+    pub fn paths_of(&self, lanes: u32) -> usize {
+        self.strands.iter().filter(|strand| strand.mask & lanes != 0).count()
+    }
+
+    fn is_own_arrival(&self) -> bool {
+        matches!(self.kind, StepKind::Arrival { .. }) && self.mask != 0
+    }
+
+    fn is_statement(&self) -> bool {
+        self.kind == StepKind::Statement || self.is_own_arrival()
     }
 
     pub fn line(&self, code: &Code) -> u32 {
@@ -75,6 +92,7 @@ pub struct Anchor {
     pub extra: u32,
 }
 
+/// A way to ask for a step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Target {
     Step(u32),
@@ -96,9 +114,10 @@ pub enum Target {
     },
 }
 
+/// The steps of the watched warp, as far as they are known.
 #[derive(Default)]
 pub struct Trace {
-    pub steps: Vec<Step>,
+    pub steps: Vec<TracedStep>,
     pub is_complete: bool,
     /// The first place that the watched block uses in each object.
     pub first_uses: Vec<Pointer>,
@@ -112,76 +131,69 @@ impl Trace {
         self.is_complete = tracer.is_done;
     }
 
-    /// `None` while the step may be yet to come.
+    /// Finds the step that a target means. That is `None` while the step may be yet to come.
     pub fn resolve(&self, target: &Target, code: &Code) -> Option<usize> {
-        let (steps, last) = (&self.steps, self.steps.len().checked_sub(1)?);
-        let after = |from: u32, test: &dyn Fn(&Step) -> bool| {
+        let steps = &self.steps;
+        let last = steps.len().checked_sub(1)?;
+        let after = |from: u32, test: &dyn Fn(&TracedStep) -> bool| {
             (from as usize + 1..=last).find(|&index| test(&steps[index]))
         };
-        let is_event = |step: &Step| step.mark().is_some() || self.is_own_arrival(step);
+        let is_event = |step: &TracedStep| step.mark().is_some() || step.is_own_arrival();
+
         let found = match target {
             Target::Step(step) => Some(*step as usize),
-            Target::Anchor(anchor) => {
-                let mut starts = (0..=last).filter(|&index| {
-                    self.starts_statement(index) && steps[index].line(code) == anchor.line
-                });
-                let nearest = || {
-                    starts
-                        .clone()
-                        .next_back()
-                        .or((0..=last).find(|&index| steps[index].line(code) >= anchor.line))
-                };
-                let fallback = nearest().or(Some(0)).filter(|_| self.is_complete);
-                let within = |start: usize| {
-                    (start + 1..=last)
-                        .take_while(|&index| !self.starts_statement(index))
-                        .take(anchor.extra as usize)
-                        .last()
-                        .unwrap_or(start)
-                };
-                starts.nth(anchor.occurrence as usize).map(within).or(fallback)
-            }
+            Target::Anchor(anchor) => self.find_anchor(anchor, code),
             Target::Instruction(number) => {
                 Some(steps.partition_point(|step| step.issued <= *number))
             }
-            Target::Cycle(cycle) => Some(steps.partition_point(|step| step.cycle <= *cycle))
-                .filter(|&next| next <= last)
-                .map(|next| next.saturating_sub(1)),
+            Target::Cycle(cycle) => {
+                let next = steps.partition_point(|step| step.cycle <= *cycle);
+                (next <= last).then(|| next.saturating_sub(1))
+            }
             Target::Event { from, backwards: false } => after(*from, &is_event),
             Target::Event { from, backwards: true } => {
                 Some(steps[..last.min(*from as usize)].iter().rposition(is_event).unwrap_or(0))
             }
             Target::Line { from, lines, wraps } => {
                 let is_there =
-                    |step: &Step| self.is_statement(step) && lines.contains(&step.line(code));
-                let wrapped = || {
-                    steps
-                        .iter()
-                        .position(is_there)
-                        .or(Some(*from as usize))
-                        .filter(|_| *wraps && self.is_complete)
-                };
-                after(*from, &is_there).or_else(wrapped)
+                    |step: &TracedStep| step.is_statement() && lines.contains(&step.line(code));
+                match after(*from, &is_there) {
+                    None if *wraps && self.is_complete => {
+                        Some(steps.iter().position(is_there).unwrap_or(*from as usize))
+                    }
+                    found => found,
+                }
             }
         };
         found.filter(|&index| index <= last).or(self.is_complete.then_some(last))
     }
 
+    /// Finds an anchor's step. If a complete trace lacks it, the nearest step stands in.
+    fn find_anchor(&self, anchor: &Anchor, code: &Code) -> Option<usize> {
+        let all = 0..self.steps.len();
+        let line_of = |index: usize| self.steps[index].line(code);
+        let mut starts = all
+            .clone()
+            .filter(|&index| self.starts_statement(index) && line_of(index) == anchor.line);
+        if let Some(start) = starts.clone().nth(anchor.occurrence as usize) {
+            let rest = (start + 1..all.end).take_while(|&index| !self.starts_statement(index));
+            return Some(start + rest.take(anchor.extra as usize).count());
+        }
+        if !self.is_complete {
+            return None;
+        }
+
+        let on_later_line = || all.clone().find(|&index| line_of(index) >= anchor.line);
+        Some(starts.next_back().or_else(on_later_line).unwrap_or(0))
+    }
+
     /// Whether the warp comes to a barrier in this step or a later one.
     pub fn arrives_from(&self, index: usize) -> bool {
-        self.steps[index..].iter().any(|step| self.is_own_arrival(step))
-    }
-
-    fn is_own_arrival(&self, step: &Step) -> bool {
-        matches!(step.kind, StepKind::Arrival { .. }) && step.mask != 0
-    }
-
-    fn is_statement(&self, step: &Step) -> bool {
-        step.kind == StepKind::Statement || self.is_own_arrival(step)
+        self.steps[index..].iter().any(|step| step.is_own_arrival())
     }
 
     fn starts_statement(&self, index: usize) -> bool {
-        index == 0 || self.is_statement(&self.steps[index])
+        index == 0 || self.steps[index].is_statement()
     }
 
     pub fn next_statement(&self, after: usize) -> Option<usize> {
@@ -200,19 +212,18 @@ impl Trace {
     }
 
     /// The splits and barriers, thinned to as many as a scrubber can show.
-    pub fn marks(&self) -> Vec<Mark> {
-        let stride = self.steps.len().div_ceil(150).max(1);
-        let in_chunk = |(chunk, steps): (usize, &[Step])| {
-            let first = |kind| {
-                steps.iter().position(|step| step.mark() == Some(kind)).map(|at| Mark {
-                    step: (chunk * stride + at) as u32,
-                    cycle: steps[at].cycle,
-                    kind,
-                })
-            };
-            [first(MarkKind::Split), first(MarkKind::Barrier)]
-        };
-        self.steps.chunks(stride).enumerate().flat_map(in_chunk).flatten().collect()
+    pub fn marks(&self) -> Vec<TimelineMark> {
+        let stride = self.steps.len().div_ceil(MOST_MARKS).max(1);
+        let mut marks = Vec::new();
+        for (chunk, steps) in self.steps.chunks(stride).enumerate() {
+            for kind in [MarkKind::Split, MarkKind::Barrier] {
+                if let Some(at) = steps.iter().position(|step| step.mark() == Some(kind)) {
+                    let step = (chunk * stride + at) as u32;
+                    marks.push(TimelineMark { step, cycle: steps[at].cycle, kind });
+                }
+            }
+        }
+        marks
     }
 
     /// The rows within reach of a step.
@@ -226,7 +237,7 @@ impl Trace {
     }
 }
 
-fn row(step: &Step, code: &Code) -> Row {
+fn row(step: &TracedStep, code: &Code) -> Row {
     let site = code.site(step.site);
     let source = code.sources.excerpt(site.span);
     let (text, gate) = match (step.kind, site.kind) {

@@ -3,18 +3,18 @@
 use std::rc::Rc;
 
 use warpscope_lang::types::Scalar;
-
-use super::rounds::Rounds;
-use super::strands::{State, Strand, Strands};
-use super::trace::{MAX_STEPS, Step, StepKind};
-use warpscope_sim::code::{Allocation, Code, Effect, Instruction, Pc, SiteId, SiteKind};
+use warpscope_sim::code::{Allocation, Code, Effect, Instruction, Pc, SiteId, SiteKind, Update};
 use warpscope_sim::device::traffic::{Footprint, Spread, fewest_wavefronts};
-use warpscope_sim::device::{Block, Executed, Paths, Wait};
+use warpscope_sim::device::{Block, Executed, Paths, Wait, Warp};
 use warpscope_sim::event::{Access, AccessKind, Event, ObjectSet, Observer};
 use warpscope_sim::exec::Row;
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::memory::{Pointer, Region};
+
+use super::rounds::Rounds;
+use super::strands::{Strand, StrandState, Strands, TestOutcome};
+use super::trace::{MAX_STEPS, StepKind, TracedStep};
 
 /// The most accesses that are kept of one step, and objects that are followed.
 const MAX_TOUCHES: usize = 16;
@@ -22,7 +22,7 @@ const MAX_OBJECTS: usize = 32;
 
 /// A memory access of the latest step.
 #[derive(Clone)]
-pub struct Touch {
+pub struct StepAccess {
     pub pc: Pc,
     pub kind: AccessKind,
     pub lanes: u32,
@@ -33,7 +33,7 @@ pub struct Touch {
     pub returned: Option<[Row<WARP_SIZE>; 2]>,
 }
 
-impl Touch {
+impl StepAccess {
     pub fn scalar(&self, code: &Code) -> Option<Scalar> {
         code.origin(self.pc).scalar
     }
@@ -42,12 +42,12 @@ impl Touch {
         Spread { offsets: &self.offsets, lanes: self.lanes, width: self.width }
     }
 
-    /// The 32-byte sectors that it moves, unless it is in shared memory.
+    /// The 32-byte sectors that the access moves, unless it is in shared memory.
     pub fn sectors(&self) -> Option<u32> {
         (self.object.region() != Region::Shared).then(|| self.spread().sectors())
     }
 
-    /// The passes through shared memory's banks that it takes, and the fewest for so many bytes.
+    /// The passes that the access takes through the banks, and the fewest for so many bytes.
     pub fn wavefronts(&self) -> (u32, u32) {
         let passes = match self.kind {
             AccessKind::Atomic(_) => self.spread().most_lanes_in_a_bank(),
@@ -66,9 +66,23 @@ pub struct Detail {
     pub paths: Paths,
     pub base: u32,
     pub depth: u32,
-    pub touches: Vec<Touch>,
+    pub touches: Vec<StepAccess>,
 }
 
+impl Detail {
+    /// Notes what the atomic that has just run gave each lane.
+    fn note_returned(&mut self, update: &Update, warp: &Warp, base: u32) {
+        let row = |half| *warp.row(update.result.plus(half), base);
+        let high = if update.width == 8 { row(1) } else { [0; WARP_SIZE] };
+        for touch in &mut self.touches {
+            if matches!(touch.kind, AccessKind::Atomic(_)) && touch.returned.is_none() {
+                touch.returned = Some([row(0), high]);
+            }
+        }
+    }
+}
+
+/// Follows one warp, and makes a step of each statement that it runs.
 #[derive(Clone)]
 pub struct Tracer {
     code: Rc<Code>,
@@ -79,20 +93,22 @@ pub struct Tracer {
     pub is_done: bool,
     /// The steps so far, and those of them that the owner has not taken yet.
     pub count: usize,
-    pub fresh: Vec<Step>,
+    pub fresh: Vec<TracedStep>,
     /// The machine is paused when `count` gets here.
     pub pause_at: usize,
-    /// The machine is also paused as the watched launch starts, which is a good place for a checkpoint.
+    /// Whether to pause as the watched launch starts too, which is a good place for a checkpoint.
     pub pauses_at_launch: bool,
     /// Whether other warps' arrivals are steps while this one waits at a barrier.
     shows_arrivals: bool,
     pub detail: Detail,
-    open: Option<Step>,
+    /// The step that has begun and not ended.
+    open: Option<TracedStep>,
     strands: Strands,
+    /// A copy of the current strands, which steps share for as long as it stays the same.
     shown: Rc<[Strand]>,
     /// The paths and the accesses of the step to come.
     next: Detail,
-    last_decision: Option<(SiteId, u32)>,
+    last_decision: Option<TestOutcome>,
     rounds: Rounds,
     /// The first and the latest place that the watched block has used in each object.
     pub first_uses: Vec<Pointer>,
@@ -132,7 +148,8 @@ impl Tracer {
     /// Ends the trace, keeping a step that was cut short.
     pub fn finish(&mut self) {
         self.close();
-        (self.slot, self.is_done) = (None, true);
+        self.slot = None;
+        self.is_done = true;
     }
 
     #[inline(never)]
@@ -143,10 +160,12 @@ impl Tracer {
                 self.watch.warp = self.watch.warp.min(launch.warps_per_block() as u32 - 1);
             }
             Event::BlockStarted { launch, block, .. }
-                if (launch.index, block.index()) == (self.watch.launch, self.watch.block)
+                if launch.index == self.watch.launch
+                    && block.index() == self.watch.block
                     && !self.is_done =>
             {
-                (self.slot, self.sm) = (Some(block.slot()), block.sm());
+                self.slot = Some(block.slot());
+                self.sm = block.sm();
                 self.look_at(block);
             }
             Event::LaunchEnded(grid) if grid.launch().index == self.watch.launch => self.finish(),
@@ -173,7 +192,7 @@ impl Tracer {
         }
         if is_own && self.next.touches.len() < MAX_TOUCHES {
             let Footprint { lanes, width, offsets: &offsets, .. } = *footprint;
-            self.next.touches.push(Touch {
+            self.next.touches.push(StepAccess {
                 pc,
                 kind,
                 lanes,
@@ -185,25 +204,34 @@ impl Tracer {
         }
     }
 
+    /// Adds an instruction of the watched warp to the open step, which it may also begin or end.
     fn own_issue(&mut self, block: &Block, issue: &Executed) {
         let code = self.code.clone();
-        let (instruction, number) = (code.instruction(issue.at.pc), self.watch.warp as usize);
+        let number = self.watch.warp as usize;
+        let instruction = code.instruction(issue.at.pc);
         let origin = code.origin(issue.at.pc);
         let warp = &block.warps()[number];
         self.rounds.forget_loops_left(issue);
+
         let does_something = origin.starts_site
             || !matches!(
                 instruction,
                 Instruction::Jump { .. }
                     | Instruction::Allocate(Allocation { may_exist: true, .. })
             );
-        if let (None, Some(site), true) = (&self.open, origin.site, does_something) {
+        if self.open.is_none()
+            && does_something
+            && let Some(site) = origin.site
+        {
             let kind = if origin.starts_site { StepKind::Statement } else { StepKind::Resumed };
             self.open = Some(self.step(site, kind, issue));
-            (self.next.base, self.next.depth) = (issue.at.base, issue.at.depth);
+            self.next.base = issue.at.base;
+            self.next.depth = issue.at.depth;
         }
         let Some(step) = &mut self.open else { return self.look_at(block) };
-        (step.cycle, step.issued) = (issue.cycle, warp.instructions_run());
+
+        step.cycle = issue.cycle;
+        step.issued = warp.instructions_run();
         match instruction {
             Instruction::Arrive { .. } => step.kind = arrival(block, number, instruction),
             Instruction::Depart { .. } => step.kind = StepKind::Release,
@@ -216,22 +244,17 @@ impl Tracer {
             _ => {}
         }
         if let Instruction::Update(update) = instruction {
-            let row = |half| *warp.row(update.result.plus(half), issue.at.base);
-            let high = if update.width == 8 { row(1) } else { [0; WARP_SIZE] };
-            let is_open = |touch: &&mut Touch| {
-                matches!(touch.kind, AccessKind::Atomic(_)) && touch.returned.is_none()
-            };
-            for touch in self.next.touches.iter_mut().filter(is_open) {
-                touch.returned = Some([row(0), high]);
-            }
+            self.next.note_returned(update, warp, issue.at.base);
         }
+
         if let Some(jumps_if_true) = origin.decides {
             let held = if jumps_if_true { issue.taken } else { issue.mask & !issue.taken };
             let goes_round = code.site(step.site).kind == SiteKind::LoopAgain;
             step.round = if goes_round { self.rounds.begin_another(issue, &code) } else { 1 };
             step.held = Some(held);
-            self.last_decision = Some((step.site, held));
+            self.last_decision = Some(TestOutcome { site: step.site, held });
         }
+
         let current = warp.paths().current;
         let following = code.origin(current.at.pc);
         let is_elsewhere = following
@@ -247,33 +270,32 @@ impl Tracer {
         }
     }
 
+    /// Makes a step of another warp's arrival at the barrier at which the watched one waits.
     fn other_issue(&mut self, block: &Block, warp: usize, issue: &Executed) {
         let instruction = &self.code.instruction(issue.at.pc).clone();
         if instruction.effect() != Effect::Arrives || self.open.is_some() {
             return;
         }
-        let is_idle = self.shown.iter().all(|strand| strand.state != State::Running);
+
+        let is_idle = self.shown.iter().all(|strand| strand.state != StrandState::Running);
         let waiting = self.shown.iter().find(|strand| {
-            self.shows_arrivals && is_idle && strand.state == State::Waiting(Wait::Barrier)
+            self.shows_arrivals && is_idle && strand.state == StrandState::Waiting(Wait::Barrier)
         });
-        if let Some((pc, site)) =
-            waiting.and_then(|strand| Some((strand.pc, self.code.origin(strand.pc).site?)))
+        if let Some(&Strand { pc, .. }) = waiting
+            && let Some(site) = self.code.origin(pc).site
         {
             let issued = block.warps()[self.watch.warp as usize].instructions_run();
-            self.open = Some(Step {
-                pc,
-                mask: 0,
-                issued,
-                ..self.step(site, arrival(block, warp, instruction), issue)
-            });
-            (self.next.base, self.next.depth) = (self.detail.base, self.detail.depth);
+            let kind = arrival(block, warp, instruction);
+            self.open = Some(TracedStep { pc, mask: 0, issued, ..self.step(site, kind, issue) });
+            self.next.base = self.detail.base;
+            self.next.depth = self.detail.depth;
             self.close();
         }
         self.look_at(block);
     }
 
-    fn step(&self, site: SiteId, kind: StepKind, issue: &Executed) -> Step {
-        Step {
+    fn step(&self, site: SiteId, kind: StepKind, issue: &Executed) -> TracedStep {
+        TracedStep {
             site,
             kind,
             pc: issue.at.pc,
@@ -340,7 +362,10 @@ impl Observer for Tracer {
         if concerns_us {
             self.on_watched(event);
         }
-        let is_at_launch = matches!(event, Event::LaunchStarted { launch, .. } if launch.index == self.watch.launch);
+        let is_at_launch = match event {
+            Event::LaunchStarted { launch, .. } => launch.index == self.watch.launch,
+            _ => false,
+        };
         self.count >= self.pause_at || is_at_launch && self.pauses_at_launch
     }
 

@@ -1,14 +1,15 @@
 //! What the page draws, as plain data.
 
 use serde::{Deserialize, Serialize};
-
-use super::fragments::FragmentView;
-use super::{Anchor, Cell};
-pub use crate::jobs::{Bar, LineRemarks, Schedule, data_view as arrays, flow_view as flow};
 use warpscope_lang::ops::narrow_float::NarrowFloat;
 use warpscope_sim::device::{Dim3, Stall};
 use warpscope_sim::finding::{Moment, WarpId};
 
+use super::fragments::FragmentView;
+use super::{Anchor, Cell};
+pub use crate::jobs::{Bar, LineRemarks, Schedule, data_view as arrays, flow_view as flow};
+
+/// Makes each of these types plain data that a worker can send to the page.
 macro_rules! data {
     ($($item:item)*) => { $(#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)] $item)* };
 }
@@ -21,11 +22,12 @@ data! {
         pub watch: WarpId,
         pub steps: u32,
         pub is_complete: bool,
-        pub marks: Vec<Mark>,
+        pub marks: Vec<TimelineMark>,
         pub launch_count: u32,
         pub launch: Option<LaunchShape>,
     }
 
+    /// The watched launch: its kernel, its sizes and its length.
     pub struct LaunchShape {
         pub kernel: String,
         pub line: u32,
@@ -34,7 +36,8 @@ data! {
         pub cycles: u64,
     }
 
-    pub struct Mark {
+    /// A step that stands out on the scrubber.
+    pub struct TimelineMark {
         pub step: u32,
         pub cycle: u64,
         pub kind: MarkKind,
@@ -54,6 +57,7 @@ data! {
         pub rows: Vec<Row>,
     }
 
+    /// One step, as the list of steps shows it.
     pub struct Row {
         pub line: u32,
         pub text: String,
@@ -79,8 +83,8 @@ data! {
         /// The lanes that have a thread.
         pub lanes: u32,
         pub rows: Rows,
-        /// The running group first.
-        pub groups: Vec<Group>,
+        /// The groups of lanes, with the running one first.
+        pub groups: Vec<LaneGroup>,
         /// In lockstep, the reconvergence stack from the top.
         pub stack: Vec<StackEntry>,
         pub narration: Vec<Phrase>,
@@ -89,11 +93,10 @@ data! {
         /// How many bytes of the output have been printed, and what waits in the GPU's buffer.
         pub printed: u32,
         pub buffered: String,
-
     }
 
     /// Lanes that share a path.
-    pub struct Group {
+    pub struct LaneGroup {
         pub mask: u32,
         pub colour: u8,
         pub is_running: bool,
@@ -105,6 +108,7 @@ data! {
         pub reason: String,
     }
 
+    /// One level of the reconvergence stack.
     pub struct StackEntry {
         pub mask: u32,
         pub colour: u8,
@@ -112,6 +116,7 @@ data! {
         pub rejoin_line: Option<u32>,
     }
 
+    /// A part of a sentence that has one style.
     pub struct Phrase {
         pub text: String,
         pub style: Style,
@@ -127,14 +132,16 @@ data! {
         Fault,
     }
 
+    /// How far each warp of the watched block has got.
     pub struct BlockView {
         pub name: String,
         pub warps: Vec<WarpView>,
         pub gate: Option<Gate>,
-        /// If it is not, its cycles are estimates, and its warps run one after another.
+        /// In a block that is not timed, cycles are estimates, and warps run one after another.
         pub is_timed: bool,
     }
 
+    /// One warp of the watched block.
     pub struct WarpView {
         pub mask: u32,
         pub lanes: u32,
@@ -155,12 +162,13 @@ data! {
         Finished,
     }
 
+    /// A barrier, and how full it is.
     pub struct Gate {
         pub text: String,
         pub line: u32,
         pub arrived: u32,
         pub expected: u32,
-        /// A lockstep GPU counts warps, and any other threads.
+        /// A lockstep GPU counts warps, and any other GPU counts threads.
         pub counts_warps: bool,
         pub is_open: bool,
     }
@@ -171,12 +179,14 @@ data! {
         pub values: Vec<String>,
     }
 
+    /// The kernel's arrays, and what one step does to them.
     pub struct MemoryView {
         pub arrays: Vec<ArrayView>,
         pub accesses: Vec<AccessView>,
         pub fragments: Vec<FragmentView>,
     }
 
+    /// A window on one array.
     pub struct ArrayView {
         pub name: String,
         /// "shared float[16][16]".
@@ -193,6 +203,7 @@ data! {
         pub touched: Vec<(u32, u8, bool)>,
     }
 
+    /// How to read the bits of a cell.
     #[derive(Copy)]
     pub enum Number {
         Signed,
@@ -203,6 +214,7 @@ data! {
         Double,
     }
 
+    /// One memory access of a step, with its cost.
     pub struct AccessView {
         pub text: String,
         pub is_shared: bool,
@@ -230,19 +242,20 @@ data! {
         /// The first of the blocks that start later still.
         pub next_blocks: Vec<u64>,
         pub sm: u32,
-        /// The SM that stands for it, if only a sample of them is timed.
+        /// The SM that stands for `sm`, if only a sample of the SMs is timed.
         pub timed_sm: u32,
-        /// For each warp slot of that SM.
+        /// What happens in each warp slot of that SM.
         pub warps: Vec<Vec<Segment>>,
     }
 
+    /// The cycles for which a block has a place on an SM.
     #[derive(Copy)]
     pub struct Residence {
         pub block: u64,
         pub sm: u32,
         pub slot: u32,
         pub start: u64,
-        /// `u64::MAX` if it lies beyond these cycles.
+        /// This is `u64::MAX` if the end lies beyond the recorded cycles.
         pub end: u64,
     }
 

@@ -95,7 +95,8 @@ fn holding_a_warp_causes_a_race_by_hand() {
         let hold = Hold { warp: WarpId { warp, ..WarpId::default() }, line: 9, occurrence: 0 };
         session(&source, &Config { holds: vec![hold], ..Config::default() })
     };
-    let (mut first_waits, mut second_waits) = (holding(0), holding(1));
+    let mut first_waits = holding(0);
+    let mut second_waits = holding(1);
     assert_eq!(first_waits.report().stdout, "126 and 1\n");
     assert_eq!(second_waits.report().stdout, "63 and 2\n");
     let (_, how) = first_difference(&first_waits, &second_waits).unwrap();
@@ -150,7 +151,9 @@ fn a_cycle_shows_memory_as_it_is_then() {
 /// Launches that are long enough for their warps to get a lead.
 fn long_programs() -> impl Iterator<Item = support::Program> {
     let names = ["calls", "division", "histogram", "reduce"];
-    support::programs("tests/bench").into_iter().filter(move |it| names.contains(&it.name()))
+    support::programs("tests/bench")
+        .into_iter()
+        .filter(move |program| names.contains(&program.name()))
 }
 
 #[test]
@@ -175,8 +178,8 @@ fn a_scheduler_issues_for_one_warp_at_a_time() {
             unreachable!()
         };
         let warps = activity.warps.iter().step_by(activity.schedulers as usize);
-        let issuing = warps.flatten().filter(|it| it.stall.is_none());
-        let spans = sorted(issuing.map(|it| (it.start, it.end)));
+        let issuing = warps.flatten().filter(|segment| segment.stall.is_none());
+        let spans = sorted(issuing.map(|segment| (segment.start, segment.end)));
         assert!(spans.len() > 5, "{}", program.name());
         assert!(spans.windows(2).all(|pair| pair[0].1 <= pair[1].0), "{}", program.name());
     }

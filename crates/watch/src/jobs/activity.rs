@@ -9,9 +9,12 @@ use warpscope_sim::code::Code;
 use warpscope_sim::device::{Block, Companion, Grid, Issue, Stall};
 use warpscope_sim::event::{Event, ObjectSet, Observer};
 
-use super::{Job, Progress};
+use super::{JobProgress, SlicedJob};
 use crate::Session;
 use crate::view::{Activity, Residence, Segment};
+
+/// Of the blocks that have yet to start, only this many are listed.
+const MOST_NEXT_BLOCKS: usize = 32;
 
 /// A stretch of the watched launch, and the SM whose warps are followed in it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,34 +24,43 @@ pub struct Cycles {
     pub count: u64,
 }
 
+/// Answers what the GPU does during some cycles.
 #[derive(Default)]
 pub struct ActivityJob {
-    running: Option<(Cycles, Machine, Survey)>,
+    running: Option<ActivityReplay>,
 }
 
-impl Job for ActivityJob {
-    type Question = Cycles;
-    type Answer = Box<Activity>;
+/// The replay for the question that is being answered.
+struct ActivityReplay {
+    cycles: Cycles,
+    machine: Machine,
+    recorder: ActivityRecorder,
+}
+
+impl SlicedJob for ActivityJob {
+    type JobQuestion = Cycles;
+    type JobAnswer = Box<Activity>;
 
     fn advance(
         &mut self,
         cycles: &Cycles,
         session: &Session,
         work: u64,
-    ) -> Progress<Option<Box<Activity>>> {
-        self.running.take_if(|(own, ..)| own != cycles);
-        let (_, machine, survey) = self.running.get_or_insert_with(|| {
+    ) -> JobProgress<Option<Box<Activity>>> {
+        self.running.take_if(|replay| replay.cycles != *cycles);
+        let ActivityReplay { machine, recorder, .. } = self.running.get_or_insert_with(|| {
             let machine = session.before_cycle(cycles.from).machine;
-            let survey = Survey::new(&machine, session.watch.launch, *cycles);
-            (*cycles, machine, survey)
+            let recorder = ActivityRecorder::new(&machine, session.watch.launch, *cycles);
+            ActivityReplay { cycles: *cycles, machine, recorder }
         });
-        let Some(activity) = survey.advance(machine, work) else { return Progress::Working };
+        let Some(activity) = recorder.advance(machine, work) else { return JobProgress::Working };
         self.running = None;
-        Progress::Done(activity.map(Box::new))
+        JobProgress::Done(activity.map(Box::new))
     }
 }
 
-struct Survey {
+/// The observer that fills in an [`Activity`].
+struct ActivityRecorder {
     code: Rc<Code>,
     activity: Activity,
 
@@ -58,8 +70,8 @@ struct Survey {
     residents: Vec<Range<usize>>,
 }
 
-impl Survey {
-    /// `machine` must not have got to cycle `from` of the launch yet.
+impl ActivityRecorder {
+    /// Starts to record. `machine` must not have got to cycle `from` of the launch yet.
     fn new(machine: &Machine, launch: u32, Cycles { sm, from, count }: Cycles) -> Self {
         let gpu = &machine.settings.gpu;
         let activity = Activity {
@@ -76,36 +88,36 @@ impl Survey {
             next_blocks: Vec::new(),
             sm: sm.min(gpu.sms - 1),
             timed_sm: 0,
-
             warps: Vec::new(),
         };
-        let mut survey = Self {
+        let mut recorder = Self {
             code: machine.code.clone(),
             activity,
             is_in_launch: false,
             has_ended: false,
             residents: Vec::new(),
         };
-        survey.join(machine);
-        survey
+        recorder.join(machine);
+        recorder
     }
 
     /// Takes up the launch once it is running, with the blocks that are resident already.
     fn join(&mut self, machine: &Machine) {
-        let Some(grid) = machine
-            .grid()
-            .filter(|grid| grid.launch().index == self.activity.launch && !self.is_in_launch)
-        else {
+        let Some(grid) = machine.grid() else { return };
+        let launch = grid.launch();
+        if self.is_in_launch || launch.index != self.activity.launch {
             return;
-        };
-        let (launch, activity) = (grid.launch(), &mut self.activity);
-        (activity.slots_per_sm, activity.warps_per_block) =
-            (grid.slots_per_sm() as u32, launch.warps_per_block() as u32);
-        (activity.block_count, activity.finished_before) =
-            (launch.grid.volume(), grid.finished_blocks() + grid.overdue_blocks());
+        }
+
+        let activity = &mut self.activity;
+        activity.slots_per_sm = grid.slots_per_sm() as u32;
+        activity.warps_per_block = launch.warps_per_block() as u32;
+        activity.block_count = launch.grid.volume();
+        activity.finished_before = grid.finished_blocks() + grid.overdue_blocks();
         activity.warps =
             vec![Vec::new(); (activity.slots_per_sm * activity.warps_per_block) as usize];
         activity.timed_sm = grid.timed_sm_for(activity.sm as usize) as u32;
+
         self.is_in_launch = true;
         self.residents = vec![0..0; grid.blocks().count()];
         for block in grid.blocks().filter(|block| block.is_resident() && block.is_timed()) {
@@ -124,13 +136,15 @@ impl Survey {
         {
             return None;
         }
+
         if let Some(grid) = grid {
             self.add_open_waits(grid);
-            self.activity.next_blocks = grid.waiting_blocks().take(32).collect();
+            self.activity.next_blocks = grid.waiting_blocks().take(MOST_NEXT_BLOCKS).collect();
         }
-        let from = self.activity.from;
-        let before = self.activity.blocks.extract_if(.., |block| block.end <= from).count();
-        self.activity.finished_before += before as u64;
+        let activity = &mut self.activity;
+        let recorded = activity.blocks.len();
+        activity.blocks.retain(|block| block.end > activity.from);
+        activity.finished_before += (recorded - activity.blocks.len()) as u64;
         Some(self.is_in_launch.then(|| self.activity.clone()))
     }
 
@@ -151,15 +165,22 @@ impl Survey {
         self.residents[block.slot()] = first..blocks.len();
     }
 
+    /// Adds the part of a segment that is in the recorded cycles, joined to the last if alike.
     fn add(&mut self, slot: usize, warp: usize, segment: Segment) {
         let activity = &mut self.activity;
-        let (start, end) = (segment.start.max(activity.from), segment.end.min(activity.to));
+        let start = segment.start.max(activity.from);
+        let end = segment.end.min(activity.to);
+        if start >= end {
+            return;
+        }
+
         let row = slot % activity.slots_per_sm as usize * activity.warps_per_block as usize + warp;
         let segments = &mut activity.warps[row];
         match segments.last_mut() {
-            _ if start >= end => {}
             Some(last)
-                if (last.end, last.stall, last.line) == (start, segment.stall, segment.line) =>
+                if last.end == start
+                    && last.stall == segment.stall
+                    && last.line == segment.line =>
             {
                 last.end = end
             }
@@ -170,50 +191,35 @@ impl Survey {
     fn issue(&mut self, slot: usize, warp: usize, issue: &Issue) {
         let line = self.code.line(issue.user_pc);
         let ready = issue.ready.cycle().max(issue.waiting_since).min(issue.cycle);
-        let parts = [
-            (issue.waiting_since, ready, Some(issue.ready.stall())),
-            (ready, issue.cycle, Some(Stall::NotSelected)),
-            (issue.cycle, issue.cycle + issue.busy, None),
-        ];
-        for (start, end, stall) in parts {
-            self.add(slot, warp, Segment { start, end, stall, line });
-        }
+        let mut add = |start, end, stall| self.add(slot, warp, Segment { start, end, stall, line });
+        add(issue.waiting_since, ready, Some(issue.ready.stall()));
+        add(ready, issue.cycle, Some(Stall::NotSelected));
+        add(issue.cycle, issue.cycle + issue.busy, None);
     }
 
-    /// A wait is recorded when it ends, and these have not.
+    /// Adds the waits that have not ended, since any other is recorded at its end.
     fn add_open_waits(&mut self, grid: &Grid) {
         let sm = self.activity.timed_sm as usize;
         for block in grid.blocks().filter(|block| block.sm() == sm) {
             for (number, warp) in block.warps().iter().enumerate() {
-                let Some(path) = warp.paths().active().next() else { continue };
-                let (line, stall) = (
-                    self.code.line(
-                        grid.next_to_issue(warp).unwrap_or(warp.paths().user_pc(path, &self.code)),
-                    ),
-                    if warp.paths().can_run() { warp.ready().stall() } else { Stall::Barrier },
-                );
-                let end = if warp.paths().can_run() { warp.ready().cycle() } else { u64::MAX };
-                self.add(
-                    block.slot(),
-                    number,
-                    Segment { start: warp.waiting_since(), end, stall: Some(stall), line },
-                );
-                self.add(
-                    block.slot(),
-                    number,
-                    Segment {
-                        start: end,
-                        end: grid.floor(),
-                        stall: Some(Stall::NotSelected),
-                        line,
-                    },
-                );
+                let paths = warp.paths();
+                let Some(path) = paths.active().next() else { continue };
+                let pc = grid.next_to_issue(warp).unwrap_or(paths.user_pc(path, &self.code));
+                let line = self.code.line(pc);
+                let stall = if paths.can_run() { warp.ready().stall() } else { Stall::Barrier };
+                let ready = if paths.can_run() { warp.ready().cycle() } else { u64::MAX };
+
+                let mut add = |start, end, stall| {
+                    self.add(block.slot(), number, Segment { start, end, stall, line })
+                };
+                add(warp.waiting_since(), ready, Some(stall));
+                add(ready, grid.floor(), Some(Stall::NotSelected));
             }
         }
     }
 }
 
-impl Observer for Survey {
+impl Observer for ActivityRecorder {
     fn on(&mut self, event: &Event) -> bool {
         match event {
             Event::LaunchStarted { launch, .. } => return launch.index == self.activity.launch,

@@ -21,10 +21,11 @@ pub use self::remarks::LineRemarks;
 pub use self::schedule::{Bar, Schedule};
 use self::writer::WriterJob;
 use crate::Session;
-use crate::arrays::Array;
+use crate::arrays::NamedArray;
 use crate::looks::{Cell, Looks};
 use crate::view::{Activity, Frame, MemoryView, Rows, Writer};
 
+/// What the page can ask about a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Question {
     /// The steps around this one.
@@ -47,7 +48,7 @@ pub enum Question {
     Schedule,
 }
 
-/// Each question gets one, unless another of its topic takes its place first.
+/// The answer to a question. Each gets one, unless another of its topic takes its place first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     /// The answer to a seek.
@@ -64,6 +65,7 @@ pub enum Answer {
     Schedule(Box<Schedule>),
 }
 
+/// What a question and its answer are about. Only one question of each topic is open at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
     Frame,
@@ -82,6 +84,7 @@ pub enum Topic {
 /// What makes an answer out of date.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lifetime {
+    /// Another moment is shown.
     Moment,
     /// The run gets further.
     Report,
@@ -137,37 +140,37 @@ impl Topic {
 }
 
 /// How far a slice of work has got a job.
-pub enum Progress<T> {
+pub enum JobProgress<T> {
     Working,
     /// The first run has to get further first.
     Waiting,
     Done(T),
 }
 
-impl<T> Progress<T> {
-    fn map<U>(self, wrap: impl FnOnce(T) -> U) -> Progress<U> {
+impl<T> JobProgress<T> {
+    fn map<U>(self, wrap: impl FnOnce(T) -> U) -> JobProgress<U> {
         match self {
-            Self::Working => Progress::Working,
-            Self::Waiting => Progress::Waiting,
-            Self::Done(answer) => Progress::Done(wrap(answer)),
+            Self::Working => JobProgress::Working,
+            Self::Waiting => JobProgress::Waiting,
+            Self::Done(answer) => JobProgress::Done(wrap(answer)),
         }
     }
 }
 
-/// A job outlives its answer, so that it can reuse its replay for the next question.
-trait Job {
-    type Question;
-    type Answer;
+/// Answers one kind of question. A job outlives its answer, so that it can reuse its replay.
+trait SlicedJob {
+    type JobQuestion;
+    type JobAnswer;
 
     fn advance(
         &mut self,
-        question: &Self::Question,
+        question: &Self::JobQuestion,
         session: &Session,
         work: u64,
-    ) -> Progress<Option<Self::Answer>>;
+    ) -> JobProgress<Option<Self::JobAnswer>>;
 }
 
-/// They are all about the watched warp, and are replaced with it.
+/// All the jobs. They are about the watched warp, and are replaced with it.
 #[derive(Default)]
 pub struct Jobs {
     activity: ActivityJob,
@@ -177,7 +180,7 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    fn array_with(&self, cell: &Cell, session: &Session) -> Option<Array> {
+    fn array_with(&self, cell: &Cell, session: &Session) -> Option<NamedArray> {
         let named = session.scene()?.arrays().into_iter().find(|array| array.name == cell.array);
         named.or(self.data.array(&cell.array).cloned()).filter(|array| cell.index < array.length)
     }
@@ -187,22 +190,20 @@ impl Jobs {
         question: &Question,
         session: &Session,
         work: u64,
-    ) -> Progress<Answer> {
+    ) -> JobProgress<Answer> {
         let code = &session.machine().code;
         let profile = &session.checkers.profile;
         let watched = profile.launches.get(session.watch.launch as usize);
-        Progress::Done(match question {
+        JobProgress::Done(match question {
             Question::Activity(cycles) => {
                 return self.activity.advance(cycles, session, work).map(Answer::Activity);
             }
             Question::Writer(cell) => {
                 let Some(array) = self.array_with(cell, session) else {
-                    return Progress::Done(Answer::Writer(None));
+                    return JobProgress::Done(Answer::Writer(None));
                 };
-                return self
-                    .writer
-                    .advance(&(array, cell.clone()), session, work)
-                    .map(Answer::Writer);
+                let question = (array, cell.clone());
+                return self.writer.advance(&question, session, work).map(Answer::Writer);
             }
             Question::Data(looks) => {
                 return self.data.advance(looks, session, work).map(Answer::Data);

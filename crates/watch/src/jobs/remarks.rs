@@ -1,7 +1,7 @@
 //! What the compiler makes of each line of a kernel.
 
 use serde::{Deserialize, Serialize};
-use warpscope_compiled::{Action, Kernel, Operation, Pipe};
+use warpscope_compiled::{Action, Kernel, NodeId, Operation, Pipe};
 use warpscope_lang::ir::FunctionId;
 use warpscope_lang::source::FileId;
 use warpscope_sim::code::{Code, Instruction, Pc, SiteKind};
@@ -11,33 +11,25 @@ use warpscope_sim::sorted;
 use crate::view::data;
 
 data! {
+    /// What the compiler makes of one line.
     pub struct LineRemarks {
         pub file: String,
         pub line: u32,
         pub text: String,
-        /// Those of the compiled code, with every copy that unrolling makes.
+        /// The instructions in the compiled code, with every copy that unrolling makes.
         pub instructions: u32,
         pub remarks: Vec<String>,
     }
 }
 
+/// A line's text is cut off after this many characters.
+const LONGEST_TEXT: usize = 80;
+
 pub fn remarks(code: &Code, function: FunctionId, register_limit: Option<u32>) -> Vec<LineRemarks> {
     let kernel = warpscope_compiled::compile(code, function, register_limit);
     let line_of = |pc: Pc| (code.span(pc).file, code.line(pc));
     let operations: Vec<_> = kernel.regions.iter().flat_map(|region| &region.operations).collect();
-    let mut blocks = sorted(
-        kernel
-            .nodes
-            .iter()
-            .map(|node| code.flow.block(node.block))
-            .map(|block| (block.start, block.end)),
-    );
-    blocks.dedup();
-    let source: Vec<Pc> = blocks
-        .into_iter()
-        .flat_map(|(start, end)| start..end)
-        .filter(|&pc| !code.span(pc).is_builtin())
-        .collect();
+    let source = source_instructions(&kernel, code);
 
     let mut lines = sorted(source.iter().map(|&pc| line_of(pc)));
     lines.dedup();
@@ -55,7 +47,7 @@ pub fn remarks(code: &Code, function: FunctionId, register_limit: Option<u32>) -
         LineRemarks {
             file: file.name.clone(),
             line,
-            text: text.chars().take(80).collect(),
+            text: text.chars().take(LONGEST_TEXT).collect(),
             instructions: own.iter().map(|own| u32::from(own.cost.instructions)).sum(),
             remarks,
         }
@@ -67,28 +59,40 @@ pub fn remarks(code: &Code, function: FunctionId, register_limit: Option<u32>) -
         .collect()
 }
 
+/// The instructions of the user's own source that a compiled kernel was made of, in order.
+fn source_instructions(kernel: &Kernel, code: &Code) -> Vec<Pc> {
+    let blocks = kernel.nodes.iter().map(|node| code.flow.block(node.block));
+    let mut ranges = sorted(blocks.map(|block| (block.start, block.end)));
+    ranges.dedup();
+    let instructions = ranges.into_iter().flat_map(|(start, end)| start..end);
+    instructions.filter(|&pc| !code.span(pc).is_builtin()).collect()
+}
+
 /// How a loop is unrolled, or that a branch is gone.
 fn of_control(pc: Pc, kernel: &Kernel, code: &Code) -> Option<String> {
     let block = code.flow.block_of(pc);
     let copies = || (0..kernel.nodes.len()).filter(|&node| kernel.nodes[node].block == block);
     if let Some(repeated) = code.flow.loop_closed_by(pc, code) {
-        let is_header = |node: &&warpscope_compiled::NodeId| {
-            kernel.nodes[node.index()].block == repeated.header
-        };
+        let is_header = |node: &&NodeId| kernel.nodes[node.index()].block == repeated.header;
         let outside = kernel.nodes.iter().filter(|node| !repeated.contains(node.block));
         let entries = outside.flat_map(|node| &node.successors).filter(is_header).count().max(1);
         let goes_back = copies()
             .any(|node| kernel.nodes[node].successors.iter().any(|next| next.index() <= node));
-        return Some(match (copies().count() / entries, goes_back) {
-            (0 | 1, true) => "stays a loop".into(),
-            (times, true) => format!("loop unrolled {times} times"),
-            (times, false) => {
-                format!("loop unrolled fully, into {}", count(times.max(1) as u64, "round"))
-            }
+        let times = copies().count() / entries;
+        return Some(if !goes_back {
+            format!("loop unrolled fully, into {}", count(times.max(1) as u64, "round"))
+        } else if times > 1 {
+            format!("loop unrolled {times} times")
+        } else {
+            "stays a loop".into()
         });
     }
+
     let origin = code.origin(pc);
-    origin.decides.and(origin.site).filter(|&site| code.site(site).kind == SiteKind::If)?;
+    let site = origin.site.filter(|_| origin.decides.is_some())?;
+    if code.site(site).kind != SiteKind::If {
+        return None;
+    }
     let guards = |node: usize| {
         let mut successors = kernel.nodes[node].successors.iter();
         successors.any(|&next| kernel.nodes[next.index()].guard != next)
@@ -115,18 +119,19 @@ fn of_access(pc: Pc, operations: &[&Operation], code: &Code) -> Option<String> {
     }
     let kinds = sorted(own);
     let part = |alike: &[(&str, u8)]| {
-        format!("{} of {}", count(alike.len() as u64, alike[0].0), count(alike[0].1, "byte"))
+        let (kind, width) = alike[0];
+        format!("{} of {}", count(alike.len() as u64, kind), count(width, "byte"))
     };
-    let parts: Vec<_> = kinds.chunk_by(|a, b| a == b).map(part).collect();
+    let parts: Vec<_> = kinds.chunk_by(PartialEq::eq).map(part).collect();
     Some(format!("`{text}`: {}", parts.join(" and ")))
 }
 
 /// A kind of operation: its name, and how to tell one.
-type Kind<'a> = (&'a str, &'a dyn Fn(&Operation) -> bool);
+type OperationKind<'a> = (&'a str, &'a dyn Fn(&Operation) -> bool);
 
 fn of_arithmetic(operations: &[&Operation]) -> Vec<String> {
     let uses = |own: &Operation, pipe: Pipe| own.cost.pipes[pipe as usize] > 0;
-    let kinds: [Kind; 6] = [
+    let kinds: [OperationKind; 6] = [
         ("fused multiply-add", &|own| own.cost.flops == 2 && own.cost.instructions == 1),
         ("double operation", &|own| uses(own, Pipe::Double)),
         ("special function", &|own| uses(own, Pipe::Special)),
@@ -134,7 +139,7 @@ fn of_arithmetic(operations: &[&Operation]) -> Vec<String> {
         ("register spill", &|own| own.action == Action::Spill),
         ("reload", &|own| own.action == Action::Reload),
     ];
-    let remark = |(name, is_one): Kind| {
+    let remark = |(name, is_one): OperationKind| {
         let number = operations.iter().filter(|own| is_one(own)).count() as u64;
         (number > 0).then(|| count(number, name))
     };

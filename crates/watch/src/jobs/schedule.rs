@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use warpscope_sim::check::{MAX_SPANS, Profile};
 use warpscope_sim::code::Code;
-
 use warpscope_sim::sorted;
 use warpscope_sim::span::{Task, TimeSpan};
 use warpscope_sim::speed::{bytes_text, share_text, time_text};
@@ -12,6 +11,7 @@ use super::data::listed;
 use crate::view::data;
 
 data! {
+    /// When everything in a program runs.
     pub struct Schedule {
         pub bars: Vec<Bar>,
         /// The names of the streams that have any work, in the order in which they were made.
@@ -24,9 +24,10 @@ data! {
         pub is_bound_by_copies: bool,
     }
 
+    /// One call, copy or launch.
     pub struct Bar {
         pub task: Task,
-        /// Its place in `streams`.
+        /// The bar's stream, as a place in `streams`.
         pub stream: u32,
         pub start_ns: u64,
         pub end_ns: u64,
@@ -37,6 +38,13 @@ data! {
 }
 
 type TaskTest = fn(Task) -> bool;
+
+/// A stretch of time, in nanoseconds.
+#[derive(Clone, Copy)]
+struct BusyStretch {
+    start: u64,
+    end: u64,
+}
 
 impl Schedule {
     pub fn new(profile: &Profile, code: &Code, host_ns: u64) -> Self {
@@ -62,10 +70,8 @@ impl Schedule {
                 .map(|pc| (code.sources.file(code.span(pc).file).name.clone(), code.line(pc))),
         };
         let is_cut_short = spans.len() >= MAX_SPANS;
-        let end_ns = spans
-            .iter()
-            .map(|span| span.end_ns)
-            .fold(if is_cut_short { 0 } else { host_ns }, u64::max);
+        let reached_ns = if is_cut_short { 0 } else { host_ns };
+        let end_ns = spans.iter().map(|span| span.end_ns).fold(reached_ns, u64::max);
         let (mut sentence, is_bound_by_copies) = sentence(&work, end_ns);
         if is_cut_short {
             sentence += " Only its beginning is counted and drawn.";
@@ -100,27 +106,27 @@ fn label(span: &TimeSpan, profile: &Profile, code: &Code) -> String {
 }
 
 /// The stretches of time in which any work of some kind goes on.
-fn stretches(work: &[&TimeSpan], is_counted: TaskTest) -> Vec<(u64, u64)> {
+fn stretches(work: &[&TimeSpan], is_counted: TaskTest) -> Vec<BusyStretch> {
     let counted = work.iter().filter(|span| is_counted(span.task));
-    let mut merged: Vec<(u64, u64)> = Vec::new();
+    let mut merged: Vec<BusyStretch> = Vec::new();
     for (start, end) in sorted(counted.map(|span| (span.start_ns, span.end_ns))) {
-        match merged.last_mut().filter(|last| last.1 >= start) {
-            Some(last) => last.1 = last.1.max(end),
-            None => merged.push((start, end)),
+        match merged.last_mut().filter(|last| last.end >= start) {
+            Some(last) => last.end = last.end.max(end),
+            None => merged.push(BusyStretch { start, end }),
         }
     }
     merged
 }
 
-fn total(stretches: &[(u64, u64)]) -> u64 {
-    stretches.iter().map(|(start, end)| end - start).sum()
+fn total(stretches: &[BusyStretch]) -> u64 {
+    stretches.iter().map(|stretch| stretch.end - stretch.start).sum()
 }
 
 /// Leaves out a little work at either end, such as a warm-up, if that takes much of the room.
-fn busiest_part(stretches: &[(u64, u64)]) -> Option<(u64, u64)> {
+fn busiest_part(stretches: &[BusyStretch]) -> Option<(u64, u64)> {
     let spare = total(stretches) / 8;
-    let extent = |part: &[(u64, u64)]| Some((part.first()?.0, part.last()?.1));
-    let length = |part: &[(u64, u64)]| extent(part).map_or(0, |(start, end)| end - start);
+    let extent = |part: &[BusyStretch]| Some((part.first()?.start, part.last()?.end));
+    let length = |part: &[BusyStretch]| extent(part).map_or(0, |(start, end)| end - start);
     let mut part = stretches;
     // Only a few stretches can be a warm-up or a last small copy.
     for cut in (1..stretches.len().min(8)).rev() {
@@ -128,20 +134,21 @@ fn busiest_part(stretches: &[(u64, u64)]) -> Option<(u64, u64)> {
         else {
             continue;
         };
-        if total(head) <= spare && 2 * (rest[0].0 - head[cut - 1].1) > length(rest) {
+        if total(head) <= spare && 2 * (rest[0].start - head[cut - 1].end) > length(rest) {
             part = rest;
             break;
         }
     }
     if let [rest @ .., before, last] = part
-        && last.1 - last.0 <= spare
-        && last.0 - before.1 > before.1 - rest.first().unwrap_or(before).0
+        && last.end - last.start <= spare
+        && last.start - before.end > before.end - rest.first().unwrap_or(before).start
     {
         part = &part[..part.len() - 1];
     }
     extent(part)
 }
 
+/// Says what the GPU spends its time on, and tells whether that is mostly moving data.
 fn sentence(work: &[&TimeSpan], program_ns: u64) -> (String, bool) {
     let busy = total(&stretches(work, |_| true));
     if busy == 0 {
@@ -153,6 +160,7 @@ fn sentence(work: &[&TimeSpan], program_ns: u64) -> (String, bool) {
         ("kernels take", |task| matches!(task, Task::Launch(_))),
     ];
     let times = kinds.map(|(_, is_counted)| total(&stretches(work, is_counted)));
+    let [copy_time, migration_time, kernel_time] = times;
     let part = |(&(name, _), time): (&(&str, _), u64)| {
         (time > 0).then(|| format!("{name} {}", share_text(time as f64 / busy as f64)))
     };
@@ -173,9 +181,9 @@ fn sentence(work: &[&TimeSpan], program_ns: u64) -> (String, bool) {
     let saving = 1.0 - busy as f64 / apart as f64;
     if saving >= 0.02 {
         text += &format!(" Streams overlap them, which saves {}.", share_text(saving));
-    } else if streams.len() > 1 && times[0] > 0 {
+    } else if streams.len() > 1 && copy_time > 0 {
         text +=
             &format!(" No copy overlaps other work, though there are {} streams.", streams.len());
     }
-    (text, times[0] + times[1] > times[2])
+    (text, copy_time + migration_time > kernel_time)
 }

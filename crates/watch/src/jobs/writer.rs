@@ -10,31 +10,34 @@ use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
 use warpscope_sim::memory::{Pointer, Region};
 
-use super::{Job, Progress};
+use super::{JobProgress, SlicedJob};
 use crate::Session;
-use crate::arrays::Array;
+use crate::arrays::{NamedArray, buffer_of};
 use crate::frame::Scene;
 use crate::looks::Cell;
 use crate::session::Replay;
 use crate::view::Writer;
 
+/// Answers who wrote a cell.
 #[derive(Default)]
 pub struct WriterJob {
-    search: Option<Replay<Search>>,
+    search: Option<Replay<WriteSearch>>,
 }
 
+/// The observer that keeps the latest write to one cell.
 #[derive(Clone)]
-struct Search {
+struct WriteSearch {
     cell: Pointer,
     size: u32,
     /// For shared memory, the launch and the block that own it.
     owner: Option<(u32, u64)>,
     launch: Option<Rc<Launch>>,
-    last: Option<Write>,
+    last: Option<CellWrite>,
 }
 
+/// One write to the cell.
 #[derive(Clone)]
-struct Write {
+struct CellWrite {
     launch: Rc<Launch>,
     moment: Moment,
     lane: usize,
@@ -42,23 +45,23 @@ struct Write {
     value: Option<u64>,
 }
 
-impl Job for WriterJob {
-    type Question = (Array, Cell);
-    type Answer = Writer;
+impl SlicedJob for WriterJob {
+    type JobQuestion = (NamedArray, Cell);
+    type JobAnswer = Writer;
 
     fn advance(
         &mut self,
-        (array, cell): &(Array, Cell),
+        (array, cell): &(NamedArray, Cell),
         session: &Session,
         work: u64,
-    ) -> Progress<Option<Writer>> {
-        let Some(scene) = session.scene() else { return Progress::Done(None) };
+    ) -> JobProgress<Option<Writer>> {
+        let Some(scene) = session.scene() else { return JobProgress::Done(None) };
         let pointer = array.pointer_to(cell.index);
         let is_shared = pointer.region() == Region::Shared;
 
         self.search.take_if(|replay| replay.observer().cell != pointer);
         let replay = session.follow(&mut self.search, || {
-            let search = Search {
+            let search = WriteSearch {
                 cell: pointer,
                 size: array.cell_bytes(),
                 owner: is_shared.then_some((scene.watch.launch, scene.watch.block)),
@@ -66,22 +69,25 @@ impl Job for WriterJob {
                 last: None,
             };
             // An earlier launch may have written global memory.
-            (if is_shared { session.before_watched_launch() } else { session.start() }, search)
+            let runner = if is_shared { session.before_watched_launch() } else { session.start() };
+            (runner, search)
         });
         if !replay.advance(work) {
-            return Progress::Working;
+            return JobProgress::Working;
         }
-        Progress::Done(Some(replay.observer().describe(&scene, array, cell)))
+        JobProgress::Done(Some(replay.observer().describe(&scene, array, cell)))
     }
 }
 
-impl Search {
+impl WriteSearch {
     fn note(&mut self, access: &Access) {
         let warp = access.moment.warp;
         if self.owner.is_some_and(|owner| owner != (warp.launch, warp.block)) {
             return;
         }
-        let (footprint, offset) = (access.footprint, self.cell.offset() as u32);
+
+        let footprint = access.footprint;
+        let offset = self.cell.offset() as u32;
         if offset + self.size <= footprint.lowest || footprint.highest + footprint.width <= offset {
             return;
         }
@@ -89,17 +95,17 @@ impl Search {
             let start = footprint.offsets[lane];
             start < offset + self.size && offset < start + footprint.width
         };
-        if let (Some(lane), Some(launch)) =
-            (lanes(footprint.lanes).filter(covers).last(), &self.launch)
+        if let Some(lane) = lanes(footprint.lanes).filter(covers).last()
+            && let Some(launch) = &self.launch
         {
-            let value =
-                crate::arrays::buffer_of(access).and_then(|buffer| buffer.value(offset, self.size));
+            let value = buffer_of(access).and_then(|buffer| buffer.value(offset, self.size));
             let launch = Rc::clone(launch);
-            self.last = Some(Write { launch, moment: access.moment, lane, pc: access.pc, value });
+            self.last =
+                Some(CellWrite { launch, moment: access.moment, lane, pc: access.pc, value });
         }
     }
 
-    fn describe(&self, scene: &Scene, array: &Array, cell: &Cell) -> Writer {
+    fn describe(&self, scene: &Scene, array: &NamedArray, cell: &Cell) -> Writer {
         let code = scene.code;
         let value = scene.buffer(self.cell).and_then(|buffer| array.bits(buffer, cell.index));
         let name = array.name_of(cell.index);
@@ -110,7 +116,7 @@ impl Search {
         // The host may have written the cell since.
         let last = self.last.as_ref().filter(|last| last.value == value || value.is_none());
         let text = match last {
-            Some(Write { launch, moment, lane, pc, .. }) => format!(
+            Some(CellWrite { launch, moment, lane, pc, .. }) => format!(
                 "{statement}, last written by {} at {}, in launch {} (`{}`).",
                 launch.thread_name(moment.warp.block, moment.warp.warp as usize * WARP_SIZE + lane),
                 code.place(*pc),
@@ -124,7 +130,7 @@ impl Search {
     }
 }
 
-impl Observer for Search {
+impl Observer for WriteSearch {
     fn ignored_reads(&self, _: usize) -> ObjectSet {
         ObjectSet::ALL
     }

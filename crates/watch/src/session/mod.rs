@@ -14,9 +14,9 @@ use warpscope_sim::{Machine, Settings, Status};
 
 use self::checkpoints::is_before;
 use self::replay::LAST_CYCLE;
-pub use self::replay::{Instant, Replay, Runner};
+pub use self::replay::{Instant, Replay, TracedMachine};
 use super::frame::Scene;
-use super::jobs::{Answer, Jobs, Progress, Question};
+use super::jobs::{Answer, JobProgress, Jobs, Question};
 use super::trace::{Target, Trace};
 use super::tracer::Tracer;
 use super::view::{Phrase, Style};
@@ -27,30 +27,32 @@ const CHECKPOINT_WORK: u64 = 40_000_000;
 const STEPS_KEPT_NEAR: usize = 24;
 const LONG_REPLAY_WORK: u64 = 4_000_000;
 
+/// A run of a program, with one watched warp and the replays that answer questions about it.
 pub struct Session {
-    first: Runner,
+    /// The first run, which alone is checked.
+    first: TracedMachine,
     pub(super) checkers: Checkers,
     is_stopped: bool,
-    /// In order of time. The first is the very start.
-    checkpoints: Vec<Runner>,
+    /// Copies of the first run in order of time, beginning with its very start.
+    checkpoints: Vec<TracedMachine>,
     checkpoint_work: u64,
     /// Checkpoints that are of use only for the current watch.
-    at_launch: Option<Runner>,
-    nearby: Option<Runner>,
+    at_launch: Option<TracedMachine>,
+    nearby: Option<TracedMachine>,
     pub(super) watch: WarpId,
-    /// Someone has picked it since the run began.
+    /// Whether someone has picked the watched warp since the run began.
     is_watch_picked: bool,
     pub(super) trace: Trace,
-    /// Traces a warp that the first run had passed before it was picked.
-    scout: Option<Runner>,
-    /// At the step on show.
-    cursor: Option<Runner>,
+    /// The replay that traces a warp which the first run had passed before it was picked.
+    scout: Option<TracedMachine>,
+    /// The replay that stands at the step on show.
+    cursor: Option<TracedMachine>,
     /// The cycle on show, if one was asked for, and the replay to it.
     cycle: Option<u64>,
     at_cycle: Option<Replay<Unobserved>>,
     seeking: Option<Seek>,
 
-    /// Those that have no answer yet, oldest first.
+    /// The questions that have no answer yet, oldest first.
     questions: Vec<Question>,
     jobs: Jobs,
     answers: Vec<Answer>,
@@ -66,11 +68,11 @@ struct Seek {
 }
 
 impl Session {
-    /// A run that is compared with another leaves out the other warps' arrivals at barriers. Their
-    /// number varies with the schedule, and would put the two runs out of step.
+    /// Starts a run. One that is compared with another leaves out the other warps' arrivals at
+    /// barriers. Their number varies with the schedule, and would put the two runs out of step.
     pub fn new(code: Rc<Code>, settings: Settings, watch: WarpId, is_compared: bool) -> Self {
         let machine = Machine::new(code.clone(), settings);
-        let start = Runner { machine, tracer: Tracer::new(code, watch, !is_compared) };
+        let start = TracedMachine { machine, tracer: Tracer::new(code, watch, !is_compared) };
         let mut first = start.clone();
         first.tracer.pauses_at_launch = true;
         Self {
@@ -147,7 +149,9 @@ impl Session {
     }
 
     fn watch_anew(&mut self, warp: WarpId) {
-        self.at_launch.take_if(|_| warp.launch != self.watch.launch);
+        if warp.launch != self.watch.launch {
+            self.at_launch = None;
+        }
         self.watch = warp;
         self.trace = Trace::default();
         self.jobs = Jobs::default();
@@ -166,13 +170,15 @@ impl Session {
     }
 
     pub fn seek(&mut self, target: Target) {
-        self.cycle =
-            if let Target::Cycle(cycle) = target { Some(cycle.min(LAST_CYCLE)) } else { None };
+        self.cycle = match target {
+            Target::Cycle(cycle) => Some(cycle.min(LAST_CYCLE)),
+            _ => None,
+        };
         let set_out_at = self.cursor.as_ref().map_or(0, |cursor| cursor.machine.work);
         self.seeking = Some(Seek { target, set_out_at, remark: None });
     }
 
-    /// It takes the place of an open question of its topic.
+    /// Adds a question, in place of any open one of its topic.
     pub fn ask(&mut self, question: Question) {
         self.checkers.profile.catch_up(&self.first.machine);
         self.questions.retain(|open| open.topic() != question.topic());
@@ -225,9 +231,9 @@ impl Session {
         let mut has_worked = false;
         for index in 0..self.questions.len() {
             match jobs.advance(&self.questions[index], self, work) {
-                Progress::Waiting => continue,
-                Progress::Working => {}
-                Progress::Done(answer) => {
+                JobProgress::Waiting => continue,
+                JobProgress::Working => {}
+                JobProgress::Done(answer) => {
                     self.questions.remove(index);
                     self.answers.push(answer);
                 }
@@ -248,7 +254,7 @@ impl Session {
         record.is_some_and(|record| self.is_library_launch(record))
     }
 
-    /// A library's launch may have nothing to step through, so a run opens on the program's own.
+    /// Turns from a library's launch that has nothing to step through to the program's own.
     fn watch_own_kernel(&mut self) -> bool {
         if self.is_watch_picked || !self.trace.steps.is_empty() || !self.watches_library() {
             return false;
@@ -261,7 +267,7 @@ impl Session {
         true
     }
 
-    /// The watched launch may be gone since the last edit, or its block may never start.
+    /// Turns to a first warp if the watched one never starts, as may happen after an edit.
     fn watch_a_warp_that_starts(&mut self) -> bool {
         if !self.trace.steps.is_empty()
             || self.watch == WarpId::default()
@@ -319,7 +325,7 @@ impl Session {
         true
     }
 
-    /// Tells whether the cursor is at the end of the step.
+    /// Replays towards the end of a step, and tells whether the cursor is there.
     fn move_cursor(&mut self, index: usize, work: u64) -> bool {
         let wanted = index + 1;
         let best = self.best_checkpoint(index).machine.work;
@@ -353,7 +359,7 @@ impl Session {
         cursor.tracer.count >= wanted || cursor.machine.is_over()
     }
 
-    /// Tells whether the cycle that was asked for, if any, has been reached.
+    /// Replays towards the cycle that was asked for, if any, and tells whether it has been reached.
     fn move_to_cycle(&mut self, work: u64) -> bool {
         // A block that is not timed runs all at once, so no cycle lies between its steps.
         let at_step = self.cursor.as_ref().and_then(|cursor| Scene::new(cursor, &self.trace));
@@ -364,6 +370,7 @@ impl Session {
                 .take_if(|&mut cycle| cycle == step_cycle || cycle > step_cycle && !has_exited);
         }
         let Some(cycle) = self.cycle else { return true };
+
         let best = self.checkpoint_before_cycle(cycle).machine.work;
         let mut kept = self.at_cycle.take().filter(|replay| replay.work_saved() >= best);
         let has_arrived =
@@ -403,7 +410,7 @@ impl Session {
     pub(crate) fn follow<'r, O: Observer + Clone>(
         &self,
         kept: &'r mut Option<Replay<O>>,
-        start: impl FnOnce() -> (Runner, O),
+        start: impl FnOnce() -> (TracedMachine, O),
     ) -> &'r mut Replay<O> {
         let steps = self.cursor.as_ref().map_or(0, |cursor| cursor.tracer.count);
         let instant = self.cycle.map_or(Instant::AfterSteps(steps), Instant::Cycle);

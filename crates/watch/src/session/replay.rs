@@ -9,7 +9,7 @@ use crate::tracer::Tracer;
 
 /// A machine, and its place among the watched warp's steps.
 #[derive(Clone)]
-pub struct Runner {
+pub struct TracedMachine {
     pub machine: Machine,
     pub tracer: Tracer,
 }
@@ -29,10 +29,10 @@ impl Instant {
     pub const END_OF_LAUNCH: Self = Self::Cycle(LAST_CYCLE);
 }
 
-/// It keeps its place, so that a later moment costs only the way there.
+/// A replay for an observer. It keeps its place, so a later moment costs only the way there.
 pub struct Replay<O> {
     instant: Instant,
-    runner: Runner,
+    runner: TracedMachine,
     observer: O,
     /// A machine that has stopped all SMs at one cycle cannot go on as the first run did. So a copy
     /// goes there, and `runner` follows as far as the copy has shown to be safe.
@@ -49,7 +49,7 @@ pub fn is_before_cycle(machine: &Machine, launch: u32, cycle: u64) -> bool {
 }
 
 impl<O: Observer + Clone> Replay<O> {
-    pub fn new(runner: Runner, observer: O, instant: Instant) -> Self {
+    pub fn new(runner: TracedMachine, observer: O, instant: Instant) -> Self {
         Self { instant, runner, observer, copy: None, safe_work: 0, has_arrived: false }
     }
 
@@ -58,13 +58,16 @@ impl<O: Observer + Clone> Replay<O> {
         if instant == self.instant {
             return true;
         }
-        let Runner { machine, tracer } = &self.runner;
+        let TracedMachine { machine, tracer } = &self.runner;
         let is_ahead = match instant {
             Instant::AfterSteps(steps) => tracer.count < steps,
             Instant::Cycle(cycle) => is_before_cycle(machine, tracer.watch.launch, cycle),
         };
-        if !matches!((self.instant, instant), (Instant::Cycle(old), Instant::Cycle(new)) if old < new)
-        {
+        let is_later_cycle = match (self.instant, instant) {
+            (Instant::Cycle(old), Instant::Cycle(new)) => old < new,
+            _ => false,
+        };
+        if !is_later_cycle {
             self.safe_work = 0;
         }
         self.instant = instant;
@@ -73,7 +76,7 @@ impl<O: Observer + Clone> Replay<O> {
         is_ahead
     }
 
-    /// How much of the way it has behind it for good.
+    /// The work that this replay would not have to do again for a later moment.
     pub fn work_saved(&self) -> u64 {
         self.runner.machine.work.max(self.safe_work)
     }
@@ -97,7 +100,7 @@ impl<O: Observer + Clone> Replay<O> {
     }
 
     fn run(&mut self, work: u64, pause_at: usize) {
-        let Runner { machine, tracer } = &mut self.runner;
+        let TracedMachine { machine, tracer } = &mut self.runner;
         tracer.pause_at = pause_at;
         machine.run(work, &mut (&mut *tracer, &mut self.observer));
         tracer.fresh.clear();
@@ -105,7 +108,7 @@ impl<O: Observer + Clone> Replay<O> {
 
     fn advance_to_step(&mut self, steps: usize, work: u64) -> bool {
         self.run(work, steps);
-        let Runner { machine, tracer } = &self.runner;
+        let TracedMachine { machine, tracer } = &self.runner;
         tracer.count >= steps || tracer.is_done || machine.is_over()
     }
 

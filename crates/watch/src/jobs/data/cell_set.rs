@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// It takes no memory until something is put in.
+/// A set of cells, which takes no memory until something is put in.
 #[derive(Clone, Default)]
 pub struct CellSet {
     words: Vec<u64>,
@@ -10,10 +10,11 @@ pub struct CellSet {
 }
 
 impl CellSet {
-    /// Tells whether the cell is new to it.
+    /// Adds a cell, and tells whether it is new to the set.
     #[inline]
     pub fn insert(&mut self, cell: u32) -> bool {
-        let (index, bit) = (cell as usize / 64, 1 << (cell % 64));
+        let index = cell as usize / 64;
+        let bit = 1 << (cell % 64);
         if index >= self.words.len() {
             self.words.resize(index + 1, 0);
         }
@@ -36,7 +37,7 @@ impl CellSet {
         self.words.get(cell as usize / 64).copied().unwrap_or(0)
     }
 
-    /// The first cell of a range that is in it, or else that is not.
+    /// Finds the first cell of a range that is in the set, or without `is_member` that is not.
     pub fn find(&self, cells: Range<u32>, is_member: bool) -> Option<u32> {
         let mut cell = cells.start;
         while cell < cells.end {

@@ -2,23 +2,24 @@
 
 use warpscope_sim::lanes;
 
-use super::survey::{ArrayRecord, Survey, Use};
+use super::survey::{ArrayRecord, BlockAccess, LaunchSurvey};
 use super::view::{Area, Grid, IN_USE, TO_BE_USED, USED, Window};
 use crate::frame::{Presence, Scene};
 
-pub struct Footprint<'a> {
+/// The parts of one array that the watched block uses.
+pub struct BlockFootprint<'a> {
     record: &'a ArrayRecord,
     grid: Grid,
-    /// By use: [`USED`], [`IN_USE`] or [`TO_BE_USED`].
+    /// For each of the record's uses, [`USED`], [`IN_USE`] or [`TO_BE_USED`].
     times: Vec<u8>,
-    /// Around what it reads, what it writes, and what is in use.
+    /// The rectangles around what the block reads, what it writes, and what is in use.
     pub read: Area,
     pub written: Area,
     pub in_use: Area,
 }
 
-impl<'a> Footprint<'a> {
-    pub fn new(record: &'a ArrayRecord, grid: Grid, survey: &Survey, scene: &Scene) -> Self {
+impl<'a> BlockFootprint<'a> {
+    pub fn new(record: &'a ArrayRecord, grid: Grid, survey: &LaunchSurvey, scene: &Scene) -> Self {
         let mut footprint = Self {
             record,
             grid,
@@ -39,7 +40,7 @@ impl<'a> Footprint<'a> {
         footprint
     }
 
-    /// What it reads, or else writes, if that is a whole rectangle.
+    /// What the block reads, or with `writes` what it writes, if that is a whole rectangle.
     pub fn tile(&self, writes: bool) -> Option<Area> {
         let area = if writes { self.written } else { self.read };
         let cells = u64::from(self.record.own_cells[usize::from(writes)].count());
@@ -53,7 +54,8 @@ impl<'a> Footprint<'a> {
         [self.in_use, self.written, self.read].into_iter().find(|area| area.size() > 0)
     }
 
-    /// Writes that make a tile are left to its outline, which hides no values.
+    /// Flags the samples that the block uses. Writes that make a tile are left to its outline,
+    /// which hides no values.
     pub fn mark(&self, window: &Window, flags: &mut [u8]) {
         let shows_writes = self.tile(true).is_none();
         for (used, time) in self.record.uses.iter().zip(&self.times) {
@@ -69,15 +71,20 @@ impl<'a> Footprint<'a> {
     }
 }
 
-fn places(record: &ArrayRecord, grid: Grid, used: &Use) -> impl Iterator<Item = (u32, u32)> {
+fn places(
+    record: &ArrayRecord,
+    grid: Grid,
+    used: &BlockAccess,
+) -> impl Iterator<Item = (u32, u32)> {
     let cells =
         lanes(used.lanes).flat_map(|lane| record.array.cells_at(used.offsets[lane], used.width));
     cells.map(move |cell| grid.place_of(cell))
 }
 
-/// In use is what the latest phase that uses the array does, or without barriers each warp's latest access.
-fn times(uses: &[Use], has_barriers: bool, scene: &Scene) -> Vec<u8> {
-    let time = |used: &Use| if scene.has_run(used.moment) { USED } else { TO_BE_USED };
+/// Tells of each access whether it is past, in use or to come. In use is what the latest phase
+/// does with the array, or without barriers each warp's latest access.
+fn times(uses: &[BlockAccess], has_barriers: bool, scene: &Scene) -> Vec<u8> {
+    let time = |used: &BlockAccess| if scene.has_run(used.moment) { USED } else { TO_BE_USED };
     let mut times: Vec<_> = uses.iter().map(time).collect();
     if scene.presence != Presence::Resident || scene.block.live_threads() == 0 {
         return times;

@@ -6,23 +6,25 @@ use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
 
 use super::view::Window;
-use crate::arrays::Array;
+use crate::arrays::NamedArray;
 use crate::looks::Colouring;
 
-/// Every cell of an array up to this length has a mark, so zooming needs no new replay. Of a longer
-/// one, only the samples on show have.
+/// Every cell of an array up to this length has a mark, so zooming needs no new replay. In a
+/// longer array, only the samples on show have marks.
 const MOST_CELLS: u32 = 1 << 19;
 
+/// The marks of one array's cells.
 #[derive(Clone)]
 struct ArrayMarks {
-    array: Array,
+    array: NamedArray,
     window: Option<Window>,
     /// A count, or one more than a block's or a thread's number.
     marks: Vec<u32>,
 }
 
+/// The observer that marks the cells of the arrays on show.
 #[derive(Clone)]
-pub struct Marks {
+pub struct CellMarker {
     colouring: Colouring,
     watch: WarpId,
     arrays: Vec<ArrayMarks>,
@@ -41,9 +43,9 @@ impl ArrayMarks {
     }
 }
 
-impl Marks {
-    pub fn new(colouring: Colouring, watch: WarpId, shown: &[(&Array, Window)]) -> Self {
-        let of_array = |&(array, window): &(&Array, Window)| ArrayMarks {
+impl CellMarker {
+    pub fn new(colouring: Colouring, watch: WarpId, shown: &[(&NamedArray, Window)]) -> Self {
+        let of_array = |&(array, window): &(&NamedArray, Window)| ArrayMarks {
             array: array.clone(),
             window: Some(window).filter(|_| array.length > MOST_CELLS),
             marks: Vec::new(),
@@ -72,11 +74,13 @@ impl Marks {
     }
 
     fn note(&mut self, access: &Access) {
-        let (warp, footprint) = (access.moment.warp, access.footprint);
+        let warp = access.moment.warp;
+        let footprint = access.footprint;
         let is_read = access.kind == AccessKind::Read;
         if warp.launch != self.watch.launch || is_read != (self.colouring == Colouring::Reads) {
             return;
         }
+
         for own in self.arrays.iter_mut().filter(|own| own.array.start.base() == access.object) {
             if own.array.is_shared() && warp.block != self.watch.block {
                 continue;
@@ -97,7 +101,7 @@ impl Marks {
     }
 }
 
-impl Observer for Marks {
+impl Observer for CellMarker {
     fn ignored_reads(&self, _: usize) -> ObjectSet {
         if self.colouring == Colouring::Reads { ObjectSet::NONE } else { ObjectSet::ALL }
     }

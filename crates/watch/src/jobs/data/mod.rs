@@ -17,49 +17,50 @@ pub mod view;
 
 use warpscope_sim::Machine;
 
-use self::marks::Marks;
+use self::marks::CellMarker;
 pub use self::sentence::listed;
 use self::shape::Sizes;
 use self::subject::subjects;
-use self::survey::Survey;
+use self::survey::LaunchSurvey;
 use self::view::{DataView, Grid};
-use super::{Job, Progress};
+use super::{JobProgress, SlicedJob};
 use crate::Session;
-use crate::arrays::Array;
+use crate::arrays::NamedArray;
 use crate::frame::Scene;
 use crate::looks::{Colouring, Looks};
 use crate::session::{Instant, Replay};
 
+/// Answers what the Data view draws.
 #[derive(Default)]
 pub struct DataJob {
-    /// The machine goes once the survey has ended.
+    /// The machine that the survey observes, which is dropped once that has ended.
     surveying: Option<Machine>,
-    survey: Option<Survey>,
-    /// By array, as inferred.
+    survey: Option<LaunchSurvey>,
+    /// The inferred shape of each array.
     grids: Vec<Grid>,
     /// The marks of the moment on show and of the launch's end, and what they take note of.
-    marks: [Option<Replay<Marks>>; 2],
-    marked: Option<(Looks, Marks)>,
+    marks: [Option<Replay<CellMarker>>; 2],
+    marked: Option<(Looks, CellMarker)>,
 }
 
-impl Job for DataJob {
-    type Question = Looks;
-    type Answer = Box<DataView>;
+impl SlicedJob for DataJob {
+    type JobQuestion = Looks;
+    type JobAnswer = Box<DataView>;
 
     fn advance(
         &mut self,
         looks: &Looks,
         session: &Session,
         work: u64,
-    ) -> Progress<Option<Box<DataView>>> {
-        let Some(scene) = session.scene() else { return Progress::Done(None) };
+    ) -> JobProgress<Option<Box<DataView>>> {
+        let Some(scene) = session.scene() else { return JobProgress::Done(None) };
         if !session.has_run_launch(scene.watch.launch) {
-            return Progress::Waiting;
+            return JobProgress::Waiting;
         }
         if !self.advance_survey(session, &scene, work) {
-            return Progress::Working;
+            return JobProgress::Working;
         }
-        let Some(survey) = &self.survey else { return Progress::Done(None) };
+        let Some(survey) = &self.survey else { return JobProgress::Done(None) };
 
         let is_by_mark =
             matches!(looks.colouring, Colouring::Block | Colouring::Thread | Colouring::Reads);
@@ -67,7 +68,7 @@ impl Job for DataJob {
             let (subjects, _) = subjects(survey, &self.grids, looks, &scene);
             let shown: Vec<_> =
                 subjects.iter().map(|subject| (&subject.record.array, subject.window)).collect();
-            let blank = Marks::new(looks.colouring, scene.watch, &shown);
+            let blank = CellMarker::new(looks.colouring, scene.watch, &shown);
             if self.marked.as_ref().is_none_or(|(_, earlier)| !earlier.is_like(&blank)) {
                 self.marks = [None, None];
             }
@@ -85,25 +86,25 @@ impl Job for DataJob {
             });
             let has_ended = at_end.advance(work) || session.is_beyond_run(at_end.machine());
             if !has_ended || !now.advance(work) {
-                return Progress::Working;
+                return JobProgress::Working;
             }
             marks = Some([now.observer(), at_end.observer()]);
         }
-        Progress::Done(Some(Box::new(pictures::view(survey, &self.grids, looks, &scene, marks))))
+        JobProgress::Done(Some(Box::new(pictures::view(survey, &self.grids, looks, &scene, marks))))
     }
 }
 
 impl DataJob {
-    /// Also those that only the survey has found.
-    pub fn array(&self, name: &str) -> Option<&Array> {
+    /// Finds a global array by name, even one that only the survey has found.
+    pub fn array(&self, name: &str) -> Option<&NamedArray> {
         let records = self.survey.iter().flat_map(|survey| &survey.records);
         records.map(|record| &record.array).find(|array| array.name == name && !array.is_shared())
     }
 
-    /// Tells whether it has ended.
+    /// Runs the survey on, and tells whether it had already ended.
     fn advance_survey(&mut self, session: &Session, scene: &Scene, work: u64) -> bool {
         let survey = self.survey.get_or_insert_with(|| {
-            Survey::new(scene, self.surveying.insert(session.before_watched_launch().machine))
+            LaunchSurvey::new(scene, self.surveying.insert(session.before_watched_launch().machine))
         });
         let Some(machine) = &mut self.surveying else { return true };
         machine.run(work, survey);

@@ -3,27 +3,29 @@
 use warpscope_lang::types::Type;
 use warpscope_sim::explain::{count, grouped};
 
-use super::marks::Marks;
+use super::marks::CellMarker;
 use super::sentence;
 use super::shading::{self, Shading};
-use super::subject::{Subject, first_wrong, subjects};
-use super::survey::{ArrayRecord, Extent, Survey};
+use super::subject::{ShownArray, first_wrong, subjects};
+use super::survey::{ArrayRecord, LaunchSurvey, WrittenExtent};
 use super::view::{Area, ArrayPicture, DataView, Grid, HOLE, NEVER, Palette, WRONG, Window};
-use crate::arrays::Array;
+use crate::arrays::NamedArray;
 use crate::frame::{Presence, Scene};
 use crate::looks::{Colouring, Looks};
 
 const MOST_TILES_DRAWN: usize = 4096;
 
+/// Builds the view. `marks` are those of the moment on show and of the launch's end.
 pub fn view(
-    survey: &Survey,
+    survey: &LaunchSurvey,
     inferred: &[Grid],
     looks: &Looks,
     scene: &Scene,
-    marks: Option<[&Marks; 2]>,
+    marks: Option<[&CellMarker; 2]>,
 ) -> DataView {
     let (mut subjects, most_zoom) = subjects(survey, inferred, looks, scene);
-    let (mut pictures, mut read_ranges) = (Vec::new(), Vec::new());
+    let mut pictures = Vec::new();
+    let mut read_ranges = Vec::new();
     for (index, subject) in subjects.iter_mut().enumerate() {
         let record = subject.record;
         let has_marks =
@@ -32,31 +34,15 @@ pub fn view(
             Some(marks) => {
                 subject.window = marks[0].window(index).unwrap_or(subject.window);
                 let samples = marks.map(|marks| marks.sample(index, &subject.window));
-                read_ranges.extend(
-                    shading::range_of(&samples[1]).map(|range| (&*record.array.name, range)),
-                );
+                if let Some(range) = shading::range_of(&samples[1]) {
+                    read_ranges.push((&*record.array.name, range));
+                }
                 shading::by_mark(&subject.window, samples, looks.colouring, &survey.launch)
             }
             None if looks.colouring == Colouring::Unwritten && record.is_written() => {
                 shading::by_writes(record, &subject.window)
             }
-            None => {
-                let exists = !record.array.is_shared() || scene.presence == Presence::Resident;
-                let now = scene.buffer(record.array.start).filter(|_| exists);
-                let at_end = survey.final_buffer(&record.array);
-                let buffers = match scene.presence {
-                    // What a finished block left in shared memory says more than an empty box.
-                    Presence::Finished if !exists => [at_end, at_end],
-                    _ => [now, at_end],
-                };
-                shading::by_value(
-                    record,
-                    &subject.window,
-                    buffers,
-                    looks.colouring,
-                    has_image_input(survey),
-                )
-            }
+            None => shade_by_value(subject, survey, looks.colouring, scene),
         };
         pictures.push(picture(subject, shading, survey, looks, scene));
     }
@@ -91,27 +77,52 @@ pub fn view(
     }
 }
 
-fn tile_within_halo(input: &Subject, all: &[Subject]) -> Option<Area> {
-    let rows = |subject: &Subject| (subject.window.grid.columns, subject.window.grid.rows);
+fn shade_by_value(
+    subject: &ShownArray,
+    survey: &LaunchSurvey,
+    colouring: Colouring,
+    scene: &Scene,
+) -> Shading {
+    let array = &subject.record.array;
+    let at_end = survey.final_buffer(array);
+    let now = match scene.presence {
+        Presence::Queued if array.is_shared() => None,
+        // What a finished block left in shared memory says more than an empty box.
+        Presence::Finished if array.is_shared() => at_end,
+        _ => scene.buffer(array.start),
+    };
+    shading::by_value(
+        subject.record,
+        &subject.window,
+        [now, at_end],
+        colouring,
+        has_image_input(survey),
+    )
+}
+
+/// The tile that the block writes in another array, if it reads that tile and a halo of `input`.
+fn tile_within_halo(input: &ShownArray, all: &[ShownArray]) -> Option<Area> {
+    let rows = |subject: &ShownArray| (subject.window.grid.columns, subject.window.grid.rows);
     let alike =
         all.iter().filter(|other| rows(other) == rows(input) && !other.record.array.is_shared());
     let mut tiles = alike.filter_map(|output| output.footprint.tile(true));
     tiles.find(|&tile| input.footprint.read.is_halo_of(tile) && !input.record.is_written())
 }
 
-/// Bytes that are made from other bytes are an image too. Those from nothing may be counts.
-fn has_image_input(survey: &Survey) -> bool {
+/// Whether the launch reads bytes. Bytes that are made from other bytes are an image too, while
+/// those made from nothing may be counts.
+fn has_image_input(survey: &LaunchSurvey) -> bool {
     survey.records.iter().any(|record| record.is_read && record.array.cell_bytes() == 1)
 }
 
 fn picture(
-    subject: &Subject,
+    subject: &ShownArray,
     shading: Shading,
-    survey: &Survey,
+    survey: &LaunchSurvey,
     looks: &Looks,
     scene: &Scene,
 ) -> ArrayPicture {
-    let Subject { record, window, footprint } = subject;
+    let ShownArray { record, window, footprint } = subject;
     let Shading { palette, scale, zero, shades, mut flags, texts } = shading;
     let array = &record.array;
     let is_by_value = matches!(looks.colouring, Colouring::Value | Colouring::Image);
@@ -120,12 +131,13 @@ fn picture(
     }
     if is_by_value && survey.first_hole(record).is_some() {
         for (flag, writes) in flags.iter_mut().zip(shading::by_writes(record, window).shades) {
-            *flag |= if writes == NEVER { HOLE } else { 0 };
+            if writes == NEVER {
+                *flag |= HOLE;
+            }
         }
     }
-    for bytes in
-        looks.wrong.iter().filter(|wrong| wrong.array == array.name).flat_map(|wrong| &wrong.bytes)
-    {
+    let wrong = looks.wrong.iter().filter(|wrong| wrong.array == array.name);
+    for bytes in wrong.flat_map(|wrong| &wrong.bytes) {
         let cells = array.cells_at(bytes.start, (bytes.len() as u32).max(1));
         for sample in cells.filter_map(|cell| window.sample_of(window.grid.place_of(cell))) {
             flags[sample] |= WRONG;
@@ -153,7 +165,7 @@ fn picture(
     }
 }
 
-fn description(array: &Array, grid: Grid) -> String {
+fn description(array: &NamedArray, grid: Grid) -> String {
     let ty = Type::from(array.scalar).to_string().replace("unsigned char", "byte");
     let space = if array.space == "global" { String::new() } else { format!("{} ", array.space) };
     let size = match grid {
@@ -178,7 +190,7 @@ fn description(array: &Array, grid: Grid) -> String {
 /// The rectangles in the window that blocks write whole.
 fn tiles(record: &ArrayRecord, window: &Window) -> Vec<Area> {
     let Window { grid, area: shown, .. } = *window;
-    let tile = |extent: &Extent| {
+    let tile = |extent: &WrittenExtent| {
         let tile = Area::default()
             .grown_to(grid.place_of(extent.lowest))
             .grown_to(grid.place_of(extent.highest));

@@ -2,12 +2,12 @@
 
 use warpscope_sim::explain::{count, grouped};
 
-use super::subject::Subject;
-use super::survey::{ArrayRecord, Survey};
+use super::subject::ShownArray;
+use super::survey::{ArrayRecord, LaunchSurvey};
 use super::view::{Area, Grid};
 use crate::frame::Scene;
 
-/// "a", "a and b", "a, b and c".
+/// Joins parts as in "a", "a and b" or "a, b and c".
 pub fn listed(parts: &[String]) -> String {
     match parts {
         [] => String::new(),
@@ -16,7 +16,7 @@ pub fn listed(parts: &[String]) -> String {
     }
 }
 
-/// "once", "16 times", "about 2.5 times".
+/// Says how often each cell is used, as in "once", "16 times" or "about 2.5 times".
 fn times(uses: u64, cells: u64) -> String {
     match (uses / cells, uses % cells) {
         (1, 0) => "once".into(),
@@ -35,12 +35,12 @@ fn amount(grid: Grid, tile: Option<Area>, cells: u32) -> String {
 }
 
 /// What the watched block reads and writes, and how often it reuses that.
-pub fn of_block(subjects: &[Subject], survey: &Survey, block: u64) -> String {
+pub fn of_block(subjects: &[ShownArray], survey: &LaunchSurvey, block: u64) -> String {
     let global = || subjects.iter().filter(|subject| !subject.record.array.is_shared());
-    let cells = |subject: &Subject, writes: bool| {
+    let cells = |subject: &ShownArray, writes: bool| {
         u64::from(subject.record.own_cells[usize::from(writes)].count())
     };
-    let part = |subject: &Subject, writes: bool| {
+    let part = |subject: &ShownArray, writes: bool| {
         let tile = subject.footprint.tile(writes).filter(|_| !survey.is_cut_short());
         let amount = amount(subject.window.grid, tile, cells(subject, writes) as u32);
         format!("{amount} of `{}`", subject.record.array.name)
@@ -50,7 +50,7 @@ pub fn of_block(subjects: &[Subject], survey: &Survey, block: u64) -> String {
         |writes: bool| -> Vec<_> { users(writes).map(|subject| part(subject, writes)).collect() };
 
     let mut clauses = Vec::new();
-    let reuse = |subject: &Subject| times(subject.record.own_counts[0], cells(subject, false));
+    let reuse = |subject: &ShownArray| times(subject.record.own_counts[0], cells(subject, false));
     if let Some(first) = users(false).next().map(reuse) {
         clauses.push(if users(false).all(|subject| reuse(subject) == first) {
             format!("reads {}, each cell {first},", listed(&parts(false)))
@@ -59,8 +59,9 @@ pub fn of_block(subjects: &[Subject], survey: &Survey, block: u64) -> String {
             format!("reads {},", listed(&users(false).map(each).collect::<Vec<_>>()))
         });
     }
-    if let written @ [_, ..] = &parts(true)[..] {
-        clauses.push(format!("writes {}", listed(written)));
+    let written = parts(true);
+    if !written.is_empty() {
+        clauses.push(format!("writes {}", listed(&written)));
     }
 
     let mut sentence = match &clauses[..] {
@@ -84,7 +85,7 @@ pub fn of_block(subjects: &[Subject], survey: &Survey, block: u64) -> String {
     sentence.trim_end().into()
 }
 
-/// While a launch plays by cycle, how far it is.
+/// Says how far a launch has got, while it plays by cycle.
 pub fn of_progress(scene: &Scene) -> String {
     let all = scene.grid.launch().grid.volume();
     match scene.machine.grid().filter(|_| scene.later.is_some() && all > 1) {
@@ -98,8 +99,8 @@ pub fn of_progress(scene: &Scene) -> String {
 }
 
 /// How many blocks write each array, and what each writes if all are alike.
-pub fn of_writers(subjects: &[Subject]) -> String {
-    let sentence = |Subject { record, window, footprint }: &Subject| {
+pub fn of_writers(subjects: &[ShownArray]) -> String {
+    let sentence = |ShownArray { record, window, footprint }: &ShownArray| {
         let extents = || record.extents.iter().filter(|extent| extent.writes > 0);
         let first = extents().next().filter(|_| !record.array.is_shared())?;
         let mut text = format!(
@@ -117,11 +118,13 @@ pub fn of_writers(subjects: &[Subject]) -> String {
     format!("Each cell has the colour of the block that wrote it last. {}", sentences.join(" "))
 }
 
-/// Each has an array's name, and the fewest and the most reads among its cells on show.
+/// Says how often cells are read. Each range has an array's name, and the fewest and the most
+/// reads among its cells on show.
 pub fn of_reads(ranges: &[(&str, (u32, u32))]) -> String {
-    let part = |&(name, (fewest, most)): &(&str, (u32, u32))| match fewest == most {
-        true => format!("of `{name}` {}", times(most.into(), 1)),
-        false => {
+    let part = |&(name, (fewest, most)): &(&str, (u32, u32))| {
+        if fewest == most {
+            format!("of `{name}` {}", times(most.into(), 1))
+        } else {
             format!("of `{name}` {} to {} times", grouped(fewest.into()), grouped(most.into()))
         }
     };
@@ -133,20 +136,24 @@ pub fn of_reads(ranges: &[(&str, (u32, u32))]) -> String {
     }
 }
 
-/// "`out[7]`", with its row and column if it has them.
-fn place(subject: &Subject, cell: u32) -> String {
-    let (array, grid) = (&subject.record.array, subject.window.grid);
+/// Names a cell, as in "`out[7]`", with its row and column if it has them.
+fn place(subject: &ShownArray, cell: u32) -> String {
+    let array = &subject.record.array;
+    let grid = subject.window.grid;
     let (column, row) = grid.place_of(cell);
-    match grid.rows == 1 || grid.is_wrapped || array.columns.is_some() {
-        true => format!("`{}`", array.name_of(cell)),
-        false => format!("`{}`, in row {row} and column {column}", array.name_of(cell)),
+    let name = array.name_of(cell);
+    if grid.rows == 1 || grid.is_wrapped || array.columns.is_some() {
+        format!("`{name}`")
+    } else {
+        format!("`{name}`, in row {row} and column {column}")
     }
 }
 
-pub fn of_writes(subjects: &[Subject]) -> String {
-    let sentence = |subject: &Subject| {
+pub fn of_writes(subjects: &[ShownArray]) -> String {
+    let sentence = |subject: &ShownArray| {
         let ArrayRecord { array, written, rewritten, .. } = subject.record;
-        let (name, all) = (&array.name, count(array.length, "cell"));
+        let name = &array.name;
+        let all = count(array.length, "cell");
         let mut text = match written.find(0..array.length, false) {
             None => format!("All {all} of `{name}` are written"),
             Some(first) => format!(
@@ -167,8 +174,8 @@ pub fn of_writes(subjects: &[Subject]) -> String {
     }
 }
 
-/// Accesses outside an array, and an output that is left with holes.
-pub fn warning(subjects: &[Subject], survey: &Survey, tells_of_holes: bool) -> String {
+/// Tells of accesses outside an array, and of an output that is left with holes.
+pub fn warning(subjects: &[ShownArray], survey: &LaunchSurvey, tells_of_holes: bool) -> String {
     let mut sentences = Vec::new();
     for subject in subjects {
         let ArrayRecord { array, written, overruns, .. } = subject.record;

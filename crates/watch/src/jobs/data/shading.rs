@@ -16,6 +16,7 @@ const MOST_TEXTS: usize = 1200;
 /// Values are shaded by their logarithm if half of them lie in this share of their range.
 const CROWDED: f64 = 0.12;
 
+/// The colours and texts of one array's samples.
 pub struct Shading {
     pub palette: Palette,
     pub scale: Option<(String, String)>,
@@ -53,11 +54,23 @@ impl Scale {
     fn of(values: &[f64], starts_at_zero: bool) -> Self {
         let finite = || values.iter().copied().filter(|value| value.is_finite());
         let first = if starts_at_zero { 0.0 } else { finite().next().unwrap_or(0.0) };
-        let (lowest, highest) = (finite().fold(first, f64::min), finite().fold(first, f64::max));
+        let lowest = finite().fold(first, f64::min);
+        let highest = finite().fold(first, f64::max);
         let crowded = finite().filter(|value| value - lowest <= CROWDED * (highest - lowest));
         let is_logarithmic =
             !starts_at_zero && lowest >= 0.0 && 2 * crowded.count() > finite().count();
         Self { lowest, highest, is_logarithmic }
+    }
+
+    /// The scale for an image, which covers all of a byte or a fraction whatever the values are.
+    fn for_image(self, scalar: Scalar) -> Self {
+        let is_fraction = scalar.is_float() && self.lowest >= 0.0 && self.highest <= 1.0;
+        let (lowest, highest) = match scalar {
+            Scalar::UChar => (0.0, 255.0),
+            _ if is_fraction => (0.0, 1.0),
+            _ => (self.lowest, self.highest),
+        };
+        Self { lowest, highest, is_logarithmic: false }
     }
 
     fn shade(&self, value: f64) -> u8 {
@@ -72,16 +85,16 @@ impl Scale {
     }
 
     fn ends(&self) -> (String, String) {
-        let text = |value: f64| match value.fract() == 0.0 && value.abs() < 1e7 {
-            true => value.to_string(),
-            false => general(value, 3, true),
+        let text = |value: f64| {
+            let is_short_integer = value.fract() == 0.0 && value.abs() < 1e7;
+            if is_short_integer { value.to_string() } else { general(value, 3, true) }
         };
         let suffix = if self.is_logarithmic { ", log" } else { "" };
         (text(self.lowest), text(self.highest) + suffix)
     }
 }
 
-/// `now` is missing for shared memory whose block is not resident.
+/// Shades an array by its values. `now` is missing for shared memory whose block is not resident.
 pub fn by_value(
     record: &ArrayRecord,
     window: &Window,
@@ -102,7 +115,8 @@ pub fn by_value(
     let channels = if palette == Palette::Colour { 3 } else { 1 };
 
     let mut shading = Shading::new(palette);
-    let (mut values, mut final_values) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut final_values = Vec::new();
     let number = number_kind(array.scalar);
     let value = |bits: u64| number.value(widened(bits, array.scalar));
     for first in window.cells() {
@@ -115,10 +129,10 @@ pub fn by_value(
         let is_to_come = last.is_some() && current.unwrap_or(0) == 0 && current != last;
         let source = if is_to_come { at_end } else { now };
 
-        shading.flags.push(match (is_to_come, current) {
-            (true, _) => LATER,
-            (false, None) => EMPTY,
-            (false, Some(_)) => 0,
+        shading.flags.push(match current {
+            _ if is_to_come => LATER,
+            None => EMPTY,
+            Some(_) => 0,
         });
         values.extend(
             (first..first + channels).map(|cell| bits(source, cell).map_or(f64::NAN, value)),
@@ -134,13 +148,7 @@ pub fn by_value(
     final_values.extend(&values);
     let mut scale = Scale::of(&final_values, is_bars);
     if matches!(palette, Palette::Grey | Palette::Colour) {
-        let is_fraction = array.scalar.is_float() && scale.lowest >= 0.0 && scale.highest <= 1.0;
-        let (lowest, highest) = match array.scalar {
-            Scalar::UChar => (0.0, 255.0),
-            _ if is_fraction => (0.0, 1.0),
-            _ => (scale.lowest, scale.highest),
-        };
-        scale = Scale { lowest, highest, is_logarithmic: false };
+        scale = scale.for_image(array.scalar);
     }
     shading.shades = values.iter().map(|&value| scale.shade(value)).collect();
     shading.zero = scale.shade(0.0);
@@ -148,7 +156,7 @@ pub fn by_value(
     shading
 }
 
-/// The marks are those of now, and of the launch's end.
+/// Shades an array by its marks at the moment on show, and at the launch's end.
 pub fn by_mark(
     window: &Window,
     [now, at_end]: [Vec<u32>; 2],
@@ -195,7 +203,8 @@ fn hue([x, y, z]: [u32; 3]) -> u8 {
     x.wrapping_mul(37).wrapping_add(y.wrapping_mul(97)).wrapping_add(z.wrapping_mul(151)) as u8
 }
 
-/// A sample shows the worst of its cells, so that one missing cell in millions is still seen.
+/// Shades an array by how often it is written. A sample shows the worst of its cells, so that one
+/// missing cell in millions is still seen.
 pub fn by_writes(record: &ArrayRecord, window: &Window) -> Shading {
     let Window { grid, area, step } = *window;
     let mut shading = Shading::new(Palette::Writes);

@@ -2,19 +2,19 @@
 
 use warpscope_lang::ops::Op;
 use warpscope_lang::types::{Scalar, TypeKind};
-use warpscope_sim::code::{Code, Instruction, Processor};
+use warpscope_sim::code::{Code, Instruction, Processor, shape};
 use warpscope_sim::device::Launch;
 
 use super::strides::Strides;
 use super::survey::ArrayRecord;
 use super::view::Grid;
-use crate::arrays::Array;
+use crate::arrays::NamedArray;
 use crate::frame::Scene;
 use crate::looks::Shape;
 
 /// An array without rows is drawn in one row up to this length, and wrapped beyond it.
 const LONGEST_ROW: u32 = 1024;
-/// A row width needs this much evidence. See [`Evidence::score`].
+/// A row width needs this much evidence. See [`RowEvidence::score`].
 const CONVINCING: i32 = 3;
 
 /// The numbers of a launch that may be sizes.
@@ -28,14 +28,15 @@ pub struct Sizes {
 
 impl Sizes {
     pub fn of(scene: &Scene) -> Self {
-        let (code, launch) = (scene.code, scene.grid.launch());
+        let code = scene.code;
+        let launch = scene.grid.launch();
         let mut arguments = Vec::new();
         for (parameter, words) in launch.arguments_of(&code.program.functions[launch.kernel]) {
             let fields = parameter.ty.layout().map_or(Vec::new(), |layout| layout.fields.to_vec());
             let members = fields.iter().map(|field| (&field.name, &field.ty, field.offset));
             for (name, ty, offset) in members.chain([(&parameter.name, &parameter.ty, 0)]) {
-                let row = || warpscope_sim::code::shape::row_at(&parameter.ty, offset) as usize;
-                if ty.is_integer() && warpscope_sim::code::shape::in_registers(&parameter.ty) {
+                let row = || shape::row_at(&parameter.ty, offset) as usize;
+                if ty.is_integer() && shape::in_registers(&parameter.ty) {
                     arguments.extend(words.get(row()).map(|&value| (value, names_a_width(name))));
                 }
             }
@@ -77,17 +78,18 @@ fn divisors(scene: &Scene, code: &Code, launch: &Launch) -> Vec<u32> {
 }
 
 /// What speaks for one row width or another. All of it is in pixels.
-struct Evidence<'a> {
+struct RowEvidence<'a> {
     sizes: &'a Sizes,
     pixels: u32,
     is_of_bytes: bool,
-    /// Between threads that are not neighbours in memory.
+    /// The distances between threads that are not neighbours in memory.
     between_threads: Vec<u32>,
     between_rounds: Vec<u32>,
     between_blocks: Vec<u32>,
 }
 
-impl Evidence<'_> {
+impl RowEvidence<'_> {
+    /// Adds up the weights of the clues that rows have this many pixels.
     fn score(&self, columns: u32) -> i32 {
         let Self { sizes, pixels, .. } = *self;
         let rows = pixels / columns;
@@ -125,7 +127,7 @@ impl Evidence<'_> {
 }
 
 /// The lengths of the arrays within an element, outermost first.
-fn declared_lengths(array: &Array) -> Vec<u32> {
+fn declared_lengths(array: &NamedArray) -> Vec<u32> {
     let decayed = array.ty.decayed();
     let mut element = decayed.pointee().unwrap_or(&decayed);
     let mut lengths = Vec::new();
@@ -137,7 +139,7 @@ fn declared_lengths(array: &Array) -> Vec<u32> {
 }
 
 /// Bytes or floats in threes or fours are colours, if one thread takes them together.
-fn channels(array: &Array, members: u32, strides: &[Strides]) -> u32 {
+fn channels(array: &NamedArray, members: u32, strides: &[Strides]) -> u32 {
     let size = array.cell_bytes();
     let is_taken_in =
         |count: u32| strides.iter().any(|own| own.width == size && own.along_x == count * size);
@@ -149,6 +151,7 @@ fn channels(array: &Array, members: u32, strides: &[Strides]) -> u32 {
     }
 }
 
+/// Finds an array's shape: the declared one, or the one that its accesses suggest, or none.
 pub fn infer(record: &ArrayRecord, sizes: &Sizes, launch: &Launch) -> Grid {
     let array = &record.array;
     let lengths = declared_lengths(array);
@@ -165,30 +168,7 @@ pub fn infer(record: &ArrayRecord, sizes: &Sizes, launch: &Launch) -> Grid {
     }
 
     let strides = record.probes.strides(launch);
-    let row_width = |unit: u32| {
-        let pixel_bytes = unit * array.cell_bytes();
-        let in_pixels = |distances: &dyn Fn(&Strides) -> u32| -> Vec<u32> {
-            let whole =
-                strides.iter().map(distances).filter(|bytes| bytes.is_multiple_of(pixel_bytes));
-            whole.map(|bytes| bytes / pixel_bytes).filter(|&pixels| pixels > 2).collect()
-        };
-        // In one dimension, threads a few cells apart just take several each.
-        let least_apart = if sizes.is_two_dimensional { 0 } else { 8 * pixel_bytes };
-        let evidence = Evidence {
-            sizes,
-            pixels: array.length / unit,
-            is_of_bytes: array.scalar == Scalar::UChar,
-            between_threads: in_pixels(&|own| {
-                Some(own.along_x.max(own.along_y))
-                    .filter(|&bytes| bytes >= least_apart)
-                    .unwrap_or(0)
-            }),
-            between_rounds: in_pixels(&|own| own.between_rounds),
-            between_blocks: in_pixels(&|own| own.between_blocks),
-        };
-        evidence.row_width().filter(|_| array.length.is_multiple_of(unit))
-    };
-
+    let row_width = |unit| row_width(array, unit, sizes, &strides);
     let channels = channels(array, members, &strides);
     if let Some(columns) = row_width(channels).filter(|_| channels > 1) {
         with_rows(array, columns, channels)
@@ -202,11 +182,36 @@ pub fn infer(record: &ArrayRecord, sizes: &Sizes, launch: &Launch) -> Grid {
     }
 }
 
-pub fn chosen(array: &Array, shape: &Shape) -> Grid {
+/// The row width that the evidence supports, if a pixel has `unit` cells.
+fn row_width(array: &NamedArray, unit: u32, sizes: &Sizes, strides: &[Strides]) -> Option<u32> {
+    let pixel_bytes = unit * array.cell_bytes();
+    let in_pixels = |distances: &dyn Fn(&Strides) -> u32| -> Vec<u32> {
+        let whole = strides.iter().map(distances).filter(|bytes| bytes.is_multiple_of(pixel_bytes));
+        whole.map(|bytes| bytes / pixel_bytes).filter(|&pixels| pixels > 2).collect()
+    };
+    // In one dimension, threads a few cells apart just take several each.
+    let least_apart = if sizes.is_two_dimensional { 0 } else { 8 * pixel_bytes };
+    let between_threads = |own: &Strides| {
+        let bytes = own.along_x.max(own.along_y);
+        if bytes >= least_apart { bytes } else { 0 }
+    };
+
+    let evidence = RowEvidence {
+        sizes,
+        pixels: array.length / unit,
+        is_of_bytes: array.scalar == Scalar::UChar,
+        between_threads: in_pixels(&between_threads),
+        between_rounds: in_pixels(&|own| own.between_rounds),
+        between_blocks: in_pixels(&|own| own.between_blocks),
+    };
+    evidence.row_width().filter(|_| array.length.is_multiple_of(unit))
+}
+
+pub fn chosen(array: &NamedArray, shape: &Shape) -> Grid {
     with_rows(array, shape.columns, shape.channels.clamp(1, 4))
 }
 
-fn with_rows(array: &Array, columns: u32, channels: u32) -> Grid {
+fn with_rows(array: &NamedArray, columns: u32, channels: u32) -> Grid {
     let pixels = array.length.div_ceil(channels);
     let columns = columns.clamp(1, pixels);
     Grid { columns, rows: pixels.div_ceil(columns), channels, is_wrapped: false }

@@ -10,19 +10,21 @@ use warpscope_sim::{lanes, sorted};
 /// Unrolled code has many accesses, and the first few tell enough.
 const MAX_INSTRUCTIONS: usize = 16;
 
-/// By thread, the offsets of its first two uses.
+/// For each thread, the offsets of its first two uses.
 type Offsets = Vec<[Option<u32>; 2]>;
 
+/// Where one instruction's first accesses go in three blocks.
 #[derive(Default)]
-struct Probe {
+struct StrideProbe {
     width: u32,
-    /// In the first block, the one beside it, and the one below it.
+    /// The offsets in the first block, the one beside it, and the one below it.
     blocks: [Offsets; 3],
 }
 
+/// A sample of the accesses to one array.
 #[derive(Default)]
 pub struct Probes {
-    by_instruction: FxHashMap<Pc, Probe>,
+    by_instruction: FxHashMap<Pc, StrideProbe>,
 }
 
 /// The usual distances of one instruction, in bytes.
@@ -48,13 +50,15 @@ impl Probes {
 
     #[inline]
     pub fn note(&mut self, access: &Access, launch: &Launch) {
-        let (warp, footprint) = (access.moment.warp, access.footprint);
+        let warp = access.moment.warp;
+        let footprint = access.footprint;
         let Some(place) = Self::place_of(warp.block, launch) else { return };
         if self.by_instruction.len() == MAX_INSTRUCTIONS
             && !self.by_instruction.contains_key(&access.pc)
         {
             return;
         }
+
         let probe = self.by_instruction.entry(access.pc).or_default();
         probe.width = footprint.width;
         let offsets = &mut probe.blocks[place];
@@ -69,14 +73,10 @@ impl Probes {
 
     pub fn strides(&self, launch: &Launch) -> Vec<Strides> {
         let [across, down, _] = launch.block.0.map(|size| size as usize);
-        let of_probe = |Probe { width, blocks: [first, beside, below] }: &Probe| {
+        let of_probe = |StrideProbe { width, blocks: [first, beside, below] }: &StrideProbe| {
             let between = |other: &Offsets, shift: usize| {
-                usual(
-                    first
-                        .iter()
-                        .zip(other.iter().skip(shift))
-                        .map(|(own, other)| (own[0], other[0])),
-                )
+                let pairs = first.iter().zip(other.iter().skip(shift));
+                usual(pairs.map(|(own, other)| (own[0], other[0])))
             };
             Strides {
                 width: *width,
@@ -93,6 +93,6 @@ impl Probes {
 /// The distance that most pairs of offsets have, or zero if the data decides.
 fn usual(pairs: impl Iterator<Item = (Option<u32>, Option<u32>)>) -> u32 {
     let distances = sorted(pairs.filter_map(|(from, to)| Some(from?.abs_diff(to?))));
-    let mut runs = distances.chunk_by(|a, b| a == b);
+    let mut runs = distances.chunk_by(PartialEq::eq);
     runs.find(|run| 2 * run.len() >= distances.len()).map_or(0, |run| run[0])
 }

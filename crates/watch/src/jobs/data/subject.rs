@@ -1,31 +1,35 @@
 //! Which arrays are on show, and which part of each.
 
-use super::footprint::Footprint;
+use super::footprint::BlockFootprint;
 use super::shape;
-use super::survey::{ArrayRecord, Survey};
+use super::survey::{ArrayRecord, LaunchSurvey};
 use super::view::{Area, Grid, Window};
 use crate::frame::Scene;
 use crate::looks::{Cell, Looks};
 
-/// The samples of all arrays together.
+/// The most samples that all arrays on show have together.
 const MOST_SAMPLES: u64 = 320_000;
+/// An array with more cells than this is large, and the large arrays share those samples.
+const LARGE_ARRAY: u32 = 1 << 14;
+/// A picture has at most this many samples each way.
+const MOST_SAMPLES_ALONG: u32 = 2048;
 /// Zooming ends at a window of about this many pixels each way.
 const SMALLEST_WINDOW: u32 = 4;
 
 /// An array that is on show.
-pub struct Subject<'a> {
+pub struct ShownArray<'a> {
     pub record: &'a ArrayRecord,
     pub window: Window,
-    pub footprint: Footprint<'a>,
+    pub footprint: BlockFootprint<'a>,
 }
 
 /// The arrays on show, and the most that they can be zoomed.
 pub fn subjects<'a>(
-    survey: &'a Survey,
+    survey: &'a LaunchSurvey,
     inferred: &[Grid],
     looks: &Looks,
     scene: &Scene,
-) -> (Vec<Subject<'a>>, u8) {
+) -> (Vec<ShownArray<'a>>, u8) {
     let grid_of = |(record, inferred): (&'a ArrayRecord, &Grid)| {
         let chosen = looks.shapes.iter().find(|shape| shape.array == record.array.name);
         (record, chosen.map_or(*inferred, |chosen| shape::chosen(&record.array, chosen)))
@@ -48,16 +52,16 @@ pub fn subjects<'a>(
     let most_zoom = (longest / SMALLEST_WINDOW).max(1).ilog2() as u8;
     let span = longest >> looks.zoom.min(most_zoom);
     let large_count =
-        shown.iter().filter(|(record, _)| record.array.length > 1 << 14).count().max(1);
+        shown.iter().filter(|(record, _)| record.array.length > LARGE_ARRAY).count().max(1);
 
     let subject = |&(record, grid): &(&'a ArrayRecord, Grid)| {
-        let footprint = Footprint::new(record, grid, survey, scene);
+        let footprint = BlockFootprint::new(record, grid, survey, scene);
         let focus =
             footprint.focus().map(|area| (area.left + area.width / 2, area.top + area.height / 2));
         // Arrays of one shape show the same part.
         let chosen = chosen_cell.filter(|(other, _)| *other == grid).map(|(_, place)| place);
         let centre = chosen.or(focus).unwrap_or((grid.columns / 2, grid.rows / 2));
-        Subject {
+        ShownArray {
             record,
             window: window(grid, span, centre, MOST_SAMPLES / large_count as u64),
             footprint,
@@ -67,12 +71,13 @@ pub fn subjects<'a>(
 }
 
 fn window(grid: Grid, span: u32, (column, row): (u32, u32), most_samples: u64) -> Window {
-    // It moves in steps, so that choosing a cell near its middle leaves it where it is.
+    // The window moves in steps, so that choosing a cell near its middle leaves it where it is.
     let start = |centre: u32, size: u32, all: u32| {
         let stride = (size / 4).max(1);
         ((centre.saturating_sub(size / 2) + stride / 2) / stride * stride).min(all - size)
     };
-    let (width, height) = (grid.columns.min(span), grid.rows.min(span));
+    let width = grid.columns.min(span);
+    let height = grid.rows.min(span);
     let area = Area {
         left: start(column, width, grid.columns),
         top: start(row, height, grid.rows),
@@ -80,13 +85,15 @@ fn window(grid: Grid, span: u32, (column, row): (u32, u32), most_samples: u64) -
         height,
     };
     let fits = |step: &u32| {
-        let (across, down) = (width.div_ceil(*step), height.div_ceil(*step));
-        u64::from(across) * u64::from(down) <= most_samples && across.max(down) <= 2048
+        let across = width.div_ceil(*step);
+        let down = height.div_ceil(*step);
+        u64::from(across) * u64::from(down) <= most_samples
+            && across.max(down) <= MOST_SAMPLES_ALONG
     };
     Window { grid, area, step: (1..).find(fits).unwrap_or(1) }
 }
 
-pub fn first_wrong(survey: &Survey, looks: &Looks) -> Option<Cell> {
+pub fn first_wrong(survey: &LaunchSurvey, looks: &Looks) -> Option<Cell> {
     let wrong = looks.wrong.as_ref()?;
     let record = survey.records.iter().find(|record| record.array.name == wrong.array)?;
     let index = record.array.cells_at(wrong.bytes.first()?.start, 1).next()?;

@@ -1,5 +1,7 @@
 //! Replays the watched launch once, to learn what it does to each array.
 
+use std::rc::Rc;
+
 use warpscope_lang::types::Type;
 use warpscope_sim::Machine;
 use warpscope_sim::code::Code;
@@ -11,11 +13,9 @@ use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
 use warpscope_sim::memory::{Buffer, Description, Heap, Region};
 
-use std::rc::Rc;
-
 use super::cell_set::CellSet;
 use super::strides::Probes;
-use crate::arrays::{Array, MAX_ARRAYS, arrays_of, buffer_in};
+use crate::arrays::{MAX_ARRAYS, NamedArray, arrays_of, buffer_in};
 use crate::frame::Scene;
 
 /// The watched block's accesses are kept up to this many, which is about 20 MB.
@@ -24,7 +24,7 @@ const MAX_USES: usize = 150_000;
 const MAX_TILES: u64 = 1 << 17;
 
 /// One access of the watched block.
-pub struct Use {
+pub struct BlockAccess {
     pub moment: Moment,
     /// The barriers that the block had passed.
     pub phase: u64,
@@ -34,32 +34,33 @@ pub struct Use {
     pub offsets: Row<WARP_SIZE>,
 }
 
-/// The lowest and the highest cell that a block writes, and its writes of a cell.
+/// The lowest and the highest cell that a block writes, and how many writes it makes.
 #[derive(Clone, Copy, Default)]
-pub struct Extent {
+pub struct WrittenExtent {
     pub lowest: u32,
     pub highest: u32,
     pub writes: u32,
 }
 
-/// Of shared memory, only the watched block's own counts.
+/// What the launch does to one array. Of shared memory, only the watched block's own is counted.
 pub struct ArrayRecord {
-    pub array: Array,
+    pub array: NamedArray,
     pub is_read: bool,
     pub written: CellSet,
     pub rewritten: CellSet,
-    /// By block.
-    pub extents: Vec<Extent>,
+    /// What each block writes.
+    pub extents: Vec<WrittenExtent>,
     pub overruns: u64,
     pub probes: Probes,
 
     /// The watched block's accesses, the cells that it reads and writes, and how often it does.
-    pub uses: Vec<Use>,
+    pub uses: Vec<BlockAccess>,
     pub own_cells: [CellSet; 2],
     pub own_counts: [u64; 2],
 }
 
-pub struct Survey {
+/// The observer that records what one launch does to each array.
+pub struct LaunchSurvey {
     code: Rc<Code>,
     pub launch: Launch,
     block: u64,
@@ -67,7 +68,8 @@ pub struct Survey {
     /// The barriers that the watched block passes.
     pub phases: u64,
     use_count: usize,
-    /// Where the blocks are whose every access matters. Of the others, one read of an object is enough.
+    /// The slots of the blocks whose every access matters. From the other blocks, one read of an
+    /// object is enough.
     followed_slots: Vec<usize>,
     known_reads: ObjectSet,
     is_in_launch: bool,
@@ -78,7 +80,7 @@ pub struct Survey {
 }
 
 impl ArrayRecord {
-    fn new(array: Array) -> Self {
+    fn new(array: NamedArray) -> Self {
         Self {
             array,
             is_read: false,
@@ -99,17 +101,17 @@ impl ArrayRecord {
 
     fn note_write(&mut self, access: &Access, blocks: u64) {
         let footprint = access.footprint;
-        let mut own = Extent { lowest: u32::MAX, highest: 0, writes: 0 };
+        let mut own = WrittenExtent { lowest: u32::MAX, highest: 0, writes: 0 };
         for lane in lanes(footprint.lanes) {
             for cell in self.array.cells_at(footprint.offsets[lane], footprint.width) {
                 if !self.written.insert(cell) {
                     self.rewritten.insert(cell);
                 }
-                own = own.with(Extent { lowest: cell, highest: cell, writes: 1 });
+                own = own.with(WrittenExtent { lowest: cell, highest: cell, writes: 1 });
             }
         }
         if blocks <= MAX_TILES && own.writes > 0 {
-            self.extents.resize(blocks as usize, Extent::default());
+            self.extents.resize(blocks as usize, WrittenExtent::default());
             let extent = &mut self.extents[access.moment.warp.block as usize];
             *extent = if extent.writes == 0 { own } else { extent.with(own) };
         }
@@ -126,7 +128,7 @@ impl ArrayRecord {
     }
 }
 
-impl Extent {
+impl WrittenExtent {
     fn with(self, other: Self) -> Self {
         Self {
             lowest: self.lowest.min(other.lowest),
@@ -136,8 +138,8 @@ impl Extent {
     }
 }
 
-impl Survey {
-    /// `machine` is the one that it will observe, in which no block of the launch has started.
+impl LaunchSurvey {
+    /// Starts a survey of `machine`, in which no block of the launch has started.
     pub fn new(scene: &Scene, machine: &Machine) -> Self {
         let launch = scene.grid.launch().clone();
         let arrays = arrays_of(scene.code, &launch, scene.machine.heap(), scene.block.shared());
@@ -174,7 +176,7 @@ impl Survey {
         self.use_count > MAX_USES
     }
 
-    pub fn final_buffer(&self, array: &Array) -> Option<&Buffer> {
+    pub fn final_buffer(&self, array: &NamedArray) -> Option<&Buffer> {
         buffer_in(&self.heap, &self.shared, array.start)
     }
 
@@ -188,7 +190,7 @@ impl Survey {
         written.find(0..array.length, false).filter(|&cell| array.bits(buffer, cell).is_none())
     }
 
-    /// An array that the kernel reaches through a pointer in memory has only the host's name for it.
+    /// Adds an array that the kernel reaches through a pointer in memory, by the host's name for it.
     fn adopt(&mut self, access: &Access) -> Option<()> {
         let origin = self.code.origin(access.pc);
         let object = Description::of(&self.code, access.heap, access.shared, access.object)?;
@@ -198,27 +200,28 @@ impl Survey {
             _ => format!("allocation {}", access.object.object()),
         };
         let ty = object.ty.or(origin.scalar.map(|scalar| Type::from(scalar).pointer_to()))?;
-        let array = Array::new(name, access.object, ty, access.heap, access.shared)?;
+        let array = NamedArray::new(name, access.object, ty, access.heap, access.shared)?;
         self.records.push(ArrayRecord::new(array));
         Some(())
     }
 
     fn note(&mut self, access: &Access) {
         let is_own = access.moment.warp.block == self.block;
-        let is_it = |record: &ArrayRecord| record.array.start.base() == access.object;
-        if self.records.len() < MAX_ARRAYS && !self.records.iter().any(is_it) {
+        let is_accessed = |record: &ArrayRecord| record.array.start.base() == access.object;
+        if self.records.len() < MAX_ARRAYS && !self.records.iter().any(is_accessed) {
             self.adopt(access);
         }
 
         let writes = access.kind != AccessKind::Read;
+        let is_shared = access.object.region() == Region::Shared;
         if !writes {
-            let known = &mut self.known_reads;
-            let is_shared = access.object.region() == Region::Shared;
-            *(if is_shared { &mut known.shared } else { &mut known.heap }) |=
-                1 << (access.object.object() % 64);
+            let known =
+                if is_shared { &mut self.known_reads.shared } else { &mut self.known_reads.heap };
+            *known |= 1 << (access.object.object() % 64);
         }
-        let counts = is_own || access.object.region() != Region::Shared;
-        for record in self.records.iter_mut().filter(|record| is_it(record)) {
+
+        let counts = is_own || !is_shared;
+        for record in self.records.iter_mut().filter(|record| is_accessed(record)) {
             record.probes.note(access, &self.launch);
             record.is_read |= !writes;
             if writes && counts {
@@ -230,7 +233,7 @@ impl Survey {
             }
             if is_own && self.use_count <= MAX_USES {
                 let footprint = access.footprint;
-                record.uses.push(Use {
+                record.uses.push(BlockAccess {
                     moment: access.moment,
                     phase: self.phases,
                     writes,
@@ -251,7 +254,7 @@ impl Survey {
     }
 }
 
-impl Observer for Survey {
+impl Observer for LaunchSurvey {
     fn ignored_reads(&self, slot: usize) -> ObjectSet {
         if self.followed_slots.contains(&slot) { ObjectSet::NONE } else { self.known_reads }
     }

@@ -6,6 +6,7 @@ use crate::looks::Cell;
 use crate::view::data;
 
 data! {
+    /// Everything that the Data view draws.
     pub struct DataView {
         pub pictures: Vec<ArrayPicture>,
         /// Every array's name and length, also of those that are not drawn.
@@ -26,7 +27,7 @@ data! {
         pub columns: u32,
         pub rows: u32,
         pub channels: u32,
-        /// It has no rows of its own, and is wrapped like text.
+        /// The array has no rows of its own, and is wrapped like text.
         pub is_wrapped: bool,
     }
 
@@ -47,6 +48,7 @@ data! {
         pub step: u32,
     }
 
+    /// How shades become colours.
     #[derive(Copy)]
     pub enum Palette {
         /// For values that are only a background to what the block uses.
@@ -61,6 +63,7 @@ data! {
         Writes,
     }
 
+    /// The picture of one array.
     pub struct ArrayPicture {
         pub name: String,
         /// "float, 64 rows × 48".
@@ -74,7 +77,7 @@ data! {
         pub scale: Option<(String, String)>,
         /// The shade of zero, which is where bars start.
         pub zero: u8,
-        /// By sample, row after row. There are texts only if there are few samples.
+        /// These have an entry for each sample, row after row. Only a few samples get texts.
         pub shades: Vec<u8>,
         pub flags: Vec<u8>,
         pub texts: Vec<String>,
@@ -86,22 +89,22 @@ data! {
         pub within_halo: Option<Area>,
         /// The cells that this step uses: the cell, the lane, and whether it writes.
         pub touched: Vec<(u32, u8, bool)>,
-        /// How many times threads reach outside it.
+        /// How many times threads reach outside the array.
         pub overruns: u64,
     }
 }
 
 /// A sample has no value, or nothing to colour it by.
 pub const EMPTY: u8 = 1;
-/// Its shade is what it will have at the end of the launch.
+/// A sample's shade is the one that it will have at the end of the launch.
 pub const LATER: u8 = 2;
-/// The watched block has used it, is using it in this phase, or will use it.
+/// The watched block has used a sample, is using it in this phase, or will use it.
 pub const USED: u8 = 4;
 pub const IN_USE: u8 = 8;
 pub const TO_BE_USED: u8 = 16;
-/// A check has found it wrong.
+/// A check has found a sample wrong.
 pub const WRONG: u8 = 32;
-/// It is in an output, and the launch leaves it, or a cell beside it, without a value.
+/// A sample is in an output, and the launch leaves it, or a cell beside it, without a value.
 pub const HOLE: u8 = 64;
 
 /// How often a launch writes a cell.
@@ -142,7 +145,7 @@ impl Area {
             && other.top < self.bottom()
     }
 
-    /// Whether it is `inner` with a margin that is thin beside it.
+    /// Whether this area is `inner` with a margin that is thin beside it.
     pub fn is_halo_of(self, inner: Self) -> bool {
         let contains = self.left <= inner.left
             && self.top <= inner.top
@@ -157,7 +160,8 @@ impl Area {
         if self.size() == 0 {
             return Self { left: column, top: row, width: 1, height: 1 };
         }
-        let (left, top) = (self.left.min(column), self.top.min(row));
+        let left = self.left.min(column);
+        let top = self.top.min(row);
         let right = self.right().max(column + 1);
         let bottom = self.bottom().max(row + 1);
         Self { left, top, width: right - left, height: bottom - top }
@@ -176,9 +180,9 @@ impl Window {
     /// The first cell of each sample.
     pub fn cells(&self) -> impl Iterator<Item = u32> {
         let Self { grid, area, step } = *self;
-        let rows = (area.top..area.top + area.height).step_by(step as usize);
+        let rows = (area.top..area.bottom()).step_by(step as usize);
         rows.flat_map(move |row| {
-            let columns = (area.left..area.left + area.width).step_by(step as usize);
+            let columns = (area.left..area.right()).step_by(step as usize);
             columns.map(move |column| grid.cell_at(column, row))
         })
     }

@@ -1,7 +1,7 @@
-//! The Flow view: a row of an array for each barrier phase or launch, and what each value is made of.
+//! The Flow view: an array's row for each barrier phase or launch, and what each value is made of.
 //!
-//! One replay follows every value through the registers of the watched block ([`recorder`]), which
-//! gives a [`graph`]. That is laid out once as a [`table`], of which a part is on show.
+//! One replay follows every value through the registers of the watched block ([`recorder`]),
+//! which gives a [`graph`]. That is laid out once as a [`table`], of which a part is on show.
 
 mod graph;
 mod origins;
@@ -10,45 +10,51 @@ mod sentence;
 mod table;
 pub mod view;
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 use warpscope_sim::Machine;
 
-use self::graph::NodeId;
+use self::graph::ValueId;
 use self::recorder::{MAX_STAGES, Recorder};
 use self::table::Table;
 use self::view::{FlowCell, FlowRow, FlowView};
-use super::{Job, Progress};
+use super::{JobProgress, SlicedJob};
 use crate::Session;
 use crate::arrays::arrays_of;
 use crate::frame::Scene;
 use crate::looks::{FlowRows, Looks};
 use crate::trace::StepKind;
 
-/// With more columns than this, no cell has room for a text. Zooming ends at the second.
+/// With more columns than this, no cell has room for a text.
 const MOST_WITH_TEXTS: u32 = 64;
+/// Zooming ends at this many columns.
 const FEWEST_COLUMNS: u32 = 16;
 /// The arrows of all rows together. Those of a cell are thinned out to keep within that.
 const MOST_ARROWS: usize = 12_000;
+/// A cell that has a part in the chosen one keeps at least this many arrows.
+const TRACED_ARROWS: usize = 256;
 
+/// Answers what the Flow view draws.
 #[derive(Default)]
 pub struct FlowJob {
-    /// The machine goes once the recording has ended.
+    /// The machine that the recorder observes, which is dropped once that has ended.
     recording: Option<Machine>,
     recorder: Option<Recorder>,
     table: Table,
 }
 
-impl Job for FlowJob {
-    type Question = Looks;
-    type Answer = Box<FlowView>;
+impl SlicedJob for FlowJob {
+    type JobQuestion = Looks;
+    type JobAnswer = Box<FlowView>;
 
     fn advance(
         &mut self,
         looks: &Looks,
         session: &Session,
         work: u64,
-    ) -> Progress<Option<Box<FlowView>>> {
-        let Some(scene) = session.scene() else { return Progress::Done(None) };
+    ) -> JobProgress<Option<Box<FlowView>>> {
+        let Some(scene) = session.scene() else { return JobProgress::Done(None) };
         let first = scene.watch.launch / MAX_STAGES * MAX_STAGES;
         let has_barriers = session.trace.steps.iter().any(|step| step.kind == StepKind::Release);
         let may_be_by_launch = match looks.flow_rows {
@@ -56,12 +62,10 @@ impl Job for FlowJob {
             FlowRows::Phases => false,
             FlowRows::Launches => true,
         };
-        if !session.has_run_launch(if may_be_by_launch {
-            first + MAX_STAGES - 1
-        } else {
-            scene.watch.launch
-        }) {
-            return Progress::Waiting;
+        let last_needed =
+            if may_be_by_launch { first + MAX_STAGES - 1 } else { scene.watch.launch };
+        if !session.has_run_launch(last_needed) {
+            return JobProgress::Waiting;
         }
         let launches = first..session.machine().launches_started().min(first + MAX_STAGES);
         let is_by_launch =
@@ -69,27 +73,9 @@ impl Job for FlowJob {
 
         self.recorder.take_if(|recorder| recorder.is_by_launch() != is_by_launch);
         let recorder = self.recorder.get_or_insert_with(|| {
-            let machine = session
-                .before_launch(if is_by_launch { first } else { scene.watch.launch })
-                .machine;
-            let machine = self.recording.insert(machine);
-            let own_arrays = || {
-                arrays_of(
-                    scene.code,
-                    scene.grid.launch(),
-                    scene.machine.heap(),
-                    scene.block.shared(),
-                )
-            };
-            let arrays = if is_by_launch { Vec::new() } else { own_arrays() };
-            let running = machine.grid().map(|grid| grid.launch());
-            Recorder::new(
-                machine.code.clone(),
-                scene.watch,
-                Some(launches).filter(|_| is_by_launch),
-                arrays,
-                running,
-            )
+            let first_recorded = if is_by_launch { first } else { scene.watch.launch };
+            let machine = self.recording.insert(session.before_launch(first_recorded).machine);
+            start_recorder(machine, &scene, is_by_launch.then_some(launches))
         });
         if let Some(machine) = &mut self.recording {
             // An instruction that is followed takes many times as long.
@@ -98,14 +84,28 @@ impl Job for FlowJob {
                 self.table = Table::new(recorder, scene.code);
                 self.recording = None;
             }
-            return Progress::Working;
+            return JobProgress::Working;
         }
-        Progress::Done(Some(Box::new(Flow::new(recorder, &self.table, looks, &scene).view())))
+        JobProgress::Done(Some(Box::new(
+            ShownFlow::new(recorder, &self.table, looks, &scene).view(),
+        )))
     }
 }
 
+/// Starts to record some launches, or without any the watched block's phases.
+fn start_recorder(machine: &Machine, scene: &Scene, launches: Option<Range<u32>>) -> Recorder {
+    let arrays = match launches {
+        Some(_) => Vec::new(),
+        None => {
+            arrays_of(scene.code, scene.grid.launch(), scene.machine.heap(), scene.block.shared())
+        }
+    };
+    let running = machine.grid().map(|grid| grid.launch());
+    Recorder::new(machine.code.clone(), scene.watch, launches, arrays, running)
+}
+
 /// A table, as someone has chosen to see it.
-struct Flow<'a> {
+struct ShownFlow<'a> {
     recorder: &'a Recorder,
     table: &'a Table,
     looks: &'a Looks,
@@ -114,12 +114,12 @@ struct Flow<'a> {
     shown: Vec<usize>,
     /// The row and the column of the chosen cell.
     chosen: Option<(usize, u32)>,
-    /// The values that it is made of, itself included, and every place on their way to it.
-    traced: Vec<NodeId>,
+    /// The values that the chosen cell is made of, itself included, and every place on their way.
+    traced: Vec<ValueId>,
     traced_places: FxHashSet<(usize, u32)>,
 }
 
-impl<'a> Flow<'a> {
+impl<'a> ShownFlow<'a> {
     fn new(
         recorder: &'a Recorder,
         table: &'a Table,
@@ -149,7 +149,7 @@ impl<'a> Flow<'a> {
         &self.recorder.graph.arrays[self.table.rows[row].key.array as usize].name
     }
 
-    /// Unless a row was chosen too, it is the last that writes the cell.
+    /// Finds the chosen cell in the chosen row, or else in the last row that writes it.
     fn find_chosen(&self) -> Option<(usize, u32)> {
         let cell = self.looks.cell.as_ref()?;
         let place_in = |row: usize| {
@@ -165,13 +165,14 @@ impl<'a> Flow<'a> {
         in_chosen_row.map(|(_, row, column)| (row, column)).or_else(last_written)
     }
 
+    /// Walks back from the chosen cell through everything that it is made of.
     fn trace(&mut self) {
         let table = self.table;
         let mut pending: Vec<_> = self.chosen.into_iter().collect();
         let mut seen = FxHashSet::default();
         while let Some((row, column)) = pending.pop() {
             let Some(id) = table.rows[row].values[column as usize] else { continue };
-            let first = table.places[&id].0;
+            let (first, _) = table.places[&id];
             let on_the_way =
                 (first..=row).filter(|&other| table.rows[other].track == table.rows[row].track);
             self.traced_places.extend(on_the_way.map(|other| (other, column)));
@@ -218,7 +219,7 @@ impl<'a> Flow<'a> {
                 (array.name.clone(), track.cells[0], array.length)
             })
             .collect();
-        arrays.dedup_by(|later, earlier| later.0 == earlier.0);
+        arrays.dedup_by(|(later, ..), (earlier, ..)| later == earlier);
         FlowView {
             rows: self.shown.iter().map(row).collect(),
             first_column,
@@ -236,7 +237,8 @@ impl<'a> Flow<'a> {
     }
 
     fn cell(&self, row: usize, column: u32, columns: u32, most_arrows: usize) -> FlowCell {
-        let (own, graph) = (&self.table.rows[row], &self.recorder.graph);
+        let own = &self.table.rows[row];
+        let graph = &self.recorder.graph;
         let index = self.table.tracks[own.track].cells[column as usize];
         let Some(id) = own.values[column as usize] else {
             return FlowCell { index, ..FlowCell::default() };
@@ -246,11 +248,9 @@ impl<'a> Flow<'a> {
         let is_traced = self.traced_places.contains(&(row, column));
 
         let inputs = if writer.is_some() { &node.inputs[..] } else { &[] };
-        let stride = inputs
-            .len()
-            .div_ceil(if is_traced { most_arrows.max(256) } else { most_arrows })
-            .max(1);
-        let place = |&input: &NodeId| {
+        let most_arrows = if is_traced { most_arrows.max(TRACED_ARROWS) } else { most_arrows };
+        let stride = inputs.len().div_ceil(most_arrows).max(1);
+        let place = |&input: &ValueId| {
             let (row, column) = self.table.last_sight(input, row)?;
             Some((self.place_on_show(row)?, column))
         };

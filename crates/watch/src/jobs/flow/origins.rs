@@ -8,99 +8,110 @@ use warpscope_sim::exec::Row;
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
 
-use super::graph::NodeId;
+use super::graph::ValueId;
 
 /// A set of cells' values, as a place in [`Origins`].
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Origin(u32);
+pub struct ValueOrigin(u32);
 
+/// What an [`ValueOrigin`] stands for.
 #[derive(Clone, Copy)]
-enum Entry {
+enum OriginSet {
     Nothing,
-    Cell(NodeId),
-    Both(Origin, Origin),
+    Cell(ValueId),
+    Both(ValueOrigin, ValueOrigin),
 }
 
-/// Sets share their parts, so that joining two takes constant time.
+/// All the sets of values. They share their parts, so that joining two takes constant time.
 pub struct Origins {
-    entries: Vec<Entry>,
+    entries: Vec<OriginSet>,
 }
 
 impl Default for Origins {
     fn default() -> Self {
-        Self { entries: vec![Entry::Nothing] }
+        Self { entries: vec![OriginSet::Nothing] }
     }
 }
 
 impl Origins {
-    pub const NOTHING: Origin = Origin(0);
+    pub const NOTHING: ValueOrigin = ValueOrigin(0);
 
     pub fn size(&self) -> usize {
         self.entries.len()
     }
 
-    fn add(&mut self, entry: Entry) -> Origin {
+    fn add(&mut self, entry: OriginSet) -> ValueOrigin {
         self.entries.push(entry);
-        Origin(self.entries.len() as u32 - 1)
+        ValueOrigin(self.entries.len() as u32 - 1)
     }
 
-    pub fn of_cell(&mut self, node: NodeId) -> Origin {
-        self.add(Entry::Cell(node))
+    pub fn of_cell(&mut self, node: ValueId) -> ValueOrigin {
+        self.add(OriginSet::Cell(node))
     }
 
-    pub fn join(&mut self, a: Origin, b: Origin) -> Origin {
-        let includes = |whole: Origin, part: Origin| {
-            whole == part
-                || part == Self::NOTHING
-                || matches!(self.entries[whole.0 as usize], Entry::Both(x, y) if x == part || y == part)
+    pub fn join(&mut self, left: ValueOrigin, right: ValueOrigin) -> ValueOrigin {
+        let includes = |whole: ValueOrigin, part: ValueOrigin| {
+            let is_half = match self.entries[whole.0 as usize] {
+                OriginSet::Both(first, second) => first == part || second == part,
+                _ => false,
+            };
+            whole == part || part == Self::NOTHING || is_half
         };
-        if includes(a, b) {
-            a
-        } else if includes(b, a) {
-            b
+        if includes(left, right) {
+            left
+        } else if includes(right, left) {
+            right
         } else {
-            self.add(Entry::Both(a, b))
+            self.add(OriginSet::Both(left, right))
         }
     }
 
     /// The members of a set, or `None` if finding them takes more than `most_visits`.
-    pub fn members(&self, origin: Origin, most_visits: usize) -> Option<Vec<NodeId>> {
-        let (mut members, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![origin]);
+    pub fn members(&self, origin: ValueOrigin, most_visits: usize) -> Option<Vec<ValueId>> {
+        let mut members = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![origin];
         while let Some(next) = pending.pop() {
+            if !seen.insert(next.0) {
+                continue;
+            }
+            if seen.len() > most_visits {
+                return None;
+            }
             match self.entries[next.0 as usize] {
-                _ if !seen.insert(next.0) => {}
-                _ if seen.len() > most_visits => return None,
-                Entry::Nothing => {}
-                Entry::Cell(node) => members.push(node),
-                Entry::Both(a, b) => pending.extend([b, a]),
+                OriginSet::Nothing => {}
+                OriginSet::Cell(node) => members.push(node),
+                OriginSet::Both(left, right) => pending.extend([right, left]),
             }
         }
         Some(members)
     }
 }
 
-pub type Lanes = [Origin; WARP_SIZE];
+/// The origin of one register in each lane.
+pub type LaneOrigins = [ValueOrigin; WARP_SIZE];
 
 /// The origin of everything that one warp holds.
 #[derive(Default)]
 pub struct WarpOrigins {
-    registers: Vec<Lanes>,
-    /// By lane and address.
-    locals: FxHashMap<(usize, u64), Origin>,
+    registers: Vec<LaneOrigins>,
+    /// The origins of local memory, by lane and address.
+    locals: FxHashMap<(usize, u64), ValueOrigin>,
 }
 
 /// An instruction that a warp has just run.
-pub struct Step<'a> {
+pub struct FollowedInstruction<'a> {
     pub warp: &'a Warp,
     pub executed: &'a Executed,
     pub constants: &'a [Row<WARP_SIZE>],
 }
 
-impl Step<'_> {
+impl FollowedInstruction<'_> {
     pub fn value(&self, register: Reg, lane: usize) -> u32 {
-        match register.is_constant() {
-            true => self.constants.get(register.index()).map_or(0, |row| row[lane]),
-            false => self.warp.row(register, self.executed.at.base)[lane],
+        if register.is_constant() {
+            self.constants.get(register.index()).map_or(0, |row| row[lane])
+        } else {
+            self.warp.row(register, self.executed.at.base)[lane]
         }
     }
 
@@ -120,24 +131,32 @@ impl Step<'_> {
 }
 
 impl WarpOrigins {
-    pub fn get(&self, register: Reg, step: &Step) -> Lanes {
-        let index =
-            (!register.is_constant()).then(|| (step.executed.at.base + register.0) as usize);
-        index.and_then(|index| self.registers.get(index)).copied().unwrap_or_default()
+    pub fn get(&self, register: Reg, step: &FollowedInstruction) -> LaneOrigins {
+        if register.is_constant() {
+            return LaneOrigins::default();
+        }
+        let index = (step.executed.at.base + register.0) as usize;
+        self.registers.get(index).copied().unwrap_or_default()
     }
 
-    pub fn set(&mut self, register: Reg, step: &Step, origins: &Lanes) {
+    pub fn set(&mut self, register: Reg, step: &FollowedInstruction, origins: &LaneOrigins) {
         let index = (step.executed.at.base + register.0) as usize;
         if index >= self.registers.len() {
-            self.registers.resize(index + 1, Lanes::default());
+            self.registers.resize(index + 1, LaneOrigins::default());
         }
         for lane in lanes(step.executed.mask) {
             self.registers[index][lane] = origins[lane];
         }
     }
 
-    /// What some registers are made of together.
-    pub fn joined(&self, rows: Rows, step: &Step, origins: &mut Origins, into: &mut Lanes) {
+    /// Adds to `into` what some registers are made of.
+    pub fn joined(
+        &self,
+        rows: Rows,
+        step: &FollowedInstruction,
+        origins: &mut Origins,
+        into: &mut LaneOrigins,
+    ) {
         for register in rows.iter() {
             let own = self.get(register, step);
             for lane in lanes(step.executed.mask) {
@@ -147,7 +166,12 @@ impl WarpOrigins {
     }
 
     /// Follows an instruction that has used no shared or global memory.
-    pub fn follow(&mut self, instruction: &Instruction, step: &Step, origins: &mut Origins) {
+    pub fn follow(
+        &mut self,
+        instruction: &Instruction,
+        step: &FollowedInstruction,
+        origins: &mut Origins,
+    ) {
         let mask = step.executed.mask;
         match instruction {
             // A callee's frame starts at its arguments, and leaves its result in place.
@@ -184,7 +208,7 @@ impl WarpOrigins {
                 }
             }
             _ => {
-                let mut own = Lanes::default();
+                let mut own = LaneOrigins::default();
                 instruction.for_each_operand(|role, rows| {
                     if matches!(role, Role::Input | Role::Passed) {
                         self.joined(rows, step, origins, &mut own);

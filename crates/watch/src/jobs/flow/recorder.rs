@@ -1,4 +1,4 @@
-//! The observer that builds a [`Graph`] of one block's phases, or of several launches.
+//! The observer that builds a [`ValueGraph`] of one block's phases, or of several launches.
 
 use std::rc::Rc;
 
@@ -13,9 +13,9 @@ use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
 use warpscope_sim::memory::{Description, Pointer, Region};
 
-use super::graph::{Graph, Node, RowKey, RowNote, Writer};
-use super::origins::{Lanes, Origin, Origins, Step, WarpOrigins};
-use crate::arrays::{Array, buffer_of};
+use super::graph::{ComparedValues, RowKey, RowNote, ValueGraph, ValueNode, ValueWriter};
+use super::origins::{FollowedInstruction, LaneOrigins, Origins, ValueOrigin, WarpOrigins};
+use crate::arrays::{NamedArray, buffer_of};
 
 /// Recording ends at any of these, which bounds its memory and its time.
 pub const MAX_STAGES: u32 = 64;
@@ -25,30 +25,44 @@ const MAX_INSTRUCTIONS: u64 = 1_500_000;
 /// Of a launch with more threads, only the watched block is followed.
 const MOST_THREADS: u64 = 4096;
 
+/// A value that is loaded or stored takes at most this many registers.
+const VALUE_ROWS: usize = 4;
 /// An access, until its instruction has ended.
-struct Pending {
+struct PendingAccess {
     /// `None` for shared memory between launches, which values only pass through.
     array: Option<u32>,
     object: Pointer,
     pc: Pc,
     kind: AccessKind,
     moment: Moment,
-    /// The lane, the register within the value, the cell or else the offset, and what it now holds.
-    cells: Vec<(usize, u32, u32, Option<u64>)>,
+    cells: Vec<AccessedCell>,
 }
 
+/// One cell of an access.
+struct AccessedCell {
+    lane: usize,
+    /// Which of the value's registers the cell lies in.
+    row: u32,
+    /// The cell's index, or else its offset if the access has no array.
+    cell: u32,
+    /// What the cell holds after the access.
+    bits: Option<u64>,
+}
+
+/// The origins of everything that one block holds.
 struct FollowedBlock {
     sm: usize,
     warps: Vec<WarpOrigins>,
-    shared: FxHashMap<(u64, u32), Origin>,
+    shared: FxHashMap<(u64, u32), ValueOrigin>,
 }
 
+/// Follows every value through some blocks, and adds what they read and write to a graph.
 pub struct Recorder {
     code: Rc<Code>,
     watch: WarpId,
     /// The launches whose rows are wanted, or none for the watched block's phases.
     launches: Option<std::ops::Range<u32>>,
-    pub graph: Graph,
+    pub graph: ValueGraph,
     pub has_ended: bool,
     pub is_cut_short: bool,
     /// Some blocks were not followed.
@@ -61,25 +75,27 @@ pub struct Recorder {
     written_stages: FxHashSet<u32>,
     instructions: u64,
     constants: Vec<Row<WARP_SIZE>>,
-    /// By slot.
+    /// The followed blocks, by slot.
     blocks: FxHashMap<usize, FollowedBlock>,
     origins: Origins,
-    pending: Vec<Pending>,
-    /// The rows and warps whose variables have been read, and the variables that lanes disagree on.
+    pending: Vec<PendingAccess>,
+    /// The rows and warps whose variables have been read.
     noted: FxHashSet<(RowKey, u32)>,
+    /// The variables that lanes disagree on.
     pub varying: FxHashSet<String>,
 }
 
 impl Recorder {
-    /// `arrays` are those with names of the kernel's own. `running` is a launch that has just started.
+    /// Starts to record. `arrays` are those that the kernel has its own names for, and `running`
+    /// is a launch that has just started.
     pub fn new(
         code: Rc<Code>,
         watch: WarpId,
         launches: Option<std::ops::Range<u32>>,
-        arrays: Vec<Array>,
+        arrays: Vec<NamedArray>,
         running: Option<&Launch>,
     ) -> Self {
-        let mut graph = Graph::default();
+        let mut graph = ValueGraph::default();
         graph.arrays = arrays;
         let mut recorder = Self {
             code,
@@ -122,9 +138,8 @@ impl Recorder {
         self.constants.clone_from(&self.code.device_constants);
         let dimensions =
             (Reg::DIMENSIONS.index()..).zip(launch.block.0.iter().chain(&launch.grid.0));
-        for (index, &value) in
-            dimensions.chain((kernel.parameters as usize..).zip(&launch.arguments))
-        {
+        let arguments = (kernel.parameters as usize..).zip(&launch.arguments);
+        for (index, &value) in dimensions.chain(arguments) {
             self.constants[index] = [value; WARP_SIZE];
         }
         self.stage = if self.is_by_launch() { launch.index } else { 0 };
@@ -139,24 +154,19 @@ impl Recorder {
         let is_watched = block.index() == self.watch.block.min(launch.grid.volume() - 1);
         if is_watched || is_small && self.is_by_launch() {
             let warps = (0..launch.warps_per_block()).map(|_| WarpOrigins::default()).collect();
-            self.blocks.insert(
-                block.slot(),
-                FollowedBlock { sm: block.sm(), warps, shared: FxHashMap::default() },
-            );
+            let followed = FollowedBlock { sm: block.sm(), warps, shared: FxHashMap::default() };
+            self.blocks.insert(block.slot(), followed);
         } else {
             self.is_partial = true;
         }
     }
 
     fn array_of(&self, object: Pointer) -> Option<u32> {
-        self.graph
-            .arrays
-            .iter()
-            .position(|array| array.start.base() == object)
-            .map(|index| index as u32)
+        let index = self.graph.arrays.iter().position(|array| array.start.base() == object)?;
+        Some(index as u32)
     }
 
-    /// Launches may swap their arguments, so an array gets the name that the host has for it.
+    /// Adds an array by the host's name for it, since launches may swap their arguments.
     fn adopt(&mut self, access: &Access) -> Option<u32> {
         let object = Description::of(&self.code, access.heap, access.shared, access.object)?;
         let origin = self.code.origin(access.pc);
@@ -167,20 +177,28 @@ impl Recorder {
         let name = [&*object.name, own_name].into_iter().find(|name| is_free(name));
         let name = name.map_or(format!("allocation {}", access.object.object()), String::from);
         let ty = object.ty.or(origin.scalar.map(|scalar| Type::from(scalar).pointer_to()))?;
-        self.graph.arrays.push(Array::new(name, access.object, ty, access.heap, access.shared)?);
+        self.graph.arrays.push(NamedArray::new(
+            name,
+            access.object,
+            ty,
+            access.heap,
+            access.shared,
+        )?);
         Some(self.graph.arrays.len() as u32 - 1)
     }
 
     fn note_access(&mut self, access: &Access) {
         let Access { pc, kind, moment, object, footprint, .. } = *access;
         if !self.blocks.contains_key(&access.slot) {
-            if let (true, Some(array)) =
-                (kind != AccessKind::Read && self.is_by_launch(), self.array_of(object))
+            if kind != AccessKind::Read
+                && self.is_by_launch()
+                && let Some(array) = self.array_of(object)
             {
                 self.graph.note_foreign_write(array);
             }
             return;
         }
+
         let passes_through = self.is_by_launch() && object.region() == Region::Shared;
         let array = if passes_through {
             None
@@ -191,53 +209,37 @@ impl Recorder {
         let mut cells = Vec::new();
         for lane in lanes(footprint.lanes) {
             let offset = footprint.offsets[lane];
-            match array.map(|index| &self.graph.arrays[index as usize]).zip(buffer_of(access)) {
-                Some((array, buffer)) => {
-                    let touched = array.cells_at(offset, footprint.width);
-                    let row = |cell: u32| (cell - touched.start) * array.cell_bytes() / 4;
-                    cells.extend(
-                        touched
-                            .clone()
-                            .map(|cell| (lane, row(cell), cell, array.bits(buffer, cell))),
-                    );
+            if let Some(index) = array
+                && let Some(buffer) = buffer_of(access)
+            {
+                let array = &self.graph.arrays[index as usize];
+                let touched = array.cells_at(offset, footprint.width);
+                for cell in touched.clone() {
+                    let row = (cell - touched.start) * array.cell_bytes() / 4;
+                    cells.push(AccessedCell { lane, row, cell, bits: array.bits(buffer, cell) });
                 }
-                None => cells.extend(
-                    (0..footprint.width.div_ceil(4)).map(|row| (lane, row, offset + 4 * row, None)),
-                ),
+            } else {
+                for row in 0..footprint.width.div_ceil(4) {
+                    cells.push(AccessedCell { lane, row, cell: offset + 4 * row, bits: None });
+                }
             }
         }
-        self.pending.push(Pending { array, object, pc, kind, moment, cells });
+        self.pending.push(PendingAccess { array, object, pc, kind, moment, cells });
     }
 
     fn note_instruction(&mut self, block: &Block, number: usize, executed: &Executed) {
         let Some(mut followed) = self.blocks.remove(&block.slot()) else { return };
-        let (code, constants) = (self.code.clone(), std::mem::take(&mut self.constants));
-        let step = Step { warp: &block.warps()[number], executed, constants: &constants };
+        let code = self.code.clone();
+        let constants = std::mem::take(&mut self.constants);
+        let step =
+            FollowedInstruction { warp: &block.warps()[number], executed, constants: &constants };
         let instruction = code.instruction(executed.at.pc);
 
         if self.pending.is_empty() {
             self.note_comparison(instruction, &followed.warps[number], &step);
             followed.warps[number].follow(instruction, &step, &mut self.origins);
-        }
-        // A value may take four registers.
-        let mut loaded = [Lanes::default(); 4];
-        let has_accessed = !self.pending.is_empty();
-        for access in std::mem::take(&mut self.pending) {
-            if access.kind != AccessKind::Read {
-                self.store(&access, instruction, &mut followed, number, &step);
-            }
-            if access.kind != AccessKind::Write {
-                self.load(&access, &followed, &mut loaded);
-            }
-        }
-        let is_wide = matches!(instruction, Instruction::Load(load) if load.access.width == 8);
-        for (row, register) in instruction.defs().iter().enumerate().filter(|_| has_accessed) {
-            let is_high_half = is_wide && loaded[row.min(3)] == Lanes::default();
-            followed.warps[number].set(
-                register,
-                &step,
-                &loaded[if is_high_half { 0 } else { row.min(3) }],
-            );
+        } else {
+            self.follow_accesses(instruction, &mut followed, number, &step);
         }
 
         self.constants = constants;
@@ -249,26 +251,58 @@ impl Recorder {
         self.has_ended |= self.is_cut_short;
     }
 
-    fn load(&mut self, access: &Pending, block: &FollowedBlock, loaded: &mut [Lanes; 4]) {
-        for &(lane, row, cell, bits) in &access.cells {
+    /// Follows an instruction that has used shared or global memory.
+    fn follow_accesses(
+        &mut self,
+        instruction: &Instruction,
+        block: &mut FollowedBlock,
+        number: usize,
+        step: &FollowedInstruction,
+    ) {
+        let mut loaded = [LaneOrigins::default(); VALUE_ROWS];
+        for access in std::mem::take(&mut self.pending) {
+            if access.kind != AccessKind::Read {
+                self.store(&access, instruction, block, number, step);
+            }
+            if access.kind != AccessKind::Write {
+                self.load(&access, block, &mut loaded);
+            }
+        }
+
+        let is_wide = matches!(instruction, Instruction::Load(load) if load.access.width == 8);
+        for (row, register) in instruction.defs().iter().enumerate() {
+            let own = &loaded[row.min(VALUE_ROWS - 1)];
+            // Both halves of an eight-byte cell come from that one cell.
+            let is_high_half = is_wide && *own == LaneOrigins::default();
+            block.warps[number].set(register, step, if is_high_half { &loaded[0] } else { own });
+        }
+    }
+
+    fn load(
+        &mut self,
+        access: &PendingAccess,
+        block: &FollowedBlock,
+        loaded: &mut [LaneOrigins; VALUE_ROWS],
+    ) {
+        for &AccessedCell { lane, row, cell, bits } in &access.cells {
             let origin = match access.array {
                 // What an atomic gives back depends on the schedule, and is followed no further.
                 _ if access.kind != AccessKind::Read => Origins::NOTHING,
                 Some(array) => self.origins.of_cell(self.graph.read(self.stage, array, cell, bits)),
                 None => block.shared.get(&(access.object.0, cell)).copied().unwrap_or_default(),
             };
-            let place = &mut loaded[row as usize % 4][lane];
+            let place = &mut loaded[row as usize % VALUE_ROWS][lane];
             *place = self.origins.join(*place, origin);
         }
     }
 
     fn store(
         &mut self,
-        access: &Pending,
+        access: &PendingAccess,
         instruction: &Instruction,
         block: &mut FollowedBlock,
         number: usize,
-        step: &Step,
+        step: &FollowedInstruction,
     ) {
         let warp = &block.warps[number];
         let given = |row| match instruction {
@@ -278,23 +312,27 @@ impl Recorder {
                 warp.get(update.pointer, step)
             }
             Instruction::Update(update) => warp.get(update.value, step),
-            _ => Lanes::default(),
+            _ => LaneOrigins::default(),
         };
-        let given = [0, 1, 2, 3].map(given);
+        let given: [LaneOrigins; VALUE_ROWS] = std::array::from_fn(|row| given(row as u32));
         let is_atomic = access.kind != AccessKind::Write;
 
-        for &(lane, row, cell, bits) in &access.cells {
-            let origin = given[row as usize % 4][lane];
+        for &AccessedCell { lane, row, cell, bits } in &access.cells {
+            let origin = given[row as usize % VALUE_ROWS][lane];
             let Some(array) = access.array else {
                 let held = block.shared.entry((access.object.0, cell)).or_default();
                 *held = if is_atomic { self.origins.join(*held, origin) } else { origin };
                 continue;
             };
-            let node = Node {
+            let node = ValueNode {
                 row: RowKey { stage: self.stage, level: 0, array },
                 cell,
                 bits,
-                writer: Some(Writer { moment: access.moment, lane: lane as u8, pc: access.pc }),
+                writer: Some(ValueWriter {
+                    moment: access.moment,
+                    lane: lane as u8,
+                    pc: access.pc,
+                }),
                 inputs: self.origins.members(origin, MAX_LINKS).unwrap_or_default(),
             };
             let row = self.graph.write(node, is_atomic);
@@ -305,22 +343,28 @@ impl Recorder {
         self.written_stages.insert(self.stage);
     }
 
-    /// A branch on two cells of one array is a comparator of a sorting network.
-    fn note_comparison(&mut self, instruction: &Instruction, warp: &WarpOrigins, step: &Step) {
+    /// Notes a branch on two cells of one array, which is a comparator of a sorting network.
+    fn note_comparison(
+        &mut self,
+        instruction: &Instruction,
+        warp: &WarpOrigins,
+        step: &FollowedInstruction,
+    ) {
         let Instruction::Branch { left, right, .. } = *instruction else { return };
-        let (left, right) = (warp.get(left, step), warp.get(right, step));
+        let left = warp.get(left, step);
+        let right = warp.get(right, step);
         for lane in lanes(step.executed.mask) {
             let both = self.origins.join(left[lane], right[lane]);
-            if let Some(&[a, b]) = self.origins.members(both, 4).as_deref()
-                && self.graph.node(a).row.array == self.graph.node(b).row.array
+            if let Some(&[left, right]) = self.origins.members(both, 4).as_deref()
+                && self.graph.node(left).row.array == self.graph.node(right).row.array
             {
-                self.graph.comparisons.push((self.stage, a, b));
+                self.graph.comparisons.push(ComparedValues { stage: self.stage, left, right });
                 self.graph.input_count += 1;
             }
         }
     }
 
-    fn note_variables(&mut self, row: RowKey, pc: Pc, step: &Step) {
+    fn note_variables(&mut self, row: RowKey, pc: Pc, step: &FollowedInstruction) {
         let mut variables = Vec::new();
         for (_, variable) in self.code.variables_in(self.code.origin(step.executed.at.pc).scope) {
             if variable.in_memory || !variable.ty.is_integer() {

@@ -4,13 +4,13 @@ use warpscope_sim::explain::{capitalized, count};
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::sorted;
 
-use super::Flow;
-use super::graph::Node;
-use crate::arrays::Array;
+use super::ShownFlow;
+use super::graph::ValueNode;
+use crate::arrays::NamedArray;
 use crate::jobs::data::listed;
 
-/// "`in[0]` to `in[11]`", or how many there are if they are scattered.
-fn cells(array: &Array, cells: &[u32]) -> String {
+/// Names cells, as in "`in[0]` to `in[11]`", or counts them if they are scattered.
+fn cells(array: &NamedArray, cells: &[u32]) -> String {
     let name = |cell: &u32| format!("`{}`", array.name_of(*cell));
     match cells {
         [first, _, .., last] if (last - first) as usize + 1 == cells.len() => {
@@ -21,7 +21,7 @@ fn cells(array: &Array, cells: &[u32]) -> String {
     }
 }
 
-impl Flow<'_> {
+impl ShownFlow<'_> {
     pub(super) fn sentence(&self) -> String {
         let mut text = match self.traced.first() {
             Some(&chosen) => self.of_cell(self.recorder.graph.node(chosen)),
@@ -48,21 +48,22 @@ impl Flow<'_> {
 
         let block = format!("block {}", self.scene.grid.launch().grid.name(self.scene.watch.block));
         let stages = stages.len() as u64;
-        let what = match self.recorder.is_by_launch() {
-            _ if names.is_empty() => {
-                return format!("{} writes no shared or global memory.", capitalized(&block));
-            }
-            true if self.recorder.is_partial => {
-                format!("Over {stages} of the launches, {block} writes")
-            }
-            true if stages == 1 => "One launch writes".into(),
-            true => format!("{stages} launches write"),
-            false => format!("In {}, {block} writes", count(stages, "barrier phase")),
+        if names.is_empty() {
+            return format!("{} writes no shared or global memory.", capitalized(&block));
+        }
+        let what = if !self.recorder.is_by_launch() {
+            format!("In {}, {block} writes", count(stages, "barrier phase"))
+        } else if self.recorder.is_partial {
+            format!("Over {stages} of the launches, {block} writes")
+        } else if stages == 1 {
+            "One launch writes".into()
+        } else {
+            format!("{stages} launches write")
         };
         format!("{what} {}. Click a cell to see which inputs made it.", listed(&names))
     }
 
-    fn of_cell(&self, node: &Node) -> String {
+    fn of_cell(&self, node: &ValueNode) -> String {
         let graph = &self.recorder.graph;
         let array = &graph.arrays[node.row.array as usize];
         let value = node.bits.map_or("no value".into(), |bits| array.text(bits, 6));
@@ -71,7 +72,7 @@ impl Flow<'_> {
 
         let found =
             || self.traced.iter().map(|&id| graph.node(id)).filter(|node| node.writer.is_none());
-        let of_array = |(index, array): (u32, &Array)| {
+        let of_array = |(index, array): (u32, &NamedArray)| {
             let mut own =
                 sorted(found().filter(|node| node.row.array == index).map(|node| node.cell));
             own.dedup();

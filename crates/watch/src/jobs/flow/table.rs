@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use warpscope_sim::code::Code;
 use warpscope_sim::sorted;
 
-use super::graph::{Graph, NodeId, RowKey};
+use super::graph::{ComparedValues, RowKey, ValueGraph, ValueId};
 use super::recorder::Recorder;
 
 const MAX_ROWS: usize = 96;
@@ -17,23 +17,25 @@ pub struct Track {
     pub cells: Vec<u32>,
 }
 
-pub struct Row {
+/// One array as some writes have left it.
+pub struct FlowTableRow {
     pub key: RowKey,
     pub track: usize,
     pub label: String,
-    /// The last row of its track before it.
+    /// The last row of the same track before this one.
     pub previous: Option<usize>,
     /// By column, the value that is there after this row.
-    pub values: Vec<Option<NodeId>>,
+    pub values: Vec<Option<ValueId>>,
     pub comparisons: Vec<(u32, u32)>,
 }
 
+/// A graph's values in rows and columns.
 #[derive(Default)]
 pub struct Table {
     pub tracks: Vec<Track>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<FlowTableRow>,
     /// The row and the column at which each value comes about.
-    pub places: FxHashMap<NodeId, (usize, u32)>,
+    pub places: FxHashMap<ValueId, (usize, u32)>,
     pub is_cut_short: bool,
 }
 
@@ -51,25 +53,21 @@ impl Table {
         for array in 0..graph.arrays.len() as u32 {
             table.add_tracks(array, graph, members, &mut tracks_of_rows);
         }
+        let is_partial = recorder.is_partial && recorder.is_by_launch();
         for ((key, nodes), track) in members.iter().zip(tracks_of_rows) {
-            table.add_row(
-                *key,
-                nodes,
-                track,
-                graph,
-                recorder.is_partial && recorder.is_by_launch(),
-            );
+            table.add_row(*key, nodes, track, graph, is_partial);
         }
         table.add_comparisons(graph);
         table.label(recorder, code);
         table
     }
 
+    /// Gives an array one track, or two if its rows lie in its lower and upper half by turns.
     fn add_tracks(
         &mut self,
         array: u32,
-        graph: &Graph,
-        members: &[(RowKey, Vec<NodeId>)],
+        graph: &ValueGraph,
+        members: &[(RowKey, Vec<ValueId>)],
         tracks: &mut [usize],
     ) {
         let rows: Vec<_> =
@@ -80,14 +78,14 @@ impl Table {
             let is_upper = cells_of(row).next()? >= middle;
             cells_of(row).all(|cell| (cell >= middle) == is_upper).then_some(is_upper)
         };
-        let takes_turns = rows.len() >= 3
-            && rows
-                .windows(2)
-                .all(|pair| half_of(pair[0]).zip(half_of(pair[1])).is_some_and(|(a, b)| a != b));
+        let alternate = |pair: &[usize]| match (half_of(pair[0]), half_of(pair[1])) {
+            (Some(first), Some(second)) => first != second,
+            _ => false,
+        };
+        let track_count = if rows.len() >= 3 && rows.windows(2).all(alternate) { 2 } else { 1 };
 
-        for half in 0..1 + usize::from(takes_turns) {
-            let own: Vec<_> =
-                rows.iter().copied().skip(half).step_by(1 + usize::from(takes_turns)).collect();
+        for half in 0..track_count {
+            let own: Vec<_> = rows.iter().copied().skip(half).step_by(track_count).collect();
             let mut cells = sorted(own.iter().flat_map(|&row| cells_of(row)));
             cells.dedup();
             self.is_cut_short |= cells.len() > MAX_COLUMNS;
@@ -99,21 +97,24 @@ impl Table {
         }
     }
 
-    /// Where other blocks may have written since, a value is not carried on to the next row.
+    /// Adds a row. Where other blocks may have written since, a value that was only found is not
+    /// carried on from the row before.
     fn add_row(
         &mut self,
         key: RowKey,
-        nodes: &[NodeId],
+        nodes: &[ValueId],
         track: usize,
-        graph: &Graph,
+        graph: &ValueGraph,
         is_partial: bool,
     ) {
         let cells = &self.tracks[track].cells;
         let previous = self.rows.iter().rposition(|row| row.track == track);
         let mut values =
             previous.map_or(vec![None; cells.len()], |row| self.rows[row].values.clone());
-        for value in values.iter_mut().filter(|_| is_partial && key.level > 0) {
-            value.take_if(|id| graph.node(*id).writer.is_none());
+        if is_partial && key.level > 0 {
+            for value in &mut values {
+                value.take_if(|id| graph.node(*id).writer.is_none());
+            }
         }
         for &id in nodes {
             if let Ok(column) = cells.binary_search(&graph.node(id).cell) {
@@ -121,7 +122,7 @@ impl Table {
                 self.places.insert(id, (self.rows.len(), column as u32));
             }
         }
-        self.rows.push(Row {
+        self.rows.push(FlowTableRow {
             key,
             track,
             label: String::new(),
@@ -131,26 +132,28 @@ impl Table {
         });
     }
 
-    fn add_comparisons(&mut self, graph: &Graph) {
-        for &(stage, a, b) in &graph.comparisons {
-            let key = RowKey { stage, level: 1, array: graph.node(a).row.array };
-            let row = self.rows.iter().position(|row| row.key == key);
-            if let (Some(row), Some(a), Some(b)) = (row, self.places.get(&a), self.places.get(&b)) {
-                self.rows[row].comparisons.push((a.1, b.1));
+    fn add_comparisons(&mut self, graph: &ValueGraph) {
+        for &ComparedValues { stage, left, right } in &graph.comparisons {
+            let key = RowKey { stage, level: 1, array: graph.node(left).row.array };
+            if let Some(row) = self.rows.iter_mut().find(|row| row.key == key)
+                && let Some(&(_, left_column)) = self.places.get(&left)
+                && let Some(&(_, right_column)) = self.places.get(&right)
+            {
+                row.comparisons.push((left_column, right_column));
             }
         }
     }
 
-    /// A row is named by the variables that tell it from the other rows of its line.
+    /// Names each row by the variables that tell it from the other rows of its line.
     fn label(&mut self, recorder: &Recorder, code: &Code) {
         let notes = &recorder.graph.notes;
         for row in &mut self.rows {
             let stage_name = format!("launch {}", row.key.stage);
             let Some(note) = notes.get(&row.key) else {
-                row.label = match (row.key.level, recorder.is_by_launch()) {
-                    (0, _) => "as found".into(),
-                    (_, true) => stage_name,
-                    (_, false) => "compared".into(),
+                row.label = match row.key.level {
+                    0 => "as found".into(),
+                    _ if recorder.is_by_launch() => stage_name,
+                    _ => "compared".into(),
                 };
                 continue;
             };
@@ -162,43 +165,47 @@ impl Table {
             };
             let telling = note.variables.iter().filter(tells_apart).take(2);
             let parts: Vec<_> = telling.map(|(name, value)| format!("{name} = {value}")).collect();
-            row.label = match (parts.is_empty(), recorder.is_by_launch()) {
-                (false, _) => parts.join(", "),
-                (true, true) => stage_name,
-                (true, false) => code.place(note.pc),
+            row.label = if !parts.is_empty() {
+                parts.join(", ")
+            } else if recorder.is_by_launch() {
+                stage_name
+            } else {
+                code.place(note.pc)
             };
         }
     }
 
     /// The last row before `row` in which a value can still be seen.
-    pub fn last_sight(&self, id: NodeId, row: usize) -> Option<(usize, u32)> {
+    pub fn last_sight(&self, id: ValueId, row: usize) -> Option<(usize, u32)> {
         let &(first, column) = self.places.get(&id)?;
-        let shows_it = |other: &usize| {
+        let shows_value = |other: &usize| {
             self.rows[*other].track == self.rows[first].track
                 && self.rows[*other].values[column as usize] == Some(id)
         };
-        (first..row).rfind(shows_it).map(|row| (row, column))
+        (first..row).rfind(shows_value).map(|row| (row, column))
     }
 }
 
 /// The rows in order, each with its values. One that was found and came to nothing is left out.
-fn members_by_row(graph: &Graph) -> Vec<(RowKey, Vec<NodeId>)> {
+fn members_by_row(graph: &ValueGraph) -> Vec<(RowKey, Vec<ValueId>)> {
     let mut matters: Vec<_> = graph.nodes.iter().map(|node| node.writer.is_some()).collect();
     for &input in graph.nodes.iter().flat_map(|node| &node.inputs) {
-        matters[input as usize] = true;
+        matters[input.index()] = true;
     }
 
-    let mut rows = FxHashMap::<RowKey, Vec<NodeId>>::default();
-    for &(stage, a, b) in &graph.comparisons {
-        let array = graph.node(a).row.array;
+    let mut rows = FxHashMap::<RowKey, Vec<ValueId>>::default();
+    for &ComparedValues { stage, left, right } in &graph.comparisons {
+        let array = graph.node(left).row.array;
         if graph.notes.keys().any(|row| row.array == array) {
-            matters[a as usize] = true;
-            matters[b as usize] = true;
+            matters[left.index()] = true;
+            matters[right.index()] = true;
             rows.entry(RowKey { stage, level: 1, array }).or_default();
         }
     }
-    for (id, node) in (0..).zip(&graph.nodes).filter(|(id, _)| matters[*id as usize]) {
-        rows.entry(node.row).or_default().push(id);
+    for (index, node) in graph.nodes.iter().enumerate() {
+        if matters[index] {
+            rows.entry(node.row).or_default().push(ValueId(index as u32));
+        }
     }
     let keys = sorted(rows.keys().copied());
     keys.into_iter().map(|key| (key, rows.remove(&key).unwrap_or_default())).collect()

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::view::data;
 
 data! {
+    /// Everything that the Flow view draws.
     pub struct FlowView {
         pub rows: Vec<FlowRow>,
         /// The columns on show, of all that there are.
@@ -20,11 +21,11 @@ data! {
 
     /// One array after some writes, or as they found it.
     pub struct FlowRow {
-        /// Its place among all rows, also those of arrays that are hidden.
+        /// The row's place among all rows, even those of arrays that are hidden.
         pub number: u32,
         pub label: String,
         pub array: String,
-        /// By column on show. A row may be shorter than the others.
+        /// The cell in each column on show. A row may be shorter than the others.
         pub cells: Vec<FlowCell>,
         /// The row that its cells keep their values from, unless they are written.
         pub previous: Option<u32>,
@@ -32,21 +33,22 @@ data! {
         pub comparisons: Vec<(u32, u32)>,
     }
 
+    /// One cell in one row.
     #[derive(Default)]
     pub struct FlowCell {
         pub index: u32,
-        /// Empty if nothing is known of it, or if there are too many columns for texts.
+        /// The value, which is empty if it is not known or there are too many columns for texts.
         pub text: String,
         pub is_known: bool,
         pub is_written: bool,
-        /// It gets this value only after the moment on show.
+        /// The cell gets this value only after the moment on show.
         pub is_later: bool,
-        /// It has a part in the chosen cell, or is that cell.
+        /// The cell has a part in the chosen one, or is that cell.
         pub is_traced: bool,
         pub is_chosen: bool,
-        /// The lane that writes it, if the watched warp does.
+        /// The lane that writes the cell, if the watched warp does.
         pub lane: Option<u8>,
-        /// The row on show and the column of what it is made of.
+        /// The row on show and the column of each value that the cell is made of.
         pub inputs: Vec<(u32, u32)>,
     }
 }
