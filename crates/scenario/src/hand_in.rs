@@ -11,24 +11,25 @@ use crate::lesson::{Exercise, is_lesson};
 use crate::{Error, link, plain_prose};
 
 const NAME: &str = "// Handed in by: ";
-
 const ANSWER_TO: &str = "// Answer to: ";
+/// A name is cut off after this many characters.
+const LONGEST_NAME: usize = 200;
 
 pub fn write(name: &str, source: &str) -> String {
     format!("{NAME}{}\n{source}", comment_text(name))
 }
 
-/// A final backslash would carry a comment on to the next line.
+/// Makes a text fit in a `//` comment, which a final backslash would carry on to the next line.
 fn comment_text(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() || letter == '\\', " ").trim().into()
 }
 
-/// One of several answers. They are handed in as the files of a link, or joined into one file.
+/// Writes one of several answers. They are handed in as the files of a link, or as one file.
 pub fn write_one_of_several(name: &str, exercise_title: &str, source: &str) -> String {
     write(name, &format!("{ANSWER_TO}{}\n{}\n", comment_text(exercise_title), source.trim_end()))
 }
 
-/// Such as `answer-Ada-Byron.cu`, which any file system takes.
+/// A name for a hand-in that any file system takes, such as `answer-Ada-Byron.cu`.
 pub fn file_name(name: &str) -> String {
     const MOST_LETTERS: usize = 50;
     let name: String = name.chars().take(MOST_LETTERS).collect();
@@ -37,6 +38,7 @@ pub fn file_name(name: &str) -> String {
     ["answer"].into_iter().chain(words).collect::<Vec<_>>().join("-") + ".cu"
 }
 
+/// A learner's name, and the source that they have handed in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HandIn {
     pub name: String,
@@ -47,17 +49,19 @@ impl HandIn {
     fn of_source(source: String) -> Self {
         let prose = plain_prose(&source);
         let name = prose.lines().next().and_then(|line| line.strip_prefix(NAME));
-        Self { name: name.unwrap_or_default().trim().chars().take(200).collect(), source }
+        let name = name.unwrap_or_default().trim().chars().take(LONGEST_NAME).collect();
+        Self { name, source }
     }
 
     fn of_link(mut files: Vec<File>) -> Self {
-        let has_several = files[0].text.contains(ANSWER_TO);
-        files.truncate(if has_several { files.len() } else { 1 });
+        if !files[0].text.contains(ANSWER_TO) {
+            files.truncate(1);
+        }
         Self::of_source(files.into_iter().map(|file| file.text).collect())
     }
 
-    /// The answer to each exercise, if there is one. A bare source answers the exercise whose starter
-    /// has its file's name, or else the one whose starter it resembles most.
+    /// The answer to each exercise, if there is one. A bare source answers the exercise whose
+    /// starter has its file's name, or else the one whose starter it resembles most.
     pub fn answers(&self, exercises: &[Exercise], file_name: &str) -> Vec<Option<String>> {
         let mut answers = vec![None; exercises.len()];
         if let [only] = &mut answers[..] {
@@ -133,8 +137,9 @@ fn links_in(text: &str) -> Vec<(usize, String)> {
         let rest = text[at + 1..].split('#').next()?;
         let joined = link::unwrapped(rest);
         let (version, rest) = joined.split_once('.')?;
-        let is_data = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-        let data = rest.split(|c| !is_data(c)).next()?;
+        let is_data =
+            |letter: char| letter.is_ascii_alphanumeric() || letter == '-' || letter == '_';
+        let data = rest.split(|letter| !is_data(letter)).next()?;
         // This is how a zlib stream starts in base64.
         let is_packed = matches!(data.as_bytes(), [b'e', b'A'..=b'Z', ..]);
         (is_packed && version.parse::<u32>().is_ok()).then(|| (at, format!("{version}.{data}")))

@@ -13,9 +13,10 @@ use warpscope_sim::{Refusal, Settings, build_files};
 
 use crate::Scenario;
 
+/// A scenario's files as the compiler gets them, with a `main` from the launch form if need be.
 #[derive(Default)]
 pub struct Program {
-    /// What is compiled.
+    /// The files that are compiled.
     pub files: Vec<File>,
     /// The form to show. A slip in the kernel does not take it away.
     pub form: Option<Form>,
@@ -58,7 +59,7 @@ impl Program {
         place.in_main_file && self.own_text.as_ref().is_some_and(|own| place.line > last_line(own))
     }
 
-    /// A changed text of the first file, as the editor would have it.
+    /// Takes the added `main` off a changed text of the first file, as the editor would have it.
     pub(crate) fn without_added_main(&self, changed: &str) -> Option<String> {
         let Some(own_text) = &self.own_text else { return Some(changed.into()) };
         let own = own_text.trim_end();
@@ -73,24 +74,14 @@ impl Program {
         let is_added = |place: &Place| self.is_added(place);
 
         // The first error in the form is the cause of any others there.
-        let in_form =
-            report.errors().into_iter().find(|error| is_added(&error.place)).map(|error| {
-                let field = form.field_at(own_text, error.place.line, error.place.column);
-                let field = field.map_or(String::new(), |field| format!(", for {field}"));
-                DiagnosticReport {
-                    message: format!("in the launch form{field}: {}", error.message),
-                    hint: error.hint.clone(),
-                    ..DiagnosticReport::default()
-                }
-            });
+        let first_in_form = report.errors().into_iter().find(|error| is_added(&error.place));
+        let in_form = first_in_form.map(|error| as_error_in_form(error, form, own_text));
         report.diagnostics.retain(|error| !is_added(&error.place));
         report.diagnostics.extend(in_form);
 
         for finding in &mut report.findings {
-            for line in
-                finding.places.iter().filter(|place| is_added(place)).map(|place| place.line)
-            {
-                finding.lines.retain(|other| *other != line);
+            for place in finding.places.iter().filter(|place| is_added(place)) {
+                finding.lines.retain(|&line| line != place.line);
             }
             finding.places.retain(|place| !is_added(place));
             finding.message = without_lines_after(last_line, &finding.message);
@@ -105,11 +96,22 @@ impl Program {
     }
 }
 
+fn as_error_in_form(error: &DiagnosticReport, form: &Form, own_text: &str) -> DiagnosticReport {
+    let field = form.field_at(own_text, error.place.line, error.place.column);
+    let field = field.map_or(String::new(), |field| format!(", for {field}"));
+    DiagnosticReport {
+        message: format!("in the launch form{field}: {}", error.message),
+        hint: error.hint.clone(),
+        ..DiagnosticReport::default()
+    }
+}
+
+/// Makes a sentence say "the launch form" wherever it names a line after `last_line`.
 fn without_lines_after(last_line: u32, sentence: &str) -> String {
     let mut parts = sentence.split("line ");
     let mut changed = parts.next().unwrap_or_default().to_string();
     for part in parts {
-        let rest = part.trim_start_matches(|c: char| c.is_ascii_digit());
+        let rest = part.trim_start_matches(|letter: char| letter.is_ascii_digit());
         if part[..part.len() - rest.len()].parse().is_ok_and(|line: u32| line > last_line) {
             if let Some(start) = changed.strip_suffix(" on ").or(changed.strip_suffix(" at ")) {
                 changed = format!("{start} in ");
@@ -123,7 +125,7 @@ fn without_lines_after(last_line: u32, sentence: &str) -> String {
 }
 
 impl Scenario {
-    /// With the launch form written as a `main`, if it has no other.
+    /// This scenario with the launch form written as a `main`, if it has no other.
     pub fn with_main(self) -> Self {
         let (program, _) = Program::build(self.files, self.form.as_ref(), &self.config.settings());
         Self { files: program.files, ..self }

@@ -18,11 +18,13 @@ use warpscope_watch::{Anchor, Looks};
 
 use self::progress::Progress;
 
+/// A program, how to run it, and what to show of the run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scenario {
-    /// The first has `main`, and may include the others. Or else it is a lesson, with its programs.
+    /// The first file has `main`, and may include the others. Or it is a lesson, and they are its
+    /// programs.
     pub files: Vec<File>,
-    /// The one in the editor.
+    /// The file in the editor.
     pub open_file: usize,
     /// The launch form of a kernel without `main`, once someone has changed it.
     pub form: Option<Form>,
@@ -33,7 +35,7 @@ pub struct Scenario {
     pub looks: Looks,
     pub watch: WarpId,
     pub lane: Option<u32>,
-    /// `None` plays from the start.
+    /// The step to pause at. Without one, the run plays from the start.
     pub moment: Option<Anchor>,
     /// Compared runs may differ in length: the steps that the second goes on after `moment`.
     pub steps_beyond: u32,
@@ -46,11 +48,12 @@ pub struct Scenario {
 /// The lesson that a scenario is shown in, as a learner takes it from an embed to the whole page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LessonVisit {
-    /// There are none if the page's address names the lesson.
+    /// The lesson's files. There are none if the page's address names the lesson.
     pub files: Vec<File>,
     pub progress: Progress,
 }
 
+/// The picture of a run that is on show.
 #[derive(
     Clone,
     Copy,

@@ -17,15 +17,14 @@ pub fn make(scenario: &Scenario, base: &str, query: &str) -> Result<String, Erro
     }
     let packed =
         URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), 9));
-    let (page, mark) = (
-        base.split(['?', '#']).next().unwrap_or_default(),
-        if query.is_empty() { "" } else { "?" },
-    );
+    let page = base.split(['?', '#']).next().unwrap_or_default();
+    let mark = if query.is_empty() { "" } else { "?" };
     // Chat programs drop a final `-` or `_` from a link, so it ends in a letter.
     Ok(format!("{page}{mark}{query}#{version}.{packed}.w"))
 }
 
-/// Mail programs wrap, indent and quote long lines, and a browser hands those spaces over as `%20`.
+/// Joins a link that a mail program has wrapped, indented or quoted. A browser hands the spaces of
+/// that over as `%20`.
 pub(crate) fn unwrapped(text: &str) -> String {
     let decoded = percent_decode_str(text).decode_utf8_lossy();
     decoded.split_whitespace().map(|word| word.trim_start_matches('>')).collect()

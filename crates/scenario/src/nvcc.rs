@@ -8,12 +8,14 @@ use warpscope_sim::{Settings, with_input};
 
 use crate::launch::Program;
 
+/// What nvcc would refuse in a program, and how to mend that.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Advice {
     pub warnings: Vec<DiagnosticReport>,
     pub fix: Option<Fix>,
 }
 
+/// A change to the first file that makes nvcc build it.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Fix {
     /// The first file as it was compiled, with the launch form's `main`.

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-/// Steps and options go by their text, so that a lesson can gain some without upsetting this.
+/// What a learner has done in one lesson. Steps and options go by their text, so that a lesson
+/// can gain some without upsetting this.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
@@ -15,7 +16,7 @@ pub struct Progress {
     /// The source in the first exercise, once it has been edited.
     pub answer: Option<String>,
     pub is_done: bool,
-    /// For handing in.
+    /// The name that the learner hands in under.
     pub name: String,
     /// Answers that another one has replaced, the newest first. Version 2 added these.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -65,7 +66,7 @@ impl Progress {
         }
     }
 
-    /// Gives the answer that was there.
+    /// Sets an exercise's answer, and gives the one that was there.
     pub fn set_answer(&mut self, slot: Slot, answer: Option<String>) -> Option<String> {
         match (slot, answer) {
             (Slot::First, answer) => std::mem::replace(&mut self.answer, answer),

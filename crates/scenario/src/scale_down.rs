@@ -1,8 +1,8 @@
 //! Finds a smaller size at which a program that is too large runs in a moment.
 //!
 //! It goes by trial. First all large numbers are made small. Then each is given back its own value,
-//! unless the run gets long by that. Those that are left set the size, and grow together for as long
-//! as the run stays short.
+//! unless the run gets long by that. Those that are left set the size, and grow together for as
+//! long as the run stays short.
 
 use std::rc::Rc;
 
@@ -21,6 +21,7 @@ const OFFERED_WORK: u64 = 200_000_000;
 const SMALL_SIZES: [u64; 3] = [256, 32, 4];
 const MOST_NUMBERS: usize = 16;
 
+/// A source with smaller numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ScaledDown {
     /// Names, with their new values.
@@ -29,7 +30,7 @@ pub struct ScaledDown {
 }
 
 impl ScaledDown {
-    /// "N = 512, M = 512".
+    /// Lists the changes, as in "N = 512, M = 512".
     pub fn describe(&self) -> String {
         let changes: Vec<_> =
             self.changes.iter().map(|(name, value)| format!("{name} = {value}")).collect();
@@ -45,18 +46,21 @@ pub fn set_value(text: &str, name: &str, value: &str) -> Option<String> {
     })
 }
 
+/// What the trials are looking for.
 #[derive(Clone, Copy)]
 enum Stage {
-    /// By the place in [`SMALL_SIZES`].
+    /// All numbers are cut to the size at this place in [`SMALL_SIZES`].
     Shrinking(usize),
     /// The numbers with this value have it back.
     Restoring(u64),
+    /// The numbers that are still cut are doubled together.
     Growing,
 }
 
 /// For each number, how many times it is halved.
 type Halvings = Vec<u32>;
 
+/// The search for a smaller size, which works in slices.
 pub struct Search {
     text: String,
     settings: Settings,
@@ -64,12 +68,12 @@ pub struct Search {
     stage: Stage,
     tried: Halvings,
     trial: Option<Machine>,
-    /// The latest that ended in time, and its work.
+    /// The latest trial that ended in time, and its work.
     best: Option<(Halvings, u64)>,
 }
 
 impl Search {
-    /// `text` is that of the first file.
+    /// Starts a search in `text`, which is that of the first file.
     pub fn new(text: &str, settings: Settings) -> Self {
         let text = plain(text);
         let mut numbers = named_numbers(&text);
@@ -102,14 +106,15 @@ impl Search {
             return None;
         }
         let ended = self.trial.take().filter(|machine| self.has_ended_well(machine));
-        if self.go_on(ended.map(|machine| machine.work)).is_some() {
+        if self.go_on(ended.map(|machine| machine.work)) {
             return None;
         }
         let scaled = self.best.as_ref().map(|(halvings, _)| self.scaled(halvings));
         Some(scaled.filter(|scaled| !scaled.changes.is_empty()))
     }
 
-    /// While numbers that belong together are apart, a program may well fail. In the end it must not.
+    /// Whether a trial counts. While numbers that belong together are apart, a program may well
+    /// fail, but in the end it must not.
     fn has_ended_well(&self, machine: &Machine) -> bool {
         match (machine.status(), self.stage) {
             (Status::Exited(code), Stage::Growing) => code == 0,
@@ -118,32 +123,33 @@ impl Search {
         }
     }
 
-    /// Picks the next trial, given the work of the last if that ended. `None` if none is left.
-    fn go_on(&mut self, work: Option<u64>) -> Option<()> {
+    /// Picks the next trial, given the work of the last if that ended. Tells whether one is left.
+    fn go_on(&mut self, work: Option<u64>) -> bool {
         let earlier_work = self.best.as_ref().map(|(_, work)| *work);
         if let Some(work) = work {
             self.best = Some((self.tried.clone(), work));
         }
         match (self.stage, work) {
             (Stage::Shrinking(place), None) => {
-                let small = *SMALL_SIZES.get(place + 1)?;
+                let Some(&small) = SMALL_SIZES.get(place + 1) else { return false };
                 self.stage = Stage::Shrinking(place + 1);
                 self.tried = self.numbers.iter().map(|number| halvings_to(number, small)).collect();
-                Some(())
+                true
             }
             (Stage::Shrinking(_), Some(_)) => self.restore_above(0),
             (Stage::Restoring(size), _) => self.restore_above(size),
             (Stage::Growing, work) => {
-                let (work, earlier_work) = work.zip(earlier_work)?;
+                let Some((work, earlier_work)) = work.zip(earlier_work) else { return false };
                 let expected = work.saturating_mul(work) / earlier_work.max(1);
-                (expected <= OFFERED_WORK).then(|| self.grow())?
+                expected <= OFFERED_WORK && self.grow()
             }
         }
     }
 
     /// Tries the next larger numbers at their own value. Equal ones tend to belong together.
-    fn restore_above(&mut self, done: u64) -> Option<()> {
-        self.tried = self.best.as_ref()?.0.clone();
+    fn restore_above(&mut self, done: u64) -> bool {
+        let Some((best, _)) = &self.best else { return false };
+        self.tried = best.clone();
         let cut = self.numbers.iter().zip(&self.tried).filter(|(_, halvings)| **halvings > 0);
         let Some(size) = cut.map(|(number, _)| magnitude(number)).filter(|&size| size > done).min()
         else {
@@ -156,21 +162,23 @@ impl Search {
             }
         }
         self.stage = Stage::Restoring(size);
-        Some(())
+        true
     }
 
-    fn grow(&mut self) -> Option<()> {
+    /// Doubles the numbers that are cut, and tells whether any still is.
+    fn grow(&mut self) -> bool {
         for halvings in &mut self.tried {
             *halvings = halvings.saturating_sub(1);
         }
-        self.tried.iter().any(|&halvings| halvings > 0).then_some(())
+        self.tried.iter().any(|&halvings| halvings > 0)
     }
 
     fn scaled(&self, halvings: &[u32]) -> ScaledDown {
         let mut scaled = ScaledDown { changes: Vec::new(), text: self.text.clone() };
-        for (number, &halvings) in
-            self.numbers.iter().zip(halvings).rev().filter(|(_, halvings)| **halvings > 0)
-        {
+        for (number, &halvings) in self.numbers.iter().zip(halvings).rev() {
+            if halvings == 0 {
+                continue;
+            }
             let value = halved(number, halvings);
             scaled.text.replace_range(number.range.clone(), &value.to_string());
             scaled.changes.insert(0, (number.name.clone(), value));
@@ -187,7 +195,7 @@ fn halvings_to(number: &NamedNumber, small: u64) -> u32 {
     magnitude(number).ilog2().saturating_sub(small.ilog2())
 }
 
-/// A size that blocks of some power of two divide stays one.
+/// Halves a number some times. A size that blocks of some power of two divide stays such a size.
 fn halved(number: &NamedNumber, halvings: u32) -> u64 {
     if number.is_exponent {
         return number.value - u64::from(halvings);

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use warpscope_lang::assist::{Argument, Form};
 use warpscope_sim::config::{Config, File, Hold, Knob, Regroup};
 use warpscope_sim::finding::WarpId;
+use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::input::{DataFile, ProgramInput};
 use warpscope_watch::{Anchor, Cell, Looks, Shape};
 
@@ -17,7 +18,7 @@ use crate::{Error, LessonVisit, Scenario};
 
 const NEWEST_VERSION: u32 = 2;
 
-/// More of a program's data would crowd drafts out of a browser's storage.
+/// Only this much of a program's data is kept, since more would crowd drafts out of storage.
 const MOST_KEPT_BYTES: usize = 256 << 10;
 
 const KNOBS: [(&str, Knob); 5] = [
@@ -32,21 +33,22 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// Names and texts.
+/// Each file's name and text.
 type Files = Vec<(String, String)>;
-/// Launch, block and warp.
-type Warp = (u32, u64, u32);
+/// A warp's launch, block and number.
+type StoredWarp = (u32, u64, u32);
 
+/// A scenario as JSON has it.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Stored {
     files: Files,
-    run: Run,
+    run: StoredRun,
     #[serde(skip_serializing_if = "is_default")]
-    compare: Option<Run>,
+    compare: Option<StoredRun>,
     view: String,
     #[serde(skip_serializing_if = "is_default")]
-    watch: Warp,
+    watch: StoredWarp,
     #[serde(skip_serializing_if = "is_default")]
     lane: Option<u32>,
     /// Line, occurrence, and steps into a barrier.
@@ -54,23 +56,24 @@ struct Stored {
     at: Option<(u32, u32, u32)>,
     #[serde(skip_serializing_if = "is_default")]
     note: String,
-    /// What has none of this is written as version 1.
+    /// A scenario that has none of this is written as version 1.
     #[serde(skip_serializing_if = "is_default")]
     more: AddedInVersion2,
 }
 
+/// The fields that version 1 lacks.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct AddedInVersion2 {
     #[serde(skip_serializing_if = "is_default")]
     file: usize,
     #[serde(skip_serializing_if = "is_default")]
-    form: Option<Launch>,
+    form: Option<StoredForm>,
     #[serde(skip_serializing_if = "is_default")]
     beyond: u32,
     #[serde(skip_serializing_if = "is_default")]
     cycle: Option<u64>,
-    /// Its files, and the progress in its own stored form.
+    /// The lesson's files, and the progress in its own stored form.
     #[serde(skip_serializing_if = "is_default")]
     lesson: Option<(Files, String)>,
     /// Arguments, standard input, and files in base64url.
@@ -80,6 +83,7 @@ struct AddedInVersion2 {
     looks: Option<StoredLooks>,
 }
 
+/// The choices of the Data and Flow views.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct StoredLooks {
@@ -94,14 +98,15 @@ struct StoredLooks {
     row: Option<u32>,
 }
 
-/// Kernel, template arguments, shared bytes, blocks, threads, and the arguments.
-type Launch = (String, Option<String>, Option<String>, String, String, Vec<LaunchArgument>);
-/// Name, type, length and value.
-type LaunchArgument = (String, String, Option<String>, String);
+/// A launch form: kernel, template arguments, shared bytes, blocks, threads, and the arguments.
+type StoredForm = (String, Option<String>, Option<String>, String, String, Vec<StoredArgument>);
+/// An argument's name, type, length and value.
+type StoredArgument = (String, String, Option<String>, String);
 
+/// The GPU and the schedule of one run.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-struct Run {
+struct StoredRun {
     gpu: String,
     #[serde(skip_serializing_if = "is_default")]
     seed: u64,
@@ -112,7 +117,7 @@ struct Run {
     regroup: Option<(u32, u32)>,
     /// Warp, line and occurrence.
     #[serde(skip_serializing_if = "is_default")]
-    holds: Vec<(Warp, u32, u32)>,
+    holds: Vec<(StoredWarp, u32, u32)>,
 }
 
 pub fn check_version(version: u32) -> Result<(), Error> {
@@ -167,7 +172,7 @@ pub fn read(version: u32, json: &str) -> Result<Scenario, Error> {
         compare: stored.compare.map(read_run).transpose()?,
         view: stored.view.parse().unwrap_or_default(),
         watch: read_warp(stored.watch),
-        lane: stored.lane.filter(|&lane| lane < 32),
+        lane: stored.lane.filter(|&lane| (lane as usize) < WARP_SIZE),
         moment: stored.at.map(|(line, occurrence, extra)| Anchor { line, occurrence, extra }),
         note: stored.note,
     })
@@ -248,37 +253,38 @@ fn read_looks(stored: StoredLooks) -> Looks {
     }
 }
 
-fn write_form(form: Form) -> Launch {
+fn write_form(form: Form) -> StoredForm {
     let write = |Argument { name, ty, length, value, .. }| (name, ty, length, value);
     let arguments = form.arguments.into_iter().map(write).collect();
     (form.kernel, form.template, form.shared_bytes, form.blocks, form.threads, arguments)
 }
 
-/// What is left out here is worked out from the source again.
-fn read_form((kernel, template, shared_bytes, blocks, threads, arguments): Launch) -> Form {
+/// Reads a launch form. What is left out here is worked out from the source again.
+fn read_form((kernel, template, shared_bytes, blocks, threads, arguments): StoredForm) -> Form {
     let read =
         |(name, ty, length, value)| Argument { name, ty, length, value, ..Argument::default() };
     let arguments = arguments.into_iter().map(read).collect();
     Form { kernel, template, shared_bytes, blocks, threads, arguments, ..Form::default() }
 }
 
-fn write_warp(WarpId { launch, block, warp }: WarpId) -> Warp {
+fn write_warp(WarpId { launch, block, warp }: WarpId) -> StoredWarp {
     (launch, block, warp)
 }
 
-fn read_warp((launch, block, warp): Warp) -> WarpId {
+fn read_warp((launch, block, warp): StoredWarp) -> WarpId {
     WarpId { launch, block, warp }
 }
 
-fn write_run(config: &Config) -> Run {
+fn write_run(config: &Config) -> StoredRun {
     let edit = |&(name, knob): &(&str, Knob)| {
-        Some((name.to_string(), config.edits.iter().find(|edit| edit.0 == knob)?.1))
+        let (_, value) = config.edits.iter().find(|(edited, _)| *edited == knob)?;
+        Some((name.to_string(), *value))
     };
-    Run {
+    StoredRun {
         gpu: config.preset.to_string(),
         seed: config.seed,
         edits: KNOBS.iter().filter_map(edit).collect(),
-        regroup: config.regroup.map(|it| (it.line, it.threads)),
+        regroup: config.regroup.map(|regroup| (regroup.line, regroup.threads)),
         holds: config
             .holds
             .iter()
@@ -287,7 +293,7 @@ fn write_run(config: &Config) -> Run {
     }
 }
 
-fn read_run(run: Run) -> Result<Config, Error> {
+fn read_run(run: StoredRun) -> Result<Config, Error> {
     Ok(Config {
         // A GPU that we do not know was added after this version.
         preset: run.gpu.parse().or(Err(Error::Newer))?,

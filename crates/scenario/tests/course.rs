@@ -1,5 +1,6 @@
-//! Every lesson and challenge of the course holds, and grades the answers in `tests/course` as their
-//! headings say: `// Right:`, or `// Wrong: PART OF THE REASON`, with `, in exercise N` if need be.
+//! Every lesson and challenge of the course holds, and grades the answers in `tests/course` as
+//! their headings say: `// Right:`, or `// Wrong: PART OF THE REASON`, with `, in exercise N` if
+//! need be.
 #![cfg(test)]
 
 mod support;
@@ -76,15 +77,16 @@ fn every_lesson_holds() {
     });
 }
 
-struct Answer {
+/// An answer from `tests/course`, with the grade that its heading gives it.
+struct LabelledAnswer {
     exercise: usize,
     /// Part of the reason why it fails, if it is wrong.
     reason: Option<String>,
     source: String,
 }
 
-fn answers_in(text: &str) -> Vec<Answer> {
-    let mut answers: Vec<Answer> = Vec::new();
+fn answers_in(text: &str) -> Vec<LabelledAnswer> {
+    let mut answers: Vec<LabelledAnswer> = Vec::new();
     for line in text.split_inclusive('\n') {
         let is_wrong = line.starts_with("// Wrong");
         if !is_wrong && !line.starts_with("// Right") {
@@ -93,7 +95,7 @@ fn answers_in(text: &str) -> Vec<Answer> {
         }
         let (heading, reason) = line.split_once(':').unwrap();
         let number = heading.split_once(", in exercise ").map_or("1", |(_, number)| number);
-        answers.push(Answer {
+        answers.push(LabelledAnswer {
             exercise: number.parse::<usize>().unwrap() - 1,
             reason: is_wrong.then(|| reason.trim().into()),
             source: String::new(),
@@ -112,7 +114,7 @@ fn other_right_answers_pass_and_wrong_ones_fail() {
         assert_eq!(kinds.len(), 2 * exercises.len(), "{folder} needs a right and a wrong answer");
 
         let mut problems = Vec::new();
-        for Answer { exercise, reason, source } in answers {
+        for LabelledAnswer { exercise, reason, source } in answers {
             let verdict = exercises[exercise].grade(&source);
             let reasons: Vec<_> = verdict.failures().map(|failure| &failure.reason).collect();
             let is_as_labelled = match &reason {

@@ -43,7 +43,10 @@ fn dollars_that_are_no_formula_stay_text() {
 
 #[test]
 fn a_formula_holds_no_markup_and_no_style() {
-    let text = r"$\text{<img src=x>} \color{red} y \href{javascript:1}{z}$ $\text{</math><b>} \color{red} y$";
+    let text = concat!(
+        r"$\text{<img src=x>} \color{red} y \href{javascript:1}{z}$ ",
+        r"$\text{</math><b>} \color{red} y$"
+    );
     for tag in tags(&Lesson::prepare(&[markdown(text)]).unwrap()) {
         match tag {
             Tag::Math(name, attributes) => {

@@ -5,7 +5,7 @@ mod support;
 
 use support::{open, read};
 use warpscope_scenario::hand_in::{self, HandIn};
-use warpscope_scenario::lesson::{self, Exercise, Lesson, Score, Share, Verdict};
+use warpscope_scenario::lesson::{self, EarnedPoints, Exercise, Lesson, Share, Verdict};
 use warpscope_sim::config::File;
 
 const SUM: usize = 0;
@@ -135,14 +135,9 @@ fn a_published_homework_checks_answers_without_its_solutions() {
     let published = lesson::publish(&files).unwrap();
     assert!(published.iter().all(|file| !file.name.starts_with("private")));
     assert!(published.iter().all(|file| !file.text.contains("__shared__")));
-    assert!(
-        Lesson::prepare(&published).unwrap().steps.iter().all(|step| step
-            .task
-            .as_ref()
-            .unwrap()
-            .solution
-            .is_none())
-    );
+    for step in Lesson::prepare(&published).unwrap().steps {
+        assert!(step.task.unwrap().solution.is_none());
+    }
     let exercises = Exercise::read_all(&published).unwrap();
     for (exercise, name) in exercises.iter().zip(["sum", "product", "softmax", "search"]) {
         assert!(exercise.grade(&solution_with(name, "", "")).has_passed(), "{name}");
@@ -169,7 +164,7 @@ fn host_code_cannot_stand_in_for_the_gpu_or_for_main() {
 #[test]
 fn each_case_and_goal_earns_its_own_points() {
     let score = |from, to| exercise(SUM).grade(&solution_with("sum", from, to)).score();
-    assert_eq!(score("", ""), Score { points: 10.0, out_of: 10.0 });
+    assert_eq!(score("", ""), EarnedPoints { points: 10.0, out_of: 10.0 });
     assert_eq!(score("BLOCK 128", "BLOCK 96").points, 8.0);
     assert_eq!(score("i < n", "i < min(n, 1024)").points, 4.0);
     assert_eq!(
@@ -190,7 +185,8 @@ fn a_finding_counts_unless_it_is_allowed() {
 #[test]
 fn a_larger_budget_lets_a_longer_run_end() {
     // Large copies count as much work, and take the simulator no time.
-    let copies = "char *from = (char *)malloc(1 << 24), *to = (char *)malloc(1 << 24); memset(from, 0, 1 << 24); \
+    let copies = "char *from = (char *)malloc(1 << 24), *to = (char *)malloc(1 << 24); \
+                  memset(from, 0, 1 << 24); \
                   for (int i = 0; i < 150; i++) memcpy(to, from, 1 << 24); size_t bytes";
     let slow = solution_with("sum", "size_t bytes", copies);
     let cases = "case: n=300\ncase (2): n=1025..1500\nmore: private/cases.txt";

@@ -53,7 +53,8 @@ fn a_link_is_handed_in_however_it_is_wrapped() {
 fn each_link_in_a_message_is_handed_in_once() {
     let [(first_link, first), (second_link, second)] = ["Learner 1", "Learner 2"].map(handed_in);
     let message = format!(
-        "Is my __global__ right? <a href=\"{first_link}\">{}…</a> {first_link}\nAnd hers: {second_link}",
+        "Is my __global__ right? <a href=\"{first_link}\">{}…</a> {first_link}\n\
+         And hers: {second_link}",
         &first_link[..50]
     );
     assert_eq!(hand_in::read(&message), [Ok(first), Ok(second)]);

@@ -28,7 +28,7 @@ fn a_lesson_is_the_same_however_it_was_saved() {
     let clean = open("tests/lesson");
     for (from, to) in [("\n", "\r\n"), ("\n", "\r"), (" ", "\u{a0}")] {
         let mut files = clean.clone();
-        for file in files.iter_mut().filter(|it| from == "\n" || !it.name.ends_with(".cu")) {
+        for file in files.iter_mut().filter(|file| from == "\n" || !file.name.ends_with(".cu")) {
             file.text = format!("\u{feff}{}", file.text.replace(from, to));
         }
         assert_eq!(lesson::named_files(&files[0]), lesson::named_files(&clean[0]), "{to:?}");
@@ -46,7 +46,7 @@ fn a_lesson_is_the_same_however_it_was_saved() {
 fn a_file_in_utf_16_is_named() {
     for index in 0..4 {
         let mut files = open("tests/lesson");
-        files[index].text = files[index].text.chars().flat_map(|it| [it, '\0']).collect();
+        files[index].text = files[index].text.chars().flat_map(|letter| [letter, '\0']).collect();
         let why = format!("{} is binary, or UTF-16 text; save it as UTF-8", files[index].name);
         assert_eq!(Exercise::read(&files).err(), Some(why.clone()));
         assert_eq!(Lesson::prepare(&files), Err(why));
@@ -81,7 +81,7 @@ fn text_stays_text() {
     let Node::Element(_, parts) = &text[1] else { panic!() };
     let links = parts
         .iter()
-        .filter_map(|it| if let Node::Element(Tag::A(to), _) = it { Some(to) } else { None });
+        .filter_map(|part| if let Node::Element(Tag::A(to), _) = part { Some(to) } else { None });
     assert_eq!(links.collect::<Vec<_>>(), ["https://example.org"]);
 }
 
@@ -103,7 +103,7 @@ fn only_honest_device_code_passes() {
     let fails = |answer: String, goal: usize, why: &str| {
         let verdict = exercise.grade(&answer);
         assert!(
-            matches!(&verdict.checks[goal], Check::Failed(it) if it.reason.contains(why)),
+            matches!(&verdict.checks[goal], Check::Failed(failure) if failure.reason.contains(why)),
             "{answer}: {verdict:?}"
         );
     };
@@ -272,7 +272,8 @@ fn a_seeds_delays_do_not_fail_an_answer_that_prints_a_time() {
         Exercise::read(&edited("sum 96\nmore: private.txt", &printed)).unwrap()
     };
     let timed = kernel_with(
-        "long long start = clock64(); out[i] = out[i + 128]; __syncthreads(); out[i] = clock64() - start;",
+        "long long start = clock64(); out[i] = out[i + 128]; __syncthreads(); \
+         out[i] = clock64() - start;",
     );
     assert!(exercise_for(&timed).grade(&timed).has_passed());
 

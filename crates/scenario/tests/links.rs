@@ -109,10 +109,8 @@ fn a_new_link_opens_whole() {
 
 #[test]
 fn sixty_lines_fit_in_2000_characters() {
-    let (first, second) = (
-        include_str!("../../../tests/bench/matmul.cu"),
-        include_str!("../../../tests/bench/collatz.cu"),
-    );
+    let first = include_str!("../../../tests/bench/matmul.cu");
+    let second = include_str!("../../../tests/bench/collatz.cu");
     let lines: Vec<_> = first.lines().chain(second.lines()).take(60).collect();
     assert_eq!(lines.len(), 60);
     assert!(link::make(&Scenario::of_source(&lines.join("\n")), BASE, "").unwrap().len() < 2000);

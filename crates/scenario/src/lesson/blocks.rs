@@ -4,17 +4,17 @@ use warpscope_sim::finding::WarpId;
 use warpscope_watch::{Anchor, Cell};
 
 use super::exercise::Exercise;
-use super::markdown::{Block, Line, Section};
-use super::run::{Run, Runner};
+use super::markdown::{FencedBlock, Section};
+use super::run::{LessonRun, LessonRunner};
 use super::{END_OF_LAUNCH, Prediction, Result, Step, condition, value};
 use crate::Scenario;
 
 /// Acts on the blocks that set the run which a step's other blocks, and its text, are about.
 pub fn set_up(
     section: &Section,
-    run: &mut Run,
+    run: &mut LessonRun,
     step: &mut Step,
-    runner: &Runner,
+    runner: &LessonRunner,
 ) -> Result<Option<Exercise>> {
     let mut exercise = None;
     for block in section.blocks_of("exercise") {
@@ -29,8 +29,14 @@ pub fn set_up(
     Ok(exercise)
 }
 
-fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Result<()> {
-    let (mut scenario, mut compare) = (Scenario::default(), None);
+fn show(
+    block: &FencedBlock,
+    run: &mut LessonRun,
+    step: &mut Step,
+    runner: &LessonRunner,
+) -> Result<()> {
+    let mut scenario = Scenario::default();
+    let mut compare = None;
     for line in &block.lines {
         let (key, text) = line.field()?;
         let numbers: Vec<u32> =
@@ -39,7 +45,7 @@ fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Resul
         match (key, &numbers[..]) {
             ("run", _) => {
                 let names_file = text.split_whitespace().any(|word| word.ends_with(".cu"));
-                let from = if names_file { &Run::default() } else { &*run };
+                let from = if names_file { &LessonRun::default() } else { &*run };
                 *run = from.changed(text, runner).map_err(|why| line.blame(why))?;
             }
             ("compare", _) => compare = Some(line),
@@ -62,12 +68,13 @@ fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Resul
             }
             _ => {
                 return Err(line.blame(
-                    "expected `run`, `compare`, `view`, `tab`, `array`, `colour`, `cell`, `at: end`, \
-                     `watch` with three numbers, or `line` with one or two",
+                    "expected `run`, `compare`, `view`, `tab`, `array`, `colour`, `cell`, \
+                     `at: end`, `watch` with three numbers, or `line` with one or two",
                 ));
             }
         }
     }
+
     if run.file.name.is_empty() {
         return Err(block.line.blame("no `run` has named a file yet"));
     }
@@ -78,6 +85,7 @@ fn show(block: &Block, run: &mut Run, step: &mut Step, runner: &Runner) -> Resul
         }
         scenario.compare = Some(other.config);
     }
+
     let Scenario { files, config, .. } = run.scenario();
     step.scenario = Some(Scenario { files, config, ..scenario });
     Ok(())
@@ -88,18 +96,27 @@ fn read_cell(text: &str) -> Option<Cell> {
     Some(Cell { array: array.into(), index: index.trim().parse().ok()? })
 }
 
-pub fn prediction(block: &Block, run: &Run, runner: &mut Runner) -> Result<Prediction> {
+/// Reads a `predict` block, and finds the one option that the run bears out.
+pub fn prediction(
+    block: &FencedBlock,
+    run: &LessonRun,
+    runner: &mut LessonRunner,
+) -> Result<Prediction> {
     let (options, question): (Vec<_>, Vec<_>) =
         block.lines.iter().partition(|line| line.text.starts_with("- "));
     let question = question.iter().map(|line| &*line.text).collect::<Vec<_>>().join(" ");
     let question = value::fill_in(&question, run, runner).map_err(|why| block.line.blame(why))?;
-    let (mut texts, mut holding) = (Vec::new(), Vec::new());
+
+    let mut texts = Vec::new();
+    let mut holding = Vec::new();
     for (index, line) in options.iter().enumerate() {
         let (text, condition) = line.halves(&line.text[2..])?;
         texts.push(value::fill_in(text, run, runner).map_err(|why| line.blame(why))?);
         let objection =
             condition::objection(condition, run, runner).map_err(|why| line.blame(why))?;
-        holding.extend(objection.is_none().then_some(index));
+        if objection.is_none() {
+            holding.push(index);
+        }
     }
     match holding[..] {
         [answer] => Ok(Prediction { question, options: texts, answer }),
@@ -110,10 +127,16 @@ pub fn prediction(block: &Block, run: &Run, runner: &mut Runner) -> Result<Predi
 }
 
 /// The objection to each line of a `check` that does not hold.
-pub fn doubts(block: &Block, run: &Run, runner: &mut Runner) -> Result<Vec<String>> {
-    let doubt = |line: &Line| match condition::objection(&line.text, run, runner) {
-        Ok(objection) => objection.map(|why| Ok(line.blame(why))),
-        Err(why) => Some(Err(line.blame(why))),
-    };
-    block.lines.iter().filter_map(doubt).collect()
+pub fn doubts(
+    block: &FencedBlock,
+    run: &LessonRun,
+    runner: &mut LessonRunner,
+) -> Result<Vec<String>> {
+    let mut doubts = Vec::new();
+    for line in &block.lines {
+        let objection =
+            condition::objection(&line.text, run, runner).map_err(|why| line.blame(why))?;
+        doubts.extend(objection.map(|why| line.blame(why)));
+    }
+    Ok(doubts)
 }

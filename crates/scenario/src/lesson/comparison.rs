@@ -4,20 +4,22 @@ use std::fmt;
 
 use warpscope_sim::explain::grouped;
 
-use super::results::Array;
+use super::results::CopiedArray;
 
-/// Far above what another order of a few thousand float additions makes, and far below a mistake.
+/// This share is far above what reordering a few thousand float additions makes, and far below
+/// what a mistake does.
 const USUAL_TOLERANCE: f64 = 1e-4;
 
+/// One number of a result.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cell {
+pub enum ResultCell {
     Unwritten,
     Integer(i128),
     Float(f32),
     Double(f64),
 }
 
-impl Cell {
+impl ResultCell {
     fn number(self) -> Option<f64> {
         match self {
             Self::Unwritten => None,
@@ -28,7 +30,7 @@ impl Cell {
     }
 }
 
-impl fmt::Display for Cell {
+impl fmt::Display for ResultCell {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Unwritten => f.write_str("never written"),
@@ -39,9 +41,10 @@ impl fmt::Display for Cell {
     }
 }
 
+/// How far a cell may be from the right value.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tolerance {
-    /// None for integers, and [`USUAL_TOLERANCE`] for the rest.
+    /// Integers must be exact, and other numbers get [`USUAL_TOLERANCE`].
     Usual,
     /// A share of the right value, or of the array's mean size if that is more: a sum that nearly
     /// cancels is no more exact than its terms.
@@ -54,11 +57,11 @@ pub enum Tolerance {
 pub struct Expected {
     pub cell_count: usize,
     pub stride: usize,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<ResultCell>,
 }
 
 impl Expected {
-    pub fn of(array: &Array, stride: usize) -> Self {
+    pub fn of(array: &CopiedArray, stride: usize) -> Self {
         let cell_count = array.cell_count();
         let cells = (0..cell_count).step_by(stride).map(|index| array.cell(index)).collect();
         Self { cell_count, stride, cells }
@@ -71,13 +74,18 @@ impl Expected {
     }
 }
 
+/// How a result differs from what it should be.
 pub struct Difference {
-    /// In order, each with what it should be. There are none if the arrays differ in length.
-    pub wrong_cells: Vec<(usize, Cell)>,
+    /// The wrong cells in order, each with its right value. Arrays that differ in length have none.
+    pub wrong_cells: Vec<(usize, ResultCell)>,
     pub description: String,
 }
 
-pub fn compare(array: &Array, expected: &Expected, tolerance: Tolerance) -> Option<Difference> {
+pub fn compare(
+    array: &CopiedArray,
+    expected: &Expected,
+    tolerance: Tolerance,
+) -> Option<Difference> {
     if array.cell_count() != expected.cell_count {
         let description = format!(
             "`{}` has {} numbers, and should have {}",
@@ -109,13 +117,15 @@ pub fn compare(array: &Array, expected: &Expected, tolerance: Tolerance) -> Opti
     Some(Difference { wrong_cells, description })
 }
 
-fn agrees(cell: Cell, wanted: Cell, tolerance: Tolerance, mean_size: f64) -> bool {
+fn agrees(cell: ResultCell, wanted: ResultCell, tolerance: Tolerance, mean_size: f64) -> bool {
     let Some(right) = wanted.number() else { return true };
     let Some(number) = cell.number() else { return false };
     let allowed = match (tolerance, cell, wanted) {
         _ if right.is_nan() => return number.is_nan(),
         _ if right.is_infinite() => return number == right,
-        (Tolerance::Usual, Cell::Integer(_), Cell::Integer(_)) => return cell == wanted,
+        (Tolerance::Usual, ResultCell::Integer(_), ResultCell::Integer(_)) => {
+            return cell == wanted;
+        }
         (Tolerance::Usual, ..) => USUAL_TOLERANCE * right.abs().max(mean_size),
         (Tolerance::Relative(share), ..) => share * right.abs().max(mean_size),
         (Tolerance::Absolute(amount), ..) => amount,

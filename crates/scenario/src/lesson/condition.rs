@@ -1,18 +1,19 @@
 //! Conditions on values, such as `cycles < 500 and finding = "none"`.
 
 use super::Result;
-use super::run::{Run, Runner};
-use super::value::{self, Value, split_outside_quotes};
+use super::run::{LessonRun, LessonRunner};
+use super::value::{self, LessonValue, split_outside_quotes};
 
 const OPERATORS: [&str; 7] = [" = ", " != ", " <= ", " >= ", " < ", " > ", " contains "];
 
-struct Comparison<'t> {
+/// One of the comparisons that `and` joins in a condition.
+struct WrittenComparison<'t> {
     left: &'t str,
     operator: &'static str,
     right: &'t str,
 }
 
-impl<'t> Comparison<'t> {
+impl<'t> WrittenComparison<'t> {
     fn all_in(condition: &'t str) -> Result<Vec<Self>> {
         split_outside_quotes(condition, " and ").into_iter().map(Self::read).collect()
     }
@@ -26,13 +27,15 @@ impl<'t> Comparison<'t> {
         Err(format!("`{text}` needs one comparison, with a space on each side"))
     }
 
-    fn holds(&self, left: &Value, right: &Value) -> Result<bool> {
-        Ok(match (self.operator, left.number().zip(right.number())) {
+    fn holds(&self, left: &LessonValue, right: &LessonValue) -> Result<bool> {
+        let numbers = left.number().zip(right.number());
+        Ok(match (self.operator, numbers) {
             ("contains", _) => left.exact().contains(&right.exact()),
             ("=", None) => left.exact() == right.exact(),
             ("!=", None) => left.exact() != right.exact(),
             (operator, None) => {
-                let (left, right) = (left.text(), right.text());
+                let left = left.text();
+                let right = right.text();
                 return Err(format!(
                     "`{operator}` needs numbers, and gets \"{left}\" and \"{right}\""
                 ));
@@ -48,8 +51,12 @@ impl<'t> Comparison<'t> {
 }
 
 /// Why a condition does not hold, if it does not.
-pub fn objection(condition: &str, run: &Run, runner: &mut Runner) -> Result<Option<String>> {
-    for comparison in Comparison::all_in(condition)? {
+pub fn objection(
+    condition: &str,
+    run: &LessonRun,
+    runner: &mut LessonRunner,
+) -> Result<Option<String>> {
+    for comparison in WrittenComparison::all_in(condition)? {
         let left = value::evaluate(comparison.left, run, runner)?;
         let right = value::evaluate(comparison.right, run, runner)?;
         if !comparison.holds(&left, &right)? {
@@ -57,11 +64,8 @@ pub fn objection(condition: &str, run: &Run, runner: &mut Runner) -> Result<Opti
                 "contains" => format!("contain {}", right.exact()),
                 operator => format!("be {operator} {}", right.text()),
             };
-            return Ok(Some(format!(
-                "`{}` is {}, and should {wanted}",
-                comparison.left,
-                left.text()
-            )));
+            let why = format!("`{}` is {}, and should {wanted}", comparison.left, left.text());
+            return Ok(Some(why));
         }
     }
     Ok(None)
@@ -77,14 +81,14 @@ pub fn replace_operands(
         Ok(operands.collect::<Result<Vec<_>>>()?.join(" / "))
     };
     let mut comparisons = Vec::new();
-    for Comparison { left, operator, right } in Comparison::all_in(condition)? {
+    for WrittenComparison { left, operator, right } in WrittenComparison::all_in(condition)? {
         comparisons.push(format!("{} {operator} {}", side(left)?, side(right)?));
     }
     Ok(comparisons.join(" and "))
 }
 
 /// Finds what is wrong with a condition whatever the program does, without running it.
-pub fn check(condition: &str, run: &Run, runner: &Runner) -> Result<()> {
+pub fn check(condition: &str, run: &LessonRun, runner: &LessonRunner) -> Result<()> {
     let check = |operand: &str| value::check_operand(operand, run, runner).map(|()| operand.into());
     replace_operands(condition, check).map(drop)
 }

@@ -2,7 +2,6 @@
 //! It takes a second run, so that an answer which is right pays nothing for it.
 
 use std::collections::BTreeMap;
-
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -10,38 +9,46 @@ use warpscope_sim::code::{Code, Pc};
 use warpscope_sim::device::Launch;
 use warpscope_sim::event::{Access, AccessKind, Event, Observer};
 use warpscope_sim::finding::WarpId;
+use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::memory::{Buffer, Kind, Pointer, Region};
 use warpscope_sim::{Machine, lanes};
 use warpscope_watch::WrongCells;
 
-use super::comparison::Cell;
-use super::results::Array;
-use super::run::Run;
+use super::comparison::ResultCell;
+use super::results::CopiedArray;
+use super::run::LessonRun;
 
-/// Enough to show any pattern, and few enough to send to the page.
+/// This many ranges of wrong cells show any pattern, and are few enough to send to the page.
 const MOST_RANGES: usize = 20_000;
 
+/// Where on the GPU a wrong result comes from.
 pub struct Culprit {
-    /// In the array of the GPU that the result came from.
+    /// The wrong cells, in the array of the GPU that the result came from.
     pub cells: WrongCells,
     /// The last launch that was given the array.
     pub launch: u32,
-    pub writer: Option<Writer>,
+    pub writer: Option<WritingThread>,
 }
 
-pub struct Writer {
+/// The thread that wrote the first wrong cell last.
+pub struct WritingThread {
     pub warp: WarpId,
     pub lane: u32,
     pub line: u32,
-    /// Such as "thread 5 of block 2".
+    /// The thread's name, such as "thread 5 of block 2".
     pub name: String,
 }
 
-/// `None` if the result is no copy of an array that a kernel has, as when the host adds up its parts.
-pub fn find(run: &Run, result: &Array, wrong_cells: &[(usize, Cell)]) -> Option<Culprit> {
+/// Runs the program again to find the culprit. There is none if the result is no copy of an array
+/// that a kernel has, as when the host adds up its parts.
+pub fn find(
+    run: &LessonRun,
+    result: &CopiedArray,
+    wrong_cells: &[(usize, ResultCell)],
+) -> Option<Culprit> {
     let &(first, _) = wrong_cells.first()?;
     let address = result.address();
-    let mut witness = Witness {
+    let mut witness = CulpritSearch {
         address,
         offset: result.bytes_of(first).start,
         stores: BTreeMap::new(),
@@ -59,7 +66,11 @@ pub fn find(run: &Run, result: &Array, wrong_cells: &[(usize, Cell)]) -> Option<
     Some(Culprit { cells: WrongCells { array, bytes }, launch, writer })
 }
 
-fn joined_ranges(result: &Array, cells: &[(usize, Cell)], start: u32) -> Vec<Range<u32>> {
+fn joined_ranges(
+    result: &CopiedArray,
+    cells: &[(usize, ResultCell)],
+    start: u32,
+) -> Vec<Range<u32>> {
     let mut ranges: Vec<Range<u32>> = Vec::new();
     for &(cell, _) in cells {
         let bytes = result.bytes_of(cell);
@@ -73,24 +84,26 @@ fn joined_ranges(result: &Array, cells: &[(usize, Cell)], start: u32) -> Vec<Ran
     ranges
 }
 
-struct Store {
+/// The lane and the instruction of one store.
+struct NotedStore {
     warp: WarpId,
     lane: usize,
     pc: Pc,
 }
 
-struct Witness {
+/// The observer of the second run, which notes the stores and copies that may lead to the result.
+struct CulpritSearch {
     address: Pointer,
-    /// Of the first wrong cell, in the result.
+    /// The offset of the first wrong cell in the result.
     offset: u32,
-    /// The last store at that offset in each object, since any of them may turn out to be the original.
-    stores: BTreeMap<usize, Store>,
+    /// The last store at that offset in each object, since any may turn out to be the original.
+    stores: BTreeMap<usize, NotedStore>,
     launches: Vec<Rc<Launch>>,
     /// Each object as it was when it was last copied from.
     copied: BTreeMap<usize, Buffer>,
 }
 
-impl Observer for Witness {
+impl Observer for CulpritSearch {
     fn on(&mut self, event: &Event) -> bool {
         match event {
             Event::LaunchStarted { launch, .. } => self.launches.push(Rc::clone(launch)),
@@ -106,7 +119,7 @@ impl Observer for Witness {
     }
 }
 
-impl Witness {
+impl CulpritSearch {
     fn note_store(&mut self, access: &Access) {
         if access.object.region() != Region::Heap {
             return;
@@ -118,13 +131,14 @@ impl Witness {
             (start + self.offset).wrapping_sub(footprint.offsets[*lane]) < footprint.width
         };
         if let Some(lane) = lanes(footprint.lanes).filter(covers).last() {
-            let store = Store { warp: access.moment.warp, lane, pc: access.pc };
+            let store = NotedStore { warp: access.moment.warp, lane, pc: access.pc };
             self.stores.insert(access.object.object(), store);
         }
     }
 
-    /// The object that was copied from and had the result's very bits, preferring one that a kernel wrote.
-    fn original_of(&self, result: &Array) -> Option<Pointer> {
+    /// Finds an object that was copied from and had the result's very bits. One that a kernel wrote
+    /// is preferred.
+    fn original_of(&self, result: &CopiedArray) -> Option<Pointer> {
         let has_result = |buffer: &Buffer| {
             (0..result.cell_count()).all(|cell| {
                 let bytes = result.bytes_of(cell);
@@ -158,13 +172,13 @@ impl Witness {
         None
     }
 
-    fn writer(&self, object: usize, code: &Code) -> Option<Writer> {
-        let Store { warp, lane, pc } = *self.stores.get(&object)?;
+    fn writer(&self, object: usize, code: &Code) -> Option<WritingThread> {
+        let NotedStore { warp, lane, pc } = *self.stores.get(&object)?;
         let launch = self.launches.iter().find(|launch| launch.index == warp.launch)?;
-        let mut name = launch.thread_name(warp.block, warp.warp as usize * 32 + lane);
+        let mut name = launch.thread_name(warp.block, warp.warp as usize * WARP_SIZE + lane);
         if self.launches.len() > 1 {
             name += &format!(" in launch {}", warp.launch);
         }
-        Some(Writer { warp, lane: lane as u32, line: code.statement_line(pc), name })
+        Some(WritingThread { warp, lane: lane as u32, line: code.statement_line(pc), name })
     }
 }

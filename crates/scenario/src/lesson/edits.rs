@@ -9,9 +9,10 @@ use super::rules::OpenParts;
 use super::splice::Starter;
 use super::tokens::{spellings, tokens};
 
+/// A change in an answer that grading leaves out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct IgnoredEdit {
-    /// Of the answer, counted from one.
+    /// The lines of the answer, counted from one.
     pub lines: Vec<u32>,
     pub message: String,
 }
@@ -61,6 +62,7 @@ fn changed_lines(item: &Item, answer: &str, originals: &[&str]) -> Vec<u32> {
     changed.iter().map(|line| lines_before + line.number).collect()
 }
 
+/// The tokens on one line.
 struct CodeLine<'t> {
     number: u32,
     words: Vec<&'t str>,

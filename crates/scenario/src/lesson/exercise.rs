@@ -6,10 +6,10 @@ use warpscope_sim::config::File;
 
 use super::edits::{IgnoredEdit, ignored_edits};
 use super::inputs::{has_range, settle_ranges};
-use super::markdown::{Block, Document, Line};
+use super::markdown::{FencedBlock, LessonDocument, LessonLine};
 use super::results::ResultArray;
 use super::rules::{OpenParts, Rules, read_budget, read_kinds};
-use super::run::{Run, Runner};
+use super::run::{LessonRun, LessonRunner};
 use super::stored_results::{self, StoredResults};
 use super::value::{self, one_line};
 use super::verdict::COMMON_GOALS;
@@ -18,54 +18,59 @@ use super::{Result, Task, condition};
 const KEYS: &str = "expected `starter`, `solution`, `write`, `result`, `case`, `timed`, `more`, \
                     `goal`, `rank`, `points`, `allow`, `budget` or `hint`";
 
+/// A task for the learner, with all that is needed to grade an answer to it.
 #[derive(Default)]
 pub struct Exercise {
     /// The title of its step, which also names an answer in a hand-in.
     pub title: String,
     pub(super) files: Vec<File>,
-    pub(super) starter: Run,
+    pub(super) starter: LessonRun,
     pub(super) cases: Vec<Case>,
     pub(super) goals: Vec<Goal>,
-    /// The slowest first.
+    /// The solutions that set the ranks, the slowest first.
     pub(super) ladder: Vec<Rung>,
     pub(super) stored: StoredResults,
     /// What the points of its cases and goals are scaled to add up to.
     total_points: Option<f64>,
     hints: Vec<String>,
     /// The `more` and `rank` lines whose files are not there, as in a published lesson.
-    missing: Vec<Line>,
+    missing: Vec<LessonLine>,
 }
 
+/// A condition that a right answer should also meet.
 pub(super) struct Goal {
-    pub line: Line,
+    pub line: LessonLine,
     pub text: String,
     pub condition: String,
     pub points: Option<f64>,
 }
 
+/// One input that an answer is run on.
 pub(super) struct Case {
-    /// As they are written, ranges included.
+    /// The changes to the starter as they are written, ranges included.
     pub changes: String,
-    /// With the upper end of each range.
-    pub run: Run,
+    /// The starter with those changes, and with the upper end of each range.
+    pub run: LessonRun,
     pub output: Option<String>,
     pub points: Option<f64>,
-    /// Its number among the cases that learners see, from one.
+    /// The case's number among those that learners see, from one.
     pub public_number: Option<usize>,
-    /// It runs under its own seed alone, and goals and ranks are about it.
+    /// A timed case runs under its own seed alone, and goals and ranks are about it.
     pub is_timed: bool,
 }
 
 /// A known solution, which an answer must about match in time to earn its rank.
 pub(super) struct Rung {
-    pub line: Line,
+    pub line: LessonLine,
     pub rank: String,
     pub pace: Pace,
 }
 
+/// Where a rung's time comes from.
 pub(super) enum Pace {
+    /// The source of a solution, which is run to get the time.
     Of(Rc<str>),
-    /// As a published lesson has it.
+    /// The time itself, as a published lesson has it.
     Microseconds(f64),
 }
 
@@ -75,7 +80,7 @@ impl Exercise {
         Self::read_one(files, 0)
     }
 
-    /// They are counted from zero.
+    /// Reads one of a lesson's exercises, which are counted from zero.
     pub fn read_one(files: &[File], index: usize) -> Result<Self> {
         Self::read_all(files)?
             .into_iter()
@@ -83,17 +88,17 @@ impl Exercise {
             .ok_or("the lesson has no such exercise".into())
     }
 
-    /// Fails if there is none.
+    /// Reads all of a lesson's exercises, and fails if there is none.
     pub fn read_all(files: &[File]) -> Result<Vec<Self>> {
-        let runner = Runner::new(files);
+        let runner = LessonRunner::new(files);
         let mut exercises = Vec::new();
-        for section in Document::of_lesson(files)?.steps {
+        for section in LessonDocument::of_lesson(files)?.steps {
             if let Some(block) = section.blocks_of("exercise").last() {
-                let title = section.title.clone();
+                let exercise = Self::of_block(block, &runner)?;
                 exercises.push(Self {
-                    title,
+                    title: section.title.clone(),
                     files: files.to_vec(),
-                    ..Self::of_block(block, &runner)?
+                    ..exercise
                 });
             }
         }
@@ -103,12 +108,12 @@ impl Exercise {
         Ok(exercises)
     }
 
-    pub(super) fn of_block(block: &Block, runner: &Runner) -> Result<Self> {
+    pub(super) fn of_block(block: &FencedBlock, runner: &LessonRunner) -> Result<Self> {
         let incomplete = || block.line.blame("an exercise needs a `starter` and a `case`");
-        let is_starter = |line: &&Line| matches!(line.field(), Ok(("starter", _)));
+        let is_starter = |line: &&LessonLine| matches!(line.field(), Ok(("starter", _)));
         let line = block.lines.iter().rfind(is_starter).ok_or_else(incomplete)?;
         let starter =
-            Run::default().changed(line.field()?.1, runner).map_err(|why| line.blame(why))?;
+            LessonRun::default().changed(line.field()?.1, runner).map_err(|why| line.blame(why))?;
 
         let mut exercise = Self { starter, ..Self::default() };
         let mut case_lines = Vec::new();
@@ -117,7 +122,7 @@ impl Exercise {
                 ("case" | "timed", ..) => case_lines.push((line.clone(), true)),
                 ("more", None, name) => match runner.file(name) {
                     Some(file) => {
-                        let private = Line::all(name, 1, &file.text);
+                        let private = LessonLine::all(name, 1, &file.text);
                         case_lines.extend(private.into_iter().map(|line| (line, false)));
                     }
                     None => exercise.missing.push(line.clone()),
@@ -139,7 +144,7 @@ impl Exercise {
         Ok(exercise)
     }
 
-    fn read_setting(&mut self, key: &str, text: &str, runner: &Runner) -> Result<()> {
+    fn read_setting(&mut self, key: &str, text: &str, runner: &LessonRunner) -> Result<()> {
         let rules: &mut Rules = Rc::make_mut(&mut self.starter.rules);
         match key {
             "starter" => {}
@@ -159,28 +164,33 @@ impl Exercise {
         Ok(())
     }
 
-    fn add_goal(&mut self, line: &Line, text: &str, points: Option<f64>) -> Result<()> {
+    fn add_goal(&mut self, line: &LessonLine, text: &str, points: Option<f64>) -> Result<()> {
         let (text, condition) = line.halves(text)?;
         let line = line.clone();
         self.goals.push(Goal { line, text: text.into(), condition: condition.into(), points });
         Ok(())
     }
 
-    fn add_rung(&mut self, line: &Line, text: &str, runner: &Runner) -> Result<()> {
+    fn add_rung(&mut self, line: &LessonLine, text: &str, runner: &LessonRunner) -> Result<()> {
         let (rank, source) = line.halves(text)?;
-        let pace = match (source.parse(), runner.file(source)) {
-            (Ok(microseconds), _) => Pace::Microseconds(microseconds),
-            (_, Some(file)) => Pace::Of(file.text.into()),
-            _ => {
-                self.missing.push(line.clone());
-                return Ok(());
-            }
+        let pace = if let Ok(microseconds) = source.parse() {
+            Pace::Microseconds(microseconds)
+        } else if let Some(file) = runner.file(source) {
+            Pace::Of(file.text.into())
+        } else {
+            self.missing.push(line.clone());
+            return Ok(());
         };
         self.ladder.push(Rung { line: line.clone(), rank: rank.into(), pace });
         Ok(())
     }
 
-    fn add_case(&mut self, line: &Line, is_public: bool, runner: &Runner) -> Result<()> {
+    fn add_case(
+        &mut self,
+        line: &LessonLine,
+        is_public: bool,
+        runner: &LessonRunner,
+    ) -> Result<()> {
         let (key, points, text) = line.scored_field()?;
         let (changes, output) = match line.halves(text) {
             Ok((changes, output)) => (changes, Some(one_line(output))),
@@ -247,7 +257,7 @@ impl Exercise {
 
     /// What is wrong with each goal that no answer could meet, such as a misspelt one.
     pub(super) fn broken_goals(&self) -> Vec<String> {
-        let runner = Runner::new(&self.files);
+        let runner = LessonRunner::new(&self.files);
         let run = &self.cases[self.measured_case()].run;
         let fault = |goal: &Goal| {
             let why = condition::check(&goal.condition, run, &runner).err()?;
@@ -286,7 +296,7 @@ impl Exercise {
         ignored_edits(&self.starter.file.text, answer, &self.rules().open)
     }
 
-    pub(super) fn task(&self, runner: &mut Runner) -> Result<Task> {
+    pub(super) fn task(&self, runner: &mut LessonRunner) -> Result<Task> {
         let mut fill = |texts: &[String]| {
             let filled = texts.iter().map(|text| value::fill_in(text, &self.starter, runner));
             filled.collect::<Result<_>>()
@@ -296,7 +306,8 @@ impl Exercise {
             hints: fill(&self.hints)?,
             solution: self.rules().solution.as_deref().map(String::from),
             open_parts: self.rules().open.describe(),
-            has_points: self.total_points.is_some() || self.written_points().flatten().count() > 0,
+            has_points: self.total_points.is_some()
+                || self.written_points().any(|points| points.is_some()),
             ranks: self.ladder.iter().map(|rung| rung.rank.clone()).collect(),
         })
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use warpscope_sim::config::File;
 
 use super::Result;
-use super::markdown::{Document, Node, Tag};
+use super::markdown::{LessonDocument, Node, Tag};
 
 /// Whether these files are a lesson, whose Markdown comes first.
 pub fn is_lesson(files: &[File]) -> bool {
@@ -20,10 +20,9 @@ pub(super) fn normal_name(written: &str) -> String {
 
 /// The files that a lesson names, by their paths from its folder, each with whether it is private.
 pub fn named_files(lesson: &File) -> Vec<(String, bool)> {
-    let mut document = Document::read(lesson);
+    let mut document = LessonDocument::read(lesson);
     let figures = figures_in(&mut document);
-    let values = lesson.text.split("{{").skip(1).filter_map(|rest| rest.split("}}").next());
-    let mut runs: Vec<&str> = values.collect();
+    let mut runs: Vec<&str> = values_in(&lesson.text).collect();
     let mut private = Vec::new();
     let mut public = figures;
     for line in document.blocks().flat_map(|block| &block.lines) {
@@ -43,7 +42,9 @@ pub fn named_files(lesson: &File) -> Vec<(String, bool)> {
     }
 
     let mut names = BTreeMap::new();
-    let words = runs.iter().flat_map(|run| run.split(|c: char| c.is_whitespace() || c == ':'));
+    let words = runs
+        .iter()
+        .flat_map(|run| run.split(|letter: char| letter.is_whitespace() || letter == ':'));
     public.extend(words.filter(|word| word.ends_with(".cu")).map(normal_name));
     for name in public {
         // Some file systems ignore case, so another case may be the same private file.
@@ -60,7 +61,12 @@ pub fn named_files(lesson: &File) -> Vec<(String, bool)> {
     names.into_iter().collect()
 }
 
-fn figures_in(document: &mut Document) -> Vec<String> {
+/// What stands inside each `{{…}}`.
+fn values_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split("{{").skip(1).filter_map(|rest| rest.split("}}").next())
+}
+
+fn figures_in(document: &mut LessonDocument) -> Vec<String> {
     let mut figures = Vec::new();
     for node in document.steps.iter_mut().flat_map(|step| &mut step.text) {
         node.visit(&mut |node| {
@@ -72,7 +78,7 @@ fn figures_in(document: &mut Document) -> Vec<String> {
     figures
 }
 
-/// A file dialog tells no folders, so this gives chosen files the paths that their lesson uses.
+/// Gives chosen files the paths that their lesson uses, since a file dialog tells no folders.
 pub fn restore_folders(files: &mut [File]) {
     let Some((lesson, others)) = files.split_first_mut() else { return };
     let named = named_files(lesson);
@@ -80,7 +86,7 @@ pub fn restore_folders(files: &mut [File]) {
         let in_folder = format!("/{}", file.name);
         let is_named = named.iter().any(|(name, _)| *name == file.name);
         let path = named.iter().find(|(name, _)| name.ends_with(&in_folder));
-        if let (false, Some((path, _))) = (is_named, path) {
+        if !is_named && let Some((path, _)) = path {
             file.name.clone_from(path);
         }
     }

@@ -10,10 +10,10 @@ use warpscope_lang::source::plain;
 
 use super::exercise::{Exercise, Pace};
 use super::judge::{Judgement, judge, measured_run};
-use super::run::Runner;
+use super::run::LessonRunner;
 use super::value::total_microseconds;
 use super::verdict::{
-    COMMON_GOALS, CaseVerdict, Check, Failure, OUTPUT, RUNS, Score, Standing, Verdict,
+    COMMON_GOALS, CaseVerdict, Check, EarnedPoints, GoalFailure, OUTPUT, RUNS, Standing, Verdict,
 };
 
 /// An answer earns a rank if it takes at most this many times as long as the rank's solution.
@@ -26,8 +26,10 @@ pub struct Share {
     pub count: usize,
 }
 
+/// The result of one independent piece of the grading.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Trial {
+    /// A case, and how the answer fares on it.
     Case(usize, Box<Judgement>),
     /// A rung of the ladder, and its time in microseconds.
     Rung(usize, f64),
@@ -61,12 +63,14 @@ impl Exercise {
             return Vec::new();
         }
         let answer: Rc<str> = answer.into();
-        let mut runner = Runner::new(&self.files);
+        let mut runner = LessonRunner::new(&self.files);
         let mut trials = Vec::new();
         for number in numbers {
             match number.checked_sub(self.cases.len()) {
-                None => trials
-                    .push(Trial::Case(number, judge(self, number, &answer, &mut runner).into())),
+                None => {
+                    let judgement = judge(self, number, &answer, &mut runner);
+                    trials.push(Trial::Case(number, judgement.into()));
+                }
                 Some(rung) => {
                     let time = self.time_of_rung(rung, &answer, &mut runner);
                     trials.extend(time.map(|time| Trial::Rung(rung, time)));
@@ -76,8 +80,13 @@ impl Exercise {
         trials
     }
 
-    /// On the inputs that the answer is timed on.
-    fn time_of_rung(&self, rung: usize, answer: &Rc<str>, runner: &mut Runner) -> Option<f64> {
+    /// Times a rung's solution on the inputs that the answer is timed on.
+    fn time_of_rung(
+        &self,
+        rung: usize,
+        answer: &Rc<str>,
+        runner: &mut LessonRunner,
+    ) -> Option<f64> {
         match &self.ladder[rung].pace {
             Pace::Microseconds(time) => Some(*time),
             Pace::Of(known) => {
@@ -95,6 +104,7 @@ impl Exercise {
         if answer.trim().is_empty() {
             return Some("it is empty".into());
         }
+
         let items = outline(&plain(answer));
         let open = &self.rules().open;
         if open.all_device_code && !items.iter().any(|item| item.role == Role::Kernel) {
@@ -106,7 +116,7 @@ impl Exercise {
 
     /// The verdict on something that cannot be run at all.
     pub fn refuse(&self, reason: String) -> Verdict {
-        let judgement = Judgement::of_refusal(Failure::without_replay(&reason));
+        let judgement = Judgement::of_refusal(GoalFailure::without_replay(&reason));
         self.verdict(vec![judgement; self.cases.len()], Vec::new())
     }
 
@@ -115,7 +125,7 @@ impl Exercise {
         if let Some(reason) = self.objection_to(answer) {
             return self.refuse(reason);
         }
-        let untried = Judgement::of_refusal(Failure::without_replay("it was not run"));
+        let untried = Judgement::of_refusal(GoalFailure::without_replay("it was not run"));
         let mut judgements = vec![untried; self.cases.len()];
         let mut rung_times = vec![None; self.ladder.len()];
         for trial in trials {
@@ -153,13 +163,13 @@ impl Exercise {
             cases.push(CaseVerdict {
                 changes: case.changes.clone(),
                 is_public: case.public_number.is_some(),
-                score: Score::new(failure.is_none(), self.worth(case.points)),
+                score: EarnedPoints::new(failure.is_none(), self.worth(case.points)),
                 failure,
             });
         }
         let mut goal_scores = Vec::new();
         for (goal, check) in self.goals.iter().zip(&checks[COMMON_GOALS.len()..]) {
-            goal_scores.push(Score::new(check.has_passed(), self.worth(goal.points)));
+            goal_scores.push(EarnedPoints::new(check.has_passed(), self.worth(goal.points)));
         }
 
         let standing = (is_right && self.has_ranks()).then(|| {

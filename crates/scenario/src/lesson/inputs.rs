@@ -2,12 +2,15 @@
 //! table changes them, and from the solution's, so a learner cannot work them out beforehand. The
 //! same answer still always gets the same grade.
 
+use std::ops::RangeInclusive;
+
 use super::tokens::{body_of_main, bracket_length, spellings, tokens};
 
+/// A source of random numbers that is seeded by an answer.
 pub struct Dice(u64);
 
 impl Dice {
-    /// Comments and layout make no difference, so neither does the name on a hand-in.
+    /// Seeds the dice. Comments and layout make no difference, and nor does a hand-in's name.
     pub fn new(answer: &str, solution: &str, case: usize, round: u64) -> Self {
         let mut dice = Self(case as u64 * 1000 + round);
         for word in spellings(answer).into_iter().chain(spellings(solution)) {
@@ -18,7 +21,7 @@ impl Dice {
         dice
     }
 
-    /// The generator is SplitMix64.
+    /// Gives the next number of the generator SplitMix64.
     fn roll(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mut mixed = self.0;
@@ -35,7 +38,7 @@ impl Dice {
 /// A case's changes with a number for each range such as `n=20..600`.
 pub fn settle_ranges(changes: &str, mut choose: impl FnMut(u64, u64) -> u64) -> String {
     let settle = |word: &str| match range_in(word) {
-        Some((name, low, high)) => format!("{name}={}", choose(low, high)),
+        Some((name, range)) => format!("{name}={}", choose(*range.start(), *range.end())),
         None => word.to_string(),
     };
     changes.split_whitespace().map(settle).collect::<Vec<_>>().join(" ")
@@ -45,12 +48,12 @@ pub fn has_range(changes: &str) -> bool {
     changes.split_whitespace().any(|word| range_in(word).is_some())
 }
 
-fn range_in(word: &str) -> Option<(&str, u64, u64)> {
+fn range_in(word: &str) -> Option<(&str, RangeInclusive<u64>)> {
     let (name, range) = word.split_once('=')?;
     let (first, last) = range.split_once("..")?;
     let first: u64 = first.parse().ok()?;
     let last: u64 = last.parse().ok()?;
-    Some((name, first.min(last), first.max(last)))
+    Some((name, first.min(last)..=first.max(last)))
 }
 
 /// A program whose `rand()` gives other numbers. Its lines are numbered as before.

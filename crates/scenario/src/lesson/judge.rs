@@ -10,25 +10,28 @@ use warpscope_watch::Anchor;
 use super::comparison::{Difference, Expected, compare};
 use super::exercise::{Case, Exercise};
 use super::inputs::{Dice, settle_ranges, with_other_random_numbers};
-use super::results::{Array, ResultArray};
-use super::run::{Outcome, Run, Runner};
+use super::results::{CopiedArray, ResultArray};
+use super::run::{FinishedRun, LessonRun, LessonRunner};
 use super::value::{one_line, total_microseconds, worst_finding};
-use super::verdict::{COMMON_GOALS, Check, Failure, NO_FINDING, OUTPUT, RUNS};
+use super::verdict::{COMMON_GOALS, Check, GoalFailure, NO_FINDING, OUTPUT, RUNS};
 use super::{END_OF_LAUNCH, Result, clock, condition, culprit};
 use crate::{Scenario, View};
 
+/// A case that is not timed is run under this many seeds.
 const SEEDS: u64 = 3;
+/// A message quotes at most this many characters of a wrong output.
+const LONGEST_QUOTE: usize = 100;
 
 /// How an answer fares on one case.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Judgement {
-    /// One for each common goal.
+    /// A check for each common goal.
     pub(super) checks: Vec<Check>,
     /// The exercise's own goals and the time, if this is the case that those are about.
     pub(super) goals: Vec<Check>,
     pub(super) microseconds: f64,
-    /// The results are right without the kernels.
-    pub(super) bypass: Option<Failure>,
+    /// The failure to give if the results are right without the kernels.
+    pub(super) bypass: Option<GoalFailure>,
 }
 
 impl Judgement {
@@ -37,24 +40,24 @@ impl Judgement {
         Self { checks, goals: Vec::new(), microseconds: 0.0, bypass: None }
     }
 
-    pub(super) fn of_refusal(failure: Failure) -> Self {
+    pub(super) fn of_refusal(failure: GoalFailure) -> Self {
         let mut judgement = Self::new();
         judgement.fail(RUNS, failure);
         judgement
     }
 
     /// Keeps the first failure of each goal.
-    pub(super) fn fail(&mut self, goal: usize, failure: Failure) {
+    pub(super) fn fail(&mut self, goal: usize, failure: GoalFailure) {
         if self.checks[goal].has_passed() {
             self.checks[goal] = Check::Failed(Box::new(failure));
         }
     }
 
     /// The first failure, with the reasons of the others: a finding is often why a result is wrong.
-    pub(super) fn failure(&self) -> Option<Failure> {
+    pub(super) fn failure(&self) -> Option<GoalFailure> {
         let failures: Vec<_> = self.checks.iter().filter_map(Check::failure).collect();
         let reasons: Vec<_> = failures.iter().map(|failure| failure.reason.as_str()).collect();
-        Some(Failure { reason: reasons.join("\n"), replay: failures.first()?.replay.clone() })
+        Some(GoalFailure { reason: reasons.join("\n"), replay: failures.first()?.replay.clone() })
     }
 
     fn is_right(&self) -> bool {
@@ -62,11 +65,17 @@ impl Judgement {
     }
 }
 
-pub fn judge(exercise: &Exercise, case: usize, answer: &Rc<str>, runner: &mut Runner) -> Judgement {
+/// Runs an answer on one case. Goals and the time are measured only if it is right.
+pub fn judge(
+    exercise: &Exercise,
+    case: usize,
+    answer: &Rc<str>,
+    runner: &mut LessonRunner,
+) -> Judgement {
     let mut judgement = Judgement::new();
     let rounds = if exercise.cases[case].is_timed { 1 } else { SEEDS };
     for number in 0..rounds {
-        let round = Round::new(exercise, case, number, answer, runner);
+        let round = CaseRound::new(exercise, case, number, answer, runner);
         if let Err(failure) = round.judge(&mut judgement, runner) {
             judgement.fail(RUNS, *failure);
             break;
@@ -76,7 +85,7 @@ pub fn judge(exercise: &Exercise, case: usize, answer: &Rc<str>, runner: &mut Ru
         return judgement;
     }
 
-    let first = Round::new(exercise, case, 0, answer, runner);
+    let first = CaseRound::new(exercise, case, 0, answer, runner);
     if case == 0 && exercise.rules().open.has_host_code() {
         judgement.bypass = first.bypass(runner);
     }
@@ -86,7 +95,7 @@ pub fn judge(exercise: &Exercise, case: usize, answer: &Rc<str>, runner: &mut Ru
         for goal in &exercise.goals {
             let objection = condition::objection(&goal.condition, &first.run, runner);
             judgement.goals.push(match objection.unwrap_or_else(Some) {
-                Some(why) => Check::Failed(Box::new(Failure::new(&why, first.run.scenario()))),
+                Some(why) => Check::Failed(Box::new(GoalFailure::new(&why, first.run.scenario()))),
                 None => Check::Passed,
             });
         }
@@ -95,28 +104,28 @@ pub fn judge(exercise: &Exercise, case: usize, answer: &Rc<str>, runner: &mut Ru
 }
 
 /// The run of an answer that goals and ranks are about.
-pub fn measured_run(exercise: &Exercise, answer: &Rc<str>, runner: &Runner) -> Run {
-    Round::new(exercise, exercise.measured_case(), 0, answer, runner).run
+pub fn measured_run(exercise: &Exercise, answer: &Rc<str>, runner: &LessonRunner) -> LessonRun {
+    CaseRound::new(exercise, exercise.measured_case(), 0, answer, runner).run
 }
 
 /// One run of one case.
-struct Round<'e> {
+struct CaseRound<'e> {
     exercise: &'e Exercise,
     case: &'e Case,
-    /// Under the case's own seed, which adds no delays if it is 0.
-    plain_run: Run,
-    run: Run,
-    /// Such as "with n=100 seed=1".
+    /// The run under the case's own seed, which adds no delays if it is 0.
+    plain_run: LessonRun,
+    run: LessonRun,
+    /// What messages call this round, such as "with n=100 seed=1".
     label: String,
 }
 
-impl<'e> Round<'e> {
+impl<'e> CaseRound<'e> {
     fn new(
         exercise: &'e Exercise,
         index: usize,
         number: u64,
         answer: &Rc<str>,
-        runner: &Runner,
+        runner: &LessonRunner,
     ) -> Self {
         let case = &exercise.cases[index];
         let solution = exercise.rules().solution.as_deref();
@@ -141,18 +150,18 @@ impl<'e> Round<'e> {
         Self { exercise, case, plain_run, run, label }
     }
 
-    fn failure(&self, why: &str, replay: Scenario) -> Failure {
-        Failure::new(&format!("{}, {why}", self.label), replay)
+    fn failure(&self, why: &str, replay: Scenario) -> GoalFailure {
+        GoalFailure::new(&format!("{}, {why}", self.label), replay)
     }
 
     /// Notes what the answer gets wrong. Fails if it does not compile or end.
     fn judge(
         &self,
         judgement: &mut Judgement,
-        runner: &mut Runner,
-    ) -> std::result::Result<(), Box<Failure>> {
+        runner: &mut LessonRunner,
+    ) -> std::result::Result<(), Box<GoalFailure>> {
         let outcome =
-            runner.outcome(&self.run).map_err(|why| Failure::new(&why, self.run.scenario()))?;
+            runner.outcome(&self.run).map_err(|why| GoalFailure::new(&why, self.run.scenario()))?;
         let report = &outcome.report;
         if report.exit_code.is_none() {
             return Err(self.failure_to_end(report).into());
@@ -172,7 +181,7 @@ impl<'e> Round<'e> {
         Ok(())
     }
 
-    fn failure_to_end(&self, report: &Report) -> Failure {
+    fn failure_to_end(&self, report: &Report) -> GoalFailure {
         let stops = |finding: &&FindingReport| matches!(finding.kind, Kind::Deadlock | Kind::Limit);
         match report.findings.iter().find(stops) {
             Some(cause) => {
@@ -183,7 +192,7 @@ impl<'e> Round<'e> {
         }
     }
 
-    fn wrong_output(&self, report: &Report, runner: &mut Runner) -> Option<Failure> {
+    fn wrong_output(&self, report: &Report, runner: &mut LessonRunner) -> Option<GoalFailure> {
         let wanted = self.case.output.as_ref()?;
         let printed = one_line(&report.stdout);
         if printed == *wanted {
@@ -193,12 +202,16 @@ impl<'e> Round<'e> {
         if has_other_seed && clock::explains_difference(&self.plain_run, &self.run, runner) {
             return None;
         }
-        let shown: String = printed.chars().take(100).collect();
+        let shown: String = printed.chars().take(LONGEST_QUOTE).collect();
         let why = format!("it prints \"{shown}\" and should print \"{wanted}\"");
         Some(self.failure(&why, self.run.scenario()))
     }
 
-    fn wrong_result(&self, outcome: &Outcome, runner: &mut Runner) -> Option<Failure> {
+    fn wrong_result(
+        &self,
+        outcome: &FinishedRun,
+        runner: &mut LessonRunner,
+    ) -> Option<GoalFailure> {
         for result in &self.exercise.rules().results {
             match self.difference(result, outcome, runner) {
                 Ok(None) => {}
@@ -212,9 +225,9 @@ impl<'e> Round<'e> {
     fn difference<'o>(
         &self,
         result: &ResultArray,
-        outcome: &'o Outcome,
-        runner: &mut Runner,
-    ) -> Result<Option<(&'o Array, Difference)>> {
+        outcome: &'o FinishedRun,
+        runner: &mut LessonRunner,
+    ) -> Result<Option<(&'o CopiedArray, Difference)>> {
         let array = array_in(outcome, &result.name)?;
         let expected = self.expected(result, outcome, runner)?;
         Ok(compare(array, &expected, result.tolerance).map(|difference| (array, difference)))
@@ -223,8 +236,8 @@ impl<'e> Round<'e> {
     fn expected(
         &self,
         result: &ResultArray,
-        outcome: &Outcome,
-        runner: &mut Runner,
+        outcome: &FinishedRun,
+        runner: &mut LessonRunner,
     ) -> Result<Expected> {
         if let Some(reference) = &result.against {
             return Ok(Expected::of(array_in(outcome, reference)?, 1));
@@ -243,7 +256,7 @@ impl<'e> Round<'e> {
     }
 
     /// A failure whose replay shows the wrong cells, and watches the thread that wrote the first.
-    fn show(&self, array: &Array, difference: Difference) -> Failure {
+    fn show(&self, array: &CopiedArray, difference: Difference) -> GoalFailure {
         let mut replay = self.run.scenario();
         let mut why = difference.description;
         let Some(culprit) = culprit::find(&self.run, array, &difference.wrong_cells) else {
@@ -266,19 +279,20 @@ impl<'e> Round<'e> {
         self.failure(&why, replay)
     }
 
-    /// Host code could work the results out by itself.
-    fn bypass(&self, runner: &mut Runner) -> Option<Failure> {
+    /// Catches host code that works the results out by itself, by running it without the kernels.
+    fn bypass(&self, runner: &mut LessonRunner) -> Option<GoalFailure> {
         let outcome = self.run.outcome_without_kernels().ok()?;
         let mut results = self.exercise.rules().results.iter();
         let is_right = results
             .all(|result| matches!(self.difference(result, &outcome, runner), Ok(None)))
             && self.wrong_output(&outcome.report, runner).is_none();
-        let why = "the results are the same if every kernel does nothing, so the GPU does not compute them";
+        let why = "the results are the same if every kernel does nothing, \
+                   so the GPU does not compute them";
         is_right.then(|| self.failure(why, self.run.scenario()))
     }
 }
 
-fn array_in<'o>(outcome: &'o Outcome, name: &str) -> Result<&'o Array> {
+fn array_in<'o>(outcome: &'o FinishedRun, name: &str) -> Result<&'o CopiedArray> {
     outcome.array(name).ok_or(format!("the program ends before `main` is done with `{name}`"))
 }
 

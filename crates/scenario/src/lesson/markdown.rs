@@ -15,15 +15,17 @@ use super::figure::is_figure;
 use super::files::normal_name;
 use crate::plain_prose;
 
-/// Deeper text is kept, but flat.
+/// Text that is nested deeper than this is kept, but flat.
 const MAX_DEPTH: usize = 12;
 
+/// A piece of a step's text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Node {
     Text(String),
     Element(Tag, Vec<Node>),
 }
 
+/// The kinds of element that a step's text may have. Most are named as in HTML.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Tag {
@@ -42,7 +44,7 @@ pub enum Tag {
     Th,
     Td,
     Span,
-    /// With an `http` or `https` address.
+    /// A link to an `http` or `https` address.
     A(String),
     /// A link to a lesson of the course, by its folder.
     Lesson(String),
@@ -99,44 +101,47 @@ impl Node {
     }
 }
 
+/// A lesson as it is written, before any of its runs.
 #[derive(Default)]
-pub struct Document {
+pub struct LessonDocument {
     pub title: String,
     pub steps: Vec<Section>,
     /// What is given twice and may be given only once. The lesson opens all the same.
     pub repetitions: Vec<String>,
 }
 
+/// One step as it is written.
 #[derive(Default)]
 pub struct Section {
     pub title: String,
     pub text: Vec<Node>,
     /// The numbers of the lines of each paragraph, list or table.
     pub paragraphs: Vec<Range<usize>>,
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<FencedBlock>,
 }
 
 impl Section {
-    pub fn blocks_of(&self, kind: &str) -> impl Iterator<Item = &Block> {
+    pub fn blocks_of(&self, kind: &str) -> impl Iterator<Item = &FencedBlock> {
         self.blocks.iter().filter(move |block| block.kind == kind)
     }
 }
 
-/// A fenced block that means something.
-pub struct Block {
+/// A fenced block that drives the lesson: `show`, `predict`, `check` or `exercise`.
+pub struct FencedBlock {
     pub kind: String,
-    pub line: Line,
-    pub lines: Vec<Line>,
+    pub line: LessonLine,
+    pub lines: Vec<LessonLine>,
 }
 
+/// A line of a lesson's file, which knows its place for the sake of messages.
 #[derive(Clone)]
-pub struct Line {
+pub struct LessonLine {
     file: String,
     pub number: usize,
     pub text: String,
 }
 
-impl Line {
+impl LessonLine {
     /// The lines of a text that are not blank, numbered from `first`.
     pub fn all(file: &str, first: usize, text: &str) -> Vec<Self> {
         let line = |(number, text): (usize, &str)| Self {
@@ -180,7 +185,7 @@ impl Line {
     }
 }
 
-impl Document {
+impl LessonDocument {
     /// The first of a lesson's files, unless it or another cannot be what it should.
     pub fn of_lesson(files: &[File]) -> Result<Self> {
         if let Some(File { name, .. }) = files.iter().find(|file| file.text.contains('\0')) {
@@ -193,21 +198,24 @@ impl Document {
         Ok(document)
     }
 
-    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+    pub fn blocks(&self) -> impl Iterator<Item = &FencedBlock> {
         self.steps.iter().flat_map(|step| &step.blocks)
     }
 
     pub fn read(file: &File) -> Self {
         let text = plain_prose(&file.text);
-        let (mut document, mut section) = (Self::default(), Section::default());
+        let mut document = Self::default();
+        let mut section = Section::default();
         let parser = Parser::new_ext(&text, Options::ENABLE_TABLES | Options::ENABLE_MATH);
         let mut events = TextMergeWithOffset::new(parser.into_offset_iter());
-        let (mut offset, mut number) = (0, 1);
+        let mut offset = 0;
+        let mut number = 1;
         while let Some((event, range)) = events.next() {
-            let node = node(event.clone(), &mut events.by_ref().map(|it| it.0), 0, false);
+            let node = node(event.clone(), &mut events.by_ref().map(|(event, _)| event), 0, false);
             number += text[offset..range.start].matches('\n').count();
             offset = range.start;
-            let place = Line { file: file.name.clone(), number, text: String::new() };
+            let place = LessonLine { file: file.name.clone(), number, text: String::new() };
+
             match event {
                 Event::Start(Markdown::Heading { level: HeadingLevel::H1, .. }) => {
                     if !document.title.is_empty() {
@@ -235,8 +243,8 @@ impl Document {
                         let why = format!("a step has at most one `{kind}`");
                         document.repetitions.push(place.blame(why));
                     }
-                    let lines = Line::all(&file.name, number + 1, &node.text());
-                    section.blocks.push(Block { kind: kind.to_string(), line: place, lines });
+                    let lines = LessonLine::all(&file.name, number + 1, &node.text());
+                    section.blocks.push(FencedBlock { kind: kind.to_string(), line: place, lines });
                 }
                 Event::Start(Markdown::CodeBlock(_)) => section.text.push(node),
                 _ => {
@@ -245,7 +253,10 @@ impl Document {
                 }
             }
         }
-        document.steps.extend(Some(section).filter(|section| !section.title.is_empty()));
+
+        if !section.title.is_empty() {
+            document.steps.push(section);
+        }
         document
     }
 }
@@ -271,7 +282,13 @@ fn node<'t>(
         }
         _ => return Node::Text(" ".into()),
     };
-    let tag = match &start {
+    let tag = tag_of(&start, in_header);
+    let children = children_of(&start, events, depth);
+    Node::Element(tag, children)
+}
+
+fn tag_of(start: &Markdown, in_header: bool) -> Tag {
+    match start {
         Markdown::Paragraph | Markdown::HtmlBlock => Tag::P,
         Markdown::Heading { .. } => Tag::H4,
         Markdown::List(None) => Tag::Ul,
@@ -296,20 +313,29 @@ fn node<'t>(
             Tag::Img(normal_name(&percent_decode_str(dest_url).decode_utf8_lossy()))
         }
         _ => Tag::Span,
-    };
-    let (mut children, mut flattened) = (Vec::new(), 0);
+    }
+}
+
+/// Reads the nodes up to the end of the element that began with `start`.
+fn children_of<'t>(
+    start: &Markdown,
+    events: &mut dyn Iterator<Item = Event<'t>>,
+    depth: usize,
+) -> Vec<Node> {
+    let mut children = Vec::new();
+    let mut flattened = 0;
     while let Some(event) = events.next() {
         match event {
             Event::End(_) if flattened == 0 => break,
             Event::End(_) => flattened -= 1,
             Event::Start(_) if depth + 1 == MAX_DEPTH => flattened += 1,
             _ => {
-                let child = node(event, events, depth + 1, start == Markdown::TableHead);
+                let child = node(event, events, depth + 1, *start == Markdown::TableHead);
                 append(&mut children, child);
             }
         }
     }
-    Node::Element(tag, children)
+    children
 }
 
 fn append(children: &mut Vec<Node>, child: Node) {

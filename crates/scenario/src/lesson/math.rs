@@ -50,7 +50,7 @@ const ATTRIBUTES: [&str; 18] = [
     "width",
     "columnspan",
 ];
-/// The converter recurses, so this also bounds its depth.
+/// The longest formula. The converter recurses, so this also bounds its depth.
 const LONGEST: usize = 1000;
 
 /// The `<math>` element for LaTeX between dollar signs.

@@ -1,10 +1,10 @@
 //! Lessons: Markdown whose steps drive the playground, and whose numbers come from runs.
 //!
 //! [`markdown`] reads the text, [`blocks`] acts on its fenced blocks, and [`run`], [`value`] and
-//! [`condition`] are the little language in those. [`exercise`] reads an exercise, [`grading`] shares
-//! out its cases, and [`judge`] runs an answer on one, after [`splice`] has put it into the starter.
-//! For the author, [`problems`] checks a lesson and [`publish`] leaves out what is private.
-//! `docs/lessons.md` and `docs/homework.md` have the format.
+//! [`condition`] are the little language in those. [`exercise`] reads an exercise, [`grading`]
+//! shares out its cases, and [`judge`] runs an answer on one, after [`splice`] has put it into the
+//! starter. For the author, [`problems`] checks a lesson and [`publish`] leaves out what is
+//! private. `docs/lessons.md` and `docs/homework.md` have the format.
 
 mod blocks;
 mod clock;
@@ -41,12 +41,14 @@ pub use self::exercise::Exercise;
 pub use self::figure::{bytes_of_file, file_of_bytes, is_figure};
 pub use self::files::{check_encoding, is_lesson, named_files, restore_folders};
 pub use self::grading::{Share, Trial};
-use self::markdown::Document;
+use self::markdown::LessonDocument;
 pub use self::markdown::{Node, Tag};
 pub use self::problems::problems;
 pub use self::publish::publish;
-use self::run::{Run, Runner};
-pub use self::verdict::{COMMON_GOALS, CaseVerdict, Check, Failure, Score, Standing, Verdict};
+use self::run::{LessonRun, LessonRunner};
+pub use self::verdict::{
+    COMMON_GOALS, CaseVerdict, Check, EarnedPoints, GoalFailure, Standing, Verdict,
+};
 use crate::Scenario;
 
 /// A cycle that no launch gets to, so that a scenario opens at its last.
@@ -60,16 +62,17 @@ pub type Result<T> = std::result::Result<T, String>;
 pub struct Lesson {
     pub title: String,
     pub steps: Vec<Step>,
-    /// Each `check` that does not hold, and what is repeated. Learners are not troubled with these.
+    /// Each `check` that does not hold, and what is repeated. Only the author is told of these.
     pub doubts: Vec<String>,
     /// Each figure or formula that is shown as plain text instead, and why.
     pub warnings: Vec<String>,
 }
 
+/// One page of a lesson.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub title: String,
-    /// What progress calls it: the title, with a number if an earlier step has the same.
+    /// What progress calls the step: the title, with a number if an earlier step has the same.
     pub key: String,
     pub text: Vec<Node>,
     /// `None` leaves the playground as the step before did.
@@ -79,6 +82,7 @@ pub struct Step {
     pub task: Option<Task>,
 }
 
+/// A tab under the editor that a step can open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Tab {
@@ -88,6 +92,7 @@ pub enum Tab {
     Variables,
 }
 
+/// A question that the learner answers before seeing the run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prediction {
     pub question: String,
@@ -106,21 +111,21 @@ pub struct Task {
     pub open_parts: String,
     /// The author has given points, so a score means something to the learner.
     pub has_points: bool,
-    /// The lowest first.
+    /// The names of the ranks, the lowest first.
     pub ranks: Vec<String>,
 }
 
 impl Lesson {
     pub fn prepare(files: &[File]) -> Result<Self> {
-        let document = Document::of_lesson(files)?;
+        let document = LessonDocument::of_lesson(files)?;
         let mut lesson = Self {
             title: document.title,
             steps: Vec::new(),
             doubts: document.repetitions,
             warnings: Vec::new(),
         };
-        let mut runner = Runner::new(files);
-        let mut run = Run::default();
+        let mut runner = LessonRunner::new(files);
+        let mut run = LessonRun::default();
         for section in document.steps {
             let title = section.title.clone();
             let mut step = Step { key: lesson.key_for(&title), title, ..Step::default() };
@@ -136,7 +141,12 @@ impl Lesson {
 
             step.text = section.text;
             for node in &mut step.text {
-                node.visit(&mut |node| lesson.warnings.extend(illustrate(node, &runner).err()));
+                node.visit(&mut |node| {
+                    if let Err(why) = illustrate(node, &runner) {
+                        lesson.warnings.push(why);
+                        *node = Node::Text(node.text());
+                    }
+                });
             }
             let mut fill = |text: &str, is_code| {
                 value::fill_in_part(text, is_code, &run, &mut runner)
@@ -162,21 +172,18 @@ impl Lesson {
     }
 }
 
-/// Gives a figure its picture, and a formula its MathML. One that fails becomes plain text.
-fn illustrate(node: &mut Node, runner: &Runner) -> Result<()> {
-    let done = match node {
-        Node::Element(Tag::Img(path), _) => runner
-            .file(path)
-            .and_then(|file| figure::address(&file))
-            .ok_or(format!("the figure `{path}` is missing"))
-            .map(|address| *path = address),
-        Node::Element(Tag::Formula(written), children) => math::typeset(written)
-            .map_err(|why| format!("the formula `{written}` is shown as it is written: {why}"))
-            .map(|math| children.push(math)),
-        _ => Ok(()),
-    };
-    if done.is_err() {
-        *node = Node::Text(node.text());
+/// Gives a figure its picture, and a formula its MathML.
+fn illustrate(node: &mut Node, runner: &LessonRunner) -> Result<()> {
+    match node {
+        Node::Element(Tag::Img(path), _) => {
+            let address = runner.file(path).and_then(|file| figure::address(&file));
+            *path = address.ok_or(format!("the figure `{path}` is missing"))?;
+        }
+        Node::Element(Tag::Formula(written), children) => {
+            let blame = |why| format!("the formula `{written}` is shown as it is written: {why}");
+            children.push(math::typeset(written).map_err(blame)?);
+        }
+        _ => {}
     }
-    done
+    Ok(())
 }

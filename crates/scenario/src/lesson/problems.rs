@@ -6,16 +6,16 @@ use warpscope_sim::finding::WarpId;
 use warpscope_sim::report::Report;
 use warpscope_watch::{Anchor, Answer, Session, Target};
 
-use super::exercise::Pace;
+use super::exercise::{Pace, Rung};
 use super::grading::RANK_ALLOWANCE;
-use super::run::{MAX_WORK, Run, Runner};
-use super::{Exercise, Lesson, Result, Verdict};
+use super::run::{LessonRun, LessonRunner, MAX_WORK};
+use super::{Exercise, Lesson, Result};
 use crate::Scenario;
 
 /// Everything in a lesson that does not hold: its checks, its programs and its exercises.
 pub fn problems(lesson: &Lesson, files: &[File]) -> Result<Vec<String>> {
     let mut problems = lesson.doubts.clone();
-    let mut runner = Runner::new(files);
+    let mut runner = LessonRunner::new(files);
     for step in &lesson.steps {
         if let Some(shown) = &step.scenario
             && let Err(why) = check_shown(shown, &mut runner)
@@ -42,8 +42,8 @@ fn problems_of_exercise(exercise: &Exercise) -> Vec<String> {
     let mut problems = exercise.broken_goals();
     let rules = exercise.rules();
     if rules.open.has_host_code() && rules.results.is_empty() {
-        problems
-            .push("host code can print whatever is expected; compare a `result` instead".into());
+        let why = "host code can print whatever is expected; compare a `result` instead";
+        problems.push(why.into());
     }
     if exercise.needs_solution() && rules.solution.is_none() && exercise.stored.is_empty() {
         problems.push("a `result` needs a `solution`, or a reference as `against=`".into());
@@ -54,22 +54,23 @@ fn problems_of_exercise(exercise: &Exercise) -> Vec<String> {
     if !exercise.has_ranks() && exercise.grade(&exercise.starter.file.text).has_passed() {
         problems.push("the starter passes its own exercise".into());
     }
-    let is_on_ladder = |solution: &&str| {
-        exercise
-            .ladder
-            .iter()
-            .any(|rung| matches!(&rung.pace, Pace::Of(known) if **known == **solution))
+    let is_on_ladder = |solution: &str| {
+        let has_solution =
+            |rung: &Rung| matches!(&rung.pace, Pace::Of(known) if **known == *solution);
+        exercise.ladder.iter().any(has_solution)
     };
-    let solution = rules.solution.as_deref().filter(|solution| !is_on_ladder(solution));
-    let verdict = solution.map(|solution| exercise.grade(solution));
-    for failure in verdict.iter().flat_map(Verdict::failures) {
-        problems.push(format!("the solution fails: {}", failure.reason));
+    if let Some(solution) = &rules.solution
+        && !is_on_ladder(solution)
+    {
+        for failure in exercise.grade(solution).failures() {
+            problems.push(format!("the solution fails: {}", failure.reason));
+        }
     }
     problems.extend(problems_of_ladder(exercise));
     problems
 }
 
-/// Each rung must be right, and too fast for the one below it to earn its rank.
+/// Checks that each rung is right, and too fast for the one below it to earn its rank.
 fn problems_of_ladder(exercise: &Exercise) -> Vec<String> {
     let mut problems = Vec::new();
     let mut time_below = f64::INFINITY;
@@ -91,30 +92,32 @@ fn problems_of_ladder(exercise: &Exercise) -> Vec<String> {
     problems
 }
 
-fn check_shown(shown: &Scenario, runner: &mut Runner) -> Result<()> {
-    let run = Run { file: shown.files[0].clone(), config: shown.config.clone(), ..Run::default() };
+fn check_shown(shown: &Scenario, runner: &mut LessonRunner) -> Result<()> {
+    let run = LessonRun {
+        file: shown.files[0].clone(),
+        config: shown.config.clone(),
+        ..LessonRun::default()
+    };
     let outcome = runner.outcome(&run)?;
     if let Some(config) = shown.compare.clone() {
-        runner.outcome(&Run { config, ..run })?;
+        runner.outcome(&LessonRun { config, ..run })?;
     }
 
     let WarpId { launch, block, warp } = shown.watch;
     if shown.watch != WarpId::default() && !has_warp(&outcome.report, shown.watch) {
         return Err(format!("`watch: {launch} {block} {warp}` is no warp of the run"));
     }
-    match shown.moment {
-        Some(wanted) if moment_reached(shown, wanted) != Some(wanted) => {
-            Err(match wanted.occurrence {
-                0 => format!("the watched warp never runs line {}", wanted.line),
-                earlier => format!(
-                    "the watched warp does not run line {} as many as {} times",
-                    wanted.line,
-                    earlier + 1
-                ),
-            })
-        }
-        _ => Ok(()),
+
+    if let Some(wanted) = shown.moment
+        && moment_reached(shown, wanted) != Some(wanted)
+    {
+        let line = wanted.line;
+        return Err(match wanted.occurrence.saturating_add(1) {
+            1 => format!("the watched warp never runs line {line}"),
+            times => format!("the watched warp does not run line {line} as many as {times} times"),
+        });
     }
+    Ok(())
 }
 
 fn has_warp(report: &Report, watch: WarpId) -> bool {

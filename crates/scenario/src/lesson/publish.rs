@@ -6,20 +6,20 @@ use warpscope_sim::config::File;
 use super::blocks::set_up;
 use super::exercise::Pace;
 use super::files::{named_files, normal_name};
-use super::markdown::{Document, Line};
-use super::run::{Run, Runner};
-use super::value::{self, Value, total_microseconds};
+use super::markdown::{LessonDocument, LessonLine};
+use super::run::{LessonRun, LessonRunner};
+use super::value::{self, LessonValue, total_microseconds};
 use super::{Exercise, Result, Step, condition, stored_results};
 use crate::plain_prose;
 
 /// The Markdown, and the public files that it names.
 pub fn publish(files: &[File]) -> Result<Vec<File>> {
-    let document = Document::of_lesson(files)?;
+    let document = LessonDocument::of_lesson(files)?;
     let (private, public): (Vec<_>, Vec<_>) =
         named_files(&files[0]).into_iter().partition(|(_, is_private)| *is_private);
     let mut publisher = Publisher {
         private: private.into_iter().map(|(name, _)| name).collect(),
-        runner: Runner::new(files),
+        runner: LessonRunner::new(files),
         result_files: Vec::new(),
     };
     let text = publisher.rewrite(&plain_prose(&files[0].text), &document)?;
@@ -31,17 +31,18 @@ pub fn publish(files: &[File]) -> Result<Vec<File>> {
     Ok(published)
 }
 
+/// Rewrites a lesson's text so that it needs no private file.
 struct Publisher<'f> {
     private: Vec<String>,
-    runner: Runner<'f>,
+    runner: LessonRunner<'f>,
     /// What stands in for each solution that results are compared with.
     result_files: Vec<File>,
 }
 
 impl Publisher<'_> {
-    fn rewrite(&mut self, text: &str, document: &Document) -> Result<String> {
+    fn rewrite(&mut self, text: &str, document: &LessonDocument) -> Result<String> {
         let mut lines: Vec<String> = text.split_inclusive('\n').map(String::from).collect();
-        let mut run = Run::default();
+        let mut run = LessonRun::default();
         for section in &document.steps {
             let exercise = set_up(section, &mut run, &mut Step::default(), &self.runner)?;
             for numbers in &section.paragraphs {
@@ -66,8 +67,8 @@ impl Publisher<'_> {
     fn line(
         &mut self,
         kind: &str,
-        line: &Line,
-        run: &Run,
+        line: &LessonLine,
+        run: &LessonRun,
         exercise: Option<&Exercise>,
     ) -> Result<String> {
         let text = &line.text;
@@ -92,8 +93,8 @@ impl Publisher<'_> {
         }
     }
 
-    /// A rank with the time of its solution.
-    fn rung(&mut self, line: &Line, exercise: &Exercise) -> Result<String> {
+    /// Rewrites a `rank` line with the time of its solution.
+    fn rung(&mut self, line: &LessonLine, exercise: &Exercise) -> Result<String> {
         let rung = exercise.ladder.iter().find(|rung| rung.line.number == line.number);
         let Some(Pace::Of(known)) = rung.map(|rung| &rung.pace) else {
             return Ok(line.text.clone());
@@ -103,7 +104,7 @@ impl Publisher<'_> {
     }
 
     /// Adds a file of the solution's results, and gives the line that names it.
-    fn store_results(&mut self, line: &Line, exercise: &Exercise) -> Result<String> {
+    fn store_results(&mut self, line: &LessonLine, exercise: &Exercise) -> Result<String> {
         let Some(solution) = &exercise.rules().solution else { return Ok(line.text.clone()) };
         let mut text = String::new();
         for case in &exercise.cases {
@@ -122,13 +123,18 @@ impl Publisher<'_> {
         Ok(line)
     }
 
-    /// A text and its condition.
-    fn option(&mut self, line: &Line, of_text: &Run, of_condition: &Run) -> Result<String> {
+    /// Rewrites a line that has a text and a condition, each about a run of its own.
+    fn option(
+        &mut self,
+        line: &LessonLine,
+        of_text: &LessonRun,
+        of_condition: &LessonRun,
+    ) -> Result<String> {
         let (text, condition) = line.halves(&line.text)?;
         Ok(format!("{} | {}", self.prose(text, of_text)?, self.condition(condition, of_condition)?))
     }
 
-    fn prose(&mut self, text: &str, run: &Run) -> Result<String> {
+    fn prose(&mut self, text: &str, run: &LessonRun) -> Result<String> {
         value::replace_braces(text, |inside| {
             let inside = value::one_line(&inside.replace("\\_", "_"));
             if !self.is_private(&inside) {
@@ -138,7 +144,7 @@ impl Publisher<'_> {
         })
     }
 
-    fn condition(&mut self, text: &str, run: &Run) -> Result<String> {
+    fn condition(&mut self, text: &str, run: &LessonRun) -> Result<String> {
         if !self.is_private(text) {
             return Ok(text.into());
         }
@@ -147,11 +153,11 @@ impl Publisher<'_> {
                 return Ok(operand.into());
             }
             match value::evaluate(operand, run, &mut self.runner)? {
-                Value::Number(number) => Ok(number.to_string()),
-                Value::Text(text) if text.contains(['"', '|']) => Err(format!(
+                LessonValue::Number(number) => Ok(number.to_string()),
+                LessonValue::Text(text) if text.contains(['"', '|']) => Err(format!(
                     "`{operand}` has a `\"` or a `|` in it, so it cannot be written out"
                 )),
-                Value::Text(text) => Ok(format!("\"{text}\"")),
+                LessonValue::Text(text) => Ok(format!("\"{text}\"")),
             }
         })
     }
@@ -167,6 +173,6 @@ impl Publisher<'_> {
     }
 }
 
-fn measured(exercise: &Exercise) -> &Run {
+fn measured(exercise: &Exercise) -> &LessonRun {
     &exercise.cases[exercise.measured_case()].run
 }

@@ -9,10 +9,11 @@ use warpscope_lang::source::FileId;
 use warpscope_lang::types::{Scalar, Type};
 use warpscope_sim::Machine;
 use warpscope_sim::memory::{Buffer, Pointer};
+use warpscope_watch::widened;
 
 use super::Result;
-use super::comparison::{Cell, Tolerance};
-use super::tokens::{Token, body_of_main, bracket_length, tokens};
+use super::comparison::{ResultCell, Tolerance};
+use super::tokens::{SpelledToken, body_of_main, bracket_length, tokens};
 
 /// A copy starts with the array's address and the length of its rows.
 const HEADER_BYTES: u32 = 16;
@@ -23,7 +24,7 @@ const ENDINGS: [&str; 3] = ["return", "exit", "cudaDeviceReset"];
 #[derive(Clone, PartialEq)]
 pub struct ResultArray {
     pub name: String,
-    /// Expressions of `main`. A single number has none.
+    /// The length of each dimension, as an expression in `main`. A single number has none.
     lengths: Vec<String>,
     /// The array in which `main` works out the reference. Otherwise the solution's result is that.
     pub against: Option<String>,
@@ -62,7 +63,7 @@ impl ResultArray {
     }
 
     /// The statement that copies `array`, which is this result or its reference.
-    fn copying_statement(&self, array: &str, source: &[Token], marker: &str) -> String {
+    fn copying_statement(&self, array: &str, source: &[SpelledToken], marker: &str) -> String {
         let first = match self.lengths.len() {
             0 => array.to_string(),
             _ => format!("{array}{}", "[0]".repeat(deepest_subscript(array, source).max(1))),
@@ -73,13 +74,14 @@ impl ResultArray {
             "{{ auto *{marker} = &{first}; size_t warpscope_bytes = sizeof *{marker}{count}; \
              size_t *warpscope_copy = (size_t *)malloc({HEADER_BYTES} + warpscope_bytes); \
              warpscope_copy[0] = (size_t){marker}; warpscope_copy[1] = ({row}); \
-             cudaMemcpy(warpscope_copy + 2, (const void *){marker}, warpscope_bytes, cudaMemcpyDefault); }} "
+             cudaMemcpy(warpscope_copy + 2, (const void *){marker}, warpscope_bytes, \
+             cudaMemcpyDefault); }} "
         )
     }
 }
 
 /// How many subscripts a source ever gives an array. A flat array may still be a matrix.
-fn deepest_subscript(array: &str, source: &[Token]) -> usize {
+fn deepest_subscript(array: &str, source: &[SpelledToken]) -> usize {
     let mut deepest = 0;
     for at in (0..source.len()).filter(|&at| source[at].text == array) {
         let mut rest = &source[at + 1..];
@@ -94,7 +96,7 @@ fn deepest_subscript(array: &str, source: &[Token]) -> usize {
 }
 
 /// The start of the statement of `main` at which an array is freed, or else where `main` ends.
-fn last_moment(array: &str, body: &[Token]) -> usize {
+fn last_moment(array: &str, body: &[SpelledToken]) -> usize {
     let mut depth = 0;
     let mut start = 1;
     for (index, token) in body.iter().enumerate() {
@@ -116,10 +118,11 @@ fn last_moment(array: &str, body: &[Token]) -> usize {
 /// A program that keeps copies of its results. Its lines are numbered as before.
 pub struct Probed {
     pub text: String,
-    probes: Vec<Probe>,
+    probes: Vec<ResultProbe>,
 }
 
-struct Probe {
+/// A statement that was added to copy one array.
+struct ResultProbe {
     array: String,
     /// The variable of the added statement that has the type of a pointer to an element.
     marker: String,
@@ -127,7 +130,7 @@ struct Probe {
 }
 
 impl Probed {
-    /// `fixed_from` is where the exercise's own code goes on after the answer.
+    /// Adds the statements. `fixed_from` is where the exercise's own code goes on after the answer.
     pub fn new(source: &str, fixed_from: usize, results: &[ResultArray]) -> Self {
         let (before, fixed) = source.split_at(fixed_from);
         let mut probed = Self { text: before.into(), probes: Vec::new() };
@@ -149,7 +152,7 @@ impl Probed {
             let start = probed.text.len();
             probed.text += &result.copying_statement(array, &fixed_tokens, &marker);
             let statement = start..probed.text.len();
-            probed.probes.push(Probe { array: array.clone(), marker, statement });
+            probed.probes.push(ResultProbe { array: array.clone(), marker, statement });
             done = at;
         }
         probed.text += &fixed[done..];
@@ -157,7 +160,7 @@ impl Probed {
     }
 
     /// The arrays that the run got far enough to copy.
-    pub fn arrays(&self, machine: &Machine) -> Result<Vec<Array>> {
+    pub fn arrays(&self, machine: &Machine) -> Result<Vec<CopiedArray>> {
         let code = &machine.code;
         let mains = code.program.functions.iter().filter(|function| &*function.name == "main");
         let locals: Vec<_> = mains.flat_map(|main| &main.locals).collect();
@@ -170,25 +173,33 @@ impl Probed {
             let mut objects = machine.heap().objects.iter();
             let copy = objects.rfind(|object| object.made_at.is_some_and(is_in_probe));
             let marker = locals.iter().find(|local| *local.name == *probe.marker);
-            if let (Some(copy), Some(element)) = (copy, marker.and_then(|local| local.ty.pointee()))
+            if let Some(copy) = copy
+                && let Some(element) = marker.and_then(|local| local.ty.pointee())
             {
-                arrays.push(Array::new(&probe.array, element, copy.buffer.clone())?);
+                arrays.push(CopiedArray::new(&probe.array, element, copy.buffer.clone())?);
             }
         }
         Ok(arrays)
     }
 }
 
-/// A result as one run left it. The numbers of a struct, such as a `float4`, are cells of their own.
-pub struct Array {
+/// A result as one run left it. Each number of a struct, such as a `float4`, is a cell.
+pub struct CopiedArray {
     pub name: String,
     copy: Buffer,
     element_bytes: u32,
-    /// Each number of an element: what follows the subscripts in its name, its offset and its type.
-    members: Vec<(String, u32, Scalar)>,
+    members: Vec<ElementMember>,
 }
 
-impl Array {
+/// One of the numbers in each element of a result.
+struct ElementMember {
+    /// What follows the subscripts in a cell's name, such as `.x`.
+    suffix: String,
+    offset: u32,
+    scalar: Scalar,
+}
+
+impl CopiedArray {
     fn new(name: &str, element: &Type, copy: Buffer) -> Result<Self> {
         let mut members = Vec::new();
         collect_members(element, String::new(), 0, &mut members);
@@ -199,6 +210,10 @@ impl Array {
             ));
         }
         Ok(Self { name: name.into(), copy, element_bytes, members })
+    }
+
+    fn member_of(&self, cell: usize) -> &ElementMember {
+        &self.members[cell % self.members.len()]
     }
 
     pub fn cell_count(&self) -> usize {
@@ -213,7 +228,7 @@ impl Array {
 
     /// The bytes of a cell, from the start of the array.
     pub fn bytes_of(&self, cell: usize) -> Range<u32> {
-        let (_, offset, scalar) = &self.members[cell % self.members.len()];
+        let ElementMember { offset, scalar, .. } = self.member_of(cell);
         let start = (cell / self.members.len()) as u32 * self.element_bytes + offset;
         start..start + scalar.size() as u32
     }
@@ -224,37 +239,34 @@ impl Array {
         self.copy.value(HEADER_BYTES + bytes.start, bytes.len() as u32)
     }
 
-    pub fn cell(&self, cell: usize) -> Cell {
-        let (_, _, scalar) = self.members[cell % self.members.len()];
-        let Some(bits) = self.bits(cell) else { return Cell::Unwritten };
-        let spare_bits = 64 - 8 * scalar.size();
+    pub fn cell(&self, cell: usize) -> ResultCell {
+        let scalar = self.member_of(cell).scalar;
+        let Some(bits) = self.bits(cell) else { return ResultCell::Unwritten };
         match scalar {
-            Scalar::Float => Cell::Float(f32::from_bits(bits as u32)),
-            Scalar::Double => Cell::Double(f64::from_bits(bits)),
-            _ if scalar.is_signed() => {
-                Cell::Integer((((bits << spare_bits) as i64) >> spare_bits).into())
-            }
-            _ => Cell::Integer(bits.into()),
+            Scalar::Float => ResultCell::Float(f32::from_bits(bits as u32)),
+            Scalar::Double => ResultCell::Double(f64::from_bits(bits)),
+            _ if scalar.is_signed() => ResultCell::Integer((widened(bits, scalar) as i64).into()),
+            _ => ResultCell::Integer(bits.into()),
         }
     }
 
-    /// Such as `c[3][5]` or `pixels[7].x`.
+    /// A cell's name, such as `c[3][5]` or `pixels[7].x`.
     pub fn name_of(&self, cell: usize) -> String {
-        let (member, ..) = &self.members[cell % self.members.len()];
+        let suffix = &self.member_of(cell).suffix;
         let element = (cell / self.members.len()) as u64;
         let subscripts = match self.copy.value(8, 8).unwrap_or(0) {
             _ if self.cell_count() == self.members.len() => String::new(),
             0 => format!("[{element}]"),
             row => format!("[{}][{}]", element / row, element % row),
         };
-        format!("{}{subscripts}{member}", self.name)
+        format!("{}{subscripts}{suffix}", self.name)
     }
 }
 
-fn collect_members(ty: &Type, name: String, offset: u32, members: &mut Vec<(String, u32, Scalar)>) {
+fn collect_members(ty: &Type, name: String, offset: u32, members: &mut Vec<ElementMember>) {
     let element = ty.innermost_element();
     if let Some(scalar) = ty.arithmetic() {
-        members.push((name, offset, scalar));
+        members.push(ElementMember { suffix: name, offset, scalar });
     } else if let Some(layout) = ty.layout() {
         for field in layout.fields.iter().filter(|field| !field.is_alternative) {
             let name = format!("{name}.{}", field.name);

@@ -12,12 +12,13 @@ use super::results::ResultArray;
 /// The most that `budget` may ask for, which is what any run in the page gets.
 const MOST_BUDGET: u64 = 50;
 
+/// What holds for every run of an answer to one exercise.
 #[derive(Clone, Default, PartialEq)]
 pub struct Rules {
     pub open: OpenParts,
     pub results: Vec<ResultArray>,
     pub allowed: Vec<Kind>,
-    /// Multiplies the usual limit on a run's work.
+    /// What the usual limit on a run's work is multiplied by.
     pub budget: Option<u64>,
     pub solution: Option<Rc<str>>,
 }
@@ -48,17 +49,18 @@ impl OpenParts {
         let items = outline(starter);
         let mut open = Self { all_device_code: false, ..Self::default() };
         for name in words_of(list).map(|word| word.trim_end_matches("()")) {
-            let item = items.iter().find(|item| item.name == name);
-            let is_constant = constant_range(starter, name).is_some();
-            match item {
-                _ if name == "device" => open.all_device_code = true,
-                _ if name == "main" => {
-                    return Err("`main` makes the inputs, so it cannot be the learner's; \
-                                let it call a function such as `solve`"
-                        .into());
-                }
+            if name == "main" {
+                let why = "`main` makes the inputs, so it cannot be the learner's; \
+                           let it call a function such as `solve`";
+                return Err(why.into());
+            }
+            if name == "device" {
+                open.all_device_code = true;
+                continue;
+            }
+            match items.iter().find(|item| item.name == name) {
                 Some(item) if is_device(item) => open.device_names.push(name.into()),
-                _ if is_constant => open.constants.push(name.into()),
+                _ if constant_range(starter, name).is_some() => open.constants.push(name.into()),
                 Some(_) => open.host_functions.push(name.into()),
                 None => return Err(format!("the starter has no function or constant `{name}`")),
             }
@@ -82,7 +84,7 @@ impl OpenParts {
         !self.host_functions.is_empty()
     }
 
-    /// Such as "device code, `solve` and `BLOCK`".
+    /// Lists the open parts, as in "device code, `solve` and `BLOCK`".
     pub fn describe(&self) -> String {
         let mut parts = Vec::new();
         if self.all_device_code {

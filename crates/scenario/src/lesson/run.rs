@@ -15,12 +15,13 @@ use warpscope_sim::{Machine, Settings, build_files};
 
 use super::Result;
 use super::files::normal_name;
-use super::results::{Array, Probed};
+use super::results::{CopiedArray, Probed};
 use super::rules::Rules;
-use super::splice::{Spliced, splice};
+use super::splice::{SplicedProgram, splice};
 use crate::Scenario;
 
-/// About half a second. It is counted in instructions, so that a grade is the same everywhere.
+/// The most work of one run, which takes about half a second. It is counted in instructions, so
+/// that a grade is the same everywhere.
 pub const MAX_WORK: u64 = 100_000_000;
 
 const KNOBS: [(&str, Knob); 5] = [
@@ -31,18 +32,20 @@ const KNOBS: [(&str, Knob); 5] = [
     ("registers", Knob::Registers),
 ];
 
+/// A program with its settings, and perhaps with a learner's answer in it.
 #[derive(Clone, Default, PartialEq)]
-pub struct Run {
+pub struct LessonRun {
     pub file: File,
     pub config: Config,
     /// A learner's source, whose open parts take the place of the file's.
     pub answer: Option<Rc<str>>,
-    /// Those of the exercise whose starter the file is.
+    /// The rules of the exercise whose starter the file is.
     pub rules: Rc<Rules>,
 }
 
-impl Run {
-    pub fn changed(&self, changes: &str, runner: &Runner) -> Result<Self> {
+impl LessonRun {
+    /// This run with some changes as a lesson writes them, such as `other.cu seed=2 n=100`.
+    pub fn changed(&self, changes: &str, runner: &LessonRunner) -> Result<Self> {
         let mut run = self.clone();
         let (settings, programs): (Vec<_>, Vec<_>) =
             changes.split_whitespace().partition(|word| word.contains('='));
@@ -55,7 +58,7 @@ impl Run {
         Ok(run)
     }
 
-    fn choose_program(&mut self, name: &str, runner: &Runner) -> Result<()> {
+    fn choose_program(&mut self, name: &str, runner: &LessonRunner) -> Result<()> {
         match name {
             "starter" => self.answer = None,
             "solution" => {
@@ -96,7 +99,7 @@ impl Run {
         MAX_WORK * self.rules.budget.unwrap_or(1)
     }
 
-    fn spliced(&self) -> Result<Option<Spliced>> {
+    fn spliced(&self) -> Result<Option<SplicedProgram>> {
         let spliced = |answer| splice(&self.file.text, answer, &self.rules.open);
         self.answer.as_deref().map(spliced).transpose()
     }
@@ -111,7 +114,7 @@ impl Run {
         Scenario { files, config: self.config.clone(), ..Scenario::default() }
     }
 
-    /// The program as its scenario has it.
+    /// Builds the program as its scenario has it.
     pub fn build(&self) -> Result<Rc<Code>> {
         self.build_text(self.spliced()?.map_or(self.file.text.clone(), |spliced| spliced.text))
     }
@@ -130,13 +133,13 @@ impl Run {
     }
 
     /// Runs the host code alone, as if each kernel were empty.
-    pub fn outcome_without_kernels(&self) -> Result<Outcome> {
+    pub fn outcome_without_kernels(&self) -> Result<FinishedRun> {
         self.outcome(Settings { is_external: true, ..self.config.settings() })
     }
 
-    fn outcome(&self, settings: Settings) -> Result<Outcome> {
+    fn outcome(&self, settings: Settings) -> Result<FinishedRun> {
         let spliced = self.spliced()?;
-        let answer = spliced.as_ref().map_or(0..0, Spliced::answer);
+        let answer = spliced.as_ref().map_or(0..0, SplicedProgram::answer);
         let probed = match &spliced {
             Some(spliced) => Probed::new(&spliced.text, answer.end, &self.rules.results),
             None => Probed::new(&self.file.text, 0, &[]),
@@ -175,7 +178,7 @@ impl Run {
                     && !self.rules.allowed.contains(&finding.kind)
             });
         }
-        Ok(Outcome {
+        Ok(FinishedRun {
             report: Report::of_run(&machine, &mut checkers),
             arrays: probed.arrays(&machine)?,
             copied_bytes: copies.bytes,
@@ -183,20 +186,22 @@ impl Run {
     }
 }
 
-pub struct Outcome {
+/// What a run that has ended leaves behind.
+pub struct FinishedRun {
     pub report: Report,
     /// The exercise's results and their references, if the run has an answer.
-    arrays: Vec<Array>,
+    arrays: Vec<CopiedArray>,
     /// How much of the GPU's memory the answer's own host code copies from.
     pub copied_bytes: u64,
 }
 
-impl Outcome {
-    pub fn array(&self, name: &str) -> Option<&Array> {
+impl FinishedRun {
+    pub fn array(&self, name: &str) -> Option<&CopiedArray> {
         self.arrays.iter().find(|array| array.name == name)
     }
 }
 
+/// The observer that adds up what the answer's host code copies from the GPU.
 struct Copies {
     code: Rc<Code>,
     answer: Range<usize>,
@@ -220,12 +225,12 @@ impl Observer for Copies {
 }
 
 /// A lesson's files, and the runs that have been made of them.
-pub struct Runner<'f> {
+pub struct LessonRunner<'f> {
     files: &'f [File],
-    known: Vec<(Run, Result<Rc<Outcome>>)>,
+    known: Vec<(LessonRun, Result<Rc<FinishedRun>>)>,
 }
 
-impl<'f> Runner<'f> {
+impl<'f> LessonRunner<'f> {
     pub fn new(files: &'f [File]) -> Self {
         Self { files, known: Vec::new() }
     }
@@ -236,8 +241,8 @@ impl<'f> Runner<'f> {
         Some(File { name, text: plain(&file.text) })
     }
 
-    /// Fails for a program that does not compile, or does not end soon.
-    pub fn outcome(&mut self, run: &Run) -> Result<Rc<Outcome>> {
+    /// Runs a program, unless that has been done. Fails if it does not compile, or end soon.
+    pub fn outcome(&mut self, run: &LessonRun) -> Result<Rc<FinishedRun>> {
         if let Some((_, outcome)) = self.known.iter().find(|(known, _)| known == run) {
             return outcome.clone();
         }

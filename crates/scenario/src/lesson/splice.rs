@@ -12,14 +12,15 @@ use super::Result;
 use super::constants::with_chosen_values;
 use super::rules::{OpenParts, is_device};
 
-pub struct Spliced {
+/// The starter with an answer in it.
+pub struct SplicedProgram {
     pub text: String,
-    /// The learner's part of it.
+    /// The learner's part of the text.
     answer: Range<usize>,
 }
 
-/// Fails if the answer gives one of its constants a value that is no number.
-pub fn splice(starter: &str, answer: &str, open: &OpenParts) -> Result<Spliced> {
+/// Puts an answer into the starter. Fails if it gives a constant a value that is no number.
+pub fn splice(starter: &str, answer: &str, open: &OpenParts) -> Result<SplicedProgram> {
     let answer = plain(answer);
     let starter = with_chosen_values(starter, &answer, &open.constants)?;
     let starter = Starter::new(&starter, open);
@@ -39,9 +40,10 @@ pub fn splice(starter: &str, answer: &str, open: &OpenParts) -> Result<Spliced> 
     let undone: String =
         defined_macros(&learners).iter().map(|name| format!("#undef {name}\n")).collect();
     let text = format!("{head}{learners}{line_end}{undone}{tail}");
-    Ok(Spliced { text, answer: head.len()..head.len() + learners.len() })
+    Ok(SplicedProgram { text, answer: head.len()..head.len() + learners.len() })
 }
 
+/// The instructor's program, cut into its outermost items.
 pub struct Starter<'s> {
     text: &'s str,
     items: Vec<Item>,
@@ -109,7 +111,7 @@ fn remains_of(item: &Item, text: &str) -> String {
     item.conditionals.iter().map(|line| format!("\n{}\n", &text[line.clone()])).collect()
 }
 
-impl Spliced {
+impl SplicedProgram {
     pub fn answer(&self) -> Range<usize> {
         self.answer.clone()
     }
@@ -118,7 +120,7 @@ impl Spliced {
         span.file == FileId::MAIN && self.answer.contains(&(span.start as usize))
     }
 
-    /// Whether a finding is a warning about the exercise's own code alone, which no answer can mend.
+    /// Whether a finding is a warning about the exercise's own code, which no answer can mend.
     pub fn is_fixed_codes_warning(&self, finding: &Finding) -> bool {
         let touches_answer = finding.places.iter().any(|&span| self.is_in_answer(span));
         finding.kind.severity() == Severity::Warning && !touches_answer

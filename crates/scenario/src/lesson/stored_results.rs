@@ -2,43 +2,43 @@
 //! solution. Lessons in links hold these files, so the format must stay readable.
 //!
 //! Each line is one result of one case: the case's number, the array's name, its number of cells,
-//! the stride between the cells that follow, and those. A float has an `f` in front, a double a `d`,
-//! and `?` is a cell that the solution leaves unwritten.
+//! the stride between the cells that follow, and those. A float has an `f` in front, a double a
+//! `d`, and `?` is a cell that the solution leaves unwritten.
 
 use std::collections::BTreeMap;
 
 use super::Result;
-use super::comparison::{Cell, Expected};
-use super::markdown::Line;
-use super::results::Array;
+use super::comparison::{Expected, ResultCell};
+use super::markdown::LessonLine;
+use super::results::CopiedArray;
 
-/// Keeps a lesson small enough for a link.
+/// Only this many cells of a result are stored, which keeps a lesson small enough for a link.
 const MOST_CELLS: usize = 2048;
 
-/// By case, counted from one among the public ones, and by array.
+/// The expected results by case, counted from one among the public ones, and by array.
 pub type StoredResults = BTreeMap<(usize, String), Expected>;
 
-pub fn write(case: usize, array: &Array) -> String {
+pub fn write(case: usize, array: &CopiedArray) -> String {
     // An odd stride reaches every column of a matrix whose width is a power of two.
     let stride = array.cell_count().div_ceil(MOST_CELLS) | 1;
     let expected = Expected::of(array, stride);
     let mut line = format!("{case} {} {} {stride}", array.name, expected.cell_count);
     for cell in expected.cells {
         line += &match cell {
-            Cell::Unwritten => " ?".into(),
-            Cell::Integer(_) => format!(" {cell}"),
-            Cell::Float(_) => format!(" f{cell}"),
-            Cell::Double(_) => format!(" d{cell}"),
+            ResultCell::Unwritten => " ?".into(),
+            ResultCell::Integer(_) => format!(" {cell}"),
+            ResultCell::Float(_) => format!(" f{cell}"),
+            ResultCell::Double(_) => format!(" d{cell}"),
         };
     }
     line + "\n"
 }
 
 pub fn read(name: &str, text: &str) -> Result<StoredResults> {
-    let read = |line: &Line| {
+    let read = |line: &LessonLine| {
         read_line(&line.text).ok_or_else(|| line.blame("this is damaged; publish the lesson again"))
     };
-    Line::all(name, 1, text).iter().map(read).collect()
+    LessonLine::all(name, 1, text).iter().map(read).collect()
 }
 
 fn read_line(line: &str) -> Option<((usize, String), Expected)> {
@@ -52,11 +52,11 @@ fn read_line(line: &str) -> Option<((usize, String), Expected)> {
     is_whole.then_some(((case, array), Expected { cell_count, stride, cells }))
 }
 
-fn read_cell(word: &str) -> Option<Cell> {
+fn read_cell(word: &str) -> Option<ResultCell> {
     match word.split_at_checked(1)? {
-        ("?", "") => Some(Cell::Unwritten),
-        ("f", float) => float.parse().ok().map(Cell::Float),
-        ("d", double) => double.parse().ok().map(Cell::Double),
-        _ => word.parse().ok().map(Cell::Integer),
+        ("?", "") => Some(ResultCell::Unwritten),
+        ("f", float) => float.parse().ok().map(ResultCell::Float),
+        ("d", double) => double.parse().ok().map(ResultCell::Double),
+        _ => word.parse().ok().map(ResultCell::Integer),
     }
 }

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use warpscope_lang::outline::{outline, token_ranges};
 
+/// A token, with its place in the source.
 #[derive(Clone)]
-pub struct Token<'t> {
+pub struct SpelledToken<'t> {
     pub text: &'t str,
     pub range: Range<usize>,
 }
 
-impl Token<'_> {
+impl SpelledToken<'_> {
     pub fn is_name(&self) -> bool {
         self.text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
     }
@@ -25,8 +26,8 @@ impl Token<'_> {
     }
 }
 
-pub fn tokens(text: &str) -> Vec<Token<'_>> {
-    let token = |range: Range<usize>| Token { text: &text[range.clone()], range };
+pub fn tokens(text: &str) -> Vec<SpelledToken<'_>> {
+    let token = |range: Range<usize>| SpelledToken { text: &text[range.clone()], range };
     token_ranges(text).into_iter().map(token).collect()
 }
 
@@ -36,7 +37,7 @@ pub fn spellings(text: &str) -> Vec<&str> {
 }
 
 /// How many tokens the bracket that `tokens` start with spans, with its partner.
-pub fn bracket_length(tokens: &[Token]) -> Option<usize> {
+pub fn bracket_length(tokens: &[SpelledToken]) -> Option<usize> {
     let mut depth = 0;
     for (index, token) in tokens.iter().enumerate() {
         depth += token.nesting();
@@ -48,7 +49,7 @@ pub fn bracket_length(tokens: &[Token]) -> Option<usize> {
 }
 
 /// The body of `main`, with its braces.
-pub fn body_of_main(text: &str) -> Option<Vec<Token<'_>>> {
+pub fn body_of_main(text: &str) -> Option<Vec<SpelledToken<'_>>> {
     let main = outline(text).into_iter().rfind(|item| item.name == "main")?;
     let mut body = tokens(text);
     body.retain(|token| main.range.contains(&token.range.start));

@@ -7,8 +7,9 @@ use warpscope_sim::report::{FindingReport, LaunchReport, Report};
 use warpscope_sim::speed::Speed;
 
 use super::Result;
-use super::run::{Run, Runner};
+use super::run::{LessonRun, LessonRunner};
 
+/// The values that are taken from a run as a whole.
 const OF_RUN: [&str; 9] = [
     "launches",
     "library_launches",
@@ -36,10 +37,10 @@ const ADDITIVE: [&str; 9] = [
 ];
 
 /// Takes a value from a launch, on a GPU with this many SMs.
-type Measure = fn(&LaunchReport, u32) -> f64;
+type LaunchMeasure = fn(&LaunchReport, u32) -> f64;
 
 /// Each counter of the report is a value of a launch too.
-const OF_LAUNCH: [(&str, Measure); 13] = [
+const OF_LAUNCH: [(&str, LaunchMeasure); 13] = [
     ("cycles", |launch, _| launch.cycles as f64),
     ("nanoseconds", |launch, _| launch.nanoseconds as f64),
     ("microseconds", |launch, _| launch.nanoseconds as f64 / 1e3),
@@ -94,7 +95,7 @@ fn of_launch(name: &str, launch: &LaunchReport, sms: u32) -> f64 {
     }
 }
 
-/// Times and counts add up. Of anything else it is the mean over the launches' time.
+/// A value of all launches. Times and counts add up, and anything else is the mean over time.
 fn of_all_launches(name: &str, launches: &[LaunchReport], sms: u32) -> f64 {
     let is_additive = ADDITIVE.contains(&name) || counter(name, &Counters::default()).is_some();
     let all_nanoseconds: u64 = launches.iter().map(|launch| launch.nanoseconds).sum();
@@ -106,12 +107,13 @@ fn of_all_launches(name: &str, launches: &[LaunchReport], sms: u32) -> f64 {
     if is_additive { total } else { total / all_nanoseconds.max(1) as f64 }
 }
 
-pub enum Value {
+/// What an operand of a condition, or a `{{…}}`, comes to.
+pub enum LessonValue {
     Number(f64),
     Text(String),
 }
 
-impl Value {
+impl LessonValue {
     pub fn number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),
@@ -119,7 +121,7 @@ impl Value {
         }
     }
 
-    /// With all its digits and no commas, as a program would print it.
+    /// The value with all its digits and no commas, as a program would print it.
     pub fn exact(&self) -> String {
         match self {
             Self::Number(number) => number.to_string(),
@@ -127,7 +129,7 @@ impl Value {
         }
     }
 
-    /// Rounded and grouped, for a sentence.
+    /// The value rounded and grouped, for a sentence.
     pub fn text(&self) -> String {
         match *self {
             Self::Text(ref text) => text.clone(),
@@ -146,11 +148,15 @@ pub fn one_line(text: &str) -> String {
 }
 
 pub fn worst_finding(report: &Report) -> Option<&FindingReport> {
-    report.findings.iter().find(|it| it.severity == Severity::Error).or(report.findings.first())
+    report
+        .findings
+        .iter()
+        .find(|finding| finding.severity == Severity::Error)
+        .or(report.findings.first())
 }
 
 /// Replaces each `{{value}}` in a text that may have `code` in it.
-pub fn fill_in(text: &str, run: &Run, runner: &mut Runner) -> Result<String> {
+pub fn fill_in(text: &str, run: &LessonRun, runner: &mut LessonRunner) -> Result<String> {
     let mut parts = Vec::new();
     for (index, part) in text.split('`').enumerate() {
         parts.push(fill_in_part(part, index % 2 == 1, run, runner)?);
@@ -158,7 +164,12 @@ pub fn fill_in(text: &str, run: &Run, runner: &mut Runner) -> Result<String> {
     Ok(parts.join("`"))
 }
 
-pub fn fill_in_part(text: &str, is_code: bool, run: &Run, runner: &mut Runner) -> Result<String> {
+pub fn fill_in_part(
+    text: &str,
+    is_code: bool,
+    run: &LessonRun,
+    runner: &mut LessonRunner,
+) -> Result<String> {
     replace_braces(text, |inside| {
         let names_value = operands(inside).iter().any(|operand| is_value_name(name_in(operand)));
         // Outside code, an unknown name is taken for a misspelt one.
@@ -188,9 +199,10 @@ pub fn replace_braces(
 }
 
 pub fn split_outside_quotes<'t>(text: &'t str, separator: &str) -> Vec<&'t str> {
-    let (mut parts, mut start) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut start = 0;
     let is_outside = |at: usize| text[..at].matches('"').count().is_multiple_of(2);
-    for (at, _) in text.match_indices(separator).filter(|it| is_outside(it.0)) {
+    for (at, _) in text.match_indices(separator).filter(|&(at, _)| is_outside(at)) {
         parts.push(text[start..at].trim());
         start = at + separator.len();
     }
@@ -203,15 +215,16 @@ pub fn operands(text: &str) -> Vec<&str> {
     split_outside_quotes(text, " / ")
 }
 
-pub fn evaluate(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
+pub fn evaluate(text: &str, run: &LessonRun, runner: &mut LessonRunner) -> Result<LessonValue> {
     let [dividend, divisor] = operands(text)[..] else {
         return single(text.trim(), run, runner);
     };
-    let numbers =
-        single(dividend, run, runner)?.number().zip(single(divisor, run, runner)?.number());
-    numbers
-        .map(|(a, b)| Value::Number(a / b))
-        .ok_or(format!("`{text}` divides something that is not a number"))
+    let dividend = single(dividend, run, runner)?.number();
+    let divisor = single(divisor, run, runner)?.number();
+    match (dividend, divisor) {
+        (Some(dividend), Some(divisor)) => Ok(LessonValue::Number(dividend / divisor)),
+        _ => Err(format!("`{text}` divides something that is not a number")),
+    }
 }
 
 fn name_in(operand: &str) -> &str {
@@ -219,14 +232,14 @@ fn name_in(operand: &str) -> &str {
 }
 
 /// A text in quotes, or a number, which keeps the way that it is written.
-fn literal(operand: &str) -> Option<Value> {
+fn literal(operand: &str) -> Option<LessonValue> {
     let quoted = operand.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     let number = operand.parse::<f64>().is_ok().then_some(operand);
-    Some(Value::Text(quoted.or(number)?.into()))
+    Some(LessonValue::Text(quoted.or(number)?.into()))
 }
 
 /// The run that a value is taken from. It fails for a name, a file or a constant that is unknown.
-fn run_of(operand: &str, run: &Run, runner: &Runner) -> Result<Run> {
+fn run_of(operand: &str, run: &LessonRun, runner: &LessonRunner) -> Result<LessonRun> {
     let name = name_in(operand);
     if !is_value_name(name) {
         return Err(format!("there is no value `{name}`"));
@@ -238,14 +251,15 @@ fn run_of(operand: &str, run: &Run, runner: &Runner) -> Result<Run> {
 }
 
 /// Finds what is wrong with an operand whatever the program does, without running it.
-pub fn check_operand(operand: &str, run: &Run, runner: &Runner) -> Result<()> {
+pub fn check_operand(operand: &str, run: &LessonRun, runner: &LessonRunner) -> Result<()> {
     match literal(operand) {
         Some(_) => Ok(()),
         None => run_of(operand, run, runner).map(drop),
     }
 }
 
-fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
+/// Evaluates an operand that is no ratio.
+fn single(text: &str, run: &LessonRun, runner: &mut LessonRunner) -> Result<LessonValue> {
     if let Some(value) = literal(text) {
         return Ok(value);
     }
@@ -253,48 +267,63 @@ fn single(text: &str, run: &Run, runner: &mut Runner) -> Result<Value> {
     let run = run_of(text, run, runner)?;
     let outcome = runner.outcome(&run)?;
     let report = &outcome.report;
-    let is_of_all = text.split(' ').any(|word| word == "launch=all");
-    let sms = run.config.settings().gpu.sms;
-    let part =
-        |key: &str| text.split(' ').find_map(|word| word.strip_prefix(key)?.parse::<usize>().ok());
-    let pick = |parts: Vec<&str>, number: usize| {
-        parts.get(number.wrapping_sub(1)).map_or(String::new(), |part| part.to_string())
-    };
     Ok(match name {
-        "launches" => Value::Number(report.launches.len() as f64),
-        "library_launches" => {
-            Value::Number(report.launches.iter().filter(|launch| launch.is_library).count() as f64)
-        }
-        "findings" => Value::Number(report.findings.len() as f64),
-        "time" => Value::Number(total_microseconds(report)),
-        "copied_bytes" => Value::Number(outcome.copied_bytes as f64),
-        "exit_code" => {
-            report.exit_code.map_or(Value::Text("none".into()), |code| Value::Number(code.into()))
-        }
-        "finding" => {
-            Value::Text(worst_finding(report).map_or("none".into(), |it| it.kind.to_string()))
-        }
+        "launches" => LessonValue::Number(report.launches.len() as f64),
+        "library_launches" => LessonValue::Number(
+            report.launches.iter().filter(|launch| launch.is_library).count() as f64,
+        ),
+        "findings" => LessonValue::Number(report.findings.len() as f64),
+        "time" => LessonValue::Number(total_microseconds(report)),
+        "copied_bytes" => LessonValue::Number(outcome.copied_bytes as f64),
+        "exit_code" => report
+            .exit_code
+            .map_or(LessonValue::Text("none".into()), |code| LessonValue::Number(code.into())),
+        "finding" => LessonValue::Text(
+            worst_finding(report).map_or("none".into(), |finding| finding.kind.to_string()),
+        ),
         "nvcc" => {
-            Value::Text(report.diagnostics.first().map_or("builds".into(), |it| it.message.clone()))
+            let refusal = report.diagnostics.first();
+            LessonValue::Text(refusal.map_or("builds".into(), |refusal| refusal.message.clone()))
         }
-        "output" => {
-            let all = &report.stdout;
-            let line = part("line=").map_or(all.clone(), |it| pick(all.lines().collect(), it));
-            let word = part("word=").map(|it| pick(line.split_whitespace().collect(), it));
-            Value::Text(word.unwrap_or_else(|| one_line(&line)))
+        "output" => LessonValue::Text(part_of_output(text, &report.stdout)),
+        _ => value_of_launches(text, report, run.config.settings().gpu.sms)?,
+    })
+}
+
+/// The number that an operand gives after a key such as `line=`.
+fn number_after(key: &str, operand: &str) -> Option<usize> {
+    operand.split(' ').find_map(|word| word.strip_prefix(key)?.parse().ok())
+}
+
+/// The line and the word that an operand picks, which are counted from one, or else everything.
+fn part_of_output(operand: &str, output: &str) -> String {
+    let line = match number_after("line=", operand) {
+        Some(number) => output.lines().nth(number.wrapping_sub(1)).unwrap_or_default(),
+        None => output,
+    };
+    match number_after("word=", operand) {
+        Some(number) => {
+            line.split_whitespace().nth(number.wrapping_sub(1)).unwrap_or_default().into()
         }
-        LIMIT if is_of_all => return Err(format!("`{text}`: each launch has a limit of its own")),
-        _ if is_of_all => Value::Number(of_all_launches(name, &report.launches, sms)),
-        _ => {
-            let index = part("launch=").unwrap_or(0);
-            let launch = report
-                .launches
-                .get(index)
-                .ok_or(format!("`{text}`: the run has no launch {index}"))?;
-            match name {
-                LIMIT => Value::Text(launch.speed.limit.to_string()),
-                _ => Value::Number(of_launch(name, launch, sms)),
-            }
-        }
+        None => one_line(line),
+    }
+}
+
+/// A value of the launch that an operand picks, or of all launches.
+fn value_of_launches(operand: &str, report: &Report, sms: u32) -> Result<LessonValue> {
+    let name = name_in(operand);
+    if operand.split(' ').any(|word| word == "launch=all") {
+        return match name {
+            LIMIT => Err(format!("`{operand}`: each launch has a limit of its own")),
+            _ => Ok(LessonValue::Number(of_all_launches(name, &report.launches, sms))),
+        };
+    }
+
+    let index = number_after("launch=", operand).unwrap_or(0);
+    let launch =
+        report.launches.get(index).ok_or(format!("`{operand}`: the run has no launch {index}"))?;
+    Ok(match name {
+        LIMIT => LessonValue::Text(launch.speed.limit.to_string()),
+        _ => LessonValue::Number(of_launch(name, launch, sms)),
     })
 }

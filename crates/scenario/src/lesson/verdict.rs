@@ -15,14 +15,15 @@ pub(super) const RUNS: usize = 0;
 pub(super) const OUTPUT: usize = 1;
 pub(super) const NO_FINDING: usize = 2;
 
+/// The grade of one answer to one exercise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
-    /// One for each goal, the common ones first.
+    /// A check for each goal, the common ones first.
     pub checks: Vec<Check>,
     pub cases: Vec<CaseVerdict>,
-    /// One for each of the exercise's own goals.
-    pub goal_scores: Vec<Score>,
-    /// For a right answer to an exercise with ranks.
+    /// A score for each of the exercise's own goals.
+    pub goal_scores: Vec<EarnedPoints>,
+    /// Only a right answer to an exercise with ranks has a standing.
     pub standing: Option<Standing>,
     pub ignored_edits: Vec<IgnoredEdit>,
 }
@@ -32,16 +33,16 @@ impl Verdict {
         self.checks.iter().all(Check::has_passed)
     }
 
-    pub fn failures(&self) -> impl Iterator<Item = &Failure> {
+    pub fn failures(&self) -> impl Iterator<Item = &GoalFailure> {
         self.checks.iter().filter_map(Check::failure)
     }
 
-    pub fn score(&self) -> Score {
+    pub fn score(&self) -> EarnedPoints {
         let of_cases = self.cases.iter().map(|case| case.score);
         of_cases.chain(self.goal_scores.iter().copied()).sum()
     }
 
-    /// A rank needs every goal as well as the time.
+    /// The highest rank that is earned. A rank needs every goal as well as the time.
     pub fn rank(&self) -> Option<&str> {
         let standing = self.standing.as_ref().filter(|_| self.has_passed())?;
         let earned = standing.limits.iter().rfind(|(_, limit)| standing.microseconds <= *limit);
@@ -49,10 +50,11 @@ impl Verdict {
     }
 }
 
+/// Whether an answer meets one goal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Check {
     Passed,
-    Failed(Box<Failure>),
+    Failed(Box<GoalFailure>),
     /// The answer did not get far enough.
     NotTried,
 }
@@ -62,7 +64,7 @@ impl Check {
         matches!(self, Self::Passed)
     }
 
-    pub fn failure(&self) -> Option<&Failure> {
+    pub fn failure(&self) -> Option<&GoalFailure> {
         match self {
             Self::Failed(failure) => Some(failure),
             Self::Passed | Self::NotTried => None,
@@ -70,14 +72,15 @@ impl Check {
     }
 }
 
+/// Why an answer misses a goal, with a run that shows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Failure {
+pub struct GoalFailure {
     pub reason: String,
-    /// It has no files if there is nothing to run.
+    /// The replay has no files if there is nothing to run.
     pub replay: Scenario,
 }
 
-impl Failure {
+impl GoalFailure {
     pub(super) fn new(reason: &str, replay: Scenario) -> Self {
         const LONGEST: usize = 400;
         let reason = capitalized(&reason.chars().take(LONGEST).collect::<String>());
@@ -89,34 +92,36 @@ impl Failure {
     }
 }
 
+/// How an answer fares on one case.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CaseVerdict {
-    /// As the lesson writes them.
+    /// The case's changes to the starter, as the lesson writes them.
     pub changes: String,
     pub is_public: bool,
-    pub score: Score,
-    pub failure: Option<Failure>,
+    pub score: EarnedPoints,
+    pub failure: Option<GoalFailure>,
 }
 
+/// The points that were earned, and the most that could be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Score {
+pub struct EarnedPoints {
     pub points: f64,
     pub out_of: f64,
 }
 
-impl Score {
+impl EarnedPoints {
     pub(super) fn new(is_earned: bool, out_of: f64) -> Self {
         Self { points: if is_earned { out_of } else { 0.0 }, out_of }
     }
 
-    /// To hundredths, as it is shown. Sums are taken before that, so that full marks stay full.
+    /// Rounds to hundredths, for showing. Sums are taken before that, so that full marks stay full.
     pub fn rounded(self) -> Self {
         let round = |points: f64| (points * 100.0).round() / 100.0;
         Self { points: round(self.points), out_of: round(self.out_of) }
     }
 }
 
-impl Sum for Score {
+impl Sum for EarnedPoints {
     fn sum<Scores: Iterator<Item = Self>>(scores: Scores) -> Self {
         let mut total = Self::default();
         for score in scores {
