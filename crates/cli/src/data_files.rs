@@ -8,7 +8,7 @@ use warpscope_sim::Machine;
 use warpscope_sim::explain::count;
 use warpscope_sim::input::{DataFile, MAX_FILE_BYTES, base_name};
 
-/// Reads the files that the user has named. One of them takes the place of a link's of that name.
+/// Reads the files that the user has named. Each takes the place of a link's file of that name.
 pub fn add(paths: &[PathBuf], files: &mut Vec<DataFile>) -> Result<(), String> {
     for path in paths {
         let mut bytes = Vec::new();
@@ -44,7 +44,8 @@ pub fn keep(files: &[DataFile], folder: Option<&Path>, is_quiet: bool) -> Result
             let more = if files.len() > names.len() { ", …" } else { "" };
             let written = count(files.len() as u64, "file");
             eprintln!(
-                "The program wrote {written} in memory ({}{more}). To keep what it writes, add --save DIR.",
+                "The program wrote {written} in memory ({}{more}). \
+                 To keep what it writes, add --save DIR.",
                 names.join(", ")
             );
         }

@@ -11,22 +11,25 @@ use warpscope_sim::config::File;
 
 /// The hidden command that does [`serve`].
 pub const COMMAND: &str = "grade-one";
+/// The most memory that grading one answer may take.
 const MOST_GIB: u64 = 4;
+/// The exit code of a grader that has run for too long.
 const OUT_OF_TIME: i32 = 3;
-/// As much as a main thread has on Linux, so that an answer fares the same on any thread.
+/// Each thread gets the stack of a main thread on Linux, so that an answer fares the same on any.
 const STACK_BYTES: usize = 8 << 20;
 
+/// One answer to grade, as the grading process is told of it.
 #[derive(Serialize, Deserialize)]
-pub struct Job {
-    /// The lesson's.
+pub struct GradingJob {
+    /// The lesson's files.
     pub files: Vec<File>,
     pub exercise: usize,
     pub answer: String,
     pub threads: usize,
 }
 
-impl Job {
-    /// An exercise cannot pass between threads, so each reads its own.
+impl GradingJob {
+    /// Reads the exercise. It cannot pass between threads, so each reads its own.
     fn exercise(&self) -> Result<Exercise, String> {
         Exercise::read_one(&self.files, self.exercise)
     }
@@ -51,8 +54,8 @@ impl Job {
     }
 }
 
-/// Fails only if no process can be started.
-pub fn grade(exercise: &Exercise, job: &Job) -> Result<Verdict, String> {
+/// Grades an answer in a new process. This fails only if no process can be started.
+pub fn grade(exercise: &Exercise, job: &GradingJob) -> Result<Verdict, String> {
     let output = run_grader(job).map_err(|error| format!("cannot grade: {error}"))?;
     Ok(match serde_json::from_slice(&output.stdout) {
         Ok(verdict) => verdict,
@@ -66,7 +69,7 @@ pub fn grade(exercise: &Exercise, job: &Job) -> Result<Verdict, String> {
     })
 }
 
-fn run_grader(job: &Job) -> std::io::Result<std::process::Output> {
+fn run_grader(job: &GradingJob) -> std::io::Result<std::process::Output> {
     let job = serde_json::to_vec(job)?;
     let mut grader = Command::new(std::env::current_exe()?)
         .arg(COMMAND)
@@ -81,7 +84,7 @@ fn run_grader(job: &Job) -> std::io::Result<std::process::Output> {
     grader.wait_with_output()
 }
 
-/// Reads a [`Job`] from stdin, and prints the verdict.
+/// Reads a [`GradingJob`] from stdin, and prints the verdict.
 pub fn serve() -> Result<ExitCode, String> {
     #[cfg(unix)]
     {
@@ -89,7 +92,7 @@ pub fn serve() -> Result<ExitCode, String> {
         _ = rlimit::Resource::DATA.set(MOST_GIB << 30, MOST_GIB << 30);
         _ = rlimit::Resource::CORE.set(0, 0);
     }
-    let job: Job =
+    let job: GradingJob =
         serde_json::from_reader(std::io::stdin().lock()).map_err(|error| error.to_string())?;
     let exercise = job.exercise()?;
 

@@ -17,7 +17,7 @@ const TEMPLATE: [(&str, &str); 5] = [
 ];
 
 #[derive(clap::Args)]
-pub struct Check {
+pub struct LessonCommand {
     /// The lesson's Markdown file, or a folder that has a lesson.md
     lesson: PathBuf,
     /// If all holds, writes the lesson to this new folder without its solution and further cases
@@ -28,7 +28,7 @@ pub struct Check {
     new: bool,
 }
 
-impl Check {
+impl LessonCommand {
     pub fn execute(self) -> Result<ExitCode, String> {
         if self.new {
             return start(&self.lesson);
@@ -72,7 +72,7 @@ pub fn published(files: &[File]) -> Result<Vec<File>, String> {
     Ok(published)
 }
 
-/// A folder that exists may be the lesson's own, or have private files in it.
+/// Refuses a folder that exists, since that may be the lesson's own or have private files in it.
 fn write_to_new_folder(folder: &Path, files: &[File]) -> std::io::Result<()> {
     std::fs::create_dir_all(folder.parent().unwrap_or(folder))?;
     std::fs::create_dir(folder)?;

@@ -11,7 +11,7 @@ use warpscope_sim::gpu::Preset;
 use crate::{print, source};
 
 #[derive(clap::Args)]
-pub struct Link {
+pub struct LinkCommand {
     /// A CUDA source or a lesson. The headers or programs that it names go into the link too
     file: PathBuf,
     /// Where Warpscope is hosted
@@ -28,9 +28,10 @@ pub struct Link {
     include: Vec<PathBuf>,
 }
 
-impl Link {
+impl LinkCommand {
     pub fn execute(self) -> Result<ExitCode, String> {
-        let is_markdown = self.file.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
+        let extension = self.file.extension().unwrap_or_default();
+        let is_markdown = extension.eq_ignore_ascii_case("md");
         let scenario = if is_markdown || self.file.is_dir() {
             Scenario { files: self.lesson()?, ..Scenario::default() }
         } else {
@@ -57,15 +58,16 @@ impl Link {
         let (_, headers) =
             source::build(&scenario.files, &self.include, &scenario.config.settings());
         scenario.files.extend(headers);
+
         // Where the files are on this computer is nobody else's business.
         for file in &mut scenario.files {
             file.name = source::file_name(&file.name);
         }
+
         let files = &scenario.files;
-        if let Some(twin) = files
-            .iter()
-            .find(|file| files.iter().filter(|other| other.name == file.name).count() > 1)
-        {
+        let has_twin =
+            |file: &&File| files.iter().filter(|other| other.name == file.name).count() > 1;
+        if let Some(twin) = files.iter().find(has_twin) {
             return Err(format!(
                 "two files are called {}, and a link has no folders; rename one",
                 twin.name

@@ -26,25 +26,25 @@ use warpscope_sim::gpu::Preset;
 #[command(version)]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: WarpscopeCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum WarpscopeCommand {
     /// Runs a program. Its output goes to stdout, and findings to stderr.
     ///
     /// Exits with 1 after an error finding or a non-zero exit, and with 2 if the source is refused.
-    Run(run::Run),
+    Run(run::RunCommand),
     /// Tells how many blocks fit on one SM at a time, and what limits that.
-    Occupancy(occupancy::Occupancy),
+    Occupancy(occupancy::OccupancyCommand),
     /// Prints a link that opens a program in the page.
-    Link(link::Link),
+    Link(link::LinkCommand),
     /// Prints each kernel as the WGSL shader that runs it through WebGPU.
-    Wgsl(wgsl::Wgsl),
+    Wgsl(wgsl::WgslCommand),
     /// Runs everything in a lesson, prints its text, and says what does not hold. Or starts one.
-    Lesson(lesson::Check),
+    Lesson(lesson::LessonCommand),
     /// Grades answers to a lesson's exercises, as CSV, as JSON or for Gradescope.
-    Grade(grade::Grade),
+    Grade(grade::GradeCommand),
     #[command(name = isolated::COMMAND, hide = true)]
     GradeOne,
 }
@@ -54,7 +54,9 @@ enum Command {
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// The exit code when the program, the lesson or an answer is at fault.
 const FAILED: u8 = 1;
+/// The exit code when nothing could be run.
 const REFUSED: u8 = 2;
 
 /// Writes to stdout. A reader that has gone away, such as `head`, is no reason to fail.
@@ -73,13 +75,13 @@ fn gpu_names() -> impl TypedValueParser<Value = Preset> {
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
-        Command::Run(run) => Ok(run.execute()),
-        Command::Occupancy(occupancy) => Ok(occupancy.execute()),
-        Command::Link(link) => link.execute(),
-        Command::Wgsl(wgsl) => Ok(wgsl.execute()),
-        Command::Lesson(check) => check.execute(),
-        Command::Grade(grade) => grade.execute(),
-        Command::GradeOne => isolated::serve(),
+        WarpscopeCommand::Run(run) => Ok(run.execute()),
+        WarpscopeCommand::Occupancy(occupancy) => Ok(occupancy.execute()),
+        WarpscopeCommand::Link(link) => link.execute(),
+        WarpscopeCommand::Wgsl(wgsl) => Ok(wgsl.execute()),
+        WarpscopeCommand::Lesson(check) => check.execute(),
+        WarpscopeCommand::Grade(grade) => grade.execute(),
+        WarpscopeCommand::GradeOne => isolated::serve(),
     };
     outcome.unwrap_or_else(|message| {
         eprintln!("error: {message}");

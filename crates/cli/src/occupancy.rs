@@ -9,7 +9,7 @@ use warpscope_sim::occupancy::{DEFAULT_REGISTERS, Demand, occupancy};
 use crate::{print, print_json};
 
 #[derive(clap::Args)]
-pub struct Occupancy {
+pub struct OccupancyCommand {
     #[arg(long, default_value_t, value_parser = crate::gpu_names())]
     gpu: Preset,
     /// Threads per block
@@ -25,17 +25,17 @@ pub struct Occupancy {
     json: bool,
 }
 
-impl Occupancy {
+impl OccupancyCommand {
     pub fn execute(self) -> ExitCode {
         let gpu = self.gpu.gpu();
-        let fit = occupancy(
-            &gpu,
-            Demand { threads: self.threads, registers: self.registers, shared_bytes: self.shared },
-        );
+        let demand =
+            Demand { threads: self.threads, registers: self.registers, shared_bytes: self.shared };
+        let fit = occupancy(&gpu, demand);
         if self.json {
             print_json(&fit);
         } else {
-            let (blocks, share) = (count(fit.blocks_per_sm, "block"), 100.0 * fit.occupancy);
+            let blocks = count(fit.blocks_per_sm, "block");
+            let share = 100.0 * fit.occupancy;
             let warps = format!("{} of {} warps", fit.warps_per_sm, gpu.warps_per_sm);
             print(format!("{blocks} per SM: {warps}, {share:.0}% occupancy\n"));
             for (resource, blocks) in fit.limits {

@@ -104,14 +104,13 @@ fn render<'a>(
     files.dedup();
     for id in files {
         let file = sources.file(id);
-        let annotations =
-            places.iter().enumerate().filter(|(_, span)| span.file == id).map(|(index, span)| {
-                let kind =
-                    if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
-                kind.span(span.start as usize..span.end as usize).label(labels.get(index))
-            });
-        group =
-            group.element(Snippet::source(&file.text).path(&file.name).annotations(annotations));
+        let mut snippet = Snippet::source(&file.text).path(&file.name);
+        for (index, span) in places.iter().enumerate().filter(|(_, span)| span.file == id) {
+            let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+            let range = span.start as usize..span.end as usize;
+            snippet = snippet.annotation(kind.span(range).label(labels.get(index)));
+        }
+        group = group.element(snippet);
     }
     if !hint.is_empty() {
         group = group.element(Level::HELP.message(hint));

@@ -10,8 +10,8 @@ use indicatif::ProgressBar;
 use warpscope_scenario::{Scenario, link};
 use warpscope_sim::check::Checkers;
 use warpscope_sim::code::Code;
-use warpscope_sim::config::File;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::config::{Config, File};
+use warpscope_sim::finding::{Finding, Kind};
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
 use warpscope_sim::{Estimator, Machine, Refusal, Settings, Status};
@@ -19,7 +19,7 @@ use warpscope_sim::{Estimator, Machine, Refusal, Settings, Status};
 use crate::{FAILED, REFUSED, data_files, print, print_json, render, size, source, webgpu};
 
 #[derive(clap::Args)]
-pub struct Run {
+pub struct RunCommand {
     /// The CUDA source files of one program, or a Warpscope link
     #[arg(value_name = "FILE|LINK", required = true)]
     program: Vec<PathBuf>,
@@ -71,7 +71,7 @@ fn macro_definition(text: &str) -> Result<String, String> {
     if is_word && starts_well { Ok(text.into()) } else { Err("it must start with a name".into()) }
 }
 
-impl Run {
+impl RunCommand {
     fn is_link(&self) -> bool {
         source::is_link(&self.program[0])
     }
@@ -92,36 +92,43 @@ impl Run {
         Ok(scenario)
     }
 
-    pub fn execute(self) -> ExitCode {
-        let Scenario { files, mut config, .. } = match self.open() {
-            Ok(scenario) => scenario,
-            Err(message) => {
-                return self
-                    .refuse(&Report::of_refusal(message.clone()), &format!("error: {message}\n"));
-            }
-        };
+    /// The settings of a scenario, with those of the options in their place.
+    fn settings(&self, mut config: Config, program_name: &str) -> Settings {
         if let Some(preset) = self.gpu {
-            (config.preset, config.edits) = (preset, Vec::new());
+            config.preset = preset;
+            config.edits.clear();
         }
         config.seed = self.seed.unwrap_or(config.seed);
+
         let mut settings =
             Settings { patience: self.patience, macros: self.macros.clone(), ..config.settings() };
-        settings.arguments[0].clone_from(&files[0].name);
+        settings.arguments[0] = program_name.into();
         if !self.arguments.is_empty() {
             settings.arguments.splice(1.., self.arguments.clone());
         }
+        settings
+    }
+
+    pub fn execute(self) -> ExitCode {
+        let Scenario { files, config, .. } = match self.open() {
+            Ok(scenario) => scenario,
+            Err(message) => {
+                let rendered = format!("error: {message}\n");
+                return self.refuse(&Report::of_refusal(message), &rendered);
+            }
+        };
+        let settings = self.settings(config, &files[0].name);
         let code = match self.build(&files, &settings) {
             Ok(code) => code,
             Err(refusal) => {
-                return self.refuse(
-                    &refusal.report(),
-                    &render::diagnostics(&refusal.diagnostics, &refusal.sources),
-                );
+                let rendered = render::diagnostics(&refusal.diagnostics, &refusal.sources);
+                return self.refuse(&refusal.report(), &rendered);
             }
         };
         if !self.json {
             anstream::eprint!("{}", render::warnings(&code.program.warnings, &code.sources));
         }
+
         let mut kept = Ok(());
         let report = if self.backend == "sim" {
             let is_input_live = settings.standard_input.is_empty();
@@ -132,6 +139,7 @@ impl Run {
         } else {
             self.run_for_real(code, settings)
         };
+
         if self.json {
             print_json(&report);
         }
@@ -172,29 +180,29 @@ impl Run {
         let mut checkers = Checkers::new(machine);
         self.run_with_progress(machine, &mut checkers);
         if !self.json {
-            anstream::eprint!(
-                "{}",
-                render::findings(&checkers.findings.list, &machine.code.sources)
-            );
-            let has_hit_limit =
-                checkers.findings.list.iter().any(|finding| finding.kind == Kind::Limit);
-            let settings = &Settings { is_input_live: false, ..(*machine.settings).clone() };
-            let build = |files: &[File]| self.build(files, settings).ok();
-            if has_hit_limit && let Some(options) = size::options_to_fit(files, settings, build) {
-                eprintln!("To scale it down, add {options}.");
-            }
-            if machine.status() == Status::OverBudget {
-                eprintln!(
-                    "To let it run longer, add --patience {}.",
-                    self.patience.saturating_mul(10)
-                );
-            }
+            let findings = &checkers.findings.list;
+            anstream::eprint!("{}", render::findings(findings, &machine.code.sources));
+            self.advise_on_limits(machine, findings, files);
         }
         let report = Report::of_run(machine, &mut checkers);
         if self.speed && !self.json {
             eprint!("{}", render::speed(&report.launches));
         }
         report
+    }
+
+    /// Names the options with which a run that has hit a limit could go through.
+    fn advise_on_limits(&self, machine: &Machine, findings: &[Finding], files: &[File]) {
+        let has_hit_limit = findings.iter().any(|finding| finding.kind == Kind::Limit);
+        let settings = &Settings { is_input_live: false, ..(*machine.settings).clone() };
+        let build = |files: &[File]| self.build(files, settings).ok();
+        if has_hit_limit && let Some(options) = size::options_to_fit(files, settings, build) {
+            eprintln!("To scale it down, add {options}.");
+        }
+        if machine.status() == Status::OverBudget {
+            let patience = self.patience.saturating_mul(10);
+            eprintln!("To let it run longer, add --patience {patience}.");
+        }
     }
 
     fn refuse(&self, report: &Report, rendered: &str) -> ExitCode {
@@ -209,24 +217,28 @@ impl Run {
     /// Passes output on as it appears. On a terminal, a long run shows how far it has got.
     fn run_with_progress(&self, machine: &mut Machine, checkers: &mut Checkers) {
         const SLICE: u64 = 20_000_000;
-        let (started, spinner) = (Instant::now(), ProgressBar::new_spinner());
+        let started = Instant::now();
+        let spinner = ProgressBar::new_spinner();
         let mut estimator = Estimator::default();
-        let mut shown = (0, 0);
+        let mut stdout_shown = 0;
+        let mut stderr_shown = 0;
         while !machine.is_over() {
             machine.run(SLICE, checkers);
-            let (stdout, stderr) = (&machine.output.stdout, &machine.output.stderr);
+            let output = &machine.output;
             if !self.json {
                 spinner.suspend(|| {
-                    print(&stdout[shown.0..]);
-                    _ = std::io::stderr().write_all(&stderr[shown.1..]);
+                    print(&output.stdout[stdout_shown..]);
+                    _ = std::io::stderr().write_all(&output.stderr[stderr_shown..]);
                 });
             }
-            shown = (stdout.len(), stderr.len());
+            stdout_shown = output.stdout.len();
+            stderr_shown = output.stderr.len();
+
             if machine.wants_input() {
                 spinner.suspend(|| data_files::pass_input(machine));
             } else if started.elapsed() > Duration::from_secs(1) {
-                spinner
-                    .set_message(estimator.progress(machine, started.elapsed().as_secs_f64()).text);
+                let progress = estimator.progress(machine, started.elapsed().as_secs_f64());
+                spinner.set_message(progress.text);
             }
         }
         spinner.finish_and_clear();

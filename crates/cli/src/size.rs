@@ -7,6 +7,7 @@ use warpscope_sim::Settings;
 use warpscope_sim::code::Code;
 use warpscope_sim::config::File;
 
+/// A constant and its new value, as `--set` gives them.
 #[derive(Clone)]
 pub struct Assignment {
     name: String,
@@ -46,7 +47,11 @@ pub fn options_to_fit(
         build(&files)
     };
     let mut search = Search::new(&files[0].text, settings.clone());
-    let scaled = std::iter::repeat_with(|| search.advance(SLICE, &build)).flatten().next()??;
+    let scaled = loop {
+        if let Some(result) = search.advance(SLICE, &build) {
+            break result?;
+        }
+    };
     let options: Vec<_> =
         scaled.changes.iter().map(|(name, value)| format!("--set {name}={value}")).collect();
     Some(options.join(" "))

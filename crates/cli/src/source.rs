@@ -11,7 +11,8 @@ use warpscope_sim::code::Code;
 use warpscope_sim::config::File;
 use warpscope_sim::{Refusal, Settings};
 
-/// Bytes that are not UTF-8 can only stand in comments and strings, where they do no harm.
+/// Reads a source. Bytes that are not UTF-8 can only stand in comments and strings, where it does
+/// no harm to replace them.
 pub fn read(path: &Path) -> std::io::Result<File> {
     Ok(File {
         name: path.to_string_lossy().into(),
@@ -53,7 +54,9 @@ pub fn open_lesson(path: &Path) -> Result<Vec<File>, String> {
             Err(_) => {}
         }
     }
-    files.iter().try_for_each(check_encoding)?;
+    for file in &files {
+        check_encoding(file)?;
+    }
     Ok(files)
 }
 
@@ -61,7 +64,8 @@ pub fn file_name(path: impl AsRef<Path>) -> String {
     path.as_ref().file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-/// Builds some files with headers from the including file's folder or `folders`, and gives those too.
+/// Builds some files, with headers from the including file's folder or from `folders`. Gives the
+/// headers that were read too.
 pub fn build(
     files: &[File],
     folders: &[PathBuf],

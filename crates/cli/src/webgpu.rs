@@ -4,18 +4,14 @@ use std::rc::Rc;
 
 use warpscope_sim::Settings;
 use warpscope_sim::code::Code;
-use warpscope_sim::report::Report;
+use warpscope_sim::report::{DiagnosticReport, Report};
 use warpscope_webgpu::summary::{headline, shape};
 
 #[cfg(feature = "webgpu")]
 pub fn run(code: Rc<Code>, settings: Settings, in_float: bool) -> Option<Report> {
     use warpscope_webgpu::run::{Options, run};
-    pollster::block_on(run(
-        code,
-        settings,
-        Options { in_float, ..Options::default() },
-        async || true,
-    ))
+    let options = Options { in_float, ..Options::default() };
+    pollster::block_on(run(code, settings, options, async || true))
 }
 
 #[cfg(not(feature = "webgpu"))]
@@ -25,23 +21,23 @@ pub fn run(_: Rc<Code>, _: Settings, _: bool) -> Option<Report> {
 
 /// What is said of the run beside the program's own output.
 pub fn summary(report: &Report) -> String {
-    let errors = report.errors().into_iter().map(|it| match it.line {
-        0 => format!("error: {}", it.message),
-        line => format!("error: {}:{line}: {}; {}", it.place.file, it.message, it.hint),
-    });
-    let findings = report.findings.iter().map(|it| format!("{}: {}", it.kind, it.message));
-    let real = report.webgpu.iter().flat_map(|real| {
-        let timings = real.timings.iter().map(|timing| {
-            format!(
-                "{}{}, line {}: {}",
-                timing.kernel,
-                shape(timing),
-                timing.line,
-                timing.describe()
-            )
+    let mut lines = Vec::new();
+    for DiagnosticReport { line, place, message, hint, .. } in report.errors() {
+        lines.push(match line {
+            0 => format!("error: {message}"),
+            _ => format!("error: {}:{line}: {message}; {hint}", place.file),
         });
-        let differences = real.buffers.iter().filter_map(|buffer| buffer.first.clone());
-        [headline(real)].into_iter().chain(timings).chain(differences)
-    });
-    errors.chain(findings).chain(real).map(|line| line + "\n").collect()
+    }
+    for finding in &report.findings {
+        lines.push(format!("{}: {}", finding.kind, finding.message));
+    }
+    if let Some(real) = &report.webgpu {
+        lines.push(headline(real));
+        for timing in &real.timings {
+            let launch = format!("{}{}", timing.kernel, shape(timing));
+            lines.push(format!("{launch}, line {}: {}", timing.line, timing.describe()));
+        }
+        lines.extend(real.buffers.iter().filter_map(|buffer| buffer.first.clone()));
+    }
+    lines.into_iter().map(|line| line + "\n").collect()
 }

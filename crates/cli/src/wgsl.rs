@@ -10,8 +10,11 @@ use warpscope_webgpu::wgsl::{Shape, kernels, translate};
 
 use crate::{REFUSED, print, render, source};
 
+/// A kernel that the program never launches is translated for blocks of this size.
+const USUAL_BLOCK: Dim3 = Dim3([256, 1, 1]);
+
 #[derive(clap::Args)]
-pub struct Wgsl {
+pub struct WgslCommand {
     /// A CUDA source file with a main()
     file: PathBuf,
     /// Does arithmetic on doubles in float, where it would otherwise be refused
@@ -22,7 +25,7 @@ pub struct Wgsl {
     include: Vec<PathBuf>,
 }
 
-impl Wgsl {
+impl WgslCommand {
     pub fn execute(self) -> ExitCode {
         match self.shaders() {
             Ok(text) => print(text),
@@ -40,18 +43,17 @@ impl Wgsl {
         let built = source::build(&scenario.files, &self.include, &settings).0;
         let code =
             built.map_err(|refusal| render::diagnostics(&refusal.diagnostics, &refusal.sources))?;
+
         let launches = Machine::new(code.clone(), settings).first_launches();
         let shader = |kernel| {
             let launch = launches.iter().find(|launch| launch.kernel == kernel);
-            let (block, dynamic_shared) =
-                launch.map_or((Dim3([256, 1, 1]), 0), |it| (it.block, it.dynamic_shared));
-            let shader =
-                translate(&code, Shape { kernel, block, dynamic_shared, in_float: self.float });
+            let block = launch.map_or(USUAL_BLOCK, |launch| launch.block);
+            let dynamic_shared = launch.map_or(0, |launch| launch.dynamic_shared);
+            let shape = Shape { kernel, block, dynamic_shared, in_float: self.float };
+            let shader = translate(&code, shape);
             let text = shader.map_err(|error| render::diagnostics(&[error], &code.sources))?.text;
-            Ok(format!(
-                "// ---- {}, for blocks of {block} threads ----\n\n{text}\n",
-                code.program.functions[kernel].name
-            ))
+            let name = &code.program.functions[kernel].name;
+            Ok(format!("// ---- {name}, for blocks of {block} threads ----\n\n{text}\n"))
         };
         kernels(&code).map(shader).collect()
     }

@@ -78,7 +78,8 @@ fn a_link_carries_its_headers_and_reads_no_others() {
     let main = ("a.cu", "#include \"n.h\"\nint main() { printf(\"%d\", N); }");
     let header = ("n.h", "#define N 42");
     let link = |files| warpscope(files, &["link", "a.cu", "--base", "https://example.org/"]).1;
-    let (both, alone) = ([main, header], [main]);
+    let both = [main, header];
+    let alone = [main];
     assert_eq!(warpscope(&[], &["run", link(&both).trim()]).1, "42");
     assert_eq!(warpscope(&[header], &["run", link(&alone).trim()]).0, 2);
 }
@@ -121,7 +122,8 @@ fn several_files_and_macros_make_one_program() {
 #[test]
 fn a_program_that_is_too_large_names_the_option_that_makes_it_fit() {
     let source = "#include <cstdio>\r\n#define N (1L << 36)\r\n\
-        int main() { char *p; cudaMalloc(&p, N); printf(\"%ld\", (long)N); for (long i = 0; i < N; i++) {} }";
+        int main() { char *p; cudaMalloc(&p, N); printf(\"%ld\", (long)N); \
+        for (long i = 0; i < N; i++) {} }";
     let files = [("a.cu", source)];
     let (code, _, stderr) = warpscope(&files, &["run", "a.cu"]);
     assert_eq!(code, 1);

@@ -44,9 +44,10 @@ fn submission(index: usize) -> (Vec<u8>, &'static str) {
 #[test]
 fn each_of_200_mixed_submissions_gets_its_own_row() {
     let folder = tempfile::tempdir().unwrap();
-    (0..200).for_each(|index| {
-        std::fs::write(folder.path().join(format!("{index:03}.txt")), submission(index).0).unwrap()
-    });
+    for index in 0..200 {
+        let (bytes, _) = submission(index);
+        std::fs::write(folder.path().join(format!("{index:03}.txt")), bytes).unwrap();
+    }
     let output = Command::new(env!("CARGO_BIN_EXE_warpscope"))
         .args(["grade", LESSON])
         .arg(folder.path())
@@ -178,7 +179,8 @@ fn a_file_with_two_links_gets_two_rows() {
 fn an_answer_that_exhausts_memory_fails_only_itself() {
     let course = Course::with("", "");
     let greedy = "__device__ char big[1 << 29];\n\
-                  __global__ void fill(int n) { for (int i = 0; i < 2048; i++) big[(i * 64 + threadIdx.x) * 4096] = 1; }";
+        __global__ void fill(int n) { \
+        for (int i = 0; i < 2048; i++) big[(i * 64 + threadIdx.x) * 4096] = 1; }";
     course.write("class/1.cu", format!("__managed__ int out[256];\n{greedy}"));
     course.write("class/2.cu", SOLUTION);
     let script =

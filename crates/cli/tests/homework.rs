@@ -25,9 +25,9 @@ fn recipe(part: &str) -> &'static str {
 }
 
 /// A folder with `warpscope`, a new lesson as `week1`, and that published as `lesson`.
-struct Class(tempfile::TempDir);
+struct ClassFolder(tempfile::TempDir);
 
-impl Class {
+impl ClassFolder {
     fn new() -> Self {
         let class = Self(tempfile::tempdir().unwrap());
         std::os::unix::fs::symlink(WARPSCOPE, class.path("warpscope")).unwrap();
@@ -56,7 +56,7 @@ impl Class {
 
 #[test]
 fn gradescope_gets_a_test_for_each_case_and_goal() {
-    let class = Class::new();
+    let class = ClassFolder::new();
     class.write("submission/README.txt", "It was hard.");
     class.write("submission/answer.cu", &partly_right());
     class.shell("mkdir source results; cp warpscope source; mv week1 source/lesson");
@@ -83,7 +83,7 @@ fn gradescope_gets_a_test_for_each_case_and_goal() {
 
 #[test]
 fn github_classroom_checks_each_push_and_the_instructor_grades() {
-    let class = Class::new();
+    let class = ClassFolder::new();
     for (answer, status) in [(partly_right(), 1), (RIGHT.into(), 0)] {
         class.write("answers/task.cu", &answer);
         assert_eq!(class.shell(recipe("--strict")).status.code(), Some(status));
@@ -100,7 +100,7 @@ fn github_classroom_checks_each_push_and_the_instructor_grades() {
 
 #[test]
 fn json_has_each_case_of_each_exercise() {
-    let class = Class(tempfile::tempdir().unwrap());
+    let class = ClassFolder(tempfile::tempdir().unwrap());
     let solution = |name| std::fs::read_to_string(format!("{HOMEWORK}/private/{name}.cu")).unwrap();
     let sum = solution("sum").replace("i < n", "i < n && i < 1024") + "int main() {}";
     let answers = [("Vector sum", sum), ("Softmax", solution("softmax"))]

@@ -3,14 +3,17 @@
 use std::io::Stdout;
 
 use serde_json::{Value, json};
-use warpscope_scenario::lesson::{COMMON_GOALS, Check, Exercise, Failure, Score, Verdict};
+use warpscope_scenario::lesson::{
+    COMMON_GOALS, Check, EarnedPoints, Exercise, GoalFailure, Verdict,
+};
 use warpscope_scenario::link;
 
 use super::Graded;
 use crate::print_json;
 
+/// The ways to print grades.
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-pub enum Format {
+pub enum GradeFormat {
     /// A row for each submission
     #[default]
     Csv,
@@ -20,8 +23,9 @@ pub enum Format {
     Gradescope,
 }
 
+/// Prints grades in one format, as they come in.
 pub struct Printer<'a> {
-    format: Format,
+    format: GradeFormat,
     exercises: &'a [Exercise],
     base: &'a str,
     table: csv::Writer<Stdout>,
@@ -29,10 +33,14 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(format: Format, exercises: &'a [Exercise], base: &'a str) -> Result<Self, String> {
+    pub fn new(
+        format: GradeFormat,
+        exercises: &'a [Exercise],
+        base: &'a str,
+    ) -> Result<Self, String> {
         let table = csv::Writer::from_writer(std::io::stdout());
         let mut printer = Self { format, exercises, base, table, records: Vec::new() };
-        if format == Format::Csv {
+        if format == GradeFormat::Csv {
             printer.write_row(&printer.header())?;
         }
         Ok(printer)
@@ -40,15 +48,15 @@ impl<'a> Printer<'a> {
 
     pub fn print(&mut self, graded: &Graded) -> Result<(), String> {
         match self.format {
-            Format::Csv => self.write_row(&self.row(graded))?,
-            Format::Json => self.records.push(self.record(graded)),
-            Format::Gradescope => print_json(&self.gradescope(graded)),
+            GradeFormat::Csv => self.write_row(&self.row(graded))?,
+            GradeFormat::Json => self.records.push(self.record(graded)),
+            GradeFormat::Gradescope => print_json(&self.gradescope(graded)),
         }
         Ok(())
     }
 
     pub fn finish(self) {
-        if self.format == Format::Json {
+        if self.format == GradeFormat::Json {
             print_json(&self.records);
         }
     }
@@ -61,7 +69,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn replay(&self, failure: &Failure) -> Option<String> {
+    fn replay(&self, failure: &GoalFailure) -> Option<String> {
         let has_program = !failure.replay.files.is_empty();
         link::make(&failure.replay, self.base, "").ok().filter(|_| has_program)
     }
@@ -106,14 +114,14 @@ impl<'a> Printer<'a> {
     fn ignored_edits(&self, graded: &Graded) -> Vec<String> {
         let mut messages = Vec::new();
         for (exercise, verdict) in self.exercises.iter().zip(&graded.verdicts) {
-            messages.extend(
-                verdict.ignored_edits.iter().map(|edit| self.titled(exercise, &edit.message)),
-            );
+            for edit in &verdict.ignored_edits {
+                messages.push(self.titled(exercise, &edit.message));
+            }
         }
         messages
     }
 
-    /// Each row goes out at once, so that an interrupted run keeps what it has graded.
+    /// Prints a row at once, so that an interrupted run keeps what it has graded.
     fn write_row(&mut self, row: &[String]) -> Result<(), String> {
         let cells = row.iter().map(|cell| inert(cell));
         self.table.write_record(cells).map_err(|error| error.to_string())?;
@@ -165,7 +173,12 @@ impl<'a> Printer<'a> {
         })
     }
 
-    fn part_record(&self, result: &str, score: Score, failure: Option<&Failure>) -> Value {
+    fn part_record(
+        &self,
+        result: &str,
+        score: EarnedPoints,
+        failure: Option<&GoalFailure>,
+    ) -> Value {
         json!({
             "result": result,
             "points": score.rounded().points,
@@ -182,10 +195,10 @@ impl<'a> Printer<'a> {
         for (exercise, verdict) in self.exercises.iter().zip(&graded.verdicts) {
             for (index, case) in verdict.cases.iter().enumerate() {
                 let name = self.titled(exercise, &format!("Case {}: {}", index + 1, case.changes));
-                let check = case
-                    .failure
-                    .clone()
-                    .map_or(Check::Passed, |failure| Check::Failed(failure.into()));
+                let check = match &case.failure {
+                    Some(failure) => Check::Failed(failure.clone().into()),
+                    None => Check::Passed,
+                };
                 let mut test = self.gradescope_test(&name, &check, case.score);
                 if !case.is_public {
                     test["visibility"] = json!("after_published");
@@ -211,8 +224,8 @@ impl<'a> Printer<'a> {
         })
     }
 
-    /// Messages quote the learner's code, so they are marked as plain text.
-    fn gradescope_test(&self, name: &str, check: &Check, score: Score) -> Value {
+    /// One test for Gradescope. Messages quote the learner's code, so they are marked as text.
+    fn gradescope_test(&self, name: &str, check: &Check, score: EarnedPoints) -> Value {
         let output = match check {
             Check::Passed => String::new(),
             Check::NotTried => "This is tried once every case is right.".into(),
@@ -238,7 +251,7 @@ impl<'a> Printer<'a> {
 fn own_goals<'v>(
     exercise: &Exercise,
     verdict: &'v Verdict,
-) -> impl Iterator<Item = (String, &'v Check, Score)> {
+) -> impl Iterator<Item = (String, &'v Check, EarnedPoints)> {
     let goals = exercise.goals().into_iter().zip(&verdict.checks).skip(COMMON_GOALS.len());
     goals.zip(&verdict.goal_scores).map(|((text, check), score)| (text, check, *score))
 }
@@ -251,7 +264,7 @@ fn word_for(check: &Check) -> &'static str {
     }
 }
 
-/// A spreadsheet runs a cell that starts like a formula.
+/// Makes a cell harmless, since a spreadsheet runs one that starts like a formula.
 fn inert(cell: &str) -> String {
     let cell = cell.replace(char::is_control, " ");
     if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }

@@ -11,16 +11,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
 use indicatif::ProgressBar;
-use warpscope_scenario::lesson::{Exercise, Score, Verdict};
+use warpscope_scenario::lesson::{EarnedPoints, Exercise, Verdict};
 use warpscope_sim::config::File;
 
-use self::formats::{Format, Printer};
+use self::formats::{GradeFormat, Printer};
 use self::submissions::Submission;
-use crate::isolated::{self, Job};
+use crate::isolated::{self, GradingJob};
 use crate::{FAILED, source};
 
 #[derive(clap::Args)]
-pub struct Grade {
+pub struct GradeCommand {
     /// The lesson's Markdown file, or a folder that has a lesson.md
     lesson: PathBuf,
     /// What was handed in: folders, links, .cu files, or text files that hold a link
@@ -31,7 +31,7 @@ pub struct Grade {
     base: String,
     /// How to print the grades
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: GradeFormat,
     /// Takes all the files as one learner's, as `--format gradescope` always does
     #[arg(long)]
     together: bool,
@@ -57,12 +57,12 @@ impl Graded<'_> {
         self.verdicts.iter().all(Verdict::has_passed)
     }
 
-    pub fn score(&self) -> Score {
+    pub fn score(&self) -> EarnedPoints {
         self.verdicts.iter().map(Verdict::score).sum()
     }
 }
 
-impl Grade {
+impl GradeCommand {
     pub fn execute(self) -> Result<ExitCode, String> {
         let files = source::open_lesson(&self.lesson)?;
         let exercises = Exercise::read_all(&files)?;
@@ -70,7 +70,7 @@ impl Grade {
             exercise.check_for_grading(self.public)?;
         }
         let mut submissions = submissions::read_all(&self.submissions, &exercises)?;
-        if self.together || self.format == Format::Gradescope {
+        if self.together || self.format == GradeFormat::Gradescope {
             submissions = vec![Submission::of_parts(submissions, exercises.len())];
         }
 
@@ -137,19 +137,23 @@ fn grade<'s>(
     for (index, exercise) in Exercise::read_all(files)?.iter().enumerate() {
         let mut attempts = Vec::new();
         for answer in &submission.answers[index] {
-            let job =
-                Job { files: files.to_vec(), exercise: index, answer: answer.clone(), threads };
+            let job = GradingJob {
+                files: files.to_vec(),
+                exercise: index,
+                answer: answer.clone(),
+                threads,
+            };
             attempts.push(isolated::grade(exercise, &job)?);
         }
-        let best = attempts.into_iter().max_by(|a, b| merit(a).total_cmp(&merit(b)));
+        let best = attempts.into_iter().max_by(|left, right| merit(left).total_cmp(&merit(right)));
         let reason = submission.fault.as_deref().unwrap_or("it has no answer to this exercise");
         verdicts.push(best.unwrap_or_else(|| exercise.refuse(reason.into())));
     }
     Ok(Graded { submission, verdicts })
 }
 
-/// Of a learner's files, the one with the most points counts. Among those with none, one that runs
-/// has the more useful reason.
+/// Ranks a learner's files, of which the one with the most points counts. Among those with none,
+/// one that runs has the more useful reason.
 fn merit(verdict: &Verdict) -> f64 {
     let has_replay = verdict.failures().all(|failure| !failure.replay.files.is_empty());
     if has_replay { verdict.score().points } else { -1.0 }

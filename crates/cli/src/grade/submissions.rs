@@ -9,14 +9,15 @@ use crate::source;
 
 const MOST_BYTES: u64 = 16 << 20;
 
+/// What one learner has handed in.
 pub struct Submission {
-    /// Its path, or its link.
+    /// The submission's path, or its link.
     pub origin: String,
     /// The name that the learner gave.
     pub name: String,
     /// For each exercise, the sources that may answer it.
     pub answers: Vec<Vec<String>>,
-    /// Why it cannot be read.
+    /// Why the submission cannot be read.
     pub fault: Option<String>,
 }
 
@@ -56,7 +57,8 @@ pub fn read_all(arguments: &[PathBuf], exercises: &[Exercise]) -> Result<Vec<Sub
 fn expand(path: &Path) -> Result<Vec<PathBuf>, String> {
     if !path.exists() && !source::is_link(path) {
         return Err(format!("there is no file or folder {}", path.display()));
-    } else if !path.is_dir() {
+    }
+    if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
     let is_shown = |entry: &walkdir::DirEntry| {
@@ -65,14 +67,11 @@ fn expand(path: &Path) -> Result<Vec<PathBuf>, String> {
     let entries =
         walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown);
     // A link to elsewhere on this computer is no submission.
-    Ok(entries
-        .flatten()
-        .filter(|entry| entry.file_type().is_file())
-        .map(walkdir::DirEntry::into_path)
-        .collect())
+    let files = entries.flatten().filter(|entry| entry.file_type().is_file());
+    Ok(files.map(walkdir::DirEntry::into_path).collect())
 }
 
-/// A source is one submission, and any other file is one for each link in it.
+/// Reads a path. A source is one submission, and any other file is one for each link in it.
 fn read(path: &Path, exercises: &[Exercise]) -> Vec<Submission> {
     let hand_ins = hand_ins_at(path);
     let mut submissions = Vec::new();
