@@ -55,12 +55,12 @@ impl Scene<'_> {
     /// The barrier that matters now, and where it is in the kernel.
     fn gate(&self) -> Option<(Pc, Gate)> {
         let own = self.own_place_in_kernel();
-        let site = self.gate_site(own)?;
+        let barriers = self.barriers(own);
+        let site = self.gate_site(own, barriers.clone())?;
 
         let barrier = self.block.barrier();
-        let has_passed_all = || {
-            barrier.first.is_none() && barrier.passed > 0 && self.barriers(own).all(|pc| pc < own)
-        };
+        let has_passed_all =
+            || barrier.first.is_none() && barrier.passed > 0 && barriers.clone().all(|pc| pc < own);
         let is_open =
             self.kind() == Some(StepKind::Release) || !self.is_arrival() && has_passed_all();
         let (arrived, expected) = self.arrivals();
@@ -86,7 +86,7 @@ impl Scene<'_> {
 
     /// The barriers in the kernel's own code. Those from `own` on count only while the watched
     /// warp may still come to one.
-    fn barriers(&self, own: Pc) -> impl DoubleEndedIterator<Item = Pc> {
+    fn barriers(&self, own: Pc) -> impl DoubleEndedIterator<Item = Pc> + Clone {
         let kernel = self.grid.kernel();
         let is_ahead = !self.trace.is_complete || self.trace.arrives_from(self.index);
         (kernel.entry..kernel.end).filter(move |&pc| {
@@ -96,7 +96,11 @@ impl Scene<'_> {
     }
 
     /// Picks the barrier that is opening or filling, or else the next one, or else the last.
-    fn gate_site(&self, own: Pc) -> Option<GateSite> {
+    fn gate_site(
+        &self,
+        own: Pc,
+        mut barriers: impl DoubleEndedIterator<Item = Pc> + Clone,
+    ) -> Option<GateSite> {
         if self.kind() == Some(StepKind::Release) {
             let in_kernel = own - u32::from(self.detail.depth == 0);
             return Some(GateSite { in_kernel, barrier: self.step.pc });
@@ -110,8 +114,8 @@ impl Scene<'_> {
             let path = paths.active().find(|path| self.is_at_gate(path))?;
             return Some(GateSite { in_kernel: in_kernel(paths, path), barrier: path.at.pc });
         }
-        let next = self.barriers(own).find(|&pc| pc >= own);
-        let pc = next.or_else(|| self.barriers(own).next_back())?;
+        let next = barriers.clone().find(|&pc| pc >= own);
+        let pc = next.or_else(|| barriers.next_back())?;
         Some(GateSite { in_kernel: pc, barrier: pc })
     }
 

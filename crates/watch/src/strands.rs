@@ -42,7 +42,7 @@ pub struct Strand {
     /// Colour zero is that of the whole warp.
     pub colour: u8,
     pub state: StrandState,
-    /// Where the strand goes on. The running one has zero, so that it is the same from step to step.
+    /// Where the strand goes on. The running one has zero, to stay the same from step to step.
     pub pc: Pc,
     pub choice: Option<Choice>,
 }

@@ -28,7 +28,11 @@ impl Arrays {
         let globals = code.program.globals.iter().enumerate();
         let written =
             globals.filter(|(_, global)| matches!(global.space, Space::Device | Space::Managed));
-        Self(written.map(|(id, global)| (id, ComparedArray::new(&global.name, &global.ty))).collect())
+        Self(
+            written
+                .map(|(id, global)| (id, ComparedArray::new(&global.name, &global.ty)))
+                .collect(),
+        )
     }
 
     pub fn add_arguments(&mut self, code: &Code, launch: &Launch) {

@@ -190,7 +190,7 @@ impl LaunchSurvey {
         written.find(0..array.length, false).filter(|&cell| array.bits(buffer, cell).is_none())
     }
 
-    /// Adds an array that the kernel reaches through a pointer in memory, by the host's name for it.
+    /// Adds an array that the kernel reaches through a pointer in memory, by the host's name.
     fn adopt(&mut self, access: &Access) -> Option<()> {
         let origin = self.code.origin(access.pc);
         let object = Description::of(&self.code, access.heap, access.shared, access.object)?;

@@ -85,7 +85,7 @@ data! {
         /// What each block writes, where that is a rectangle, and what the watched one does.
         pub tiles: Vec<Area>,
         pub own_tile: Option<Area>,
-        /// The tile that the block writes in another array, if what it reads here is that and a halo.
+        /// The tile that the block writes in another array, if it reads that and a halo here.
         pub within_halo: Option<Area>,
         /// The cells that this step uses: the cell, the lane, and whether it writes.
         pub touched: Vec<(u32, u8, bool)>,

@@ -96,7 +96,7 @@ impl ValueGraph {
         match self.current.get(&(array, cell)) {
             Some(&id) if self.node(id).bits == bits => id,
             known => {
-                // A known cell with other bits was changed by someone whom the graph does not follow.
+                // A known cell with other bits was changed by a writer that is not followed.
                 if known.is_some() {
                     self.found_rows.remove(&array);
                 }
