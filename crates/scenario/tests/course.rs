@@ -10,6 +10,7 @@ use std::sync::Mutex;
 
 use support::{open, read};
 use warpscope_scenario::lesson::{self, Exercise, Lesson, Node, Tag};
+use warpscope_sim::sorted;
 
 const COURSE: &str = include_str!("../../../static/lessons/course.txt");
 
@@ -50,8 +51,16 @@ fn linked_lessons(node: &Node, folders: &mut BTreeSet<String>) {
 }
 
 #[test]
+fn the_course_lists_each_lesson_folder_once() {
+    let lessons = concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/lessons");
+    let entries = std::fs::read_dir(lessons).unwrap().map(Result::unwrap);
+    let folders = entries.filter(|entry| entry.path().is_dir());
+    let on_disk = sorted(folders.map(|entry| entry.file_name().into_string().unwrap()));
+    assert_eq!(sorted(folders_and_titles().map(|(folder, _)| folder)), on_disk);
+}
+
+#[test]
 fn every_lesson_holds() {
-    assert_eq!(folders_and_titles().count(), 39);
     check_each(|folder, title| {
         let files = open(&format!("static/lessons/{folder}"));
         let lesson = match Lesson::prepare(&files) {
