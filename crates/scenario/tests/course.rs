@@ -1,5 +1,6 @@
-//! Every lesson and challenge of the course holds, and grades the answers in `tests/course` as their
-//! headings say: `// Right:`, or `// Wrong: PART OF THE REASON`, with `, in exercise N` if need be.
+//! Every lesson and challenge of the course holds, and grades the answers in `tests/course` as
+//! their headings say: `// Right:`, or `// Wrong: PART OF THE REASON`, with `, in exercise N` if
+//! need be.
 #![cfg(test)]
 
 mod support;
@@ -9,6 +10,7 @@ use std::sync::Mutex;
 
 use support::{open, read};
 use warpscope_scenario::lesson::{self, Exercise, Lesson, Node, Tag};
+use warpscope_sim::sorted;
 
 const COURSE: &str = include_str!("../../../static/lessons/course.txt");
 
@@ -49,8 +51,16 @@ fn linked_lessons(node: &Node, folders: &mut BTreeSet<String>) {
 }
 
 #[test]
+fn the_course_lists_each_lesson_folder_once() {
+    let lessons = concat!(env!("CARGO_MANIFEST_DIR"), "/../../static/lessons");
+    let entries = std::fs::read_dir(lessons).unwrap().map(Result::unwrap);
+    let folders = entries.filter(|entry| entry.path().is_dir());
+    let on_disk = sorted(folders.map(|entry| entry.file_name().into_string().unwrap()));
+    assert_eq!(sorted(folders_and_titles().map(|(folder, _)| folder)), on_disk);
+}
+
+#[test]
 fn every_lesson_holds() {
-    assert_eq!(folders_and_titles().count(), 39);
     check_each(|folder, title| {
         let files = open(&format!("static/lessons/{folder}"));
         let lesson = match Lesson::prepare(&files) {
@@ -76,15 +86,16 @@ fn every_lesson_holds() {
     });
 }
 
-struct Answer {
+/// An answer from `tests/course`, with the grade that its heading gives it.
+struct LabelledAnswer {
     exercise: usize,
     /// Part of the reason why it fails, if it is wrong.
     reason: Option<String>,
     source: String,
 }
 
-fn answers_in(text: &str) -> Vec<Answer> {
-    let mut answers: Vec<Answer> = Vec::new();
+fn answers_in(text: &str) -> Vec<LabelledAnswer> {
+    let mut answers: Vec<LabelledAnswer> = Vec::new();
     for line in text.split_inclusive('\n') {
         let is_wrong = line.starts_with("// Wrong");
         if !is_wrong && !line.starts_with("// Right") {
@@ -93,7 +104,7 @@ fn answers_in(text: &str) -> Vec<Answer> {
         }
         let (heading, reason) = line.split_once(':').unwrap();
         let number = heading.split_once(", in exercise ").map_or("1", |(_, number)| number);
-        answers.push(Answer {
+        answers.push(LabelledAnswer {
             exercise: number.parse::<usize>().unwrap() - 1,
             reason: is_wrong.then(|| reason.trim().into()),
             source: String::new(),
@@ -112,7 +123,7 @@ fn other_right_answers_pass_and_wrong_ones_fail() {
         assert_eq!(kinds.len(), 2 * exercises.len(), "{folder} needs a right and a wrong answer");
 
         let mut problems = Vec::new();
-        for Answer { exercise, reason, source } in answers {
+        for LabelledAnswer { exercise, reason, source } in answers {
             let verdict = exercises[exercise].grade(&source);
             let reasons: Vec<_> = verdict.failures().map(|failure| &failure.reason).collect();
             let is_as_labelled = match &reason {
