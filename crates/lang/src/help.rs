@@ -44,11 +44,12 @@ pub fn builtins() -> Vec<Builtin> {
     names.into_iter().filter_map(|name| describe(checker.builtins().get_key_value(name)?)).collect()
 }
 
-/// A template's declaration as it is written, without its body and what only the headers may say.
+/// A template's declaration on one line, without its body and what only the headers may say.
 fn template_prototype(written: &str) -> String {
     let head = written.split(['{', ';']).next().unwrap_or_default();
+    let head = head.split_whitespace().collect::<Vec<_>>().join(" ").replace("( ", "(");
     let head = head.split(" asm(").next().unwrap_or_default();
-    head.replace("BOTH ", "").replace("__attribute__((read_only_load)) ", "").trim().into()
+    head.replace("BOTH ", "").replace("__attribute__((read_only_load)) ", "")
 }
 
 /// The nearest `///` comment above a declaration, within its paragraph.
@@ -74,4 +75,24 @@ pub(crate) fn prototype(name: &str, callable: &Callable, signature: &Signature) 
     let text = format!("{name}({})", parameters.join(", "));
     let is_special_member = callable.name.name.starts_with('(');
     if is_special_member { text } else { signature.result.declare(&text) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::builtins;
+
+    #[test]
+    fn a_wrapped_template_is_shown_on_one_line() {
+        let builtins = builtins();
+        let help = builtins.iter().find(|builtin| builtin.name == "cudaMallocPitch").unwrap();
+        assert_eq!(
+            help.declaration,
+            "template <typename T> cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, \
+             size_t width, size_t height)"
+        );
+        for builtin in &builtins {
+            assert!(!builtin.declaration.contains('\n'), "{}", builtin.declaration);
+            assert!(!builtin.declaration.contains("asm("), "{}", builtin.declaration);
+        }
+    }
 }

@@ -1,4 +1,7 @@
 // Keywords, limits and types that the other headers build on.
+//
+// In all headers, `BOTH` marks a function that the host and the GPU can call, and `asm("…")` binds
+// a declaration to an intrinsic.
 
 #define __CUDACC__ 1
 #define __NVCC__ 1
@@ -6,7 +9,8 @@
 #define CUDART_VERSION 13000
 #define __cplusplus 201703L
 #define __linux__ 1
-// The instant at which modelled time starts.
+
+// Every program is compiled at the instant at which modelled time starts.
 #define __DATE__ "Nov 14 2023"
 #define __TIME__ "22:13:20"
 #define NULL 0L
@@ -18,7 +22,7 @@
 #define bitor |
 #define compl ~
 
-// These tune the compiler and change no result.
+// These keywords tune a real compiler and change no result.
 #define __forceinline__ inline
 #define __inline__ inline
 #define __inline inline

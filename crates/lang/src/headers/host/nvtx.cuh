@@ -5,13 +5,21 @@
 enum nvtxColorType_t { NVTX_COLOR_UNKNOWN, NVTX_COLOR_ARGB };
 enum nvtxMessageType_t { NVTX_MESSAGE_UNKNOWN, NVTX_MESSAGE_TYPE_ASCII };
 typedef uint64_t nvtxRangeId_t;
+
 struct nvtxEventAttributes_t {
     uint16_t version, size;
     uint32_t category;
     int32_t colorType;
     uint32_t color;
     int32_t payloadType, reserved0;
-    union { uint64_t ullValue; int64_t llValue; double dValue; uint32_t uiValue; int32_t iValue; float fValue; } payload;
+    union {
+        uint64_t ullValue;
+        int64_t llValue;
+        double dValue;
+        uint32_t uiValue;
+        int32_t iValue;
+        float fValue;
+    } payload;
     int32_t messageType;
     union { const char *ascii; } message;
 };
@@ -34,7 +42,11 @@ void nvtxNameCudaStreamA(cudaStream_t stream, const char *name) {}
 void nvtxNameCudaEventA(cudaEvent_t event, const char *name) {}
 
 namespace nvtx3 {
-struct scoped_range { explicit scoped_range(const char *name) {} };
+struct scoped_range {
+    explicit scoped_range(const char *name) {}
+};
+
 void mark(const char *name) {}
 }
+
 #define NVTX3_FUNC_RANGE() ((void)0)
