@@ -76,7 +76,8 @@ fn f32_to_u64(x: f32) -> vec2u {
 }
 
 fn f32_to_i64(x: f32) -> vec2u {
-    let largest = select(vec2u(0xffffffffu, 0x7fffffffu), vec2u(0u, 0x80000000u), x < 0.0 || is_nan(x));
+    let largest =
+        select(vec2u(0xffffffffu, 0x7fffffffu), vec2u(0u, 0x80000000u), x < 0.0 || is_nan(x));
     return negated_if(min_u64(f32_to_u64(abs(x)), largest), x < 0.0);
 }
 
@@ -96,7 +97,8 @@ fn f32_to_f64(x: f32) -> vec2u {
 
 fn u32_to_f64(a: u32) -> vec2u {
     let top = firstLeadingBit(a);
-    return select(add64(shl64(widen_u32(a), 52u - top), vec2u(0u, (1022u + top) << 20u)), vec2u(), a == 0u);
+    return select(add64(shl64(widen_u32(a), 52u - top), vec2u(0u, (1022u + top) << 20u)),
+                  vec2u(), a == 0u);
 }
 
 fn i32_to_f64(a: i32) -> vec2u { return u32_to_f64(u32(abs(a))) | vec2u(0u, u32(a) & 0x80000000u); }
@@ -170,7 +172,8 @@ fn fmodf(x: f32, y: f32) -> f32 {
 // An angle in quarter turns, modulo 4, with 62 bits after the point. It is worked out in integers,
 // because a shader compiler may split an `fma` and regroup float arithmetic.
 fn quarter_turns(x: f32) -> vec2u {
-    var two_over_pi = array(0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u, 0xfe5163abu);
+    var two_over_pi = array(0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u,
+                            0xf534ddc0u, 0xdb629599u, 0x3c439041u, 0xfe5163abu);
     let bits = bitcast<u32>(x);
     let digits = (bits & 0x7fffffu) | 0x800000u;
     let first_bit = clamp((bits >> 23u) & 255u, 120u, 254u) - 120u;
@@ -179,7 +182,8 @@ fn quarter_turns(x: f32) -> vec2u {
         let at = first_bit / 32u + word;
         window[word] = shl64(vec2u(two_over_pi[at + 1u], two_over_pi[at]), first_bit % 32u).y;
     }
-    let turns = add64(mul64(widen_u32(digits), window.yx), widen_u32(mul_high_u32(digits, window.z)));
+    let turns =
+        add64(mul64(widen_u32(digits), window.yx), widen_u32(mul_high_u32(digits, window.z)));
     return negated_if(turns, x < 0.0);
 }
 
@@ -196,7 +200,8 @@ fn sine_from(x: f32, quarters: u32) -> f32 {
     }
     let s = r * r;
     let sine = r + r * s * (-1.0 / 6 + s * (1.0 / 120 + s * (-1.0 / 5040 + s / 362880)));
-    let cosine = 1 + s * (-0.5 + s * (1.0 / 24 + s * (-1.0 / 720 + s * (1.0 / 40320 - s / 3628800))));
+    let cosine =
+        1 + s * (-0.5 + s * (1.0 / 24 + s * (-1.0 / 720 + s * (1.0 / 40320 - s / 3628800))));
     return select(sine, cosine, (quadrant & 1u) != 0u) * select(1.0, -1.0, (quadrant & 2u) != 0u);
 }
 

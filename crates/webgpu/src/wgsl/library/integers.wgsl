@@ -64,7 +64,8 @@ fn mul64(a: vec2u, b: vec2u) -> vec2u {
 fn mul_high_u64(a: vec2u, b: vec2u) -> vec2u {
     let middle = add64(mul64(widen_u32(a.y), widen_u32(b.x)), widen_u32(mul_high_u32(a.x, b.x)));
     let other = add64(mul64(widen_u32(a.x), widen_u32(b.y)), widen_u32(middle.x));
-    return add64(mul64(widen_u32(a.y), widen_u32(b.y)), add64(widen_u32(middle.y), widen_u32(other.y)));
+    return add64(mul64(widen_u32(a.y), widen_u32(b.y)),
+                 add64(widen_u32(middle.y), widen_u32(other.y)));
 }
 
 fn mul_high_i64(a: vec2u, b: vec2u) -> vec2u {
@@ -72,7 +73,7 @@ fn mul_high_i64(a: vec2u, b: vec2u) -> vec2u {
     return sub64(mul_high_u64(a, b), excess);
 }
 
-// The quotient, and then the remainder.
+// The result holds the quotient, and then the remainder.
 fn divide64(a: vec2u, b: vec2u) -> vec4u {
     if eq64(b, vec2u()) { return vec4u(~vec2u(), a); }
     if (a.y | b.y) == 0u { return vec4u(a.x / b.x, 0u, a.x % b.x, 0u); }
@@ -107,7 +108,8 @@ fn shl64(a: vec2u, by: u32) -> vec2u {
 }
 
 fn shr_u64(a: vec2u, by: u32) -> vec2u {
-    return vec2u(shr_u32(a.x, by) | shl32(a.y, 32u - by) | shr_u32(a.y, by - 32u), shr_u32(a.y, by));
+    return vec2u(shr_u32(a.x, by) | shl32(a.y, 32u - by) | shr_u32(a.y, by - 32u),
+                 shr_u32(a.y, by));
 }
 
 fn shr_i64(a: vec2u, by: u32) -> vec2u {

@@ -7,7 +7,8 @@ struct Launch {
 
 @group(0) @binding(0) var<uniform> launch: Launch;
 
-// Its length, one more than the site that stopped the kernel, and then what is printed.
+// The journal holds its own length, one more than the site that stopped the kernel, and then what
+// is printed.
 @group(0) @binding(3) var<storage, read_write> journal: array<atomic<u32>>;
 
 var<private> threadIdx: vec3u;
@@ -40,7 +41,8 @@ fn stop(site: u32) {
     atomicMax(&journal[1], site + 1u);
 }
 
-// Whether a loop must end for lack of fuel. Now and then it looks whether another thread has stopped.
+// Whether a loop must end for lack of fuel. Now and then it looks whether another thread has
+// stopped.
 fn is_spent(site: u32) -> bool {
     fuel -= 1u;
     if (fuel & 1023u) != 0u { return false; }
@@ -55,7 +57,9 @@ var<private> printed_at: u32;
 // The host sorts what is printed by block, barriers passed and thread.
 fn begin_print(site: u32, count: u32) {
     printed_at = LOG_WORDS;
-    if atomicLoad(&journal[0]) < LOG_WORDS { printed_at = 2u + atomicAdd(&journal[0], 4u + 2u * count); }
+    if atomicLoad(&journal[0]) < LOG_WORDS {
+        printed_at = 2u + atomicAdd(&journal[0], 4u + 2u * count);
+    }
     print(vec2u(site, block));
     print(vec2u(meetings, thread));
 }

@@ -26,7 +26,9 @@ fn f32_to_f16(x: f32) -> u32 {
     return select(rounded | ((bitcast<u32>(x) >> 16u) & 0x8000u), 0x7fffu, is_nan(x));
 }
 
-fn f32_to_b16(x: f32) -> u32 { return select(without_bits(bitcast<u32>(x), 16u), 0x7fffu, is_nan(x)); }
+fn f32_to_b16(x: f32) -> u32 {
+    return select(without_bits(bitcast<u32>(x), 16u), 0x7fffu, is_nan(x));
+}
 
 // A sum whose last bit is odd if it is not exact, so that rounding it again does no harm. The
 // smaller term is taken apart by its bits, which no shader compiler can rearrange.

@@ -14,7 +14,7 @@ fn anyone_goes_on(round: u32) -> bool {
     return workgroupUniformLoad(&latest_round) == round;
 }
 
-// Two sets, used in turn, so that one barrier is enough for each exchange.
+// There are two sets of values, used in turn, so that one barrier is enough for each exchange.
 var<workgroup> lane_values: array<array<u32, THREADS>, 2>;
 
 // For each warp, the lanes that vote yes, are skipping, and have exited. Of the three sets, one is
@@ -34,11 +34,14 @@ fn exchange(value: u32, vote: bool) {
     let warp = thread / 32u;
     lane_values[turn % 2u][thread] = value;
     if skip != 0u || vote {
-        atomicOr(&tallies[turn % 3u][warp][u32(skip != 0u) + u32(skip == EXITED)], 1u << (thread % 32u));
+        atomicOr(&tallies[turn % 3u][warp][u32(skip != 0u) + u32(skip == EXITED)],
+                 1u << (thread % 32u));
     }
     workgroupBarrier();
     if thread % 32u == 0u {
-        for (var kind = 0u; kind < 3u; kind++) { atomicStore(&tallies[(turn + 2u) % 3u][warp][kind], 0u); }
+        for (var kind = 0u; kind < 3u; kind++) {
+            atomicStore(&tallies[(turn + 2u) % 3u][warp][kind], 0u);
+        }
     }
     let existing = 0xffffffffu >> (32u - min(THREADS - 32u * warp, 32u));
     peers = existing & ~(tally(warp, 1u) | tally(warp, 2u));
@@ -86,9 +89,12 @@ fn shuffle(lane: u32, width: u32) -> u32 {
 }
 
 fn shuffle_up(delta: u32, width: u32) -> u32 {
-    return from_lane(thread % 32u - select(0u, delta % 32u, delta % 32u <= (thread & (width - 1u))));
+    return from_lane(thread % 32u -
+                     select(0u, delta % 32u, delta % 32u <= (thread & (width - 1u))));
 }
 
-fn shuffle_down(delta: u32, width: u32) -> u32 { return from_segment(thread % 32u + delta % 32u, width); }
+fn shuffle_down(delta: u32, width: u32) -> u32 {
+    return from_segment(thread % 32u + delta % 32u, width);
+}
 
 fn shuffle_xor(bits: u32, width: u32) -> u32 { return from_segment((thread ^ bits) % 32u, width); }
