@@ -95,4 +95,13 @@ mod tests {
             assert!(!builtin.declaration.contains("asm("), "{}", builtin.declaration);
         }
     }
+
+    #[test]
+    fn private_helpers_do_not_take_the_help_of_their_neighbours() {
+        let helpers = "__advise __cache_preference __capture_host_function __library_work \
+            __most_threads __read_digits __split";
+        for builtin in builtins() {
+            assert!(!helpers.split(' ').any(|name| name == builtin.name), "{}", builtin.name);
+        }
+    }
 }

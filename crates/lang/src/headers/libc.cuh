@@ -135,6 +135,7 @@ int isprint(int c) { return c >= ' ' && c <= '~'; }
 int ispunct(int c) { return isprint(c) && c != ' ' && !isalnum(c); }
 int toupper(int c) { return islower(c) ? c - 32 : c; }
 int tolower(int c) { return isupper(c) ? c + 32 : c; }
+
 // Reads an integer, and gives its size without the sign, or ULONG_MAX if that does not fit.
 unsigned long __read_digits(const char *text, char **end, int base, bool *is_negative, bool *fits) {
     if (end) *end = (char *)text;

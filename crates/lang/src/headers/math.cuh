@@ -209,7 +209,6 @@ template <typename T> BOTH double ldexp(T x, int n) { return ldexp((double)x, n)
 BOTH double scalbn(double x, int n) { return ldexp(x, n); }
 BOTH float scalbnf(float x, int n) { return ldexpf(x, n); }
 
-/// Splits x into a fraction in [0.5, 1) and a power of two.
 template <typename T> BOTH T __split(T x, int *power) {
     int n = 0;
     if (x != 0 && isfinite(x)) {
@@ -219,6 +218,8 @@ template <typename T> BOTH T __split(T x, int *power) {
     *power = n;
     return x;
 }
+
+/// Splits x into a fraction in [0.5, 1) and a power of two.
 BOTH double frexp(double x, int *power) { return __split(x, power); }
 BOTH float frexpf(float x, int *power) { return __split(x, power); }
 BOTH float frexp(float x, int *power) { return __split(x, power); }

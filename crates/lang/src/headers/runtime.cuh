@@ -276,6 +276,7 @@ cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, cudaMemLocat
 /// at first 8 MB.
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) asm("Cuda SetLimit");
 cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit limit) asm("Cuda GetLimit");
+
 cudaError_t __advise(const void *pointer, size_t bytes) asm("Cuda Advise");
 
 /// A hint to the driver or a profiler, which changes nothing here.
@@ -306,7 +307,10 @@ cudaError_t cudaFuncSetCacheConfig(const void *kernel, cudaFuncCache preference)
     return __require((unsigned)preference <= cudaFuncCachePreferEqual,
                      "there is no such preference");
 }
+
 cudaFuncCache __cache_preference;
+
+/// A hint to the driver or a profiler, which changes nothing here.
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
     if ((unsigned)preference <= cudaFuncCachePreferEqual) __cache_preference = preference;
     return cudaFuncSetCacheConfig(NULL, preference);
@@ -523,6 +527,7 @@ cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
     *available = *total - __memory_in_use();
     return __status();
 }
+
 int __most_threads(const void *kernel) asm("Cuda MostThreads");
 
 /// The largest block size that fills an SM best, and how many such blocks fill the GPU.

@@ -37,8 +37,11 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream,
 }
 typedef void (*cudaHostFn_t)(void *data);
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void *data);
+
 // While a stream is being captured, `graphs.cuh` takes its host functions.
 bool (*__capture_host_function)(cudaStream_t, cudaHostFn_t, void *);
+
+/// Calls a host function after a stream's work so far. Here the host waits for that.
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
     if (__capture_host_function && __capture_host_function(stream, function, data))
         return __status();
@@ -95,6 +98,7 @@ cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 bloc
                                         size_t sharedBytes = 0, cudaStream_t stream = 0) {
     return __launch(kernel, arguments, true, grid, block, sharedBytes, stream);
 }
+
 // Makes the next launch take the time of a library's work, estimated from the least that it must
 // move and multiply.
 void __library_work(size_t bytes, size_t multiply_adds = 0, size_t number_bytes = 4)
