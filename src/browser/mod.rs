@@ -97,9 +97,9 @@ pub fn prompt(question: &str) -> Option<String> {
     Some(answer.trim().to_string()).filter(|answer| !answer.is_empty())
 }
 
-/// The cores that workers may use. One is left to the page and its own simulator.
-pub fn spare_cores() -> usize {
-    (window().navigator().hardware_concurrency() as usize).saturating_sub(1)
+/// The processor's cores, as far as the browser tells. There is at least one.
+pub fn cores() -> usize {
+    (window().navigator().hardware_concurrency() as usize).max(1)
 }
 
 pub fn prefers_still() -> bool {

@@ -42,7 +42,9 @@ impl OpenLesson {
 impl App {
     /// Helpers take a moment to load, so they start with the learner's first edit of an answer.
     fn start_helpers(&mut self) {
-        for index in self.helpers.len()..browser::spare_cores().min(MOST_HELPERS) {
+        // The errands worker does a share of each check too, on the remaining core.
+        let wanted = (browser::cores() - 1).min(MOST_HELPERS);
+        for index in self.helpers.len()..wanted {
             let route = move |response| match response {
                 Some(Response::ErrandsReady) => LessonAction::HelperReady(index).into(),
                 Some(response) => Action::Worker(response),

@@ -82,7 +82,8 @@ impl App {
     fn hand_out_trials(&mut self) {
         let pool = &mut self.pool;
         let busy = pool.members.iter().filter(|member| member.task.is_some()).count();
-        let worker_limit = browser::spare_cores().clamp(1, MOST_WORKERS);
+        // The page and its own simulator are idle while trials run, so no core is left to them.
+        let worker_limit = browser::cores().min(MOST_WORKERS);
         while pool.members.len() < worker_limit.min(busy + pool.waiting.len()) {
             let number = pool.next_number();
             let route = Box::new(move |response| PoolEvent(number, response).into());
