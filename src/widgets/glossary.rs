@@ -24,8 +24,8 @@ pub const GLOSSARY: &[(&str, &str)] = &[
     ),
     (
         "cycle",
-        "One tick of the GPU's clock. Here cycles are a model, good for comparing and not for \
-         predicting.",
+        "One tick of the GPU's clock. Here cycles come from a model that is calibrated against a \
+         real H100.",
     ),
 ];
 
