@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use warpscope_sim::config::{Config, Knob};
-use warpscope_sim::explain::count;
+use warpscope_sim::explain::{count, listed};
 use warpscope_sim::report::LaunchReport;
 use warpscope_watch::trials::{Axis, Point};
 use yew::{Html, html};
@@ -55,7 +55,7 @@ fn summary(launch: &LaunchReport) -> Html {
          Scheduler use is {}.",
         count(fit.blocks_per_sm, "block"),
         count(fit.warps_per_sm, "warp"),
-        limits.join(" and "),
+        listed(&limits),
         launch.registers,
         percent(launch.scheduler_use),
     );

@@ -7,7 +7,7 @@ use warpscope_lang::{Diagnostic, Warning};
 use crate::check::{Checkers, Counters, LaunchRecord};
 use crate::code::Code;
 use crate::device::Dim3;
-use crate::explain::{count, duration};
+use crate::explain::{count, duration, listed};
 use crate::finding::{Finding, Kind, Moment, Severity, Waiting};
 use crate::gpu::Gpu;
 use crate::machine::{Machine, Status};
@@ -213,7 +213,7 @@ impl Waiting {
             back_to: None,
             pc: 0,
         };
-        let limits = limits.join(" and ");
+        let limits = listed(&limits);
         let full = format!("full with {fit}, limited by its {limits}, until one of them finishes");
         vec![
             link(format!("block {}", launch.grid.name(block)), "waiting for room on an SM".into()),

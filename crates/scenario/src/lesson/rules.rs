@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use warpscope_lang::outline::{Item, Role, constant_range, outline};
+use warpscope_sim::explain::listed;
 use warpscope_sim::finding::Kind;
 
 use super::Result;
@@ -93,12 +94,7 @@ impl OpenParts {
         for name in self.names().chain(&self.constants) {
             parts.push(format!("`{name}`"));
         }
-        match parts.split_last() {
-            Some((last, others)) if !others.is_empty() => {
-                format!("{} and {last}", others.join(", "))
-            }
-            _ => parts.concat(),
-        }
+        listed(&parts)
     }
 }
 

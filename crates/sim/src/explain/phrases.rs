@@ -1,4 +1,4 @@
-//! Numbers, lanes and times as they stand in a sentence.
+//! Numbers, lists, lanes and times as they stand in a sentence.
 
 use crate::lanes;
 
@@ -13,6 +13,15 @@ pub fn grouped(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// Joins parts as in "a", "a and b" or "a, b and c".
+pub fn listed(parts: &[String]) -> String {
+    match parts {
+        [] => String::new(),
+        [only] => only.clone(),
+        [most @ .., last] => format!("{} and {last}", most.join(", ")),
     }
 }
 
@@ -45,5 +54,18 @@ pub fn duration(milliseconds: f64) -> String {
         ..0.1 => format!("{:.1} µs", 1e3 * milliseconds),
         ..10.0 => format!("{milliseconds:.3} ms"),
         _ => format!("{milliseconds:.1} ms"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::listed;
+
+    #[test]
+    fn a_list_has_and_only_before_its_last_part() {
+        let parts = ["a", "b", "c"].map(String::from);
+        assert_eq!(listed(&parts[..1]), "a");
+        assert_eq!(listed(&parts[..2]), "a and b");
+        assert_eq!(listed(&parts), "a, b and c");
     }
 }

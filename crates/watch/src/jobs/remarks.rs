@@ -5,7 +5,7 @@ use warpscope_compiled::{Action, Kernel, NodeId, Operation, Pipe};
 use warpscope_lang::ir::FunctionId;
 use warpscope_lang::source::FileId;
 use warpscope_sim::code::{Code, Instruction, Pc, SiteKind};
-use warpscope_sim::explain::count;
+use warpscope_sim::explain::{count, listed};
 use warpscope_sim::sorted;
 
 use crate::view::data;
@@ -123,7 +123,7 @@ fn of_access(pc: Pc, operations: &[&Operation], code: &Code) -> Option<String> {
         format!("{} of {}", count(alike.len() as u64, kind), count(width, "byte"))
     };
     let parts: Vec<_> = kinds.chunk_by(PartialEq::eq).map(part).collect();
-    Some(format!("`{text}`: {}", parts.join(" and ")))
+    Some(format!("`{text}`: {}", listed(&parts)))
 }
 
 /// A kind of operation: its name, and how to tell one.

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 use warpscope_sim::check::{MAX_SPANS, Profile};
 use warpscope_sim::code::Code;
+use warpscope_sim::explain::listed;
 use warpscope_sim::sorted;
 use warpscope_sim::span::{Task, TimeSpan};
 use warpscope_sim::speed::{bytes_text, share_text, time_text};
 
-use super::data::listed;
 use crate::view::data;
 
 data! {

@@ -18,7 +18,6 @@ pub mod view;
 use warpscope_sim::Machine;
 
 use self::marks::CellMarker;
-pub use self::sentence::listed;
 use self::shape::Sizes;
 use self::subject::subjects;
 use self::survey::LaunchSurvey;

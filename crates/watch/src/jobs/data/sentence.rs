@@ -1,20 +1,11 @@
 //! Says what the Data view shows.
 
-use warpscope_sim::explain::{count, grouped};
+use warpscope_sim::explain::{count, grouped, listed};
 
 use super::subject::ShownArray;
 use super::survey::{ArrayRecord, LaunchSurvey};
 use super::view::{Area, Grid};
 use crate::frame::Scene;
-
-/// Joins parts as in "a", "a and b" or "a, b and c".
-pub fn listed(parts: &[String]) -> String {
-    match parts {
-        [] => String::new(),
-        [only] => only.clone(),
-        [most @ .., last] => format!("{} and {last}", most.join(", ")),
-    }
-}
 
 /// Says how often each cell is used, as in "once", "16 times" or "about 2.5 times".
 fn times(uses: u64, cells: u64) -> String {

@@ -1,13 +1,12 @@
 //! Says what the Flow view shows.
 
-use warpscope_sim::explain::{capitalized, count};
+use warpscope_sim::explain::{capitalized, count, listed};
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::sorted;
 
 use super::ShownFlow;
 use super::graph::ValueNode;
 use crate::arrays::NamedArray;
-use crate::jobs::data::listed;
 
 /// Names cells, as in "`in[0]` to `in[11]`", or counts them if they are scattered.
 fn cells(array: &NamedArray, cells: &[u32]) -> String {
