@@ -21,6 +21,8 @@ const QUICK_RUN: u64 = 400_000;
 #[derive(Default)]
 pub struct SweepState {
     axis: Axis,
+    /// Until the visitor chooses an axis, it is the one that suits the launch.
+    is_axis_chosen: bool,
     plots_scheduler_use: bool,
     /// The sweep stays for as long as the run on show is one of its points.
     current: Option<CurrentSweep>,
@@ -55,7 +57,10 @@ impl CurrentSweep {
 impl App {
     pub fn sweep(&mut self, action: SweepAction) {
         match action {
-            SweepAction::Start(axis) => self.start_sweep(axis),
+            SweepAction::Start(axis) => {
+                self.model.program.sweep.is_axis_chosen = true;
+                self.start_sweep(axis);
+            }
             SweepAction::Stop => self.stop_sweep(),
             SweepAction::PlotSchedulerUse(plots) => {
                 self.model.program.sweep.plots_scheduler_use = plots
@@ -108,6 +113,11 @@ impl App {
             && model.timeline().is_some_and(|timeline| timeline.watch == model.scenario.watch)
             && is_quick;
 
+        if !model.program.sweep.is_axis_chosen
+            && let Some(launch) = model.launch()
+        {
+            self.model.program.sweep.axis = Axis::suiting(launch, &model.scenario.config);
+        }
         self.model.program.sweep.current = None;
         self.pool.cancel(TrialPurpose::Sweep);
         if is_wanted {

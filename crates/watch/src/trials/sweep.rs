@@ -17,6 +17,15 @@ pub enum Axis {
     Sms,
 }
 
+impl Axis {
+    /// The axis to offer first. A launch whose blocks each get an SM of their own has only one
+    /// number of resident warps, and shows more as its blocks share fewer SMs.
+    pub fn suiting(launch: &LaunchReport, config: &Config) -> Self {
+        let has_curve = resident_warps(launch, config).len() > 1;
+        if has_curve || launch.grid.volume() == 1 { Self::ResidentWarps } else { Self::Sms }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Point {
     pub x: u32,
