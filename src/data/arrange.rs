@@ -7,9 +7,10 @@ use crate::canvas::painter::Rect;
 /// Sizes in ems: the two lines above an array, and the room between arrays.
 pub const TITLE: f64 = 2.7;
 const GAP: f64 = 1.3;
-/// Sizes in ems: the least room for an array's title, and the least size of the largest array,
-/// below which the picture scrolls instead.
+/// Sizes in ems: the least and the most room that is kept for an array's title.
 const NARROWEST: f64 = 8.0;
+const WIDEST_TITLE: f64 = 12.0;
+/// The least size of the largest array in ems, below which the picture scrolls instead.
 const SMALLEST: f64 = 8.0;
 
 /// An array of one row is drawn as bars, with its indices under them.
@@ -21,15 +22,16 @@ fn is_tile(picture: &ArrayPicture) -> bool {
     picture.is_shared && !is_bars(picture)
 }
 
-/// The area of each array's cells, and the height of the whole.
+/// The area of each array's cells, and the height of the whole. `title_widths` is by array.
 pub fn arrange(
     pictures: &[ArrayPicture],
+    title_widths: &[f64],
     (width, height): (f64, f64),
     em: f64,
 ) -> (Vec<Rect>, f64) {
     let mut scale = width.max(height);
     loop {
-        let (mut areas, needed) = at_scale(pictures, scale, width, em);
+        let (mut areas, needed) = at_scale(pictures, title_widths, scale, width, em);
         let fits = needed <= height && areas.iter().all(|area| area.width <= width - 2.0 * em);
         if fits || scale <= SMALLEST * em {
             let margin = ((height - needed) / 2.0).max(0.0);
@@ -43,7 +45,13 @@ pub fn arrange(
 }
 
 /// Lays the arrays out with `scale` as the longer side of the largest.
-fn at_scale(pictures: &[ArrayPicture], scale: f64, width: f64, em: f64) -> (Vec<Rect>, f64) {
+fn at_scale(
+    pictures: &[ArrayPicture],
+    title_widths: &[f64],
+    scale: f64,
+    width: f64,
+    em: f64,
+) -> (Vec<Rect>, f64) {
     let room = width - 2.0 * em;
     let mut areas: Vec<Rect> = Vec::new();
     let mut x = 0.0;
@@ -56,7 +64,7 @@ fn at_scale(pictures: &[ArrayPicture], scale: f64, width: f64, em: f64) -> (Vec<
         }
     };
 
-    for picture in pictures {
+    for (picture, title_width) in pictures.iter().zip(title_widths) {
         let (own_width, own_height) = size(picture, pictures, scale, room, em);
 
         // Tiles in shared memory stand above each other, beside the arrays that they come from.
@@ -74,7 +82,7 @@ fn at_scale(pictures: &[ArrayPicture], scale: f64, width: f64, em: f64) -> (Vec<
             }
         }
 
-        let taken = own_width.max(NARROWEST * em);
+        let taken = own_width.max(title_width.clamp(NARROWEST * em, WIDEST_TITLE * em));
         if x > 0.0 && x + taken > room {
             centre(&mut areas[row_start..], x);
             x = 0.0;

@@ -13,6 +13,9 @@ use super::colours::{Colours, Rgb, ink};
 use crate::action::{InspectAction, LookAction};
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
+/// The room between an array's name and its description, in ems.
+const AFTER_NAME: f64 = 0.5;
+
 /// All that the Data view's canvas draws.
 pub struct DataPicture {
     pub data: Rc<DataView>,
@@ -68,10 +71,14 @@ impl PlacedArray {
 impl DataPicture {
     pub fn draw(&self, painter: &mut Painter) {
         let pictures = &self.data.pictures;
-        let (areas, height) = arrange(pictures, (painter.width, painter.height), painter.em);
+        let title_widths: Vec<_> =
+            pictures.iter().map(|picture| title_width(painter, picture)).collect();
+        let size = (painter.width, painter.height);
+        let (areas, height) = arrange(pictures, &title_widths, size, painter.em);
         painter.content_height = height;
         for (index, (picture, area)) in pictures.iter().zip(&areas).enumerate() {
-            let next = areas[index + 1..].iter().find(|next| next.y == area.y);
+            // A tile that stands under another is lower than its neighbour on the right.
+            let next = areas[index + 1..].iter().find(|next| next.y <= area.y);
             let limit = match next {
                 Some(next) => next.x - 0.5 * painter.em,
                 None => painter.width - 0.3 * painter.em,
@@ -165,26 +172,31 @@ impl DataPicture {
         let name_y = rect.y - 2.0 * em;
         painter.font(Font::Strong);
         painter.text(&picture.name, (rect.x, name_y), Align::Left, "text");
-        let indent = painter.measure(&picture.name) + 0.5 * em;
+        let indent = painter.measure(&picture.name) + AFTER_NAME * em;
         let title = Rect::new(rect.x, rect.y - TITLE * em, room, 1.4 * em);
         let alone = (self.data.pictures.len() > 1).then(|| picture.name.clone());
         painter.on_click(title, LookAction::Array(alone));
 
         painter.font(Font::Small);
-        let has_room = painter.measure(&picture.description) <= room - indent;
-        if has_room {
-            painter.text(&picture.description, (rect.x + indent, name_y), Align::Left, "muted");
-        }
+        let description = painter.shortened(&picture.description, room - indent);
+        painter.text(&description, (rect.x + indent, name_y), Align::Left, "muted");
 
         let second_line = (rect.x, rect.y - 0.8 * em);
-        let overflow = (!has_room).then(|| picture.description.clone());
-        match part_on_show(picture.window).or(overflow) {
+        match part_on_show(picture.window) {
             Some(text) => {
                 painter.text(&painter.shortened(&text, room), second_line, Align::Left, "muted")
             }
             None => draw_scale(painter, picture, second_line, colours),
         }
     }
+}
+
+/// The room that an array's name and description take side by side.
+fn title_width(painter: &mut Painter, picture: &ArrayPicture) -> f64 {
+    painter.font(Font::Strong);
+    let name_width = painter.measure(&picture.name);
+    painter.font(Font::Small);
+    name_width + AFTER_NAME * painter.em + painter.measure(&picture.description)
 }
 
 /// The lowest and the highest value, with the colours between them where those show values.
