@@ -12,6 +12,7 @@ pub type Pc = u32;
 pub struct Reg(pub u32);
 
 impl Reg {
+    /// The bit that marks a constant.
     const CONSTANT: u32 = 1 << 31;
     /// Zero, in 32 or 64 bits. It also fills the operands that an operation lacks.
     pub const ZERO: Self = Self::constant(0);
@@ -73,6 +74,7 @@ pub enum Index {
 }
 
 impl Index {
+    /// The registers that such an index takes.
     pub fn rows(self) -> u32 {
         match self {
             Self::Unsigned | Self::Signed => 1,
@@ -110,6 +112,7 @@ pub struct Access {
 }
 
 impl Access {
+    /// The registers that the value takes.
     #[inline(always)]
     pub fn rows(self) -> u32 {
         self.width.div_ceil(4).into()
@@ -208,6 +211,7 @@ pub struct Allocation {
     pub may_exist: bool,
 }
 
+/// One instruction of the host or the device. `operands.rs` says what each reads and writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Instruction {

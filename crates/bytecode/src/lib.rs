@@ -7,9 +7,9 @@ pub mod limits;
 mod lower;
 mod operands;
 pub mod pointer;
-pub mod rounds;
 pub mod shape;
 mod site;
+pub mod vectorize;
 
 use warpscope_lang::Name;
 use warpscope_lang::intrinsic::Library;
@@ -109,7 +109,7 @@ pub struct Code {
     pub objects: Vec<LocalObject>,
     pub flow: ControlFlow,
     /// The host's loops whose rounds can run side by side.
-    pub batched_loops: rounds::BatchedLoops,
+    pub vectorized_loops: vectorize::VectorizedLoops,
 }
 
 impl Code {

@@ -63,12 +63,14 @@ impl Effect {
 /// The registers that an operation's result takes.
 pub fn result_rows(op: Op) -> u32 {
     struct ResultRows;
+
     impl Apply for ResultRows {
         type Output = u32;
         fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, _: impl Fn(A, B, C) -> R) -> u32 {
             R::ROWS
         }
     }
+
     op.apply(ResultRows)
 }
 
@@ -78,7 +80,8 @@ impl Exchange {
     pub fn source_lane(kind: Collective, lane: usize, argument: u32, width: u32) -> Option<usize> {
         let within = (width as usize).wrapping_sub(1) % WARP_SIZE;
         let argument = argument as usize % WARP_SIZE;
-        let (first, last) = (lane & !within, lane | within);
+        let first = lane & !within;
+        let last = lane | within;
         let source = match kind {
             Collective::Shuffle => Some(first | argument & within),
             Collective::ShuffleUp => lane.checked_sub(argument).filter(|&source| source >= first),
@@ -210,14 +213,18 @@ impl Instruction {
         });
     }
 
-    /// The registers that it reads.
+    /// The registers that the instruction reads.
     pub fn uses(&self) -> Vec<Rows> {
         let mut uses = Vec::new();
-        self.for_each_operand(|role, rows| uses.extend((role != Role::Result).then_some(rows)));
+        self.for_each_operand(|role, rows| {
+            if role != Role::Result {
+                uses.push(rows);
+            }
+        });
         uses
     }
 
-    /// The registers that it writes, which may be none.
+    /// The registers that the instruction writes, which may be none.
     pub fn defs(&self) -> Rows {
         let mut defs = Reg(0).rows(0);
         self.for_each_operand(|role, rows| {
@@ -245,10 +252,14 @@ impl Instruction {
         Some(target)
     }
 
-    /// Whether threads can signal to each other with it: an atomic or a volatile access.
+    /// Whether threads can signal to each other with the instruction, as with an atomic or a
+    /// volatile access.
     pub fn signals(&self) -> bool {
-        matches!(self, Self::Update(_))
-            || matches!(self, Self::Load(load) if load.access.is_volatile)
-            || matches!(self, Self::Store(store) if store.access.is_volatile)
+        match self {
+            Self::Update(_) => true,
+            Self::Load(load) => load.access.is_volatile,
+            Self::Store(store) => store.access.is_volatile,
+            _ => false,
+        }
     }
 }

@@ -8,7 +8,6 @@ pub mod narrow_float;
 
 use self::narrow_float::NarrowFloat;
 use crate::ast::BinaryOp;
-
 use crate::types::Class;
 
 const HALF: NarrowFloat = NarrowFloat::HALF;
@@ -17,11 +16,13 @@ const BFLOAT16: NarrowFloat = NarrowFloat::BFLOAT16;
 /// A value that fits in one or two 32-bit registers.
 pub trait Bits: Copy {
     const WIDE: bool;
+    /// The registers that the value takes.
     const ROWS: u32 = if size_of::<Self>() == 0 { 0 } else { 1 + Self::WIDE as u32 };
     fn from_word(word: u64) -> Self;
     fn to_word(self) -> u64;
 }
 
+/// Each row gives a type, whether it is wide, and how it is read from a word and written to one.
 macro_rules! bits {
     ($($ty:ty, $wide:literal, |$word:ident| $from:expr, |$value:ident| $to:expr;)*) => {$(
         impl Bits for $ty {
@@ -51,11 +52,13 @@ pub trait Apply {
     fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) -> Self::Output;
 }
 
+/// The type of an operand that an operation lacks.
 #[derive(Clone, Copy)]
 pub struct Unused;
 
 bits! { Unused, false, |_word| Unused, |_value| 0; }
 
+/// Makes a closure of three operands of a row that names one, two or three.
 macro_rules! function {
     (($a:ident: $A:ty) $body:block) => {
         |$a: $A, _: Unused, _: Unused| $body
@@ -106,7 +109,9 @@ operations! {
     // Adds `b` to a negative `a`, so that a shift by the bits of `b` rounds towards zero.
     [BiasI32: i32, BiasI64: i64] (a: T, b: T) { a.wrapping_add(a >> (T::BITS - 1) & b) }
     // The remainder of a division by the power of two `b + 1`.
-    [RemMaskI32: i32, RemMaskI64: i64] (a: T, b: T) { a.wrapping_sub(a.wrapping_add(a >> (T::BITS - 1) & b) & !b) }
+    [RemMaskI32: i32, RemMaskI64: i64] (a: T, b: T) {
+        a.wrapping_sub(a.wrapping_add(a >> (T::BITS - 1) & b) & !b)
+    }
     [And32: u32, And64: u64] (a: T, b: T) { a & b }
     // As `And64`, but the bits that it keeps count as having a value even if they have none.
     [Keep64: u64] (a: T, mask: T) { a & mask }
@@ -114,12 +119,22 @@ operations! {
     [Xor32: u32, Xor64: u64] (a: T, b: T) { a ^ b }
     [Shl32: u32, Shl64: u64] (a: T, b: u32) { a.unbounded_shl(b) }
     [ShrI32: i32, ShrU32: u32, ShrI64: i64, ShrU64: u64] (a: T, b: u32) { a.unbounded_shr(b) }
-    [MinI32: i32, MinU32: u32, MinI64: i64, MinU64: u64, MinF32: f32, MinF64: f64] (a: T, b: T) { a.min(b) }
-    [MaxI32: i32, MaxU32: u32, MaxI64: i64, MaxU64: u64, MaxF32: f32, MaxF64: f64] (a: T, b: T) { a.max(b) }
+    [MinI32: i32, MinU32: u32, MinI64: i64, MinU64: u64, MinF32: f32, MinF64: f64] (a: T, b: T) {
+        a.min(b)
+    }
+    [MaxI32: i32, MaxU32: u32, MaxI64: i64, MaxU64: u64, MaxF32: f32, MaxF64: f64] (a: T, b: T) {
+        a.max(b)
+    }
     [AbsI32: i32, AbsI64: i64] (a: T) { a.wrapping_abs() }
-    [MulHighI32: i32, MulHighU32: u32] (a: T, b: T) { ((a as i64).wrapping_mul(b as i64) >> 32) as T }
-    [MulHighI64: i64, MulHighU64: u64] (a: T, b: T) { ((a as i128).wrapping_mul(b as i128) >> 64) as T }
-    [DotI8: i8, DotU8: u8] (a: u32, b: u32, c: u32) { c.wrapping_add_signed(dot_of_bytes(a, b, |byte| byte as T as i32)) }
+    [MulHighI32: i32, MulHighU32: u32] (a: T, b: T) {
+        ((a as i64).wrapping_mul(b as i64) >> 32) as T
+    }
+    [MulHighI64: i64, MulHighU64: u64] (a: T, b: T) {
+        ((a as i128).wrapping_mul(b as i128) >> 64) as T
+    }
+    [DotI8: i8, DotU8: u8] (a: u32, b: u32, c: u32) {
+        c.wrapping_add_signed(dot_of_bytes(a, b, |byte| byte as T as i32))
+    }
     [Popcount32: u32, Popcount64: u64] (a: T) { a.count_ones() }
     [LeadingZeros32: u32, LeadingZeros64: u64] (a: T) { a.leading_zeros() }
     [FirstSet32: u32, FirstSet64: u64] (a: T) { if a == 0 { 0 } else { a.trailing_zeros() + 1 } }
@@ -170,10 +185,24 @@ operations! {
     [F32ToI32: i32, F32ToU32: u32] (a: f32) { a as T }
     // With 64 bits on either side, a NaN becomes the highest bit alone rather than zero.
     [F32ToI64: i64, F32ToU64: u64] (a: f32) { if a.is_nan() { 1 << (T::BITS - 1) } else { a as T } }
-    [F64ToI32: i32, F64ToU32: u32, F64ToI64: i64, F64ToU64: u64] (a: f64) { if a.is_nan() { 1 << (T::BITS - 1) } else { a as T } }
+    [F64ToI32: i32, F64ToU32: u32, F64ToI64: i64, F64ToU64: u64] (a: f64) {
+        if a.is_nan() { 1 << (T::BITS - 1) } else { a as T }
+    }
     // An x86 host gives the lowest signed number for whatever is out of range.
-    [HostF64ToI32: i32, HostF64ToI64: i64] (a: f64) { if a < -(T::MIN as f64) { a as T } else { T::MIN } }
-    [HostF64ToU64: u64] (a: f64) { if a >= T::MAX as f64 { 0 } else if a >= 0.0 { a as T } else if a < 0.0 { a as i64 as T } else { 1 << 63 } }
+    [HostF64ToI32: i32, HostF64ToI64: i64] (a: f64) {
+        if a < -(T::MIN as f64) { a as T } else { T::MIN }
+    }
+    [HostF64ToU64: u64] (a: f64) {
+        if a >= T::MAX as f64 {
+            0
+        } else if a >= 0.0 {
+            a as T
+        } else if a < 0.0 {
+            a as i64 as T
+        } else {
+            1 << 63
+        }
+    }
 }
 
 #[inline(always)]
@@ -218,10 +247,12 @@ fn signed_quotient(a: i32, b: i32) -> i32 {
 /// `a * b + c`, rounded once. It has no branch, so that a loop over lanes is vectorised.
 #[inline(always)]
 fn fused_multiply_add(a: f32, b: f32, c: f32) -> f32 {
-    let (product, addend) = (f64::from(a) * f64::from(b), f64::from(c));
+    let product = f64::from(a) * f64::from(b);
+    let addend = f64::from(c);
     let sum = product + addend;
     let part = sum - product;
     let lost = (product - (sum - part)) + (addend - part);
+
     // Rounding an inexact sum to an odd last bit makes the second rounding, to float, the only one.
     let is_inexact = u64::from(lost.abs() > 0.0);
     let is_too_large = (sum.to_bits() ^ lost.to_bits()) >> 63 & is_inexact;
@@ -249,8 +280,9 @@ impl Op {
 
     /// The registers that each operand takes.
     pub fn operand_rows(self) -> [u32; 3] {
-        struct Rows;
-        impl Apply for Rows {
+        struct OperandRows;
+
+        impl Apply for OperandRows {
             type Output = [u32; 3];
             fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(
                 self,
@@ -259,7 +291,8 @@ impl Op {
                 [A::ROWS, B::ROWS, C::ROWS]
             }
         }
-        self.apply(Rows)
+
+        self.apply(OperandRows)
     }
 
     pub fn multiplies_floats(self) -> bool {
@@ -290,6 +323,7 @@ impl Op {
     /// `None` where C has no such operator for the class.
     pub(crate) fn binary(op: BinaryOp, class: Class) -> Option<Self> {
         use Op::*;
+        // Each list is in the order of `Class`: I32, U32, I64, U64, F32, F64.
         let by_class: &[Op] = match op {
             BinaryOp::Add => &[Add32, Add32, Add64, Add64, AddF32, AddF64],
             BinaryOp::Sub => &[Sub32, Sub32, Sub64, Sub64, SubF32, SubF64],

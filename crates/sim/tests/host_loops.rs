@@ -125,7 +125,12 @@ fn assert_alike(head: &str, body: &str) {
 fn the_comparison_is_between_the_two_ways() {
     let loops = |is_one_by_one| {
         let source = File::main(&program(HEADS[0], STATEMENTS[0], is_one_by_one));
-        build_files(&[source], &Settings::new(Preset::H100)).ok().unwrap().batched_loops.loops.len()
+        build_files(&[source], &Settings::new(Preset::H100))
+            .ok()
+            .unwrap()
+            .vectorized_loops
+            .loops
+            .len()
     };
     assert_eq!(loops(false), loops(true) + 1);
 }

@@ -8,17 +8,22 @@ use warpscope_lang::source::{Sources, Span};
 use warpscope_lang::{Cause, Diagnostic};
 
 use super::Lowering;
-use crate::limits::MAX_BYTES;
-use crate::limits::{CONSTANT_BYTES, DEFAULT_SHARED_BYTES, WARP_SIZE};
-use crate::{Code, Pc, Processor, Reg, rounds};
+use crate::limits::{CONSTANT_BYTES, DEFAULT_SHARED_BYTES, MAX_BYTES, WARP_SIZE};
+use crate::vectorize::VectorizedLoops;
+use crate::{Code, Pc, Processor, Reg};
+
+/// The constants at [`Reg::DIMENSIONS`]: three of `blockDim`, and three of `gridDim`.
+const DIMENSION_COUNT: usize = 6;
+/// The index in [`Code::shared`] of dynamic shared memory, whose size each launch gives.
+const DYNAMIC_SHARED: usize = 0;
 
 /// Lowers everything that `main` can reach. The errors are those that depend on what calls what.
 pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<Diagnostic>)> {
     let mut code =
         Code { sources, shared: vec![None], first_device_pc: Pc::MAX, ..Code::default() };
     code.functions.resize(program.functions.len(), [None, None]);
-    code.device_constants.resize(Reg::DIMENSIONS.index() + 6, [0; WARP_SIZE]);
-    let mut unit = Linker {
+    code.device_constants.resize(Reg::DIMENSIONS.index() + DIMENSION_COUNT, [0; WARP_SIZE]);
+    let mut linker = Linker {
         program: &program,
         code,
         wanted: Default::default(),
@@ -26,17 +31,26 @@ pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<D
         constants: FxHashMap::default(),
         errors: Vec::new(),
     };
-    unit.want(program.entry, Processor::Host);
+
+    linker.want(program.entry, Processor::Host);
     // A table of virtual functions is needed only on a side that makes an object of its class.
     for global in program.globals.iter().filter(|global| &*global.name != VIRTUAL_TABLE) {
-        unit.want_functions_in(global);
+        linker.want_functions_in(global);
     }
-    unit.lower_wanted(Processor::Host);
-    unit.code.batched_loops = rounds::BatchedLoops::find(&unit.code);
-    unit.code.first_device_pc = unit.code.instructions.len() as Pc;
-    unit.lower_wanted(Processor::Device);
-    unit.add_up_memory();
-    let Linker { mut code, errors, .. } = unit;
+    linker.lower_wanted(Processor::Host);
+    linker.code.vectorized_loops = VectorizedLoops::find(&linker.code);
+
+    linker.code.first_device_pc = linker.code.instructions.len() as Pc;
+    linker.lower_wanted(Processor::Device);
+
+    for (id, function) in program.functions.iter().enumerate() {
+        if function.side == Side::Kernel {
+            linker.add_up_kernel_memory(id);
+        }
+    }
+    linker.check_sizes_of_globals();
+
+    let Linker { mut code, errors, .. } = linker;
     code.program = program;
     if errors.is_empty() { Ok(code) } else { Err((code.sources, errors)) }
 }
@@ -45,7 +59,7 @@ pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<D
 pub(super) struct Linker<'a> {
     pub program: &'a Program,
     pub code: Code,
-    /// By processor.
+    /// The functions that wait to be lowered, by processor.
     wanted: [Vec<FunctionId>; 2],
     /// Pairs of a device function and one that it names.
     pub callees: Vec<(FunctionId, FunctionId)>,
@@ -91,71 +105,83 @@ impl Linker<'_> {
         });
     }
 
-    /// Gives each kernel the variables of its callees, and checks the sizes that nvcc checks.
-    fn add_up_memory(&mut self) {
-        let program = self.program;
-        let size = |id: GlobalId| program.globals[id].ty.size().unwrap_or(0);
-        for (id, kernel) in
-            program.functions.iter().enumerate().filter(|(_, it)| it.side == Side::Kernel)
-        {
-            let (mut reached, mut shared, mut globals) = (vec![id], Vec::new(), Vec::new());
-            let mut visited = 0;
-            while let Some(&caller) = reached.get(visited) {
-                visited += 1;
-                for &(_, callee) in self.callees.iter().filter(|pair| pair.0 == caller) {
-                    // A kernel that it launches has memory of its own.
-                    let is_kernel = program.functions[callee].side == Side::Kernel;
-                    if !is_kernel && !reached.contains(&callee) {
-                        reached.push(callee);
-                    }
+    /// A kernel and all that it calls. A kernel that it launches has memory of its own, and so is
+    /// not among them.
+    fn reached_from(&self, kernel: FunctionId) -> Vec<FunctionId> {
+        let mut reached = vec![kernel];
+        let mut visited = 0;
+        while let Some(&function) = reached.get(visited) {
+            visited += 1;
+            for &(_, callee) in self.callees.iter().filter(|&&(caller, _)| caller == function) {
+                let is_kernel = self.program.functions[callee].side == Side::Kernel;
+                if !is_kernel && !reached.contains(&callee) {
+                    reached.push(callee);
                 }
-                if let Some(function) = self.code.function(caller, Processor::Device) {
-                    shared.extend(&function.shared);
-                    globals.extend(&function.globals);
-                }
-            }
-            for list in [&mut shared, &mut globals] {
-                list.sort_unstable();
-                list.dedup();
-            }
-            let bytes: u64 = shared
-                .iter()
-                .filter(|&&it| it > 0)
-                .filter_map(|&it| self.code.shared[it])
-                .map(size)
-                .sum();
-            if bytes > DEFAULT_SHARED_BYTES.into() {
-                let message = format!(
-                    "`{}` declares {bytes} bytes of shared memory, and the limit is {DEFAULT_SHARED_BYTES}",
-                    kernel.name
-                );
-                self.error(
-                    kernel.span,
-                    message,
-                    Some("use smaller tiles, or dynamic shared memory with `cudaFuncSetAttribute`"),
-                );
-            }
-            if let Some(function) = &mut self.code.functions[id][Processor::Device as usize] {
-                (function.shared_bytes, function.shared, function.globals) =
-                    (bytes as u32, shared, globals);
             }
         }
-        let (mut constant, mut all) = (0, 0);
-        for (id, global) in program.globals.iter().enumerate() {
-            constant += if global.space == Space::Constant { size(id) } else { 0 };
-            all += size(id);
-            if constant > CONSTANT_BYTES.into() {
-                return self.error(
-                    global.span,
-                    "`__constant__` variables take more than 64 KiB".into(),
-                    None,
-                );
-            } else if all > MAX_BYTES {
-                return self.error(
-                    global.span,
-                    "variables take more than the 1 GiB that Warpscope simulates".into(),
-                    None,
-                );
+        reached
+    }
+
+    fn size_of(&self, id: GlobalId) -> u64 {
+        self.program.globals[id].ty.size().unwrap_or(0)
+    }
+
+    /// Gives a kernel the variables of its callees, and checks its shared memory as nvcc does.
+    fn add_up_kernel_memory(&mut self, id: FunctionId) {
+        let mut shared = Vec::new();
+        let mut globals = Vec::new();
+        for reached in self.reached_from(id) {
+            if let Some(function) = self.code.function(reached, Processor::Device) {
+                shared.extend(&function.shared);
+                globals.extend(&function.globals);
+            }
+        }
+        for list in [&mut shared, &mut globals] {
+            list.sort_unstable();
+            list.dedup();
+        }
+
+        let shared_bytes: u64 = shared
+            .iter()
+            .filter(|&&index| index != DYNAMIC_SHARED)
+            .filter_map(|&index| self.code.shared[index])
+            .map(|variable| self.size_of(variable))
+            .sum();
+        if shared_bytes > DEFAULT_SHARED_BYTES.into() {
+            let kernel = &self.program.functions[id];
+            let message = format!(
+                "`{}` declares {shared_bytes} bytes of shared memory, and the limit is \
+                 {DEFAULT_SHARED_BYTES}",
+                kernel.name
+            );
+            let hint = "use smaller tiles, or dynamic shared memory with `cudaFuncSetAttribute`";
+            self.error(kernel.span, message, Some(hint));
+        }
+
+        if let Some(function) = &mut self.code.functions[id][Processor::Device as usize] {
+            function.shared_bytes = shared_bytes as u32;
+            function.shared = shared;
+            function.globals = globals;
+        }
+    }
+
+    /// Blames the first variable that does not fit.
+    fn check_sizes_of_globals(&mut self) {
+        let mut constant_bytes = 0;
+        let mut all_bytes = 0;
+        for (id, global) in self.program.globals.iter().enumerate() {
+            all_bytes += self.size_of(id);
+            if global.space == Space::Constant {
+                constant_bytes += self.size_of(id);
+            }
+
+            if constant_bytes > CONSTANT_BYTES.into() {
+                let message = "`__constant__` variables take more than 64 KiB";
+                return self.error(global.span, message.into(), None);
+            }
+            if all_bytes > MAX_BYTES {
+                let message = "variables take more than the 1 GiB that Warpscope simulates";
+                return self.error(global.span, message.into(), None);
             }
         }
     }

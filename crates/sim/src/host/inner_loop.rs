@@ -60,7 +60,7 @@ impl Process<'_> {
     fn run_batch(&mut self, index: usize) -> u64 {
         let Host { threads, at, batching, scratch, rand, unsynchronized, instructions, .. } =
             &mut *self.host;
-        let (plan, marks) = (&self.code.batched_loops.loops[index], &threads.marks);
+        let (plan, marks) = (&self.code.vectorized_loops.loops[index], &threads.marks);
         let is_marked =
             marks.any() && plan.rows.iter().any(|&row| marks.get(at.base, Reg(row)).lanes != 0);
         let mut batch = Batch {
@@ -96,7 +96,7 @@ impl Process<'_> {
         let (instructions, is_watched, mut done) =
             (&self.code.instructions[..], *unsynchronized, 0);
         let is_marked = threads.marks.any();
-        batching.pauses.resize(self.code.batched_loops.loops.len(), Pause::default());
+        batching.pauses.resize(self.code.vectorized_loops.loops.len(), Pause::default());
         while done < fuel {
             let mut rest = instructions[at.pc as usize..].iter();
             let jump = loop {
@@ -122,7 +122,7 @@ impl Process<'_> {
             let last = (instructions.len() - rest.len() - 1) as Pc;
             done += u64::from(last - at.pc) + u64::from(jump.is_some());
             at.pc = jump.unwrap_or(last);
-            match jump.map(|_| self.code.batched_loops.closed_by(last)) {
+            match jump.map(|_| self.code.vectorized_loops.closed_by(last)) {
                 None => break,
                 Some(None) => {}
                 Some(Some(index)) if batching.pauses[index].left > 0 => {

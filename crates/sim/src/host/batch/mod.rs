@@ -11,7 +11,7 @@ use std::array::from_fn;
 use self::memory::Accesses;
 use super::rand::Rand;
 use crate::code::Instruction;
-use crate::code::rounds::{BatchedInstruction, BatchedLoop, Treatment};
+use crate::code::vectorize::{Treatment, VectorizedInstruction, VectorizedLoop};
 use crate::exec::{self, Flow, Registers, Row, write_quads};
 use crate::gpu::WARP_SIZE;
 use crate::memory::View;
@@ -58,7 +58,7 @@ pub struct Batch<'a> {
 impl Batch<'_> {
     /// Gives the number of rounds that were run. `index` tells the loop from the others.
     #[inline(never)]
-    pub fn run(&mut self, index: usize, plan: &BatchedLoop) -> Option<u32> {
+    pub fn run(&mut self, index: usize, plan: &VectorizedLoop) -> Option<u32> {
         self.load_rows(index, plan);
         self.scratch.accesses.clear();
         for counter in &plan.counters {
@@ -91,7 +91,7 @@ impl Batch<'_> {
     }
 
     /// Gives every lane the values that the loop's registers have now.
-    fn load_rows(&mut self, index: usize, plan: &BatchedLoop) {
+    fn load_rows(&mut self, index: usize, plan: &VectorizedLoop) {
         let Scratch { rows, loaded, .. } = &mut *self.scratch;
         let count = plan.rows.len() + plan.own_rows.len();
         if rows.len() < count {
@@ -116,18 +116,19 @@ impl Batch<'_> {
     }
 
     /// Follows the first round back to the top of the loop.
-    fn go_round(&mut self, plan: &BatchedLoop) -> Option<()> {
+    fn go_round(&mut self, plan: &VectorizedLoop) -> Option<()> {
         let mut at = 0;
         let mut drawn = 0;
         let mut inner_rounds = 0;
         loop {
-            let batched @ BatchedInstruction { instruction, treatment, .. } = plan.body.get(at)?;
+            let batched @ VectorizedInstruction { instruction, treatment, .. } =
+                plan.body.get(at)?;
             at += 1;
             self.length += 1;
             match treatment {
-                Treatment::Plain | Treatment::Counter => {}
-                Treatment::Alone => return None,
-                Treatment::Total => {
+                Treatment::Vector | Treatment::Counter => {}
+                Treatment::Scalar => return None,
+                Treatment::Reduction => {
                     self.scan(instruction, false);
                     continue;
                 }
@@ -144,9 +145,7 @@ impl Batch<'_> {
             let mask = if is_per_lane { self.mask } else { u32::MAX };
             match exec::step::<WARP_SIZE, true>(instruction, &mut self.registers(), mask) {
                 Flow::Next => {}
-                Flow::Load(load) if batched.has_same_operands_in_all_rounds => {
-                    self.load_once(load)?
-                }
+                Flow::Load(load) if batched.has_uniform_operands => self.load_once(load)?,
                 Flow::Load(load) => self.load(load)?,
                 Flow::Store(store) => self.note_store(store)?,
                 Flow::Branch { taken, target } if taken & 1 == 0 => {

@@ -7,11 +7,13 @@ use crate::pointer::{Pointer, Region};
 use crate::{Code, FunctionCode, Instruction, Pc, Processor, Reg};
 
 const MOST_INSTRUCTIONS: usize = 200;
-const MOST_ROWS: u32 = 200;
+const MOST_CALLEE_INSTRUCTIONS: usize = MOST_INSTRUCTIONS / 2;
+const MOST_CALLEE_ROWS: u32 = 200;
 
+/// A loop's body, with the small functions that it calls written into it.
 #[derive(Default)]
 pub struct Spliced {
-    /// Jumps name places in this. Those that leave it name one beyond its end.
+    /// Jumps name places in this list. Those that leave it name one beyond its end.
     pub body: Vec<Instruction>,
     /// What the callees' registers start with, from [`FIRST_OWN_ROW`] on.
     pub own_rows: Vec<u32>,
@@ -28,8 +30,12 @@ impl Spliced {
     ) -> Option<()> {
         let mut starts = Vec::new();
         for instruction in part.clone().map(|pc| code.instruction(pc)) {
-            let start = Some(self.body.len()).filter(|&start| start < MOST_INSTRUCTIONS)?;
+            let start = self.body.len();
+            if start >= MOST_INSTRUCTIONS {
+                return None;
+            }
             starts.push(start);
+
             let placed = instruction.with_registers(place);
             // A call and a return still count as an instruction each.
             let passing = Instruction::Jump { target: start as Pc + 1 };
@@ -42,6 +48,7 @@ impl Spliced {
                 self.body.push(if placed == Instruction::Return { passing } else { placed });
             }
         }
+
         for (pc, &start) in part.clone().zip(&starts) {
             if let Some(target) = code.instruction(pc).target() {
                 let spliced = starts.get(target.wrapping_sub(part.start) as usize);
@@ -53,7 +60,8 @@ impl Spliced {
 
     /// The result and the arguments are the caller's registers from `frame` on.
     fn add_call(&mut self, callee: &FunctionCode, frame: Reg, code: &Code) -> Option<()> {
-        let (&(passed, ref constants), first) = (&callee.frame_constants, self.own_rows.len());
+        let (passed, ref constants) = callee.frame_constants;
+        let first = self.own_rows.len();
         self.own_rows.extend(constants);
         self.own_rows.resize(first + (callee.rows - passed) as usize, 0);
         let place = |register: Reg| match register.0.checked_sub(passed) {
@@ -75,6 +83,8 @@ fn small_callee<'a>(
     let pointer = Pointer::of_words(constants.get(at..at + 2)?);
     let is_function = pointer == Pointer::to(Region::Function, pointer.object());
     let callee = code.function(pointer.object(), Processor::Host).filter(|_| is_function)?;
-    (callee.rows <= MOST_ROWS && (callee.end - callee.entry) as usize <= MOST_INSTRUCTIONS / 2)
-        .then_some(callee)
+
+    let length = (callee.end - callee.entry) as usize;
+    let is_small = callee.rows <= MOST_CALLEE_ROWS && length <= MOST_CALLEE_INSTRUCTIONS;
+    is_small.then_some(callee)
 }
