@@ -3,7 +3,7 @@
 use warpscope_scenario::View;
 use warpscope_sim::config::Config;
 use warpscope_watch::Target;
-use warpscope_watch::trials::{Conclusion, Outcome, Proof};
+use warpscope_watch::trials::{Conclusion, Proof, TrialOutcome};
 
 use crate::app::App;
 use crate::trials::TrialPurpose;
@@ -54,7 +54,7 @@ impl App {
         }
     }
 
-    pub fn take_proof_outcome(&mut self, index: usize, outcome: Outcome) {
+    pub fn take_proof_outcome(&mut self, index: usize, outcome: TrialOutcome) {
         let ProofState::Searching { finding, proof } = &mut self.model.run.proof else { return };
         let finding = *finding;
         let Some(conclusion) = proof.receive(index, outcome) else { return };

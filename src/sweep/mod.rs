@@ -6,7 +6,7 @@ mod picture;
 use warpscope_lang::assist::Form;
 use warpscope_scenario::View;
 use warpscope_sim::config::File;
-use warpscope_watch::trials::{Axis, Outcome, Sweep};
+use warpscope_watch::trials::{Axis, Sweep, TrialOutcome};
 
 pub use self::panel::occupancy;
 use crate::app::App;
@@ -89,7 +89,7 @@ impl App {
         }
     }
 
-    pub fn take_sweep_outcome(&mut self, index: usize, outcome: Outcome) {
+    pub fn take_sweep_outcome(&mut self, index: usize, outcome: TrialOutcome) {
         if let Some(current) = &mut self.model.program.sweep.current {
             current.sweep.receive(index, outcome);
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use warpscope_sim::config::{Config, Knob};
 use warpscope_sim::explain::{count, listed};
 use warpscope_sim::report::LaunchReport;
-use warpscope_watch::trials::{Axis, Point};
+use warpscope_watch::trials::{Axis, SweepPoint};
 use yew::{Html, html};
 
 use super::picture::SweepPicture;
@@ -67,7 +67,12 @@ fn summary(launch: &LaunchReport) -> Html {
     }
 }
 
-fn controls(state: &SweepState, points: &[Point], config: &Config, dispatch: &Dispatch) -> Html {
+fn controls(
+    state: &SweepState,
+    points: &[SweepPoint],
+    config: &Config,
+    dispatch: &Dispatch,
+) -> Html {
     let measures = vec![
         ("Cycles".into(), SweepAction::PlotSchedulerUse(false)),
         ("Scheduler use".into(), SweepAction::PlotSchedulerUse(true)),
@@ -75,7 +80,7 @@ fn controls(state: &SweepState, points: &[Point], config: &Config, dispatch: &Di
     let axes = AXES.map(|(name, axis)| (name.into(), SweepAction::Start(axis)));
 
     let mut runs = vec![("at…".into(), DocumentAction::Configure(config.clone()))];
-    let open = |point: &Point| {
+    let open = |point: &SweepPoint| {
         (format!("at {}", point.x), DocumentAction::Configure(point.config.clone()))
     };
     runs.extend(points.iter().map(open));
@@ -119,9 +124,9 @@ fn x_of(launch: &LaunchReport, config: &Config, axis: Axis) -> u32 {
     }
 }
 
-fn chart(state: &SweepState, points: Vec<Point>, current: u32, dispatch: &Dispatch) -> Html {
+fn chart(state: &SweepState, points: Vec<SweepPoint>, current: u32, dispatch: &Dispatch) -> Html {
     let picture = SweepPicture { points, current, plots_scheduler_use: state.plots_scheduler_use };
-    let value = |point: &Point| format!("{}: {}", point.x, picture.label(point));
+    let value = |point: &SweepPoint| format!("{}: {}", point.x, picture.label(point));
     let values: Vec<_> = picture.points.iter().map(value).collect();
     let label = format!("Sweep. {}.", values.join("; "));
     let draw: Draw = Rc::new(move |painter| picture.draw(painter));

@@ -1,25 +1,25 @@
 //! The chart of a sweep. Each point is a run that a click opens.
 
 use warpscope_sim::explain::grouped;
-use warpscope_watch::trials::Point;
+use warpscope_watch::trials::SweepPoint;
 
 use crate::action::DocumentAction;
 use crate::canvas::painter::{Align, Font, Painter, Rect};
 
 /// All that the chart's canvas draws.
 pub struct SweepPicture {
-    pub points: Vec<Point>,
+    pub points: Vec<SweepPoint>,
     /// The x of the run on show.
     pub current: u32,
     pub plots_scheduler_use: bool,
 }
 
 impl SweepPicture {
-    fn value(&self, point: &Point) -> f64 {
+    fn value(&self, point: &SweepPoint) -> f64 {
         if self.plots_scheduler_use { point.scheduler_use.into() } else { point.cycles as f64 }
     }
 
-    pub fn label(&self, point: &Point) -> String {
+    pub fn label(&self, point: &SweepPoint) -> String {
         if !point.is_valid {
             "wrong".into()
         } else if self.plots_scheduler_use {
@@ -35,7 +35,7 @@ impl SweepPicture {
         let pitch = area.width / self.points.len() as f64;
         let values = self.points.iter().map(|point| self.value(point));
         let highest = values.fold(f64::MIN_POSITIVE, f64::max);
-        let place = |index: usize, point: &Point| {
+        let place = |index: usize, point: &SweepPoint| {
             let x = area.x + (index as f64 + 0.5) * pitch;
             (x, area.y + area.height * (1.0 - self.value(point) / highest))
         };

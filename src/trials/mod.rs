@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use warpscope_watch::trials::Order;
+use warpscope_watch::trials::TrialOrder;
 use warpscope_workers::protocol::{Request, Response, TrialJob};
 
 use crate::app::App;
@@ -30,7 +30,7 @@ struct TrialTask {
     purpose: TrialPurpose,
     /// The trial's place among the orders of its sweep or proof.
     index: usize,
-    order: Order,
+    order: TrialOrder,
 }
 
 /// A worker of the pool, and the trial that it is running.
@@ -70,7 +70,7 @@ impl TrialPool {
 
 impl App {
     /// Queues trials, in the place of earlier ones for the same purpose.
-    pub fn order_trials(&mut self, purpose: TrialPurpose, orders: Vec<Order>) {
+    pub fn order_trials(&mut self, purpose: TrialPurpose, orders: Vec<TrialOrder>) {
         self.pool.cancel(purpose);
         for (index, order) in orders.into_iter().enumerate() {
             let id = self.pool.next_number();

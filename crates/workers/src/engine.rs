@@ -11,7 +11,7 @@ use warpscope_sim::code::Code;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::{Kind, WarpId};
 use warpscope_sim::{Estimator, Progress, Refusal, Status, build_files, with_input};
-use warpscope_watch::trials::Trial;
+use warpscope_watch::trials::TrialRun;
 use warpscope_watch::{Answer, Session, Target, Version, first_difference};
 
 use self::shrinking::Shrinking;
@@ -49,7 +49,7 @@ pub struct Engine {
     leader: Option<usize>,
     /// The slices that a new run has had, until the page is told of it.
     unannounced: Option<u32>,
-    trial: Option<(u32, Trial)>,
+    trial: Option<(u32, TrialRun)>,
     shrinking: Shrinking,
     outbox: Vec<Response>,
 }
@@ -96,7 +96,7 @@ impl Engine {
 
     fn start_trial(&mut self, id: u32, TrialJob { files, form, order }: TrialJob) {
         let (_, built) = Program::build(files, form.as_ref(), &order.config.settings());
-        self.trial = built.ok().map(|code| (id, Trial::new(code, order)));
+        self.trial = built.ok().map(|code| (id, TrialRun::new(code, order)));
         if self.trial.is_none() {
             self.outbox.push(Response::Tried(id, None));
         }

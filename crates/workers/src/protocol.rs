@@ -9,7 +9,7 @@ use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::input::DataFile;
 use warpscope_sim::report::{FindingReport, Report};
-use warpscope_watch::trials::{Order, Outcome};
+use warpscope_watch::trials::{TrialOrder, TrialOutcome};
 use warpscope_watch::view::Timeline;
 use warpscope_watch::{Answer, Question, Target};
 
@@ -47,7 +47,7 @@ pub enum Request {
 pub struct TrialJob {
     pub files: Vec<File>,
     pub form: Option<Form>,
-    pub order: Order,
+    pub order: TrialOrder,
 }
 
 /// For the second worker. Each answer carries the number that its errand had.
@@ -103,7 +103,7 @@ pub enum Response {
     Ready(Vec<Help>),
     ErrandsReady,
     /// `None` if the program does not build.
-    Tried(u32, Option<Box<Outcome>>),
+    Tried(u32, Option<Box<TrialOutcome>>),
     Lesson(u32, Result<LoadedLesson, String>),
     Trials(u32, Vec<Trial>),
     /// An answer, and its edits that will not count.

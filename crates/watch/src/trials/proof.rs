@@ -7,15 +7,18 @@ use warpscope_sim::finding::{Kind, Moment};
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::report::FindingReport;
 
-use super::witness::{Race, Sighting};
-use super::{Order, Outcome};
+use super::witness::{QuotedAccess, Race, Sighting};
+use super::{TrialOrder, TrialOutcome};
 
 const MOST_SEEDS: usize = 60;
 /// Once a seed differs, this many more are tried for a clearer case.
 const SEEDS_FOR_A_BETTER_CASE: usize = 20;
 /// The search ends early once it has done this much work.
 const MOST_WORK: u64 = 1_500_000_000;
+/// So many digits tell any two floats apart.
+const QUOTED_DIGITS: usize = 9;
 
+/// How a search ends.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Conclusion {
     Found {
@@ -38,15 +41,25 @@ enum Strength {
     AloneAndOutput,
 }
 
+/// A seed under which the race goes another way.
+struct Case {
+    strength: Strength,
+    /// The seed's place among the orders.
+    index: usize,
+    conclusion: Conclusion,
+}
+
+/// The search for a seed under which one race goes another way.
 pub struct Proof {
     config: Config,
-    /// The one in question first.
+    /// The race in question, and then the others of the run.
     races: Vec<Race>,
     /// By seed, from the run's own on. They are judged in that order, whichever ends first.
-    outcomes: Vec<Option<Outcome>>,
+    outcomes: Vec<Option<TrialOutcome>>,
+    /// How many other seeds have been compared with the first.
     judged: usize,
     work: u64,
-    best: Option<(Strength, usize, Conclusion)>,
+    best: Option<Case>,
 }
 
 impl Proof {
@@ -67,11 +80,11 @@ impl Proof {
         self.config.seed.wrapping_add(index as u64)
     }
 
-    pub fn orders(&self) -> Vec<Order> {
-        let order = |index| Order {
+    pub fn orders(&self) -> Vec<TrialOrder> {
+        let order = |index| TrialOrder {
             config: Config { seed: self.seed(index), ..self.config.clone() },
             launch: self.races[0].moment.warp.launch,
-            checks: false,
+            looks_for_errors: false,
             races: self.races.clone(),
         };
         (0..self.outcomes.len()).map(order).collect()
@@ -83,37 +96,40 @@ impl Proof {
     }
 
     /// Takes the outcome of one of the orders. Once there is a conclusion, no more are needed.
-    pub fn receive(&mut self, index: usize, outcome: Outcome) -> Option<Conclusion> {
+    pub fn receive(&mut self, index: usize, outcome: TrialOutcome) -> Option<Conclusion> {
         *self.outcomes.get_mut(index)? = Some(outcome);
         loop {
-            let prints = self.outcomes[0].as_ref()?.output != 0;
+            let prints = self.outcomes[0].as_ref()?.has_output();
             let other = self.outcomes.get_mut(self.judged + 1)?.take()?;
             self.judged += 1;
             self.work += other.work;
-            if let Some((strength, conclusion)) = self.judge(&other)
-                && self.best.as_ref().is_none_or(|(best, ..)| strength > *best)
+            if let Some(case) = self.judge(&other)
+                && self.best.as_ref().is_none_or(|best| case.strength > best.strength)
             {
-                self.best = Some((strength, self.judged, conclusion));
+                self.best = Some(case);
             }
 
             let clearest = if prints { Strength::AloneAndOutput } else { Strength::Alone };
-            let is_enough = self.best.as_ref().is_some_and(|&(strength, index, _)| {
-                strength >= clearest || self.judged >= index + SEEDS_FOR_A_BETTER_CASE
+            let is_enough = self.best.as_ref().is_some_and(|best| {
+                best.strength >= clearest || self.judged >= best.index + SEEDS_FOR_A_BETTER_CASE
             });
             if is_enough || self.judged == MOST_SEEDS || self.work > MOST_WORK {
-                let found = self.best.take().map(|(.., conclusion)| conclusion);
-                return found.or(Some(Conclusion::NotFound(self.judged)));
+                let found = self.best.take().map(|best| best.conclusion);
+                return Some(found.unwrap_or(Conclusion::NotFound(self.judged)));
             }
         }
     }
 
-    fn judge(&self, other: &Outcome) -> Option<(Strength, Conclusion)> {
+    /// `None` if the race in question goes the same way as under the first seed.
+    fn judge(&self, other: &TrialOutcome) -> Option<Case> {
         let first = self.outcomes[0].as_ref()?;
         let pairs = first.testimonies.iter().zip(&other.testimonies);
         let mut differences = pairs.map(|(own, theirs)| own.digest != theirs.digest);
-        differences.next().filter(|&differs| differs)?;
+        if differences.next() != Some(true) {
+            return None;
+        }
         let is_alone = !differences.any(|differs| differs);
-        let prints_differently = (first.output, first.exit_code) != (other.output, other.exit_code);
+        let prints_differently = !first.has_same_results_as(other);
 
         let (strength, effect) = match (is_alone, prints_differently) {
             (true, true) => {
@@ -121,12 +137,14 @@ impl Proof {
             }
             (false, true) => (
                 Strength::WithOtherRacesAndOutput,
-                " The two schedules print different results. Another race differs too, and may be the cause.",
+                " The two schedules print different results. Another race differs too, and \
+                 may be the cause.",
             ),
-            (true, false) if first.output == 0 => (Strength::Alone, ""),
+            (true, false) if !first.has_output() => (Strength::Alone, ""),
             (true, false) => (Strength::Alone, " Both still print the same."),
             (false, false) => (Strength::WithOtherRaces, " Another race differs too."),
         };
+
         let (values, sighting) = self.quote_values(first, other).unzip();
         let values = values.unwrap_or("The racing accesses get different values.".into());
         let conclusion = Conclusion::Found {
@@ -135,22 +153,22 @@ impl Proof {
             moment: sighting.map_or(self.races[0].moment, |sighting| sighting.moment),
             lane: sighting.map(|sighting| sighting.lane.into()),
         };
-        Some((strength, conclusion))
+        Some(Case { strength, index: self.judged, conclusion })
     }
 
     /// A read that gets different values, or else a cell that is left with different ones.
-    fn quote_values(&self, first: &Outcome, other: &Outcome) -> Option<(String, Sighting)> {
-        let (own, theirs) = (first.testimonies.first()?, other.testimonies.first()?);
-        let differing = |own: &[Sighting], theirs: &[Sighting]| {
-            let bits: FxHashMap<u64, u64> =
-                theirs.iter().map(|seen| (seen.key, seen.bits)).collect();
-            let pairs = own.iter().filter_map(|seen| Some((*seen, *bits.get(&seen.key)?)));
-            pairs.into_iter().find(|(seen, bits)| seen.bits != *bits)
-        };
-        let read = differing(&own.reads, &theirs.reads);
-        let (seen, other_bits) = read.or_else(|| differing(&own.writes, &theirs.writes))?;
+    fn quote_values(
+        &self,
+        first: &TrialOutcome,
+        other: &TrialOutcome,
+    ) -> Option<(String, Sighting)> {
+        let own = first.testimonies.first()?;
+        let theirs = other.testimonies.first()?;
+        let read = first_differing(&own.reads, &theirs.reads);
+        let (seen, other_bits) = read.or_else(|| first_differing(&own.writes, &theirs.writes))?;
 
-        let (_, access, number) = own.accesses.iter().find(|(pc, ..)| *pc == seen.pc)?;
+        let QuotedAccess { text: access, number, .. } =
+            own.accesses.iter().find(|access| access.pc == seen.pc)?;
         let launch = first.launch.as_ref()?;
         let warp = seen.moment.warp;
         let thread = u64::from(warp.warp) * WARP_SIZE as u64 + u64::from(seen.lane);
@@ -158,17 +176,25 @@ impl Proof {
         if launch.grid.volume() > 1 {
             who += &format!(" of block {}", launch.grid.name(warp.block));
         }
+
         let subject = match read {
             Some(_) => format!("{} reads {access}", capitalized(&who)),
             None => format!("The cell that {who} writes with {access} ends"),
         };
         let text = format!(
             "{subject} as {} with seed {}, and as {} with seed {}.",
-            number.text(seen.bits, 9),
+            number.text(seen.bits, QUOTED_DIGITS),
             self.seed(0),
-            number.text(other_bits, 9),
+            number.text(other_bits, QUOTED_DIGITS),
             self.seed(self.judged)
         );
         Some((text, seen))
     }
+}
+
+/// The first of `own` that has other bits among `theirs`, and those bits.
+fn first_differing(own: &[Sighting], theirs: &[Sighting]) -> Option<(Sighting, u64)> {
+    let their_bits: FxHashMap<u64, u64> = theirs.iter().map(|seen| (seen.key, seen.bits)).collect();
+    let mut pairs = own.iter().filter_map(|seen| Some((*seen, *their_bits.get(&seen.key)?)));
+    pairs.find(|(seen, bits)| seen.bits != *bits)
 }

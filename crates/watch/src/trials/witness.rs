@@ -1,4 +1,5 @@
-//! Records what the accesses of each race read and leave, to tell which race two schedules differ in.
+//! Records what the accesses of each race read and leave, to tell which race two schedules
+//! differ in.
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
@@ -21,20 +22,33 @@ use crate::view::Number;
 const MAX_READS: usize = 20_000;
 const MAX_WRITTEN_CELLS: usize = 300_000;
 
+/// A race that a run has found, as another run can recognise it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Race {
-    /// The file, line and column of each access.
-    places: Vec<(String, u32, u32)>,
+    places: Vec<AccessPlace>,
     pub moment: Moment,
+}
+
+/// Where one of the accesses of a race is written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct AccessPlace {
+    file: String,
+    line: u32,
+    column: u32,
 }
 
 impl Race {
     pub fn of(finding: &FindingReport) -> Option<Self> {
-        let places = finding.places.iter().map(|at| (at.file.clone(), at.line, at.column));
+        let places = finding.places.iter().map(|place| AccessPlace {
+            file: place.file.clone(),
+            line: place.line,
+            column: place.column,
+        });
         Some(Self { places: places.collect(), moment: finding.moment? })
     }
 }
 
+/// What the accesses of one race read and left in one run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Testimony {
     /// Covers every read, in any order, and the last value of the cells that are kept.
@@ -42,10 +56,19 @@ pub struct Testimony {
     pub reads: Vec<Sighting>,
     /// The last write to each cell.
     pub writes: Vec<Sighting>,
-    /// Each access as "`x[i]` on line 7", with the kind of its number.
-    pub accesses: Vec<(Pc, String, Number)>,
+    pub accesses: Vec<QuotedAccess>,
 }
 
+/// How a sentence names an access, and writes its values.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QuotedAccess {
+    pub pc: Pc,
+    /// Such as "`x[i]` on line 7".
+    pub text: String,
+    pub number: Number,
+}
+
+/// A value that one lane read or wrote.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sighting {
     /// The same in any schedule: for a read who makes it and when, and for a write its cell.
@@ -56,81 +79,93 @@ pub struct Sighting {
     pub bits: u64,
 }
 
+/// A testimony while the run goes on.
 #[derive(Default)]
-struct Record {
+struct RaceLog {
     testimony: Testimony,
-    /// Of the race's own block, and of the others.
-    read_counts: [usize; 2],
+    /// The reads that are kept of the race's own block, and of all others.
+    reads_of_own_block: usize,
+    reads_of_others: usize,
     last_writes: FxHashMap<u64, Sighting>,
-    /// None is kept then, since which came first would depend on the schedule.
+    /// No write is kept then, since which came first would depend on the schedule.
     has_too_many_writes: bool,
 }
 
+/// The observer that keeps a log for each race.
 pub struct Witness {
     code: Rc<Code>,
     races: Vec<Race>,
-    records: Vec<Record>,
+    logs: Vec<RaceLog>,
     /// By instruction, the races that it has a part in.
     parts: FxHashMap<Pc, Vec<usize>>,
 }
 
 impl Witness {
     pub fn new(code: Rc<Code>, races: Vec<Race>) -> Self {
-        let records = races.iter().map(|_| Record::default()).collect();
-        Self { code, races, records, parts: FxHashMap::default() }
+        let logs = races.iter().map(|_| RaceLog::default()).collect();
+        Self { code, races, logs, parts: FxHashMap::default() }
     }
 
     /// Only the first race's sightings are wanted.
     pub fn testimonies(&mut self) -> Vec<Testimony> {
-        let conclude = |(index, record): (usize, Record)| {
-            let writes: Vec<_> = record.last_writes.into_values().collect();
+        let conclude = |(index, log): (usize, RaceLog)| {
+            let writes: Vec<_> = log.last_writes.into_values().collect();
             let digests =
                 writes.iter().map(|write| FxBuildHasher.hash_one((write.key, write.bits)));
-            let digest = digests.fold(record.testimony.digest, u64::wrapping_add);
+            let digest = digests.fold(log.testimony.digest, u64::wrapping_add);
             match index {
-                0 => Testimony { digest, writes, ..record.testimony },
+                0 => Testimony { digest, writes, ..log.testimony },
                 _ => Testimony { digest, ..Testimony::default() },
             }
         };
-        self.records.drain(..).enumerate().map(conclude).collect()
+        self.logs.drain(..).enumerate().map(conclude).collect()
     }
 
     fn note(&mut self, access: &Access) {
         let code = &self.code;
         let parts = self.parts.entry(access.pc).or_insert_with(|| {
             let span = code.span(access.pc);
-            let file = code.sources.file(span.file).name.clone();
-            let place = (file, code.sources.line(span), code.sources.column(span));
+            let place = AccessPlace {
+                file: code.sources.file(span.file).name.clone(),
+                line: code.sources.line(span),
+                column: code.sources.column(span),
+            };
             (0..self.races.len()).filter(|&race| self.races[race].places.contains(&place)).collect()
         });
         for &race in parts.iter() {
-            self.records[race].note(access, &self.races[race], code);
+            self.logs[race].note(access, &self.races[race], code);
         }
     }
 }
 
-impl Record {
+impl RaceLog {
     fn note(&mut self, access: &Access, race: &Race, code: &Code) {
         let Access { pc, moment, footprint, .. } = *access;
         let Some(buffer) = buffer_of(access) else { return };
         let scalar = code.origin(pc).scalar.unwrap_or(Scalar::Int);
-        if self.testimony.accesses.iter().all(|(known, ..)| *known != pc) {
+        if self.testimony.accesses.iter().all(|known| known.pc != pc) {
             let text = format!("`{}` on {}", code.quote(pc), code.place(pc));
-            self.testimony.accesses.push((pc, text, number_kind(scalar)));
+            self.testimony.accesses.push(QuotedAccess { pc, text, number: number_kind(scalar) });
         }
 
         let is_in_launch = moment.warp.launch == race.moment.warp.launch;
+        let is_own_block = moment.warp.block == race.moment.warp.block;
+        // Each block has its own copy of a shared array.
         let owner = (access.object.region() == Region::Shared).then_some(moment.warp.block);
         for lane in lanes(footprint.lanes) {
             let offset = footprint.offsets[lane];
             let bits = buffer.value(offset, footprint.width.min(scalar.size() as u32));
             let bits = widened(bits.unwrap_or(0), scalar);
             let sighting = |key| Sighting { key, moment, lane: lane as u8, pc, bits };
+
             if access.kind == AccessKind::Read {
                 let digest = FxBuildHasher.hash_one((moment.warp, lane, offset, bits));
                 self.testimony.digest = self.testimony.digest.wrapping_add(digest);
-                let count =
-                    &mut self.read_counts[usize::from(moment.warp.block != race.moment.warp.block)];
+                let count = if is_own_block {
+                    &mut self.reads_of_own_block
+                } else {
+                    &mut self.reads_of_others
+                };
                 if is_in_launch && *count < MAX_READS {
                     *count += 1;
                     let key =
@@ -155,7 +190,9 @@ impl Observer for Witness {
     }
 
     fn on(&mut self, event: &Event) -> bool {
-        if let (Event::Access(access), false) = (event, self.races.is_empty()) {
+        if let Event::Access(access) = event
+            && !self.races.is_empty()
+        {
             self.note(access);
         }
         false
