@@ -24,26 +24,42 @@ pub fn build(shell: &Shell, npm: &Path) -> Result<()> {
     cmd!(shell, "{npm} run --silent bundle").run()?;
     copy_course(shell)?;
     write_libraries(shell)?;
-    let fonts = shell.create_dir("static/generated/fonts")?;
+    copy_fonts(shell)?;
+    write_licences(shell)
+}
+
+fn copy_fonts(shell: &Shell) -> Result<()> {
+    let folder = shell.create_dir("static/generated/fonts")?;
     for font in FONTS {
-        shell.copy_file(
-            format!(
-                "node_modules/@fontsource-variable/{font}/files/{font}-latin-wght-normal.woff2"
-            ),
-            &fonts,
-        )?;
+        let package = format!("node_modules/@fontsource-variable/{font}");
+        shell.copy_file(format!("{package}/files/{font}-latin-wght-normal.woff2"), &folder)?;
     }
+    Ok(())
+}
+
+fn write_licences(shell: &Shell) -> Result<()> {
     let mut licences = String::new();
-    for name in SHIPPED {
-        let folder = Path::new("node_modules").join(name);
-        for package in if name.starts_with('@') { shell.read_dir(folder)? } else { vec![folder] } {
-            let own_name = package.file_name().unwrap_or_default().to_string_lossy();
-            let title =
-                if name.starts_with('@') { format!("{name}/{own_name}") } else { name.into() };
-            licences += &format!("# {title}\n\n{}\n\n", shell.read_file(package.join("LICENSE"))?);
-        }
+    for package in shipped_packages(shell)? {
+        let licence = shell.read_file(format!("node_modules/{package}/LICENSE"))?;
+        licences += &format!("# {package}\n\n{licence}\n\n");
     }
     Ok(shell.write_file("static/generated/licences.txt", licences)?)
+}
+
+/// The names in [`SHIPPED`], with each scope replaced by its installed packages.
+fn shipped_packages(shell: &Shell) -> Result<Vec<String>> {
+    let mut packages = Vec::new();
+    for name in SHIPPED {
+        if !name.starts_with('@') {
+            packages.push(name.into());
+            continue;
+        }
+        for folder in shell.read_dir(format!("node_modules/{name}"))? {
+            let own_name = folder.file_name().unwrap_or_default().to_string_lossy();
+            packages.push(format!("{name}/{own_name}"));
+        }
+    }
+    Ok(packages)
 }
 
 fn write_libraries(shell: &Shell) -> Result<()> {
@@ -63,8 +79,8 @@ fn copy_course(shell: &Shell) -> Result<()> {
         let copy = shell.create_dir(course.join(folder.file_name().unwrap_or_default()))?;
         for file in shell.read_dir(&folder)? {
             let is_lesson = file.ends_with("lesson.md");
-            shell
-                .copy_file(&file, if is_lesson { copy.join("lesson.txt") } else { copy.clone() })?;
+            let destination = if is_lesson { copy.join("lesson.txt") } else { copy.clone() };
+            shell.copy_file(&file, destination)?;
         }
     }
     Ok(())

@@ -9,6 +9,8 @@ mod tools;
 use anyhow::{Result, bail};
 use xshell::{Shell, cmd};
 
+use crate::tools::WASM;
+
 const USAGE: &str = "usage: cargo xtask COMMAND
   serve [ARGS]   build the page and serve it; ARGS go to `trunk serve`
   dist           write the release site to dist/
@@ -21,61 +23,66 @@ const USAGE: &str = "usage: cargo xtask COMMAND
 fn main() -> Result<()> {
     let shell = &Shell::new()?;
     shell.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+
     let mut arguments = std::env::args().skip(1);
-    let npm = || tools::npm_packages(shell);
     match arguments.next().as_deref() {
-        Some("serve") => {
-            let trunk = tools::for_the_page(shell)?;
-            // Its own folder, because a served build has a reloading script in it.
-            cmd!(
-                shell,
-                "{trunk} serve --release --dist target/served --serve-base / {arguments...}"
-            )
-            .run()?;
-        }
-        Some("dist") => dist(shell)?,
-        Some("test") => {
-            cmd!(shell, "cargo test --workspace").run()?;
-            dist(shell)?;
-            tools::chromium(shell)?;
-            tools::firefox(shell)?;
-            let npm = npm()?;
-            cmd!(shell, "{npm} test").run()?;
-        }
-        Some("sites") => {
-            dist(shell)?;
-            tools::chromium(shell)?;
-            tools::site_generators(shell)?;
-            let npm = npm()?;
-            cmd!(shell, "{npm} run sites").run()?;
-        }
-        Some("lint") => {
-            tools::wasm_target(shell)?;
-            let npm = npm()?;
-            cmd!(shell, "cargo fmt --all --check").run()?;
-            cmd!(shell, "cargo clippy --workspace --all-targets --all-features -- -D warnings")
-                .run()?;
-            cmd!(
-                shell,
-                "cargo clippy --all-targets --target wasm32-unknown-unknown -- -D warnings"
-            )
-            .run()?;
-            cmd!(shell, "{npm} run lint").run()?;
-        }
-        Some("bench") => {
-            cmd!(shell, "cargo build --release --package warpscope").run()?;
-            dist(shell)?;
-            tools::chromium(shell)?;
-            let npm = npm()?;
-            cmd!(shell, "{npm} run bench").run()?;
-        }
-        Some("assets") => assets::build(shell, &npm()?)?,
+        Some("serve") => serve(shell, arguments),
+        Some("dist") => dist(shell),
+        Some("test") => test(shell),
+        Some("sites") => sites(shell),
+        Some("lint") => lint(shell),
+        Some("bench") => bench(shell),
+        Some("assets") => assets::build(shell, &tools::npm_packages(shell)?),
         _ => bail!(USAGE),
     }
+}
+
+fn serve(shell: &Shell, arguments: impl Iterator<Item = String>) -> Result<()> {
+    let trunk = tools::for_the_page(shell)?;
+    // Trunk puts a reloading script in a build that it serves, so that build stays out of `dist`.
+    let folder = "target/served";
+    cmd!(shell, "{trunk} serve --release --dist {folder} --serve-base / {arguments...}").run()?;
     Ok(())
 }
 
 fn dist(shell: &Shell) -> Result<()> {
     let trunk = tools::for_the_page(shell)?;
     Ok(cmd!(shell, "{trunk} build --release").run()?)
+}
+
+fn test(shell: &Shell) -> Result<()> {
+    cmd!(shell, "cargo test --workspace").run()?;
+    dist(shell)?;
+    tools::chromium(shell)?;
+    tools::firefox(shell)?;
+    run_npm_script(shell, "test")
+}
+
+fn sites(shell: &Shell) -> Result<()> {
+    dist(shell)?;
+    tools::chromium(shell)?;
+    tools::site_generators(shell)?;
+    run_npm_script(shell, "sites")
+}
+
+fn lint(shell: &Shell) -> Result<()> {
+    tools::wasm_target(shell)?;
+    // Without Node.js the last check cannot run, which is better learnt before the slow ones.
+    tools::npm_packages(shell)?;
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    cmd!(shell, "cargo clippy --workspace --all-targets --all-features -- -D warnings").run()?;
+    cmd!(shell, "cargo clippy --all-targets --target {WASM} -- -D warnings").run()?;
+    run_npm_script(shell, "lint")
+}
+
+fn bench(shell: &Shell) -> Result<()> {
+    cmd!(shell, "cargo build --release --package warpscope").run()?;
+    dist(shell)?;
+    tools::chromium(shell)?;
+    run_npm_script(shell, "bench")
+}
+
+fn run_npm_script(shell: &Shell, script: &str) -> Result<()> {
+    let npm = tools::npm_packages(shell)?;
+    Ok(cmd!(shell, "{npm} run {script}").run()?)
 }

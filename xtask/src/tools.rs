@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-const TRUNK: &str = "0.21.14";
-const MDBOOK: &str = "0.5.2";
+const TRUNK_VERSION: &str = "0.21.14";
+const MDBOOK_VERSION: &str = "0.5.2";
 const PYTHON_PACKAGES: [&str; 2] = ["mkdocs==1.6.1", "sphinx==9.0.4"];
-const WASM: &str = "wasm32-unknown-unknown";
-const BROWSERS: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "chrome"];
+pub const WASM: &str = "wasm32-unknown-unknown";
+const CHROMIUM_NAMES: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "chrome"];
 
 /// Gets everything that Trunk calls onto the shell's path, and gives Trunk's own.
 pub fn for_the_page(shell: &Shell) -> Result<PathBuf> {
@@ -18,12 +18,14 @@ pub fn for_the_page(shell: &Shell) -> Result<PathBuf> {
     npm_packages(shell)?;
     // `wasm-opt` comes from npm.
     prepend_to_path(shell, shell.current_dir().join("node_modules/.bin"))?;
-    cargo_tool(shell, "wasm-bindgen-cli", "wasm-bindgen", &locked_version(shell, "wasm-bindgen")?)?;
+    let bindgen_version = locked_version(shell, "wasm-bindgen")?;
+    cargo_tool(shell, "wasm-bindgen-cli", "wasm-bindgen", &bindgen_version)?;
+
     // Trunk reads this variable as a flag of its own, and refuses the usual value `1`.
     if shell.var_os("NO_COLOR").is_some() {
         shell.set_var("NO_COLOR", "true");
     }
-    cargo_tool(shell, "trunk", "trunk", TRUNK)
+    cargo_tool(shell, "trunk", "trunk", TRUNK_VERSION)
 }
 
 pub fn wasm_target(shell: &Shell) -> Result<()> {
@@ -53,14 +55,17 @@ pub fn chromium(shell: &Shell) -> Result<()> {
     let found = shell
         .var_os("CHROMIUM")
         .map(PathBuf::from)
-        .or_else(|| BROWSERS.iter().find_map(|name| which::which(name).ok()));
+        .or_else(|| CHROMIUM_NAMES.iter().find_map(|name| which::which(name).ok()));
     if let Some(path) = found {
         shell.set_var("CHROMIUM", path);
         return Ok(());
     }
     let npm = npm_packages(shell)?;
     let installed = cmd!(shell, "{npm} exec -- playwright install chromium").run();
-    installed.context("no Chromium found: install it (as with `apt-get install chromium`), or set CHROMIUM to its path")
+    installed.context(
+        "no Chromium found: install it (as with `apt-get install chromium`), or set CHROMIUM to \
+         its path",
+    )
 }
 
 /// Sets `FIREFOX` for the browser tests.
@@ -80,12 +85,15 @@ pub fn site_generators(shell: &Shell) -> Result<()> {
     }
     cmd!(shell, "{environment}/bin/pip install --quiet {PYTHON_PACKAGES...}").run()?;
     prepend_to_path(shell, environment.join("bin"))?;
-    cargo_tool(shell, "mdbook", "mdbook", MDBOOK).map(drop)
+    cargo_tool(shell, "mdbook", "mdbook", MDBOOK_VERSION)?;
+    Ok(())
 }
 
+/// Gives the path of a crate's program, and installs it first unless that version is at hand.
 fn cargo_tool(shell: &Shell, package: &str, program: &str, version: &str) -> Result<PathBuf> {
     let root = cache()?.join(format!("{package}-{version}"));
     prepend_to_path(shell, root.join("bin"))?;
+
     let has_version = |path: &PathBuf| {
         cmd!(shell, "{path} --version").read().is_ok_and(|text| {
             text.split_whitespace().any(|word| word.trim_start_matches('v') == version)
@@ -102,6 +110,7 @@ fn cargo_tool(shell: &Shell, package: &str, program: &str, version: &str) -> Res
     Ok(find()?)
 }
 
+/// The folder that tools are installed in.
 fn cache() -> Result<PathBuf> {
     let general = env::var_os("XDG_CACHE_HOME")
         .map(PathBuf::from)
@@ -111,10 +120,12 @@ fn cache() -> Result<PathBuf> {
 
 fn prepend_to_path(shell: &Shell, folder: PathBuf) -> Result<()> {
     let path = shell.var_os("PATH").unwrap_or_default();
-    shell.set_var("PATH", env::join_paths(std::iter::once(folder).chain(env::split_paths(&path)))?);
+    let folders = std::iter::once(folder).chain(env::split_paths(&path));
+    shell.set_var("PATH", env::join_paths(folders)?);
     Ok(())
 }
 
+/// A crate's version in `Cargo.lock`, where it is on the line after the crate's name.
 fn locked_version(shell: &Shell, package: &str) -> Result<String> {
     let lock = shell.read_file("Cargo.lock")?;
     let mut entry = lock.lines().skip_while(|line| *line != format!("name = \"{package}\""));
