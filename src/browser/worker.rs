@@ -12,32 +12,55 @@ use web_sys::{Blob, BlobPropertyBag, Url};
 
 use crate::action::{Action, Dispatch};
 
+/// Makes an action of each response, and of `None` if the worker cannot be loaded or fails later.
 pub type Route = Box<dyn Fn(Option<Response>) -> Action>;
 
+/// A worker, which is ended when this is dropped.
 pub struct Worker {
-    worker: Option<(web_sys::Worker, [EventListener; 2])>,
-    /// Requests made before it has loaded. `None` once it has.
+    /// `None` if the browser refused to start it.
+    connection: Option<Connection>,
+    /// Requests made before the worker has loaded. `None` once it has.
     waiting: Option<Vec<Vec<u8>>>,
 }
 
+struct Connection {
+    worker: web_sys::Worker,
+    _listeners: [EventListener; 2],
+}
+
+impl Connection {
+    fn new(worker: web_sys::Worker, deliver: Rc<dyn Fn(Option<Response>)>) -> Self {
+        let on_error = Rc::clone(&deliver);
+        let errors = EventListener::new(&worker, "error", move |_| on_error(None));
+        let messages = EventListener::new(&worker, "message", move |event| {
+            let Some(responses) = port::read::<Vec<_>>(event) else { return deliver(None) };
+            for response in responses {
+                deliver(Some(response));
+            }
+        });
+        Self { worker, _listeners: [messages, errors] }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
+}
+
 impl Worker {
-    /// `route` makes an action of each response, and of `None` if the worker cannot be loaded or
-    /// fails later.
+    /// `name` is that of the worker's binary.
     pub fn start(name: &str, dispatch: &Dispatch, route: Route) -> Self {
         let dispatch = dispatch.clone();
-        let deliver = Rc::new(move |response| dispatch.send(route(response)));
-        let worker = spawn(name).inspect_err(|_| deliver(None)).ok().map(|worker| {
-            let on_error = Rc::clone(&deliver);
-            let messages = EventListener::new(&worker, "message", move |event| {
-                let Some(responses) = port::read::<Vec<_>>(event) else { return deliver(None) };
-                for response in responses {
-                    deliver(Some(response));
-                }
-            });
-            let errors = EventListener::new(&worker, "error", move |_| on_error(None));
-            (worker, [messages, errors])
-        });
-        Self { worker, waiting: Some(Vec::new()) }
+        let deliver = move |response| dispatch.send(route(response));
+        let connection = match spawn(name) {
+            Ok(worker) => Some(Connection::new(worker, Rc::new(deliver))),
+            Err(_) => {
+                deliver(None);
+                None
+            }
+        };
+        Self { connection, waiting: Some(Vec::new()) }
     }
 
     pub fn is_ready(&self) -> bool {
@@ -45,7 +68,9 @@ impl Worker {
     }
 
     pub fn set_ready(&mut self) {
-        self.waiting.take().into_iter().flatten().for_each(|bytes| self.post(&bytes));
+        for bytes in self.waiting.take().unwrap_or_default() {
+            self.post(&bytes);
+        }
     }
 
     pub fn send(&mut self, request: &impl serde::Serialize) {
@@ -57,15 +82,9 @@ impl Worker {
     }
 
     fn post(&self, bytes: &[u8]) {
-        self.worker
-            .iter()
-            .for_each(|(worker, _)| _ = worker.post_message(&Uint8Array::from(bytes)));
-    }
-}
-
-impl Drop for Worker {
-    fn drop(&mut self) {
-        self.worker.iter().for_each(|(worker, _)| worker.terminate());
+        if let Some(connection) = &self.connection {
+            _ = connection.worker.post_message(&Uint8Array::from(bytes));
+        }
     }
 }
 
@@ -79,6 +98,7 @@ fn spawn(name: &str) -> Result<web_sys::Worker, JsValue> {
         url(&format!("{name}.js"))?,
         url(&format!("{name}_bg.wasm"))?
     );
+
     let options = BlobPropertyBag::new();
     options.set_type("text/javascript");
     let blob = Blob::new_with_str_sequence_and_options(&Array::of1(&script.into()), &options)?;

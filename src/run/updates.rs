@@ -94,7 +94,7 @@ impl App {
                 model.run = ShownRun { proof, ..ShownRun::default() };
                 model.status = RunStatus::Running;
             }
-            Update::Progress(text, share, report) => {
+            Update::Progress { text, share, report } => {
                 model.status = RunStatus::Computing(text, share);
                 self.take_report(side, report, false);
             }

@@ -23,15 +23,17 @@ const SLICE: u64 = 250_000;
 /// whole and does not flicker.
 const SLICES_BEFORE_NEWS: u32 = 40;
 
-struct Side {
+/// The only run, or one of two that are compared.
+struct RunSide {
     session: Session,
     /// What the page has been told.
     version: Option<Version>,
+    /// The page has had the last report.
     has_ended: bool,
     estimator: Estimator,
 }
 
-impl Side {
+impl RunSide {
     fn can_go_on(&self) -> bool {
         matches!(
             self.session.machine().status(),
@@ -40,15 +42,28 @@ impl Side {
     }
 }
 
+/// How far the page is from hearing of a new run.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Announcement {
+    #[default]
+    Made,
+    /// The run has had this many slices, and is still busy.
+    Waiting(u32),
+    /// The run has nothing more to do.
+    Due,
+}
+
+/// All that a simulator's worker holds: the run on show, or else one trial.
 #[derive(Default)]
 pub struct Engine {
+    /// The number that the page gave the run.
     run: u32,
     program: Program,
-    sides: Vec<Side>,
+    sides: Vec<RunSide>,
     /// The side in which the latest seek searches, if the other has to follow it.
     leader: Option<usize>,
-    /// The slices that a new run has had, until the page is told of it.
-    unannounced: Option<u32>,
+    announcement: Announcement,
+    /// A trial, with the number for its answer.
     trial: Option<(u32, TrialRun)>,
     shrinking: Shrinking,
     outbox: Vec<Response>,
@@ -56,32 +71,41 @@ pub struct Engine {
 
 impl Engine {
     pub fn ready() -> Response {
-        let builtins = warpscope_lang::help::builtins().into_iter();
-        Response::Ready(
-            builtins
-                .map(|it| Help { name: it.name, declaration: it.declaration, summary: it.summary })
-                .collect(),
-        )
+        let helps = warpscope_lang::help::builtins().into_iter().map(|builtin| Help {
+            name: builtin.name,
+            declaration: builtin.declaration,
+            summary: builtin.summary,
+        });
+        Response::Ready(helps.collect())
     }
 
     pub fn handle(&mut self, request: Request) {
-        let mut sessions = self.sides.iter_mut().map(|side| &mut side.session);
         match request {
             Request::Run { id, files, configs, watch, at, form } => {
                 self.run = id;
                 self.load(files, configs, form.map(|form| *form), watch, &at)
             }
             Request::Watch { warp, at, side } => {
-                sessions.for_each(|session| session.watch(warp));
+                for side in &mut self.sides {
+                    side.session.watch(warp);
+                }
                 self.seek(&at, side);
             }
             Request::Seek(target) => self.seek(&target, 0),
-            Request::ForgetQuestions => sessions.for_each(Session::forget_questions),
+            Request::ForgetQuestions => {
+                for side in &mut self.sides {
+                    side.session.forget_questions();
+                }
+            }
             Request::Ask { side, question } => {
-                _ = sessions.nth(side).map(|session| session.ask(question))
+                if let Some(side) = self.sides.get_mut(side) {
+                    side.session.ask(question);
+                }
             }
             Request::Stop => {
-                sessions.for_each(Session::stop);
+                for side in &mut self.sides {
+                    side.session.stop();
+                }
                 self.trial = None;
             }
             Request::KeepGoing => {
@@ -114,6 +138,7 @@ impl Engine {
         let others =
             configs[1..].iter().map(|config| build_files(&program.files, &config.settings()));
         let built = std::iter::once(first).chain(others).collect();
+
         self.send(0, Update::Form(program.form.clone()));
         self.program = program;
         self.shrinking = Shrinking::default();
@@ -126,30 +151,31 @@ impl Engine {
     fn start(&mut self, codes: Vec<Rc<Code>>, configs: Vec<Config>, watch: WarpId, at: &Target) {
         let advice = Advice::new(&self.program, &codes[0], &configs[0].settings());
         self.send(0, Update::Nvcc(advice));
+
         let is_compared = configs.len() > 1;
         let side = |(code, config): (_, Config)| {
             let session = Session::new(code, config.settings(), watch, is_compared);
-            Side { session, version: None, has_ended: false, estimator: Estimator::default() }
+            RunSide { session, version: None, has_ended: false, estimator: Estimator::default() }
         };
         self.sides = codes.into_iter().zip(configs).map(side).collect();
         self.seek(at, 0);
-        self.unannounced = Some(0);
+        self.announcement = Announcement::Waiting(0);
     }
 
     /// The last good run stays, to be looked at, but computes no further.
     fn refuse(&mut self, refusal: &Refusal, config: &Config) {
-        if self.unannounced.take().is_some() {
-            self.send(0, Update::Started);
-        }
+        self.announce();
         for side in &mut self.sides {
             side.session.stop();
             side.has_ended = true;
         }
-        let offers = match self.program.has_added_main() {
-            true => Vec::new(),
-            false => with_input(&self.program.files, &config.settings(), |input| {
+
+        let offers = if self.program.has_added_main() {
+            Vec::new()
+        } else {
+            with_input(&self.program.files, &config.settings(), |input| {
                 offers(input, &refusal.diagnostics)
-            }),
+            })
         };
         self.send(0, Update::Refused(self.program.blame_form(refusal.report()), offers));
     }
@@ -174,13 +200,19 @@ impl Engine {
             }
             return true;
         }
+
         let mut is_busy = false;
         for side in &mut self.sides {
             is_busy |= side.session.advance(SLICE);
         }
-        if let Some(slices) = &mut self.unannounced {
-            *slices = if is_busy { slices.saturating_add(1) } else { u32::MAX };
+        if let Announcement::Waiting(slices) = self.announcement {
+            self.announcement = if is_busy {
+                Announcement::Waiting(slices.saturating_add(1))
+            } else {
+                Announcement::Due
+            };
         }
+
         if let Some(smaller) = self.shrinking.advance(SLICE, &self.program) {
             self.send(0, Update::Smaller(smaller));
         }
@@ -189,67 +221,107 @@ impl Engine {
 
     /// Whether the page is waiting for something that is ready.
     pub fn has_answers(&self) -> bool {
-        self.unannounced.is_none_or(|slices| slices >= SLICES_BEFORE_NEWS)
-            && self.sides.iter().any(|side| side.session.has_answers())
+        let is_held_back = matches!(self.announcement, Announcement::Waiting(..SLICES_BEFORE_NEWS));
+        !is_held_back && self.sides.iter().any(|side| side.session.has_answers())
     }
 
     /// What the page has not been told yet. Progress costs more, so the caller asks for it only
     /// now and then, by giving the time in seconds.
     pub fn responses(&mut self, progress_at: Option<f64>) -> Vec<Response> {
-        if self.unannounced.is_some() {
-            if progress_at.is_none() && !self.has_answers() && self.unannounced != Some(u32::MAX) {
-                return std::mem::take(&mut self.outbox);
-            }
-            self.unannounced = None;
-            self.send(0, Update::Started);
-        }
-        let had_ended = self.sides.iter().all(|side| side.has_ended);
-        let has_changed = (0..self.sides.len())
-            .fold(false, |changed, side| self.report_on(side, progress_at) | changed);
-        if let ([left, right], true) = (&self.sides[..], has_changed) {
-            self.send(0, Update::Difference(first_difference(&left.session, &right.session)));
-        }
-        if !had_ended && self.sides.iter().all(|side| side.has_ended) {
-            self.send(0, Update::Ended { can_go_on: self.sides.iter().any(Side::can_go_on) });
+        let is_waiting = matches!(self.announcement, Announcement::Waiting(_));
+        if !is_waiting || progress_at.is_some() || self.has_answers() {
+            self.announce();
+            self.report(progress_at);
         }
         std::mem::take(&mut self.outbox)
     }
 
-    /// Tells whether the side's timeline has changed.
-    fn report_on(&mut self, side: usize, progress_at: Option<f64>) -> bool {
-        let Side { session, version, has_ended, estimator } = &mut self.sides[side];
-        let (answers, mut updates) = (session.take_answers(), Vec::new());
-        let is_due = progress_at.is_some() || !answers.is_empty() || session.is_over();
-        let has_changed = is_due && version.replace(session.version()) != Some(session.version());
+    /// Tells the page of a new run, unless it knows of it.
+    fn announce(&mut self) {
+        if self.announcement != Announcement::Made {
+            self.announcement = Announcement::Made;
+            self.send(0, Update::Started);
+        }
+    }
+
+    fn has_ended(&self) -> bool {
+        self.sides.iter().all(|side| side.has_ended)
+    }
+
+    fn report(&mut self, progress_at: Option<f64>) {
+        let had_ended = self.has_ended();
+        let mut has_new_timeline = false;
+        for side in 0..self.sides.len() {
+            let answers = self.sides[side].session.take_answers();
+            let is_over = self.sides[side].session.is_over();
+            if is_over || progress_at.is_some() || !answers.is_empty() {
+                has_new_timeline |= self.report_timeline(side);
+            }
+            if is_over {
+                self.report_end(side);
+            } else if let Some(now) = progress_at {
+                self.report_progress(side, now);
+            }
+            for answer in answers {
+                self.pass_on(side, answer);
+            }
+        }
+
+        if has_new_timeline && let [left, right] = &self.sides[..] {
+            self.send(0, Update::Difference(first_difference(&left.session, &right.session)));
+        }
+        if !had_ended && self.has_ended() {
+            self.send(0, Update::Ended { can_go_on: self.sides.iter().any(RunSide::can_go_on) });
+        }
+    }
+
+    /// Sends a side's timeline if it has changed, and tells whether it has.
+    fn report_timeline(&mut self, side: usize) -> bool {
+        let RunSide { session, version, .. } = &mut self.sides[side];
+        let has_changed = version.replace(session.version()) != Some(session.version());
         if has_changed {
-            updates.push(Update::Timeline(session.timeline()));
+            let timeline = session.timeline();
+            self.send(side, Update::Timeline(timeline));
         }
-        if session.is_over() && !std::mem::replace(has_ended, true) {
-            let files = session.machine().written_files().into_iter();
-            updates.push(Update::Written(files.map(WrittenFile::from).collect()));
-            let report = self.program.blame_form(session.report());
-            if report.findings.iter().any(|finding| finding.kind == Kind::Limit) {
-                self.shrinking.start(&self.program, session.machine());
-            }
-            updates.push(Update::Report(report));
-        } else if let Some(now) = progress_at.filter(|_| !session.is_over()) {
-            let Progress { text, share, seconds_left } = estimator.progress(session.machine(), now);
-            if Shrinking::is_wanted(session.machine(), seconds_left) {
-                self.shrinking.start(&self.program, session.machine());
-            }
-            updates.push(Update::Progress(text, share, self.program.blame_form(session.report())));
-        }
-        for answer in answers {
-            if let Answer::Frame(frame) = &answer
-                && self.leader == Some(side)
-                && let Some(other) = self.sides.get_mut(1 - side)
-            {
-                other.session.seek(Target::Step(frame.step));
-            }
-            updates.push(Update::Answer(answer));
-        }
-        updates.into_iter().for_each(|update| self.send(side, update));
         has_changed
+    }
+
+    /// Sends a side's files and its last report, once.
+    fn report_end(&mut self, side: usize) {
+        let RunSide { session, has_ended, .. } = &mut self.sides[side];
+        if *has_ended {
+            return;
+        }
+        *has_ended = true;
+
+        let files = session.machine().written_files().into_iter().map(WrittenFile::from).collect();
+        let report = self.program.blame_form(session.report());
+        if report.findings.iter().any(|finding| finding.kind == Kind::Limit) {
+            self.shrinking.start(&self.program, session.machine());
+        }
+        self.send(side, Update::Written(files));
+        self.send(side, Update::Report(report));
+    }
+
+    fn report_progress(&mut self, side: usize, now: f64) {
+        let RunSide { session, estimator, .. } = &mut self.sides[side];
+        let Progress { text, share, seconds_left } = estimator.progress(session.machine(), now);
+        if Shrinking::is_wanted(session.machine(), seconds_left) {
+            self.shrinking.start(&self.program, session.machine());
+        }
+        let report = self.program.blame_form(session.report());
+        self.send(side, Update::Progress { text, share, report });
+    }
+
+    /// Sends an answer. A frame of the leading side also takes the other side to its step.
+    fn pass_on(&mut self, side: usize, answer: Answer) {
+        if let Answer::Frame(frame) = &answer
+            && self.leader == Some(side)
+            && let Some(other) = self.sides.get_mut(1 - side)
+        {
+            other.session.seek(Target::Step(frame.step));
+        }
+        self.send(side, Update::Answer(answer));
     }
 
     fn send(&mut self, side: usize, update: Update) {

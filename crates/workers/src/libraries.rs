@@ -1,4 +1,5 @@
-//! Fetches the libraries that programs include. They are not in the workers, to keep a first visit small.
+//! Fetches the libraries that programs include. They are not in the workers, to keep a first
+//! visit small.
 
 use js_sys::Reflect;
 use wasm_bindgen::JsValue;

@@ -24,6 +24,7 @@ fn as_bmp(file: &[u8]) -> Option<Vec<u8>> {
     }
 }
 
+/// `kind` is the digit after the file's `P`, and `rest` all that follows it.
 fn from_netpbm(kind: u8, mut rest: &[u8]) -> Option<Vec<u8>> {
     let width = u16::try_from(read_number(&mut rest)?).ok()?;
     let height = u16::try_from(read_number(&mut rest)?).ok()?;
@@ -44,6 +45,7 @@ fn from_netpbm(kind: u8, mut rest: &[u8]) -> Option<Vec<u8>> {
         };
         Some((level.min(white.into()) * 255 / u32::from(white)) as u8)
     };
+
     let mut rows = Vec::new();
     for _ in 0..height {
         let mut row = Vec::new();
@@ -75,10 +77,14 @@ fn read_number(rest: &mut &[u8]) -> Option<u32> {
 /// The oldest and plainest form, with 24 bits to a pixel. `rows` run from the bottom up.
 fn bmp(width: u16, height: u16, rows: &[u8]) -> Vec<u8> {
     const DESCRIPTION_BYTES: u32 = 12;
-    let sizes = [BMP_HEADER_BYTES + rows.len() as u32, 0, BMP_HEADER_BYTES, DESCRIPTION_BYTES];
+    const PLANES: u16 = 1;
+    const PIXEL_BITS: u16 = 24;
+
+    let file_bytes = BMP_HEADER_BYTES + rows.len() as u32;
+    let sizes = [file_bytes, 0, BMP_HEADER_BYTES, DESCRIPTION_BYTES];
     let mut file = b"BM".to_vec();
     file.extend(sizes.map(u32::to_le_bytes).as_flattened());
-    file.extend([width, height, 1, 24].map(u16::to_le_bytes).as_flattened());
+    file.extend([width, height, PLANES, PIXEL_BITS].map(u16::to_le_bytes).as_flattened());
     file.extend(rows);
     file
 }
@@ -102,9 +108,9 @@ mod tests {
 
     #[test]
     fn what_is_cut_off_or_absurd_is_no_picture() {
-        for file in
-            [&b"P6 2 2 255\nabc"[..], b"P2 0 0 1", b"P2 1 1 0 0", b"P5 65535 65535 255\n", b"BM"]
-        {
+        let files: [&[u8]; _] =
+            [b"P6 2 2 255\nabc", b"P2 0 0 1", b"P2 1 1 0 0", b"P5 65535 65535 255\n", b"BM"];
+        for file in files {
             assert_eq!(as_bmp(file), None);
         }
     }

@@ -13,11 +13,13 @@ pub fn scope() -> DedicatedWorkerGlobalScope {
 
 /// Sends from a worker to the page, which draws once for each such message.
 pub fn post(responses: &[Response]) {
-    let bytes = Uint8Array::from(&postcard::to_allocvec(responses).unwrap_or_default()[..]);
+    let encoded = postcard::to_allocvec(responses).unwrap_or_default();
+    let bytes = Uint8Array::from(encoded.as_slice());
     _ = scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
 }
 
+/// The message of a `message` event, on either side. `None` if it is not a `T`.
 pub fn read<T: DeserializeOwned>(event: &Event) -> Option<T> {
-    postcard::from_bytes(&Uint8Array::new(&event.unchecked_ref::<MessageEvent>().data()).to_vec())
-        .ok()
+    let data = event.unchecked_ref::<MessageEvent>().data();
+    postcard::from_bytes(&Uint8Array::new(&data).to_vec()).ok()
 }

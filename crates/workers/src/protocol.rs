@@ -13,6 +13,7 @@ use warpscope_watch::trials::{TrialOrder, TrialOutcome};
 use warpscope_watch::view::Timeline;
 use warpscope_watch::{Answer, Question, Target};
 
+/// From the page to a simulator.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
     /// Cancels whatever runs. There is one config, or two to compare.
@@ -43,6 +44,7 @@ pub enum Request {
     Try(u32, Box<TrialJob>),
 }
 
+/// A trial, with the program that it runs.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct TrialJob {
     pub files: Vec<File>,
@@ -67,13 +69,14 @@ pub enum Errand {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ExerciseAnswer {
-    /// The lesson's.
+    /// The lesson's files.
     pub files: Vec<File>,
-    /// Counted from zero.
+    /// The exercise's place among the lesson's, counted from zero.
     pub exercise: usize,
     pub source: String,
 }
 
+/// Where a lesson's files come from.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum LessonSource {
     Address(String),
@@ -88,6 +91,7 @@ pub struct LoadedLesson {
     pub published: Option<Result<Vec<File>, String>>,
 }
 
+/// A program to run on the visitor's GPU.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct RealJob {
     pub files: Vec<File>,
@@ -98,6 +102,7 @@ pub struct RealJob {
     pub findings: Vec<FindingReport>,
 }
 
+/// From either worker to the page.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Response {
     Ready(Vec<Help>),
@@ -117,6 +122,7 @@ pub enum Response {
     },
 }
 
+/// News of one side of a run.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Update {
     /// How a kernel without `main` is launched.
@@ -126,7 +132,11 @@ pub enum Update {
     Started,
     Nvcc(Advice),
     /// What runs, how far it has got, and the results so far.
-    Progress(String, Option<f32>, Report),
+    Progress {
+        text: String,
+        share: Option<f32>,
+        report: Report,
+    },
     Report(Report),
     /// The program is too large or too slow, and would not be at this size.
     Smaller(ScaledDown),
@@ -143,10 +153,11 @@ pub enum Update {
     Real(Report),
 }
 
+/// A file that the program has written.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct WrittenFile {
     pub file: DataFile,
-    /// As BMP, if it is one.
+    /// The file as BMP, if it is a picture.
     pub picture: Option<Vec<u8>>,
 }
 

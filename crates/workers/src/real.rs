@@ -8,12 +8,12 @@ use js_sys::{Date, Function, JSON, Promise, Reflect};
 use warpscope_scenario::launch::Program;
 use warpscope_sim::report::Report;
 use warpscope_webgpu::run::{Options, run};
-
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 
 use crate::protocol::RealJob;
 
+/// The run lets the worker hear the page's messages this often.
 const TURN_MS: f64 = 30.0;
 
 /// Starts the job. Dropping the result cancels it, and `deliver` is then never called.
@@ -21,18 +21,19 @@ pub fn start(job: RealJob, deliver: impl FnOnce(Report) + 'static) -> Rc<()> {
     let handle = Rc::new(());
     let wanted = Rc::downgrade(&handle);
     wasm_bindgen_futures::spawn_local(async move {
-        if let Some(report) = perform(job, &wanted).await.filter(|_| wanted.strong_count() > 0) {
+        if let Some(report) = perform(job, &wanted).await
+            && wanted.strong_count() > 0
+        {
             deliver(report);
         }
     });
     handle
 }
 
-async fn perform(
-    RealJob { files, form, config, in_float, findings }: RealJob,
-    wanted: &Weak<()>,
-) -> Option<Report> {
-    let (settings, turn_start) = (config.settings(), Cell::new(Date::now()));
+async fn perform(job: RealJob, wanted: &Weak<()>) -> Option<Report> {
+    let RealJob { files, form, config, in_float, findings } = job;
+    let settings = config.settings();
+    let turn_start = Cell::new(Date::now());
     let goes_on = async || {
         if Date::now() > turn_start.get() + TURN_MS {
             TimeoutFuture::new(0).await;
@@ -40,6 +41,7 @@ async fn perform(
         }
         wanted.strong_count() > 0
     };
+
     let (program, built) = Program::build(files, form.as_ref(), &settings);
     match built {
         Ok(code) => {

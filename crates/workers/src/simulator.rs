@@ -1,23 +1,29 @@
-//! The worker: runs the engine in turns of a few milliseconds, so that it always hears the page.
+//! The first worker: runs the engine in turns of a few milliseconds, so that it always hears the
+//! page.
 
 mod warm_up;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use self::warm_up::WarmUp;
-use crate::engine::Engine;
-use crate::port;
-use crate::protocol::Request;
 use gloo_events::EventListener;
 use js_sys::Date;
 use wasm_bindgen::{JsValue, UnwrapThrowExt};
 use web_sys::MessageChannel;
 
-const TURN_MS: f64 = 12.0;
-const PROGRESS_MS: f64 = 200.0;
+use self::warm_up::WarmUp;
+use crate::engine::Engine;
+use crate::port;
+use crate::protocol::Request;
 
-struct Worker {
+const TURN_MS: f64 = 12.0;
+/// The least time between two reports of progress.
+const PROGRESS_MS: f64 = 200.0;
+/// After a report, the run also gets this many times the time that the report took. So a large
+/// report is sent less often, and reporting never takes over.
+const WORK_PER_REPORTING: f64 = 20.0;
+
+struct Simulator {
     /// Posting to ourselves yields to the page's messages without a timer's delay.
     channel: MessageChannel,
     engine: Engine,
@@ -26,7 +32,7 @@ struct Worker {
     progress_due_at: Option<f64>,
 }
 
-impl Worker {
+impl Simulator {
     fn handle(&mut self, request: Request) {
         // A worker of the pool is busy from the start.
         if matches!(request, Request::Try(..)) {
@@ -37,7 +43,8 @@ impl Worker {
     }
 
     fn ask_for_turn(&mut self) {
-        if !std::mem::replace(&mut self.is_turn_due, true) {
+        if !self.is_turn_due {
+            self.is_turn_due = true;
             _ = self.channel.port2().post_message(&JsValue::NULL);
         }
     }
@@ -48,6 +55,7 @@ impl Worker {
         while is_busy && !self.engine.has_answers() && Date::now() < start + TURN_MS {
             is_busy = self.engine.advance();
         }
+
         let now = Date::now();
         let with_progress = now >= *self.progress_due_at.get_or_insert(start + PROGRESS_MS);
         let responses = self.engine.responses(with_progress.then_some(now / 1000.0));
@@ -55,9 +63,11 @@ impl Worker {
             port::post(&responses);
         }
         if with_progress || !is_busy {
-            // A large report is sent less often, so that reporting never takes over.
-            self.progress_due_at = is_busy.then(|| now + PROGRESS_MS + 20.0 * (Date::now() - now));
+            let reporting_ms = Date::now() - now;
+            self.progress_due_at =
+                is_busy.then_some(now + PROGRESS_MS + WORK_PER_REPORTING * reporting_ms);
         }
+
         self.is_turn_due = false;
         if is_busy || !responses.is_empty() || self.warm_up.advance() {
             self.ask_for_turn();
@@ -67,22 +77,26 @@ impl Worker {
 
 pub fn serve() {
     warpscope_lang::fetch_libraries_with(crate::libraries::fetch);
-    let (channel, engine) = (MessageChannel::new().unwrap_throw(), Engine::default());
+    let channel = MessageChannel::new().unwrap_throw();
     let turns = channel.port1();
-    let worker = Rc::new(RefCell::new(Worker {
+    let simulator = Rc::new(RefCell::new(Simulator {
         channel,
-        engine,
+        engine: Engine::default(),
         warm_up: WarmUp::default(),
         is_turn_due: false,
         progress_due_at: None,
     }));
-    let on_turn = worker.clone();
+
+    let on_turn = simulator.clone();
     EventListener::new(&turns, "message", move |_| on_turn.borrow_mut().take_turn()).forget();
     turns.start();
     // The warm-up begins at once if no program comes.
-    worker.borrow_mut().ask_for_turn();
+    simulator.borrow_mut().ask_for_turn();
+
     let on_message = move |event: &_| {
-        port::read(event).into_iter().for_each(|it| worker.borrow_mut().handle(it))
+        if let Some(request) = port::read(event) {
+            simulator.borrow_mut().handle(request);
+        }
     };
     EventListener::new(&port::scope(), "message", on_message).forget();
     port::post(&[Engine::ready()]);

@@ -8,11 +8,15 @@ use warpscope_sim::{Machine, Settings, build_files};
 const LONG_SECONDS: f64 = 20.0;
 const LONG_WORK: u64 = 2_500_000_000;
 
+/// How far the search for a smaller size has got.
 #[derive(Default)]
 pub enum Shrinking {
     #[default]
     NotWanted,
-    Searching(Box<(Search, Settings)>),
+    Searching {
+        search: Box<Search>,
+        settings: Box<Settings>,
+    },
     Done,
 }
 
@@ -26,18 +30,17 @@ impl Shrinking {
         if matches!(self, Self::NotWanted) && !program.has_added_main() {
             let settings = Settings::clone(&machine.settings);
             let search = Search::new(&program.files[0].text, settings.clone());
-            *self = Self::Searching(Box::new((search, settings)));
+            *self = Self::Searching { search: search.into(), settings: settings.into() };
         }
     }
 
     pub fn is_searching(&self) -> bool {
-        matches!(self, Self::Searching(_))
+        matches!(self, Self::Searching { .. })
     }
 
     /// Gives the result once, if there is one.
     pub fn advance(&mut self, work: u64, program: &Program) -> Option<ScaledDown> {
-        let Self::Searching(searching) = self else { return None };
-        let (search, settings) = &mut **searching;
+        let Self::Searching { search, settings } = self else { return None };
         let build = |text: &str| {
             let mut files = program.files.clone();
             files[0].text = text.into();
