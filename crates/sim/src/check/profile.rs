@@ -164,7 +164,7 @@ impl Profile {
         record.sm_cycles = grid.sm_cycles();
         record.cycles = grid.cycles();
         let kernel_ns = grid.nanoseconds(&self.gpu);
-        let migration_ns = grid.across.managed_pages.migration_ns;
+        let migration_ns = grid.state.managed_pages.migration_ns;
         record.nanoseconds = kernel_ns + migration_ns;
 
         let evidence = LaunchEvidence {

@@ -107,7 +107,7 @@ impl Execution<'_, '_> {
             shared: &mut self.block.shared,
         };
         let target = view.target(start, group, kind != AccessKind::Read).ok()?;
-        let pattern = context.across.patterns.of(pc, offsets, group, width)?;
+        let pattern = context.grid.patterns.of(pc, offsets, group, width)?;
         let footprint = pattern.footprint(offsets, width)?;
         let Footprint { lowest, highest, shape, .. } = footprint;
         if start.offset() != 0 || highest + width > target.size {
@@ -141,14 +141,14 @@ impl Execution<'_, '_> {
             }
             MemoryOperation::Store(store) => transfer.store(store),
             MemoryOperation::Update(update) => {
-                transfer.update(update, context.across.random.below(32) as u32)
+                transfer.update(update, context.grid.random.below(32) as u32)
             }
         };
         let stored = transfer.stored;
         if region == Region::DeviceStack {
             let touched = u64::from(transfer.buffer.held_bytes() - held_bytes);
-            context.across.local_bytes += touched;
-            context.across.work += touched / BYTES_WIPED_PER_WORK;
+            context.grid.local_bytes += touched;
+            context.grid.work += touched / BYTES_WIPED_PER_WORK;
         }
         if !context.settings.takes_short_cuts {
             pattern.summaries.forget();
@@ -161,7 +161,7 @@ impl Execution<'_, '_> {
         if stored.lanes != 0 {
             self.use_undefined(Use::Store, stored);
         }
-        if region == Region::DeviceStack && self.context.across.local_bytes > MOST_LOCAL_BYTES {
+        if region == Region::DeviceStack && self.context.grid.local_bytes > MOST_LOCAL_BYTES {
             self.exhaust_locals();
         }
         Some(())

@@ -149,16 +149,16 @@ impl Execution<'_, '_> {
 
 /// Opens the barrier if it waits for nobody any more.
 pub fn release_if_complete(block: &mut Block, context: &mut Context) -> bool {
-    let common = &mut block.common;
-    if common.barrier.arrived != common.live_threads {
+    let state = &mut block.state;
+    if state.barrier.arrived != state.live_threads {
         return false;
     }
-    let Some(first) = common.barrier.first.take() else { return false };
+    let Some(first) = state.barrier.first.take() else { return false };
     let gone =
-        context.setup.launch.threads_per_block() - common.live_threads + common.barrier.leaving;
+        context.setup.launch.threads_per_block() - state.live_threads + state.barrier.leaving;
     if gone > 0 {
         let barrier = first.user_pc;
-        let (code, exit) = (context.code, common.last_exit.unwrap_or(barrier));
+        let (code, exit) = (context.code, state.last_exit.unwrap_or(barrier));
         // Threads that return on purpose have not just been led past the barrier.
         let is_return =
             code.origin(exit).site.is_some_and(|site| code.site(site).kind == SiteKind::Return);
@@ -175,9 +175,9 @@ pub fn release_if_complete(block: &mut Block, context: &mut Context) -> bool {
             explain,
         }));
     }
-    let Barrier { votes, result, passed, .. } = common.barrier;
-    context.across.progress += u64::from(votes != result);
-    common.barrier = Barrier { result: votes, passed: passed + 1, ..Barrier::default() };
+    let Barrier { votes, result, passed, .. } = state.barrier;
+    context.grid.progress += u64::from(votes != result);
+    state.barrier = Barrier { result: votes, passed: passed + 1, ..Barrier::default() };
     block.warps.iter_mut().for_each(|warp| warp.paths.wake(Wait::Barrier, u32::MAX));
     context.observer.on(&Event::Barrier { launch: &context.setup.launch, block });
     true

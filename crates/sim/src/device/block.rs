@@ -87,7 +87,7 @@ impl Warp {
 
 /// What the warps of a block have in common.
 #[derive(Clone, Default)]
-pub struct Common {
+pub struct BlockState {
     /// Its position in the grid, with x counting fastest.
     pub index: u64,
     pub coordinates: [u32; 3],
@@ -109,7 +109,7 @@ pub struct Common {
 
 #[derive(Clone, Default)]
 pub struct Block {
-    pub(crate) common: Common,
+    pub(crate) state: BlockState,
     pub(crate) warps: Vec<Warp>,
 }
 
@@ -120,15 +120,15 @@ impl Block {
         if self.warps.is_empty() {
             self.make_room(context);
         }
-        let common = &mut self.common;
-        common.index = index;
-        common.coordinates = launch.grid.coordinates(index);
-        common.started_at = cycle;
-        common.l2_clock_at_start = context.across.memory.addresses.l2_clock();
-        common.barrier = Barrier::default();
-        common.live_threads = launch.threads_per_block();
-        common.last_exit = None;
-        for buffer in &mut common.shared {
+        let state = &mut self.state;
+        state.index = index;
+        state.coordinates = launch.grid.coordinates(index);
+        state.started_at = cycle;
+        state.l2_clock_at_start = context.grid.memory.addresses.l2_clock();
+        state.barrier = Barrier::default();
+        state.live_threads = launch.threads_per_block();
+        state.last_exit = None;
+        for buffer in &mut state.shared {
             buffer.clear();
         }
 
@@ -145,8 +145,8 @@ impl Block {
             warp.copies.clear();
             warp.threads.marks.clear_all();
             let released = warp.threads.stack.clear();
-            context.across.local_bytes = context.across.local_bytes.saturating_sub(released);
-            context.across.work += WARP_START_WORK;
+            context.grid.local_bytes = context.grid.local_bytes.saturating_sub(released);
+            context.grid.work += WARP_START_WORK;
         }
         for hold in &context.settings.holds {
             if (hold.warp.launch, hold.warp.block) == (launch.index, index)
@@ -158,19 +158,19 @@ impl Block {
         }
 
         context.observer.on(&Event::BlockStarted { launch, block: self, cycle });
-        context.is_followed = context.observer.follows(self.common.sm);
+        context.is_followed = context.observer.follows(self.state.sm);
     }
 
     fn make_room(&mut self, context: &Context) {
         let (code, launch) = (context.code, &*context.setup.launch);
-        self.common.shared.push(Buffer::new(launch.dynamic_shared, false));
+        self.state.shared.push(Buffer::new(launch.dynamic_shared, false));
         for variable in code.shared.iter().skip(1) {
             let bytes = variable.and_then(|id| code.program.globals[id].ty.size());
-            self.common.shared.push(Buffer::new(bytes.unwrap_or(0) as u32, false));
+            self.state.shared.push(Buffer::new(bytes.unwrap_or(0) as u32, false));
         }
         let mut warp = Warp::default();
         warp.threads.rows = vec![[0; WARP_SIZE]; context.setup.kernel.rows as usize];
-        let seats = self.common.slot * launch.warps_per_block()..;
+        let seats = self.state.slot * launch.warps_per_block()..;
         let seated = seats.map(|seat| Warp { seat: seat as u32, ..warp.clone() });
         self.warps = seated.take(launch.warps_per_block()).collect();
     }
@@ -194,10 +194,10 @@ impl Block {
         if !self.is_resident() {
             let cycle = executed.cycle + 1;
             context.observer.on(&Event::BlockEnded { launch, block: self, cycle });
-            context.across.finished_blocks += 1;
-            context.across.progress += 1;
+            context.grid.finished_blocks += 1;
+            context.grid.progress += 1;
         } else if !released && self.warps[warp].issued >= context.settings.warp_budget() {
-            let warp = WarpId { launch: launch.index, block: self.common.index, warp: warp as u32 };
+            let warp = WarpId { launch: launch.index, block: self.state.index, warp: warp as u32 };
             context.outcome = Some(Outcome::Endless(warp));
         }
         released
@@ -209,6 +209,6 @@ impl Block {
 
     #[inline(always)]
     pub fn is_resident(&self) -> bool {
-        self.common.live_threads > 0
+        self.state.live_threads > 0
     }
 }

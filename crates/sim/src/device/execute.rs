@@ -3,7 +3,7 @@
 use super::Warp;
 
 use super::access::MemoryOperation;
-use super::block::Common;
+use super::block::BlockState;
 use super::grid::{Context, Outcome};
 use super::stretch::Decision;
 
@@ -19,7 +19,7 @@ use crate::{explain, lanes, sorted};
 
 pub struct Execution<'a, 'c> {
     pub context: &'a mut Context<'c>,
-    pub block: &'a mut Common,
+    pub block: &'a mut BlockState,
     pub warp: &'a mut Warp,
     /// The warp's number in its block.
     pub number: usize,
@@ -42,7 +42,7 @@ impl<'a, 'c> Execution<'a, 'c> {
     #[inline(always)]
     pub fn new(
         context: &'a mut Context<'c>,
-        block: &'a mut Common,
+        block: &'a mut BlockState,
         warp: &'a mut Warp,
         number: usize,
         last: u64,
@@ -93,7 +93,7 @@ impl<'a, 'c> Execution<'a, 'c> {
     #[inline(always)]
     fn count_branch(&mut self, taken: u32) {
         let diverges = taken != 0 && taken != self.mask;
-        self.warp.timing.count_branch(diverges, &mut self.context.across.tally);
+        self.warp.timing.count_branch(diverges, &mut self.context.grid.tally);
     }
 
     /// Gives the place after the branch.
@@ -130,7 +130,7 @@ impl<'a, 'c> Execution<'a, 'c> {
 
     #[inline(always)]
     fn split(&mut self, groups: &mut [(Pc, u32)], join: Pc) {
-        self.context.across.random.shuffle(groups);
+        self.context.grid.random.shuffle(groups);
         self.warp.paths.split(groups, join);
     }
 
@@ -227,7 +227,7 @@ impl<'a, 'c> Execution<'a, 'c> {
                     setup.first_cycle + self.warp.ready().cycle()
                 };
                 self.registers().fill(result, 2, now, mask);
-                self.context.across.progress += 1;
+                self.context.grid.progress += 1;
             }
             Instruction::Library { call, result, arguments } => {
                 self.library(&code.calls[call as usize], result, arguments)

@@ -69,7 +69,7 @@ pub struct Setup {
 
 /// What the SMs of a launch share.
 #[derive(Clone)]
-pub struct Across {
+pub struct GridState {
     pub started_blocks: u64,
     pub finished_blocks: u64,
     /// Changes whenever anything happens that a spinning thread could notice.
@@ -97,7 +97,7 @@ pub struct Across {
     pub is_long: bool,
 }
 
-impl Across {
+impl GridState {
     #[inline(always)]
     pub fn work_left(&self) -> u64 {
         self.work_allowed.saturating_sub(self.work)
@@ -109,7 +109,7 @@ pub struct Context<'a> {
     pub code: &'a Code,
     pub settings: &'a Settings,
     pub setup: &'a Setup,
-    pub across: &'a mut Across,
+    pub grid: &'a mut GridState,
 
     pub heap: &'a mut Heap,
     pub printed: &'a mut Printed,
@@ -137,7 +137,7 @@ impl Setup {
 #[derive(Clone)]
 pub struct Grid {
     pub(crate) setup: Rc<Setup>,
-    pub(crate) across: Across,
+    pub(crate) state: GridState,
     /// Those that are timed.
     pub(crate) sms: Vec<Sm>,
     /// Only in a launch that is timed on a sample.
@@ -196,7 +196,7 @@ impl Grid {
             order: random.permutation(blocks),
             launch: launch.clone(),
         };
-        let mut across = Across {
+        let mut state = GridState {
             started_blocks: 0,
             finished_blocks: 0,
             progress: 1,
@@ -219,14 +219,14 @@ impl Grid {
             code,
             settings,
             setup: &setup,
-            across: &mut across,
+            grid: &mut state,
             heap,
             printed: &mut Printed::default(),
             observer: &mut Unobserved,
             is_followed: false,
             outcome: None,
         });
-        across.is_long = is_sampled;
+        state.is_long = is_sampled;
 
         let (slots, warps) = (slots as usize, launch.warps_per_block());
         let groups = sm_groups(sms as usize, is_sampled);
@@ -238,7 +238,7 @@ impl Grid {
         });
         Some(Self {
             setup: Rc::new(setup),
-            across,
+            state,
             sms: timed_sms.collect(),
             companions,
             horizon: 0,
@@ -250,10 +250,10 @@ impl Grid {
     /// Gives up what the next launch needs. What is left can still be looked at.
     pub(crate) fn take_lasting(&mut self) -> Lasting {
         Lasting {
-            addresses: std::mem::take(&mut self.across.memory.addresses),
+            addresses: std::mem::take(&mut self.state.memory.addresses),
             constants: self.setup.constants.clone(),
-            patterns: std::mem::take(&mut self.across.patterns),
-            timed_instructions: self.across.timed_instructions,
+            patterns: std::mem::take(&mut self.state.patterns),
+            timed_instructions: self.state.timed_instructions,
         }
     }
 
@@ -270,7 +270,7 @@ impl Grid {
     /// The cycles so far, or in all once it has finished.
     pub fn cycles(&self) -> u64 {
         let sms = self.sms.iter().map(|sm| sm.busy_until.max(sm.timing.drained_at()));
-        (sms.fold(self.across.memory.drained_at(), u64::max) as f64 * self.stretch()) as u64
+        (sms.fold(self.state.memory.drained_at(), u64::max) as f64 * self.stretch()) as u64
     }
 
     /// How much longer the whole launch takes than its timed blocks.
@@ -294,11 +294,11 @@ impl Grid {
     pub(crate) fn counters(&self) -> Vec<(Pc, Counters)> {
         let timed_cycles: u64 = self.sms.iter().map(|sm| sm.busy_until).sum();
         let stall_scale = self.sm_cycles().max(1) as f64 / timed_cycles.max(1) as f64;
-        self.across.tally.by_instruction(&self.setup.plan, stall_scale)
+        self.state.tally.by_instruction(&self.setup.plan, stall_scale)
     }
 
     pub(crate) fn usage(&self) -> Usage {
-        self.across.memory.complete(self.across.tally.usage(&self.setup.plan))
+        self.state.memory.complete(self.state.tally.usage(&self.setup.plan))
     }
 
     /// Its share of the GPU is that of the room, the schedulers, a pipe or the memory, whichever is most.
@@ -309,9 +309,9 @@ impl Grid {
             launch.grid.volume() as f64 / f64::from(gpu.sms * launch.occupancy.blocks_per_sm);
         let issue_cycles: u64 =
             self.counters().iter().map(|(_, counters)| counters.issue_cycles).sum();
-        let pipe_cycles = self.across.tally.busiest_pipe_cycles(&self.setup.plan);
+        let pipe_cycles = self.state.tally.busiest_pipe_cycles(&self.setup.plan);
         let busiest = self
-            .across
+            .state
             .memory
             .busiest_cycles()
             .max(issue_cycles.max(pipe_cycles) / u64::from(gpu.sms * gpu.schedulers_per_sm));
@@ -329,12 +329,12 @@ impl Grid {
         printed: &mut Printed,
         observer: &mut dyn Observer,
     ) -> Outcome {
-        self.across.work_allowed = self.across.work + work;
+        self.state.work_allowed = self.state.work + work;
         let mut context = Context {
             code,
             settings,
             setup: &self.setup,
-            across: &mut self.across,
+            grid: &mut self.state,
 
             heap,
             printed,
@@ -342,7 +342,7 @@ impl Grid {
             is_followed: false,
             outcome: None,
         };
-        if context.across.started_blocks == 0 {
+        if context.grid.started_blocks == 0 {
             for slot in 0..self.sms[0].blocks.len() {
                 for sm in &mut self.sms {
                     sm.start_block(slot, None, &mut context);
@@ -360,7 +360,7 @@ impl Grid {
             let ended = sm.take_ended();
             if let (Some((block, cycle, l2_uses)), Some(companions)) = (ended, &mut self.companions)
             {
-                let addresses = &mut context.across.memory.addresses;
+                let addresses = &mut context.grid.memory.addresses;
                 companions.follow(block, cycle, addresses.l2_clock());
                 addresses.expect_companions(l2_uses, block.companions().len() as u32 + 1);
             }
@@ -368,8 +368,8 @@ impl Grid {
                 return outcome;
             } else if ended.is_some() {
                 continue;
-            } else if context.across.issued >= STRICT_INSTRUCTIONS {
-                context.across.is_long = true;
+            } else if context.grid.issued >= STRICT_INSTRUCTIONS {
+                context.grid.is_long = true;
             }
             if self.last_begun + 1 < self.sms.len() {
                 (self.turn, self.last_begun) = (self.last_begun + 1, self.last_begun + 1);
@@ -383,12 +383,12 @@ impl Grid {
                 self.turn = index;
                 continue;
             }
-            if context.across.finished_blocks == self.setup.launch.grid.volume() {
+            if context.grid.finished_blocks == self.setup.launch.grid.volume() {
                 return Outcome::Finished;
             } else if self.horizon >= end {
                 return Outcome::Paused;
             }
-            let progress = context.across.progress;
+            let progress = context.grid.progress;
             if self
                 .sms
                 .iter()
@@ -404,11 +404,11 @@ impl Grid {
                 }
             }
             let earliest = self.sms.iter().map(Sm::next_cycle).min().unwrap_or(NEVER);
-            context.across.memory.advance_to(earliest);
-            let are_independent = context.across.is_long
+            context.grid.memory.advance_to(earliest);
+            let are_independent = context.grid.is_long
                 && !self.setup.plan.may_signal
-                && context.across.memory.is_quiet()
-                && context.across.started_blocks == self.setup.launch.grid.volume();
+                && context.grid.memory.is_quiet()
+                && context.grid.started_blocks == self.setup.launch.grid.volume();
             let turn = if are_independent { LONG_TURN_CYCLES } else { 1 };
             self.horizon =
                 earliest.max(self.horizon) + turn.max(settings.gpu.global_latency.into());

@@ -42,7 +42,7 @@ impl Grid {
     }
 
     pub fn finished_blocks(&self) -> u64 {
-        self.across.finished_blocks
+        self.state.finished_blocks
     }
 
     /// How many companions have yet to run to their end, though their lead has ended.
@@ -54,12 +54,12 @@ impl Grid {
 
     /// The blocks that have yet to start, in the order in which they will.
     pub fn waiting_blocks(&self) -> impl Iterator<Item = u64> {
-        (self.across.started_blocks..).map_while(|turn| self.setup.block_at(turn))
+        (self.state.started_blocks..).map_while(|turn| self.setup.block_at(turn))
     }
 
     /// Whether a block is sure not to have started. With a seed's order, no block is.
     pub fn is_yet_to_start(&self, block: u64) -> bool {
-        let started = self.across.started_blocks;
+        let started = self.state.started_blocks;
         let leads = self.blocks().filter(|lead| lead.is_resident());
         let due = self.companions.iter().flat_map(|companions| companions.waiting());
         let mut companions = leads.flat_map(Block::companions).chain(due);
@@ -87,31 +87,31 @@ impl Grid {
 impl Block {
     /// The block's position in the grid, with x counting fastest.
     pub fn index(&self) -> u64 {
-        self.common.index
+        self.state.index
     }
 
     pub fn sm(&self) -> usize {
-        self.common.sm
+        self.state.sm
     }
 
     /// The block's place among all those that are resident at one time.
     pub fn slot(&self) -> usize {
-        self.common.slot
+        self.state.slot
     }
 
     /// An untimed block's cycles are estimates, and its warps run one after another.
     pub fn is_timed(&self) -> bool {
-        self.common.role == Role::Timed
+        self.state.role == Role::Timed
     }
 
     /// The blocks that are taken to start and end with this one. They run once it has ended.
     pub fn companions(&self) -> &[Companion] {
-        &self.common.companions
+        &self.state.companions
     }
 
     /// The cycle from which the block's warps can issue.
     pub fn started_at(&self) -> u64 {
-        self.common.started_at
+        self.state.started_at
     }
 
     pub fn warps(&self) -> &[Warp] {
@@ -120,15 +120,15 @@ impl Block {
 
     /// The block's shared variables, in the order of `Code::shared`.
     pub fn shared(&self) -> &[Buffer] {
-        &self.common.shared
+        &self.state.shared
     }
 
     pub fn live_threads(&self) -> u32 {
-        self.common.live_threads
+        self.state.live_threads
     }
 
     pub fn barrier(&self) -> &Barrier {
-        &self.common.barrier
+        &self.state.barrier
     }
 
     /// The block as if one of its warps were back on these paths, and running.

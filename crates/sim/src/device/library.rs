@@ -45,7 +45,7 @@ impl Execution<'_, '_> {
             return self.device_call(function, call, result, passed);
         }
 
-        self.context.across.progress += 1;
+        self.context.grid.progress += 1;
         self.spend_effort(self.mask.count_ones());
         for lane in lanes(self.mask) {
             let arguments = self.registers().arguments(passed.first, &call.parameters, lane);
@@ -90,8 +90,8 @@ impl Execution<'_, '_> {
     /// What is slow to simulate has a budget of its own, in which one lane's library call counts 1.
     pub fn spend_effort(&mut self, effort: u32) {
         const BUDGET: u64 = 40_000_000;
-        self.context.across.effort += u64::from(effort);
-        if self.context.across.effort >= BUDGET.saturating_mul(self.context.settings.patience) {
+        self.context.grid.effort += u64::from(effort);
+        if self.context.grid.effort >= BUDGET.saturating_mul(self.context.settings.patience) {
             self.stop(Outcome::Endless(self.moment().warp));
         }
     }

@@ -93,13 +93,13 @@ impl Execution<'_, '_> {
             is_below(registers.row(subscript.index), subscript.length, lanes).then_some(())?;
         }
 
-        let across = &mut *context.across;
-        let habit = across.habits.of(pc);
+        let grid = &mut *context.grid;
+        let habit = grid.habits.of(pc);
         let first = match habit.recall(address, registers, lanes) {
-            Some(first) if across.patterns.has(habit.pattern) => first,
-            _ => habit.learn((pc, address, width), registers, lanes, &mut across.patterns)?,
+            Some(first) if grid.patterns.has(habit.pattern) => first,
+            _ => habit.learn((pc, address, width), registers, lanes, &mut grid.patterns)?,
         };
-        let pattern = across.patterns.get(habit.pattern)?;
+        let pattern = grid.patterns.get(habit.pattern)?;
         let (lowest, highest) = pattern.bounds(first, width)?;
         let object = habit.object();
         let mut view = View {
@@ -148,11 +148,11 @@ impl Execution<'_, '_> {
                 (pc, space, first),
                 &pattern.summaries,
                 &context.setup.plan,
-                &mut across.tally,
+                &mut grid.tally,
             )
         {
             if changed != 0 {
-                across.progress += 1;
+                grid.progress += 1;
                 self.warp.spin.note_write();
             }
             return Some(());
@@ -169,15 +169,15 @@ impl Execution<'_, '_> {
     /// Reports an access that its instruction's habit describes.
     #[inline(never)]
     fn report_habit(&mut self, access: MadeAccess, first: u32, width: u32) -> Option<()> {
-        let across = &mut *self.context.across;
-        let habit = across.habits.of(access.pc);
-        let pattern = across.patterns.get(habit.pattern)?;
+        let grid = &mut *self.context.grid;
+        let habit = grid.habits.of(access.pc);
+        let pattern = grid.patterns.get(habit.pattern)?;
         let mut offsets = [0; WARP_SIZE];
         write_quads(&mut offsets, u32::MAX, |quad| {
             (u32x4::splat(first) + vector(&pattern.steps, quad)).into()
         });
         let footprint = pattern.footprint(&offsets, width)?;
-        let is_ignored = across.memory.addresses.ignores_untimed_requests();
+        let is_ignored = grid.memory.addresses.ignores_untimed_requests();
         habit.known_page = is_ignored.then_some(first / PAGE_BYTES as u32);
         self.report(access, &footprint);
         Some(())

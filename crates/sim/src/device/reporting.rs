@@ -38,9 +38,9 @@ impl Execution<'_, '_> {
     #[inline(always)]
     pub fn report(&mut self, access: MadeAccess, footprint: &Footprint) {
         let MadeAccess { pc, kind, object, object_bytes, .. } = access;
-        let across = &mut *self.context.across;
+        let grid = &mut *self.context.grid;
         if access.changed != 0 {
-            across.progress += 1;
+            grid.progress += 1;
             self.warp.spin.note_write();
         }
         if access.is_volatile || matches!(kind, AccessKind::Atomic(_)) {
@@ -49,10 +49,10 @@ impl Execution<'_, '_> {
 
         let space = space_of(object, access.memory);
         if access.memory == Some(Kind::Managed) {
-            across.managed_pages.note(object.object(), footprint);
+            grid.managed_pages.note(object.object(), footprint);
         }
         if self.block.role != Role::Trial
-            && let Some(pattern) = footprint.pattern.and_then(|id| across.patterns.get(id))
+            && let Some(pattern) = footprint.pattern.and_then(|id| grid.patterns.get(id))
         {
             let request = Request {
                 pc,
@@ -65,13 +65,13 @@ impl Execution<'_, '_> {
                 seat: self.warp.seat,
             };
             let plan = &self.context.setup.plan;
-            let addresses = &mut across.memory.addresses;
+            let addresses = &mut grid.memory.addresses;
             self.warp.timing.record(
                 request,
                 &mut pattern.summaries,
                 plan,
                 addresses,
-                &mut across.tally,
+                &mut grid.tally,
             );
         }
 

@@ -48,8 +48,8 @@ impl Sm {
     ) -> Self {
         let mut blocks = vec![Block::default(); slots.len()];
         for (block, slot) in blocks.iter_mut().zip(slots) {
-            block.common.sm = group.timed;
-            block.common.slot = slot;
+            block.state.sm = group.timed;
+            block.state.slot = slot;
         }
         let schedulers = gpu.schedulers_per_sm as usize;
         let warps = blocks.len() * warps_per_block;
@@ -100,8 +100,8 @@ impl Sm {
         context: &mut Context,
     ) {
         let (setup, block) = (context.setup, &mut self.blocks[slot]);
-        let companions = &mut block.common.companions;
-        let blocks = (context.across.started_blocks..).map_while(|turn| setup.block_at(turn));
+        let companions = &mut block.state.companions;
+        let blocks = (context.grid.started_blocks..).map_while(|turn| setup.block_at(turn));
         let mut dealt = self
             .group
             .sms
@@ -114,14 +114,14 @@ impl Sm {
         }
         companions.clear();
         companions.extend(dealt);
-        context.across.started_blocks += companions.len() as u64;
+        context.grid.started_blocks += companions.len() as u64;
         // At the end of the grid, the blocks may run out before the timed SM's turn.
         let place = (self.group.timed - self.group.sms.start).min(companions.len() - 1);
         let index = companions.remove(place).block;
 
         let warps = setup.launch.warps_per_block();
         let cycle = self.timing.dispatch(&context.settings.gpu, vacated_at, warps);
-        block.common.is_first_in_slot = vacated_at.is_none();
+        block.state.is_first_in_slot = vacated_at.is_none();
         block.start(index, cycle, context);
         self.wake_block(slot, Ready::at(cycle, Stall::Wait), context);
     }
@@ -130,7 +130,7 @@ impl Sm {
     fn wake_block(&mut self, slot: usize, ready: Ready, context: &mut Context) {
         let warps = &mut self.blocks[slot].warps;
         for (place, warp) in (slot * warps.len()..).zip(warps) {
-            let delay = context.across.random.delay(4 * context.settings.gpu.global_latency);
+            let delay = context.grid.random.delay(4 * context.settings.gpu.global_latency);
             warp.timing.wake(Ready::at(ready.cycle() + delay, ready.stall()));
             self.queue.set(place, if warp.can_issue() { warp.ready().cycle() } else { NEVER });
         }
@@ -152,17 +152,17 @@ impl Sm {
     /// Issues instructions until `horizon`, until there is an outcome, or until a block has ended.
     #[inline(never)]
     pub(super) fn run(&mut self, horizon: u64, context: &mut Context) {
-        context.is_followed = context.observer.follows(self.blocks[0].common.sm);
+        context.is_followed = context.observer.follows(self.blocks[0].state.sm);
 
         while context.outcome.is_none() && self.vacated.is_none() && self.ended.is_none() {
             let (now, place) = self.queue.first();
             if now >= horizon {
                 return;
-            } else if context.across.work_left() == 0 {
+            } else if context.grid.work_left() == 0 {
                 context.outcome = Some(Outcome::OutOfFuel);
                 return;
             }
-            let lead = if context.across.is_long { LEAD_CYCLES } else { 0 };
+            let lead = if context.grid.is_long { LEAD_CYCLES } else { 0 };
             self.give_turn(place, now, (now + lead).min(horizon - 1), context);
         }
     }
@@ -178,21 +178,21 @@ impl Sm {
         let allowed = if context.is_followed || warp.hold.is_some() {
             1
         } else {
-            context.across.work_left().div_ceil(TIMED_WORK)
+            context.grid.work_left().div_ceil(TIMED_WORK)
         };
-        let weight = block.common.companions.len() as u32 + 1;
-        context.across.memory.sender = Sender { sm: self.group.timed as u8, weight };
-        let l2_clock = context.across.memory.addresses.l2_clock();
+        let weight = block.state.companions.len() as u32 + 1;
+        context.grid.memory.sender = Sender { sm: self.group.timed as u8, weight };
+        let l2_clock = context.grid.memory.addresses.l2_clock();
         let last = before + context.settings.warp_budget().saturating_sub(before).clamp(1, allowed);
-        let mut execution = Execution::new(context, &mut block.common, warp, number, last);
+        let mut execution = Execution::new(context, &mut block.state, warp, number, last);
         let limits = TurnLimits { scheduler: scheduler.into(), now, last_cycle };
         let end = execution.take_turn(&mut self.timing, limits);
         let Execution { last_run: at, mask, taken, .. } = execution;
-        context.across.work += (warp.issued - before) * TIMED_WORK;
-        context.across.timed_instructions += warp.issued - before;
+        context.grid.work += (warp.issued - before) * TIMED_WORK;
+        context.grid.timed_instructions += warp.issued - before;
         self.l2_uses[usize::from(slot)] +=
-            context.across.memory.addresses.l2_clock().first_uses_since(l2_clock);
-        context.across.issued += warp.issued - before;
+            context.grid.memory.addresses.l2_clock().first_uses_since(l2_clock);
+        context.grid.issued += warp.issued - before;
         self.busy_until = self.busy_until.max(warp.waiting_since());
         match end {
             TurnEnd::Until(cycle) => self.queue.set(place, cycle),
@@ -222,7 +222,7 @@ impl Sm {
         } else if !block.is_resident() {
             self.busy_until = self.busy_until.max(cycle + 1);
             self.ended = Some((slot, cycle + 1));
-            let has_more = context.across.started_blocks < context.setup.launch.grid.volume();
+            let has_more = context.grid.started_blocks < context.setup.launch.grid.volume();
             self.vacated = self.ended.filter(|_| has_more);
         }
     }

@@ -112,7 +112,7 @@ impl Execution<'_, '_> {
     /// Called when `lanes` have gone round the loop that ends at `pc`.
     #[inline(never)]
     pub fn look_for_spinning(&mut self, pc: Pc, lanes: u32) {
-        let progress = self.context.across.progress;
+        let progress = self.context.grid.progress;
         let spin = &mut self.warp.spin;
         let polls = spin.polls;
         let previous = spin.previous_polls;
@@ -132,7 +132,7 @@ impl Execution<'_, '_> {
             spin.start_afresh();
         }
         spin.quiet_laps += 1;
-        let is_busy = previous == 0 && polls == 0 && self.context.across.is_long;
+        let is_busy = previous == 0 && polls == 0 && self.context.grid.is_long;
         let enough_laps = if is_busy { QUIET_LAPS_WHEN_BUSY } else { QUIET_LAPS };
         if spin.quiet_laps >= enough_laps {
             yields |= self.compare_with_snapshot(pc, lanes, polls != 0);

@@ -79,7 +79,7 @@ impl Execution<'_, '_> {
                 if warp.issued + u64::from(end - pc) >= this.last {
                     return false;
                 }
-                warp.timing.enter_untimed(block, mask, plan, &mut this.context.across.tally);
+                warp.timing.enter_untimed(block, mask, plan, &mut this.context.grid.tally);
                 this.first_number = warp.issued.wrapping_sub(pc.into());
                 this.mask = mask;
 

@@ -59,7 +59,7 @@ pub fn why_waiting(
         };
         let id = WarpId {
             launch: grid.setup.launch.index,
-            block: block.common.index,
+            block: block.state.index,
             warp: number as u32,
         };
         chain.push(Waiting {
@@ -137,7 +137,7 @@ fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> 
     let path = paths.active().find(has_lane)?;
     let proof = warp
         .spin
-        .proof(grid.across.progress)
+        .proof(grid.state.progress)
         .filter(|proof| proof.lanes >> lane & 1 == 1 || path.wait == Wait::Spinning);
     Some(match (path.wait, proof) {
         (_, Some(proof)) => {
@@ -155,7 +155,7 @@ fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> 
             WaitLink { pc: proof.pc, polls: proof.polls, ..link(path, what, next) }
         }
         (Wait::Barrier, _) => {
-            let missing = block.common.live_threads - block.common.barrier.arrived;
+            let missing = block.state.live_threads - block.state.barrier.arrived;
             let what = format!("waiting at the barrier for {}", count(missing, "more thread"));
             link(path, &what, first_straggler(block))
         }
@@ -193,11 +193,11 @@ fn first_straggler(block: &Block) -> Option<(usize, usize)> {
 /// The blocks that cannot start while the spinning ones keep their places.
 fn queued_blocks(grid: &Grid, code: &Code, spinner: usize) -> Option<Waiting> {
     let launch = &grid.setup.launch;
-    let queued = launch.grid.volume() - grid.across.started_blocks;
+    let queued = launch.grid.volume() - grid.state.started_blocks;
     if queued == 0 {
         return None;
     }
-    let resident = grouped(grid.across.started_blocks - grid.across.finished_blocks);
+    let resident = grouped(grid.state.started_blocks - grid.state.finished_blocks);
     let what = format!("waiting to start until one of the {resident} resident blocks finishes");
     Some(Waiting {
         who: count(queued, "block"),
@@ -230,7 +230,7 @@ impl Grid {
         let places: Vec<_> = chain.iter().map(|link| link.pc).collect();
         let warp = WarpId {
             launch: self.setup.launch.index,
-            block: block.common.index,
+            block: block.state.index,
             warp: number as u32,
         };
         let moment = Some(Moment { warp, issued: block.warps[number].issued.saturating_sub(1) });
@@ -253,7 +253,7 @@ impl Grid {
             })
             .collect();
         let (cause, hint) = self.cause_and_hint(code, chain);
-        let block_name = self.setup.launch.grid.name(block.common.index);
+        let block_name = self.setup.launch.grid.name(block.state.index);
         let message = format!("Block {block_name} can never finish. {} {cause}", links.join(" "));
         let explanation =
             Explanation { chain: chain.to_vec(), ..Explanation::new(message.trim_end(), hint) };
@@ -264,7 +264,7 @@ impl Grid {
     fn cause_and_hint(&self, code: &Code, chain: &[Waiting]) -> (&'static str, &'static str) {
         let has = |text| chain.iter().any(|link| link.what.contains(text));
         let has_queued_blocks = chain.iter().any(|link| link.warp.is_none());
-        if has_queued_blocks && self.across.finished_blocks > 0 {
+        if has_queued_blocks && self.state.finished_blocks > 0 {
             (
                 "Either a thread has exited without ending the wait, or the one that should end \
                  it is in a block that does not fit.",

@@ -83,21 +83,21 @@ impl Execution<'_, '_> {
         TurnLimits { scheduler, now, last_cycle }: TurnLimits,
     ) -> Pause {
         let context = &mut *self.context;
-        let across = &mut *context.across;
+        let grid = &mut *context.grid;
         let mut turn = Turn {
             plan: &context.setup.plan,
             gpu: &context.settings.gpu,
-            memory: &mut across.memory,
-            tally: &mut across.tally,
+            memory: &mut grid.memory,
+            tally: &mut grid.tally,
             scheduler,
             now,
             last_cycle,
-            runs_ahead: across.is_long,
+            runs_ahead: grid.is_long,
         };
         let observer: Option<&mut dyn Observer> =
             if context.is_followed { Some(context.observer) } else { None };
         let mut onlooker = Onlooker {
-            random: &mut across.random,
+            random: &mut grid.random,
             observer,
             slot: self.block.slot,
             warp: self.number,
@@ -110,7 +110,7 @@ impl Execution<'_, '_> {
     fn execute(&mut self) -> Option<TurnEnd> {
         let flow = &self.context.code.flow;
         let plan = &*self.context.setup.plan;
-        let runs_ahead = self.context.across.is_long;
+        let runs_ahead = self.context.grid.is_long;
         loop {
             let warp = &mut *self.warp;
             let current = warp.paths.current;
@@ -123,8 +123,7 @@ impl Execution<'_, '_> {
                 None if !runs_ahead && warp.timing.is_satisfied() => return None,
                 None => {
                     let block = flow.block_of(pc);
-                    if !warp.timing.enter(block, current.mask, plan, &mut self.context.across.tally)
-                    {
+                    if !warp.timing.enter(block, current.mask, plan, &mut self.context.grid.tally) {
                         return None;
                     }
                     flow.block(block).end
@@ -158,12 +157,7 @@ impl Execution<'_, '_> {
             let block_end = *warp.block_end.get_or_insert_with(|| {
                 let current = &warp.paths.current;
                 let block = flow.block_of(current.at.pc);
-                warp.timing.enter_untimed(
-                    block,
-                    current.mask,
-                    plan,
-                    &mut self.context.across.tally,
-                );
+                warp.timing.enter_untimed(block, current.mask, plan, &mut self.context.grid.tally);
                 flow.block(block).end
             });
             self.run_towards(block_end, is_at_special);

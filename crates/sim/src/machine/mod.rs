@@ -157,7 +157,7 @@ impl Machine {
     fn run_device(&mut self, work: u64, observer: &mut dyn Observer) {
         let device = &mut self.device;
         let Some(grid) = &mut device.running else { return self.start_next_launch(observer) };
-        let before = grid.across.work;
+        let before = grid.state.work;
         let outcome = grid.advance(
             work,
             &self.code,
@@ -166,7 +166,7 @@ impl Machine {
             &mut device.printed,
             observer,
         );
-        self.work += grid.across.work - before;
+        self.work += grid.state.work - before;
 
         match outcome {
             Outcome::OutOfFuel => {}
@@ -178,7 +178,7 @@ impl Machine {
             }
             // The kernel may be waiting for the host, which is only polling.
             Outcome::Stuck if self.halt == Some(Halt::Poll) => {
-                grid.across.progress += 1;
+                grid.state.progress += 1;
                 self.halt = None;
             }
             Outcome::Stuck => {
@@ -240,7 +240,7 @@ impl Machine {
         let cost = grid.cost(&self.settings.gpu);
 
         let launch = &grid.setup.launch;
-        let pages = &mut grid.across.managed_pages;
+        let pages = &mut grid.state.managed_pages;
         pages.migrate(&mut self.heap, &Bus::of(&self.settings.gpu));
         self.device.streams.delay(launch.stream, pages.migration_ns);
         self.device.complete_launch(launch, cost, &mut self.heap);

@@ -10,11 +10,11 @@ use crate::finding::{Explanation, Kind, Moment, WarpId};
 impl Machine {
     /// Whether the running launch alone would take twice the budget, going by its blocks so far.
     pub(super) fn is_hopeless(&self, budget: u64) -> bool {
-        let Some(grid) = self.grid().filter(|grid| grid.across.finished_blocks > 0) else {
+        let Some(grid) = self.grid().filter(|grid| grid.state.finished_blocks > 0) else {
             return false;
         };
         // This errs low, since it takes the blocks that are under way to be done.
-        let per_block = grid.across.work as f64 / grid.across.started_blocks as f64;
+        let per_block = grid.state.work as f64 / grid.state.started_blocks as f64;
         per_block * grid.setup.launch.grid.volume() as f64 > 2.0 * budget as f64
     }
 
@@ -31,12 +31,12 @@ impl Machine {
             return self.blame_host(subject, launch.pc, observer);
         };
 
-        if endless.is_none() && grid.across.work < self.work / 100 {
+        if endless.is_none() && grid.state.work < self.work / 100 {
             // A launch that has had little of the budget is not to blame, but the host's loop is.
             let kernels = count(launch.index + 1, "kernel");
             let subject = format!("The host is still running after launching {kernels}");
             self.blame_host(&subject, launch.pc, observer);
-        } else if endless.is_none() && grid.across.finished_blocks > 0 {
+        } else if endless.is_none() && grid.state.finished_blocks > 0 {
             observer.fault(Kind::Limit, &[launch.pc], &|| too_large(grid));
         } else {
             self.blame_warp(grid, id, warp, observer);
@@ -79,7 +79,7 @@ impl Machine {
 fn suspect_warp(grid: &Grid, endless: Option<WarpId>) -> Option<(WarpId, &Warp)> {
     let launch = grid.setup.launch.index;
     let warps = grid.blocks().flat_map(|block| {
-        let id = move |warp| WarpId { launch, block: block.common.index, warp };
+        let id = move |warp| WarpId { launch, block: block.state.index, warp };
         (0..).map(id).zip(&block.warps)
     });
     warps
@@ -91,7 +91,7 @@ fn too_large(grid: &Grid) -> Explanation {
     let message = format!(
         "The run is too long to simulate whole. It was stopped with {} of this launch's {} blocks \
          done.",
-        grouped(grid.across.finished_blocks),
+        grouped(grid.state.finished_blocks),
         grouped(grid.setup.launch.grid.volume())
     );
     Explanation::new(message, "Make the problem smaller: the warps behave the same.")

@@ -96,13 +96,13 @@ impl Machine {
         let launch = &grid.setup.launch;
         let name = &self.code.program.functions[launch.kernel].name;
         let all = count(launch.grid.volume(), "block");
-        format!("{name}, {} of {all} done", grouped(grid.across.finished_blocks))
+        format!("{name}, {} of {all} done", grouped(grid.state.finished_blocks))
     }
 
     /// The share of the running launch's blocks that are done.
     pub(super) fn launch_share(&self) -> Option<f64> {
         let grid = self.device.running.as_ref()?;
-        Some(grid.across.finished_blocks as f64 / grid.setup.launch.grid.volume() as f64)
+        Some(grid.state.finished_blocks as f64 / grid.setup.launch.grid.volume() as f64)
     }
 
     fn gauges(&self) -> Vec<Gauge> {

@@ -90,7 +90,7 @@ impl Harmless {
                 add(path.at.pc);
             }
         }
-        let slot = block.common.slot;
+        let slot = block.state.slot;
         self.shared.resize(self.shared.len().max(slot + 1), Uses::ANY);
         self.shared[slot] = uses;
     }

@@ -113,15 +113,15 @@ impl Races {
             }
             Event::BlockStarted { launch, block, .. } => {
                 self.order.start_block(
-                    block.common.slot,
-                    block.common.index as u32,
+                    block.state.slot,
+                    block.state.index as u32,
                     block.warps.len(),
                 );
                 self.harmless.start_phase(&self.code, launch, block);
-                self.shared.resize_with(self.shared.len().max(block.common.slot + 1), Vec::new);
+                self.shared.resize_with(self.shared.len().max(block.state.slot + 1), Vec::new);
             }
             Event::Barrier { launch, block } => {
-                self.order.barrier(block.common.slot);
+                self.order.barrier(block.state.slot);
                 self.harmless.start_phase(&self.code, launch, block);
             }
             Event::WarpSync { slot, warp, lanes } => self.order.warp_sync(slot, warp, lanes),

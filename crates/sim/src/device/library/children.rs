@@ -77,7 +77,7 @@ pub struct Children {
 impl Execution<'_, '_> {
     pub fn launch_children(&mut self, kernel: Reg, passed: Rows, types: &[Type]) {
         self.check_arguments_are_defined(passed, types);
-        self.context.across.progress += 1;
+        self.context.grid.progress += 1;
         for lane in lanes(self.mask) {
             let registers = self.registers();
             let kernel = Pointer(registers.lane(kernel, 2, lane));
@@ -85,10 +85,10 @@ impl Execution<'_, '_> {
                 passed.iter().map(|register| registers.row(register)[lane]).collect();
             if let Err(error) = self.launch_child(kernel, &words, &types[4..], lane) {
                 let thread = self.thread_of(lane);
-                self.context.across.children.errors.insert(thread, error);
+                self.context.grid.children.errors.insert(thread, error);
             }
         }
-        if self.context.across.children.waiting.len() > MOST_WAITING {
+        if self.context.grid.children.waiting.len() > MOST_WAITING {
             self.fault(Kind::Limit, &[self.user_pc], self.mask, &|_| {
                 explain::too_many_children(MOST_WAITING)
             });
@@ -132,7 +132,7 @@ impl Execution<'_, '_> {
 
         let warp = self.moment().warp;
         let cycle = self.warp.ready().cycle();
-        let children = &mut self.context.across.children;
+        let children = &mut self.context.grid.children;
         let queue = match stream_handle {
             0 => ChildQueue::OfBlock(warp.block),
             TAIL => ChildQueue::Tail,
@@ -227,7 +227,7 @@ impl Execution<'_, '_> {
 
     pub(super) fn create_streams(&mut self, result: Rows) {
         for lane in lanes(self.mask) {
-            let handle = self.context.across.children.new_stream();
+            let handle = self.context.grid.children.new_stream();
             self.registers().set_lane(result.first, result.count, lane, handle);
         }
     }
@@ -235,7 +235,7 @@ impl Execution<'_, '_> {
     pub(super) fn last_launch_errors(&mut self, clears: bool, result: Rows) {
         for lane in lanes(self.mask) {
             let thread = self.thread_of(lane);
-            let errors = &mut self.context.across.children.errors;
+            let errors = &mut self.context.grid.children.errors;
             let error = if clears { errors.remove(&thread) } else { errors.get(&thread).copied() };
             let value = error.map_or(0, |error| error as u64);
             self.registers().set_lane(result.first, result.count, lane, value);
@@ -258,7 +258,7 @@ impl Device {
         code: &Code,
         settings: &Settings,
     ) -> usize {
-        let children = std::mem::take(&mut grid.across.children.waiting);
+        let children = std::mem::take(&mut grid.state.children.waiting);
         let count = children.len();
         let parent = &grid.setup.launch;
         let mut after_parent = self.streams.own_end(parent.stream);

@@ -56,7 +56,7 @@ impl Execution<'_, '_> {
                 (block_slot * launch.warps_per_block() + self.number) as u64
             }
             DeviceCall::Nanoseconds => {
-                self.context.across.progress += 1;
+                self.context.grid.progress += 1;
                 gpu.nanoseconds(self.context.setup.first_cycle + self.warp.ready().cycle())
             }
         };

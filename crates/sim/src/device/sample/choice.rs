@@ -29,7 +29,7 @@ pub fn should_sample(context: &mut Context) -> bool {
     if !settings.samples_timing || has_holds || !has_enough_sms || context.setup.may_wait {
         return false;
     }
-    if context.across.timed_instructions >= LONG_RUN
+    if context.grid.timed_instructions >= LONG_RUN
         || context.heap.objects.len() > MOST_OBJECTS_FOR_TRIAL
     {
         return true;
@@ -47,16 +47,16 @@ pub fn should_sample(context: &mut Context) -> bool {
 /// number. `None` if one cannot go on by itself.
 fn try_blocks(context: &mut Context, blocks: &[u64], most: u64) -> Option<u64> {
     let mut trial = Context {
-        across: &mut context.across.clone(),
+        grid: &mut context.grid.clone(),
         heap: &mut context.heap.clone(),
         printed: &mut Default::default(),
         observer: &mut Unobserved,
         ..*context
     };
-    trial.across.work_allowed = trial.across.work + most * UNTIMED_WORK;
+    trial.grid.work_allowed = trial.grid.work + most * UNTIMED_WORK;
     Companions::for_trial(blocks).run(&mut trial);
     let is_sound = matches!(trial.outcome, None | Some(Outcome::OutOfFuel));
-    is_sound.then_some(trial.across.work / UNTIMED_WORK)
+    is_sound.then_some(trial.grid.work / UNTIMED_WORK)
 }
 
 /// Whether a kernel reads the clock, or has a loop that may wait for what another block does.

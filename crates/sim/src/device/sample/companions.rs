@@ -64,7 +64,7 @@ impl Companions {
     /// `slot` is the first that no timed block has.
     pub fn new(slot: usize, balance: Balance) -> Self {
         let mut block = Block::default();
-        block.common.slot = slot;
+        block.state.slot = slot;
         Self {
             lead: Lead::default(),
             role: Role::Companion,
@@ -100,16 +100,16 @@ impl Companions {
     /// Takes on the companions of a timed block that has just ended.
     pub fn follow(&mut self, lead: &Block, ended_at: u64, l2_clock_at_end: L2Clock) {
         self.lead = Lead {
-            started_at: lead.common.started_at,
+            started_at: lead.state.started_at,
             ended_at,
-            l2_clock_at_start: lead.common.l2_clock_at_start,
+            l2_clock_at_start: lead.state.l2_clock_at_start,
             l2_clock_at_end,
             instructions: lead.warps.iter().map(|warp| warp.issued).max().unwrap_or(0).max(1),
             load: lead.load(),
-            is_first_in_slot: lead.common.is_first_in_slot,
+            is_first_in_slot: lead.state.is_first_in_slot,
         };
-        self.waiting.extend(lead.common.companions.iter().rev());
-        self.weigh(self.lead.load, lead.common.sm);
+        self.waiting.extend(lead.state.companions.iter().rev());
+        self.weigh(self.lead.load, lead.state.sm);
     }
 
     fn weigh(&mut self, load: Load, sm: usize) {
@@ -119,12 +119,12 @@ impl Companions {
     /// Runs until no companion is left, or until there is an outcome.
     #[inline(never)]
     pub fn run(&mut self, context: &mut Context) {
-        context.is_followed = context.observer.follows(self.block.common.sm);
+        context.is_followed = context.observer.follows(self.block.state.sm);
         while context.outcome.is_none() {
             if !self.block.is_resident() {
                 let Some(companion) = self.waiting.pop() else { return };
                 self.start(companion, context);
-            } else if context.across.work_left() == 0 {
+            } else if context.grid.work_left() == 0 {
                 context.outcome = Some(Outcome::OutOfFuel);
             } else if self.block.warps[self.warp].paths.can_run() {
                 self.give_turn(context);
@@ -139,8 +139,8 @@ impl Companions {
         self.warp = 0;
         self.turn_end = None;
         self.cycle = self.lead.started_at;
-        self.block.common.sm = companion.sm;
-        self.block.common.role = self.role;
+        self.block.state.sm = companion.sm;
+        self.block.state.role = self.role;
         self.block.start(companion.block, self.cycle, context);
     }
 
@@ -150,7 +150,7 @@ impl Companions {
         self.warp += 1;
         if self.warp == self.block.warps.len() {
             self.warp = 0;
-            if self.block.is_resident() && stuck::is_stuck(&self.block, context.across.progress) {
+            if self.block.is_resident() && stuck::is_stuck(&self.block, context.grid.progress) {
                 context.outcome.get_or_insert(Outcome::Stuck);
             }
         }
@@ -163,19 +163,19 @@ impl Companions {
         let warp = &mut self.block.warps[number];
         let before = warp.issued;
         if self.turn_end.is_none() && (before == 0 || self.lead.instructions > TURN_INSTRUCTIONS) {
-            context.across.memory.addresses.untimed_clock = self.lead.l2_clock_around(before);
+            context.grid.memory.addresses.untimed_clock = self.lead.l2_clock_around(before);
         }
         let turn_end = *self.turn_end.get_or_insert(before + TURN_INSTRUCTIONS);
-        let affordable = context.across.work_left().div_ceil(UNTIMED_WORK);
+        let affordable = context.grid.work_left().div_ceil(UNTIMED_WORK);
         let allowed = if context.is_followed { 1 } else { affordable.min(turn_end - before) };
 
         let mut execution =
-            Execution::new(context, &mut self.block.common, warp, number, before + allowed);
+            Execution::new(context, &mut self.block.state, warp, number, before + allowed);
         let is_interrupted = execution.run_untimed();
         let Execution { last_run: at, mask, taken, .. } = execution;
         let issued = warp.issued;
-        context.across.issued += issued - before;
-        context.across.work += (issued - before) * UNTIMED_WORK;
+        context.grid.issued += issued - before;
+        context.grid.work += (issued - before) * UNTIMED_WORK;
 
         let is_over = issued >= turn_end || !warp.paths.can_run();
         if is_interrupted {
@@ -186,7 +186,7 @@ impl Companions {
             self.block.attend(number, &executed, context);
         }
         if !self.block.is_resident() {
-            self.weigh(self.block.load(), self.block.common.sm);
+            self.weigh(self.block.load(), self.block.state.sm);
         } else if is_over {
             self.pass_turn(context);
         }
