@@ -2,6 +2,7 @@
 
 pub mod analysis;
 mod disassemble;
+mod filter;
 mod instruction;
 pub mod limits;
 mod lower;
@@ -18,6 +19,7 @@ use warpscope_lang::source::Sources;
 use warpscope_lang::types::Type;
 
 use self::analysis::ControlFlow;
+pub use self::filter::RegisterFilter;
 pub use self::instruction::{
     Access, Address, Allocation, Comparison, Computation, Exchange, Index, Instruction, Load, Pc,
     Reg, Rows, Store, Update,
@@ -91,6 +93,8 @@ pub struct Code {
     pub sources: Sources,
     pub program: Program,
     pub instructions: Vec<Instruction>,
+    /// The registers that each instruction names.
+    pub operand_filters: Vec<RegisterFilter>,
     /// No function for the device lies before this.
     pub first_device_pc: Pc,
     /// Where each instruction came from. Running code never looks here, so markers cost nothing.

@@ -10,7 +10,7 @@ use warpscope_lang::{Cause, Diagnostic};
 use super::Lowering;
 use crate::limits::MAX_BYTES;
 use crate::limits::{CONSTANT_BYTES, DEFAULT_SHARED_BYTES, WARP_SIZE};
-use crate::{Code, Pc, Processor, Reg, rounds};
+use crate::{Code, Pc, Processor, Reg, RegisterFilter, rounds};
 
 /// Lowers everything that `main` can reach. The errors are those that depend on what calls what.
 pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<Diagnostic>)> {
@@ -38,6 +38,7 @@ pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<D
     unit.add_up_memory();
     let Linker { mut code, errors, .. } = unit;
     code.program = program;
+    code.operand_filters = code.instructions.iter().map(RegisterFilter::of_operands).collect();
     if errors.is_empty() { Ok(code) } else { Err((code.sources, errors)) }
 }
 

@@ -67,14 +67,17 @@ impl Execution<'_, '_> {
     #[inline(never)]
     pub fn access(&mut self, operation: MemoryOperation) {
         self.check_rows(operation);
-        let (mut remaining, kind) = (self.mask, operation.kind());
-        let (registers, mut halves) = (self.registers(), [[0; WARP_SIZE]; 2]);
-        registers.addresses(&operation.address(), remaining, &mut halves);
+        let kind = operation.kind();
+        let mut remaining = self.mask;
+        let mut halves = [[0; WARP_SIZE]; 2];
+        self.registers().addresses(&operation.address(), remaining, &mut halves);
         let [low, high] = &halves;
+
+        // Each round takes the lanes that name one object.
         while let Some(first) = lanes(remaining).next() {
             let group = lanes_where::<WARP_SIZE>(|lane| high[lane] == high[first]) & remaining;
-            let (start, offsets) =
-                (Pointer::of_words(&[0, high[first]]), select(group, low, low[first]));
+            let start = Pointer::of_words(&[0, high[first]]);
+            let offsets = select(group, low, low[first]);
             if start.region() == Region::DeviceStack && matches!(kind, AccessKind::Atomic(_)) {
                 self.refuse_local_atomic(group);
             }
@@ -98,7 +101,9 @@ impl Execution<'_, '_> {
         let kind = operation.kind();
         let width = how.width.into();
 
-        let (pc, base, context) = (self.pc(), self.base(), &mut *self.context);
+        let pc = self.pc();
+        let base = self.base();
+        let context = &mut *self.context;
         let threads = &mut self.warp.threads;
         let mut view = View {
             processor: Processor::Device,
@@ -114,7 +119,9 @@ impl Execution<'_, '_> {
             return None;
         }
 
-        let (region, object_bytes, memory) = (start.region(), target.size, target.kind);
+        let region = start.region();
+        let object_bytes = target.size;
+        let memory = target.kind;
         let registers =
             Registers { rows: &mut threads.rows[base as usize..], constants: self.constants };
         let reports_undefined = region == Region::Heap && !how.is_copy;
@@ -170,8 +177,13 @@ impl Execution<'_, '_> {
     #[cold]
     fn refuse_local_atomic(&mut self, group: u32) {
         self.fault(finding::Kind::BadPointer, &[self.user_pc], group, &|who| {
-            let message = format!("Atomics work only on global and shared memory, and {who} uses one on a local variable.");
-            Explanation::new(message, "Each thread has its own copy of a local. Declare the variable `__shared__`, or use global memory.")
+            let message = format!(
+                "Atomics work only on global and shared memory, and {who} uses one on a local \
+                 variable."
+            );
+            let hint = "Each thread has its own copy of a local. Declare the variable \
+                        `__shared__`, or use global memory.";
+            Explanation::new(message, hint)
         });
         self.abort(CudaError::LaunchFailure);
     }
@@ -187,7 +199,8 @@ impl Execution<'_, '_> {
     ) -> u32 {
         let width = u64::from(operation.access().width);
         let writes = operation.kind() != AccessKind::Read;
-        let (mut refused, mut first) = (0, None);
+        let mut refused = 0;
+        let mut first = None;
         for lane in lanes(group) {
             let pointer = Pointer(start.0 | u64::from(offsets[lane]));
             let problem = match self.view().range(pointer, width, lane, writes) {
@@ -215,16 +228,17 @@ impl Execution<'_, '_> {
         writes: bool,
         at_fault: u32,
     ) {
-        let (code, pc) = (self.context.code, self.user_pc);
+        let code = self.context.code;
+        let pc = self.user_pc;
         let object = self.view().describe(code, pointer);
         let slack = if pointer.region() == Region::Heap {
             UNNOTICED_GLOBAL_BYTES
         } else {
             UNNOTICED_ON_CHIP_BYTES
         };
-        let is_near = object
-            .as_ref()
-            .is_some_and(|it| (-slack..i64::from(it.size) + slack).contains(&pointer.offset()));
+        let is_near = object.as_ref().is_some_and(|object| {
+            (-slack..i64::from(object.size) + slack).contains(&pointer.offset())
+        });
         let access = BadAccess {
             code,
             pc,

@@ -1,14 +1,12 @@
 //! What one warp does for an instruction that needs more than its registers.
 
 use super::Warp;
-
 use super::access::MemoryOperation;
 use super::block::BlockState;
 use super::grid::{Context, Outcome};
 use super::stretch::Decision;
-
 use crate::code::limits::LOCAL_BYTES;
-use crate::code::{Instruction, Pc, Reg};
+use crate::code::{Instruction, Pc, Reg, Rows, SwitchTable};
 use crate::error::CudaError;
 use crate::event::{Event, Fault, ObjectSet};
 use crate::exec::{Mark, Position, Registers, Row, Threads, Use, lanes_where};
@@ -139,9 +137,13 @@ impl<'a, 'c> Execution<'a, 'c> {
         &mut self,
         value: impl Fn(&Registers<WARP_SIZE>, usize) -> T,
     ) -> Vec<(T, u32)> {
-        let (mut values, mut remaining) = ([T::default(); WARP_SIZE], self.mask);
+        let mut remaining = self.mask;
         let registers = self.registers();
-        lanes(remaining).for_each(|lane| values[lane] = value(&registers, lane));
+        let mut values = [T::default(); WARP_SIZE];
+        for lane in lanes(remaining) {
+            values[lane] = value(&registers, lane);
+        }
+
         let mut groups = Vec::new();
         while let Some(first) = lanes(remaining).next() {
             let group = lanes_where::<WARP_SIZE>(|lane| values[lane] == values[first]) & remaining;
@@ -153,8 +155,9 @@ impl<'a, 'c> Execution<'a, 'c> {
 
     #[inline(never)]
     pub fn other(&mut self, instruction: &Instruction) {
-        let (mask, pc) = (self.mask, self.pc());
-        let (code, setup) = (self.context.code, self.context.setup);
+        let mask = self.mask;
+        let code = self.context.code;
+        let setup = self.context.setup;
         match *instruction {
             Instruction::ThreadIndex { .. } | Instruction::BlockIndex { .. } => {
                 self.with_registers(|this, registers| this.run_plain_other(instruction, registers));
@@ -169,19 +172,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             }
             Instruction::Update(ref update) => self.access(MemoryOperation::Update(update)),
             Instruction::Switch { value, table } => {
-                let mut groups = sorted(self.group_by(|registers, lane| {
-                    code.switches[table as usize].target(registers.lane(
-                        value.first,
-                        value.count,
-                        lane,
-                    ))
-                }));
-                self.taken = groups[0].1;
-                self.count_branch(self.taken);
-                match groups[..] {
-                    [(target, _)] => _ = self.warp.paths.go_to(target),
-                    _ => self.split(&mut groups, code.flow.join_after(pc)),
-                }
+                self.switch(value, &code.switches[table as usize]);
             }
             Instruction::Call { function, result, arguments: _ } => {
                 self.call(function, result.first);
@@ -192,8 +183,8 @@ impl<'a, 'c> Execution<'a, 'c> {
                 self.warp.paths.go_to(self.pc());
             }
             Instruction::Exit => {
-                (self.block.live_threads, self.block.last_exit) =
-                    (self.block.live_threads - mask.count_ones(), Some(pc));
+                self.block.live_threads -= mask.count_ones();
+                self.block.last_exit = Some(self.pc());
                 self.warp.paths.retire();
                 self.last = 0;
                 self.complete_collectives();
@@ -206,10 +197,8 @@ impl<'a, 'c> Execution<'a, 'c> {
             Instruction::Depart { barrier, result } => self.depart(barrier, result.first),
             Instruction::Allocate(ref allocation) => {
                 let Warp { threads, paths, .. } = &mut *self.warp;
-                if threads
-                    .allocate(allocation, &paths.current.at, &setup.constants, mask, LOCAL_BYTES)
-                    .is_err()
-                {
+                let at = &paths.current.at;
+                if threads.allocate(allocation, at, &setup.constants, mask, LOCAL_BYTES).is_err() {
                     self.overflow();
                 }
             }
@@ -245,6 +234,19 @@ impl<'a, 'c> Execution<'a, 'c> {
         }
     }
 
+    fn switch(&mut self, value: Rows, table: &SwitchTable) {
+        let target_of = |registers: &Registers<WARP_SIZE>, lane| {
+            table.target(registers.lane(value.first, value.count, lane))
+        };
+        let mut groups = sorted(self.group_by(target_of));
+        self.taken = groups[0].1;
+        self.count_branch(self.taken);
+        match groups[..] {
+            [(target, _)] => _ = self.warp.paths.go_to(target),
+            _ => self.split(&mut groups, self.context.code.flow.join_after(self.pc())),
+        }
+    }
+
     fn call(&mut self, callee: Reg, frame: Reg) {
         let pc = self.pc();
         let code = self.context.code;
@@ -254,10 +256,8 @@ impl<'a, 'c> Execution<'a, 'c> {
             // Lanes that call different functions take turns, and meet after the call.
             let groups = self.group_by(|registers, lane| registers.lane(callee, 2, lane));
             if groups.len() > 1 {
-                return self.split(
-                    &mut groups.iter().map(|group| (pc, group.1)).collect::<Vec<_>>(),
-                    pc + 1,
-                );
+                let mut turns: Vec<_> = groups.iter().map(|&(_, lanes)| (pc, lanes)).collect();
+                return self.split(&mut turns, pc + 1);
             }
         }
         let Some(function) = Threads::<WARP_SIZE>::callee(code, Pointer(pointer)) else {
@@ -266,10 +266,8 @@ impl<'a, 'c> Execution<'a, 'c> {
         };
         let Warp { threads, paths, .. } = &mut *self.warp;
         let room = self.context.setup.room;
-        if threads
-            .call(frame, function, &mut paths.current.at, &mut paths.calls, self.mask, room)
-            .is_err()
-        {
+        let at = &mut paths.current.at;
+        if threads.call(frame, function, at, &mut paths.calls, self.mask, room).is_err() {
             self.overflow();
         }
     }
@@ -284,12 +282,14 @@ impl<'a, 'c> Execution<'a, 'c> {
     }
 
     pub fn stop(&mut self, outcome: Outcome) {
-        (self.context.outcome, self.last) = (Some(outcome), 0);
+        self.context.outcome = Some(outcome);
+        self.last = 0;
     }
 
     #[cold]
     pub fn follow_undefined(&mut self, instruction: &Instruction) {
-        let (base, threads) = (self.base(), &mut self.warp.threads);
+        let base = self.base();
+        let threads = &mut self.warp.threads;
         let registers = Registers {
             rows: &mut threads.rows[base as usize..],
             constants: &self.context.setup.constants,
@@ -300,7 +300,8 @@ impl<'a, 'c> Execution<'a, 'c> {
     }
 
     pub fn use_undefined(&mut self, how: Use, mark: Mark) {
-        let (code, at) = (self.context.code, self.user_pc);
+        let code = self.context.code;
+        let at = self.user_pc;
         if explain::is_copy_in_flight(code, mark.origin) {
             return self.report_read_in_flight(mark);
         }
@@ -329,8 +330,9 @@ impl<'a, 'c> Execution<'a, 'c> {
         explain: &dyn Fn(&str) -> Explanation,
     ) {
         let Some(lane) = lanes(at_fault).next() else { return };
-        let (launch, block, thread) =
-            (&self.context.setup.launch, self.block.index, self.number * WARP_SIZE + lane);
+        let launch = &self.context.setup.launch;
+        let block = self.block.index;
+        let thread = self.number * WARP_SIZE + lane;
         let explain = &|| explain(&launch.thread_name(block, thread));
         let fault = Fault {
             kind,

@@ -29,7 +29,8 @@ impl Pattern {
     /// or too large for any object.
     #[inline(always)]
     pub fn bounds(&self, first: u32, width: u32) -> Option<(u32, u32)> {
-        let (lowest, highest) = (first.wrapping_add(self.lowest), first.wrapping_add(self.highest));
+        let lowest = first.wrapping_add(self.lowest);
+        let highest = first.wrapping_add(self.highest);
         ((lowest | highest) & (1 << 31 | (width - 1)) == 0).then_some((lowest, highest))
     }
 
@@ -87,7 +88,7 @@ impl Patterns {
     pub fn of(&mut self, pc: Pc, offsets: &Lanes, lanes: u32, width: u32) -> Option<&mut Pattern> {
         let span = offsets[WARP_SIZE - 1].wrapping_sub(offsets[0]);
         let hash = (lanes.wrapping_mul(0x85eb_ca6b) ^ span).wrapping_mul(0x9e37_79b1) >> 23;
-        // Each instruction has few slots, so that one with no regular pattern leaves the rest alone.
+        // An instruction has few slots, so that one with no regular pattern leaves the rest alone.
         let slot = (pc as usize * 37 + hash as usize % 32) % PATTERN_SLOTS;
         if self.slots[slot].is_none() {
             self.add_slot(slot);

@@ -1,5 +1,5 @@
-//! The usual load or store: a legal one, of defined values, in one page of one object. Each
-//! function here gives `None`, with nothing done, for any other. `access.rs` then takes it.
+//! The usual load or store: a legal one, of defined values, in one object. Each function here
+//! gives `None`, with nothing done, for any other. `access.rs` then takes it.
 
 use warpscope_timing::Space;
 use wide::u32x4;
@@ -88,7 +88,8 @@ impl Execution<'_, '_> {
             Direction::Load(load) => (&load.address, load.access, AccessKind::Read),
             Direction::Store(store) => (&store.address, store.access, AccessKind::Write),
         };
-        let (context, width) = (&mut *self.context, u32::from(access.width));
+        let context = &mut *self.context;
+        let width = u32::from(access.width);
         for subscript in context.code.origin(pc).subscripts.as_deref().unwrap_or_default() {
             is_below(registers.row(subscript.index), subscript.length, lanes).then_some(())?;
         }
@@ -113,29 +114,19 @@ impl Execution<'_, '_> {
             return None;
         }
 
+        let is_in_one_page = (lowest ^ highest) < PAGE_BYTES as u32;
+        let places = Places { start: first, steps: &pattern.steps, lanes, shape: pattern.shape };
         let changed = if object.region() == Region::DeviceStack {
             (lowest == highest && width >= 4).then_some(())?;
             transfer_local(direction, target.buffer, interleaved(first, 0), registers, lanes)?
-        } else if (lowest ^ highest) < PAGE_BYTES as u32 {
-            let places =
-                Places { start: first, steps: &pattern.steps, lanes, shape: pattern.shape };
-            match direction {
-                Direction::Load(load) => {
-                    let page = target.buffer.page(first)?;
-                    (places.undefined_lanes(page, access) == 0).then_some(())?;
-                    places.load(page, access, &mut registers.rows[load.result.index()..]);
-                    0
-                }
-                Direction::Store(store) => {
-                    let page = target.buffer.page_mut(first);
-                    places.store(page, access, registers.rows_from(store.value))
-                }
-            }
+        } else if is_in_one_page {
+            transfer_in_page(direction, target.buffer, places, registers)?
         } else {
-            return None;
+            transfer_across_pages(direction, target.buffer, places, registers)?
         };
 
-        let (space, page) = (space_of(object, target.kind), first / PAGE_BYTES as u32);
+        let space = space_of(object, target.kind);
+        let is_page_known = is_in_one_page && habit.known_page == Some(first / PAGE_BYTES as u32);
         let is_unheard = match space {
             Space::Local | Space::Constant => true,
             _ => kind == AccessKind::Read && self.unheard_reads.contains(object),
@@ -143,7 +134,7 @@ impl Execution<'_, '_> {
         if is_unheard
             && !access.is_volatile
             && self.block.role == Role::Companion
-            && (space != Space::Global || habit.known_page == Some(page))
+            && (space != Space::Global || is_page_known)
             && self.warp.timing.count(
                 (pc, space, first),
                 &pattern.summaries,
@@ -157,12 +148,17 @@ impl Execution<'_, '_> {
             }
             return Some(());
         }
-        let (object_bytes, memory, is_volatile) = (target.size, target.kind, access.is_volatile);
-        self.report_habit(
-            MadeAccess { pc, kind, is_volatile, changed, object, object_bytes, memory },
-            first,
-            width,
-        );
+
+        let made = MadeAccess {
+            pc,
+            kind,
+            is_volatile: access.is_volatile,
+            changed,
+            object,
+            object_bytes: target.size,
+            memory: target.kind,
+        };
+        self.report_habit(made, first, width);
         Some(())
     }
 
@@ -184,7 +180,49 @@ impl Execution<'_, '_> {
     }
 }
 
-/// Moves a value that all lanes have at the same place in a local, and gives the lanes that changed memory.
+/// Like the other transfers, this gives the lanes that changed memory.
+#[inline(always)]
+fn transfer_in_page(
+    direction: Direction,
+    buffer: &mut Buffer,
+    places: Places<WARP_SIZE>,
+    registers: &mut Registers<WARP_SIZE>,
+) -> Option<u32> {
+    match direction {
+        Direction::Load(load) => {
+            let page = buffer.page(places.start)?;
+            (places.undefined_lanes(page, load.access) == 0).then_some(())?;
+            places.load(page, load.access, &mut registers.rows[load.result.index()..]);
+            Some(0)
+        }
+        Direction::Store(store) => {
+            let page = buffer.page_mut(places.start);
+            Some(places.store(page, store.access, registers.rows_from(store.value)))
+        }
+    }
+}
+
+#[inline(always)]
+fn transfer_across_pages(
+    direction: Direction,
+    buffer: &mut Buffer,
+    places: Places<WARP_SIZE>,
+    registers: &mut Registers<WARP_SIZE>,
+) -> Option<u32> {
+    match direction {
+        Direction::Load(load) => {
+            let result = &mut registers.rows[load.result.index()..];
+            places.load_across_pages(buffer, load.access, result)?;
+            Some(0)
+        }
+        Direction::Store(store) => {
+            let values = registers.rows_from(store.value);
+            Some(places.store_across_pages(buffer, store.access, values))
+        }
+    }
+}
+
+/// Moves a value that all lanes have at the same place in a local.
 #[inline(always)]
 fn transfer_local(
     direction: Direction,

@@ -14,7 +14,8 @@ impl Execution<'_, '_> {
     /// This comes before the access, which may load into the register of an index.
     #[inline(always)]
     pub fn check_rows(&mut self, operation: MemoryOperation) {
-        let (code, mask) = (self.context.code, self.mask);
+        let code = self.context.code;
+        let mask = self.mask;
         let Some(subscripts) = &code.origin(self.pc()).subscripts else { return };
         for subscript in subscripts.iter() {
             let registers = self.registers();
@@ -29,7 +30,9 @@ impl Execution<'_, '_> {
     /// Lanes that leave the whole array are out of bounds instead.
     #[cold]
     fn report_past_row(&mut self, operation: MemoryOperation, subscript: &Subscript, outside: u32) {
-        let (code, pc, width) = (self.context.code, self.user_pc, operation.access().width);
+        let code = self.context.code;
+        let pc = self.user_pc;
+        let width = operation.access().width;
         let mut halves = [[0; WARP_SIZE]; 2];
         self.registers().addresses(&operation.address(), outside, &mut halves);
         let pointer_of = |lane: usize| Pointer::of_words(&halves.each_ref().map(|half| half[lane]));

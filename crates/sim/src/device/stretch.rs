@@ -70,7 +70,8 @@ impl Execution<'_, '_> {
             #[inline(always)]
             |this, registers| loop {
                 let warp = &mut *this.warp;
-                let (pc, mask) = (warp.paths.current.at.pc, warp.paths.current.mask);
+                let pc = warp.paths.current.at.pc;
+                let mask = warp.paths.current.mask;
                 if mask == 0 || warp.paths.current.at.base != base {
                     return false;
                 }
@@ -106,10 +107,9 @@ impl Execution<'_, '_> {
         is_at_special
     }
 
-    /// Undefined values have to be followed through every instruction.
     #[inline(always)]
     pub fn can_hurry(&self) -> bool {
-        !self.warp.threads.marks.any() && self.context.settings.takes_short_cuts
+        self.context.settings.takes_short_cuts
     }
 
     /// Takes the registers out of the warp meanwhile, so that both can be borrowed.
@@ -128,7 +128,15 @@ impl Execution<'_, '_> {
     #[inline(always)]
     fn run_plain(&mut self, stretch: Range<Pc>, registers: &mut Registers<WARP_SIZE>) -> PlainEnd {
         let mask = self.mask;
-        let instructions = &self.context.code.instructions[..stretch.end as usize];
+        let code = self.context.code;
+        // An instruction that touches an undefined value is not plain.
+        let marks = &self.warp.threads.marks;
+        let mut end = stretch.end;
+        if marks.any() {
+            end = marks.first_touching(code, stretch.clone(), self.base(), mask);
+        }
+
+        let instructions = &code.instructions[..end as usize];
         let mut pc = stretch.start;
         while let Some(instruction) = instructions.get(pc as usize) {
             let done = match exec::step::<WARP_SIZE, true>(instruction, registers, mask) {
@@ -146,7 +154,7 @@ impl Execution<'_, '_> {
             }
             pc += 1;
         }
-        PlainEnd::EndOfStretch
+        if end == stretch.end { PlainEnd::EndOfStretch } else { PlainEnd::Special(end) }
     }
 
     /// Runs any instruction, and tells whether the next of its block may follow.
@@ -154,11 +162,10 @@ impl Execution<'_, '_> {
     fn run_one(&mut self, pc: Pc) -> bool {
         let instruction = self.context.code.instruction(pc);
         self.arrive_at(pc);
-        if self.warp.threads.marks.any() && self.warp.threads.marks.touch(instruction, self.base())
-        {
+        let mask = self.mask;
+        if self.warp.threads.marks.touch(self.context.code, pc, self.base(), mask) {
             self.follow_undefined(instruction);
         }
-        let mask = self.mask;
         match exec::step::<WARP_SIZE, false>(instruction, &mut self.registers(), mask) {
             Flow::Next => {}
             Flow::Load(load) => self.access(MemoryOperation::Load(load)),

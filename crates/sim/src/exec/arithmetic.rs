@@ -1,7 +1,6 @@
 //! Applies an operation to every lane of its registers.
 
 use warpscope_lang::ops::{Apply, Bits, Op};
-
 use wide::{f32x4, u32x4};
 
 use super::Registers;
@@ -20,6 +19,8 @@ impl<const N: usize> Registers<'_, N> {
             Op::Shl32 if is_by_constant() => Op::Shl32.apply(by_constant),
             Op::ShrI32 if is_by_constant() => Op::ShrI32.apply(by_constant),
             Op::ShrU32 if is_by_constant() => Op::ShrU32.apply(by_constant),
+            Op::Shl64 if is_by_constant() => Op::Shl64.apply(by_constant),
+            Op::ShrU64 if is_by_constant() => Op::ShrU64.apply(by_constant),
             Op::FmaF32 if N > 1 && self.fuse_quickly(computation, mask) => {}
             Op::DivI32 | Op::DivU32 | Op::RemI32 | Op::RemU32
                 if self.divide_small_numbers(computation, mask) => {}

@@ -56,7 +56,7 @@ impl<const N: usize> Calls<N> {
         if at.depth == 0 || !code.span(at.pc).is_builtin() {
             return at.pc;
         }
-        let mut outwards = self.outwards(at, mask, code).map(|it| it.pc);
+        let mut outwards = self.outwards(at, mask, code).map(|position| position.pc);
         outwards.find(|&pc| !code.span(pc).is_builtin()).unwrap_or(at.pc)
     }
 }

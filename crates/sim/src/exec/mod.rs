@@ -1,5 +1,6 @@
 //! The interpreter, generic over its lane count: 32 for a warp, and 1 for the host.
 
+mod across_pages;
 mod arithmetic;
 mod calls;
 mod consecutive;

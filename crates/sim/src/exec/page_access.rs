@@ -134,12 +134,12 @@ impl<const N: usize> Places<'_, N> {
                 );
             }
             _ => {
-                let loaded = self.consecutive_start(access.width).and_then(|start| {
-                    consecutive::load(&page.bytes[start..], access, self.lanes, result)
-                });
-                if loaded.is_none() {
-                    self.gather(page, access, result);
+                if let Some(start) = self.consecutive_start(access.width)
+                    && consecutive::load(&page.bytes[start..], access, self.lanes, result).is_some()
+                {
+                    return;
                 }
+                self.gather(page, access, result);
             }
         }
     }

@@ -1,7 +1,5 @@
 //! Moves the data of an access that is known to be legal, and the marks of undefined values with it.
 
-use std::array::from_fn;
-
 use warpscope_lang::intrinsic::Atomic;
 use warpscope_lang::ops::{Once, Op};
 
@@ -28,35 +26,16 @@ pub struct Transfer<'a, const N: usize> {
 impl<const N: usize> Transfer<'_, N> {
     #[inline(always)]
     pub fn load(&mut self, load: &Load) {
+        let result = &mut self.registers.rows[load.result.index()..];
         if self.is_in_one_page
             && let Some(page) = self.buffer.page(self.places.offset(0))
             && self.places.undefined_lanes(page, load.access) == 0
         {
-            let result = &mut self.registers.rows[load.result.index()..];
             return self.places.load(page, load.access, result);
         }
-        if N == 1 || self.load_across_pages(load).is_none() {
+        if N == 1 || self.places.load_across_pages(self.buffer, load.access, result).is_none() {
             self.load_with_marks(load);
         }
-    }
-
-    /// `None`, with nothing done, unless every page that the lanes name is all defined.
-    #[inline(never)]
-    fn load_across_pages(&mut self, &Load { result, access, .. }: &Load) -> Option<()> {
-        let offsets = &self.places.steps.map(|step| self.places.start.wrapping_add(step));
-        let mut pages = [self.buffer.page(offsets[0])?; N];
-        for (page, &offset) in pages.iter_mut().zip(offsets) {
-            *page = self.buffer.page(offset).filter(|page| page.is_all_defined())?;
-        }
-        for row in 0..access.rows() {
-            let at = |lane: usize| (offsets[lane] + 4 * row) as usize % PAGE_BYTES;
-            let values = match access.width {
-                4.. => from_fn(|lane| pages[lane].get(at(lane), 4)),
-                width => from_fn(|lane| access.extend(pages[lane].get(at(lane), width.into()))),
-            };
-            self.registers.write(result.plus(row), &values, self.places.lanes);
-        }
-        Some(())
     }
 
     #[inline(never)]
@@ -86,11 +65,12 @@ impl<const N: usize> Transfer<'_, N> {
     /// Gives the lanes that changed memory.
     #[inline(always)]
     pub fn store(&mut self, store: &Store) -> u32 {
+        let values = self.registers.rows_from(store.value);
         let changed = if self.is_in_one_page {
             let page = self.buffer.page_mut(self.places.offset(0));
-            self.places.store(page, store.access, self.registers.rows_from(store.value))
+            self.places.store(page, store.access, values)
         } else {
-            self.store_across_pages(store)
+            self.places.store_across_pages(self.buffer, store.access, values)
         };
         if self.marks.any() {
             for row in 0..store.access.rows() {
@@ -100,20 +80,6 @@ impl<const N: usize> Transfer<'_, N> {
                     4 * row,
                     store.access.width.min(4),
                 );
-            }
-        }
-        changed
-    }
-
-    #[inline(never)]
-    fn store_across_pages(&mut self, store: &Store) -> u32 {
-        let width = store.access.width.min(4).into();
-        let mut changed = 0;
-        for row in 0..store.access.rows() {
-            let values = self.registers.row(store.value.plus(row));
-            for lane in lanes(self.places.lanes) {
-                let offset = self.places.offset(lane) + 4 * row;
-                changed |= u32::from(self.buffer.store(offset, width, values[lane])) << lane;
             }
         }
         changed
@@ -145,7 +111,8 @@ impl<const N: usize> Transfer<'_, N> {
         .unwrap_or_else(|| self.update_each(update, first_lane))
     }
 
-    /// The usual atomic. `None`, with nothing done, unless it is on words in one page that is all defined.
+    /// The usual atomic. `None`, with nothing done, unless it is on words in one page that is
+    /// all defined.
     #[inline(always)]
     fn add_quickly(&mut self, update: &Update, first_lane: u32, op: Op) -> Option<u32> {
         let places = self.places;
@@ -170,7 +137,8 @@ impl<const N: usize> Transfer<'_, N> {
     fn update_each(&mut self, update: &Update, first_lane: u32) -> u32 {
         let width = update.width.min(4).into();
         let rows = update.width.div_ceil(4).into();
-        let (places, group) = (self.places, self.places.lanes);
+        let places = self.places;
+        let group = places.lanes;
         let mut changed = 0;
         let mut mark = Mark::default();
         let mut page = self.buffer.page_mut(places.offset(0));

@@ -1,11 +1,13 @@
 //! Undefined values in registers. They travel through copies and arithmetic with their origin,
 //! and matter only when they decide something or become visible.
 
+use std::ops::Range;
+
 use warpscope_lang::ops::Op;
 use warpscope_lang::types::Type;
 
 use super::{Registers, lanes_where};
-use crate::code::{Instruction, Pc, Reg, Role, Rows, shape};
+use crate::code::{Code, Instruction, Pc, Reg, RegisterFilter, Role, Rows, shape};
 
 /// The lanes of one register that hold no defined value, and the instruction where that began.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,14 +45,16 @@ pub enum Use {
 #[derive(Clone, Default)]
 pub struct Marks {
     marks: Vec<Mark>,
-    /// Registers with any mark. While it is zero, instructions skip all of this.
-    count: u32,
+    /// The registers with any mark. Instructions that name none of them skip all of this.
+    marked: RegisterFilter,
+    /// How many marked registers share each bit of `marked`. Empty until there is a mark.
+    counts: Vec<u32>,
 }
 
 impl Marks {
     #[inline(always)]
     pub fn any(&self) -> bool {
-        self.count != 0
+        !self.marked.is_empty()
     }
 
     #[inline(always)]
@@ -58,16 +62,28 @@ impl Marks {
         self.marks.get((base + register.0) as usize).copied().unwrap_or_default()
     }
 
-    /// Whether an instruction reads or overwrites a marked register.
+    /// Whether an instruction reads or overwrites a register that is marked in a lane of `mask`.
     #[inline(always)]
-    pub fn touch(&self, instruction: &Instruction, base: u32) -> bool {
+    pub fn touch(&self, code: &Code, pc: Pc, base: u32, mask: u32) -> bool {
+        self.marked.may_meet(code.operand_filters[pc as usize], base)
+            && self.lanes_in_operands(code.instruction(pc), base) & mask != 0
+    }
+
+    /// The first of some instructions that touches a mark, or else their end.
+    #[inline(never)]
+    pub fn first_touching(&self, code: &Code, stretch: Range<Pc>, base: u32, mask: u32) -> Pc {
+        stretch.clone().find(|&pc| self.touch(code, pc, base, mask)).unwrap_or(stretch.end)
+    }
+
+    #[inline(never)]
+    fn lanes_in_operands(&self, instruction: &Instruction, base: u32) -> u32 {
         let mut marked = 0;
         instruction.for_each_operand(|_, rows| {
             for register in rows.iter() {
                 marked |= self.get(base, register).lanes;
             }
         });
-        marked != 0
+        marked
     }
 
     /// Replaces the marks of the `written` lanes of a row.
@@ -77,17 +93,22 @@ impl Marks {
                 return;
             }
             self.marks.resize(row as usize + 1, Mark::default());
+            self.counts.resize(RegisterFilter::PERIOD as usize, 0);
         }
         let slot = &mut self.marks[row as usize];
         let updated = mark.within(written).or(slot.within(!written));
-        self.count = self.count + u32::from(updated.lanes != 0) - u32::from(slot.lanes != 0);
+        let count = &mut self.counts[(row % RegisterFilter::PERIOD) as usize];
+        *count = *count + u32::from(updated.lanes != 0) - u32::from(slot.lanes != 0);
         *slot = updated;
+        self.marked.set(row, *count != 0);
     }
 
     #[inline]
     pub fn clear(&mut self, first: u32, rows: u32, lanes: u32) {
         if self.any() {
-            (first..first + rows).for_each(|row| self.set(row, lanes, Mark::default()));
+            for row in first..first + rows {
+                self.set(row, lanes, Mark::default());
+            }
         }
     }
 
@@ -103,7 +124,8 @@ impl Marks {
     #[inline]
     pub fn clear_all(&mut self) {
         self.marks.clear();
-        self.count = 0;
+        self.counts.clear();
+        self.marked = RegisterFilter::default();
     }
 
     /// The first undefined scalar among the arguments of a library call or a launch.
@@ -149,7 +171,8 @@ impl Marks {
             let arms = mark_of(if_true).within(chosen).or(mark_of(if_false).within(!chosen));
             carried = mark_of(test).or(arms);
         }
-        if matches!(instruction, Instruction::Compute(it) if it.op == Op::Keep64) {
+        if matches!(instruction, Instruction::Compute(computation) if computation.op == Op::Keep64)
+        {
             carried = Mark::default();
         }
         // A collective may have to wait, and moves its marks between lanes itself.

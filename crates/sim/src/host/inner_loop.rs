@@ -101,7 +101,8 @@ impl Process<'_> {
             let mut rest = instructions[at.pc as usize..].iter();
             let jump = loop {
                 let Some(instruction) = rest.next() else { break None };
-                if is_marked && threads.marks.touch(instruction, at.base) {
+                let pc = (instructions.len() - rest.len() - 1) as Pc;
+                if is_marked && threads.marks.touch(self.code, pc, at.base, 1) {
                     break None;
                 }
                 let went = match exec::step::<1, true>(instruction, &mut registers, 1) {

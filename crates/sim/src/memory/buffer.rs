@@ -59,11 +59,11 @@ impl Buffer {
 
     #[inline(always)]
     pub fn page_mut(&mut self, offset: u32) -> &mut Page {
-        let (index, size, zeroed) = (offset as usize / PAGE_BYTES, self.size as usize, self.zeroed);
+        let index = offset as usize / PAGE_BYTES;
         let page = self.pages[index].get_or_insert_with(|| {
-            let bytes = (size - index * PAGE_BYTES).min(PAGE_BYTES);
+            let bytes = (self.size as usize - index * PAGE_BYTES).min(PAGE_BYTES);
             self.held_bytes += bytes as u32;
-            new_page(bytes, zeroed)
+            new_page(bytes, self.zeroed)
         });
         if Rc::strong_count(page) > 1 {
             unshare(page);
@@ -154,7 +154,8 @@ impl Buffer {
 
     fn update(&mut self, offset: u32, length: u32, mut write: impl FnMut(usize, &mut [u8])) {
         Self::stretches(offset, length, |done, offset, count| {
-            let (page, at) = (self.page_mut(offset), offset as usize % PAGE_BYTES);
+            let page = self.page_mut(offset);
+            let at = offset as usize % PAGE_BYTES;
             write(done, &mut page.bytes[at..at + count]);
             page.set_defined(at, count, true);
         });
@@ -200,9 +201,11 @@ impl Buffer {
                 return self.pages[offset as usize / PAGE_BYTES]
                     .clone_from(&source.pages[from as usize / PAGE_BYTES]);
             }
-            let (page, start) = (self.page_mut(offset), offset as usize % PAGE_BYTES);
+            let page = self.page_mut(offset);
+            let start = offset as usize % PAGE_BYTES;
             Self::stretches(from, count as u32, |done, from, count| {
-                let (at, source_at) = (start + done, from as usize % PAGE_BYTES);
+                let at = start + done;
+                let source_at = from as usize % PAGE_BYTES;
                 let Some(source) = source.page(from) else {
                     page.bytes[at..at + count].fill(0);
                     return page.set_defined(at, count, source.zeroed);

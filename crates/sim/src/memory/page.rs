@@ -9,7 +9,9 @@ use crate::exec::{Row, four};
 
 pub const PAGE_BYTES: usize = 1 << 16;
 /// Spare bytes after the bits of a page, so that any of those can be read as part of a word.
-const PADDING: usize = 4;
+const PADDING: usize = 8;
+/// The bytes whose bits make one word.
+const GROUP_BYTES: usize = 32;
 
 /// Which bytes of a range hold defined values.
 pub enum Definedness {
@@ -196,18 +198,17 @@ impl Page {
         words_of(&self.bytes[at..at + 16].as_chunks().0[0])
     }
 
-    /// How much of a range is defined, in a page that is not all defined. It looks only at whole
-    /// groups of 32 bytes that start at a multiple of 8, and calls any other range mixed.
+    /// How much of a range is defined, in a page that is not all defined. The length is a multiple
+    /// of [`GROUP_BYTES`].
     #[inline(always)]
     pub fn definedness(&self, at: usize, length: usize) -> Definedness {
-        if !at.is_multiple_of(8) {
-            return Definedness::Mixed;
-        }
         let mut any_undefined = 0;
         let mut all_undefined = u32::MAX;
-        for &group in self.undefined[at / 8..][..length / 8].as_chunks().0 {
-            any_undefined |= u32::from_le_bytes(group);
-            all_undefined &= u32::from_le_bytes(group);
+        for group in (at..at + length).step_by(GROUP_BYTES) {
+            let bits = self.undefined[group / 8..].first_chunk().copied().unwrap_or_default();
+            let undefined = (u64::from_le_bytes(bits) >> (at % 8)) as u32;
+            any_undefined |= undefined;
+            all_undefined &= undefined;
         }
         match (any_undefined, all_undefined) {
             (0, _) => Definedness::All,
@@ -219,11 +220,11 @@ impl Page {
     /// Marks as written a range whose [`Self::definedness`] is none.
     #[inline(always)]
     pub fn define_groups(&mut self, at: usize, length: usize) {
-        let bits = &mut self.undefined[at / 8..][..length / 8];
-        // A warp's words are the usual case, and in WebAssembly `fill` is a slow call.
-        match <&mut [u8; 16]>::try_from(&mut *bits) {
-            Ok(bits) => *bits = [0; 16],
-            Err(_) => bits.fill(0),
+        let kept = !(u64::from(u32::MAX) << (at % 8));
+        for group in (at..at + length).step_by(GROUP_BYTES) {
+            if let Some(bits) = self.undefined[group / 8..].first_chunk_mut() {
+                *bits = (u64::from_le_bytes(*bits) & kept).to_le_bytes();
+            }
         }
         self.undefined_count -= length as u32;
     }

@@ -157,7 +157,8 @@ impl Batch<'_> {
             }
         } else {
             // What the rounds that are gone get does not matter.
-            let (page, places) = (buffer.page(first)?, new.places(u32::MAX));
+            let page = buffer.page(first)?;
+            let places = new.places(u32::MAX);
             places.load(page, load.access, result);
             rounds &= !places.undefined_lanes(page, load.access);
         }
@@ -237,7 +238,8 @@ impl BatchedAccess {
     /// page of the first round. The others get that round's offset.
     #[inline(always)]
     fn fit(&mut self, size: u32, rounds: u32, rows: &[Lanes], address: &Address) -> u32 {
-        let (first, width) = (self.offsets[0], u32::from(self.access.width));
+        let first = self.offsets[0];
+        let width = u32::from(self.access.width);
         let high = &rows[address.base.index() + 1];
         let limit = size.min((first | (PAGE_BYTES as u32 - 1)) + 1);
         self.shape = Shape::of(&self.offsets, u32::MAX, width);
@@ -257,7 +259,8 @@ impl BatchedAccess {
     #[inline(never)]
     fn fit_each_round(&mut self, limit: u32, rounds: u32, high: &Lanes) -> u32 {
         let offsets = &mut self.offsets;
-        let (first, width) = (offsets[0], u32::from(self.access.width));
+        let first = offsets[0];
+        let width = u32::from(self.access.width);
         let outside = !(PAGE_BYTES as u32 - width);
         let legal = rounds
             & lanes_where::<WARP_SIZE>(|lane| {
@@ -300,7 +303,8 @@ impl BatchedAccess {
         // What each has covered in the rounds so far.
         let [mut ours, mut theirs] = [Span { object: 0, start: u32::MAX, end: 0 }; 2];
         for lane in 0..rounds.trailing_ones() as usize {
-            let (own, other) = (span_of(self, lane), span_of(later, lane));
+            let own = span_of(self, lane);
+            let other = span_of(later, lane);
             let is_stale = later_misses_this && own.overlaps(other);
             if is_stale || own.overlaps(theirs) || other.overlaps(ours) {
                 return (1 << lane) - 1;
