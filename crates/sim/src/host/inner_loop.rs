@@ -8,7 +8,8 @@ use crate::memory::View;
 
 /// An instruction of a batch takes about as long as this many that run alone.
 const BATCH_WORK: u64 = 4;
-const LONGEST_PAUSE: u32 = 512;
+/// A loop whose batches keep failing is still tried again after this many rounds.
+const LONGEST_BACKOFF: u32 = 512;
 
 /// When to try a batch of a loop's rounds.
 #[derive(Clone, Default)]
@@ -16,14 +17,16 @@ pub struct Batching {
     /// The loop, if the host is at its top and one is to be tried now.
     due: Option<usize>,
     /// By loop.
-    pauses: Vec<Pause>,
+    backoffs: Vec<Backoff>,
 }
 
+/// How long a loop runs round by round after a batch of it has failed.
 #[derive(Clone, Copy, Default)]
-struct Pause {
-    /// Rounds to let pass first, and how many that was last time. It doubles with each failure.
-    left: u32,
-    length: u32,
+struct Backoff {
+    /// The rounds to let pass before the next batch.
+    rounds_left: u32,
+    /// The rounds to let pass after the next failure. This doubles with each failure in a row.
+    next_length: u32,
 }
 
 impl Host {
@@ -38,7 +41,8 @@ impl Host {
 }
 
 impl Process<'_> {
-    /// Goes on until the next instruction is special, or a little beyond `fuel`. Gives the work done.
+    /// Goes on until the next instruction is special, or a little beyond `fuel`, and gives the
+    /// work done.
     pub(super) fn run_simple(&mut self, fuel: u64) -> u64 {
         let mut done = 0;
         while done < fuel {
@@ -57,12 +61,15 @@ impl Process<'_> {
         done
     }
 
+    /// Tries a batch of the loop at `index`, and gives the work done.
     fn run_batch(&mut self, index: usize) -> u64 {
         let Host { threads, at, batching, scratch, rand, unsynchronized, instructions, .. } =
             &mut *self.host;
-        let (plan, marks) = (&self.code.batched_loops.loops[index], &threads.marks);
+        let plan = &self.code.batched_loops.loops[index];
+        let marks = &threads.marks;
         let is_marked =
             marks.any() && plan.rows.iter().any(|&row| marks.get(at.base, Reg(row)).lanes != 0);
+
         let mut batch = Batch {
             scratch,
             frame: &mut threads.rows[at.base as usize..],
@@ -75,28 +82,31 @@ impl Process<'_> {
         let rounds = if is_marked { 0 } else { batch.run(index, plan).unwrap_or(0) };
         *instructions += u64::from(rounds * batch.length);
 
-        let pause = &mut batching.pauses[index];
+        let backoff = &mut batching.backoffs[index];
         if rounds >= FEWEST_WORTHWHILE {
-            pause.length = 0;
+            backoff.next_length = 0;
         } else {
-            pause.left = pause.length;
-            pause.length = (2 * pause.length + 1).min(LONGEST_PAUSE);
+            backoff.rounds_left = backoff.next_length;
+            backoff.next_length = (2 * backoff.next_length + 1).min(LONGEST_BACKOFF);
             batching.due = None;
         }
         u64::from(batch.length) * BATCH_WORK
     }
 
-    /// It looks at its fuel only after jumps.
+    /// Runs instructions until one is special or a batch is due, and gives their number. Only a
+    /// jump looks at the fuel.
     #[inline(never)]
     fn run_one_by_one(&mut self, fuel: u64) -> u64 {
         let Host { threads, at, batching, unsynchronized, .. } = &mut *self.host;
         let mut registers =
             Registers { rows: &mut threads.rows[at.base as usize..], constants: &[] };
         let mut view = View::of_host(self.heap, &mut threads.stack);
-        let (instructions, is_watched, mut done) =
-            (&self.code.instructions[..], *unsynchronized, 0);
+        let instructions = &self.code.instructions[..];
+        let is_watched = *unsynchronized;
         let is_marked = threads.marks.any();
-        batching.pauses.resize(self.code.batched_loops.loops.len(), Pause::default());
+        batching.backoffs.resize(self.code.batched_loops.loops.len(), Backoff::default());
+
+        let mut done = 0;
         while done < fuel {
             let mut rest = instructions[at.pc as usize..].iter();
             let jump = loop {
@@ -104,7 +114,7 @@ impl Process<'_> {
                 if is_marked && threads.marks.touch(instruction, at.base) {
                     break None;
                 }
-                let went = match exec::step::<1, true>(instruction, &mut registers, 1) {
+                let accessed = match exec::step::<1, true>(instruction, &mut registers, 1) {
                     Flow::Next | Flow::Branch { taken: 0, .. } => continue,
                     Flow::Branch { target, .. } => break Some(target),
                     Flow::Load(load) => {
@@ -115,23 +125,26 @@ impl Process<'_> {
                     }
                     Flow::Other => None,
                 };
-                if went.is_none() {
+                if accessed.is_none() {
                     break None;
                 }
             };
+
+            // The last instruction has run if it was a jump. Otherwise it is special, and is next.
             let last = (instructions.len() - rest.len() - 1) as Pc;
             done += u64::from(last - at.pc) + u64::from(jump.is_some());
             at.pc = jump.unwrap_or(last);
-            match jump.map(|_| self.code.batched_loops.closed_by(last)) {
-                None => break,
-                Some(None) => {}
-                Some(Some(index)) if batching.pauses[index].left > 0 => {
-                    batching.pauses[index].left -= 1
-                }
-                Some(index) => {
-                    batching.due = index;
+            if jump.is_none() {
+                break;
+            }
+
+            if let Some(index) = self.code.batched_loops.closed_by(last) {
+                let backoff = &mut batching.backoffs[index];
+                if backoff.rounds_left == 0 {
+                    batching.due = Some(index);
                     break;
                 }
+                backoff.rounds_left -= 1;
             }
         }
         done

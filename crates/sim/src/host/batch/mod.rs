@@ -9,9 +9,10 @@ mod scan;
 use std::array::from_fn;
 
 use self::memory::Accesses;
+use self::scan::Leaves;
 use super::rand::Rand;
 use crate::code::Instruction;
-use crate::code::rounds::{BatchedInstruction, BatchedLoop, Treatment};
+use crate::code::rounds::{BatchedLoop, Treatment};
 use crate::exec::{self, Flow, Registers, Row, write_quads};
 use crate::gpu::WARP_SIZE;
 use crate::memory::View;
@@ -30,6 +31,7 @@ const LONG_INNER_LOOP: u32 = 32;
 pub struct Scratch {
     rows: Vec<Lanes>,
     accesses: Accesses,
+    /// What the calls of `rand` in a full batch return, in order.
     randoms: Vec<u32>,
     /// The loop whose values the rows still hold.
     loaded: Option<usize>,
@@ -49,54 +51,58 @@ pub struct Batch<'a> {
     pub rand: &'a mut Rand,
     /// Observers need to hear of accesses to memory that kernels can reach too.
     pub is_watched: bool,
-    /// The rounds that are still in it, which are always the first few.
+    /// The rounds that are still in the batch, which are always the first few.
     pub mask: u32,
     /// The instructions of one round so far.
     pub length: u32,
 }
 
 impl Batch<'_> {
-    /// Gives the number of rounds that were run. `index` tells the loop from the others.
+    /// Runs the batch, and gives the number of its rounds that took effect.
     #[inline(never)]
-    pub fn run(&mut self, index: usize, plan: &BatchedLoop) -> Option<u32> {
-        self.load_rows(index, plan);
+    pub fn run(&mut self, loop_index: usize, plan: &BatchedLoop) -> Option<u32> {
+        self.load_rows(loop_index, plan);
         self.scratch.accesses.clear();
         for counter in &plan.counters {
-            self.scan(counter, true);
+            self.scan(counter, Leaves::Before);
         }
-        let rand = (plan.draws > 0).then(|| {
-            let mut rand = self.rand.clone();
-            self.scratch.randoms.clear();
-            self.scratch.randoms.extend((0..plan.draws * WARP_SIZE).map(|_| rand.next()));
-            rand
-        });
+        let rand_after_full_batch = (plan.draws > 0).then(|| self.draw_ahead(plan.draws));
 
         self.go_round(plan)?;
+
         let rounds = self.mask.trailing_ones() as usize;
         self.store_all();
-        for &row in &plan.written {
-            if let Some(&place) = plan.rows.get(row) {
-                self.frame[place as usize] = [self.scratch.rows[row][(rounds - 1) % WARP_SIZE]];
-            }
-        }
-        if let (WARP_SIZE, Some(rand)) = (rounds, rand) {
+        self.store_rows(rounds - 1, plan);
+        if rounds == WARP_SIZE
+            && let Some(rand) = rand_after_full_batch
+        {
             *self.rand = rand;
         } else {
             for _ in 0..plan.draws * rounds {
                 self.rand.next();
             }
         }
-        self.scratch.loaded = Some(index);
+        self.scratch.loaded = Some(loop_index);
         Some(rounds as u32)
     }
 
+    /// Draws the random numbers of a full batch from a copy of the generator, and gives that copy.
+    #[inline(always)]
+    fn draw_ahead(&mut self, draws_per_round: usize) -> Rand {
+        let mut rand = self.rand.clone();
+        self.scratch.randoms.clear();
+        self.scratch.randoms.extend((0..draws_per_round * WARP_SIZE).map(|_| rand.next()));
+        rand
+    }
+
     /// Gives every lane the values that the loop's registers have now.
-    fn load_rows(&mut self, index: usize, plan: &BatchedLoop) {
+    fn load_rows(&mut self, loop_index: usize, plan: &BatchedLoop) {
         let Scratch { rows, loaded, .. } = &mut *self.scratch;
         let count = plan.rows.len() + plan.own_rows.len();
         if rows.len() < count {
             rows.resize(count, [0; WARP_SIZE]);
         }
+
         let mut load = |row: usize| {
             let value = match plan.rows.get(row) {
                 Some(&place) => self.frame[place as usize][0],
@@ -104,7 +110,7 @@ impl Batch<'_> {
             };
             write_quads(&mut rows[row], u32::MAX, |_| [value; 4]);
         };
-        if loaded.take() == Some(index) {
+        if loaded.take() == Some(loop_index) {
             for &row in &plan.carried {
                 load(row);
             }
@@ -115,20 +121,31 @@ impl Batch<'_> {
         }
     }
 
-    /// Follows the first round back to the top of the loop.
+    /// Gives the frame the values that the last round has left in the loop's registers.
+    #[inline(always)]
+    fn store_rows(&mut self, last_round: usize, plan: &BatchedLoop) {
+        for &row in &plan.written {
+            if let Some(&place) = plan.rows.get(row) {
+                self.frame[place as usize] = [self.scratch.rows[row][last_round % WARP_SIZE]];
+            }
+        }
+    }
+
+    /// Follows the first round back to the top of the loop. `None` if the batch has failed.
     fn go_round(&mut self, plan: &BatchedLoop) -> Option<()> {
         let mut at = 0;
         let mut drawn = 0;
         let mut inner_rounds = 0;
         loop {
-            let batched @ BatchedInstruction { instruction, treatment, .. } = plan.body.get(at)?;
+            let batched = plan.body.get(at)?;
+            let instruction = &batched.instruction;
             at += 1;
             self.length += 1;
-            match treatment {
+            match batched.treatment {
                 Treatment::Plain | Treatment::Counter => {}
                 Treatment::Alone => return None,
                 Treatment::Total => {
-                    self.scan(instruction, false);
+                    self.scan(instruction, Leaves::After);
                     continue;
                 }
                 Treatment::Random => {
@@ -139,6 +156,7 @@ impl Batch<'_> {
                     continue;
                 }
             }
+
             // The rounds that are gone may as well compute too, unless that is slow for each.
             let is_per_lane = !matches!(instruction, Instruction::Compute(_));
             let mask = if is_per_lane { self.mask } else { u32::MAX };
@@ -149,6 +167,7 @@ impl Batch<'_> {
                 }
                 Flow::Load(load) => self.load(load)?,
                 Flow::Store(store) => self.note_store(store)?,
+                // The first round decides the way, and here it does not jump.
                 Flow::Branch { taken, target } if taken & 1 == 0 => {
                     self.keep(!taken)?;
                     if (target as usize) < at {
@@ -161,7 +180,9 @@ impl Batch<'_> {
                     self.keep(taken)?;
                     if (target as usize) < at {
                         inner_rounds += 1;
-                        self.is_worth_going_on(inner_rounds).then_some(())?;
+                        if !self.is_worth_going_on(inner_rounds) {
+                            return None;
+                        }
                     }
                     at = target as usize;
                 }
@@ -186,7 +207,8 @@ impl Batch<'_> {
     /// Drops the first round that is not among `lanes`, and all later ones. `None` if none is left.
     #[inline(always)]
     fn keep(&mut self, lanes: u32) -> Option<()> {
-        self.mask &= lanes & !lanes.wrapping_add(1);
+        let before_first_gap = lanes & !lanes.wrapping_add(1);
+        self.mask &= before_first_gap;
         (self.mask != 0).then_some(())
     }
 }
