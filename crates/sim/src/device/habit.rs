@@ -1,7 +1,7 @@
 //! What an instruction's operands looked like when it last made an access.
 //!
-//! If its index and its base differ from lane to lane just as they did then, the access has the same
-//! pattern, and one lane's address tells all the others.
+//! If its index and its base differ from lane to lane just as they did then, the access has the
+//! same pattern, and one lane's address tells all the others.
 
 use wide::u32x4;
 
@@ -17,6 +17,7 @@ type Lanes = Row<WARP_SIZE>;
 
 /// Within this range of an operand, no lane's can have wrapped around.
 const SAFE_RANGE: i64 = 1 << 30;
+const SIGN_BIT: u32 = 1 << 31;
 
 /// How an operand differs from lane to lane.
 #[derive(Clone, Default)]
@@ -33,28 +34,34 @@ impl Steps {
         write_quads(&mut self.each, u32::MAX, |quad| {
             (vector(row, quad) - u32x4::splat(first)).into()
         });
+
+        let has_no_negative_step = || any_bits(&self.each, mask) & SIGN_BIT == 0;
         self.least = if is_signed {
             -SAFE_RANGE / 2
-        } else if any_bits(&self.each, mask) < 1 << 31 {
+        } else if has_no_negative_step() {
             0
         } else {
-            -i64::from(lanes(mask).map(|lane| self.each[lane] as i32).fold(0, i32::min))
+            let lowest_step = lanes(mask).map(|lane| self.each[lane] as i32).fold(0, i32::min);
+            -i64::from(lowest_step)
         };
     }
 
-    /// `first` is the value of the first active lane.
+    /// Whether an operand has these steps now. `first` is the value of its first active lane.
     #[inline(always)]
     fn fit(&self, row: &Lanes, mask: u32, first: i64) -> bool {
         let start = u32x4::splat(first as u32);
         let differences = |quad| (vector(row, quad) - start) ^ vector(&self.each, quad);
-        ((first - self.least) as u64) < SAFE_RANGE as u64 && any_bits_of(mask, differences) == 0
+        let is_in_safe_range = ((first - self.least) as u64) < SAFE_RANGE as u64;
+        is_in_safe_range && any_bits_of(mask, differences) == 0
     }
 }
 
+/// The operands of one instruction's last access.
 #[derive(Clone, Default)]
 pub struct Habit {
     index: Steps,
     base: Steps,
+    /// The lanes that were active. Zero if the access cannot be recalled.
     mask: u32,
     /// The high word of the pointers.
     object: u32,
@@ -66,6 +73,12 @@ pub struct Habit {
 #[inline(always)]
 fn first_lane(mask: u32) -> usize {
     mask.trailing_zeros() as usize % WARP_SIZE
+}
+
+/// Whether the high word of a 64-bit index is zero in every active lane.
+#[inline(always)]
+fn is_wide_index_small(address: &Address, registers: &Registers<WARP_SIZE>, mask: u32) -> bool {
+    any_bits(registers.row(address.index.plus(1)), mask) == 0
 }
 
 impl Habit {
@@ -89,11 +102,10 @@ impl Habit {
         let first_index = match address.index_type {
             Index::Signed => i64::from(index[lane] as i32),
             Index::Unsigned => i64::from(index[lane]),
-            Index::Wide => {
-                let is_small = any_bits(registers.row(address.index.plus(1)), mask) == 0;
-                is_small.then_some(i64::from(index[lane]))?
-            }
+            Index::Wide if is_wide_index_small(address, registers, mask) => i64::from(index[lane]),
+            Index::Wide => return None,
         };
+
         let first_base = i64::from(base[lane]);
         let has_same_base = if address.base.is_constant() {
             high[0] == self.object
@@ -103,6 +115,7 @@ impl Habit {
         if mask != self.mask || !has_same_base || !self.index.fit(index, mask, first_index) {
             return None;
         }
+
         let offset =
             first_base + first_index * i64::from(address.scale) + i64::from(address.offset);
         u32::try_from(offset).ok()
@@ -121,7 +134,10 @@ impl Habit {
         let lane = first_lane(mask);
         let [base, high, ..] = registers.rows_from(address.base) else { return None };
         Pointer::of_words(&[0, high[lane]]).small_offset()?;
-        all_are(high, high[lane], mask).then_some(())?;
+        if !all_are(high, high[lane], mask) {
+            return None;
+        }
+
         let mut offsets = [0; WARP_SIZE];
         registers.near_addresses(address, mask, &mut offsets)?;
         let first = offsets[lane];
@@ -136,7 +152,7 @@ impl Habit {
         }
         // A wide index that is negative in some lanes has other steps than its low half.
         let is_wide = address.index_type == Index::Wide;
-        let is_repeatable = !is_wide || any_bits(registers.row(address.index.plus(1)), mask) == 0;
+        let is_repeatable = !is_wide || is_wide_index_small(address, registers, mask);
         self.mask = if is_repeatable { mask } else { 0 };
         if self.object != high[lane] {
             self.object = high[lane];
@@ -146,21 +162,21 @@ impl Habit {
     }
 }
 
-/// By instruction, during one launch.
+/// The habit of each instruction, during one launch.
 #[derive(Clone, Default)]
 pub struct Habits {
-    first: Pc,
+    first_pc: Pc,
     habits: Vec<Option<Box<Habit>>>,
 }
 
 impl Habits {
     pub fn new(instructions: std::ops::Range<Pc>) -> Self {
-        Self { first: instructions.start, habits: vec![None; instructions.len()] }
+        Self { first_pc: instructions.start, habits: vec![None; instructions.len()] }
     }
 
     #[inline(always)]
     pub fn of(&mut self, pc: Pc) -> &mut Habit {
-        self.habits[(pc - self.first) as usize].get_or_insert_with(new_habit)
+        self.habits[(pc - self.first_pc) as usize].get_or_insert_with(new_habit)
     }
 }
 

@@ -14,7 +14,10 @@ use crate::memory::{INTERLEAVED_WORD_BYTES, PAGE_BYTES, interleaved};
 
 /// What the locals that resident warps have touched may take in all.
 pub const MOST_LOCAL_BYTES: u64 = 1 << 30;
+/// Wiping this many bytes of locals takes the simulator about as long as one host instruction.
 pub const BYTES_WIPED_PER_WORK: u64 = 64;
+/// The size of one lane's word.
+const WORD_BYTES: u8 = 4;
 
 /// Moves the data one word at a time, and gives the lanes that changed memory.
 #[inline(never)]
@@ -23,13 +26,15 @@ pub fn transfer_local(
     operation: MemoryOperation,
     footprint: &Footprint,
 ) -> u32 {
-    let access = Access { width: operation.access().width.min(4), ..operation.access() };
-    let is_uniform = footprint.lowest == footprint.highest && access.width == 4;
+    let access = Access { width: operation.access().width.min(WORD_BYTES), ..operation.access() };
+    let is_uniform = footprint.lowest == footprint.highest && access.width == WORD_BYTES;
     let shape = if is_uniform { Shape::Consecutive } else { Shape::Scattered };
     let mut offsets: Row<WARP_SIZE> = from_fn(|lane| interleaved(footprint.offsets[lane], lane));
+
     let mut changed = 0;
     for row in 0..operation.access().rows() {
-        let page_of = |offset| interleaved(offset + 4 * row, 0) as usize / PAGE_BYTES;
+        let word_start = u32::from(WORD_BYTES) * row;
+        let page_of = |offset| interleaved(offset + word_start, 0) as usize / PAGE_BYTES;
         let mut word = Transfer {
             registers: Registers { rows: whole.registers.rows, ..whole.registers },
             marks: whole.marks,
@@ -46,13 +51,14 @@ pub fn transfer_local(
             MemoryOperation::Store(store) => {
                 changed |= word.store(&Store { value: store.value.plus(row), access, ..*store });
             }
-            // The launch has been aborted for it.
+            // An atomic on a local has already aborted the launch.
             MemoryOperation::Update(_) => {}
         }
         for offset in &mut offsets {
             *offset += INTERLEAVED_WORD_BYTES;
         }
     }
+
     if let MemoryOperation::Load(load) = operation
         && !access.is_copy
         && whole.marks.any()
@@ -63,11 +69,13 @@ pub fn transfer_local(
 }
 
 impl Execution<'_, '_> {
+    /// Stops the run, because the locals have outgrown [`MOST_LOCAL_BYTES`].
     #[cold]
     pub fn exhaust_locals(&mut self) {
         self.fault(Kind::Limit, &[self.user_pc], self.mask, &|_| {
             Explanation::new(
-                "The threads that run at one time have filled more than 1 GiB of local arrays, which is too much to simulate.",
+                "The threads that run at one time have filled more than 1 GiB of local arrays, \
+                 which is too much to simulate.",
                 "Launch fewer threads, or make the arrays smaller.",
             )
         });

@@ -9,13 +9,15 @@ use crate::code::{Code, Pc};
 use crate::exec::{Calls, Position};
 use crate::gpu::WARP_SIZE;
 
+/// The `join_pc` of a path that has no join.
 const NOWHERE: Pc = Pc::MAX;
 
+/// What keeps a path from running.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Wait {
     #[default]
     None,
-    /// It polled in vain and has yielded. It runs again when nothing else can.
+    /// The path polled in vain and has yielded. It runs again when nothing else can.
     Spinning,
     Barrier,
     /// At a `*_sync`, for lanes that its mask names.
@@ -27,7 +29,7 @@ pub enum Wait {
 pub struct Path {
     pub at: Position,
     pub mask: u32,
-    /// Where it meets its siblings next.
+    /// Where the path meets its siblings next.
     pub join: Option<usize>,
     pub wait: Wait,
 }
@@ -46,7 +48,7 @@ pub struct Paths {
     pub current: Path,
     /// The `pc` of the current path's join, kept here because every instruction tests it.
     join_pc: Pc,
-    /// Oldest first.
+    /// The paths that are neither current nor parked, oldest first.
     pub others: Vec<Path>,
     pub joins: Vec<Join>,
     pub calls: Calls<WARP_SIZE>,
@@ -60,7 +62,9 @@ impl Paths {
     pub fn reset(&mut self, entry: Pc, lanes: u32, lockstep: bool) {
         let at = Position { pc: entry, ..Position::default() };
         self.current = Path { at, mask: lanes, ..Path::default() };
-        (self.join_pc, self.live, self.lockstep) = (NOWHERE, lanes, lockstep);
+        self.join_pc = NOWHERE;
+        self.live = lanes;
+        self.lockstep = lockstep;
         self.others.clear();
         self.joins.clear();
     }
@@ -95,6 +99,7 @@ impl Paths {
         self.joins.iter().map(|join| &join.parked).filter(|path| path.mask != 0)
     }
 
+    /// Moves the current path, and gives the `pc` of whichever path is current after that.
     #[inline(always)]
     pub fn go_to(&mut self, pc: Pc) -> Pc {
         self.current.at.pc = pc;
@@ -117,6 +122,7 @@ impl Paths {
             self.joins.push(Join { expected, parked });
             self.joins.len() - 1
         });
+
         self.current.mask = 0;
         for &(pc, mask) in groups.iter().rev() {
             let path =
@@ -129,6 +135,7 @@ impl Paths {
                 self.current = path;
             }
         }
+
         self.join_pc = join_pc;
         if !self.can_run() {
             self.current = self.joins[index].complete().unwrap_or_default();
@@ -136,7 +143,8 @@ impl Paths {
         }
     }
 
-    /// The current lanes leave the kernel. Call [`Self::settle`] once those who waited for them are woken.
+    /// The current lanes leave the kernel. Call [`Self::settle`] once those who waited for them
+    /// are woken.
     pub fn retire(&mut self) {
         let lanes = std::mem::take(&mut self.current).mask;
         self.live &= !lanes;
@@ -161,8 +169,8 @@ impl Paths {
     /// Lets other lanes run instead of the current ones, which are spinning.
     pub fn yield_spinning(&mut self) {
         if !self.lockstep && self.current.mask != self.live {
-            self.others
-                .insert(0, Path { wait: Wait::Spinning, ..std::mem::take(&mut self.current) });
+            let spinning = Path { wait: Wait::Spinning, ..std::mem::take(&mut self.current) };
+            self.others.insert(0, spinning);
             self.settle();
         }
     }
@@ -176,11 +184,15 @@ impl Paths {
             if path.wait != wait || path.mask & lanes == 0 {
                 continue;
             }
-            (path.wait, path.at.pc) = (Wait::None, path.at.pc + 1);
+            path.wait = Wait::None;
+            path.at.pc += 1;
+
             let (earlier, [path, ..]) = self.others.split_at_mut(index - 1) else { continue };
-            let calls = |it: &Path| self.calls.leading_to(it.at, it.mask);
+            let calls = |path: &Path| self.calls.leading_to(path.at, path.mask);
             let is_twin = |other: &&mut Path| {
-                (other.wait, other.at, other.join) == (Wait::None, path.at, path.join)
+                other.wait == Wait::None
+                    && other.at == path.at
+                    && other.join == path.join
                     && calls(other).eq(calls(path))
             };
             if let Some(twin) = earlier.iter_mut().find(is_twin) {
@@ -192,12 +204,14 @@ impl Paths {
         self.settle();
     }
 
-    /// Parks lanes that have reached their join, and picks a path until one can issue or none is left.
+    /// Parks lanes that have reached their join, and picks a path until one can issue or none is
+    /// left.
     pub fn settle(&mut self) {
-        while self.park() || !self.can_run() && self.pick() {}
+        while self.park() || (!self.can_run() && self.pick()) {}
         self.join_pc = self.current.join.map_or(NOWHERE, |join| self.joins[join].pc());
     }
 
+    /// Parks the current path if it is at its join, and tells whether it was.
     #[inline(always)]
     fn park(&mut self) -> bool {
         let Path { at, join: Some(join), mask: 1.., .. } = &self.current else { return false };
@@ -210,6 +224,7 @@ impl Paths {
         true
     }
 
+    /// Makes another path current, and tells whether there was one that can run.
     fn pick(&mut self) -> bool {
         // In lockstep, one waiting path holds up the whole warp.
         if self.lockstep && self.others.iter().any(|path| path.wait != Wait::None) {
@@ -237,7 +252,7 @@ impl Join {
     }
 
     fn is_at(&self, at: Position) -> bool {
-        (self.parked.at.pc, self.parked.at.depth) == (at.pc, at.depth)
+        self.parked.at.pc == at.pc && self.parked.at.depth == at.depth
     }
 
     fn take_parked(&mut self) -> Path {

@@ -14,28 +14,53 @@ use crate::gpu::Gpu;
 
 /// In a long launch, a turn takes in the steps of this many cycles.
 const LEAD_CYCLES: u64 = 32;
+/// A seed delays a warp that wakes by up to this many latencies of global memory.
+const LONGEST_DELAY_LATENCIES: u32 = 4;
 
-/// A warp's block slot, its number in the block, and its scheduler.
+/// The warp that has a place in the queue.
 #[derive(Clone, Copy)]
-struct Seat(u8, u8, u8);
+struct Occupant {
+    /// The slot of the warp's block.
+    slot: u8,
+    /// The warp's number in its block.
+    number: u8,
+    scheduler: u8,
+}
+
+/// A slot whose block has ended.
+#[derive(Clone, Copy)]
+struct Vacancy {
+    slot: usize,
+    /// The cycle from which the slot is free.
+    cycle: u64,
+}
+
+/// A timed block that has just ended.
+pub(super) struct EndedBlock<'a> {
+    pub block: &'a Block,
+    /// The cycle after the block's last.
+    pub cycle: u64,
+    /// How far the block has moved L2's clock by first uses of lines.
+    pub l2_uses: u32,
+}
 
 #[derive(Clone)]
 pub struct Sm {
-    /// The SMs that it stands for.
+    /// The SMs that this one stands for.
     pub(super) group: SmGroup,
     pub blocks: Vec<Block>,
     /// By slot, how far its block has moved L2's clock by first uses of lines.
     l2_uses: Vec<u32>,
     /// By place in the queue.
-    seats: Vec<Seat>,
+    occupants: Vec<Occupant>,
     queue: Queue,
     pub(super) timing: SmTiming,
-    /// The cycle after its last instruction.
+    /// The cycle after the SM's last instruction.
     pub busy_until: u64,
-    /// A slot whose block has just ended, and the cycle from which it is free.
-    vacated: Option<(usize, u64)>,
-    /// The same, until the grid has heard of it.
-    ended: Option<(usize, u64)>,
+    /// The slot that a waiting block of the grid is to take.
+    vacated: Option<Vacancy>,
+    /// The slot whose block has just ended, until the grid has heard of it.
+    ended: Option<Vacancy>,
 }
 
 impl Sm {
@@ -51,17 +76,19 @@ impl Sm {
             block.state.sm = group.timed;
             block.state.slot = slot;
         }
+
         let schedulers = gpu.schedulers_per_sm as usize;
         let warps = blocks.len() * warps_per_block;
-        let seat = |place: usize| {
-            let (slot, number) = (place / warps_per_block, place % warps_per_block);
-            Seat(slot as u8, number as u8, (place % schedulers) as u8)
+        let occupant = |place: usize| Occupant {
+            slot: (place / warps_per_block) as u8,
+            number: (place % warps_per_block) as u8,
+            scheduler: (place % schedulers) as u8,
         };
         Self {
             group,
             l2_uses: vec![0; blocks.len()],
             blocks,
-            seats: (0..warps).map(seat).collect(),
+            occupants: (0..warps).map(occupant).collect(),
             queue: Queue::new(warps),
             timing: SmTiming::new(gpu, shared_bytes),
             busy_until: 0,
@@ -71,22 +98,24 @@ impl Sm {
     }
 
     pub(super) fn next_cycle(&self) -> u64 {
-        self.queue.first().0.min(self.vacated_at().unwrap_or(NEVER))
+        let (next_turn, _) = self.queue.first();
+        next_turn.min(self.vacated_at().unwrap_or(NEVER))
     }
 
-    /// The cycle from which it has room for a waiting block. It stands still until it has got one.
+    /// The cycle from which the SM has room for a waiting block. It stands still until it has one.
     pub(super) fn vacated_at(&self) -> Option<u64> {
-        self.vacated.map(|(_, cycle)| cycle)
+        self.vacated.map(|vacancy| vacancy.cycle)
     }
 
-    /// The block that has just ended, the cycle after its last, and how far it has moved L2's clock.
-    pub(super) fn take_ended(&mut self) -> Option<(&Block, u64, u32)> {
-        let (slot, cycle) = self.ended.take()?;
-        Some((&self.blocks[slot], cycle, std::mem::take(&mut self.l2_uses[slot])))
+    pub(super) fn take_ended(&mut self) -> Option<EndedBlock<'_>> {
+        let Vacancy { slot, cycle } = self.ended.take()?;
+        let l2_uses = std::mem::take(&mut self.l2_uses[slot]);
+        Some(EndedBlock { block: &self.blocks[slot], cycle, l2_uses })
     }
 
+    /// Starts the next block of the grid in the slot that was vacated.
     pub(super) fn refill(&mut self, context: &mut Context) {
-        if let Some((slot, cycle)) = self.vacated.take() {
+        if let Some(Vacancy { slot, cycle }) = self.vacated.take() {
             self.start_block(slot, Some(cycle), context);
         }
     }
@@ -99,19 +128,15 @@ impl Sm {
         vacated_at: Option<u64>,
         context: &mut Context,
     ) {
-        let (setup, block) = (context.setup, &mut self.blocks[slot]);
-        let companions = &mut block.state.companions;
-        let blocks = (context.grid.started_blocks..).map_while(|turn| setup.block_at(turn));
-        let mut dealt = self
-            .group
-            .sms
-            .clone()
-            .zip(blocks)
-            .map(|(sm, block)| Companion { block, sm })
-            .peekable();
-        if dealt.peek().is_none() {
+        if !context.has_waiting_blocks() {
             return;
         }
+
+        let setup = context.setup;
+        let block = &mut self.blocks[slot];
+        let waiting = (context.grid.started_blocks..).map_while(|turn| setup.block_at(turn));
+        let dealt = self.group.sms.clone().zip(waiting).map(|(sm, block)| Companion { block, sm });
+        let companions = &mut block.state.companions;
         companions.clear();
         companions.extend(dealt);
         context.grid.started_blocks += companions.len() as u64;
@@ -128,9 +153,10 @@ impl Sm {
 
     /// Lets a block's warps issue again from `ready` on. A seed makes each of them start late.
     fn wake_block(&mut self, slot: usize, ready: Ready, context: &mut Context) {
+        let longest_delay = LONGEST_DELAY_LATENCIES * context.settings.gpu.global_latency;
         let warps = &mut self.blocks[slot].warps;
         for (place, warp) in (slot * warps.len()..).zip(warps) {
-            let delay = context.grid.random.delay(4 * context.settings.gpu.global_latency);
+            let delay = context.grid.random.delay(longest_delay);
             warp.timing.wake(Ready::at(ready.cycle() + delay, ready.stall()));
             self.queue.set(place, if warp.can_issue() { warp.ready().cycle() } else { NEVER });
         }
@@ -138,15 +164,14 @@ impl Sm {
 
     /// Ends every hold, because nothing else can run. Tells whether there was one.
     pub(super) fn release_held(&mut self, cycle: u64, context: &mut Context) -> bool {
-        let mut any = false;
+        let mut has_released = false;
         for slot in 0..self.blocks.len() {
-            let held = self.blocks[slot].warps.iter_mut().filter(|warp| warp.is_held);
-            if held.map(|warp| (warp.hold, warp.is_held) = (None, false)).count() > 0 {
+            if self.blocks[slot].release_held() {
                 self.wake_block(slot, Ready::at(cycle, Stall::NotSelected), context);
-                any = true;
+                has_released = true;
             }
         }
-        any
+        has_released
     }
 
     /// Issues instructions until `horizon`, until there is an outcome, or until a block has ended.
@@ -158,7 +183,8 @@ impl Sm {
             let (now, place) = self.queue.first();
             if now >= horizon {
                 return;
-            } else if context.grid.work_left() == 0 {
+            }
+            if context.grid.work_left() == 0 {
                 context.outcome = Some(Outcome::OutOfFuel);
                 return;
             }
@@ -170,30 +196,36 @@ impl Sm {
     /// A turn that is interrupted leaves its warp first in the queue, and so goes on next time.
     #[inline(always)]
     fn give_turn(&mut self, place: usize, now: u64, last_cycle: u64, context: &mut Context) {
-        let Seat(slot, number, scheduler) = self.seats[place];
-        let number = usize::from(number);
-        let block = &mut self.blocks[usize::from(slot)];
+        let occupant = self.occupants[place];
+        let slot = usize::from(occupant.slot);
+        let number = usize::from(occupant.number);
+        let block = &mut self.blocks[slot];
+        context.grid.memory.sender = Sender { sm: self.group.timed as u8, weight: block.weight() };
+        let l2_clock_before = context.grid.memory.addresses.l2_clock();
+
         let warp = &mut block.warps[number];
-        let before = warp.issued;
+        let issued_before = warp.issued;
         let allowed = if context.is_followed || warp.hold.is_some() {
             1
         } else {
             context.grid.work_left().div_ceil(TIMED_WORK)
         };
-        let weight = block.state.companions.len() as u32 + 1;
-        context.grid.memory.sender = Sender { sm: self.group.timed as u8, weight };
-        let l2_clock = context.grid.memory.addresses.l2_clock();
-        let last = before + context.settings.warp_budget().saturating_sub(before).clamp(1, allowed);
+        let budget_left = context.settings.warp_budget().saturating_sub(issued_before);
+        let last = issued_before + budget_left.clamp(1, allowed);
+
         let mut execution = Execution::new(context, &mut block.state, warp, number, last);
-        let limits = TurnLimits { scheduler: scheduler.into(), now, last_cycle };
+        let limits = TurnLimits { scheduler: occupant.scheduler.into(), now, last_cycle };
         let end = execution.take_turn(&mut self.timing, limits);
         let Execution { last_run: at, mask, taken, .. } = execution;
-        context.grid.work += (warp.issued - before) * TIMED_WORK;
-        context.grid.timed_instructions += warp.issued - before;
-        self.l2_uses[usize::from(slot)] +=
-            context.grid.memory.addresses.l2_clock().first_uses_since(l2_clock);
-        context.grid.issued += warp.issued - before;
+
+        let instructions = warp.issued - issued_before;
+        let grid = &mut *context.grid;
+        grid.issued += instructions;
+        grid.timed_instructions += instructions;
+        grid.work += instructions * TIMED_WORK;
+        self.l2_uses[slot] += grid.memory.addresses.l2_clock().first_uses_since(l2_clock_before);
         self.busy_until = self.busy_until.max(warp.waiting_since());
+
         match end {
             TurnEnd::Until(cycle) => self.queue.set(place, cycle),
             TurnEnd::Blocked => self.queue.set(place, NEVER),
@@ -207,9 +239,10 @@ impl Sm {
     /// Does what an instruction means beyond its warp.
     #[inline(never)]
     fn attend(&mut self, place: usize, executed: &Executed, context: &mut Context) {
-        let Seat(slot, number, _) = self.seats[place];
-        let (slot, number) = (usize::from(slot), usize::from(number));
-        let (block, cycle) = (&mut self.blocks[slot], executed.cycle);
+        let occupant = self.occupants[place];
+        let slot = usize::from(occupant.slot);
+        let number = usize::from(occupant.number);
+        let block = &mut self.blocks[slot];
         let warp = &mut block.warps[number];
         if warp.hold.is_some() {
             warp.approach_hold(Some(executed.at.pc), context.code);
@@ -217,13 +250,15 @@ impl Sm {
         if !warp.can_issue() {
             self.queue.set(place, NEVER);
         }
-        if block.attend(number, executed, context) {
-            self.wake_block(slot, Ready::at(cycle, Stall::Barrier), context);
+
+        let has_opened_barrier = block.attend(number, executed, context);
+        if has_opened_barrier {
+            self.wake_block(slot, Ready::at(executed.cycle, Stall::Barrier), context);
         } else if !block.is_resident() {
-            self.busy_until = self.busy_until.max(cycle + 1);
-            self.ended = Some((slot, cycle + 1));
-            let has_more = context.grid.started_blocks < context.setup.launch.grid.volume();
-            self.vacated = self.ended.filter(|_| has_more);
+            let vacancy = Vacancy { slot, cycle: executed.cycle + 1 };
+            self.busy_until = self.busy_until.max(vacancy.cycle);
+            self.ended = Some(vacancy);
+            self.vacated = context.has_waiting_blocks().then_some(vacancy);
         }
     }
 }

@@ -14,16 +14,18 @@ use crate::random::Random;
 #[derive(Clone, Copy)]
 pub struct TurnLimits {
     pub scheduler: usize,
+    /// The cycle in which the turn begins.
     pub now: u64,
+    /// Steps that are ready by this cycle belong to the turn.
     pub last_cycle: u64,
 }
 
 pub enum TurnEnd {
     /// The warp needs its next turn in this cycle.
     Until(u64),
-    /// None of its lanes can run.
+    /// None of the warp's lanes can run.
     Blocked,
-    /// The SM has to attend to the instruction that it has just run.
+    /// The SM has to attend to the instruction that the warp has just run.
     Interrupted,
 }
 
@@ -36,7 +38,7 @@ pub struct Executed {
     pub cycle: u64,
 }
 
-/// Gives timing the run's chance, and tells an observer that follows the SM of each step.
+/// Gives timing its random delays, and tells each step to an observer that follows the SM.
 struct Onlooker<'a> {
     random: &'a mut Random,
     observer: Option<&'a mut dyn Observer>,
@@ -76,6 +78,7 @@ impl Execution<'_, '_> {
         }
     }
 
+    /// Issues steps until one needs bytecode to be run, or has to wait for a later turn.
     #[inline(always)]
     fn issue(
         &mut self,
@@ -118,6 +121,7 @@ impl Execution<'_, '_> {
             if current.mask == 0 {
                 return Some(TurnEnd::Blocked);
             }
+
             let block_end = match warp.block_end {
                 Some(end) => end,
                 None if !runs_ahead && warp.timing.is_satisfied() => return None,
@@ -130,6 +134,7 @@ impl Execution<'_, '_> {
                 }
             };
             warp.block_end = Some(block_end);
+
             let stop = warp.timing.stop(pc, runs_ahead, plan).min(block_end);
             if stop == pc {
                 return None;
@@ -153,6 +158,7 @@ impl Execution<'_, '_> {
             if !self.warp.paths.can_run() {
                 break;
             }
+
             let warp = &mut *self.warp;
             let block_end = *warp.block_end.get_or_insert_with(|| {
                 let current = &warp.paths.current;
@@ -168,13 +174,14 @@ impl Execution<'_, '_> {
         false
     }
 
-    /// Runs the current block up to `stop`, unless the turn ends first. Gives the place reached.
+    /// Runs the basic block up to `stop`, unless the turn ends first. Gives the place reached.
     #[inline(always)]
     fn run_towards(&mut self, stop: Pc, starts_with_special: bool) -> Pc {
         let Path { at, mask, .. } = self.warp.paths.current;
         let allowed = (self.last - self.warp.issued).min((stop - at.pc).into()) as Pc;
         self.mask = mask;
         let reached = self.run(at.pc..at.pc + allowed, starts_with_special);
+
         if Some(reached) == self.warp.block_end {
             self.warp.block_end = None;
         }

@@ -18,14 +18,15 @@ struct Lead {
     ended_at: u64,
     l2_clock_at_start: L2Clock,
     l2_clock_at_end: L2Clock,
-    /// Of its longest warp.
+    /// The instructions of the block's longest warp.
     instructions: u64,
     load: Load,
     is_first_in_slot: bool,
 }
 
 impl Lead {
-    /// A companion is taken to get on as its lead did on average.
+    /// How much of its time a companion has used after some instructions. It is taken to get on as
+    /// its lead did on average.
     fn share_after(&self, instructions: u64) -> f64 {
         (instructions as f64 / self.instructions as f64).min(1.0)
     }
@@ -35,10 +36,11 @@ impl Lead {
         self.started_at + (self.share_after(instructions) * length as f64) as u64
     }
 
-    /// In the middle of a turn that starts after some instructions.
+    /// L2's clock in the middle of a turn that starts after some instructions.
     #[inline(always)]
     fn l2_clock_around(&self, instructions: u64) -> L2Clock {
-        let share = self.share_after(instructions + self.instructions.min(TURN_INSTRUCTIONS) / 2);
+        let half_turn = self.instructions.min(TURN_INSTRUCTIONS) / 2;
+        let share = self.share_after(instructions + half_turn);
         self.l2_clock_at_start.towards(self.l2_clock_at_end, share)
     }
 }
@@ -47,15 +49,16 @@ impl Lead {
 pub struct Companions {
     lead: Lead,
     role: Role,
-    /// The next to start is last.
+    /// The companions that have yet to start. The next is last.
     waiting: Vec<Companion>,
     /// All companions take this one place, so that their registers stay in the processor's cache.
     block: Block,
     has_started: bool,
-    /// The warp whose turn it is, and the count of its instructions at which that ends.
+    /// The warp whose turn it is.
     warp: usize,
+    /// The count of that warp's instructions at which its turn ends, once the turn has begun.
     turn_end: Option<u64>,
-    /// The estimate that was last given for the block.
+    /// The latest estimate of the cycle that the block has reached.
     cycle: u64,
     balance: Balance,
 }
@@ -112,8 +115,10 @@ impl Companions {
         self.weigh(self.lead.load, lead.state.sm);
     }
 
+    /// Adds a block that has ended to the balance, beside the lead that was timed for it.
     fn weigh(&mut self, load: Load, sm: usize) {
-        self.balance.add(load, self.lead.load, self.lead.is_first_in_slot.then_some(sm));
+        let first_sm = self.lead.is_first_in_slot.then_some(sm);
+        self.balance.add(load, self.lead.load, first_sm);
     }
 
     /// Runs until no companion is left, or until there is an outcome.
@@ -161,23 +166,28 @@ impl Companions {
     fn give_turn(&mut self, context: &mut Context) {
         let number = self.warp;
         let warp = &mut self.block.warps[number];
-        let before = warp.issued;
-        if self.turn_end.is_none() && (before == 0 || self.lead.instructions > TURN_INSTRUCTIONS) {
-            context.grid.memory.addresses.untimed_clock = self.lead.l2_clock_around(before);
+        let issued_before = warp.issued;
+        let needs_l2_clock = issued_before == 0 || self.lead.instructions > TURN_INSTRUCTIONS;
+        if self.turn_end.is_none() && needs_l2_clock {
+            context.grid.memory.addresses.untimed_clock = self.lead.l2_clock_around(issued_before);
         }
-        let turn_end = *self.turn_end.get_or_insert(before + TURN_INSTRUCTIONS);
-        let affordable = context.grid.work_left().div_ceil(UNTIMED_WORK);
-        let allowed = if context.is_followed { 1 } else { affordable.min(turn_end - before) };
 
-        let mut execution =
-            Execution::new(context, &mut self.block.state, warp, number, before + allowed);
+        let turn_end = *self.turn_end.get_or_insert(issued_before + TURN_INSTRUCTIONS);
+        let affordable = context.grid.work_left().div_ceil(UNTIMED_WORK);
+        let allowed =
+            if context.is_followed { 1 } else { affordable.min(turn_end - issued_before) };
+        let last = issued_before + allowed;
+
+        let mut execution = Execution::new(context, &mut self.block.state, warp, number, last);
         let is_interrupted = execution.run_untimed();
         let Execution { last_run: at, mask, taken, .. } = execution;
-        let issued = warp.issued;
-        context.grid.issued += issued - before;
-        context.grid.work += (issued - before) * UNTIMED_WORK;
 
-        let is_over = issued >= turn_end || !warp.paths.can_run();
+        let issued = warp.issued;
+        let instructions = issued - issued_before;
+        context.grid.issued += instructions;
+        context.grid.work += instructions * UNTIMED_WORK;
+
+        let is_turn_over = issued >= turn_end || !warp.paths.can_run();
         if is_interrupted {
             if context.is_followed {
                 self.cycle = self.cycle.max(self.lead.cycle_after(issued));
@@ -187,7 +197,7 @@ impl Companions {
         }
         if !self.block.is_resident() {
             self.weigh(self.block.load(), self.block.state.sm);
-        } else if is_over {
+        } else if is_turn_over {
             self.pass_turn(context);
         }
     }

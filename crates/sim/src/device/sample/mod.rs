@@ -5,21 +5,26 @@
 
 mod choice;
 mod companions;
+mod polling;
 
 use std::ops::Range;
 
-pub use self::choice::{may_wait_for_other_blocks, should_sample};
+pub use self::choice::should_sample;
 pub use self::companions::Companions;
+pub use self::polling::may_wait_for_other_blocks;
 
 /// A timed SM stands for about this many.
 const GROUP_SMS: usize = 32;
 const FEWEST_GROUPS: usize = 2;
+/// Each group's timed SM is this much further into it than the last group's, because the first SM
+/// of every group could get only blocks from the edge of the grid.
+const TIMED_SM_STAGGER: usize = 5;
 
 /// Some SMs that are taken to behave alike.
 #[derive(Clone, Debug)]
 pub struct SmGroup {
     pub sms: Range<usize>,
-    /// The one that is timed.
+    /// The SM that is timed.
     pub timed: usize,
 }
 
@@ -46,8 +51,7 @@ pub fn sm_groups(sms: usize, is_sampled: bool) -> Vec<SmGroup> {
     let count = if is_sampled { (sms / GROUP_SMS).max(FEWEST_GROUPS) } else { sms };
     let group = |index: usize| {
         let sms = index * sms / count..(index + 1) * sms / count;
-        // The first SM of every group could get only blocks from the edge of the grid.
-        let timed = sms.start + 5 * index % sms.len();
+        let timed = sms.start + TIMED_SM_STAGGER * index % sms.len();
         SmGroup { sms, timed }
     };
     (0..count).map(group).collect()
