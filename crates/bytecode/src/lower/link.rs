@@ -10,7 +10,7 @@ use warpscope_lang::{Cause, Diagnostic};
 use super::Lowering;
 use crate::limits::{CONSTANT_BYTES, DEFAULT_SHARED_BYTES, MAX_BYTES, WARP_SIZE};
 use crate::vectorize::VectorizedLoops;
-use crate::{Code, Pc, Processor, Reg};
+use crate::{Code, Pc, Processor, Reg, RegisterFilter};
 
 /// The constants at [`Reg::DIMENSIONS`]: three of `blockDim`, and three of `gridDim`.
 const DIMENSION_COUNT: usize = 6;
@@ -52,6 +52,7 @@ pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<D
 
     let Linker { mut code, errors, .. } = linker;
     code.program = program;
+    code.operand_filters = code.instructions.iter().map(RegisterFilter::of_operands).collect();
     if errors.is_empty() { Ok(code) } else { Err((code.sources, errors)) }
 }
 
