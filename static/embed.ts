@@ -17,6 +17,7 @@ function embed(block: HTMLElement): void {
   frame.loading = "lazy";
   frame.allow = "clipboard-write";
   frame.style.cssText = "width: 100%; height: 670px; border: 0";
+
   programs.set(frame, { source, gpu });
   (block.closest("pre") ?? block).replaceWith(frame);
 }
@@ -26,13 +27,17 @@ function embeds(): HTMLIFrameElement[] {
 }
 
 addEventListener("message", ({ source: sender, data }) => {
-  const frame = embeds().find((frame) => frame.contentWindow === sender);
-  const program = frame && programs.get(frame);
+  const frame = embeds().find((candidate) => candidate.contentWindow === sender);
+  if (!frame) {
+    return;
+  }
+
+  const program = programs.get(frame);
   if (program && data?.warpscope === "ready") {
     frame.contentWindow?.postMessage({ warpscope: "load", ...program }, "*");
   }
   // A slide has no more room than it has given.
-  if (frame && data?.warpscope === "height" && !frame.closest(".reveal")) {
+  if (data?.warpscope === "height" && !frame.closest(".reveal")) {
     frame.style.height = `${Math.min(Number(data.height), TALLEST_PX)}px`;
   }
 });

@@ -21,6 +21,9 @@ const TYPES = `auto bool char double float int long short signed unsigned void s
   cudaError_t cudaEvent_t`;
 const VALUES = "true false nullptr NULL threadIdx blockIdx blockDim gridDim warpSize";
 
+/** A shorter word gets completions only on request. */
+const SHORTEST_TO_COMPLETE = 3;
+
 const words = (text: string) => text.split(/\s+/);
 const lookup = (text: string) => Object.fromEntries(words(text).map((word) => [word, true]));
 
@@ -43,19 +46,25 @@ export const cuda: Extension = [
   syntaxHighlighting(classHighlighter),
 ];
 
+function textElement(tag: "code" | "span", text: string): HTMLElement {
+  const element = document.createElement(tag);
+  element.textContent = text;
+  return element;
+}
+
 /** A paragraph in which every other part is code. */
 export function prose(parts: string[]): HTMLElement {
   const paragraph = document.createElement("p");
   for (const [index, part] of parts.entries()) {
-    paragraph.appendChild(document.createElement(index % 2 ? "code" : "span")).textContent = part;
+    paragraph.append(textElement(index % 2 ? "code" : "span", part));
   }
   return paragraph;
 }
 
-function card(builtin: Builtin): HTMLElement {
+function helpCard(builtin: Builtin): HTMLElement {
   const element = document.createElement("div");
   element.className = "builtin-help";
-  element.appendChild(document.createElement("code")).textContent = builtin.declaration;
+  element.append(textElement("code", builtin.declaration));
   element.append(prose(builtin.summary.split("`")));
   return element;
 }
@@ -65,24 +74,25 @@ export function complete(
   builtins: Map<string, Builtin>,
 ): CompletionResult | null {
   const word = context.matchBefore(/\.?[A-Za-z_]\w*/);
-  const inProse = /comment|string/i.test(
-    syntaxTree(context.state).resolveInner(context.pos, -1).name,
-  );
+  const token = syntaxTree(context.state).resolveInner(context.pos, -1);
+  const isInProse = /comment|string/i.test(token.name);
+  if (!word || isInProse || word.text.startsWith(".")) {
+    return null;
+  }
+
   const names = new Set([...words(KEYWORDS), ...words(TYPES), ...builtins.keys()]);
-  if (!word || inProse || word.text.startsWith(".")) {
-    return null;
-  }
   // A short or finished word gets no list, so that Enter after it stays a new line.
-  if (!context.explicit && (word.text.length < 3 || names.has(word.text))) {
+  if (!context.explicit && (word.text.length < SHORTEST_TO_COMPLETE || names.has(word.text))) {
     return null;
   }
+
   const plain = (name: string) => name.replace(/^_+/, "").toLowerCase();
   const fitting = [...names].filter((name) => plain(name).startsWith(plain(word.text)));
   const options = fitting
     .sort((left, right) => left.length - right.length)
     .map((label): Completion => {
       const builtin = builtins.get(label);
-      return builtin ? { label, info: () => card(builtin) } : { label };
+      return builtin ? { label, info: () => helpCard(builtin) } : { label };
     });
   return { from: word.from, options, filter: false };
 }
@@ -92,7 +102,7 @@ export function builtinHelp(builtins: () => Map<string, Builtin>): Extension {
     const word = view.state.wordAt(position);
     const builtin = word && builtins().get(view.state.sliceDoc(word.from, word.to));
     return builtin
-      ? { pos: word.from, end: word.to, above: true, create: () => ({ dom: card(builtin) }) }
+      ? { pos: word.from, end: word.to, above: true, create: () => ({ dom: helpCard(builtin) }) }
       : null;
   });
 }

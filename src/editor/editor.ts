@@ -30,6 +30,9 @@ import {
 const HOUR_MS = 3_600_000;
 /** Fewer characters than this are no program, however large a share of the text they are. */
 const SHORTEST_PROGRAM = 16;
+/** An edit adds most of the text, or removes most of it, beyond these shares. */
+const ADDS_MOST_SHARE = 0.8;
+const REMOVES_MOST_SHARE = 0.5;
 /** The editor does not scroll to the current step for this long after an edit. */
 const EDITING_LASTS_MS = 60_000;
 
@@ -38,6 +41,7 @@ const rewritten = StateEffect.define();
 const rewriteMarks = (transaction: Transaction) =>
   transaction.effects.filter((effect) => effect.is(rewritten));
 
+/** A diagnostic whose message is in parts, of which every other one is code. */
 type Problem = Omit<Diagnostic, "message"> & { message: string[] };
 type OnEdit = (text: string, addsMost: boolean, removesMost: boolean, isRewrite: boolean) => void;
 
@@ -73,6 +77,7 @@ class WarpscopeEditor {
     this.view = new EditorView({ parent });
   }
 
+  /** Drops every file, for when another program is opened. */
   forget(): void {
     this.otherFiles.clear();
     this.file = null;
@@ -83,10 +88,12 @@ class WarpscopeEditor {
     if (this.file !== null) {
       this.otherFiles.set(this.file, this.view.state);
     }
+
     const doc = text.replace(/^\ufeff/, "");
     const extensions = [this.extensions(isReadOnly), breakpointsAt([...breakpoints])];
     this.view.setState(this.otherFiles.get(file) ?? EditorState.create({ doc, extensions }));
     this.file = file;
+
     this.view.scrollDOM.scrollTop = 0;
     this.currentLine = null;
     this.follow();
@@ -170,9 +177,11 @@ class WarpscopeEditor {
       removed += oldTo - oldFrom;
       added += newTo - newFrom;
     });
+
     const text = update.state.doc.toString();
-    const addsMost = added >= SHORTEST_PROGRAM && added > 0.8 * text.length;
-    const removesMost = removed >= SHORTEST_PROGRAM && removed > 0.5 * update.startState.doc.length;
+    const oldLength = update.startState.doc.length;
+    const addsMost = added >= SHORTEST_PROGRAM && added > ADDS_MOST_SHARE * text.length;
+    const removesMost = removed >= SHORTEST_PROGRAM && removed > REMOVES_MOST_SHARE * oldLength;
     const isRewrite = update.transactions.flatMap(rewriteMarks).length > 0;
     this.lastEditAt = addsMost ? Number.NEGATIVE_INFINITY : performance.now();
     queueMicrotask(() => this.onEdit(text, addsMost, removesMost, isRewrite));
@@ -182,10 +191,12 @@ class WarpscopeEditor {
     if (update.docChanged) {
       this.tellEdit(update);
     }
-    const allows = (state: EditorState) => `${undoDepth(state) > 0} ${redoDepth(state) > 0}`;
-    if (allows(update.state) !== allows(update.startState)) {
+
+    const historyState = (state: EditorState) => `${undoDepth(state) > 0} ${redoDepth(state) > 0}`;
+    if (historyState(update.state) !== historyState(update.startState)) {
       this.tellHistory();
     }
+
     const lines = breakpointLines(update.state);
     if (lines.join() !== breakpointLines(update.startState).join()) {
       queueMicrotask(() => this.onBreakpoints(Uint32Array.from(lines)));
@@ -211,6 +222,7 @@ class WarpscopeEditor {
   setMarks(json: string): void {
     const marks: Marks = JSON.parse(json);
     this.view.dispatch({ effects: setMarks.of(marks) });
+
     // Someone who is editing must not have the text scroll away under them.
     const isEditing = this.view.hasFocus && performance.now() - this.lastEditAt < EDITING_LASTS_MS;
     if (marks.current !== null && marks.current !== this.currentLine && !isEditing) {
@@ -224,7 +236,8 @@ class WarpscopeEditor {
     this.view.requestMeasure({
       read: (view) => {
         const { doc } = view.state;
-        const block = view.lineBlockAt(doc.line(Math.max(1, Math.min(line, doc.lines))).from);
+        const lineInText = Math.max(1, Math.min(line, doc.lines));
+        const block = view.lineBlockAt(doc.line(lineInText).from);
         const { scrollTop, clientHeight } = view.scrollDOM;
         const isVisible =
           block.top >= scrollTop && block.bottom + block.height <= scrollTop + clientHeight;

@@ -16,16 +16,20 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 
-interface Group {
+const WARP_SIZE = 32;
+
+/** Lanes that are at the same line. */
+interface LaneGroup {
   line: number;
   mask: number;
   colour: string;
   isRunning: boolean;
 }
 
+/** All that the page shows beside the text at one moment. */
 export interface Marks {
   current: number | null;
-  groups: Group[];
+  groups: LaneGroup[];
   heat: { line: number; share: number }[];
 }
 
@@ -44,7 +48,7 @@ class LineClass extends GutterMarker {
 }
 
 class LaneMask extends GutterMarker {
-  constructor(private readonly groups: Group[]) {
+  constructor(private readonly groups: LaneGroup[]) {
     super();
   }
 
@@ -56,7 +60,7 @@ class LaneMask extends GutterMarker {
     const element = document.createElement("div");
     element.className = "gutter-mask";
     element.dataset.line = String(this.groups[0]?.line);
-    for (let lane = 0; lane < 32; lane++) {
+    for (let lane = 0; lane < WARP_SIZE; lane++) {
       const group = this.groups.find(({ mask }) => (mask >>> lane) & 1);
       const cell = element.appendChild(document.createElement("i"));
       if (group) {
@@ -125,9 +129,34 @@ export function breakpointLines(state: EditorState): number[] {
 }
 
 /** The start of the current line, as a list of none or one. */
-function current(state: EditorState): number[] {
+function currentLineStart(state: EditorState): number[] {
   const line = state.field(marks).current;
   return line !== null && line <= state.doc.lines ? [state.doc.line(line).from] : [];
+}
+
+/** Shows a line's heat, or else its lanes. A click runs to the line. */
+function laneGutter(onRunToLine: (line: number) => void): Extension {
+  return gutter({
+    class: "lane-gutter",
+    renderEmptyElements: true,
+    lineMarker(view, block) {
+      const { number } = view.state.doc.lineAt(block.from);
+      const { groups, heat } = view.state.field(marks);
+      const here = groups.filter(({ line }) => line === number);
+      const share = heat.find(({ line }) => line === number)?.share;
+      if (share !== undefined) {
+        return new Heat(share);
+      }
+      return here.length > 0 ? new LaneMask(here) : null;
+    },
+    lineMarkerChange: (update) => update.state.field(marks) !== update.startState.field(marks),
+    domEventHandlers: {
+      mousedown(view, block) {
+        onRunToLine(view.state.doc.lineAt(block.from).number);
+        return true;
+      },
+    },
+  });
 }
 
 export function gutters(onRunToLine: (line: number) => void): Extension {
@@ -137,34 +166,14 @@ export function gutters(onRunToLine: (line: number) => void): Extension {
     marks,
     breakpoints,
     EditorView.decorations.compute([marks, "doc"], (state) =>
-      Decoration.set(current(state).map((at) => currentText.range(at))),
+      Decoration.set(currentLineStart(state).map((at) => currentText.range(at))),
     ),
     gutterLineClass.compute([marks, "doc"], (state) =>
-      RangeSet.of(current(state).map((at) => currentGutter.range(at))),
+      RangeSet.of(currentLineStart(state).map((at) => currentGutter.range(at))),
     ),
     lineNumbers({
       domEventHandlers: { mousedown: (view, line) => toggleBreakpoint(view, line.from) },
     }),
-    gutter({
-      class: "lane-gutter",
-      renderEmptyElements: true,
-      lineMarker(view, block) {
-        const { number } = view.state.doc.lineAt(block.from);
-        const { groups, heat } = view.state.field(marks);
-        const here = groups.filter(({ line }) => line === number);
-        const share = heat.find(({ line }) => line === number)?.share;
-        if (share !== undefined) {
-          return new Heat(share);
-        }
-        return here.length > 0 ? new LaneMask(here) : null;
-      },
-      lineMarkerChange: (update) => update.state.field(marks) !== update.startState.field(marks),
-      domEventHandlers: {
-        mousedown(view, block) {
-          onRunToLine(view.state.doc.lineAt(block.from).number);
-          return true;
-        },
-      },
-    }),
+    laneGutter(onRunToLine),
   ];
 }
