@@ -53,7 +53,8 @@ test("figures and formulas are drawn @firefox", async ({ page }) => {
   const figure = page.getByRole("img", { name: /each have a memory/ });
   await expect.poll(() => figure.evaluate((image) => image.naturalWidth), SLOW).toBe(400);
   await page.goto("./?lesson=26-softmax");
-  const [above, below] = [0, 1].map((index) => page.locator("mfrac > *").nth(index));
+  const above = page.locator("mfrac > *").nth(0);
+  const below = page.locator("mfrac > *").nth(1);
   await expect(above).toBeVisible(SLOW);
   expect((await above.boundingBox()).y).toBeLessThan((await below.boundingBox()).y);
 });

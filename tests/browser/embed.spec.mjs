@@ -22,7 +22,7 @@ for (const sandbox of [undefined, "allow-scripts allow-same-origin", "allow-scri
   test(`an embed runs and steps with sandbox ${sandbox} @firefox`, async ({ page }) => {
     const { load, frame } = await embed(page, { sandbox });
     const report = await load(read("static/examples/lock.cu"), { gpu: "gtx1080" });
-    expect(report.findings.map((it) => it.kind)).toEqual(["deadlock"]);
+    expect(report.findings.map((finding) => finding.kind)).toEqual(["deadlock"]);
     expect((await load("int main() { x; }")).diagnostics[0].line).toBe(1);
     await load(DIVERGE);
     await expect(frame.locator(".position")).toContainText("of 19");
@@ -44,8 +44,8 @@ test("a load cancels the run before it, and only the parent is heard", async ({ 
     window.send({ warpscope: "load", source: "int main() { for (long i = 1; i; i++); }" }),
   );
   await load(printing("parent"));
-  const results = (await messages(page)).filter((it) => it.warpscope === "result");
-  expect(results.map((it) => it.report.stdout)).toEqual(["parent"]);
+  const results = (await messages(page)).filter((message) => message.warpscope === "result");
+  expect(results.map((result) => result.report.stdout)).toEqual(["parent"]);
 });
 
 test("an embed pauses off screen and when its slide is left", async ({ page }) => {
@@ -53,8 +53,8 @@ test("an embed pauses off screen and when its slide is left", async ({ page }) =
   const position = frame.locator(".position");
   await load(DIVERGE);
   await expect(position).toHaveText("step 2 of 19");
-  await page.locator("iframe").evaluate((it) => {
-    it.style.marginTop = "3000px";
+  await page.locator("iframe").evaluate((frame) => {
+    frame.style.marginTop = "3000px";
   });
   await page.waitForTimeout(500);
   const before = await position.textContent();

@@ -29,7 +29,12 @@ test("an H100 holds 1,056 blocks of 256 threads", async ({ app, page }) => {
     for (int i = 0; i < 400; i++) x = x * x + 1;
     out[blockIdx.x * 256 + threadIdx.x] = x;
 }
-int main() { float *out; cudaMalloc(&out, 1100 * 1024); slow<<<1100, 256>>>(out, 0); printf("done"); }`);
+int main() {
+    float *out;
+    cudaMalloc(&out, 1100 * 1024);
+    slow<<<1100, 256>>>(out, 0);
+    printf("done");
+}`);
   await expect(app.output).toContainText("done");
   await app.press("GPU");
   await page.getByLabel("Unit of a step").selectOption("by cycle");
@@ -44,15 +49,13 @@ int main() { float *out; cudaMalloc(&out, 1100 * 1024); slow<<<1100, 256>>>(out,
 
 test("occupancy names its limit, and a point of the sweep opens its run", async ({ app, page }) => {
   await app.example("Hiding latency", "int i = blockIdx.x");
-  const [summary, chart] = [".summary", ".picture"].map((part) =>
-    page.locator(`.occupancy ${part}`).first(),
-  );
+  const summary = page.locator(".occupancy .summary").first();
+  const chart = page.locator(".occupancy .picture").first();
   await expect(summary).toContainText("25% in theory");
   await expect(summary).toContainText("4 blocks (8 warps), limited by its block slots");
   await expect(chart).toHaveAttribute("aria-label", /24: \d+/);
-  const cycles = [...(await chart.getAttribute("aria-label")).matchAll(/: (\d+)/g)].map((it) =>
-    Number(it[1]),
-  );
+  const label = await chart.getAttribute("aria-label");
+  const cycles = [...label.matchAll(/: (\d+)/g)].map((match) => Number(match[1]));
   expect((await app.picture.boundingBox()).height).toBeGreaterThan(400);
   expect(cycles[0]).toBeGreaterThan(2 * cycles.at(-1));
   await chart.click({ position: { x: 40, y: 40 } });

@@ -36,7 +36,8 @@ test("a program reads its input, and its picture is shown and downloaded @firefo
   await page.getByText("Input: a file is missing").click();
   await page.getByLabel("Arguments").fill('first "two words"');
   await page.getByLabel("Standard input").fill("42\n");
-  await page.getByLabel("Add a file…").setInputFiles(file("in.pgm", picture(0, 200, 255, 1, 2, 3)));
+  const input = file("in.pgm", picture(0, 200, 255, 1, 2, 3));
+  await page.getByLabel("Add a file…").setInputFiles(input);
   await expect(app.output).toContainText("two words 42");
   await expect(page.getByAltText("The picture in out.pgm")).toHaveJSProperty("naturalWidth", 3);
 

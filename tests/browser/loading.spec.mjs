@@ -8,7 +8,9 @@ test("the first picture needs at most 1,480 KB, and the code is shown before the
   page,
 }) => {
   const bodies = [];
-  page.context().on("response", (it) => it.url().endsWith(".woff2") || bodies.push(it.body()));
+  page.context().on("response", (response) => {
+    if (!response.url().endsWith(".woff2")) bodies.push(response.body());
+  });
 
   const asked = new Promise((resolve) => page.route("**/editor.js*", resolve));
   const app = appIn(page);

@@ -80,7 +80,7 @@ class App {
   expectMasks(masks) {
     const groups = this.page.locator(".groups .mask");
     return expect
-      .poll(() => groups.evaluateAll((all) => all.map((it) => it.dataset.mask)))
+      .poll(() => groups.evaluateAll((all) => all.map((group) => group.dataset.mask)))
       .toEqual(masks);
   }
 }

@@ -111,7 +111,9 @@ test("damage is named, fixed in one click, and the fix can be undone @firefox", 
   page,
 }) => {
   await app.type(
-    `// ядро 😀\nglobal void k() { printf(“%d\\n”, 2 − 5); }\nint main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }`,
+    `// ядро 😀
+global void k() { printf(“%d\\n”, 2 − 5); }
+int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }`,
   );
   await expect(page.locator(".errors")).toContainText("curly quote");
   await expect(page.locator(".cm-lintRange-error")).toHaveText("“");
@@ -145,7 +147,8 @@ test("what is too much gets a useful answer, and the worker lives on", async ({ 
   const huge = await load("int main() { char *p; cudaMalloc(&p, 40ull << 30); }");
   expect(huge.findings[0].message).toContain("1 GiB");
   const chatty = await load(
-    '__global__ void k() { printf("x\\n"); } int main() { k<<<1000, 1000>>>(); cudaDeviceSynchronize(); }',
+    '__global__ void k() { printf("x\\n"); } ' +
+      "int main() { k<<<1000, 1000>>>(); cudaDeviceSynchronize(); }",
   );
   expect(chatty.stdout).toHaveLength(2_000_000);
   const many = await load(

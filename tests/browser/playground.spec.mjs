@@ -83,10 +83,11 @@ for (const [event, step] of [
     await app.goTo(step);
     await page.waitForTimeout(800);
     const seen = await page.evaluate(async () => {
-      const [canvas, runner] = [".stage canvas", ".watched .runner"].map((it) =>
-        document.querySelector(it),
-      );
-      const [pictures, places] = [new Set(), new Set()];
+      const canvas = document.querySelector(".stage canvas");
+      const runner = document.querySelector(".watched .runner");
+      const pictures = new Set();
+      const places = new Set();
+
       document.querySelector("button.step").click();
       for (const start = performance.now(); performance.now() - start < 1200; ) {
         pictures.add(canvas.toDataURL());

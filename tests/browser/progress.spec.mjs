@@ -157,7 +157,7 @@ test("each way in which a server fails is named", async ({ app, page }) => {
   await expect(where(page)).toContainText("Splitting a warp");
 });
 
-test("Embed keeps the lesson without its solution, and Open in Warpscope the learner's place", async ({
+test("Embed keeps the lesson but no solution, and Open in Warpscope the learner's place", async ({
   app,
   page,
   browser,

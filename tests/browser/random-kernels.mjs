@@ -56,9 +56,16 @@ export function randomProgram(seed) {
       update,
       () => `if (${value(2)} & 1) { ${inner()} } else { ${inner()} }`,
       () =>
-        `for (int i = 0; i < t % 4; i++) { if (${value(1)} & 1) ${pick("break", "continue")}; ${inner()} }`,
+        `for (int i = 0; i < t % 4; i++) {
+          if (${value(1)} & 1) ${pick("break", "continue")};
+          ${inner()}
+        }`,
       () =>
-        `switch (${value(2)} & 3) { case 0: ${update()} case 1: if (t & 2) break; ${inner()} break; default: ${update()} }`,
+        `switch (${value(2)} & 3) {
+          case 0: ${update()}
+          case 1: if (t & 2) break; ${inner()} break;
+          default: ${update()}
+        }`,
       () =>
         `${pick("atomicAdd(sums", "atomicMax(sums + 1", "atomicXor(sums + 2")}, (int)${value(2)});`,
       () => `bump(${pick("own + 1", "&mine[t]", "&out[id].small2")}, ${value(1)});`,
@@ -71,14 +78,18 @@ export function randomProgram(seed) {
     const lanes = (mask) =>
       pick(
         () =>
-          `${variable()} += __shfl_xor_sync(${mask}, ${pick("(int)", "(long long)")}${value(1)}, ${below(16)});`,
+          `${variable()} += __shfl_xor_sync(${mask},
+            ${pick("(int)", "(long long)")}${value(1)}, ${below(16)});`,
         () =>
-          `${variable()} += __shfl_${pick("up", "down")}_sync(${mask}, (int)${value(1)}, ${below(9)}, ${pick(8, 16)});`,
+          `${variable()} += __shfl_${pick("up", "down")}_sync(${mask},
+            (int)${value(1)}, ${below(9)}, ${pick(8, 16)});`,
         () =>
-          `${variable()} ^= ${pick("__ballot_sync", "__any_sync", "__all_sync")}(${mask}, ${value(2)} & 1);`,
+          `${variable()} ^= ${pick("__ballot_sync", "__any_sync", "__all_sync")}(${mask},
+            ${value(2)} & 1);`,
       );
     const exchange = (cells) =>
-      `${cells}[t] = ${value(2)}; __syncthreads(); ${variable()} += ${cells}[(t + ${below(99)}) % ${threads}]; __syncthreads();`;
+      `${cells}[t] = ${value(2)}; __syncthreads();
+      ${variable()} += ${cells}[(t + ${below(99)}) % ${threads}]; __syncthreads();`;
     const leaves = [
       () => own(2),
       () => exchange(pick("cells", "(pool + block * blockDim.x)")),
@@ -91,7 +102,10 @@ export function randomProgram(seed) {
       ...leaves,
       () => `for (int k = 0; k < n; k++) { ${inner()} }`,
       () =>
-        `for (int k = t; k < 2 * ${threads}; k += ${threads}) { ${inner()} if (__syncthreads_or(${value(1)} == 1)) break; }`,
+        `for (int k = t; k < 2 * ${threads}; k += ${threads}) {
+          ${inner()}
+          if (__syncthreads_or(${value(1)} == 1)) break;
+        }`,
       () => `if (__syncthreads_count(${value(2)} & 1) % 3) { ${inner()} } else { ${inner()} }`,
     );
   }
@@ -123,7 +137,8 @@ int main() {
   k<<<dim3(2, 3), ${threads}, 2 * ${threads}>>>(pool, Result{-3, 4, 1ll << 40}, 2);
   cudaDeviceSynchronize();
   size_t digest = 0;
-  for (int i = 0; i < 6 * ${threads}; i++) digest = (digest * 31 + out[i].wide) * 31 + out[i].small + out[i].small2;
+  for (int i = 0; i < 6 * ${threads}; i++)
+    digest = (digest * 31 + out[i].wide) * 31 + out[i].small + out[i].small2;
   printf("%zx %d %d %d\\n", digest, sums[0], sums[1], sums[2]);
 }`;
 }

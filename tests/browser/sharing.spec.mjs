@@ -16,7 +16,8 @@ test("a link opens on the same line and mask in a fresh profile @firefox", async
   await expect(app.picture).toHaveAttribute("aria-label", /^Warp 2/);
   await app.goTo(12);
   await app.expectMasks(["cccccccc", "22222222", "11111111"]);
-  const [link, told] = [await app.share(), await app.narration.textContent()];
+  const link = await app.share();
+  const told = await app.narration.textContent();
 
   const visitor = appIn(await browser.newPage());
   await visitor.open(link);
@@ -88,9 +89,10 @@ test("Present mode has large type, and a clicker steps it", async ({ app, page }
   await expect(app.narration).toContainText("8 lanes run v = 100");
   await expect(page.locator(".marks .barrier")).toHaveCount(0);
   const smallest = await page.locator(".app *").evaluateAll((all) => {
-    const hasText = (it) =>
-      it.checkVisibility() && [...it.childNodes].some((node) => node.nodeValue?.trim());
-    return Math.min(...all.filter(hasText).map((it) => parseFloat(getComputedStyle(it).fontSize)));
+    const hasText = (element) =>
+      element.checkVisibility() && [...element.childNodes].some((node) => node.nodeValue?.trim());
+    const fontSize = (element) => parseFloat(getComputedStyle(element).fontSize);
+    return Math.min(...all.filter(hasText).map(fontSize));
   });
   expect(smallest).toBeGreaterThanOrEqual(24);
   await page.keyboard.press("Escape");

@@ -80,10 +80,8 @@ test.describe("paused", () => {
     // The picture is of one SM, and the curve of all four.
     const ownUse = async () => (await app.picture.getAttribute("aria-label")).match(/in (\d+)%/)[1];
     await expect.poll(async () => Math.abs((await ownUse()) - use)).toBeLessThan(4);
-    const [box, footer] = [
-      await chart(page).boundingBox(),
-      await page.locator("footer").boundingBox(),
-    ];
+    const box = await chart(page).boundingBox();
+    const footer = await page.locator("footer").boundingBox();
     expect(box.y + box.height).toBeLessThan(footer.y);
   });
 

@@ -27,20 +27,23 @@ test("Data finds a product's shapes, and what each block reads", async ({ app, p
     /A: float, 64 rows × 48.*B: float, 48 rows × 80.*C: float, 64 rows × 80/,
   );
   await expect(sentence(page)).toContainText(
-    "Block (0, 0) reads 16 × 48 of A and 48 × 16 of B, each cell 16 times, and writes 16 × 16 of C.",
+    "Block (0, 0) reads 16 × 48 of A and 48 × 16 of B, each cell 16 times, " +
+      "and writes 16 × 16 of C.",
   );
   await page.getByLabel("Colour by").selectOption("times read");
   await expect(sentence(page)).toContainText("of A 80 times and of B 64 times");
   await page.getByLabel("Colour by").selectOption("writing block");
   await expect(sentence(page)).toContainText("C is written by 20 blocks, 16 × 16 each");
 
-  const [row, column] = [37, 53];
+  const row = 37;
+  const column = 53;
   const product = sum(range(48).map((k) => ((row * 48 + k) % 7) * ((k * 80 + column) % 11)));
   await choose(app, "C", row * 80 + column);
   await expect(sentence(page)).toContainText("holds no value");
   await app.press("End of launch");
   await expect(sentence(page)).toContainText(
-    `Row 37, column 53: C[3013] is ${product}, last written by thread (5, 5) of block (3, 2) at line 11`,
+    `Row 37, column 53: C[3013] is ${product}, ` +
+      "last written by thread (5, 5) of block (3, 2) at line 11",
   );
   await app.press("Go there");
   await expect(page.getByLabel("Block y")).toHaveValue("2");
@@ -84,11 +87,14 @@ test("Data counts a histogram's bins", async ({ app }) => {
   await open(app, program("histogram"), "Data");
   await app.press("End of launch");
   const bins = range(64).fill(0);
-  for (const i of range(20000)) bins[(((i * 7) % 83) + ((i * 11) % 89) + ((i * 13) % 79)) >> 2]++;
+  for (const i of range(20000)) {
+    const value = ((i * 7) % 83) + ((i * 11) % 89) + ((i * 13) % 79);
+    bins[value >> 2]++;
+  }
+  const scale = `from 0 to ${Math.max(...bins)}`;
+  const firstBins = `row 0 from column 0: ${bins.slice(0, 16).join(" ")}`;
   await expect(app.picture).toHaveAccessibleName(
-    new RegExp(
-      `bins: unsigned, 64; from 0 to ${Math.max(...bins)}; row 0 from column 0: ${bins.slice(0, 16).join(" ")}`,
-    ),
+    new RegExp(`bins: unsigned, 64; ${scale}; ${firstBins}`),
   );
 });
 
@@ -129,7 +135,8 @@ test("Speed counts operations and bytes, and tells what was compiled", async ({ 
 
   // Each thread loads two floats for each of 6 tiles and stores one. In shared memory it stores
   // those twelve, and loads two for each of 48 products.
-  const [roofline, traffic] = [0, 1].map((index) => page.locator(".speed .picture").nth(index));
+  const roofline = page.locator(".speed .picture").nth(0);
+  const traffic = page.locator(".speed .picture").nth(1);
   const kilobytes = (floats) => Math.round((48 * 48 * floats * 4) / 1000);
   await expect(traffic).toHaveAccessibleName(
     new RegExp(`Shared: ${kilobytes(12 + 96)} kB, no conflicts; L1: ${kilobytes(13)} kB`),

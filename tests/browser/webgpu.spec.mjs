@@ -1,4 +1,5 @@
-// The real back end, on Chromium's software adapter. Only a browser checks WGSL's rules for barriers.
+// The real back end, on Chromium's software adapter. Only a browser checks WGSL's rules for
+// barriers.
 
 import { expect, test } from "./page.mjs";
 import { randomProgram } from "./random-kernels.mjs";
@@ -26,7 +27,8 @@ __global__ void k() {
   int t = threadIdx.x;
   ${body}
 }
-int main() { k<<<${launch}>>>(); cudaDeviceSynchronize(); for (int i = 0; i < 64; i++) printf("${format} ", out[i]); }`;
+int main() { k<<<${launch}>>>(); cudaDeviceSynchronize();
+  for (int i = 0; i < 64; i++) printf("${format} ", out[i]); }`;
 
 for (const folder of ["tests/conformance/run/core", "tests/bench"]) {
   test(`${folder} prints what an H100 prints, or is refused with a reason`, async ({ page }) => {
@@ -34,7 +36,8 @@ for (const folder of ["tests/conformance/run/core", "tests/bench"]) {
     const { load } = await embed(page);
     for (const { name, source, output } of programs(folder)) {
       const { backend, stdout, diagnostics } = await load(source, REAL);
-      const reasons = diagnostics.filter((it) => it.line > 0).map((it) => it.message);
+      const located = diagnostics.filter((diagnostic) => diagnostic.line > 0);
+      const reasons = located.map((diagnostic) => diagnostic.message);
       const expected = REFUSED[name]
         ? ["", [expect.stringContaining(REFUSED[name])]]
         : [output, []];
@@ -50,11 +53,10 @@ test("random kernels give the same on both back ends", async ({ page }) => {
   const { load } = await embed(page);
   for (let seed = 1; seed <= 20; seed++) {
     const source = randomProgram(seed);
-    const [simulated, real] = [await load(source), await load(source, REAL)];
-    expect(
-      simulated.findings.filter((it) => it.severity === "error"),
-      source,
-    ).toEqual([]);
+    const simulated = await load(source);
+    const real = await load(source, REAL);
+    const errors = simulated.findings.filter((finding) => finding.severity === "error");
+    expect(errors, source).toEqual([]);
     expect(simulated.stdout, source).toMatch(/^[0-9a-f]+ /);
     expect([real.diagnostics, real.stdout], source).toEqual([[], simulated.stdout]);
   }
@@ -76,8 +78,8 @@ test("maths functions are accurate over a wide range", async ({ page }) => {
       "cbrtf",
       "roundf",
       "rintf",
-    ].map((f) => `${f}(x)`),
-    ...["logf", "log2f", "log10f", "log1pf", "sqrtf", "rsqrtf"].map((f) => `${f}(fabsf(x))`),
+    ].map((name) => `${name}(x)`),
+    ...["logf", "log2f", "log10f", "log1pf", "sqrtf", "rsqrtf"].map((name) => `${name}(fabsf(x))`),
     ...[
       "asinf(x / 31)",
       "acosf(x / 31)",
@@ -100,7 +102,8 @@ test("maths functions are accurate over a wide range", async ({ page }) => {
       for (int i = 0; i < ${calls.length} * 64; i++) printf("%.9g ", out[i / 64][i % 64]);
     }`;
   const numbers = async (more) => (await load(source, more)).stdout.trim().split(" ").map(Number);
-  const [exact, real] = [await numbers(), await numbers(REAL)];
+  const exact = await numbers();
+  const real = await numbers(REAL);
   expect(real).toHaveLength(64 * calls.length);
   const wrong = exact.flatMap((value, index) =>
     Math.abs(real[index] - value) <= 2e-5 * Math.abs(value)
@@ -122,7 +125,8 @@ test("double literals work where float gives the same result", async ({ page }) 
 test("a pointer to before its array can be indexed back into it", async ({ page }) => {
   const { load } = await embed(page);
   const body = `__shared__ int cells[64]; int own[2] = {t, 1};
-    int *global = out - 3, *shared = cells - 64, *local = own - 1, *any = t % 2 ? shared + 63 : local;
+    int *global = out - 3, *shared = cells - 64, *local = own - 1;
+    int *any = t % 2 ? shared + 63 : local;
     shared[64 + t] = local[1] + 5; __syncthreads();
     global[t + 3] = 100 * any[1] + shared[127 - t];`;
   const expected = Array.from({ length: 64 }, (_, t) => `${100 * (t % 2 ? 5 : t) + 68 - t} `);
@@ -132,7 +136,8 @@ test("a pointer to before its array can be indexed back into it", async ({ page 
 test("conversions and scaling are exact", async ({ page }) => {
   const { load } = await embed(page);
   const body = `int n; unsigned u = t * 123456789u; float f = frexpf(ldexpf(t - 9.5f, t - 40), &n);
-    double all[] = {(float)u, (float)(u * -3001ll), (double)u, (double)(int)u, f, (double)n, (double)signbit(f)};
+    double all[] = {(float)u, (float)(u * -3001ll), (double)u, (double)(int)u,
+                    f, (double)n, (double)signbit(f)};
     out[t] = all[t % 7];`;
   const source = program("1, 64", body, "double", "%a");
   expect((await load(source, REAL)).stdout).toBe((await load(source)).stdout);
@@ -150,9 +155,12 @@ test("pointers in memory, aliasing and 8-bit data work", async ({ page }) => {
     }
     int main() {
       Node *nodes; char *text, **last;
-      cudaMallocManaged(&nodes, 3 * sizeof(Node)); cudaMallocManaged(&text, 10); cudaMallocManaged(&last, 8);
+      cudaMallocManaged(&nodes, 3 * sizeof(Node));
+      cudaMallocManaged(&text, 10);
+      cudaMallocManaged(&last, 8);
       strcpy(text, "aaaaaaaaa");
-      for (int i = 0; i < 3; i++) nodes[i] = {i < 2 ? nodes + i + 1 : NULL, text + 3 * i, make_uchar3(0, 0, i)};
+      for (int i = 0; i < 3; i++)
+        nodes[i] = {i < 2 ? nodes + i + 1 : NULL, text + 3 * i, make_uchar3(0, 0, i)};
       k<<<1, 3>>>(nodes, text, last); cudaDeviceSynchronize();
       printf("%s %s %d %d", text, *last, nodes[2].colour.x, nodes[2].colour.y);
     }`;
@@ -191,8 +199,9 @@ test("a kernel that relies on lockstep is refused", async ({ page }) => {
 test("events read the measured time", async ({ page }) => {
   const { load } = await embed(page);
   const launch = "saxpy<<<(n + 255) / 256, 256>>>(n, 2.0f, x, y);";
-  const timed = `cudaEvent_t a, b; cudaEventCreate(&a); cudaEventCreate(&b); cudaEventRecord(a); ${launch}
-    cudaEventRecord(b); cudaEventSynchronize(b); float ms; cudaEventElapsedTime(&ms, a, b); printf("%f ", ms);`;
+  const timed = `cudaEvent_t a, b; cudaEventCreate(&a); cudaEventCreate(&b);
+    cudaEventRecord(a); ${launch} cudaEventRecord(b); cudaEventSynchronize(b);
+    float ms; cudaEventElapsedTime(&ms, a, b); printf("%f ", ms);`;
   const { stdout, webgpu } = await load(
     read("static/examples/saxpy.cu").replace(launch, timed),
     REAL,
@@ -252,7 +261,8 @@ test("sine and cosine are accurate for large angles and near their zeros", async
     out[t] = t % 2 ? sinf(x) : cosf(x);`;
   const source = program("1, 64", body, "float", "%.9g");
   const numbers = async (more) => (await load(source, more)).stdout.trim().split(" ").map(Number);
-  const [exact, real] = [await numbers(), await numbers(REAL)];
+  const exact = await numbers();
+  const real = await numbers(REAL);
   const errors = exact.map((value, index) => Math.abs(real[index] / value - 1));
   expect(errors).toHaveLength(64);
   expect(Math.max(...errors)).toBeLessThan(1e-6);
@@ -280,7 +290,8 @@ test("My GPU tells what did not run, what differs and how the program ended", as
   const run = async (launches) => {
     await app.type(`__global__ void k() {}
       int main() {
-        cudaEvent_t start, end; cudaEventCreate(&start); cudaEventCreate(&end); cudaEventRecord(start);
+        cudaEvent_t start, end; cudaEventCreate(&start); cudaEventCreate(&end);
+        cudaEventRecord(start);
         ${launches}
         cudaEventRecord(end); cudaEventSynchronize(end);
         float ms; cudaEventElapsedTime(&ms, start, end); printf("sum 3\\ntook %f ms\\n", ms);
@@ -309,7 +320,8 @@ test("halves, bit-fields and packed bytes give the simulator's bits", async ({ p
     ${type} a = (t - 30) * 0.37f, b = t * t * 19, tiny = 3e-6f * t;
     ${pair} both(a, b);
     both = __hfma2(both, ${pair}(a, tiny), both) - ${pair}(tiny, a) * both;
-    ${type} all[] = {a * b + tiny, a / (b + ${type}(1)), tiny * a, both.x, both.y, __hmax(-a, tiny)};
+    ${type} all[] = {a * b + tiny, a / (b + ${type}(1)), tiny * a,
+                     both.x, both.y, __hmax(-a, tiny)};
     for (${type} each : all) out[t] = out[t] * 31 + (each == each ? *(unsigned short *)&each : 0);
     out[t] += (a < tiny) + int(a);`;
   const bodies = [

@@ -62,10 +62,8 @@ const FEATURES = {
       if (await start.isVisible()) await start.click();
       const chart = app.page.locator(".occupancy .picture");
       await expect(chart).toHaveAccessibleName(/^Sweep. .*132: /, PATIENT);
-      await expect(app.page.getByRole("button", { name: "Stop the sweep" })).toHaveCount(
-        0,
-        PATIENT,
-      );
+      const stop = app.page.getByRole("button", { name: "Stop the sweep" });
+      await expect(stop).toHaveCount(0, PATIENT);
     });
   },
   async "Proving a race"(app, power) {

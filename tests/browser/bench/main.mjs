@@ -1,4 +1,5 @@
-// Prints the benchmark's tables. Name "simulation", "large", "page" or "features" to get only that one.
+// Prints the benchmark's tables. Name "simulation", "large", "page" or "features" to get only
+// that one.
 
 import { spawn } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
@@ -8,12 +9,13 @@ import { features } from "./features.mjs";
 import { page } from "./page.mjs";
 import { large, simulation } from "./simulation.mjs";
 
+const wanted = process.argv[2];
 const server = spawn(process.execPath, ["tests/browser/server.mjs", PORT]);
 const browser = await chromium.launch(launchOptions);
 try {
   await setTimeout(500);
   for (const table of [simulation, large, page, features]) {
-    if (table.name === (process.argv[2] ?? table.name)) await table(browser);
+    if (wanted === undefined || table.name === wanted) await table(browser);
   }
 } finally {
   await browser.close();

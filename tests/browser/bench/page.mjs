@@ -17,7 +17,7 @@ async function retype(page, app) {
 
 async function loading(page, app) {
   const bodies = [];
-  page.context().on("response", (it) => bodies.push(it.body()));
+  page.context().on("response", (answer) => bodies.push(answer.body()));
   await app.open(SITE);
   await app.editor.waitFor();
   const sizes = (await Promise.all(bodies)).map((body) => gzipSync(body).length);
@@ -30,7 +30,8 @@ async function loading(page, app) {
 
 /** The slowest edit, and the slowest seek or step back, of each program. */
 async function worst(page, app, sources, quiet) {
-  const [edits, seeks] = [[], []];
+  const edits = [];
+  const seeks = [];
   for (const source of sources) {
     await paste(page, app, source, quiet);
     edits.push(await response(page, () => retype(page, app), quiet));
@@ -39,11 +40,12 @@ async function worst(page, app, sources, quiet) {
       seeks.push(await response(page, () => app.key(key), 100));
     }
   }
+
   const spread = (times) => {
     times.sort((a, b) => a - b);
     return `median ${ms(times[times.length >> 1])}, worst ${ms(times.at(-1))}`;
   };
-  return [spread(edits), spread(seeks)];
+  return { edits: spread(edits), seeks: spread(seeks) };
 }
 
 async function responding(page, app) {
@@ -51,25 +53,18 @@ async function responding(page, app) {
     name.endsWith(".cu") && read(`static/lessons/${name}`).includes("int main");
   const all = readdirSync("static/lessons", { recursive: true }).filter(hasMain).sort();
   const files = all.filter((name, place) => dirname(name) !== dirname(all[place - 1] ?? ""));
-  const lessons = await worst(
-    page,
-    app,
-    files.map((it) => read(`static/lessons/${it}`)),
-    250,
-  );
+  const lessonSources = files.map((name) => read(`static/lessons/${name}`));
+  const lessons = await worst(page, app, lessonSources, 250);
   row(
     `From the pause in typing to the finished run, ${files.length} lessons' first programs`,
-    lessons[0],
+    lessons.edits,
   );
-  row("A seek or a step back in them", lessons[1]);
+  row("A seek or a step back in them", lessons.seeks);
+
   await page.evaluate(() => Object.assign(window.noted, { longest: 0 }));
-  const benchmarks = await worst(
-    page,
-    app,
-    programs("tests/bench").map((it) => it.source),
-    500,
-  );
-  row("A seek or a step back in the benchmarks", benchmarks[1]);
+  const benchmarkSources = programs("tests/bench").map((program) => program.source);
+  const benchmarks = await worst(page, app, benchmarkSources, 500);
+  row("A seek or a step back in the benchmarks", benchmarks.seeks);
   const longest = await page.evaluate(() => window.noted.longest);
   row("Longest task on the main thread meanwhile", longest ? ms(longest) : "under 50 ms");
 }
@@ -114,17 +109,18 @@ async function animating(page, app) {
 async function resting(page, app) {
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("Performance.enable");
-  const metric = async (name) =>
-    (await devtools.send("Performance.getMetrics")).metrics.find((it) => it.name === name).value;
+  const metric = async (name) => {
+    const { metrics } = await devtools.send("Performance.getMetrics");
+    return metrics.find((entry) => entry.name === name).value;
+  };
+
   await app.key("Home");
   // The browser collects garbage for some seconds after a page goes quiet.
   await setTimeout(20_000);
   const before = await metric("ProcessTime");
   await setTimeout(5000);
-  row(
-    "Processor time in five seconds of pause",
-    ms(1000 * ((await metric("ProcessTime")) - before)),
-  );
+  const seconds = (await metric("ProcessTime")) - before;
+  row("Processor time in five seconds of pause", ms(1000 * seconds));
 
   await response(page, () => app.type(read("static/examples/race.cu")));
   await app.open(SITE);
@@ -143,9 +139,8 @@ async function resting(page, app) {
 }
 
 export async function page(browser) {
-  const page = await (
-    await browser.newContext({ viewport: { width: 1440, height: 900 } })
-  ).newPage();
+  const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
+  const page = await context.newPage();
   await page.addInitScript(instrument);
   console.log("\n| in the page | |\n|---|--:|");
   for (const measure of [loading, responding, animating, scaling, resting]) {

@@ -35,9 +35,8 @@ export async function simulation(browser) {
     const first = Math.round((await load(source)).milliseconds);
     const inPage = await median(output, () => load(source));
     await page.close();
-    console.log(
-      `| ${name} | ${await median(output, () => natively(name))} | ${inPage} | ${first} |`,
-    );
+    const native = await median(output, () => natively(name));
+    console.log(`| ${name} | ${native} | ${inPage} | ${first} |`);
   }
 }
 

@@ -11,22 +11,24 @@ export function instrument() {
   const { postMessage } = Worker.prototype;
   Worker.prototype.postMessage = function (...message) {
     window.noted.asked ??= performance.now();
-    this.onmessageerror ??= this.addEventListener("message", noteAnswer) ?? (() => {});
+    // Adding the same listener again does nothing.
+    this.addEventListener("message", noteAnswer);
     postMessage.apply(this, message);
   };
   const noteAnswer = () =>
     requestAnimationFrame(() => {
       window.noted.drawn = performance.now();
     });
+
   new PerformanceObserver((list) => {
-    window.noted.longest = Math.max(
-      window.noted.longest,
-      ...list.getEntries().map((it) => it.duration),
-    );
+    const durations = list.getEntries().map((task) => task.duration);
+    window.noted.longest = Math.max(window.noted.longest, ...durations);
   }).observe({ type: "longtask" });
+
   new MutationObserver(() => {
     if (document.querySelector(".stage canvas")) window.firstPicture ??= performance.now();
   }).observe(document, { childList: true, subtree: true });
+
   const { instantiateStreaming } = WebAssembly;
   WebAssembly.instantiateStreaming = async (...source) => {
     const result = await instantiateStreaming(...source);
