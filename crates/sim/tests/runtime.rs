@@ -104,3 +104,14 @@ fn strings_that_the_library_reads_are_checked() {
         assert_eq!(kinds(&report), [kind], "{body}");
     }
 }
+
+#[test]
+fn a_stack_size_too_large_to_round_up_is_refused() {
+    let report = run(r#"int main() {
+        cudaError_t error = cudaDeviceSetLimit(cudaLimitStackSize, (size_t)-1);
+        size_t bytes;
+        cudaDeviceGetLimit(&bytes, cudaLimitStackSize);
+        printf("%s %zu", cudaGetErrorName(error), bytes);
+    }"#);
+    assert_eq!(report.stdout, "cudaErrorInvalidValue 1024");
+}

@@ -21,6 +21,8 @@ const PRINTF_SIZE: u64 = 1;
 const HEAP_SIZE: u64 = 2;
 const FIRST_OTHER: u64 = 3;
 const LAST_OTHER: u64 = 6;
+/// A stack's size is rounded up to a multiple of this.
+const STACK_ALIGNMENT: u64 = 16;
 
 /// The limits that can be set and read back, but that change nothing here.
 #[derive(Clone)]
@@ -245,7 +247,12 @@ impl Process<'_> {
         // Launches that are still queued keep the old limit.
         self.drain()?;
         match limit {
-            STACK_SIZE => self.host.limits.stack_bytes = bytes.next_multiple_of(16),
+            STACK_SIZE => {
+                let Some(rounded) = bytes.checked_next_multiple_of(STACK_ALIGNMENT) else {
+                    return Err(self.misuse(CudaError::InvalidValue, "no stack can be that large"));
+                };
+                self.host.limits.stack_bytes = rounded;
+            }
             PRINTF_SIZE => self.host.limits.printf_bytes = bytes,
             HEAP_SIZE if self.heap.kernel_heap.is_in_use => {
                 let problem = "the heap's size is fixed once a kernel has called `malloc`";
