@@ -12,6 +12,7 @@ use crate::finding::{Explanation, Kind, Moment};
 use crate::memory::{Buffer, Heap, Pointer, Region};
 use crate::span::TimeSpan;
 
+/// Something that has just happened. A `slot` is a block's place among those that are resident.
 pub enum Event<'a> {
     LaunchQueued(&'a Rc<Launch>),
     /// A thread has launched a kernel that need not wait for it.
@@ -116,7 +117,7 @@ pub struct Access<'a> {
     pub shared: &'a [Buffer],
 }
 
-/// Something wrong with the program. It is explained only if it is the first of its kind and places.
+/// Something wrong with the program. Only the first of its kind and places is explained.
 pub struct Fault<'a> {
     pub kind: Kind,
     /// The main place first.
@@ -145,7 +146,13 @@ impl ObjectSet {
     #[inline(always)]
     pub fn contains(self, object: Pointer) -> bool {
         let members = if object.region() == Region::Shared { self.shared } else { self.heap };
-        members >> (object.object() % 64) & 1 == 1
+        members & Self::bit_of(object) != 0
+    }
+
+    /// The bit that stands for an object, in the half of its region.
+    #[inline(always)]
+    pub fn bit_of(object: Pointer) -> u64 {
+        1 << (object.object() % u64::BITS as usize)
     }
 
     #[inline(always)]
@@ -154,18 +161,19 @@ impl ObjectSet {
     }
 }
 
+/// Hears the machine's events.
 pub trait Observer {
     /// Returning true pauses the machine, after an instruction or at either end of a launch.
     fn on(&mut self, event: &Event) -> bool;
 
-    /// The objects whose plain reads by the block in a slot it need not hear of. Most accesses are
-    /// such reads. It is asked again after each barrier.
+    /// The objects that the block in a slot may read plainly without an event. Most accesses are
+    /// such reads. The machine asks again after each barrier.
     fn ignored_reads(&self, _slot: usize) -> ObjectSet {
         ObjectSet::NONE
     }
 
-    /// Whether to hear of each instruction of an SM, which is slow. It is asked again whenever a
-    /// block has started.
+    /// Whether to hear of each instruction of an SM, which is slow. The machine asks again whenever
+    /// a block has started.
     fn follows(&self, _sm: usize) -> bool {
         false
     }
@@ -178,6 +186,7 @@ impl dyn Observer + '_ {
     }
 }
 
+/// Both hear every event, and either can pause the machine.
 impl<A: Observer, B: Observer> Observer for (&mut A, &mut B) {
     #[inline(always)]
     fn on(&mut self, event: &Event) -> bool {
@@ -207,7 +216,7 @@ impl Observer for Unobserved {
     }
 }
 
-/// Pauses the machine at the end of one launch.
+/// Pauses the machine at the end of the launch with this index.
 pub struct PauseAfter(pub u32);
 
 impl Observer for PauseAfter {

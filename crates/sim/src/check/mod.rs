@@ -14,10 +14,10 @@ pub use self::findings::Findings;
 use self::host_races::HostRaces;
 pub use self::profile::{LaunchRecord, LineCost, MAX_SPANS, Profile, worst_line};
 use self::race::Races;
-
 use crate::event::{Event, ObjectSet, Observer};
 use crate::machine::Machine;
 
+/// All checkers and the profile, as one observer.
 pub struct Checkers {
     pub findings: Findings,
     pub profile: Profile,
@@ -54,9 +54,7 @@ impl Observer for Checkers {
     #[inline(always)]
     fn ignored_reads(&self, slot: usize) -> ObjectSet {
         let harmless = self.races.harmless_reads(slot);
-        ObjectSet {
-            heap: if self.host_races.minds_kernel() { 0 } else { harmless.heap },
-            ..harmless
-        }
+        let heap = if self.host_races.minds_kernel() { 0 } else { harmless.heap };
+        ObjectSet { heap, ..harmless }
     }
 }

@@ -4,8 +4,6 @@
 //! so. The value is followed along every path. It may feed the swap and decide whether to try one,
 //! but must go nowhere else until it has been compared with what the swap found.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashSet;
 use warpscope_lang::intrinsic::Atomic;
 use warpscope_lang::ir::FunctionId;
@@ -20,6 +18,7 @@ pub fn is_swap(instruction: &Instruction) -> bool {
     matches!(instruction, Instruction::Update(update) if update.atomic == Atomic::CompareAndSwap)
 }
 
+/// The loads in device code that are only guesses.
 pub fn first_guesses(code: &Code) -> FxHashSet<Pc> {
     let mut guesses = FxHashSet::default();
     for id in 0..code.functions.len() {
@@ -32,23 +31,37 @@ pub fn first_guesses(code: &Code) -> FxHashSet<Pc> {
     guesses
 }
 
+/// Some registers, by number. They are kept sorted, so that equal sets compare and hash as equal.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Registers(BTreeSet<u32>);
+struct RegisterSet(Vec<u32>);
 
-impl Registers {
-    fn meet(&self, rows: Rows) -> bool {
-        rows.iter().any(|register| self.0.contains(&register.0))
+impl RegisterSet {
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
+    fn overlaps(&self, rows: Rows) -> bool {
+        rows.iter().any(|register| self.0.binary_search(&register.0).is_ok())
+    }
+
+    /// Puts some registers in, or takes them out.
     fn set(&mut self, rows: Rows, is_member: bool) {
         for register in rows.iter() {
-            if is_member {
-                self.0.insert(register.0);
-            } else {
-                self.0.remove(&register.0);
+            match self.0.binary_search(&register.0) {
+                Err(place) if is_member => self.0.insert(place, register.0),
+                Ok(place) if !is_member => _ = self.0.remove(place),
+                _ => {}
             }
         }
     }
+}
+
+/// A local in memory, as a load or a store reaches it.
+#[derive(Clone, Copy)]
+struct LocalInMemory {
+    /// The registers that point to it. In a [`Trail`] they stand for what it holds.
+    pointer: Rows,
+    bytes: u64,
 }
 
 /// Where the value has got to on one path.
@@ -56,9 +69,10 @@ impl Registers {
 struct Trail {
     function: FunctionId,
     pc: Pc,
-    guessed: Registers,
+    /// What came of the value.
+    guessed: RegisterSet,
     /// What came of the result of a swap.
-    found: Registers,
+    found: RegisterSet,
     has_swapped: bool,
 }
 
@@ -72,15 +86,16 @@ impl Trail {
 
 fn is_first_guess(code: &Code, function: FunctionId, pc: Pc) -> bool {
     let load @ Instruction::Load(_) = code.instruction(pc) else { return false };
+
     let mut pending = vec![Trail::new(function, pc + 1, load.defs())];
     let mut visited = FxHashSet::default();
     let mut is_expected = false;
     while let Some(trail) = pending.pop() {
-        if trail.guessed.0.is_empty() || !visited.insert(trail.clone()) {
+        if trail.guessed.is_empty() || !visited.insert(trail.clone()) {
             continue;
         }
         if let Instruction::Update(update) = code.instruction(trail.pc) {
-            is_expected |= trail.guessed.meet(update.expected.rows(1));
+            is_expected |= trail.guessed.overlaps(update.expected.rows(1));
         }
         if visited.len() > MAX_STEPS || !follow(code, trail, &mut pending) {
             return false;
@@ -89,7 +104,7 @@ fn is_first_guess(code: &Code, function: FunctionId, pc: Pc) -> bool {
     is_expected
 }
 
-/// Adds where the trail leads after one instruction. False if the value does more than a guess may.
+/// Adds where a trail leads after one instruction. False if the value does more than a guess may.
 fn follow(code: &Code, mut trail: Trail, pending: &mut Vec<Trail>) -> bool {
     let instruction = code.instruction(trail.pc);
     let local = local_of(code, trail.function, trail.pc);
@@ -98,12 +113,14 @@ fn follow(code: &Code, mut trail: Trail, pending: &mut Vec<Trail>) -> bool {
         Instruction::Store(store) if local.is_some() => vec![store.value.rows(store.access.rows())],
         _ => instruction.uses(),
     };
-    let uses_guess = uses.iter().any(|&rows| trail.guessed.meet(rows));
-    let uses_found = uses.iter().any(|&rows| trail.found.meet(rows));
+    let uses_guess = uses.iter().any(|&rows| trail.guessed.overlaps(rows));
+    let uses_found = uses.iter().any(|&rows| trail.found.overlaps(rows));
     let is_pure = matches!(instruction.effect(), Effect::None | Effect::Branches);
+    // The guess meets what the swap found, and is from here on as good as that.
     if uses_guess && uses_found && is_pure {
         return true;
     }
+
     let is_allowed = match *instruction {
         Instruction::Exit => return true,
         Instruction::Return => {
@@ -112,7 +129,7 @@ fn follow(code: &Code, mut trail: Trail, pending: &mut Vec<Trail>) -> bool {
         }
         Instruction::Update(update) if is_swap(instruction) => {
             trail.has_swapped |= uses_guess;
-            !trail.guessed.meet(update.pointer.rows(2))
+            !trail.guessed.overlaps(update.pointer.rows(2))
         }
         Instruction::Branch { .. } | Instruction::Switch { .. } => !trail.has_swapped,
         Instruction::Call { function, .. } => !uses_guess || only_computes(code, function),
@@ -124,13 +141,19 @@ fn follow(code: &Code, mut trail: Trail, pending: &mut Vec<Trail>) -> bool {
 
     let is_swap = is_swap(instruction);
     trail.guessed.set(instruction.defs(), uses_guess && !is_swap);
-    trail.found.set(instruction.defs(), uses_found || is_swap && trail.has_swapped);
-    if let (Instruction::Store(store), Some((pointer, bytes))) = (instruction, local) {
-        // The local's pointer stands for what it holds.
-        let is_partial = bytes > store.access.width.into();
-        trail.guessed.set(pointer, uses_guess || is_partial && trail.guessed.meet(pointer));
-        trail.found.set(pointer, uses_found);
+    trail.found.set(instruction.defs(), uses_found || (is_swap && trail.has_swapped));
+    if let (Instruction::Store(store), Some(local)) = (instruction, local) {
+        let is_partial = local.bytes > store.access.width.into();
+        let keeps_guess = is_partial && trail.guessed.overlaps(local.pointer);
+        trail.guessed.set(local.pointer, uses_guess || keeps_guess);
+        trail.found.set(local.pointer, uses_found);
     }
+    add_successors(code, trail, pending);
+    true
+}
+
+/// Adds a trail at each instruction that may run next.
+fn add_successors(code: &Code, trail: Trail, pending: &mut Vec<Trail>) {
     let block = code.flow.block(code.flow.block_of(trail.pc));
     if trail.pc == block.last() {
         let starts = block.successors.iter().map(|&next| code.flow.block(next).start);
@@ -138,11 +161,10 @@ fn follow(code: &Code, mut trail: Trail, pending: &mut Vec<Trail>) -> bool {
     } else {
         pending.push(Trail { pc: trail.pc + 1, ..trail });
     }
-    true
 }
 
-/// The pointer and the size of the local that a load or a store uses, as in `*(float *)&guess`.
-fn local_of(code: &Code, function: FunctionId, pc: Pc) -> Option<(Rows, u64)> {
+/// The local that a load or a store uses, as in `*(float *)&guess`.
+fn local_of(code: &Code, function: FunctionId, pc: Pc) -> Option<LocalInMemory> {
     let (Instruction::Load(Load { address, .. }) | Instruction::Store(Store { address, .. })) =
         code.instruction(pc)
     else {
@@ -150,29 +172,30 @@ fn local_of(code: &Code, function: FunctionId, pc: Pc) -> Option<(Rows, u64)> {
     };
     let entry = code.function(function, Processor::Device)?.entry;
     let mut earlier = code.instructions[entry as usize..pc as usize].iter();
-    let Instruction::Allocate(local) = earlier.rfind(|it| it.defs().contains(address.base))? else {
-        return None;
-    };
-    Some((address.base.rows(2), code.objects[local.object as usize].ty.size()?))
+    let last_change = earlier.rfind(|instruction| instruction.defs().contains(address.base))?;
+    let Instruction::Allocate(allocation) = last_change else { return None };
+    let bytes = code.objects[allocation.object as usize].ty.size()?;
+    Some(LocalInMemory { pointer: address.base.rows(2), bytes })
 }
 
+/// Whether a call is of a known function that writes no memory.
 fn only_computes(code: &Code, function: Reg) -> bool {
-    callee(code, function).is_some_and(|id| {
-        let effects =
-            reachable_instructions(code, id).into_iter().map(|pc| code.instruction(pc).effect());
-        effects.filter(|&effect| effect != Effect::Calls).all(|effect| !effect.may_write())
+    let Some(callee) = callee(code, function) else { return false };
+    reachable_instructions(code, callee).into_iter().all(|pc| {
+        let effect = code.instruction(pc).effect();
+        effect == Effect::Calls || !effect.may_write()
     })
 }
 
-/// A function's result is in the first registers of its frame.
+/// Where a guess goes on if a function returns it, in the first registers of its frame.
 fn trails_in_callers(code: &Code, returning: &Trail) -> Vec<Trail> {
     let mut trails = Vec::new();
     for id in 0..code.functions.len() {
         let Some(caller) = code.function(id, Processor::Device) else { continue };
         for pc in caller.entry..caller.end {
             if let Instruction::Call { function, result, .. } = *code.instruction(pc)
-                && callee(code, function).is_none_or(|it| it == returning.function)
-                && returning.guessed.meet(Reg(0).rows(result.count))
+                && callee(code, function).is_none_or(|callee| callee == returning.function)
+                && returning.guessed.overlaps(Reg(0).rows(result.count))
             {
                 trails.push(Trail { has_swapped: true, ..Trail::new(id, pc + 1, result) });
             }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use warpscope_lang::intrinsic::{Library, Scope};
 use warpscope_lang::ir::FunctionId;
 
-use super::reach::Means;
+use super::means::OrderingMeans;
 use crate::code::analysis::{Pointees, callee, reachable_instructions};
 use crate::code::{Code, Effect, Instruction, Pc, Processor};
 use crate::device::{Block, Launch};
@@ -14,21 +14,22 @@ use crate::event::{AccessKind, ObjectSet};
 use crate::memory::{Pointer, Region};
 
 /// One region's half of an [`ObjectSet`].
-type Objects = u64;
-const ALL: Objects = u64::MAX;
+type ObjectMask = u64;
+const ALL: ObjectMask = u64::MAX;
 
 /// What some code may do to the objects of one region.
 #[derive(Clone, Copy, Default)]
-struct Uses {
-    read: Objects,
-    written: Objects,
-    updated: Objects,
+struct RegionUses {
+    read: ObjectMask,
+    written: ObjectMask,
+    /// By atomics.
+    updated: ObjectMask,
 }
 
-impl Uses {
+impl RegionUses {
     const ANY: Self = Self { read: ALL, written: ALL, updated: ALL };
 
-    fn and(self, other: Self) -> Self {
+    fn union(self, other: Self) -> Self {
         Self {
             read: self.read | other.read,
             written: self.written | other.written,
@@ -38,47 +39,49 @@ impl Uses {
 }
 
 /// What stays the same for all launches of a kernel.
-struct Kernel {
+struct KernelFacts {
     pointees: Pointees,
     instructions: Vec<Pc>,
 }
 
+/// Knows which objects the running launch cannot race on.
 #[derive(Default)]
 pub struct Harmless {
-    is_used: bool,
-    kernels: FxHashMap<FunctionId, Kernel>,
+    /// Without this, no access counts as harmless.
+    is_enabled: bool,
+    kernels: FxHashMap<FunctionId, KernelFacts>,
     /// With fences, an atomic may pass on an order, and so has to be seen.
     has_fences: bool,
-    heap: Uses,
+    heap: RegionUses,
     /// By resident slot, until the block's next barrier.
-    shared: Vec<Uses>,
+    shared: Vec<RegionUses>,
     /// The same for code that starts at an instruction, in the running launch.
-    shared_from: FxHashMap<Pc, Uses>,
+    shared_from: FxHashMap<Pc, RegionUses>,
 }
 
 impl Harmless {
-    pub fn new(is_used: bool) -> Self {
-        Self { is_used, ..Self::default() }
+    pub fn new(is_enabled: bool) -> Self {
+        Self { is_enabled, ..Self::default() }
     }
 
-    pub fn start_launch(&mut self, code: &Code, launch: &Launch, means: Means) {
+    pub fn start_launch(&mut self, code: &Code, launch: &Launch, means: OrderingMeans) {
         let kernel = self.kernels.entry(launch.kernel).or_insert_with(|| {
             let instructions = reachable_instructions(code, launch.kernel);
-            Kernel { pointees: Pointees::of(code, launch.kernel), instructions }
+            KernelFacts { pointees: Pointees::of(code, launch.kernel), instructions }
         });
-        self.heap =
-            Search { code, launch, kernel, region: Region::Heap }.uses(&kernel.instructions);
+        let search = UseSearch { code, launch, kernel, region: Region::Heap };
+        self.heap = search.uses(&kernel.instructions);
         self.has_fences = means.has_fences;
         self.shared_from.clear();
     }
 
     /// The block has started, or has passed a barrier.
     pub fn start_phase(&mut self, code: &Code, launch: &Launch, block: &Block) {
-        let mut uses = Uses::default();
+        let mut uses = RegionUses::default();
         let mut last_pc = None;
         let mut add = |pc: Pc| {
             if last_pc.replace(pc) != Some(pc) {
-                uses = uses.and(self.uses_from(pc, code, launch));
+                uses = uses.union(self.uses_from(pc, code, launch));
             }
         };
         for warp in &block.warps {
@@ -90,16 +93,18 @@ impl Harmless {
                 add(path.at.pc);
             }
         }
+
         let slot = block.common.slot;
-        self.shared.resize(self.shared.len().max(slot + 1), Uses::ANY);
+        self.shared.resize(self.shared.len().max(slot + 1), RegionUses::ANY);
         self.shared[slot] = uses;
     }
 
+    /// What may be done to shared memory from an instruction until the next barrier.
     #[inline(never)]
-    fn uses_from(&mut self, start: Pc, code: &Code, launch: &Launch) -> Uses {
+    fn uses_from(&mut self, start: Pc, code: &Code, launch: &Launch) -> RegionUses {
         *self.shared_from.entry(start).or_insert_with(|| {
-            let Some(kernel) = self.kernels.get(&launch.kernel) else { return Uses::ANY };
-            let search = Search { code, launch, kernel, region: Region::Shared };
+            let Some(kernel) = self.kernels.get(&launch.kernel) else { return RegionUses::ANY };
+            let search = UseSearch { code, launch, kernel, region: Region::Shared };
             search.uses_until_barrier(start)
         })
     }
@@ -107,8 +112,8 @@ impl Harmless {
     /// The objects on which the block in a slot cannot race by an access of some kind.
     #[inline(always)]
     pub fn objects(&self, kind: AccessKind, slot: usize) -> ObjectSet {
-        let rivals = |uses: &Uses| match kind {
-            _ if !self.is_used => ALL,
+        let rivals = |uses: &RegionUses| match kind {
+            _ if !self.is_enabled => ALL,
             AccessKind::Read => uses.written | uses.updated,
             AccessKind::Atomic(_) if !self.has_fences => uses.written | uses.read,
             AccessKind::Atomic(_) | AccessKind::Write => ALL,
@@ -118,17 +123,18 @@ impl Harmless {
 }
 
 /// Looks through a launch's code for what it does to one region.
-struct Search<'a> {
+struct UseSearch<'a> {
     code: &'a Code,
     launch: &'a Launch,
-    kernel: &'a Kernel,
+    kernel: &'a KernelFacts,
     region: Region,
 }
 
-impl Search<'_> {
-    fn uses_until_barrier(&self, start: Pc) -> Uses {
+impl UseSearch<'_> {
+    fn uses_until_barrier(&self, start: Pc) -> RegionUses {
         let code = self.code;
-        let own = code.flow.reachable(start, |pc| code.instruction(pc).effect() == Effect::Arrives);
+        let is_barrier = |pc| code.instruction(pc).effect() == Effect::Arrives;
+        let own = code.flow.reachable(start, is_barrier);
         let mut uses = self.uses(&own);
         for pc in own {
             let beyond = match *code.instruction(pc) {
@@ -138,13 +144,13 @@ impl Search<'_> {
                 _ => continue,
             };
             let Some(callee) = beyond else { return self.uses(&self.kernel.instructions) };
-            uses = uses.and(self.uses(&reachable_instructions(code, callee)));
+            uses = uses.union(self.uses(&reachable_instructions(code, callee)));
         }
         uses
     }
 
-    fn uses(&self, instructions: &[Pc]) -> Uses {
-        let mut uses = Uses::default();
+    fn uses(&self, instructions: &[Pc]) -> RegionUses {
+        let mut uses = RegionUses::default();
         for &pc in instructions {
             match self.code.instruction(pc) {
                 Instruction::Load(_) => uses.read |= self.objects(pc),
@@ -156,28 +162,28 @@ impl Search<'_> {
                     uses.written |= self.objects(pc)
                 }
                 Instruction::Update(_) => uses.updated |= self.objects(pc),
-                Instruction::Library { call, .. }
-                    if matches!(
-                        self.code.calls[*call as usize].function,
-                        Library::Printf | Library::AssertFailed
-                    ) =>
-                {
-                    uses.read = ALL
-                }
-                other if other.effect() == Effect::Anything => return Uses::ANY,
+                Instruction::Library { call, .. } if self.only_prints(*call) => uses.read = ALL,
+                other if other.effect() == Effect::Anything => return RegionUses::ANY,
                 _ => {}
             }
         }
         uses
     }
 
-    fn objects(&self, access: Pc) -> Objects {
+    /// Whether a call of the library writes nothing, and reads only the strings that it prints.
+    fn only_prints(&self, call: u32) -> bool {
+        matches!(self.code.calls[call as usize].function, Library::Printf | Library::AssertFailed)
+    }
+
+    /// The objects that an access may use.
+    fn objects(&self, access: Pc) -> ObjectMask {
         let Some(high_words) = self.kernel.pointees.high_words(access) else { return ALL };
         let pointers = high_words.map(|word| Pointer::of_words(&[0, self.constant(word.index())]));
         let in_region = pointers.filter(|pointer| pointer.region() == self.region);
-        in_region.fold(0, |objects, pointer| objects | 1 << (pointer.object() % 64))
+        in_region.fold(0, |objects, pointer| objects | ObjectSet::bit_of(pointer))
     }
 
+    /// The value of a constant register in this launch, which may be one of its arguments.
     fn constant(&self, index: usize) -> u32 {
         let kernel = self.code.function(self.launch.kernel, Processor::Device);
         let place = kernel.and_then(|kernel| index.checked_sub(kernel.parameters as usize));

@@ -5,7 +5,7 @@
 
 use warpscope_lang::intrinsic::Scope;
 
-use super::shadow::Record;
+use super::record::AccessRecord;
 use crate::clock::VectorClock;
 use crate::gpu::{MAX_BLOCK_THREADS, WARP_SIZE};
 use crate::lanes;
@@ -46,13 +46,14 @@ impl Frontier {
         self.0.merge(&other.0);
     }
 
-    pub fn includes(&self, record: &Record) -> bool {
+    pub fn includes(&self, record: &AccessRecord) -> bool {
         let warp = Self::FIRST_WARP + record.warp() as u32;
         let thread = Self::FIRST_THREAD + u32::from(record.thread);
         [Self::BLOCK, warp, thread].into_iter().any(|index| record.time < self.0.get(index))
     }
 }
 
+/// What one thread knows of flags, and has ready for them.
 #[derive(Clone, Default)]
 pub struct Knowledge {
     /// For each flag, how far into its sequence of signals the thread has seen.
@@ -67,7 +68,7 @@ pub struct Knowledge {
 impl Knowledge {
     fn merge(&mut self, other: &Self) {
         self.seen.merge(&other.seen);
-        for scope in 0..2 {
+        for scope in 0..self.acquired.len() {
             self.acquired[scope].merge(&other.acquired[scope]);
             self.fenced[scope].merge(&other.fenced[scope]);
         }
@@ -75,7 +76,7 @@ impl Knowledge {
     }
 
     /// Learns what a group's lanes know, each one's own fenced past included.
-    fn absorb(&mut self, warp: usize, group: &Group) {
+    fn absorb(&mut self, warp: usize, group: &LaneGroup) {
         self.merge(&group.knowledge);
         for (fenced, time) in self.fenced.iter_mut().zip(group.own_fence) {
             fenced.add_lanes(warp, group.lanes, time);
@@ -83,8 +84,9 @@ impl Knowledge {
     }
 }
 
+/// Lanes of one warp that all know the same.
 #[derive(Clone, Default)]
-pub struct Group {
+pub struct LaneGroup {
     pub lanes: u32,
     pub knowledge: Knowledge,
     /// The time of its last fence. Each lane has fenced its own past up to then, and no other's.
@@ -96,9 +98,9 @@ pub struct Group {
 #[derive(Default)]
 pub struct BlockKnowledge {
     /// By warp. Lanes that are in no group know only what is common.
-    groups: Vec<Vec<Group>>,
+    groups: Vec<Vec<LaneGroup>>,
     /// What barriers have spread to all threads.
-    pub common: Knowledge,
+    common: Knowledge,
     /// Some thread has looked at a flag.
     pub has_looked: bool,
     /// Some thread has fenced.
@@ -108,7 +110,8 @@ pub struct BlockKnowledge {
 impl BlockKnowledge {
     /// Whether the thread's own knowledge or the block's passes a test.
     pub fn any(&self, thread: u16, test: impl Fn(&Knowledge) -> bool) -> bool {
-        let (warp, lane) = (usize::from(thread) / WARP_SIZE, usize::from(thread) % WARP_SIZE);
+        let warp = usize::from(thread) / WARP_SIZE;
+        let lane = usize::from(thread) % WARP_SIZE;
         let mut groups = self.groups.get(warp).into_iter().flatten();
         let own = groups.find(|group| group.lanes >> lane & 1 == 1);
         test(&self.common) || own.is_some_and(|group| test(&group.knowledge))
@@ -119,27 +122,31 @@ impl BlockKnowledge {
         &mut self,
         warp: usize,
         mask: u32,
-        mut change: impl FnMut(&mut Group, &Knowledge),
+        mut change: impl FnMut(&mut LaneGroup, &Knowledge),
     ) {
         self.groups.resize_with(self.groups.len().max(warp + 1), Vec::new);
         let groups = &mut self.groups[warp];
+
+        // A group that is only partly in the mask is split in two.
         let mut ungrouped = mask;
         for index in 0..groups.len() {
             let lanes = groups[index].lanes;
             ungrouped &= !lanes;
             if lanes & mask != 0 && lanes & !mask != 0 {
-                groups.push(Group { lanes: lanes & !mask, ..groups[index].clone() });
+                groups.push(LaneGroup { lanes: lanes & !mask, ..groups[index].clone() });
                 groups[index].lanes &= mask;
             }
         }
         if ungrouped != 0 {
-            groups.push(Group { lanes: ungrouped, ..Group::default() });
+            groups.push(LaneGroup { lanes: ungrouped, ..LaneGroup::default() });
         }
+
         for group in groups.iter_mut().filter(|group| group.lanes & mask != 0) {
             change(group, &self.common);
         }
     }
 
+    /// Makes all that any thread knows common, as a barrier does.
     pub fn spread_in_block(&mut self) {
         for (warp, groups) in self.groups.iter_mut().enumerate() {
             for group in groups.drain(..) {
@@ -148,6 +155,7 @@ impl BlockKnowledge {
         }
     }
 
+    /// Gives each of some lanes all that any of them knows.
     pub fn spread_in_warp(&mut self, warp: usize, together: u32) {
         if self.groups.get(warp).is_none_or(Vec::is_empty) {
             return;
@@ -155,7 +163,7 @@ impl BlockKnowledge {
         let mut knowledge = Knowledge::default();
         self.change(warp, together, |group, _| knowledge.absorb(warp, group));
         self.groups[warp].retain(|group| group.lanes & together == 0);
-        self.groups[warp].push(Group { lanes: together, knowledge, ..Group::default() });
+        self.groups[warp].push(LaneGroup { lanes: together, knowledge, ..LaneGroup::default() });
     }
 
     /// Forgets all flags, but not what has been fenced.

@@ -9,41 +9,46 @@ use crate::lanes;
 
 /// Up to 32 units that lie close together.
 #[derive(Clone, Copy)]
-pub struct Window {
-    /// From the unit of lane 0 to the first.
+pub struct UnitWindow {
+    /// From the unit of lane 0 to the window's first, wrapping around if that comes before it.
     pub distance: u32,
+    /// One bit for each unit, from the first on.
     pub units: u32,
 }
 
-pub struct Layout {
+/// Where the lanes of an access are, measured from lane 0.
+pub struct LaneLayout {
     pattern: Option<PatternId>,
     unit_shift: u32,
     /// From lane 0's offset to each lane's.
     pub steps: Row<WARP_SIZE>,
     pub lanes: u32,
     pub width: u32,
-    /// They may overlap.
-    pub windows: Vec<Window>,
+    /// Together they hold every unit that is used. They may overlap.
+    pub windows: Vec<UnitWindow>,
     /// Two lanes of one window use the same unit.
     pub has_repeats: bool,
 }
 
-impl Layout {
+impl LaneLayout {
     fn new(footprint: &Footprint, unit_shift: u32) -> Self {
         let Footprint { offsets, lanes: active, width, pattern, .. } = *footprint;
         let steps = offsets.map(|offset| offset.wrapping_sub(offsets[0]));
         let units_per_lane = width >> unit_shift;
-        let mut windows: Vec<Window> = Vec::new();
+        let lane_units = (1 << units_per_lane) - 1;
+
+        let mut windows: Vec<UnitWindow> = Vec::new();
         let mut has_repeats = false;
         for lane in lanes(active) {
             let distance = (steps[lane] as i32 >> unit_shift) as u32;
-            let units = (1 << units_per_lane) - 1;
-            match windows.last_mut().map(|last| (distance.wrapping_sub(last.distance), last)) {
-                Some((shift, last)) if shift <= u32::BITS - units_per_lane => {
-                    has_repeats |= last.units & units << shift != 0;
-                    last.units |= units << shift;
-                }
-                _ => windows.push(Window { distance, units }),
+            if let Some(last) = windows.last_mut()
+                && let shift = distance.wrapping_sub(last.distance)
+                && shift <= u32::BITS - units_per_lane
+            {
+                has_repeats |= last.units & (lane_units << shift) != 0;
+                last.units |= lane_units << shift;
+            } else {
+                windows.push(UnitWindow { distance, units: lane_units });
             }
         }
         Self { pattern, unit_shift, steps, lanes: active, width, windows, has_repeats }
@@ -52,12 +57,12 @@ impl Layout {
 
 /// The layouts of the patterns that were used lately.
 #[derive(Default)]
-pub struct Layouts(Vec<Option<Rc<Layout>>>);
+pub struct LaneLayouts(Vec<Option<Rc<LaneLayout>>>);
 
-impl Layouts {
+impl LaneLayouts {
     /// Gives a footprint's layout, and whether that is new.
     #[inline(always)]
-    pub fn of(&mut self, footprint: &Footprint, unit_shift: u32) -> (&Rc<Layout>, bool) {
+    pub fn of(&mut self, footprint: &Footprint, unit_shift: u32) -> (&Rc<LaneLayout>, bool) {
         if self.0.is_empty() {
             self.0.resize(PATTERN_SLOTS, None);
         }
@@ -68,6 +73,7 @@ impl Layouts {
                 || known.unit_shift != unit_shift
         });
         let is_new = slot.is_none();
-        (slot.get_or_insert_with(|| Rc::new(Layout::new(footprint, unit_shift))), is_new)
+        let layout = slot.get_or_insert_with(|| Rc::new(LaneLayout::new(footprint, unit_shift)));
+        (layout, is_new)
     }
 }

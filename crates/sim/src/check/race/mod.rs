@@ -5,6 +5,7 @@
 //! Most accesses never get that far, because they are [`harmless`] or fit in a [`ledger`].
 
 mod check;
+mod column;
 mod crowd;
 mod explain;
 mod guess;
@@ -12,9 +13,9 @@ mod harmless;
 mod knowledge;
 mod layout;
 mod ledger;
+mod means;
 mod order;
-mod reach;
-
+mod record;
 mod release;
 mod shadow;
 
@@ -24,19 +25,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use warpscope_lang::intrinsic::Scope;
 use warpscope_lang::ir::FunctionId;
 
-use self::check::Check;
+use self::check::AccessCheck;
 use self::crowd::Crowds;
 use self::harmless::Harmless;
-use self::layout::Layouts;
-use self::ledger::{Claim, Entry, Ledger};
-use self::order::{BlockOrder, Order, WarpOrder};
-use self::reach::Means;
-
-use self::shadow::{Class, Record, Shadow};
+use self::layout::LaneLayouts;
+use self::ledger::{Claim, Ledger, LedgerEntry};
+use self::means::OrderingMeans;
+use self::order::{BlockOrder, LaunchOrder, WarpOrder};
+use self::record::{AccessClass, AccessRecord};
+use self::shadow::Shadow;
 use super::Findings;
 use crate::code::{Code, Pc};
-use crate::device::Launch;
 use crate::device::traffic::Footprint;
+use crate::device::{Block, Launch};
 use crate::event::{Access, AccessKind, Event, ObjectSet};
 use crate::exec::Shape;
 use crate::gpu::WARP_SIZE;
@@ -45,26 +46,28 @@ use crate::settings::Settings;
 
 /// What is known of the uses of one object.
 #[derive(Default)]
-struct History {
+struct ObjectHistory {
     ledger: Ledger,
     shadow: Shadow,
 }
 
+/// The checker of races between the threads of a launch.
 pub struct Races {
     code: Rc<Code>,
     launch: Option<Rc<Launch>>,
-    order: Order,
+    order: LaunchOrder,
     harmless: Harmless,
     keeps_ledgers: bool,
-    layouts: Layouts,
+    layouts: LaneLayouts,
     /// By heap object.
-    global: Vec<History>,
+    global: Vec<ObjectHistory>,
     /// By resident slot, then by variable.
-    shared: Vec<Vec<History>>,
+    shared: Vec<Vec<ObjectHistory>>,
     crowds: Crowds,
-    /// Those of the running kernel, and of every kernel so far.
-    means: Means,
-    known_means: FxHashMap<FunctionId, Means>,
+    /// The running kernel's.
+    means: OrderingMeans,
+    means_by_kernel: FxHashMap<FunctionId, OrderingMeans>,
+    /// The loads that are only a [`guess`].
     first_guesses: FxHashSet<Pc>,
 }
 
@@ -74,15 +77,15 @@ impl Races {
             first_guesses: guess::first_guesses(&code),
             code,
             launch: None,
-            order: Order::new(settings.gpu.is_lockstep()),
+            order: LaunchOrder::new(settings.gpu.is_lockstep()),
             harmless: Harmless::new(settings.takes_short_cuts),
             keeps_ledgers: settings.takes_short_cuts,
-            layouts: Layouts::default(),
+            layouts: LaneLayouts::default(),
             global: Vec::new(),
             shared: Vec::new(),
             crowds: Crowds::default(),
-            means: Means::default(),
-            known_means: FxHashMap::default(),
+            means: OrderingMeans::default(),
+            means_by_kernel: FxHashMap::default(),
         }
     }
 
@@ -103,76 +106,88 @@ impl Races {
 
     fn on_synchronization(&mut self, event: &Event) {
         match *event {
-            Event::LaunchStarted { launch, .. } => {
-                self.launch = Some(launch.clone());
-                self.order.start_launch();
-                self.crowds = Crowds::default();
-                let means = self.known_means.entry(launch.kernel);
-                self.means = *means.or_insert_with(|| Means::of(&self.code, launch.kernel));
-                self.harmless.start_launch(&self.code, launch, self.means);
-            }
-            Event::BlockStarted { launch, block, .. } => {
-                self.order.start_block(
-                    block.common.slot,
-                    block.common.index as u32,
-                    block.warps.len(),
-                );
-                self.harmless.start_phase(&self.code, launch, block);
-                self.shared.resize_with(self.shared.len().max(block.common.slot + 1), Vec::new);
-            }
+            Event::LaunchStarted { launch, .. } => self.start_launch(launch),
+            Event::BlockStarted { launch, block, .. } => self.start_block(launch, block),
             Event::Barrier { launch, block } => {
                 self.order.barrier(block.common.slot);
                 self.harmless.start_phase(&self.code, launch, block);
             }
             Event::WarpSync { slot, warp, lanes } => self.order.warp_sync(slot, warp, lanes),
             Event::Fence { slot, warp, lanes, scope } => self.order.fence(slot, warp, lanes, scope),
-            Event::Freed(object) => {
-                let shadow =
-                    self.global.get_mut(object).map(|history| std::mem::take(history).shadow);
-                if let Some(shadow) = shadow.filter(|shadow| shadow.has_crowds) {
-                    self.crowds.forget(Pointer::to(Region::Heap, object), shadow.bytes);
-                }
-            }
+            Event::Freed(object) => self.forget(object),
             _ => {}
         }
     }
 
+    fn start_launch(&mut self, launch: &Rc<Launch>) {
+        self.launch = Some(Rc::clone(launch));
+        self.order.start_launch();
+        self.crowds = Crowds::default();
+        let means = self.means_by_kernel.entry(launch.kernel);
+        self.means = *means.or_insert_with(|| OrderingMeans::of(&self.code, launch.kernel));
+        self.harmless.start_launch(&self.code, launch, self.means);
+    }
+
+    fn start_block(&mut self, launch: &Launch, block: &Block) {
+        let slot = block.common.slot;
+        self.order.start_block(slot, block.common.index as u32, block.warps.len());
+        self.harmless.start_phase(&self.code, launch, block);
+        self.shared.resize_with(self.shared.len().max(slot + 1), Vec::new);
+    }
+
+    /// Drops all that is known of a heap object, whose number may be used again.
+    fn forget(&mut self, object: usize) {
+        let Some(history) = self.global.get_mut(object) else { return };
+        let shadow = std::mem::take(history).shadow;
+        if shadow.has_crowds {
+            self.crowds.forget(Pointer::to(Region::Heap, object), shadow.bytes);
+        }
+    }
+
+    #[inline(always)]
+    fn class_of(&self, access: &Access) -> AccessClass {
+        match access.kind {
+            AccessKind::Read if access.is_volatile => AccessClass::VolatileRead,
+            AccessKind::Read if self.first_guesses.contains(&access.pc) => AccessClass::Guess,
+            AccessKind::Read => AccessClass::Read,
+            AccessKind::Write if access.is_volatile => AccessClass::VolatileWrite,
+            AccessKind::Write => AccessClass::Write,
+            AccessKind::Atomic(Scope::Device) => AccessClass::Atomic,
+            AccessKind::Atomic(Scope::Block) => AccessClass::BlockAtomic,
+        }
+    }
+
+    /// Enters an access in its object's ledger if it fits there, and otherwise checks it.
     #[inline(never)]
     fn access(&mut self, access: &Access, findings: &mut Findings) {
-        let class = match access.kind {
-            AccessKind::Read if access.is_volatile => Class::VolatileRead,
-            AccessKind::Read if self.first_guesses.contains(&access.pc) => Class::Guess,
-            AccessKind::Read => Class::Read,
-            AccessKind::Write if access.is_volatile => Class::VolatileWrite,
-            AccessKind::Write => Class::Write,
-            AccessKind::Atomic(Scope::Device) => Class::Atomic,
-            AccessKind::Atomic(Scope::Block) => Class::BlockAtomic,
-        };
+        let class = self.class_of(access);
         let block = &self.order.blocks[access.slot];
         let warp = access.moment.warp.warp as usize;
         let thread = (warp * WARP_SIZE) as u16;
-        let record = Record { block: block.id, time: block.clock, pc: access.pc, thread, class };
-        let (table, stamp, seat) = match access.object.region() {
-            Region::Shared => (&mut self.shared[access.slot], block.stamp, warp),
-            _ => {
-                (&mut self.global, self.order.launch_stamp, access.slot * block.warps.len() + warp)
-            }
-        };
-        if table.len() <= access.object.object() {
-            table.resize_with(access.object.object() + 1, History::default);
+        let record =
+            AccessRecord { block: block.id, time: block.clock, pc: access.pc, thread, class };
+
+        let is_shared = access.object.region() == Region::Shared;
+        let stamp = if is_shared { block.stamp } else { self.order.launch_stamp };
+        let histories = if is_shared { &mut self.shared[access.slot] } else { &mut self.global };
+        let object = access.object.object();
+        if histories.len() <= object {
+            histories.resize_with(object + 1, ObjectHistory::default);
         }
 
         let footprint = access.footprint;
-        let ledger = &mut table[access.object.object()].ledger;
+        let ledger = &mut histories[object].ledger;
         if self.keeps_ledgers && ledger.is_open(stamp, access.object_bytes, footprint.width) {
+            let seat = if is_shared { warp } else { access.slot * block.warps.len() + warp };
             let allows_common_reads = !self.means.can_order_partly();
-            let entry = Entry { footprint, record, seat, allows_common_reads };
-            if ledger.enter(&entry, &mut self.layouts).is_some() {
+            let entry = LedgerEntry { footprint, record, seat, allows_common_reads };
+            if ledger.enter(&entry, &mut self.layouts) {
                 return;
             }
             let claims = ledger.close();
             self.hand_to_shadow(claims, access, findings);
         }
+
         self.check(access, record, None, findings);
         if !class.is_plain() {
             self.order.communicate(access);
@@ -186,7 +201,7 @@ impl Races {
         let mut block = BlockOrder { warps, ..BlockOrder::default() };
         for Claim { record, first_offset, layout, .. } in claims {
             // Where two claims meet, nothing but barriers has advanced the clock.
-            block.barrier = record.time;
+            block.last_barrier = record.time;
             let offsets = &layout.steps.map(|step| first_offset.wrapping_add(step));
             let footprint = &Footprint {
                 offsets,
@@ -201,30 +216,29 @@ impl Races {
         }
     }
 
-    /// `then` is the order of the block at the time of an access that is not the latest.
+    /// Checks an access against the shadow, and records it there. An access that is not the latest
+    /// comes with `block_then`, the order of its block at the time.
     #[inline(never)]
     fn check(
         &mut self,
         access: &Access,
-        record: Record,
-        then: Option<&BlockOrder>,
+        record: AccessRecord,
+        block_then: Option<&BlockOrder>,
         findings: &mut Findings,
     ) {
         let Some(launch) = &self.launch else { return };
-        let (order, block) = (&self.order, &self.order.blocks[access.slot]);
+        let block = &self.order.blocks[access.slot];
         let is_shared = access.object.region() == Region::Shared;
-        let (table, stamp) = if is_shared {
-            (&mut self.shared[access.slot], block.stamp)
-        } else {
-            (&mut self.global, order.launch_stamp)
-        };
-        let shadow = &mut table[access.object.object()].shadow;
+        let stamp = if is_shared { block.stamp } else { self.order.launch_stamp };
+        let histories = if is_shared { &mut self.shared[access.slot] } else { &mut self.global };
+        let shadow = &mut histories[access.object.object()].shadow;
         shadow.prepare(access.object_bytes, access.footprint.width, record.class, is_shared);
-        let mut check = Check {
+
+        let mut check = AccessCheck {
             code: &self.code,
             launch,
-            order,
-            block: then.unwrap_or(block),
+            order: &self.order,
+            block: block_then.unwrap_or(block),
             access,
             record,
             stamp,
@@ -233,7 +247,7 @@ impl Races {
             means: self.means,
             findings,
             reported: None,
-            repeats: None,
+            repeating_lanes: None,
         };
         check.run();
     }

@@ -3,14 +3,16 @@
 use warpscope_lang::intrinsic::Scope;
 
 use super::knowledge::BlockKnowledge;
+use super::record::{AccessClass, AccessRecord, Distance};
 use super::release::{self, Releases};
-use super::shadow::{Class, Distance, Record};
 use crate::event::Access;
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
 
-pub struct Order {
-    pub lockstep: bool,
+/// What has been ordered in the running launch.
+pub struct LaunchOrder {
+    /// The lanes of a warp stay in step, as they did before Volta.
+    pub is_lockstep: bool,
     /// Stamps are never reused, so shadow memory needs no clearing.
     last_stamp: u32,
     pub launch_stamp: u32,
@@ -19,23 +21,26 @@ pub struct Order {
     pub releases: Releases,
 }
 
+/// What has been ordered in one resident block.
 #[derive(Default)]
 pub struct BlockOrder {
+    /// Its index in the grid.
     pub id: u32,
     /// Changes at every barrier.
     pub stamp: u32,
     /// Goes up at every barrier, warp sync and fence in the block.
     pub clock: u32,
-    /// The clock after the last barrier. Everything earlier in the block precedes everything later.
-    pub barrier: u32,
+    /// The clock after the last barrier. All that is earlier in the block precedes all later.
+    pub last_barrier: u32,
     pub warps: Vec<WarpOrder>,
     pub knowledge: BlockKnowledge,
 }
 
+/// What syncs have ordered in one warp.
 #[derive(Clone, Default)]
 pub struct WarpOrder {
     /// The clock after the last sync of the whole warp.
-    pub whole: u32,
+    pub last_full_sync: u32,
     /// `[a][b]`: lane `a` comes after what lane `b` did before this time.
     pub pairs: Option<Box<[[u32; WARP_SIZE]; WARP_SIZE]>>,
 }
@@ -47,16 +52,16 @@ impl BlockOrder {
     }
 
     /// The time before which `lane` comes after everything that `other` did.
-    pub fn synced(&self, warp: usize, lane: usize, other: usize) -> u32 {
+    fn synced(&self, warp: usize, lane: usize, other: usize) -> u32 {
         let warp = &self.warps[warp];
-        warp.pairs.as_ref().map_or(0, |pairs| pairs[lane][other]).max(warp.whole)
+        warp.pairs.as_ref().map_or(0, |pairs| pairs[lane][other]).max(warp.last_full_sync)
     }
 }
 
-impl Order {
-    pub fn new(lockstep: bool) -> Self {
+impl LaunchOrder {
+    pub fn new(is_lockstep: bool) -> Self {
         Self {
-            lockstep,
+            is_lockstep,
             last_stamp: 0,
             launch_stamp: 0,
             blocks: Vec::new(),
@@ -64,13 +69,13 @@ impl Order {
         }
     }
 
-    fn stamp(&mut self) -> u32 {
+    fn new_stamp(&mut self) -> u32 {
         self.last_stamp += 1;
         self.last_stamp
     }
 
     pub fn start_launch(&mut self) {
-        self.launch_stamp = self.stamp();
+        self.launch_stamp = self.new_stamp();
         self.releases = Releases::default();
     }
 
@@ -78,34 +83,43 @@ impl Order {
         self.blocks.resize_with(self.blocks.len().max(slot + 1), BlockOrder::default);
         self.blocks[slot] = BlockOrder {
             id,
-            stamp: self.stamp(),
+            stamp: self.new_stamp(),
             warps: vec![WarpOrder::default(); warps],
             ..BlockOrder::default()
         };
     }
 
     pub fn barrier(&mut self, slot: usize) {
-        let stamp = self.stamp();
+        let stamp = self.new_stamp();
         let block = &mut self.blocks[slot];
-        (block.stamp, block.clock, block.barrier) = (stamp, block.clock + 1, block.clock + 1);
+        block.stamp = stamp;
+        block.clock += 1;
+        block.last_barrier = block.clock;
         block.knowledge.spread_in_block();
     }
 
-    pub fn warp_sync(&mut self, slot: usize, number: usize, together: u32) {
+    pub fn warp_sync(&mut self, slot: usize, warp: usize, together: u32) {
         let block = &mut self.blocks[slot];
         block.clock += 1;
-        block.knowledge.spread_in_warp(number, together);
-        let warp = &mut block.warps[number];
+        block.knowledge.spread_in_warp(warp, together);
+        let warp = &mut block.warps[warp];
         if together == u32::MAX {
-            *warp = WarpOrder { whole: block.clock, pairs: None };
+            *warp = WarpOrder { last_full_sync: block.clock, pairs: None };
             return;
         }
+
+        // Each of these lanes now comes after the others, and after all that any of them did.
         let pairs = warp.pairs.get_or_insert_default();
-        let mut known = lanes(together).fold([0; WARP_SIZE], |known, lane| {
-            std::array::from_fn(|other| known[other].max(pairs[lane][other]))
-        });
-        lanes(together).for_each(|lane| known[lane] = block.clock);
-        lanes(together).for_each(|lane| pairs[lane] = known);
+        let mut known = [0; WARP_SIZE];
+        for lane in lanes(together) {
+            known = std::array::from_fn(|other| known[other].max(pairs[lane][other]));
+        }
+        for lane in lanes(together) {
+            known[lane] = block.clock;
+        }
+        for lane in lanes(together) {
+            pairs[lane] = known;
+        }
     }
 
     pub fn fence(&mut self, slot: usize, warp: usize, mask: u32, scope: Scope) {
@@ -114,8 +128,8 @@ impl Order {
         if self.releases.has_given_up() {
             return;
         }
-        release::fence(block, warp, mask, scope, self.lockstep);
-        if self.lockstep {
+        release::fence(block, warp, mask, scope, self.is_lockstep);
+        if self.is_lockstep {
             block.knowledge.spread_in_warp(warp, u32::MAX);
         }
     }
@@ -128,9 +142,10 @@ impl Order {
             return;
         }
         self.releases.communicate(block, access);
-        if self.lockstep {
+        if self.is_lockstep {
             block.knowledge.spread_in_warp(access.moment.warp.warp as usize, u32::MAX);
         }
+
         if self.releases.is_full() {
             self.releases.forget();
             for block in &mut self.blocks {
@@ -141,41 +156,47 @@ impl Order {
 
     /// Whether `old` happens before `new`, a record of `block`, without the help of fences.
     #[inline(always)]
-    pub fn plainly_precedes(&self, block: &BlockOrder, old: &Record, new: &Record) -> bool {
-        let in_warp = || {
-            self.lockstep
+    pub fn plainly_precedes(
+        &self,
+        block: &BlockOrder,
+        old: &AccessRecord,
+        new: &AccessRecord,
+    ) -> bool {
+        let precedes_in_warp = || {
+            self.is_lockstep
                 || old.thread == new.thread
                 || old.time < block.synced(new.warp(), new.lane(), old.lane())
         };
         old.block == new.block
-            && (old.time < block.barrier || old.warp() == new.warp() && in_warp())
+            && (old.time < block.last_barrier || (old.warp() == new.warp() && precedes_in_warp()))
     }
 
+    /// Whether `old` happens before `new`, a lane of `access`, by any means.
     #[inline(always)]
     pub fn precedes(
         &self,
         block: &BlockOrder,
         access: &Access,
-        old: &Record,
-        new: &Record,
+        old: &AccessRecord,
+        new: &AccessRecord,
     ) -> bool {
         let may_be_released = block.knowledge.has_looked || self.releases.has_forgotten;
         self.plainly_precedes(block, old, new)
-            || may_be_released && self.releases.orders(block, access, old, new)
+            || (may_be_released && self.releases.orders(block, access, old, new))
     }
 
     #[inline(always)]
-    pub fn distance(&self, block: &BlockOrder, old: &Record, new: &Record) -> Distance {
-        if old.class == Class::None {
+    pub fn distance(&self, block: &BlockOrder, old: &AccessRecord, new: &AccessRecord) -> Distance {
+        if old.class == AccessClass::None {
             Distance::Covered
         } else if old.block != new.block {
             Distance::Block
-        } else if old.time < block.barrier {
+        } else if old.time < block.last_barrier {
             Distance::Covered
         } else if old.warp() != new.warp() {
             Distance::Warp
         } else if old.thread == new.thread
-            || !self.lockstep && self.plainly_precedes(block, old, new)
+            || (!self.is_lockstep && self.plainly_precedes(block, old, new))
         {
             Distance::Covered
         } else {

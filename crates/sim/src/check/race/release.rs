@@ -9,9 +9,9 @@
 use rustc_hash::FxHashMap;
 use warpscope_lang::intrinsic::Scope;
 
-use super::knowledge::{ByScope, Frontier, Group, Knowledge, scope_index};
+use super::knowledge::{ByScope, Frontier, Knowledge, LaneGroup, scope_index};
 use super::order::BlockOrder;
-use super::shadow::{Class, Record};
+use super::record::{AccessClass, AccessRecord};
 use crate::clock::VectorClock;
 use crate::event::{Access, AccessKind};
 use crate::exec::lanes_where;
@@ -19,11 +19,13 @@ use crate::gpu::WARP_SIZE;
 use crate::lanes;
 use crate::memory::Region;
 
+/// Past this many releases and flags together, all of them are forgotten.
 const MAX_RELEASES: usize = 300_000;
+/// Past this many releases of one block, the older half is forgotten.
 const MAX_RELEASES_OF_A_BLOCK: usize = 8192;
-/// Where threads meet at random among very many flags, every clock grows to name them all. Merges
-/// that compare more than a few nodes are paid from a budget, and then fences are no longer followed.
+/// A merge of two clocks may compare this many nodes for nothing.
 const FREE_NODES_OF_A_MERGE: usize = 128;
+/// A launch's budget for the nodes beyond those. See [`Releases::has_given_up`].
 const MAX_NODES_MERGED: usize = 4_000_000;
 
 /// A signal by some lanes of a warp, with what it hands on of their block's past.
@@ -31,29 +33,52 @@ struct Release {
     time: u32,
     warp: usize,
     lanes: u32,
+    /// Each of those lanes hands on its own past up to this time.
     own_fence: ByScope<u32>,
+    /// What they hand on of other threads' past.
     fenced: ByScope<Frontier>,
     flag: u32,
+    /// Its place in the flag's sequence of signals.
     number: u32,
 }
 
 impl Release {
-    fn includes(&self, record: &Record, scope: usize) -> bool {
+    /// The flag's latest signal, as made by a group of a warp.
+    fn new(group: &LaneGroup, common: &Knowledge, flag: &Flag, time: u32, warp: usize) -> Self {
+        let mut fenced = group.knowledge.fenced.clone();
+        for (own, common) in fenced.iter_mut().zip(&common.fenced) {
+            own.merge(common);
+        }
+        Self {
+            time,
+            warp,
+            lanes: group.lanes,
+            own_fence: group.own_fence,
+            fenced,
+            flag: flag.id,
+            number: flag.signals,
+        }
+    }
+
+    fn includes(&self, record: &AccessRecord, scope: usize) -> bool {
         let is_own = record.warp() == self.warp && self.lanes >> record.lane() & 1 == 1;
-        is_own && record.time < self.own_fence[scope] || self.fenced[scope].includes(record)
+        (is_own && record.time < self.own_fence[scope]) || self.fenced[scope].includes(record)
     }
 }
 
 /// What a block leaves behind for threads that come later.
-struct History {
+struct BlockReleases {
     releases: Vec<Release>,
     /// Releases before this time are forgotten.
     since: u32,
 }
 
+/// An address that a block has signalled through after a fence.
 #[derive(Default)]
 struct Flag {
+    /// The index of its counter in clocks.
     id: u32,
+    /// How many signals have been made through it.
     signals: u32,
     /// The number of the last signal that was a store.
     last_store: u32,
@@ -61,28 +86,48 @@ struct Flag {
     passed_on: VectorClock,
 }
 
+impl Flag {
+    /// Takes on what a signaller has acquired, for whoever sees the flag later.
+    fn pass_on(&mut self, knowledge: &Knowledge) {
+        self.passed_on.merge(&knowledge.acquired[scope_index(Scope::Block)]);
+    }
+}
+
+/// A flag's address, and for shared memory its block.
+type FlagKey = (u64, u32);
+
+/// The flags of the running launch, and what has been handed on through them.
 #[derive(Default)]
 pub struct Releases {
     /// By block.
-    histories: FxHashMap<u32, History>,
-    /// By address, and for shared memory by block.
-    flags: FxHashMap<(u64, u32), Flag>,
+    histories: FxHashMap<u32, BlockReleases>,
+    flags: FxHashMap<FlagKey, Flag>,
     flags_made: u32,
+    /// The releases of all blocks together.
     remembered: usize,
+    /// How much of [`MAX_NODES_MERGED`] is spent.
     nodes_merged: usize,
     pub has_forgotten: bool,
 }
 
-fn flag_key(access: &Access, lane: usize, block: &BlockOrder) -> (u64, u32) {
+fn flag_key(access: &Access, lane: usize, block: &BlockOrder) -> FlagKey {
     let owner = if access.object.region() == Region::Shared { block.id } else { 0 };
     (access.object.0 + u64::from(access.footprint.offsets[lane]), owner)
 }
 
-/// A fence makes ready what its thread did before it, and what barriers and syncs had put before that.
-pub fn fence(block: &mut BlockOrder, warp: usize, mask: u32, scope: Scope, lockstep: bool) {
-    let (now, barrier) = (block.clock, block.barrier);
+/// The index of the scope that a fence needs, to order two records.
+fn scope_between(old: &AccessRecord, new: &AccessRecord) -> usize {
+    scope_index(if old.block == new.block { Scope::Block } else { Scope::Device })
+}
+
+/// A fence makes ready what its thread did before it, and what barriers and syncs had put before
+/// that.
+pub fn fence(block: &mut BlockOrder, warp: usize, mask: u32, scope: Scope, is_lockstep: bool) {
+    let now = block.clock;
+    let last_barrier = block.last_barrier;
     let order = &block.warps[warp];
-    let whole_warp = if lockstep { now } else { order.whole };
+    let whole_warp = if is_lockstep { now } else { order.last_full_sync };
+
     let mut fence_lanes = |mask: u32, synced: &[u32]| {
         block.knowledge.change(warp, mask, |group, common| {
             let knowledge = &mut group.knowledge;
@@ -91,7 +136,7 @@ pub fn fence(block: &mut BlockOrder, warp: usize, mask: u32, scope: Scope, locks
             for scope in 0..=scope_index(scope) {
                 knowledge.acquired[scope] = knowledge.seen.clone();
                 let fenced = &mut knowledge.fenced[scope];
-                fenced.add_block(barrier);
+                fenced.add_block(last_barrier);
                 fenced.add_lanes(warp, u32::MAX, whole_warp);
                 for (other, &time) in synced.iter().enumerate() {
                     fenced.add_lanes(warp, 1 << other, time);
@@ -101,6 +146,7 @@ pub fn fence(block: &mut BlockOrder, warp: usize, mask: u32, scope: Scope, locks
             group.released_through = None;
         });
     };
+
     match &order.pairs {
         None => fence_lanes(mask, &[]),
         Some(pairs) => {
@@ -121,10 +167,17 @@ impl Releases {
         self.remembered + self.flags.len() > MAX_RELEASES
     }
 
+    /// Whether fences and flags are no longer followed in this launch. Accesses that only they
+    /// could order then get the benefit of the doubt.
+    ///
+    /// Where threads meet at random among very many flags, every clock grows to name them all.
+    /// That takes gigabytes with too few releases for [`Self::is_full`], and the clocks would only
+    /// grow again after [`Self::forget`]. So this budget is the one thing that is never renewed.
     pub fn has_given_up(&self) -> bool {
         self.nodes_merged > MAX_NODES_MERGED
     }
 
+    /// Drops all flags and releases.
     pub fn forget(&mut self) {
         *self = Self {
             flags_made: self.flags_made,
@@ -139,7 +192,9 @@ impl Releases {
         if self.has_given_up() {
             return self.forget();
         }
-        let (offsets, warp) = (access.footprint.offsets, access.moment.warp.warp as usize);
+
+        let offsets = access.footprint.offsets;
+        let warp = access.moment.warp.warp as usize;
         let mut remaining = access.footprint.lanes;
         while let Some(first) = lanes(remaining).next() {
             let mask = lanes_where::<WARP_SIZE>(|lane| offsets[lane] == offsets[first]) & remaining;
@@ -149,22 +204,29 @@ impl Releases {
                 self.signal(block, key, warp, mask, access.kind == AccessKind::Write);
             }
             // The lanes of one atomic go in no known order, so each may have seen all the others.
-            if let Some(flag) = self.flags.get(&key).filter(|_| access.kind != AccessKind::Write) {
-                block.knowledge.has_looked = true;
-                block.knowledge.change(warp, mask, |group, _| {
-                    let mut compared = 0;
-                    group.knowledge.seen.merge_and_count(&flag.passed_on, &mut compared);
-                    self.nodes_merged += compared.saturating_sub(FREE_NODES_OF_A_MERGE);
-                    group.knowledge.seen.advance(flag.id, flag.signals);
-                });
+            if access.kind != AccessKind::Write {
+                self.look(block, key, warp, mask);
             }
         }
     }
 
+    /// Some lanes see every signal so far through a flag.
+    fn look(&mut self, block: &mut BlockOrder, key: FlagKey, warp: usize, mask: u32) {
+        let Some(flag) = self.flags.get(&key) else { return };
+        block.knowledge.has_looked = true;
+        block.knowledge.change(warp, mask, |group, _| {
+            let mut compared = 0;
+            group.knowledge.seen.merge_and_count(&flag.passed_on, &mut compared);
+            self.nodes_merged += compared.saturating_sub(FREE_NODES_OF_A_MERGE);
+            group.knowledge.seen.advance(flag.id, flag.signals);
+        });
+    }
+
+    /// Some lanes change a flag, and those that have fenced release through it.
     fn signal(
         &mut self,
         block: &mut BlockOrder,
-        key: (u64, u32),
+        key: FlagKey,
         warp: usize,
         mask: u32,
         is_store: bool,
@@ -185,12 +247,14 @@ impl Releases {
         let time = block.clock;
         let since = if self.has_forgotten { time } else { 0 };
         let history =
-            self.histories.entry(block.id).or_insert(History { releases: Vec::new(), since });
+            self.histories.entry(block.id).or_insert(BlockReleases { releases: Vec::new(), since });
         self.remembered -= history.releases.len();
         block.knowledge.change(warp, mask, |group, common| {
             let has_fenced = group.knowledge.has_fenced || common.has_fenced;
             if has_fenced && group.released_through.replace(flag.id) != Some(flag.id) {
-                history.releases.push(release(group, common, flag, time, warp));
+                flag.pass_on(&group.knowledge);
+                flag.pass_on(common);
+                history.releases.push(Release::new(group, common, flag, time, warp));
             }
         });
         if history.releases.len() > MAX_RELEASES_OF_A_BLOCK {
@@ -201,10 +265,16 @@ impl Releases {
     }
 
     /// Whether a release after `old` has reached the thread of `new`, which is in `block`.
-    pub fn orders(&self, block: &BlockOrder, access: &Access, old: &Record, new: &Record) -> bool {
+    pub fn orders(
+        &self,
+        block: &BlockOrder,
+        access: &Access,
+        old: &AccessRecord,
+        new: &AccessRecord,
+    ) -> bool {
         // Volatile and atomic accesses bypass the cache, so they need no second fence.
         let is_cached = new.class.is_plain();
-        let scope = usize::from(old.block != new.block);
+        let scope = scope_between(old, new);
         self.is_seen_signal(block, access, old, new)
             || self.reaches(block, old, new, |knowledge| {
                 if is_cached { &knowledge.acquired[scope] } else { &knowledge.seen }
@@ -217,61 +287,48 @@ impl Releases {
         &self,
         block: &BlockOrder,
         access: &Access,
-        old: &Record,
-        new: &Record,
+        old: &AccessRecord,
+        new: &AccessRecord,
     ) -> bool {
         let Some(flag) = self.flags.get(&flag_key(access, new.lane(), block)) else { return false };
         let latest = match old.class {
-            Class::Release => flag.last_store,
-            Class::Atomic => flag.signals,
-            Class::BlockAtomic if old.block == new.block => flag.signals,
+            AccessClass::Release => flag.last_store,
+            AccessClass::Atomic => flag.signals,
+            AccessClass::BlockAtomic if old.block == new.block => flag.signals,
             _ => return false,
         };
         block.knowledge.any(new.thread, |knowledge| knowledge.seen.get(flag.id) >= latest.max(1))
     }
 
     /// Whether only a fence by the thread of `new` is missing.
-    pub fn lacks_only_second_fence(&self, block: &BlockOrder, old: &Record, new: &Record) -> bool {
+    pub fn lacks_only_second_fence(
+        &self,
+        block: &BlockOrder,
+        old: &AccessRecord,
+        new: &AccessRecord,
+    ) -> bool {
         self.reaches(block, old, new, |knowledge| &knowledge.seen)
     }
 
+    /// Whether the thread of `new` knows of a release that includes `old`, by one of its clocks.
     fn reaches(
         &self,
         block: &BlockOrder,
-        old: &Record,
-        new: &Record,
+        old: &AccessRecord,
+        new: &AccessRecord,
         clock: impl Fn(&Knowledge) -> &VectorClock,
     ) -> bool {
-        let Some(History { releases, since }) = self.histories.get(&old.block) else {
+        let Some(BlockReleases { releases, since }) = self.histories.get(&old.block) else {
             return self.has_forgotten;
         };
-        let scope = usize::from(old.block != new.block);
+        let scope = scope_between(old, new);
         let is_known = |release: &Release| {
-            block.knowledge.any(new.thread, |it| clock(it).get(release.flag) >= release.number)
+            let has_seen =
+                |knowledge: &Knowledge| clock(knowledge).get(release.flag) >= release.number;
+            block.knowledge.any(new.thread, has_seen)
         };
         let later = &releases[releases.partition_point(|release| release.time <= old.time)..];
         old.time < *since
             || later.iter().any(|release| release.includes(old, scope) && is_known(release))
-    }
-}
-
-/// Hands on through a flag what a group has fenced and acquired.
-fn release(group: &Group, common: &Knowledge, flag: &mut Flag, time: u32, warp: usize) -> Release {
-    let any_scope = scope_index(Scope::Block);
-    flag.passed_on.merge(&group.knowledge.acquired[any_scope]);
-    flag.passed_on.merge(&common.acquired[any_scope]);
-
-    let mut fenced = group.knowledge.fenced.clone();
-    for (own, common) in fenced.iter_mut().zip(&common.fenced) {
-        own.merge(common);
-    }
-    Release {
-        time,
-        warp,
-        lanes: group.lanes,
-        own_fence: group.own_fence,
-        fenced,
-        flag: flag.id,
-        number: flag.signals,
     }
 }

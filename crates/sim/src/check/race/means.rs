@@ -5,20 +5,24 @@ use warpscope_lang::ir::FunctionId;
 use crate::code::analysis::reachable_instructions;
 use crate::code::{Code, Instruction};
 
+/// What a kernel's code may use beside barriers, which order a whole block.
 #[derive(Clone, Copy, Default)]
-pub struct Means {
+pub struct OrderingMeans {
     pub has_fences: bool,
     pub has_warp_syncs: bool,
 }
 
-impl Means {
+impl OrderingMeans {
     pub fn of(code: &Code, kernel: FunctionId) -> Self {
         let mut means = Self::default();
         for pc in reachable_instructions(code, kernel) {
-            let instruction = code.instruction(pc);
-            means.has_fences |= matches!(instruction, Instruction::Fence(_));
-            means.has_warp_syncs |=
-                matches!(instruction, Instruction::Exchange(it) if it.collective.orders_memory());
+            match code.instruction(pc) {
+                Instruction::Fence(_) => means.has_fences = true,
+                Instruction::Exchange(exchange) => {
+                    means.has_warp_syncs |= exchange.collective.orders_memory();
+                }
+                _ => {}
+            }
         }
         means
     }
