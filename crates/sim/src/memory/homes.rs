@@ -32,14 +32,24 @@ impl Buffer {
     /// Moves a page, and gives where it was and its size. `None` unless it is managed.
     pub fn move_page(&mut self, page: usize, to: Home) -> Option<(Home, u64)> {
         let from = std::mem::replace(self.homes.get_mut(page)?, to);
-        Some((from, (self.size() as usize - page * PAGE_BYTES).min(PAGE_BYTES) as u64))
+        let bytes = (self.size() as usize - page * PAGE_BYTES).min(PAGE_BYTES);
+        Some((from, bytes as u64))
     }
 
     /// Moves the pages of a range, and gives the bytes that cross the bus.
     pub fn move_range(&mut self, offset: u32, bytes: u32, to: Home) -> u64 {
-        let pages = offset as usize / PAGE_BYTES..((offset + bytes) as usize).div_ceil(PAGE_BYTES);
-        let moved = pages.filter_map(|page| self.move_page(page, to));
-        moved.filter(|&(from, _)| from != to && from != Home::Nowhere).map(|(_, bytes)| bytes).sum()
+        let first_page = offset as usize / PAGE_BYTES;
+        let end_page = ((offset + bytes) as usize).div_ceil(PAGE_BYTES);
+        let mut crossing = 0;
+        for page in first_page..end_page {
+            if let Some((from, page_bytes)) = self.move_page(page, to)
+                && from != to
+                && from != Home::Nowhere
+            {
+                crossing += page_bytes;
+            }
+        }
+        crossing
     }
 
     /// Serves a fault of the host at an offset, and gives the bytes that cross the bus. As the
@@ -47,9 +57,10 @@ impl Buffer {
     pub fn fetch_to_host(&mut self, offset: u32) -> u64 {
         const BLOCK_PAGES: usize = MANAGED_BLOCK_BYTES / PAGE_BYTES;
         let page = offset as usize / PAGE_BYTES;
-        let before = self.homes[page - page % BLOCK_PAGES..page].iter().rev();
+        let place_in_block = page % BLOCK_PAGES;
+        let before = self.homes[page - place_in_block..page].iter().rev();
         let held = before.take_while(|&&home| home == Home::Host).count();
-        let pages = held.clamp(1, BLOCK_PAGES - page % BLOCK_PAGES);
+        let pages = held.clamp(1, BLOCK_PAGES - place_in_block);
         self.move_range((page * PAGE_BYTES) as u32, (pages * PAGE_BYTES) as u32, Home::Host)
     }
 }

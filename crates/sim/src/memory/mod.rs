@@ -1,6 +1,7 @@
 //! Memory: a table of objects. An address is used again only long after it was freed.
 
 mod buffer;
+mod description;
 mod homes;
 mod page;
 mod stack;
@@ -13,13 +14,14 @@ pub use warpscope_bytecode::limits::MAX_BYTES;
 pub use warpscope_bytecode::pointer::{MAX_OBJECTS, Pointer, Region};
 
 pub use self::buffer::Buffer;
+pub use self::description::Description;
 pub use self::homes::Home;
 pub use self::page::{Definedness, PAGE_BYTES, Page, replace_bytes};
 pub use self::stack::{INTERLEAVED_WORD_BYTES, Stack, interleaved};
-pub use self::view::{Description, Problem, View};
+pub use self::view::{Problem, View};
 use crate::code::Pc;
 
-/// Each takes the simulator a few hundred bytes, however small it is.
+/// An allocation takes the simulator a few hundred bytes, however small it is.
 pub const MAX_ALLOCATIONS: usize = 1_250_000;
 /// This many freed objects are remembered, so that a use of one is known for what it is.
 const REMEMBERED_OBJECTS: usize = 100_000;
@@ -34,7 +36,7 @@ pub enum Kind {
     Pinned,
     /// Read by both sides, written by neither.
     Literal,
-    /// The same, but no device code names it, and so the GPU has no copy.
+    /// A literal that no device code names, and so the GPU has no copy.
     HostLiteral,
 }
 
@@ -45,6 +47,7 @@ impl Kind {
     }
 }
 
+/// An allocation, a static variable or a literal.
 #[derive(Clone)]
 pub struct Object {
     pub kind: Kind,
@@ -72,17 +75,21 @@ impl Object {
 #[derive(Clone)]
 pub struct KernelHeap {
     pub limit: u64,
+    /// A kernel has called `malloc`, and so the limit is fixed.
     pub is_in_use: bool,
     used: u64,
 }
 
 impl Default for KernelHeap {
     fn default() -> Self {
-        Self { limit: 8 << 20, is_in_use: false, used: 0 }
+        Self { limit: Self::FIRST_LIMIT, is_in_use: false, used: 0 }
     }
 }
 
 impl KernelHeap {
+    /// CUDA's default for `cudaLimitMallocHeapSize`.
+    const FIRST_LIMIT: u64 = 8 << 20;
+
     /// The room that an allocation takes, with the allocator's own header.
     fn room_for(bytes: u64) -> u64 {
         const GRANULE: u64 = 16;
@@ -91,9 +98,11 @@ impl KernelHeap {
     }
 }
 
+/// The objects of both sides, but for locals and shared memory.
 #[derive(Clone, Default)]
 pub struct Heap {
     pub objects: Vec<Object>,
+    /// The size of all that are not freed.
     pub bytes: u64,
     pub kernel_heap: KernelHeap,
     /// The objects that have been freed, oldest first.
@@ -107,6 +116,7 @@ impl Heap {
         if bytes > MAX_BYTES.saturating_sub(self.bytes) || live >= MAX_ALLOCATIONS {
             return None;
         }
+
         self.bytes += bytes;
         let mut buffer = Buffer::new(bytes as u32, zeroed);
         if kind == Kind::Managed {
@@ -145,6 +155,7 @@ impl Heap {
         self.object(pointer).map_or(0, |object| object.buffer.size().into())
     }
 
+    /// Frees an object of any kind, unless it is freed already.
     pub fn free(&mut self, index: usize, at: Pc) {
         let object = &mut self.objects[index];
         if object.freed_at.is_some() {
@@ -176,16 +187,17 @@ impl Heap {
         at: Pc,
         matches_call: impl Fn(&Object) -> bool,
     ) -> Result<(), Problem> {
-        match self.object(pointer) {
-            _ if pointer.0 == 0 => {}
-            Some(Object { freed_at: Some(at), .. }) => return Err(Problem::Freed(*at)),
-            Some(object)
-                if object.made_at.is_some() && matches_call(object) && pointer.offset() == 0 =>
-            {
-                self.free(pointer.object(), at);
-            }
-            _ => return Err(Problem::NotAllocated),
+        if pointer.0 == 0 {
+            return Ok(());
         }
+        let object = self.object(pointer).ok_or(Problem::NotAllocated)?;
+        if let Some(freed_at) = object.freed_at {
+            return Err(Problem::Freed(freed_at));
+        }
+        if object.made_at.is_none() || !matches_call(object) || pointer.offset() != 0 {
+            return Err(Problem::NotAllocated);
+        }
+        self.free(pointer.object(), at);
         Ok(())
     }
 }

@@ -4,16 +4,18 @@ use super::{Buffer, MAX_OBJECTS};
 use crate::code::Processor;
 use crate::gpu::WARP_SIZE;
 
+const WORD_BYTES: u32 = 4;
 /// The distance between two words of one lane's local.
-pub const INTERLEAVED_WORD_BYTES: u32 = 4 * WARP_SIZE as u32;
+pub const INTERLEAVED_WORD_BYTES: u32 = WORD_BYTES * WARP_SIZE as u32;
 
 /// Where a lane's byte of a local lies. As on a GPU, the same word of all lanes is side by side, so
 /// an array takes room only around the indices that are used.
 #[inline(always)]
 pub fn interleaved(offset: u32, lane: usize) -> u32 {
-    offset / 4 * INTERLEAVED_WORD_BYTES + 4 * lane as u32 + offset % 4
+    offset / WORD_BYTES * INTERLEAVED_WORD_BYTES + WORD_BYTES * lane as u32 + offset % WORD_BYTES
 }
 
+/// One variable at one call depth.
 #[derive(Clone)]
 pub struct StackObject {
     /// Its index in `Code::objects`.
@@ -25,17 +27,19 @@ pub struct StackObject {
     pub buffer: Buffer,
 }
 
+/// The locals of the host, or of one warp.
 #[derive(Clone, Default)]
 pub struct Stack {
     pub objects: Vec<StackObject>,
     /// The objects made at each call depth. One is reused only by the same variable.
     by_depth: Vec<Vec<u32>>,
-    /// For one lane.
+    /// The size of all objects, for one lane.
     pub bytes: u64,
 }
 
 impl Stack {
-    /// Makes a variable exist, unwritten, for `lanes`. `None` if a lane would need more than `room`.
+    /// Makes a variable exist, unwritten, for `lanes`, and gives the index of its object. `None` if
+    /// a lane would need more than `room`.
     pub fn allocate(
         &mut self,
         variable: u32,
@@ -51,14 +55,13 @@ impl Stack {
             let all = (self.bytes - u64::from(object.size)).checked_add(size);
             self.bytes = all.filter(|&all| all <= room)?;
             object.size = size as u32;
-            object.buffer = Buffer::new(
-                match processor {
-                    Processor::Host => object.size,
-                    Processor::Device => object.size.div_ceil(4) * INTERLEAVED_WORD_BYTES,
-                },
-                false,
-            );
+            let buffer_bytes = match processor {
+                Processor::Host => object.size,
+                Processor::Device => object.size.div_ceil(WORD_BYTES) * INTERLEAVED_WORD_BYTES,
+            };
+            object.buffer = Buffer::new(buffer_bytes, false);
         }
+
         match processor {
             Processor::Host if lanes != 0 => object.buffer.forget(0, object.size),
             Processor::Host => {}
@@ -74,7 +77,10 @@ impl Stack {
     }
 
     fn add(&mut self, variable: u32, depth: usize) -> Option<usize> {
-        let index = Some(self.objects.len()).filter(|&index| index < MAX_OBJECTS)?;
+        let index = self.objects.len();
+        if index >= MAX_OBJECTS {
+            return None;
+        }
         self.by_depth.resize(self.by_depth.len().max(depth + 1), Vec::new());
         self.by_depth[depth].push(index as u32);
         self.objects.push(StackObject { variable, size: 0, live: 0, buffer: Buffer::default() });

@@ -51,12 +51,14 @@ fn initial_buffer(global: &Global, program: &Program) -> Buffer {
     let is_shared = matches!(global.space, Space::Shared | Space::DynamicShared);
     let size = global.ty.size().filter(|_| !is_shared);
     let mut buffer = Buffer::new(size.unwrap_or(0) as u32, true);
+
     for (offset, initial) in &global.initial {
         let pointer = match initial {
             Initial::Bytes(bytes) => {
                 buffer.write(*offset as u32, bytes);
                 continue;
             }
+            // The host has only a stand-in for the address of a variable on the GPU.
             Initial::Address(id, offset)
                 if global.space == Space::Host
                     && matches!(program.globals[*id].space, Space::Device | Space::Constant) =>
@@ -68,6 +70,7 @@ fn initial_buffer(global: &Global, program: &Program) -> Buffer {
         };
         buffer.write(*offset as u32, &pointer.0.to_le_bytes());
     }
+
     if global.space == Space::Managed {
         buffer.manage(Home::Nowhere);
     }

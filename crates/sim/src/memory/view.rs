@@ -1,10 +1,10 @@
 //! Memory as one thread sees it: which pointers it may follow, and what they lead to.
 
-use warpscope_lang::Name;
-use warpscope_lang::types::Type;
-
 use super::{Buffer, Heap, Kind, Pointer, Region, Stack, interleaved};
-use crate::code::{Code, Instruction, Pc, Processor};
+use crate::code::{Pc, Processor};
+
+/// A pointer this close to null is taken for a null pointer with an index or a member added.
+const NEAR_NULL_BYTES: u64 = 1 << 36;
 
 /// Why a pointer cannot be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,7 @@ pub enum Problem {
     NotAllocated,
 }
 
+/// All memory that the host, or one warp, can name.
 pub struct View<'a> {
     pub processor: Processor,
     pub heap: &'a mut Heap,
@@ -36,8 +37,8 @@ pub struct View<'a> {
 /// The object that a pointer names.
 pub struct Target<'a> {
     pub buffer: &'a mut Buffer,
+    /// For a local on the GPU, the bytes of one lane.
     pub size: u32,
-
     /// `None` for shared and local memory.
     pub kind: Option<Kind>,
 }
@@ -50,15 +51,6 @@ pub struct Text {
     pub bytes_read: usize,
     /// It ended at a byte that nothing has written.
     pub ends_unwritten: bool,
-}
-
-/// What to call an object in a message.
-pub struct Description {
-    pub name: Name,
-    /// Its declared type. Allocations have none.
-    pub ty: Option<Type>,
-    pub size: u32,
-    pub made_at: Option<Pc>,
 }
 
 impl<'a> View<'a> {
@@ -75,7 +67,8 @@ impl<'a> View<'a> {
         lanes: u32,
         writes: bool,
     ) -> Result<Target<'_>, Problem> {
-        let (index, on_host) = (pointer.object(), self.processor == Processor::Host);
+        let index = pointer.object();
+        let on_host = self.processor == Processor::Host;
         match pointer.region() {
             Region::Heap => {
                 let missing = || {
@@ -92,7 +85,6 @@ impl<'a> View<'a> {
                     (kind, _) => Ok(Target {
                         size: object.buffer.size(),
                         buffer: &mut object.buffer,
-
                         kind: Some(kind),
                     }),
                 }
@@ -104,13 +96,16 @@ impl<'a> View<'a> {
             region @ (Region::HostStack | Region::DeviceStack)
                 if on_host == (region == Region::HostStack) =>
             {
-                let object =
-                    self.stack.objects.get_mut(index).filter(|it| it.live & lanes == lanes);
-                let object = object.ok_or(Problem::Dangling)?;
+                let object = self.stack.objects.get_mut(index);
+                let object = object
+                    .filter(|object| object.live & lanes == lanes)
+                    .ok_or(Problem::Dangling)?;
                 Ok(Target { size: object.size, buffer: &mut object.buffer, kind: None })
             }
             Region::Shared | Region::HostStack | Region::DeviceStack => Err(Problem::WrongSide),
-            Region::Nowhere if (pointer.0 as i64).unsigned_abs() < 1 << 36 => Err(Problem::Null),
+            Region::Nowhere if (pointer.0 as i64).unsigned_abs() < NEAR_NULL_BYTES => {
+                Err(Problem::Null)
+            }
             Region::Nowhere | Region::Function => Err(Problem::Wild),
         }
     }
@@ -125,12 +120,13 @@ impl<'a> View<'a> {
         writes: bool,
     ) -> Result<(&mut Buffer, u32), Problem> {
         let target = self.target(pointer, 1 << lane, writes)?;
-        let offset = u64::try_from(pointer.offset())
-            .ok()
-            .filter(|offset| offset.saturating_add(length) <= target.size.into());
+        let fits = |offset: &u64| offset.saturating_add(length) <= target.size.into();
+        let offset = u64::try_from(pointer.offset()).ok().filter(fits);
         let offset = offset.ok_or(Problem::OutOfBounds)? as u32;
+
         let is_interleaved = pointer.region() == Region::DeviceStack;
-        Ok((target.buffer, if is_interleaved { interleaved(offset, lane) } else { offset }))
+        let start = if is_interleaved { interleaved(offset, lane) } else { offset };
+        Ok((target.buffer, start))
     }
 
     /// Reads a C string of at most `most` bytes. An error tells where the string went wrong.
@@ -154,53 +150,5 @@ impl<'a> View<'a> {
             text.bytes.push(byte);
         }
         Ok(text)
-    }
-
-    pub fn describe(&self, code: &Code, pointer: Pointer) -> Option<Description> {
-        let own_stack =
-            if self.processor == Processor::Host { Region::HostStack } else { Region::DeviceStack };
-        if pointer.region() != own_stack {
-            return Description::of(code, self.heap, self.shared, pointer);
-        }
-        let object = self.stack.objects.get(pointer.object())?;
-        let variable = &code.objects[object.variable as usize];
-        Some(Description {
-            name: variable.name.clone(),
-            ty: Some(variable.ty.clone()),
-            size: object.size,
-            made_at: None,
-        })
-    }
-}
-
-impl Description {
-    /// Describes an object in the heap or in shared memory.
-    pub fn of(code: &Code, heap: &Heap, shared: &[Buffer], pointer: Pointer) -> Option<Self> {
-        let declared = |id: usize, size| {
-            let global = code.program.globals.get(id)?;
-            Some(Self {
-                name: global.name.clone(),
-                ty: Some(global.ty.clone()),
-                size,
-                made_at: None,
-            })
-        };
-        if pointer.region() == Region::Shared {
-            return declared(
-                (*code.shared.get(pointer.object())?)?,
-                shared.get(pointer.object())?.size(),
-            );
-        }
-        let pointer = pointer.stands_for().unwrap_or(pointer);
-        let object = heap.object(pointer)?;
-        let Some(pc) = object.made_at else {
-            return declared(pointer.object(), object.buffer.size());
-        };
-        let name = if let Instruction::Library { call, .. } = code.instruction(pc) {
-            code.calls[*call as usize].subject.clone()
-        } else {
-            "".into()
-        };
-        Some(Self { name, ty: None, size: object.buffer.size(), made_at: Some(pc) })
     }
 }
