@@ -1,7 +1,8 @@
-//! The runtime's memory: allocations, symbols, limits, and where managed pages are.
+//! The runtime's memory: allocations, symbols, and where managed pages are.
 
 use super::Process;
 use super::copies::Rectangle;
+use super::limits::Limits;
 use super::runtime::{CallFailure, CallResult};
 use crate::bus::COPY_CALL_NS;
 use crate::device::Command;
@@ -14,41 +15,21 @@ use crate::memory::{Home, Kind, Object, Pointer, Problem};
 const MANAGED_FLAGS: [u64; 2] = [1, 2];
 /// The flags for portable, mapped and write-combined memory together.
 const PINNED_FLAGS: u64 = 7;
+/// `cudaCpuDeviceId`.
 const CPU_DEVICE: i32 = -1;
-/// The numbers in `cudaLimit`.
-const STACK_SIZE: u64 = 0;
-const PRINTF_SIZE: u64 = 1;
-const HEAP_SIZE: u64 = 2;
-const FIRST_OTHER: u64 = 3;
-const LAST_OTHER: u64 = 6;
-/// A stack's size is rounded up to a multiple of this.
-const STACK_ALIGNMENT: u64 = 16;
-
-/// The limits that can be set and read back, but that change nothing here.
-#[derive(Clone)]
-pub struct Limits {
-    stack_bytes: u64,
-    printf_bytes: u64,
-    /// The limits after the heap's: two for launches from kernels, and two for the L2 cache.
-    others: [u64; 4],
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { stack_bytes: 1024, printf_bytes: 8_650_752, others: [2, 2048, 64, 0] }
-    }
-}
+/// The bytes that count as one instruction of the simulator's own work, in a prefetch and a reset.
+const PREFETCH_BYTES_PER_WORK: u64 = 16 << 10;
+const RESET_BYTES_PER_WORK: u64 = 16;
 
 impl Process<'_> {
+    /// The bytes of the GPU's memory that are in use.
     pub(super) fn device_bytes(&self) -> u64 {
-        let on_device = self
-            .heap
-            .objects
-            .iter()
-            .filter(|object| matches!(object.kind, Kind::Device | Kind::Managed));
+        let is_on_device = |object: &&Object| matches!(object.kind, Kind::Device | Kind::Managed);
+        let on_device = self.heap.objects.iter().filter(is_on_device);
         on_device.map(|object| u64::from(object.buffer.size())).sum()
     }
 
+    /// Allocates memory, and stores its address at the address `result`.
     pub(super) fn cuda_allocate(&mut self, kind: Kind, result: u64, bytes: u64) -> CallResult {
         if result == 0 {
             return Err(self.misuse(CudaError::InvalidValue, "it needs the address of a pointer"));
@@ -134,9 +115,7 @@ impl Process<'_> {
             let problem = "the memory has been registered before";
             return Err(self.misuse(CudaError::HostMemoryAlreadyRegistered, problem));
         }
-        let is_part_registered =
-            self.host.registered.iter().any(|other| other.base() == start.base());
-        if bytes == 0 || self.is_common(start) && !is_part_registered {
+        if bytes == 0 || (self.is_common(start) && !self.is_partly_registered(start)) {
             let problem = "it needs some memory that is neither pinned nor managed";
             return Err(self.misuse(CudaError::InvalidValue, problem));
         }
@@ -144,6 +123,11 @@ impl Process<'_> {
         self.change_kind(start, Kind::Host, Kind::Pinned);
         self.host.registered.push(start);
         Ok(())
+    }
+
+    /// Whether any range in a pointer's object is registered.
+    fn is_partly_registered(&self, pointer: Pointer) -> bool {
+        self.host.registered.iter().any(|other| other.base() == pointer.base())
     }
 
     fn check_readable(&mut self, start: Pointer, bytes: u64) -> CallResult {
@@ -158,7 +142,7 @@ impl Process<'_> {
             return Err(self.misuse(CudaError::HostMemoryNotRegistered, problem));
         };
         self.host.registered.swap_remove(index);
-        if self.host.registered.iter().all(|other| other.base() != start.base()) {
+        if !self.is_partly_registered(start) {
             self.change_kind(start, Kind::Pinned, Kind::Host);
         }
         Ok(())
@@ -193,9 +177,9 @@ impl Process<'_> {
     /// The address on the GPU of the variable that the host names.
     pub(super) fn symbol(&mut self, name: Pointer) -> CallResult<Pointer> {
         let is_managed = |object: &Object| object.kind == Kind::Managed && object.made_at.is_none();
-        let address =
-            name.stands_for().or(self.heap.object(name).is_some_and(is_managed).then_some(name));
-        if let Some(address) = address
+        // A managed variable has one address on both sides, and so no stand-in.
+        let managed = self.heap.object(name).is_some_and(is_managed).then_some(name);
+        if let Some(address) = name.stands_for().or(managed)
             && address.offset() == 0
             && self.heap.object(address).is_some()
         {
@@ -237,45 +221,11 @@ impl Process<'_> {
             _ => return Err(self.misuse(CudaError::InvalidDevice, "the only GPU has the number 0")),
         };
         self.check_managed(start, bytes)?;
+
         let issued_ns = self.spend(COPY_CALL_NS);
-        self.extra_work += bytes >> 14;
+        self.extra_work += bytes / PREFETCH_BYTES_PER_WORK;
         self.device.queue.push_back(Command::Prefetch { start, bytes, to, stream, issued_ns });
         Ok(())
-    }
-
-    pub(super) fn set_limit(&mut self, limit: u64, bytes: u64) -> CallResult {
-        // Launches that are still queued keep the old limit.
-        self.drain()?;
-        match limit {
-            STACK_SIZE => {
-                let Some(rounded) = bytes.checked_next_multiple_of(STACK_ALIGNMENT) else {
-                    return Err(self.misuse(CudaError::InvalidValue, "no stack can be that large"));
-                };
-                self.host.limits.stack_bytes = rounded;
-            }
-            PRINTF_SIZE => self.host.limits.printf_bytes = bytes,
-            HEAP_SIZE if self.heap.kernel_heap.is_in_use => {
-                let problem = "the heap's size is fixed once a kernel has called `malloc`";
-                return Err(self.misuse(CudaError::InvalidValue, problem));
-            }
-            HEAP_SIZE => self.heap.kernel_heap.limit = bytes,
-            FIRST_OTHER..=LAST_OTHER => {
-                self.host.limits.others[(limit - FIRST_OTHER) as usize] = bytes
-            }
-            _ => return Err(self.misuse(CudaError::InvalidValue, "there is no such limit")),
-        }
-        Ok(())
-    }
-
-    pub(super) fn get_limit(&mut self, result: u64, limit: u64) -> CallResult {
-        let bytes = match limit {
-            STACK_SIZE => self.host.limits.stack_bytes,
-            PRINTF_SIZE => self.host.limits.printf_bytes,
-            HEAP_SIZE => self.heap.kernel_heap.limit,
-            FIRST_OTHER..=LAST_OTHER => self.host.limits.others[(limit - FIRST_OTHER) as usize],
-            _ => return Err(self.misuse(CudaError::InvalidValue, "there is no such limit")),
-        };
-        Ok(self.put(result, &bytes.to_le_bytes())?)
     }
 
     /// Leaves the GPU as it was when the program started.
@@ -296,7 +246,7 @@ impl Process<'_> {
                 self.observer.on(&Event::Freed(index));
             }
         }
-        self.extra_work += self.heap.objects.len() as u64 + self.heap.bytes / 16;
+        self.extra_work += self.heap.objects.len() as u64 + self.heap.bytes / RESET_BYTES_PER_WORK;
         self.heap.reset_device(&self.code.program);
 
         self.device.failure = None;

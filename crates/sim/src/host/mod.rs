@@ -7,12 +7,14 @@ mod batch;
 mod capture;
 mod copies;
 mod events;
+mod execute;
 mod files;
 mod folder;
 mod inner_loop;
 mod launch;
 mod libc;
 mod library_time;
+mod limits;
 mod rand;
 mod runtime;
 mod streams;
@@ -20,29 +22,32 @@ mod text;
 
 use rustc_hash::FxHashMap;
 use warpscope_lang::ir::FunctionId;
+use warpscope_lang::types::Type;
 
-use self::allocations::Limits;
 use self::capture::Captures;
 use self::events::EventHandles;
 use self::folder::Folder;
+use self::limits::Limits;
 use self::rand::Rand;
 use self::streams::StreamHandles;
-use crate::code::{Code, Instruction, Pc, Processor, Rows};
+use crate::code::{Code, Pc, Processor, Rows};
 use crate::device::Device;
-use crate::event::{Event, Observer};
-use crate::exec::{self, Calls, Flow, Mark, Position, Registers, Threads, Use};
+use crate::event::Observer;
+use crate::exec::{Calls, Mark, Position, Registers, Threads, Use};
 use crate::explain;
 use crate::finding::{Explanation, Kind};
 use crate::memory::{self, Heap, Pointer, View};
 use crate::settings::Settings;
-use crate::span::{Task, TimeSpan};
 
 const STACK_BYTES: u64 = 256 << 20;
+/// What messages call the host's thread.
 const WHO: &str = "the host";
 /// The exit codes that a shell reports for a crash, an abort and a division by zero.
 const CRASHED: i32 = 139;
 const ABORTED: i32 = 134;
 const DIVIDED_BY_ZERO: i32 = 136;
+/// How many simple instructions the modelled host runs in a nanosecond.
+const INSTRUCTIONS_PER_NS: u64 = 4;
 
 /// Why the host cannot go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,14 +65,17 @@ pub enum Halt {
     Stopped,
 }
 
+/// The outcome of some work that may halt the host.
 type Step<T = ()> = Result<T, Halt>;
 
+/// What the program has printed.
 #[derive(Clone, Default)]
 pub struct Output {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
 
+/// The state of the host's thread, and of the libraries that it calls.
 #[derive(Clone, Default)]
 pub struct Host {
     threads: Threads<1>,
@@ -103,25 +111,13 @@ pub struct Host {
 
 impl Host {
     pub fn new(code: &Code, heap: &mut Heap, settings: &Settings) -> Self {
-        let arguments = &settings.arguments;
         let mut host = Self { folder: Folder::new(settings), ..Self::default() };
         let Some(entry) = code.function(code.program.entry, Processor::Host) else { return host };
-        let mut store = |bytes: &[u8]| {
-            let pointer =
-                heap.allocate(memory::Kind::Host, bytes.len() as u64 + 8, true, entry.entry);
-            pointer
-                .inspect(|it| heap.objects[it.object()].buffer.write(0, bytes))
-                .map_or(0, |it| it.0)
-        };
-        let pointers: Vec<_> =
-            arguments.iter().flat_map(|it| store(it.as_bytes()).to_le_bytes()).collect();
-        let list = store(&pointers);
+
+        let argc = settings.arguments.len() as u32;
+        let argv = store_arguments(heap, &settings.arguments, entry.entry).0;
         _ = host.threads.enter(entry, 0, u64::MAX);
-        host.threads.rows[..3].copy_from_slice(&[
-            [arguments.len() as u32],
-            [list as u32],
-            [(list >> 32) as u32],
-        ]);
+        host.threads.rows[..3].copy_from_slice(&[[argc], [argv as u32], [(argv >> 32) as u32]]);
         host.at.pc = entry.entry;
         host
     }
@@ -136,14 +132,35 @@ impl Host {
         self.calls.outwards(self.at, 1, code).map(|position| position.pc)
     }
 
-    /// Modelled time. A simple instruction takes a quarter of a nanosecond.
+    /// The modelled time since the program started.
     fn now_ns(&self) -> u64 {
-        self.instructions / 4 + self.waited_ns
+        self.instructions / INSTRUCTIONS_PER_NS + self.waited_ns
     }
 
     fn wait_until(&mut self, time_ns: u64) {
         self.waited_ns += time_ns.saturating_sub(self.now_ns());
     }
+}
+
+/// Puts the program's arguments on the heap, and gives `argv`.
+fn store_arguments(heap: &mut Heap, arguments: &[String], at: Pc) -> Pointer {
+    let mut pointers = Vec::new();
+    for argument in arguments {
+        let pointer = store_terminated(heap, argument.as_bytes(), at);
+        pointers.extend(pointer.0.to_le_bytes());
+    }
+    store_terminated(heap, &pointers, at)
+}
+
+/// Allocates a copy of some bytes, with enough zeros after it to end a string or a list of
+/// pointers. Gives null if there is no room.
+fn store_terminated(heap: &mut Heap, bytes: &[u8], at: Pc) -> Pointer {
+    let size = (bytes.len() + size_of::<Pointer>()) as u64;
+    let Some(pointer) = heap.allocate(memory::Kind::Host, size, true, at) else {
+        return Pointer(0);
+    };
+    heap.objects[pointer.object()].buffer.write(0, bytes);
+    pointer
 }
 
 /// The host, with everything that it can reach.
@@ -160,122 +177,6 @@ pub struct Process<'a> {
 }
 
 impl Process<'_> {
-    /// Runs up to `fuel` instructions. It returns early after a call that did much work.
-    pub fn run(&mut self, fuel: &mut u64) -> Step {
-        while *fuel > 0 && self.extra_work == 0 {
-            let done = if self.settings.takes_short_cuts { self.run_simple(*fuel) } else { 0 };
-            self.extra_work += done.saturating_sub(*fuel);
-            *fuel = fuel.saturating_sub(done);
-            if *fuel > 0 {
-                self.run_one()?;
-                (self.host.instructions, *fuel) = (self.host.instructions + 1, *fuel - 1);
-            }
-        }
-        Ok(())
-    }
-
-    fn run_one(&mut self) -> Step {
-        let (code, base) = (self.code, self.host.at.base);
-        let instruction = code.instruction(self.host.at.pc);
-        if self.host.threads.marks.any() {
-            let threads = &mut self.host.threads;
-            let registers = Registers { rows: &mut threads.rows[base as usize..], constants: &[] };
-            if let Some((how, mark)) = threads.marks.follow(instruction, &registers, base, 1) {
-                self.use_undefined(how, mark);
-            }
-        }
-        match exec::step::<1, false>(instruction, &mut self.registers(), 1) {
-            Flow::Next | Flow::Branch { taken: 0, .. } => {}
-            Flow::Branch { target, .. } => return self.go_to(target),
-            Flow::Load(load) => self.load(load)?,
-            Flow::Store(store) => self.store(store)?,
-            Flow::Other => return self.timed(instruction),
-        }
-        self.go_to(self.host.at.pc + 1)
-    }
-
-    fn go_to(&mut self, pc: Pc) -> Step {
-        self.host.at.pc = pc;
-        Ok(())
-    }
-
-    /// Tells observers of a call in which the host waits, or has the driver work.
-    fn timed(&mut self, instruction: &Instruction) -> Step {
-        let (at, waited_before) = (self.host.at, self.host.waited_ns);
-        let outcome = self.other(instruction);
-        if self.host.waited_ns > waited_before {
-            let end_ns = self.host.now_ns();
-            let start_ns = end_ns - (self.host.waited_ns - waited_before);
-            let pc = Some(self.host.calls.user_pc(at, 1, self.code));
-            let span = TimeSpan { pc, end_ns, ..TimeSpan::starting(Task::Call, 0, start_ns) };
-            self.observer.on(&Event::Spent(&span));
-        }
-        outcome
-    }
-
-    fn other(&mut self, instruction: &Instruction) -> Step {
-        let code = self.code;
-        let Host { threads, at, calls, .. } = &mut *self.host;
-        match *instruction {
-            Instruction::Call { function, result, arguments: _ } => {
-                let pointer = Pointer(threads.registers(at.base, &[]).lane(function, 2, 0));
-                let Some(function) = Threads::<1>::callee(code, pointer) else {
-                    return self.crash(Kind::BadPointer, CRASHED, &|| explain::not_a_function(WHO));
-                };
-                return threads
-                    .call(result.first, function, at, calls, 1, STACK_BYTES)
-                    .or_else(|_| self.overflow());
-            }
-            Instruction::Return => {
-                threads.leave(at, calls, 1, code);
-                return Ok(());
-            }
-            Instruction::Switch { value, table } => {
-                let value = self.registers().lane(value.first, value.count, 0);
-                let target = code.switches[table as usize].target(value);
-                return self.go_to(target);
-            }
-            Instruction::Divide(_) => {
-                let pc = self.pc();
-                return self.crash(Kind::DivisionByZero, DIVIDED_BY_ZERO, &|| {
-                    explain::division_by_zero(code, pc, WHO, true)
-                });
-            }
-            Instruction::Allocate(allocation) => threads
-                .allocate(&allocation, at, &[], 1, STACK_BYTES)
-                .or_else(|_| self.overflow())?,
-            Instruction::Undefine { result } => threads.undefine(result, at, 1),
-            Instruction::Library { call, result, arguments } => {
-                let call = &code.calls[call as usize];
-                self.check_arguments(arguments, &call.parameters);
-                let values = self.registers().arguments(arguments.first, &call.parameters, 0);
-                let value = self.library(call, &values, arguments)?;
-                self.registers().set_lane(result.first, result.count, 0, value);
-            }
-            Instruction::Launch { launch, kernel, arguments } => {
-                self.launch(kernel, arguments, &code.launches[launch as usize])?;
-            }
-            Instruction::Compute(_)
-            | Instruction::Math { .. }
-            | Instruction::Locate { .. }
-            | Instruction::Load(_)
-            | Instruction::Store(_)
-            | Instruction::Branch { .. }
-            | Instruction::Jump { .. } => unreachable!("`exec::step` leaves these to nobody"),
-            Instruction::Update(_)
-            | Instruction::Fence(_)
-            | Instruction::Exit
-            | Instruction::Arrive { .. }
-            | Instruction::Depart { .. }
-            | Instruction::Exchange(_)
-            | Instruction::ThreadIndex { .. }
-            | Instruction::BlockIndex { .. }
-            | Instruction::ActiveMask { .. }
-            | Instruction::Clock { .. } => unreachable!("lowering refuses these on the host"),
-        }
-        self.go_to(self.host.at.pc + 1)
-    }
-
     fn pc(&self) -> Pc {
         self.host.user_pc(self.code)
     }
@@ -293,6 +194,7 @@ impl Process<'_> {
         self.observer.fault(kind, &[pc], explain);
     }
 
+    /// Reports a fault that ends the program.
     fn crash<T>(
         &mut self,
         kind: Kind,
@@ -303,6 +205,7 @@ impl Process<'_> {
         Err(Halt::Exit(exit_code))
     }
 
+    /// Reports a limit of the simulator, which ends the run.
     fn stop<T>(&mut self, explain: &dyn Fn() -> Explanation) -> Step<T> {
         self.fault(Kind::Limit, explain);
         Err(Halt::Stopped)
@@ -312,16 +215,17 @@ impl Process<'_> {
         self.stop(&|| explain::stack_overflow(WHO))
     }
 
-    fn check_arguments(&mut self, arguments: Rows, parameters: &[warpscope_lang::types::Type]) {
-        if let Some(mark) =
-            self.host.threads.marks.in_arguments(arguments.first, parameters, self.host.at.base, 1)
-        {
+    /// Reports an argument that was never given a value.
+    fn check_arguments(&mut self, arguments: Rows, parameters: &[Type]) {
+        let marks = &self.host.threads.marks;
+        if let Some(mark) = marks.in_arguments(arguments.first, parameters, self.host.at.base, 1) {
             self.use_undefined(Use::Argument, mark);
         }
     }
 
     fn use_undefined(&mut self, how: Use, mark: Mark) {
-        let (code, at) = (self.code, self.pc());
+        let code = self.code;
+        let at = self.pc();
         let origin = if code.span(mark.origin).is_builtin() { at } else { mark.origin };
         self.observer.fault(explain::undefined_kind(code, origin), &[origin, at], &|| {
             explain::undefined(code, origin, at, how, WHO)
