@@ -21,7 +21,7 @@ pub const WAKE_NS: u64 = 1_000;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cost {
     pub fixed_ns: u64,
-    /// Which is also gigabytes a second.
+    /// The same number as gigabytes a second.
     pub bytes_per_ns: f64,
 }
 
@@ -31,6 +31,7 @@ impl Cost {
     }
 }
 
+/// What copies between the host and one GPU take.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bus {
     /// A copy from or to pinned memory. To read the host's memory takes a round trip.
@@ -40,8 +41,9 @@ pub struct Bus {
     pub both_ways_bytes_per_ns: f64,
 }
 
-/// The driver moves pageable memory through a pinned buffer of this size, with the host's processor.
+/// The driver has the host's processor move pageable memory through a pinned buffer of this size.
 pub const STAGING_BYTES: u64 = 1 << 20;
+/// The host's copy into that buffer, and out of it.
 pub const STAGING_IN: Cost = Cost { fixed_ns: 4_500, bytes_per_ns: 8.7 };
 pub const STAGING_OUT: Cost = Cost { fixed_ns: 5_000, bytes_per_ns: 12.6 };
 
@@ -56,15 +58,20 @@ pub const MANAGED_BLOCK_BYTES: usize = 2 << 20;
 /// What a prefetch takes beyond its time on the bus.
 pub const PREFETCH_NS: u64 = 45_000;
 
+/// The rate of PCIe 5 in one direction.
+const ONE_WAY_BYTES_PER_NS: f64 = 55.0;
+/// The host's memory limits the two directions together, and so an older bus meets this later.
+const HOST_MEMORY_BYTES_PER_NS: f64 = 87.0;
+
 impl Bus {
     /// Sixteen lanes of PCIe.
     pub const fn pcie(generation: u32) -> Self {
         let slowdown = (1 << (5 - generation)) as f64;
+        let bytes_per_ns = ONE_WAY_BYTES_PER_NS / slowdown;
         Self {
-            upload: Cost { fixed_ns: 2_800, bytes_per_ns: 55.0 / slowdown },
-            download: Cost { fixed_ns: 1_000, bytes_per_ns: 55.0 / slowdown },
-            // The host's memory sets this limit, and so an older bus meets it later.
-            both_ways_bytes_per_ns: f64::min(87.0, 2.0 * 55.0 / slowdown),
+            upload: Cost { fixed_ns: 2_800, bytes_per_ns },
+            download: Cost { fixed_ns: 1_000, bytes_per_ns },
+            both_ways_bytes_per_ns: HOST_MEMORY_BYTES_PER_NS.min(2.0 * bytes_per_ns),
         }
     }
 
@@ -84,5 +91,6 @@ impl Bus {
 pub fn time_in_memory(gpu: &Gpu, bytes: u64) -> u64 {
     const START_NS: u64 = 4_000;
     const SHARE_OF_PEAK: f64 = 0.8;
-    START_NS + gpu.nanoseconds((bytes as f64 / (SHARE_OF_PEAK * gpu.bytes_per_cycle())) as u64)
+    let cycles = bytes as f64 / (SHARE_OF_PEAK * gpu.bytes_per_cycle());
+    START_NS + gpu.nanoseconds(cycles as u64)
 }

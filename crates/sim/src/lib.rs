@@ -16,7 +16,6 @@ pub mod explain;
 mod external;
 pub mod finding;
 pub mod format;
-
 mod host;
 pub mod input;
 mod machine;
@@ -56,6 +55,7 @@ impl Refusal {
     }
 }
 
+/// Compiles a source to bytecode.
 pub fn build(input: &Input) -> Result<Rc<Code>, Refusal> {
     let warpscope_lang::Compilation { sources, result } = warpscope_lang::compile(input);
     let lowered = match result {
@@ -65,24 +65,26 @@ pub fn build(input: &Input) -> Result<Rc<Code>, Refusal> {
     lowered.map(Rc::new).map_err(|(sources, diagnostics)| Refusal { sources, diagnostics })
 }
 
-/// Builds the first of some files, and the other `.cu` files with it. They may include each other by name.
+/// Builds the first of some files, and the other `.cu` files with it. They may include each other
+/// by name.
 pub fn build_files(files: &[File], settings: &Settings) -> Result<Rc<Code>, Refusal> {
     with_input(files, settings, build)
 }
 
+/// Shows `read` the compiler's input for some files, of which the first is the main one.
 pub fn with_input<T>(files: &[File], settings: &Settings, read: impl FnOnce(&Input) -> T) -> T {
     let include = |header: &str, _: &str| {
-        let exact = files.iter().find(|file| file.name == header);
-        let file = exact
-            .or_else(|| files.iter().find(|file| base_name(&file.name) == base_name(header)))?;
+        let has_name = |file: &&File| file.name == header;
+        let has_base_name = |file: &&File| base_name(&file.name) == base_name(header);
+        let file = files.iter().find(has_name).or_else(|| files.iter().find(has_base_name))?;
         Some((file.name.clone(), file.text.clone()))
     };
-    let (name, text) = files.first().map_or(("", ""), |main| (&main.name, &main.text));
+    let main = files.first();
     let others = files.iter().skip(1).filter(|file| file.is_compiled());
     let other_files: Vec<_> = others.map(|file| (&*file.name, &*file.text)).collect();
     read(&Input {
-        name,
-        text,
+        name: main.map_or("", |main| &main.name),
+        text: main.map_or("", |main| &main.text),
         arch: settings.gpu.arch,
         include: &include,
         other_files: &other_files,

@@ -1,10 +1,11 @@
-//! With the source, everything that a run depends on.
+//! Everything that a run depends on, apart from its source.
 
 use crate::config::{Hold, Regroup};
 use crate::gpu::{Gpu, Preset};
 use crate::input::DataFile;
 
 pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
+/// The instructions of one warp after which it is taken to be endless.
 const WARP_BUDGET: u64 = 40_000_000;
 
 #[derive(Clone, Debug)]
@@ -16,7 +17,8 @@ pub struct Settings {
     /// `argv`, starting with the program's name.
     pub arguments: Vec<String>,
     pub standard_input: String,
-    /// The run pauses for [`Machine::give_input`](crate::Machine::give_input) where it has read all input so far.
+    /// Where the run has read all input so far, it pauses for
+    /// [`Machine::give_input`](crate::Machine::give_input).
     pub is_input_live: bool,
     /// What the program's private folder starts with.
     pub files: Vec<DataFile>,
@@ -54,8 +56,8 @@ impl Settings {
             holds: Vec::new(),
             regroup: None,
             patience: 1,
-            last_cycle: None,
             is_external: false,
+            last_cycle: None,
             takes_short_cuts: true,
             has_steady_clocks: false,
             samples_timing: true,

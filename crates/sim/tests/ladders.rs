@@ -3,8 +3,6 @@
 
 mod support;
 
-use std::fmt::Write;
-
 use expect_test::expect_file;
 use support::{Program, programs, read};
 use warpscope_sim::check::Checkers;
@@ -13,6 +11,7 @@ use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::{LaunchReport, Report};
 use warpscope_sim::{Machine, Settings, build_files};
 
+/// A launch as the real GPU ran it.
 #[derive(serde::Deserialize)]
 struct Measured {
     kernel: String,
@@ -20,8 +19,26 @@ struct Measured {
     registers: u32,
 }
 
+/// One launch, in the model and on the real GPU.
+struct Rung {
+    ours: LaunchReport,
+    real: Measured,
+}
+
+impl Rung {
+    /// The logarithm of the factor by which the modelled time is off.
+    fn miss(&self) -> f64 {
+        (self.ours.nanoseconds as f64 / self.real.nanoseconds).ln().abs()
+    }
+
+    fn has_close_registers(&self) -> bool {
+        let difference = self.ours.registers.abs_diff(self.real.registers);
+        difference <= 8 || 4 * difference <= self.real.registers
+    }
+}
+
 /// The launches of one program, but not those that only fill its arrays.
-type Ladder = Vec<(LaunchReport, Measured)>;
+type Ladder = Vec<Rung>;
 
 fn run(program: &Program) -> Ladder {
     let header =
@@ -32,33 +49,29 @@ fn run(program: &Program) -> Ladder {
     let mut checkers = Checkers::new(&machine);
     machine.run(u64::MAX, &mut checkers);
     let report = Report::of_run(&machine, &mut checkers);
-    assert_eq!(report.exit_code, Some(0), "{}", program.name());
+
+    let name = program.name();
+    assert_eq!(report.exit_code, Some(0), "{name}");
     // The microbenchmarks race on purpose, and have no output on record.
     if program.path.with_extension("out").exists() {
-        assert_eq!(
-            (report.stdout, report.findings),
-            (program.answer("out"), vec![]),
-            "{}",
-            program.name()
-        );
+        assert_eq!(report.stdout, program.answer("out"), "{name}");
+        assert_eq!(report.findings, [], "{name}");
     }
+
     let measured: Vec<Measured> = serde_json::from_str(&program.answer("json")).unwrap();
-    assert_eq!(report.launches.len(), measured.len(), "{}", program.name());
-    report
-        .launches
-        .into_iter()
-        .zip(measured)
-        .filter(|(_, real)| !real.kernel.starts_with("fill"))
-        .collect()
+    assert_eq!(report.launches.len(), measured.len(), "{name}");
+    let rungs = report.launches.into_iter().zip(measured).map(|(ours, real)| Rung { ours, real });
+    rungs.filter(|rung| !rung.real.kernel.starts_with("fill")).collect()
 }
 
+/// Runs the programs of a folder, on two threads.
 fn ladders(folder: &str) -> Vec<Ladder> {
     let programs = programs(&format!("tests/conformance/{folder}"));
     let (first, second) = programs.split_at(programs.len() * 3 / 4);
     std::thread::scope(|scope| {
-        let halves =
-            [first, second].map(|half| scope.spawn(|| half.iter().map(run).collect::<Vec<_>>()));
-        halves.into_iter().flat_map(|half| half.join().unwrap()).collect()
+        let threads =
+            [first, second].map(|part| scope.spawn(|| part.iter().map(run).collect::<Vec<_>>()));
+        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
     })
 }
 
@@ -67,32 +80,36 @@ struct Score {
     launches: usize,
     /// The geometric mean of the factor by which a time is off.
     error: f64,
-    /// Of the pairs in one program that differ by over 15%, the share that is the right way round.
+    /// Of the pairs in one program that differ by over 15%, the share that is in the right order.
     order: f64,
     /// The share of launches whose registers are within 8, or within a quarter.
     registers: f64,
 }
 
-fn share(outcomes: impl Iterator<Item = bool>) -> f64 {
-    let outcomes: Vec<_> = outcomes.collect();
+fn share(outcomes: &[bool]) -> f64 {
     outcomes.iter().filter(|&&holds| holds).count() as f64 / outcomes.len() as f64
 }
 
 fn score(ladders: &[Ladder]) -> Score {
-    let all: Vec<_> = ladders.iter().flatten().collect();
-    let misses =
-        all.iter().map(|(ours, real)| (ours.nanoseconds as f64 / real.nanoseconds).ln().abs());
-    let pairs = ladders.iter().flat_map(|ladder| {
-        ladder.iter().flat_map(|slow| ladder.iter().map(move |fast| (slow, fast)))
-    });
-    let clear_pairs = pairs.filter(|(slow, fast)| slow.1.nanoseconds > 1.15 * fast.1.nanoseconds);
-    let is_close =
-        |ours: u32, real: u32| ours.abs_diff(real) <= 8 || 4 * ours.abs_diff(real) <= real;
+    let mut are_in_order = Vec::new();
+    for ladder in ladders {
+        for slow in ladder {
+            for fast in ladder {
+                if slow.real.nanoseconds > 1.15 * fast.real.nanoseconds {
+                    are_in_order.push(slow.ours.nanoseconds > fast.ours.nanoseconds);
+                }
+            }
+        }
+    }
+
+    let rungs = || ladders.iter().flatten();
+    let launches = rungs().count();
+    let are_close: Vec<_> = rungs().map(Rung::has_close_registers).collect();
     Score {
-        launches: all.len(),
-        error: (misses.sum::<f64>() / all.len() as f64).exp(),
-        order: share(clear_pairs.map(|(slow, fast)| slow.0.nanoseconds > fast.0.nanoseconds)),
-        registers: share(all.iter().map(|(ours, real)| is_close(ours.registers, real.registers))),
+        launches,
+        error: (rungs().map(Rung::miss).sum::<f64>() / launches as f64).exp(),
+        order: share(&are_in_order),
+        registers: share(&are_close),
     }
 }
 
@@ -124,49 +141,75 @@ fn halves_and_tensor_cores_take_about_what_they_take_on_an_h200() {
     assert!(score.error <= 1.4, "{score:?}");
 }
 
-/// Modelled against measured time, from 1 µs to 3 ms on both axes.
+/// The ends of both axes of the plot, in nanoseconds.
+const SHORTEST: f64 = 1e3;
+const LONGEST: f64 = 3e6;
+
+const PLOT_HEAD: &str = "\
+<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 510 490' font-family='sans-serif' \
+font-size='13'>
+<title>Modelled against measured time of each launch</title>
+<rect width='510' height='490' fill='white'/>
+";
+
+const PLOT_CAPTIONS: &str = "\
+<text x='280' y='482' text-anchor='middle'>H100</text>
+<text transform='translate(14,230) rotate(-90)' text-anchor='middle'>Warpscope</text>
+<text x='480' y='425' text-anchor='end' fill='#555'>grey: within a factor of 1.25</text>
+";
+
+/// How many pixels along an axis a time lies.
+fn along(nanoseconds: f64) -> f64 {
+    120.0 * (nanoseconds / SHORTEST).log10()
+}
+
+/// The coordinates of a measured and a modelled time.
+fn place(real: f64, ours: f64) -> String {
+    format!("{:.0},{:.0}", 70.0 + along(real), 440.0 - along(ours))
+}
+
+/// The grid lines and the labels for one time, on both axes.
+fn tick(time: f64, label: &str) -> String {
+    let upright = format!("M{} L{}", place(time, SHORTEST), place(time, LONGEST));
+    let level = format!("M{} L{}", place(SHORTEST, time), place(LONGEST, time));
+    let x = 70.0 + along(time);
+    let y = 444.0 - along(time);
+    format!(
+        "<path d='{upright} {level}' stroke='#ddd'/>\n\
+         <text x='{x:.0}' y='458' text-anchor='middle'>{label}</text>\n\
+         <text x='64' y='{y:.0}' text-anchor='end'>{label}</text>\n"
+    )
+}
+
+/// The area in which the two times are within a factor of 1.25.
+fn band() -> String {
+    let corners = [
+        place(SHORTEST, SHORTEST),
+        place(SHORTEST, SHORTEST * 1.25),
+        place(LONGEST / 1.25, LONGEST),
+        place(LONGEST, LONGEST),
+        place(LONGEST, LONGEST / 1.25),
+        place(SHORTEST * 1.25, SHORTEST),
+    ];
+    format!("<polygon points='{}' fill='#0002'/>\n", corners.join(" "))
+}
+
+/// Modelled against measured time, with a colour for each set of ladders.
 fn plot(sets: &[(&str, Vec<Ladder>)]) -> String {
     const COLOURS: [&str; 3] = ["#0072b2", "#009e73", "#d55e00"];
-    let along = |nanoseconds: f64| 120.0 * (nanoseconds / 1000.0).log10();
-    let place =
-        |real: f64, ours: f64| format!("{:.0},{:.0}", 70.0 + along(real), 440.0 - along(ours));
-    let mut svg = String::from(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 510 490' font-family='sans-serif' font-size='13'>\n",
-    );
-    svg += "<title>Modelled against measured time of each launch</title>\n<rect width='510' height='490' fill='white'/>\n";
-    for (tick, label) in [(1e3, "1 µs"), (1e4, "10 µs"), (1e5, "100 µs"), (1e6, "1 ms")] {
-        let lines = format!(
-            "M{} L{} M{} L{}",
-            place(tick, 1e3),
-            place(tick, 3e6),
-            place(1e3, tick),
-            place(3e6, tick)
-        );
-        writeln!(svg, "<path d='{lines}' stroke='#ddd'/>").unwrap();
-        writeln!(
-            svg,
-            "<text x='{:.0}' y='458' text-anchor='middle'>{label}</text>",
-            70.0 + along(tick)
-        )
-        .unwrap();
-        writeln!(
-            svg,
-            "<text x='64' y='{:.0}' text-anchor='end'>{label}</text>",
-            444.0 - along(tick)
-        )
-        .unwrap();
+    let mut svg = String::from(PLOT_HEAD);
+    for (time, label) in [(1e3, "1 µs"), (1e4, "10 µs"), (1e5, "100 µs"), (1e6, "1 ms")] {
+        svg += &tick(time, label);
     }
-    let band = [(1e3, 1e3), (1e3, 1.25e3), (2.4e6, 3e6), (3e6, 3e6), (3e6, 2.4e6), (1.25e3, 1e3)]
-        .map(|(real, ours)| place(real, ours));
-    writeln!(svg, "<polygon points='{}' fill='#0002'/>", band.join(" ")).unwrap();
-    svg += "<text x='280' y='482' text-anchor='middle'>H100</text>\n<text transform='translate(14,230) rotate(-90)' text-anchor='middle'>Warpscope</text>\n";
-    svg += "<text x='480' y='425' text-anchor='end' fill='#555'>grey: within a factor of 1.25</text>\n";
+    svg += &band();
+    svg += PLOT_CAPTIONS;
+
     for (row, ((name, ladders), colour)) in sets.iter().zip(COLOURS).enumerate() {
-        writeln!(svg, "<g fill='{colour}'><text x='82' y='{}'>● {name}</text>", 42 + 20 * row)
-            .unwrap();
-        for (ours, real) in ladders.iter().flatten() {
+        let legend_y = 42 + 20 * row;
+        svg += &format!("<g fill='{colour}'><text x='82' y='{legend_y}'>● {name}</text>\n");
+        for Rung { ours, real } in ladders.iter().flatten() {
             let centre = place(real.nanoseconds, ours.nanoseconds as f64);
-            writeln!(svg, "<circle transform='translate({centre})' r='3' opacity='.75'/>").unwrap();
+            svg += &format!("<circle transform='translate({centre})' r='3' opacity='.75'/>\n");
         }
         svg += "</g>\n";
     }

@@ -1,4 +1,4 @@
-//! Timing a sample of a launch changes no value, no count and no verdict, and its time only a little.
+//! Timing a sample of a launch changes no value, count or verdict, and its time only a little.
 #![cfg(test)]
 
 mod support;
@@ -27,25 +27,35 @@ fn program(body: &str) -> String {
     )
 }
 
+fn machine_for(source: &str) -> Machine {
+    let settings = Settings::new(Preset::H100);
+    let code = build_files(&[File::main(source)], &settings).ok().unwrap();
+    Machine::new(code, settings)
+}
+
 #[test]
 fn a_sample_counts_exactly_and_times_closely() {
-    let names = ["collatz", "histogram", "reduce", "saxpy", "scattered"];
-    for program in programs("tests/bench").iter().filter(|program| names.contains(&program.name()))
-    {
+    for program in programs("tests/bench") {
+        let name = program.name();
+        if !["collatz", "histogram", "reduce", "saxpy", "scattered"].contains(&name) {
+            continue;
+        }
         let settings = Settings { samples_timing: false, ..Settings::new(Preset::H100) };
         let whole = warpscope_sim::run(&program.source, settings);
         let sampled = run(&program.source);
-        assert_eq!(sampled.stdout, whole.stdout, "{}", program.name());
+        assert_eq!(sampled.stdout, whole.stdout, "{name}");
 
-        let (whole, sampled) = (&whole.launches[0], &sampled.launches[0]);
-        assert!(whole.sampled_sms.is_none() && sampled.sampled_sms.is_some(), "{}", program.name());
+        let whole = &whole.launches[0];
+        let sampled = &sampled.launches[0];
+        assert!(whole.sampled_sms.is_none() && sampled.sampled_sms.is_some(), "{name}");
         let mut counters = sampled.counters;
         counters.stall_cycles = whole.counters.stall_cycles;
-        assert_eq!(counters, whole.counters, "{}", program.name());
+        assert_eq!(counters, whole.counters, "{name}");
+
         let ratio = sampled.speed.kernel_nanoseconds as f64 / whole.speed.kernel_nanoseconds as f64;
         // Only the blocks of `collatz` differ in their work.
-        let tolerance = if program.name() == "collatz" { 0.1 } else { 0.03 };
-        assert!((ratio - 1.0).abs() < tolerance, "{}: {ratio}", program.name());
+        let tolerance = if name == "collatz" { 0.1 } else { 0.03 };
+        assert!((ratio - 1.0).abs() < tolerance, "{name}: {ratio}");
     }
 }
 
@@ -82,16 +92,15 @@ fn threads_that_keep_to_their_own_cells_do_not_race() {
 fn blocks_that_wait_for_each_other_are_all_timed() {
     let report =
         run(&program("if (t == 0) { atomicAdd(&flag, 1); while (atomicAdd(&flag, 0) < 400) {} }"));
-    assert_eq!((report.findings, report.launches[0].sampled_sms), (vec![], None));
+    assert_eq!(report.findings, []);
+    assert_eq!(report.launches[0].sampled_sms, None);
 }
 
 #[test]
 fn slices_make_no_difference_to_a_sampled_run() {
     let source =
         program("b[atomicAdd(&flag, 1)] = x; s[t] = x; __syncthreads(); a[i / 2] = s[t ^ 32];");
-    let settings = Settings::new(Preset::H100);
-    let code = build_files(&[File::main(&source)], &settings).ok().unwrap();
-    let mut machine = Machine::new(code, settings);
+    let mut machine = machine_for(&source);
     let mut checkers = Checkers::new(&machine);
     while !machine.is_over() {
         machine.run(997, &mut checkers);
@@ -110,7 +119,11 @@ fn half_a_megabyte_of_locals_works_in_a_full_grid_and_more_is_refused() {
                 table[3] = 1, table[far] = 2;
                 atomicAdd(&total, table[3] + table[far]);
             }}
-            int main() {{ k<<<2048, 256>>>(131000); cudaDeviceSynchronize(); printf(\"%d\", total); }}"
+            int main() {{
+                k<<<2048, 256>>>(131000);
+                cudaDeviceSynchronize();
+                printf(\"%d\", total);
+            }}"
         )
     };
     assert_eq!(run(&source(131_072)).stdout, (3 * 2048 * 256).to_string());
@@ -120,9 +133,7 @@ fn half_a_megabyte_of_locals_works_in_a_full_grid_and_more_is_refused() {
 #[test]
 fn a_launch_that_is_far_too_long_is_stopped_early() {
     let source = program("").replace("<<<400,", "<<<400000000,");
-    let settings = Settings::new(Preset::H100);
-    let code = build_files(&[File::main(&source)], &settings).ok().unwrap();
-    let mut machine = Machine::new(code, settings);
+    let mut machine = machine_for(&source);
     let mut checkers = Checkers::new(&machine);
     machine.run(u64::MAX, &mut checkers);
     let report = Report::of_run(&machine, &mut checkers);

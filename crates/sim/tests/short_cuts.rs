@@ -9,12 +9,11 @@ use warpscope_sim::gpu::Preset;
 
 #[test]
 fn a_run_without_any_short_cut_reports_the_same() {
-    let folders = ["run/core", "run/cpp", "findings", "counters", "timing"];
-    for program in
-        folders.iter().flat_map(|folder| programs(&format!("tests/conformance/{folder}")))
-    {
-        let plain = Settings { takes_short_cuts: false, ..Settings::new(Preset::H100) };
-        let thorough = warpscope_sim::run(&program.source, plain);
-        assert_eq!(program.run(Preset::H100, 0), thorough, "{}", program.name());
+    for folder in ["run/core", "run/cpp", "findings", "counters", "timing"] {
+        for program in programs(&format!("tests/conformance/{folder}")) {
+            let plain = Settings { takes_short_cuts: false, ..Settings::new(Preset::H100) };
+            let thorough = warpscope_sim::run(&program.source, plain);
+            assert_eq!(program.run(Preset::H100, 0), thorough, "{}", program.name());
+        }
     }
 }
