@@ -94,7 +94,7 @@ impl Harmless {
             }
         }
 
-        let slot = block.common.slot;
+        let slot = block.state.slot;
         self.shared.resize(self.shared.len().max(slot + 1), RegionUses::ANY);
         self.shared[slot] = uses;
     }

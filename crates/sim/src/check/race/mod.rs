@@ -109,7 +109,7 @@ impl Races {
             Event::LaunchStarted { launch, .. } => self.start_launch(launch),
             Event::BlockStarted { launch, block, .. } => self.start_block(launch, block),
             Event::Barrier { launch, block } => {
-                self.order.barrier(block.common.slot);
+                self.order.barrier(block.state.slot);
                 self.harmless.start_phase(&self.code, launch, block);
             }
             Event::WarpSync { slot, warp, lanes } => self.order.warp_sync(slot, warp, lanes),
@@ -129,8 +129,8 @@ impl Races {
     }
 
     fn start_block(&mut self, launch: &Launch, block: &Block) {
-        let slot = block.common.slot;
-        self.order.start_block(slot, block.common.index as u32, block.warps.len());
+        let slot = block.state.slot;
+        self.order.start_block(slot, block.state.index as u32, block.warps.len());
         self.harmless.start_phase(&self.code, launch, block);
         self.shared.resize_with(self.shared.len().max(slot + 1), Vec::new);
     }

@@ -18,14 +18,15 @@ struct Lead {
     ended_at: u64,
     l2_clock_at_start: L2Clock,
     l2_clock_at_end: L2Clock,
-    /// Of its longest warp.
+    /// The instructions of the block's longest warp.
     instructions: u64,
     load: Load,
     is_first_in_slot: bool,
 }
 
 impl Lead {
-    /// A companion is taken to get on as its lead did on average.
+    /// How much of its time a companion has used after some instructions. It is taken to get on as
+    /// its lead did on average.
     fn share_after(&self, instructions: u64) -> f64 {
         (instructions as f64 / self.instructions as f64).min(1.0)
     }
@@ -35,10 +36,11 @@ impl Lead {
         self.started_at + (self.share_after(instructions) * length as f64) as u64
     }
 
-    /// In the middle of a turn that starts after some instructions.
+    /// L2's clock in the middle of a turn that starts after some instructions.
     #[inline(always)]
     fn l2_clock_around(&self, instructions: u64) -> L2Clock {
-        let share = self.share_after(instructions + self.instructions.min(TURN_INSTRUCTIONS) / 2);
+        let half_turn = self.instructions.min(TURN_INSTRUCTIONS) / 2;
+        let share = self.share_after(instructions + half_turn);
         self.l2_clock_at_start.towards(self.l2_clock_at_end, share)
     }
 }
@@ -47,15 +49,16 @@ impl Lead {
 pub struct Companions {
     lead: Lead,
     role: Role,
-    /// The next to start is last.
+    /// The companions that have yet to start. The next is last.
     waiting: Vec<Companion>,
     /// All companions take this one place, so that their registers stay in the processor's cache.
     block: Block,
     has_started: bool,
-    /// The warp whose turn it is, and the count of its instructions at which that ends.
+    /// The warp whose turn it is.
     warp: usize,
+    /// The count of that warp's instructions at which its turn ends, once the turn has begun.
     turn_end: Option<u64>,
-    /// The estimate that was last given for the block.
+    /// The latest estimate of the cycle that the block has reached.
     cycle: u64,
     balance: Balance,
 }
@@ -64,7 +67,7 @@ impl Companions {
     /// `slot` is the first that no timed block has.
     pub fn new(slot: usize, balance: Balance) -> Self {
         let mut block = Block::default();
-        block.common.slot = slot;
+        block.state.slot = slot;
         Self {
             lead: Lead::default(),
             role: Role::Companion,
@@ -100,31 +103,33 @@ impl Companions {
     /// Takes on the companions of a timed block that has just ended.
     pub fn follow(&mut self, lead: &Block, ended_at: u64, l2_clock_at_end: L2Clock) {
         self.lead = Lead {
-            started_at: lead.common.started_at,
+            started_at: lead.state.started_at,
             ended_at,
-            l2_clock_at_start: lead.common.l2_clock_at_start,
+            l2_clock_at_start: lead.state.l2_clock_at_start,
             l2_clock_at_end,
             instructions: lead.warps.iter().map(|warp| warp.issued).max().unwrap_or(0).max(1),
             load: lead.load(),
-            is_first_in_slot: lead.common.is_first_in_slot,
+            is_first_in_slot: lead.state.is_first_in_slot,
         };
-        self.waiting.extend(lead.common.companions.iter().rev());
-        self.weigh(self.lead.load, lead.common.sm);
+        self.waiting.extend(lead.state.companions.iter().rev());
+        self.weigh(self.lead.load, lead.state.sm);
     }
 
+    /// Adds a block that has ended to the balance, beside the lead that was timed for it.
     fn weigh(&mut self, load: Load, sm: usize) {
-        self.balance.add(load, self.lead.load, self.lead.is_first_in_slot.then_some(sm));
+        let first_sm = self.lead.is_first_in_slot.then_some(sm);
+        self.balance.add(load, self.lead.load, first_sm);
     }
 
     /// Runs until no companion is left, or until there is an outcome.
     #[inline(never)]
     pub fn run(&mut self, context: &mut Context) {
-        context.is_followed = context.observer.follows(self.block.common.sm);
+        context.is_followed = context.observer.follows(self.block.state.sm);
         while context.outcome.is_none() {
             if !self.block.is_resident() {
                 let Some(companion) = self.waiting.pop() else { return };
                 self.start(companion, context);
-            } else if context.across.work_left() == 0 {
+            } else if context.grid.work_left() == 0 {
                 context.outcome = Some(Outcome::OutOfFuel);
             } else if self.block.warps[self.warp].paths.can_run() {
                 self.give_turn(context);
@@ -139,8 +144,8 @@ impl Companions {
         self.warp = 0;
         self.turn_end = None;
         self.cycle = self.lead.started_at;
-        self.block.common.sm = companion.sm;
-        self.block.common.role = self.role;
+        self.block.state.sm = companion.sm;
+        self.block.state.role = self.role;
         self.block.start(companion.block, self.cycle, context);
     }
 
@@ -150,7 +155,7 @@ impl Companions {
         self.warp += 1;
         if self.warp == self.block.warps.len() {
             self.warp = 0;
-            if self.block.is_resident() && stuck::is_stuck(&self.block, context.across.progress) {
+            if self.block.is_resident() && stuck::is_stuck(&self.block, context.grid.progress) {
                 context.outcome.get_or_insert(Outcome::Stuck);
             }
         }
@@ -161,23 +166,28 @@ impl Companions {
     fn give_turn(&mut self, context: &mut Context) {
         let number = self.warp;
         let warp = &mut self.block.warps[number];
-        let before = warp.issued;
-        if self.turn_end.is_none() && (before == 0 || self.lead.instructions > TURN_INSTRUCTIONS) {
-            context.across.memory.addresses.untimed_clock = self.lead.l2_clock_around(before);
+        let issued_before = warp.issued;
+        let needs_l2_clock = issued_before == 0 || self.lead.instructions > TURN_INSTRUCTIONS;
+        if self.turn_end.is_none() && needs_l2_clock {
+            context.grid.memory.addresses.untimed_clock = self.lead.l2_clock_around(issued_before);
         }
-        let turn_end = *self.turn_end.get_or_insert(before + TURN_INSTRUCTIONS);
-        let affordable = context.across.work_left().div_ceil(UNTIMED_WORK);
-        let allowed = if context.is_followed { 1 } else { affordable.min(turn_end - before) };
 
-        let mut execution =
-            Execution::new(context, &mut self.block.common, warp, number, before + allowed);
+        let turn_end = *self.turn_end.get_or_insert(issued_before + TURN_INSTRUCTIONS);
+        let affordable = context.grid.work_left().div_ceil(UNTIMED_WORK);
+        let allowed =
+            if context.is_followed { 1 } else { affordable.min(turn_end - issued_before) };
+        let last = issued_before + allowed;
+
+        let mut execution = Execution::new(context, &mut self.block.state, warp, number, last);
         let is_interrupted = execution.run_untimed();
         let Execution { last_run: at, mask, taken, .. } = execution;
-        let issued = warp.issued;
-        context.across.issued += issued - before;
-        context.across.work += (issued - before) * UNTIMED_WORK;
 
-        let is_over = issued >= turn_end || !warp.paths.can_run();
+        let issued = warp.issued;
+        let instructions = issued - issued_before;
+        context.grid.issued += instructions;
+        context.grid.work += instructions * UNTIMED_WORK;
+
+        let is_turn_over = issued >= turn_end || !warp.paths.can_run();
         if is_interrupted {
             if context.is_followed {
                 self.cycle = self.cycle.max(self.lead.cycle_after(issued));
@@ -186,8 +196,8 @@ impl Companions {
             self.block.attend(number, &executed, context);
         }
         if !self.block.is_resident() {
-            self.weigh(self.block.load(), self.block.common.sm);
-        } else if is_over {
+            self.weigh(self.block.load(), self.block.state.sm);
+        } else if is_turn_over {
             self.pass_turn(context);
         }
     }
