@@ -20,9 +20,10 @@ pub struct Builtin {
 pub fn builtins() -> Vec<Builtin> {
     let sources = Sources::of_builtins();
     let mut diagnostics = Diagnostics::default();
-    let unit = parser::parse(Some(Prelude::core()), Vec::new(), Span::default(), &mut diagnostics);
+    let unit = parser::parse(Prelude::core(), &[], Span::default(), &mut diagnostics);
     let mut checker = Checker::new(0, &mut diagnostics);
     checker.units(&[unit]);
+    checker.declare_all_postponed();
 
     let describe = |(name, symbol): (&crate::Name, &Symbol)| {
         let (declaration, span) = match symbol {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use logos::Logos;
+use rustc_hash::FxHashMap;
 
 use crate::source::{FileId, Span};
 
@@ -75,9 +76,13 @@ pub struct Token {
 
 impl Token {
     pub fn new(kind: TokenKind, text: &str, span: Span) -> Self {
+        Self::with_shared_text(kind, text.into(), span)
+    }
+
+    fn with_shared_text(kind: TokenKind, text: Name, span: Span) -> Self {
         Self {
             kind,
-            text: text.into(),
+            text,
             span,
             starts_line: false,
             after_space: true,
@@ -95,9 +100,17 @@ pub fn tokenize(text: &str, file: FileId) -> Vec<Token> {
     tokenize_from(text, file, 0)
 }
 
+/// The kind of the token that a text is, if it is exactly one.
+pub fn single_token(text: &str) -> Option<TokenKind> {
+    let mut lexer = TokenKind::lexer(text);
+    let kind = lexer.next()?.unwrap_or(TokenKind::Stray);
+    (kind != TokenKind::Space && lexer.remainder().is_empty()).then_some(kind)
+}
+
 /// Reads a text that starts `offset` bytes into its file.
 pub fn tokenize_from(text: &str, file: FileId, offset: u32) -> Vec<Token> {
     let mut tokens = Vec::new();
+    let mut spellings: FxHashMap<&str, Name> = FxHashMap::default();
     let mut starts_line = true;
     let mut after_space = false;
     let mut lexer = TokenKind::lexer(text);
@@ -115,7 +128,8 @@ pub fn tokenize_from(text: &str, file: FileId, offset: u32) -> Vec<Token> {
                     start: offset + range.start as u32,
                     end: offset + range.end as u32,
                 };
-                let token = Token::new(kind, lexer.slice(), span);
+                let text = spellings.entry(lexer.slice()).or_insert_with_key(|&text| text.into());
+                let token = Token::with_shared_text(kind, text.clone(), span);
                 tokens.push(Token { starts_line, after_space, ..token });
                 starts_line = false;
                 after_space = false;

@@ -179,7 +179,7 @@ fn parse_files(
 ) -> Vec<Unit> {
     let mut units = Vec::new();
     for tokens in files {
-        units.push(parser::parse(Some(prelude.clone()), tokens, Span::START, diagnostics));
+        units.push(parser::parse(prelude.clone(), &tokens, Span::START, diagnostics));
     }
     units
 }

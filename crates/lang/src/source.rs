@@ -47,7 +47,8 @@ impl Span {
 
 /// A text as an editor shows it: without a byte-order mark, and with one kind of line end.
 pub fn plain(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() }
 }
 
 /// The text of one file, with plain line ends.

@@ -147,7 +147,8 @@ impl Checker<'_> {
     }
 
     /// The earlier type that `struct name` means. A declaration looks only in its own scope.
-    fn known_record(&self, name: &str, declares: bool) -> Option<Type> {
+    fn known_record(&mut self, name: &str, declares: bool) -> Option<Type> {
+        self.declare_postponed(name);
         if declares {
             return self.scopes[self.scope].tags.get(name).cloned();
         }

@@ -59,6 +59,8 @@ impl Checker<'_> {
                 "is a `}}` missing above it?");
         }
 
+        // This function may clash with the builtins of its name, or be a later overload of them.
+        self.declare_postponed(&name.name);
         let qualifiers = &declaration.declarators[index].declarator.qualifiers;
         let owner = self.owner(false, qualifiers)?;
         let home = owner.unwrap_or_else(|| self.home_of_externals());

@@ -35,6 +35,7 @@ mod nvcc;
 mod operator;
 mod overload;
 mod pinned;
+mod postponed;
 mod scope;
 mod shutdown;
 mod special;
@@ -125,6 +126,8 @@ pub(crate) struct Checker<'a> {
     scope: ScopeId,
     /// The outermost scope of the built-in headers.
     builtins: ScopeId,
+    /// What belongs in `builtins`, but has not been asked for.
+    postponed: postponed::Postponed,
     /// The outermost scope of the user's file. It lies inside `builtins`, so that the file may
     /// reuse their names.
     root: ScopeId,
@@ -205,7 +208,7 @@ pub fn preprocessor_condition(tokens: Vec<Token>, span: Span) -> Result<bool> {
     if tokens.is_empty() {
         bail!(span, "expected a condition");
     }
-    let expr = parser::parse_expression(tokens, span)?;
+    let expr = parser::parse_expression(&tokens, span)?;
     Ok(Checker::new(0, &mut Diagnostics::default()).integer_constant(&expr)? != 0)
 }
 
@@ -218,6 +221,7 @@ impl<'a> Checker<'a> {
             scopes,
             scope: outermost,
             builtins: outermost,
+            postponed: postponed::Postponed::default(),
             root: outermost,
             classes: Vec::new(),
             enumerations: FxHashMap::default(),
@@ -256,8 +260,9 @@ impl<'a> Checker<'a> {
         self.builtins = self.scopes.add(SymbolScope::default());
         self.scope = self.builtins;
         self.root = self.builtins;
-        for items in units[0].prelude.iter().flat_map(|prelude| prelude.items()) {
-            self.statements(items);
+        self.postponed = postponed::Postponed::default();
+        if let Some(prelude) = &units[0].prelude {
+            self.declare_prelude(prelude);
         }
 
         for unit in units {

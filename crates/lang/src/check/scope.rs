@@ -250,12 +250,14 @@ impl Checker<'_> {
         if overloads.is_empty() { out_of_reach } else { Some(Symbol::Functions(overloads)) }
     }
 
-    pub(super) fn lookup_tag(&self, name: &str) -> Option<Type> {
+    pub(super) fn lookup_tag(&mut self, name: &str) -> Option<Type> {
+        self.declare_postponed(name);
         self.outwards(self.scope).find_map(|scope| self.scopes[scope].tags.get(name).cloned())
     }
 
     /// Looks a name up in `owner`, or without one from the current scope outwards.
-    pub(super) fn lookup(&self, owner: Option<ScopeId>, name: &Ident) -> Result<Symbol> {
+    pub(super) fn lookup(&mut self, owner: Option<ScopeId>, name: &Ident) -> Result<Symbol> {
+        self.declare_postponed(&name.name);
         let found = match owner {
             Some(scope) if scope != self.root => self.find_in(scope, &name.name),
             _ => self.find(owner.unwrap_or(self.scope), &name.name),
@@ -272,7 +274,9 @@ impl Checker<'_> {
     fn undeclared(&self, owner: Option<ScopeId>, name: &Ident) -> Error {
         let depth = if owner.is_some() { 1 } else { usize::MAX };
         let scopes = self.outwards(owner.unwrap_or(self.scope)).take(depth);
-        let names = scopes.flat_map(|scope| self.scopes[scope].symbols.keys());
+        let declared = scopes.flat_map(|scope| self.scopes[scope].symbols.keys());
+        let postponed = owner.is_none().then(|| self.postponed.function_names());
+        let names = declared.chain(postponed.into_iter().flatten());
         let likely = did_you_mean(&name.name, names.map(|name| &**name));
 
         let prefix = owner.map_or("", |owner| &self.scopes[owner].prefix);
@@ -388,7 +392,8 @@ impl Checker<'_> {
     }
 
     /// Something that the built-in headers declare, by its path.
-    pub(super) fn builtin(&self, path: &[&str]) -> Result<Symbol> {
+    pub(super) fn builtin(&mut self, path: &[&str]) -> Result<Symbol> {
+        self.declare_postponed(path[0]);
         let inside = |outer, name: &&str| match outer {
             Symbol::Namespace(scope) => self.scopes[scope].get(name),
             _ => None,

@@ -12,6 +12,9 @@ pub struct LibraryId(pub(super) usize);
 pub struct LibrarySet(u64);
 
 impl LibrarySet {
+    #[cfg(test)]
+    pub const ALL: Self = Self((1 << LIBRARIES.len()) - 1);
+
     /// Adds a library, and those that it builds on.
     pub fn insert(&mut self, LibraryId(index): LibraryId) {
         self.0 |= 1 << index;

@@ -41,7 +41,7 @@ impl Parser<'_> {
         })?;
         let Some(last) = count.last() else { return Some(Unroll::Fully) };
         let end = Token::new(TokenKind::End, "", last.span);
-        let mut tokens = tidy(count).tokens;
+        let mut tokens = tidy(&count).tokens;
         tokens.push(end);
 
         self.parse_apart(tokens, Self::expression).ok().map(Unroll::By)

@@ -40,7 +40,7 @@ impl Parser<'_> {
             })?;
 
         let mut tokens = Vec::new();
-        for token in tidy(tokenize(&source, span.file)).tokens {
+        for token in tidy(&tokenize(&source, span.file)).tokens {
             let number =
                 token.text.strip_prefix('$').and_then(|number| number.parse::<usize>().ok());
             match number.and_then(|number| operands.get(number)) {

@@ -23,7 +23,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 pub use self::keywords::is_keyword;
-use self::names::Names;
+pub use self::names::{NameKind, Names};
+pub use self::tidy::balanced;
 use self::tidy::{CompilerAdvice, Tidied};
 use crate::ast::{Expr, Ident, Stmt};
 use crate::diagnostic::{Diagnostics, Error, Result, bail};
@@ -37,14 +38,12 @@ const MAX_DEPTH: usize = 400;
 pub const LAUNCH_BRACKETS: &str =
     "a launch has three brackets on each side: `<<<blocks, threads>>>`";
 
-/// One parsed `.cu` file, or one part of the built-in headers.
+/// One parsed `.cu` file, or one piece of the built-in headers.
 #[derive(Default)]
 pub struct Unit {
     /// The built-in headers that come before the unit.
     pub prelude: Option<Rc<Prelude>>,
     pub items: Vec<Stmt>,
-    /// What the grammar knows at the unit's end.
-    names: Names,
     /// Names in text that could not be parsed. They may have been declared there.
     pub skipped_names: FxHashSet<Name>,
     /// Every function and every declaration outside one. A program may not need all of them.
@@ -56,27 +55,36 @@ pub struct Unit {
 
 /// Parses a file after its prelude. `end` is the span of errors about an empty file.
 pub fn parse(
-    prelude: Option<Rc<Prelude>>,
-    tokens: Vec<Token>,
+    prelude: Rc<Prelude>,
+    tokens: &[Token],
     end: Span,
     diagnostics: &mut Diagnostics,
 ) -> Unit {
-    let mut parser = Parser::new(tokens, end, diagnostics);
-    if let Some(Prelude { unit, .. }) = prelude.as_deref() {
-        parser.names = unit.names.clone();
-        parser.unit.parts = unit.parts.clone();
-    }
+    let mut unit = parse_with(&mut prelude.names.clone(), tokens, end, diagnostics);
+    unit.parts.extend(&prelude.parts);
+    Unit { prelude: Some(prelude), ..unit }
+}
+
+/// Parses declarations that see some `names`, and adds their own to those.
+pub fn parse_with(
+    names: &mut Names,
+    tokens: &[Token],
+    end: Span,
+    diagnostics: &mut Diagnostics,
+) -> Unit {
+    let mut parser = Parser::new(names, tokens, end, diagnostics);
     let mut items = Vec::new();
     while !parser.at_end() {
         parser.item(&mut items);
     }
-    Unit { prelude, items, names: parser.names, ..parser.unit }
+    Unit { items, ..parser.unit }
 }
 
 /// Parses tokens that must form exactly one expression.
-pub fn parse_expression(tokens: Vec<Token>, end: Span) -> Result<Expr> {
+pub fn parse_expression(tokens: &[Token], end: Span) -> Result<Expr> {
     let mut diagnostics = Diagnostics::default();
-    let mut parser = Parser::new(tokens, end, &mut diagnostics);
+    let mut names = Names::default();
+    let mut parser = Parser::new(&mut names, tokens, end, &mut diagnostics);
     let expr = parser.expression()?;
     if parser.at_end() { Ok(expr) } else { Err(parser.unexpected("the end of the line")) }
 }
@@ -88,7 +96,7 @@ struct Parser<'a> {
     advice: BTreeMap<usize, Vec<CompilerAdvice>>,
     position: usize,
     depth: usize,
-    names: Names,
+    names: &'a mut Names,
     /// What closes the innermost list. Before `>` or `>>>`, a `>` may be no operator.
     closer: &'static str,
     in_function: bool,
@@ -99,7 +107,12 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(tokens: Vec<Token>, end: Span, diagnostics: &'a mut Diagnostics) -> Self {
+    fn new(
+        names: &'a mut Names,
+        tokens: &[Token],
+        end: Span,
+        diagnostics: &'a mut Diagnostics,
+    ) -> Self {
         let Tidied { mut tokens, advice, misplaced_restricts } = tidy::tidy(tokens);
         for word in misplaced_restricts {
             diagnostics.nvcc.warn(advice::misplaced_restrict(&word));
@@ -110,7 +123,7 @@ impl<'a> Parser<'a> {
             advice,
             position: 0,
             depth: 0,
-            names: Names::default(),
+            names,
             closer: "",
             in_function: false,
             class: None,

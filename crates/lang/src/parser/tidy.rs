@@ -83,9 +83,10 @@ impl Tidied {
 }
 
 /// Splits `>>` and `>>>`, which may close several lists, and sets attributes and pragmas aside.
-pub fn tidy(tokens: Vec<Token>) -> Tidied {
-    let mut output = Tidied { tokens: Vec::with_capacity(tokens.len()), ..Tidied::default() };
-    let mut rest = &tokens[..];
+pub fn tidy(tokens: &[Token]) -> Tidied {
+    // The parser adds a token for the end.
+    let mut output = Tidied { tokens: Vec::with_capacity(tokens.len() + 1), ..Tidied::default() };
+    let mut rest = tokens;
     while let [token, after @ ..] = rest {
         rest = after;
         match (&*token.text, after) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::macro_name;
 use crate::diagnostic::{Result, bail};
-use crate::lexer::{Name, Token, TokenKind, tokenize};
+use crate::lexer::{Name, Token, TokenKind, single_token};
 use crate::literal::quote;
 use crate::source::{Sources, Span};
 
@@ -38,10 +38,26 @@ pub struct Macros {
     pub builtin_uses: Vec<(Name, Span)>,
 }
 
-/// Input still to be read, last first.
-enum MacroInput {
+/// What is still to be read.
+struct MacroInput<'t> {
+    /// What macros have been replaced by, last first. It is read before `written`.
+    replacements: Vec<Replaced>,
+    written: std::slice::Iter<'t, Token>,
+}
+
+enum Replaced {
     Token(Token),
     EndOfExpansion,
+}
+
+impl MacroInput<'_> {
+    fn peek(&self) -> Option<&Token> {
+        let replaced = self.replacements.iter().rev().find_map(|replaced| match replaced {
+            Replaced::Token(token) => Some(token),
+            Replaced::EndOfExpansion => None,
+        });
+        replaced.or(self.written.as_slice().first())
+    }
 }
 
 impl Macros {
@@ -104,19 +120,21 @@ impl Macros {
         Ok(())
     }
 
-    pub fn expand(&mut self, tokens: Vec<Token>, sources: &Sources) -> Result<Vec<Token>> {
+    pub fn expand(&mut self, tokens: &[Token], sources: &Sources) -> Result<Vec<Token>> {
         self.expanding.clear();
-        self.expand_nested(tokens, sources, 0)
+        let mut output = Vec::with_capacity(tokens.len());
+        self.expand_into(&mut output, tokens, sources, 0)?;
+        Ok(output)
     }
 
-    fn expand_nested(
+    fn expand_into(
         &mut self,
-        tokens: Vec<Token>,
+        output: &mut Vec<Token>,
+        tokens: &[Token],
         sources: &Sources,
         depth: usize,
-    ) -> Result<Vec<Token>> {
-        let mut input: Vec<_> = tokens.into_iter().rev().map(MacroInput::Token).collect();
-        let mut output = Vec::new();
+    ) -> Result<()> {
+        let mut input = MacroInput { replacements: Vec::new(), written: tokens.iter() };
         while let Some(mut token) = self.next(&mut input) {
             let definition = match token.kind {
                 TokenKind::Word if !token.frozen => self.definitions.get(&token.text).cloned(),
@@ -128,11 +146,7 @@ impl Macros {
             };
 
             token.frozen = self.expanding.contains(&token.text);
-            let following = input.iter().rev().find_map(|pending| match pending {
-                MacroInput::Token(token) => Some(token),
-                MacroInput::EndOfExpansion => None,
-            });
-            let is_called = following.is_some_and(|next| next.is("("));
+            let is_called = input.peek().is_some_and(|next| next.is("("));
             if token.frozen || definition.parameters.is_some() && !is_called {
                 output.push(token);
                 continue;
@@ -154,17 +168,18 @@ impl Macros {
                 first.after_space = token.after_space;
             }
             self.expanding.push(token.text);
-            input.push(MacroInput::EndOfExpansion);
-            input.extend(replacement.into_iter().rev().map(MacroInput::Token));
+            input.replacements.push(Replaced::EndOfExpansion);
+            input.replacements.extend(replacement.into_iter().rev().map(Replaced::Token));
         }
-        Ok(output)
+        Ok(())
     }
 
-    fn next(&mut self, input: &mut Vec<MacroInput>) -> Option<Token> {
+    fn next(&mut self, input: &mut MacroInput) -> Option<Token> {
         loop {
-            match input.pop()? {
-                MacroInput::Token(token) => return Some(token),
-                MacroInput::EndOfExpansion => self.expanding.pop(),
+            match input.replacements.pop() {
+                Some(Replaced::Token(token)) => return Some(token),
+                Some(Replaced::EndOfExpansion) => self.expanding.pop(),
+                None => return input.written.next().cloned(),
             };
         }
     }
@@ -174,7 +189,7 @@ impl Macros {
         &mut self,
         name: &mut Token,
         definition: &Macro,
-        input: &mut Vec<MacroInput>,
+        input: &mut MacroInput,
     ) -> Result<Vec<Vec<Token>>> {
         let Some(parameters) = &definition.parameters else { return Ok(Vec::new()) };
         self.next(input);
@@ -227,7 +242,7 @@ impl Macros {
         let parameter = |token: &Token| {
             definition.parameters.as_ref()?.iter().position(|name| *name == token.text)
         };
-        let mut output: Vec<Token> = Vec::new();
+        let mut output = Vec::with_capacity(definition.body.len());
         let mut pastes = false;
         let mut left_is_empty = true;
         let mut body = definition.body.iter().peekable();
@@ -237,39 +252,37 @@ impl Macros {
                 continue;
             }
             let next = body.peek().copied();
-            let mut piece = match (parameter(token), next.and_then(parameter)) {
-                (_, Some(index)) if token.is("#") => {
+            let start = output.len();
+            match parameter(token) {
+                _ if token.is("#")
+                    && let Some(index) = next.and_then(parameter) =>
+                {
                     body.next();
-                    vec![stringize(&arguments[index], call.span)]
+                    output.push(stringize(&arguments[index], call.span));
                 }
-                (Some(index), _) if pastes || next.is_some_and(|next| next.is("##")) => {
-                    arguments[index].clone()
+                Some(index) if pastes || next.is_some_and(|next| next.is("##")) => {
+                    output.extend_from_slice(&arguments[index]);
                 }
-                (Some(index), _) => {
-                    self.expand_nested(arguments[index].clone(), sources, depth + 1)?
+                Some(index) => {
+                    self.expand_into(&mut output, &arguments[index], sources, depth + 1)?;
                 }
                 // Errors and steps inside a macro are shown where it is used.
-                (None, _) => vec![Token { span: call.span, from_macro: true, ..token.clone() }],
-            };
-            self.produced += piece.len() + 1;
+                None => output.push(Token { span: call.span, from_macro: true, ..token.clone() }),
+            }
+            let added = output.len() - start;
+            self.produced += added + 1;
             if self.produced > MAX_EXPANDED_TOKENS {
                 bail!(call.span, "macros expand to more than {MAX_EXPANDED_TOKENS} tokens");
             }
 
-            let is_empty = piece.is_empty();
-            if let Some(first) = piece.first_mut() {
+            if let Some(first) = output.get_mut(start) {
                 first.after_space = token.after_space;
             }
-            if pastes
-                && !left_is_empty
-                && let Some(left) = output.pop()
-            {
-                let kept = paste_onto(left, &mut piece, definition.variadic, call.span)?;
-                output.extend(kept);
+            if pastes && !left_is_empty && start > 0 {
+                paste_at(&mut output, start - 1, definition.variadic, call.span)?;
             }
-            left_is_empty = is_empty && (left_is_empty || !pastes);
+            left_is_empty = added == 0 && (left_is_empty || !pastes);
             pastes = false;
-            output.append(&mut piece);
         }
         Ok(output)
     }
@@ -300,30 +313,26 @@ fn stringize(tokens: &[Token], span: Span) -> Token {
     Token::new(TokenKind::Text, &quote(&text), span)
 }
 
-/// Carries out `left ## piece`. Gives `left` back if it stays a token of its own.
-fn paste_onto(
-    left: Token,
-    piece: &mut [Token],
-    variadic: bool,
-    span: Span,
-) -> Result<Option<Token>> {
+/// Carries out a `##` between the token at `left` and the one after it, if there is one.
+fn paste_at(tokens: &mut Vec<Token>, left: usize, variadic: bool, span: Span) -> Result<()> {
     // In `, ##__VA_ARGS__` the comma stays only if arguments follow.
-    let is_optional_comma = left.is(",") && variadic;
-    match piece.first_mut() {
-        Some(right) if !is_optional_comma => {
-            *right = paste(&left, right, span)?;
-            Ok(None)
-        }
-        None if is_optional_comma => Ok(None),
-        _ => Ok(Some(left)),
+    let is_optional_comma = tokens[left].is(",") && variadic;
+    let has_right = left + 1 < tokens.len();
+    if has_right && !is_optional_comma {
+        let right = tokens.remove(left + 1);
+        tokens[left] = paste(&tokens[left], &right, span)?;
+    } else if !has_right && is_optional_comma {
+        tokens.pop();
     }
+    Ok(())
 }
 
 fn paste(left: &Token, right: &Token, span: Span) -> Result<Token> {
     const LONGEST: usize = 1000;
-    match &tokenize(&format!("{}{}", left.text, right.text), span.file)[..] {
-        [token] if token.text.len() <= LONGEST => {
-            Ok(Token { after_space: left.after_space, ..Token::new(token.kind, &token.text, span) })
+    let text = [&*left.text, &*right.text].concat();
+    match single_token(&text) {
+        Some(kind) if text.len() <= LONGEST => {
+            Ok(Token { after_space: left.after_space, ..Token::new(kind, &text, span) })
         }
         _ => bail!(span, "`##` cannot join `{}` and `{}`", left.text, right.text),
     }

@@ -159,7 +159,8 @@ impl<'a> Preprocessor<'a> {
                 let count =
                     |bracket| text.iter().filter(|token: &&Token| token.is(bracket)).count();
                 if text.len() > LONGEST_SPLIT_CALL || count("(") <= count(")") {
-                    self.emit(std::mem::take(&mut text));
+                    self.emit(&text);
+                    text.clear();
                 }
                 let result = self.directive(line, &mut open, depth);
                 self.diagnostics.recover(result);
@@ -167,26 +168,25 @@ impl<'a> Preprocessor<'a> {
                 text.extend_from_slice(line);
             }
         }
-        self.emit(text);
+        self.emit(&text);
         if let Some(conditional) = open.pop() {
             self.diagnostics.report(Error::new(conditional.span, "this `#if` has no `#endif`"));
         }
     }
 
-    fn emit(&mut self, text: Vec<Token>) {
+    fn emit(&mut self, text: &[Token]) {
         let expanded = self.macros.expand(text, self.sources);
-        let expanded = self.diagnostics.recover(expanded).unwrap_or_default();
-        let mut rest = &expanded[..];
-        while let [token, after @ ..] = rest {
-            rest = after;
-            match after {
-                [_, text, _, after @ ..] if token.is("_Pragma") && text.kind == TokenKind::Text => {
-                    rest = after;
+        let mut rest = self.diagnostics.recover(expanded).unwrap_or_default().into_iter();
+        while let Some(token) = rest.next() {
+            match rest.as_slice() {
+                [_, text, _, ..] if token.is("_Pragma") && text.kind == TokenKind::Text => {
                     let words = tokenize(text.text.trim_matches('"'), text.span.file);
                     let words = words.into_iter().map(|word| Token { span: text.span, ..word });
                     self.unroll(words.collect(), text.span);
+                    // The text and its two brackets are done with.
+                    rest.nth(2);
                 }
-                _ => self.output.push(token.clone()),
+                _ => self.output.push(token),
             }
         }
     }
@@ -194,7 +194,7 @@ impl<'a> Preprocessor<'a> {
     /// Passes the words of a pragma on to the parser, as `_Pragma(unroll 4)`, if it is that one.
     fn unroll(&mut self, words: Vec<Token>, span: Span) {
         let [name, written @ ..] = &words[..] else { return };
-        let Ok(count) = self.macros.expand(written.to_vec(), self.sources) else { return };
+        let Ok(count) = self.macros.expand(written, self.sources) else { return };
         let uses = |bracket| count.iter().filter(|token| token.is(bracket)).count();
         if name.is("unroll") && uses("(") == uses(")") {
             self.note_macro_in_unroll(written, &count);
@@ -302,7 +302,7 @@ impl<'a> Preprocessor<'a> {
             tokens.push(truth(self.macros.is_defined(&name.text)));
             rest = rest.get(1 + 2 * brackets..).unwrap_or_default();
         }
-        let mut tokens = self.macros.expand(tokens, self.sources)?;
+        let mut tokens = self.macros.expand(&tokens, self.sources)?;
         for token in &mut tokens {
             match token.kind {
                 TokenKind::Word => *token = truth(token.is("true")),

@@ -123,6 +123,7 @@ impl Checker<'_> {
 
     /// Warns of a variable or an enumerator whose name CUDA's headers have taken.
     pub(in crate::check) fn note_global_name(&mut self, name: &Ident) {
+        self.declare_postponed(&name.name);
         let is_taken = match self.builtins().get(&name.name) {
             Some(Symbol::Namespace(_)) => false,
             Some(_) => &*name.name != "warpSize",
@@ -135,6 +136,7 @@ impl Checker<'_> {
 
     /// Warns of a `typedef`, or the definition of a class, whose name CUDA's headers have taken.
     pub(in crate::check) fn note_type_name(&mut self, name: &Ident, ty: &Type) {
+        self.declare_postponed(&name.name);
         let builtins = &self.scopes[self.builtins];
         let theirs = match builtins.symbols.get(&name.name) {
             Some(Symbol::Type(theirs)) => Some(theirs),
