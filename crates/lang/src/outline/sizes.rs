@@ -3,12 +3,15 @@
 use std::ops::Range;
 
 use super::{last_statement, range, rest_of_line};
+use crate::ast::BinaryOp;
 use crate::lexer::{Token, TokenKind, tokenize};
 use crate::literal;
 use crate::source::FileId;
 
 const INTEGER_TYPES: [&str; 9] =
     ["int", "unsigned", "long", "size_t", "auto", "uint32_t", "uint64_t", "int32_t", "int64_t"];
+/// A value has at most this many tokens, which bounds the stack that its brackets need.
+const LONGEST_VALUE: usize = 100;
 
 /// A macro or a variable whose value is written with numbers alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,23 +65,52 @@ fn value_after(tokens: &[Token], at: usize) -> Option<&[Token]> {
     (follows_type && !is_in_brackets).then_some(&value[..end])
 }
 
-/// Products and shifts of numbers, with at most one sum or difference at the end.
+/// The value of sums, differences, products and shifts of numbers.
 fn evaluate(tokens: &[Token]) -> Option<u64> {
-    let is_noise =
-        |token: &&Token| token.is("(") || token.is(")") || INTEGER_TYPES.contains(&&*token.text);
-    let mut terms = tokens.iter().filter(|token| !is_noise(token));
-    let mut value = number(terms.next()?)?;
-    while let Some(operator) = terms.next() {
-        let operand = number(terms.next()?)?;
-        value = match &*operator.text {
-            "*" => value.checked_mul(operand)?,
-            "<<" => value.checked_mul(2u64.checked_pow(operand.try_into().ok()?)?)?,
-            "+" => value.checked_add(operand)?,
-            "-" => value.checked_sub(operand)?,
+    if tokens.len() > LONGEST_VALUE {
+        return None;
+    }
+    // A cast changes no size.
+    let mut terms: Vec<&Token> = Vec::new();
+    for token in tokens.iter().filter(|token| !INTEGER_TYPES.contains(&&*token.text)) {
+        let ends_cast = terms.pop_if(|last| last.is("(") && token.is(")")).is_some();
+        if !ends_cast {
+            terms.push(token);
+        }
+    }
+
+    let mut rest = &terms[..];
+    let value = binary(&mut rest, 0)?;
+    rest.is_empty().then_some(value)
+}
+
+/// Reads an operand, and then the operators that bind tighter than `outer_precedence`.
+fn binary(rest: &mut &[&Token], outer_precedence: u8) -> Option<u64> {
+    let mut value = operand(rest)?;
+    while let Some(op) = rest.first().and_then(|token| token.text.parse::<BinaryOp>().ok())
+        && op.precedence() > outer_precedence
+    {
+        *rest = &rest[1..];
+        let right = binary(rest, op.precedence())?;
+        value = match op {
+            BinaryOp::Mul => value.checked_mul(right)?,
+            BinaryOp::Shl => value.checked_mul(2u64.checked_pow(right.try_into().ok()?)?)?,
+            BinaryOp::Add => value.checked_add(right)?,
+            BinaryOp::Sub => value.checked_sub(right)?,
             _ => return None,
         };
     }
     Some(value)
+}
+
+/// Reads a number, or a value in brackets.
+fn operand(rest: &mut &[&Token]) -> Option<u64> {
+    let first = rest.split_off_first()?;
+    if !first.is("(") {
+        return number(first);
+    }
+    let value = binary(rest, 0)?;
+    rest.split_off_first()?.is(")").then_some(value)
 }
 
 /// An integer, or one written as `1e8`.
@@ -97,6 +129,23 @@ fn number(token: &Token) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn operators_bind_as_in_c() {
+        for (written, value) in [
+            ("1 + 1024 * 1024", Some(1 + 1024 * 1024)),
+            ("1 << 10 + 2", Some(1 << 12)),
+            ("(1 << 10) + 2", Some(1026)),
+            ("3 + (1 << 10)", Some(1027)),
+            ("4 * (1000 + 24)", Some(4096)),
+            ("100 - 10 - 1", Some(89)),
+            ("(unsigned long)2 * size_t(8)", Some(16)),
+            ("(8", None),
+            ("8 / 2", None),
+        ] {
+            assert_eq!(evaluate(&tokenize(written, FileId::MAIN)), value, "{written}");
+        }
+    }
 
     #[test]
     fn sizes_are_found_as_books_write_them() {
