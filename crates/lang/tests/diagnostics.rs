@@ -154,6 +154,17 @@ fn classes_keep_their_rules() {
     assert_says("int main() { std::unique_ptr<int> a, b = a; }", "deleted");
 }
 
+#[test]
+fn only_a_struct_without_a_name_is_called_by_its_alias() {
+    let main = "int main() { Alias a; int n = a; }";
+    assert_says(&format!("typedef struct {{}} Alias; {main}"), "`Alias`");
+    assert_says(
+        &format!("namespace n {{ typedef struct {{}} Alias; }} using n::Alias; {main}"),
+        "`Alias`",
+    );
+    assert_says(&format!("typedef struct my_struct {{}} Alias; {main}"), "`my_struct`");
+}
+
 /// A program's main thread has this much stack, and a test's has less.
 fn on_a_main_threads_stack(checks: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new().stack_size(8 << 20).spawn(checks).unwrap().join().unwrap();

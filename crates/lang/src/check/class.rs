@@ -18,6 +18,9 @@ use crate::lexer::Name;
 use crate::source::Span;
 use crate::types::{BitRange, Layout, Record, Type, TypeKind};
 
+/// What a class without a name is called. It is a keyword, so no other class can be.
+pub const UNNAMED_CLASS: &str = "struct";
+
 /// The index of a class in the checker's list, which [`Type::class`] gives.
 pub type ClassId = usize;
 
@@ -161,7 +164,7 @@ impl Checker<'_> {
     /// Adds a class. One that is merely mentioned belongs to the namespace around the mention.
     fn declare_record(&mut self, name: Option<&Ident>, declares: bool) -> Type {
         let home = if declares { self.scope } else { self.namespace_around(self.scope) };
-        let class = self.new_class(name.map_or("struct", |name| &name.name), home);
+        let class = self.new_class(name.map_or(UNNAMED_CLASS, |name| &name.name), home);
         let ty = self.classes[class].ty.clone();
         if let Some(name) = name {
             self.scopes[home].tags.insert(name.name.clone(), ty.clone());

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::class::UNNAMED_CLASS;
 use super::special::Special;
 use super::{Checker, Symbol, build, operator};
 use crate::ast::{
@@ -131,7 +132,7 @@ impl Checker<'_> {
         // Messages call a struct by its first alias if it has no name of its own, or is `FILE`.
         let is_file = name.span.is_builtin() && &*name.name == "FILE";
         if let TypeKind::Record(record) = &ty.kind
-            && (record.name.ends_with("struct") || is_file)
+            && (record.name.rsplit("::").next() == Some(UNNAMED_CLASS) || is_file)
         {
             record.alias.get_or_init(|| name.name.clone());
         }
