@@ -165,6 +165,12 @@ fn only_a_struct_without_a_name_is_called_by_its_alias() {
     assert_says(&format!("typedef struct my_struct {{}} Alias; {main}"), "`my_struct`");
 }
 
+#[test]
+fn a_new_array_must_hold_its_list() {
+    assert_says("int main() { new int[2]{1, 2, 3}; }", "too many values");
+    assert_eq!(errors("int main() { int n = 3; new int[2]{1, 2}; new int[n]{1, 2}; }"), []);
+}
+
 /// A program's main thread has this much stack, and a test's has less.
 fn on_a_main_threads_stack(checks: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new().stack_size(8 << 20).spawn(checks).unwrap().join().unwrap();

@@ -3,7 +3,7 @@
 use super::overload::CallSite;
 use super::special::Special;
 use super::{Checker, Symbol, build, operator};
-use crate::ast::{self, BinaryOp, Initializer, New};
+use crate::ast::{self, BinaryOp, Ident, Initializer, New};
 use crate::diagnostic::{Result, bail};
 use crate::ir::{Expr, ExprKind};
 use crate::source::Span;
@@ -24,6 +24,12 @@ impl Checker<'_> {
         let mut count = None;
         if let Some(length) = &syntax.count {
             let length = self.initial_value(length, &bytes.ty)?;
+            if let Some(length) = length.constant()
+                && let Ok(length) = usize::try_from(length)
+                && let Some((_, extra)) = listed(syntax.initializer.as_ref()).get(length)
+            {
+                bail!(extra.span, "too many values for an array of {length}");
+            }
             let kept = self.new_temporary(bytes.ty.clone(), span);
             steps.push(build::assign(kept.clone(), length, span));
             bytes = operator::binary(BinaryOp::Mul, kept.clone(), bytes, span)?;
@@ -68,17 +74,15 @@ impl Checker<'_> {
         span: Span,
     ) -> Result<Vec<Expr>> {
         let element = build::deref(first.clone(), span).ty;
-        let listed = match initializer {
-            Some(Initializer::Value(list)) if let ast::ExprKind::List(values) = &list.kind => {
-                &values[..]
-            }
+        match initializer {
             Some(Initializer::Arguments(arguments)) if !arguments.is_empty() => {
                 bail!(span, "an array is initialised with a list in braces")
             }
             None if !self.needs(&element, Special::Default) => return Ok(Vec::new()),
-            _ => &[],
-        };
+            _ => {}
+        }
 
+        let listed = listed(initializer);
         let number = |number: usize| build::constant(number as u64, Scalar::ULong, span);
         let mut steps = Vec::new();
         for (index, (_, value)) in listed.iter().enumerate() {
@@ -88,9 +92,14 @@ impl Checker<'_> {
         }
 
         let rest = operator::binary(BinaryOp::Add, first.clone(), number(listed.len()), span)?;
-        let count = operator::binary(BinaryOp::Sub, count, number(listed.len()), span)?;
+        let mut left = operator::binary(BinaryOp::Sub, count.clone(), number(listed.len()), span)?;
+        // The list may prove longer than the array only when the program runs.
+        if !listed.is_empty() {
+            let has_room = operator::binary(BinaryOp::Gt, count, number(listed.len()), span)?;
+            left = build::conditional(has_room, left, number(0), span);
+        }
         let helper = if initializer.is_some() { "__zero_each" } else { "__make_each" };
-        steps.push(self.call_builtin(helper, vec![rest, count], span)?);
+        steps.push(self.call_builtin(helper, vec![rest, left], span)?);
         Ok(steps)
     }
 
@@ -137,5 +146,13 @@ impl Checker<'_> {
             bail!(span, "`{name}` is not a function");
         };
         self.call_overloaded(&overloads, CallSite::new(&name, arguments, span))
+    }
+}
+
+/// The values between the braces of an initialiser, if it has those.
+fn listed(initializer: Option<&Initializer>) -> &[(Option<Ident>, ast::Expr)] {
+    match initializer {
+        Some(Initializer::Value(list)) if let ast::ExprKind::List(values) = &list.kind => values,
+        _ => &[],
     }
 }
