@@ -171,6 +171,21 @@ fn a_new_array_must_hold_its_list() {
     assert_eq!(errors("int main() { int n = 3; new int[2]{1, 2}; new int[n]{1, 2}; }"), []);
 }
 
+#[test]
+fn a_statement_outside_functions_is_not_taken_for_a_declaration() {
+    for text in [
+        "a[i] = b[i] * 3;",
+        "int n; n = 3;",
+        "__global__ void k() {} k<<<1, 1>>>();",
+        "std::cout << 1;",
+        "struct A { int n; n += 1; };",
+    ] {
+        assert_says(&format!("{text} int main() {{}}"), "outside every function");
+    }
+    assert_says("int main() { a[i] = b[i] * 3; }", "`a` is not declared");
+    assert_says("using Row = real[3]; int main() {}", "unknown type `real`");
+}
+
 /// A program's main thread has this much stack, and a test's has less.
 fn on_a_main_threads_stack(checks: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new().stack_size(8 << 20).spawn(checks).unwrap().join().unwrap();

@@ -135,9 +135,21 @@ impl Parser<'_> {
             let hint = "write `void` or another type before it; statements go inside a function";
             return Error::new(span, format!("`{name}` has no return type")).hint(hint.to_string());
         }
+        if self.starts_statement(path.end) {
+            return Error::new(span, "this statement is outside every function")
+                .hint("move it into a kernel or into `main`".to_string());
+        }
         let candidates = self.names.visible_types().chain(SCALAR_WORDS).chain(CUDA_WORDS);
         let likely = did_you_mean(&name, candidates.chain(["const", "static", "struct", "return"]));
         Error::undeclared(span, format!("unknown type `{name}`"), &name, likely)
+    }
+
+    /// Whether the name here, which ends `name_end` tokens on, starts what must be a statement.
+    fn starts_statement(&self, name_end: usize) -> bool {
+        const AFTER_OPERAND: &str = "[ . -> ++ -- << <<< = += -= *= /= %= &= |= ^= <<= >>=";
+        let previous = self.tokens[..self.position].last();
+        previous.is_none_or(|token| matches!(&*token.text, ";" | "{" | "}"))
+            && AFTER_OPERAND.split(' ').any(|operator| self.ahead(name_end).is(operator))
     }
 
     fn enumeration(&mut self) -> Result<BaseType> {
