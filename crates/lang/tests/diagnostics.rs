@@ -101,6 +101,7 @@ fn what_is_missing_is_named() {
         ),
         ("int main() { std::thread worker; }", "outside the part of CUDA"),
         ("const int &five = 5; int main() { return five; }", "refers to a temporary"),
+        ("int main() { freopen(\"in\", \"r\", stdin); }", "not supported"),
         ("int main() { cufftHandle plan; }", "outside the part of CUDA"),
         (
             "namespace cg = cooperative_groups;

@@ -50,6 +50,10 @@ pub fn explain_missing(name: &str, is_near_ours: bool) -> Option<String> {
         "cin" | "cout" | "cerr" | "endl" | "vector" | "string" if !name.starts_with("std::") => {
             format!("write `std::{name}`")
         }
+        "freopen" | "fdopen" | "fileno" | "popen" | "tmpfile" => {
+            "it is not supported; `fopen` opens files, and `stdin` and `stdout` stay as they are"
+                .into()
+        }
         "half" | "half2" => "add `#include <cuda_fp16.h>`".into(),
         "texture"
         | "cudaBindTexture"
