@@ -88,8 +88,7 @@ mod tests {
         let help = builtins.iter().find(|builtin| builtin.name == "cudaMallocPitch").unwrap();
         assert_eq!(
             help.declaration,
-            "template <typename T> cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, \
-             size_t width, size_t height)"
+            "cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height)"
         );
         for builtin in &builtins {
             assert!(!builtin.declaration.contains('\n'), "{}", builtin.declaration);
