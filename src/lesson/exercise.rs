@@ -1,6 +1,6 @@
 //! What a step's exercise shows: its goals, the verdict, a ladder of ranks, hints and answers.
 
-use warpscope_scenario::lesson::{Check, Failure, Task, Verdict};
+use warpscope_scenario::lesson::{Check, GoalFailure, Task, Verdict};
 use warpscope_sim::explain::count;
 use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::{AttrValue, Html, Properties, classes, component, html, use_effect_with, use_node_ref};
@@ -114,7 +114,7 @@ fn goal(text: &str, check: Option<&Check>, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn explanation(failure: &Failure, dispatch: &Dispatch) -> Html {
+fn explanation(failure: &GoalFailure, dispatch: &Dispatch) -> Html {
     let replay = || dispatch.on(LessonAction::Replay(failure.replay.clone().into()));
     html! {
         <>
