@@ -101,6 +101,7 @@ fn what_is_missing_is_named() {
         ),
         ("int main() { std::thread worker; }", "outside the part of CUDA"),
         ("const int &five = 5; int main() { return five; }", "refers to a temporary"),
+        ("int main() { freopen(\"in\", \"r\", stdin); }", "not supported"),
         ("int main() { cufftHandle plan; }", "outside the part of CUDA"),
         (
             "namespace cg = cooperative_groups;
@@ -152,6 +153,38 @@ fn classes_keep_their_rules() {
     );
     assert_says("int main() { int n; [] { return n; }; }", "capture");
     assert_says("int main() { std::unique_ptr<int> a, b = a; }", "deleted");
+}
+
+#[test]
+fn only_a_struct_without_a_name_is_called_by_its_alias() {
+    let main = "int main() { Alias a; int n = a; }";
+    assert_says(&format!("typedef struct {{}} Alias; {main}"), "`Alias`");
+    assert_says(
+        &format!("namespace n {{ typedef struct {{}} Alias; }} using n::Alias; {main}"),
+        "`Alias`",
+    );
+    assert_says(&format!("typedef struct my_struct {{}} Alias; {main}"), "`my_struct`");
+}
+
+#[test]
+fn a_new_array_must_hold_its_list() {
+    assert_says("int main() { new int[2]{1, 2, 3}; }", "too many values");
+    assert_eq!(errors("int main() { int n = 3; new int[2]{1, 2}; new int[n]{1, 2}; }"), []);
+}
+
+#[test]
+fn a_statement_outside_functions_is_not_taken_for_a_declaration() {
+    for text in [
+        "a[i] = b[i] * 3;",
+        "int n; n = 3;",
+        "__global__ void k() {} k<<<1, 1>>>();",
+        "std::cout << 1;",
+        "struct A { int n; n += 1; };",
+    ] {
+        assert_says(&format!("{text} int main() {{}}"), "outside every function");
+    }
+    assert_says("int main() { a[i] = b[i] * 3; }", "`a` is not declared");
+    assert_says("using Row = real[3]; int main() {}", "unknown type `real`");
 }
 
 /// A program's main thread has this much stack, and a test's has less.
