@@ -1,7 +1,7 @@
 // The page without a pointer, without sight, without colour and without motion.
 
 import AxeBuilder from "@axe-core/playwright";
-import { expect, test } from "./page.mjs";
+import { button, expect, test } from "./page.mjs";
 import { embed, read, SITE } from "./support.mjs";
 
 const SLOW = { timeout: 60_000 };
@@ -20,7 +20,6 @@ __global__ void sums(int *out) {
 }
 __managed__ int out;
 int main() { sums<<<N * 64, 256>>>(&out); }`;
-const button = (within, name) => within.getByRole("button", { name, exact: true });
 
 /** Checks WCAG A and AA once `selector` is on show. */
 async function audit(page, selector) {

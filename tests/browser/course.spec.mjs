@@ -1,10 +1,9 @@
 // The course page, homework with several exercises, challenges, and editing a lesson.
 
 import { readFileSync } from "node:fs";
-import { expect, test } from "./page.mjs";
-import { read } from "./support.mjs";
+import { button, expect, test } from "./page.mjs";
+import { read, upload } from "./support.mjs";
 
-const button = (within, name) => within.getByRole("button", { name, exact: true });
 const verdict = (page) => page.locator(".verdict");
 const SLOW = { timeout: 60_000 };
 
@@ -12,7 +11,7 @@ async function openHomework(page) {
   // A file dialog shows one folder, so the solutions are picked under other names.
   const file = (name, path) => {
     const text = read(`tests/homework/${path}`).replace(/private\/(\w+\.cu)/g, "solved-$1");
-    return { name, mimeType: "text/plain", buffer: Buffer.from(text) };
+    return upload(name, text);
   };
   const files = [file("lesson.md", "lesson.md")];
   for (const name of ["sum.cu", "product.cu", "softmax.cu", "search.cu"]) {

@@ -29,8 +29,9 @@ test("undoing a paste goes back to the draft before it", async ({ app, page }) =
   await app.type(program("second"));
   await page.keyboard.press("ControlOrMeta+z");
   await expect(app.output).toContainText("first");
-  for (const key of ["ControlOrMeta+a", "Delete", "ControlOrMeta+z"])
+  for (const key of ["ControlOrMeta+a", "Delete", "ControlOrMeta+z"]) {
     await page.keyboard.press(key);
+  }
   await openMenu(page);
   await expect(drafts(page)).toHaveCount(2);
   await expect(drafts(page).last()).toHaveAttribute("aria-current", "true");

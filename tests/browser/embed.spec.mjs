@@ -53,8 +53,8 @@ test("an embed pauses off screen and when its slide is left", async ({ page }) =
   const position = frame.locator(".position");
   await load(DIVERGE);
   await expect(position).toHaveText("step 2 of 19");
-  await page.locator("iframe").evaluate((frame) => {
-    frame.style.marginTop = "3000px";
+  await page.locator("iframe").evaluate((element) => {
+    element.style.marginTop = "3000px";
   });
   await page.waitForTimeout(500);
   const before = await position.textContent();

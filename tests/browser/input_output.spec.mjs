@@ -2,9 +2,7 @@
 
 import { readFile } from "node:fs/promises";
 import { appIn, expect, test } from "./page.mjs";
-import { embed, programs, read } from "./support.mjs";
-
-const file = (name, content) => ({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+import { embed, programs, read, upload } from "./support.mjs";
 
 const INVERT = `#include <cstdio>
 __managed__ unsigned char pixels[64];
@@ -36,7 +34,7 @@ test("a program reads its input, and its picture is shown and downloaded @firefo
   await page.getByText("Input: a file is missing").click();
   await page.getByLabel("Arguments").fill('first "two words"');
   await page.getByLabel("Standard input").fill("42\n");
-  const input = file("in.pgm", picture(0, 200, 255, 1, 2, 3));
+  const input = upload("in.pgm", picture(0, 200, 255, 1, 2, 3));
   await page.getByLabel("Add a file…").setInputFiles(input);
   await expect(app.output).toContainText("two words 42");
   await expect(page.getByAltText("The picture in out.pgm")).toHaveJSProperty("naturalWidth", 3);
@@ -63,7 +61,7 @@ test("a large file is read, but stays out of the draft", async ({ app, page }) =
   await app.type(`#include <fstream>
 #include <iostream>
 int main() { std::cout << "size " << std::ifstream("big.bin", std::ios::ate).tellg(); }`);
-  await page.getByLabel("Open a file…").setInputFiles(file("big.bin", Buffer.alloc(6_000_000)));
+  await page.getByLabel("Open a file…").setInputFiles(upload("big.bin", Buffer.alloc(6_000_000)));
   await expect(app.output).toContainText("size 6000000");
   await page.getByText("Input: 1 file").click();
   await expect(page.locator(".input")).toContainText("too large for links and drafts");
@@ -75,7 +73,9 @@ int main() { std::cout << "size " << std::ifstream("big.bin", std::ios::ate).tel
 test("a second .cu file completes the program", async ({ app, page }) => {
   await app.type('#include <cstdio>\nint size();\nint main() { printf("size %d", size()); }');
   await expect(page.locator(".errors")).toContainText("never defined");
-  await page.getByLabel("Open a file…").setInputFiles(file("size.cu", "int size() { return 7; }"));
+  await page
+    .getByLabel("Open a file…")
+    .setInputFiles(upload("size.cu", "int size() { return 7; }"));
   await expect(app.output).toContainText("size 7");
 });
 

@@ -1,9 +1,7 @@
 // Lessons, from the first visit to handing in.
 
-import { appIn, expect, test } from "./page.mjs";
+import { appIn, button, expect, test } from "./page.mjs";
 import { COURSE, embed, read, SITE } from "./support.mjs";
-
-const button = (within, name) => within.getByRole("button", { name, exact: true });
 
 /** Answers every prediction with its first option, up to the exercise. */
 async function reachExercise(within) {

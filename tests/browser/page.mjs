@@ -4,6 +4,9 @@ import { test as base, expect } from "@playwright/test";
 
 export { expect };
 
+/** The button with just this name, in a page, a frame or a locator. */
+export const button = (within, name) => within.getByRole("button", { name, exact: true });
+
 class App {
   constructor(page) {
     this.page = page;
@@ -20,7 +23,7 @@ class App {
   }
 
   press(name) {
-    return this.page.getByRole("button", { name, exact: true }).first().click();
+    return button(this.page, name).first().click();
   }
 
   async menu(title, item) {

@@ -2,7 +2,7 @@
 
 import { createServer } from "node:http";
 import { appIn, expect, secondTab, test } from "./page.mjs";
-import { embed, listen, read, SITE } from "./support.mjs";
+import { embed, listen, read, SITE, upload } from "./support.mjs";
 
 const LESSON = read("tests/lesson/lesson.md");
 const SOLUTION = read("tests/lesson/solution.cu");
@@ -44,11 +44,10 @@ async function reachExercise(within) {
 }
 
 function chooseLesson(page, markdown) {
-  const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
   const files = [
-    file("lesson.md", markdown),
-    file("task.cu", read("tests/lesson/task.cu")),
-    file("solution.cu", SOLUTION),
+    upload("lesson.md", markdown),
+    upload("task.cu", read("tests/lesson/task.cu")),
+    upload("solution.cu", SOLUTION),
   ];
   return page.getByLabel("Open a lesson…").setInputFiles(files);
 }

@@ -2,7 +2,7 @@
 
 import { readFile } from "node:fs/promises";
 import { appIn, expect, test } from "./page.mjs";
-import { read } from "./support.mjs";
+import { read, upload } from "./support.mjs";
 
 const DIVERGE = read("static/examples/diverge.cu");
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -49,9 +49,7 @@ test("a cut-off link and a newer one say so", async ({ app, page }) => {
 
 test("markup in a note, a file name and output stays text", async ({ app, page, browser }) => {
   const source = DIVERGE.replace("cudaDeviceSynchronize();", `$& printf("${MARKUP}");`);
-  await page
-    .getByLabel("Open a file…")
-    .setInputFiles({ name: `${MARKUP}.cu`, mimeType: "text/plain", buffer: Buffer.from(source) });
+  await page.getByLabel("Open a file…").setInputFiles(upload(`${MARKUP}.cu`, source));
   await expect(app.output).toContainText(MARKUP);
   const visitor = appIn(await browser.newPage());
   await visitor.open(await app.share(MARKUP));
@@ -125,7 +123,8 @@ test("a link made by cycle opens at that cycle, with spaces in it too", async ({
   await expect(app.position).toContainText("cycle 23 of");
   await page.waitForTimeout(300);
   const wrapped = (link) => `${link.slice(0, 200)}    ${link.slice(200)}`;
-  await (await expectSameMoment(app, browser, wrapped)).page.close();
+  const visitor = await expectSameMoment(app, browser, wrapped);
+  await visitor.page.close();
 });
 
 test("a link made after one of two compared runs has ended opens there", async ({
@@ -142,16 +141,16 @@ int main() { k<<<1, 1>>>(); }`);
   await app.press("Compare");
   await expect(app.position).toContainText(/of \d\d/);
   await app.goTo(9);
-  await (await expectSameMoment(app, browser)).page.close();
+  const visitor = await expectSameMoment(app, browser);
+  await visitor.page.close();
 });
 
 test("a moment in a header opens on the header", async ({ app, page, browser }) => {
-  const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
   await page
     .getByLabel("Open a file…")
     .setInputFiles([
-      file("a.cu", '#include "k.cuh"\nint main() { k<<<1, 1>>>(); }'),
-      file("k.cuh", "__global__ void k() {\n    int a = 1;\n    int b = 2;\n}"),
+      upload("a.cu", '#include "k.cuh"\nint main() { k<<<1, 1>>>(); }'),
+      upload("k.cuh", "__global__ void k() {\n    int a = 1;\n    int b = 2;\n}"),
     ]);
   await expect(app.position).toContainText("of 3");
   await app.goTo(2);

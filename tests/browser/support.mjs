@@ -25,6 +25,11 @@ export const launchOptions = {
 
 export const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 
+/** A file to give to a file input. `content` is text or bytes. */
+export function upload(name, content) {
+  return { name, mimeType: "text/plain", buffer: Buffer.from(content) };
+}
+
 /** The programs in a folder of the repository, each with its recorded output. */
 export function programs(folder) {
   const names = readdirSync(new URL(`../../${folder}`, import.meta.url)).filter((name) =>

@@ -1,7 +1,7 @@
 // What the page says is true of the moment, the run and the side that are on show.
 
 import { expect, test } from "./page.mjs";
-import { read } from "./support.mjs";
+import { read, upload } from "./support.mjs";
 
 const program = (name) => read(`tests/views/${name}.cu`);
 const chart = (page) => page.locator(".occupancy .picture");
@@ -178,12 +178,13 @@ test.describe("paused", () => {
   });
 
   test("findings, errors and steps in a header name it and open it", async ({ app, page }) => {
-    const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
     const header = "__device__ void put(int *a) {\n    a[threadIdx.x + 1] = 1;\n}\n";
     const main = `#include "put.cuh"\n__global__ void k(int *a) {\n    put(a);\n}
 int main() { int *a; cudaMalloc(&a, 128); k<<<1, 32>>>(a); cudaDeviceSynchronize(); }`;
     const open = (text) =>
-      page.getByLabel("Open a file…").setInputFiles([file("main.cu", main), file("put.cuh", text)]);
+      page
+        .getByLabel("Open a file…")
+        .setInputFiles([upload("main.cu", main), upload("put.cuh", text)]);
     const openTab = page.locator(".code .tab.open");
 
     await open(header);

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { appIn, expect } from "../page.mjs";
+import { appIn, button, expect } from "../page.mjs";
 import { read, SITE } from "../support.mjs";
 import { command } from "./simulation.mjs";
 import { instrument, ms, response } from "./timing.mjs";
@@ -91,19 +91,18 @@ const LESSONS = ["01-threads", "21-tiling"];
 
 async function checkAnswer(page, lesson) {
   await page.goto(`${SITE}?lesson=${lesson}`);
-  const button = (name) => page.getByRole("button", { name, exact: true });
   const where = page.locator(".lesson .where");
   await expect(where).toContainText("step 1");
-  while (!(await button("Check my answer").isVisible())) {
+  while (!(await button(page, "Check my answer").isVisible())) {
     const option = page.locator(".prediction button:enabled").first();
     if (await option.isVisible()) await option.click();
     const before = await where.textContent();
-    await button("Next").click();
+    await button(page, "Next").click();
     await expect(where).not.toHaveText(before);
   }
   await appIn(page).type(read(`static/lessons/${lesson}/solution.cu`));
   return timed(async () => {
-    await button("Check my answer").click();
+    await button(page, "Check my answer").click();
     await expect(page.locator(".verdict")).toBeVisible(PATIENT);
   });
 }
