@@ -14,7 +14,7 @@ import {
   undoDepth,
 } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
-import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { type Diagnostic, diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { EditorState, type Extension, StateEffect, type Transaction } from "@codemirror/state";
 import { EditorView, keymap, type ViewUpdate } from "@codemirror/view";
 import { type Builtin, builtinHelp, complete, cuda, prose } from "./cuda";
@@ -210,6 +210,9 @@ class WarpscopeEditor {
 
   setProblems(json: string): void {
     const problems: Problem[] = JSON.parse(json);
+    // The first list makes CodeMirror set itself up anew, which most programs never need.
+    if (problems.length === 0 && diagnosticCount(this.view.state) === 0) return;
+
     const inText = problems.filter((problem) => problem.to <= this.view.state.doc.length);
     const diagnostics = inText.map((problem) => ({
       ...problem,

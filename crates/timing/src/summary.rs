@@ -108,7 +108,7 @@ impl Summaries {
 impl AccessSummary {
     fn work_out(&mut self, request: &Request, action: Action, has_lines: bool) {
         let width = action.width().unwrap_or(4).into();
-        let spread = Spread { offsets: request.offsets, lanes: request.lanes, width };
+        let spread = Spread::new(request.offsets, request.lanes, width);
         self.lines.clear();
         self.sectors = 0;
         self.bank_conflicts = 0;
@@ -151,14 +151,14 @@ impl AccessSummary {
     /// be in a line of its own.
     fn in_sectors(&mut self, spread: &Spread) {
         self.sectors = spread.sectors();
-        self.passes =
-            if self.sectors == spread.lanes.count_ones() && spread.span() > FAR_APART_BYTES {
-                spread.most_lanes_in_a_bank().max(self.sectors.div_ceil(LINES_PER_CYCLE))
-            } else if self.sectors > 4 {
-                spread.wavefronts(false).max(spread.count(LINE_BYTES).div_ceil(LINES_PER_CYCLE))
-            } else {
-                spread.wavefronts(false)
-            };
+        self.passes = if self.sectors == spread.lanes.count_ones() && spread.span > FAR_APART_BYTES
+        {
+            spread.most_lanes_in_a_bank().max(self.sectors.div_ceil(LINES_PER_CYCLE))
+        } else if self.sectors > 4 {
+            spread.wavefronts(false).max(spread.count(LINE_BYTES).div_ceil(LINES_PER_CYCLE))
+        } else {
+            spread.wavefronts(false)
+        };
     }
 
     /// A line of local memory holds the same word of all 32 lanes, so lanes that agree on an index
@@ -166,7 +166,7 @@ impl AccessSummary {
     fn interleave(&mut self, request: &Request, width: u32) -> u32 {
         let offsets =
             std::array::from_fn(|lane| request.offsets[lane] / 4 * LINE_BYTES + 4 * lane as u32);
-        Spread { offsets: &offsets, lanes: request.lanes, width: 4 }.lines(false, &mut self.lines);
+        Spread::new(&offsets, request.lanes, 4).lines(false, &mut self.lines);
         let first_words = self.lines.len();
         for word in 1..width.div_ceil(4) {
             for index in 0..first_words {

@@ -39,7 +39,7 @@ impl StepAccess {
     }
 
     fn spread(&self) -> Spread<'_> {
-        Spread { offsets: &self.offsets, lanes: self.lanes, width: self.width }
+        Spread::new(&self.offsets, self.lanes, self.width)
     }
 
     /// The 32-byte sectors that the access moves, unless it is in shared memory.

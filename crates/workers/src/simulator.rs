@@ -36,7 +36,7 @@ impl Simulator {
     fn handle(&mut self, request: Request) {
         // A worker of the pool is busy from the start.
         if matches!(request, Request::Try(..)) {
-            self.warm_up = WarmUp::Done;
+            self.warm_up.cancel();
         }
         self.engine.handle(request);
         self.ask_for_turn();

@@ -2,6 +2,7 @@
 //! of shared memory.
 
 use warpscope_bytecode::limits::WARP_SIZE;
+use wide::u32x4;
 
 use crate::recording::LineUse;
 
@@ -17,6 +18,8 @@ pub struct Spread<'a> {
     pub lanes: u32,
     /// Bytes per lane.
     pub width: u32,
+    /// The distance from the lowest offset to the highest.
+    pub span: u32,
 }
 
 /// Up to 32 different numbers, each with its place in the order in which they came.
@@ -52,8 +55,8 @@ impl Distinct {
 
 /// How many of a line's four sectors are named. Not every processor has an instruction for that.
 #[inline(always)]
-// The constant is a table of the number of bits in each of 0 to 15, four bits to an entry.
 pub(crate) fn sector_count(sectors: u8) -> u32 {
+    // The constant is a table of the number of bits in each of 0 to 15, four bits to an entry.
     (0x4332_3221_3221_2110u64 >> (4 * (sectors % 16))) as u32 % 8
 }
 
@@ -62,7 +65,19 @@ pub fn fewest_wavefronts(lanes: u32, width: u32) -> u32 {
     (lanes.count_ones() * width).div_ceil(BANKS * BANK_BYTES)
 }
 
-impl Spread<'_> {
+impl<'a> Spread<'a> {
+    pub fn new(offsets: &'a [u32; WARP_SIZE], lanes: u32, width: u32) -> Self {
+        let mut lowest = u32x4::MAX;
+        let mut highest = u32x4::ZERO;
+        for &quad in offsets.as_chunks::<4>().0 {
+            lowest = lowest.min(quad.into());
+            highest = highest.max(quad.into());
+        }
+        let lowest = lowest.to_array().into_iter().fold(u32::MAX, u32::min);
+        let highest = highest.to_array().into_iter().fold(0, u32::max);
+        Self { offsets, lanes, width, span: highest - lowest }
+    }
+
     #[inline(always)]
     fn offsets_of(&self, lanes: u32) -> impl Iterator<Item = u32> {
         let mut remaining = lanes;
@@ -73,12 +88,15 @@ impl Spread<'_> {
         })
     }
 
-    /// The distance from the lowest offset to the highest.
-    #[inline(never)]
-    pub(crate) fn span(&self) -> u32 {
-        let highest = self.offsets.iter().copied().fold(0, u32::max);
-        let lowest = self.offsets.iter().copied().fold(u32::MAX, u32::min);
-        highest - lowest
+    /// How many different remainders by `modulus`, of at most 64, the numbers of the lanes' pieces
+    /// of `1 << shift` bytes leave.
+    #[inline(always)]
+    fn count_remainders(&self, shift: u32, modulus: u32) -> u32 {
+        let mut remainders = 0u64;
+        for offset in self.offsets {
+            remainders |= 1 << ((offset >> shift) % modulus);
+        }
+        remainders.count_ones()
     }
 
     /// The pieces of `1 << shift` bytes that the lanes use, by their numbers' remainders by 32.
@@ -86,7 +104,7 @@ impl Spread<'_> {
     #[inline(never)]
     fn pieces_by_remainder(&self, shift: u32) -> Option<[u64; 32]> {
         let mut pieces = [0u64; 32];
-        if self.span() >> shift >= 32 * u64::BITS - 1 {
+        if self.span >> shift >= 32 * u64::BITS - 1 {
             return None;
         }
         for offset in self.offsets {
@@ -98,6 +116,9 @@ impl Spread<'_> {
 
     /// How many different pieces of `unit` bytes the lanes use.
     pub(crate) fn count(&self, unit: u32) -> u32 {
+        if self.span >> unit.ilog2() < u64::BITS - 1 {
+            return self.count_remainders(unit.ilog2(), u64::BITS);
+        }
         if let Some(pieces) = &self.pieces_by_remainder(unit.ilog2()) {
             return pieces.iter().map(|bits| bits.count_ones()).sum();
         }
@@ -119,7 +140,9 @@ impl Spread<'_> {
     /// The passes through the banks that the access needs.
     pub fn wavefronts(&self, is_shared_load: bool) -> u32 {
         if self.width <= BANK_BYTES {
-            if self.span() < (BANKS - 1) * BANK_BYTES + 1 {
+            let is_in_one_row = self.span <= (BANKS - 1) * BANK_BYTES;
+            let banks_used = || self.count_remainders(BANK_BYTES.ilog2(), BANKS);
+            if is_in_one_row || banks_used() == self.lanes.count_ones() {
                 return 1;
             }
             return match &self.pieces_by_remainder(BANK_BYTES.ilog2()) {

@@ -1,46 +1,53 @@
-//! A run that nobody sees. A browser optimises WebAssembly only once it has been busy, so without
-//! this a visitor's first long run would go at half the speed of later ones.
+//! Runs that nobody sees. A browser optimises WebAssembly only once it has been busy, so without
+//! these a visitor's first edits and first long run would go at half the speed of later ones.
 
-use warpscope_sim::check::Checkers;
-use warpscope_sim::config::File;
-use warpscope_sim::gpu::Preset;
-use warpscope_sim::{Machine, Settings, build_files};
+use warpscope_sim::config::{Config, File};
+use warpscope_sim::finding::WarpId;
+use warpscope_watch::Target;
 
-const SLICE: u64 = 100_000;
+use crate::engine::Engine;
+use crate::protocol::Request;
+
+/// The threads of each run. The long run is for the simulator, and the others for the compiler.
+const THREADS: [u32; 12] = [1 << 16, 256, 256, 256, 256, 256, 256, 256, 256, 256, 256, 256];
 
 #[derive(Default)]
-pub enum WarmUp {
-    #[default]
-    Due,
-    Running(Box<(Machine, Checkers)>),
-    Done,
+pub struct WarmUp {
+    engine: Engine,
+    started_runs: usize,
 }
 
 impl WarmUp {
     /// Does a slice of it, and tells whether more is left.
     pub fn advance(&mut self) -> bool {
-        match self {
-            Self::Due => *self = Self::start(),
-            Self::Running(run) => {
-                let (machine, checkers) = &mut **run;
-                machine.run(SLICE, checkers);
-                if machine.is_over() {
-                    *self = Self::Done;
-                }
-            }
-            Self::Done => {}
+        if self.engine.advance() {
+            return true;
         }
-        !matches!(self, Self::Done)
+        self.engine.responses(None);
+
+        let Some(&threads) = THREADS.get(self.started_runs) else {
+            self.cancel();
+            return false;
+        };
+        self.started_runs += 1;
+        self.engine.handle(Request::Run {
+            id: 0,
+            files: vec![File::main(&source(threads))],
+            configs: vec![Config::default()],
+            watch: WarpId::default(),
+            at: Target::Step(0),
+            form: None,
+        });
+        true
     }
 
-    fn start() -> Self {
-        let settings = Settings::new(Preset::H100);
-        let files = [File::main(include_str!("warm_up.cu"))];
-        let Ok(code) = build_files(&files, &settings) else { return Self::Done };
-        let machine = Machine::new(code, settings);
-        let checkers = Checkers::new(&machine);
-        Self::Running(Box::new((machine, checkers)))
+    pub fn cancel(&mut self) {
+        *self = Self { engine: Engine::default(), started_runs: THREADS.len() };
     }
+}
+
+fn source(threads: u32) -> String {
+    format!("const int N = {threads};\n{}", include_str!("warm_up.cu"))
 }
 
 #[cfg(test)]
@@ -48,9 +55,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn its_program_runs_to_its_end() {
-        let report = warpscope_sim::run(include_str!("warm_up.cu"), Settings::new(Preset::H100));
+    fn its_long_run_is_sampled_and_finds_nothing() {
+        let report = warpscope_sim::run(&source(THREADS[0]), Config::default().settings());
         assert_eq!((report.exit_code, report.findings), (Some(0), vec![]));
         assert!(report.launches.iter().all(|launch| launch.sampled_sms.is_some()));
+    }
+
+    #[test]
+    fn it_ends_after_all_its_runs() {
+        let mut warm_up = WarmUp::default();
+        let mut slices = 0;
+        while warm_up.advance() {
+            slices += 1;
+        }
+        assert!(slices > 2 * THREADS.len());
+        assert!(!warm_up.advance());
     }
 }
