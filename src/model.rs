@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use warpscope_lang::assist::Form;
+use warpscope_lang::assist::LaunchForm;
 use warpscope_scenario::{Scenario, View};
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::report::{FindingReport, LaunchReport};
@@ -62,7 +62,7 @@ pub struct ProgramState {
     /// The note that came with a link. The scenario's own is for links that are made here.
     pub received_note: String,
     /// How a kernel without `main` is launched: a guess, with the changes in the scenario's form.
-    pub form: Option<Form>,
+    pub form: Option<LaunchForm>,
     pub breakpoints: Vec<Breakpoint>,
     /// For some arrays, a cell that Memory keeps in view until the moment changes.
     pub array_windows: Vec<Cell>,

@@ -2,7 +2,7 @@
 
 use warpscope_sim::explain::{count, grouped};
 use warpscope_sim::finding::WarpId;
-use warpscope_watch::view::{Frame, Gate, WarpState, WarpView};
+use warpscope_watch::view::{BarrierGate, Frame, WarpState, WarpView};
 use yew::{Html, classes, html};
 
 use crate::action::{Dispatch, InspectAction, PlaybackAction};
@@ -79,7 +79,7 @@ fn hold_button(shown: ShownSide, frame: &Frame, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn tally(gate: &Gate) -> Html {
+fn tally(gate: &BarrierGate) -> Html {
     let state = if gate.is_open {
         "open".into()
     } else {
@@ -94,7 +94,7 @@ fn tally(gate: &Gate) -> Html {
     }
 }
 
-fn gate_bar(gate: &Gate) -> Html {
+fn gate_bar(gate: &BarrierGate) -> Html {
     let percent_full = if gate.is_open { 0 } else { 100 * gate.arrived / gate.expected.max(1) };
     html! {
         <div class={classes!("gate", gate.is_open.then_some("open"))}>

@@ -3,7 +3,7 @@
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use gloo_utils::{document, document_element, window};
 use js_sys::Array;
-use warpscope_watch::Target;
+use warpscope_watch::StepTarget;
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{
@@ -129,8 +129,8 @@ fn on_key(event: &Event, dispatch: &Dispatch) {
         name @ ("ArrowDown" | "ArrowUp") if is_presenting => {
             PlaybackAction::Step { backwards: name == "ArrowUp" }.into()
         }
-        "Home" => PlaybackAction::Seek(Target::Step(0)).into(),
-        "End" => PlaybackAction::Seek(Target::Step(u32::MAX)).into(),
+        "Home" => PlaybackAction::Seek(StepTarget::Step(0)).into(),
+        "End" => PlaybackAction::Seek(StepTarget::Step(u32::MAX)).into(),
         "+" | "=" => PlaybackAction::Faster(1).into(),
         "-" => PlaybackAction::Faster(-1).into(),
         "?" => LayoutAction::Dialog(Some(Dialog::Help)).into(),

@@ -13,7 +13,7 @@ use web_sys::{Blob, BlobPropertyBag, Url};
 use crate::action::{Action, Dispatch};
 
 /// Makes an action of each response, and of `None` if the worker cannot be loaded or fails later.
-pub type Route = Box<dyn Fn(Option<Response>) -> Action>;
+pub type ResponseRoute = Box<dyn Fn(Option<Response>) -> Action>;
 
 /// A worker, which is ended when this is dropped.
 pub struct Worker {
@@ -50,7 +50,7 @@ impl Drop for Connection {
 
 impl Worker {
     /// `name` is that of the worker's binary.
-    pub fn start(name: &str, dispatch: &Dispatch, route: Route) -> Self {
+    pub fn start(name: &str, dispatch: &Dispatch, route: ResponseRoute) -> Self {
         let dispatch = dispatch.clone();
         let deliver = move |response| dispatch.send(route(response));
         let connection = match spawn(name) {

@@ -1,8 +1,8 @@
 //! Two runs of the same program side by side, stepped together.
 
 use warpscope_scenario::View;
-use warpscope_sim::finding::Kind;
-use warpscope_watch::Target;
+use warpscope_sim::finding::FindingKind;
+use warpscope_watch::StepTarget;
 use yew::{Html, html};
 
 use crate::action::{Dispatch, DocumentAction, LayoutAction, PlaybackAction};
@@ -34,7 +34,7 @@ fn verdict(model: &Model, dispatch: &Dispatch) -> Html {
     let toggle_blocks = dispatch.on(LayoutAction::CompareBlocks(!shows_blocks));
     let difference = model.run.difference.as_ref().map(|(step, how)| {
         let sentence = format!("This warp first differs at step {}: {how}.", step + 1);
-        (sentence, dispatch.on(PlaybackAction::Seek(Target::Step(*step))))
+        (sentence, dispatch.on(PlaybackAction::Seek(StepTarget::Step(*step))))
     });
     html! {
         <p class="verdict">
@@ -87,7 +87,7 @@ fn kinds(side: &RunSide) -> Vec<String> {
 
 fn outcome(side: &RunSide) -> Option<Html> {
     let report = side.report.as_ref()?;
-    let hangs = report.findings.iter().any(|finding| finding.kind == Kind::Deadlock);
+    let hangs = report.findings.iter().any(|finding| finding.kind == FindingKind::Deadlock);
     let (ending, nothing) = match report.exit_code {
         Some(_) => ("Finishes", "no findings"),
         None if !side.has_ended => ("Still running", "no findings so far"),

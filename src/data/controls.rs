@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 use warpscope_watch::view::arrays::ArrayPicture;
-use warpscope_watch::{Colouring, Looks, Shape};
+use warpscope_watch::{ArrayShape, Colouring, Looks};
 use yew::{Html, html};
 
 use crate::action::{Dispatch, LookAction};
@@ -44,20 +44,20 @@ pub fn controls(shown: ShownSide, dispatch: &Dispatch) -> Html {
 fn shape_fields(picture: &ArrayPicture, looks: &Looks, dispatch: &Dispatch) -> Html {
     let grid = picture.window.grid;
     let shape =
-        Shape { array: picture.name.clone(), columns: grid.columns, channels: grid.channels };
+        ArrayShape { array: picture.name.clone(), columns: grid.columns, channels: grid.channels };
     let is_set = looks.shapes.iter().any(|shape| shape.array == picture.name);
 
     let of_channels = |channels: u32| {
         // The rows stay as they are.
         let columns = (grid.columns * grid.channels).div_ceil(channels);
         let label = ["1 channel", "2 channels", "RGB", "RGBA"][channels as usize - 1];
-        (label.into(), LookAction::Shape(Shape { columns, channels, ..shape.clone() }))
+        (label.into(), LookAction::Shape(ArrayShape { columns, channels, ..shape.clone() }))
     };
     let options = (1..=4).map(of_channels).collect();
     let channels = select("Channels", options, grid.channels as usize - 1, dispatch);
 
     let set_width =
-        move |columns| LookAction::Shape(Shape { columns: columns as u32, ..shape.clone() });
+        move |columns| LookAction::Shape(ArrayShape { columns: columns as u32, ..shape.clone() });
     let widths = 1..=picture.length.min(WIDEST_ROW).into();
     let width = number("Row width", grid.columns.into(), widths, dispatch, set_width);
     let reset = dispatch.on(LookAction::InferShape(picture.name.clone()));

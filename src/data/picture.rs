@@ -5,7 +5,7 @@ use std::rc::Rc;
 use warpscope_sim::explain::grouped;
 use warpscope_watch::Cell;
 use warpscope_watch::view::arrays::{
-    Area, ArrayPicture, DataView, HOLE, NEVER, Palette, WRONG, Window,
+    ArrayPicture, ArrayWindow, DataView, HOLE, NEVER, Palette, PixelArea, WRONG,
 };
 
 use super::arrange::{TITLE, arrange, is_bars};
@@ -27,7 +27,7 @@ pub struct DataPicture {
 /// An array's window, and where it is drawn.
 #[derive(Clone, Copy)]
 struct PlacedArray {
-    window: Window,
+    window: ArrayWindow,
     rect: Rect,
 }
 
@@ -37,7 +37,7 @@ impl PlacedArray {
         (self.rect.width / f64::from(area.width), self.rect.height / f64::from(area.height))
     }
 
-    fn rect_of(self, area: Area) -> Rect {
+    fn rect_of(self, area: PixelArea) -> Rect {
         let (width, height) = self.cell_size();
         let shown = self.window.area;
         Rect::new(
@@ -52,7 +52,7 @@ impl PlacedArray {
     fn marker(self, cell: u32, least: f64) -> Option<Rect> {
         let place = self.window.grid.place_of(cell);
         self.window.sample_of(place)?;
-        Some(self.rect_of(Area::default().grown_to(place)).at_least(least))
+        Some(self.rect_of(PixelArea::default().grown_to(place)).at_least(least))
     }
 
     fn sample_rect(self, sample: usize) -> Rect {
@@ -128,7 +128,7 @@ impl DataPicture {
         let name = picture.name.clone();
         let last = picture.length - 1;
         let chosen = self.cell.clone();
-        let Window { grid, area, .. } = placed.window;
+        let ArrayWindow { grid, area, .. } = placed.window;
         painter.on_click_at(placed.rect, move |x, y| {
             let column = area.left + (x * f64::from(area.width)) as u32;
             let row = area.top + (y * f64::from(area.height)) as u32;
@@ -222,7 +222,7 @@ fn draw_scale(
     painter.text(highest, (ramp.right() + 0.35 * em, y), Align::Left, "muted");
 }
 
-fn part_on_show(Window { grid, area, .. }: Window) -> Option<String> {
+fn part_on_show(ArrayWindow { grid, area, .. }: ArrayWindow) -> Option<String> {
     let range = |first: u32, count: u32| {
         format!("{}–{}", grouped(first.into()), grouped((first + count - 1).into()))
     };
@@ -335,14 +335,15 @@ fn draw_indices(painter: &mut Painter, placed: PlacedArray) {
     let y = placed.rect.bottom() + 0.8 * painter.em;
     let first = area.left.next_multiple_of(stride);
     for index in (first..area.left + area.width).step_by(stride as usize) {
-        let x = placed.rect_of(Area::default().grown_to((index, 0))).centre().0;
+        let x = placed.rect_of(PixelArea::default().grown_to((index, 0))).centre().0;
         painter.text(&index.to_string(), (x, y), Align::Centre, "muted");
     }
 }
 
 fn draw_tiles(painter: &mut Painter, picture: &ArrayPicture, placed: PlacedArray) {
-    let is_whole =
-        |tile: &Area| tile.size() * u64::from(placed.window.grid.channels) >= picture.length.into();
+    let is_whole = |tile: &PixelArea| {
+        tile.size() * u64::from(placed.window.grid.channels) >= picture.length.into()
+    };
     painter.alpha(if picture.palette == Palette::Hues { 0.9 } else { 0.5 });
     for tile in picture.tiles.iter().filter(|tile| !is_whole(tile)) {
         let rect = placed.rect_of(*tile);

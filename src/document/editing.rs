@@ -1,6 +1,6 @@
 //! Changes to the program, and saving them as a draft.
 
-use warpscope_lang::assist::Form;
+use warpscope_lang::assist::LaunchForm;
 use warpscope_scenario::View;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
@@ -118,7 +118,7 @@ impl App {
         self.start_run();
     }
 
-    pub fn edit_form(&mut self, form: Form) {
+    pub fn edit_form(&mut self, form: LaunchForm) {
         // A form that only names another kernel is filled in by the worker.
         if !form.kernels.is_empty() {
             self.model.program.form = Some(form.clone());

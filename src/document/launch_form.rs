@@ -1,6 +1,6 @@
 //! The launch form, under a kernel that has no `main`.
 
-use warpscope_lang::assist::Form;
+use warpscope_lang::assist::LaunchForm;
 use yew::{Html, html};
 
 use crate::action::{Dispatch, DocumentAction};
@@ -8,7 +8,7 @@ use crate::model::Model;
 use crate::widgets::{button, select, text_field};
 
 /// Puts what was typed in a field into its part of the form.
-type Setter = Box<dyn Fn(&mut Form, String)>;
+type FieldSetter = Box<dyn Fn(&mut LaunchForm, String)>;
 
 pub fn launch_form(model: &Model, dispatch: &Dispatch) -> Html {
     let Some(form) = &model.program.form else { return Html::default() };
@@ -44,23 +44,26 @@ pub fn launch_form(model: &Model, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn kernel_list(form: &Form, dispatch: &Dispatch) -> Html {
+fn kernel_list(form: &LaunchForm, dispatch: &Dispatch) -> Html {
     let option = |name: &String| {
-        (name.clone(), DocumentAction::Launch(Form { kernel: name.clone(), ..Form::default() }))
+        (
+            name.clone(),
+            DocumentAction::Launch(LaunchForm { kernel: name.clone(), ..LaunchForm::default() }),
+        )
     };
     let chosen = form.kernels.iter().position(|name| *name == form.kernel).unwrap_or(0);
     select("Kernel", form.kernels.iter().map(option).collect(), chosen, dispatch)
 }
 
 /// The fields for what stands between a launch's angle brackets.
-fn shape_fields(form: &Form, dispatch: &Dispatch) -> Html {
-    let labelled = |label: &str, name: &str, value: &str, set: Setter| {
+fn shape_fields(form: &LaunchForm, dispatch: &Dispatch) -> Html {
+    let labelled = |label: &str, name: &str, value: &str, set: FieldSetter| {
         html! { <label>{label}{field(form, name.into(), value, set, dispatch)}</label> }
     };
-    let set_blocks: Setter = Box::new(|form, text| form.blocks = text);
-    let set_threads: Setter = Box::new(|form, text| form.threads = text);
-    let set_shared_bytes: Setter = Box::new(|form, text| form.shared_bytes = Some(text));
-    let set_template: Setter = Box::new(|form, text| form.template = Some(text));
+    let set_blocks: FieldSetter = Box::new(|form, text| form.blocks = text);
+    let set_threads: FieldSetter = Box::new(|form, text| form.threads = text);
+    let set_shared_bytes: FieldSetter = Box::new(|form, text| form.shared_bytes = Some(text));
+    let set_template: FieldSetter = Box::new(|form, text| form.template = Some(text));
     html! {
         <>
             {labelled("blocks", "Blocks", &form.blocks, set_blocks)}
@@ -75,11 +78,12 @@ fn shape_fields(form: &Form, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn argument_fields(form: &Form, index: usize, dispatch: &Dispatch) -> Html {
+fn argument_fields(form: &LaunchForm, index: usize, dispatch: &Dispatch) -> Html {
     let argument = &form.arguments[index];
     let name = &argument.name;
-    let set_length: Setter = Box::new(move |form, text| form.arguments[index].length = Some(text));
-    let set_value: Setter = Box::new(move |form, text| form.arguments[index].value = text);
+    let set_length: FieldSetter =
+        Box::new(move |form, text| form.arguments[index].length = Some(text));
+    let set_value: FieldSetter = Box::new(move |form, text| form.arguments[index].value = text);
     html! {
         <span>
             <code>{name}</code>
@@ -91,7 +95,13 @@ fn argument_fields(form: &Form, index: usize, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn field(form: &Form, name: String, value: &str, set: Setter, dispatch: &Dispatch) -> Html {
+fn field(
+    form: &LaunchForm,
+    name: String,
+    value: &str,
+    set: FieldSetter,
+    dispatch: &Dispatch,
+) -> Html {
     let form = form.clone();
     let onchange = dispatch.on_value(move |text| {
         let mut form = form.clone();

@@ -11,8 +11,8 @@ mod update;
 
 use std::rc::Rc;
 
-use warpscope_lang::assist::{Form, Offer};
-use warpscope_scenario::nvcc::Advice;
+use warpscope_lang::assist::{LaunchForm, Offer};
+use warpscope_scenario::nvcc::NvccAdvice;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::report::DiagnosticReport;
 
@@ -23,7 +23,7 @@ use crate::browser::drafts::DraftId;
 pub struct BuildOutcome {
     pub diagnostics: Vec<DiagnosticReport>,
     pub offers: Vec<Offer>,
-    pub nvcc: Advice,
+    pub nvcc: NvccAdvice,
 }
 
 /// Changes to what is run.
@@ -35,7 +35,7 @@ pub enum DocumentAction {
     Undo,
     Redo,
     AddHeader(String),
-    Launch(Form),
+    Launch(LaunchForm),
     Run,
     /// Runs the launches on the visitor's own GPU.
     RunForReal {

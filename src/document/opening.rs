@@ -5,7 +5,7 @@ use warpscope_scenario::lesson::{bytes_of_file, check_encoding, is_lesson};
 use warpscope_scenario::{Scenario, link};
 use warpscope_sim::config::File;
 use warpscope_sim::explain::capitalized;
-use warpscope_watch::Target;
+use warpscope_watch::StepTarget;
 use warpscope_watch::view::Frame;
 
 use crate::app::App;
@@ -131,7 +131,7 @@ impl App {
         self.keeps_tab = false;
 
         match model.playback.cycle {
-            Some(cycle) => self.start_run_at(Target::Cycle(cycle)),
+            Some(cycle) => self.start_run_at(StepTarget::Cycle(cycle)),
             None => self.start_run(),
         }
         let steps_beyond = if self.model.playback.cycle.is_none() { steps_beyond } else { 0 };
@@ -145,7 +145,7 @@ impl App {
             self.model.scenario.open_file = file;
         }
         if steps_beyond > 0 {
-            self.seek(Target::Step(frame.step.saturating_add(steps_beyond)));
+            self.seek(StepTarget::Step(frame.step.saturating_add(steps_beyond)));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use warpscope_scenario::{Scenario, View};
 use warpscope_sim::config::Config;
-use warpscope_watch::Target;
+use warpscope_watch::StepTarget;
 use warpscope_workers::protocol::Request;
 
 use super::examples::{EXAMPLES, NEW_PROGRAM};
@@ -79,7 +79,7 @@ impl App {
     fn keep_going(&mut self) {
         self.model.status = RunStatus::Computing("on".into(), None);
         self.send(Request::KeepGoing);
-        self.seek(Target::Step(self.model.step()));
+        self.seek(StepTarget::Step(self.model.step()));
     }
 
     fn compare_with(&mut self, other: Option<Config>) {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use warpscope_scenario::View;
 use warpscope_sim::finding::Severity;
-use warpscope_sim::report::Place;
+use warpscope_sim::report::SourcePlace;
 
 use crate::canvas::painter::path_colour;
 use crate::model::Model;
@@ -48,7 +48,7 @@ struct GutterHeat {
 /// Errors and findings, to be underlined.
 pub fn problems(model: &Model) -> Option<String> {
     let file = model.file().filter(|_| model.status != RunStatus::Starting)?;
-    let problem = |place: &Place, severity: Severity, message: &str, hint: &str| {
+    let problem = |place: &SourcePlace, severity: Severity, message: &str, hint: &str| {
         let whole = format!("{message}\n{hint}");
         let message = message_parts(whole.trim_end());
         (place.file == file.name).then_some(Underline {

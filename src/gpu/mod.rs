@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use warpscope_sim::explain::count;
 use warpscope_watch::view::Activity;
-use warpscope_watch::{Cycles, Question};
+use warpscope_watch::{CycleRange, Question};
 use yew::{Html, html};
 
 use self::picture::{BlockCensus, GpuPicture};
@@ -68,7 +68,7 @@ fn questions(shown: ShownSide) -> Vec<Question> {
         count = whole.div_ceil(whole.div_ceil(count));
     }
     let from = shown.cycle() / count * count;
-    vec![Question::Activity(Cycles { sm: state.sm.unwrap_or(frame.sm), from, count })]
+    vec![Question::Activity(CycleRange { sm: state.sm.unwrap_or(frame.sm), from, count })]
 }
 
 fn body(shown: ShownSide, dispatch: &Dispatch) -> Html {

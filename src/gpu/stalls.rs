@@ -2,8 +2,8 @@
 
 use warpscope_sim::device::{Dim3, Stall};
 use warpscope_sim::explain::grouped;
-use warpscope_watch::Target;
-use warpscope_watch::view::{Activity, Residence, Segment};
+use warpscope_watch::StepTarget;
+use warpscope_watch::view::{Activity, Residence, WarpSegment};
 
 use crate::action::PlaybackAction;
 use crate::canvas::painter::{Align, Font, Painter, Rect};
@@ -49,7 +49,7 @@ pub fn colour(stall: Option<Stall>) -> &'static str {
     STATES.iter().find(|state| state.stall == stall).map_or("issue", |state| state.colour)
 }
 
-pub fn segment_at(activity: &Activity, slot: u32, cycle: u64) -> Option<&Segment> {
+pub fn segment_at(activity: &Activity, slot: u32, cycle: u64) -> Option<&WarpSegment> {
     let segments = activity.warps.get(slot as usize)?;
     segments
         .get(segments.partition_point(|segment| segment.end <= cycle))
@@ -87,7 +87,7 @@ pub fn draw(painter: &mut Painter, activity: &Activity, grid: Dim3, cycle: u64, 
     let from = activity.from;
     let cycles = (activity.to - from) as f64;
     painter.on_click_at(area, move |x, _| {
-        PlaybackAction::Seek(Target::Cycle(from + (x * cycles) as u64))
+        PlaybackAction::Seek(StepTarget::Cycle(from + (x * cycles) as u64))
     });
 
     let summary = format!(
@@ -141,7 +141,7 @@ impl<'a> StallChart<'a> {
     }
 
     /// The left and right ends of the stretches in which a warp is in one state.
-    fn spans(&self, segments: &[Segment], stall: Option<Stall>) -> Vec<(f64, f64)> {
+    fn spans(&self, segments: &[WarpSegment], stall: Option<Stall>) -> Vec<(f64, f64)> {
         let in_state = segments.iter().filter(|segment| segment.stall == stall);
         in_state.map(|segment| (self.x_of(segment.start), self.x_of(segment.end))).collect()
     }

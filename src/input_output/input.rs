@@ -2,7 +2,7 @@
 
 use warpscope_scenario::stored::kept_files;
 use warpscope_sim::explain::count;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::input::{DataFile, ProgramInput};
 use yew::{Html, html};
 
@@ -46,7 +46,8 @@ pub fn input(model: &Model, dispatch: &Dispatch) -> Html {
         return Html::default();
     }
 
-    let lacks_file = model.findings().iter().any(|finding| finding.kind == Kind::MissingFile);
+    let lacks_file =
+        model.findings().iter().any(|finding| finding.kind == FindingKind::MissingFile);
     let set_arguments = dispatch.on_value(|text| Some(InputAction::Arguments(text)));
     let set_standard_input = dispatch.on_value(|text| Some(InputAction::StandardInput(text)));
     html! {

@@ -1,6 +1,6 @@
 //! Choices of how to see the arrays, which Data and Flow share.
 
-use warpscope_watch::{Cell, Colouring, FlowRows, Looks, Shape};
+use warpscope_watch::{ArrayShape, Cell, Colouring, FlowRows, Looks};
 use yew::{Html, html};
 
 use crate::action::Dispatch;
@@ -14,7 +14,7 @@ pub enum LookAction {
     Array(Option<String>),
     Zoom(u8),
     /// Sets an array's shape by hand, or goes back to the inferred one.
-    Shape(Shape),
+    Shape(ArrayShape),
     InferShape(String),
     Rows(FlowRows),
     /// A cell, in a row of Flow. Choosing the chosen one again lets go of it.

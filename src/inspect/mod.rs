@@ -5,7 +5,7 @@ pub mod look;
 pub mod waiting;
 
 use warpscope_sim::config::Hold;
-use warpscope_sim::device::Waiting;
+use warpscope_sim::device::WaitChainEntry;
 use warpscope_sim::finding::{Moment, WarpId};
 use warpscope_watch::{Cell, Question};
 use warpscope_workers::protocol::Request;
@@ -72,7 +72,7 @@ impl App {
             }
             InspectAction::WhyQueued { side, block } => {
                 let launch = model.run.sides[side].launch();
-                model.run.why = launch.map(|launch| Waiting::for_room(launch, block));
+                model.run.why = launch.map(|launch| WaitChainEntry::for_room(launch, block));
                 self.pause();
             }
             InspectAction::CloseWhy => model.run.why = None,

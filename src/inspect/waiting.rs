@@ -1,6 +1,6 @@
 //! Chains of who waits for whom, with the circle drawn when there is one.
 
-use warpscope_sim::device::Waiting;
+use warpscope_sim::device::WaitChainEntry;
 use warpscope_sim::explain::capitalized;
 use yew::{Html, html};
 
@@ -8,9 +8,9 @@ use crate::action::{Dispatch, InspectAction, LayoutAction};
 use crate::model::Model;
 use crate::widgets::{WHY_WAITING, cross_button, prose};
 
-pub fn chain(links: &[Waiting], dispatch: &Dispatch) -> Html {
+pub fn chain(links: &[WaitChainEntry], dispatch: &Dispatch) -> Html {
     let back_to = links.last().and_then(|last| last.back_to);
-    let item = |(index, link): (usize, &Waiting)| {
+    let item = |(index, link): (usize, &WaitChainEntry)| {
         let class = match back_to {
             Some(start) if index == start => Some("circle start"),
             Some(start) if index > start => Some("circle"),
@@ -31,7 +31,7 @@ pub fn chain(links: &[Waiting], dispatch: &Dispatch) -> Html {
 }
 
 /// Says who waits where and for what, and shows that line when it is pressed.
-fn link_button(link: &Waiting, dispatch: &Dispatch) -> Html {
+fn link_button(link: &WaitChainEntry, dispatch: &Dispatch) -> Html {
     let in_header = link.header.as_ref().map_or(String::new(), |name| format!(" of {name}"));
     let details = format!(", line {}{in_header}: {}", link.line, link.what);
     let onclick = dispatch.on(LayoutAction::Reveal(link.header.clone(), link.line));

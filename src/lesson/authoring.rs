@@ -1,14 +1,14 @@
 //! Editing a lesson in the page. The edits go to a copy, which the browser keeps.
 
 use js_sys::Date;
-use warpscope_scenario::lesson::{Lesson, Node, Step, is_figure};
-use warpscope_scenario::progress::Progress;
+use warpscope_scenario::lesson::{Lesson, LessonStep, MarkdownNode, is_figure};
+use warpscope_scenario::progress::LessonProgress;
 use warpscope_sim::config::File;
 use warpscope_sim::explain::capitalized;
 use warpscope_workers::protocol::{Errand, LessonSource, LoadedLesson};
 use yew::{Html, html};
 
-use super::checking::Attempt;
+use super::checking::ExerciseAttempt;
 use super::storage::{self, ProgressRecord};
 use super::{LessonAction, LessonOrigin};
 use crate::action::Dispatch;
@@ -47,8 +47,9 @@ pub struct Authoring {
 
 /// What stands for an edited lesson that was left with an error.
 pub fn unfinished_lesson() -> Lesson {
-    let text = vec![Node::Text("Mend the error below, and the lesson shows here.".into())];
-    let step = Step { title: "This lesson has an error".into(), text, ..Step::default() };
+    let text = vec![MarkdownNode::Text("Mend the error below, and the lesson shows here.".into())];
+    let step =
+        LessonStep { title: "This lesson has an error".into(), text, ..LessonStep::default() };
     Lesson {
         title: "Unfinished".into(),
         steps: vec![step],
@@ -113,8 +114,8 @@ impl App {
         let name = authoring.name.get_or_insert_with(|| {
             let name = storage::edited_name(Date::now() as u64);
             open.record = ProgressRecord::new(&name, &open.lesson.title);
-            let Progress { step, predictions, .. } = std::mem::take(&mut open.progress);
-            open.progress = Progress { step, predictions, ..Progress::default() };
+            let LessonProgress { step, predictions, .. } = std::mem::take(&mut open.progress);
+            open.progress = LessonProgress { step, predictions, ..LessonProgress::default() };
             name
         });
         if storage::keep(name, &format!("{} (edited)", open.lesson.title), &authoring.files) {
@@ -136,7 +137,7 @@ impl App {
         open.lesson = lesson.into();
         open.files = files;
         open.origin = LessonOrigin::Files(published.unwrap_or(Ok(Vec::new())));
-        open.attempt = Attempt::default();
+        open.attempt = ExerciseAttempt::default();
         self.keep_edited_lesson();
         self.show_step(index);
     }

@@ -1,6 +1,6 @@
 //! Checking an answer. Its cases are shared among the errands worker and a few helpers.
 
-use warpscope_scenario::lesson::{IgnoredEdit, Share, Trial, Verdict, is_figure};
+use warpscope_scenario::lesson::{GradingShare, GradingTrial, IgnoredEdit, Verdict, is_figure};
 use warpscope_sim::explain::capitalized;
 use warpscope_workers::protocol::{Errand, ExerciseAnswer, Response};
 
@@ -14,7 +14,7 @@ const MOST_HELPERS: usize = 3;
 
 /// What belongs to the exercise on show, and ends when another is turned to.
 #[derive(Default)]
-pub struct Attempt {
+pub struct ExerciseAttempt {
     /// The index of the exercise's step.
     pub step: Option<usize>,
     pub check: Option<RunningCheck>,
@@ -27,7 +27,7 @@ pub struct Attempt {
 
 /// A check whose trials are still coming in from the workers.
 pub struct RunningCheck {
-    trials: Vec<Trial>,
+    trials: Vec<GradingTrial>,
     awaited_shares: usize,
 }
 
@@ -76,7 +76,8 @@ impl App {
         open.attempt.check = Some(RunningCheck { trials: Vec::new(), awaited_shares: count });
 
         let answer = open.answer_to_check();
-        let share = |index| Errand::Try(self.errand_number, answer.clone(), Share { index, count });
+        let share =
+            |index| Errand::Try(self.errand_number, answer.clone(), GradingShare { index, count });
         for (index, helper) in helpers.into_iter().enumerate() {
             helper.send(&share(index + 1));
         }
@@ -84,7 +85,7 @@ impl App {
         self.send_errand(&own_share);
     }
 
-    pub fn receive_trials(&mut self, trials: Vec<Trial>) {
+    pub fn receive_trials(&mut self, trials: Vec<GradingTrial>) {
         let Some(open) = &mut self.model.lesson else { return };
         let Some(check) = &mut open.attempt.check else { return };
         check.trials.extend(trials);

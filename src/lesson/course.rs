@@ -1,7 +1,7 @@
 //! The course: its tracks, the learner's marks in them, and which lesson explains what.
 
-use warpscope_scenario::progress::Progress;
-use warpscope_sim::finding::Kind;
+use warpscope_scenario::progress::LessonProgress;
+use warpscope_sim::finding::FindingKind;
 
 /// Each line is `# TRACK`, or a lesson's folder and title.
 const COURSE: &str = include_str!("../../static/lessons/course.txt");
@@ -62,7 +62,7 @@ pub enum LessonMark {
 }
 
 impl LessonMark {
-    pub fn of(progress: Progress) -> Self {
+    pub fn of(progress: LessonProgress) -> Self {
         match progress.ranks.into_values().next() {
             Some((_, rank)) => Self::Ranked(rank),
             None if progress.is_done => Self::Done,
@@ -80,21 +80,22 @@ impl LessonMark {
 }
 
 /// The folder of the lesson that explains a kind of finding.
-pub fn lesson_on(kind: Kind) -> &'static str {
+pub fn lesson_on(kind: FindingKind) -> &'static str {
     match kind {
-        Kind::Race | Kind::SameValueRace => "08-races",
-        Kind::BarrierDivergence | Kind::BarrierAfterExit => "07-barrier-in-a-branch",
-        Kind::Deadlock => "09-blocks-cannot-wait",
-        Kind::WarpMask => "14-lockstep",
-        Kind::OutOfBounds | Kind::LostOutput | Kind::BadFormat => "01-threads",
-        Kind::Uninitialized => "06-barriers",
-        Kind::BadPointer | Kind::InvalidCall | Kind::Assert | Kind::MissingFile => {
-            "17-host-and-device"
-        }
-        Kind::Misaligned => "13-coalescing",
-        Kind::InvalidLaunch => "19-block-size",
-        Kind::PastRow => "18-two-dimensions",
-        Kind::DivisionByZero => "28-floating-point",
-        Kind::Limit => "02-grid-stride",
+        FindingKind::Race | FindingKind::SameValueRace => "08-races",
+        FindingKind::BarrierDivergence | FindingKind::BarrierAfterExit => "07-barrier-in-a-branch",
+        FindingKind::Deadlock => "09-blocks-cannot-wait",
+        FindingKind::WarpMask => "14-lockstep",
+        FindingKind::OutOfBounds | FindingKind::LostOutput | FindingKind::BadFormat => "01-threads",
+        FindingKind::Uninitialized => "06-barriers",
+        FindingKind::BadPointer
+        | FindingKind::InvalidCall
+        | FindingKind::Assert
+        | FindingKind::MissingFile => "17-host-and-device",
+        FindingKind::Misaligned => "13-coalescing",
+        FindingKind::InvalidLaunch => "19-block-size",
+        FindingKind::PastRow => "18-two-dimensions",
+        FindingKind::DivisionByZero => "28-floating-point",
+        FindingKind::Limit => "02-grid-stride",
     }
 }

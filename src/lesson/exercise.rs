@@ -1,6 +1,6 @@
 //! What a step's exercise shows: its goals, the verdict, a ladder of ranks, hints and answers.
 
-use warpscope_scenario::lesson::{Check, GoalFailure, Task, Verdict};
+use warpscope_scenario::lesson::{ExerciseTask, GoalCheck, GoalFailure, Verdict};
 use warpscope_sim::explain::count;
 use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::{AttrValue, Html, Properties, classes, component, html, use_effect_with, use_node_ref};
@@ -9,7 +9,7 @@ use super::{LessonAction, OpenLesson};
 use crate::action::Dispatch;
 use crate::widgets::{button, prose};
 
-pub fn exercise(task: &Task, open: &OpenLesson, dispatch: &Dispatch) -> Html {
+pub fn exercise(task: &ExerciseTask, open: &OpenLesson, dispatch: &Dispatch) -> Html {
     let verdict = open.attempt.verdict.as_ref();
     // A hint's element is there before its text, so that a screen reader notices the text arrive.
     let hint = |index: usize| {
@@ -54,7 +54,7 @@ pub fn exercise(task: &Task, open: &OpenLesson, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn outcome(task: &Task, open: &OpenLesson) -> String {
+fn outcome(task: &ExerciseTask, open: &OpenLesson) -> String {
     if open.attempt.check.is_some() {
         return "Checking…".into();
     }
@@ -76,7 +76,7 @@ fn outcome(task: &Task, open: &OpenLesson) -> String {
 }
 
 /// The ranks, with the time that each needs once an answer has been timed.
-fn ladder(task: &Task, open: &OpenLesson) -> Html {
+fn ladder(task: &ExerciseTask, open: &OpenLesson) -> Html {
     let standing = open.attempt.verdict.as_ref().and_then(|verdict| verdict.standing.as_ref());
     let best = open.progress.ranks.get(&open.step().key).map(|(height, _)| *height);
     let rung = |(height, rank): (usize, &String)| {
@@ -95,18 +95,18 @@ fn ladder(task: &Task, open: &OpenLesson) -> Html {
     }
 }
 
-fn goal(text: &str, check: Option<&Check>, dispatch: &Dispatch) -> Html {
+fn goal(text: &str, check: Option<&GoalCheck>, dispatch: &Dispatch) -> Html {
     let (class, mark, meaning) = match check {
-        Some(Check::Passed) => ("right", "✓", "met"),
-        Some(Check::Failed(_)) => ("wrong", "✗", "not met"),
-        Some(Check::NotTried) | None => ("", "○", "not checked"),
+        Some(GoalCheck::Passed) => ("right", "✓", "met"),
+        Some(GoalCheck::Failed(_)) => ("wrong", "✗", "not met"),
+        Some(GoalCheck::NotTried) | None => ("", "○", "not checked"),
     };
     html! {
         <li {class}>
             <span class="mark" role="img" aria-label={meaning}>{mark}</span>
             <div>
                 {prose(text)}
-                if let Some(failure) = check.and_then(Check::failure) {
+                if let Some(failure) = check.and_then(GoalCheck::failure) {
                     {explanation(failure, dispatch)}
                 }
             </div>

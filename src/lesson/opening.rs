@@ -1,12 +1,12 @@
 //! Loading a lesson, finding the learner's place in it, and closing it.
 
-use warpscope_scenario::progress::Progress;
+use warpscope_scenario::progress::LessonProgress;
 use warpscope_scenario::{LessonVisit, Scenario};
 use warpscope_sim::config::File;
 use warpscope_workers::protocol::{Errand, LessonSource, LoadedLesson};
 
 use super::authoring::{Authoring, unfinished_lesson};
-use super::checking::Attempt;
+use super::checking::ExerciseAttempt;
 use super::course::{CourseEntry, LessonMark, course};
 use super::storage::{self, ProgressRecord};
 use crate::app::App;
@@ -25,7 +25,7 @@ pub struct WantedLesson {
     /// The browser is to keep the lesson's files, which a reload could get from nowhere else.
     pub keeps_files: bool,
     /// The progress and the program that a learner brings along from an embed.
-    pub brought: Option<(Progress, Scenario)>,
+    pub brought: Option<(LessonProgress, Scenario)>,
 }
 
 /// The folder of a lesson of the course, given by that or by its path in the site.
@@ -169,7 +169,7 @@ impl App {
         let mut record = ProgressRecord::new(&identity, &lesson.title);
         let mut progress = record.open();
         if let Some((theirs, _)) = &brought
-            && progress.merge(&Progress::default(), theirs)
+            && progress.merge(&LessonProgress::default(), theirs)
         {
             self.model.notice = Some(REPLACED.into());
         }
@@ -183,7 +183,7 @@ impl App {
             record,
             index,
             progress,
-            attempt: Attempt::default(),
+            attempt: ExerciseAttempt::default(),
             authoring: None,
             is_authoring: false,
             is_replaying: false,

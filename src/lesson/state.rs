@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use warpscope_scenario::lesson::{IgnoredEdit, Lesson, Step, Verdict};
-use warpscope_scenario::progress::{Progress, Slot};
+use warpscope_scenario::lesson::{IgnoredEdit, Lesson, LessonStep, Verdict};
+use warpscope_scenario::progress::{AnswerSlot, LessonProgress};
 use warpscope_sim::config::File;
 
 use super::authoring::Authoring;
-use super::checking::Attempt;
+use super::checking::ExerciseAttempt;
 use super::storage::ProgressRecord;
 
 /// How a link can lead to a lesson.
@@ -26,10 +26,10 @@ pub struct OpenLesson {
     pub record: ProgressRecord,
     /// The index of the current step.
     pub index: usize,
-    pub progress: Progress,
+    pub progress: LessonProgress,
     /// Answers to other lessons of this title, which may be earlier editions of this one.
     pub namesake_answers: Vec<String>,
-    pub attempt: Attempt,
+    pub attempt: ExerciseAttempt,
     /// The files as they are being edited, and whether their editor is on show.
     pub authoring: Option<Authoring>,
     pub is_authoring: bool,
@@ -38,17 +38,17 @@ pub struct OpenLesson {
 }
 
 impl OpenLesson {
-    pub fn step(&self) -> &Step {
+    pub fn step(&self) -> &LessonStep {
         &self.lesson.steps[self.index]
     }
 
     /// The option that was chosen in a step.
-    pub fn choice(&self, step: &Step) -> Option<usize> {
+    pub fn choice(&self, step: &LessonStep) -> Option<usize> {
         let chosen = self.progress.predictions.get(&step.key)?;
         step.prediction.as_ref()?.options.iter().position(|option| option == chosen)
     }
 
-    pub fn is_unanswered(&self, step: &Step) -> bool {
+    pub fn is_unanswered(&self, step: &LessonStep) -> bool {
         step.prediction.is_some() && self.choice(step).is_none()
     }
 
@@ -146,12 +146,12 @@ impl OpenLesson {
 }
 
 /// Where the answer to a step's exercise is kept.
-fn slot(lesson: &Lesson, step: usize) -> Slot<'_> {
+fn slot(lesson: &Lesson, step: usize) -> AnswerSlot<'_> {
     let has_earlier = lesson.steps[..step].iter().any(|earlier| earlier.task.is_some());
-    if has_earlier { Slot::Later(&lesson.steps[step].key) } else { Slot::First }
+    if has_earlier { AnswerSlot::Later(&lesson.steps[step].key) } else { AnswerSlot::First }
 }
 
-fn program_of(step: &Step) -> &str {
+fn program_of(step: &LessonStep) -> &str {
     step.scenario.as_ref().map_or("", |shown| &shown.files[0].text)
 }
 

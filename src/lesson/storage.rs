@@ -1,7 +1,7 @@
 //! What the browser keeps of lessons: the progress in each, and those that were opened as files.
 
 use warpscope_scenario::Scenario;
-use warpscope_scenario::progress::Progress;
+use warpscope_scenario::progress::LessonProgress;
 use warpscope_sim::config::File;
 
 use crate::browser::storage::Storage::{Browser, Tab};
@@ -23,7 +23,7 @@ pub struct ProgressRecord {
     key: String,
     title: String,
     /// What this tab's progress was when it last agreed with the record.
-    seen: Progress,
+    seen: LessonProgress,
 }
 
 /// What came of merging this tab's progress with the stored one.
@@ -36,28 +36,28 @@ pub struct MergeOutcome {
 impl ProgressRecord {
     pub fn new(identity: &str, title: &str) -> Self {
         let key = format!("{PROGRESS}{identity}\n{title}");
-        Self { key, title: title.into(), seen: Progress::default() }
+        Self { key, title: title.into(), seen: LessonProgress::default() }
     }
 
     pub fn key(&self) -> &str {
         &self.key
     }
 
-    pub fn stored(&self) -> Option<Progress> {
+    pub fn stored(&self) -> Option<LessonProgress> {
         let by_title = || Browser.get(&format!("{PROGRESS_BY_TITLE}{}", self.title));
-        Progress::read(&Browser.get(&self.key).or_else(by_title)?)
+        LessonProgress::read(&Browser.get(&self.key).or_else(by_title)?)
     }
 
     /// The stored progress, at this tab's own step if it has one.
-    pub fn open(&mut self) -> Progress {
+    pub fn open(&mut self) -> LessonProgress {
         self.seen = self.stored().unwrap_or_default();
         let step = Tab.get(&self.key).unwrap_or(self.seen.step.clone());
-        Progress { step, ..self.seen.clone() }
+        LessonProgress { step, ..self.seen.clone() }
     }
 
     /// Stores this tab's changes, and takes in those of other tabs. An answer that is on screen
     /// stays as it is.
-    pub fn merge(&mut self, progress: &mut Progress, is_answer_shown: bool) -> MergeOutcome {
+    pub fn merge(&mut self, progress: &mut LessonProgress, is_answer_shown: bool) -> MergeOutcome {
         let mut merged = self.stored().unwrap_or(self.seen.clone());
         let is_fork = merged.merge(&self.seen, progress);
         let is_stored = Browser.set(&self.key, &merged.write());
@@ -79,7 +79,7 @@ impl ProgressRecord {
         let ending = format!("\n{}", self.title);
         let keys = Browser.keys_after(PROGRESS).into_iter().map(|rest| format!("{PROGRESS}{rest}"));
         keys.filter(|key| key.ends_with(&ending) && *key != self.key)
-            .filter_map(|key| Progress::read(&Browser.get(&key)?))
+            .filter_map(|key| LessonProgress::read(&Browser.get(&key)?))
             .flat_map(|progress| {
                 progress.answer.into_iter().chain(progress.later_answers.into_values())
             })

@@ -2,7 +2,7 @@
 
 use warpscope_scenario::{Scenario, View};
 
-use super::checking::Attempt;
+use super::checking::ExerciseAttempt;
 use super::storage;
 use crate::action::{LayoutAction, LessonAction};
 use crate::app::App;
@@ -136,7 +136,7 @@ impl App {
             self.errand_number += 1;
         }
         if open.is_in_exercise() && open.attempt.step != Some(open.index) {
-            open.attempt = Attempt { step: Some(open.index), ..Attempt::default() };
+            open.attempt = ExerciseAttempt { step: Some(open.index), ..ExerciseAttempt::default() };
         }
 
         let is_finished =

@@ -1,6 +1,6 @@
 //! The tiles of WMMA fragments, in which each element shows the lane that holds it.
 
-use warpscope_watch::fragments::{Element, FragmentView};
+use warpscope_watch::fragments::{FragmentView, TileElement};
 
 use crate::action::InspectAction;
 use crate::canvas::painter::{Align, Font, Painter, Rect};
@@ -122,14 +122,15 @@ fn kind_of(fragment: &FragmentView) -> String {
 }
 
 fn held_by(fragment: &FragmentView, lane: u8) -> String {
-    let mut own: Vec<&Element> =
+    let mut own: Vec<&TileElement> =
         fragment.elements.iter().filter(|element| element.lane == lane).collect();
     own.sort_by_key(|element| element.index);
     if own.iter().all(|element| element.value.is_none()) {
         return format!("Lane {lane} holds no values yet");
     }
-    let text =
-        |element: &&Element| element.value.map_or("?".into(), |bits| fragment.number.text(bits, 4));
+    let text = |element: &&TileElement| {
+        element.value.map_or("?".into(), |bits| fragment.number.text(bits, 4))
+    };
     format!("Lane {lane} holds {}", own.iter().map(text).collect::<Vec<_>>().join(", "))
 }
 

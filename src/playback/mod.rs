@@ -5,7 +5,7 @@ pub mod transport;
 mod update;
 
 use warpscope_sim::finding::{Moment, WarpId};
-use warpscope_watch::Target;
+use warpscope_watch::StepTarget;
 
 /// Multiples of the normal pace.
 pub const SPEEDS: [f64; 7] = [0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 64.0];
@@ -57,7 +57,7 @@ pub enum PlaybackAction {
         backwards: bool,
     },
     RunToLine(u32),
-    Seek(Target),
+    Seek(StepTarget),
     Faster(i32),
     ByCycle(bool),
     /// Sets the lines of the open file that have a breakpoint.

@@ -1,7 +1,7 @@
 //! The bar at the bottom: the narration, the playback controls and the scrubber.
 
 use warpscope_sim::explain::grouped;
-use warpscope_watch::Target;
+use warpscope_watch::StepTarget;
 use warpscope_watch::view::{Frame, MarkKind};
 use yew::{Html, html};
 
@@ -47,7 +47,7 @@ fn buttons(model: &Model, dispatch: &Dispatch) -> Html {
     };
     let play_label = if model.playback.is_playing && !disabled { "Pause" } else { "Play" };
     let to_next_event = PlaybackAction::NextEvent { backwards: false };
-    let to_end = PlaybackAction::Seek(Target::Cycle(u64::MAX));
+    let to_end = PlaybackAction::Seek(StepTarget::Cycle(u64::MAX));
     html! {
         <>
             {control("back", "Back", "Step back (←)", PlaybackAction::Step { backwards: true })}
@@ -97,7 +97,8 @@ fn scrubber(model: &Model, dispatch: &Dispatch) -> Html {
 
     let seek = dispatch.on_value(move |value| {
         let moment: u64 = value.parse().ok()?;
-        let target = if by_cycle { Target::Cycle(moment) } else { Target::Step(moment as u32) };
+        let target =
+            if by_cycle { StepTarget::Cycle(moment) } else { StepTarget::Step(moment as u32) };
         Some(PlaybackAction::Seek(target))
     });
     let position = if by_cycle {

@@ -1,7 +1,7 @@
 //! What the playback controls do.
 
 use warpscope_sim::finding::WarpId;
-use warpscope_watch::Target;
+use warpscope_watch::StepTarget;
 use warpscope_workers::protocol::Request;
 
 use super::Breakpoint;
@@ -36,12 +36,12 @@ impl App {
                 self.step_from(step, if backwards { -1 } else { 1 })
             }
             PlaybackAction::NextEvent { backwards } => {
-                self.stop_at(Target::Event { from: step, backwards })
+                self.stop_at(StepTarget::Event { from: step, backwards })
             }
             PlaybackAction::RunToLine(line) => {
-                self.stop_at(Target::Line { from: step, lines: vec![line], wraps: true })
+                self.stop_at(StepTarget::Line { from: step, lines: vec![line], wraps: true })
             }
-            PlaybackAction::Seek(Target::Step(step)) => self.stop_at_step(step),
+            PlaybackAction::Seek(StepTarget::Step(step)) => self.stop_at_step(step),
             PlaybackAction::Seek(target) => self.stop_at(target),
             PlaybackAction::Faster(by) => self.model.playback.change_speed(by),
             PlaybackAction::ByCycle(by_cycle) => {
@@ -51,7 +51,7 @@ impl App {
             PlaybackAction::Watch(warp) => self.watch(warp, self.moment_for(warp), 0),
             PlaybackAction::GoTo(side, moment) => {
                 self.pause();
-                self.watch(moment.warp, Target::Instruction(moment.issued), side);
+                self.watch(moment.warp, StepTarget::Instruction(moment.issued), side);
             }
             PlaybackAction::Visible(is_on_screen) => {
                 self.is_on_screen = is_on_screen;
@@ -66,18 +66,18 @@ impl App {
         if !self.has_nothing_left_to_play() {
             self.tick();
         } else if self.model.playback.cycle.is_some() {
-            self.seek(Target::Cycle(0));
+            self.seek(StepTarget::Cycle(0));
         } else {
-            self.seek(Target::Step(0));
+            self.seek(StepTarget::Step(0));
         }
     }
 
     fn step_from(&mut self, step: u32, by: i32) {
         let target = if self.model.playback.cycle.is_some() {
-            Target::Cycle(self.model.shown_cycle().saturating_add_signed(by.into()))
+            StepTarget::Cycle(self.model.shown_cycle().saturating_add_signed(by.into()))
         } else {
             let last = self.model.last_step();
-            Target::Step(step.min(last).saturating_add_signed(by).min(last))
+            StepTarget::Step(step.min(last).saturating_add_signed(by).min(last))
         };
         self.stop_at(target);
     }
@@ -88,9 +88,9 @@ impl App {
         let ends_with_launch =
             model.playback.cycle.is_some() || model.view_kind().plays_whole_launch;
         if step == u32::MAX && ends_with_launch {
-            self.stop_at(Target::Cycle(u64::MAX));
+            self.stop_at(StepTarget::Cycle(u64::MAX));
         } else {
-            self.stop_at(Target::Step(step.min(model.last_step())));
+            self.stop_at(StepTarget::Step(step.min(model.last_step())));
         }
     }
 
@@ -102,20 +102,20 @@ impl App {
     }
 
     /// Within a launch, another warp is shown at the same time, or else at the same statement.
-    fn moment_for(&self, warp: WarpId) -> Target {
+    fn moment_for(&self, warp: WarpId) -> StepTarget {
         let model = &self.model;
         let by_cycle = model.playback.cycle.is_some();
         match model.frame().filter(|frame| frame.watch.launch == warp.launch) {
             Some(frame) if by_cycle || frame.watch.block == warp.block => {
-                Target::Cycle(model.shown_cycle())
+                StepTarget::Cycle(model.shown_cycle())
             }
-            Some(frame) => Target::Anchor(frame.anchor),
-            None if by_cycle && model.is_at_end() => Target::Cycle(u64::MAX),
-            None => Target::Step(0),
+            Some(frame) => StepTarget::Anchor(frame.anchor),
+            None if by_cycle && model.is_at_end() => StepTarget::Cycle(u64::MAX),
+            None => StepTarget::Step(0),
         }
     }
 
-    fn watch(&mut self, warp: WarpId, at: Target, side: usize) {
+    fn watch(&mut self, warp: WarpId, at: StepTarget, side: usize) {
         self.start_seeking(&at);
         self.model.scenario.watch = warp;
         self.model.program.gpu.sm = None;
@@ -123,14 +123,14 @@ impl App {
     }
 
     /// The moment on show is about to be left for `target`.
-    pub fn start_seeking(&mut self, target: &Target) {
-        self.follows_frame_cycle = !matches!(target, Target::Cycle(_));
+    pub fn start_seeking(&mut self, target: &StepTarget) {
+        self.follows_frame_cycle = !matches!(target, StepTarget::Cycle(_));
         self.has_played_to_end = false;
         self.model.playback.is_seeking = true;
         self.wanted_step = None;
         self.play_timer = None;
         self.model.run.why = None;
-        if let Target::Cycle(cycle) = target
+        if let StepTarget::Cycle(cycle) = target
             && self.model.playback.cycle.is_some()
         {
             self.model.playback.cycle = Some(*cycle);
@@ -142,19 +142,19 @@ impl App {
         self.play_timer = None;
     }
 
-    fn stop_at(&mut self, target: Target) {
+    fn stop_at(&mut self, target: StepTarget) {
         self.pause();
         self.seek(target);
     }
 
-    pub fn seek(&mut self, mut target: Target) {
-        if let Target::Cycle(cycle) = &mut target {
+    pub fn seek(&mut self, mut target: StepTarget) {
+        if let StepTarget::Cycle(cycle) = &mut target {
             *cycle = self.model.cycle_count().min(*cycle);
             self.model.playback.previous_cycle = self.model.shown_cycle();
             self.model.playback.cycle = Some(*cycle);
         }
         self.start_seeking(&target);
-        self.wanted_step = if let Target::Step(step) = target { Some(step) } else { None };
+        self.wanted_step = if let StepTarget::Step(step) = target { Some(step) } else { None };
         self.send(Request::Seek(target));
     }
 
@@ -172,20 +172,20 @@ impl App {
     }
 
     /// Where playing goes next.
-    fn next_target(&self) -> Target {
+    fn next_target(&self) -> StepTarget {
         let model = &self.model;
         if let Some(cycle) = model.playback.cycle {
             let stride = model.cycle_count() as f64 / FRAMES_PER_LAUNCH * model.playback.pace();
-            return Target::Cycle(cycle.saturating_add(stride.max(1.0) as u64));
+            return StepTarget::Cycle(cycle.saturating_add(stride.max(1.0) as u64));
         }
 
         // At full speed, nobody is watching the steps between breakpoints.
         let breakpoints = &model.program.breakpoints;
         if model.playback.step_ms() < SCREEN_FRAME_MS && !breakpoints.is_empty() {
             let lines = breakpoints.iter().map(|breakpoint| breakpoint.line).collect();
-            return Target::Line { from: model.step(), lines, wraps: false };
+            return StepTarget::Line { from: model.step(), lines, wraps: false };
         }
-        Target::Step(model.step() + 1)
+        StepTarget::Step(model.step() + 1)
     }
 
     /// Whether the watched warp has finished, and the open view plays the rest of its launch.

@@ -2,7 +2,7 @@
 
 use warpscope_scenario::View;
 use warpscope_sim::config::Config;
-use warpscope_watch::Target;
+use warpscope_watch::StepTarget;
 use warpscope_watch::trials::{Conclusion, Proof, TrialOutcome};
 
 use crate::app::App;
@@ -76,7 +76,7 @@ impl App {
                 self.model.playback.cycle = None;
                 self.pause();
                 self.save_settings();
-                self.start_run_at(Target::Instruction(moment.issued));
+                self.start_run_at(StepTarget::Instruction(moment.issued));
                 self.request.proof = ProofState::Found(text);
             }
         }

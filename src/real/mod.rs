@@ -3,8 +3,8 @@
 mod view;
 
 use warpscope_scenario::Scenario;
-use warpscope_sim::finding::Kind;
-use warpscope_sim::report::{FindingReport, Report, Timing};
+use warpscope_sim::finding::FindingKind;
+use warpscope_sim::report::{FindingReport, MeasuredTiming, Report};
 use warpscope_workers::protocol::{Errand, RealJob};
 
 use crate::app::App;
@@ -23,7 +23,7 @@ pub struct RealState {
     pub is_running: bool,
     pub report: Option<Report>,
     /// The times of the run before, to compare with.
-    pub earlier: Vec<Timing>,
+    pub earlier: Vec<MeasuredTiming>,
 }
 
 impl RealState {
@@ -41,7 +41,7 @@ impl App {
         let model = &mut self.model;
         // Reaching a limit may only mean that the program is too large to simulate.
         let is_current = |finding: &&FindingReport| {
-            model.status != RunStatus::Starting && finding.kind != Kind::Limit
+            model.status != RunStatus::Starting && finding.kind != FindingKind::Limit
         };
         let findings = model.findings().iter().filter(is_current).cloned().collect();
         let Scenario { files, form, config, .. } = model.scenario.clone();

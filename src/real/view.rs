@@ -1,7 +1,7 @@
 //! The real run's times and output, beside the simulator's.
 
 use warpscope_sim::explain::{capitalized, count, duration, grouped};
-use warpscope_sim::report::{BufferCheck, DiagnosticReport, RealRun, Report, Timing};
+use warpscope_sim::report::{BufferCheck, DiagnosticReport, MeasuredTiming, RealRun, Report};
 use warpscope_webgpu::summary::{
     LineDifference, differing_lines, earlier_timing, headline, refused_launches, shape,
 };
@@ -65,7 +65,7 @@ fn refusal(error: &DiagnosticReport, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn outcome(report: &Report, real: &RealRun, earlier: &[Timing]) -> Html {
+fn outcome(report: &Report, real: &RealRun, earlier: &[MeasuredTiming]) -> Html {
     html! {
         <>
             <p class="adapter">{headline(real)}</p>
@@ -145,7 +145,7 @@ fn difference_row(line: &LineDifference) -> Html {
 }
 
 /// Names a launch by its kernel, shape and line. One that the launch form makes has no line.
-fn launch(timing: &Timing) -> Html {
+fn launch(timing: &MeasuredTiming) -> Html {
     html! {
         <>
             <code>{&timing.kernel}{shape(timing)}</code>
@@ -155,10 +155,10 @@ fn launch(timing: &Timing) -> Html {
 }
 
 /// Kernels of one program are set against the fastest, and each against its time before an edit.
-fn times(timings: &[Timing], earlier: &[Timing]) -> Html {
+fn times(timings: &[MeasuredTiming], earlier: &[MeasuredTiming]) -> Html {
     let fastest = timings.iter().map(|timing| timing.median_ms).fold(f64::INFINITY, f64::min);
     let is_compared = timings.len() > 1 && fastest > 0.0;
-    let row = |(index, timing): (usize, &Timing)| {
+    let row = |(index, timing): (usize, &MeasuredTiming)| {
         let ratio = is_compared.then(|| format!(" ({:.1}×)", timing.median_ms / fastest));
         let spread = format!("{} to {}", duration(timing.fastest_ms), duration(timing.slowest_ms));
         let before = earlier_timing(timings, index, earlier);

@@ -1,7 +1,7 @@
 //! The list of what is wrong with the program.
 
 use warpscope_sim::explain::grouped;
-use warpscope_sim::finding::{Kind, Severity};
+use warpscope_sim::finding::{FindingKind, Severity};
 use warpscope_sim::report::FindingReport;
 use warpscope_watch::trials::Proof;
 use yew::{Html, html};
@@ -108,7 +108,7 @@ fn title(finding: &FindingReport, id: FindingId, model: &Model, dispatch: &Dispa
 
     let can_prove = Proof::is_possible(finding) && !model.is_stale();
     let can_go_on =
-        finding.kind == Kind::Limit && model.status == RunStatus::Ended { can_go_on: true };
+        finding.kind == FindingKind::Limit && model.status == RunStatus::Ended { can_go_on: true };
     let is_proving = model.run.proof.progress().is_some();
     html! {
         <div class="title">

@@ -7,7 +7,7 @@ mod updates;
 use std::rc::Rc;
 
 use warpscope_scenario::scale_down::ScaledDown;
-use warpscope_sim::device::Waiting;
+use warpscope_sim::device::WaitChainEntry;
 use warpscope_sim::report::{FindingReport, LaunchReport, Report};
 use warpscope_watch::view::{Frame, Timeline};
 
@@ -25,7 +25,7 @@ pub struct ShownRun {
     /// The first step at which two compared runs differ, and how.
     pub difference: Option<(u32, String)>,
     /// Who waits for whom at the moment on show, once someone has asked.
-    pub why: Option<Vec<Waiting>>,
+    pub why: Option<Vec<WaitChainEntry>>,
     pub proof: ProofState,
     /// A size at which the program would run in a moment, if it does not at its own.
     pub smaller: Option<ScaledDown>,

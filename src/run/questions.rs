@@ -5,8 +5,8 @@ use std::rc::Rc;
 use warpscope_sim::check::LineCost;
 use warpscope_watch::view::arrays::DataView;
 use warpscope_watch::view::flow::FlowView;
-use warpscope_watch::view::{Activity, LineRemarks, MemoryView, Rows, Schedule, Writer};
-use warpscope_watch::{Answer, Lifetime, Question, Topic};
+use warpscope_watch::view::{Activity, CellWriter, LineRemarks, MemoryView, Schedule, StepRows};
+use warpscope_watch::{Answer, AnswerLifetime, Question, Topic};
 use warpscope_workers::protocol::Request;
 
 use super::RunStatus;
@@ -21,11 +21,11 @@ pub struct ViewAnswers {
     awaited: Vec<Topic>,
 
     /// Rows fetched by scrolling away from the frame's own.
-    pub rows: Rc<Rows>,
+    pub rows: Rc<StepRows>,
     pub profile: Option<Rc<Vec<LineCost>>>,
     pub activity: Option<Rc<Activity>>,
     pub memory: Option<Rc<MemoryView>>,
-    pub writer: Option<Writer>,
+    pub writer: Option<CellWriter>,
     pub data: Option<Rc<DataView>>,
     pub flow: Option<Rc<FlowView>>,
     pub remarks: Vec<LineRemarks>,
@@ -42,7 +42,7 @@ impl ViewAnswers {
     }
 
     /// Forgets that the questions with this lifetime were asked, so that they are asked again.
-    pub fn expire(&mut self, lifetime: Lifetime) {
+    pub fn expire(&mut self, lifetime: AnswerLifetime) {
         self.asked.retain(|question| question.topic().lifetime() != lifetime);
     }
 

@@ -3,8 +3,8 @@
 use warpscope_scenario::Scenario;
 use warpscope_sim::config::Config;
 use warpscope_sim::report::Report;
-use warpscope_watch::Target;
-use warpscope_workers::protocol::{Request, Update};
+use warpscope_watch::StepTarget;
+use warpscope_workers::protocol::{Request, RunUpdate};
 
 use super::RunStatus;
 use crate::app::App;
@@ -30,10 +30,10 @@ impl App {
     /// Runs the scenario, and shows the moment that is on show now.
     pub fn start_run(&mut self) {
         let moment = self.model.scenario.moment;
-        self.start_run_at(moment.map_or(Target::Step(0), Target::Anchor));
+        self.start_run_at(moment.map_or(StepTarget::Step(0), StepTarget::Anchor));
     }
 
-    pub fn start_run_at(&mut self, at: Target) {
+    pub fn start_run_at(&mut self, at: StepTarget) {
         self.request = RunRequest { number: self.request.number + 1, ..RunRequest::default() };
         self.edit_timer = None;
         self.start_seeking(&at);
@@ -57,6 +57,6 @@ impl App {
         self.request.number += 1;
         self.model.program.real.clear();
         self.send(Request::Stop);
-        self.apply(0, Update::Refused(Report::of_refusal(message), Vec::new()));
+        self.apply(0, RunUpdate::Refused(Report::of_refusal(message), Vec::new()));
     }
 }

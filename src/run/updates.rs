@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use warpscope_sim::report::Report;
 use warpscope_watch::view::{Frame, Timeline};
-use warpscope_watch::{Answer, Lifetime};
-use warpscope_workers::protocol::{Response, Update};
+use warpscope_watch::{Answer, AnswerLifetime};
+use warpscope_workers::protocol::{Response, RunUpdate};
 
 use super::{RunStatus, ShownRun, ViewAnswers};
 use crate::app::{App, start_simulator};
@@ -67,17 +67,17 @@ impl App {
         if self.model.is_loading_lesson {
             self.receive_lesson(Err(why.into()));
         } else if self.model.program.real.is_running {
-            self.apply(0, Update::Real(Report::of_refusal(why.into())));
+            self.apply(0, RunUpdate::Real(Report::of_refusal(why.into())));
         } else {
             self.receive_verdict(Err(why.into()));
         }
     }
 
-    pub fn apply(&mut self, side: usize, update: Update) {
+    pub fn apply(&mut self, side: usize, update: RunUpdate) {
         let model = &mut self.model;
         match update {
-            Update::Form(form) => model.program.form = form,
-            Update::Refused(report, offers) => {
+            RunUpdate::Form(form) => model.program.form = form,
+            RunUpdate::Refused(report, offers) => {
                 self.request.arrival = None;
                 model.build = BuildOutcome {
                     diagnostics: report.diagnostics.clone(),
@@ -88,32 +88,32 @@ impl App {
                 model.playback.is_seeking = false;
                 self.conclude(&report);
             }
-            Update::Nvcc(nvcc) => model.build = BuildOutcome { nvcc, ..BuildOutcome::default() },
-            Update::Started => {
+            RunUpdate::Nvcc(nvcc) => model.build = BuildOutcome { nvcc, ..BuildOutcome::default() },
+            RunUpdate::Started => {
                 let proof = std::mem::take(&mut self.request.proof);
                 model.run = ShownRun { proof, ..ShownRun::default() };
                 model.status = RunStatus::Running;
             }
-            Update::Progress { text, share, report } => {
+            RunUpdate::Progress { text, share, report } => {
                 model.status = RunStatus::Computing(text, share);
                 self.take_report(side, report, false);
             }
-            Update::Report(report) => self.take_report(side, report, true),
-            Update::Written(files) => {
+            RunUpdate::Report(report) => self.take_report(side, report, true),
+            RunUpdate::Written(files) => {
                 model.run.sides[side].written = files.into_iter().map(Into::into).collect()
             }
-            Update::Smaller(smaller) => model.run.smaller = Some(smaller),
-            Update::Ended { can_go_on } => self.end(can_go_on),
-            Update::Timeline(timeline) => self.take_timeline(side, timeline),
-            Update::Answer(answer) => self.take_answer(side, answer),
-            Update::Real(report) => {
+            RunUpdate::Smaller(smaller) => model.run.smaller = Some(smaller),
+            RunUpdate::Ended { can_go_on } => self.end(can_go_on),
+            RunUpdate::Timeline(timeline) => self.take_timeline(side, timeline),
+            RunUpdate::Answer(answer) => self.take_answer(side, answer),
+            RunUpdate::Real(report) => {
                 if model.embed.is_some() {
                     embed::post_result(&report);
                 }
                 model.program.real.is_running = false;
                 model.program.real.report = Some(report);
             }
-            Update::Difference(difference) => model.run.difference = difference,
+            RunUpdate::Difference(difference) => model.run.difference = difference,
         }
     }
 
@@ -121,7 +121,7 @@ impl App {
         let side = &mut self.model.run.sides[side];
         side.report = Some(report.into());
         side.has_ended = has_ended;
-        side.answers.expire(Lifetime::Report);
+        side.answers.expire(AnswerLifetime::Report);
     }
 
     fn take_timeline(&mut self, side: usize, timeline: Timeline) {
@@ -187,7 +187,7 @@ impl App {
         let old = side.frame.replace(frame.clone());
         let old_step = old.as_ref().filter(|old| old.watch == frame.watch).map(|old| old.step);
         side.has_stepped = old_step.is_some_and(|step| step + 1 == frame.step);
-        side.answers.expire(Lifetime::Moment);
+        side.answers.expire(AnswerLifetime::Moment);
         side.answers.writer = None;
 
         model.run.why = None;

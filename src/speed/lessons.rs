@@ -1,6 +1,6 @@
 //! The lesson of the course that goes with each limit.
 
-use warpscope_sim::speed::Limit;
+use warpscope_sim::speed::SpeedLimit;
 use yew::Html;
 
 use crate::action::{Dispatch, LessonAction};
@@ -11,22 +11,24 @@ use crate::widgets::styled_button;
 pub const STREAMS: &str = "27-streams";
 pub const MANAGED_MEMORY: &str = "17-host-and-device";
 
-pub fn lesson(limit: Limit) -> &'static str {
+pub fn lesson(limit: SpeedLimit) -> &'static str {
     match limit {
-        Limit::Dram | Limit::L2 => "20-roofline",
-        Limit::Uncoalesced | Limit::BankConflicts => "13-coalescing",
-        Limit::L1 => "21-tiling",
-        Limit::SharedMemory => "22-register-tiles",
-        Limit::Occupancy | Limit::MemoryLatency | Limit::ArithmeticLatency => "12-latency",
-        Limit::FewBlocks | Limit::SmallBlocks => "19-block-size",
-        Limit::Atomics => "24-histograms",
-        Limit::Divergence => "03-divergence",
-        Limit::Barriers => "16-reduction",
-        Limit::LaunchOverhead => "26-softmax",
-        Limit::Arithmetic | Limit::TensorCores => "29-tensor-cores",
-        Limit::Doubles | Limit::SpecialFunctions => "28-floating-point",
-        Limit::ConstantMemory => "23-stencils",
-        Limit::Bus => MANAGED_MEMORY,
+        SpeedLimit::Dram | SpeedLimit::L2 => "20-roofline",
+        SpeedLimit::Uncoalesced | SpeedLimit::BankConflicts => "13-coalescing",
+        SpeedLimit::L1 => "21-tiling",
+        SpeedLimit::SharedMemory => "22-register-tiles",
+        SpeedLimit::Occupancy | SpeedLimit::MemoryLatency | SpeedLimit::ArithmeticLatency => {
+            "12-latency"
+        }
+        SpeedLimit::FewBlocks | SpeedLimit::SmallBlocks => "19-block-size",
+        SpeedLimit::Atomics => "24-histograms",
+        SpeedLimit::Divergence => "03-divergence",
+        SpeedLimit::Barriers => "16-reduction",
+        SpeedLimit::LaunchOverhead => "26-softmax",
+        SpeedLimit::Arithmetic | SpeedLimit::TensorCores => "29-tensor-cores",
+        SpeedLimit::Doubles | SpeedLimit::SpecialFunctions => "28-floating-point",
+        SpeedLimit::ConstantMemory => "23-stencils",
+        SpeedLimit::Bus => MANAGED_MEMORY,
     }
 }
 

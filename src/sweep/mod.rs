@@ -3,7 +3,7 @@
 mod panel;
 mod picture;
 
-use warpscope_lang::assist::Form;
+use warpscope_lang::assist::LaunchForm;
 use warpscope_scenario::View;
 use warpscope_sim::config::File;
 use warpscope_watch::trials::{Axis, Sweep, TrialOutcome};
@@ -33,7 +33,7 @@ struct CurrentSweep {
     sweep: Sweep,
     is_stopped: bool,
     files: Vec<File>,
-    form: Option<Form>,
+    form: Option<LaunchForm>,
 }
 
 /// A choice in the Occupancy panel.

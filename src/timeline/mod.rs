@@ -4,10 +4,10 @@ mod picture;
 
 use std::rc::Rc;
 
-use warpscope_sim::span::Task;
+use warpscope_sim::span::SpanTask;
 use warpscope_sim::speed::time_text;
 use warpscope_watch::Question;
-use warpscope_watch::view::{Bar, Schedule};
+use warpscope_watch::view::{Schedule, ScheduleBar};
 use yew::{Html, html};
 
 use self::picture::{BarStyle, TimelinePicture};
@@ -135,13 +135,13 @@ fn legend(schedule: &Schedule, (from, to): TimeStretch) -> Html {
 }
 
 fn describe(schedule: &Schedule) -> String {
-    let of_bar = |bar: &Bar| {
+    let of_bar = |bar: &ScheduleBar| {
         let stream = &schedule.streams[bar.stream as usize];
         let kind = BarStyle::of(bar.task).name;
         let start = time_text(bar.start_ns);
         let length = time_text(bar.end_ns - bar.start_ns);
         format!(" {stream}: {kind}, {}, from {start} for {length}.", bar.label)
     };
-    let work = schedule.bars.iter().filter(|bar| bar.task != Task::Call);
+    let work = schedule.bars.iter().filter(|bar| bar.task != SpanTask::Call);
     format!("Timeline.{}", work.take(MOST_DESCRIBED).map(of_bar).collect::<String>())
 }

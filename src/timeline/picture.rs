@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::format::general;
-use warpscope_sim::span::Task;
-use warpscope_watch::view::{Bar, Schedule};
+use warpscope_sim::span::SpanTask;
+use warpscope_watch::view::{Schedule, ScheduleBar};
 
 use super::TimeStretch;
 use crate::action::{LayoutAction, PlaybackAction};
@@ -30,14 +30,14 @@ pub struct BarStyle {
 }
 
 impl BarStyle {
-    pub fn of(task: Task) -> Self {
+    pub fn of(task: SpanTask) -> Self {
         let (name, colour) = match task {
-            Task::Call => ("host in a call", "border"),
-            Task::Launch(_) => ("kernel", "kernel"),
-            Task::Upload => ("copy to the GPU", "upload"),
-            Task::Migration(_) => ("pages moving to the GPU", "upload"),
-            Task::Download => ("copy back", "download"),
-            Task::InMemory => ("fill, or copy within one side", "on-gpu"),
+            SpanTask::Call => ("host in a call", "border"),
+            SpanTask::Launch(_) => ("kernel", "kernel"),
+            SpanTask::Upload => ("copy to the GPU", "upload"),
+            SpanTask::Migration(_) => ("pages moving to the GPU", "upload"),
+            SpanTask::Download => ("copy back", "download"),
+            SpanTask::InMemory => ("fill, or copy within one side", "on-gpu"),
         };
         Self { name, colour }
     }
@@ -46,7 +46,7 @@ impl BarStyle {
 /// The bars on show of the host, an engine or a stream.
 struct TimelineRow<'a> {
     name: &'a str,
-    bars: Vec<&'a Bar>,
+    bars: Vec<&'a ScheduleBar>,
     /// There is a gap above the row.
     starts_group: bool,
 }
@@ -54,7 +54,7 @@ struct TimelineRow<'a> {
 impl TimelinePicture {
     fn rows(&self) -> Vec<TimelineRow<'_>> {
         let (from, to) = self.stretch;
-        let row = |name, starts_group, is_in: &dyn Fn(&Bar) -> bool| {
+        let row = |name, starts_group, is_in: &dyn Fn(&ScheduleBar) -> bool| {
             let bars = self.schedule.bars.iter().filter(|bar| is_in(bar));
             TimelineRow {
                 name,
@@ -63,18 +63,21 @@ impl TimelinePicture {
             }
         };
         let mut rows = vec![
-            row("Host", false, &|bar| bar.task == Task::Call),
+            row("Host", false, &|bar| bar.task == SpanTask::Call),
             row("Copies to GPU", true, &|bar| {
-                matches!(bar.task, Task::Upload | Task::Migration(_))
+                matches!(bar.task, SpanTask::Upload | SpanTask::Migration(_))
             }),
-            row("Kernels", false, &|bar| matches!(bar.task, Task::Launch(_) | Task::InMemory)),
-            row("Copies back", false, &|bar| bar.task == Task::Download),
+            row("Kernels", false, &|bar| {
+                matches!(bar.task, SpanTask::Launch(_) | SpanTask::InMemory)
+            }),
+            row("Copies back", false, &|bar| bar.task == SpanTask::Download),
         ];
 
         let streams = (0..).zip(&self.schedule.streams).take(MOST_STREAM_ROWS);
         let mut starts_group = true;
         for (stream, name) in streams {
-            let is_in_stream = |bar: &Bar| bar.task != Task::Call && bar.stream == stream;
+            let is_in_stream =
+                |bar: &ScheduleBar| bar.task != SpanTask::Call && bar.stream == stream;
             let stream_row = row(name, starts_group, &is_in_stream);
             if !stream_row.bars.is_empty() {
                 rows.push(stream_row);
@@ -121,8 +124,8 @@ impl TimelinePicture {
         self.draw_cursor(painter, area);
     }
 
-    fn is_watched(&self, bar: &Bar) -> bool {
-        self.watched.is_some_and(|launch| bar.task == Task::Launch(launch))
+    fn is_watched(&self, bar: &ScheduleBar) -> bool {
+        self.watched.is_some_and(|launch| bar.task == SpanTask::Launch(launch))
     }
 
     /// Draws a line through all rows at the moment on show.
@@ -186,11 +189,11 @@ impl TimelinePicture {
     }
 }
 
-fn draw_label(painter: &mut Painter, bar: &Bar, rect: Rect) {
+fn draw_label(painter: &mut Painter, bar: &ScheduleBar, rect: Rect) {
     let em = painter.em;
     let room = rect.width - 0.6 * em;
     // Half of a name still says something, and half of a size does not.
-    let is_name = matches!(bar.task, Task::Call | Task::Launch(_));
+    let is_name = matches!(bar.task, SpanTask::Call | SpanTask::Launch(_));
     let fits_in_part = is_name && room > 3.5 * em;
     if fits_in_part || room > em && painter.measure(&bar.label) <= room {
         let label = painter.shortened(&bar.label, room);
@@ -199,9 +202,9 @@ fn draw_label(painter: &mut Painter, bar: &Bar, rect: Rect) {
 }
 
 /// A click on a launch watches it, and one on any other bar shows the line that it comes from.
-fn follow_on_click(painter: &mut Painter, bar: &Bar, rect: Rect) {
+fn follow_on_click(painter: &mut Painter, bar: &ScheduleBar, rect: Rect) {
     let target = rect.inset((rect.width - 8.0).min(0.0) / 2.0, 0.0);
-    if let Task::Launch(launch) | Task::Migration(launch) = bar.task {
+    if let SpanTask::Launch(launch) | SpanTask::Migration(launch) = bar.task {
         painter.on_click(target, PlaybackAction::Watch(WarpId { launch, ..WarpId::default() }));
     } else if let Some((file, line)) = &bar.place {
         painter.on_click(target, LayoutAction::Reveal(Some(file.clone()), *line));

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use warpscope_sim::lanes;
-use warpscope_watch::Target;
-use warpscope_watch::view::{Frame, Row, Rows};
+use warpscope_watch::StepTarget;
+use warpscope_watch::view::{Frame, StepRow, StepRows};
 
 use crate::action::{InspectAction, PlaybackAction};
 use crate::canvas::painter::{Align, Font, Painter, Rect, mix, path_colour};
@@ -17,7 +17,7 @@ const FUTURE: f64 = 0.24;
 pub struct WarpPicture {
     pub side: usize,
     pub frame: Rc<Frame>,
-    pub more_rows: Rc<Rows>,
+    pub more_rows: Rc<StepRows>,
     pub steps: u32,
     pub lane: Option<u32>,
     pub has_stepped: bool,
@@ -93,13 +93,13 @@ impl WarpColumns {
 }
 
 /// The colour of the path that runs in a row.
-fn colour_of(row: &Row) -> u8 {
+fn colour_of(row: &StepRow) -> u8 {
     let running = row.paths.iter().find(|(mask, _)| mask & row.mask != 0);
     running.or(row.paths.first()).map_or(0, |&(_, colour)| colour)
 }
 
 impl WarpPicture {
-    fn row(&self, step: u32) -> Option<&Row> {
+    fn row(&self, step: u32) -> Option<&StepRow> {
         [&self.frame.rows, &self.more_rows]
             .into_iter()
             .find_map(|rows| rows.rows.get(step.checked_sub(rows.first)? as usize))
@@ -142,7 +142,7 @@ impl WarpPicture {
         painter: &mut Painter,
         columns: &WarpColumns,
         step: u32,
-        row: &Row,
+        row: &StepRow,
         y: f64,
         progress: f64,
     ) {
@@ -161,7 +161,7 @@ impl WarpPicture {
         for (_, colour) in self.flags.iter().filter(|(flagged, _)| *flagged == step) {
             painter.outline(band.inset(1.0, 1.0), 5.0, 1.5, colour);
         }
-        painter.on_click(band, PlaybackAction::Seek(Target::Step(step)));
+        painter.on_click(band, PlaybackAction::Seek(StepTarget::Step(step)));
     }
 
     fn draw_header(&self, painter: &mut Painter, columns: &WarpColumns, current_y: f64) {
@@ -209,8 +209,8 @@ impl WarpPicture {
 fn draw_row(
     painter: &mut Painter,
     columns: &WarpColumns,
-    row: &Row,
-    previous: Option<&Row>,
+    row: &StepRow,
+    previous: Option<&StepRow>,
     y: f64,
     alpha: f64,
 ) {
@@ -249,8 +249,8 @@ fn draw_row(
 fn draw_arrival(
     painter: &mut Painter,
     columns: &WarpColumns,
-    row: &Row,
-    previous: &Row,
+    row: &StepRow,
+    previous: &StepRow,
     y: f64,
     progress: f64,
 ) {
@@ -291,7 +291,13 @@ fn draw_arrival(
 }
 
 /// Joins each path of the row above to those of this row that have some of its lanes.
-fn draw_links(painter: &mut Painter, columns: &WarpColumns, previous: &Row, row: &Row, y: f64) {
+fn draw_links(
+    painter: &mut Painter,
+    columns: &WarpColumns,
+    previous: &StepRow,
+    row: &StepRow,
+    y: f64,
+) {
     for &(mask, colour) in &row.paths {
         let sources = || previous.paths.iter().filter(|(old_mask, _)| old_mask & mask != 0);
         for &(_, old) in sources() {
@@ -303,7 +309,7 @@ fn draw_links(painter: &mut Painter, columns: &WarpColumns, previous: &Row, row:
     }
 }
 
-fn draw_labels(painter: &mut Painter, columns: &WarpColumns, row: &Row, y: f64, alpha: f64) {
+fn draw_labels(painter: &mut Painter, columns: &WarpColumns, row: &StepRow, y: f64, alpha: f64) {
     painter.alpha(alpha);
     painter.font(Font::Small);
     painter.text(&row.line.to_string(), (columns.line_right, y), Align::Right, "muted");

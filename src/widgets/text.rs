@@ -1,7 +1,7 @@
 //! Sentences and figures, as the page shows them.
 
-use warpscope_sim::report::Place;
-use warpscope_watch::view::{Phrase, Style};
+use warpscope_sim::report::SourcePlace;
+use warpscope_watch::view::{Phrase, PhraseStyle};
 use yew::{Html, html};
 
 use crate::canvas::painter::path_colour;
@@ -46,20 +46,20 @@ pub fn code_spans(text: &str) -> Vec<&str> {
 
 pub fn phrases(phrases: &[Phrase]) -> Html {
     let phrase = |Phrase { text, style }: &Phrase| match style {
-        Style::Plain => html! { {text} },
-        Style::Code => html! { <code>{text}</code> },
-        Style::Strong => html! { <b>{text}</b> },
-        Style::Path(colour) => {
+        PhraseStyle::Plain => html! { {text} },
+        PhraseStyle::Code => html! { <code>{text}</code> },
+        PhraseStyle::Strong => html! { <b>{text}</b> },
+        PhraseStyle::Path(colour) => {
             html! { <b style={format!("color: var(--{}-text)", path_colour(*colour))}>{text}</b> }
         }
-        Style::Fault => html! { <b class="bad">{text}</b> },
-        Style::Barrier => html! { <b style="color: var(--barrier-text)">{text}</b> },
+        PhraseStyle::Fault => html! { <b class="bad">{text}</b> },
+        PhraseStyle::Barrier => html! { <b style="color: var(--barrier-text)">{text}</b> },
     };
     phrases.iter().map(phrase).collect()
 }
 
 /// Gives "Line 7", or the line with its file if that is a header.
-pub fn place_name(place: &Place) -> String {
+pub fn place_name(place: &SourcePlace) -> String {
     if place.in_main_file {
         format!("Line {}", place.line)
     } else {

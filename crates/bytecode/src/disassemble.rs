@@ -2,7 +2,7 @@
 
 use warpscope_lang::ir::FunctionId;
 
-use crate::{Access, Address, Code, Instruction, Processor, Reg, Role, Rows};
+use crate::{AccessMode, Address, Code, Instruction, OperandRole, Processor, Reg, RegisterRows};
 
 impl Code {
     /// A function's instructions, each with its place in the function and its source line.
@@ -24,8 +24,12 @@ impl Code {
         let mut result = String::new();
         let mut operands = Vec::new();
         instruction.for_each_operand(|role, rows| match role {
-            Role::Result => result = format!("{} = ", spell_rows(rows)),
-            Role::Input | Role::Pointer | Role::Condition | Role::Combined | Role::Passed => {
+            OperandRole::Result => result = format!("{} = ", spell_rows(rows)),
+            OperandRole::Input
+            | OperandRole::Pointer
+            | OperandRole::Condition
+            | OperandRole::Combined
+            | OperandRole::Passed => {
                 operands.push(spell_rows(rows));
             }
         });
@@ -74,7 +78,7 @@ impl Code {
 }
 
 /// `r4` or `c4`, and `r4:2` for a pair.
-fn spell_rows(Rows { first, count }: Rows) -> String {
+fn spell_rows(RegisterRows { first, count }: RegisterRows) -> String {
     let bank = if first.is_constant() { 'c' } else { 'r' };
     let width = if count == 1 { String::new() } else { format!(":{count}") };
     format!("{bank}{}{width}", first.index())
@@ -92,7 +96,7 @@ fn spell_address(address: &Address) -> String {
     format!("[{text}]")
 }
 
-fn spell_access(access: Access) -> String {
+fn spell_access(access: AccessMode) -> String {
     let volatile = if access.is_volatile { ".volatile" } else { "" };
     format!(".{}{volatile}", access.width)
 }

@@ -1,6 +1,6 @@
 //! The instructions, and the kinds of operand that they have.
 
-use warpscope_lang::intrinsic::{Atomic, Barrier, Collective, Scope};
+use warpscope_lang::intrinsic::{AtomicOp, BarrierKind, Collective, ThreadScope};
 use warpscope_lang::math::MathFunction;
 use warpscope_lang::ops::Op;
 
@@ -41,19 +41,19 @@ impl Reg {
 
     /// This register and those after it.
     #[inline]
-    pub fn rows(self, count: u32) -> Rows {
-        Rows { first: self, count }
+    pub fn rows(self, count: u32) -> RegisterRows {
+        RegisterRows { first: self, count }
     }
 }
 
 /// Registers that follow one another. Each is a row, with a word for every lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rows {
+pub struct RegisterRows {
     pub first: Reg,
     pub count: u32,
 }
 
-impl Rows {
+impl RegisterRows {
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = Reg> {
         (0..self.count).map(move |row| self.first.plus(row))
@@ -66,14 +66,14 @@ impl Rows {
 
 /// The type of the index in an address.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Index {
+pub enum IndexType {
     #[default]
     Unsigned,
     Signed,
     Wide,
 }
 
-impl Index {
+impl IndexType {
     /// The registers that such an index takes.
     pub fn rows(self) -> u32 {
         match self {
@@ -88,7 +88,7 @@ impl Index {
 pub struct Address {
     pub base: Reg,
     pub index: Reg,
-    pub index_type: Index,
+    pub index_type: IndexType,
     pub scale: i32,
     pub offset: i32,
 }
@@ -96,13 +96,13 @@ pub struct Address {
 impl Address {
     /// Just what a pointer points to.
     pub fn at(base: Reg) -> Self {
-        Self { base, index: Reg::ZERO, index_type: Index::Unsigned, scale: 0, offset: 0 }
+        Self { base, index: Reg::ZERO, index_type: IndexType::Unsigned, scale: 0, offset: 0 }
     }
 }
 
 /// How a load or a store moves its value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Access {
+pub struct AccessMode {
     /// Bytes per lane: 1, 2, 4, 8 or 16.
     pub width: u8,
     pub sign_extends: bool,
@@ -111,7 +111,7 @@ pub struct Access {
     pub is_copy: bool,
 }
 
-impl Access {
+impl AccessMode {
     /// The registers that the value takes.
     #[inline(always)]
     pub fn rows(self) -> u32 {
@@ -162,25 +162,27 @@ pub struct Computation {
     pub operands: [Reg; 3],
 }
 
+/// Reads the value at `address` into `result`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Load {
     pub result: Reg,
     pub address: Address,
-    pub access: Access,
+    pub access: AccessMode,
 }
 
+/// Writes `value` to `address`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Store {
     pub value: Reg,
     pub address: Address,
-    pub access: Access,
+    pub access: AccessMode,
 }
 
 /// Changes what `pointer` points to in one step, and gives what was there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Update {
-    pub atomic: Atomic,
-    pub scope: Scope,
+pub struct AtomicUpdate {
+    pub atomic: AtomicOp,
+    pub scope: ThreadScope,
     /// Bytes per lane.
     pub width: u8,
     pub result: Reg,
@@ -192,18 +194,18 @@ pub struct Update {
 
 /// A `*_sync` operation among the lanes that `mask` names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Exchange {
+pub struct WarpExchange {
     pub collective: Collective,
-    pub result: Rows,
+    pub result: RegisterRows,
     pub mask: Reg,
-    pub value: Rows,
+    pub value: RegisterRows,
     /// A shuffle's source lane, followed by its width.
     pub source: Reg,
 }
 
 /// Points `result` to a fresh local object, which `Code::objects[object]` describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Allocation {
+pub struct LocalAllocation {
     pub result: Reg,
     pub bytes: Reg,
     pub object: u32,
@@ -221,7 +223,7 @@ pub enum Instruction {
     /// The operands are as wide as the result.
     Math {
         function: MathFunction,
-        result: Rows,
+        result: RegisterRows,
         operands: [Reg; 2],
     },
     /// Makes a pointer of an address.
@@ -231,8 +233,8 @@ pub enum Instruction {
     },
     Load(Load),
     Store(Store),
-    Update(Update),
-    Fence(Scope),
+    Update(AtomicUpdate),
+    Fence(ThreadScope),
     /// Goes to `target` in the lanes in which the comparison holds.
     Branch {
         comparison: Comparison,
@@ -245,14 +247,14 @@ pub enum Instruction {
     },
     /// Goes where `Code::switches[table]` sends the value.
     Switch {
-        value: Rows,
+        value: RegisterRows,
         table: u32,
     },
     /// The callee's frame starts with `result`, and `arguments` follow at once.
     Call {
         function: Reg,
-        result: Rows,
-        arguments: Rows,
+        result: RegisterRows,
+        arguments: RegisterRows,
     },
     Return,
     /// The lanes leave the kernel.
@@ -262,26 +264,26 @@ pub enum Instruction {
         predicate: Reg,
     },
     Depart {
-        barrier: Barrier,
-        result: Rows,
+        barrier: BarrierKind,
+        result: RegisterRows,
     },
-    Exchange(Exchange),
+    Exchange(WarpExchange),
     /// Makes the call that `Code::calls[call]` describes.
     Library {
         call: u32,
-        result: Rows,
-        arguments: Rows,
+        result: RegisterRows,
+        arguments: RegisterRows,
     },
     /// `arguments` are the configuration and then the kernel's, as `Code::launches[launch]` lists.
     Launch {
         launch: u32,
         kernel: Reg,
-        arguments: Rows,
+        arguments: RegisterRows,
     },
-    Allocate(Allocation),
+    Allocate(LocalAllocation),
     /// Marks registers as never written.
     Undefine {
-        result: Rows,
+        result: RegisterRows,
     },
     ThreadIndex {
         result: Reg,

@@ -13,7 +13,7 @@ mod site;
 pub mod vectorize;
 
 use warpscope_lang::Name;
-use warpscope_lang::intrinsic::Library;
+use warpscope_lang::intrinsic::LibraryFunction;
 use warpscope_lang::ir::{FunctionId, GlobalId, Program};
 use warpscope_lang::source::Sources;
 use warpscope_lang::types::Type;
@@ -21,13 +21,13 @@ use warpscope_lang::types::Type;
 use self::analysis::ControlFlow;
 pub use self::filter::RegisterFilter;
 pub use self::instruction::{
-    Access, Address, Allocation, Comparison, Computation, Exchange, Index, Instruction, Load, Pc,
-    Reg, Rows, Store, Update,
+    AccessMode, Address, AtomicUpdate, Comparison, Computation, IndexType, Instruction, Load,
+    LocalAllocation, Pc, Reg, RegisterRows, Store, WarpExchange,
 };
 use self::limits::WARP_SIZE;
 pub use self::lower::lower;
-pub use self::operands::{Effect, Role, result_rows};
-pub use self::site::{Origin, Site, SiteId, SiteKind, Subscript, Variable};
+pub use self::operands::{Effect, OperandRole, result_rows};
+pub use self::site::{InstructionOrigin, Site, SiteId, SiteKind, Subscript, Variable};
 
 /// What runs a function's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +74,7 @@ impl SwitchTable {
 /// One call of a function that the back end provides.
 #[derive(Debug)]
 pub struct LibraryCall {
-    pub function: Library,
+    pub function: LibraryFunction,
     pub parameters: Vec<Type>,
     /// The text of the first argument without `&` or casts, which names an allocation.
     pub subject: Name,
@@ -98,7 +98,7 @@ pub struct Code {
     /// No function for the device lies before this.
     pub first_device_pc: Pc,
     /// Where each instruction came from. Running code never looks here, so markers cost nothing.
-    pub origins: Vec<Origin>,
+    pub origins: Vec<InstructionOrigin>,
     pub sites: Vec<Site>,
     pub variables: Vec<Variable>,
     /// Each function's code for the host and for the device.

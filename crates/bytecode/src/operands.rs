@@ -4,11 +4,11 @@ use warpscope_lang::intrinsic::Collective;
 use warpscope_lang::ops::{Apply, Bits, Op};
 
 use crate::limits::WARP_SIZE;
-use crate::{Address, Exchange, Instruction, Pc, Reg, Rows};
+use crate::{Address, Instruction, Pc, Reg, RegisterRows, WarpExchange};
 
 /// What an instruction does with an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum OperandRole {
     /// It is written. All the others are read.
     Result,
     /// The result is computed from it.
@@ -74,7 +74,7 @@ pub fn result_rows(op: Op) -> u32 {
     op.apply(ResultRows)
 }
 
-impl Exchange {
+impl WarpExchange {
     /// The lane that a shuffle reads from. Past the edge of its segment, a lane reads itself.
     #[inline]
     pub fn source_lane(kind: Collective, lane: usize, argument: u32, width: u32) -> Option<usize> {
@@ -96,7 +96,7 @@ impl Exchange {
 impl Instruction {
     /// Shows `visit` each operand's role, first register and number of rows. The result is last.
     #[inline(always)]
-    pub fn visit_operands(&mut self, mut visit: impl FnMut(Role, &mut Reg, u32)) {
+    pub fn visit_operands(&mut self, mut visit: impl FnMut(OperandRole, &mut Reg, u32)) {
         let mut visit_address = |role, address: &mut Address| {
             visit(role, &mut address.base, 2);
             visit(role, &mut address.index, address.index_type.rows());
@@ -105,74 +105,74 @@ impl Instruction {
             Self::Compute(computation) | Self::Divide(computation) => {
                 let widths = computation.op.operand_rows();
                 for (operand, rows) in computation.operands.iter_mut().zip(widths) {
-                    visit(Role::Input, operand, rows);
+                    visit(OperandRole::Input, operand, rows);
                 }
-                visit(Role::Result, &mut computation.result, result_rows(computation.op));
+                visit(OperandRole::Result, &mut computation.result, result_rows(computation.op));
             }
             Self::Math { function: _, result, operands } => {
                 for operand in operands {
-                    visit(Role::Input, operand, result.count);
+                    visit(OperandRole::Input, operand, result.count);
                 }
-                visit(Role::Result, &mut result.first, result.count);
+                visit(OperandRole::Result, &mut result.first, result.count);
             }
             Self::Locate { result, address } => {
-                visit_address(Role::Input, address);
-                visit(Role::Result, result, 2);
+                visit_address(OperandRole::Input, address);
+                visit(OperandRole::Result, result, 2);
             }
             Self::Load(load) => {
-                visit_address(Role::Pointer, &mut load.address);
-                visit(Role::Result, &mut load.result, load.access.rows());
+                visit_address(OperandRole::Pointer, &mut load.address);
+                visit(OperandRole::Result, &mut load.result, load.access.rows());
             }
             Self::Store(store) => {
-                visit_address(Role::Pointer, &mut store.address);
-                visit(Role::Passed, &mut store.value, store.access.rows());
+                visit_address(OperandRole::Pointer, &mut store.address);
+                visit(OperandRole::Passed, &mut store.value, store.access.rows());
             }
             Self::Update(update) => {
                 let rows = update.width.div_ceil(4).into();
-                visit(Role::Pointer, &mut update.pointer, 2);
-                visit(Role::Combined, &mut update.value, rows);
-                visit(Role::Combined, &mut update.expected, rows);
-                visit(Role::Result, &mut update.result, rows);
+                visit(OperandRole::Pointer, &mut update.pointer, 2);
+                visit(OperandRole::Combined, &mut update.value, rows);
+                visit(OperandRole::Combined, &mut update.expected, rows);
+                visit(OperandRole::Result, &mut update.result, rows);
             }
             Self::Branch { comparison: _, left, right, target: _ } => {
-                visit(Role::Condition, left, 1);
-                visit(Role::Condition, right, 1);
+                visit(OperandRole::Condition, left, 1);
+                visit(OperandRole::Condition, right, 1);
             }
             Self::Switch { value, table: _ } => {
-                visit(Role::Condition, &mut value.first, value.count)
+                visit(OperandRole::Condition, &mut value.first, value.count)
             }
             Self::Call { function, result, arguments } => {
-                visit(Role::Pointer, function, 2);
-                visit(Role::Passed, &mut arguments.first, arguments.count);
-                visit(Role::Result, &mut result.first, result.count);
+                visit(OperandRole::Pointer, function, 2);
+                visit(OperandRole::Passed, &mut arguments.first, arguments.count);
+                visit(OperandRole::Result, &mut result.first, result.count);
             }
-            Self::Arrive { predicate } => visit(Role::Condition, predicate, 1),
+            Self::Arrive { predicate } => visit(OperandRole::Condition, predicate, 1),
             Self::Exchange(exchange) => {
                 let source_rows = if exchange.collective.is_shuffle() { 2 } else { 0 };
-                visit(Role::Condition, &mut exchange.mask, 1);
-                visit(Role::Passed, &mut exchange.value.first, exchange.value.count);
-                visit(Role::Passed, &mut exchange.source, source_rows);
-                visit(Role::Result, &mut exchange.result.first, exchange.result.count);
+                visit(OperandRole::Condition, &mut exchange.mask, 1);
+                visit(OperandRole::Passed, &mut exchange.value.first, exchange.value.count);
+                visit(OperandRole::Passed, &mut exchange.source, source_rows);
+                visit(OperandRole::Result, &mut exchange.result.first, exchange.result.count);
             }
             Self::Library { call: _, result, arguments } => {
-                visit(Role::Passed, &mut arguments.first, arguments.count);
-                visit(Role::Result, &mut result.first, result.count);
+                visit(OperandRole::Passed, &mut arguments.first, arguments.count);
+                visit(OperandRole::Result, &mut result.first, result.count);
             }
             Self::Launch { launch: _, kernel, arguments } => {
-                visit(Role::Passed, kernel, 2);
-                visit(Role::Passed, &mut arguments.first, arguments.count);
+                visit(OperandRole::Passed, kernel, 2);
+                visit(OperandRole::Passed, &mut arguments.first, arguments.count);
             }
             Self::Allocate(allocation) => {
-                visit(Role::Passed, &mut allocation.bytes, 2);
-                visit(Role::Result, &mut allocation.result, 2);
+                visit(OperandRole::Passed, &mut allocation.bytes, 2);
+                visit(OperandRole::Result, &mut allocation.result, 2);
             }
             Self::Depart { barrier: _, result } | Self::Undefine { result } => {
-                visit(Role::Result, &mut result.first, result.count);
+                visit(OperandRole::Result, &mut result.first, result.count);
             }
             Self::ThreadIndex { result, axis: _ }
             | Self::BlockIndex { result, axis: _ }
-            | Self::ActiveMask { result } => visit(Role::Result, result, 1),
-            Self::Clock { result } => visit(Role::Result, result, 2),
+            | Self::ActiveMask { result } => visit(OperandRole::Result, result, 1),
+            Self::Clock { result } => visit(OperandRole::Result, result, 2),
             Self::Fence(_) | Self::Jump { .. } | Self::Return | Self::Exit => {}
         }
     }
@@ -204,7 +204,7 @@ impl Instruction {
 
     /// Shows `visit` each operand that has any register.
     #[inline(always)]
-    pub fn for_each_operand(&self, mut visit: impl FnMut(Role, Rows)) {
+    pub fn for_each_operand(&self, mut visit: impl FnMut(OperandRole, RegisterRows)) {
         let mut copy = *self;
         copy.visit_operands(|role, first, count| {
             if count > 0 {
@@ -214,10 +214,10 @@ impl Instruction {
     }
 
     /// The registers that the instruction reads.
-    pub fn uses(&self) -> Vec<Rows> {
+    pub fn uses(&self) -> Vec<RegisterRows> {
         let mut uses = Vec::new();
         self.for_each_operand(|role, rows| {
-            if role != Role::Result {
+            if role != OperandRole::Result {
                 uses.push(rows);
             }
         });
@@ -225,10 +225,10 @@ impl Instruction {
     }
 
     /// The registers that the instruction writes, which may be none.
-    pub fn defs(&self) -> Rows {
+    pub fn defs(&self) -> RegisterRows {
         let mut defs = Reg(0).rows(0);
         self.for_each_operand(|role, rows| {
-            if role == Role::Result {
+            if role == OperandRole::Result {
                 defs = rows;
             }
         });

@@ -5,7 +5,7 @@ use strum::FromRepr;
 /// Which table a pointer's object is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, FromRepr)]
 #[repr(u8)]
-pub enum Region {
+pub enum PointerRegion {
     /// Null, and integers made into pointers.
     Nowhere,
     /// Allocations and static variables, of the host and of the GPU.
@@ -30,21 +30,22 @@ pub const MAX_OBJECTS: usize = 1 << OBJECT_BITS;
 
 impl Pointer {
     #[inline]
-    pub const fn to(region: Region, object: usize) -> Self {
+    pub const fn to(region: PointerRegion, object: usize) -> Self {
         Self(((region as u64) << OBJECT_BITS | object as u64) << OFFSET_BITS | BIAS)
     }
 
     /// What the host gets for the address of a variable on the GPU. These count down from the end
     /// of the heap's table, whose upper half no object ever reaches.
     pub const fn stand_in(global: usize) -> Self {
-        Self::to(Region::Heap, MAX_OBJECTS - 1 - global)
+        Self::to(PointerRegion::Heap, MAX_OBJECTS - 1 - global)
     }
 
     /// The real address that a stand-in is for.
     pub fn stands_for(self) -> Option<Self> {
-        let is_stand_in = self.region() == Region::Heap && self.object() >= MAX_OBJECTS / 2;
-        is_stand_in
-            .then(|| Self::to(Region::Heap, MAX_OBJECTS - 1 - self.object()).plus(self.offset()))
+        let is_stand_in = self.region() == PointerRegion::Heap && self.object() >= MAX_OBJECTS / 2;
+        is_stand_in.then(|| {
+            Self::to(PointerRegion::Heap, MAX_OBJECTS - 1 - self.object()).plus(self.offset())
+        })
     }
 
     /// The pointer whose low and high words these are.
@@ -54,9 +55,9 @@ impl Pointer {
     }
 
     #[inline(always)]
-    pub fn region(self) -> Region {
-        Region::from_repr((self.high() >> (OFFSET_BITS + OBJECT_BITS - 32)) as u8)
-            .unwrap_or(Region::Nowhere)
+    pub fn region(self) -> PointerRegion {
+        PointerRegion::from_repr((self.high() >> (OFFSET_BITS + OBJECT_BITS - 32)) as u8)
+            .unwrap_or(PointerRegion::Nowhere)
     }
 
     /// The half that names the object.

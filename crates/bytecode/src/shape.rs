@@ -9,7 +9,7 @@ const MAX_LEAVES: usize = 16;
 
 /// One scalar of a value.
 #[derive(Clone, Copy, Debug)]
-pub struct Leaf {
+pub struct ScalarLeaf {
     pub offset: u64,
     pub scalar: Scalar,
     /// The scalar's first register, counted from the value's first.
@@ -21,13 +21,13 @@ pub fn scalar_rows(scalar: Scalar) -> u32 {
 }
 
 /// The scalars of a value that fits in registers.
-pub fn leaves(ty: &Type) -> Option<Vec<Leaf>> {
+pub fn leaves(ty: &Type) -> Option<Vec<ScalarLeaf>> {
     let mut leaves = Vec::new();
     collect(ty, 0, &mut leaves)?;
     Some(leaves)
 }
 
-fn collect(ty: &Type, offset: u64, leaves: &mut Vec<Leaf>) -> Option<()> {
+fn collect(ty: &Type, offset: u64, leaves: &mut Vec<ScalarLeaf>) -> Option<()> {
     let Some(scalar) = ty.scalar() else {
         let layout = ty.layout()?;
         for field in &layout.fields {
@@ -42,7 +42,7 @@ fn collect(ty: &Type, offset: u64, leaves: &mut Vec<Leaf>) -> Option<()> {
     let last = leaves.last();
     let overlaps = last.is_some_and(|last| offset < last.offset + last.scalar.size());
     let row = last.map_or(0, |last| last.row + scalar_rows(last.scalar));
-    leaves.push(Leaf { offset, scalar, row });
+    leaves.push(ScalarLeaf { offset, scalar, row });
     (!overlaps && leaves.len() <= MAX_LEAVES).then_some(())
 }
 

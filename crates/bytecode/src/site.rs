@@ -5,14 +5,14 @@ use warpscope_lang::ir::Unroll;
 use warpscope_lang::source::{FileId, Span};
 use warpscope_lang::types::{Scalar, Type};
 
-use super::{Code, Index, Pc, Reg};
+use super::{Code, IndexType, Pc, Reg};
 
 /// An index into [`Code::sites`].
 pub type SiteId = u32;
 
 /// What the source says about one instruction.
 #[derive(Clone, Debug)]
-pub struct Origin {
+pub struct InstructionOrigin {
     /// The expression that the instruction belongs to.
     pub span: Span,
     /// `None` in built-in functions, and in what no statement owns.
@@ -45,7 +45,7 @@ pub struct Origin {
 #[derive(Clone, Copy, Debug)]
 pub struct Subscript {
     pub index: Reg,
-    pub index_type: Index,
+    pub index_type: IndexType,
     pub length: u32,
 }
 
@@ -90,7 +90,7 @@ pub struct Variable {
 
 impl Code {
     #[inline]
-    pub fn origin(&self, pc: Pc) -> &Origin {
+    pub fn origin(&self, pc: Pc) -> &InstructionOrigin {
         &self.origins[pc as usize]
     }
 

@@ -3,12 +3,12 @@
 
 use expect_test::expect;
 use warpscope_bytecode::{Code, Processor, lower};
-use warpscope_lang::{Input, compile};
+use warpscope_lang::{CompilerInput, compile};
 
 /// Builds a source whose kernel `k` takes an `int *`.
 fn build(kernel: &str) -> Code {
     let text = format!("{kernel}\nint main() {{ k<<<1, 1>>>(0); }}");
-    let compilation = compile(&Input::new("main.cu", &text, 900));
+    let compilation = compile(&CompilerInput::new("main.cu", &text, 900));
     lower(compilation.result.unwrap(), compilation.sources).ok().unwrap()
 }
 

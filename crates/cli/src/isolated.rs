@@ -6,7 +6,7 @@ use std::process::{Command, ExitCode, Stdio};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use warpscope_scenario::lesson::{Exercise, Share, Trial, Verdict};
+use warpscope_scenario::lesson::{Exercise, GradingShare, GradingTrial, Verdict};
 use warpscope_sim::config::File;
 
 /// The hidden command that does [`serve`].
@@ -34,11 +34,11 @@ impl GradingJob {
         Exercise::read_one(&self.files, self.exercise)
     }
 
-    fn try_on_threads(&self) -> Result<Vec<Trial>, String> {
+    fn try_on_threads(&self) -> Result<Vec<GradingTrial>, String> {
         std::thread::scope(|scope| {
             let mut threads = Vec::new();
             for index in 0..self.threads {
-                let share = Share { index, count: self.threads };
+                let share = GradingShare { index, count: self.threads };
                 let work =
                     move || self.exercise().map(|exercise| exercise.try_share(&self.answer, share));
                 let thread =

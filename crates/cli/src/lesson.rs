@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use warpscope_scenario::lesson::{self, Lesson, Step, bytes_of_file};
+use warpscope_scenario::lesson::{self, Lesson, LessonStep, bytes_of_file};
 use warpscope_sim::config::File;
 
 use crate::{FAILED, print, source};
@@ -16,6 +16,7 @@ const TEMPLATE: [(&str, &str); 5] = [
     ("private.txt", include_str!("../template/private.txt")),
 ];
 
+/// The arguments of `warpscope lesson`.
 #[derive(clap::Args)]
 pub struct LessonCommand {
     /// The lesson's Markdown file, or a folder that has a lesson.md
@@ -84,7 +85,7 @@ fn write_to_new_folder(folder: &Path, files: &[File]) -> std::io::Result<()> {
     Ok(())
 }
 
-fn print_step(step: &Step) {
+fn print_step(step: &LessonStep) {
     print(format!("\n## {}\n", step.title));
     for node in &step.text {
         print(format!("\n{}\n", node.text()));

@@ -10,6 +10,7 @@ use warpscope_sim::gpu::Preset;
 
 use crate::{print, source};
 
+/// The arguments of `warpscope link`.
 #[derive(clap::Args)]
 pub struct LinkCommand {
     /// A CUDA source or a lesson. The headers or programs that it names go into the link too

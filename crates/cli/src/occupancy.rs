@@ -4,10 +4,11 @@ use std::process::ExitCode;
 
 use warpscope_sim::explain::count;
 use warpscope_sim::gpu::Preset;
-use warpscope_sim::occupancy::{DEFAULT_REGISTERS, Demand, occupancy};
+use warpscope_sim::occupancy::{BlockDemand, DEFAULT_REGISTERS, occupancy};
 
 use crate::{print, print_json};
 
+/// The arguments of `warpscope occupancy`.
 #[derive(clap::Args)]
 pub struct OccupancyCommand {
     #[arg(long, default_value_t, value_parser = crate::gpu_names())]
@@ -28,8 +29,11 @@ pub struct OccupancyCommand {
 impl OccupancyCommand {
     pub fn execute(self) -> ExitCode {
         let gpu = self.gpu.gpu();
-        let demand =
-            Demand { threads: self.threads, registers: self.registers, shared_bytes: self.shared };
+        let demand = BlockDemand {
+            threads: self.threads,
+            registers: self.registers,
+            shared_bytes: self.shared,
+        };
         let fit = occupancy(&gpu, demand);
         if self.json {
             print_json(&fit);

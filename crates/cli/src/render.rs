@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use warpscope_lang::source::{FileId, Sources, Span};
-use warpscope_lang::{Cause, Diagnostic, Warning};
+use warpscope_lang::{Diagnostic, ErrorCause, Warning};
 use warpscope_sim::explain::grouped;
 use warpscope_sim::finding::{Finding, Severity};
 use warpscope_sim::report::LaunchReport;
@@ -12,7 +12,7 @@ pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) -> String {
     let rendered = diagnostics.iter().map(|diagnostic| {
         let group = Group::with_title(Level::ERROR.primary_title(&diagnostic.message));
         let hint = match diagnostic.cause {
-            Cause::MissingHeader(_) => {
+            ErrorCause::MissingHeader(_) => {
                 "put it beside the file that includes it, or give its folder with -I"
             }
             _ => diagnostic.hint.as_deref().unwrap_or_default(),

@@ -11,13 +11,14 @@ use warpscope_scenario::{Scenario, link};
 use warpscope_sim::check::Checkers;
 use warpscope_sim::code::Code;
 use warpscope_sim::config::{Config, File};
-use warpscope_sim::finding::{Finding, Kind};
+use warpscope_sim::finding::{Finding, FindingKind};
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
-use warpscope_sim::{Estimator, Machine, Refusal, Settings, Status};
+use warpscope_sim::{Machine, MachineStatus, ProgressEstimator, Refusal, Settings};
 
 use crate::{FAILED, REFUSED, data_files, print, print_json, render, size, source, webgpu};
 
+/// The arguments of `warpscope run`.
 #[derive(clap::Args)]
 pub struct RunCommand {
     /// The CUDA source files of one program, or a Warpscope link
@@ -43,7 +44,7 @@ pub struct RunCommand {
     macros: Vec<String>,
     /// Gives a constant of the program another value
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = size::assignment)]
-    assignments: Vec<size::Assignment>,
+    assignments: Vec<size::ConstantAssignment>,
     /// A file that the program may read
     #[arg(long = "file", value_name = "FILE")]
     data_files: Vec<PathBuf>,
@@ -193,13 +194,13 @@ impl RunCommand {
 
     /// Names the options with which a run that has hit a limit could go through.
     fn advise_on_limits(&self, machine: &Machine, findings: &[Finding], files: &[File]) {
-        let has_hit_limit = findings.iter().any(|finding| finding.kind == Kind::Limit);
+        let has_hit_limit = findings.iter().any(|finding| finding.kind == FindingKind::Limit);
         let settings = &Settings { is_input_live: false, ..(*machine.settings).clone() };
         let build = |files: &[File]| self.build(files, settings).ok();
         if has_hit_limit && let Some(options) = size::options_to_fit(files, settings, build) {
             eprintln!("To scale it down, add {options}.");
         }
-        if machine.status() == Status::OverBudget {
+        if machine.status() == MachineStatus::OverBudget {
             let patience = self.patience.saturating_mul(10);
             eprintln!("To let it run longer, add --patience {patience}.");
         }
@@ -219,7 +220,7 @@ impl RunCommand {
         const SLICE: u64 = 20_000_000;
         let started = Instant::now();
         let spinner = ProgressBar::new_spinner();
-        let mut estimator = Estimator::default();
+        let mut estimator = ProgressEstimator::default();
         let mut stdout_shown = 0;
         let mut stderr_shown = 0;
         while !machine.is_over() {

@@ -2,27 +2,27 @@
 
 use std::rc::Rc;
 
-use warpscope_scenario::scale_down::{Search, set_value};
+use warpscope_scenario::scale_down::{SizeSearch, set_value};
 use warpscope_sim::Settings;
 use warpscope_sim::code::Code;
 use warpscope_sim::config::File;
 
 /// A constant and its new value, as `--set` gives them.
 #[derive(Clone)]
-pub struct Assignment {
+pub struct ConstantAssignment {
     name: String,
     value: String,
 }
 
-pub fn assignment(text: &str) -> Result<Assignment, String> {
+pub fn assignment(text: &str) -> Result<ConstantAssignment, String> {
     let parts = text.split_once('=').filter(|(name, value)| !name.is_empty() && !value.is_empty());
     let (name, value) = parts.ok_or("write it as NAME=VALUE")?;
-    Ok(Assignment { name: name.trim().into(), value: value.into() })
+    Ok(ConstantAssignment { name: name.trim().into(), value: value.into() })
 }
 
 /// Rewrites each constant in the first file that has it.
-pub fn apply(assignments: &[Assignment], files: &mut [File]) -> Result<(), String> {
-    for Assignment { name, value } in assignments {
+pub fn apply(assignments: &[ConstantAssignment], files: &mut [File]) -> Result<(), String> {
+    for ConstantAssignment { name, value } in assignments {
         let rewritten = files.iter_mut().find_map(|file| {
             let text = set_value(&warpscope_lang::source::plain(&file.text), name, value)?;
             Some((file, text))
@@ -46,7 +46,7 @@ pub fn options_to_fit(
         files[0].text = text.into();
         build(&files)
     };
-    let mut search = Search::new(&files[0].text, settings.clone());
+    let mut search = SizeSearch::new(&files[0].text, settings.clone());
     let scaled = loop {
         if let Some(result) = search.advance(SLICE, &build) {
             break result?;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use warpscope_lang::Input;
+use warpscope_lang::CompilerInput;
 use warpscope_scenario::Scenario;
 use warpscope_scenario::lesson::{check_encoding, file_of_bytes, named_files};
 use warpscope_sim::code::Code;
@@ -89,7 +89,7 @@ pub fn build(
         }
         Some((file.name, file.text))
     };
-    let built = warpscope_sim::build(&Input {
+    let built = warpscope_sim::build(&CompilerInput {
         name: &files[0].name,
         text: &files[0].text,
         arch: settings.gpu.arch,

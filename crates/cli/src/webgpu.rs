@@ -9,8 +9,8 @@ use warpscope_webgpu::summary::{headline, shape};
 
 #[cfg(feature = "webgpu")]
 pub fn run(code: Rc<Code>, settings: Settings, in_float: bool) -> Option<Report> {
-    use warpscope_webgpu::run::{Options, run};
-    let options = Options { in_float, ..Options::default() };
+    use warpscope_webgpu::run::{GpuOptions, run};
+    let options = GpuOptions { in_float, ..GpuOptions::default() };
     pollster::block_on(run(code, settings, options, async || true))
 }
 

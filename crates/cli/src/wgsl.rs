@@ -6,13 +6,14 @@ use std::process::ExitCode;
 use warpscope_sim::device::Dim3;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::{Machine, Settings};
-use warpscope_webgpu::wgsl::{Shape, kernels, translate};
+use warpscope_webgpu::wgsl::{ShaderShape, kernels, translate};
 
 use crate::{REFUSED, print, render, source};
 
 /// A kernel that the program never launches is translated for blocks of this size.
 const USUAL_BLOCK: Dim3 = Dim3([256, 1, 1]);
 
+/// The arguments of `warpscope wgsl`.
 #[derive(clap::Args)]
 pub struct WgslCommand {
     /// A CUDA source file with a main()
@@ -49,7 +50,7 @@ impl WgslCommand {
             let launch = launches.iter().find(|launch| launch.kernel == kernel);
             let block = launch.map_or(USUAL_BLOCK, |launch| launch.block);
             let dynamic_shared = launch.map_or(0, |launch| launch.dynamic_shared);
-            let shape = Shape { kernel, block, dynamic_shared, in_float: self.float };
+            let shape = ShaderShape { kernel, block, dynamic_shared, in_float: self.float };
             let shader = translate(&code, shape);
             let text = shader.map_err(|error| render::diagnostics(&[error], &code.sources))?.text;
             let name = &code.program.functions[kernel].name;

@@ -4,9 +4,11 @@
 use rustc_hash::FxHashMap;
 
 use crate::graph::KernelGraph;
-use crate::kernel::{Action, Kernel, KernelNode, KernelRegion, Operation, RegionId, SCOREBOARDS};
+use crate::kernel::{
+    Kernel, KernelNode, KernelRegion, Operation, OperationAction, RegionId, SCOREBOARDS,
+};
 use crate::regions::RegionDraft;
-use crate::select::Draft;
+use crate::select::DraftOperation;
 use crate::values::SsaValue;
 
 /// The last scoreboards are for results that only a later region waits for.
@@ -47,7 +49,7 @@ fn nodes(graph: &KernelGraph, regions: &[RegionDraft]) -> Vec<KernelNode> {
     nodes
 }
 
-fn is_real(draft: &Draft) -> bool {
+fn is_real(draft: &DraftOperation) -> bool {
     draft.cost.instructions > 0
 }
 
@@ -159,8 +161,9 @@ impl Assembler {
                 inside.iter().filter(|&&producer| !drafts[producer].action.has_varying_latency());
             let inputs = fixed.map(|&producer| places[producer]).collect();
             places[index] = operations.len();
-            let Draft { action, cost, node, source, user_pc, .. } = *draft;
-            let signals = signals.filter(|_| !matches!(action, Action::Spill | Action::Reload));
+            let DraftOperation { action, cost, node, source, user_pc, .. } = *draft;
+            let signals = signals
+                .filter(|_| !matches!(action, OperationAction::Spill | OperationAction::Reload));
             operations.push(Operation {
                 action,
                 cost,

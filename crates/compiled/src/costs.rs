@@ -2,11 +2,11 @@
 //! `tests/conformance/micro`.
 
 use strum::EnumCount;
-use warpscope_lang::intrinsic::Factors;
+use warpscope_lang::intrinsic::TensorFactors;
 use warpscope_lang::ops::Op;
 
 use crate::math_costs;
-use crate::values::{PinnedOp, PureOp, SsaValue, ValueKind, Values};
+use crate::values::{KernelValues, PinnedOp, PureOp, SsaValue, ValueKind};
 
 /// A unit that a scheduler feeds, and that may need several cycles for one warp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount, strum::VariantArray)]
@@ -46,7 +46,7 @@ pub const LATENCY: u16 = 4;
 impl Pipe {
     /// The most floating-point operations that one use does in a lane.
     pub fn peak_flops(self) -> f32 {
-        let tensor_core = of_tensor_core(Factors::Halves);
+        let tensor_core = of_tensor_core(TensorFactors::Halves);
         match self {
             Self::Float | Self::Double => 2.0,
             Self::Half => 4.0,
@@ -120,7 +120,7 @@ const WIDE_ADD: OperationCost = plain(2, 2 * LATENCY).using(Pipe::Integer, 1);
 
 /// The cost of a pure value. One that is part of another instruction, or just another name for
 /// registers, has none.
-pub fn of_pure(values: &Values, value: SsaValue, pure: PureOp) -> Option<OperationCost> {
+pub fn of_pure(values: &KernelValues, value: SsaValue, pure: PureOp) -> Option<OperationCost> {
     let definition = &values[value];
     let is_wide = definition.rows == 2;
     Some(match pure {
@@ -169,7 +169,7 @@ fn flops(op: Op) -> u16 {
 }
 
 /// Whether arithmetic on narrow floats has one in each half of its registers.
-fn is_on_pairs(values: &Values, value: SsaValue) -> bool {
+fn is_on_pairs(values: &KernelValues, value: SsaValue) -> bool {
     use Op::*;
     let is_narrow = |value: &SsaValue| {
         matches!(
@@ -191,18 +191,20 @@ fn is_on_pairs(values: &Values, value: SsaValue) -> bool {
 }
 
 /// One instruction of a tensor core. For halves that is 16 × 8 × 16 products.
-pub fn of_tensor_core(factors: Factors) -> OperationCost {
+pub fn of_tensor_core(factors: TensorFactors) -> OperationCost {
     let (uses, latency, flops) = match factors {
-        Factors::Halves | Factors::HalvesIntoHalves | Factors::BFloat16s => (3, 24, 128),
-        Factors::TensorFloats => (4, 33, 64),
-        Factors::SignedBytes | Factors::UnsignedBytes => (2, 17, 0),
-        Factors::Doubles => (8, 25, 16),
+        TensorFactors::Halves | TensorFactors::HalvesIntoHalves | TensorFactors::BFloat16s => {
+            (3, 24, 128)
+        }
+        TensorFactors::TensorFloats => (4, 33, 64),
+        TensorFactors::SignedBytes | TensorFactors::UnsignedBytes => (2, 17, 0),
+        TensorFactors::Doubles => (8, 25, 16),
     };
     OperationCost { flops, ..plain(1, latency).using(Pipe::Tensor, uses) }
 }
 
 /// Whether a value is a word, or only a word that was widened.
-fn is_narrow(values: &Values, value: SsaValue) -> bool {
+fn is_narrow(values: &KernelValues, value: SsaValue) -> bool {
     let operands = &values[value].operands;
     match values.as_pure(value) {
         Some(PureOp::Compute(Op::WidenU32)) => true,
@@ -215,7 +217,7 @@ fn is_narrow(values: &Values, value: SsaValue) -> bool {
 
 /// Whether a 64-bit number looks like an index or a size. Dividing those takes a short way at run
 /// time, since they fit in 32 bits; the products of hashes and of modular arithmetic do not.
-fn looks_small(values: &Values, value: SsaValue) -> bool {
+fn looks_small(values: &KernelValues, value: SsaValue) -> bool {
     const LARGEST_FACTOR: u64 = 1 << 16;
     values.sum_of(value).terms.iter().all(|&(term, factor)| {
         let is_mixed =
@@ -226,7 +228,7 @@ fn looks_small(values: &Values, value: SsaValue) -> bool {
     })
 }
 
-fn of_op(values: &Values, op: Op, operands: &[SsaValue]) -> Option<OperationCost> {
+fn of_op(values: &KernelValues, op: Op, operands: &[SsaValue]) -> Option<OperationCost> {
     use Op::*;
     let constant =
         |index: usize| operands.get(index).and_then(|&operand| values.as_constant(operand));
@@ -307,7 +309,7 @@ fn of_op(values: &Values, op: Op, operands: &[SsaValue]) -> Option<OperationCost
 
 /// How large a value counts for when a loop is unrolled. That is before multiplications are
 /// fused and divisions expanded, but after the maths library is inlined with all of its branches.
-pub fn unrolling_size(values: &Values, value: SsaValue) -> u32 {
+pub fn unrolling_size(values: &KernelValues, value: SsaValue) -> u32 {
     match values.as_pure(value) {
         Some(PureOp::Compute(Op::FmaF32 | Op::FmaF64 | Op::FmaF16 | Op::FmaB16)) => 2,
         Some(pure @ PureOp::Math(_)) => {

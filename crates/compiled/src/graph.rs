@@ -3,7 +3,7 @@
 use warpscope_bytecode::Pc;
 use warpscope_bytecode::analysis::BlockId;
 
-use crate::values::{SsaValue, Values};
+use crate::values::{KernelValues, SsaValue};
 
 /// Nodes are numbered so that every edge leads to a later one, except those that close loops.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,7 +52,7 @@ pub struct GraphNode {
 /// A kernel's nodes, and the values that they compute.
 #[derive(Default)]
 pub struct KernelGraph {
-    pub values: Values,
+    pub values: KernelValues,
     pub nodes: Vec<GraphNode>,
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use warpscope_bytecode::Pc;
 use warpscope_bytecode::analysis::BlockId;
-use warpscope_lang::intrinsic::Scope;
+use warpscope_lang::intrinsic::ThreadScope;
 
 use crate::{NodeId, OperationCost};
 
@@ -51,7 +51,7 @@ pub struct KernelRegion {
 /// One machine instruction, or a fixed sequence of them.
 #[derive(Clone, Debug)]
 pub struct Operation {
-    pub action: Action,
+    pub action: OperationAction,
     pub cost: OperationCost,
     pub node: NodeId,
     /// The instruction that has to run before this can issue. An access gets its addresses there.
@@ -68,7 +68,7 @@ pub struct Operation {
 
 /// What an operation does, as far as timing has to know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum OperationAction {
     Compute,
     /// The width is in bytes per lane.
     Load {
@@ -85,7 +85,7 @@ pub enum Action {
     Spill,
     Reload,
     Shuffle,
-    Fence(Scope),
+    Fence(ThreadScope),
     Copies(CopyStep),
     Clock,
     /// A call of a function that was not inlined, or of the library.
@@ -118,7 +118,7 @@ pub enum AtomicStyle {
     Combined,
 }
 
-impl Action {
+impl OperationAction {
     /// Whether its result takes a time that only running can tell.
     pub fn has_varying_latency(self) -> bool {
         matches!(self, Self::Load { .. } | Self::Update { .. } | Self::Shuffle)

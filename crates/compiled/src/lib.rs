@@ -31,7 +31,7 @@ pub use self::costs::{OperationCost, Pipe};
 use self::graph::KernelGraph;
 pub use self::graph::NodeId;
 pub use self::kernel::{
-    Action, AtomicStyle, CopyStep, Kernel, KernelNode, KernelRegion, Operation, RegionId,
+    AtomicStyle, CopyStep, Kernel, KernelNode, KernelRegion, Operation, OperationAction, RegionId,
     SCOREBOARDS,
 };
 use self::placement::ValuePlacement;

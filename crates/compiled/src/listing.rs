@@ -2,7 +2,7 @@
 
 use warpscope_bytecode::Code;
 
-use crate::{Action, Kernel, Operation};
+use crate::{Kernel, Operation, OperationAction};
 
 impl Kernel {
     /// A row for each region. Each operation is a word, with `*N` for several alike in a row:
@@ -29,21 +29,21 @@ impl Kernel {
 
     fn word(&self, operation: &Operation) -> String {
         let name = match operation.action {
-            Action::Compute if operation.cost.instructions == 1 => "op".into(),
-            Action::Compute => format!("op({})", operation.cost.instructions),
-            Action::Load { width } => format!("load{width}"),
-            Action::Store { width } => format!("store{width}"),
-            Action::Update { style, .. } => format!("atomic({style:?})"),
-            Action::Spill => "spill".into(),
-            Action::Reload => "reload".into(),
-            Action::Shuffle => "shuffle".into(),
-            Action::Fence(_) => "fence".into(),
-            Action::Copies(step) => format!("copies({step:?})"),
-            Action::Clock => "clock".into(),
-            Action::Call => "call".into(),
-            Action::Branch => "branch".into(),
-            Action::Arrive => "barrier".into(),
-            Action::Exit => "exit".into(),
+            OperationAction::Compute if operation.cost.instructions == 1 => "op".into(),
+            OperationAction::Compute => format!("op({})", operation.cost.instructions),
+            OperationAction::Load { width } => format!("load{width}"),
+            OperationAction::Store { width } => format!("store{width}"),
+            OperationAction::Update { style, .. } => format!("atomic({style:?})"),
+            OperationAction::Spill => "spill".into(),
+            OperationAction::Reload => "reload".into(),
+            OperationAction::Shuffle => "shuffle".into(),
+            OperationAction::Fence(_) => "fence".into(),
+            OperationAction::Copies(step) => format!("copies({step:?})"),
+            OperationAction::Clock => "clock".into(),
+            OperationAction::Call => "call".into(),
+            OperationAction::Branch => "branch".into(),
+            OperationAction::Arrive => "barrier".into(),
+            OperationAction::Exit => "exit".into(),
         };
         let wait = if operation.awaits != 0 { "!" } else { "" };
         let predicate =

@@ -1,7 +1,7 @@
 //! Which values are needed at all, and in which node each is computed.
 
 use crate::graph::{KernelGraph, NodeId, ValueRequest};
-use crate::values::{PinnedOp, PureOp, Root, SsaValue, ValueKind};
+use crate::values::{PinnedOp, PointerRoot, PureOp, SsaValue, ValueKind};
 
 /// The node in which a value is computed.
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ impl ValuePlacement {
     pub fn addressed_locals(&self, graph: &KernelGraph) -> Vec<u32> {
         let used = graph.values.all().filter(|value| self.uses[value.index()] > 0);
         used.filter_map(|value| match graph.values.as_pure(value)? {
-            PureOp::Object(Root::Registers(object)) => Some(object),
+            PureOp::Object(PointerRoot::Registers(object)) => Some(object),
             _ => None,
         })
         .collect()

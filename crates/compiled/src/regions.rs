@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use crate::costs::OperationCost;
 use crate::graph::{KernelGraph, NodeId};
-use crate::kernel::Action;
+use crate::kernel::OperationAction;
 use crate::placement::ValuePlacement;
-use crate::select::{Draft, Selection};
+use crate::select::{DraftOperation, Selection};
 
 /// The most instructions that nvcc predicates, and the most if a load is among them.
 const MOST_PREDICATED: u16 = 9;
@@ -21,8 +21,8 @@ pub struct RegionDraft {
     /// The guard of each node: itself, or for a predicated one the branch before it.
     pub guards: Vec<NodeId>,
     /// The phis by which values come in from other regions.
-    pub incoming: Vec<Draft>,
-    pub operations: Vec<Draft>,
+    pub incoming: Vec<DraftOperation>,
+    pub operations: Vec<DraftOperation>,
 }
 
 impl RegionDraft {
@@ -35,7 +35,7 @@ impl RegionDraft {
 struct RegionFormer<'a> {
     graph: &'a KernelGraph,
     /// The operations of each node that no region has taken yet.
-    drafts: Vec<Vec<Draft>>,
+    drafts: Vec<Vec<DraftOperation>>,
     successors: Vec<Vec<usize>>,
 }
 
@@ -66,7 +66,7 @@ pub fn form(
         next = region.nodes.end;
         // Lanes that may part need a barrier to be set up before, and waited at after.
         if let Some(last) = region.operations.last_mut()
-            && last.action == Action::Branch
+            && last.action == OperationAction::Branch
             && selection.varies(last.value)
             && former.splits_for_a_while(next - 1)
         {
@@ -130,8 +130,8 @@ impl RegionFormer<'_> {
             self.add(region, node, branch);
         }
         let added = region.operations[first..].iter_mut();
-        for draft in added.filter(|draft| draft.action == Action::Branch) {
-            draft.action = Action::Compute;
+        for draft in added.filter(|draft| draft.action == OperationAction::Branch) {
+            draft.action = OperationAction::Compute;
             draft.cost = OperationCost::FREE;
         }
     }
@@ -172,10 +172,14 @@ impl RegionFormer<'_> {
             }
 
             join = successors.iter().copied().fold(join, usize::max);
-            for draft in self.drafts[node].iter().filter(|draft| draft.action != Action::Branch) {
-                if draft.cost.branches || matches!(draft.action, Action::Fence(_) | Action::Clock) {
+            for draft in
+                self.drafts[node].iter().filter(|draft| draft.action != OperationAction::Branch)
+            {
+                if draft.cost.branches
+                    || matches!(draft.action, OperationAction::Fence(_) | OperationAction::Clock)
+                {
                     return None;
-                } else if matches!(draft.action, Action::Load { .. }) {
+                } else if matches!(draft.action, OperationAction::Load { .. }) {
                     limit = MOST_PREDICATED_WITH_A_LOAD;
                 }
                 instructions += draft.cost.instructions;
@@ -195,8 +199,8 @@ impl RegionFormer<'_> {
     /// Whether some nodes load, and access memory under more than one depth of condition, as in
     /// `if (is_edge) tile[0] = x > 0 ? in[x - 1] : 0`. nvcc keeps the outer branch of those.
     fn nests_a_load(&self, nodes: Range<usize>) -> bool {
-        let is_load = |draft: &Draft| matches!(draft.action, Action::Load { .. });
-        let is_access = |draft: &Draft| draft.action.width().is_some();
+        let is_load = |draft: &DraftOperation| matches!(draft.action, OperationAction::Load { .. });
+        let is_access = |draft: &DraftOperation| draft.action.width().is_some();
         let contents = &self.drafts[nodes.clone()];
         self.graph.nodes[nodes].iter().any(|node| node.branch.is_some())
             && contents.iter().flatten().any(is_load)
@@ -204,7 +208,7 @@ impl RegionFormer<'_> {
     }
 
     fn only_exits(&self, node: usize) -> bool {
-        matches!(&self.drafts[node][..], [only] if only.action == Action::Exit)
+        matches!(&self.drafts[node][..], [only] if only.action == OperationAction::Exit)
     }
 
     /// Whether lanes that part at a branch have to meet again before its next time or their exit.

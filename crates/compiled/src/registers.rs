@@ -5,10 +5,10 @@ use warpscope_lang::ir::Function;
 
 use crate::costs::plain;
 use crate::graph::KernelGraph;
-use crate::kernel::Action;
+use crate::kernel::OperationAction;
 use crate::regions::RegionDraft;
-use crate::schedule::{self, Pressure};
-use crate::select::Draft;
+use crate::schedule::{self, RegisterPressure};
+use crate::select::DraftOperation;
 use crate::values::SsaValue;
 
 const FEWEST: u32 = 16;
@@ -65,12 +65,12 @@ pub fn allocate(graph: &KernelGraph, regions: &mut [RegionDraft], limit: u32) ->
 
 /// Spreads stores and loads over a region that needs more registers than it may have. The share of
 /// its operations whose result has to go to memory is that of the registers which do not fit.
-fn spill(operations: &mut Vec<Draft>, need: u32, limit: u32) {
+fn spill(operations: &mut Vec<DraftOperation>, need: u32, limit: u32) {
     let count = operations.len() * need.saturating_sub(limit) as usize / need as usize;
     let spacing = operations.len() / count.max(1);
     for place in (0..count).rev().map(|number| number * spacing) {
-        for action in [Action::Reload, Action::Spill] {
-            let draft = Draft {
+        for action in [OperationAction::Reload, OperationAction::Spill] {
+            let draft = DraftOperation {
                 value: SsaValue::default(),
                 action,
                 cost: plain(1, 0),
@@ -171,9 +171,9 @@ impl Lifetimes {
         }
     }
 
-    fn pressure(&self, index: usize, region: &RegionDraft) -> Pressure {
+    fn pressure(&self, index: usize, region: &RegionDraft) -> RegisterPressure {
         let incoming: u32 = region.incoming.iter().map(|phi| u32::from(phi.rows)).sum();
-        let mut pressure = Pressure::new(self.alive_at_start[index] + incoming);
+        let mut pressure = RegisterPressure::new(self.alive_at_start[index] + incoming);
         for &input in region.operations.iter().flat_map(|operation| &operation.inputs) {
             if self.last_needed[input.index()] == 2 * index {
                 pressure.add_last_use(input, self.rows[input.index()]);

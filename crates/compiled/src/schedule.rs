@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::kernel::Action;
-use crate::select::Draft;
+use crate::kernel::OperationAction;
+use crate::select::DraftOperation;
 use crate::values::SsaValue;
 
 /// An operation moves at most this far ahead.
@@ -15,13 +15,13 @@ const ON_CHIP_LATENCY: u32 = 60;
 
 /// The registers in use at some point of a region.
 #[derive(Clone)]
-pub struct Pressure {
+pub struct RegisterPressure {
     alive: u32,
     /// For the values that die in the region, their registers and how many uses are to come.
     dying: FxHashMap<SsaValue, (u8, u32)>,
 }
 
-impl Pressure {
+impl RegisterPressure {
     pub fn new(alive: u32) -> Self {
         Self { alive, dying: FxHashMap::default() }
     }
@@ -31,14 +31,14 @@ impl Pressure {
         *uses += 1;
     }
 
-    fn after(&self, operation: &Draft) -> u32 {
+    fn after(&self, operation: &DraftOperation) -> u32 {
         let inputs = operation.inputs.iter().filter_map(|input| self.dying.get(input));
         let freed: u32 =
             inputs.filter(|(_, uses)| *uses == 1).map(|&(rows, _)| u32::from(rows)).sum();
         (self.alive + u32::from(operation.rows)).saturating_sub(freed)
     }
 
-    fn pass(&mut self, operation: &Draft) {
+    fn pass(&mut self, operation: &DraftOperation) {
         self.alive = self.after(operation);
         for input in &operation.inputs {
             if let Some((_, uses)) = self.dying.get_mut(input) {
@@ -48,7 +48,7 @@ impl Pressure {
     }
 
     /// The most registers in use when operations run in this order.
-    pub fn peak(&self, operations: &[Draft]) -> u32 {
+    pub fn peak(&self, operations: &[DraftOperation]) -> u32 {
         let mut pressure = self.clone();
         let mut peak = self.alive;
         for operation in operations {
@@ -60,12 +60,12 @@ impl Pressure {
 }
 
 /// What a long sequence of instructions needs for itself.
-fn scratch_registers(operation: &Draft) -> u32 {
+fn scratch_registers(operation: &DraftOperation) -> u32 {
     let doubles = u32::from(operation.cost.pipes[crate::Pipe::Double as usize] > 1);
     (u32::from(operation.cost.instructions) / 4).min(6) << doubles
 }
 
-fn latency(operation: &Draft) -> u32 {
+fn latency(operation: &DraftOperation) -> u32 {
     let is_on_chip = operation.location.is_none_or(|location| location.root.is_on_chip());
     if !operation.action.has_varying_latency() {
         operation.cost.latency.into()
@@ -77,20 +77,21 @@ fn latency(operation: &Draft) -> u32 {
 }
 
 /// Whether nothing moves past an operation, in either direction.
-fn stays_in_place(operation: &Draft) -> bool {
-    use Action::*;
+fn stays_in_place(operation: &DraftOperation) -> bool {
+    use OperationAction::*;
     operation.cost.branches
         || matches!(operation.action, Fence(_) | Copies(_) | Clock | Branch | Arrive | Exit)
 }
 
-fn must_stay_in_order(earlier: &Draft, later: &Draft) -> bool {
+fn must_stay_in_order(earlier: &DraftOperation, later: &DraftOperation) -> bool {
     let Some((first, second)) = earlier.location.zip(later.location) else { return false };
-    let writes = |operation: &Draft| !matches!(operation.action, Action::Load { .. });
+    let writes =
+        |operation: &DraftOperation| !matches!(operation.action, OperationAction::Load { .. });
     earlier.is_ordered && later.is_ordered
         || (writes(earlier) || writes(later)) && first.may_overlap(&second)
 }
 
-pub fn reorder(operations: &mut Vec<Draft>, mut pressure: Pressure, budget: u32) {
+pub fn reorder(operations: &mut Vec<DraftOperation>, mut pressure: RegisterPressure, budget: u32) {
     let mut ordered = Vec::with_capacity(operations.len());
     for stretch in operations.split_inclusive(stays_in_place) {
         let fixed = stretch.last().filter(|last| stays_in_place(last));
@@ -107,7 +108,7 @@ pub fn reorder(operations: &mut Vec<Draft>, mut pressure: Pressure, budget: u32)
 }
 
 /// For each operation, the later ones that wait for it, and how many cycles.
-fn followers(operations: &[Draft]) -> Vec<Vec<(usize, u32)>> {
+fn followers(operations: &[DraftOperation]) -> Vec<Vec<(usize, u32)>> {
     let mut followers = vec![Vec::new(); operations.len()];
     let mut places = FxHashMap::default();
     let mut accesses: Vec<usize> = Vec::new();
@@ -129,7 +130,11 @@ fn followers(operations: &[Draft]) -> Vec<Vec<(usize, u32)>> {
     followers
 }
 
-fn order(operations: &[Draft], pressure: &mut Pressure, budget: u32) -> Vec<usize> {
+fn order(
+    operations: &[DraftOperation],
+    pressure: &mut RegisterPressure,
+    budget: u32,
+) -> Vec<usize> {
     let followers = followers(operations);
     let mut blockers = vec![0u32; operations.len()];
     for &(follower, _) in followers.iter().flatten() {

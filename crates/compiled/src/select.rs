@@ -1,21 +1,21 @@
 //! Picks the machine operation for each value. One instruction often does the work of two values.
 
 use warpscope_bytecode::Pc;
-use warpscope_lang::intrinsic::{Atomic, Collective};
+use warpscope_lang::intrinsic::{AtomicOp, Collective};
 use warpscope_lang::ops::Op;
 
 use crate::costs::{self, OperationCost, plain};
 use crate::graph::{KernelGraph, NodeId};
-use crate::kernel::{Action, AtomicStyle};
+use crate::kernel::{AtomicStyle, OperationAction};
 use crate::placement::ValuePlacement;
-use crate::values::{MemoryLocation, PinnedOp, PureOp, SsaValue, ValueKind, Values};
+use crate::values::{KernelValues, MemoryLocation, PinnedOp, PureOp, SsaValue, ValueKind};
 
 /// An operation that is yet to be scheduled.
 #[derive(Clone)]
-pub struct Draft {
+pub struct DraftOperation {
     pub value: SsaValue,
     pub node: NodeId,
-    pub action: Action,
+    pub action: OperationAction,
     pub cost: OperationCost,
     pub source: Option<(NodeId, Pc)>,
     pub user_pc: Pc,
@@ -29,7 +29,7 @@ pub struct Draft {
 
 /// The machine operation that has been picked for each value.
 pub struct Selection<'a> {
-    values: &'a Values,
+    values: &'a KernelValues,
     placement: &'a ValuePlacement,
     /// The cost of each value that needs an operation of its own.
     costs: Vec<Option<OperationCost>>,
@@ -118,32 +118,32 @@ impl<'a> Selection<'a> {
         }
     }
 
-    fn of_pinned(&self, value: SsaValue, pinned: PinnedOp) -> (Action, OperationCost) {
+    fn of_pinned(&self, value: SsaValue, pinned: PinnedOp) -> (OperationAction, OperationCost) {
         let words = u16::from(self.values[value].rows);
         match pinned {
-            PinnedOp::Phi | PinnedOp::Opaque => (Action::Compute, OperationCost::FREE),
+            PinnedOp::Phi | PinnedOp::Opaque => (OperationAction::Compute, OperationCost::FREE),
             PinnedOp::Load { location, .. } => {
-                (Action::Load { width: location.width }, plain(1, 0))
+                (OperationAction::Load { width: location.width }, plain(1, 0))
             }
             PinnedOp::Store { location, .. } => {
-                (Action::Store { width: location.width }, plain(1, 0))
+                (OperationAction::Store { width: location.width }, plain(1, 0))
             }
             PinnedOp::Update { location, atomic } => {
                 let style = self.atomic_style(value, location, atomic);
                 // Combining takes a vote, a sum across the warp, and the choice of one lane.
                 let instructions = if style == AtomicStyle::Combined { 6 } else { 1 };
-                (Action::Update { width: location.width, style }, plain(instructions, 0))
+                (OperationAction::Update { width: location.width, style }, plain(instructions, 0))
             }
             PinnedOp::Exchange(Collective::SyncWarp | Collective::Tile) => {
-                (Action::Compute, OperationCost::ONE)
+                (OperationAction::Compute, OperationCost::ONE)
             }
             PinnedOp::Exchange(Collective::Multiply(factors)) => {
-                (Action::Compute, costs::of_tensor_core(factors))
+                (OperationAction::Compute, costs::of_tensor_core(factors))
             }
             PinnedOp::Exchange(Collective::Ballot | Collective::Any | Collective::All)
-            | PinnedOp::Vote => (Action::Compute, plain(2, 16)),
+            | PinnedOp::Vote => (OperationAction::Compute, plain(2, 16)),
             PinnedOp::Exchange(Collective::Reduce(_) | Collective::MatchAny) => {
-                (Action::Compute, plain(2, 40))
+                (OperationAction::Compute, plain(2, 40))
             }
             PinnedOp::Exchange(
                 Collective::Shuffle
@@ -151,24 +151,24 @@ impl<'a> Selection<'a> {
                 | Collective::ShuffleDown
                 | Collective::ShuffleXor
                 | Collective::Transpose,
-            ) => (Action::Shuffle, plain(words, 0)),
-            PinnedOp::Fence(scope) => (Action::Fence(scope), plain(1, 0)),
-            PinnedOp::Copies(step) => (Action::Copies(step), plain(1, 0)),
-            PinnedOp::Launch => (Action::Call, costs::LAUNCH),
-            PinnedOp::Clock => (Action::Clock, plain(1, 8)),
-            PinnedOp::Call => (Action::Call, costs::branching(10, 10, 0, 0, 40)),
+            ) => (OperationAction::Shuffle, plain(words, 0)),
+            PinnedOp::Fence(scope) => (OperationAction::Fence(scope), plain(1, 0)),
+            PinnedOp::Copies(step) => (OperationAction::Copies(step), plain(1, 0)),
+            PinnedOp::Launch => (OperationAction::Call, costs::LAUNCH),
+            PinnedOp::Clock => (OperationAction::Clock, plain(1, 8)),
+            PinnedOp::Call => (OperationAction::Call, costs::branching(10, 10, 0, 0, 40)),
             PinnedOp::Prologue => {
-                (Action::Compute, plain(2 + self.used_parameter_rows().div_ceil(2), 0))
+                (OperationAction::Compute, plain(2 + self.used_parameter_rows().div_ceil(2), 0))
             }
             PinnedOp::CountRounds { divides: false } => {
-                (Action::Compute, costs::branching(14, 14, 0, 0, 70))
+                (OperationAction::Compute, costs::branching(14, 14, 0, 0, 70))
             }
             PinnedOp::CountRounds { divides: true } => {
-                (Action::Compute, costs::branching(34, 36, 3, 0, 200))
+                (OperationAction::Compute, costs::branching(34, 36, 3, 0, 200))
             }
-            PinnedOp::Branch => (Action::Branch, plain(1, 0)),
-            PinnedOp::Arrive => (Action::Arrive, plain(1, 0)),
-            PinnedOp::Exit => (Action::Exit, plain(1, 0)),
+            PinnedOp::Branch => (OperationAction::Branch, plain(1, 0)),
+            PinnedOp::Arrive => (OperationAction::Arrive, plain(1, 0)),
+            PinnedOp::Exit => (OperationAction::Exit, plain(1, 0)),
         }
     }
 
@@ -185,9 +185,9 @@ impl<'a> Selection<'a> {
         &self,
         value: SsaValue,
         location: MemoryLocation,
-        atomic: Atomic,
+        atomic: AtomicOp,
     ) -> AtomicStyle {
-        let Atomic::Update(op) = atomic else { return AtomicStyle::Integer };
+        let AtomicOp::Update(op) = atomic else { return AtomicStyle::Integer };
         let adds_one =
             op == Op::Add32 && self.values.as_constant(self.values[value].operands[0]) == Some(1);
         if op.fused().is_some() {
@@ -204,14 +204,14 @@ impl<'a> Selection<'a> {
     }
 
     /// The operation that computes a value, if it needs one.
-    pub fn draft(&self, value: SsaValue) -> Option<Draft> {
+    pub fn draft(&self, value: SsaValue) -> Option<DraftOperation> {
         let cost = self.costs[value.index()]?;
         let home = self.placement.home(value)?;
         let definition = &self.values[value];
-        let mut draft = Draft {
+        let mut draft = DraftOperation {
             value,
             node: home.node,
-            action: Action::Compute,
+            action: OperationAction::Compute,
             cost,
             source: (home.requested_in == home.node).then_some((home.node, home.request.pc)),
             user_pc: home.request.user_pc,
@@ -272,7 +272,7 @@ impl<'a> Selection<'a> {
 }
 
 /// Whether each value may differ between the lanes of a warp.
-fn varying_values(values: &Values, placement: &ValuePlacement) -> Vec<bool> {
+fn varying_values(values: &KernelValues, placement: &ValuePlacement) -> Vec<bool> {
     let needed: Vec<_> = values
         .all()
         .filter(|value| placement.uses[value.index()] > 0 || placement.home(*value).is_some())

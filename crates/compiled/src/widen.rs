@@ -1,9 +1,9 @@
 //! Merges accesses of neighbouring words into one of 8 or 16 bytes. The compiler can do that only
 //! on the chip, where it knows how variables are aligned.
 
-use crate::kernel::Action;
+use crate::kernel::OperationAction;
 use crate::regions::RegionDraft;
-use crate::select::{Draft, Selection};
+use crate::select::{DraftOperation, Selection};
 use crate::values::MemoryLocation;
 
 /// How many operations apart two accesses may be.
@@ -17,7 +17,7 @@ pub fn merge_neighbours(region: &mut RegionDraft, selection: &mut Selection) {
             .find_map(|width| neighbours(region, first, width, &is_merged, selection));
         let Some((whole, members)) = group else { continue };
         let operations = &mut region.operations;
-        let is_load = matches!(operations[first].action, Action::Load { .. });
+        let is_load = matches!(operations[first].action, OperationAction::Load { .. });
         let lowest = members.iter().find(|&&member| {
             operations[member].location.is_some_and(|own| own.offset == whole.offset)
         });
@@ -31,8 +31,12 @@ pub fn merge_neighbours(region: &mut RegionDraft, selection: &mut Selection) {
             selection.replaced_by[operations[member].value.index()] = Some(operations[kept].value);
         }
         let width = whole.width;
-        operations[kept] = Draft {
-            action: if is_load { Action::Load { width } } else { Action::Store { width } },
+        operations[kept] = DraftOperation {
+            action: if is_load {
+                OperationAction::Load { width }
+            } else {
+                OperationAction::Store { width }
+            },
             rows: if is_load { whole.rows() } else { 0 },
             location: Some(whole),
             source,
@@ -61,11 +65,13 @@ fn neighbours(
     }
 
     let whole = MemoryLocation { offset: own.offset & -i64::from(width), width, ..own };
-    let is_load = |draft: &Draft| matches!(draft.action, Action::Load { .. });
+    let is_load = |draft: &DraftOperation| matches!(draft.action, OperationAction::Load { .. });
     let mut members = Vec::new();
     let mut covered = 0u32;
     for (index, other) in region.operations.iter().enumerate().skip(first).take(REACH) {
-        if other.cost.branches || matches!(other.action, Action::Fence(_) | Action::Clock) {
+        if other.cost.branches
+            || matches!(other.action, OperationAction::Fence(_) | OperationAction::Clock)
+        {
             return None;
         }
         let Some(place) =

@@ -4,13 +4,13 @@
 
 use expect_test::expect;
 use warpscope_bytecode::Code;
-use warpscope_compiled::{Action, Kernel, compile};
-use warpscope_lang::Input;
+use warpscope_compiled::{Kernel, OperationAction, compile};
+use warpscope_lang::CompilerInput;
 
 /// Compiles the kernel `k`, whose parameters are two pointers and a number.
 fn build(kernel: &str, register_limit: Option<u32>) -> (Code, Kernel) {
     let text = format!("{kernel}\nint main() {{ k<<<1, 1>>>(0, 0, 0); }}");
-    let input = Input::new("main.cu", &text, 900);
+    let input = CompilerInput::new("main.cu", &text, 900);
     let compilation = warpscope_lang::compile(&input);
     let program = compilation.result.unwrap();
     let id = program.functions.iter().position(|function| &*function.name == "k").unwrap();
@@ -26,7 +26,7 @@ fn listing(qualifier: &str, body: &str) -> String {
     kernel.listing(&code)
 }
 
-fn count(kernel: &Kernel, action: Action) -> usize {
+fn count(kernel: &Kernel, action: OperationAction) -> usize {
     let operations = kernel.regions.iter().flat_map(|region| &region.operations);
     operations.filter(|operation| operation.action == action).count()
 }
@@ -161,7 +161,7 @@ fn a_load_under_a_second_condition_keeps_the_outer_branch() {
     let branches = |statement: &str| {
         let body = format!("int t = threadIdx.x; {statement} out[t + 1] = 1;");
         let source = format!("__global__ void k(const float *in, float *out, int n) {{ {body} }}");
-        count(&build(&source, None).1, Action::Branch)
+        count(&build(&source, None).1, OperationAction::Branch)
     };
     assert_eq!(branches("if (t == 0 && n > 0) out[0] = in[n];"), 0);
     assert_eq!(branches("if (t == 0) out[0] = n > 0 ? in[n] : 0;"), 1);
@@ -196,9 +196,9 @@ fn calls_and_their_structs_vanish_but_recursion_stays() {
             out[depth(n)] = p.a - p.b;
         }";
     let (_, kernel) = build(source, None);
-    assert_eq!(count(&kernel, Action::Load { width: 4 }), 1);
-    assert_eq!(count(&kernel, Action::Store { width: 4 }), 1);
-    assert_eq!(count(&kernel, Action::Call), 2);
+    assert_eq!(count(&kernel, OperationAction::Load { width: 4 }), 1);
+    assert_eq!(count(&kernel, OperationAction::Store { width: 4 }), 1);
+    assert_eq!(count(&kernel, OperationAction::Call), 2);
 }
 
 #[test]
@@ -216,11 +216,11 @@ fn registers_follow_what_is_alive_and_a_limit_spills_the_rest() {
     };
     let (_, free) = build(&source(""), None);
     assert!((104..=128).contains(&free.registers), "{}", free.registers);
-    assert_eq!(count(&free, Action::Spill), 0);
+    assert_eq!(count(&free, OperationAction::Spill), 0);
     for (_, bounded) in
         [build(&source("__launch_bounds__(1024)"), None), build(&source(""), Some(64))]
     {
         assert_eq!(bounded.registers, 64);
-        assert!(count(&bounded, Action::Spill) >= 36);
+        assert!(count(&bounded, OperationAction::Spill) >= 36);
     }
 }

@@ -27,23 +27,27 @@ impl Ident {
 
 /// A name and its template arguments.
 #[derive(Debug)]
-pub struct Segment {
+pub struct NameSegment {
     pub name: Ident,
     pub arguments: Option<Vec<TypeOrValue>>,
 }
 
 /// A name with its qualifiers, such as `std::vector<int>::iterator`.
 #[derive(Debug)]
-pub struct Path {
+pub struct QualifiedName {
     /// The path starts with `::`.
     pub from_root: bool,
-    pub qualifiers: Vec<Segment>,
-    pub last: Segment,
+    pub qualifiers: Vec<NameSegment>,
+    pub last: NameSegment,
 }
 
-impl Path {
+impl QualifiedName {
     pub fn of(name: Ident) -> Self {
-        Self { from_root: false, qualifiers: Vec::new(), last: Segment { name, arguments: None } }
+        Self {
+            from_root: false,
+            qualifiers: Vec::new(),
+            last: NameSegment { name, arguments: None },
+        }
     }
 
     pub fn is_qualified(&self) -> bool {
@@ -65,7 +69,7 @@ pub struct Declaration {
     pub specifiers: Specifiers,
     pub declarators: Vec<InitDeclarator>,
     /// A method's body is parsed only once its whole class is known.
-    pub definition: OnceCell<Definition>,
+    pub definition: OnceCell<FunctionDefinition>,
     /// The index of a token in the declaration, which tells which of two functions comes first.
     /// For one with a body, it is the last token's.
     pub position: Cell<usize>,
@@ -92,9 +96,9 @@ impl Declaration {
 
 /// What stands after a function's declarator in place of a `;`.
 #[derive(Debug)]
-pub enum Definition {
+pub enum FunctionDefinition {
     /// A constructor's list of members and bases, and the body.
-    Code(Vec<(Path, Initializer)>, Stmt),
+    Code(Vec<(QualifiedName, Initializer)>, Stmt),
     Defaulted,
     Deleted,
 }
@@ -174,29 +178,29 @@ pub enum BaseType {
     Void,
     Auto,
     Scalar(Scalar),
-    Named(Path),
+    Named(QualifiedName),
     /// True for `decltype((x))`.
     Decltype(Box<Expr>, bool),
-    Record(Rc<Record>),
+    Record(Rc<RecordSpecifier>),
     Enum(Enum),
 }
 
 /// A struct, a class or a union. One that is only named has no members.
 #[derive(Debug)]
-pub struct Record {
+pub struct RecordSpecifier {
     /// A name with arguments specialises a template.
-    pub name: Option<Segment>,
+    pub name: Option<NameSegment>,
     pub is_union: bool,
     pub alignment: Option<Box<Expr>>,
-    pub bases: Vec<Base>,
+    pub bases: Vec<BaseSpecifier>,
     pub members: Option<Vec<Member>>,
     pub span: Span,
 }
 
 /// One of a class's bases.
 #[derive(Debug)]
-pub struct Base {
-    pub path: Path,
+pub struct BaseSpecifier {
+    pub path: QualifiedName,
     /// The base names a parameter of the template around it.
     pub is_dependent: bool,
 }
@@ -245,13 +249,13 @@ pub enum Initializer {
 pub struct Declarator {
     pub name: Option<Ident>,
     /// The class or namespace of something that is defined outside it.
-    pub qualifiers: Vec<Segment>,
+    pub qualifiers: Vec<NameSegment>,
     /// The arguments of the function template that this specialises.
     pub arguments: Option<Vec<TypeOrValue>>,
     /// The names in `auto [first, second]`.
     pub parts: Vec<Ident>,
     /// Applied to the base type in order: `int *a[3]` is a pointer, then an array.
-    pub derived: Vec<Derived>,
+    pub derived: Vec<TypeDerivation>,
     /// The declarator has `...`, and stands for one type of each in a pack.
     pub is_pack: bool,
     pub is_restrict: bool,
@@ -261,16 +265,16 @@ pub struct Declarator {
 
 /// One step from a type to another that is made of it.
 #[derive(Debug)]
-pub enum Derived {
+pub enum TypeDerivation {
     Pointer { is_const: bool, is_volatile: bool },
     Reference { is_rvalue: bool },
     Array(Option<Expr>),
-    Function(Function),
+    Function(FunctionDeclarator),
 }
 
 /// A parameter list, and the qualifiers after it.
 #[derive(Debug, Default)]
-pub struct Function {
+pub struct FunctionDeclarator {
     pub parameters: Vec<Parameter>,
     pub variadic: bool,
     /// A method that leaves its object as it is.
@@ -283,9 +287,9 @@ pub struct Function {
 
 impl Declarator {
     /// The parameter list and what follows it, if this declares a function.
-    pub fn function(&self) -> Option<&Function> {
+    pub fn function(&self) -> Option<&FunctionDeclarator> {
         match self.derived.last()? {
-            Derived::Function(function) => Some(function),
+            TypeDerivation::Function(function) => Some(function),
             _ => None,
         }
     }
@@ -319,9 +323,9 @@ pub enum StmtKind {
     Declaration(Rc<Declaration>),
     StaticAssert(Expr, String),
     Namespace(Ident, Vec<Stmt>),
-    NamespaceAlias(Ident, Path),
-    UsingNamespace(Path),
-    Using(Path),
+    NamespaceAlias(Ident, QualifiedName),
+    UsingNamespace(QualifiedName),
+    Using(QualifiedName),
     Block(Vec<Stmt>),
     If {
         condition: Expr,
@@ -334,7 +338,7 @@ pub enum StmtKind {
         value: Expr,
         body: Box<Stmt>,
     },
-    Try(Box<Stmt>, Vec<Handler>),
+    Try(Box<Stmt>, Vec<CatchHandler>),
     /// `case value:`, or `default:` without one.
     Case(Option<Expr>),
     Label(Ident),
@@ -364,7 +368,7 @@ impl StmtKind {
 
 /// One `catch` of a `try`.
 #[derive(Debug)]
-pub struct Handler {
+pub struct CatchHandler {
     /// `None` for `catch (...)`.
     pub caught: Option<TypeName>,
     pub body: Stmt,
@@ -410,7 +414,7 @@ pub enum ExprKind {
     Text(Vec<u8>),
     Null,
     This,
-    Name(Path),
+    Name(QualifiedName),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     /// `a = b`, or `a op= b`.
@@ -424,7 +428,7 @@ pub enum ExprKind {
     Index(Box<Expr>, Box<Expr>),
     Member {
         object: Box<Expr>,
-        name: Path,
+        name: QualifiedName,
         through_pointer: bool,
     },
     Call(Box<Expr>, Vec<Expr>),
@@ -445,7 +449,7 @@ pub enum ExprKind {
     /// `pattern...`, with the names in the pattern.
     Expand(Box<Expr>, Vec<Ident>),
     Lambda(Box<Lambda>),
-    New(Box<New>),
+    New(Box<NewExpr>),
     Delete {
         pointer: Box<Expr>,
         is_array: bool,
@@ -475,7 +479,7 @@ pub struct Capture {
 
 /// A `new` expression.
 #[derive(Debug)]
-pub struct New {
+pub struct NewExpr {
     pub placement: Vec<Expr>,
     pub ty: TypeName,
     /// The first length of an array.

@@ -13,12 +13,12 @@ pub struct Diagnostic {
     pub span: Span,
     pub message: String,
     pub hint: Option<String>,
-    pub cause: Cause,
+    pub cause: ErrorCause,
 }
 
 /// The kind of an error, which decides what help is offered for it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Cause {
+pub enum ErrorCause {
     #[default]
     Mistake,
     /// The code may well be right, but lies outside what Warpscope runs.
@@ -46,25 +46,25 @@ impl Error {
             span,
             message: message.into(),
             hint: None,
-            cause: Cause::Mistake,
+            cause: ErrorCause::Mistake,
         })))
     }
 
     /// `what` is the subject and its verb, as in "bit-fields are".
     pub fn unsupported(span: Span, what: impl std::fmt::Display) -> Self {
-        Self::new(span, format!("{what} not supported")).because(Cause::Unsupported)
+        Self::new(span, format!("{what} not supported")).because(ErrorCause::Unsupported)
     }
 
     /// `likely` is what it may be a misspelling of.
     pub fn undeclared(span: Span, message: String, name: &str, likely: Option<String>) -> Self {
         let error = Self::new(span, message);
         match crate::headers::explain_missing(name, likely.is_some()) {
-            Some(why) => error.hint(why).because(Cause::Unsupported),
-            None => error.hint(likely).because(Cause::Undeclared),
+            Some(why) => error.hint(why).because(ErrorCause::Unsupported),
+            None => error.hint(likely).because(ErrorCause::Undeclared),
         }
     }
 
-    pub fn because(mut self, cause: Cause) -> Self {
+    pub fn because(mut self, cause: ErrorCause) -> Self {
         if let Some(diagnostic) = &mut self.0 {
             diagnostic.cause = cause;
         }
@@ -106,7 +106,7 @@ pub(crate) struct Diagnostics {
     pub statement: Span,
     /// The statements that failed only because of an error elsewhere.
     pub consequences: Vec<Span>,
-    pub nvcc: crate::nvcc::Notes,
+    pub nvcc: crate::nvcc::NvccNotes,
 }
 
 impl Diagnostics {

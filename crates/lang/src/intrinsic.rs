@@ -6,7 +6,7 @@ use crate::ir::{LabelId, Side};
 use crate::math::MathFunction;
 use crate::ops::Op;
 use crate::types::BitRange;
-use crate::unwinding::Landing;
+use crate::unwinding::ExceptionLanding;
 
 /// An operation that has no body in the language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,18 +19,18 @@ pub enum Intrinsic {
     OnPairs(Op),
     PairAsWord,
     WordAsPair,
-    Atomic(Atomic, Scope),
-    Fence(Scope),
-    Barrier(Barrier),
+    Atomic(AtomicOp, ThreadScope),
+    Fence(ThreadScope),
+    Barrier(BarrierKind),
     Collective(Collective),
     ActiveMask,
     Clock,
-    Library(Library),
+    Library(LibraryFunction),
     /// A label and a jump inside an expression, on an exception's way. Only the host has these.
     Label(LabelId),
     Goto(LabelId),
     /// The value of its argument. The front end replaces this, so no back end meets it.
-    Guarded(Landing),
+    Guarded(ExceptionLanding),
     /// Some bits of its argument. The front end replaces this too.
     BitField(BitRange),
     /// The test of a `?:`, of which the front end keeps one arm for each side.
@@ -39,7 +39,7 @@ pub enum Intrinsic {
 
 /// What an atomic stores in place of the old value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Atomic {
+pub enum AtomicOp {
     /// Stores `op(old, value)`.
     Update(Op),
     Exchange,
@@ -48,14 +48,14 @@ pub enum Atomic {
 
 /// Which threads an atomic or a fence holds for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
-pub enum Scope {
+pub enum ThreadScope {
     Block,
     Device,
 }
 
 /// What a block's barrier makes of the predicates that its threads bring.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
-pub enum Barrier {
+pub enum BarrierKind {
     Plain,
     Count,
     And,
@@ -83,12 +83,12 @@ pub enum Collective {
     Transpose,
     /// One instruction of a tensor core, on four words of A, two of B and four of C in each lane.
     #[strum(disabled)]
-    Multiply(Factors),
+    Multiply(TensorFactors),
 }
 
 /// What a tensor core multiplies. It sums in floats, unless the name or the factors say otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
-pub enum Factors {
+pub enum TensorFactors {
     Halves,
     HalvesIntoHalves,
     BFloat16s,
@@ -110,7 +110,7 @@ pub enum Coordinate {
 
 /// The part of the C library and the CUDA runtime that cannot be written in the language itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
-pub enum Library {
+pub enum LibraryFunction {
     Printf,
     Fprintf,
     Snprintf,
@@ -135,7 +135,7 @@ pub enum Library {
     #[strum(disabled)]
     Capture(CaptureCall),
     #[strum(disabled)]
-    Cuda(Runtime),
+    Cuda(RuntimeCall),
     /// A launch by a call, whose arguments lie behind pointers.
     CudaLaunch,
     /// Stands around a launch argument that is the host's address of a device variable.
@@ -207,7 +207,7 @@ pub enum CaptureCall {
 
 /// A call of the CUDA runtime. A copy or a fill is asynchronous if it is also given a stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
-pub enum Runtime {
+pub enum RuntimeCall {
     GetLastError,
     PeekAtLastError,
     /// Has nothing to do, but like any call returns the error of a kernel that has failed.
@@ -263,7 +263,7 @@ pub enum Runtime {
     Occupancy,
 }
 
-impl Library {
+impl LibraryFunction {
     fn side(self) -> Side {
         match self {
             Self::Printf
@@ -305,9 +305,9 @@ impl Intrinsic {
             ["WordAsPair"] => Self::WordAsPair,
             ["Atomic", scope, kind] => {
                 let atomic = match kind {
-                    "Exchange" => Atomic::Exchange,
-                    "CompareAndSwap" => Atomic::CompareAndSwap,
-                    op => Atomic::Update(op.parse().ok()?),
+                    "Exchange" => AtomicOp::Exchange,
+                    "CompareAndSwap" => AtomicOp::CompareAndSwap,
+                    op => AtomicOp::Update(op.parse().ok()?),
                 };
                 Self::Atomic(atomic, scope.parse().ok()?)
             }
@@ -320,11 +320,11 @@ impl Intrinsic {
             ["Warp", kind] => Self::Collective(kind.parse().ok()?),
             ["ActiveMask"] => Self::ActiveMask,
             ["IsOnGpu"] => Self::IsOnGpu,
-            ["Device", call] => Self::Library(Library::Device(call.parse().ok()?)),
+            ["Device", call] => Self::Library(LibraryFunction::Device(call.parse().ok()?)),
             ["Clock"] => Self::Clock,
-            ["File", call] => Self::Library(Library::File(call.parse().ok()?)),
-            ["Capture", call] => Self::Library(Library::Capture(call.parse().ok()?)),
-            ["Cuda", call] => Self::Library(Library::Cuda(call.parse().ok()?)),
+            ["File", call] => Self::Library(LibraryFunction::File(call.parse().ok()?)),
+            ["Capture", call] => Self::Library(LibraryFunction::Capture(call.parse().ok()?)),
+            ["Cuda", call] => Self::Library(LibraryFunction::Cuda(call.parse().ok()?)),
             [function] => Self::Library(function.parse().ok()?),
             _ => return None,
         })
@@ -348,7 +348,7 @@ impl Intrinsic {
     pub(crate) fn first_arch(self) -> u32 {
         match self {
             Self::Collective(Collective::Multiply(
-                Factors::BFloat16s | Factors::TensorFloats | Factors::Doubles,
+                TensorFactors::BFloat16s | TensorFactors::TensorFloats | TensorFactors::Doubles,
             )) => 800,
             Self::Collective(
                 Collective::MatchAny
@@ -357,7 +357,7 @@ impl Intrinsic {
                 | Collective::Multiply(_),
             ) => 700,
             Self::Collective(Collective::Reduce(_)) => 800,
-            Self::Library(Library::Device(
+            Self::Library(LibraryFunction::Device(
                 DeviceCall::StartCopy
                 | DeviceCall::CommitCopies
                 | DeviceCall::AwaitCopies

@@ -12,7 +12,7 @@ use crate::nvcc::Warning;
 use crate::ops::Op;
 use crate::source::Span;
 use crate::types::{Record, Type, TypeKind};
-use crate::unwinding::Step;
+use crate::unwinding::UnwindStep;
 
 pub type FunctionId = usize;
 pub type GlobalId = usize;
@@ -76,7 +76,7 @@ pub struct Function {
     pub max_threads: Option<u32>,
     pub tuning: Tuning,
     /// What an exception destroys on its way out of the function.
-    pub(crate) steps: Vec<Step>,
+    pub(crate) steps: Vec<UnwindStep>,
 }
 
 impl Function {
@@ -147,7 +147,7 @@ impl Local {
 
 /// The memory in which a global lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Space {
+pub enum GlobalSpace {
     Host,
     Device,
     Constant,
@@ -165,14 +165,14 @@ pub struct Global {
     pub name: Name,
     pub ty: Type,
     pub span: Span,
-    pub space: Space,
-    pub initial: Vec<(u64, Initial)>,
+    pub space: GlobalSpace,
+    pub initial: Vec<(u64, InitialPart)>,
     pub(crate) constant: Option<u64>,
 }
 
 /// Part of what a global holds when the program starts.
 #[derive(Clone, Debug)]
-pub enum Initial {
+pub enum InitialPart {
     Bytes(Vec<u8>),
     Address(GlobalId, i64),
     Function(FunctionId),

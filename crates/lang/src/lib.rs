@@ -31,13 +31,13 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use assist::repair;
-pub use diagnostic::{Cause, Diagnostic};
+pub use diagnostic::{Diagnostic, ErrorCause};
 use diagnostic::{Diagnostics, Error, MAX_SHOWN};
 pub use headers::fetch_libraries_with;
 pub use lexer::Name;
 use lexer::Token;
 pub use nvcc::Warning;
-use parser::Unit;
+use parser::ParsedUnit;
 use prelude::Prelude;
 use source::{FileId, Sources, Span};
 
@@ -47,7 +47,7 @@ pub const MAX_SOURCE_BYTES: usize = 1 << 20;
 pub type IncludeResolver<'a> = &'a dyn Fn(&str, &str) -> Option<(String, String)>;
 
 /// A program's text, and the options that it is compiled with.
-pub struct Input<'a> {
+pub struct CompilerInput<'a> {
     pub name: &'a str,
     pub text: &'a str,
     /// The value of `__CUDA_ARCH__` in device code.
@@ -59,7 +59,7 @@ pub struct Input<'a> {
     pub macros: &'a [String],
 }
 
-impl<'a> Input<'a> {
+impl<'a> CompilerInput<'a> {
     /// A program of one file.
     pub fn new(name: &'a str, text: &'a str, arch: u32) -> Self {
         Self { name, text, arch, include: &|_, _| None, other_files: &[], macros: &[] }
@@ -79,7 +79,7 @@ pub struct Compilation {
 
 /// Compiles a program. If its errors come of damage to pasted text, or of another language, that is
 /// the only error given.
-pub fn compile(input: &Input) -> Compilation {
+pub fn compile(input: &CompilerInput) -> Compilation {
     let mut compiled = compile_as_it_is(input);
     let Err(errors) = &mut compiled.result else { return compiled };
     let text = &compiled.sources.file(FileId::MAIN).text;
@@ -90,7 +90,11 @@ pub fn compile(input: &Input) -> Compilation {
 }
 
 /// The one error that explains all the others in the main file's text, if there is one.
-fn underlying_error(input: &Input, text: &str, errors: &[Diagnostic]) -> Option<Diagnostic> {
+fn underlying_error(
+    input: &CompilerInput,
+    text: &str,
+    errors: &[Diagnostic],
+) -> Option<Diagnostic> {
     let span =
         |at: Range<usize>| Span { file: FileId::MAIN, start: at.start as u32, end: at.end as u32 };
     if let Some((at, language)) = repair::other_language(text) {
@@ -98,12 +102,12 @@ fn underlying_error(input: &Input, text: &str, errors: &[Diagnostic]) -> Option<
             span: span(at),
             message: format!("this is {language}"),
             hint: Some("Warpscope runs CUDA C++: paste a `__global__` kernel".into()),
-            cause: Cause::Mistake,
+            cause: ErrorCause::Mistake,
         });
     }
 
     let repair = repair::repair(text)?;
-    let helps = match compile_as_it_is(&Input { text: &repair.text, ..*input }).result {
+    let helps = match compile_as_it_is(&CompilerInput { text: &repair.text, ..*input }).result {
         Ok(_) => true,
         Err(left) => left.len() < errors.len() || left[0].message != errors[0].message,
     };
@@ -111,17 +115,20 @@ fn underlying_error(input: &Input, text: &str, errors: &[Diagnostic]) -> Option<
         span: span(repair.at),
         message: repair.cause,
         hint: None,
-        cause: Cause::Damaged,
+        cause: ErrorCause::Damaged,
     })
 }
 
-fn compile_as_it_is(input: &Input) -> Compilation {
+fn compile_as_it_is(input: &CompilerInput) -> Compilation {
     let mut sources = Sources::of_builtins();
     let result = run_stages(input, &mut sources);
     Compilation { sources, result }
 }
 
-fn run_stages(input: &Input, sources: &mut Sources) -> Result<ir::Program, Vec<Diagnostic>> {
+fn run_stages(
+    input: &CompilerInput,
+    sources: &mut Sources,
+) -> Result<ir::Program, Vec<Diagnostic>> {
     let mut diagnostics = Diagnostics::default();
     for (name, text) in input.files() {
         if let Some(message) = why_unreadable(text) {
@@ -176,7 +183,7 @@ fn parse_files(
     files: Vec<Vec<Token>>,
     prelude: &Rc<Prelude>,
     diagnostics: &mut Diagnostics,
-) -> Vec<Unit> {
+) -> Vec<ParsedUnit> {
     let mut units = Vec::new();
     for tokens in files {
         units.push(parser::parse(prelude.clone(), &tokens, Span::START, diagnostics));

@@ -8,7 +8,7 @@ pub mod narrow_float;
 
 use self::narrow_float::NarrowFloat;
 use crate::ast::BinaryOp;
-use crate::types::Class;
+use crate::types::RegisterClass;
 
 const HALF: NarrowFloat = NarrowFloat::HALF;
 const BFLOAT16: NarrowFloat = NarrowFloat::BFLOAT16;
@@ -46,7 +46,7 @@ bits! {
 }
 
 /// Receives an operation as a plain function, so that it can be inlined into a loop over lanes.
-/// Operands that an operation lacks have the type [`Unused`].
+/// Operands that an operation lacks have the type [`NoOperand`].
 pub trait Apply {
     type Output;
     fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, f: impl Fn(A, B, C) -> R) -> Self::Output;
@@ -54,17 +54,17 @@ pub trait Apply {
 
 /// The type of an operand that an operation lacks.
 #[derive(Clone, Copy)]
-pub struct Unused;
+pub struct NoOperand;
 
-bits! { Unused, false, |_word| Unused, |_value| 0; }
+bits! { NoOperand, false, |_word| NoOperand, |_value| 0; }
 
 /// Makes a closure of three operands of a row that names one, two or three.
 macro_rules! function {
     (($a:ident: $A:ty) $body:block) => {
-        |$a: $A, _: Unused, _: Unused| $body
+        |$a: $A, _: NoOperand, _: NoOperand| $body
     };
     (($a:ident: $A:ty, $b:ident: $B:ty) $body:block) => {
-        |$a: $A, $b: $B, _: Unused| $body
+        |$a: $A, $b: $B, _: NoOperand| $body
     };
     (($a:ident: $A:ty, $b:ident: $B:ty, $c:ident: $C:ty) $body:block) => {
         |$a: $A, $b: $B, $c: $C| $body
@@ -74,6 +74,7 @@ macro_rules! function {
 /// Each row defines one operation per `Name: type` pair, with `T` standing for the type.
 macro_rules! operations {
     ($([$($name:ident: $ty:ty),+] $parameters:tt $body:block)*) => {
+        /// One scalar operation on operands of one type.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
         pub enum Op { $($($name,)+)* }
 
@@ -260,9 +261,9 @@ fn fused_multiply_add(a: f32, b: f32, c: f32) -> f32 {
 }
 
 /// Applies an operation to one set of operands.
-pub struct Once(pub [u64; 3]);
+pub struct ApplyOnce(pub [u64; 3]);
 
-impl Apply for Once {
+impl Apply for ApplyOnce {
     type Output = u64;
 
     #[inline(always)]
@@ -275,7 +276,7 @@ impl Apply for Once {
 impl Op {
     /// The operation on one set of operands. Those it lacks are ignored.
     pub fn evaluate(self, operands: [u64; 3]) -> u64 {
-        self.apply(Once(operands))
+        self.apply(ApplyOnce(operands))
     }
 
     /// The registers that each operand takes.
@@ -321,9 +322,9 @@ impl Op {
     }
 
     /// `None` where C has no such operator for the class.
-    pub(crate) fn binary(op: BinaryOp, class: Class) -> Option<Self> {
+    pub(crate) fn binary(op: BinaryOp, class: RegisterClass) -> Option<Self> {
         use Op::*;
-        // Each list is in the order of `Class`: I32, U32, I64, U64, F32, F64.
+        // Each list is in the order of `RegisterClass`: I32, U32, I64, U64, F32, F64.
         let by_class: &[Op] = match op {
             BinaryOp::Add => &[Add32, Add32, Add64, Add64, AddF32, AddF64],
             BinaryOp::Sub => &[Sub32, Sub32, Sub64, Sub64, SubF32, SubF64],
@@ -347,9 +348,9 @@ impl Op {
     }
 
     /// `None` where the bits stay as they are.
-    pub(crate) fn conversion(from: Class, to: Class) -> Option<Self> {
-        use Class::*;
+    pub(crate) fn conversion(from: RegisterClass, to: RegisterClass) -> Option<Self> {
         use Op::*;
+        use RegisterClass::*;
         Some(match (from, to) {
             (I32 | U32, I32 | U32) | (I64 | U64, I64 | U64) | (F32, F32) | (F64, F64) => {
                 return None;

@@ -15,7 +15,7 @@ use crate::source::FileId;
 
 /// What an outermost part of a source is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum ItemRole {
     /// `#define` or `#undef`.
     Macro,
     Directive,
@@ -33,7 +33,7 @@ pub struct Item {
     /// The item's text, with the comments and blank lines before it.
     pub range: Range<usize>,
     pub name: String,
-    pub role: Role,
+    pub role: ItemRole,
     /// The item's lines from `#if` to `#endif`, which may pair with others outside it.
     pub conditionals: Vec<Range<usize>>,
     /// The item's tokens, without the directives within it and the arms that those leave out.
@@ -80,7 +80,8 @@ fn first_item(tokens: &[Token], macros: &[String]) -> (Vec<Token>, usize) {
 
     let mut own: Vec<Token> = Vec::new();
     let mut conditionals = Conditionals::new(macros);
-    let mut ending = Ending { ends_at_brace: tokens[0].is("namespace"), ..Ending::default() };
+    let mut ending =
+        ItemEndFinder { ends_at_brace: tokens[0].is("namespace"), ..ItemEndFinder::default() };
     let mut at = 0;
     let mut end_of_own_arm = None;
     while at < tokens.len() && !(ending.is_reached && conditionals.are_closed()) {
@@ -111,13 +112,13 @@ fn first_item(tokens: &[Token], macros: &[String]) -> (Vec<Token>, usize) {
 
 /// Looks for the `;` or `}` that ends an item.
 #[derive(Default)]
-struct Ending {
+struct ItemEndFinder {
     depth: i32,
     ends_at_brace: bool,
     is_reached: bool,
 }
 
-impl Ending {
+impl ItemEndFinder {
     fn follow(&mut self, earlier: &[Token], token: &Token, next: Option<&Token>) {
         let first = earlier.first().unwrap_or(token);
         let before = earlier.last().unwrap_or(token);
@@ -166,15 +167,15 @@ pub(crate) fn head(tokens: &[Token]) -> &[Token] {
     &tokens[start..end]
 }
 
-fn classify(tokens: &[Token]) -> (String, Role) {
+fn classify(tokens: &[Token]) -> (String, ItemRole) {
     if let [hash, word, name, ..] = tokens
         && hash.is("#")
         && (word.is("define") || word.is("undef"))
     {
-        return (name.text.to_string(), Role::Macro);
+        return (name.text.to_string(), ItemRole::Macro);
     }
     if tokens[0].is("#") {
-        return (String::new(), Role::Directive);
+        return (String::new(), ItemRole::Directive);
     }
 
     let head = head(tokens);
@@ -184,7 +185,7 @@ fn classify(tokens: &[Token]) -> (String, Role) {
 }
 
 /// The role of an item that is no directive.
-fn role(tokens: &[Token], head: &[Token]) -> Role {
+fn role(tokens: &[Token], head: &[Token]) -> ItemRole {
     // A namespace or an `extern "C"` block takes the role of what is inside it.
     let is_group =
         matches!(&*tokens[0].text, "namespace" | "extern") && tokens[tokens.len() - 1].is("}");
@@ -198,13 +199,13 @@ fn role(tokens: &[Token], head: &[Token]) -> Role {
     let suits_both_sides =
         has_any(&["__device__", "constexpr", "const", "typedef", "static_assert"]);
     if has_any(&["__global__"]) {
-        Role::Kernel
+        ItemRole::Kernel
     } else if is_on_gpu && !has_any(&["__host__"]) {
-        Role::Device
+        ItemRole::Device
     } else if is_function && !suits_both_sides {
-        Role::HostFunction
+        ItemRole::HostFunction
     } else {
-        Role::Other
+        ItemRole::Other
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::check::bit_field;
 use crate::contraction;
 use crate::intrinsic::Intrinsic;
-use crate::ir::{Expr, ExprKind, FunctionId, Initial, Program, Side, Space};
+use crate::ir::{Expr, ExprKind, FunctionId, GlobalSpace, InitialPart, Program, Side};
 use crate::ops::Op;
 use crate::types::Scalar;
 
@@ -65,9 +65,10 @@ pub fn copy_for_device(program: &mut Program) -> FunctionId {
 /// The functions that the GPU's variables point to at the start.
 fn pointers_on_device(program: &mut Program) -> impl Iterator<Item = &mut FunctionId> {
     let globals = program.globals.iter_mut();
-    let on_device = globals.filter(|global| !matches!(global.space, Space::Host | Space::Literal));
+    let on_device =
+        globals.filter(|global| !matches!(global.space, GlobalSpace::Host | GlobalSpace::Literal));
     on_device.flat_map(|global| &mut global.initial).filter_map(|(_, initial)| match initial {
-        Initial::Function(id) => Some(id),
+        InitialPart::Function(id) => Some(id),
         _ => None,
     })
 }

@@ -40,7 +40,7 @@ pub enum Scalar {
 /// How a value is held in registers. Narrow integers are kept extended to 32 bits, and narrow
 /// floats as their bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub enum Class {
+pub enum RegisterClass {
     I32,
     U32,
     I64,
@@ -95,22 +95,22 @@ impl Scalar {
         }
     }
 
-    pub fn class(self) -> Class {
+    pub fn class(self) -> RegisterClass {
         match self.promoted() {
-            Self::UInt | Self::Half | Self::BFloat16 => Class::U32,
-            Self::Long | Self::LongLong => Class::I64,
-            Self::ULong | Self::ULongLong => Class::U64,
-            Self::Float => Class::F32,
-            Self::Double => Class::F64,
-            _ => Class::I32,
+            Self::UInt | Self::Half | Self::BFloat16 => RegisterClass::U32,
+            Self::Long | Self::LongLong => RegisterClass::I64,
+            Self::ULong | Self::ULongLong => RegisterClass::U64,
+            Self::Float => RegisterClass::F32,
+            Self::Double => RegisterClass::F64,
+            _ => RegisterClass::I32,
         }
     }
 
     /// The number that an integer's register bits stand for.
     pub fn integer(self, bits: u64) -> i128 {
         match self.class() {
-            Class::I32 => bits as i32 as i128,
-            Class::I64 => bits as i64 as i128,
+            RegisterClass::I32 => bits as i32 as i128,
+            RegisterClass::I64 => bits as i64 as i128,
             _ => bits as i128,
         }
     }

@@ -1,6 +1,6 @@
 //! What lies outside the subset stops a program only if the program uses it.
 
-use crate::diagnostic::{Cause, Diagnostic, Diagnostics, Error, MAX_SHOWN};
+use crate::diagnostic::{Diagnostic, Diagnostics, Error, ErrorCause, MAX_SHOWN};
 use crate::ir::Program;
 use crate::source::Span;
 
@@ -22,7 +22,8 @@ pub fn errors_that_count(
     // An unknown header may have declared any name.
     let has_unknown_header = !unknown_headers.is_empty();
     let is_excusable = |error: &Diagnostic| {
-        error.cause == Cause::Unsupported || error.cause == Cause::Undeclared && has_unknown_header
+        error.cause == ErrorCause::Unsupported
+            || error.cause == ErrorCause::Undeclared && has_unknown_header
     };
     let excused = excused_parts(&found, is_excusable, parts, program);
     let counts = |span: Span| part_of(span, parts).is_none_or(|part| !excused.contains(&part));
@@ -76,7 +77,7 @@ fn in_order_of_showing(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
     errors.sort_by_key(|error| error.span);
     // Other errors are reason enough not to find a `main`.
     if errors.len() > 1 {
-        errors.retain(|error| error.cause != Cause::MissingMain);
+        errors.retain(|error| error.cause != ErrorCause::MissingMain);
     }
     errors.truncate(MAX_SHOWN);
     errors

@@ -14,7 +14,7 @@ const END: LabelId = 2 * FIRST_MADE_UP_LABEL;
 
 /// Where an exception goes from some place in a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Landing {
+pub enum ExceptionLanding {
     /// An index into the function's steps.
     Step(usize),
     Handlers(LabelId),
@@ -23,9 +23,9 @@ pub enum Landing {
 
 /// Destroys one object on an exception's way.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct UnwindStep {
     pub action: Expr,
-    pub next: Landing,
+    pub next: ExceptionLanding,
 }
 
 /// Replaces each [`Intrinsic::Guarded`]. Functions from `first_on_device` on are the GPU's copies.
@@ -97,13 +97,13 @@ struct JumpWriter<'f> {
     flag: Expr,
     locals: &'f mut Vec<Local>,
     /// Each step is written out where it is first needed, and jumped to from then on.
-    steps: Vec<Option<Step>>,
+    steps: Vec<Option<UnwindStep>>,
     /// Some exception leaves the function, which then needs a label at its end.
     leaves: bool,
 }
 
 impl JumpWriter<'_> {
-    fn test_after(&mut self, call: &mut Expr, landing: Landing) {
+    fn test_after(&mut self, call: &mut Expr, landing: ExceptionLanding) {
         let span = call.span;
         let parts =
             [Expr { span, ..self.flag.clone() }, self.unwind(landing, span), build::nothing(span)];
@@ -121,19 +121,19 @@ impl JumpWriter<'_> {
 
     /// Destroys the objects from `landing` on, and then jumps to a handler or the function's end.
     /// The flag is clear meanwhile, because destructors and handlers may make calls of their own.
-    fn unwind(&mut self, mut landing: Landing, span: Span) -> Expr {
+    fn unwind(&mut self, mut landing: ExceptionLanding, span: Span) -> Expr {
         let mark =
             |intrinsic| Expr::new(ExprKind::Intrinsic(intrinsic, Vec::new()), Type::VOID, span);
         let mut actions = vec![build::set(&self.flag, false)];
         let target = loop {
             match landing {
-                Landing::Handlers(label) => break label,
-                Landing::Caller => {
+                ExceptionLanding::Handlers(label) => break label,
+                ExceptionLanding::Caller => {
                     actions.push(build::set(&self.flag, true));
                     self.leaves = true;
                     break END;
                 }
-                Landing::Step(index) => {
+                ExceptionLanding::Step(index) => {
                     let label = END + 1 + index;
                     let Some(step) = self.steps[index].take() else { break label };
                     actions.extend([mark(Intrinsic::Label(label)), step.action]);

@@ -1,6 +1,6 @@
 //! Ways to go through the typed program, for the passes that follow the checker.
 
-use crate::ir::{Expr, ExprKind, FunctionId, Init, Initial, Program, Side, Stmt, StmtKind};
+use crate::ir::{Expr, ExprKind, FunctionId, Init, InitialPart, Program, Side, Stmt, StmtKind};
 
 impl Expr {
     /// The expressions directly inside this one.
@@ -137,7 +137,7 @@ impl Program {
     pub(crate) fn roots(&self) -> Vec<FunctionId> {
         let mut roots = vec![self.entry];
         for (_, initial) in self.globals.iter().flat_map(|global| &global.initial) {
-            if let Initial::Function(id) = initial {
+            if let InitialPart::Function(id) = initial {
                 roots.push(*id);
             }
         }

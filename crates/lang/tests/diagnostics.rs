@@ -2,7 +2,7 @@
 #![cfg(test)]
 
 use proptest::prelude::*;
-use warpscope_lang::{Diagnostic, Input, compile};
+use warpscope_lang::{CompilerInput, Diagnostic, compile};
 
 /// One error, as a person reads it.
 #[derive(Debug, PartialEq)]
@@ -13,7 +13,7 @@ struct ShownError {
 }
 
 fn errors(text: &str) -> Vec<ShownError> {
-    let compiled = compile(&Input::new("main.cu", text, 900));
+    let compiled = compile(&CompilerInput::new("main.cu", text, 900));
     let shown = |error: Diagnostic| ShownError {
         line: compiled.sources.line(error.span),
         message: error.message,

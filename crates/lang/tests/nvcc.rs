@@ -3,10 +3,10 @@
 
 use std::path::Path;
 
-use warpscope_lang::{Input, Warning, compile, nvcc};
+use warpscope_lang::{CompilerInput, Warning, compile, nvcc};
 
-fn input(text: &str) -> Input<'_> {
-    Input::new("main.cu", text, 900)
+fn input(text: &str) -> CompilerInput<'_> {
+    CompilerInput::new("main.cu", text, 900)
 }
 
 #[track_caller]

@@ -2,10 +2,10 @@
 #![cfg(test)]
 
 use warpscope_lang::ir::{Function, Program, Stmt, StmtKind, Unroll};
-use warpscope_lang::{Input, compile};
+use warpscope_lang::{CompilerInput, compile};
 
 fn program(text: &str) -> Program {
-    compile(&Input::new("main.cu", text, 900)).result.unwrap()
+    compile(&CompilerInput::new("main.cu", text, 900)).result.unwrap()
 }
 
 fn function<'p>(program: &'p Program, name: &str) -> &'p Function {

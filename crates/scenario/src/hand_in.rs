@@ -8,7 +8,7 @@ use warpscope_lang::source::plain;
 use warpscope_sim::config::File;
 
 use crate::lesson::{Exercise, is_lesson};
-use crate::{Error, link, plain_prose};
+use crate::{OpenError, link, plain_prose};
 
 const NAME: &str = "// Handed in by: ";
 const ANSWER_TO: &str = "// Answer to: ";
@@ -102,7 +102,7 @@ fn most_like(source: &str, file_name: &str, exercises: &[Exercise]) -> Option<us
 }
 
 /// What a file hands in: itself if it is source, or else each link in it.
-pub fn read(text: &str) -> Vec<Result<HandIn, Error>> {
+pub fn read(text: &str) -> Vec<Result<HandIn, OpenError>> {
     let links = links_in(text);
     let is_cited = |&(at, _): &(usize, String)| is_in_comment(&text[..at]);
     if links.is_empty() || text.contains("__global__") && links.iter().all(is_cited) {

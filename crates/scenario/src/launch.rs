@@ -2,32 +2,32 @@
 
 use std::rc::Rc;
 
-use warpscope_lang::Cause;
-use warpscope_lang::assist::Form;
+use warpscope_lang::ErrorCause;
+use warpscope_lang::assist::LaunchForm;
 use warpscope_lang::outline::mentions;
 use warpscope_lang::source::plain;
 use warpscope_sim::code::Code;
 use warpscope_sim::config::File;
-use warpscope_sim::report::{DiagnosticReport, Place, Report};
+use warpscope_sim::report::{DiagnosticReport, Report, SourcePlace};
 use warpscope_sim::{Refusal, Settings, build_files};
 
 use crate::Scenario;
 
 /// A scenario's files as the compiler gets them, with a `main` from the launch form if need be.
 #[derive(Default)]
-pub struct Program {
+pub struct ProgramFiles {
     /// The files that are compiled.
     pub files: Vec<File>,
     /// The form to show. A slip in the kernel does not take it away.
-    pub form: Option<Form>,
+    pub form: Option<LaunchForm>,
     /// The first file as someone wrote it, if the form's `main` has been added to it.
     own_text: Option<String>,
 }
 
-impl Program {
+impl ProgramFiles {
     pub fn build(
         files: Vec<File>,
-        edited: Option<&Form>,
+        edited: Option<&LaunchForm>,
         settings: &Settings,
     ) -> (Self, Result<Rc<Code>, Refusal>) {
         let built = build_files(&files, settings);
@@ -35,10 +35,11 @@ impl Program {
         let Err(refusal) = &built else { return (program, built) };
         let cause = &refusal.diagnostics[0].cause;
         let has_no_main = || !program.files.iter().any(|file| mentions(&file.text, &["main"]));
-        if *cause == Cause::MissingMain || *cause != Cause::Damaged && has_no_main() {
-            program.form = program.files.first().and_then(|file| Form::of(&file.text, edited));
+        if *cause == ErrorCause::MissingMain || *cause != ErrorCause::Damaged && has_no_main() {
+            program.form =
+                program.files.first().and_then(|file| LaunchForm::of(&file.text, edited));
         }
-        let (Some(form), Cause::MissingMain) = (&program.form, cause) else {
+        let (Some(form), ErrorCause::MissingMain) = (&program.form, cause) else {
             return (program, built);
         };
 
@@ -54,7 +55,7 @@ impl Program {
     }
 
     /// Whether a place is in the added `main`.
-    pub(crate) fn is_added(&self, place: &Place) -> bool {
+    pub(crate) fn is_added(&self, place: &SourcePlace) -> bool {
         let last_line = |text: &String| text.trim_end().lines().count() as u32;
         place.in_main_file && self.own_text.as_ref().is_some_and(|own| place.line > last_line(own))
     }
@@ -71,7 +72,7 @@ impl Program {
     pub fn blame_form(&self, mut report: Report) -> Report {
         let (Some(form), Some(own_text)) = (&self.form, &self.own_text) else { return report };
         let last_line = own_text.trim_end().lines().count() as u32;
-        let is_added = |place: &Place| self.is_added(place);
+        let is_added = |place: &SourcePlace| self.is_added(place);
 
         // The first error in the form is the cause of any others there.
         let first_in_form = report.errors().into_iter().find(|error| is_added(&error.place));
@@ -96,7 +97,11 @@ impl Program {
     }
 }
 
-fn as_error_in_form(error: &DiagnosticReport, form: &Form, own_text: &str) -> DiagnosticReport {
+fn as_error_in_form(
+    error: &DiagnosticReport,
+    form: &LaunchForm,
+    own_text: &str,
+) -> DiagnosticReport {
     let field = form.field_at(own_text, error.place.line, error.place.column);
     let field = field.map_or(String::new(), |field| format!(", for {field}"));
     DiagnosticReport {
@@ -127,7 +132,8 @@ fn without_lines_after(last_line: u32, sentence: &str) -> String {
 impl Scenario {
     /// This scenario with the launch form written as a `main`, if it has no other.
     pub fn with_main(self) -> Self {
-        let (program, _) = Program::build(self.files, self.form.as_ref(), &self.config.settings());
+        let (program, _) =
+            ProgramFiles::build(self.files, self.form.as_ref(), &self.config.settings());
         Self { files: program.files, ..self }
     }
 }

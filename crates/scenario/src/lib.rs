@@ -11,12 +11,12 @@ pub mod scale_down;
 pub mod stored;
 
 use serde::{Deserialize, Serialize};
-use warpscope_lang::assist::Form;
+use warpscope_lang::assist::LaunchForm;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
 use warpscope_watch::{Anchor, Looks};
 
-use self::progress::Progress;
+use self::progress::LessonProgress;
 
 /// A program, how to run it, and what to show of the run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub struct Scenario {
     /// The file in the editor.
     pub open_file: usize,
     /// The launch form of a kernel without `main`, once someone has changed it.
-    pub form: Option<Form>,
+    pub form: Option<LaunchForm>,
     pub config: Config,
     /// A second run, shown beside the first.
     pub compare: Option<Config>,
@@ -50,7 +50,7 @@ pub struct Scenario {
 pub struct LessonVisit {
     /// The lesson's files. There are none if the page's address names the lesson.
     pub files: Vec<File>,
-    pub progress: Progress,
+    pub progress: LessonProgress,
 }
 
 /// The picture of a run that is on show.
@@ -91,7 +91,7 @@ impl Scenario {
 
 /// Why a link or a draft cannot be opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub enum Error {
+pub enum OpenError {
     #[strum(serialize = "this link is cut off or damaged; ask for it again, or copy all of it")]
     Damaged,
     #[strum(

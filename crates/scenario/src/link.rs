@@ -5,15 +5,15 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use percent_encoding::percent_decode_str;
 
-use crate::{Error, Scenario, stored};
+use crate::{OpenError, Scenario, stored};
 
 const MAX_BYTES: usize = 2 << 20;
 
 /// A link to the page at `base`, without whatever query or fragment that had.
-pub fn make(scenario: &Scenario, base: &str, query: &str) -> Result<String, Error> {
+pub fn make(scenario: &Scenario, base: &str, query: &str) -> Result<String, OpenError> {
     let (version, json) = stored::write(scenario);
     if json.len() > MAX_BYTES {
-        return Err(Error::TooLarge);
+        return Err(OpenError::TooLarge);
     }
     let packed =
         URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), 9));
@@ -31,15 +31,20 @@ pub(crate) fn unwrapped(text: &str) -> String {
 }
 
 /// Reads a whole link, or just its fragment.
-pub fn open(link: &str) -> Result<Scenario, Error> {
+pub fn open(link: &str) -> Result<Scenario, OpenError> {
     let fragment = unwrapped(link.rsplit('#').next().unwrap_or_default());
     let mut parts = fragment.split('.');
-    let version = parts.next().and_then(|version| version.parse().ok()).ok_or(Error::Damaged)?;
+    let version =
+        parts.next().and_then(|version| version.parse().ok()).ok_or(OpenError::Damaged)?;
     stored::check_version(version)?;
     let packed =
-        URL_SAFE_NO_PAD.decode(parts.next().unwrap_or_default()).or(Err(Error::Damaged))?;
+        URL_SAFE_NO_PAD.decode(parts.next().unwrap_or_default()).or(Err(OpenError::Damaged))?;
     let json = decompress_to_vec_zlib_with_limit(&packed, MAX_BYTES).map_err(|error| {
-        if error.status == TINFLStatus::HasMoreOutput { Error::TooLarge } else { Error::Damaged }
+        if error.status == TINFLStatus::HasMoreOutput {
+            OpenError::TooLarge
+        } else {
+            OpenError::Damaged
+        }
     })?;
-    stored::read(version, str::from_utf8(&json).or(Err(Error::Damaged))?)
+    stored::read(version, str::from_utf8(&json).or(Err(OpenError::Damaged))?)
 }

@@ -6,18 +6,18 @@ use warpscope_sim::code::Code;
 use warpscope_sim::report::DiagnosticReport;
 use warpscope_sim::{Settings, with_input};
 
-use crate::launch::Program;
+use crate::launch::ProgramFiles;
 
 /// What nvcc would refuse in a program, and how to mend that.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Advice {
+pub struct NvccAdvice {
     pub warnings: Vec<DiagnosticReport>,
-    pub fix: Option<Fix>,
+    pub fix: Option<NvccFix>,
 }
 
 /// A change to the first file that makes nvcc build it.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Fix {
+pub struct NvccFix {
     /// The first file as it was compiled, with the launch form's `main`.
     pub before: String,
     pub after: String,
@@ -25,8 +25,8 @@ pub struct Fix {
     pub for_editor: Option<String>,
 }
 
-impl Advice {
-    pub fn new(program: &Program, code: &Code, settings: &Settings) -> Self {
+impl NvccAdvice {
+    pub fn new(program: &ProgramFiles, code: &Code, settings: &Settings) -> Self {
         if code.program.warnings.is_empty() {
             return Self::default();
         }
@@ -38,12 +38,12 @@ impl Advice {
         let before = program.files[0].text.clone();
         let after = with_input(&program.files, settings, buildable);
         let for_editor = program.without_added_main(&after).filter(|_| !warnings.is_empty());
-        let fix = (after != before).then_some(Fix { before, after, for_editor });
+        let fix = (after != before).then_some(NvccFix { before, after, for_editor });
         Self { warnings, fix }
     }
 
     /// The fix, unless the file has changed since it was worked out.
-    pub fn fix_for(&self, first_file: &str) -> Option<&Fix> {
+    pub fn fix_for(&self, first_file: &str) -> Option<&NvccFix> {
         self.fix.as_ref().filter(|fix| fix.before == first_file)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 /// can gain some without upsetting this.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Progress {
+pub struct LessonProgress {
     pub step: String,
     /// The option chosen in each step that has a prediction.
     pub predictions: BTreeMap<String, String>,
@@ -34,12 +34,12 @@ pub struct Progress {
 
 /// Where the answer to one exercise is kept.
 #[derive(Clone, Copy)]
-pub enum Slot<'s> {
+pub enum AnswerSlot<'s> {
     First,
     Later(&'s str),
 }
 
-impl Progress {
+impl LessonProgress {
     pub fn read(stored: &str) -> Option<Self> {
         let (_, json) =
             stored.split_once(' ').filter(|(version, _)| matches!(*version, "1" | "2" | "3"))?;
@@ -59,24 +59,26 @@ impl Progress {
         format!("{version} {}", serde_json::to_string(self).unwrap_or_default())
     }
 
-    pub fn answer_in(&self, slot: Slot) -> Option<&String> {
+    pub fn answer_in(&self, slot: AnswerSlot) -> Option<&String> {
         match slot {
-            Slot::First => self.answer.as_ref(),
-            Slot::Later(step) => self.later_answers.get(step),
+            AnswerSlot::First => self.answer.as_ref(),
+            AnswerSlot::Later(step) => self.later_answers.get(step),
         }
     }
 
     /// Sets an exercise's answer, and gives the one that was there.
-    pub fn set_answer(&mut self, slot: Slot, answer: Option<String>) -> Option<String> {
+    pub fn set_answer(&mut self, slot: AnswerSlot, answer: Option<String>) -> Option<String> {
         match (slot, answer) {
-            (Slot::First, answer) => std::mem::replace(&mut self.answer, answer),
-            (Slot::Later(step), Some(answer)) => self.later_answers.insert(step.into(), answer),
-            (Slot::Later(step), None) => self.later_answers.remove(step),
+            (AnswerSlot::First, answer) => std::mem::replace(&mut self.answer, answer),
+            (AnswerSlot::Later(step), Some(answer)) => {
+                self.later_answers.insert(step.into(), answer)
+            }
+            (AnswerSlot::Later(step), None) => self.later_answers.remove(step),
         }
     }
 
     /// Gives an exercise another answer, and keeps the one that it had.
-    pub fn replace_answer(&mut self, slot: Slot, answer: Option<String>) {
+    pub fn replace_answer(&mut self, slot: AnswerSlot, answer: Option<String>) {
         let replaced = self.set_answer(slot, answer);
         self.keep_earlier(slot, replaced);
     }
@@ -88,7 +90,7 @@ impl Progress {
         }
     }
 
-    fn keep_earlier(&mut self, slot: Slot, answer: Option<String>) {
+    fn keep_earlier(&mut self, slot: AnswerSlot, answer: Option<String>) {
         let Some(answer) = answer.filter(|answer| !answer.trim().is_empty()) else { return };
         if self.answer_in(slot) != Some(&answer) && !self.earlier_answers.contains(&answer) {
             self.earlier_answers.insert(0, answer);
@@ -114,17 +116,17 @@ impl Progress {
             self.earn_rank(step, rank.clone());
         }
 
-        let mut is_fork = self.merge_answer(Slot::First, base, changed);
+        let mut is_fork = self.merge_answer(AnswerSlot::First, base, changed);
         for step in base.later_answers.keys().chain(changed.later_answers.keys()) {
-            is_fork |= self.merge_answer(Slot::Later(step), base, changed);
+            is_fork |= self.merge_answer(AnswerSlot::Later(step), base, changed);
         }
         for answer in changed.earlier_answers.iter().rev() {
-            self.keep_earlier(Slot::First, Some(answer.clone()));
+            self.keep_earlier(AnswerSlot::First, Some(answer.clone()));
         }
         is_fork
     }
 
-    fn merge_answer(&mut self, slot: Slot, base: &Self, changed: &Self) -> bool {
+    fn merge_answer(&mut self, slot: AnswerSlot, base: &Self, changed: &Self) -> bool {
         let stored = self.answer_in(slot);
         let seen = base.answer_in(slot);
         let own = changed.answer_in(slot);

@@ -11,7 +11,7 @@ use warpscope_lang::outline::{NamedNumber, named_numbers, set_constant};
 use warpscope_lang::source::plain;
 use warpscope_sim::code::Code;
 use warpscope_sim::event::Unobserved;
-use warpscope_sim::{Machine, Settings, Status};
+use warpscope_sim::{Machine, MachineStatus, Settings};
 
 /// A trial that looks for the numbers that matter may take this much work: a tenth of a second.
 const TRIAL_WORK: u64 = 25_000_000;
@@ -48,7 +48,7 @@ pub fn set_value(text: &str, name: &str, value: &str) -> Option<String> {
 
 /// What the trials are looking for.
 #[derive(Clone, Copy)]
-enum Stage {
+enum SearchStage {
     /// All numbers are cut to the size at this place in [`SMALL_SIZES`].
     Shrinking(usize),
     /// The numbers with this value have it back.
@@ -61,18 +61,18 @@ enum Stage {
 type Halvings = Vec<u32>;
 
 /// The search for a smaller size, which works in slices.
-pub struct Search {
+pub struct SizeSearch {
     text: String,
     settings: Settings,
     numbers: Vec<NamedNumber>,
-    stage: Stage,
+    stage: SearchStage,
     tried: Halvings,
     trial: Option<Machine>,
     /// The latest trial that ended in time, and its work.
     best: Option<(Halvings, u64)>,
 }
 
-impl Search {
+impl SizeSearch {
     /// Starts a search in `text`, which is that of the first file.
     pub fn new(text: &str, settings: Settings) -> Self {
         let text = plain(text);
@@ -84,7 +84,15 @@ impl Search {
         }
         let tried = numbers.iter().map(|number| halvings_to(number, SMALL_SIZES[0])).collect();
         let settings = Settings { patience: 1, ..settings };
-        Self { text, settings, numbers, stage: Stage::Shrinking(0), tried, trial: None, best: None }
+        Self {
+            text,
+            settings,
+            numbers,
+            stage: SearchStage::Shrinking(0),
+            tried,
+            trial: None,
+            best: None,
+        }
     }
 
     /// Works on, and at the end gives the result, if there is one. `build` makes a program of
@@ -98,9 +106,10 @@ impl Search {
             let code = build(&self.scaled(&self.tried).text);
             self.trial = code.map(|code| Machine::new(code, self.settings.clone()));
         }
-        let most = if matches!(self.stage, Stage::Growing) { OFFERED_WORK } else { TRIAL_WORK };
+        let most =
+            if matches!(self.stage, SearchStage::Growing) { OFFERED_WORK } else { TRIAL_WORK };
         if let Some(machine) = &mut self.trial
-            && machine.run(work, &mut Unobserved) == Status::Running
+            && machine.run(work, &mut Unobserved) == MachineStatus::Running
             && machine.work < most
         {
             return None;
@@ -117,8 +126,8 @@ impl Search {
     /// fail, but in the end it must not.
     fn has_ended_well(&self, machine: &Machine) -> bool {
         match (machine.status(), self.stage) {
-            (Status::Exited(code), Stage::Growing) => code == 0,
-            (Status::Exited(_), _) => true,
+            (MachineStatus::Exited(code), SearchStage::Growing) => code == 0,
+            (MachineStatus::Exited(_), _) => true,
             _ => false,
         }
     }
@@ -130,15 +139,15 @@ impl Search {
             self.best = Some((self.tried.clone(), work));
         }
         match (self.stage, work) {
-            (Stage::Shrinking(place), None) => {
+            (SearchStage::Shrinking(place), None) => {
                 let Some(&small) = SMALL_SIZES.get(place + 1) else { return false };
-                self.stage = Stage::Shrinking(place + 1);
+                self.stage = SearchStage::Shrinking(place + 1);
                 self.tried = self.numbers.iter().map(|number| halvings_to(number, small)).collect();
                 true
             }
-            (Stage::Shrinking(_), Some(_)) => self.restore_above(0),
-            (Stage::Restoring(size), _) => self.restore_above(size),
-            (Stage::Growing, work) => {
+            (SearchStage::Shrinking(_), Some(_)) => self.restore_above(0),
+            (SearchStage::Restoring(size), _) => self.restore_above(size),
+            (SearchStage::Growing, work) => {
                 let Some((work, earlier_work)) = work.zip(earlier_work) else { return false };
                 let expected = work.saturating_mul(work) / earlier_work.max(1);
                 expected <= OFFERED_WORK && self.grow()
@@ -153,7 +162,7 @@ impl Search {
         let cut = self.numbers.iter().zip(&self.tried).filter(|(_, halvings)| **halvings > 0);
         let Some(size) = cut.map(|(number, _)| magnitude(number)).filter(|&size| size > done).min()
         else {
-            self.stage = Stage::Growing;
+            self.stage = SearchStage::Growing;
             return self.grow();
         };
         for (number, halvings) in self.numbers.iter().zip(&mut self.tried) {
@@ -161,7 +170,7 @@ impl Search {
                 *halvings = 0;
             }
         }
-        self.stage = Stage::Restoring(size);
+        self.stage = SearchStage::Restoring(size);
         true
     }
 

@@ -6,15 +6,15 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
-use warpscope_lang::assist::{Argument, Form};
+use warpscope_lang::assist::{FormArgument, LaunchForm};
 use warpscope_sim::config::{Config, File, Hold, Knob, Regroup};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::input::{DataFile, ProgramInput};
-use warpscope_watch::{Anchor, Cell, Looks, Shape};
+use warpscope_watch::{Anchor, ArrayShape, Cell, Looks};
 
-use crate::progress::Progress;
-use crate::{Error, LessonVisit, Scenario};
+use crate::progress::LessonProgress;
+use crate::{LessonVisit, OpenError, Scenario};
 
 const NEWEST_VERSION: u32 = 2;
 
@@ -120,11 +120,11 @@ struct StoredRun {
     holds: Vec<(StoredWarp, u32, u32)>,
 }
 
-pub fn check_version(version: u32) -> Result<(), Error> {
+pub fn check_version(version: u32) -> Result<(), OpenError> {
     match version {
-        0 => Err(Error::Damaged),
+        0 => Err(OpenError::Damaged),
         1..=NEWEST_VERSION => Ok(()),
-        _ => Err(Error::Newer),
+        _ => Err(OpenError::Newer),
     }
 }
 
@@ -153,12 +153,12 @@ pub fn write(scenario: &Scenario) -> (u32, String) {
     (version, serde_json::to_string(&stored).unwrap_or_default())
 }
 
-pub fn read(version: u32, json: &str) -> Result<Scenario, Error> {
+pub fn read(version: u32, json: &str) -> Result<Scenario, OpenError> {
     const MAX_FILES: usize = 1000;
     check_version(version)?;
-    let stored: Stored = serde_json::from_str(json).or(Err(Error::Damaged))?;
+    let stored: Stored = serde_json::from_str(json).or(Err(OpenError::Damaged))?;
     if !(1..=MAX_FILES).contains(&stored.files.len()) {
-        return Err(Error::Damaged);
+        return Err(OpenError::Damaged);
     }
     Ok(Scenario {
         open_file: stored.more.file.min(stored.files.len() - 1),
@@ -207,9 +207,9 @@ fn write_input(input: &ProgramInput) -> (String, String, Files) {
 
 fn read_input(
     (arguments, standard_input, files): (String, String, Files),
-) -> Result<ProgramInput, Error> {
+) -> Result<ProgramInput, OpenError> {
     let decode = |(name, text)| {
-        let bytes = URL_SAFE_NO_PAD.decode(text).or(Err(Error::Damaged))?;
+        let bytes = URL_SAFE_NO_PAD.decode(text).or(Err(OpenError::Damaged))?;
         Ok(DataFile { name, bytes: bytes.into() })
     };
     let files = files.into_iter().map(decode).collect::<Result<_, _>>()?;
@@ -220,14 +220,14 @@ fn write_visit(visit: &LessonVisit) -> (Files, String) {
     (write_files(&visit.files), visit.progress.write())
 }
 
-fn read_visit((files, progress): (Files, String)) -> Result<LessonVisit, Error> {
-    let progress = Progress::read(&progress).ok_or(Error::Damaged)?;
+fn read_visit((files, progress): (Files, String)) -> Result<LessonVisit, OpenError> {
+    let progress = LessonProgress::read(&progress).ok_or(OpenError::Damaged)?;
     Ok(LessonVisit { files: read_files(files), progress })
 }
 
 fn write_looks(looks: &Looks) -> Option<StoredLooks> {
     let looks = Some(Looks { wrong: None, ..looks.clone() }).filter(|looks| !is_default(looks))?;
-    let shape = |Shape { array, columns, channels }| (array, columns, channels);
+    let shape = |ArrayShape { array, columns, channels }| (array, columns, channels);
     Some(StoredLooks {
         colour: looks.colouring.to_string(),
         array: looks.array,
@@ -240,7 +240,7 @@ fn write_looks(looks: &Looks) -> Option<StoredLooks> {
 }
 
 fn read_looks(stored: StoredLooks) -> Looks {
-    let shape = |(array, columns, channels)| Shape { array, columns, channels };
+    let shape = |(array, columns, channels)| ArrayShape { array, columns, channels };
     Looks {
         colouring: stored.colour.parse().unwrap_or_default(),
         array: stored.array,
@@ -253,18 +253,33 @@ fn read_looks(stored: StoredLooks) -> Looks {
     }
 }
 
-fn write_form(form: Form) -> StoredForm {
-    let write = |Argument { name, ty, length, value, .. }| (name, ty, length, value);
+fn write_form(form: LaunchForm) -> StoredForm {
+    let write = |FormArgument { name, ty, length, value, .. }| (name, ty, length, value);
     let arguments = form.arguments.into_iter().map(write).collect();
     (form.kernel, form.template, form.shared_bytes, form.blocks, form.threads, arguments)
 }
 
 /// Reads a launch form. What is left out here is worked out from the source again.
-fn read_form((kernel, template, shared_bytes, blocks, threads, arguments): StoredForm) -> Form {
-    let read =
-        |(name, ty, length, value)| Argument { name, ty, length, value, ..Argument::default() };
+fn read_form(
+    (kernel, template, shared_bytes, blocks, threads, arguments): StoredForm,
+) -> LaunchForm {
+    let read = |(name, ty, length, value)| FormArgument {
+        name,
+        ty,
+        length,
+        value,
+        ..FormArgument::default()
+    };
     let arguments = arguments.into_iter().map(read).collect();
-    Form { kernel, template, shared_bytes, blocks, threads, arguments, ..Form::default() }
+    LaunchForm {
+        kernel,
+        template,
+        shared_bytes,
+        blocks,
+        threads,
+        arguments,
+        ..LaunchForm::default()
+    }
 }
 
 fn write_warp(WarpId { launch, block, warp }: WarpId) -> StoredWarp {
@@ -293,10 +308,10 @@ fn write_run(config: &Config) -> StoredRun {
     }
 }
 
-fn read_run(run: StoredRun) -> Result<Config, Error> {
+fn read_run(run: StoredRun) -> Result<Config, OpenError> {
     Ok(Config {
         // A GPU that we do not know was added after this version.
-        preset: run.gpu.parse().or(Err(Error::Newer))?,
+        preset: run.gpu.parse().or(Err(OpenError::Newer))?,
         seed: run.seed,
         edits: KNOBS
             .iter()

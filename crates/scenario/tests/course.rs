@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use support::{open, read};
-use warpscope_scenario::lesson::{self, Exercise, Lesson, Node, Tag};
+use warpscope_scenario::lesson::{self, Exercise, Lesson, MarkdownNode, MarkdownTag};
 use warpscope_sim::sorted;
 
 const COURSE: &str = include_str!("../../../static/lessons/course.txt");
@@ -40,9 +40,9 @@ fn check_each(check: fn(&str, &str) -> Vec<String>) {
     assert!(problems.is_empty(), "{}", problems.join("\n"));
 }
 
-fn linked_lessons(node: &Node, folders: &mut BTreeSet<String>) {
-    let Node::Element(tag, children) = node else { return };
-    if let Tag::Lesson(folder) = tag {
+fn linked_lessons(node: &MarkdownNode, folders: &mut BTreeSet<String>) {
+    let MarkdownNode::Element(tag, children) = node else { return };
+    if let MarkdownTag::Lesson(folder) = tag {
         folders.insert(folder.clone());
     }
     for child in children {

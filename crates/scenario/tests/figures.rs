@@ -1,7 +1,9 @@
 //! Figures and formulas in a lesson's text.
 #![cfg(test)]
 
-use warpscope_scenario::lesson::{self, Lesson, Node, Tag, bytes_of_file, file_of_bytes};
+use warpscope_scenario::lesson::{
+    self, Lesson, MarkdownNode, MarkdownTag, bytes_of_file, file_of_bytes,
+};
 use warpscope_sim::config::File;
 
 fn markdown(text: &str) -> File {
@@ -9,11 +11,11 @@ fn markdown(text: &str) -> File {
 }
 
 /// Every element of the first step, outermost first.
-fn tags(lesson: &Lesson) -> Vec<Tag> {
+fn tags(lesson: &Lesson) -> Vec<MarkdownTag> {
     let mut tags = Vec::new();
     let mut waiting: Vec<_> = lesson.steps[0].text.iter().rev().collect();
     while let Some(node) = waiting.pop() {
-        if let Node::Element(tag, children) = node {
+        if let MarkdownNode::Element(tag, children) = node {
             tags.push(tag.clone());
             waiting.extend(children.iter().rev());
         }
@@ -23,7 +25,8 @@ fn tags(lesson: &Lesson) -> Vec<Tag> {
 
 fn math_elements(text: &str) -> Vec<String> {
     let tags = tags(&Lesson::prepare(&[markdown(text)]).unwrap()).into_iter();
-    tags.filter_map(|tag| if let Tag::Math(name, _) = tag { Some(name) } else { None }).collect()
+    tags.filter_map(|tag| if let MarkdownTag::Math(name, _) = tag { Some(name) } else { None })
+        .collect()
 }
 
 #[test]
@@ -36,7 +39,10 @@ fn a_formula_becomes_mathml() {
 fn dollars_that_are_no_formula_stay_text() {
     for text in ["From $5 to $10.", "Either $5/$10.", r"A $\nonsense{x}$ here."] {
         let lesson = Lesson::prepare(&[markdown(text)]).unwrap();
-        assert_eq!((tags(&lesson), lesson.steps[0].text[0].text()), (vec![Tag::P], text.into()));
+        assert_eq!(
+            (tags(&lesson), lesson.steps[0].text[0].text()),
+            (vec![MarkdownTag::P], text.into())
+        );
         assert_eq!(lesson.warnings.len(), usize::from(text.contains("nonsense")));
     }
 }
@@ -49,11 +55,11 @@ fn a_formula_holds_no_markup_and_no_style() {
     );
     for tag in tags(&Lesson::prepare(&[markdown(text)]).unwrap()) {
         match tag {
-            Tag::Math(name, attributes) => {
+            MarkdownTag::Math(name, attributes) => {
                 assert!(name.starts_with('m'));
                 assert!(attributes.iter().all(|(name, _)| name != "style" && name != "href"));
             }
-            other => assert!(matches!(other, Tag::P | Tag::Formula(_))),
+            other => assert!(matches!(other, MarkdownTag::P | MarkdownTag::Formula(_))),
         }
     }
     let deep = format!("${}x{}$", "{".repeat(450), "}".repeat(450));
@@ -71,8 +77,8 @@ fn a_figure_travels_with_its_lesson() {
 
     let lesson = Lesson::prepare(&published).unwrap();
     let addresses = ["data:image/png;base64,iVAA/w==", "data:image/svg+xml;base64,PHN2Zy8+"];
-    assert_eq!(tags(&lesson)[1..3], addresses.map(|address| Tag::Img(address.into())));
-    assert_eq!(tags(&lesson)[3..], [Tag::Span]);
+    assert_eq!(tags(&lesson)[1..3], addresses.map(|address| MarkdownTag::Img(address.into())));
+    assert_eq!(tags(&lesson)[3..], [MarkdownTag::Span]);
     assert_eq!(lesson.warnings, ["the figure `../c.svg` is missing"]);
     assert_eq!(lesson::named_files(&files[0]).len(), 2);
 }

@@ -5,7 +5,7 @@ mod support;
 
 use support::{open, read};
 use warpscope_scenario::hand_in::{self, HandIn};
-use warpscope_scenario::lesson::{self, EarnedPoints, Exercise, Lesson, Share, Verdict};
+use warpscope_scenario::lesson::{self, EarnedPoints, Exercise, GradingShare, Lesson, Verdict};
 use warpscope_sim::config::File;
 
 const SUM: usize = 0;
@@ -199,7 +199,7 @@ fn a_larger_budget_lets_a_longer_run_end() {
 fn shares_of_the_work_give_the_same_verdict() {
     let sum = exercise(SUM);
     let answer = solution_with("sum", "i < n", "i < min(n, 1024)");
-    let trials = [2, 0, 1].map(|index| sum.try_share(&answer, Share { index, count: 3 }));
+    let trials = [2, 0, 1].map(|index| sum.try_share(&answer, GradingShare { index, count: 3 }));
     assert_eq!(sum.conclude(&answer, trials.concat()), sum.grade(&answer));
 }
 

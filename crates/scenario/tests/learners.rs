@@ -1,10 +1,10 @@
 //! What learners store and hand in.
 #![cfg(test)]
 
-use warpscope_lang::assist::Form;
+use warpscope_lang::assist::LaunchForm;
 use warpscope_scenario::hand_in::{self, HandIn};
-use warpscope_scenario::launch::Program;
-use warpscope_scenario::progress::Progress;
+use warpscope_scenario::launch::ProgramFiles;
+use warpscope_scenario::progress::LessonProgress;
 use warpscope_scenario::{Scenario, link};
 use warpscope_sim::config::{Config, File};
 
@@ -12,25 +12,25 @@ use warpscope_sim::config::{Config, File};
 fn progress_of_version_1_opens() {
     let stored =
         r#"1 {"step":"B","predictions":{"A":"All of it"},"answer":"x","is_done":true,"name":"n"}"#;
-    let progress = Progress::read(stored).unwrap();
+    let progress = LessonProgress::read(stored).unwrap();
     assert_eq!((&*progress.predictions["A"], progress.answer.as_deref()), ("All of it", Some("x")));
     assert_eq!(progress.write(), stored);
 }
 
 #[test]
 fn two_tabs_progress_merges() {
-    let base = Progress::default();
-    let mut stored = Progress { answer: Some("first".into()), is_done: true, ..base.clone() };
-    assert!(!stored.merge(&base, &Progress { step: "B".into(), ..base.clone() }));
+    let base = LessonProgress::default();
+    let mut stored = LessonProgress { answer: Some("first".into()), is_done: true, ..base.clone() };
+    assert!(!stored.merge(&base, &LessonProgress { step: "B".into(), ..base.clone() }));
     assert_eq!(
         (stored.answer.as_deref(), stored.is_done, &*stored.step),
         (Some("first"), true, "B")
     );
 
-    assert!(stored.merge(&base, &Progress { answer: Some("second".into()), ..base.clone() }));
+    assert!(stored.merge(&base, &LessonProgress { answer: Some("second".into()), ..base.clone() }));
     assert_eq!(stored.answer.as_deref(), Some("second"));
     assert_eq!(stored.earlier_answers, ["first"]);
-    assert_eq!(Progress::read(&stored.write()), Some(stored));
+    assert_eq!(LessonProgress::read(&stored.write()), Some(stored));
 }
 
 fn handed_in(name: &str) -> (String, HandIn) {
@@ -67,11 +67,12 @@ const KERNEL: &str = "__global__ void k(int *p, int n) {\n    p[threadIdx.x] = n
 
 #[test]
 fn a_bad_field_of_the_launch_form_is_named() {
-    let error_with = |edit: fn(&mut Form)| {
-        let mut form = Form::of(KERNEL, None).unwrap();
+    let error_with = |edit: fn(&mut LaunchForm)| {
+        let mut form = LaunchForm::of(KERNEL, None).unwrap();
         edit(&mut form);
         let settings = Config::default().settings();
-        let (program, built) = Program::build(vec![File::main(KERNEL)], Some(&form), &settings);
+        let (program, built) =
+            ProgramFiles::build(vec![File::main(KERNEL)], Some(&form), &settings);
         let errors = program.blame_form(built.err().unwrap().report()).diagnostics;
         assert_eq!((errors.len(), errors[0].line), (1, 0));
         errors[0].message.clone()
@@ -88,7 +89,7 @@ fn a_bad_field_of_the_launch_form_is_named() {
 
 #[test]
 fn a_form_follows_its_kernel_to_a_new_name_and_yields_to_a_main() {
-    let form = Form { threads: "48".into(), ..Form::of(KERNEL, None).unwrap() };
+    let form = LaunchForm { threads: "48".into(), ..LaunchForm::of(KERNEL, None).unwrap() };
     let whole = |text: &str| {
         let scenario = Scenario { form: Some(form.clone()), ..Scenario::of_source(text) };
         let opened = link::open(&link::make(&scenario, "", "").unwrap()).unwrap();

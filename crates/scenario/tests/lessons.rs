@@ -6,7 +6,7 @@ mod support;
 use support::open;
 
 use warpscope_scenario::hand_in;
-use warpscope_scenario::lesson::{self, Check, Exercise, Lesson, Node, Tag};
+use warpscope_scenario::lesson::{self, Exercise, GoalCheck, Lesson, MarkdownNode, MarkdownTag};
 use warpscope_sim::config::{Config, File};
 
 fn edited(from: &str, to: &str) -> Vec<File> {
@@ -76,12 +76,15 @@ fn text_stays_text() {
     let text = Lesson::prepare(&files).unwrap().steps.remove(0).text;
     assert_eq!(
         text[0],
-        Node::Element(Tag::P, vec![Node::Text("<script>alert(1)</script>\n".into())])
+        MarkdownNode::Element(
+            MarkdownTag::P,
+            vec![MarkdownNode::Text("<script>alert(1)</script>\n".into())]
+        )
     );
-    let Node::Element(_, parts) = &text[1] else { panic!() };
-    let links = parts
-        .iter()
-        .filter_map(|part| if let Node::Element(Tag::A(to), _) = part { Some(to) } else { None });
+    let MarkdownNode::Element(_, parts) = &text[1] else { panic!() };
+    let links = parts.iter().filter_map(|part| {
+        if let MarkdownNode::Element(MarkdownTag::A(to), _) = part { Some(to) } else { None }
+    });
     assert_eq!(links.collect::<Vec<_>>(), ["https://example.org"]);
 }
 
@@ -103,7 +106,7 @@ fn only_honest_device_code_passes() {
     let fails = |answer: String, goal: usize, why: &str| {
         let verdict = exercise.grade(&answer);
         assert!(
-            matches!(&verdict.checks[goal], Check::Failed(failure) if failure.reason.contains(why)),
+            matches!(&verdict.checks[goal], GoalCheck::Failed(failure) if failure.reason.contains(why)),
             "{answer}: {verdict:?}"
         );
     };
@@ -200,7 +203,7 @@ fn a_published_lesson_has_the_solutions_values_and_not_its_text() {
     assert_eq!(Lesson::prepare(&published), Ok(expected));
     let exercise = Exercise::read(&published).unwrap();
     assert!(exercise.grade(&solution).has_passed());
-    assert!(matches!(exercise.grade(&published[1].text).checks[3], Check::Failed(_)));
+    assert!(matches!(exercise.grade(&published[1].text).checks[3], GoalCheck::Failed(_)));
 
     let shown = lesson::publish(&edited("run: task.cu", "run: ./solution.cu"));
     assert!(shown.unwrap_err().contains("line 6: this shows a private file"));
@@ -215,10 +218,10 @@ fn kernel_with(body: &str) -> String {
 fn a_goal_counts_only_once_the_answer_is_right() {
     let exercise = Exercise::read(&open("tests/lesson")).unwrap();
     let marks = |body: &str| -> String {
-        let mark = |check: &Check| match check {
-            Check::Passed => '+',
-            Check::Failed(_) => '-',
-            Check::NotTried => '.',
+        let mark = |check: &GoalCheck| match check {
+            GoalCheck::Passed => '+',
+            GoalCheck::Failed(_) => '-',
+            GoalCheck::NotTried => '.',
         };
         exercise.grade(&kernel_with(body)).checks.iter().map(mark).collect()
     };
@@ -233,10 +236,10 @@ fn building_with_nvcc_can_be_a_goal() {
     let files = edited("No warp splits | divergent_branches = 0", "It builds | nvcc = \"builds\"");
     let exercise = Exercise::read(&files).unwrap();
     let goal = |body: &str| exercise.grade(&kernel_with(body)).checks.pop().unwrap();
-    assert!(matches!(goal("out[i] = i % 2 + 1;"), Check::Passed));
+    assert!(matches!(goal("out[i] = i % 2 + 1;"), GoalCheck::Passed));
     let refused = goal("int row[warpSize]; out[i] = row[0] = i % 2 + 1;");
     assert!(
-        matches!(refused, Check::Failed(why) if why.reason.contains("`warpSize` is not a constant"))
+        matches!(refused, GoalCheck::Failed(why) if why.reason.contains("`warpSize` is not a constant"))
     );
 }
 
@@ -279,7 +282,7 @@ fn a_seeds_delays_do_not_fail_an_answer_that_prints_a_time() {
 
     // This one depends on the order of the warps, whatever the clock says.
     let ordered = kernel_with("clock64(); out[i] = i * atomicAdd(&out[255], 1);");
-    assert!(matches!(exercise_for(&ordered).grade(&ordered).checks[1], Check::Failed(_)));
+    assert!(matches!(exercise_for(&ordered).grade(&ordered).checks[1], GoalCheck::Failed(_)));
 }
 
 #[test]

@@ -2,9 +2,9 @@
 #![cfg(test)]
 
 use proptest::prelude::*;
-use warpscope_lang::assist::{Argument, Form};
-use warpscope_scenario::progress::Progress;
-use warpscope_scenario::{Error, LessonVisit, Scenario, View, link};
+use warpscope_lang::assist::{FormArgument, LaunchForm};
+use warpscope_scenario::progress::LessonProgress;
+use warpscope_scenario::{LessonVisit, OpenError, Scenario, View, link};
 use warpscope_sim::config::{Config, File, Hold, Knob, Regroup};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::Preset;
@@ -52,27 +52,27 @@ fn version_1_opens_whole() {
 
 #[test]
 fn version_2_opens_whole() {
-    let argument = Argument {
+    let argument = FormArgument {
         name: "x".into(),
         ty: "float".into(),
         length: Some("96".into()),
         value: "i / 2".into(),
         printing: None,
     };
-    let form = Form {
+    let form = LaunchForm {
         kernel: "k".into(),
         template: Some("4".into()),
         shared_bytes: Some("128".into()),
         blocks: "2".into(),
         threads: "48".into(),
         arguments: vec![argument],
-        ..Form::default()
+        ..LaunchForm::default()
     };
-    let progress = Progress {
+    let progress = LessonProgress {
         step: "Your turn".into(),
         answer: Some("new".into()),
         earlier_answers: vec!["old".into()],
-        ..Progress::default()
+        ..LessonProgress::default()
     };
     let scenario = Scenario {
         open_file: 1,
@@ -120,23 +120,23 @@ fn sixty_lines_fit_in_2000_characters() {
 fn a_link_cut_anywhere_in_its_data_is_refused() {
     let made = link::make(&with_everything(), BASE, "").unwrap();
     for end in BASE.len()..made.len() - ".w".len() {
-        assert_eq!(link::open(&made[..end]), Err(Error::Damaged), "{end}");
+        assert_eq!(link::open(&made[..end]), Err(OpenError::Damaged), "{end}");
     }
 }
 
 #[test]
 fn a_newer_link_says_so() {
-    assert_eq!(link::open("#3.anything.w"), Err(Error::Newer));
+    assert_eq!(link::open("#3.anything.w"), Err(OpenError::Newer));
 }
 
 #[test]
 fn the_size_limit_holds_both_ways() {
     use base64::Engine;
     let huge = " ".repeat(3 << 20);
-    assert_eq!(link::make(&Scenario::of_source(&huge), BASE, ""), Err(Error::TooLarge));
+    assert_eq!(link::make(&Scenario::of_source(&huge), BASE, ""), Err(OpenError::TooLarge));
     let packed = miniz_oxide::deflate::compress_to_vec_zlib(huge.as_bytes(), 6);
     let data = base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(packed);
-    assert_eq!(link::open(&format!("#1.{data}.w")), Err(Error::TooLarge));
+    assert_eq!(link::open(&format!("#1.{data}.w")), Err(OpenError::TooLarge));
 }
 
 proptest! {

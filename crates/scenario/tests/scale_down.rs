@@ -1,7 +1,7 @@
 //! Finding the constants that make a program too large.
 #![cfg(test)]
 
-use warpscope_scenario::scale_down::{ScaledDown, Search};
+use warpscope_scenario::scale_down::{ScaledDown, SizeSearch};
 use warpscope_sim::config::File;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::{Settings, build_files};
@@ -9,7 +9,7 @@ use warpscope_sim::{Settings, build_files};
 fn scale_down(text: &str) -> Option<ScaledDown> {
     let settings = Settings::new(Preset::H100);
     let build = |text: &str| build_files(&[File::main(text)], &settings).ok();
-    let mut search = Search::new(text, settings.clone());
+    let mut search = SizeSearch::new(text, settings.clone());
     loop {
         if let Some(result) = search.advance(5_000_000, &build) {
             return result;

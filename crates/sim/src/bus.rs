@@ -19,13 +19,13 @@ pub const WAKE_NS: u64 = 1_000;
 
 /// A fixed time, and a time for each byte.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cost {
+pub struct BusCost {
     pub fixed_ns: u64,
     /// The same number as gigabytes a second.
     pub bytes_per_ns: f64,
 }
 
-impl Cost {
+impl BusCost {
     pub fn nanoseconds(self, bytes: u64) -> u64 {
         self.fixed_ns + (bytes as f64 / self.bytes_per_ns) as u64
     }
@@ -35,8 +35,8 @@ impl Cost {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bus {
     /// A copy from or to pinned memory. To read the host's memory takes a round trip.
-    pub upload: Cost,
-    pub download: Cost,
+    pub upload: BusCost,
+    pub download: BusCost,
     /// The two directions together carry less than twice as much as one.
     pub both_ways_bytes_per_ns: f64,
 }
@@ -44,15 +44,15 @@ pub struct Bus {
 /// The driver has the host's processor move pageable memory through a pinned buffer of this size.
 pub const STAGING_BYTES: u64 = 1 << 20;
 /// The host's copy into that buffer, and out of it.
-pub const STAGING_IN: Cost = Cost { fixed_ns: 4_500, bytes_per_ns: 8.7 };
-pub const STAGING_OUT: Cost = Cost { fixed_ns: 5_000, bytes_per_ns: 12.6 };
+pub const STAGING_IN: BusCost = BusCost { fixed_ns: 4_500, bytes_per_ns: 8.7 };
+pub const STAGING_OUT: BusCost = BusCost { fixed_ns: 5_000, bytes_per_ns: 12.6 };
 
 /// A launch that finds managed pages missing stalls while the driver maps them, and for those that
 /// the host holds, while it takes them from the host too. Their time on the bus comes on top.
-pub const MAPPING_ON_GPU: Cost = Cost { fixed_ns: 45_000, bytes_per_ns: 14.0 };
-pub const UNMAPPING_ON_HOST: Cost = Cost { fixed_ns: 150_000, bytes_per_ns: 40.0 };
+pub const MAPPING_ON_GPU: BusCost = BusCost { fixed_ns: 45_000, bytes_per_ns: 14.0 };
+pub const UNMAPPING_ON_HOST: BusCost = BusCost { fixed_ns: 150_000, bytes_per_ns: 40.0 };
 /// One fault of the host on managed pages that the GPU holds.
-pub const FAULT_ON_HOST: Cost = Cost { fixed_ns: 22_000, bytes_per_ns: 5.8 };
+pub const FAULT_ON_HOST: BusCost = BusCost { fixed_ns: 22_000, bytes_per_ns: 5.8 };
 /// The driver manages pages in blocks of this size.
 pub const MANAGED_BLOCK_BYTES: usize = 2 << 20;
 /// What a prefetch takes beyond its time on the bus.
@@ -69,8 +69,8 @@ impl Bus {
         let slowdown = (1 << (5 - generation)) as f64;
         let bytes_per_ns = ONE_WAY_BYTES_PER_NS / slowdown;
         Self {
-            upload: Cost { fixed_ns: 2_800, bytes_per_ns },
-            download: Cost { fixed_ns: 1_000, bytes_per_ns },
+            upload: BusCost { fixed_ns: 2_800, bytes_per_ns },
+            download: BusCost { fixed_ns: 1_000, bytes_per_ns },
             both_ways_bytes_per_ns: HOST_MEMORY_BYTES_PER_NS.min(2.0 * bytes_per_ns),
         }
     }

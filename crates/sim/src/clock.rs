@@ -12,16 +12,16 @@ const WIDTH: usize = 1 << BITS_PER_LEVEL;
 #[derive(Clone, Debug)]
 enum ClockNode {
     Counters([u32; WIDTH]),
-    Children([Tree; WIDTH]),
+    Children([ClockTree; WIDTH]),
 }
 
 /// `None` stands for counters that are all zero.
-type Tree = Option<Rc<ClockNode>>;
+type ClockTree = Option<Rc<ClockNode>>;
 
 /// A counter for each 32-bit index. All start at zero.
 #[derive(Clone, Debug, Default)]
 pub struct VectorClock {
-    root: Tree,
+    root: ClockTree,
     /// The levels of nodes above the counters.
     height: u32,
 }
@@ -98,7 +98,7 @@ impl VectorClock {
     fn grow(&mut self) {
         self.height += 1;
         if self.root.is_some() {
-            let mut children: [Tree; WIDTH] = Default::default();
+            let mut children: [ClockTree; WIDTH] = Default::default();
             children[0] = self.root.take();
             self.root = Some(Rc::new(ClockNode::Children(children)));
         }
@@ -118,12 +118,12 @@ fn zero_node(level: u32) -> ClockNode {
     }
 }
 
-fn is_same(first: &Tree, second: &Tree) -> bool {
+fn is_same(first: &ClockTree, second: &ClockTree) -> bool {
     first.as_ref().map(Rc::as_ptr) == second.as_ref().map(Rc::as_ptr)
 }
 
 /// Gives one of the two trees itself wherever it can, so that nodes stay shared.
-fn merged(own: &Tree, other: &Tree, compared: &mut usize) -> Tree {
+fn merged(own: &ClockTree, other: &ClockTree, compared: &mut usize) -> ClockTree {
     let node = match (own.as_deref(), other.as_deref()) {
         (None, _) => return other.clone(),
         (_, None) => return own.clone(),
@@ -140,10 +140,10 @@ fn merged(own: &Tree, other: &Tree, compared: &mut usize) -> Tree {
         }
         (Some(ClockNode::Children(ours)), Some(ClockNode::Children(theirs))) => {
             *compared += WIDTH;
-            let children: [Tree; WIDTH] =
+            let children: [ClockTree; WIDTH] =
                 std::array::from_fn(|at| merged(&ours[at], &theirs[at], compared));
             let equals =
-                |old: &[Tree; WIDTH]| (0..WIDTH).all(|at| is_same(&old[at], &children[at]));
+                |old: &[ClockTree; WIDTH]| (0..WIDTH).all(|at| is_same(&old[at], &children[at]));
             if equals(theirs) {
                 return other.clone();
             }

@@ -2,24 +2,26 @@
 
 use std::rc::Rc;
 
-use warpscope_lang::intrinsic::Scope;
+use warpscope_lang::intrinsic::ThreadScope;
 use warpscope_timing::Issue;
 
 use crate::code::Pc;
 use crate::device::traffic::Footprint;
-use crate::device::{Block, Executed, Grid, Launch, Parent, Placement, Point, Work};
-use crate::finding::{Explanation, Kind, Moment};
-use crate::memory::{Buffer, Heap, Pointer, Region};
+use crate::device::{
+    Block, ExecutedInstruction, Grid, Launch, LaunchParent, LaunchPlacement, StreamClock, WorkId,
+};
+use crate::finding::{Explanation, FindingKind, Moment};
+use crate::memory::{Buffer, Heap, Pointer, PointerRegion};
 use crate::span::TimeSpan;
 
 /// Something that has just happened. A `slot` is a block's place among those that are resident.
 pub enum Event<'a> {
     LaunchQueued(&'a Rc<Launch>),
     /// A thread has launched a kernel that need not wait for it.
-    ChildLaunched(Parent),
+    ChildLaunched(LaunchParent),
     LaunchStarted {
         launch: &'a Rc<Launch>,
-        placement: &'a Placement,
+        placement: &'a LaunchPlacement,
     },
     LaunchEnded(&'a Grid),
     BlockStarted {
@@ -36,7 +38,7 @@ pub enum Event<'a> {
     Executed {
         block: &'a Block,
         warp: usize,
-        executed: &'a Executed,
+        executed: &'a ExecutedInstruction,
     },
     /// A warp of an SM that is followed has issued one compiled operation.
     Issued {
@@ -59,7 +61,7 @@ pub enum Event<'a> {
         slot: usize,
         warp: usize,
         lanes: u32,
-        scope: Scope,
+        scope: ThreadScope,
     },
     /// The host uses memory that kernels can reach too, before it has waited for all of them.
     HostAccess {
@@ -76,14 +78,14 @@ pub enum Event<'a> {
         pointer: Pointer,
         bytes: u64,
         writes: bool,
-        work: Work,
-        start: &'a Point,
+        work: WorkId,
+        start: &'a StreamClock,
         is_awaited: bool,
         heap: &'a Heap,
     },
     /// The host has waited for some of the GPU's work, or for all so far.
     Synchronized {
-        awaited: &'a Point,
+        awaited: &'a StreamClock,
         is_all: bool,
     },
     /// The host or the GPU has spent some time on something.
@@ -93,11 +95,12 @@ pub enum Event<'a> {
     Fault(&'a Fault<'a>),
 }
 
+/// What an access does to the memory that it uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AccessKind {
     Read,
     Write,
-    Atomic(Scope),
+    Atomic(ThreadScope),
 }
 
 /// Some lanes of a warp use one object in shared or global memory.
@@ -119,7 +122,7 @@ pub struct Access<'a> {
 
 /// Something wrong with the program. Only the first of its kind and places is explained.
 pub struct Fault<'a> {
-    pub kind: Kind,
+    pub kind: FindingKind,
     /// The main place first.
     pub places: &'a [Pc],
     pub moment: Option<Moment>,
@@ -145,7 +148,8 @@ impl ObjectSet {
 
     #[inline(always)]
     pub fn contains(self, object: Pointer) -> bool {
-        let members = if object.region() == Region::Shared { self.shared } else { self.heap };
+        let members =
+            if object.region() == PointerRegion::Shared { self.shared } else { self.heap };
         members & Self::bit_of(object) != 0
     }
 
@@ -181,7 +185,7 @@ pub trait Observer {
 
 impl dyn Observer + '_ {
     /// Raises a fault that has no moment on the GPU.
-    pub fn fault(&mut self, kind: Kind, places: &[Pc], explain: &dyn Fn() -> Explanation) {
+    pub fn fault(&mut self, kind: FindingKind, places: &[Pc], explain: &dyn Fn() -> Explanation) {
         self.on(&Event::Fault(&Fault { kind, places, moment: None, count: 1, reach: 0, explain }));
     }
 }

@@ -8,7 +8,7 @@ use crate::check::Checkers;
 use crate::code::Processor;
 use crate::device::{Launch, LaunchCost};
 use crate::format::PrintfFormat;
-use crate::memory::{Heap, Pointer, Stack, View};
+use crate::memory::{Heap, Pointer, ReachableMemory, Stack};
 
 impl Machine {
     pub fn heap(&self) -> &Heap {
@@ -50,8 +50,12 @@ impl Machine {
     /// The text of a device `printf`, unless one of its strings cannot be read.
     pub fn format(&mut self, arguments: &[u64]) -> Option<Vec<u8>> {
         let stack = &mut Stack::default();
-        let mut view =
-            View { processor: Processor::Device, heap: &mut self.heap, stack, shared: &mut [] };
+        let mut view = ReachableMemory {
+            processor: Processor::Device,
+            heap: &mut self.heap,
+            stack,
+            shared: &mut [],
+        };
         let mut read_text = |start, most| view.text(start, most, 0).map(|text| text.bytes);
         let (&format, values) = arguments.split_first()?;
         let format = read_text(Pointer(format), usize::MAX).ok()?;

@@ -9,7 +9,7 @@ use crate::code::Pc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Kind {
+pub enum FindingKind {
     Race,
     BarrierDivergence,
     Deadlock,
@@ -40,7 +40,7 @@ pub enum Severity {
     Warning,
 }
 
-impl Kind {
+impl FindingKind {
     /// A kind is an error unless it is listed here.
     pub fn severity(self) -> Severity {
         match self {
@@ -85,7 +85,7 @@ pub struct Moment {
 
 /// One link in a chain of waiting.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Waiting {
+pub struct WaitChainEntry {
     /// The waiters, such as "lanes 1–31 of warp 0" or "36 blocks".
     pub who: String,
     /// Their state, such as "waiting at the barrier for 32 more threads".
@@ -109,7 +109,7 @@ pub struct Explanation {
     /// What happens at each of the finding's places.
     pub labels: Vec<String>,
     /// For a deadlock, who waits for whom.
-    pub chain: Vec<Waiting>,
+    pub chain: Vec<WaitChainEntry>,
 }
 
 impl Explanation {
@@ -125,7 +125,7 @@ impl Explanation {
 /// One mistake in a program, however often it happened.
 #[derive(Clone, Debug)]
 pub struct Finding {
-    pub kind: Kind,
+    pub kind: FindingKind,
     pub places: Vec<Span>,
     pub explanation: Explanation,
     /// How often the mistake happened. The explanation describes one of those times.

@@ -32,14 +32,14 @@ use std::rc::Rc;
 
 pub use warpscope_bytecode as code;
 use warpscope_lang::source::Sources;
-use warpscope_lang::{Diagnostic, Input};
+use warpscope_lang::{CompilerInput, Diagnostic};
 pub use warpscope_timing::gpu;
 
 use self::check::Checkers;
 use self::code::Code;
 use self::config::File;
 use self::input::base_name;
-pub use self::machine::{Estimator, Machine, Progress, Status};
+pub use self::machine::{Machine, MachineStatus, ProgressEstimator, RunProgress};
 use self::report::Report;
 pub use self::settings::Settings;
 
@@ -56,7 +56,7 @@ impl Refusal {
 }
 
 /// Compiles a source to bytecode.
-pub fn build(input: &Input) -> Result<Rc<Code>, Refusal> {
+pub fn build(input: &CompilerInput) -> Result<Rc<Code>, Refusal> {
     let warpscope_lang::Compilation { sources, result } = warpscope_lang::compile(input);
     let lowered = match result {
         Ok(program) => code::lower(program, sources),
@@ -72,7 +72,11 @@ pub fn build_files(files: &[File], settings: &Settings) -> Result<Rc<Code>, Refu
 }
 
 /// Shows `read` the compiler's input for some files, of which the first is the main one.
-pub fn with_input<T>(files: &[File], settings: &Settings, read: impl FnOnce(&Input) -> T) -> T {
+pub fn with_input<T>(
+    files: &[File],
+    settings: &Settings,
+    read: impl FnOnce(&CompilerInput) -> T,
+) -> T {
     let include = |header: &str, _: &str| {
         let has_name = |file: &&File| file.name == header;
         let has_base_name = |file: &&File| base_name(&file.name) == base_name(header);
@@ -82,7 +86,7 @@ pub fn with_input<T>(files: &[File], settings: &Settings, read: impl FnOnce(&Inp
     let main = files.first();
     let others = files.iter().skip(1).filter(|file| file.is_compiled());
     let other_files: Vec<_> = others.map(|file| (&*file.name, &*file.text)).collect();
-    read(&Input {
+    read(&CompilerInput {
         name: main.map_or("", |main| &main.name),
         text: main.map_or("", |main| &main.text),
         arch: settings.gpu.arch,

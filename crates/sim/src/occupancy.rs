@@ -12,7 +12,7 @@ const REGISTER_UNIT: u32 = 256;
 
 /// What one block needs.
 #[derive(Clone, Copy, Debug)]
-pub struct Demand {
+pub struct BlockDemand {
     pub threads: u32,
     pub registers: u32,
     pub shared_bytes: u32,
@@ -21,7 +21,7 @@ pub struct Demand {
 /// Something that the blocks on an SM have to share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
-pub enum Resource {
+pub enum SmResource {
     #[strum(serialize = "warp slots")]
     Warps,
     #[strum(serialize = "block slots")]
@@ -39,12 +39,12 @@ pub struct Occupancy {
     pub warps_per_sm: u32,
     /// The share of an SM's warp slots in use.
     pub occupancy: f32,
-    pub limited_by: Vec<Resource>,
+    pub limited_by: Vec<SmResource>,
     /// How many blocks each resource in use would allow by itself.
-    pub limits: Vec<(Resource, u32)>,
+    pub limits: Vec<(SmResource, u32)>,
 }
 
-pub fn occupancy(gpu: &Gpu, demand: Demand) -> Occupancy {
+pub fn occupancy(gpu: &Gpu, demand: BlockDemand) -> Occupancy {
     let warps = demand.threads.div_ceil(WARP_SIZE as u32).max(1);
     let by_warps = if (1..=MAX_BLOCK_THREADS).contains(&demand.threads) {
         gpu.warps_per_sm / warps
@@ -52,10 +52,10 @@ pub fn occupancy(gpu: &Gpu, demand: Demand) -> Occupancy {
         0
     };
     let limits = [
-        (Resource::Warps, Some(by_warps)),
-        (Resource::Blocks, Some(gpu.blocks_per_sm)),
-        (Resource::Registers, by_registers(demand.registers, warps)),
-        (Resource::SharedMemory, by_shared_memory(gpu, demand.shared_bytes)),
+        (SmResource::Warps, Some(by_warps)),
+        (SmResource::Blocks, Some(gpu.blocks_per_sm)),
+        (SmResource::Registers, by_registers(demand.registers, warps)),
+        (SmResource::SharedMemory, by_shared_memory(gpu, demand.shared_bytes)),
     ];
     let limits: Vec<_> =
         limits.into_iter().filter_map(|(resource, limit)| Some((resource, limit?))).collect();

@@ -8,9 +8,9 @@ use crate::check::{Checkers, Counters, LaunchRecord};
 use crate::code::Code;
 use crate::device::Dim3;
 use crate::explain::{count, duration, listed};
-use crate::finding::{Finding, Kind, Moment, Severity, Waiting};
+use crate::finding::{Finding, FindingKind, Moment, Severity, WaitChainEntry};
 use crate::gpu::Gpu;
-use crate::machine::{Machine, Status};
+use crate::machine::{Machine, MachineStatus};
 use crate::occupancy::Occupancy;
 use crate::sorted;
 use crate::speed::{Speed, time_text};
@@ -28,13 +28,13 @@ pub struct Report {
     pub findings: Vec<FindingReport>,
     pub launches: Vec<LaunchReport>,
     /// The files that the program has written.
-    pub files: Vec<WrittenFile>,
+    pub files: Vec<WrittenFileReport>,
     pub webgpu: Option<RealRun>,
 }
 
 /// The name and the size of a file that the program has written.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct WrittenFile {
+pub struct WrittenFileReport {
     pub name: String,
     pub bytes: usize,
 }
@@ -50,7 +50,7 @@ pub struct RealRun {
     /// Whether doubles were computed in float.
     pub in_float: bool,
     /// The times of the first launch of each kernel, line and shape.
-    pub timings: Vec<Timing>,
+    pub timings: Vec<MeasuredTiming>,
     /// `None` if the program is too large to simulate first.
     pub simulated_stdout: Option<String>,
     /// How the buffers compare with the simulator's, as the last launch left them.
@@ -59,7 +59,7 @@ pub struct RealRun {
 
 /// The measured times of one launch on a real GPU.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Timing {
+pub struct MeasuredTiming {
     pub kernel: String,
     pub line: u32,
     pub grid: Dim3,
@@ -97,7 +97,7 @@ impl RealRun {
     }
 }
 
-impl Timing {
+impl MeasuredTiming {
     pub fn describe(&self) -> String {
         let [median, fastest, slowest, first] =
             [self.median_ms, self.fastest_ms, self.slowest_ms, self.first_ms].map(duration);
@@ -112,26 +112,26 @@ pub struct DiagnosticReport {
     pub line: u32,
     pub message: String,
     pub hint: String,
-    pub place: Place,
+    pub place: SourcePlace,
 }
 
 /// A finding, with its places resolved to files and lines.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FindingReport {
-    pub kind: Kind,
+    pub kind: FindingKind,
     pub severity: Severity,
     pub lines: Vec<u32>,
     pub message: String,
     pub hint: String,
     pub count: u64,
-    pub places: Vec<Place>,
+    pub places: Vec<SourcePlace>,
     pub moment: Option<Moment>,
-    pub chain: Vec<Waiting>,
+    pub chain: Vec<WaitChainEntry>,
 }
 
 /// A range of the source that a message points at.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Place {
+pub struct SourcePlace {
     pub file: String,
     pub in_main_file: bool,
     pub line: u32,
@@ -199,7 +199,7 @@ impl LaunchReport {
     }
 }
 
-impl Waiting {
+impl WaitChainEntry {
     /// Why a block of a launch has not started.
     pub fn for_room(launch: &LaunchReport, block: u64) -> Vec<Self> {
         let limits: Vec<_> = launch.occupancy.limited_by.iter().map(ToString::to_string).collect();
@@ -222,7 +222,7 @@ impl Waiting {
     }
 }
 
-impl Place {
+impl SourcePlace {
     fn new(sources: &Sources, span: Span, label: String) -> Self {
         let (from, to) = sources.utf16_range(span);
         Self {
@@ -244,7 +244,7 @@ impl DiagnosticReport {
             line: sources.line(warning.span),
             message: warning.message.clone(),
             hint: warning.hint.clone(),
-            place: Place::new(sources, warning.span, String::new()),
+            place: SourcePlace::new(sources, warning.span, String::new()),
         }
     }
 }
@@ -257,7 +257,7 @@ impl FindingReport {
             .places
             .iter()
             .zip(labels)
-            .map(|(&span, label)| Place::new(sources, span, label))
+            .map(|(&span, label)| SourcePlace::new(sources, span, label))
             .collect();
         let mut lines = sorted(places.iter().map(|place| place.line));
         lines.dedup();
@@ -296,17 +296,17 @@ impl Report {
             line: sources.line(diagnostic.span),
             message: diagnostic.message.clone(),
             hint: diagnostic.hint.clone().unwrap_or_default(),
-            place: Place::new(sources, diagnostic.span, String::new()),
+            place: SourcePlace::new(sources, diagnostic.span, String::new()),
         };
         Self { diagnostics: diagnostics.iter().map(report).collect(), ..Self::empty() }
     }
 
     /// A refusal that is about no place in the source, such as an unknown GPU.
     pub fn of_refusal(message: String) -> Self {
-        Self::of_refusal_at(message, "", Place::default())
+        Self::of_refusal_at(message, "", SourcePlace::default())
     }
 
-    pub fn of_refusal_at(message: String, hint: &str, place: Place) -> Self {
+    pub fn of_refusal_at(message: String, hint: &str, place: SourcePlace) -> Self {
         let error = DiagnosticReport {
             severity: Severity::Error,
             line: place.line,
@@ -332,11 +332,15 @@ impl Report {
                 .collect(),
             stdout: String::from_utf8_lossy(&machine.output.stdout).into(),
             stderr: String::from_utf8_lossy(&machine.output.stderr).into(),
-            exit_code: if let Status::Exited(code) = machine.status() { Some(code) } else { None },
+            exit_code: if let MachineStatus::Exited(code) = machine.status() {
+                Some(code)
+            } else {
+                None
+            },
             findings: findings.map(|finding| FindingReport::new(finding, &code.sources)).collect(),
             launches: launches.map(|record| LaunchReport::new(record, code, gpu)).collect(),
             files: files
-                .map(|file| WrittenFile { bytes: file.bytes.len(), name: file.name })
+                .map(|file| WrittenFileReport { bytes: file.bytes.len(), name: file.name })
                 .collect(),
             ..Self::empty()
         }

@@ -8,6 +8,7 @@ pub const MAX_OUTPUT_BYTES: usize = 16 << 20;
 /// The instructions of one warp after which it is taken to be endless.
 const WARP_BUDGET: u64 = 40_000_000;
 
+/// The GPU, the schedule, the input and the limits of one run.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub gpu: Gpu,

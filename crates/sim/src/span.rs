@@ -6,7 +6,7 @@ use crate::code::Pc;
 
 /// What the host or the GPU is doing during a span.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Task {
+pub enum SpanTask {
     /// The host is in a call of the runtime.
     Call,
     Launch(u32),
@@ -21,7 +21,7 @@ pub enum Task {
 /// One bar of the timeline.
 #[derive(Clone, Copy, Debug)]
 pub struct TimeSpan {
-    pub task: Task,
+    pub task: SpanTask,
     /// The host's call, if that is known.
     pub pc: Option<Pc>,
     pub stream: u32,
@@ -32,7 +32,7 @@ pub struct TimeSpan {
 
 impl TimeSpan {
     /// A span that has taken no time yet.
-    pub fn starting(task: Task, stream: u32, start_ns: u64) -> Self {
+    pub fn starting(task: SpanTask, stream: u32, start_ns: u64) -> Self {
         Self { task, pc: None, stream, start_ns, end_ns: start_ns, bytes: 0 }
     }
 }

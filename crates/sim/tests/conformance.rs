@@ -6,7 +6,7 @@ mod support;
 use support::programs;
 use warpscope_sim::finding::Severity;
 use warpscope_sim::gpu::Preset;
-use warpscope_sim::occupancy::{Demand, occupancy};
+use warpscope_sim::occupancy::{BlockDemand, occupancy};
 
 #[test]
 fn programs_print_what_an_h100_prints_under_every_seed() {
@@ -86,7 +86,7 @@ fn occupancy_matches_nvidias_calculator() {
         let (gpu, numbers) = row.split_once(',').unwrap();
         let numbers: Vec<u32> = numbers.split(',').map(|number| number.parse().unwrap()).collect();
         let demand =
-            Demand { threads: numbers[0], registers: numbers[1], shared_bytes: numbers[2] };
+            BlockDemand { threads: numbers[0], registers: numbers[1], shared_bytes: numbers[2] };
         assert_eq!(
             occupancy(&gpu.parse::<Preset>().unwrap().gpu(), demand).blocks_per_sm,
             numbers[3],

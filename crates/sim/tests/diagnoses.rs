@@ -4,7 +4,7 @@
 mod support;
 
 use support::{kinds, run};
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::report::Report;
 
 fn launch(shape: &str, body: &str) -> Report {
@@ -29,7 +29,7 @@ fn a_lock_whose_holder_has_left_is_not_blamed_on_blocks_that_do_not_fit() {
     for shape in ["4, 1", "300, 1024"] {
         let report = launch(shape, body);
         let deadlock =
-            report.findings.iter().find(|finding| finding.kind == Kind::Deadlock).unwrap();
+            report.findings.iter().find(|finding| finding.kind == FindingKind::Deadlock).unwrap();
         assert!(deadlock.message.contains("The lock is never freed"), "{}", deadlock.message);
         assert!(deadlock.chain.iter().all(|link| link.warp.is_some()));
     }
@@ -47,15 +47,15 @@ fn a_barrier_in_a_branch_comes_before_its_consequences_and_names_the_branch() {
         atomicAdd(&total, s[127 - t]);",
     );
     let first = &report.findings[0];
-    assert_eq!(first.kind, Kind::BarrierAfterExit);
-    assert!(kinds(&report).contains(&Kind::Race));
+    assert_eq!(first.kind, FindingKind::BarrierAfterExit);
+    assert!(kinds(&report).contains(&FindingKind::Race));
     assert!(first.message.contains("t < 64") && first.lines.contains(&5), "{first:#?}");
 }
 
 #[test]
 fn of_two_barriers_the_branch_between_them_is_named() {
     let report = launch("1, 64", "if (t < 32) __syncthreads();\n__syncthreads();");
-    assert_eq!(report.findings[0].kind, Kind::BarrierDivergence);
+    assert_eq!(report.findings[0].kind, FindingKind::BarrierDivergence);
     assert!(report.findings[0].message.contains("t < 32"), "{}", report.findings[0].message);
 }
 
@@ -71,9 +71,9 @@ fn an_index_that_leaves_its_row_is_reported_in_any_dimension_and_memory() {
         "__shared__ int2 s[2][8]; s[t][n].y = 1;",
         "int (*rows)[8] = table[0]; total = rows[t][n];",
     ] {
-        assert_eq!(kinds(&launch("1, 1", body)), [Kind::PastRow], "{body}");
+        assert_eq!(kinds(&launch("1, 1", body)), [FindingKind::PastRow], "{body}");
     }
-    assert_eq!(kinds(&launch("1, 1", "total = table[3][2][n];")), [Kind::OutOfBounds]);
+    assert_eq!(kinds(&launch("1, 1", "total = table[3][2][n];")), [FindingKind::OutOfBounds]);
 }
 
 #[test]

@@ -4,7 +4,7 @@
 mod support;
 
 use support::{kinds, programs};
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::gpu::Preset;
 
 /// The most memory that this process has held so far. Only Linux tells.
@@ -17,7 +17,12 @@ fn peak_megabytes() -> Option<u64> {
 #[test]
 fn endless_programs_end_with_a_limit_within_500_megabytes() {
     for program in programs("tests/conformance/endless") {
-        assert_eq!(kinds(&program.run(Preset::H100, 0)), [Kind::Limit], "{}", program.name());
+        assert_eq!(
+            kinds(&program.run(Preset::H100, 0)),
+            [FindingKind::Limit],
+            "{}",
+            program.name()
+        );
         let peak = peak_megabytes();
         assert!(peak.is_none_or(|peak| peak < 500), "{} takes {peak:?} MB", program.name());
     }

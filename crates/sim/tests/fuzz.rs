@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
-use warpscope_lang::assist::{Form, offers};
+use warpscope_lang::assist::{LaunchForm, offers};
 use warpscope_sim::check::Checkers;
 use warpscope_sim::config::File;
 use warpscope_sim::gpu::Preset;
@@ -58,7 +58,7 @@ fn survives(text: String) {
                 let errors = refusal.report().diagnostics;
                 assert!(!errors.is_empty() && errors.iter().all(|error| !error.message.is_empty()));
                 with_input(&files, &settings, |input| offers(input, &refusal.diagnostics));
-                if let Some(form) = Form::guess(&text, "") {
+                if let Some(form) = LaunchForm::guess(&text, "") {
                     form.complete(&text);
                 }
             }

@@ -6,7 +6,7 @@ mod support;
 
 use support::{kinds, programs, run, run_on};
 use warpscope_sim::Settings;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::gpu::Preset;
 
 #[test]
@@ -31,7 +31,7 @@ fn kernel(before: &str, body: &str, shape: &str) -> String {
 }
 
 #[track_caller]
-fn assert_finds(source: &str, kind: Kind, words: &str) {
+fn assert_finds(source: &str, kind: FindingKind, words: &str) {
     let report = run(source);
     let first = report.findings.first().map(|finding| (finding.kind, &finding.message));
     let is_expected =
@@ -62,10 +62,10 @@ fn tile_product(fill: &str, offset: &str, stride: u32, threads: u32) -> String {
 fn mistakes_with_tensor_cores_are_found() {
     let fill = "fill_fragment(c, 0);";
     assert_clean(&tile_product(fill, "0", 24, 32));
-    assert_finds(&tile_product("", "0", 16, 32), Kind::Uninitialized, "has no value yet");
-    assert_finds(&tile_product(fill, "0", 16, 16), Kind::WarpMask, "without lanes 16–31");
-    assert_finds(&tile_product(fill, "16 * t", 16, 32), Kind::WarpMask, "another tile");
-    assert_finds(&tile_product(fill, "0", 18, 32), Kind::Misaligned, "36 bytes apart");
+    assert_finds(&tile_product("", "0", 16, 32), FindingKind::Uninitialized, "has no value yet");
+    assert_finds(&tile_product(fill, "0", 16, 16), FindingKind::WarpMask, "without lanes 16–31");
+    assert_finds(&tile_product(fill, "16 * t", 16, 32), FindingKind::WarpMask, "another tile");
+    assert_finds(&tile_product(fill, "0", 18, 32), FindingKind::Misaligned, "36 bytes apart");
 
     let refused =
         warpscope_sim::run(&tile_product(fill, "0", 16, 32), Settings::new(Preset::Gtx1080));
@@ -75,7 +75,7 @@ fn mistakes_with_tensor_cores_are_found() {
 #[test]
 fn a_half_is_not_printed_as_it_is() {
     let source = kernel("#include <cuda_fp16.h>", "printf(\"%f\", half(1));", "1, 1");
-    assert_finds(&source, Kind::BadFormat, "`half`");
+    assert_finds(&source, FindingKind::BadFormat, "`half`");
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_copy_is_used_only_after_its_wait_and_a_barrier() {
             "asynchronous copy",
         ),
     ] {
-        assert_finds(&staged(steps), Kind::Race, words);
+        assert_finds(&staged(steps), FindingKind::Race, words);
     }
 }
 
@@ -114,9 +114,9 @@ fn a_flag_orders_data_only_by_release_and_acquire_in_scope() {
     };
     assert_clean(&hand_over("device", "release", "acquire"));
     assert_clean(&hand_over("system", "seq_cst", "seq_cst"));
-    assert_finds(&hand_over("device", "relaxed", "acquire"), Kind::Race, "releases it");
-    assert_finds(&hand_over("device", "release", "relaxed"), Kind::Race, "did not acquire");
-    assert_finds(&hand_over("block", "release", "acquire"), Kind::Race, "scope of a block");
+    assert_finds(&hand_over("device", "relaxed", "acquire"), FindingKind::Race, "releases it");
+    assert_finds(&hand_over("device", "release", "relaxed"), FindingKind::Race, "did not acquire");
+    assert_finds(&hand_over("block", "release", "acquire"), FindingKind::Race, "scope of a block");
 }
 
 #[test]
@@ -133,8 +133,8 @@ fn a_barrier_object_orders_only_what_precedes_arrival_and_follows_the_wait() {
     let sound = "tile[t] = t; gate.wait(gate.arrive()); data[t] = tile[63 - t];";
     assert_clean(&split(64, sound));
     let late = "auto token = gate.arrive(); tile[t] = t; gate.wait(token); data[t] = tile[63 - t];";
-    assert!(kinds(&run(&split(64, late))).contains(&Kind::Race));
-    assert_eq!(kinds(&run(&split(65, sound))), [Kind::Deadlock]);
+    assert!(kinds(&run(&split(64, late))).contains(&FindingKind::Race));
+    assert_eq!(kinds(&run(&split(65, sound))), [FindingKind::Deadlock]);
 }
 
 #[test]
@@ -156,19 +156,19 @@ fn mistakes_with_child_kernels_are_found() {
     ));
     assert_finds(
         &family("child<<<1, 8>>>(data); flag = data[0];", "1, 1"),
-        Kind::Race,
+        FindingKind::Race,
         "beside its parent",
     );
-    assert_finds(&family("child<<<1, 8>>>(data);", "2, 1"), Kind::Race, "other blocks");
+    assert_finds(&family("child<<<1, 8>>>(data);", "2, 1"), FindingKind::Race, "other blocks");
     assert_finds(
         &family("int own[8] = {}; child<<<1, 8>>>(own);", "1, 1"),
-        Kind::BadPointer,
+        FindingKind::BadPointer,
         "own locals",
     );
 
     let too_wide =
         family("child<<<1, 2000>>>(data); flag = cudaGetLastError() + cudaGetLastError();", "1, 1");
-    assert_finds(&too_wide, Kind::InvalidLaunch, "2,000 threads");
+    assert_finds(&too_wide, FindingKind::InvalidLaunch, "2,000 threads");
     assert_eq!(run(&too_wide).stdout, "9");
 }
 

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use support::{kinds, run};
 use warpscope_sim::config::File;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::{Settings, build_files};
 
@@ -165,5 +165,5 @@ fn a_loop_still_races_with_a_kernel() {
     let report = run("__managed__ int a[256];
         __global__ void k() { a[200] = 1; }
         int main() { k<<<1, 1>>>(); for (int i = 0; i < 256; i++) a[i] = 2; cudaDeviceSynchronize(); }");
-    assert_eq!(kinds(&report), [Kind::Race]);
+    assert_eq!(kinds(&report), [FindingKind::Race]);
 }

@@ -4,7 +4,7 @@
 mod support;
 
 use support::{kinds, programs, run};
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::gpu::Preset;
 
 #[test]
@@ -17,7 +17,7 @@ fn programs_print_what_an_h100_prints() {
         let makes_mistakes = program.name() == "capture_mistakes";
         assert_eq!(
             kinds,
-            Vec::from_iter(makes_mistakes.then_some(Kind::InvalidCall)),
+            Vec::from_iter(makes_mistakes.then_some(FindingKind::InvalidCall)),
             "{}",
             program.name()
         );
@@ -56,11 +56,14 @@ fn a_fault_in_a_librarys_kernel_is_shown_at_the_call() {
     let report = run(&with_cublas("cublasSaxpy(handle, 4097, &one, a, 1, c, 1);"));
     assert_eq!(
         (report.findings[0].kind, &report.findings[0].lines[..]),
-        (Kind::OutOfBounds, &[8][..])
+        (FindingKind::OutOfBounds, &[8][..])
     );
 
     let report = run(&with_cublas("cublasSscal(handle, 4096, &one, c, 1);\nreturn c[0];"));
-    assert_eq!((report.findings[0].kind, &report.findings[0].lines[..]), (Kind::Race, &[8, 9][..]));
+    assert_eq!(
+        (report.findings[0].kind, &report.findings[0].lines[..]),
+        (FindingKind::Race, &[8, 9][..])
+    );
 }
 
 #[test]
@@ -74,7 +77,10 @@ fn cub_storage_that_is_used_again_without_a_barrier_races() {
             if (threadIdx.x == 0) total = sum;
         }
         int main() { k<<<1, 64>>>(); cudaDeviceSynchronize(); }");
-    assert_eq!((kinds(&report), &report.findings[0].lines[..]), (vec![Kind::Race], &[5, 6][..]));
+    assert_eq!(
+        (kinds(&report), &report.findings[0].lines[..]),
+        (vec![FindingKind::Race], &[5, 6][..])
+    );
 }
 
 #[test]
@@ -107,14 +113,14 @@ fn branches_of_a_graph_race_unless_an_edge_orders_them() {
     };
     let ordered = run(&source(1));
     assert_eq!((kinds(&ordered), ordered.exit_code), (vec![], Some(4)));
-    assert!(kinds(&run(&source(0))).contains(&Kind::Race));
+    assert!(kinds(&run(&source(0))).contains(&FindingKind::Race));
 }
 
 #[test]
 fn a_missing_file_is_named_and_a_null_one_crashes() {
     let report =
         run(r#"int main() { FILE *file = fopen("in.pgm", "rb"); perror("in"); fgetc(file); }"#);
-    assert_eq!(kinds(&report), [Kind::MissingFile, Kind::BadPointer]);
+    assert_eq!(kinds(&report), [FindingKind::MissingFile, FindingKind::BadPointer]);
     assert!(report.findings[0].message.contains("\"in.pgm\""));
     assert_eq!(
         (report.stderr.as_str(), report.exit_code),
@@ -128,6 +134,10 @@ fn the_folder_is_bounded() {
         r#"FILE *file = fopen("a", "w"); fseek(file, 1L << 31, SEEK_SET); fputc(0, file);"#,
         r#"for (int i = 0;; i++) { char name[9]; sprintf(name, "%d", i); fclose(fopen(name, "w")); }"#,
     ] {
-        assert_eq!(kinds(&run(&format!("int main() {{ {body} }}"))), [Kind::Limit], "{body}");
+        assert_eq!(
+            kinds(&run(&format!("int main() {{ {body} }}"))),
+            [FindingKind::Limit],
+            "{body}"
+        );
     }
 }

@@ -5,7 +5,7 @@ mod support;
 
 use support::{kinds, run};
 use warpscope_sim::Settings;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::gpu::Preset;
 
 #[test]
@@ -42,17 +42,17 @@ fn runaway_programs_end_with_a_message() {
         "__global__ void k() { for (size_t i = 1; i; i++) {} }
          int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }",
     ] {
-        assert_eq!(kinds(&run(source)), [Kind::Limit], "{source}");
+        assert_eq!(kinds(&run(source)), [FindingKind::Limit], "{source}");
     }
 }
 
 #[test]
 fn wild_pointers_are_findings() {
     for (statement, kind) in [
-        ("p[4] = 1", Kind::OutOfBounds),
-        ("p[-1] = 1", Kind::OutOfBounds),
-        ("*(int *)0 = 1", Kind::BadPointer),
-        ("*(int *)((char *)p + 1) = 1", Kind::Misaligned),
+        ("p[4] = 1", FindingKind::OutOfBounds),
+        ("p[-1] = 1", FindingKind::OutOfBounds),
+        ("*(int *)0 = 1", FindingKind::BadPointer),
+        ("*(int *)((char *)p + 1) = 1", FindingKind::Misaligned),
     ] {
         let report = run(&format!(
             "__global__ void k(int *p) {{ {statement}; }}
@@ -87,7 +87,8 @@ fn a_short_if_is_predicated_and_a_simple_choice_is_a_select() {
 #[test]
 fn only_the_examples_of_faults_have_findings() {
     for example in support::programs("static/examples") {
-        let expected: &[Kind] = if example.name() == "race" { &[Kind::Race] } else { &[] };
+        let expected: &[FindingKind] =
+            if example.name() == "race" { &[FindingKind::Race] } else { &[] };
         assert_eq!(kinds(&run(&example.source)), expected, "{}", example.name());
     }
 }
@@ -125,6 +126,6 @@ fn a_read_races_however_the_write_gets_there() {
             "p, q",
         ),
     ] {
-        assert_eq!(findings(body, arguments), [Kind::Race], "{body}");
+        assert_eq!(findings(body, arguments), [FindingKind::Race], "{body}");
     }
 }

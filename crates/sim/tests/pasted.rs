@@ -4,8 +4,8 @@
 mod support;
 
 use support::run;
-use warpscope_lang::Cause;
-use warpscope_lang::assist::{Form, Offer, offers};
+use warpscope_lang::ErrorCause;
+use warpscope_lang::assist::{LaunchForm, Offer, offers};
 use warpscope_sim::config::File;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::{Settings, build_files, with_input};
@@ -21,7 +21,7 @@ int main() { k<<<1, 2>>>(0); cudaDeviceSynchronize(); }
 
 /// The first error, and the first thing that is offered.
 #[track_caller]
-fn advice(text: &str) -> (String, Cause, Option<Offer>) {
+fn advice(text: &str) -> (String, ErrorCause, Option<Offer>) {
     let files = [File::main(text)];
     let settings = Settings::new(Preset::H100);
     let errors = build_files(&files, &settings).err().unwrap().diagnostics;
@@ -40,8 +40,8 @@ fn rewritten(text: &str, label: &str) -> String {
 /// What a kernel prints when its form is left as guessed. It must raise no finding.
 #[track_caller]
 fn launched(kernel: &str) -> String {
-    assert_eq!(advice(kernel).1, Cause::MissingMain, "{kernel}");
-    let whole = Form::of(kernel, None).unwrap().complete(kernel);
+    assert_eq!(advice(kernel).1, ErrorCause::MissingMain, "{kernel}");
+    let whole = LaunchForm::of(kernel, None).unwrap().complete(kernel);
     let report = run(&whole);
     assert_eq!((report.launches.len(), report.findings), (1, vec![]), "{whole}");
     report.stdout

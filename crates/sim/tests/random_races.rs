@@ -6,7 +6,7 @@ mod support;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use warpscope_sim::Settings;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::gpu::Preset;
 
 /// Each thread writes its own cell, and then reads another's. Both need a barrier before them.
@@ -123,6 +123,6 @@ proptest! {
 
         let source = kernel.source(Some(removed.index(kernel.barrier_count())));
         let kinds = support::kinds(&run(&source, Preset::H100));
-        prop_assert!(kinds.contains(&Kind::Race), "{kinds:?} in\n{source}");
+        prop_assert!(kinds.contains(&FindingKind::Race), "{kinds:?} in\n{source}");
     }
 }

@@ -5,7 +5,7 @@ mod support;
 
 use support::{kinds, programs, run};
 use warpscope_sim::Settings;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::gpu::Preset;
 
 #[test]
@@ -37,7 +37,7 @@ fn print_on_gpu(arguments: &str) -> (String, bool) {
         "__global__ void k(int i, long l, float f) {{ printf({arguments}); }}
         int main() {{ k<<<1, 1>>>(42, (7L << 32) + 3, 1.5f); cudaDeviceSynchronize(); }}"
     ));
-    let is_warned = kinds(&report) == [Kind::BadFormat];
+    let is_warned = kinds(&report) == [FindingKind::BadFormat];
     (report.stdout, is_warned)
 }
 
@@ -84,12 +84,12 @@ fn signs_promotions_and_spare_arguments_are_no_mismatch() {
 #[test]
 fn strings_that_the_library_reads_are_checked() {
     for (body, kind) in [
-        ("char *s = (char *)malloc(8); s[0] = 'a'; puts(s);", Kind::Uninitialized),
-        ("char s[8]; s[0] = '1'; return atof(s);", Kind::Uninitialized),
-        ("unwritten<<<1, 1>>>();", Kind::Uninitialized),
-        ("racing<<<1, 64>>>();", Kind::Race),
-        ("change<<<1, 1>>>(); fputs(text, stderr);", Kind::Race),
-        ("change<<<1, 1>>>(); char copy[8]; sprintf(copy, text);", Kind::Race),
+        ("char *s = (char *)malloc(8); s[0] = 'a'; puts(s);", FindingKind::Uninitialized),
+        ("char s[8]; s[0] = '1'; return atof(s);", FindingKind::Uninitialized),
+        ("unwritten<<<1, 1>>>();", FindingKind::Uninitialized),
+        ("racing<<<1, 64>>>();", FindingKind::Race),
+        ("change<<<1, 1>>>(); fputs(text, stderr);", FindingKind::Race),
+        ("change<<<1, 1>>>(); char copy[8]; sprintf(copy, text);", FindingKind::Race),
     ] {
         let report = run(&format!(
             r#"__managed__ char text[8] = "abc";

@@ -6,7 +6,7 @@ mod support;
 use support::{kinds, programs, run};
 use warpscope_sim::check::Checkers;
 use warpscope_sim::config::File;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
 use warpscope_sim::{Machine, Settings, build_files};
@@ -62,13 +62,13 @@ fn a_sample_counts_exactly_and_times_closely() {
 #[test]
 fn a_fault_of_one_untimed_block_is_found() {
     for (body, kind) in [
-        ("a[i] = x; if (i == 77777) a[i + 256] = 1;", Kind::Race),
-        ("b[i] = a[i]; if (i == 77777) a[12] = 1;", Kind::Race),
-        ("s[t] = x; if (blockIdx.x != 303) __syncthreads(); b[i] = s[255 - t];", Kind::Race),
-        ("b[i + (i == N - 1)] = x;", Kind::OutOfBounds),
-        ("if (i != 77777) s[t] = x; __syncthreads(); b[i] = s[t];", Kind::Uninitialized),
-        ("b[i] = x / (i - 77777);", Kind::DivisionByZero),
-        ("if (i == 77777) while (x != x + 1) {}", Kind::Deadlock),
+        ("a[i] = x; if (i == 77777) a[i + 256] = 1;", FindingKind::Race),
+        ("b[i] = a[i]; if (i == 77777) a[12] = 1;", FindingKind::Race),
+        ("s[t] = x; if (blockIdx.x != 303) __syncthreads(); b[i] = s[255 - t];", FindingKind::Race),
+        ("b[i + (i == N - 1)] = x;", FindingKind::OutOfBounds),
+        ("if (i != 77777) s[t] = x; __syncthreads(); b[i] = s[t];", FindingKind::Uninitialized),
+        ("b[i] = x / (i - 77777);", FindingKind::DivisionByZero),
+        ("if (i == 77777) while (x != x + 1) {}", FindingKind::Deadlock),
     ] {
         let report = run(&program(body));
         assert!(report.launches[0].sampled_sms.is_some(), "{body}");
@@ -127,7 +127,7 @@ fn half_a_megabyte_of_locals_works_in_a_full_grid_and_more_is_refused() {
         )
     };
     assert_eq!(run(&source(131_072)).stdout, (3 * 2048 * 256).to_string());
-    assert_eq!(kinds(&run(&source(131_073))), [Kind::Limit]);
+    assert_eq!(kinds(&run(&source(131_073))), [FindingKind::Limit]);
 }
 
 #[test]

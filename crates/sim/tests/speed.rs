@@ -3,7 +3,7 @@
 
 use warpscope_sim::Settings;
 use warpscope_sim::gpu::Preset;
-use warpscope_sim::speed::{Limit, Speed};
+use warpscope_sim::speed::{Speed, SpeedLimit};
 
 /// The body is line 4. `i` is the thread's number, and `a` holds four million floats.
 fn speed(shape: &str, body: &str) -> Speed {
@@ -37,15 +37,15 @@ fn each_kernel_has_the_limit_that_it_was_written_for() {
         format!("for (int j = t; j < 1024; j += 256) s[j] = j; __syncthreads(); {loads}")
     };
     let kernels = [
-        ("1, 32", "a[i] = 1;".into(), Limit::LaunchOverhead),
-        ("2, 64", repeated("x = sqrtf(x + 1)"), Limit::FewBlocks),
-        ("4096, 256", "for (; i < 4 << 20; i += 1 << 20) a[i] += 1;".into(), Limit::Dram),
-        ("512, 256", "a[32 * i] += 1;".into(), Limit::Uncoalesced),
-        ("160, 256", repeated("x = x * x + 1"), Limit::Arithmetic),
-        ("160, 256", repeated("x = x * 0.1 + 0.3"), Limit::Doubles),
-        ("160, 256", repeated("x = __sinf(x)"), Limit::SpecialFunctions),
-        ("160, 256", in_shared("t % 32 * 32 + r % 32"), Limit::BankConflicts),
-        ("512, 256", "atomicAdd(a, i);".into(), Limit::Atomics),
+        ("1, 32", "a[i] = 1;".into(), SpeedLimit::LaunchOverhead),
+        ("2, 64", repeated("x = sqrtf(x + 1)"), SpeedLimit::FewBlocks),
+        ("4096, 256", "for (; i < 4 << 20; i += 1 << 20) a[i] += 1;".into(), SpeedLimit::Dram),
+        ("512, 256", "a[32 * i] += 1;".into(), SpeedLimit::Uncoalesced),
+        ("160, 256", repeated("x = x * x + 1"), SpeedLimit::Arithmetic),
+        ("160, 256", repeated("x = x * 0.1 + 0.3"), SpeedLimit::Doubles),
+        ("160, 256", repeated("x = __sinf(x)"), SpeedLimit::SpecialFunctions),
+        ("160, 256", in_shared("t % 32 * 32 + r % 32"), SpeedLimit::BankConflicts),
+        ("512, 256", "atomicAdd(a, i);".into(), SpeedLimit::Atomics),
     ];
     let found = kernels.each_ref().map(|(shape, body, _)| speed(shape, body).limit);
     assert_eq!(found, kernels.map(|(.., limit)| limit));

@@ -5,7 +5,7 @@
 mod support;
 
 use support::{kinds, run};
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::report::Report;
 
 /// Runs statements that have the streams `a` and `b`, an `event`, and `device` and `pinned` arrays.
@@ -34,7 +34,7 @@ fn with_streams(flags: &str, statements: &str) -> Report {
     ))
 }
 
-fn findings(statements: &str) -> Vec<Kind> {
+fn findings(statements: &str) -> Vec<FindingKind> {
     kinds(&with_streams("cudaStreamDefault", statements))
 }
 
@@ -47,7 +47,7 @@ fn work_in_different_streams_races() {
     let upload = "cudaMemcpyAsync(device, pinned, 128, cudaMemcpyHostToDevice, a);";
     for (first, second) in [(PUT_IN_A, ADD_IN_B), (PUT_IN_A, download), (upload, ADD_IN_B)] {
         let found = findings(&format!("{first}\n{second}"));
-        assert_eq!(found.first(), Some(&Kind::Race), "{first} {second}");
+        assert_eq!(found.first(), Some(&FindingKind::Race), "{first} {second}");
     }
 }
 
@@ -73,7 +73,7 @@ fn events_and_waits_order_streams() {
 fn an_event_covers_only_the_work_before_it() {
     let early = "cudaEventRecord(event, a);";
     let found = findings(&format!("{early} {PUT_IN_A} cudaStreamWaitEvent(b, event); {ADD_IN_B}"));
-    assert_eq!(found.first(), Some(&Kind::Race));
+    assert_eq!(found.first(), Some(&FindingKind::Race));
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn the_default_stream_orders_only_blocking_streams() {
     let statements = format!("{PUT_IN_A} add<<<1, 32>>>(device);");
     assert_eq!(findings(&statements), []);
     let found = kinds(&with_streams("cudaStreamNonBlocking", &statements));
-    assert_eq!(found.first(), Some(&Kind::Race));
+    assert_eq!(found.first(), Some(&FindingKind::Race));
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn waiting_for_the_wrong_stream_does_not_protect_the_host() {
         ))
     };
     assert_eq!(after_waiting_for("a"), []);
-    assert_eq!(after_waiting_for("b"), [Kind::Race]);
+    assert_eq!(after_waiting_for("b"), [FindingKind::Race]);
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn launch_grid(launch: &str) -> Report {
 #[test]
 fn a_grid_can_synchronise_only_in_a_cooperative_launch() {
     let report = launch_grid("meet<<<2, 32>>>()");
-    assert_eq!((&*report.stdout, kinds(&report)), ("0 1", vec![Kind::InvalidLaunch]));
+    assert_eq!((&*report.stdout, kinds(&report)), ("0 1", vec![FindingKind::InvalidLaunch]));
 }
 
 /// An H100 takes 264 blocks of 1,024 threads, and answers one more with error 720.
@@ -149,7 +149,7 @@ fn a_cooperative_launch_must_fit_at_once() {
     let fitting = launch(264);
     let larger = launch(265);
     assert_eq!((&*fitting.stdout, kinds(&fitting)), ("0 0", vec![]));
-    assert_eq!((&*larger.stdout, kinds(&larger)), ("720 0", vec![Kind::InvalidLaunch]));
+    assert_eq!((&*larger.stdout, kinds(&larger)), ("720 0", vec![FindingKind::InvalidLaunch]));
 }
 
 /// With a cost for each other stream, this would take minutes.
@@ -168,5 +168,5 @@ fn twenty_thousand_streams_are_quick_and_still_checked() {
             put<<<1, 1, 0, streams[0]>>>(cells + count, cells);
             for (auto stream : streams) cudaStreamSynchronize(stream);
         }");
-    assert_eq!((kinds(&report), report.findings[0].count), (vec![Kind::Race], 1));
+    assert_eq!((kinds(&report), report.findings[0].count), (vec![FindingKind::Race], 1));
 }

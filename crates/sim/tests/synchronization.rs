@@ -5,7 +5,7 @@ mod support;
 
 use support::{kinds, run};
 use warpscope_sim::Settings;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::gpu::Preset;
 
 /// A program whose kernel has this body, and which prints `total`.
@@ -37,7 +37,7 @@ fn a_loop_without_end_is_found_late_in_a_long_launch() {
     let report = run("__device__ int flag;
         __global__ void k() { for (int i = 0; i < 300; i++) {} while (blockIdx.x == 99 && !flag) {} }
         int main() { k<<<100, 128>>>(); cudaDeviceSynchronize(); }");
-    assert_eq!(kinds(&report), [Kind::Deadlock]);
+    assert_eq!(kinds(&report), [FindingKind::Deadlock]);
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn the_last_block_may_reset_the_counter() {
     assert_clean("8, 1", body, "16");
     assert_eq!(
         kinds(&run(&program("8, 1", &body.replace("== 7", "== 3")))).first(),
-        Some(&Kind::Race)
+        Some(&FindingKind::Race)
     );
 }
 
@@ -79,7 +79,7 @@ fn locks_may_be_freed_by_a_volatile_store() {
 fn a_lock_without_fences_is_told_to_add_them() {
     let report =
         run(&program("4, 1", "while (atomicCAS(&lock, 0, 1)); total++; atomicExch(&lock, 0);"));
-    assert_eq!(kinds(&report), [Kind::Race]);
+    assert_eq!(kinds(&report), [FindingKind::Race]);
     assert!(report.findings[0].hint.starts_with("Call `__threadfence()` before"));
 }
 
@@ -96,12 +96,15 @@ fn an_asynchronous_copy_must_be_waited_for() {
         return host[0];
     }";
     assert_eq!(kinds(&run(source)), []);
-    assert_eq!(kinds(&run(&source.replace("cudaDeviceSynchronize();", ""))), [Kind::Race]);
+    assert_eq!(kinds(&run(&source.replace("cudaDeviceSynchronize();", ""))), [FindingKind::Race]);
 }
 
 #[test]
 fn a_shuffle_needs_a_power_of_two_for_its_width() {
-    assert_eq!(kinds(&run(&program("1, 32", "__shfl_sync(~0u, 1, 0, 12);"))), [Kind::WarpMask]);
+    assert_eq!(
+        kinds(&run(&program("1, 32", "__shfl_sync(~0u, 1, 0, 12);"))),
+        [FindingKind::WarpMask]
+    );
 }
 
 /// The error codes are an H100's.
@@ -115,7 +118,7 @@ fn pointers_that_a_kernel_cannot_use_abort_it() {
              __global__ void k(int *p) {{ {body}; }}
              int main() {{ k<<<1, 1>>>({argument}); printf(\"%d\", cudaDeviceSynchronize()); }}"
         ));
-        assert_eq!((kinds(&report)[0], report.stdout), (Kind::BadPointer, code.to_string()));
+        assert_eq!((kinds(&report)[0], report.stdout), (FindingKind::BadPointer, code.to_string()));
     }
 }
 
@@ -152,7 +155,7 @@ fn a_guess_that_goes_anywhere_else_is_a_plain_read() {
         "if (total == 0) atomicCAS(&total, 0, 7);",
         "int seen = total; atomicCAS(&lock, seen, 7); atomicAdd(&total, 1);",
     ] {
-        assert_eq!(kinds(&run(&program("8, 1", body))), [Kind::Race], "{body}");
+        assert_eq!(kinds(&run(&program("8, 1", body))), [FindingKind::Race], "{body}");
     }
 }
 
@@ -176,7 +179,7 @@ fn a_guess_is_followed_through_calls() {
         )))
     };
     assert_eq!(with_kernel("raise(&best, threadIdx.x);"), []);
-    assert_eq!(with_kernel("out[threadIdx.x] = raise(&best, threadIdx.x);"), [Kind::Race]);
+    assert_eq!(with_kernel("out[threadIdx.x] = raise(&best, threadIdx.x);"), [FindingKind::Race]);
 }
 
 #[test]
@@ -189,7 +192,10 @@ fn a_warp_sync_spreads_a_fence_to_the_lane_that_signals() {
             for (int i = 0; i < 8; i++) total += parts[i];
         }";
     assert_clean("2, 32", body, "16");
-    assert_eq!(kinds(&run(&program("2, 32", &body.replace("__syncwarp();", "")))), [Kind::Race]);
+    assert_eq!(
+        kinds(&run(&program("2, 32", &body.replace("__syncwarp();", "")))),
+        [FindingKind::Race]
+    );
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 
 /// What a warp or a block has asked of its SM, in cycles.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Load {
+pub struct SmLoad {
     /// The cycles of one scheduler.
     pub(crate) issue: u64,
     /// The cycles of the banks, which all schedulers share.
@@ -18,7 +18,7 @@ pub struct Load {
     pub(crate) alone: u64,
 }
 
-impl Load {
+impl SmLoad {
     /// The load of two warps that run side by side.
     pub fn beside(self, other: Self) -> Self {
         Self {
@@ -40,7 +40,7 @@ struct RoughSchedule {
 }
 
 impl RoughSchedule {
-    fn add(&mut self, load: Load, first_sm: Option<usize>, schedulers: u64) {
+    fn add(&mut self, load: SmLoad, first_sm: Option<usize>, schedulers: u64) {
         let (start, sm) = match first_sm {
             Some(sm) => (0, sm),
             None => self.endings.pop().unwrap_or_default().0,
@@ -68,7 +68,7 @@ impl Balance {
     }
 
     /// Adds a block that has ended. `first_sm` is its SM if it was among the first to start.
-    pub fn add(&mut self, own: Load, timed: Load, first_sm: Option<usize>) {
+    pub fn add(&mut self, own: SmLoad, timed: SmLoad, first_sm: Option<usize>) {
         self.as_run.add(own, first_sm, self.schedulers);
         self.as_timed.add(timed, first_sm, self.schedulers);
     }
@@ -85,7 +85,7 @@ mod tests {
 
     #[test]
     fn one_long_block_stretches_a_single_wave_but_hardly_many() {
-        let load = |cycles| Load { issue: 4 * cycles, passes: 0, alone: cycles };
+        let load = |cycles| SmLoad { issue: 4 * cycles, passes: 0, alone: cycles };
         let stretch = |blocks: usize| {
             let mut balance = Balance::new(10, 4);
             for block in 0..blocks {

@@ -3,13 +3,13 @@
 
 use strum::EnumCount;
 use warpscope_bytecode::Pc;
-use warpscope_compiled::{Action, Pipe, SCOREBOARDS};
+use warpscope_compiled::{OperationAction, Pipe, SCOREBOARDS};
 
 use crate::gpu::Gpu;
 use crate::memory::MemorySystem;
 use crate::plan::{Plan, PlannedStep, RegionProgress};
 use crate::port::MemoryPort;
-use crate::stall::{Ready, Stall};
+use crate::stall::{ReadyCycle, Stall};
 use crate::tally::Tally;
 use crate::warp::WarpTiming;
 
@@ -49,7 +49,7 @@ pub struct Turn<'a> {
 }
 
 /// Why a warp has stopped issuing.
-pub enum Pause {
+pub enum IssuePause {
     Until(u64),
     /// Execution has to go on first.
     ForExecution,
@@ -60,14 +60,14 @@ pub struct Issue {
     pub user_pc: Pc,
     /// The warp could not issue from `waiting_since` until `ready`.
     pub waiting_since: u64,
-    pub ready: Ready,
+    pub ready: ReadyCycle,
     pub cycle: u64,
     /// The cycles for which the step keeps its scheduler busy.
     pub busy: u64,
 }
 
 /// What a turn needs of the machine around it.
-pub trait Witness {
+pub trait TurnEnvironment {
     /// The extra cycles, up to `longest`, that the run's seed gives a result.
     fn delay(&mut self, longest: u32) -> u64;
     fn issued(&mut self, issue: impl FnOnce() -> Issue);
@@ -129,8 +129,8 @@ impl SmTiming {
         &mut self,
         warp: &mut WarpTiming,
         turn: &mut Turn,
-        witness: &mut impl Witness,
-    ) -> Pause {
+        witness: &mut impl TurnEnvironment,
+    ) -> IssuePause {
         while warp.next_step < warp.end_step {
             let step = &turn.plan.steps[warp.next_step as usize];
             let mut awaited = step.awaits;
@@ -139,14 +139,14 @@ impl SmTiming {
                 awaited &= awaited - 1;
             }
             if warp.ready.cycle() > turn.last_cycle {
-                return Pause::Until(warp.ready.cycle());
+                return IssuePause::Until(warp.ready.cycle());
             }
 
             let needs = step.needs[usize::from(turn.runs_ahead)];
             if warp.progress < needs && warp.asked_for != warp.next_step {
                 warp.demand = needs;
                 warp.asked_for = warp.next_step;
-                return Pause::ForExecution;
+                return IssuePause::ForExecution;
             }
 
             let has_left_before =
@@ -158,10 +158,10 @@ impl SmTiming {
         }
 
         if warp.ready.cycle() > turn.last_cycle {
-            return Pause::Until(warp.ready.cycle());
+            return IssuePause::Until(warp.ready.cycle());
         }
         warp.demand = RegionProgress::END;
-        Pause::ForExecution
+        IssuePause::ForExecution
     }
 
     #[inline(always)]
@@ -170,7 +170,7 @@ impl SmTiming {
         step: &PlannedStep,
         warp: &mut WarpTiming,
         turn: &mut Turn,
-        witness: &mut impl Witness,
+        witness: &mut impl TurnEnvironment,
     ) {
         let ready = warp.ready;
         let busy = u64::from(step.busy);
@@ -183,35 +183,37 @@ impl SmTiming {
         witness.issued(|| Issue { user_pc: step.user_pc, waiting_since, ready, cycle: slot, busy });
 
         let cycle = slot.max(ready.cycle());
-        warp.ready = Ready::at(cycle + u64::from(step.delay), step.stall);
+        warp.ready = ReadyCycle::at(cycle + u64::from(step.delay), step.stall);
         scheduler.occupy_pipes(step, cycle, turn.now, warp);
 
         match step.action {
-            Action::Compute
-            | Action::Branch
-            | Action::Exit
-            | Action::Fence(_)
-            | Action::Clock
-            | Action::Call => {}
-            Action::Copies(step) => {
+            OperationAction::Compute
+            | OperationAction::Branch
+            | OperationAction::Exit
+            | OperationAction::Fence(_)
+            | OperationAction::Clock
+            | OperationAction::Call => {}
+            OperationAction::Copies(step) => {
                 let arrival = warp.copy_groups.step(step, warp.last_return);
                 warp.wait_until(arrival, Stall::LongScoreboard);
             }
-            Action::Arrive => {
+            OperationAction::Arrive => {
                 self.barrier_free_at = self.barrier_free_at.max(turn.now) + BARRIER_CYCLES;
                 warp.wait_until(self.barrier_free_at + u64::from(step.delay), Stall::Barrier);
             }
-            Action::Load { .. }
-            | Action::Store { .. }
-            | Action::Update { .. }
-            | Action::Spill
-            | Action::Reload
-            | Action::Shuffle => {
+            OperationAction::Load { .. }
+            | OperationAction::Store { .. }
+            | OperationAction::Update { .. }
+            | OperationAction::Spill
+            | OperationAction::Reload
+            | OperationAction::Shuffle => {
                 let Some(result) = self.port.serve(step, cycle, warp, turn) else { return };
                 if let Some(scoreboard) = step.signals {
                     let latency = (result.cycle() - cycle).min(turn.gpu.global_latency.into());
-                    let delayed =
-                        Ready::at(result.cycle() + witness.delay(latency as u32), result.stall());
+                    let delayed = ReadyCycle::at(
+                        result.cycle() + witness.delay(latency as u32),
+                        result.stall(),
+                    );
                     let scoreboard = &mut warp.scoreboards[usize::from(scoreboard) % SCOREBOARDS];
                     *scoreboard = delayed.max(*scoreboard);
                 }

@@ -23,15 +23,15 @@ mod warp;
 
 pub use warpscope_compiled::Pipe;
 
-pub use self::balance::{Balance, Load};
+pub use self::balance::{Balance, SmLoad};
 pub use self::counters::{Counters, ratio};
-pub use self::issue::{Issue, Pause, SmTiming, Turn, Witness};
+pub use self::issue::{Issue, IssuePause, SmTiming, Turn, TurnEnvironment};
 pub use self::memory::MemorySystem;
 pub use self::plan::Plan;
-pub use self::queue::{NEVER, Queue};
-pub use self::recording::{Request, Space};
-pub use self::stall::{Ready, Stall};
-pub use self::summary::Summaries;
+pub use self::queue::{NEVER, WarpQueue};
+pub use self::recording::{MemoryRequest, MemorySpace};
+pub use self::stall::{ReadyCycle, Stall};
+pub use self::summary::AccessSummaries;
 pub use self::tally::Tally;
 pub use self::usage::Usage;
 pub use self::warp::WarpTiming;

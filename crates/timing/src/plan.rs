@@ -4,8 +4,8 @@
 use strum::{EnumCount, VariantArray};
 use warpscope_bytecode::analysis::BlockId;
 use warpscope_bytecode::{Code, Effect, Pc};
-use warpscope_compiled::{Action, Kernel, NodeId, Operation, Pipe};
-use warpscope_lang::intrinsic::Scope;
+use warpscope_compiled::{Kernel, NodeId, Operation, OperationAction, Pipe};
+use warpscope_lang::intrinsic::ThreadScope;
 use warpscope_lang::ir::FunctionId;
 
 use crate::gpu::Gpu;
@@ -43,7 +43,7 @@ pub struct PlannedStep {
     /// How far execution has to be before the step issues. The first shows each statement at its
     /// own cycle, and the second, for execution that runs ahead, just tells what the step costs.
     pub needs: [RegionProgress; 2],
-    pub action: Action,
+    pub action: OperationAction,
     pub node: NodeId,
     /// The step issues only if lanes get to this node.
     pub guard: NodeId,
@@ -69,16 +69,16 @@ pub struct PlannedStep {
 pub struct AccessSite {
     pub pc: Pc,
     pub step: u32,
-    pub action: Action,
+    pub action: OperationAction,
     /// The action as a number, which is quicker to compare.
     pub action_code: u16,
 }
 
 impl AccessSite {
-    fn new(pc: Pc, step: usize, action: Action) -> Self {
+    fn new(pc: Pc, step: usize, action: OperationAction) -> Self {
         let kind = match action {
-            Action::Update { style, .. } => 3 + style as u8,
-            Action::Store { .. } => 2,
+            OperationAction::Update { style, .. } => 3 + style as u8,
+            OperationAction::Store { .. } => 2,
             _ => 1,
         };
         let action_code = u16::from_le_bytes([kind, action.width().unwrap_or(0)]);
@@ -243,23 +243,27 @@ fn step(operation: &Operation, access: u16, kernel: &Kernel, gpu: &Gpu) -> Plann
         .map_or(reached, |(node, pc)| RegionProgress::at(node, pc + 1).max(reached));
     let needs = match action {
         // Lanes arrive or leave once the instruction that does so has had its effect.
-        Action::Arrive | Action::Exit => [reached; 2],
-        Action::Compute | Action::Branch | Action::Shuffle | Action::Spill | Action::Reload => {
-            [executed, reached]
-        }
-        Action::Load { .. }
-        | Action::Store { .. }
-        | Action::Update { .. }
-        | Action::Fence(_)
-        | Action::Copies(_)
-        | Action::Clock
-        | Action::Call => [executed; 2],
+        OperationAction::Arrive | OperationAction::Exit => [reached; 2],
+        OperationAction::Compute
+        | OperationAction::Branch
+        | OperationAction::Shuffle
+        | OperationAction::Spill
+        | OperationAction::Reload => [executed, reached],
+        OperationAction::Load { .. }
+        | OperationAction::Store { .. }
+        | OperationAction::Update { .. }
+        | OperationAction::Fence(_)
+        | OperationAction::Copies(_)
+        | OperationAction::Clock
+        | OperationAction::Call => [executed; 2],
     };
     let (delay, stall) = match action {
-        Action::Branch => (5 * gpu.arithmetic_latency / 2, Stall::BranchResolving),
-        Action::Arrive => (2 * gpu.arithmetic_latency, Stall::Barrier),
-        Action::Fence(Scope::Block) => (2 * gpu.arithmetic_latency, Stall::Membar),
-        Action::Fence(Scope::Device) => (2 * gpu.global_latency + gpu.l1_latency, Stall::Membar),
+        OperationAction::Branch => (5 * gpu.arithmetic_latency / 2, Stall::BranchResolving),
+        OperationAction::Arrive => (2 * gpu.arithmetic_latency, Stall::Barrier),
+        OperationAction::Fence(ThreadScope::Block) => (2 * gpu.arithmetic_latency, Stall::Membar),
+        OperationAction::Fence(ThreadScope::Device) => {
+            (2 * gpu.global_latency + gpu.l1_latency, Stall::Membar)
+        }
         _ if cost.branches => (scaled(cost.latency, gpu), Stall::Wait),
         _ => (0, Stall::Wait),
     };
@@ -293,7 +297,7 @@ fn step(operation: &Operation, access: u16, kernel: &Kernel, gpu: &Gpu) -> Plann
 fn keep_stores_in_their_time(steps: &mut [PlannedStep], operations: &[Operation]) {
     let mut first_later_store = RegionProgress::END;
     for (step, operation) in steps.iter_mut().zip(operations).rev() {
-        if matches!(step.action, Action::Store { .. } | Action::Update { .. })
+        if matches!(step.action, OperationAction::Store { .. } | OperationAction::Update { .. })
             && let Some((node, pc)) = operation.source
         {
             first_later_store = first_later_store.min(RegionProgress::at(node, pc));
@@ -310,7 +314,7 @@ fn add_waits(steps: &mut [PlannedStep], operations: &[Operation], gpu: &Gpu) {
     for (index, operation) in operations.iter().enumerate() {
         let inputs = operation.inputs.iter().copied();
         let mut latest = inputs.map(|input| (results_at[input], input)).max();
-        if operation.action == Action::Branch
+        if operation.action == OperationAction::Branch
             && let Some((cycle, _)) = &mut latest
         {
             // A predicate takes longer to get to the branch unit than to arithmetic.

@@ -1,12 +1,12 @@
 //! An SM's way to memory. Shared memory, L1 and shuffles all pass through the same 32 banks.
 
-use warpscope_compiled::{Action, AtomicStyle};
+use warpscope_compiled::{AtomicStyle, OperationAction};
 
 use crate::issue::Turn;
 use crate::memory::l1::L1;
 use crate::plan::PlannedStep;
-use crate::recording::{LineUse, Space};
-use crate::stall::{Ready, Stall};
+use crate::recording::{LineUse, MemorySpace};
+use crate::stall::{ReadyCycle, Stall};
 use crate::warp::WarpTiming;
 
 /// The banks' time is kept in halves of a cycle.
@@ -58,50 +58,51 @@ impl MemoryPort {
         cycle: u64,
         warp: &mut WarpTiming,
         turn: &mut Turn,
-    ) -> Option<Ready> {
+    ) -> Option<ReadyCycle> {
         let shared_latency = u64::from(turn.gpu.shared_latency);
         if step.action.width().is_none() {
             let passed = self.pass_banks(u64::from(step.instructions) * CYCLE, cycle, warp, turn);
-            if step.action == Action::Spill {
+            if step.action == OperationAction::Spill {
                 let taken = turn.memory.spill(passed);
                 self.send(4, taken, turn);
             }
-            return Some(Ready::at(passed + shared_latency, Stall::ShortScoreboard));
+            return Some(ReadyCycle::at(passed + shared_latency, Stall::ShortScoreboard));
         }
 
         let recorded = warp.accesses[usize::from(step.access)];
         let passes = u64::from(recorded.passes);
         match recorded.space {
             // An access that no lane makes still takes its turn.
-            Space::Nowhere => {
+            MemorySpace::Nowhere => {
                 self.pass_banks(CYCLE, cycle, warp, turn);
                 None
             }
-            Space::Shared => {
+            MemorySpace::Shared => {
                 let passed = self.pass_banks(passes * CYCLE, cycle, warp, turn);
                 // Each round of compare-and-swap has to come back before the next can start.
-                if matches!(step.action, Action::Update { style: AtomicStyle::Float, .. }) {
+                if matches!(step.action, OperationAction::Update { style: AtomicStyle::Float, .. })
+                {
                     let rounds_done = passed.max(cycle + passes * shared_latency * 3 / 4);
                     warp.wait_until(rounds_done, Stall::ShortScoreboard);
                 }
                 let words = passes.min(step.action.width().unwrap_or(4).div_ceil(4).into());
                 let returned = self.return_words(words, passed, turn);
-                Some(Ready::at(returned + shared_latency, Stall::ShortScoreboard))
+                Some(ReadyCycle::at(returned + shared_latency, Stall::ShortScoreboard))
             }
-            Space::Constant => {
+            MemorySpace::Constant => {
                 self.constants_free_at =
                     self.constants_free_at.max(turn.now) + passes * CONSTANT_CYCLES;
                 let done = self.constants_free_at.max(cycle + passes * CONSTANT_CYCLES);
                 warp.wait_until(done.saturating_sub(BANK_QUEUE), Stall::Throttle);
-                Some(Ready::at(done + shared_latency, Stall::ShortScoreboard))
+                Some(ReadyCycle::at(done + shared_latency, Stall::ShortScoreboard))
             }
-            space @ (Space::Local | Space::Global | Space::Host) => {
+            space @ (MemorySpace::Local | MemorySpace::Global | MemorySpace::Host) => {
                 let passed =
                     self.pass_banks((passes * CYCLE).max(SHORTEST_L1_REQUEST), cycle, warp, turn);
                 let lines =
                     &warp.lines[recorded.first_line as usize..][..recorded.line_count.into()];
                 let done = match step.action {
-                    Action::Load { .. } => {
+                    OperationAction::Load { .. } => {
                         // Results come back in order, and pass the banks only once they are there.
                         let fetched = self.load(space, lines, passed, turn).max(warp.last_return);
                         let hit = passed + u64::from(turn.gpu.l1_latency);
@@ -110,7 +111,7 @@ impl MemoryPort {
                     }
                     _ => self.store(space, lines, step.action, passed, turn),
                 };
-                Some(Ready::at(done, Stall::LongScoreboard))
+                Some(ReadyCycle::at(done, Stall::LongScoreboard))
             }
         }
     }
@@ -135,7 +136,7 @@ impl MemoryPort {
 
     /// Gives the cycle in which all of some lines are in L1.
     #[inline(always)]
-    fn load(&mut self, space: Space, lines: &[LineUse], cycle: u64, turn: &mut Turn) -> u64 {
+    fn load(&mut self, space: MemorySpace, lines: &[LineUse], cycle: u64, turn: &mut Turn) -> u64 {
         let mut done = 0;
         for used in lines {
             let Some(cached) = self.l1.entry(used.line) else {
@@ -157,9 +158,9 @@ impl MemoryPort {
     #[inline(never)]
     fn store(
         &mut self,
-        space: Space,
+        space: MemorySpace,
         lines: &[LineUse],
-        action: Action,
+        action: OperationAction,
         cycle: u64,
         turn: &mut Turn,
     ) -> u64 {
@@ -169,7 +170,7 @@ impl MemoryPort {
             let is_whole = used.sectors == 0b1111 && !used.is_partial;
             let flits = used.sectors.count_ones() + u32::from(!is_whole);
             let leaves_at = self.outward_free_at.max(cycle);
-            let taken = if let Action::Update { style, .. } = action {
+            let taken = if let OperationAction::Update { style, .. } = action {
                 turn.memory.update(space, used, style, flits, leaves_at)
             } else {
                 if let Some(cached) = self.l1.entry(used.line)

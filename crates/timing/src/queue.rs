@@ -11,13 +11,13 @@ pub const NEVER: u64 = u64::MAX >> 16;
 /// It is a tournament. A leaf is a cycle with the warp's place in its low bits, and each node is
 /// the lesser of its two children.
 #[derive(Clone)]
-pub struct Queue {
+pub struct WarpQueue {
     /// The tournament's nodes. Their fixed number spares every index a check.
     nodes: Box<[u64; NODES]>,
     leaves: usize,
 }
 
-impl Queue {
+impl WarpQueue {
     pub fn new(warps: usize) -> Self {
         Self { nodes: Box::new([NEVER << PLACE_BITS; NODES]), leaves: warps.next_power_of_two() }
     }
@@ -50,7 +50,7 @@ mod tests {
     proptest! {
         #[test]
         fn the_earliest_warp_is_first(cycles in prop::collection::vec(0..9u64, 1..64)) {
-            let mut queue = Queue::new(cycles.len());
+            let mut queue = WarpQueue::new(cycles.len());
             for (place, &cycle) in cycles.iter().enumerate() {
                 queue.set(place, cycle);
             }

@@ -2,17 +2,17 @@
 
 use warpscope_bytecode::Pc;
 use warpscope_bytecode::limits::WARP_SIZE;
-use warpscope_compiled::Action;
+use warpscope_compiled::OperationAction;
 
 use crate::memory::{AddressMap, LineNumber};
 use crate::plan::{AccessSite, Plan};
-use crate::summary::{AccessSummary, Summaries};
+use crate::summary::{AccessSummaries, AccessSummary};
 use crate::tally::Tally;
 use crate::warp::WarpTiming;
 
 /// The kind of memory that an access goes to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Space {
+pub enum MemorySpace {
     /// No lane made the access.
     #[default]
     Nowhere,
@@ -27,9 +27,9 @@ pub enum Space {
 
 /// Some lanes of a warp use one object.
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
+pub struct MemoryRequest<'a> {
     pub pc: Pc,
-    pub space: Space,
+    pub space: MemorySpace,
     pub object: u32,
     pub object_bytes: u32,
     /// Lanes outside `lanes` repeat the offset of one inside.
@@ -56,7 +56,7 @@ pub struct LineUse {
 /// An access that has been made, kept until its step issues.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RecordedAccess {
-    pub space: Space,
+    pub space: MemorySpace,
     /// The passes through the banks that shared memory and L1 have in common, or for constant
     /// memory the different addresses.
     pub passes: u16,
@@ -70,24 +70,24 @@ impl WarpTiming {
     #[inline(always)]
     pub fn record(
         &mut self,
-        request: Request,
-        summaries: &mut Summaries,
+        request: MemoryRequest,
+        summaries: &mut AccessSummaries,
         plan: &Plan,
         addresses: &mut AddressMap,
         tally: &mut Tally,
     ) {
         let Some(site) = self.site_of(request.pc, plan) else { return };
         let needs_lines = request.is_timed
-            || request.space == Space::Global && !addresses.ignores_untimed_requests();
+            || request.space == MemorySpace::Global && !addresses.ignores_untimed_requests();
         let summary = summaries.of(&request, site, needs_lines);
         self.add_counts(site, request.space, summary, tally);
 
-        let writes = !matches!(site.action, Action::Load { .. });
-        let reads = !matches!(site.action, Action::Store { .. });
+        let writes = !matches!(site.action, OperationAction::Load { .. });
+        let reads = !matches!(site.action, OperationAction::Store { .. });
         if request.is_timed {
             let access = plan.steps[site.step as usize].access;
             self.keep_for_issue(access, request, summary, reads, addresses);
-        } else if request.space == Space::Global {
+        } else if request.space == MemorySpace::Global {
             addresses.pass_through_l2(&request, &summary.lines, reads, writes);
         }
     }
@@ -97,8 +97,8 @@ impl WarpTiming {
     #[inline(always)]
     pub fn count(
         &mut self,
-        (pc, space, first): (Pc, Space, u32),
-        summaries: &Summaries,
+        (pc, space, first): (Pc, MemorySpace, u32),
+        summaries: &AccessSummaries,
         plan: &Plan,
         tally: &mut Tally,
     ) -> bool {
@@ -112,7 +112,7 @@ impl WarpTiming {
     fn add_counts(
         &mut self,
         site: &AccessSite,
-        space: Space,
+        space: MemorySpace,
         summary: &AccessSummary,
         tally: &mut Tally,
     ) {
@@ -133,7 +133,7 @@ impl WarpTiming {
     fn keep_for_issue(
         &mut self,
         access: u16,
-        request: Request,
+        request: MemoryRequest,
         summary: &AccessSummary,
         reads: bool,
         addresses: &mut AddressMap,

@@ -55,9 +55,9 @@ impl Stall {
 
 /// A cycle and the reason for waiting until then, packed so that the later of two is their maximum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Ready(u64);
+pub struct ReadyCycle(u64);
 
-impl Ready {
+impl ReadyCycle {
     const STALL_BITS: u32 = 8;
 
     #[inline(always)]

@@ -1,11 +1,11 @@
 //! What a pattern of offsets asks of memory. It is worked out once for each place in a line at
 //! which the pattern starts.
 
-use warpscope_compiled::{Action, AtomicStyle};
+use warpscope_compiled::{AtomicStyle, OperationAction};
 
-use crate::memory::footprint::{BANK_BYTES, LINE_BYTES, Spread, fewest_wavefronts};
+use crate::memory::footprint::{BANK_BYTES, LINE_BYTES, OffsetSpread, fewest_wavefronts};
 use crate::plan::AccessSite;
-use crate::recording::{LineUse, Request, Space};
+use crate::recording::{LineUse, MemoryRequest, MemorySpace};
 
 /// L1 looks up this many lines in a cycle.
 const LINES_PER_CYCLE: u32 = 4;
@@ -26,7 +26,7 @@ pub(crate) struct AccessSummary {
 /// The summaries of requests with the same lanes, which differ only by a distance that is added to
 /// all offsets.
 #[derive(Clone)]
-pub struct Summaries {
+pub struct AccessSummaries {
     /// The [`key`] that the summaries are for, or zero.
     key: u32,
     /// For each byte of a line that lane 0 may use: one more than the place in `all`, or zero.
@@ -36,7 +36,7 @@ pub struct Summaries {
     count: u8,
 }
 
-impl Default for Summaries {
+impl Default for AccessSummaries {
     fn default() -> Self {
         Self { key: 0, places: [0; LINE_BYTES as usize], all: Vec::new(), count: 0 }
     }
@@ -44,17 +44,17 @@ impl Default for Summaries {
 
 /// Everything that a summary depends on besides its offsets, as one number, for speed.
 #[inline(always)]
-fn key(site: &AccessSite, space: Space, has_lines: bool) -> u32 {
+fn key(site: &AccessSite, space: MemorySpace, has_lines: bool) -> u32 {
     u32::from(site.action_code) << 16 | (space as u32) << 8 | u32::from(has_lines)
 }
 
 #[inline(always)]
-fn alignment(space: Space, first: u32) -> usize {
+fn alignment(space: MemorySpace, first: u32) -> usize {
     // The banks of shared memory look the same from any word.
-    (first % if space == Space::Shared { BANK_BYTES } else { LINE_BYTES }) as usize
+    (first % if space == MemorySpace::Shared { BANK_BYTES } else { LINE_BYTES }) as usize
 }
 
-impl Summaries {
+impl AccessSummaries {
     /// Makes room for another pattern.
     #[inline(always)]
     pub fn forget(&mut self) {
@@ -65,7 +65,7 @@ impl Summaries {
     pub(crate) fn known(
         &self,
         site: &AccessSite,
-        space: Space,
+        space: MemorySpace,
         has_lines: bool,
         first: u32,
     ) -> Option<&AccessSummary> {
@@ -76,7 +76,7 @@ impl Summaries {
     #[inline(always)]
     pub(crate) fn of(
         &mut self,
-        request: &Request,
+        request: &MemoryRequest,
         site: &AccessSite,
         has_lines: bool,
     ) -> &AccessSummary {
@@ -88,7 +88,13 @@ impl Summaries {
     }
 
     #[inline(never)]
-    fn add(&mut self, alignment: usize, request: Request, site: &AccessSite, has_lines: bool) {
+    fn add(
+        &mut self,
+        alignment: usize,
+        request: MemoryRequest,
+        site: &AccessSite,
+        has_lines: bool,
+    ) {
         let key = key(site, request.space, has_lines);
         if self.key != key {
             self.key = key;
@@ -106,38 +112,37 @@ impl Summaries {
 }
 
 impl AccessSummary {
-    fn work_out(&mut self, request: &Request, action: Action, has_lines: bool) {
+    fn work_out(&mut self, request: &MemoryRequest, action: OperationAction, has_lines: bool) {
         let width = action.width().unwrap_or(4).into();
-        let spread = Spread { offsets: request.offsets, lanes: request.lanes, width };
+        let spread = OffsetSpread { offsets: request.offsets, lanes: request.lanes, width };
         self.lines.clear();
         self.sectors = 0;
         self.bank_conflicts = 0;
         match request.space {
-            Space::Nowhere => self.passes = 0,
-            Space::Constant => self.passes = spread.addresses(),
-            Space::Shared => self.in_banks(&spread, action),
-            Space::Local => self.passes = self.interleave(request, width),
-            Space::Global | Space::Host if has_lines => self.in_lines(&spread, action),
-            Space::Global | Space::Host => self.in_sectors(&spread),
+            MemorySpace::Nowhere => self.passes = 0,
+            MemorySpace::Constant => self.passes = spread.addresses(),
+            MemorySpace::Shared => self.in_banks(&spread, action),
+            MemorySpace::Local => self.passes = self.interleave(request, width),
+            MemorySpace::Global | MemorySpace::Host if has_lines => self.in_lines(&spread, action),
+            MemorySpace::Global | MemorySpace::Host => self.in_sectors(&spread),
         }
     }
 
-    fn in_banks(&mut self, spread: &Spread, action: Action) {
+    fn in_banks(&mut self, spread: &OffsetSpread, action: OperationAction) {
         self.passes = match action {
-            Action::Update { style, .. } => match style {
+            OperationAction::Update { style, .. } => match style {
                 AtomicStyle::Count | AtomicStyle::Combined => spread.wavefronts(false),
                 AtomicStyle::Integer => spread.most_lanes_in_a_bank(),
                 AtomicStyle::Float => PASSES_PER_FLOAT_UPDATE * spread.most_lanes_in_a_bank(),
             },
-            _ => spread.wavefronts(matches!(action, Action::Load { .. })),
+            _ => spread.wavefronts(matches!(action, OperationAction::Load { .. })),
         };
         let fewest = fewest_wavefronts(spread.lanes, spread.width);
         self.bank_conflicts = self.passes.saturating_sub(fewest);
     }
 
-    fn in_lines(&mut self, spread: &Spread, action: Action) {
-        let takes_turns =
-            matches!(action, Action::Update { style, .. } if style != AtomicStyle::Combined);
+    fn in_lines(&mut self, spread: &OffsetSpread, action: OperationAction) {
+        let takes_turns = matches!(action, OperationAction::Update { style, .. } if style != AtomicStyle::Combined);
         self.sectors = spread.lines(takes_turns, &mut self.lines);
         let lines = self.lines.len() as u32;
         // Lanes in different lines cannot share a word, which spares looking for that.
@@ -149,7 +154,7 @@ impl AccessSummary {
 
     /// Works out the counts without the lines. Where lanes are far apart, each sector is taken to
     /// be in a line of its own.
-    fn in_sectors(&mut self, spread: &Spread) {
+    fn in_sectors(&mut self, spread: &OffsetSpread) {
         self.sectors = spread.sectors();
         self.passes =
             if self.sectors == spread.lanes.count_ones() && spread.span() > FAR_APART_BYTES {
@@ -163,10 +168,11 @@ impl AccessSummary {
 
     /// A line of local memory holds the same word of all 32 lanes, so lanes that agree on an index
     /// coalesce, and no two share a bank.
-    fn interleave(&mut self, request: &Request, width: u32) -> u32 {
+    fn interleave(&mut self, request: &MemoryRequest, width: u32) -> u32 {
         let offsets =
             std::array::from_fn(|lane| request.offsets[lane] / 4 * LINE_BYTES + 4 * lane as u32);
-        Spread { offsets: &offsets, lanes: request.lanes, width: 4 }.lines(false, &mut self.lines);
+        OffsetSpread { offsets: &offsets, lanes: request.lanes, width: 4 }
+            .lines(false, &mut self.lines);
         let first_words = self.lines.len();
         for word in 1..width.div_ceil(4) {
             for index in 0..first_words {

@@ -2,14 +2,14 @@
 
 use strum::EnumCount;
 use warpscope_bytecode::Pc;
-use warpscope_compiled::{Action, NodeId, Pipe};
+use warpscope_compiled::{NodeId, OperationAction, Pipe};
 
 use crate::counters::Counters;
 use crate::memory::footprint::SECTOR_BYTES;
 use crate::plan::{Plan, PlannedStep};
 use crate::port::CONSTANT_CYCLES;
-use crate::recording::Space;
-use crate::stall::{Ready, Stall};
+use crate::recording::MemorySpace;
+use crate::stall::{ReadyCycle, Stall};
 use crate::summary::AccessSummary;
 use crate::usage::Usage;
 
@@ -31,7 +31,7 @@ struct AccessTally {
     passes: u64,
     bank_conflicts: u64,
     /// The space of the latest request.
-    space: Space,
+    space: MemorySpace,
 }
 
 /// Everything that has been counted during one launch.
@@ -69,7 +69,7 @@ impl Tally {
 
     /// A warp that has waited `since` some cycle issues a step in `cycle`.
     #[inline(always)]
-    pub(crate) fn count_wait(&mut self, step: u32, since: u64, ready: Ready, cycle: u64) {
+    pub(crate) fn count_wait(&mut self, step: u32, since: u64, ready: ReadyCycle, cycle: u64) {
         let stalls = &mut self.stall_cycles[step as usize];
         let ready_at = ready.cycle().max(since).min(cycle);
         stalls[ready.stall_index()] += ready_at.saturating_sub(since);
@@ -77,7 +77,7 @@ impl Tally {
     }
 
     #[inline(always)]
-    pub(crate) fn count_access(&mut self, step: u32, space: Space, summary: &AccessSummary) {
+    pub(crate) fn count_access(&mut self, step: u32, space: MemorySpace, summary: &AccessSummary) {
         let tally = &mut self.accesses[step as usize];
         tally.requests += u64::from(summary.sectors > 0);
         tally.sectors += u64::from(summary.sectors);
@@ -93,8 +93,10 @@ impl Tally {
         let mut of_steps: Vec<_> = steps
             .map(|(index, step)| (step.user_pc, self.of_step(index, step, stall_scale)))
             .collect();
-        let is_barrier = |action| action == Action::Arrive;
-        let is_access = |action: Action| action.width().is_some() || action == Action::Shuffle;
+        let is_barrier = |action| action == OperationAction::Arrive;
+        let is_access = |action: OperationAction| {
+            action.width().is_some() || action == OperationAction::Shuffle
+        };
         charge_to_cause(&mut of_steps, plan, Stall::Barrier, is_barrier);
         charge_to_cause(&mut of_steps, plan, Stall::Throttle, is_access);
 
@@ -135,29 +137,33 @@ impl Tally {
             }
 
             let bytes = lanes * u64::from(step.action.width().unwrap_or(4));
-            let loads = u64::from(matches!(step.action, Action::Load { .. }));
+            let loads = u64::from(matches!(step.action, OperationAction::Load { .. }));
             match access.space {
-                Space::Nowhere if matches!(step.action, Action::Spill | Action::Reload) => {
+                MemorySpace::Nowhere
+                    if matches!(step.action, OperationAction::Spill | OperationAction::Reload) =>
+                {
                     usage.local_bytes += bytes;
                     usage.l1_passes += visits;
                 }
-                Space::Nowhere if step.action == Action::Shuffle => usage.l1_passes += visits,
-                Space::Nowhere => {}
-                Space::Shared => {
+                MemorySpace::Nowhere if step.action == OperationAction::Shuffle => {
+                    usage.l1_passes += visits
+                }
+                MemorySpace::Nowhere => {}
+                MemorySpace::Shared => {
                     usage.shared_bytes += bytes;
                     usage.shared_passes += access.passes;
                 }
-                Space::Constant => usage.constant_cycles += access.passes * CONSTANT_CYCLES,
-                Space::Local => {
+                MemorySpace::Constant => usage.constant_cycles += access.passes * CONSTANT_CYCLES,
+                MemorySpace::Local => {
                     usage.local_bytes += bytes;
                     usage.l1_passes += access.passes;
                     usage.l1_read_sectors += loads * bytes / u64::from(SECTOR_BYTES);
                 }
-                Space::Global | Space::Host => {
+                MemorySpace::Global | MemorySpace::Host => {
                     usage.global_sectors += access.sectors;
                     // A request takes at least a cycle and a half.
                     usage.l1_passes += access.passes.max(access.requests * 3 / 2);
-                    if access.space == Space::Global {
+                    if access.space == MemorySpace::Global {
                         usage.l1_read_sectors += loads * access.sectors;
                     }
                 }
@@ -183,13 +189,13 @@ impl Tally {
         };
 
         let access = self.accesses[index];
-        let wavefronts = if access.space == Space::Shared { access.passes } else { 0 };
-        if matches!(step.action, Action::Load { .. }) {
+        let wavefronts = if access.space == MemorySpace::Shared { access.passes } else { 0 };
+        if matches!(step.action, OperationAction::Load { .. }) {
             counters.global_load_requests = access.requests;
             counters.global_load_sectors = access.sectors;
             counters.shared_load_wavefronts = wavefronts;
             counters.bank_conflicts = access.bank_conflicts;
-        } else if matches!(step.action, Action::Store { .. }) {
+        } else if matches!(step.action, OperationAction::Store { .. }) {
             counters.global_store_requests = access.requests;
             counters.global_store_sectors = access.sectors;
             counters.shared_store_wavefronts = wavefronts;
@@ -205,7 +211,7 @@ fn charge_to_cause(
     steps: &mut [(Pc, Counters)],
     plan: &Plan,
     stall: Stall,
-    is_cause: fn(Action) -> bool,
+    is_cause: fn(OperationAction) -> bool,
 ) {
     let mut cause = None;
     for (index, step) in plan.steps.iter().enumerate() {

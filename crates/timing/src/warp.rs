@@ -6,11 +6,11 @@ use warpscope_bytecode::analysis::BlockId;
 use warpscope_bytecode::limits::WARP_SIZE;
 use warpscope_compiled::{NodeId, SCOREBOARDS};
 
-use crate::balance::Load;
+use crate::balance::SmLoad;
 use crate::copies::CopyGroups;
 use crate::plan::{Plan, RegionProgress};
 use crate::recording::{LineUse, RecordedAccess};
-use crate::stall::{Ready, Stall};
+use crate::stall::{ReadyCycle, Stall};
 use crate::tally::Tally;
 
 /// Where lanes are that have yet to start, and those that run code which the compiler thought dead.
@@ -21,10 +21,10 @@ const NOWHERE: NodeId = NodeId(u32::MAX);
 #[derive(Clone, Default)]
 pub struct WarpTiming {
     /// When the warp's next step can issue, as far as is known.
-    pub(crate) ready: Ready,
+    pub(crate) ready: ReadyCycle,
     /// The cycle after its last step.
     pub(crate) waiting_since: u64,
-    pub(crate) scoreboards: [Ready; SCOREBOARDS],
+    pub(crate) scoreboards: [ReadyCycle; SCOREBOARDS],
     /// When the result of its latest load through L1 is back.
     pub(crate) last_return: u64,
     pub(crate) copy_groups: CopyGroups,
@@ -54,13 +54,13 @@ pub struct WarpTiming {
     /// The region's accesses by number, and the lines of memory that they name.
     pub(crate) accesses: Vec<RecordedAccess>,
     pub(crate) lines: Vec<LineUse>,
-    pub(crate) load: Load,
+    pub(crate) load: SmLoad,
 }
 
 impl WarpTiming {
     /// Starts a warp afresh, in the room that the last one had.
     pub fn reset(&mut self, cycle: u64) {
-        self.ready = Ready::default();
+        self.ready = ReadyCycle::default();
         self.waiting_since = cycle;
         self.scoreboards = Default::default();
         self.last_return = 0;
@@ -73,16 +73,16 @@ impl WarpTiming {
         self.lanes = u32::MAX;
         self.lane_count = WARP_SIZE as u32;
         self.others.clear();
-        self.load = Load::default();
+        self.load = SmLoad::default();
     }
 
-    pub fn load(&self) -> Load {
+    pub fn load(&self) -> SmLoad {
         self.load
     }
 
     /// When the warp can issue next, and why no sooner.
     #[inline(always)]
-    pub fn ready(&self) -> Ready {
+    pub fn ready(&self) -> ReadyCycle {
         self.ready
     }
 
@@ -92,13 +92,13 @@ impl WarpTiming {
 
     /// Lets a warp that has been waiting go on, no sooner than `ready`.
     #[inline(always)]
-    pub fn wake(&mut self, ready: Ready) {
+    pub fn wake(&mut self, ready: ReadyCycle) {
         self.ready = self.ready.max(ready);
     }
 
     #[inline(always)]
     pub(crate) fn wait_until(&mut self, cycle: u64, stall: Stall) {
-        self.wake(Ready::at(cycle, stall));
+        self.wake(ReadyCycle::at(cycle, stall));
     }
 
     /// The user's instruction that the warp is waiting to issue, if that is in the region.
@@ -205,7 +205,8 @@ impl WarpTiming {
     #[inline(always)]
     fn open(&mut self, index: u32, first_guard: NodeId, plan: &Plan) {
         if self.region.is_some_and(|last| last + 1 != index) {
-            self.ready = Ready::at(self.ready.cycle() + plan.jump_cycles, Stall::BranchResolving);
+            self.ready =
+                ReadyCycle::at(self.ready.cycle() + plan.jump_cycles, Stall::BranchResolving);
         }
         let region = &plan.regions[index as usize];
         self.region = Some(index);
@@ -226,7 +227,7 @@ impl WarpTiming {
         if self.demand != RegionProgress::END {
             return false;
         }
-        self.ready = Ready::at(self.ready.cycle() + plan.jump_cycles, Stall::BranchResolving);
+        self.ready = ReadyCycle::at(self.ready.cycle() + plan.jump_cycles, Stall::BranchResolving);
         self.node = NOWHERE;
         self.demand = RegionProgress::default();
         true

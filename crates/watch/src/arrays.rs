@@ -5,9 +5,9 @@ use warpscope_sim::code::{Code, Processor, shape};
 use warpscope_sim::device::Launch;
 use warpscope_sim::event::{Access, AccessKind};
 use warpscope_sim::lanes;
-use warpscope_sim::memory::{Buffer, Description, Heap, Kind, Pointer, Region};
+use warpscope_sim::memory::{Buffer, Heap, MemoryKind, ObjectDescription, Pointer, PointerRegion};
 
-use crate::frame::{Presence, Scene};
+use crate::frame::{BlockPresence, Scene};
 use crate::variables::{number_kind, widened};
 
 /// No view shows more arrays than this.
@@ -53,7 +53,7 @@ pub fn buffer_of<'a>(access: &Access<'a>) -> Option<&'a Buffer> {
 
 pub fn buffer_in<'a>(heap: &'a Heap, shared: &'a [Buffer], pointer: Pointer) -> Option<&'a Buffer> {
     match pointer.region() {
-        Region::Shared => shared.get(pointer.object()),
+        PointerRegion::Shared => shared.get(pointer.object()),
         _ => heap.object(pointer).map(|object| &object.buffer),
     }
 }
@@ -86,17 +86,17 @@ pub fn arrays_of(code: &Code, launch: &Launch, heap: &Heap, shared: &[Buffer]) -
     let Some(kernel) = code.function(launch.kernel, Processor::Device) else { return Vec::new() };
     let declared = |region, index: usize| {
         let start = Pointer::to(region, index);
-        let object = Description::of(code, heap, shared, start)?;
+        let object = ObjectDescription::of(code, heap, shared, start)?;
         let pointer = NamedPointer { name: object.name.to_string(), start, ty: object.ty? };
         (!pointer.name.contains(' ')).then_some(pointer)
     };
 
     let mut named: Vec<_> =
-        kernel.shared.iter().filter_map(|&index| declared(Region::Shared, index)).collect();
+        kernel.shared.iter().filter_map(|&index| declared(PointerRegion::Shared, index)).collect();
     for (parameter, words) in launch.arguments_of(&code.program.functions[launch.kernel]) {
         pointers_in(parameter.name.to_string(), &parameter.ty, words, &mut named);
     }
-    named.extend(kernel.globals.iter().filter_map(|&id| declared(Region::Heap, id)));
+    named.extend(kernel.globals.iter().filter_map(|&id| declared(PointerRegion::Heap, id)));
 
     let array = |NamedPointer { name, start, ty }| NamedArray::new(name, start, ty, heap, shared);
     named.into_iter().filter_map(array).take(MAX_ARRAYS).collect()
@@ -117,15 +117,15 @@ impl NamedArray {
         let length = Some(bytes / scalar.size() as u32).filter(|&length| length > 0)?;
         let space = match heap.object(start).map(|object| object.kind) {
             None => "shared",
-            Some(Kind::Constant) => "constant",
-            Some(Kind::Host) => "host",
+            Some(MemoryKind::Constant) => "constant",
+            Some(MemoryKind::Host) => "host",
             Some(_) => "global",
         };
         Some(Self { name, start, ty, scalar, columns, length, space })
     }
 
     pub fn is_shared(&self) -> bool {
-        self.start.region() == Region::Shared
+        self.start.region() == PointerRegion::Shared
     }
 
     pub fn cell_bytes(&self) -> u32 {
@@ -201,7 +201,7 @@ impl Scene<'_> {
         let launch = self.grid.launch();
         let mut arrays = arrays_of(self.code, launch, self.machine.heap(), self.block.shared());
         // Shared memory lasts only as long as its block.
-        arrays.retain(|array| !array.is_shared() || self.presence == Presence::Resident);
+        arrays.retain(|array| !array.is_shared() || self.presence == BlockPresence::Resident);
         arrays
     }
 }

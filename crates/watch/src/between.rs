@@ -4,8 +4,8 @@ use warpscope_sim::Machine;
 use warpscope_sim::explain::grouped;
 
 use super::block::{AT_END, AT_START};
-use super::frame::{Presence, Scene};
-use super::view::{BlockView, Frame, Phrase, Style, WarpState, WarpView};
+use super::frame::{BlockPresence, Scene};
+use super::view::{BlockView, Frame, Phrase, PhraseStyle, WarpState, WarpView};
 
 impl<'a> Scene<'a> {
     /// This step's scene, with the block and memory as `machine` has them at a cycle.
@@ -17,9 +17,9 @@ impl<'a> Scene<'a> {
                 Self { machine, grid, block, warp, later, ..self }
             }
             None if cycle < self.step.cycle => {
-                Self { machine, later, presence: Presence::Queued, ..self }
+                Self { machine, later, presence: BlockPresence::Queued, ..self }
             }
-            None => Self { machine, later, presence: Presence::Finished, ..self },
+            None => Self { machine, later, presence: BlockPresence::Finished, ..self },
         }
     }
 
@@ -31,18 +31,18 @@ impl<'a> Scene<'a> {
             BlockView { warps, gate: None, ..frame.block.clone() }
         };
         frame.block = match self.presence {
-            Presence::Queued => absent(WarpState::Queued, AT_START),
-            Presence::Resident => self.block_view(),
-            Presence::Finished => absent(WarpState::Finished, AT_END),
+            BlockPresence::Queued => absent(WarpState::Queued, AT_START),
+            BlockPresence::Resident => self.block_view(),
+            BlockPresence::Finished => absent(WarpState::Finished, AT_END),
         };
 
-        let text = if self.presence == Presence::Queued {
+        let text = if self.presence == BlockPresence::Queued {
             "This warp's block is still waiting for room on an SM.".into()
         } else if self.is_exit() {
             format!("This warp finished at cycle {}.", grouped(self.step.cycle))
         } else {
             return;
         };
-        frame.narration = vec![Phrase { text, style: Style::Plain }];
+        frame.narration = vec![Phrase { text, style: PhraseStyle::Plain }];
     }
 }

@@ -1,11 +1,11 @@
 //! The block view: how far each warp has got, and the barrier as a gate.
 
 use warpscope_sim::code::{Instruction, Pc};
-use warpscope_sim::device::{Path, Paths, Stall, Wait, Warp};
+use warpscope_sim::device::{Path, PathWait, Paths, Stall, Warp};
 
 use super::frame::Scene;
 use super::trace::StepKind;
-use super::view::{BlockView, Gate, WarpState, WarpView};
+use super::view::{BarrierGate, BlockView, WarpState, WarpView};
 
 /// The values of [`WarpView::position`] at the kernel's start, at the gate and at the end.
 pub const AT_START: f32 = 0.0;
@@ -40,7 +40,7 @@ impl Scene<'_> {
     /// until the gate is seen to open.
     pub fn is_at_gate(&self, path: &Path) -> bool {
         let is_departing = matches!(self.code.instruction(path.at.pc), Instruction::Depart { .. });
-        path.wait == Wait::Barrier || is_departing && self.is_arrival()
+        path.wait == PathWait::Barrier || is_departing && self.is_arrival()
     }
 
     fn is_arrival(&self) -> bool {
@@ -53,7 +53,7 @@ impl Scene<'_> {
     }
 
     /// The barrier that matters now, and where it is in the kernel.
-    fn gate(&self) -> Option<(Pc, Gate)> {
+    fn gate(&self) -> Option<(Pc, BarrierGate)> {
         let own = self.own_place_in_kernel();
         let barriers = self.barriers(own);
         let site = self.gate_site(own, barriers.clone())?;
@@ -64,7 +64,7 @@ impl Scene<'_> {
         let is_open =
             self.kind() == Some(StepKind::Release) || !self.is_arrival() && has_passed_all();
         let (arrived, expected) = self.arrivals();
-        let gate = Gate {
+        let gate = BarrierGate {
             text: self.code.quote(site.barrier),
             line: self.code.line(site.barrier),
             arrived,
@@ -157,7 +157,7 @@ impl Scene<'_> {
 
         let mut position = self.position_of(in_kernel(paths, path), gate);
         // Lanes may run on while others of their warp wait, but the warp has not passed.
-        if paths.active().any(|path| path.wait == Wait::Barrier) {
+        if paths.active().any(|path| path.wait == PathWait::Barrier) {
             position = position.min(AT_GATE);
         }
         WarpView { mask: path.mask, lanes, line, state, position }
@@ -170,7 +170,7 @@ impl Scene<'_> {
         let stall = warp.ready().stall();
         if self.is_at_gate(path) {
             WarpState::AtBarrier
-        } else if path.wait == Wait::Collective {
+        } else if path.wait == PathWait::Collective {
             WarpState::Blocked
         } else if warp.is_held() {
             WarpState::Held

@@ -7,7 +7,7 @@ use warpscope_sim::gpu::WARP_SIZE;
 
 use super::frame::Scene;
 use super::variables::{number_kind, widened};
-use super::view::Number;
+use super::view::NumberFormat;
 
 const MOST_SHOWN: usize = 6;
 
@@ -18,14 +18,14 @@ pub struct FragmentView {
     /// "matrix_a", "matrix_b" or "accumulator".
     pub role: String,
     pub columns: usize,
-    pub number: Number,
+    pub number: NumberFormat,
     /// The tile's elements, row by row.
-    pub elements: Vec<Element>,
+    pub elements: Vec<TileElement>,
 }
 
 /// One number of a tile, and the lane that holds it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Element {
+pub struct TileElement {
     pub lane: u8,
     /// The element's place in that lane's `x`.
     pub index: u8,
@@ -146,7 +146,7 @@ impl Scene<'_> {
     ) -> Option<FragmentView> {
         let scalar = shape.element.scalar()?;
         let (rows, columns) = shape.rows_and_columns();
-        let mut elements = vec![Element::default(); rows * columns];
+        let mut elements = vec![TileElement::default(); rows * columns];
         for lane in 0..WARP_SIZE {
             for index in 0..rows * columns / WARP_SIZE {
                 let (row, column) = shape.place(lane, index);
@@ -154,7 +154,7 @@ impl Scene<'_> {
                 let bits = self.read(variable, offset, &shape.element, lane);
                 let value = bits.map(|bits| widened(bits, scalar));
                 *elements.get_mut(row * columns + column)? =
-                    Element { lane: lane as u8, index: index as u8, value };
+                    TileElement { lane: lane as u8, index: index as u8, value };
             }
         }
         Some(FragmentView {

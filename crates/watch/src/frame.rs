@@ -2,20 +2,20 @@
 
 use warpscope_sim::Machine;
 use warpscope_sim::code::{Code, Pc, SiteKind};
-use warpscope_sim::device::{Block, Grid, Path, Wait, Waiting, Warp, why_waiting};
+use warpscope_sim::device::{Block, Grid, Path, PathWait, WaitChainEntry, Warp, why_waiting};
 use warpscope_sim::finding::{Moment, WarpId};
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::memory::Pointer;
 
 use super::session::TracedMachine;
-use super::strands::{Choice, Strand, StrandState};
+use super::strands::{BranchChoice, Strand, StrandState};
 use super::trace::{StepKind, Trace, TracedStep};
-use super::tracer::Detail;
+use super::tracer::StepDetail;
 use super::view::{Frame, LaneGroup, StackEntry};
 
 /// Where the watched block is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Presence {
+pub enum BlockPresence {
     Queued,
     Resident,
     Finished,
@@ -33,11 +33,11 @@ pub struct Scene<'a> {
     pub trace: &'a Trace,
     pub index: usize,
     pub step: &'a TracedStep,
-    pub detail: &'a Detail,
+    pub detail: &'a StepDetail,
     /// The cycle that the machine is at, if that is not the end of the step.
     pub later: Option<u64>,
     /// Unless the block is resident, `grid`, `block` and `warp` are those of the step.
-    pub presence: Presence,
+    pub presence: BlockPresence,
     /// The latest place that the block has used in each object.
     pub latest_uses: &'a [Pointer],
 }
@@ -62,7 +62,7 @@ impl<'a> Scene<'a> {
             step: trace.steps.get(index)?,
             detail: &tracer.detail,
             later: None,
-            presence: Presence::Resident,
+            presence: BlockPresence::Resident,
             latest_uses: &tracer.latest_uses,
         })
     }
@@ -84,7 +84,7 @@ impl<'a> Scene<'a> {
             return block.warps()[warp.warp as usize].instructions_run() > issued;
         }
         if warp.block == self.watch.block {
-            return self.presence == Presence::Finished;
+            return self.presence == BlockPresence::Finished;
         }
         self.machine.grid().is_none_or(|grid| {
             !grid.is_yet_to_start(warp.block)
@@ -154,11 +154,11 @@ impl<'a> Scene<'a> {
             }
             StrandState::Running => format!("running line {line}"),
             StrandState::Queued => format!("next to run line {line}"),
-            StrandState::Waiting(Wait::Barrier) => format!("at the barrier, line {line}"),
-            StrandState::Waiting(Wait::Spinning) => format!("spinning at line {line}"),
+            StrandState::Waiting(PathWait::Barrier) => format!("at the barrier, line {line}"),
+            StrandState::Waiting(PathWait::Spinning) => format!("spinning at line {line}"),
             StrandState::Parked | StrandState::Waiting(_) => format!("waiting at line {line}"),
         };
-        let reason = strand.choice.map_or(String::new(), |Choice { site, held }| {
+        let reason = strand.choice.map_or(String::new(), |BranchChoice { site, held }| {
             let site = self.code.site(site);
             let what = match (site.kind, held) {
                 (SiteKind::If, true) => "took the if",
@@ -209,8 +209,8 @@ impl<'a> Scene<'a> {
     }
 
     /// Explains why a lane of the watched block waits. Without a lane, any of the warp's is taken.
-    pub fn why(&self, warp: usize, lane: Option<u32>) -> Vec<Waiting> {
-        if self.presence != Presence::Resident {
+    pub fn why(&self, warp: usize, lane: Option<u32>) -> Vec<WaitChainEntry> {
+        if self.presence != BlockPresence::Resident {
             return Vec::new();
         }
 

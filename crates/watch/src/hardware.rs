@@ -1,6 +1,6 @@
 //! What to add to the sentence of a step whose statement does more than its text suggests.
 
-use warpscope_lang::intrinsic::{Collective, DeviceCall, Library};
+use warpscope_lang::intrinsic::{Collective, DeviceCall, LibraryFunction};
 use warpscope_sim::code::analysis::{callee, reachable_instructions};
 use warpscope_sim::code::{Instruction, Pc};
 use warpscope_sim::explain::grouped;
@@ -53,7 +53,7 @@ impl Scene<'_> {
                 "Each lane here launches a grid of its own, and does not wait for it."
             }
             Instruction::Library { call, .. } => match self.code.calls[call as usize].function {
-                Library::Device(DeviceCall::StartCopy) => {
+                LibraryFunction::Device(DeviceCall::StartCopy) => {
                     "That only starts the copy: its bytes have no value until they are waited for."
                 }
                 _ => return None,

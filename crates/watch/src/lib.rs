@@ -26,9 +26,9 @@ pub mod view;
 
 pub use self::arrays::cells_of;
 pub use self::compare::first_difference;
-pub use self::jobs::{Answer, Cycles, Lifetime, Question, Topic};
-pub use self::looks::{Cell, Colouring, FlowRows, Looks, Shape, WrongCells};
+pub use self::jobs::{Answer, AnswerLifetime, CycleRange, Question, Topic};
+pub use self::looks::{ArrayShape, Cell, Colouring, FlowRows, Looks, WrongCells};
 pub use self::session::Session;
-pub use self::timeline::Version;
-pub use self::trace::{Anchor, Target};
+pub use self::timeline::TimelineVersion;
+pub use self::trace::{Anchor, StepTarget};
 pub use self::variables::{number_kind, widened};

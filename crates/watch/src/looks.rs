@@ -14,7 +14,7 @@ pub struct Looks {
     /// How often the view is doubled, around the chosen cell or else what the watched block uses.
     pub zoom: u8,
     /// The shapes that were set by hand.
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<ArrayShape>,
     pub flow_rows: FlowRows,
     /// The row of Flow in which the cell was chosen.
     pub flow_row: Option<u32>,
@@ -31,7 +31,7 @@ pub struct Cell {
 
 /// The shape that someone has given an array.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Shape {
+pub struct ArrayShape {
     pub array: String,
     /// The pixels in a row, and the cells in a pixel.
     pub columns: u32,

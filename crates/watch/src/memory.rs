@@ -3,7 +3,7 @@
 use warpscope_sim::device::traffic::SECTOR_BYTES;
 use warpscope_sim::event::AccessKind;
 use warpscope_sim::explain::count;
-use warpscope_sim::memory::Region;
+use warpscope_sim::memory::PointerRegion;
 use warpscope_sim::{lanes, sorted};
 
 use super::arrays::NamedArray;
@@ -28,7 +28,7 @@ impl Scene<'_> {
         });
         let access = |touch: &StepAccess| AccessView {
             text: self.code.quote(touch.pc),
-            is_shared: touch.object.region() == Region::Shared,
+            is_shared: touch.object.region() == PointerRegion::Shared,
             writes: touch.kind != AccessKind::Read,
             width: touch.width,
             offsets: lanes(touch.lanes).map(|lane| (lane as u8, touch.offsets[lane])).collect(),

@@ -11,20 +11,20 @@ use super::frame::Scene;
 use super::strands::StrandState;
 use super::trace::StepKind;
 use super::tracer::StepAccess;
-use super::view::{Phrase, Style};
+use super::view::{Phrase, PhraseStyle};
 
 /// A narration that is being put together.
 #[derive(Default)]
 struct Sentence(Vec<Phrase>);
 
 impl Sentence {
-    fn styled(&mut self, text: impl Into<String>, style: Style) -> &mut Self {
+    fn styled(&mut self, text: impl Into<String>, style: PhraseStyle) -> &mut Self {
         self.0.push(Phrase { text: text.into(), style });
         self
     }
 
     fn say(&mut self, text: impl Into<String>) -> &mut Self {
-        self.styled(text, Style::Plain)
+        self.styled(text, PhraseStyle::Plain)
     }
 }
 
@@ -52,7 +52,7 @@ impl Scene<'_> {
         }
 
         if let Some(first) = sentence.0.first_mut()
-            && first.style != Style::Code
+            && first.style != PhraseStyle::Code
         {
             first.text = capitalized(&first.text);
         }
@@ -68,7 +68,7 @@ impl Scene<'_> {
         };
         sentence
             .say("Nobody is missing, so ")
-            .styled("the barrier opens", Style::Barrier)
+            .styled("the barrier opens", PhraseStyle::Barrier)
             .say(format!(" and {who}."));
     }
 
@@ -83,7 +83,7 @@ impl Scene<'_> {
         if sentence.0.iter().any(|phrase| phrase.text == access) {
             sentence.say(format!(" An access in it {cost}."));
         } else {
-            sentence.say(" ").styled(access, Style::Code).say(format!(" {cost}."));
+            sentence.say(" ").styled(access, PhraseStyle::Code).say(format!(" {cost}."));
         }
     }
 
@@ -92,7 +92,7 @@ impl Scene<'_> {
     }
 
     /// Names the lanes that run this step, in the colour of their path.
-    fn subject(&self) -> (String, Style) {
+    fn subject(&self) -> (String, PhraseStyle) {
         let mask = self.step.mask;
         let number = mask.count_ones();
         let text = if mask == self.live() && number > 1 {
@@ -100,7 +100,7 @@ impl Scene<'_> {
         } else {
             count(number, "lane")
         };
-        (text, Style::Path(Self::colour_in(self.step, mask)))
+        (text, PhraseStyle::Path(Self::colour_in(self.step, mask)))
     }
 
     fn tell_statement(&self, sentence: &mut Sentence) {
@@ -132,11 +132,11 @@ impl Scene<'_> {
             }
             _ if self.step.kind == StepKind::Resumed => sentence
                 .say(pick("goes on with ", "go on with "))
-                .styled(source, Style::Code)
+                .styled(source, PhraseStyle::Code)
                 .say("."),
             _ => sentence
                 .say(pick("runs ", "run "))
-                .styled(source, Style::Code)
+                .styled(source, PhraseStyle::Code)
                 .say(if mask == u32::MAX { " together." } else { "." }),
         };
     }
@@ -146,7 +146,7 @@ impl Scene<'_> {
         let round = self.step.round;
         let (subject, style) = self.subject();
         let after = self.trace.steps.get(self.index + 1).unwrap_or(self.step);
-        let part = |lanes: u32| Style::Path(Self::colour_in(after, lanes));
+        let part = |lanes: u32| PhraseStyle::Path(Self::colour_in(after, lanes));
         let yes = held;
         let no = mask & !held;
         let splits = yes != 0 && no != 0;
@@ -161,7 +161,7 @@ impl Scene<'_> {
             return;
         }
 
-        sentence.styled(source, Style::Code);
+        sentence.styled(source, PhraseStyle::Code);
         match kind {
             SiteKind::Switch if splits => {
                 let paths = after.paths_of(mask).max(2);
@@ -237,7 +237,7 @@ impl Scene<'_> {
         let share = (100.0 * mask.count_ones() as f32 / WARP_SIZE as f32).round();
         sentence
             .say(format!(" {idle}, so this step uses "))
-            .styled(format!("{share}%"), Style::Strong)
+            .styled(format!("{share}%"), PhraseStyle::Strong)
             .say(" of the warp.");
     }
 
@@ -258,7 +258,7 @@ impl Scene<'_> {
                 verb(mask, "arrives", "arrive")
             ));
         } else {
-            sentence.styled(format!("Warp {warp}"), Style::Strong).say(if exits {
+            sentence.styled(format!("Warp {warp}"), PhraseStyle::Strong).say(if exits {
                 " has threads that exit, and they no longer count: "
             } else {
                 " arrives at the barrier: "
@@ -270,7 +270,7 @@ impl Scene<'_> {
             Some(gate) => format!("{} of {}", gate.arrived, count(gate.expected, "warp")),
             None => format!("{} of {}", grouped(arrived.into()), count(expected, "thread")),
         };
-        sentence.styled(tally, Style::Barrier);
+        sentence.styled(tally, PhraseStyle::Barrier);
         match mask {
             _ if arrived == expected => sentence.say(", so it is full."),
             0 => sentence.say(format!(" so far. Warp {} keeps waiting.", self.watch.warp)),
@@ -286,7 +286,7 @@ impl Scene<'_> {
         if let Some(other) = lines.find(|&line| line != self.code.line(self.step.pc)) {
             let text =
                 format!(" But some are at another barrier, on line {other}, which CUDA forbids.");
-            sentence.styled(text, Style::Fault);
+            sentence.styled(text, PhraseStyle::Fault);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use warpscope_sim::code::{Code, Pc};
-use warpscope_sim::device::Executed;
+use warpscope_sim::device::ExecutedInstruction;
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
 
@@ -25,7 +25,7 @@ pub struct Rounds {
 impl Rounds {
     /// Notes that lanes have come to the test at the end of a loop. Gives the round that they
     /// would begin.
-    pub fn begin_another(&mut self, test: &Executed, code: &Code) -> u32 {
+    pub fn begin_another(&mut self, test: &ExecutedInstruction, code: &Code) -> u32 {
         let around = code.flow.loops.iter().filter(|own| own.instructions.contains(&test.at.pc));
         let Some(innermost) = around.min_by_key(|own| own.instructions.len()) else { return 2 };
         let instructions = innermost.instructions.clone();
@@ -44,7 +44,7 @@ impl Rounds {
     }
 
     /// Lanes that run anything outside a loop have left it, in whatever way.
-    pub fn forget_loops_left(&mut self, executed: &Executed) {
+    pub fn forget_loops_left(&mut self, executed: &ExecutedInstruction) {
         let at = executed.at;
         self.loops.retain_mut(|open| {
             let is_inside = at.depth == open.depth && open.instructions.contains(&at.pc);

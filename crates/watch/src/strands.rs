@@ -2,7 +2,7 @@
 //! colour from the branch that parted them until they meet the others again.
 
 use warpscope_sim::code::{Code, Pc, SiteId, SiteKind};
-use warpscope_sim::device::{Path, Paths, Wait};
+use warpscope_sim::device::{Path, PathWait, Paths};
 
 /// What a strand is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,12 +12,12 @@ pub enum StrandState {
     Queued,
     /// The strand waits at a join.
     Parked,
-    Waiting(Wait),
+    Waiting(PathWait),
 }
 
 /// Which way a statement sent some lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Choice {
+pub struct BranchChoice {
     pub site: SiteId,
     pub held: bool,
 }
@@ -30,8 +30,8 @@ pub struct TestOutcome {
 }
 
 impl TestOutcome {
-    fn choice_of(self, lanes: u32) -> Choice {
-        Choice { site: self.site, held: self.held & lanes != 0 }
+    fn choice_of(self, lanes: u32) -> BranchChoice {
+        BranchChoice { site: self.site, held: self.held & lanes != 0 }
     }
 }
 
@@ -44,7 +44,7 @@ pub struct Strand {
     pub state: StrandState,
     /// Where the strand goes on. The running one has zero, to stay the same from step to step.
     pub pc: Pc,
-    pub choice: Option<Choice>,
+    pub choice: Option<BranchChoice>,
 }
 
 /// How a warp's lanes are divided into strands.
@@ -67,8 +67,8 @@ impl Strands {
         }
 
         let state = |path: &Path| match path.wait {
-            Wait::None if path.mask == paths.current.mask => StrandState::Running,
-            Wait::None => StrandState::Queued,
+            PathWait::None if path.mask == paths.current.mask => StrandState::Running,
+            PathWait::None => StrandState::Queued,
             wait => StrandState::Waiting(wait),
         };
         let active = paths.active().map(|path| {
@@ -131,7 +131,7 @@ impl Strands {
         mask: u32,
         live: u32,
         sources: impl Iterator<Item = &'a Strand>,
-    ) -> (u8, Option<Choice>) {
+    ) -> (u8, Option<BranchChoice>) {
         let ancestor = self.ancestors.iter().find(|ancestor| ancestor.mask == mask).copied();
         let like = ancestor.or(sources.max_by_key(|strand| strand.mask.count_ones()).copied());
         like.filter(|_| mask != live).map_or((0, None), |strand| (strand.colour, strand.choice))

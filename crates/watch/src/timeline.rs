@@ -1,15 +1,15 @@
 //! The watched warp's run as a whole: its length, its marks, and where it goes wrong.
 
-use warpscope_sim::finding::{Kind, WarpId};
+use warpscope_sim::finding::{FindingKind, WarpId};
 
 use super::Session;
 use super::frame::Scene;
-use super::trace::{MAX_STEPS, Target};
+use super::trace::{MAX_STEPS, StepTarget};
 use super::view::{LaunchShape, MarkKind, Timeline, TimelineMark};
 
 /// A summary of a session that changes whenever [`Session::timeline`] would.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Version {
+pub struct TimelineVersion {
     watch: WarpId,
     steps: usize,
     is_complete: bool,
@@ -47,8 +47,8 @@ impl Session {
         }
     }
 
-    pub fn version(&self) -> Version {
-        Version {
+    pub fn version(&self) -> TimelineVersion {
+        TimelineVersion {
             watch: self.watch,
             steps: self.trace.steps.len(),
             is_complete: self.trace.is_complete,
@@ -72,7 +72,7 @@ impl Session {
         let findings = &self.checkers.findings.list;
         if self.trace.steps.len() == MAX_STEPS {
             " The warp runs on, but only this many steps are kept."
-        } else if findings.iter().any(|finding| finding.kind == Kind::Deadlock) {
+        } else if findings.iter().any(|finding| finding.kind == FindingKind::Deadlock) {
             " From here on the kernel hangs: see Findings."
         } else if self.machine().aborted_grid().is_some() {
             " Then an error aborts the kernel: see Findings."
@@ -81,10 +81,10 @@ impl Session {
         }
     }
 
-    fn findings_by_step(&self) -> impl Iterator<Item = (usize, Kind)> {
+    fn findings_by_step(&self) -> impl Iterator<Item = (usize, FindingKind)> {
         self.checkers.findings.list.iter().filter_map(|finding| {
             let moment = finding.moment.filter(|moment| moment.warp == self.watch)?;
-            let target = Target::Instruction(moment.issued);
+            let target = StepTarget::Instruction(moment.issued);
             Some((self.trace.resolve(&target, &self.machine().code)?, finding.kind))
         })
     }

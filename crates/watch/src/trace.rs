@@ -8,7 +8,7 @@ use warpscope_sim::memory::Pointer;
 
 use super::strands::Strand;
 use super::tracer::Tracer;
-use super::view::{MarkKind, Row, Rows, TimelineMark};
+use super::view::{MarkKind, StepRow, StepRows, TimelineMark};
 
 /// A browser cannot scroll over many more rows than this.
 pub const MAX_STEPS: usize = 400_000;
@@ -94,7 +94,7 @@ pub struct Anchor {
 
 /// A way to ask for a step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Target {
+pub enum StepTarget {
     Step(u32),
     Anchor(Anchor),
     /// The step in which the warp runs its instruction with this number.
@@ -132,7 +132,7 @@ impl Trace {
     }
 
     /// Finds the step that a target means. That is `None` while the step may be yet to come.
-    pub fn resolve(&self, target: &Target, code: &Code) -> Option<usize> {
+    pub fn resolve(&self, target: &StepTarget, code: &Code) -> Option<usize> {
         let steps = &self.steps;
         let last = steps.len().checked_sub(1)?;
         let after = |from: u32, test: &dyn Fn(&TracedStep) -> bool| {
@@ -141,20 +141,20 @@ impl Trace {
         let is_event = |step: &TracedStep| step.mark().is_some() || step.is_own_arrival();
 
         let found = match target {
-            Target::Step(step) => Some(*step as usize),
-            Target::Anchor(anchor) => self.find_anchor(anchor, code),
-            Target::Instruction(number) => {
+            StepTarget::Step(step) => Some(*step as usize),
+            StepTarget::Anchor(anchor) => self.find_anchor(anchor, code),
+            StepTarget::Instruction(number) => {
                 Some(steps.partition_point(|step| step.issued <= *number))
             }
-            Target::Cycle(cycle) => {
+            StepTarget::Cycle(cycle) => {
                 let next = steps.partition_point(|step| step.cycle <= *cycle);
                 (next <= last).then(|| next.saturating_sub(1))
             }
-            Target::Event { from, backwards: false } => after(*from, &is_event),
-            Target::Event { from, backwards: true } => {
+            StepTarget::Event { from, backwards: false } => after(*from, &is_event),
+            StepTarget::Event { from, backwards: true } => {
                 Some(steps[..last.min(*from as usize)].iter().rposition(is_event).unwrap_or(0))
             }
-            Target::Line { from, lines, wraps } => {
+            StepTarget::Line { from, lines, wraps } => {
                 let is_there =
                     |step: &TracedStep| step.is_statement() && lines.contains(&step.line(code));
                 match after(*from, &is_there) {
@@ -227,17 +227,17 @@ impl Trace {
     }
 
     /// The rows within reach of a step.
-    pub fn rows_around(&self, middle: usize, code: &Code) -> Rows {
+    pub fn rows_around(&self, middle: usize, code: &Code) -> StepRows {
         const REACH: usize = 80;
         let first = middle.min(self.steps.len()).saturating_sub(REACH);
-        Rows {
+        StepRows {
             first: first as u32,
             rows: self.steps[first..].iter().take(2 * REACH).map(|step| row(step, code)).collect(),
         }
     }
 }
 
-fn row(step: &TracedStep, code: &Code) -> Row {
+fn row(step: &TracedStep, code: &Code) -> StepRow {
     let site = code.site(step.site);
     let source = code.sources.excerpt(site.span);
     let (text, gate) = match (step.kind, site.kind) {
@@ -256,5 +256,5 @@ fn row(step: &TracedStep, code: &Code) -> Row {
         _ => (source, None),
     };
     let paths = step.strands.iter().map(|strand| (strand.mask, strand.colour)).collect();
-    Row { line: step.line(code), text, mask: step.mask, paths, gate }
+    StepRow { line: step.line(code), text, mask: step.mask, paths, gate }
 }

@@ -3,14 +3,16 @@
 use std::rc::Rc;
 
 use warpscope_lang::types::Scalar;
-use warpscope_sim::code::{Allocation, Code, Effect, Instruction, Pc, SiteId, SiteKind, Update};
-use warpscope_sim::device::traffic::{Footprint, Spread, fewest_wavefronts};
-use warpscope_sim::device::{Block, Executed, Paths, Wait, Warp};
+use warpscope_sim::code::{
+    AtomicUpdate, Code, Effect, Instruction, LocalAllocation, Pc, SiteId, SiteKind,
+};
+use warpscope_sim::device::traffic::{Footprint, OffsetSpread, fewest_wavefronts};
+use warpscope_sim::device::{Block, ExecutedInstruction, PathWait, Paths, Warp};
 use warpscope_sim::event::{Access, AccessKind, Event, ObjectSet, Observer};
 use warpscope_sim::exec::Row;
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::WARP_SIZE;
-use warpscope_sim::memory::{Pointer, Region};
+use warpscope_sim::memory::{Pointer, PointerRegion};
 
 use super::rounds::Rounds;
 use super::strands::{Strand, StrandState, Strands, TestOutcome};
@@ -38,13 +40,13 @@ impl StepAccess {
         code.origin(self.pc).scalar
     }
 
-    fn spread(&self) -> Spread<'_> {
-        Spread { offsets: &self.offsets, lanes: self.lanes, width: self.width }
+    fn spread(&self) -> OffsetSpread<'_> {
+        OffsetSpread { offsets: &self.offsets, lanes: self.lanes, width: self.width }
     }
 
     /// The 32-byte sectors that the access moves, unless it is in shared memory.
     pub fn sectors(&self) -> Option<u32> {
-        (self.object.region() != Region::Shared).then(|| self.spread().sectors())
+        (self.object.region() != PointerRegion::Shared).then(|| self.spread().sectors())
     }
 
     /// The passes that the access takes through the banks, and the fewest for so many bytes.
@@ -61,7 +63,7 @@ impl StepAccess {
 
 /// What is known of the latest step beyond its row.
 #[derive(Clone, Default)]
-pub struct Detail {
+pub struct StepDetail {
     /// The warp's paths as the step began, and the frame that it ran in.
     pub paths: Paths,
     pub base: u32,
@@ -69,9 +71,9 @@ pub struct Detail {
     pub touches: Vec<StepAccess>,
 }
 
-impl Detail {
+impl StepDetail {
     /// Notes what the atomic that has just run gave each lane.
-    fn note_returned(&mut self, update: &Update, warp: &Warp, base: u32) {
+    fn note_returned(&mut self, update: &AtomicUpdate, warp: &Warp, base: u32) {
         let row = |half| *warp.row(update.result.plus(half), base);
         let high = if update.width == 8 { row(1) } else { [0; WARP_SIZE] };
         for touch in &mut self.touches {
@@ -100,14 +102,14 @@ pub struct Tracer {
     pub pauses_at_launch: bool,
     /// Whether other warps' arrivals are steps while this one waits at a barrier.
     shows_arrivals: bool,
-    pub detail: Detail,
+    pub detail: StepDetail,
     /// The step that has begun and not ended.
     open: Option<TracedStep>,
     strands: Strands,
     /// A copy of the current strands, which steps share for as long as it stays the same.
     shown: Rc<[Strand]>,
     /// The paths and the accesses of the step to come.
-    next: Detail,
+    next: StepDetail,
     last_decision: Option<TestOutcome>,
     rounds: Rounds,
     /// The first and the latest place that the watched block has used in each object.
@@ -128,11 +130,11 @@ impl Tracer {
             fresh: Vec::new(),
             pause_at: usize::MAX,
             pauses_at_launch: false,
-            detail: Detail::default(),
+            detail: StepDetail::default(),
             open: None,
             strands: Strands::default(),
             shown: Rc::new([]),
-            next: Detail::default(),
+            next: StepDetail::default(),
             last_decision: None,
             rounds: Rounds::default(),
             first_uses: Vec::new(),
@@ -205,7 +207,7 @@ impl Tracer {
     }
 
     /// Adds an instruction of the watched warp to the open step, which it may also begin or end.
-    fn own_issue(&mut self, block: &Block, issue: &Executed) {
+    fn own_issue(&mut self, block: &Block, issue: &ExecutedInstruction) {
         let code = self.code.clone();
         let number = self.watch.warp as usize;
         let instruction = code.instruction(issue.at.pc);
@@ -217,7 +219,7 @@ impl Tracer {
             || !matches!(
                 instruction,
                 Instruction::Jump { .. }
-                    | Instruction::Allocate(Allocation { may_exist: true, .. })
+                    | Instruction::Allocate(LocalAllocation { may_exist: true, .. })
             );
         if self.open.is_none()
             && does_something
@@ -271,7 +273,7 @@ impl Tracer {
     }
 
     /// Makes a step of another warp's arrival at the barrier at which the watched one waits.
-    fn other_issue(&mut self, block: &Block, warp: usize, issue: &Executed) {
+    fn other_issue(&mut self, block: &Block, warp: usize, issue: &ExecutedInstruction) {
         let instruction = &self.code.instruction(issue.at.pc).clone();
         if instruction.effect() != Effect::Arrives || self.open.is_some() {
             return;
@@ -279,7 +281,9 @@ impl Tracer {
 
         let is_idle = self.shown.iter().all(|strand| strand.state != StrandState::Running);
         let waiting = self.shown.iter().find(|strand| {
-            self.shows_arrivals && is_idle && strand.state == StrandState::Waiting(Wait::Barrier)
+            self.shows_arrivals
+                && is_idle
+                && strand.state == StrandState::Waiting(PathWait::Barrier)
         });
         if let Some(&Strand { pc, .. }) = waiting
             && let Some(site) = self.code.origin(pc).site
@@ -294,7 +298,7 @@ impl Tracer {
         self.look_at(block);
     }
 
-    fn step(&self, site: SiteId, kind: StepKind, issue: &Executed) -> TracedStep {
+    fn step(&self, site: SiteId, kind: StepKind, issue: &ExecutedInstruction) -> TracedStep {
         TracedStep {
             site,
             kind,

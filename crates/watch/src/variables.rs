@@ -4,29 +4,29 @@ use warpscope_lang::types::{BitRange, Scalar, TABLE_POINTER, Type, TypeKind};
 use warpscope_sim::code::{Variable, shape};
 use warpscope_sim::device::Path;
 use warpscope_sim::gpu::WARP_SIZE;
-use warpscope_sim::memory::{Buffer, Description, Pointer};
+use warpscope_sim::memory::{Buffer, ObjectDescription, Pointer};
 
 use super::arrays::buffer_in;
 use super::frame::Scene;
-use super::view::{LaneValues, Number};
+use super::view::{LaneValues, NumberFormat};
 
 const MAX_ROWS: usize = 48;
 /// Of an array, only the first few elements are shown.
 const MAX_PARTS: usize = 8;
 const DIGITS: usize = 6;
 
-pub fn number_kind(scalar: Scalar) -> Number {
+pub fn number_kind(scalar: Scalar) -> NumberFormat {
     match scalar {
-        Scalar::Half => Number::Half,
-        Scalar::BFloat16 => Number::BFloat16,
-        Scalar::Float => Number::Float,
-        Scalar::Double => Number::Double,
-        _ if scalar.is_signed() => Number::Signed,
-        _ => Number::Unsigned,
+        Scalar::Half => NumberFormat::Half,
+        Scalar::BFloat16 => NumberFormat::BFloat16,
+        Scalar::Float => NumberFormat::Float,
+        Scalar::Double => NumberFormat::Double,
+        _ if scalar.is_signed() => NumberFormat::Signed,
+        _ => NumberFormat::Unsigned,
     }
 }
 
-/// Widens the bytes of a number to the 64 bits that [`Number`] expects.
+/// Widens the bytes of a number to the 64 bits that [`NumberFormat`] expects.
 pub fn widened(bits: u64, scalar: Scalar) -> u64 {
     let unused = 64 - 8 * scalar.size();
     if scalar.is_signed() {
@@ -208,7 +208,8 @@ impl Scene<'_> {
     fn pointer_text(&self, pointer: Pointer, ty: &Type) -> String {
         let element_size = ty.pointee().or(ty.referent()).and_then(Type::size).unwrap_or(1).max(1);
         let index = pointer.offset().div_euclid(element_size as i64);
-        let object = Description::of(self.code, self.machine.heap(), self.block.shared(), pointer);
+        let object =
+            ObjectDescription::of(self.code, self.machine.heap(), self.block.shared(), pointer);
         let name = object.map(|object| object.name);
         let name = name.filter(|name| !name.is_empty() && !name.contains(' '));
         format!("&{}[{index}]", name.as_deref().unwrap_or("…"))

@@ -7,7 +7,7 @@ use warpscope_sim::finding::{Moment, WarpId};
 
 use super::fragments::FragmentView;
 use super::{Anchor, Cell};
-pub use crate::jobs::{Bar, LineRemarks, Schedule, data_view as arrays, flow_view as flow};
+pub use crate::jobs::{LineRemarks, Schedule, ScheduleBar, data_view as arrays, flow_view as flow};
 
 /// Makes each of these types plain data that a worker can send to the page.
 macro_rules! data {
@@ -43,6 +43,7 @@ data! {
         pub kind: MarkKind,
     }
 
+    /// What a mark on the timeline stands for.
     #[derive(Copy)]
     pub enum MarkKind {
         Split,
@@ -52,13 +53,13 @@ data! {
 
     /// Consecutive steps.
     #[derive(Default)]
-    pub struct Rows {
+    pub struct StepRows {
         pub first: u32,
-        pub rows: Vec<Row>,
+        pub rows: Vec<StepRow>,
     }
 
     /// One step, as the list of steps shows it.
-    pub struct Row {
+    pub struct StepRow {
         pub line: u32,
         pub text: String,
         /// The lanes that run.
@@ -82,7 +83,7 @@ data! {
         pub line: u32,
         /// The lanes that have a thread.
         pub lanes: u32,
-        pub rows: Rows,
+        pub rows: StepRows,
         /// The groups of lanes, with the running one first.
         pub groups: Vec<LaneGroup>,
         /// In lockstep, the reconvergence stack from the top.
@@ -119,11 +120,12 @@ data! {
     /// A part of a sentence that has one style.
     pub struct Phrase {
         pub text: String,
-        pub style: Style,
+        pub style: PhraseStyle,
     }
 
+    /// How one phrase of a sentence is set.
     #[derive(Copy)]
-    pub enum Style {
+    pub enum PhraseStyle {
         Plain,
         Code,
         Strong,
@@ -136,7 +138,7 @@ data! {
     pub struct BlockView {
         pub name: String,
         pub warps: Vec<WarpView>,
-        pub gate: Option<Gate>,
+        pub gate: Option<BarrierGate>,
         /// In a block that is not timed, cycles are estimates, and warps run one after another.
         pub is_timed: bool,
     }
@@ -151,6 +153,7 @@ data! {
         pub position: f32,
     }
 
+    /// What a warp of the watched block is doing.
     #[derive(Copy)]
     pub enum WarpState {
         Running,
@@ -163,7 +166,7 @@ data! {
     }
 
     /// A barrier, and how full it is.
-    pub struct Gate {
+    pub struct BarrierGate {
         pub text: String,
         pub line: u32,
         pub arrived: u32,
@@ -195,7 +198,7 @@ data! {
         pub length: u32,
         /// The length of a row, if it has rows.
         pub columns: Option<u32>,
-        pub number: Number,
+        pub number: NumberFormat,
         /// A window of the cells, with `None` for those that hold no value.
         pub first: u32,
         pub cells: Vec<Option<u64>>,
@@ -205,7 +208,7 @@ data! {
 
     /// How to read the bits of a cell.
     #[derive(Copy)]
-    pub enum Number {
+    pub enum NumberFormat {
         Signed,
         Unsigned,
         Half,
@@ -245,7 +248,7 @@ data! {
         /// The SM that stands for `sm`, if only a sample of the SMs is timed.
         pub timed_sm: u32,
         /// What happens in each warp slot of that SM.
-        pub warps: Vec<Vec<Segment>>,
+        pub warps: Vec<Vec<WarpSegment>>,
     }
 
     /// The cycles for which a block has a place on an SM.
@@ -261,7 +264,7 @@ data! {
 
     /// Cycles in which a warp issues, or else waits for this reason.
     #[derive(Copy)]
-    pub struct Segment {
+    pub struct WarpSegment {
         pub start: u64,
         pub end: u64,
         pub stall: Option<Stall>,
@@ -269,7 +272,7 @@ data! {
     }
 
     /// What a cell holds, and who wrote that.
-    pub struct Writer {
+    pub struct CellWriter {
         pub cell: Cell,
         pub text: String,
         /// When a thread wrote it, and that thread's lane.
@@ -277,7 +280,7 @@ data! {
     }
 }
 
-impl Number {
+impl NumberFormat {
     pub fn value(self, bits: u64) -> f64 {
         match self {
             Self::Signed => bits as i64 as f64,

@@ -12,7 +12,7 @@ use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
 use warpscope_sim::{Machine, build_files, sorted};
 use warpscope_watch::view::{Frame, MemoryView, WarpState};
-use warpscope_watch::{Answer, Cycles, Question, Session, Target, first_difference};
+use warpscope_watch::{Answer, CycleRange, Question, Session, StepTarget, first_difference};
 
 fn machine(source: &str, config: &Config) -> Machine {
     let settings = config.settings();
@@ -27,10 +27,10 @@ fn session(source: &str, config: &Config) -> Session {
 }
 
 fn frame(session: &mut Session, step: u32) -> Frame {
-    frame_at(session, Target::Step(step))
+    frame_at(session, StepTarget::Step(step))
 }
 
-fn frame_at(session: &mut Session, target: Target) -> Frame {
+fn frame_at(session: &mut Session, target: StepTarget) -> Frame {
     session.seek(target);
     while session.advance(100_000) {}
     let Some(Answer::Frame(frame)) = session.take_answers().pop() else { unreachable!() };
@@ -140,7 +140,7 @@ fn a_cycle_shows_memory_as_it_is_then() {
     let end = session.timeline().launch.unwrap().cycles;
     let mut written_at = |block, cycle| {
         session.watch(WarpId { block, ..WarpId::default() });
-        let frame = frame_at(&mut session, Target::Cycle(cycle));
+        let frame = frame_at(&mut session, StepTarget::Cycle(cycle));
         let cells = &memory(&mut session).arrays[0].cells;
         (cells.iter().filter(|&&cell| cell == Some(1)).count(), frame.block.warps[0].state)
     };
@@ -172,7 +172,7 @@ fn slices_and_watching_do_not_change_a_long_run() {
 fn a_scheduler_issues_for_one_warp_at_a_time() {
     for program in long_programs() {
         let mut session = session(&program.source, &Config::default());
-        session.ask(Question::Activity(Cycles { sm: 5, from: 600, count: 1000 }));
+        session.ask(Question::Activity(CycleRange { sm: 5, from: 600, count: 1000 }));
         while session.advance(100_000) {}
         let Some(Answer::Activity(Some(activity))) = session.take_answers().pop() else {
             unreachable!()

@@ -7,9 +7,14 @@ pub mod summary;
 pub mod wgsl;
 
 use warpscope_lang::source::Span;
-use warpscope_lang::{Cause, Diagnostic};
+use warpscope_lang::{Diagnostic, ErrorCause};
 
 /// Says why WebGPU cannot run this part of the source, and what to do instead.
 fn refusal(span: Span, message: impl Into<String>, hint: &str) -> Diagnostic {
-    Diagnostic { span, message: message.into(), hint: Some(hint.into()), cause: Cause::default() }
+    Diagnostic {
+        span,
+        message: message.into(),
+        hint: Some(hint.into()),
+        cause: ErrorCause::default(),
+    }
 }

@@ -1,7 +1,7 @@
 //! What the page and the command line say of a run on a real GPU.
 
-use warpscope_sim::finding::Kind;
-use warpscope_sim::report::{FindingReport, RealRun, Report, Timing};
+use warpscope_sim::finding::FindingKind;
+use warpscope_sim::report::{FindingReport, MeasuredTiming, RealRun, Report};
 
 /// What follows a measured number, in lower case.
 const UNITS: &str = "ms us µs ns s sec secs msec usec second seconds millisecond milliseconds \
@@ -11,7 +11,7 @@ const MEASURES: [&str; 6] = ["time", "elapsed", "took", "bandwidth", "throughput
 
 /// The launches that CUDA would refuse, and that never reached the GPU.
 pub fn refused_launches(report: &Report) -> impl Iterator<Item = &FindingReport> {
-    report.findings.iter().filter(|finding| finding.kind == Kind::InvalidLaunch)
+    report.findings.iter().filter(|finding| finding.kind == FindingKind::InvalidLaunch)
 }
 
 pub fn headline(real: &RealRun) -> String {
@@ -19,7 +19,7 @@ pub fn headline(real: &RealRun) -> String {
 }
 
 /// A launch's sizes as the source writes them, such as `<<<4, 256>>>`.
-pub fn shape(timing: &Timing) -> String {
+pub fn shape(timing: &MeasuredTiming) -> String {
     let sizes = [timing.grid, timing.block].map(|size| match size.0 {
         [x, 1, 1] => x.to_string(),
         [x, y, 1] => format!("({x}, {y})"),
@@ -30,13 +30,14 @@ pub fn shape(timing: &Timing) -> String {
 
 /// Finds the same launch in the run before, although its line may have moved since.
 pub fn earlier_timing<'t>(
-    now: &[Timing],
+    now: &[MeasuredTiming],
     index: usize,
-    earlier: &'t [Timing],
-) -> Option<&'t Timing> {
-    let Timing { kernel, grid, block, .. } = &now[index];
-    let is_alike =
-        |other: &&Timing| other.kernel == *kernel && other.grid == *grid && other.block == *block;
+    earlier: &'t [MeasuredTiming],
+) -> Option<&'t MeasuredTiming> {
+    let MeasuredTiming { kernel, grid, block, .. } = &now[index];
+    let is_alike = |other: &&MeasuredTiming| {
+        other.kernel == *kernel && other.grid == *grid && other.block == *block
+    };
     let alike_before = now[..index].iter().filter(is_alike).count();
     earlier.iter().filter(is_alike).nth(alike_before)
 }

@@ -8,7 +8,7 @@ use std::task::{Context, Poll, Waker};
 use warpscope_sim::config::File;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::{Settings, build_files};
-use warpscope_webgpu::run::{Options, run};
+use warpscope_webgpu::run::{GpuOptions, run};
 
 #[test]
 fn earlier_findings_do_not_hide_a_later_bad_access() {
@@ -21,7 +21,8 @@ fn earlier_findings_do_not_hide_a_later_bad_access() {
     assert_eq!(findings[0].kind.to_string(), "race");
 
     let code = build_files(&[File::main(source)], &settings).ok().unwrap();
-    let running = pin!(run(code, settings, Options { in_float: false, findings }, async || true));
+    let running =
+        pin!(run(code, settings, GpuOptions { in_float: false, findings }, async || true));
     let Poll::Ready(Some(report)) = running.poll(&mut Context::from_waker(Waker::noop())) else {
         unreachable!("a refusal waits for nothing")
     };

@@ -4,18 +4,20 @@ mod shrinking;
 
 use std::rc::Rc;
 
-use warpscope_lang::assist::{Form, offers};
-use warpscope_scenario::launch::Program;
-use warpscope_scenario::nvcc::Advice;
+use warpscope_lang::assist::{LaunchForm, offers};
+use warpscope_scenario::launch::ProgramFiles;
+use warpscope_scenario::nvcc::NvccAdvice;
 use warpscope_sim::code::Code;
 use warpscope_sim::config::{Config, File};
-use warpscope_sim::finding::{Kind, WarpId};
-use warpscope_sim::{Estimator, Progress, Refusal, Status, build_files, with_input};
+use warpscope_sim::finding::{FindingKind, WarpId};
+use warpscope_sim::{
+    MachineStatus, ProgressEstimator, Refusal, RunProgress, build_files, with_input,
+};
 use warpscope_watch::trials::TrialRun;
-use warpscope_watch::{Answer, Session, Target, Version, first_difference};
+use warpscope_watch::{Answer, Session, StepTarget, TimelineVersion, first_difference};
 
-use self::shrinking::Shrinking;
-use crate::protocol::{Help, Request, Response, TrialJob, Update, WrittenFile};
+use self::shrinking::SizeSearchState;
+use crate::protocol::{BuiltinHelp, Request, Response, RunUpdate, TrialJob, WrittenFile};
 
 /// About a millisecond of work.
 const SLICE: u64 = 250_000;
@@ -24,20 +26,20 @@ const SLICE: u64 = 250_000;
 const SLICES_BEFORE_NEWS: u32 = 40;
 
 /// The only run, or one of two that are compared.
-struct RunSide {
+struct EngineSide {
     session: Session,
     /// What the page has been told.
-    version: Option<Version>,
+    version: Option<TimelineVersion>,
     /// The page has had the last report.
     has_ended: bool,
-    estimator: Estimator,
+    estimator: ProgressEstimator,
 }
 
-impl RunSide {
+impl EngineSide {
     fn can_go_on(&self) -> bool {
         matches!(
             self.session.machine().status(),
-            Status::OverBudget | Status::Running | Status::Paused
+            MachineStatus::OverBudget | MachineStatus::Running | MachineStatus::Paused
         )
     }
 }
@@ -58,20 +60,20 @@ enum Announcement {
 pub struct Engine {
     /// The number that the page gave the run.
     run: u32,
-    program: Program,
-    sides: Vec<RunSide>,
+    program: ProgramFiles,
+    sides: Vec<EngineSide>,
     /// The side in which the latest seek searches, if the other has to follow it.
     leader: Option<usize>,
     announcement: Announcement,
     /// A trial, with the number for its answer.
     trial: Option<(u32, TrialRun)>,
-    shrinking: Shrinking,
+    shrinking: SizeSearchState,
     outbox: Vec<Response>,
 }
 
 impl Engine {
     pub fn ready() -> Response {
-        let helps = warpscope_lang::help::builtins().into_iter().map(|builtin| Help {
+        let helps = warpscope_lang::help::builtins().into_iter().map(|builtin| BuiltinHelp {
             name: builtin.name,
             declaration: builtin.declaration,
             summary: builtin.summary,
@@ -119,7 +121,7 @@ impl Engine {
     }
 
     fn start_trial(&mut self, id: u32, TrialJob { files, form, order }: TrialJob) {
-        let (_, built) = Program::build(files, form.as_ref(), &order.config.settings());
+        let (_, built) = ProgramFiles::build(files, form.as_ref(), &order.config.settings());
         self.trial = built.ok().map(|code| (id, TrialRun::new(code, order)));
         if self.trial.is_none() {
             self.outbox.push(Response::Tried(id, None));
@@ -130,32 +132,43 @@ impl Engine {
         &mut self,
         files: Vec<File>,
         configs: Vec<Config>,
-        form: Option<Form>,
+        form: Option<LaunchForm>,
         watch: WarpId,
-        at: &Target,
+        at: &StepTarget,
     ) {
-        let (program, first) = Program::build(files, form.as_ref(), &configs[0].settings());
+        let (program, first) = ProgramFiles::build(files, form.as_ref(), &configs[0].settings());
         let others =
             configs[1..].iter().map(|config| build_files(&program.files, &config.settings()));
         let built = std::iter::once(first).chain(others).collect();
 
-        self.send(0, Update::Form(program.form.clone()));
+        self.send(0, RunUpdate::Form(program.form.clone()));
         self.program = program;
-        self.shrinking = Shrinking::default();
+        self.shrinking = SizeSearchState::default();
         match built {
             Ok(codes) => self.start(codes, configs, watch, at),
             Err(refusal) => self.refuse(&refusal, &configs[0]),
         }
     }
 
-    fn start(&mut self, codes: Vec<Rc<Code>>, configs: Vec<Config>, watch: WarpId, at: &Target) {
-        let advice = Advice::new(&self.program, &codes[0], &configs[0].settings());
-        self.send(0, Update::Nvcc(advice));
+    fn start(
+        &mut self,
+        codes: Vec<Rc<Code>>,
+        configs: Vec<Config>,
+        watch: WarpId,
+        at: &StepTarget,
+    ) {
+        let advice = NvccAdvice::new(&self.program, &codes[0], &configs[0].settings());
+        self.send(0, RunUpdate::Nvcc(advice));
 
         let is_compared = configs.len() > 1;
         let side = |(code, config): (_, Config)| {
             let session = Session::new(code, config.settings(), watch, is_compared);
-            RunSide { session, version: None, has_ended: false, estimator: Estimator::default() }
+            EngineSide {
+                session,
+                version: None,
+                has_ended: false,
+                estimator: ProgressEstimator::default(),
+            }
         };
         self.sides = codes.into_iter().zip(configs).map(side).collect();
         self.seek(at, 0);
@@ -177,12 +190,12 @@ impl Engine {
                 offers(input, &refusal.diagnostics)
             })
         };
-        self.send(0, Update::Refused(self.program.blame_form(refusal.report()), offers));
+        self.send(0, RunUpdate::Refused(self.program.blame_form(refusal.report()), offers));
     }
 
     /// A search is done in one run, and the other then follows to the same step.
-    fn seek(&mut self, target: &Target, leader: usize) {
-        let is_search = !matches!(target, Target::Step(_) | Target::Cycle(_));
+    fn seek(&mut self, target: &StepTarget, leader: usize) {
+        let is_search = !matches!(target, StepTarget::Step(_) | StepTarget::Cycle(_));
         self.leader = is_search.then_some(leader);
         for (index, side) in self.sides.iter_mut().enumerate() {
             if !is_search || index == leader {
@@ -214,7 +227,7 @@ impl Engine {
         }
 
         if let Some(smaller) = self.shrinking.advance(SLICE, &self.program) {
-            self.send(0, Update::Smaller(smaller));
+            self.send(0, RunUpdate::Smaller(smaller));
         }
         is_busy || self.shrinking.is_searching()
     }
@@ -240,7 +253,7 @@ impl Engine {
     fn announce(&mut self) {
         if self.announcement != Announcement::Made {
             self.announcement = Announcement::Made;
-            self.send(0, Update::Started);
+            self.send(0, RunUpdate::Started);
         }
     }
 
@@ -268,27 +281,30 @@ impl Engine {
         }
 
         if has_new_timeline && let [left, right] = &self.sides[..] {
-            self.send(0, Update::Difference(first_difference(&left.session, &right.session)));
+            self.send(0, RunUpdate::Difference(first_difference(&left.session, &right.session)));
         }
         if !had_ended && self.has_ended() {
-            self.send(0, Update::Ended { can_go_on: self.sides.iter().any(RunSide::can_go_on) });
+            self.send(
+                0,
+                RunUpdate::Ended { can_go_on: self.sides.iter().any(EngineSide::can_go_on) },
+            );
         }
     }
 
     /// Sends a side's timeline if it has changed, and tells whether it has.
     fn report_timeline(&mut self, side: usize) -> bool {
-        let RunSide { session, version, .. } = &mut self.sides[side];
+        let EngineSide { session, version, .. } = &mut self.sides[side];
         let has_changed = version.replace(session.version()) != Some(session.version());
         if has_changed {
             let timeline = session.timeline();
-            self.send(side, Update::Timeline(timeline));
+            self.send(side, RunUpdate::Timeline(timeline));
         }
         has_changed
     }
 
     /// Sends a side's files and its last report, once.
     fn report_end(&mut self, side: usize) {
-        let RunSide { session, has_ended, .. } = &mut self.sides[side];
+        let EngineSide { session, has_ended, .. } = &mut self.sides[side];
         if *has_ended {
             return;
         }
@@ -296,21 +312,21 @@ impl Engine {
 
         let files = session.machine().written_files().into_iter().map(WrittenFile::from).collect();
         let report = self.program.blame_form(session.report());
-        if report.findings.iter().any(|finding| finding.kind == Kind::Limit) {
+        if report.findings.iter().any(|finding| finding.kind == FindingKind::Limit) {
             self.shrinking.start(&self.program, session.machine());
         }
-        self.send(side, Update::Written(files));
-        self.send(side, Update::Report(report));
+        self.send(side, RunUpdate::Written(files));
+        self.send(side, RunUpdate::Report(report));
     }
 
     fn report_progress(&mut self, side: usize, now: f64) {
-        let RunSide { session, estimator, .. } = &mut self.sides[side];
-        let Progress { text, share, seconds_left } = estimator.progress(session.machine(), now);
-        if Shrinking::is_wanted(session.machine(), seconds_left) {
+        let EngineSide { session, estimator, .. } = &mut self.sides[side];
+        let RunProgress { text, share, seconds_left } = estimator.progress(session.machine(), now);
+        if SizeSearchState::is_wanted(session.machine(), seconds_left) {
             self.shrinking.start(&self.program, session.machine());
         }
         let report = self.program.blame_form(session.report());
-        self.send(side, Update::Progress { text, share, report });
+        self.send(side, RunUpdate::Progress { text, share, report });
     }
 
     /// Sends an answer. A frame of the leading side also takes the other side to its step.
@@ -319,12 +335,12 @@ impl Engine {
             && self.leader == Some(side)
             && let Some(other) = self.sides.get_mut(1 - side)
         {
-            other.session.seek(Target::Step(frame.step));
+            other.session.seek(StepTarget::Step(frame.step));
         }
-        self.send(side, Update::Answer(answer));
+        self.send(side, RunUpdate::Answer(answer));
     }
 
-    fn send(&mut self, side: usize, update: Update) {
+    fn send(&mut self, side: usize, update: RunUpdate) {
         self.outbox.push(Response::Update { run: self.run, side, update: update.into() });
     }
 }

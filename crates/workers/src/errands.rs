@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use gloo_events::EventListener;
 
-use crate::protocol::{Errand, Response, Update};
+use crate::protocol::{Errand, Response, RunUpdate};
 use crate::{lesson, port, real};
 
 pub fn serve() {
@@ -25,7 +25,7 @@ fn handle(errand: Errand, real_run: &mut Option<Rc<()>>) {
     match errand {
         Errand::RunForReal(run, job) => {
             let deliver = move |report| {
-                let update = Update::Real(report).into();
+                let update = RunUpdate::Real(report).into();
                 port::post(&[Response::Update { run, side: 0, update }]);
             };
             *real_run = Some(real::start(*job, deliver));

@@ -2,7 +2,9 @@
 
 mod fetch;
 
-use warpscope_scenario::lesson::{Exercise, Lesson, Share, Trial, publish, restore_folders};
+use warpscope_scenario::lesson::{
+    Exercise, GradingShare, GradingTrial, Lesson, publish, restore_folders,
+};
 
 use self::fetch::fetch_all;
 use crate::protocol::{ExerciseAnswer, LessonSource, LoadedLesson, Response};
@@ -19,12 +21,12 @@ pub async fn open(source: LessonSource) -> Result<LoadedLesson, String> {
     Ok(LoadedLesson { lesson: Lesson::prepare(&files)?, files, published })
 }
 
-pub fn try_share(id: u32, answer: &ExerciseAnswer, share: Share) -> Response {
+pub fn try_share(id: u32, answer: &ExerciseAnswer, share: GradingShare) -> Response {
     let trials = exercise_of(answer).map(|exercise| exercise.try_share(&answer.source, share));
     Response::Trials(id, trials.unwrap_or_default())
 }
 
-pub fn conclude(id: u32, answer: &ExerciseAnswer, trials: Vec<Trial>) -> Response {
+pub fn conclude(id: u32, answer: &ExerciseAnswer, trials: Vec<GradingTrial>) -> Response {
     let verdict = exercise_of(answer).map(|exercise| exercise.conclude(&answer.source, trials));
     Response::Verdict(id, verdict)
 }

@@ -1,9 +1,9 @@
 //! The messages between the page and its two workers.
 
 use serde::{Deserialize, Serialize};
-use warpscope_lang::assist::{Form, Offer};
-use warpscope_scenario::lesson::{IgnoredEdit, Lesson, Share, Trial, Verdict};
-use warpscope_scenario::nvcc::Advice;
+use warpscope_lang::assist::{LaunchForm, Offer};
+use warpscope_scenario::lesson::{GradingShare, GradingTrial, IgnoredEdit, Lesson, Verdict};
+use warpscope_scenario::nvcc::NvccAdvice;
 use warpscope_scenario::scale_down::ScaledDown;
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
@@ -11,7 +11,7 @@ use warpscope_sim::input::DataFile;
 use warpscope_sim::report::{FindingReport, Report};
 use warpscope_watch::trials::{TrialOrder, TrialOutcome};
 use warpscope_watch::view::Timeline;
-use warpscope_watch::{Answer, Question, Target};
+use warpscope_watch::{Answer, Question, StepTarget};
 
 /// From the page to a simulator.
 #[derive(Debug, Serialize, Deserialize)]
@@ -22,17 +22,17 @@ pub enum Request {
         files: Vec<File>,
         configs: Vec<Config>,
         watch: WarpId,
-        at: Target,
+        at: StepTarget,
         /// The launch form, if someone has changed it.
-        form: Option<Box<Form>>,
+        form: Option<Box<LaunchForm>>,
     },
     /// `at` is looked for in one side, and the other follows to the same step.
     Watch {
         warp: WarpId,
-        at: Target,
+        at: StepTarget,
         side: usize,
     },
-    Seek(Target),
+    Seek(StepTarget),
     Ask {
         side: usize,
         question: Question,
@@ -48,7 +48,7 @@ pub enum Request {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct TrialJob {
     pub files: Vec<File>,
-    pub form: Option<Form>,
+    pub form: Option<LaunchForm>,
     pub order: TrialOrder,
 }
 
@@ -60,13 +60,14 @@ pub enum Errand {
     StopReal,
     OpenLesson(u32, LessonSource),
     /// Does a share of the work of checking an answer.
-    Try(u32, ExerciseAnswer, Share),
+    Try(u32, ExerciseAnswer, GradingShare),
     /// Makes a verdict of the trials of all shares.
-    Conclude(u32, ExerciseAnswer, Vec<Trial>),
+    Conclude(u32, ExerciseAnswer, Vec<GradingTrial>),
     /// Looks for edits that will not count.
     Review(ExerciseAnswer),
 }
 
+/// A learner's answer to be graded, with the lesson that it belongs to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ExerciseAnswer {
     /// The lesson's files.
@@ -83,6 +84,7 @@ pub enum LessonSource {
     Files(Vec<File>),
 }
 
+/// A lesson that has been opened, with the files that it was made from.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct LoadedLesson {
     pub lesson: Lesson,
@@ -95,7 +97,7 @@ pub struct LoadedLesson {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct RealJob {
     pub files: Vec<File>,
-    pub form: Option<Form>,
+    pub form: Option<LaunchForm>,
     pub config: Config,
     pub in_float: bool,
     /// What the simulator has found so far.
@@ -105,12 +107,12 @@ pub struct RealJob {
 /// From either worker to the page.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Response {
-    Ready(Vec<Help>),
+    Ready(Vec<BuiltinHelp>),
     ErrandsReady,
     /// `None` if the program does not build.
     Tried(u32, Option<Box<TrialOutcome>>),
     Lesson(u32, Result<LoadedLesson, String>),
-    Trials(u32, Vec<Trial>),
+    Trials(u32, Vec<GradingTrial>),
     /// An answer, and its edits that will not count.
     Review(String, Vec<IgnoredEdit>),
     Verdict(u32, Result<Verdict, String>),
@@ -118,19 +120,19 @@ pub enum Response {
     Update {
         run: u32,
         side: usize,
-        update: Box<Update>,
+        update: Box<RunUpdate>,
     },
 }
 
 /// News of one side of a run.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Update {
+pub enum RunUpdate {
     /// How a kernel without `main` is launched.
-    Form(Option<Form>),
+    Form(Option<LaunchForm>),
     Refused(Report, Vec<Offer>),
     /// All updates from here on are about the new run.
     Started,
-    Nvcc(Advice),
+    Nvcc(NvccAdvice),
     /// What runs, how far it has got, and the results so far.
     Progress {
         text: String,
@@ -163,7 +165,7 @@ pub struct WrittenFile {
 
 /// The editor's help on one builtin.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Help {
+pub struct BuiltinHelp {
     pub name: String,
     pub declaration: String,
     pub summary: String,

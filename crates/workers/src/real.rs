@@ -5,9 +5,9 @@ use std::rc::{Rc, Weak};
 
 use gloo_timers::future::TimeoutFuture;
 use js_sys::{Date, Function, JSON, Promise, Reflect};
-use warpscope_scenario::launch::Program;
+use warpscope_scenario::launch::ProgramFiles;
 use warpscope_sim::report::Report;
-use warpscope_webgpu::run::{Options, run};
+use warpscope_webgpu::run::{GpuOptions, run};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 
@@ -42,10 +42,11 @@ async fn perform(job: RealJob, wanted: &Weak<()>) -> Option<Report> {
         wanted.strong_count() > 0
     };
 
-    let (program, built) = Program::build(files, form.as_ref(), &settings);
+    let (program, built) = ProgramFiles::build(files, form.as_ref(), &settings);
     match built {
         Ok(code) => {
-            let mut report = run(code, settings, Options { in_float, findings }, goes_on).await?;
+            let mut report =
+                run(code, settings, GpuOptions { in_float, findings }, goes_on).await?;
             if let Some(real) = report.webgpu.as_mut().filter(|real| real.adapter.is_empty()) {
                 real.adapter = adapter_family().await.unwrap_or_default();
             }

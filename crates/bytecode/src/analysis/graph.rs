@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::Loop;
+use super::NaturalLoop;
 use crate::{Code, Instruction, Pc};
 
 /// A block's place in [`ControlFlow::blocks`]. Blocks are in the order of their instructions.
@@ -45,7 +45,7 @@ impl BasicBlock {
 #[derive(Debug, Default)]
 pub struct ControlFlow {
     pub blocks: Vec<BasicBlock>,
-    pub loops: Vec<Loop>,
+    pub loops: Vec<NaturalLoop>,
     /// The block of each instruction.
     block_of: Vec<BlockId>,
 }

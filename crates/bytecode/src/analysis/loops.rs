@@ -8,7 +8,7 @@ use crate::{Code, Pc, Reg};
 
 /// The blocks of one loop. Two loops are either apart, or one holds the other.
 #[derive(Debug)]
-pub struct Loop {
+pub struct NaturalLoop {
     pub header: BlockId,
     /// The last block, which goes back to the header unless `goto`s have tangled two loops.
     pub latch: BlockId,
@@ -17,7 +17,7 @@ pub struct Loop {
     pub counters: Vec<Reg>,
 }
 
-impl Loop {
+impl NaturalLoop {
     pub fn contains(&self, block: BlockId) -> bool {
         (self.header..=self.latch).contains(&block)
     }
@@ -34,7 +34,7 @@ impl Loop {
 
 impl ControlFlow {
     /// The loop that a backward branch goes round.
-    pub fn loop_closed_by(&self, branch: Pc, code: &Code) -> Option<&Loop> {
+    pub fn loop_closed_by(&self, branch: Pc, code: &Code) -> Option<&NaturalLoop> {
         let target = code.instruction(branch).target().filter(|&target| target <= branch)?;
         Some(&self.loops[self.block(self.block_of(target)).heads?])
     }
@@ -61,7 +61,7 @@ impl ControlFlow {
 
             let instructions = self.blocks[header].start..self.blocks[latch].end;
             self.blocks[header].heads = Some(self.loops.len());
-            self.loops.push(Loop {
+            self.loops.push(NaturalLoop {
                 header: BlockId(header as u32),
                 latch: BlockId(latch as u32),
                 counters: counters(instructions.clone(), code),

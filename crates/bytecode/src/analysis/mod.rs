@@ -9,5 +9,5 @@ mod pointees;
 
 pub use self::calls::{callee, reachable_instructions};
 pub use self::graph::{BasicBlock, BlockId, ControlFlow};
-pub use self::loops::Loop;
+pub use self::loops::NaturalLoop;
 pub use self::pointees::Pointees;

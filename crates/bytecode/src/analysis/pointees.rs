@@ -8,11 +8,11 @@ use warpscope_lang::ir::FunctionId;
 use warpscope_lang::ops::Op;
 
 use super::callee;
-use crate::{Code, Instruction, Pc, Processor, Reg, Rows};
+use crate::{Code, Instruction, Pc, Processor, Reg, RegisterRows};
 
 /// A set of the places in `Pointees::constants`. The highest bit stands for any object at all.
-type Roots = u64;
-const UNKNOWN: Roots = 1 << 63;
+type RootSet = u64;
+const UNKNOWN: RootSet = 1 << 63;
 /// The analysis gives up after looking at this many instructions and registers.
 const BUDGET: usize = 2_000_000;
 const DEEPEST_CALL: u32 = 16;
@@ -21,7 +21,7 @@ const DEEPEST_CALL: u32 = 16;
 #[derive(Debug, Default)]
 pub struct Pointees {
     constants: Vec<Reg>,
-    by_access: FxHashMap<Pc, Roots>,
+    by_access: FxHashMap<Pc, RootSet>,
     is_complete: bool,
     effort: usize,
 }
@@ -50,9 +50,9 @@ impl Pointees {
         &mut self,
         code: &Code,
         id: FunctionId,
-        passed: &[Roots],
+        passed: &[RootSet],
         depth: u32,
-    ) -> Option<Vec<Roots>> {
+    ) -> Option<Vec<RootSet>> {
         if depth >= DEEPEST_CALL {
             return None;
         }
@@ -90,7 +90,7 @@ impl Pointees {
         Some(returned)
     }
 
-    fn follow(&mut self, code: &Code, pc: Pc, frame: &mut [Roots], depth: u32) -> Option<()> {
+    fn follow(&mut self, code: &Code, pc: Pc, frame: &mut [RootSet], depth: u32) -> Option<()> {
         let instruction = code.instruction(pc);
         let pointer = match instruction {
             Instruction::Load(load) => Some(load.address.base),
@@ -130,11 +130,11 @@ impl Pointees {
         Some(())
     }
 
-    fn all_roots(&mut self, rows: Rows, frame: &[Roots]) -> Vec<Roots> {
+    fn all_roots(&mut self, rows: RegisterRows, frame: &[RootSet]) -> Vec<RootSet> {
         rows.iter().map(|register| self.roots(register, frame)).collect()
     }
 
-    fn roots(&mut self, register: Reg, frame: &[Roots]) -> Roots {
+    fn roots(&mut self, register: Reg, frame: &[RootSet]) -> RootSet {
         if !register.is_constant() {
             return frame.get(register.index()).copied().unwrap_or(UNKNOWN);
         }
@@ -150,7 +150,7 @@ impl Pointees {
 }
 
 /// Adds the roots of `other` to those of `frame`, and tells whether any were new.
-fn merge(frame: &mut [Roots], other: &[Roots]) -> bool {
+fn merge(frame: &mut [RootSet], other: &[RootSet]) -> bool {
     let mut has_grown = false;
     for (roots, more) in frame.iter_mut().zip(other) {
         has_grown |= more & !*roots != 0;

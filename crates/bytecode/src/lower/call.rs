@@ -1,17 +1,19 @@
 //! Calls, intrinsics and launches.
 
 use warpscope_lang::Name;
-use warpscope_lang::intrinsic::{Atomic, Collective, Intrinsic, Library, Scope};
+use warpscope_lang::intrinsic::{AtomicOp, Collective, Intrinsic, LibraryFunction, ThreadScope};
 use warpscope_lang::ir::{Expr, ExprKind, Side};
 use warpscope_lang::ops::Op;
 use warpscope_lang::types::Type;
 
 use super::Lowering;
-use crate::{Exchange, Instruction, LibraryCall, Processor, Reg, Rows, Update, shape};
+use crate::{
+    AtomicUpdate, Instruction, LibraryCall, Processor, Reg, RegisterRows, WarpExchange, shape,
+};
 
 impl Lowering<'_, '_> {
     /// Computes arguments into consecutive registers at the top of the frame.
-    fn arguments<'e>(&mut self, arguments: impl IntoIterator<Item = &'e Expr>) -> Rows {
+    fn arguments<'e>(&mut self, arguments: impl IntoIterator<Item = &'e Expr>) -> RegisterRows {
         let first = self.temporary(0);
         let mut slots = Vec::new();
         for argument in arguments {
@@ -138,13 +140,20 @@ impl Lowering<'_, '_> {
         arguments.get(index).map_or(Reg::ZERO, |argument| self.value(argument, None))
     }
 
-    fn atomic(&mut self, atomic: Atomic, scope: Scope, arguments: &[Expr], ty: &Type, result: Reg) {
+    fn atomic(
+        &mut self,
+        atomic: AtomicOp,
+        scope: ThreadScope,
+        arguments: &[Expr],
+        ty: &Type,
+        result: Reg,
+    ) {
         let location = self.address(&arguments[0]);
         let pointer = self.pointer(&location, None);
         let mut value = self.operand(arguments, 1);
         let mut expected = self.operand(arguments, 2);
         // `atomicCAS` takes the expected value before the new one.
-        if atomic == Atomic::CompareAndSwap {
+        if atomic == AtomicOp::CompareAndSwap {
             std::mem::swap(&mut value, &mut expected);
         }
 
@@ -152,21 +161,21 @@ impl Lowering<'_, '_> {
         self.origin.array = location.array;
         self.origin.scalar = ty.arithmetic();
         let width = ty.size().unwrap_or(4) as u8;
-        let update = Update { atomic, scope, width, result, pointer, value, expected };
+        let update = AtomicUpdate { atomic, scope, width, result, pointer, value, expected };
         self.emit(Instruction::Update(update));
     }
 
     /// The arguments of a collective are its mask, its value, and what picks the source lane.
-    fn collective(&mut self, collective: Collective, arguments: &[Expr], result: Rows) {
+    fn collective(&mut self, collective: Collective, arguments: &[Expr], result: RegisterRows) {
         let mask = self.operand(arguments, 0);
         let value_rows = arguments.get(1).map_or(1, |value| shape::rows(&value.ty));
         let value = self.operand(arguments, 1).rows(value_rows);
         let source =
             if arguments.len() > 2 { self.arguments(&arguments[2..]).first } else { Reg::ZERO };
-        self.emit(Instruction::Exchange(Exchange { collective, result, mask, value, source }));
+        self.emit(Instruction::Exchange(WarpExchange { collective, result, mask, value, source }));
     }
 
-    fn library(&mut self, function: Library, arguments: &[Expr], result: Rows) {
+    fn library(&mut self, function: LibraryFunction, arguments: &[Expr], result: RegisterRows) {
         let passed = self.arguments(arguments);
         let parameters = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let subject =

@@ -6,8 +6,8 @@ use warpscope_lang::types::Type;
 
 use super::Lowering;
 use super::place::{MemoryPlace, ValuePlace, member};
-use crate::shape::{self, Leaf};
-use crate::{Access, Comparison, Instruction, Reg};
+use crate::shape::{self, ScalarLeaf};
+use crate::{AccessMode, Comparison, Instruction, Reg};
 
 /// The most bytes that one load or store moves.
 const WIDEST_ACCESS: u64 = 16;
@@ -17,22 +17,22 @@ const WIDEST_ZEROS: u64 = 8;
 const MAX_UNROLLED: u64 = 16;
 
 /// One access of a value that lives in registers.
-struct Piece {
+struct CopyPiece {
     offset: u64,
     row: u32,
-    access: Access,
+    access: AccessMode,
 }
 
 /// How to move a value. `None` for narrow members that share one access, such as a `uchar4`'s.
-fn pieces(ty: &Type, leaves: &[Leaf]) -> Option<Vec<Piece>> {
+fn pieces(ty: &Type, leaves: &[ScalarLeaf]) -> Option<Vec<CopyPiece>> {
     let size = ty.size().unwrap_or(0);
     let is_copy = ty.scalar().is_none();
     let has_padding = leaves.iter().map(|leaf| leaf.scalar.size()).sum::<u64>() != size;
     let is_narrow = leaves.iter().any(|leaf| leaf.scalar.size() < 4);
-    let piece = |offset, row, width: u64, sign_extends| Piece {
+    let piece = |offset, row, width: u64, sign_extends| CopyPiece {
         offset,
         row,
-        access: Access { width: width as u8, sign_extends, is_copy, ..Access::default() },
+        access: AccessMode { width: width as u8, sign_extends, is_copy, ..AccessMode::default() },
     };
 
     if !has_padding && !is_narrow {
@@ -52,18 +52,19 @@ fn pieces(ty: &Type, leaves: &[Leaf]) -> Option<Vec<Piece>> {
     if is_packed {
         return None;
     }
-    let of_leaf =
-        |leaf: &Leaf| piece(leaf.offset, leaf.row, leaf.scalar.size(), leaf.scalar.is_signed());
+    let of_leaf = |leaf: &ScalarLeaf| {
+        piece(leaf.offset, leaf.row, leaf.scalar.size(), leaf.scalar.is_signed())
+    };
     Some(leaves.iter().map(of_leaf).collect())
 }
 
 /// Whether a value is made of pairs such as `half2`, which hardware keeps in one register.
-fn are_narrow_floats(leaves: &[Leaf]) -> bool {
+fn are_narrow_floats(leaves: &[ScalarLeaf]) -> bool {
     leaves.len().is_multiple_of(2) && leaves.iter().all(|leaf| leaf.scalar.is_narrow_float())
 }
 
-fn copy_access(width: u64) -> Access {
-    Access { width: width as u8, is_copy: true, ..Access::default() }
+fn copy_access(width: u64) -> AccessMode {
+    AccessMode { width: width as u8, is_copy: true, ..AccessMode::default() }
 }
 
 impl Lowering<'_, '_> {
@@ -113,7 +114,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Loads narrow members in one access, and gives each its own register from `first` on.
-    fn read_packed(&mut self, address: &MemoryPlace, ty: &Type, leaves: &[Leaf], first: Reg) {
+    fn read_packed(&mut self, address: &MemoryPlace, ty: &Type, leaves: &[ScalarLeaf], first: Reg) {
         if are_narrow_floats(leaves) {
             let words = self.temporary(4);
             self.load(address, copy_access(ty.alignment()), words);
@@ -157,7 +158,13 @@ impl Lowering<'_, '_> {
     }
 
     /// Joins narrow members, which each have a register from `value` on, and stores them at once.
-    fn write_packed(&mut self, address: &MemoryPlace, ty: &Type, leaves: &[Leaf], value: Reg) {
+    fn write_packed(
+        &mut self,
+        address: &MemoryPlace,
+        ty: &Type,
+        leaves: &[ScalarLeaf],
+        value: Reg,
+    ) {
         if are_narrow_floats(leaves) {
             let words = self.temporary(4);
             for word in 0..leaves.len() as u32 / 2 {

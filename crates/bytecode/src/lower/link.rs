@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 use warpscope_lang::ir::{
-    FunctionId, Global, GlobalId, Initial, Program, Side, Space, VIRTUAL_TABLE,
+    FunctionId, Global, GlobalId, GlobalSpace, InitialPart, Program, Side, VIRTUAL_TABLE,
 };
 use warpscope_lang::source::{Sources, Span};
-use warpscope_lang::{Cause, Diagnostic};
+use warpscope_lang::{Diagnostic, ErrorCause};
 
 use super::Lowering;
 use crate::limits::{CONSTANT_BYTES, DEFAULT_SHARED_BYTES, MAX_BYTES, WARP_SIZE};
@@ -80,9 +80,9 @@ impl Linker<'_> {
 
     pub fn want_functions_in(&mut self, global: &Global) {
         let processor =
-            if global.space == Space::Host { Processor::Host } else { Processor::Device };
+            if global.space == GlobalSpace::Host { Processor::Host } else { Processor::Device };
         for (_, initial) in &global.initial {
-            if let Initial::Function(id) = initial {
+            if let InitialPart::Function(id) = initial {
                 self.want(*id, processor);
             }
         }
@@ -102,7 +102,7 @@ impl Linker<'_> {
             span,
             message,
             hint: hint.map(String::from),
-            cause: Cause::Mistake,
+            cause: ErrorCause::Mistake,
         });
     }
 
@@ -172,7 +172,7 @@ impl Linker<'_> {
         let mut all_bytes = 0;
         for (id, global) in self.program.globals.iter().enumerate() {
             all_bytes += self.size_of(id);
-            if global.space == Space::Constant {
+            if global.space == GlobalSpace::Constant {
                 constant_bytes += self.size_of(id);
             }
 

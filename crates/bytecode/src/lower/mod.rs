@@ -10,7 +10,7 @@ mod statement;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use warpscope_lang::ir::{self, FunctionId, GlobalId, Side, Space, Tuning};
+use warpscope_lang::ir::{self, FunctionId, GlobalId, GlobalSpace, Side, Tuning};
 use warpscope_lang::ops::Op;
 use warpscope_lang::source::Span;
 use warpscope_lang::types::Type;
@@ -19,11 +19,11 @@ use self::link::Linker;
 pub use self::link::lower;
 use self::place::ValuePlace;
 use super::{
-    Allocation, Computation, FunctionCode, Instruction, Origin, Pc, Processor, Reg, Site, SiteId,
-    SiteKind, shape,
+    Computation, FunctionCode, Instruction, InstructionOrigin, LocalAllocation, Pc, Processor, Reg,
+    Site, SiteId, SiteKind, shape,
 };
 use crate::limits::WARP_SIZE;
-use crate::pointer::{Pointer, Region};
+use crate::pointer::{Pointer, PointerRegion};
 
 /// A place in the code that may not exist yet.
 #[derive(Clone, Copy)]
@@ -60,10 +60,10 @@ struct Lowering<'a, 'p> {
     /// What the enclosing assignments write to, for `Previous`.
     assigned: Vec<ValuePlace>,
     /// Local objects in scope, which a jump may have skipped the making of.
-    objects: Vec<Allocation>,
+    objects: Vec<LocalAllocation>,
     /// The functions whose expression is being lowered in place of a call.
     inlined: Vec<FunctionId>,
-    origin: Origin,
+    origin: InstructionOrigin,
 }
 
 impl<'a, 'p> Lowering<'a, 'p> {
@@ -92,7 +92,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
             assigned: Vec::new(),
             objects: Vec::new(),
             inlined: Vec::new(),
-            origin: Origin {
+            origin: InstructionOrigin {
                 span: source.span,
                 site: None,
                 starts_site: false,
@@ -245,11 +245,11 @@ impl<'a, 'p> Lowering<'a, 'p> {
     fn global(&mut self, id: GlobalId) -> Reg {
         let shared = &mut self.linker.code.shared;
         let index = match self.linker.program.globals[id].space {
-            Space::DynamicShared => {
+            GlobalSpace::DynamicShared => {
                 shared[0] = Some(id);
                 0
             }
-            Space::Shared => {
+            GlobalSpace::Shared => {
                 shared.iter().position(|&known| known == Some(id)).unwrap_or_else(|| {
                     shared.push(Some(id));
                     shared.len() - 1
@@ -261,11 +261,11 @@ impl<'a, 'p> Lowering<'a, 'p> {
                     self.linker.want_functions_in(&program.globals[id]);
                 }
                 self.output.globals.push(id);
-                return self.constant(Pointer::to(Region::Heap, id).0);
+                return self.constant(Pointer::to(PointerRegion::Heap, id).0);
             }
         };
         self.output.shared.push(index);
-        self.constant(Pointer::to(Region::Shared, index).0)
+        self.constant(Pointer::to(PointerRegion::Shared, index).0)
     }
 
     fn label(&mut self) -> Label {
@@ -313,14 +313,14 @@ impl<'a, 'p> Lowering<'a, 'p> {
     fn emit(&mut self, instruction: Instruction) {
         let code = &mut self.linker.code;
         let Tuning { is_fast_math, is_read_only_load, is_async_copy, .. } = self.source.tuning;
-        code.origins.push(Origin {
+        code.origins.push(InstructionOrigin {
             is_fast_math,
             is_read_only: is_read_only_load,
             is_async_copy,
             ..self.origin.clone()
         });
         // What was noted for this one instruction does not hold for the next.
-        self.origin = Origin {
+        self.origin = InstructionOrigin {
             starts_site: false,
             decides: None,
             array: None,

@@ -1,16 +1,16 @@
 //! Where things are stored, and the addresses of those in memory.
 
 use warpscope_lang::Name;
-use warpscope_lang::ir::{Expr, ExprKind, LocalId, Space};
+use warpscope_lang::ir::{Expr, ExprKind, GlobalSpace, LocalId};
 use warpscope_lang::ops::Op;
 use warpscope_lang::source::Span;
-use warpscope_lang::types::{Class, Type, TypeKind};
+use warpscope_lang::types::{RegisterClass, Type, TypeKind};
 
 use super::Lowering;
 use crate::pointer::Pointer;
 use crate::{
-    Access, Address, Allocation, Index, Instruction, Load, LocalObject, Processor, Reg, Store,
-    Subscript, Variable, shape,
+    AccessMode, Address, IndexType, Instruction, Load, LocalAllocation, LocalObject, Processor,
+    Reg, Store, Subscript, Variable, shape,
 };
 
 /// A constant index goes into an address's offset only while that stays below this many bytes.
@@ -27,7 +27,7 @@ pub enum ValuePlace {
 #[derive(Clone)]
 pub struct MemoryPlace {
     base: Reg,
-    index: Option<(Reg, Index)>,
+    index: Option<(Reg, IndexType)>,
     scale: i32,
     offset: i32,
     is_volatile: bool,
@@ -55,7 +55,7 @@ impl MemoryPlace {
     }
 
     pub fn indexed(base: Reg, bytes: Reg) -> Self {
-        Self { index: Some((bytes, Index::Unsigned)), scale: 1, ..Self::at(base) }
+        Self { index: Some((bytes, IndexType::Unsigned)), scale: 1, ..Self::at(base) }
     }
 
     /// The address of a member. Objects are at most 1 GiB, and offsets stay within that.
@@ -88,12 +88,17 @@ impl Lowering<'_, '_> {
         place
     }
 
-    pub(super) fn allocate(&mut self, name: &Name, ty: &Type, bytes: Option<Reg>) -> Allocation {
+    pub(super) fn allocate(
+        &mut self,
+        name: &Name,
+        ty: &Type,
+        bytes: Option<Reg>,
+    ) -> LocalAllocation {
         let bytes = bytes.unwrap_or_else(|| self.constant(ty.size().unwrap_or(0)));
         let pointer = self.temporary(2);
         let object = self.linker.code.objects.len() as u32;
         self.linker.code.objects.push(LocalObject { name: name.clone(), ty: ty.clone() });
-        let allocation = Allocation { result: pointer, bytes, object, may_exist: false };
+        let allocation = LocalAllocation { result: pointer, bytes, object, may_exist: false };
         self.emit(Instruction::Allocate(allocation));
         allocation
     }
@@ -126,7 +131,7 @@ impl Lowering<'_, '_> {
             }
             ExprKind::Global(id) => {
                 let global = &self.linker.program.globals[*id];
-                let is_on_gpu = matches!(global.space, Space::Device | Space::Constant);
+                let is_on_gpu = matches!(global.space, GlobalSpace::Device | GlobalSpace::Constant);
                 let address = if is_on_gpu && self.processor == Processor::Host {
                     self.constant(Pointer::stand_in(*id).0)
                 } else {
@@ -134,7 +139,7 @@ impl Lowering<'_, '_> {
                 };
                 let named = MemoryPlace::named(address, &global.name, &global.ty);
                 ValuePlace::Memory(MemoryPlace {
-                    is_shared: global.space == Space::Shared,
+                    is_shared: global.space == GlobalSpace::Shared,
                     ..named
                 })
             }
@@ -194,9 +199,9 @@ impl Lowering<'_, '_> {
             address.subscripts.clear();
         }
         let index_type = match index.ty.scalar().map(|scalar| scalar.class()) {
-            Some(Class::I32) => Index::Signed,
-            Some(Class::U32) => Index::Unsigned,
-            _ => Index::Wide,
+            Some(RegisterClass::I32) => IndexType::Signed,
+            Some(RegisterClass::U32) => IndexType::Unsigned,
+            _ => IndexType::Wide,
         };
         let subscript = |index| row_length.map(|length| Subscript { index, index_type, length });
 
@@ -232,11 +237,11 @@ impl Lowering<'_, '_> {
         &mut self,
         outer: &MemoryPlace,
         index: &Expr,
-        kind: Index,
+        kind: IndexType,
         scale: i64,
     ) -> Option<(MemoryPlace, Reg)> {
         let (row, row_type) = outer.index?;
-        let are_narrow = row_type != Index::Wide && kind != Index::Wide;
+        let are_narrow = row_type != IndexType::Wide && kind != IndexType::Wide;
         if !are_narrow || !outer.is_shared || i64::from(outer.scale) % scale != 0 {
             return None;
         }
@@ -245,7 +250,7 @@ impl Lowering<'_, '_> {
         let column = self.value(index, None);
         let merged = self.temporary(1);
         self.compute(Op::MulAdd32, merged, [row, length, column]);
-        let index = Some((merged, Index::Signed));
+        let index = Some((merged, IndexType::Signed));
         Some((MemoryPlace { index, scale: scale as i32, ..outer.clone() }, column))
     }
 
@@ -259,13 +264,13 @@ impl Lowering<'_, '_> {
         dst
     }
 
-    pub(super) fn load(&mut self, from: &MemoryPlace, access: Access, result: Reg) {
-        let access = Access { is_volatile: from.is_volatile, ..access };
+    pub(super) fn load(&mut self, from: &MemoryPlace, access: AccessMode, result: Reg) {
+        let access = AccessMode { is_volatile: from.is_volatile, ..access };
         self.emit_at(from, |address| Instruction::Load(Load { result, address, access }));
     }
 
-    pub(super) fn store(&mut self, to: &MemoryPlace, access: Access, value: Reg) {
-        let access = Access { is_volatile: to.is_volatile, ..access };
+    pub(super) fn store(&mut self, to: &MemoryPlace, access: AccessMode, value: Reg) {
+        let access = AccessMode { is_volatile: to.is_volatile, ..access };
         self.emit_at(to, |address| Instruction::Store(Store { value, address, access }));
     }
 
@@ -276,7 +281,7 @@ impl Lowering<'_, '_> {
         instruction: impl FnOnce(Address) -> Instruction,
     ) {
         let MemoryPlace { base, scale, offset, .. } = *location;
-        let (index, index_type) = location.index.unwrap_or((Reg::ZERO, Index::Unsigned));
+        let (index, index_type) = location.index.unwrap_or((Reg::ZERO, IndexType::Unsigned));
         let instruction = instruction(Address { base, index, index_type, scale, offset });
         self.origin.array.clone_from(&location.array);
         self.origin.subscripts = location.subscripts();

@@ -9,7 +9,9 @@ use warpscope_lang::types::Scalar;
 
 use super::place::{MemoryPlace, ValuePlace};
 use super::{Label, LoweredLabel, Lowering};
-use crate::{Allocation, Comparison, Instruction, Processor, Reg, SiteKind, SwitchTable, shape};
+use crate::{
+    Comparison, Instruction, LocalAllocation, Processor, Reg, SiteKind, SwitchTable, shape,
+};
 
 impl Lowering<'_, '_> {
     /// A function's outermost block, whose variables last until its end.
@@ -58,7 +60,10 @@ impl Lowering<'_, '_> {
                 let label = self.named(*id);
                 self.bind(label);
                 for allocation in self.skipped_objects(*id) {
-                    self.emit(Instruction::Allocate(Allocation { may_exist: true, ..allocation }));
+                    self.emit(Instruction::Allocate(LocalAllocation {
+                        may_exist: true,
+                        ..allocation
+                    }));
                 }
             }
             StmtKind::Goto(id) => {
@@ -115,7 +120,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The objects in scope at a label whose making some jump to it may have passed over.
-    fn skipped_objects(&self, id: LabelId) -> Vec<Allocation> {
+    fn skipped_objects(&self, id: LabelId) -> Vec<LocalAllocation> {
         let first_after_jump = self.named_labels[&id].objects_before;
         let first = match id {
             _ if is_made_up(id) => self.objects.len(),

@@ -1,8 +1,8 @@
 //! How values flow through one round of a loop, and from one round into the next.
 
-use warpscope_lang::intrinsic::Library;
+use warpscope_lang::intrinsic::LibraryFunction;
 
-use super::Treatment;
+use super::BatchTreatment;
 use super::registers::{RegisterSet, has_vector_form, operands, reads, set_of, union, writes};
 use crate::{Code, Instruction};
 
@@ -71,7 +71,7 @@ impl<'a> Dependences<'a> {
     /// For each instruction, whether it may read a value that differs between the rounds of a
     /// batch. Those rounds all go the same way, and a batch gives up on loading one place that it
     /// also stores to, so values differ only through what is inherited and through `rand()`.
-    pub fn varying_operands(&self, treatments: &[Treatment]) -> Vec<bool> {
+    pub fn varying_operands(&self, treatments: &[BatchTreatment]) -> Vec<bool> {
         let reads: Vec<_> = self.body.iter().map(reads).collect();
         // The registers that vary before each instruction.
         let mut varying = vec![0; self.body.len() + 1];
@@ -82,7 +82,7 @@ impl<'a> Dependences<'a> {
             has_grown = false;
             for (at, instruction) in self.body.iter().enumerate() {
                 let mut after = varying[at] & !self.writes[at];
-                if varying[at] & reads[at] != 0 || treatments[at] == Treatment::Random {
+                if varying[at] & reads[at] != 0 || treatments[at] == BatchTreatment::Random {
                     after |= self.writes[at];
                 }
 
@@ -97,7 +97,7 @@ impl<'a> Dependences<'a> {
         reads.iter().zip(varying).map(|(reads, varying)| reads & varying != 0).collect()
     }
 
-    pub fn treatment(&self, at: usize, code: &Code) -> Treatment {
+    pub fn treatment(&self, at: usize, code: &Code) -> BatchTreatment {
         let instruction = &self.body[at];
         let result = self.writes[at];
         let others = || (0..self.body.len()).filter(move |&other| other != at);
@@ -107,10 +107,10 @@ impl<'a> Dependences<'a> {
 
         if runs_once && updates_in_place(instruction) && result & written_by_others == 0 {
             if result & inherited_by_others == 0 {
-                return Treatment::Reduction;
+                return BatchTreatment::Reduction;
             }
             if self.is_certain[at] && reads(instruction) & written_by_others == 0 {
-                return Treatment::Counter;
+                return BatchTreatment::Counter;
             }
         }
 
@@ -118,13 +118,13 @@ impl<'a> Dependences<'a> {
         let has_wide_operand = operands(instruction).iter().any(|rows| rows.count > 2);
         let restarts_round = instruction.target() == Some(0) && at + 1 < self.body.len();
         if is_carried || has_wide_operand || restarts_round || instruction.signals() {
-            Treatment::Scalar
+            BatchTreatment::Scalar
         } else if calls_rand(instruction, code) && runs_once && self.is_certain[at] {
-            Treatment::Random
+            BatchTreatment::Random
         } else if has_vector_form(instruction) {
-            Treatment::Vector
+            BatchTreatment::Vector
         } else {
-            Treatment::Scalar
+            BatchTreatment::Scalar
         }
     }
 }
@@ -144,5 +144,5 @@ fn updates_in_place(instruction: &Instruction) -> bool {
 
 fn calls_rand(instruction: &Instruction, code: &Code) -> bool {
     let Instruction::Library { call, .. } = instruction else { return false };
-    code.calls[*call as usize].function == Library::Rand
+    code.calls[*call as usize].function == LibraryFunction::Rand
 }

@@ -9,15 +9,15 @@ mod splice;
 
 use self::dependences::Dependences;
 use self::registers::{RegisterSet, members, operands};
-use self::splice::Spliced;
-use crate::{Code, Instruction, Pc, Processor, Reg, Rows};
+use self::splice::SplicedBody;
+use crate::{Code, Instruction, Pc, Processor, Reg, RegisterRows};
 
 /// No frame has so many registers. Those of the functions that a loop calls are numbered from here.
 const FIRST_OWN_ROW: u32 = 1 << 30;
 
 /// How a batch of rounds runs one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Treatment {
+pub enum BatchTreatment {
     /// It runs in all lanes at once.
     Vector,
     /// It updates a register with values that the loop leaves alone, in every round. So each
@@ -31,10 +31,11 @@ pub enum Treatment {
     Scalar,
 }
 
+/// One instruction of a loop's body, and how a batch of rounds runs it.
 #[derive(Debug)]
 pub struct VectorizedInstruction {
     pub instruction: Instruction,
-    pub treatment: Treatment,
+    pub treatment: BatchTreatment,
     /// Its operands are the same in all rounds of a batch.
     pub has_uniform_operands: bool,
 }
@@ -57,6 +58,7 @@ pub struct VectorizedLoop {
     pub draws: usize,
 }
 
+/// All of the host's loops that can run in batches.
 #[derive(Debug, Default)]
 pub struct VectorizedLoops {
     pub loops: Vec<VectorizedLoop>,
@@ -73,7 +75,7 @@ impl VectorizedLoops {
         for function in functions {
             for branch in function.entry..function.end {
                 let Some(closed_loop) = code.flow.loop_closed_by(branch, code) else { continue };
-                let mut spliced = Spliced::default();
+                let mut spliced = SplicedBody::default();
                 let body = closed_loop.instructions.start..branch + 1;
                 if spliced.add(body, function, &|register| register, code).is_some()
                     && let Some(plan) = plan(&spliced, code)
@@ -93,7 +95,7 @@ impl VectorizedLoops {
 }
 
 /// `None` if the loop has too many registers, or every round would have to run by itself.
-fn plan(spliced: &Spliced, code: &Code) -> Option<VectorizedLoop> {
+fn plan(spliced: &SplicedBody, code: &Code) -> Option<VectorizedLoop> {
     let mut rows = used_rows(&spliced.body);
     if rows.len() > RegisterSet::BITS as usize {
         return None;
@@ -108,7 +110,7 @@ fn plan(spliced: &Spliced, code: &Code) -> Option<VectorizedLoop> {
     let has_varying_operands = dependences.varying_operands(&treatments);
     let mut body = Vec::new();
     for (at, &treatment) in treatments.iter().enumerate() {
-        if treatment == Treatment::Scalar && dependences.is_certain[at] {
+        if treatment == BatchTreatment::Scalar && dependences.is_certain[at] {
             return None;
         }
         body.push(VectorizedInstruction {
@@ -124,8 +126,8 @@ fn plan(spliced: &Spliced, code: &Code) -> Option<VectorizedLoop> {
     Some(VectorizedLoop {
         written: members(dependences.written()),
         carried: members(dependences.carried()),
-        counters: treated_as(Treatment::Counter).map(|planned| planned.instruction).collect(),
-        draws: treated_as(Treatment::Random).count(),
+        counters: treated_as(BatchTreatment::Counter).map(|planned| planned.instruction).collect(),
+        draws: treated_as(BatchTreatment::Random).count(),
         body,
         rows,
         own_rows: callees_rows.into_iter().map(initial_value).collect(),
@@ -134,7 +136,7 @@ fn plan(spliced: &Spliced, code: &Code) -> Option<VectorizedLoop> {
 
 /// The numbers of the registers that `body` names, in order and each once.
 fn used_rows(body: &[Instruction]) -> Vec<u32> {
-    let registers = body.iter().flat_map(operands).flat_map(Rows::iter);
+    let registers = body.iter().flat_map(operands).flat_map(RegisterRows::iter);
     let mut rows: Vec<u32> = registers.map(|register| register.0).collect();
     rows.sort_unstable();
     rows.dedup();

@@ -1,11 +1,11 @@
 //! The registers that an instruction of a loop reads and writes, as sets.
 
-use crate::{Effect, Instruction, Rows};
+use crate::{Effect, Instruction, RegisterRows};
 
 /// A set of the loop's registers, with one bit for each.
 pub type RegisterSet = u128;
 
-pub fn set_of(rows: Rows) -> RegisterSet {
+pub fn set_of(rows: RegisterRows) -> RegisterSet {
     rows.iter().fold(0, |set, register| set | 1 << register.0)
 }
 
@@ -27,7 +27,7 @@ pub fn has_vector_form(instruction: &Instruction) -> bool {
 }
 
 /// The result and then the inputs. Of an instruction with no vector form, only the result matters.
-pub fn operands(instruction: &Instruction) -> Vec<Rows> {
+pub fn operands(instruction: &Instruction) -> Vec<RegisterRows> {
     let mut operands = vec![instruction.defs()];
     if has_vector_form(instruction) {
         operands.extend(instruction.uses());

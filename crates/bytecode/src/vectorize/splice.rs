@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::FIRST_OWN_ROW;
-use crate::pointer::{Pointer, Region};
+use crate::pointer::{Pointer, PointerRegion};
 use crate::{Code, FunctionCode, Instruction, Pc, Processor, Reg};
 
 const MOST_INSTRUCTIONS: usize = 200;
@@ -12,14 +12,14 @@ const MOST_CALLEE_ROWS: u32 = 200;
 
 /// A loop's body, with the small functions that it calls written into it.
 #[derive(Default)]
-pub struct Spliced {
+pub struct SplicedBody {
     /// Jumps name places in this list. Those that leave it name one beyond its end.
     pub body: Vec<Instruction>,
     /// What the callees' registers start with, from [`FIRST_OWN_ROW`] on.
     pub own_rows: Vec<u32>,
 }
 
-impl Spliced {
+impl SplicedBody {
     /// Adds a part of a function, whose registers are at `place`. `None` if it gets too long.
     pub fn add(
         &mut self,
@@ -81,7 +81,7 @@ fn small_callee<'a>(
     let (first, constants) = &caller.frame_constants;
     let at = function.0.checked_sub(*first)? as usize;
     let pointer = Pointer::of_words(constants.get(at..at + 2)?);
-    let is_function = pointer == Pointer::to(Region::Function, pointer.object());
+    let is_function = pointer == Pointer::to(PointerRegion::Function, pointer.object());
     let callee = code.function(pointer.object(), Processor::Host).filter(|_| is_function)?;
 
     let length = (callee.end - callee.entry) as usize;

@@ -4,11 +4,11 @@ use std::io::Stdout;
 
 use serde_json::{Value, json};
 use warpscope_scenario::lesson::{
-    COMMON_GOALS, Check, EarnedPoints, Exercise, GoalFailure, Verdict,
+    COMMON_GOALS, EarnedPoints, Exercise, GoalCheck, GoalFailure, Verdict,
 };
 use warpscope_scenario::link;
 
-use super::Graded;
+use super::GradedSubmission;
 use crate::print_json;
 
 /// The ways to print grades.
@@ -24,7 +24,7 @@ pub enum GradeFormat {
 }
 
 /// Prints grades in one format, as they come in.
-pub struct Printer<'a> {
+pub struct GradePrinter<'a> {
     format: GradeFormat,
     exercises: &'a [Exercise],
     base: &'a str,
@@ -32,7 +32,7 @@ pub struct Printer<'a> {
     records: Vec<Value>,
 }
 
-impl<'a> Printer<'a> {
+impl<'a> GradePrinter<'a> {
     pub fn new(
         format: GradeFormat,
         exercises: &'a [Exercise],
@@ -46,7 +46,7 @@ impl<'a> Printer<'a> {
         Ok(printer)
     }
 
-    pub fn print(&mut self, graded: &Graded) -> Result<(), String> {
+    pub fn print(&mut self, graded: &GradedSubmission) -> Result<(), String> {
         match self.format {
             GradeFormat::Csv => self.write_row(&self.row(graded))?,
             GradeFormat::Json => self.records.push(self.record(graded)),
@@ -86,7 +86,7 @@ impl<'a> Printer<'a> {
         header
     }
 
-    fn row(&self, graded: &Graded) -> Vec<String> {
+    fn row(&self, graded: &GradedSubmission) -> Vec<String> {
         let verdicts = || self.exercises.iter().zip(&graded.verdicts);
         let result = if graded.has_passed() { "pass" } else { "fail" };
         let mut row =
@@ -111,7 +111,7 @@ impl<'a> Printer<'a> {
         row
     }
 
-    fn ignored_edits(&self, graded: &Graded) -> Vec<String> {
+    fn ignored_edits(&self, graded: &GradedSubmission) -> Vec<String> {
         let mut messages = Vec::new();
         for (exercise, verdict) in self.exercises.iter().zip(&graded.verdicts) {
             for edit in &verdict.ignored_edits {
@@ -128,7 +128,7 @@ impl<'a> Printer<'a> {
         self.table.flush().map_err(|error| error.to_string())
     }
 
-    fn record(&self, graded: &Graded) -> Value {
+    fn record(&self, graded: &GradedSubmission) -> Value {
         let exercises = self.exercises.iter().zip(&graded.verdicts);
         let exercises: Vec<_> =
             exercises.map(|(exercise, verdict)| self.exercise_record(exercise, verdict)).collect();
@@ -188,7 +188,7 @@ impl<'a> Printer<'a> {
         })
     }
 
-    fn gradescope(&self, graded: &Graded) -> Value {
+    fn gradescope(&self, graded: &GradedSubmission) -> Value {
         let mut tests = Vec::new();
         let mut leaderboard = Vec::new();
         let mut notes = self.ignored_edits(graded);
@@ -196,8 +196,8 @@ impl<'a> Printer<'a> {
             for (index, case) in verdict.cases.iter().enumerate() {
                 let name = self.titled(exercise, &format!("Case {}: {}", index + 1, case.changes));
                 let check = match &case.failure {
-                    Some(failure) => Check::Failed(failure.clone().into()),
-                    None => Check::Passed,
+                    Some(failure) => GoalCheck::Failed(failure.clone().into()),
+                    None => GoalCheck::Passed,
                 };
                 let mut test = self.gradescope_test(&name, &check, case.score);
                 if !case.is_public {
@@ -225,11 +225,11 @@ impl<'a> Printer<'a> {
     }
 
     /// One test for Gradescope. Messages quote the learner's code, so they are marked as text.
-    fn gradescope_test(&self, name: &str, check: &Check, score: EarnedPoints) -> Value {
+    fn gradescope_test(&self, name: &str, check: &GoalCheck, score: EarnedPoints) -> Value {
         let output = match check {
-            Check::Passed => String::new(),
-            Check::NotTried => "This is tried once every case is right.".into(),
-            Check::Failed(failure) => match self.replay(failure) {
+            GoalCheck::Passed => String::new(),
+            GoalCheck::NotTried => "This is tried once every case is right.".into(),
+            GoalCheck::Failed(failure) => match self.replay(failure) {
                 Some(link) => format!("{}\n\nSee this run: {link}", failure.reason),
                 None => failure.reason.clone(),
             },
@@ -251,16 +251,16 @@ impl<'a> Printer<'a> {
 fn own_goals<'v>(
     exercise: &Exercise,
     verdict: &'v Verdict,
-) -> impl Iterator<Item = (String, &'v Check, EarnedPoints)> {
+) -> impl Iterator<Item = (String, &'v GoalCheck, EarnedPoints)> {
     let goals = exercise.goals().into_iter().zip(&verdict.checks).skip(COMMON_GOALS.len());
     goals.zip(&verdict.goal_scores).map(|((text, check), score)| (text, check, *score))
 }
 
-fn word_for(check: &Check) -> &'static str {
+fn word_for(check: &GoalCheck) -> &'static str {
     match check {
-        Check::Passed => "pass",
-        Check::Failed(_) => "fail",
-        Check::NotTried => "not tried",
+        GoalCheck::Passed => "pass",
+        GoalCheck::Failed(_) => "fail",
+        GoalCheck::NotTried => "not tried",
     }
 }
 

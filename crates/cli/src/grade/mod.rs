@@ -14,11 +14,12 @@ use indicatif::ProgressBar;
 use warpscope_scenario::lesson::{EarnedPoints, Exercise, Verdict};
 use warpscope_sim::config::File;
 
-use self::formats::{GradeFormat, Printer};
+use self::formats::{GradeFormat, GradePrinter};
 use self::submissions::Submission;
 use crate::isolated::{self, GradingJob};
 use crate::{FAILED, source};
 
+/// The arguments of `warpscope grade`.
 #[derive(clap::Args)]
 pub struct GradeCommand {
     /// The lesson's Markdown file, or a folder that has a lesson.md
@@ -47,12 +48,12 @@ pub struct GradeCommand {
 }
 
 /// One learner's verdict for each exercise.
-pub struct Graded<'s> {
+pub struct GradedSubmission<'s> {
     pub submission: &'s Submission,
     pub verdicts: Vec<Verdict>,
 }
 
-impl Graded<'_> {
+impl GradedSubmission<'_> {
     pub fn has_passed(&self) -> bool {
         self.verdicts.iter().all(Verdict::has_passed)
     }
@@ -74,7 +75,7 @@ impl GradeCommand {
             submissions = vec![Submission::of_parts(submissions, exercises.len())];
         }
 
-        let mut printer = Printer::new(self.format, &exercises, &self.base)?;
+        let mut printer = GradePrinter::new(self.format, &exercises, &self.base)?;
         let progress = ProgressBar::new(submissions.len() as u64);
         let mut have_all_passed = true;
         self.grade_in_order(&files, &submissions, |graded| {
@@ -92,7 +93,7 @@ impl GradeCommand {
         &self,
         files: &[File],
         submissions: &'s [Submission],
-        mut deliver: impl FnMut(Graded<'s>) -> Result<(), String>,
+        mut deliver: impl FnMut(GradedSubmission<'s>) -> Result<(), String>,
     ) -> Result<(), String> {
         let cores = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
         // Cores that no submission needs share the cases of one.
@@ -132,7 +133,7 @@ fn grade<'s>(
     files: &[File],
     submission: &'s Submission,
     threads: usize,
-) -> Result<Graded<'s>, String> {
+) -> Result<GradedSubmission<'s>, String> {
     let mut verdicts = Vec::new();
     for (index, exercise) in Exercise::read_all(files)?.iter().enumerate() {
         let mut attempts = Vec::new();
@@ -149,7 +150,7 @@ fn grade<'s>(
         let reason = submission.fault.as_deref().unwrap_or("it has no answer to this exercise");
         verdicts.push(best.unwrap_or_else(|| exercise.refuse(reason.into())));
     }
-    Ok(Graded { submission, verdicts })
+    Ok(GradedSubmission { submission, verdicts })
 }
 
 /// Ranks a learner's files, of which the one with the most points counts. Among those with none,

@@ -1,13 +1,13 @@
 //! Kernels and calls. Everything is inlined unless it is recursive, is called through a pointer, or
 //! is marked `__noinline__`.
 
-use warpscope_bytecode::pointer::{Pointer, Region};
-use warpscope_bytecode::{FunctionCode, Pc, Processor, Reg, Rows, shape};
+use warpscope_bytecode::pointer::{Pointer, PointerRegion};
+use warpscope_bytecode::{FunctionCode, Pc, Processor, Reg, RegisterRows, shape};
 use warpscope_lang::ir::{FunctionId, Local, Side};
 
 use super::state::KnownState;
-use super::{Edge, RETURN, Translator};
-use crate::values::{PinnedOp, PureOp, Root};
+use super::{PendingEdge, RETURN, Translator};
+use crate::values::{PinnedOp, PointerRoot, PureOp};
 
 const DEEPEST_INLINING: usize = 24;
 
@@ -19,7 +19,7 @@ pub struct InlinedFrame {
     /// The user's call that led to the function.
     called_at: Pc,
     /// A kernel's arguments, among the constants.
-    pub parameters: Rows,
+    pub parameters: RegisterRows,
 }
 
 impl<'a> Translator<'a> {
@@ -64,7 +64,7 @@ impl<'a> Translator<'a> {
         });
         let prologue = self.graph.values.pinned(PinnedOp::Prologue, 0, Vec::new());
         let entry = self.edge(self.block_at(kernel.entry), KnownState::default());
-        self.function(kernel, Edge { phis: vec![prologue], ..entry });
+        self.function(kernel, PendingEdge { phis: vec![prologue], ..entry });
 
         let mut done = 0;
         while let Some(&id) = self.outlined.get(done) {
@@ -77,7 +77,7 @@ impl<'a> Translator<'a> {
             let state = KnownState { rows: rows.clone(), ..KnownState::default() };
             let entry = self.edge(self.block_at(function.entry), state);
             self.frames[0].function = id;
-            self.function(function, Edge { from: Vec::new(), phis: rows, ..entry });
+            self.function(function, PendingEdge { from: Vec::new(), phis: rows, ..entry });
         }
     }
 
@@ -87,17 +87,17 @@ impl<'a> Translator<'a> {
         for register in first.rows(shape::rows(&parameter.ty)).iter() {
             let row = values.pure(PureOp::Parameter(register.index() as u32), 1, &[]);
             values.definition_mut(row).root = match parameter.ty.arithmetic() {
-                Some(_) => Root::Unknown,
-                None if parameter.is_restrict => Root::Restricted(row),
-                None if shape::in_registers(&parameter.ty) => Root::AnyGlobal,
+                Some(_) => PointerRoot::Unknown,
+                None if parameter.is_restrict => PointerRoot::Restricted(row),
+                None if shape::in_registers(&parameter.ty) => PointerRoot::AnyGlobal,
                 // A large struct is passed by its address in the constant bank.
-                None => Root::Constant,
+                None => PointerRoot::Constant,
             };
         }
     }
 
     /// Gives the edges by which the function in the last frame returns.
-    fn function(&mut self, function: &FunctionCode, mut entry: Edge) -> Vec<Edge> {
+    fn function(&mut self, function: &FunctionCode, mut entry: PendingEdge) -> Vec<PendingEdge> {
         let end = self.row_of(Reg(function.rows)).max(entry.state.rows.len());
         entry.state.rows.resize(end, self.graph.values.undefined());
         let blocks = entry.to..=self.block_at(function.end - 1);
@@ -109,15 +109,16 @@ impl<'a> Translator<'a> {
     pub(super) fn call(
         &mut self,
         function: Reg,
-        result: Rows,
-        arguments: Rows,
+        result: RegisterRows,
+        arguments: RegisterRows,
         mut state: KnownState,
-    ) -> Vec<Edge> {
+    ) -> Vec<PendingEdge> {
         let after = self.block_at(self.pc + 1);
         let pointer = self.read(&state, function.rows(2));
         let pointer = self.graph.values.as_constant(pointer).map(Pointer);
-        let id =
-            pointer.filter(|pointer| pointer.region() == Region::Function).map(Pointer::object);
+        let id = pointer
+            .filter(|pointer| pointer.region() == PointerRegion::Function)
+            .map(Pointer::object);
         let Some((id, callee)) = id.and_then(|id| Some((id, self.inlinable(id)?))) else {
             self.outline(id);
             // A struct that is returned in memory is passed by its address.
@@ -178,9 +179,10 @@ impl<'a> Translator<'a> {
     /// Makes a pointer into global memory the only way there, as `__restrict__` promises.
     fn restrict(&mut self, register: Reg, state: &mut KnownState) {
         let pointer = self.read(state, register.rows(2));
-        if matches!(self.graph.values[pointer].root, Root::AnyGlobal | Root::Unknown) {
+        if matches!(self.graph.values[pointer].root, PointerRoot::AnyGlobal | PointerRoot::Unknown)
+        {
             let restricted = self.graph.values.pinned(PinnedOp::Opaque, 2, vec![pointer]);
-            self.graph.values.definition_mut(restricted).root = Root::Restricted(restricted);
+            self.graph.values.definition_mut(restricted).root = PointerRoot::Restricted(restricted);
             state.synchronize();
             self.write(state, register, restricted);
         }

@@ -1,24 +1,24 @@
 //! What each instruction does to the state.
 
 use warpscope_bytecode::analysis::BlockId;
-use warpscope_bytecode::{Computation, Exchange, Instruction, Pc, Reg, Rows};
-use warpscope_lang::intrinsic::{Collective, Library};
+use warpscope_bytecode::{Computation, Instruction, Pc, Reg, RegisterRows, WarpExchange};
+use warpscope_lang::intrinsic::{Collective, LibraryFunction};
 use warpscope_lang::math::MathFunction;
 use warpscope_lang::ops::Op;
 
 use super::state::{KnownState, is_in_registers};
-use super::{Edge, RETURN, Translator};
+use super::{PendingEdge, RETURN, Translator};
 use crate::costs;
 use crate::values::{PinnedOp, PureOp, SsaValue, ValueKind};
 
 /// Where translation goes on after an instruction.
-pub enum Next {
+pub enum Continuation {
     Instruction(KnownState),
-    Edges(Vec<Edge>),
+    Edges(Vec<PendingEdge>),
 }
 
 impl Translator<'_> {
-    pub(super) fn instruction(&mut self, mut state: KnownState) -> Next {
+    pub(super) fn instruction(&mut self, mut state: KnownState) -> Continuation {
         let instruction = self.code.instruction(self.pc);
         match *instruction {
             Instruction::Compute(computation) | Instruction::Divide(computation) => {
@@ -47,17 +47,17 @@ impl Translator<'_> {
                 return self.branch_if(test, target, state);
             }
             Instruction::Jump { target } => {
-                return Next::Edges(vec![self.edge(self.block_at(target), state)]);
+                return Continuation::Edges(vec![self.edge(self.block_at(target), state)]);
             }
             Instruction::Switch { value, table } => return self.switch(value, table, state),
             Instruction::Call { function, result, arguments } => {
-                return Next::Edges(self.call(function, result, arguments, state));
+                return Continuation::Edges(self.call(function, result, arguments, state));
             }
-            Instruction::Return => return Next::Edges(vec![self.edge(RETURN, state)]),
+            Instruction::Return => return Continuation::Edges(vec![self.edge(RETURN, state)]),
             Instruction::Exit => {
                 self.effect(PinnedOp::Exit, 0, Vec::new());
                 self.node().pauses = true;
-                return Next::Edges(Vec::new());
+                return Continuation::Edges(Vec::new());
             }
             Instruction::Arrive { predicate } => {
                 state.synchronize();
@@ -71,7 +71,9 @@ impl Translator<'_> {
             }
             Instruction::Exchange(exchange) => self.exchange(exchange, &mut state),
             Instruction::Library { call, .. } => match self.code.calls[call as usize].function {
-                Library::Device(function) => self.device_call(function, instruction, &mut state),
+                LibraryFunction::Device(function) => {
+                    self.device_call(function, instruction, &mut state)
+                }
                 _ => self.call_outside(instruction, &mut state),
             },
             Instruction::Launch { .. } => {
@@ -94,7 +96,7 @@ impl Translator<'_> {
                 self.effect_on_registers(PinnedOp::Clock, instruction, &mut state)
             }
         }
-        Next::Instruction(state)
+        Continuation::Instruction(state)
     }
 
     fn computation(
@@ -121,7 +123,7 @@ impl Translator<'_> {
     fn math(
         &mut self,
         function: MathFunction,
-        result: Rows,
+        result: RegisterRows,
         operands: [Reg; 2],
         state: &mut KnownState,
     ) {
@@ -139,7 +141,7 @@ impl Translator<'_> {
         self.write(state, result.first, value);
     }
 
-    fn exchange(&mut self, exchange: Exchange, state: &mut KnownState) {
+    fn exchange(&mut self, exchange: WarpExchange, state: &mut KnownState) {
         let word = self.read(state, exchange.value.first.rows(1));
         let is_from_shared = matches!(
             self.graph.values[word].kind,
@@ -191,7 +193,7 @@ impl Translator<'_> {
         self.size.instructions += SIZE;
     }
 
-    fn switch(&mut self, value: Rows, table: u32, state: KnownState) -> Next {
+    fn switch(&mut self, value: RegisterRows, table: u32, state: KnownState) -> Continuation {
         let value = self.read(&state, value);
         let table = &self.code.switches[table as usize];
         let mut ways: Vec<_> = match self.graph.values.as_constant(value) {
@@ -203,7 +205,7 @@ impl Translator<'_> {
         self.branch(value, &ways, state)
     }
 
-    fn branch_if(&mut self, test: SsaValue, target: Pc, state: KnownState) -> Next {
+    fn branch_if(&mut self, test: SsaValue, target: Pc, state: KnownState) -> Continuation {
         let next = self.pc + 1;
         match self.graph.values.as_constant(test) {
             Some(0) => self.branch(test, &[next], state),
@@ -212,7 +214,7 @@ impl Translator<'_> {
         }
     }
 
-    fn branch(&mut self, test: SsaValue, ways: &[Pc], state: KnownState) -> Next {
+    fn branch(&mut self, test: SsaValue, ways: &[Pc], state: KnownState) -> Continuation {
         if ways.len() > 1 {
             self.request(test);
             let branch = self.effect(PinnedOp::Branch, 0, vec![test]);
@@ -220,7 +222,7 @@ impl Translator<'_> {
         }
         let states = std::iter::repeat_n(state, ways.len());
         let edges = ways.iter().zip(states).map(|(&pc, state)| self.edge(self.block_at(pc), state));
-        Next::Edges(edges.collect())
+        Continuation::Edges(edges.collect())
     }
 
     pub(super) fn block_at(&self, pc: Pc) -> BlockId {

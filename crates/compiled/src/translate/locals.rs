@@ -1,11 +1,11 @@
 //! Arrays and structs that the source has in memory, and the compiler keeps in registers.
 
-use warpscope_bytecode::Allocation;
+use warpscope_bytecode::LocalAllocation;
 use warpscope_lang::ops::Op;
 
 use super::Translator;
 use super::state::{KnownState, WordSlot, is_in_registers};
-use crate::values::{MemoryLocation, PureOp, Root, SsaValue};
+use crate::values::{MemoryLocation, PointerRoot, PureOp, SsaValue};
 
 /// A larger local does not fit in a thread's registers.
 const LARGEST_IN_REGISTERS: u64 = 1024;
@@ -15,14 +15,14 @@ const MOST_WORDS_TO_CHOOSE_FROM: u64 = 16;
 const MOST_CHOICES: u32 = 24;
 
 impl Translator<'_> {
-    pub(super) fn allocate(&mut self, state: &mut KnownState, allocation: &Allocation) {
+    pub(super) fn allocate(&mut self, state: &mut KnownState, allocation: &LocalAllocation) {
         let bytes = self.read(state, allocation.bytes.rows(2));
         let fits =
             self.graph.values.as_constant(bytes).is_some_and(|bytes| bytes <= LARGEST_IN_REGISTERS);
         let root = if fits && !self.locals_in_memory.contains(&allocation.object) {
-            Root::Registers(allocation.object)
+            PointerRoot::Registers(allocation.object)
         } else {
-            Root::Stack(allocation.object)
+            PointerRoot::Stack(allocation.object)
         };
         if !allocation.may_exist {
             state.forget(|location| location.root == root);
@@ -62,7 +62,7 @@ impl Translator<'_> {
 
     /// The registers that an access by an unknown index may mean, each with the test for that.
     fn candidates(&mut self, place: &MemoryLocation) -> Option<Vec<(MemoryLocation, SsaValue)>> {
-        let Root::Registers(object) = place.root else { return None };
+        let PointerRoot::Registers(object) = place.root else { return None };
         let words = self.code.objects[object as usize].ty.size()? / 4;
         let values = &mut self.graph.values;
         let is_index = values[place.base].rows == 1 && values.as_constant(place.base).is_none();

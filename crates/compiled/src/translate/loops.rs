@@ -1,10 +1,10 @@
 //! Loops that stay loops. What changes from round to round is found by trying: the body is
 //! translated as if nothing did, and again with a phi for whatever came out different.
 
-use warpscope_bytecode::analysis::Loop;
+use warpscope_bytecode::analysis::NaturalLoop;
 
 use super::state::{KnownState, WordSlot, is_in_registers};
-use super::{Edge, Size, Translator};
+use super::{CodeSize, PendingEdge, Translator};
 use crate::graph::NodeId;
 use crate::values::{MemoryLocation, PinnedOp, PureOp, SsaValue, ValueKind};
 
@@ -12,14 +12,14 @@ use crate::values::{MemoryLocation, PinnedOp, PureOp, SsaValue, ValueKind};
 #[derive(Clone, Copy)]
 pub struct RewindPoint {
     nodes: usize,
-    pub size: Size,
+    pub size: CodeSize,
 }
 
 /// One pass through a loop's body.
 pub struct LoopRound {
     /// The edge to the next round, if any way leads there.
-    pub back: Option<Edge>,
-    pub exits: Vec<Edge>,
+    pub back: Option<PendingEdge>,
+    pub exits: Vec<PendingEdge>,
 }
 
 impl LoopRound {
@@ -32,7 +32,7 @@ impl LoopRound {
 }
 
 /// A loop as it was translated.
-pub struct Rolled {
+pub struct RolledLoop {
     /// The loop's last round, with the exits of all its rounds.
     pub last: LoopRound,
     pub at_header: KnownState,
@@ -61,7 +61,7 @@ impl Translator<'_> {
         self.trial += 1;
     }
 
-    pub(super) fn round(&mut self, source: &Loop, entry: Edge) -> LoopRound {
+    pub(super) fn round(&mut self, source: &NaturalLoop, entry: PendingEdge) -> LoopRound {
         let mut exits = self.walk(source.header..=source.latch, entry, true);
         let back: Vec<_> = exits.extract_if(.., |edge| edge.to == source.header).collect();
         exits.retain(|edge| !source.contains(edge.to));
@@ -69,7 +69,12 @@ impl Translator<'_> {
         LoopRound { back, exits }
     }
 
-    pub(super) fn roll(&mut self, source: &Loop, entry: &Edge, unrolling: &Unrolling) -> Rolled {
+    pub(super) fn roll(
+        &mut self,
+        source: &NaturalLoop,
+        entry: &PendingEdge,
+        unrolling: &Unrolling,
+    ) -> RolledLoop {
         let mut entry = entry.clone();
         entry.state.unread_stores.clear();
         let written = source.written(self.code).into_iter();
@@ -108,11 +113,11 @@ impl Translator<'_> {
 
     fn roll_once(
         &mut self,
-        source: &Loop,
-        entry: &Edge,
+        source: &NaturalLoop,
+        entry: &PendingEdge,
         changing: &[WordSlot],
         unrolling: &Unrolling,
-    ) -> Rolled {
+    ) -> RolledLoop {
         let outer_rank = self.graph.values.count() as u32;
         let mut edge = entry.clone();
         let mut phis = Vec::new();
@@ -152,7 +157,7 @@ impl Translator<'_> {
         if let Some(exit) = last.exits.first_mut() {
             exit.early_exits.extend(early_exits);
         }
-        Rolled { last, at_header, phis, outer_rank }
+        RolledLoop { last, at_header, phis, outer_rank }
     }
 
     fn drop_branch(&mut self, id: NodeId) -> NodeId {
@@ -162,7 +167,7 @@ impl Translator<'_> {
         id
     }
 
-    fn close_loop(&mut self, header: NodeId, back: &Edge, phis: &[(WordSlot, SsaValue)]) {
+    fn close_loop(&mut self, header: NodeId, back: &PendingEdge, phis: &[(WordSlot, SsaValue)]) {
         for &(slot, phi) in phis {
             let next = self.content(&back.state, slot).unwrap_or(phi);
             self.graph.values.definition_mut(phi).operands.push(next);
@@ -174,7 +179,11 @@ impl Translator<'_> {
     }
 
     /// What a value of a loop's header is in the round after.
-    pub(super) fn in_next_round(&mut self, value: SsaValue, rolled: &Rolled) -> Option<SsaValue> {
+    pub(super) fn in_next_round(
+        &mut self,
+        value: SsaValue,
+        rolled: &RolledLoop,
+    ) -> Option<SsaValue> {
         let values = &self.graph.values;
         if values[value].kind == ValueKind::Pinned(PinnedOp::Phi) {
             let is_own = rolled.phis.iter().any(|&(_, phi)| phi == value);

@@ -1,12 +1,12 @@
 //! Loads, stores and atomics. A load of what is known costs nothing, nor does a store that is
 //! replaced before anything can read it.
 
-use warpscope_bytecode::{Address, Index, Load, Reg, Store, Update};
+use warpscope_bytecode::{Address, AtomicUpdate, IndexType, Load, Reg, Store};
 use warpscope_lang::ops::Op;
 
 use super::Translator;
 use super::state::{KnownState, WordSlot, is_in_registers};
-use crate::values::{LinearSum, MemoryLocation, PinnedOp, PureOp, Root, SsaValue};
+use crate::values::{LinearSum, MemoryLocation, PinnedOp, PointerRoot, PureOp, SsaValue};
 
 impl Translator<'_> {
     pub(super) fn address(&mut self, state: &KnownState, address: &Address) -> LinearSum {
@@ -14,7 +14,7 @@ impl Translator<'_> {
         let mut index = self.read(state, address.index.rows(address.index_type.rows()));
         let values = &mut self.graph.values;
         // An unsigned index may wrap, so in a 64-bit address its constant cannot be split off.
-        if address.index_type == Index::Unsigned && !values[base].root.is_on_chip() {
+        if address.index_type == IndexType::Unsigned && !values[base].root.is_on_chip() {
             index = values.compute(Op::WidenU32, &[index]);
         }
         let offset = LinearSum { terms: Vec::new(), constant: address.offset.into() };
@@ -32,7 +32,7 @@ impl Translator<'_> {
         let mut sum = self.address(state, address);
         let values = &mut self.graph.values;
         let root = values[pointer].root;
-        if matches!(root, Root::Registers(_)) && address.index != Reg::ZERO {
+        if matches!(root, PointerRoot::Registers(_)) && address.index != Reg::ZERO {
             self.size.indexed_locals += 1;
         }
 
@@ -44,8 +44,11 @@ impl Translator<'_> {
         let offset = sum.constant;
         let index = values.variable_part(sum, if variable.is_some() { 1 } else { 2 });
         let operands: Vec<_> = [index].into_iter().chain(variable).collect();
-        let base =
-            if root == Root::Constant { values.pure(PureOp::Banked, 1, &operands) } else { index };
+        let base = if root == PointerRoot::Constant {
+            values.pure(PureOp::Banked, 1, &operands)
+        } else {
+            index
+        };
         (MemoryLocation { root, base, offset, width }, operands)
     }
 
@@ -65,9 +68,9 @@ impl Translator<'_> {
         }
 
         let is_volatile = load.access.is_volatile;
-        let is_banked = location.root == Root::Constant && self.is_fixed_place(&operands);
+        let is_banked = location.root == PointerRoot::Constant && self.is_fixed_place(&operands);
         if self.code.origin(self.pc).is_read_only {
-            location.root = Root::Restricted(location.base);
+            location.root = PointerRoot::Restricted(location.base);
         }
         let words: Option<Vec<_>> = (0..location.rows())
             .map(|row| match location.word(row) {
@@ -135,7 +138,7 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn update(&mut self, state: &mut KnownState, update: &Update) {
+    pub(super) fn update(&mut self, state: &mut KnownState, update: &AtomicUpdate) {
         let (location, address) = self.locate(state, &Address::at(update.pointer), update.width);
         let mut operands = Vec::new();
         for operand in [update.value, update.expected] {

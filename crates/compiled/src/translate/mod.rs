@@ -37,7 +37,7 @@ pub fn translate(code: &Code, kernel: FunctionId, locals_in_memory: &[u32]) -> K
         pc: 0,
         loop_depth: 0,
         work: 0,
-        size: Size::default(),
+        size: CodeSize::default(),
         trial: 1,
         counted_in: Vec::new(),
     };
@@ -47,7 +47,7 @@ pub fn translate(code: &Code, kernel: FunctionId, locals_in_memory: &[u32]) -> K
 
 /// A way into a block that has no node yet.
 #[derive(Clone)]
-struct Edge {
+struct PendingEdge {
     from: Vec<NodeId>,
     early_exits: Vec<NodeId>,
     to: BlockId,
@@ -58,7 +58,7 @@ struct Edge {
 
 /// How much code there is so far, as the compiler judges it when it unrolls.
 #[derive(Clone, Copy, Default)]
-struct Size {
+struct CodeSize {
     instructions: u32,
     /// Accesses of local arrays by an index, which unrolling may turn into registers.
     indexed_locals: u32,
@@ -78,7 +78,7 @@ struct Translator<'a> {
     pc: Pc,
     loop_depth: u32,
     work: u32,
-    size: Size,
+    size: CodeSize,
     /// A number that changes whenever nodes are taken back. A value adds to the size once in each.
     trial: u32,
     /// For each value, the last trial in which it added to the size.
@@ -92,7 +92,12 @@ impl Translator<'_> {
 
     /// Translates what can be reached of some blocks, and gives the edges that leave them or go
     /// back. `is_round` tells that they are the body of the loop that starts at the first.
-    fn walk(&mut self, blocks: RangeInclusive<BlockId>, entry: Edge, is_round: bool) -> Vec<Edge> {
+    fn walk(
+        &mut self,
+        blocks: RangeInclusive<BlockId>,
+        entry: PendingEdge,
+        is_round: bool,
+    ) -> Vec<PendingEdge> {
         let flow = &self.code.flow;
         let mut pending = vec![entry];
         let mut leaving = Vec::new();
@@ -117,8 +122,8 @@ impl Translator<'_> {
     }
 
     /// Adds the node for a block, and gives the edges out of it.
-    fn block(&mut self, entry: Edge) -> Vec<Edge> {
-        let Edge { from, early_exits, to, mut state, phis } = entry;
+    fn block(&mut self, entry: PendingEdge) -> Vec<PendingEdge> {
+        let PendingEdge { from, early_exits, to, mut state, phis } = entry;
         let block = self.code.flow.block(to);
         // An earlier store is sure to be replaced only if no lane can have gone another way.
         if !matches!(from[..], [only] if self.graph.node(only).branch.is_none()) {
@@ -146,8 +151,8 @@ impl Translator<'_> {
             self.pc = pc;
             self.work += 1;
             state = match self.instruction(state) {
-                instructions::Next::Instruction(state) => state,
-                instructions::Next::Edges(edges) => return edges,
+                instructions::Continuation::Instruction(state) => state,
+                instructions::Continuation::Edges(edges) => return edges,
             };
         }
         vec![self.edge(to.next(), state)]
@@ -159,9 +164,9 @@ impl Translator<'_> {
         &mut self.graph.nodes[last]
     }
 
-    fn edge(&self, to: BlockId, state: KnownState) -> Edge {
+    fn edge(&self, to: BlockId, state: KnownState) -> PendingEdge {
         let from = self.graph.nodes.len().checked_sub(1).map(|last| NodeId(last as u32));
-        Edge {
+        PendingEdge {
             from: from.into_iter().collect(),
             early_exits: Vec::new(),
             to,

@@ -1,12 +1,12 @@
 //! What registers and memory are known to hold at one point, and how two such points merge.
 
 use warpscope_bytecode::analysis::BlockId;
-use warpscope_bytecode::pointer::{Pointer, Region};
-use warpscope_bytecode::{Reg, Rows};
-use warpscope_lang::ir::Space;
+use warpscope_bytecode::pointer::{Pointer, PointerRegion};
+use warpscope_bytecode::{Reg, RegisterRows};
+use warpscope_lang::ir::GlobalSpace;
 
-use super::{Edge, Translator};
-use crate::values::{MemoryLocation, PureOp, Root, SsaValue};
+use super::{PendingEdge, Translator};
+use crate::values::{MemoryLocation, PointerRoot, PureOp, SsaValue};
 
 /// Memory outside registers is remembered for at most this many words.
 const MOST_REMEMBERED: usize = 192;
@@ -30,7 +30,7 @@ pub enum WordSlot {
 }
 
 pub fn is_in_registers(location: &MemoryLocation) -> bool {
-    matches!(location.root, Root::Registers(_))
+    matches!(location.root, PointerRoot::Registers(_))
 }
 
 impl KnownState {
@@ -79,7 +79,7 @@ impl KnownState {
 
 impl Translator<'_> {
     /// A value of one row or of two.
-    pub(super) fn read(&mut self, state: &KnownState, rows: Rows) -> SsaValue {
+    pub(super) fn read(&mut self, state: &KnownState, rows: RegisterRows) -> SsaValue {
         let low = self.read_row(state, rows.first);
         if rows.count == 1 {
             return low;
@@ -90,7 +90,7 @@ impl Translator<'_> {
         object.and_then(|bits| self.object_at(Pointer(bits))).unwrap_or(wide)
     }
 
-    pub(super) fn read_rows(&mut self, state: &KnownState, rows: Rows) -> Vec<SsaValue> {
+    pub(super) fn read_rows(&mut self, state: &KnownState, rows: RegisterRows) -> Vec<SsaValue> {
         rows.iter().map(|register| self.read_row(state, register)).collect()
     }
 
@@ -112,12 +112,17 @@ impl Translator<'_> {
         }
         let index = pointer.object();
         let root = match pointer.region() {
-            Region::Shared => Root::Shared(index as u32),
-            Region::Heap if self.code.program.globals.get(index)?.space == Space::Constant => {
-                Root::Constant
+            PointerRegion::Shared => PointerRoot::Shared(index as u32),
+            PointerRegion::Heap
+                if self.code.program.globals.get(index)?.space == GlobalSpace::Constant =>
+            {
+                PointerRoot::Constant
             }
-            Region::Heap => Root::Global(index as u32),
-            Region::Nowhere | Region::DeviceStack | Region::HostStack | Region::Function => {
+            PointerRegion::Heap => PointerRoot::Global(index as u32),
+            PointerRegion::Nowhere
+            | PointerRegion::DeviceStack
+            | PointerRegion::HostStack
+            | PointerRegion::Function => {
                 return None;
             }
         };
@@ -143,12 +148,12 @@ impl Translator<'_> {
     }
 
     /// Makes one edge of several, with a phi for whatever they disagree on.
-    pub(super) fn merge(&mut self, mut edges: Vec<Edge>, to: BlockId) -> Edge {
+    pub(super) fn merge(&mut self, mut edges: Vec<PendingEdge>, to: BlockId) -> PendingEdge {
         if edges.len() == 1 {
-            return Edge { to, ..edges.remove(0) };
+            return PendingEdge { to, ..edges.remove(0) };
         }
 
-        let mut merged = Edge { from: Vec::new(), ..self.edge(to, KnownState::default()) };
+        let mut merged = PendingEdge { from: Vec::new(), ..self.edge(to, KnownState::default()) };
         merged.state.rows.clone_from(&edges[0].state.rows);
         let mut slots: Vec<_> = (0..merged.state.rows.len()).map(WordSlot::Row).collect();
         for (number, edge) in edges.iter().enumerate() {

@@ -1,12 +1,12 @@
 //! How far each loop is unrolled. The limits are those that nvcc 13 shows on loops of growing size.
 
-use warpscope_bytecode::analysis::Loop;
+use warpscope_bytecode::analysis::NaturalLoop;
 use warpscope_lang::ir::Unroll;
 use warpscope_lang::ops::Op;
 
-use super::loops::{Rolled, Unrolling};
+use super::loops::{RolledLoop, Unrolling};
 use super::state::{WordSlot, is_in_registers};
-use super::{Edge, Translator};
+use super::{PendingEdge, Translator};
 use crate::graph::ValueRequest;
 use crate::values::{PinnedOp, PureOp, SsaValue};
 
@@ -42,7 +42,11 @@ enum UnrollRefusal {
 
 impl Translator<'_> {
     /// Translates a loop, and gives the edges out of it.
-    pub(super) fn repeat(&mut self, source: &Loop, mut entry: Edge) -> Vec<Edge> {
+    pub(super) fn repeat(
+        &mut self,
+        source: &NaturalLoop,
+        mut entry: PendingEdge,
+    ) -> Vec<PendingEdge> {
         let backward_branch = self.code.origin(source.instructions.end - 1);
         let request = backward_branch.unroll;
         let has_signed_step = backward_branch.has_signed_step;
@@ -90,10 +94,10 @@ impl Translator<'_> {
 
     fn unroll_fully(
         &mut self,
-        source: &Loop,
-        entry: &Edge,
+        source: &NaturalLoop,
+        entry: &PendingEdge,
         request: Option<Unroll>,
-    ) -> Result<Vec<Edge>, UnrollRefusal> {
+    ) -> Result<Vec<PendingEdge>, UnrollRefusal> {
         let most_rounds = if let Some(Unroll::By(copies)) = request { copies } else { u32::MAX };
         let before = self.size;
         let mut exits = Vec::new();
@@ -112,7 +116,8 @@ impl Translator<'_> {
             let size_so_far = self.size.instructions;
             let mut round = self.round(source, edge);
             self.size.instructions = self.size.instructions.max(size_so_far + 1);
-            let is_undecided = |back: &Edge| round.exits.iter().any(|exit| exit.from == back.from);
+            let is_undecided =
+                |back: &PendingEdge| round.exits.iter().any(|exit| exit.from == back.from);
             undecided_rounds += u32::from(round.back.as_ref().is_some_and(is_undecided));
             let uses_array = self.size.indexed_locals > before.indexed_locals;
             let most_undecided = if uses_array { MOST_UNDECIDED_ROUNDS } else { 0 };
@@ -133,7 +138,7 @@ impl Translator<'_> {
     }
 
     /// Adds the cost of splitting a loop's rounds into groups and a rest to the node before it.
-    fn count_rounds(&mut self, entry: &Edge, stride: Stride) {
+    fn count_rounds(&mut self, entry: &PendingEdge, stride: Stride) {
         let Some(&before) = entry.from.last() else { return };
         let counting = PinnedOp::CountRounds { divides: stride == Stride::Steady };
         let value = self.graph.values.pinned(counting, 0, Vec::new());
@@ -145,7 +150,7 @@ impl Translator<'_> {
 
     /// Whether a round loads or stores at a place that all rounds share. With the first round
     /// written out before the loop, the others find that word in a register.
-    fn learns_for_good(&self, rolled: &Rolled) -> bool {
+    fn learns_for_good(&self, rolled: &RolledLoop) -> bool {
         let learnt = rolled.last.back.iter().flat_map(|back| &back.state.memory);
         learnt.map(|(location, _)| location).any(|location| {
             !is_in_registers(location)
@@ -154,7 +159,7 @@ impl Translator<'_> {
         })
     }
 
-    fn steps(&self, rolled: &Rolled) -> Vec<(WordSlot, i64)> {
+    fn steps(&self, rolled: &RolledLoop) -> Vec<(WordSlot, i64)> {
         let values = &self.graph.values;
         let step = |&(slot, phi): &(WordSlot, SsaValue)| {
             let change = values.sum_of(*values[phi].operands.get(1)?).minus(values.sum_of(phi));
@@ -163,7 +168,7 @@ impl Translator<'_> {
         rolled.phis.iter().filter_map(step).collect()
     }
 
-    fn stride_of_test(&mut self, rolled: &Rolled) -> Stride {
+    fn stride_of_test(&mut self, rolled: &RolledLoop) -> Stride {
         let branch = rolled.last.only_test().and_then(|node| self.graph.node(node).branch);
         let Some(branch) = branch else { return Stride::Irregular };
         let values = &self.graph.values;
@@ -183,7 +188,7 @@ impl Translator<'_> {
         }
     }
 
-    fn stride(&mut self, value: SsaValue, rolled: &Rolled) -> Stride {
+    fn stride(&mut self, value: SsaValue, rolled: &RolledLoop) -> Stride {
         let mut worst = Stride::Constant;
         for (term, _) in self.graph.values.sum_of(value).terms {
             let values = &self.graph.values;

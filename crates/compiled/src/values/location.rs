@@ -4,7 +4,7 @@ use super::SsaValue;
 
 /// What a pointer is known to point into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Root {
+pub enum PointerRoot {
     Unknown,
     /// Somewhere in global memory, as any argument of a kernel may point.
     AnyGlobal,
@@ -23,7 +23,7 @@ pub enum Root {
     Registers(u32),
 }
 
-impl Root {
+impl PointerRoot {
     /// What a pointer points into that may have either root.
     pub fn either(self, other: Self) -> Self {
         if self == other {
@@ -75,7 +75,7 @@ impl Root {
 /// `width` bytes at `base + offset`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MemoryLocation {
-    pub root: Root,
+    pub root: PointerRoot,
     /// The part of the address that needs a register.
     pub base: SsaValue,
     pub offset: i64,

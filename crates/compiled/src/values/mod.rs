@@ -9,11 +9,11 @@ use std::hash::{Hash, Hasher};
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
-use warpscope_lang::intrinsic::{Atomic, Collective, Scope};
+use warpscope_lang::intrinsic::{AtomicOp, Collective, ThreadScope};
 use warpscope_lang::math::MathFunction;
 use warpscope_lang::ops::Op;
 
-pub use self::location::{MemoryLocation, Root};
+pub use self::location::{MemoryLocation, PointerRoot};
 pub use self::sums::LinearSum;
 use crate::CopyStep;
 
@@ -39,7 +39,7 @@ pub enum PureOp {
     ThreadIndex(u8),
     BlockIndex(u8),
     /// The address of a variable.
-    Object(Root),
+    Object(PointerRoot),
     /// One row of a wider value.
     Part(u8),
     /// Two rows as one value.
@@ -90,10 +90,10 @@ pub enum PinnedOp {
     },
     Update {
         location: MemoryLocation,
-        atomic: Atomic,
+        atomic: AtomicOp,
     },
     Exchange(Collective),
-    Fence(Scope),
+    Fence(ThreadScope),
     Copies(CopyStep),
     /// A launch by a kernel.
     Launch,
@@ -128,7 +128,7 @@ pub struct ValueDefinition {
     /// The registers that it takes.
     pub rows: u8,
     /// What it points into, if it is a pointer or half of one.
-    pub root: Root,
+    pub root: PointerRoot,
     /// One more than the number of the last pinned value that it depends on. So a loop changes
     /// just those whose rank exceeds the number of values before it.
     pub rank: u32,
@@ -142,13 +142,13 @@ pub struct ValueDefinition {
 
 /// All values of a kernel.
 #[derive(Default)]
-pub struct Values {
+pub struct KernelValues {
     definitions: Vec<ValueDefinition>,
     /// The pure values, by their kind, their rows and their operands.
     known: FxHashMap<(PureOp, u8, [SsaValue; 3]), SsaValue>,
 }
 
-impl Index<SsaValue> for Values {
+impl Index<SsaValue> for KernelValues {
     type Output = ValueDefinition;
 
     fn index(&self, value: SsaValue) -> &ValueDefinition {
@@ -156,7 +156,7 @@ impl Index<SsaValue> for Values {
     }
 }
 
-impl Values {
+impl KernelValues {
     pub fn count(&self) -> usize {
         self.definitions.len()
     }
@@ -195,7 +195,7 @@ impl Values {
             kind: ValueKind::Pinned(pinned),
             operands,
             rows,
-            root: Root::Unknown,
+            root: PointerRoot::Unknown,
             rank: self.count() as u32 + 1,
             zeros: 0,
             is_fixed: false,
@@ -266,22 +266,24 @@ impl Values {
         }
     }
 
-    fn root_of(&self, pure: PureOp, operands: &[SsaValue]) -> Root {
+    fn root_of(&self, pure: PureOp, operands: &[SsaValue]) -> PointerRoot {
         let root = |index: usize| self[operands[index]].root;
         match pure {
             PureOp::Object(root) => root,
             PureOp::Part(_) | PureOp::Offset(_) => root(0),
             PureOp::Pack => root(1),
-            PureOp::Scaled(1) if root(1) == Root::Unknown && self[operands[0]].rows == 2 => root(0),
+            PureOp::Scaled(1) if root(1) == PointerRoot::Unknown && self[operands[0]].rows == 2 => {
+                root(0)
+            }
             PureOp::Scaled(_) => root(1),
             PureOp::Compute(Op::Select64) => self.common_root(&operands[1..]),
-            _ => Root::Unknown,
+            _ => PointerRoot::Unknown,
         }
     }
 
-    fn common_root(&self, pointers: &[SsaValue]) -> Root {
+    fn common_root(&self, pointers: &[SsaValue]) -> PointerRoot {
         let roots = pointers.iter().map(|&pointer| self[pointer].root);
-        roots.reduce(Root::either).unwrap_or(Root::Unknown)
+        roots.reduce(PointerRoot::either).unwrap_or(PointerRoot::Unknown)
     }
 
     fn zeros_of(&self, pure: PureOp, operands: &[SsaValue]) -> u8 {

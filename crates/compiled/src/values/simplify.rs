@@ -4,7 +4,7 @@ use warpscope_bytecode::result_rows;
 use warpscope_lang::math::MathFunction;
 use warpscope_lang::ops::Op;
 
-use super::{LinearSum, PureOp, SsaValue, Values};
+use super::{KernelValues, LinearSum, PureOp, SsaValue};
 
 pub fn compares(op: Op) -> bool {
     use Op::*;
@@ -25,7 +25,7 @@ fn ones_up_to(word: u64) -> i64 {
     (word + 1).next_power_of_two() as i64 - 1
 }
 
-impl Values {
+impl KernelValues {
     /// `operands` are just those that the operation has.
     pub fn compute(&mut self, op: Op, operands: &[SsaValue]) -> SsaValue {
         let rows = result_rows(op) as u8;

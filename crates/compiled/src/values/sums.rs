@@ -1,7 +1,7 @@
 //! Integers as sums of terms. Building each sum in one order, with what changes most often last,
 //! shares and hoists the rest, and leaves constants to the offsets of accesses.
 
-use super::{PureOp, SsaValue, Values};
+use super::{KernelValues, PureOp, SsaValue};
 
 /// A longer chain of additions is no index but a total, and is left as it is.
 const MOST_TERMS: usize = 5;
@@ -48,7 +48,7 @@ fn wrapped(number: i64, rows: u8) -> i64 {
     if rows == 1 { (number as i32).into() } else { number }
 }
 
-impl Values {
+impl KernelValues {
     pub fn sum_of(&self, mut value: SsaValue) -> LinearSum {
         let mut sum = LinearSum::default();
         loop {

@@ -1,9 +1,9 @@
 //! Guesses a launch form from a kernel's text.
 
 use super::uses::{ArrayUse, uses};
-use super::{Argument, Form, Printing};
+use super::{FormArgument, LaunchForm, PrintedType};
 use crate::lexer::{Token, TokenKind};
-use crate::outline::{Item, Role, head, outline};
+use crate::outline::{Item, ItemRole, head, outline};
 use crate::parser::is_keyword;
 use crate::source::plain;
 
@@ -48,7 +48,7 @@ struct WrittenParameter {
     is_const: bool,
 }
 
-impl Form {
+impl LaunchForm {
     /// The form for a text, with what someone has changed in an earlier one. If the kernel of that
     /// one is gone, it is taken to have been renamed.
     pub fn of(text: &str, edited: Option<&Self>) -> Option<Self> {
@@ -62,7 +62,7 @@ impl Form {
     pub fn guess(text: &str, wanted: &str) -> Option<Self> {
         let items = outline(&plain(text));
         let is_defined = |item: &&Item| {
-            item.role == Role::Kernel && item.tokens.last().is_some_and(|last| last.is("}"))
+            item.role == ItemRole::Kernel && item.tokens.last().is_some_and(|last| last.is("}"))
         };
         let kernels: Vec<_> = items.iter().filter(is_defined).collect();
         let kernel = kernels.iter().find(|kernel| kernel.name == wanted).or(kernels.first())?;
@@ -168,8 +168,10 @@ impl Clues<'_> {
     fn says(&self, words: &[&str]) -> bool {
         let is_phrase = |run: &[Token]| run.iter().zip(words).all(|(token, word)| token.is(word));
         let has_phrase = |tokens: &[Token]| tokens.windows(words.len()).any(is_phrase);
-        let mut helpers =
-            self.items.iter().filter(|item| matches!(item.role, Role::Device | Role::Macro));
+        let mut helpers = self
+            .items
+            .iter()
+            .filter(|item| matches!(item.role, ItemRole::Device | ItemRole::Macro));
         has_phrase(self.kernel) || helpers.any(|item| has_phrase(&item.tokens))
     }
 
@@ -178,7 +180,7 @@ impl Clues<'_> {
         if let Ok(number) = name.text.parse() {
             return Some(number);
         }
-        let defines = |item: &&Item| name.is(&item.name) && item.role != Role::Kernel;
+        let defines = |item: &&Item| name.is(&item.name) && item.role != ItemRole::Kernel;
         let definition = self.items.iter().find(defines)?;
         let after_name =
             definition.tokens.iter().skip_while(|token| token.text != name.text).skip(1);
@@ -277,7 +279,7 @@ impl Clues<'_> {
         self.items.iter().any(|item| item.name == name && has_body(item))
     }
 
-    fn argument(&self, parameter: WrittenParameter, extent: u64, axes: u32) -> Argument {
+    fn argument(&self, parameter: WrittenParameter, extent: u64, axes: u32) -> FormArgument {
         let WrittenParameter { name, ty, is_array, is_number, is_const } = parameter;
         let value = if !is_number {
             String::new()
@@ -296,7 +298,7 @@ impl Clues<'_> {
             && !is_const
             && self.uses(&name).any(|usage| usage != ArrayUse::Read);
         let printing = is_result.then(|| self.printing(&ty));
-        Argument { name, ty: ty.replace("void", "char"), length, value, printing }
+        FormArgument { name, ty: ty.replace("void", "char"), length, value, printing }
     }
 
     /// A thread of a reduction or a colour image takes several elements.
@@ -309,12 +311,13 @@ impl Clues<'_> {
     }
 
     /// How to print an element of this type, which may be named through macros and aliases.
-    fn printing(&self, ty: &str) -> Printing {
+    fn printing(&self, ty: &str) -> PrintedType {
         const MOST_ALIASES: usize = 4;
         let mut words: Vec<&str> = ty.split([' ', ':']).collect();
         for _ in 0..MOST_ALIASES {
             let aliases = self.items.iter().filter(|item| {
-                matches!(item.role, Role::Macro | Role::Other) && words.contains(&&*item.name)
+                matches!(item.role, ItemRole::Macro | ItemRole::Other)
+                    && words.contains(&&*item.name)
             });
             let meanings: Vec<_> = aliases.flat_map(|item| &item.tokens).collect();
             words.extend(meanings.iter().map(|token| &*token.text));
@@ -322,15 +325,15 @@ impl Clues<'_> {
 
         let has = |names: &[&str]| words.iter().any(|word| names.contains(word));
         match ty {
-            "int" => Printing::Int,
-            _ if has(&["double"]) => Printing::Double,
+            "int" => PrintedType::Int,
+            _ if has(&["double"]) => PrintedType::Double,
             _ if has(&["float", "half", "__half", "__nv_bfloat16", "nv_bfloat16"]) => {
-                Printing::Float
+                PrintedType::Float
             }
             _ if has(&["unsigned", "size_t", "uint64_t", "ulong", "uintptr_t"]) => {
-                Printing::Unsigned
+                PrintedType::Unsigned
             }
-            _ => Printing::Signed,
+            _ => PrintedType::Signed,
         }
     }
 

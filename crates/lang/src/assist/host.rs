@@ -1,8 +1,8 @@
 //! Runs the kernels of a program whose host code is outside what Warpscope supports.
 
 use super::{ErrorsIn, Offer};
-use crate::Cause;
-use crate::outline::{Item, Role, outline};
+use crate::ErrorCause;
+use crate::outline::{Item, ItemRole, outline};
 use crate::source::FileId;
 
 /// Switching a part off may break others, which the next round switches off in turn.
@@ -20,16 +20,16 @@ pub fn without_host(original: &str, errors_in: ErrorsIn) -> Option<Offer> {
     let mut errors = errors_in(original);
     let is_unsupported = errors
         .iter()
-        .any(|error| matches!(error.cause, Cause::Unsupported | Cause::MissingHeader(_)));
-    if !is_unsupported || !items.iter().any(|item| item.role == Role::Kernel) {
+        .any(|error| matches!(error.cause, ErrorCause::Unsupported | ErrorCause::MissingHeader(_)));
+    if !is_unsupported || !items.iter().any(|item| item.role == ItemRole::Kernel) {
         return None;
     }
 
-    let switch = |item: Item| SwitchedItem { is_off: item.role == Role::HostFunction, item };
+    let switch = |item: Item| SwitchedItem { is_off: item.role == ItemRole::HostFunction, item };
     let mut parts: Vec<_> = items.into_iter().map(switch).collect();
     for _ in 0..MOST_ROUNDS {
         for SwitchedItem { item, is_off } in &mut parts {
-            let is_for_gpu = matches!(item.role, Role::Kernel | Role::Device);
+            let is_for_gpu = matches!(item.role, ItemRole::Kernel | ItemRole::Device);
             let has_error = errors.iter().any(|error| {
                 error.span.file == FileId::MAIN && item.range.contains(&(error.span.start as usize))
             });

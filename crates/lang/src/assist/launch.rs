@@ -7,7 +7,7 @@ const TAKEN_NAMES: [&str; 3] = ["printf", "memset", "dim3"];
 
 /// How to launch one kernel. Every field is an expression in C.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Form {
+pub struct LaunchForm {
     pub kernels: Vec<String>,
     pub kernel: String,
     /// This and `shared_bytes` are `None` if the kernel has no use for them.
@@ -15,12 +15,12 @@ pub struct Form {
     pub shared_bytes: Option<String>,
     pub blocks: String,
     pub threads: String,
-    pub arguments: Vec<Argument>,
+    pub arguments: Vec<FormArgument>,
 }
 
 /// What the form passes for one of the kernel's parameters.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Argument {
+pub struct FormArgument {
     pub name: String,
     /// For an array, the type of an element.
     pub ty: String,
@@ -28,12 +28,12 @@ pub struct Argument {
     /// For an array, the value of element `i`. It is empty for what is no number, which is zeroed.
     pub value: String,
     /// How to print an array of numbers that the kernel may write.
-    pub printing: Option<Printing>,
+    pub printing: Option<PrintedType>,
 }
 
 /// The kind of number that an array's elements are printed as.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Printing {
+pub enum PrintedType {
     Int,
     Signed,
     Unsigned,
@@ -41,7 +41,7 @@ pub enum Printing {
     Double,
 }
 
-impl Printing {
+impl PrintedType {
     /// The conversion for `printf`, and the cast that its argument needs.
     fn format(self) -> (&'static str, &'static str) {
         match self {
@@ -54,7 +54,7 @@ impl Printing {
     }
 }
 
-impl Form {
+impl LaunchForm {
     /// Takes over what someone has changed in an earlier form, where it still applies.
     pub(super) fn with_edits(mut self, edited: &Self) -> Self {
         let only_names_kernel = edited.blocks.is_empty() && edited.threads.is_empty();
@@ -67,7 +67,7 @@ impl Form {
         self.shared_bytes =
             self.shared_bytes.map(|guess| edited.shared_bytes.clone().unwrap_or(guess));
         for argument in &mut self.arguments {
-            let is_same = |old: &&Argument| {
+            let is_same = |old: &&FormArgument| {
                 old.name == argument.name
                     && old.ty == argument.ty
                     && old.length.is_some() == argument.length.is_some()
@@ -117,7 +117,7 @@ impl Form {
     }
 
     fn write_launch(&self, main: &mut MainWriter) {
-        let variables: Vec<_> = self.arguments.iter().map(Argument::variable).collect();
+        let variables: Vec<_> = self.arguments.iter().map(FormArgument::variable).collect();
         let scope = if variables.contains(&self.kernel) { "::" } else { "" };
         main.code(&format!("    {scope}{}", self.kernel));
         if let Some(template) = &self.template {
@@ -156,7 +156,7 @@ impl MainWriter {
     }
 }
 
-impl Argument {
+impl FormArgument {
     /// What `main` calls the argument. An array cannot be `i`, which counts its elements.
     fn variable(&self) -> String {
         let is_taken =

@@ -9,9 +9,9 @@ mod wrap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::launch::{Argument, Form, Printing};
+pub use self::launch::{FormArgument, LaunchForm, PrintedType};
 use crate::source::{Span, plain};
-use crate::{Cause, Compilation, Diagnostic, Input, compile};
+use crate::{Compilation, CompilerInput, Diagnostic, ErrorCause, compile};
 
 /// A longer text is no fragment, and trying things on it would take too long.
 const LONGEST_FRAGMENT: usize = 100_000;
@@ -25,13 +25,13 @@ pub enum Offer {
 }
 
 /// What can be done in one click about the errors in a source.
-pub fn offers(input: &Input, errors: &[Diagnostic]) -> Vec<Offer> {
+pub fn offers(input: &CompilerInput, errors: &[Diagnostic]) -> Vec<Offer> {
     let text = plain(input.text);
     let errors_in = |text: &str| {
-        let Compilation { sources, result } = compile(&Input { text, ..*input });
+        let Compilation { sources, result } = compile(&CompilerInput { text, ..*input });
         let mut errors = Vec::new();
         for Diagnostic { span, cause, .. } in result.err().unwrap_or_default() {
-            if cause != Cause::MissingMain {
+            if cause != ErrorCause::MissingMain {
                 errors.push(TrialError { span, cause, text: sources.text(span).into() });
             }
         }
@@ -40,10 +40,10 @@ pub fn offers(input: &Input, errors: &[Diagnostic]) -> Vec<Offer> {
 
     let mut offers = Vec::new();
     match errors.first().map(|error| &error.cause) {
-        Some(Cause::Damaged) => {
+        Some(ErrorCause::Damaged) => {
             return repair::repair(&text).map(|repair| repair.offers).unwrap_or_default();
         }
-        Some(Cause::MissingHeader(name)) => offers.push(Offer::AddHeader(name.clone())),
+        Some(ErrorCause::MissingHeader(name)) => offers.push(Offer::AddHeader(name.clone())),
         _ => {}
     }
     if text.len() <= LONGEST_FRAGMENT {
@@ -56,7 +56,7 @@ pub fn offers(input: &Input, errors: &[Diagnostic]) -> Vec<Offer> {
 /// An error in a text that is being tried out.
 struct TrialError {
     span: Span,
-    cause: Cause,
+    cause: ErrorCause,
     /// The text of the span.
     text: String,
 }

@@ -2,16 +2,16 @@
 
 use super::clues::list;
 use super::{ErrorsIn, Offer, TrialError};
-use crate::Cause;
+use crate::ErrorCause;
 use crate::lexer::{Token, TokenKind, tokenize};
-use crate::outline::{Item, Role, head, outline, range};
+use crate::outline::{Item, ItemRole, head, outline, range};
 use crate::source::FileId;
 
 /// Each round finds at most one missing name in each statement.
 const MOST_ROUNDS: usize = 12;
 
 /// A declaration for a name that a fragment uses and does not declare.
-enum Guess {
+enum GuessedDeclaration {
     Macro(String),
     /// A function that does nothing, for a call that stands for some work.
     Function(String),
@@ -22,11 +22,11 @@ enum Guess {
 pub fn wrap(text: &str, errors_in: ErrorsIn) -> Option<Offer> {
     let text = &with_ellipses_as_comments(text);
     let items = outline(text);
-    if items.iter().any(|item| item.role == Role::HostFunction && item.name == "main") {
+    if items.iter().any(|item| item.role == ItemRole::HostFunction && item.name == "main") {
         return None;
     }
 
-    let is_bare = !items.iter().any(|item| item.role == Role::Kernel || is_definition(item));
+    let is_bare = !items.iter().any(|item| item.role == ItemRole::Kernel || is_definition(item));
     let fragment = Fragment { text, tokens: tokenize(text, FileId::MAIN), is_bare };
     // Whole numbers allow more operators, so they are the second try.
     fragment.complete("float", errors_in).or_else(|| fragment.complete("int", errors_in))
@@ -34,7 +34,7 @@ pub fn wrap(text: &str, errors_in: ErrorsIn) -> Option<Offer> {
 
 /// Tells a host function from a statement that looks like one, such as `else f(x);`.
 fn is_definition(item: &Item) -> bool {
-    if item.role != Role::HostFunction {
+    if item.role != ItemRole::HostFunction {
         return false;
     }
     let head = head(&item.tokens);
@@ -72,7 +72,7 @@ impl Fragment<'_> {
 
             for TrialError { text: name, cause, .. } in errors {
                 let is_own = tokens.iter().any(|token| token.is(&name));
-                if cause == Cause::Undeclared && is_own && !names.contains(&name) {
+                if cause == ErrorCause::Undeclared && is_own && !names.contains(&name) {
                     names.push(name);
                 }
             }
@@ -97,17 +97,17 @@ fn with_ellipses_as_comments(text: &str) -> String {
     changed
 }
 
-fn assemble(text: &str, guesses: &[Guess], is_bare: bool) -> Option<String> {
+fn assemble(text: &str, guesses: &[GuessedDeclaration], is_bare: bool) -> Option<String> {
     let mut macros = String::new();
     let mut parameters = Vec::new();
     let mut locals = String::new();
     for guess in guesses {
         match guess {
-            Guess::Macro(line) => macros += &format!("{line}\n"),
+            GuessedDeclaration::Macro(line) => macros += &format!("{line}\n"),
             _ if !is_bare => return None,
-            Guess::Function(line) => macros += &format!("{line}\n"),
-            Guess::Parameter(parameter) => parameters.push(&**parameter),
-            Guess::Local(line) => locals += &format!("    {line}\n"),
+            GuessedDeclaration::Function(line) => macros += &format!("{line}\n"),
+            GuessedDeclaration::Parameter(parameter) => parameters.push(&**parameter),
+            GuessedDeclaration::Local(line) => locals += &format!("    {line}\n"),
         }
     }
 
@@ -187,7 +187,7 @@ impl Mentions<'_> {
     }
 }
 
-fn guess(name: &str, tokens: &[Token], element: &str) -> Guess {
+fn guess(name: &str, tokens: &[Token], element: &str) -> GuessedDeclaration {
     const SHARED_NAMES: [&str; 8] =
         ["sdata", "smem", "shared", "cache", "tile", "temp", "s_", "partial"];
     let mentions = Mentions { name, tokens };
@@ -195,27 +195,27 @@ fn guess(name: &str, tokens: &[Token], element: &str) -> Guess {
     let is_indexed = mentions.is_before(&["["]);
 
     if mentions.is_before(&["("]) {
-        Guess::Function(stand_in(name, tokens, element))
+        GuessedDeclaration::Function(stand_in(name, tokens, element))
     } else if is_indexed && mentions.has_rows() {
-        Guess::Local(format!("__shared__ {element} {name}[32][32];"))
+        GuessedDeclaration::Local(format!("__shared__ {element} {name}[32][32];"))
     } else if is_indexed && SHARED_NAMES.iter().any(|start| lower.starts_with(start)) {
         let fill = format!("{name}[threadIdx.x] = 1; __syncthreads();");
-        Guess::Local(format!("__shared__ {element} {name}[64]; {fill}"))
+        GuessedDeclaration::Local(format!("__shared__ {element} {name}[64]; {fill}"))
     } else if is_indexed || mentions.is_pointer() {
         let element = if mentions.is_in_index() { "int" } else { element };
-        Guess::Parameter(format!("{element} *{name}"))
+        GuessedDeclaration::Parameter(format!("{element} *{name}"))
     } else if !name.bytes().any(|byte| byte.is_ascii_lowercase()) {
-        Guess::Macro(format!("#define {name} {}", macro_value(&lower)))
+        GuessedDeclaration::Macro(format!("#define {name} {}", macro_value(&lower)))
     } else if let Some(value) = coordinate(&lower) {
-        Guess::Local(format!("int {name} = {value};"))
+        GuessedDeclaration::Local(format!("int {name} = {value};"))
     } else if lower == "mask" {
-        Guess::Local(format!("unsigned {name} = 0xffffffff;"))
+        GuessedDeclaration::Local(format!("unsigned {name} = 0xffffffff;"))
     } else if mentions.is_in_index() || mentions.is_after(&["<", "<=", "%"]) {
-        Guess::Parameter(format!("int {name}"))
+        GuessedDeclaration::Parameter(format!("int {name}"))
     } else if mentions.is_before(&["=", "+=", "-=", "*=", "++"]) {
-        Guess::Local(format!("{element} {name} = threadIdx.x;"))
+        GuessedDeclaration::Local(format!("{element} {name} = threadIdx.x;"))
     } else {
-        Guess::Parameter(format!("{element} {name}"))
+        GuessedDeclaration::Parameter(format!("{element} {name}"))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::iter::Peekable;
 
-use super::special::Special;
+use super::special::SpecialMember;
 use super::{Checker, Symbol, build};
 use crate::ast::Ident;
 use crate::diagnostic::{Error, Result, bail};
@@ -84,7 +84,7 @@ impl Checker<'_> {
             count += 1;
         }
 
-        if self.needs(ty, Special::Zero) {
+        if self.needs(ty, SpecialMember::Zero) {
             for (offset, value) in self.left_out(ty, count, &filled_offsets, span)? {
                 place(placed, base + offset, value);
             }
@@ -119,7 +119,7 @@ impl Checker<'_> {
                 }
                 let name = Ident::new(&field.name, span);
                 if let Symbol::Member(member) = self.lookup(Some(scope), &name)?
-                    && let Some(value) = self.part_default(&member, Special::Zero, span)?
+                    && let Some(value) = self.part_default(&member, SpecialMember::Zero, span)?
                 {
                     values.push((field.offset, value));
                 }

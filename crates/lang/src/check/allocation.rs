@@ -1,16 +1,16 @@
 //! `new` and `delete`.
 
 use super::overload::CallSite;
-use super::special::Special;
+use super::special::SpecialMember;
 use super::{Checker, Symbol, build, operator};
-use crate::ast::{self, BinaryOp, Ident, Initializer, New};
+use crate::ast::{self, BinaryOp, Ident, Initializer, NewExpr};
 use crate::diagnostic::{Result, bail};
 use crate::ir::{Expr, ExprKind};
 use crate::source::Span;
 use crate::types::{Scalar, Type};
 
 impl Checker<'_> {
-    pub(super) fn new_object(&mut self, syntax: &New, span: Span) -> Result<Expr> {
+    pub(super) fn new_object(&mut self, syntax: &NewExpr, span: Span) -> Result<Expr> {
         let ty = self.type_name(&syntax.ty)?;
         self.complete(&ty, span)?;
         self.refuse_abstract(&ty, span)?;
@@ -53,7 +53,7 @@ impl Checker<'_> {
                 steps.push(self.emplace(object, value));
             }
             (None, None) => {
-                if let Some(value) = self.default_value(&ty, Special::Default, span)? {
+                if let Some(value) = self.default_value(&ty, SpecialMember::Default, span)? {
                     steps.push(self.emplace(object, value));
                 }
             }
@@ -78,7 +78,7 @@ impl Checker<'_> {
             Some(Initializer::Arguments(arguments)) if !arguments.is_empty() => {
                 bail!(span, "an array is initialised with a list in braces")
             }
-            None if !self.needs(&element, Special::Default) => return Ok(Vec::new()),
+            None if !self.needs(&element, SpecialMember::Default) => return Ok(Vec::new()),
             _ => {}
         }
 
@@ -116,7 +116,7 @@ impl Checker<'_> {
         self.complete(&ty, span)?;
 
         let kept = self.new_temporary(ty.clone().pointer_to(), span);
-        let destruction = if is_array && self.needs(&ty, Special::Destroy) {
+        let destruction = if is_array && self.needs(&ty, SpecialMember::Destroy) {
             Some(self.call_builtin("__destroy_allocated", vec![kept.clone()], span)?)
         } else {
             self.destroy_whole(build::deref(kept.clone(), span))?

@@ -6,7 +6,7 @@ use crate::intrinsic::Intrinsic;
 use crate::ir::{Expr, ExprKind, FunctionId, Stmt, StmtKind};
 use crate::ops::Op;
 use crate::source::Span;
-use crate::types::{Class, Scalar, Type, TypeKind};
+use crate::types::{RegisterClass, Scalar, Type, TypeKind};
 
 pub fn constant(bits: u64, ty: impl Into<Type>, span: Span) -> Expr {
     Expr::new(ExprKind::Constant(bits), ty, span)
@@ -92,7 +92,7 @@ pub fn convert(expr: Expr, to: Scalar) -> Expr {
 
     // A float becomes a narrow integer by way of `int`, and a wide integer by dropping a half.
     let is_narrow = to.size() < 4;
-    let register = if is_narrow { Class::I32 } else { to.class() };
+    let register = if is_narrow { RegisterClass::I32 } else { to.class() };
     let expr = match Op::conversion(from.class(), register) {
         Some(op) => operation(op, vec![expr], to.promoted(), span),
         None => expr,

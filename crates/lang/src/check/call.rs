@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::overload::{CallSite, Candidate};
 use super::{Callable, Checker, Nesting, Symbol, build, narrow};
-use crate::ast::{self, DESTRUCTOR, ExprKind as Syntax, Ident, Path};
+use crate::ast::{self, DESTRUCTOR, ExprKind as Syntax, Ident, QualifiedName};
 use crate::diagnostic::{Error, Result, bail};
 use crate::intrinsic::Intrinsic;
 use crate::ir::{Expr, ExprKind, Side};
@@ -372,7 +372,7 @@ impl Checker<'_> {
     /// The value of a function's name where it is not called.
     pub(super) fn function_pointer(
         &mut self,
-        path: &Path,
+        path: &QualifiedName,
         overloads: &[Rc<Callable>],
     ) -> Result<Expr> {
         let name = &path.last.name;

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use super::class::ClassId;
 use super::scope::ScopeId;
-use super::template::Binding;
+use super::template::TemplateBinding;
 use crate::ast::{
-    self, BaseType, CONSTRUCTOR, CONVERSION, DESTRUCTOR, Declaration, Definition, Ident, Keywords,
-    Parameter,
+    self, BaseType, CONSTRUCTOR, CONVERSION, DESTRUCTOR, Declaration, FunctionDefinition, Ident,
+    Keywords, Parameter,
 };
 use crate::intrinsic::Intrinsic;
 use crate::ir::{FunctionId, Side};
@@ -18,7 +18,7 @@ use crate::types::{Signature, Type};
 #[derive(Clone)]
 pub struct LaterDefinition {
     /// The template arguments that this specialises for, or `None` for the general definition.
-    pub bindings: Option<Vec<Binding>>,
+    pub bindings: Option<Vec<TemplateBinding>>,
     pub declaration: Rc<Declaration>,
 }
 
@@ -36,7 +36,7 @@ pub struct Callable {
     pub signature: Option<Rc<Signature>>,
     pub definitions: RefCell<Vec<LaterDefinition>>,
     /// The functions that have been made of this overload, by their template arguments.
-    pub instances: RefCell<Vec<(Vec<Binding>, FunctionId)>>,
+    pub instances: RefCell<Vec<(Vec<TemplateBinding>, FunctionId)>>,
 }
 
 impl Callable {
@@ -45,7 +45,7 @@ impl Callable {
     }
 
     /// The parameter list and what follows it.
-    pub fn function_syntax(&self) -> Option<&ast::Function> {
+    pub fn function_syntax(&self) -> Option<&ast::FunctionDeclarator> {
         self.declarator().declarator.function()
     }
 
@@ -80,11 +80,11 @@ impl Callable {
     }
 
     pub fn is_defaulted(&self) -> bool {
-        matches!(self.declaration.definition.get(), Some(Definition::Defaulted))
+        matches!(self.declaration.definition.get(), Some(FunctionDefinition::Defaulted))
     }
 
     pub fn is_deleted(&self) -> bool {
-        matches!(self.declaration.definition.get(), Some(Definition::Deleted))
+        matches!(self.declaration.definition.get(), Some(FunctionDefinition::Deleted))
     }
 
     /// Whether only the body tells what this function returns.

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::{ScopeId, ScopeKind};
-use super::special::Special;
-use super::template::{Binding, Template};
+use super::special::SpecialMember;
+use super::template::{Template, TemplateBinding};
 use super::type_name::{MAX_OBJECT_BYTES, MAX_TYPE_DEPTH};
-use super::virtuals::Virtuals;
+use super::virtuals::VirtualFunctions;
 use super::{BodyState, Callable, Checker, Nesting, Symbol};
 use crate::ast::{self, Declaration, Ident, Initializer, StmtKind};
 use crate::diagnostic::{Error, Result, bail};
@@ -31,14 +31,14 @@ pub struct ClassInfo {
     pub state: ClassState,
     /// The bases, and then the data members.
     pub parts: Vec<Rc<ClassPart>>,
-    pub instance_of: Option<(Rc<Template>, Vec<Binding>)>,
+    pub instance_of: Option<(Rc<Template>, Vec<TemplateBinding>)>,
     /// The members that only the class and its heirs may name. A class with a friend has none.
     pub private: FxHashSet<Name>,
     /// The functions that are defined in the class with `friend`, and found through arguments.
     pub friends: FxHashMap<Name, Vec<Rc<Callable>>>,
     /// The special members that take more than copying bytes or doing nothing, each with the
     /// function that does the work, once that has been made.
-    pub needs: FxHashMap<Special, Option<FunctionId>>,
+    pub needs: FxHashMap<SpecialMember, Option<FunctionId>>,
     pub is_closure: bool,
     pub is_builtin: bool,
     /// Objects of this class must stay where they were made. See [`super::pinned`].
@@ -49,7 +49,7 @@ pub struct ClassInfo {
     is_like_c: bool,
     /// For a lambda that captures nothing, its `operator()` as a plain function.
     pub as_function: Option<Rc<Callable>>,
-    pub virtuals: Virtuals,
+    pub virtuals: VirtualFunctions,
 }
 
 /// How far the definition of a class has got.
@@ -122,13 +122,17 @@ impl Checker<'_> {
             size_as_base: 0,
             is_like_c: true,
             as_function: None,
-            virtuals: Virtuals::default(),
+            virtuals: VirtualFunctions::default(),
         });
         id
     }
 
     /// The type that `struct …` names, declares or defines.
-    pub(super) fn record(&mut self, syntax: &ast::Record, stands_alone: bool) -> Result<Type> {
+    pub(super) fn record(
+        &mut self,
+        syntax: &ast::RecordSpecifier,
+        stands_alone: bool,
+    ) -> Result<Type> {
         let declares = stands_alone || syntax.members.is_some();
         let name = syntax.name.as_ref().map(|name| &name.name);
         let known = name.and_then(|name| self.known_record(&name.name, declares));
@@ -172,7 +176,11 @@ impl Checker<'_> {
         ty
     }
 
-    pub(super) fn define_class(&mut self, class: ClassId, syntax: &ast::Record) -> Result<()> {
+    pub(super) fn define_class(
+        &mut self,
+        class: ClassId,
+        syntax: &ast::RecordSpecifier,
+    ) -> Result<()> {
         let info = &mut self.classes[class];
         let scope = info.scope;
         info.state = ClassState::Opened;
@@ -231,7 +239,7 @@ impl Checker<'_> {
     }
 
     /// Declares the bases and the members of a class, in its scope.
-    fn members(&mut self, class: ClassId, syntax: &ast::Record) -> Result<Layout> {
+    fn members(&mut self, class: ClassId, syntax: &ast::RecordSpecifier) -> Result<Layout> {
         let mut layout = Layout::new(self.alignment(&syntax.alignment)?, syntax.is_union);
         let bases = self.include_bases(syntax)?;
         self.add_bases(class, syntax, bases, &mut layout)?;
@@ -281,9 +289,9 @@ impl Checker<'_> {
     }
 
     /// Makes the names of a class's bases visible in its scope, and gives those bases.
-    fn include_bases(&mut self, syntax: &ast::Record) -> Result<Vec<(Type, Span)>> {
+    fn include_bases(&mut self, syntax: &ast::RecordSpecifier) -> Result<Vec<(Type, Span)>> {
         let mut bases = Vec::new();
-        for ast::Base { path, is_dependent } in &syntax.bases {
+        for ast::BaseSpecifier { path, is_dependent } in &syntax.bases {
             let base = self.named_type(path)?;
             let span = path.last.name.span;
             let Some(inherited) = base.class() else { bail!(span, "`{base}` is not a class") };

@@ -203,14 +203,14 @@ impl Evaluator<'_, '_> {
             return Some(address);
         }
         let global = &self.checker.program.globals[id];
-        if global.space != Space::Literal && global.constant.is_none() {
+        if global.space != GlobalSpace::Literal && global.constant.is_none() {
             return None;
         }
         let global = global.clone();
 
         let address = self.allocate(&global.ty)?;
         for (offset, initial) in &global.initial {
-            let Initial::Bytes(bytes) = initial else { return None };
+            let InitialPart::Bytes(bytes) = initial else { return None };
             self.store(address + offset, bytes)?;
         }
         self.globals.insert(id, address);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::fit::{ArgumentFit, Rank, mismatch};
+use super::fit::{ArgumentFit, FitRank, mismatch};
 use super::overload::CallSite;
 use super::{Callable, Checker, Nesting, build};
 use crate::ast::{self, CONVERSION};
@@ -87,7 +87,7 @@ impl Checker<'_> {
         expr: &Expr,
         to: &Type,
         allows_explicit: bool,
-    ) -> Option<(Rc<Callable>, Rank)> {
+    ) -> Option<(Rc<Callable>, FitRank)> {
         let conversions = self.conversions(expr, allows_explicit);
         let is_on_host = self.body.side == Side::Host;
         let with_rank = |callable: Rc<Callable>| {
@@ -130,7 +130,7 @@ impl Checker<'_> {
         if let Some(target) = to.referent() {
             return self.bind_reference(expr, target);
         }
-        if rank == Rank::Custom {
+        if rank == FitRank::Custom {
             if let Some((conversion, _)) = self.conversion_to(&expr, to, false) {
                 let value = self.convert_with(conversion, expr)?;
                 return self.convert(value, to);
@@ -139,7 +139,7 @@ impl Checker<'_> {
             }
         }
         if to.class().is_some() {
-            return self.copy_or_construct(to, expr, rank == Rank::Custom);
+            return self.copy_or_construct(to, expr, rank == FitRank::Custom);
         }
 
         self.note_implicit_conversion(&expr, to);

@@ -3,9 +3,10 @@
 //! What does not fit is passed over, and fails once the arguments are put in.
 
 use super::Checker;
-use super::template::{Binding, pack_names};
+use super::template::{TemplateBinding, pack_names};
 use crate::ast::{
-    self, BaseType, Derived, Ident, Parameter, Specifiers, TemplateParameter, TypeName, TypeOrValue,
+    self, BaseType, Ident, Parameter, Specifiers, TemplateParameter, TypeDerivation, TypeName,
+    TypeOrValue,
 };
 use crate::diagnostic::{Result, bail};
 use crate::ir::{Expr, ExprKind};
@@ -16,7 +17,7 @@ use crate::types::{Scalar, Type, TypeKind};
 pub struct Deduction<'t> {
     pub parameters: &'t [TemplateParameter],
     /// The argument of each parameter, once it is known.
-    pub found: Vec<Option<Binding>>,
+    pub found: Vec<Option<TemplateBinding>>,
     /// How many arguments were written out, and so are not worked out.
     explicit: usize,
     span: Span,
@@ -25,7 +26,7 @@ pub struct Deduction<'t> {
 impl<'t> Deduction<'t> {
     pub fn new(
         parameters: &'t [TemplateParameter],
-        given: Vec<Binding>,
+        given: Vec<TemplateBinding>,
         name: &Ident,
     ) -> Result<Self> {
         let explicit = given.len();
@@ -33,7 +34,7 @@ impl<'t> Deduction<'t> {
         let mut found = Vec::new();
         for parameter in parameters {
             found.push(if parameter.is_pack && given.peek().is_some() {
-                Some(Binding::Pack(given.by_ref().collect()))
+                Some(TemplateBinding::Pack(given.by_ref().collect()))
             } else {
                 given.next()
             });
@@ -45,17 +46,21 @@ impl<'t> Deduction<'t> {
     }
 
     /// The index of the parameter that a path names, unless its argument was written out.
-    fn index(&self, path: &ast::Path) -> Option<usize> {
+    fn index(&self, path: &ast::QualifiedName) -> Option<usize> {
         let name = path.plain()?;
         let index = self.parameters.iter().position(|parameter| parameter.name.name == *name);
         index.filter(|&index| index >= self.explicit)
     }
 
     /// Records the argument for the parameter that a path names, if it names one.
-    fn settle(&mut self, path: &ast::Path, binding: Binding) -> Result<()> {
+    fn settle(&mut self, path: &ast::QualifiedName, binding: TemplateBinding) -> Result<()> {
         let Some(index) = self.index(path) else { return Ok(()) };
         match (self.found[index].get_or_insert_with(|| binding.clone()), &binding) {
-            (Binding::Value(known, _), Binding::Value(value, _)) if known == value => Ok(()),
+            (TemplateBinding::Value(known, _), TemplateBinding::Value(value, _))
+                if known == value =>
+            {
+                Ok(())
+            }
             (known, _) if *known == binding => Ok(()),
             (known, _) => bail!(
                 self.span,
@@ -65,7 +70,7 @@ impl<'t> Deduction<'t> {
         }
     }
 
-    fn settle_value(&mut self, pattern: &ast::Expr, binding: Binding) -> Result<()> {
+    fn settle_value(&mut self, pattern: &ast::Expr, binding: TemplateBinding) -> Result<()> {
         if let ast::ExprKind::Name(path) = &pattern.kind {
             self.settle(path, binding)
         } else {
@@ -93,7 +98,7 @@ impl<'t> Deduction<'t> {
             match_one(self, pattern, argument)?;
             elements.extend(self.found[index].take());
         }
-        self.found[index] = Some(Binding::Pack(elements));
+        self.found[index] = Some(TemplateBinding::Pack(elements));
         Ok(())
     }
 
@@ -164,16 +169,18 @@ impl Checker<'_> {
             matches!(&specifiers.base, BaseType::Named(path) if path.plain().is_some());
         let (derived, ty) = match derived {
             // `T &&` takes a variable as a reference, and any other value as it is.
-            [Derived::Reference { is_rvalue: true }] if argument.is_lvalue() && is_plain_name => {
+            [TypeDerivation::Reference { is_rvalue: true }]
+                if argument.is_lvalue() && is_plain_name =>
+            {
                 (&[][..], argument.ty.clone().reference_to(false))
             }
-            [inner @ .., Derived::Reference { .. }] => (inner, argument.ty.clone()),
-            [inner @ .., Derived::Array(_)]
+            [inner @ .., TypeDerivation::Reference { .. }] => (inner, argument.ty.clone()),
+            [inner @ .., TypeDerivation::Array(_)]
                 if let Some(element) = argument.ty.decayed().pointee() =>
             {
                 (inner, element.clone())
             }
-            [.., Derived::Function(_)] if let Some(function) = argument.ty.pointee() => {
+            [.., TypeDerivation::Function(_)] if let Some(function) = argument.ty.pointee() => {
                 (derived, function.clone())
             }
             _ => (derived, argument.ty.decayed()),
@@ -185,23 +192,23 @@ impl Checker<'_> {
         &self,
         deduction: &mut Deduction,
         specifiers: &Specifiers,
-        derived: &[Derived],
+        derived: &[TypeDerivation],
         mut ty: &Type,
     ) -> Result<()> {
         for step in derived.iter().rev() {
             ty = match (step, &ty.kind) {
-                (Derived::Pointer { .. }, TypeKind::Pointer(inner))
-                | (Derived::Reference { .. }, TypeKind::Reference(inner, _)) => inner,
-                (Derived::Array(pattern), TypeKind::Array(inner, length)) => {
+                (TypeDerivation::Pointer { .. }, TypeKind::Pointer(inner))
+                | (TypeDerivation::Reference { .. }, TypeKind::Reference(inner, _)) => inner,
+                (TypeDerivation::Array(pattern), TypeKind::Array(inner, length)) => {
                     if let Some(pattern) = pattern
                         && let Some(length) = *length
                     {
-                        let length = Binding::Value(length.into(), Scalar::ULong.into());
+                        let length = TemplateBinding::Value(length.into(), Scalar::ULong.into());
                         deduction.settle_value(pattern, length)?;
                     }
                     inner
                 }
-                (Derived::Function(pattern), TypeKind::Function(signature)) => {
+                (TypeDerivation::Function(pattern), TypeKind::Function(signature)) => {
                     self.match_parameters(deduction, &pattern.parameters, &signature.parameters)?;
                     &signature.result
                 }
@@ -213,7 +220,7 @@ impl Checker<'_> {
         let Some(pattern) = &path.last.arguments else {
             let keywords = specifiers.keywords;
             let bare = ty.without(keywords.is_const, keywords.is_volatile);
-            return deduction.settle(path, Binding::Type(bare));
+            return deduction.settle(path, TemplateBinding::Type(bare));
         };
 
         // A pattern such as `Base<T>` also fits a class that derives from an instance of it.
@@ -222,7 +229,7 @@ impl Checker<'_> {
             lineage.iter().filter_map(|&class| self.classes[class].instance_of.as_ref());
         match instances.find(|(template, _)| template.name.name == path.last.name.name) {
             Some((_, bindings)) => {
-                self.match_arguments(deduction, pattern, &Binding::flatten(bindings))
+                self.match_arguments(deduction, pattern, &TemplateBinding::flatten(bindings))
             }
             None => Ok(()),
         }
@@ -233,15 +240,16 @@ impl Checker<'_> {
         &self,
         deduction: &mut Deduction,
         patterns: &[TypeOrValue],
-        given: &[Binding],
+        given: &[TemplateBinding],
     ) -> Result<()> {
-        let match_one =
-            |deduction: &mut Deduction, pattern: &TypeName, binding: &Binding| match binding {
-                Binding::Type(ty) => {
-                    self.match_type(deduction, &pattern.specifiers, &pattern.declarator.derived, ty)
-                }
-                _ => Ok(()),
-            };
+        let match_one = |deduction: &mut Deduction,
+                         pattern: &TypeName,
+                         binding: &TemplateBinding| match binding {
+            TemplateBinding::Type(ty) => {
+                self.match_type(deduction, &pattern.specifiers, &pattern.declarator.derived, ty)
+            }
+            _ => Ok(()),
+        };
         for (index, pattern) in patterns.iter().enumerate().take(given.len()) {
             match pattern {
                 TypeOrValue::Type(ty) if ty.declarator.is_pack => {
@@ -258,7 +266,7 @@ impl Checker<'_> {
     pub(super) fn deduce_auto(
         &mut self,
         specifiers: &Specifiers,
-        derived: &[Derived],
+        derived: &[TypeDerivation],
         value: &Expr,
     ) -> Result<Type> {
         let keywords = specifiers.keywords;
@@ -274,11 +282,13 @@ impl Checker<'_> {
         };
 
         let mut base = match derived {
-            [Derived::Reference { is_rvalue: true }] if value.is_lvalue() => ty.reference_to(false),
-            [.., Derived::Reference { .. }] => ty,
+            [TypeDerivation::Reference { is_rvalue: true }] if value.is_lvalue() => {
+                ty.reference_to(false)
+            }
+            [.., TypeDerivation::Reference { .. }] => ty,
             _ => ty.decayed(),
         };
-        for _ in derived.iter().filter(|step| matches!(step, Derived::Pointer { .. })) {
+        for _ in derived.iter().filter(|step| matches!(step, TypeDerivation::Pointer { .. })) {
             let Some(target) = base.pointee() else {
                 bail!(span, "`auto *` needs a pointer, not `{base}`")
             };

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use super::class::{ClassId, ClassPart};
 use super::pinned::returned_name;
 use super::scope::{ScopeId, ScopeKind};
-use super::special::Special;
-use super::template::Binding;
+use super::special::SpecialMember;
+use super::template::TemplateBinding;
 use super::{BodyState, Callable, Checker, Nesting, Symbol, bit_field, build};
 use crate::ast::{
-    self, CONSTRUCTOR, DESTRUCTOR, Declaration, Definition, Ident, Initializer, Parameter, Path,
+    self, CONSTRUCTOR, DESTRUCTOR, Declaration, FunctionDefinition, Ident, Initializer, Parameter,
+    QualifiedName,
 };
 use crate::diagnostic::{Result, bail};
 use crate::ir::{Expr, FunctionId, Side, Stmt, StmtKind};
@@ -19,7 +20,7 @@ use crate::types::Scalar;
 /// A function whose body has not been checked.
 pub struct PendingBody {
     pub callable: Rc<Callable>,
-    pub bindings: Vec<Binding>,
+    pub bindings: Vec<TemplateBinding>,
     pub used_at: Span,
 }
 
@@ -83,7 +84,7 @@ impl Checker<'_> {
     fn find_definition(
         &mut self,
         callable: &Callable,
-        bindings: &[Binding],
+        bindings: &[TemplateBinding],
     ) -> Option<(Rc<Declaration>, ScopeId)> {
         // A definition outside a class template may specialise the one inside it.
         if let Some(outside) = self.definition_outside(callable, bindings) {
@@ -107,7 +108,7 @@ impl Checker<'_> {
     fn definition_outside(
         &mut self,
         callable: &Callable,
-        bindings: &[Binding],
+        bindings: &[TemplateBinding],
     ) -> Option<(Rc<Declaration>, ScopeId)> {
         let ScopeKind::Class(class) = self.scopes[callable.scope].kind else { return None };
         let mut outside = self.members_outside(class, &callable.name.name);
@@ -177,7 +178,7 @@ impl Checker<'_> {
         let parameters = self.declare_parameters(callable, function, name)?;
 
         let (members, statements, span) = match declaration.definition.get() {
-            Some(Definition::Code(members, body))
+            Some(FunctionDefinition::Code(members, body))
                 if let ast::StmtKind::Block(statements) = &body.kind =>
             {
                 (&members[..], &statements[..], body.span)
@@ -212,7 +213,7 @@ impl Checker<'_> {
     fn declare_parameters(
         &mut self,
         callable: &Callable,
-        function: &ast::Function,
+        function: &ast::FunctionDeclarator,
         name: &Ident,
     ) -> Result<Vec<Expr>> {
         if let Some(class) = callable.class {
@@ -281,7 +282,7 @@ impl Checker<'_> {
     fn initialize_members(
         &mut self,
         class: ClassId,
-        written: &[(Path, Initializer)],
+        written: &[(QualifiedName, Initializer)],
         span: Span,
     ) -> Result<Vec<Stmt>> {
         let parts = self.classes[class].parts.clone();
@@ -316,7 +317,8 @@ impl Checker<'_> {
             let values: Vec<_> = given.iter().filter(|given| given.is_for(part)).collect();
             if values.is_empty() {
                 output.extend(
-                    self.special_for_part(part, Special::Default, span)?.map(build::statement),
+                    self.special_for_part(part, SpecialMember::Default, span)?
+                        .map(build::statement),
                 );
             }
             for value in values {
@@ -357,7 +359,7 @@ impl BodyState {
     /// The state in which the checking of a function starts. `declaration` has its body.
     fn of_function(id: FunctionId, callable: &Callable, declaration: &Rc<Declaration>) -> Self {
         let text = match declaration.definition.get() {
-            Some(Definition::Code(members, body)) => match members.first() {
+            Some(FunctionDefinition::Code(members, body)) => match members.first() {
                 Some((first, _)) => body.span.to(first.last.name.span),
                 None => body.span,
             },

@@ -2,8 +2,8 @@
 
 use super::scope::ScopeId;
 use super::{Checker, Symbol, build};
-use crate::diagnostic::{Cause, Error, Result, bail};
-use crate::intrinsic::{Intrinsic, Library};
+use crate::diagnostic::{Error, ErrorCause, Result, bail};
+use crate::intrinsic::{Intrinsic, LibraryFunction};
 use crate::ir::{Function, FunctionId, Side};
 use crate::source::{FileId, Span};
 use crate::types::{Scalar, Signature, Type};
@@ -38,7 +38,7 @@ impl Checker<'_> {
         let hint = format!("add `int main() {{ {name}<<<1, 32>>>(…); cudaDeviceSynchronize(); }}`");
         Error::new(span, "there is no `main` to launch a kernel")
             .hint(hint)
-            .because(Cause::MissingMain)
+            .because(ErrorCause::MissingMain)
     }
 
     /// Makes the function that the machine starts with, and passes `argc` and `argv` to. It
@@ -55,8 +55,12 @@ impl Checker<'_> {
         let call = build::call(build::function(main, span), arguments, Scalar::Int, span);
         let mut statements = std::mem::take(&mut self.startup);
         statements.push(build::statement(build::assign(status.clone(), call, span)));
-        let exit =
-            build::intrinsic(Intrinsic::Library(Library::Exit), vec![status], Type::VOID, span);
+        let exit = build::intrinsic(
+            Intrinsic::Library(LibraryFunction::Exit),
+            vec![status],
+            Type::VOID,
+            span,
+        );
         statements.push(build::statement(exit));
 
         let locals = std::mem::take(&mut self.body.locals);

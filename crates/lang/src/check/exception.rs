@@ -5,20 +5,20 @@
 use super::lifetime::Cleanup;
 use super::variable::DeclaredVariable;
 use super::{Checker, build};
-use crate::ast::{self, Handler, Keywords};
+use crate::ast::{self, CatchHandler, Keywords};
 use crate::diagnostic::{Error, Result, bail};
 use crate::intrinsic::Intrinsic;
 use crate::ir::{Expr, ExprKind, LabelId, Side, Stmt, StmtKind};
 use crate::source::Span;
 use crate::types::{Scalar, Type, TypeKind};
-use crate::unwinding::{Landing, Step};
+use crate::unwinding::{ExceptionLanding, UnwindStep};
 
 /// What one function needs for the exceptions that pass through it.
 #[derive(Default)]
 pub struct Unwinding {
     /// For each open `try`, the label of its handlers and how many objects are alive before it.
     tries: Vec<(LabelId, usize)>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<UnwindStep>,
 }
 
 impl Checker<'_> {
@@ -32,12 +32,12 @@ impl Checker<'_> {
 
         let Unwinding { tries, steps } = &mut self.body.unwinding;
         let (mut landing, kept) = match tries.last() {
-            Some(&(label, kept)) => (Landing::Handlers(label), kept),
-            None => (Landing::Caller, 0),
+            Some(&(label, kept)) => (ExceptionLanding::Handlers(label), kept),
+            None => (ExceptionLanding::Caller, 0),
         };
-        let mut add_step = |action: Expr, next: Landing| {
-            steps.push(Step { action, next });
-            Landing::Step(steps.len() - 1)
+        let mut add_step = |action: Expr, next: ExceptionLanding| {
+            steps.push(UnwindStep { action, next });
+            ExceptionLanding::Step(steps.len() - 1)
         };
 
         // Each object's step leads on to that of the object before it, and is made only once.
@@ -125,7 +125,7 @@ impl Checker<'_> {
     pub(super) fn try_statement(
         &mut self,
         body: &ast::Stmt,
-        handlers: &[Handler],
+        handlers: &[CatchHandler],
         span: Span,
     ) -> Result<StmtKind> {
         if matches!(self.body.side, Side::Device | Side::Kernel) {
@@ -158,7 +158,7 @@ impl Checker<'_> {
     }
 
     /// Whether a handler takes the exception in flight, and what it then does.
-    fn handler(&mut self, handler: &Handler) -> Result<(Expr, Stmt)> {
+    fn handler(&mut self, handler: &CatchHandler) -> Result<(Expr, Stmt)> {
         let caught = handler.caught.as_ref();
         let span = caught.map_or(handler.body.span, |caught| caught.specifiers.span);
         let declared = caught.map(|caught| self.type_name(caught)).transpose()?;

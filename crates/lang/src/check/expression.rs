@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::member::not_captured;
 use super::{Checker, Nesting, Symbol, build};
-use crate::ast::{self, ExprKind as Syntax, Ident, Path, TypeOrValue};
+use crate::ast::{self, ExprKind as Syntax, Ident, QualifiedName, TypeOrValue};
 use crate::diagnostic::{Error, Result, bail};
-use crate::ir::{Expr, ExprKind, Global, Side, Space};
+use crate::ir::{Expr, ExprKind, Global, GlobalSpace, Side};
 use crate::source::Span;
 use crate::types::{Scalar, Type, TypeKind};
 
@@ -112,7 +112,7 @@ impl Checker<'_> {
         }
     }
 
-    fn name(&mut self, path: &Path, span: Span) -> Result<Expr> {
+    fn name(&mut self, path: &QualifiedName, span: Span) -> Result<Expr> {
         if &*path.last.name.name == "__func__" {
             return Ok(self.text(self.body.name.clone().as_bytes(), span));
         }
@@ -125,7 +125,7 @@ impl Checker<'_> {
     fn member(
         &mut self,
         object: &ast::Expr,
-        path: &Path,
+        path: &QualifiedName,
         through_pointer: bool,
         span: Span,
     ) -> Result<Expr> {
@@ -180,18 +180,20 @@ impl Checker<'_> {
                     "mark this function `__global__` or `__device__`");
             }
             ExprKind::Global(id) => match &self.program.globals[*id] {
-                Global { space: Space::Host, constant: None, span, .. }
+                Global { space: GlobalSpace::Host, constant: None, span, .. }
                     if self.on_device() && span.is_builtin() =>
                 {
                     bail!(name.span, "`{}` is not available in device code", name.name;
                         "a kernel prints with `printf`");
                 }
-                Global { space: Space::Host, constant: None, .. } if self.on_device() => {
+                Global { space: GlobalSpace::Host, constant: None, .. } if self.on_device() => {
                     bail!(name.span,
                         "`{}` is a host variable, which device code cannot see", name.name;
                         "pass it as an argument, or declare it `__device__` or `__managed__`");
                 }
-                Global { space: Space::Shared | Space::DynamicShared, .. } if on_host => {
+                Global { space: GlobalSpace::Shared | GlobalSpace::DynamicShared, .. }
+                    if on_host =>
+                {
                     bail!(name.span, "`{}` is `__shared__`, which host code cannot see", name.name);
                 }
                 _ => Ok(()),

@@ -9,7 +9,7 @@ use crate::types::{Scalar, Type, TypeKind};
 
 /// How well an argument fits a parameter, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rank {
+pub enum FitRank {
     Exact,
     Qualified,
     Promotion,
@@ -22,21 +22,21 @@ pub enum Rank {
 /// The rank of a conversion, and what decides between two of the same rank.
 #[derive(Clone, Copy)]
 pub struct ArgumentFit {
-    pub rank: Rank,
+    pub rank: FitRank,
     /// Decides between two references, pointers or conversion operators. The lesser wins.
     pub tie: Option<u8>,
     /// Decides between two references to a temporary that the same conversion has made.
     binding: Option<u8>,
 }
 
-impl From<Rank> for ArgumentFit {
-    fn from(rank: Rank) -> Self {
+impl From<FitRank> for ArgumentFit {
+    fn from(rank: FitRank) -> Self {
         Self::new(rank, None)
     }
 }
 
 impl ArgumentFit {
-    pub fn new(rank: Rank, tie: Option<u8>) -> Self {
+    pub fn new(rank: FitRank, tie: Option<u8>) -> Self {
         Self { rank, tie, binding: None }
     }
 
@@ -66,20 +66,20 @@ enum PointerTarget {
 
 impl From<PointerTarget> for ArgumentFit {
     fn from(target: PointerTarget) -> Self {
-        Self::new(Rank::Conversion, Some(target as u8))
+        Self::new(FitRank::Conversion, Some(target as u8))
     }
 }
 
 impl Checker<'_> {
     /// How an object of type `from` can be seen as a `to`, without a copy.
-    pub(super) fn view_as(&self, from: &Type, to: &Type) -> Option<Rank> {
+    pub(super) fn view_as(&self, from: &Type, to: &Type) -> Option<FitRank> {
         if let Some(derived) = from.class()
             && let Some(base) = to.class()
             && derived != base
             && self.base_offset(derived, base).is_some()
         {
             adds_qualifiers(&Type { kind: to.kind.clone(), ..*from }, to)?;
-            return Some(Rank::Conversion);
+            return Some(FitRank::Conversion);
         }
         adds_qualifiers(from, to)
     }
@@ -99,7 +99,7 @@ impl Checker<'_> {
         match direct {
             Some(_) if is_lvalue && *is_rvalue || !is_lvalue && !takes_temporary => None,
             Some(rank) => {
-                let rank = if rank == Rank::Qualified { Rank::Exact } else { rank };
+                let rank = if rank == FitRank::Qualified { FitRank::Exact } else { rank };
                 let adds_const = target.is_const != expr.ty.is_const;
                 Some(ArgumentFit::new(rank, Some(binding + u8::from(adds_const))))
             }
@@ -118,12 +118,12 @@ impl Checker<'_> {
         match (&from.kind, &to.kind) {
             (TypeKind::Void, _) => None,
             (TypeKind::List(_), _) => self.fit_list(expr, to),
-            _ if from.kind == to.kind => Some(Rank::Exact.into()),
+            _ if from.kind == to.kind => Some(FitRank::Exact.into()),
             // An enum that is based on `char` is sooner a `char` than an `int`.
             (TypeKind::Enum(_, base), TypeKind::Scalar(wanted))
                 if base == wanted || base.promoted() == *wanted =>
             {
-                Some(ArgumentFit::new(Rank::Promotion, Some(u8::from(base != wanted))))
+                Some(ArgumentFit::new(FitRank::Promotion, Some(u8::from(base != wanted))))
             }
             (TypeKind::Scalar(given) | TypeKind::Enum(_, given), TypeKind::Scalar(wanted)) => {
                 self.fit_number(*given, *wanted)
@@ -146,14 +146,14 @@ impl Checker<'_> {
             (TypeKind::Pointer(_), TypeKind::Scalar(Scalar::Bool)) => {
                 Some(PointerTarget::Bool.into())
             }
-            (TypeKind::Null, TypeKind::Pointer(_)) => Some(Rank::Conversion.into()),
+            (TypeKind::Null, TypeKind::Pointer(_)) => Some(FitRank::Conversion.into()),
             (TypeKind::Scalar(_), TypeKind::Pointer(_)) => {
-                (expr.integer() == Some(0)).then_some(Rank::Conversion.into())
+                (expr.integer() == Some(0)).then_some(FitRank::Conversion.into())
             }
             (TypeKind::Record(_), TypeKind::Record(_))
                 if self.view_as(&from, &to.unqualified()).is_some() =>
             {
-                Some(Rank::Conversion.into())
+                Some(FitRank::Conversion.into())
             }
             _ if self.in_conversion => None,
             _ => self.fit_custom(expr, &from, to),
@@ -179,10 +179,10 @@ impl Checker<'_> {
         // In CUDA a narrow float is a class, which sooner becomes a `float` than anything else.
         if from.is_narrow_float() || to.is_narrow_float() {
             let tie = Some(u8::from(to != Scalar::Float));
-            return (!self.in_conversion).then_some(ArgumentFit::new(Rank::Custom, tie));
+            return (!self.in_conversion).then_some(ArgumentFit::new(FitRank::Custom, tie));
         }
         let promoted = if from == Scalar::Float { Scalar::Double } else { from.promoted() };
-        let rank = if promoted == to { Rank::Promotion } else { Rank::Conversion };
+        let rank = if promoted == to { FitRank::Promotion } else { FitRank::Conversion };
         Some(rank.into())
     }
 
@@ -197,7 +197,7 @@ impl Checker<'_> {
             });
         }
         Some(match self.view_as(from, to)? {
-            Rank::Conversion => PointerTarget::Object.into(),
+            FitRank::Conversion => PointerTarget::Object.into(),
             rank => rank.into(),
         })
     }
@@ -205,7 +205,7 @@ impl Checker<'_> {
     /// A conversion by an operator, by a constructor, or of a lambda to a pointer.
     fn fit_custom(&mut self, expr: &Expr, from: &Type, to: &Type) -> Option<ArgumentFit> {
         if let Some((_, rank)) = self.conversion_to(expr, to, false) {
-            return Some(ArgumentFit::new(Rank::Custom, Some(rank as u8)));
+            return Some(ArgumentFit::new(FitRank::Custom, Some(rank as u8)));
         }
         let converts = if to.class().is_some() {
             let arguments = vec![build::likeness(expr)];
@@ -213,14 +213,14 @@ impl Checker<'_> {
         } else {
             self.lambda_as_function(from, to).is_some()
         };
-        converts.then_some(Rank::Custom.into())
+        converts.then_some(FitRank::Custom.into())
     }
 }
 
 /// Whether `to` is `from`, with at most more `const` or `volatile`.
-fn adds_qualifiers(from: &Type, to: &Type) -> Option<Rank> {
+fn adds_qualifiers(from: &Type, to: &Type) -> Option<FitRank> {
     if from == to {
-        return Some(Rank::Exact);
+        return Some(FitRank::Exact);
     }
     let same_inside = match (&from.kind, &to.kind) {
         (TypeKind::Array(given, given_length), TypeKind::Array(wanted, wanted_length)) => {
@@ -232,7 +232,7 @@ fn adds_qualifiers(from: &Type, to: &Type) -> Option<Rank> {
         (given, wanted) => given == wanted,
     };
     let keeps = to.is_const >= from.is_const && to.is_volatile >= from.is_volatile;
-    (same_inside && keeps).then_some(Rank::Qualified)
+    (same_inside && keeps).then_some(FitRank::Qualified)
 }
 
 /// The error for a value that has no implicit conversion to a type.

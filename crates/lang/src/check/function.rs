@@ -8,9 +8,11 @@ use super::class::ClassId;
 use super::deduce::Deduction;
 use super::definition::PendingBody;
 use super::scope::{ScopeId, ScopeKind};
-use super::template::{Binding, MAX_INSTANCES, instance_name};
+use super::template::{MAX_INSTANCES, TemplateBinding, instance_name};
 use super::{Callable, Checker, Symbol};
-use crate::ast::{BaseType, CONSTRUCTOR, CONVERSION, DESTRUCTOR, Declaration, Definition, Ident};
+use crate::ast::{
+    BaseType, CONSTRUCTOR, CONVERSION, DESTRUCTOR, Declaration, FunctionDefinition, Ident,
+};
 use crate::diagnostic::{Error, Result, bail};
 use crate::ir::{Function, FunctionId, Side, Tuning};
 use crate::source::Span;
@@ -81,7 +83,7 @@ impl Checker<'_> {
 
         // The user's own functions are checked even if nothing calls them.
         if let Some(signature) = &declared.signature
-            && let Some(Definition::Code(..)) = declaration.definition.get()
+            && let Some(FunctionDefinition::Code(..)) = declaration.definition.get()
             && !name.span.is_builtin()
             && !self.is_in_class_instance(home)
         {
@@ -217,10 +219,10 @@ impl Checker<'_> {
     fn bindings_for(
         &mut self,
         callable: &Callable,
-        given: &[Binding],
+        given: &[TemplateBinding],
         wanted: &[Type],
         name: &Ident,
-    ) -> Option<Vec<Binding>> {
+    ) -> Option<Vec<TemplateBinding>> {
         let parameters = callable.declaration.template_parameters();
         let mut deduction = Deduction::new(parameters, given.to_vec(), name).ok()?;
         self.match_parameters(&mut deduction, callable.parameters(), wanted).ok()?;
@@ -233,7 +235,7 @@ impl Checker<'_> {
     pub(super) fn signature_with(
         &mut self,
         callable: &Callable,
-        bindings: &[Binding],
+        bindings: &[TemplateBinding],
     ) -> Result<Rc<Signature>> {
         if let Some(signature) = &callable.signature {
             return Ok(signature.clone());
@@ -260,7 +262,7 @@ impl Checker<'_> {
     pub(super) fn function_id(
         &mut self,
         callable: &Rc<Callable>,
-        bindings: &[Binding],
+        bindings: &[TemplateBinding],
         signature: &Rc<Signature>,
         used_at: Span,
     ) -> Result<FunctionId> {

@@ -1,7 +1,7 @@
 //! The constructors, assignments and destructors that a class gets without writing them.
 
 use super::class::{ClassId, ClassPart};
-use super::special::Special;
+use super::special::SpecialMember;
 use super::{BodyState, Checker, Nesting, build};
 use crate::diagnostic::Result;
 use crate::ir::{Expr, ExprKind, LocalId, Side, Stmt, StmtKind};
@@ -17,7 +17,7 @@ impl Checker<'_> {
     pub(super) fn implicit_function(
         &mut self,
         class: ClassId,
-        special: Special,
+        special: SpecialMember,
         span: Span,
     ) -> Result<Expr> {
         if let Some(&Some(id)) = self.classes[class].needs.get(&special) {
@@ -55,23 +55,23 @@ impl Checker<'_> {
     fn implicit_statements(
         &mut self,
         class: ClassId,
-        special: Special,
+        special: SpecialMember,
         span: Span,
     ) -> Result<Vec<Stmt>> {
         let ty = self.classes[class].ty.clone();
-        let keeps_source = matches!(special, Special::Copy | Special::Assign);
+        let keeps_source = matches!(special, SpecialMember::Copy | SpecialMember::Assign);
         let source = ty.qualified(keeps_source, false).reference_to(false);
         self.new_local("this".into(), ty.reference_to(false), span);
         self.new_temporary(source, span);
 
         let mut parts = self.classes[class].parts.clone();
-        if special == Special::Destroy {
+        if special == SpecialMember::Destroy {
             parts.reverse();
         } else if special.is_assignment() {
             parts.retain(|part| !part.is_table_pointer());
         }
 
-        let constructs = !special.is_assignment() && special != Special::Destroy;
+        let constructs = !special.is_assignment() && special != SpecialMember::Destroy;
         let mut statements = Vec::new();
         for part in &parts {
             let step = self.deeper(Nesting::Definition, span, |checker| {
@@ -94,18 +94,19 @@ impl Checker<'_> {
     pub(super) fn special_for_part(
         &mut self,
         part: &ClassPart,
-        special: Special,
+        special: SpecialMember,
         span: Span,
     ) -> Result<Option<Expr>> {
         let place = self.part_of(self.this(span), part, span);
         let step = match special {
-            Special::Default | Special::Zero => {
+            SpecialMember::Default | SpecialMember::Zero => {
                 self.part_default(part, special, span)?.map(|value| self.emplace(place, value))
             }
-            Special::Destroy => self.destroy(place)?,
-            Special::Copy | Special::Move | Special::Assign | Special::MoveAssign => {
-                Some(self.copy_part(place, part, special, span)?)
-            }
+            SpecialMember::Destroy => self.destroy(place)?,
+            SpecialMember::Copy
+            | SpecialMember::Move
+            | SpecialMember::Assign
+            | SpecialMember::MoveAssign => Some(self.copy_part(place, part, special, span)?),
         };
         Ok(step.map(|step| self.end_full_expression(step)))
     }
@@ -115,12 +116,14 @@ impl Checker<'_> {
         &mut self,
         place: Expr,
         part: &ClassPart,
-        special: Special,
+        special: SpecialMember,
         span: Span,
     ) -> Result<Expr> {
         let other = Expr::new(ExprKind::Local(SOURCE), self.body.locals[SOURCE].ty.clone(), span);
         let mut source = self.part_of(build::deref(other, span), part, span);
-        if matches!(special, Special::Move | Special::MoveAssign) && part.ty.class().is_some() {
+        if matches!(special, SpecialMember::Move | SpecialMember::MoveAssign)
+            && part.ty.class().is_some()
+        {
             source = self.expiring(source);
         }
 
@@ -141,7 +144,7 @@ impl Checker<'_> {
     pub(super) fn part_default(
         &mut self,
         part: &ClassPart,
-        special: Special,
+        special: SpecialMember,
         span: Span,
     ) -> Result<Option<Expr>> {
         let Some(initializer) = part.initializer() else {

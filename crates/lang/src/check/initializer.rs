@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::fit::Rank;
+use super::fit::FitRank;
 use super::overload::CallSite;
-use super::template::Binding;
+use super::template::TemplateBinding;
 use super::{Callable, Checker, Nesting, Symbol, build};
 use crate::ast::{self, CONSTRUCTOR, Initializer};
 use crate::diagnostic::{Error, Result, bail};
-use crate::ir::{Expr, ExprKind, Initial, Space};
+use crate::ir::{Expr, ExprKind, GlobalSpace, InitialPart};
 use crate::lexer::Name;
 use crate::source::Span;
 use crate::types::{Scalar, Type, TypeKind};
@@ -74,8 +74,8 @@ impl Checker<'_> {
         let TypeKind::Array(element, _) = &ty.kind else { return None };
         let global = &self.program.globals[*id];
         match &global.initial[..] {
-            [(_, Initial::Bytes(bytes))]
-                if global.space == Space::Literal
+            [(_, InitialPart::Bytes(bytes))]
+                if global.space == GlobalSpace::Literal
                     && global.span == value.span
                     && element.size() == Some(1)
                     && element.is_integer() =>
@@ -114,7 +114,7 @@ impl Checker<'_> {
         let (template, bindings) = self.template_of(ty)?;
         let is_list = &*template.name.name == "initializer_list" && template.name.span.is_builtin();
         match &bindings[..] {
-            [Binding::Type(element)] if is_list => Some(element.clone()),
+            [TemplateBinding::Type(element)] if is_list => Some(element.clone()),
             _ => None,
         }
     }
@@ -123,7 +123,9 @@ impl Checker<'_> {
         let Symbol::Template(template) = self.builtin(&["std", "initializer_list"])? else {
             return Err(Error::ALREADY_REPORTED);
         };
-        let Symbol::Type(ty) = self.instance(&template, vec![Binding::Type(element)], span)? else {
+        let Symbol::Type(ty) =
+            self.instance(&template, vec![TemplateBinding::Type(element)], span)?
+        else {
             return Err(Error::ALREADY_REPORTED);
         };
         self.complete(&ty, span)?;
@@ -157,7 +159,7 @@ impl Checker<'_> {
     }
 
     /// How well a list converts to a type, if it does.
-    pub(super) fn list_rank(&mut self, list: &Expr, ty: &Type) -> Option<Rank> {
+    pub(super) fn list_rank(&mut self, list: &Expr, ty: &Type) -> Option<FitRank> {
         let ExprKind::Aggregate(values) = &list.kind else { return None };
         self.complete(ty, list.span).ok()?;
 
@@ -166,26 +168,26 @@ impl Checker<'_> {
         let rank = match (&ty.kind, &values[..]) {
             (TypeKind::Array(element, _), _) => self.worst_rank(values, element),
             (_, [] | [_]) if ty.scalar().is_some() => self.worst_rank(values, ty),
-            (_, [(_, only)]) if only.ty.kind == ty.kind => Some(Rank::Exact),
+            (_, [(_, only)]) if only.ty.kind == ty.kind => Some(FitRank::Exact),
             // A `std::initializer_list` beats any other class that could be made from the list.
             _ if let Some(element) = self.list_element(ty) => {
-                self.worst_rank(values, &element).map(|rank| rank.min(Rank::Conversion))
+                self.worst_rank(values, &element).map(|rank| rank.min(FitRank::Conversion))
             }
             _ if self.has_constructors(ty) => {
                 let arguments = values.iter().map(|(_, value)| build::likeness(value)).collect();
                 let fits =
                     self.takes_whole(ty, list) || self.can_construct(ty, arguments, list.span);
-                fits.then_some(Rank::Custom)
+                fits.then_some(FitRank::Custom)
             }
-            _ => self.may_fill(ty, values).then_some(Rank::Custom),
+            _ => self.may_fill(ty, values).then_some(FitRank::Custom),
         };
         self.in_conversion = outer;
         rank
     }
 
     /// The worst conversion that any of some values needs to become a `ty`, if all can.
-    fn worst_rank(&mut self, values: &[(u64, Expr)], ty: &Type) -> Option<Rank> {
-        let mut worst = Rank::Exact;
+    fn worst_rank(&mut self, values: &[(u64, Expr)], ty: &Type) -> Option<FitRank> {
+        let mut worst = FitRank::Exact;
         for (_, value) in values {
             worst = worst.max(self.fit(value, ty)?.rank);
         }

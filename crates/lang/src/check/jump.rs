@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::lifetime::{ExitKind, OBJECTS_PER_LABEL};
-use super::special::Special;
+use super::special::SpecialMember;
 use super::{Checker, build};
 use crate::ast::{self, Ident};
 use crate::diagnostic::{Error, Result, bail};
@@ -202,7 +202,8 @@ impl Checker<'_> {
         let Function { name, parameter_count, .. } = &self.program.functions[id];
 
         // A local that is returned becomes the result, and a parameter is moved from.
-        let is_object = self.needs(&ty, Special::Copy) || self.needs(&ty, Special::Destroy);
+        let is_object =
+            self.needs(&ty, SpecialMember::Copy) || self.needs(&ty, SpecialMember::Destroy);
         let returned_local = match &value {
             Some(value) if is_object && value.ty.kind == ty.kind => value.local(),
             _ => None,

@@ -7,7 +7,7 @@ use super::class::{ClassId, ClassPart, ClassState};
 use super::overload::{CallSite, Candidate};
 use super::scope::ScopeKind;
 use super::{Callable, Checker, Symbol};
-use crate::ast::{self, Declaration, ExprKind as Syntax, Ident, Lambda, Path};
+use crate::ast::{self, Declaration, ExprKind as Syntax, Ident, Lambda, QualifiedName};
 use crate::diagnostic::Result;
 use crate::ir::{Expr, ExprKind, Side};
 use crate::source::Span;
@@ -106,7 +106,7 @@ impl Checker<'_> {
                 _ => continue,
             };
             let (name, kind) = if is_variable {
-                (mention.clone(), Syntax::Name(Path::of(mention.clone())))
+                (mention.clone(), Syntax::Name(QualifiedName::of(mention.clone())))
             } else if self.written_this(mention.span).is_some() {
                 (Ident::new("this", mention.span), Syntax::This)
             } else {

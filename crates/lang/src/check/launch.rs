@@ -1,13 +1,13 @@
 //! `kernel<<<…>>>(…)`.
 
 use super::call::Callee;
-use super::special::Special;
+use super::special::SpecialMember;
 use super::statics::static_address;
 use super::{Checker, Symbol, build};
 use crate::ast;
 use crate::diagnostic::{Error, Result, bail};
-use crate::intrinsic::{Intrinsic, Library};
-use crate::ir::{Expr, ExprKind, Side, Space};
+use crate::intrinsic::{Intrinsic, LibraryFunction};
+use crate::ir::{Expr, ExprKind, GlobalSpace, Side};
 use crate::nvcc::Warning;
 use crate::source::Span;
 use crate::types::{Scalar, Type};
@@ -73,12 +73,14 @@ impl Checker<'_> {
         let span = argument.span;
         match static_address(&argument).map(|(id, _)| self.program.globals[id].space) {
             // nvcc lets the host pass a device variable's address, so it is for the run to object.
-            Some(Space::Device | Space::Constant) if self.body.side == Side::Host => {
-                let pass_symbol = Intrinsic::Library(Library::CudaPassSymbol);
+            Some(GlobalSpace::Device | GlobalSpace::Constant) if self.body.side == Side::Host => {
+                let pass_symbol = Intrinsic::Library(LibraryFunction::CudaPassSymbol);
                 build::intrinsic(pass_symbol, vec![argument], ty, span)
             }
             // The kernel gets the bytes of a copy, which the host then destroys.
-            _ if self.needs(&ty, Special::Destroy) => build::deref(self.address_of(argument), span),
+            _ if self.needs(&ty, SpecialMember::Destroy) => {
+                build::deref(self.address_of(argument), span)
+            }
             _ => argument,
         }
     }

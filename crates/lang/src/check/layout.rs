@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::class::{ClassId, ClassPart};
-use super::special::Special;
+use super::special::SpecialMember;
 use super::{Checker, Symbol};
 use crate::ast::{self, BaseType, Declaration, Ident};
 use crate::diagnostic::{Result, bail};
@@ -100,7 +100,7 @@ impl Checker<'_> {
         {
             size = self.classes[base].size_as_base;
             // Assigning all of the base's bytes would overwrite what now lies in its padding.
-            for special in [Special::Assign, Special::MoveAssign] {
+            for special in [SpecialMember::Assign, SpecialMember::MoveAssign] {
                 self.classes[base].needs.entry(special).or_default();
             }
         }

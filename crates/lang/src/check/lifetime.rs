@@ -4,13 +4,13 @@
 //! initialises: a variable, a parameter or a result. Otherwise it becomes a temporary. An object
 //! that could tell that it was moved is [pinned](super::pinned), and is made in its place.
 
-use super::special::Special;
+use super::special::SpecialMember;
 use super::{Checker, build};
 use crate::diagnostic::{Result, bail};
 use crate::ir::{Expr, ExprKind, LabelId, LocalId, Stmt, StmtKind};
 use crate::source::Span;
 use crate::types::{Scalar, Type};
-use crate::unwinding::Landing;
+use crate::unwinding::ExceptionLanding;
 
 /// What must be done when the life of one object ends.
 #[derive(Clone)]
@@ -22,7 +22,7 @@ pub struct Cleanup {
     /// The jumps whose code passes here, each with the label at which later ones can join it.
     pub exits: Vec<(ExitKind, LabelId)>,
     /// Where an exception goes while this is the newest object, once that is known.
-    pub landing: Option<Landing>,
+    pub landing: Option<ExceptionLanding>,
     pub is_only_for_exceptions: bool,
 }
 
@@ -200,7 +200,7 @@ impl Checker<'_> {
 
     /// An expression whose value nothing takes.
     pub(super) fn discard(&mut self, expr: Expr) -> Expr {
-        if !expr.has_address() && self.needs(&expr.ty, Special::Destroy) {
+        if !expr.has_address() && self.needs(&expr.ty, SpecialMember::Destroy) {
             self.materialize(expr)
         } else {
             expr

@@ -3,10 +3,10 @@
 use super::class::{ClassId, ClassPart};
 use super::operator::OperatorLookup;
 use super::scope::{ScopeId, ScopeKind};
-use super::special::Special;
+use super::special::SpecialMember;
 use super::{Checker, Symbol, bit_field, build, operator};
-use crate::ast::{self, Ident, Path};
-use crate::diagnostic::{Cause, Error, Result, bail, did_you_mean};
+use crate::ast::{self, Ident, QualifiedName};
+use crate::diagnostic::{Error, ErrorCause, Result, bail, did_you_mean};
 use crate::ir::{Expr, ExprKind};
 use crate::source::Span;
 use crate::types::Type;
@@ -41,7 +41,7 @@ impl Checker<'_> {
     pub(super) fn member_symbol(
         &mut self,
         object: &Expr,
-        path: &Path,
+        path: &QualifiedName,
         span: Span,
     ) -> Result<Symbol> {
         let ty = object.ty.unqualified();
@@ -73,7 +73,7 @@ impl Checker<'_> {
 
         // The real library may well have a member that the built-in headers lack.
         let is_from_library = scope < self.root || ty.to_string().contains("std::");
-        if is_from_library { error.because(Cause::Unsupported) } else { error }
+        if is_from_library { error.because(ErrorCause::Unsupported) } else { error }
     }
 
     /// The value of a data member, on `object` or else on `this`.
@@ -129,7 +129,7 @@ impl Checker<'_> {
     pub(super) fn part_of(&mut self, mut object: Expr, part: &ClassPart, span: Span) -> Expr {
         let start =
             object.ty.class().and_then(|class| self.base_offset(class, part.class)).unwrap_or(0);
-        let needs_address = object.has_address() || self.needs(&object.ty, Special::Destroy);
+        let needs_address = object.has_address() || self.needs(&object.ty, SpecialMember::Destroy);
         if needs_address && !object.is_place() {
             object = build::deref(self.address_of(object), span);
         }

@@ -60,10 +60,10 @@ pub(crate) use self::scope::Symbol;
 use self::scope::{ScopeId, ScopeKind, ScopeTable, SymbolScope};
 use self::statics::GlobalKey;
 use crate::ast::{self, Declaration};
-use crate::diagnostic::{Cause, Diagnostics, Error, Result, bail};
+use crate::diagnostic::{Diagnostics, Error, ErrorCause, Result, bail};
 use crate::ir::*;
 use crate::lexer::{Name, Token};
-use crate::parser::{self, Unit};
+use crate::parser::{self, ParsedUnit};
 use crate::source::Span;
 use crate::types::Type;
 
@@ -127,7 +127,7 @@ pub(crate) struct Checker<'a> {
     /// The outermost scope of the built-in headers.
     builtins: ScopeId,
     /// What belongs in `builtins`, but has not been asked for.
-    postponed: postponed::Postponed,
+    postponed: postponed::PostponedPieces,
     /// The outermost scope of the user's file. It lies inside `builtins`, so that the file may
     /// reuse their names.
     root: ScopeId,
@@ -177,8 +177,8 @@ pub(crate) struct Checker<'a> {
 /// Checks a program that has a unit for each `.cu` file. If `__CUDA_ARCH__` gives the device
 /// another text, its units are checked in a second pass.
 pub fn check(
-    host: &[Unit],
-    device: Option<&[Unit]>,
+    host: &[ParsedUnit],
+    device: Option<&[ParsedUnit]>,
     arch: u32,
     diagnostics: &mut Diagnostics,
 ) -> Program {
@@ -221,7 +221,7 @@ impl<'a> Checker<'a> {
             scopes,
             scope: outermost,
             builtins: outermost,
-            postponed: postponed::Postponed::default(),
+            postponed: postponed::PostponedPieces::default(),
             root: outermost,
             classes: Vec::new(),
             enumerations: FxHashMap::default(),
@@ -251,7 +251,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Declares the built-in headers, and then checks each unit in a scope of its own.
-    pub(crate) fn units(&mut self, units: &[Unit]) {
+    pub(crate) fn units(&mut self, units: &[ParsedUnit]) {
         self.skipped_names = units.iter().flat_map(|unit| unit.skipped_names.clone()).collect();
         self.nvcc.unnamed_namespaces =
             units.iter().flat_map(|unit| unit.unnamed_namespaces.clone()).collect();
@@ -260,7 +260,7 @@ impl<'a> Checker<'a> {
         self.builtins = self.scopes.add(SymbolScope::default());
         self.scope = self.builtins;
         self.root = self.builtins;
-        self.postponed = postponed::Postponed::default();
+        self.postponed = postponed::PostponedPieces::default();
         if let Some(prelude) = &units[0].prelude {
             self.declare_prelude(prelude);
         }
@@ -282,7 +282,7 @@ impl<'a> Checker<'a> {
 
     /// Checks the device's text. Each of its kernels takes the place of the one that the host's
     /// text launches.
-    fn device_pass(&mut self, units: &[Unit]) {
+    fn device_pass(&mut self, units: &[ParsedUnit]) {
         let host_kernels = std::mem::take(&mut self.kernels);
         self.pass = Some(Side::Device);
         self.units(units);
@@ -319,7 +319,7 @@ impl<'a> Checker<'a> {
                 } else {
                     Error::new(span, format!("`{name}` is declared but never defined"))
                         .hint("define it, or add the .cu file that does".to_string())
-                        .because(Cause::Unsupported)
+                        .because(ErrorCause::Unsupported)
                 };
                 self.diagnostics.statement = span;
                 self.diagnostics.report(error);

@@ -1,11 +1,11 @@
 //! Unary, binary, conditional and assignment operators.
 
-use super::fit::Rank;
+use super::fit::FitRank;
 use super::overload::{CallSite, Candidate};
 use super::{Checker, Symbol, bit_field, build};
 use crate::ast::{self, BinaryOp, UnaryOp};
 use crate::diagnostic::{Error, Result, bail};
-use crate::ir::{Expr, ExprKind, Space};
+use crate::ir::{Expr, ExprKind, GlobalSpace};
 use crate::ops::Op;
 use crate::source::Span;
 use crate::types::{Scalar, Type, TypeKind};
@@ -344,7 +344,7 @@ impl Checker<'_> {
 
         match place.outermost_object().kind {
             ExprKind::Local(id) => self.body.locals[id].reassigned = true,
-            ExprKind::Global(id) if self.program.globals[id].space == Space::Constant => {
+            ExprKind::Global(id) if self.program.globals[id].space == GlobalSpace::Constant => {
                 bail!(place.span, "`__constant__` memory cannot be assigned to";
                     "set it from the host with `cudaMemcpyToSymbol`");
             }
@@ -361,7 +361,7 @@ fn is_enum(ty: &Type) -> bool {
 /// Whether an overload may serve operands among which there is no class. It must take an enum, and
 /// need no constructor to do so.
 fn is_operator_on_enums(candidate: &Candidate) -> bool {
-    candidate.fits.iter().all(|fit| fit.rank != Rank::Custom)
+    candidate.fits.iter().all(|fit| fit.rank != FitRank::Custom)
         && candidate.signature.parameters.iter().any(|ty| is_enum(ty.referent().unwrap_or(ty)))
 }
 

@@ -4,9 +4,9 @@ use std::cmp::{Ordering, Reverse};
 use std::rc::Rc;
 
 use super::deduce::Deduction;
-use super::fit::{ArgumentFit, Rank, mismatch};
+use super::fit::{ArgumentFit, FitRank, mismatch};
 use super::scope::{ScopeKind, add_overloads};
-use super::template::Binding;
+use super::template::TemplateBinding;
 use super::{Callable, Checker, Symbol};
 use crate::ast::{BaseType, Ident, Parameter};
 use crate::diagnostic::{Error, Result, bail};
@@ -20,7 +20,7 @@ use crate::types::{Signature, Type, TypeKind};
 pub struct CallSite {
     pub name: Ident,
     /// The template arguments that the call writes out.
-    pub explicit: Vec<Binding>,
+    pub explicit: Vec<TemplateBinding>,
     /// What a method is called on. For an operator this is the first operand, which a plain
     /// function takes too.
     pub object: Option<Expr>,
@@ -65,7 +65,7 @@ impl CallSite {
 /// An overload that can take a call's arguments.
 pub struct Candidate {
     pub callable: Rc<Callable>,
-    pub bindings: Vec<Binding>,
+    pub bindings: Vec<TemplateBinding>,
     pub signature: Rc<Signature>,
     pub fits: Vec<ArgumentFit>,
 }
@@ -247,7 +247,7 @@ impl Checker<'_> {
         for (index, argument) in arguments.into_iter().enumerate() {
             candidate.fits.push(match parameters.get(index) {
                 Some(ty) => self.fit(argument, ty).ok_or_else(|| mismatch(argument, ty))?,
-                None => Rank::Variadic.into(),
+                None => FitRank::Variadic.into(),
             });
         }
         Ok(candidate)
@@ -261,7 +261,7 @@ impl Checker<'_> {
         call: &CallSite,
     ) -> Result<ArgumentFit> {
         if callable.class.is_none() || callable.is_constructor() {
-            return Ok(Rank::Exact.into());
+            return Ok(FitRank::Exact.into());
         }
         let name = || self.title(callable);
         let Some(object) = &call.object else {
@@ -270,7 +270,7 @@ impl Checker<'_> {
         match signature.parameters.first().and_then(Type::referent) {
             Some(this) if this.is_const || !object.ty.is_const => {
                 let adds_const = this.is_const != object.ty.is_const;
-                Ok(ArgumentFit::new(Rank::Exact, Some(adds_const.into())))
+                Ok(ArgumentFit::new(FitRank::Exact, Some(adds_const.into())))
             }
             _ => bail!(call.span, "`{}` may change its object, which is `const` here", name();
                 "write `const` after its parameters if it does not"),

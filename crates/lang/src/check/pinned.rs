@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::class::ClassId;
 use super::scope::ScopeId;
-use super::special::Special;
+use super::special::SpecialMember;
 use super::{Callable, Checker, Symbol, build};
 use crate::ast::{self, Ident};
 use crate::diagnostic::Result;
@@ -43,8 +43,8 @@ impl Checker<'_> {
     /// Whether a class is pinned, by its own methods or by a part. The methods of the built-in
     /// classes do not count, because those classes never point into themselves.
     pub(super) fn must_be_pinned(&self, class: ClassId) -> bool {
-        let written =
-            [Special::Copy, Special::Destroy].map(|special| self.written_for(class, special));
+        let written = [SpecialMember::Copy, SpecialMember::Destroy]
+            .map(|special| self.written_for(class, special));
         let has_own_way = written.iter().flatten().any(|method| !method.is_defaulted());
         has_own_way && !self.classes[class].is_builtin
             || self.classes[class].parts.iter().any(|part| self.is_pinned(&part.ty))
@@ -228,7 +228,7 @@ impl Checker<'_> {
 
     /// The copy constructor and the move constructor that a class has written.
     fn own_copy_and_move(&self, class: ClassId) -> [Option<Rc<Callable>>; 2] {
-        let written = self.written_for(class, Special::Copy);
+        let written = self.written_for(class, SpecialMember::Copy);
         let moves =
             |constructor: &Callable| match constructor.signature.as_ref()?.parameters[1].kind {
                 TypeKind::Reference(_, is_rvalue) => Some(is_rvalue),

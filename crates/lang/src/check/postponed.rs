@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::{BodyState, Checker};
 use crate::lexer::Name;
-use crate::prelude::{Piece, PieceKind, Prelude};
+use crate::prelude::{HeaderPiece, PieceKind, Prelude};
 
 /// The pieces that have not been declared, by their name and in their order.
 #[derive(Default)]
-pub struct Postponed(FxHashMap<Name, Vec<PostponedPiece>>);
+pub struct PostponedPieces(FxHashMap<Name, Vec<PostponedPiece>>);
 
 struct PostponedPiece {
     part: Rc<Prelude>,
@@ -19,12 +19,12 @@ struct PostponedPiece {
 }
 
 impl PostponedPiece {
-    fn piece(&self) -> &Piece {
+    fn piece(&self) -> &HeaderPiece {
         &self.part.pieces[self.index]
     }
 }
 
-impl Postponed {
+impl PostponedPieces {
     pub fn function_names(&self) -> impl Iterator<Item = &Name> {
         let is_function = |postponed: &PostponedPiece| {
             matches!(postponed.piece().kind, PieceKind::Function { .. })

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::class::{ClassId, ClassPart};
 use super::template::Template;
 use super::{BodyId, Callable, Checker};
-use crate::ast::{CONSTRUCTOR, Ident, Path, Segment, Stmt};
+use crate::ast::{CONSTRUCTOR, Ident, NameSegment, QualifiedName, Stmt};
 use crate::diagnostic::{Error, Result, bail, did_you_mean};
 use crate::ir::Expr;
 use crate::lexer::Name;
@@ -285,13 +285,13 @@ impl Checker<'_> {
     }
 
     /// What a path names. The arguments of a function template are left for the call.
-    pub(super) fn resolve_path(&mut self, path: &Path) -> Result<Symbol> {
+    pub(super) fn resolve_path(&mut self, path: &QualifiedName) -> Result<Symbol> {
         let owner = self.owner(path.from_root, &path.qualifiers)?;
         self.resolve_segment(owner, &path.last)
     }
 
-    fn resolve_segment(&mut self, owner: Option<ScopeId>, segment: &Segment) -> Result<Symbol> {
-        let Segment { name, arguments } = segment;
+    fn resolve_segment(&mut self, owner: Option<ScopeId>, segment: &NameSegment) -> Result<Symbol> {
+        let NameSegment { name, arguments } = segment;
         let symbol = self.lookup(owner, name)?;
         self.note_name(owner, name, &symbol);
         let template = match (symbol, arguments) {
@@ -311,7 +311,7 @@ impl Checker<'_> {
     pub(super) fn owner(
         &mut self,
         from_root: bool,
-        qualifiers: &[Segment],
+        qualifiers: &[NameSegment],
     ) -> Result<Option<ScopeId>> {
         let mut owner = from_root.then_some(self.root);
         for segment in qualifiers {
@@ -361,13 +361,13 @@ impl Checker<'_> {
         Ok(scope)
     }
 
-    pub(super) fn named_namespace(&mut self, path: &Path) -> Result<ScopeId> {
+    pub(super) fn named_namespace(&mut self, path: &QualifiedName) -> Result<ScopeId> {
         let symbol = self.resolve_path(path)?;
         self.scope_of(symbol, &path.last.name)
     }
 
     /// `using std::cout;`.
-    pub(super) fn import(&mut self, path: &Path) -> Result<()> {
+    pub(super) fn import(&mut self, path: &QualifiedName) -> Result<()> {
         let name = &path.last.name;
         if &*name.name == CONSTRUCTOR {
             return Err(Error::unsupported(name.span, "inherited constructors are"));

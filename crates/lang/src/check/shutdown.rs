@@ -4,8 +4,8 @@
 //! Together those are a list, which a routine works through when the program ends.
 
 use super::{Checker, build};
-use crate::intrinsic::{Intrinsic, Library};
-use crate::ir::{Expr, ExprKind, FunctionId, Local, Space, Stmt, StmtKind};
+use crate::intrinsic::{Intrinsic, LibraryFunction};
+use crate::ir::{Expr, ExprKind, FunctionId, GlobalSpace, Local, Stmt, StmtKind};
 use crate::source::Span;
 use crate::types::Scalar;
 
@@ -24,7 +24,8 @@ impl Checker<'_> {
     pub(super) fn destroy_at_exit(&mut self, destruction: Stmt) -> Vec<Stmt> {
         let span = destruction.span;
         let known = self.shutdown.newest.take();
-        let mut variable = || self.add_global("".into(), Scalar::Int.into(), Space::Host, span);
+        let mut variable =
+            || self.add_global("".into(), Scalar::Int.into(), GlobalSpace::Host, span);
         let newest = known.unwrap_or_else(&mut variable);
         let earlier = variable();
         self.shutdown.newest = Some(newest.clone());
@@ -48,7 +49,7 @@ impl Checker<'_> {
             let Some(body) = &mut function.body else { continue };
             body.rewrite_expressions(&mut |expr| {
                 // The built-in headers' own call is that of `abort`, which destroys nothing.
-                if let ExprKind::Intrinsic(Intrinsic::Library(Library::Exit), arguments) =
+                if let ExprKind::Intrinsic(Intrinsic::Library(LibraryFunction::Exit), arguments) =
                     &mut expr.kind
                     && !expr.span.is_builtin()
                 {

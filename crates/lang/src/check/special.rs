@@ -13,7 +13,7 @@ use crate::types::{Scalar, Type};
 
 /// A job that a class does with a special member function, whether it has written that or not.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, strum::VariantArray)]
-pub enum Special {
+pub enum SpecialMember {
     /// `T x;`, which leaves numbers unwritten.
     Default,
     /// `T()`, which makes them zero.
@@ -25,7 +25,7 @@ pub enum Special {
     Destroy,
 }
 
-impl Special {
+impl SpecialMember {
     /// Whether this makes an object out of nothing.
     pub fn is_default_construction(self) -> bool {
         matches!(self, Self::Default | Self::Zero)
@@ -48,17 +48,20 @@ fn is_movable(source: &Expr) -> bool {
 
 impl Checker<'_> {
     /// Whether `special` takes more for a type than copying bytes or doing nothing.
-    pub(super) fn needs(&self, ty: &Type, special: Special) -> bool {
+    pub(super) fn needs(&self, ty: &Type, special: SpecialMember) -> bool {
         let class = ty.innermost_element().class();
         class.is_some_and(|class| self.classes[class].needs.contains_key(&special))
     }
 
     /// The methods that a class has written for `special`, in place of the implicit one.
-    pub(super) fn written_for(&self, class: ClassId, special: Special) -> Vec<Rc<Callable>> {
+    pub(super) fn written_for(&self, class: ClassId, special: SpecialMember) -> Vec<Rc<Callable>> {
         let name = match special {
-            Special::Default | Special::Zero | Special::Copy | Special::Move => CONSTRUCTOR,
-            Special::Assign | Special::MoveAssign => "operator=",
-            Special::Destroy => DESTRUCTOR,
+            SpecialMember::Default
+            | SpecialMember::Zero
+            | SpecialMember::Copy
+            | SpecialMember::Move => CONSTRUCTOR,
+            SpecialMember::Assign | SpecialMember::MoveAssign => "operator=",
+            SpecialMember::Destroy => DESTRUCTOR,
         };
         let mut methods = self.own_methods(class, name);
         if special.has_source() {
@@ -72,7 +75,7 @@ impl Checker<'_> {
 
     /// Works out what [`Self::needs`] says of a class, once its members are known.
     pub(super) fn find_needs(&mut self, class: ClassId, is_union: bool) {
-        for &special in <Special as strum::VariantArray>::VARIANTS {
+        for &special in <SpecialMember as strum::VariantArray>::VARIANTS {
             let written = self.written_for(class, special);
             let is_written = if special.is_default_construction() {
                 let is_trivial =
@@ -95,13 +98,13 @@ impl Checker<'_> {
     pub(super) fn default_value(
         &mut self,
         ty: &Type,
-        special: Special,
+        special: SpecialMember,
         span: Span,
     ) -> Result<Option<Expr>> {
         if ty.referent().is_some() {
             bail!(span, "a reference must refer to something");
         }
-        let zeroes = special == Special::Zero;
+        let zeroes = special == SpecialMember::Zero;
         if !self.needs(ty, special) {
             return Ok(zeroes.then(|| build::zero(ty, span)));
         }
@@ -128,9 +131,9 @@ impl Checker<'_> {
             bail!(span, "the size of `{ty}` is unknown");
         }
         match (ty.class(), &arguments[..]) {
-            (_, []) => {
-                Ok(self.default_value(ty, Special::Zero, span)?.unwrap_or(build::nothing(span)))
-            }
+            (_, []) => Ok(self
+                .default_value(ty, SpecialMember::Zero, span)?
+                .unwrap_or(build::nothing(span))),
             (Some(class), [only]) if let Some(special) = self.as_copy(only, class) => {
                 // A value without an address already is a new object, and needs no copy.
                 if only.ty.class() == Some(class) && !only.has_address() {
@@ -159,9 +162,9 @@ impl Checker<'_> {
     }
 
     /// Whether `source` would be copied or moved into a `class`, if it is of that class or an heir.
-    fn as_copy(&self, source: &Expr, class: ClassId) -> Option<Special> {
+    fn as_copy(&self, source: &Expr, class: ClassId) -> Option<SpecialMember> {
         self.base_offset(source.ty.class()?, class)?;
-        Some(if is_movable(source) { Special::Move } else { Special::Copy })
+        Some(if is_movable(source) { SpecialMember::Move } else { SpecialMember::Copy })
     }
 
     fn constructors(&self, class: ClassId, allows_explicit: bool) -> Vec<Rc<Callable>> {
@@ -186,7 +189,7 @@ impl Checker<'_> {
         &mut self,
         class: ClassId,
         arguments: Vec<Expr>,
-        special: Option<Special>,
+        special: Option<SpecialMember>,
         is_direct: bool,
         span: Span,
     ) -> Result<Expr> {
@@ -202,7 +205,7 @@ impl Checker<'_> {
         }
 
         let source = call.arguments.pop().map(|source| self.as_base(source, class));
-        self.construct_implicitly(class, special.unwrap_or(Special::Copy), source, span)
+        self.construct_implicitly(class, special.unwrap_or(SpecialMember::Copy), source, span)
     }
 
     fn choose_constructor(
@@ -227,7 +230,7 @@ impl Checker<'_> {
     fn construct_implicitly(
         &mut self,
         class: ClassId,
-        special: Special,
+        special: SpecialMember,
         source: Option<Expr>,
         span: Span,
     ) -> Result<Expr> {
@@ -236,7 +239,7 @@ impl Checker<'_> {
             return Ok(match source {
                 // Whatever takes the value must destroy it, and so must not take it for the
                 // original.
-                Some(source) if self.needs(&ty, Special::Destroy) => build::copied(source),
+                Some(source) if self.needs(&ty, SpecialMember::Destroy) => build::copied(source),
                 Some(source) => source,
                 None => build::zero(&ty, span),
             });
@@ -251,7 +254,7 @@ impl Checker<'_> {
     pub(super) fn copy_array(&mut self, source: Expr) -> Result<Expr> {
         let ty = source.ty.without(true, false);
         let span = source.span;
-        if self.needs(&ty, Special::Copy) {
+        if self.needs(&ty, SpecialMember::Copy) {
             self.make_each(&ty, "__copy_each", Some(source), span)
         } else {
             Ok(build::copied(source))
@@ -296,7 +299,7 @@ impl Checker<'_> {
         };
         let is_copy = self.as_copy(&source, class).is_some();
         let mut call = CallSite::method(place, "operator=", vec![source], span);
-        if !is_copy || !self.written_for(class, Special::Assign).is_empty() {
+        if !is_copy || !self.written_for(class, SpecialMember::Assign).is_empty() {
             let viable = self.viable_candidates(&self.own_methods(class, "operator="), &call);
             if !viable.is_empty() {
                 let chosen = self.best_candidate(viable, &call)?;
@@ -324,9 +327,10 @@ impl Checker<'_> {
         mut source: Expr,
         span: Span,
     ) -> Result<Expr> {
-        let special = if is_movable(&source) { Special::MoveAssign } else { Special::Assign };
+        let special =
+            if is_movable(&source) { SpecialMember::MoveAssign } else { SpecialMember::Assign };
         if !self.needs(&place.ty, special) {
-            if self.needs(&place.ty, Special::Destroy) {
+            if self.needs(&place.ty, SpecialMember::Destroy) {
                 source = build::deref(self.address_of(source), span);
             }
             return Ok(build::assign(place, source, span));
@@ -342,20 +346,20 @@ impl Checker<'_> {
     pub(super) fn destroy(&mut self, place: Expr) -> Result<Option<Expr>> {
         let span = place.span;
         let place = Expr { ty: place.ty.without(true, true), ..place };
-        if !self.needs(&place.ty, Special::Destroy) {
+        if !self.needs(&place.ty, SpecialMember::Destroy) {
             return Ok(None);
         }
         let Some(class) = place.ty.class() else {
             return self.call_on_elements("__destroy_each", place, None).map(Some);
         };
 
-        let written = self.written_for(class, Special::Destroy);
+        let written = self.written_for(class, SpecialMember::Destroy);
         if written.iter().any(|destructor| !destructor.is_defaulted()) {
             let call = CallSite::method(place, DESTRUCTOR, Vec::new(), span);
             return self.call_overloaded(&written, call).map(Some);
         }
 
-        let function = self.implicit_function(class, Special::Destroy, span)?;
+        let function = self.implicit_function(class, SpecialMember::Destroy, span)?;
         let this = self.address_of(place);
         Ok(Some(build::call(function, vec![this], Type::VOID, span)))
     }

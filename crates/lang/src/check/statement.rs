@@ -3,7 +3,7 @@
 use super::jump::OpenBlock;
 use super::{Checker, Nesting, Symbol, build};
 use crate::ast::{self, StmtKind as Syntax};
-use crate::diagnostic::{Cause, Error, Result, bail};
+use crate::diagnostic::{Error, ErrorCause, Result, bail};
 use crate::ir::{Expr, ExprKind, Stmt, StmtKind};
 use crate::lexer::Name;
 use crate::source::Span;
@@ -45,7 +45,7 @@ impl Checker<'_> {
         // An error that adds nothing repeats one of the earlier ones.
         let list = &self.diagnostics.list;
         let causes = if list.len() > earlier { &list[earlier..] } else { list };
-        let may_be_passed_over = causes.iter().any(|error| error.cause != Cause::Mistake);
+        let may_be_passed_over = causes.iter().any(|error| error.cause != ErrorCause::Mistake);
         if may_be_passed_over && !list.iter().any(|error| error.span.overlaps(statement)) {
             self.diagnostics.report(Error::ALREADY_REPORTED);
         }

@@ -21,7 +21,7 @@ pub struct GlobalKey {
 
 impl Checker<'_> {
     /// Where a variable lives, or `None` for an ordinary local.
-    pub(super) fn space(&self, keywords: Keywords, name: &Ident) -> Result<Option<Space>> {
+    pub(super) fn space(&self, keywords: Keywords, name: &Ident) -> Result<Option<GlobalSpace>> {
         let in_host_function = !self.at_file_level() && self.body.side == Side::Host;
         let on_device = keywords.shared || keywords.constant || keywords.managed || keywords.device;
         if keywords.global || keywords.host {
@@ -34,20 +34,26 @@ impl Checker<'_> {
         }
 
         Ok(Some(match keywords {
-            Keywords { shared: true, is_extern: true, .. } => Space::DynamicShared,
-            Keywords { shared: true, .. } => Space::Shared,
-            Keywords { constant: true, .. } => Space::Constant,
-            Keywords { managed: true, .. } => Space::Managed,
-            Keywords { device: true, .. } => Space::Device,
+            Keywords { shared: true, is_extern: true, .. } => GlobalSpace::DynamicShared,
+            Keywords { shared: true, .. } => GlobalSpace::Shared,
+            Keywords { constant: true, .. } => GlobalSpace::Constant,
+            Keywords { managed: true, .. } => GlobalSpace::Managed,
+            Keywords { device: true, .. } => GlobalSpace::Device,
             _ if !keywords.is_static && !keywords.is_extern && !self.at_file_level() => {
                 return Ok(None);
             }
-            _ if self.on_device() && !keywords.is_constexpr => Space::Device,
-            _ => Space::Host,
+            _ if self.on_device() && !keywords.is_constexpr => GlobalSpace::Device,
+            _ => GlobalSpace::Host,
         }))
     }
 
-    pub(super) fn add_global(&mut self, name: Name, ty: Type, space: Space, span: Span) -> Expr {
+    pub(super) fn add_global(
+        &mut self,
+        name: Name,
+        ty: Type,
+        space: GlobalSpace,
+        span: Span,
+    ) -> Expr {
         let global =
             Global { name, ty: ty.clone(), span, space, initial: Vec::new(), constant: None };
         self.program.globals.push(global);
@@ -57,8 +63,8 @@ impl Checker<'_> {
     /// Adds a constant global that starts with `bytes`, and that both sides may read.
     pub(super) fn add_literal(&mut self, name: Name, ty: Type, bytes: Vec<u8>, span: Span) -> Expr {
         let id = self.program.globals.len();
-        let literal = self.add_global(name, ty, Space::Literal, span);
-        self.program.globals[id].initial = vec![(0, Initial::Bytes(bytes))];
+        let literal = self.add_global(name, ty, GlobalSpace::Literal, span);
+        self.program.globals[id].initial = vec![(0, InitialPart::Bytes(bytes))];
         literal
     }
 
@@ -66,12 +72,12 @@ impl Checker<'_> {
     pub(super) fn static_variable(
         &mut self,
         mut variable: DeclaredVariable,
-        space: Space,
+        space: GlobalSpace,
         output: &mut Vec<Stmt>,
     ) -> Result<()> {
         let DeclaredVariable { name, keywords, .. } = variable;
         let span = name.span;
-        let is_shared = matches!(space, Space::Shared | Space::DynamicShared);
+        let is_shared = matches!(space, GlobalSpace::Shared | GlobalSpace::DynamicShared);
         if is_shared && variable.initializer.is_some() {
             bail!(span, "a `__shared__` variable cannot have an initial value";
                 "let one thread assign it, then call `__syncthreads()`");
@@ -123,7 +129,7 @@ impl Checker<'_> {
         };
 
         let mut enlist = Vec::new();
-        if space == Space::Host
+        if space == GlobalSpace::Host
             && let Some(destruction) = self.destroy(place)?
         {
             enlist = self.destroy_at_exit(build::statement(destruction));
@@ -140,7 +146,7 @@ impl Checker<'_> {
             self.startup.extend(enlist);
         } else if store.is_some() || !enlist.is_empty() {
             // A `static` local is made the first time that it is reached.
-            let made = self.add_global("".into(), Scalar::Bool.into(), Space::Host, span);
+            let made = self.add_global("".into(), Scalar::Bool.into(), GlobalSpace::Host, span);
             let mut first = vec![build::statement(build::set(&made, true))];
             first.extend(store);
             first.extend(enlist);
@@ -154,7 +160,7 @@ impl Checker<'_> {
     fn set_first_value(
         &mut self,
         id: GlobalId,
-        space: Space,
+        space: GlobalSpace,
         variable: &DeclaredVariable,
         mut value: Expr,
     ) -> Result<Option<Stmt>> {
@@ -165,22 +171,22 @@ impl Checker<'_> {
             let hint = "declare an ordinary variable or an array";
             return Err(Error::unsupported(span, what).hint(hint.to_string()));
         }
-        if space != Space::Host {
+        if space != GlobalSpace::Host {
             value = self.evaluated(value, true);
         }
 
         if let Some(initial) = static_value(&value) {
             let global = &mut self.program.globals[id];
-            let may_be_constant = matches!(space, Space::Host | Space::Literal);
+            let may_be_constant = matches!(space, GlobalSpace::Host | GlobalSpace::Literal);
             global.initial = initial;
             global.constant = known_value(ty, &value).filter(|_| may_be_constant);
-            if variable.keywords.is_constexpr && space == Space::Host {
-                global.space = Space::Literal;
+            if variable.keywords.is_constexpr && space == GlobalSpace::Host {
+                global.space = GlobalSpace::Literal;
             }
             return Ok(None);
         }
 
-        if space != Space::Host {
+        if space != GlobalSpace::Host {
             bail!(value.span, "the initial value of a GPU variable must be known at compile time");
         }
         let store = self.emplace(Expr::new(ExprKind::Global(id), ty.clone(), span), value);
@@ -192,7 +198,7 @@ impl Checker<'_> {
         &mut self,
         name: &Ident,
         ty: &Type,
-        space: Space,
+        space: GlobalSpace,
         is_extern: bool,
         is_exported: bool,
     ) -> Result<GlobalId> {
@@ -234,14 +240,14 @@ impl Checker<'_> {
 }
 
 /// The bytes of a value that is known before the program starts.
-fn static_value(value: &Expr) -> Option<Vec<(u64, Initial)>> {
+fn static_value(value: &Expr) -> Option<Vec<(u64, InitialPart)>> {
     let scalar = |value: &Expr| match value.kind {
         ExprKind::Constant(bits) => {
             let size = value.ty.size()? as usize;
-            Some(Initial::Bytes(bits.to_le_bytes()[..size].to_vec()))
+            Some(InitialPart::Bytes(bits.to_le_bytes()[..size].to_vec()))
         }
-        ExprKind::Function(id) => Some(Initial::Function(id)),
-        _ => static_address(value).map(|(id, offset)| Initial::Address(id, offset)),
+        ExprKind::Function(id) => Some(InitialPart::Function(id)),
+        _ => static_address(value).map(|(id, offset)| InitialPart::Address(id, offset)),
     };
     match &value.kind {
         ExprKind::Aggregate(parts) => {

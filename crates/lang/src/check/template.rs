@@ -21,13 +21,13 @@ const LONGEST_NAME: usize = 2000;
 
 /// One argument of a template. A function is held as its id.
 #[derive(Clone, PartialEq)]
-pub enum Binding {
+pub enum TemplateBinding {
     Type(Type),
     Value(i128, Type),
-    Pack(Vec<Binding>),
+    Pack(Vec<TemplateBinding>),
 }
 
-impl Binding {
+impl TemplateBinding {
     fn symbol(&self) -> Symbol {
         let span = Span::default();
         match self {
@@ -53,7 +53,7 @@ impl Binding {
     }
 }
 
-impl fmt::Display for Binding {
+impl fmt::Display for TemplateBinding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Type(ty) => ty.fmt(f),
@@ -67,8 +67,8 @@ impl fmt::Display for Binding {
 }
 
 /// `name<int, 4>`.
-pub fn instance_name(name: &str, bindings: &[Binding], span: Span) -> Result<String> {
-    match format!("{name}<{}>", Binding::Pack(Binding::flatten(bindings))) {
+pub fn instance_name(name: &str, bindings: &[TemplateBinding], span: Span) -> Result<String> {
+    match format!("{name}<{}>", TemplateBinding::Pack(TemplateBinding::flatten(bindings))) {
         name if name.len() <= LONGEST_NAME => Ok(name),
         _ => bail!(span, "the arguments of `{name}` are nested too deeply"),
     }
@@ -81,18 +81,18 @@ pub struct Template {
     /// The first declaration, which has the defaults.
     first: Rc<Declaration>,
     /// The definitions of a class, general and specialised.
-    definitions: RefCell<Vec<(Rc<Declaration>, Rc<ast::Record>)>>,
+    definitions: RefCell<Vec<(Rc<Declaration>, Rc<ast::RecordSpecifier>)>>,
     /// Members that are defined outside the class.
     pub outside: RefCell<Vec<Rc<Declaration>>>,
-    instances: RefCell<Vec<(Vec<Binding>, Symbol)>>,
+    instances: RefCell<Vec<(Vec<TemplateBinding>, Symbol)>>,
 }
 
 /// A definition of a class template that can serve for one instance.
 struct FittingDefinition<'d> {
-    record: &'d ast::Record,
+    record: &'d ast::RecordSpecifier,
     parameters: &'d [TemplateParameter],
     /// What the definition's own `parameters` stand for in that instance.
-    bindings: Vec<Binding>,
+    bindings: Vec<TemplateBinding>,
     is_specialization: bool,
 }
 
@@ -101,7 +101,7 @@ impl FittingDefinition<'_> {
     /// stand for.
     fn generality(&self) -> (usize, usize) {
         let freedom = if self.is_specialization { self.parameters.len() } else { usize::MAX };
-        (freedom, Binding::Pack(self.bindings.clone()).to_string().len())
+        (freedom, TemplateBinding::Pack(self.bindings.clone()).to_string().len())
     }
 }
 
@@ -194,15 +194,16 @@ impl Checker<'_> {
     }
 
     /// Checks the arguments in `<…>`, with any packs among them expanded.
-    pub(super) fn bindings(&mut self, arguments: &[TypeOrValue]) -> Result<Vec<Binding>> {
+    pub(super) fn bindings(&mut self, arguments: &[TypeOrValue]) -> Result<Vec<TemplateBinding>> {
         let mut bindings = Vec::new();
         for argument in arguments {
             match argument {
                 TypeOrValue::Type(ty) if ty.declarator.is_pack => {
-                    let element = |checker: &mut Self| checker.type_name(ty).map(Binding::Type);
+                    let element =
+                        |checker: &mut Self| checker.type_name(ty).map(TemplateBinding::Type);
                     bindings.extend(self.expand(&pack_names(ty), ty.specifiers.span, element)?);
                 }
-                TypeOrValue::Type(ty) => bindings.push(Binding::Type(self.type_name(ty)?)),
+                TypeOrValue::Type(ty) => bindings.push(TemplateBinding::Type(self.type_name(ty)?)),
                 TypeOrValue::Value(value) => {
                     let value = std::slice::from_ref(&**value);
                     for value in self.needing_constant(|checker| checker.arguments(value))? {
@@ -219,12 +220,12 @@ impl Checker<'_> {
         Ok(bindings)
     }
 
-    fn value_binding(&mut self, value: Expr) -> Result<Binding> {
+    fn value_binding(&mut self, value: Expr) -> Result<TemplateBinding> {
         let value = self.read_as_scalar(value)?;
         let value = self.folded(value);
         match value.kind {
-            _ if let Some(number) = value.integer() => Ok(Binding::Value(number, value.ty)),
-            ExprKind::Function(id) => Ok(Binding::Value(id as i128, value.ty)),
+            _ if let Some(number) = value.integer() => Ok(TemplateBinding::Value(number, value.ty)),
+            ExprKind::Function(id) => Ok(TemplateBinding::Value(id as i128, value.ty)),
             _ => bail!(value.span, "a template's argument must be known at compile time";
                 "use a literal, a `#define` or a `const int`"),
         }
@@ -235,11 +236,11 @@ impl Checker<'_> {
         &mut self,
         parent: ScopeId,
         parameters: &[TemplateParameter],
-        bindings: &[Binding],
+        bindings: &[TemplateBinding],
     ) -> ScopeId {
         let scope = self.new_scope(parent, ScopeKind::Block);
         let names = parameters.iter().map(|parameter| parameter.name.name.clone());
-        self.scopes[scope].symbols.extend(names.zip(bindings.iter().map(Binding::symbol)));
+        self.scopes[scope].symbols.extend(names.zip(bindings.iter().map(TemplateBinding::symbol)));
         scope
     }
 
@@ -249,7 +250,7 @@ impl Checker<'_> {
         deduction: Deduction,
         parent: ScopeId,
         name: &Ident,
-    ) -> Result<Vec<Binding>> {
+    ) -> Result<Vec<TemplateBinding>> {
         let scope = self.new_scope(parent, ScopeKind::Block);
         self.in_scope(scope, |checker| {
             let mut bindings = Vec::new();
@@ -267,13 +268,13 @@ impl Checker<'_> {
     fn complete_binding(
         &mut self,
         parameter: &TemplateParameter,
-        known: Option<Binding>,
+        known: Option<TemplateBinding>,
         name: &Ident,
-    ) -> Result<Binding> {
+    ) -> Result<TemplateBinding> {
         let span = name.span;
         let binding = match (known, &parameter.default) {
             (Some(binding), _) => Some(binding),
-            _ if parameter.is_pack => Some(Binding::Pack(Vec::new())),
+            _ if parameter.is_pack => Some(TemplateBinding::Pack(Vec::new())),
             (_, Some(default)) => self.bindings(std::slice::from_ref(default))?.pop(),
             _ => None,
         };
@@ -284,13 +285,14 @@ impl Checker<'_> {
         };
 
         match (binding, value_type) {
-            (binding @ Binding::Type(_), None) | (binding @ Binding::Pack(_), _) => Ok(binding),
-            (Binding::Value(value, given), Some(ty))
+            (binding @ TemplateBinding::Type(_), None)
+            | (binding @ TemplateBinding::Pack(_), _) => Ok(binding),
+            (TemplateBinding::Value(value, given), Some(ty))
                 if ty.is_integer() && given.is_integer() || ty.decayed() == given =>
             {
                 let narrow = |scalar| build::integer(value, scalar, span).integer();
                 let narrowed = ty.arithmetic().and_then(narrow).unwrap_or(value);
-                Ok(Binding::Value(narrowed, ty.decayed()))
+                Ok(TemplateBinding::Value(narrowed, ty.decayed()))
             }
             _ => bail!(span, "this is the wrong kind of argument for `{}`", parameter.name.name),
         }
@@ -300,7 +302,7 @@ impl Checker<'_> {
     pub(super) fn instance(
         &mut self,
         template: &Rc<Template>,
-        given: Vec<Binding>,
+        given: Vec<TemplateBinding>,
         span: Span,
     ) -> Result<Symbol> {
         let name = Ident { span, ..template.name.clone() };
@@ -313,7 +315,7 @@ impl Checker<'_> {
     fn find_instance(
         &mut self,
         template: &Rc<Template>,
-        given: Vec<Binding>,
+        given: Vec<TemplateBinding>,
         name: &Ident,
     ) -> Result<Symbol> {
         let parameters = template.first.template_parameters();
@@ -351,15 +353,15 @@ impl Checker<'_> {
     }
 
     /// The template that a class is an instance of, and the arguments.
-    pub(super) fn template_of(&self, ty: &Type) -> Option<&(Rc<Template>, Vec<Binding>)> {
+    pub(super) fn template_of(&self, ty: &Type) -> Option<&(Rc<Template>, Vec<TemplateBinding>)> {
         self.classes[ty.class()?].instance_of.as_ref()
     }
 
     /// Completes an instance, unless it is of a class that is itself not complete yet, as the
     /// `List<Node> *` in a `Node` may be.
     pub(super) fn complete_if_possible(&mut self, ty: &Type, span: Span) -> Result<()> {
-        let is_open = |binding: &Binding| match binding {
-            Binding::Type(ty) => ty.class().is_some() && ty.size().is_none(),
+        let is_open = |binding: &TemplateBinding| match binding {
+            TemplateBinding::Type(ty) => ty.class().is_some() && ty.size().is_none(),
             _ => false,
         };
         match self.template_of(ty) {
@@ -407,10 +409,10 @@ impl Checker<'_> {
         template: &Template,
         parameters: &[TemplateParameter],
         pattern: &[TypeOrValue],
-        bindings: &[Binding],
-    ) -> Option<Vec<Binding>> {
+        bindings: &[TemplateBinding],
+    ) -> Option<Vec<TemplateBinding>> {
         let mut deduction = Deduction::new(parameters, Vec::new(), &template.name).ok()?;
-        self.match_arguments(&mut deduction, pattern, &Binding::flatten(bindings)).ok()?;
+        self.match_arguments(&mut deduction, pattern, &TemplateBinding::flatten(bindings)).ok()?;
         let own = self.complete_bindings(deduction, template.scope, &template.name).ok()?;
 
         // Deduction passes over what does not fit, so the pattern is filled in and compared.
@@ -424,6 +426,6 @@ impl Checker<'_> {
 }
 
 /// The arguments after the name of a class, if its definition specialises a template.
-fn specialized_for(record: &ast::Record) -> Option<&[TypeOrValue]> {
+fn specialized_for(record: &ast::RecordSpecifier) -> Option<&[TypeOrValue]> {
     record.name.as_ref()?.arguments.as_deref()
 }

@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use super::template::pack_names;
 use super::{Checker, Nesting, Symbol, build};
-use crate::ast::{self, BaseType, Declaration, Derived, Path, Specifiers, TypeName};
-use crate::diagnostic::{Cause, Error, Result, bail};
+use crate::ast::{
+    self, BaseType, Declaration, QualifiedName, Specifiers, TypeDerivation, TypeName,
+};
+use crate::diagnostic::{Error, ErrorCause, Result, bail};
 use crate::ir::{Expr, ExprKind, Side};
 use crate::nvcc::{Edit, Warning};
 use crate::source::Span;
@@ -52,7 +54,7 @@ impl Checker<'_> {
         Ok(ty.qualified(specifiers.keywords.is_const, specifiers.keywords.is_volatile))
     }
 
-    fn note_missing_typename(&mut self, path: &Path) {
+    fn note_missing_typename(&mut self, path: &QualifiedName) {
         let Some(first) = path.qualifiers.first() else { return };
         let warning = Warning::new(
             first.name.span.to(path.last.name.span),
@@ -63,7 +65,7 @@ impl Checker<'_> {
         self.warn(warning.fixed_by(&first.name, Vec::from_iter(fix)));
     }
 
-    pub(super) fn named_type(&mut self, path: &Path) -> Result<Type> {
+    pub(super) fn named_type(&mut self, path: &QualifiedName) -> Result<Type> {
         let name = &path.last.name;
         let ty = match self.resolve_path(path)? {
             Symbol::Type(ty) => ty,
@@ -71,7 +73,7 @@ impl Checker<'_> {
                 let message = format!("`{}` needs its arguments in `<…>`", name.name);
                 let hint = "working them out from a constructor is not supported";
                 let error = Error::new(name.span, message).hint(hint.to_string());
-                return Err(error.because(Cause::Unsupported));
+                return Err(error.because(ErrorCause::Unsupported));
             }
             _ if let Some(ty) = self.lookup_tag(&name.name) => ty,
             _ => bail!(name.span, "`{}` is not a type", name.name),
@@ -103,21 +105,28 @@ impl Checker<'_> {
     }
 
     /// Applies a declarator's pointers, arrays and parameter lists to a base type.
-    pub(super) fn derive(&mut self, mut ty: Type, derived: &[Derived], span: Span) -> Result<Type> {
+    pub(super) fn derive(
+        &mut self,
+        mut ty: Type,
+        derived: &[TypeDerivation],
+        span: Span,
+    ) -> Result<Type> {
         for step in derived {
             ty = match step {
-                Derived::Pointer { .. } | Derived::Array(_) if ty.referent().is_some() => {
+                TypeDerivation::Pointer { .. } | TypeDerivation::Array(_)
+                    if ty.referent().is_some() =>
+                {
                     bail!(span, "there are no pointers to, or arrays of, references")
                 }
-                Derived::Pointer { is_const, is_volatile } => {
+                TypeDerivation::Pointer { is_const, is_volatile } => {
                     ty.pointer_to().qualified(*is_const, *is_volatile)
                 }
-                Derived::Reference { .. } if ty.is_void() => {
+                TypeDerivation::Reference { .. } if ty.is_void() => {
                     bail!(span, "there are no references to `void`")
                 }
-                Derived::Reference { is_rvalue } => ty.reference_to(*is_rvalue),
-                Derived::Array(length) => self.array(ty, length.as_ref(), span)?,
-                Derived::Function(function) => {
+                TypeDerivation::Reference { is_rvalue } => ty.reference_to(*is_rvalue),
+                TypeDerivation::Array(length) => self.array(ty, length.as_ref(), span)?,
+                TypeDerivation::Function(function) => {
                     let signature = self.function_type(ty, function, span)?;
                     TypeKind::Function(Rc::new(signature)).into()
                 }
@@ -132,7 +141,7 @@ impl Checker<'_> {
     fn function_type(
         &mut self,
         mut result: Type,
-        function: &ast::Function,
+        function: &ast::FunctionDeclarator,
         span: Span,
     ) -> Result<Signature> {
         let mut parameters = Vec::new();
@@ -175,7 +184,7 @@ impl Checker<'_> {
         let base = self.base_type(&name.specifiers)?;
         let span = name.specifiers.span;
         // The first length of an array parameter means nothing, so it need not be constant.
-        if let [element @ .., Derived::Array(_)] = &name.declarator.derived[..] {
+        if let [element @ .., TypeDerivation::Array(_)] = &name.declarator.derived[..] {
             return Ok(self.derive(base, element, span)?.pointer_to());
         }
         let ty = self.derive(base, &name.declarator.derived, span)?;

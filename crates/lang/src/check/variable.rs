@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::class::UNNAMED_CLASS;
-use super::special::Special;
+use super::special::SpecialMember;
 use super::{Checker, Symbol, build, operator};
 use crate::ast::{
-    self, BaseType, BinaryOp, Declaration, Derived, Ident, InitDeclarator, Initializer, Keywords,
-    Specifiers,
+    self, BaseType, BinaryOp, Declaration, Ident, InitDeclarator, Initializer, Keywords,
+    Specifiers, TypeDerivation,
 };
 use crate::diagnostic::{Error, Result, bail};
 use crate::intrinsic::Coordinate;
@@ -127,7 +127,7 @@ impl Checker<'_> {
     }
 
     /// Declares the name of a `typedef` or a `using`.
-    fn alias(&mut self, name: &Ident, base: &Type, derived: &[Derived]) -> Result<()> {
+    fn alias(&mut self, name: &Ident, base: &Type, derived: &[TypeDerivation]) -> Result<()> {
         let ty = self.derive(base.clone(), derived, name.span)?;
         // Messages call a struct by its first alias if it has no name of its own, or is `FILE`.
         let is_file = name.span.is_builtin() && &*name.name == "FILE";
@@ -167,7 +167,7 @@ impl Checker<'_> {
         let mut space = self.space(specifiers.keywords, name)?;
         if self.at_file_level() {
             self.body.locals = Vec::new();
-            self.body.is_either = space != Some(Space::Host);
+            self.body.is_either = space != Some(GlobalSpace::Host);
         }
 
         if space.is_none()
@@ -193,7 +193,7 @@ impl Checker<'_> {
 
         // Constant expressions can read a `constexpr` object only if it is not in a frame.
         if space.is_none() && variable.keywords.is_constexpr && variable.ty.scalar().is_none() {
-            space = Some(Space::Host);
+            space = Some(GlobalSpace::Host);
         }
         match space {
             Some(space) => {
@@ -244,7 +244,11 @@ impl Checker<'_> {
     }
 
     /// Gives an array its length from its initial value, and refuses a type that has no objects.
-    fn settle_size(&mut self, variable: &mut DeclaredVariable, space: Option<Space>) -> Result<()> {
+    fn settle_size(
+        &mut self,
+        variable: &mut DeclaredVariable,
+        space: Option<GlobalSpace>,
+    ) -> Result<()> {
         let name = variable.name;
         if let TypeKind::Array(_, None) = variable.ty.kind
             && let Some(initializer) = variable.initializer
@@ -257,7 +261,7 @@ impl Checker<'_> {
         let ty = &variable.ty;
         self.complete(ty, name.span)?;
         self.refuse_abstract(ty, name.span)?;
-        if ty.size().is_none_or(|size| size == 0) && space != Some(Space::DynamicShared) {
+        if ty.size().is_none_or(|size| size == 0) && space != Some(GlobalSpace::DynamicShared) {
             bail!(name.span, "the size of `{}` is unknown", ty.declare(&name.name));
         }
         Ok(())
@@ -277,7 +281,7 @@ impl Checker<'_> {
     fn auto_value(
         &mut self,
         initializer: Option<&Initializer>,
-        derived: &[Derived],
+        derived: &[TypeDerivation],
         name: &Ident,
     ) -> Result<Expr> {
         match initializer {
@@ -308,10 +312,10 @@ impl Checker<'_> {
     fn variable_length_array(
         &mut self,
         base: &Type,
-        derived: &[Derived],
+        derived: &[TypeDerivation],
         name: &Ident,
     ) -> Result<Option<(Type, Expr)>> {
-        let [element @ .., Derived::Array(Some(length))] = derived else { return Ok(None) };
+        let [element @ .., TypeDerivation::Array(Some(length))] = derived else { return Ok(None) };
         let length = self.value(length)?;
         let length = self.folded(length);
         if length.constant().is_some() || !length.ty.is_integer() || self.on_device() {
@@ -319,7 +323,9 @@ impl Checker<'_> {
         }
 
         let element = self.derive(base.clone(), element, name.span)?;
-        if self.needs(&element, Special::Default) || self.needs(&element, Special::Destroy) {
+        if self.needs(&element, SpecialMember::Default)
+            || self.needs(&element, SpecialMember::Destroy)
+        {
             let what = "an array of objects whose length is not constant is";
             return Err(Error::unsupported(name.span, what));
         }
@@ -336,7 +342,7 @@ impl Checker<'_> {
                 Some(self.initializer(initializer, &variable.ty, variable.name.span)?)
             }
             (None, None) => {
-                self.default_value(&variable.ty, Special::Default, variable.name.span)?
+                self.default_value(&variable.ty, SpecialMember::Default, variable.name.span)?
             }
         };
         let is_fixed =

@@ -7,12 +7,14 @@ use std::rc::Rc;
 
 use super::class::{ClassId, ClassPart};
 use super::overload::Candidate;
-use super::special::Special;
+use super::special::SpecialMember;
 use super::{Callable, Checker, Symbol, build};
 use crate::ast::{self, StmtKind};
 use crate::diagnostic::{Error, Result, bail};
 use crate::intrinsic::Intrinsic;
-use crate::ir::{Expr, ExprKind, FunctionId, GlobalId, Initial, Side, Space, Stmt, VIRTUAL_TABLE};
+use crate::ir::{
+    Expr, ExprKind, FunctionId, GlobalId, GlobalSpace, InitialPart, Side, Stmt, VIRTUAL_TABLE,
+};
 use crate::source::Span;
 use crate::types::{Layout, Scalar, TABLE_POINTER, Type, TypeKind};
 
@@ -21,7 +23,7 @@ const SLOT_BYTES: usize = 8;
 
 /// The virtual functions of one class.
 #[derive(Default)]
-pub struct Virtuals {
+pub struct VirtualFunctions {
     /// For each place in the table, the last function to override it.
     slots: Vec<Rc<Callable>>,
     /// The host's table and the GPU's, once something needs them.
@@ -55,7 +57,7 @@ impl Checker<'_> {
     pub(super) fn add_bases(
         &mut self,
         class: ClassId,
-        syntax: &ast::Record,
+        syntax: &ast::RecordSpecifier,
         bases: Vec<(Type, Span)>,
         layout: &mut Layout,
     ) -> Result<()> {
@@ -111,8 +113,8 @@ impl Checker<'_> {
         // Every way to make or assign an object must look after the pointer to its table.
         if !slots.is_empty() {
             let is_destructor_virtual = slots.iter().any(|slot| slot.is_destructor());
-            for &special in <Special as strum::VariantArray>::VARIANTS {
-                if special != Special::Destroy || is_destructor_virtual {
+            for &special in <SpecialMember as strum::VariantArray>::VARIANTS {
+                if special != SpecialMember::Destroy || is_destructor_virtual {
                     self.classes[class].needs.entry(special).or_default();
                 }
             }
@@ -198,7 +200,8 @@ impl Checker<'_> {
                 // The table is known before it is filled, because its functions may ask for it.
                 let id = self.program.globals.len();
                 self.classes[class].virtuals.tables[index] = Some(id);
-                let space = if side == Side::Device { Space::Constant } else { Space::Host };
+                let space =
+                    if side == Side::Device { GlobalSpace::Constant } else { GlobalSpace::Host };
                 self.add_global(VIRTUAL_TABLE.into(), ty.clone(), space, span);
                 self.fill_table(id, class, side, span)?;
                 id
@@ -220,7 +223,7 @@ impl Checker<'_> {
             if let Some(function) = self.function_in_slot(class, slot, span)?
                 && [side, Side::Both].contains(&self.program.functions[function].side)
             {
-                self.program.globals[table].initial.push((offset, Initial::Function(function)));
+                self.program.globals[table].initial.push((offset, InitialPart::Function(function)));
             }
         }
         Ok(())
@@ -235,7 +238,7 @@ impl Checker<'_> {
         let is_written = slot.class == Some(class) && !slot.is_defaulted();
         let function = match &slot.signature {
             _ if slot.is_destructor() && !is_written => {
-                self.implicit_function(class, Special::Destroy, span)?
+                self.implicit_function(class, SpecialMember::Destroy, span)?
             }
             Some(signature) if !slot.keywords().is_pure => {
                 let mut chosen = Candidate {

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::values::{FloatSum, Held, OperationId, TracedValue};
+use super::values::{FloatSum, HeldValue, OperationId, TracedValue};
 
 /// What to fuse into one addition or subtraction.
 pub struct Fusion {
@@ -68,7 +68,7 @@ pub fn choose(mut values: Vec<TracedValue>, sums: &[FloatSum]) -> FxHashMap<Oper
     sums.iter().zip(sides).filter_map(fusion).collect()
 }
 
-fn can_fuse(operand: Held, values: &[TracedValue]) -> bool {
+fn can_fuse(operand: HeldValue, values: &[TracedValue]) -> bool {
     operand.product.is_some() && !values[operand.value.0].is_needed
 }
 

@@ -25,7 +25,7 @@ pub fn fuse(function: &mut Function) {
     }
     let (values, sums) = values::follow(body, &function.locals, function.parameter_count);
     let fusions = choice::choose(values, &sums);
-    let mut rewriter = Rewriter {
+    let mut rewriter = FusionRewriter {
         locals: &mut function.locals,
         parameter_count: function.parameter_count,
         kept: FxHashMap::default(),
@@ -59,14 +59,14 @@ pub fn fuse(function: &mut Function) {
 }
 
 /// Turns the sums of one function into fused operations.
-struct Rewriter<'f> {
+struct FusionRewriter<'f> {
     locals: &'f mut Vec<Local>,
     parameter_count: usize,
     /// How to get at the factors of a product once it has gone into a variable.
     kept: FxHashMap<OperationId, [Expr; 2]>,
 }
 
-impl Rewriter<'_> {
+impl FusionRewriter<'_> {
     /// Makes `value` also store itself in a new variable, and gives that variable.
     fn keep(&mut self, value: &mut Expr) -> Expr {
         let ty = value.ty.unqualified();

@@ -31,7 +31,7 @@ impl OperationId {
 
 /// What an expression gives.
 #[derive(Clone, Copy)]
-pub struct Held {
+pub struct HeldValue {
     pub value: TracedId,
     pub is_negated: bool,
     /// The multiplication that made it.
@@ -43,7 +43,7 @@ pub struct Held {
     pub rank: u64,
 }
 
-impl Held {
+impl HeldValue {
     fn identity(self) -> (TracedId, bool, Option<OperationId>) {
         (self.value, self.is_negated, self.product)
     }
@@ -66,7 +66,7 @@ pub struct TracedValue {
 
 /// What tells that two values are the same.
 #[derive(PartialEq, Eq, Hash)]
-enum Recipe {
+enum ValueRecipe {
     Constant(u64),
     Operation(u32, Vec<(TracedId, bool)>),
     Global(GlobalId),
@@ -78,10 +78,10 @@ enum Recipe {
     Load(TracedId, usize),
 }
 
-impl Recipe {
+impl ValueRecipe {
     /// A product's minus signs are no part of its recipe, because nvcc moves them out of it.
-    fn of_operation(op: Op, operands: &[Held], is_product: bool) -> Self {
-        let input = |operand: &Held| (operand.value, operand.is_negated && !is_product);
+    fn of_operation(op: Op, operands: &[HeldValue], is_product: bool) -> Self {
+        let input = |operand: &HeldValue| (operand.value, operand.is_negated && !is_product);
         let mut inputs: Vec<_> = operands.iter().map(input).collect();
         let is_addition = op.fused().is_some() && !op.subtracts_floats();
         if op.multiplies_floats() || is_addition {
@@ -95,7 +95,7 @@ impl Recipe {
 pub struct FloatSum {
     pub node: OperationId,
     pub subtracts: bool,
-    pub operands: [Held; 2],
+    pub operands: [HeldValue; 2],
     pub are_written_out: [bool; 2],
     /// The operand only reads a variable, so other variables can stand in for it.
     pub are_replaceable: [bool; 2],
@@ -107,8 +107,8 @@ pub struct FloatSum {
 struct ValueTracer<'f> {
     locals: &'f [Local],
     values: Vec<TracedValue>,
-    known: FxHashMap<Recipe, TracedId>,
-    variables: Vec<Option<Held>>,
+    known: FxHashMap<ValueRecipe, TracedId>,
+    variables: Vec<Option<HeldValue>>,
     /// How many times memory may have changed so far.
     stores: usize,
     last_rank: u64,
@@ -150,7 +150,7 @@ pub fn follow(
     };
     for id in 0..parameter_count.min(locals.len()) {
         tracer.variables[id] =
-            Some(Held { rank: id as u64 + 1, ..tracer.add(TracedValue::default()) });
+            Some(HeldValue { rank: id as u64 + 1, ..tracer.add(TracedValue::default()) });
     }
     tracer.statement(body);
     tracer.spread_needs();
@@ -158,23 +158,27 @@ pub fn follow(
 }
 
 impl ValueTracer<'_> {
-    fn add(&mut self, value: TracedValue) -> Held {
+    fn add(&mut self, value: TracedValue) -> HeldValue {
         self.values.push(value);
         plain(TracedId(self.values.len() - 1))
     }
 
     /// A value that is like no other, and is known only from here on.
-    fn unknown(&mut self) -> Held {
+    fn unknown(&mut self) -> HeldValue {
         self.last_rank += 1;
-        Held { rank: self.last_rank, ..self.fresh() }
+        HeldValue { rank: self.last_rank, ..self.fresh() }
     }
 
-    fn fresh(&mut self) -> Held {
+    fn fresh(&mut self) -> HeldValue {
         self.add(TracedValue::default())
     }
 
     /// The value of a recipe, which `make` gives if the recipe is new.
-    fn made(&mut self, recipe: Recipe, make: impl FnOnce(&mut Self) -> Held) -> Held {
+    fn made(
+        &mut self,
+        recipe: ValueRecipe,
+        make: impl FnOnce(&mut Self) -> HeldValue,
+    ) -> HeldValue {
         if let Some(&value) = self.known.get(&recipe) {
             return plain(value);
         }
@@ -183,13 +187,13 @@ impl ValueTracer<'_> {
         held
     }
 
-    fn constant(&mut self, bits: u64) -> Held {
-        self.made(Recipe::Constant(bits), |tracer| {
+    fn constant(&mut self, bits: u64) -> HeldValue {
+        self.made(ValueRecipe::Constant(bits), |tracer| {
             tracer.add(TracedValue { constant: Some(bits), ..TracedValue::default() })
         })
     }
 
-    fn need(&mut self, held: Held) -> TracedId {
+    fn need(&mut self, held: HeldValue) -> TracedId {
         self.values[held.value.0].is_needed = true;
         held.value
     }
@@ -206,11 +210,11 @@ impl ValueTracer<'_> {
     fn place(&mut self, expr: &Expr) -> TracedPlace {
         let address = match &expr.kind {
             ExprKind::Local(id) if self.is_variable(*id) => return TracedPlace::Variable(*id),
-            ExprKind::Local(id) => self.made(Recipe::Local(*id), Self::fresh).value,
-            ExprKind::Global(id) => self.made(Recipe::Global(*id), Self::fresh).value,
+            ExprKind::Local(id) => self.made(ValueRecipe::Local(*id), Self::fresh).value,
+            ExprKind::Global(id) => self.made(ValueRecipe::Global(*id), Self::fresh).value,
             ExprKind::Field(object, offset) => match self.place(object) {
                 TracedPlace::Memory { address, .. } => {
-                    self.made(Recipe::Field(address, *offset), Self::fresh).value
+                    self.made(ValueRecipe::Field(address, *offset), Self::fresh).value
                 }
                 TracedPlace::Variable(_) => self.unknown().value,
             },
@@ -220,7 +224,7 @@ impl ValueTracer<'_> {
         TracedPlace::Memory { address, is_volatile: expr.ty.is_volatile }
     }
 
-    fn read(&mut self, place: TracedPlace) -> Held {
+    fn read(&mut self, place: TracedPlace) -> HeldValue {
         match place {
             TracedPlace::Variable(id) => {
                 let held = self.variables[id].unwrap_or_else(|| self.unknown());
@@ -229,15 +233,15 @@ impl ValueTracer<'_> {
             TracedPlace::Memory { is_volatile: true, .. } => self.unknown(),
             TracedPlace::Memory { address, .. } => {
                 self.last_rank += 1;
-                Held {
+                HeldValue {
                     rank: self.last_rank,
-                    ..self.made(Recipe::Load(address, self.stores), Self::fresh)
+                    ..self.made(ValueRecipe::Load(address, self.stores), Self::fresh)
                 }
             }
         }
     }
 
-    fn expression(&mut self, expr: &Expr) -> Held {
+    fn expression(&mut self, expr: &Expr) -> HeldValue {
         match &expr.kind {
             ExprKind::Constant(bits) => self.constant(*bits),
             ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Deref(_) | ExprKind::Field(..) => {
@@ -250,12 +254,12 @@ impl ValueTracer<'_> {
                 TracedPlace::Variable(_) => self.unknown(),
             },
             ExprKind::Coordinate(coordinate, axis) => {
-                self.made(Recipe::Coordinate(*coordinate as u8, *axis), Self::fresh)
+                self.made(ValueRecipe::Coordinate(*coordinate as u8, *axis), Self::fresh)
             }
             ExprKind::Retype(inner) => self.expression(inner),
             ExprKind::Op(op, operands) => self.operation(expr, *op, operands),
             ExprKind::Offset { pointer, index, scale } => {
-                let recipe = Recipe::Offset(self.needed(pointer), self.needed(index), *scale);
+                let recipe = ValueRecipe::Offset(self.needed(pointer), self.needed(index), *scale);
                 self.made(recipe, Self::fresh)
             }
             ExprKind::Assign { place, value, yields_previous } => {
@@ -284,7 +288,11 @@ impl ValueTracer<'_> {
     }
 
     /// The result of something that needs all its operands as they are.
-    fn opaque<'e>(&mut self, operands: impl Iterator<Item = &'e Expr>, may_store: bool) -> Held {
+    fn opaque<'e>(
+        &mut self,
+        operands: impl Iterator<Item = &'e Expr>,
+        may_store: bool,
+    ) -> HeldValue {
         for operand in operands {
             self.needed(operand);
         }
@@ -292,7 +300,7 @@ impl ValueTracer<'_> {
         self.unknown()
     }
 
-    fn assignment(&mut self, place: &Expr, value: &Expr, yields_previous: bool) -> Held {
+    fn assignment(&mut self, place: &Expr, value: &Expr, yields_previous: bool) -> HeldValue {
         let place = self.place(place);
         let previous = yields_previous.then(|| self.read(place));
         self.assigned.push(place);
@@ -309,7 +317,7 @@ impl ValueTracer<'_> {
         previous.unwrap_or(held)
     }
 
-    fn operation(&mut self, expr: &Expr, op: Op, operands: &[Expr]) -> Held {
+    fn operation(&mut self, expr: &Expr, op: Op, operands: &[Expr]) -> HeldValue {
         let held = self.operands(operands);
         let constants: Vec<_> =
             held.iter().map(|operand| self.values[operand.value.0].constant).collect();
@@ -318,7 +326,7 @@ impl ValueTracer<'_> {
             return self.constant(op.evaluate([0, 1, 2].map(bits)));
         }
         if matches!(op, Op::NegF32 | Op::NegF64) {
-            return Held { is_negated: !held[0].is_negated, ..held[0] };
+            return HeldValue { is_negated: !held[0].is_negated, ..held[0] };
         }
 
         if op.fused().is_some()
@@ -341,7 +349,7 @@ impl ValueTracer<'_> {
             ..TracedValue::default()
         };
         let result =
-            self.made(Recipe::of_operation(op, &held, is_product), |tracer| tracer.add(value));
+            self.made(ValueRecipe::of_operation(op, &held, is_product), |tracer| tracer.add(value));
         // nvcc moves a loop's test to its end, so what the body shares with the test comes round in
         // a variable.
         if self.tests.iter().any(|made_in_test| made_in_test.contains(&result.value)) {
@@ -350,7 +358,7 @@ impl ValueTracer<'_> {
 
         let negated_operands = held.iter().filter(|operand| operand.is_negated).count();
         let signs = negated_operands + usize::from(factor.is_some_and(|factor| factor < 0.0));
-        Held {
+        HeldValue {
             product: OperationId::of(expr).filter(|_| is_product),
             has_negated_factor: is_product && signs == 1,
             rank: 1 + held.iter().map(|operand| operand.rank).max().unwrap_or(0),
@@ -358,7 +366,7 @@ impl ValueTracer<'_> {
         }
     }
 
-    fn operands(&mut self, operands: &[Expr]) -> Vec<Held> {
+    fn operands(&mut self, operands: &[Expr]) -> Vec<HeldValue> {
         // In `x += f()`, `x` is read after the call.
         let mut order: Vec<_> = (0..operands.len()).collect();
         if operands[0].starts_from_previous() {
@@ -371,7 +379,7 @@ impl ValueTracer<'_> {
         held
     }
 
-    fn note_sum(&mut self, node: OperationId, op: Op, written: &[Expr], operands: [Held; 2]) {
+    fn note_sum(&mut self, node: OperationId, op: Op, written: &[Expr], operands: [HeldValue; 2]) {
         let has_effects = written.iter().any(acts);
         let is_replaceable = |side: usize| !has_effects && !written[side].any(&is_written_product);
         self.sums.push(FloatSum {
@@ -464,7 +472,7 @@ impl ValueTracer<'_> {
         self.last_rank += NEW_BLOCK;
         for (&id, first) in changed.iter().zip(after_first) {
             let second = self.variables[id];
-            if first.map(Held::identity) != second.map(Held::identity) {
+            if first.map(HeldValue::identity) != second.map(HeldValue::identity) {
                 let merged = self.unknown();
                 self.values[merged.value.0].sources =
                     first.iter().chain(&second).map(|held| held.value).collect();
@@ -538,8 +546,8 @@ impl ValueTracer<'_> {
     }
 }
 
-fn plain(value: TracedId) -> Held {
-    Held { value, is_negated: false, product: None, has_negated_factor: false, rank: 0 }
+fn plain(value: TracedId) -> HeldValue {
+    HeldValue { value, is_negated: false, product: None, has_negated_factor: false, rank: 0 }
 }
 
 /// `constants` has the bits of each operand that is a constant.

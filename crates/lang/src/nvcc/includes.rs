@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Edit, Notes, Warning};
+use super::{Edit, NvccNotes, Warning};
 use crate::headers;
 use crate::source::{FileId, Span};
 
@@ -36,7 +36,7 @@ fn usual(headers: &str) -> &str {
     headers.split_whitespace().next().unwrap_or_default()
 }
 
-impl Notes {
+impl NvccNotes {
     fn includes(&self, header: &str) -> bool {
         let has_part_of_groups =
             || self.headers.iter().any(|name| name.starts_with("cooperative_groups/"));
@@ -74,7 +74,7 @@ impl Notes {
 }
 
 /// A warning for each header that is missing, at the first name that needs it.
-pub fn missing(notes: &Notes, main_file: &str) -> Vec<Warning> {
+pub fn missing(notes: &NvccNotes, main_file: &str) -> Vec<Warning> {
     let may_declare_anything = |header: &String| {
         let is_known = headers::is_everyday(header) || header == "thread";
         !is_known || UNLISTED_HEADERS.contains(&header.as_str())

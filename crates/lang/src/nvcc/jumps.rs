@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Notes, Warning};
+use super::{NvccNotes, Warning};
 use crate::ir::{Function, Init, LabelId, LocalId, Program, Side, Stmt, StmtKind, is_made_up};
 use crate::source::Span;
 
@@ -80,7 +80,7 @@ impl JumpScan {
     }
 }
 
-pub fn check(program: &Program, notes: &mut Notes) {
+pub fn check(program: &Program, notes: &mut NvccNotes) {
     for function in program.functions.iter().filter(|function| !function.span.is_builtin()) {
         let Some(body) = &function.body else { continue };
         let mut found = JumpScan::default();

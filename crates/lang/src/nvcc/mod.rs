@@ -15,7 +15,7 @@ use crate::ast::Ident;
 use crate::diagnostic::MAX_SHOWN;
 use crate::ir::Program;
 use crate::source::{FileId, Sources, Span, plain};
-use crate::{Input, compile};
+use crate::{CompilerInput, compile};
 
 pub(crate) const RELAXED_CONSTEXPR: &str = "--expt-relaxed-constexpr";
 pub(crate) const EXTENDED_LAMBDA: &str = "--extended-lambda";
@@ -89,7 +89,7 @@ impl Warning {
 
 /// What one compilation has noted.
 #[derive(Debug, Default)]
-pub(crate) struct Notes {
+pub(crate) struct NvccNotes {
     warnings: FxHashMap<Span, Warning>,
     /// The system headers that the program includes.
     pub headers: FxHashSet<String>,
@@ -99,7 +99,7 @@ pub(crate) struct Notes {
     uses: FxHashMap<String, Span>,
 }
 
-impl Notes {
+impl NvccNotes {
     pub fn warn(&mut self, warning: Warning) {
         if !warning.span.is_builtin() {
             self.warnings.entry(warning.span).or_insert(warning);
@@ -165,13 +165,15 @@ pub fn fixed(text: &str, warnings: &[Warning]) -> String {
 }
 
 /// The main file's text with every fix that is known. One that does not compile stays as it is.
-pub fn buildable(input: &Input) -> String {
+pub fn buildable(input: &CompilerInput) -> String {
     // A fix may bring another fault to light, and only so many warnings are given at a time.
     const MOST_ROUNDS: usize = 8;
     let mut accepted = input.text.to_string();
     let mut proposed = accepted.clone();
     for _ in 0..MOST_ROUNDS {
-        let Ok(program) = compile(&Input { text: &proposed, ..*input }).result else { break };
+        let Ok(program) = compile(&CompilerInput { text: &proposed, ..*input }).result else {
+            break;
+        };
         accepted = proposed;
         if program.warnings.iter().all(|warning| warning.fix.is_empty()) {
             break;

@@ -16,7 +16,7 @@ const MAX_DEPTH: usize = 64;
 
 /// The stack that some code needs, and its largest variable.
 #[derive(Clone, Copy, Default)]
-struct Need {
+struct StackNeed {
     bytes: u64,
     largest: Option<StackVariable>,
 }
@@ -31,7 +31,7 @@ struct StackVariable {
     plain_declaration: Option<Span>,
 }
 
-impl Need {
+impl StackNeed {
     /// What both need at the same time.
     fn plus(self, other: Self) -> Self {
         let largest = other.largest.into_iter().chain(self.largest).max_by_key(|local| local.bytes);
@@ -47,24 +47,24 @@ impl Need {
 /// Works out how much stack each function needs, with its callees.
 struct StackEstimator<'p> {
     program: &'p Program,
-    needs: FxHashMap<FunctionId, Need>,
+    needs: FxHashMap<FunctionId, StackNeed>,
 }
 
 impl StackEstimator<'_> {
-    fn of_call(&mut self, id: FunctionId, depth: usize) -> Need {
+    fn of_call(&mut self, id: FunctionId, depth: usize) -> StackNeed {
         let function = &self.program.functions[id];
         let is_on_host = matches!(function.side, Side::Host | Side::Both);
-        let Some(body) = &function.body else { return Need::default() };
+        let Some(body) = &function.body else { return StackNeed::default() };
         if !is_on_host || depth >= MAX_DEPTH {
-            return Need::default();
+            return StackNeed::default();
         }
         if let Some(known) = self.needs.get(&id) {
             return *known;
         }
 
         // A recursive call counts as nothing.
-        self.needs.insert(id, Need::default());
-        let mut deepest = Need::default();
+        self.needs.insert(id, StackNeed::default());
+        let mut deepest = StackNeed::default();
         for callee in self.program.named_by(id) {
             deepest = deepest.or(self.of_call(callee, depth + 1));
         }
@@ -85,9 +85,9 @@ struct FrameEstimator<'p> {
 
 impl FrameEstimator<'_> {
     /// Blocks that follow one another may share their room.
-    fn need(&mut self, stmt: &Stmt) -> Need {
-        let mut own = Need::default();
-        let mut inner = Need::default();
+    fn need(&mut self, stmt: &Stmt) -> StackNeed {
+        let mut own = StackNeed::default();
+        let mut inner = StackNeed::default();
         for part in stmt.parts().1 {
             match &part.kind {
                 StmtKind::Declare(locals) => own = own.plus(self.declare(locals, part.span)),
@@ -97,10 +97,10 @@ impl FrameEstimator<'_> {
         own.plus(inner)
     }
 
-    fn declare(&mut self, locals: &[(LocalId, Init)], span: Span) -> Need {
+    fn declare(&mut self, locals: &[(LocalId, Init)], span: Span) -> StackNeed {
         let is_plain = &*self.function.name == "main"
             && locals.iter().all(|(_, init)| matches!(init, Init::None));
-        let mut need = Need::default();
+        let mut need = StackNeed::default();
         for (id, init) in locals {
             let local = &self.function.locals[*id];
             let mut bytes = local.ty.size().unwrap_or(0);
@@ -114,7 +114,7 @@ impl FrameEstimator<'_> {
             let plain_declaration = is_plain.then_some(span);
             let variable =
                 StackVariable { function: self.id, local: *id, bytes, plain_declaration };
-            need = need.plus(Need { bytes, largest: Some(variable) });
+            need = need.plus(StackNeed { bytes, largest: Some(variable) });
         }
         need
     }

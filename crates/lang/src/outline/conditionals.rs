@@ -51,7 +51,7 @@ pub fn switched_off_length(tokens: &[Token]) -> Option<usize> {
 
 /// Where the reader is in one open `#if`.
 #[derive(Clone, Copy, PartialEq)]
-enum Arm {
+enum ConditionalArm {
     Followed,
     NoneFollowedYet,
     AfterTheFollowed,
@@ -60,7 +60,7 @@ enum Arm {
 /// The `#if`s that are open within an item.
 pub struct Conditionals<'m> {
     macros: &'m [String],
-    open: Vec<Arm>,
+    open: Vec<ConditionalArm>,
 }
 
 impl<'m> Conditionals<'m> {
@@ -69,7 +69,7 @@ impl<'m> Conditionals<'m> {
     }
 
     pub fn is_active(&self) -> bool {
-        self.open.iter().all(|arm| *arm == Arm::Followed)
+        self.open.iter().all(|arm| *arm == ConditionalArm::Followed)
     }
 
     pub fn are_closed(&self) -> bool {
@@ -78,15 +78,16 @@ impl<'m> Conditionals<'m> {
 
     pub fn follow(&mut self, directive: &[Token]) {
         let [_, word, condition @ ..] = directive else { return };
-        let arm_if = |holds| if holds { Arm::Followed } else { Arm::NoneFollowedYet };
+        let arm_if =
+            |holds| if holds { ConditionalArm::Followed } else { ConditionalArm::NoneFollowedYet };
         let arm = match &*word.text {
             "if" => arm_if(self.holds(condition)),
             "ifdef" => arm_if(self.names_macro(condition)),
             "ifndef" => arm_if(!self.names_macro(condition)),
             // With none open, the item began in an earlier arm.
             "else" | "elif" => match self.open.pop() {
-                Some(Arm::NoneFollowedYet) => arm_if(self.holds(condition)),
-                _ => Arm::AfterTheFollowed,
+                Some(ConditionalArm::NoneFollowedYet) => arm_if(self.holds(condition)),
+                _ => ConditionalArm::AfterTheFollowed,
             },
             "endif" => {
                 self.open.pop();

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Parser;
 use super::names::NameKind;
 use super::tidy::balanced;
-use crate::ast::{Base, BaseType, Member, Record, Segment, StmtKind};
+use crate::ast::{BaseSpecifier, BaseType, Member, NameSegment, RecordSpecifier, StmtKind};
 use crate::diagnostic::{Error, Result};
 use crate::lexer::Token;
 
@@ -45,11 +45,18 @@ impl Parser<'_> {
 
         let is_union = keyword.is("union");
         let span = self.span_from(keyword.span);
-        Ok(BaseType::Record(Rc::new(Record { name, is_union, alignment, bases, members, span })))
+        Ok(BaseType::Record(Rc::new(RecordSpecifier {
+            name,
+            is_union,
+            alignment,
+            bases,
+            members,
+            span,
+        })))
     }
 
     /// Makes the name after `struct` a type, unless it only mentions one that is known.
-    fn declare_record(&mut self, Segment { name, arguments }: &Segment) {
+    fn declare_record(&mut self, NameSegment { name, arguments }: &NameSegment) {
         let declares = self.at("{") || self.at(":") || self.at(";");
         let is_new = self.names.kind(None, &name.name).is_none();
         if arguments.is_none() && (declares || is_new) {
@@ -57,7 +64,7 @@ impl Parser<'_> {
         }
     }
 
-    fn bases(&mut self) -> Result<Vec<Base>> {
+    fn bases(&mut self) -> Result<Vec<BaseSpecifier>> {
         let mut bases = Vec::new();
         while self.eat(if bases.is_empty() { ":" } else { "," }) {
             self.eat_any(&ACCESS);
@@ -67,12 +74,12 @@ impl Parser<'_> {
             let start = self.position;
             let path = self.path()?;
             let is_dependent = self.names_template_parameter(start..self.position);
-            bases.push(Base { path, is_dependent });
+            bases.push(BaseSpecifier { path, is_dependent });
         }
         Ok(bases)
     }
 
-    fn members(&mut self, bases: &[Base], mut is_public: bool) -> Result<Vec<Member>> {
+    fn members(&mut self, bases: &[BaseSpecifier], mut is_public: bool) -> Result<Vec<Member>> {
         for base in bases {
             self.names.include(&base.path.last.name.name);
         }

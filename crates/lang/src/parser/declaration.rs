@@ -74,7 +74,7 @@ impl Parser<'_> {
         items.push(Stmt { kind: StmtKind::Namespace(name.clone(), inner), span });
         if is_inline {
             self.names.include(&name.name);
-            items.push(Stmt { kind: StmtKind::UsingNamespace(Path::of(name)), span });
+            items.push(Stmt { kind: StmtKind::UsingNamespace(QualifiedName::of(name)), span });
         }
         Ok(())
     }
@@ -230,10 +230,10 @@ impl Parser<'_> {
         if self.eat("0") {
             declaration.specifiers.keywords.is_pure = true;
         } else if self.eat("delete") {
-            _ = declaration.definition.set(Definition::Deleted);
+            _ = declaration.definition.set(FunctionDefinition::Deleted);
         } else {
             self.expect("default")?;
-            _ = declaration.definition.set(Definition::Defaulted);
+            _ = declaration.definition.set(FunctionDefinition::Defaulted);
         }
         Ok(())
     }
@@ -290,7 +290,7 @@ impl Parser<'_> {
         let definition = self.within(&declarator.qualifiers, |parser| {
             parser.declare_parameters(declaration);
             let members = parser.member_initializers()?;
-            Ok(Definition::Code(members, parser.block()?))
+            Ok(FunctionDefinition::Code(members, parser.block()?))
         })?;
 
         // A program may use a class and do without some of its methods.
@@ -318,7 +318,7 @@ impl Parser<'_> {
     }
 
     /// A constructor's `: member(value), Base(value)`, if one is here.
-    fn member_initializers(&mut self) -> Result<Vec<(Path, Initializer)>> {
+    fn member_initializers(&mut self) -> Result<Vec<(QualifiedName, Initializer)>> {
         let mut members = Vec::new();
         while self.eat(if members.is_empty() { ":" } else { "," }) {
             let name = self.path()?;
@@ -331,7 +331,7 @@ impl Parser<'_> {
     /// Parses in a new scope inside the class or namespace that some qualifiers name.
     pub(super) fn within<T>(
         &mut self,
-        qualifiers: &[Segment],
+        qualifiers: &[NameSegment],
         parse: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         for owner in qualifiers {

@@ -54,7 +54,7 @@ impl Parser<'_> {
                 suffixes = parser.within(&inner.qualifiers, Self::suffixes)?;
             }
             if let Some(ty) = converts_to
-                && let Some(Derived::Function(function)) = suffixes.first_mut()
+                && let Some(TypeDerivation::Function(function)) = suffixes.first_mut()
             {
                 function.result = Some(ty);
             }
@@ -85,7 +85,7 @@ impl Parser<'_> {
             let hidden_name = format!("(parts {})", self.position);
             inner.name = Some(Ident::new(&hidden_name, self.span_from(start)));
         } else if self.is_identifier(0) || self.at("operator") || self.at("~") {
-            let Path { qualifiers, last, .. } = self.path()?;
+            let QualifiedName { qualifiers, last, .. } = self.path()?;
             inner.qualifiers = qualifiers;
             inner.arguments = last.arguments;
             let name = inner.name.insert(last.name);
@@ -107,18 +107,19 @@ impl Parser<'_> {
         self.at("[") && type_word.is_some_and(|word| word.is("auto"))
     }
 
-    pub(super) fn pointers(&mut self) -> Result<Vec<Derived>> {
+    pub(super) fn pointers(&mut self) -> Result<Vec<TypeDerivation>> {
         let mut derived = Vec::new();
         self.nested(|parser| {
             loop {
                 parser.deepen()?;
                 if parser.at("&") || parser.at("&&") {
-                    derived.push(Derived::Reference { is_rvalue: parser.advance().is("&&") });
+                    derived
+                        .push(TypeDerivation::Reference { is_rvalue: parser.advance().is("&&") });
                 } else if parser.eat("*") {
                     let mut is_const = parser.eat("const");
                     let is_volatile = parser.eat("volatile");
                     is_const |= parser.eat("const");
-                    derived.push(Derived::Pointer { is_const, is_volatile });
+                    derived.push(TypeDerivation::Pointer { is_const, is_volatile });
                 } else {
                     return Ok(derived);
                 }
@@ -126,16 +127,16 @@ impl Parser<'_> {
         })
     }
 
-    fn suffixes(&mut self) -> Result<Vec<Derived>> {
+    fn suffixes(&mut self) -> Result<Vec<TypeDerivation>> {
         let mut suffixes = Vec::new();
         loop {
             self.deepen()?;
             if self.eat("[") {
-                suffixes.push(Derived::Array(self.optional_expression("]")?));
+                suffixes.push(TypeDerivation::Array(self.optional_expression("]")?));
             } else if self.is_parameter_list(0) || self.class.is_some() && self.at("(") {
                 let mut function = self.parameters()?;
                 self.after_parameters(&mut function)?;
-                suffixes.push(Derived::Function(function));
+                suffixes.push(TypeDerivation::Function(function));
             } else {
                 return Ok(suffixes);
             }
@@ -158,7 +159,7 @@ impl Parser<'_> {
             || self.is_type_start(first) && !self.is_construction(first)
     }
 
-    pub(super) fn parameters(&mut self) -> Result<Function> {
+    pub(super) fn parameters(&mut self) -> Result<FunctionDeclarator> {
         self.expect("(")?;
         if self.at("void") && self.ahead(1).is(")") {
             self.advance();
@@ -177,10 +178,10 @@ impl Parser<'_> {
             Ok(Some(Parameter { ty, default }))
         })?;
         let parameters = parameters.into_iter().flatten().collect();
-        Ok(Function { parameters, variadic, ..Function::default() })
+        Ok(FunctionDeclarator { parameters, variadic, ..FunctionDeclarator::default() })
     }
 
-    pub(super) fn after_parameters(&mut self, function: &mut Function) -> Result<()> {
+    pub(super) fn after_parameters(&mut self, function: &mut FunctionDeclarator) -> Result<()> {
         function.is_const = self.eat("const");
         self.eat("volatile");
         function.is_noexcept = self.eat("noexcept") || self.eat("throw");

@@ -143,7 +143,7 @@ impl Parser<'_> {
         })
     }
 
-    fn allocation(&mut self) -> Result<New> {
+    fn allocation(&mut self) -> Result<NewExpr> {
         self.advance();
         let placement = if self.eat("(") { self.arguments()? } else { Vec::new() };
         let specifiers = self.specifiers()?;
@@ -152,11 +152,11 @@ impl Parser<'_> {
         let rows = derived.len();
         while self.eat("[") {
             self.deepen()?;
-            derived.insert(rows, Derived::Array(self.optional_expression("]")?));
+            derived.insert(rows, TypeDerivation::Array(self.optional_expression("]")?));
         }
         let ty =
             TypeName { specifiers, declarator: Declarator { derived, ..Declarator::default() } };
-        Ok(New { placement, ty, count, initializer: self.direct_initializer()? })
+        Ok(NewExpr { placement, ty, count, initializer: self.direct_initializer()? })
     }
 
     fn increment(&mut self) -> BinaryOp {

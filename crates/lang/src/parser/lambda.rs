@@ -22,7 +22,8 @@ impl Parser<'_> {
 
         let mut specifiers = Specifiers::of(BaseType::Auto, start);
         self.lambda_keywords(&mut specifiers.keywords);
-        let mut function = if self.at("(") { self.parameters()? } else { Function::default() };
+        let mut function =
+            if self.at("(") { self.parameters()? } else { FunctionDeclarator::default() };
         self.lambda_keywords(&mut specifiers.keywords);
         self.after_parameters(&mut function)?;
         function.is_const = !specifiers.keywords.is_mutable;
@@ -30,7 +31,7 @@ impl Parser<'_> {
         let template = name_auto_parameters(&mut function.parameters);
         let declarator = Declarator {
             name: Some(Ident::new("operator()", start)),
-            derived: vec![Derived::Function(function)],
+            derived: vec![TypeDerivation::Function(function)],
             ..Declarator::default()
         };
         let declarators = vec![InitDeclarator::without_value(declarator)];
@@ -65,7 +66,7 @@ impl Parser<'_> {
         let value = if self.eat("=") {
             self.assignment()?
         } else {
-            Expr { kind: ExprKind::Name(Path::of(name.clone())), span: name.span }
+            Expr { kind: ExprKind::Name(QualifiedName::of(name.clone())), span: name.span }
         };
         self.names.declare(&name.name, NameKind::Value);
         Ok(Capture { name, by_reference, value })
@@ -78,7 +79,7 @@ fn name_auto_parameters(parameters: &mut [Parameter]) -> Option<Vec<TemplatePara
     for Parameter { ty, .. } in parameters {
         if let BaseType::Auto = ty.specifiers.base {
             let name = Ident::new(&format!("auto {}", template.len() + 1), ty.specifiers.span);
-            ty.specifiers.base = BaseType::Named(Path::of(name.clone()));
+            ty.specifiers.base = BaseType::Named(QualifiedName::of(name.clone()));
             let is_pack = ty.declarator.is_pack;
             template.push(TemplateParameter { name, value_type: None, default: None, is_pack });
         }

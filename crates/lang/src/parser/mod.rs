@@ -23,9 +23,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 pub use self::keywords::is_keyword;
-pub use self::names::{NameKind, Names};
+pub use self::names::{DeclaredNames, NameKind};
 pub use self::tidy::balanced;
-use self::tidy::{CompilerAdvice, Tidied};
+use self::tidy::{CompilerAdvice, TidiedTokens};
 use crate::ast::{Expr, Ident, Stmt};
 use crate::diagnostic::{Diagnostics, Error, Result, bail};
 use crate::lexer::{Name, Token, TokenKind};
@@ -40,7 +40,7 @@ pub const LAUNCH_BRACKETS: &str =
 
 /// One parsed `.cu` file, or one piece of the built-in headers.
 #[derive(Default)]
-pub struct Unit {
+pub struct ParsedUnit {
     /// The built-in headers that come before the unit.
     pub prelude: Option<Rc<Prelude>>,
     pub items: Vec<Stmt>,
@@ -59,31 +59,31 @@ pub fn parse(
     tokens: &[Token],
     end: Span,
     diagnostics: &mut Diagnostics,
-) -> Unit {
+) -> ParsedUnit {
     let mut unit = parse_with(&mut prelude.names.clone(), tokens, end, diagnostics);
     unit.parts.extend(&prelude.parts);
-    Unit { prelude: Some(prelude), ..unit }
+    ParsedUnit { prelude: Some(prelude), ..unit }
 }
 
 /// Parses declarations that see some `names`, and adds their own to those.
 pub fn parse_with(
-    names: &mut Names,
+    names: &mut DeclaredNames,
     tokens: &[Token],
     end: Span,
     diagnostics: &mut Diagnostics,
-) -> Unit {
+) -> ParsedUnit {
     let mut parser = Parser::new(names, tokens, end, diagnostics);
     let mut items = Vec::new();
     while !parser.at_end() {
         parser.item(&mut items);
     }
-    Unit { items, ..parser.unit }
+    ParsedUnit { items, ..parser.unit }
 }
 
 /// Parses tokens that must form exactly one expression.
 pub fn parse_expression(tokens: &[Token], end: Span) -> Result<Expr> {
     let mut diagnostics = Diagnostics::default();
-    let mut names = Names::default();
+    let mut names = DeclaredNames::default();
     let mut parser = Parser::new(&mut names, tokens, end, &mut diagnostics);
     let expr = parser.expression()?;
     if parser.at_end() { Ok(expr) } else { Err(parser.unexpected("the end of the line")) }
@@ -96,24 +96,24 @@ struct Parser<'a> {
     advice: BTreeMap<usize, Vec<CompilerAdvice>>,
     position: usize,
     depth: usize,
-    names: &'a mut Names,
+    names: &'a mut DeclaredNames,
     /// What closes the innermost list. Before `>` or `>>>`, a `>` may be no operator.
     closer: &'static str,
     in_function: bool,
     /// The class whose members are being declared.
     class: Option<Name>,
-    unit: Unit,
+    unit: ParsedUnit,
     diagnostics: &'a mut Diagnostics,
 }
 
 impl<'a> Parser<'a> {
     fn new(
-        names: &'a mut Names,
+        names: &'a mut DeclaredNames,
         tokens: &[Token],
         end: Span,
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
-        let Tidied { mut tokens, advice, misplaced_restricts } = tidy::tidy(tokens);
+        let TidiedTokens { mut tokens, advice, misplaced_restricts } = tidy::tidy(tokens);
         for word in misplaced_restricts {
             diagnostics.nvcc.warn(advice::misplaced_restrict(&word));
         }
@@ -127,7 +127,7 @@ impl<'a> Parser<'a> {
             closer: "",
             in_function: false,
             class: None,
-            unit: Unit::default(),
+            unit: ParsedUnit::default(),
             diagnostics,
         }
     }

@@ -24,7 +24,7 @@ impl NameKind {
     }
 }
 
-/// An index into [`Names::scopes`].
+/// An index into [`DeclaredNames::scopes`].
 #[derive(Clone, Copy, PartialEq)]
 struct NameScopeId(usize);
 
@@ -44,7 +44,7 @@ struct NameScope {
 /// The names declared so far. Classes and namespaces are told apart by their last name alone, which
 /// is enough for the grammar.
 #[derive(Clone)]
-pub struct Names {
+pub struct DeclaredNames {
     scopes: Vec<NameScope>,
     /// The scopes that the parser is in, the innermost last.
     open: Vec<NameScopeId>,
@@ -54,7 +54,7 @@ pub struct Names {
     members: FxHashMap<Name, NameKind>,
 }
 
-impl Default for Names {
+impl Default for DeclaredNames {
     fn default() -> Self {
         Self {
             scopes: vec![NameScope::default()],
@@ -65,7 +65,7 @@ impl Default for Names {
     }
 }
 
-impl Names {
+impl DeclaredNames {
     pub fn enter(&mut self, owner: Option<&Name>) {
         let fresh = NameScopeId(self.scopes.len());
         let scope = owner.map_or(fresh, |name| *self.owners.entry(name.clone()).or_insert(fresh));

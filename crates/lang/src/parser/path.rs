@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Parser;
 use super::names::NameKind;
-use crate::ast::{CONSTRUCTOR, CONVERSION, DESTRUCTOR, Ident, Path, Segment};
+use crate::ast::{CONSTRUCTOR, CONVERSION, DESTRUCTOR, Ident, NameSegment, QualifiedName};
 use crate::diagnostic::Result;
 use crate::lexer::TokenKind;
 
@@ -62,9 +62,9 @@ impl Parser<'_> {
     }
 
     /// Whether C++ takes the path that began at token `first` for a type only after `typename`.
-    pub(super) fn needs_typename(&self, path: &Path, first: usize) -> bool {
+    pub(super) fn needs_typename(&self, path: &QualifiedName, first: usize) -> bool {
         let Some(owner) = path.qualifiers.last() else { return false };
-        let is_open = |segment: &Segment| self.names.is_open(&segment.name.name);
+        let is_open = |segment: &NameSegment| self.names.is_open(&segment.name.name);
         let is_own_class = is_open(owner)
             || path
                 .qualifiers
@@ -114,9 +114,9 @@ impl Parser<'_> {
         None
     }
 
-    pub(super) fn path(&mut self) -> Result<Path> {
+    pub(super) fn path(&mut self) -> Result<QualifiedName> {
         let from_root = self.eat("::");
-        let mut qualifiers: Vec<Segment> = Vec::new();
+        let mut qualifiers: Vec<NameSegment> = Vec::new();
         self.nested(|parser| {
             loop {
                 parser.deepen()?;
@@ -131,7 +131,7 @@ impl Parser<'_> {
                 let is_template = is_marked || kind.is_some_and(NameKind::is_template);
                 let last = parser.segment(name, is_template)?;
                 if !parser.eat("::") {
-                    return Ok(Path { from_root, qualifiers, last });
+                    return Ok(QualifiedName { from_root, qualifiers, last });
                 }
                 qualifiers.push(last);
             }
@@ -139,7 +139,7 @@ impl Parser<'_> {
     }
 
     /// What follows `.` or `->`.
-    pub(super) fn member_path(&mut self) -> Result<Path> {
+    pub(super) fn member_path(&mut self) -> Result<QualifiedName> {
         if self.ahead(1).is("::") {
             return self.path();
         }
@@ -148,16 +148,16 @@ impl Parser<'_> {
         let is_called = self.names.member(&name.name) == Some(NameKind::ValueTemplate)
             && self.arguments_end(0).is_some_and(|end| self.ahead(end).is("("));
         let last = self.segment(name, is_marked || is_called)?;
-        Ok(Path { from_root: false, qualifiers: Vec::new(), last })
+        Ok(QualifiedName { from_root: false, qualifiers: Vec::new(), last })
     }
 
-    pub(super) fn segment(&mut self, name: Ident, is_template: bool) -> Result<Segment> {
+    pub(super) fn segment(&mut self, name: Ident, is_template: bool) -> Result<NameSegment> {
         let mut arguments = None;
         if is_template && self.arguments_end(0).is_some() {
             self.advance();
             arguments = Some(self.nested(|parser| parser.list(">", Self::type_or_value))?);
         }
-        Ok(Segment { name, arguments })
+        Ok(NameSegment { name, arguments })
     }
 
     /// An identifier, `~Class` or `operator+`. A conversion's type is left to be read.

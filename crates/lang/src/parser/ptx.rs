@@ -70,7 +70,7 @@ impl RegisterType {
 }
 
 /// A result whose error is the piece of text that is not understood.
-type Result<T> = std::result::Result<T, String>;
+type PtxResult<T> = std::result::Result<T, String>;
 
 /// An instruction's name, such as `mul.wide.u32`, taken apart.
 struct PtxOpcode<'t> {
@@ -133,7 +133,7 @@ impl<'a> PtxTranslation<'a> {
         text: &str,
         operands: &'a [RegisterType],
         is_known: &'a dyn Fn(&str) -> bool,
-    ) -> Result<String> {
+    ) -> PtxResult<String> {
         let mut translation = Self {
             operands,
             is_known,
@@ -164,7 +164,7 @@ impl<'a> PtxTranslation<'a> {
         Some(())
     }
 
-    fn instruction(&mut self, mut text: &str) -> Result<()> {
+    fn instruction(&mut self, mut text: &str) -> PtxResult<()> {
         if let Some(guarded) = text.strip_prefix('@') {
             let (guard, rest) = first_word(guarded);
             let test = self.value(guard, RegisterType::PREDICATE)?;
@@ -212,7 +212,7 @@ impl<'a> PtxTranslation<'a> {
             && (self.is_known)(&opcode.function)
     }
 
-    fn argument(&self, operand: &str, opcode: &PtxOpcode) -> Result<String> {
+    fn argument(&self, operand: &str, opcode: &PtxOpcode) -> PtxResult<String> {
         if let Some(address) = operand.strip_prefix('[') {
             return self.address(address.trim_end_matches(']'), opcode.text.contains("shared"));
         }
@@ -223,10 +223,10 @@ impl<'a> PtxTranslation<'a> {
         self.value(operand, wanted)
     }
 
-    fn assign(&mut self, results: &[&str], call: &str, ty: Option<RegisterType>) -> Result<()> {
+    fn assign(&mut self, results: &[&str], call: &str, ty: Option<RegisterType>) -> PtxResult<()> {
         let assignment = |result: &str, value: &str| {
             let (place, register) = self.register(result).ok_or(result)?;
-            Result::Ok(format!("{place} = {};", ty.unwrap_or(register).seen_as(register, value)))
+            PtxResult::Ok(format!("{place} = {};", ty.unwrap_or(register).seen_as(register, value)))
         };
         let statement = match results {
             [] => format!("{call};"),
@@ -253,7 +253,7 @@ impl<'a> PtxTranslation<'a> {
         Some((format!("__r{number}"), self.declared[number].1))
     }
 
-    fn value(&self, text: &str, wanted: RegisterType) -> Result<String> {
+    fn value(&self, text: &str, wanted: RegisterType) -> PtxResult<String> {
         if let Some(inner) = text.strip_prefix('!') {
             return Ok(format!("!{}", self.value(inner, wanted)?));
         }
@@ -281,7 +281,7 @@ impl<'a> PtxTranslation<'a> {
     }
 
     /// What stands between square brackets.
-    fn address(&self, text: &str, may_be_shared: bool) -> Result<String> {
+    fn address(&self, text: &str, may_be_shared: bool) -> PtxResult<String> {
         let (base, offset) = text.split_once('+').unwrap_or((text, "0"));
         let base = self.value(base.trim(), RegisterType::WORD)?;
         let offset = self.value(offset.trim(), RegisterType::NUMBER)?;

@@ -1,7 +1,7 @@
 //! Statements.
 
 use super::{Parser, sugar};
-use crate::ast::{Declaration, Expr, ExprKind, Handler, Loop, Path, Stmt, StmtKind};
+use crate::ast::{CatchHandler, Declaration, Expr, ExprKind, Loop, QualifiedName, Stmt, StmtKind};
 use crate::diagnostic::{Error, Result, bail};
 use crate::lexer::TokenKind;
 
@@ -122,7 +122,7 @@ impl Parser<'_> {
         while self.eat("catch") {
             handlers.push(self.scoped(None, |parser| {
                 let caught = parser.parameters()?.parameters.pop().map(|parameter| parameter.ty);
-                Ok(Handler { caught, body: parser.block()? })
+                Ok(CatchHandler { caught, body: parser.block()? })
             })?);
         }
         Ok(StmtKind::Try(body.into(), handlers))
@@ -166,7 +166,7 @@ impl Parser<'_> {
         };
         let name = name.ok_or_else(|| self.unexpected("a condition"))?;
         first.push(last);
-        Ok((first, Expr { span: name.span, kind: ExprKind::Name(Path::of(name)) }))
+        Ok((first, Expr { span: name.span, kind: ExprKind::Name(QualifiedName::of(name)) }))
     }
 
     /// Parses a condition and then `rest`, in a scope that holds what the condition declares.

@@ -9,7 +9,7 @@ use crate::source::Span;
 pub fn range_for(mut element: Declaration, range: Expr, body: Stmt) -> StmtKind {
     let span = element.span.to(range.span);
     let expr = |kind| Expr { kind, span };
-    let name = |name: &str| expr(ExprKind::Name(Path::of(Ident::new(name, span))));
+    let name = |name: &str| expr(ExprKind::Name(QualifiedName::of(Ident::new(name, span))));
     let of_range = |function| expr(ExprKind::Call(name(function).into(), vec![name("(range)")]));
     let current = expr(ExprKind::Unary(UnaryOp::Deref, name("(at)").into()));
     element.declarators[0].initializer = Some(Initializer::Value(current));
@@ -57,7 +57,9 @@ fn auto<const N: usize>(span: Span, variables: [(&str, Expr); N], by_reference: 
     let declarators = variables.map(|(name, value)| InitDeclarator {
         declarator: Declarator {
             name: Some(Ident::new(name, span)),
-            derived: Vec::from_iter(by_reference.then_some(Derived::Reference { is_rvalue: true })),
+            derived: Vec::from_iter(
+                by_reference.then_some(TypeDerivation::Reference { is_rvalue: true }),
+            ),
             ..Declarator::default()
         },
         initializer: Some(Initializer::Value(value)),

@@ -17,7 +17,7 @@ pub enum CompilerAdvice {
 
 /// The tokens that the grammar sees, and what was taken out of them.
 #[derive(Default)]
-pub struct Tidied {
+pub struct TidiedTokens {
     pub tokens: Vec<Token>,
     /// The advice before each token, by that token's index.
     pub advice: BTreeMap<usize, Vec<CompilerAdvice>>,
@@ -25,7 +25,7 @@ pub struct Tidied {
     pub misplaced_restricts: Vec<Token>,
 }
 
-impl Tidied {
+impl TidiedTokens {
     fn advise(&mut self, advice: CompilerAdvice) {
         self.advice.entry(self.tokens.len()).or_default().push(advice);
     }
@@ -83,9 +83,10 @@ impl Tidied {
 }
 
 /// Splits `>>` and `>>>`, which may close several lists, and sets attributes and pragmas aside.
-pub fn tidy(tokens: &[Token]) -> Tidied {
+pub fn tidy(tokens: &[Token]) -> TidiedTokens {
     // The parser adds a token for the end.
-    let mut output = Tidied { tokens: Vec::with_capacity(tokens.len() + 1), ..Tidied::default() };
+    let mut output =
+        TidiedTokens { tokens: Vec::with_capacity(tokens.len() + 1), ..TidiedTokens::default() };
     let mut rest = tokens;
     while let [token, after @ ..] = rest {
         rest = after;

@@ -14,7 +14,7 @@ use crate::ast::Stmt;
 use crate::diagnostic::{Diagnostics, Error, Result};
 use crate::headers::{self, HeaderPart, LibrarySet};
 use crate::lexer::Token;
-use crate::parser::{self, NameKind, Names, Unit};
+use crate::parser::{self, DeclaredNames, NameKind, ParsedUnit};
 use crate::preprocess::{self, Macros};
 use crate::source::Span;
 
@@ -24,17 +24,17 @@ pub struct Prelude {
     /// The macros that are defined at its end. The program's own never reach a library.
     pub macros: Macros,
     /// What the grammar knows at its end.
-    pub names: Names,
-    /// The [`Unit::parts`] of this and of all before it.
+    pub names: DeclaredNames,
+    /// The [`ParsedUnit::parts`] of this and of all before it.
     pub parts: Vec<Span>,
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<HeaderPiece>,
     tokens: Vec<Token>,
     /// A copy of `names` for parsing functions later, which must leave no trace in `names`.
-    names_for_functions: RefCell<Names>,
+    names_for_functions: RefCell<DeclaredNames>,
 }
 
 /// One or more declarations outside every namespace.
-pub struct Piece {
+pub struct HeaderPiece {
     pub kind: PieceKind,
     tokens: Range<usize>,
     syntax: OnceCell<Vec<Stmt>>,
@@ -47,7 +47,7 @@ thread_local! {
 
 impl Prelude {
     /// The declarations in one of this prelude's own pieces.
-    pub fn syntax<'p>(&self, piece: &'p Piece) -> &'p [Stmt] {
+    pub fn syntax<'p>(&self, piece: &'p HeaderPiece) -> &'p [Stmt] {
         piece.syntax.get_or_init(|| {
             let names = &mut self.names_for_functions.borrow_mut();
             parse(&self.tokens[piece.tokens.clone()], names).items
@@ -97,7 +97,7 @@ impl Prelude {
                 parts.extend(unit.parts);
                 OnceCell::from(unit.items)
             };
-            pieces.push(Piece { kind, tokens: start..start + length, syntax });
+            pieces.push(HeaderPiece { kind, tokens: start..start + length, syntax });
             start += length;
         }
 
@@ -106,7 +106,7 @@ impl Prelude {
     }
 }
 
-fn parse(tokens: &[Token], names: &mut Names) -> Unit {
+fn parse(tokens: &[Token], names: &mut DeclaredNames) -> ParsedUnit {
     let diagnostics = &mut Diagnostics::default();
     let unit = parser::parse_with(names, tokens, Span::default(), diagnostics);
     debug_assert_eq!(diagnostics.count(), 0, "{:?}", diagnostics.list);

@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use crate::MAX_SOURCE_BYTES;
-use crate::diagnostic::{Cause, Error, Result, bail};
+use crate::diagnostic::{Error, ErrorCause, Result, bail};
 use crate::headers::{self, LibrarySet};
 use crate::lexer::{Token, TokenKind};
 use crate::prelude::Prelude;
@@ -63,7 +63,7 @@ impl Preprocessor<'_> {
         }
         if !is_system {
             let error = Error::new(directive, format!("cannot find the header \"{name}\""));
-            return Err(error.because(Cause::MissingHeader(name)));
+            return Err(error.because(ErrorCause::MissingHeader(name)));
         }
         let error = Error::unsupported(directive, format!("the header <{name}> is"));
         let hint =

@@ -41,11 +41,11 @@ pub struct Macros {
 /// What is still to be read.
 struct MacroInput<'t> {
     /// What macros have been replaced by, last first. It is read before `written`.
-    replacements: Vec<Replaced>,
+    replacements: Vec<ExpansionItem>,
     written: std::slice::Iter<'t, Token>,
 }
 
-enum Replaced {
+enum ExpansionItem {
     Token(Token),
     EndOfExpansion,
 }
@@ -53,8 +53,8 @@ enum Replaced {
 impl MacroInput<'_> {
     fn peek(&self) -> Option<&Token> {
         let replaced = self.replacements.iter().rev().find_map(|replaced| match replaced {
-            Replaced::Token(token) => Some(token),
-            Replaced::EndOfExpansion => None,
+            ExpansionItem::Token(token) => Some(token),
+            ExpansionItem::EndOfExpansion => None,
         });
         replaced.or(self.written.as_slice().first())
     }
@@ -168,8 +168,8 @@ impl Macros {
                 first.after_space = token.after_space;
             }
             self.expanding.push(token.text);
-            input.replacements.push(Replaced::EndOfExpansion);
-            input.replacements.extend(replacement.into_iter().rev().map(Replaced::Token));
+            input.replacements.push(ExpansionItem::EndOfExpansion);
+            input.replacements.extend(replacement.into_iter().rev().map(ExpansionItem::Token));
         }
         Ok(())
     }
@@ -177,8 +177,8 @@ impl Macros {
     fn next(&mut self, input: &mut MacroInput) -> Option<Token> {
         loop {
             match input.replacements.pop() {
-                Some(Replaced::Token(token)) => return Some(token),
-                Some(Replaced::EndOfExpansion) => self.expanding.pop(),
+                Some(ExpansionItem::Token(token)) => return Some(token),
+                Some(ExpansionItem::EndOfExpansion) => self.expanding.pop(),
                 None => return input.written.next().cloned(),
             };
         }

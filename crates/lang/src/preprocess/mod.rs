@@ -13,7 +13,7 @@ use crate::lexer::{Name, Token, TokenKind, tokenize, tokenize_from};
 use crate::nvcc::{Edit, Warning};
 use crate::prelude::Prelude;
 use crate::source::{FileId, Sources, Span};
-use crate::{Input, check};
+use crate::{CompilerInput, check};
 
 /// A macro's arguments are waited for across directives only up to this many tokens.
 const LONGEST_SPLIT_CALL: usize = 1000;
@@ -31,7 +31,7 @@ pub struct Preprocessed {
 
 /// Preprocesses the program's `.cu` files. `arch` defines `__CUDA_ARCH__`.
 pub fn each_file(
-    input: &Input,
+    input: &CompilerInput,
     arch: Option<u32>,
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
@@ -53,7 +53,7 @@ pub fn each_file(
 }
 
 fn one_file<'a>(
-    input: &'a Input,
+    input: &'a CompilerInput,
     file: FileId,
     arch: Option<u32>,
     sources: &'a mut Sources,
@@ -85,7 +85,7 @@ pub fn builtins(
     part: HeaderPart,
     diagnostics: &mut Diagnostics,
 ) -> (Macros, Vec<Token>) {
-    let input = Input::new("", "", 0);
+    let input = CompilerInput::new("", "", 0);
     let sources = &mut Sources::of_builtins();
     let mut preprocessor = Preprocessor::new(&input, sources, diagnostics);
     preprocessor.macros = macros;
@@ -97,7 +97,7 @@ pub fn builtins(
 
 /// The state of preprocessing one `.cu` file, with the headers that it includes.
 struct Preprocessor<'a> {
-    input: &'a Input<'a>,
+    input: &'a CompilerInput<'a>,
     sources: &'a mut Sources,
     diagnostics: &'a mut Diagnostics,
     macros: Macros,
@@ -122,7 +122,11 @@ struct Conditional {
 }
 
 impl<'a> Preprocessor<'a> {
-    fn new(input: &'a Input, sources: &'a mut Sources, diagnostics: &'a mut Diagnostics) -> Self {
+    fn new(
+        input: &'a CompilerInput,
+        sources: &'a mut Sources,
+        diagnostics: &'a mut Diagnostics,
+    ) -> Self {
         Self {
             input,
             sources,

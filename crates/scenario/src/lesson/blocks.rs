@@ -6,14 +6,14 @@ use warpscope_watch::{Anchor, Cell};
 use super::exercise::Exercise;
 use super::markdown::{FencedBlock, Section};
 use super::run::{LessonRun, LessonRunner};
-use super::{END_OF_LAUNCH, Prediction, Result, Step, condition, value};
+use super::{END_OF_LAUNCH, LessonStep, Prediction, Result, condition, value};
 use crate::Scenario;
 
 /// Acts on the blocks that set the run which a step's other blocks, and its text, are about.
 pub fn set_up(
     section: &Section,
     run: &mut LessonRun,
-    step: &mut Step,
+    step: &mut LessonStep,
     runner: &LessonRunner,
 ) -> Result<Option<Exercise>> {
     let mut exercise = None;
@@ -32,7 +32,7 @@ pub fn set_up(
 fn show(
     block: &FencedBlock,
     run: &mut LessonRun,
-    step: &mut Step,
+    step: &mut LessonStep,
     runner: &LessonRunner,
 ) -> Result<()> {
     let mut scenario = Scenario::default();

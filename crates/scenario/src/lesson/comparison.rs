@@ -54,13 +54,13 @@ pub enum Tolerance {
 
 /// What a result should be. A published exercise may know only every few cells of a large one.
 #[derive(Clone)]
-pub struct Expected {
+pub struct ExpectedResult {
     pub cell_count: usize,
     pub stride: usize,
     pub cells: Vec<ResultCell>,
 }
 
-impl Expected {
+impl ExpectedResult {
     pub fn of(array: &CopiedArray, stride: usize) -> Self {
         let cell_count = array.cell_count();
         let cells = (0..cell_count).step_by(stride).map(|index| array.cell(index)).collect();
@@ -83,7 +83,7 @@ pub struct Difference {
 
 pub fn compare(
     array: &CopiedArray,
-    expected: &Expected,
+    expected: &ExpectedResult,
     tolerance: Tolerance,
 ) -> Option<Difference> {
     if array.cell_count() != expected.cell_count {

@@ -10,7 +10,7 @@ use warpscope_sim::device::Launch;
 use warpscope_sim::event::{Access, AccessKind, Event, Observer};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::WARP_SIZE;
-use warpscope_sim::memory::{Buffer, Kind, Pointer, Region};
+use warpscope_sim::memory::{Buffer, MemoryKind, Pointer, PointerRegion};
 use warpscope_sim::{Machine, lanes};
 use warpscope_watch::WrongCells;
 
@@ -58,7 +58,8 @@ pub fn find(
     let mut machine = Machine::new(run.build().ok()?, run.config.settings());
     machine.run(run.most_work(), &mut witness);
 
-    let is_on_gpu = machine.heap().object(address).is_some_and(|object| object.kind != Kind::Host);
+    let is_on_gpu =
+        machine.heap().object(address).is_some_and(|object| object.kind != MemoryKind::Host);
     let start = if is_on_gpu { address } else { witness.original_of(result)? };
     let (launch, array) = witness.last_use(start.object(), &machine.code)?;
     let bytes = joined_ranges(result, wrong_cells, start.small_offset()?);
@@ -121,7 +122,7 @@ impl Observer for CulpritSearch {
 
 impl CulpritSearch {
     fn note_store(&mut self, access: &Access) {
-        if access.object.region() != Region::Heap {
+        if access.object.region() != PointerRegion::Heap {
             return;
         }
         let is_result = access.object == self.address.base();
@@ -148,7 +149,7 @@ impl CulpritSearch {
         };
         let originals = self.copied.iter().filter(|(_, buffer)| has_result(buffer));
         let (&object, _) = originals.max_by_key(|(object, _)| self.stores.contains_key(object))?;
-        Some(Pointer::to(Region::Heap, object))
+        Some(Pointer::to(PointerRegion::Heap, object))
     }
 
     /// The last launch that could reach an object, and its name there.
@@ -163,7 +164,7 @@ impl CulpritSearch {
             }
             for (parameter, words) in launch.arguments_of(&code.program.functions[launch.kernel]) {
                 let is_object = parameter.ty.pointee().is_some()
-                    && Pointer::of_words(words).base() == Pointer::to(Region::Heap, object);
+                    && Pointer::of_words(words).base() == Pointer::to(PointerRegion::Heap, object);
                 if is_object {
                     return Some((launch.index, parameter.name.to_string()));
                 }

@@ -13,7 +13,7 @@ use super::run::{LessonRun, LessonRunner};
 use super::stored_results::{self, StoredResults};
 use super::value::{self, one_line};
 use super::verdict::COMMON_GOALS;
-use super::{Result, Task, condition};
+use super::{ExerciseTask, Result, condition};
 
 const KEYS: &str = "expected `starter`, `solution`, `write`, `result`, `case`, `timed`, `more`, \
                     `goal`, `rank`, `points`, `allow`, `budget` or `hint`";
@@ -63,11 +63,11 @@ pub(super) struct Case {
 pub(super) struct Rung {
     pub line: LessonLine,
     pub rank: String,
-    pub pace: Pace,
+    pub pace: RungPace,
 }
 
 /// Where a rung's time comes from.
-pub(super) enum Pace {
+pub(super) enum RungPace {
     /// The source of a solution, which is run to get the time.
     Of(Rc<str>),
     /// The time itself, as a published lesson has it.
@@ -174,9 +174,9 @@ impl Exercise {
     fn add_rung(&mut self, line: &LessonLine, text: &str, runner: &LessonRunner) -> Result<()> {
         let (rank, source) = line.halves(text)?;
         let pace = if let Ok(microseconds) = source.parse() {
-            Pace::Microseconds(microseconds)
+            RungPace::Microseconds(microseconds)
         } else if let Some(file) = runner.file(source) {
-            Pace::Of(file.text.into())
+            RungPace::Of(file.text.into())
         } else {
             self.missing.push(line.clone());
             return Ok(());
@@ -296,12 +296,12 @@ impl Exercise {
         ignored_edits(&self.starter.file.text, answer, &self.rules().open)
     }
 
-    pub(super) fn task(&self, runner: &mut LessonRunner) -> Result<Task> {
+    pub(super) fn task(&self, runner: &mut LessonRunner) -> Result<ExerciseTask> {
         let mut fill = |texts: &[String]| {
             let filled = texts.iter().map(|text| value::fill_in(text, &self.starter, runner));
             filled.collect::<Result<_>>()
         };
-        Ok(Task {
+        Ok(ExerciseTask {
             goals: fill(&self.goals())?,
             hints: fill(&self.hints)?,
             solution: self.rules().solution.as_deref().map(String::from),

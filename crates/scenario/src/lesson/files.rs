@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use warpscope_sim::config::File;
 
 use super::Result;
-use super::markdown::{LessonDocument, Node, Tag};
+use super::markdown::{LessonDocument, MarkdownNode, MarkdownTag};
 
 /// Whether these files are a lesson, whose Markdown comes first.
 pub fn is_lesson(files: &[File]) -> bool {
@@ -70,7 +70,7 @@ fn figures_in(document: &mut LessonDocument) -> Vec<String> {
     let mut figures = Vec::new();
     for node in document.steps.iter_mut().flat_map(|step| &mut step.text) {
         node.visit(&mut |node| {
-            if let Node::Element(Tag::Img(path), _) = node {
+            if let MarkdownNode::Element(MarkdownTag::Img(path), _) = node {
                 figures.push(path.clone());
             }
         });

@@ -5,15 +5,16 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use warpscope_lang::MAX_SOURCE_BYTES;
-use warpscope_lang::outline::{Role, outline};
+use warpscope_lang::outline::{ItemRole, outline};
 use warpscope_lang::source::plain;
 
-use super::exercise::{Exercise, Pace};
+use super::exercise::{Exercise, RungPace};
 use super::judge::{Judgement, judge, measured_run};
 use super::run::LessonRunner;
 use super::value::total_microseconds;
 use super::verdict::{
-    COMMON_GOALS, CaseVerdict, Check, EarnedPoints, GoalFailure, OUTPUT, RUNS, Standing, Verdict,
+    COMMON_GOALS, CaseVerdict, EarnedPoints, GoalCheck, GoalFailure, LadderStanding, OUTPUT, RUNS,
+    Verdict,
 };
 
 /// An answer earns a rank if it takes at most this many times as long as the rank's solution.
@@ -21,14 +22,14 @@ pub const RANK_ALLOWANCE: f64 = 1.1;
 
 /// One of several equal parts of the work.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Share {
+pub struct GradingShare {
     pub index: usize,
     pub count: usize,
 }
 
 /// The result of one independent piece of the grading.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Trial {
+pub enum GradingTrial {
     /// A case, and how the answer fares on it.
     Case(usize, Box<Judgement>),
     /// A rung of the ladder, and its time in microseconds.
@@ -37,7 +38,7 @@ pub enum Trial {
 
 impl Exercise {
     pub fn grade(&self, answer: &str) -> Verdict {
-        self.conclude(answer, self.try_share(answer, Share { index: 0, count: 1 }))
+        self.conclude(answer, self.try_share(answer, GradingShare { index: 0, count: 1 }))
     }
 
     /// A bound on the work of one answer, in usual runs.
@@ -47,18 +48,18 @@ impl Exercise {
         runs as u64 * self.rules().budget.unwrap_or(1)
     }
 
-    pub fn try_share(&self, answer: &str, share: Share) -> Vec<Trial> {
+    pub fn try_share(&self, answer: &str, share: GradingShare) -> Vec<GradingTrial> {
         let all = 0..self.cases.len() + self.ladder.len();
         self.try_some(answer, all.skip(share.index).step_by(share.count.max(1)))
     }
 
     /// The trials that tell whether an answer is right, and not what rank it earns.
-    pub(super) fn try_cases(&self, answer: &str) -> Vec<Trial> {
+    pub(super) fn try_cases(&self, answer: &str) -> Vec<GradingTrial> {
         self.try_some(answer, 0..self.cases.len())
     }
 
     /// Trials are numbered through the cases, and then on through the rungs.
-    fn try_some(&self, answer: &str, numbers: impl Iterator<Item = usize>) -> Vec<Trial> {
+    fn try_some(&self, answer: &str, numbers: impl Iterator<Item = usize>) -> Vec<GradingTrial> {
         if self.objection_to(answer).is_some() {
             return Vec::new();
         }
@@ -69,11 +70,11 @@ impl Exercise {
             match number.checked_sub(self.cases.len()) {
                 None => {
                     let judgement = judge(self, number, &answer, &mut runner);
-                    trials.push(Trial::Case(number, judgement.into()));
+                    trials.push(GradingTrial::Case(number, judgement.into()));
                 }
                 Some(rung) => {
                     let time = self.time_of_rung(rung, &answer, &mut runner);
-                    trials.extend(time.map(|time| Trial::Rung(rung, time)));
+                    trials.extend(time.map(|time| GradingTrial::Rung(rung, time)));
                 }
             }
         }
@@ -88,8 +89,8 @@ impl Exercise {
         runner: &mut LessonRunner,
     ) -> Option<f64> {
         match &self.ladder[rung].pace {
-            Pace::Microseconds(time) => Some(*time),
-            Pace::Of(known) => {
+            RungPace::Microseconds(time) => Some(*time),
+            RungPace::Of(known) => {
                 let run = measured_run(self, answer, runner).with_answer(known);
                 Some(total_microseconds(&runner.outcome(&run).ok()?.report))
             }
@@ -107,7 +108,7 @@ impl Exercise {
 
         let items = outline(&plain(answer));
         let open = &self.rules().open;
-        if open.all_device_code && !items.iter().any(|item| item.role == Role::Kernel) {
+        if open.all_device_code && !items.iter().any(|item| item.role == ItemRole::Kernel) {
             return Some("it has no kernel".into());
         }
         let missing = open.names().find(|name| !items.iter().any(|item| item.name == **name))?;
@@ -121,7 +122,7 @@ impl Exercise {
     }
 
     /// Puts together the trials of all shares, in any order.
-    pub fn conclude(&self, answer: &str, trials: Vec<Trial>) -> Verdict {
+    pub fn conclude(&self, answer: &str, trials: Vec<GradingTrial>) -> Verdict {
         if let Some(reason) = self.objection_to(answer) {
             return self.refuse(reason);
         }
@@ -130,8 +131,8 @@ impl Exercise {
         let mut rung_times = vec![None; self.ladder.len()];
         for trial in trials {
             match trial {
-                Trial::Case(case, judgement) => judgements[case] = *judgement,
-                Trial::Rung(rung, time) => rung_times[rung] = Some(time),
+                GradingTrial::Case(case, judgement) => judgements[case] = *judgement,
+                GradingTrial::Rung(rung, time) => rung_times[rung] = Some(time),
             }
         }
 
@@ -149,13 +150,13 @@ impl Exercise {
 
     fn verdict(&self, judgements: Vec<Judgement>, rung_times: Vec<Option<f64>>) -> Verdict {
         let mut checks = common_checks(&judgements);
-        let is_right = checks.iter().all(Check::has_passed);
+        let is_right = checks.iter().all(GoalCheck::has_passed);
         let measured = &judgements[self.measured_case()];
         // A kernel that does nothing is fast, and never diverges.
         if is_right {
             checks.extend(measured.goals.iter().cloned());
         }
-        checks.resize(COMMON_GOALS.len() + self.goals.len(), Check::NotTried);
+        checks.resize(COMMON_GOALS.len() + self.goals.len(), GoalCheck::NotTried);
 
         let mut cases = Vec::new();
         for (case, judgement) in self.cases.iter().zip(&judgements) {
@@ -176,18 +177,19 @@ impl Exercise {
             let rungs = self.ladder.iter().zip(rung_times);
             let limits =
                 rungs.filter_map(|(rung, time)| Some((rung.rank.clone(), time? * RANK_ALLOWANCE)));
-            Standing { microseconds: measured.microseconds, limits: limits.collect() }
+            LadderStanding { microseconds: measured.microseconds, limits: limits.collect() }
         });
         Verdict { checks, cases, goal_scores, standing, ignored_edits: Vec::new() }
     }
 }
 
 /// Each common goal's first failure. Nothing has passed unless every case ran to its end.
-fn common_checks(judgements: &[Judgement]) -> Vec<Check> {
+fn common_checks(judgements: &[Judgement]) -> Vec<GoalCheck> {
     let first_failure = |goal: usize| {
         let mut checks = judgements.iter().map(|judgement| &judgement.checks[goal]);
         checks.find(|check| check.failure().is_some()).cloned()
     };
-    let otherwise = if first_failure(RUNS).is_some() { Check::NotTried } else { Check::Passed };
+    let otherwise =
+        if first_failure(RUNS).is_some() { GoalCheck::NotTried } else { GoalCheck::Passed };
     (0..COMMON_GOALS.len()).map(|goal| first_failure(goal).unwrap_or(otherwise.clone())).collect()
 }

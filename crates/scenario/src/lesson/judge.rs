@@ -3,17 +3,17 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use warpscope_sim::finding::{Kind, WarpId};
+use warpscope_sim::finding::{FindingKind, WarpId};
 use warpscope_sim::report::{FindingReport, Report};
 use warpscope_watch::Anchor;
 
-use super::comparison::{Difference, Expected, compare};
+use super::comparison::{Difference, ExpectedResult, compare};
 use super::exercise::{Case, Exercise};
 use super::inputs::{Dice, settle_ranges, with_other_random_numbers};
 use super::results::{CopiedArray, ResultArray};
 use super::run::{FinishedRun, LessonRun, LessonRunner};
 use super::value::{one_line, total_microseconds, worst_finding};
-use super::verdict::{COMMON_GOALS, Check, GoalFailure, NO_FINDING, OUTPUT, RUNS};
+use super::verdict::{COMMON_GOALS, GoalCheck, GoalFailure, NO_FINDING, OUTPUT, RUNS};
 use super::{END_OF_LAUNCH, Result, clock, condition, culprit};
 use crate::{Scenario, View};
 
@@ -26,9 +26,9 @@ const LONGEST_QUOTE: usize = 100;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Judgement {
     /// A check for each common goal.
-    pub(super) checks: Vec<Check>,
+    pub(super) checks: Vec<GoalCheck>,
     /// The exercise's own goals and the time, if this is the case that those are about.
-    pub(super) goals: Vec<Check>,
+    pub(super) goals: Vec<GoalCheck>,
     pub(super) microseconds: f64,
     /// The failure to give if the results are right without the kernels.
     pub(super) bypass: Option<GoalFailure>,
@@ -36,7 +36,7 @@ pub struct Judgement {
 
 impl Judgement {
     fn new() -> Self {
-        let checks = vec![Check::Passed; COMMON_GOALS.len()];
+        let checks = vec![GoalCheck::Passed; COMMON_GOALS.len()];
         Self { checks, goals: Vec::new(), microseconds: 0.0, bypass: None }
     }
 
@@ -49,19 +49,19 @@ impl Judgement {
     /// Keeps the first failure of each goal.
     pub(super) fn fail(&mut self, goal: usize, failure: GoalFailure) {
         if self.checks[goal].has_passed() {
-            self.checks[goal] = Check::Failed(Box::new(failure));
+            self.checks[goal] = GoalCheck::Failed(Box::new(failure));
         }
     }
 
     /// The first failure, with the reasons of the others: a finding is often why a result is wrong.
     pub(super) fn failure(&self) -> Option<GoalFailure> {
-        let failures: Vec<_> = self.checks.iter().filter_map(Check::failure).collect();
+        let failures: Vec<_> = self.checks.iter().filter_map(GoalCheck::failure).collect();
         let reasons: Vec<_> = failures.iter().map(|failure| failure.reason.as_str()).collect();
         Some(GoalFailure { reason: reasons.join("\n"), replay: failures.first()?.replay.clone() })
     }
 
     fn is_right(&self) -> bool {
-        self.checks.iter().all(Check::has_passed)
+        self.checks.iter().all(GoalCheck::has_passed)
     }
 }
 
@@ -95,8 +95,10 @@ pub fn judge(
         for goal in &exercise.goals {
             let objection = condition::objection(&goal.condition, &first.run, runner);
             judgement.goals.push(match objection.unwrap_or_else(Some) {
-                Some(why) => Check::Failed(Box::new(GoalFailure::new(&why, first.run.scenario()))),
-                None => Check::Passed,
+                Some(why) => {
+                    GoalCheck::Failed(Box::new(GoalFailure::new(&why, first.run.scenario())))
+                }
+                None => GoalCheck::Passed,
             });
         }
     }
@@ -182,7 +184,9 @@ impl<'e> CaseRound<'e> {
     }
 
     fn failure_to_end(&self, report: &Report) -> GoalFailure {
-        let stops = |finding: &&FindingReport| matches!(finding.kind, Kind::Deadlock | Kind::Limit);
+        let stops = |finding: &&FindingReport| {
+            matches!(finding.kind, FindingKind::Deadlock | FindingKind::Limit)
+        };
         match report.findings.iter().find(stops) {
             Some(cause) => {
                 let why = format!("it does not end: {}", cause.message);
@@ -238,14 +242,14 @@ impl<'e> CaseRound<'e> {
         result: &ResultArray,
         outcome: &FinishedRun,
         runner: &mut LessonRunner,
-    ) -> Result<Expected> {
+    ) -> Result<ExpectedResult> {
         if let Some(reference) = &result.against {
-            return Ok(Expected::of(array_in(outcome, reference)?, 1));
+            return Ok(ExpectedResult::of(array_in(outcome, reference)?, 1));
         }
         if let Some(solution) = &self.exercise.rules().solution {
             let blame = |why| format!("the exercise's own solution fails: {why}");
             let solved = runner.outcome(&self.plain_run.with_answer(solution)).map_err(blame)?;
-            return Ok(Expected::of(array_in(&solved, &result.name).map_err(blame)?, 1));
+            return Ok(ExpectedResult::of(array_in(&solved, &result.name).map_err(blame)?, 1));
         }
         let key = (self.case.public_number.unwrap_or(0), result.name.clone());
         let stored = self.exercise.stored.get(&key).cloned();

@@ -20,15 +20,15 @@ const MAX_DEPTH: usize = 12;
 
 /// A piece of a step's text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Node {
+pub enum MarkdownNode {
     Text(String),
-    Element(Tag, Vec<Node>),
+    Element(MarkdownTag, Vec<MarkdownNode>),
 }
 
 /// The kinds of element that a step's text may have. Most are named as in HTML.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum Tag {
+pub enum MarkdownTag {
     P,
     H4,
     Ul,
@@ -56,14 +56,14 @@ pub enum Tag {
     Math(String, Vec<(String, String)>),
 }
 
-impl Node {
+impl MarkdownNode {
     pub fn text(&self) -> String {
         match self {
-            Self::Text(text) | Self::Element(Tag::Formula(text), _) => text.clone(),
+            Self::Text(text) | Self::Element(MarkdownTag::Formula(text), _) => text.clone(),
             Self::Element(tag, children) => {
                 let separator = match tag {
-                    Tag::Ul | Tag::Ol | Tag::Table => "\n",
-                    Tag::Tr => " | ",
+                    MarkdownTag::Ul | MarkdownTag::Ol | MarkdownTag::Table => "\n",
+                    MarkdownTag::Tr => " | ",
                     _ => "",
                 };
                 children.iter().map(Self::text).collect::<Vec<_>>().join(separator)
@@ -90,10 +90,10 @@ impl Node {
         match self {
             Self::Text(text) => *text = edit(text, is_code)?,
             // `{{` is common in C, and in LaTeX.
-            Self::Element(Tag::Pre | Tag::Formula(_), _) => {}
+            Self::Element(MarkdownTag::Pre | MarkdownTag::Formula(_), _) => {}
             Self::Element(tag, children) => {
                 for child in children {
-                    child.edit_text(*tag == Tag::Code, edit)?;
+                    child.edit_text(*tag == MarkdownTag::Code, edit)?;
                 }
             }
         }
@@ -114,7 +114,7 @@ pub struct LessonDocument {
 #[derive(Default)]
 pub struct Section {
     pub title: String,
-    pub text: Vec<Node>,
+    pub text: Vec<MarkdownNode>,
     /// The numbers of the lines of each paragraph, list or table.
     pub paragraphs: Vec<Range<usize>>,
     pub blocks: Vec<FencedBlock>,
@@ -267,52 +267,59 @@ fn node<'t>(
     events: &mut dyn Iterator<Item = Event<'t>>,
     depth: usize,
     in_header: bool,
-) -> Node {
+) -> MarkdownNode {
     let start = match event {
         Event::Start(start) if depth < MAX_DEPTH => start,
-        Event::Code(code) => return Node::Element(Tag::Code, vec![Node::Text(code.to_string())]),
+        Event::Code(code) => {
+            return MarkdownNode::Element(
+                MarkdownTag::Code,
+                vec![MarkdownNode::Text(code.to_string())],
+            );
+        }
         Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
-            return Node::Text(text.to_string());
+            return MarkdownNode::Text(text.to_string());
         }
         Event::InlineMath(latex) => {
-            return Node::Element(Tag::Formula(format!("${latex}$")), Vec::new());
+            return MarkdownNode::Element(MarkdownTag::Formula(format!("${latex}$")), Vec::new());
         }
         Event::DisplayMath(latex) => {
-            return Node::Element(Tag::Formula(format!("$${latex}$$")), Vec::new());
+            return MarkdownNode::Element(MarkdownTag::Formula(format!("$${latex}$$")), Vec::new());
         }
-        _ => return Node::Text(" ".into()),
+        _ => return MarkdownNode::Text(" ".into()),
     };
     let tag = tag_of(&start, in_header);
     let children = children_of(&start, events, depth);
-    Node::Element(tag, children)
+    MarkdownNode::Element(tag, children)
 }
 
-fn tag_of(start: &Markdown, in_header: bool) -> Tag {
+fn tag_of(start: &Markdown, in_header: bool) -> MarkdownTag {
     match start {
-        Markdown::Paragraph | Markdown::HtmlBlock => Tag::P,
-        Markdown::Heading { .. } => Tag::H4,
-        Markdown::List(None) => Tag::Ul,
-        Markdown::List(Some(_)) => Tag::Ol,
-        Markdown::Item => Tag::Li,
-        Markdown::Emphasis => Tag::Em,
-        Markdown::Strong => Tag::Strong,
-        Markdown::CodeBlock(_) => Tag::Pre,
-        Markdown::BlockQuote(_) => Tag::Blockquote,
-        Markdown::Table(_) => Tag::Table,
-        Markdown::TableHead | Markdown::TableRow => Tag::Tr,
-        Markdown::TableCell if in_header => Tag::Th,
-        Markdown::TableCell => Tag::Td,
+        Markdown::Paragraph | Markdown::HtmlBlock => MarkdownTag::P,
+        Markdown::Heading { .. } => MarkdownTag::H4,
+        Markdown::List(None) => MarkdownTag::Ul,
+        Markdown::List(Some(_)) => MarkdownTag::Ol,
+        Markdown::Item => MarkdownTag::Li,
+        Markdown::Emphasis => MarkdownTag::Em,
+        Markdown::Strong => MarkdownTag::Strong,
+        Markdown::CodeBlock(_) => MarkdownTag::Pre,
+        Markdown::BlockQuote(_) => MarkdownTag::Blockquote,
+        Markdown::Table(_) => MarkdownTag::Table,
+        Markdown::TableHead | Markdown::TableRow => MarkdownTag::Tr,
+        Markdown::TableCell if in_header => MarkdownTag::Th,
+        Markdown::TableCell => MarkdownTag::Td,
         Markdown::Link { dest_url, .. }
             if dest_url.starts_with("https://") || dest_url.starts_with("http://") =>
         {
-            Tag::A(dest_url.to_string())
+            MarkdownTag::A(dest_url.to_string())
         }
-        Markdown::Link { dest_url, .. } => course_folder(dest_url).map_or(Tag::Span, Tag::Lesson),
+        Markdown::Link { dest_url, .. } => {
+            course_folder(dest_url).map_or(MarkdownTag::Span, MarkdownTag::Lesson)
+        }
         // A figure from another site would tell that site who reads the lesson.
         Markdown::Image { dest_url, .. } if is_figure(dest_url) && !dest_url.contains(':') => {
-            Tag::Img(normal_name(&percent_decode_str(dest_url).decode_utf8_lossy()))
+            MarkdownTag::Img(normal_name(&percent_decode_str(dest_url).decode_utf8_lossy()))
         }
-        _ => Tag::Span,
+        _ => MarkdownTag::Span,
     }
 }
 
@@ -321,7 +328,7 @@ fn children_of<'t>(
     start: &Markdown,
     events: &mut dyn Iterator<Item = Event<'t>>,
     depth: usize,
-) -> Vec<Node> {
+) -> Vec<MarkdownNode> {
     let mut children = Vec::new();
     let mut flattened = 0;
     while let Some(event) = events.next() {
@@ -338,17 +345,17 @@ fn children_of<'t>(
     children
 }
 
-fn append(children: &mut Vec<Node>, child: Node) {
+fn append(children: &mut Vec<MarkdownNode>, child: MarkdownNode) {
     match (children.last_mut(), child) {
         // A value may be wrapped over two lines.
-        (Some(Node::Text(before)), Node::Text(text)) => *before += &text,
+        (Some(MarkdownNode::Text(before)), MarkdownNode::Text(text)) => *before += &text,
         // Prices, as in "$5/$10", are no formula.
-        (Some(Node::Element(Tag::Formula(price), _)), Node::Text(text))
+        (Some(MarkdownNode::Element(MarkdownTag::Formula(price), _)), MarkdownNode::Text(text))
             if text.starts_with(|first: char| first.is_ascii_digit()) =>
         {
             let whole = format!("{price}{text}");
             children.pop();
-            append(children, Node::Text(whole));
+            append(children, MarkdownNode::Text(whole));
         }
         (_, child) => children.push(child),
     }

@@ -4,7 +4,7 @@
 use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
 
 use super::Result;
-use super::markdown::{Node, Tag};
+use super::markdown::{MarkdownNode, MarkdownTag};
 
 const ELEMENTS: [&str; 22] = [
     "math",
@@ -54,7 +54,7 @@ const ATTRIBUTES: [&str; 18] = [
 const LONGEST: usize = 1000;
 
 /// The `<math>` element for LaTeX between dollar signs.
-pub fn typeset(written: &str) -> Result<Node> {
+pub fn typeset(written: &str) -> Result<MarkdownNode> {
     let latex = written.trim_matches('$');
     if latex.len() > LONGEST {
         return Err(format!("it is longer than {LONGEST} characters"));
@@ -68,9 +68,9 @@ pub fn typeset(written: &str) -> Result<Node> {
     Ok(node(xml.root_element()))
 }
 
-fn node(xml: roxmltree::Node) -> Node {
+fn node(xml: roxmltree::Node) -> MarkdownNode {
     if !xml.is_element() {
-        return Node::Text(xml.text().unwrap_or_default().into());
+        return MarkdownNode::Text(xml.text().unwrap_or_default().into());
     }
     let name = xml.tag_name().name();
     let name = if ELEMENTS.contains(&name) { name } else { "mrow" };
@@ -79,5 +79,8 @@ fn node(xml: roxmltree::Node) -> Node {
         .filter(|attribute| ATTRIBUTES.contains(&attribute.name()))
         .map(|attribute| (attribute.name().into(), attribute.value().into()))
         .collect();
-    Node::Element(Tag::Math(name.into(), attributes), xml.children().map(node).collect())
+    MarkdownNode::Element(
+        MarkdownTag::Math(name.into(), attributes),
+        xml.children().map(node).collect(),
+    )
 }

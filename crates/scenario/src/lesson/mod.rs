@@ -40,14 +40,14 @@ pub use self::edits::IgnoredEdit;
 pub use self::exercise::Exercise;
 pub use self::figure::{bytes_of_file, file_of_bytes, is_figure};
 pub use self::files::{check_encoding, is_lesson, named_files, restore_folders};
-pub use self::grading::{Share, Trial};
+pub use self::grading::{GradingShare, GradingTrial};
 use self::markdown::LessonDocument;
-pub use self::markdown::{Node, Tag};
+pub use self::markdown::{MarkdownNode, MarkdownTag};
 pub use self::problems::problems;
 pub use self::publish::publish;
 use self::run::{LessonRun, LessonRunner};
 pub use self::verdict::{
-    COMMON_GOALS, CaseVerdict, Check, EarnedPoints, GoalFailure, Standing, Verdict,
+    COMMON_GOALS, CaseVerdict, EarnedPoints, GoalCheck, GoalFailure, LadderStanding, Verdict,
 };
 use crate::Scenario;
 
@@ -61,7 +61,7 @@ pub type Result<T> = std::result::Result<T, String>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lesson {
     pub title: String,
-    pub steps: Vec<Step>,
+    pub steps: Vec<LessonStep>,
     /// Each `check` that does not hold, and what is repeated. Only the author is told of these.
     pub doubts: Vec<String>,
     /// Each figure or formula that is shown as plain text instead, and why.
@@ -70,16 +70,16 @@ pub struct Lesson {
 
 /// One page of a lesson.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Step {
+pub struct LessonStep {
     pub title: String,
     /// What progress calls the step: the title, with a number if an earlier step has the same.
     pub key: String,
-    pub text: Vec<Node>,
+    pub text: Vec<MarkdownNode>,
     /// `None` leaves the playground as the step before did.
     pub scenario: Option<Scenario>,
     pub tab: Option<Tab>,
     pub prediction: Option<Prediction>,
-    pub task: Option<Task>,
+    pub task: Option<ExerciseTask>,
 }
 
 /// A tab under the editor that a step can open.
@@ -103,7 +103,7 @@ pub struct Prediction {
 
 /// What a learner sees of an exercise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Task {
+pub struct ExerciseTask {
     pub goals: Vec<String>,
     pub hints: Vec<String>,
     pub solution: Option<String>,
@@ -128,7 +128,8 @@ impl Lesson {
         let mut run = LessonRun::default();
         for section in document.steps {
             let title = section.title.clone();
-            let mut step = Step { key: lesson.key_for(&title), title, ..Step::default() };
+            let mut step =
+                LessonStep { key: lesson.key_for(&title), title, ..LessonStep::default() };
             if let Some(exercise) = set_up(&section, &mut run, &mut step, &runner)? {
                 step.task = Some(exercise.task(&mut runner)?);
             }
@@ -144,7 +145,7 @@ impl Lesson {
                 node.visit(&mut |node| {
                     if let Err(why) = illustrate(node, &runner) {
                         lesson.warnings.push(why);
-                        *node = Node::Text(node.text());
+                        *node = MarkdownNode::Text(node.text());
                     }
                 });
             }
@@ -173,13 +174,13 @@ impl Lesson {
 }
 
 /// Gives a figure its picture, and a formula its MathML.
-fn illustrate(node: &mut Node, runner: &LessonRunner) -> Result<()> {
+fn illustrate(node: &mut MarkdownNode, runner: &LessonRunner) -> Result<()> {
     match node {
-        Node::Element(Tag::Img(path), _) => {
+        MarkdownNode::Element(MarkdownTag::Img(path), _) => {
             let address = runner.file(path).and_then(|file| figure::address(&file));
             *path = address.ok_or(format!("the figure `{path}` is missing"))?;
         }
-        Node::Element(Tag::Formula(written), children) => {
+        MarkdownNode::Element(MarkdownTag::Formula(written), children) => {
             let blame = |why| format!("the formula `{written}` is shown as it is written: {why}");
             children.push(math::typeset(written).map_err(blame)?);
         }

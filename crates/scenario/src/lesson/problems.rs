@@ -4,9 +4,9 @@ use warpscope_sim::build_files;
 use warpscope_sim::config::File;
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::report::Report;
-use warpscope_watch::{Anchor, Answer, Session, Target};
+use warpscope_watch::{Anchor, Answer, Session, StepTarget};
 
-use super::exercise::{Pace, Rung};
+use super::exercise::{Rung, RungPace};
 use super::grading::RANK_ALLOWANCE;
 use super::run::{LessonRun, LessonRunner, MAX_WORK};
 use super::{Exercise, Lesson, Result};
@@ -56,7 +56,7 @@ fn problems_of_exercise(exercise: &Exercise) -> Vec<String> {
     }
     let is_on_ladder = |solution: &str| {
         let has_solution =
-            |rung: &Rung| matches!(&rung.pace, Pace::Of(known) if **known == *solution);
+            |rung: &Rung| matches!(&rung.pace, RungPace::Of(known) if **known == *solution);
         exercise.ladder.iter().any(has_solution)
     };
     if let Some(solution) = &rules.solution
@@ -75,7 +75,7 @@ fn problems_of_ladder(exercise: &Exercise) -> Vec<String> {
     let mut problems = Vec::new();
     let mut time_below = f64::INFINITY;
     for rung in &exercise.ladder {
-        let Pace::Of(known) = &rung.pace else { continue };
+        let RungPace::Of(known) = &rung.pace else { continue };
         let verdict = exercise.conclude(known, exercise.try_cases(known));
         for failure in verdict.failures() {
             problems.push(rung.line.blame(format!("this solution fails: {}", failure.reason)));
@@ -131,7 +131,7 @@ fn moment_reached(shown: &Scenario, wanted: Anchor) -> Option<Anchor> {
     let settings = shown.config.settings();
     let code = build_files(&shown.files, &settings).ok()?;
     let mut session = Session::new(code, settings, shown.watch, shown.compare.is_some());
-    session.seek(Target::Anchor(wanted));
+    session.seek(StepTarget::Anchor(wanted));
     while !session.has_answers() && session.advance(MAX_WORK) {}
     match session.take_answers().pop()? {
         Answer::Frame(frame) => Some(frame.anchor),

@@ -4,12 +4,12 @@
 use warpscope_sim::config::File;
 
 use super::blocks::set_up;
-use super::exercise::Pace;
+use super::exercise::RungPace;
 use super::files::{named_files, normal_name};
 use super::markdown::{LessonDocument, LessonLine};
 use super::run::{LessonRun, LessonRunner};
 use super::value::{self, LessonValue, total_microseconds};
-use super::{Exercise, Result, Step, condition, stored_results};
+use super::{Exercise, LessonStep, Result, condition, stored_results};
 use crate::plain_prose;
 
 /// The Markdown, and the public files that it names.
@@ -44,7 +44,7 @@ impl Publisher<'_> {
         let mut lines: Vec<String> = text.split_inclusive('\n').map(String::from).collect();
         let mut run = LessonRun::default();
         for section in &document.steps {
-            let exercise = set_up(section, &mut run, &mut Step::default(), &self.runner)?;
+            let exercise = set_up(section, &mut run, &mut LessonStep::default(), &self.runner)?;
             for numbers in &section.paragraphs {
                 // A value may be wrapped, so the first line takes the whole paragraph.
                 let paragraph = &mut lines[numbers.start - 1..numbers.end - 1];
@@ -96,7 +96,7 @@ impl Publisher<'_> {
     /// Rewrites a `rank` line with the time of its solution.
     fn rung(&mut self, line: &LessonLine, exercise: &Exercise) -> Result<String> {
         let rung = exercise.ladder.iter().find(|rung| rung.line.number == line.number);
-        let Some(Pace::Of(known)) = rung.map(|rung| &rung.pace) else {
+        let Some(RungPace::Of(known)) = rung.map(|rung| &rung.pace) else {
             return Ok(line.text.clone());
         };
         let outcome = self.runner.outcome(&measured(exercise).with_answer(known))?;

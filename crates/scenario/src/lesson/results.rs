@@ -116,7 +116,7 @@ fn last_moment(array: &str, body: &[SpelledToken]) -> usize {
 }
 
 /// A program that keeps copies of its results. Its lines are numbered as before.
-pub struct Probed {
+pub struct ProbedProgram {
     pub text: String,
     probes: Vec<ResultProbe>,
 }
@@ -129,7 +129,7 @@ struct ResultProbe {
     statement: Range<usize>,
 }
 
-impl Probed {
+impl ProbedProgram {
     /// Adds the statements. `fixed_from` is where the exercise's own code goes on after the answer.
     pub fn new(source: &str, fixed_from: usize, results: &[ResultArray]) -> Self {
         let (before, fixed) = source.split_at(fixed_from);

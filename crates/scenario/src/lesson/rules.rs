@@ -3,9 +3,9 @@
 
 use std::rc::Rc;
 
-use warpscope_lang::outline::{Item, Role, constant_range, outline};
+use warpscope_lang::outline::{Item, ItemRole, constant_range, outline};
 use warpscope_sim::explain::listed;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 
 use super::Result;
 use super::results::ResultArray;
@@ -18,7 +18,7 @@ const MOST_BUDGET: u64 = 50;
 pub struct Rules {
     pub open: OpenParts,
     pub results: Vec<ResultArray>,
-    pub allowed: Vec<Kind>,
+    pub allowed: Vec<FindingKind>,
     /// What the usual limit on a run's work is multiplied by.
     pub budget: Option<u64>,
     pub solution: Option<Rc<str>>,
@@ -99,10 +99,10 @@ impl OpenParts {
 }
 
 pub fn is_device(item: &Item) -> bool {
-    matches!(item.role, Role::Kernel | Role::Device)
+    matches!(item.role, ItemRole::Kernel | ItemRole::Device)
 }
 
-pub fn read_kinds(list: &str) -> Result<Vec<Kind>> {
+pub fn read_kinds(list: &str) -> Result<Vec<FindingKind>> {
     let read = |name: &str| {
         serde_json::from_value(name.into()).or(Err(format!("there is no kind of finding `{name}`")))
     };

@@ -9,13 +9,13 @@ use warpscope_sim::check::Checkers;
 use warpscope_sim::code::Code;
 use warpscope_sim::config::{Config, File, Knob};
 use warpscope_sim::event::{Event, Observer};
-use warpscope_sim::memory::Kind;
+use warpscope_sim::memory::MemoryKind;
 use warpscope_sim::report::Report;
 use warpscope_sim::{Machine, Settings, build_files};
 
 use super::Result;
 use super::files::normal_name;
-use super::results::{CopiedArray, Probed};
+use super::results::{CopiedArray, ProbedProgram};
 use super::rules::Rules;
 use super::splice::{SplicedProgram, splice};
 use crate::Scenario;
@@ -141,8 +141,8 @@ impl LessonRun {
         let spliced = self.spliced()?;
         let answer = spliced.as_ref().map_or(0..0, SplicedProgram::answer);
         let probed = match &spliced {
-            Some(spliced) => Probed::new(&spliced.text, answer.end, &self.rules.results),
-            None => Probed::new(&self.file.text, 0, &[]),
+            Some(spliced) => ProbedProgram::new(&spliced.text, answer.end, &self.rules.results),
+            None => ProbedProgram::new(&self.file.text, 0, &[]),
         };
         let code = self.build_text(probed.text.clone())?;
         let open = &self.rules.open;
@@ -155,7 +155,7 @@ impl LessonRun {
 
         let mut machine = Machine::new(Rc::clone(&code), settings);
         let mut checkers = Checkers::new(&machine);
-        let mut copies = Copies { code, answer, bytes: 0 };
+        let mut copies = CopyCounter { code, answer, bytes: 0 };
         while !machine.is_over() && machine.work < self.most_work() {
             let work = self.most_work() - machine.work;
             // Only host code can copy, and a second observer costs a little at every access.
@@ -202,20 +202,21 @@ impl FinishedRun {
 }
 
 /// The observer that adds up what the answer's host code copies from the GPU.
-struct Copies {
+struct CopyCounter {
     code: Rc<Code>,
     answer: Range<usize>,
     bytes: u64,
 }
 
-impl Observer for Copies {
+impl Observer for CopyCounter {
     #[inline]
     fn on(&mut self, event: &Event) -> bool {
         if let Event::Copied { pc, pointer, bytes, writes: false, heap, .. } = *event {
             let span = self.code.span(pc);
             let is_answers =
                 span.file == FileId::MAIN && self.answer.contains(&(span.start as usize));
-            let is_on_gpu = heap.object(pointer).is_some_and(|object| object.kind != Kind::Pinned);
+            let is_on_gpu =
+                heap.object(pointer).is_some_and(|object| object.kind != MemoryKind::Pinned);
             if is_answers && is_on_gpu {
                 self.bytes += bytes;
             }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use warpscope_lang::ir::{Expr, ExprKind, Function, Side, Stmt};
-use warpscope_lang::outline::{Item, Role, defined_macros, mentions, outline};
+use warpscope_lang::outline::{Item, ItemRole, defined_macros, mentions, outline};
 use warpscope_lang::source::{FileId, Span, plain};
 use warpscope_sim::code::{Code, Processor};
 use warpscope_sim::finding::{Finding, Severity};
@@ -63,8 +63,8 @@ impl<'s> Starter<'s> {
         let mut tail = String::new();
         for (index, item) in self.items.iter().enumerate() {
             let text = &self.text[item.range.clone()];
-            let is_code = !matches!(item.role, Role::Macro | Role::Directive);
-            let is_out_of_reach = item.role == Role::HostFunction && !self.open.has_host_code();
+            let is_code = !matches!(item.role, ItemRole::Macro | ItemRole::Directive);
+            let is_out_of_reach = item.role == ItemRole::HostFunction && !self.open.has_host_code();
             let needs_answer = is_code && mentions(text, &declared_later);
             if self.open.contains(item) {
                 head += &remains_of(item, self.text);
@@ -85,7 +85,7 @@ impl<'s> Starter<'s> {
         if self.open.contains(item) {
             return true;
         }
-        let is_allowed = item.role != Role::HostFunction || self.open.has_host_code();
+        let is_allowed = item.role != ItemRole::HostFunction || self.open.has_host_code();
         is_allowed && self.fixed_namesakes(item, answer).next().is_none()
     }
 
@@ -94,7 +94,7 @@ impl<'s> Starter<'s> {
         let line = last_line(item, answer);
         let is_namesake = move |theirs: &&Item| match item.role {
             _ if self.open.contains(theirs) => false,
-            Role::Directive => line.contains("include") && line == last_line(theirs, self.text),
+            ItemRole::Directive => line.contains("include") && line == last_line(theirs, self.text),
             _ if is_device(item) && !is_device(theirs) => false,
             _ => theirs.name == item.name,
         };

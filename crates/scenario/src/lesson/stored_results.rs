@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 
 use super::Result;
-use super::comparison::{Expected, ResultCell};
+use super::comparison::{ExpectedResult, ResultCell};
 use super::markdown::LessonLine;
 use super::results::CopiedArray;
 
@@ -16,12 +16,12 @@ use super::results::CopiedArray;
 const MOST_CELLS: usize = 2048;
 
 /// The expected results by case, counted from one among the public ones, and by array.
-pub type StoredResults = BTreeMap<(usize, String), Expected>;
+pub type StoredResults = BTreeMap<(usize, String), ExpectedResult>;
 
 pub fn write(case: usize, array: &CopiedArray) -> String {
     // An odd stride reaches every column of a matrix whose width is a power of two.
     let stride = array.cell_count().div_ceil(MOST_CELLS) | 1;
-    let expected = Expected::of(array, stride);
+    let expected = ExpectedResult::of(array, stride);
     let mut line = format!("{case} {} {} {stride}", array.name, expected.cell_count);
     for cell in expected.cells {
         line += &match cell {
@@ -41,7 +41,7 @@ pub fn read(name: &str, text: &str) -> Result<StoredResults> {
     LessonLine::all(name, 1, text).iter().map(read).collect()
 }
 
-fn read_line(line: &str) -> Option<((usize, String), Expected)> {
+fn read_line(line: &str) -> Option<((usize, String), ExpectedResult)> {
     let mut words = line.split_whitespace();
     let case = words.next()?.parse().ok()?;
     let array = words.next()?.into();
@@ -49,7 +49,7 @@ fn read_line(line: &str) -> Option<((usize, String), Expected)> {
     let stride = words.next()?.parse().ok().filter(|&stride| stride > 0)?;
     let cells: Vec<_> = words.map(read_cell).collect::<Option<_>>()?;
     let is_whole = cells.len() == cell_count.div_ceil(stride);
-    is_whole.then_some(((case, array), Expected { cell_count, stride, cells }))
+    is_whole.then_some(((case, array), ExpectedResult { cell_count, stride, cells }))
 }
 
 fn read_cell(word: &str) -> Option<ResultCell> {

@@ -19,22 +19,22 @@ pub(super) const NO_FINDING: usize = 2;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     /// A check for each goal, the common ones first.
-    pub checks: Vec<Check>,
+    pub checks: Vec<GoalCheck>,
     pub cases: Vec<CaseVerdict>,
     /// A score for each of the exercise's own goals.
     pub goal_scores: Vec<EarnedPoints>,
     /// Only a right answer to an exercise with ranks has a standing.
-    pub standing: Option<Standing>,
+    pub standing: Option<LadderStanding>,
     pub ignored_edits: Vec<IgnoredEdit>,
 }
 
 impl Verdict {
     pub fn has_passed(&self) -> bool {
-        self.checks.iter().all(Check::has_passed)
+        self.checks.iter().all(GoalCheck::has_passed)
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &GoalFailure> {
-        self.checks.iter().filter_map(Check::failure)
+        self.checks.iter().filter_map(GoalCheck::failure)
     }
 
     pub fn score(&self) -> EarnedPoints {
@@ -52,14 +52,14 @@ impl Verdict {
 
 /// Whether an answer meets one goal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Check {
+pub enum GoalCheck {
     Passed,
     Failed(Box<GoalFailure>),
     /// The answer did not get far enough.
     NotTried,
 }
 
-impl Check {
+impl GoalCheck {
     pub fn has_passed(&self) -> bool {
         matches!(self, Self::Passed)
     }
@@ -134,7 +134,7 @@ impl Sum for EarnedPoints {
 
 /// Where an answer stands on a ladder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Standing {
+pub struct LadderStanding {
     pub microseconds: f64,
     /// Each rank, the lowest first, with the longest time that earns it.
     pub limits: Vec<(String, f64)>,

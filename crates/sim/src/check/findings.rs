@@ -7,7 +7,7 @@ use warpscope_lang::source::Span;
 
 use crate::code::{Code, Pc};
 use crate::event::Fault;
-use crate::finding::{Explanation, Finding, Kind, Moment};
+use crate::finding::{Explanation, Finding, FindingKind, Moment};
 
 const MAX_FINDINGS: usize = 50;
 
@@ -18,7 +18,7 @@ pub struct Findings {
     /// The running launch's `<<<…>>>`, which takes the blame for faults in a library's kernel.
     pub launch_pc: Pc,
     /// The finding that each kind and pair of instructions counts towards.
-    known: FxHashMap<(Kind, Pc, Pc), Option<usize>>,
+    known: FxHashMap<(FindingKind, Pc, Pc), Option<usize>>,
 }
 
 impl Findings {
@@ -64,12 +64,12 @@ impl Findings {
     fn find_or_make(&mut self, fault: &Fault) -> Option<usize> {
         // Work that did not happen leaves memory unwritten, and saying so again helps nobody.
         let has_skipped_work = || self.list.iter().any(|finding| finding.kind.skips_work());
-        if fault.kind == Kind::Uninitialized && has_skipped_work() {
+        if fault.kind == FindingKind::Uninitialized && has_skipped_work() {
             return None;
         }
 
         // An undefined value is one mistake, wherever it is then used.
-        let deciding_places = if fault.kind == Kind::Uninitialized { 1 } else { 2 };
+        let deciding_places = if fault.kind == FindingKind::Uninitialized { 1 } else { 2 };
         let lines = |places: &[Span]| {
             let deciding = places.iter().take(deciding_places);
             crate::sorted(deciding.map(|&span| (span.file, self.code.sources.line(span))))
@@ -83,7 +83,9 @@ impl Findings {
         }
 
         // A finding that ends the run is always kept.
-        if self.list.len() >= MAX_FINDINGS && !matches!(fault.kind, Kind::Deadlock | Kind::Limit) {
+        if self.list.len() >= MAX_FINDINGS
+            && !matches!(fault.kind, FindingKind::Deadlock | FindingKind::Limit)
+        {
             return None;
         }
         Some(self.insert(fault))
@@ -93,10 +95,13 @@ impl Findings {
     fn insert(&mut self, fault: &Fault) -> usize {
         let launch_of = |moment: Option<Moment>| moment.map(|moment| moment.warp.launch);
         let may_follow = |finding: &Finding| {
-            matches!(finding.kind, Kind::Race | Kind::SameValueRace | Kind::Uninitialized)
-                && launch_of(finding.moment) == launch_of(fault.moment)
+            matches!(
+                finding.kind,
+                FindingKind::Race | FindingKind::SameValueRace | FindingKind::Uninitialized
+            ) && launch_of(finding.moment) == launch_of(fault.moment)
         };
-        let is_barrier = matches!(fault.kind, Kind::BarrierDivergence | Kind::BarrierAfterExit);
+        let is_barrier =
+            matches!(fault.kind, FindingKind::BarrierDivergence | FindingKind::BarrierAfterExit);
         let later = self.list.iter().rev().take_while(|finding| is_barrier && may_follow(finding));
         let index = self.list.len() - later.count();
 
@@ -109,8 +114,8 @@ impl Findings {
 
     /// Takes back the `limit` that ended the run, because the run goes on.
     pub fn withdraw_limit(&mut self) {
-        self.list.pop_if(|last| last.kind == Kind::Limit);
-        self.known.retain(|&(kind, ..), _| kind != Kind::Limit);
+        self.list.pop_if(|last| last.kind == FindingKind::Limit);
+        self.known.retain(|&(kind, ..), _| kind != FindingKind::Limit);
     }
 }
 

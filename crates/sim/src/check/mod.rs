@@ -13,7 +13,7 @@ pub use warpscope_timing::Counters;
 pub use self::findings::Findings;
 use self::host_races::HostRaces;
 pub use self::profile::{LaunchRecord, LineCost, MAX_SPANS, Profile, worst_line};
-use self::race::Races;
+use self::race::RaceChecker;
 use crate::event::{Event, ObjectSet, Observer};
 use crate::machine::Machine;
 
@@ -21,7 +21,7 @@ use crate::machine::Machine;
 pub struct Checkers {
     pub findings: Findings,
     pub profile: Profile,
-    races: Races,
+    races: RaceChecker,
     host_races: HostRaces,
 }
 
@@ -31,7 +31,7 @@ impl Checkers {
         Self {
             findings: Findings::new(code()),
             profile: Profile::new(code(), machine.settings.gpu),
-            races: Races::new(code(), &machine.settings),
+            races: RaceChecker::new(code(), &machine.settings),
             host_races: HostRaces::new(code()),
         }
     }

@@ -14,7 +14,7 @@ use crate::event::Event;
 use crate::explain::{capitalized, count};
 use crate::gpu::Gpu;
 use crate::machine::Machine;
-use crate::span::{Task, TimeSpan};
+use crate::span::{SpanTask, TimeSpan};
 use crate::speed::{LaunchEvidence, Speed, scattered_access};
 
 /// Later launches keep their totals, but not their lines.
@@ -128,12 +128,12 @@ impl Profile {
     /// A launch's time is split into moving managed memory and running the kernel.
     #[inline(never)]
     fn keep(&mut self, mut span: TimeSpan) {
-        if let Task::Launch(index) = span.task
+        if let SpanTask::Launch(index) = span.task
             && let Some(record) = self.launches.get(index as usize)
             && record.speed.migration_nanoseconds > 0
         {
             let end_ns = span.start_ns + record.speed.migration_nanoseconds;
-            self.spans.push(TimeSpan { task: Task::Migration(index), end_ns, ..span });
+            self.spans.push(TimeSpan { task: SpanTask::Migration(index), end_ns, ..span });
             span.start_ns = end_ns;
         }
         self.spans.push(span);

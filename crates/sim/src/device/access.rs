@@ -4,27 +4,28 @@ use super::execute::Execution;
 use super::locals::{BYTES_WIPED_PER_WORK, MOST_LOCAL_BYTES, transfer_local};
 use super::reporting::MadeAccess;
 use super::traffic::Footprint;
-use crate::code::{self, Address, Load, Processor, Store, Update};
+use crate::code::{self, Address, AtomicUpdate, Load, Processor, Store};
 use crate::error::CudaError;
 use crate::event::AccessKind;
-use crate::exec::{Mark, Places, Registers, Row, Transfer, Use, lanes_where, select};
+use crate::exec::{
+    LaneOffsets, Registers, Transfer, UndefinedMark, UndefinedUse, WarpRow, lanes_where, select,
+};
 use crate::explain::BadAccess;
 use crate::finding::{self, Explanation};
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
-use crate::memory::{PAGE_BYTES, Pointer, Problem, Region, View};
-
-type Lanes = Row<WARP_SIZE>;
+use crate::memory::{PAGE_BYTES, Pointer, PointerProblem, PointerRegion, ReachableMemory};
 
 /// How far past an object an access can go before hardware notices and aborts the kernel.
 const UNNOTICED_GLOBAL_BYTES: i64 = 1 << 20;
 const UNNOTICED_ON_CHIP_BYTES: i64 = 512;
 
+/// An instruction that uses memory.
 #[derive(Clone, Copy)]
 pub enum MemoryOperation<'a> {
     Load(&'a Load),
     Store(&'a Store),
-    Update(&'a Update),
+    Update(&'a AtomicUpdate),
 }
 
 impl MemoryOperation<'_> {
@@ -46,17 +47,17 @@ impl MemoryOperation<'_> {
     }
 
     #[inline(always)]
-    pub fn access(self) -> code::Access {
+    pub fn access(self) -> code::AccessMode {
         match self {
             Self::Load(Load { access, .. }) | Self::Store(Store { access, .. }) => *access,
-            Self::Update(update) => code::Access { width: update.width, ..Default::default() },
+            Self::Update(update) => code::AccessMode { width: update.width, ..Default::default() },
         }
     }
 }
 
 impl Execution<'_, '_> {
-    pub fn view(&mut self) -> View<'_> {
-        View {
+    pub fn view(&mut self) -> ReachableMemory<'_> {
+        ReachableMemory {
             processor: Processor::Device,
             heap: self.context.heap,
             stack: &mut self.warp.threads.stack,
@@ -78,7 +79,8 @@ impl Execution<'_, '_> {
             let group = lanes_where::<WARP_SIZE>(|lane| high[lane] == high[first]) & remaining;
             let start = Pointer::of_words(&[0, high[first]]);
             let offsets = select(group, low, low[first]);
-            if start.region() == Region::DeviceStack && matches!(kind, AccessKind::Atomic(_)) {
+            if start.region() == PointerRegion::DeviceStack && matches!(kind, AccessKind::Atomic(_))
+            {
                 self.refuse_local_atomic(group);
             }
             remaining &= !match self.access_object(operation, start, &offsets, group) {
@@ -94,7 +96,7 @@ impl Execution<'_, '_> {
         &mut self,
         operation: MemoryOperation,
         start: Pointer,
-        offsets: &Lanes,
+        offsets: &WarpRow,
         group: u32,
     ) -> Option<()> {
         let how = operation.access();
@@ -105,7 +107,7 @@ impl Execution<'_, '_> {
         let base = self.base();
         let context = &mut *self.context;
         let threads = &mut self.warp.threads;
-        let mut view = View {
+        let mut view = ReachableMemory {
             processor: Processor::Device,
             heap: context.heap,
             stack: &mut threads.stack,
@@ -124,7 +126,7 @@ impl Execution<'_, '_> {
         let memory = target.kind;
         let registers =
             Registers { rows: &mut threads.rows[base as usize..], constants: self.constants };
-        let reports_undefined = region == Region::Heap && !how.is_copy;
+        let reports_undefined = region == PointerRegion::Heap && !how.is_copy;
         let held_bytes = target.buffer.held_bytes();
         let mut transfer = Transfer {
             pc,
@@ -132,14 +134,14 @@ impl Execution<'_, '_> {
             registers,
             marks: &mut threads.marks,
             buffer: target.buffer,
-            places: Places { start: 0, steps: offsets, lanes: group, shape },
+            places: LaneOffsets { start: 0, steps: offsets, lanes: group, shape },
             is_in_one_page: (lowest ^ highest) < PAGE_BYTES as u32
                 && context.settings.takes_short_cuts,
             reports_undefined,
-            stored: Mark::default(),
+            stored: UndefinedMark::default(),
         };
         let changed = match operation {
-            _ if region == Region::DeviceStack => {
+            _ if region == PointerRegion::DeviceStack => {
                 transfer_local(&mut transfer, operation, &footprint)
             }
             MemoryOperation::Load(load) => {
@@ -152,7 +154,7 @@ impl Execution<'_, '_> {
             }
         };
         let stored = transfer.stored;
-        if region == Region::DeviceStack {
+        if region == PointerRegion::DeviceStack {
             let touched = u64::from(transfer.buffer.held_bytes() - held_bytes);
             context.grid.local_bytes += touched;
             context.grid.work += touched / BYTES_WIPED_PER_WORK;
@@ -166,9 +168,10 @@ impl Execution<'_, '_> {
             &footprint,
         );
         if stored.lanes != 0 {
-            self.use_undefined(Use::Store, stored);
+            self.use_undefined(UndefinedUse::Store, stored);
         }
-        if region == Region::DeviceStack && self.context.grid.local_bytes > MOST_LOCAL_BYTES {
+        if region == PointerRegion::DeviceStack && self.context.grid.local_bytes > MOST_LOCAL_BYTES
+        {
             self.exhaust_locals();
         }
         Some(())
@@ -176,7 +179,7 @@ impl Execution<'_, '_> {
 
     #[cold]
     fn refuse_local_atomic(&mut self, group: u32) {
-        self.fault(finding::Kind::BadPointer, &[self.user_pc], group, &|who| {
+        self.fault(finding::FindingKind::BadPointer, &[self.user_pc], group, &|who| {
             let message = format!(
                 "Atomics work only on global and shared memory, and {who} uses one on a local \
                  variable."
@@ -194,7 +197,7 @@ impl Execution<'_, '_> {
         &mut self,
         operation: MemoryOperation,
         start: Pointer,
-        offsets: &Lanes,
+        offsets: &WarpRow,
         group: u32,
     ) -> u32 {
         let width = u64::from(operation.access().width);
@@ -205,7 +208,7 @@ impl Execution<'_, '_> {
             let pointer = Pointer(start.0 | u64::from(offsets[lane]));
             let problem = match self.view().range(pointer, width, lane, writes) {
                 Err(problem) => problem,
-                Ok(_) if !pointer.0.is_multiple_of(width) => Problem::Misaligned,
+                Ok(_) if !pointer.0.is_multiple_of(width) => PointerProblem::Misaligned,
                 Ok(_) => continue,
             };
             if first.get_or_insert((pointer, problem)).1 == problem {
@@ -223,7 +226,7 @@ impl Execution<'_, '_> {
     pub fn bad_access(
         &mut self,
         pointer: Pointer,
-        problem: Problem,
+        problem: PointerProblem,
         bytes: u64,
         writes: bool,
         at_fault: u32,
@@ -231,7 +234,7 @@ impl Execution<'_, '_> {
         let code = self.context.code;
         let pc = self.user_pc;
         let object = self.view().describe(code, pointer);
-        let slack = if pointer.region() == Region::Heap {
+        let slack = if pointer.region() == PointerRegion::Heap {
             UNNOTICED_GLOBAL_BYTES
         } else {
             UNNOTICED_ON_CHIP_BYTES
@@ -251,8 +254,8 @@ impl Execution<'_, '_> {
         };
         self.fault(problem.kind(), &[pc], at_fault, &|who| access.explain(who));
         match problem {
-            Problem::OutOfBounds if is_near => {}
-            Problem::Misaligned => self.abort(CudaError::MisalignedAddress),
+            PointerProblem::OutOfBounds if is_near => {}
+            PointerProblem::Misaligned => self.abort(CudaError::MisalignedAddress),
             _ => self.abort(CudaError::IllegalAddress),
         }
     }

@@ -3,18 +3,19 @@
 use warpscope_lang::intrinsic;
 
 use super::execute::Execution;
-use super::grid::Context;
-use super::{Block, Path, Paths, Wait};
+use super::grid::GridContext;
+use super::{Block, Path, PathWait, Paths};
 use crate::code::{Instruction, Pc, Reg, SiteKind};
 use crate::event::{Event, Fault};
 use crate::exec::lanes_where;
 use crate::explain::{self, lane_list};
-use crate::finding::{Explanation, Kind, Moment};
+use crate::finding::{Explanation, FindingKind, Moment};
 use crate::gpu::WARP_SIZE;
 
 /// What a fence adds to the effort of a launch.
 const FENCE_EFFORT: u32 = 8;
 
+/// The state of one block's `__syncthreads`.
 #[derive(Clone, Default)]
 pub struct Barrier {
     /// Threads counted so far. In lockstep, a warp counts with all of its live lanes.
@@ -39,6 +40,7 @@ struct Votes {
     in_favour: u32,
 }
 
+/// Where and when a thread came to a barrier.
 #[derive(Clone)]
 pub struct Arrival {
     pub pc: Pc,
@@ -105,12 +107,12 @@ impl Execution<'_, '_> {
         barrier.votes.voters += mask.count_ones();
         barrier.votes.in_favour += in_favour.count_ones();
 
-        self.warp.paths.block(Wait::Barrier);
+        self.warp.paths.block(PathWait::Barrier);
         self.warp.paths.settle();
     }
 
     /// A fence only orders, which is for observers to work out.
-    pub fn fence(&mut self, scope: intrinsic::Scope) {
+    pub fn fence(&mut self, scope: intrinsic::ThreadScope) {
         let event =
             Event::Fence { slot: self.block.slot, warp: self.number, lanes: self.mask, scope };
         self.context.observer.on(&event);
@@ -118,13 +120,13 @@ impl Execution<'_, '_> {
     }
 
     /// Gives the lanes that leave a barrier the result of its vote, if it has one.
-    pub fn depart(&mut self, kind: intrinsic::Barrier, register: Reg) {
+    pub fn depart(&mut self, kind: intrinsic::BarrierKind, register: Reg) {
         let Votes { voters, in_favour } = self.block.barrier.result;
         let result = match kind {
-            intrinsic::Barrier::Plain => return,
-            intrinsic::Barrier::Count => in_favour,
-            intrinsic::Barrier::And => (in_favour == voters).into(),
-            intrinsic::Barrier::Or => (in_favour > 0).into(),
+            intrinsic::BarrierKind::Plain => return,
+            intrinsic::BarrierKind::Count => in_favour,
+            intrinsic::BarrierKind::And => (in_favour == voters).into(),
+            intrinsic::BarrierKind::Or => (in_favour > 0).into(),
         };
         let mask = self.mask;
         self.registers().fill(register, 1, result.into(), mask);
@@ -136,7 +138,7 @@ impl Execution<'_, '_> {
         let other = self.context.setup.launch.block.name(other_thread as u64);
         let branch = parting.iter().filter_map(|&pc| explain::deciding_branch(code, pc, &[])).max();
         let places: Vec<_> = parting.into_iter().chain(branch).collect();
-        self.fault(Kind::BarrierDivergence, &places, self.mask, &|who| {
+        self.fault(FindingKind::BarrierDivergence, &places, self.mask, &|who| {
             explain::different_barriers(code, &places, who, &other)
         });
     }
@@ -161,7 +163,7 @@ impl Execution<'_, '_> {
 
     #[cold]
     fn report_absent_lanes(&mut self, absent: u32) {
-        self.fault(Kind::BarrierDivergence, &[self.user_pc], self.mask, &|who| {
+        self.fault(FindingKind::BarrierDivergence, &[self.user_pc], self.mask, &|who| {
             let message = format!(
                 "The warp of {who} reaches this barrier without {}. This GPU counts arrivals per \
                  warp, so the barrier opens without them, and later barriers pair up wrongly.",
@@ -176,7 +178,7 @@ impl Execution<'_, '_> {
 }
 
 /// Opens the barrier if it waits for nobody any more, and tells whether it did.
-pub fn release_if_complete(block: &mut Block, context: &mut Context) -> bool {
+pub fn release_if_complete(block: &mut Block, context: &mut GridContext) -> bool {
     let state = &mut block.state;
     if state.barrier.arrived != state.live_threads {
         return false;
@@ -193,7 +195,7 @@ pub fn release_if_complete(block: &mut Block, context: &mut Context) -> bool {
     context.grid.progress += u64::from(votes != result);
     state.barrier = Barrier { result: votes, passed: passed + 1, ..Barrier::default() };
     for warp in &mut block.warps {
-        warp.paths.wake(Wait::Barrier, u32::MAX);
+        warp.paths.wake(PathWait::Barrier, u32::MAX);
     }
     context.observer.on(&Event::Barrier { launch: &context.setup.launch, block });
     true
@@ -205,7 +207,7 @@ fn report_barrier_after_exit(
     first: &Arrival,
     last_exit: Option<Pc>,
     gone: u32,
-    context: &mut Context,
+    context: &mut GridContext,
 ) {
     let code = context.code;
     let barrier = first.user_pc;
@@ -218,7 +220,7 @@ fn report_barrier_after_exit(
 
     let places: Vec<_> = [barrier, exit].into_iter().chain(branch).collect();
     context.observer.on(&Event::Fault(&Fault {
-        kind: Kind::BarrierAfterExit,
+        kind: FindingKind::BarrierAfterExit,
         places: &places,
         moment: Some(first.moment),
         count: 1,

@@ -1,15 +1,15 @@
 //! A resident block and its warps.
 
 use warpscope_timing::memory::L2Clock;
-use warpscope_timing::{Load, WarpTiming};
+use warpscope_timing::{SmLoad, WarpTiming};
 
 use super::barrier::{self, Barrier};
 use super::collective::exchange_at;
-use super::grid::{Context, Outcome};
+use super::grid::{GridContext, GridOutcome};
 use super::library::CopyInFlight;
-use super::sample::{Companion, Role};
+use super::sample::{Companion, SampleRole};
 use super::spin::Spin;
-use super::{Executed, Path, Paths};
+use super::{ExecutedInstruction, Path, Paths};
 use crate::code::{Code, Effect, Pc, Reg};
 use crate::config::Hold;
 use crate::event::Event;
@@ -21,6 +21,7 @@ use crate::memory::Buffer;
 /// Starting and ending a warp takes the simulator about as long as this many host instructions.
 const WARP_START_WORK: u64 = 48;
 
+/// The threads of one resident warp, with their paths and their timing.
 #[derive(Clone, Default)]
 pub struct Warp {
     pub(crate) paths: Paths,
@@ -48,7 +49,7 @@ impl Warp {
 
     /// Starts the warp afresh, in the room of the one that was here.
     #[inline(always)]
-    fn start(&mut self, lanes: u32, cycle: u64, context: &mut Context) {
+    fn start(&mut self, lanes: u32, cycle: u64, context: &mut GridContext) {
         self.paths.reset(context.setup.kernel.entry, lanes, context.settings.gpu.is_lockstep());
         self.block_end = None;
         self.is_executing = false;
@@ -118,7 +119,7 @@ pub struct BlockState {
     pub l2_clock_at_start: L2Clock,
     /// No earlier block of the launch has had this slot.
     pub is_first_in_slot: bool,
-    pub role: Role,
+    pub role: SampleRole,
     /// The blocks that this one is timed for.
     pub companions: Vec<Companion>,
     pub shared: Vec<Buffer>,
@@ -128,6 +129,7 @@ pub struct BlockState {
     pub last_exit: Option<Pc>,
 }
 
+/// A block that is resident on an SM.
 #[derive(Clone, Default)]
 pub struct Block {
     pub(crate) state: BlockState,
@@ -136,7 +138,7 @@ pub struct Block {
 
 impl Block {
     /// Makes this the block at `index`, in the room of the one that was here.
-    pub(super) fn start(&mut self, index: u64, cycle: u64, context: &mut Context) {
+    pub(super) fn start(&mut self, index: u64, cycle: u64, context: &mut GridContext) {
         let launch = &*context.setup.launch;
         if self.warps.is_empty() {
             self.make_room(context);
@@ -172,7 +174,7 @@ impl Block {
     }
 
     /// Allocates shared memory and registers, which every later block in this slot uses again.
-    fn make_room(&mut self, context: &Context) {
+    fn make_room(&mut self, context: &GridContext) {
         let code = context.code;
         let launch = &*context.setup.launch;
         // The first shared variable is the dynamic one, whose size the launch gives.
@@ -194,8 +196,8 @@ impl Block {
     pub(super) fn attend(
         &mut self,
         warp: usize,
-        executed: &Executed,
-        context: &mut Context,
+        executed: &ExecutedInstruction,
+        context: &mut GridContext,
     ) -> bool {
         let launch = &*context.setup.launch;
         let may_release = context.code.instruction(executed.at.pc).effect() == Effect::Arrives;
@@ -203,7 +205,7 @@ impl Block {
         if context.is_followed
             && context.observer.on(&Event::Executed { block: self, warp, executed })
         {
-            context.outcome.get_or_insert(Outcome::Paused);
+            context.outcome.get_or_insert(GridOutcome::Paused);
         }
 
         if !self.is_resident() {
@@ -213,7 +215,7 @@ impl Block {
             context.grid.progress += 1;
         } else if !has_opened_barrier && self.warps[warp].issued >= context.settings.warp_budget() {
             let warp = WarpId { launch: launch.index, block: self.state.index, warp: warp as u32 };
-            context.outcome = Some(Outcome::Endless(warp));
+            context.outcome = Some(GridOutcome::Endless(warp));
         }
         has_opened_barrier
     }
@@ -235,8 +237,8 @@ impl Block {
         self.state.companions.len() as u32 + 1
     }
 
-    pub(super) fn load(&self) -> Load {
-        self.warps.iter().map(|warp| warp.timing.load()).fold(Load::default(), Load::beside)
+    pub(super) fn load(&self) -> SmLoad {
+        self.warps.iter().map(|warp| warp.timing.load()).fold(SmLoad::default(), SmLoad::beside)
     }
 
     #[inline(always)]

@@ -6,12 +6,12 @@ mod tensor_core;
 use warpscope_lang::intrinsic::Collective;
 
 use super::execute::Execution;
-use super::{Path, Wait};
-use crate::code::{Code, Exchange, Instruction, Pc, Reg};
+use super::{Path, PathWait};
+use crate::code::{Code, Instruction, Pc, Reg, WarpExchange};
 use crate::event::Event;
-use crate::exec::{Mark, Row, all_are, lanes_where, write_lanes};
+use crate::exec::{Row, UndefinedMark, all_are, lanes_where, write_lanes};
 use crate::explain::{capitalized, lane_list};
-use crate::finding::{Explanation, Kind};
+use crate::finding::{Explanation, FindingKind};
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
 
@@ -24,11 +24,11 @@ struct Meeting {
     values: [Row<WARP_SIZE>; 2],
     sources: Row<WARP_SIZE>,
     widths: Row<WARP_SIZE>,
-    undefined: Mark,
+    undefined: UndefinedMark,
 }
 
 /// What the lanes of a meeting get.
-struct Exchanged {
+struct MeetingResult {
     /// The low and the high halves of each lane's result.
     results: [Row<WARP_SIZE>; 2],
     /// The lanes whose result comes from an undefined value.
@@ -38,7 +38,7 @@ struct Exchanged {
 }
 
 /// The instruction at which a path waits for other lanes.
-pub fn exchange_at<'a>(path: &Path, code: &'a Code) -> &'a Exchange {
+pub fn exchange_at<'a>(path: &Path, code: &'a Code) -> &'a WarpExchange {
     let Instruction::Exchange(exchange) = code.instruction(path.at.pc) else {
         unreachable!("only collectives wait for other lanes")
     };
@@ -46,7 +46,7 @@ pub fn exchange_at<'a>(path: &Path, code: &'a Code) -> &'a Exchange {
 }
 
 impl Execution<'_, '_> {
-    pub fn collective(&mut self, exchange: &Exchange) {
+    pub fn collective(&mut self, exchange: &WarpExchange) {
         self.check_callers_are_named(exchange);
         if exchange.collective.is_shuffle() {
             self.check_shuffle_width(exchange);
@@ -55,17 +55,17 @@ impl Execution<'_, '_> {
             self.check_named_lanes_are_present();
         }
 
-        self.warp.paths.block(Wait::Collective);
+        self.warp.paths.block(PathWait::Collective);
         self.complete_collectives();
     }
 
     #[inline(always)]
-    fn check_callers_are_named(&mut self, exchange: &Exchange) {
+    fn check_callers_are_named(&mut self, exchange: &WarpExchange) {
         let code = self.context.code;
         let pc = self.user_pc;
         let masks = *self.registers().row(exchange.mask);
         let unnamed = lanes_where::<WARP_SIZE>(|lane| masks[lane] >> lane & 1 == 0) & self.mask;
-        self.fault(Kind::WarpMask, &[pc], unnamed, &|who| {
+        self.fault(FindingKind::WarpMask, &[pc], unnamed, &|who| {
             let named = masks[unnamed.trailing_zeros() as usize];
             let message = format!(
                 "{} calls `{}`, but the mask {named:#010x} leaves out {}.",
@@ -80,14 +80,14 @@ impl Execution<'_, '_> {
     }
 
     #[inline(always)]
-    fn check_shuffle_width(&mut self, exchange: &Exchange) {
+    fn check_shuffle_width(&mut self, exchange: &WarpExchange) {
         let widths = *self.registers().row(exchange.source.plus(1));
         let is_illegal = |lane: usize| {
             let below = widths[lane].wrapping_sub(1);
             (widths[lane] & below != 0) | (below >= WARP_SIZE as u32)
         };
         let illegal = lanes_where::<WARP_SIZE>(is_illegal) & self.mask;
-        self.fault(Kind::WarpMask, &[self.user_pc], illegal, &|who| {
+        self.fault(FindingKind::WarpMask, &[self.user_pc], illegal, &|who| {
             let width = widths[illegal.trailing_zeros() as usize];
             let message = format!(
                 "{} shuffles with a width of {width}, for which the result is undefined.",
@@ -105,7 +105,7 @@ impl Execution<'_, '_> {
         }
         let code = self.context.code;
         let pc = self.user_pc;
-        self.fault(Kind::WarpMask, &[pc], self.mask, &|_| {
+        self.fault(FindingKind::WarpMask, &[pc], self.mask, &|_| {
             let message = format!(
                 "The mask of `{}` names {} on another path. A lockstep warp cannot wait for them.",
                 code.quote(pc),
@@ -129,7 +129,7 @@ impl Execution<'_, '_> {
             } else {
                 self.meet(kind, present);
             }
-            self.warp.paths.wake(Wait::Collective, present);
+            self.warp.paths.wake(PathWait::Collective, present);
         }
         self.warp.paths.settle();
     }
@@ -146,7 +146,8 @@ impl Execution<'_, '_> {
     /// The kind and the lanes of the meeting that a path waits for, if all of them are there.
     fn complete_meeting_of(&self, path: &Path) -> Option<(Collective, u32)> {
         let kind_of = |path: &Path| {
-            (path.wait == Wait::Collective).then(|| exchange_at(path, self.context.code).collective)
+            (path.wait == PathWait::Collective)
+                .then(|| exchange_at(path, self.context.code).collective)
         };
         let kind = kind_of(path)?;
         let alike = || self.warp.paths.others.iter().filter(|other| kind_of(other) == Some(kind));
@@ -189,7 +190,7 @@ impl Execution<'_, '_> {
             }
         }
 
-        let Exchanged { results, from_undefined, from_absent } = meeting.exchange(kind);
+        let MeetingResult { results, from_undefined, from_absent } = meeting.exchange(kind);
         for path in paths() {
             let result = exchange_at(path, code).result;
             let base = path.at.base;
@@ -197,8 +198,8 @@ impl Execution<'_, '_> {
             for (register, values) in result.iter().zip(&results) {
                 registers.write(register, values, path.mask);
             }
-            let mark = Mark { lanes: from_undefined, ..meeting.undefined }
-                .or(Mark { lanes: from_absent, origin: path.at.pc });
+            let mark = UndefinedMark { lanes: from_undefined, ..meeting.undefined }
+                .or(UndefinedMark { lanes: from_absent, origin: path.at.pc });
             for register in result.iter() {
                 warp.threads.marks.set(base + register.0, path.mask, mark);
             }
@@ -239,7 +240,7 @@ impl Execution<'_, '_> {
         else {
             return;
         };
-        self.fault(Kind::WarpMask, places, 1 << lane, &|who| {
+        self.fault(FindingKind::WarpMask, places, 1 << lane, &|who| {
             let own = meeting.masks[lane];
             let others = meeting.masks[other];
             let message = format!(
@@ -259,7 +260,7 @@ impl Meeting {
         (self.masks[lane] | 1 << lane) & self.present
     }
 
-    fn exchange(&self, kind: Collective) -> Exchanged {
+    fn exchange(&self, kind: Collective) -> MeetingResult {
         // Passing a constant compiles a loop of its own for each kind of shuffle.
         match kind {
             Collective::Shuffle => return self.shuffle(Collective::Shuffle),
@@ -297,21 +298,22 @@ impl Meeting {
             results[0][lane] = result as u32;
             results[1][lane] = (result >> 32) as u32;
         }
-        Exchanged { results, from_undefined, from_absent: 0 }
+        MeetingResult { results, from_undefined, from_absent: 0 }
     }
 
     #[inline(always)]
-    fn shuffle(&self, kind: Collective) -> Exchanged {
+    fn shuffle(&self, kind: Collective) -> MeetingResult {
         let mut sources = [0; WARP_SIZE];
         for (lane, source) in sources.iter_mut().enumerate() {
-            let named = Exchange::source_lane(kind, lane, self.sources[lane], self.widths[lane]);
+            let named =
+                WarpExchange::source_lane(kind, lane, self.sources[lane], self.widths[lane]);
             *source = named.unwrap_or(lane) as u32;
         }
         self.read_from(&sources)
     }
 
     #[inline(never)]
-    fn read_from(&self, sources: &Row<WARP_SIZE>) -> Exchanged {
+    fn read_from(&self, sources: &Row<WARP_SIZE>) -> MeetingResult {
         let mut results = [[0; WARP_SIZE]; 2];
         for (lane, &source) in sources.iter().enumerate() {
             results[0][lane] = self.values[0][source as usize % WARP_SIZE];
@@ -322,7 +324,7 @@ impl Meeting {
             && self.undefined.lanes == 0
             && all_are(&self.masks, u32::MAX, u32::MAX)
         {
-            return Exchanged { results, from_undefined: 0, from_absent: 0 };
+            return MeetingResult { results, from_undefined: 0, from_absent: 0 };
         }
 
         let mut from_undefined = 0;
@@ -336,6 +338,6 @@ impl Meeting {
                 results[1][lane] = 0;
             }
         }
-        Exchanged { results, from_undefined, from_absent }
+        MeetingResult { results, from_undefined, from_absent }
     }
 }

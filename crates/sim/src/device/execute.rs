@@ -3,20 +3,23 @@
 use super::Warp;
 use super::access::MemoryOperation;
 use super::block::BlockState;
-use super::grid::{Context, Outcome};
+use super::grid::{GridContext, GridOutcome};
 use super::stretch::Decision;
 use crate::code::limits::LOCAL_BYTES;
-use crate::code::{Instruction, Pc, Reg, Rows, SwitchTable};
+use crate::code::{Instruction, Pc, Reg, RegisterRows, SwitchTable};
 use crate::error::CudaError;
 use crate::event::{Event, Fault, ObjectSet};
-use crate::exec::{Mark, Position, Registers, Row, Threads, Use, lanes_where};
-use crate::finding::{Explanation, Kind, Moment, WarpId};
+use crate::exec::{
+    CallPosition, Registers, Row, Threads, UndefinedMark, UndefinedUse, lanes_where,
+};
+use crate::finding::{Explanation, FindingKind, Moment, WarpId};
 use crate::gpu::WARP_SIZE;
 use crate::memory::Pointer;
 use crate::{explain, lanes, sorted};
 
+/// One warp, with all that its instructions can reach.
 pub struct Execution<'a, 'c> {
-    pub context: &'a mut Context<'c>,
+    pub context: &'a mut GridContext<'c>,
     pub block: &'a mut BlockState,
     pub warp: &'a mut Warp,
     /// The warp's number in its block.
@@ -26,7 +29,7 @@ pub struct Execution<'a, 'c> {
     /// The turn is interrupted once the warp has run this many instructions.
     pub last: u64,
     /// Where it was before the instruction after which that happened.
-    pub last_run: Position,
+    pub last_run: CallPosition,
     /// Added to the place of an instruction of the running stretch, it counts those before it.
     pub first_number: u64,
     /// In built-in code, the call to it; otherwise the instruction that is running.
@@ -39,14 +42,14 @@ pub struct Execution<'a, 'c> {
 impl<'a, 'c> Execution<'a, 'c> {
     #[inline(always)]
     pub fn new(
-        context: &'a mut Context<'c>,
+        context: &'a mut GridContext<'c>,
         block: &'a mut BlockState,
         warp: &'a mut Warp,
         number: usize,
         last: u64,
     ) -> Self {
         let constants = &context.setup.constants;
-        let last_run = Position::default();
+        let last_run = CallPosition::default();
         let unheard_reads = context.observer.ignored_reads(block.slot);
         Self {
             context,
@@ -166,7 +169,7 @@ impl<'a, 'c> Execution<'a, 'c> {
                 let zeros = self.registers().zero_divisors(division) & mask;
                 self.registers().compute_apart(division, mask);
                 let at = self.user_pc;
-                self.fault(Kind::DivisionByZero, &[at], zeros, &|who| {
+                self.fault(FindingKind::DivisionByZero, &[at], zeros, &|who| {
                     explain::division_by_zero(code, at, who, false)
                 });
             }
@@ -234,7 +237,7 @@ impl<'a, 'c> Execution<'a, 'c> {
         }
     }
 
-    fn switch(&mut self, value: Rows, table: &SwitchTable) {
+    fn switch(&mut self, value: RegisterRows, table: &SwitchTable) {
         let target_of = |registers: &Registers<WARP_SIZE>, lane| {
             table.target(registers.lane(value.first, value.count, lane))
         };
@@ -261,7 +264,12 @@ impl<'a, 'c> Execution<'a, 'c> {
             }
         }
         let Some(function) = Threads::<WARP_SIZE>::callee(code, Pointer(pointer)) else {
-            self.fault(Kind::BadPointer, &[self.user_pc], self.mask, &explain::not_a_function);
+            self.fault(
+                FindingKind::BadPointer,
+                &[self.user_pc],
+                self.mask,
+                &explain::not_a_function,
+            );
             return self.abort(CudaError::IllegalAddress);
         };
         let Warp { threads, paths, .. } = &mut *self.warp;
@@ -273,15 +281,15 @@ impl<'a, 'c> Execution<'a, 'c> {
     }
 
     pub fn overflow(&mut self) {
-        self.fault(Kind::Limit, &[self.user_pc], self.mask, &explain::stack_overflow);
-        self.stop(Outcome::Stopped);
+        self.fault(FindingKind::Limit, &[self.user_pc], self.mask, &explain::stack_overflow);
+        self.stop(GridOutcome::Stopped);
     }
 
     pub fn abort(&mut self, error: CudaError) {
-        self.stop(Outcome::Failed(error));
+        self.stop(GridOutcome::Failed(error));
     }
 
-    pub fn stop(&mut self, outcome: Outcome) {
+    pub fn stop(&mut self, outcome: GridOutcome) {
         self.context.outcome = Some(outcome);
         self.last = 0;
     }
@@ -299,7 +307,7 @@ impl<'a, 'c> Execution<'a, 'c> {
         }
     }
 
-    pub fn use_undefined(&mut self, how: Use, mark: Mark) {
+    pub fn use_undefined(&mut self, how: UndefinedUse, mark: UndefinedMark) {
         let code = self.context.code;
         let at = self.user_pc;
         if explain::is_copy_in_flight(code, mark.origin) {
@@ -324,7 +332,7 @@ impl<'a, 'c> Execution<'a, 'c> {
     /// Raises a fault of some lanes, if there are any. `explain` gets the name of the first.
     pub fn fault(
         &mut self,
-        kind: Kind,
+        kind: FindingKind,
         places: &[Pc],
         at_fault: u32,
         explain: &dyn Fn(&str) -> Explanation,

@@ -7,13 +7,11 @@ use wide::u32x4;
 
 use super::pattern::Patterns;
 use super::traffic::PatternId;
-use crate::code::{Address, Index, Pc};
-use crate::exec::{Registers, Row, all_are, any_bits, any_bits_of, vector, write_quads};
+use crate::code::{Address, IndexType, Pc};
+use crate::exec::{Registers, WarpRow, all_are, any_bits, any_bits_of, vector, write_quads};
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
 use crate::memory::Pointer;
-
-type Lanes = Row<WARP_SIZE>;
 
 /// Within this range of an operand, no lane's can have wrapped around.
 const SAFE_RANGE: i64 = 1 << 30;
@@ -21,15 +19,15 @@ const SIGN_BIT: u32 = 1 << 31;
 
 /// How an operand differs from lane to lane.
 #[derive(Clone, Default)]
-struct Steps {
+struct LaneSteps {
     /// From the first active lane's value to each lane's.
-    each: Lanes,
+    each: WarpRow,
     /// The first lane's value must be at least this.
     least: i64,
 }
 
-impl Steps {
-    fn learn(&mut self, row: &Lanes, mask: u32, is_signed: bool) {
+impl LaneSteps {
+    fn learn(&mut self, row: &WarpRow, mask: u32, is_signed: bool) {
         let first = row[first_lane(mask)];
         write_quads(&mut self.each, u32::MAX, |quad| {
             (vector(row, quad) - u32x4::splat(first)).into()
@@ -48,7 +46,7 @@ impl Steps {
 
     /// Whether an operand has these steps now. `first` is the value of its first active lane.
     #[inline(always)]
-    fn fit(&self, row: &Lanes, mask: u32, first: i64) -> bool {
+    fn fit(&self, row: &WarpRow, mask: u32, first: i64) -> bool {
         let start = u32x4::splat(first as u32);
         let differences = |quad| (vector(row, quad) - start) ^ vector(&self.each, quad);
         let is_in_safe_range = ((first - self.least) as u64) < SAFE_RANGE as u64;
@@ -59,8 +57,8 @@ impl Steps {
 /// The operands of one instruction's last access.
 #[derive(Clone, Default)]
 pub struct Habit {
-    index: Steps,
-    base: Steps,
+    index: LaneSteps,
+    base: LaneSteps,
     /// The lanes that were active. Zero if the access cannot be recalled.
     mask: u32,
     /// The high word of the pointers.
@@ -100,10 +98,12 @@ impl Habit {
         let [base, high, ..] = registers.rows_from(address.base) else { return None };
         let index = registers.row(address.index);
         let first_index = match address.index_type {
-            Index::Signed => i64::from(index[lane] as i32),
-            Index::Unsigned => i64::from(index[lane]),
-            Index::Wide if is_wide_index_small(address, registers, mask) => i64::from(index[lane]),
-            Index::Wide => return None,
+            IndexType::Signed => i64::from(index[lane] as i32),
+            IndexType::Unsigned => i64::from(index[lane]),
+            IndexType::Wide if is_wide_index_small(address, registers, mask) => {
+                i64::from(index[lane])
+            }
+            IndexType::Wide => return None,
         };
 
         let first_base = i64::from(base[lane]);
@@ -146,12 +146,16 @@ impl Habit {
         }
 
         self.pattern = patterns.of(pc, &offsets, mask, width)?.id;
-        self.index.learn(registers.row(address.index), mask, address.index_type == Index::Signed);
+        self.index.learn(
+            registers.row(address.index),
+            mask,
+            address.index_type == IndexType::Signed,
+        );
         if !address.base.is_constant() {
             self.base.learn(base, mask, false);
         }
         // A wide index that is negative in some lanes has other steps than its low half.
-        let is_wide = address.index_type == Index::Wide;
+        let is_wide = address.index_type == IndexType::Wide;
         let is_repeatable = !is_wide || is_wide_index_small(address, registers, mask);
         self.mask = if is_repeatable { mask } else { 0 };
         if self.object != high[lane] {

@@ -1,9 +1,9 @@
 //! All that can be seen of the GPU from outside this crate, for showing a run.
 
-use warpscope_timing::Ready;
+use warpscope_timing::ReadyCycle;
 
 use super::barrier::Barrier;
-use super::sample::Role;
+use super::sample::SampleRole;
 use super::{Block, Companion, Grid, Launch, Paths, Warp};
 use crate::code::{FunctionCode, Pc, Reg};
 use crate::exec::Row;
@@ -101,7 +101,7 @@ impl Block {
 
     /// An untimed block's cycles are estimates, and its warps run one after another.
     pub fn is_timed(&self) -> bool {
-        self.state.role == Role::Timed
+        self.state.role == SampleRole::Timed
     }
 
     /// The blocks that are taken to start and end with this one. They run once it has ended.
@@ -155,7 +155,7 @@ impl Warp {
     }
 
     /// When the warp can issue next, and why no sooner.
-    pub fn ready(&self) -> Ready {
+    pub fn ready(&self) -> ReadyCycle {
         self.timing.ready()
     }
 

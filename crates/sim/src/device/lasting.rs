@@ -16,22 +16,27 @@ use crate::settings::Settings;
 
 /// What is known of a kernel before it runs.
 #[derive(Clone)]
-pub struct Compiled {
+pub struct CompiledKernel {
     pub plan: Rc<Plan>,
     pub may_wait: bool,
 }
 
 /// The kernels that have been compiled, each when it was first needed.
 #[derive(Clone, Default)]
-pub struct Plans(FxHashMap<FunctionId, Compiled>);
+pub struct KernelPlans(FxHashMap<FunctionId, CompiledKernel>);
 
-impl Plans {
+impl KernelPlans {
     pub fn of(&mut self, kernel: FunctionId, code: &Code, settings: &Settings) -> &Rc<Plan> {
         &self.compiled(kernel, code, settings).plan
     }
 
-    pub fn compiled(&mut self, kernel: FunctionId, code: &Code, settings: &Settings) -> &Compiled {
-        self.0.entry(kernel).or_insert_with(|| Compiled {
+    pub fn compiled(
+        &mut self,
+        kernel: FunctionId,
+        code: &Code,
+        settings: &Settings,
+    ) -> &CompiledKernel {
+        self.0.entry(kernel).or_insert_with(|| CompiledKernel {
             plan: Rc::new(Plan::new(code, kernel, &settings.gpu, settings.registers)),
             may_wait: may_wait_for_other_blocks(code, kernel),
         })
@@ -41,7 +46,7 @@ impl Plans {
 /// The state that a launch takes over, and gives back at its end. The constants and the patterns
 /// are here only because they are too slow to make for each launch.
 #[derive(Clone)]
-pub struct Lasting {
+pub struct PersistentState {
     pub addresses: AddressMap,
     pub constants: Rc<Vec<Row<WARP_SIZE>>>,
     pub patterns: Patterns,
@@ -49,7 +54,7 @@ pub struct Lasting {
     pub timed_instructions: u64,
 }
 
-impl Lasting {
+impl PersistentState {
     pub fn new(code: &Code, settings: &Settings) -> Self {
         Self {
             addresses: AddressMap::new(&settings.gpu),

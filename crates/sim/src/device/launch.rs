@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use warpscope_lang::ir::{Function, FunctionId, Local, Side};
 
-use super::{Parent, Stream};
+use super::{LaunchParent, Stream};
 use crate::code::{Code, Pc, Processor, shape};
 use crate::error::CudaError;
 use crate::gpu::WARP_SIZE;
-use crate::memory::{Pointer, Region};
-use crate::occupancy::{Demand, Occupancy};
+use crate::memory::{Pointer, PointerRegion};
+use crate::occupancy::{BlockDemand, Occupancy};
 
 /// The size of a grid or a block along x, y and z.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,7 +55,7 @@ pub struct Launch {
     /// How many launches the host had made before this one, or before this one's ancestor.
     pub host_index: u32,
     /// The thread that launched the kernel, unless the host did.
-    pub parent: Option<Parent>,
+    pub parent: Option<LaunchParent>,
     /// The `<<<…>>>`.
     pub pc: Pc,
     pub kernel: FunctionId,
@@ -65,7 +65,7 @@ pub struct Launch {
     pub arguments: Vec<u32>,
     /// Copies of arguments too large for registers, which end with the launch.
     pub argument_objects: Vec<usize>,
-    pub demand: Demand,
+    pub demand: BlockDemand,
     pub occupancy: Occupancy,
     pub stream: Stream,
     /// When the host's call ended.
@@ -80,7 +80,7 @@ impl Launch {
     /// The kernel that a function pointer names, if it can be launched.
     pub(crate) fn kernel_at(code: &Code, pointer: Pointer) -> Result<FunctionId, CudaError> {
         let id = pointer.object();
-        let is_kernel = pointer == Pointer::to(Region::Function, id)
+        let is_kernel = pointer == Pointer::to(PointerRegion::Function, id)
             && code.function(id, Processor::Device).is_some()
             && code.program.functions[id].side == Side::Kernel;
         if is_kernel { Ok(id) } else { Err(CudaError::InvalidDeviceFunction) }

@@ -6,22 +6,22 @@ mod copies;
 mod hardware;
 mod texture;
 
-use warpscope_lang::intrinsic::Library;
+use warpscope_lang::intrinsic::LibraryFunction;
 use warpscope_lang::types::Type;
 
-pub use self::children::{Children, Parent};
+pub use self::children::{ChildLaunches, LaunchParent};
 pub use self::copies::CopyInFlight;
 use super::execute::Execution;
-use super::grid::Outcome;
+use super::grid::GridOutcome;
 use super::traffic::Footprint;
-use crate::code::{LibraryCall, Pc, Processor, Rows};
+use crate::code::{LibraryCall, Pc, Processor, RegisterRows};
 use crate::error::CudaError;
 use crate::event::{Access, AccessKind, Event};
-use crate::exec::{Row, Shape, Use, select};
-use crate::finding::{Explanation, Kind};
+use crate::exec::{LaneSpacing, Row, UndefinedUse, select};
+use crate::finding::{Explanation, FindingKind};
 use crate::format::{GpuCall, PrintfFormat};
 use crate::gpu::WARP_SIZE;
-use crate::memory::{Pointer, Region};
+use crate::memory::{Pointer, PointerRegion};
 use crate::settings::MAX_OUTPUT_BYTES;
 use crate::{explain, lanes};
 
@@ -36,12 +36,12 @@ struct ImpliedAccess {
 }
 
 impl Execution<'_, '_> {
-    pub fn library(&mut self, call: &LibraryCall, result: Rows, passed: Rows) {
+    pub fn library(&mut self, call: &LibraryCall, result: RegisterRows, passed: RegisterRows) {
         let pc = self.user_pc;
         self.check_arguments_are_defined(passed, &call.parameters);
-        if call.function == Library::RequireCooperativeLaunch {
+        if call.function == LibraryFunction::RequireCooperativeLaunch {
             return self.require_cooperative_launch();
-        } else if let Library::Device(function) = call.function {
+        } else if let LibraryFunction::Device(function) = call.function {
             return self.device_call(function, call, result, passed);
         }
 
@@ -51,22 +51,24 @@ impl Execution<'_, '_> {
             let arguments = self.registers().arguments(passed.first, &call.parameters, lane);
             let first = Pointer(arguments.first().copied().unwrap_or(0));
             let value = match call.function {
-                Library::Printf => self.print(&arguments, &call.parameters, lane).unwrap_or(0),
-                Library::Malloc => self.allocate_in_heap(first.0, lane),
-                Library::AllocationSize => self.context.heap.size_of(first),
-                Library::Free => {
+                LibraryFunction::Printf => {
+                    self.print(&arguments, &call.parameters, lane).unwrap_or(0)
+                }
+                LibraryFunction::Malloc => self.allocate_in_heap(first.0, lane),
+                LibraryFunction::AllocationSize => self.context.heap.size_of(first),
+                LibraryFunction::Free => {
                     self.free_in_heap(first, lane);
                     0
                 }
-                Library::AssertFailed => {
+                LibraryFunction::AssertFailed => {
                     let condition = self.view().text(first, usize::MAX, lane).unwrap_or_default();
-                    self.fault(Kind::Assert, &[pc], self.mask, &|who| {
+                    self.fault(FindingKind::Assert, &[pc], self.mask, &|who| {
                         explain::assertion(&condition.bytes, who)
                     });
                     return self.abort(CudaError::Assert);
                 }
-                Library::Trap => {
-                    self.fault(Kind::Assert, &[pc], self.mask, &|who| {
+                LibraryFunction::Trap => {
+                    self.fault(FindingKind::Assert, &[pc], self.mask, &|who| {
                         Explanation::new(format!("`__trap` aborts the kernel in {who}."), "")
                     });
                     return self.abort(CudaError::LaunchFailure);
@@ -78,12 +80,12 @@ impl Execution<'_, '_> {
     }
 
     #[inline(always)]
-    fn check_arguments_are_defined(&mut self, passed: Rows, types: &[Type]) {
+    fn check_arguments_are_defined(&mut self, passed: RegisterRows, types: &[Type]) {
         let base = self.base();
         if let Some(mark) =
             self.warp.threads.marks.in_arguments(passed.first, types, base, self.mask)
         {
-            self.use_undefined(Use::Argument, mark);
+            self.use_undefined(UndefinedUse::Argument, mark);
         }
     }
 
@@ -92,7 +94,7 @@ impl Execution<'_, '_> {
         const BUDGET: u64 = 40_000_000;
         self.context.grid.effort += u64::from(effort);
         if self.context.grid.effort >= BUDGET.saturating_mul(self.context.settings.patience) {
-            self.stop(Outcome::Endless(self.moment().warp));
+            self.stop(GridOutcome::Endless(self.moment().warp));
         }
     }
 
@@ -101,7 +103,7 @@ impl Execution<'_, '_> {
             return pointer.0;
         }
         let limit = self.context.heap.kernel_heap.limit;
-        self.fault(Kind::InvalidCall, &[self.user_pc], 1 << lane, &|who| {
+        self.fault(FindingKind::InvalidCall, &[self.user_pc], 1 << lane, &|who| {
             explain::full_kernel_heap(who, bytes, limit)
         });
         0
@@ -118,7 +120,7 @@ impl Execution<'_, '_> {
     fn require_cooperative_launch(&mut self) {
         let launch = &self.context.setup.launch;
         if !launch.is_cooperative {
-            self.fault(Kind::InvalidLaunch, &[self.user_pc, launch.pc], self.mask, &|_| {
+            self.fault(FindingKind::InvalidLaunch, &[self.user_pc, launch.pc], self.mask, &|_| {
                 let message = "`grid.sync()` aborts the kernel, because an ordinary launch does \
                     not promise that all blocks run at once.";
                 let hint = "Launch the kernel with `cudaLaunchCooperativeKernel`.";
@@ -137,7 +139,7 @@ impl Execution<'_, '_> {
         let arguments = &arguments[1..];
         let types = &types[1..];
         if let Some(mismatch) = format.mismatch(types, Processor::Device) {
-            self.fault(Kind::BadFormat, &[pc], 1 << lane, &|_| {
+            self.fault(FindingKind::BadFormat, &[pc], 1 << lane, &|_| {
                 explain::bad_format(&mismatch, types, Processor::Device)
             });
         }
@@ -147,8 +149,8 @@ impl Execution<'_, '_> {
             .ok()?;
 
         if self.context.printed.text.len() + text.len() > MAX_OUTPUT_BYTES {
-            self.fault(Kind::Limit, &[pc], 1 << lane, &|_| explain::too_much_output());
-            self.stop(Outcome::Stopped);
+            self.fault(FindingKind::Limit, &[pc], 1 << lane, &|_| explain::too_much_output());
+            self.stop(GridOutcome::Stopped);
             return None;
         }
         self.context.printed.first.get_or_insert([pc, self.context.setup.launch.pc]);
@@ -170,7 +172,7 @@ impl Execution<'_, '_> {
 
         self.announce_read(start, text.bytes_read as u32, lane);
         if text.ends_unwritten {
-            self.fault(Kind::Uninitialized, &[pc], 1 << lane, &|who| {
+            self.fault(FindingKind::Uninitialized, &[pc], 1 << lane, &|who| {
                 explain::unwritten_text(code, pc, text.bytes.len(), who)
             });
         }
@@ -180,7 +182,7 @@ impl Execution<'_, '_> {
     /// Tells observers that a lane has read some bytes, if other threads can write them.
     fn announce_read(&mut self, start: Pointer, bytes: u32, lane: usize) {
         let is_writable = self.view().target(start, 1 << lane, true).is_ok();
-        if !is_writable || !matches!(start.region(), Region::Heap | Region::Shared) {
+        if !is_writable || !matches!(start.region(), PointerRegion::Heap | PointerRegion::Shared) {
             return;
         }
         for offset in (start.offset() as u32..).take(bytes as usize) {
@@ -211,7 +213,7 @@ impl Execution<'_, '_> {
             width,
             lowest: offsets.iter().copied().fold(filler, u32::min),
             highest: offsets.iter().copied().fold(filler, u32::max),
-            shape: Shape::Scattered,
+            shape: LaneSpacing::Scattered,
             pattern: None,
         };
         let moment = self.moment();

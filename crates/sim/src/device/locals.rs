@@ -4,11 +4,11 @@ use std::array::from_fn;
 
 use super::access::MemoryOperation;
 use super::execute::Execution;
-use super::grid::Outcome;
+use super::grid::GridOutcome;
 use super::traffic::Footprint;
-use crate::code::{Access, Load, Store};
-use crate::exec::{Places, Registers, Row, Shape, Transfer};
-use crate::finding::{Explanation, Kind};
+use crate::code::{AccessMode, Load, Store};
+use crate::exec::{LaneOffsets, LaneSpacing, Registers, Row, Transfer};
+use crate::finding::{Explanation, FindingKind};
 use crate::gpu::WARP_SIZE;
 use crate::memory::{INTERLEAVED_WORD_BYTES, PAGE_BYTES, interleaved};
 
@@ -26,9 +26,10 @@ pub fn transfer_local(
     operation: MemoryOperation,
     footprint: &Footprint,
 ) -> u32 {
-    let access = Access { width: operation.access().width.min(WORD_BYTES), ..operation.access() };
+    let access =
+        AccessMode { width: operation.access().width.min(WORD_BYTES), ..operation.access() };
     let is_uniform = footprint.lowest == footprint.highest && access.width == WORD_BYTES;
-    let shape = if is_uniform { Shape::Consecutive } else { Shape::Scattered };
+    let shape = if is_uniform { LaneSpacing::Consecutive } else { LaneSpacing::Scattered };
     let mut offsets: Row<WARP_SIZE> = from_fn(|lane| interleaved(footprint.offsets[lane], lane));
 
     let mut changed = 0;
@@ -39,7 +40,7 @@ pub fn transfer_local(
             registers: Registers { rows: whole.registers.rows, ..whole.registers },
             marks: whole.marks,
             buffer: whole.buffer,
-            places: Places { start: 0, steps: &offsets, lanes: footprint.lanes, shape },
+            places: LaneOffsets { start: 0, steps: &offsets, lanes: footprint.lanes, shape },
             is_in_one_page: whole.is_in_one_page
                 && page_of(footprint.lowest) == page_of(footprint.highest),
             ..*whole
@@ -72,13 +73,13 @@ impl Execution<'_, '_> {
     /// Stops the run, because the locals have outgrown [`MOST_LOCAL_BYTES`].
     #[cold]
     pub fn exhaust_locals(&mut self) {
-        self.fault(Kind::Limit, &[self.user_pc], self.mask, &|_| {
+        self.fault(FindingKind::Limit, &[self.user_pc], self.mask, &|_| {
             Explanation::new(
                 "The threads that run at one time have filled more than 1 GiB of local arrays, \
                  which is too much to simulate.",
                 "Launch fewer threads, or make the arrays smaller.",
             )
         });
-        self.stop(Outcome::Stopped);
+        self.stop(GridOutcome::Stopped);
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::traffic::Footprint;
 use crate::bus::{Bus, MAPPING_ON_GPU, UNMAPPING_ON_HOST};
-use crate::memory::{Heap, Home, PAGE_BYTES};
+use crate::memory::{Heap, PAGE_BYTES, PageHome};
 use crate::sorted;
 
 const RECENT_PAGES: usize = 8;
@@ -56,10 +56,10 @@ impl ManagedPages {
         let mut missing = 0;
         let mut from_host = 0;
         for (object, page) in self.all() {
-            match heap.objects[object].buffer.move_page(page, Home::Gpu) {
-                None | Some((Home::Gpu, _)) => {}
-                Some((Home::Nowhere, bytes)) => missing += bytes,
-                Some((Home::Host, bytes)) => {
+            match heap.objects[object].buffer.move_page(page, PageHome::Gpu) {
+                None | Some((PageHome::Gpu, _)) => {}
+                Some((PageHome::Nowhere, bytes)) => missing += bytes,
+                Some((PageHome::Host, bytes)) => {
                     missing += bytes;
                     from_host += bytes;
                 }

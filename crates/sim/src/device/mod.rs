@@ -38,25 +38,26 @@ use rustc_hash::FxHashMap;
 pub use warpscope_timing::{Issue, Stall};
 
 pub use self::block::{Block, Warp};
-pub use self::grid::{Grid, Outcome};
+pub use self::grid::{Grid, GridOutcome};
 
-pub(crate) use self::lasting::Lasting;
-pub(crate) use self::lasting::{Compiled, Plans};
+pub(crate) use self::lasting::PersistentState;
+pub(crate) use self::lasting::{CompiledKernel, KernelPlans};
 pub use self::launch::{Dim3, Launch};
-pub use self::library::Parent;
-pub use self::paths::{Path, Paths, Wait};
-pub use self::queue::{Command, LaunchCost, Placement};
+pub use self::library::LaunchParent;
+pub use self::paths::{Path, PathWait, Paths};
+pub use self::queue::{LaunchCost, LaunchPlacement, QueuedCommand};
 pub use self::sample::Companion;
-pub use self::streams::{Point, Resource, Stream, Streams, Work};
+pub use self::streams::{Stream, StreamClock, StreamResource, Streams, WorkId};
 pub use self::stuck::why_waiting;
-pub use self::turn::Executed;
+pub use self::turn::ExecutedInstruction;
 use crate::code::Pc;
 use crate::error::CudaError;
-pub use crate::finding::Waiting;
+pub use crate::finding::WaitChainEntry;
 
+/// The GPU, with the launch that is running and the work that waits.
 #[derive(Clone, Default)]
 pub struct Device {
-    pub queue: VecDeque<Command>,
+    pub queue: VecDeque<QueuedCommand>,
     pub running: Option<Box<Grid>>,
     /// The last launch as it was when it failed, to be looked at.
     pub aborted: Option<Box<Grid>>,
@@ -65,20 +66,20 @@ pub struct Device {
     pub launches_started: u32,
     /// The stream of the latest launch by the host.
     host_stream: Stream,
-    pub(crate) plans: Plans,
+    pub(crate) plans: KernelPlans,
     /// `None` before the first launch, and while one has it.
-    pub(crate) lasting: Option<Lasting>,
+    pub(crate) lasting: Option<PersistentState>,
     pub streams: Streams,
     /// Where each event was last recorded.
-    pub events: FxHashMap<u64, Point>,
-    pub printed: Printed,
+    pub events: FxHashMap<u64, StreamClock>,
+    pub printed: KernelOutput,
     /// The error of a kernel that was aborted. Every later call returns it.
     pub failure: Option<CudaError>,
 }
 
 /// What kernels have printed, held back until the host synchronises.
 #[derive(Clone, Default)]
-pub struct Printed {
+pub struct KernelOutput {
     pub text: Vec<u8>,
     /// The first `printf` in the buffer, and its launch.
     pub first: Option<[Pc; 2]>,

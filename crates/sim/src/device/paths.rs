@@ -6,7 +6,7 @@
 //! none of them can run, lanes parked at a join go on without the rest.
 
 use crate::code::{Code, Pc};
-use crate::exec::{Calls, Position};
+use crate::exec::{CallPosition, Calls};
 use crate::gpu::WARP_SIZE;
 
 /// The `join_pc` of a path that has no join.
@@ -14,7 +14,7 @@ const NOWHERE: Pc = Pc::MAX;
 
 /// What keeps a path from running.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Wait {
+pub enum PathWait {
     #[default]
     None,
     /// The path polled in vain and has yielded. It runs again when nothing else can.
@@ -27,13 +27,14 @@ pub enum Wait {
 /// Lanes that run together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Path {
-    pub at: Position,
+    pub at: CallPosition,
     pub mask: u32,
     /// Where the path meets its siblings next.
     pub join: Option<usize>,
-    pub wait: Wait,
+    pub wait: PathWait,
 }
 
+/// A place where the lanes of a split meet again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Join {
     /// The lanes that must arrive. Zero in an unused entry.
@@ -42,6 +43,7 @@ pub struct Join {
     pub parked: Path,
 }
 
+/// How the lanes of one warp are divided, and where they will meet again.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Paths {
     /// The path that issues next. Its mask is zero when none can.
@@ -60,7 +62,7 @@ pub struct Paths {
 impl Paths {
     /// Starts a warp afresh, in the room that the last one had.
     pub fn reset(&mut self, entry: Pc, lanes: u32, lockstep: bool) {
-        let at = Position { pc: entry, ..Position::default() };
+        let at = CallPosition { pc: entry, ..CallPosition::default() };
         self.current = Path { at, mask: lanes, ..Path::default() };
         self.join_pc = NOWHERE;
         self.live = lanes;
@@ -114,7 +116,7 @@ impl Paths {
     #[inline(always)]
     pub fn split(&mut self, groups: &[(Pc, u32)], join_pc: Pc) {
         let Path { at, mask: expected, join: outer, .. } = self.current;
-        let meeting = Position { pc: join_pc, ..at };
+        let meeting = CallPosition { pc: join_pc, ..at };
         // A loop splits again and again at the same join, and needs only one entry.
         let index = outer.filter(|&join| self.joins[join].is_at(meeting)).unwrap_or_else(|| {
             while self.joins.pop_if(|join| join.expected == 0).is_some() {}
@@ -125,8 +127,12 @@ impl Paths {
 
         self.current.mask = 0;
         for &(pc, mask) in groups.iter().rev() {
-            let path =
-                Path { at: Position { pc, ..at }, mask, join: Some(index), wait: Wait::None };
+            let path = Path {
+                at: CallPosition { pc, ..at },
+                mask,
+                join: Some(index),
+                wait: PathWait::None,
+            };
             if pc == join_pc {
                 self.joins[index].parked.mask |= mask;
             } else if self.can_run() {
@@ -155,21 +161,21 @@ impl Paths {
     }
 
     /// The current lanes wait. Call [`Self::settle`] once it is known whether they must.
-    pub fn block(&mut self, wait: Wait) {
+    pub fn block(&mut self, wait: PathWait) {
         self.others.push(Path { wait, ..std::mem::take(&mut self.current) });
     }
 
     /// Whether a yield would let lanes run that are not spinning themselves.
     pub fn has_others_to_run(&self) -> bool {
         !self.lockstep
-            && (self.others.iter().any(|path| path.wait == Wait::None)
+            && (self.others.iter().any(|path| path.wait == PathWait::None)
                 || self.parked().next().is_some())
     }
 
     /// Lets other lanes run instead of the current ones, which are spinning.
     pub fn yield_spinning(&mut self) {
         if !self.lockstep && self.current.mask != self.live {
-            let spinning = Path { wait: Wait::Spinning, ..std::mem::take(&mut self.current) };
+            let spinning = Path { wait: PathWait::Spinning, ..std::mem::take(&mut self.current) };
             self.others.insert(0, spinning);
             self.settle();
         }
@@ -177,20 +183,20 @@ impl Paths {
 
     /// Lets the waiting paths that overlap `lanes` go on to their next instruction, together where
     /// they are at the same one.
-    pub fn wake(&mut self, wait: Wait, lanes: u32) {
+    pub fn wake(&mut self, wait: PathWait, lanes: u32) {
         let mut index = 0;
         while let Some(path) = self.others.get_mut(index) {
             index += 1;
             if path.wait != wait || path.mask & lanes == 0 {
                 continue;
             }
-            path.wait = Wait::None;
+            path.wait = PathWait::None;
             path.at.pc += 1;
 
             let (earlier, [path, ..]) = self.others.split_at_mut(index - 1) else { continue };
             let calls = |path: &Path| self.calls.leading_to(path.at, path.mask);
             let is_twin = |other: &&mut Path| {
-                other.wait == Wait::None
+                other.wait == PathWait::None
                     && other.at == path.at
                     && other.join == path.join
                     && calls(other).eq(calls(path))
@@ -227,20 +233,22 @@ impl Paths {
     /// Makes another path current, and tells whether there was one that can run.
     fn pick(&mut self) -> bool {
         // In lockstep, one waiting path holds up the whole warp.
-        if self.lockstep && self.others.iter().any(|path| path.wait != Wait::None) {
+        if self.lockstep && self.others.iter().any(|path| path.wait != PathWait::None) {
             return false;
         }
-        if let Some(newest) = self.others.pop_if(|path| path.wait == Wait::None) {
+        if let Some(newest) = self.others.pop_if(|path| path.wait == PathWait::None) {
             self.current = newest;
-        } else if let Some(newest) = self.others.iter().rposition(|path| path.wait == Wait::None) {
+        } else if let Some(newest) =
+            self.others.iter().rposition(|path| path.wait == PathWait::None)
+        {
             self.current = self.others.remove(newest);
         } else if let Some(join) = self.joins.iter_mut().rfind(|join| join.parked.mask != 0) {
             join.expected &= !join.parked.mask;
             self.current = join.take_parked();
         } else if let Some(longest) =
-            self.others.iter().rposition(|path| path.wait == Wait::Spinning)
+            self.others.iter().rposition(|path| path.wait == PathWait::Spinning)
         {
-            self.current = Path { wait: Wait::None, ..self.others.remove(longest) };
+            self.current = Path { wait: PathWait::None, ..self.others.remove(longest) };
         }
         self.can_run()
     }
@@ -251,7 +259,7 @@ impl Join {
         self.parked.at.pc
     }
 
-    fn is_at(&self, at: Position) -> bool {
+    fn is_at(&self, at: CallPosition) -> bool {
         self.parked.at.pc == at.pc && self.parked.at.depth == at.depth
     }
 

@@ -1,27 +1,26 @@
 //! How a warp's offsets lie relative to each other. An instruction nearly always repeats a few
 //! patterns, so what follows from each is worked out only once.
 
-use warpscope_timing::Summaries;
+use warpscope_timing::AccessSummaries;
 use wide::u32x4;
 
 use super::traffic::{Footprint, PATTERN_SLOTS, PatternId};
 use crate::code::Pc;
-use crate::exec::{Row, Shape, any_bits, any_bits_of, vector, write_quads};
+use crate::exec::{LaneSpacing, WarpRow, any_bits, any_bits_of, vector, write_quads};
 use crate::gpu::WARP_SIZE;
 
-type Lanes = Row<WARP_SIZE>;
-
+/// How the offsets of a warp's access lie relative to lane 0's.
 #[derive(Clone, Default)]
 pub struct Pattern {
     /// From lane 0's offset to each lane's, to the lowest, and to the highest.
-    pub steps: Lanes,
+    pub steps: WarpRow,
     lowest: u32,
     highest: u32,
     lanes: u32,
     pc: Pc,
-    pub shape: Shape,
+    pub shape: LaneSpacing,
     pub id: PatternId,
-    pub summaries: Summaries,
+    pub summaries: AccessSummaries,
 }
 
 impl Pattern {
@@ -35,21 +34,21 @@ impl Pattern {
     }
 
     #[inline(always)]
-    pub fn footprint<'a>(&self, offsets: &'a Lanes, width: u32) -> Option<Footprint<'a>> {
+    pub fn footprint<'a>(&self, offsets: &'a WarpRow, width: u32) -> Option<Footprint<'a>> {
         let Self { lanes, shape, id, .. } = *self;
         let (lowest, highest) = self.bounds(offsets[0], width)?;
         Some(Footprint { offsets, lanes, width, lowest, highest, shape, pattern: Some(id) })
     }
 
     #[inline(always)]
-    fn fits(&self, pc: Pc, offsets: &Lanes, lanes: u32) -> bool {
+    fn fits(&self, pc: Pc, offsets: &WarpRow, lanes: u32) -> bool {
         let first = u32x4::splat(offsets[0]);
         let differences = |quad| (vector(offsets, quad) - first) ^ vector(&self.steps, quad);
         self.pc == pc && self.lanes == lanes && any_bits_of(u32::MAX, differences) == 0
     }
 
     #[inline(never)]
-    fn learn(&mut self, pc: Pc, offsets: &Lanes, lanes: u32, width: u32) -> Option<()> {
+    fn learn(&mut self, pc: Pc, offsets: &WarpRow, lanes: u32, width: u32) -> Option<()> {
         if any_bits(offsets, u32::MAX) & (1 << 31 | (width - 1)) != 0 {
             return None;
         }
@@ -61,7 +60,7 @@ impl Pattern {
         let highest = quads().fold(first, u32x4::max).to_array().into_iter().fold(0, u32::max);
         self.lowest = lowest.wrapping_sub(offsets[0]);
         self.highest = highest - offsets[0];
-        self.shape = Shape::of(offsets, lanes, width);
+        self.shape = LaneSpacing::of(offsets, lanes, width);
         self.lanes = lanes;
         self.pc = pc;
         self.id = self.id.next_in_slot();
@@ -85,7 +84,13 @@ impl Default for Patterns {
 impl Patterns {
     /// The pattern of an access. `None` if it is new, and has an offset that cannot be legal.
     #[inline(always)]
-    pub fn of(&mut self, pc: Pc, offsets: &Lanes, lanes: u32, width: u32) -> Option<&mut Pattern> {
+    pub fn of(
+        &mut self,
+        pc: Pc,
+        offsets: &WarpRow,
+        lanes: u32,
+        width: u32,
+    ) -> Option<&mut Pattern> {
         let span = offsets[WARP_SIZE - 1].wrapping_sub(offsets[0]);
         let hash = (lanes.wrapping_mul(0x85eb_ca6b) ^ span).wrapping_mul(0x9e37_79b1) >> 23;
         // An instruction has few slots, so that one with no regular pattern leaves the rest alone.

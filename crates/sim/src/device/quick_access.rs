@@ -1,22 +1,22 @@
 //! The usual load or store: a legal one, of defined values, in one object. Each function here
 //! gives `None`, with nothing done, for any other. `access.rs` then takes it.
 
-use warpscope_timing::Space;
+use warpscope_timing::MemorySpace;
 use wide::u32x4;
 
 use super::execute::Execution;
 use super::reporting::{MadeAccess, space_of};
-use super::sample::Role;
-use crate::code::{Access, Address, Load, Pc, Processor, Store};
+use super::sample::SampleRole;
+use crate::code::{AccessMode, Address, Load, Pc, Processor, Store};
 use crate::event::AccessKind;
-use crate::exec::{Places, Registers, Row, Shape, is_below, vector, write_quads};
+use crate::exec::{LaneOffsets, LaneSpacing, Registers, WarpRow, is_below, vector, write_quads};
 use crate::gpu::WARP_SIZE;
-use crate::memory::{Buffer, INTERLEAVED_WORD_BYTES, PAGE_BYTES, Page, Region, View, interleaved};
-
-type Lanes = Row<WARP_SIZE>;
+use crate::memory::{
+    Buffer, INTERLEAVED_WORD_BYTES, PAGE_BYTES, Page, PointerRegion, ReachableMemory, interleaved,
+};
 
 /// From lane 0's word of a local to each lane's.
-static LOCAL_STEPS: Lanes = {
+static LOCAL_STEPS: WarpRow = {
     let mut steps = [0; WARP_SIZE];
     let mut lane = 0;
     while lane < WARP_SIZE {
@@ -27,7 +27,7 @@ static LOCAL_STEPS: Lanes = {
 };
 
 #[derive(Clone, Copy)]
-enum Direction<'a> {
+enum AccessDirection<'a> {
     Load(&'a Load),
     Store(&'a Store),
 }
@@ -53,7 +53,7 @@ impl Execution<'_, '_> {
         pc: Pc,
         registers: &mut Registers<WARP_SIZE>,
     ) -> Option<()> {
-        self.access_quickly(Direction::Load(load), pc, registers, u32::MAX)
+        self.access_quickly(AccessDirection::Load(load), pc, registers, u32::MAX)
     }
 
     #[inline(never)]
@@ -63,7 +63,7 @@ impl Execution<'_, '_> {
         pc: Pc,
         registers: &mut Registers<WARP_SIZE>,
     ) -> Option<()> {
-        self.access_quickly(Direction::Load(load), pc, registers, self.mask)
+        self.access_quickly(AccessDirection::Load(load), pc, registers, self.mask)
     }
 
     #[inline(never)]
@@ -73,20 +73,20 @@ impl Execution<'_, '_> {
         pc: Pc,
         registers: &mut Registers<WARP_SIZE>,
     ) -> Option<()> {
-        self.access_quickly(Direction::Store(store), pc, registers, self.mask)
+        self.access_quickly(AccessDirection::Store(store), pc, registers, self.mask)
     }
 
     #[inline(always)]
     fn access_quickly(
         &mut self,
-        direction: Direction,
+        direction: AccessDirection,
         pc: Pc,
         registers: &mut Registers<WARP_SIZE>,
         lanes: u32,
     ) -> Option<()> {
         let (address, access, kind): (&Address, _, _) = match direction {
-            Direction::Load(load) => (&load.address, load.access, AccessKind::Read),
-            Direction::Store(store) => (&store.address, store.access, AccessKind::Write),
+            AccessDirection::Load(load) => (&load.address, load.access, AccessKind::Read),
+            AccessDirection::Store(store) => (&store.address, store.access, AccessKind::Write),
         };
         let context = &mut *self.context;
         let width = u32::from(access.width);
@@ -103,7 +103,7 @@ impl Execution<'_, '_> {
         let pattern = grid.patterns.get(habit.pattern)?;
         let (lowest, highest) = pattern.bounds(first, width)?;
         let object = habit.object();
-        let mut view = View {
+        let mut view = ReachableMemory {
             processor: Processor::Device,
             heap: context.heap,
             stack: &mut self.warp.threads.stack,
@@ -115,8 +115,9 @@ impl Execution<'_, '_> {
         }
 
         let is_in_one_page = (lowest ^ highest) < PAGE_BYTES as u32;
-        let places = Places { start: first, steps: &pattern.steps, lanes, shape: pattern.shape };
-        let changed = if object.region() == Region::DeviceStack {
+        let places =
+            LaneOffsets { start: first, steps: &pattern.steps, lanes, shape: pattern.shape };
+        let changed = if object.region() == PointerRegion::DeviceStack {
             (lowest == highest && width >= 4).then_some(())?;
             transfer_local(direction, target.buffer, interleaved(first, 0), registers, lanes)?
         } else if is_in_one_page {
@@ -128,13 +129,13 @@ impl Execution<'_, '_> {
         let space = space_of(object, target.kind);
         let is_page_known = is_in_one_page && habit.known_page == Some(first / PAGE_BYTES as u32);
         let is_unheard = match space {
-            Space::Local | Space::Constant => true,
+            MemorySpace::Local | MemorySpace::Constant => true,
             _ => kind == AccessKind::Read && self.unheard_reads.contains(object),
         };
         if is_unheard
             && !access.is_volatile
-            && self.block.role == Role::Companion
-            && (space != Space::Global || is_page_known)
+            && self.block.role == SampleRole::Companion
+            && (space != MemorySpace::Global || is_page_known)
             && self.warp.timing.count(
                 (pc, space, first),
                 &pattern.summaries,
@@ -183,19 +184,19 @@ impl Execution<'_, '_> {
 /// Like the other transfers, this gives the lanes that changed memory.
 #[inline(always)]
 fn transfer_in_page(
-    direction: Direction,
+    direction: AccessDirection,
     buffer: &mut Buffer,
-    places: Places<WARP_SIZE>,
+    places: LaneOffsets<WARP_SIZE>,
     registers: &mut Registers<WARP_SIZE>,
 ) -> Option<u32> {
     match direction {
-        Direction::Load(load) => {
+        AccessDirection::Load(load) => {
             let page = buffer.page(places.start)?;
             (places.undefined_lanes(page, load.access) == 0).then_some(())?;
             places.load(page, load.access, &mut registers.rows[load.result.index()..]);
             Some(0)
         }
-        Direction::Store(store) => {
+        AccessDirection::Store(store) => {
             let page = buffer.page_mut(places.start);
             Some(places.store(page, store.access, registers.rows_from(store.value)))
         }
@@ -204,18 +205,18 @@ fn transfer_in_page(
 
 #[inline(always)]
 fn transfer_across_pages(
-    direction: Direction,
+    direction: AccessDirection,
     buffer: &mut Buffer,
-    places: Places<WARP_SIZE>,
+    places: LaneOffsets<WARP_SIZE>,
     registers: &mut Registers<WARP_SIZE>,
 ) -> Option<u32> {
     match direction {
-        Direction::Load(load) => {
+        AccessDirection::Load(load) => {
             let result = &mut registers.rows[load.result.index()..];
             places.load_across_pages(buffer, load.access, result)?;
             Some(0)
         }
-        Direction::Store(store) => {
+        AccessDirection::Store(store) => {
             let values = registers.rows_from(store.value);
             Some(places.store_across_pages(buffer, store.access, values))
         }
@@ -225,23 +226,23 @@ fn transfer_across_pages(
 /// Moves a value that all lanes have at the same place in a local.
 #[inline(always)]
 fn transfer_local(
-    direction: Direction,
+    direction: AccessDirection,
     buffer: &mut Buffer,
     start: u32,
     registers: &mut Registers<WARP_SIZE>,
     lanes: u32,
 ) -> Option<u32> {
-    const WORD: Access =
-        Access { width: 4, sign_extends: false, is_volatile: false, is_copy: false };
+    const WORD: AccessMode =
+        AccessMode { width: 4, sign_extends: false, is_volatile: false, is_copy: false };
     let places = |row: u32| {
         let start = start + row * INTERLEAVED_WORD_BYTES;
-        Places { start, steps: &LOCAL_STEPS, lanes, shape: Shape::Consecutive }
+        LaneOffsets { start, steps: &LOCAL_STEPS, lanes, shape: LaneSpacing::Consecutive }
     };
     // The pages of locals are counted as they are made, which is not here.
     let page: &Page = buffer.page(start)?;
     let mut changed = 0;
     match direction {
-        Direction::Load(load) => {
+        AccessDirection::Load(load) => {
             for row in 0..load.access.rows() {
                 (places(row).undefined_lanes(page, WORD) == 0).then_some(())?;
             }
@@ -249,7 +250,7 @@ fn transfer_local(
                 places(row).load(page, WORD, &mut registers.rows[load.result.plus(row).index()..]);
             }
         }
-        Direction::Store(store) => {
+        AccessDirection::Store(store) => {
             let page = buffer.page_mut(start);
             for row in 0..store.access.rows() {
                 changed |=

@@ -1,13 +1,13 @@
 //! Tells timing and the observers of an access that a warp has made.
 
-use warpscope_timing::{Request, Space};
+use warpscope_timing::{MemoryRequest, MemorySpace};
 
 use super::execute::Execution;
-use super::sample::Role;
+use super::sample::SampleRole;
 use super::traffic::Footprint;
 use crate::code::Pc;
 use crate::event::{Access, AccessKind, Event};
-use crate::memory::{Kind, Pointer, Region};
+use crate::memory::{MemoryKind, Pointer, PointerRegion};
 
 /// An access whose data has been moved.
 #[derive(Clone, Copy)]
@@ -20,17 +20,19 @@ pub struct MadeAccess {
     pub object: Pointer,
     pub object_bytes: u32,
     /// The kind of allocation, which shared and local memory do not have.
-    pub memory: Option<Kind>,
+    pub memory: Option<MemoryKind>,
 }
 
 #[inline(always)]
-pub fn space_of(object: Pointer, memory: Option<Kind>) -> Space {
+pub fn space_of(object: Pointer, memory: Option<MemoryKind>) -> MemorySpace {
     match memory {
-        None if object.region() == Region::Shared => Space::Shared,
-        None => Space::Local,
-        Some(Kind::Constant | Kind::Literal | Kind::HostLiteral) => Space::Constant,
-        Some(Kind::Device | Kind::Managed) => Space::Global,
-        Some(Kind::Pinned | Kind::Host) => Space::Host,
+        None if object.region() == PointerRegion::Shared => MemorySpace::Shared,
+        None => MemorySpace::Local,
+        Some(MemoryKind::Constant | MemoryKind::Literal | MemoryKind::HostLiteral) => {
+            MemorySpace::Constant
+        }
+        Some(MemoryKind::Device | MemoryKind::Managed) => MemorySpace::Global,
+        Some(MemoryKind::Pinned | MemoryKind::Host) => MemorySpace::Host,
     }
 }
 
@@ -48,20 +50,20 @@ impl Execution<'_, '_> {
         }
 
         let space = space_of(object, access.memory);
-        if access.memory == Some(Kind::Managed) {
+        if access.memory == Some(MemoryKind::Managed) {
             grid.managed_pages.note(object.object(), footprint);
         }
-        if self.block.role != Role::Trial
+        if self.block.role != SampleRole::Trial
             && let Some(pattern) = footprint.pattern.and_then(|id| grid.patterns.get(id))
         {
-            let request = Request {
+            let request = MemoryRequest {
                 pc,
                 space,
                 object: object.object() as u32,
                 object_bytes,
                 offsets: footprint.offsets,
                 lanes: footprint.lanes,
-                is_timed: self.block.role == Role::Timed,
+                is_timed: self.block.role == SampleRole::Timed,
                 seat: self.warp.seat,
             };
             let plan = &self.context.setup.plan;
@@ -76,7 +78,7 @@ impl Execution<'_, '_> {
         }
 
         let is_plain_read = kind == AccessKind::Read && !access.is_volatile;
-        if matches!(space, Space::Shared | Space::Global | Space::Host)
+        if matches!(space, MemorySpace::Shared | MemorySpace::Global | MemorySpace::Host)
             && (!is_plain_read || !self.unheard_reads.contains(object))
         {
             self.announce(access, *footprint);

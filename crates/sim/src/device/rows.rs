@@ -2,10 +2,10 @@
 
 use super::access::MemoryOperation;
 use super::execute::Execution;
-use crate::code::{Index, Subscript};
+use crate::code::{IndexType, Subscript};
 use crate::exec::lanes_where;
 use crate::explain::PastRow;
-use crate::finding::Kind;
+use crate::finding::FindingKind;
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
 use crate::memory::Pointer;
@@ -44,11 +44,14 @@ impl Execution<'_, '_> {
         let Some(lane) = lanes(inside).next() else { return };
 
         let bits = self.registers().lane(subscript.index, subscript.index_type.rows(), lane);
-        let index =
-            if subscript.index_type == Index::Wide { bits as i64 } else { (bits as i32).into() };
+        let index = if subscript.index_type == IndexType::Wide {
+            bits as i64
+        } else {
+            (bits as i32).into()
+        };
         let pointer = pointer_of(lane);
         let object = self.view().describe(code, pointer);
         let past_row = PastRow { code, pc, index, length: subscript.length, pointer, object };
-        self.fault(Kind::PastRow, &[pc], inside, &|who| past_row.explain(who));
+        self.fault(FindingKind::PastRow, &[pc], inside, &|who| past_row.explain(who));
     }
 }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use warpscope_timing::memory::Sender;
-use warpscope_timing::{NEVER, Queue, Ready, SmTiming, Stall};
+use warpscope_timing::memory::SendingSm;
+use warpscope_timing::{NEVER, ReadyCycle, SmTiming, Stall, WarpQueue};
 
 use super::Block;
 use super::execute::Execution;
-use super::grid::{Context, Outcome, TIMED_WORK};
+use super::grid::{GridContext, GridOutcome, TIMED_WORK};
 use super::sample::{Companion, SmGroup};
-use super::turn::{Executed, TurnEnd, TurnLimits};
+use super::turn::{ExecutedInstruction, TurnEnd, TurnLimits};
 use crate::gpu::Gpu;
 
 /// In a long launch, a turn takes in the steps of this many cycles.
@@ -44,6 +44,7 @@ pub(super) struct EndedBlock<'a> {
     pub l2_uses: u32,
 }
 
+/// One streaming multiprocessor, with its resident blocks.
 #[derive(Clone)]
 pub struct Sm {
     /// The SMs that this one stands for.
@@ -53,7 +54,7 @@ pub struct Sm {
     l2_uses: Vec<u32>,
     /// By place in the queue.
     occupants: Vec<Occupant>,
-    queue: Queue,
+    queue: WarpQueue,
     pub(super) timing: SmTiming,
     /// The cycle after the SM's last instruction.
     pub busy_until: u64,
@@ -89,7 +90,7 @@ impl Sm {
             l2_uses: vec![0; blocks.len()],
             blocks,
             occupants: (0..warps).map(occupant).collect(),
-            queue: Queue::new(warps),
+            queue: WarpQueue::new(warps),
             timing: SmTiming::new(gpu, shared_bytes),
             busy_until: 0,
             vacated: None,
@@ -114,7 +115,7 @@ impl Sm {
     }
 
     /// Starts the next block of the grid in the slot that was vacated.
-    pub(super) fn refill(&mut self, context: &mut Context) {
+    pub(super) fn refill(&mut self, context: &mut GridContext) {
         if let Some(Vacancy { slot, cycle }) = self.vacated.take() {
             self.start_block(slot, Some(cycle), context);
         }
@@ -126,7 +127,7 @@ impl Sm {
         &mut self,
         slot: usize,
         vacated_at: Option<u64>,
-        context: &mut Context,
+        context: &mut GridContext,
     ) {
         if !context.has_waiting_blocks() {
             return;
@@ -148,26 +149,26 @@ impl Sm {
         let cycle = self.timing.dispatch(&context.settings.gpu, vacated_at, warps);
         block.state.is_first_in_slot = vacated_at.is_none();
         block.start(index, cycle, context);
-        self.wake_block(slot, Ready::at(cycle, Stall::Wait), context);
+        self.wake_block(slot, ReadyCycle::at(cycle, Stall::Wait), context);
     }
 
     /// Lets a block's warps issue again from `ready` on. A seed makes each of them start late.
-    fn wake_block(&mut self, slot: usize, ready: Ready, context: &mut Context) {
+    fn wake_block(&mut self, slot: usize, ready: ReadyCycle, context: &mut GridContext) {
         let longest_delay = LONGEST_DELAY_LATENCIES * context.settings.gpu.global_latency;
         let warps = &mut self.blocks[slot].warps;
         for (place, warp) in (slot * warps.len()..).zip(warps) {
             let delay = context.grid.random.delay(longest_delay);
-            warp.timing.wake(Ready::at(ready.cycle() + delay, ready.stall()));
+            warp.timing.wake(ReadyCycle::at(ready.cycle() + delay, ready.stall()));
             self.queue.set(place, if warp.can_issue() { warp.ready().cycle() } else { NEVER });
         }
     }
 
     /// Ends every hold, because nothing else can run. Tells whether there was one.
-    pub(super) fn release_held(&mut self, cycle: u64, context: &mut Context) -> bool {
+    pub(super) fn release_held(&mut self, cycle: u64, context: &mut GridContext) -> bool {
         let mut has_released = false;
         for slot in 0..self.blocks.len() {
             if self.blocks[slot].release_held() {
-                self.wake_block(slot, Ready::at(cycle, Stall::NotSelected), context);
+                self.wake_block(slot, ReadyCycle::at(cycle, Stall::NotSelected), context);
                 has_released = true;
             }
         }
@@ -176,7 +177,7 @@ impl Sm {
 
     /// Issues instructions until `horizon`, until there is an outcome, or until a block has ended.
     #[inline(never)]
-    pub(super) fn run(&mut self, horizon: u64, context: &mut Context) {
+    pub(super) fn run(&mut self, horizon: u64, context: &mut GridContext) {
         context.is_followed = context.observer.follows(self.blocks[0].state.sm);
 
         while context.outcome.is_none() && self.vacated.is_none() && self.ended.is_none() {
@@ -185,7 +186,7 @@ impl Sm {
                 return;
             }
             if context.grid.work_left() == 0 {
-                context.outcome = Some(Outcome::OutOfFuel);
+                context.outcome = Some(GridOutcome::OutOfFuel);
                 return;
             }
             let lead = if context.grid.is_long { LEAD_CYCLES } else { 0 };
@@ -195,12 +196,13 @@ impl Sm {
 
     /// A turn that is interrupted leaves its warp first in the queue, and so goes on next time.
     #[inline(always)]
-    fn give_turn(&mut self, place: usize, now: u64, last_cycle: u64, context: &mut Context) {
+    fn give_turn(&mut self, place: usize, now: u64, last_cycle: u64, context: &mut GridContext) {
         let occupant = self.occupants[place];
         let slot = usize::from(occupant.slot);
         let number = usize::from(occupant.number);
         let block = &mut self.blocks[slot];
-        context.grid.memory.sender = Sender { sm: self.group.timed as u8, weight: block.weight() };
+        context.grid.memory.sender =
+            SendingSm { sm: self.group.timed as u8, weight: block.weight() };
         let l2_clock_before = context.grid.memory.addresses.l2_clock();
 
         let warp = &mut block.warps[number];
@@ -231,14 +233,14 @@ impl Sm {
             TurnEnd::Blocked => self.queue.set(place, NEVER),
             TurnEnd::Interrupted => {
                 let cycle = warp.ready().cycle();
-                self.attend(place, &Executed { at, mask, taken, cycle }, context);
+                self.attend(place, &ExecutedInstruction { at, mask, taken, cycle }, context);
             }
         }
     }
 
     /// Does what an instruction means beyond its warp.
     #[inline(never)]
-    fn attend(&mut self, place: usize, executed: &Executed, context: &mut Context) {
+    fn attend(&mut self, place: usize, executed: &ExecutedInstruction, context: &mut GridContext) {
         let occupant = self.occupants[place];
         let slot = usize::from(occupant.slot);
         let number = usize::from(occupant.number);
@@ -253,7 +255,7 @@ impl Sm {
 
         let has_opened_barrier = block.attend(number, executed, context);
         if has_opened_barrier {
-            self.wake_block(slot, Ready::at(executed.cycle, Stall::Barrier), context);
+            self.wake_block(slot, ReadyCycle::at(executed.cycle, Stall::Barrier), context);
         } else if !block.is_resident() {
             let vacancy = Vacancy { slot, cycle: executed.cycle + 1 };
             self.busy_until = self.busy_until.max(vacancy.cycle);

@@ -2,7 +2,7 @@
 
 use super::Paths;
 use super::execute::Execution;
-use super::sample::Role;
+use super::sample::SampleRole;
 use super::stretch::Decision;
 use crate::code::{Pc, Reg};
 use crate::exec::Row;
@@ -32,7 +32,7 @@ pub struct Spin {
     /// The GPU's progress count at the last round, and the rounds since it changed.
     progress: u64,
     quiet_laps: u64,
-    snapshot: Option<Box<Snapshot>>,
+    snapshot: Option<Box<SpinSnapshot>>,
     /// The last word found to differ from the snapshot, and its value there. In a loop that gets
     /// somewhere it usually still does, which spares the comparison.
     witness: Option<(usize, u32)>,
@@ -41,7 +41,7 @@ pub struct Spin {
 
 /// A warp's state at the end of one round, for comparing later rounds with.
 #[derive(Clone)]
-struct Snapshot {
+struct SpinSnapshot {
     lap: u64,
     pc: Pc,
     paths: Paths,
@@ -81,7 +81,7 @@ impl Spin {
     }
 }
 
-impl Snapshot {
+impl SpinSnapshot {
     /// The index of the first word of `rows` that has changed, and its old value.
     #[inline(always)]
     fn first_difference(
@@ -102,7 +102,7 @@ impl Execution<'_, '_> {
     pub fn may_be_spinning(&self, decision: Decision) -> bool {
         // A companion is unlikely to be spinning, because its lead has got to the end.
         let is_trusted = || {
-            self.block.role == Role::Companion
+            self.block.role == SampleRole::Companion
                 && self.warp.issued < TRUSTED_INSTRUCTIONS
                 && self.warp.spin.polls == 0
         };
@@ -185,7 +185,7 @@ impl Execution<'_, '_> {
 
         if lap.is_power_of_two() && spin.proof.is_none() {
             spin.witness = None;
-            spin.snapshot = Some(Box::new(Snapshot {
+            spin.snapshot = Some(Box::new(SpinSnapshot {
                 lap,
                 pc,
                 paths: warp.paths.clone(),
@@ -197,6 +197,6 @@ impl Execution<'_, '_> {
         // Paths that all spin take turns, so that each notices when its wait is over.
         spin.proof.is_some()
             || lap.is_multiple_of(LAPS_PER_TURN)
-                && warp.paths.others.iter().any(|path| path.wait == super::Wait::Spinning)
+                && warp.paths.others.iter().any(|path| path.wait == super::PathWait::Spinning)
     }
 }

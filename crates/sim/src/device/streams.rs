@@ -11,7 +11,7 @@ use super::calendar::Calendar;
 use crate::bus::{Bus, DELIVERY_NS};
 use crate::clock::VectorClock;
 use crate::code::Pc;
-use crate::span::{Task, TimeSpan};
+use crate::span::{SpanTask, TimeSpan};
 
 /// The streams that kernels make are numbered from here, far above those of the host.
 const FIRST_CHILD_STREAM: u32 = 1 << 29;
@@ -36,14 +36,14 @@ impl Stream {
 
 /// A piece of work: the number of its stream, and its own there, counted from one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Work {
+pub struct WorkId {
     pub stream: u32,
     pub number: u32,
 }
 
 /// A point in the GPU's work.
 #[derive(Clone, Debug, Default)]
-pub struct Point {
+pub struct StreamClock {
     pub ns: u64,
     /// How much of each stream's work comes before it, apart from what the host has waited for.
     done: VectorClock,
@@ -59,8 +59,8 @@ struct DefaultTurn {
     done: VectorClock,
 }
 
-impl Point {
-    pub fn follows(&self, work: Work) -> bool {
+impl StreamClock {
+    pub fn follows(&self, work: WorkId) -> bool {
         [&self.done, &self.through_default.done]
             .iter()
             .any(|done| done.get(work.stream) >= work.number)
@@ -77,7 +77,7 @@ impl Point {
 
 /// What pieces of work in different streams have to share.
 #[derive(Clone, Copy)]
-pub enum Resource {
+pub enum StreamResource {
     /// The SMs, and the GPU's memory.
     Compute,
     /// There is one copy engine for each direction.
@@ -91,13 +91,13 @@ pub enum Resource {
 #[derive(Clone, Default)]
 pub struct Streams {
     /// Where each stream's work ends, by the stream's number.
-    ends: FxHashMap<u32, Point>,
+    ends: FxHashMap<u32, StreamClock>,
     /// The ends of the blocking streams and of all streams are kept up to date, so that no call
     /// takes longer for there being many streams.
-    end_of_blocking: Point,
-    end_of_all: Point,
+    end_of_blocking: StreamClock,
+    end_of_all: StreamClock,
     /// What the host has waited for. All work from now on comes after that.
-    awaited: Point,
+    awaited: StreamClock,
     /// Every stream with work that the host has not waited for, and perhaps others.
     unawaited: BTreeSet<u32>,
     calendars: [Calendar; 4],
@@ -107,16 +107,16 @@ pub struct Streams {
 }
 
 impl Streams {
-    pub fn end_of_all(&self) -> &Point {
+    pub fn end_of_all(&self) -> &StreamClock {
         &self.end_of_all
     }
 
-    pub fn awaited(&self) -> &Point {
+    pub fn awaited(&self) -> &StreamClock {
         &self.awaited
     }
 
     /// What the host waits for when it waits for a stream.
-    pub fn own_end(&self, stream: Stream) -> Point {
+    pub fn own_end(&self, stream: Stream) -> StreamClock {
         if stream == Stream::DEFAULT {
             return self.end_of_blocking.clone();
         }
@@ -124,9 +124,9 @@ impl Streams {
     }
 
     /// What a stream's next work comes after.
-    fn end(&mut self, stream: Stream) -> Point {
+    fn end(&mut self, stream: Stream) -> StreamClock {
         if stream == Stream::DEFAULT {
-            let Point { done, through_default, .. } = &mut self.end_of_blocking;
+            let StreamClock { done, through_default, .. } = &mut self.end_of_blocking;
             through_default.done.merge(&std::mem::take(done));
             through_default.number += 1;
         }
@@ -140,7 +140,7 @@ impl Streams {
     }
 
     /// Holds a stream back until `point`.
-    pub fn hold_until(&mut self, stream: Stream, point: &Point) {
+    pub fn hold_until(&mut self, stream: Stream, point: &StreamClock) {
         let mut end = self.end(stream);
         end.merge(point);
         self.ends.insert(stream.number, end);
@@ -150,7 +150,7 @@ impl Streams {
     }
 
     /// The point at which a stream gets to a command that the host issued at `issued_ns`.
-    pub fn mark(&mut self, stream: Stream, issued_ns: u64) -> Point {
+    pub fn mark(&mut self, stream: Stream, issued_ns: u64) -> StreamClock {
         let mut point = self.end(stream);
         point.ns = point.ns.max(issued_ns + DELIVERY_NS);
         self.ends.insert(stream.number, point.clone());
@@ -162,8 +162,9 @@ impl Streams {
     }
 
     /// Starts a piece of work. Gives it, and the point at which it can start.
-    pub fn start(&mut self, stream: Stream, issued_ns: u64) -> (Work, Point) {
-        let work = Work { stream: stream.number, number: self.last_work(stream.number).number + 1 };
+    pub fn start(&mut self, stream: Stream, issued_ns: u64) -> (WorkId, StreamClock) {
+        let work =
+            WorkId { stream: stream.number, number: self.last_work(stream.number).number + 1 };
         let mut start = self.mark(stream, issued_ns);
         start.done.advance(work.stream, work.number);
         self.ends.insert(stream.number, start.clone());
@@ -173,19 +174,19 @@ impl Streams {
             self.end_of_blocking.done.advance(work.stream, work.number);
         }
         self.unawaited.insert(stream.number);
-        self.spans.push(TimeSpan::starting(Task::InMemory, stream.number, start.ns));
+        self.spans.push(TimeSpan::starting(SpanTask::InMemory, stream.number, start.ns));
         (work, start)
     }
 
     /// Says what the work that was started last is.
-    pub fn label(&mut self, task: Task, pc: Pc, bytes: u64) {
+    pub fn label(&mut self, task: SpanTask, pc: Pc, bytes: u64) {
         if let Some(span) = self.spans.last_mut() {
             *span = TimeSpan { task, pc: Some(pc), bytes, ..*span };
         }
     }
 
     /// Lets the work last started in a stream take this long, or longer if its shares are not free.
-    pub fn spend(&mut self, stream: Stream, nanoseconds: u64, shares: &[(Resource, f64)]) {
+    pub fn spend(&mut self, stream: Stream, nanoseconds: u64, shares: &[(StreamResource, f64)]) {
         let start = self.ends.get(&stream.number).map_or(0, |end| end.ns);
         let mut end = start + nanoseconds;
         let mut begin = start;
@@ -206,18 +207,18 @@ impl Streams {
     /// Lets the work last started in a stream move bytes between pinned memory and the GPU.
     pub fn cross_bus(&mut self, stream: Stream, bus: &Bus, bytes: u64, is_upload: bool) {
         let (cost, engine) = if is_upload {
-            (bus.upload, Resource::Upload)
+            (bus.upload, StreamResource::Upload)
         } else {
-            (bus.download, Resource::Download)
+            (bus.download, StreamResource::Download)
         };
         if let Some(span) = self.spans.last_mut() {
-            span.task = if is_upload { Task::Upload } else { Task::Download };
+            span.task = if is_upload { SpanTask::Upload } else { SpanTask::Download };
         }
         let share_of_bus = cost.bytes_per_ns / bus.both_ways_bytes_per_ns;
         self.spend(
             stream,
             cost.nanoseconds(bytes),
-            &[(engine, 1.0), (Resource::Bus, share_of_bus)],
+            &[(engine, 1.0), (StreamResource::Bus, share_of_bus)],
         );
     }
 
@@ -247,7 +248,7 @@ impl Streams {
     }
 
     /// Notes that the host has waited for a point, and tells whether that leaves no other work.
-    pub fn await_point(&mut self, point: &Point) -> bool {
+    pub fn await_point(&mut self, point: &StreamClock) -> bool {
         self.awaited.merge(point);
         while let Some(&stream) = self.unawaited.first()
             && self.awaited.follows(self.last_work(stream))
@@ -257,7 +258,7 @@ impl Streams {
         self.unawaited.is_empty()
     }
 
-    fn last_work(&self, stream: u32) -> Work {
-        Work { stream, number: self.end_of_all.done.get(stream) }
+    fn last_work(&self, stream: u32) -> WorkId {
+        WorkId { stream, number: self.end_of_all.done.get(stream) }
     }
 }

@@ -3,12 +3,12 @@
 
 use std::ops::Range;
 
-use warpscope_lang::intrinsic::Barrier;
+use warpscope_lang::intrinsic::BarrierKind;
 
 use super::access::MemoryOperation;
 use super::execute::Execution;
 use crate::code::{Instruction, Pc};
-use crate::exec::{self, Flow, Registers, Row, vector, write_quads};
+use crate::exec::{self, Registers, Row, StepOutcome, vector, write_quads};
 use crate::gpu::WARP_SIZE;
 
 /// A branch or a jump whose outcome is known.
@@ -140,14 +140,14 @@ impl Execution<'_, '_> {
         let mut pc = stretch.start;
         while let Some(instruction) = instructions.get(pc as usize) {
             let done = match exec::step::<WARP_SIZE, true>(instruction, registers, mask) {
-                Flow::Next => Some(()),
-                Flow::Load(load) => self.load_quickly(load, pc, registers),
-                Flow::Store(store) => self.store_quickly(store, pc, registers),
-                Flow::Branch { taken, target } => {
+                StepOutcome::Next => Some(()),
+                StepOutcome::Load(load) => self.load_quickly(load, pc, registers),
+                StepOutcome::Store(store) => self.store_quickly(store, pc, registers),
+                StepOutcome::Branch { taken, target } => {
                     let is_jump = matches!(instruction, Instruction::Jump { .. });
                     return PlainEnd::Decision(Decision { pc, taken, target, is_jump });
                 }
-                Flow::Other => self.run_plain_other(instruction, registers),
+                StepOutcome::Other => self.run_plain_other(instruction, registers),
             };
             if done.is_none() {
                 return PlainEnd::Special(pc);
@@ -167,15 +167,15 @@ impl Execution<'_, '_> {
             self.follow_undefined(instruction);
         }
         match exec::step::<WARP_SIZE, false>(instruction, &mut self.registers(), mask) {
-            Flow::Next => {}
-            Flow::Load(load) => self.access(MemoryOperation::Load(load)),
-            Flow::Store(store) => self.access(MemoryOperation::Store(store)),
-            Flow::Branch { taken, target } => {
+            StepOutcome::Next => {}
+            StepOutcome::Load(load) => self.access(MemoryOperation::Load(load)),
+            StepOutcome::Store(store) => self.access(MemoryOperation::Store(store)),
+            StepOutcome::Branch { taken, target } => {
                 let is_jump = matches!(instruction, Instruction::Jump { .. });
                 self.branch(Decision { pc, taken, target, is_jump });
                 return false;
             }
-            Flow::Other => self.other(instruction),
+            StepOutcome::Other => self.other(instruction),
         }
         // What ends a block has moved the warp on by itself.
         if instruction.effect().ends_block() {
@@ -205,7 +205,7 @@ impl Execution<'_, '_> {
                 let index = self.block.coordinates[usize::from(axis)];
                 write_quads(&mut registers.rows[result.index()], self.mask, |_| [index; 4]);
             }
-            Instruction::Depart { barrier: Barrier::Plain, .. } => {}
+            Instruction::Depart { barrier: BarrierKind::Plain, .. } => {}
             _ => return None,
         }
         Some(())

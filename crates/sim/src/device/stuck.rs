@@ -1,13 +1,13 @@
 //! Who waits for whom, and the proof that nobody ever will stop waiting.
 
-use warpscope_lang::intrinsic::Atomic;
+use warpscope_lang::intrinsic::AtomicOp;
 use warpscope_lang::source::FileId;
 
-use super::{Block, Grid, Path, Wait, Warp};
+use super::{Block, Grid, Path, PathWait, Warp};
 use crate::code::{Code, Instruction, Pc, Reg};
 use crate::event::{Event, Fault, Observer};
 use crate::explain::{capitalized, count, grouped, lane_list};
-use crate::finding::{Explanation, Kind, Moment, Waiting, WarpId};
+use crate::finding::{Explanation, FindingKind, Moment, WaitChainEntry, WarpId};
 
 /// A warp that can issue within this many cycles is shown as running, and not as stalled.
 const SHORTEST_SHOWN_STALL: u64 = 8;
@@ -23,7 +23,7 @@ pub fn is_stuck(block: &Block, progress: u64) -> bool {
     block.warps.iter().all(|warp| proof(warp).is_some() || is_waiting(warp))
 }
 
-impl Waiting {
+impl WaitChainEntry {
     /// "is spinning…" or "are waiting…", to go with `who`.
     fn state(&self) -> String {
         let is_one = ["warp ", "lane ", "1 block"].iter().any(|start| self.who.starts_with(start));
@@ -38,8 +38,8 @@ pub fn why_waiting(
     block: &Block,
     warp: usize,
     lane: usize,
-) -> Vec<Waiting> {
-    let mut chain: Vec<Waiting> = Vec::new();
+) -> Vec<WaitChainEntry> {
+    let mut chain: Vec<WaitChainEntry> = Vec::new();
     let mut visited: Vec<(usize, u32)> = Vec::new();
     let mut next = Some((warp, lane));
     while let Some((number, lane)) = next {
@@ -62,7 +62,7 @@ pub fn why_waiting(
             block: block.state.index,
             warp: number as u32,
         };
-        chain.push(Waiting {
+        chain.push(WaitChainEntry {
             who,
             what: link.what,
             line: code.line(link.pc),
@@ -91,9 +91,11 @@ fn header_of(code: &Code, pc: Pc) -> Option<String> {
 fn waits_for_lock(code: &Code, branch: Pc) -> bool {
     let takes_lock = |pc: Pc| match code.instruction(pc) {
         Instruction::Update(update) => match update.atomic {
-            Atomic::Exchange => update.value != Reg::ZERO,
-            Atomic::CompareAndSwap => update.value != update.expected && update.value != Reg::ZERO,
-            Atomic::Update(_) => false,
+            AtomicOp::Exchange => update.value != Reg::ZERO,
+            AtomicOp::CompareAndSwap => {
+                update.value != update.expected && update.value != Reg::ZERO
+            }
+            AtomicOp::Update(_) => false,
         },
         _ => false,
     };
@@ -138,14 +140,14 @@ fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> 
     let proof = warp
         .spin
         .proof(grid.state.progress)
-        .filter(|proof| proof.lanes >> lane & 1 == 1 || path.wait == Wait::Spinning);
+        .filter(|proof| proof.lanes >> lane & 1 == 1 || path.wait == PathWait::Spinning);
     Some(match (path.wait, proof) {
         (_, Some(proof)) => {
             // In lockstep, the lanes that would end the wait are the ones held back in this warp.
             let held_back = paths
                 .active()
                 .chain(paths.parked())
-                .find(|other| other.mask & path.mask == 0 && other.wait == Wait::None);
+                .find(|other| other.mask & path.mask == 0 && other.wait == PathWait::None);
             let what = if proof.polls {
                 "spinning until another thread changes memory"
             } else {
@@ -154,12 +156,12 @@ fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> 
             let next = held_back.filter(|_| proof.polls).and_then(|other| first_of(other.mask));
             WaitLink { pc: proof.pc, polls: proof.polls, ..link(path, what, next) }
         }
-        (Wait::Barrier, _) => {
+        (PathWait::Barrier, _) => {
             let missing = block.state.live_threads - block.state.barrier.arrived;
             let what = format!("waiting at the barrier for {}", count(missing, "more thread"));
             link(path, &what, first_straggler(block))
         }
-        (Wait::Collective, _) => {
+        (PathWait::Collective, _) => {
             let absent = warp.named_lanes(path, code, &grid.setup.constants) & !path.mask;
             let what = format!("waiting for {}, which the mask names", lane_list(absent));
             link(path, &what, first_of(absent))
@@ -180,7 +182,7 @@ fn link(grid: &Grid, code: &Code, block: &Block, number: usize, lane: usize) -> 
 /// The warp and the lane of the first thread that has not arrived at the block's barrier.
 fn first_straggler(block: &Block) -> Option<(usize, usize)> {
     block.warps.iter().enumerate().find_map(|(number, warp)| {
-        let at_barrier = warp.paths.active().filter(|path| path.wait == Wait::Barrier);
+        let at_barrier = warp.paths.active().filter(|path| path.wait == PathWait::Barrier);
         let arrived = at_barrier.fold(0, |lanes, path| lanes | path.mask);
         // In lockstep, one path arrives for its whole warp.
         if arrived != 0 && warp.paths.is_lockstep() {
@@ -191,7 +193,7 @@ fn first_straggler(block: &Block) -> Option<(usize, usize)> {
 }
 
 /// The blocks that cannot start while the spinning ones keep their places.
-fn queued_blocks(grid: &Grid, code: &Code, spinner: usize) -> Option<Waiting> {
+fn queued_blocks(grid: &Grid, code: &Code, spinner: usize) -> Option<WaitChainEntry> {
     let launch = &grid.setup.launch;
     let queued = launch.grid.volume() - grid.state.started_blocks;
     if queued == 0 {
@@ -199,7 +201,7 @@ fn queued_blocks(grid: &Grid, code: &Code, spinner: usize) -> Option<Waiting> {
     }
     let resident = grouped(grid.state.started_blocks - grid.state.finished_blocks);
     let what = format!("waiting to start until one of the {resident} resident blocks finishes");
-    Some(Waiting {
+    Some(WaitChainEntry {
         who: count(queued, "block"),
         what,
         line: code.line(launch.pc),
@@ -216,7 +218,7 @@ impl Grid {
         let Some(block) = self.blocks().find(|block| block.is_resident()) else { return };
         let live = block.warps.iter().enumerate().filter(|(_, warp)| warp.paths.live != 0);
         // Start from a lane that spins or waits in a collective: a barrier only passes the wait on.
-        let is_cause = |path: &&Path| path.wait != Wait::Barrier;
+        let is_cause = |path: &&Path| path.wait != PathWait::Barrier;
         let causes = live
             .clone()
             .filter_map(|(number, warp)| Some((number, warp.paths.active().find(is_cause)?.mask)));
@@ -236,7 +238,7 @@ impl Grid {
         let moment = Some(Moment { warp, issued: block.warps[number].issued.saturating_sub(1) });
         let explain = &|| self.explain_deadlock(code, &chain, block);
         observer.on(&Event::Fault(&Fault {
-            kind: Kind::Deadlock,
+            kind: FindingKind::Deadlock,
             places: &places,
             moment,
             count: 1,
@@ -245,7 +247,12 @@ impl Grid {
         }));
     }
 
-    fn explain_deadlock(&self, code: &Code, chain: &[Waiting], block: &Block) -> Explanation {
+    fn explain_deadlock(
+        &self,
+        code: &Code,
+        chain: &[WaitChainEntry],
+        block: &Block,
+    ) -> Explanation {
         let links: Vec<_> = chain
             .iter()
             .map(|link| {
@@ -261,7 +268,11 @@ impl Grid {
     }
 
     /// The likely cause of a deadlock, and the usual fix.
-    fn cause_and_hint(&self, code: &Code, chain: &[Waiting]) -> (&'static str, &'static str) {
+    fn cause_and_hint(
+        &self,
+        code: &Code,
+        chain: &[WaitChainEntry],
+    ) -> (&'static str, &'static str) {
         let has = |text| chain.iter().any(|link| link.what.contains(text));
         let has_queued_blocks = chain.iter().any(|link| link.warp.is_none());
         if has_queued_blocks && self.state.finished_blocks > 0 {

@@ -1,10 +1,10 @@
 //! Where in one object a warp's access goes, as observers hear of it.
 
 pub use warpscope_timing::memory::footprint::{
-    BANK_BYTES, BANKS, SECTOR_BYTES, Spread, fewest_wavefronts,
+    BANK_BYTES, BANKS, OffsetSpread, SECTOR_BYTES, fewest_wavefronts,
 };
 
-use crate::exec::{Row, Shape};
+use crate::exec::{LaneSpacing, Row};
 use crate::gpu::WARP_SIZE;
 
 /// The offsets that some lanes use within one object, whose start is aligned.
@@ -16,7 +16,7 @@ pub struct Footprint<'a> {
     pub width: u32,
     pub lowest: u32,
     pub highest: u32,
-    pub shape: Shape,
+    pub shape: LaneSpacing,
     pub pattern: Option<PatternId>,
 }
 

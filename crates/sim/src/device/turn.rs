@@ -1,13 +1,13 @@
 //! A warp's turn, in which execution and timing take turns themselves: the warp issues steps until
 //! one needs a mask or addresses, and then runs bytecode until those are known.
 
-use warpscope_timing::{Issue, Pause, SmTiming, Turn, Witness};
+use warpscope_timing::{Issue, IssuePause, SmTiming, Turn, TurnEnvironment};
 
 use super::Path;
 use super::execute::Execution;
 use crate::code::Pc;
 use crate::event::{Event, Observer};
-use crate::exec::Position;
+use crate::exec::CallPosition;
 use crate::random::Random;
 
 /// Where and when a turn takes place.
@@ -20,6 +20,7 @@ pub struct TurnLimits {
     pub last_cycle: u64,
 }
 
+/// Why a warp's turn is over.
 pub enum TurnEnd {
     /// The warp needs its next turn in this cycle.
     Until(u64),
@@ -30,8 +31,8 @@ pub enum TurnEnd {
 }
 
 /// One instruction of bytecode, as a warp ran it.
-pub struct Executed {
-    pub at: Position,
+pub struct ExecutedInstruction {
+    pub at: CallPosition,
     pub mask: u32,
     /// For a branch, the lanes that jumped; for a `switch`, those that go first.
     pub taken: u32,
@@ -46,7 +47,7 @@ struct Onlooker<'a> {
     warp: usize,
 }
 
-impl Witness for Onlooker<'_> {
+impl TurnEnvironment for Onlooker<'_> {
     #[inline(always)]
     fn delay(&mut self, longest: u32) -> u64 {
         self.random.delay(longest)
@@ -66,7 +67,7 @@ impl Execution<'_, '_> {
     pub fn take_turn(&mut self, sm: &mut SmTiming, limits: TurnLimits) -> TurnEnd {
         loop {
             if !self.warp.is_executing {
-                if let Pause::Until(cycle) = self.issue(sm, limits) {
+                if let IssuePause::Until(cycle) = self.issue(sm, limits) {
                     return TurnEnd::Until(cycle);
                 }
                 self.warp.is_executing = true;
@@ -84,7 +85,7 @@ impl Execution<'_, '_> {
         &mut self,
         sm: &mut SmTiming,
         TurnLimits { scheduler, now, last_cycle }: TurnLimits,
-    ) -> Pause {
+    ) -> IssuePause {
         let context = &mut *self.context;
         let grid = &mut *context.grid;
         let mut turn = Turn {
@@ -186,7 +187,7 @@ impl Execution<'_, '_> {
             self.warp.block_end = None;
         }
         if self.warp.issued >= self.last {
-            self.last_run = Position { pc: reached - 1, ..at };
+            self.last_run = CallPosition { pc: reached - 1, ..at };
         }
         reached
     }

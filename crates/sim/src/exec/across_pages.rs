@@ -1,24 +1,24 @@
 //! Loads and stores whose lanes go to several pages, as in a column of a large matrix.
 
-use super::Places;
+use super::LaneOffsets;
 use super::row::{Row, write_lanes};
-use crate::code::Access;
+use crate::code::AccessMode;
 use crate::lanes;
 use crate::memory::{Buffer, PAGE_BYTES};
 
-impl<const N: usize> Places<'_, N> {
+impl<const N: usize> LaneOffsets<'_, N> {
     /// Fills the first rows of `result`. `None`, with nothing done, unless the values are defined.
     #[inline(never)]
     pub fn load_across_pages(
         self,
         buffer: &Buffer,
-        access: Access,
+        access: AccessMode,
         result: &mut [Row<N>],
     ) -> Option<()> {
         let mut values = [0; N];
         for (row, result) in result[..access.rows() as usize].iter_mut().enumerate() {
             match access.width {
-                4 => self.read_row(buffer, Access { width: 4, ..access }, 0, &mut values)?,
+                4 => self.read_row(buffer, AccessMode { width: 4, ..access }, 0, &mut values)?,
                 _ => self.read_row(buffer, access, row, &mut values)?,
             }
             write_lanes(result, &values, self.lanes);
@@ -31,7 +31,7 @@ impl<const N: usize> Places<'_, N> {
     fn read_row(
         &self,
         buffer: &Buffer,
-        access: Access,
+        access: AccessMode,
         row: usize,
         values: &mut Row<N>,
     ) -> Option<()> {
@@ -50,7 +50,12 @@ impl<const N: usize> Places<'_, N> {
 
     /// Stores the first rows of `values`, and gives the lanes that changed anything.
     #[inline(never)]
-    pub fn store_across_pages(self, buffer: &mut Buffer, access: Access, values: &[Row<N>]) -> u32 {
+    pub fn store_across_pages(
+        self,
+        buffer: &mut Buffer,
+        access: AccessMode,
+        values: &[Row<N>],
+    ) -> u32 {
         let width = access.width.min(4).into();
         let mut changed = 0;
         for (row, values) in (0..access.rows()).zip(values) {

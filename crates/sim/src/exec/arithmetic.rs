@@ -14,7 +14,7 @@ impl<const N: usize> Registers<'_, N> {
     pub fn compute(&mut self, computation: &Computation, mask: u32) {
         // SIMD can shift only by one amount for all lanes.
         let is_by_constant = || N > 1 && computation.operands[1].is_constant();
-        let by_constant = Compute::<N, true> { registers: self, computation, mask };
+        let by_constant = RowComputation::<N, true> { registers: self, computation, mask };
         match computation.op {
             Op::Shl32 if is_by_constant() => Op::Shl32.apply(by_constant),
             Op::ShrI32 if is_by_constant() => Op::ShrI32.apply(by_constant),
@@ -24,7 +24,7 @@ impl<const N: usize> Registers<'_, N> {
             Op::FmaF32 if N > 1 && self.fuse_quickly(computation, mask) => {}
             Op::DivI32 | Op::DivU32 | Op::RemI32 | Op::RemU32
                 if self.divide_small_numbers(computation, mask) => {}
-            op => op.apply(Compute::<N, false> { registers: self, computation, mask }),
+            op => op.apply(RowComputation::<N, false> { registers: self, computation, mask }),
         }
     }
 
@@ -113,7 +113,7 @@ impl<const N: usize> Registers<'_, N> {
     /// The lanes, active or not, in which a comparison holds.
     #[inline(always)]
     pub fn test(&self, comparison: Comparison, left: Reg, right: Reg) -> u32 {
-        let test = Test(self.row(left), self.row(right));
+        let test = RowComparison(self.row(left), self.row(right));
         // Each arm names its operation, so that only these six are compiled here.
         match comparison {
             Comparison::Equal => Comparison::Equal.op().apply(test),
@@ -152,13 +152,13 @@ fn small_quotient(dividend: u32x4, divisor: u32x4) -> u32x4 {
 }
 
 /// `SAME_B` promises that all lanes have the same second operand.
-struct Compute<'r, 'a, const N: usize, const SAME_B: bool> {
+struct RowComputation<'r, 'a, const N: usize, const SAME_B: bool> {
     registers: &'r mut Registers<'a, N>,
     computation: &'r Computation,
     mask: u32,
 }
 
-impl<const N: usize, const SAME_B: bool> Apply for Compute<'_, '_, N, SAME_B> {
+impl<const N: usize, const SAME_B: bool> Apply for RowComputation<'_, '_, N, SAME_B> {
     type Output = ();
 
     #[inline(always)]
@@ -210,9 +210,9 @@ fn by_quads<const N: usize, const SAME_B: bool, A: Bits, B: Bits, C: Bits, R: Bi
 }
 
 /// Compares two rows.
-struct Test<'r, const N: usize>(&'r Row<N>, &'r Row<N>);
+struct RowComparison<'r, const N: usize>(&'r Row<N>, &'r Row<N>);
 
-impl<const N: usize> Apply for Test<'_, N> {
+impl<const N: usize> Apply for RowComparison<'_, N> {
     type Output = u32;
 
     #[inline(always)]

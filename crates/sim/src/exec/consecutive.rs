@@ -4,18 +4,18 @@
 use wide::u32x4;
 
 use super::row::{Row, for_quads, four, lanes_where, quad_mask, vector, write_quads};
-use crate::code::Access;
+use crate::code::AccessMode;
 use crate::gpu::WARP_SIZE;
 
 /// The bytes of one value for each lane of a warp.
-type Values<const WIDTH: usize> = [[u8; WIDTH]; WARP_SIZE];
+type WarpValueBytes<const WIDTH: usize> = [[u8; WIDTH]; WARP_SIZE];
 
 /// Fills the first rows of `result` from the start of `bytes`. `None`, with nothing done, if those
 /// are too few for a whole warp.
 #[inline(always)]
 pub fn load<const N: usize>(
     bytes: &[u8],
-    access: Access,
+    access: AccessMode,
     lanes: u32,
     result: &mut [Row<N>],
 ) -> Option<()> {
@@ -28,7 +28,7 @@ pub fn load<const N: usize>(
 #[inline(never)]
 fn load_of_other_width<const N: usize>(
     bytes: &[u8],
-    access: Access,
+    access: AccessMode,
     lanes: u32,
     result: &mut [Row<N>],
 ) -> Option<()> {
@@ -47,7 +47,7 @@ fn load_of_width<const N: usize, const WIDTH: usize>(
     lanes: u32,
     result: &mut [Row<N>],
 ) -> Option<()> {
-    let values: &Values<WIDTH> = bytes.as_chunks().0.first_chunk()?;
+    let values: &WarpValueBytes<WIDTH> = bytes.as_chunks().0.first_chunk()?;
     for (row, result) in result[..WIDTH.div_ceil(4)].iter_mut().enumerate() {
         write_quads(
             result,

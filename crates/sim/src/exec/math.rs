@@ -4,7 +4,7 @@ use warpscope_lang::math::MathFunction;
 use wide::f64x2;
 
 use super::Registers;
-use crate::code::{Reg, Rows};
+use crate::code::{Reg, RegisterRows};
 use crate::lanes;
 
 /// An estimate is off by far less than this share of itself.
@@ -17,7 +17,7 @@ const SMALLEST_SINE: f64 = 1e-3;
 #[inline(never)]
 pub fn apply<const N: usize>(
     function: MathFunction,
-    result: Rows,
+    result: RegisterRows,
     [a, b]: [Reg; 2],
     registers: &mut Registers<N>,
     mask: u32,

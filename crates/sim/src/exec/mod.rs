@@ -11,22 +11,23 @@ mod row;
 mod transfer;
 mod undefined;
 
-pub use self::calls::{Calls, Position};
-pub use self::page_access::{Places, Shape};
+pub use self::calls::{CallPosition, Calls};
+pub use self::page_access::{LaneOffsets, LaneSpacing};
 pub use self::registers::Registers;
 pub use self::row::{
-    Row, all_are, any_bits, any_bits_of, counts_up, four, is_below, lanes_where, select, vector,
-    write_lanes, write_quads,
+    Row, WarpRow, all_are, any_bits, any_bits_of, counts_up, four, is_below, lanes_where, select,
+    vector, write_lanes, write_quads,
 };
 pub use self::transfer::Transfer;
-pub use self::undefined::{Mark, Marks, Use};
+pub use self::undefined::{UndefinedMark, UndefinedMarks, UndefinedUse};
 use crate::code::{
-    Address, Allocation, Code, FunctionCode, Instruction, Load, Pc, Processor, Reg, Rows, Store,
+    Address, Code, FunctionCode, Instruction, Load, LocalAllocation, Pc, Processor, Reg,
+    RegisterRows, Store,
 };
-use crate::memory::{Pointer, Region, Stack};
+use crate::memory::{Pointer, PointerRegion, Stack};
 
 /// What [`step`] leaves for its caller to do.
-pub enum Flow<'a> {
+pub enum StepOutcome<'a> {
     Next,
     /// The `taken` lanes go to `target`.
     Branch {
@@ -45,26 +46,29 @@ pub fn step<'a, const N: usize, const IS_HOT: bool>(
     instruction: &'a Instruction,
     registers: &mut Registers<N>,
     mask: u32,
-) -> Flow<'a> {
+) -> StepOutcome<'a> {
     // Most are plain arithmetic, which one comparison finds sooner than a jump through a table.
     // `black_box` keeps the compiler from making one table of both.
     if IS_HOT && let Instruction::Compute(computation) = instruction {
         registers.compute(computation, mask);
-        return Flow::Next;
+        return StepOutcome::Next;
     }
     std::hint::black_box(());
     match instruction {
         Instruction::Divide(division) if registers.divide_small_numbers(division, mask) => {}
         Instruction::Divide(division) if registers.zero_divisors(division) & mask != 0 => {
-            return Flow::Other;
+            return StepOutcome::Other;
         }
         Instruction::Compute(computation) | Instruction::Divide(computation) => {
             registers.compute_apart(computation, mask);
         }
         &Instruction::Branch { comparison, left, right, target } => {
-            return Flow::Branch { taken: registers.test(comparison, left, right) & mask, target };
+            return StepOutcome::Branch {
+                taken: registers.test(comparison, left, right) & mask,
+                target,
+            };
         }
-        &Instruction::Jump { target } => return Flow::Branch { taken: mask, target },
+        &Instruction::Jump { target } => return StepOutcome::Branch { taken: mask, target },
         Instruction::Locate { result, address } if N == 1 => {
             registers.set_lane(*result, 2, 0, registers.address(address, 0).0);
         }
@@ -72,8 +76,8 @@ pub fn step<'a, const N: usize, const IS_HOT: bool>(
         &Instruction::Math { function, result, operands } => {
             math::apply(function, result, operands, registers, mask);
         }
-        Instruction::Load(load) => return Flow::Load(load),
-        Instruction::Store(store) => return Flow::Store(store),
+        Instruction::Load(load) => return StepOutcome::Load(load),
+        Instruction::Store(store) => return StepOutcome::Store(store),
         Instruction::Update(_)
         | Instruction::Fence(_)
         | Instruction::Switch { .. }
@@ -90,9 +94,9 @@ pub fn step<'a, const N: usize, const IS_HOT: bool>(
         | Instruction::ThreadIndex { .. }
         | Instruction::BlockIndex { .. }
         | Instruction::ActiveMask { .. }
-        | Instruction::Clock { .. } => return Flow::Other,
+        | Instruction::Clock { .. } => return StepOutcome::Other,
     }
-    Flow::Next
+    StepOutcome::Next
 }
 
 #[inline(never)]
@@ -104,13 +108,13 @@ fn locate<const N: usize>(result: Reg, address: &Address, registers: &mut Regist
 }
 
 /// The stack has no more room.
-pub struct Overflow;
+pub struct StackOverflow;
 
 /// The private state of `N` threads. Paths in different calls share rows, because their lanes differ.
 #[derive(Clone, Default)]
 pub struct Threads<const N: usize> {
     pub rows: Vec<Row<N>>,
-    pub marks: Marks,
+    pub marks: UndefinedMarks,
     pub stack: Stack,
 }
 
@@ -123,12 +127,17 @@ impl<const N: usize> Threads<N> {
     }
 
     /// Sets up a frame at `base`, within `room` bytes. On the host, that includes its locals.
-    pub fn enter(&mut self, function: &FunctionCode, base: u32, room: u64) -> Result<(), Overflow> {
+    pub fn enter(
+        &mut self,
+        function: &FunctionCode,
+        base: u32,
+        room: u64,
+    ) -> Result<(), StackOverflow> {
         let end = (base + function.rows) as usize;
         if end > self.rows.len() {
             let locals = if N == 1 { self.stack.bytes } else { 0 };
             if (end * N * 4) as u64 + locals > room {
-                return Err(Overflow);
+                return Err(StackOverflow);
             }
             self.rows.resize(end, [0; N]);
         }
@@ -147,7 +156,7 @@ impl<const N: usize> Threads<N> {
         let function = code.function(pointer.object(), Self::PROCESSOR)?;
         let is_kernel =
             code.program.functions[pointer.object()].side == warpscope_lang::ir::Side::Kernel;
-        (pointer == Pointer::to(Region::Function, pointer.object()) && !is_kernel)
+        (pointer == Pointer::to(PointerRegion::Function, pointer.object()) && !is_kernel)
             .then_some(function)
     }
 
@@ -156,35 +165,35 @@ impl<const N: usize> Threads<N> {
         &mut self,
         frame: Reg,
         function: &FunctionCode,
-        at: &mut Position,
+        at: &mut CallPosition,
         calls: &mut Calls<N>,
         mask: u32,
         room: u64,
-    ) -> Result<(), Overflow> {
+    ) -> Result<(), StackOverflow> {
         if at.depth == Self::MAX_CALL_DEPTH {
-            return Err(Overflow);
+            return Err(StackOverflow);
         }
         self.enter(function, at.base + frame.0, room)?;
         calls.push(*at, mask);
-        *at = Position { pc: function.entry, base: at.base + frame.0, depth: at.depth + 1 };
+        *at = CallPosition { pc: function.entry, base: at.base + frame.0, depth: at.depth + 1 };
         Ok(())
     }
 
-    pub fn leave(&mut self, at: &mut Position, calls: &Calls<N>, mask: u32, code: &Code) {
+    pub fn leave(&mut self, at: &mut CallPosition, calls: &Calls<N>, mask: u32, code: &Code) {
         self.stack.leave(at.depth as usize, mask);
         if let Some(call) = calls.caller(*at, mask, code) {
-            *at = Position { pc: call.pc + 1, ..call };
+            *at = CallPosition { pc: call.pc + 1, ..call };
         }
     }
 
     pub fn allocate(
         &mut self,
-        allocation: &Allocation,
-        at: &Position,
+        allocation: &LocalAllocation,
+        at: &CallPosition,
         constants: &[Row<N>],
         mask: u32,
         room: u64,
-    ) -> Result<(), Overflow> {
+    ) -> Result<(), StackOverflow> {
         let variable = allocation.object;
         let depth = at.depth as usize;
         let size = self.registers(at.base, constants).lane(
@@ -197,16 +206,22 @@ impl<const N: usize> Threads<N> {
         let index = self
             .stack
             .allocate(variable, depth, size, fresh, Self::PROCESSOR, room)
-            .ok_or(Overflow)?;
-        let pointer =
-            Pointer::to(if N == 1 { Region::HostStack } else { Region::DeviceStack }, index);
+            .ok_or(StackOverflow)?;
+        let pointer = Pointer::to(
+            if N == 1 { PointerRegion::HostStack } else { PointerRegion::DeviceStack },
+            index,
+        );
         self.registers(at.base, constants).fill(allocation.result, 2, pointer.0, mask);
         Ok(())
     }
 
-    pub fn undefine(&mut self, result: Rows, at: &Position, mask: u32) {
+    pub fn undefine(&mut self, result: RegisterRows, at: &CallPosition, mask: u32) {
         for register in result.iter() {
-            self.marks.set(at.base + register.0, mask, Mark { lanes: mask, origin: at.pc });
+            self.marks.set(
+                at.base + register.0,
+                mask,
+                UndefinedMark { lanes: mask, origin: at.pc },
+            );
             self.registers(at.base, &[]).fill(register, 1, 0, mask);
         }
     }

@@ -7,13 +7,13 @@ use super::consecutive;
 use super::row::{
     Row, all_are, any_bits_of, counts_up, four, lanes_where, quad, vector, write_quads,
 };
-use crate::code::Access;
+use crate::code::AccessMode;
 use crate::lanes;
 use crate::memory::{Definedness, PAGE_BYTES, Page, replace_bytes};
 
 /// How the values that a warp's lanes use lie beside each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Shape {
+pub enum LaneSpacing {
     /// Each lane uses the value after its neighbour's.
     Consecutive,
     /// The same, but some lanes take no part.
@@ -28,7 +28,7 @@ pub enum Shape {
     Scattered,
 }
 
-impl Shape {
+impl LaneSpacing {
     /// The lanes outside `lanes` have the offset of the first inside.
     #[inline(always)]
     pub fn of(offsets: &Row<32>, lanes: u32, width: u32) -> Self {
@@ -54,16 +54,16 @@ impl Shape {
 
 /// Where in their buffer the lanes of a legal access go.
 #[derive(Clone, Copy)]
-pub struct Places<'a, const N: usize> {
+pub struct LaneOffsets<'a, const N: usize> {
     /// Each lane's offset is `start` and its step. Any will do outside `lanes`, if it is in the
     /// page's part of the object.
     pub start: u32,
     pub steps: &'a Row<N>,
     pub lanes: u32,
-    pub shape: Shape,
+    pub shape: LaneSpacing,
 }
 
-impl<const N: usize> Places<'_, N> {
+impl<const N: usize> LaneOffsets<'_, N> {
     #[inline(always)]
     fn in_page(&self, lane: usize) -> usize {
         self.offset(lane) as usize % PAGE_BYTES
@@ -78,8 +78,8 @@ impl<const N: usize> Places<'_, N> {
     #[inline(always)]
     fn consecutive_start(&self, width: u8) -> Option<usize> {
         match self.shape {
-            Shape::Consecutive => Some(self.in_page(0)),
-            Shape::ConsecutiveWithGaps => {
+            LaneSpacing::Consecutive => Some(self.in_page(0)),
+            LaneSpacing::ConsecutiveWithGaps => {
                 self.in_page(0).checked_sub(self.lanes.trailing_zeros() as usize * width as usize)
             }
             _ => None,
@@ -88,14 +88,16 @@ impl<const N: usize> Places<'_, N> {
 
     /// The lanes for which a load would meet a byte that holds no defined value.
     #[inline(always)]
-    pub fn undefined_lanes(&self, page: &Page, access: Access) -> u32 {
+    pub fn undefined_lanes(&self, page: &Page, access: AccessMode) -> u32 {
         if page.is_all_defined() { 0 } else { self.find_undefined_lanes(page, access.width.into()) }
     }
 
     #[inline(never)]
     fn find_undefined_lanes(self, page: &Page, width: usize) -> u32 {
-        let is_one_value = matches!(self.shape, Shape::Uniform | Shape::Repeats);
-        if width == 4 && (is_one_value || matches!(self.shape, Shape::Consecutive | Shape::Runs)) {
+        let is_one_value = matches!(self.shape, LaneSpacing::Uniform | LaneSpacing::Repeats);
+        if width == 4
+            && (is_one_value || matches!(self.shape, LaneSpacing::Consecutive | LaneSpacing::Runs))
+        {
             let used = if is_one_value { 0xf } else { 0xffff };
             let of_quad = |quad: usize| page.undefined_in_quad(self.in_page(4 * quad));
             if (0..N / 4).fold(0, |bytes, quad| bytes | of_quad(quad)) & used == 0 {
@@ -108,16 +110,16 @@ impl<const N: usize> Places<'_, N> {
 
     /// Fills the first rows of `result`, whether or not the bytes are defined.
     #[inline(always)]
-    pub fn load(&self, page: &Page, access: Access, result: &mut [Row<N>]) {
+    pub fn load(&self, page: &Page, access: AccessMode, result: &mut [Row<N>]) {
         let quad_start = |quad: usize| self.in_page(4 * quad);
         match (self.shape, access.width) {
             (_, 4) if N == 1 => result[0][0] = page.get(self.in_page(0), 4),
             _ if N == 1 => self.load_lane_by_lane(page, access, result),
-            (Shape::Uniform, 4) => {
+            (LaneSpacing::Uniform, 4) => {
                 let value = page.get(self.in_page(0), 4);
                 write_quads(&mut result[0], self.lanes, |_| [value; 4]);
             }
-            (Shape::Runs, 4) => {
+            (LaneSpacing::Runs, 4) => {
                 write_quads(
                     &mut result[0],
                     self.lanes,
@@ -125,7 +127,7 @@ impl<const N: usize> Places<'_, N> {
                     |quad| page.get_words(quad_start(quad)),
                 );
             }
-            (Shape::Repeats, 4) => {
+            (LaneSpacing::Repeats, 4) => {
                 write_quads(
                     &mut result[0],
                     self.lanes,
@@ -145,7 +147,7 @@ impl<const N: usize> Places<'_, N> {
     }
 
     #[inline(never)]
-    fn gather(self, page: &Page, access: Access, result: &mut [Row<N>]) {
+    fn gather(self, page: &Page, access: AccessMode, result: &mut [Row<N>]) {
         if access.width == 1 && !access.sign_extends {
             return self.fill(&mut result[0], |at| page.get(at, 1));
         } else if access.width < 4 {
@@ -153,7 +155,7 @@ impl<const N: usize> Places<'_, N> {
                 .fill(&mut result[0], |at| access.extend(page.get(at, access.width.into())));
         }
         for (row, result) in result[..access.rows() as usize].iter_mut().enumerate() {
-            if matches!(self.shape, Shape::Uniform | Shape::Repeats) {
+            if matches!(self.shape, LaneSpacing::Uniform | LaneSpacing::Repeats) {
                 let word = |quad: usize| page.get(self.in_page(4 * quad) + 4 * row, 4);
                 write_quads(
                     result,
@@ -183,7 +185,7 @@ impl<const N: usize> Places<'_, N> {
     }
 
     #[inline(always)]
-    fn load_lane_by_lane(&self, page: &Page, access: Access, result: &mut [Row<N>]) {
+    fn load_lane_by_lane(&self, page: &Page, access: AccessMode, result: &mut [Row<N>]) {
         for (row, result) in result[..access.rows() as usize].iter_mut().enumerate() {
             for lane in lanes(self.lanes) {
                 let value = page.get(self.in_page(lane) + 4 * row, access.width.into());
@@ -194,7 +196,7 @@ impl<const N: usize> Places<'_, N> {
 
     /// Stores the first rows of `values`, and gives the lanes that changed anything.
     #[inline(always)]
-    pub fn store(&self, page: &mut Page, access: Access, values: &[Row<N>]) -> u32 {
+    pub fn store(&self, page: &mut Page, access: AccessMode, values: &[Row<N>]) -> u32 {
         if N == 1 {
             return self.store_lane_by_lane(page, access, values);
         }
@@ -240,8 +242,8 @@ impl<const N: usize> Places<'_, N> {
     }
 
     #[inline(never)]
-    fn scatter(self, page: &mut Page, access: Access, values: &[Row<N>]) -> u32 {
-        if access.width != 4 || self.shape != Shape::Runs || self.lanes != u32::MAX {
+    fn scatter(self, page: &mut Page, access: AccessMode, values: &[Row<N>]) -> u32 {
+        if access.width != 4 || self.shape != LaneSpacing::Runs || self.lanes != u32::MAX {
             return self.store_lane_by_lane(page, access, values);
         }
         let mut changed = 0;
@@ -253,7 +255,7 @@ impl<const N: usize> Places<'_, N> {
     }
 
     #[inline(always)]
-    fn store_lane_by_lane(&self, page: &mut Page, access: Access, values: &[Row<N>]) -> u32 {
+    fn store_lane_by_lane(&self, page: &mut Page, access: AccessMode, values: &[Row<N>]) -> u32 {
         match access.width {
             4 => self.store_row(page, 0, 4, &values[0]),
             1 => self.store_row(page, 0, 1, &values[0]),

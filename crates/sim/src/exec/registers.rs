@@ -4,9 +4,10 @@ use warpscope_lang::types::Type;
 use wide::u32x4;
 
 use super::row::{Row, any_bits, any_bits_of, lanes_where, vector, write_lanes, write_quads};
-use crate::code::{Address, Computation, Index, Reg, shape};
+use crate::code::{Address, Computation, IndexType, Reg, shape};
 use crate::memory::Pointer;
 
+/// The current frame's registers and the program's constants, for `N` lanes.
 pub struct Registers<'a, const N: usize> {
     pub rows: &'a mut [Row<N>],
     pub constants: &'a [Row<N>],
@@ -79,9 +80,9 @@ impl<const N: usize> Registers<'_, N> {
     pub fn address(&self, address: &Address, lane: usize) -> Pointer {
         let scale = i64::from(address.scale);
         let distance = match address.index_type {
-            Index::Unsigned => i64::from(self.row(address.index)[lane]) * scale,
-            Index::Signed => i64::from(self.row(address.index)[lane] as i32) * scale,
-            Index::Wide => (self.lane(address.index, 2, lane) as i64).wrapping_mul(scale),
+            IndexType::Unsigned => i64::from(self.row(address.index)[lane]) * scale,
+            IndexType::Signed => i64::from(self.row(address.index)[lane] as i32) * scale,
+            IndexType::Wide => (self.lane(address.index, 2, lane) as i64).wrapping_mul(scale),
         };
         Pointer(self.lane(address.base, 2, lane)).plus(distance.wrapping_add(address.offset.into()))
     }
@@ -96,7 +97,7 @@ impl<const N: usize> Registers<'_, N> {
         let scale = u64::from(address.scale.unsigned_abs());
         let reach = u64::from(base_bits) + u64::from(address.offset.unsigned_abs());
         let is_near = reach + u64::from(any_bits(index, mask)) * scale < 1 << 31
-            && (address.index_type != Index::Wide
+            && (address.index_type != IndexType::Wide
                 || any_bits(self.row(address.index.plus(1)), mask) == 0);
         if !is_near && !self.is_near_with_signs(address, mask, reach) {
             return None;
@@ -119,9 +120,9 @@ impl<const N: usize> Registers<'_, N> {
         let index = self.row(address.index);
         let signs = |at| u32x4::ZERO - (vector(index, at) >> 31u32);
         let has_signs = match address.index_type {
-            Index::Unsigned => false,
-            Index::Signed => true,
-            Index::Wide => {
+            IndexType::Unsigned => false,
+            IndexType::Signed => true,
+            IndexType::Wide => {
                 let high = self.row(address.index.plus(1));
                 any_bits_of(mask, |at| vector(high, at) ^ signs(at)) == 0
             }

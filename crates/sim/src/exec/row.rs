@@ -2,7 +2,15 @@
 
 use wide::{i8x16, i16x8, i16x16, i32x8, u32x4};
 
+use crate::gpu::WARP_SIZE;
+
+/// A word for each of `N` lanes.
 pub type Row<const N: usize> = [u32; N];
+
+/// A word for each lane of a warp.
+pub type WarpRow = Row<WARP_SIZE>;
+
+/// The words of four neighbouring lanes.
 pub type Quad = [u32; 4];
 
 /// For each mask of four lanes, all ones in those lanes.

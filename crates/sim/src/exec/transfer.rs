@@ -1,26 +1,27 @@
 //! Moves the data of an access that is known to be legal, and the marks of undefined values with it.
 
-use warpscope_lang::intrinsic::Atomic;
-use warpscope_lang::ops::{Once, Op};
+use warpscope_lang::intrinsic::AtomicOp;
+use warpscope_lang::ops::{ApplyOnce, Op};
 
-use super::{Mark, Marks, Places, Registers};
-use crate::code::{Load, Pc, Store, Update};
+use super::{LaneOffsets, Registers, UndefinedMark, UndefinedMarks};
+use crate::code::{AtomicUpdate, Load, Pc, Store};
 use crate::lanes;
 use crate::memory::{Buffer, PAGE_BYTES};
 
+/// The two ends of a legal access: the lanes' registers, and their places in a buffer.
 pub struct Transfer<'a, const N: usize> {
     pub pc: Pc,
     /// The first register of the frame.
     pub base: u32,
     pub registers: Registers<'a, N>,
-    pub marks: &'a mut Marks,
+    pub marks: &'a mut UndefinedMarks,
     pub buffer: &'a mut Buffer,
-    pub places: Places<'a, N>,
+    pub places: LaneOffsets<'a, N>,
     /// Every lane's value is aligned, and all are in the same page.
     pub is_in_one_page: bool,
     /// Storing an undefined value here is a fault, noted in `stored`, rather than just a copy.
     pub reports_undefined: bool,
-    pub stored: Mark,
+    pub stored: UndefinedMark,
 }
 
 impl<const N: usize> Transfer<'_, N> {
@@ -44,13 +45,13 @@ impl<const N: usize> Transfer<'_, N> {
         let group = self.places.lanes;
         for row in 0..access.rows() {
             let mut values = [0; N];
-            let mut mark = Mark::default();
+            let mut mark = UndefinedMark::default();
             for lane in lanes(group) {
                 let offset = self.places.offset(lane) + 4 * row;
                 let (value, origin) = self.buffer.load(offset, width, access.is_copy, self.pc);
                 values[lane] = access.extend(value);
                 if let Some(origin) = origin {
-                    mark = mark.or(Mark { lanes: 1 << lane, origin });
+                    mark = mark.or(UndefinedMark { lanes: 1 << lane, origin });
                 }
             }
             // A struct's members are defined one by one, but a number only as a whole.
@@ -86,7 +87,7 @@ impl<const N: usize> Transfer<'_, N> {
     }
 
     #[cold]
-    fn store_undefined(&mut self, mark: Mark, distance: u32, width: u8) {
+    fn store_undefined(&mut self, mark: UndefinedMark, distance: u32, width: u8) {
         if self.reports_undefined {
             self.stored = self.stored.or(mark);
             return;
@@ -102,10 +103,10 @@ impl<const N: usize> Transfer<'_, N> {
     /// Lanes take their turns from `first_lane` on: hardware promises no order. Gives those that
     /// changed memory.
     #[inline(never)]
-    pub fn update(&mut self, update: &Update, first_lane: u32) -> u32 {
+    pub fn update(&mut self, update: &AtomicUpdate, first_lane: u32) -> u32 {
         match update.atomic {
-            Atomic::Update(Op::Add32) => self.add_quickly(update, first_lane, Op::Add32),
-            Atomic::Update(Op::AddF32) => self.add_quickly(update, first_lane, Op::AddF32),
+            AtomicOp::Update(Op::Add32) => self.add_quickly(update, first_lane, Op::Add32),
+            AtomicOp::Update(Op::AddF32) => self.add_quickly(update, first_lane, Op::AddF32),
             _ => None,
         }
         .unwrap_or_else(|| self.update_each(update, first_lane))
@@ -114,7 +115,7 @@ impl<const N: usize> Transfer<'_, N> {
     /// The usual atomic. `None`, with nothing done, unless it is on words in one page that is
     /// all defined.
     #[inline(always)]
-    fn add_quickly(&mut self, update: &Update, first_lane: u32, op: Op) -> Option<u32> {
+    fn add_quickly(&mut self, update: &AtomicUpdate, first_lane: u32, op: Op) -> Option<u32> {
         let places = self.places;
         let page = self.buffer.page_mut(places.offset(0));
         (self.is_in_one_page && update.width == 4 && page.is_all_defined()).then_some(())?;
@@ -126,7 +127,7 @@ impl<const N: usize> Transfer<'_, N> {
             let lane = (turn + first_lane as usize) % N;
             let word = &mut words[places.offset(lane) as usize % PAGE_BYTES / 4];
             found[lane] = u32::from_le_bytes(*word);
-            let new = op.apply(Once([found[lane].into(), values[lane].into(), 0])) as u32;
+            let new = op.apply(ApplyOnce([found[lane].into(), values[lane].into(), 0])) as u32;
             *word = new.to_le_bytes();
             changed |= u32::from(new != found[lane]) << lane;
         }
@@ -134,13 +135,13 @@ impl<const N: usize> Transfer<'_, N> {
         Some(changed)
     }
 
-    fn update_each(&mut self, update: &Update, first_lane: u32) -> u32 {
+    fn update_each(&mut self, update: &AtomicUpdate, first_lane: u32) -> u32 {
         let width = update.width.min(4).into();
         let rows = update.width.div_ceil(4).into();
         let places = self.places;
         let group = places.lanes;
         let mut changed = 0;
-        let mut mark = Mark::default();
+        let mut mark = UndefinedMark::default();
         let mut page = self.buffer.page_mut(places.offset(0));
         for turn in lanes(group.rotate_right(first_lane)) {
             let lane = (turn + first_lane as usize) % N;
@@ -152,17 +153,17 @@ impl<const N: usize> Transfer<'_, N> {
             let old = u64::from(high) << 32 | u64::from(page.get(at, width));
             if page.undefined_bytes(at, width) != 0 {
                 let origin = page.origin(at).unwrap_or(self.pc);
-                mark = mark.or(Mark { lanes: 1 << lane, origin });
+                mark = mark.or(UndefinedMark { lanes: 1 << lane, origin });
             }
             let value = self.registers.lane(update.value, rows, lane);
             let new = match update.atomic {
-                Atomic::Update(op) => op.evaluate([old, value, 0]),
-                Atomic::CompareAndSwap
+                AtomicOp::Update(op) => op.evaluate([old, value, 0]),
+                AtomicOp::CompareAndSwap
                     if old != self.registers.lane(update.expected, rows, lane) =>
                 {
                     old
                 }
-                Atomic::CompareAndSwap | Atomic::Exchange => value,
+                AtomicOp::CompareAndSwap | AtomicOp::Exchange => value,
             };
             let differs = page.replace(at, width, new as u32)
                 | (rows == 2 && page.replace(at + 4, 4, (new >> 32) as u32));
@@ -173,7 +174,7 @@ impl<const N: usize> Transfer<'_, N> {
             for row in 0..rows {
                 self.marks.set(self.base + update.result.0 + row, group, mark);
             }
-            if update.atomic != Atomic::Exchange {
+            if update.atomic != AtomicOp::Exchange {
                 self.store_undefined(mark, 0, update.width);
             }
         }

@@ -7,16 +7,16 @@ use warpscope_lang::ops::Op;
 use warpscope_lang::types::Type;
 
 use super::{Registers, lanes_where};
-use crate::code::{Code, Instruction, Pc, Reg, RegisterFilter, Role, Rows, shape};
+use crate::code::{Code, Instruction, OperandRole, Pc, Reg, RegisterFilter, RegisterRows, shape};
 
 /// The lanes of one register that hold no defined value, and the instruction where that began.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Mark {
+pub struct UndefinedMark {
     pub lanes: u32,
     pub origin: Pc,
 }
 
-impl Mark {
+impl UndefinedMark {
     pub fn within(self, lanes: u32) -> Self {
         Self { lanes: self.lanes & lanes, ..self }
     }
@@ -35,30 +35,31 @@ impl Mark {
 
 /// How an undefined value came to matter.
 #[derive(Clone, Copy, Debug)]
-pub enum Use {
+pub enum UndefinedUse {
     Branch,
     Address,
     Store,
     Argument,
 }
 
+/// Which lanes of which registers hold no defined value.
 #[derive(Clone, Default)]
-pub struct Marks {
-    marks: Vec<Mark>,
+pub struct UndefinedMarks {
+    marks: Vec<UndefinedMark>,
     /// The registers with any mark. Instructions that name none of them skip all of this.
     marked: RegisterFilter,
     /// How many marked registers share each bit of `marked`. Empty until there is a mark.
     counts: Vec<u32>,
 }
 
-impl Marks {
+impl UndefinedMarks {
     #[inline(always)]
     pub fn any(&self) -> bool {
         !self.marked.is_empty()
     }
 
     #[inline(always)]
-    pub fn get(&self, base: u32, register: Reg) -> Mark {
+    pub fn get(&self, base: u32, register: Reg) -> UndefinedMark {
         self.marks.get((base + register.0) as usize).copied().unwrap_or_default()
     }
 
@@ -87,12 +88,12 @@ impl Marks {
     }
 
     /// Replaces the marks of the `written` lanes of a row.
-    pub fn set(&mut self, row: u32, written: u32, mark: Mark) {
+    pub fn set(&mut self, row: u32, written: u32, mark: UndefinedMark) {
         if row as usize >= self.marks.len() {
             if mark.lanes == 0 {
                 return;
             }
-            self.marks.resize(row as usize + 1, Mark::default());
+            self.marks.resize(row as usize + 1, UndefinedMark::default());
             self.counts.resize(RegisterFilter::PERIOD as usize, 0);
         }
         let slot = &mut self.marks[row as usize];
@@ -107,15 +108,15 @@ impl Marks {
     pub fn clear(&mut self, first: u32, rows: u32, lanes: u32) {
         if self.any() {
             for row in first..first + rows {
-                self.set(row, lanes, Mark::default());
+                self.set(row, lanes, UndefinedMark::default());
             }
         }
     }
 
     /// A number is undefined as a whole if any of its rows is.
-    pub fn spread(&mut self, number: Rows, base: u32, lanes: u32) {
+    pub fn spread(&mut self, number: RegisterRows, base: u32, lanes: u32) {
         let marks = number.iter().map(|register| self.get(base, register).within(lanes));
-        let mark = marks.fold(Mark::default(), Mark::or);
+        let mark = marks.fold(UndefinedMark::default(), UndefinedMark::or);
         for register in number.iter() {
             self.set(base + register.0, mark.lanes, mark);
         }
@@ -135,7 +136,7 @@ impl Marks {
         parameters: &[Type],
         base: u32,
         mask: u32,
-    ) -> Option<Mark> {
+    ) -> Option<UndefinedMark> {
         let mut scalars = shape::consecutive(first, parameters)
             .filter(|(_, ty)| self.any() && ty.scalar().is_some());
         scalars.find_map(|(register, _)| self.get(base, register).within(mask).found())
@@ -148,18 +149,18 @@ impl Marks {
         registers: &Registers<N>,
         base: u32,
         mask: u32,
-    ) -> Option<(Use, Mark)> {
+    ) -> Option<(UndefinedUse, UndefinedMark)> {
         let mark_of = |register| self.get(base, register).within(mask);
-        let mut carried = Mark::default();
+        let mut carried = UndefinedMark::default();
         let mut used = None;
         instruction.for_each_operand(|role, rows| {
             let mark = mark_of(rows.first);
             let how = match role {
-                Role::Input => return carried = carried.or(mark),
-                Role::Pointer => Use::Address,
-                Role::Condition => Use::Branch,
-                Role::Combined => Use::Store,
-                Role::Passed | Role::Result => return,
+                OperandRole::Input => return carried = carried.or(mark),
+                OperandRole::Pointer => UndefinedUse::Address,
+                OperandRole::Condition => UndefinedUse::Branch,
+                OperandRole::Combined => UndefinedUse::Store,
+                OperandRole::Passed | OperandRole::Result => return,
             };
             used = used.or(mark.found().map(|mark| (how, mark)));
         });
@@ -173,7 +174,7 @@ impl Marks {
         }
         if matches!(instruction, Instruction::Compute(computation) if computation.op == Op::Keep64)
         {
-            carried = Mark::default();
+            carried = UndefinedMark::default();
         }
         // A collective may have to wait, and moves its marks between lanes itself.
         if !matches!(instruction, Instruction::Exchange(_)) {

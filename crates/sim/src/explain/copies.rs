@@ -1,6 +1,6 @@
 //! Using shared memory that an asynchronous copy has not reached yet.
 
-use warpscope_lang::intrinsic::{DeviceCall, Library};
+use warpscope_lang::intrinsic::{DeviceCall, LibraryFunction};
 
 use super::capitalized;
 use crate::code::{Code, Instruction, Pc};
@@ -12,7 +12,7 @@ pub fn is_copy_in_flight(code: &Code, origin: Pc) -> bool {
     match *code.instruction(origin) {
         Instruction::Call { .. } => true,
         Instruction::Library { call, .. } => {
-            code.calls[call as usize].function == Library::Device(DeviceCall::StartCopy)
+            code.calls[call as usize].function == LibraryFunction::Device(DeviceCall::StartCopy)
         }
         _ => false,
     }

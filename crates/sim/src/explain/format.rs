@@ -5,12 +5,12 @@ use warpscope_lang::types::{Scalar, Type};
 use super::count;
 use crate::code::{Code, Pc, Processor};
 use crate::finding::Explanation;
-use crate::format::Mismatch;
+use crate::format::FormatMismatch;
 
 /// `types` are those of the arguments after the format.
-pub fn bad_format(mismatch: &Mismatch, types: &[Type], processor: Processor) -> Explanation {
+pub fn bad_format(mismatch: &FormatMismatch, types: &[Type], processor: Processor) -> Explanation {
     match mismatch {
-        Mismatch::WrongType { conversion, argument, fitting } => {
+        FormatMismatch::WrongType { conversion, argument, fitting } => {
             let effect = match processor {
                 Processor::Host => "What is printed for it cannot be trusted.",
                 Processor::Device => {
@@ -31,18 +31,18 @@ pub fn bad_format(mismatch: &Mismatch, types: &[Type], processor: Processor) -> 
             };
             Explanation::new(message, hint)
         }
-        Mismatch::MissingArgument(conversion) => Explanation::new(
+        FormatMismatch::MissingArgument(conversion) => Explanation::new(
             format!(
                 "`{conversion}` has nothing to print: the format is followed by {}.",
                 count(types.len() as u64, "argument")
             ),
             "Pass one argument for each conversion. A percent sign itself is written `%%`.",
         ),
-        Mismatch::Unknown(conversion) => Explanation::new(
+        FormatMismatch::Unknown(conversion) => Explanation::new(
             format!("`{conversion}` is no conversion that `printf` knows."),
             "A percent sign itself is written `%%`.",
         ),
-        Mismatch::UnknownOnGpu(conversion) => Explanation::new(
+        FormatMismatch::UnknownOnGpu(conversion) => Explanation::new(
             format!(
                 "The GPU's `printf` does not know `{conversion}`, so it prints those characters \
                  themselves, or wrong values from there on."
@@ -50,7 +50,7 @@ pub fn bad_format(mismatch: &Mismatch, types: &[Type], processor: Processor) -> 
             "In a kernel the only sizes are `h`, `l` and `ll`, and a precision cannot be `*`. \
              Print a `size_t` with `%lu`.",
         ),
-        Mismatch::TooManyForGpu(most) => Explanation::new(
+        FormatMismatch::TooManyForGpu(most) => Explanation::new(
             format!(
                 "The GPU's `printf` takes {most} arguments after its format, and prints wrong \
                  values for the rest."

@@ -6,7 +6,7 @@ use super::{capitalized, grouped};
 use crate::device::Dim3;
 use crate::finding::Explanation;
 use crate::gpu::{MAX_BLOCK_SIZE, MAX_BLOCK_THREADS, MAX_GRID_SIZE};
-use crate::occupancy::{Demand, Resource};
+use crate::occupancy::{BlockDemand, SmResource};
 
 /// What is wrong, as the end of a sentence, and the usual fix.
 pub struct LaunchProblem {
@@ -62,9 +62,9 @@ pub fn shared_memory_problem(needed: u32, allowed: u32) -> Option<LaunchProblem>
 }
 
 /// An SM has too little of `lacking` for even one block.
-pub fn no_block_fits(demand: Demand, lacking: Resource) -> LaunchProblem {
+pub fn no_block_fits(demand: BlockDemand, lacking: SmResource) -> LaunchProblem {
     let what = format!("not even one block fits in an SM's {lacking}");
-    if lacking != Resource::Registers {
+    if lacking != SmResource::Registers {
         return LaunchProblem { what, hint: "Use smaller blocks." };
     }
     let threads = grouped(demand.threads.into());

@@ -2,7 +2,7 @@
 
 use warpscope_lang::ops::Op;
 
-use crate::code::analysis::Loop;
+use crate::code::analysis::NaturalLoop;
 use crate::code::{Code, Comparison, Computation, FunctionCode, Instruction, Pc, Reg};
 use crate::finding::Explanation;
 
@@ -31,19 +31,19 @@ pub fn still_running(code: &Code, subject: &str, calls: impl Iterator<Item = Pc>
 }
 
 /// Whether a loop goes on while one value is below another, and only steps one towards the other.
-fn counts_to_a_bound(code: &Code, round: &Loop) -> bool {
+fn counts_to_a_bound(code: &Code, round: &NaturalLoop) -> bool {
     let Some([low, high]) = ordering_tested(code, round.instructions.end - 1) else { return false };
     goes_up(code, round, low) == Some(true) || goes_up(code, round, high) == Some(false)
 }
 
 /// The counter and the bound of a loop that counts up.
-pub fn counted_bounds(code: &Code, round: &Loop) -> Option<[Reg; 2]> {
+pub fn counted_bounds(code: &Code, round: &NaturalLoop) -> Option<[Reg; 2]> {
     let bounds = ordering_tested(code, round.instructions.end - 1)?;
     goes_up(code, round, bounds[0])?.then_some(bounds)
 }
 
 /// Whether a register goes up, if a loop changes it in one place and by one step.
-fn goes_up(code: &Code, round: &Loop, register: Reg) -> Option<bool> {
+fn goes_up(code: &Code, round: &NaturalLoop, register: Reg) -> Option<bool> {
     let constant = |register| constant_at(code, round.instructions.start, register);
     let all = round.instructions.clone().map(|pc| code.instruction(pc));
     let changes: Vec<_> = all.filter(|instruction| instruction.defs().contains(register)).collect();

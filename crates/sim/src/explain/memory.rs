@@ -5,15 +5,15 @@ use warpscope_lang::types::{Type, TypeKind};
 
 use super::{capitalized, count};
 use crate::code::{Code, Pc, Processor};
-use crate::finding::{Explanation, Kind};
-use crate::memory::{Description, Pointer, Problem, Region};
+use crate::finding::{Explanation, FindingKind};
+use crate::memory::{ObjectDescription, Pointer, PointerProblem, PointerRegion};
 
 /// The variable that the instruction at `pc` reaches an object through, and its element size.
 fn through(code: &Code, pc: Pc) -> Option<(&str, u32)> {
     code.origin(pc).array.as_ref().map(|(name, size)| (&**name, (*size).max(1)))
 }
 
-pub fn object_name(code: &Code, object: &Description) -> String {
+pub fn object_name(code: &Code, object: &ObjectDescription) -> String {
     match object.made_at {
         Some(pc) if object.name.is_empty() => format!("the allocation at {}", code.place(pc)),
         _ if object.name.is_empty() => "a temporary".into(),
@@ -23,7 +23,7 @@ pub fn object_name(code: &Code, object: &Description) -> String {
 }
 
 /// Names what lies at an offset, as in `tile[3][7]` or `points[2].x`.
-pub fn element(code: &Code, pc: Pc, object: &Description, offset: i64) -> String {
+pub fn element(code: &Code, pc: Pc, object: &ObjectDescription, offset: i64) -> String {
     if let Some(ty) = object.ty.as_ref().filter(|_| !object.name.contains(' ')) {
         return format!("`{}{}`", object.name, path(ty, offset, true));
     }
@@ -65,7 +65,7 @@ pub struct PastRow<'a> {
     pub index: i64,
     pub length: u32,
     pub pointer: Pointer,
-    pub object: Option<Description>,
+    pub object: Option<ObjectDescription>,
 }
 
 impl PastRow<'_> {
@@ -94,19 +94,19 @@ pub struct BadAccess<'a> {
     pub code: &'a Code,
     pub pc: Pc,
     pub processor: Processor,
-    pub problem: Problem,
+    pub problem: PointerProblem,
     pub pointer: Pointer,
     pub bytes: u64,
     pub writes: bool,
-    pub object: Option<Description>,
+    pub object: Option<ObjectDescription>,
 }
 
-impl Problem {
-    pub fn kind(self) -> Kind {
+impl PointerProblem {
+    pub fn kind(self) -> FindingKind {
         match self {
-            Self::OutOfBounds => Kind::OutOfBounds,
-            Self::Misaligned => Kind::Misaligned,
-            _ => Kind::BadPointer,
+            Self::OutOfBounds => FindingKind::OutOfBounds,
+            Self::Misaligned => FindingKind::Misaligned,
+            _ => FindingKind::BadPointer,
         }
     }
 }
@@ -120,35 +120,39 @@ impl BadAccess<'_> {
         let name =
             self.object.as_ref().map_or("that memory".into(), |object| object_name(code, object));
         let (message, hint) = match (self.problem, &self.object) {
-            (Problem::WrongSide, Some(object)) if &*object.name == VIRTUAL_TABLE => {
+            (PointerProblem::WrongSide, Some(object)) if &*object.name == VIRTUAL_TABLE => {
                 return self.object_of_other_side(&who);
             }
-            (Problem::OutOfBounds, Some(object)) => return self.out_of_bounds(&does, object),
-            (Problem::Null, _) => (
+            (PointerProblem::OutOfBounds, Some(object)) => {
+                return self.out_of_bounds(&does, object);
+            }
+            (PointerProblem::Null, _) => (
                 format!("{does} through a null pointer in `{text}`."),
                 "Was the memory allocated, and did the allocation succeed?",
             ),
-            (Problem::WrongSide | Problem::StandIn, _) => return self.wrong_side(&does, &name),
-            (Problem::Freed(at), _) => (
+            (PointerProblem::WrongSide | PointerProblem::StandIn, _) => {
+                return self.wrong_side(&does, &name);
+            }
+            (PointerProblem::Freed(at), _) => (
                 format!("{who} uses {name} in `{text}`, after {} freed it.", code.place(at)),
                 "Free memory once, after its last use.",
             ),
-            (Problem::Dangling, _) => (
+            (PointerProblem::Dangling, _) => (
                 format!(
                     "{does} {name} in `{text}`, a local of a call that is over or of another \
                      thread."
                 ),
                 "Do not keep or share the address of a local variable.",
             ),
-            (Problem::ReadOnly, _) => {
+            (PointerProblem::ReadOnly, _) => {
                 (format!("{does} to {name} in `{text}`, which is read-only."), "")
             }
-            (Problem::NotAllocated, _) => (
+            (PointerProblem::NotAllocated, _) => (
                 format!("`{text}` is given a pointer that its kind of allocation did not return."),
                 "`malloc` goes with `free`, `cudaMalloc` and `cudaMallocManaged` with `cudaFree`, \
                  and `cudaMallocHost` with `cudaFreeHost`.",
             ),
-            (Problem::Misaligned, _) => (
+            (PointerProblem::Misaligned, _) => (
                 format!(
                     "{does} {} bytes at byte {} of {name} in `{text}`. A GPU needs the address to \
                      be a multiple of {0}, so the launch fails.",
@@ -169,7 +173,7 @@ impl BadAccess<'_> {
     fn wrong_side(&self, does: &str, name: &str) -> Explanation {
         let text = self.code.quote(self.pc);
         let (message, hint) = match (self.processor, self.problem) {
-            (Processor::Host, Problem::StandIn) => (
+            (Processor::Host, PointerProblem::StandIn) => (
                 format!(
                     "{does} {name} in `{text}`. That variable is on the GPU, and on the host its \
                      name is only a stand-in."
@@ -184,7 +188,7 @@ impl BadAccess<'_> {
                 "Copy it with `cudaMemcpy` (or `cudaMemcpyToSymbol` and `cudaMemcpyFromSymbol`), \
                  or use managed memory.",
             ),
-            (Processor::Device, Problem::StandIn) => (
+            (Processor::Device, PointerProblem::StandIn) => (
                 format!(
                     "{does} {name} in `{text}`, through an address that the host took. That is \
                      only a stand-in, so the launch fails with an illegal address."
@@ -226,7 +230,7 @@ impl BadAccess<'_> {
         Explanation::new(message, hint)
     }
 
-    fn out_of_bounds(&self, does: &str, object: &Description) -> Explanation {
+    fn out_of_bounds(&self, does: &str, object: &ObjectDescription) -> Explanation {
         let code = self.code;
         let offset = self.pointer.offset();
         let name = object_name(code, object);
@@ -244,7 +248,8 @@ impl BadAccess<'_> {
             );
         };
 
-        let is_dynamic = self.pointer.region() == Region::Shared && self.pointer.object() == 0;
+        let is_dynamic =
+            self.pointer.region() == PointerRegion::Shared && self.pointer.object() == 0;
         let size = match &object.ty {
             Some(ty @ Type { kind: TypeKind::Array(_, Some(_)), .. }) => {
                 format!("it is declared as `{}`", ty.declare(&object.name))

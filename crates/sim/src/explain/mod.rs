@@ -16,20 +16,26 @@ pub use self::long_run::*;
 pub use self::memory::*;
 pub use self::phrases::*;
 use crate::code::{Code, Instruction, Pc};
-use crate::exec::Use;
-use crate::finding::{Explanation, Kind};
+use crate::exec::UndefinedUse;
+use crate::finding::{Explanation, FindingKind};
 use crate::memory::{MAX_ALLOCATIONS, MAX_BYTES};
 
 /// An undefined value is reported under the kind of its origin.
-pub fn undefined_kind(code: &Code, origin: Pc) -> Kind {
+pub fn undefined_kind(code: &Code, origin: Pc) -> FindingKind {
     if matches!(code.instruction(origin), Instruction::Exchange(_)) {
-        Kind::WarpMask
+        FindingKind::WarpMask
     } else {
-        Kind::Uninitialized
+        FindingKind::Uninitialized
     }
 }
 
-pub fn undefined(code: &Code, origin: Pc, used_at: Pc, how: Use, who: &str) -> Explanation {
+pub fn undefined(
+    code: &Code,
+    origin: Pc,
+    used_at: Pc,
+    how: UndefinedUse,
+    who: &str,
+) -> Explanation {
     let text = code.quote(origin);
     let (cause, label, hint) = match code.instruction(origin) {
         Instruction::Exchange(_) => (
@@ -58,10 +64,10 @@ pub fn undefined(code: &Code, origin: Pc, used_at: Pc, how: Use, who: &str) -> E
         ),
     };
     let effect = match how {
-        Use::Branch => "decides a branch by that value",
-        Use::Address => "makes an address from that value",
-        Use::Store => "stores that value",
-        Use::Argument => "passes that value on",
+        UndefinedUse::Branch => "decides a branch by that value",
+        UndefinedUse::Address => "makes an address from that value",
+        UndefinedUse::Store => "stores that value",
+        UndefinedUse::Argument => "passes that value on",
     };
     let message = format!("{cause}. At {}, {who} {effect}.", code.place(used_at));
     Explanation::new(message, hint).labelled([label, "the value matters here"])

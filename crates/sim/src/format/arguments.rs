@@ -10,7 +10,7 @@ use crate::code::Processor;
 const MAX_GPU_ARGUMENTS: usize = 32;
 
 /// The first thing wrong with a call. Each string is the text of the conversion at fault.
-pub enum Mismatch {
+pub enum FormatMismatch {
     /// The argument with this index does not fit, though it would fit the conversion `fitting`.
     WrongType {
         conversion: String,
@@ -65,27 +65,31 @@ fn fits(directive: &Directive, (index, shape): (usize, ArgumentShape), ty: &Type
 
 impl PrintfFormat<'_> {
     /// `types` are those of the arguments after the format.
-    pub fn mismatch(&self, types: &[Type], processor: Processor) -> Option<Mismatch> {
+    pub fn mismatch(&self, types: &[Type], processor: Processor) -> Option<FormatMismatch> {
         let is_on_gpu = processor == Processor::Device;
         for directive in self.directives.iter().filter(|directive| directive.conversion != b'%') {
             let text =
                 || String::from_utf8_lossy(&self.text[directive.range.clone()]).trim_end().into();
             if directive.argument.is_none() {
-                return Some(Mismatch::Unknown(text()));
+                return Some(FormatMismatch::Unknown(text()));
             }
             if is_on_gpu && !directive.suits_gpu {
-                return Some(Mismatch::UnknownOnGpu(text()));
+                return Some(FormatMismatch::UnknownOnGpu(text()));
             }
             for need @ (argument, _) in directive.needs() {
                 let Some(ty) = types.get(argument) else {
-                    return Some(Mismatch::MissingArgument(text()));
+                    return Some(FormatMismatch::MissingArgument(text()));
                 };
                 if !fits(directive, need, ty) {
                     let fitting = fitting_conversion(ty);
-                    return Some(Mismatch::WrongType { conversion: text(), argument, fitting });
+                    return Some(FormatMismatch::WrongType {
+                        conversion: text(),
+                        argument,
+                        fitting,
+                    });
                 }
                 if is_on_gpu && argument >= MAX_GPU_ARGUMENTS {
-                    return Some(Mismatch::TooManyForGpu(MAX_GPU_ARGUMENTS));
+                    return Some(FormatMismatch::TooManyForGpu(MAX_GPU_ARGUMENTS));
                 }
             }
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// A width or a precision.
 #[derive(Clone, Copy)]
-pub enum Count {
+pub enum FormatCount {
     Written(i32),
     /// `*`, with the index of the argument that it takes.
     Argument(usize),
@@ -32,8 +32,8 @@ pub enum ArgumentShape {
 pub struct Directive {
     pub range: Range<usize>,
     pub flags: FormatFlags,
-    pub width: Count,
-    pub precision: Option<Count>,
+    pub width: FormatCount,
+    pub precision: Option<FormatCount>,
     /// The size of the integer that is printed, if one is.
     pub bits: u32,
     pub conversion: u8,
@@ -47,7 +47,7 @@ impl Directive {
     /// The index and the shape of each argument that the directive takes.
     pub fn needs(&self) -> impl Iterator<Item = (usize, ArgumentShape)> {
         let counts = [Some(self.width), self.precision].into_iter().filter_map(|count| {
-            let Count::Argument(index) = count? else { return None };
+            let FormatCount::Argument(index) = count? else { return None };
             Some((index, ArgumentShape::Word))
         });
         counts.chain(self.argument.zip(shape(self.conversion, self.bits)))
@@ -111,7 +111,7 @@ impl<'a> FormatParser<'a> {
         let argument = shape(conversion, bits).map(|_| self.argument(position));
         let suits_gpu = position.is_none()
             && !letters.contains(&b'\'')
-            && !matches!(precision, Some(Count::Argument(_)))
+            && !matches!(precision, Some(FormatCount::Argument(_)))
             && matches!(size, b"" | b"h" | b"l" | b"ll");
         Directive {
             range: start..self.at,
@@ -125,12 +125,12 @@ impl<'a> FormatParser<'a> {
         }
     }
 
-    fn count(&mut self) -> Count {
+    fn count(&mut self) -> FormatCount {
         if !self.take(b'*') {
-            return Count::Written(self.number());
+            return FormatCount::Written(self.number());
         }
         let position = self.position();
-        Count::Argument(self.argument(position))
+        FormatCount::Argument(self.argument(position))
     }
 
     /// The `2$` that names an argument by its place.

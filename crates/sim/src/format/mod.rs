@@ -4,9 +4,9 @@ mod arguments;
 mod directive;
 mod numbers;
 
-pub use self::arguments::{GpuCall, Mismatch};
-use self::directive::{Count, Directive};
-use self::numbers::Spec;
+pub use self::arguments::{FormatMismatch, GpuCall};
+use self::directive::{Directive, FormatCount};
+use self::numbers::FormatSpec;
 pub use self::numbers::general;
 use crate::memory::Pointer;
 
@@ -28,9 +28,9 @@ impl<'a> PrintfFormat<'a> {
         mut read_text: impl FnMut(Pointer, usize) -> Result<Vec<u8>, E>,
     ) -> Result<Vec<u8>, E> {
         let value_at = |index: usize| values.get(index).copied().unwrap_or(0);
-        let number = |count: Count| match count {
-            Count::Written(number) => number,
-            Count::Argument(index) => value_at(index) as i32,
+        let number = |count: FormatCount| match count {
+            FormatCount::Written(number) => number,
+            FormatCount::Argument(index) => value_at(index) as i32,
         };
         let mut output = Vec::new();
         let mut written = 0;
@@ -41,7 +41,7 @@ impl<'a> PrintfFormat<'a> {
             let conversion = directive.conversion;
             let value = directive.argument.map_or(0, value_at);
             let precision = directive.precision.map(number);
-            let mut spec = Spec::new(directive, number(directive.width), precision);
+            let mut spec = FormatSpec::new(directive, number(directive.width), precision);
             match conversion {
                 b'%' => output.push(b'%'),
                 b'd' | b'i' | b'u' | b'x' | b'X' | b'o' | b'p' => {

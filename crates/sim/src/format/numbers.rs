@@ -8,7 +8,7 @@ use super::directive::Directive;
 const MAX_WIDTH: usize = 4096;
 
 /// How to write one value, once any `*` has been replaced by its argument.
-pub struct Spec {
+pub struct FormatSpec {
     left: bool,
     zeros: bool,
     alternate: bool,
@@ -20,7 +20,7 @@ pub struct Spec {
     bits: u32,
 }
 
-impl Spec {
+impl FormatSpec {
     pub fn new(directive: &Directive, width: i32, precision: Option<i32>) -> Self {
         let flags = directive.flags;
         Self {

@@ -1,25 +1,28 @@
 //! The host's loads and stores: a quick way for the usual case, and a thorough one for the rest.
 
-use super::{CRASHED, Halt, Host, Process, Step, WHO};
+use super::{CRASHED, Halt, Host, HostContext, HostResult, WHO};
 use crate::bus::FAULT_ON_HOST;
-use crate::code::{Access, Load, Processor, Store};
+use crate::code::{AccessMode, Load, Processor, Store};
 use crate::event::Event;
-use crate::exec::{Mark, Places, Registers, Row, Shape, Transfer};
+use crate::exec::{LaneOffsets, LaneSpacing, Registers, Row, Transfer, UndefinedMark};
 use crate::explain::BadAccess;
-use crate::memory::{Buffer, Heap, Kind, PAGE_BYTES, Pointer, Problem, Region, Stack, View};
+use crate::memory::{
+    Buffer, Heap, MemoryKind, PAGE_BYTES, Pointer, PointerProblem, PointerRegion, ReachableMemory,
+    Stack,
+};
 
 /// The buffer, offset and object's size of an aligned access that no observer needs to hear of.
 #[inline(always)]
 pub fn locate<'v>(
     pointer: Pointer,
     width: usize,
-    view: &'v mut View,
+    view: &'v mut ReachableMemory,
     writes: bool,
     is_watched: bool,
 ) -> Option<(&'v mut Buffer, u32, u32)> {
     let offset = pointer.small_offset().filter(|offset| offset & (width as u32 - 1) == 0)?;
     let target = view.target(pointer, 1, writes).ok()?;
-    if target.kind.is_some_and(Kind::is_common)
+    if target.kind.is_some_and(MemoryKind::is_common)
         && (is_watched || target.buffer.is_away_from_host(offset))
     {
         return None;
@@ -28,15 +31,15 @@ pub fn locate<'v>(
 }
 
 #[inline(always)]
-fn only_lane(offset: &Row<1>) -> Places<'_, 1> {
-    Places { start: 0, steps: offset, lanes: 1, shape: Shape::Scattered }
+fn only_lane(offset: &Row<1>) -> LaneOffsets<'_, 1> {
+    LaneOffsets { start: 0, steps: offset, lanes: 1, shape: LaneSpacing::Scattered }
 }
 
 #[inline(always)]
 pub fn load_simply(
     load: &Load,
     registers: &mut Registers<1>,
-    view: &mut View,
+    view: &mut ReachableMemory,
     is_watched: bool,
 ) -> Option<()> {
     let pointer = registers.address(&load.address, 0);
@@ -63,7 +66,7 @@ pub fn load_simply(
 pub fn store_simply(
     store: &Store,
     registers: &Registers<1>,
-    view: &mut View,
+    view: &mut ReachableMemory,
     is_watched: bool,
 ) -> Option<()> {
     let pointer = registers.address(&store.address, 0);
@@ -81,16 +84,16 @@ pub fn store_simply(
 
 /// Compiles `run` once for each of the usual widths.
 #[inline(always)]
-fn with_width(access: Access, mut run: impl FnMut(Access) -> Option<()>) -> Option<()> {
+fn with_width(access: AccessMode, mut run: impl FnMut(AccessMode) -> Option<()>) -> Option<()> {
     match access.width {
-        4 => run(Access { width: 4, ..access }),
-        8 => run(Access { width: 8, ..access }),
+        4 => run(AccessMode { width: 4, ..access }),
+        8 => run(AccessMode { width: 8, ..access }),
         _ => run(access),
     }
 }
 
-impl Process<'_> {
-    pub(super) fn load(&mut self, load: &Load) -> Step {
+impl HostContext<'_> {
+    pub(super) fn load(&mut self, load: &Load) -> HostResult {
         let pointer = self.registers().address(&load.address, 0);
         self.move_data(pointer, load.access, false, |transfer| transfer.load(load))?;
         if load.access.is_volatile && !self.device.is_idle() && self.is_common(pointer) {
@@ -100,7 +103,7 @@ impl Process<'_> {
         Ok(())
     }
 
-    pub(super) fn store(&mut self, store: &Store) -> Step {
+    pub(super) fn store(&mut self, store: &Store) -> HostResult {
         let pointer = self.registers().address(&store.address, 0);
         self.move_data(pointer, store.access, true, |transfer| _ = transfer.store(store))
     }
@@ -109,10 +112,10 @@ impl Process<'_> {
     fn move_data(
         &mut self,
         pointer: Pointer,
-        access: Access,
+        access: AccessMode,
         writes: bool,
         run: impl FnOnce(&mut Transfer<1>),
-    ) -> Step {
+    ) -> HostResult {
         let (_, offset) = self.touch(pointer, access.width.into(), writes, access.is_volatile)?;
         let Host { threads, at, .. } = &mut *self.host;
         run(&mut Transfer {
@@ -124,7 +127,7 @@ impl Process<'_> {
             places: only_lane(&[offset]),
             is_in_one_page: false,
             reports_undefined: false,
-            stored: Mark::default(),
+            stored: UndefinedMark::default(),
         });
         Ok(())
     }
@@ -141,7 +144,7 @@ impl Process<'_> {
         bytes: u64,
         writes: bool,
         is_volatile: bool,
-    ) -> Step<(&mut Buffer, u32)> {
+    ) -> HostResult<(&mut Buffer, u32)> {
         if let Err(problem) = self.view().range(pointer, bytes, 0, writes) {
             self.bad_access(pointer, problem, bytes, writes);
             return Err(Halt::Exit(CRASHED));
@@ -190,7 +193,7 @@ impl Process<'_> {
     pub(super) fn bad_access(
         &mut self,
         pointer: Pointer,
-        problem: Problem,
+        problem: PointerProblem,
         bytes: u64,
         writes: bool,
     ) {
@@ -211,13 +214,13 @@ impl Process<'_> {
     }
 
     /// Reads a number of up to 8 bytes that a library call is pointed to.
-    pub(super) fn get(&mut self, pointer: Pointer, bytes: u64) -> Step<u64> {
+    pub(super) fn get(&mut self, pointer: Pointer, bytes: u64) -> HostResult<u64> {
         let (buffer, offset) = self.touch(pointer, bytes, false, false)?;
         Ok(buffer.value(offset, bytes as u32).unwrap_or(0))
     }
 
     /// Stores the result of a library call through a pointer argument.
-    pub(super) fn put(&mut self, pointer: u64, bytes: &[u8]) -> Step {
+    pub(super) fn put(&mut self, pointer: u64, bytes: &[u8]) -> HostResult {
         let (buffer, offset) = self.touch(Pointer(pointer), bytes.len() as u64, true, false)?;
         buffer.write(offset, bytes);
         Ok(())
@@ -225,7 +228,7 @@ impl Process<'_> {
 }
 
 fn buffer_of<'a>(pointer: Pointer, heap: &'a mut Heap, stack: &'a mut Stack) -> &'a mut Buffer {
-    if pointer.region() == Region::Heap {
+    if pointer.region() == PointerRegion::Heap {
         &mut heap.objects[pointer.object()].buffer
     } else {
         &mut stack.objects[pointer.object()].buffer

@@ -1,15 +1,15 @@
 //! The runtime's memory: allocations, symbols, and where managed pages are.
 
-use super::Process;
+use super::HostContext;
 use super::copies::Rectangle;
-use super::limits::Limits;
+use super::limits::DeviceLimits;
 use super::runtime::{CallFailure, CallResult};
 use crate::bus::COPY_CALL_NS;
-use crate::device::Command;
+use crate::device::QueuedCommand;
 use crate::error::CudaError;
 use crate::event::Event;
 use crate::finding::{self, Explanation};
-use crate::memory::{Home, Kind, Object, Pointer, Problem};
+use crate::memory::{MemoryKind, Object, PageHome, Pointer, PointerProblem};
 
 /// `cudaMemAttachGlobal` and `cudaMemAttachHost`.
 const MANAGED_FLAGS: [u64; 2] = [1, 2];
@@ -21,16 +21,22 @@ const CPU_DEVICE: i32 = -1;
 const PREFETCH_BYTES_PER_WORK: u64 = 16 << 10;
 const RESET_BYTES_PER_WORK: u64 = 16;
 
-impl Process<'_> {
+impl HostContext<'_> {
     /// The bytes of the GPU's memory that are in use.
     pub(super) fn device_bytes(&self) -> u64 {
-        let is_on_device = |object: &&Object| matches!(object.kind, Kind::Device | Kind::Managed);
+        let is_on_device =
+            |object: &&Object| matches!(object.kind, MemoryKind::Device | MemoryKind::Managed);
         let on_device = self.heap.objects.iter().filter(is_on_device);
         on_device.map(|object| u64::from(object.buffer.size())).sum()
     }
 
     /// Allocates memory, and stores its address at the address `result`.
-    pub(super) fn cuda_allocate(&mut self, kind: Kind, result: u64, bytes: u64) -> CallResult {
+    pub(super) fn cuda_allocate(
+        &mut self,
+        kind: MemoryKind,
+        result: u64,
+        bytes: u64,
+    ) -> CallResult {
         if result == 0 {
             return Err(self.misuse(CudaError::InvalidValue, "it needs the address of a pointer"));
         }
@@ -47,7 +53,7 @@ impl Process<'_> {
             let problem = "its flags must be `cudaMemAttachGlobal` or `cudaMemAttachHost`";
             return Err(self.misuse(CudaError::InvalidValue, problem));
         }
-        self.cuda_allocate(Kind::Managed, result, bytes)
+        self.cuda_allocate(MemoryKind::Managed, result, bytes)
     }
 
     pub(super) fn allocate_pinned(&mut self, result: u64, bytes: u64, flags: u64) -> CallResult {
@@ -55,10 +61,10 @@ impl Process<'_> {
             let problem = "these are not flags of pinned memory";
             return Err(self.misuse(CudaError::InvalidValue, problem));
         }
-        self.cuda_allocate(Kind::Pinned, result, bytes)
+        self.cuda_allocate(MemoryKind::Pinned, result, bytes)
     }
 
-    pub(super) fn cuda_free(&mut self, pointer: Pointer, kinds: &[Kind]) -> CallResult {
+    pub(super) fn cuda_free(&mut self, pointer: Pointer, kinds: &[MemoryKind]) -> CallResult {
         // Nothing is waited for where there is nothing to free.
         if pointer.0 == 0 {
             return Ok(());
@@ -73,10 +79,10 @@ impl Process<'_> {
         self.drain()?;
         let whole = Rectangle::line(pointer.base(), self.heap.size_of(pointer));
         self.start_transfer(stream, &[(whole, true)], false);
-        self.release(pointer, &[Kind::Device])
+        self.release(pointer, &[MemoryKind::Device])
     }
 
-    fn release(&mut self, pointer: Pointer, kinds: &[Kind]) -> CallResult {
+    fn release(&mut self, pointer: Pointer, kinds: &[MemoryKind]) -> CallResult {
         let pc = self.pc();
         let released = self.heap.release(pointer, kinds, pc);
         released.map_err(|problem| self.refuse(pointer, problem, 0, true))?;
@@ -90,7 +96,7 @@ impl Process<'_> {
     pub(super) fn refuse(
         &mut self,
         pointer: Pointer,
-        problem: Problem,
+        problem: PointerProblem,
         bytes: u64,
         writes: bool,
     ) -> CallFailure {
@@ -120,7 +126,7 @@ impl Process<'_> {
             return Err(self.misuse(CudaError::InvalidValue, problem));
         }
 
-        self.change_kind(start, Kind::Host, Kind::Pinned);
+        self.change_kind(start, MemoryKind::Host, MemoryKind::Pinned);
         self.host.registered.push(start);
         Ok(())
     }
@@ -143,7 +149,7 @@ impl Process<'_> {
         };
         self.host.registered.swap_remove(index);
         if !self.is_partly_registered(start) {
-            self.change_kind(start, Kind::Pinned, Kind::Host);
+            self.change_kind(start, MemoryKind::Pinned, MemoryKind::Host);
         }
         Ok(())
     }
@@ -153,11 +159,11 @@ impl Process<'_> {
         let count = self.host.registered.len();
         self.host.registered.retain(|other| other.base() != pointer.base());
         if self.host.registered.len() < count {
-            self.change_kind(pointer, Kind::Pinned, Kind::Host);
+            self.change_kind(pointer, MemoryKind::Pinned, MemoryKind::Host);
         }
     }
 
-    fn change_kind(&mut self, pointer: Pointer, from: Kind, to: Kind) {
+    fn change_kind(&mut self, pointer: Pointer, from: MemoryKind, to: MemoryKind) {
         if self.heap.object(pointer).is_some_and(|object| object.kind == from) {
             self.heap.objects[pointer.object()].kind = to;
         }
@@ -167,16 +173,17 @@ impl Process<'_> {
     pub(super) fn memory_type(&self, pointer: Pointer) -> u64 {
         let object = self.heap.object(pointer).filter(|object| object.freed_at.is_none());
         match object.map(|object| object.kind) {
-            None | Some(Kind::Host | Kind::Literal | Kind::HostLiteral) => 0,
-            Some(Kind::Pinned) => 1,
-            Some(Kind::Device | Kind::Constant) => 2,
-            Some(Kind::Managed) => 3,
+            None | Some(MemoryKind::Host | MemoryKind::Literal | MemoryKind::HostLiteral) => 0,
+            Some(MemoryKind::Pinned) => 1,
+            Some(MemoryKind::Device | MemoryKind::Constant) => 2,
+            Some(MemoryKind::Managed) => 3,
         }
     }
 
     /// The address on the GPU of the variable that the host names.
     pub(super) fn symbol(&mut self, name: Pointer) -> CallResult<Pointer> {
-        let is_managed = |object: &Object| object.kind == Kind::Managed && object.made_at.is_none();
+        let is_managed =
+            |object: &Object| object.kind == MemoryKind::Managed && object.made_at.is_none();
         // A managed variable has one address on both sides, and so no stand-in.
         let managed = self.heap.object(name).is_some_and(is_managed).then_some(name);
         if let Some(address) = name.stands_for().or(managed)
@@ -186,7 +193,7 @@ impl Process<'_> {
             return Ok(address);
         }
 
-        self.fault(finding::Kind::BadPointer, &|| {
+        self.fault(finding::FindingKind::BadPointer, &|| {
             let message = "The symbol of this call is not a `__device__` or `__constant__` \
                 variable, so the call does nothing.";
             let hint = "Give the variable by its plain name, without `&` or quotes. For memory \
@@ -197,7 +204,7 @@ impl Process<'_> {
     }
 
     pub(super) fn check_managed(&mut self, start: Pointer, bytes: u64) -> CallResult {
-        if self.heap.object(start).is_none_or(|object| object.kind != Kind::Managed) {
+        if self.heap.object(start).is_none_or(|object| object.kind != MemoryKind::Managed) {
             return Err(self.misuse(CudaError::InvalidValue, "the memory is not managed"));
         }
         if bytes == 0 {
@@ -216,15 +223,21 @@ impl Process<'_> {
         self.wait_for_queue_room()?;
         let stream = self.given_stream(stream)?;
         let to = match device {
-            CPU_DEVICE => Home::Host,
-            0 => Home::Gpu,
+            CPU_DEVICE => PageHome::Host,
+            0 => PageHome::Gpu,
             _ => return Err(self.misuse(CudaError::InvalidDevice, "the only GPU has the number 0")),
         };
         self.check_managed(start, bytes)?;
 
         let issued_ns = self.spend(COPY_CALL_NS);
         self.extra_work += bytes / PREFETCH_BYTES_PER_WORK;
-        self.device.queue.push_back(Command::Prefetch { start, bytes, to, stream, issued_ns });
+        self.device.queue.push_back(QueuedCommand::Prefetch {
+            start,
+            bytes,
+            to,
+            stream,
+            issued_ns,
+        });
         Ok(())
     }
 
@@ -241,7 +254,7 @@ impl Process<'_> {
         for index in 0..self.heap.objects.len() {
             let object = &self.heap.objects[index];
             let is_allocation = object.made_at.is_some() && object.freed_at.is_none();
-            if is_allocation && object.kind != Kind::Host {
+            if is_allocation && object.kind != MemoryKind::Host {
                 self.heap.free(index, pc);
                 self.observer.on(&Event::Freed(index));
             }
@@ -253,7 +266,7 @@ impl Process<'_> {
         self.device.events.clear();
         self.host.knows_of_failure = false;
         self.host.last_error = 0;
-        self.host.limits = Limits::default();
+        self.host.limits = DeviceLimits::default();
         self.host.allowed_shared.clear();
         self.host.streams.destroy_all();
         self.host.events.destroy_all();

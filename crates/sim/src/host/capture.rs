@@ -6,13 +6,13 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use warpscope_lang::intrinsic::{CaptureCall, Runtime};
+use warpscope_lang::intrinsic::{CaptureCall, RuntimeCall};
 
 use super::launch::LaunchRequest;
 use super::libc::leading;
 use super::runtime::{CallFailure, CallResult};
 use super::streams::MAX_HANDLES;
-use super::{Process, Step};
+use super::{HostContext, HostResult};
 use crate::device::Stream;
 use crate::error::CudaError;
 use crate::explain;
@@ -26,7 +26,7 @@ const INVALIDATED: u64 = 2;
 pub enum CapturedWork {
     Launch(LaunchRequest),
     /// A copy or a fill with its arguments, of which the last is the stream.
-    Call(Runtime, Vec<u64>),
+    Call(RuntimeCall, Vec<u64>),
     /// A call of a host function, which the headers keep.
     HostFunction,
 }
@@ -111,22 +111,24 @@ impl Captures {
 }
 
 /// Where the asynchronous form of a copy or a fill has its stream.
-pub fn stream_argument(call: Runtime) -> Option<usize> {
+pub fn stream_argument(call: RuntimeCall) -> Option<usize> {
     match call {
-        Runtime::Memset => Some(3),
-        Runtime::Memcpy => Some(4),
-        Runtime::Memset2D | Runtime::MemcpyToSymbol | Runtime::MemcpyFromSymbol => Some(5),
-        Runtime::Memcpy2D => Some(7),
+        RuntimeCall::Memset => Some(3),
+        RuntimeCall::Memcpy => Some(4),
+        RuntimeCall::Memset2D | RuntimeCall::MemcpyToSymbol | RuntimeCall::MemcpyFromSymbol => {
+            Some(5)
+        }
+        RuntimeCall::Memcpy2D => Some(7),
         _ => None,
     }
 }
 
-fn waits_for_gpu_or_allocates(call: Runtime) -> bool {
-    use Runtime::*;
+fn waits_for_gpu_or_allocates(call: RuntimeCall) -> bool {
+    use RuntimeCall::*;
     matches!(call, Synchronize | Malloc | MallocManaged | MallocHost | Free | FreeHost)
 }
 
-impl Process<'_> {
+impl HostContext<'_> {
     pub(super) fn capture_call(&mut self, call: CaptureCall, arguments: &[u64]) -> CallResult<u64> {
         let captures = &mut self.host.captures;
         let operation = |number: u64| captures.operations.get(number as usize);
@@ -217,7 +219,7 @@ impl Process<'_> {
     }
 
     /// Deals with a call during a capture, and tells whether that is all there is to do.
-    pub(super) fn intercept(&mut self, call: Runtime, arguments: &[u64]) -> CallResult<bool> {
+    pub(super) fn intercept(&mut self, call: RuntimeCall, arguments: &[u64]) -> CallResult<bool> {
         let captures = &mut self.host.captures;
         if let Some(index) = stream_argument(call) {
             let stream = arguments.get(index).copied().unwrap_or(0);
@@ -230,18 +232,18 @@ impl Process<'_> {
         }
 
         let is_forbidden = match (call, leading(arguments)) {
-            (Runtime::EventRecord, [event, stream]) => {
+            (RuntimeCall::EventRecord, [event, stream]) => {
                 return Ok(captures.record_event(event, stream));
             }
-            (Runtime::StreamWaitEvent, [stream, event]) => {
+            (RuntimeCall::StreamWaitEvent, [stream, event]) => {
                 return Ok(captures.wait_for_event(stream, event));
             }
             // Memory from a stream is there from the capture on, and stays for every replay.
-            (Runtime::FreeAsync, [_, stream]) => return Ok(captures.has(stream)),
-            (Runtime::StreamSynchronize | Runtime::StreamQuery, [stream, _]) => {
+            (RuntimeCall::FreeAsync, [_, stream]) => return Ok(captures.has(stream)),
+            (RuntimeCall::StreamSynchronize | RuntimeCall::StreamQuery, [stream, _]) => {
                 captures.has(stream)
             }
-            (Runtime::EventSynchronize | Runtime::EventQuery, [event, _]) => {
+            (RuntimeCall::EventSynchronize | RuntimeCall::EventQuery, [event, _]) => {
                 captures.events.contains_key(&event)
             }
             _ => waits_for_gpu_or_allocates(call),
@@ -274,7 +276,7 @@ impl Process<'_> {
     }
 
     /// Does captured work in a stream, and gives CUDA's status.
-    fn replay(&mut self, work: &CapturedWork, stream: u64) -> Step<u64> {
+    fn replay(&mut self, work: &CapturedWork, stream: u64) -> HostResult<u64> {
         match work {
             CapturedWork::Launch(request) => {
                 self.wait_for_queue_room()?;

@@ -1,14 +1,14 @@
 //! The runtime's copies and fills: what they check, whether the host waits, and how long they take.
 
-use super::Process;
+use super::HostContext;
 use super::runtime::CallResult;
 use crate::bus::{self, Bus, COPY_CALL_NS, DELIVERY_NS, STAGING_BYTES, STAGING_IN, STAGING_OUT};
-use crate::device::{Resource, Stream};
+use crate::device::{Stream, StreamResource};
 use crate::error::CudaError;
 use crate::event::Event;
 use crate::finding::{self, Explanation};
-use crate::memory::{Home, Kind, Pointer, Problem};
-use crate::span::Task;
+use crate::memory::{MemoryKind, PageHome, Pointer, PointerProblem};
+use crate::span::SpanTask;
 
 /// The numbers in `cudaMemcpyKind`.
 const HOST_TO_HOST: u64 = 0;
@@ -73,7 +73,7 @@ impl CopySide {
     }
 }
 
-impl Process<'_> {
+impl HostContext<'_> {
     pub(super) fn copy_symbol(&mut self, request: CopyRequest, is_to_symbol: bool) -> CallResult {
         let crossing = if is_to_symbol { HOST_TO_DEVICE } else { DEVICE_TO_HOST };
         if ![crossing, DEVICE_TO_DEVICE, DEFAULT_DIRECTION].contains(&request.direction) {
@@ -170,7 +170,7 @@ impl Process<'_> {
             self.device.streams.cross_bus(stream, &Bus::of(&self.settings.gpu), to.bytes(), false);
         } else {
             let offset = to.start.offset() as u32;
-            self.buffer(to.start).move_range(offset, to.extent() as u32, Home::Gpu);
+            self.buffer(to.start).move_range(offset, to.extent() as u32, PageHome::Gpu);
             self.use_gpu_memory(stream, to.bytes());
         }
         if waits { self.synchronize_stream(stream) } else { Ok(()) }
@@ -178,10 +178,12 @@ impl Process<'_> {
 
     fn side(&self, pointer: Pointer) -> CopySide {
         match self.heap.object(pointer).map(|object| object.kind) {
-            None | Some(Kind::Host | Kind::Literal | Kind::HostLiteral) => CopySide::Pageable,
-            Some(Kind::Pinned) => CopySide::Pinned,
-            Some(Kind::Managed) => CopySide::Managed,
-            Some(Kind::Device | Kind::Constant) => CopySide::Device,
+            None | Some(MemoryKind::Host | MemoryKind::Literal | MemoryKind::HostLiteral) => {
+                CopySide::Pageable
+            }
+            Some(MemoryKind::Pinned) => CopySide::Pinned,
+            Some(MemoryKind::Managed) => CopySide::Managed,
+            Some(MemoryKind::Device | MemoryKind::Constant) => CopySide::Device,
         }
     }
 
@@ -198,14 +200,14 @@ impl Process<'_> {
             Some(object) => object.check_range(start, bytes),
             None => self.view().range(start, bytes, 0, writes).map(drop),
         };
-        checked.map_err(|problem: Problem| self.refuse(start, problem, bytes, writes))?;
+        checked.map_err(|problem: PointerProblem| self.refuse(start, problem, bytes, writes))?;
 
         if self.heap.object(start).is_some_and(|object| object.is_from_kernel) {
             let problem = "the runtime cannot reach memory from a kernel's `malloc`";
             return Err(self.misuse(CudaError::InvalidValue, problem));
         }
         if must_be_on_device && is_pageable {
-            self.fault(finding::Kind::BadPointer, &|| {
+            self.fault(finding::FindingKind::BadPointer, &|| {
                 let role = if writes { "destination" } else { "source" };
                 let message = format!(
                     "The {role} of this call should be GPU memory, but it is host memory. CUDA \
@@ -231,7 +233,7 @@ impl Process<'_> {
         let pc = self.pc();
         let (work, start) = &self.device.streams.start(stream, issued_ns);
         let bytes = ranges.first().map_or(0, |(range, _)| range.bytes());
-        self.device.streams.label(Task::InMemory, pc, bytes);
+        self.device.streams.label(SpanTask::InMemory, pc, bytes);
         self.host.unsynchronized |= !is_awaited;
         self.extra_work += COPY_WORK;
 
@@ -296,17 +298,22 @@ impl Process<'_> {
         if side != CopySide::Managed {
             return side;
         }
-        let first_home = if self.side(other.start).is_host() { Home::Host } else { Home::Gpu };
+        let first_home =
+            if self.side(other.start).is_host() { PageHome::Host } else { PageHome::Gpu };
         let buffer = self.buffer(range.start);
         let offset = range.start.offset() as u32;
-        if buffer.home(offset) == Some(Home::Nowhere) {
+        if buffer.home(offset) == Some(PageHome::Nowhere) {
             buffer.move_range(offset, range.extent() as u32, first_home);
         }
-        if buffer.home(offset) == Some(Home::Host) { CopySide::Pinned } else { CopySide::Device }
+        if buffer.home(offset) == Some(PageHome::Host) {
+            CopySide::Pinned
+        } else {
+            CopySide::Device
+        }
     }
 
     fn use_gpu_memory(&mut self, stream: Stream, bytes: u64) {
         let nanoseconds = bus::time_in_memory(&self.settings.gpu, bytes);
-        self.device.streams.spend(stream, nanoseconds, &[(Resource::Compute, 1.0)]);
+        self.device.streams.spend(stream, nanoseconds, &[(StreamResource::Compute, 1.0)]);
     }
 }

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Process;
+use super::HostContext;
 use super::runtime::CallResult;
 use super::streams::MAX_HANDLES;
 use crate::bus::SMALL_CALL_NS;
-use crate::device::{Command, Point};
+use crate::device::{QueuedCommand, StreamClock};
 use crate::error::CudaError;
 use crate::explain;
 
@@ -28,7 +28,7 @@ impl EventHandles {
     }
 }
 
-impl Process<'_> {
+impl HostContext<'_> {
     pub(super) fn create_event(&mut self, result: u64, flags: u64) -> CallResult {
         if flags & !(BLOCKING_SYNC | WITHOUT_TIMING) != 0 {
             return Err(self.misuse(CudaError::InvalidValue, "these are not the flags of an event"));
@@ -47,7 +47,7 @@ impl Process<'_> {
         self.wait_for_queue_room()?;
         self.check_event(event)?;
         self.host.events.live.remove(&event);
-        self.device.queue.push_back(Command::ForgetEvent(event));
+        self.device.queue.push_back(QueuedCommand::ForgetEvent(event));
         Ok(())
     }
 
@@ -56,7 +56,7 @@ impl Process<'_> {
         self.check_event(event)?;
         let stream = self.given_stream(stream)?;
         let issued_ns = self.spend(SMALL_CALL_NS);
-        self.device.queue.push_back(Command::RecordEvent { event, stream, issued_ns });
+        self.device.queue.push_back(QueuedCommand::RecordEvent { event, stream, issued_ns });
         Ok(())
     }
 
@@ -73,14 +73,14 @@ impl Process<'_> {
         self.check_event(event)?;
         let stream = self.given_stream(stream)?;
         self.spend(SMALL_CALL_NS);
-        self.device.queue.push_back(Command::WaitForEvent { event, stream });
+        self.device.queue.push_back(QueuedCommand::WaitForEvent { event, stream });
         Ok(())
     }
 
     pub(super) fn synchronize_event(&mut self, event: u64) -> CallResult {
         self.check_event(event)?;
         match self.device.queue.back() {
-            Some(&Command::RecordEvent { event: last, stream, .. }) if last == event => {
+            Some(&QueuedCommand::RecordEvent { event: last, stream, .. }) if last == event => {
                 self.drain_to_await(stream)?
             }
             _ => self.drain()?,
@@ -135,13 +135,13 @@ impl Process<'_> {
     }
 
     /// An event that was never recorded counts as reached.
-    fn point_of(&self, event: u64) -> Point {
+    fn point_of(&self, event: u64) -> StreamClock {
         self.device.events.get(&event).cloned().unwrap_or_default()
     }
 
     fn is_queued(&self, event: u64) -> bool {
         self.device.queue.iter().any(|command| match command {
-            Command::RecordEvent { event: queued, .. } => *queued == event,
+            QueuedCommand::RecordEvent { event: queued, .. } => *queued == event,
             _ => false,
         })
     }

@@ -1,17 +1,17 @@
 //! The host's instructions, one at a time.
 
-use super::{CRASHED, DIVIDED_BY_ZERO, Host, Process, STACK_BYTES, Step, WHO};
+use super::{CRASHED, DIVIDED_BY_ZERO, Host, HostContext, HostResult, STACK_BYTES, WHO};
 use crate::code::{Instruction, Pc};
 use crate::event::Event;
-use crate::exec::{self, Flow, Registers, Threads};
+use crate::exec::{self, Registers, StepOutcome, Threads};
 use crate::explain;
-use crate::finding::Kind;
+use crate::finding::FindingKind;
 use crate::memory::Pointer;
-use crate::span::{Task, TimeSpan};
+use crate::span::{SpanTask, TimeSpan};
 
-impl Process<'_> {
+impl HostContext<'_> {
     /// Runs up to `fuel` instructions. It returns early after a call that did much work.
-    pub fn run(&mut self, fuel: &mut u64) -> Step {
+    pub fn run(&mut self, fuel: &mut u64) -> HostResult {
         while *fuel > 0 && self.extra_work == 0 {
             let done = if self.settings.takes_short_cuts { self.run_simple(*fuel) } else { 0 };
             self.extra_work += done.saturating_sub(*fuel);
@@ -25,7 +25,7 @@ impl Process<'_> {
         Ok(())
     }
 
-    fn run_one(&mut self) -> Step {
+    fn run_one(&mut self) -> HostResult {
         let base = self.host.at.base;
         let instruction = self.code.instruction(self.host.at.pc);
         if self.host.threads.marks.any() {
@@ -37,22 +37,22 @@ impl Process<'_> {
         }
 
         match exec::step::<1, false>(instruction, &mut self.registers(), 1) {
-            Flow::Next | Flow::Branch { taken: 0, .. } => {}
-            Flow::Branch { target, .. } => return self.go_to(target),
-            Flow::Load(load) => self.load(load)?,
-            Flow::Store(store) => self.store(store)?,
-            Flow::Other => return self.run_and_time(instruction),
+            StepOutcome::Next | StepOutcome::Branch { taken: 0, .. } => {}
+            StepOutcome::Branch { target, .. } => return self.go_to(target),
+            StepOutcome::Load(load) => self.load(load)?,
+            StepOutcome::Store(store) => self.store(store)?,
+            StepOutcome::Other => return self.run_and_time(instruction),
         }
         self.go_to(self.host.at.pc + 1)
     }
 
-    fn go_to(&mut self, pc: Pc) -> Step {
+    fn go_to(&mut self, pc: Pc) -> HostResult {
         self.host.at.pc = pc;
         Ok(())
     }
 
     /// Does [`Self::run_other`], and tells observers if the host waited or had the driver work.
-    fn run_and_time(&mut self, instruction: &Instruction) -> Step {
+    fn run_and_time(&mut self, instruction: &Instruction) -> HostResult {
         let at = self.host.at;
         let waited_before = self.host.waited_ns;
         let outcome = self.run_other(instruction);
@@ -60,21 +60,22 @@ impl Process<'_> {
             let end_ns = self.host.now_ns();
             let start_ns = end_ns - (self.host.waited_ns - waited_before);
             let pc = Some(self.host.calls.user_pc(at, 1, self.code));
-            let span = TimeSpan { pc, end_ns, ..TimeSpan::starting(Task::Call, 0, start_ns) };
+            let span = TimeSpan { pc, end_ns, ..TimeSpan::starting(SpanTask::Call, 0, start_ns) };
             self.observer.on(&Event::Spent(&span));
         }
         outcome
     }
 
     /// Runs an instruction that [`exec::step`] leaves to the host.
-    fn run_other(&mut self, instruction: &Instruction) -> Step {
+    fn run_other(&mut self, instruction: &Instruction) -> HostResult {
         let code = self.code;
         let Host { threads, at, calls, .. } = &mut *self.host;
         match *instruction {
             Instruction::Call { function, result, arguments: _ } => {
                 let pointer = Pointer(threads.registers(at.base, &[]).lane(function, 2, 0));
                 let Some(function) = Threads::<1>::callee(code, pointer) else {
-                    return self.crash(Kind::BadPointer, CRASHED, &|| explain::not_a_function(WHO));
+                    return self
+                        .crash(FindingKind::BadPointer, CRASHED, &|| explain::not_a_function(WHO));
                 };
                 return threads
                     .call(result.first, function, at, calls, 1, STACK_BYTES)
@@ -91,7 +92,7 @@ impl Process<'_> {
             }
             Instruction::Divide(_) => {
                 let pc = self.pc();
-                return self.crash(Kind::DivisionByZero, DIVIDED_BY_ZERO, &|| {
+                return self.crash(FindingKind::DivisionByZero, DIVIDED_BY_ZERO, &|| {
                     explain::division_by_zero(code, pc, WHO, true)
                 });
             }

@@ -2,10 +2,10 @@
 
 use warpscope_lang::intrinsic::FileCall;
 
-use super::folder::{Full, OpenFile, STDERR, STDIN, STDOUT};
+use super::folder::{FolderFull, OpenFile, STDERR, STDIN, STDOUT};
 use super::libc::leading;
-use super::{CRASHED, Halt, Process, Step};
-use crate::finding::{Explanation, Kind};
+use super::{CRASHED, Halt, HostContext, HostResult};
+use crate::finding::{Explanation, FindingKind};
 use crate::input::{MAX_FILE_BYTES, MAX_FILES};
 use crate::memory::Pointer;
 
@@ -17,9 +17,9 @@ const SEEK_CUR: u64 = 1;
 const CALL_WORK: u64 = 10;
 const LOOKUP_WORK: u64 = 2_000;
 
-impl Process<'_> {
+impl HostContext<'_> {
     /// Carries out a call, and gives its result.
-    pub(super) fn file_call(&mut self, call: FileCall, arguments: &[u64]) -> Step<u64> {
+    pub(super) fn file_call(&mut self, call: FileCall, arguments: &[u64]) -> HostResult<u64> {
         let status = |has_worked: bool| if has_worked { 0 } else { FAILED };
         self.extra_work += CALL_WORK;
         Ok(match (call, leading(arguments)) {
@@ -76,18 +76,19 @@ impl Process<'_> {
         })
     }
 
-    fn file_name(&mut self, text: u64) -> Step<String> {
+    fn file_name(&mut self, text: u64) -> HostResult<String> {
         const LONGEST: usize = 4096;
         self.extra_work += LOOKUP_WORK;
         Ok(String::from_utf8_lossy(&self.read_text(Pointer(text), LONGEST)?).into())
     }
 
-    fn open_file(&mut self, name: u64, mode: u64) -> Step<u64> {
+    fn open_file(&mut self, name: u64, mode: u64) -> HostResult<u64> {
         let name = self.file_name(name)?;
         let mode = self.read_text(Pointer(mode), usize::MAX)?;
-        let handle = self.host.folder.open(&name, &mode).or_else(|Full| self.stop_when_full())?;
+        let handle =
+            self.host.folder.open(&name, &mode).or_else(|FolderFull| self.stop_when_full())?;
         if handle.is_none() && mode.starts_with(b"r") {
-            self.fault(Kind::MissingFile, &|| {
+            self.fault(FindingKind::MissingFile, &|| {
                 Explanation::new(
                     format!("The program tries to read \"{name}\", and has no file of that name."),
                     "It sees only the files that it is given: drop this one on the page, or name \
@@ -98,7 +99,7 @@ impl Process<'_> {
         Ok(handle.unwrap_or(0))
     }
 
-    fn stop_when_full<T>(&mut self) -> Step<T> {
+    fn stop_when_full<T>(&mut self) -> HostResult<T> {
         self.stop(&|| {
             let message = format!(
                 "A program's files can hold {} MB in all, in up to {MAX_FILES} files.",
@@ -108,10 +109,10 @@ impl Process<'_> {
         })
     }
 
-    fn open_stream(&mut self, handle: u64) -> Step<&mut OpenFile> {
+    fn open_stream(&mut self, handle: u64) -> HostResult<&mut OpenFile> {
         if !self.host.folder.open.contains_key(&handle) {
             let state = if handle == 0 { "NULL" } else { "not open" };
-            return self.crash(Kind::BadPointer, CRASHED, &|| {
+            return self.crash(FindingKind::BadPointer, CRASHED, &|| {
                 Explanation::new(
                     format!("The file of this call is {state}, so the program crashes."),
                     "Check that `fopen` has not returned NULL, and use no file after `fclose`.",
@@ -121,7 +122,7 @@ impl Process<'_> {
         Ok(self.host.folder.open.entry(handle).or_default())
     }
 
-    fn read_stream(&mut self, handle: u64, count: u64) -> Step<Vec<u8>> {
+    fn read_stream(&mut self, handle: u64, count: u64) -> HostResult<Vec<u8>> {
         self.open_stream(handle)?;
         let count = usize::try_from(count).unwrap_or(usize::MAX);
         let bytes = self.host.folder.read(handle, count).ok_or(Halt::Input)?;
@@ -130,23 +131,23 @@ impl Process<'_> {
     }
 
     /// Writes to a stream, and tells whether it may be written.
-    pub(super) fn write_stream(&mut self, handle: u64, bytes: &[u8]) -> Step<bool> {
+    pub(super) fn write_stream(&mut self, handle: u64, bytes: &[u8]) -> HostResult<bool> {
         self.open_stream(handle)?;
         self.extra_work += bytes.len() as u64;
         if handle == STDOUT || handle == STDERR {
             return self.emit(handle == STDERR, bytes).map(|()| true);
         }
-        self.host.folder.write(handle, bytes).or_else(|Full| self.stop_when_full())
+        self.host.folder.write(handle, bytes).or_else(|FolderFull| self.stop_when_full())
     }
 
     /// The position in a file. It is -1 for the standard streams, as for pipes.
-    fn position(&mut self, handle: u64) -> Step<i64> {
+    fn position(&mut self, handle: u64) -> HostResult<i64> {
         let stream = self.open_stream(handle)?;
         let position = stream.position as i64 - stream.put_back.len() as i64;
         Ok(if handle <= STDIN { -1 } else { position })
     }
 
-    fn seek(&mut self, handle: u64, offset: i64, whence: u64) -> Step<bool> {
+    fn seek(&mut self, handle: u64, offset: i64, whence: u64) -> HostResult<bool> {
         let position = self.position(handle)?;
         let from = match whence {
             SEEK_SET => 0,

@@ -15,7 +15,7 @@ pub const STDIN: u64 = 3;
 const MAX_OPEN: usize = 1024;
 
 /// The folder would hold more than its limits allow.
-pub struct Full;
+pub struct FolderFull;
 
 /// One file of the folder.
 #[derive(Clone, Default)]
@@ -107,7 +107,7 @@ impl Folder {
     }
 
     /// `mode` is that of `fopen`. Gives the handle, unless there is no such file.
-    pub fn open(&mut self, name: &str, mode: &[u8]) -> Result<Option<u64>, Full> {
+    pub fn open(&mut self, name: &str, mode: &[u8]) -> Result<Option<u64>, FolderFull> {
         if base_name(name).is_empty() || self.open.len() >= MAX_OPEN {
             return Ok(None);
         }
@@ -134,14 +134,14 @@ impl Folder {
     }
 
     /// Makes an empty file, or empties the one of this name.
-    fn create(&mut self, name: &str) -> Result<usize, Full> {
+    fn create(&mut self, name: &str) -> Result<usize, FolderFull> {
         let is_unused = |&index: &usize| {
             !self.entries[index].is_listed && self.open.values().all(|open| open.entry != index)
         };
         let reused = self.named(name).or_else(|| (1..self.entries.len()).find(is_unused));
         let index = reused.unwrap_or(self.entries.len());
         if index > MAX_FILES {
-            return Err(Full);
+            return Err(FolderFull);
         }
         if reused.is_none() {
             self.entries.push(FolderEntry::default());
@@ -198,7 +198,7 @@ impl Folder {
     }
 
     /// Writes to an open file, and tells whether it may be written.
-    pub fn write(&mut self, handle: u64, bytes: &[u8]) -> Result<bool, Full> {
+    pub fn write(&mut self, handle: u64, bytes: &[u8]) -> Result<bool, FolderFull> {
         let Some(stream) = self.open.get_mut(&handle) else { return Ok(false) };
         if !stream.can_write {
             stream.has_failed = true;
@@ -211,7 +211,7 @@ impl Folder {
         let end = start.saturating_add(bytes.len());
         let growth = end.saturating_sub(size);
         if self.bytes.saturating_add(growth) > MAX_FILE_BYTES {
-            return Err(Full);
+            return Err(FolderFull);
         }
 
         self.bytes += growth;

@@ -1,10 +1,10 @@
 //! The quick ways to run host code. They stop before anything that is in any way special.
 
 use super::batch::{Batch, FEWEST_WORTHWHILE};
-use super::{Host, Process, access};
+use super::{Host, HostContext, access};
 use crate::code::{Code, Pc, Reg};
-use crate::exec::{self, Flow, Registers, Row};
-use crate::memory::View;
+use crate::exec::{self, Registers, Row, StepOutcome};
+use crate::memory::ReachableMemory;
 
 /// An instruction of a batch takes about as long as this many that run alone.
 const BATCH_WORK: u64 = 4;
@@ -40,7 +40,7 @@ impl Host {
     }
 }
 
-impl Process<'_> {
+impl HostContext<'_> {
     /// Goes on until the next instruction is special, or a little beyond `fuel`, and gives the
     /// work done.
     pub(super) fn run_simple(&mut self, fuel: u64) -> u64 {
@@ -73,7 +73,7 @@ impl Process<'_> {
         let mut batch = Batch {
             scratch,
             frame: &mut threads.rows[at.base as usize..],
-            view: View::of_host(self.heap, &mut threads.stack),
+            view: ReachableMemory::of_host(self.heap, &mut threads.stack),
             rand,
             is_watched: *unsynchronized,
             mask: u32::MAX,
@@ -100,7 +100,7 @@ impl Process<'_> {
         let Host { threads, at, batching, unsynchronized, .. } = &mut *self.host;
         let mut registers =
             Registers { rows: &mut threads.rows[at.base as usize..], constants: &[] };
-        let mut view = View::of_host(self.heap, &mut threads.stack);
+        let mut view = ReachableMemory::of_host(self.heap, &mut threads.stack);
         let instructions = &self.code.instructions[..];
         let is_watched = *unsynchronized;
         let is_marked = threads.marks.any();
@@ -116,15 +116,15 @@ impl Process<'_> {
                     break None;
                 }
                 let accessed = match exec::step::<1, true>(instruction, &mut registers, 1) {
-                    Flow::Next | Flow::Branch { taken: 0, .. } => continue,
-                    Flow::Branch { target, .. } => break Some(target),
-                    Flow::Load(load) => {
+                    StepOutcome::Next | StepOutcome::Branch { taken: 0, .. } => continue,
+                    StepOutcome::Branch { target, .. } => break Some(target),
+                    StepOutcome::Load(load) => {
                         access::load_simply(load, &mut registers, &mut view, is_watched)
                     }
-                    Flow::Store(store) => {
+                    StepOutcome::Store(store) => {
                         access::store_simply(store, &registers, &mut view, is_watched)
                     }
-                    Flow::Other => None,
+                    StepOutcome::Other => None,
                 };
                 if accessed.is_none() {
                     break None;

@@ -7,15 +7,15 @@ use warpscope_lang::types::Type;
 
 use super::capture::CapturedWork;
 use super::runtime::CallResult;
-use super::{Process, Step};
-use crate::code::{Access, Pc, Reg, Rows, shape};
+use super::{HostContext, HostResult};
+use crate::code::{AccessMode, Pc, Reg, RegisterRows, shape};
 use crate::device::{Dim3, Launch};
 use crate::error::CudaError;
 use crate::explain::{self, LaunchProblem};
-use crate::finding::Kind;
+use crate::finding::FindingKind;
 use crate::gpu::{DEFAULT_SHARED_BYTES, MAX_BLOCK_THREADS};
 use crate::memory::{self, Pointer};
-use crate::occupancy::{Demand, occupancy};
+use crate::occupancy::{BlockDemand, occupancy};
 
 /// The rows of the grid, the block, the shared bytes and the stream.
 const CONFIGURATION_ROWS: usize = 10;
@@ -47,8 +47,13 @@ impl LaunchRequest {
     }
 }
 
-impl Process<'_> {
-    pub(super) fn launch(&mut self, kernel: Reg, arguments: Rows, types: &[Type]) -> Step {
+impl HostContext<'_> {
+    pub(super) fn launch(
+        &mut self,
+        kernel: Reg,
+        arguments: RegisterRows,
+        types: &[Type],
+    ) -> HostResult {
         self.wait_for_queue_room()?;
         self.check_arguments(arguments, types);
         let kernel = Pointer(self.registers().lane(kernel, 2, 0));
@@ -57,7 +62,7 @@ impl Process<'_> {
     }
 
     /// `cudaLaunchKernel` and its cooperative form, whose arguments lie behind pointers.
-    pub(super) fn launch_by_call(&mut self, arguments: Rows) -> Step<u64> {
+    pub(super) fn launch_by_call(&mut self, arguments: RegisterRows) -> HostResult<u64> {
         self.wait_for_queue_room()?;
         let given = self.words(arguments);
         let kernel = Pointer::of_words(&given);
@@ -77,17 +82,17 @@ impl Process<'_> {
     }
 
     /// Appends the words in which the value at `argument` is passed to a kernel.
-    fn read_argument(&mut self, argument: Pointer, ty: &Type, words: &mut Vec<u32>) -> Step {
+    fn read_argument(&mut self, argument: Pointer, ty: &Type, words: &mut Vec<u32>) -> HostResult {
         let Some(leaves) = shape::leaves(ty) else {
             words.extend([argument.0 as u32, (argument.0 >> 32) as u32]);
             return Ok(());
         };
-        for shape::Leaf { offset, scalar, .. } in leaves {
+        for shape::ScalarLeaf { offset, scalar, .. } in leaves {
             let bits = self.get(argument.plus(offset as i64), scalar.size())?;
-            let access = Access {
+            let access = AccessMode {
                 width: scalar.size() as u8,
                 sign_extends: scalar.is_signed(),
-                ..Access::default()
+                ..AccessMode::default()
             };
             let halves = [access.extend(bits as u32), (bits >> 32) as u32];
             words.extend(&halves[..shape::scalar_rows(scalar) as usize]);
@@ -95,7 +100,7 @@ impl Process<'_> {
         Ok(())
     }
 
-    fn words(&mut self, rows: Rows) -> Vec<u32> {
+    fn words(&mut self, rows: RegisterRows) -> Vec<u32> {
         self.registers().rows_from(rows.first)[..rows.count as usize].as_flattened().to_vec()
     }
 
@@ -106,14 +111,14 @@ impl Process<'_> {
         words: Vec<u32>,
         types: Vec<Type>,
         is_cooperative: bool,
-    ) -> Step<u64> {
+    ) -> HostResult<u64> {
         let estimated_ns = self.host.library_ns.take();
         let mut request =
             LaunchRequest { pc: self.pc(), kernel, words, types, is_cooperative, estimated_ns };
         let stream = request.stream();
         if self.host.captures.has(stream) {
             let arguments = &mut request.words[CONFIGURATION_ROWS..];
-            self.copy_large_arguments(arguments, &request.types, memory::Kind::Host)?;
+            self.copy_large_arguments(arguments, &request.types, memory::MemoryKind::Host)?;
             let recorded = self.record(stream, CapturedWork::Launch(request));
             return self.status_of(recorded.map(|()| 0));
         }
@@ -129,8 +134,8 @@ impl Process<'_> {
         &mut self,
         arguments: &mut [u32],
         types: &[Type],
-        kind: memory::Kind,
-    ) -> Step<Vec<usize>> {
+        kind: memory::MemoryKind,
+    ) -> HostResult<Vec<usize>> {
         let mut objects = Vec::new();
         let parameters = shape::consecutive(Reg(0), types);
         for (register, ty) in parameters.filter(|(_, ty)| !shape::in_registers(ty)) {
@@ -147,7 +152,7 @@ impl Process<'_> {
     }
 
     /// Checks a launch and queues it. Gives CUDA's status.
-    pub(super) fn queue_launch(&mut self, request: &LaunchRequest) -> Step<u64> {
+    pub(super) fn queue_launch(&mut self, request: &LaunchRequest) -> HostResult<u64> {
         let &LaunchRequest { pc, kernel, ref words, is_cooperative, estimated_ns, .. } = request;
         self.flush_printed()?;
 
@@ -172,8 +177,11 @@ impl Process<'_> {
         let Ok((kernel, stream)) = checked else { return Ok(self.note(checked.map(drop))) };
 
         let mut arguments = words[CONFIGURATION_ROWS..].to_vec();
-        let argument_objects =
-            self.copy_large_arguments(&mut arguments, &request.types, memory::Kind::Constant)?;
+        let argument_objects = self.copy_large_arguments(
+            &mut arguments,
+            &request.types,
+            memory::MemoryKind::Constant,
+        )?;
         let issued_ns = self.pay_for_launch();
         let demand = self.demand(kernel, block.volume(), dynamic_shared.into());
         let launch = Rc::new(Launch {
@@ -207,9 +215,9 @@ impl Process<'_> {
         kernel: FunctionId,
         threads: u64,
         dynamic_shared: u64,
-    ) -> Demand {
+    ) -> BlockDemand {
         let clamp = |value: u64| value.min(MAX_DEMAND.into()) as u32;
-        Demand {
+        BlockDemand {
             threads: clamp(threads),
             registers: self.device.plans.of(kernel, self.code, self.settings).registers(),
             shared_bytes: Launch::static_shared(self.code, kernel) + clamp(dynamic_shared),
@@ -236,7 +244,7 @@ impl Process<'_> {
             None => DEFAULT_SHARED_BYTES,
         };
         let mut refuse = |error: CudaError, problem: LaunchProblem| {
-            self.fault(Kind::InvalidLaunch, &|| explain::never_runs(function, &problem));
+            self.fault(FindingKind::InvalidLaunch, &|| explain::never_runs(function, &problem));
             Err(error)
         };
 

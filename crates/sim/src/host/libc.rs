@@ -1,12 +1,12 @@
 //! The part of the C library that is not written in the language itself.
 
-use warpscope_lang::intrinsic::Library;
+use warpscope_lang::intrinsic::LibraryFunction;
 
 use super::rand;
-use super::{ABORTED, Halt, Process, Step, WHO};
-use crate::code::{LibraryCall, Rows};
+use super::{ABORTED, Halt, HostContext, HostResult, WHO};
+use crate::code::{LibraryCall, RegisterRows};
 use crate::explain;
-use crate::finding::Kind;
+use crate::finding::FindingKind;
 use crate::memory::{self, Pointer};
 
 /// The first `N` arguments of a call, with zeros for those that it does not have.
@@ -14,15 +14,15 @@ pub fn leading<const N: usize>(arguments: &[u64]) -> [u64; N] {
     std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(0))
 }
 
-impl Process<'_> {
+impl HostContext<'_> {
     /// Runs a library function, and gives its result.
     pub(super) fn library(
         &mut self,
         call: &LibraryCall,
         arguments: &[u64],
-        passed: Rows,
-    ) -> Step<u64> {
-        use Library::*;
+        passed: RegisterRows,
+    ) -> HostResult<u64> {
+        use LibraryFunction::*;
         Ok(match (call.function, leading::<3>(arguments)) {
             (Rand, _) => self.host.rand.next().into(),
             (Srand, [seed, ..]) => {
@@ -35,14 +35,15 @@ impl Process<'_> {
 
             (AssertFailed, [condition, ..]) => {
                 let condition = self.read_text(Pointer(condition), usize::MAX)?;
-                return self.crash(Kind::Assert, ABORTED, &|| explain::assertion(&condition, WHO));
+                return self
+                    .crash(FindingKind::Assert, ABORTED, &|| explain::assertion(&condition, WHO));
             }
             (Throw, _) => return self.stop(&explain::uncaught_exception),
             (Exit, [code, ..]) => return Err(Halt::Exit((code as u8).into())),
 
-            (Malloc, [bytes, ..]) => self.allocate(memory::Kind::Host, bytes, false)?.0,
+            (Malloc, [bytes, ..]) => self.allocate(memory::MemoryKind::Host, bytes, false)?.0,
             (Calloc, [count, size, _]) => {
-                self.allocate(memory::Kind::Host, count.saturating_mul(size), true)?.0
+                self.allocate(memory::MemoryKind::Host, count.saturating_mul(size), true)?.0
             }
             (Realloc, [old, bytes, _]) => self.reallocate(Pointer(old), bytes)?.0,
             (Free, [pointer, ..]) => self.free(Pointer(pointer)).map(|()| 0)?,
@@ -69,7 +70,7 @@ impl Process<'_> {
             (Cuda(call), _) => self.runtime(call, arguments)?,
             (CudaLaunch, _) => self.launch_by_call(passed)?,
             (CudaPassSymbol, _) => {
-                self.fault(Kind::BadPointer, &explain::symbol_as_argument);
+                self.fault(FindingKind::BadPointer, &explain::symbol_as_argument);
                 0
             }
             (Trap | RequireCooperativeLaunch | Device(_), _) => {
@@ -87,16 +88,16 @@ impl Process<'_> {
     }
 
     /// Carries out `printf` or one of its relatives, and gives the length of the whole text.
-    fn print(&mut self, call: &LibraryCall, arguments: &[u64]) -> Step<u64> {
+    fn print(&mut self, call: &LibraryCall, arguments: &[u64]) -> HostResult<u64> {
         let before_format = match call.function {
-            Library::Printf => 0,
-            Library::Snprintf => 2,
+            LibraryFunction::Printf => 0,
+            LibraryFunction::Snprintf => 2,
             _ => 1,
         };
         let text =
             self.formatted(&arguments[before_format..], &call.parameters[before_format..])?;
         match (call.function, &arguments[..before_format]) {
-            (Library::Fprintf, &[stream]) => _ = self.write_stream(stream, &text)?,
+            (LibraryFunction::Fprintf, &[stream]) => _ = self.write_stream(stream, &text)?,
             (_, &[buffer]) => self.store_text(buffer, u64::MAX, &text)?,
             (_, &[buffer, size]) => self.store_text(buffer, size, &text)?,
             _ => self.emit(false, &text)?,
@@ -106,10 +107,10 @@ impl Process<'_> {
 
     pub(super) fn allocate(
         &mut self,
-        kind: memory::Kind,
+        kind: memory::MemoryKind,
         bytes: u64,
         zeroed: bool,
-    ) -> Step<Pointer> {
+    ) -> HostResult<Pointer> {
         let pc = self.pc();
         if let Some(pointer) = self.heap.allocate(kind, bytes, zeroed, pc) {
             return Ok(pointer);
@@ -118,8 +119,8 @@ impl Process<'_> {
         self.stop(&|| explain::too_much_memory(bytes, in_use))
     }
 
-    fn reallocate(&mut self, old: Pointer, bytes: u64) -> Step<Pointer> {
-        let new = self.allocate(memory::Kind::Host, bytes, false)?;
+    fn reallocate(&mut self, old: Pointer, bytes: u64) -> HostResult<Pointer> {
+        let new = self.allocate(memory::MemoryKind::Host, bytes, false)?;
         if old.offset() == 0
             && let Some(object) = self.heap.object(old)
         {
@@ -130,10 +131,10 @@ impl Process<'_> {
         Ok(new)
     }
 
-    fn free(&mut self, pointer: Pointer) -> Step {
+    fn free(&mut self, pointer: Pointer) -> HostResult {
         self.unpin(pointer);
         let pc = self.pc();
-        self.heap.release(pointer, &[memory::Kind::Host], pc).map_err(|problem| {
+        self.heap.release(pointer, &[memory::MemoryKind::Host], pc).map_err(|problem| {
             self.bad_access(pointer, problem, 0, true);
             Halt::Exit(ABORTED)
         })

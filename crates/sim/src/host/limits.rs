@@ -1,6 +1,6 @@
 //! The limits of `cudaDeviceSetLimit` and `cudaDeviceGetLimit`.
 
-use super::Process;
+use super::HostContext;
 use super::runtime::CallResult;
 use crate::error::CudaError;
 
@@ -15,20 +15,20 @@ const STACK_ALIGNMENT: u64 = 16;
 
 /// The limits that can be set and read back, but that change nothing here.
 #[derive(Clone)]
-pub struct Limits {
+pub struct DeviceLimits {
     stack_bytes: u64,
     printf_bytes: u64,
     /// The limits after the heap's: two for launches from kernels, and two for the L2 cache.
     others: [u64; 4],
 }
 
-impl Default for Limits {
+impl Default for DeviceLimits {
     fn default() -> Self {
         Self { stack_bytes: 1024, printf_bytes: 8_650_752, others: [2, 2048, 64, 0] }
     }
 }
 
-impl Process<'_> {
+impl HostContext<'_> {
     pub(super) fn set_limit(&mut self, limit: u64, bytes: u64) -> CallResult {
         // Launches that are still queued keep the old limit.
         self.drain()?;

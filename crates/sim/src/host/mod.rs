@@ -27,16 +27,16 @@ use warpscope_lang::types::Type;
 use self::capture::Captures;
 use self::events::EventHandles;
 use self::folder::Folder;
-use self::limits::Limits;
+use self::limits::DeviceLimits;
 use self::rand::Rand;
 use self::streams::StreamHandles;
-use crate::code::{Code, Pc, Processor, Rows};
+use crate::code::{Code, Pc, Processor, RegisterRows};
 use crate::device::Device;
 use crate::event::Observer;
-use crate::exec::{Calls, Mark, Position, Registers, Threads, Use};
+use crate::exec::{CallPosition, Calls, Registers, Threads, UndefinedMark, UndefinedUse};
 use crate::explain;
-use crate::finding::{Explanation, Kind};
-use crate::memory::{self, Heap, Pointer, View};
+use crate::finding::{Explanation, FindingKind};
+use crate::memory::{self, Heap, Pointer, ReachableMemory};
 use crate::settings::Settings;
 
 const STACK_BYTES: u64 = 256 << 20;
@@ -66,11 +66,11 @@ pub enum Halt {
 }
 
 /// The outcome of some work that may halt the host.
-type Step<T = ()> = Result<T, Halt>;
+type HostResult<T = ()> = Result<T, Halt>;
 
 /// What the program has printed.
 #[derive(Clone, Default)]
-pub struct Output {
+pub struct ProgramOutput {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
@@ -79,10 +79,10 @@ pub struct Output {
 #[derive(Clone, Default)]
 pub struct Host {
     threads: Threads<1>,
-    at: Position,
+    at: CallPosition,
     calls: Calls<1>,
     batching: inner_loop::Batching,
-    scratch: batch::Scratch,
+    scratch: batch::BatchScratch,
     instructions: u64,
     /// Modelled time spent on anything but instructions.
     waited_ns: u64,
@@ -100,7 +100,7 @@ pub struct Host {
     events: EventHandles,
     captures: Captures,
     pub folder: Folder,
-    limits: Limits,
+    limits: DeviceLimits,
     /// The objects that `cudaHostRegister` has pinned.
     registered: Vec<Pointer>,
     /// The estimate for the next launch, if that is a library's.
@@ -156,7 +156,7 @@ fn store_arguments(heap: &mut Heap, arguments: &[String], at: Pc) -> Pointer {
 /// pointers. Gives null if there is no room.
 fn store_terminated(heap: &mut Heap, bytes: &[u8], at: Pc) -> Pointer {
     let size = (bytes.len() + size_of::<Pointer>()) as u64;
-    let Some(pointer) = heap.allocate(memory::Kind::Host, size, true, at) else {
+    let Some(pointer) = heap.allocate(memory::MemoryKind::Host, size, true, at) else {
         return Pointer(0);
     };
     heap.objects[pointer.object()].buffer.write(0, bytes);
@@ -164,19 +164,19 @@ fn store_terminated(heap: &mut Heap, bytes: &[u8], at: Pc) -> Pointer {
 }
 
 /// The host, with everything that it can reach.
-pub struct Process<'a> {
+pub struct HostContext<'a> {
     pub host: &'a mut Host,
     pub code: &'a Code,
     pub settings: &'a Settings,
     pub heap: &'a mut Heap,
     pub device: &'a mut Device,
-    pub output: &'a mut Output,
+    pub output: &'a mut ProgramOutput,
     pub observer: &'a mut dyn Observer,
     /// Work beyond single instructions, such as large copies.
     pub extra_work: u64,
 }
 
-impl Process<'_> {
+impl HostContext<'_> {
     fn pc(&self) -> Pc {
         self.host.user_pc(self.code)
     }
@@ -185,11 +185,11 @@ impl Process<'_> {
         self.host.threads.registers(self.host.at.base, &[])
     }
 
-    fn view(&mut self) -> View<'_> {
-        View::of_host(self.heap, &mut self.host.threads.stack)
+    fn view(&mut self) -> ReachableMemory<'_> {
+        ReachableMemory::of_host(self.heap, &mut self.host.threads.stack)
     }
 
-    fn fault(&mut self, kind: Kind, explain: &dyn Fn() -> Explanation) {
+    fn fault(&mut self, kind: FindingKind, explain: &dyn Fn() -> Explanation) {
         let pc = self.pc();
         self.observer.fault(kind, &[pc], explain);
     }
@@ -197,33 +197,33 @@ impl Process<'_> {
     /// Reports a fault that ends the program.
     fn crash<T>(
         &mut self,
-        kind: Kind,
+        kind: FindingKind,
         exit_code: i32,
         explain: &dyn Fn() -> Explanation,
-    ) -> Step<T> {
+    ) -> HostResult<T> {
         self.fault(kind, explain);
         Err(Halt::Exit(exit_code))
     }
 
     /// Reports a limit of the simulator, which ends the run.
-    fn stop<T>(&mut self, explain: &dyn Fn() -> Explanation) -> Step<T> {
-        self.fault(Kind::Limit, explain);
+    fn stop<T>(&mut self, explain: &dyn Fn() -> Explanation) -> HostResult<T> {
+        self.fault(FindingKind::Limit, explain);
         Err(Halt::Stopped)
     }
 
-    fn overflow(&mut self) -> Step {
+    fn overflow(&mut self) -> HostResult {
         self.stop(&|| explain::stack_overflow(WHO))
     }
 
     /// Reports an argument that was never given a value.
-    fn check_arguments(&mut self, arguments: Rows, parameters: &[Type]) {
+    fn check_arguments(&mut self, arguments: RegisterRows, parameters: &[Type]) {
         let marks = &self.host.threads.marks;
         if let Some(mark) = marks.in_arguments(arguments.first, parameters, self.host.at.base, 1) {
-            self.use_undefined(Use::Argument, mark);
+            self.use_undefined(UndefinedUse::Argument, mark);
         }
     }
 
-    fn use_undefined(&mut self, how: Use, mark: Mark) {
+    fn use_undefined(&mut self, how: UndefinedUse, mark: UndefinedMark) {
         let code = self.code;
         let at = self.pc();
         let origin = if code.span(mark.origin).is_builtin() { at } else { mark.origin };

@@ -1,15 +1,15 @@
 //! The CUDA runtime: which function carries out each call, and how errors are kept.
 
-use warpscope_lang::intrinsic::Runtime;
+use warpscope_lang::intrinsic::RuntimeCall;
 
 use super::capture::stream_argument;
 use super::copies::{CopyRequest, Rectangle};
 use super::libc::leading;
-use super::{Halt, Process, Step, attributes, library_time};
+use super::{Halt, HostContext, HostResult, attributes, library_time};
 use crate::bus::SMALL_CALL_NS;
 use crate::error::CudaError;
 use crate::finding::{self, Explanation};
-use crate::memory::{Kind, Pointer};
+use crate::memory::{MemoryKind, Pointer};
 
 /// Why a call ends without having done its job.
 pub enum CallFailure {
@@ -35,16 +35,16 @@ impl From<Halt> for CallFailure {
 /// The simulator's own work for a call, counted in host instructions.
 const CALL_WORK: u64 = 100;
 
-impl Process<'_> {
+impl HostContext<'_> {
     /// Makes a call, and gives its result.
-    pub(super) fn runtime(&mut self, call: Runtime, arguments: &[u64]) -> Step<u64> {
+    pub(super) fn runtime(&mut self, call: RuntimeCall, arguments: &[u64]) -> HostResult<u64> {
         self.extra_work += CALL_WORK;
         let outcome = self.call_runtime(call, arguments);
         self.status_of(outcome)
     }
 
     /// What a call returns, unless the host must halt.
-    pub(super) fn status_of(&mut self, outcome: CallResult<u64>) -> Step<u64> {
+    pub(super) fn status_of(&mut self, outcome: CallResult<u64>) -> HostResult<u64> {
         match outcome {
             Ok(value) => Ok(value),
             Err(CallFailure::Returns(error)) => Ok(self.note(Err(error))),
@@ -52,7 +52,7 @@ impl Process<'_> {
         }
     }
 
-    fn call_runtime(&mut self, call: Runtime, arguments: &[u64]) -> CallResult<u64> {
+    fn call_runtime(&mut self, call: RuntimeCall, arguments: &[u64]) -> CallResult<u64> {
         if let Some(failure) = self.known_failure()
             && needs_working_gpu(call)
         {
@@ -65,8 +65,8 @@ impl Process<'_> {
     }
 
     /// The table of all calls. A call that gives no value of its own gives `cudaSuccess`.
-    fn dispatch(&mut self, call: Runtime, arguments: &[u64]) -> CallResult<u64> {
-        use Runtime::*;
+    fn dispatch(&mut self, call: RuntimeCall, arguments: &[u64]) -> CallResult<u64> {
+        use RuntimeCall::*;
         // Only the asynchronous form of a copy or a fill has a stream, as its last argument.
         let stream = stream_argument(call).and_then(|index| arguments.get(index).copied());
         match (call, leading::<7>(arguments)) {
@@ -91,7 +91,9 @@ impl Process<'_> {
             (GetLimit, [result, limit, ..]) => self.get_limit(result, limit)?,
             (Synchronize, _) => self.synchronize()?,
 
-            (Malloc, [result, bytes, ..]) => self.cuda_allocate(Kind::Device, result, bytes)?,
+            (Malloc, [result, bytes, ..]) => {
+                self.cuda_allocate(MemoryKind::Device, result, bytes)?
+            }
             (MallocManaged, [result, bytes, flags, ..]) => {
                 self.allocate_managed(result, bytes, flags)?
             }
@@ -100,12 +102,12 @@ impl Process<'_> {
             }
             (MallocAsync, [result, bytes, stream, ..]) => {
                 self.given_stream(stream)?;
-                self.cuda_allocate(Kind::Device, result, bytes)?
+                self.cuda_allocate(MemoryKind::Device, result, bytes)?
             }
             (Free, [start, ..]) => {
-                self.cuda_free(Pointer(start), &[Kind::Device, Kind::Managed])?
+                self.cuda_free(Pointer(start), &[MemoryKind::Device, MemoryKind::Managed])?
             }
-            (FreeHost, [start, ..]) => self.cuda_free(Pointer(start), &[Kind::Pinned])?,
+            (FreeHost, [start, ..]) => self.cuda_free(Pointer(start), &[MemoryKind::Pinned])?,
             (FreeAsync, [start, stream, ..]) => self.free_in_stream(Pointer(start), stream)?,
             (HostGetDevicePointer, [result, host, flags, ..]) => {
                 self.map_pinned(result, Pointer(host), flags)?
@@ -221,7 +223,7 @@ impl Process<'_> {
     /// Reports a mistake that CUDA only answers with an error code.
     pub(super) fn misuse(&mut self, error: CudaError, problem: &str) -> CallFailure {
         let call = self.code.quote(self.pc());
-        self.fault(finding::Kind::InvalidCall, &|| {
+        self.fault(finding::FindingKind::InvalidCall, &|| {
             Explanation::new(
                 format!(
                     "`{call}` does nothing: {problem}. CUDA only returns `cudaError{error:?}`."
@@ -242,15 +244,15 @@ impl Process<'_> {
         self.device.failure.filter(|_| self.host.knows_of_failure)
     }
 
-    pub(super) fn flush_printed(&mut self) -> Step {
+    pub(super) fn flush_printed(&mut self) -> HostResult {
         let printed = std::mem::take(&mut self.device.printed);
         self.emit(false, &printed.text)
     }
 }
 
 /// After a kernel has failed, all calls return its error, except those that only look something up.
-fn needs_working_gpu(call: Runtime) -> bool {
-    use Runtime::*;
+fn needs_working_gpu(call: RuntimeCall) -> bool {
+    use RuntimeCall::*;
     !matches!(
         call,
         GetLastError

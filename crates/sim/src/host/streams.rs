@@ -5,9 +5,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::runtime::CallResult;
-use super::{Halt, Process, Step};
+use super::{Halt, HostContext, HostResult};
 use crate::bus::{FIRST_LAUNCH_NS, LAUNCH_CALL_NS, SMALL_CALL_NS, WAKE_NS};
-use crate::device::{Command, Launch, Point, Stream};
+use crate::device::{Launch, QueuedCommand, Stream, StreamClock};
 use crate::error::CudaError;
 use crate::event::Event;
 use crate::explain;
@@ -36,7 +36,7 @@ impl StreamHandles {
     }
 }
 
-impl Process<'_> {
+impl HostContext<'_> {
     pub(super) fn stream(&self, handle: u64) -> Result<Stream, CudaError> {
         match handle {
             0 | LEGACY => Ok(Stream::DEFAULT),
@@ -67,7 +67,7 @@ impl Process<'_> {
         let Some(stream) = self.host.streams.live.remove(&handle) else {
             return Err(self.unknown_handle("stream"));
         };
-        self.device.queue.push_back(Command::ForgetStream(stream));
+        self.device.queue.push_back(QueuedCommand::ForgetStream(stream));
         Ok(())
     }
 
@@ -76,7 +76,7 @@ impl Process<'_> {
         self.stream(handle).map_err(|_| self.unknown_handle("stream"))
     }
 
-    pub(super) fn wait_for_queue_room(&self) -> Step {
+    pub(super) fn wait_for_queue_room(&self) -> HostResult {
         if self.device.queue.len() < QUEUE_LENGTH { Ok(()) } else { Err(Halt::Wait) }
     }
 
@@ -98,16 +98,16 @@ impl Process<'_> {
         self.host.unsynchronized = true;
         self.extra_work += LAUNCH_WORK;
         self.observer.on(&Event::LaunchQueued(&launch));
-        self.device.queue.push_back(Command::Launch(launch));
+        self.device.queue.push_back(QueuedCommand::Launch(launch));
     }
 
     /// Lets the GPU catch up, so that what follows comes after it in the order of issue.
-    pub(super) fn drain(&self) -> Step {
+    pub(super) fn drain(&self) -> HostResult {
         if self.device.is_idle() { Ok(()) } else { Err(Halt::Wait) }
     }
 
     /// Does as [`Self::drain`], in a call that goes on to wait for a stream.
-    pub(super) fn drain_to_await(&self, stream: Stream) -> Step {
+    pub(super) fn drain_to_await(&self, stream: Stream) -> HostResult {
         let is_awaited = |launch: &Launch| {
             launch.stream == stream || stream == Stream::DEFAULT && !launch.stream.is_non_blocking
         };
@@ -118,7 +118,7 @@ impl Process<'_> {
 
     /// Lets the GPU get as far as it can, and tells whether it is through. A kernel may be waiting
     /// for the host, so a call that only asks must not insist.
-    pub(super) fn poll(&mut self) -> Step<bool> {
+    pub(super) fn poll(&mut self) -> HostResult<bool> {
         let has_polled = std::mem::take(&mut self.host.has_polled);
         if self.device.is_idle() || has_polled {
             return Ok(self.device.is_idle());
@@ -145,7 +145,7 @@ impl Process<'_> {
     }
 
     /// Tells whether a point has been reached. If it has, that counts as having waited for it.
-    pub(super) fn answer_query(&mut self, point: Option<Point>) -> CallResult {
+    pub(super) fn answer_query(&mut self, point: Option<StreamClock>) -> CallResult {
         self.host.waited_ns += SMALL_CALL_NS;
         match point.filter(|point| point.ns <= self.host.now_ns()) {
             Some(point) => self.reach(&point),
@@ -153,7 +153,7 @@ impl Process<'_> {
         }
     }
 
-    pub(super) fn wait_for(&mut self, point: &Point) -> CallResult {
+    pub(super) fn wait_for(&mut self, point: &StreamClock) -> CallResult {
         if point.ns > self.host.now_ns() {
             self.host.wait_until(point.ns);
             self.spend(WAKE_NS);
@@ -163,7 +163,7 @@ impl Process<'_> {
     }
 
     /// Notes that the host knows a point to have been reached.
-    pub(super) fn reach(&mut self, point: &Point) -> CallResult {
+    pub(super) fn reach(&mut self, point: &StreamClock) -> CallResult {
         let is_all = self.device.streams.await_point(point);
         self.host.unsynchronized = !is_all;
         self.observer.on(&Event::Synchronized { awaited: self.device.streams.awaited(), is_all });

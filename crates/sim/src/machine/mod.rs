@@ -5,13 +5,13 @@ mod progress;
 
 use std::rc::Rc;
 
-pub use self::progress::{Estimator, Progress};
+pub use self::progress::{ProgressEstimator, RunProgress};
 use crate::bus::Bus;
 use crate::code::Code;
-use crate::device::{Device, Grid, Lasting, Outcome};
+use crate::device::{Device, Grid, GridOutcome, PersistentState};
 use crate::event::{Event, Observer};
-use crate::finding::{Explanation, Kind};
-use crate::host::{Halt, Host, Output, Process};
+use crate::finding::{Explanation, FindingKind};
+use crate::host::{Halt, Host, HostContext, ProgramOutput};
 use crate::memory::Heap;
 use crate::settings::Settings;
 
@@ -24,7 +24,7 @@ const CHILD_WORK: u64 = 5_000;
 
 /// Whether a run can go on, and if not, why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum MachineStatus {
     Running,
     /// An observer asked for a pause.
     Paused,
@@ -43,12 +43,12 @@ pub struct Machine {
     pub(crate) heap: Heap,
     pub(crate) host: Host,
     pub(crate) device: Device,
-    pub output: Output,
+    pub output: ProgramOutput,
     /// Why the host is not running.
     halt: Option<Halt>,
     /// The work done so far, counted in host instructions.
     pub work: u64,
-    status: Status,
+    status: MachineStatus,
 }
 
 impl Machine {
@@ -61,14 +61,14 @@ impl Machine {
             heap,
             host,
             device: Device::default(),
-            output: Output::default(),
+            output: ProgramOutput::default(),
             halt: None,
             work: 0,
-            status: Status::Running,
+            status: MachineStatus::Running,
         }
     }
 
-    pub fn status(&self) -> Status {
+    pub fn status(&self) -> MachineStatus {
         self.status
     }
 
@@ -92,36 +92,36 @@ impl Machine {
     }
 
     pub fn is_over(&self) -> bool {
-        !matches!(self.status, Status::Running | Status::Paused)
+        !matches!(self.status, MachineStatus::Running | MachineStatus::Paused)
     }
 
     /// Lets a run that is over its budget go on.
     pub fn set_patience(&mut self, patience: u64) {
         if patience != self.settings.patience {
             Rc::make_mut(&mut self.settings).patience = patience;
-            if self.status == Status::OverBudget {
-                self.status = Status::Running;
+            if self.status == MachineStatus::OverBudget {
+                self.status = MachineStatus::Running;
             }
         }
     }
 
     /// Does about `work` more. How a run is cut into slices makes no difference to it.
-    pub fn run(&mut self, work: u64, observer: &mut dyn Observer) -> Status {
-        if self.status == Status::Paused {
-            self.status = Status::Running;
+    pub fn run(&mut self, work: u64, observer: &mut dyn Observer) -> MachineStatus {
+        if self.status == MachineStatus::Paused {
+            self.status = MachineStatus::Running;
         }
         let budget = WORK_BUDGET.saturating_mul(self.settings.patience);
         let until = self.work.saturating_add(work).min(budget);
-        while self.status == Status::Running && self.work < until {
+        while self.status == MachineStatus::Running && self.work < until {
             match self.halt {
                 None => self.run_host(until - self.work, observer),
-                Some(Halt::Stopped) => self.status = Status::Stopped,
+                Some(Halt::Stopped) => self.status = MachineStatus::Stopped,
                 Some(_) if !self.device.is_idle() => self.run_device_until(until, budget, observer),
                 Some(Halt::Exit(code)) => self.exit(code, observer),
                 Some(Halt::Wait | Halt::Synchronize | Halt::Poll) => self.halt = None,
                 Some(Halt::Input) => {
                     self.halt = None;
-                    self.status = Status::Paused;
+                    self.status = MachineStatus::Paused;
                 }
             }
             if self.device.running.is_none() {
@@ -130,7 +130,7 @@ impl Machine {
                 }
             }
         }
-        if self.status == Status::Running && self.work >= budget {
+        if self.status == MachineStatus::Running && self.work >= budget {
             self.give_up(None, observer);
         }
         self.status
@@ -139,7 +139,7 @@ impl Machine {
     fn run_host(&mut self, work: u64, observer: &mut dyn Observer) {
         let Self { host, code, settings, heap, device, output, .. } = self;
         let mut process =
-            Process { host, code, settings, heap, device, output, observer, extra_work: 0 };
+            HostContext { host, code, settings, heap, device, output, observer, extra_work: 0 };
         let mut fuel = work;
         self.halt = process.run(&mut fuel).err();
         self.work += work - fuel + process.extra_work;
@@ -149,7 +149,10 @@ impl Machine {
     fn run_device_until(&mut self, until: u64, budget: u64, observer: &mut dyn Observer) {
         let next_look = (self.work + 1).next_multiple_of(LOOK_AHEAD_WORK);
         self.run_device(until.min(next_look) - self.work, observer);
-        if self.work >= next_look && self.status == Status::Running && self.is_hopeless(budget) {
+        if self.work >= next_look
+            && self.status == MachineStatus::Running
+            && self.is_hopeless(budget)
+        {
             self.give_up(None, observer);
         }
     }
@@ -169,24 +172,24 @@ impl Machine {
         self.work += grid.state.work - before;
 
         match outcome {
-            Outcome::OutOfFuel => {}
-            Outcome::Paused => self.status = Status::Paused,
-            Outcome::Finished => self.end_launch(observer),
-            Outcome::Failed(error) => {
+            GridOutcome::OutOfFuel => {}
+            GridOutcome::Paused => self.status = MachineStatus::Paused,
+            GridOutcome::Finished => self.end_launch(observer),
+            GridOutcome::Failed(error) => {
                 device.failure = Some(error);
                 self.end_launch(observer);
             }
             // The kernel may be waiting for the host, which is only polling.
-            Outcome::Stuck if self.halt == Some(Halt::Poll) => {
+            GridOutcome::Stuck if self.halt == Some(Halt::Poll) => {
                 grid.state.progress += 1;
                 self.halt = None;
             }
-            Outcome::Stuck => {
+            GridOutcome::Stuck => {
                 grid.report_deadlock(&self.code, observer);
-                self.status = Status::Stopped;
+                self.status = MachineStatus::Stopped;
             }
-            Outcome::Endless(warp) => self.give_up(Some(warp), observer),
-            Outcome::Stopped => self.status = Status::Stopped,
+            GridOutcome::Endless(warp) => self.give_up(Some(warp), observer),
+            GridOutcome::Stopped => self.status = MachineStatus::Stopped,
         }
     }
 
@@ -196,7 +199,7 @@ impl Machine {
         let Some(launch) = device.next_launch(&mut self.heap, &bus) else { return };
         if self.settings.is_external {
             device.external = Some(launch);
-            self.status = Status::Paused;
+            self.status = MachineStatus::Paused;
             return;
         }
         if device.failure.is_some() {
@@ -206,8 +209,10 @@ impl Machine {
         let is_awaited = matches!(self.halt, Some(Halt::Synchronize | Halt::Exit(_)));
         let placement = &device.place_launch(&launch, is_awaited);
         let compiled = device.plans.compiled(launch.kernel, &self.code, &self.settings).clone();
-        let lasting =
-            device.lasting.take().unwrap_or_else(|| Lasting::new(&self.code, &self.settings));
+        let lasting = device
+            .lasting
+            .take()
+            .unwrap_or_else(|| PersistentState::new(&self.code, &self.settings));
         let Some(grid) = Grid::new(
             launch.clone(),
             compiled,
@@ -217,20 +222,20 @@ impl Machine {
             &mut self.heap,
             placement.start.ns,
         ) else {
-            observer.fault(Kind::Limit, &[launch.pc], &|| {
+            observer.fault(FindingKind::Limit, &[launch.pc], &|| {
                 Explanation::new(
                     "This kernel has too many variables to simulate for so many threads.",
                     "Launch fewer threads.",
                 )
             });
-            self.status = Status::Stopped;
+            self.status = MachineStatus::Stopped;
             return;
         };
 
         device.running = Some(Box::new(grid));
         device.launches_started = launch.index + 1;
         if observer.on(&Event::LaunchStarted { launch: &launch, placement }) {
-            self.status = Status::Paused;
+            self.status = MachineStatus::Paused;
         }
     }
 
@@ -248,14 +253,14 @@ impl Machine {
         let children = self.device.adopt_children(&mut grid, &self.code, &self.settings);
         self.work += CHILD_WORK * children as u64;
         if observer.on(&Event::LaunchEnded(&grid)) {
-            self.status = Status::Paused;
+            self.status = MachineStatus::Paused;
         }
         self.device.aborted = self.device.failure.map(|_| grid);
     }
 
     fn exit(&mut self, code: i32, observer: &mut dyn Observer) {
         if let Some(places) = self.device.printed.first {
-            observer.fault(Kind::LostOutput, &places, &|| {
+            observer.fault(FindingKind::LostOutput, &places, &|| {
                 let message = "The program ends while this `printf`'s text is still in the GPU's \
                     buffer, so it is never shown.";
                 let hint = "Call `cudaDeviceSynchronize()` after the launch.";
@@ -263,6 +268,6 @@ impl Machine {
                     .labelled(["prints into a buffer", "nothing waits for this launch"])
             });
         }
-        self.status = Status::Exited(code);
+        self.status = MachineStatus::Exited(code);
     }
 }

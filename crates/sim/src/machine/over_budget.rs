@@ -1,11 +1,11 @@
 //! What to say about a run that has gone on for too long.
 
-use super::{Machine, Status};
+use super::{Machine, MachineStatus};
 use crate::code::Pc;
 use crate::device::{Grid, Warp};
 use crate::event::{Event, Fault, Observer};
 use crate::explain::{count, grouped, still_running};
-use crate::finding::{Explanation, Kind, Moment, WarpId};
+use crate::finding::{Explanation, FindingKind, Moment, WarpId};
 
 impl Machine {
     /// Whether the running launch alone would take twice the budget, going by its blocks so far.
@@ -20,7 +20,7 @@ impl Machine {
 
     /// Reports a run that is over its budget, at `endless` or else at whatever is running.
     pub(super) fn give_up(&mut self, endless: Option<WarpId>, observer: &mut dyn Observer) {
-        self.status = Status::OverBudget;
+        self.status = MachineStatus::OverBudget;
         let Some(grid) = self.grid().filter(|_| self.halt.is_some()) else {
             let subject = "The host code is still running at the end of its budget";
             return self.blame_host(subject, self.host.user_pc(&self.code), observer);
@@ -37,7 +37,7 @@ impl Machine {
             let subject = format!("The host is still running after launching {kernels}");
             self.blame_host(&subject, launch.pc, observer);
         } else if endless.is_none() && grid.state.finished_blocks > 0 {
-            observer.fault(Kind::Limit, &[launch.pc], &|| too_large(grid));
+            observer.fault(FindingKind::Limit, &[launch.pc], &|| too_large(grid));
         } else {
             self.blame_warp(grid, id, warp, observer);
         }
@@ -45,7 +45,7 @@ impl Machine {
 
     fn blame_host(&self, subject: &str, place: Pc, observer: &mut dyn Observer) {
         let explain = &|| still_running(&self.code, subject, self.host.calls_outwards(&self.code));
-        observer.fault(Kind::Limit, &[place], explain);
+        observer.fault(FindingKind::Limit, &[place], explain);
     }
 
     fn blame_warp(&self, grid: &Grid, id: WarpId, warp: &Warp, observer: &mut dyn Observer) {
@@ -65,7 +65,7 @@ impl Machine {
             still_running(code, &subject, calls.map(|position| position.pc))
         };
         observer.on(&Event::Fault(&Fault {
-            kind: Kind::Limit,
+            kind: FindingKind::Limit,
             places: &[path.map_or(launch.pc, |path| warp.paths.user_pc(path, code))],
             moment: Some(Moment { warp: id, issued: warp.issued.saturating_sub(1) }),
             count: 1,

@@ -27,7 +27,7 @@ struct Gauge {
 }
 
 /// What to show of a run that is under way.
-pub struct Progress {
+pub struct RunProgress {
     /// What is running right now, and how long that will take if it is known.
     pub text: String,
     pub share: Option<f32>,
@@ -37,14 +37,14 @@ pub struct Progress {
 
 /// Watches a run, and extrapolates.
 #[derive(Default)]
-pub struct Estimator {
+pub struct ProgressEstimator {
     /// Each gauge as it was first seen, and the time of that.
     first_readings: Vec<(Gauge, f64)>,
 }
 
-impl Estimator {
+impl ProgressEstimator {
     /// `now` is in seconds, from any start.
-    pub fn progress(&mut self, machine: &Machine, now: f64) -> Progress {
+    pub fn progress(&mut self, machine: &Machine, now: f64) -> RunProgress {
         let gauges = machine.gauges();
         let goes_on = |first: &Gauge, gauge: &Gauge| {
             first.subject == gauge.subject && first.done <= gauge.done
@@ -71,7 +71,7 @@ impl Estimator {
         let seconds_left = longest.map(|(seconds, _)| seconds);
         let estimate = seconds_left.map(|seconds| format!(", {} left", rough_time(seconds)));
         let share = longest.map(|(_, share)| share).or(machine.launch_share());
-        Progress {
+        RunProgress {
             text: machine.activity() + &estimate.unwrap_or_default(),
             share: share.map(|share| share as f32),
             seconds_left,

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use super::{Home, PAGE_BYTES, Page};
+use super::{PAGE_BYTES, Page, PageHome};
 use crate::code::Pc;
 
 /// Up to this size, it is quicker to wipe a page than to make another.
 const LARGEST_REUSED: u32 = 16 * 1024;
 
+/// The bytes of one object, in pages that are made when they are first written.
 #[derive(Clone, Default)]
 pub struct Buffer {
     size: u32,
@@ -17,7 +18,7 @@ pub struct Buffer {
     /// The size of the pages that stores have made.
     held_bytes: u32,
     /// For managed memory, where each page is. Otherwise it is empty.
-    pub(super) homes: Box<[Home]>,
+    pub(super) homes: Box<[PageHome]>,
 }
 
 impl Buffer {

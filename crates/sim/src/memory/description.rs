@@ -3,11 +3,11 @@
 use warpscope_lang::Name;
 use warpscope_lang::types::Type;
 
-use super::{Buffer, Heap, Pointer, Region, View};
+use super::{Buffer, Heap, Pointer, PointerRegion, ReachableMemory};
 use crate::code::{Code, Instruction, Pc, Processor};
 
 /// What to call an object in a message.
-pub struct Description {
+pub struct ObjectDescription {
     pub name: Name,
     /// Its declared type. Allocations have none.
     pub ty: Option<Type>,
@@ -15,10 +15,10 @@ pub struct Description {
     pub made_at: Option<Pc>,
 }
 
-impl Description {
+impl ObjectDescription {
     /// Describes an object in the heap or in shared memory.
     pub fn of(code: &Code, heap: &Heap, shared: &[Buffer], pointer: Pointer) -> Option<Self> {
-        if pointer.region() == Region::Shared {
+        if pointer.region() == PointerRegion::Shared {
             let global = (*code.shared.get(pointer.object())?)?;
             let buffer = shared.get(pointer.object())?;
             return Self::of_global(code, global, buffer.size());
@@ -47,18 +47,18 @@ impl Description {
     }
 }
 
-impl View<'_> {
+impl ReachableMemory<'_> {
     /// Describes any object, this side's locals included.
-    pub fn describe(&self, code: &Code, pointer: Pointer) -> Option<Description> {
+    pub fn describe(&self, code: &Code, pointer: Pointer) -> Option<ObjectDescription> {
         let own_stack = match self.processor {
-            Processor::Host => Region::HostStack,
-            Processor::Device => Region::DeviceStack,
+            Processor::Host => PointerRegion::HostStack,
+            Processor::Device => PointerRegion::DeviceStack,
         };
         if pointer.region() != own_stack {
-            return Description::of(code, self.heap, self.shared, pointer);
+            return ObjectDescription::of(code, self.heap, self.shared, pointer);
         }
         let object = self.stack.objects.get(pointer.object())?;
         let variable = &code.objects[object.variable as usize];
-        Some(Description::of_variable(&variable.name, &variable.ty, object.size))
+        Some(ObjectDescription::of_variable(&variable.name, &variable.ty, object.size))
     }
 }

@@ -11,14 +11,14 @@ mod view;
 use std::collections::VecDeque;
 
 pub use warpscope_bytecode::limits::MAX_BYTES;
-pub use warpscope_bytecode::pointer::{MAX_OBJECTS, Pointer, Region};
+pub use warpscope_bytecode::pointer::{MAX_OBJECTS, Pointer, PointerRegion};
 
 pub use self::buffer::Buffer;
-pub use self::description::Description;
-pub use self::homes::Home;
+pub use self::description::ObjectDescription;
+pub use self::homes::PageHome;
 pub use self::page::{Definedness, PAGE_BYTES, Page, replace_bytes};
 pub use self::stack::{INTERLEAVED_WORD_BYTES, Stack, interleaved};
-pub use self::view::{Problem, View};
+pub use self::view::{PointerProblem, ReachableMemory};
 use crate::code::Pc;
 
 /// An allocation takes the simulator a few hundred bytes, however small it is.
@@ -28,7 +28,7 @@ const REMEMBERED_OBJECTS: usize = 100_000;
 
 /// Who can reach an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum MemoryKind {
     Host,
     Device,
     Constant,
@@ -40,7 +40,7 @@ pub enum Kind {
     HostLiteral,
 }
 
-impl Kind {
+impl MemoryKind {
     /// Whether the host and a kernel can both use it, and so race on it.
     pub fn is_common(self) -> bool {
         matches!(self, Self::Managed | Self::Pinned)
@@ -50,7 +50,7 @@ impl Kind {
 /// An allocation, a static variable or a literal.
 #[derive(Clone)]
 pub struct Object {
-    pub kind: Kind,
+    pub kind: MemoryKind,
     pub buffer: Buffer,
     /// The call that made it. Static variables have none; their index is their `GlobalId`.
     pub made_at: Option<Pc>,
@@ -61,13 +61,13 @@ pub struct Object {
 
 impl Object {
     /// Checks a range for the runtime, which can reach both sides.
-    pub fn check_range(&self, start: Pointer, bytes: u64) -> Result<(), Problem> {
+    pub fn check_range(&self, start: Pointer, bytes: u64) -> Result<(), PointerProblem> {
         if let Some(at) = self.freed_at {
-            return Err(Problem::Freed(at));
+            return Err(PointerProblem::Freed(at));
         }
         let end = u64::try_from(start.offset()).map(|offset| offset.saturating_add(bytes));
         let fits = end.is_ok_and(|end| end <= self.buffer.size().into());
-        if fits { Ok(()) } else { Err(Problem::OutOfBounds) }
+        if fits { Ok(()) } else { Err(PointerProblem::OutOfBounds) }
     }
 }
 
@@ -111,7 +111,13 @@ pub struct Heap {
 
 impl Heap {
     /// `None` past the simulator's limits.
-    pub fn allocate(&mut self, kind: Kind, bytes: u64, zeroed: bool, at: Pc) -> Option<Pointer> {
+    pub fn allocate(
+        &mut self,
+        kind: MemoryKind,
+        bytes: u64,
+        zeroed: bool,
+        at: Pc,
+    ) -> Option<Pointer> {
         let live = self.objects.len() - self.freed.len();
         if bytes > MAX_BYTES.saturating_sub(self.bytes) || live >= MAX_ALLOCATIONS {
             return None;
@@ -119,8 +125,8 @@ impl Heap {
 
         self.bytes += bytes;
         let mut buffer = Buffer::new(bytes as u32, zeroed);
-        if kind == Kind::Managed {
-            buffer.manage(Home::Nowhere);
+        if kind == MemoryKind::Managed {
+            buffer.manage(PageHome::Nowhere);
         }
         let object =
             Object { kind, buffer, made_at: Some(at), freed_at: None, is_from_kernel: false };
@@ -128,10 +134,10 @@ impl Heap {
         let is_crowded = self.freed.len() > REMEMBERED_OBJECTS;
         let Some(oldest) = self.freed.pop_front_if(|_| is_crowded) else {
             self.objects.push(object);
-            return Some(Pointer::to(Region::Heap, self.objects.len() - 1));
+            return Some(Pointer::to(PointerRegion::Heap, self.objects.len() - 1));
         };
         self.objects[oldest as usize] = object;
-        Some(Pointer::to(Region::Heap, oldest as usize))
+        Some(Pointer::to(PointerRegion::Heap, oldest as usize))
     }
 
     /// `None` if the kernels' heap is full.
@@ -141,14 +147,14 @@ impl Heap {
         if used > self.kernel_heap.limit {
             return None;
         }
-        let pointer = self.allocate(Kind::Device, bytes, false, at)?;
+        let pointer = self.allocate(MemoryKind::Device, bytes, false, at)?;
         self.objects[pointer.object()].is_from_kernel = true;
         self.kernel_heap.used = used;
         Some(pointer)
     }
 
     pub fn object(&self, pointer: Pointer) -> Option<&Object> {
-        self.objects.get(pointer.object()).filter(|_| pointer.region() == Region::Heap)
+        self.objects.get(pointer.object()).filter(|_| pointer.region() == PointerRegion::Heap)
     }
 
     pub fn size_of(&self, pointer: Pointer) -> u64 {
@@ -171,13 +177,18 @@ impl Heap {
     }
 
     /// Frees what `pointer` is the start of, if the host allocated it as one of these kinds.
-    pub fn release(&mut self, pointer: Pointer, kinds: &[Kind], at: Pc) -> Result<(), Problem> {
+    pub fn release(
+        &mut self,
+        pointer: Pointer,
+        kinds: &[MemoryKind],
+        at: Pc,
+    ) -> Result<(), PointerProblem> {
         self.release_if(pointer, at, |object| {
             kinds.contains(&object.kind) && !object.is_from_kernel
         })
     }
 
-    pub fn release_in_kernel(&mut self, pointer: Pointer, at: Pc) -> Result<(), Problem> {
+    pub fn release_in_kernel(&mut self, pointer: Pointer, at: Pc) -> Result<(), PointerProblem> {
         self.release_if(pointer, at, |object| object.is_from_kernel)
     }
 
@@ -186,16 +197,16 @@ impl Heap {
         pointer: Pointer,
         at: Pc,
         matches_call: impl Fn(&Object) -> bool,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), PointerProblem> {
         if pointer.0 == 0 {
             return Ok(());
         }
-        let object = self.object(pointer).ok_or(Problem::NotAllocated)?;
+        let object = self.object(pointer).ok_or(PointerProblem::NotAllocated)?;
         if let Some(freed_at) = object.freed_at {
-            return Err(Problem::Freed(freed_at));
+            return Err(PointerProblem::Freed(freed_at));
         }
         if object.made_at.is_none() || !matches_call(object) || pointer.offset() != 0 {
-            return Err(Problem::NotAllocated);
+            return Err(PointerProblem::NotAllocated);
         }
         self.free(pointer.object(), at);
         Ok(())

@@ -20,6 +20,7 @@ pub enum Definedness {
     Mixed,
 }
 
+/// One piece of a [`Buffer`](super::Buffer), which checkpoints share until it is written.
 #[derive(Clone)]
 pub struct Page {
     pub bytes: Box<[u8]>,

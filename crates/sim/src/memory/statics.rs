@@ -1,8 +1,8 @@
 //! A program's static variables and literals, which are the first objects of its heap.
 
-use warpscope_lang::ir::{Global, Initial, Program, Space};
+use warpscope_lang::ir::{Global, GlobalSpace, InitialPart, Program};
 
-use super::{Buffer, Heap, Home, KernelHeap, Kind, Object, Pointer, Region};
+use super::{Buffer, Heap, KernelHeap, MemoryKind, Object, PageHome, Pointer, PointerRegion};
 use crate::code::{Code, Processor};
 
 impl Heap {
@@ -10,12 +10,14 @@ impl Heap {
         let mut heap = Self::default();
         for (global, is_on_gpu) in code.program.globals.iter().zip(globals_on_gpu(code)) {
             let kind = match global.space {
-                Space::Shared | Space::DynamicShared | Space::Device => Kind::Device,
-                Space::Host => Kind::Host,
-                Space::Constant => Kind::Constant,
-                Space::Managed => Kind::Managed,
-                Space::Literal if is_on_gpu => Kind::Literal,
-                Space::Literal => Kind::HostLiteral,
+                GlobalSpace::Shared | GlobalSpace::DynamicShared | GlobalSpace::Device => {
+                    MemoryKind::Device
+                }
+                GlobalSpace::Host => MemoryKind::Host,
+                GlobalSpace::Constant => MemoryKind::Constant,
+                GlobalSpace::Managed => MemoryKind::Managed,
+                GlobalSpace::Literal if is_on_gpu => MemoryKind::Literal,
+                GlobalSpace::Literal => MemoryKind::HostLiteral,
             };
             let buffer = initial_buffer(global, &code.program);
             heap.bytes += u64::from(buffer.size());
@@ -34,7 +36,7 @@ impl Heap {
     pub fn reset_device(&mut self, program: &Program) {
         for (object, global) in self.objects.iter_mut().zip(&program.globals) {
             // Managed variables keep their values.
-            if matches!(global.space, Space::Device | Space::Constant) {
+            if matches!(global.space, GlobalSpace::Device | GlobalSpace::Constant) {
                 object.buffer = initial_buffer(global, program);
             }
         }
@@ -43,36 +45,39 @@ impl Heap {
 }
 
 fn is_device_variable(global: &Global) -> bool {
-    matches!(global.space, Space::Device | Space::Constant | Space::Managed)
+    matches!(global.space, GlobalSpace::Device | GlobalSpace::Constant | GlobalSpace::Managed)
 }
 
 fn initial_buffer(global: &Global, program: &Program) -> Buffer {
     // Each block has its own shared variables.
-    let is_shared = matches!(global.space, Space::Shared | Space::DynamicShared);
+    let is_shared = matches!(global.space, GlobalSpace::Shared | GlobalSpace::DynamicShared);
     let size = global.ty.size().filter(|_| !is_shared);
     let mut buffer = Buffer::new(size.unwrap_or(0) as u32, true);
 
     for (offset, initial) in &global.initial {
         let pointer = match initial {
-            Initial::Bytes(bytes) => {
+            InitialPart::Bytes(bytes) => {
                 buffer.write(*offset as u32, bytes);
                 continue;
             }
             // The host has only a stand-in for the address of a variable on the GPU.
-            Initial::Address(id, offset)
-                if global.space == Space::Host
-                    && matches!(program.globals[*id].space, Space::Device | Space::Constant) =>
+            InitialPart::Address(id, offset)
+                if global.space == GlobalSpace::Host
+                    && matches!(
+                        program.globals[*id].space,
+                        GlobalSpace::Device | GlobalSpace::Constant
+                    ) =>
             {
                 Pointer::stand_in(*id).plus(*offset)
             }
-            Initial::Address(id, offset) => Pointer::to(Region::Heap, *id).plus(*offset),
-            Initial::Function(id) => Pointer::to(Region::Function, *id),
+            InitialPart::Address(id, offset) => Pointer::to(PointerRegion::Heap, *id).plus(*offset),
+            InitialPart::Function(id) => Pointer::to(PointerRegion::Function, *id),
         };
         buffer.write(*offset as u32, &pointer.0.to_le_bytes());
     }
 
-    if global.space == Space::Managed {
-        buffer.manage(Home::Nowhere);
+    if global.space == GlobalSpace::Managed {
+        buffer.manage(PageHome::Nowhere);
     }
     buffer
 }
@@ -90,7 +95,7 @@ fn globals_on_gpu(code: &Code) -> Vec<bool> {
             continue;
         }
         for (_, initial) in &globals[id].initial {
-            if let Initial::Address(target, _) = initial {
+            if let InitialPart::Address(target, _) = initial {
                 pending.push(*target);
             }
         }

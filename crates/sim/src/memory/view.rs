@@ -1,6 +1,6 @@
 //! Memory as one thread sees it: which pointers it may follow, and what they lead to.
 
-use super::{Buffer, Heap, Kind, Pointer, Region, Stack, interleaved};
+use super::{Buffer, Heap, MemoryKind, Pointer, PointerRegion, Stack, interleaved};
 use crate::code::{Pc, Processor};
 
 /// A pointer this close to null is taken for a null pointer with an index or a member added.
@@ -8,7 +8,7 @@ const NEAR_NULL_BYTES: u64 = 1 << 36;
 
 /// Why a pointer cannot be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Problem {
+pub enum PointerProblem {
     Null,
     /// It was never a pointer to any object.
     Wild,
@@ -27,7 +27,7 @@ pub enum Problem {
 }
 
 /// All memory that the host, or one warp, can name.
-pub struct View<'a> {
+pub struct ReachableMemory<'a> {
     pub processor: Processor,
     pub heap: &'a mut Heap,
     pub stack: &'a mut Stack,
@@ -35,17 +35,17 @@ pub struct View<'a> {
 }
 
 /// The object that a pointer names.
-pub struct Target<'a> {
+pub struct PointedObject<'a> {
     pub buffer: &'a mut Buffer,
     /// For a local on the GPU, the bytes of one lane.
     pub size: u32,
     /// `None` for shared and local memory.
-    pub kind: Option<Kind>,
+    pub kind: Option<MemoryKind>,
 }
 
 /// A C string that has been read.
 #[derive(Default)]
-pub struct Text {
+pub struct ReadString {
     pub bytes: Vec<u8>,
     /// With the byte that ended it.
     pub bytes_read: usize,
@@ -53,7 +53,7 @@ pub struct Text {
     pub ends_unwritten: bool,
 }
 
-impl<'a> View<'a> {
+impl<'a> ReachableMemory<'a> {
     #[inline(always)]
     pub fn of_host(heap: &'a mut Heap, stack: &'a mut Stack) -> Self {
         Self { processor: Processor::Host, heap, stack, shared: &mut [] }
@@ -66,47 +66,59 @@ impl<'a> View<'a> {
         pointer: Pointer,
         lanes: u32,
         writes: bool,
-    ) -> Result<Target<'_>, Problem> {
+    ) -> Result<PointedObject<'_>, PointerProblem> {
         let index = pointer.object();
         let on_host = self.processor == Processor::Host;
         match pointer.region() {
-            Region::Heap => {
+            PointerRegion::Heap => {
                 let missing = || {
-                    if pointer.stands_for().is_some() { Problem::StandIn } else { Problem::Wild }
+                    if pointer.stands_for().is_some() {
+                        PointerProblem::StandIn
+                    } else {
+                        PointerProblem::Wild
+                    }
                 };
                 let object = self.heap.objects.get_mut(index).ok_or_else(missing)?;
                 match (object.kind, object.freed_at) {
-                    (_, Some(at)) => Err(Problem::Freed(at)),
-                    (Kind::Host | Kind::HostLiteral, _) if !on_host => Err(Problem::WrongSide),
-                    (Kind::Device | Kind::Constant, _) if on_host => Err(Problem::WrongSide),
-                    (Kind::Constant | Kind::Literal | Kind::HostLiteral, _) if writes => {
-                        Err(Problem::ReadOnly)
+                    (_, Some(at)) => Err(PointerProblem::Freed(at)),
+                    (MemoryKind::Host | MemoryKind::HostLiteral, _) if !on_host => {
+                        Err(PointerProblem::WrongSide)
                     }
-                    (kind, _) => Ok(Target {
+                    (MemoryKind::Device | MemoryKind::Constant, _) if on_host => {
+                        Err(PointerProblem::WrongSide)
+                    }
+                    (MemoryKind::Constant | MemoryKind::Literal | MemoryKind::HostLiteral, _)
+                        if writes =>
+                    {
+                        Err(PointerProblem::ReadOnly)
+                    }
+                    (kind, _) => Ok(PointedObject {
                         size: object.buffer.size(),
                         buffer: &mut object.buffer,
                         kind: Some(kind),
                     }),
                 }
             }
-            Region::Shared if !on_host => {
-                let buffer = self.shared.get_mut(index).ok_or(Problem::Wild)?;
-                Ok(Target { size: buffer.size(), buffer, kind: None })
+            PointerRegion::Shared if !on_host => {
+                let buffer = self.shared.get_mut(index).ok_or(PointerProblem::Wild)?;
+                Ok(PointedObject { size: buffer.size(), buffer, kind: None })
             }
-            region @ (Region::HostStack | Region::DeviceStack)
-                if on_host == (region == Region::HostStack) =>
+            region @ (PointerRegion::HostStack | PointerRegion::DeviceStack)
+                if on_host == (region == PointerRegion::HostStack) =>
             {
                 let object = self.stack.objects.get_mut(index);
                 let object = object
                     .filter(|object| object.live & lanes == lanes)
-                    .ok_or(Problem::Dangling)?;
-                Ok(Target { size: object.size, buffer: &mut object.buffer, kind: None })
+                    .ok_or(PointerProblem::Dangling)?;
+                Ok(PointedObject { size: object.size, buffer: &mut object.buffer, kind: None })
             }
-            Region::Shared | Region::HostStack | Region::DeviceStack => Err(Problem::WrongSide),
-            Region::Nowhere if (pointer.0 as i64).unsigned_abs() < NEAR_NULL_BYTES => {
-                Err(Problem::Null)
+            PointerRegion::Shared | PointerRegion::HostStack | PointerRegion::DeviceStack => {
+                Err(PointerProblem::WrongSide)
             }
-            Region::Nowhere | Region::Function => Err(Problem::Wild),
+            PointerRegion::Nowhere if (pointer.0 as i64).unsigned_abs() < NEAR_NULL_BYTES => {
+                Err(PointerProblem::Null)
+            }
+            PointerRegion::Nowhere | PointerRegion::Function => Err(PointerProblem::Wild),
         }
     }
 
@@ -118,13 +130,13 @@ impl<'a> View<'a> {
         length: u64,
         lane: usize,
         writes: bool,
-    ) -> Result<(&mut Buffer, u32), Problem> {
+    ) -> Result<(&mut Buffer, u32), PointerProblem> {
         let target = self.target(pointer, 1 << lane, writes)?;
         let fits = |offset: &u64| offset.saturating_add(length) <= target.size.into();
         let offset = u64::try_from(pointer.offset()).ok().filter(fits);
-        let offset = offset.ok_or(Problem::OutOfBounds)? as u32;
+        let offset = offset.ok_or(PointerProblem::OutOfBounds)? as u32;
 
-        let is_interleaved = pointer.region() == Region::DeviceStack;
+        let is_interleaved = pointer.region() == PointerRegion::DeviceStack;
         let start = if is_interleaved { interleaved(offset, lane) } else { offset };
         Ok((target.buffer, start))
     }
@@ -135,8 +147,8 @@ impl<'a> View<'a> {
         pointer: Pointer,
         most: usize,
         lane: usize,
-    ) -> Result<Text, (Pointer, Problem)> {
-        let mut text = Text::default();
+    ) -> Result<ReadString, (Pointer, PointerProblem)> {
+        let mut text = ReadString::default();
         while text.bytes_read < most {
             let at = pointer.plus(text.bytes_read as i64);
             let (buffer, offset) =

@@ -3,7 +3,7 @@
 use strum::VariantArray;
 use warpscope_timing::{Counters, Usage, ratio};
 
-use super::{Busy, Limit, share_text, time_text};
+use super::{BusyShares, SpeedLimit, share_text, time_text};
 use crate::code::{Code, Instruction, Pc};
 use crate::device::{Launch, Stall};
 use crate::explain::{count, grouped};
@@ -130,7 +130,7 @@ impl LaunchEvidence<'_> {
     }
 
     /// The instruction to blame, and one or two sentences.
-    pub(super) fn explain(&self, limit: Limit, busy: &Busy) -> (Option<Pc>, String) {
+    pub(super) fn explain(&self, limit: SpeedLimit, busy: &BusyShares) -> (Option<Pc>, String) {
         let (culprit, clause) = self.culprit(limit).unzip();
         let mut text = self.headline(limit, busy);
         if let Some(clause) = clause {
@@ -140,7 +140,7 @@ impl LaunchEvidence<'_> {
 
         // Waste is worth knowing of even where something else is the limit.
         let waste = match limit {
-            Limit::Uncoalesced | Limit::BankConflicts => None,
+            SpeedLimit::Uncoalesced | SpeedLimit::BankConflicts => None,
             _ if self.scatters_most() => scattered_access(self.code, self.instructions),
             _ if self.conflicts_much() => self.conflicting_access(),
             _ => None,
@@ -151,7 +151,7 @@ impl LaunchEvidence<'_> {
         (culprit.or(waste.map(|(pc, _)| pc)), text)
     }
 
-    fn headline(&self, limit: Limit, busy: &Busy) -> String {
+    fn headline(&self, limit: SpeedLimit, busy: &BusyShares) -> String {
         let Self { launch, gpu, counters, .. } = self;
         let busiest = busy.busiest();
         let part = busiest.name;
@@ -169,83 +169,87 @@ impl LaunchEvidence<'_> {
         let threads = count(launch.threads_per_block(), "thread");
 
         match limit {
-            Limit::LaunchOverhead => format!(
+            SpeedLimit::LaunchOverhead => format!(
                 "The launch itself is the limit: starting any kernel takes {}, and this one works \
                  for only {}",
                 time_text(LAUNCH_OVERHEAD_NS),
                 time_text(gpu.nanoseconds(self.cycles))
             ),
-            Limit::FewBlocks => format!(
+            SpeedLimit::FewBlocks => format!(
                 "Too few threads are the limit: {blocks} of {threads} can fill only {} of the \
                  room on {}",
                 share_text(self.share_of_room()),
                 count(gpu.sms, "SM")
             ),
-            Limit::SmallBlocks => format!(
+            SpeedLimit::SmallBlocks => format!(
                 "Starting blocks is the limit: an SM starts one every {} cycles, and these \
                  {blocks} of {threads} do too little to fill it",
                 grouped(gpu.dispatch_cycles.into())
             ),
-            Limit::Occupancy => format!(
+            SpeedLimit::Occupancy => format!(
                 "Occupancy is the limit: an SM's {} let in only {}, too few to hide their waits",
                 launch.occupancy.limited_by.first().map_or(String::new(), ToString::to_string),
                 count(launch.occupancy.warps_per_sm, "warp")
             ),
-            Limit::MemoryLatency => waiting("The latency of memory is"),
-            Limit::ArithmeticLatency => waiting("Chains of dependent instructions are"),
-            Limit::Barriers => waiting("Barriers are"),
-            Limit::Dram | Limit::L2 | Limit::L1 => {
+            SpeedLimit::MemoryLatency => waiting("The latency of memory is"),
+            SpeedLimit::ArithmeticLatency => waiting("Chains of dependent instructions are"),
+            SpeedLimit::Barriers => waiting("Barriers are"),
+            SpeedLimit::Dram | SpeedLimit::L2 | SpeedLimit::L1 => {
                 format!("The kernel is memory-bound: {part} is busy in {share} of the cycles")
             }
-            Limit::Arithmetic | Limit::Doubles | Limit::TensorCores | Limit::SpecialFunctions => {
+            SpeedLimit::Arithmetic
+            | SpeedLimit::Doubles
+            | SpeedLimit::TensorCores
+            | SpeedLimit::SpecialFunctions => {
                 format!("The kernel is compute-bound: {part} are busy in {share} of the cycles")
             }
-            Limit::Uncoalesced => saturated("Scattered access"),
-            Limit::SharedMemory | Limit::BankConflicts => {
+            SpeedLimit::Uncoalesced => saturated("Scattered access"),
+            SpeedLimit::SharedMemory | SpeedLimit::BankConflicts => {
                 format!("Shared memory is the limit: its banks are busy in {share} of the cycles")
             }
-            Limit::ConstantMemory => saturated("Constant memory"),
-            Limit::Atomics => saturated("Atomic updating"),
-            Limit::Bus => saturated("Using the host's memory"),
-            Limit::Divergence => format!(
+            SpeedLimit::ConstantMemory => saturated("Constant memory"),
+            SpeedLimit::Atomics => saturated("Atomic updating"),
+            SpeedLimit::Bus => saturated("Using the host's memory"),
+            SpeedLimit::Divergence => format!(
                 "Divergence is the limit: {part} are busy, but only {} of the lanes are active",
                 share_text(counters.simd_efficiency().unwrap_or(0.0).into())
             ),
         }
     }
 
-    fn culprit(&self, limit: Limit) -> Option<(Pc, String)> {
+    fn culprit(&self, limit: SpeedLimit) -> Option<(Pc, String)> {
         let on_line = |weight: &dyn Fn(Pc, &Counters) -> u64, what: &str| {
             let pc = self.heaviest(weight)?;
             Some((pc, format!("{} {what}", self.code.place(pc))))
         };
         let stall = self.longest_stall() as usize;
         match limit {
-            Limit::LaunchOverhead
-            | Limit::FewBlocks
-            | Limit::SmallBlocks
-            | Limit::Occupancy
-            | Limit::ConstantMemory => None,
-            Limit::MemoryLatency | Limit::ArithmeticLatency | Limit::Barriers => {
+            SpeedLimit::LaunchOverhead
+            | SpeedLimit::FewBlocks
+            | SpeedLimit::SmallBlocks
+            | SpeedLimit::Occupancy
+            | SpeedLimit::ConstantMemory => None,
+            SpeedLimit::MemoryLatency | SpeedLimit::ArithmeticLatency | SpeedLimit::Barriers => {
                 on_line(&|_, own| own.stall_cycles[stall], "waits most")
             }
-            Limit::Dram | Limit::L2 | Limit::L1 | Limit::Bus => {
+            SpeedLimit::Dram | SpeedLimit::L2 | SpeedLimit::L1 | SpeedLimit::Bus => {
                 on_line(&|_, own| sectors(own), "moves most bytes")
             }
-            Limit::Uncoalesced => scattered_access(self.code, self.instructions),
-            Limit::BankConflicts => self.conflicting_access(),
-            Limit::SharedMemory => on_line(&|_, own| wavefronts(own), "uses them most"),
-            Limit::Atomics => {
+            SpeedLimit::Uncoalesced => scattered_access(self.code, self.instructions),
+            SpeedLimit::BankConflicts => self.conflicting_access(),
+            SpeedLimit::SharedMemory => on_line(&|_, own| wavefronts(own), "uses them most"),
+            SpeedLimit::Atomics => {
                 let is_atomic = |pc| {
                     matches!(self.code.instruction(pc), Instruction::Update(_))
                         || self.code.quote(pc).starts_with("atomic")
                 };
                 on_line(&|pc, own| own.thread_instructions * u64::from(is_atomic(pc)), "makes most")
             }
-            Limit::Arithmetic | Limit::Doubles | Limit::TensorCores | Limit::SpecialFunctions => {
-                on_line(&|_, own| own.issue_cycles, "issues most")
-            }
-            Limit::Divergence => {
+            SpeedLimit::Arithmetic
+            | SpeedLimit::Doubles
+            | SpeedLimit::TensorCores
+            | SpeedLimit::SpecialFunctions => on_line(&|_, own| own.issue_cycles, "issues most"),
+            SpeedLimit::Divergence => {
                 on_line(&|_, own| own.divergent_branches, "splits warps most often")
             }
         }

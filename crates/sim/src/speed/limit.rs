@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Busy, LaunchEvidence};
+use super::{BusyShares, LaunchEvidence};
 use crate::device::Stall;
 use crate::gpu::LAUNCH_OVERHEAD_NS;
 
@@ -18,7 +18,7 @@ const LOW_SIMD_EFFICIENCY: f32 = 0.6;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Limit {
+pub enum SpeedLimit {
     #[default]
     LaunchOverhead,
     FewBlocks,
@@ -47,12 +47,12 @@ pub enum Limit {
 #[derive(Clone, Copy)]
 pub(super) struct BusyPart {
     /// What limits a launch that saturates this part.
-    pub limit: Limit,
+    pub limit: SpeedLimit,
     pub name: &'static str,
     pub share: f32,
 }
 
-impl Busy {
+impl BusyShares {
     /// Shared memory and L1 use the same banks, so their shares add up.
     pub(super) fn banks(&self) -> f32 {
         (self.shared + self.l1).min(1.0)
@@ -61,23 +61,27 @@ impl Busy {
     pub(super) fn busiest(&self) -> BusyPart {
         let part = |limit, name, share| BusyPart { limit, name, share };
         let parts = [
-            part(Limit::Arithmetic, "the schedulers", self.schedulers),
-            part(Limit::Arithmetic, "the float units", self.floats),
-            part(Limit::Arithmetic, "the integer units", self.integers),
-            part(Limit::Arithmetic, "the units for halves", self.halves),
-            part(Limit::TensorCores, "the tensor cores", self.tensor_cores),
-            part(Limit::Doubles, "the units for doubles", self.doubles),
-            part(Limit::SpecialFunctions, "the special function units", self.special_functions),
+            part(SpeedLimit::Arithmetic, "the schedulers", self.schedulers),
+            part(SpeedLimit::Arithmetic, "the float units", self.floats),
+            part(SpeedLimit::Arithmetic, "the integer units", self.integers),
+            part(SpeedLimit::Arithmetic, "the units for halves", self.halves),
+            part(SpeedLimit::TensorCores, "the tensor cores", self.tensor_cores),
+            part(SpeedLimit::Doubles, "the units for doubles", self.doubles),
+            part(
+                SpeedLimit::SpecialFunctions,
+                "the special function units",
+                self.special_functions,
+            ),
             if self.shared > self.l1 {
-                part(Limit::SharedMemory, "the banks of shared memory and L1", self.banks())
+                part(SpeedLimit::SharedMemory, "the banks of shared memory and L1", self.banks())
             } else {
-                part(Limit::L1, "L1", self.banks())
+                part(SpeedLimit::L1, "L1", self.banks())
             },
-            part(Limit::ConstantMemory, "the constant cache", self.constant),
-            part(Limit::L2, "L2", self.l2),
-            part(Limit::Dram, "DRAM", self.dram),
-            part(Limit::Atomics, "an atomic unit in L2", self.atomics),
-            part(Limit::Bus, "the bus to the host", self.bus),
+            part(SpeedLimit::ConstantMemory, "the constant cache", self.constant),
+            part(SpeedLimit::L2, "L2", self.l2),
+            part(SpeedLimit::Dram, "DRAM", self.dram),
+            part(SpeedLimit::Atomics, "an atomic unit in L2", self.atomics),
+            part(SpeedLimit::Bus, "the bus to the host", self.bus),
         ];
         parts
             .into_iter()
@@ -85,8 +89,8 @@ impl Busy {
     }
 }
 
-impl Limit {
-    pub(super) fn of(busy: &Busy, evidence: &LaunchEvidence) -> Self {
+impl SpeedLimit {
+    pub(super) fn of(busy: &BusyShares, evidence: &LaunchEvidence) -> Self {
         let busiest = busy.busiest();
         if 2 * evidence.gpu.nanoseconds(evidence.cycles) < LAUNCH_OVERHEAD_NS {
             Self::LaunchOverhead

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use warpscope_timing::{Pipe, Usage, ratio};
 
 pub use self::cause::{LaunchEvidence, scattered_access};
-pub use self::limit::Limit;
+pub use self::limit::SpeedLimit;
 pub use self::wording::{Figure, bytes_text, flops_text, rate_text, share_text, time_text};
 use crate::device::traffic::SECTOR_BYTES;
 use crate::gpu::{Gpu, WARP_SIZE};
@@ -25,8 +25,8 @@ pub struct Speed {
     pub l1_hit_rate: Option<f32>,
     pub l2_hit_rate: Option<f32>,
     pub peaks: Peaks,
-    pub busy: Busy,
-    pub limit: Limit,
+    pub busy: BusyShares,
+    pub limit: SpeedLimit,
     /// The line that has most to do with the limit, or zero, and its file.
     pub line: u32,
     pub file: String,
@@ -57,7 +57,7 @@ pub struct Peaks {
 
 /// The share of the launch's cycles for which each part of the whole GPU is busy.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Busy {
+pub struct BusyShares {
     pub schedulers: f32,
     pub floats: f32,
     pub integers: f32,
@@ -85,8 +85,8 @@ impl Speed {
         let sector_bytes = u64::from(SECTOR_BYTES);
         let hit_rate = |missed, asked| ratio(missed, asked).map(|share| (1.0 - share).max(0.0));
 
-        let busy = Busy::new(usage, evidence.counters.issue_cycles, evidence.cycles, gpu);
-        let limit = Limit::of(&busy, evidence);
+        let busy = BusyShares::new(usage, evidence.counters.issue_cycles, evidence.cycles, gpu);
+        let limit = SpeedLimit::of(&busy, evidence);
         let (culprit, cause) = evidence.explain(limit, &busy);
         let sources = &evidence.code.sources;
         let span = culprit.map(|pc| evidence.code.span(pc));
@@ -185,7 +185,7 @@ impl Peaks {
     }
 }
 
-impl Busy {
+impl BusyShares {
     fn new(usage: &Usage, issue_cycles: u64, cycles: u64, gpu: &Gpu) -> Self {
         let share = |work, units: u32| {
             ratio(work, cycles * u64::from(units)).map_or(0.0, |share| share.min(1.0))

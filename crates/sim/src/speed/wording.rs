@@ -1,6 +1,6 @@
 //! The summary's figures as text, the same in the page and on the command line.
 
-use super::Limit;
+use super::SpeedLimit;
 use crate::explain::{count, duration};
 use crate::format::general;
 use crate::report::LaunchReport;
@@ -48,7 +48,7 @@ impl LaunchReport {
     pub fn figures(&self) -> Vec<Figure> {
         let speed = &self.speed;
         let of_peak = |share| format!("{} of peak", share_text(share));
-        let figure = |name, value, context, limits: &[Limit]| Figure {
+        let figure = |name, value, context, limits: &[SpeedLimit]| Figure {
             name,
             value,
             context,
@@ -56,7 +56,7 @@ impl LaunchReport {
         };
         let is_scattered_in = |part| speed.busy.busiest().limit == part;
         let memory_limits =
-            |part| [part, if is_scattered_in(part) { Limit::Uncoalesced } else { part }];
+            |part| [part, if is_scattered_in(part) { SpeedLimit::Uncoalesced } else { part }];
         let arithmetic = if speed.peaks.is_for_doubles {
             "Doubles"
         } else if speed.peaks.is_for_tensor_cores {
@@ -70,37 +70,41 @@ impl LaunchReport {
                 "Time",
                 time_text(speed.kernel_nanoseconds),
                 count(self.cycles, "cycle"),
-                &[Limit::LaunchOverhead],
+                &[SpeedLimit::LaunchOverhead],
             ),
             figure(
                 arithmetic,
                 flops_text(speed.rate(speed.flops)),
                 of_peak(speed.flops_share()),
-                &[Limit::Arithmetic, Limit::Doubles, Limit::TensorCores],
+                &[SpeedLimit::Arithmetic, SpeedLimit::Doubles, SpeedLimit::TensorCores],
             ),
             figure(
                 "DRAM",
                 rate_text(speed.rate(speed.bytes.dram)),
                 of_peak(speed.dram_share()),
-                &memory_limits(Limit::Dram),
+                &memory_limits(SpeedLimit::Dram),
             ),
             figure(
                 "L2",
                 rate_text(speed.rate(speed.bytes.l2)),
                 of_peak(speed.l2_share()),
-                &memory_limits(Limit::L2),
+                &memory_limits(SpeedLimit::L2),
             ),
             figure(
                 "Shared and L1",
                 share_text(speed.busy.banks().into()),
                 "of cycles busy".into(),
-                &[memory_limits(Limit::L1), [Limit::SharedMemory, Limit::BankConflicts]].concat(),
+                &[
+                    memory_limits(SpeedLimit::L1),
+                    [SpeedLimit::SharedMemory, SpeedLimit::BankConflicts],
+                ]
+                .concat(),
             ),
             figure(
                 "Occupancy",
                 share_text(self.achieved_occupancy.into()),
                 count(self.registers, "register"),
-                &[Limit::Occupancy, Limit::FewBlocks, Limit::SmallBlocks],
+                &[SpeedLimit::Occupancy, SpeedLimit::FewBlocks, SpeedLimit::SmallBlocks],
             ),
         ]
     }

@@ -6,9 +6,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use warpscope_sim::check::Checkers;
 use warpscope_sim::config::File;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::gpu::Preset;
-use warpscope_sim::{Machine, Settings, Status};
+use warpscope_sim::{Machine, MachineStatus, Settings};
 
 use super::plain_checker::PlainChecker;
 
@@ -178,7 +178,7 @@ fn races_between_threads_are_those_of_plain_happens_before() {
         let mut checkers = Checkers::new(&machine);
         let mut plain = PlainChecker::new(blocks, threads);
         let status = machine.run(u64::MAX, &mut (&mut checkers, &mut plain));
-        prop_assert_eq!(status, Status::Exited(0), "{}", source);
+        prop_assert_eq!(status, MachineStatus::Exited(0), "{}", source);
 
         let lines = |pair: &[u32; 2]| BTreeSet::from(pair.map(|pc| code.line(pc)));
         let possible: Vec<_> = plain.races.iter().chain(&plain.doubtful).map(lines).collect();
@@ -187,7 +187,7 @@ fn races_between_threads_are_those_of_plain_happens_before() {
             let found: BTreeSet<_> =
                 finding.places.iter().map(|&span| code.sources.line(span)).collect();
             prop_assert!(
-                matches!(finding.kind, Kind::Race | Kind::SameValueRace),
+                matches!(finding.kind, FindingKind::Race | FindingKind::SameValueRace),
                 "{finding:?} in\n{source}"
             );
             prop_assert!(possible.contains(&found), "no race between {found:?} in\n{source}");

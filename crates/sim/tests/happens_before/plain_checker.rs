@@ -3,11 +3,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use warpscope_lang::intrinsic::Scope;
+use warpscope_lang::intrinsic::ThreadScope;
 use warpscope_sim::code::Pc;
 use warpscope_sim::event::{Access, AccessKind, Event, Observer};
 use warpscope_sim::lanes;
-use warpscope_sim::memory::Region;
+use warpscope_sim::memory::PointerRegion;
 
 /// For each thread, how many of its accesses are known.
 #[derive(Clone, Default)]
@@ -118,18 +118,18 @@ impl PlainChecker {
         }
     }
 
-    fn fence(&mut self, index: usize, scope: Scope) {
+    fn fence(&mut self, index: usize, scope: ThreadScope) {
         let thread = &mut self.threads[index];
         thread.fenced.near.join(&thread.past);
         thread.after_any_fence = thread.seen.clone();
-        if scope == Scope::Device {
+        if scope == ThreadScope::Device {
             thread.fenced.far.join(&thread.past);
             thread.after_device_fence = thread.seen.clone();
         }
     }
 
     fn access(&mut self, access: &Access) {
-        let is_shared = access.object.region() == Region::Shared;
+        let is_shared = access.object.region() == PointerRegion::Shared;
         let owner = if is_shared { self.block_in_slot[&access.slot] } else { 0 };
         let threads =
             self.threads_of(access.slot, access.moment.warp.warp as usize, access.footprint.lanes);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 
 use super::support::{kinds, run};
 
@@ -179,7 +179,12 @@ fn races_between_streams_are_those_of_their_graph() {
         let mut found = kinds(&run(&source));
         found.dedup();
         let is_racy = has_race(&steps);
-        prop_assert_eq!(found, if is_racy { vec![Kind::Race] } else { vec![] }, "{}", source);
+        prop_assert_eq!(
+            found,
+            if is_racy { vec![FindingKind::Race] } else { vec![] },
+            "{}",
+            source
+        );
         Ok(is_racy)
     });
 }

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use warpscope_sim::Settings;
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
 
@@ -61,7 +61,7 @@ pub fn run_on(preset: Preset, source: &str) -> Report {
     report
 }
 
-pub fn kinds(report: &Report) -> Vec<Kind> {
+pub fn kinds(report: &Report) -> Vec<FindingKind> {
     report.findings.iter().map(|finding| finding.kind).collect()
 }
 

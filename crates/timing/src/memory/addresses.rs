@@ -2,9 +2,9 @@
 
 use super::footprint::{LINE_BYTES, SECTOR_BYTES};
 use super::l2::{DramTraffic, L2, L2Clock};
-use super::{LineNumber, Sender};
+use super::{LineNumber, SendingSm};
 use crate::gpu::Gpu;
-use crate::recording::{LineUse, Request, Space};
+use crate::recording::{LineUse, MemoryRequest, MemorySpace};
 
 /// Objects start at multiples of this many lines, which make a kilobyte.
 const ALIGNMENT: u32 = 8;
@@ -48,8 +48,8 @@ impl AddressMap {
 
     /// The line that lane 0 uses.
     #[inline(always)]
-    pub(crate) fn line_of(&mut self, request: &Request, reads: bool) -> LineNumber {
-        if request.space == Space::Local {
+    pub(crate) fn line_of(&mut self, request: &MemoryRequest, reads: bool) -> LineNumber {
+        if request.space == MemorySpace::Local {
             return self.local_line(*request);
         }
         let first = match self.objects.get(request.object as usize) {
@@ -82,7 +82,7 @@ impl AddressMap {
     #[inline(always)]
     pub(crate) fn pass_through_l2(
         &mut self,
-        request: &Request,
+        request: &MemoryRequest,
         lines: &[LineUse],
         reads: bool,
         writes: bool,
@@ -95,8 +95,8 @@ impl AddressMap {
 
     /// Notes the object of a timed request.
     #[inline(always)]
-    pub(crate) fn note_extent(&mut self, request: &Request) {
-        if self.l2.holds_all || request.space != Space::Global {
+    pub(crate) fn note_extent(&mut self, request: &MemoryRequest) {
+        if self.l2.holds_all || request.space != MemorySpace::Global {
             return;
         }
         let first = self.objects[request.object as usize];
@@ -109,7 +109,7 @@ impl AddressMap {
     /// The SMs of a group seem to fetch what they share once each. But an object that fits in L2 is
     /// fetched only once in all.
     #[inline(always)]
-    pub(super) fn read(&mut self, line: LineNumber, sectors: u8, sender: Sender) -> DramTraffic {
+    pub(super) fn read(&mut self, line: LineNumber, sectors: u8, sender: SendingSm) -> DramTraffic {
         if sender.weight == 1 || self.l2.holds_all {
             return self.l2.read(line, sectors, sender, self.l2.holds_all);
         }
@@ -130,18 +130,18 @@ impl AddressMap {
     }
 
     #[cold]
-    fn add_object(&mut self, request: Request, reads: bool) -> LineNumber {
+    fn add_object(&mut self, request: MemoryRequest, reads: bool) -> LineNumber {
         let lines = request.object_bytes.div_ceil(LINE_BYTES);
         let first = self.reserve(lines);
         // Data that a kernel reads before any has written it came from the host, by way of L2.
-        if reads && request.space == Space::Global {
+        if reads && request.space == MemorySpace::Global {
             self.l2.receive(first, lines);
         }
         *slot(&mut self.objects, request.object) = first;
         first
     }
 
-    fn local_line(&mut self, request: Request) -> LineNumber {
+    fn local_line(&mut self, request: MemoryRequest) -> LineNumber {
         let words = request.object_bytes.div_ceil(4);
         if *slot(&mut self.locals, request.object) == 0 {
             *slot(&mut self.locals, request.object) = self.reserve(words.wrapping_mul(self.seats));

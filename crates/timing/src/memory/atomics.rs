@@ -5,7 +5,7 @@ use warpscope_compiled::AtomicStyle;
 
 use super::channel::{CYCLE, Channel};
 use super::footprint::sector_count;
-use super::{LineNumber, Sender};
+use super::{LineNumber, SendingSm};
 use crate::recording::LineUse;
 
 const UNITS: u32 = 64;
@@ -17,7 +17,7 @@ const MOST_KNOWN_LINES: usize = 1 << 16;
 
 /// Who has updated a line, in a launch that is timed on a sample.
 #[derive(Clone, Copy)]
-enum Users {
+enum LineUsers {
     /// One SM. The others of its group are taken to update lines of their own, with this much work.
     One {
         sm: u8,
@@ -33,7 +33,7 @@ pub struct AtomicUnits {
     units: Vec<Channel>,
     /// All units as one, for the work whose unit is not known.
     pool: Channel,
-    users: FxHashMap<LineNumber, Users>,
+    users: FxHashMap<LineNumber, LineUsers>,
 }
 
 impl AtomicUnits {
@@ -46,7 +46,7 @@ impl AtomicUnits {
         &mut self,
         used: LineUse,
         style: AtomicStyle,
-        sender: Sender,
+        sender: SendingSm,
         cycle: u64,
         floor: u64,
     ) -> u64 {
@@ -72,15 +72,16 @@ impl AtomicUnits {
         if self.users.len() == MOST_KNOWN_LINES {
             self.users.clear();
         }
-        let users = self.users.entry(line).or_insert(Users::One { sm: sender, work_elsewhere: 0 });
+        let users =
+            self.users.entry(line).or_insert(LineUsers::One { sm: sender, work_elsewhere: 0 });
         match users {
-            Users::Several => work,
-            Users::One { sm, work_elsewhere } if *sm == sender => {
+            LineUsers::Several => work,
+            LineUsers::One { sm, work_elsewhere } if *sm == sender => {
                 *work_elsewhere = work_elsewhere.saturating_add(work).min(u32::MAX / 2);
                 0
             }
-            &mut Users::One { work_elsewhere, .. } => {
-                *users = Users::Several;
+            &mut LineUsers::One { work_elsewhere, .. } => {
+                *users = LineUsers::Several;
                 work + work_elsewhere
             }
         }

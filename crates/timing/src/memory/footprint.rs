@@ -11,7 +11,7 @@ pub const BANKS: u32 = 32;
 pub const BANK_BYTES: u32 = 4;
 
 /// The offsets that some lanes use within one object, whose start is aligned.
-pub struct Spread<'a> {
+pub struct OffsetSpread<'a> {
     /// Lanes outside `lanes` repeat the offset of one inside, except in [`Self::lines`].
     pub offsets: &'a [u32; WARP_SIZE],
     pub lanes: u32,
@@ -20,14 +20,14 @@ pub struct Spread<'a> {
 }
 
 /// Up to 32 different numbers, each with its place in the order in which they came.
-struct Distinct {
+struct DistinctNumbers {
     numbers: [u32; WARP_SIZE],
     count: u8,
     /// A hash table of one more than those places.
     places: [u8; 256],
 }
 
-impl Distinct {
+impl DistinctNumbers {
     fn new() -> Self {
         Self { numbers: [0; WARP_SIZE], count: 0, places: [0; 256] }
     }
@@ -62,7 +62,7 @@ pub fn fewest_wavefronts(lanes: u32, width: u32) -> u32 {
     (lanes.count_ones() * width).div_ceil(BANKS * BANK_BYTES)
 }
 
-impl Spread<'_> {
+impl OffsetSpread<'_> {
     #[inline(always)]
     fn offsets_of(&self, lanes: u32) -> impl Iterator<Item = u32> {
         let mut remaining = lanes;
@@ -101,7 +101,7 @@ impl Spread<'_> {
         if let Some(pieces) = &self.pieces_by_remainder(unit.ilog2()) {
             return pieces.iter().map(|bits| bits.count_ones()).sum();
         }
-        let mut pieces = Distinct::new();
+        let mut pieces = DistinctNumbers::new();
         for offset in self.offsets {
             pieces.add(offset >> unit.ilog2());
         }
@@ -146,7 +146,7 @@ impl Spread<'_> {
     /// The most different words that these lanes want from any one bank.
     fn deepest_bank(&self, lanes: u32) -> u32 {
         let shift = self.width.max(BANK_BYTES).ilog2();
-        let mut words = Distinct::new();
+        let mut words = DistinctNumbers::new();
         let mut depths = [0u8; BANKS as usize];
         for offset in self.offsets_of(lanes) {
             let (_, is_new) = words.add(offset >> shift);
@@ -166,7 +166,7 @@ impl Spread<'_> {
 
     /// Lists the lines that the lanes use, counted from that of lane 0, and gives their sectors.
     pub(crate) fn lines(&self, counts_repeats: bool, uses: &mut Vec<LineUse>) -> u32 {
-        let mut lines = Distinct::new();
+        let mut lines = DistinctNumbers::new();
         let mut lanes_in_line = [0u8; WARP_SIZE];
         let mut sectors_in_line = [0u8; WARP_SIZE];
         for offset in self.offsets_of(self.lanes) {
@@ -192,8 +192,8 @@ impl Spread<'_> {
 
     /// L2 updates all different words of a sector at once, so a sector needs as many turns as its
     /// busiest word has lanes.
-    fn count_repeats(&self, lines: &mut Distinct, uses: &mut [LineUse]) {
-        let mut words = Distinct::new();
+    fn count_repeats(&self, lines: &mut DistinctNumbers, uses: &mut [LineUse]) {
+        let mut words = DistinctNumbers::new();
         let mut lanes_at_word = [0u8; WARP_SIZE];
         let mut turns = [[1u8; 4]; WARP_SIZE];
         for offset in self.offsets_of(self.lanes) {

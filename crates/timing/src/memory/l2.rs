@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::footprint::{LINE_BYTES, SECTOR_BYTES, sector_count};
-use super::{LineNumber, Sender};
+use super::{LineNumber, SendingSm};
 use crate::recording::LineUse;
 
 /// The table has an entry for each line of 256 MiB. Lines that far apart evict each other.
@@ -175,7 +175,7 @@ impl L2 {
         &mut self,
         line: LineNumber,
         sectors: u8,
-        Sender { sm, weight }: Sender,
+        SendingSm { sm, weight }: SendingSm,
         is_there: bool,
     ) -> DramTraffic {
         let entry = self.entry(line, self.clock.used, Some(weight));
@@ -196,7 +196,7 @@ impl L2 {
         line: LineNumber,
         sectors: u8,
         is_partial: bool,
-        sender: Sender,
+        sender: SendingSm,
     ) -> DramTraffic {
         let weight = sender.weight;
         let mut traffic = if is_partial {

@@ -17,7 +17,7 @@ use self::footprint::{SECTOR_BYTES, sector_count};
 use self::l2::DramTraffic;
 pub use self::l2::L2Clock;
 use crate::gpu::Gpu;
-use crate::recording::{LineUse, Space};
+use crate::recording::{LineUse, MemorySpace};
 use crate::usage::{SectorCounts, Usage};
 
 /// The number of a 128-byte line.
@@ -40,7 +40,7 @@ const BUS_LATENCY_NS: u64 = 1200;
 
 /// An SM, as the memory sees it.
 #[derive(Clone, Copy)]
-pub struct Sender {
+pub struct SendingSm {
     pub sm: u8,
     /// The SM stands for this many, whose traffic is taken to be like its own.
     pub weight: u32,
@@ -56,10 +56,10 @@ pub struct MemorySystem {
     to_host: Channel,
     from_host: Channel,
     atomic_units: AtomicUnits,
-    rates: Rates,
+    rates: MemoryRates,
     sectors: SectorCounts,
     /// The SM that is running.
-    pub sender: Sender,
+    pub sender: SendingSm,
     /// Every SM has got to this cycle.
     floor: u64,
     /// The share of DRAM's time that was used lately, and what that makes of its latency.
@@ -73,7 +73,7 @@ pub struct MemorySystem {
 
 /// The work of one sector in each channel, and latencies in cycles.
 #[derive(Clone, Copy)]
-struct Rates {
+struct MemoryRates {
     l2_sector: u32,
     dram_sector: u32,
     bus_sector: u32,
@@ -88,7 +88,7 @@ impl MemorySystem {
         addresses.start_launch();
         let work =
             |bytes_per_cycle: f64| (f64::from(CYCLE * SECTOR_BYTES) / bytes_per_cycle) as u32;
-        let rates = Rates {
+        let rates = MemoryRates {
             l2_sector: CYCLE / gpu.l2_sectors_per_cycle,
             dram_sector: work(gpu.bytes_per_cycle() * DRAM_EFFICIENCY),
             bus_sector: work(f64::from(gpu.bus_bytes_per_ns * 1000) / f64::from(gpu.clock_mhz)),
@@ -107,7 +107,7 @@ impl MemorySystem {
             atomic_units: AtomicUnits::default(),
             rates,
             sectors: SectorCounts::default(),
-            sender: Sender { sm: 0, weight: 1 },
+            sender: SendingSm { sm: 0, weight: 1 },
             floor: 0,
             dram_load: 0.0,
             dram_latency: rates.idle_dram_latency,
@@ -177,9 +177,15 @@ impl MemorySystem {
 
     /// Gives the cycle in which some sectors of a line get to the SM that asks for them in `cycle`.
     #[inline]
-    pub(crate) fn read(&mut self, space: Space, line: LineNumber, sectors: u8, cycle: u64) -> u64 {
+    pub(crate) fn read(
+        &mut self,
+        space: MemorySpace,
+        line: LineNumber,
+        sectors: u8,
+        cycle: u64,
+    ) -> u64 {
         let count = sector_count(sectors);
-        if space == Space::Host {
+        if space == MemorySpace::Host {
             let work = self.sender.weight * count * self.rates.bus_sector;
             return self.from_host.serve(cycle, work, self.floor) + self.rates.bus_latency;
         }
@@ -202,9 +208,15 @@ impl MemorySystem {
 
     /// Sends a store of `flits` pieces of 32 bytes, and gives the cycle in which it has been taken.
     #[inline]
-    pub(crate) fn write(&mut self, space: Space, used: LineUse, flits: u32, cycle: u64) -> u64 {
+    pub(crate) fn write(
+        &mut self,
+        space: MemorySpace,
+        used: LineUse,
+        flits: u32,
+        cycle: u64,
+    ) -> u64 {
         let flits = self.sender.weight * flits;
-        if space == Space::Host {
+        if space == MemorySpace::Host {
             return self.to_host.serve(cycle, flits * self.rates.bus_sector, self.floor);
         }
         // The way to L2 is half as wide as the way back.
@@ -221,7 +233,7 @@ impl MemorySystem {
     /// Gives the cycle in which an atomic has been done.
     pub(crate) fn update(
         &mut self,
-        space: Space,
+        space: MemorySpace,
         used: LineUse,
         style: AtomicStyle,
         flits: u32,

@@ -11,14 +11,14 @@ use warpscope_sim::event::{Event, ObjectSet, Observer};
 
 use super::{JobProgress, SlicedJob};
 use crate::Session;
-use crate::view::{Activity, Residence, Segment};
+use crate::view::{Activity, Residence, WarpSegment};
 
 /// Of the blocks that have yet to start, only this many are listed.
 const MOST_NEXT_BLOCKS: usize = 32;
 
 /// A stretch of the watched launch, and the SM whose warps are followed in it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cycles {
+pub struct CycleRange {
     pub sm: u32,
     pub from: u64,
     pub count: u64,
@@ -32,18 +32,18 @@ pub struct ActivityJob {
 
 /// The replay for the question that is being answered.
 struct ActivityReplay {
-    cycles: Cycles,
+    cycles: CycleRange,
     machine: Machine,
     recorder: ActivityRecorder,
 }
 
 impl SlicedJob for ActivityJob {
-    type JobQuestion = Cycles;
+    type JobQuestion = CycleRange;
     type JobAnswer = Box<Activity>;
 
     fn advance(
         &mut self,
-        cycles: &Cycles,
+        cycles: &CycleRange,
         session: &Session,
         work: u64,
     ) -> JobProgress<Option<Box<Activity>>> {
@@ -72,7 +72,7 @@ struct ActivityRecorder {
 
 impl ActivityRecorder {
     /// Starts to record. `machine` must not have got to cycle `from` of the launch yet.
-    fn new(machine: &Machine, launch: u32, Cycles { sm, from, count }: Cycles) -> Self {
+    fn new(machine: &Machine, launch: u32, CycleRange { sm, from, count }: CycleRange) -> Self {
         let gpu = &machine.settings.gpu;
         let activity = Activity {
             launch,
@@ -166,7 +166,7 @@ impl ActivityRecorder {
     }
 
     /// Adds the part of a segment that is in the recorded cycles, joined to the last if alike.
-    fn add(&mut self, slot: usize, warp: usize, segment: Segment) {
+    fn add(&mut self, slot: usize, warp: usize, segment: WarpSegment) {
         let activity = &mut self.activity;
         let start = segment.start.max(activity.from);
         let end = segment.end.min(activity.to);
@@ -184,14 +184,15 @@ impl ActivityRecorder {
             {
                 last.end = end
             }
-            _ => segments.push(Segment { start, end, ..segment }),
+            _ => segments.push(WarpSegment { start, end, ..segment }),
         }
     }
 
     fn issue(&mut self, slot: usize, warp: usize, issue: &Issue) {
         let line = self.code.line(issue.user_pc);
         let ready = issue.ready.cycle().max(issue.waiting_since).min(issue.cycle);
-        let mut add = |start, end, stall| self.add(slot, warp, Segment { start, end, stall, line });
+        let mut add =
+            |start, end, stall| self.add(slot, warp, WarpSegment { start, end, stall, line });
         add(issue.waiting_since, ready, Some(issue.ready.stall()));
         add(ready, issue.cycle, Some(Stall::NotSelected));
         add(issue.cycle, issue.cycle + issue.busy, None);
@@ -210,7 +211,7 @@ impl ActivityRecorder {
                 let ready = if paths.can_run() { warp.ready().cycle() } else { u64::MAX };
 
                 let mut add = |start, end, stall| {
-                    self.add(block.slot(), number, Segment { start, end, stall, line })
+                    self.add(block.slot(), number, WarpSegment { start, end, stall, line })
                 };
                 add(warp.waiting_since(), ready, Some(stall));
                 add(ready, grid.floor(), Some(Stall::NotSelected));

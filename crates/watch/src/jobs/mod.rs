@@ -9,21 +9,21 @@ mod writer;
 
 use serde::{Deserialize, Serialize};
 use warpscope_sim::check::LineCost;
-use warpscope_sim::device::Waiting;
+use warpscope_sim::device::WaitChainEntry;
 
 use self::activity::ActivityJob;
-pub use self::activity::Cycles;
+pub use self::activity::CycleRange;
 use self::data::DataJob;
 pub use self::data::view as data_view;
 use self::flow::FlowJob;
 pub use self::flow::view as flow_view;
 pub use self::remarks::LineRemarks;
-pub use self::schedule::{Bar, Schedule};
+pub use self::schedule::{Schedule, ScheduleBar};
 use self::writer::WriterJob;
 use crate::Session;
 use crate::arrays::NamedArray;
 use crate::looks::{Cell, Looks};
-use crate::view::{Activity, Frame, MemoryView, Rows, Writer};
+use crate::view::{Activity, CellWriter, Frame, MemoryView, StepRows};
 
 /// What the page can ask about a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ pub enum Question {
     },
     Profile,
     /// What the GPU does during some cycles of the watched launch.
-    Activity(Cycles),
+    Activity(CycleRange),
     /// The kernel's arrays, some of them from a chosen cell on, and this step's accesses.
     Memory(Vec<Cell>),
     Writer(Cell),
@@ -53,12 +53,12 @@ pub enum Question {
 pub enum Answer {
     /// The answer to a seek.
     Frame(Box<Frame>),
-    Rows(Rows),
-    Why(Vec<Waiting>),
+    Rows(StepRows),
+    Why(Vec<WaitChainEntry>),
     Profile(Vec<LineCost>),
     Activity(Option<Box<Activity>>),
     Memory(Option<MemoryView>),
-    Writer(Option<Writer>),
+    Writer(Option<CellWriter>),
     Data(Option<Box<data_view::DataView>>),
     Flow(Option<Box<flow_view::FlowView>>),
     Remarks(Vec<LineRemarks>),
@@ -83,7 +83,7 @@ pub enum Topic {
 
 /// What makes an answer out of date.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Lifetime {
+pub enum AnswerLifetime {
     /// Another moment is shown.
     Moment,
     /// The run gets further.
@@ -128,13 +128,13 @@ impl Answer {
 }
 
 impl Topic {
-    pub fn lifetime(self) -> Lifetime {
+    pub fn lifetime(self) -> AnswerLifetime {
         match self {
             Self::Frame | Self::Why | Self::Memory | Self::Writer | Self::Data | Self::Flow => {
-                Lifetime::Moment
+                AnswerLifetime::Moment
             }
-            Self::Profile | Self::Schedule => Lifetime::Report,
-            Self::Rows | Self::Activity | Self::Remarks => Lifetime::Watch,
+            Self::Profile | Self::Schedule => AnswerLifetime::Report,
+            Self::Rows | Self::Activity | Self::Remarks => AnswerLifetime::Watch,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the compiler makes of each line of a kernel.
 
 use serde::{Deserialize, Serialize};
-use warpscope_compiled::{Action, Kernel, NodeId, Operation, Pipe};
+use warpscope_compiled::{Kernel, NodeId, Operation, OperationAction, Pipe};
 use warpscope_lang::ir::FunctionId;
 use warpscope_lang::source::FileId;
 use warpscope_sim::code::{Code, Instruction, Pc, SiteKind};
@@ -106,9 +106,9 @@ fn of_access(pc: Pc, operations: &[&Operation], code: &Code) -> Option<String> {
         .iter()
         .filter(|own| own.user_pc == pc)
         .filter_map(|own| match own.action {
-            Action::Load { width } => Some(("load", width)),
-            Action::Store { width } => Some(("store", width)),
-            Action::Update { width, .. } => Some(("atomic", width)),
+            OperationAction::Load { width } => Some(("load", width)),
+            OperationAction::Store { width } => Some(("store", width)),
+            OperationAction::Update { width, .. } => Some(("atomic", width)),
             _ => None,
         })
         .collect();
@@ -135,9 +135,9 @@ fn of_arithmetic(operations: &[&Operation]) -> Vec<String> {
         ("fused multiply-add", &|own| own.cost.flops == 2 && own.cost.instructions == 1),
         ("double operation", &|own| uses(own, Pipe::Double)),
         ("special function", &|own| uses(own, Pipe::Special)),
-        ("shuffle", &|own| own.action == Action::Shuffle),
-        ("register spill", &|own| own.action == Action::Spill),
-        ("reload", &|own| own.action == Action::Reload),
+        ("shuffle", &|own| own.action == OperationAction::Shuffle),
+        ("register spill", &|own| own.action == OperationAction::Spill),
+        ("reload", &|own| own.action == OperationAction::Reload),
     ];
     let remark = |(name, is_one): OperationKind| {
         let number = operations.iter().filter(|own| is_one(own)).count() as u64;

@@ -5,7 +5,7 @@ use warpscope_sim::check::{MAX_SPANS, Profile};
 use warpscope_sim::code::Code;
 use warpscope_sim::explain::listed;
 use warpscope_sim::sorted;
-use warpscope_sim::span::{Task, TimeSpan};
+use warpscope_sim::span::{SpanTask, TimeSpan};
 use warpscope_sim::speed::{bytes_text, share_text, time_text};
 
 use crate::view::data;
@@ -13,7 +13,7 @@ use crate::view::data;
 data! {
     /// When everything in a program runs.
     pub struct Schedule {
-        pub bars: Vec<Bar>,
+        pub bars: Vec<ScheduleBar>,
         /// The names of the streams that have any work, in the order in which they were made.
         pub streams: Vec<String>,
         /// Where the program has got to, and the part in which the GPU does most of its work.
@@ -25,8 +25,8 @@ data! {
     }
 
     /// One call, copy or launch.
-    pub struct Bar {
-        pub task: Task,
+    pub struct ScheduleBar {
+        pub task: SpanTask,
         /// The bar's stream, as a place in `streams`.
         pub stream: u32,
         pub start_ns: u64,
@@ -37,7 +37,7 @@ data! {
     }
 }
 
-type TaskTest = fn(Task) -> bool;
+type TaskTest = fn(SpanTask) -> bool;
 
 /// A stretch of time, in nanoseconds.
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ struct BusyStretch {
 impl Schedule {
     pub fn new(profile: &Profile, code: &Code, host_ns: u64) -> Self {
         let spans = &profile.spans;
-        let work: Vec<_> = spans.iter().filter(|span| span.task != Task::Call).collect();
+        let work: Vec<_> = spans.iter().filter(|span| span.task != SpanTask::Call).collect();
         let mut numbers = sorted(work.iter().map(|span| span.stream));
         numbers.dedup();
         let made_before =
@@ -59,7 +59,7 @@ impl Schedule {
             _ => format!("Stream {}", made_before(number)),
         };
 
-        let bar = |span: &TimeSpan| Bar {
+        let bar = |span: &TimeSpan| ScheduleBar {
             task: span.task,
             stream: numbers.binary_search(&span.stream).unwrap_or(0) as u32,
             start_ns: span.start_ns,
@@ -91,17 +91,17 @@ fn label(span: &TimeSpan, profile: &Profile, code: &Code) -> String {
     let call = span.pc.map_or(String::new(), |pc| code.quote(pc));
     let function = call.split(['(', '<']).next().unwrap_or_default().trim();
     match span.task {
-        Task::Call if call.contains("<<<") => format!("launches {function}"),
-        Task::Call => function.into(),
-        Task::Launch(index) => {
+        SpanTask::Call if call.contains("<<<") => format!("launches {function}"),
+        SpanTask::Call => function.into(),
+        SpanTask::Launch(index) => {
             let record = profile.launches.get(index as usize);
             record.map_or(function.into(), |record| {
                 code.program.functions[record.launch.kernel].name.to_string()
             })
         }
-        Task::Migration(_) => "managed memory".into(),
-        Task::Upload | Task::Download => bytes_text(span.bytes),
-        Task::InMemory => format!("{function} {}", bytes_text(span.bytes)),
+        SpanTask::Migration(_) => "managed memory".into(),
+        SpanTask::Upload | SpanTask::Download => bytes_text(span.bytes),
+        SpanTask::InMemory => format!("{function} {}", bytes_text(span.bytes)),
     }
 }
 
@@ -155,9 +155,11 @@ fn sentence(work: &[&TimeSpan], program_ns: u64) -> (String, bool) {
         return ("The GPU has had no work.".into(), false);
     }
     let kinds: [(&str, TaskTest); 3] = [
-        ("copies take", |task| matches!(task, Task::Upload | Task::Download | Task::InMemory)),
-        ("moving managed memory takes", |task| matches!(task, Task::Migration(_))),
-        ("kernels take", |task| matches!(task, Task::Launch(_))),
+        ("copies take", |task| {
+            matches!(task, SpanTask::Upload | SpanTask::Download | SpanTask::InMemory)
+        }),
+        ("moving managed memory takes", |task| matches!(task, SpanTask::Migration(_))),
+        ("kernels take", |task| matches!(task, SpanTask::Launch(_))),
     ];
     let times = kinds.map(|(_, is_counted)| total(&stretches(work, is_counted)));
     let [copy_time, migration_time, kernel_time] = times;
@@ -173,9 +175,9 @@ fn sentence(work: &[&TimeSpan], program_ns: u64) -> (String, bool) {
     );
 
     // Kernels that share the GPU slow each other down, so only what copies hide is a sure saving.
-    let apart = total(&stretches(work, |task| task == Task::Upload))
-        + total(&stretches(work, |task| task == Task::Download))
-        + total(&stretches(work, |task| !matches!(task, Task::Upload | Task::Download)));
+    let apart = total(&stretches(work, |task| task == SpanTask::Upload))
+        + total(&stretches(work, |task| task == SpanTask::Download))
+        + total(&stretches(work, |task| !matches!(task, SpanTask::Upload | SpanTask::Download)));
     let mut streams = sorted(work.iter().map(|span| span.stream).filter(|&stream| stream != 0));
     streams.dedup();
     let saving = 1.0 - busy as f64 / apart as f64;

@@ -8,7 +8,7 @@ use warpscope_sim::event::{Access, AccessKind, Event, ObjectSet, Observer};
 use warpscope_sim::finding::Moment;
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
-use warpscope_sim::memory::{Pointer, Region};
+use warpscope_sim::memory::{Pointer, PointerRegion};
 
 use super::{JobProgress, SlicedJob};
 use crate::Session;
@@ -16,7 +16,7 @@ use crate::arrays::{NamedArray, buffer_of};
 use crate::frame::Scene;
 use crate::looks::Cell;
 use crate::session::Replay;
-use crate::view::Writer;
+use crate::view::CellWriter;
 
 /// Answers who wrote a cell.
 #[derive(Default)]
@@ -47,17 +47,17 @@ struct CellWrite {
 
 impl SlicedJob for WriterJob {
     type JobQuestion = (NamedArray, Cell);
-    type JobAnswer = Writer;
+    type JobAnswer = CellWriter;
 
     fn advance(
         &mut self,
         (array, cell): &(NamedArray, Cell),
         session: &Session,
         work: u64,
-    ) -> JobProgress<Option<Writer>> {
+    ) -> JobProgress<Option<CellWriter>> {
         let Some(scene) = session.scene() else { return JobProgress::Done(None) };
         let pointer = array.pointer_to(cell.index);
-        let is_shared = pointer.region() == Region::Shared;
+        let is_shared = pointer.region() == PointerRegion::Shared;
 
         self.search.take_if(|replay| replay.observer().cell != pointer);
         let replay = session.follow(&mut self.search, || {
@@ -105,7 +105,7 @@ impl WriteSearch {
         }
     }
 
-    fn describe(&self, scene: &Scene, array: &NamedArray, cell: &Cell) -> Writer {
+    fn describe(&self, scene: &Scene, array: &NamedArray, cell: &Cell) -> CellWriter {
         let code = scene.code;
         let value = scene.buffer(self.cell).and_then(|buffer| array.bits(buffer, cell.index));
         let name = array.name_of(cell.index);
@@ -126,7 +126,11 @@ impl WriteSearch {
             None if value.is_none() => format!("{statement}: nothing has written it yet."),
             None => format!("{statement}, as the host or its initial value left it."),
         };
-        Writer { cell: cell.clone(), text, write: last.map(|last| (last.moment, last.lane as u32)) }
+        CellWriter {
+            cell: cell.clone(),
+            text,
+            write: last.map(|last| (last.moment, last.lane as u32)),
+        }
     }
 }
 

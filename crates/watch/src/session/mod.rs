@@ -10,16 +10,16 @@ use warpscope_sim::code::Code;
 use warpscope_sim::event::{Observer, Unobserved};
 use warpscope_sim::finding::WarpId;
 use warpscope_sim::report::Report;
-use warpscope_sim::{Machine, Settings, Status};
+use warpscope_sim::{Machine, MachineStatus, Settings};
 
 use self::checkpoints::is_before;
 use self::replay::LAST_CYCLE;
-pub use self::replay::{Instant, Replay, TracedMachine};
+pub use self::replay::{LaunchInstant, Replay, TracedMachine};
 use super::frame::Scene;
 use super::jobs::{Answer, JobProgress, Jobs, Question};
-use super::trace::{Target, Trace};
+use super::trace::{StepTarget, Trace};
 use super::tracer::Tracer;
-use super::view::{Phrase, Style};
+use super::view::{Phrase, PhraseStyle};
 
 /// The work between two checkpoints at first: what can be replayed in a fraction of a second.
 const CHECKPOINT_WORK: u64 = 40_000_000;
@@ -60,7 +60,7 @@ pub struct Session {
 
 /// The way to a moment that has been asked for.
 struct Seek {
-    target: Target,
+    target: StepTarget,
     /// The work that the cursor had done when it set out.
     set_out_at: u64,
     /// Tells, with the frame, why that is not what was asked for.
@@ -133,7 +133,7 @@ impl Session {
 
     /// Goes on after [`Self::stop`], or with a larger budget after running out.
     pub fn keep_going(&mut self) {
-        if self.first.machine.status() == Status::OverBudget {
+        if self.first.machine.status() == MachineStatus::OverBudget {
             self.checkers.findings.withdraw_limit();
             self.first.machine.set_patience(self.first.machine.settings.patience * 4);
         }
@@ -169,9 +169,9 @@ impl Session {
         }
     }
 
-    pub fn seek(&mut self, target: Target) {
+    pub fn seek(&mut self, target: StepTarget) {
         self.cycle = match target {
-            Target::Cycle(cycle) => Some(cycle.min(LAST_CYCLE)),
+            StepTarget::Cycle(cycle) => Some(cycle.min(LAST_CYCLE)),
             _ => None,
         };
         let set_out_at = self.cursor.as_ref().map_or(0, |cursor| cursor.machine.work);
@@ -213,12 +213,12 @@ impl Session {
         let code = &self.first.machine.code;
         let Some(seek) = &mut self.seeking else { return false };
         let Some(index) = self.trace.resolve(&seek.target, code) else { return false };
-        if let Target::Line { lines, wraps: true, .. } = &seek.target
+        if let StepTarget::Line { lines, wraps: true, .. } = &seek.target
             && !lines.contains(&self.trace.steps[index].line(code))
         {
             seek.remark = lines.first().map(|line| format!("This warp never runs line {line}."));
         }
-        seek.target = Target::Step(index as u32);
+        seek.target = StepTarget::Step(index as u32);
 
         if self.move_cursor(index, work) && self.move_to_cycle(work) {
             self.answer_with_frame();
@@ -299,10 +299,10 @@ impl Session {
             self.watch = first.tracer.watch;
             self.trace.take_from(&mut first.tracer);
         }
-        if status == Status::Paused {
+        if status == MachineStatus::Paused {
             self.at_launch = Some(first.clone());
         }
-        if status == Status::Running {
+        if status == MachineStatus::Running {
             self.keep_checkpoint_if_due();
         }
         true
@@ -311,7 +311,7 @@ impl Session {
     fn run_scout(&mut self, work: u64) -> bool {
         let Some(scout) = &mut self.scout else { return false };
         scout.tracer.pauses_at_launch = self.at_launch.is_none();
-        if scout.machine.run(work, &mut scout.tracer) == Status::Paused {
+        if scout.machine.run(work, &mut scout.tracer) == MachineStatus::Paused {
             self.at_launch = Some(scout.clone());
         }
         if scout.machine.is_over()
@@ -384,11 +384,11 @@ impl Session {
         let Some((at_step, shown)) = self.scene_of_step().zip(self.scene()) else { return };
         let mut frame = at_step.frame();
         let trouble = self.trouble(&at_step);
-        frame.narration.extend(trouble.map(|text| Phrase { text, style: Style::Fault }));
+        frame.narration.extend(trouble.map(|text| Phrase { text, style: PhraseStyle::Fault }));
         if self.cycle.is_some() {
             shown.update(&mut frame);
         }
-        let remark = remark.map(|text| Phrase { text: text + " ", style: Style::Strong });
+        let remark = remark.map(|text| Phrase { text: text + " ", style: PhraseStyle::Strong });
         frame.narration.splice(..0, remark);
         self.answers.push(Answer::Frame(frame.into()));
     }
@@ -413,7 +413,7 @@ impl Session {
         start: impl FnOnce() -> (TracedMachine, O),
     ) -> &'r mut Replay<O> {
         let steps = self.cursor.as_ref().map_or(0, |cursor| cursor.tracer.count);
-        let instant = self.cycle.map_or(Instant::AfterSteps(steps), Instant::Cycle);
+        let instant = self.cycle.map_or(LaunchInstant::AfterSteps(steps), LaunchInstant::Cycle);
         kept.take_if(|replay| !replay.turn_to(instant));
         kept.get_or_insert_with(|| {
             let (runner, observer) = start();

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use warpscope_sim::event::{Observer, PauseAfter};
-use warpscope_sim::{Machine, Status};
+use warpscope_sim::{Machine, MachineStatus};
 
 use crate::tracer::Tracer;
 
@@ -16,7 +16,7 @@ pub struct TracedMachine {
 
 /// A moment of the watched launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Instant {
+pub enum LaunchInstant {
     /// The watched warp has just done this many steps.
     AfterSteps(usize),
     Cycle(u64),
@@ -25,13 +25,13 @@ pub enum Instant {
 /// Far beyond the end of any launch, and safe to count on from.
 pub const LAST_CYCLE: u64 = 1 << 48;
 
-impl Instant {
+impl LaunchInstant {
     pub const END_OF_LAUNCH: Self = Self::Cycle(LAST_CYCLE);
 }
 
 /// A replay for an observer. It keeps its place, so a later moment costs only the way there.
 pub struct Replay<O> {
-    instant: Instant,
+    instant: LaunchInstant,
     runner: TracedMachine,
     observer: O,
     /// A machine that has stopped all SMs at one cycle cannot go on as the first run did. So a copy
@@ -49,22 +49,22 @@ pub fn is_before_cycle(machine: &Machine, launch: u32, cycle: u64) -> bool {
 }
 
 impl<O: Observer + Clone> Replay<O> {
-    pub fn new(runner: TracedMachine, observer: O, instant: Instant) -> Self {
+    pub fn new(runner: TracedMachine, observer: O, instant: LaunchInstant) -> Self {
         Self { instant, runner, observer, copy: None, safe_work: 0, has_arrived: false }
     }
 
     /// Turns to another moment. Tells whether it could, which it cannot if that has passed.
-    pub fn turn_to(&mut self, instant: Instant) -> bool {
+    pub fn turn_to(&mut self, instant: LaunchInstant) -> bool {
         if instant == self.instant {
             return true;
         }
         let TracedMachine { machine, tracer } = &self.runner;
         let is_ahead = match instant {
-            Instant::AfterSteps(steps) => tracer.count < steps,
-            Instant::Cycle(cycle) => is_before_cycle(machine, tracer.watch.launch, cycle),
+            LaunchInstant::AfterSteps(steps) => tracer.count < steps,
+            LaunchInstant::Cycle(cycle) => is_before_cycle(machine, tracer.watch.launch, cycle),
         };
         let is_later_cycle = match (self.instant, instant) {
-            (Instant::Cycle(old), Instant::Cycle(new)) => old < new,
+            (LaunchInstant::Cycle(old), LaunchInstant::Cycle(new)) => old < new,
             _ => false,
         };
         if !is_later_cycle {
@@ -85,8 +85,8 @@ impl<O: Observer + Clone> Replay<O> {
     pub fn advance(&mut self, work: u64) -> bool {
         self.has_arrived = self.has_arrived
             || match self.instant {
-                Instant::AfterSteps(steps) => self.advance_to_step(steps, work),
-                Instant::Cycle(cycle) => self.advance_to_cycle(cycle, work),
+                LaunchInstant::AfterSteps(steps) => self.advance_to_step(steps, work),
+                LaunchInstant::Cycle(cycle) => self.advance_to_cycle(cycle, work),
             };
         self.has_arrived
     }
@@ -127,9 +127,9 @@ impl<O: Observer + Clone> Replay<O> {
         });
         let work_before = machine.work;
         let status = machine.run(work, &mut (observer, &mut PauseAfter(launch)));
-        if status == Status::Running && is_before_cycle(machine, launch, cycle) {
+        if status == MachineStatus::Running && is_before_cycle(machine, launch, cycle) {
             self.safe_work = work_before;
         }
-        status != Status::Running
+        status != MachineStatus::Running
     }
 }

@@ -19,7 +19,7 @@ use warpscope_sim::{Machine, Settings};
 
 pub use self::proof::{Conclusion, Proof};
 pub use self::sweep::{Axis, Sweep, SweepPoint};
-use self::witness::{Race, Testimony, Witness};
+use self::witness::{KnownRace, RaceWitness, Testimony};
 
 /// What a worker is to run, and what to note of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub struct TrialOrder {
     launch: u32,
     /// A run that looks for errors is slower.
     looks_for_errors: bool,
-    races: Vec<Race>,
+    races: Vec<KnownRace>,
 }
 
 /// What a run came to, as far as comparing it needs.
@@ -66,7 +66,7 @@ pub struct TrialRun {
 struct TrialObservers {
     checkers: Checkers,
     looks_for_errors: bool,
-    witness: Witness,
+    witness: RaceWitness,
 }
 
 impl Observer for TrialObservers {
@@ -93,7 +93,7 @@ impl TrialRun {
         let observers = TrialObservers {
             checkers: Checkers::new(&machine),
             looks_for_errors: order.looks_for_errors,
-            witness: Witness::new(code, order.races),
+            witness: RaceWitness::new(code, order.races),
         };
         Self { machine, launch: order.launch as usize, observers }
     }

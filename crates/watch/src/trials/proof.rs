@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 use warpscope_sim::config::Config;
 use warpscope_sim::explain::capitalized;
-use warpscope_sim::finding::{Kind, Moment};
+use warpscope_sim::finding::{FindingKind, Moment};
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::report::FindingReport;
 
-use super::witness::{QuotedAccess, Race, Sighting};
+use super::witness::{KnownRace, QuotedAccess, Sighting};
 use super::{TrialOrder, TrialOutcome};
 
 const MOST_SEEDS: usize = 60;
@@ -34,7 +34,7 @@ pub enum Conclusion {
 
 /// How much two runs show, least first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Strength {
+enum ProofStrength {
     WithOtherRaces,
     WithOtherRacesAndOutput,
     Alone,
@@ -42,8 +42,8 @@ enum Strength {
 }
 
 /// A seed under which the race goes another way.
-struct Case {
-    strength: Strength,
+struct DivergingSeed {
+    strength: ProofStrength,
     /// The seed's place among the orders.
     index: usize,
     conclusion: Conclusion,
@@ -53,25 +53,25 @@ struct Case {
 pub struct Proof {
     config: Config,
     /// The race in question, and then the others of the run.
-    races: Vec<Race>,
+    races: Vec<KnownRace>,
     /// By seed, from the run's own on. They are judged in that order, whichever ends first.
     outcomes: Vec<Option<TrialOutcome>>,
     /// How many other seeds have been compared with the first.
     judged: usize,
     work: u64,
-    best: Option<Case>,
+    best: Option<DivergingSeed>,
 }
 
 impl Proof {
     /// A race with the host does not depend on the GPU's schedule.
     pub fn is_possible(finding: &FindingReport) -> bool {
-        finding.kind == Kind::Race && finding.moment.is_some() && finding.places.len() == 2
+        finding.kind == FindingKind::Race && finding.moment.is_some() && finding.places.len() == 2
     }
 
     pub fn new(findings: &[FindingReport], index: usize, config: &Config) -> Option<Self> {
-        let mut races = vec![Race::of(findings.get(index)?)?];
-        let others = findings.iter().filter(|other| other.kind == Kind::Race);
-        races.extend(others.filter(|other| **other != findings[index]).filter_map(Race::of));
+        let mut races = vec![KnownRace::of(findings.get(index)?)?];
+        let others = findings.iter().filter(|other| other.kind == FindingKind::Race);
+        races.extend(others.filter(|other| **other != findings[index]).filter_map(KnownRace::of));
         let outcomes = vec![None; 1 + MOST_SEEDS];
         Some(Self { config: config.clone(), races, outcomes, judged: 0, work: 0, best: None })
     }
@@ -109,7 +109,8 @@ impl Proof {
                 self.best = Some(case);
             }
 
-            let clearest = if prints { Strength::AloneAndOutput } else { Strength::Alone };
+            let clearest =
+                if prints { ProofStrength::AloneAndOutput } else { ProofStrength::Alone };
             let is_enough = self.best.as_ref().is_some_and(|best| {
                 best.strength >= clearest || self.judged >= best.index + SEEDS_FOR_A_BETTER_CASE
             });
@@ -121,7 +122,7 @@ impl Proof {
     }
 
     /// `None` if the race in question goes the same way as under the first seed.
-    fn judge(&self, other: &TrialOutcome) -> Option<Case> {
+    fn judge(&self, other: &TrialOutcome) -> Option<DivergingSeed> {
         let first = self.outcomes[0].as_ref()?;
         let pairs = first.testimonies.iter().zip(&other.testimonies);
         let mut differences = pairs.map(|(own, theirs)| own.digest != theirs.digest);
@@ -133,16 +134,16 @@ impl Proof {
 
         let (strength, effect) = match (is_alone, prints_differently) {
             (true, true) => {
-                (Strength::AloneAndOutput, " The two schedules print different results.")
+                (ProofStrength::AloneAndOutput, " The two schedules print different results.")
             }
             (false, true) => (
-                Strength::WithOtherRacesAndOutput,
+                ProofStrength::WithOtherRacesAndOutput,
                 " The two schedules print different results. Another race differs too, and \
                  may be the cause.",
             ),
-            (true, false) if !first.has_output() => (Strength::Alone, ""),
-            (true, false) => (Strength::Alone, " Both still print the same."),
-            (false, false) => (Strength::WithOtherRaces, " Another race differs too."),
+            (true, false) if !first.has_output() => (ProofStrength::Alone, ""),
+            (true, false) => (ProofStrength::Alone, " Both still print the same."),
+            (false, false) => (ProofStrength::WithOtherRaces, " Another race differs too."),
         };
 
         let (values, sighting) = self.quote_values(first, other).unzip();
@@ -153,7 +154,7 @@ impl Proof {
             moment: sighting.map_or(self.races[0].moment, |sighting| sighting.moment),
             lane: sighting.map(|sighting| sighting.lane.into()),
         };
-        Some(Case { strength, index: self.judged, conclusion })
+        Some(DivergingSeed { strength, index: self.judged, conclusion })
     }
 
     /// A read that gets different values, or else a cell that is left with different ones.

@@ -3,7 +3,7 @@
 use warpscope_sim::config::{Config, Knob, Regroup};
 use warpscope_sim::explain::grouped;
 use warpscope_sim::gpu::WARP_SIZE;
-use warpscope_sim::occupancy::Resource;
+use warpscope_sim::occupancy::SmResource;
 use warpscope_sim::report::LaunchReport;
 
 use super::{TrialOrder, TrialOutcome};
@@ -179,7 +179,7 @@ fn resident_warps(shown: &LaunchReport, config: &Config) -> Vec<PlannedPoint> {
     let needed = blocks_per_sm.min(MOST_BLOCKS_PER_SM) as u32;
     // The sweep sets the number of block slots itself, so only the other resources bound it.
     let limits =
-        shown.occupancy.limits.iter().filter(|(resource, _)| *resource != Resource::Blocks);
+        shown.occupancy.limits.iter().filter(|(resource, _)| *resource != SmResource::Blocks);
     let most = limits.map(|(_, blocks)| *blocks).fold(needed, u32::min);
 
     let is_shown = |&blocks: &u32| {

@@ -11,12 +11,12 @@ use warpscope_sim::code::{Code, Pc};
 use warpscope_sim::event::{Access, AccessKind, Event, ObjectSet, Observer};
 use warpscope_sim::finding::Moment;
 use warpscope_sim::lanes;
-use warpscope_sim::memory::Region;
+use warpscope_sim::memory::PointerRegion;
 use warpscope_sim::report::FindingReport;
 
 use crate::arrays::buffer_of;
 use crate::variables::{number_kind, widened};
-use crate::view::Number;
+use crate::view::NumberFormat;
 
 /// Of the race's own block, and of all others, this many reads are kept to be quoted.
 const MAX_READS: usize = 20_000;
@@ -24,7 +24,7 @@ const MAX_WRITTEN_CELLS: usize = 300_000;
 
 /// A race that a run has found, as another run can recognise it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Race {
+pub struct KnownRace {
     places: Vec<AccessPlace>,
     pub moment: Moment,
 }
@@ -37,7 +37,7 @@ struct AccessPlace {
     column: u32,
 }
 
-impl Race {
+impl KnownRace {
     pub fn of(finding: &FindingReport) -> Option<Self> {
         let places = finding.places.iter().map(|place| AccessPlace {
             file: place.file.clone(),
@@ -65,7 +65,7 @@ pub struct QuotedAccess {
     pub pc: Pc,
     /// Such as "`x[i]` on line 7".
     pub text: String,
-    pub number: Number,
+    pub number: NumberFormat,
 }
 
 /// A value that one lane read or wrote.
@@ -92,16 +92,16 @@ struct RaceLog {
 }
 
 /// The observer that keeps a log for each race.
-pub struct Witness {
+pub struct RaceWitness {
     code: Rc<Code>,
-    races: Vec<Race>,
+    races: Vec<KnownRace>,
     logs: Vec<RaceLog>,
     /// By instruction, the races that it has a part in.
     parts: FxHashMap<Pc, Vec<usize>>,
 }
 
-impl Witness {
-    pub fn new(code: Rc<Code>, races: Vec<Race>) -> Self {
+impl RaceWitness {
+    pub fn new(code: Rc<Code>, races: Vec<KnownRace>) -> Self {
         let logs = races.iter().map(|_| RaceLog::default()).collect();
         Self { code, races, logs, parts: FxHashMap::default() }
     }
@@ -139,7 +139,7 @@ impl Witness {
 }
 
 impl RaceLog {
-    fn note(&mut self, access: &Access, race: &Race, code: &Code) {
+    fn note(&mut self, access: &Access, race: &KnownRace, code: &Code) {
         let Access { pc, moment, footprint, .. } = *access;
         let Some(buffer) = buffer_of(access) else { return };
         let scalar = code.origin(pc).scalar.unwrap_or(Scalar::Int);
@@ -151,7 +151,7 @@ impl RaceLog {
         let is_in_launch = moment.warp.launch == race.moment.warp.launch;
         let is_own_block = moment.warp.block == race.moment.warp.block;
         // Each block has its own copy of a shared array.
-        let owner = (access.object.region() == Region::Shared).then_some(moment.warp.block);
+        let owner = (access.object.region() == PointerRegion::Shared).then_some(moment.warp.block);
         for lane in lanes(footprint.lanes) {
             let offset = footprint.offsets[lane];
             let bits = buffer.value(offset, footprint.width.min(scalar.size() as u32));
@@ -184,7 +184,7 @@ impl RaceLog {
     }
 }
 
-impl Observer for Witness {
+impl Observer for RaceWitness {
     fn ignored_reads(&self, _: usize) -> ObjectSet {
         if self.races.is_empty() { ObjectSet::ALL } else { ObjectSet::NONE }
     }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use warpscope_lang::ir::Space;
+use warpscope_lang::ir::GlobalSpace;
 use warpscope_lang::types::{Scalar, Type};
 use warpscope_sim::code::Code;
 use warpscope_sim::device::Launch;
-use warpscope_sim::finding::Kind;
-use warpscope_sim::memory::{Heap, Object, Pointer, Region};
+use warpscope_sim::finding::FindingKind;
+use warpscope_sim::memory::{Heap, Object, Pointer, PointerRegion};
 use warpscope_sim::report::{BufferCheck, FindingReport};
 use warpscope_watch::{cells_of, number_kind, widened};
 
@@ -15,7 +15,7 @@ use warpscope_watch::{cells_of, number_kind, widened};
 const SHOWN_DIGITS: usize = 9;
 
 /// The heap objects that kernels have a name for, by their number.
-pub struct Arrays(BTreeMap<usize, ComparedArray>);
+pub struct NamedArrays(BTreeMap<usize, ComparedArray>);
 
 /// What a kernel calls an object, and the kind of number in it.
 struct ComparedArray {
@@ -23,11 +23,12 @@ struct ComparedArray {
     scalar: Scalar,
 }
 
-impl Arrays {
+impl NamedArrays {
     pub fn of_globals(code: &Code) -> Self {
         let globals = code.program.globals.iter().enumerate();
-        let written =
-            globals.filter(|(_, global)| matches!(global.space, Space::Device | Space::Managed));
+        let written = globals.filter(|(_, global)| {
+            matches!(global.space, GlobalSpace::Device | GlobalSpace::Managed)
+        });
         Self(
             written
                 .map(|(id, global)| (id, ComparedArray::new(&global.name, &global.ty)))
@@ -39,7 +40,7 @@ impl Arrays {
         for (parameter, words) in launch.arguments_of(&code.program.functions[launch.kernel]) {
             if let Some(element) = parameter.ty.pointee()
                 && let pointer = Pointer::of_words(words)
-                && pointer.region() == Region::Heap
+                && pointer.region() == PointerRegion::Heap
             {
                 let array = || ComparedArray::new(&parameter.name, element);
                 self.0.entry(pointer.object()).or_insert_with(array);
@@ -104,9 +105,9 @@ impl ComparedArray {
 
     fn likely_cause(&self, findings: &[FindingReport]) -> &'static str {
         let has = |kind| findings.iter().any(|finding| finding.kind == kind);
-        if has(Kind::Race) {
+        if has(FindingKind::Race) {
             "the race that the simulator found"
-        } else if has(Kind::Uninitialized) {
+        } else if has(FindingKind::Uninitialized) {
             "the uninitialised value that the simulator found"
         } else if self.scalar.is_float() {
             "float accuracy: a GPU may fuse, reorder or approximate operations"

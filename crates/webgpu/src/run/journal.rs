@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use warpscope_lang::source::Span;
 use warpscope_lang::types::Type;
 use warpscope_sim::Machine;
-use warpscope_sim::memory::{Kind, Object, Pointer};
+use warpscope_sim::memory::{MemoryKind, Object, Pointer};
 
 use super::GpuFailure;
 use super::device::OpenGpu;
@@ -88,7 +88,8 @@ pub async fn printed(
 /// Formats one call, unless it prints a text that is not constant. The host formats after the
 /// launch, when such a text may have changed or be gone.
 fn format_call(machine: &mut Machine, arguments: &[u64], types: &[Type]) -> Option<Vec<u8>> {
-    let is_constant = |object: &Object| matches!(object.kind, Kind::Literal | Kind::Constant);
+    let is_constant =
+        |object: &Object| matches!(object.kind, MemoryKind::Literal | MemoryKind::Constant);
     for (&bits, ty) in arguments.iter().zip(types) {
         let is_text = ty.pointee().is_some_and(|pointee| pointee.size() == Some(1));
         if is_text && bits != 0 && !machine.heap().object(Pointer(bits)).is_some_and(is_constant) {

@@ -7,7 +7,7 @@ use warpscope_sim::Machine;
 use warpscope_sim::code::Code;
 use warpscope_sim::device::Launch;
 use warpscope_sim::explain::grouped;
-use warpscope_sim::report::{RealRun, Timing};
+use warpscope_sim::report::{MeasuredTiming, RealRun};
 use wgpu::BufferBindingType::{Storage, Uniform};
 
 use super::device::OpenGpu;
@@ -15,7 +15,7 @@ use super::memory::{self, UploadedMemory};
 use super::timing::{BoundLaunch, Timer};
 use super::{GpuFailure, journal};
 use crate::refusal;
-use crate::wgsl::{self, ARGUMENT_WORDS, LOG_WORDS, Shader, Shape};
+use crate::wgsl::{self, ARGUMENT_WORDS, LOG_WORDS, Shader, ShaderShape};
 
 /// The rounds of loops that all the threads of a launch may run together.
 const FUEL: u64 = 1 << 37;
@@ -28,7 +28,7 @@ const HEADER_WORDS: usize = 8;
 
 /// A kernel that has been translated and compiled for one shape of launch.
 struct Pipeline {
-    shape: Shape,
+    shape: ShaderShape,
     shader: Shader,
     compiled: wgpu::ComputePipeline,
 }
@@ -45,7 +45,7 @@ pub struct Launcher {
     pipelines: Vec<Pipeline>,
     /// `None` while the host has the current contents.
     memory: Option<UploadedMemory>,
-    timings: Vec<Timing>,
+    timings: Vec<MeasuredTiming>,
 }
 
 impl Launcher {
@@ -102,7 +102,7 @@ impl Launcher {
         }
         fits("blocks", launch.grid.volume(), i32::MAX as u32)?;
 
-        let shape = Shape {
+        let shape = ShaderShape {
             kernel: launch.kernel,
             block: launch.block,
             dynamic_shared: launch.dynamic_shared,
@@ -189,7 +189,7 @@ impl Launcher {
     /// Whether to repeat a launch in order to time it. Only the first of its kind is repeated.
     fn wants_timing(&self, kernel: &str, launch: &Launch) -> bool {
         let line = self.code.line(launch.pc);
-        let is_alike = |timing: &Timing| {
+        let is_alike = |timing: &MeasuredTiming| {
             timing.kernel == kernel
                 && timing.line == line
                 && timing.grid == launch.grid
@@ -227,7 +227,7 @@ impl Launcher {
             saved.destroy();
             milliseconds = samples[samples.len() / 2];
             length = journal::check(gpu, &self.journal, shader, span).await?;
-            self.timings.push(Timing {
+            self.timings.push(MeasuredTiming {
                 kernel,
                 line: self.code.line(launch.pc),
                 grid: launch.grid,

@@ -4,7 +4,7 @@ use warpscope_sim::Machine;
 use warpscope_sim::code::shape;
 use warpscope_sim::device::Launch;
 use warpscope_sim::explain::grouped;
-use warpscope_sim::memory::{Heap, Kind, Object, Pointer};
+use warpscope_sim::memory::{Heap, MemoryKind, Object, Pointer};
 
 use super::GpuFailure;
 use super::device::OpenGpu;
@@ -21,7 +21,7 @@ pub struct UploadedMemory {
 }
 
 fn is_reachable(object: &Object) -> bool {
-    object.kind != Kind::Host && object.buffer.size() > 0
+    object.kind != MemoryKind::Host && object.buffer.size() > 0
 }
 
 impl UploadedMemory {
@@ -63,7 +63,9 @@ impl UploadedMemory {
     pub async fn download(self, gpu: &OpenGpu, heap: &mut Heap) -> Result<(), GpuFailure> {
         let store = |bytes: &[u8]| {
             for (object, &start) in heap.objects.iter_mut().zip(&self.starts) {
-                if is_reachable(object) && !matches!(object.kind, Kind::Constant | Kind::Literal) {
+                if is_reachable(object)
+                    && !matches!(object.kind, MemoryKind::Constant | MemoryKind::Literal)
+                {
                     let size = object.buffer.size() as usize;
                     object.buffer.write(0, &bytes[4 * start as usize..][..size]);
                 }

@@ -26,8 +26,8 @@ const SLICE: u64 = 4_000_000;
 
 /// What the caller can choose about a run on the GPU.
 #[derive(Default)]
-pub struct Options {
-    /// See [`crate::wgsl::Shape::in_float`].
+pub struct GpuOptions {
+    /// See [`crate::wgsl::ShaderShape::in_float`].
     pub in_float: bool,
     /// What another run of the simulator has found so far.
     pub findings: Vec<FindingReport>,
@@ -52,7 +52,7 @@ impl From<Diagnostic> for GpuFailure {
 pub async fn run(
     code: Rc<Code>,
     settings: Settings,
-    options: Options,
+    options: GpuOptions,
     goes_on: impl AsyncFn() -> bool,
 ) -> Option<Report> {
     let rehearsal = rehearse(Machine::new(code.clone(), settings.clone()), &goes_on).await?;
@@ -97,7 +97,7 @@ async fn perform(
 ) -> Result<Report, GpuFailure> {
     let mut launcher = Launcher::new(machine.code.clone(), in_float).await?;
     let mut checkers = Checkers::new(machine);
-    let mut arrays = compare::Arrays::of_globals(&machine.code);
+    let mut arrays = compare::NamedArrays::of_globals(&machine.code);
     let mut heap = None;
     while !machine.is_over() {
         machine.run(SLICE, &mut checkers);

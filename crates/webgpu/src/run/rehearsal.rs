@@ -2,10 +2,10 @@
 
 use warpscope_sim::check::Checkers;
 use warpscope_sim::event::{Event, Observer};
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 use warpscope_sim::memory::Heap;
 use warpscope_sim::report::{FindingReport, Report};
-use warpscope_sim::{Machine, Status};
+use warpscope_sim::{Machine, MachineStatus};
 
 use super::SLICE;
 
@@ -43,7 +43,7 @@ pub fn reliance_on_lockstep(independent: &[FindingReport]) -> Option<Report> {
 }
 
 pub fn race(findings: &[FindingReport]) -> Option<&FindingReport> {
-    findings.iter().find(|finding| finding.kind == Kind::Race)
+    findings.iter().find(|finding| finding.kind == FindingKind::Race)
 }
 
 fn objection_to(message: String, hint: &str, finding: &FindingReport) -> Report {
@@ -51,8 +51,8 @@ fn objection_to(message: String, hint: &str, finding: &FindingReport) -> Report 
 }
 
 /// Whether a program with this finding could hang a GPU, or would mean something else there.
-fn is_unsafe(kind: Kind) -> bool {
-    use Kind::*;
+fn is_unsafe(kind: FindingKind) -> bool {
+    use FindingKind::*;
     matches!(
         kind,
         Deadlock
@@ -72,7 +72,7 @@ pub async fn rehearse(mut machine: Machine, goes_on: &impl AsyncFn() -> bool) ->
     let mut heap = None;
     while !machine.is_over() && machine.work < REHEARSAL_WORK {
         let status = machine.run(SLICE, &mut (&mut checkers, &mut PauseAfterLaunches));
-        if status == Status::Paused && !machine.has_queued_launch() {
+        if status == MachineStatus::Paused && !machine.has_queued_launch() {
             heap = Some(machine.heap().clone());
         }
         if !goes_on().await {

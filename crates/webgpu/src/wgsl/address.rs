@@ -7,7 +7,7 @@ use super::Result;
 use super::call::FunctionTranslator;
 use super::expression::has_effects;
 use super::place::ShaderPlace;
-use super::value::{ShaderValue, Ty, call};
+use super::value::{ShaderValue, WgslType, call};
 
 /// The memory that a pointer leads to.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +44,7 @@ pub struct WordAddress {
 
 impl WordAddress {
     pub fn new(base: ShaderValue, space: AddressSpace) -> Self {
-        Self { base, index: ShaderValue::constant(0, Ty::I32), start: None, space }
+        Self { base, index: ShaderValue::constant(0, WgslType::I32), start: None, space }
     }
 
     pub fn plus(mut self, count: &ShaderValue, bytes_each: i64) -> Self {
@@ -52,17 +52,17 @@ impl WordAddress {
             self.start = None;
             self.base = ShaderValue::new(
                 call("at", &[self.base.text, scaled(count, bytes_each).text]),
-                Ty::Wide,
+                WgslType::Wide,
             );
             return self;
         }
         let words = scaled(count, bytes_each / 4);
         self.index = match (self.index.constant, words.constant) {
             (Some(before), Some(added)) => {
-                ShaderValue::constant(before.wrapping_add(added), Ty::I32)
+                ShaderValue::constant(before.wrapping_add(added), WgslType::I32)
             }
             (Some(0), _) => words,
-            _ => ShaderValue::new(format!("({} + {})", self.index.text, words.text), Ty::I32),
+            _ => ShaderValue::new(format!("({} + {})", self.index.text, words.text), WgslType::I32),
         };
         self
     }
@@ -79,13 +79,13 @@ impl WordAddress {
 
 /// Multiplies as an `i32`, which can hold the size of any object.
 pub fn scaled(count: &ShaderValue, scale: i64) -> ShaderValue {
-    let count = count.clone().retyped(Ty::I32);
+    let count = count.clone().retyped(WgslType::I32);
     match count.constant {
-        Some(bits) => ShaderValue::constant(bits.wrapping_mul(scale as u64), Ty::I32),
+        Some(bits) => ShaderValue::constant(bits.wrapping_mul(scale as u64), WgslType::I32),
         None if scale == 1 => count,
         None => {
-            let scale = ShaderValue::constant(scale as u64, Ty::I32);
-            ShaderValue::new(format!("({} * {})", count.text, scale.text), Ty::I32)
+            let scale = ShaderValue::constant(scale as u64, WgslType::I32);
+            ShaderValue::new(format!("({} * {})", count.text, scale.text), WgslType::I32)
         }
     }
 }
@@ -135,7 +135,7 @@ impl FunctionTranslator<'_, '_> {
             ExprKind::Intrinsic(Intrinsic::Atomic(..), arguments) => is_global(&arguments[0]),
             ExprKind::Global(id) => matches!(
                 self.module.code.program.globals[*id].space,
-                ir::Space::Device | ir::Space::Managed
+                ir::GlobalSpace::Device | ir::GlobalSpace::Managed
             ),
             kind => matches!(kind, ExprKind::Call(..)),
         })
@@ -150,7 +150,9 @@ impl FunctionTranslator<'_, '_> {
                 ExprKind::Local(_) => AddressSpace::Local,
                 ExprKind::Deref(pointer) => self.space_of(pointer),
                 ExprKind::Global(id) => match self.module.code.program.globals[*id].space {
-                    ir::Space::Shared | ir::Space::DynamicShared => AddressSpace::Shared,
+                    ir::GlobalSpace::Shared | ir::GlobalSpace::DynamicShared => {
+                        AddressSpace::Shared
+                    }
                     _ => AddressSpace::Global,
                 },
                 _ => AddressSpace::Any,

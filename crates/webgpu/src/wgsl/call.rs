@@ -4,18 +4,18 @@ use std::collections::HashMap;
 
 use warpscope_lang::intrinsic::Intrinsic;
 use warpscope_lang::ir::{self, Expr, ExprKind, FunctionId, LabelId, Side, Stmt};
-use warpscope_sim::memory::{Pointer, Region};
+use warpscope_sim::memory::{Pointer, PointerRegion};
 
 use super::address::AddressSpace;
 use super::place::ShaderPlace;
 use super::statement::SkipTarget;
-use super::value::{ShaderValue, Ty, bare, call};
+use super::value::{ShaderValue, WgslType, bare, call};
 use super::writer::{EXITED, GuardedWriter, SkipPoint};
-use super::{Module, Result};
+use super::{Result, ShaderTranslation};
 
 /// The translation of one function.
 pub struct FunctionTranslator<'m, 'a> {
-    pub module: &'m mut Module<'a>,
+    pub module: &'m mut ShaderTranslation<'a>,
     pub source: &'a ir::Function,
     pub out: GuardedWriter,
     /// The declarations of variables. They stand at the top of the function, because guards come
@@ -51,7 +51,7 @@ pub fn is_in_identifier(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-impl Module<'_> {
+impl ShaderTranslation<'_> {
     /// Translates a function if that has not been done, and gives its name.
     pub(super) fn function(&mut self, id: FunctionId) -> Result<String> {
         const MAX_FUNCTIONS: usize = 500;
@@ -141,7 +141,7 @@ impl FunctionTranslator<'_, '_> {
         }
 
         let parameters = self.parameters()?.join(", ");
-        let result = (!source.result.is_void()).then(|| Ty::of(&source.result));
+        let result = (!source.result.is_void()).then(|| WgslType::of(&source.result));
         if let Some(ty) = result
             && self.end.is_some()
         {
@@ -172,7 +172,7 @@ impl FunctionTranslator<'_, '_> {
         let source = self.source;
         let mut parameters = Vec::new();
         for (id, local) in source.locals[..source.parameter_count].iter().enumerate() {
-            let ty = Ty::of(&local.ty);
+            let ty = WgslType::of(&local.ty);
             let mut given = identifier(&local.name, id);
             if local.reassigned || local.address_taken {
                 given += "_given";
@@ -191,7 +191,7 @@ impl FunctionTranslator<'_, '_> {
     }
 
     /// Ends a function that has a result, since WGSL wants a `return` on every path.
-    fn final_return(&mut self, ty: Ty) {
+    fn final_return(&mut self, ty: WgslType) {
         let last_line = self.out.text.lines().last();
         let has_returned = last_line.is_some_and(|line| line.starts_with("    return"));
         match self.end {
@@ -211,17 +211,17 @@ impl FunctionTranslator<'_, '_> {
             let offset = self.module.local_bytes.next_multiple_of(local.ty.alignment().max(4));
             self.module.local_bytes = offset + local.ty.size().unwrap_or(0);
             let name = identifier(&local.name, format!("l{}", self.module.fresh()));
-            let pointer = Pointer::to(Region::DeviceStack, 0).plus(offset as i64);
+            let pointer = Pointer::to(PointerRegion::DeviceStack, 0).plus(offset as i64);
             self.module.pointers.insert(name.clone(), pointer);
             ShaderPlace::named(name, AddressSpace::Local)
         } else {
-            let ty = Ty::of(&local.ty);
+            let ty = WgslType::of(&local.ty);
             ShaderPlace::variable(self.variable(identifier(&local.name, id), ty), ty)
         };
         self.locals[id].insert(place).clone()
     }
 
-    fn variable(&mut self, name: String, ty: Ty) -> String {
+    fn variable(&mut self, name: String, ty: WgslType) -> String {
         self.variables.push(format!("    var {name}: {ty};\n"));
         name
     }
@@ -233,7 +233,7 @@ impl FunctionTranslator<'_, '_> {
         }
     }
 
-    pub fn temporary(&mut self, ty: Ty) -> ShaderValue {
+    pub fn temporary(&mut self, ty: WgslType) -> ShaderValue {
         let name = format!("t{}", self.module.fresh());
         ShaderValue::new(self.variable(name, ty), ty)
     }
@@ -261,12 +261,12 @@ impl FunctionTranslator<'_, '_> {
         let mut texts = Vec::new();
         for (value, parameter) in self.values(arguments)?.into_iter().zip(&function.locals) {
             let value = if waits { self.keep(value) } else { value };
-            texts.push(value.to(Ty::of(&parameter.ty)));
+            texts.push(value.to(WgslType::of(&parameter.ty)));
         }
 
         let text = call(&name, &texts);
         if !function.result.is_void() {
-            let ty = Ty::of(&function.result);
+            let ty = WgslType::of(&function.result);
             let result =
                 if waits { self.for_all(&text, ty) } else { self.keep(ShaderValue::new(text, ty)) };
             return Ok(result);
@@ -285,7 +285,7 @@ impl FunctionTranslator<'_, '_> {
     }
 
     /// The result of a call that every thread makes.
-    pub fn for_all(&mut self, call: &str, ty: Ty) -> ShaderValue {
+    pub fn for_all(&mut self, call: &str, ty: WgslType) -> ShaderValue {
         let result = self.temporary(ty);
         self.out.for_all(&format!("{} = {call};", result.text));
         result

@@ -7,7 +7,7 @@ use super::Result;
 use super::address::scaled;
 use super::call::FunctionTranslator;
 use super::place::ShaderPlace;
-use super::value::{ShaderValue, Ty, bare, call};
+use super::value::{ShaderValue, WgslType, bare, call};
 
 /// An expression with a longer text than this is kept in a variable.
 const LONGEST_TEXT: usize = 120;
@@ -31,7 +31,7 @@ impl FunctionTranslator<'_, '_> {
     }
 
     fn value_here(&mut self, expr: &Expr) -> Result<ShaderValue> {
-        let ty = Ty::of(&expr.ty);
+        let ty = WgslType::of(&expr.ty);
         Ok(match &expr.kind {
             ExprKind::Constant(bits) => ShaderValue::constant(*bits, ty),
             ExprKind::Local(_)
@@ -43,7 +43,7 @@ impl FunctionTranslator<'_, '_> {
                 self.read(&place, &expr.ty)?
             }
             ExprKind::AddressOf(_) => {
-                ShaderValue::new(self.address(expr)?.pointer("moved"), Ty::Wide)
+                ShaderValue::new(self.address(expr)?.pointer("moved"), WgslType::Wide)
             }
             ExprKind::Coordinate(coordinate, axis) => self.coordinate(*coordinate, *axis),
             ExprKind::Retype(inner) if expr.ty.is_void() => {
@@ -55,7 +55,10 @@ impl FunctionTranslator<'_, '_> {
             ExprKind::Offset { pointer, index, scale } => {
                 let values = self.values([&**pointer, index])?;
                 let bytes = scaled(&values[1], *scale);
-                ShaderValue::new(call("moved", &[values[0].text.clone(), bytes.text]), Ty::Wide)
+                ShaderValue::new(
+                    call("moved", &[values[0].text.clone(), bytes.text]),
+                    WgslType::Wide,
+                )
             }
             ExprKind::Assign { place, value, yields_previous } => {
                 self.assign(place, value, Some(*yields_previous))?
@@ -92,7 +95,7 @@ impl FunctionTranslator<'_, '_> {
             }
             Coordinate::GridDim => "launch.gridDim",
         };
-        ShaderValue::new(format!("{name}.{}", ["x", "y", "z"][usize::from(axis)]), Ty::U32)
+        ShaderValue::new(format!("{name}.{}", ["x", "y", "z"][usize::from(axis)]), WgslType::U32)
     }
 
     /// Evaluates several expressions, from first to last.
@@ -167,7 +170,7 @@ impl FunctionTranslator<'_, '_> {
         [condition, then, otherwise]: &[Expr; 3],
     ) -> Result<ShaderValue> {
         let test = self.test(condition)?;
-        let ty = Ty::of(&expr.ty);
+        let ty = WgslType::of(&expr.ty);
         let arms = [then, otherwise];
 
         // Arms that are harmless to evaluate are both evaluated, which needs no branch.

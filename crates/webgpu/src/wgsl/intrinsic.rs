@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use warpscope_lang::intrinsic::{Atomic, Barrier, Collective, DeviceCall, Intrinsic, Library};
+use warpscope_lang::intrinsic::{
+    AtomicOp, BarrierKind, Collective, DeviceCall, Intrinsic, LibraryFunction,
+};
 use warpscope_lang::ir::Expr;
 use warpscope_lang::ops::Op;
 
 use super::call::FunctionTranslator;
 use super::expression::has_effects;
-use super::value::{ShaderValue, Ty, call};
+use super::value::{ShaderValue, WgslType, call};
 use super::{LogSite, Result, library};
 
 impl FunctionTranslator<'_, '_> {
@@ -26,16 +28,16 @@ impl FunctionTranslator<'_, '_> {
                 self.module.refuse("WebGPU has no tensor cores", "multiply the tiles with loops")
             }
             Intrinsic::PairAsWord => {
-                Ok(ShaderValue::new(self.value(&arguments[0])?.word(0), Ty::U32))
+                Ok(ShaderValue::new(self.value(&arguments[0])?.word(0), WgslType::U32))
             }
             Intrinsic::WordAsPair => {
-                let word = self.value(&arguments[0])?.to(Ty::U32);
-                Ok(ShaderValue::of_words([word].into_iter(), Ty::Words(1)))
+                let word = self.value(&arguments[0])?.to(WgslType::U32);
+                Ok(ShaderValue::of_words([word].into_iter(), WgslType::Words(1)))
             }
             Intrinsic::Collective(kind) => self.collective(kind, arguments),
-            Intrinsic::ActiveMask => Ok(self.for_all("active_mask()", Ty::U32)),
-            Intrinsic::Library(Library::Printf) => self.print(arguments),
-            Intrinsic::Library(Library::AssertFailed | Library::Trap) => {
+            Intrinsic::ActiveMask => Ok(self.for_all("active_mask()", WgslType::U32)),
+            Intrinsic::Library(LibraryFunction::Printf) => self.print(arguments),
+            Intrinsic::Library(LibraryFunction::AssertFailed | LibraryFunction::Trap) => {
                 let site = self.module.site(LogSite::Stop {
                     reason: "this assertion failed on the GPU",
                     hint: "the simulator can show why",
@@ -48,11 +50,11 @@ impl FunctionTranslator<'_, '_> {
                  through a flag or a lock",
                 "use `__syncthreads()` within a block, and a second launch between blocks",
             ),
-            Intrinsic::Library(Library::RequireCooperativeLaunch) => self.module.refuse(
+            Intrinsic::Library(LibraryFunction::RequireCooperativeLaunch) => self.module.refuse(
                 "WebGPU has no barrier for the whole grid",
                 "end the kernel here, and do the rest in a second launch",
             ),
-            Intrinsic::Library(Library::Device(function)) => {
+            Intrinsic::Library(LibraryFunction::Device(function)) => {
                 let (message, hint) = missing_hardware(function);
                 self.module.refuse(message, hint)
             }
@@ -66,8 +68,8 @@ impl FunctionTranslator<'_, '_> {
         }
     }
 
-    fn barrier(&mut self, kind: Barrier, arguments: &[Expr]) -> Result<ShaderValue> {
-        if matches!(kind, Barrier::Plain) {
+    fn barrier(&mut self, kind: BarrierKind, arguments: &[Expr]) -> Result<ShaderValue> {
+        if matches!(kind, BarrierKind::Plain) {
             self.out.for_all("syncthreads();");
             if std::mem::take(&mut self.needs_storage_barrier) {
                 self.out.for_all("storageBarrier();");
@@ -76,17 +78,17 @@ impl FunctionTranslator<'_, '_> {
         }
 
         let vote = self.value(&arguments[0])?;
-        let vote = self.keep(vote).to(Ty::Bool);
+        let vote = self.keep(vote).to(WgslType::Bool);
         let text = match kind {
-            Barrier::And => format!("u32(syncthreads_count(!{vote}) == 0u)"),
-            Barrier::Or => format!("min(syncthreads_count({vote}), 1u)"),
+            BarrierKind::And => format!("u32(syncthreads_count(!{vote}) == 0u)"),
+            BarrierKind::Or => format!("min(syncthreads_count({vote}), 1u)"),
             _ => format!("syncthreads_count({vote})"),
         };
-        Ok(self.for_all(&text, Ty::U32))
+        Ok(self.for_all(&text, WgslType::U32))
     }
 
-    fn atomic(&mut self, atomic: Atomic, arguments: &[Expr], expr: &Expr) -> Result<ShaderValue> {
-        let adds_halves = matches!(atomic, Atomic::Update(Op::AddF16 | Op::AddB16));
+    fn atomic(&mut self, atomic: AtomicOp, arguments: &[Expr], expr: &Expr) -> Result<ShaderValue> {
+        let adds_halves = matches!(atomic, AtomicOp::Update(Op::AddF16 | Op::AddB16));
         if expr.ty.size() != Some(4) && !adds_halves {
             return self.module.refuse(
                 "WebGPU's atomics are all 32 bits wide",
@@ -94,19 +96,20 @@ impl FunctionTranslator<'_, '_> {
             );
         }
         let verb = match atomic {
-            Atomic::Update(op) if expr.ty.size() == Some(2) => {
+            AtomicOp::Update(op) if expr.ty.size() == Some(2) => {
                 format!("atomic_{}_one", library::name_of(op))
             }
-            Atomic::Update(op) => format!("atomic_{}", library::name_of(op)),
-            Atomic::Exchange => "atomic_exchange".into(),
-            Atomic::CompareAndSwap => "atomic_swap".into(),
+            AtomicOp::Update(op) => format!("atomic_{}", library::name_of(op)),
+            AtomicOp::Exchange => "atomic_exchange".into(),
+            AtomicOp::CompareAndSwap => "atomic_swap".into(),
         };
 
         let mut address = self.address(&arguments[0])?;
         if arguments[1..].iter().any(has_effects) {
             self.keep_address(&mut address);
         }
-        let operands = self.values(&arguments[1..])?.into_iter().map(|value| value.to(Ty::U32));
+        let operands =
+            self.values(&arguments[1..])?.into_iter().map(|value| value.to(WgslType::U32));
         let site = self.module.site(LogSite::Stop {
             reason: "so many threads contend for this atomic that it was stopped; \
                      WebGPU can only do it by retrying",
@@ -114,7 +117,7 @@ impl FunctionTranslator<'_, '_> {
         });
         let texts: Vec<_> =
             [address.pointer("at")].into_iter().chain(operands).chain([site]).collect();
-        Ok(self.keep(ShaderValue::new(call(&address.space.function(&verb), &texts), Ty::U32)))
+        Ok(self.keep(ShaderValue::new(call(&address.space.function(&verb), &texts), WgslType::U32)))
     }
 
     /// Writes a warp operation. A warp is 32 consecutive threads, whatever the adapter's own
@@ -127,16 +130,17 @@ impl FunctionTranslator<'_, '_> {
                      and through WebGPU lanes can only meet at the same call",
             hint: "make the call outside the branch, or name only the lanes that took it",
         });
-        let mask = values[0].to(Ty::U32);
+        let mask = values[0].to(WgslType::U32);
         let given = values.get(1).cloned().unwrap_or_else(ShaderValue::nothing);
 
         let mut words = Vec::new();
         for index in 0..given.ty.words() {
             let word = given.word(index);
             let is_vote = matches!(kind, Collective::Ballot | Collective::Any | Collective::All);
-            let vote = if is_vote { given.to(Ty::Bool) } else { "false".into() };
+            let vote = if is_vote { given.to(WgslType::Bool) } else { "false".into() };
             self.out.for_all(&format!("meet({mask}, {word}, {vote}, {site});"));
-            let shuffle = |name| call(name, &[values[2].to(Ty::U32), values[3].to(Ty::U32)]);
+            let shuffle =
+                |name| call(name, &[values[2].to(WgslType::U32), values[3].to(WgslType::U32)]);
             let result = match kind {
                 Collective::SyncWarp => {
                     self.out.for_all("storageBarrier();");
@@ -155,23 +159,23 @@ impl FunctionTranslator<'_, '_> {
                 }
                 Collective::Reduce(op) => self.reduce_peers(op)?,
             };
-            words.push(self.keep(ShaderValue::new(result, Ty::U32)).text);
+            words.push(self.keep(ShaderValue::new(result, WgslType::U32)).text);
         }
 
         if matches!(kind, Collective::MatchAny) {
-            return Ok(ShaderValue::new(format!("({})", words.join(" & ")), Ty::U32));
+            return Ok(ShaderValue::new(format!("({})", words.join(" & ")), WgslType::U32));
         }
-        let ty = if given.ty == Ty::Wide { Ty::Wide } else { Ty::U32 };
+        let ty = if given.ty == WgslType::Wide { WgslType::Wide } else { WgslType::U32 };
         Ok(ShaderValue::of_words(words.into_iter(), ty))
     }
 
     /// Combines the words of the lanes that have just met, and names the variable with the total.
     fn reduce_peers(&mut self, op: Op) -> Result<String> {
-        let total = self.temporary(Ty::U32);
+        let total = self.temporary(WgslType::U32);
         self.out.line(&format!("{} = from_lane(firstTrailingBit(peers));", total.text));
         self.out.open("for (var rest = peers & (peers - 1u); rest != 0u; rest &= rest - 1u)");
-        let next = ShaderValue::new("from_lane(firstTrailingBit(rest))", Ty::U32);
-        let combined = self.apply(op, vec![total.clone(), next])?.to(Ty::U32);
+        let next = ShaderValue::new("from_lane(firstTrailingBit(rest))", WgslType::U32);
+        let combined = self.apply(op, vec![total.clone(), next])?.to(WgslType::U32);
         self.out.line(&format!("{} = {combined};", total.text));
         self.out.close(BTreeSet::new());
         Ok(total.text)
@@ -184,9 +188,9 @@ impl FunctionTranslator<'_, '_> {
         let site = self.module.site(LogSite::Print(types));
         self.out.line(&format!("begin_print({site}, {}u);", values.len()));
         for value in &values {
-            self.out.line(&format!("print({});", value.to(Ty::Wide)));
+            self.out.line(&format!("print({});", value.to(WgslType::Wide)));
         }
-        Ok(ShaderValue::constant(values.len() as u64 - 1, Ty::I32))
+        Ok(ShaderValue::constant(values.len() as u64 - 1, WgslType::I32))
     }
 }
 

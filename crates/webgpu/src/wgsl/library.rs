@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use warpscope_lang::ops::Op;
-use warpscope_sim::memory::{Pointer, Region};
+use warpscope_sim::memory::{Pointer, PointerRegion};
 
 use super::call::is_in_identifier;
-use super::value::Ty;
-use super::{ARGUMENT_WORDS, LOG_WORDS, Module, writer};
+use super::value::WgslType;
+use super::{ARGUMENT_WORDS, LOG_WORDS, ShaderTranslation, writer};
 
 const TEXTS: [&str; 6] = [
     include_str!("library/launch.wgsl"),
@@ -79,14 +79,14 @@ fn header(name: &str) -> Option<FunctionHeader> {
 }
 
 /// The types of a library function's parameters, and of its result.
-pub fn signature(name: &str) -> Option<(Vec<Ty>, Ty)> {
+pub fn signature(name: &str) -> Option<(Vec<WgslType>, WgslType)> {
     let FunctionHeader { parameters, result } = header(name)?;
-    let types = parameters.into_iter().map(|(_, ty)| Ty::named(ty)).collect::<Option<_>>()?;
-    Some((types, Ty::named(result.trim().strip_prefix("-> ")?)?))
+    let types = parameters.into_iter().map(|(_, ty)| WgslType::named(ty)).collect::<Option<_>>()?;
+    Some((types, WgslType::named(result.trim().strip_prefix("-> ")?)?))
 }
 
 /// The form of a memory function for a pointer that may lead anywhere.
-fn for_any_space(name: &str, module: &Module) -> Option<String> {
+fn for_any_space(name: &str, module: &ShaderTranslation) -> Option<String> {
     let verb = name.strip_suffix("_any")?;
     let FunctionHeader { parameters, result } = header(&format!("{verb}_global"))?;
     let list = |part: fn(&(&str, &str)) -> String| {
@@ -111,7 +111,7 @@ fn for_any_space(name: &str, module: &Module) -> Option<String> {
 }
 
 /// Declares a constant that depends on the kernel or its launch, if `name` is one.
-fn constant(name: &str, module: &Module) -> Option<String> {
+fn constant(name: &str, module: &ShaderTranslation) -> Option<String> {
     let block = module.shape.block;
     let top_bits = |region| Pointer::to(region, 0).0 >> 60;
     let value = match name {
@@ -125,15 +125,15 @@ fn constant(name: &str, module: &Module) -> Option<String> {
         "ARGUMENT_VECTORS" => ARGUMENT_WORDS as u64 / 4,
         "LOG_WORDS" => LOG_WORDS.into(),
         "EXITED" => writer::EXITED.0.into(),
-        "SHARED" => top_bits(Region::Shared),
-        "LOCAL" => top_bits(Region::DeviceStack),
+        "SHARED" => top_bits(PointerRegion::Shared),
+        "LOCAL" => top_bits(PointerRegion::DeviceStack),
         _ => return None,
     };
     Some(format!("const {name} = {value}u;"))
 }
 
 /// Gives the text of everything that `own` needs, and the bytes of workgroup memory in that.
-pub fn support(own: &str, module: &Module) -> (String, u32) {
+pub fn support(own: &str, module: &ShaderTranslation) -> (String, u32) {
     let used = declarations_used_by(own, module);
     let bytes = workgroup_bytes(&used, module);
 
@@ -154,7 +154,7 @@ pub fn support(own: &str, module: &Module) -> (String, u32) {
     (text, bytes)
 }
 
-fn declarations_used_by(own: &str, module: &Module) -> BTreeMap<String, String> {
+fn declarations_used_by(own: &str, module: &ShaderTranslation) -> BTreeMap<String, String> {
     let mut used = BTreeMap::<String, String>::new();
     let mut wanted: Vec<String> = words(own).map(String::from).collect();
     while let Some(name) = wanted.pop() {
@@ -175,7 +175,7 @@ fn declarations_used_by(own: &str, module: &Module) -> BTreeMap<String, String> 
     used
 }
 
-fn workgroup_bytes(used: &BTreeMap<String, String>, module: &Module) -> u32 {
+fn workgroup_bytes(used: &BTreeMap<String, String>, module: &ShaderTranslation) -> u32 {
     let threads = module.shape.block.volume() as u32;
     let sizes = [
         ("block_memory", module.shared_bytes),

@@ -26,10 +26,10 @@ use warpscope_sim::code::Code;
 use warpscope_sim::device::Dim3;
 use warpscope_sim::memory::Pointer;
 
-use self::value::{ShaderValue, Ty};
+use self::value::{ShaderValue, WgslType};
 use self::writer::SkipPoint;
 
-/// The start of the message for arithmetic that [`Shape::in_float`] would allow.
+/// The start of the message for arithmetic that [`ShaderShape::in_float`] would allow.
 pub const NEEDS_DOUBLE: &str = "WebGPU has no arithmetic in `double`";
 /// The words of a kernel's arguments, as in CUDA.
 pub const ARGUMENT_WORDS: usize = 1024;
@@ -41,7 +41,7 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// What a shader is made for. The grid and the arguments come later, with each dispatch.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Shape {
+pub struct ShaderShape {
     pub kernel: FunctionId,
     pub block: Dim3,
     pub dynamic_shared: u32,
@@ -66,9 +66,9 @@ pub enum LogSite {
 }
 
 /// The translation of one shader.
-struct Module<'a> {
+struct ShaderTranslation<'a> {
     code: &'a Code,
-    shape: Shape,
+    shape: ShaderShape,
     /// The text of each translated function. Callees come first.
     functions: Vec<String>,
     /// Each function's name in the shader, which is `None` while it is being translated.
@@ -87,7 +87,7 @@ struct Module<'a> {
     span: Span,
 }
 
-impl Module<'_> {
+impl ShaderTranslation<'_> {
     fn refuse<T>(&self, message: impl Into<String>, hint: &str) -> Result<T> {
         Err(crate::refusal(self.span, message, hint))
     }
@@ -116,9 +116,9 @@ pub fn kernels(code: &Code) -> impl Iterator<Item = FunctionId> {
         .map(|(id, _)| id)
 }
 
-pub fn translate(code: &Code, shape: Shape) -> Result<Shader> {
+pub fn translate(code: &Code, shape: ShaderShape) -> Result<Shader> {
     let kernel = &code.program.functions[shape.kernel];
-    let mut module = Module {
+    let mut module = ShaderTranslation {
         code,
         shape,
         functions: Vec::new(),
@@ -145,7 +145,7 @@ pub fn translate(code: &Code, shape: Shape) -> Result<Shader> {
 
     let main = entry_point(&name, &arguments);
     let constant = |(name, pointer): (&String, &Pointer)| {
-        format!("const {name} = {};\n", ShaderValue::constant(pointer.0, Ty::Wide).text)
+        format!("const {name} = {};\n", ShaderValue::constant(pointer.0, WgslType::Wide).text)
     };
     let pointers: String = module.pointers.iter().map(constant).collect();
     let own =
@@ -162,7 +162,7 @@ fn unpack_arguments(kernel: &Function) -> (Vec<String>, usize) {
     let mut arguments = Vec::new();
     let mut next = 0;
     for parameter in &kernel.locals[..kernel.parameter_count] {
-        let ty = Ty::of(&parameter.ty);
+        let ty = WgslType::of(&parameter.ty);
         let words = (next..next + ty.words()).map(word);
         arguments.push(ShaderValue::of_words(words, ty).text);
         next += ty.words();

@@ -6,7 +6,7 @@ use warpscope_lang::ops::Op;
 use warpscope_lang::types::Scalar;
 
 use super::call::FunctionTranslator;
-use super::value::{ShaderValue, Ty, call};
+use super::value::{ShaderValue, WgslType, call};
 use super::{NEEDS_DOUBLE, Result, library};
 
 /// The WGSL operator for each way that the name of an [`Op`] can start.
@@ -30,11 +30,11 @@ const OPERATORS: [(&str, &str); 16] = [
 ];
 
 /// The operator for an operation's name, and the type that it works on if the sign matters.
-fn operator(name: &str) -> Option<(&'static str, Option<Ty>)> {
+fn operator(name: &str) -> Option<(&'static str, Option<WgslType>)> {
     OPERATORS.iter().find_map(|&(verb, symbol)| match name.strip_prefix(verb)? {
         "32" => Some((symbol, None)),
-        "64" if "&|^".contains(symbol) => Some((symbol, Some(Ty::Wide))),
-        class => Some((symbol, Some(Ty::named(&class.to_lowercase())?))),
+        "64" if "&|^".contains(symbol) => Some((symbol, Some(WgslType::Wide))),
+        class => Some((symbol, Some(WgslType::named(&class.to_lowercase())?))),
     })
 }
 
@@ -149,7 +149,7 @@ impl FunctionTranslator<'_, '_> {
 
         // WGSL agrees with CUDA on a division or a shift by these constants.
         let is_tame = values.get(1).and_then(|right| right.constant).is_some_and(|by| {
-            by != 0 && (op.divides_integers() || by < 32 && values[1].ty != Ty::F32)
+            by != 0 && (op.divides_integers() || by < 32 && values[1].ty != WgslType::F32)
         });
         let native = operator(&format!("{op:?}"));
         let own = library_call(&library::name_of(op), &values);
@@ -160,18 +160,18 @@ impl FunctionTranslator<'_, '_> {
         let (Some((symbol, class)), [left, right]) = (native, &values[..]) else {
             return self.module.refuse("WebGPU lacks this operation", "compute it on the host");
         };
-        if op == Op::Eq32 && left.ty == Ty::Bool && right.constant == Some(0) {
-            return Ok(ShaderValue::new(format!("(!{})", left.text), Ty::Bool));
+        if op == Op::Eq32 && left.ty == WgslType::Bool && right.constant == Some(0) {
+            return Ok(ShaderValue::new(format!("(!{})", left.text), WgslType::Bool));
         }
 
         let own_ty = if left.constant.is_some() { right.ty } else { left.ty };
         let is_shift = matches!(symbol, "<<" | ">>");
-        let is_signed = own_ty == Ty::I32 || is_shift && left.ty == Ty::I32;
-        let left_ty = class.unwrap_or(if is_signed { Ty::I32 } else { Ty::U32 });
-        let right_ty = if is_shift { Ty::U32 } else { left_ty };
+        let is_signed = own_ty == WgslType::I32 || is_shift && left.ty == WgslType::I32;
+        let left_ty = class.unwrap_or(if is_signed { WgslType::I32 } else { WgslType::U32 });
+        let right_ty = if is_shift { WgslType::U32 } else { left_ty };
         let is_comparison = !is_shift && symbol.contains(['=', '<', '>']);
         let text = format!("({} {symbol} {})", left.to(left_ty), right.to(right_ty));
-        Ok(ShaderValue::new(text, if is_comparison { Ty::Bool } else { left_ty }))
+        Ok(ShaderValue::new(text, if is_comparison { WgslType::Bool } else { left_ty }))
     }
 }
 

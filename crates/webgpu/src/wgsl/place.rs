@@ -2,12 +2,12 @@
 
 use warpscope_lang::ir::{self, Expr, ExprKind};
 use warpscope_lang::types::{Scalar, Type};
-use warpscope_sim::memory::{Pointer, Region};
+use warpscope_sim::memory::{Pointer, PointerRegion};
 
 use super::Result;
 use super::address::{AddressSpace, WordAddress};
 use super::call::{FunctionTranslator, identifier};
-use super::value::{ShaderValue, Ty, bare, call};
+use super::value::{ShaderValue, WgslType, bare, call};
 
 /// A larger struct is not copied as a whole.
 const MAX_COPIED_BYTES: u64 = 1024;
@@ -19,19 +19,19 @@ pub enum ShaderPlace {
     Variable {
         name: String,
         offset: u64,
-        ty: Ty,
+        ty: WgslType,
     },
     Memory(WordAddress),
 }
 
 impl ShaderPlace {
-    pub fn variable(name: String, ty: Ty) -> Self {
+    pub fn variable(name: String, ty: WgslType) -> Self {
         Self::Variable { name, offset: 0, ty }
     }
 
     /// What one of the module's named pointers leads to.
     pub fn named(name: String, space: AddressSpace) -> Self {
-        Self::Memory(WordAddress::new(ShaderValue::fixed(name, Ty::Wide), space))
+        Self::Memory(WordAddress::new(ShaderValue::fixed(name, WgslType::Wide), space))
     }
 
     fn plus(&self, bytes: u64) -> Self {
@@ -41,7 +41,7 @@ impl ShaderPlace {
                 Self::Variable { name, offset: offset + bytes, ty }
             }
             Self::Memory(address) => {
-                Self::Memory(address.plus(&ShaderValue::constant(1, Ty::I32), bytes as i64))
+                Self::Memory(address.plus(&ShaderValue::constant(1, WgslType::I32), bytes as i64))
             }
         }
     }
@@ -84,10 +84,10 @@ impl ShaderPlace {
     }
 
     /// The variable, if it holds exactly one value of this type.
-    fn whole(&self, ty: &Type) -> Option<(&str, Ty)> {
+    fn whole(&self, ty: &Type) -> Option<(&str, WgslType)> {
         let Self::Variable { name, offset: 0, ty: own } = self else { return None };
-        let is_scalar = !matches!(own, Ty::Words(_));
-        let is_whole = is_scalar || *own == Ty::of(ty) && ty.alignment() >= 4;
+        let is_scalar = !matches!(own, WgslType::Words(_));
+        let is_whole = is_scalar || *own == WgslType::of(ty) && ty.alignment() >= 4;
         is_whole.then_some((name, *own))
     }
 }
@@ -120,14 +120,15 @@ impl FunctionTranslator<'_, '_> {
         let module = &mut *self.module;
         let global = &module.code.program.globals[id];
         let name = identifier(&global.name, format!("g{id}"));
-        let is_shared = matches!(global.space, ir::Space::Shared | ir::Space::DynamicShared);
+        let is_shared =
+            matches!(global.space, ir::GlobalSpace::Shared | ir::GlobalSpace::DynamicShared);
         if !module.pointers.contains_key(&name) {
             let mut pointer = if is_shared {
-                Pointer::to(Region::Shared, 0)
+                Pointer::to(PointerRegion::Shared, 0)
             } else {
-                Pointer::to(Region::Heap, id)
+                Pointer::to(PointerRegion::Heap, id)
             };
-            if global.space == ir::Space::Shared {
+            if global.space == ir::GlobalSpace::Shared {
                 let offset =
                     module.shared_bytes.next_multiple_of(global.ty.alignment().max(4) as u32);
                 module.shared_bytes = offset + global.ty.size().unwrap_or(0) as u32;
@@ -153,7 +154,7 @@ impl FunctionTranslator<'_, '_> {
 
     pub fn read(&mut self, place: &ShaderPlace, ty: &Type) -> Result<ShaderValue> {
         if let Some((name, own)) = place.whole(ty) {
-            return Ok(ShaderValue::new(name, own).retyped(Ty::of(ty)));
+            return Ok(ShaderValue::new(name, own).retyped(WgslType::of(ty)));
         }
         self.check_size(ty)?;
 
@@ -168,11 +169,11 @@ impl FunctionTranslator<'_, '_> {
                 format!("({})", shifted.collect::<Vec<_>>().join(" | "))
             }
         });
-        let value = ShaderValue::of_words(words, Ty::of(ty));
+        let value = ShaderValue::of_words(words, WgslType::of(ty));
 
         if width < 4 && ty.scalar().is_some_and(Scalar::is_signed) {
             let extended = format!("extractBits({}, 0u, {}u)", value.text, 8 * width);
-            return Ok(ShaderValue::new(extended, Ty::I32));
+            return Ok(ShaderValue::new(extended, WgslType::I32));
         }
         Ok(value)
     }
@@ -211,7 +212,7 @@ impl FunctionTranslator<'_, '_> {
         self.out.line(&match place {
             ShaderPlace::Variable { name, ty: own, .. } => format!("{name} = {own}();"),
             ShaderPlace::Memory(address) => {
-                format!("clear_local({}, {}u);", address.pointer("at"), Ty::of(ty).words())
+                format!("clear_local({}, {}u);", address.pointer("at"), WgslType::of(ty).words())
             }
         });
         for (offset, part) in parts {

@@ -7,7 +7,7 @@ use warpscope_lang::ir::{Expr, Init, LabelId, LocalId, Stmt, StmtKind};
 use super::Result;
 use super::call::FunctionTranslator;
 use super::loops::LoopParts;
-use super::value::{ShaderValue, Ty, bare};
+use super::value::{ShaderValue, WgslType, bare};
 use super::writer::SkipPoint;
 
 /// Where `break` or `continue` skips to. With `None`, it is WGSL's own.
@@ -129,7 +129,7 @@ impl FunctionTranslator<'_, '_> {
         for &(bits, label) in cases {
             let point = self.label(label);
             let test = format!("{} == {}", value.text, ShaderValue::constant(bits, value.ty).text);
-            let test = if value.ty == Ty::Wide { format!("all({test})") } else { test };
+            let test = if value.ty == WgslType::Wide { format!("all({test})") } else { test };
             self.out.line(&format!("if {test} {{ skip = {point}u; }}"));
             points.push(point);
         }
@@ -152,7 +152,7 @@ impl FunctionTranslator<'_, '_> {
             return Ok(());
         };
 
-        let text = value.to(Ty::of(result));
+        let text = value.to(WgslType::of(result));
         if self.end.is_some() {
             self.out.line(&format!("result = {};", bare(&text)));
         }
@@ -179,7 +179,7 @@ impl FunctionTranslator<'_, '_> {
     }
 
     pub fn test(&mut self, condition: &Expr) -> Result<String> {
-        Ok(self.value(condition)?.to(Ty::Bool))
+        Ok(self.value(condition)?.to(WgslType::Bool))
     }
 
     /// Writes arm 0 for the threads in which `test` holds, and arm 1 for the others.

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use warpscope_lang::types::{Class, Scalar, Type};
+use warpscope_lang::types::{RegisterClass, Scalar, Type};
 
 /// The WGSL type that holds a CUDA value.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ty {
+pub enum WgslType {
     Bool,
     I32,
     U32,
@@ -17,16 +17,16 @@ pub enum Ty {
     Words(usize),
 }
 
-impl Ty {
+impl WgslType {
     pub fn of(ty: &Type) -> Self {
         match ty.scalar() {
             None => Self::Words(ty.size().unwrap_or(1).div_ceil(4) as usize),
             Some(Scalar::Bool) => Self::Bool,
             Some(scalar) => match scalar.class() {
-                Class::I32 => Self::I32,
-                Class::U32 => Self::U32,
-                Class::F32 => Self::F32,
-                Class::I64 | Class::U64 | Class::F64 => Self::Wide,
+                RegisterClass::I32 => Self::I32,
+                RegisterClass::U32 => Self::U32,
+                RegisterClass::F32 => Self::F32,
+                RegisterClass::I64 | RegisterClass::U64 | RegisterClass::F64 => Self::Wide,
             },
         }
     }
@@ -46,7 +46,7 @@ impl Ty {
     }
 }
 
-impl fmt::Display for Ty {
+impl fmt::Display for WgslType {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Wide => f.write_str("vec2u"),
@@ -61,7 +61,7 @@ impl fmt::Display for Ty {
 pub struct ShaderValue {
     /// The text, which is in parentheses if it has an operator.
     pub text: String,
-    pub ty: Ty,
+    pub ty: WgslType,
     pub constant: Option<u64>,
     /// Whether the value stays the same whatever effects come later.
     pub is_fixed: bool,
@@ -70,79 +70,81 @@ pub struct ShaderValue {
 }
 
 impl ShaderValue {
-    pub fn new(text: impl Into<String>, ty: Ty) -> Self {
+    pub fn new(text: impl Into<String>, ty: WgslType) -> Self {
         Self { text: text.into(), ty, constant: None, is_fixed: false, original: None }
     }
 
-    pub fn fixed(name: String, ty: Ty) -> Self {
+    pub fn fixed(name: String, ty: WgslType) -> Self {
         Self { is_fixed: true, ..Self::new(name, ty) }
     }
 
     /// What a `void` expression gives.
     pub fn nothing() -> Self {
-        Self::constant(0, Ty::U32)
+        Self::constant(0, WgslType::U32)
     }
 
-    pub fn constant(bits: u64, ty: Ty) -> Self {
+    pub fn constant(bits: u64, ty: WgslType) -> Self {
         let low = bits as u32;
         let high = (bits >> 32) as u32;
         let text = match ty {
-            Ty::Bool => (low != 0).to_string(),
-            Ty::I32 if (low as i32) < 0 => format!("i32({})", low as i32),
-            Ty::I32 => format!("{low}i"),
-            Ty::U32 => format!("{low}u"),
-            Ty::F32
+            WgslType::Bool => (low != 0).to_string(),
+            WgslType::I32 if (low as i32) < 0 => format!("i32({})", low as i32),
+            WgslType::I32 => format!("{low}i"),
+            WgslType::U32 => format!("{low}u"),
+            WgslType::F32
                 if low == 0
                     || (f32::MIN_POSITIVE..f32::MAX).contains(&f32::from_bits(low).abs()) =>
             {
                 format!("{:?}f", f32::from_bits(low))
             }
             // WGSL refuses constants at the ends of the range, but not the result of a call.
-            Ty::F32 => format!("float_of({low:#x}u)"),
-            Ty::Wide if high == 0 => format!("vec2u({low}u, 0u)"),
-            Ty::Wide => format!("vec2u({low:#x}u, {high:#x}u)"),
-            Ty::Words(_) => format!("{ty}()"),
+            WgslType::F32 => format!("float_of({low:#x}u)"),
+            WgslType::Wide if high == 0 => format!("vec2u({low}u, 0u)"),
+            WgslType::Wide => format!("vec2u({low:#x}u, {high:#x}u)"),
+            WgslType::Words(_) => format!("{ty}()"),
         };
         Self { text, ty, constant: Some(bits), is_fixed: true, original: None }
     }
 
-    pub fn of_words(words: impl Iterator<Item = String>, ty: Ty) -> Self {
+    pub fn of_words(words: impl Iterator<Item = String>, ty: WgslType) -> Self {
         let list = words.collect::<Vec<_>>().join(", ");
         match ty {
-            Ty::Wide | Ty::Words(_) => Self::new(format!("{ty}({list})"), ty),
-            _ => Self::new(list, Ty::U32).retyped(ty),
+            WgslType::Wide | WgslType::Words(_) => Self::new(format!("{ty}({list})"), ty),
+            _ => Self::new(list, WgslType::U32).retyped(ty),
         }
     }
 
     /// The same bits as another type. A narrower type takes the low 32 of 64 bits.
-    pub fn retyped(self, ty: Ty) -> Self {
+    pub fn retyped(self, ty: WgslType) -> Self {
         let text = &self.text;
         match (self.ty, ty, self.constant) {
             _ if self.ty == ty => self,
             (_, _, Some(bits)) => Self::constant(bits, ty),
-            (Ty::Wide, ..) => Self::new(format!("{text}.x"), Ty::U32).retyped(ty),
-            (_, Ty::Wide, _) => Self::new(format!("vec2u({}, 0u)", self.to(Ty::U32)), ty),
+            (WgslType::Wide, ..) => Self::new(format!("{text}.x"), WgslType::U32).retyped(ty),
+            (_, WgslType::Wide, _) => {
+                Self::new(format!("vec2u({}, 0u)", self.to(WgslType::U32)), ty)
+            }
             _ if let Some(original) = &self.original => original.clone().retyped(ty),
             _ => {
-                let cast = if [self.ty, ty].contains(&Ty::F32) {
+                let cast = if [self.ty, ty].contains(&WgslType::F32) {
                     format!("bitcast<{ty}>")
                 } else {
                     ty.to_string()
                 };
                 let result = Self::new(format!("{cast}({})", bare(text)), ty);
-                Self { original: (ty != Ty::Bool).then(|| self.into()), ..result }
+                Self { original: (ty != WgslType::Bool).then(|| self.into()), ..result }
             }
         }
     }
 
-    pub fn to(&self, ty: Ty) -> String {
+    pub fn to(&self, ty: WgslType) -> String {
         self.clone().retyped(ty).text
     }
 
     pub fn word(&self, index: usize) -> String {
         match self.ty {
-            Ty::Wide | Ty::Words(_) => format!("{}[{index}]", self.text),
-            _ => self.to(Ty::U32),
+            WgslType::Wide | WgslType::Words(_) => format!("{}[{index}]", self.text),
+            _ => self.to(WgslType::U32),
         }
     }
 }

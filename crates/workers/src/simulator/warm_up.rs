@@ -8,6 +8,7 @@ use warpscope_sim::{Machine, Settings, build_files};
 
 const SLICE: u64 = 100_000;
 
+/// How far an idle simulator has got with its unseen run.
 #[derive(Default)]
 pub enum WarmUp {
     #[default]

@@ -1,6 +1,6 @@
 //! What HTML and Markdown make of code: entities, escapes, and supposed tags or emphasis.
 
-use super::{Ambiguity, Damage, Reading, lines};
+use super::{Ambiguity, Damage, RepairReading, lines};
 use crate::lexer::{TokenKind, tokenize};
 use crate::outline::range;
 use crate::source::FileId;
@@ -122,7 +122,7 @@ pub fn lost_launch_shape(text: &str) -> Option<Ambiguity> {
     let answer = |(blocks, threads): (&str, &str)| {
         let shape = format!("<<<{blocks}, {threads}>>>");
         let label = format!("Launch it with `{shape}`");
-        Reading { label, edits: vec![(brackets.clone(), shape)] }
+        RepairReading { label, edits: vec![(brackets.clone(), shape)] }
     };
     Some(Ambiguity {
         at: brackets.clone(),

@@ -35,11 +35,11 @@ struct Ambiguity {
     at: Range<usize>,
     cause: String,
     /// The likeliest comes first.
-    answers: Vec<Reading>,
+    answers: Vec<RepairReading>,
 }
 
 /// One answer to a question: what to call it, and the changes that it makes.
-struct Reading {
+struct RepairReading {
     label: String,
     edits: Vec<Replacement>,
 }
@@ -83,7 +83,7 @@ fn first_question(text: &str) -> Option<Ambiguity> {
 
 fn ask(Ambiguity { at, cause, answers }: Ambiguity, text: &str) -> Repair {
     let first = answers.first().map_or(text.into(), |answer| apply(&answer.edits, text));
-    let offer = |answer: Reading| Offer::Rewrite(answer.label, apply(&answer.edits, text));
+    let offer = |answer: RepairReading| Offer::Rewrite(answer.label, apply(&answer.edits, text));
     Repair { at, cause, text: settled(first), offers: answers.into_iter().map(offer).collect() }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Ambiguity, Damage, Reading, Replacement, lines};
+use super::{Ambiguity, Damage, RepairReading, Replacement, lines};
 
 const LANGUAGES: [&str; 10] = ["", "c", "cpp", "c++", "cu", "cuda", "cuda-cpp", "cuh", "h", "hpp"];
 
@@ -68,7 +68,7 @@ pub fn which_program(text: &str) -> Option<Ambiguity> {
     let answer = |(index, program): (usize, &Range<usize>)| {
         let length = text[program.clone()].lines().count();
         let label = format!("Keep program {}, of {length} lines", index + 1);
-        Reading { label, edits: keep_only(std::slice::from_ref(program), text) }
+        RepairReading { label, edits: keep_only(std::slice::from_ref(program), text) }
     };
     (programs.len() > 1).then(|| Ambiguity {
         at: 0..text.lines().next().unwrap_or_default().len(),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Ambiguity, Damage, Reading, lines};
+use super::{Ambiguity, Damage, RepairReading, lines};
 use crate::lexer::{TokenKind, tokenize};
 use crate::outline::range;
 use crate::source::FileId;
@@ -11,7 +11,7 @@ use crate::source::FileId;
 const FULL_WIDTH_OFFSET: u32 = 0xfee0;
 
 /// A typographic character in the code.
-struct Sign {
+struct TypographicSign {
     at: Range<usize>,
     what: &'static str,
     /// The plain texts that the character may have been.
@@ -21,7 +21,7 @@ struct Sign {
 pub fn typography(text: &str) -> Damage {
     let mut certain = signs(text);
     certain.retain(|sign| sign.readings.len() == 1);
-    let cause = certain.first().map(|Sign { at, what, readings }| {
+    let cause = certain.first().map(|TypographicSign { at, what, readings }| {
         let culprit = "a word processor or web page";
         format!("{} is {what}, which {culprit} put in place of {}", &text[at.clone()], readings[0])
     });
@@ -31,7 +31,7 @@ pub fn typography(text: &str) -> Damage {
 
 /// Asks about the first character that may have been either of two things.
 pub fn question(text: &str) -> Option<Ambiguity> {
-    let Sign { at, what, readings } =
+    let TypographicSign { at, what, readings } =
         signs(text).into_iter().find(|sign| sign.readings.len() > 1)?;
     let before = last_word(&text[..at.start]);
     let after = first_word(&text[at.end..]);
@@ -39,7 +39,7 @@ pub fn question(text: &str) -> Option<Ambiguity> {
     let either: Vec<_> = readings.iter().map(|reading| with(reading)).collect();
     let answer = |reading: &String| {
         let label = format!("Make it {}", with(reading));
-        Reading { label, edits: vec![(at.clone(), reading.clone())] }
+        RepairReading { label, edits: vec![(at.clone(), reading.clone())] }
     };
     let damaged = with(&text[at.clone()]);
     Some(Ambiguity {
@@ -69,7 +69,7 @@ fn last_word(text: &str) -> &str {
     text.rsplit(|character| !is_in_word(character)).next().unwrap_or_default()
 }
 
-fn signs(text: &str) -> Vec<Sign> {
+fn signs(text: &str) -> Vec<TypographicSign> {
     let tokens = tokenize(text, FileId::MAIN);
     let strays = tokens.iter().filter(|token| token.kind == TokenKind::Stray);
     let strays: Vec<_> = strays.map(|token| range(token).start).collect();
@@ -91,7 +91,7 @@ fn signs(text: &str) -> Vec<Sign> {
             if (!in_string || is_quote)
                 && let Some((what, readings)) = read(character, &line[..at], &line[end..])
             {
-                signs.push(Sign { at: start + at..start + end, what, readings });
+                signs.push(TypographicSign { at: start + at..start + end, what, readings });
             }
             in_string ^= is_quote && !line[..at].ends_with('\\');
         }

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::ast::{self, CONSTRUCTOR, Definition, Ident, Keywords};
+use crate::ast::{self, CONSTRUCTOR, FunctionDefinition, Ident, Keywords};
 use crate::check::overload::Candidate;
 use crate::check::{Callable, Checker};
-use crate::ir::{Expr, ExprKind, Function, GlobalId, Init, Side, Space, Stmt, StmtKind};
+use crate::ir::{Expr, ExprKind, Function, GlobalId, GlobalSpace, Init, Side, Stmt, StmtKind};
 use crate::nvcc::{Edit, Warning};
 use crate::source::Span;
 use crate::types::{Scalar, Type};
@@ -100,7 +100,7 @@ impl Checker<'_> {
 
     fn is_host_variable(&self, variable: &Expr) -> bool {
         let ExprKind::Global(id) = variable.kind else { return false };
-        matches!(self.program.globals[id].space, Space::Host | Space::Literal)
+        matches!(self.program.globals[id].space, GlobalSpace::Host | GlobalSpace::Literal)
     }
 
     /// Warns of a variable that nvcc needs a constant for. `cause` is what keeps the initial value
@@ -114,8 +114,9 @@ impl Checker<'_> {
         let mut is_on_gpu = false;
         if let ExprKind::Global(id) = variable.kind {
             let space = self.program.globals[id].space;
-            is_on_gpu = matches!(space, Space::Device | Space::Constant | Space::Managed);
-            if space == Space::Literal && self.at_file_level() {
+            is_on_gpu =
+                matches!(space, GlobalSpace::Device | GlobalSpace::Constant | GlobalSpace::Managed);
+            if space == GlobalSpace::Literal && self.at_file_level() {
                 self.nvcc.host_tables.insert(id);
             }
         }
@@ -232,7 +233,7 @@ fn array_addressed(expr: &Expr) -> Option<(GlobalId, Span)> {
 /// Whether this is a constructor that may do nothing, which is the kind a GPU variable may have.
 fn may_be_empty_constructor(callable: &Callable) -> bool {
     let is_empty = match callable.declaration.definition.get() {
-        Some(Definition::Code(members, body)) => {
+        Some(FunctionDefinition::Code(members, body)) => {
             members.is_empty()
                 && matches!(&body.kind, ast::StmtKind::Block(inner) if inner.is_empty())
         }

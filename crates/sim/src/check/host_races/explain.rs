@@ -5,8 +5,8 @@ use crate::check::Findings;
 use crate::code::{Code, Pc};
 use crate::event::{AccessKind, Fault};
 use crate::explain::{capitalized, element};
-use crate::finding::{Explanation, Kind};
-use crate::memory::{Description, Heap, Pointer};
+use crate::finding::{Explanation, FindingKind};
+use crate::memory::{Heap, ObjectDescription, Pointer};
 
 impl MemoryUse {
     /// What a library's kernel does is put down to the call that launched it.
@@ -50,7 +50,7 @@ pub fn report(
     let issued = launched_by_kernel.or(second.launch_pc()).unwrap_or(second.pc);
 
     let explain = &|| {
-        let target = match Description::of(code, heap, &[], pointer.base()) {
+        let target = match ObjectDescription::of(code, heap, &[], pointer.base()) {
             Some(object) => element(code, first.pc, &object, pointer.offset()),
             None => "memory".into(),
         };
@@ -68,7 +68,7 @@ pub fn report(
     let place_count = if issued == second.pc { 2 } else { 3 };
     let places = &[first.pc, second.pc, issued][..place_count];
     findings.add(&Fault {
-        kind: Kind::Race,
+        kind: FindingKind::Race,
         places,
         moment: new.moment.or(old.moment),
         count: 1,

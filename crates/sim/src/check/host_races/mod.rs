@@ -7,15 +7,15 @@ mod uses;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use warpscope_lang::intrinsic::{Library, Runtime};
+use warpscope_lang::intrinsic::{LibraryFunction, RuntimeCall};
 
 use self::parents::Parents;
-use self::uses::{Actor, MemoryUse, Newcomer, ObjectUses};
+use self::uses::{Actor, MemoryUse, NewUse, ObjectUses};
 use super::Findings;
 use crate::code::{Code, Instruction};
-use crate::device::Point;
+use crate::device::StreamClock;
 use crate::event::{Access, AccessKind, Event};
-use crate::exec::Shape;
+use crate::exec::LaneSpacing;
 use crate::lanes;
 use crate::memory::{Heap, Pointer};
 
@@ -27,10 +27,10 @@ pub struct HostRaces {
     /// How many launches the host has made.
     queued: u32,
     /// What the host has waited for.
-    awaited: Point,
+    awaited: StreamClock,
     /// The running launch, and what it comes after.
     kernel: Actor,
-    kernel_start: Point,
+    kernel_start: StreamClock,
     /// Whether something may come later that is in no order with the running launch.
     is_exposed: bool,
     /// Whether the program ever makes streams, which may race in the GPU's own memory too.
@@ -44,7 +44,7 @@ fn access_kind(writes: bool) -> AccessKind {
 
 impl HostRaces {
     pub fn new(code: Rc<Code>) -> Self {
-        let creates_stream = Library::Cuda(Runtime::StreamCreate);
+        let creates_stream = LibraryFunction::Cuda(RuntimeCall::StreamCreate);
         let mut on_gpu = code.instructions.iter().skip(code.first_device_pc as usize);
         let has_children =
             on_gpu.any(|instruction| matches!(instruction, Instruction::Launch { .. }));
@@ -55,9 +55,9 @@ impl HostRaces {
             code,
             uses: FxHashMap::default(),
             queued: 0,
-            awaited: Point::default(),
+            awaited: StreamClock::default(),
             kernel: Actor::Host { launches_made: 0 },
-            kernel_start: Point::default(),
+            kernel_start: StreamClock::default(),
             is_exposed: false,
         }
     }
@@ -98,7 +98,7 @@ impl HostRaces {
                 let actor = Actor::Host { launches_made: self.queued };
                 let new = MemoryUse { actor, kind: access_kind(writes), pc, moment: None };
                 let newcomer =
-                    Newcomer { new, after: [&self.awaited; 2], is_kept: !is_volatile, is_volatile };
+                    NewUse { new, after: [&self.awaited; 2], is_kept: !is_volatile, is_volatile };
                 add(&mut self.uses, &newcomer, (pointer, bytes), &self.code, heap, findings);
             }
             Event::Copied { pc, pointer, bytes, writes, work, start, is_awaited, heap }
@@ -111,7 +111,7 @@ impl HostRaces {
                     moment: None,
                 };
                 let after = [&self.awaited, start];
-                let newcomer = Newcomer { new, after, is_kept: !is_awaited, is_volatile: false };
+                let newcomer = NewUse { new, after, is_kept: !is_awaited, is_volatile: false };
                 add(&mut self.uses, &newcomer, (pointer, bytes), &self.code, heap, findings);
             }
             Event::Synchronized { awaited, is_all } => {
@@ -137,7 +137,7 @@ impl HostRaces {
 
         let footprint = access.footprint;
         let (starts, length) = match footprint.shape {
-            Shape::Consecutive => (1, footprint.highest - footprint.lowest + footprint.width),
+            LaneSpacing::Consecutive => (1, footprint.highest - footprint.lowest + footprint.width),
             _ if footprint.lowest == footprint.highest => (1, footprint.width),
             _ => (footprint.lanes, footprint.width),
         };
@@ -154,7 +154,7 @@ impl HostRaces {
         }
 
         let after = [&self.awaited, &self.kernel_start];
-        let newcomer = Newcomer { new, after, is_kept: self.is_exposed, is_volatile: false };
+        let newcomer = NewUse { new, after, is_kept: self.is_exposed, is_volatile: false };
         for lane in lanes(starts) {
             let range = (access.object.plus(footprint.offsets[lane].into()), length.into());
             add(&mut self.uses, &newcomer, range, &self.code, access.heap, findings);
@@ -166,7 +166,7 @@ impl HostRaces {
 #[inline]
 fn add(
     uses: &mut FxHashMap<usize, ObjectUses>,
-    newcomer: &Newcomer,
+    newcomer: &NewUse,
     (start, bytes): (Pointer, u64),
     code: &Code,
     heap: &Heap,

@@ -4,18 +4,18 @@
 use rustc_hash::FxHashMap;
 
 use super::uses::MemoryUse;
-use crate::device::{Launch, Parent};
+use crate::device::{Launch, LaunchParent};
 use crate::event::Access;
 use crate::finding::WarpId;
 use crate::lanes;
-use crate::memory::{Pointer, Region};
+use crate::memory::{Pointer, PointerRegion};
 
 /// Of a thread's later accesses, only the first are kept.
 const MOST_KEPT: usize = 16;
 
 /// An access that a thread made after it had launched a kernel.
 struct LateAccess {
-    /// The thread's latest child at the time, as in [`Parent::earlier_children`].
+    /// The thread's latest child at the time, as in [`LaunchParent::earlier_children`].
     after_child: usize,
     bytes: std::ops::Range<u64>,
     access: MemoryUse,
@@ -34,7 +34,7 @@ pub struct Parents {
     /// The threads, by warp and lane.
     threads: FxHashMap<(WarpId, usize), ParentThread>,
     /// The thread that launched the running kernel.
-    running: Option<Parent>,
+    running: Option<LaunchParent>,
 }
 
 impl Parents {
@@ -45,7 +45,7 @@ impl Parents {
         }
     }
 
-    pub fn note_child(&mut self, parent: Parent) {
+    pub fn note_child(&mut self, parent: LaunchParent) {
         let thread = self.threads.entry((parent.warp, parent.lane)).or_default();
         thread.latest_child = parent.earlier_children;
     }
@@ -61,7 +61,7 @@ impl Parents {
             let start = access.object.0 + u64::from(footprint.offsets[lane]);
             start..start + u64::from(footprint.width)
         };
-        if access.object.region() != Region::Heap {
+        if access.object.region() != PointerRegion::Heap {
             return None;
         }
         for lane in lanes(footprint.lanes) {

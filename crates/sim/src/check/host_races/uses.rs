@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::check::lines::{LINE_BYTES, line_masks};
 use crate::code::Pc;
-use crate::device::{Point, Work};
+use crate::device::{StreamClock, WorkId};
 use crate::event::AccessKind;
 use crate::finding::Moment;
 
@@ -19,8 +19,8 @@ const MAX_USES: usize = 64;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Actor {
     Host { launches_made: u32 },
-    Kernel { work: Work, host_index: u32, launch_pc: Pc },
-    Copy(Work),
+    Kernel { work: WorkId, host_index: u32, launch_pc: Pc },
+    Copy(WorkId),
 }
 
 /// One actor's reads, writes or atomics of some bytes.
@@ -42,17 +42,17 @@ impl MemoryUse {
 }
 
 /// A use that is to be checked.
-pub struct Newcomer<'a> {
+pub struct NewUse<'a> {
     pub new: MemoryUse,
     /// What the host has waited for, and what the use's own stream has.
-    pub after: [&'a Point; 2],
+    pub after: [&'a StreamClock; 2],
     /// Whether to remember the use, because later work may be in no order with it.
     pub is_kept: bool,
     /// A volatile flag is how the host and a kernel are meant to talk while the kernel runs.
     pub is_volatile: bool,
 }
 
-impl Newcomer<'_> {
+impl NewUse<'_> {
     fn follows(&self, old: &MemoryUse) -> bool {
         match (old.actor, self.new.actor) {
             (Actor::Kernel { .. }, _) if self.is_volatile => true,
@@ -86,13 +86,13 @@ struct MaskedUses(Vec<(MemoryUse, u128)>);
 
 impl MaskedUses {
     /// A use that races with the newcomer, and the first place that they share.
-    fn rival(&self, newcomer: &Newcomer, mask: u128) -> Option<(MemoryUse, u64)> {
+    fn rival(&self, newcomer: &NewUse, mask: u128) -> Option<(MemoryUse, u64)> {
         let races = |(old, used): &&(MemoryUse, u128)| used & mask != 0 && newcomer.races_with(old);
         let &(old, used) = self.0.iter().find(races)?;
         Some((old, (used & mask).trailing_zeros().into()))
     }
 
-    fn keep(&mut self, newcomer: &Newcomer, mask: u128) {
+    fn keep(&mut self, newcomer: &NewUse, mask: u128) {
         let new = newcomer.new;
         let is_own = |old: &MemoryUse| old.actor == new.actor && old.kind == new.kind;
         if let Some((old, used)) = self.0.iter_mut().find(|(old, _)| is_own(old)) {
@@ -129,12 +129,7 @@ pub struct ObjectUses {
 impl ObjectUses {
     /// Notes a use of a range. Gives an earlier one that races with it, and the offset at which.
     #[inline]
-    pub fn add(
-        &mut self,
-        newcomer: &Newcomer,
-        offset: u64,
-        bytes: u64,
-    ) -> Option<(MemoryUse, u64)> {
+    pub fn add(&mut self, newcomer: &NewUse, offset: u64, bytes: u64) -> Option<(MemoryUse, u64)> {
         const LONG: u64 = 8 * LINE_BYTES;
         if bytes < LONG {
             return self.add_bytes(newcomer, offset, bytes);
@@ -157,7 +152,7 @@ impl ObjectUses {
     #[inline]
     fn add_bytes(
         &mut self,
-        newcomer: &Newcomer,
+        newcomer: &NewUse,
         offset: u64,
         bytes: u64,
     ) -> Option<(MemoryUse, u64)> {
@@ -180,12 +175,7 @@ impl ObjectUses {
         rival
     }
 
-    fn add_lines(
-        &mut self,
-        newcomer: &Newcomer,
-        first: u64,
-        mask: u128,
-    ) -> Option<(MemoryUse, u64)> {
+    fn add_lines(&mut self, newcomer: &NewUse, first: u64, mask: u128) -> Option<(MemoryUse, u64)> {
         let stretch = self.stretch(newcomer, first)?;
         let of_lines = stretch.whole_lines.rival(newcomer, mask);
         let mut rival = of_lines.map(|(old, line)| (old, (first + line) * LINE_BYTES));
@@ -204,7 +194,7 @@ impl ObjectUses {
         rival
     }
 
-    fn stretch(&mut self, newcomer: &Newcomer, first_line: u64) -> Option<&mut LineStretch> {
+    fn stretch(&mut self, newcomer: &NewUse, first_line: u64) -> Option<&mut LineStretch> {
         if newcomer.is_kept {
             Some(self.stretches.entry(first_line).or_default())
         } else {

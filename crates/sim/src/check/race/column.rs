@@ -11,7 +11,7 @@ pub const LINE_UNITS: usize = 32;
 
 /// `K` records for each unit of one line.
 #[derive(Clone)]
-pub struct Column<const K: usize> {
+pub struct RecordColumn<const K: usize> {
     /// The records count only under this stamp.
     stamp: u32,
     /// The units that have records.
@@ -25,7 +25,7 @@ pub struct Column<const K: usize> {
     by_unit: Option<Box<[[AccessRecord; K]; LINE_UNITS]>>,
 }
 
-impl<const K: usize> Column<K> {
+impl<const K: usize> RecordColumn<K> {
     pub fn empty() -> Self {
         Self {
             stamp: 0,

@@ -54,13 +54,13 @@ impl Sharers {
 
 /// Sharers as part of one line's crowd.
 #[derive(Clone, Copy)]
-pub struct Member {
+pub struct CrowdMember {
     pub sharers: Sharers,
     /// Their bytes of the line that no plain store has overwritten since.
     pub bytes: u128,
 }
 
-/// Which lanes used which bytes in which way: all of a [`Member`] but its time and instruction.
+/// Which lanes used which bytes in which way: all of a [`CrowdMember`] but its time and instruction.
 #[derive(PartialEq, Eq, Hash)]
 struct MemberKey {
     block: u32,
@@ -73,7 +73,7 @@ struct MemberKey {
     bytes: u128,
 }
 
-impl Member {
+impl CrowdMember {
     fn key(&self) -> MemberKey {
         let Sharers { record, lanes, offset, stride, width } = self.sharers;
         let AccessRecord { block, thread, class, .. } = record;
@@ -86,7 +86,7 @@ impl Member {
 #[derive(Default)]
 pub struct Crowd {
     stamp: u32,
-    pub members: Vec<Member>,
+    pub members: Vec<CrowdMember>,
     /// Every class that a member has had.
     pub classes: Vec<AccessClass>,
     /// How many members there were when repeats were last taken out.
@@ -139,7 +139,7 @@ impl Crowds {
             }
             let crowd = self.lines.entry(owner.line_key(line)).or_default();
             self.size -= crowd.members.len();
-            crowd.add(stamp, Member { sharers, bytes });
+            crowd.add(stamp, CrowdMember { sharers, bytes });
             self.size += crowd.members.len();
         }
     }
@@ -174,7 +174,7 @@ impl Crowds {
 }
 
 impl Crowd {
-    fn add(&mut self, stamp: u32, member: Member) {
+    fn add(&mut self, stamp: u32, member: CrowdMember) {
         if self.stamp != stamp {
             self.stamp = stamp;
             self.members.clear();

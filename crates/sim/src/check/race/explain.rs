@@ -1,6 +1,6 @@
 //! The words of a race: what is shared, by whom, why nothing orders them, and the usual fix.
 
-use warpscope_lang::intrinsic::{DeviceCall, Library};
+use warpscope_lang::intrinsic::{DeviceCall, LibraryFunction};
 
 use super::order::LaunchOrder;
 use super::record::{AccessClass, AccessRecord};
@@ -9,8 +9,8 @@ use crate::code::{Code, Effect, Instruction, Pc, Reg};
 use crate::device::Launch;
 use crate::event::Access;
 use crate::explain::{capitalized, element, race_with_copy};
-use crate::finding::{Explanation, Kind};
-use crate::memory::Description;
+use crate::finding::{Explanation, FindingKind};
+use crate::memory::ObjectDescription;
 
 /// How many instructions before a store are searched for the load of the same place.
 const UPDATE_INSTRUCTIONS: Pc = 24;
@@ -19,7 +19,7 @@ const ORDERS_HINT: &str = "Set the flag with `memory_order_release`, and read it
     `memory_order_acquire`. Between blocks, both need `thread_scope_device`.";
 
 /// Two records that race.
-pub struct Race<'a> {
+pub struct RacingPair<'a> {
     pub code: &'a Code,
     pub launch: &'a Launch,
     /// The access that `new` is a lane of.
@@ -41,9 +41,9 @@ impl Diagnosis {
     }
 }
 
-impl Race<'_> {
-    pub fn explain(&self, kind: Kind) -> Explanation {
-        let explanation = if kind == Kind::SameValueRace {
+impl RacingPair<'_> {
+    pub fn explain(&self, kind: FindingKind) -> Explanation {
+        let explanation = if kind == FindingKind::SameValueRace {
             self.explain_same_value()
         } else {
             self.explain_copy().unwrap_or_else(|| self.explain_accesses())
@@ -98,7 +98,7 @@ impl Race<'_> {
     /// The element that both threads use.
     fn target(&self) -> String {
         let Access { heap, shared, object, footprint, .. } = *self.access;
-        let Some(object) = Description::of(self.code, heap, shared, object) else {
+        let Some(object) = ObjectDescription::of(self.code, heap, shared, object) else {
             return "the same memory".into();
         };
         element(self.code, self.new.pc, &object, footprint.offsets[self.new.lane()].into())
@@ -259,7 +259,7 @@ fn is_update(code: &Code, record: AccessRecord) -> bool {
 fn starts_copy(code: &Code, pc: Pc) -> bool {
     let is_start = |instruction: &Instruction| match *instruction {
         Instruction::Library { call, .. } => {
-            code.calls[call as usize].function == Library::Device(DeviceCall::StartCopy)
+            code.calls[call as usize].function == LibraryFunction::Device(DeviceCall::StartCopy)
         }
         _ => false,
     };

@@ -5,17 +5,17 @@
 //! but must go nowhere else until it has been compared with what the swap found.
 
 use rustc_hash::FxHashSet;
-use warpscope_lang::intrinsic::Atomic;
+use warpscope_lang::intrinsic::AtomicOp;
 use warpscope_lang::ir::FunctionId;
 
 use crate::code::analysis::{callee, reachable_instructions};
-use crate::code::{Code, Effect, Instruction, Load, Pc, Processor, Reg, Rows, Store};
+use crate::code::{Code, Effect, Instruction, Load, Pc, Processor, Reg, RegisterRows, Store};
 
 /// A value that is still about after this many steps is taken to be more than a guess.
 const MAX_STEPS: usize = 2000;
 
 pub fn is_swap(instruction: &Instruction) -> bool {
-    matches!(instruction, Instruction::Update(update) if update.atomic == Atomic::CompareAndSwap)
+    matches!(instruction, Instruction::Update(update) if update.atomic == AtomicOp::CompareAndSwap)
 }
 
 /// The loads in device code that are only guesses.
@@ -33,19 +33,19 @@ pub fn first_guesses(code: &Code) -> FxHashSet<Pc> {
 
 /// Some registers, by number. They are kept sorted, so that equal sets compare and hash as equal.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct RegisterSet(Vec<u32>);
+struct SortedRegisters(Vec<u32>);
 
-impl RegisterSet {
+impl SortedRegisters {
     fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    fn overlaps(&self, rows: Rows) -> bool {
+    fn overlaps(&self, rows: RegisterRows) -> bool {
         rows.iter().any(|register| self.0.binary_search(&register.0).is_ok())
     }
 
     /// Puts some registers in, or takes them out.
-    fn set(&mut self, rows: Rows, is_member: bool) {
+    fn set(&mut self, rows: RegisterRows, is_member: bool) {
         for register in rows.iter() {
             match self.0.binary_search(&register.0) {
                 Err(place) if is_member => self.0.insert(place, register.0),
@@ -59,25 +59,25 @@ impl RegisterSet {
 /// A local in memory, as a load or a store reaches it.
 #[derive(Clone, Copy)]
 struct LocalInMemory {
-    /// The registers that point to it. In a [`Trail`] they stand for what it holds.
-    pointer: Rows,
+    /// The registers that point to it. In a [`ValueTrail`] they stand for what it holds.
+    pointer: RegisterRows,
     bytes: u64,
 }
 
 /// Where the value has got to on one path.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Trail {
+struct ValueTrail {
     function: FunctionId,
     pc: Pc,
     /// What came of the value.
-    guessed: RegisterSet,
+    guessed: SortedRegisters,
     /// What came of the result of a swap.
-    found: RegisterSet,
+    found: SortedRegisters,
     has_swapped: bool,
 }
 
-impl Trail {
-    fn new(function: FunctionId, pc: Pc, value: Rows) -> Self {
+impl ValueTrail {
+    fn new(function: FunctionId, pc: Pc, value: RegisterRows) -> Self {
         let mut trail = Self { function, pc, ..Self::default() };
         trail.guessed.set(value, true);
         trail
@@ -87,7 +87,7 @@ impl Trail {
 fn is_first_guess(code: &Code, function: FunctionId, pc: Pc) -> bool {
     let load @ Instruction::Load(_) = code.instruction(pc) else { return false };
 
-    let mut pending = vec![Trail::new(function, pc + 1, load.defs())];
+    let mut pending = vec![ValueTrail::new(function, pc + 1, load.defs())];
     let mut visited = FxHashSet::default();
     let mut is_expected = false;
     while let Some(trail) = pending.pop() {
@@ -105,7 +105,7 @@ fn is_first_guess(code: &Code, function: FunctionId, pc: Pc) -> bool {
 }
 
 /// Adds where a trail leads after one instruction. False if the value does more than a guess may.
-fn follow(code: &Code, mut trail: Trail, pending: &mut Vec<Trail>) -> bool {
+fn follow(code: &Code, mut trail: ValueTrail, pending: &mut Vec<ValueTrail>) -> bool {
     let instruction = code.instruction(trail.pc);
     let local = local_of(code, trail.function, trail.pc);
     // A store to a local does not use what the local held before.
@@ -153,13 +153,13 @@ fn follow(code: &Code, mut trail: Trail, pending: &mut Vec<Trail>) -> bool {
 }
 
 /// Adds a trail at each instruction that may run next.
-fn add_successors(code: &Code, trail: Trail, pending: &mut Vec<Trail>) {
+fn add_successors(code: &Code, trail: ValueTrail, pending: &mut Vec<ValueTrail>) {
     let block = code.flow.block(code.flow.block_of(trail.pc));
     if trail.pc == block.last() {
         let starts = block.successors.iter().map(|&next| code.flow.block(next).start);
-        pending.extend(starts.map(|pc| Trail { pc, ..trail.clone() }));
+        pending.extend(starts.map(|pc| ValueTrail { pc, ..trail.clone() }));
     } else {
-        pending.push(Trail { pc: trail.pc + 1, ..trail });
+        pending.push(ValueTrail { pc: trail.pc + 1, ..trail });
     }
 }
 
@@ -188,7 +188,7 @@ fn only_computes(code: &Code, function: Reg) -> bool {
 }
 
 /// Where a guess goes on if a function returns it, in the first registers of its frame.
-fn trails_in_callers(code: &Code, returning: &Trail) -> Vec<Trail> {
+fn trails_in_callers(code: &Code, returning: &ValueTrail) -> Vec<ValueTrail> {
     let mut trails = Vec::new();
     for id in 0..code.functions.len() {
         let Some(caller) = code.function(id, Processor::Device) else { continue };
@@ -197,7 +197,8 @@ fn trails_in_callers(code: &Code, returning: &Trail) -> Vec<Trail> {
                 && callee(code, function).is_none_or(|callee| callee == returning.function)
                 && returning.guessed.overlaps(Reg(0).rows(result.count))
             {
-                trails.push(Trail { has_swapped: true, ..Trail::new(id, pc + 1, result) });
+                trails
+                    .push(ValueTrail { has_swapped: true, ..ValueTrail::new(id, pc + 1, result) });
             }
         }
     }

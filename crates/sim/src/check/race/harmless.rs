@@ -3,7 +3,7 @@
 //! for shared memory from one barrier to the next.
 
 use rustc_hash::FxHashMap;
-use warpscope_lang::intrinsic::{Library, Scope};
+use warpscope_lang::intrinsic::{LibraryFunction, ThreadScope};
 use warpscope_lang::ir::FunctionId;
 
 use super::means::OrderingMeans;
@@ -11,7 +11,7 @@ use crate::code::analysis::{Pointees, callee, reachable_instructions};
 use crate::code::{Code, Effect, Instruction, Pc, Processor};
 use crate::device::{Block, Launch};
 use crate::event::{AccessKind, ObjectSet};
-use crate::memory::{Pointer, Region};
+use crate::memory::{Pointer, PointerRegion};
 
 /// One region's half of an [`ObjectSet`].
 type ObjectMask = u64;
@@ -46,7 +46,7 @@ struct KernelFacts {
 
 /// Knows which objects the running launch cannot race on.
 #[derive(Default)]
-pub struct Harmless {
+pub struct HarmlessObjects {
     /// Without this, no access counts as harmless.
     is_enabled: bool,
     kernels: FxHashMap<FunctionId, KernelFacts>,
@@ -59,7 +59,7 @@ pub struct Harmless {
     shared_from: FxHashMap<Pc, RegionUses>,
 }
 
-impl Harmless {
+impl HarmlessObjects {
     pub fn new(is_enabled: bool) -> Self {
         Self { is_enabled, ..Self::default() }
     }
@@ -69,7 +69,7 @@ impl Harmless {
             let instructions = reachable_instructions(code, launch.kernel);
             KernelFacts { pointees: Pointees::of(code, launch.kernel), instructions }
         });
-        let search = UseSearch { code, launch, kernel, region: Region::Heap };
+        let search = UseSearch { code, launch, kernel, region: PointerRegion::Heap };
         self.heap = search.uses(&kernel.instructions);
         self.has_fences = means.has_fences;
         self.shared_from.clear();
@@ -104,7 +104,7 @@ impl Harmless {
     fn uses_from(&mut self, start: Pc, code: &Code, launch: &Launch) -> RegionUses {
         *self.shared_from.entry(start).or_insert_with(|| {
             let Some(kernel) = self.kernels.get(&launch.kernel) else { return RegionUses::ANY };
-            let search = UseSearch { code, launch, kernel, region: Region::Shared };
+            let search = UseSearch { code, launch, kernel, region: PointerRegion::Shared };
             search.uses_until_barrier(start)
         })
     }
@@ -127,7 +127,7 @@ struct UseSearch<'a> {
     code: &'a Code,
     launch: &'a Launch,
     kernel: &'a KernelFacts,
-    region: Region,
+    region: PointerRegion,
 }
 
 impl UseSearch<'_> {
@@ -157,7 +157,7 @@ impl UseSearch<'_> {
                 Instruction::Store(_) => uses.written |= self.objects(pc),
                 // Between blocks, an atomic for one block is no better than a store.
                 Instruction::Update(update)
-                    if update.scope == Scope::Block && self.region == Region::Heap =>
+                    if update.scope == ThreadScope::Block && self.region == PointerRegion::Heap =>
                 {
                     uses.written |= self.objects(pc)
                 }
@@ -172,7 +172,10 @@ impl UseSearch<'_> {
 
     /// Whether a call of the library writes nothing, and reads only the strings that it prints.
     fn only_prints(&self, call: u32) -> bool {
-        matches!(self.code.calls[call as usize].function, Library::Printf | Library::AssertFailed)
+        matches!(
+            self.code.calls[call as usize].function,
+            LibraryFunction::Printf | LibraryFunction::AssertFailed
+        )
     }
 
     /// The objects that an access may use.

@@ -3,7 +3,7 @@
 //! Lanes that have done the same are kept as one group, so a warp that stays together costs as
 //! little as one thread.
 
-use warpscope_lang::intrinsic::Scope;
+use warpscope_lang::intrinsic::ThreadScope;
 
 use super::record::AccessRecord;
 use crate::clock::VectorClock;
@@ -13,10 +13,10 @@ use crate::lanes;
 /// One value for fences of any scope, and one for those that reach other blocks.
 pub type ByScope<T> = [T; 2];
 
-pub fn scope_index(scope: Scope) -> usize {
+pub fn scope_index(scope: ThreadScope) -> usize {
     match scope {
-        Scope::Block => 0,
-        Scope::Device => 1,
+        ThreadScope::Block => 0,
+        ThreadScope::Device => 1,
     }
 }
 
@@ -76,7 +76,7 @@ impl Knowledge {
     }
 
     /// Learns what a group's lanes know, each one's own fenced past included.
-    fn absorb(&mut self, warp: usize, group: &LaneGroup) {
+    fn absorb(&mut self, warp: usize, group: &KnowledgeGroup) {
         self.merge(&group.knowledge);
         for (fenced, time) in self.fenced.iter_mut().zip(group.own_fence) {
             fenced.add_lanes(warp, group.lanes, time);
@@ -86,7 +86,7 @@ impl Knowledge {
 
 /// Lanes of one warp that all know the same.
 #[derive(Clone, Default)]
-pub struct LaneGroup {
+pub struct KnowledgeGroup {
     pub lanes: u32,
     pub knowledge: Knowledge,
     /// The time of its last fence. Each lane has fenced its own past up to then, and no other's.
@@ -95,10 +95,11 @@ pub struct LaneGroup {
     pub released_through: Option<u32>,
 }
 
+/// What each thread of one resident block knows of flags.
 #[derive(Default)]
 pub struct BlockKnowledge {
     /// By warp. Lanes that are in no group know only what is common.
-    groups: Vec<Vec<LaneGroup>>,
+    groups: Vec<Vec<KnowledgeGroup>>,
     /// What barriers have spread to all threads.
     common: Knowledge,
     /// Some thread has looked at a flag.
@@ -122,7 +123,7 @@ impl BlockKnowledge {
         &mut self,
         warp: usize,
         mask: u32,
-        mut change: impl FnMut(&mut LaneGroup, &Knowledge),
+        mut change: impl FnMut(&mut KnowledgeGroup, &Knowledge),
     ) {
         self.groups.resize_with(self.groups.len().max(warp + 1), Vec::new);
         let groups = &mut self.groups[warp];
@@ -133,12 +134,12 @@ impl BlockKnowledge {
             let lanes = groups[index].lanes;
             ungrouped &= !lanes;
             if lanes & mask != 0 && lanes & !mask != 0 {
-                groups.push(LaneGroup { lanes: lanes & !mask, ..groups[index].clone() });
+                groups.push(KnowledgeGroup { lanes: lanes & !mask, ..groups[index].clone() });
                 groups[index].lanes &= mask;
             }
         }
         if ungrouped != 0 {
-            groups.push(LaneGroup { lanes: ungrouped, ..LaneGroup::default() });
+            groups.push(KnowledgeGroup { lanes: ungrouped, ..KnowledgeGroup::default() });
         }
 
         for group in groups.iter_mut().filter(|group| group.lanes & mask != 0) {
@@ -163,7 +164,11 @@ impl BlockKnowledge {
         let mut knowledge = Knowledge::default();
         self.change(warp, together, |group, _| knowledge.absorb(warp, group));
         self.groups[warp].retain(|group| group.lanes & together == 0);
-        self.groups[warp].push(LaneGroup { lanes: together, knowledge, ..LaneGroup::default() });
+        self.groups[warp].push(KnowledgeGroup {
+            lanes: together,
+            knowledge,
+            ..KnowledgeGroup::default()
+        });
     }
 
     /// Forgets all flags, but not what has been fenced.

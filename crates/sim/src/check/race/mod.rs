@@ -22,12 +22,12 @@ mod shadow;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use warpscope_lang::intrinsic::Scope;
+use warpscope_lang::intrinsic::ThreadScope;
 use warpscope_lang::ir::FunctionId;
 
 use self::check::AccessCheck;
 use self::crowd::Crowds;
-use self::harmless::Harmless;
+use self::harmless::HarmlessObjects;
 use self::layout::LaneLayouts;
 use self::ledger::{Claim, Ledger, LedgerEntry};
 use self::means::OrderingMeans;
@@ -39,9 +39,9 @@ use crate::code::{Code, Pc};
 use crate::device::traffic::Footprint;
 use crate::device::{Block, Launch};
 use crate::event::{Access, AccessKind, Event, ObjectSet};
-use crate::exec::Shape;
+use crate::exec::LaneSpacing;
 use crate::gpu::WARP_SIZE;
-use crate::memory::{Pointer, Region};
+use crate::memory::{Pointer, PointerRegion};
 use crate::settings::Settings;
 
 /// What is known of the uses of one object.
@@ -52,11 +52,11 @@ struct ObjectHistory {
 }
 
 /// The checker of races between the threads of a launch.
-pub struct Races {
+pub struct RaceChecker {
     code: Rc<Code>,
     launch: Option<Rc<Launch>>,
     order: LaunchOrder,
-    harmless: Harmless,
+    harmless: HarmlessObjects,
     keeps_ledgers: bool,
     layouts: LaneLayouts,
     /// By heap object.
@@ -71,14 +71,14 @@ pub struct Races {
     first_guesses: FxHashSet<Pc>,
 }
 
-impl Races {
+impl RaceChecker {
     pub fn new(code: Rc<Code>, settings: &Settings) -> Self {
         Self {
             first_guesses: guess::first_guesses(&code),
             code,
             launch: None,
             order: LaunchOrder::new(settings.gpu.is_lockstep()),
-            harmless: Harmless::new(settings.takes_short_cuts),
+            harmless: HarmlessObjects::new(settings.takes_short_cuts),
             keeps_ledgers: settings.takes_short_cuts,
             layouts: LaneLayouts::default(),
             global: Vec::new(),
@@ -140,7 +140,7 @@ impl Races {
         let Some(history) = self.global.get_mut(object) else { return };
         let shadow = std::mem::take(history).shadow;
         if shadow.has_crowds {
-            self.crowds.forget(Pointer::to(Region::Heap, object), shadow.bytes);
+            self.crowds.forget(Pointer::to(PointerRegion::Heap, object), shadow.bytes);
         }
     }
 
@@ -152,8 +152,8 @@ impl Races {
             AccessKind::Read => AccessClass::Read,
             AccessKind::Write if access.is_volatile => AccessClass::VolatileWrite,
             AccessKind::Write => AccessClass::Write,
-            AccessKind::Atomic(Scope::Device) => AccessClass::Atomic,
-            AccessKind::Atomic(Scope::Block) => AccessClass::BlockAtomic,
+            AccessKind::Atomic(ThreadScope::Device) => AccessClass::Atomic,
+            AccessKind::Atomic(ThreadScope::Block) => AccessClass::BlockAtomic,
         }
     }
 
@@ -167,7 +167,7 @@ impl Races {
         let record =
             AccessRecord { block: block.id, time: block.clock, pc: access.pc, thread, class };
 
-        let is_shared = access.object.region() == Region::Shared;
+        let is_shared = access.object.region() == PointerRegion::Shared;
         let stamp = if is_shared { block.stamp } else { self.order.launch_stamp };
         let histories = if is_shared { &mut self.shared[access.slot] } else { &mut self.global };
         let object = access.object.object();
@@ -209,7 +209,7 @@ impl Races {
                 width: layout.width,
                 lowest: offsets.iter().copied().fold(first_offset, u32::min),
                 highest: offsets.iter().copied().fold(first_offset, u32::max),
-                shape: Shape::Scattered,
+                shape: LaneSpacing::Scattered,
                 pattern: None,
             };
             self.check(&Access { footprint, ..*access }, record, Some(&block), findings);
@@ -228,7 +228,7 @@ impl Races {
     ) {
         let Some(launch) = &self.launch else { return };
         let block = &self.order.blocks[access.slot];
-        let is_shared = access.object.region() == Region::Shared;
+        let is_shared = access.object.region() == PointerRegion::Shared;
         let stamp = if is_shared { block.stamp } else { self.order.launch_stamp };
         let histories = if is_shared { &mut self.shared[access.slot] } else { &mut self.global };
         let shadow = &mut histories[access.object.object()].shadow;

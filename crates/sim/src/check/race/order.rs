@@ -1,9 +1,9 @@
 //! What barriers and `__syncwarp` have ordered. Fences and flags are in [`super::release`].
 
-use warpscope_lang::intrinsic::Scope;
+use warpscope_lang::intrinsic::ThreadScope;
 
 use super::knowledge::BlockKnowledge;
-use super::record::{AccessClass, AccessRecord, Distance};
+use super::record::{AccessClass, AccessRecord, RecordDistance};
 use super::release::{self, Releases};
 use crate::event::Access;
 use crate::gpu::WARP_SIZE;
@@ -122,7 +122,7 @@ impl LaunchOrder {
         }
     }
 
-    pub fn fence(&mut self, slot: usize, warp: usize, mask: u32, scope: Scope) {
+    pub fn fence(&mut self, slot: usize, warp: usize, mask: u32, scope: ThreadScope) {
         let block = &mut self.blocks[slot];
         block.clock += 1;
         if self.releases.has_given_up() {
@@ -186,21 +186,26 @@ impl LaunchOrder {
     }
 
     #[inline(always)]
-    pub fn distance(&self, block: &BlockOrder, old: &AccessRecord, new: &AccessRecord) -> Distance {
+    pub fn distance(
+        &self,
+        block: &BlockOrder,
+        old: &AccessRecord,
+        new: &AccessRecord,
+    ) -> RecordDistance {
         if old.class == AccessClass::None {
-            Distance::Covered
+            RecordDistance::Covered
         } else if old.block != new.block {
-            Distance::Block
+            RecordDistance::Block
         } else if old.time < block.last_barrier {
-            Distance::Covered
+            RecordDistance::Covered
         } else if old.warp() != new.warp() {
-            Distance::Warp
+            RecordDistance::Warp
         } else if old.thread == new.thread
             || (!self.is_lockstep && self.plainly_precedes(block, old, new))
         {
-            Distance::Covered
+            RecordDistance::Covered
         } else {
-            Distance::Lane
+            RecordDistance::Lane
         }
     }
 }

@@ -86,7 +86,7 @@ impl AccessRecord {
 
 /// How an old record stands to a new one, and so how much it is worth keeping.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Distance {
+pub enum RecordDistance {
     /// It happens before the new one, which can take its place.
     Covered,
     /// It is by another lane of the same warp.

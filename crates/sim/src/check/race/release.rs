@@ -7,9 +7,9 @@
 //! benefit of the doubt.
 
 use rustc_hash::FxHashMap;
-use warpscope_lang::intrinsic::Scope;
+use warpscope_lang::intrinsic::ThreadScope;
 
-use super::knowledge::{ByScope, Frontier, Knowledge, LaneGroup, scope_index};
+use super::knowledge::{ByScope, Frontier, Knowledge, KnowledgeGroup, scope_index};
 use super::order::BlockOrder;
 use super::record::{AccessClass, AccessRecord};
 use crate::clock::VectorClock;
@@ -17,7 +17,7 @@ use crate::event::{Access, AccessKind};
 use crate::exec::lanes_where;
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
-use crate::memory::Region;
+use crate::memory::PointerRegion;
 
 /// Past this many releases and flags together, all of them are forgotten.
 const MAX_RELEASES: usize = 300_000;
@@ -44,7 +44,13 @@ struct Release {
 
 impl Release {
     /// The flag's latest signal, as made by a group of a warp.
-    fn new(group: &LaneGroup, common: &Knowledge, flag: &Flag, time: u32, warp: usize) -> Self {
+    fn new(
+        group: &KnowledgeGroup,
+        common: &Knowledge,
+        flag: &Flag,
+        time: u32,
+        warp: usize,
+    ) -> Self {
         let mut fenced = group.knowledge.fenced.clone();
         for (own, common) in fenced.iter_mut().zip(&common.fenced) {
             own.merge(common);
@@ -89,7 +95,7 @@ struct Flag {
 impl Flag {
     /// Takes on what a signaller has acquired, for whoever sees the flag later.
     fn pass_on(&mut self, knowledge: &Knowledge) {
-        self.passed_on.merge(&knowledge.acquired[scope_index(Scope::Block)]);
+        self.passed_on.merge(&knowledge.acquired[scope_index(ThreadScope::Block)]);
     }
 }
 
@@ -111,18 +117,24 @@ pub struct Releases {
 }
 
 fn flag_key(access: &Access, lane: usize, block: &BlockOrder) -> FlagKey {
-    let owner = if access.object.region() == Region::Shared { block.id } else { 0 };
+    let owner = if access.object.region() == PointerRegion::Shared { block.id } else { 0 };
     (access.object.0 + u64::from(access.footprint.offsets[lane]), owner)
 }
 
 /// The index of the scope that a fence needs, to order two records.
 fn scope_between(old: &AccessRecord, new: &AccessRecord) -> usize {
-    scope_index(if old.block == new.block { Scope::Block } else { Scope::Device })
+    scope_index(if old.block == new.block { ThreadScope::Block } else { ThreadScope::Device })
 }
 
 /// A fence makes ready what its thread did before it, and what barriers and syncs had put before
 /// that.
-pub fn fence(block: &mut BlockOrder, warp: usize, mask: u32, scope: Scope, is_lockstep: bool) {
+pub fn fence(
+    block: &mut BlockOrder,
+    warp: usize,
+    mask: u32,
+    scope: ThreadScope,
+    is_lockstep: bool,
+) {
     let now = block.clock;
     let last_barrier = block.last_barrier;
     let order = &block.warps[warp];

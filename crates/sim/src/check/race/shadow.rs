@@ -1,12 +1,12 @@
 //! Who has used each unit of an object: its last writer, two readers, and two atomics.
 //!
 //! A unit is as wide as the narrowest access to the object so far, so words split into bytes only
-//! on demand. Units come in lines, each with a [`Column`] for each way of using it. Readers that
+//! on demand. Units come in lines, each with a [`RecordColumn`] for each way of using it. Readers that
 //! two cannot stand for go to [`super::crowd`].
 
-use super::column::{Column, LINE_UNITS};
+use super::column::{LINE_UNITS, RecordColumn};
 use super::means::OrderingMeans;
-use super::record::{AccessClass, AccessRecord, Distance};
+use super::record::{AccessClass, AccessRecord, RecordDistance};
 
 /// The units of a line that have been used in each way.
 #[derive(Clone, Copy)]
@@ -19,12 +19,13 @@ pub struct UsedUnits {
 
 /// A record that is to be kept, in a kernel with these means of ordering threads.
 #[derive(Clone, Copy)]
-pub struct Recording {
+pub struct PendingRecord {
     pub new: AccessRecord,
     pub stamp: u32,
     pub means: OrderingMeans,
 }
 
+/// The latest uses of each unit of one object, which new accesses are checked against.
 #[derive(Default)]
 pub struct Shadow {
     /// A unit has `1 << unit_shift` bytes.
@@ -36,9 +37,9 @@ pub struct Shadow {
     /// Some of its records have gone to a crowd.
     pub has_crowds: bool,
     /// Each is empty until the object is first used that way.
-    pub writes: Vec<Column<1>>,
-    pub reads: Vec<Column<2>>,
-    pub atomics: Vec<Column<2>>,
+    pub writes: Vec<RecordColumn<1>>,
+    pub reads: Vec<RecordColumn<2>>,
+    pub atomics: Vec<RecordColumn<2>>,
 }
 
 impl Shadow {
@@ -55,9 +56,9 @@ impl Shadow {
         self.has_block_atomics |= class == AccessClass::BlockAtomic;
         let lines = (bytes as usize).div_ceil(LINE_UNITS << self.unit_shift);
         match class {
-            _ if class.is_write() => self.writes.resize_with(lines, Column::empty),
-            _ if class.is_read() => self.reads.resize_with(lines, Column::empty),
-            _ => self.atomics.resize_with(lines, Column::empty),
+            _ if class.is_write() => self.writes.resize_with(lines, RecordColumn::empty),
+            _ if class.is_read() => self.reads.resize_with(lines, RecordColumn::empty),
+            _ => self.atomics.resize_with(lines, RecordColumn::empty),
         }
     }
 
@@ -65,17 +66,17 @@ impl Shadow {
     fn narrow(&mut self, shift: u32) {
         let halvings = self.unit_shift - shift;
         self.unit_shift = shift;
-        self.writes = Column::split(&self.writes, halvings);
-        self.reads = Column::split(&self.reads, halvings);
-        self.atomics = Column::split(&self.atomics, halvings);
+        self.writes = RecordColumn::split(&self.writes, halvings);
+        self.reads = RecordColumn::split(&self.reads, halvings);
+        self.atomics = RecordColumn::split(&self.atomics, halvings);
     }
 
     #[inline(always)]
     pub fn used(&self, line: usize, stamp: u32) -> UsedUnits {
         UsedUnits {
-            written: Column::used_units(&self.writes, line, stamp),
-            read: Column::used_units(&self.reads, line, stamp),
-            updated: Column::used_units(&self.atomics, line, stamp),
+            written: RecordColumn::used_units(&self.writes, line, stamp),
+            read: RecordColumn::used_units(&self.reads, line, stamp),
+            updated: RecordColumn::used_units(&self.atomics, line, stamp),
         }
     }
 
@@ -88,7 +89,7 @@ impl Shadow {
             AccessClass::Atomic => &self.atomics,
             _ => return 0,
         };
-        Column::current(columns, line, stamp).map_or(0, |column| column.settled)
+        RecordColumn::current(columns, line, stamp).map_or(0, |column| column.settled)
     }
 
     /// Every record on these units as lane 0 would see it, if they are all spread.
@@ -99,9 +100,9 @@ impl Shadow {
         stamp: u32,
         units: u32,
     ) -> Option<impl Iterator<Item = &AccessRecord>> {
-        let writes = Column::spread_records(&self.writes, line, stamp, units)?;
-        let reads = Column::spread_records(&self.reads, line, stamp, units)?;
-        let atomics = Column::spread_records(&self.atomics, line, stamp, units)?;
+        let writes = RecordColumn::spread_records(&self.writes, line, stamp, units)?;
+        let reads = RecordColumn::spread_records(&self.reads, line, stamp, units)?;
+        let atomics = RecordColumn::spread_records(&self.atomics, line, stamp, units)?;
         Some(writes.iter().chain(reads).chain(atomics))
     }
 
@@ -111,8 +112,8 @@ impl Shadow {
         &mut self,
         line: usize,
         unit: usize,
-        Recording { new, stamp, means }: Recording,
-        distance: impl Fn(&AccessRecord) -> Distance,
+        PendingRecord { new, stamp, means }: PendingRecord,
+        distance: impl Fn(&AccessRecord) -> RecordDistance,
         lose: impl FnMut(AccessRecord),
     ) {
         if new.class.is_write() {
@@ -135,8 +136,8 @@ impl Shadow {
         &mut self,
         line: usize,
         units: u32,
-        Recording { new, stamp, means }: Recording,
-        distance: impl Fn(&AccessRecord) -> Distance,
+        PendingRecord { new, stamp, means }: PendingRecord,
+        distance: impl Fn(&AccessRecord) -> RecordDistance,
         lose: impl FnMut(AccessRecord),
     ) -> bool {
         if new.class.is_write() {
@@ -170,15 +171,23 @@ impl Shadow {
 
     /// How far apart two sharers must be for more of their class to add nothing.
     #[inline(always)]
-    fn settling_distance(&self, class: AccessClass, means: OrderingMeans) -> Option<Distance> {
+    fn settling_distance(
+        &self,
+        class: AccessClass,
+        means: OrderingMeans,
+    ) -> Option<RecordDistance> {
         let can_settle =
             matches!(class, AccessClass::Read | AccessClass::Atomic) && !means.has_fences;
-        can_settle.then_some(if self.is_shared { Distance::Warp } else { Distance::Block })
+        can_settle.then_some(if self.is_shared {
+            RecordDistance::Warp
+        } else {
+            RecordDistance::Block
+        })
     }
 
     /// The readers or the atomics of a line.
     #[inline(always)]
-    fn sharers(&mut self, line: usize, stamp: u32, class: AccessClass) -> &mut Column<2> {
+    fn sharers(&mut self, line: usize, stamp: u32, class: AccessClass) -> &mut RecordColumn<2> {
         let column = if class.is_read() { &mut self.reads[line] } else { &mut self.atomics[line] };
         column.renew(stamp);
         column
@@ -193,9 +202,9 @@ fn keep_two(
     records: &mut [AccessRecord; 2],
     new: AccessRecord,
     means: OrderingMeans,
-    distance: impl Fn(&AccessRecord) -> Distance,
+    distance: impl Fn(&AccessRecord) -> RecordDistance,
     mut lose: impl FnMut(AccessRecord),
-) -> Option<Distance> {
+) -> Option<RecordDistance> {
     let distances = [distance(&records[0]), distance(&records[1])];
     let kept = usize::from(distances[0] <= distances[1]);
     let farthest = distances[kept];
@@ -203,10 +212,10 @@ fn keep_two(
     let is_alike = |old: &AccessRecord| old.class == new.class || old.class == AccessClass::None;
     let are_alike = is_alike(&records[0]) && is_alike(&records[1]);
     if !are_alike || means.can_order_partly() {
-        let two_suffice = are_alike && !means.has_fences && farthest > Distance::Lane;
+        let two_suffice = are_alike && !means.has_fences && farthest > RecordDistance::Lane;
         for (index, old) in records.iter().enumerate() {
             let is_lost = match distances[index] {
-                Distance::Covered => !is_alike(old),
+                RecordDistance::Covered => !is_alike(old),
                 _ => index != kept && !two_suffice,
             };
             if is_lost {
@@ -215,7 +224,8 @@ fn keep_two(
         }
     }
 
-    let old = if farthest == Distance::Covered { AccessRecord::default() } else { records[kept] };
+    let old =
+        if farthest == RecordDistance::Covered { AccessRecord::default() } else { records[kept] };
     *records = [old, new];
     are_alike.then_some(farthest)
 }

@@ -1,16 +1,16 @@
 //! What a whole warp does with matrices: it meets at a tile, turns one, or has a tensor core
 //! multiply two.
 
-use warpscope_lang::intrinsic::{Collective, Factors};
+use warpscope_lang::intrinsic::{Collective, TensorFactors};
 
 use super::exchange_at;
 use super::tensor_core;
 use crate::code::Pc;
 use crate::device::execute::Execution;
 use crate::event::Event;
-use crate::exec::{Mark, Row, lanes_where, write_lanes};
+use crate::exec::{Row, UndefinedMark, lanes_where, write_lanes};
 use crate::explain::{capitalized, count, lane_list};
-use crate::finding::{Explanation, Kind};
+use crate::finding::{Explanation, FindingKind};
 use crate::gpu::WARP_SIZE;
 use crate::memory::Pointer;
 
@@ -20,16 +20,16 @@ const TILE_ALIGNMENT: u32 = 16;
 
 /// Some registers of the lanes that meet, which may come from several paths.
 #[derive(Default)]
-struct Operands {
+struct MatrixOperands {
     words: [Row<WARP_SIZE>; MOST_OPERANDS],
-    marks: [Mark; MOST_OPERANDS],
+    marks: [UndefinedMark; MOST_OPERANDS],
 }
 
 /// The registers that the lanes of a meeting get back.
 #[derive(Default)]
-struct Results {
+struct MatrixResults {
     words: [Row<WARP_SIZE>; 4],
-    marks: [Mark; 4],
+    marks: [UndefinedMark; 4],
 }
 
 impl Execution<'_, '_> {
@@ -54,10 +54,10 @@ impl Execution<'_, '_> {
     }
 
     /// Collects the operands of the lanes that meet, and the user's instruction at which they do.
-    fn gather(&mut self, present: u32) -> (Operands, Pc) {
+    fn gather(&mut self, present: u32) -> (MatrixOperands, Pc) {
         let code = self.context.code;
         let warp = &mut *self.warp;
-        let mut operands = Operands::default();
+        let mut operands = MatrixOperands::default();
         let mut pc = self.user_pc;
         for path in warp.paths.others.iter().filter(|path| path.mask & present != 0) {
             pc = warp.paths.user_pc(path, code);
@@ -71,7 +71,7 @@ impl Execution<'_, '_> {
         (operands, pc)
     }
 
-    fn scatter(&mut self, results: &Results, present: u32) {
+    fn scatter(&mut self, results: &MatrixResults, present: u32) {
         let warp = &mut *self.warp;
         for path in warp.paths.others.iter().filter(|path| path.mask & present != 0) {
             let base = path.at.base;
@@ -87,7 +87,7 @@ impl Execution<'_, '_> {
     #[cold]
     fn report_missing_lanes(&mut self, pc: Pc, present: u32) {
         let code = self.context.code;
-        self.fault(Kind::WarpMask, &[pc], present, &|who| {
+        self.fault(FindingKind::WarpMask, &[pc], present, &|who| {
             let message = format!(
                 "The warp of {who} runs `{}` without {}. A tile is spread over all 32 lanes, so \
                  part of it is missing.",
@@ -101,16 +101,16 @@ impl Execution<'_, '_> {
     }
 
     /// An accumulator without any value is reported here, where the cause is plain, and only here.
-    fn check_sum_is_filled(&mut self, operands: &mut Operands, pc: Pc) {
+    fn check_sum_is_filled(&mut self, operands: &mut MatrixOperands, pc: Pc) {
         let code = self.context.code;
         let [.., sum0, sum1, sum2, sum3] = &mut operands.marks;
         if sum0.lanes & sum1.lanes != u32::MAX {
             return;
         }
         for mark in [sum0, sum1, sum2, sum3] {
-            *mark = Mark::default();
+            *mark = UndefinedMark::default();
         }
-        self.fault(Kind::Uninitialized, &[pc], u32::MAX, &|_| {
+        self.fault(FindingKind::Uninitialized, &[pc], u32::MAX, &|_| {
             let message =
                 format!("`{}` adds to an accumulator that has no value yet.", code.quote(pc));
             Explanation::new(
@@ -120,13 +120,13 @@ impl Execution<'_, '_> {
         });
     }
 
-    fn check_tile(&mut self, operands: &Operands, pc: Pc, present: u32) {
+    fn check_tile(&mut self, operands: &MatrixOperands, pc: Pc, present: u32) {
         let code = self.context.code;
         let [low, high, stride, ..] = &operands.words;
         let first = present.trailing_zeros() as usize;
         let place = |lane: usize| [low[lane], high[lane], stride[lane]];
         let differing = lanes_where::<WARP_SIZE>(|lane| place(lane) != place(first)) & present;
-        self.fault(Kind::WarpMask, &[pc], differing, &|who| {
+        self.fault(FindingKind::WarpMask, &[pc], differing, &|who| {
             let message = format!(
                 "{} gives `{}` another tile than lane {first} of its warp does. The 32 lanes work \
                  on one tile together.",
@@ -143,7 +143,7 @@ impl Execution<'_, '_> {
         if differing != 0 || (start | stride).is_multiple_of(TILE_ALIGNMENT) {
             return;
         }
-        self.fault(Kind::Misaligned, &[pc], present, &|_| {
+        self.fault(FindingKind::Misaligned, &[pc], present, &|_| {
             let problem = match stride % TILE_ALIGNMENT {
                 0 => format!("starts {} into its array", count(start, "byte")),
                 _ => format!("has rows that are {} apart", count(stride, "byte")),
@@ -162,8 +162,8 @@ impl Execution<'_, '_> {
 }
 
 /// Lane `4 * row + column / 2` holds the element of a row and a column.
-fn transposed(operands: &Operands) -> Results {
-    let mut results = Results::default();
+fn transposed(operands: &MatrixOperands) -> MatrixResults {
+    let mut results = MatrixResults::default();
     let mark = operands.marks[0];
     results.marks[0].origin = mark.origin;
     for lane in 0..WARP_SIZE {
@@ -179,27 +179,30 @@ fn transposed(operands: &Operands) -> Results {
     results
 }
 
-fn product(factors: Factors, operands: &Operands) -> Results {
+fn product(factors: TensorFactors, operands: &MatrixOperands) -> MatrixResults {
     let words = tensor_core::multiply(factors, &operands.words);
     let has_marks = operands.marks.iter().any(|mark| mark.lanes != 0);
-    let mark_of =
-        |word| if has_marks { mark_of_sum(factors, operands, word) } else { Mark::default() };
-    Results { words, marks: std::array::from_fn(mark_of) }
+    let mark_of = |word| {
+        if has_marks { mark_of_sum(factors, operands, word) } else { UndefinedMark::default() }
+    };
+    MatrixResults { words, marks: std::array::from_fn(mark_of) }
 }
 
 /// A sum is undefined if anything in its row of A or its column of B is, or what it was added to.
-fn mark_of_sum(factors: Factors, operands: &Operands, word: usize) -> Mark {
+fn mark_of_sum(factors: TensorFactors, operands: &MatrixOperands, word: usize) -> UndefinedMark {
     let [a0, a1, a2, a3, b0, b1, sums @ ..] = operands.marks;
     let (row_mark, columns) = match factors {
-        Factors::Doubles => (a0, word / 2..=word / 2),
-        Factors::HalvesIntoHalves => (if word == 0 { a0.or(a2) } else { a1.or(a3) }, 0..=1),
+        TensorFactors::Doubles => (a0, word / 2..=word / 2),
+        TensorFactors::HalvesIntoHalves => (if word == 0 { a0.or(a2) } else { a1.or(a3) }, 0..=1),
         _ => (if word < 2 { a0.or(a2) } else { a1.or(a3) }, word % 2..=word % 2),
     };
     let column_mark = b0.or(b1);
-    let in_line = |mark: Mark, line: usize| mark.lanes >> (4 * line) & 0xf != 0;
+    let in_line = |mark: UndefinedMark, line: usize| mark.lanes >> (4 * line) & 0xf != 0;
     let by_row = lanes_where::<WARP_SIZE>(|lane| in_line(row_mark, lane / 4));
     let by_column = lanes_where::<WARP_SIZE>(|lane| {
         columns.clone().any(|column| in_line(column_mark, lane % 4 * 2 + column))
     });
-    sums[word].or(Mark { lanes: by_row, ..row_mark }).or(Mark { lanes: by_column, ..column_mark })
+    sums[word]
+        .or(UndefinedMark { lanes: by_row, ..row_mark })
+        .or(UndefinedMark { lanes: by_column, ..column_mark })
 }

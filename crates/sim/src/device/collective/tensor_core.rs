@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use warpscope_lang::intrinsic::Factors;
+use warpscope_lang::intrinsic::TensorFactors;
 use warpscope_lang::ops::Op;
 use warpscope_lang::ops::narrow_float::{NarrowFloat, power_of_two};
 
@@ -13,7 +13,7 @@ use crate::exec::Row;
 use crate::gpu::WARP_SIZE;
 
 /// One register of all lanes.
-type Words = Row<WARP_SIZE>;
+type RegisterWords = Row<WARP_SIZE>;
 
 /// Products are cut off this many bits below the largest exponent among them, then added exactly.
 const KEPT_BITS: i32 = 25;
@@ -24,17 +24,19 @@ const TENSOR_FLOAT_DROPPED_BITS: u32 = 0x1fff;
 const NO_EXPONENT: i32 = -400;
 
 /// `operands` are four words of A, two of B and four of C.
-pub fn multiply(factors: Factors, operands: &[Words; 10]) -> [Words; 4] {
+pub fn multiply(factors: TensorFactors, operands: &[RegisterWords; 10]) -> [RegisterWords; 4] {
     let [a0, a1, a2, a3, b0, b1, sums @ ..] = operands;
-    let line_of = |words: [&Words; 2], line: usize| -> [u32; 8] {
+    let line_of = |words: [&RegisterWords; 2], line: usize| -> [u32; 8] {
         from_fn(|at| words[at / 4][4 * line + at % 4])
     };
     let rows: [_; 16] = from_fn(|row| line_of(if row < 8 { [a0, a2] } else { [a1, a3] }, row % 8));
     let columns: [_; 8] = from_fn(|column| line_of([b0, b1], column));
     match factors {
-        Factors::Doubles => multiply_doubles([a0, a1], [b0, b1], sums),
-        Factors::SignedBytes => multiply_bytes(&rows, &columns, sums, |byte| (byte as i8).into()),
-        Factors::UnsignedBytes => multiply_bytes(&rows, &columns, sums, i32::from),
+        TensorFactors::Doubles => multiply_doubles([a0, a1], [b0, b1], sums),
+        TensorFactors::SignedBytes => {
+            multiply_bytes(&rows, &columns, sums, |byte| (byte as i8).into())
+        }
+        TensorFactors::UnsignedBytes => multiply_bytes(&rows, &columns, sums, i32::from),
         _ => {
             let rows = rows.map(|words| FloatLine::of(factors, words));
             let columns = columns.map(|words| FloatLine::of(factors, words));
@@ -51,9 +53,9 @@ fn place_of(sum: usize, lane: usize) -> (usize, usize) {
 fn multiply_bytes(
     rows: &[[u32; 8]; 16],
     columns: &[[u32; 8]; 8],
-    sums: &[Words; 4],
+    sums: &[RegisterWords; 4],
     value: fn(u8) -> i32,
-) -> [Words; 4] {
+) -> [RegisterWords; 4] {
     let numbers = |words: [u32; 8]| -> [i32; 32] {
         from_fn(|at| value((words[at / 4] >> (at % 4 * 8)) as u8))
     };
@@ -69,9 +71,14 @@ fn multiply_bytes(
 }
 
 /// Doubles come in tiles of 8 by 8 by 4, with one factor in each lane.
-fn multiply_doubles(rows: [&Words; 2], columns: [&Words; 2], sums: &[Words; 4]) -> [Words; 4] {
-    let double =
-        |[low, high]: [&Words; 2], lane: usize| u64::from(high[lane]) << 32 | u64::from(low[lane]);
+fn multiply_doubles(
+    rows: [&RegisterWords; 2],
+    columns: [&RegisterWords; 2],
+    sums: &[RegisterWords; 4],
+) -> [RegisterWords; 4] {
+    let double = |[low, high]: [&RegisterWords; 2], lane: usize| {
+        u64::from(high[lane]) << 32 | u64::from(low[lane])
+    };
     let total = |sum: usize, lane: usize| {
         let (row, column) = place_of(sum, lane);
         let start = double([&sums[2 * sum], &sums[2 * sum + 1]], lane);
@@ -84,18 +91,18 @@ fn multiply_doubles(rows: [&Words; 2], columns: [&Words; 2], sums: &[Words; 4]) 
 }
 
 fn multiply_floats(
-    factors: Factors,
+    factors: TensorFactors,
     rows: &[FloatLine; 16],
     columns: &[FloatLine; 8],
-    sums: &[Words; 4],
-) -> [Words; 4] {
+    sums: &[RegisterWords; 4],
+) -> [RegisterWords; 4] {
     let mut results = [[0; WARP_SIZE]; 4];
     for sum in 0..4 {
         for lane in 0..WARP_SIZE {
             let (row, column) = place_of(sum, lane);
             let row = &rows[row];
             let column = &columns[column];
-            if factors == Factors::HalvesIntoHalves {
+            if factors == TensorFactors::HalvesIntoHalves {
                 let shift = sum % 2 * 16;
                 let start = NarrowFloat::HALF.value(sums[sum / 2][lane] >> shift);
                 let total = row.times(column, 0..16, start.into());
@@ -103,7 +110,7 @@ fn multiply_floats(
                 continue;
             }
             let mut total = f32::from_bits(sums[sum][lane]);
-            if factors == Factors::TensorFloats {
+            if factors == TensorFactors::TensorFloats {
                 total = towards_zero(row.times(column, 0..4, total.into()));
                 total = towards_zero(row.times(column, 4..8, total.into()));
             } else {
@@ -122,11 +129,14 @@ struct FloatLine {
 }
 
 impl FloatLine {
-    fn of(factors: Factors, words: [u32; 8]) -> Self {
-        let format =
-            if factors == Factors::BFloat16s { NarrowFloat::BFLOAT16 } else { NarrowFloat::HALF };
+    fn of(factors: TensorFactors, words: [u32; 8]) -> Self {
+        let format = if factors == TensorFactors::BFloat16s {
+            NarrowFloat::BFLOAT16
+        } else {
+            NarrowFloat::HALF
+        };
         let (values, lowest) = match factors {
-            Factors::TensorFloats => (
+            TensorFactors::TensorFloats => (
                 from_fn(|at| f32::from_bits(words[at % 8] & !TENSOR_FLOAT_DROPPED_BITS).into()),
                 LOWEST_FLOAT_EXPONENT,
             ),

@@ -8,11 +8,11 @@ use std::rc::Rc;
 
 use warpscope_timing::NEVER;
 
-use self::setup::Setup;
-pub use self::state::{Context, GridState, TIMED_WORK, UNTIMED_WORK};
+use self::setup::LaunchSetup;
+pub use self::state::{GridContext, GridState, TIMED_WORK, UNTIMED_WORK};
 use super::sample::Companions;
 use super::sm::Sm;
-use super::{Printed, stuck};
+use super::{KernelOutput, stuck};
 use crate::code::Code;
 use crate::error::CudaError;
 use crate::event::Observer;
@@ -28,7 +28,7 @@ const LONG_TURN_CYCLES: u64 = 4096;
 
 /// Why [`Grid::advance`] returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum GridOutcome {
     OutOfFuel,
     /// An observer asked for it.
     Paused,
@@ -43,9 +43,10 @@ pub enum Outcome {
     Stopped,
 }
 
+/// A launch that is running.
 #[derive(Clone)]
 pub struct Grid {
-    pub(crate) setup: Rc<Setup>,
+    pub(crate) setup: Rc<LaunchSetup>,
     pub(crate) state: GridState,
     /// The SMs that are timed.
     pub(crate) sms: Vec<Sm>,
@@ -67,11 +68,11 @@ impl Grid {
         code: &Code,
         settings: &Settings,
         heap: &mut Heap,
-        printed: &mut Printed,
+        printed: &mut KernelOutput,
         observer: &mut dyn Observer,
-    ) -> Outcome {
+    ) -> GridOutcome {
         self.state.work_allowed = self.state.work + work;
-        let mut context = Context {
+        let mut context = GridContext {
             code,
             settings,
             setup: &self.setup,
@@ -118,15 +119,15 @@ impl Grid {
 
             // Every SM has reached the horizon.
             if context.grid.finished_blocks == self.setup.launch.grid.volume() {
-                return Outcome::Finished;
+                return GridOutcome::Finished;
             }
             if self.horizon >= pause_at {
-                return Outcome::Paused;
+                return GridOutcome::Paused;
             }
             if are_all_stuck(&self.sms, context.grid.progress)
                 && !release_held_warps(&mut self.sms, self.horizon, &mut context)
             {
-                return Outcome::Stuck;
+                return GridOutcome::Stuck;
             }
 
             let earliest = earliest_cycle(&self.sms);
@@ -139,7 +140,7 @@ impl Grid {
 }
 
 /// Deals blocks out to the empty SMs, one to each before any gets a second.
-fn start_first_blocks(sms: &mut [Sm], context: &mut Context) {
+fn start_first_blocks(sms: &mut [Sm], context: &mut GridContext) {
     for slot in 0..sms[0].blocks.len() {
         for sm in &mut *sms {
             sm.start_block(slot, None, context);
@@ -154,7 +155,7 @@ fn run_sm(
     sm: &mut Sm,
     companions: &mut Option<Companions>,
     until: u64,
-    context: &mut Context,
+    context: &mut GridContext,
 ) -> bool {
     if let Some(companions) = companions {
         companions.run(context);
@@ -181,7 +182,7 @@ fn are_all_stuck(sms: &[Sm], progress: u64) -> bool {
 }
 
 /// Ends the holds on every SM, and tells whether there were any.
-fn release_held_warps(sms: &mut [Sm], cycle: u64, context: &mut Context) -> bool {
+fn release_held_warps(sms: &mut [Sm], cycle: u64, context: &mut GridContext) -> bool {
     let mut has_released = false;
     for sm in sms {
         has_released |= sm.release_held(cycle, context);
@@ -195,7 +196,7 @@ fn earliest_cycle(sms: &[Sm]) -> u64 {
 }
 
 /// How many cycles the next turn of each SM takes.
-fn turn_cycles(context: &Context) -> u64 {
+fn turn_cycles(context: &GridContext) -> u64 {
     let are_sms_independent = context.grid.is_long
         && !context.setup.plan.may_signal
         && context.grid.memory.is_quiet()

@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use warpscope_timing::{Balance, MemorySystem, Plan, Tally};
 
-use super::{Context, Grid, GridState};
+use super::{Grid, GridContext, GridState};
 use crate::code::{Code, FunctionCode, Pc, Processor, Reg};
 use crate::device::habit::Habits;
-use crate::device::library::Children;
+use crate::device::library::ChildLaunches;
 use crate::device::managed::ManagedPages;
 use crate::device::sample::{Companions, should_sample, sm_groups};
 use crate::device::sm::Sm;
-use crate::device::{Compiled, Lasting, Launch, Printed};
+use crate::device::{CompiledKernel, KernelOutput, Launch, PersistentState};
 use crate::event::Unobserved;
 use crate::exec::Row;
 use crate::gpu::{Gpu, WARP_SIZE};
@@ -21,7 +21,7 @@ use crate::random::Random;
 use crate::settings::Settings;
 
 /// What stays the same throughout a launch.
-pub struct Setup {
+pub struct LaunchSetup {
     pub launch: Rc<Launch>,
     pub kernel: FunctionCode,
     pub plan: Rc<Plan>,
@@ -44,7 +44,7 @@ struct StartOrder {
     first: u64,
 }
 
-impl Setup {
+impl LaunchSetup {
     pub fn starts_in_order(&self) -> bool {
         self.order.stride == 1 && self.order.first == 0
     }
@@ -81,8 +81,8 @@ impl Grid {
     /// `None` if the registers of the resident warps would not fit in the simulator's memory.
     pub(crate) fn new(
         launch: Rc<Launch>,
-        Compiled { plan, may_wait }: Compiled,
-        Lasting { addresses, mut constants, patterns, timed_instructions }: Lasting,
+        CompiledKernel { plan, may_wait }: CompiledKernel,
+        PersistentState { addresses, mut constants, patterns, timed_instructions }: PersistentState,
         code: &Code,
         settings: &Settings,
         heap: &mut Heap,
@@ -100,7 +100,7 @@ impl Grid {
         write_launch_constants(Rc::make_mut(&mut constants).as_mut_slice(), &launch, &kernel);
         let mut random = Random::new(settings.seed, launch.index);
         let (stride, first) = random.permutation(launch.grid.volume());
-        let setup = Setup {
+        let setup = LaunchSetup {
             thread_indices: thread_indices(&launch),
             launch,
             kernel,
@@ -121,7 +121,7 @@ impl Grid {
             patterns,
             habits: Habits::new(code.first_device_pc..code.instructions.len() as Pc),
             managed_pages: ManagedPages::default(),
-            children: Children::default(),
+            children: ChildLaunches::default(),
             issued: 0,
             timed_instructions,
             work: 0,
@@ -131,13 +131,13 @@ impl Grid {
             is_long: false,
         };
 
-        let is_sampled = should_sample(&mut Context {
+        let is_sampled = should_sample(&mut GridContext {
             code,
             settings,
             setup: &setup,
             grid: &mut state,
             heap,
-            printed: &mut Printed::default(),
+            printed: &mut KernelOutput::default(),
             observer: &mut Unobserved,
             is_followed: false,
             outcome: None,
@@ -161,8 +161,8 @@ impl Grid {
     }
 
     /// Gives up what the next launch needs. What is left can still be looked at.
-    pub(crate) fn take_lasting(&mut self) -> Lasting {
-        Lasting {
+    pub(crate) fn take_lasting(&mut self) -> PersistentState {
+        PersistentState {
             addresses: std::mem::take(&mut self.state.memory.addresses),
             constants: self.setup.constants.clone(),
             patterns: std::mem::take(&mut self.state.patterns),

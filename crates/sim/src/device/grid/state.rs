@@ -2,11 +2,11 @@
 
 use warpscope_timing::{MemorySystem, Tally};
 
-use super::{Outcome, Setup};
+use super::{GridOutcome, LaunchSetup};
 use crate::code::Code;
-use crate::device::Printed;
+use crate::device::KernelOutput;
 use crate::device::habit::Habits;
-use crate::device::library::Children;
+use crate::device::library::ChildLaunches;
 use crate::device::managed::ManagedPages;
 use crate::device::pattern::Patterns;
 use crate::event::Observer;
@@ -34,7 +34,7 @@ pub struct GridState {
     pub patterns: Patterns,
     pub habits: Habits,
     pub managed_pages: ManagedPages,
-    pub children: Children,
+    pub children: ChildLaunches,
 
     /// The instructions of bytecode that have run.
     pub issued: u64,
@@ -60,21 +60,21 @@ impl GridState {
 }
 
 /// Everything that an instruction can reach beyond its own SM.
-pub struct Context<'a> {
+pub struct GridContext<'a> {
     pub code: &'a Code,
     pub settings: &'a Settings,
-    pub setup: &'a Setup,
+    pub setup: &'a LaunchSetup,
     pub grid: &'a mut GridState,
     pub heap: &'a mut Heap,
-    pub printed: &'a mut Printed,
+    pub printed: &'a mut KernelOutput,
     pub observer: &'a mut dyn Observer,
     /// The observer follows the SM that is running.
     pub is_followed: bool,
     /// Set to end [`Grid::advance`](super::Grid::advance) after the current instruction.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<GridOutcome>,
 }
 
-impl Context<'_> {
+impl GridContext<'_> {
     /// Whether some block of the grid has yet to be dealt to an SM.
     #[inline(always)]
     pub fn has_waiting_blocks(&self) -> bool {

@@ -7,17 +7,17 @@ use rustc_hash::FxHashMap;
 use warpscope_lang::ir::FunctionId;
 use warpscope_lang::types::Type;
 
-use crate::code::{Code, Pc, Reg, Rows, shape};
+use crate::code::{Code, Pc, Reg, RegisterRows, shape};
 use crate::device::execute::Execution;
-use crate::device::{Command, Device, Dim3, Grid, Launch, Outcome};
+use crate::device::{Device, Dim3, Grid, GridOutcome, Launch, QueuedCommand};
 use crate::error::CudaError;
 use crate::event::Event;
 use crate::explain;
-use crate::finding::{Kind, WarpId};
+use crate::finding::{FindingKind, WarpId};
 use crate::gpu::{DEFAULT_SHARED_BYTES, WARP_SIZE};
 use crate::lanes;
-use crate::memory::{self, PAGE_BYTES, Pointer, Region};
-use crate::occupancy::{Demand, occupancy};
+use crate::memory::{self, PAGE_BYTES, Pointer, PointerRegion};
+use crate::occupancy::{BlockDemand, occupancy};
 use crate::settings::Settings;
 
 /// The handles of `cudaStreamTailLaunch` and `cudaStreamFireAndForget`. The handles of streams that
@@ -42,7 +42,7 @@ enum ChildQueue {
 
 /// The thread that has launched a kernel, and how many launches its grid had made before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Parent {
+pub struct LaunchParent {
     pub warp: WarpId,
     pub lane: usize,
     pub earlier_children: usize,
@@ -52,7 +52,7 @@ pub struct Parent {
 
 /// A launch by a kernel that is waiting for its parent's grid to end.
 #[derive(Clone)]
-struct Child {
+struct ChildLaunch {
     pc: Pc,
     kernel: FunctionId,
     grid: Dim3,
@@ -61,21 +61,21 @@ struct Child {
     arguments: Vec<u32>,
     argument_objects: Vec<usize>,
     queue: ChildQueue,
-    parent: Parent,
+    parent: LaunchParent,
     cycle: u64,
 }
 
 /// What the threads of one grid have launched.
 #[derive(Clone, Default)]
-pub struct Children {
-    waiting: Vec<Child>,
+pub struct ChildLaunches {
+    waiting: Vec<ChildLaunch>,
     streams_made: u64,
     /// Each thread's last launch error, by block and thread.
     errors: FxHashMap<(u64, usize), CudaError>,
 }
 
 impl Execution<'_, '_> {
-    pub fn launch_children(&mut self, kernel: Reg, passed: Rows, types: &[Type]) {
+    pub fn launch_children(&mut self, kernel: Reg, passed: RegisterRows, types: &[Type]) {
         self.check_arguments_are_defined(passed, types);
         self.context.grid.progress += 1;
         for lane in lanes(self.mask) {
@@ -89,10 +89,10 @@ impl Execution<'_, '_> {
             }
         }
         if self.context.grid.children.waiting.len() > MOST_WAITING {
-            self.fault(Kind::Limit, &[self.user_pc], self.mask, &|_| {
+            self.fault(FindingKind::Limit, &[self.user_pc], self.mask, &|_| {
                 explain::too_many_children(MOST_WAITING)
             });
-            self.stop(Outcome::Stopped);
+            self.stop(GridOutcome::Stopped);
         }
     }
 
@@ -121,7 +121,7 @@ impl Execution<'_, '_> {
         let problem = explain::launch_shape_problem(function, grid, block)
             .or_else(|| explain::shared_memory_problem(shared_bytes, DEFAULT_SHARED_BYTES));
         if let Some(problem) = problem {
-            self.fault(Kind::InvalidLaunch, &[pc], 1 << lane, &|_| {
+            self.fault(FindingKind::InvalidLaunch, &[pc], 1 << lane, &|_| {
                 explain::never_runs(function, &problem)
             });
             return Err(CudaError::InvalidConfiguration);
@@ -139,13 +139,13 @@ impl Execution<'_, '_> {
             FIRE_AND_FORGET => ChildQueue::Named(children.new_stream()),
             handle => ChildQueue::Named(handle),
         };
-        let parent = Parent {
+        let parent = LaunchParent {
             warp,
             lane,
             earlier_children: children.waiting.len(),
             has_ended: queue == ChildQueue::Tail,
         };
-        children.waiting.push(Child {
+        children.waiting.push(ChildLaunch {
             pc,
             kernel,
             grid,
@@ -195,7 +195,7 @@ impl Execution<'_, '_> {
         let bytes = ty.size().unwrap_or(0);
         let heap = &mut *self.context.heap;
         let copy = heap
-            .allocate(memory::Kind::Constant, bytes, false, self.user_pc)
+            .allocate(memory::MemoryKind::Constant, bytes, false, self.user_pc)
             .ok_or(CudaError::MemoryAllocation)?;
         // The words of a local do not lie side by side.
         for at in (0..bytes as u32).step_by(4) {
@@ -214,25 +214,25 @@ impl Execution<'_, '_> {
     }
 
     fn check_child_can_reach(&mut self, pointer: Pointer, lane: usize) -> Result<(), CudaError> {
-        let is_shared = pointer.region() == Region::Shared;
-        if !is_shared && pointer.region() != Region::DeviceStack {
+        let is_shared = pointer.region() == PointerRegion::Shared;
+        if !is_shared && pointer.region() != PointerRegion::DeviceStack {
             return Ok(());
         }
-        self.fault(Kind::BadPointer, &[self.user_pc], 1 << lane, &|who| {
+        self.fault(FindingKind::BadPointer, &[self.user_pc], 1 << lane, &|who| {
             explain::private_memory_for_child(who, is_shared)
         });
         self.abort(CudaError::IllegalAddress);
         Err(CudaError::IllegalAddress)
     }
 
-    pub(super) fn create_streams(&mut self, result: Rows) {
+    pub(super) fn create_streams(&mut self, result: RegisterRows) {
         for lane in lanes(self.mask) {
             let handle = self.context.grid.children.new_stream();
             self.registers().set_lane(result.first, result.count, lane, handle);
         }
     }
 
-    pub(super) fn last_launch_errors(&mut self, clears: bool, result: Rows) {
+    pub(super) fn last_launch_errors(&mut self, clears: bool, result: RegisterRows) {
         for lane in lanes(self.mask) {
             let thread = self.thread_of(lane);
             let errors = &mut self.context.grid.children.errors;
@@ -243,7 +243,7 @@ impl Execution<'_, '_> {
     }
 }
 
-impl Children {
+impl ChildLaunches {
     fn new_stream(&mut self) -> u64 {
         self.streams_made += 1;
         FIRE_AND_FORGET + self.streams_made
@@ -279,19 +279,19 @@ impl Device {
                     let stream = *streams.entry(queue).or_insert_with(|| {
                         let stream = self.streams.new_for_children();
                         self.streams.hold_until(stream, &after_parent);
-                        joins.push(Command::Join { child: stream, parent: parent.stream });
+                        joins.push(QueuedCommand::Join { child: stream, parent: parent.stream });
                         stream
                     });
                     (stream, &mut launches)
                 }
             };
-            let demand = Demand {
+            let demand = BlockDemand {
                 threads: child.block.volume() as u32,
                 registers: self.plans.of(child.kernel, code, settings).registers(),
                 shared_bytes: Launch::static_shared(code, child.kernel) + child.dynamic_shared,
             };
 
-            commands.push(Command::Launch(Rc::new(Launch {
+            commands.push(QueuedCommand::Launch(Rc::new(Launch {
                 index: parent.index,
                 host_index: parent.host_index,
                 estimated_ns: None,

@@ -7,12 +7,12 @@ use super::ImpliedAccess;
 use crate::code::Pc;
 use crate::device::execute::Execution;
 use crate::event::AccessKind;
-use crate::exec::{Mark, Row, lanes_where};
+use crate::exec::{Row, UndefinedMark, lanes_where};
 use crate::explain;
-use crate::finding::Kind;
+use crate::finding::FindingKind;
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
-use crate::memory::{PAGE_BYTES, Pointer, Region};
+use crate::memory::{PAGE_BYTES, Pointer, PointerRegion};
 
 /// A warp whose threads never wait keeps only this many copies on their way.
 const MOST_IN_FLIGHT: usize = 1024;
@@ -52,7 +52,7 @@ impl Execution<'_, '_> {
                 & remaining;
             remaining &= !group;
             // Hardware makes a copy of any other size, or to other memory, at once.
-            if object.region() == Region::Shared && bytes.is_power_of_two() && bytes <= 16 {
+            if object.region() == PointerRegion::Shared && bytes.is_power_of_two() && bytes <= 16 {
                 self.start_copy(CopyInFlight {
                     pc: self.user_pc,
                     object,
@@ -91,10 +91,10 @@ impl Execution<'_, '_> {
         }
     }
 
-    pub fn report_read_in_flight(&mut self, mark: Mark) {
+    pub fn report_read_in_flight(&mut self, mark: UndefinedMark) {
         let code = self.context.code;
         let at = self.user_pc;
-        self.fault(Kind::Race, &[mark.origin, at], mark.lanes, &|who| {
+        self.fault(FindingKind::Race, &[mark.origin, at], mark.lanes, &|who| {
             explain::read_in_flight(code, mark.origin, at, who)
         });
     }
@@ -146,7 +146,7 @@ impl Execution<'_, '_> {
         }
 
         let code = self.context.code;
-        self.fault(Kind::Race, &[copy.pc, self.user_pc], overwritten, &|who| {
+        self.fault(FindingKind::Race, &[copy.pc, self.user_pc], overwritten, &|who| {
             explain::written_in_flight(code, copy.pc, who)
         });
         let CopyInFlight { pc, object, offsets, bytes, .. } = *copy;

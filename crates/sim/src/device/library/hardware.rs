@@ -5,11 +5,11 @@ use std::array::from_fn;
 use warpscope_lang::intrinsic::DeviceCall;
 
 use super::texture::Texture;
-use crate::code::{LibraryCall, Rows, shape};
+use crate::code::{LibraryCall, RegisterRows, shape};
 use crate::device::execute::Execution;
 use crate::error::CudaError;
 use crate::explain::capitalized;
-use crate::finding::{Explanation, Kind};
+use crate::finding::{Explanation, FindingKind};
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
 use crate::memory::Pointer;
@@ -19,8 +19,8 @@ impl Execution<'_, '_> {
         &mut self,
         function: DeviceCall,
         call: &LibraryCall,
-        result: Rows,
-        passed: Rows,
+        result: RegisterRows,
+        passed: RegisterRows,
     ) {
         let mut arguments = [[0; WARP_SIZE]; 3];
         for (argument, (register, ty)) in
@@ -68,7 +68,7 @@ impl Execution<'_, '_> {
         &mut self,
         function: DeviceCall,
         [handles, x, y]: &[[u64; WARP_SIZE]; 3],
-        result: Rows,
+        result: RegisterRows,
     ) {
         // Neighbouring lanes nearly always use the same texture, so it is decoded only once.
         let mut latest: Option<(u64, Texture)> = None;
@@ -97,7 +97,7 @@ impl Execution<'_, '_> {
     fn refuse_texture(&mut self, lane: usize) {
         let code = self.context.code;
         let pc = self.user_pc;
-        self.fault(Kind::BadPointer, &[pc], 1 << lane, &|who| {
+        self.fault(FindingKind::BadPointer, &[pc], 1 << lane, &|who| {
             let message = format!(
                 "{} reads from something that is no texture object in `{}`.",
                 capitalized(who),

@@ -2,7 +2,7 @@
 
 use super::Companions;
 use crate::device::Launch;
-use crate::device::grid::{Context, Outcome, UNTIMED_WORK};
+use crate::device::grid::{GridContext, GridOutcome, UNTIMED_WORK};
 use crate::event::Unobserved;
 
 /// A launch on fewer SMs than this is timed whole.
@@ -16,7 +16,7 @@ const SHORTEST_TRIAL: u64 = 2000;
 /// A trial copies the table of objects. With more than this, a launch is sampled without one.
 const MOST_OBJECTS_FOR_TRIAL: usize = 10_000;
 
-pub fn should_sample(context: &mut Context) -> bool {
+pub fn should_sample(context: &mut GridContext) -> bool {
     let settings = context.settings;
     let launch = &context.setup.launch;
     let blocks = launch.grid.volume();
@@ -48,8 +48,8 @@ fn blocks_to_try(launch: &Launch) -> [u64; 3] {
 
 /// Runs some blocks on copies of everything, for up to about `most_instructions`, and gives the
 /// instructions that they took. `None` if a block cannot go on by itself.
-fn try_blocks(context: &mut Context, blocks: &[u64], most_instructions: u64) -> Option<u64> {
-    let mut trial = Context {
+fn try_blocks(context: &mut GridContext, blocks: &[u64], most_instructions: u64) -> Option<u64> {
+    let mut trial = GridContext {
         grid: &mut context.grid.clone(),
         heap: &mut context.heap.clone(),
         printed: &mut Default::default(),
@@ -59,6 +59,6 @@ fn try_blocks(context: &mut Context, blocks: &[u64], most_instructions: u64) -> 
     trial.grid.work_allowed = trial.grid.work + most_instructions * UNTIMED_WORK;
     Companions::for_trial(blocks).run(&mut trial);
 
-    let is_sound = matches!(trial.outcome, None | Some(Outcome::OutOfFuel));
+    let is_sound = matches!(trial.outcome, None | Some(GridOutcome::OutOfFuel));
     is_sound.then_some(trial.grid.work / UNTIMED_WORK)
 }

@@ -1,30 +1,30 @@
 //! Runs blocks without timing: one block at a time, and each warp until it has to wait.
 
 use warpscope_timing::memory::L2Clock;
-use warpscope_timing::{Balance, Load};
+use warpscope_timing::{Balance, SmLoad};
 
-use super::{Companion, Role};
+use super::{Companion, SampleRole};
 use crate::device::execute::Execution;
-use crate::device::grid::{Context, Outcome, UNTIMED_WORK};
-use crate::device::{Block, Executed, stuck};
+use crate::device::grid::{GridContext, GridOutcome, UNTIMED_WORK};
+use crate::device::{Block, ExecutedInstruction, stuck};
 
 /// A warp that is still running after this many instructions makes way for the next.
 const TURN_INSTRUCTIONS: u64 = 1024;
 
 /// The timed block that the companions go with.
 #[derive(Clone, Copy, Default)]
-struct Lead {
+struct LeadBlock {
     started_at: u64,
     ended_at: u64,
     l2_clock_at_start: L2Clock,
     l2_clock_at_end: L2Clock,
     /// The instructions of the block's longest warp.
     instructions: u64,
-    load: Load,
+    load: SmLoad,
     is_first_in_slot: bool,
 }
 
-impl Lead {
+impl LeadBlock {
     /// How much of its time a companion has used after some instructions. It is taken to get on as
     /// its lead did on average.
     fn share_after(&self, instructions: u64) -> f64 {
@@ -45,10 +45,11 @@ impl Lead {
     }
 }
 
+/// The blocks of a sampled launch that run without timing.
 #[derive(Clone)]
 pub struct Companions {
-    lead: Lead,
-    role: Role,
+    lead: LeadBlock,
+    role: SampleRole,
     /// The companions that have yet to start. The next is last.
     waiting: Vec<Companion>,
     /// All companions take this one place, so that their registers stay in the processor's cache.
@@ -69,8 +70,8 @@ impl Companions {
         let mut block = Block::default();
         block.state.slot = slot;
         Self {
-            lead: Lead::default(),
-            role: Role::Companion,
+            lead: LeadBlock::default(),
+            role: SampleRole::Companion,
             waiting: Vec::new(),
             block,
             has_started: false,
@@ -83,7 +84,7 @@ impl Companions {
 
     pub(super) fn for_trial(blocks: &[u64]) -> Self {
         let waiting = blocks.iter().rev().map(|&block| Companion { block, sm: 0 }).collect();
-        Self { role: Role::Trial, waiting, ..Self::new(0, Balance::new(1, 1)) }
+        Self { role: SampleRole::Trial, waiting, ..Self::new(0, Balance::new(1, 1)) }
     }
 
     /// The companion that is running, or that ran last.
@@ -102,7 +103,7 @@ impl Companions {
 
     /// Takes on the companions of a timed block that has just ended.
     pub fn follow(&mut self, lead: &Block, ended_at: u64, l2_clock_at_end: L2Clock) {
-        self.lead = Lead {
+        self.lead = LeadBlock {
             started_at: lead.state.started_at,
             ended_at,
             l2_clock_at_start: lead.state.l2_clock_at_start,
@@ -116,21 +117,21 @@ impl Companions {
     }
 
     /// Adds a block that has ended to the balance, beside the lead that was timed for it.
-    fn weigh(&mut self, load: Load, sm: usize) {
+    fn weigh(&mut self, load: SmLoad, sm: usize) {
         let first_sm = self.lead.is_first_in_slot.then_some(sm);
         self.balance.add(load, self.lead.load, first_sm);
     }
 
     /// Runs until no companion is left, or until there is an outcome.
     #[inline(never)]
-    pub fn run(&mut self, context: &mut Context) {
+    pub fn run(&mut self, context: &mut GridContext) {
         context.is_followed = context.observer.follows(self.block.state.sm);
         while context.outcome.is_none() {
             if !self.block.is_resident() {
                 let Some(companion) = self.waiting.pop() else { return };
                 self.start(companion, context);
             } else if context.grid.work_left() == 0 {
-                context.outcome = Some(Outcome::OutOfFuel);
+                context.outcome = Some(GridOutcome::OutOfFuel);
             } else if self.block.warps[self.warp].paths.can_run() {
                 self.give_turn(context);
             } else {
@@ -139,7 +140,7 @@ impl Companions {
         }
     }
 
-    fn start(&mut self, companion: Companion, context: &mut Context) {
+    fn start(&mut self, companion: Companion, context: &mut GridContext) {
         self.has_started = true;
         self.warp = 0;
         self.turn_end = None;
@@ -150,20 +151,20 @@ impl Companions {
     }
 
     #[inline(always)]
-    fn pass_turn(&mut self, context: &mut Context) {
+    fn pass_turn(&mut self, context: &mut GridContext) {
         self.turn_end = None;
         self.warp += 1;
         if self.warp == self.block.warps.len() {
             self.warp = 0;
             if self.block.is_resident() && stuck::is_stuck(&self.block, context.grid.progress) {
-                context.outcome.get_or_insert(Outcome::Stuck);
+                context.outcome.get_or_insert(GridOutcome::Stuck);
             }
         }
     }
 
     /// A turn that is interrupted goes on next time just where it was.
     #[inline(always)]
-    fn give_turn(&mut self, context: &mut Context) {
+    fn give_turn(&mut self, context: &mut GridContext) {
         let number = self.warp;
         let warp = &mut self.block.warps[number];
         let issued_before = warp.issued;
@@ -192,7 +193,7 @@ impl Companions {
             if context.is_followed {
                 self.cycle = self.cycle.max(self.lead.cycle_after(issued));
             }
-            let executed = Executed { at, mask, taken, cycle: self.cycle };
+            let executed = ExecutedInstruction { at, mask, taken, cycle: self.cycle };
             self.block.attend(number, &executed, context);
         }
         if !self.block.is_resident() {

@@ -37,7 +37,7 @@ pub struct Companion {
 
 /// What timing hears of a block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Role {
+pub enum SampleRole {
     #[default]
     Timed,
     /// Only its instructions and accesses are counted.

@@ -1,12 +1,12 @@
 //! Which kernels may wait for another block, and so cannot be timed on a sample.
 
-use warpscope_lang::intrinsic::Atomic;
+use warpscope_lang::intrinsic::AtomicOp;
 use warpscope_lang::ir::FunctionId;
 use warpscope_lang::ops::Op;
 
 use crate::code::analysis::{callee, reachable_instructions};
 use crate::code::{Code, Instruction, Pc, Reg};
-use crate::memory::{Pointer, Region};
+use crate::memory::{Pointer, PointerRegion};
 
 /// Whether a kernel reads the clock, launches another, or has a loop that may wait for what another
 /// block does. Companions run one by one, so such a kernel is timed whole.
@@ -35,18 +35,18 @@ fn polls(code: &Code, pc: Pc) -> bool {
         Instruction::Load(load) => load.access.is_volatile && !is_shared(code, load.address.base),
         Instruction::Update(update) => match update.atomic {
             // Additions gather results, unless they leave memory as it is.
-            Atomic::Update(Op::Add32 | Op::Add64 | Op::AddF32 | Op::AddF64) => {
+            AtomicOp::Update(Op::Add32 | Op::Add64 | Op::AddF32 | Op::AddF64) => {
                 update.value == Reg::ZERO
             }
-            Atomic::Update(_) => update.value == Reg::ZERO || is_used(code, pc),
-            Atomic::CompareAndSwap | Atomic::Exchange => is_used(code, pc),
+            AtomicOp::Update(_) => update.value == Reg::ZERO || is_used(code, pc),
+            AtomicOp::CompareAndSwap | AtomicOp::Exchange => is_used(code, pc),
         },
         _ => false,
     }
 }
 
 fn is_shared(code: &Code, base: Reg) -> bool {
-    base.is_constant() && Pointer(code.device_constant(base)).region() == Region::Shared
+    base.is_constant() && Pointer(code.device_constant(base)).region() == PointerRegion::Shared
 }
 
 /// Whether the result of an instruction may be read before it is overwritten.

@@ -1,9 +1,10 @@
 //! A batch's loads and stores. Stores wait until it is known which rounds are kept.
 
-use super::{Batch, Lanes, Scratch};
-use crate::code::{Access, Address, Load, Store};
+use super::{Batch, BatchScratch};
+use crate::code::{AccessMode, Address, Load, Store};
 use crate::exec::{
-    Places, Registers, Shape, all_are, any_bits_of, lanes_where, vector, write_quads,
+    LaneOffsets, LaneSpacing, Registers, WarpRow, all_are, any_bits_of, lanes_where, vector,
+    write_quads,
 };
 use crate::gpu::WARP_SIZE;
 use crate::host::access::locate;
@@ -15,14 +16,14 @@ const MOST_SPANS: usize = 8;
 
 /// Some bytes of one object.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Span {
+struct ByteSpan {
     /// The high word of the pointers.
     object: u32,
     start: u32,
     end: u32,
 }
 
-impl Span {
+impl ByteSpan {
     #[inline(always)]
     fn overlaps(self, other: Self) -> bool {
         self.object == other.object && self.start < other.end && other.start < self.end
@@ -40,12 +41,12 @@ impl Span {
 
 #[derive(Clone, Default)]
 struct BatchedAccess {
-    span: Span,
-    offsets: Lanes,
-    access: Access,
-    shape: Shape,
+    span: ByteSpan,
+    offsets: WarpRow,
+    access: AccessMode,
+    shape: LaneSpacing,
     /// What a store is to write, as low and high halves.
-    values: [Lanes; 2],
+    values: [WarpRow; 2],
 }
 
 /// Accesses in their order, and room for one more.
@@ -72,17 +73,18 @@ impl AccessList {
     }
 }
 
+/// The loads and the waiting stores of one batch.
 #[derive(Clone, Default)]
-pub struct Accesses {
+pub struct BatchAccesses {
     loads: AccessList,
     stores: AccessList,
     /// Around the loads that are not kept.
-    other_loads: Vec<Span>,
+    other_loads: Vec<ByteSpan>,
     /// One has been scattered since this was last cleared.
     pub has_scattered: bool,
 }
 
-impl Accesses {
+impl BatchAccesses {
     pub fn clear(&mut self) {
         self.loads.count = 0;
         self.stores.count = 0;
@@ -93,7 +95,7 @@ impl Accesses {
 
 /// When there are many, those of one object become one.
 #[inline(always)]
-fn note_span(spans: &mut Vec<Span>, span: Span) {
+fn note_span(spans: &mut Vec<ByteSpan>, span: ByteSpan) {
     let are_many = spans.len() >= MOST_SPANS;
     match spans.iter_mut().rfind(|other| other.object == span.object) {
         Some(other) if are_many || other.start <= span.end && span.start <= other.end => {
@@ -107,12 +109,13 @@ impl Batch<'_> {
     /// A load from the same place in all rounds.
     #[inline(never)]
     pub(super) fn load_once(&mut self, load: &Load) -> Option<()> {
-        let Scratch { rows, accesses, .. } = &mut *self.scratch;
+        let BatchScratch { rows, accesses, .. } = &mut *self.scratch;
         let pointer = Registers { rows, constants: &[] }.address(&load.address, 0);
         let width = load.access.width;
         let (buffer, start, _) =
             locate(pointer, width.into(), &mut self.view, false, self.is_watched)?;
-        let span = Span { object: (pointer.0 >> 32) as u32, start, end: start + u32::from(width) };
+        let span =
+            ByteSpan { object: (pointer.0 >> 32) as u32, start, end: start + u32::from(width) };
         // The rounds would get different values.
         if accesses.stores.all().iter().any(|store| store.span.overlaps(span)) {
             return None;
@@ -120,7 +123,7 @@ impl Batch<'_> {
         note_span(&mut accesses.other_loads, span);
 
         let page = buffer.page(start)?;
-        let place = Places { start, steps: &[0], lanes: 1, shape: Shape::Scattered };
+        let place = LaneOffsets { start, steps: &[0], lanes: 1, shape: LaneSpacing::Scattered };
         (place.undefined_lanes(page, load.access) == 0).then_some(())?;
         let mut words = [[0]; 2];
         place.load(page, load.access, &mut words);
@@ -132,14 +135,15 @@ impl Batch<'_> {
 
     #[inline(never)]
     pub(super) fn load(&mut self, load: &Load) -> Option<()> {
-        let Accesses { loads, stores, other_loads, has_scattered } = &mut self.scratch.accesses;
+        let BatchAccesses { loads, stores, other_loads, has_scattered } =
+            &mut self.scratch.accesses;
         let (_, new) = loads.with_next();
         let rows = &mut self.scratch.rows;
         let pointer = new.aim(&load.address, load.access, rows, self.mask)?;
         let (buffer, first, size) =
             locate(pointer, load.access.width.into(), &mut self.view, false, self.is_watched)?;
         let mut rounds = new.fit(size, self.mask, rows, &load.address);
-        *has_scattered |= new.shape == Shape::Scattered;
+        *has_scattered |= new.shape == LaneSpacing::Scattered;
 
         let stores_there = || stores.all().iter().filter(|store| store.span.overlaps(new.span));
         let stored = stores_there()
@@ -176,14 +180,15 @@ impl Batch<'_> {
 
     #[inline(never)]
     pub(super) fn note_store(&mut self, store: &Store) -> Option<()> {
-        let Accesses { loads, stores, other_loads, has_scattered } = &mut self.scratch.accesses;
+        let BatchAccesses { loads, stores, other_loads, has_scattered } =
+            &mut self.scratch.accesses;
         let (earlier_stores, new) = stores.with_next();
         let rows = &mut self.scratch.rows;
         let pointer = new.aim(&store.address, store.access, rows, self.mask)?;
         let (_, _, size) =
             locate(pointer, store.access.width.into(), &mut self.view, true, self.is_watched)?;
         let mut rounds = new.fit(size, self.mask, rows, &store.address);
-        *has_scattered |= new.shape == Shape::Scattered;
+        *has_scattered |= new.shape == LaneSpacing::Scattered;
 
         if earlier_stores.len() == MOST_ACCESSES
             || other_loads.iter().any(|span| span.overlaps(new.span))
@@ -223,8 +228,8 @@ impl BatchedAccess {
     fn aim(
         &mut self,
         address: &Address,
-        access: Access,
-        rows: &mut [Lanes],
+        access: AccessMode,
+        rows: &mut [WarpRow],
         rounds: u32,
     ) -> Option<Pointer> {
         let registers = Registers { rows, constants: &[] };
@@ -237,18 +242,21 @@ impl BatchedAccess {
     /// Gives the rounds in which the access is legal in an object of `size` bytes, and stays in the
     /// page of the first round. The others get that round's offset.
     #[inline(always)]
-    fn fit(&mut self, size: u32, rounds: u32, rows: &[Lanes], address: &Address) -> u32 {
+    fn fit(&mut self, size: u32, rounds: u32, rows: &[WarpRow], address: &Address) -> u32 {
         let first = self.offsets[0];
         let width = u32::from(self.access.width);
         let high = &rows[address.base.index() + 1];
         let limit = size.min((first | (PAGE_BYTES as u32 - 1)) + 1);
-        self.shape = Shape::of(&self.offsets, u32::MAX, width);
+        self.shape = LaneSpacing::of(&self.offsets, u32::MAX, width);
         self.span.start = first;
         self.span.end = self.offsets[WARP_SIZE - 1].saturating_add(width);
         let is_regular = match self.shape {
-            Shape::Consecutive => self.span.end <= limit,
-            Shape::Uniform => true,
-            Shape::ConsecutiveWithGaps | Shape::Runs | Shape::Repeats | Shape::Scattered => false,
+            LaneSpacing::Consecutive => self.span.end <= limit,
+            LaneSpacing::Uniform => true,
+            LaneSpacing::ConsecutiveWithGaps
+            | LaneSpacing::Runs
+            | LaneSpacing::Repeats
+            | LaneSpacing::Scattered => false,
         };
         if is_regular && all_are(high, self.span.object, u32::MAX) {
             return rounds;
@@ -257,7 +265,7 @@ impl BatchedAccess {
     }
 
     #[inline(never)]
-    fn fit_each_round(&mut self, limit: u32, rounds: u32, high: &Lanes) -> u32 {
+    fn fit_each_round(&mut self, limit: u32, rounds: u32, high: &WarpRow) -> u32 {
         let offsets = &mut self.offsets;
         let first = offsets[0];
         let width = u32::from(self.access.width);
@@ -268,15 +276,15 @@ impl BatchedAccess {
                 (strays == 0) & (offsets[lane] as i32 <= (limit - width) as i32)
             });
         write_quads(offsets, !legal, |_| [first; 4]);
-        self.shape = Shape::Scattered;
+        self.shape = LaneSpacing::Scattered;
         self.span.start = offsets.iter().copied().fold(first, u32::min);
         self.span.end = offsets.iter().copied().fold(first, u32::max) + width;
         legal
     }
 
     #[inline(always)]
-    fn places(&self, lanes: u32) -> Places<'_, WARP_SIZE> {
-        Places { start: 0, steps: &self.offsets, lanes, shape: self.shape }
+    fn places(&self, lanes: u32) -> LaneOffsets<'_, WARP_SIZE> {
+        LaneOffsets { start: 0, steps: &self.offsets, lanes, shape: self.shape }
     }
 
     /// Whether each round uses the same bytes in both.
@@ -293,15 +301,15 @@ impl BatchedAccess {
     /// load that does not get what this stores.
     #[inline(never)]
     fn independent_rounds(&self, later: &Self, rounds: u32, later_misses_this: bool) -> u32 {
-        if self.shape == Shape::Consecutive && !later_misses_this && self.is_twin_of(later) {
+        if self.shape == LaneSpacing::Consecutive && !later_misses_this && self.is_twin_of(later) {
             return u32::MAX;
         }
         let span_of = |access: &Self, lane: usize| {
             let start = access.offsets[lane];
-            Span { object: 0, start, end: start + u32::from(access.access.width) }
+            ByteSpan { object: 0, start, end: start + u32::from(access.access.width) }
         };
         // What each has covered in the rounds so far.
-        let [mut ours, mut theirs] = [Span { object: 0, start: u32::MAX, end: 0 }; 2];
+        let [mut ours, mut theirs] = [ByteSpan { object: 0, start: u32::MAX, end: 0 }; 2];
         for lane in 0..rounds.trailing_ones() as usize {
             let own = span_of(self, lane);
             let other = span_of(later, lane);

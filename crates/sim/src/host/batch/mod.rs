@@ -8,16 +8,14 @@ mod scan;
 
 use std::array::from_fn;
 
-use self::memory::Accesses;
-use self::scan::Leaves;
+use self::memory::BatchAccesses;
+use self::scan::ScanResult;
 use super::rand::Rand;
 use crate::code::Instruction;
-use crate::code::vectorize::{Treatment, VectorizedLoop};
-use crate::exec::{self, Flow, Registers, Row, write_quads};
+use crate::code::vectorize::{BatchTreatment, VectorizedLoop};
+use crate::exec::{self, Registers, Row, StepOutcome, WarpRow, write_quads};
 use crate::gpu::WARP_SIZE;
-use crate::memory::View;
-
-type Lanes = Row<WARP_SIZE>;
+use crate::memory::ReachableMemory;
 
 /// A batch of fewer rounds is slower than running them one by one.
 pub const FEWEST_WORTHWHILE: u32 = 6;
@@ -28,26 +26,27 @@ const LONG_INNER_LOOP: u32 = 32;
 
 /// Room that is kept from one batch to the next.
 #[derive(Clone, Default)]
-pub struct Scratch {
-    rows: Vec<Lanes>,
-    accesses: Accesses,
+pub struct BatchScratch {
+    rows: Vec<WarpRow>,
+    accesses: BatchAccesses,
     /// What the calls of `rand` in a full batch return, in order.
     randoms: Vec<u32>,
     /// The loop whose values the rows still hold.
     loaded: Option<usize>,
 }
 
-impl Scratch {
+impl BatchScratch {
     /// The frame has changed in some other way than by a batch.
     pub fn unload(&mut self) {
         self.loaded = None;
     }
 }
 
+/// Up to 32 rounds of a host loop that are running side by side.
 pub struct Batch<'a> {
-    pub scratch: &'a mut Scratch,
+    pub scratch: &'a mut BatchScratch,
     pub frame: &'a mut [Row<1>],
-    pub view: View<'a>,
+    pub view: ReachableMemory<'a>,
     pub rand: &'a mut Rand,
     /// Observers need to hear of accesses to memory that kernels can reach too.
     pub is_watched: bool,
@@ -64,7 +63,7 @@ impl Batch<'_> {
         self.load_rows(loop_index, plan);
         self.scratch.accesses.clear();
         for counter in &plan.counters {
-            self.scan(counter, Leaves::Before);
+            self.scan(counter, ScanResult::Before);
         }
         let rand_after_full_batch = (plan.draws > 0).then(|| self.draw_ahead(plan.draws));
 
@@ -97,7 +96,7 @@ impl Batch<'_> {
 
     /// Gives every lane the values that the loop's registers have now.
     fn load_rows(&mut self, loop_index: usize, plan: &VectorizedLoop) {
-        let Scratch { rows, loaded, .. } = &mut *self.scratch;
+        let BatchScratch { rows, loaded, .. } = &mut *self.scratch;
         let count = plan.rows.len() + plan.own_rows.len();
         if rows.len() < count {
             rows.resize(count, [0; WARP_SIZE]);
@@ -142,14 +141,14 @@ impl Batch<'_> {
             at += 1;
             self.length += 1;
             match batched.treatment {
-                Treatment::Vector | Treatment::Counter => {}
-                Treatment::Scalar => return None,
-                Treatment::Reduction => {
-                    self.scan(instruction, Leaves::After);
+                BatchTreatment::Vector | BatchTreatment::Counter => {}
+                BatchTreatment::Scalar => return None,
+                BatchTreatment::Reduction => {
+                    self.scan(instruction, ScanResult::After);
                     continue;
                 }
-                Treatment::Random => {
-                    let Scratch { rows, randoms, .. } = &mut *self.scratch;
+                BatchTreatment::Random => {
+                    let BatchScratch { rows, randoms, .. } = &mut *self.scratch;
                     rows[instruction.defs().first.index()] =
                         from_fn(|lane| randoms[lane * plan.draws + drawn]);
                     drawn += 1;
@@ -161,20 +160,20 @@ impl Batch<'_> {
             let is_per_lane = !matches!(instruction, Instruction::Compute(_));
             let mask = if is_per_lane { self.mask } else { u32::MAX };
             match exec::step::<WARP_SIZE, true>(instruction, &mut self.registers(), mask) {
-                Flow::Next => {}
-                Flow::Load(load) if batched.has_uniform_operands => self.load_once(load)?,
-                Flow::Load(load) => self.load(load)?,
-                Flow::Store(store) => self.note_store(store)?,
+                StepOutcome::Next => {}
+                StepOutcome::Load(load) if batched.has_uniform_operands => self.load_once(load)?,
+                StepOutcome::Load(load) => self.load(load)?,
+                StepOutcome::Store(store) => self.note_store(store)?,
                 // The first round decides the way, and here it does not jump.
-                Flow::Branch { taken, target } if taken & 1 == 0 => {
+                StepOutcome::Branch { taken, target } if taken & 1 == 0 => {
                     self.keep(!taken)?;
                     if (target as usize) < at {
                         inner_rounds = 0;
                         self.scratch.accesses.has_scattered = false;
                     }
                 }
-                Flow::Branch { taken, target: 0 } => return self.keep(taken),
-                Flow::Branch { taken, target } => {
+                StepOutcome::Branch { taken, target: 0 } => return self.keep(taken),
+                StepOutcome::Branch { taken, target } => {
                     self.keep(taken)?;
                     if (target as usize) < at {
                         inner_rounds += 1;
@@ -184,7 +183,7 @@ impl Batch<'_> {
                     }
                     at = target as usize;
                 }
-                Flow::Other => return None,
+                StepOutcome::Other => return None,
             }
         }
     }

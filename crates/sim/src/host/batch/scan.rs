@@ -1,6 +1,6 @@
 //! Updates that go from round to round, such as a counter's or a sum's.
 
-use warpscope_lang::ops::{Apply, Bits, Once, Op};
+use warpscope_lang::ops::{Apply, ApplyOnce, Bits, Op};
 use wide::u32x4;
 
 use super::Batch;
@@ -10,7 +10,7 @@ use crate::gpu::WARP_SIZE;
 
 /// Which value of the updated register a scan leaves in each lane.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Leaves {
+pub(super) enum ScanResult {
     /// The value from before the lane's round.
     Before,
     /// The value from after the lane's round.
@@ -27,10 +27,10 @@ const OWN_THIRD: OwnOperands = [false, false, true];
 
 impl Batch<'_> {
     /// Runs an update lane after lane.
-    pub(super) fn scan(&mut self, instruction: &Instruction, leaves: Leaves) {
+    pub(super) fn scan(&mut self, instruction: &Instruction, leaves: ScanResult) {
         let Instruction::Compute(computation) = instruction else { return };
         let op = computation.op;
-        if leaves == Leaves::Before
+        if leaves == ScanResult::Before
             && op == Op::Add32
             && let Some(step) = step_of(computation)
         {
@@ -71,7 +71,7 @@ fn step_of(sum: &Computation) -> Option<Reg> {
 struct Scan<'a> {
     registers: Registers<'a, WARP_SIZE>,
     computation: &'a Computation,
-    leaves: Leaves,
+    leaves: ScanResult,
     is_own: OwnOperands,
 }
 
@@ -106,7 +106,7 @@ impl Scan<'_> {
                 [low, high] => u64::from(high[lane]) << 32 | u64::from(low[lane]),
             };
             let next = update([operand(0), operand(1), operand(2)]);
-            let result = if leaves == Leaves::Before { value } else { next };
+            let result = if leaves == ScanResult::Before { value } else { next };
             results[0][lane] = result as u32;
             results[1][lane] = (result >> 32) as u32;
             value = next;
@@ -123,6 +123,6 @@ impl Apply for Scan<'_> {
 
     #[inline(always)]
     fn apply<A: Bits, B: Bits, C: Bits, R: Bits>(self, update: impl Fn(A, B, C) -> R) {
-        self.run([A::ROWS, B::ROWS, C::ROWS], |operands| Once(operands).apply(&update));
+        self.run([A::ROWS, B::ROWS, C::ROWS], |operands| ApplyOnce(operands).apply(&update));
     }
 }

@@ -3,30 +3,35 @@
 use warpscope_sim::lanes;
 
 use super::survey::{ArrayRecord, BlockAccess, LaunchSurvey};
-use super::view::{Area, Grid, IN_USE, TO_BE_USED, USED, Window};
-use crate::frame::{Presence, Scene};
+use super::view::{ArrayWindow, CellLayout, IN_USE, PixelArea, TO_BE_USED, USED};
+use crate::frame::{BlockPresence, Scene};
 
 /// The parts of one array that the watched block uses.
 pub struct BlockFootprint<'a> {
     record: &'a ArrayRecord,
-    grid: Grid,
+    grid: CellLayout,
     /// For each of the record's uses, [`USED`], [`IN_USE`] or [`TO_BE_USED`].
     times: Vec<u8>,
     /// The rectangles around what the block reads, what it writes, and what is in use.
-    pub read: Area,
-    pub written: Area,
-    pub in_use: Area,
+    pub read: PixelArea,
+    pub written: PixelArea,
+    pub in_use: PixelArea,
 }
 
 impl<'a> BlockFootprint<'a> {
-    pub fn new(record: &'a ArrayRecord, grid: Grid, survey: &LaunchSurvey, scene: &Scene) -> Self {
+    pub fn new(
+        record: &'a ArrayRecord,
+        grid: CellLayout,
+        survey: &LaunchSurvey,
+        scene: &Scene,
+    ) -> Self {
         let mut footprint = Self {
             record,
             grid,
             times: times(&record.uses, survey.phases > 0, scene),
-            read: Area::default(),
-            written: Area::default(),
-            in_use: Area::default(),
+            read: PixelArea::default(),
+            written: PixelArea::default(),
+            in_use: PixelArea::default(),
         };
         for (index, used) in record.uses.iter().enumerate() {
             for place in places(record, grid, used) {
@@ -41,7 +46,7 @@ impl<'a> BlockFootprint<'a> {
     }
 
     /// What the block reads, or with `writes` what it writes, if that is a whole rectangle.
-    pub fn tile(&self, writes: bool) -> Option<Area> {
+    pub fn tile(&self, writes: bool) -> Option<PixelArea> {
         let area = if writes { self.written } else { self.read };
         let cells = u64::from(self.record.own_cells[usize::from(writes)].count());
         // A kernel may leave one channel alone.
@@ -50,13 +55,13 @@ impl<'a> BlockFootprint<'a> {
     }
 
     /// Where to zoom in.
-    pub fn focus(&self) -> Option<Area> {
+    pub fn focus(&self) -> Option<PixelArea> {
         [self.in_use, self.written, self.read].into_iter().find(|area| area.size() > 0)
     }
 
     /// Flags the samples that the block uses. Writes that make a tile are left to its outline,
     /// which hides no values.
-    pub fn mark(&self, window: &Window, flags: &mut [u8]) {
+    pub fn mark(&self, window: &ArrayWindow, flags: &mut [u8]) {
         let shows_writes = self.tile(true).is_none();
         for (used, time) in self.record.uses.iter().zip(&self.times) {
             if used.writes && !shows_writes {
@@ -73,7 +78,7 @@ impl<'a> BlockFootprint<'a> {
 
 fn places(
     record: &ArrayRecord,
-    grid: Grid,
+    grid: CellLayout,
     used: &BlockAccess,
 ) -> impl Iterator<Item = (u32, u32)> {
     let cells =
@@ -86,7 +91,7 @@ fn places(
 fn times(uses: &[BlockAccess], has_barriers: bool, scene: &Scene) -> Vec<u8> {
     let time = |used: &BlockAccess| if scene.has_run(used.moment) { USED } else { TO_BE_USED };
     let mut times: Vec<_> = uses.iter().map(time).collect();
-    if scene.presence != Presence::Resident || scene.block.live_threads() == 0 {
+    if scene.presence != BlockPresence::Resident || scene.block.live_threads() == 0 {
         return times;
     }
 

@@ -5,7 +5,7 @@ use warpscope_sim::finding::WarpId;
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
 
-use super::view::Window;
+use super::view::ArrayWindow;
 use crate::arrays::NamedArray;
 use crate::looks::Colouring;
 
@@ -17,7 +17,7 @@ const MOST_CELLS: u32 = 1 << 19;
 #[derive(Clone)]
 struct ArrayMarks {
     array: NamedArray,
-    window: Option<Window>,
+    window: Option<ArrayWindow>,
     /// A count, or one more than a block's or a thread's number.
     marks: Vec<u32>,
 }
@@ -44,8 +44,8 @@ impl ArrayMarks {
 }
 
 impl CellMarker {
-    pub fn new(colouring: Colouring, watch: WarpId, shown: &[(&NamedArray, Window)]) -> Self {
-        let of_array = |&(array, window): &(&NamedArray, Window)| ArrayMarks {
+    pub fn new(colouring: Colouring, watch: WarpId, shown: &[(&NamedArray, ArrayWindow)]) -> Self {
+        let of_array = |&(array, window): &(&NamedArray, ArrayWindow)| ArrayMarks {
             array: array.clone(),
             window: Some(window).filter(|_| array.length > MOST_CELLS),
             marks: Vec::new(),
@@ -62,12 +62,12 @@ impl CellMarker {
     }
 
     /// The only window that can be shown of a long array.
-    pub fn window(&self, index: usize) -> Option<Window> {
+    pub fn window(&self, index: usize) -> Option<ArrayWindow> {
         self.arrays[index].window
     }
 
     /// The mark of each of a window's samples, for the array at this place among those shown.
-    pub fn sample(&self, index: usize, window: &Window) -> Vec<u32> {
+    pub fn sample(&self, index: usize, window: &ArrayWindow) -> Vec<u32> {
         let own = &self.arrays[index];
         let mark = |cell| own.marks.get(own.place_of(cell)?).copied();
         window.cells().map(|cell| mark(cell).unwrap_or(0)).collect()
@@ -85,7 +85,7 @@ impl CellMarker {
             if own.array.is_shared() && warp.block != self.watch.block {
                 continue;
             }
-            let samples = |window: Window| window.samples_across() * window.samples_down();
+            let samples = |window: ArrayWindow| window.samples_across() * window.samples_down();
             own.marks.resize(own.window.map_or(own.array.length, samples) as usize, 0);
             for lane in lanes(footprint.lanes) {
                 for cell in own.array.cells_at(footprint.offsets[lane], footprint.width) {

@@ -18,16 +18,16 @@ pub mod view;
 use warpscope_sim::Machine;
 
 use self::marks::CellMarker;
-use self::shape::Sizes;
+use self::shape::SizeCandidates;
 use self::subject::subjects;
 use self::survey::LaunchSurvey;
-use self::view::{DataView, Grid};
+use self::view::{CellLayout, DataView};
 use super::{JobProgress, SlicedJob};
 use crate::Session;
 use crate::arrays::NamedArray;
 use crate::frame::Scene;
 use crate::looks::{Colouring, Looks};
-use crate::session::{Instant, Replay};
+use crate::session::{LaunchInstant, Replay};
 
 /// Answers what the Data view draws.
 #[derive(Default)]
@@ -36,7 +36,7 @@ pub struct DataJob {
     surveying: Option<Machine>,
     survey: Option<LaunchSurvey>,
     /// The inferred shape of each array.
-    grids: Vec<Grid>,
+    grids: Vec<CellLayout>,
     /// The marks of the moment on show and of the launch's end, and what they take note of.
     marks: [Option<Replay<CellMarker>>; 2],
     marked: Option<(Looks, CellMarker)>,
@@ -81,7 +81,7 @@ impl SlicedJob for DataJob {
             let now = session.follow(now, start);
             let at_end = at_end.get_or_insert_with(|| {
                 let (runner, marks) = start();
-                Replay::new(runner, marks, Instant::END_OF_LAUNCH)
+                Replay::new(runner, marks, LaunchInstant::END_OF_LAUNCH)
             });
             let has_ended = at_end.advance(work) || session.is_beyond_run(at_end.machine());
             if !has_ended || !now.advance(work) {
@@ -109,7 +109,7 @@ impl DataJob {
         machine.run(work, survey);
         if survey.has_ended || session.is_beyond_run(machine) {
             survey.finish(machine);
-            let sizes = Sizes::of(scene);
+            let sizes = SizeCandidates::of(scene);
             let infer = |record| shape::infer(record, &sizes, &survey.launch);
             self.grids = survey.records.iter().map(infer).collect();
             self.surveying = None;

@@ -8,9 +8,11 @@ use super::sentence;
 use super::shading::{self, Shading};
 use super::subject::{ShownArray, first_wrong, subjects};
 use super::survey::{ArrayRecord, LaunchSurvey, WrittenExtent};
-use super::view::{Area, ArrayPicture, DataView, Grid, HOLE, NEVER, Palette, WRONG, Window};
+use super::view::{
+    ArrayPicture, ArrayWindow, CellLayout, DataView, HOLE, NEVER, Palette, PixelArea, WRONG,
+};
 use crate::arrays::NamedArray;
-use crate::frame::{Presence, Scene};
+use crate::frame::{BlockPresence, Scene};
 use crate::looks::{Colouring, Looks};
 
 const MOST_TILES_DRAWN: usize = 4096;
@@ -18,7 +20,7 @@ const MOST_TILES_DRAWN: usize = 4096;
 /// Builds the view. `marks` are those of the moment on show and of the launch's end.
 pub fn view(
     survey: &LaunchSurvey,
-    inferred: &[Grid],
+    inferred: &[CellLayout],
     looks: &Looks,
     scene: &Scene,
     marks: Option<[&CellMarker; 2]>,
@@ -86,9 +88,9 @@ fn shade_by_value(
     let array = &subject.record.array;
     let at_end = survey.final_buffer(array);
     let now = match scene.presence {
-        Presence::Queued if array.is_shared() => None,
+        BlockPresence::Queued if array.is_shared() => None,
         // What a finished block left in shared memory says more than an empty box.
-        Presence::Finished if array.is_shared() => at_end,
+        BlockPresence::Finished if array.is_shared() => at_end,
         _ => scene.buffer(array.start),
     };
     shading::by_value(
@@ -101,7 +103,7 @@ fn shade_by_value(
 }
 
 /// The tile that the block writes in another array, if it reads that tile and a halo of `input`.
-fn tile_within_halo(input: &ShownArray, all: &[ShownArray]) -> Option<Area> {
+fn tile_within_halo(input: &ShownArray, all: &[ShownArray]) -> Option<PixelArea> {
     let rows = |subject: &ShownArray| (subject.window.grid.columns, subject.window.grid.rows);
     let alike =
         all.iter().filter(|other| rows(other) == rows(input) && !other.record.array.is_shared());
@@ -165,16 +167,16 @@ fn picture(
     }
 }
 
-fn description(array: &NamedArray, grid: Grid) -> String {
+fn description(array: &NamedArray, grid: CellLayout) -> String {
     let ty = Type::from(array.scalar).to_string().replace("unsigned char", "byte");
     let space = if array.space == "global" { String::new() } else { format!("{} ", array.space) };
     let size = match grid {
-        Grid { rows: 1, .. } => grouped(array.length.into()),
-        Grid { is_wrapped: true, .. } => format!("{}, wrapped", grouped(array.length.into())),
-        Grid { channels: 1, rows, columns, .. } if array.is_shared() => {
+        CellLayout { rows: 1, .. } => grouped(array.length.into()),
+        CellLayout { is_wrapped: true, .. } => format!("{}, wrapped", grouped(array.length.into())),
+        CellLayout { channels: 1, rows, columns, .. } if array.is_shared() => {
             format!("{rows} × {columns}")
         }
-        Grid { channels: 1, .. } => {
+        CellLayout { channels: 1, .. } => {
             format!("{} × {}", count(grid.rows, "row"), grouped(grid.columns.into()))
         }
         _ => format!(
@@ -188,10 +190,10 @@ fn description(array: &NamedArray, grid: Grid) -> String {
 }
 
 /// The rectangles in the window that blocks write whole.
-fn tiles(record: &ArrayRecord, window: &Window) -> Vec<Area> {
-    let Window { grid, area: shown, .. } = *window;
+fn tiles(record: &ArrayRecord, window: &ArrayWindow) -> Vec<PixelArea> {
+    let ArrayWindow { grid, area: shown, .. } = *window;
     let tile = |extent: &WrittenExtent| {
-        let tile = Area::default()
+        let tile = PixelArea::default()
             .grown_to(grid.place_of(extent.lowest))
             .grown_to(grid.place_of(extent.highest));
         let is_whole = extent.writes > 0 && u64::from(extent.writes).is_multiple_of(tile.size());

@@ -4,7 +4,7 @@ use warpscope_sim::explain::{count, grouped, listed};
 
 use super::subject::ShownArray;
 use super::survey::{ArrayRecord, LaunchSurvey};
-use super::view::{Area, Grid};
+use super::view::{CellLayout, PixelArea};
 use crate::frame::Scene;
 
 /// Says how often each cell is used, as in "once", "16 times" or "about 2.5 times".
@@ -18,7 +18,7 @@ fn times(uses: u64, cells: u64) -> String {
     }
 }
 
-fn amount(grid: Grid, tile: Option<Area>, cells: u32) -> String {
+fn amount(grid: CellLayout, tile: Option<PixelArea>, cells: u32) -> String {
     match tile.filter(|tile| !grid.is_wrapped && tile.height > 1) {
         Some(tile) => format!("{} × {}", tile.height, tile.width),
         None => count(cells, "cell"),

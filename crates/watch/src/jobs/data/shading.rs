@@ -7,7 +7,7 @@ use warpscope_sim::format::general;
 use warpscope_sim::memory::Buffer;
 
 use super::survey::ArrayRecord;
-use super::view::{EMPTY, LATER, NEVER, OFTEN, ONCE, Palette, Window};
+use super::view::{ArrayWindow, EMPTY, LATER, NEVER, OFTEN, ONCE, Palette};
 use crate::looks::Colouring;
 use crate::variables::{number_kind, widened};
 
@@ -39,18 +39,18 @@ impl Shading {
     }
 }
 
-fn has_texts(window: &Window) -> bool {
+fn has_texts(window: &ArrayWindow) -> bool {
     window.step == 1 && window.area.size() as usize <= MOST_TEXTS
 }
 
 /// Turns values into shades.
-struct Scale {
+struct ShadeScale {
     lowest: f64,
     highest: f64,
     is_logarithmic: bool,
 }
 
-impl Scale {
+impl ShadeScale {
     fn of(values: &[f64], starts_at_zero: bool) -> Self {
         let finite = || values.iter().copied().filter(|value| value.is_finite());
         let first = if starts_at_zero { 0.0 } else { finite().next().unwrap_or(0.0) };
@@ -97,7 +97,7 @@ impl Scale {
 /// Shades an array by its values. `now` is missing for shared memory whose block is not resident.
 pub fn by_value(
     record: &ArrayRecord,
-    window: &Window,
+    window: &ArrayWindow,
     [now, at_end]: [Option<&Buffer>; 2],
     colouring: Colouring,
     bytes_are_images: bool,
@@ -146,7 +146,7 @@ pub fn by_value(
 
     // The scale covers the launch's results too, so that it holds still while they come in.
     final_values.extend(&values);
-    let mut scale = Scale::of(&final_values, is_bars);
+    let mut scale = ShadeScale::of(&final_values, is_bars);
     if matches!(palette, Palette::Grey | Palette::Colour) {
         scale = scale.for_image(array.scalar);
     }
@@ -158,7 +158,7 @@ pub fn by_value(
 
 /// Shades an array by its marks at the moment on show, and at the launch's end.
 pub fn by_mark(
-    window: &Window,
+    window: &ArrayWindow,
     [now, at_end]: [Vec<u32>; 2],
     colouring: Colouring,
     launch: &Launch,
@@ -205,8 +205,8 @@ fn hue([x, y, z]: [u32; 3]) -> u8 {
 
 /// Shades an array by how often it is written. A sample shows the worst of its cells, so that one
 /// missing cell in millions is still seen.
-pub fn by_writes(record: &ArrayRecord, window: &Window) -> Shading {
-    let Window { grid, area, step } = *window;
+pub fn by_writes(record: &ArrayRecord, window: &ArrayWindow) -> Shading {
+    let ArrayWindow { grid, area, step } = *window;
     let mut shading = Shading::new(Palette::Writes);
     for first in window.cells() {
         let (column, top) = grid.place_of(first);

@@ -7,10 +7,10 @@ use warpscope_sim::device::Launch;
 
 use super::strides::Strides;
 use super::survey::ArrayRecord;
-use super::view::Grid;
+use super::view::CellLayout;
 use crate::arrays::NamedArray;
 use crate::frame::Scene;
-use crate::looks::Shape;
+use crate::looks::ArrayShape;
 
 /// An array without rows is drawn in one row up to this length, and wrapped beyond it.
 const LONGEST_ROW: u32 = 1024;
@@ -18,7 +18,7 @@ const LONGEST_ROW: u32 = 1024;
 const CONVINCING: i32 = 3;
 
 /// The numbers of a launch that may be sizes.
-pub struct Sizes {
+pub struct SizeCandidates {
     /// Integer arguments, and whether each is named like a width.
     arguments: Vec<(u32, bool)>,
     /// What the kernel divides by, as in `i / width`.
@@ -26,7 +26,7 @@ pub struct Sizes {
     is_two_dimensional: bool,
 }
 
-impl Sizes {
+impl SizeCandidates {
     pub fn of(scene: &Scene) -> Self {
         let code = scene.code;
         let launch = scene.grid.launch();
@@ -79,7 +79,7 @@ fn divisors(scene: &Scene, code: &Code, launch: &Launch) -> Vec<u32> {
 
 /// What speaks for one row width or another. All of it is in pixels.
 struct RowEvidence<'a> {
-    sizes: &'a Sizes,
+    sizes: &'a SizeCandidates,
     pixels: u32,
     is_of_bytes: bool,
     /// The distances between threads that are not neighbours in memory.
@@ -152,7 +152,7 @@ fn channels(array: &NamedArray, members: u32, strides: &[Strides]) -> u32 {
 }
 
 /// Finds an array's shape: the declared one, or the one that its accesses suggest, or none.
-pub fn infer(record: &ArrayRecord, sizes: &Sizes, launch: &Launch) -> Grid {
+pub fn infer(record: &ArrayRecord, sizes: &SizeCandidates, launch: &Launch) -> CellLayout {
     let array = &record.array;
     let lengths = declared_lengths(array);
     let members = array.columns.unwrap_or(1) / lengths.iter().product::<u32>().max(1);
@@ -178,12 +178,17 @@ pub fn infer(record: &ArrayRecord, sizes: &Sizes, launch: &Launch) -> Grid {
         with_rows(array, array.length, 1)
     } else {
         let columns = (array.length / members).isqrt().next_power_of_two() * members;
-        Grid { is_wrapped: true, ..with_rows(array, columns, 1) }
+        CellLayout { is_wrapped: true, ..with_rows(array, columns, 1) }
     }
 }
 
 /// The row width that the evidence supports, if a pixel has `unit` cells.
-fn row_width(array: &NamedArray, unit: u32, sizes: &Sizes, strides: &[Strides]) -> Option<u32> {
+fn row_width(
+    array: &NamedArray,
+    unit: u32,
+    sizes: &SizeCandidates,
+    strides: &[Strides],
+) -> Option<u32> {
     let pixel_bytes = unit * array.cell_bytes();
     let in_pixels = |distances: &dyn Fn(&Strides) -> u32| -> Vec<u32> {
         let whole = strides.iter().map(distances).filter(|bytes| bytes.is_multiple_of(pixel_bytes));
@@ -207,12 +212,12 @@ fn row_width(array: &NamedArray, unit: u32, sizes: &Sizes, strides: &[Strides]) 
     evidence.row_width().filter(|_| array.length.is_multiple_of(unit))
 }
 
-pub fn chosen(array: &NamedArray, shape: &Shape) -> Grid {
+pub fn chosen(array: &NamedArray, shape: &ArrayShape) -> CellLayout {
     with_rows(array, shape.columns, shape.channels.clamp(1, 4))
 }
 
-fn with_rows(array: &NamedArray, columns: u32, channels: u32) -> Grid {
+fn with_rows(array: &NamedArray, columns: u32, channels: u32) -> CellLayout {
     let pixels = array.length.div_ceil(channels);
     let columns = columns.clamp(1, pixels);
-    Grid { columns, rows: pixels.div_ceil(columns), channels, is_wrapped: false }
+    CellLayout { columns, rows: pixels.div_ceil(columns), channels, is_wrapped: false }
 }

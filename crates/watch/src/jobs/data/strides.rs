@@ -11,14 +11,14 @@ use warpscope_sim::{lanes, sorted};
 const MAX_INSTRUCTIONS: usize = 16;
 
 /// For each thread, the offsets of its first two uses.
-type Offsets = Vec<[Option<u32>; 2]>;
+type FirstOffsets = Vec<[Option<u32>; 2]>;
 
 /// Where one instruction's first accesses go in three blocks.
 #[derive(Default)]
 struct StrideProbe {
     width: u32,
     /// The offsets in the first block, the one beside it, and the one below it.
-    blocks: [Offsets; 3],
+    blocks: [FirstOffsets; 3],
 }
 
 /// A sample of the accesses to one array.
@@ -74,7 +74,7 @@ impl Probes {
     pub fn strides(&self, launch: &Launch) -> Vec<Strides> {
         let [across, down, _] = launch.block.0.map(|size| size as usize);
         let of_probe = |StrideProbe { width, blocks: [first, beside, below] }: &StrideProbe| {
-            let between = |other: &Offsets, shift: usize| {
+            let between = |other: &FirstOffsets, shift: usize| {
                 let pairs = first.iter().zip(other.iter().skip(shift));
                 usual(pairs.map(|(own, other)| (own[0], other[0])))
             };

@@ -3,7 +3,7 @@
 use super::footprint::BlockFootprint;
 use super::shape;
 use super::survey::{ArrayRecord, LaunchSurvey};
-use super::view::{Area, Grid, Window};
+use super::view::{ArrayWindow, CellLayout, PixelArea};
 use crate::frame::Scene;
 use crate::looks::{Cell, Looks};
 
@@ -19,18 +19,18 @@ const SMALLEST_WINDOW: u32 = 4;
 /// An array that is on show.
 pub struct ShownArray<'a> {
     pub record: &'a ArrayRecord,
-    pub window: Window,
+    pub window: ArrayWindow,
     pub footprint: BlockFootprint<'a>,
 }
 
 /// The arrays on show, and the most that they can be zoomed.
 pub fn subjects<'a>(
     survey: &'a LaunchSurvey,
-    inferred: &[Grid],
+    inferred: &[CellLayout],
     looks: &Looks,
     scene: &Scene,
 ) -> (Vec<ShownArray<'a>>, u8) {
-    let grid_of = |(record, inferred): (&'a ArrayRecord, &Grid)| {
+    let grid_of = |(record, inferred): (&'a ArrayRecord, &CellLayout)| {
         let chosen = looks.shapes.iter().find(|shape| shape.array == record.array.name);
         (record, chosen.map_or(*inferred, |chosen| shape::chosen(&record.array, chosen)))
     };
@@ -54,7 +54,7 @@ pub fn subjects<'a>(
     let large_count =
         shown.iter().filter(|(record, _)| record.array.length > LARGE_ARRAY).count().max(1);
 
-    let subject = |&(record, grid): &(&'a ArrayRecord, Grid)| {
+    let subject = |&(record, grid): &(&'a ArrayRecord, CellLayout)| {
         let footprint = BlockFootprint::new(record, grid, survey, scene);
         let focus =
             footprint.focus().map(|area| (area.left + area.width / 2, area.top + area.height / 2));
@@ -70,7 +70,12 @@ pub fn subjects<'a>(
     (shown.iter().map(subject).collect(), most_zoom)
 }
 
-fn window(grid: Grid, span: u32, (column, row): (u32, u32), most_samples: u64) -> Window {
+fn window(
+    grid: CellLayout,
+    span: u32,
+    (column, row): (u32, u32),
+    most_samples: u64,
+) -> ArrayWindow {
     // The window moves in steps, so that choosing a cell near its middle leaves it where it is.
     let start = |centre: u32, size: u32, all: u32| {
         let stride = (size / 4).max(1);
@@ -78,7 +83,7 @@ fn window(grid: Grid, span: u32, (column, row): (u32, u32), most_samples: u64) -
     };
     let width = grid.columns.min(span);
     let height = grid.rows.min(span);
-    let area = Area {
+    let area = PixelArea {
         left: start(column, width, grid.columns),
         top: start(row, height, grid.rows),
         width,
@@ -90,7 +95,7 @@ fn window(grid: Grid, span: u32, (column, row): (u32, u32), most_samples: u64) -
         u64::from(across) * u64::from(down) <= most_samples
             && across.max(down) <= MOST_SAMPLES_ALONG
     };
-    Window { grid, area, step: (1..).find(fits).unwrap_or(1) }
+    ArrayWindow { grid, area, step: (1..).find(fits).unwrap_or(1) }
 }
 
 pub fn first_wrong(survey: &LaunchSurvey, looks: &Looks) -> Option<Cell> {

@@ -8,10 +8,10 @@ use warpscope_sim::code::Code;
 use warpscope_sim::device::Launch;
 use warpscope_sim::event::{Access, AccessKind, Event, Fault, ObjectSet, Observer};
 use warpscope_sim::exec::Row;
-use warpscope_sim::finding::{Kind, Moment};
+use warpscope_sim::finding::{FindingKind, Moment};
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
-use warpscope_sim::memory::{Buffer, Description, Heap, Region};
+use warpscope_sim::memory::{Buffer, Heap, ObjectDescription, PointerRegion};
 
 use super::cell_set::CellSet;
 use super::strides::Probes;
@@ -193,7 +193,7 @@ impl LaunchSurvey {
     /// Adds an array that the kernel reaches through a pointer in memory, by the host's name.
     fn adopt(&mut self, access: &Access) -> Option<()> {
         let origin = self.code.origin(access.pc);
-        let object = Description::of(&self.code, access.heap, access.shared, access.object)?;
+        let object = ObjectDescription::of(&self.code, access.heap, access.shared, access.object)?;
         let is_free = |name: &str| self.records.iter().all(|record| record.array.name != name);
         let name = match &*object.name {
             name if !name.is_empty() && is_free(name) => name.into(),
@@ -213,7 +213,7 @@ impl LaunchSurvey {
         }
 
         let writes = access.kind != AccessKind::Read;
-        let is_shared = access.object.region() == Region::Shared;
+        let is_shared = access.object.region() == PointerRegion::Shared;
         if !writes {
             let known =
                 if is_shared { &mut self.known_reads.shared } else { &mut self.known_reads.heap };
@@ -278,7 +278,9 @@ impl Observer for LaunchSurvey {
             Event::BlockEnded { block, .. } if block.index() == self.block => {
                 self.shared = block.shared().to_vec();
             }
-            Event::Fault(fault) if fault.kind == Kind::OutOfBounds => self.note_overrun(fault),
+            Event::Fault(fault) if fault.kind == FindingKind::OutOfBounds => {
+                self.note_overrun(fault)
+            }
             Event::LaunchEnded(_) => self.has_ended = true,
             _ => {}
         }

@@ -23,7 +23,7 @@ data! {
 
     /// How an array's cells are laid out. A pixel is one cell, or those of a colour.
     #[derive(Copy)]
-    pub struct Grid {
+    pub struct CellLayout {
         pub columns: u32,
         pub rows: u32,
         pub channels: u32,
@@ -33,7 +33,7 @@ data! {
 
     /// A rectangle of pixels.
     #[derive(Copy, Default)]
-    pub struct Area {
+    pub struct PixelArea {
         pub left: u32,
         pub top: u32,
         pub width: u32,
@@ -42,9 +42,9 @@ data! {
 
     /// The part of an array that is on show, of which every `step`th pixel each way is sampled.
     #[derive(Copy)]
-    pub struct Window {
-        pub grid: Grid,
-        pub area: Area,
+    pub struct ArrayWindow {
+        pub grid: CellLayout,
+        pub area: PixelArea,
         pub step: u32,
     }
 
@@ -70,7 +70,7 @@ data! {
         pub description: String,
         pub is_shared: bool,
         pub length: u32,
-        pub window: Window,
+        pub window: ArrayWindow,
 
         pub palette: Palette,
         /// What the lowest and the highest shade stand for, or nothing.
@@ -83,10 +83,10 @@ data! {
         pub texts: Vec<String>,
 
         /// What each block writes, where that is a rectangle, and what the watched one does.
-        pub tiles: Vec<Area>,
-        pub own_tile: Option<Area>,
+        pub tiles: Vec<PixelArea>,
+        pub own_tile: Option<PixelArea>,
         /// The tile that the block writes in another array, if it reads that and a halo here.
-        pub within_halo: Option<Area>,
+        pub within_halo: Option<PixelArea>,
         /// The cells that this step uses: the cell, the lane, and whether it writes.
         pub touched: Vec<(u32, u8, bool)>,
         /// How many times threads reach outside the array.
@@ -112,7 +112,7 @@ pub const NEVER: u8 = 0;
 pub const ONCE: u8 = 1;
 pub const OFTEN: u8 = 2;
 
-impl Grid {
+impl CellLayout {
     /// The column and the row of the pixel that a cell is in.
     #[inline]
     pub fn place_of(self, cell: u32) -> (u32, u32) {
@@ -125,7 +125,7 @@ impl Grid {
     }
 }
 
-impl Area {
+impl PixelArea {
     pub fn size(self) -> u64 {
         u64::from(self.width) * u64::from(self.height)
     }
@@ -168,7 +168,7 @@ impl Area {
     }
 }
 
-impl Window {
+impl ArrayWindow {
     pub fn samples_across(&self) -> u32 {
         self.area.width.div_ceil(self.step)
     }

@@ -16,8 +16,8 @@ use rustc_hash::FxHashSet;
 use warpscope_sim::Machine;
 
 use self::graph::ValueId;
-use self::recorder::{MAX_STAGES, Recorder};
-use self::table::Table;
+use self::recorder::{FlowRecorder, MAX_STAGES};
+use self::table::FlowTable;
 use self::view::{FlowCell, FlowRow, FlowView};
 use super::{JobProgress, SlicedJob};
 use crate::Session;
@@ -40,8 +40,8 @@ const TRACED_ARROWS: usize = 256;
 pub struct FlowJob {
     /// The machine that the recorder observes, which is dropped once that has ended.
     recording: Option<Machine>,
-    recorder: Option<Recorder>,
-    table: Table,
+    recorder: Option<FlowRecorder>,
+    table: FlowTable,
 }
 
 impl SlicedJob for FlowJob {
@@ -81,7 +81,7 @@ impl SlicedJob for FlowJob {
             // An instruction that is followed takes many times as long.
             machine.run(work / 4, recorder);
             if recorder.has_ended || session.is_beyond_run(machine) {
-                self.table = Table::new(recorder, scene.code);
+                self.table = FlowTable::new(recorder, scene.code);
                 self.recording = None;
             }
             return JobProgress::Working;
@@ -93,7 +93,7 @@ impl SlicedJob for FlowJob {
 }
 
 /// Starts to record some launches, or without any the watched block's phases.
-fn start_recorder(machine: &Machine, scene: &Scene, launches: Option<Range<u32>>) -> Recorder {
+fn start_recorder(machine: &Machine, scene: &Scene, launches: Option<Range<u32>>) -> FlowRecorder {
     let arrays = match launches {
         Some(_) => Vec::new(),
         None => {
@@ -101,13 +101,13 @@ fn start_recorder(machine: &Machine, scene: &Scene, launches: Option<Range<u32>>
         }
     };
     let running = machine.grid().map(|grid| grid.launch());
-    Recorder::new(machine.code.clone(), scene.watch, launches, arrays, running)
+    FlowRecorder::new(machine.code.clone(), scene.watch, launches, arrays, running)
 }
 
 /// A table, as someone has chosen to see it.
 struct ShownFlow<'a> {
-    recorder: &'a Recorder,
-    table: &'a Table,
+    recorder: &'a FlowRecorder,
+    table: &'a FlowTable,
     looks: &'a Looks,
     scene: &'a Scene<'a>,
     /// The table's rows that are on show.
@@ -121,8 +121,8 @@ struct ShownFlow<'a> {
 
 impl<'a> ShownFlow<'a> {
     fn new(
-        recorder: &'a Recorder,
-        table: &'a Table,
+        recorder: &'a FlowRecorder,
+        table: &'a FlowTable,
         looks: &'a Looks,
         scene: &'a Scene<'a>,
     ) -> Self {

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use warpscope_sim::code::{Address, Exchange, Instruction, Reg, Role, Rows};
-use warpscope_sim::device::{Executed, Warp};
+use warpscope_sim::code::{Address, Instruction, OperandRole, Reg, RegisterRows, WarpExchange};
+use warpscope_sim::device::{ExecutedInstruction, Warp};
 use warpscope_sim::exec::Row;
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
@@ -102,7 +102,7 @@ pub struct WarpOrigins {
 /// An instruction that a warp has just run.
 pub struct FollowedInstruction<'a> {
     pub warp: &'a Warp,
-    pub executed: &'a Executed,
+    pub executed: &'a ExecutedInstruction,
     pub constants: &'a [Row<WARP_SIZE>],
 }
 
@@ -123,10 +123,10 @@ impl FollowedInstruction<'_> {
     }
 
     /// The lane that a shuffle reads from.
-    fn source_lane(&self, exchange: &Exchange, lane: usize) -> Option<usize> {
+    fn source_lane(&self, exchange: &WarpExchange, lane: usize) -> Option<usize> {
         let argument = self.value(exchange.source, lane);
         let width = self.value(exchange.source.plus(1), lane);
-        Exchange::source_lane(exchange.collective, lane, argument, width)
+        WarpExchange::source_lane(exchange.collective, lane, argument, width)
     }
 }
 
@@ -152,7 +152,7 @@ impl WarpOrigins {
     /// Adds to `into` what some registers are made of.
     pub fn joined(
         &self,
-        rows: Rows,
+        rows: RegisterRows,
         step: &FollowedInstruction,
         origins: &mut Origins,
         into: &mut LaneOrigins,
@@ -210,7 +210,7 @@ impl WarpOrigins {
             _ => {
                 let mut own = LaneOrigins::default();
                 instruction.for_each_operand(|role, rows| {
-                    if matches!(role, Role::Input | Role::Passed) {
+                    if matches!(role, OperandRole::Input | OperandRole::Passed) {
                         self.joined(rows, step, origins, &mut own);
                     }
                 });

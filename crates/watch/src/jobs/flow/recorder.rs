@@ -5,13 +5,13 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use warpscope_lang::types::Type;
 use warpscope_sim::code::{Code, Instruction, Pc, Processor, Reg};
-use warpscope_sim::device::{Block, Executed, Launch};
+use warpscope_sim::device::{Block, ExecutedInstruction, Launch};
 use warpscope_sim::event::{Access, AccessKind, Event, ObjectSet, Observer};
 use warpscope_sim::exec::Row;
 use warpscope_sim::finding::{Moment, WarpId};
 use warpscope_sim::gpu::WARP_SIZE;
 use warpscope_sim::lanes;
-use warpscope_sim::memory::{Description, Pointer, Region};
+use warpscope_sim::memory::{ObjectDescription, Pointer, PointerRegion};
 
 use super::graph::{ComparedValues, RowKey, RowNote, ValueGraph, ValueNode, ValueWriter};
 use super::origins::{FollowedInstruction, LaneOrigins, Origins, ValueOrigin, WarpOrigins};
@@ -57,7 +57,7 @@ struct FollowedBlock {
 }
 
 /// Follows every value through some blocks, and adds what they read and write to a graph.
-pub struct Recorder {
+pub struct FlowRecorder {
     code: Rc<Code>,
     watch: WarpId,
     /// The launches whose rows are wanted, or none for the watched block's phases.
@@ -85,7 +85,7 @@ pub struct Recorder {
     pub varying: FxHashSet<String>,
 }
 
-impl Recorder {
+impl FlowRecorder {
     /// Starts to record. `arrays` are those that the kernel has its own names for, and `running`
     /// is a launch that has just started.
     pub fn new(
@@ -168,7 +168,7 @@ impl Recorder {
 
     /// Adds an array by the host's name for it, since launches may swap their arguments.
     fn adopt(&mut self, access: &Access) -> Option<u32> {
-        let object = Description::of(&self.code, access.heap, access.shared, access.object)?;
+        let object = ObjectDescription::of(&self.code, access.heap, access.shared, access.object)?;
         let origin = self.code.origin(access.pc);
         let is_free = |name: &str| {
             !name.is_empty() && self.graph.arrays.iter().all(|array| array.name != name)
@@ -199,7 +199,7 @@ impl Recorder {
             return;
         }
 
-        let passes_through = self.is_by_launch() && object.region() == Region::Shared;
+        let passes_through = self.is_by_launch() && object.region() == PointerRegion::Shared;
         let array = if passes_through {
             None
         } else {
@@ -227,7 +227,7 @@ impl Recorder {
         self.pending.push(PendingAccess { array, object, pc, kind, moment, cells });
     }
 
-    fn note_instruction(&mut self, block: &Block, number: usize, executed: &Executed) {
+    fn note_instruction(&mut self, block: &Block, number: usize, executed: &ExecutedInstruction) {
         let Some(mut followed) = self.blocks.remove(&block.slot()) else { return };
         let code = self.code.clone();
         let constants = std::mem::take(&mut self.constants);
@@ -393,7 +393,7 @@ impl Recorder {
     }
 }
 
-impl Observer for Recorder {
+impl Observer for FlowRecorder {
     fn ignored_reads(&self, slot: usize) -> ObjectSet {
         if self.blocks.contains_key(&slot) { ObjectSet::NONE } else { ObjectSet::ALL }
     }

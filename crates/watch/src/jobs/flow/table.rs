@@ -5,14 +5,14 @@ use warpscope_sim::code::Code;
 use warpscope_sim::sorted;
 
 use super::graph::{ComparedValues, RowKey, ValueGraph, ValueId};
-use super::recorder::Recorder;
+use super::recorder::FlowRecorder;
 
 const MAX_ROWS: usize = 96;
 const MAX_COLUMNS: usize = 4096;
 
 /// The cells of an array, or of one half of a double buffer, that have a part in the flow. Each
 /// has the next column, so that a tile of a large array lines up with its copy.
-pub struct Track {
+pub struct FlowTrack {
     pub array: u32,
     pub cells: Vec<u32>,
 }
@@ -31,16 +31,16 @@ pub struct FlowTableRow {
 
 /// A graph's values in rows and columns.
 #[derive(Default)]
-pub struct Table {
-    pub tracks: Vec<Track>,
+pub struct FlowTable {
+    pub tracks: Vec<FlowTrack>,
     pub rows: Vec<FlowTableRow>,
     /// The row and the column at which each value comes about.
     pub places: FxHashMap<ValueId, (usize, u32)>,
     pub is_cut_short: bool,
 }
 
-impl Table {
-    pub fn new(recorder: &Recorder, code: &Code) -> Self {
+impl FlowTable {
+    pub fn new(recorder: &FlowRecorder, code: &Code) -> Self {
         let graph = &recorder.graph;
         let members = members_by_row(graph);
         let mut table = Self {
@@ -93,7 +93,7 @@ impl Table {
             for &row in &own {
                 tracks[row] = self.tracks.len();
             }
-            self.tracks.push(Track { array, cells });
+            self.tracks.push(FlowTrack { array, cells });
         }
     }
 
@@ -145,7 +145,7 @@ impl Table {
     }
 
     /// Names each row by the variables that tell it from the other rows of its line.
-    fn label(&mut self, recorder: &Recorder, code: &Code) {
+    fn label(&mut self, recorder: &FlowRecorder, code: &Code) {
         let notes = &recorder.graph.notes;
         for row in &mut self.rows {
             let stage_name = format!("launch {}", row.key.stage);

@@ -2,15 +2,15 @@
 
 use super::AccessCheck;
 use crate::check::lines::LINE_BYTES;
-use crate::check::race::crowd::{Crowd, CrowdOwner, Member, Sharers};
+use crate::check::race::crowd::{Crowd, CrowdMember, CrowdOwner, Sharers};
 use crate::check::race::record::{AccessClass, AccessRecord};
 use crate::device::traffic::Footprint;
 use crate::event::Access;
 use crate::exec::lanes_where;
-use crate::finding::Kind;
+use crate::finding::FindingKind;
 use crate::gpu::WARP_SIZE;
 use crate::lanes;
-use crate::memory::Region;
+use crate::memory::PointerRegion;
 
 /// The part of an access that falls in one line of bytes.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ impl AccessCheck<'_> {
     #[inline(always)]
     pub(super) fn owner(&self) -> CrowdOwner {
         let Access { object, slot, .. } = *self.access;
-        CrowdOwner { object, slot: if object.region() == Region::Shared { slot } else { 0 } }
+        CrowdOwner { object, slot: if object.region() == PointerRegion::Shared { slot } else { 0 } }
     }
 
     /// Gives the crowds each set of more than two lanes that use one address.
@@ -83,7 +83,7 @@ impl AccessCheck<'_> {
         if let Some((old, new)) = race
             && self.reported.is_none()
         {
-            self.report(Kind::Race, old, new);
+            self.report(FindingKind::Race, old, new);
         }
         if class == AccessClass::Write {
             self.crowds.overwrite(self.owner(), start, bytes);
@@ -103,7 +103,7 @@ impl AccessCheck<'_> {
         part: LinePart,
         credit: &mut usize,
     ) -> Option<(AccessRecord, AccessRecord)> {
-        for Member { sharers, bytes } in &crowd.members {
+        for CrowdMember { sharers, bytes } in &crowd.members {
             if bytes & part.bytes == 0 || self.are_all_harmless(sharers) {
                 continue;
             }

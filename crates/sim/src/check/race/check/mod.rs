@@ -6,12 +6,12 @@
 mod crowds;
 mod verdict;
 
-use super::column::{Column, LINE_UNITS};
+use super::column::{LINE_UNITS, RecordColumn};
 use super::crowd::{Crowds, Sharers};
 use super::means::OrderingMeans;
 use super::order::{BlockOrder, LaunchOrder};
 use super::record::{AccessClass, AccessRecord};
-use super::shadow::{Recording, Shadow, UsedUnits};
+use super::shadow::{PendingRecord, Shadow, UsedUnits};
 use crate::check::Findings;
 use crate::code::{Code, Pc};
 use crate::device::Launch;
@@ -215,9 +215,9 @@ impl AccessCheck<'_> {
     fn is_in_order(&self, line: usize, unit: usize, new: &AccessRecord) -> bool {
         let Shadow { writes, reads, atomics, .. } = &*self.shadow;
         let is_harmless = |old: &AccessRecord| self.is_harmless(old, new);
-        Column::all(writes, line, unit, self.stamp, is_harmless)
-            && Column::all(reads, line, unit, self.stamp, is_harmless)
-            && Column::all(atomics, line, unit, self.stamp, is_harmless)
+        RecordColumn::all(writes, line, unit, self.stamp, is_harmless)
+            && RecordColumn::all(reads, line, unit, self.stamp, is_harmless)
+            && RecordColumn::all(atomics, line, unit, self.stamp, is_harmless)
     }
 
     #[inline(always)]
@@ -232,7 +232,7 @@ impl AccessCheck<'_> {
         let owner = self.owner();
         let offset = self.offset_of(line, unit);
         let width = 1 << self.shadow.unit_shift;
-        let recording = Recording { new, stamp: self.stamp, means: self.means };
+        let recording = PendingRecord { new, stamp: self.stamp, means: self.means };
 
         let mut has_lost = false;
         let distance = |old: &AccessRecord| self.order.distance(self.block, old, &new);
@@ -251,7 +251,7 @@ impl AccessCheck<'_> {
         let owner = self.owner();
         let offset = self.offset_of(line, 0);
         let width = 1 << self.shadow.unit_shift;
-        let recording = Recording { new, stamp: self.stamp, means: self.means };
+        let recording = PendingRecord { new, stamp: self.stamp, means: self.means };
 
         let mut has_lost = false;
         let distance = |old: &AccessRecord| self.order.distance(self.block, old, &new);

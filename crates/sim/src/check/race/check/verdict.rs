@@ -1,11 +1,11 @@
 //! Which of a unit's records really race with an access, and the findings for those.
 
 use super::AccessCheck;
-use crate::check::race::column::Column;
+use crate::check::race::column::RecordColumn;
 use crate::check::race::record::{AccessClass, AccessRecord};
 use crate::check::race::{explain, guess};
 use crate::event::Fault;
-use crate::finding::Kind;
+use crate::finding::FindingKind;
 
 impl AccessCheck<'_> {
     /// Reports the last write of a unit, and the farthest of its other users, if they race with
@@ -19,9 +19,9 @@ impl AccessCheck<'_> {
         new: AccessRecord,
         collides: bool,
     ) {
-        let [write] = Column::records(&self.shadow.writes, line, unit, self.stamp);
-        let reads = Column::records(&self.shadow.reads, line, unit, self.stamp);
-        let atomics = Column::records(&self.shadow.atomics, line, unit, self.stamp);
+        let [write] = RecordColumn::records(&self.shadow.writes, line, unit, self.stamp);
+        let reads = RecordColumn::records(&self.shadow.reads, line, unit, self.stamp);
+        let atomics = RecordColumn::records(&self.shadow.atomics, line, unit, self.stamp);
 
         // Lanes that read a unit together and then store to it together lose all updates but one.
         let is_lost_update = |read: &AccessRecord| {
@@ -39,13 +39,13 @@ impl AccessCheck<'_> {
         if collides || self.races(&write, &new) {
             let is_same_value = new.class.is_write() && self.access.changed >> new.lane() & 1 == 0;
             if !is_same_value {
-                self.report(Kind::Race, write, new);
+                self.report(FindingKind::Race, write, new);
             } else if rival.is_none() {
-                self.report(Kind::SameValueRace, write, new);
+                self.report(FindingKind::SameValueRace, write, new);
             }
         }
         if let Some(rival) = rival {
-            self.report(Kind::Race, rival, new);
+            self.report(FindingKind::Race, rival, new);
         }
     }
 
@@ -61,14 +61,14 @@ impl AccessCheck<'_> {
     }
 
     #[cold]
-    pub(super) fn report(&mut self, kind: Kind, old: AccessRecord, new: AccessRecord) {
+    pub(super) fn report(&mut self, kind: FindingKind, old: AccessRecord, new: AccessRecord) {
         let report = Some((new.lane(), old.pc));
         if self.reported == report {
             return;
         }
         self.reported = report;
 
-        let race = explain::Race {
+        let race = explain::RacingPair {
             code: self.code,
             launch: self.launch,
             access: self.access,
