@@ -12,6 +12,7 @@ pub mod shape;
 mod site;
 pub mod vectorize;
 
+use typed_index_collections::TiVec;
 use warpscope_lang::Name;
 use warpscope_lang::intrinsic::LibraryFunction;
 use warpscope_lang::ir::{FunctionId, GlobalId, Program};
@@ -102,7 +103,7 @@ pub struct Code {
     pub sites: Vec<Site>,
     pub variables: Vec<Variable>,
     /// Each function's code for the host and for the device.
-    pub functions: Vec<[Option<FunctionCode>; 2]>,
+    pub functions: TiVec<FunctionId, [Option<FunctionCode>; 2]>,
     pub device_constants: Vec<[u32; WARP_SIZE]>,
     /// The `__shared__` variables. Dynamic shared memory is the first, and may be unused.
     pub shared: Vec<Option<GlobalId>>,

@@ -1,6 +1,7 @@
 //! Pointers. Each one names its object, so no stray index can land in another.
 
 use strum::FromRepr;
+use warpscope_lang::ir::{FunctionId, GlobalId};
 
 /// Which table a pointer's object is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, FromRepr)]
@@ -34,10 +35,21 @@ impl Pointer {
         Self(((region as u64) << OBJECT_BITS | object as u64) << OFFSET_BITS | BIAS)
     }
 
+    #[inline]
+    pub const fn to_function(function: FunctionId) -> Self {
+        Self::to(PointerRegion::Function, function.index())
+    }
+
+    /// The globals are the heap's first objects.
+    #[inline]
+    pub const fn to_global(global: GlobalId) -> Self {
+        Self::to(PointerRegion::Heap, global.index())
+    }
+
     /// What the host gets for the address of a variable on the GPU. These count down from the end
     /// of the heap's table, whose upper half no object ever reaches.
-    pub const fn stand_in(global: usize) -> Self {
-        Self::to(PointerRegion::Heap, MAX_OBJECTS - 1 - global)
+    pub const fn stand_in(global: GlobalId) -> Self {
+        Self::to(PointerRegion::Heap, MAX_OBJECTS - 1 - global.index())
     }
 
     /// The real address that a stand-in is for.
@@ -69,6 +81,12 @@ impl Pointer {
     #[inline(always)]
     pub fn object(self) -> usize {
         (self.high() >> (OFFSET_BITS - 32)) as usize % MAX_OBJECTS
+    }
+
+    /// The function that this names, if it is a pointer to one.
+    #[inline(always)]
+    pub fn function(self) -> FunctionId {
+        FunctionId::new(self.object())
     }
 
     #[inline(always)]

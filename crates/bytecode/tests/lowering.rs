@@ -13,7 +13,7 @@ fn build(kernel: &str) -> Code {
 }
 
 fn listing(code: &Code, name: &str) -> String {
-    let id = code.program.functions.iter().position(|function| &*function.name == name).unwrap();
+    let id = code.program.functions.position(|function| &*function.name == name).unwrap();
     code.disassemble(id, Processor::Device).unwrap()
 }
 

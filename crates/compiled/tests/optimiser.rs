@@ -13,7 +13,7 @@ fn build(kernel: &str, register_limit: Option<u32>) -> (Code, Kernel) {
     let input = CompilerInput::new("main.cu", &text, 900);
     let compilation = warpscope_lang::compile(&input);
     let program = compilation.result.unwrap();
-    let id = program.functions.iter().position(|function| &*function.name == "k").unwrap();
+    let id = program.functions.position(|function| &*function.name == "k").unwrap();
     let code = warpscope_bytecode::lower(program, compilation.sources).ok().unwrap();
     let kernel = compile(&code, id, register_limit);
     (code, kernel)

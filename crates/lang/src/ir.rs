@@ -6,6 +6,9 @@
 
 use std::rc::Rc;
 
+use typed_index_collections::{TiSlice, TiVec};
+
+pub use crate::ids::{FunctionId, GlobalId, LabelId, LocalId};
 use crate::intrinsic::{Coordinate, Intrinsic};
 use crate::lexer::Name;
 use crate::nvcc::Warning;
@@ -14,12 +17,7 @@ use crate::source::Span;
 use crate::types::{Record, Type, TypeKind};
 use crate::unwinding::UnwindStep;
 
-pub type FunctionId = usize;
-pub type GlobalId = usize;
-pub type LocalId = usize;
-pub type LabelId = usize;
-
-pub(crate) const FIRST_MADE_UP_LABEL: LabelId = 1 << 30;
+pub(crate) const FIRST_MADE_UP_LABEL: LabelId = LabelId::new(1 << 30);
 
 /// The name of each class's table of virtual functions, which is a [`Global`].
 pub const VIRTUAL_TABLE: &str = "a table of virtual functions";
@@ -32,8 +30,8 @@ pub fn is_made_up(label: LabelId) -> bool {
 /// A whole checked program.
 #[derive(Debug, Default)]
 pub struct Program {
-    pub functions: Vec<Function>,
-    pub globals: Vec<Global>,
+    pub functions: TiVec<FunctionId, Function>,
+    pub globals: TiVec<GlobalId, Global>,
     /// Runs the initialisers that are not constant, then `main`, and exits with its result.
     pub entry: FunctionId,
     /// What runs here, but would not with plain nvcc.
@@ -69,7 +67,7 @@ pub struct Function {
     pub result: Type,
     /// The first locals are the parameters.
     pub parameter_count: usize,
-    pub locals: Vec<Local>,
+    pub locals: TiVec<LocalId, Local>,
     /// `None` for a function that nothing calls and that was never defined or checked.
     pub body: Option<Stmt>,
     /// The first argument of `__launch_bounds__`: the most threads that a block may have.
@@ -80,6 +78,15 @@ pub struct Function {
 }
 
 impl Function {
+    /// The locals that are parameters. A function whose body was never checked has none.
+    pub fn parameters(&self) -> &TiSlice<LocalId, Local> {
+        &self.locals[..LocalId::new(self.parameter_count.min(self.locals.len()))]
+    }
+
+    pub fn is_parameter(&self, id: LocalId) -> bool {
+        id.index() < self.parameter_count
+    }
+
     pub fn is_library_kernel(&self) -> bool {
         self.side == Side::Kernel && self.span.is_builtin()
     }

@@ -9,6 +9,7 @@ mod contraction;
 mod diagnostic;
 mod headers;
 pub mod help;
+mod ids;
 pub mod intrinsic;
 pub mod ir;
 mod lexer;

@@ -12,7 +12,7 @@ use crate::types::Scalar;
 
 /// Rewrites each function for the side that runs it. `first_copy` is from [`copy_for_device`].
 pub fn specialize(program: &mut Program, first_copy: FunctionId) {
-    for (id, function) in program.functions.iter_mut().enumerate() {
+    for (id, function) in program.functions.iter_mut_enumerated() {
         let is_on_device = id >= first_copy || matches!(function.side, Side::Device | Side::Kernel);
         if let Some(body) = &mut function.body {
             body.rewrite_expressions(&mut |expr| {
@@ -33,7 +33,7 @@ pub fn specialize(program: &mut Program, first_copy: FunctionId) {
 /// Copies the functions of both sides that the GPU can reach, and makes it use the copies.
 /// The copies come after all other functions, and the result is the id of the first.
 pub fn copy_for_device(program: &mut Program) -> FunctionId {
-    let first_copy = program.functions.len();
+    let first_copy = program.functions.next_key();
     let mut on_device = program.functions_of(Side::Kernel);
     on_device.extend(program.functions_of(Side::Device));
     let mut roots = on_device.clone();
@@ -42,9 +42,9 @@ pub fn copy_for_device(program: &mut Program) -> FunctionId {
     let mut copies = FxHashMap::default();
     for id in program.reachable(roots) {
         if program.functions[id].side == Side::Both {
-            copies.insert(id, program.functions.len());
-            on_device.push(program.functions.len());
-            program.functions.push(program.functions[id].clone());
+            let copy = program.functions.push_and_get_key(program.functions[id].clone());
+            copies.insert(id, copy);
+            on_device.push(copy);
         }
     }
     let redirect = |id: &mut FunctionId| *id = copies.get(id).copied().unwrap_or(*id);

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::fmt;
 use std::rc::Rc;
 
+use crate::ids::ClassId;
 use crate::lexer::Name;
 use crate::ops::narrow_float::NarrowFloat;
 
@@ -154,7 +155,7 @@ pub struct Signature {
 pub struct Record {
     pub name: Name,
     /// Where the checker keeps its members.
-    pub(crate) class: usize,
+    pub(crate) class: ClassId,
     /// The first `typedef` of a record that has no name.
     pub(crate) alias: OnceCell<Name>,
     /// `None` until the closing brace.
@@ -281,7 +282,7 @@ impl Type {
         }
     }
 
-    pub(crate) fn class(&self) -> Option<usize> {
+    pub(crate) fn class(&self) -> Option<ClassId> {
         if let TypeKind::Record(record) = &self.kind { Some(record.class) } else { None }
     }
 

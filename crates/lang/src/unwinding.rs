@@ -1,16 +1,19 @@
 //! Makes exceptions travel. A `throw` sets a flag and returns. After each call that may throw, the
 //! caller tests the flag, destroys its objects, and goes to a handler or returns in turn.
 
+use typed_index_collections::{TiVec, ti_vec};
+
 use crate::check::build;
 use crate::intrinsic::Intrinsic;
 use crate::ir::{
-    Expr, ExprKind, FIRST_MADE_UP_LABEL, Function, LabelId, Local, Program, Stmt, StmtKind,
+    Expr, ExprKind, FIRST_MADE_UP_LABEL, Function, FunctionId, LabelId, Local, LocalId, Program,
+    Stmt, StmtKind,
 };
 use crate::source::Span;
 use crate::types::{Scalar, Type};
 
 /// The label at a function's end. Those of its steps follow it.
-const END: LabelId = 2 * FIRST_MADE_UP_LABEL;
+const END: LabelId = LabelId::new(2 * FIRST_MADE_UP_LABEL.index());
 
 /// Where an exception goes from some place in a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,13 +32,13 @@ pub struct UnwindStep {
 }
 
 /// Replaces each [`Intrinsic::Guarded`]. Functions from `first_on_device` on are the GPU's copies.
-pub(crate) fn add_jumps(program: &mut Program, first_on_device: usize) {
+pub(crate) fn add_jumps(program: &mut Program, first_on_device: FunctionId) {
     let may_throw = throwers(program);
     let is_flag = |name: &str, span: Span| name == "__is_unwinding" && span.is_builtin();
-    let flag = program.globals.iter().position(|global| is_flag(&global.name, global.span));
+    let flag = program.globals.position(|global| is_flag(&global.name, global.span));
     let Some(flag) = flag else { return };
 
-    for (id, function) in program.functions.iter_mut().enumerate() {
+    for (id, function) in program.functions.iter_mut_enumerated() {
         let Function { body: Some(body), locals, steps, span, .. } = function else { continue };
         let flag = Expr::new(ExprKind::Global(flag), Scalar::Bool, *span);
         let steps = std::mem::take(steps).into_iter().map(Some).collect();
@@ -67,10 +70,11 @@ pub(crate) fn add_jumps(program: &mut Program, first_on_device: usize) {
 }
 
 /// For each function, whether a call of it may end in an exception.
-fn throwers(program: &Program) -> Vec<bool> {
-    let mut callers = vec![Vec::new(); program.functions.len()];
+fn throwers(program: &Program) -> TiVec<FunctionId, bool> {
+    let mut callers: TiVec<FunctionId, Vec<FunctionId>> =
+        ti_vec![Vec::new(); program.functions.len()];
     let mut throwing = Vec::new();
-    for (id, function) in program.functions.iter().enumerate() {
+    for (id, function) in program.functions.iter_enumerated() {
         if &*function.name == "__resume" && function.span.is_builtin() {
             throwing.push(id);
         }
@@ -83,7 +87,7 @@ fn throwers(program: &Program) -> Vec<bool> {
             _ => {}
         });
     }
-    let mut may_throw = vec![false; program.functions.len()];
+    let mut may_throw = ti_vec![false; program.functions.len()];
     while let Some(id) = throwing.pop() {
         if !std::mem::replace(&mut may_throw[id], true) {
             throwing.append(&mut callers[id]);
@@ -95,7 +99,7 @@ fn throwers(program: &Program) -> Vec<bool> {
 /// Writes the tests of the flag, and the jumps after them, into one function.
 struct JumpWriter<'f> {
     flag: Expr,
-    locals: &'f mut Vec<Local>,
+    locals: &'f mut TiVec<LocalId, Local>,
     /// Each step is written out where it is first needed, and jumped to from then on.
     steps: Vec<Option<UnwindStep>>,
     /// Some exception leaves the function, which then needs a label at its end.
@@ -112,8 +116,8 @@ impl JumpWriter<'_> {
         *call = if made.ty.is_void() {
             build::sequence(made, test)
         } else {
-            self.locals.push(Local::new("".into(), made.ty.clone(), span));
-            let result = Expr::new(ExprKind::Local(self.locals.len() - 1), made.ty.clone(), span);
+            let id = self.locals.push_and_get_key(Local::new("".into(), made.ty.clone(), span));
+            let result = Expr::new(ExprKind::Local(id), made.ty.clone(), span);
             let store = build::assign(result.clone(), made, span);
             build::sequence(store, build::sequence(test, result))
         };
@@ -134,7 +138,7 @@ impl JumpWriter<'_> {
                     break END;
                 }
                 ExceptionLanding::Step(index) => {
-                    let label = END + 1 + index;
+                    let label = LabelId::new(END.index() + 1 + index);
                     let Some(step) = self.steps[index].take() else { break label };
                     actions.extend([mark(Intrinsic::Label(label)), step.action]);
                     landing = step.next;

@@ -1,5 +1,7 @@
 //! Ways to go through the typed program, for the passes that follow the checker.
 
+use typed_index_collections::{TiVec, ti_vec};
+
 use crate::ir::{Expr, ExprKind, FunctionId, Init, InitialPart, Program, Side, Stmt, StmtKind};
 
 impl Expr {
@@ -122,7 +124,7 @@ impl Program {
 
     /// `wanted`, and the functions that those lead to.
     pub(crate) fn reachable(&self, mut wanted: Vec<FunctionId>) -> Vec<FunctionId> {
-        let mut is_reached = vec![false; self.functions.len()];
+        let mut is_reached: TiVec<FunctionId, bool> = ti_vec![false; self.functions.len()];
         let mut reached = Vec::new();
         while let Some(id) = wanted.pop() {
             if !std::mem::replace(&mut is_reached[id], true) {
@@ -145,6 +147,6 @@ impl Program {
     }
 
     pub(crate) fn functions_of(&self, side: Side) -> Vec<FunctionId> {
-        (0..self.functions.len()).filter(|&id| self.functions[id].side == side).collect()
+        self.functions.keys().filter(|&id| self.functions[id].side == side).collect()
     }
 }

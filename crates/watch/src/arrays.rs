@@ -84,19 +84,21 @@ fn pointers_in(name: String, ty: &Type, words: &[u32], found: &mut Vec<NamedPoin
 /// that the kernel names.
 pub fn arrays_of(code: &Code, launch: &Launch, heap: &Heap, shared: &[Buffer]) -> Vec<NamedArray> {
     let Some(kernel) = code.function(launch.kernel, Processor::Device) else { return Vec::new() };
-    let declared = |region, index: usize| {
-        let start = Pointer::to(region, index);
+    let declared = |start: Pointer| {
         let object = ObjectDescription::of(code, heap, shared, start)?;
         let pointer = NamedPointer { name: object.name.to_string(), start, ty: object.ty? };
         (!pointer.name.contains(' ')).then_some(pointer)
     };
 
-    let mut named: Vec<_> =
-        kernel.shared.iter().filter_map(|&index| declared(PointerRegion::Shared, index)).collect();
+    let mut named: Vec<_> = kernel
+        .shared
+        .iter()
+        .filter_map(|&index| declared(Pointer::to(PointerRegion::Shared, index)))
+        .collect();
     for (parameter, words) in launch.arguments_of(&code.program.functions[launch.kernel]) {
         pointers_in(parameter.name.to_string(), &parameter.ty, words, &mut named);
     }
-    named.extend(kernel.globals.iter().filter_map(|&id| declared(PointerRegion::Heap, id)));
+    named.extend(kernel.globals.iter().filter_map(|&id| declared(Pointer::to_global(id))));
 
     let array = |NamedPointer { name, start, ty }| NamedArray::new(name, start, ty, heap, shared);
     named.into_iter().filter_map(array).take(MAX_ARRAYS).collect()

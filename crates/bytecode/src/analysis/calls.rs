@@ -13,7 +13,7 @@ pub fn callee(code: &Code, function: Reg) -> Option<FunctionId> {
     }
     let pointer = Pointer(code.device_constant(function));
     // A kernel's parameters lie among the constants too, but are not known yet.
-    (pointer.0 != 0).then(|| pointer.object())
+    (pointer.0 != 0).then(|| pointer.function())
 }
 
 /// The instructions of a device function, and of all that it may call.

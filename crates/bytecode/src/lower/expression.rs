@@ -6,7 +6,7 @@ use warpscope_lang::ops::Op;
 
 use super::Lowering;
 use super::place::{MemoryPlace, ValuePlace};
-use crate::pointer::{Pointer, PointerRegion};
+use crate::pointer::Pointer;
 use crate::{Computation, Instruction, Processor, Reg, shape};
 
 impl Lowering<'_, '_> {
@@ -79,7 +79,7 @@ impl Lowering<'_, '_> {
         if self.processor == Processor::Device {
             self.linker.callees.push((self.id, id));
         }
-        self.constant(Pointer::to(PointerRegion::Function, id).0)
+        self.constant(Pointer::to_function(id).0)
     }
 
     /// Builds a struct or an array in new registers, or in a new object if it lives in memory.

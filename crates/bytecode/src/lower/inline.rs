@@ -61,7 +61,7 @@ impl<'p> Lowering<'_, 'p> {
         }
 
         let outer_source = std::mem::replace(&mut self.source, source);
-        let outer_locals = std::mem::replace(&mut self.locals, locals);
+        let outer_locals = std::mem::replace(&mut self.locals, locals.into());
         self.inlined.push(id);
         let result = lower(self);
         self.inlined.pop();

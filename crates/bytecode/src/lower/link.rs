@@ -43,7 +43,7 @@ pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<D
     linker.code.first_device_pc = linker.code.instructions.len() as Pc;
     linker.lower_wanted(Processor::Device);
 
-    for (id, function) in program.functions.iter().enumerate() {
+    for (id, function) in program.functions.iter_enumerated() {
         if function.side == Side::Kernel {
             linker.add_up_kernel_memory(id);
         }
@@ -129,7 +129,7 @@ impl Linker<'_> {
 
     /// Gives a kernel the variables of its callees, and checks its shared memory as nvcc does.
     fn add_up_kernel_memory(&mut self, id: FunctionId) {
-        let mut shared = Vec::new();
+        let mut shared: Vec<usize> = Vec::new();
         let mut globals = Vec::new();
         for reached in self.reached_from(id) {
             if let Some(function) = self.code.function(reached, Processor::Device) {
@@ -137,10 +137,10 @@ impl Linker<'_> {
                 globals.extend(&function.globals);
             }
         }
-        for list in [&mut shared, &mut globals] {
-            list.sort_unstable();
-            list.dedup();
-        }
+        shared.sort_unstable();
+        shared.dedup();
+        globals.sort_unstable();
+        globals.dedup();
 
         let shared_bytes: u64 = shared
             .iter()
@@ -170,7 +170,7 @@ impl Linker<'_> {
     fn check_sizes_of_globals(&mut self) {
         let mut constant_bytes = 0;
         let mut all_bytes = 0;
-        for (id, global) in self.program.globals.iter().enumerate() {
+        for (id, global) in self.program.globals.iter_enumerated() {
             all_bytes += self.size_of(id);
             if global.space == GlobalSpace::Constant {
                 constant_bytes += self.size_of(id);

@@ -9,8 +9,9 @@ mod place;
 mod statement;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use typed_index_collections::{TiVec, ti_vec};
 
-use warpscope_lang::ir::{self, FunctionId, GlobalId, GlobalSpace, Side, Tuning};
+use warpscope_lang::ir::{self, FunctionId, GlobalId, GlobalSpace, LocalId, Side, Tuning};
 use warpscope_lang::ops::Op;
 use warpscope_lang::source::Span;
 use warpscope_lang::types::Type;
@@ -46,7 +47,7 @@ struct Lowering<'a, 'p> {
     output: FunctionCode,
     /// Registers are handed out like a stack, and this is its top.
     free: u32,
-    locals: Vec<Option<ValuePlace>>,
+    locals: TiVec<LocalId, Option<ValuePlace>>,
     constants: FxHashMap<u64, Reg>,
     /// Where each [`Label`] has been bound.
     labels: Vec<Pc>,
@@ -81,7 +82,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
                 ..FunctionCode::default()
             },
             free: 0,
-            locals: vec![None; source.locals.len()],
+            locals: ti_vec![None; source.locals.len()],
             constants: FxHashMap::default(),
             labels: vec![0],
             named_labels: FxHashMap::default(),
@@ -165,8 +166,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
 
     /// Gives the parameters their places, and counts the registers that a caller fills.
     fn parameters(&mut self) -> u32 {
-        let parameters =
-            &self.source.locals[..self.source.parameter_count.min(self.source.locals.len())];
+        let parameters = self.source.parameters();
         let rows = parameters.iter().map(|parameter| shape::rows(&parameter.ty)).sum();
         let mut register = if self.source.side == Side::Kernel {
             let pool = &mut self.linker.code.device_constants;
@@ -177,7 +177,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
             self.temporary(rows)
         };
         let passed = self.free;
-        for (id, parameter) in parameters.iter().enumerate() {
+        for (id, parameter) in parameters.iter_enumerated() {
             let stays = shape::in_registers(&parameter.ty) && !parameter.address_taken;
             // A kernel's parameters lie among the constants, which cannot be written.
             let needs_copy = parameter.reassigned && register.is_constant();
@@ -261,7 +261,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
                     self.linker.want_functions_in(&program.globals[id]);
                 }
                 self.output.globals.push(id);
-                return self.constant(Pointer::to(PointerRegion::Heap, id).0);
+                return self.constant(Pointer::to_global(id).0);
             }
         };
         self.output.shared.push(index);

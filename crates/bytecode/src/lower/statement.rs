@@ -18,7 +18,7 @@ impl Lowering<'_, '_> {
     pub(super) fn body(&mut self, body: &Stmt) {
         self.backward_targets = backward_targets(body);
         // Temporaries that the checker made have no declaration.
-        for id in self.source.parameter_count..self.source.locals.len() {
+        for id in self.source.locals.keys().skip(self.source.parameter_count) {
             if self.source.locals[id].name.is_empty() {
                 self.storage(id, None);
             }

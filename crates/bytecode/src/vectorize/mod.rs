@@ -70,8 +70,7 @@ impl VectorizedLoops {
     /// `code` holds the host's functions, and no others yet.
     pub(crate) fn find(code: &Code) -> Self {
         let mut found = Self { loops: Vec::new(), closed_by: vec![None; code.instructions.len()] };
-        let functions =
-            (0..code.functions.len()).filter_map(|id| code.function(id, Processor::Host));
+        let functions = code.functions.keys().filter_map(|id| code.function(id, Processor::Host));
         for function in functions {
             for branch in function.entry..function.end {
                 let Some(closed_loop) = code.flow.loop_closed_by(branch, code) else { continue };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::FIRST_OWN_ROW;
-use crate::pointer::{Pointer, PointerRegion};
+use crate::pointer::Pointer;
 use crate::{Code, FunctionCode, Instruction, Pc, Processor, Reg};
 
 const MOST_INSTRUCTIONS: usize = 200;
@@ -81,8 +81,8 @@ fn small_callee<'a>(
     let (first, constants) = &caller.frame_constants;
     let at = function.0.checked_sub(*first)? as usize;
     let pointer = Pointer::of_words(constants.get(at..at + 2)?);
-    let is_function = pointer == Pointer::to(PointerRegion::Function, pointer.object());
-    let callee = code.function(pointer.object(), Processor::Host).filter(|_| is_function)?;
+    let is_function = pointer == Pointer::to_function(pointer.function());
+    let callee = code.function(pointer.function(), Processor::Host).filter(|_| is_function)?;
 
     let length = (callee.end - callee.entry) as usize;
     let is_small = callee.rows <= MOST_CALLEE_ROWS && length <= MOST_CALLEE_INSTRUCTIONS;

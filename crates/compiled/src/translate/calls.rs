@@ -41,7 +41,7 @@ impl<'a> Translator<'a> {
     ) -> impl Iterator<Item = (Reg, &'a Local)> + use<'a> {
         let function = &self.code.program.functions[id];
         let mut next = first;
-        function.locals[..function.parameter_count].iter().map(move |parameter| {
+        function.parameters().iter().map(move |parameter| {
             let register = next;
             next = next.plus(shape::rows(&parameter.ty));
             (register, parameter)
@@ -118,7 +118,7 @@ impl<'a> Translator<'a> {
         let pointer = self.graph.values.as_constant(pointer).map(Pointer);
         let id = pointer
             .filter(|pointer| pointer.region() == PointerRegion::Function)
-            .map(Pointer::object);
+            .map(Pointer::function);
         let Some((id, callee)) = id.and_then(|id| Some((id, self.inlinable(id)?))) else {
             self.outline(id);
             // A struct that is returned in memory is passed by its address.
@@ -167,7 +167,8 @@ impl<'a> Translator<'a> {
 
     /// Asks for a function to be translated by itself. An unknown one may be any.
     fn outline(&mut self, callee: Option<FunctionId>) {
-        let candidates = callee.map_or(0..self.code.functions.len(), |id| id..id + 1);
+        let indices = callee.map_or(0..self.code.functions.len(), |id| id.index()..id.index() + 1);
+        let candidates = indices.map(FunctionId::new);
         for id in candidates.filter(|&id| self.code.function(id, Processor::Device).is_some()) {
             if self.code.program.functions[id].side != Side::Kernel && !self.outlined.contains(&id)
             {

@@ -3,7 +3,7 @@
 use warpscope_bytecode::analysis::BlockId;
 use warpscope_bytecode::pointer::{Pointer, PointerRegion};
 use warpscope_bytecode::{Reg, RegisterRows};
-use warpscope_lang::ir::GlobalSpace;
+use warpscope_lang::ir::{GlobalId, GlobalSpace};
 
 use super::{PendingEdge, Translator};
 use crate::values::{MemoryLocation, PointerRoot, PureOp, SsaValue};
@@ -114,7 +114,8 @@ impl Translator<'_> {
         let root = match pointer.region() {
             PointerRegion::Shared => PointerRoot::Shared(index as u32),
             PointerRegion::Heap
-                if self.code.program.globals.get(index)?.space == GlobalSpace::Constant =>
+                if self.code.program.globals.get(GlobalId::new(index))?.space
+                    == GlobalSpace::Constant =>
             {
                 PointerRoot::Constant
             }

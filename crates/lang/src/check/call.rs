@@ -7,7 +7,7 @@ use super::{Callable, Checker, Nesting, Symbol, build, narrow};
 use crate::ast::{self, DESTRUCTOR, ExprKind as Syntax, Ident, QualifiedName};
 use crate::diagnostic::{Error, Result, bail};
 use crate::intrinsic::Intrinsic;
-use crate::ir::{Expr, ExprKind, Side};
+use crate::ir::{Expr, ExprKind, FunctionId, Side};
 use crate::source::Span;
 use crate::types::{Scalar, Signature, Type, TypeKind};
 
@@ -350,7 +350,7 @@ impl Checker<'_> {
     pub(super) fn refer_to(&mut self, chosen: &mut Candidate, span: Span) -> Result<Expr> {
         let deduces = chosen.callable.deduces_result();
         // A call inside `sizeof` never runs, so any id will do for it.
-        let mut id = 0;
+        let mut id = FunctionId::default();
         if deduces || !self.body.unevaluated {
             id = self.function_id(&chosen.callable, &chosen.bindings, &chosen.signature, span)?;
             self.first_uses.entry(id).or_insert(span);

@@ -13,6 +13,7 @@ use super::virtuals::VirtualFunctions;
 use super::{BodyState, Callable, Checker, Nesting, Symbol};
 use crate::ast::{self, Declaration, Ident, Initializer, StmtKind};
 use crate::diagnostic::{Error, Result, bail};
+use crate::ids::ClassId;
 use crate::ir::FunctionId;
 use crate::lexer::Name;
 use crate::source::Span;
@@ -20,9 +21,6 @@ use crate::types::{BitRange, Layout, Record, Type, TypeKind};
 
 /// What a class without a name is called. It is a keyword, so no other class can be.
 pub const UNNAMED_CLASS: &str = "struct";
-
-/// The index of a class in the checker's list, which [`Type::class`] gives.
-pub type ClassId = usize;
 
 /// What the checker knows of a struct, a class or a union beyond its layout.
 pub struct ClassInfo {
@@ -99,7 +97,7 @@ impl ClassPart {
 
 impl Checker<'_> {
     pub(super) fn new_class(&mut self, name: &str, parent: ScopeId) -> ClassId {
-        let id = self.classes.len();
+        let id = self.classes.next_key();
         let name = Name::from(format!("{}{name}", self.scopes[parent].prefix));
         let scope = self.new_scope(parent, ScopeKind::Class(id));
         self.scopes[scope].prefix = format!("{name}::").into();

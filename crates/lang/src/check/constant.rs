@@ -357,7 +357,7 @@ impl Evaluator<'_, '_> {
         let outer_frame = std::mem::take(&mut self.frame);
         let outer_function = self.function.replace(id);
         for (parameter, value) in values.iter().enumerate() {
-            let address = self.local(parameter)?;
+            let address = self.local(LocalId::new(parameter))?;
             self.store(address, value)?;
         }
         self.steps += STEPS_PER_CALL;

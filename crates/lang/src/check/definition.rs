@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::class::{ClassId, ClassPart};
+use super::class::ClassPart;
 use super::pinned::returned_name;
 use super::scope::{ScopeId, ScopeKind};
 use super::special::SpecialMember;
@@ -13,6 +13,7 @@ use crate::ast::{
     QualifiedName,
 };
 use crate::diagnostic::{Result, bail};
+use crate::ids::ClassId;
 use crate::ir::{Expr, FunctionId, Side, Stmt, StmtKind};
 use crate::source::Span;
 use crate::types::Scalar;
@@ -46,7 +47,7 @@ impl Checker<'_> {
 
         let old_errors = self.diagnostics.list.len();
         let old_consequences = self.diagnostics.consequences.len();
-        let first_new_function = self.program.functions.len();
+        let first_new_function = self.program.functions.next_key();
         let (result, body) = self.in_body(body, scope, |checker| {
             let defined = checker.deeper(Nesting::Definition, used_at, |checker| {
                 checker.define(id, &callable, &declaration)
@@ -250,7 +251,7 @@ impl Checker<'_> {
             if ty.size().is_none() {
                 bail!(span, "a parameter cannot have the incomplete type `{ty}`");
             }
-            let id = self.body.locals.len();
+            let id = self.body.locals.next_key();
             places.push(if self.is_pinned(&ty) && self.body.side != Side::Kernel {
                 build::deref(self.new_local(name.clone(), ty.reference_to(false), span), span)
             } else {

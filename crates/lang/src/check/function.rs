@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use typed_index_collections::TiVec;
+
 use super::callable::{LaterDefinition, declared_side};
-use super::class::ClassId;
 use super::deduce::Deduction;
 use super::definition::PendingBody;
 use super::scope::{ScopeId, ScopeKind};
@@ -14,6 +15,7 @@ use crate::ast::{
     BaseType, CONSTRUCTOR, CONVERSION, DESTRUCTOR, Declaration, FunctionDefinition, Ident,
 };
 use crate::diagnostic::{Error, Result, bail};
+use crate::ids::ClassId;
 use crate::ir::{Function, FunctionId, Side, Tuning};
 use crate::source::Span;
 use crate::types::{Signature, Type, TypeKind};
@@ -273,7 +275,7 @@ impl Checker<'_> {
             bail!(used_at, "this template has more than {MAX_INSTANCES} instances");
         }
 
-        let id = self.program.functions.len();
+        let id = self.program.functions.next_key();
         let mut name = self.title(callable);
         if !bindings.is_empty() {
             name = instance_name(&name, bindings, used_at)?;
@@ -293,7 +295,7 @@ impl Checker<'_> {
             side: callable.side,
             result: signature.result.clone(),
             parameter_count: signature.parameters.len(),
-            locals: Vec::new(),
+            locals: TiVec::new(),
             body: None,
             max_threads: None,
             tuning: Tuning::default(),

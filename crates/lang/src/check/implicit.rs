@@ -1,15 +1,18 @@
 //! The constructors, assignments and destructors that a class gets without writing them.
 
-use super::class::{ClassId, ClassPart};
+use typed_index_collections::TiVec;
+
+use super::class::ClassPart;
 use super::special::SpecialMember;
 use super::{BodyState, Checker, Nesting, build};
 use crate::diagnostic::Result;
+use crate::ids::ClassId;
 use crate::ir::{Expr, ExprKind, LocalId, Side, Stmt, StmtKind};
 use crate::source::Span;
 use crate::types::{Type, TypeKind};
 
 /// The local that refers to the object which an implicit function copies or moves from.
-const SOURCE: LocalId = 1;
+const SOURCE: LocalId = LocalId::new(1);
 
 impl Checker<'_> {
     /// A pointer to the function that does `special` to each part of a class in turn. The function
@@ -24,7 +27,7 @@ impl Checker<'_> {
             return Ok(build::function(id, span));
         }
         let parameter_count = if special.has_source() { 2 } else { 1 };
-        let id = self.add_routine(Vec::new(), parameter_count, Vec::new(), span);
+        let id = self.add_routine(TiVec::new(), parameter_count, Vec::new(), span);
         self.classes[class].needs.insert(special, Some(id));
         self.constexpr.insert(id);
 

@@ -54,13 +54,14 @@ struct OpenSwitch {
 impl JumpTargets {
     fn named(&mut self, name: &Ident) -> &mut NamedLabel {
         self.label_count += 1;
-        let label = NamedLabel { id: self.label_count, first_use: name.span, objects: None };
+        let id = LabelId::new(self.label_count);
+        let label = NamedLabel { id, first_use: name.span, objects: None };
         self.labels.entry(name.name.clone()).or_insert(label)
     }
 
     pub fn made_up_label(&mut self) -> LabelId {
         self.label_count += 1;
-        FIRST_MADE_UP_LABEL + self.label_count
+        LabelId::new(FIRST_MADE_UP_LABEL.index() + self.label_count)
     }
 
     /// An error for each label that a `goto` names, but that the function lacks.
@@ -139,7 +140,7 @@ impl Checker<'_> {
         };
 
         jumps.label_count += 1;
-        let label = jumps.label_count;
+        let label = LabelId::new(jumps.label_count);
         match value.and_then(|value| build::integer(value, switch.scalar, span).constant()) {
             Some(bits) if switch.cases.iter().all(|(known, _)| *known != bits) => {
                 switch.cases.push((bits, label))
@@ -209,7 +210,8 @@ impl Checker<'_> {
             _ => None,
         };
         let shares_code = self.body.cleanups.len() >= OBJECTS_PER_LABEL;
-        let spared = returned_local.filter(|local| local >= parameter_count && !shares_code);
+        let spared =
+            returned_local.filter(|local| local.index() >= *parameter_count && !shares_code);
 
         let value = match value {
             None if !ty.is_void() => bail!(span, "`{name}` must return a `{ty}`"),

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::callable::declared_side;
-use super::class::{ClassId, ClassPart, ClassState};
+use super::class::{ClassPart, ClassState};
 use super::overload::{CallSite, Candidate};
 use super::scope::ScopeKind;
 use super::{Callable, Checker, Symbol};
 use crate::ast::{self, Declaration, ExprKind as Syntax, Ident, Lambda, QualifiedName};
 use crate::diagnostic::Result;
+use crate::ids::ClassId;
 use crate::ir::{Expr, ExprKind, Side};
 use crate::source::Span;
 use crate::types::{Layout, Type, TypeKind};

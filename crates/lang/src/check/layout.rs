@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use super::class::{ClassId, ClassPart};
+use super::class::ClassPart;
 use super::special::SpecialMember;
 use super::{Checker, Symbol};
 use crate::ast::{self, BaseType, Declaration, Ident};
 use crate::diagnostic::{Result, bail};
+use crate::ids::ClassId;
 use crate::source::Span;
 use crate::types::{Field, Layout};
 

@@ -1,13 +1,14 @@
 //! `a.b`, `a->b`, and the members that a method names without an object.
 
-use super::class::{ClassId, ClassPart};
+use super::class::ClassPart;
 use super::operator::OperatorLookup;
 use super::scope::{ScopeId, ScopeKind};
 use super::special::SpecialMember;
 use super::{Checker, Symbol, bit_field, build, operator};
 use crate::ast::{self, Ident, QualifiedName};
 use crate::diagnostic::{Error, ErrorCause, Result, bail, did_you_mean};
-use crate::ir::{Expr, ExprKind};
+use crate::ids::ClassId;
+use crate::ir::{Expr, ExprKind, LocalId};
 use crate::source::Span;
 use crate::types::Type;
 
@@ -161,7 +162,8 @@ impl Checker<'_> {
 
     /// The object of the current method, or of the current lambda.
     pub(super) fn this(&self, span: Span) -> Expr {
-        let reference = Expr::new(ExprKind::Local(0), self.body.locals[0].ty.clone(), span);
+        const THIS: LocalId = LocalId::new(0);
+        let reference = Expr::new(ExprKind::Local(THIS), self.body.locals[THIS].ty.clone(), span);
         build::deref(reference, span)
     }
 

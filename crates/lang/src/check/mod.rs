@@ -50,9 +50,10 @@ mod virtuals;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use typed_index_collections::TiVec;
 
 pub(crate) use self::callable::Callable;
-use self::class::{ClassId, ClassInfo};
+use self::class::ClassInfo;
 use self::definition::PendingBody;
 use self::jump::JumpTargets;
 use self::lifetime::Cleanup;
@@ -61,6 +62,8 @@ use self::scope::{ScopeId, ScopeKind, ScopeTable, SymbolScope};
 use self::statics::GlobalKey;
 use crate::ast::{self, Declaration};
 use crate::diagnostic::{Diagnostics, Error, ErrorCause, Result, bail};
+use crate::ids::ClassId;
+use crate::ir::LocalId;
 use crate::ir::*;
 use crate::lexer::{Name, Token};
 use crate::parser::{self, ParsedUnit};
@@ -100,7 +103,7 @@ struct BodyState {
     class: Option<ClassId>,
     /// The function's declaration, while its `auto` result waits for a `return`.
     undeduced: Option<Rc<Declaration>>,
-    locals: Vec<Local>,
+    locals: TiVec<LocalId, Local>,
     jumps: JumpTargets,
     unwinding: exception::Unwinding,
     result_site: pinned::ResultSite,
@@ -131,7 +134,7 @@ pub(crate) struct Checker<'a> {
     /// The outermost scope of the user's file. It lies inside `builtins`, so that the file may
     /// reuse their names.
     root: ScopeId,
-    classes: Vec<ClassInfo>,
+    classes: TiVec<ClassId, ClassInfo>,
     /// The scope of each enum, by its full name.
     enumerations: FxHashMap<Name, ScopeId>,
     body: BodyState,
@@ -223,7 +226,7 @@ impl<'a> Checker<'a> {
             builtins: outermost,
             postponed: postponed::PostponedPieces::default(),
             root: outermost,
-            classes: Vec::new(),
+            classes: TiVec::new(),
             enumerations: FxHashMap::default(),
             body: BodyState::default(),
             body_count: 0,
@@ -297,10 +300,10 @@ impl<'a> Checker<'a> {
 
     /// Checks the bodies that were put off, and those that they in turn ask for.
     fn define_all(&mut self) {
-        let mut id = 0;
-        while id < self.program.functions.len() {
-            self.define_now(id);
-            id += 1;
+        let mut defined = 0;
+        while defined < self.program.functions.len() {
+            self.define_now(FunctionId::new(defined));
+            defined += 1;
         }
     }
 
@@ -310,7 +313,7 @@ impl<'a> Checker<'a> {
         self.link_functions();
 
         let uses = std::mem::take(&mut self.first_uses);
-        for (id, Function { name, body, .. }) in self.program.functions.iter().enumerate() {
+        for (id, Function { name, body, .. }) in self.program.functions.iter_enumerated() {
             if body.is_none()
                 && let Some(&span) = uses.get(&id)
             {
@@ -330,12 +333,12 @@ impl<'a> Checker<'a> {
     /// Adds a nameless host function that returns nothing.
     fn add_routine(
         &mut self,
-        locals: Vec<Local>,
+        locals: TiVec<LocalId, Local>,
         parameter_count: usize,
         statements: Vec<Stmt>,
         span: Span,
     ) -> FunctionId {
-        self.program.functions.push(Function {
+        self.program.functions.push_and_get_key(Function {
             name: "".into(),
             span,
             side: Side::Host,
@@ -346,8 +349,7 @@ impl<'a> Checker<'a> {
             max_threads: None,
             tuning: Tuning::default(),
             steps: Vec::new(),
-        });
-        self.program.functions.len() - 1
+        })
     }
 
     fn at_file_level(&self) -> bool {

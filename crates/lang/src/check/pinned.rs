@@ -4,12 +4,12 @@
 
 use std::rc::Rc;
 
-use super::class::ClassId;
 use super::scope::ScopeId;
 use super::special::SpecialMember;
 use super::{Callable, Checker, Symbol, build};
 use crate::ast::{self, Ident};
 use crate::diagnostic::Result;
+use crate::ids::ClassId;
 use crate::ir::{Expr, ExprKind, FunctionId, LocalId, StmtKind};
 use crate::lexer::Name;
 use crate::source::Span;
@@ -145,8 +145,8 @@ impl Checker<'_> {
 
         // The pointer trades places with the first local after the parameters.
         let function = &mut self.program.functions[id];
-        let last = function.parameter_count.min(pointer);
-        function.parameter_count = last + 1;
+        let last = LocalId::new(function.parameter_count).min(pointer);
+        function.parameter_count = last.index() + 1;
         self.body.locals.swap(pointer, last);
 
         let swap = |id: &mut LocalId| {
@@ -177,7 +177,7 @@ impl Checker<'_> {
 
     /// To the back ends, a function that makes its result in place returns nothing.
     pub(super) fn drop_pinned_results(&mut self) {
-        for id in 0..self.program.functions.len() {
+        for id in self.program.functions.keys() {
             if self.is_pinned(&self.program.functions[id].result) {
                 self.program.functions[id].result = Type::VOID;
             }

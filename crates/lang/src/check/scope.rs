@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::class::{ClassId, ClassPart};
+use super::class::ClassPart;
 use super::template::Template;
 use super::{BodyId, Callable, Checker};
 use crate::ast::{CONSTRUCTOR, Ident, NameSegment, QualifiedName, Stmt};
 use crate::diagnostic::{Error, Result, bail, did_you_mean};
+use crate::ids::ClassId;
 use crate::ir::Expr;
 use crate::lexer::Name;
 use crate::types::{Type, TypeKind};

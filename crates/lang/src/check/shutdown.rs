@@ -3,9 +3,11 @@
 //! Each such object has a number, and a variable with the number of the object made before it.
 //! Together those are a list, which a routine works through when the program ends.
 
+use typed_index_collections::ti_vec;
+
 use super::{Checker, build};
 use crate::intrinsic::{Intrinsic, LibraryFunction};
-use crate::ir::{Expr, ExprKind, FunctionId, GlobalSpace, Local, Stmt, StmtKind};
+use crate::ir::{Expr, ExprKind, FunctionId, GlobalSpace, LabelId, Local, LocalId, Stmt, StmtKind};
 use crate::source::Span;
 use crate::types::Scalar;
 
@@ -65,10 +67,10 @@ impl Checker<'_> {
     /// it back, so that a call of it can stand around the argument of `exit`.
     fn shutdown_routine(&mut self, newest: Expr, steps: Vec<[Stmt; 2]>, span: Span) -> FunctionId {
         let statement = |kind| Stmt { kind, span };
-        let cases = (1..=steps.len()).map(|number| (number as u64, number)).collect();
+        let cases = (1..=steps.len()).map(|number| (number as u64, LabelId::new(number))).collect();
         let mut arms = Vec::new();
         for (number, step) in (1..).zip(steps) {
-            arms.push(statement(StmtKind::Label(number)));
+            arms.push(statement(StmtKind::Label(LabelId::new(number))));
             arms.extend(step);
             arms.push(statement(StmtKind::Break));
         }
@@ -84,9 +86,9 @@ impl Checker<'_> {
             tests_first: true,
         };
 
-        let status = Expr::new(ExprKind::Local(0), Scalar::Int, span);
+        let status = Expr::new(ExprKind::Local(LocalId::new(0)), Scalar::Int, span);
         let statements = vec![statement(repeat), statement(StmtKind::Return(Some(status)))];
-        let locals = vec![Local::new("".into(), Scalar::Int.into(), span)];
+        let locals = ti_vec![Local::new("".into(), Scalar::Int.into(), span)];
         let routine = self.add_routine(locals, 1, statements, span);
         self.program.functions[routine].result = Scalar::Int.into();
         routine

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use super::class::{ClassId, ClassPart};
+use super::class::ClassPart;
 use super::overload::{CallSite, Candidate};
 use super::{Callable, Checker, build};
 use crate::ast::{CONSTRUCTOR, DESTRUCTOR};
 use crate::diagnostic::{Result, bail};
+use crate::ids::ClassId;
 use crate::ir::Expr;
 use crate::source::Span;
 use crate::types::{Scalar, Type};

@@ -56,13 +56,13 @@ impl Checker<'_> {
     ) -> Expr {
         let global =
             Global { name, ty: ty.clone(), span, space, initial: Vec::new(), constant: None };
-        self.program.globals.push(global);
-        Expr::new(ExprKind::Global(self.program.globals.len() - 1), ty, span)
+        let id = self.program.globals.push_and_get_key(global);
+        Expr::new(ExprKind::Global(id), ty, span)
     }
 
     /// Adds a constant global that starts with `bytes`, and that both sides may read.
     pub(super) fn add_literal(&mut self, name: Name, ty: Type, bytes: Vec<u8>, span: Span) -> Expr {
-        let id = self.program.globals.len();
+        let id = self.program.globals.next_key();
         let literal = self.add_global(name, ty, GlobalSpace::Literal, span);
         self.program.globals[id].initial = vec![(0, InitialPart::Bytes(bytes))];
         literal
@@ -224,8 +224,9 @@ impl Checker<'_> {
         let same = from_host_pass
             .filter(|&id| self.at_file_level() && self.program.globals[id].ty.size() == ty.size());
         let id = same.or(linked).unwrap_or_else(|| {
+            let id = self.program.globals.next_key();
             self.add_global(key.name.clone(), ty.clone(), space, name.span);
-            self.program.globals.len() - 1
+            id
         });
 
         if self.pass == Some(Side::Host) {

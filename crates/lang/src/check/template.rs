@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
 
-use super::class::{ClassId, ClassState};
+use super::class::ClassState;
 use super::deduce::Deduction;
 use super::scope::{ScopeId, ScopeKind};
 use super::{BodyState, Checker, Nesting, Symbol, build};
 use crate::ast::{self, BaseType, Declaration, Ident, TemplateParameter, TypeName, TypeOrValue};
 use crate::diagnostic::{Error, Result, bail};
-use crate::ir::{Expr, ExprKind};
+use crate::ids::ClassId;
+use crate::ir::{Expr, ExprKind, FunctionId};
 use crate::source::Span;
 use crate::types::Type;
 
@@ -34,7 +35,11 @@ impl TemplateBinding {
             Self::Type(ty) => Symbol::Type(ty.clone()),
             Self::Value(value, ty) => Symbol::Value(match ty.arithmetic() {
                 Some(scalar) => build::retype(build::integer(*value, scalar, span), ty.clone()),
-                None => Expr::new(ExprKind::Function(*value as usize), ty.clone(), span),
+                None => Expr::new(
+                    ExprKind::Function(FunctionId::new(*value as usize)),
+                    ty.clone(),
+                    span,
+                ),
             }),
             Self::Pack(elements) => Symbol::Pack(elements.iter().map(Self::symbol).collect()),
         }
@@ -225,7 +230,7 @@ impl Checker<'_> {
         let value = self.folded(value);
         match value.kind {
             _ if let Some(number) = value.integer() => Ok(TemplateBinding::Value(number, value.ty)),
-            ExprKind::Function(id) => Ok(TemplateBinding::Value(id as i128, value.ty)),
+            ExprKind::Function(id) => Ok(TemplateBinding::Value(id.index() as i128, value.ty)),
             _ => bail!(value.span, "a template's argument must be known at compile time";
                 "use a literal, a `#define` or a `const int`"),
         }

@@ -141,8 +141,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn new_local(&mut self, name: Name, ty: Type, span: Span) -> Expr {
-        self.body.locals.push(Local::new(name, ty.clone(), span));
-        Expr::new(ExprKind::Local(self.body.locals.len() - 1), ty, span)
+        let id = self.body.locals.push_and_get_key(Local::new(name, ty.clone(), span));
+        Expr::new(ExprKind::Local(id), ty, span)
     }
 
     /// Adds a local that has no name.
@@ -166,7 +166,7 @@ impl Checker<'_> {
         let declarator = &init.declarator;
         let mut space = self.space(specifiers.keywords, name)?;
         if self.at_file_level() {
-            self.body.locals = Vec::new();
+            self.body.locals.clear();
             self.body.is_either = space != Some(GlobalSpace::Host);
         }
 
@@ -303,9 +303,10 @@ impl Checker<'_> {
     fn declare_local(&mut self, name: &Ident, ty: Type) -> Result<(LocalId, Expr)> {
         // A name that the parser has made up starts with a bracket, and is not shown.
         let shown = if name.name.starts_with('(') { "".into() } else { name.name.clone() };
+        let id = self.body.locals.next_key();
         let place = self.new_local(shown, ty, name.span);
         self.declare(name, self.local_symbol(place.clone()))?;
-        Ok((self.body.locals.len() - 1, place))
+        Ok((id, place))
     }
 
     /// The type and size in bytes of `int a[n]`, which only host code may have.
@@ -390,7 +391,7 @@ impl Checker<'_> {
         self.declare(name, self.local_symbol(place.clone()))?;
 
         // A dummy local stands for the variable in its declaration and among the cleanups.
-        let id = self.body.locals.len();
+        let id = self.body.locals.next_key();
         self.new_temporary(Scalar::Bool.into(), name.span);
         let init = match self.first_value(&mut variable)? {
             Some(value) => {

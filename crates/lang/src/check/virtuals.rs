@@ -5,12 +5,13 @@
 
 use std::rc::Rc;
 
-use super::class::{ClassId, ClassPart};
+use super::class::ClassPart;
 use super::overload::Candidate;
 use super::special::SpecialMember;
 use super::{Callable, Checker, Symbol, build};
 use crate::ast::{self, StmtKind};
 use crate::diagnostic::{Error, Result, bail};
+use crate::ids::ClassId;
 use crate::intrinsic::Intrinsic;
 use crate::ir::{
     Expr, ExprKind, FunctionId, GlobalId, GlobalSpace, InitialPart, Side, Stmt, VIRTUAL_TABLE,
@@ -198,7 +199,7 @@ impl Checker<'_> {
             Some(id) => id,
             None => {
                 // The table is known before it is filled, because its functions may ask for it.
-                let id = self.program.globals.len();
+                let id = self.program.globals.next_key();
                 self.classes[class].virtuals.tables[index] = Some(id);
                 let space =
                     if side == Side::Device { GlobalSpace::Constant } else { GlobalSpace::Host };

@@ -7,12 +7,13 @@ mod choice;
 mod values;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use typed_index_collections::TiVec;
 
 use self::choice::Fusion;
 use self::values::OperationId;
 use crate::check::build::negated;
 use crate::intrinsic::Intrinsic;
-use crate::ir::{Expr, ExprKind, Function, Local};
+use crate::ir::{Expr, ExprKind, Function, Local, LocalId};
 
 pub fn fuse(function: &mut Function) {
     let Some(body) = &mut function.body else { return };
@@ -60,7 +61,7 @@ pub fn fuse(function: &mut Function) {
 
 /// Turns the sums of one function into fused operations.
 struct FusionRewriter<'f> {
-    locals: &'f mut Vec<Local>,
+    locals: &'f mut TiVec<LocalId, Local>,
     parameter_count: usize,
     /// How to get at the factors of a product once it has gone into a variable.
     kept: FxHashMap<OperationId, [Expr; 2]>,
@@ -71,8 +72,8 @@ impl FusionRewriter<'_> {
     fn keep(&mut self, value: &mut Expr) -> Expr {
         let ty = value.ty.unqualified();
         let span = value.span;
-        self.locals.push(Local::new("".into(), ty.clone(), span));
-        let variable = Expr::new(ExprKind::Local(self.locals.len() - 1), ty, span);
+        let id = self.locals.push_and_get_key(Local::new("".into(), ty.clone(), span));
+        let variable = Expr::new(ExprKind::Local(id), ty, span);
         value.kind = ExprKind::Assign {
             place: variable.clone().into(),
             value: std::mem::replace(value, variable.clone()).into(),
@@ -87,7 +88,7 @@ impl FusionRewriter<'_> {
         let kept = [0, 1].map(|index| {
             let factor = &mut factors[index];
             let is_lasting = factor.local().is_some_and(|id| {
-                id < self.parameter_count
+                id.index() < self.parameter_count
                     && !self.locals[id].reassigned
                     && !self.locals[id].address_taken
             });

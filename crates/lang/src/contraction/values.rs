@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use typed_index_collections::{TiSlice, TiVec, ti_vec};
 
 use super::acts;
 use crate::intrinsic::Intrinsic;
@@ -105,10 +106,10 @@ pub struct FloatSum {
 
 /// Walks through a function, and keeps track of the value that each variable holds.
 struct ValueTracer<'f> {
-    locals: &'f [Local],
+    locals: &'f TiSlice<LocalId, Local>,
     values: Vec<TracedValue>,
     known: FxHashMap<ValueRecipe, TracedId>,
-    variables: Vec<Option<HeldValue>>,
+    variables: TiVec<LocalId, Option<HeldValue>>,
     /// How many times memory may have changed so far.
     stores: usize,
     last_rank: u64,
@@ -132,14 +133,14 @@ enum TracedPlace {
 /// Gives the values of a function, and its sums in the order in which they are met.
 pub fn follow(
     body: &Stmt,
-    locals: &[Local],
+    locals: &TiSlice<LocalId, Local>,
     parameter_count: usize,
 ) -> (Vec<TracedValue>, Vec<FloatSum>) {
     let mut tracer = ValueTracer {
         locals,
         values: Vec::new(),
         known: FxHashMap::default(),
-        variables: vec![None; locals.len()],
+        variables: ti_vec![None; locals.len()],
         stores: 0,
         last_rank: NEW_BLOCK,
         loop_rank: 0,
@@ -148,9 +149,9 @@ pub fn follow(
         tests: Vec::new(),
         sums: Vec::new(),
     };
-    for id in 0..parameter_count.min(locals.len()) {
+    for id in locals.keys().take(parameter_count) {
         tracer.variables[id] =
-            Some(HeldValue { rank: id as u64 + 1, ..tracer.add(TracedValue::default()) });
+            Some(HeldValue { rank: id.index() as u64 + 1, ..tracer.add(TracedValue::default()) });
     }
     tracer.statement(body);
     tracer.spread_needs();
@@ -525,7 +526,7 @@ impl ValueTracer<'_> {
     /// At a label nothing is known of a variable that a jump may have skipped or changed.
     fn forget_all(&mut self) {
         self.stores += 1;
-        for id in 0..self.variables.len() {
+        for id in self.variables.keys() {
             if let Some(held) = self.variables[id].take() {
                 self.need(held);
             }

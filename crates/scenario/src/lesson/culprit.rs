@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+use warpscope_lang::ir::GlobalId;
 use warpscope_sim::code::{Code, Pc};
 use warpscope_sim::device::Launch;
 use warpscope_sim::event::{Access, AccessKind, Event, Observer};
@@ -154,7 +155,7 @@ impl CulpritSearch {
 
     /// The last launch that could reach an object, and its name there.
     fn last_use(&self, object: usize, code: &Code) -> Option<(u32, String)> {
-        if let Some(global) = code.program.globals.get(object) {
+        if let Some(global) = code.program.globals.get(GlobalId::new(object)) {
             return Some((self.launches.last()?.index, global.name.to_string()));
         }
         let writing_launch = self.stores.get(&object).map(|store| store.warp.launch);

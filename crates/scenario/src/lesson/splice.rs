@@ -142,7 +142,7 @@ impl SplicedProgram {
             statement.parts().0.iter().any(|expression| expression.any(&names_intruder))
         };
 
-        for (id, function) in functions.iter().enumerate() {
+        for (id, function) in functions.iter_enumerated() {
             let is_on_host =
                 function.side == Side::Host || code.function(id, Processor::Host).is_some();
             // The learner's host code may call its own helpers, also through the library.

@@ -7,7 +7,7 @@ use super::{LaunchParent, Stream};
 use crate::code::{Code, Pc, Processor, shape};
 use crate::error::CudaError;
 use crate::gpu::WARP_SIZE;
-use crate::memory::{Pointer, PointerRegion};
+use crate::memory::Pointer;
 use crate::occupancy::{BlockDemand, Occupancy};
 
 /// The size of a grid or a block along x, y and z.
@@ -79,8 +79,8 @@ pub struct Launch {
 impl Launch {
     /// The kernel that a function pointer names, if it can be launched.
     pub(crate) fn kernel_at(code: &Code, pointer: Pointer) -> Result<FunctionId, CudaError> {
-        let id = pointer.object();
-        let is_kernel = pointer == Pointer::to(PointerRegion::Function, id)
+        let id = pointer.function();
+        let is_kernel = pointer == Pointer::to_function(id)
             && code.function(id, Processor::Device).is_some()
             && code.program.functions[id].side == Side::Kernel;
         if is_kernel { Ok(id) } else { Err(CudaError::InvalidDeviceFunction) }
@@ -97,7 +97,7 @@ impl Launch {
         kernel: &'a Function,
     ) -> impl Iterator<Item = (&'a Local, &'a [u32])> {
         let mut rest = &self.arguments[..];
-        kernel.locals[..kernel.parameter_count].iter().map_while(move |parameter| {
+        kernel.parameters().iter().map_while(move |parameter| {
             let words = rest.split_off(..shape::rows(&parameter.ty) as usize)?;
             Some((parameter, words))
         })

@@ -153,11 +153,10 @@ impl<const N: usize> Threads<N> {
 
     /// The function that a pointer names, if this side can run it.
     pub fn callee(code: &Code, pointer: Pointer) -> Option<&FunctionCode> {
-        let function = code.function(pointer.object(), Self::PROCESSOR)?;
-        let is_kernel =
-            code.program.functions[pointer.object()].side == warpscope_lang::ir::Side::Kernel;
-        (pointer == Pointer::to(PointerRegion::Function, pointer.object()) && !is_kernel)
-            .then_some(function)
+        let id = pointer.function();
+        let function = code.function(id, Self::PROCESSOR)?;
+        let is_kernel = code.program.functions[id].side == warpscope_lang::ir::Side::Kernel;
+        (pointer == Pointer::to_function(id) && !is_kernel).then_some(function)
     }
 
     /// The callee's frame starts at the caller's register `frame`.

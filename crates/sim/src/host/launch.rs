@@ -71,8 +71,7 @@ impl HostContext<'_> {
         let mut words = given[5..].to_vec();
 
         let function = self.kernel(kernel).ok().map(|id| &self.code.program.functions[id]);
-        let parameters =
-            function.iter().flat_map(|function| &function.locals[..function.parameter_count]);
+        let parameters = function.iter().flat_map(|function| function.parameters());
         let types: Vec<_> = parameters.map(|parameter| parameter.ty.clone()).collect();
         for (index, ty) in (0..).zip(&types) {
             let argument = Pointer(self.get(argument_list.plus(8 * index), 8)?);

@@ -1,6 +1,7 @@
 //! What messages and views call the object that a pointer names.
 
 use warpscope_lang::Name;
+use warpscope_lang::ir::GlobalId;
 use warpscope_lang::types::Type;
 
 use super::{Buffer, Heap, Pointer, PointerRegion, ReachableMemory};
@@ -28,7 +29,7 @@ impl ObjectDescription {
         let object = heap.object(pointer)?;
         let size = object.buffer.size();
         let Some(pc) = object.made_at else {
-            return Self::of_global(code, pointer.object(), size);
+            return Self::of_global(code, GlobalId::new(pointer.object()), size);
         };
         let name = match code.instruction(pc) {
             Instruction::Library { call, .. } => code.calls[*call as usize].subject.clone(),
@@ -37,7 +38,7 @@ impl ObjectDescription {
         Some(Self { name, ty: None, size, made_at: Some(pc) })
     }
 
-    fn of_global(code: &Code, id: usize, size: u32) -> Option<Self> {
+    fn of_global(code: &Code, id: GlobalId, size: u32) -> Option<Self> {
         let global = code.program.globals.get(id)?;
         Some(Self::of_variable(&global.name, &global.ty, size))
     }

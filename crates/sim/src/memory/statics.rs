@@ -1,8 +1,9 @@
 //! A program's static variables and literals, which are the first objects of its heap.
 
-use warpscope_lang::ir::{Global, GlobalSpace, InitialPart, Program};
+use typed_index_collections::{TiVec, ti_vec};
+use warpscope_lang::ir::{Global, GlobalId, GlobalSpace, InitialPart, Program};
 
-use super::{Buffer, Heap, KernelHeap, MemoryKind, Object, PageHome, Pointer, PointerRegion};
+use super::{Buffer, Heap, KernelHeap, MemoryKind, Object, PageHome, Pointer};
 use crate::code::{Code, Processor};
 
 impl Heap {
@@ -70,8 +71,8 @@ fn initial_buffer(global: &Global, program: &Program) -> Buffer {
             {
                 Pointer::stand_in(*id).plus(*offset)
             }
-            InitialPart::Address(id, offset) => Pointer::to(PointerRegion::Heap, *id).plus(*offset),
-            InitialPart::Function(id) => Pointer::to(PointerRegion::Function, *id),
+            InitialPart::Address(id, offset) => Pointer::to_global(*id).plus(*offset),
+            InitialPart::Function(id) => Pointer::to_function(*id),
         };
         buffer.write(*offset as u32, &pointer.0.to_le_bytes());
     }
@@ -83,13 +84,13 @@ fn initial_buffer(global: &Global, program: &Program) -> Buffer {
 }
 
 /// For each global, whether device code names it, or a first value on the GPU points to it.
-fn globals_on_gpu(code: &Code) -> Vec<bool> {
+fn globals_on_gpu(code: &Code) -> TiVec<GlobalId, bool> {
     let globals = &code.program.globals;
-    let functions = (0..code.functions.len()).filter_map(|id| code.function(id, Processor::Device));
+    let functions = code.functions.keys().filter_map(|id| code.function(id, Processor::Device));
     let mut pending: Vec<_> = functions.flat_map(|function| function.globals.clone()).collect();
-    pending.extend((0..globals.len()).filter(|&id| is_device_variable(&globals[id])));
+    pending.extend(globals.keys().filter(|&id| is_device_variable(&globals[id])));
 
-    let mut is_on_gpu = vec![false; globals.len()];
+    let mut is_on_gpu = ti_vec![false; globals.len()];
     while let Some(id) = pending.pop() {
         if std::mem::replace(&mut is_on_gpu[id], true) {
             continue;

@@ -25,13 +25,13 @@ struct ComparedArray {
 
 impl NamedArrays {
     pub fn of_globals(code: &Code) -> Self {
-        let globals = code.program.globals.iter().enumerate();
+        let globals = code.program.globals.iter_enumerated();
         let written = globals.filter(|(_, global)| {
             matches!(global.space, GlobalSpace::Device | GlobalSpace::Managed)
         });
         Self(
             written
-                .map(|(id, global)| (id, ComparedArray::new(&global.name, &global.ty)))
+                .map(|(id, global)| (id.index(), ComparedArray::new(&global.name, &global.ty)))
                 .collect(),
         )
     }

@@ -106,7 +106,7 @@ impl FunctionTranslator<'_, '_> {
                     .module
                     .refuse("this has no address in a shader", "copy it to a variable first"),
             },
-            ExprKind::Local(id) if *id < self.source.parameter_count && self.uniform[*id] => {
+            ExprKind::Local(id) if self.source.is_parameter(*id) && self.uniform[*id] => {
                 let base = self.value(pointer)?;
                 let start = format!("{}_start", base.text);
                 self.declare_once(&format!("let {start} = word_global({});", base.text));

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use typed_index_collections::{TiVec, ti_vec};
 use warpscope_lang::intrinsic::Intrinsic;
-use warpscope_lang::ir::{self, Expr, ExprKind, FunctionId, LabelId, Side, Stmt};
+use warpscope_lang::ir::{self, Expr, ExprKind, FunctionId, LabelId, LocalId, Side, Stmt};
 use warpscope_sim::memory::{Pointer, PointerRegion};
 
 use super::address::AddressSpace;
@@ -21,11 +22,11 @@ pub struct FunctionTranslator<'m, 'a> {
     /// The declarations of variables. They stand at the top of the function, because guards come
     /// and go between their uses.
     variables: Vec<String>,
-    pub locals: Vec<Option<ShaderPlace>>,
+    pub locals: TiVec<LocalId, Option<ShaderPlace>>,
     /// Where the pointers that are never reassigned lead.
-    pub spaces: Vec<AddressSpace>,
+    pub spaces: TiVec<LocalId, AddressSpace>,
     /// The locals that are the same in every thread of the block.
-    pub uniform: Vec<bool>,
+    pub uniform: TiVec<LocalId, bool>,
     /// Where `return` skips to, if the function has a barrier in it.
     pub end: Option<SkipPoint>,
     pub breaks: Vec<SkipTarget>,
@@ -66,7 +67,7 @@ impl ShaderTranslation<'_> {
             None => _ = self.names.insert(id, None),
         }
 
-        let name = identifier(&source.name, format!("f{id}"));
+        let name = identifier(&source.name, format!("f{}", id.index()));
         let caller_span = self.span;
         let end = match self.synchronizes(id) {
             true if source.side == Side::Kernel => Some(EXITED),
@@ -78,9 +79,9 @@ impl ShaderTranslation<'_> {
             source,
             out: GuardedWriter::default(),
             variables: Vec::new(),
-            locals: vec![None; source.locals.len()],
-            uniform: vec![false; source.locals.len()],
-            spaces: vec![AddressSpace::Any; source.locals.len()],
+            locals: ti_vec![None; source.locals.len()],
+            uniform: ti_vec![false; source.locals.len()],
+            spaces: ti_vec![AddressSpace::Any; source.locals.len()],
             end,
             breaks: Vec::new(),
             continues: Vec::new(),
@@ -171,9 +172,9 @@ impl FunctionTranslator<'_, '_> {
     fn parameters(&mut self) -> Result<Vec<String>> {
         let source = self.source;
         let mut parameters = Vec::new();
-        for (id, local) in source.locals[..source.parameter_count].iter().enumerate() {
+        for (id, local) in source.parameters().iter_enumerated() {
             let ty = WgslType::of(&local.ty);
-            let mut given = identifier(&local.name, id);
+            let mut given = identifier(&local.name, id.index());
             if local.reassigned || local.address_taken {
                 given += "_given";
                 let place = self.local(id);
@@ -202,7 +203,7 @@ impl FunctionTranslator<'_, '_> {
     }
 
     /// Where a local lives. It gets its place on first use.
-    pub fn local(&mut self, id: usize) -> ShaderPlace {
+    pub fn local(&mut self, id: LocalId) -> ShaderPlace {
         if let Some(place) = &self.locals[id] {
             return place.clone();
         }
@@ -216,7 +217,7 @@ impl FunctionTranslator<'_, '_> {
             ShaderPlace::named(name, AddressSpace::Local)
         } else {
             let ty = WgslType::of(&local.ty);
-            ShaderPlace::variable(self.variable(identifier(&local.name, id), ty), ty)
+            ShaderPlace::variable(self.variable(identifier(&local.name, id.index()), ty), ty)
         };
         self.locals[id].insert(place).clone()
     }

@@ -110,7 +110,7 @@ impl ShaderTranslation<'_> {
 
 /// A program's own kernels that have a body.
 pub fn kernels(code: &Code) -> impl Iterator<Item = FunctionId> {
-    let functions = code.program.functions.iter().enumerate();
+    let functions = code.program.functions.iter_enumerated();
     let own = functions.filter(|(_, function)| !function.is_library_kernel());
     own.filter(|(_, function)| function.side == Side::Kernel && function.body.is_some())
         .map(|(id, _)| id)
@@ -161,7 +161,7 @@ fn unpack_arguments(kernel: &Function) -> (Vec<String>, usize) {
         |index| format!("launch.arguments[{}].{}", index / 4, ["x", "y", "z", "w"][index % 4]);
     let mut arguments = Vec::new();
     let mut next = 0;
-    for parameter in &kernel.locals[..kernel.parameter_count] {
+    for parameter in kernel.parameters() {
         let ty = WgslType::of(&parameter.ty);
         let words = (next..next + ty.words()).map(word);
         arguments.push(ShaderValue::of_words(words, ty).text);

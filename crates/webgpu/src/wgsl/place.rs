@@ -119,14 +119,14 @@ impl FunctionTranslator<'_, '_> {
     fn global(&mut self, id: ir::GlobalId) -> ShaderPlace {
         let module = &mut *self.module;
         let global = &module.code.program.globals[id];
-        let name = identifier(&global.name, format!("g{id}"));
+        let name = identifier(&global.name, format!("g{}", id.index()));
         let is_shared =
             matches!(global.space, ir::GlobalSpace::Shared | ir::GlobalSpace::DynamicShared);
         if !module.pointers.contains_key(&name) {
             let mut pointer = if is_shared {
                 Pointer::to(PointerRegion::Shared, 0)
             } else {
-                Pointer::to(PointerRegion::Heap, id)
+                Pointer::to_global(id)
             };
             if global.space == ir::GlobalSpace::Shared {
                 let offset =

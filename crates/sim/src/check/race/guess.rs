@@ -21,7 +21,7 @@ pub fn is_swap(instruction: &Instruction) -> bool {
 /// The loads in device code that are only guesses.
 pub fn first_guesses(code: &Code) -> FxHashSet<Pc> {
     let mut guesses = FxHashSet::default();
-    for id in 0..code.functions.len() {
+    for id in code.functions.keys() {
         let Some(function) = code.function(id, Processor::Device) else { continue };
         let all = function.entry..function.end;
         if all.clone().any(|pc| is_swap(code.instruction(pc))) {
@@ -190,7 +190,7 @@ fn only_computes(code: &Code, function: Reg) -> bool {
 /// Where a guess goes on if a function returns it, in the first registers of its frame.
 fn trails_in_callers(code: &Code, returning: &ValueTrail) -> Vec<ValueTrail> {
     let mut trails = Vec::new();
-    for id in 0..code.functions.len() {
+    for id in code.functions.keys() {
         let Some(caller) = code.function(id, Processor::Device) else { continue };
         for pc in caller.entry..caller.end {
             if let Instruction::Call { function, result, .. } = *code.instruction(pc)
