@@ -39,7 +39,7 @@ impl ProgramFiles {
             program.form =
                 program.files.first().and_then(|file| LaunchForm::of(&file.text, edited));
         }
-        let (Some(form), ErrorCause::MissingMain) = (&program.form, cause) else {
+        let Some(form) = program.form.as_ref().filter(|_| *cause == ErrorCause::MissingMain) else {
             return (program, built);
         };
 
@@ -70,7 +70,8 @@ impl ProgramFiles {
 
     /// Nobody sees the lines of the added `main`, so this makes a report speak of the form instead.
     pub fn blame_form(&self, mut report: Report) -> Report {
-        let (Some(form), Some(own_text)) = (&self.form, &self.own_text) else { return report };
+        let Some(form) = &self.form else { return report };
+        let Some(own_text) = &self.own_text else { return report };
         let last_line = own_text.trim_end().lines().count() as u32;
         let is_added = |place: &SourcePlace| self.is_added(place);
 

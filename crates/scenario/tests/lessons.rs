@@ -105,10 +105,11 @@ fn only_honest_device_code_passes() {
     );
     let fails = |answer: String, goal: usize, why: &str| {
         let verdict = exercise.grade(&answer);
-        assert!(
-            matches!(&verdict.checks[goal], GoalCheck::Failed(failure) if failure.reason.contains(why)),
-            "{answer}: {verdict:?}"
-        );
+        let gives_reason = match &verdict.checks[goal] {
+            GoalCheck::Failed(failure) => failure.reason.contains(why),
+            _ => false,
+        };
+        assert!(gives_reason, "{answer}: {verdict:?}");
     };
     fails("\r\n".into(), 0, "empty");
     fails(kernel("if (i == 0) out[0] = 96;"), 1, "n=100");
@@ -238,9 +239,8 @@ fn building_with_nvcc_can_be_a_goal() {
     let goal = |body: &str| exercise.grade(&kernel_with(body)).checks.pop().unwrap();
     assert!(matches!(goal("out[i] = i % 2 + 1;"), GoalCheck::Passed));
     let refused = goal("int row[warpSize]; out[i] = row[0] = i % 2 + 1;");
-    assert!(
-        matches!(refused, GoalCheck::Failed(why) if why.reason.contains("`warpSize` is not a constant"))
-    );
+    let reason = "`warpSize` is not a constant";
+    assert!(matches!(refused, GoalCheck::Failed(why) if why.reason.contains(reason)));
 }
 
 #[test]

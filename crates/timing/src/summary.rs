@@ -142,7 +142,10 @@ impl AccessSummary {
     }
 
     fn in_lines(&mut self, spread: &OffsetSpread, action: OperationAction) {
-        let takes_turns = matches!(action, OperationAction::Update { style, .. } if style != AtomicStyle::Combined);
+        let takes_turns = match action {
+            OperationAction::Update { style, .. } => style != AtomicStyle::Combined,
+            _ => false,
+        };
         self.sectors = spread.lines(takes_turns, &mut self.lines);
         let lines = self.lines.len() as u32;
         // Lanes in different lines cannot share a word, which spares looking for that.

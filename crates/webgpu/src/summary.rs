@@ -67,7 +67,8 @@ pub fn differing_lines<'t>(real: &'t str, simulated: &'t str) -> Vec<LineDiffere
 impl LineDifference<'_> {
     /// Whether only numbers differ that the words beside them call a time or a rate.
     pub fn is_of_times(&self) -> bool {
-        let (Some(real), Some(simulated)) = (self.real, self.simulated) else { return false };
+        let Some(real) = self.real else { return false };
+        let Some(simulated) = self.simulated else { return false };
         let real = words_and_numbers(real);
         let simulated = words_and_numbers(simulated);
 

@@ -208,7 +208,9 @@ impl<'a> GradePrinter<'a> {
             for (text, check, score) in own_goals(exercise, verdict) {
                 tests.push(self.gradescope_test(&self.titled(exercise, &text), check, score));
             }
-            if let (Some(rank), Some(standing)) = (verdict.rank(), &verdict.standing) {
+            if let Some(rank) = verdict.rank()
+                && let Some(standing) = &verdict.standing
+            {
                 notes.push(self.titled(exercise, &format!("Rank: {rank}.")));
                 let name = self.titled(exercise, "Microseconds");
                 leaderboard

@@ -19,13 +19,14 @@ const SAMPLE_HEADERS: [&str; 6] = [
 const UNLISTED_HEADERS: [&str; 3] = ["map", "set", "tuple"];
 
 /// Stands in for what programs use of `helper_cuda.h`.
-const SAMPLE_HELPERS: &str = r#"inline void checkCudaErrors(cudaError_t error) {
+const SAMPLE_HELPERS: &str = "inline void checkCudaErrors(cudaError_t error) {
     if (error == cudaSuccess) return;
-    fprintf(stderr, "CUDA error %d (%s): %s\n", error, cudaGetErrorName(error), cudaGetErrorString(error));
+    fprintf(stderr, \"CUDA error %d (%s): %s\\n\", error, cudaGetErrorName(error), \
+        cudaGetErrorString(error));
     exit(EXIT_FAILURE);
 }
 inline void getLastCudaError(const char *) { checkCudaErrors(cudaGetLastError()); }
-inline int findCudaDevice(int, const char **) { return 0; }"#;
+inline int findCudaDevice(int, const char **) { return 0; }";
 
 /// The table's rows: some headers, the usual one first, and the names that each of them declares.
 fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {

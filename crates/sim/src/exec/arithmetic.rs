@@ -28,9 +28,9 @@ impl<const N: usize> Registers<'_, N> {
         }
     }
 
-    /// A fused product of floats, rounded by way of a double. That second rounding is harmless unless
-    /// the double lies just between two floats, or the float is subnormal. Then it does nothing,
-    /// and gives false.
+    /// A fused product of floats, rounded by way of a double. That second rounding is harmless
+    /// unless the double lies just between two floats, or the float is subnormal. Then it does
+    /// nothing, and gives false.
     #[inline(never)]
     fn fuse_quickly(&mut self, computation: &Computation, mask: u32) -> bool {
         const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;

@@ -40,7 +40,8 @@ pub fn apply<const N: usize>(
         }
     }
     for lane in lanes(remaining) {
-        let (a, b) = (registers.lane(a, rows, lane), registers.lane(b, rows, lane));
+        let a = registers.lane(a, rows, lane);
+        let b = registers.lane(b, rows, lane);
         registers.set_lane(result.first, rows, lane, function.evaluate(rows == 2, a, b));
     }
 }
@@ -94,7 +95,8 @@ mod tests {
             b in prop::array::uniform32(prop_oneof![any::<f32>(), -9.0..9f32, Just(2.0)]),
         ) {
             use MathFunction::{cos, exp, log, pow, sin};
-            let (a, b) = (a.map(f32::to_bits), b.map(f32::to_bits));
+            let a = a.map(f32::to_bits);
+            let b = b.map(f32::to_bits);
             for function in [exp, log, pow, sin, cos] {
                 let mut rows = [a, b];
                 let mut registers = Registers { rows: &mut rows, constants: &[] };

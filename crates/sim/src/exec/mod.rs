@@ -39,8 +39,8 @@ pub enum StepOutcome<'a> {
     Other,
 }
 
-/// Runs an instruction that needs nothing but registers. An inner loop, which `IS_HOT`, gets its own
-/// copy of every operation.
+/// Runs an instruction that needs nothing but registers. An inner loop, which `IS_HOT`, gets its
+/// own copy of every operation.
 #[inline(always)]
 pub fn step<'a, const N: usize, const IS_HOT: bool>(
     instruction: &'a Instruction,
@@ -110,7 +110,8 @@ fn locate<const N: usize>(result: Reg, address: &Address, registers: &mut Regist
 /// The stack has no more room.
 pub struct StackOverflow;
 
-/// The private state of `N` threads. Paths in different calls share rows, because their lanes differ.
+/// The private state of `N` threads. Paths in different calls share rows, because their lanes
+/// differ.
 #[derive(Clone, Default)]
 pub struct Threads<const N: usize> {
     pub rows: Vec<Row<N>>,

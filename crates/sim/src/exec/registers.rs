@@ -87,8 +87,8 @@ impl<const N: usize> Registers<'_, N> {
         Pointer(self.lane(address.base, 2, lane)).plus(distance.wrapping_add(address.offset.into()))
     }
 
-    /// Works out the low half of each lane's address, if the high half is the base's. Usually nothing
-    /// carries into it. Rows are filled in place here, because to return one would copy it.
+    /// Works out the low half of each lane's address, if the high half is the base's. Usually
+    /// nothing carries into it. Rows are filled in place here, because to return one would copy it.
     #[inline(always)]
     pub fn near_addresses(&self, address: &Address, mask: u32, low: &mut Row<N>) -> Option<()> {
         let base = self.row(address.base);

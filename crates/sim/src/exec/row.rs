@@ -101,7 +101,8 @@ pub fn write_quads<const N: usize>(row: &mut Row<N>, mask: u32, values: impl Fn(
     );
 }
 
-/// Gives `visit` each quad's index and `mask`. A whole warp gets a loop of its own, without blending.
+/// Gives `visit` each quad's index and `mask`. A whole warp gets a loop of its own, without
+/// blending.
 #[inline(always)]
 pub fn for_quads<const N: usize>(mask: u32, mut visit: impl FnMut(usize, u32)) {
     if mask == u32::MAX {

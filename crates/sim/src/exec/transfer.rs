@@ -1,4 +1,5 @@
-//! Moves the data of an access that is known to be legal, and the marks of undefined values with it.
+//! Moves the data of an access that is known to be legal, and the marks of undefined values with
+//! it.
 
 use warpscope_lang::intrinsic::AtomicOp;
 use warpscope_lang::ops::{ApplyOnce, Op};

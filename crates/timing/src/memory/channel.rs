@@ -81,7 +81,10 @@ mod tests {
     #[test]
     fn a_full_channel_does_one_cycle_of_work_in_each() {
         let mut channel = Channel::default();
-        let done = (0..1000).map(|request| channel.serve(request, 5 * CYCLE, request)).last();
-        assert_eq!(done, Some(5000));
+        let mut done = 0;
+        for request in 0..1000 {
+            done = channel.serve(request, 5 * CYCLE, request);
+        }
+        assert_eq!(done, 5000);
     }
 }

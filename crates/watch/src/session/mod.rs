@@ -336,7 +336,8 @@ impl Session {
         if must_rewind {
             self.cursor = Some(self.rewind(index));
         }
-        let (Some(cursor), Some(seek)) = (&mut self.cursor, &mut self.seeking) else { return true };
+        let Some(cursor) = &mut self.cursor else { return true };
+        let Some(seek) = &mut self.seeking else { return true };
         if must_rewind {
             seek.set_out_at = best;
         }

@@ -115,7 +115,9 @@ async fn perform(
     let mut real = launcher.finish();
     let simulated = &rehearsal.report;
     real.simulated_stdout = simulated.exit_code.map(|_| simulated.stdout.clone());
-    if let (Some(simulated), Some(heap)) = (&rehearsal.heap, &heap) {
+    if let Some(simulated) = &rehearsal.heap
+        && let Some(heap) = &heap
+    {
         real.buffers = arrays.compare(simulated, heap, &rehearsal.report.findings);
     }
     report.webgpu = Some(real);

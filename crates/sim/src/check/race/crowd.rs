@@ -60,7 +60,8 @@ pub struct CrowdMember {
     pub bytes: u128,
 }
 
-/// Which lanes used which bytes in which way: all of a [`CrowdMember`] but its time and instruction.
+/// Which lanes used which bytes in which way: all of a [`CrowdMember`] but its time and
+/// instruction.
 #[derive(PartialEq, Eq, Hash)]
 struct MemberKey {
     block: u32,

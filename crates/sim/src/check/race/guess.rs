@@ -142,7 +142,9 @@ fn follow(code: &Code, mut trail: ValueTrail, pending: &mut Vec<ValueTrail>) -> 
     let is_swap = is_swap(instruction);
     trail.guessed.set(instruction.defs(), uses_guess && !is_swap);
     trail.found.set(instruction.defs(), uses_found || (is_swap && trail.has_swapped));
-    if let (Instruction::Store(store), Some(local)) = (instruction, local) {
+    if let Instruction::Store(store) = instruction
+        && let Some(local) = local
+    {
         let is_partial = local.bytes > store.access.width.into();
         let keeps_guess = is_partial && trail.guessed.overlaps(local.pointer);
         trail.guessed.set(local.pointer, uses_guess || keeps_guess);

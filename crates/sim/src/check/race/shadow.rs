@@ -1,8 +1,8 @@
 //! Who has used each unit of an object: its last writer, two readers, and two atomics.
 //!
 //! A unit is as wide as the narrowest access to the object so far, so words split into bytes only
-//! on demand. Units come in lines, each with a [`RecordColumn`] for each way of using it. Readers that
-//! two cannot stand for go to [`super::crowd`].
+//! on demand. Units come in lines, each with a [`RecordColumn`] for each way of using it. Readers
+//! that two cannot stand for go to [`super::crowd`].
 
 use super::column::{LINE_UNITS, RecordColumn};
 use super::means::OrderingMeans;
