@@ -4,7 +4,7 @@
 mod support;
 
 use expect_test::expect_file;
-use support::{Program, programs, read};
+use support::{TestProgram, programs, read};
 use warpscope_sim::check::Checkers;
 use warpscope_sim::config::File;
 use warpscope_sim::gpu::Preset;
@@ -20,12 +20,12 @@ struct Measured {
 }
 
 /// One launch, in the model and on the real GPU.
-struct Rung {
+struct LadderRung {
     ours: LaunchReport,
     real: Measured,
 }
 
-impl Rung {
+impl LadderRung {
     /// The logarithm of the factor by which the modelled time is off.
     fn miss(&self) -> f64 {
         (self.ours.nanoseconds as f64 / self.real.nanoseconds).ln().abs()
@@ -38,9 +38,9 @@ impl Rung {
 }
 
 /// The launches of one program, but not those that only fill its arrays.
-type Ladder = Vec<Rung>;
+type Ladder = Vec<LadderRung>;
 
-fn run(program: &Program) -> Ladder {
+fn run(program: &TestProgram) -> Ladder {
     let header =
         File { name: "ladder.cuh".into(), text: read("tests/conformance/ladders/ladder.cuh") };
     let settings = Settings::new(Preset::H100);
@@ -60,7 +60,8 @@ fn run(program: &Program) -> Ladder {
 
     let measured: Vec<Measured> = serde_json::from_str(&program.answer("json")).unwrap();
     assert_eq!(report.launches.len(), measured.len(), "{name}");
-    let rungs = report.launches.into_iter().zip(measured).map(|(ours, real)| Rung { ours, real });
+    let rungs =
+        report.launches.into_iter().zip(measured).map(|(ours, real)| LadderRung { ours, real });
     rungs.filter(|rung| !rung.real.kernel.starts_with("fill")).collect()
 }
 
@@ -104,10 +105,10 @@ fn score(ladders: &[Ladder]) -> Score {
 
     let rungs = || ladders.iter().flatten();
     let launches = rungs().count();
-    let are_close: Vec<_> = rungs().map(Rung::has_close_registers).collect();
+    let are_close: Vec<_> = rungs().map(LadderRung::has_close_registers).collect();
     Score {
         launches,
-        error: (rungs().map(Rung::miss).sum::<f64>() / launches as f64).exp(),
+        error: (rungs().map(LadderRung::miss).sum::<f64>() / launches as f64).exp(),
         order: share(&are_in_order),
         registers: share(&are_close),
     }
@@ -207,7 +208,7 @@ fn plot(sets: &[(&str, Vec<Ladder>)]) -> String {
     for (row, ((name, ladders), colour)) in sets.iter().zip(COLOURS).enumerate() {
         let legend_y = 42 + 20 * row;
         svg += &format!("<g fill='{colour}'><text x='82' y='{legend_y}'>● {name}</text>\n");
-        for Rung { ours, real } in ladders.iter().flatten() {
+        for LadderRung { ours, real } in ladders.iter().flatten() {
             let centre = place(real.nanoseconds, ours.nanoseconds as f64);
             svg += &format!("<circle transform='translate({centre})' r='3' opacity='.75'/>\n");
         }

@@ -149,7 +149,7 @@ fn a_cycle_shows_memory_as_it_is_then() {
 }
 
 /// Launches that are long enough for their warps to get a lead.
-fn long_programs() -> impl Iterator<Item = support::Program> {
+fn long_programs() -> impl Iterator<Item = support::TestProgram> {
     let names = ["calls", "division", "histogram", "reduce"];
     support::programs("tests/bench")
         .into_iter()

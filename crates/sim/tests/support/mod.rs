@@ -9,12 +9,12 @@ use warpscope_sim::gpu::Preset;
 use warpscope_sim::report::Report;
 
 /// A `.cu` file of the repository.
-pub struct Program {
+pub struct TestProgram {
     pub path: PathBuf,
     pub source: String,
 }
 
-impl Program {
+impl TestProgram {
     pub fn name(&self) -> &str {
         self.path.file_stem().unwrap().to_str().unwrap()
     }
@@ -36,7 +36,7 @@ pub fn repository(path: &str) -> PathBuf {
 }
 
 /// The `.cu` files in a folder of the repository.
-pub fn programs(folder: &str) -> Vec<Program> {
+pub fn programs(folder: &str) -> Vec<TestProgram> {
     let paths = std::fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
     let mut paths: Vec<_> =
         paths.filter(|path| path.extension().is_some_and(|extension| extension == "cu")).collect();
@@ -44,7 +44,7 @@ pub fn programs(folder: &str) -> Vec<Program> {
     assert!(!paths.is_empty(), "no programs in {folder}");
     paths
         .into_iter()
-        .map(|path| Program { source: std::fs::read_to_string(&path).unwrap(), path })
+        .map(|path| TestProgram { source: std::fs::read_to_string(&path).unwrap(), path })
         .collect()
 }
 
