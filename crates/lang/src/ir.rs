@@ -6,20 +6,18 @@
 
 use std::rc::Rc;
 
+use typed_index_collections::{TiSlice, TiVec};
+
+pub use crate::ids::{FunctionId, GlobalId, LabelId, LocalId};
 use crate::intrinsic::{Coordinate, Intrinsic};
 use crate::lexer::Name;
 use crate::nvcc::Warning;
 use crate::ops::Op;
 use crate::source::Span;
 use crate::types::{Record, Type, TypeKind};
-use crate::unwinding::Step;
+use crate::unwinding::UnwindStep;
 
-pub type FunctionId = usize;
-pub type GlobalId = usize;
-pub type LocalId = usize;
-pub type LabelId = usize;
-
-pub(crate) const FIRST_MADE_UP_LABEL: LabelId = 1 << 30;
+pub(crate) const FIRST_MADE_UP_LABEL: LabelId = LabelId::new(1 << 30);
 
 /// The name of each class's table of virtual functions, which is a [`Global`].
 pub const VIRTUAL_TABLE: &str = "a table of virtual functions";
@@ -32,8 +30,8 @@ pub fn is_made_up(label: LabelId) -> bool {
 /// A whole checked program.
 #[derive(Debug, Default)]
 pub struct Program {
-    pub functions: Vec<Function>,
-    pub globals: Vec<Global>,
+    pub functions: TiVec<FunctionId, Function>,
+    pub globals: TiVec<GlobalId, Global>,
     /// Runs the initialisers that are not constant, then `main`, and exits with its result.
     pub entry: FunctionId,
     /// What runs here, but would not with plain nvcc.
@@ -69,17 +67,26 @@ pub struct Function {
     pub result: Type,
     /// The first locals are the parameters.
     pub parameter_count: usize,
-    pub locals: Vec<Local>,
+    pub locals: TiVec<LocalId, Local>,
     /// `None` for a function that nothing calls and that was never defined or checked.
     pub body: Option<Stmt>,
     /// The first argument of `__launch_bounds__`: the most threads that a block may have.
     pub max_threads: Option<u32>,
     pub tuning: Tuning,
     /// What an exception destroys on its way out of the function.
-    pub(crate) steps: Vec<Step>,
+    pub(crate) steps: Vec<UnwindStep>,
 }
 
 impl Function {
+    /// The locals that are parameters. A function whose body was never checked has none.
+    pub fn parameters(&self) -> &TiSlice<LocalId, Local> {
+        &self.locals[..LocalId::new(self.parameter_count.min(self.locals.len()))]
+    }
+
+    pub fn is_parameter(&self, id: LocalId) -> bool {
+        id.index() < self.parameter_count
+    }
+
     pub fn is_library_kernel(&self) -> bool {
         self.side == Side::Kernel && self.span.is_builtin()
     }
@@ -147,7 +154,7 @@ impl Local {
 
 /// The memory in which a global lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Space {
+pub enum GlobalSpace {
     Host,
     Device,
     Constant,
@@ -165,14 +172,14 @@ pub struct Global {
     pub name: Name,
     pub ty: Type,
     pub span: Span,
-    pub space: Space,
-    pub initial: Vec<(u64, Initial)>,
+    pub space: GlobalSpace,
+    pub initial: Vec<(u64, InitialPart)>,
     pub(crate) constant: Option<u64>,
 }
 
 /// Part of what a global holds when the program starts.
 #[derive(Clone, Debug)]
-pub enum Initial {
+pub enum InitialPart {
     Bytes(Vec<u8>),
     Address(GlobalId, i64),
     Function(FunctionId),

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::fmt;
 use std::rc::Rc;
 
+use crate::ids::ClassId;
 use crate::lexer::Name;
 use crate::ops::narrow_float::NarrowFloat;
 
@@ -40,7 +41,7 @@ pub enum Scalar {
 /// How a value is held in registers. Narrow integers are kept extended to 32 bits, and narrow
 /// floats as their bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub enum Class {
+pub enum RegisterClass {
     I32,
     U32,
     I64,
@@ -95,22 +96,22 @@ impl Scalar {
         }
     }
 
-    pub fn class(self) -> Class {
+    pub fn class(self) -> RegisterClass {
         match self.promoted() {
-            Self::UInt | Self::Half | Self::BFloat16 => Class::U32,
-            Self::Long | Self::LongLong => Class::I64,
-            Self::ULong | Self::ULongLong => Class::U64,
-            Self::Float => Class::F32,
-            Self::Double => Class::F64,
-            _ => Class::I32,
+            Self::UInt | Self::Half | Self::BFloat16 => RegisterClass::U32,
+            Self::Long | Self::LongLong => RegisterClass::I64,
+            Self::ULong | Self::ULongLong => RegisterClass::U64,
+            Self::Float => RegisterClass::F32,
+            Self::Double => RegisterClass::F64,
+            _ => RegisterClass::I32,
         }
     }
 
     /// The number that an integer's register bits stand for.
     pub fn integer(self, bits: u64) -> i128 {
         match self.class() {
-            Class::I32 => bits as i32 as i128,
-            Class::I64 => bits as i64 as i128,
+            RegisterClass::I32 => bits as i32 as i128,
+            RegisterClass::I64 => bits as i64 as i128,
             _ => bits as i128,
         }
     }
@@ -154,7 +155,7 @@ pub struct Signature {
 pub struct Record {
     pub name: Name,
     /// Where the checker keeps its members.
-    pub(crate) class: usize,
+    pub(crate) class: ClassId,
     /// The first `typedef` of a record that has no name.
     pub(crate) alias: OnceCell<Name>,
     /// `None` until the closing brace.
@@ -281,7 +282,7 @@ impl Type {
         }
     }
 
-    pub(crate) fn class(&self) -> Option<usize> {
+    pub(crate) fn class(&self) -> Option<ClassId> {
         if let TypeKind::Record(record) = &self.kind { Some(record.class) } else { None }
     }
 

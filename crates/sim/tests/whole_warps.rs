@@ -6,7 +6,7 @@ mod support;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use support::{kinds, run};
-use warpscope_sim::finding::Kind;
+use warpscope_sim::finding::FindingKind;
 
 /// Numbers below this are divided as floats.
 const SMALL: i32 = 1 << 22;
@@ -100,7 +100,7 @@ fn a_store_defines_its_own_elements_and_no_others() {
                 }}
                 int main() {{ {element} *a; cudaMalloc(&a, 999); k<<<1, 32>>>(a); }}"#
             ));
-            let expected = if is_written { vec![] } else { vec![Kind::Uninitialized] };
+            let expected = if is_written { vec![] } else { vec![FindingKind::Uninitialized] };
             assert_eq!(kinds(&report), expected, "{element}, {read}");
         }
     }
@@ -120,7 +120,7 @@ fn an_undefined_variable_is_followed_in_a_frame_at_any_depth() {
                 __global__ void k() {{ descend({depth}); }}
                 int main() {{ k<<<1, 32>>>(); }}"#
             ));
-            let expected = if is_set { vec![] } else { vec![Kind::Uninitialized] };
+            let expected = if is_set { vec![] } else { vec![FindingKind::Uninitialized] };
             assert_eq!(kinds(&report), expected, "{depth}, {readers}");
         }
     }

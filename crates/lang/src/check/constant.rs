@@ -203,14 +203,14 @@ impl Evaluator<'_, '_> {
             return Some(address);
         }
         let global = &self.checker.program.globals[id];
-        if global.space != Space::Literal && global.constant.is_none() {
+        if global.space != GlobalSpace::Literal && global.constant.is_none() {
             return None;
         }
         let global = global.clone();
 
         let address = self.allocate(&global.ty)?;
         for (offset, initial) in &global.initial {
-            let Initial::Bytes(bytes) = initial else { return None };
+            let InitialPart::Bytes(bytes) = initial else { return None };
             self.store(address + offset, bytes)?;
         }
         self.globals.insert(id, address);
@@ -357,7 +357,7 @@ impl Evaluator<'_, '_> {
         let outer_frame = std::mem::take(&mut self.frame);
         let outer_function = self.function.replace(id);
         for (parameter, value) in values.iter().enumerate() {
-            let address = self.local(parameter)?;
+            let address = self.local(LocalId::new(parameter))?;
             self.store(address, value)?;
         }
         self.steps += STEPS_PER_CALL;

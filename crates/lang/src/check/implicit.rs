@@ -1,15 +1,18 @@
 //! The constructors, assignments and destructors that a class gets without writing them.
 
-use super::class::{ClassId, ClassPart};
-use super::special::Special;
+use typed_index_collections::TiVec;
+
+use super::class::ClassPart;
+use super::special::SpecialMember;
 use super::{BodyState, Checker, Nesting, build};
 use crate::diagnostic::Result;
+use crate::ids::ClassId;
 use crate::ir::{Expr, ExprKind, LocalId, Side, Stmt, StmtKind};
 use crate::source::Span;
 use crate::types::{Type, TypeKind};
 
 /// The local that refers to the object which an implicit function copies or moves from.
-const SOURCE: LocalId = 1;
+const SOURCE: LocalId = LocalId::new(1);
 
 impl Checker<'_> {
     /// A pointer to the function that does `special` to each part of a class in turn. The function
@@ -17,14 +20,14 @@ impl Checker<'_> {
     pub(super) fn implicit_function(
         &mut self,
         class: ClassId,
-        special: Special,
+        special: SpecialMember,
         span: Span,
     ) -> Result<Expr> {
         if let Some(&Some(id)) = self.classes[class].needs.get(&special) {
             return Ok(build::function(id, span));
         }
         let parameter_count = if special.has_source() { 2 } else { 1 };
-        let id = self.add_routine(Vec::new(), parameter_count, Vec::new(), span);
+        let id = self.add_routine(TiVec::new(), parameter_count, Vec::new(), span);
         self.classes[class].needs.insert(special, Some(id));
         self.constexpr.insert(id);
 
@@ -55,23 +58,23 @@ impl Checker<'_> {
     fn implicit_statements(
         &mut self,
         class: ClassId,
-        special: Special,
+        special: SpecialMember,
         span: Span,
     ) -> Result<Vec<Stmt>> {
         let ty = self.classes[class].ty.clone();
-        let keeps_source = matches!(special, Special::Copy | Special::Assign);
+        let keeps_source = matches!(special, SpecialMember::Copy | SpecialMember::Assign);
         let source = ty.qualified(keeps_source, false).reference_to(false);
         self.new_local("this".into(), ty.reference_to(false), span);
         self.new_temporary(source, span);
 
         let mut parts = self.classes[class].parts.clone();
-        if special == Special::Destroy {
+        if special == SpecialMember::Destroy {
             parts.reverse();
         } else if special.is_assignment() {
             parts.retain(|part| !part.is_table_pointer());
         }
 
-        let constructs = !special.is_assignment() && special != Special::Destroy;
+        let constructs = !special.is_assignment() && special != SpecialMember::Destroy;
         let mut statements = Vec::new();
         for part in &parts {
             let step = self.deeper(Nesting::Definition, span, |checker| {
@@ -94,18 +97,19 @@ impl Checker<'_> {
     pub(super) fn special_for_part(
         &mut self,
         part: &ClassPart,
-        special: Special,
+        special: SpecialMember,
         span: Span,
     ) -> Result<Option<Expr>> {
         let place = self.part_of(self.this(span), part, span);
         let step = match special {
-            Special::Default | Special::Zero => {
+            SpecialMember::Default | SpecialMember::Zero => {
                 self.part_default(part, special, span)?.map(|value| self.emplace(place, value))
             }
-            Special::Destroy => self.destroy(place)?,
-            Special::Copy | Special::Move | Special::Assign | Special::MoveAssign => {
-                Some(self.copy_part(place, part, special, span)?)
-            }
+            SpecialMember::Destroy => self.destroy(place)?,
+            SpecialMember::Copy
+            | SpecialMember::Move
+            | SpecialMember::Assign
+            | SpecialMember::MoveAssign => Some(self.copy_part(place, part, special, span)?),
         };
         Ok(step.map(|step| self.end_full_expression(step)))
     }
@@ -115,12 +119,14 @@ impl Checker<'_> {
         &mut self,
         place: Expr,
         part: &ClassPart,
-        special: Special,
+        special: SpecialMember,
         span: Span,
     ) -> Result<Expr> {
         let other = Expr::new(ExprKind::Local(SOURCE), self.body.locals[SOURCE].ty.clone(), span);
         let mut source = self.part_of(build::deref(other, span), part, span);
-        if matches!(special, Special::Move | Special::MoveAssign) && part.ty.class().is_some() {
+        if matches!(special, SpecialMember::Move | SpecialMember::MoveAssign)
+            && part.ty.class().is_some()
+        {
             source = self.expiring(source);
         }
 
@@ -141,7 +147,7 @@ impl Checker<'_> {
     pub(super) fn part_default(
         &mut self,
         part: &ClassPart,
-        special: Special,
+        special: SpecialMember,
         span: Span,
     ) -> Result<Option<Expr>> {
         let Some(initializer) = part.initializer() else {

@@ -1,13 +1,14 @@
 //! `a.b`, `a->b`, and the members that a method names without an object.
 
-use super::class::{ClassId, ClassPart};
+use super::class::ClassPart;
 use super::operator::OperatorLookup;
 use super::scope::{ScopeId, ScopeKind};
-use super::special::Special;
+use super::special::SpecialMember;
 use super::{Checker, Symbol, bit_field, build, operator};
-use crate::ast::{self, Ident, Path};
-use crate::diagnostic::{Cause, Error, Result, bail, did_you_mean};
-use crate::ir::{Expr, ExprKind};
+use crate::ast::{self, Ident, QualifiedName};
+use crate::diagnostic::{Error, ErrorCause, Result, bail, did_you_mean};
+use crate::ids::ClassId;
+use crate::ir::{Expr, ExprKind, LocalId};
 use crate::source::Span;
 use crate::types::Type;
 
@@ -41,7 +42,7 @@ impl Checker<'_> {
     pub(super) fn member_symbol(
         &mut self,
         object: &Expr,
-        path: &Path,
+        path: &QualifiedName,
         span: Span,
     ) -> Result<Symbol> {
         let ty = object.ty.unqualified();
@@ -73,7 +74,7 @@ impl Checker<'_> {
 
         // The real library may well have a member that the built-in headers lack.
         let is_from_library = scope < self.root || ty.to_string().contains("std::");
-        if is_from_library { error.because(Cause::Unsupported) } else { error }
+        if is_from_library { error.because(ErrorCause::Unsupported) } else { error }
     }
 
     /// The value of a data member, on `object` or else on `this`.
@@ -129,7 +130,7 @@ impl Checker<'_> {
     pub(super) fn part_of(&mut self, mut object: Expr, part: &ClassPart, span: Span) -> Expr {
         let start =
             object.ty.class().and_then(|class| self.base_offset(class, part.class)).unwrap_or(0);
-        let needs_address = object.has_address() || self.needs(&object.ty, Special::Destroy);
+        let needs_address = object.has_address() || self.needs(&object.ty, SpecialMember::Destroy);
         if needs_address && !object.is_place() {
             object = build::deref(self.address_of(object), span);
         }
@@ -161,7 +162,8 @@ impl Checker<'_> {
 
     /// The object of the current method, or of the current lambda.
     pub(super) fn this(&self, span: Span) -> Expr {
-        let reference = Expr::new(ExprKind::Local(0), self.body.locals[0].ty.clone(), span);
+        const THIS: LocalId = LocalId::new(0);
+        let reference = Expr::new(ExprKind::Local(THIS), self.body.locals[THIS].ty.clone(), span);
         build::deref(reference, span)
     }
 

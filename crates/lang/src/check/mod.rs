@@ -50,9 +50,10 @@ mod virtuals;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use typed_index_collections::TiVec;
 
 pub(crate) use self::callable::Callable;
-use self::class::{ClassId, ClassInfo};
+use self::class::ClassInfo;
 use self::definition::PendingBody;
 use self::jump::JumpTargets;
 use self::lifetime::Cleanup;
@@ -60,10 +61,12 @@ pub(crate) use self::scope::Symbol;
 use self::scope::{ScopeId, ScopeKind, ScopeTable, SymbolScope};
 use self::statics::GlobalKey;
 use crate::ast::{self, Declaration};
-use crate::diagnostic::{Cause, Diagnostics, Error, Result, bail};
+use crate::diagnostic::{Diagnostics, Error, ErrorCause, Result, bail};
+use crate::ids::ClassId;
+use crate::ir::LocalId;
 use crate::ir::*;
 use crate::lexer::{Name, Token};
-use crate::parser::{self, Unit};
+use crate::parser::{self, ParsedUnit};
 use crate::source::Span;
 use crate::types::Type;
 
@@ -100,7 +103,7 @@ struct BodyState {
     class: Option<ClassId>,
     /// The function's declaration, while its `auto` result waits for a `return`.
     undeduced: Option<Rc<Declaration>>,
-    locals: Vec<Local>,
+    locals: TiVec<LocalId, Local>,
     jumps: JumpTargets,
     unwinding: exception::Unwinding,
     result_site: pinned::ResultSite,
@@ -127,11 +130,11 @@ pub(crate) struct Checker<'a> {
     /// The outermost scope of the built-in headers.
     builtins: ScopeId,
     /// What belongs in `builtins`, but has not been asked for.
-    postponed: postponed::Postponed,
+    postponed: postponed::PostponedPieces,
     /// The outermost scope of the user's file. It lies inside `builtins`, so that the file may
     /// reuse their names.
     root: ScopeId,
-    classes: Vec<ClassInfo>,
+    classes: TiVec<ClassId, ClassInfo>,
     /// The scope of each enum, by its full name.
     enumerations: FxHashMap<Name, ScopeId>,
     body: BodyState,
@@ -177,8 +180,8 @@ pub(crate) struct Checker<'a> {
 /// Checks a program that has a unit for each `.cu` file. If `__CUDA_ARCH__` gives the device
 /// another text, its units are checked in a second pass.
 pub fn check(
-    host: &[Unit],
-    device: Option<&[Unit]>,
+    host: &[ParsedUnit],
+    device: Option<&[ParsedUnit]>,
     arch: u32,
     diagnostics: &mut Diagnostics,
 ) -> Program {
@@ -221,9 +224,9 @@ impl<'a> Checker<'a> {
             scopes,
             scope: outermost,
             builtins: outermost,
-            postponed: postponed::Postponed::default(),
+            postponed: postponed::PostponedPieces::default(),
             root: outermost,
-            classes: Vec::new(),
+            classes: TiVec::new(),
             enumerations: FxHashMap::default(),
             body: BodyState::default(),
             body_count: 0,
@@ -251,7 +254,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Declares the built-in headers, and then checks each unit in a scope of its own.
-    pub(crate) fn units(&mut self, units: &[Unit]) {
+    pub(crate) fn units(&mut self, units: &[ParsedUnit]) {
         self.skipped_names = units.iter().flat_map(|unit| unit.skipped_names.clone()).collect();
         self.nvcc.unnamed_namespaces =
             units.iter().flat_map(|unit| unit.unnamed_namespaces.clone()).collect();
@@ -260,7 +263,7 @@ impl<'a> Checker<'a> {
         self.builtins = self.scopes.add(SymbolScope::default());
         self.scope = self.builtins;
         self.root = self.builtins;
-        self.postponed = postponed::Postponed::default();
+        self.postponed = postponed::PostponedPieces::default();
         if let Some(prelude) = &units[0].prelude {
             self.declare_prelude(prelude);
         }
@@ -282,7 +285,7 @@ impl<'a> Checker<'a> {
 
     /// Checks the device's text. Each of its kernels takes the place of the one that the host's
     /// text launches.
-    fn device_pass(&mut self, units: &[Unit]) {
+    fn device_pass(&mut self, units: &[ParsedUnit]) {
         let host_kernels = std::mem::take(&mut self.kernels);
         self.pass = Some(Side::Device);
         self.units(units);
@@ -297,10 +300,10 @@ impl<'a> Checker<'a> {
 
     /// Checks the bodies that were put off, and those that they in turn ask for.
     fn define_all(&mut self) {
-        let mut id = 0;
-        while id < self.program.functions.len() {
-            self.define_now(id);
-            id += 1;
+        let mut defined = 0;
+        while defined < self.program.functions.len() {
+            self.define_now(FunctionId::new(defined));
+            defined += 1;
         }
     }
 
@@ -310,7 +313,7 @@ impl<'a> Checker<'a> {
         self.link_functions();
 
         let uses = std::mem::take(&mut self.first_uses);
-        for (id, Function { name, body, .. }) in self.program.functions.iter().enumerate() {
+        for (id, Function { name, body, .. }) in self.program.functions.iter_enumerated() {
             if body.is_none()
                 && let Some(&span) = uses.get(&id)
             {
@@ -319,7 +322,7 @@ impl<'a> Checker<'a> {
                 } else {
                     Error::new(span, format!("`{name}` is declared but never defined"))
                         .hint("define it, or add the .cu file that does".to_string())
-                        .because(Cause::Unsupported)
+                        .because(ErrorCause::Unsupported)
                 };
                 self.diagnostics.statement = span;
                 self.diagnostics.report(error);
@@ -330,12 +333,12 @@ impl<'a> Checker<'a> {
     /// Adds a nameless host function that returns nothing.
     fn add_routine(
         &mut self,
-        locals: Vec<Local>,
+        locals: TiVec<LocalId, Local>,
         parameter_count: usize,
         statements: Vec<Stmt>,
         span: Span,
     ) -> FunctionId {
-        self.program.functions.push(Function {
+        self.program.functions.push_and_get_key(Function {
             name: "".into(),
             span,
             side: Side::Host,
@@ -346,8 +349,7 @@ impl<'a> Checker<'a> {
             max_threads: None,
             tuning: Tuning::default(),
             steps: Vec::new(),
-        });
-        self.program.functions.len() - 1
+        })
     }
 
     fn at_file_level(&self) -> bool {

@@ -4,12 +4,12 @@
 
 use std::rc::Rc;
 
-use super::class::ClassId;
 use super::scope::ScopeId;
-use super::special::Special;
+use super::special::SpecialMember;
 use super::{Callable, Checker, Symbol, build};
 use crate::ast::{self, Ident};
 use crate::diagnostic::Result;
+use crate::ids::ClassId;
 use crate::ir::{Expr, ExprKind, FunctionId, LocalId, StmtKind};
 use crate::lexer::Name;
 use crate::source::Span;
@@ -43,8 +43,8 @@ impl Checker<'_> {
     /// Whether a class is pinned, by its own methods or by a part. The methods of the built-in
     /// classes do not count, because those classes never point into themselves.
     pub(super) fn must_be_pinned(&self, class: ClassId) -> bool {
-        let written =
-            [Special::Copy, Special::Destroy].map(|special| self.written_for(class, special));
+        let written = [SpecialMember::Copy, SpecialMember::Destroy]
+            .map(|special| self.written_for(class, special));
         let has_own_way = written.iter().flatten().any(|method| !method.is_defaulted());
         has_own_way && !self.classes[class].is_builtin
             || self.classes[class].parts.iter().any(|part| self.is_pinned(&part.ty))
@@ -145,8 +145,8 @@ impl Checker<'_> {
 
         // The pointer trades places with the first local after the parameters.
         let function = &mut self.program.functions[id];
-        let last = function.parameter_count.min(pointer);
-        function.parameter_count = last + 1;
+        let last = LocalId::new(function.parameter_count).min(pointer);
+        function.parameter_count = last.index() + 1;
         self.body.locals.swap(pointer, last);
 
         let swap = |id: &mut LocalId| {
@@ -177,7 +177,7 @@ impl Checker<'_> {
 
     /// To the back ends, a function that makes its result in place returns nothing.
     pub(super) fn drop_pinned_results(&mut self) {
-        for id in 0..self.program.functions.len() {
+        for id in self.program.functions.keys() {
             if self.is_pinned(&self.program.functions[id].result) {
                 self.program.functions[id].result = Type::VOID;
             }
@@ -228,7 +228,7 @@ impl Checker<'_> {
 
     /// The copy constructor and the move constructor that a class has written.
     fn own_copy_and_move(&self, class: ClassId) -> [Option<Rc<Callable>>; 2] {
-        let written = self.written_for(class, Special::Copy);
+        let written = self.written_for(class, SpecialMember::Copy);
         let moves =
             |constructor: &Callable| match constructor.signature.as_ref()?.parameters[1].kind {
                 TypeKind::Reference(_, is_rvalue) => Some(is_rvalue),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Edit, Notes, Warning};
+use super::{Edit, NvccNotes, Warning};
 use crate::headers;
 use crate::source::{FileId, Span};
 
@@ -19,13 +19,14 @@ const SAMPLE_HEADERS: [&str; 6] = [
 const UNLISTED_HEADERS: [&str; 3] = ["map", "set", "tuple"];
 
 /// Stands in for what programs use of `helper_cuda.h`.
-const SAMPLE_HELPERS: &str = r#"inline void checkCudaErrors(cudaError_t error) {
+const SAMPLE_HELPERS: &str = "inline void checkCudaErrors(cudaError_t error) {
     if (error == cudaSuccess) return;
-    fprintf(stderr, "CUDA error %d (%s): %s\n", error, cudaGetErrorName(error), cudaGetErrorString(error));
+    fprintf(stderr, \"CUDA error %d (%s): %s\\n\", error, cudaGetErrorName(error), \
+        cudaGetErrorString(error));
     exit(EXIT_FAILURE);
 }
 inline void getLastCudaError(const char *) { checkCudaErrors(cudaGetLastError()); }
-inline int findCudaDevice(int, const char **) { return 0; }"#;
+inline int findCudaDevice(int, const char **) { return 0; }";
 
 /// The table's rows: some headers, the usual one first, and the names that each of them declares.
 fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -36,7 +37,7 @@ fn usual(headers: &str) -> &str {
     headers.split_whitespace().next().unwrap_or_default()
 }
 
-impl Notes {
+impl NvccNotes {
     fn includes(&self, header: &str) -> bool {
         let has_part_of_groups =
             || self.headers.iter().any(|name| name.starts_with("cooperative_groups/"));
@@ -74,7 +75,7 @@ impl Notes {
 }
 
 /// A warning for each header that is missing, at the first name that needs it.
-pub fn missing(notes: &Notes, main_file: &str) -> Vec<Warning> {
+pub fn missing(notes: &NvccNotes, main_file: &str) -> Vec<Warning> {
     let may_declare_anything = |header: &String| {
         let is_known = headers::is_everyday(header) || header == "thread";
         !is_known || UNLISTED_HEADERS.contains(&header.as_str())

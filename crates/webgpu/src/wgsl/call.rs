@@ -2,30 +2,31 @@
 
 use std::collections::HashMap;
 
+use typed_index_collections::{TiVec, ti_vec};
 use warpscope_lang::intrinsic::Intrinsic;
-use warpscope_lang::ir::{self, Expr, ExprKind, FunctionId, LabelId, Side, Stmt};
-use warpscope_sim::memory::{Pointer, Region};
+use warpscope_lang::ir::{self, Expr, ExprKind, FunctionId, LabelId, LocalId, Side, Stmt};
+use warpscope_sim::memory::{Pointer, PointerRegion};
 
 use super::address::AddressSpace;
 use super::place::ShaderPlace;
 use super::statement::SkipTarget;
-use super::value::{ShaderValue, Ty, bare, call};
+use super::value::{ShaderValue, WgslType, bare, call};
 use super::writer::{EXITED, GuardedWriter, SkipPoint};
-use super::{Module, Result};
+use super::{Result, ShaderTranslation};
 
 /// The translation of one function.
 pub struct FunctionTranslator<'m, 'a> {
-    pub module: &'m mut Module<'a>,
+    pub module: &'m mut ShaderTranslation<'a>,
     pub source: &'a ir::Function,
     pub out: GuardedWriter,
     /// The declarations of variables. They stand at the top of the function, because guards come
     /// and go between their uses.
     variables: Vec<String>,
-    pub locals: Vec<Option<ShaderPlace>>,
+    pub locals: TiVec<LocalId, Option<ShaderPlace>>,
     /// Where the pointers that are never reassigned lead.
-    pub spaces: Vec<AddressSpace>,
+    pub spaces: TiVec<LocalId, AddressSpace>,
     /// The locals that are the same in every thread of the block.
-    pub uniform: Vec<bool>,
+    pub uniform: TiVec<LocalId, bool>,
     /// Where `return` skips to, if the function has a barrier in it.
     pub end: Option<SkipPoint>,
     pub breaks: Vec<SkipTarget>,
@@ -51,7 +52,7 @@ pub fn is_in_identifier(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-impl Module<'_> {
+impl ShaderTranslation<'_> {
     /// Translates a function if that has not been done, and gives its name.
     pub(super) fn function(&mut self, id: FunctionId) -> Result<String> {
         const MAX_FUNCTIONS: usize = 500;
@@ -66,7 +67,7 @@ impl Module<'_> {
             None => _ = self.names.insert(id, None),
         }
 
-        let name = identifier(&source.name, format!("f{id}"));
+        let name = identifier(&source.name, format!("f{}", id.index()));
         let caller_span = self.span;
         let end = match self.synchronizes(id) {
             true if source.side == Side::Kernel => Some(EXITED),
@@ -78,9 +79,9 @@ impl Module<'_> {
             source,
             out: GuardedWriter::default(),
             variables: Vec::new(),
-            locals: vec![None; source.locals.len()],
-            uniform: vec![false; source.locals.len()],
-            spaces: vec![AddressSpace::Any; source.locals.len()],
+            locals: ti_vec![None; source.locals.len()],
+            uniform: ti_vec![false; source.locals.len()],
+            spaces: ti_vec![AddressSpace::Any; source.locals.len()],
             end,
             breaks: Vec::new(),
             continues: Vec::new(),
@@ -141,7 +142,7 @@ impl FunctionTranslator<'_, '_> {
         }
 
         let parameters = self.parameters()?.join(", ");
-        let result = (!source.result.is_void()).then(|| Ty::of(&source.result));
+        let result = (!source.result.is_void()).then(|| WgslType::of(&source.result));
         if let Some(ty) = result
             && self.end.is_some()
         {
@@ -171,9 +172,9 @@ impl FunctionTranslator<'_, '_> {
     fn parameters(&mut self) -> Result<Vec<String>> {
         let source = self.source;
         let mut parameters = Vec::new();
-        for (id, local) in source.locals[..source.parameter_count].iter().enumerate() {
-            let ty = Ty::of(&local.ty);
-            let mut given = identifier(&local.name, id);
+        for (id, local) in source.parameters().iter_enumerated() {
+            let ty = WgslType::of(&local.ty);
+            let mut given = identifier(&local.name, id.index());
             if local.reassigned || local.address_taken {
                 given += "_given";
                 let place = self.local(id);
@@ -191,7 +192,7 @@ impl FunctionTranslator<'_, '_> {
     }
 
     /// Ends a function that has a result, since WGSL wants a `return` on every path.
-    fn final_return(&mut self, ty: Ty) {
+    fn final_return(&mut self, ty: WgslType) {
         let last_line = self.out.text.lines().last();
         let has_returned = last_line.is_some_and(|line| line.starts_with("    return"));
         match self.end {
@@ -202,7 +203,7 @@ impl FunctionTranslator<'_, '_> {
     }
 
     /// Where a local lives. It gets its place on first use.
-    pub fn local(&mut self, id: usize) -> ShaderPlace {
+    pub fn local(&mut self, id: LocalId) -> ShaderPlace {
         if let Some(place) = &self.locals[id] {
             return place.clone();
         }
@@ -211,17 +212,17 @@ impl FunctionTranslator<'_, '_> {
             let offset = self.module.local_bytes.next_multiple_of(local.ty.alignment().max(4));
             self.module.local_bytes = offset + local.ty.size().unwrap_or(0);
             let name = identifier(&local.name, format!("l{}", self.module.fresh()));
-            let pointer = Pointer::to(Region::DeviceStack, 0).plus(offset as i64);
+            let pointer = Pointer::to(PointerRegion::DeviceStack, 0).plus(offset as i64);
             self.module.pointers.insert(name.clone(), pointer);
             ShaderPlace::named(name, AddressSpace::Local)
         } else {
-            let ty = Ty::of(&local.ty);
-            ShaderPlace::variable(self.variable(identifier(&local.name, id), ty), ty)
+            let ty = WgslType::of(&local.ty);
+            ShaderPlace::variable(self.variable(identifier(&local.name, id.index()), ty), ty)
         };
         self.locals[id].insert(place).clone()
     }
 
-    fn variable(&mut self, name: String, ty: Ty) -> String {
+    fn variable(&mut self, name: String, ty: WgslType) -> String {
         self.variables.push(format!("    var {name}: {ty};\n"));
         name
     }
@@ -233,7 +234,7 @@ impl FunctionTranslator<'_, '_> {
         }
     }
 
-    pub fn temporary(&mut self, ty: Ty) -> ShaderValue {
+    pub fn temporary(&mut self, ty: WgslType) -> ShaderValue {
         let name = format!("t{}", self.module.fresh());
         ShaderValue::new(self.variable(name, ty), ty)
     }
@@ -261,12 +262,12 @@ impl FunctionTranslator<'_, '_> {
         let mut texts = Vec::new();
         for (value, parameter) in self.values(arguments)?.into_iter().zip(&function.locals) {
             let value = if waits { self.keep(value) } else { value };
-            texts.push(value.to(Ty::of(&parameter.ty)));
+            texts.push(value.to(WgslType::of(&parameter.ty)));
         }
 
         let text = call(&name, &texts);
         if !function.result.is_void() {
-            let ty = Ty::of(&function.result);
+            let ty = WgslType::of(&function.result);
             let result =
                 if waits { self.for_all(&text, ty) } else { self.keep(ShaderValue::new(text, ty)) };
             return Ok(result);
@@ -285,7 +286,7 @@ impl FunctionTranslator<'_, '_> {
     }
 
     /// The result of a call that every thread makes.
-    pub fn for_all(&mut self, call: &str, ty: Ty) -> ShaderValue {
+    pub fn for_all(&mut self, call: &str, ty: WgslType) -> ShaderValue {
         let result = self.temporary(ty);
         self.out.for_all(&format!("{} = {call};", result.text));
         result

@@ -3,7 +3,7 @@
 
 use warpscope_sim::config::{Config, File};
 use warpscope_sim::finding::WarpId;
-use warpscope_watch::Target;
+use warpscope_watch::StepTarget;
 
 use crate::engine::Engine;
 use crate::protocol::Request;
@@ -11,6 +11,7 @@ use crate::protocol::Request;
 /// The threads of each run. The long run is for the simulator, and the others for the compiler.
 const THREADS: [u32; 12] = [1 << 16, 256, 256, 256, 256, 256, 256, 256, 256, 256, 256, 256];
 
+/// How far an idle simulator has got with its unseen run.
 #[derive(Default)]
 pub struct WarmUp {
     engine: Engine,
@@ -35,7 +36,7 @@ impl WarmUp {
             files: vec![File::main(&source(threads))],
             configs: vec![Config::default()],
             watch: WarpId::default(),
-            at: Target::Step(0),
+            at: StepTarget::Step(0),
             form: None,
         });
         true
