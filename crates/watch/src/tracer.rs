@@ -41,7 +41,7 @@ impl StepAccess {
     }
 
     fn spread(&self) -> OffsetSpread<'_> {
-        OffsetSpread { offsets: &self.offsets, lanes: self.lanes, width: self.width }
+        OffsetSpread::new(&self.offsets, self.lanes, self.width)
     }
 
     /// The 32-byte sectors that the access moves, unless it is in shared memory.
