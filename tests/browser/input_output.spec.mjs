@@ -81,6 +81,7 @@ test("a second .cu file completes the program", async ({ app, page }) => {
 
 test("a library is fetched on first use, and again after a failure", async ({ app, page }) => {
   const source = '#include <iostream>\nint main() { std::cout << "fetched"; }';
+  await expect(app.editor).toBeVisible();
   await page.context().setOffline(true);
   await app.type(source);
   await expect(page.locator(".errors")).toContainText("cannot fetch a library");
