@@ -171,9 +171,11 @@ test.describe("paused", () => {
     await app.type(read("static/examples/tiled_matmul.cu"));
     await app.press("Profile");
     await expect(page.locator(".profile tr", { hasText: "__syncthreads" })).toHaveCount(2);
+    const lastRow = page.locator(".profile tbody tr").last();
+    await expect(lastRow).toContainText("21}");
     await app.press("Pin this run");
     await app.type(`// Every line moves.\n${read("static/examples/tiled_matmul.cu")}`);
-    await expect(page.locator(".profile tbody tr").last()).toContainText("21");
+    await expect(lastRow).toContainText("22}");
     await expect(page.locator(".profile s")).toHaveCount(0);
   });
 
