@@ -15,6 +15,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   serve [ARGS]   build the page and serve it; ARGS go to `trunk serve`
   dist           write the release site to dist/
   test           run the tests, native and in Chromium and Firefox
+  long           run the tests that take minutes: all recorded timings, and a long fuzz
   sites          build MkDocs, Sphinx, mdBook and reveal.js sites by the manual, and open them
   lint           run the formatters' checks, the linters and the type checker
   bench          time the benchmarks natively and in Chromium
@@ -29,6 +30,7 @@ fn main() -> Result<()> {
         Some("serve") => serve(shell, arguments),
         Some("dist") => dist(shell),
         Some("test") => test(shell),
+        Some("long") => long(shell),
         Some("sites") => sites(shell),
         Some("lint") => lint(shell),
         Some("bench") => bench(shell),
@@ -56,6 +58,16 @@ fn test(shell: &Shell) -> Result<()> {
     tools::chromium(shell)?;
     tools::firefox(shell)?;
     run_npm_script(shell, "test")
+}
+
+fn long(shell: &Shell) -> Result<()> {
+    cmd!(shell, "cargo test -p warpscope-sim --test ladders -- --ignored --nocapture").run()?;
+    let seed = shell.var("PROPTEST_RNG_SEED").unwrap_or("7".into());
+    cmd!(shell, "cargo test -p warpscope-sim -p warpscope-scenario --test fuzz")
+        .env("PROPTEST_CASES", "20000")
+        .env("PROPTEST_RNG_SEED", seed)
+        .run()?;
+    Ok(())
 }
 
 fn sites(shell: &Shell) -> Result<()> {

@@ -164,6 +164,10 @@ pub fn all_are<const N: usize>(row: &Row<N>, value: u32, mask: u32) -> bool {
 /// Whether all lanes of `mask` have less than `limit`.
 #[inline(always)]
 pub fn is_below<const N: usize>(row: &Row<N>, limit: u32, mask: u32) -> bool {
+    // No lane has more than all their bits together, which are quicker to find.
+    if any_bits(row, mask) < limit {
+        return true;
+    }
     let highest = u32x4::splat(limit.wrapping_sub(1));
     limit > 0 && any_bits_of(mask, |index| vector(row, index).max(highest) ^ highest) == 0
 }
