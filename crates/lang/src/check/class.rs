@@ -131,6 +131,10 @@ impl Checker<'_> {
         syntax: &ast::RecordSpecifier,
         stands_alone: bool,
     ) -> Result<Type> {
+        if stands_alone && let Some(builtin) = self.repeated_class(syntax) {
+            return Ok(builtin);
+        }
+
         let declares = stands_alone || syntax.members.is_some();
         let name = syntax.name.as_ref().map(|name| &name.name);
         let known = name.and_then(|name| self.known_record(&name.name, declares));

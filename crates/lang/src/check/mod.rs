@@ -36,6 +36,7 @@ mod operator;
 mod overload;
 mod pinned;
 mod postponed;
+mod repeated;
 mod scope;
 mod shutdown;
 mod special;
@@ -147,6 +148,8 @@ pub(crate) struct Checker<'a> {
     pass: Option<Side>,
     /// The names in declarations that the parser could not read. Their uses are not reported.
     skipped_names: FxHashSet<Name>,
+    /// What any file defines outside every namespace.
+    defined_names: FxHashSet<Name>,
     /// Bodies that are checked at the end, unless something needs them sooner.
     pending: FxHashMap<FunctionId, PendingBody>,
     /// The first use of each function, for the error if it is never defined.
@@ -234,6 +237,7 @@ impl<'a> Checker<'a> {
             arch,
             pass: None,
             skipped_names: FxHashSet::default(),
+            defined_names: FxHashSet::default(),
             pending: FxHashMap::default(),
             first_uses: FxHashMap::default(),
             constexpr: FxHashSet::default(),
@@ -256,6 +260,7 @@ impl<'a> Checker<'a> {
     /// Declares the built-in headers, and then checks each unit in a scope of its own.
     pub(crate) fn units(&mut self, units: &[ParsedUnit]) {
         self.skipped_names = units.iter().flat_map(|unit| unit.skipped_names.clone()).collect();
+        self.defined_names = repeated::defined_names(units);
         self.nvcc.unnamed_namespaces =
             units.iter().flat_map(|unit| unit.unnamed_namespaces.clone()).collect();
         self.linkage = link::Linkage::default();

@@ -114,6 +114,9 @@ impl Checker<'_> {
         if declaration.specifiers.keywords.is_typedef {
             return self.alias(name, base, &init.declarator.derived);
         }
+        if self.declare_repeated(declaration, init, name, base)? {
+            return Ok(());
+        }
         if init.declarator.function().is_some() {
             return self.declare_function(declaration, index, name);
         }
