@@ -132,7 +132,7 @@ fn status(model: &Model, dispatch: &Dispatch) -> Html {
     {
         let go_back = dispatch.on(LessonAction::GoTo(open.index));
         return with_button(
-            "The case that fails",
+            "Read-only: the case that fails",
             styled_button("primary", "Back to my answer", go_back),
         );
     }

@@ -76,7 +76,7 @@ fn outcome(report: &Report, real: &RealRun, earlier: &[MeasuredTiming]) -> Html 
             {output(&report.stdout, real.simulated_stdout.as_deref())}
             if !report.stderr.is_empty() {
                 <h3>{"Standard error"}</h3>
-                <pre class="printed stderr">{abridged(&report.stderr)}</pre>
+                <pre class="printed stderr" tabindex="0">{abridged(&report.stderr)}</pre>
             }
             if report.exit_code != Some(0) {
                 <h3 class="bad">{ending(report.exit_code)}</h3>
@@ -117,7 +117,7 @@ fn output(printed: &str, simulated: Option<&str>) -> Html {
     html! {
         if !printed.is_empty() || !others.is_empty() {
             <h3>{format!("Output: {verdict}")}</h3>
-            <pre class="printed">{abridged(printed)}</pre>
+            <pre class="printed" tabindex="0">{abridged(printed)}</pre>
             if !others.is_empty() || !times.is_empty() {
                 <table class="differences">
                     {table_head(&["Line", "Your GPU", "The simulator"])}

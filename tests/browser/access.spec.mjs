@@ -134,6 +134,12 @@ for (const [colorScheme, width] of [
       await audit(page, ".draft");
       await app.press("Rename tenth");
       await audit(page, ".draft input");
+      await app.key("Escape");
+      await app.type(`__global__ void idle() {}
+        int main() { idle<<<1, 1>>>(); for (int i = 0; i < 40; i++) printf("%200d\\n", i); }`);
+      await expect(app.output).toContainText("39");
+      await app.press("Run on my GPU");
+      await audit(page, ".real .printed");
     });
 
     test("findings, Compare, errors and the launch form", async ({ app, page }) => {

@@ -111,6 +111,7 @@ test("an instructor's lesson is finished inside an embed", async ({ page }) => {
   await answer(frame, page, `// draft\n${read("tests/lesson/task.cu")}`);
   await expect(frame.locator(".goals .wrong")).toContainText("No warp splits");
   await button(frame, "Show this run").click();
+  await expect(frame.locator(".code .status")).toContainText("Read-only");
   await button(frame, "Back to my answer").click();
   await expect(frame.getByLabel("CUDA source")).toContainText("// draft");
   await answer(frame, page, read("tests/lesson/solution.cu"));

@@ -343,3 +343,31 @@ fn a_warp_is_not_past_a_gate_at_which_its_lanes_wait() {
         "{positions:?}"
     );
 }
+
+#[test]
+fn a_view_that_replays_the_launch_does_not_hold_up_the_output() {
+    let source = r#"__device__ int cells[1 << 18];
+        __global__ void fill() { cells[blockIdx.x * 256 + threadIdx.x] = 1; }
+        int main() {
+            fill<<<1024, 256>>>();
+            cudaDeviceSynchronize();
+            for (volatile int round = 0; round < 2000; round = round + 1) {}
+        }"#;
+    let config = Config::default();
+    let code = machine(source, &config).code;
+    let mut session = Session::new(code, config.settings(), WarpId::default(), false);
+    session.seek(StepTarget::Step(0));
+    while !session.has_answers() {
+        session.advance(1000);
+    }
+    session.ask(Question::Data(Box::default()));
+    let is_data = |answer: &Answer| matches!(answer, Answer::Data(Some(_)));
+
+    while !session.is_over() {
+        session.advance(1000);
+    }
+    assert!(!session.take_answers().iter().any(is_data));
+
+    while session.advance(1000) {}
+    assert!(session.take_answers().iter().any(is_data));
+}

@@ -203,10 +203,16 @@ impl Session {
     pub fn advance(&mut self, work: u64) -> bool {
         self.advance_seek(work)
             || self.run_scout(work)
-            || self.advance_job(work)
-            || self.run_first(work)
+            || self.advance_job_and_first_run(work)
             || self.watch_own_kernel()
             || self.watch_a_warp_that_starts()
+    }
+
+    /// These take turns, because a job that replays a long launch must not hold up the run's end.
+    fn advance_job_and_first_run(&mut self, work: u64) -> bool {
+        let has_job_worked = self.advance_job(work);
+        let has_run = self.run_first(work);
+        has_job_worked || has_run
     }
 
     fn advance_seek(&mut self, work: u64) -> bool {

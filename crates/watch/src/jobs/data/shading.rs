@@ -57,8 +57,8 @@ impl ShadeScale {
         let lowest = finite().fold(first, f64::min);
         let highest = finite().fold(first, f64::max);
         let crowded = finite().filter(|value| value - lowest <= CROWDED * (highest - lowest));
-        let is_logarithmic =
-            !starts_at_zero && lowest >= 0.0 && 2 * crowded.count() > finite().count();
+        let are_most_small = highest > lowest && 2 * crowded.count() > finite().count();
+        let is_logarithmic = !starts_at_zero && lowest >= 0.0 && are_most_small;
         Self { lowest, highest, is_logarithmic }
     }
 
@@ -232,4 +232,16 @@ pub fn by_writes(record: &ArrayRecord, window: &ArrayWindow) -> Shading {
 pub fn range_of(marks: &[u32]) -> Option<(u32, u32)> {
     let marks = marks.iter().copied().filter(|&mark| mark > 0);
     Some((marks.clone().min()?, marks.max()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scale_is_logarithmic_only_if_a_few_values_dwarf_the_rest() {
+        assert!(ShadeScale::of(&[1.0, 2.0, 3.0, 9000.0], false).is_logarithmic);
+        assert!(!ShadeScale::of(&[1.0, 2.0, 3.0, 4.0], false).is_logarithmic);
+        assert!(!ShadeScale::of(&[1.0; 4], false).is_logarithmic);
+    }
 }
