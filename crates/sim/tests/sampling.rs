@@ -59,6 +59,102 @@ fn a_sample_counts_exactly_and_times_closely() {
     }
 }
 
+/// Checks that sampling moves the time of a program's last launch by less than a share of it.
+/// `main` can call `zeros(n)`, which gives an array of `n` floats that a kernel has written.
+#[track_caller]
+fn check_time(kernel: &str, main: &str, tolerance: f64) {
+    let source = format!(
+        "__global__ void clear(float4 *to) {{
+            to[blockIdx.x * 256 + threadIdx.x] = make_float4(0, 0, 0, 0);
+        }}
+        float *zeros(int n) {{
+            float *array;
+            cudaMalloc(&array, n * sizeof(float));
+            clear<<<n / 1024, 256>>>((float4 *)array);
+            return array;
+        }}
+        {kernel}
+        int main() {{ {main} cudaDeviceSynchronize(); }}"
+    );
+    let last_launch = |samples_timing| {
+        let settings = Settings { samples_timing, ..Settings::new(Preset::H100) };
+        let mut report = warpscope_sim::run(&source, settings);
+        assert_eq!(report.findings, []);
+        report.launches.pop().unwrap()
+    };
+    let whole = last_launch(false);
+    let sampled = last_launch(true);
+
+    assert!(sampled.sampled_sms.is_some());
+    let ratio = sampled.nanoseconds as f64 / whole.nanoseconds as f64;
+    assert!((ratio - 1.0).abs() < tolerance, "{ratio}");
+}
+
+#[test]
+fn the_first_sm_to_run_does_not_take_the_bandwidth_of_the_others() {
+    let kernel = "__global__ void k(const float *matrix, const float *vector, float *out, int n) {
+        int i = blockIdx.x * 256 + threadIdx.x;
+        float sum = 0;
+        for (int j = i % 32; j < n; j += 32) sum += matrix[i / 32 * n + j] * vector[j];
+        out[i] = sum;
+    }";
+    check_time(kernel, "k<<<256, 256>>>(zeros(1 << 22), zeros(2048), zeros(1 << 16), 2048);", 0.07);
+}
+
+#[test]
+fn lines_that_a_group_shares_are_fetched_and_written_back_once() {
+    let kernel = "__global__ void k(const float *in, float *out) {
+        int at = (blockIdx.y * 256 + threadIdx.x) * 1024 + blockIdx.x;
+        out[at] = in[at] + 1;
+    }";
+    let arrays = "float *in = zeros(1 << 20), *out = zeros(1 << 20);";
+    let launch = "k<<<dim3(1024, 4), 256>>>(in, out);";
+    let more_than_l2 = "zeros(12 << 20);";
+    check_time(kernel, &format!("{arrays} {launch}"), 0.03);
+    check_time(kernel, &format!("{more_than_l2} {arrays} {launch}"), 0.03);
+    check_time(kernel, &format!("{arrays} {more_than_l2} {launch}"), 0.03);
+}
+
+/// Goes three times through the first `n` elements of three arrays.
+const THREE_ROUNDS: &str = "
+    __global__ void k(const float4 *a, const float4 *b, float4 *out, int n) {
+        for (int round = 0; round < 3; round++)
+            for (int i = blockIdx.x * 256 + threadIdx.x; i < n; i += gridDim.x * 256) {
+                float4 sum = a[i];
+                sum.x += b[i].y + round;
+                out[i] = sum;
+            }
+    }";
+
+/// Each array fits in L2, but no two of them do.
+const ROUNDS_BEYOND_L2: &str = "
+    const int N = 5 << 20;
+    float4 *a = (float4 *)zeros(N), *b = (float4 *)zeros(N), *out = (float4 *)zeros(N);
+    k<<<1024, 256>>>(a, b, out, N / 4);";
+
+#[test]
+fn arrays_that_push_each_other_out_of_l2_are_fetched_again() {
+    check_time(THREE_ROUNDS, ROUNDS_BEYOND_L2, 0.03);
+}
+
+#[test]
+fn lines_that_blocks_come_back_to_age_l2_for_the_next_launch() {
+    let main = format!("{ROUNDS_BEYOND_L2} k<<<1024, 256>>>(a, b, out, N / 16);");
+    check_time(THREE_ROUNDS, &main, 0.05);
+}
+
+#[test]
+fn scattered_atomics_do_not_queue_by_chance() {
+    let kernel = "__global__ void k(int *bins, int count) {
+        unsigned hash = (blockIdx.x * 256 + threadIdx.x) * 2654435761u;
+        hash = (hash ^ hash >> 15) * 2246822519u;
+        atomicAdd(&bins[(hash ^ hash >> 13) % count], 1);
+    }";
+    for count in [1024, 16384] {
+        check_time(kernel, &format!("k<<<4096, 256>>>((int *)zeros({count}), {count});"), 0.07);
+    }
+}
+
 #[test]
 fn a_fault_of_one_untimed_block_is_found() {
     for (body, kind) in [

@@ -203,6 +203,7 @@ impl Sm {
         let block = &mut self.blocks[slot];
         context.grid.memory.sender =
             SendingSm { sm: self.group.timed as u8, weight: block.weight() };
+        context.grid.memory.addresses.set_block_start(block.state.l2_clock_at_start);
         let l2_clock_before = context.grid.memory.addresses.l2_clock();
 
         let warp = &mut block.warps[number];

@@ -1,20 +1,48 @@
 //! Lays objects out in one space of lines, as an allocator would.
 
 use super::footprint::{LINE_BYTES, SECTOR_BYTES};
-use super::l2::{DramTraffic, L2, L2Clock};
+use super::l2::{DramTraffic, EarlierUse, L2, L2Clock};
 use super::{LineNumber, SendingSm};
 use crate::gpu::Gpu;
 use crate::recording::{LineUse, MemoryRequest, MemorySpace};
 
 /// Objects start at multiples of this many lines, which make a kilobyte.
 const ALIGNMENT: u32 = 8;
+const LINE_SECTORS: u32 = LINE_BYTES / SECTOR_BYTES;
 
-/// The lines of one object, and the sectors of it that the running launch has fetched from DRAM.
+/// The lines of one object, and how much of it the running launch seems to have used.
 #[derive(Clone, Copy)]
 struct ObjectExtent {
     first: LineNumber,
     lines: u32,
+    /// L2's clock when the counts below began.
+    since: L2Clock,
+    /// The first uses of its lines that have moved L2's clock.
+    counted: u32,
+    /// The sectors that were fetched from DRAM, and those that were made dirty.
     fetched: u32,
+    dirtied: u32,
+}
+
+impl ObjectExtent {
+    fn new(first: LineNumber, lines: u32, since: L2Clock) -> Self {
+        Self { first, lines, since, counted: 0, fetched: 0, dirtied: 0 }
+    }
+
+    /// The counts start again once L2 may have lost what they tell of.
+    #[inline(always)]
+    fn earlier_use(&mut self, l2: &L2) -> EarlierUse {
+        if !l2.has_room_for(l2.clock.uses_since(self.since)) {
+            *self = Self::new(self.first, self.lines, l2.clock);
+        }
+
+        let sectors = self.lines * LINE_SECTORS;
+        EarlierUse {
+            is_counted: self.counted >= self.lines,
+            is_fetched: self.fetched >= sectors,
+            is_dirty: self.dirtied >= sectors,
+        }
+    }
 }
 
 /// What the memory system keeps from one launch to the next: where objects are, and L2.
@@ -70,6 +98,12 @@ impl AddressMap {
         self.l2.clock
     }
 
+    /// Notes when the block that is about to run began, or the timed block that it goes with.
+    #[inline(always)]
+    pub fn set_block_start(&mut self, clock: L2Clock) {
+        self.l2.block_start = clock;
+    }
+
     /// A lead has moved L2's clock by `uses` for a group of `weight` blocks. The others are now
     /// about to run, and to show what they really use.
     pub fn expect_companions(&mut self, uses: u32, weight: u32) {
@@ -102,30 +136,45 @@ impl AddressMap {
         let first = self.objects[request.object as usize];
         let lines = request.object_bytes.div_ceil(LINE_BYTES);
         if let Err(place) = self.extents.binary_search_by_key(&first, |extent| extent.first) {
-            self.extents.insert(place, ObjectExtent { first, lines, fetched: 0 });
+            self.extents.insert(place, ObjectExtent::new(first, lines, self.l2.clock));
         }
     }
 
-    /// The SMs of a group seem to fetch what they share once each. But an object that fits in L2 is
-    /// fetched only once in all.
     #[inline(always)]
     pub(super) fn read(&mut self, line: LineNumber, sectors: u8, sender: SendingSm) -> DramTraffic {
+        self.use_line(line, sender, |l2, earlier| l2.read(line, sectors, sender, earlier))
+    }
+
+    #[inline(always)]
+    pub(super) fn write(&mut self, used: LineUse, sender: SendingSm) -> DramTraffic {
+        self.use_line(used.line, sender, |l2, earlier| l2.write(used, sender, earlier))
+    }
+
+    /// The SMs of a group seem to bring in, fetch and dirty what they share once each. But to an
+    /// object that fits in L2, a launch does each of these only once in all.
+    #[inline(always)]
+    fn use_line(
+        &mut self,
+        line: LineNumber,
+        sender: SendingSm,
+        access: impl FnOnce(&mut L2, EarlierUse) -> DramTraffic,
+    ) -> DramTraffic {
         if sender.weight == 1 || self.l2.holds_all {
-            return self.l2.read(line, sectors, sender, self.l2.holds_all);
+            return access(&mut self.l2, EarlierUse::default());
         }
 
         let after = self.extents.partition_point(|extent| extent.first <= line);
         let extent = self.extents[..after].last_mut().filter(|extent| {
             line - extent.first < extent.lines && self.l2.has_room_for(extent.lines)
         });
-        let is_there = extent
-            .as_ref()
-            .is_some_and(|extent| extent.fetched >= extent.lines * (LINE_BYTES / SECTOR_BYTES));
+        let Some(extent) = extent else { return access(&mut self.l2, EarlierUse::default()) };
 
-        let traffic = self.l2.read(line, sectors, sender, is_there);
-        if let Some(extent) = extent {
-            extent.fetched += sender.weight * traffic.sectors_read;
-        }
+        let earlier = extent.earlier_use(&self.l2);
+        let clock_before = self.l2.clock;
+        let traffic = access(&mut self.l2, earlier);
+        extent.counted += self.l2.clock.first_uses_since(clock_before);
+        extent.fetched += sender.weight * traffic.sectors_read;
+        extent.dirtied += self.l2.clock.written_since(clock_before);
         traffic
     }
 
@@ -153,6 +202,9 @@ impl AddressMap {
     fn reserve(&mut self, lines: u32) -> LineNumber {
         let first = (self.last_line / ALIGNMENT * ALIGNMENT).wrapping_add(ALIGNMENT).max(ALIGNMENT);
         self.last_line = first.wrapping_add(lines);
+        let sectors = lines.saturating_mul(LINE_SECTORS);
+        self.l2.object_sectors = self.l2.object_sectors.saturating_add(sectors);
+
         let holds_all = self.l2.has_room_for(self.last_line);
         if self.l2.holds_all && !holds_all {
             self.l2.fill(first);

@@ -34,6 +34,8 @@ pub struct AtomicUnits {
     /// All units as one, for the work whose unit is not known.
     pool: Channel,
     users: FxHashMap<LineNumber, LineUsers>,
+    /// A bit for each unit that has been given the work of SMs which are not timed.
+    shared_units: u64,
 }
 
 impl AtomicUnits {
@@ -52,19 +54,23 @@ impl AtomicUnits {
     ) -> u64 {
         let turn = if style == AtomicStyle::Float { FLOAT_TURN } else { TURN };
         let own = TURN.max(sector_count(used.sectors) * SECTOR) + u32::from(used.repeats) * turn;
-        let mut work = own;
-        let mut done = cycle;
-        if sender.weight > 1 {
-            done = self.pool.serve(cycle, sender.weight * own / UNITS, floor);
-            work += self.work_of_others(used.line, sender.sm, (sender.weight - 1) * own);
-        }
 
         // Each kilobyte is served by two units, which take 256 bytes in turns.
         let unit = (used.line / 8 * 2 + used.line / 2 % 2) % UNITS;
         self.units.resize(UNITS as usize, Channel::default());
-        // The work of the others holds up only what comes later.
-        let all_done = self.units[unit as usize].serve(cycle, work, floor);
-        done.max(all_done.saturating_sub(((work - own) / CYCLE).into()))
+        if sender.weight == 1 {
+            return self.units[unit as usize].serve(cycle, own, floor);
+        }
+
+        let pool_done = self.pool.serve(cycle, sender.weight * own / UNITS, floor);
+        let others = self.work_of_others(used.line, sender.sm, (sender.weight - 1) * own);
+        self.shared_units |= u64::from(others > 0) << unit;
+        let unit_done = self.units[unit as usize].serve(cycle, own + others, floor);
+
+        // The work of the others comes in lumps. These queue by chance where single updates would
+        // have spread over the units, so the sender is spared as many lumps as there are units.
+        let lumps = u64::from(self.shared_units.count_ones());
+        pool_done.max(unit_done.saturating_sub(lumps * u64::from(others / CYCLE)))
     }
 
     /// Once two timed SMs have updated a line, all SMs are taken to do so, and to have done so.

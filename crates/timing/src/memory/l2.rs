@@ -82,6 +82,23 @@ pub struct DramTraffic {
     pub is_far: bool,
 }
 
+/// What SMs that are not timed are taken to have done to a line already.
+#[derive(Clone, Copy, Default)]
+pub struct EarlierUse {
+    /// They have moved the clock on for it.
+    pub is_counted: bool,
+    pub is_fetched: bool,
+    pub is_dirty: bool,
+}
+
+impl EarlierUse {
+    /// The weight with which a use moves the clock.
+    #[inline(always)]
+    fn clock_weight(self, weight: u32) -> Option<u32> {
+        (!self.is_counted).then_some(weight)
+    }
+}
+
 /// The counts by which the cache tells the age of a line.
 #[derive(Clone, Copy, Default)]
 pub struct L2Clock {
@@ -97,6 +114,17 @@ impl L2Clock {
     #[inline(always)]
     pub fn first_uses_since(self, earlier: Self) -> u32 {
         self.first_used.wrapping_sub(earlier.first_used)
+    }
+
+    /// Zero if the clock has been turned back to before the earlier reading.
+    #[inline(always)]
+    pub(super) fn uses_since(self, earlier: Self) -> u32 {
+        self.used.wrapping_sub(earlier.used).cast_signed().max(0).cast_unsigned()
+    }
+
+    #[inline(always)]
+    pub(super) fn written_since(self, earlier: Self) -> u32 {
+        self.written.wrapping_sub(earlier.written)
     }
 
     /// The readings at some share of the way to later ones.
@@ -121,7 +149,11 @@ pub struct L2 {
     lines: u32,
     /// Whether all objects fit together, so that no line is ever pushed out.
     pub holds_all: bool,
+    /// The sectors of all objects together.
+    pub object_sectors: u32,
     pub clock: L2Clock,
+    /// The clock when the running block began, or the timed block that it goes with.
+    pub block_start: L2Clock,
     /// The dirty sectors that have been written back.
     cleaned: u32,
     /// Parts of a sector, in 256ths, that evictions have yet to write back.
@@ -139,8 +171,8 @@ impl L2 {
     }
 
     /// A line's entry, without any sectors if it was not there. A use that stands for `weight` like
-    /// it moves the clock on that far, unless the line was used a moment ago. A use that is not
-    /// timed has no weight, and counts only if it is a first one.
+    /// it moves the clock on that far, unless the line was used a moment ago. A use without a
+    /// weight stands only for itself, and counts only if it is a first one.
     #[inline(always)]
     fn entry(&mut self, line: LineNumber, now: u32, weight: Option<u32>) -> &mut L2Entry {
         let page = line as usize / PAGE_LINES % PAGES;
@@ -155,7 +187,10 @@ impl L2 {
             return entry;
         }
 
-        let is_first = entry.line != line || entry.sectors == 0 || age >= self.lines / 3;
+        // A line that was used while the block ran is one that it comes back to, however late.
+        let is_from_before = entry.used_at.wrapping_sub(self.block_start.used).cast_signed() <= 0;
+        let is_first =
+            entry.line != line || entry.sectors == 0 || is_from_before && age >= self.lines / 3;
         let weight = weight.unwrap_or(is_first.into());
         self.clock.first_used = self.clock.first_used.wrapping_add(weight * u32::from(is_first));
         let life =
@@ -169,16 +204,16 @@ impl L2 {
         entry
     }
 
-    /// `is_there` tells that some SM which is not timed has put the line into the cache.
     #[inline(always)]
     pub fn read(
         &mut self,
         line: LineNumber,
         sectors: u8,
         SendingSm { sm, weight }: SendingSm,
-        is_there: bool,
+        earlier: EarlierUse,
     ) -> DramTraffic {
-        let entry = self.entry(line, self.clock.used, Some(weight));
+        let is_there = earlier.is_fetched || self.holds_all;
+        let entry = self.entry(line, self.clock.used, earlier.clock_weight(weight));
         if is_there {
             entry.sectors |= sectors;
         }
@@ -191,25 +226,25 @@ impl L2 {
 
     /// A sector that is written only in part has to be fetched as well.
     #[inline]
-    pub fn write(
-        &mut self,
-        line: LineNumber,
-        sectors: u8,
-        is_partial: bool,
-        sender: SendingSm,
-    ) -> DramTraffic {
+    pub fn write(&mut self, used: LineUse, sender: SendingSm, earlier: EarlierUse) -> DramTraffic {
         let weight = sender.weight;
-        let mut traffic = if is_partial {
-            self.read(line, sectors, sender, false)
+        let mut traffic = if used.is_partial {
+            self.read(used.line, used.sectors, sender, earlier)
         } else {
             DramTraffic::default()
         };
 
         let written = self.clock.written;
         let unclean = self.cleaned..written;
-        let entry = self.entry(line, self.clock.used, Some(weight));
-        let newly_dirty = entry.write(sectors, written, unclean);
-        self.clock.written = written.wrapping_add(weight * newly_dirty);
+        let entry = self.entry(used.line, self.clock.used, earlier.clock_weight(weight));
+        let newly_dirty = entry.write(used.sectors, written, unclean);
+        if earlier.is_dirty {
+            return traffic;
+        }
+
+        // What an untimed block has made dirty may seem clean, but no sector is dirty twice.
+        let clean = self.object_sectors.saturating_sub(self.dirty_sectors());
+        self.clock.written = written.wrapping_add((weight * newly_dirty).min(clean));
 
         let overflow =
             self.dirty_sectors().saturating_sub(self.sectors() / 100 * DIRTY_SHARE) / weight;

@@ -113,7 +113,8 @@ impl MemorySystem {
             dram_latency: rates.idle_dram_latency,
             dram_work_at_floor: 0,
             all_work_at_floor: 0,
-            is_quiet: true,
+            // Nothing is known of the traffic yet, and a launch often starts with a rush.
+            is_quiet: false,
         }
     }
 
@@ -222,8 +223,7 @@ impl MemorySystem {
         // The way to L2 is half as wide as the way back.
         let sent = self.to_l2.serve(cycle, 2 * flits * self.rates.l2_sector, self.floor);
         self.sectors.l2_written += u64::from(self.sender.weight * sector_count(used.sectors));
-        let traffic =
-            self.addresses.l2.write(used.line, used.sectors, used.is_partial, self.sender);
+        let traffic = self.addresses.write(used, self.sender);
         if traffic.sectors_read + traffic.sectors_written == 0 {
             return sent;
         }

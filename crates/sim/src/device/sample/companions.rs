@@ -147,6 +147,7 @@ impl Companions {
         self.cycle = self.lead.started_at;
         self.block.state.sm = companion.sm;
         self.block.state.role = self.role;
+        context.grid.memory.addresses.set_block_start(self.lead.l2_clock_at_start);
         self.block.start(companion.block, self.cycle, context);
     }
 
