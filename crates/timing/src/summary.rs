@@ -122,7 +122,7 @@ impl AccessSummary {
             MemorySpace::Nowhere => self.passes = 0,
             MemorySpace::Constant => self.passes = spread.addresses(),
             MemorySpace::Shared => self.in_banks(&spread, action),
-            MemorySpace::Local => self.passes = self.interleave(request, width),
+            MemorySpace::Local => self.in_local_memory(&spread, has_lines),
             MemorySpace::Global | MemorySpace::Host if has_lines => self.in_lines(&spread, action),
             MemorySpace::Global | MemorySpace::Host => self.in_sectors(&spread),
         }
@@ -171,17 +171,22 @@ impl AccessSummary {
 
     /// A line of local memory holds the same word of all 32 lanes, so lanes that agree on an index
     /// coalesce, and no two share a bank.
-    fn interleave(&mut self, request: &MemoryRequest, width: u32) -> u32 {
+    fn in_local_memory(&mut self, spread: &OffsetSpread, has_lines: bool) {
+        let words = spread.width.div_ceil(4);
+        self.passes = spread.count(4).div_ceil(LINES_PER_CYCLE) * words;
+        if !has_lines {
+            return;
+        }
+
         let offsets =
-            std::array::from_fn(|lane| request.offsets[lane] / 4 * LINE_BYTES + 4 * lane as u32);
-        OffsetSpread::new(&offsets, request.lanes, 4).lines(false, &mut self.lines);
+            std::array::from_fn(|lane| spread.offsets[lane] / 4 * LINE_BYTES + 4 * lane as u32);
+        OffsetSpread::new(&offsets, spread.lanes, 4).lines(false, &mut self.lines);
         let first_words = self.lines.len();
-        for word in 1..width.div_ceil(4) {
+        for word in 1..words {
             for index in 0..first_words {
                 let used = self.lines[index];
                 self.lines.push(LineUse { line: used.line.wrapping_add(word), ..used });
             }
         }
-        (first_words as u32).div_ceil(LINES_PER_CYCLE) * width.div_ceil(4)
     }
 }

@@ -1,9 +1,10 @@
 //! The math library, applied to every lane.
 
 use warpscope_lang::math::MathFunction;
-use wide::f64x2;
+use wide::{f32x4, f64x4};
 
 use super::Registers;
+use super::row::{Quad, four, quad, write_quad};
 use crate::code::{Reg, RegisterRows};
 use crate::lanes;
 
@@ -25,18 +26,16 @@ pub fn apply<const N: usize>(
     let rows = result.count;
     let mut remaining = mask;
     if N > 1 && rows == 1 {
-        for first in (0..N).step_by(2).filter(|first| mask >> first & 0b11 != 0) {
-            let pair = |register| {
-                let row = registers.row(register);
-                f64x2::from([row[first], row[first + 1]].map(|bits| f32::from_bits(bits).into()))
+        for index in (0..N / 4).filter(|index| mask >> (4 * index) & 0b1111 != 0) {
+            let doubles = |register| {
+                let words = quad(registers.row(register), index);
+                f64x4::from(four(|lane| f64::from(f32::from_bits(words[lane]))))
             };
-            let Some(estimates) = estimate(function, pair(a), pair(b)) else { break };
-            for (lane, estimate) in (first..).zip(estimates.to_array()) {
-                if let Some(float) = sure_float(estimate).filter(|_| mask >> lane & 1 == 1) {
-                    registers.set_lane(result.first, 1, lane, float.to_bits().into());
-                    remaining &= !(1 << lane);
-                }
-            }
+            let Some(estimates) = estimate(function, doubles(a), doubles(b)) else { break };
+            let (floats, sure_in_quad) = rounded(estimates);
+            let sure = sure_in_quad << (4 * index) & mask;
+            write_quad(&mut registers.rows[result.first.index()], index, floats, sure);
+            remaining &= !sure;
         }
     }
     for lane in lanes(remaining) {
@@ -48,10 +47,10 @@ pub fn apply<const N: usize>(
 
 /// The usual functions, worked out with SIMD. A lane whose estimate cannot be trusted gets a NaN.
 #[inline(always)]
-fn estimate(function: MathFunction, a: f64x2, b: f64x2) -> Option<f64x2> {
-    let only_where = |test: f64x2, value| test.bitselect(value, f64x2::splat(f64::NAN));
-    let modest = |value: f64x2| only_where(value.abs().simd_lt(LARGEST_ARGUMENT), value);
-    let positive = || a.simd_gt(f64x2::ZERO) & a.is_finite();
+fn estimate(function: MathFunction, a: f64x4, b: f64x4) -> Option<f64x4> {
+    let only_where = |test: f64x4, value| test.bitselect(value, f64x4::splat(f64::NAN));
+    let modest = |value: f64x4| only_where(value.abs().simd_lt(LARGEST_ARGUMENT), value);
+    let positive = || a.simd_gt(f64x4::ZERO) & a.is_finite();
     Some(match function {
         MathFunction::exp => exponential(modest(a)),
         MathFunction::log => only_where(positive(), logarithm(a)),
@@ -66,20 +65,26 @@ fn estimate(function: MathFunction, a: f64x2, b: f64x2) -> Option<f64x2> {
 }
 
 #[inline(never)]
-fn exponential(value: f64x2) -> f64x2 {
+fn exponential(value: f64x4) -> f64x4 {
     value.exp()
 }
 
 #[inline(never)]
-fn logarithm(value: f64x2) -> f64x2 {
+fn logarithm(value: f64x4) -> f64x4 {
     value.ln()
 }
 
-/// The float that the exact value rounds to, if all values near the estimate round to the same.
+/// The bits of four estimates as floats, and the lanes in which the exact value is sure to round
+/// the same way, because all values near the estimate do.
 #[inline(always)]
-fn sure_float(estimate: f64) -> Option<f32> {
-    let below = (estimate * (1.0 - TOLERANCE)) as f32;
-    (below == (estimate * (1.0 + TOLERANCE)) as f32).then_some(below)
+fn rounded(estimates: f64x4) -> (Quad, u32) {
+    let floats = |factor: f64| {
+        let doubles = (estimates * factor).to_array();
+        f32x4::from(four(|lane| doubles[lane] as f32))
+    };
+    let below = floats(1.0 - TOLERANCE);
+    let above = floats(1.0 + TOLERANCE);
+    (bytemuck::cast(below), below.simd_eq(above).to_bitmask())
 }
 
 #[cfg(test)]
