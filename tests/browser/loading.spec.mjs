@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import { test } from "@playwright/test";
 import { appIn, expect } from "./page.mjs";
 
-test("the first picture needs at most 1,480 KB, and the code is shown before the editor", async ({
+test("the first picture needs at most 1,460 KB, and the code is shown before the editor", async ({
   page,
 }) => {
   const bodies = [];
@@ -17,7 +17,7 @@ test("the first picture needs at most 1,480 KB, and the code is shown before the
   await app.open();
   const sizes = (await Promise.all(bodies)).map((body) => gzipSync(body).length);
   expect(sizes.length).toBeGreaterThan(4);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(1_480_000);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(1_460_000);
 
   await expect(page.locator(".editor pre")).toContainText("__global__");
   await (await asked).continue();
