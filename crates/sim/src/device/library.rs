@@ -17,7 +17,7 @@ use super::traffic::Footprint;
 use crate::code::{LibraryCall, Pc, Processor, RegisterRows};
 use crate::error::CudaError;
 use crate::event::{Access, AccessKind, Event};
-use crate::exec::{LaneSpacing, Row, UndefinedUse, select};
+use crate::exec::{Row, UndefinedUse, select};
 use crate::finding::{Explanation, FindingKind};
 use crate::format::{GpuCall, PrintfFormat};
 use crate::gpu::WARP_SIZE;
@@ -207,15 +207,7 @@ impl Execution<'_, '_> {
 
         let filler = access.offsets[access.lanes.trailing_zeros() as usize % WARP_SIZE];
         let offsets = &select(access.lanes, &access.offsets, filler);
-        let footprint = &Footprint {
-            offsets,
-            lanes: access.lanes,
-            width,
-            lowest: offsets.iter().copied().fold(filler, u32::min),
-            highest: offsets.iter().copied().fold(filler, u32::max),
-            shape: LaneSpacing::Scattered,
-            pattern: None,
-        };
+        let footprint = &Footprint::scattered(offsets, access.lanes, width);
         let moment = self.moment();
         self.context.observer.on(&Event::Access(&Access {
             pc,

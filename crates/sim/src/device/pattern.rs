@@ -4,7 +4,7 @@
 use warpscope_timing::AccessSummaries;
 use wide::u32x4;
 
-use super::traffic::{Footprint, PATTERN_SLOTS, PatternId};
+use super::traffic::{Footprint, PATTERN_SLOTS, PatternId, extremes};
 use crate::code::Pc;
 use crate::exec::{LaneSpacing, WarpRow, any_bits, any_bits_of, vector, write_quads};
 use crate::gpu::WARP_SIZE;
@@ -54,10 +54,7 @@ impl Pattern {
         }
         let first = u32x4::splat(offsets[0]);
         write_quads(&mut self.steps, u32::MAX, |quad| (vector(offsets, quad) - first).into());
-        let quads = || (0..WARP_SIZE / 4).map(|quad| vector(offsets, quad));
-        let lowest =
-            quads().fold(first, u32x4::min).to_array().into_iter().fold(u32::MAX, u32::min);
-        let highest = quads().fold(first, u32x4::max).to_array().into_iter().fold(0, u32::max);
+        let (lowest, highest) = extremes(offsets);
         self.lowest = lowest.wrapping_sub(offsets[0]);
         self.highest = highest - offsets[0];
         self.shape = LaneSpacing::of(offsets, lanes, width);

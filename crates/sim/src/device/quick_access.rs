@@ -117,13 +117,20 @@ impl Execution<'_, '_> {
         let is_in_one_page = (lowest ^ highest) < PAGE_BYTES as u32;
         let places =
             LaneOffsets { start: first, steps: &pattern.steps, lanes, shape: pattern.shape };
-        let changed = if object.region() == PointerRegion::DeviceStack {
-            (lowest == highest && width >= 4).then_some(())?;
-            transfer_local(direction, target.buffer, interleaved(first, 0), registers, lanes)?
-        } else if is_in_one_page {
-            transfer_in_page(direction, target.buffer, places, registers)?
-        } else {
-            transfer_across_pages(direction, target.buffer, places, registers)?
+        let changed = match direction {
+            _ if object.region() == PointerRegion::DeviceStack => {
+                (lowest == highest && width >= 4).then_some(())?;
+                transfer_local(direction, target.buffer, interleaved(first, 0), registers, lanes)?
+            }
+            AccessDirection::Load(load) => {
+                let result = &mut registers.rows[load.result.index()..];
+                places.load_defined(target.buffer, is_in_one_page, access, result)?;
+                0
+            }
+            AccessDirection::Store(store) => {
+                let values = registers.rows_from(store.value);
+                places.store_in(target.buffer, is_in_one_page, access, values)
+            }
         };
 
         let space = space_of(object, target.kind);
@@ -181,49 +188,8 @@ impl Execution<'_, '_> {
     }
 }
 
-/// Like the other transfers, this gives the lanes that changed memory.
-#[inline(always)]
-fn transfer_in_page(
-    direction: AccessDirection,
-    buffer: &mut Buffer,
-    places: LaneOffsets<WARP_SIZE>,
-    registers: &mut Registers<WARP_SIZE>,
-) -> Option<u32> {
-    match direction {
-        AccessDirection::Load(load) => {
-            let page = buffer.page(places.start)?;
-            (places.undefined_lanes(page, load.access) == 0).then_some(())?;
-            places.load(page, load.access, &mut registers.rows[load.result.index()..]);
-            Some(0)
-        }
-        AccessDirection::Store(store) => {
-            let page = buffer.page_mut(places.start);
-            Some(places.store(page, store.access, registers.rows_from(store.value)))
-        }
-    }
-}
-
-#[inline(always)]
-fn transfer_across_pages(
-    direction: AccessDirection,
-    buffer: &mut Buffer,
-    places: LaneOffsets<WARP_SIZE>,
-    registers: &mut Registers<WARP_SIZE>,
-) -> Option<u32> {
-    match direction {
-        AccessDirection::Load(load) => {
-            let result = &mut registers.rows[load.result.index()..];
-            places.load_across_pages(buffer, load.access, result)?;
-            Some(0)
-        }
-        AccessDirection::Store(store) => {
-            let values = registers.rows_from(store.value);
-            Some(places.store_across_pages(buffer, store.access, values))
-        }
-    }
-}
-
-/// Moves a value that all lanes have at the same place in a local.
+/// Moves a value that all lanes have at the same place in a local, and gives the lanes that
+/// changed memory.
 #[inline(always)]
 fn transfer_local(
     direction: AccessDirection,

@@ -1,7 +1,7 @@
 //! Where in one object a warp's access goes, as observers hear of it.
 
 pub use warpscope_timing::memory::footprint::{
-    BANK_BYTES, BANKS, OffsetSpread, SECTOR_BYTES, fewest_wavefronts,
+    BANK_BYTES, BANKS, OffsetSpread, SECTOR_BYTES, extremes, fewest_wavefronts,
 };
 
 use crate::exec::{LaneSpacing, Row};
@@ -18,6 +18,15 @@ pub struct Footprint<'a> {
     pub highest: u32,
     pub shape: LaneSpacing,
     pub pattern: Option<PatternId>,
+}
+
+impl<'a> Footprint<'a> {
+    /// The footprint of offsets that are not known to follow any pattern.
+    pub fn scattered(offsets: &'a Row<WARP_SIZE>, lanes: u32, width: u32) -> Self {
+        let (lowest, highest) = extremes(offsets);
+        let shape = LaneSpacing::Scattered;
+        Self { offsets, lanes, width, lowest, highest, shape, pattern: None }
+    }
 }
 
 /// How many patterns are remembered at one time.

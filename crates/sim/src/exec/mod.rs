@@ -1,7 +1,7 @@
 //! The interpreter, generic over its lane count: 32 for a warp, and 1 for the host.
 
-mod across_pages;
 mod arithmetic;
+mod buffer_access;
 mod calls;
 mod consecutive;
 mod math;

@@ -104,8 +104,7 @@ impl<const N: usize> LaneOffsets<'_, N> {
                 return 0;
             }
         }
-        let used = u16::MAX >> (16 - width);
-        lanes_where::<N>(|lane| page.undefined_in_quad(self.in_page(lane)) & used != 0) & self.lanes
+        lanes_where::<N>(|lane| page.has_undefined(self.in_page(lane), width)) & self.lanes
     }
 
     /// Fills the first rows of `result`, whether or not the bytes are defined.

@@ -29,13 +29,13 @@ impl<const N: usize> Transfer<'_, N> {
     #[inline(always)]
     pub fn load(&mut self, load: &Load) {
         let result = &mut self.registers.rows[load.result.index()..];
-        if self.is_in_one_page
-            && let Some(page) = self.buffer.page(self.places.offset(0))
-            && self.places.undefined_lanes(page, load.access) == 0
-        {
-            return self.places.load(page, load.access, result);
-        }
-        if N == 1 || self.places.load_across_pages(self.buffer, load.access, result).is_none() {
+        // The host's values need not be aligned, which only the way with marks allows for.
+        let is_loaded = N > 1
+            && self
+                .places
+                .load_defined(self.buffer, self.is_in_one_page, load.access, result)
+                .is_some();
+        if !is_loaded {
             self.load_with_marks(load);
         }
     }
@@ -68,12 +68,7 @@ impl<const N: usize> Transfer<'_, N> {
     #[inline(always)]
     pub fn store(&mut self, store: &Store) -> u32 {
         let values = self.registers.rows_from(store.value);
-        let changed = if self.is_in_one_page {
-            let page = self.buffer.page_mut(self.places.offset(0));
-            self.places.store(page, store.access, values)
-        } else {
-            self.places.store_across_pages(self.buffer, store.access, values)
-        };
+        let changed = self.places.store_in(self.buffer, self.is_in_one_page, store.access, values);
         if self.marks.any() {
             for row in 0..store.access.rows() {
                 let mark = self.marks.get(self.base, store.value.plus(row));

@@ -88,6 +88,12 @@ impl Page {
         (u32::from_le_bytes(bits) >> (at % 8)) as u16
     }
 
+    /// Whether any byte of a value of up to 16 is undefined, in a page that is not all defined.
+    #[inline(always)]
+    pub fn has_undefined(&self, at: usize, width: usize) -> bool {
+        self.undefined_in_quad(at) & u16::MAX >> (16 - width) != 0
+    }
+
     #[inline(always)]
     pub fn is_all_defined(&self) -> bool {
         self.undefined_count == 0

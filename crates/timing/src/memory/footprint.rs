@@ -65,16 +65,23 @@ pub fn fewest_wavefronts(lanes: u32, width: u32) -> u32 {
     (lanes.count_ones() * width).div_ceil(BANKS * BANK_BYTES)
 }
 
+/// The lowest and the highest of a warp's offsets.
+#[inline]
+pub fn extremes(offsets: &[u32; WARP_SIZE]) -> (u32, u32) {
+    let mut lowest = u32x4::MAX;
+    let mut highest = u32x4::ZERO;
+    for &quad in offsets.as_chunks::<4>().0 {
+        lowest = lowest.min(quad.into());
+        highest = highest.max(quad.into());
+    }
+    let lowest = lowest.to_array().into_iter().fold(u32::MAX, u32::min);
+    let highest = highest.to_array().into_iter().fold(0, u32::max);
+    (lowest, highest)
+}
+
 impl<'a> OffsetSpread<'a> {
     pub fn new(offsets: &'a [u32; WARP_SIZE], lanes: u32, width: u32) -> Self {
-        let mut lowest = u32x4::MAX;
-        let mut highest = u32x4::ZERO;
-        for &quad in offsets.as_chunks::<4>().0 {
-            lowest = lowest.min(quad.into());
-            highest = highest.max(quad.into());
-        }
-        let lowest = lowest.to_array().into_iter().fold(u32::MAX, u32::min);
-        let highest = highest.to_array().into_iter().fold(0, u32::max);
+        let (lowest, highest) = extremes(offsets);
         Self { offsets, lanes, width, span: highest - lowest }
     }
 

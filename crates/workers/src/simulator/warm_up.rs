@@ -11,7 +11,7 @@ use crate::protocol::Request;
 /// The threads of each run. The long run is for the simulator, and the others for the compiler.
 const THREADS: [u32; 12] = [1 << 16, 256, 256, 256, 256, 256, 256, 256, 256, 256, 256, 256];
 
-/// How far an idle simulator has got with its unseen run.
+/// How far an idle simulator has got with its unseen runs.
 #[derive(Default)]
 pub struct WarmUp {
     engine: Engine,

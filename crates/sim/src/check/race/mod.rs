@@ -39,7 +39,6 @@ use crate::code::{Code, Pc};
 use crate::device::traffic::Footprint;
 use crate::device::{Block, Launch};
 use crate::event::{Access, AccessKind, Event, ObjectSet};
-use crate::exec::LaneSpacing;
 use crate::gpu::WARP_SIZE;
 use crate::memory::{Pointer, PointerRegion};
 use crate::settings::Settings;
@@ -203,15 +202,7 @@ impl RaceChecker {
             // Where two claims meet, nothing but barriers has advanced the clock.
             block.last_barrier = record.time;
             let offsets = &layout.steps.map(|step| first_offset.wrapping_add(step));
-            let footprint = &Footprint {
-                offsets,
-                lanes: layout.lanes,
-                width: layout.width,
-                lowest: offsets.iter().copied().fold(first_offset, u32::min),
-                highest: offsets.iter().copied().fold(first_offset, u32::max),
-                shape: LaneSpacing::Scattered,
-                pattern: None,
-            };
+            let footprint = &Footprint::scattered(offsets, layout.lanes, layout.width);
             self.check(&Access { footprint, ..*access }, record, Some(&block), findings);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::{Batch, BatchScratch};
 use crate::code::{AccessMode, Address, Load, Store};
+use crate::device::traffic::extremes;
 use crate::exec::{
     LaneOffsets, LaneSpacing, Registers, WarpRow, all_are, any_bits_of, lanes_where, vector,
     write_quads,
@@ -277,8 +278,9 @@ impl BatchedAccess {
             });
         write_quads(offsets, !legal, |_| [first; 4]);
         self.shape = LaneSpacing::Scattered;
-        self.span.start = offsets.iter().copied().fold(first, u32::min);
-        self.span.end = offsets.iter().copied().fold(first, u32::max) + width;
+        let (lowest, highest) = extremes(offsets);
+        self.span.start = lowest;
+        self.span.end = highest + width;
         legal
     }
 
