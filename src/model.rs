@@ -92,6 +92,11 @@ impl Model {
         self.run.sides[0].findings()
     }
 
+    /// Whether the run, or the one that it is compared with, has a finding.
+    pub fn has_findings(&self) -> bool {
+        self.sides().any(|shown| !shown.side.findings().is_empty())
+    }
+
     pub fn launch(&self) -> Option<&LaunchReport> {
         self.run.sides[0].launch()
     }

@@ -20,10 +20,9 @@ pub fn results(model: &Model, dispatch: &Dispatch) -> Html {
     let open_tab = model.layout.info_tab;
     let shown = model.side(if model.is_comparing() { model.layout.info_side } else { 0 });
     let lane = model.scenario.lane;
-    let has_findings = model.sides().any(|shown| !shown.side.findings().is_empty());
     let is_tall = match open_tab {
         InfoTab::Output => shown.side.written.iter().any(|file| file.is_picture()),
-        InfoTab::Findings => has_findings,
+        InfoTab::Findings => model.has_findings(),
         InfoTab::Variables => false,
     };
     let class = classes!("panel", "info", is_tall.then_some("tall"));

@@ -145,7 +145,7 @@ impl App {
     /// Turns to the tab that shows what is new, and otherwise leaves the one that was chosen.
     fn choose_info_tab(&mut self, report: &Report) {
         let is_new = std::mem::take(&mut self.is_new_program);
-        let has_findings = self.model.sides().any(|shown| !shown.side.findings().is_empty());
+        let has_findings = self.model.has_findings();
         let had_findings = std::mem::replace(&mut self.had_findings, has_findings);
         if std::mem::take(&mut self.keeps_tab) {
             return;

@@ -6,6 +6,7 @@ mod picture;
 use warpscope_lang::assist::LaunchForm;
 use warpscope_scenario::View;
 use warpscope_sim::config::File;
+use warpscope_sim::report::LaunchReport;
 use warpscope_watch::trials::{Axis, Sweep, TrialOutcome};
 
 pub use self::panel::occupancy;
@@ -102,18 +103,16 @@ impl App {
             return;
         }
 
-        let launches = model.run.sides[0].launches().iter();
-        let is_quick =
-            launches.map(|launch| launch.counters.warp_instructions).sum::<u64>() < QUICK_RUN;
         let is_wanted = model.shows(View::Gpu)
             && !model.is_comparing()
             && !model.is_concealed()
             && self.edit_timer.is_none()
             && model.status == RunStatus::Ended { can_go_on: false }
             && model.timeline().is_some_and(|timeline| timeline.watch == model.scenario.watch)
-            && is_quick;
+            && is_quick(model.run.sides[0].launches());
 
-        if !model.program.sweep.is_axis_chosen
+        if model.shows(View::Gpu)
+            && !model.program.sweep.is_axis_chosen
             && let Some(launch) = model.launch()
         {
             self.model.program.sweep.axis = Axis::suiting(launch, &model.scenario.config);
@@ -124,4 +123,8 @@ impl App {
             self.start_sweep(self.model.program.sweep.axis);
         }
     }
+}
+
+fn is_quick(launches: &[LaunchReport]) -> bool {
+    launches.iter().map(|launch| launch.counters.warp_instructions).sum::<u64>() < QUICK_RUN
 }

@@ -46,4 +46,7 @@ id_types! {
     LabelId;
     /// A class's place among those that the checker knows.
     ClassId;
+    /// A scope's place among those that the checker has opened. A later one has a greater id, so
+    /// the scopes of the built-in headers come before those of the user's file.
+    ScopeId;
 }

@@ -8,7 +8,7 @@ use crate::stall::Stall;
 
 macro_rules! counters {
     ($($(#[$doc:meta])* $name:ident,)*) => {
-/// The counters of a launch, a line or an instruction, named as in the JSON report.
+        /// The counters of a launch, a line or an instruction, named as in the JSON report.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
         pub struct Counters {
             $($(#[$doc])* pub $name: u64,)*

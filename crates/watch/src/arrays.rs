@@ -67,11 +67,8 @@ struct NamedPointer {
 
 /// Collects the pointers in a value that lies in registers.
 fn pointers_in(name: String, ty: &Type, words: &[u32], found: &mut Vec<NamedPointer>) {
-    if ty.pointee().is_some()
-        && let [low, high, ..] = *words
-    {
-        let start = Pointer(u64::from(high) << 32 | u64::from(low));
-        found.push(NamedPointer { name, start, ty: ty.unqualified() });
+    if ty.pointee().is_some() && words.len() >= 2 {
+        found.push(NamedPointer { name, start: Pointer::of_words(words), ty: ty.unqualified() });
     } else if let Some(layout) = ty.layout().filter(|_| shape::in_registers(ty)) {
         for field in &layout.fields {
             let own = words.get(shape::row_at(ty, field.offset) as usize..).unwrap_or_default();

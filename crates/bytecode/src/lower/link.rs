@@ -15,7 +15,7 @@ use crate::{Code, Pc, Processor, Reg, RegisterFilter};
 /// The constants at [`Reg::DIMENSIONS`]: three of `blockDim`, and three of `gridDim`.
 const DIMENSION_COUNT: usize = 6;
 /// The index in [`Code::shared`] of dynamic shared memory, whose size each launch gives.
-const DYNAMIC_SHARED: usize = 0;
+pub(super) const DYNAMIC_SHARED: usize = 0;
 
 /// Lowers everything that `main` can reach. The errors are those that depend on what calls what.
 pub fn lower(program: Program, sources: Sources) -> Result<Code, (Sources, Vec<Diagnostic>)> {

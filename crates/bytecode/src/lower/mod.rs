@@ -16,8 +16,8 @@ use warpscope_lang::ops::Op;
 use warpscope_lang::source::Span;
 use warpscope_lang::types::Type;
 
-use self::link::Linker;
 pub use self::link::lower;
+use self::link::{DYNAMIC_SHARED, Linker};
 use self::place::ValuePlace;
 use super::{
     Computation, FunctionCode, Instruction, InstructionOrigin, LocalAllocation, Pc, Processor, Reg,
@@ -246,8 +246,8 @@ impl<'a, 'p> Lowering<'a, 'p> {
         let shared = &mut self.linker.code.shared;
         let index = match self.linker.program.globals[id].space {
             GlobalSpace::DynamicShared => {
-                shared[0] = Some(id);
-                0
+                shared[DYNAMIC_SHARED] = Some(id);
+                DYNAMIC_SHARED
             }
             GlobalSpace::Shared => {
                 shared.iter().position(|&known| known == Some(id)).unwrap_or_else(|| {

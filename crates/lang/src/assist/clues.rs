@@ -2,9 +2,9 @@
 
 use super::uses::{ArrayUse, uses};
 use super::{FormArgument, LaunchForm, PrintedType};
-use crate::lexer::{Token, TokenKind};
+use crate::lexer::Token;
 use crate::outline::{Item, ItemRole, head, outline};
-use crate::parser::is_keyword;
+use crate::parser::is_name;
 use crate::source::plain;
 
 /// Enough dynamic shared memory for four words in each thread.
@@ -249,7 +249,6 @@ impl Clues<'_> {
         words.retain(|word| {
             !matches!(*word, "const" | "volatile" | "__restrict__" | "__restrict" | "&")
         });
-        let is_name = |token: &Token| token.kind == TokenKind::Word && !is_keyword(&token.text);
         let is_named = words.len() > 1 && declared.last().is_some_and(is_name);
         let name = words.pop_if(|_| is_named).map_or(format!("argument{index}"), String::from);
         let is_array = !brackets.is_empty() || words.pop_if(|last| *last == "*").is_some();

@@ -3,13 +3,12 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::scope::ScopeId;
 use super::template::TemplateBinding;
 use crate::ast::{
     self, BaseType, CONSTRUCTOR, CONVERSION, DESTRUCTOR, Declaration, FunctionDefinition, Ident,
     Keywords, Parameter,
 };
-use crate::ids::ClassId;
+use crate::ids::{ClassId, ScopeId};
 use crate::intrinsic::Intrinsic;
 use crate::ir::{FunctionId, Side};
 use crate::types::{Signature, Type};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scope::{ScopeId, ScopeKind};
+use super::scope::ScopeKind;
 use super::special::SpecialMember;
 use super::template::{Template, TemplateBinding};
 use super::type_name::{MAX_OBJECT_BYTES, MAX_TYPE_DEPTH};
@@ -13,7 +13,7 @@ use super::virtuals::VirtualFunctions;
 use super::{BodyState, Callable, Checker, Nesting, Symbol};
 use crate::ast::{self, Declaration, Ident, Initializer, StmtKind};
 use crate::diagnostic::{Error, Result, bail};
-use crate::ids::ClassId;
+use crate::ids::{ClassId, ScopeId};
 use crate::ir::FunctionId;
 use crate::lexer::Name;
 use crate::source::Span;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::class::ClassPart;
 use super::pinned::returned_name;
-use super::scope::{ScopeId, ScopeKind};
+use super::scope::ScopeKind;
 use super::special::SpecialMember;
 use super::template::TemplateBinding;
 use super::{BodyState, Callable, Checker, Nesting, Symbol, bit_field, build};
@@ -13,7 +13,7 @@ use crate::ast::{
     QualifiedName,
 };
 use crate::diagnostic::{Result, bail};
-use crate::ids::ClassId;
+use crate::ids::{ClassId, ScopeId};
 use crate::ir::{Expr, FunctionId, Side, Stmt, StmtKind};
 use crate::source::Span;
 use crate::types::Scalar;

@@ -1,8 +1,8 @@
 //! Finds `main`, and makes the function that the machine starts with.
 
-use super::scope::ScopeId;
 use super::{Checker, Symbol, build};
 use crate::diagnostic::{Error, ErrorCause, Result, bail};
+use crate::ids::ScopeId;
 use crate::intrinsic::{Intrinsic, LibraryFunction};
 use crate::ir::{Function, FunctionId, Side};
 use crate::source::{FileId, Span};

@@ -8,14 +8,14 @@ use typed_index_collections::TiVec;
 use super::callable::{LaterDefinition, declared_side};
 use super::deduce::Deduction;
 use super::definition::PendingBody;
-use super::scope::{ScopeId, ScopeKind};
+use super::scope::ScopeKind;
 use super::template::{MAX_INSTANCES, TemplateBinding, instance_name};
 use super::{Callable, Checker, Symbol};
 use crate::ast::{
     BaseType, CONSTRUCTOR, CONVERSION, DESTRUCTOR, Declaration, FunctionDefinition, Ident,
 };
 use crate::diagnostic::{Error, Result, bail};
-use crate::ids::ClassId;
+use crate::ids::{ClassId, ScopeId};
 use crate::ir::{Function, FunctionId, Side, Tuning};
 use crate::source::Span;
 use crate::types::{Signature, Type, TypeKind};

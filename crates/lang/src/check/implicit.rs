@@ -86,8 +86,8 @@ impl Checker<'_> {
             }
         }
 
-        let this = self.address_of(self.this(span));
         if special.is_assignment() {
+            let this = self.address_of(self.this(span));
             statements.push(Stmt { kind: StmtKind::Return(Some(this)), span });
         }
         Ok(statements)

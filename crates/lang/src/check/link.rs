@@ -5,8 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::scope::{ScopeId, ScopeKind};
+use super::scope::ScopeKind;
 use super::{Callable, Checker, Symbol};
+use crate::ids::ScopeId;
 use crate::ir::{FunctionId, GlobalId};
 use crate::lexer::Name;
 use crate::nvcc::Warning;
@@ -84,7 +85,7 @@ impl Checker<'_> {
     /// copy of a class, so signatures are given as text.
     fn external_functions(&self) -> Vec<(String, FunctionId)> {
         let mut functions = Vec::new();
-        for scope in self.scopes.starting_at(self.linkage.roots[0]) {
+        for scope in &self.scopes[self.linkage.roots[0]..] {
             for symbol in scope.symbols.values() {
                 let Symbol::Functions(overloads) = symbol else { continue };
                 for callable in overloads.iter().filter(|callable| self.is_external(callable)) {

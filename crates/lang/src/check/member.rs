@@ -2,12 +2,12 @@
 
 use super::class::ClassPart;
 use super::operator::OperatorLookup;
-use super::scope::{ScopeId, ScopeKind};
+use super::scope::ScopeKind;
 use super::special::SpecialMember;
 use super::{Checker, Symbol, bit_field, build, operator};
 use crate::ast::{self, Ident, QualifiedName};
 use crate::diagnostic::{Error, ErrorCause, Result, bail, did_you_mean};
-use crate::ids::ClassId;
+use crate::ids::{ClassId, ScopeId};
 use crate::ir::{Expr, ExprKind, LocalId};
 use crate::source::Span;
 use crate::types::Type;

@@ -59,12 +59,11 @@ use self::definition::PendingBody;
 use self::jump::JumpTargets;
 use self::lifetime::Cleanup;
 pub(crate) use self::scope::Symbol;
-use self::scope::{ScopeId, ScopeKind, ScopeTable, SymbolScope};
+use self::scope::{ScopeKind, SymbolScope};
 use self::statics::GlobalKey;
 use crate::ast::{self, Declaration};
 use crate::diagnostic::{Diagnostics, Error, ErrorCause, Result, bail};
-use crate::ids::ClassId;
-use crate::ir::LocalId;
+use crate::ids::{ClassId, ScopeId};
 use crate::ir::*;
 use crate::lexer::{Name, Token};
 use crate::parser::{self, ParsedUnit};
@@ -125,7 +124,9 @@ struct BodyState {
 /// The program so far, and all that is known of its names.
 pub(crate) struct Checker<'a> {
     program: Program,
-    scopes: ScopeTable,
+    /// Every scope that has been opened. None is dropped, because bodies and templates are checked
+    /// long after their scopes have closed.
+    scopes: TiVec<ScopeId, SymbolScope>,
     /// The scope that is being checked.
     scope: ScopeId,
     /// The outermost scope of the built-in headers.
@@ -220,8 +221,8 @@ pub fn preprocessor_condition(tokens: Vec<Token>, span: Span) -> Result<bool> {
 
 impl<'a> Checker<'a> {
     pub(crate) fn new(arch: u32, diagnostics: &'a mut Diagnostics) -> Self {
-        let mut scopes = ScopeTable::default();
-        let outermost = scopes.add(SymbolScope::default());
+        let mut scopes = TiVec::new();
+        let outermost = scopes.push_and_get_key(SymbolScope::default());
         Self {
             program: Program::default(),
             scopes,
@@ -265,7 +266,7 @@ impl<'a> Checker<'a> {
             units.iter().flat_map(|unit| unit.unnamed_namespaces.clone()).collect();
         self.linkage = link::Linkage::default();
 
-        self.builtins = self.scopes.add(SymbolScope::default());
+        self.builtins = self.scopes.push_and_get_key(SymbolScope::default());
         self.scope = self.builtins;
         self.root = self.builtins;
         self.postponed = postponed::PostponedPieces::default();

@@ -261,7 +261,7 @@ impl Checker<'_> {
 
         // The right side comes first, which shows in `a[i++] = i`.
         if let Some(id) = value.local()
-            && place.any(&|inner| matches!(inner.kind, ExprKind::Assign { .. }))
+            && place.has_assignment()
             && place.any(&|inner| inner.local() == Some(id))
         {
             let kept = self.new_temporary(value.ty.unqualified(), span);

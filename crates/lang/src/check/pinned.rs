@@ -4,12 +4,11 @@
 
 use std::rc::Rc;
 
-use super::scope::ScopeId;
 use super::special::SpecialMember;
 use super::{Callable, Checker, Symbol, build};
 use crate::ast::{self, Ident};
 use crate::diagnostic::Result;
-use crate::ids::ClassId;
+use crate::ids::{ClassId, ScopeId};
 use crate::ir::{Expr, ExprKind, FunctionId, LocalId, StmtKind};
 use crate::lexer::Name;
 use crate::source::Span;

@@ -1,6 +1,5 @@
 //! Scopes, and looking names up in them.
 
-use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -10,46 +9,10 @@ use super::template::Template;
 use super::{BodyId, Callable, Checker};
 use crate::ast::{CONSTRUCTOR, Ident, NameSegment, QualifiedName, Stmt};
 use crate::diagnostic::{Error, Result, bail, did_you_mean};
-use crate::ids::ClassId;
+use crate::ids::{ClassId, ScopeId};
 use crate::ir::Expr;
 use crate::lexer::Name;
 use crate::types::{Type, TypeKind};
-
-/// Names a scope. A scope that was opened later has a greater id, so the scopes of the built-in
-/// headers come before those of the user's file.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ScopeId(usize);
-
-/// Every scope that has been opened. None is dropped, because bodies and templates are checked
-/// long after their scopes have closed.
-#[derive(Default)]
-pub struct ScopeTable(Vec<SymbolScope>);
-
-impl ScopeTable {
-    pub fn add(&mut self, scope: SymbolScope) -> ScopeId {
-        self.0.push(scope);
-        ScopeId(self.0.len() - 1)
-    }
-
-    /// The scope `first`, and all that were opened after it.
-    pub fn starting_at(&self, first: ScopeId) -> &[SymbolScope] {
-        &self.0[first.0..]
-    }
-}
-
-impl Index<ScopeId> for ScopeTable {
-    type Output = SymbolScope;
-
-    fn index(&self, id: ScopeId) -> &SymbolScope {
-        &self.0[id.0]
-    }
-}
-
-impl IndexMut<ScopeId> for ScopeTable {
-    fn index_mut(&mut self, id: ScopeId) -> &mut SymbolScope {
-        &mut self.0[id.0]
-    }
-}
 
 /// What a name stands for.
 #[derive(Clone)]
@@ -121,7 +84,7 @@ pub fn add_overloads(overloads: &mut Vec<Rc<Callable>>, more: &[Rc<Callable>]) {
 impl Checker<'_> {
     pub(super) fn new_scope(&mut self, parent: ScopeId, kind: ScopeKind) -> ScopeId {
         let prefix = self.scopes[parent].prefix.clone();
-        self.scopes.add(SymbolScope {
+        self.scopes.push_and_get_key(SymbolScope {
             parent: Some(parent),
             kind,
             prefix,

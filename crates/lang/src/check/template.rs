@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use super::class::ClassState;
 use super::deduce::Deduction;
-use super::scope::{ScopeId, ScopeKind};
+use super::scope::ScopeKind;
 use super::{BodyState, Checker, Nesting, Symbol, build};
 use crate::ast::{self, BaseType, Declaration, Ident, TemplateParameter, TypeName, TypeOrValue};
 use crate::diagnostic::{Error, Result, bail};
-use crate::ids::ClassId;
+use crate::ids::{ClassId, ScopeId};
 use crate::ir::{Expr, ExprKind, FunctionId};
 use crate::source::Span;
 use crate::types::Type;

@@ -1,5 +1,7 @@
 //! The words that cannot be names.
 
+use crate::lexer::{Token, TokenKind};
+
 pub const SCALAR_WORDS: [&str; 10] =
     ["void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned"];
 /// What the built-in headers define `half` and `nv_bfloat16` as.
@@ -20,8 +22,12 @@ pub fn is_specifier(word: &str) -> bool {
         )
 }
 
+pub fn is_name(token: &Token) -> bool {
+    token.kind == TokenKind::Word && !is_keyword(&token.text)
+}
+
 #[rustfmt::skip]
-pub fn is_keyword(word: &str) -> bool {
+fn is_keyword(word: &str) -> bool {
     is_specifier(word) || unsupported_feature(word).is_some() || matches!(
         word,
         "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default" | "break"

@@ -22,7 +22,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-pub use self::keywords::is_keyword;
+pub use self::keywords::is_name;
 pub use self::names::{DeclaredNames, NameKind};
 pub use self::tidy::balanced;
 use self::tidy::{CompilerAdvice, TidiedTokens};
@@ -190,7 +190,7 @@ impl<'a> Parser<'a> {
     }
 
     fn is_identifier(&self, ahead: usize) -> bool {
-        self.ahead(ahead).kind == TokenKind::Word && !is_keyword(&self.ahead(ahead).text)
+        is_name(self.ahead(ahead))
     }
 
     fn identifier(&mut self) -> Result<Ident> {

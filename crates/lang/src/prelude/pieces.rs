@@ -3,8 +3,8 @@
 //! A few tokens tell where a function or a struct starts only because the headers are written
 //! plainly. A test holds every piece to what the parser makes of the whole header.
 
-use crate::lexer::{Name, Token, TokenKind};
-use crate::parser::{balanced, is_keyword};
+use crate::lexer::{Name, Token};
+use crate::parser::{balanced, is_name};
 
 /// What some tokens outside every namespace declare.
 pub enum PieceKind {
@@ -70,10 +70,6 @@ fn plain_struct(tokens: &[Token]) -> Option<(PieceKind, usize)> {
     };
     let kind = PieceKind::Struct { name: name.text.clone() };
     (close.is("}") && semicolon.is(";")).then_some((kind, tokens.len() - rest.len()))
-}
-
-fn is_name(token: &Token) -> bool {
-    token.kind == TokenKind::Word && !is_keyword(&token.text)
 }
 
 /// How many tokens there are up to and including the first `;`, or the end of the first block.

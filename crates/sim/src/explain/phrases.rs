@@ -35,8 +35,7 @@ pub fn lane_list(mask: u32) -> String {
     let runs: Vec<_> = firsts.zip(lasts).map(run).collect();
     match &runs[..] {
         [only] if mask.count_ones() == 1 => format!("lane {only}"),
-        [only] => format!("lanes {only}"),
-        [most @ .., last] if most.len() < 3 => format!("lanes {} and {last}", most.join(", ")),
+        _ if (1..=3).contains(&runs.len()) => format!("lanes {}", listed(&runs)),
         _ => count(mask.count_ones(), "lane"),
     }
 }

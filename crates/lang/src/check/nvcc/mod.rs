@@ -7,9 +7,10 @@ mod declarations;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scope::{ScopeId, ScopeKind};
+use super::scope::ScopeKind;
 use super::{Checker, Symbol};
 use crate::ast::Ident;
+use crate::ids::ScopeId;
 use crate::ir::{FunctionId, GlobalId, Side};
 use crate::lexer::Name;
 use crate::nvcc::{Edit, Warning};

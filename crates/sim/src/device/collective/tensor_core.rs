@@ -9,11 +9,8 @@ use warpscope_lang::intrinsic::TensorFactors;
 use warpscope_lang::ops::Op;
 use warpscope_lang::ops::narrow_float::{NarrowFloat, power_of_two};
 
-use crate::exec::Row;
+use crate::exec::WarpRow;
 use crate::gpu::WARP_SIZE;
-
-/// One register of all lanes.
-type RegisterWords = Row<WARP_SIZE>;
 
 /// Products are cut off this many bits below the largest exponent among them, then added exactly.
 const KEPT_BITS: i32 = 25;
@@ -24,9 +21,9 @@ const TENSOR_FLOAT_DROPPED_BITS: u32 = 0x1fff;
 const NO_EXPONENT: i32 = -400;
 
 /// `operands` are four words of A, two of B and four of C.
-pub fn multiply(factors: TensorFactors, operands: &[RegisterWords; 10]) -> [RegisterWords; 4] {
+pub fn multiply(factors: TensorFactors, operands: &[WarpRow; 10]) -> [WarpRow; 4] {
     let [a0, a1, a2, a3, b0, b1, sums @ ..] = operands;
-    let line_of = |words: [&RegisterWords; 2], line: usize| -> [u32; 8] {
+    let line_of = |words: [&WarpRow; 2], line: usize| -> [u32; 8] {
         from_fn(|at| words[at / 4][4 * line + at % 4])
     };
     let rows: [_; 16] = from_fn(|row| line_of(if row < 8 { [a0, a2] } else { [a1, a3] }, row % 8));
@@ -53,9 +50,9 @@ fn place_of(sum: usize, lane: usize) -> (usize, usize) {
 fn multiply_bytes(
     rows: &[[u32; 8]; 16],
     columns: &[[u32; 8]; 8],
-    sums: &[RegisterWords; 4],
+    sums: &[WarpRow; 4],
     value: fn(u8) -> i32,
-) -> [RegisterWords; 4] {
+) -> [WarpRow; 4] {
     let numbers = |words: [u32; 8]| -> [i32; 32] {
         from_fn(|at| value((words[at / 4] >> (at % 4 * 8)) as u8))
     };
@@ -72,11 +69,11 @@ fn multiply_bytes(
 
 /// Doubles come in tiles of 8 by 8 by 4, with one factor in each lane.
 fn multiply_doubles(
-    rows: [&RegisterWords; 2],
-    columns: [&RegisterWords; 2],
-    sums: &[RegisterWords; 4],
-) -> [RegisterWords; 4] {
-    let double = |[low, high]: [&RegisterWords; 2], lane: usize| {
+    rows: [&WarpRow; 2],
+    columns: [&WarpRow; 2],
+    sums: &[WarpRow; 4],
+) -> [WarpRow; 4] {
+    let double = |[low, high]: [&WarpRow; 2], lane: usize| {
         u64::from(high[lane]) << 32 | u64::from(low[lane])
     };
     let total = |sum: usize, lane: usize| {
@@ -94,8 +91,8 @@ fn multiply_floats(
     factors: TensorFactors,
     rows: &[FloatLine; 16],
     columns: &[FloatLine; 8],
-    sums: &[RegisterWords; 4],
-) -> [RegisterWords; 4] {
+    sums: &[WarpRow; 4],
+) -> [WarpRow; 4] {
     let mut results = [[0; WARP_SIZE]; 4];
     for sum in 0..4 {
         for lane in 0..WARP_SIZE {

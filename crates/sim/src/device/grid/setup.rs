@@ -30,6 +30,8 @@ pub struct LaunchSetup {
     pub constants: Rc<Vec<Row<WARP_SIZE>>>,
     /// `threadIdx` along each axis, for each warp of a block.
     pub thread_indices: Vec<[Row<WARP_SIZE>; 3]>,
+    /// How many blocks an SM holds at one time.
+    pub slots_per_sm: usize,
     /// Bytes that each warp may use for registers.
     pub room: u64,
     /// The GPU's cycle counter when the launch began.
@@ -107,6 +109,7 @@ impl Grid {
             plan,
             may_wait,
             constants,
+            slots_per_sm: residency.slots_per_sm,
             room,
             first_cycle: gpu.cycles(start_ns),
             order: StartOrder { stride, first },

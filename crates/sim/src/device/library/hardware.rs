@@ -49,11 +49,9 @@ impl Execution<'_, '_> {
             DeviceCall::SmCount => gpu.sms.into(),
             DeviceCall::DynamicSharedBytes => self.context.setup.launch.dynamic_shared.into(),
             DeviceCall::WarpSlot => {
-                let launch = &self.context.setup.launch;
-                let blocks_per_sm = launch.grid.volume().div_ceil(gpu.sms.into());
-                let slots_per_sm = blocks_per_sm.min(launch.occupancy.blocks_per_sm.into());
-                let block_slot = self.block.slot % slots_per_sm as usize;
-                (block_slot * launch.warps_per_block() + self.number) as u64
+                let setup = self.context.setup;
+                let block_slot = self.block.slot % setup.slots_per_sm;
+                (block_slot * setup.launch.warps_per_block() + self.number) as u64
             }
             DeviceCall::Nanoseconds => {
                 self.context.grid.progress += 1;

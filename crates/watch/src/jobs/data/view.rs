@@ -77,7 +77,8 @@ data! {
         pub scale: Option<(String, String)>,
         /// The shade of zero, which is where bars start.
         pub zero: u8,
-        /// These have an entry for each sample, row after row. Only a few samples get texts.
+        /// These have an entry for each sample, row after row. There are texts only if there are
+        /// few samples.
         pub shades: Vec<u8>,
         pub flags: Vec<u8>,
         pub texts: Vec<String>,

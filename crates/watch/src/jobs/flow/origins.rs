@@ -14,7 +14,7 @@ use super::graph::ValueId;
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct ValueOrigin(u32);
 
-/// What an [`ValueOrigin`] stands for.
+/// What a [`ValueOrigin`] stands for.
 #[derive(Clone, Copy)]
 enum OriginSet {
     Nothing,
