@@ -63,6 +63,11 @@ fn a_sample_counts_exactly_and_times_closely() {
 /// `main` can call `zeros(n)`, which gives an array of `n` floats that a kernel has written.
 #[track_caller]
 fn check_time(kernel: &str, main: &str, tolerance: f64) {
+    check_time_on(Preset::H100, kernel, main, tolerance);
+}
+
+#[track_caller]
+fn check_time_on(preset: Preset, kernel: &str, main: &str, tolerance: f64) {
     let source = format!(
         "__global__ void clear(float4 *to) {{
             to[blockIdx.x * 256 + threadIdx.x] = make_float4(0, 0, 0, 0);
@@ -77,7 +82,7 @@ fn check_time(kernel: &str, main: &str, tolerance: f64) {
         int main() {{ {main} cudaDeviceSynchronize(); }}"
     );
     let last_launch = |samples_timing| {
-        let settings = Settings { samples_timing, ..Settings::new(Preset::H100) };
+        let settings = Settings { samples_timing, ..Settings::new(preset) };
         let mut report = warpscope_sim::run(&source, settings);
         assert_eq!(report.findings, []);
         report.launches.pop().unwrap()
@@ -113,6 +118,59 @@ fn lines_that_a_group_shares_are_fetched_and_written_back_once() {
     check_time(kernel, &format!("{arrays} {launch}"), 0.03);
     check_time(kernel, &format!("{more_than_l2} {arrays} {launch}"), 0.03);
     check_time(kernel, &format!("{arrays} {more_than_l2} {launch}"), 0.03);
+}
+
+#[test]
+fn tiles_of_an_image_beyond_l2_fetch_their_common_edges_once() {
+    let kernel = "const int WIDTH = 4096, HEIGHT = 2048;
+        __global__ void k(const float *in, float *out) {
+            int x = blockIdx.x * 16 + threadIdx.x, y = blockIdx.y * 16 + threadIdx.y;
+            int at = y * WIDTH + x;
+            if (x > 0 && y > 0 && x < WIDTH - 1 && y < HEIGHT - 1)
+                out[at] = in[at - 1] + in[at + 1] + in[at - WIDTH] + in[at + WIDTH];
+        }";
+    let main = "float *in = zeros(WIDTH * HEIGHT), *out = zeros(WIDTH * HEIGHT);
+        k<<<dim3(WIDTH / 16, HEIGHT / 16), dim3(16, 16)>>>(in, out);";
+    check_time(kernel, main, 0.03);
+}
+
+#[test]
+fn neighbours_that_read_the_same_part_fetch_it_once_in_one_wave_or_in_many() {
+    let kernel = "__global__ void k(const float4 *in, float *out, int each) {
+        float sum = 0;
+        for (int i = threadIdx.x; i < each; i += 256) sum += in[blockIdx.x / 4 * each + i].x;
+        out[blockIdx.x * 256 + threadIdx.x] = sum;
+    }";
+    for blocks in [1024, 6144] {
+        let main = format!(
+            "float *out = zeros(2 << 20);
+            k<<<{blocks}, 256>>>((float4 *)zeros(12 << 20), out, (12 << 20) / {blocks});"
+        );
+        check_time(kernel, &main, 0.03);
+    }
+}
+
+#[test]
+fn blocks_that_each_have_an_array_of_their_own_share_nothing() {
+    let kernel = "__global__ void k(float4 **arrays, int n) {
+        float4 *own = arrays[blockIdx.x];
+        for (int i = threadIdx.x; i < n; i += 512) own[i].x += 1;
+    }";
+    let main = "float4 *arrays[240], **on_gpu;
+        for (int i = 0; i < 240; i++) arrays[i] = (float4 *)zeros(1 << 16);
+        cudaMalloc(&on_gpu, sizeof arrays);
+        cudaMemcpy(on_gpu, arrays, sizeof arrays, cudaMemcpyHostToDevice);
+        k<<<240, 512>>>(on_gpu, 1 << 14);";
+    check_time(kernel, main, 0.1);
+}
+
+#[test]
+fn lines_that_l2_loses_before_a_warp_is_done_with_them_do_not_count_as_shared() {
+    let kernel = "__global__ void k(const float *in, float *out) {
+        int first = (blockIdx.x * 256 + threadIdx.x) * 32;
+        for (int i = first; i < first + 32; i++) out[i] = in[i];
+    }";
+    check_time_on(Preset::T4, kernel, "k<<<512, 256>>>(zeros(1 << 22), zeros(1 << 22));", 0.08);
 }
 
 /// Goes three times through the first `n` elements of three arrays.

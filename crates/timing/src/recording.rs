@@ -152,7 +152,7 @@ impl WarpTiming {
             return;
         }
         let first = addresses.line_of(&request, reads);
-        addresses.note_extent(&request);
+        addresses.note_object(&request);
         for used in &summary.lines {
             self.lines.push(LineUse { line: first.wrapping_add(used.line), ..*used });
         }

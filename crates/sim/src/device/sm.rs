@@ -40,8 +40,6 @@ pub(super) struct EndedBlock<'a> {
     pub block: &'a Block,
     /// The cycle after the block's last.
     pub cycle: u64,
-    /// How far the block has moved L2's clock by first uses of lines.
-    pub l2_uses: u32,
 }
 
 /// One streaming multiprocessor, with its resident blocks.
@@ -50,8 +48,6 @@ pub struct Sm {
     /// The SMs that this one stands for.
     pub(super) group: SmGroup,
     pub blocks: Vec<Block>,
-    /// By slot, how far its block has moved L2's clock by first uses of lines.
-    l2_uses: Vec<u32>,
     /// By place in the queue.
     occupants: Vec<Occupant>,
     queue: WarpQueue,
@@ -87,7 +83,6 @@ impl Sm {
         };
         Self {
             group,
-            l2_uses: vec![0; blocks.len()],
             blocks,
             occupants: (0..warps).map(occupant).collect(),
             queue: WarpQueue::new(warps),
@@ -110,8 +105,7 @@ impl Sm {
 
     pub(super) fn take_ended(&mut self) -> Option<EndedBlock<'_>> {
         let Vacancy { slot, cycle } = self.ended.take()?;
-        let l2_uses = std::mem::take(&mut self.l2_uses[slot]);
-        Some(EndedBlock { block: &self.blocks[slot], cycle, l2_uses })
+        Some(EndedBlock { block: &self.blocks[slot], cycle })
     }
 
     /// Starts the next block of the grid in the slot that was vacated.
@@ -203,8 +197,8 @@ impl Sm {
         let block = &mut self.blocks[slot];
         context.grid.memory.sender =
             SendingSm { sm: self.group.timed as u8, weight: block.weight() };
-        context.grid.memory.addresses.set_block_start(block.state.l2_clock_at_start);
-        let l2_clock_before = context.grid.memory.addresses.l2_clock();
+        let addresses = &mut context.grid.memory.addresses;
+        addresses.set_running_block(block.state.slot, block.state.l2_clock_at_start);
 
         let warp = &mut block.warps[number];
         let issued_before = warp.issued;
@@ -226,7 +220,6 @@ impl Sm {
         grid.issued += instructions;
         grid.timed_instructions += instructions;
         grid.work += instructions * TIMED_WORK;
-        self.l2_uses[slot] += grid.memory.addresses.l2_clock().first_uses_since(l2_clock_before);
         self.busy_until = self.busy_until.max(warp.waiting_since());
 
         match end {

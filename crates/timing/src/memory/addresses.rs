@@ -1,49 +1,22 @@
 //! Lays objects out in one space of lines, as an allocator would.
 
-use super::footprint::{LINE_BYTES, SECTOR_BYTES};
-use super::l2::{DramTraffic, EarlierUse, L2, L2Clock};
+use rustc_hash::FxHashMap;
+
+use super::effects::{EarlierUse, L2Effects};
+use super::footprint::{LINE_BYTES, LINE_SECTORS};
+use super::groups::{ObjectUse, Sharing};
+use super::l2::{DramTraffic, L2, L2Clock};
 use super::{LineNumber, SendingSm};
 use crate::gpu::Gpu;
 use crate::recording::{LineUse, MemoryRequest, MemorySpace};
 
 /// Objects start at multiples of this many lines, which make a kilobyte.
 const ALIGNMENT: u32 = 8;
-const LINE_SECTORS: u32 = LINE_BYTES / SECTOR_BYTES;
-
-/// The lines of one object, and how much of it the running launch seems to have used.
-#[derive(Clone, Copy)]
-struct ObjectExtent {
-    first: LineNumber,
-    lines: u32,
-    /// L2's clock when the counts below began.
-    since: L2Clock,
-    /// The first uses of its lines that have moved L2's clock.
-    counted: u32,
-    /// The sectors that were fetched from DRAM, and those that were made dirty.
-    fetched: u32,
-    dirtied: u32,
-}
-
-impl ObjectExtent {
-    fn new(first: LineNumber, lines: u32, since: L2Clock) -> Self {
-        Self { first, lines, since, counted: 0, fetched: 0, dirtied: 0 }
-    }
-
-    /// The counts start again once L2 may have lost what they tell of.
-    #[inline(always)]
-    fn earlier_use(&mut self, l2: &L2) -> EarlierUse {
-        if !l2.has_room_for(l2.clock.uses_since(self.since)) {
-            *self = Self::new(self.first, self.lines, l2.clock);
-        }
-
-        let sectors = self.lines * LINE_SECTORS;
-        EarlierUse {
-            is_counted: self.counted >= self.lines,
-            is_fetched: self.fetched >= sectors,
-            is_dirty: self.dirtied >= sectors,
-        }
-    }
-}
+/// A launch follows the use of this many objects. Blocks are taken to share no lines of any others.
+const MOST_USES: usize = 256;
+/// A trial's first block may miss a few objects by leaving early. If it misses this many, the blocks
+/// have objects of their own.
+const FEWEST_OWN_OBJECTS: usize = 8;
 
 /// What the memory system keeps from one launch to the next: where objects are, and L2.
 #[derive(Clone, Default)]
@@ -55,7 +28,13 @@ pub struct AddressMap {
     /// A local has room for every resident warp.
     locals: Vec<LineNumber>,
     /// The objects that the running launch has used, in the order of their lines.
-    extents: Vec<ObjectExtent>,
+    uses: Vec<ObjectUse>,
+    /// By object, what a trial of the running launch has shown.
+    sharing_in_trial: FxHashMap<u32, Sharing>,
+    /// In that trial, neighbours used different objects, such as the arrays of a batch.
+    blocks_have_own_objects: bool,
+    /// The slot of the timed block that is running.
+    running_slot: usize,
     /// How many warps can be resident at one time.
     seats: u32,
     last_line: LineNumber,
@@ -71,7 +50,9 @@ impl AddressMap {
 
     pub(super) fn start_launch(&mut self) {
         self.locals.clear();
-        self.extents.clear();
+        self.uses.clear();
+        self.sharing_in_trial.clear();
+        self.blocks_have_own_objects = false;
     }
 
     /// The line that lane 0 uses.
@@ -98,18 +79,45 @@ impl AddressMap {
         self.l2.clock
     }
 
-    /// Notes when the block that is about to run began, or the timed block that it goes with.
+    /// Notes the block that is about to run, and when it or its timed block began.
     #[inline(always)]
-    pub fn set_block_start(&mut self, clock: L2Clock) {
-        self.l2.block_start = clock;
+    pub fn set_running_block(&mut self, slot: usize, start: L2Clock) {
+        self.running_slot = slot;
+        self.l2.block_start = start;
     }
 
-    /// A lead has moved L2's clock by `uses` for a group of `weight` blocks. The others are now
-    /// about to run, and to show what they really use.
-    pub fn expect_companions(&mut self, uses: u32, weight: u32) {
-        if !self.ignores_untimed_requests() {
-            self.l2.turn_back(uses - uses / weight);
+    /// The timed block in a slot has ended, and the rest of its group of `weight` is about to run.
+    pub fn expect_companions(&mut self, slot: usize, weight: u32) {
+        for object in &mut self.uses {
+            self.l2.turn_back(object.end_lead(slot, weight));
         }
+    }
+
+    /// Whether L2 may be too small once objects of so many bytes have their lines too.
+    pub fn may_overflow_with(&self, bytes: u64) -> bool {
+        let lines = (bytes / u64::from(LINE_BYTES)) as u32;
+        !self.l2.has_room_for(self.last_line.saturating_add(lines))
+    }
+
+    /// Empties L2, so that the untimed blocks of a trial show only what they share.
+    pub fn begin_trial(&mut self) {
+        self.uses.clear();
+        self.l2.empty();
+        self.untimed_clock = L2Clock::default();
+    }
+
+    /// Takes the one block of a trial that has run for the timed one of a group of `weight`.
+    pub fn expect_trial_group(&mut self, weight: u32) {
+        for object in &mut self.uses {
+            object.expect_group(weight);
+        }
+    }
+
+    pub fn learn_from_trial(&mut self, trial: &Self) {
+        let known = trial.uses.iter().filter(|used| used.sharing.is_known());
+        self.sharing_in_trial = known.map(|used| (used.object, used.sharing)).collect();
+        let unknown = trial.uses.len() - self.sharing_in_trial.len();
+        self.blocks_have_own_objects = unknown >= FEWEST_OWN_OBJECTS;
     }
 
     /// Leaves L2 as a request that is not timed would.
@@ -122,22 +130,41 @@ impl AddressMap {
         writes: bool,
     ) {
         let first = self.line_of(request, reads);
-        if !self.ignores_untimed_requests() {
+        if let Some(place) = self.note_object(request) {
+            self.l2.effects = L2Effects::default();
             self.l2.pass(first, lines, writes, self.untimed_clock);
+            self.uses[place].add_untimed(self.l2.effects);
         }
     }
 
-    /// Notes the object of a timed request.
+    /// Notes the object of a request, if groups may share its fetches, and gives its place in `uses`.
     #[inline(always)]
-    pub(crate) fn note_extent(&mut self, request: &MemoryRequest) {
+    pub(crate) fn note_object(&mut self, request: &MemoryRequest) -> Option<usize> {
         if self.l2.holds_all || request.space != MemorySpace::Global {
-            return;
+            return None;
         }
         let first = self.objects[request.object as usize];
-        let lines = request.object_bytes.div_ceil(LINE_BYTES);
-        if let Err(place) = self.extents.binary_search_by_key(&first, |extent| extent.first) {
-            self.extents.insert(place, ObjectExtent::new(first, lines, self.l2.clock));
+        match self.uses.binary_search_by_key(&first, |used| used.first) {
+            Ok(place) => Some(place),
+            Err(place) => self.add_use(place, first, *request),
         }
+    }
+
+    #[cold]
+    fn add_use(
+        &mut self,
+        place: usize,
+        first: LineNumber,
+        request: MemoryRequest,
+    ) -> Option<usize> {
+        let sharing = self.sharing_in_trial.get(&request.object).copied().unwrap_or_default();
+        let is_one_blocks_own = self.blocks_have_own_objects && !sharing.is_known();
+        if is_one_blocks_own || self.uses.len() == MOST_USES {
+            return None;
+        }
+        let lines = request.object_bytes.div_ceil(LINE_BYTES);
+        self.uses.insert(place, ObjectUse::new(request.object, first, lines, sharing, &self.l2));
+        Some(place)
     }
 
     #[inline(always)]
@@ -150,8 +177,7 @@ impl AddressMap {
         self.use_line(used.line, sender, |l2, earlier| l2.write(used, sender, earlier))
     }
 
-    /// The SMs of a group seem to bring in, fetch and dirty what they share once each. But to an
-    /// object that fits in L2, a launch does each of these only once in all.
+    /// Carries out a timed access, without what other blocks of its group have done for it.
     #[inline(always)]
     fn use_line(
         &mut self,
@@ -163,18 +189,14 @@ impl AddressMap {
             return access(&mut self.l2, EarlierUse::default());
         }
 
-        let after = self.extents.partition_point(|extent| extent.first <= line);
-        let extent = self.extents[..after].last_mut().filter(|extent| {
-            line - extent.first < extent.lines && self.l2.has_room_for(extent.lines)
-        });
-        let Some(extent) = extent else { return access(&mut self.l2, EarlierUse::default()) };
+        let after = self.uses.partition_point(|used| used.first <= line);
+        let object = self.uses[..after].last_mut().filter(|used| used.contains(line));
+        let Some(object) = object else { return access(&mut self.l2, EarlierUse::default()) };
 
-        let earlier = extent.earlier_use(&self.l2);
-        let clock_before = self.l2.clock;
+        let earlier = object.earlier_use(line, &self.l2);
+        self.l2.effects = L2Effects::default();
         let traffic = access(&mut self.l2, earlier);
-        extent.counted += self.l2.clock.first_uses_since(clock_before);
-        extent.fetched += sender.weight * traffic.sectors_read;
-        extent.dirtied += self.l2.clock.written_since(clock_before);
+        object.add_timed(self.running_slot, self.l2.effects, sender.weight, earlier);
         traffic
     }
 

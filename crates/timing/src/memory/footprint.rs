@@ -8,6 +8,7 @@ use crate::recording::LineUse;
 
 pub const SECTOR_BYTES: u32 = 32;
 pub const LINE_BYTES: u32 = 128;
+pub(crate) const LINE_SECTORS: u32 = LINE_BYTES / SECTOR_BYTES;
 pub const BANKS: u32 = 32;
 pub const BANK_BYTES: u32 = 4;
 

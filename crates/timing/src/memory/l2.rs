@@ -6,7 +6,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::footprint::{LINE_BYTES, SECTOR_BYTES, sector_count};
+use super::effects::{EarlierUse, L2Effects};
+use super::footprint::{LINE_BYTES, LINE_SECTORS, sector_count};
 use super::{LineNumber, SendingSm};
 use crate::recording::LineUse;
 
@@ -42,7 +43,7 @@ impl L2Entry {
         let missing = sectors & !self.sectors;
         if missing == 0 {
             let last_reader = std::mem::replace(&mut self.reader, reader);
-            let is_far = last_reader != reader && luck(self.line) % 2 == 1;
+            let is_far = last_reader != reader && is_far_from_others(self.line);
             return DramTraffic { is_far, ..DramTraffic::default() };
         }
         let fetched = ((missing | missing >> 1) & 0b0101) * 3;
@@ -82,49 +83,20 @@ pub struct DramTraffic {
     pub is_far: bool,
 }
 
-/// What SMs that are not timed are taken to have done to a line already.
-#[derive(Clone, Copy, Default)]
-pub struct EarlierUse {
-    /// They have moved the clock on for it.
-    pub is_counted: bool,
-    pub is_fetched: bool,
-    pub is_dirty: bool,
-}
-
-impl EarlierUse {
-    /// The weight with which a use moves the clock.
-    #[inline(always)]
-    fn clock_weight(self, weight: u32) -> Option<u32> {
-        (!self.is_counted).then_some(weight)
-    }
-}
-
 /// The counts by which the cache tells the age of a line.
 #[derive(Clone, Copy, Default)]
 pub struct L2Clock {
     /// How many lines have been used. A line that was used a moment ago does not count again.
     used: u32,
-    /// The count of uses without lines that a slow block comes back to, which only timing shows.
-    first_used: u32,
     /// The sectors that were made dirty.
     written: u32,
 }
 
 impl L2Clock {
-    #[inline(always)]
-    pub fn first_uses_since(self, earlier: Self) -> u32 {
-        self.first_used.wrapping_sub(earlier.first_used)
-    }
-
     /// Zero if the clock has been turned back to before the earlier reading.
     #[inline(always)]
     pub(super) fn uses_since(self, earlier: Self) -> u32 {
         self.used.wrapping_sub(earlier.used).cast_signed().max(0).cast_unsigned()
-    }
-
-    #[inline(always)]
-    pub(super) fn written_since(self, earlier: Self) -> u32 {
-        self.written.wrapping_sub(earlier.written)
     }
 
     /// The readings at some share of the way to later ones.
@@ -133,11 +105,7 @@ impl L2Clock {
             let distance = f64::from(to.wrapping_sub(from).cast_signed());
             from.wrapping_add_signed((distance * share) as i32)
         };
-        Self {
-            used: between(self.used, later.used),
-            written: between(self.written, later.written),
-            ..self
-        }
+        Self { used: between(self.used, later.used), written: between(self.written, later.written) }
     }
 }
 
@@ -154,6 +122,8 @@ pub struct L2 {
     pub clock: L2Clock,
     /// The clock when the running block began, or the timed block that it goes with.
     pub block_start: L2Clock,
+    /// What accesses have done since this was last cleared.
+    pub effects: L2Effects,
     /// The dirty sectors that have been written back.
     cleaned: u32,
     /// Parts of a sector, in 256ths, that evictions have yet to write back.
@@ -163,6 +133,11 @@ pub struct L2 {
 /// A number below 256 that stands for the hash which places a line.
 fn luck(line: LineNumber) -> u32 {
     line.wrapping_mul(0x9e37_79b9) >> 24
+}
+
+/// Half of the lines that another SM has brought in lie in the other half of the cache.
+fn is_far_from_others(line: LineNumber) -> bool {
+    luck(line) % 2 == 1
 }
 
 impl L2 {
@@ -192,7 +167,7 @@ impl L2 {
         let is_first =
             entry.line != line || entry.sectors == 0 || is_from_before && age >= self.lines / 3;
         let weight = weight.unwrap_or(is_first.into());
-        self.clock.first_used = self.clock.first_used.wrapping_add(weight * u32::from(is_first));
+        self.effects.first_uses += u64::from(is_first);
         let life =
             self.lines / 100 * (SHORTEST_LIFE + (LONGEST_LIFE - SHORTEST_LIFE) * luck(line) / 256);
         if entry.line != line || age > life && !self.holds_all {
@@ -212,15 +187,20 @@ impl L2 {
         SendingSm { sm, weight }: SendingSm,
         earlier: EarlierUse,
     ) -> DramTraffic {
-        let is_there = earlier.is_fetched || self.holds_all;
-        let entry = self.entry(line, self.clock.used, earlier.clock_weight(weight));
-        if is_there {
+        let holds_all = self.holds_all;
+        let entry = self.entry(line, self.clock.used, Some(earlier.clock_weight(weight)));
+        if holds_all {
             entry.sectors |= sectors;
         }
         let mut traffic = entry.read(sectors, Some(sm));
-        if traffic.sectors_read > 0 {
-            traffic.sectors_written = self.evict(traffic.sectors_read, weight);
+        self.effects.fetched += u64::from(traffic.sectors_read);
+        if traffic.sectors_read == 0 {
+            return traffic;
         }
+        if earlier.is_fetched {
+            return DramTraffic { is_far: is_far_from_others(line), ..DramTraffic::default() };
+        }
+        traffic.sectors_written = self.evict(traffic.sectors_read, weight);
         traffic
     }
 
@@ -236,8 +216,9 @@ impl L2 {
 
         let written = self.clock.written;
         let unclean = self.cleaned..written;
-        let entry = self.entry(used.line, self.clock.used, earlier.clock_weight(weight));
+        let entry = self.entry(used.line, self.clock.used, Some(earlier.clock_weight(weight)));
         let newly_dirty = entry.write(used.sectors, written, unclean);
+        self.effects.dirtied += u64::from(newly_dirty);
         if earlier.is_dirty {
             return traffic;
         }
@@ -251,6 +232,14 @@ impl L2 {
         self.cleaned = self.cleaned.wrapping_add(weight * overflow);
         traffic.sectors_written += overflow;
         traffic
+    }
+
+    /// Forgets every line. What untimed blocks write at the first readings then stays dirty.
+    pub fn empty(&mut self) {
+        self.pages.clear();
+        // A sector is dirty only if it was written at a reading before the clock's.
+        self.clock = L2Clock { used: 0, written: 1 };
+        self.cleaned = 0;
     }
 
     /// Takes back some uses that were only expected.
@@ -269,12 +258,14 @@ impl L2 {
         let dirty = self.cleaned..self.clock.written;
         for used in lines {
             let entry = self.entry(first.wrapping_add(used.line), then.used, None);
+            let mut effects = L2Effects::default();
             if !writes || used.is_partial {
-                entry.read(used.sectors, None);
+                effects.fetched = entry.read(used.sectors, None).sectors_read.into();
             }
             if writes {
-                entry.write(used.sectors, then.written, dirty.clone());
+                effects.dirtied = entry.write(used.sectors, then.written, dirty.clone()).into();
             }
+            self.effects += effects;
         }
     }
 
@@ -304,7 +295,7 @@ impl L2 {
     }
 
     fn sectors(&self) -> u32 {
-        self.lines * (LINE_BYTES / SECTOR_BYTES)
+        self.lines * LINE_SECTORS
     }
 
     fn dirty_sectors(&self) -> u32 {

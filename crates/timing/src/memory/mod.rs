@@ -4,7 +4,9 @@
 mod addresses;
 mod atomics;
 mod channel;
+mod effects;
 pub mod footprint;
+mod groups;
 pub(crate) mod l1;
 mod l2;
 

@@ -166,7 +166,7 @@ fn run_sm(
     if let Some(companions) = companions {
         let addresses = &mut context.grid.memory.addresses;
         companions.follow(ended.block, ended.cycle, addresses.l2_clock());
-        addresses.expect_companions(ended.l2_uses, ended.block.weight());
+        addresses.expect_companions(ended.block.state.slot, ended.block.weight());
     }
     true
 }

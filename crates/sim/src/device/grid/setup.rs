@@ -10,7 +10,7 @@ use crate::code::{Code, FunctionCode, Pc, Processor, Reg};
 use crate::device::habit::Habits;
 use crate::device::library::ChildLaunches;
 use crate::device::managed::ManagedPages;
-use crate::device::sample::{Companions, should_sample, sm_groups};
+use crate::device::sample::{Companions, should_sample, sm_groups, try_sharing};
 use crate::device::sm::Sm;
 use crate::device::{CompiledKernel, KernelOutput, Launch, PersistentState};
 use crate::event::Unobserved;
@@ -134,7 +134,7 @@ impl Grid {
             is_long: false,
         };
 
-        let is_sampled = should_sample(&mut GridContext {
+        let mut context = GridContext {
             code,
             settings,
             setup: &setup,
@@ -144,7 +144,11 @@ impl Grid {
             observer: &mut Unobserved,
             is_followed: false,
             outcome: None,
-        });
+        };
+        let is_sampled = should_sample(&context);
+        if is_sampled {
+            try_sharing(&mut context);
+        }
         state.is_long = is_sampled;
 
         let sms = timed_sms(&setup.launch, residency, is_sampled, gpu);

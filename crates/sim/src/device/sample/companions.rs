@@ -82,9 +82,9 @@ impl Companions {
         }
     }
 
-    pub(super) fn for_trial(blocks: &[u64]) -> Self {
+    pub(super) fn for_trial(blocks: &[u64], role: SampleRole) -> Self {
         let waiting = blocks.iter().rev().map(|&block| Companion { block, sm: 0 }).collect();
-        Self { role: SampleRole::Trial, waiting, ..Self::new(0, Balance::new(1, 1)) }
+        Self { role, waiting, ..Self::new(0, Balance::new(1, 1)) }
     }
 
     /// The companion that is running, or that ran last.
@@ -147,7 +147,8 @@ impl Companions {
         self.cycle = self.lead.started_at;
         self.block.state.sm = companion.sm;
         self.block.state.role = self.role;
-        context.grid.memory.addresses.set_block_start(self.lead.l2_clock_at_start);
+        let addresses = &mut context.grid.memory.addresses;
+        addresses.set_running_block(self.block.state.slot, self.lead.l2_clock_at_start);
         self.block.start(companion.block, self.cycle, context);
     }
 

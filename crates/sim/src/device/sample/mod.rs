@@ -6,12 +6,14 @@
 mod choice;
 mod companions;
 mod polling;
+mod trial;
 
 use std::ops::Range;
 
 pub use self::choice::should_sample;
 pub use self::companions::Companions;
 pub use self::polling::may_wait_for_other_blocks;
+pub use self::trial::try_sharing;
 
 /// A timed SM stands for about this many.
 const GROUP_SMS: usize = 32;
