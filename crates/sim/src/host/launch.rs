@@ -238,10 +238,7 @@ impl HostContext<'_> {
         let gpu = &self.settings.gpu;
         let function = &self.code.program.functions[kernel];
         let demand = self.demand(kernel, block.volume(), dynamic_shared.into());
-        let allowed_shared = match self.host.allowed_shared.get(&kernel) {
-            Some(opted_in) => opted_in + Launch::static_shared(self.code, kernel),
-            None => DEFAULT_SHARED_BYTES,
-        };
+        let allowed_shared = self.allowed_shared(kernel);
         let mut refuse = |error: CudaError, problem: LaunchProblem| {
             self.fault(FindingKind::InvalidLaunch, &|| explain::never_runs(function, &problem));
             Err(error)
@@ -269,6 +266,14 @@ impl HostContext<'_> {
         Ok(())
     }
 
+    /// The most shared memory that a block of a kernel may have, static and dynamic together.
+    fn allowed_shared(&self, kernel: FunctionId) -> u32 {
+        match self.host.allowed_shared.get(&kernel) {
+            Some(opted_in) => opted_in + Launch::static_shared(self.code, kernel),
+            None => DEFAULT_SHARED_BYTES,
+        }
+    }
+
     pub(super) fn allow_shared_memory(
         &mut self,
         kernel: Pointer,
@@ -294,19 +299,12 @@ impl HostContext<'_> {
             return Err(self.misuse(CudaError::InvalidValue, "a block needs at least one thread"));
         }
         let kernel = self.kernel(kernel)?;
-        let allowed_shared = match self.host.allowed_shared.get(&kernel) {
-            Some(&opted_in) => opted_in,
-            None => DEFAULT_SHARED_BYTES.saturating_sub(Launch::static_shared(self.code, kernel)),
-        };
+        let demand = self.demand(kernel, threads as u64, dynamic_shared);
 
         let is_too_large =
-            threads as u32 > MAX_BLOCK_THREADS || dynamic_shared > allowed_shared.into();
-        let blocks = if is_too_large {
-            0
-        } else {
-            let demand = self.demand(kernel, threads as u64, dynamic_shared);
-            occupancy(&self.settings.gpu, demand).blocks_per_sm
-        };
+            demand.threads > MAX_BLOCK_THREADS || demand.shared_bytes > self.allowed_shared(kernel);
+        let blocks =
+            if is_too_large { 0 } else { occupancy(&self.settings.gpu, demand).blocks_per_sm };
         Ok(self.put(result, &blocks.to_le_bytes())?)
     }
 
