@@ -25,7 +25,7 @@ const MAX_LAUNCHES: usize = 50_000;
 pub const MAX_SPANS: usize = 20_000;
 const MAX_LINE_CHARACTERS: usize = 80;
 /// A line is said to diverge if a smaller share of its lanes than this is active.
-const DIVERGENT_LINE_SHARE: f32 = 0.7;
+const DIVERGENT_EFFICIENCY: f32 = 0.7;
 
 /// What one source line cost in one launch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -223,7 +223,7 @@ pub fn worst_line(lines: &[LineCost]) -> Option<(usize, String)> {
         sentence += &format!(" {clause}.");
     }
     if let Some(efficiency) =
-        counters.simd_efficiency().filter(|&efficiency| efficiency < DIVERGENT_LINE_SHARE)
+        counters.simd_efficiency().filter(|&efficiency| efficiency < DIVERGENT_EFFICIENCY)
     {
         let place = lines[index].place();
         sentence +=
